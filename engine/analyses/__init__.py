@@ -1,0 +1,1 @@
+"""One file per analysis, and the contract that they share."""

@@ -1,0 +1,42 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """Bad input. The message stands alone: it says what is wrong, where, and what to do.
+
+    The other attributes let the window point at the cause. `field` is a dotted recipe key such as `priors.rate`,
+    `line` counts model lines from 1, and `column` with `row` (an index from 0) is a cell of the table.
+    """
+
+    def __init__(
+        self, message: str, *, field: str = "", line: int | None = None, column: str = "", row: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.field = field
+        self.line = line
+        self.column = column
+        self.row = row
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Tie input errors raised inside to `field`, unless they already name one."""
+    try:
+        yield
+    except InputError as error:
+        error.field = error.field or field
+        raise
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists the first few."""
+    names = {candidate.casefold(): candidate for candidate in known}
+    if nearest := get_close_matches(name.casefold()[:100], names, n=1):
+        return f'Did you mean "{names[nearest[0]]}"?'
+    listed = ", ".join(f'"{candidate}"' for candidate in list(names.values())[:20])
+    return f"Choose from {listed}{' and others' if len(names) > 20 else ''}." if names else ""

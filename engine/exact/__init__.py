@@ -1,0 +1,1 @@
+"""Updates that need no sampling: closed forms, quadrature and enumeration."""

@@ -1,0 +1,1 @@
+"""Compiled samplers, the threads that run them, and their diagnostics."""

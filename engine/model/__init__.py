@@ -1,0 +1,1 @@
+"""The model language: parse, check, rewrite, lower to a tape."""

@@ -1,0 +1,1 @@
+"""Typed columns, read from files and pasted text."""

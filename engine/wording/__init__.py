@@ -1,0 +1,1 @@
+"""Numbers and nouns as a reader should see them."""

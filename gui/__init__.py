@@ -1,0 +1,1 @@
+"""The window. It shows things and collects edits, and does no statistics."""
