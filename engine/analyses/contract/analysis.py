@@ -1,0 +1,72 @@
+"""The contract of an analysis, and how one is found."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any, Generic, TypeVar
+
+import engine.analyses
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.inputs import Card
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import Setting
+from engine.errors import InputError, suggestion
+from engine.mcmc.sampler import Sampler
+from engine.mcmc.snapshot import Snapshot
+
+Problem = TypeVar("Problem")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Generic[Result]):
+    """What was computed exactly, and the state of the chains if there are any."""
+
+    result: Result
+    sampling: Snapshot | None = None
+
+
+class Analysis(ABC, Generic[Problem, Result]):
+    """A module of `engine.analyses` holds one instance of this, named `ANALYSIS`.
+
+    `check` and `fit` may depend on the data, the priors and the settings that refit, and on nothing else: their
+    results are kept while the user edits the rest.
+    """
+
+    title: str
+    question: str  # what it answers, in plain words
+    icon: str  # a Material Design Icons name
+    roles: Sequence[str] = ()
+    priors: Sequence[str] = ()
+    settings: Sequence[Setting] = ()  # beside the interval and the sampler's, which every analysis has
+
+    @abstractmethod
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        """The inputs to show. This runs on every edit, and must not fail on a wrong recipe."""
+
+    @abstractmethod
+    def check(self, recipe: Recipe) -> Problem:
+        """The validated problem, or an InputError tied to the field, row or line at fault."""
+
+    @abstractmethod
+    def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[Result]]:
+        """Yields once if exact, else once for each of the sampler's snapshots."""
+
+    @abstractmethod
+    def present(self, recipe: Recipe, problem: Problem, fit: Fit[Result]) -> Finding:
+        """The finding, less the views and warnings that every analysis gets. Any chains have draws by now."""
+
+
+@cache
+def analysis_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(engine.analyses.__path__) if not module.ispkg]
+
+
+def analysis_named(name: str) -> Analysis[Any, Any]:
+    if name not in analysis_names():
+        raise InputError(f'There is no analysis "{name}". {suggestion(name, analysis_names())}', field="analysis")
+    analysis: Analysis[Any, Any] = import_module(f"engine.analyses.{name}").ANALYSIS
+    return analysis

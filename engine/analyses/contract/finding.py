@@ -1,0 +1,111 @@
+"""What an analysis has to say. The window, the commands and the reports all show this and nothing else."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.contract.recipe import Recipe
+from engine.beliefs.belief import Belief
+from engine.figures.figure import Figure
+from engine.figures.sheet import Sheet
+from engine.mcmc.snapshot import Snapshot
+from engine.wording.numbers import PLAIN, Unit
+
+
+class Quantity(NamedTuple):
+    label: str
+    belief: Belief
+    unit: Unit = PLAIN
+
+
+class KeyFigure(NamedTuple):
+    label: str
+    value: str
+    tip: str = ""
+
+
+class Offer(NamedTuple):
+    """A button. Its recipe replaces the current one, or opens beside it if it has another id."""
+
+    label: str
+    recipe: Callable[[], Recipe]
+
+
+class Notice(NamedTuple):
+    """A warning in plain words, perhaps with a way forward."""
+
+    text: str
+    offer: Offer | None = None
+
+
+class Pick(NamedTuple):
+    key: str
+    label: str
+    value: str
+    choices: Sequence[str]
+
+
+class Toggle(NamedTuple):
+    key: str
+    label: str
+    value: bool
+
+
+class Scrub(NamedTuple):
+    """A slider over 0 to `last` that can also be played."""
+
+    key: str
+    label: str
+    value: int
+    last: int
+
+
+Control = Pick | Toggle | Scrub
+Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """The content of one tab. `controls` change what it shows, and never the recipe.
+
+    `drags` maps the key of a handle or rule to the recipe that results from dragging it to a place on the x axis.
+    """
+
+    figure: Figure | None = None
+    sheet: Sheet | None = None
+    caption: str = ""
+    controls: Sequence[Control] = ()
+    drags: Mapping[str, Callable[[float], Recipe]] = field(default_factory=dict)
+
+
+class View(NamedTuple):
+    """A tab, built only when it is shown. `inputs` are edited inside the tab."""
+
+    name: str
+    build: Callable[[Picks], Page]
+    inputs: Sequence[Input] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    headline: str
+    detail: str = ""
+    key_figures: Sequence[KeyFigure] = ()
+    views: Sequence[View] = ()
+    warnings: Sequence[Notice] = ()
+    offers: Sequence[Offer] = ()
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    values: Callable[[], Mapping[str, float]] = dict
+    model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
+    priors: str = ""  # such as "Beta(2, 2) on the rate"
+    data: str = ""  # such as "37 sign-ups out of 120 visitors"
+    method: str = ""  # such as "closed form"; a sampled finding gets the sampler's words
+    rows_used: int = 0
+    rows_skipped: int = 0
+    interval: float = 0.95
+    sampling: Snapshot | None = None
+
+    def view(self, name: str | None) -> View:
+        """The view of that name in any case, or else the first."""
+        return next((view for view in self.views if view.name.casefold() == (name or "").casefold()), self.views[0])

@@ -1,0 +1,49 @@
+"""The kinds of input that an analysis can ask for. The window has one editor for each `kind`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import Setting
+
+
+class Input:
+    kind: ClassVar[str]
+
+
+class Card(NamedTuple):
+    """Inputs that belong together, under one numbered title. A folded card shows only its `summary` until opened."""
+
+    title: str
+    inputs: Sequence[Input]
+    summary: Callable[[Recipe], str] | None = None
+
+
+@dataclass(frozen=True)
+class SettingsInput(Input):
+    kind = "settings"
+    settings: Sequence[Setting]
+
+
+class Word(NamedTuple):
+    key: str
+    label: str
+    default: str
+
+
+@dataclass(frozen=True)
+class WordsInput(Input):
+    """The user's names for things, which all wording follows."""
+
+    kind = "words"
+    words: Sequence[Word]
+
+
+@dataclass(frozen=True)
+class ModelInput(Input):
+    """Text in the model language. `describe` sums up a valid model in one line."""
+
+    kind = "model"
+    setting: Setting
+    describe: Callable[[Recipe], str]

@@ -1,0 +1,48 @@
+"""One analysis as its user stated it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+from uuid import uuid4
+
+from engine.tables.table import Table
+from engine.wording.nouns import Noun
+
+Section = Literal["columns", "priors", "options", "words"]
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Inputs only, kept as they were typed: a value may be wrong, and it is `Analysis.check` that says so.
+
+    `table` holds observations entered by hand. `data` is a table that other analyses may share, and is used
+    instead when present.
+    """
+
+    analysis: str
+    name: str = ""
+    data: Table | None = None
+    table: Table | None = None
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    priors: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+    words: Mapping[str, Any] = field(default_factory=dict)
+    notes: str = ""
+    id: str = field(default_factory=new_id, compare=False)
+
+    @property
+    def observations(self) -> Table | None:
+        return self.table if self.data is None else self.data
+
+    def with_value(self, section: Section, key: str, value: Any) -> "Recipe":
+        """With one key set, or removed if `value` is None."""
+        values = {**getattr(self, section), key: value}
+        changes: dict[str, Any] = {section: {name: kept for name, kept in values.items() if kept is not None}}
+        return replace(self, **changes)
+
+    def noun(self, key: str, default: str) -> Noun:
+        return Noun.of(str(self.words.get(key, "")).strip(" /") or default)

@@ -1,0 +1,1 @@
+"""Views and sentences that several analyses share."""

@@ -1,0 +1,83 @@
+"""An axis and its ticks, which are the same on screen and in print."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.wording.numbers import PLAIN, Unit
+
+Tick = tuple[float, str]
+SECONDS_A_DAY = 86_400
+_DATE_STEPS = [("D", 1), ("D", 2), ("D", 7), ("D", 14), ("M", 1), ("M", 2), ("M", 3), ("M", 6)] + [
+    ("Y", years) for years in (1, 2, 5, 10, 20, 50, 100, 500, 1000, 5000)
+]
+_DAYS = {"D": 1.0, "M": 30.4, "Y": 365.25}
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Runs from `low` to `high`; downwards or leftwards if `low` is the greater.
+
+    With `categories`, the names stand at 0, 1, 2 and so on. With `dates`, values are seconds since 1970. With
+    `powers`, values are base-10 logarithms and the ticks show the numbers themselves.
+    """
+
+    low: float
+    high: float
+    label: str = ""
+    unit: Unit = PLAIN
+    hidden: bool = False
+    categories: Sequence[str] = ()
+    dates: bool = False
+    powers: bool = False
+
+    @classmethod
+    def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":
+        """An axis that holds `low` to `high` with room to spare, even when they are equal."""
+        room = (high - low) * margin or (1.0 if unit.whole else abs(low) * margin or 1.0)
+        return cls(low - room, high + room, label, unit)
+
+    def ticks(self, length: float, room: Callable[[str], float]) -> list[Tick]:
+        """As many ticks as read well along `length`, where `room` is the length that one text needs."""
+        low, high = sorted((self.low, self.high))
+        if self.hidden or not 0 < high - low < math.inf:
+            return []
+        if self.categories:
+            return self._named_ticks(length / (high - low), room)
+        ticks: list[Tick] = []
+        for most in (8, 6, 5, 4, 3, 2):
+            ticks = _date_ticks(low, high, most) if self.dates else self._number_ticks(low, high, most)
+            gap = np.diff([value for value, _ in ticks]).min(initial=high - low) * length / (high - low)
+            if all(room(text) <= gap for _, text in ticks):
+                break
+        return ticks
+
+    def _named_ticks(self, pitch: float, room: Callable[[str], float]) -> list[Tick]:
+        every = math.ceil(max(map(room, self.categories)) / max(pitch, 1e-9)) or 1
+        return [(float(at), self.categories[at]) for at in range(0, len(self.categories), every)]
+
+    def _number_ticks(self, low: float, high: float, most: int) -> list[Tick]:
+        rough = (high - low) / most
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * (1 - 1e-9))
+        if self.unit.whole or self.powers:
+            step = max(step, 1.0)
+        values = [step * k for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+        return [(value, self._text(value)) for value in values]
+
+    def _text(self, value: float) -> str:
+        if not self.powers:
+            return self.unit.exact(value, 14)
+        return self.unit.exact(10.0**value) if abs(value) < 7 else f"1e{value:.0f}"
+
+
+def _date_ticks(low: float, high: float, most: int) -> list[Tick]:
+    days = (high - low) / SECONDS_A_DAY
+    period, size = next((step for step in _DATE_STEPS if days / (_DAYS[step[0]] * step[1]) <= most), _DATE_STEPS[-1])
+    first, last = (np.array(int(end), "datetime64[s]").astype(f"datetime64[{period}]") for end in (low, high))
+    dates = np.arange(first, last + 1)
+    dates = dates[dates.astype(np.int64) % size == 0]
+    seconds = dates.astype("datetime64[s]").astype(np.int64)
+    return [(float(at), str(date)) for at, date in zip(seconds, dates, strict=True) if low <= at <= high]

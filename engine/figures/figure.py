@@ -1,0 +1,39 @@
+"""A figure as plain data. The window draws it live and reports draw it for print."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from engine.figures.axis import Axis
+from engine.figures.marks import Mark
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One pair of axes. Later marks are drawn over earlier ones. All text is plain, never markup."""
+
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    title: str = ""
+    readout: Callable[[float, float], str] | None = None  # what to say of the point under the mouse
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Panels on a grid, row by row, where None leaves a gap. `description` says in words what is drawn.
+
+    `widths` gives the number of columns and their relative widths. Rows are equally high unless `heights` is given.
+    """
+
+    panels: Sequence[Panel | None]
+    description: str
+    widths: Sequence[float] = (1,)
+    heights: Sequence[float] = ()
+
+    def placed(self) -> list[tuple[int, int, Panel]]:
+        """Each panel with its row and column."""
+        return [(*divmod(at, len(self.widths)), panel) for at, panel in enumerate(self.panels) if panel]
+
+    @property
+    def row_heights(self) -> Sequence[float]:
+        return self.heights or [1] * -(-len(self.panels) // len(self.widths))

@@ -1,0 +1,138 @@
+"""Finds a free place for each mark's label, so that curves are named directly and no legend is needed."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.figures.figure import Panel
+from engine.figures.marks import Band, Bars, Curve, Handle, Mark, Points, Rule, Segments, Values
+
+_CELL = 4  # pixels a side in the map of what is already drawn
+_GAP = 6
+_ANCHORS = 40
+_LABEL_COST = 50.0  # covering another label is far worse than crossing a line
+_SIDES = np.array([(1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1)])
+
+
+class Label(NamedTuple):
+    """`x` and `y` are the centre of the text, in pixels from the bottom left of the panel."""
+
+    mark: Mark
+    x: float
+    y: float
+
+
+class _Canvas:
+    """A coarse map of the panel that says how much it would cost to write over each part."""
+
+    def __init__(self, panel: Panel, width: float, height: float) -> None:
+        self.panel, self.width, self.height = panel, width, height
+        self.cost = np.zeros((int(width // _CELL) + 1, int(height // _CELL) + 1), np.float32)
+
+    def pixels(self, x: Values | float, y: Values | float) -> tuple[Values, Values]:
+        across, up = self.panel.x, self.panel.y
+        return (
+            (np.atleast_1d(x) - across.low) * (self.width / (across.high - across.low)),
+            (np.atleast_1d(y) - up.low) * (self.height / (up.high - up.low)),
+        )
+
+    def outline(self, mark: Mark) -> tuple[Values, Values]:
+        """The visible points of a mark, in pixels."""
+        x, y = self._trace(mark)
+        visible = (x >= 0) & (x <= self.width) & (y >= -1) & (y <= self.height)
+        return x[visible], np.maximum(y[visible], 0)
+
+    def _trace(self, mark: Mark) -> tuple[Values, Values]:
+        match mark:
+            case Curve() if len(mark.x) > 1:
+                return self._evenly(*self.pixels(mark.x, mark.y))
+            case Points() | Handle() | Curve():
+                return self.pixels(mark.x, mark.y)
+            case Rule():
+                x, y = self.pixels(mark.position, mark.position)
+                along = np.arange(0.0, self.height if mark.vertical else self.width, _CELL)
+                return (np.full_like(along, x[0]), along) if mark.vertical else (along, np.full_like(along, y[0]))
+            case Bars():
+                lengths = mark.base + np.linspace(0, 1, 30)[:, None] * mark.lengths
+                sides = np.linspace(-0.5, 0.5, 5)[:, None, None] * mark.width + mark.positions
+                x, y = (part.ravel() for part in np.broadcast_arrays(sides, lengths))
+                return self.pixels(y, x) if mark.horizontal else self.pixels(x, y)
+            case Segments():
+                share = np.linspace(0, 1, 30)[:, None]
+                x, y = mark.x0 + share * (mark.x1 - mark.x0), mark.y0 + share * (mark.y1 - mark.y0)
+                return self.pixels(x.ravel(), y.ravel())
+        return np.empty(0), np.empty(0)
+
+    def _evenly(self, x: Values, y: Values) -> tuple[Values, Values]:
+        finite = np.isfinite(x) & np.isfinite(y)
+        x, y = x[finite].clip(-_GAP, self.width + _GAP), y[finite].clip(-_GAP, self.height + _GAP)
+        if len(x) < 2:
+            return x, y
+        travelled = np.concatenate([[0], np.hypot(np.diff(x), np.diff(y)).cumsum()])
+        steps = np.linspace(0, travelled[-1], min(int(travelled[-1] / _CELL * 1.5) + 2, 4000))
+        return np.interp(steps, travelled, x), np.interp(steps, travelled, y)
+
+    def ink(self, x: Values, y: Values) -> None:
+        self.cost[(x // _CELL).astype(int), (y // _CELL).astype(int)] = 1
+
+    def claim(self, x: Values, y: Values, dislike: Values, size: tuple[float, float]) -> tuple[float, float]:
+        """Takes the cheapest of the candidate centres, each first moved inside the panel."""
+        half_x, half_y = min(size[0], self.width) / 2, min(size[1], self.height) / 2
+        x, y = x.clip(half_x, self.width - half_x), y.clip(half_y, self.height - half_y)
+        left, right = ((x - half_x) // _CELL).astype(int), ((x + half_x) // _CELL).astype(int) + 1
+        bottom, top = ((y - half_y) // _CELL).astype(int), ((y + half_y) // _CELL).astype(int) + 1
+        sums = np.zeros((self.cost.shape[0] + 1, self.cost.shape[1] + 1), np.float32)
+        sums[1:, 1:] = self.cost.cumsum(0).cumsum(1)
+        best = np.argmin(sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom] + dislike)
+        self.cost[left[best] : right[best], bottom[best] : top[best]] = _LABEL_COST
+        return float(x[best]), float(y[best])
+
+
+def _candidates(
+    canvas: _Canvas, mark: Mark, outline: tuple[Values, Values], size: tuple[float, float]
+) -> tuple[Values, Values, Values]:
+    """Possible centres for the label, and how much each is disliked."""
+    if isinstance(mark, Band):
+        x, low = canvas.pixels(mark.x, mark.low)
+        high = np.minimum(canvas.pixels(mark.x, mark.high)[1], canvas.height)
+        across, up = (part.ravel() for part in np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)))
+        if not len(x):
+            return x, x, x
+        at = x[0] + across * (x[-1] - x[0])
+        bottom, top = np.interp(at, x, low), np.interp(at, x, high)
+        return at, bottom + up * (top - bottom), abs(across - 0.5) + abs(up - 0.2)
+    x, y = outline
+    if not len(x):
+        return x, x, x
+    every = max(1, len(x) // _ANCHORS)
+    x, y = np.append(x[::every], x[y.argmax()]), np.append(y[::every], y.max())
+    dislike = 3 * (y.max() - y) / canvas.height + 0.01 * (1 - x / canvas.width)
+    return (
+        (x + _SIDES[:, :1] * (size[0] / 2 + _GAP)).ravel(),
+        (y + _SIDES[:, 1:] * (size[1] / 2 + _GAP / 2)).ravel(),
+        (dislike + 0.05 * np.arange(len(_SIDES))[:, None]).ravel(),
+    )
+
+
+def place_labels(
+    panel: Panel, width: float, height: float, measure: Callable[[str], tuple[float, float]]
+) -> list[Label]:
+    """Places for the labels of a panel that is `width` by `height` pixels, where `measure` gives a text's size.
+
+    A band that has no room for its label inside goes without.
+    """
+    if not any(mark.label for mark in panel.marks) or min(width, height) < _CELL:
+        return []
+    canvas = _Canvas(panel, width, height)
+    outlines = {mark.key: canvas.outline(mark) for mark in panel.marks}
+    for outline in outlines.values():
+        canvas.ink(*outline)
+    labels = []
+    # Rules have the least choice, so they choose first.
+    for mark in sorted((mark for mark in panel.marks if mark.label), key=lambda mark: not isinstance(mark, Rule)):
+        size = measure(mark.label)
+        x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size)
+        if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
+            labels.append(Label(mark, *canvas.claim(x, y, dislike, size)))
+    return labels

@@ -1,0 +1,118 @@
+"""The things that a figure draws, in the coordinates of its axes."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+
+
+class Role(StrEnum):
+    """What a mark stands for. The palette turns this into a colour and a line style."""
+
+    PRIOR = "prior"
+    LIKELIHOOD = "likelihood"
+    POSTERIOR = "posterior"
+    DATA = "data"
+    GUIDE = "guide"  # targets, references and exact answers laid over draws
+    ALERT = "alert"
+    FAINT = "faint"
+    SERIES = "series"  # one of several peers, such as chains or groups, told apart by `Mark.series`
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """`key` is unique in a panel and stays the same across edits, so that the window updates the mark in place."""
+
+    key: str
+    _: KW_ONLY
+    role: Role = Role.POSTERIOR
+    series: int = 0
+    label: str = ""  # written beside the mark, wherever there is room
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Mark):
+    x: Values
+    y: Values
+    thin: bool = False  # a solid hairline, which is quick to draw however jagged
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    """The lightly shaded area between two curves."""
+
+    x: Values
+    low: Values
+    high: Values
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Mark):
+    """Bars that rise from `base`. When `horizontal`, `positions` are on the y axis."""
+
+    positions: Values
+    lengths: Values
+    width: float = 0.8
+    base: float = 0.0
+    horizontal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    x: Values
+    y: Values
+    size: float = 7  # in pixels
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Segments(Mark):
+    """Separate straight lines from (x0, y0) to (x1, y1), such as the intervals of a forest plot."""
+
+    x0: Values
+    y0: Values
+    x1: Values
+    y1: Values
+    width: float = 2  # in pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Mark):
+    """A line across the whole panel. A vertical one can be dragged if its page knows its key."""
+
+    position: float
+    vertical: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Handle(Mark):
+    """A grip that is dragged sideways. It is never printed."""
+
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Mark):
+    """Words at fixed places. `anchor` is the point of each text that lies there: (0, 0) is its bottom left."""
+
+    x: Values
+    y: Values
+    texts: Sequence[str]
+    anchor: tuple[float, float] = (0.5, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells(Mark):
+    """A heat map. Cell [i, j] is centred on x = j, y = i, and its `shades` run from 0 (empty) to 1 (full colour).
+
+    `texts` are written in the cells where they fit.
+    """
+
+    shades: Values
+    texts: Sequence[Sequence[str]] = ()

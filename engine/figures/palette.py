@@ -1,0 +1,74 @@
+"""The one set of colours and line styles, for screen and print."""
+
+from dataclasses import dataclass
+
+from engine.figures.marks import Mark, Role
+
+Dashes = tuple[float, ...]  # lengths of dash and gap, in line widths; empty for a solid line
+
+BAND_OPACITY = 0.18
+BAR_OPACITY = 0.7
+
+# Roles differ in line style as well as colour, so that they can be told apart in greyscale.
+_DASHES: dict[Role, Dashes] = {Role.PRIOR: (4, 2), Role.LIKELIHOOD: (7, 2, 1, 2), Role.GUIDE: (1.5, 2)}
+_SERIES_DASHES: tuple[Dashes, ...] = ((), (5, 2), (1.5, 1.5), (7, 2, 1, 2), (10, 3))
+_WIDTHS = {Role.POSTERIOR: 2.6, Role.GUIDE: 1.5, Role.FAINT: 1.2}
+
+
+@dataclass(frozen=True)
+class Palette:
+    paper: str
+    ink: str
+    muted: str
+    line: str
+    roles: dict[Role, str]
+    series: tuple[str, ...]
+
+    def colour(self, mark: Mark) -> str:
+        return self.series[mark.series % len(self.series)] if mark.role is Role.SERIES else self.roles[mark.role]
+
+
+def dashes(mark: Mark) -> Dashes:
+    if mark.role is Role.SERIES:
+        return _SERIES_DASHES[mark.series % len(_SERIES_DASHES)]
+    return _DASHES.get(mark.role, ())
+
+
+def line_width(mark: Mark) -> float:
+    """In pixels."""
+    return _WIDTHS.get(mark.role, 1.9)
+
+
+# The series follow the hues of Okabe and Ito's colour-blind-safe set, shaded to read as text on each background.
+LIGHT = Palette(
+    paper="#ffffff",
+    ink="#1b2130",
+    muted="#5d6880",
+    line="#c3c9d5",
+    roles={
+        Role.PRIOR: "#6f7b93",
+        Role.LIKELIHOOD: "#c76400",
+        Role.POSTERIOR: "#1f6dd0",
+        Role.DATA: "#c76400",
+        Role.GUIDE: "#1b2130",
+        Role.ALERT: "#c62f2f",
+        Role.FAINT: "#aab2c2",
+    },
+    series=("#1f6dd0", "#cf7a00", "#008a64", "#bb5a94", "#3a9bd0", "#c04a00", "#7a5cc7", "#6b7280"),
+)
+DARK = Palette(
+    paper="#171b24",
+    ink="#e7eaf0",
+    muted="#a0a9bb",
+    line="#475063",
+    roles={
+        Role.PRIOR: "#9aa5bb",
+        Role.LIKELIHOOD: "#f0a040",
+        Role.POSTERIOR: "#63a6ff",
+        Role.DATA: "#f0a040",
+        Role.GUIDE: "#e7eaf0",
+        Role.ALERT: "#ff7b72",
+        Role.FAINT: "#5c667b",
+    },
+    series=("#63a6ff", "#f0b040", "#35c99a", "#e592c2", "#8ad3fa", "#ff8a50", "#b39df5", "#aab2c2"),
+)

@@ -1,0 +1,48 @@
+"""The user's own nouns, in the singular and the plural."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from engine.wording.numbers import plain
+
+_IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "yes": "yeses"}
+
+
+class Noun(NamedTuple):
+    one: str
+    many: str
+
+    @classmethod
+    def of(cls, text: str) -> "Noun":
+        """From a singular, or from both forms as in "mouse/mice". A regular plural is taken as one."""
+        one, _, many = (part.strip() for part in text.partition("/"))
+        if many:
+            return cls(one or many, many)
+        if one in _IRREGULAR:
+            return cls(one, _IRREGULAR[one])
+        if re.search(r"[^isua]s$", one):
+            return cls(re.sub(r"(?<=ss|ch|sh|.x)es$|s$", "", re.sub(r"(?<=..)ies$", "y", one)), one)
+        if re.search(r"(s|x|z|ch|sh)$", one):
+            return cls(one, one + "es")
+        if re.search(r"[^aeiou]y$", one):
+            return cls(one, one[:-1] + "ies")
+        return cls(one, one + "s" if re.search(r"[A-Za-z]$", one) else one)
+
+    def counted(self, number: float, digits: int = 15) -> str:
+        text = plain(number, digits)
+        return f"{text} {self.one if text == '1' else self.many}"
+
+
+ROW = Noun("row", "rows")
+
+
+def capitalised(text: str) -> str:
+    """With its first letter in upper case and, unlike `str.capitalize`, the rest untouched."""
+    return text[:1].upper() + text[1:]
+
+
+def listed(items: Sequence[str], most: int = 6) -> str:
+    """Such as "a, b and c". A long list ends in the number left out."""
+    shown = [*items[: most - 1], f"{len(items) - most + 1:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,87 @@
+"""Numbers written with the digits that their uncertainty supports."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+MINUS = "−"
+_MOST_DIGITS = 15
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _to_place(value: float, place: int) -> str:
+    """`value` rounded to a multiple of 10^place. Long runs of zeros give way to an exponent."""
+    rounded = round(value, -place)
+    if rounded == 0:
+        return "0"
+    magnitude = _magnitude(rounded)
+    place = max(place, magnitude - _MOST_DIGITS + 1)
+    if -7 < magnitude < _MOST_DIGITS:
+        text = f"{rounded:,.{max(0, -place)}f}"
+    else:
+        mantissa, exponent = f"{rounded:.{max(0, magnitude - place)}e}".split("e")
+        text = f"{mantissa}e{int(exponent)}"
+    return text.replace("-", MINUS)
+
+
+def plain(value: float, digits: int = 6) -> str:
+    """At most `digits` significant digits, without trailing zeros."""
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "∞" if value > 0 else f"{MINUS}∞"
+    if value == 0:
+        return "0"
+    mantissa, mark, exponent = _to_place(value, _magnitude(value) - digits + 1).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + mark + exponent
+
+
+def chance(probability: float, *, certain: bool = False) -> str:
+    """A probability as a percentage. It shows as 0% or 100% only when the caller knows that to be `certain`."""
+    if certain and probability in (0, 1):
+        return f"{probability:.0%}"
+    if probability < 0.001:
+        return "less than 0.1%"
+    if probability > 0.999:
+        return "more than 99.9%"
+    return f"{probability:.0%}" if 0.05 <= probability <= 0.95 else f"{probability:.1%}"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How the values of one quantity are written."""
+
+    percent: bool = False
+    whole: bool = False
+
+    def exact(self, value: float, digits: int = 12) -> str:
+        """A value that is given rather than estimated, such as a target or a tick."""
+        return plain(value * 100, digits) + "%" if self.percent else plain(value, digits)
+
+    def estimate(self, value: float, spread: float, digits: int = 2) -> str:
+        """`value` to the decimal place of the last of `digits` significant digits of `spread`."""
+        if not (math.isfinite(value) and 0 < spread < math.inf):
+            return self.exact(value, 6)
+        scale = 100 if self.percent else 1
+        place = _magnitude(spread * scale) - digits + 1
+        # Rounding must not turn "rare" into "never", nor "almost all" into "all".
+        for edge in (0, 1) if self.percent else (0,):
+            gap = abs(value - edge) * scale
+            if gap > 0 and (self.percent or gap * 1000 > spread):
+                place = min(place, _magnitude(gap))
+        if self.whole and value == round(value):
+            place = 0
+        return _to_place(value * scale, min(place, 0) if spread * scale < 1000 else place) + "%" * self.percent
+
+    def region(self, parts: Sequence[tuple[float, float]], spread: float, digits: int = 2) -> str:
+        """An interval in one or more parts, such as "10% to 31% or 69% to 90%"."""
+        ends = [[self.estimate(end, spread, digits) for end in part] for part in parts]
+        if len(ends) > 3:
+            return f"{len(ends)} parts, from {ends[0][0]} to {ends[-1][1]}"
+        return " or ".join(low if low == high else f"{low} to {high}" for low, high in ends)
+
+
+PLAIN = Unit()
+PERCENT = Unit(percent=True)
+WHOLE = Unit(whole=True)
