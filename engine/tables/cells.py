@@ -1,0 +1,147 @@
+"""The cells of one column as written, packed into blocks that edited copies share."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, time
+from hashlib import sha1
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.errors import InputError
+
+Value = str | int | float | bool | date | time | None
+
+BLOCK_ROWS = 1024  # an edit rewrites one block, and showing a cell splits one
+BETWEEN = "\0"
+# Starts a cell that arrived as a number, truth value or date and not as text, so no decimal mark applies to it.
+EXACT = "\1"
+
+
+def digest(*parts: bytes) -> bytes:
+    """A fingerprint of content, the same in every process."""
+    return sha1(b"".join(parts), usedforsecurity=False).digest()
+
+
+def stored(value: object) -> str:
+    """The cell that holds a value of a recipe or a worksheet."""
+    if isinstance(value, str):
+        return value.replace(BETWEEN, "").replace(EXACT, "").strip()
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return "" if value != value else EXACT + repr(value).removesuffix(".0")
+    if isinstance(value, int):
+        return EXACT + str(value).lower()
+    if isinstance(value, datetime) and value.time() != time():
+        return EXACT + value.replace(tzinfo=None).isoformat(" ", "seconds")
+    if isinstance(value, date):
+        return EXACT + value.isoformat()[:10]
+    if isinstance(value, list | tuple | dict):
+        raise InputError("A cell of the table holds a list. Give each cell one number, text or date.")
+    return "" if value is None else str(value)
+
+
+def written(cell: str) -> str:
+    """The text that a cell shows."""
+    return cell.removeprefix(EXACT)
+
+
+def value_of(cell: str) -> Value:
+    """The inverse of `stored`."""
+    if not cell.startswith(EXACT):
+        return cell
+    text = written(cell)
+    if text in ("true", "false"):
+        return text == "true"
+    if text.count("-") == 2 and "e" not in text:
+        return datetime.fromisoformat(text) if " " in text else date.fromisoformat(text)
+    return int(text) if text.lstrip("-").isdigit() else float(text)
+
+
+class Block(NamedTuple):
+    text: str
+    size: int
+    digest: bytes
+
+    @classmethod
+    def joined(cls, text: str, size: int) -> "Block":
+        return cls(text, size, digest(text.encode("utf-8", "replace")))
+
+    def cells(self) -> list[str]:
+        return self.text.split(BETWEEN)
+
+
+def packed(cells: Sequence[str]) -> list[Block]:
+    pieces = (cells[start : start + BLOCK_ROWS] for start in range(0, len(cells), BLOCK_ROWS))
+    return [Block.joined(BETWEEN.join(piece), len(piece)) for piece in pieces]
+
+
+class Cells:
+    """An immutable sequence of cells. It costs about a byte a character, where a list of strings costs sixty a cell."""
+
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self.blocks = tuple(blocks)
+        self._starts = [0, *accumulate(block.size for block in self.blocks)]
+        self.digest = digest(*(block.digest for block in self.blocks))
+
+    @classmethod
+    def of(cls, values: Iterable[object]) -> "Cells":
+        return cls(packed([stored(value) for value in values]))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[str]:
+        for block in self.blocks:
+            yield from block.cells()
+
+    def __getitem__(self, row: int) -> str:
+        if not 0 <= row < len(self):
+            raise IndexError(row)
+        index = bisect_right(self._starts, row) - 1
+        offset = row - self._starts[index]
+        return self.blocks[index].text.split(BETWEEN, offset + 1)[offset]
+
+    def is_empty(self) -> bool:
+        return all(len(block.text) < block.size for block in self.blocks)
+
+    def sample(self) -> list[str]:
+        """Up to about 4,000 cells from the start, middle and end, leaving out empty ones."""
+        filled = [block for block in self.blocks if len(block.text) >= block.size]
+        chosen = sorted({index * (len(filled) - 1) // 3 for index in range(4)}) if filled else []
+        return [cell for index in chosen for cell in filled[index].cells() if cell]
+
+    def replacing(self, changes: dict[int, str]) -> "Cells":
+        opened: dict[int, list[str]] = {}
+        for row, cell in changes.items():
+            index = bisect_right(self._starts, row) - 1
+            if index not in opened:
+                opened[index] = self.blocks[index].cells()
+            opened[index][row - self._starts[index]] = cell
+        return self._rewriting(opened)
+
+    def inserting(self, row: int, cells: Sequence[str]) -> "Cells":
+        if not self.blocks:
+            return Cells(packed(cells))
+        index = min(bisect_right(self._starts, row), len(self.blocks)) - 1
+        opened, offset = self.blocks[index].cells(), row - self._starts[index]
+        return self._rewriting({index: [*opened[:offset], *cells, *opened[offset:]]})
+
+    def keeping(self, kept: np.ndarray) -> "Cells":
+        """The cells where the mask `kept` is true."""
+        blocks: list[Block] = []
+        for block, start in zip(self.blocks, self._starts, strict=False):
+            mask = kept[start : start + block.size]
+            blocks += (
+                [block] if mask.all() else packed([c for c, keep in zip(block.cells(), mask, strict=True) if keep])
+            )
+        return Cells(blocks)
+
+    def _rewriting(self, opened: dict[int, list[str]]) -> "Cells":
+        return Cells(
+            new
+            for index, block in enumerate(self.blocks)
+            for new in (packed(opened[index]) if index in opened else [block])
+        )

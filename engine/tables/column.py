@@ -1,0 +1,189 @@
+"""One named column of a table, read as numbers, yes/no, labels or dates."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+
+from engine.errors import InputError, suggestion
+from engine.tables.cells import Cells, stored, written
+from engine.tables.contents import Contents, Remembering
+from engine.tables.dates import is_date, moments
+from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
+from engine.tables.notation import AmbiguityError, Choice, Kind, Notation, Parsed, folded
+from engine.tables.numerals import MARKS, is_number, number
+
+_OR_MISSING = "or empty the cell if the value is missing."
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
+
+
+def _quoted(text: str) -> str:
+    return f'"{text[:60]}…"' if len(text) > 60 else f'"{text}"'
+
+
+class Column(Remembering):
+    """Immutable. `order` picks its rows from `contents`, and `row_numbers` says where the user finds each.
+
+    The decimal mark and date order are decided from all of `contents`, so that a filter never changes them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        contents: Contents,
+        order: np.ndarray | None = None,
+        row_numbers: range | np.ndarray | None = None,
+    ) -> None:
+        super().__init__()
+        self.name = name
+        self.contents = contents
+        self._order = order
+        self._row_numbers = range(1, len(self) + 1) if row_numbers is None else row_numbers
+
+    @classmethod
+    def of(cls, name: str, values: Iterable[object]) -> "Column":
+        return cls(name, Contents(Cells.of(values), Notation()))
+
+    def __len__(self) -> int:
+        return len(self.contents.cells if self._order is None else self._order)
+
+    def cell(self, row: int) -> str:
+        """The cell as written."""
+        return written(self._stored(row))
+
+    def stored_cells(self) -> list[str]:
+        """Every cell, in the form that `cells.stored` gives."""
+        cells = list(self.contents.cells)
+        return cells if self._order is None else [cells[row] for row in self._order.tolist()]
+
+    @property
+    def kind(self) -> Kind:
+        """A column of 0 and 1 is `yes_no`; `numbers` reads every such column too."""
+        return self.contents.kind()
+
+    def numbers(self) -> np.ndarray:
+        return self._once("numbers", self._numbers)
+
+    def dates(self) -> np.ndarray:
+        return self._once("dates", self._dates)
+
+    def labels(self) -> Labels:
+        return self._once("labels", self._labels)
+
+    def yes_no(self, success: object = None) -> YesNo:
+        """`success` is a label or a list of them. Without it, the labels must say themselves which it is."""
+        given = success if isinstance(success, list | tuple) else [success]
+        wanted = tuple(label for value in given if (label := written(stored(value))))
+        return self._once(("yes_no", wanted), lambda: self._yes_no(wanted))
+
+    def _stored(self, row: int) -> str:
+        return self.contents.cells[int(row if self._order is None else self._order[row])]
+
+    def _own(self, array: np.ndarray) -> np.ndarray:
+        return array if self._order is None else array[self._order]
+
+    def _first(self, mask: np.ndarray) -> int | None:
+        own = self._own(mask)
+        return int(own.argmax()) if own.any() else None
+
+    def _holds(self, row: int) -> str:
+        where = f'Row {self._row_numbers[row]} of "{self.name}"' if self.name else f"Entry {row + 1}"
+        return f"{where} holds {_quoted(self.cell(row))}"
+
+    def _misfit(self, row: int, fault: str) -> InputError:
+        return InputError(f"{self._holds(row)}, {fault}", column=self.name, row=row)
+
+    def _ambiguity(self, row: int, key: str, choices: tuple[Choice, Choice], remedy: str) -> AmbiguityError:
+        either = f"{choices[0].label} or {choices[1].label}"
+        return AmbiguityError(
+            f"{self._holds(row)}, which could be {either}. {remedy}",
+            question=f"{self._holds(row)}. Is that {either}?",
+            key=key,
+            choices=choices,
+            column=self.name,
+            row=row,
+        )
+
+    def _numbers(self) -> np.ndarray:
+        parsed = self.contents.numbers()
+        if (row := self._first(parsed.misfits)) is not None:
+            if self.kind == "yes_no":
+                return self.yes_no().values
+            raise self._misfit(row, self._number_fault(row, parsed))
+        if (row := self._first(parsed.doubtful)) is not None:
+            point, comma = (Choice(mark, f"{number(self._stored(row), mark):.12g}") for mark in MARKS)
+            remedy = 'Say which is the decimal mark: put decimal = "." or decimal = "," beside data in the recipe.'
+            raise self._ambiguity(row, "decimal", (point, comma), remedy)
+        return _read_only(self._own(parsed.values))
+
+    def _number_fault(self, row: int, parsed: Parsed) -> str:
+        if is_number(self._stored(row)) and isinstance(parsed.convention, str):
+            return f"but the column is read with a decimal {_MARK_NAMES[parsed.convention]}. Use one mark throughout."
+        return f"which is not a number. Correct it, {_OR_MISSING}"
+
+    def _dates(self) -> np.ndarray:
+        parsed = self.contents.dates()
+        if (row := self._first(parsed.misfits)) is not None:
+            if is_date(self._stored(row)):
+                first = "day" if parsed.convention else "month"
+                raise self._misfit(row, f"but the column is read with the {first} first. Use one order throughout.")
+            raise self._misfit(row, f"which is not a date. Write it like 2026-02-01, {_OR_MISSING}")
+        if (row := self._first(parsed.doubtful)) is not None:
+            days = [np.datetime64(moment or 0, "s").item() for moment in moments(self._stored(row))]
+            day_first, month_first = (f"{day.day} {day:%B %Y}" for day in days)
+            remedy = "Say which comes first: put day_first = true or day_first = false beside data in the recipe."
+            raise self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
+        return _read_only(self._own(parsed.values))
+
+    def _labels(self) -> Labels:
+        labels = self.contents.labels() if self._order is None else among(self.contents.labels(), self._order)
+        _read_only(labels.codes)
+        return labels
+
+    def _yes_no(self, wanted: Sequence[str]) -> YesNo:
+        codes, names = self.labels()
+        meanings = self._named_successes(wanted) if wanted else {self._evident_success()}
+        successes = tuple(name for name in names if meaning(name) in meanings)
+        failures = tuple(name for name in self.contents.present(names) if meaning(name) not in meanings)
+        outcomes = dict.fromkeys(successes, 1.0) | dict.fromkeys(failures, 0.0)
+        values = np.array([*(outcomes.get(name, np.nan) for name in names), np.nan])[codes]
+        return YesNo(_read_only(values), successes, failures)
+
+    def _named_successes(self, wanted: Sequence[str]) -> set[str]:
+        """A label that never occurs is allowed (no success yet), unless it looks like a slip."""
+        meanings = set(map(meaning, wanted))
+        labels = self.contents.labels().names
+        found = set(map(meaning, labels))
+        others = [name for name in self.contents.present(labels) if meaning(name) not in meanings]
+        for label in wanted:
+            absent = meaning(label) not in found
+            if absent and (
+                (len(set(map(meaning, others))) > 1 and not meanings & found)
+                or get_close_matches(folded(label), [folded(name) for name in others[:200]], cutoff=0.82)
+            ):
+                message = (
+                    f'No row of "{self.name}" holds the success {_quoted(label)}. {suggestion(label, others[:200])}'
+                )
+                raise InputError(message, field="options.success", column=self.name)
+        return meanings
+
+    def _evident_success(self) -> str:
+        codes, names = self.labels()
+        present = self.contents.present(names)
+        if success := evident_success(present) or evident_success(self.contents.present(self.contents.labels().names)):
+            return success
+        meanings = list(dict.fromkeys(map(meaning, present)))
+        remedy = 'name the label that counts as a success (success = "…" under [options] in a recipe).'
+        if len(meanings) <= 2:
+            labels = " and ".join(map(_quoted, present))
+            message = f"{_quoted(self.name) if self.name else 'The list'} holds {labels}. Please {remedy}"
+            raise InputError(message, field="options.success", column=self.name)
+        usual = {"yes", "no"} if {"yes", "no"} <= set(meanings) else set(meanings[:2])
+        odd = next(name for name in present if meaning(name) not in usual)
+        row = int((codes == names.index(odd)).argmax())
+        raise self._misfit(row, f"but a yes/no column has only two labels. Correct it, or {remedy}")

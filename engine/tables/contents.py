@@ -1,0 +1,67 @@
+"""A column's cells with their notation, typed on first use. Tables that share it share that work."""
+
+import re
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from engine.tables.cells import Cells, digest, written
+from engine.tables.dates import is_date, parse_dates
+from engine.tables.labels import Labels, parse_labels, spells_yes_no
+from engine.tables.notation import Kind, Notation, Parsed, folded
+from engine.tables.numerals import is_number, parse_numbers
+
+T = TypeVar("T")
+_LEADING_ZERO = re.compile(r"0[0-9]+")
+
+
+class Remembering:
+    """Keeps results. `functools.cached_property` would make the window wait for a lock that a worker holds."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, Any] = {}
+
+    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        results = self._results
+        if key not in results:
+            results[key] = compute()
+        return results[key]
+
+    def forget(self) -> None:
+        """Let go of results, so that the steps kept for undo stay small."""
+        self._results = {}
+
+
+class Contents(Remembering):
+    def __init__(self, cells: Cells, notation: Notation) -> None:
+        super().__init__()
+        self.cells = cells
+        self.notation = notation
+        self.digest = digest(cells.digest, repr(notation).encode("utf-8", "replace"))
+
+    def numbers(self) -> Parsed:
+        return self._once("numbers", lambda: parse_numbers(self.cells, self.notation))
+
+    def dates(self) -> Parsed:
+        return self._once("dates", lambda: parse_dates(self.cells, self.notation))
+
+    def labels(self) -> Labels:
+        return self._once("labels", lambda: parse_labels(self.cells, self.notation))
+
+    def present(self, names: tuple[str, ...]) -> list[str]:
+        """The labels that are not markers of a missing value."""
+        missing = self.notation.missing_values()
+        return [name for name in names if folded(name) not in missing]
+
+    def kind(self) -> Kind:
+        return self.notation.kind or self._once("kind", self._evident_kind)
+
+    def _evident_kind(self) -> Kind:
+        """What most cells are, so that a typo is pointed out and does not turn numbers into labels."""
+        sample = self.cells.sample()
+        distinct = self.present(tuple({written(cell) for cell in sample}))
+        if spells_yes_no(distinct) and spells_yes_no(self.present(self.labels().names)):
+            return "yes_no"
+        cells = self.present(tuple(sample[:: 1 + len(sample) // 400]))
+        if 2 * sum(map(is_number, cells)) > len(cells):
+            return "text" if any(map(_LEADING_ZERO.fullmatch, distinct)) else "number"
+        return "date" if 2 * sum(map(is_date, cells)) > len(cells) else "text"

@@ -1,0 +1,82 @@
+"""Columns of labels, and the spellings of yes and no."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.tables.cells import EXACT, Cells
+from engine.tables.notation import Notation, folded
+
+_YES = {"1", "true", "yes", "y", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero", "vero", "waar", "✓", "✔"}
+_NO = {"0", "false", "no", "n", "nein", "non", "nee", "não", "falsch", "faux", "falso", "onwaar", "✗", "✘"}
+_WHOLE_WITH_ZEROS = re.compile(r"([01])[.,]0{1,2}|([01])\.0{4,}")
+
+
+class Labels(NamedTuple):
+    codes: np.ndarray  # an index into `names` for each row; -1 = missing
+    names: tuple[str, ...]
+
+
+class YesNo(NamedTuple):
+    values: np.ndarray  # 1, 0 or NaN for each row
+    successes: tuple[str, ...]
+    failures: tuple[str, ...]
+
+
+def parse_labels(cells: Cells, notation: Notation) -> Labels:
+    """Spellings that differ in case or spaces are one label, named by the commonest, unless declared to be text."""
+    seen: dict[str, int] = defaultdict(count().__next__)
+    spelling_codes, start = np.empty(len(cells), np.int32), 0
+    for block in cells.blocks:
+        spelling_codes[start : start + block.size] = list(
+            map(seen.__getitem__, block.text.replace(EXACT, "").split("\0"))
+        )
+        start += block.size
+    uses = np.bincount(spelling_codes, minlength=len(seen)).tolist()
+    missing = notation.missing_labels()
+    commonest: dict[str, tuple[int, int, str]] = {}
+    merged = np.full(len(seen), -1, np.int32)
+    for spelling, index in seen.items():
+        if (plain := folded(spelling)) not in missing:
+            label = spelling if notation.kind == "text" else plain
+            code, most, _ = commonest.setdefault(label, (len(commonest), uses[index], spelling))
+            merged[index] = code
+            if uses[index] > most:
+                commonest[label] = code, uses[index], spelling
+    return Labels(merged[spelling_codes], tuple(name for _, _, name in commonest.values()))
+
+
+def among(labels: Labels, rows: np.ndarray) -> Labels:
+    """The labels of some rows, numbered anew in order of first appearance."""
+    codes = labels.codes[rows]
+    first = np.full(len(labels.names) + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    present = np.argsort(first[:-1])[: np.count_nonzero(first[:-1] < len(codes))]
+    renumbered = np.full(len(labels.names) + 1, -1, np.int32)
+    renumbered[present] = np.arange(len(present))
+    return Labels(renumbered[codes], tuple(labels.names[code] for code in present))
+
+
+def meaning(label: str) -> str:
+    """`yes` or `no` for any spelling of them, else the folded label."""
+    plain = folded(label)
+    if _WHOLE_WITH_ZEROS.fullmatch(plain):
+        plain = plain[0]
+    return "yes" if plain in _YES else "no" if plain in _NO else plain
+
+
+def evident_success(names: Iterable[str]) -> str | None:
+    """The meaning that is the success, if the labels say so themselves."""
+    meanings = set(map(meaning, names))
+    if meanings == {"t", "f"}:  # a lone T may be tails
+        return "t"
+    return "yes" if meanings <= {"no"} or ("yes" in meanings and len(meanings) <= 2) else None
+
+
+def spells_yes_no(names: Iterable[str]) -> bool:
+    meanings = set(map(meaning, names))
+    return bool(meanings) and (meanings <= {"yes", "no"} or meanings == {"t", "f"})

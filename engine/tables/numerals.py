@@ -1,0 +1,134 @@
+"""Numbers as people write them, and which decimal mark a column uses."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from engine.tables.cells import BETWEEN, EXACT, Block, Cells, written
+from engine.tables.notation import Mark, Notation, Parsed, folded
+
+MARKS: tuple[Mark, Mark] = (".", ",")
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|INR|BRL|MXN|ZAR|SGD|HKD"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[£¥￥\u20a0-\u20c0฿]|{_CODES}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
+_PLAINER = str.maketrans(
+    dict.fromkeys("−–‒‑﹣－", "-")
+    | dict.fromkeys("\u00a0\u2007\u2008\u2009\u200a\u202f\u3000", " ")
+    | dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
+    | dict(zip("’０１２３４５６７８９％", "'0123456789%", strict=True))
+)
+
+
+def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?P<group>[{thousands} '])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*"
+    lakhs = rf"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}" if mark == "." else "(?!)"
+    return re.compile(
+        rf"'?(?:{_CURRENCY} *)?(?P<open>\()?(?P<sign>[-+])? ?(?:{_CURRENCY} *(?P<late_sign>[-+])?)?"
+        rf"(?=[{mark}]?[0-9])(?P<whole>{grouped}|{lakhs}|[0-9]*)(?:[{mark}](?P<fraction>[0-9]*))?"
+        rf"(?:[eE](?P<exponent>[-+]?[0-9]{{1,4}}))?(?P<last_sign>-)? *(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))"
+    )
+
+
+_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_NO_GROUPS = str.maketrans("", "", ",. '")
+_PLAIN_BYTES = {mark: f"0123456789eE+-na{BETWEEN}{mark}".encode() for mark in MARKS}
+_MARK_IN_TEXT = re.compile(f"{BETWEEN}[^{EXACT}{BETWEEN}.,]*[.,]")
+
+
+def number(cell: str, mark: Mark) -> float | None:
+    """The number in a cell, or None. Brackets or a trailing minus make it negative, as in accounts."""
+    if cell.startswith(EXACT):
+        cell, mark = cell[1:], "."
+    found = _NUMBER[mark].fullmatch(cell if cell.isascii() else cell.translate(_PLAINER).strip())
+    if not found:
+        return None
+    opened, sign, late_sign, whole, _, fraction, exponent, last_sign, percent = found.groups("")
+    signs = opened + sign + late_sign + last_sign
+    # The percent sign shifts the exponent, since 7 / 100 is not the nearest float to 0.07.
+    value = float(f"0{whole.translate(_NO_GROUPS)}.{fraction}e{int(exponent or 0) - 2 * len(percent)}")
+    if len(signs) > 1 or math.isinf(value):
+        return None
+    return -value if signs in ("-", "(") else value
+
+
+def is_number(cell: str) -> bool:
+    return any(number(cell, mark) is not None for mark in MARKS)
+
+
+def shown_mark(cells: Iterable[str], notation: Notation) -> Mark | None:
+    """The decimal mark, if the cells are numbers under that one alone."""
+    missing = notation.missing_values()
+    present = {cell for cell in cells if not cell.isdigit() and folded(written(cell)) not in missing}
+    fitting = [mark for mark in MARKS if all(number(cell, mark) is not None for cell in present)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def parse_numbers(cells: Cells, notation: Notation) -> Parsed:
+    """Read a column with the decimal mark that fits most of its cells; where both do, as the file suggests."""
+    nowhere = np.zeros(len(cells), bool)
+    if not any(_has_mark(block) for block in cells.blocks):
+        return Parsed(*_under(".", cells, notation), nowhere, None)
+    if notation.decimal:
+        return Parsed(*_under(notation.decimal, cells, notation), nowhere, notation.decimal)
+    sample = set(cells.sample()[::8])
+    misses = {mark: sum(number(cell, mark) is None for cell in sample) for mark in MARKS}
+    mark, rival = sorted(MARKS, key=misses.__getitem__)
+    values, misfits = _under(mark, cells, notation)
+    if misses[rival] > misses[mark] and not misfits.any():
+        return Parsed(values, misfits, nowhere, mark)
+    readings = {mark: (values, misfits), rival: _under(rival, cells, notation)}
+    (with_point, point_misfits), (with_comma, comma_misfits) = readings["."], readings[","]
+    if point_misfits.sum() != comma_misfits.sum() or (point_misfits != comma_misfits).any():
+        mark = "." if point_misfits.sum() <= comma_misfits.sum() else ","
+        return Parsed(*readings[mark], nowhere, mark)
+    doubtful = (with_point != with_comma) & ~np.isnan(with_point) & ~np.isnan(with_comma)
+    if settled := notation.file_decimal or _customary(cells, notation.separator):
+        return Parsed(*readings[settled], nowhere, settled)
+    return Parsed(with_point, point_misfits, doubtful, None)
+
+
+def _customary(cells: Cells, separator: str) -> Mark | None:
+    """`1.286` is a decimal unless semicolons split the file, and `1,286` is a thousand if commas do."""
+    if any("," in block.text for block in cells.blocks):
+        return "." if separator == "," else None
+    return None if separator == ";" else "."
+
+
+def _has_mark(block: Block) -> bool:
+    return ("." in block.text or "," in block.text) and bool(_MARK_IN_TEXT.search(BETWEEN + block.text))
+
+
+def _under(mark: Mark, cells: Cells, notation: Notation) -> tuple[np.ndarray, np.ndarray]:
+    missing = notation.missing_values()
+    as_nan = {spelling: "nan" for word in missing for spelling in (word, word.upper())} | {"NaN": "nan"}
+    values, start = np.empty(len(cells)), 0
+    for block in cells.blocks:
+        plain = _plain_block(block, mark, as_nan)
+        values[start : start + block.size] = _any_block(block, mark, missing) if plain is None else plain
+        start += block.size
+    misfits = np.isinf(values)
+    codes = [code for text in notation.missing if (code := number(text, ".")) is not None]
+    values[misfits | np.isin(values, codes)] = np.nan
+    return values, misfits
+
+
+def _plain_block(block: Block, mark: Mark, as_nan: dict[str, str]) -> np.ndarray | None:
+    """The fast path, for digits, signs and the decimal mark alone."""
+    cells = block.text.replace(EXACT, "").split(BETWEEN)
+    text = BETWEEN.join(map(as_nan.get, cells, cells))
+    if not text.isascii() or text.encode().translate(None, _PLAIN_BYTES[mark]):
+        return None
+    try:
+        return np.array(text.replace(",", ".").split(BETWEEN), float)
+    except ValueError:
+        return None
+
+
+def _any_block(block: Block, mark: Mark, missing: frozenset[str]) -> list[float]:
+    """Values, with infinity for a cell that does not fit."""
+    cells, values = block.cells(), {}
+    for cell in set(cells):
+        value = number(cell, mark)
+        values[cell] = (math.nan if folded(written(cell)) in missing else math.inf) if value is None else value
+    return [values[cell] for cell in cells]

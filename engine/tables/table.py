@@ -1,0 +1,210 @@
+"""An immutable table. Edits return a new one that shares all it can with the old."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import normalize
+from uuid import uuid4
+
+import numpy as np
+
+from engine.errors import InputError, suggestion
+from engine.tables.cells import Cells, Value, digest, stored, value_of
+from engine.tables.column import Column
+from engine.tables.contents import Contents
+from engine.tables.notation import Notation, folded
+
+if TYPE_CHECKING:
+    from engine.tables.reading import Reading
+
+Rows = Iterable[int] | np.ndarray  # indices from 0, or a mask
+
+
+class Source(NamedTuple):
+    path: Path | None  # None for pasted text
+    reading: "Reading"
+
+
+def name_key(name: str) -> str:
+    """A column's name as it is compared."""
+    return folded(normalize("NFC", name))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    names: tuple[str, ...] = ()
+    contents: tuple[Contents, ...] = ()
+    name: str = ""
+    id: str = field(default_factory=lambda: uuid4().hex)
+    source: Source | None = None
+    edited: bool = False  # by hand, since it was read
+    order: np.ndarray | None = None  # which of the stored rows it shows, after a sort or a filter
+    row_numbers: range | np.ndarray | None = None  # None counts from 1
+    _results: dict[object, Any] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def from_columns(cls, columns: Mapping[str, Sequence[object] | np.ndarray], name: str = "") -> "Table":
+        """A table of numbers, text, truth values and dates, where "" and None are missing."""
+        for column, values in columns.items():
+            if not isinstance(values, list | tuple | range | np.ndarray):
+                raise InputError(f'The column "{column}" must be a list, such as [7, 9].', column=column)
+        contents = tuple(Contents(Cells.of(values), Notation()) for values in columns.values())
+        table = cls(tuple(column.strip() for column in columns), contents, name)
+        for column, values in columns.items():
+            table._check_length(column, len(values))
+        return table
+
+    def to_columns(self) -> dict[str, list[Value]]:
+        """The inverse of `from_columns`."""
+        return {name: list(map(value_of, self.column(name).stored_cells())) for name in self.names}
+
+    def __repr__(self) -> str:
+        return f"Table({self.name!r}, {self.rows} rows of {list(self.names)})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.id, self.key, self.name, self.source, self.edited
+
+    @property
+    def key(self) -> str:
+        """A fingerprint of the cells and how they are read, the same in every process."""
+        if "key" not in self._results:
+            order = b"" if self.order is None else b"order" + self.order.astype("<i4").tobytes()
+            names = repr(self.names).encode("utf-8", "replace")
+            self._results["key"] = digest(names, *(contents.digest for contents in self.contents), order).hex()
+        return self._results["key"]
+
+    @property
+    def rows(self) -> int:
+        if self.order is not None:
+            return len(self.order)
+        return len(self.contents[0].cells) if self.contents else 0
+
+    def row_number(self, row: int) -> int:
+        """Where the user finds a row: its line in the file, or its place in a typed or rearranged table."""
+        return int(row + 1 if self.row_numbers is None else self.row_numbers[row])
+
+    def has(self, name: str) -> bool:
+        return name_key(name) in self._places()
+
+    def index(self, name: str | int) -> int:
+        """The place of a column, given by its name or already by its place."""
+        if isinstance(name, int):
+            return name
+        places = self._places().get(name_key(name), [])
+        if not places:
+            table = f'"{self.name}"' if self.name else "The table"
+            raise InputError(f'{table} has no column "{name}". {suggestion(name, self.names)}'.strip(), column=name)
+        exact = [place for place in places if self.names[place] == name.strip()]
+        if len(exact or places) > 1:
+            which = " and ".join(str(place + 1) for place in places[:2])
+            raise InputError(f'The name "{name}" heads columns {which}. Rename one of them.', column=name)
+        return (exact or places)[0]
+
+    def column(self, name: str | int) -> Column:
+        index = self.index(name)
+        column = self._results.get(index)
+        if column is None:
+            column = self._results[index] = Column(
+                self.names[index], self.contents[index], self.order, self.row_numbers
+            )
+        return column
+
+    def _places(self) -> dict[str, list[int]]:
+        places = self._results.get("places")
+        if places is None:
+            places = {}
+            for place, name in enumerate(self.names):
+                places.setdefault(name_key(name), []).append(place)
+            self._results["places"] = places
+        return places
+
+    def take(self, rows: Rows) -> "Table":
+        """Some rows, which keep their numbers."""
+        picked = self._indices(rows)
+        numbers = range(1, self.rows + 1) if self.row_numbers is None else self.row_numbers
+        kept = picked + numbers.start if isinstance(numbers, range) else numbers[picked]
+        return replace(self, order=picked if self.order is None else self.order[picked], row_numbers=kept)
+
+    def with_cell(self, row: int, name: str | int, value: object) -> "Table":
+        return self.with_cells({name: {row: value}})
+
+    def with_cells(self, changes: Mapping[Any, Mapping[int, object]]) -> "Table":
+        """Set cells, given by column (name or place) and then by row."""
+        contents = list(self.contents)
+        for name, values in changes.items():
+            old = contents[index := self.index(name)]
+            rows = self._indices(list(values))
+            places = (rows if self.order is None else self.order[rows]).tolist()
+            cells = old.cells.replacing(dict(zip(places, map(stored, values.values()), strict=True)))
+            contents[index] = Contents(cells, old.notation)
+        return self.changed(contents=tuple(contents))
+
+    def with_rows_added(self, rows: Sequence[Mapping[str, object]], at: int | None = None) -> "Table":
+        """Add rows at the end, or before the row `at`. A new name adds a column; one left out gets an empty cell."""
+        table = self
+        for name in dict.fromkeys(name for row in rows for name in row):
+            table = table if table.has(name) else table.with_column(name, [None] * table.rows)
+        if not table.contents:
+            return table
+        placed = [{table.index(name): stored(value) for name, value in row.items()} for row in rows]
+        at = table.rows if at is None else at
+        start, order = at, table.order
+        if order is not None:
+            start = len(table.contents[0].cells)
+            order = np.insert(order, at, np.arange(start, start + len(rows)))
+        contents = tuple(
+            Contents(old.cells.inserting(start, [row.get(index, "") for row in placed]), old.notation)
+            for index, old in enumerate(table.contents)
+        )
+        return table.changed(contents=contents, order=order, row_numbers=None)
+
+    def without_rows(self, rows: Rows) -> "Table":
+        kept = np.ones(self.rows, bool)
+        kept[self._indices(rows)] = False
+        if self.order is not None:
+            return self.changed(order=self.order[kept], row_numbers=None)
+        contents = tuple(Contents(old.cells.keeping(kept), old.notation) for old in self.contents)
+        return self.changed(contents=contents, row_numbers=None)
+
+    def with_column(self, name: str, values: Sequence[object] | np.ndarray) -> "Table":
+        """Replace the column of that name, or else add one at the end."""
+        if not self.contents:
+            only = Contents(Cells.of(values), Notation())
+            return self.changed(names=(name.strip(),), contents=(only,), order=None, row_numbers=None)
+        self._check_length(name, len(values))
+        if self.order is not None:
+            spread = np.full(len(self.contents[0].cells), None)
+            spread[self.order] = np.array(values, object)
+            values = spread
+        index = self.index(name) if self.has(name) else len(self.names)
+        new = Contents(Cells.of(values), Notation())
+        names = self.names if self.has(name) else (*self.names, name.strip())
+        return self.changed(names=names, contents=(*self.contents[:index], new, *self.contents[index + 1 :]))
+
+    def changed(self, **parts: Any) -> "Table":
+        """The table after an edit by hand. This one may now rest among the undo steps, so it drops its typed arrays."""
+        table = replace(self, edited=True, **parts)
+        for index in range(len(self.contents)):
+            self._results.pop(index, None)
+        for contents in set(self.contents).difference(table.contents):
+            contents.forget()
+        return table
+
+    def _indices(self, rows: Rows) -> np.ndarray:
+        given = rows if isinstance(rows, np.ndarray) else np.array(list(rows))
+        return np.arange(self.rows, dtype=np.int32)[given if given.dtype == bool else given.astype(np.intp)]
+
+    def _check_length(self, name: str, length: int) -> None:
+        if length != self.rows:
+            raise InputError(
+                f'The columns differ in length: "{self.names[0]}" has {self.rows} rows and "{name}" has {length}. '
+                'Give each the same number, with "" for a missing value.',
+                column=name,
+            )
