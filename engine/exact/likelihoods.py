@@ -1,0 +1,188 @@
+"""What the data say about one unknown, held as sufficient statistics."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.arrays import Array, Interval, elementwise
+from engine.beliefs.belief import Belief
+from engine.beliefs.families import Beta, Gamma, Normal
+from engine.beliefs.real import LOG_ROOT_TAU
+from engine.beliefs.whole import log_choose
+
+
+class Likelihood(ABC):
+    """The probability of the rows, as a function of the unknown."""
+
+    @property
+    @abstractmethod
+    def support(self) -> Interval: ...
+
+    @property
+    @abstractmethod
+    def empty(self) -> bool:
+        """Whether there are no data, so that every value is equally likely."""
+
+    @abstractmethod
+    def normalised(self) -> Belief | None:
+        """The likelihood scaled to area 1, or None if there are no data or the area is infinite."""
+
+    @abstractmethod
+    def _log(self, x: Array) -> Array: ...
+
+    @overload
+    def log(self, x: float) -> float: ...
+    @overload
+    def log(self, x: Array) -> Array: ...
+    def log(self, x: float | Array) -> float | Array:
+        """The log probability of the rows, constants included."""
+        low, high = self.support
+        return elementwise(lambda v: np.where((v >= low) & (v <= high), self._log(v), -np.inf), x)
+
+    @property
+    def landmarks(self) -> Array:
+        """Points that cover the values which the data favour."""
+        shape = self.normalised()
+        return np.empty(0) if shape is None else shape.landmarks
+
+
+@dataclass(frozen=True)
+class BinomialLikelihood(Likelihood):
+    """rate^successes × (1 − rate)^failures."""
+
+    successes: float = 0
+    trials: float = 0
+    log_constant: float = 0.0
+
+    @classmethod
+    def of(cls, successes: Array, trials: Array) -> "BinomialLikelihood":
+        """From rows, with their binomial coefficients."""
+        mixed = (successes > 0) & (successes < trials)
+        constant = log_choose(trials[mixed], successes[mixed]).sum()
+        return cls(float(successes.sum()), float(trials.sum()), float(constant))
+
+    @property
+    def failures(self) -> float:
+        return self.trials - self.successes
+
+    @property
+    def support(self) -> Interval:
+        return 0.0, 1.0
+
+    @property
+    def empty(self) -> bool:
+        return self.trials == 0
+
+    def normalised(self) -> Belief | None:
+        return None if self.empty else Beta(self.successes + 1, self.failures + 1)
+
+    def _log(self, x: Array) -> Array:
+        return special.xlogy(self.successes, x) + special.xlog1py(self.failures, -x) + self.log_constant
+
+    def __add__(self, other: "BinomialLikelihood") -> "BinomialLikelihood":
+        return BinomialLikelihood(
+            self.successes + other.successes, self.trials + other.trials, self.log_constant + other.log_constant
+        )
+
+
+@dataclass(frozen=True)
+class PoissonLikelihood(Likelihood):
+    """rate^events × exp(−rate × exposure). For waiting times, the exposure is the total time and the constant is 0."""
+
+    events: float = 0
+    exposure: float = 0
+    log_constant: float = 0.0
+
+    @classmethod
+    def of(cls, counts: Array, exposures: Array) -> "PoissonLikelihood":
+        """From rows of counts, with their constants."""
+        constant = (special.xlogy(counts, exposures) - special.gammaln(counts + 1)).sum()
+        return cls(float(counts.sum()), float(exposures.sum()), float(constant))
+
+    @property
+    def support(self) -> Interval:
+        return 0.0, math.inf
+
+    @property
+    def empty(self) -> bool:
+        return self.exposure == 0 and self.events == 0
+
+    def normalised(self) -> Belief | None:
+        return Gamma(self.events + 1, self.exposure) if self.exposure else None
+
+    def _log(self, x: Array) -> Array:
+        return special.xlogy(self.events, x) - self.exposure * x + self.log_constant
+
+    def __add__(self, other: "PoissonLikelihood") -> "PoissonLikelihood":
+        return PoissonLikelihood(
+            self.events + other.events, self.exposure + other.exposure, self.log_constant + other.log_constant
+        )
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """How many values there are, their mean, and the sum of their squared distances from it."""
+
+    count: float = 0
+    mean: float = 0.0
+    squares: float = 0.0
+
+    @classmethod
+    def of(cls, values: Array) -> "Measurements":
+        if not len(values):
+            return cls()
+        offsets = values - values[0]  # identical values then have no spread at all, rather than rounding noise
+        shift = offsets.mean()
+        return cls(len(values), float(values[0] + shift), float(np.square(offsets - shift).sum()))
+
+    @property
+    def empty(self) -> bool:
+        return self.count == 0
+
+    def __add__(self, other: "Measurements") -> "Measurements":
+        if self.empty or other.empty:
+            return other if self.empty else self
+        count, gap = self.count + other.count, other.mean - self.mean
+        squares = self.squares + other.squares + gap * gap * self.count * other.count / count
+        return Measurements(count, self.mean + gap * other.count / count, squares)
+
+
+@dataclass(frozen=True)
+class NormalLikelihood(Likelihood):
+    """Of the mean of measurements whose sd is known."""
+
+    data: Measurements
+    sd: float
+
+    @classmethod
+    def of(cls, values: Array, sd: float) -> "NormalLikelihood":
+        return cls(Measurements.of(values), sd)
+
+    @property
+    def log_constant(self) -> float:
+        return -self.data.count * (math.log(self.sd) + LOG_ROOT_TAU) - self.data.squares / self.sd / self.sd / 2
+
+    @property
+    def standard_error(self) -> float:
+        return self.sd / math.sqrt(self.data.count)
+
+    @property
+    def support(self) -> Interval:
+        return -math.inf, math.inf
+
+    @property
+    def empty(self) -> bool:
+        return self.data.empty
+
+    def normalised(self) -> Belief | None:
+        return None if self.empty else Normal(self.data.mean, self.standard_error)
+
+    def _log(self, x: Array) -> Array:
+        return self.log_constant - self.data.count / 2 * ((x - self.data.mean) / self.sd) ** 2
+
+    def __add__(self, other: "NormalLikelihood") -> "NormalLikelihood":
+        return NormalLikelihood(self.data + other.data, self.sd)
