@@ -14,6 +14,10 @@ from engine.tables.notation import AmbiguityError, Choice, Kind, Notation, Parse
 from engine.tables.numerals import MARKS, is_number, number
 
 _OR_MISSING = "or empty the cell if the value is missing."
+_UNAMBIGUOUSLY = {
+    "decimal": "Leave out thousands marks, and write decimals with a point.",
+    "day_first": "Write dates like 2026-02-01.",
+}
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -101,7 +105,7 @@ class Column(Remembering):
     def _ambiguity(self, row: int, key: str, choices: tuple[Choice, Choice], remedy: str) -> AmbiguityError:
         either = f"{choices[0].label} or {choices[1].label}"
         return AmbiguityError(
-            f"{self._holds(row)}, which could be {either}. {remedy}",
+            f"{self._holds(row)}, which could be {either}. {remedy if self.name else _UNAMBIGUOUSLY[key]}",
             question=f"{self._holds(row)}. Is that {either}?",
             key=key,
             choices=choices,

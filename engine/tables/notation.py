@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,11 +17,14 @@ SPREADSHEET_ERRORS = frozenset(
     | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#¡valor!", "#¡div/0!", "#n/b"}
 )
 MISSING_WORDS = frozenset({"na", "n/a", "nan", "null"})
+_PLAIN_WIDTH = {0xFEFF: None, 0x200B: None} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def folded(text: str) -> str:
-    """Text as it is compared: whatever its letter case and stray spaces."""
-    return " ".join(text.replace("\ufeff", "").replace("\u200b", "").split()).casefold()
+    """Text as it is compared: whatever its letter case, stray spaces and way of storing accents."""
+    if not text.isascii():
+        text = normalize("NFC", text.translate(_PLAIN_WIDTH))
+    return " ".join(text.split()).casefold()
 
 
 @dataclass(frozen=True)

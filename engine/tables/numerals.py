@@ -16,7 +16,7 @@ _PLAINER = str.maketrans(
     dict.fromkeys("−–‒‑﹣－", "-")
     | dict.fromkeys("\u00a0\u2007\u2008\u2009\u200a\u202f\u3000", " ")
     | dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
-    | dict(zip("’０１２３４５６７８９％", "'0123456789%", strict=True))
+    | dict(zip("’０１２３４５６７８９％．，", "'0123456789%.,", strict=True))
 )
 
 
@@ -33,7 +33,7 @@ def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _NO_GROUPS = str.maketrans("", "", ",. '")
 _PLAIN_BYTES = {mark: f"0123456789eE+-na{BETWEEN}{mark}".encode() for mark in MARKS}
-_MARK_IN_TEXT = re.compile(f"{BETWEEN}[^{EXACT}{BETWEEN}.,]*[.,]")
+_MARK_IN_TEXT = re.compile(f"{BETWEEN}[^{EXACT}{BETWEEN}.,．，]*[.,．，]")
 
 
 def number(cell: str, mark: Mark) -> float | None:
@@ -96,7 +96,7 @@ def _customary(cells: Cells, separator: str) -> Mark | None:
 
 
 def _has_mark(block: Block) -> bool:
-    return ("." in block.text or "," in block.text) and bool(_MARK_IN_TEXT.search(BETWEEN + block.text))
+    return any(mark in block.text for mark in ".,．，") and bool(_MARK_IN_TEXT.search(BETWEEN + block.text))
 
 
 def _under(mark: Mark, cells: Cells, notation: Notation) -> tuple[np.ndarray, np.ndarray]:

@@ -1,12 +1,27 @@
-"""How a file is to be read, where its cells do not say."""
+"""The one reader of data files and pasted text, for the window and the commands alike."""
 
-from typing import Annotated
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, NamedTuple
 
 import msgspec
 
-from engine.tables.notation import Kind, Mark
+from engine.errors import InputError, blaming
+from engine.tables import limits
+from engine.tables.cells import Cells, stored, written
+from engine.tables.column import Column
+from engine.tables.contents import Contents
+from engine.tables.delimited import decoded, text_grid
+from engine.tables.extraction import extract
+from engine.tables.grid import Grid, Progress
+from engine.tables.lists import Wanted, entries
+from engine.tables.notation import Kind, Mark, Notation
+from engine.tables.table import Source, Table
+from engine.tables.typed import read_whole
 
 Codes = tuple[str | int | float, ...]
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")  # for file dialogs; content decides
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -22,3 +37,119 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 
     def __hash__(self) -> int:
         return hash((self.sheet, self.decimal, self.day_first, self.header_row, self.separator))
+
+
+AS_FOUND = Reading()
+
+
+class Preview(NamedTuple):
+    """A table, and how it was found in its file. The rows left out are in `table.source.aside`."""
+
+    table: Table
+    top_rows: list[list[str]]  # as they stand in the file, from row 1
+    header_row: int  # from 1; 0 if there is none
+    separator: str | None  # None for a worksheet
+    sheet: str
+    sheets: tuple[str, ...]
+
+
+def read_table(path: Path | str, reading: Reading = AS_FOUND, progress: Progress | None = None) -> Table:
+    """`progress` is told the share done, and may raise to cancel."""
+    return preview_file(path, reading, progress).table
+
+
+def read_text(text: str, reading: Reading = AS_FOUND, name: str = "") -> Table:
+    """A table pasted from a spreadsheet."""
+    return preview_text(text, reading, name).table
+
+
+def read_list(text: str, kind: Wanted = None, reading: Reading = AS_FOUND) -> Column:
+    """A typed or pasted list with no header. `kind` is what it should hold, where "whole" means counts."""
+    found: list[object] = list(entries(text, kind))
+    if kind == "whole":
+        found = [_whole_if_possible(str(entry)) for entry in found]
+    return Column("", Contents(Cells.of(found), Notation(reading.decimal, reading.day_first)))
+
+
+def _whole_if_possible(entry: str) -> int | str:
+    try:
+        return read_whole(entry)
+    except InputError:
+        return entry
+
+
+def preview_file(path: Path | str, reading: Reading = AS_FOUND, progress: Progress | None = None) -> Preview:
+    path, progress = Path(path).absolute(), progress or (lambda share: None)
+    preview = _preview(_file_grid(path, reading, progress), reading, path.name, path)
+    progress(1.0)
+    return preview
+
+
+def preview_text(text: str, reading: Reading = AS_FOUND, name: str = "") -> Preview:
+    label = name or "Pasted data"
+    preview = _preview(text_grid(text, reading.separator, label, lambda share: None), reading, label, None)
+    return preview._replace(table=replace(preview.table, name=name))
+
+
+def sheet_names(path: Path | str) -> tuple[str, ...]:
+    """Empty for a text file."""
+    if not _start(Path(path)).startswith(_WORKBOOK_STARTS):
+        return ()
+    from engine.tables import workbook
+
+    return workbook.sheet_names(Path(path))
+
+
+def reloaded(table: Table, progress: Progress | None = None) -> Table:
+    """The table as its file now has it, under the same id and name. Edits by hand are lost."""
+    if table.source is None or table.source.path is None:
+        raise InputError("This table was typed or pasted, so it has no file to reload.")
+    return replace(read_table(table.source.path, table.source.reading, progress), id=table.id, name=table.name)
+
+
+def with_reading(table: Table, reading: Reading) -> Table:
+    """The same cells under another decimal mark, date order, missing codes or types. The file is not opened."""
+    with blaming("types"):
+        kinds = {table.index(name): kind for name, kind in reading.types.items()}
+    with blaming("missing"):
+        by_name = reading.missing if isinstance(reading.missing, dict) else {}
+        codes = {table.index(name): own for name, own in by_name.items()}
+    shared = () if isinstance(reading.missing, dict) else reading.missing
+    contents = []
+    for place, old in enumerate(table.contents):
+        missing = tuple(written(stored(code)) for code in codes.get(place, shared))
+        notation = replace(
+            old.notation, decimal=reading.decimal, day_first=reading.day_first, kind=kinds.get(place), missing=missing
+        )
+        contents.append(old if notation == old.notation else Contents(old.cells, notation))
+    source = table.source._replace(reading=reading) if table.source else Source(None, reading)
+    return replace(table, contents=tuple(contents), source=source)
+
+
+def _preview(grid: Grid, reading: Reading, name: str, path: Path | None) -> Preview:
+    table, header_row, aside = extract(grid, reading.header_row, name)
+    table = with_reading(replace(table, source=Source(path, reading, aside)), reading)
+    top_rows = [[written(cell) for cell in row] for row in grid.head]
+    return Preview(table, top_rows, header_row, grid.separator, grid.sheet, grid.sheets)
+
+
+def _file_grid(path: Path, reading: Reading, progress: Progress) -> Grid:
+    if _start(path).startswith(_WORKBOOK_STARTS):
+        from engine.tables.workbook import sheet_grid
+
+        return sheet_grid(path, reading.sheet, progress)
+    return text_grid(decoded(_start(path, limits.FILE_BYTES), path.name), reading.separator, path.name, progress)
+
+
+def _start(path: Path, length: int = 4) -> bytes:
+    """Up to `length` bytes of a file that is within the limit."""
+    try:
+        if not path.is_file():
+            raise InputError(f'There is no file "{path}". Check its name and folder.', field="data")
+        size = path.stat().st_size
+        limits.check(size, limits.FILE_BYTES, f'"{path.name}" has {{}} bytes')
+        with path.open("rb") as file:
+            return file.read(min(length, size))
+    except OSError as error:
+        message = f'"{path}" cannot be read: {error.strerror}. Close it in other programs, or open a copy.'
+        raise InputError(message, field="data") from error

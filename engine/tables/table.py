@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-from unicodedata import normalize
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -19,16 +18,21 @@ if TYPE_CHECKING:
     from engine.tables.reading import Reading
 
 Rows = Iterable[int] | np.ndarray  # indices from 0, or a mask
+Reason = Literal["title", "units", "total", "note", "repeated header"]
+
+
+class Aside(NamedTuple):
+    """A row of a file that is not data."""
+
+    row_number: int
+    reason: Reason
+    text: str
 
 
 class Source(NamedTuple):
     path: Path | None  # None for pasted text
     reading: "Reading"
-
-
-def name_key(name: str) -> str:
-    """A column's name as it is compared."""
-    return folded(normalize("NFC", name))
+    aside: tuple[Aside, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,13 +95,13 @@ class Table:
         return int(row + 1 if self.row_numbers is None else self.row_numbers[row])
 
     def has(self, name: str) -> bool:
-        return name_key(name) in self._places()
+        return folded(name) in self._places()
 
     def index(self, name: str | int) -> int:
         """The place of a column, given by its name or already by its place."""
         if isinstance(name, int):
             return name
-        places = self._places().get(name_key(name), [])
+        places = self._places().get(folded(name), [])
         if not places:
             table = f'"{self.name}"' if self.name else "The table"
             raise InputError(f'{table} has no column "{name}". {suggestion(name, self.names)}'.strip(), column=name)
@@ -121,7 +125,7 @@ class Table:
         if places is None:
             places = {}
             for place, name in enumerate(self.names):
-                places.setdefault(name_key(name), []).append(place)
+                places.setdefault(folded(name), []).append(place)
             self._results["places"] = places
         return places
 

@@ -1,0 +1,128 @@
+"""Text split by commas, semicolons, tabs or bars."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, groupby, islice
+
+from engine.errors import InputError
+from engine.tables import limits
+from engine.tables.cells import BETWEEN, BLOCK_ROWS, EXACT
+from engine.tables.dates import is_date
+from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row
+from engine.tables.numerals import is_number
+
+SEPARATORS = ("\t", ";", ",", "|")  # where two fit equally, the earlier wins
+_STATED = re.compile(r'"?sep=(.)"?[\t;, ]*[\r\n]', re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n?|\n")
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.IGNORECASE)
+_PIECE = 250_000  # characters
+
+
+def decoded(data: bytes, name: str) -> str:
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if len(_CONTROL.findall(text[:4000])) > 2 + len(text[:4000]) // 50 or _MARKUP.match(text[:4000]):
+        raise InputError(f'"{name}" is not a table of text or a workbook. Save the data as CSV or xlsx.', field="data")
+    return text
+
+
+def text_grid(text: str, separator: str | None, name: str, progress: Progress) -> Grid:
+    text = text.replace(BETWEEN, "").replace(EXACT, "").removeprefix("\ufeff").removesuffix("\x1a")
+    if separator is not None and (len(separator) > 1 or separator in ('"', "\r", "\n")):
+        raise InputError(
+            'The separator must be one character, such as ";" or "\\t", or "" for none.', field="separator"
+        )
+    if separator is None:
+        separator = _find_separator(text[: limits.LINE_CHARACTERS])
+    height = 1 + max(text.count("\n"), text.count("\r"))
+    limits.check(height + (text.count(separator) if separator else 0), limits.CELLS, f'"{name}" has {{}} cells')
+    chunks = _chunks(text, separator, name, progress)
+    first = next(chunks, [])
+    return Grid(first[:HEAD_ROWS], chain([first], chunks), height, separator)
+
+
+def _reader(lines: Iterator[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator or EXACT, skipinitialspace=True, strict=strict)
+
+
+def _pieces(text: str, name: str, progress: Progress) -> Iterator[io.StringIO]:
+    """Whole lines, a few thousand at a time, since one StringIO of it all would take four bytes a character."""
+    start = 0
+    while start < len(text):
+        line_end = _LINE_END.search(text, start + _PIECE, start + _PIECE + limits.LINE_CHARACTERS)
+        end = line_end.end() if line_end else len(text)
+        limits.check(end - start - _PIECE, limits.LINE_CHARACTERS, f'"{name}" has a line of over {{}} characters')
+        progress(start / len(text))
+        yield io.StringIO(text[start:end], newline="")
+        start = end
+
+
+def _chunks(text: str, separator: str, name: str, progress: Progress) -> Iterator[list[Row]]:
+    def rows(strict: bool) -> Iterator[list[str]]:
+        return _reader(chain.from_iterable(_pieces(text, name, progress)), separator, strict=strict)
+
+    done = 0
+    with suppress(csv.Error):
+        strict_rows = rows(strict=True)
+        while chunk := list[Row](islice(strict_rows, BLOCK_ROWS)):
+            done += len(chunk)
+            yield chunk
+        return
+    sloppy_rows = _single_lines(islice(rows(strict=False), done, None), done, name)
+    while chunk := list[Row](islice(sloppy_rows, BLOCK_ROWS)):
+        yield chunk
+
+
+def _single_lines(rows: Iterator[Row], done: int, name: str) -> Iterator[Row]:
+    """Quotes may be sloppy, or may hold line breaks, but not both: a stray quote would swallow the rows after it."""
+    with suppress(csv.Error):
+        for row in rows:
+            if any(_LINE_END.search(cell.rstrip()) for cell in row):
+                break
+            done += 1
+            yield row
+        else:
+            return
+    raise InputError(
+        f'Row {done + 1} of "{name}" has a quotation mark that is not closed properly, or a cell of more than '
+        f"{csv.field_size_limit():,} characters. Correct that row.",
+        field="data",
+    )
+
+
+def _find_separator(text: str) -> str:
+    """The separator that splits the longest run of lines, or "" if the text is one column."""
+    if stated := _STATED.match(text):
+        return stated[1]
+    lines = [line for line in islice(io.StringIO(text, newline=""), HEAD_ROWS) if line.strip(" \r\n")]
+    splits = {separator: _split(lines, separator) for separator in SEPARATORS}
+    runs = {separator: _longest_run(rows) for separator, rows in splits.items()}
+    separator = max(SEPARATORS, key=lambda candidate: len(runs[candidate]))
+    rows, run = splits[separator], runs[separator]
+    whole = _split(lines, "")
+    if not run or (separator == "," and all(_is_value(row[0]) for row in whole[run[0] : run[-1] + 1])):
+        return ""
+    holds_values = any(_is_value(cell) for index in run[1:] for cell in rows[index][:20])
+    heads_short_rows = run[0] == 0 and len(rows) > 1 and _is_value(rows[1][0])
+    return separator if holds_values or heads_short_rows or 2 * len(run) > len(rows) else ""
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(_reader(iter(lines), separator))
+    return rows
+
+
+def _longest_run(rows: list[list[str]]) -> list[int]:
+    runs = (list(run) for split, run in groupby(range(len(rows)), lambda index: len(rows[index]) > 1) if split)
+    return max(runs, key=len, default=[])
+
+
+def _is_value(text: str) -> bool:
+    return is_number(text.strip()) or is_date(text)
