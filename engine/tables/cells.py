@@ -90,6 +90,11 @@ class Cells:
     def of(cls, values: Iterable[object]) -> "Cells":
         return cls(packed([stored(value) for value in values]))
 
+    @classmethod
+    def empty(cls, rows: int) -> "Cells":
+        full, rest = divmod(rows, BLOCK_ROWS)
+        return cls(packed([""] * BLOCK_ROWS) * full + packed([""] * rest))
+
     def __len__(self) -> int:
         return self._starts[-1]
 

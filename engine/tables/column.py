@@ -70,6 +70,25 @@ class Column(Remembering):
         """A column of 0 and 1 is `yes_no`; `numbers` reads every such column too."""
         return self.contents.kind()
 
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark that a column of numbers is read with; None if it needs none, or it is ambiguous."""
+        return str(mark) if self.kind == "number" and (mark := self.contents.numbers().convention) else None
+
+    @property
+    def day_first(self) -> bool | None:
+        """The order that a column of dates is read in; None if it needs none, or it is ambiguous."""
+        order = self.contents.dates().convention if self.kind == "date" else None
+        return None if order is None else bool(order)
+
+    def problem(self) -> InputError | None:
+        """What stops the column from being read as its kind. An unnamed success is for the analysis to settle."""
+        try:
+            {"number": self.numbers, "date": self.dates}.get(self.kind, self.labels)()
+        except InputError as error:
+            return error
+        return None
+
     def numbers(self) -> np.ndarray:
         return self._once("numbers", self._numbers)
 
@@ -85,14 +104,15 @@ class Column(Remembering):
         wanted = tuple(label for value in given if (label := written(stored(value))))
         return self._once(("yes_no", wanted), lambda: self._yes_no(wanted))
 
+    def own_rows(self, array: np.ndarray) -> np.ndarray:
+        """This column's part of an array that has an entry for each cell of `contents`."""
+        return array if self._order is None else array[self._order]
+
     def _stored(self, row: int) -> str:
         return self.contents.cells[int(row if self._order is None else self._order[row])]
 
-    def _own(self, array: np.ndarray) -> np.ndarray:
-        return array if self._order is None else array[self._order]
-
     def _first(self, mask: np.ndarray) -> int | None:
-        own = self._own(mask)
+        own = self.own_rows(mask)
         return int(own.argmax()) if own.any() else None
 
     def _holds(self, row: int) -> str:
@@ -123,7 +143,7 @@ class Column(Remembering):
             point, comma = (Choice(mark, f"{number(self._stored(row), mark):.12g}") for mark in MARKS)
             remedy = 'Say which is the decimal mark: put decimal = "." or decimal = "," beside data in the recipe.'
             raise self._ambiguity(row, "decimal", (point, comma), remedy)
-        return _read_only(self._own(parsed.values))
+        return _read_only(self.own_rows(parsed.values))
 
     def _number_fault(self, row: int, parsed: Parsed) -> str:
         if is_number(self._stored(row)) and isinstance(parsed.convention, str):
@@ -142,7 +162,7 @@ class Column(Remembering):
             day_first, month_first = (f"{day.day} {day:%B %Y}" for day in days)
             remedy = "Say which comes first: put day_first = true or day_first = false beside data in the recipe."
             raise self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
-        return _read_only(self._own(parsed.values))
+        return _read_only(self.own_rows(parsed.values))
 
     def _labels(self) -> Labels:
         labels = self.contents.labels() if self._order is None else among(self.contents.labels(), self._order)

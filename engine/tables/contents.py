@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from engine.tables.cells import Cells, digest, written
+from engine.tables.cells import Cells, digest, packed, stored, written
 from engine.tables.dates import is_date, parse_dates
 from engine.tables.labels import Labels, parse_labels, spells_yes_no
 from engine.tables.notation import Kind, Notation, Parsed, folded
-from engine.tables.numerals import is_number, parse_numbers
+from engine.tables.numerals import MARKS, is_number, number, parse_numbers
 
 T = TypeVar("T")
 _LEADING_ZERO = re.compile(r"0[0-9]+")
@@ -51,6 +51,19 @@ class Contents(Remembering):
         """The labels that are not markers of a missing value."""
         missing = self.notation.missing_values()
         return [name for name in names if folded(name) not in missing]
+
+    def cell_for(self, value: object) -> str:
+        """A cell typed by hand. A number with the other decimal mark is kept as its value, and upsets no others."""
+        cell = stored(value)
+        if "." not in cell and "," not in cell:
+            return cell
+        readings = {mark: value for mark in MARKS if (value := number(cell, mark)) is not None}
+        if len(readings) == 1 and self.kind() == "number" and self._sampled_mark() not in (None, *readings):
+            return stored(*readings.values())
+        return cell
+
+    def _sampled_mark(self) -> object:
+        return self._once("mark", lambda: parse_numbers(Cells(packed(self.cells.sample())), self.notation).convention)
 
     def kind(self) -> Kind:
         return self.notation.kind or self._once("kind", self._evident_kind)

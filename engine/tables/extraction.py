@@ -11,6 +11,7 @@ from engine.tables import limits
 from engine.tables.cells import BETWEEN, Block, Cells, written
 from engine.tables.contents import Contents
 from engine.tables.footer import quoted, rows_aside
+from engine.tables.formulas import revived
 from engine.tables.grid import HEAD_ROWS, Grid, Row
 from engine.tables.header import Header, find_header
 from engine.tables.notation import Notation
@@ -24,15 +25,18 @@ class Extracted(NamedTuple):
     aside: tuple[Aside, ...]
 
 
-def extract(grid: Grid, header_row: int | None, name: str) -> Extracted:
+def extract(grid: Grid, name: str, header_row: int | None, *, all_rows: bool) -> Extracted:
+    """With `all_rows`, no row below the header is set aside."""
     if header_row and header_row > len(grid.head):
         message = f"The header cannot be row {header_row}: choose one of the first {min(len(grid.head), HEAD_ROWS)}."
         raise InputError(message, field="header_row")
     width = max(map(len, grid.head), default=0)
     limits.check(width, limits.COLUMNS, f'"{name}" has {{}} columns')
     header = find_header(grid.head, header_row)
+    if all_rows and header.has_units:
+        header = header._replace(data_start=header.data_start - 1, has_units=False)
     if header.row is not None:
-        names = [" ".join(written(cell).split()) for cell in grid.head[header.row]]
+        names = [revived(" ".join(written(cell).split())) for cell in grid.head[header.row]]
     else:
         names = [""] * width
     limits.check(len(names) * grid.height, limits.CELLS, f'"{name}" has {{}} cells')
@@ -40,7 +44,7 @@ def extract(grid: Grid, header_row: int | None, name: str) -> Extracted:
     for first_number, chunk in _numbered(grid, header.data_start):
         packing.add(chunk, first_number)
     table = packing.table(names, Notation(separator=grid.separator or ""), name)
-    below = rows_aside(table)
+    below = {} if all_rows else rows_aside(table)
     _check_overlong(packing.overlong, {aside.row_number for aside in below.values()}, grid, len(names), name)
     table = _finished(table, list(below))
     header_number = 0 if header.row is None else header.row + 1
@@ -81,7 +85,8 @@ class _Packing:
         if len(numbers):
             self.row_numbers.append(numbers)
             for blocks, column in zip(self.blocks, columns, strict=True):
-                blocks.append(Block.joined(BETWEEN.join(column), len(column)))
+                text = BETWEEN.join(column)
+                blocks.append(Block.joined(BETWEEN.join(map(revived, column)) if "'" in text else text, len(column)))
 
     def _fitted(self, row: Row, number: int) -> Row:
         width = len(self.blocks)
@@ -121,5 +126,5 @@ def _finished(table: Table, aside: list[int]) -> Table:
         tuple(name or f"Column {place}" for place, (name, _) in enumerate(used, 1)),
         tuple(Contents(old.cells, replace(old.notation, file_decimal=mark)) for _, old in used),
         table.name,
-        row_numbers=range(numbers[0], numbers[-1] + 1) if unbroken else numbers,
+        row_numbers=range(int(numbers[0]), int(numbers[-1]) + 1) if unbroken else numbers,
     )

@@ -1,8 +1,9 @@
 """The one reader of data files and pasted text, for the window and the commands alike."""
 
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
 
@@ -19,6 +20,7 @@ from engine.tables.notation import Kind, Mark, Notation
 from engine.tables.table import Source, Table
 from engine.tables.typed import read_whole
 
+T = TypeVar("T")
 Codes = tuple[str | int | float, ...]
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")  # for file dialogs; content decides
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -34,6 +36,7 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     separator: str | None = None  # "" = one column
     missing: Codes | dict[str, Codes] = ()  # for every column, or by column
     types: dict[str, Kind] = {}
+    all_rows: bool = False  # take every row below the header as data, even one that looks like a total or a note
 
     def __hash__(self) -> int:
         return hash((self.sheet, self.decimal, self.day_first, self.header_row, self.separator))
@@ -109,26 +112,37 @@ def reloaded(table: Table, progress: Progress | None = None) -> Table:
 
 def with_reading(table: Table, reading: Reading) -> Table:
     """The same cells under another decimal mark, date order, missing codes or types. The file is not opened."""
-    with blaming("types"):
-        kinds = {table.index(name): kind for name, kind in reading.types.items()}
-    with blaming("missing"):
-        by_name = reading.missing if isinstance(reading.missing, dict) else {}
-        codes = {table.index(name): own for name, own in by_name.items()}
-    shared = () if isinstance(reading.missing, dict) else reading.missing
-    contents = []
-    for place, old in enumerate(table.contents):
-        missing = tuple(written(stored(code)) for code in codes.get(place, shared))
-        notation = replace(
-            old.notation, decimal=reading.decimal, day_first=reading.day_first, kind=kinds.get(place), missing=missing
-        )
-        contents.append(old if notation == old.notation else Contents(old.cells, notation))
+    before = table.source.reading if table.source else AS_FOUND
+    notations = [replace(old.notation, decimal=reading.decimal, day_first=reading.day_first) for old in table.contents]
+    if reading.types != before.types:
+        kinds = _by_place(table, reading.types, before.types, "types")
+        notations = [replace(old, kind=kinds.get(place)) for place, old in enumerate(notations)]
+    if reading.missing != before.missing:
+        codes = _by_place(table, reading.missing, before.missing, "missing")
+        shared = () if isinstance(reading.missing, dict) else reading.missing
+        notations = [
+            replace(old, missing=tuple(written(stored(code)) for code in codes.get(place, shared)))
+            for place, old in enumerate(notations)
+        ]
+    contents = tuple(
+        old if notation == old.notation else Contents(old.cells, notation)
+        for old, notation in zip(table.contents, notations, strict=True)
+    )
     source = table.source._replace(reading=reading) if table.source else Source(None, reading)
-    return replace(table, contents=tuple(contents), source=source)
+    return replace(table, contents=contents, source=source)
+
+
+def _by_place(table: Table, by_name: dict[str, T] | Codes, before: Container[object], key: str) -> dict[int, T]:
+    """A name that was there `before` may be of a column since renamed or deleted. Any other must exist."""
+    if not isinstance(by_name, dict):
+        return {}
+    with blaming(key):
+        return {table.index(name): value for name, value in by_name.items() if table.has(name) or name not in before}
 
 
 def _preview(grid: Grid, reading: Reading, name: str, path: Path | None) -> Preview:
-    table, header_row, aside = extract(grid, reading.header_row, name)
-    table = with_reading(replace(table, source=Source(path, reading, aside)), reading)
+    table, header_row, aside = extract(grid, name, reading.header_row, all_rows=reading.all_rows)
+    table = with_reading(replace(table, source=Source(path, AS_FOUND, aside)), reading)
     top_rows = [[written(cell) for cell in row] for row in grid.head]
     return Preview(table, top_rows, header_row, grid.separator, grid.sheet, grid.sheets)
 

@@ -9,7 +9,7 @@ from uuid import uuid4
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.tables.cells import Cells, Value, digest, stored, value_of
+from engine.tables.cells import Cells, Value, digest, value_of
 from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.notation import Notation, folded
@@ -45,6 +45,7 @@ class Table:
     edited: bool = False  # by hand, since it was read
     order: np.ndarray | None = None  # which of the stored rows it shows, after a sort or a filter
     row_numbers: range | np.ndarray | None = None  # None counts from 1
+    notes: tuple[str, ...] = ()  # sentences for a finding, on rows left out in making this table
     _results: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -146,7 +147,7 @@ class Table:
             old = contents[index := self.index(name)]
             rows = self._indices(list(values))
             places = (rows if self.order is None else self.order[rows]).tolist()
-            cells = old.cells.replacing(dict(zip(places, map(stored, values.values()), strict=True)))
+            cells = old.cells.replacing(dict(zip(places, map(old.cell_for, values.values()), strict=True)))
             contents[index] = Contents(cells, old.notation)
         return self.changed(contents=tuple(contents))
 
@@ -157,14 +158,14 @@ class Table:
             table = table if table.has(name) else table.with_column(name, [None] * table.rows)
         if not table.contents:
             return table
-        placed = [{table.index(name): stored(value) for name, value in row.items()} for row in rows]
+        placed = [{table.index(name): value for name, value in row.items()} for row in rows]
         at = table.rows if at is None else at
         start, order = at, table.order
         if order is not None:
             start = len(table.contents[0].cells)
             order = np.insert(order, at, np.arange(start, start + len(rows)))
         contents = tuple(
-            Contents(old.cells.inserting(start, [row.get(index, "") for row in placed]), old.notation)
+            Contents(old.cells.inserting(start, [old.cell_for(row.get(index)) for row in placed]), old.notation)
             for index, old in enumerate(table.contents)
         )
         return table.changed(contents=contents, order=order, row_numbers=None)
@@ -172,10 +173,13 @@ class Table:
     def without_rows(self, rows: Rows) -> "Table":
         kept = np.ones(self.rows, bool)
         kept[self._indices(rows)] = False
+        order = None
         if self.order is not None:
-            return self.changed(order=self.order[kept], row_numbers=None)
+            shown, kept = self.order[kept], np.zeros(len(self.contents[0].cells), bool)
+            kept[shown] = True
+            order = (np.cumsum(kept, dtype=np.int32) - 1)[shown]
         contents = tuple(Contents(old.cells.keeping(kept), old.notation) for old in self.contents)
-        return self.changed(contents=contents, row_numbers=None)
+        return self.changed(contents=contents, order=order, row_numbers=None)
 
     def with_column(self, name: str, values: Sequence[object] | np.ndarray) -> "Table":
         """Replace the column of that name, or else add one at the end."""

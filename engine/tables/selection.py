@@ -1,0 +1,134 @@
+"""What one analysis takes from a table: some of its rows, perhaps counted or summed by period or group."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+
+from engine.errors import InputError, blaming
+from engine.tables import limits
+from engine.tables.conditions import Condition, dates_meeting, rows_meeting
+from engine.tables.notation import folded
+from engine.tables.table import Table
+
+Period = Literal["day", "week", "month"]
+COUNT, DAYS = "count", "days"  # the columns that a tally adds
+
+
+class Tally(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One row for each period of the column `date`, each label of the column `group`, or each pair of them."""
+
+    date: str = ""
+    period: Period = "day"
+    group: str = ""
+    sums: tuple[str, ...] = ()  # columns to add up
+
+
+class Selection(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    where: tuple[Condition, ...] = ()  # a row must meet them all
+    tally: Tally | None = None
+
+
+class _Axis(NamedTuple):
+    codes: np.ndarray  # of each row; -1 = missing
+    size: int
+    columns: dict[str, np.ndarray]  # what describes each code
+
+
+def select(table: Table, selection: Selection) -> Table:
+    return _selected(table, selection) if selection.where or selection.tally else table
+
+
+@lru_cache(maxsize=8)
+def _selected(table: Table, selection: Selection) -> Table:
+    rows = table
+    for index, condition in enumerate(selection.where):
+        with blaming(f"select.where.{index}"):
+            rows = rows.take(rows_meeting(rows.column(condition.column), condition))
+    if selection.tally is None:
+        return rows
+    with blaming("select.tally"):
+        return _tallied(table, rows, selection.tally, selection.where)
+
+
+def _tallied(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ...]) -> Table:
+    if not tally.date and not tally.group:
+        raise InputError("Choose a column of dates or of groups to count the rows by.")
+    whole = _Axis(np.zeros(rows.rows, int), 1, {})
+    periods = _periods(table, rows, tally, where) if tally.date else whole
+    groups = _groups(rows, tally.group) if tally.group else whole
+    size = periods.size * groups.size
+    limits.check(size, limits.PERIODS, "Counting so would give {} rows", "Choose a longer period, or check the dates.")
+    summed = {rows.column(name).name: rows.column(name).numbers() for name in tally.sums}
+    placed = (periods.codes >= 0) & (groups.codes >= 0)
+    used = np.logical_and.reduce([placed, *(~np.isnan(values) for values in summed.values())])
+    bins = periods.codes.astype(np.int64) * groups.size + groups.codes
+    counts = np.bincount(bins[used], minlength=size)
+    # A period whose rows all lack a value is unknown, not zero.
+    unknown = (counts == 0) & (np.bincount(bins[placed], minlength=size) > 0)
+    columns = {name: np.repeat(values, groups.size) for name, values in periods.columns.items()}
+    totals = [(COUNT, counts), *((name, np.bincount(bins[used], v[used], size)) for name, v in summed.items())]
+    for name, values in groups.columns.items():
+        columns[_unused(name, columns)] = np.tile(values, periods.size)
+    for name, values in totals:
+        columns[_unused(name, columns)] = np.where(unknown, np.nan, values)
+    notes = _left_out(rows, used, [tally.date, tally.group, *summed])
+    return replace(Table.from_columns(columns, table.name), id=table.id, notes=notes)
+
+
+def _unused(name: str, columns: dict[str, np.ndarray]) -> str:
+    return _unused(f"{name} total", columns) if folded(name) in map(folded, columns) else name
+
+
+def _left_out(rows: Table, used: np.ndarray, names: list[str]) -> tuple[str, ...]:
+    if used.all():
+        return ()
+    needed = " or ".join(f'"{name}"' for name in names if name)
+    lacking, first = int((~used).sum()), rows.row_number(int(used.argmin()))
+    if lacking == 1:
+        return (f"Row {first} has no {needed}, so it was left out of the counting.",)
+    return (f"{lacking:,} rows have no {needed}, so they were left out of the counting. The first is row {first}.",)
+
+
+def _groups(rows: Table, name: str) -> _Axis:
+    column = rows.column(name)
+    codes, names = column.labels()
+    return _Axis(codes, len(names), {column.name: np.array(names, object)})
+
+
+def _periods(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ...]) -> _Axis:
+    column = rows.column(tally.date)
+    days = column.dates().astype("datetime64[D]")
+    dated = ~np.isnat(days)
+    covered = np.union1d(_days_covered(table, tally.date, where), days[dated])
+    starts, lengths = np.unique(_period_starts(covered, tally.period), return_counts=True)
+    codes = np.where(dated, np.searchsorted(starts, _period_starts(days, tally.period)), -1)
+    columns = {column.name: starts}
+    if tally.period != "day":
+        columns[_unused(DAYS, columns)] = lengths
+    return _Axis(codes, len(starts), columns)
+
+
+def _days_covered(table: Table, name: str, where: tuple[Condition, ...]) -> np.ndarray:
+    """The whole table's span, since a shop that sold nothing in the first week was still open, cut by date filters."""
+    column = table.column(name)
+    dates = column.own_rows(column.contents.dates().values)
+    dates = dates[~np.isnat(dates)].astype("datetime64[D]")
+    if not len(dates):
+        return dates
+    days = np.arange(dates.min(), dates.max() + 1)
+    for condition in where:
+        if table.index(condition.column) == table.index(name):
+            if condition.test in ("contains", "missing"):
+                return days[:0]
+            days = days if condition.test == "present" else days[dates_meeting(days, condition)]
+    return days
+
+
+def _period_starts(days: np.ndarray, period: Period) -> np.ndarray:
+    if period == "month":
+        return days.astype("datetime64[M]").astype("datetime64[D]")
+    monday = np.datetime64("1970-01-05")
+    return monday + (days - monday).astype(np.int64) // 7 * 7 if period == "week" else days
