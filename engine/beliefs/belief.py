@@ -163,7 +163,7 @@ class Belief(ABC):
         x = np.unique(np.concatenate([np.linspace(low, high, _CURVE_POINTS // 2), own, steps]))
         x = x[(x >= low) & (x <= high)]
         y = self.density(x)
-        return x, y if np.isfinite(y).all() and not self._has_pole else self._level_off(x, y)
+        return x, y if np.isfinite(y).all() and not self.has_pole else self._level_off(x, y)
 
     def draws(self, n: int, rng: np.random.Generator) -> Array:
         """Independent draws."""
@@ -182,7 +182,8 @@ class Belief(ABC):
         return np.clip(self.quantile(special.ndtr(_NODE_SCORES)), -1e300, 1e300), weights / weights.sum()
 
     @lazy
-    def _has_pole(self) -> bool:
+    def has_pole(self) -> bool:
+        """Whether the density is infinite at an end of the support."""
         return bool(np.isposinf(self.log_density(np.array(self.support))).any())
 
     def _level_off(self, x: Array, y: Array) -> Array:

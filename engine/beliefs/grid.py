@@ -1,5 +1,6 @@
 """A belief known only by its log density up to a constant, normalised by quadrature."""
 
+import copy
 import math
 from dataclasses import replace
 
@@ -26,21 +27,32 @@ class Grid(Belief):
     """`hints` are points near which the density may have a peak or a jump. `log_area` is the constant divided out.
 
     Beyond the reach of floats each tail continues as a power law. Its exponent tells whether the area, the mean and
-    the sd exist.
+    the sd exist, unless the `moments` are given. `tolerance` is the error of a panel as a share of the whole area.
     """
 
-    def __init__(self, log_density: Function, support: Interval, hints: Array) -> None:
-        self._unscaled, self._support = log_density, support
+    def __init__(
+        self,
+        log_density: Function,
+        support: Interval,
+        hints: Array,
+        *,
+        tolerance: float = 1e-10,
+        moments: Moments | None = None,
+    ) -> None:
+        self._unscaled, self._support, self._known_moments = log_density, support, moments
         hints = np.unique(hints[(hints > support[0]) & (hints < support[1])])
         hints = hints[(np.abs(hints) < 1e150) & ((np.abs(hints) > 1e-140) | (hints == 0))]
         with np.errstate(all="ignore"):
             self._coordinate = coordinate_for(log_density, support, hints)
-            self._integrate(self._coordinate.forward(hints))
+            self._integrate(self._coordinate.forward(hints), tolerance)
 
-    def _integrate(self, hints: Array) -> None:
+    def _integrate(self, hints: Array, tolerance: float) -> None:
         coordinate = self._coordinate
         panels, peak = fit_panels(
-            lambda u: self._unscaled(coordinate.back(u)) + coordinate.log_stretch(u), coordinate.reach(), hints
+            lambda u: self._unscaled(coordinate.back(u)) + coordinate.log_stretch(u),
+            coordinate.reach(),
+            hints,
+            tolerance,
         )
         if peak == -math.inf:
             raise NoAreaError(infinite=False)
@@ -86,6 +98,13 @@ class Grid(Belief):
         weights = np.concatenate([self._ends[:1], np.exp(self._log_masses).ravel(), self._ends[1:]])
         return self._coordinate.back(u[weights > 1e-18]), weights[weights > 1e-18]
 
+    @lazy
+    def rough(self) -> "Grid":
+        """This belief with a rough density where it is below about e⁻⁷⁵⁰ of its peak, which is cheap everywhere."""
+        twin = copy.copy(self)
+        twin._panels = replace(self._panels, resolved=np.ones_like(self._panels.resolved))
+        return twin
+
     def draws(self, n: int, rng: np.random.Generator) -> Array:
         scores = np.linspace(-7, 7, 2001)
         if n <= len(scores):
@@ -93,6 +112,8 @@ class Grid(Belief):
         return np.interp(rng.standard_normal(n), scores, self.quantile(special.ndtr(scores)))
 
     def _moments(self) -> Moments:
+        if self._known_moments is not None:
+            return self._known_moments
         mean = self._moment(self._coordinate.center, 1)
         if mean is None:
             return None, None

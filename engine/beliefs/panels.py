@@ -16,7 +16,6 @@ _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, len(_POINTS) - 1)
 _GAUSS_POINTS, _GAUSS_WEIGHTS = legendre.leggauss(16)
 _LADDER = np.array([-300.0, -100, -30, -10, -3, 0, 3, 10, 30, 100, 300])
 _FAR = 1e150  # squares still fit in a float
-_TOLERANCE = 1e-10  # error of a panel, as a share of the whole area
 _MOST_PANELS = 400  # past this, what looks like error is rounding noise in the density
 
 
@@ -106,14 +105,14 @@ class Panels:
         return np.exp(self.rule(start, stop, panel)[1]).sum(axis=1)
 
 
-def fit_panels(log_density: Function, reach: Array, hints: Array) -> tuple[Panels, float]:
+def fit_panels(log_density: Function, reach: Array, hints: Array, tolerance: float) -> tuple[Panels, float]:
     """Panels of the log density less its peak, and that peak. Panels are split until each is simple or negligible."""
     edges = np.unique(np.clip(np.concatenate([reach, hints, _LADDER]), *reach))
     edges = edges[np.diff(edges, append=np.inf) > 1e-13 * np.abs(edges)]
     left, right = edges[:-1], edges[1:]
     values = _sample(log_density, left, right)
     for _ in range(40):
-        split = _too_coarse(values, left, right)
+        split = _too_coarse(values, left, right, tolerance)
         if not split.any() or len(left) > 10 * _MOST_PANELS:
             break
         cuts = np.linspace(left[split], right[split], 4, axis=1)
@@ -132,7 +131,7 @@ def _sample(log_density: Function, left: Array, right: Array) -> Array:
     return np.where(np.isfinite(values), values, -np.inf)
 
 
-def _too_coarse(values: Array, left: Array, right: Array) -> NDArray[np.bool_]:
+def _too_coarse(values: Array, left: Array, right: Array, tolerance: float) -> NDArray[np.bool_]:
     top = values.max(axis=1)
     fall = top - values.min(axis=1)
     log_area = top + np.log(right - left)
@@ -143,7 +142,9 @@ def _too_coarse(values: Array, left: Array, right: Array) -> NDArray[np.bool_]:
     hides_peak = summits.any(axis=1) | np.append(summits[1:, 0], False)
     steep = ((fall > 10) & ((depth < 30) | hides_peak)) | ((fall > 60) & (depth < 750))
     error = np.abs((values - top[:, None]) @ _TO_COEFFICIENTS[:, -2:]).sum(axis=1)
-    rough = (error * np.exp(-depth) > _TOLERANCE + 1e-15 * np.abs(top)) | ((error > 1e-4) & (depth < 750))
+    rough = (error * np.exp(-depth) > tolerance + 1e-15 * np.abs(top)) | (
+        (error > 1e-4 + 1e4 * tolerance) & (depth < 750)
+    )
     divisible = right - left > 1e-12 * np.maximum(np.abs(left), 1e-3)
     return (steep | (rough & (len(values) < _MOST_PANELS))) & divisible
 
@@ -152,7 +153,7 @@ def _polynomials(edges: Array, values: Array) -> Panels:
     floored = np.fmax(values, -1e5)
     coefficients = floored @ _TO_COEFFICIENTS
     error = np.abs(coefficients[:, -2:]).sum(axis=1)
-    resolved = (error < 1e-2) & (floored.min(axis=1) > -1e5)
+    resolved = (error < 0.1) & (floored.min(axis=1) > -1e5)
     first, last = floored[~resolved, 0], floored[~resolved, -1]
     coefficients[~resolved] = 0.0
     coefficients[~resolved, :2] = np.column_stack([first + last, last - first]) / 2

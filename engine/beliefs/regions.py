@@ -70,9 +70,18 @@ def highest_cells(
 def highest_first(log_heights: Array, masses: Array, mass: float, start: float = 0.0) -> NDArray[np.bool_]:
     """Mark the fewest cells that hold `mass`, taking the highest first and, among equals, the most central."""
     off_centre = np.abs(start + np.cumsum(masses) - masses / 2 - 0.5)
-    order = np.lexsort((off_centre, -np.round(np.clip(log_heights, -1e9, 1e9), 9)))
+
+    def take(heights: Array) -> NDArray[np.intp]:
+        order = np.lexsort((off_centre, -heights))
+        return order[: np.searchsorted(np.cumsum(masses[order]), mass - 1e-12) + 1]
+
+    log_heights = np.clip(log_heights, -1e9, 1e9)
+    taken = take(log_heights)
+    level = np.abs(log_heights - log_heights[taken[-1]]) < 1e-4
+    if masses[level].sum() > 0.04:  # a level stretch, whose cells differ only by numerical error
+        taken = take(np.where(level, log_heights[taken[-1]], log_heights))
     chosen = np.zeros(len(masses), dtype=bool)
-    chosen[order[: np.searchsorted(np.cumsum(masses[order]), mass - 1e-12) + 1]] = True
+    chosen[taken] = True
     return chosen
 
 

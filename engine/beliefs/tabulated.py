@@ -100,6 +100,10 @@ class Knotted(Belief):
         mean = self._blocks @ middles
         return mean, math.sqrt(self._blocks @ ((middles - mean) ** 2 + spread))
 
+    def no_likelier_than(self, value: float) -> float:
+        """The probability of a value that is at most as likely as this one, to the nearest knot."""
+        return float(self._blocks[self._starts <= self.log_density(value) + 1e-6].sum())
+
     def _locate(self, x: Array) -> tuple[np.ndarray, Array]:
         block = np.searchsorted(self._knots, x, side="right") - 1
         return block, x - self._knots[block]

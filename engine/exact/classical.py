@@ -1,0 +1,74 @@
+"""The classical answers. Each p-value is twice the smaller tail, so that it agrees with its interval."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.arrays import Interval
+from engine.beliefs.distribution import Distribution
+from engine.beliefs.families import Beta, Gamma, Normal, StudentT, restrict
+from engine.exact.dispersion import Overdispersed
+from engine.exact.likelihoods import BinomialLikelihood, Likelihood, Measurements, NormalLikelihood, PoissonLikelihood
+
+
+@dataclass(frozen=True)
+class Classical:
+    estimate: float
+    interval: Interval
+    log_p_value: float | None  # None with no value to test; finite even where the p-value is too small for a float
+    method: str
+
+    @property
+    def p_value(self) -> float | None:
+        return None if self.log_p_value is None else math.exp(self.log_p_value)
+
+
+def classical(data: Likelihood | Measurements, mass: float, null: float | None = None) -> Classical | None:
+    """The estimate, its confidence interval, and the p-value against `null`; None if the data are too few."""
+    match data:
+        case BinomialLikelihood(successes, trials) if trials:
+            lower = Beta(successes, data.failures + 1) if successes else None
+            upper = Beta(successes + 1, data.failures) if data.failures else None
+            return Classical(successes / trials, *_invert(lower, upper, mass, null), "Clopper–Pearson")
+        case PoissonLikelihood(events, exposure) if exposure:
+            limits = Gamma(events, exposure) if events else None, Gamma(events + 1, exposure)
+            return Classical(events / exposure, *_invert(*limits, mass, null), "exact Poisson")
+        case NormalLikelihood() if not data.empty:
+            normal = Normal(data.data.mean, data.standard_error)
+            return Classical(normal.mean, *_invert(normal, normal, mass, null), "z")
+        case Measurements(count, mean, squares) if squares > 0:
+            student = StudentT(count - 1, mean, math.sqrt(squares / (count - 1) / count))
+            return Classical(mean, *_invert(student, student, mass, null), "Student's t")
+        case Overdispersed():
+            return _clustered(data, mass, null)
+    return None
+
+
+@np.errstate(all="ignore")
+def _clustered(data: Overdispersed, mass: float, null: float | None) -> Classical:
+    """A t interval on the log or logit scale, with rows as clusters."""
+    rate, most = data.estimate, data.support[1]
+    link, inverse = (special.logit, special.expit) if most == 1 else (np.log, np.exp)
+    student = StudentT(data.rows - 1, link(rate), data.standard_error / (rate * (1 - rate / most)))
+    (low, high), log_p = _invert(student, student, mass, None if null is None else link(null))
+    return Classical(rate, (float(inverse(low)), float(inverse(high))), log_p, "quasi-likelihood t")
+
+
+def _invert(
+    lower: Distribution | None, upper: Distribution | None, mass: float, null: float | None
+) -> tuple[Interval, float | None]:
+    """From the confidence distributions of the two limits. A missing one means that the limit is 0, or 1."""
+    interval = lower.quantile((1 - mass) / 2) if lower else 0.0, upper.quantile((1 + mass) / 2) if upper else 1.0
+    if null is None:
+        return interval, None
+    tails = _log_mass(lower, -math.inf, null), _log_mass(upper, null, math.inf)
+    return interval, min(math.log(2) + min(tails), 0.0)
+
+
+def _log_mass(distribution: Distribution | None, low: float, high: float) -> float:
+    if distribution is None:
+        return 0.0
+    mass = distribution.between(low, high)
+    return math.log(mass) if mass > 1e-250 else restrict(distribution, low, high)[1]

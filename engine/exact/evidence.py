@@ -1,0 +1,78 @@
+"""How the data bear on a point value, and on the prior itself."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.belief import Belief
+from engine.beliefs.distribution import Distribution
+from engine.beliefs.families import Normal, truncate
+from engine.errors import InputError
+from engine.exact.classical import Classical, classical
+from engine.exact.dispersion import Overdispersed
+from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalLikelihood, PoissonLikelihood
+from engine.exact.next_value import next_measurement
+from engine.exact.predictive import Exposure, Trials
+from engine.exact.update import Update
+
+__all__ = ["Classical", "classical", "log_bayes_factor", "prior_conflict"]
+
+_KNOTS = 240
+
+
+def log_bayes_factor(update: Update, likelihood: Likelihood, null: float) -> float | None:
+    """The log Bayes factor for the prior against the point `null`.
+
+    It is None under an improper prior, and infinite if the data are impossible at `null`.
+    """
+    low, high = likelihood.support
+    if not (low <= null <= high and math.isfinite(null)):
+        allowed = f"between {low:g} and {high:g}" if high < math.inf else f"{low:g} or more" if low == 0 else "finite"
+        raise InputError(f"The value to test is {null:g}. It must be {allowed}.")
+    return None if update.log_evidence is None else update.log_evidence - likelihood.log(null)
+
+
+def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
+    """The prior predictive probability of a total, or a mean, no likelier than the one seen (Evans and Moshonov).
+
+    A small value means that the data contradict the prior. It is None with no data or an improper prior.
+    """
+    if isinstance(prior, Distribution):
+        prior = truncate(prior, *likelihood.support)
+    if isinstance(likelihood, Overdispersed):
+        likelihood = likelihood.effective()
+    shape = likelihood.normalised()
+    if shape is None or not prior.proper:
+        return None
+    chance = _predictive_tail(prior, likelihood)
+    if prior.has_pole and not isinstance(likelihood, NormalLikelihood):
+        chance = max(chance, _tail_in_orders_of_magnitude(prior, shape.median, likelihood.support[1]))
+    return min(chance, 1.0)
+
+
+def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:
+    match likelihood:
+        case BinomialLikelihood(successes, trials):
+            return Trials(trials).table(prior, _KNOTS, successes).no_likelier_than(successes)
+        case PoissonLikelihood(events, exposure):
+            return Exposure(exposure).table(prior, _KNOTS, events).no_likelier_than(events)
+    assert isinstance(likelihood, NormalLikelihood)
+    seen, predicted = likelihood.data.mean, next_measurement(prior, likelihood.standard_error)
+    if isinstance(predicted, Normal):
+        return 2 * float(special.ndtr(-abs(seen - predicted.mean) / predicted.sd))
+    values, weights = predicted.nodes
+    # The margin keeps quadrature error from ranking the points of a level stretch.
+    return float(weights[predicted.log_density(values) <= predicted.log_density(seen) + 1e-3].sum())
+
+
+@np.errstate(all="ignore")
+def _tail_in_orders_of_magnitude(prior: Belief, seen: float, most: float) -> float:
+    """The prior's mass at rates no denser than `seen` on the log or logit scale.
+
+    Priors such as Gamma(0.001, 0.001) are vague on that scale. They pile up at a bound without claiming it.
+    """
+    values, weights = prior.nodes
+    rates = np.clip(np.append(values, seen), 1e-300, most * (1 - 1e-16))
+    heights = prior.log_density(rates) + np.log(rates) + np.log1p(-rates / most)
+    return float(weights[heights[:-1] <= heights[-1]].sum())

@@ -1,0 +1,160 @@
+"""Normal measurements whose mean and sd are both unknown."""
+
+import math
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from engine.beliefs.arrays import Array, lazy
+from engine.beliefs.belief import Belief
+from engine.beliefs.distribution import Distribution, check_arguments, number_text
+from engine.beliefs.families import Flat, InverseGamma, LogFlat, Normal, StudentT, truncate
+from engine.beliefs.grid import Grid, NoAreaError
+from engine.beliefs.real import LOG_ROOT_TAU
+from engine.beliefs.transformed import square_root
+from engine.errors import InputError
+from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
+from engine.exact.likelihoods import Measurements
+from engine.exact.next_value import blurred, next_value
+from engine.exact.update import CLOSED_FORM, QUADRATURE, no_posterior
+
+_SCORES = np.array([-6.0, -2, 0, 2, 6])
+
+
+@dataclass(frozen=True)
+class NormalInverseGamma:
+    """The variance is InverseGamma(shape, scale), and the mean given it is Normal(mean, √(variance / count))."""
+
+    mean: float
+    count: float
+    shape: float
+    scale: float
+
+    def __post_init__(self) -> None:
+        check_arguments("NormalInverseGamma", astuple(self))
+
+    def text(self, digits: int | None = None) -> str:
+        mean = number_text(self.mean, digits, math.sqrt(self.scale / self.shape / self.count))
+        return f"NormalInverseGamma({mean}, {', '.join(number_text(value, digits) for value in astuple(self)[1:])})"
+
+    @property
+    def log_area(self) -> float:
+        """Of the density written without its constant."""
+        return math.lgamma(self.shape) - self.shape * math.log(self.scale) - math.log(self.count) / 2
+
+
+@dataclass(frozen=True)
+class MeasurementUpdate:
+    mean: Belief
+    sd: Belief
+    log_evidence: float | None
+    method: str
+    predict: Callable[[], Belief] | None
+    joint: NormalInverseGamma | None = None  # the posterior itself, where it has this form
+
+    @lazy
+    def next(self) -> Belief | None:
+        """The next value; None under an improper prior with no data."""
+        return self.predict() if self.predict else None
+
+
+def update_conjugate(prior: NormalInverseGamma, data: Measurements) -> MeasurementUpdate:
+    pooled = Measurements(prior.count, prior.mean, 2 * prior.scale) + data
+    posterior = NormalInverseGamma(pooled.mean, pooled.count, prior.shape + data.count / 2, pooled.squares / 2)
+    return _marginals(posterior, posterior.log_area - prior.log_area - data.count * LOG_ROOT_TAU)
+
+
+def update_separate(mean_prior: Belief, sd_prior: Belief, data: Measurements) -> MeasurementUpdate:
+    """The posterior under independent priors on the mean and the sd."""
+    if mean_prior.discrete or sd_prior.discrete:
+        raise InputError("A mean or a spread is not a whole number. Give it a continuous prior, such as Normal.")
+    if isinstance(sd_prior, Distribution):
+        sd_prior = truncate(sd_prior, 0.0)
+    proper = mean_prior.proper and sd_prior.proper
+    if data.empty:
+        predict = (lambda: next_value(mean_prior, mean_prior, sd_prior, data)) if proper else None
+        return MeasurementUpdate(mean_prior, sd_prior, 0.0 if proper else None, CLOSED_FORM, predict)
+    if isinstance(mean_prior, Flat) and isinstance(sd_prior, LogFlat):
+        if data.squares == 0:
+            raise _no_posterior(data)
+        return _marginals(NormalInverseGamma(data.mean, data.count, (data.count - 1) / 2, data.squares / 2), None)
+    try:
+        joint = _Joint(mean_prior, sd_prior, data)
+        sd, mean = joint.sd(), joint.mean()
+    except NoAreaError:
+        raise _no_posterior(data) from None
+    log_evidence = sd.log_area + joint.log_best if proper else None
+    return MeasurementUpdate(mean, sd, log_evidence, QUADRATURE, lambda: next_value(mean_prior, mean, sd, data))
+
+
+def _no_posterior(data: Measurements) -> InputError:
+    if data.squares > 0:
+        return no_posterior()
+    cause = "One value says" if data.count == 1 else "The values are all the same, so they say"
+    return InputError(
+        f"The posterior does not exist. {cause} nothing about the spread. Add a different value, or state the spread."
+    )
+
+
+def _marginals(joint: NormalInverseGamma, log_evidence: float | None) -> MeasurementUpdate:
+    df, spread = 2 * joint.shape, math.sqrt(joint.scale / joint.shape)
+    mean = StudentT(df, joint.mean, spread / math.sqrt(joint.count))
+    following = StudentT(df, joint.mean, spread * math.sqrt(1 + 1 / joint.count))
+    sd = square_root(InverseGamma(joint.shape, joint.scale))
+    return MeasurementUpdate(mean, sd, log_evidence, CLOSED_FORM, lambda: following, joint)
+
+
+class _Joint:
+    """Prior × likelihood, with either unknown integrated out. The likelihood is divided by `log_best`."""
+
+    def __init__(self, mean_prior: Belief, sd_prior: Belief, data: Measurements) -> None:
+        self._mean_prior, self._sd_prior, self._data = mean_prior, sd_prior, data
+        self._spread = math.sqrt(data.squares / data.count)
+        proper = [prior.quantile(0.75) - prior.quantile(0.25) for prior in (sd_prior, mean_prior) if prior.proper]
+        self._unit = self._spread or next(iter(proper), 0.0) or 1.0
+        self.log_best = -data.count * (math.log(self._unit) + LOG_ROOT_TAU + 0.5)
+
+    def _log_likelihood(self, spread: float | Array, sd: Array) -> Array:
+        """`spread` is the root mean square distance of the values from the mean in question."""
+        return -self._data.count * (np.log(sd / self._unit) + ((spread / sd) ** 2 - 1) / 2)
+
+    def sd(self) -> Grid:
+        def log_density(sd: Array) -> Array:
+            error = sd / math.sqrt(self._data.count)
+            over_means = _log_blurred(self._mean_prior, self._data.mean, error) + np.log(error) + LOG_ROOT_TAU
+            return self._sd_prior.log_density(sd) + self._log_likelihood(self._spread, sd) + over_means
+
+        hints = [self._unit * np.exp(_SCORES / math.sqrt(2 * self._data.count)), _own_hints(self._sd_prior)]
+        if self._mean_prior.proper:  # a mean held far from the data is explained by a wide spread
+            hints.append(np.hypot(self._spread, self._mean_prior.quantile(np.array([0.5])) - self._data.mean))
+        return Grid(log_density, self._sd_prior.support, np.concatenate(hints), tolerance=NESTED_TOLERANCE)
+
+    def mean(self) -> Grid:
+        count = self._data.count
+        steps = np.exp(np.append(_SCORES / math.sqrt(2 * count), 40 / max(count - 1, 1) + 8 / math.sqrt(count)))
+
+        def log_density(mean: Array) -> Array:
+            spreads = np.maximum(np.hypot(self._spread, mean - self._data.mean), 1e-20 * self._unit)
+            over_sds = log_expectations(
+                self._sd_prior, lambda row, sd: self._log_likelihood(spreads[row], sd), spreads[:, None] * steps
+            )
+            return self._mean_prior.log_density(mean) + over_sds
+
+        hints = np.append(self._data.mean + _SCORES * self._unit / math.sqrt(count), _own_hints(self._mean_prior))
+        return Grid(log_density, self._mean_prior.support, hints, tolerance=NESTED_TOLERANCE)
+
+
+def _own_hints(prior: Belief) -> Array:
+    return prior.landmarks[::6] if prior.proper else np.empty(0)
+
+
+def _log_blurred(prior: Belief, center: float, sds: Array) -> Array:
+    """log ∫ prior(x) Normal(center | x, sd) dx."""
+    match prior:
+        case Flat():
+            return np.zeros(len(sds))
+        case Normal(mean, sd):
+            both = np.hypot(sd, sds)
+            return -0.5 * ((center - mean) / both) ** 2 - np.log(both) - LOG_ROOT_TAU
+    return blurred(prior, np.full(len(sds), center), sds).log_totals(len(sds))

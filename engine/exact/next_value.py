@@ -1,0 +1,115 @@
+"""The next normal measurement, given beliefs about the mean and the sd."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.arrays import Array, log_sum_exp
+from engine.beliefs.belief import Belief, Moments
+from engine.beliefs.families import Normal
+from engine.beliefs.grid import Grid
+from engine.beliefs.mixture import Blend, blend
+from engine.beliefs.real import LOG_ROOT_TAU
+from engine.exact.expectations import NESTED_TOLERANCE, Terms, terms
+from engine.exact.likelihoods import Measurements
+
+_SCORES = np.linspace(-6, 6, 7)
+_BLUR_SCORES = np.array([-9.0, -3, 0, 3, 9])
+_LEAST_WEIGHT = 1e-13
+
+
+def next_measurement(mean: Belief, sd: float) -> Belief:
+    """The next value, when its sd about the mean is known."""
+    if isinstance(mean, Normal):
+        return Normal(mean.mean, math.hypot(mean.sd, sd))
+    if isinstance(mean, Blend):
+        return blend(mean.log_weights, [next_measurement(part, sd) for part in mean.parts])
+    marks = mean.quantile(special.ndtr(_SCORES * 0.8)) + sd * _SCORES
+    return Grid(
+        lambda value: blurred(mean, value, np.full(len(value), sd)).log_totals(len(value)),
+        (-math.inf, math.inf),
+        marks,
+        tolerance=NESTED_TOLERANCE,
+        moments=(mean.mean, None if mean.sd is None else math.hypot(mean.sd, sd)),
+    )
+
+
+def blurred(belief: Belief, centers: Array, sds: Array) -> Terms:
+    """The terms of ∫ belief(x) Normal(center | x, sd) dx, for each center and sd."""
+    # A narrower bell would fall between floats. The belief is level at that scale, so the integral is the same.
+    floor = 2.0**-38 * np.maximum(np.abs(centers), np.abs(belief.landmarks).min() if belief.proper else 1e-100)
+    sds = np.maximum(sds, floor)
+    log_scales = np.log(sds) + LOG_ROOT_TAU
+    hints = np.clip(centers, *belief.support)[:, None] + sds[:, None] * _BLUR_SCORES
+    return terms(belief, lambda row, x: -0.5 * ((x - centers[row]) / sds[row]) ** 2 - log_scales[row], hints)
+
+
+@np.errstate(all="ignore")
+def next_value(mean_prior: Belief, mean: Belief, sd: Belief, data: Measurements) -> Belief:
+    """The next value when the sd is unknown too. `mean` and `sd` are the beliefs after the data."""
+    centers, widths, weights = _from_prior(mean, sd) if data.empty else _from_posterior(mean_prior, sd, data)
+    log_heights = np.log(weights / widths)
+
+    def log_density(value: Array) -> Array:
+        return log_sum_exp(log_heights - 0.5 * ((value[:, None] - centers) / widths) ** 2)
+
+    hints = np.append(mean.quantile(special.ndtr(_SCORES * 0.6)) + _SCORES * sd.median, mean.landmarks[::6])
+    return Grid(log_density, (-math.inf, math.inf), hints, tolerance=10 * NESTED_TOLERANCE, moments=_moments(mean, sd))
+
+
+def _moments(mean: Belief, sd: Belief) -> Moments:
+    if mean.sd is None or sd.mean is None or sd.sd is None:
+        return None if sd.mean is None else mean.mean, None
+    return mean.mean, math.hypot(mean.sd, sd.mean, sd.sd)
+
+
+def _from_posterior(mean_prior: Belief, sd: Belief, data: Measurements) -> tuple[Array, Array, Array]:
+    """Normals for each likely sd and, given that sd, each likely mean."""
+    sds, weights = _thinned_sds(sd, 0.05)
+    means = blurred(mean_prior, np.full(len(sds), data.mean), sds / math.sqrt(data.count))
+    shares = np.exp(means.logs - means.log_totals(len(sds))[means.rows, None]) * weights[means.rows, None]
+    offsets, widths = means.x - data.mean, np.broadcast_to(sds[means.rows, None], shares.shape)
+    centers, widths, weights = _merge(offsets.ravel(), widths.ravel(), shares.ravel())
+    return data.mean + centers, widths, weights
+
+
+def _from_prior(mean: Belief, sd: Belief) -> tuple[Array, Array, Array]:
+    """Normals for each likely sd and each stretch of means. A stretch's own spread widens its normal, which keeps
+    the sum smooth where the sd is smaller than the stretch."""
+    if isinstance(mean, Normal):
+        sds, weights = _thinned_sds(sd, 0.05)
+        return np.full(len(sds), mean.mean), np.hypot(mean.sd, sds), weights
+    sds, weights = _thinned_sds(sd, 0.3)
+    edges = np.unique(mean.quantile(special.ndtr(np.linspace(-5, 5, 161))))
+    gaps, middles = np.diff(edges), (edges[:-1] + edges[1:]) / 2 - mean.median
+    widths = np.hypot(sds[:, None], gaps / math.sqrt(12))
+    shares = np.outer(weights, np.diff(mean.cdf(edges)))
+    centers, widths, weights = _merge(
+        np.tile(middles, len(sds)), np.maximum(widths, 0.6 * gaps).ravel(), shares.ravel(), 0.3
+    )
+    return mean.median + centers, widths, weights
+
+
+def _thinned_sds(sd: Belief, step: float) -> tuple[Array, Array]:
+    """The belief's nodes, pooled where their logs lie within a step."""
+    values, weights = sd.nodes
+    kept = (weights > _LEAST_WEIGHT) & (values > 1e-140) & (values < 1e140)
+    values, weights = values[kept], weights[kept]
+    group = np.unique(np.floor(np.log(values / values[weights.argmax()]) / step), return_inverse=True)[1]
+    totals = np.bincount(group, weights).astype(float)
+    return np.sqrt(np.bincount(group, weights * values**2) / totals), totals
+
+
+def _merge(centers: Array, widths: Array, weights: Array, step: float = 0.05) -> tuple[Array, Array, Array]:
+    """Replace normals that are nearly alike by one with their combined weight, mean and variance."""
+    kept = weights > _LEAST_WEIGHT
+    centers, widths, weights = centers[kept], widths[kept], weights[kept]
+    unit = widths[weights.argmax()]
+    level = np.round(np.log(widths / unit) / step)
+    place = np.floor(centers / (unit * np.exp(level * step)))
+    group = np.unique(level + 1j * place, return_inverse=True)[1]
+    totals = np.bincount(group, weights).astype(float)
+    means = np.bincount(group, weights * centers) / totals
+    variances = np.bincount(group, weights * (widths**2 + (centers - means[group]) ** 2)) / totals
+    return means, np.sqrt(variances), totals

@@ -1,0 +1,213 @@
+"""The next count or waiting time, given a belief about the rate. An improper belief predicts nothing."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.arrays import Array, Interval, log_sum_exp
+from engine.beliefs.belief import Belief, Moments
+from engine.beliefs.families import Beta, BetaBinomial, Exponential, Gamma, NegativeBinomial, Uniform
+from engine.beliefs.grid import Grid
+from engine.beliefs.mixture import Blend, blend
+from engine.beliefs.tabulated import Knotted, Tabulated, knots_over
+from engine.beliefs.transformed import reciprocal
+from engine.beliefs.whole import beta_binomial_log_mass, binomial_log_mass, negative_binomial_log_mass, poisson_log_mass
+from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
+
+_SCORES = np.linspace(-6, 6, 13)
+_KERNEL_SCORES = np.array([-12.0, -4, 0, 4, 12])
+_WAIT_STEPS = np.array([1e-6, 0.03, 1, 40])
+_MOST_COUNT = 1e15  # floats hold every whole number up to here
+
+
+def successes_in(rate: Belief, trials: float) -> Belief:
+    """The number of successes in further trials."""
+    return Trials(trials).predict(rate)
+
+
+def events_in(rate: Belief, exposure: float) -> Belief:
+    """The number of events in further exposure."""
+    return Exposure(exposure).predict(rate)
+
+
+def next_wait(rate: Belief) -> Belief:
+    """The next waiting time."""
+    if isinstance(rate, Blend):
+        return blend(rate.log_weights, [next_wait(part) for part in rate.parts])
+    if gamma := _as_gamma(rate):
+        return _Lomax(gamma.shape, gamma.rate)
+    mean_time = reciprocal(rate)
+    mean, sd = mean_time.mean, mean_time.sd
+    moments = mean, None if mean is None or sd is None else math.hypot(mean, math.sqrt(2) * sd)
+
+    def log_density(time: Array) -> Array:
+        return log_expectations(rate, lambda row, x: np.log(x) - x * time[row], _WAIT_STEPS / time[:, None])
+
+    longest = min(40 * mean_time.quantile(1 - 1e-12), 1e140)
+    return Grid(log_density, (0.0, longest), mean_time.landmarks[::6], tolerance=NESTED_TOLERANCE, moments=moments)
+
+
+@dataclass(frozen=True)
+class Sampling(ABC):
+    """How a count arises from a rate, in `size` trials or units of exposure."""
+
+    size: float
+
+    @property
+    @abstractmethod
+    def most(self) -> float:
+        """The highest possible count."""
+
+    @abstractmethod
+    def log_mass(self, counts: Array, rates: Array) -> Array: ...
+
+    @property
+    @abstractmethod
+    def variance_terms(self) -> tuple[float, float]:
+        """The count's variance at a given rate is first × rate + second × rate²."""
+
+    @abstractmethod
+    def rates_near(self, counts: Array) -> Array:
+        """For each count, rates across the range that could have given it."""
+
+    def closed_form(self, rate: Belief) -> Belief | None:
+        return None
+
+    def predict(self, rate: Belief) -> Belief:
+        if self.size == 0:
+            return Tabulated([0], [1])
+        if isinstance(rate, Blend):
+            return blend(rate.log_weights, [self.predict(part) for part in rate.parts])
+        return self.closed_form(rate) or self.table(rate, 600, moments=self._moments(rate))
+
+    @np.errstate(all="ignore")
+    def table(self, rate: Belief, knots: int, also: float = 0, moments: Moments | None = None) -> Knotted:
+        """The prediction at about this many counts, which include `also`."""
+        first, second = self.variance_terms
+        rates = np.minimum(rate.quantile(special.ndtr(_SCORES)), _MOST_COUNT / self.size)
+        spreads = np.sqrt(np.maximum(first * rates + second * rates**2, 0))
+        marks = self.size * rates + _SCORES * spreads
+        top = min(self.most, math.ceil(max(marks.max() + 30 * spreads.max() + 20, also)))
+        counts = np.union1d(knots_over((0, top), marks, knots), [also])
+        return Knotted(counts, self._log_masses(rate, counts), moments)
+
+    def _log_masses(self, rate: Belief, counts: Array) -> Array:
+        if isinstance(rate, Blend):
+            logs = np.column_stack([self._log_masses(part, counts) for part in rate.parts])
+            return log_sum_exp(logs + rate.log_weights)
+        if known := self.closed_form(rate):
+            return known.log_density(counts)
+        return log_expectations(rate, lambda row, x: self.log_mass(counts[row], x), self.rates_near(counts))
+
+    def _moments(self, rate: Belief) -> Moments:
+        """By the law of total variance."""
+        if rate.mean is None or rate.sd is None:
+            return None if rate.mean is None else self.size * rate.mean, None
+        first, second = self.variance_terms
+        within = first * rate.mean + second * (rate.mean**2 + rate.sd**2)
+        return self.size * rate.mean, math.sqrt(max(within, 0) + (self.size * rate.sd) ** 2)
+
+
+@dataclass(frozen=True)
+class Trials(Sampling):
+    """Binomial or, with `concentrations`, beta-binomial averaged over those with `weights`."""
+
+    concentrations: tuple[float, ...] = ()
+    weights: tuple[float, ...] = ()
+
+    @property
+    def most(self) -> float:
+        return self.size
+
+    @property
+    def variance_terms(self) -> tuple[float, float]:
+        correlation = float(np.dot(self.weights, 1 / (1 + np.array(self.concentrations))))
+        first = self.size * (1 + (self.size - 1) * correlation)
+        return first, -first
+
+    def log_mass(self, counts: Array, rates: Array) -> Array:
+        if not self.concentrations:
+            return binomial_log_mass(counts, self.size, rates)
+        logs = [beta_binomial_log_mass(counts, self.size, rates * c, (1 - rates) * c) for c in self.concentrations]
+        return log_sum_exp(np.stack(logs, axis=-1) + np.log(self.weights))
+
+    def rates_near(self, counts: Array) -> Array:
+        if self.concentrations:
+            return (counts[:, None] + 0.5) / (self.size + 1)
+        a, b = counts[:, None] + 1, self.size - counts[:, None] + 1
+        return special.expit(np.log(a / b) + _KERNEL_SCORES * np.sqrt(1 / a + 1 / b))
+
+    def closed_form(self, rate: Belief) -> Belief | None:
+        rate = Beta(1, 1) if rate == Uniform(0, 1) else rate
+        return BetaBinomial(self.size, rate.a, rate.b) if isinstance(rate, Beta) and not self.concentrations else None
+
+
+@dataclass(frozen=True)
+class Exposure(Sampling):
+    """Poisson or, with `shapes`, negative binomial averaged over those with `weights`."""
+
+    shapes: tuple[float, ...] = ()
+    weights: tuple[float, ...] = ()
+
+    @property
+    def most(self) -> float:
+        return math.inf
+
+    @property
+    def variance_terms(self) -> tuple[float, float]:
+        return self.size, self.size**2 * float(np.dot(self.weights, 1 / np.array(self.shapes)))
+
+    def log_mass(self, counts: Array, rates: Array) -> Array:
+        if not self.shapes:
+            return poisson_log_mass(counts, rates * self.size)
+        logs = [negative_binomial_log_mass(counts, rates * self.size, shape) for shape in self.shapes]
+        return log_sum_exp(np.stack(logs, axis=-1) + np.log(self.weights))
+
+    def rates_near(self, counts: Array) -> Array:
+        shape = counts[:, None] + 1
+        return shape / self.size * (1 if self.shapes else np.exp(_KERNEL_SCORES / np.sqrt(shape)))
+
+    def closed_form(self, rate: Belief) -> Belief | None:
+        gamma = None if self.shapes else _as_gamma(rate)
+        return NegativeBinomial(self.size * gamma.shape / gamma.rate, gamma.shape) if gamma else None
+
+
+def _as_gamma(rate: Belief) -> Gamma | None:
+    return Gamma(1, rate.rate) if isinstance(rate, Exponential) else rate if isinstance(rate, Gamma) else None
+
+
+@dataclass(frozen=True)
+class _Lomax(Belief):
+    """An exponential waiting time whose rate is Gamma(shape, scale)."""
+
+    shape: float
+    scale: float
+
+    @property
+    def support(self) -> Interval:
+        return 0.0, math.inf
+
+    @property
+    def unimodal(self) -> bool:
+        return True
+
+    def _moments(self) -> Moments:
+        if self.shape <= 1:
+            return None, None
+        mean = self.scale / (self.shape - 1)
+        return mean, mean * math.sqrt(self.shape / (self.shape - 2)) if self.shape > 2 else None
+
+    def _log_density(self, x: Array) -> Array:
+        return math.log(self.shape / self.scale) - (self.shape + 1) * np.log1p(x / self.scale)
+
+    def _cdf(self, x: Array) -> Array:
+        return -np.expm1(-self.shape * np.log1p(x / self.scale))
+
+    def _sf(self, x: Array) -> Array:
+        return np.exp(-self.shape * np.log1p(x / self.scale))
+
+    def _quantile(self, p: Array) -> Array:
+        return self.scale * np.expm1(-np.log1p(-p) / self.shape)
