@@ -9,7 +9,8 @@ from scipy import special
 
 from engine.beliefs.arrays import Array, Function, Interval, lazy, log_sum_exp
 from engine.beliefs.belief import Belief, Moments
-from engine.beliefs.panels import coordinate_for, fit_panels
+from engine.beliefs.coordinate import coordinate_for, usable
+from engine.beliefs.panels import fit_panels
 
 _LEAST_DECAY = 1e-7  # a tail that falls more slowly than this, in the stretched coordinate, has no finite area
 _LANDMARK_LEVELS = special.ndtr(np.linspace(-4.8, 4.8, 17))
@@ -40,11 +41,10 @@ class Grid(Belief):
         moments: Moments | None = None,
     ) -> None:
         self._unscaled, self._support, self._known_moments = log_density, support, moments
-        hints = np.unique(hints[(hints > support[0]) & (hints < support[1])])
-        hints = hints[(np.abs(hints) < 1e150) & ((np.abs(hints) > 1e-140) | (hints == 0))]
+        hints = usable(hints, support)
         with np.errstate(all="ignore"):
             self._coordinate = coordinate_for(log_density, support, hints)
-            self._integrate(self._coordinate.forward(hints), tolerance)
+            self._integrate(np.append(self._coordinate.forward(hints), self._coordinate.ladder()), tolerance)
 
     def _integrate(self, hints: Array, tolerance: float) -> None:
         coordinate = self._coordinate
@@ -134,13 +134,13 @@ class Grid(Belief):
         inside = np.clip(u, panels.edges[0], panels.edges[-1])
         panel = panels.locate(inside)
         result = panels.at(inside, panel) - self._coordinate.log_stretch(inside)
-        direct = ~panels.resolved[panel] & (u == inside)
-        if direct.any():
-            result[direct] = np.fmax(self._unscaled(x[direct]) - self.log_area, -np.inf)
         for side, beyond in enumerate((u < inside, u > inside)):
             if beyond.any():
                 fall = self._decays[side] + (1 if math.isinf(self._support[side]) else -1)
                 result[beyond] -= fall * np.abs(u - inside)[beyond] if abs(fall) > 1e-3 else 0.0
+        direct = ~panels.resolved[panel]
+        if direct.any():
+            result[direct] = np.fmax(self._unscaled(x[direct]) - self.log_area, -np.inf)
         return result
 
     def _cdf(self, x: Array) -> Array:

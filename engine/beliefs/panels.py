@@ -6,77 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
 from numpy.typing import NDArray
-from scipy import special
 
-from engine.beliefs.arrays import Array, Function, Interval
+from engine.beliefs.arrays import Array, Function
 
 # Lobatto points see a peak that sits at a panel's edge. They stop just short of it, since a density may jump there.
 _POINTS = -np.cos(np.linspace(0, math.pi, 11)) * (1 - 1e-9)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, len(_POINTS) - 1)).T
 _GAUSS_POINTS, _GAUSS_WEIGHTS = legendre.leggauss(16)
-_LADDER = np.array([-300.0, -100, -30, -10, -3, 0, 3, 10, 30, 100, 300])
-_FAR = 1e150  # squares still fit in a float
 _MOST_PANELS = 400  # past this, what looks like error is rounding noise in the density
-
-
-@dataclass(frozen=True)
-class Coordinate:
-    """Stretches a support over the whole line (logit, log or asinh), so that power-law ends become straight lines."""
-
-    low: float
-    high: float
-    center: float
-    scale: float
-
-    def forward(self, x: Array) -> Array:
-        if math.isinf(self.low) and math.isinf(self.high):
-            return np.arcsinh((x - self.center) / self.scale)
-        left = np.log((x - self.low) / self.scale) if math.isfinite(self.low) else 0.0
-        right = np.log((self.high - x) / self.scale) if math.isfinite(self.high) else 0.0
-        return np.asarray(left - right)
-
-    def back(self, u: Array) -> Array:
-        if math.isinf(self.high):
-            if math.isinf(self.low):
-                return self.center + self.scale * np.sinh(u)
-            return self.low + self.scale * np.exp(u)
-        if math.isinf(self.low):
-            return self.high - self.scale * np.exp(-u)
-        gap = (self.high - self.low) * special.expit(-np.abs(u))
-        return np.where(u < 0, self.low + gap, self.high - gap)
-
-    def log_stretch(self, u: Array) -> Array:
-        """log dx/du."""
-        if math.isinf(self.low) and math.isinf(self.high):
-            return math.log(self.scale / 2) + np.logaddexp(u, -u)
-        if math.isinf(self.low) or math.isinf(self.high):
-            return math.log(self.scale) + (u if math.isinf(self.high) else -u)
-        return math.log(self.high - self.low) - np.abs(u) - 2 * np.log1p(np.exp(-np.abs(u)))
-
-    def reach(self) -> Array:
-        """The outermost coordinates at which floats still tell values apart well."""
-        ends = []
-        for end, inward in ((self.low, 1), (self.high, -1)):
-            if math.isinf(end):
-                ends.append(self.center - inward * max(_FAR, 1e6 * self.scale))
-            else:
-                gap = max(min(abs(end) * 2.0**-36, 1e-5 * self.scale), 16 * math.ulp(end), 1 / _FAR)
-                ends.append(end + inward * min(gap, (self.high - self.low) / 4))
-        return self.forward(np.array(ends))
-
-
-def coordinate_for(log_density: Function, support: Interval, hints: Array) -> Coordinate:
-    """A coordinate centred on the hint with the most probability around it. Hints lie inside the support."""
-    low, high = support
-    if len(hints) < 2:
-        ends = [end for end in support if math.isfinite(end)]
-        center = sum(ends) / len(ends) if ends else 0.0
-        return Coordinate(low, high, center, (high - low) / 2 if len(ends) == 2 else abs(center) or 1.0)
-    gaps = np.gradient(hints)
-    best = np.argmax(np.nan_to_num(log_density(hints) + np.log(gaps), nan=-np.inf))
-    center = float(hints[best])
-    distance = min(center - low, high - center)
-    return Coordinate(low, high, center, distance if math.isfinite(distance) else float(gaps[best]))
 
 
 @dataclass(frozen=True)
@@ -107,7 +44,7 @@ class Panels:
 
 def fit_panels(log_density: Function, reach: Array, hints: Array, tolerance: float) -> tuple[Panels, float]:
     """Panels of the log density less its peak, and that peak. Panels are split until each is simple or negligible."""
-    edges = np.unique(np.clip(np.concatenate([reach, hints, _LADDER]), *reach))
+    edges = np.unique(np.clip(np.concatenate([reach, hints]), *reach))
     edges = edges[np.diff(edges, append=np.inf) > 1e-13 * np.abs(edges)]
     left, right = edges[:-1], edges[1:]
     values = _sample(log_density, left, right)
@@ -145,7 +82,7 @@ def _too_coarse(values: Array, left: Array, right: Array, tolerance: float) -> N
     rough = (error * np.exp(-depth) > tolerance + 1e-15 * np.abs(top)) | (
         (error > 1e-4 + 1e4 * tolerance) & (depth < 750)
     )
-    divisible = right - left > 1e-12 * np.maximum(np.abs(left), 1e-3)
+    divisible = right - left > 1e-12 * np.abs(left)
     return (steep | (rough & (len(values) < _MOST_PANELS))) & divisible
 
 

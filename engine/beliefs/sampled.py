@@ -77,7 +77,7 @@ class Sampled(Belief):
     def _separate_peaks(self, mass: float) -> list[Interval]:
         """The estimate's highest region, with parts joined unless the dip between them is well beyond noise."""
         x, y, error = self._estimate
-        shares = np.diff(self.cdf(np.append(x[0], x[:-1] + np.diff(x) / 2)), append=1.0)
+        shares = np.diff(self.cdf(x[:-1] + np.diff(x) / 2), prepend=0.0, append=1.0)
         with np.errstate(divide="ignore"):
             found = regions.runs(regions.highest_first(np.log(y), shares, mass))
         parts: list[tuple[int, int]] = []
@@ -90,9 +90,9 @@ class Sampled(Belief):
                 if y[peak] - y[dip] < 5 * math.hypot(error[peak], error[dip]) or y[dip] > 0.7 * y[peak]:
                     first = parts.pop()[0]
             parts.append((first, last))
-        ends = np.clip(np.cumsum(shares)[np.array(parts)] - np.outer(shares[np.array(parts)[:, 0]], [1, 0]), 0, 1)
-        ranks = np.minimum([*(ends * len(self._sorted)).round().astype(int), 0, -1], len(self._sorted) - 1)
-        return [(float(self._sorted[first]), float(self._sorted[last])) for first, last in ranks if first <= last]
+        ranks = (np.append(0, np.cumsum(shares)) * len(self._sorted)).round().astype(int)
+        stretches = [self._sorted[ranks[first] : ranks[last + 1]] for first, last in parts]
+        return [(float(draws[0]), float(draws[-1])) for draws in stretches if len(draws)]
 
     def curve(self, low: float, high: float) -> tuple[Array, Array]:
         if self._enumerable:

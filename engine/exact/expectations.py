@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from engine.beliefs.arrays import Array, log_sum_exp
 from engine.beliefs.belief import Belief
+from engine.beliefs.coordinate import Coordinate, coordinate_for, usable
 from engine.beliefs.grid import Grid
 from engine.beliefs.mixture import Blend
-from engine.beliefs.panels import Coordinate, coordinate_for
 
 Rows = NDArray[np.intp]
 Kernel = Callable[[Rows, Array], Array]  # the log of row i's function at x; the two arguments broadcast
@@ -88,9 +88,11 @@ def _join(parts: list[Terms]) -> Terms:
 
 def _first_edges(belief: Belief, hints: Array) -> tuple[Coordinate, Array]:
     low, high = belief.support
-    marks = belief.landmarks if belief.proper else np.empty(0)
-    marks = marks[(marks > low) & (marks < high) & (np.abs(marks) < 1e150) & ((np.abs(marks) > 1e-140) | (marks == 0))]
+    marks = usable(belief.landmarks if belief.proper else np.empty(0), belief.support)
     coordinate = coordinate_for(belief.log_density, belief.support, marks)
+    middles = usable(hints[:, hints.shape[1] // 2], belief.support)
+    if len(middles) and (math.isfinite(low) or math.isfinite(high)):  # keep precision where the kernels are
+        coordinate = replace(coordinate, center=float(middles[len(middles) // 2]))
     own = marks[np.linspace(0, len(marks) - 1, 5).round().astype(int)] if len(marks) else marks
     first, last = np.where(np.isfinite(belief.support), coordinate.reach(), [-690, 690])
     shared = np.append(coordinate.forward(own), [end for end in (first, last) if abs(end) != 690])

@@ -107,7 +107,7 @@ def _merge(centers: Array, widths: Array, weights: Array, step: float = 0.05) ->
     centers, widths, weights = centers[kept], widths[kept], weights[kept]
     unit = widths[weights.argmax()]
     level = np.round(np.log(widths / unit) / step)
-    place = np.floor(centers / (unit * np.exp(level * step)))
+    place = np.floor(2 * centers / (unit * np.exp(level * step)))
     group = np.unique(level + 1j * place, return_inverse=True)[1]
     totals = np.bincount(group, weights).astype(float)
     means = np.bincount(group, weights * centers) / totals
