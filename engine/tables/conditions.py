@@ -10,7 +10,7 @@ from engine.errors import InputError, suggestion
 from engine.tables.cells import stored, written
 from engine.tables.column import Column
 from engine.tables.dates import moments
-from engine.tables.labels import meaning
+from engine.tables.labels import label_key, meaning
 from engine.tables.notation import folded
 from engine.tables.typed import read_number
 
@@ -84,7 +84,7 @@ def _labels_meeting(column: Column, condition: Condition) -> np.ndarray:
     if condition.test == "contains":
         parts = list(map(folded, wanted))
         return np.array([*(any(part in folded(name) for part in parts) for name in names), False])[codes]
-    compared_as = meaning if column.kind == "yes_no" else folded
+    compared_as = meaning if column.kind == "yes_no" else label_key
     everywhere = column.contents.labels().names
     known = set(map(compared_as, everywhere))
     for label in wanted:

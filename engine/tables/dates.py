@@ -38,6 +38,8 @@ _WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)
 _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日]")
 _PART = re.compile(r"[0-9]+|[^\W\d_]+|[^-/.,' ]")
 _ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
+_SERIAL = re.compile(r"[2-6][0-9]{4}(?:[.,][0-9]+)?")  # a spreadsheet's count of days, for 1954 to 2091
+_SERIAL_OF_1970 = 25_569
 _EPOCH = date(1970, 1, 1).toordinal()
 _DAY = 86_400  # seconds
 _MISSING = np.iinfo(np.int64).min  # NaT
@@ -90,7 +92,7 @@ def _year_month_day(text: str, day_first: bool) -> tuple[str, str, str]:
             return year, month, "1"
         case [month, year] if len(year) == 4 and (month in _MONTHS or re.fullmatch(r"\d\d?[-/]\d{4}", text)):
             return year, month, "1"
-        case [year, month, day] if len(year) == 4:
+        case [year, month, day] if len(year) == 4 and year.isdigit():
             return year, month, day
         case [first, second, year] if first in _MONTHS or (not day_first and second not in _MONTHS):
             return year, first, second
@@ -136,6 +138,8 @@ def _any_block(block: Block, missing: frozenset[str], known: dict[str, tuple[int
     for cell in set(cells).difference(known):
         if folded(written(cell)) in missing:
             known[cell] = _MISSING, _MISSING
+        elif _SERIAL.fullmatch(text := written(cell)):
+            known[cell] = (round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * _DAY),) * 2
         else:
             day_first, month_first = moments(cell)
             known[cell] = _MISFIT if day_first is None else day_first, _MISFIT if month_first is None else month_first

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.tables.cells import EXACT, Cells
+from engine.tables.cells import BETWEEN, EXACT, Cells
 from engine.tables.notation import Notation, folded
 
 _YES = {"1", "true", "yes", "y", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero", "vero", "waar", "✓", "✔"}
@@ -28,26 +28,32 @@ class YesNo(NamedTuple):
 
 
 def parse_labels(cells: Cells, notation: Notation) -> Labels:
-    """Spellings that differ in case or spaces are one label, named by the commonest, unless declared to be text."""
+    """Spellings with one `label_key` are one label, named by the commonest, unless the column is declared text."""
     seen: dict[str, int] = defaultdict(count().__next__)
     spelling_codes, start = np.empty(len(cells), np.int32), 0
     for block in cells.blocks:
         spelling_codes[start : start + block.size] = list(
-            map(seen.__getitem__, block.text.replace(EXACT, "").split("\0"))
+            map(seen.__getitem__, block.text.replace(EXACT, "").split(BETWEEN))
         )
         start += block.size
     uses = np.bincount(spelling_codes, minlength=len(seen)).tolist()
-    missing = notation.missing_labels()
+    missing = set(map(label_key, notation.missing_labels()))
     commonest: dict[str, tuple[int, int, str]] = {}
     merged = np.full(len(seen), -1, np.int32)
     for spelling, index in seen.items():
-        if (plain := folded(spelling)) not in missing:
+        if (plain := label_key(spelling)) not in missing:
             label = spelling if notation.kind == "text" else plain
             code, most, _ = commonest.setdefault(label, (len(commonest), uses[index], spelling))
             merged[index] = code
             if uses[index] > most:
                 commonest[label] = code, uses[index], spelling
     return Labels(merged[spelling_codes], tuple(name for _, _, name in commonest.values()))
+
+
+def label_key(label: str) -> str:
+    """A label as it is compared: whatever its case, its spaces and a full stop after a word."""
+    plain = folded(label)
+    return plain.removesuffix(".") if plain[-2:-1].isalpha() else plain
 
 
 def among(labels: Labels, rows: np.ndarray) -> Labels:
@@ -63,7 +69,7 @@ def among(labels: Labels, rows: np.ndarray) -> Labels:
 
 def meaning(label: str) -> str:
     """`yes` or `no` for any spelling of them, else the folded label."""
-    plain = folded(label)
+    plain = label_key(label)
     if _WHOLE_WITH_ZEROS.fullmatch(plain):
         plain = plain[0]
     return "yes" if plain in _YES else "no" if plain in _NO else plain

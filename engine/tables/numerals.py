@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -20,7 +21,9 @@ _PLAINER = str.maketrans(
 )
 
 
-def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
+@cache
+def _pattern(mark: Mark) -> re.Pattern[str]:
+    thousands = "," if mark == "." else "."
     grouped = rf"[1-9][0-9]{{0,2}}(?P<group>[{thousands} '])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*"
     lakhs = rf"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}" if mark == "." else "(?!)"
     return re.compile(
@@ -30,7 +33,6 @@ def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
     )
 
 
-_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _NO_GROUPS = str.maketrans("", "", ",. '")
 _PLAIN_BYTES = {mark: f"0123456789eE+-na{BETWEEN}{mark}".encode() for mark in MARKS}
 _MARK_IN_TEXT = re.compile(f"{BETWEEN}[^{EXACT}{BETWEEN}.,．，]*[.,．，]")
@@ -40,7 +42,7 @@ def number(cell: str, mark: Mark) -> float | None:
     """The number in a cell, or None. Brackets or a trailing minus make it negative, as in accounts."""
     if cell.startswith(EXACT):
         cell, mark = cell[1:], "."
-    found = _NUMBER[mark].fullmatch(cell if cell.isascii() else cell.translate(_PLAINER).strip())
+    found = _pattern(mark).fullmatch(cell if cell.isascii() else cell.translate(_PLAINER).strip())
     if not found:
         return None
     opened, sign, late_sign, whole, _, fraction, exponent, last_sign, percent = found.groups("")

@@ -1,6 +1,5 @@
 """Worksheets of xlsx, xls and ods files."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,9 +16,8 @@ from engine.tables.cells import BLOCK_ROWS, stored
 from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row
 from engine.tables.header import find_header
 from engine.tables.notation import folded
+from engine.tables.spans import ods_spans, xlsx_spans
 
-# A cell with something in it: one that is only formatted closes itself.
-_FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]+)([0-9]{1,12})["'][^<>]*(?<!/)><(?!/)""")
 _SPARSE = "Delete stray cells far below or beside the table, or save it as CSV."
 
 
@@ -106,21 +104,17 @@ def _check_unpacked(path: Path, progress: Progress, *, scan: bool) -> None:
         if any(part.flag_bits & 1 for part in parts):
             raise PasswordError
         done = 0
+
+        def pieces(part: zipfile.ZipInfo) -> Iterator[bytes]:
+            nonlocal done
+            with archive.open(part) as xml:
+                while piece := xml.read(1_000_000):
+                    done += len(piece)
+                    progress(0.3 * done / total)
+                    yield piece
+
         for part in parts:
-            if scan and "worksheets/" in part.filename.lower():
-                rows = columns = 0
-                with archive.open(part) as xml:
-                    carried = b""
-                    while piece := xml.read(1_000_000):
-                        progress(0.3 * (done := done + len(piece)) / total)
-                        rows, columns = map(max, (rows, columns), _extent(carried + piece))
-                        limits.check(rows * columns, limits.SHEET_CELLS, "A sheet spans {} cells or more", _SPARSE)
-                        carried = piece[-200:]
-
-
-def _extent(xml: bytes) -> tuple[int, int]:
-    """The last row and column in use. The library would allocate every cell up to them, and abort if it cannot."""
-    cells = _FILLED_CELL.findall(xml)
-    letters = max({letters.upper() for letters, _ in cells}, key=lambda name: (len(name), name), default=b"")
-    column = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:8])))
-    return max(map(int, {row for _, row in cells}), default=0), column
+            name = part.filename.lower()
+            if name == "content.xml" or (scan and "worksheets/" in name and name.endswith(".xml")):
+                for span in (ods_spans if name == "content.xml" else xlsx_spans)(pieces(part)):
+                    limits.check(span, limits.SHEET_CELLS, f'A sheet of "{path.name}" spans {{}} cells', _SPARSE)

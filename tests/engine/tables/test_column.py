@@ -59,7 +59,7 @@ def test_what_is_truly_ambiguous_is_asked_about(cell, read, key, labels):
 @pytest.mark.parametrize(
     "cell",
     [
-        *("2024-03-14", "2024/3/14", "14.03.2024", "3/14/24", "14-Mar-24", "March 14th, 2024", "20240314"),
+        *("2024-03-14", "2024/3/14", "14.03.2024", "3/14/24", "14-Mar-24", "March 14th, 2024", "20240314", "45365"),
         *("Thursday, 14 March 2024", "14. März 2024", "14 de marzo de 2024", "2024年3月14日", date(2024, 3, 14)),
     ],
 )
@@ -108,8 +108,8 @@ def test_an_unclear_success_is_refused(cells, success, message):
 
 
 def test_labels_stay_as_written():
-    labels = Column.of("x", ["NA", "eu", "007", "", "EU", "#N/A", 2, "EU"]).labels()
-    assert (labels.names, labels.codes.tolist()) == (("NA", "EU", "007", "2"), [0, 1, 2, -1, 1, -1, 3, 1])
+    labels = Column.of("x", ["NA", "eu", "007", "", "EU", "#N/A", 2, "EU", "EU."]).labels()
+    assert (labels.names, labels.codes.tolist()) == (("NA", "EU", "007", "2"), [0, 1, 2, -1, 1, -1, 3, 1, 1])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,158 @@
+import io
+import random
+import zipfile
+from contextlib import suppress
+from datetime import date, datetime
+
+import numpy as np
+import pytest
+
+from engine.errors import InputError
+from engine.tables import limits
+from engine.tables.reading import Reading, preview_file, read_table, sheet_names
+
+OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+
+def zipped(parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def xlsx_cell(place, value):
+    if isinstance(value, date):
+        return f'<c r="{place}" s="1"><v>{(value - date(1899, 12, 30)).days}</v></c>'
+    if isinstance(value, bool):
+        return f'<c r="{place}" t="b"><v>{int(value)}</v></c>'
+    if not isinstance(value, str):
+        return f'<c r="{place}"/>' if value is None else f'<c r="{place}"><v>{value}</v></c>'
+    if value.startswith("#"):
+        return f'<c r="{place}" t="e"><v>{value}</v></c>'
+    return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
+
+
+def xlsx_parts(sheets, extra=""):
+    listed = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in enumerate(sheets, 1))
+    links = "".join(
+        f'<Relationship Id="r{n}" Type="{OFFICE}/worksheet" Target="worksheets/sheet{n}.xml"/>'
+        for n in range(1, len(sheets) + 1)
+    )
+    root = f'<Relationship Id="r" Type="{OFFICE}/officeDocument" Target="xl/workbook.xml"/>'
+    parts = {
+        "_rels/.rels": f"<Relationships>{root}</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{OFFICE}"><sheets>{listed}</sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
+        "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
+    }
+    for n, rows in enumerate(sheets.values(), 1):
+        xml = "".join(
+            f'<row r="{r}">{"".join(xlsx_cell(f"{chr(65 + c)}{r}", value) for c, value in enumerate(row))}</row>'
+            for r, row in enumerate(rows, 1)
+        )
+        parts[f"xl/worksheets/sheet{n}.xml"] = f"<worksheet><sheetData>{xml}{extra}</sheetData></worksheet>"
+    return parts
+
+
+def ods(rows):
+    sheet = f'<office:spreadsheet><table:table table:name="Data">{rows}</table:table></office:spreadsheet>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:document-content><office:body>{sheet}</office:body></office:document-content>",
+        }
+    )
+
+
+def ods_row(cells, repeats=1):
+    return f'<table:table-row table:number-rows-repeated="{repeats}">{cells}</table:table-row>'
+
+
+def ods_gap(repeats):
+    return f'<table:table-cell table:number-columns-repeated="{repeats}"/>'
+
+
+ODS_NAME = '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
+ODS_NUMBER = '<table:table-cell office:value-type="float" office:value="1.286"/>'
+SALES = [
+    [],
+    [None, "Sales"],
+    [None, "day", "paid", "amount"],
+    [None, date(2026, 3, 4), True, 1.286],
+    [None, date(2026, 3, 5), False, "2,5"],
+    [None, date(2026, 3, 6), True, "#DIV/0!"],
+    [None, "Total", None, 3.786],
+]
+BOOK = {"Read me": [["Made by the till"]], "Sales": SALES, "Costs": [["cost"], [7], [8]]}
+
+
+def saved(folder, data, name="book.xlsx"):
+    (folder / name).write_bytes(data)
+    return folder / name
+
+
+def test_the_first_sheet_with_a_table_is_read_with_its_types(tmp_path):
+    preview = preview_file(saved(tmp_path, zipped(xlsx_parts(BOOK))))
+    table = preview.table
+    assert (preview.sheet, preview.header_row, table.row_number(0)) == ("Sales", 3, 4)
+    np.testing.assert_array_equal(table.column("amount").numbers(), [1.286, 2.5, np.nan])
+    assert table.column("paid").yes_no().values.tolist() == [1, 0, 1]
+    assert table.column("day").dates()[0].item() == datetime(2026, 3, 4)
+
+
+def test_a_sheet_is_chosen_by_name_whatever_the_file_is_called(tmp_path):
+    path = saved(tmp_path, zipped(xlsx_parts(BOOK)), "export.xls")
+    assert sheet_names(path) == tuple(BOOK)
+    assert read_table(path, Reading(sheet="costs")).to_columns() == {"cost": [7, 8]}
+    with pytest.raises(InputError, match='Did you mean "Costs"'):
+        read_table(path, Reading(sheet="Cost"))
+
+
+def test_formatting_far_from_the_table_is_harmless(tmp_path):
+    far = f'<row r="1048576">{xlsx_cell("XFD1048576", None)}</row>'
+    assert read_table(saved(tmp_path, zipped(xlsx_parts(BOOK, far)))).rows == 3
+    rows = ods_row(ODS_NAME + ods_gap(16383)) + ods_row(ODS_NUMBER, 2) + ods_row(ods_gap(16384), 1_048_000)
+    assert read_table(saved(tmp_path, ods(rows), "book.ods")).to_columns() == {"x": [1.286, 1.286]}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        zipped(xlsx_parts(BOOK, f'<row r="1048576">{xlsx_cell("XFD1048576", 1)}</row>')),
+        ods(ods_row(ODS_NAME) + ods_row(ods_gap(1), 1_000_000) + ods_row(ods_gap(90) + ODS_NUMBER)),
+        ods(ods_row(ODS_NUMBER * 1000, 1_000_000)),
+    ],
+    ids=["xlsx", "ods", "repeated ods"],
+)
+def test_a_sheet_that_spans_too_many_cells_is_refused(tmp_path, data):
+    with pytest.raises(InputError, match="the limit is 20,000,000"):
+        read_table(saved(tmp_path, data))
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
+    with pytest.raises(InputError, match="unpacks to"):
+        read_table(saved(tmp_path, zipped(xlsx_parts(BOOK) | {"xl/sharedStrings.xml": " " * 100_000})))
+
+
+@pytest.mark.parametrize(
+    "data", [zipped(xlsx_parts(BOOK))[:500], zipped({"a.txt": "a"}), b"\xd0\xcf\x11\xe0" + bytes(600)]
+)
+def test_a_damaged_workbook_is_refused(tmp_path, data):
+    with pytest.raises(InputError, match="damaged"):
+        read_table(saved(tmp_path, data))
+
+
+def test_random_damage_gives_a_table_or_a_message(tmp_path):
+    chance, read = random.Random(1), 0
+    for attempt in range(200):
+        parts = xlsx_parts(BOOK)
+        name = chance.choice(list(parts))
+        data = bytearray(parts[name].encode() if attempt % 2 else zipped(parts))
+        data[chance.randrange(len(data))] = chance.randrange(256)
+        with suppress(InputError):
+            read += bool(read_table(saved(tmp_path, zipped(parts | {name: data}) if attempt % 2 else data)).names)
+    assert 0 < read < 200
