@@ -76,8 +76,8 @@ class Axis:
 def _date_ticks(low: float, high: float, most: int) -> list[Tick]:
     days = (high - low) / SECONDS_A_DAY
     period, size = next((step for step in _DATE_STEPS if days / (_DAYS[step[0]] * step[1]) <= most), _DATE_STEPS[-1])
-    first, last = (np.array(int(end), "datetime64[s]").astype(f"datetime64[{period}]") for end in (low, high))
-    dates = np.arange(first, last + 1)
-    dates = dates[dates.astype(np.int64) % size == 0]
+    unit = f"datetime64[{period}]"
+    first, last = np.array([int(low), int(high)], "datetime64[s]").astype(unit).astype(np.int64).tolist()
+    dates = np.arange(first - first % size, last + 1, size).astype(unit)
     seconds = dates.astype("datetime64[s]").astype(np.int64)
     return [(float(at), str(date)) for at, date in zip(seconds, dates, strict=True) if low <= at <= high]

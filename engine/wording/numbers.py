@@ -85,3 +85,8 @@ class Unit:
 PLAIN = Unit()
 PERCENT = Unit(percent=True)
 WHOLE = Unit(whole=True)
+
+
+def rounded_for(value: float, span: float) -> float:
+    """A dragged value, with no more digits than a hand can set on a scale `span` wide."""
+    return round(value, -_magnitude(span / 100))

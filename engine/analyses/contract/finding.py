@@ -63,6 +63,7 @@ class Scrub(NamedTuple):
 
 Control = Pick | Toggle | Scrub
 Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
+HELD_RANGE = "range"  # among the picks during a drag: the ends of the x axis, which holds still
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,9 @@ class Finding:
     warnings: Sequence[Notice] = ()
     offers: Sequence[Offer] = ()
     quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
     values: Callable[[], Mapping[str, float]] = dict
+    preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
     priors: str = ""  # such as "Beta(2, 2) on the rate"
     data: str = ""  # such as "37 sign-ups out of 120 visitors"

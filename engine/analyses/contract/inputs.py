@@ -42,8 +42,7 @@ class WordsInput(Input):
 
 @dataclass(frozen=True)
 class ModelInput(Input):
-    """Text in the model language. `describe` sums up a valid model in one line."""
+    """Text in the model language."""
 
     kind = "model"
     setting: Setting
-    describe: Callable[[Recipe], str]

@@ -74,7 +74,9 @@ class OptionalNumber(Setting):
         kind = "a whole number" if self.unit.whole else "a value"
         low, high = self.unit.exact(self.low), self.unit.exact(self.high)
         if math.isinf(self.high):
-            return kind if math.isinf(self.low) else f"{kind} {f'of {low} or more' if self.inclusive else f'above {low}'}"
+            return (
+                kind if math.isinf(self.low) else f"{kind} {f'of {low} or more' if self.inclusive else f'above {low}'}"
+            )
         return f"{kind} from {low} to {high}" if self.inclusive else f"{kind} above {low} and below {high}"
 
 
@@ -102,6 +104,23 @@ class Choice(Setting):
             raise InputError(f'{self._name} cannot be "{value}". {suggestion(value, self.choices)}', field=self.field)
         return value
 
+
+@dataclass(frozen=True)
+class Text(Setting):
+    def read(self, recipe: Recipe) -> str:
+        value = recipe.options.get(self.key, "")
+        if not isinstance(value, str):
+            raise InputError(f"{self._name} must be text. Put it in quotes.", field=self.field)
+        return value
+
+
+@dataclass(frozen=True)
+class Labels(Setting):
+    """One label or a list of them, as the cells of a table would hold them."""
+
+    def read(self, recipe: Recipe) -> tuple[str, ...] | None:
+        value = recipe.options.get(self.key, [])
+        return tuple(str(label) for label in (value if isinstance(value, list | tuple) else [value])) or None
 
 
 INTERVAL = Number(

@@ -1,0 +1,171 @@
+"""A prior on one quantity. It keeps the form in which it was entered, and can be read back in every other."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import as_number
+from engine.beliefs.elicit import fit_range
+from engine.beliefs.families import Beta, Distribution, Gamma
+from engine.errors import InputError, blaming
+from engine.model.priors import read_prior
+from engine.wording.nouns import Noun
+from engine.wording.numbers import PERCENT, PLAIN, Unit
+
+Form = Literal["range", "guess", "distribution"]
+SURE = 0.9
+_KEYS: dict[Form, tuple[str, ...]] = {"range": ("low", "high", "sure"), "guess": ("guess", "weight")}
+
+
+class Scale(NamedTuple):
+    """The values that a quantity can take, and how a belief about it trades against observations.
+
+    `weight` is the number of observations that would give a belief this mean and sd.
+    """
+
+    support: tuple[float, float]
+    unit: Unit
+    family: str
+    default: str
+    from_guess: Callable[[float, float], Distribution]
+    weight: Callable[[float, float], float]
+
+
+PROPORTION = Scale(
+    (0, 1),
+    PERCENT,
+    "Beta",
+    "Beta(1, 1)",
+    from_guess=lambda guess, weight: Beta(guess * weight, (1 - guess) * weight),
+    weight=lambda mean, sd: mean * (1 - mean) / sd / sd - 1,
+)
+# The flat default needs no units, and unlike 1/rate it still gives an answer after no events at all.
+EVENT_RATE = Scale(
+    (0, math.inf),
+    PLAIN,
+    "Gamma",
+    "Flat()",
+    from_guess=lambda guess, weight: Gamma(guess * weight, weight),
+    weight=lambda mean, sd: mean / sd / sd,
+)
+
+
+@dataclass(frozen=True)
+class PriorInput(Input):
+    """`worth` names the observations in which the prior's weight is counted."""
+
+    kind = "prior"
+    key: str
+    scale: Scale
+    worth: Noun
+
+    @property
+    def field(self) -> str:
+        return f"priors.{self.key}"
+
+    def stated(self, recipe: Recipe) -> Any:
+        return recipe.priors.get(self.key, self.scale.default)
+
+    def form(self, recipe: Recipe) -> Form:
+        stated = self.stated(recipe)
+        return ("guess" if "guess" in stated else "range") if isinstance(stated, Mapping) else "distribution"
+
+    def read(self, recipe: Recipe) -> Distribution:
+        stated, form = self.stated(recipe), self.form(recipe)
+        with blaming(self.field):
+            if form == "distribution":
+                return read_prior(str(stated), self.scale.support)
+            if not set(stated) <= set(_KEYS[form]):
+                raise InputError(
+                    f'The prior "{self.key}" has the keys {", ".join(stated)}. Give low, high and sure; or guess '
+                    "and weight; or a distribution in quotes."
+                )
+            if form == "guess":
+                return self.scale.from_guess(self._value(stated, "guess", "The guess"), self._weight(stated))
+            return self._from_range(stated)
+
+    def _value(self, stated: Mapping[str, Any], key: str, name: str) -> float:
+        field = f"{self.field}.{key}"
+        value, (low, high), write = as_number(stated.get(key), name, field), self.scale.support, self.scale.unit.exact
+        if not low < value < high:
+            allowed = f"above {write(low)}" + (f" and below {write(high)}" if high < math.inf else "")
+            raise InputError(f"{name} is {write(value)}. Enter a value {allowed}.", field=field)
+        return value
+
+    def _weight(self, stated: Mapping[str, Any]) -> float:
+        field = f"{self.field}.weight"
+        weight = as_number(stated.get("weight"), "The weight of the guess", field)
+        if weight <= 0:
+            raise InputError(f"A guess must be worth more than 0 {self.worth.many}. Raise its weight.", field=field)
+        return weight
+
+    def _from_range(self, stated: Mapping[str, Any]) -> Distribution:
+        low, high = self._value(stated, "low", "The low end"), self._value(stated, "high", "The high end")
+        sure = as_number(stated.get("sure", SURE), "How sure you are", f"{self.field}.sure")
+        if not 0 < sure < 1:
+            message = f"You cannot be {PERCENT.exact(sure)} sure. Enter a value above 0% and below 100%, such as 90%."
+            raise InputError(message, field=f"{self.field}.sure")
+        if low >= high:
+            write = self.scale.unit.exact
+            message = f"The range runs from {write(low)} to {write(high)}. Make the high end the greater."
+            raise InputError(message, field=f"{self.field}.high")
+        return fit_range(self.scale.family, low, high, sure, self.scale.support)
+
+    def restated(self, recipe: Recipe, prior: Distribution | None) -> dict[str, Any]:
+        """The parts of every form: as typed for the form in use, and worked out from `prior` for the others."""
+        stated = self.stated(recipe)
+        parts: dict[str, Any] = {"sure": SURE}
+        parts |= stated if isinstance(stated, Mapping) else {"text": str(stated)}
+        if prior is None or not prior.proper:
+            return parts
+        parts |= {key: as_number(parts[key], key, self.field) for key in parts.keys() - {"text"}}
+        low, high = prior.eti(parts["sure"])
+        derived = {"low": _near(low, high - low), "high": _near(high, high - low), "text": prior.text(4)}
+        if prior.mean is not None and (weight := self.weight(prior)):
+            derived |= {"guess": _near(prior.mean, high - low), "weight": _near(weight, weight)}
+        return derived | parts
+
+    def weight(self, prior: Distribution) -> float | None:
+        if not prior.proper or prior.mean is None or not prior.sd:
+            return None
+        weight = self.scale.weight(prior.mean, prior.sd)
+        return weight if 0 < weight < math.inf else None
+
+    def describe(self, prior: Distribution) -> str:
+        if not prior.proper:
+            return "No view in advance: the observations alone decide."
+        weight = self.weight(prior)
+        worth = f", worth about {self.worth.counted(weight, 2)}" if weight else ""
+        return f"{prior.text(3)}{worth}."
+
+    def write(self, recipe: Recipe, form: Form, parts: Mapping[str, Any]) -> Recipe:
+        if form == "distribution":
+            return recipe.with_value("priors", self.key, parts.get("text", ""))
+        return recipe.with_value("priors", self.key, {key: _blank(parts.get(key)) for key in _KEYS[form]})
+
+    def with_end(self, recipe: Recipe, parts: Mapping[str, Any], end: str, value: float) -> Recipe:
+        """With one end of the range dragged, but never onto the other end or the edge of what is possible."""
+        other = parts["high" if end == "low" else "low"]
+        edge = self.scale.support[end == "high"]
+        closest = (parts["high"] - parts["low"]) / 100
+        if (value >= other - closest) if end == "low" else (value <= other + closest):
+            value = _near(other - closest if end == "low" else other + closest, closest)
+        elif (value <= edge) if end == "low" else (value >= edge):
+            margin = min(abs(other - edge) / 100, abs(parts[end] - edge))
+            value = edge + _near(float(np.sign(other - edge)) * margin, margin)
+        return self.write(recipe, "range", {**parts, end: value})
+
+
+def _blank(value: Any) -> Any:
+    return "" if value is None else value
+
+
+def _near(value: float, spread: float) -> float:
+    """Rounded to about a hundredth of `spread`, but not so far as to reach 0 or 1."""
+    size = min((gap for gap in (abs(spread), abs(value), abs(1 - value)) if gap > 0), default=1.0)
+    return round(value, 2 - math.floor(math.log10(size))) if math.isfinite(size) else value

@@ -1,0 +1,110 @@
+"""Any model, written in the model language and sampled."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from engine.analyses.contract.analysis import Analysis, Fit
+from engine.analyses.contract.finding import Finding, KeyFigure, Page, Picks, Quantity, View
+from engine.analyses.contract.inputs import Card, ModelInput, SettingsInput
+from engine.analyses.contract.observations import ObservationsInput
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.sampling import sampler_card
+from engine.analyses.contract.settings import INTERVAL, Text
+from engine.analyses.views.density import density_panel
+from engine.analyses.views.paging import some_of
+from engine.analyses.views.summary import MEDIAN_TIP, Summary
+from engine.analyses.views.traces import envelope
+from engine.beliefs.sampled import Sampled
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Bars, Mark, Points, Role
+from engine.mcmc.sampler import Sampler
+from engine.model.build import Model, build_model
+from engine.wording.nouns import ROW, Noun, listed
+from engine.wording.numbers import PLAIN, WHOLE
+
+MODEL = Text("model", "Model")
+_UNKNOWN = Noun("unknown", "unknowns")
+_KEY_FIGURES = 3
+_PANELS = 6
+_MOST_BARS = 150
+
+
+class Custom(Analysis[Model, None]):
+    title = "Custom model"
+    question = "What does my own model say?"
+    icon = "function-variant"
+    settings = (MODEL,)
+
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        method = sampler_card(exact=False)
+        return [
+            Card("Model and priors", [ModelInput(MODEL)]),
+            Card("Observations", [ObservationsInput()]),
+            method._replace(inputs=[*method.inputs, SettingsInput([INTERVAL])]),
+        ]
+
+    def check(self, recipe: Recipe) -> Model:
+        return build_model(MODEL.read(recipe), recipe.observations)
+
+    def fit(self, problem: Model, sampler: Sampler) -> Iterator[Fit[None]]:
+        return (Fit(None, run) for run in sampler.sample(problem))
+
+    def present(self, recipe: Recipe, problem: Model, fit: Fit[None]) -> Finding:
+        run, interval = fit.sampling, INTERVAL.read(recipe)
+        assert run is not None
+        summaries = {}
+        for name in run.names:
+            whole = name in run.discrete
+            quantity = Quantity(name, Sampled(run.draws(name), discrete=whole), WHOLE if whole else PLAIN)
+            summaries[name] = Summary(quantity, interval)
+        first = list(summaries.values())[:_KEY_FIGURES]
+        unknowns = _UNKNOWN.counted(len(problem.unknowns))
+        data = f"{ROW.counted(problem.rows_used)} of {listed(problem.observed)}" if problem.observed else ""
+        return Finding(
+            headline=f"In this model, {listed([f'{each.quantity.label} is {each.about}' for each in first])}.",
+            detail=f"Estimated {unknowns} from {data}." if data else "Nothing is observed, so these are the priors.",
+            key_figures=[_key_figure(summary) for summary in first],
+            views=[View("Belief", partial(_beliefs, summaries))],
+            quantities={name: summary.quantity for name, summary in summaries.items()},
+            preview=partial(_preview, recipe, problem),
+            model=MODEL.read(recipe).strip(),
+            priors="as stated in the model",
+            data=data or "no observations",
+            rows_used=problem.rows_used,
+            rows_skipped=problem.rows_skipped,
+        )
+
+
+def _key_figure(summary: Summary) -> KeyFigure:
+    label = f"{summary.quantity.label}, with {summary.interval_name}"
+    return KeyFigure(label, f"{summary.write(summary.median)} ({summary.write_region()})", MEDIAN_TIP)
+
+
+def _beliefs(summaries: dict[str, Summary], picks: Picks) -> Page:
+    names, controls = some_of(list(summaries), picks, _PANELS)
+    panels = [density_panel(summaries[name], name) for name in names]
+    description = f"The belief about each quantity, with its {summaries[names[0]].interval_name} shaded."
+    return Page(Figure(panels, description, (1, 1) if len(panels) > 3 else (1,)), None, description, controls)
+
+
+def _preview(recipe: Recipe, model: Model) -> Figure | None:
+    """The first observed column, row by row."""
+    table = recipe.observations
+    name = next((name for name in model.observed if table is not None and table.has(name)), None)
+    if table is None or name is None or table.column(name).kind not in ("number", "yes_no"):
+        return None
+    column = table.column(name)
+    x, y = envelope(column.numbers() if column.kind == "number" else column.yes_no().values)
+    x, y = x[np.isfinite(y)], y[np.isfinite(y)]
+    if not len(y):
+        return None
+    counts = len(y) <= _MOST_BARS and y.min() >= 0 and bool((y == y.round()).all())
+    mark: Mark = Bars("data", x, y, role=Role.DATA) if counts else Points("data", x, y, 3, role=Role.DATA)
+    heights = Axis(0, y.max() or 1, unit=WHOLE) if counts else Axis.around(y.min(), y.max())
+    return Figure([Panel(Axis(0, table.rows + 1, f"{name}, by row", WHOLE), heights, [mark])], f"{name} by row.")
+
+
+ANALYSIS = Custom()

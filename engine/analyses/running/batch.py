@@ -1,0 +1,24 @@
+"""Computes a recipe from start to end on the calling thread."""
+
+from collections.abc import Callable
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.steps import check_settings, present
+from engine.mcmc.sampler import Sampler
+from engine.mcmc.snapshot import Snapshot
+
+
+def compute(recipe: Recipe, watch: Callable[[Snapshot], None] = lambda _: None) -> Finding:
+    """`watch` is shown each state of the chains, if there are any."""
+    analysis, sampler = analysis_named(recipe.analysis), Sampler(check_settings(recipe))
+    problem = analysis.check(recipe)
+    try:
+        for fit in analysis.fit(problem, sampler):
+            if fit.sampling is not None:
+                watch(fit.sampling)
+    except BaseException:  # Ctrl+C included
+        sampler.cancel()
+        raise
+    return present(recipe, problem, fit)

@@ -1,0 +1,208 @@
+"""Keeps one analysis computed while its recipe is edited, on threads of its own."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from engine.analyses.contract.analysis import Fit, analysis_named
+from engine.analyses.contract.finding import Finding, Page, Picks
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.steps import check_settings, fit_key, present
+from engine.analyses.views.traces import TRACES
+from engine.errors import InputError
+from engine.figures.figure import Figure
+from engine.mcmc.sampler import Sampler, Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    """`view` is the tab that the user picked, if any. With `replay`, a run is shown as it stood at that draw."""
+
+    number: int
+    recipe: Recipe
+    view: str | None = None
+    picks: Picks = field(default_factory=dict)
+    replay: int | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An `error` here spoils only this view, not the finding."""
+
+    request: Request
+    finding: Finding
+    view: str
+    page: Page
+    preview: Figure | None
+    error: InputError | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`error` is an InputError, or else a fault in Priorwise."""
+
+    request: Request
+    error: Exception
+
+
+class _Fitting:
+    """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
+
+    def __init__(self, recipe: Recipe, settings: Settings, changed: Callable[[], None]) -> None:
+        self.key: Hashable = fit_key(recipe)
+        self._analysis, self._changed = analysis_named(recipe.analysis), changed
+        self.problem = self._analysis.check(recipe)
+        self.sampler, self.draws = Sampler(settings), settings.draws
+        self.error: Exception | None = None
+        self.preview: Figure | None = None
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+        self._following = self._again = False
+        fits = self._analysis.fit(self.problem, self.sampler)
+        self.latest: Fit[Any] = next(fits)
+        if self.latest.sampling is not None:
+            self._follow(fits)
+
+    def extend(self, draws: int) -> None:
+        self.draws = draws
+        self.sampler.extend(draws)
+        with self._lock:
+            self._again = self._following
+            if self._following:
+                return
+        fits = self._analysis.fit(self.problem, self.sampler)
+        self.latest = next(fits)
+        self._follow(fits)
+
+    def _follow(self, fits: Iterator[Fit[Any]]) -> None:
+        self._following = True
+        self._thread = threading.Thread(target=self._stream, args=(fits,), name="chains")
+        self._thread.start()
+
+    def _stream(self, fits: Iterator[Fit[Any]]) -> None:
+        try:
+            while True:
+                for self.latest in fits:
+                    self._changed()
+                with self._lock:
+                    # More draws may have been asked for just as the chains finished.
+                    run, again, self._again = self.latest.sampling, self._again, False
+                    if not (again and run is not None and run.state == "done" and run.count < self.draws):
+                        self._following = False
+                        return
+                fits = self._analysis.fit(self.problem, self.sampler)
+        except Exception as error:
+            self.error = error
+            self._changed()
+
+    def cancel(self) -> None:
+        self.sampler.cancel()
+
+    @property
+    def running(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def join(self) -> None:
+        if self._thread is not None:
+            self._thread.join()
+
+
+class Live:
+    """Only the newest request is worked on. `deliver` is called on the worker, again each time the chains advance."""
+
+    def __init__(self, deliver: Callable[[Reply | Failure], None]) -> None:
+        self._deliver = deliver
+        self._request: Request | None = None
+        self._fitting: _Fitting | None = None
+        self._cancelled: list[_Fitting] = []
+        self._presented: tuple[Recipe, Fit[Any], int | None, Finding] | None = None
+        self._wake, self._asked = threading.Event(), threading.Event()
+        self._closed = False
+        self._thread = threading.Thread(target=self._work, name="analysis")
+        self._thread.start()
+
+    def request(self, request: Request) -> None:
+        self._request = request
+        self.hurry()
+
+    @property
+    def sampler(self) -> Sampler | None:
+        """For pausing and stopping."""
+        fitting = self._fitting
+        return fitting.sampler if fitting else None
+
+    def hurry(self) -> None:
+        """Cuts short the rest between two updates of a long run."""
+        self._asked.set()
+        self._wake.set()
+
+    def close(self) -> None:
+        """Cancels any chains. `join` then waits for the threads."""
+        self._closed = True
+        self.hurry()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _work(self) -> None:
+        while self._wake.wait() and not self._closed:
+            self._wake.clear()
+            self._asked.clear()
+            if (request := self._request) is None:
+                continue
+            started = time.perf_counter()
+            try:
+                reply: Reply | Failure | None = self._answer(request)
+            except Exception as error:
+                reply = Failure(request, error)
+            if reply is not None and not self._closed:
+                self._deliver(reply)
+            if isinstance(reply, Reply) and (run := reply.finding.sampling) and run.state == "sampling":
+                # However many draws there are, showing them leaves most of the processor to the chains.
+                self._asked.wait(min(3 * (time.perf_counter() - started), 0.06))
+        self._retire()
+        for fitting in self._cancelled:
+            fitting.join()
+
+    def _retire(self) -> None:
+        if self._fitting is not None:
+            self._fitting.cancel()
+            self._cancelled = [old for old in (*self._cancelled, self._fitting) if old.running]
+        self._fitting = self._presented = None
+
+    def _fitted(self, recipe: Recipe) -> _Fitting:
+        if self._fitting is not None and self._fitting.key != fit_key(recipe):
+            self._retire()
+        settings, fitting = check_settings(recipe), self._fitting
+        if fitting is not None and (run := fitting.latest.sampling) and settings.draws != fitting.draws:
+            # A stopped run goes on from where it is. Otherwise only a fresh run can give fewer draws.
+            if settings.draws > fitting.draws or (run.state == "stopped" and settings.draws > run.count):
+                fitting.extend(settings.draws)
+            else:
+                self._retire()
+        self._fitting = self._fitting or _Fitting(recipe, settings, self._wake.set)
+        if self._fitting.error is not None:
+            raise self._fitting.error
+        return self._fitting
+
+    def _answer(self, request: Request) -> Reply | None:
+        fitting = self._fitted(request.recipe)
+        fit, run = fitting.latest, fitting.latest.sampling
+        if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:
+            return None  # there is nothing to show yet, and soon will be
+        if self._presented is None or self._presented[:3] != (request.recipe, fit, request.replay):
+            shown = fit if run is None or request.replay is None else replace(fit, sampling=run.head(request.replay))
+            self._presented = request.recipe, fit, request.replay, present(request.recipe, fitting.problem, shown)
+        finding = self._presented[3]
+        fitting.preview = fitting.preview or finding.preview()
+        view = finding.view(request.view or (TRACES if run else None))
+        try:
+            return Reply(request, finding, view.name, view.build(request.picks), fitting.preview)
+        except InputError as error:
+            return Reply(request, finding, view.name, Page(), fitting.preview, error)

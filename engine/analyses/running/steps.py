@@ -1,0 +1,94 @@
+"""Check, fit and present, with everything that is the same for all analyses."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from engine.analyses.contract.analysis import Fit, analysis_named
+from engine.analyses.contract.finding import Finding, Notice, Page, View
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.roles import hashable
+from engine.analyses.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SAMPLING, SEED, Setting
+from engine.analyses.views.diagnostics import diagnostics_view
+from engine.analyses.views.estimates import estimates_view
+from engine.analyses.views.traces import TRACES, traces_view
+from engine.errors import InputError, suggestion
+from engine.mcmc.sampler import Settings
+from engine.mcmc.snapshot import Snapshot
+from engine.wording.nouns import ROW
+
+_FEWEST_DRAWS = 4  # a chain, to show a belief at all
+
+
+def _settings(recipe: Recipe) -> list[Setting]:
+    return [*analysis_named(recipe.analysis).settings, INTERVAL, *SAMPLING]
+
+
+def fit_key(recipe: Recipe) -> Hashable:
+    """Recipes with the same key share one fit."""
+    presenting = {setting.key for setting in _settings(recipe) if not setting.refits}
+    options = {key: value for key, value in recipe.options.items() if key not in presenting}
+    table = recipe.observations
+    data = None if table is None else table.key
+    return recipe.analysis, data, hashable([dict(recipe.columns), dict(recipe.priors), options])
+
+
+def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], analysis: str) -> None:
+    known = list(known)
+    for key in given:
+        if key not in known:
+            hint = suggestion(key, known) or "Remove it."
+            raise InputError(f'The analysis "{analysis}" has no "{key}" under [{section}]. {hint}', field=section)
+
+
+def check_settings(recipe: Recipe) -> Settings:
+    """Refuses unknown keys and wrong options, and returns what the sampler needs."""
+    analysis, settings = analysis_named(recipe.analysis), _settings(recipe)
+    _refuse_unknown("options", recipe.options, (setting.key for setting in settings), recipe.analysis)
+    _refuse_unknown("columns", recipe.columns, analysis.roles, recipe.analysis)
+    _refuse_unknown("priors", recipe.priors, analysis.priors, recipe.analysis)
+    for setting in settings:
+        setting.read(recipe)
+    method: Any = SAMPLER.read(recipe)
+    chains, draws, seed = (int(setting.read(recipe)) for setting in (CHAINS, DRAWS, SEED))
+    return Settings(chains=chains, draws=draws, seed=seed, method=method)
+
+
+def present(recipe: Recipe, problem: Any, fit: Fit[Any]) -> Finding:
+    run, interval = fit.sampling, INTERVAL.read(recipe)
+    if run is not None and run.count < _FEWEST_DRAWS:
+        return _without_draws(run, interval)
+    finding = analysis_named(recipe.analysis).present(recipe, problem, fit)
+    views, warnings = list(finding.views), list(finding.warnings)
+    if finding.rows_skipped:
+        skipped, used = ROW.counted(finding.rows_skipped), ROW.counted(finding.rows_used)
+        warnings.append(Notice(f"Left out {skipped} in which a needed cell is missing, and used {used}."))
+    if run is not None:
+        views += [traces_view(run, finding.quantities, interval, finding.exact)]
+        views += [diagnostics_view(run, finding.quantities)]
+        warnings = [*_run_warnings(run), *warnings]
+        finding = replace(finding, sampling=run, method=run.method)
+        if not run.final:
+            finding = replace(finding, detail="These figures are provisional until the chains agree.")
+    if finding.quantities:
+        views.append(estimates_view(finding.quantities, interval))
+    return replace(finding, views=views, warnings=warnings, interval=interval)
+
+
+def _run_warnings(run: Snapshot) -> list[Notice]:
+    stopped = [f"Sampling was stopped early, at {run.count:,} draws a chain."] if run.state == "stopped" else []
+    unreliable = ["This result is not reliable.", *run.problems] if run.final and not run.converged else []
+    return [Notice(" ".join(stopped + unreliable))] if stopped or unreliable else []
+
+
+def _without_draws(run: Snapshot, interval: float) -> Finding:
+    if run.state == "compiling":
+        headline = "Preparing the sampler…"
+        detail = "The first time, this takes about half a minute. You can keep working meanwhile."
+        return Finding(headline, detail, views=[View(TRACES, lambda _: Page())], sampling=run)
+    if run.final:
+        headline, detail = "Stopped before there were draws to keep.", "Draw more to get an answer."
+    else:
+        headline, detail = "Warming up…", "The chains are finding the likely values. These first steps are not kept."
+    views = [traces_view(run, {}, interval, {})]
+    return Finding(headline, detail, views=views, warnings=_run_warnings(run), sampling=run)

@@ -1,0 +1,99 @@
+"""The Belief tab of an analysis with one unknown: prior, likelihood and posterior, with handles to drag."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from engine.analyses.contract.finding import HELD_RANGE, Page, Picks
+from engine.analyses.contract.priors import PriorInput
+from engine.analyses.contract.question import Question, QuestionInput
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.views.density import HEADROOM, belief_marks, height_axis, plot_range, readout
+from engine.analyses.views.summary import Summary
+from engine.beliefs.belief import Belief
+from engine.beliefs.families import Distribution
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Curve, Handle, Mark, Role, Rule
+
+Drags = dict[str, Callable[[float], Recipe]]
+
+# A curve this many times wider than the posterior would squeeze it to a spike, so it runs off the plot instead.
+_WIDEST = 12
+
+
+@dataclass(frozen=True)
+class UpdatingView:
+    """`likelihood` is scaled to an area of 1. `exact` is given when the posterior comes from draws."""
+
+    recipe: Recipe
+    prior_input: PriorInput
+    question_input: QuestionInput
+    prior: Distribution
+    likelihood: Belief | None
+    posterior: Summary
+    exact: Belief | None = None
+
+    def page(self, picks: Picks) -> Page:
+        question = self.question_input.read(self.recipe)
+        low, high = picks.get(HELD_RANGE) or self._range(question)
+        marks = self._curves(low, high)
+        heights = height_axis(marks, low, high)
+        drags: Drags = {}
+        if question:
+            marks += self._targets(question, drags)
+        if self.prior.proper:
+            marks += self._handles(heights.high / HEADROOM, drags)
+        quantity = self.posterior.quantity
+        panel = Panel(Axis(low, high, quantity.label, quantity.unit), heights, marks, readout=readout(self.posterior))
+        description = (
+            f"{quantity.label}: the belief before and after the data, with the {self.posterior.interval_name}."
+        )
+        return Page(Figure([panel], description), drags=drags)
+
+    def _range(self, question: Question | None) -> tuple[float, float]:
+        shown = [self.exact or self.posterior.quantity.belief]
+        low, high = plot_range(shown)
+        widest = _WIDEST * (high - low)
+        for other in (self.likelihood, self.prior if self.prior.proper else None):
+            if other is not None:
+                start, end = plot_range([*shown, other], 0.002)
+                if end - start <= widest:
+                    shown.append(other)
+                    low, high = min(low, start), max(high, end)
+        least, most = self.question_input.support
+        for target in (question.threshold, question.upper) if question else ():
+            if max(high, target) - min(low, target) <= widest:
+                room = (high - low) * 0.06
+                low, high = min(low, max(target - room, least)), max(high, min(target + room, most))
+        return low, high
+
+    def _curves(self, low: float, high: float) -> list[Mark]:
+        if self.likelihood is None and self.exact is None:
+            return belief_marks(self.posterior, low, high, "Prior (no observations yet)")
+        marks: list[Mark] = []
+        if self.prior.proper:
+            marks.append(Curve("prior", *self.prior.curve(low, high), role=Role.PRIOR, label="Prior"))
+        if self.likelihood is not None:
+            curve = self.likelihood.curve(low, high)
+            marks.append(Curve("likelihood", *curve, role=Role.LIKELIHOOD, label="Likelihood"))
+        marks += belief_marks(self.posterior, low, high, "Posterior" if self.exact is None else "Posterior (draws)")
+        if self.exact is not None:
+            marks.append(Curve("exact", *self.exact.curve(low, high), role=Role.GUIDE, label="Exact"))
+        return marks
+
+    def _targets(self, question: Question, drags: Drags) -> list[Mark]:
+        between = question.side == "between"
+        targets = [("threshold", question.threshold, "From" if between else "Target")]
+        targets += [("upper", question.upper, "To")] * between
+        for key, _, _ in targets:
+            drags[key] = partial(self.question_input.dragged, self.recipe, question, key == "upper")
+        return [Rule(key, at, role=Role.GUIDE, label=f"{word} {question.unit.exact(at)}") for key, at, word in targets]
+
+    def _handles(self, top: float, drags: Drags) -> list[Mark]:
+        parts = self.prior_input.restated(self.recipe, self.prior)
+        handles: list[Mark] = []
+        for end in ("low", "high"):
+            drags[end] = partial(self.prior_input.with_end, self.recipe, parts, end)
+            handles.append(Handle(end, parts[end], min(self.prior.density(parts[end]), top), role=Role.PRIOR))
+        return handles

@@ -1,0 +1,84 @@
+"""Reads a recipe from its TOML file."""
+
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.observations import ObservationsInput
+from engine.analyses.contract.recipe import Recipe
+from engine.errors import InputError, blaming, suggestion
+from engine.tables.table import Table
+
+LARGEST_RECIPE = 50_000_000  # bytes
+
+
+class _Written(msgspec.Struct):
+    """A recipe's own keys. Those that say how to read `data` stand beside them."""
+
+    analysis: str
+    name: str = ""
+    notes: str = ""
+    data: str = ""
+    table: dict[str, list[Any]] = {}
+    columns: dict[str, str | list[str]] = {}
+    priors: dict[str, Any] = {}
+    options: dict[str, Any] = {}
+    words: dict[str, str] = {}
+
+
+def read_recipe(path: Path) -> Recipe:
+    keys = _read_toml(path)
+    try:
+        written = msgspec.convert(keys, _Written)
+        data = _read_data(path.parent / written.data if written.data else None, keys)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            f'"{path.name}" is not a usable recipe. {error}. Correct that key.'.replace("$.", "")
+        ) from error
+    if data is not None and written.table:
+        raise InputError(f'"{path.name}" has both `data` and a [table]. Remove one of them.', field="data")
+    name = written.name or path.stem
+    with blaming("table"):
+        table = Table.from_columns(written.table) if written.table else None
+    recipe = Recipe(
+        written.analysis, name, data, table, written.columns, written.priors, written.options, written.words
+    )
+    if table is not None and not _entered_by_hand(recipe):
+        recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
+    return replace(recipe, notes=written.notes)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > LARGEST_RECIPE:
+            raise InputError(f'"{path.name}" is over {LARGEST_RECIPE // 10**6} MB. Move its table to a data file.')
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f'Cannot open "{path}": {error.strerror}. Check the name and the folder.') from error
+    except UnicodeDecodeError as error:
+        raise InputError(f'"{path.name}" is not a recipe in UTF-8 text. Save it again as UTF-8.') from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f'"{path.name}" is not a recipe in valid TOML: {error}. Correct it there.') from error
+
+
+def _read_data(path: Path | None, keys: dict[str, Any]) -> Table | None:
+    others = {key: value for key, value in keys.items() if key not in _Written.__struct_fields__}
+    if path is None and not others:
+        return None
+    from engine.tables.reading import Reading, read_table  # not needed for the first plot
+
+    known = (*_Written.__struct_fields__, *Reading.__struct_fields__)
+    for key in others:
+        if key not in known:
+            raise InputError(f'A recipe has no key "{key}". {suggestion(key, known)}')
+    with blaming("data"):
+        return None if path is None else read_table(path, msgspec.convert(others, Reading))
+
+
+def _entered_by_hand(recipe: Recipe) -> bool:
+    inputs = (each for card in analysis_named(recipe.analysis).cards(recipe) for each in card.inputs)
+    return all(each.entered_by_hand(recipe) for each in inputs if isinstance(each, ObservationsInput))

@@ -1,0 +1,1 @@
+"""Findings written out for other people and other programs."""

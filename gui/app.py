@@ -1,0 +1,97 @@
+"""Starts the application and opens its window."""
+
+import gc
+import signal
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+import resources
+from engine.errors import InputError
+from engine.project.document import Document
+from engine.project.examples import example
+from engine.project.recipe_file import read_recipe
+from gui.theme.icons import show_icons
+from gui.theme.theme import THEME
+from gui.widgets.messages import tell
+from gui.window.main_window import MainWindow
+
+_FIRST_EXAMPLES = ("sign-ups", "support-tickets", "text-messages")
+_COLLECT_MS = 500
+_SETTLE_MS = 30
+
+
+def application(theme: str | None = None) -> QApplication:
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(app, QApplication)
+    app.setApplicationName("Priorwise")
+    app.setStyle("Fusion")
+    THEME.apply(theme)
+    if gc.isenabled():
+        # Left to itself, the collector would also run on workers and destroy Qt objects there, which crashes.
+        gc.disable()
+        collector = QTimer(app, interval=_COLLECT_MS)
+        collector.timeout.connect(_collect)
+        collector.start()
+        sys.setswitchinterval(0.001)  # Qt calls into Python many times a frame, and waits this long each time
+    return app
+
+
+def _collect() -> None:
+    """As the automatic collector would: young objects often, and all of them rarely."""
+    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+
+def examples_document() -> Document:
+    document = Document()
+    for name in _FIRST_EXAMPLES:
+        document = document.with_recipe(example(name))
+    return document
+
+
+def _after_first_plot(window: MainWindow) -> None:
+    from engine.mcmc.compiling import start_compiling
+
+    show_icons()
+    window.setWindowIcon(QIcon(str(Path(resources.__file__).parent / "icon.svg")))
+    gc.freeze()  # modules and the like are here for good, and need not be searched again
+    start_compiling()
+
+
+def show_window(file: Path | None) -> MainWindow:
+    """A file that cannot be opened is reported in the window, as a double-click leaves no terminal to read."""
+    refusal = ""
+    try:
+        document = examples_document() if file is None else Document().with_recipe(read_recipe(file))
+    except InputError as error:
+        document, refusal = examples_document(), error.message
+    window = MainWindow(document)
+    window.faults.catch_everything()
+    window.show()
+    if refusal:
+        tell(window, "The file could not be opened", refusal)
+    return window
+
+
+def open_window(arguments: Namespace) -> int:
+    from engine.mcmc.compiling import cancel_compiling
+
+    app = application()
+    window = show_window(arguments.file)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+
+    def settle() -> None:
+        window.results.changed.disconnect(settle)
+        QTimer.singleShot(_SETTLE_MS, window, lambda: _after_first_plot(window))
+
+    window.results.changed.connect(settle)
+    status = app.exec()
+    window.results.shut_down()
+    cancel_compiling()
+    return status

@@ -1,0 +1,1 @@
+"""One editor for each kind of input, in a module named after the kind."""

@@ -1,0 +1,93 @@
+"""The column of numbered input cards."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.inputs import Card
+from engine.analyses.running.live import Reply
+from engine.errors import InputError
+from gui.editors.group import EditorGroup
+from gui.theme.theme import set_look
+from gui.widgets.basics import button, column, discard, holder, label, row
+from gui.window.workspace import Workspace
+
+
+class _CardFrame(QFrame):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        set_look(self, "card")
+        self._workspace = workspace
+        self._open = False
+        self._title, self._summary = label(look="title"), label(look="muted", wrap=True)
+        self._fold = button("Change…", lambda: self.set_open(not self._open), look="quiet")
+        self.editors = EditorGroup(workspace)
+        self.setLayout(column(row(self._title, None, self._fold), self._summary, self.editors, margin=12))
+
+    def show_card(self, number: int, card: Card) -> None:
+        self._number, self._card = number, card
+        recipe, folded = self._workspace.recipe, card.summary is not None and not self._open
+        self._title.setText(f"{number}  {card.title}")
+        self._fold.setText("Change…" if folded else "Hide")
+        self._fold.setAccessibleName(f"{self._fold.text()} {card.title}")
+        self._fold.setVisible(card.summary is not None)
+        self._summary.setText(card.summary(recipe) if card.summary and recipe else "")
+        self._summary.setVisible(folded)
+        self.editors.setVisible(not folded)
+        if self.editors.show_inputs(card.inputs):
+            _order_tabs(self.parentWidget())
+
+    def set_open(self, is_open: bool) -> None:
+        self._open = is_open
+        self.show_card(self._number, self._card)
+
+
+def _order_tabs(cards: QWidget | None) -> None:
+    """Qt would put new widgets after everything else in the window."""
+    if cards is not None and (viewport := cards.parentWidget()) and (area := viewport.parentWidget()):
+        stops = [each for each in cards.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        for first, second in pairwise([area, *(stop for stop in stops if stop.window() is area.window())]):
+            QWidget.setTabOrder(first, second)
+
+
+class InputCards(QScrollArea):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._recipe_id: str | None = None
+        self._frames: list[_CardFrame] = []
+        self._layout = column(None, spacing=10, margin=10)
+        content = holder(self._layout)
+        set_look(content, "panel")
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setAccessibleName("Inputs")
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 41 + 30)
+
+    def refresh(self) -> None:
+        recipe = self._workspace.recipe
+        cards = analysis_named(recipe.analysis).cards(recipe) if recipe else []
+        kept = len(cards) if recipe and recipe.id == self._recipe_id else 0
+        self._recipe_id = recipe.id if recipe else None
+        while len(self._frames) > kept:
+            discard(self._frames.pop())
+        while len(self._frames) < len(cards):
+            self._frames.append(_CardFrame(self._workspace))
+            self._layout.insertWidget(self._layout.count() - 1, self._frames[-1])
+        for number, (frame, card) in enumerate(zip(self._frames, cards, strict=True), 1):
+            frame.show_card(number, card)
+
+    def show_error(self, error: InputError | None) -> bool:
+        """Says whether the error is now shown beside its field."""
+        placed = False
+        for frame in self._frames:
+            if frame.editors.show_error(None if placed else error):
+                frame.set_open(True)
+                placed = True
+        return placed
+
+    def show_reply(self, reply: Reply) -> None:
+        for frame in self._frames:
+            frame.editors.show_reply(reply)

@@ -1,0 +1,54 @@
+"""Several editors one above another, each with room for an error beneath it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.running.live import Reply
+from engine.errors import InputError
+from gui.editors.editor import Editor, editor_for
+from gui.widgets.basics import column, discard, label, show_text
+from gui.window.workspace import Workspace
+
+
+class EditorGroup(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._editors: list[tuple[Editor[Any], QLabel]] = []
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    def show_inputs(self, inputs: Sequence[Input]) -> bool:
+        """Editors that still suit are kept, and with them the keyboard's focus. Says whether any was replaced."""
+        kept = 0
+        while kept < min(len(inputs), len(self._editors)) and self._editors[kept][0].suits(inputs[kept]):
+            kept += 1
+        replaced = kept < max(len(inputs), len(self._editors))
+        while len(self._editors) > kept:
+            for widget in self._editors.pop():
+                discard(widget)
+        for given in inputs[kept:]:
+            self._editors.append((editor_for(self._workspace, given), label(look="wrong", wrap=True)))
+            for widget in self._editors[-1]:
+                self._layout.addWidget(widget)
+            self._editors[-1][1].hide()
+        for (editor, _), given in zip(self._editors, inputs, strict=True):
+            editor.input = given
+            editor.refresh()
+        return replaced
+
+    def show_error(self, error: InputError | None) -> bool:
+        """Says whether the error belongs to one of these editors."""
+        placed = False
+        for editor, message in self._editors:
+            own = editor.show_error(None if placed else error)
+            show_text(message, error.message if error and own else "")
+            placed |= own
+        return placed
+
+    def show_reply(self, reply: Reply) -> None:
+        for editor, _ in self._editors:
+            editor.show_reply(reply)

@@ -1,0 +1,61 @@
+"""Chooses between entering observations by hand and reading them from a table."""
+
+from typing import Any
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.contract.observations import ObservationsInput
+from engine.analyses.running.live import Reply
+from engine.errors import InputError
+from gui.editors.editor import Editor, editor_for
+from gui.editors.table_source import TableSource
+from gui.widgets.basics import column
+from gui.widgets.segments import Segments
+from gui.window.workspace import Workspace
+
+
+class ObservationsEditor(Editor[ObservationsInput]):
+    def __init__(self, workspace: Workspace, given: ObservationsInput) -> None:
+        super().__init__(workspace, given)
+        self._pages: list[Editor[Any]] = [editor_for(workspace, entry) for entry in given.entries]
+        self._pages.append(TableSource(workspace, given))
+        self._from_table: bool | None = None
+        self._ways = Segments([*(entry.title for entry in given.entries), "From a table"])
+        self._ways.chosen.connect(self._choose)
+        self.setLayout(column(self._ways, *self._pages))
+        self._ways.setVisible(bool(given.entries))
+
+    def suits(self, given: Input) -> bool:
+        if not isinstance(given, ObservationsInput):
+            return False
+        return [(e.kind, e.roles) for e in given.entries] == [(e.kind, e.roles) for e in self.input.entries]
+
+    @property
+    def _page(self) -> Editor[Any]:
+        return self._pages[self._ways.index]
+
+    def _choose(self, index: int) -> None:
+        """Hand entries are kept while a table is in use, and the table stays in the document afterwards."""
+        if index < len(self.input.entries) and self.recipe.data is not None:
+            self._from_table = False
+            self.edit(self.input.attach(self.recipe, None))
+        self.refresh()
+
+    def refresh(self) -> None:
+        from_table = self.recipe.data is not None
+        if from_table != self._from_table:
+            self._ways.choose(len(self._pages) - 1 if from_table else 0)
+        self._from_table = from_table
+        for page, given in zip(self._pages, [*self.input.entries, self.input], strict=True):
+            page.input = given
+            page.setVisible(page is self._page)
+        self._page.refresh()
+
+    def show_error(self, error: InputError | None) -> bool:
+        about_data = error is not None and error.field.partition(".")[0] in ("columns", "data", "table")
+        return self._page.show_error(error) or about_data
+
+    def show_reply(self, reply: Reply) -> None:
+        self._page.show_reply(reply)
+
+
+EDITOR = ObservationsEditor

@@ -1,0 +1,77 @@
+"""Observations added singly: by a button, a key, a typed number or a pasted list."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.analyses.contract.observations import OneByOne, Row
+from engine.analyses.contract.settings import as_number
+from engine.errors import InputError
+from engine.wording.numbers import PLAIN, WHOLE
+from gui.editors.editor import Editor
+from gui.editors.steps import StepButtons
+from gui.widgets.basics import button, column, holder, label, row, show_text
+from gui.widgets.fields import NumberField
+from gui.window.workspace import Workspace
+
+_LATEST = 10
+
+
+class OneByOneEditor(Editor[OneByOne]):
+    def __init__(self, workspace: Workspace, given: OneByOne) -> None:
+        super().__init__(workspace, given)
+        self._prompt = label(wrap=True)
+        self._field = NumberField("Next observation", WHOLE if given.whole else PLAIN, characters=6)
+        self._field.edited.connect(lambda value, _: self._field.show_value(value))
+        self._field.returnPressed.connect(self._add_typed)
+        line = row(self._prompt, self._field, button("Add", self._add_typed))
+        line.setStretch(0, 1)
+        typed = holder(line)
+        self._mistake = label(look="wrong", wrap=True)
+        self._steps = StepButtons(given.steps)
+        self._steps.stepped.connect(lambda added: self._add([added]))
+        self._latest = label(look="muted", wrap=True)
+        self._remove = button("Remove last", self._remove_last, look="quiet")
+        self._clear = button("Clear", lambda: self.edit(replace(self.recipe, table=None)), look="quiet")
+        actions = row(button("Paste a list…", self._paste, look="quiet"), None, self._remove, self._clear, spacing=0)
+        self.setLayout(column(typed, self._mistake, self._steps, self._latest, actions, spacing=6))
+        typed.setVisible(bool(given.prompt))
+        self._steps.setVisible(bool(given.steps))
+        self._mistake.hide()
+
+    def _add(self, rows: Sequence[Row]) -> None:
+        self.edit(self.input.add(self.recipe, rows))
+
+    def _add_typed(self) -> None:
+        try:
+            rows = self.input.rows([as_number(self._field.read(self._field.text()), "The observation", "")])
+        except InputError as error:
+            show_text(self._mistake, error.message)
+            return
+        show_text(self._mistake, "")
+        self._field.show_value(None)
+        self._add(rows)
+
+    def _remove_last(self) -> None:
+        if (table := self.recipe.table) is not None:
+            self.edit(replace(self.recipe, table=table.without_rows([table.rows - 1]) if table.rows > 1 else None))
+
+    def _paste(self) -> None:
+        from gui.editors.list_dialog import ListDialog  # brings in the table reader
+
+        dialog = ListDialog(self, self.input)
+        dialog.accepted.connect(lambda: self._add(dialog.rows))
+        dialog.open()
+
+    def refresh(self) -> None:
+        table, latest = self.recipe.table, self.input.latest(self.recipe, _LATEST)
+        more = "…, " if table is not None and table.rows > _LATEST else ""
+        keys = " or ".join(step.keys[0] for step in self.input.steps)
+        hint = f" You can also press {keys}." if keys and not self.input.prompt else ""
+        self._latest.setText((f"So far: {more}{', '.join(latest)}." if latest else "Nothing yet.") + hint)
+        self._prompt.setText(self.input.prompt)
+        self._steps.show_steps(self.input.steps)
+        self._remove.setEnabled(bool(latest))
+        self._clear.setEnabled(bool(latest))
+
+
+EDITOR = OneByOneEditor

@@ -1,0 +1,104 @@
+"""A prior as a range, a guess or a distribution. Whichever is edited, the others follow."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.contract.priors import Form, PriorInput
+from engine.errors import InputError
+from engine.wording.numbers import PERCENT
+from gui.editors.editor import Editor
+from gui.widgets.basics import column, holder, label, row, show_text
+from gui.widgets.fields import NumberField, TextField
+from gui.widgets.range_slider import RangeSlider
+from gui.widgets.segments import Segments
+from gui.window.workspace import Workspace
+
+_FORMS: dict[Form, str] = {"range": "A range", "guess": "A guess", "distribution": "Distribution"}
+_FORM_OF: dict[str, Form] = dict.fromkeys(("sure", "low", "high"), "range")
+_FORM_OF |= {"guess": "guess", "weight": "guess", "text": "distribution"}
+
+
+class PriorEditor(Editor[PriorInput]):
+    def __init__(self, workspace: Workspace, given: PriorInput) -> None:
+        super().__init__(workspace, given)
+        unit = given.scale.unit
+        self._parts: dict[str, Any] = {}
+        self._stated: Any = None
+        self._fields = fields = {
+            "sure": NumberField("How sure you are", PERCENT, characters=4),
+            "low": NumberField("Low end of the range", unit, characters=5),
+            "high": NumberField("High end of the range", unit, characters=5),
+            "guess": NumberField("Your guess", unit),
+            "weight": NumberField("Weight of the guess"),
+            "text": TextField("Distribution", "such as Normal(10, 2.5)"),
+        }
+        for key, field in fields.items():
+            field.edited.connect(partial(self._type, key))
+        self._slider = RangeSlider("Range of the prior")
+        self._slider.moved.connect(self._slide)
+        self._worth, self._description = label(wrap=True), label(look="muted", wrap=True)
+        sentence = row(label("I am"), fields["sure"], label("sure it is"), fields["low"], label("to"), fields["high"])
+        sentence.setSpacing(4)
+        sentence.addStretch()
+        weight = row(label("as if I had seen"), fields["weight"], self._worth)
+        weight.setStretch(2, 1)
+        self._pages = [
+            holder(column(sentence, self._slider)),
+            holder(column(row(label("My best guess is"), fields["guess"], None), weight, spacing=6)),
+            holder(column(fields["text"])),
+        ]
+        self._forms = Segments(list(_FORMS.values()))
+        self._forms.chosen.connect(self._show_page)
+        self.setLayout(column(self._forms, *self._pages, self._description))
+
+    def suits(self, given: Input) -> bool:
+        return isinstance(given, PriorInput) and (given.key, given.scale) == (self.input.key, self.input.scale)
+
+    def _show_page(self, index: int) -> None:
+        self._forms.choose(index)
+        for at, page in enumerate(self._pages):
+            page.setVisible(at == index)
+
+    def _type(self, key: str, value: Any, gesture: object) -> None:
+        self.edit(self.input.write(self.recipe, _FORM_OF[key], {**self._parts, key: value}), gesture)
+
+    def _slide(self, end: str, value: float, gesture: object) -> None:
+        self.edit(self.input.with_end(self.recipe, self._parts, end, value), gesture)
+
+    def refresh(self) -> None:
+        recipe, given = self.recipe, self.input
+        try:
+            prior = given.read(recipe)
+        except InputError:
+            prior = None  # the result reports it; the other forms keep their last good values
+        self._parts = (self._parts if prior is None else {}) | given.restated(recipe, prior)
+        if self._stated is None:
+            unstated = given.key not in recipe.priors
+            self._show_page(0 if unstated else list(_FORMS).index(given.form(recipe)))
+        elif prior is None and given.stated(recipe) != self._stated:
+            self._show_page(list(_FORMS).index(given.form(recipe)))
+        self._stated = given.stated(recipe)
+        for key, field in self._fields.items():
+            field.show_value(self._parts.get(key))
+        ranged = prior is not None and prior.proper and self._parts["low"] < self._parts["high"]
+        self._slider.setEnabled(ranged)
+        if ranged:
+            self._slider.show_range(self._parts["low"], self._parts["high"], given.scale.support)
+        self._worth.setText(given.worth.many)
+        if prior is not None:
+            hint = " You can also drag the handles on the plot." if ranged else " To state one, fill in both ends."
+            show_text(self._description, given.describe(prior) + hint)
+        self._description.setEnabled(prior is not None)
+
+    def fields(self) -> Mapping[str, QWidget]:
+        field = self.input.field
+        whole = self._fields["text"] if self.input.form(self.recipe) == "distribution" else self._forms
+        others = {f"{field}.{key}": widget for key, widget in self._fields.items()}
+        return {**others, field: whole}
+
+
+EDITOR = PriorEditor

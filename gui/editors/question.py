@@ -1,0 +1,48 @@
+"""Chance that the quantity is above a target, below it, or between two."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QWidget
+
+from engine.analyses.contract.question import SIDE, QuestionInput
+from gui.editors.editor import Editor
+from gui.widgets.basics import column, holder, label, row, tip
+from gui.widgets.fields import ChoiceBox, NumberField
+from gui.window.workspace import Workspace
+
+
+class QuestionEditor(Editor[QuestionInput]):
+    def __init__(self, workspace: Workspace, given: QuestionInput) -> None:
+        super().__init__(workspace, given)
+        self._lead = label()
+        self._side = ChoiceBox("Above, below or between")
+        self._threshold = NumberField("Target", given.unit, "target", characters=6)
+        self._threshold.setToolTip(tip("You can also drag the dotted line on the plot."))
+        self._upper = NumberField("Upper target", given.unit, characters=6)
+        self._second = holder(row(None, label("and"), self._upper))
+        self.setLayout(column(row(self._lead, None, self._side, self._threshold), self._second, spacing=6))
+        self._side.chosen.connect(lambda side: self.edit(self.input.with_side(self.recipe, side)))
+        self._threshold.edited.connect(
+            lambda at, typing: self.edit(self.input.threshold.write(self.recipe, at), typing)
+        )
+        self._upper.edited.connect(lambda at, typing: self.edit(self.input.upper.write(self.recipe, at), typing))
+
+    def refresh(self) -> None:
+        options = self.recipe.options
+        side = options.get(SIDE.key, "above")
+        self._lead.setText(f"Chance {self.input.subject} is")
+        self._side.show_choices(SIDE.choices, side)
+        self._threshold.unit = self._upper.unit = self.input.unit
+        self._threshold.show_value(options.get(self.input.threshold.key))
+        self._upper.show_value(options.get(self.input.upper.key))
+        self._second.setVisible(side == "between")
+
+    def fields(self) -> Mapping[str, QWidget]:
+        return {
+            SIDE.field: self._side,
+            self.input.threshold.field: self._threshold,
+            self.input.upper.field: self._upper,
+        }
+
+
+EDITOR = QuestionEditor

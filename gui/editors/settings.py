@@ -1,0 +1,58 @@
+"""A few settings, each on a line of its own."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QWidget
+
+from engine.analyses.contract.inputs import Input, SettingsInput
+from engine.analyses.contract.settings import Choice, OptionalNumber, Setting
+from gui.editors.editor import Editor
+from gui.widgets.basics import column, label, row, tip
+from gui.widgets.fields import ChoiceBox, NumberField, TextField
+from gui.window.workspace import Workspace
+
+
+class SettingsEditor(Editor[SettingsInput]):
+    def __init__(self, workspace: Workspace, given: SettingsInput) -> None:
+        super().__init__(workspace, given)
+        self._widgets = {setting.field: self._widget(setting) for setting in given.settings}
+        self._labels = {setting.field: label(wrap=True) for setting in given.settings}
+        lines = [row(self._labels[field], widget) for field, widget in self._widgets.items()]
+        for line in lines:
+            line.setStretch(0, 1)
+        self.setLayout(column(*lines, spacing=6))
+
+    def _widget(self, setting: Setting) -> ChoiceBox | TextField:
+        if isinstance(setting, Choice):
+            box = ChoiceBox(setting.label)
+            box.chosen.connect(lambda value: self.edit(setting.write(self.recipe, value)))
+            return box
+        name = setting.label
+        field = NumberField(name, setting.unit) if isinstance(setting, OptionalNumber) else TextField(name)
+        field.edited.connect(lambda value, gesture: self.edit(setting.write(self.recipe, value), gesture))
+        return field
+
+    def suits(self, given: Input) -> bool:
+        return isinstance(given, SettingsInput) and [each.field for each in given.settings] == list(self._widgets)
+
+    def refresh(self) -> None:
+        options = self.recipe.options
+        for setting in self.input.settings:
+            widget, name = self._widgets[setting.field], self._labels[setting.field]
+            name.setText(setting.label)
+            name.setToolTip(tip(setting.tip))
+            widget.setToolTip(tip(setting.tip))
+            if isinstance(widget, ChoiceBox) and isinstance(setting, Choice):
+                widget.show_choices(setting.choices, options.get(setting.key, next(iter(setting.choices), None)))
+            elif isinstance(widget, NumberField) and isinstance(setting, OptionalNumber):
+                widget.unit = setting.unit
+                widget.setPlaceholderText("none" if setting.default is None else widget.write(setting.default))
+                widget.show_value(options.get(setting.key), setting.default)
+            elif isinstance(widget, TextField):
+                widget.show_value(options.get(setting.key))
+
+    def fields(self) -> Mapping[str, QWidget]:
+        return self._widgets
+
+
+EDITOR = SettingsEditor

@@ -1,0 +1,36 @@
+"""The user's names for the outcome and its unit."""
+
+from functools import partial
+
+from engine.analyses.contract.inputs import Input, WordsInput
+from gui.editors.editor import Editor
+from gui.widgets.basics import column, label, row, tip
+from gui.widgets.fields import TextField
+from gui.window.workspace import Workspace
+
+_TIP = 'All wording follows this name. For an irregular plural, write both forms: "mouse/mice".'
+
+
+class WordsEditor(Editor[WordsInput]):
+    def __init__(self, workspace: Workspace, given: WordsInput) -> None:
+        super().__init__(workspace, given)
+        self._fields = {word.key: TextField(word.label, word.default) for word in given.words}
+        for key, field in self._fields.items():
+            field.setToolTip(tip(_TIP))
+            field.setMaxLength(60)
+            field.edited.connect(partial(self._rename, key))
+        named = [column(label(word.label, "muted"), self._fields[word.key], spacing=2) for word in given.words]
+        self.setLayout(row(*named))
+
+    def _rename(self, key: str, name: str | None, gesture: object) -> None:
+        self.edit(self.recipe.with_value("words", key, name), gesture)
+
+    def suits(self, given: Input) -> bool:
+        return given == self.input
+
+    def refresh(self) -> None:
+        for key, field in self._fields.items():
+            field.show_value(self.recipe.words.get(key))
+
+
+EDITOR = WordsEditor

@@ -1,0 +1,168 @@
+"""Shows a figure, reads out the point under the mouse, and lets handles be dragged."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsScene
+
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure
+from engine.figures.marks import Handle, Rule
+from engine.wording.numbers import rounded_for
+from gui.plots.items import HANDLE_SIZE
+from gui.plots.panel import PanelItems
+from gui.theme.theme import THEME
+from gui.widgets.basics import label
+
+Place = tuple[int, int]
+
+
+class _Grip(NamedTuple):
+    """What is being dragged. Its axis holds still meanwhile, or the handle would run from the mouse."""
+
+    place: Place
+    key: str
+    axis: Axis
+    offset: float
+
+
+class FigureView(pg.GraphicsView):
+    grabbed = Signal(str, object)  # the mark's key, and its x axis
+    dragged = Signal(float)
+    released = Signal()
+
+    def __init__(self) -> None:
+        self.figure: Figure | None = None
+        self.panels: dict[Place, PanelItems] = {}
+        self._draggable: Collection[str] = ()
+        self._grip: _Grip | None = None
+        super().__init__(background=THEME.palette.paper)
+        # Qt's spatial index keeps pointers to removed items whose bounds had changed, and crashes on them.
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.readout = label(look="note")
+        self._hairline = QFrame()
+        self._hairline.setStyleSheet("background: rgba(128, 138, 160, 130)")
+        for overlay in (self._hairline, self.readout):
+            overlay.setParent(self)
+            overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            overlay.hide()
+        THEME.changed.connect(self._restyle)
+
+    def _restyle(self) -> None:
+        self.setBackground(THEME.palette.paper)
+        self._draw()
+
+    def show_figure(self, figure: Figure | None, draggable: Collection[str] = ()) -> None:
+        self._draggable = draggable
+        if figure is not self.figure:
+            self.figure = figure
+            self.setAccessibleName(figure.description if figure else "")
+            self._hide_readout()
+            self._draw()
+
+    def _draw(self) -> None:
+        panels = {(row, column): panel for row, column, panel in self.figure.placed()} if self.figure else {}
+        for place in self.panels.keys() - panels.keys():
+            self.panels.pop(place).remove()
+        if self.figure is None or not panels:
+            return
+        if self._grip and self._grip.place in panels:
+            panels[self._grip.place] = replace(panels[self._grip.place], x=self._grip.axis)
+        across, down = _edges(self.figure.widths, self.width()), _edges(self.figure.row_heights, self.height())
+        cells = {(r, c): QRectF(QPointF(across[c], down[r]), QPointF(across[c + 1], down[r + 1])) for r, c in panels}
+        for place in panels.keys() - self.panels.keys():
+            self.panels[place] = PanelItems(self.scene(), self.font())
+        needs = {place: self.panels[place].margins(panel, cells[place]) for place, panel in panels.items()}
+        for place, panel in panels.items():
+            # Panels in one column share their left edge, and those in one row their top and bottom.
+            left = max(need.left() for (_, column), need in needs.items() if column == place[1])
+            peers = [need for (row, _), need in needs.items() if row == place[0]]
+            margins = QMarginsF(left, max(m.top() for m in peers), needs[place].right(), max(m.bottom() for m in peers))
+            self.panels[place].show(panel, cells[place], QRectF(cells[place].marginsRemoved(margins).toRect()))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:
+            self._draw()
+
+    def grips(self) -> dict[str, tuple[Place, QPointF]]:
+        """Where each mark that can be dragged is now. For a rule, that is its middle."""
+        found = {}
+        for place, items in self.panels.items():
+            for mark in items.panel.marks:
+                if mark.key in self._draggable and isinstance(mark, Handle | Rule):
+                    frame = items.frame
+                    x, y = (mark.x, frame.y(mark.y)) if isinstance(mark, Handle) else (mark.position, frame.height / 2)
+                    if 0 <= frame.x(x) <= frame.width:
+                        found[mark.key] = place, items.area.topLeft() + QPointF(frame.x(x), y)
+        return found
+
+    def _grip_at(self, point: QPointF) -> _Grip | None:
+        near = []
+        for key, (place, at) in self.grips().items():
+            items, offset = self.panels[place], at.x() - point.x()
+            rule = any(mark.key == key and isinstance(mark, Rule) for mark in items.panel.marks)
+            reach = items.area.height() / 2 if rule else HANDLE_SIZE
+            if abs(offset) <= (HANDLE_SIZE / 2 if rule else HANDLE_SIZE) and abs(at.y() - point.y()) <= reach:
+                near.append((rule, abs(offset), _Grip(place, key, items.panel.x, offset)))
+        return min(near, key=lambda each: each[:2])[2] if near else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()  # so that keys no longer go to the field that was last typed in
+        if event.button() == Qt.MouseButton.LeftButton and (grip := self._grip_at(event.position())):
+            self._grip = grip
+            self._hide_readout()
+            self.grabbed.emit(grip.key, grip.axis)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, grip = event.position(), self._grip
+        if grip is not None and (items := self.panels.get(grip.place)):
+            value, _ = items.frame.value_at(point.x() + grip.offset - items.area.left(), 0)
+            self.dragged.emit(rounded_for(value, abs(grip.axis.high - grip.axis.low)))
+            return
+        over_grip = self._grip_at(point) is not None
+        self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if over_grip else Qt.CursorShape.ArrowCursor)
+        self._show_readout(point)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._grip = None
+            self.released.emit()
+
+    def _show_readout(self, point: QPointF) -> None:
+        items = next((items for items in self.panels.values() if items.area.contains(point)), None)
+        text = ""
+        if items is not None and items.panel.readout is not None:
+            text = items.panel.readout(*items.frame.value_at(*(point - items.area.topLeft()).toTuple()))
+        if items is None or not text:
+            self._hide_readout()
+            return
+        self.readout.setText(text)
+        self.readout.adjustSize()
+        x, y, size = int(point.x()), int(point.y()), self.readout.size()
+        left = x + 14 if x + 14 + size.width() <= self.width() else x - 14 - size.width()
+        self.readout.move(max(left, 0), max(min(y + 14, self.height() - size.height()), 0))
+        self.readout.show()
+        self._hairline.setGeometry(x, int(items.area.top()), 1, int(items.area.height()))
+        self._hairline.setVisible(not items.panel.y.categories)
+
+    def _hide_readout(self) -> None:
+        self.readout.hide()
+        self._hairline.hide()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hide_readout()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+def _edges(shares: Collection[float], length: float) -> list[float]:
+    return [length * edge / sum(shares) for edge in accumulate(shares, initial=0.0)]

@@ -1,0 +1,128 @@
+"""Turns each kind of mark into a pyqtgraph item, and updates it in place.
+
+Items are given pixels rather than data values. Qt's transforms lose precision on values such as 1e9 ± 0.1, and
+dashing a line that runs far outside the view takes seconds.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from engine.figures.axis import Axis
+from engine.figures.marks import Band, Bars, Cells, Curve, Handle, Mark, Points, Rule, Segments, Values
+from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, dashes, line_width
+from gui.theme.theme import THEME
+
+_OVERSHOOT = 2  # panel sizes beyond the edge at which coordinates are cut off
+HANDLE_SIZE = 13
+
+
+class Frame(NamedTuple):
+    """Maps a panel's values to pixels from its top left corner."""
+
+    across: Axis
+    up: Axis
+    width: float
+    height: float
+
+    def x(self, values: Any) -> Any:
+        return _share(self.across, values) * self.width
+
+    def y(self, values: Any) -> Any:
+        return (1 - _share(self.up, values)) * self.height
+
+    def value_at(self, x: float, y: float) -> tuple[float, float]:
+        across, up = self.across, self.up
+        return across.low + x / self.width * (across.high - across.low), up.high - y / self.height * (up.high - up.low)
+
+
+def _share(axis: Axis, values: Any) -> Any:
+    return np.clip((np.asarray(values, float) - axis.low) / (axis.high - axis.low), -_OVERSHOOT, 1 + _OVERSHOOT)
+
+
+def colour(mark: Mark, opacity: float = 1.0) -> QColor:
+    made = QColor(THEME.palette.colour(mark))
+    made.setAlphaF(mark.opacity * opacity)
+    return made
+
+
+def _pen(mark: Mark, width: float | None = None) -> QPen:
+    """Solid if a `width` is given."""
+    pen: QPen = pg.mkPen(colour(mark), width=width or line_width(mark))
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    if width is None and dashes(mark):
+        pen.setDashPattern(list(dashes(mark)))
+    return pen
+
+
+def new_item(mark: Mark) -> Any:
+    """None for marks that are only text."""
+    match mark:
+        case Curve() | Segments() | Rule():
+            return pg.PlotCurveItem()
+        case Band() | Bars():
+            item = QGraphicsPathItem()
+            item.setPen(Qt.PenStyle.NoPen)
+            return item
+        case Points() | Handle():
+            return pg.ScatterPlotItem(antialias=True)
+        case Cells():
+            return pg.ImageItem(axisOrder="row-major")
+    return None
+
+
+def update_item(item: Any, mark: Mark, frame: Frame) -> None:
+    match mark:
+        case Curve():
+            pen = _pen(mark, 1 if mark.thin else None)
+            item.setData(frame.x(mark.x), frame.y(mark.y), pen=pen, antialias=not mark.thin, connect="finite")
+        case Segments():
+            x, y = frame.x(np.column_stack([mark.x0, mark.x1])), frame.y(np.column_stack([mark.y0, mark.y1]))
+            item.setData(x.ravel(), y.ravel(), pen=_pen(mark, mark.width), antialias=len(x) < 200, connect="pairs")
+        case Rule():
+            at = [mark.position] * 2
+            x, y = (frame.x(at), [0, frame.height]) if mark.vertical else ([0, frame.width], frame.y(at))
+            item.setData(np.asarray(x), np.asarray(y), pen=_pen(mark), antialias=True)
+        case Band():
+            x, y = np.concatenate([mark.x, mark.x[::-1]]), np.concatenate([mark.high, mark.low[::-1]])
+            item.setPath(pg.arrayToQPath(frame.x(x), frame.y(y), connect="all"))
+            item.setBrush(colour(mark, BAND_OPACITY))
+        case Bars():
+            item.setPath(_bars(mark, frame))
+            item.setBrush(colour(mark, BAR_OPACITY))
+        case Points():
+            _show_points(item, mark, frame, mark.x, mark.y, mark.size, mark.hollow)
+        case Handle():
+            _show_points(item, mark, frame, np.array([mark.x]), np.array([mark.y]), HANDLE_SIZE, True)
+        case Cells():
+            rows, columns = mark.shades.shape
+            item.setImage(_shaded(mark), levels=(0, 255))
+            left, top = float(frame.x(-0.5)), float(frame.y(-0.5))
+            item.setRect(QRectF(left, top, frame.x(columns - 0.5) - left, frame.y(rows - 0.5) - top))
+
+
+def _bars(mark: Bars, frame: Frame) -> QPainterPath:
+    along, across = (frame.x, frame.y) if mark.horizontal else (frame.y, frame.x)
+    starts, ends = across(mark.positions - mark.width / 2), across(mark.positions + mark.width / 2)
+    base, path = float(along(mark.base)), QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    for start, end, tip in zip(starts, ends, along(mark.base + mark.lengths), strict=True):
+        side, thickness = min(start, end), max(abs(end - start), 1)
+        box = (base, side, tip - base, thickness) if mark.horizontal else (side, base, thickness, tip - base)
+        path.addRect(QRectF(*box).normalized())
+    return path
+
+
+def _show_points(item: Any, mark: Mark, frame: Frame, x: Values, y: Values, size: float, hollow: bool) -> None:
+    pen, brush = (_pen(mark, 1.6), QColor(THEME.palette.paper)) if hollow else (None, colour(mark))
+    item.setData(frame.x(x), frame.y(y), size=size, pen=pen, brush=brush)
+
+
+def _shaded(mark: Cells) -> Any:
+    paper, full = (np.array(each.toTuple()) for each in (QColor(THEME.palette.paper), colour(mark)))
+    return (paper + np.nan_to_num(mark.shades)[..., None] * (full - paper)).astype(np.uint8)

@@ -1,0 +1,184 @@
+"""One panel of a figure on screen: its axes, marks and text."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene
+
+from engine.figures.axis import Tick
+from engine.figures.figure import Panel
+from engine.figures.labels import place_labels
+from engine.figures.marks import Cells, Curve, Handle, Texts
+from gui.plots.items import Frame, colour, new_item, update_item
+from gui.theme.theme import THEME
+
+_TICK = 4
+_PAD = 4
+_WIDEST_NAMES = 0.35  # of a cell, for category names at its left
+
+
+class _Word(NamedTuple):
+    """Text whose `anchor`, as a share of its size from the top left, lies at (x, y)."""
+
+    text: str
+    x: float
+    y: float
+    colour: Any
+    anchor: tuple[float, float] = (0.5, 0.5)
+    bold: bool = False
+    upright: bool = False
+
+
+class _Lettering(pg.GraphicsObject):
+    """Paints axis lines and plain text, which pyqtgraph's own labels would read as HTML."""
+
+    def __init__(self, font: QFont) -> None:
+        super().__init__()
+        self.fonts = {False: font, True: QFont(font)}
+        self.fonts[True].setWeight(QFont.Weight.DemiBold)
+        self.metrics = {bold: QFontMetricsF(each) for bold, each in self.fonts.items()}
+        self.words: list[_Word] = []
+        self.lines: list[tuple[float, float, float, float]] = []
+        self.bounds = QRectF()
+
+    def size(self, text: str, bold: bool = False) -> tuple[float, float]:
+        size = self.metrics[bold].size(0, text)
+        return size.width(), size.height()
+
+    def shortened(self, text: str, width: float, bold: bool = False) -> str:
+        return self.metrics[bold].elidedText(text, Qt.TextElideMode.ElideRight, width)
+
+    def boundingRect(self) -> QRectF:
+        return self.bounds
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QColor(THEME.palette.line))
+        for x0, y0, x1, y1 in self.lines:
+            painter.drawLine(QPointF(x0, y0), QPointF(x1, y1))
+        for word in self.words:
+            width, height = self.size(word.text, word.bold)
+            painter.save()
+            painter.translate(word.x, word.y)
+            painter.rotate(-90 if word.upright else 0)
+            painter.setFont(self.fonts[word.bold])
+            painter.setPen(QColor(word.colour))
+            box = QRectF(-width * word.anchor[0], -height * word.anchor[1], width, height)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, word.text)
+            painter.restore()
+
+
+class PanelItems:
+    def __init__(self, scene: QGraphicsScene, font: QFont) -> None:
+        self._scene = scene
+        self._items: dict[tuple[str, type], Any] = {}
+        self._clip = QGraphicsRectItem()
+        self._clip.setPen(Qt.PenStyle.NoPen)
+        self._clip.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
+        self._lettering = _Lettering(font)
+        self._line = self._lettering.size("0")[1]
+        scene.addItem(self._clip)
+        scene.addItem(self._lettering)
+
+    def remove(self) -> None:
+        for item in (*self._items.values(), self._clip, self._lettering):
+            self._scene.removeItem(item)
+
+    def _side_ticks(self, panel: Panel, height: float, widest: float) -> list[Tick]:
+        ticks = panel.y.ticks(height, lambda _: self._line * (1 if panel.y.categories else 1.7))
+        return [(value, self._lettering.shortened(text, widest)) for value, text in ticks]
+
+    def margins(self, panel: Panel, cell: QRectF) -> QMarginsF:
+        """The room that the axes and title need around the plot."""
+        line = self._line
+        top = line + 2 * _PAD if panel.title else line / 2
+        bottom = (0 if panel.x.hidden else line + _TICK + 2) + (line + _PAD if panel.x.label else 0) + _PAD
+        ticks = self._side_ticks(panel, cell.height() - top - bottom, cell.width() * _WIDEST_NAMES)
+        left = max((self._lettering.size(text)[0] + _TICK + _PAD for _, text in ticks), default=0)
+        left += line + _PAD if panel.y.label and not panel.y.hidden else 0
+        return QMarginsF(max(left + 1, line), top, line * 1.2, bottom)
+
+    def show(self, panel: Panel, cell: QRectF, area: QRectF) -> None:
+        """`area` is the part of `cell` that lies inside the axes."""
+        self.panel, self.area = panel, area
+        self.frame = Frame(panel.x, panel.y, max(area.width(), 1), max(area.height(), 1))
+        self._clip.setPos(area.topLeft())
+        self._clip.setRect(QRectF(0, 0, area.width(), area.height() + 2))
+        self._show_marks()
+        lettering = self._lettering
+        lettering.prepareGeometryChange()
+        lettering.setPos(area.topLeft())
+        lettering.bounds = cell.translated(-area.topLeft())
+        lettering.lines = []
+        lettering.words = [*self._bottom_axis(), *self._side_axis(), *self._labels()]
+        if panel.title:
+            title = lettering.shortened(panel.title, area.width(), True)
+            lettering.words.append(_Word(title, area.width() / 2, -_PAD, THEME.palette.ink, (0.5, 1), True))
+        lettering.update()
+
+    def _show_marks(self) -> None:
+        marks = {(mark.key, type(mark)): mark for mark in self.panel.marks}
+        for key in self._items.keys() - marks.keys():
+            self._scene.removeItem(self._items.pop(key))
+        for depth, (key, mark) in enumerate(marks.items()):
+            if (item := self._items.get(key) or new_item(mark)) is None:
+                continue
+            if key not in self._items:
+                self._items[key] = item
+                # A handle on the baseline would be cut in half by the clip.
+                item.setParentItem(self._lettering if isinstance(mark, Handle) else self._clip)
+            item.setZValue(depth)
+            item.setVisible(not isinstance(mark, Handle) or 0 <= float(self.frame.x(mark.x)) <= self.frame.width)
+            update_item(item, mark, self.frame)
+
+    def _bottom_axis(self) -> Iterator[_Word]:
+        axis, frame, lettering = self.panel.x, self.frame, self._lettering
+        if axis.hidden:
+            return
+        lettering.lines.append((0, frame.height, frame.width, frame.height))
+        slot = max(frame.width / max(len(axis.categories), 1) - _PAD, 5 * self._line)
+        gap = _PAD if axis.categories else 2 * self._line
+        for value, full in axis.ticks(frame.width, lambda text: min(lettering.size(text)[0], slot) + gap):
+            text, x = lettering.shortened(full, slot), float(frame.x(value))
+            half = lettering.size(text)[0] / 2
+            lettering.lines.append((x, frame.height, x, frame.height + _TICK))
+            inside = min(max(x, lettering.bounds.left() + half), lettering.bounds.right() - half)
+            yield _Word(text, inside, frame.height + _TICK + 2, THEME.palette.muted, (0.5, 0))
+        below = frame.height + _TICK + 2 + self._line + _PAD
+        yield _Word(lettering.shortened(axis.label, frame.width), frame.width / 2, below, THEME.palette.muted, (0.5, 0))
+
+    def _side_axis(self) -> Iterator[_Word]:
+        axis, frame, lettering = self.panel.y, self.frame, self._lettering
+        if axis.hidden:
+            return
+        lettering.lines.append((0, 0, 0, frame.height))
+        for value, text in self._side_ticks(self.panel, frame.height, lettering.bounds.width() * _WIDEST_NAMES):
+            y = float(frame.y(value))
+            lettering.lines.append((-_TICK, y, 0, y))
+            yield _Word(text, -_TICK - _PAD, y, THEME.palette.muted, (1, 0.5))
+        name = lettering.shortened(axis.label, lettering.bounds.height())
+        yield _Word(name, lettering.bounds.left(), frame.height / 2, THEME.palette.muted, (0.5, 0), upright=True)
+
+    def _labels(self) -> Iterator[_Word]:
+        frame = self.frame
+        for mark in self.panel.marks:
+            if isinstance(mark, Texts):
+                anchor = (mark.anchor[0], 1 - mark.anchor[1])
+                for text, x, y in zip(mark.texts, frame.x(mark.x), frame.y(mark.y), strict=True):
+                    yield _Word(text, x, y, colour(mark), anchor)
+            elif isinstance(mark, Cells) and len(mark.texts):
+                yield from self._cell_texts(mark)
+        for mark, x, y in place_labels(self.panel, frame.width, frame.height, lambda t: self._lettering.size(t, True)):
+            yield _Word(mark.label, x, frame.height - y, THEME.palette.colour(mark), bold=isinstance(mark, Curve))
+
+    def _cell_texts(self, mark: Cells) -> Iterator[_Word]:
+        frame, palette = self.frame, THEME.palette
+        width, height = self._lettering.size(max((text for line in mark.texts for text in line), key=len))
+        if width + 2 <= abs(frame.x(1) - frame.x(0)) and height <= abs(frame.y(1) - frame.y(0)):
+            for (row, column), shade in np.ndenumerate(mark.shades):
+                ink = palette.paper if shade > 0.6 else palette.ink
+                yield _Word(mark.texts[row][column], float(frame.x(column)), float(frame.y(row)), ink)

@@ -1,0 +1,1 @@
+"""Shows a finding, and keeps it in step with the inputs."""

@@ -1,0 +1,106 @@
+"""The controls of a tab, which change what it shows and never the recipe."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+
+from engine.analyses.contract.finding import Control, Pick, Scrub, Toggle
+from gui.theme.icons import icon
+from gui.widgets.basics import button, discard, label, literal, row
+from gui.widgets.fields import ChoiceBox
+
+_PLAY_MS = 6000
+_FRAME_MS = 40
+
+
+class _Picker(QWidget):
+    moved = Signal(object)
+
+    def __init__(self, control: Pick) -> None:
+        super().__init__()
+        self._box = ChoiceBox(control.label)
+        self._box.setMaximumWidth(280)
+        self._box.chosen.connect(self.moved)
+        self.setLayout(row(label(control.label, "muted"), self._box))
+
+    def show_control(self, control: Pick) -> None:
+        self._box.show_choices({choice: choice for choice in control.choices}, control.value)
+
+
+class _Switch(QCheckBox):
+    moved = Signal(object)
+
+    def __init__(self, control: Toggle) -> None:
+        super().__init__(literal(control.label))
+        self.clicked.connect(self.moved)
+
+    def show_control(self, control: Toggle) -> None:
+        self.setChecked(control.value)
+
+
+class _Scrubber(QWidget):
+    moved = Signal(object)
+
+    def __init__(self, control: Scrub) -> None:
+        super().__init__()
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setAccessibleName(control.label)
+        self._slider.valueChanged.connect(self.moved)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._advance)
+        self._play = button("Play", lambda: self._set_playing(not self._timer.isActive()), "play")
+        self._name = label(look="muted")
+        self.setLayout(row(self._play, self._slider, self._name))
+
+    def _set_playing(self, playing: bool) -> None:
+        self._play.setText("Pause" if playing else "Play")
+        self._play.setIcon(icon("pause" if playing else "play"))
+        self._timer.stop()
+        if playing:
+            if self._slider.value() == self._slider.maximum():
+                self._slider.setValue(0)
+            self._timer.start(min(max(_PLAY_MS // max(self._slider.maximum(), 1), _FRAME_MS), 700))
+
+    def _advance(self) -> None:
+        self._slider.setValue(self._slider.value() + max(1, self._slider.maximum() * _FRAME_MS // _PLAY_MS))
+        if self._slider.value() == self._slider.maximum():
+            self._set_playing(False)
+
+    def show_control(self, control: Scrub) -> None:
+        self._name.setText(control.label)
+        if not (self._slider.isSliderDown() or self._timer.isActive()):
+            self._slider.blockSignals(True)
+            self._slider.setRange(0, control.last)
+            self._slider.setValue(control.value)
+            self._slider.blockSignals(False)
+
+
+_WIDGETS: dict[type, type] = {Pick: _Picker, Toggle: _Switch, Scrub: _Scrubber}
+
+
+class ControlBar(QWidget):
+    moved = Signal(str, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._widgets: dict[tuple[str, type], Any] = {}
+        self._layout = row(spacing=14)
+        self.setLayout(self._layout)
+
+    def show_controls(self, controls: Sequence[Control]) -> None:
+        keys = [(control.key, type(control)) for control in controls]
+        for key in self._widgets.keys() - keys:
+            discard(self._widgets.pop(key))
+        for index, (key, control) in enumerate(zip(keys, controls, strict=True)):
+            widget = self._widgets.get(key) or _WIDGETS[type(control)](control)
+            if key not in self._widgets:
+                self._widgets[key] = widget
+                widget.moved.connect(partial(self.moved.emit, control.key))
+                self._layout.insertWidget(index, widget, isinstance(control, Scrub))
+            widget.show_control(control)
+        stretches = any(isinstance(control, Scrub) for control in controls)
+        self._layout.setAlignment(Qt.AlignmentFlag(0) if stretches else Qt.AlignmentFlag.AlignLeft)
+        self.setVisible(bool(controls))

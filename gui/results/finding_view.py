@@ -1,0 +1,77 @@
+"""The finding in words: its headline, warnings and key figures."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
+
+from engine.analyses.contract.finding import Finding, KeyFigure, Notice
+from gui.results.offers import OfferButton
+from gui.results.results import Results
+from gui.theme.theme import set_look
+from gui.widgets.basics import column, label, row, show_text, tip
+from gui.window.workspace import Workspace
+
+Item = TypeVar("Item", bound=QWidget)
+
+
+def keep_enough(widgets: list[Item], wanted: int, make: Callable[[], Item], layout: QBoxLayout) -> list[Item]:
+    """The first `wanted` widgets, made if need be. The rest are hidden."""
+    while len(widgets) < wanted:
+        widgets.append(make())
+        layout.addWidget(widgets[-1], 1)
+    for index, widget in enumerate(widgets):
+        widget.setVisible(index < wanted)
+    return widgets[:wanted]
+
+
+class _Tile(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        set_look(self, "card")
+        self._name, self._value = label(look="muted", wrap=True), label(look="figure", wrap=True)
+        self.setLayout(column(self._name, self._value, None, spacing=1, margin=10))
+
+    def show_figure(self, figure: KeyFigure) -> None:
+        self._name.setText(figure.label)
+        self._value.setText(figure.value)
+        self.setToolTip(tip(figure.tip))
+
+
+class _Warning(QFrame):
+    def __init__(self, workspace: Workspace, results: Results) -> None:
+        super().__init__()
+        set_look(self, "warning")
+        self._text, self._offer = label(wrap=True), OfferButton(workspace, results)
+        layout = row(self._text, self._offer, margin=7)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def show_notice(self, notice: Notice) -> None:
+        self._text.setText(notice.text)
+        self._offer.show_offer(notice.offer)
+
+
+class FindingView(QWidget):
+    def __init__(self, workspace: Workspace, results: Results) -> None:
+        super().__init__()
+        self._new_warning = partial(_Warning, workspace, results)
+        self.headline, self.detail = label(look="headline", wrap=True), label(look="muted", wrap=True)
+        for text in (self.headline, self.detail):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._tiles: list[_Tile] = []
+        self._warnings: list[_Warning] = []
+        self._tile_row, self._warning_column = row(spacing=10), column(spacing=4)
+        self.setLayout(column(self.headline, self.detail, self._warning_column, self._tile_row))
+
+    def show_finding(self, finding: Finding) -> None:
+        self.headline.setText(finding.headline)
+        show_text(self.detail, finding.detail)
+        tiles = keep_enough(self._tiles, len(finding.key_figures), _Tile, self._tile_row)
+        for tile, figure in zip(tiles, finding.key_figures, strict=True):
+            tile.show_figure(figure)
+        warnings = keep_enough(self._warnings, len(finding.warnings), self._new_warning, self._warning_column)
+        for warning, notice in zip(warnings, finding.warnings, strict=True):
+            warning.show_notice(notice)

@@ -1,0 +1,64 @@
+"""The content of the tab that is showing."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from engine.analyses.contract.finding import HELD_RANGE, Page
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.live import Reply
+from engine.figures.axis import Axis
+from gui.editors.group import EditorGroup
+from gui.plots.figure_view import FigureView
+from gui.results.controls import ControlBar
+from gui.results.results import Results
+from gui.results.sheet_view import SheetView
+from gui.widgets.basics import column, label, show_text
+from gui.window.workspace import Drag, Workspace
+
+
+class PageView(QWidget):
+    def __init__(self, workspace: Workspace, results: Results) -> None:
+        super().__init__()
+        self._workspace, self._results = workspace, results
+        self._drag: tuple[Callable[[float], Recipe], Drag] | None = None
+        self._editors, self._controls = EditorGroup(workspace), ControlBar()
+        self.figure_view, self.sheet_view = FigureView(), SheetView()
+        self._caption = label(look="muted", wrap=True)
+        layout = column(self._editors, self._controls, self.figure_view, self.sheet_view, self._caption, spacing=6)
+        layout.setStretchFactor(self.figure_view, 3)
+        layout.setStretchFactor(self.sheet_view, 2)
+        self.setLayout(layout)
+        self._controls.moved.connect(results.pick)
+        self.figure_view.grabbed.connect(self._grab)
+        self.figure_view.dragged.connect(self._move)
+        self.figure_view.released.connect(self._release)
+
+    def show_reply(self, reply: Reply | None) -> None:
+        page = reply.page if reply else Page()
+        inputs = reply.finding.view(reply.view).inputs if reply else ()
+        self._editors.show_inputs(inputs)
+        self._editors.setVisible(bool(inputs))
+        error = reply.error if reply else None
+        placed = self._editors.show_error(error)
+        self._controls.show_controls(page.controls)
+        self.figure_view.setVisible(page.figure is not None or page.sheet is None)
+        self.figure_view.show_figure(page.figure, page.drags)
+        self.sheet_view.setVisible(page.sheet is not None)
+        if page.sheet is not None:
+            self.sheet_view.show_sheet(page.sheet)
+        show_text(self._caption, error.message if error and not placed else page.caption)
+
+    def _grab(self, key: str, axis: Axis) -> None:
+        if (reply := self._results.current) is not None:
+            self._drag = reply.page.drags[key], Drag()
+            self._results.pick(HELD_RANGE, (axis.low, axis.high))
+
+    def _move(self, value: float) -> None:
+        if self._drag is not None:
+            recipe_at, gesture = self._drag
+            self._workspace.edit(recipe_at(value), gesture)
+
+    def _release(self) -> None:
+        self._drag = None
+        self._results.pick(HELD_RANGE, None)

@@ -1,0 +1,1 @@
+"""Brings tables in and shows them."""

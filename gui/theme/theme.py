@@ -1,0 +1,103 @@
+"""The light and dark looks."""
+
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+import resources
+from engine.figures.marks import Role
+from engine.figures.palette import DARK, LIGHT, Palette
+
+_SURFACES = {
+    "light": {
+        "side": "#f1f3f7",
+        "panel": "#f8f9fc",
+        "border": "#e1e5ed",
+        "field": "#cdd3df",
+        "chosen": "#dbe8fa",
+        "hover": "#eaeef5",
+        "on_accent": "#ffffff",
+        "disabled": "#9aa3b5",
+        "warning": "#fff6e0",
+        "warning_border": "#ecc877",
+        "wrong": "#fdecec",
+    },
+    "dark": {
+        "side": "#10131a",
+        "panel": "#13171f",
+        "border": "#2a3040",
+        "field": "#434c60",
+        "chosen": "#203653",
+        "hover": "#232938",
+        "on_accent": "#0c1320",
+        "disabled": "#667087",
+        "warning": "#332a14",
+        "warning_border": "#7a6326",
+        "wrong": "#3d2024",
+    },
+}
+
+
+class _Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = "light"
+
+    @property
+    def palette(self) -> Palette:
+        return DARK if self.name == "dark" else LIGHT
+
+    @property
+    def colours(self) -> dict[str, str]:
+        figure = self.palette
+        shared = {"paper": figure.paper, "ink": figure.ink, "muted": figure.muted, "data": figure.roles[Role.DATA]}
+        return (
+            _SURFACES[self.name] | shared | {"accent": figure.roles[Role.POSTERIOR], "alert": figure.roles[Role.ALERT]}
+        )
+
+    def apply(self, name: str | None = None) -> None:
+        """With no name, follows the system."""
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        self.name = name or ("dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light")
+        folder = Path(resources.__file__).parent
+        app.setPalette(self._qt_palette())
+        sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))
+        size = app.font().pointSizeF()
+        sizes = {"large": f"{size * 1.55:.1f}pt", "medium": f"{size * 1.4:.1f}pt", "title": f"{size * 1.05:.1f}pt"}
+        app.setStyleSheet(sheet.substitute(self.colours | sizes, folder=folder.as_posix()))
+        self.changed.emit()
+
+    def _qt_palette(self) -> QPalette:
+        colours, role = self.colours, QPalette.ColorRole
+        palette = QPalette(QColor(colours["hover"]), QColor(colours["paper"]))
+        for name, roles in {
+            "paper": (role.Window, role.Base, role.ToolTipBase, role.Button),
+            "panel": (role.AlternateBase,),
+            "ink": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+            "muted": (role.PlaceholderText,),
+            "accent": (role.Highlight, role.Link, role.Accent),
+            "on_accent": (role.HighlightedText,),
+        }.items():
+            for each in roles:
+                palette.setColor(each, QColor(colours[name]))
+        for each in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours["disabled"]))
+        return palette
+
+
+THEME = _Theme()
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    """Gives a widget one of the looks that the style sheet defines."""
+    if (widget.property("look") or "") != look:
+        widget.setProperty("look", look)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)

@@ -1,0 +1,83 @@
+"""Labels, buttons and layouts, made the same way everywhere. Text given to these is never read as markup."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+
+from gui.theme.icons import icon
+from gui.theme.theme import set_look
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Part = QWidget | QLayout | None  # None is space that stretches
+
+
+def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setMinimumWidth(1 if wrap else 0)  # one long word must not widen the window
+    set_look(made, look)
+    return made
+
+
+def show_text(target: QLabel, text: str) -> None:
+    """An empty label takes no room."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def literal(text: str) -> str:
+    """For buttons, tabs and menus, which read & as marking a shortcut."""
+    return text.replace("&", "&&")
+
+
+def tip(text: str) -> str:
+    """For tooltips, which read markup and wrap only when they find some."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def button(text: str, action: Callable[[], object], glyph: str = "", look: str = "") -> QPushButton:
+    made = QPushButton(literal(text))
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: action())
+    if glyph:
+        made.setIcon(icon(glyph, "on_accent" if look == "primary" else "muted"))
+    set_look(made, look)
+    return made
+
+
+def _fill(box: Box, parts: tuple[Part, ...], spacing: int, margin: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+    return _fill(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, spacing, margin)
+
+
+def holder(layout: QLayout) -> QWidget:
+    """A widget around a layout, so that it can be hidden as one."""
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()

@@ -1,0 +1,122 @@
+"""Fields that report every keystroke, and keep what was typed even when it is wrong."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from engine.errors import InputError
+from engine.tables.typed import read_number, read_whole
+from engine.wording.numbers import PLAIN, Unit
+
+
+def is_undo_key(event: QEvent) -> bool:
+    """Undo belongs to the document, so fields must let its keys through."""
+    keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    return isinstance(event, QKeyEvent) and any(event.matches(key) for key in keys)
+
+
+class TextField(QLineEdit):
+    """`edited` carries the value and a gesture, which stays the same until the user leaves or presses Enter."""
+
+    edited = Signal(object, object)
+
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self._gesture = object()
+        self._value: Any = None
+        self.textEdited.connect(lambda text: self.edited.emit(self.read(text), self._gesture))
+        self.returnPressed.connect(self._finish)
+
+    def read(self, text: str) -> Any:
+        return text if text.strip() else None
+
+    def write(self, value: Any) -> str:
+        return "" if value is None else str(value)
+
+    def show_value(self, value: Any, default: Any = None) -> None:
+        """Leaves the text alone while the user is typing it."""
+        value = None if value == "" else value
+        typing = self.isModified() and self.read(self.text()) == value
+        self._value = default if value is None else value
+        if not typing and self.text() != (text := self.write(self._value)):
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def _finish(self) -> None:
+        self._gesture = object()
+        if self.isModified():
+            self.setText(self.write(self._value))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self._finish()
+
+    def event(self, event: QEvent) -> bool:
+        if is_undo_key(event):
+            event.ignore()
+            return False
+        return super().event(event)
+
+
+class NumberField(TextField):
+    """Its value is a number, None when empty, or else the text itself. Once left, it shows what it read."""
+
+    def __init__(self, name: str, unit: Unit = PLAIN, placeholder: str = "", characters: int = 7) -> None:
+        super().__init__(name, placeholder)
+        self.unit = unit
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._narrowest = self.fontMetrics().horizontalAdvance("0" * characters) + 16
+        self.textChanged.connect(self._fit)
+        self._fit("")
+
+    def _fit(self, text: str) -> None:
+        needed = self.fontMetrics().horizontalAdvance(text) + 20
+        self.setFixedWidth(min(max(self._narrowest, needed), 2 * self._narrowest))
+
+    def read(self, text: str) -> float | str | None:
+        if not text.strip():
+            return None
+        try:
+            if self.unit.whole:
+                return read_whole(text)
+            return read_number(f"{text}%" if self.unit.percent and "%" not in text else text)
+        except InputError:
+            return text
+
+    def write(self, value: Any) -> str:
+        if not isinstance(value, int | float):
+            return super().write(value)
+        # Thousands marks would be read back as decimal commas, except in a whole number.
+        return self.unit.exact(value, 15) if self.unit.whole else self.unit.exact(value).replace(",", "")
+
+
+class ChoiceBox(QComboBox):
+    """`chosen` carries the value of what the user picked."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMinimumWidth(60)
+        self.setMaxVisibleItems(20)
+        self._choices: dict[Any, str] = {}
+        self.activated.connect(lambda index: self.chosen.emit(list(self._choices)[index]))
+
+    def show_choices(self, choices: Mapping[Any, str], value: Any) -> None:
+        if list(choices.items()) != list(self._choices.items()):
+            self._choices = dict(choices)
+            self.clear()
+            self.addItems(list(choices.values()))
+        self.setCurrentIndex(next((at for at, choice in enumerate(choices) if choice == value), -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a choice must not change it

@@ -1,0 +1,17 @@
+"""The line in the status bar."""
+
+from engine.analyses.contract.finding import Finding
+from engine.wording.nouns import ROW
+
+_STATES = {"done": "Not reliable", "stopped": "Stopped early", "paused": "Paused", "compiling": "Preparing"}
+
+
+def status_of(finding: Finding) -> str:
+    run = finding.sampling
+    if run is None:
+        parts = [f"Exact result ({finding.method})"]
+    else:
+        parts = ["MCMC", "Reliable" if run.state == "done" and run.converged else _STATES.get(run.state, "Sampling")]
+    if finding.rows_used > 1 or finding.rows_skipped:
+        parts.append(f"{ROW.counted(finding.rows_used)} used, {finding.rows_skipped:,} skipped")
+    return "  ·  ".join(parts)

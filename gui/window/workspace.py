@@ -1,0 +1,71 @@
+"""The open document and the selected analysis. Every edit goes through here."""
+
+from collections.abc import Hashable
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.analyses.contract.recipe import Recipe
+from engine.project.document import Document, History
+
+
+class Drag:
+    """The gesture of one continuous movement. Results for its earlier positions are still worth showing."""
+
+
+class Workspace(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.history = History(document)
+        self.gesture: Hashable = None  # of the latest edit
+        self._selected = document.recipes[0].id if document.recipes else None
+
+    @property
+    def document(self) -> Document:
+        return self.history.document
+
+    @property
+    def recipe(self) -> Recipe | None:
+        return self.document.find(self._selected)
+
+    def select(self, recipe_id: str) -> None:
+        if recipe_id != self._selected:
+            self._selected, self.gesture = recipe_id, None
+            self.changed.emit()
+
+    def edit(self, recipe: Recipe, gesture: Hashable = None) -> None:
+        """Replaces the recipe with this id, or adds it, and selects it. One `gesture` is one step to undo."""
+        if recipe != self.document.find(recipe.id):
+            self._selected = recipe.id
+            self.record(self.document.with_recipe(recipe), gesture)
+
+    def record(self, document: Document, gesture: Hashable = None) -> None:
+        before = self.document
+        self.history.record(document, gesture)
+        self._settle(before, gesture)
+
+    def undo(self) -> None:
+        before = self.document
+        self.history.undo()
+        self._reveal(before)
+
+    def redo(self) -> None:
+        before = self.document
+        self.history.redo()
+        self._reveal(before)
+
+    def _reveal(self, before: Document) -> None:
+        """Selects the analysis that changed, so that an undo is never invisible."""
+        changed = [recipe.id for recipe in self.document.recipes if recipe is not before.find(recipe.id)]
+        if changed and self._selected not in changed:
+            self._selected = changed[0]
+        self._settle(before, None)
+
+    def _settle(self, before: Document, gesture: Hashable) -> None:
+        recipes = self.document.recipes
+        if self.recipe is None:
+            place = next((at for at, recipe in enumerate(before.recipes) if recipe.id == self._selected), 0)
+            self._selected = recipes[min(place, len(recipes) - 1)].id if recipes else None
+        self.gesture = gesture
+        self.changed.emit()

@@ -1,0 +1,71 @@
+"""Starts Priorwise. The window and each command are imported only when they are asked for."""
+
+import io
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from importlib import import_module
+from pathlib import Path
+
+from engine import VERSION
+from engine.errors import InputError
+
+_SMALLEST, _LARGEST = (800, 500), (8000, 8000)
+
+
+def _size(text: str) -> tuple[int, int]:
+    size = tuple(map(int, text.split("x"))) if re.fullmatch(r"\d{1,5}x\d{1,5}", text) else (0, 0)
+    if not all(low <= side <= high for low, side, high in zip(_SMALLEST, size, _LARGEST, strict=True)):
+        raise ArgumentTypeError("give a width and height from 800x500 to 8000x8000, such as 1440x900")
+    return size[0], size[1]
+
+
+def _parser() -> tuple[ArgumentParser, list[str]]:
+    parser = ArgumentParser(
+        prog="priorwise", description="Update a belief with data. `priorwise [FILE]` alone opens the window."
+    )
+    parser.add_argument("--version", action="version", version=f"Priorwise {VERSION}")
+    commands = parser.add_subparsers(required=True)
+
+    def command(name: str, function: str, purpose: str) -> ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose)
+        added.add_argument("file", type=Path, nargs="?" if name == "open" else None, help="a recipe")
+        added.set_defaults(function=function)
+        return added
+
+    command("open", "gui.app:open_window", "open the window (the default)")
+
+    run = command("run", "engine.commands.run:run", "compute an analysis and print the finding")
+    run.add_argument("--json", action="store_true", help="print one JSON object instead")
+    run.add_argument("--draws", type=Path, metavar="FILE.csv", help="also write the posterior draws")
+
+    screenshot = command("screenshot", "gui.screenshot:screenshot", "save a picture of the window; needs no display")
+    screenshot.add_argument("out", type=Path, metavar="OUT.png")
+    screenshot.add_argument("--tab", metavar="NAME", help="the tab to show")
+    screenshot.add_argument("--size", type=_size, default="1440x900", metavar="1440x900")
+    screenshot.add_argument("--theme", choices=("light", "dark"), default="light")
+    return parser, list(commands.choices)
+
+
+def parse_arguments(words: list[str]) -> Namespace:
+    parser, commands = _parser()
+    named = words and words[0] in (*commands, "-h", "--help", "--version")
+    return parser.parse_args(words if named else ["open", *words])
+
+
+def main(words: list[str] | None = None) -> int:
+    arguments = parse_arguments(sys.argv[1:] if words is None else words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels
+    module, function = arguments.function.split(":")
+    try:
+        return int(getattr(import_module(module), function)(arguments))
+    except InputError as error:
+        print(f"priorwise: {error.message}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,251 @@
+"""Times the window against a bare PySide6 + pyqtgraph one: python tests/benchmarks/window.py [PART ...]
+
+The parts are launch, drag, sampling and compile. Each measurement has a process of its own.
+"""
+
+import compileall
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parents[2]
+SIZE = (1440, 900)
+FRAMES = 200
+now = time.perf_counter
+
+
+def on_paint(widget, action):
+    """Calls `action` once each paint of `widget` is over."""
+    from PySide6.QtCore import QEvent, QObject, QTimer
+
+    class Watcher(QObject):
+        def eventFilter(self, _, event):
+            if event.type() == QEvent.Type.Paint:
+                QTimer.singleShot(0, action)
+            return False
+
+    widget.installEventFilter(Watcher(widget))
+
+
+def finish(result):
+    print(json.dumps(result), flush=True)
+    os._exit(0)
+
+
+def bare_window():
+    import numpy as np
+    import pyqtgraph as pg
+
+    app, view, x = pg.mkQApp(), pg.PlotWidget(background="w"), np.linspace(0, 1, 300)
+    curves = [view.plot(pen=pg.mkPen(c, width=2), fillLevel=0, brush=(0, 0, 200, 40), antialias=True) for c in "rgb"]
+
+    def draw(shift):
+        for index, curve in enumerate(curves):
+            curve.setData(x, np.exp(-(((x - 0.3 - 0.15 * index - shift) / 0.08) ** 2)))
+
+    draw(0)
+    view.resize(*SIZE)
+    view.show()
+    return app, view, draw
+
+
+def bare_launch():
+    app, view, _ = bare_window()
+    on_paint(view.viewport(), lambda: finish(time.time()))
+    app.exec()
+
+
+def our_launch():
+    import gui.app
+    import main
+
+    show = gui.app.show_window
+
+    def watched(file):
+        window = show(file)
+        plot = window.pane.page.figure_view
+        on_paint(plot.viewport(), lambda: plot.panels and finish(time.time()))
+        return window
+
+    gui.app.show_window = watched
+    main.main([])
+
+
+def time_frames(view, edit, ready=lambda: True):
+    """The median time from an edit to the end of the paint that shows it."""
+    from PySide6.QtCore import QEventLoop
+
+    loop, times = QEventLoop(), []
+    on_paint(view.viewport(), lambda: ready() and loop.quit())
+    for frame in range(FRAMES):
+        start = now()
+        edit(frame)
+        loop.exec()
+        times.append(now() - start)
+    return median(times)
+
+
+def bare_drag():
+    _, view, draw = bare_window()
+    finish(time_frames(view, lambda frame: draw(frame % 50 / 500)))
+
+
+def wait(window, condition):
+    from PySide6.QtCore import QEventLoop
+
+    loop = QEventLoop()
+    window.results.changed.connect(loop.quit)
+    while not ((finding := window.results.finding) and condition(finding)):
+        loop.exec()
+    window.results.changed.disconnect(loop.quit)
+    return finding
+
+
+def our_window(recipe):
+    from engine.project.document import Document
+    from gui.app import application
+    from gui.theme.icons import show_icons
+    from gui.window.main_window import MainWindow
+
+    app = application()
+    window = MainWindow(Document().with_recipe(recipe))
+    window.resize(*SIZE)
+    window.show()
+    show_icons()
+    wait(window, lambda _: True)
+    app.processEvents()
+    return window
+
+
+def our_drag(rows):
+    from dataclasses import replace
+
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    from engine.project.examples import example
+    from engine.tables.table import Table
+
+    data = Table.from_columns({"outcome": [row % 10 < 3 for row in range(int(rows))]}, "simulated")
+    recipe = replace(example("sign-ups"), data=data)
+    if int(rows) > 1000:  # a prior about as narrow as the data, so that its handles are on the plot
+        recipe = recipe.with_value("priors", "rate", {"low": 0.298, "high": 0.301})
+    window = our_window(recipe)
+    plot = window.pane.page.figure_view
+    start = plot.grips()["high"][1].toPoint()
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+
+    def move(frame):
+        QTest.mouseMove(plot.viewport(), start + QPoint(10 + frame % 8 * 10, 0))
+
+    finish(time_frames(plot, move, lambda: window.results.settled))
+
+
+def watch_stalls():
+    from PySide6.QtCore import Qt, QTimer
+
+    ticks, timer = [now()], QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(now()))
+    timer.start()
+    return lambda: timer and max(later - earlier for earlier, later in pairwise(ticks))
+
+
+def our_sampling():
+    from engine.project.examples import example
+
+    window = our_window(example("text-messages"))
+    wait(window, lambda finding: finding.sampling.final)
+    firsts, answers, stops = [], [], []
+
+    def edit(key, value):
+        window.workspace.edit(window.workspace.recipe.with_value("options", key, value))
+        return now()
+
+    for seed in range(2, 13):
+        start = edit("seed", seed)
+        wait(window, lambda finding: finding.sampling.count)
+        firsts.append(now() - start)
+        assert wait(window, lambda finding: finding.sampling.final).sampling.converged
+        answers.append(now() - start)
+    edit("draws", 500_000)
+    start, longest = now(), watch_stalls()
+    wait(window, lambda finding: finding.sampling.final)
+    long_run, stall = now() - start, longest()
+    for seed in range(20, 25):
+        edit("seed", seed)
+        wait(window, lambda finding: finding.sampling.count > 100_000)
+        start = now()
+        window.results.control_chains("stop")
+        wait(window, lambda finding: finding.sampling.state in ("stopping", "stopped"))
+        stops.append(now() - start)
+    finish({"first": median(firsts), "answer": median(answers), "long": long_run, "stall": stall, "stop": max(stops)})
+
+
+def our_compile():
+    from engine.project.examples import example
+
+    start, window = now(), our_window(example("text-messages"))
+    longest = watch_stalls()
+    wait(window, lambda finding: finding.sampling.final)
+    finish({"seconds": now() - start, "stall": longest()})
+
+
+def measure(name, *arguments, **variables):
+    with tempfile.TemporaryDirectory() as home:
+        folders = dict.fromkeys(("XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), home)
+        environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "PYTHONPATH": str(ROOT), **folders, **variables}
+        command = [sys.executable, __file__, "--child", name, *arguments]
+        return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def launch():
+    def seconds(name):
+        start = time.time()
+        return measure(name) - start
+
+    pairs = [(seconds("bare_launch"), seconds("our_launch")) for _ in range(9)]
+    bare, ours = (median(times) for times in zip(*pairs, strict=True))
+    print(f"Launch to first plot: {ours:.2f} s, bare {bare:.2f} s, ratio {ours / bare:.2f} (target 1.5)")
+
+
+def drag():
+    for rows in (10, 1_000_000):
+        bare, ours = measure("bare_drag") * 1000, measure("our_drag", str(rows)) * 1000
+        print(f"Drag, {rows:,} rows: {ours:.1f} ms, bare {bare:.1f} ms, ratio {ours / bare:.2f} (target 2)")
+
+
+def sampling():
+    times = {name: seconds * 1000 for name, seconds in measure("our_sampling").items()}
+    print(
+        "Edit to first draws: {first:.0f} ms (target 100); to a reliable answer: {answer:.0f} ms (1,000)".format(
+            **times
+        )
+    )
+    print(
+        "4 × 500,000 draws: {long:.0f} ms, longest stall {stall:.0f} ms (50); slowest Stop {stop:.0f} ms (100)".format(
+            **times
+        )
+    )
+
+
+def compiling():
+    with tempfile.TemporaryDirectory() as cache:
+        result = measure("our_compile", PRIORWISE_CACHE=cache)
+    print(f"First run with the compile: {result['seconds']:.0f} s (target 40), stall {result['stall'] * 1000:.0f} ms")
+
+
+PARTS = {"launch": launch, "drag": drag, "sampling": sampling, "compile": compiling}
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--child"]:
+        globals()[sys.argv[2]](*sys.argv[3:])
+    for folder in ("engine", "gui"):
+        compileall.compile_dir(ROOT / folder, quiet=1)  # as after an install
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,0 +1,45 @@
+"""The contract: every example and every new analysis has something to show on every tab."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from engine.analyses.contract.analysis import analysis_names
+from engine.analyses.running.batch import compute
+from engine.project.examples import example, example_names, starter
+from engine.reports.result import result_object
+
+pytestmark = pytest.mark.usefixtures("kernels")
+
+
+def test_every_analysis_has_an_example():
+    assert {example(name).analysis for name in example_names()} == set(analysis_names())
+
+
+@pytest.mark.parametrize("name", example_names())
+def test_an_example_gives_the_same_json_headless_and_fills_every_tab(open_window, name):
+    user = open_window(example(name))
+    finding = user.finding()
+    assert json.loads(json.dumps(result_object(compute(example(name))), allow_nan=False)) == json.loads(
+        json.dumps(result_object(finding))
+    )
+    assert user.window.cards.horizontalScrollBar().maximum() == 0
+    for view in finding.views:
+        page = user.tab(view.name)
+        assert user.window.results.reply.error is None
+        assert page.figure or page.sheet or view.inputs, view.name
+        for _, _, panel in page.figure.placed() if page.figure else ():
+            assert panel.marks and np.isfinite([panel.x.low, panel.x.high, panel.y.low, panel.y.high]).all()
+        assert page.sheet is None or len(page.sheet.rows)
+        assert not re.search(r"\b(nan|inf|None)\b", user.texts())
+        assert not user.window.grab().isNull()
+
+
+@pytest.mark.parametrize("analysis", analysis_names())
+def test_a_new_analysis_shows_a_finding_or_says_what_to_enter(open_window, analysis):
+    user = open_window(starter(analysis))
+    results = user.window.results
+    user.until(lambda: results.finding or results.error)
+    assert user.error() if results.error else user.headline
