@@ -14,6 +14,7 @@ from engine.model.syntax import (
     Distributed,
     Expression,
     Index,
+    Member,
     Name,
     Number,
     Statement,
@@ -47,7 +48,6 @@ _SPELLINGS = {"**": "^", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠":
 class Token(NamedTuple):
     kind: str  # number, name, text, symbol or end
     text: str
-    start: int
 
 
 def parse_expression(text: str) -> Expression:
@@ -90,7 +90,7 @@ def _tokens(text: str) -> list[Token]:
     tokens = []
     for found in _TOKEN.finditer(text):
         kind = str(found.lastgroup)
-        written, start = found[kind], found.end() - len(found[0].lstrip())
+        written = found[kind]
         if kind == "other":
             raise InputError(_stray(written))
         if kind == "quoted":
@@ -99,7 +99,7 @@ def _tokens(text: str) -> list[Token]:
             kind, written = "text", written.replace('""', '"')
         elif kind == "symbol":
             written = _SPELLINGS.get(written, written)
-        tokens.append(Token(kind, written, start))
+        tokens.append(Token(kind, written))
         if kind == "end":
             break
     return tokens
@@ -125,7 +125,6 @@ def _height(expression: Expression) -> int:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self._text = text
         self._tokens = _tokens(text)
         self._position = 0
         self._nesting = 0
@@ -136,11 +135,14 @@ class _Parser:
 
     def statement(self, line: int) -> Statement:
         target = self._reference(self._name("a name to start the line"))
+        if isinstance(target, Member):
+            raise InputError(
+                f"A line describes all of {target.name} at once. Put a column's name inside [ ], unquoted."
+            )
         sign = self._accept("~", "=")
         if not sign:
             raise self._expected('"~" or "="', 'A line reads "name ~ Distribution(…)" or "name = formula".')
-        source = self._text[self.next.start : self._tokens[-1].start].strip()
-        return (Distributed if sign == "~" else Definition)(target, self.final_expression(), line, source)
+        return (Distributed if sign == "~" else Definition)(target, self.final_expression(), line)
 
     def final_expression(self) -> Expression:
         expression = self._comparison()
@@ -201,18 +203,21 @@ class _Parser:
             raise InputError(f"The number {written[:20]} is too large. Numbers must stay below 1e308.")
         return Number(value)
 
-    def _reference(self, name: str) -> Name | Index:
+    def _reference(self, name: str) -> Name | Index | Member:
         if not self._accept("["):
             return Name(name)
-        column = self._name("the name of a column inside [ ]")
+        if self.next.kind in ("text", "number"):
+            reference: Index | Member = Member(name, self._take().text)
+        else:
+            reference = Index(name, self._name("the name of a column inside [ ]"))
         self._close("]")
-        return Index(name, column)
+        return reference
 
     def _call(self, name: str) -> Call:
         arguments: list[Expression] = []
         keywords: dict[str, Expression] = {}
         while not self._accept(")"):
-            if self.next.kind == "name" and self._tokens[self._position + 1][:2] == ("symbol", "="):
+            if self.next.kind == "name" and self._tokens[self._position + 1] == ("symbol", "="):
                 keyword = self._take().text
                 self._take()
                 if keyword in keywords:
@@ -234,7 +239,7 @@ class _Parser:
 
     def _close(self, bracket: str) -> None:
         if not self._accept(bracket):
-            equals = self.next[:2] == ("symbol", "=")
+            equals = self.next == ("symbol", "=")
             remedy = 'To compare, write "==".' if equals else "Check the brackets and commas."
             raise self._expected(f'"{bracket}"', remedy)
 

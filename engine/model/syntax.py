@@ -35,6 +35,14 @@ class Index:
 
 
 @dataclass(frozen=True)
+class Member:
+    """`name["label"]`: the value for one label."""
+
+    name: str
+    label: str
+
+
+@dataclass(frozen=True)
 class Call:
     name: str
     arguments: tuple[Expression, ...] = ()
@@ -54,7 +62,7 @@ class Binary:
     right: Expression
 
 
-Expression = Number | Text | Name | Index | Call | Unary | Binary
+Expression = Number | Text | Name | Index | Member | Call | Unary | Binary
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,6 @@ class Statement:
     target: Name | Index
     expression: Expression
     line: int  # from 1
-    source: str  # the right-hand side as written
 
 
 @dataclass(frozen=True)

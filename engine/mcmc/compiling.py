@@ -1,0 +1,199 @@
+"""The one-time compile of the kernels, their cache, and loading them.
+
+A child process turns the kernels into an object file. Loading that takes llvmlite alone, so the app never imports
+numba, and ctypes releases the GIL for every call.
+"""
+
+import atexit
+import contextlib
+import ctypes
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+OBJECT_MARK = b"object\n"
+_ENGINE = Path(__file__).resolve().parent.parent
+_CHILD = "import sys; sys.path.insert(0, sys.argv[1]); from engine.mcmc.kernels.compiler import main; main()"
+
+Entry = Callable[[int, int, int, int, int], None]
+
+
+class Kernels(NamedTuple):
+    advance: Entry
+    evaluate: Entry
+    climb: Entry
+    owner: Any  # the code lives as long as this does
+
+
+ENTRIES = Kernels._fields[:-1]
+
+
+class CompilingCancelled(Exception):
+    """The app is closing."""
+
+
+class _Loading:
+    """One attempt to get the kernels, on a thread of its own."""
+
+    def __init__(self) -> None:
+        self.kernels: Kernels | None = None
+        self.error: Exception | None = None
+        self.progress: float | None = None  # None unless a child is compiling
+        self.finished = threading.Event()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._cancelled = False
+        self._lock = threading.Lock()
+        threading.Thread(target=self._run, name="kernels", daemon=True).start()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled = True
+            if self._child:
+                self._child.kill()
+
+    def _run(self) -> None:
+        try:
+            path = cache_path()
+            if not (code := read_cache(path)):
+                code = self._compile()
+                write_cache(path, code)
+            self.kernels = _link(code)
+        except Exception as error:
+            self.error = error
+        self.finished.set()
+
+    def _compile(self) -> bytes:
+        self.progress = 0.0
+        with tempfile.TemporaryFile() as errors, self._spawn(errors) as child:
+            assert child.stdout
+            while (line := child.stdout.readline()) not in (OBJECT_MARK, b""):
+                with contextlib.suppress(ValueError):
+                    self.progress = float(line)
+            code = child.stdout.read()
+            if child.wait() == 0:
+                return code
+            if self._cancelled:
+                raise CompilingCancelled
+            errors.seek(0)
+            raise RuntimeError("The sampler could not be compiled.\n" + errors.read().decode(errors="replace")[-4000:])
+
+    def _spawn(self, errors: Any) -> subprocess.Popen[bytes]:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        with self._lock:
+            if self._cancelled:
+                raise CompilingCancelled
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-c", _CHILD, str(_ENGINE.parent)],  # -P: import nothing from the working folder
+                env=inherited | {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0", "NUMBA_DISABLE_INTEL_SVML": "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+            return self._child
+
+
+_loading: _Loading | None = None
+_starting = threading.Lock()
+
+
+def start_compiling() -> None:
+    """Begin to load the kernels in the background, compiling them first if the cache is cold."""
+    _current()
+
+
+def load_kernels() -> Kernels:
+    kernels = wait_for_kernels(None)
+    assert kernels
+    return kernels
+
+
+def wait_for_kernels(seconds: float | None) -> Kernels | None:
+    loading = _loading if _loading and not _loading.error else _current()
+    loading.finished.wait(seconds)
+    if loading.error:
+        raise loading.error
+    return loading.kernels
+
+
+def compiling_progress() -> float | None:
+    """From 0 to 1 while the kernels are being compiled, and otherwise None."""
+    return _loading.progress if _loading and not _loading.finished.is_set() else None
+
+
+@atexit.register
+def cancel_compiling() -> None:
+    if _loading:
+        _loading.cancel()
+
+
+def _current() -> _Loading:
+    global _loading
+    with _starting:
+        if _loading is None or _loading.error:
+            _loading = _Loading()
+        return _loading
+
+
+def target_machine() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"  # as numba chooses for its own JIT
+    cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    return target.create_target_machine(cpu, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True)
+
+
+def cache_path() -> Path:
+    """Named for all that the machine code depends on: the kernels' sources, LLVM and the processor."""
+    import llvmlite
+    import llvmlite.binding as llvm
+    import platformdirs
+
+    machine = (llvmlite.__version__, llvm.get_process_triple(), llvm.get_host_cpu_features().flatten())
+    key = hashlib.sha256(repr(machine).encode())
+    for source in (_ENGINE / "model" / "opcodes.py", *sorted((_ENGINE / "mcmc" / "kernels").glob("*.py"))):
+        key.update(source.read_bytes())
+    folder = os.environ.get("PRIORWISE_CACHE") or platformdirs.user_cache_dir("priorwise", appauthor=False)
+    return Path(folder) / f"kernels-{key.hexdigest()[:20]}.bin"
+
+
+def read_cache(path: Path) -> bytes | None:
+    """The object file, unless it is missing or fails its checksum."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum, code = stored[:32], stored[32:]
+    return code if hashlib.sha256(code).digest() == checksum else None
+
+
+def write_cache(path: Path, code: bytes) -> None:
+    """Renaming is atomic, so processes that compile at once cannot spoil the file. A read-only folder costs time only."""
+    draft = path.with_suffix(f".{os.getpid()}.part")
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(hashlib.sha256(code).digest() + code)
+        draft.replace(path)
+
+
+def _link(code: bytes) -> Kernels:
+    import llvmlite.binding as llvm
+    import threadpoolctl
+
+    # The chains fill the cores. Idle BLAS threads would spin against them, and their number could change the draws.
+    threadpoolctl.threadpool_limits(1, user_api="blas")
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    signature = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 5)
+    advance, evaluate, climb = (signature(engine.get_function_address(f"priorwise_{name}")) for name in ENTRIES)
+    return Kernels(advance, evaluate, climb, engine)

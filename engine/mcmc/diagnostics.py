@@ -1,0 +1,115 @@
+"""R-hat, effective sample sizes and Monte Carlo error, after Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021).
+
+They are computed for many quantities at once, because one at a time would take longer than the sampling.
+"""
+
+from functools import lru_cache
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from engine.model.arithmetic import Array
+
+MAX_RHAT = 1.01
+MIN_ESS = 400
+_APART = 1000.0  # stands for the infinite R-hat of chains that each sit at a value of their own
+
+
+class Diagnostics(NamedTuple):
+    """None where the draws are too few, hardly vary or are not finite."""
+
+    rhat: float | None
+    ess_bulk: float | None
+    ess_tail: float | None
+    mcse_mean: float | None
+
+    @classmethod
+    def of(cls, row: Array) -> "Diagnostics":
+        return cls(*(None if isnan(value) else value for value in row.tolist()))
+
+
+def diagnose(draws: Array) -> Array:
+    """Draws by (quantity, chain, draw) to a row of `Diagnostics` for each quantity, with NaN for None."""
+    table = np.full((len(draws), 4), np.nan)
+    half = draws.shape[-1] // 2
+    if half < 4:
+        return table
+    with np.errstate(all="ignore"):
+        low, high = draws.min(axis=(1, 2)), draws.max(axis=(1, 2))
+        varying = np.isfinite(high - low) & (high - low > 1e-15 * np.maximum(high, -low))
+        if varying.any():
+            split = np.concatenate([draws[varying, :, :half], draws[varying, :, -half:]], axis=1)
+            table[varying] = _diagnose_split(split, (high - low)[varying])
+    return table
+
+
+def worst_of(table: Array) -> Array:
+    """The highest R-hat and error and the lowest sample sizes."""
+    highest, lowest = np.fmax.reduce(table, initial=np.nan), np.fmin.reduce(table, initial=np.nan)
+    return np.array([highest[0], lowest[1], lowest[2], highest[3]])
+
+
+def _diagnose_split(split: Array, widths: Array) -> Array:
+    scores, ranked = _normal_scores(split)
+    low, median, high = (_quantile(ranked, share)[:, None, None] for share in (0.05, 0.5, 0.95))
+    rhat = np.fmax(_rhat(scores), _rhat(_normal_scores(abs(split - median))[0]))
+    tail = np.fmin(_ess(split <= low), _ess(split <= high))
+    unit = (split - median) / widths[:, None, None]
+    error = widths * unit.std(axis=(1, 2), ddof=1) / np.sqrt(_ess(unit))
+    return np.column_stack([np.minimum(rhat, _APART), _ess(scores), tail, error])
+
+
+def _quantile(ranked: Array, share: float) -> Array:
+    place, fraction = divmod(share * (ranked.shape[1] - 1), 1)
+    return ranked[:, int(place)] + fraction * (ranked[:, int(place) + 1] - ranked[:, int(place)])
+
+
+def _normal_scores(split: Array) -> tuple[Array, Array]:
+    """Each draw's rank among all chains as a normal quantile, ties averaged, and the draws in order."""
+    flat = split.reshape(len(split), -1)
+    size = flat.shape[1]
+    order = (flat.argsort(axis=1) + size * np.arange(len(flat))[:, None]).ravel()
+    ranked = flat.take(order)
+    changes = np.ones(len(ranked) + 1, bool)
+    np.not_equal(ranked[1:], ranked[:-1], out=changes[1:-1])
+    changes[::size] = True
+    edges = np.flatnonzero(changes)
+    twice_rank = (edges[:-1] + edges[1:] - 1) % (2 * size)
+    scores = np.empty(len(ranked))
+    scores[order] = _score_table(size).take(twice_rank).take(np.cumsum(changes[:-1]) - 1)
+    return scores.reshape(split.shape), ranked.reshape(flat.shape)
+
+
+@lru_cache(maxsize=2)
+def _score_table(size: int) -> Array:
+    return ndtri((0.5 * np.arange(2 * size) + 1 - 3 / 8) / (size + 1 / 4))  # Blom's formula, at every half rank
+
+
+def _rhat(split: Array) -> Array:
+    length = split.shape[-1]
+    within = split.var(axis=-1, ddof=1).mean(axis=-1)
+    between = split.mean(axis=-1).var(axis=-1, ddof=1)
+    return np.where(within + between > 1e-20, np.sqrt((length - 1) / length + between / within), np.nan)
+
+
+def _ess(split: Array) -> Array:
+    """By Geyer's initial monotone sequence of autocorrelations."""
+    chains, length = split.shape[1:]
+    means = split.mean(axis=-1)
+    padded = 1 << (2 * length - 1).bit_length()
+    spectrum = np.fft.rfft(split - means[..., None], padded)
+    power = np.einsum("qcf,qcf->qf", spectrum.view(float), spectrum.view(float))
+    covariance = np.fft.irfft(power[:, ::2] + power[:, 1::2], padded)[:, :length] / (chains * length)
+    within = covariance[:, :1] * length / (length - 1)
+    correlation = 1 - (within - covariance) / (covariance[:, :1] + means.var(axis=-1, ddof=1, keepdims=True))
+    correlation[:, 0] = 1.0
+    count = (length - 1) // 2
+    even = correlation[:, : 2 * count : 2]
+    pairs = even + correlation[:, 1 : 2 * count : 2]
+    kept = np.logical_and.accumulate(pairs[:, :-1] > 0, axis=1)
+    last = np.take_along_axis(even, kept.sum(axis=1, keepdims=True), axis=1)[:, 0]
+    time = 2 * np.minimum.accumulate(pairs[:, :-1], axis=1).sum(axis=1, where=kept) - 1 + np.maximum(last, 0)
+    size = chains * length
+    return np.where(np.isfinite(pairs[:, 0]), size / np.maximum(time, 1 / np.log10(size)), np.nan)

@@ -1,0 +1,65 @@
+"""The chains of one run, moved along together."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from engine.mcmc.chain import Chain, Store
+from engine.mcmc.compiling import Kernels
+from engine.mcmc.crew import Crew
+from engine.mcmc.kernels import records
+from engine.mcmc.settings import Settings
+from engine.model.arithmetic import Array
+from engine.model.posterior import Posterior
+
+
+class Ensemble:
+    def __init__(self, kernels: Kernels, posterior: Posterior, settings: Settings, crew: Crew, halt: Array) -> None:
+        self.posterior, self.crew = posterior, crew
+        self.metropolis = settings.method == "metropolis"
+        self.chains = [Chain(kernels, posterior, halt) for _ in range(settings.chains)]
+        self.set(method=records.METROPOLIS if self.metropolis else records.NUTS)
+
+    def set(self, **fields: float) -> None:
+        for chain in self.chains:
+            chain.set(**fields)
+
+    def get(self, field: str) -> Array:
+        return np.array([chain.state[field] for chain in self.chains])
+
+    @property
+    def count(self) -> int:
+        """Draws that every chain has made."""
+        return min(chain.count for chain in self.chains)
+
+    @property
+    def positions(self) -> Array:
+        return np.array([chain.position for chain in self.chains])
+
+    @property
+    def work(self) -> float:
+        """Since the counts were last set to zero, in the tapes' units of cost."""
+        posterior = self.posterior
+        evaluation = (posterior.density_tape if self.metropolis else posterior.gradient_tape).cost
+        draw = posterior.report_tape.cost + 8 * sum(update.tape.cost for update in posterior.updates)
+        moving = evaluation + 100 + 5 * posterior.layout.dimension
+        return float(self.get("evaluations").sum() * moving + self.get("count").sum() * draw)
+
+    def place(self, positions: Array) -> None:
+        for chain, position in zip(self.chains, positions, strict=True):
+            chain.position[:] = position
+
+    def reseed(self, generator: np.random.Generator) -> None:
+        for chain, seed in zip(
+            self.chains, generator.integers(2**64, size=len(self.chains), dtype=np.uint64), strict=True
+        ):
+            chain.set(random=seed)
+
+    def advance(self, store: Store, until: Callable[[], int], start: int = 0) -> Iterator[None]:
+        """Fill the store from `start` on, a slice for each chain at a time."""
+        while self.count < (goal := until()):
+            store.reserve(start + goal)
+            for number, chain in enumerate(self.chains):
+                chain.write_to(store, number, start)
+            self.crew.map(lambda chain: chain.advance(goal), [chain for chain in self.chains if chain.count < goal])
+            yield

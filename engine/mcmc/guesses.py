@@ -1,0 +1,74 @@
+"""First guesses at the unknowns, from their priors, and the message for a model that allows none."""
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.model.algebra import simplified
+from engine.model.arithmetic import Array
+from engine.model.coordinates import Block, Interval
+from engine.model.distributions import Single
+from engine.model.graph import Node, as_node, evaluate
+from engine.model.model import Observation, Unknown
+from engine.model.posterior import Posterior
+from engine.model.syntax import error_at
+
+_WIDEST_LOG = 1.5  # a vague prior on a log or logit scale says nothing of where to start
+
+
+def guess_positions(posterior: Posterior, jitter: Array) -> tuple[Array, Array]:
+    """A position for each row of `jitter`, which counts prior spreads from the centre, and each coordinate's spread."""
+    positions, spreads = np.empty_like(jitter), np.ones_like(jitter)
+    given: dict[Node, Array] = {}
+    for block in posterior.blocks:
+        place, parts = posterior.places[block], block.unknown.distribution.parts
+        values, widths = np.array([_guess(block, part, jitter[:, place], given) for part in parts]).swapaxes(0, 1)
+        rows = np.arange(len(jitter))
+        given[block.unknown.node] = values[rows % len(parts), rows]
+        positions[:, place] = block.locate(given[block.unknown.node], given)
+        if block.stepped or not (any(block.interval.closed) or block.pooling or block.heavy):
+            spreads[:, place] = widths.max(axis=0) + np.ptp(values, axis=0)
+    return positions, np.where(np.isfinite(spreads) & (spreads > 0), spreads, 1.0)
+
+
+def _guess(block: Block, part: Single, jitter: Array, given: dict[Node, Array]) -> tuple[Array, Array]:
+    centre, spread, low, high = evaluate([*map(as_node, part.family.guess(*part.parameters)), *block.interval], given)
+    if part.discrete:
+        return np.clip(np.round(centre + spread * jitter), low, high), np.broadcast_to(spread, jitter.shape)
+    natural = Interval(*part.natural_support)
+    spread = np.minimum(spread, _WIDEST_LOG) if any(natural.closed) else spread
+    value = natural.placed(centre + spread * jitter, given)
+    width = (
+        abs(natural.placed(centre + spread, given) - natural.placed(centre, given)) if any(natural.closed) else spread
+    )
+    if not (inside := (value > low) & (value < high)).all():
+        edge = np.where(np.isfinite(low), low, high)
+        offset = 0.0 if all(block.interval.closed) else np.log(np.maximum(width, 1e-6 * abs(edge)))
+        value = np.where(inside, value, block.interval.placed(offset + jitter, given))
+    return value, np.broadcast_to(width, jitter.shape)
+
+
+def no_start(posterior: Posterior, position: Array) -> InputError:
+    """Blames the first line that is impossible at the position."""
+    model, given = posterior.model, posterior.values(position)
+    lines: list[Unknown | Observation] = [*model.latents, *model.observations]
+    for line in lines:
+        for condition in line.conditions:
+            if not (holds := evaluate([condition.holds], given)[0]).all():
+                return _blame(posterior, line, f"This line needs {condition.meaning}, which fails", holds)
+        if not (finite := np.isfinite(evaluate(simplified([line.log_density]), given)[0])).all():
+            cause = f'"{line.name}" has no probability, or a formula has no value (such as the log of 0),'
+            return _blame(posterior, line, cause, finite)
+    return _blame(posterior, lines[-1], "The density is too large or too small to compute", np.ones(1))
+
+
+def _blame(posterior: Posterior, line: Unknown | Observation, cause: str, fine: Array) -> InputError:
+    place = ""
+    if fine.size > 1 and isinstance(line, Observation):
+        place = f" in row {posterior.model.data.row_number(int(fine.argmin()))}"
+    elif fine.size > 1 and isinstance(line, Unknown):
+        place = f" for {line.members[fine.argmin()]}"
+    return error_at(
+        line.line,
+        f"No valid starting point was found. {cause}{place} at the values tried. Check the data, and that the priors "
+        "allow what was observed. exp(…) keeps a value above 0, and invlogit(…) between 0 and 1.",
+    )

@@ -1,0 +1,74 @@
+"""The linear map under which the posterior looks most like a standard normal.
+
+It is fitted to draws and their gradients together, by least Fisher divergence, as nutpie does. For a normal
+posterior that is exact from a handful of draws, whether or not they have mixed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.model.arithmetic import Array
+
+_DENSE = 64  # dimensions up to which every direction is considered
+_LEADING = 12  # beyond that, how many of the widest and of the narrowest are
+_WORTHWHILE = 0.2, 0.4  # the least log stretch that repays its cost, in those two cases
+
+
+class Metric(NamedTuple):
+    """A move v becomes scales · (v + Σ stretch · direction · (direction · v)). The directions are orthonormal rows."""
+
+    scales: Array
+    directions: Array
+    stretches: Array
+
+    def simulate(self, generator: np.random.Generator, count: int) -> tuple[Array, Array]:
+        """Draws, and their gradients, from the normal that this metric suits."""
+        round_draws = generator.standard_normal((count, len(self.scales)))
+        loadings = round_draws @ self.directions.T
+        draws = round_draws + (loadings * self.stretches) @ self.directions
+        forces = round_draws + (loadings * (1 / (1 + self.stretches) - 1)) @ self.directions
+        return draws * self.scales, -forces / self.scales
+
+
+def enough_draws(dimension: int) -> int:
+    return 2 * min(dimension, 2 * _DENSE) + 10
+
+
+def fit_metric(draws: Array, gradients: Array, singles: Array) -> Metric:
+    """Rows are centred. `singles` are the coordinates of scalar unknowns, which are the likeliest to be entangled."""
+    dimension = draws.shape[1]
+    scales = np.sqrt(_spread(draws)) / np.sqrt(_spread(gradients))
+    draws, gradients = draws / scales, gradients * scales
+    dense = dimension <= _DENSE
+    basis = np.eye(dimension) if dense else _subspace(draws, gradients, singles[: 2 * _DENSE])
+    axes, lengths = _geometric_mean(draws @ basis, gradients @ basis)
+    kept = abs(np.log(lengths)) > _WORTHWHILE[not dense]
+    return Metric(scales, np.ascontiguousarray((basis @ axes[:, kept]).T), lengths[kept] - 1)
+
+
+def _spread(rows: Array) -> Array:
+    largest = abs(rows).max(axis=0)
+    return largest * np.sqrt(((rows / largest) ** 2).mean(axis=0))
+
+
+def _geometric_mean(draws: Array, gradients: Array) -> tuple[Array, Array]:
+    """The axes and sds of the Σ with Σ · cov(gradients) · Σ = cov(draws). Square roots throughout keep the digits."""
+    wide, narrow = np.linalg.qr(draws, mode="r"), np.linalg.qr(gradients, mode="r")
+    _, overlaps, turn = np.linalg.svd(narrow @ wide.T)
+    axes, lengths, _ = np.linalg.svd(wide.T @ turn.T / np.sqrt(overlaps))
+    return axes, lengths
+
+
+def _subspace(draws: Array, gradients: Array, singles: Array) -> Array:
+    axes = np.zeros((draws.shape[1], len(singles)))
+    axes[singles, np.arange(len(singles))] = 1.0
+    return np.linalg.qr(np.hstack([axes, _leading(draws), _leading(gradients)]))[0]
+
+
+def _leading(rows: Array) -> Array:
+    """The directions in which rows vary most, roughly, by power iteration."""
+    directions = rows[np.linspace(0, len(rows) - 1, _LEADING).astype(int)].T
+    for _ in range(2):
+        directions = np.linalg.qr(rows.T @ (rows @ directions))[0]
+    return directions

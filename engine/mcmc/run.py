@@ -1,0 +1,163 @@
+"""The plan of a run: start, warm up, draw, judge, and try harder until the answer is reliable or the budget is spent.
+
+A run is a generator of small steps. Whoever drives it may stop between any two, for any time, and the draws are the
+same. No decision reads the clock, and none that affects the draws reads how many were asked for.
+"""
+
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.mcmc import verdict
+from engine.mcmc.chain import Store
+from engine.mcmc.compiling import Kernels
+from engine.mcmc.crew import Crew
+from engine.mcmc.diagnostics import MIN_ESS, diagnose, worst_of
+from engine.mcmc.ensemble import Ensemble
+from engine.mcmc.peaks import find_start
+from engine.mcmc.settings import Settings
+from engine.mcmc.snapshot import Snapshot, State
+from engine.mcmc.warmup import Warmup
+from engine.model.arithmetic import Array
+from engine.model.model import Model
+from engine.model.posterior import Posterior
+from engine.wording.nouns import listed
+
+ACCEPTANCES = (0.8, 0.9, 0.97, 0.995)  # a divergence starts the run again with the next, and so with shorter steps
+WORK_BUDGET = 1e10  # in the tapes' units of cost, for each of: starting again, and drawing more
+MOST_ADDED = 512_000  # draws a chain up to which the run goes on unasked
+_WARMUP_SHARE = 0.15  # of the progress bar
+_BATCH = 64_000  # draws diagnosed in one call
+
+
+class Run:
+    def __init__(self, model: Model, settings: Settings, threads: int | None = None) -> None:
+        self.model = model
+        self.settings = settings  # its `draws` may be raised at any time
+        self.halt = np.zeros(1, np.int64)  # while it is 1, the kernels return at once
+        self._crew = Crew(threads)
+        self._target = 0  # what the run itself has found necessary
+        self._steps: Iterator[None] | None = None
+        self._sampling_cpu = 0.0
+        self._judging = False  # whether this step went on diagnostics, which do not count as sampling
+        nothing, method = Store(len(model.quantities), settings.chains), _method_name(settings)
+        arrays = nothing.values, nothing.values, nothing.divergent
+        self.latest = Snapshot(
+            "warming", 0.0, settings, method, model.quantities, model.discrete, settings.draws, *arrays
+        )
+
+    @property
+    def target(self) -> int:
+        return max(self._target, self.settings.draws)
+
+    @property
+    def done(self) -> bool:
+        return self.latest.state == "done" and self.latest.count >= self.target
+
+    def step(self, kernels: Kernels) -> None:
+        self._steps = self._steps or self._plan(kernels)
+        started = time.thread_time() + self._crew.extra_cpu
+        self._judging = False
+        with np.errstate(all="ignore"):
+            next(self._steps)
+        if not self._judging:
+            self._sampling_cpu += time.thread_time() + self._crew.extra_cpu - started
+
+    def judge(self, state: State) -> Generator[None, None, Snapshot]:
+        """The latest snapshot with its full diagnostics."""
+        latest = self.latest
+        size = max(1, _BATCH // max(latest.divergent.size, 1))
+        batches = [latest.values[start : start + size] for start in range(0, len(latest.values), size)]
+        tables: list[Array] = []
+        threads = (
+            self._crew.threads if latest.divergent.size < 1_000_000 else 1
+        )  # each takes 20 times its batch's memory
+        for start in range(0, len(batches), threads):
+            self._judging = True
+            tables += self._crew.map(diagnose, batches[start : start + threads])
+            yield
+        self._judging = True
+        table = np.concatenate(tables)
+        problems = verdict.problems(self.model, latest.values, latest.divergent, table)
+        progress = 1.0 if state == "done" else latest.progress
+        return replace(
+            latest, state=state, progress=progress, table=table, problems=problems, sampling_cpu=self._sampling_cpu
+        )
+
+    def _plan(self, kernels: Kernels) -> Iterator[None]:
+        posterior = Posterior(self.model)
+        ensemble = Ensemble(kernels, posterior, self.settings, self._crew, self.halt)
+        self.latest = replace(self.latest, method=_method_name(self.settings, posterior))
+        generator = np.random.default_rng(self.settings.seed)
+        ensemble.reseed(generator)
+        yield
+        warmup = Warmup(ensemble, (yield from find_start(ensemble, generator)))
+        for attempt, acceptance in enumerate(ACCEPTANCES):
+            self._target, store = 0, Store(len(self.model.quantities), self.settings.chains)
+            for _ in warmup.run(acceptance, generator):
+                self._publish("warming", warmup, store, 0)
+                yield
+            last = acceptance == ACCEPTANCES[-1] or (attempt > 0 and 5 * warmup.work > WORK_BUDGET)
+            yield from self._draw(ensemble, warmup, store, last)
+
+    def _draw(self, ensemble: Ensemble, warmup: Warmup, store: Store, last: bool) -> Iterator[None]:
+        """Ends only at a divergence, and in the last attempt never: a finished run can always be extended."""
+        while True:
+            for _ in ensemble.advance(store, lambda: self.target):
+                if not last and store.divergent[:, self.latest.count : ensemble.count].any():
+                    return
+                self._publish("sampling", warmup, store, ensemble.count)
+                yield
+            judged = yield from self.judge("done")
+            if judged.problems and (more := self._worth_drawing(judged, ensemble.work)) > judged.count:
+                self._target = more
+            elif judged.count >= self.target:
+                self.latest = judged
+                yield
+
+    def _worth_drawing(self, judged: Snapshot, work: float) -> int:
+        """Twice as many draws if they are affordable and could make the run reliable, and otherwise none."""
+        assert judged.table is not None
+        count, chains = judged.count, self.settings.chains
+        affordable = max(4 * max(self.settings.draws, 1000), int(WORK_BUDGET * count / max(work, 1.0)))
+        most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
+        least_ess = np.fmin.reduce(worst_of(judged.table)[1:3])
+        # Chains that never meet score an ESS of about their number, however long they run.
+        hopeless = (
+            (count >= 16_000 and not least_ess * most / count > MIN_ESS / 4) or (count >= 64_000 and least_ess < 4 * chains)
+        )
+        if judged.divergences or hopeless or not np.isfinite(judged.values[..., -1000:]).all():
+            return 0
+        return min(max(2 * count, 250), most)
+
+    def _publish(self, state: State, warmup: Warmup, store: Store, count: int) -> None:
+        warm = _WARMUP_SHARE * (1 - 0.5 ** (warmup.count / 50))
+        self.latest = replace(
+            self.latest,
+            state=state,
+            progress=_WARMUP_SHARE + (0.99 - _WARMUP_SHARE) * count / self.target if count else warm,
+            settings=self.settings,
+            target=self.target,
+            values=store.values[..., :count],
+            warmup_values=warmup.store.values[..., : warmup.count],
+            divergent=store.divergent[:, :count],
+            sampling_cpu=self._sampling_cpu,
+            table=None,
+            problems=(),
+        )
+
+
+def _method_name(settings: Settings, posterior: Posterior | None = None) -> str:
+    main = "Metropolis" if settings.method == "metropolis" else "NUTS"
+    steps = []
+    for step, walked in (("Gibbs", False), ("Metropolis", True)):
+        updates = posterior.updates if posterior else []
+        if names := dict.fromkeys(
+            update.block.unknown.name for update in updates if (update.kind == "walked") == walked
+        ):
+            steps.append(f"a {step} step for {listed(list(names))}")
+    if posterior and not posterior.layout.dimension:
+        return "MCMC with " + " and ".join(steps)
+    return f"{main} with {' and '.join(steps)}" if steps else main

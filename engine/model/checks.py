@@ -1,0 +1,126 @@
+"""Faults that show in a line's known values, before anything is sampled."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.beliefs.signatures import SIGNATURES, Domain
+from engine.errors import InputError
+from engine.model.arithmetic import Array
+from engine.model.data import ModelData
+from engine.model.distributions import Distribution, Single
+from engine.model.graph import Node
+from engine.model.model import Observation
+
+Locate = Callable[[int], str]  # words for an element of a vector, such as " in row 14"
+
+_LARGEST_WHOLE = 2.0**53
+
+
+def allowed(domain: Domain, values: Array) -> Array:
+    whole = (values == np.floor(values)) & (abs(values) <= _LARGEST_WHOLE)
+    tests = {
+        Domain.REAL: True,
+        Domain.POSITIVE: values > 0,
+        Domain.NON_NEGATIVE: values >= 0,
+        Domain.UNIT: (values >= 0) & (values <= 1),
+        Domain.COUNT: whole & (values >= 0),
+        Domain.WHOLE: whole,
+    }
+    return np.isfinite(values) & tests[domain]
+
+
+def shown(value: float) -> str:
+    return f"{value:.12g}" if np.isfinite(value) else "not a finite number"
+
+
+def check_parameters(distribution: Distribution, locate: Locate) -> None:
+    for part in distribution.parts:
+        for (name, domain), value in zip(SIGNATURES[part.name].parameters.items(), part.parameters, strict=True):
+            if value.constant and not (fits := allowed(domain, value.data)).all():
+                at = int(fits.argmin())
+                place = locate(at) if value.size > 1 else ""
+                raise InputError(
+                    f"The {name} of {part.name} is {shown(value.data[at])}{place}. It must be {domain.value}."
+                )
+            if domain in (Domain.COUNT, Domain.WHOLE) and not value.whole:
+                raise InputError(f"The {name} of {part.name} must be a whole number. Make it from whole numbers only.")
+        _check_ends(part, locate)
+    for condition in distribution.conditions:
+        if (holds := condition.holds).constant and not holds.data.all():
+            place = locate(int(holds.data.argmin())) if holds.size > 1 else ""
+            raise InputError(
+                f"The model needs {condition.meaning}, which cannot be{place}. Check the values on this line."
+            )
+
+
+def _check_ends(part: Single, locate: Locate) -> None:
+    if any(bound.constant and np.isnan(bound.data).any() for bound in (part.lower, part.upper)):
+        raise InputError(f"A bound of {part.name} is not a number. Check lower= and upper=.")
+    low, high = part.support
+    if low.constant and high.constant:
+        lows, highs = np.broadcast_arrays(low.data, high.data)
+        if (empty := lows > highs if part.discrete else lows >= highs).any():
+            at = int(empty.argmax())
+            raise InputError(
+                f"{part.name} is left no room{locate(at) if lows.size > 1 else ''}: it would run from {lows[at]:g} to "
+                f"{highs[at]:g}. The lower end must be below the upper."
+            )
+    if part.log_kept.constant and not np.isfinite(part.log_kept.data).all():
+        raise InputError(f"{part.name} has no probability between its bounds. Move the bounds or the distribution.")
+
+
+def check_observation(observation: Observation, data: ModelData) -> None:
+    censored = observation.censored
+    if not censored.constant:
+        raise InputError("censored= must be made from columns alone, not from unknowns.")
+    if not (fits := np.isin(censored.data, (0, 1))).all():
+        at = int(fits.argmin())
+        place = f" in row {data.row_number(at)}" if censored.size > 1 else ""
+        raise InputError(f"censored= is {shown(censored.data[at])}{place}. It must be 0 or 1.")
+    if not censored.equals(0) and not observation.distribution.proper:
+        raise InputError("Flat and LogFlat cannot be censored. Choose another distribution.")
+    values = np.broadcast_to(observation.values.data, observation.rows)
+    fitting = [_fits(part, values, censored.data == 1) for part in observation.distribution.parts]
+    if not (fits := np.any(fitting, axis=0)).all():
+        raise _misfit(observation, values, int(fits.argmin()), data)
+
+
+def _ends(part: Single, rows: int) -> list[Array]:
+    """The widest range that each row's value can have."""
+    low, high = part.support
+    return [np.broadcast_to(_extreme(low, 0), rows), np.broadcast_to(_extreme(high, 1), rows)]
+
+
+def _extreme(node: Node, side: int) -> Array | float:
+    return node.data if node.constant else node.range[side]
+
+
+def _fits(part: Single, values: Array, censored: Array) -> Array:
+    low, high = _ends(part, len(values))
+    exact = allowed(SIGNATURES[part.name].values, values) & (values >= low) & (values <= high)
+    if part.name == "Beta":
+        exact &= (values > 0) & (values < 1)
+    return np.where(censored, allowed(Domain.WHOLE if part.discrete else Domain.REAL, values) & (values < high), exact)
+
+
+def _misfit(observation: Observation, values: Array, row: int, data: ModelData) -> InputError:
+    name, part = observation.name, observation.distribution.parts[0]
+    low, high = (ends[row] for ends in _ends(part, len(values)))
+    domain = SIGNATURES[part.name].values
+    if len(observation.distribution.parts) > 1:
+        needed = "within the range of one of its parts"
+    elif not allowed(domain, values[row]):
+        needed = domain.value
+    elif low <= values[row] <= high:
+        needed = f"below {high:g}" if values[row] == high else f"above {low:g}"
+    else:
+        needed = f"at least {low:g}" if values[row] < low else f"at most {high:g}"
+    fault = (
+        f"but under {observation.distribution.name} it must be {needed}. Correct it, or choose another distribution."
+    )
+    if name in data.columns:
+        holds = f'Row {data.row_number(row)} of "{name}" holds "{data.cell(name, row)}"'
+        return InputError(f"{holds}, {fault}", column=name, row=int(data.places[row]))
+    place = f" in row {data.row_number(row)}" if observation.per_row else ""
+    return InputError(f'"{name}" is {shown(values[row])}{place}, {fault}')

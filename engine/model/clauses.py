@@ -1,0 +1,112 @@
+"""Reads what follows `~`: a distribution or a mixture, with its bounds and its censoring."""
+
+from typing import NamedTuple
+
+from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
+from engine.errors import InputError, suggestion
+from engine.model.distributions import NO_LOWER, NO_UPPER, Distribution, Mixture, Single
+from engine.model.formulas import FUNCTIONS, Scope
+from engine.model.graph import ONE, ZERO, Node
+from engine.model.syntax import Binary, Call, Expression, Name, walk
+
+_OPTIONS = ("lower", "upper", "censored")
+_MIXTURE = "Write a mixture like w * Normal(0, 1) + (1 - w) * Normal(5, 1)."
+
+
+class Clause(NamedTuple):
+    distribution: Distribution
+    censored: Node
+    per_row: bool
+
+
+def read_clause(expression: Expression, scope: Scope) -> Clause:
+    reader = _Reader(scope)
+    terms = reader.terms(expression)
+    weights, parts = zip(*terms, strict=True)
+    if len(parts) == 1 and weights[0] is None:
+        return Clause(parts[0], reader.censored, reader.per_row)
+    if len(parts) == 1 or None in weights:
+        raise InputError(f"A mixture needs two or more distributions, each with a weight. {_MIXTURE}")
+    _check_mixture(weights, parts)
+    return Clause(Mixture(weights, parts), reader.censored, reader.per_row)
+
+
+def _check_mixture(weights: tuple[Node, ...], parts: tuple[Single, ...]) -> None:
+    if len({part.discrete for part in parts}) > 1:
+        raise InputError("A mixture cannot join whole numbers and fractions. Use distributions of one kind.")
+    if not all(part.proper for part in parts):
+        raise InputError("Flat and LogFlat cannot be part of a mixture. Use a wide distribution in their place.")
+    summed = sum(weights, ZERO)
+    if summed.constant and not (abs(summed.data - 1) <= 1e-3).all():
+        worst = max(summed.data, key=lambda weight: abs(weight - 1))
+        raise InputError(f"The weights of a mixture must add up to 1, but these add up to {worst:g}. {_MIXTURE}")
+
+
+def _holds_distribution(expression: Expression) -> bool:
+    return any(isinstance(part, Call) and part.name not in FUNCTIONS for part in walk(expression))
+
+
+class _Reader:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._censoring: Expression | None = None
+        self.censored = ZERO
+        self.per_row = False
+
+    def terms(self, expression: Expression) -> list[tuple[Node | None, Single]]:
+        match expression:
+            case Call(name) if name not in FUNCTIONS:
+                return [(None, self._single(expression))]
+            case Name(name) if name in SIGNATURES:
+                return [(None, self._single(Call(name)))]
+            case Binary("+", left, right) if _holds_distribution(left) and _holds_distribution(right):
+                return self.terms(left) + self.terms(right)
+            case Binary("*", left, right) if _holds_distribution(expression):
+                weight, rest = (left, right) if _holds_distribution(right) else (right, left)
+                factor = self._node(weight)
+                return [(factor * (share or ONE), part) for share, part in self.terms(rest)]
+            case Binary("/", left, right) if _holds_distribution(left):
+                divisor = self._node(right)
+                return [((share or ONE) / divisor, part) for share, part in self.terms(left)]
+        raise InputError(
+            'After "~" comes a distribution, such as Normal(0, 1). To define a value by a formula, use "=".'
+        )
+
+    def _node(self, expression: Expression) -> Node:
+        node, per_row = self._scope.formula(expression)
+        self.per_row |= per_row
+        return node
+
+    def _single(self, call: Call) -> Single:
+        given = _arguments(call)
+        if censoring := given.get("censored"):
+            if self._censoring not in (None, censoring):
+                raise InputError("The parts of the mixture are censored differently. Give censored= once.")
+            self._censoring, self.censored = censoring, self._node(censoring)
+        lower = self._node(given["lower"]) if "lower" in given else NO_LOWER
+        upper = self._node(given["upper"]) if "upper" in given else NO_UPPER
+        return Single(
+            call.name, tuple(self._node(given[name]) for name in SIGNATURES[call.name].parameters), lower, upper
+        )
+
+
+def _arguments(call: Call) -> dict[str, Expression]:
+    if call.name in JOINT_SIGNATURES:
+        instead = "Gamma unknowns divided by their sum" if call.name == "Dirichlet" else "an InverseGamma and a Normal"
+        raise InputError(f"{call.name} describes several quantities at once, and a line only one. Use {instead}.")
+    if call.name not in SIGNATURES:
+        raise InputError(f'There is no distribution "{call.name}". {suggestion(call.name, SIGNATURES)}')
+    names = list(SIGNATURES[call.name].parameters)
+    usage = f"Write {call.name}({', '.join(names)})."
+    given = dict(zip(names, call.arguments, strict=False))
+    for keyword, value in call.keywords:
+        if keyword not in (*names, *_OPTIONS):
+            raise InputError(f'{call.name} has no "{keyword}". {suggestion(keyword, [*names, *_OPTIONS])}')
+        if keyword in given:
+            raise InputError(f'{call.name} is given its "{keyword}" twice. {usage}')
+        given[keyword] = value
+    if len(call.arguments) > len(names):
+        raise InputError(f"{call.name} is given too many values. {usage}")
+    if missing := [name for name in names if name not in given]:
+        raise InputError(f'{call.name} is missing its "{missing[0]}". {usage}')
+    return given

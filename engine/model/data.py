@@ -1,0 +1,66 @@
+"""The part of a table that a model reads: the columns it names, in the rows where none of them is missing."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.model.arithmetic import Array
+from engine.model.graph import Node, constant
+from engine.model.syntax import error_at
+from engine.tables.labels import Labels, among
+from engine.tables.table import Table
+
+ROW = "row"
+
+
+@contextmanager
+def on_line(line: int) -> Iterator[None]:
+    """Tie input errors raised inside to a line of the model, unless they already name one."""
+    try:
+        yield
+    except InputError as error:
+        if error.line is not None:
+            raise
+        raise error_at(line, error.message, column=error.column, row=error.row) from None
+
+
+class ModelData:
+    def __init__(self, table: Table, as_numbers: Mapping[str, int], as_labels: Mapping[str, int]) -> None:
+        """The mappings give, for each column that is read in that way, the first line that does so."""
+        self.table = table
+        self.columns = tuple(name for name in table.names if name in as_numbers or name in as_labels)
+        complete = np.ones(table.rows, bool)
+        for name, line in as_numbers.items():
+            with on_line(line):
+                complete &= ~np.isnan(table.column(name).numbers())
+        for name, line in as_labels.items():
+            with on_line(line):
+                complete &= table.column(name).labels().codes >= 0
+        self.places = np.flatnonzero(complete)  # of the rows used, within the table
+        self.rows = len(self.places)
+        self._numbers = {name: constant(table.column(name).numbers()[self.places]) for name in as_numbers}
+        self._labels: dict[str, Labels] = {}
+
+    def numbers(self, column: str) -> Node:
+        return self._numbers[column]
+
+    def labels(self, column: str) -> Labels:
+        """In order of first appearance. Where the table has no column `row`, that labels each row by its number."""
+        if column not in self._labels:
+            if column in self.table.names:
+                codes, names = among(self.table.column(column).labels(), self.places)
+            else:
+                codes, names = np.arange(self.rows), tuple(map(str, range(1, self.rows + 1)))
+            self._labels[column] = Labels(codes.astype(np.int64), names)
+        return self._labels[column]
+
+    def first_rows(self, column: str) -> Array:
+        return np.unique(self.labels(column).codes, return_index=True)[1]
+
+    def row_number(self, row: int) -> int:
+        return self.table.row_number(int(self.places[row]))
+
+    def cell(self, column: str, row: int) -> str:
+        return self.table.column(column).cell(int(self.places[row]))

@@ -1,0 +1,198 @@
+"""Distributions whose parameters are formulas: one family, perhaps truncated, or a mixture of several."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from math import inf
+from typing import NamedTuple
+
+from engine.beliefs.signatures import SIGNATURES, Domain
+from engine.model.families import FAMILIES, Family
+from engine.model.functions import (
+    ceiling,
+    floor,
+    larger,
+    less,
+    less_equal,
+    log,
+    log1m_exp,
+    log_add_exp,
+    smaller,
+    where,
+)
+from engine.model.graph import ONE, ZERO, Node, as_node, constant
+
+NO_LOWER, NO_UPPER = constant(-inf), constant(inf)
+
+
+class Condition(NamedTuple):
+    """`low` ≤ `high` in every row, or else the density is zero."""
+
+    low: Node
+    high: Node
+    meaning: str  # completes "It needs …"
+
+    @property
+    def holds(self) -> Node:
+        return less_equal(self.low, self.high)
+
+
+@dataclass(frozen=True, eq=False)
+class Single:
+    name: str
+    parameters: tuple[Node, ...]
+    lower: Node = NO_LOWER
+    upper: Node = NO_UPPER
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.name]
+
+    @property
+    def parts(self) -> tuple[Single, ...]:
+        return (self,)
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return (*self.parameters, self.lower, self.upper)
+
+    @property
+    def discrete(self) -> bool:
+        return SIGNATURES[self.name].values in (Domain.COUNT, Domain.WHOLE)
+
+    @property
+    def truncated(self) -> bool:
+        return not (self.lower.equals(-inf) and self.upper.equals(inf))
+
+    @property
+    def text(self) -> str:
+        """As it would be written. Its inputs must be plain numbers."""
+        bounds = [f"{name}={end.data[0]:.12g}" for name, end in (("lower", self.lower), ("upper", self.upper))]
+        given = [f"{node.data[0]:.12g}" for node in self.parameters] + [end for end in bounds if "inf" not in end]
+        return f"{self.name}({', '.join(given)})"
+
+    @property
+    def proper(self) -> bool:
+        low, high = self.support
+        closed = not (low.equals(-inf) or high.equals(inf) or (self.name == "LogFlat" and low.equals(0)))
+        return closed or self.family.log_cdf is not None
+
+    @cached_property
+    def natural_support(self) -> tuple[Node, Node]:
+        low, high = self.family.support(*self.parameters)
+        return as_node(low), as_node(high)
+
+    @cached_property
+    def support(self) -> tuple[Node, Node]:
+        low, high = self.natural_support
+        lower, upper = (ceiling(self.lower), floor(self.upper)) if self.discrete else (self.lower, self.upper)
+        return larger(low, lower), smaller(high, upper)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """What the parameters must satisfy."""
+        found = [Condition(*self.support, f"the lower end of {self.name} to be below the upper")]
+        for (name, domain), value in zip(SIGNATURES[self.name].parameters.items(), self.parameters, strict=True):
+            meaning = f"the {name} of {self.name} to be {domain.value}"
+            if domain not in (Domain.REAL, Domain.WHOLE):
+                found.append(Condition(ZERO, value, meaning))
+            if domain is Domain.UNIT:
+                found.append(Condition(value, ONE, meaning))
+        return found
+
+    def changed(self, change: Callable[[list[Node]], list[Node]]) -> Single:
+        *parameters, lower, upper = change(list(self.inputs))
+        return Single(self.name, tuple(parameters), lower, upper)
+
+    def log_density(self, x: Node) -> Node:
+        """For x within the support."""
+        return self.family.log_density(x, *self.parameters) - self.log_kept
+
+    def log_tail(self, x: Node) -> Node:
+        """log P(X > x), for any x."""
+        low, high = self.support
+        return self._log_between(smaller(larger(x, low - self.discrete), high)) - self.log_kept
+
+    @cached_property
+    def log_kept(self) -> Node:
+        """The log of the probability that truncation leaves."""
+        if not (self.truncated and self.proper):
+            return ZERO
+        low, high = self.support
+        if self.lower.equals(-inf) and self.family.log_cdf:
+            return self.family.log_cdf(high, *self.parameters)
+        return self._log_between(low - self.discrete)
+
+    def _log_between(self, low: Node) -> Node:
+        """log P(low < X ≤ the upper end) before truncation, from whichever tail keeps the digits."""
+        high, log_cdf, log_tail = self.support[1], self.family.log_cdf, self.family.log_tail
+        if not (log_cdf and log_tail):
+            return log(high - low) if self.name == "Flat" else log(log(high) - log(low))
+        above_low = log_tail(low, *self.parameters)
+        if self.upper.equals(inf):
+            return above_low
+        below_high = log_cdf(high, *self.parameters)
+        from_above = above_low + log1m_exp(log_tail(high, *self.parameters) - above_low)
+        from_below = below_high + log1m_exp(log_cdf(low, *self.parameters) - below_high)
+        return where(less(low, high), where(less(above_low, math.log(0.5)), from_above, from_below), -inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    weights: tuple[Node, ...]  # in proportion; they need not add up to 1
+    parts: tuple[Single, ...]
+    proper = True
+
+    @property
+    def name(self) -> str:
+        return "the mixture"
+
+    @property
+    def text(self) -> str:
+        return " + ".join(f"{w.data[0]:.12g} * {part.text}" for w, part in zip(self.weights, self.parts, strict=True))
+
+    @property
+    def inputs(self) -> tuple[Node, ...]:
+        return (*self.weights, *(node for part in self.parts for node in part.inputs))
+
+    @property
+    def discrete(self) -> bool:
+        return self.parts[0].discrete
+
+    @cached_property
+    def support(self) -> tuple[Node, Node]:
+        lows, highs = zip(*(part.support for part in self.parts), strict=True)
+        return reduce(smaller, lows), reduce(larger, highs)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        own = [Condition(ZERO, weight, "the weights of the mixture to be 0 or more") for weight in self.weights]
+        return own + [condition for part in self.parts for condition in part.conditions]
+
+    def changed(self, change: Callable[[list[Node]], list[Node]]) -> Mixture:
+        return Mixture(tuple(change(list(self.weights))), tuple(part.changed(change) for part in self.parts))
+
+    def log_density(self, x: Node) -> Node:
+        inside = [less_equal(part.support[0], x) * less_equal(x, part.support[1]) for part in self.parts]
+        return self._mixed(
+            [where(test, part.log_density(x), -inf) for test, part in zip(inside, self.parts, strict=True)]
+        )
+
+    def log_tail(self, x: Node) -> Node:
+        return self._mixed([part.log_tail(x) for part in self.parts])
+
+    def _mixed(self, logs: list[Node]) -> Node:
+        weighted = [log(weight) + value for weight, value in zip(self.weights, logs, strict=True)]
+        return reduce(log_add_exp, weighted) - log(sum(self.weights, ZERO))
+
+
+Distribution = Single | Mixture
+
+
+def within(distribution: Distribution, x: Node, name: str) -> list[Condition]:
+    low, high = distribution.support
+    meaning = f'"{name}" to lie within the range of {distribution.name}'
+    return [Condition(low, x, meaning), Condition(x, high, meaning)]

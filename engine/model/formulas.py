@@ -1,0 +1,214 @@
+"""Expressions to graphs: resolves names, and checks that each is used as what it is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import log, nan, pi
+from operator import add, mul, sub, truediv
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.beliefs.signatures import SIGNATURES
+from engine.errors import InputError, suggestion
+from engine.model import functions
+from engine.model.arithmetic import Array
+from engine.model.data import ROW, ModelData
+from engine.model.graph import Node, constant, gather, total
+from engine.model.predictors import fuse_predictors
+from engine.model.syntax import Binary, Call, Expression, Index, Member, Name, Number, Text, Unary
+from engine.tables.labels import meaning
+from engine.tables.table import Table
+
+_OPERATORS: dict[str, Callable[[Node, Node], Node]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": truediv,
+    "^": functions.power,
+    "<": functions.less,
+    "<=": functions.less_equal,
+    ">": lambda a, b: functions.less(b, a),
+    ">=": lambda a, b: functions.less_equal(b, a),
+    "==": functions.equal,
+    "!=": lambda a, b: 1 - functions.equal(a, b),
+}
+_ELEMENTWISE: dict[str, Callable[..., Node]] = {
+    "exp": functions.exp,
+    "log": functions.log,
+    "log10": lambda x: functions.log(x) / log(10),
+    "sqrt": functions.sqrt,
+    "abs": functions.absolute,
+    "logit": functions.logit,
+    "invlogit": functions.invlogit,
+    "where": functions.where,
+}
+_SUMMARIES = ("mean", "sd", "sum", "min", "max")
+FUNCTIONS = (*_ELEMENTWISE, *_SUMMARIES)
+CONSTANTS = (ROW, "rows", "pi")
+
+
+class Value(NamedTuple):
+    node: Node
+    per_row: bool
+
+
+class Indexed(NamedTuple):
+    """One value for each label."""
+
+    node: Node
+    column: str
+    labels: tuple[str, ...]
+
+
+@dataclass
+class Scope:
+    data: ModelData
+    declared: frozenset[str]
+    values: dict[str, Value] = field(default_factory=dict)
+    indexed: dict[str, Indexed] = field(default_factory=dict)
+    _per_row: dict[Index, Node] = field(default_factory=dict)
+
+    def formula(self, expression: Expression) -> Value:
+        node, per_row = self._value(expression)
+        return Value(fuse_predictors([node])[0] if node.size > 1 else node, per_row)
+
+    def is_column(self, name: str) -> bool:
+        return name in self.data.table.names
+
+    def _value(self, expression: Expression) -> Value:
+        match expression:
+            case Number(number):
+                return Value(constant(number), False)
+            case Name(name):
+                return self._named(name)
+            case Index():
+                return Value(self._each_row(expression), True)
+            case Member(name, label):
+                family = self._family(name)
+                return Value(gather(family.node, np.array([_place(label, family.labels, name)])), False)
+            case Unary(_, operand):
+                node, per_row = self._value(operand)
+                return Value(-node, per_row)
+            case Binary(operator, left, right):
+                if columns := compared_as_text(expression, self.data.table):
+                    same = constant(self._same_labels(columns, right if isinstance(right, Text) else left))
+                    return Value(same if operator == "==" else 1 - same, True)
+                a, b = self._value(left), self._value(right)
+                return Value(_OPERATORS[operator](a.node, b.node), a.per_row or b.per_row)
+            case Call():
+                return self._call(expression)
+        raise InputError(
+            f'The text "{expression.value}" can only be compared with a column, as in group == "{expression.value}". '
+            "If it is the name of a column, put it in `backticks`."
+        )
+
+    def _named(self, name: str) -> Value:
+        if name in self.values:
+            return self.values[name]
+        if name in self.indexed:
+            column = self.indexed[name].column
+            raise InputError(f'"{name}" has one value for each {column}. Write {name}[{column}].')
+        if self.is_column(name):
+            return Value(self.data.numbers(name), True)
+        if name == ROW:
+            return Value(constant(np.arange(1, self.data.rows + 1)), True)
+        if name in CONSTANTS:
+            return Value(constant(pi if name == "pi" else self.data.rows), False)
+        nearest = suggestion(name, [*self.data.table.names, *sorted(self.declared)])
+        raise InputError(f'"{name}" is not a column, and no line says what it is. {nearest}'.strip())
+
+    def _family(self, name: str) -> Indexed:
+        if name in self.indexed:
+            return self.indexed[name]
+        if name in self.values or self.is_column(name):
+            raise InputError(f'"{name}" does not have a value for each label. Write it without [ ].')
+        raise InputError(f'No line says what "{name}[…]" is. {suggestion(name, sorted(self.declared))}'.strip())
+
+    def _each_row(self, reference: Index) -> Node:
+        if reference not in self._per_row:
+            family = self._family(reference.name)
+            codes, labels = self.data.labels(self.index_column(reference.column))
+            if family.labels[: len(labels)] != labels:
+                places = {label: place for place, label in enumerate(family.labels)}
+                if stranger := next((label for label in labels if label not in places), None):
+                    raise InputError(
+                        f'"{reference.name}" has one value for each {family.column}, and none for the '
+                        f'{reference.column} "{stranger}". Write {reference.name}[{family.column}].'
+                    )
+                codes = np.array([places[label] for label in labels])[codes]
+            self._per_row[reference] = gather(family.node, codes)
+        return self._per_row[reference]
+
+    def index_column(self, column: str) -> str:
+        if column != ROW and not self.is_column(column):
+            raise InputError(
+                f'"{column}" inside [ ] is not a column. {suggestion(column, self.data.table.names)}'.strip()
+            )
+        if not self.data.rows:
+            raise InputError(f'There is no complete row to take the labels of "{column}" from. Add some data.')
+        return column
+
+    def _same_labels(self, columns: tuple[str, ...], text: Expression) -> Array:
+        """Labels match as a table's do, whatever their case or their spelling of yes and no."""
+        sides = [np.array([*map(meaning, names), ""])[codes] for codes, names in map(self.data.labels, columns)]
+        if not isinstance(text, Text):
+            return sides[0] == sides[1]
+        codes, names = self.data.labels(columns[0])
+        if text.value in names:
+            return codes == names.index(text.value)
+        known = self.data.table.column(columns[0]).labels().names
+        if known and meaning(text.value) not in {*map(meaning, known), "yes", "no"}:
+            raise InputError(f'No row of "{columns[0]}" holds "{text.value}". {suggestion(text.value, known[:500])}')
+        return sides[0] == meaning(text.value)
+
+    def _call(self, call: Call) -> Value:
+        if call.name in SIGNATURES:
+            raise InputError(f'{call.name} is a distribution. Give it a line of its own, as in "x ~ {call.name}(…)".')
+        if call.name not in FUNCTIONS:
+            raise InputError(f'There is no function "{call.name}". {suggestion(call.name, FUNCTIONS)}')
+        if call.keywords or len(call.arguments) != (3 if call.name == "where" else 1):
+            usage = "where(condition, value if true, value if false)" if call.name == "where" else f"{call.name}(x)"
+            raise InputError(f"{call.name} is given the wrong values. Write {usage}.")
+        arguments = [self._value(argument) for argument in call.arguments]
+        if call.name in _SUMMARIES:
+            return Value(self._summary(call.name, arguments[0]), False)
+        result = _ELEMENTWISE[call.name](*(argument.node for argument in arguments))
+        return Value(result, any(argument.per_row for argument in arguments))
+
+    def _summary(self, name: str, column: Value) -> Node:
+        node, rows = column.node, self.data.rows
+        if not column.per_row:
+            raise InputError(f"{name} works over a column, but is given a single value. Name a column inside it.")
+        if rows < {"sum": 0, "sd": 2}.get(name, 1):
+            raise InputError(f"There are too few complete rows to take the {name} of. Add data, or write a number.")
+        if name in ("min", "max"):
+            if not node.constant:
+                raise InputError(
+                    f"{name} works on data only, not on unknowns. Use where(a < b, a, b) to choose a value."
+                )
+            return constant(nan if np.isnan(node.data).any() else node.range[name == "max"])
+        if name == "sum":
+            return total(node, rows)
+        mean = total(node, rows) / rows
+        return mean if name == "mean" else functions.sqrt(total(functions.square(node - mean), rows) / (rows - 1))
+
+
+def compared_as_text(expression: Expression, table: Table) -> tuple[str, ...]:
+    """The columns whose labels the expression compares, with a text or with each other."""
+    if not isinstance(expression, Binary) or expression.operator not in ("==", "!="):
+        return ()
+    sides = (expression.left, expression.right)
+    columns = tuple(side.name for side in sides if isinstance(side, Name) and side.name in table.names)
+    if any(isinstance(side, Text) for side in sides):
+        for side in sides:
+            if isinstance(side, Name) and not columns:
+                nearest = suggestion(side.name, table.names)
+                raise InputError(f'Text can only be compared with a column, and "{side.name}" is not one. {nearest}')
+        return columns
+    return columns if len(columns) == 2 and any(table.column(name).kind == "text" for name in columns) else ()
+
+
+def _place(label: str, labels: tuple[str, ...], name: str) -> int:
+    if label not in labels:
+        raise InputError(f'"{name}" has no value for "{label}". {suggestion(label, labels[:500])}')
+    return labels.index(label)

@@ -1,0 +1,129 @@
+"""A model made ready to sample: coordinates chosen, the density rewritten, and all of it lowered to tapes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from engine.model.algebra import simplified
+from engine.model.arithmetic import Array
+from engine.model.bounds import intervals
+from engine.model.conditionals import every_value, involving, joint, per_member
+from engine.model.coordinates import Block, smooth_block, stepped_block
+from engine.model.distributions import Condition, Mixture
+from engine.model.functions import log
+from engine.model.graph import ZERO, Node, evaluate, join, rebuild, spread, total, variables
+from engine.model.jumps import jumping_unknowns
+from engine.model.model import Model
+from engine.model.tape import Layout, Tape, lower_density, lower_values
+from engine.model.terms import likelihood_terms, prior_terms
+from engine.model.totals import Term, Total, summed
+
+_MAX_ENUMERATED = 32  # values; beyond this a walk costs less
+
+
+class Update(NamedTuple):
+    """A Gibbs or Metropolis step over some members of a block."""
+
+    block: Block
+    kind: Literal["weighted", "enumerated", "walked"]
+    members: range
+    tape: Tape
+
+
+class Posterior:
+    """Serves one run: the settings of its poolings change as the run warms up."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.blocks = _blocks(model)
+        placed = sorted(self.blocks, key=lambda block: (block.stepped, block.unknown.line))
+        ends = list(accumulate((block.coordinate.size for block in placed), initial=0))
+        self.places = {block: slice(start, end) for block, start, end in zip(placed, ends, ends[1:], strict=False)}
+        dimension = sum(block.coordinate.size for block in placed if not block.stepped)
+        self.layout = Layout(
+            {block.coordinate: place.start for block, place in self.places.items()}, ends[-1], dimension
+        )
+
+        self._replaced: dict[Node, Node] = {}
+        for block in self.blocks:
+            self._replaced[block.unknown.node] = rebuild([block.value], self._replaced)[0]
+        self._conditions = [holds for condition in self._all_conditions() if not (holds := condition.holds).equals(1)]
+        density, broken = self._density()
+        self.gradient_tape = lower_density(self.layout, density, broken, gradient=True)
+        self.density_tape = lower_density(self.layout, density, broken, gradient=False)
+        report = join([spread(quantity.node, len(quantity.members)) for quantity in model.reported])
+        self.report_tape = lower_values(self.layout, self._in_coordinates([report])[0])
+        self.updates = list(self._updates())
+
+    def values(self, positions: Array) -> dict[Node, Array]:
+        """Each unknown, in its own units, at each position."""
+        given = {block.coordinate: positions[..., place] for block, place in self.places.items()}
+        for block in self.blocks:
+            given[block.unknown.node] = evaluate([block.value], given)[0]
+        return given
+
+    def _in_coordinates(self, nodes: Sequence[Node]) -> list[Node]:
+        return simplified(rebuild(nodes, self._replaced))
+
+    def _all_conditions(self) -> Iterator[Condition]:
+        for block in self.blocks:
+            unknown = block.unknown
+            yield from unknown.conditions if block.stepped else unknown.distribution.conditions
+            yield Condition(*block.interval, "")
+        for observation in self.model.observations:
+            yield from observation.conditions if observation.rows else ()
+
+    def _terms(self, *, pooled: bool) -> list[Term]:
+        terms = [term for line in self.model.observations for term in likelihood_terms(line, pooled=pooled)]
+        plain = [block.unknown for block in self.blocks if not (block.pooling or block.stepped) and pooled]
+        terms += prior_terms(plain)
+        for block in self.blocks:
+            own = block.log_jacobian if block.unknown in plain else block.unknown.log_density + block.log_jacobian
+            terms.append(Term(block.pooling.prior_weight * own if block.pooling else own, block.coordinate.size))
+        nodes = self._in_coordinates([term.node for term in terms])
+        return [Term(node, term.rows) for node, term in zip(nodes, terms, strict=True)]
+
+    def _density(self) -> tuple[Total, Node]:
+        failures = self._in_coordinates([1 - holds for holds in self._conditions])
+        return summed(self._terms(pooled=True)), sum((total(failed, 1) for failed in failures), ZERO)
+
+    def _updates(self) -> Iterator[Update]:
+        """A mixture prior gets a walk as well as NUTS, to carry it from one of its peaks to another."""
+        blocks = [block for block in self.blocks if block.stepped or isinstance(block.unknown.distribution, Mixture)]
+        if not blocks:
+            return
+        guards = [Term(log(holds), holds.size) for holds in self._in_coordinates(self._conditions)]
+        terms = self._terms(pooled=False) + guards
+        for block in blocks:
+            yield from self._block_updates(block, involving(terms, block.coordinate))
+
+    def _block_updates(self, block: Block, terms: list[Term]) -> Iterator[Update]:
+        coordinate, everyone = block.coordinate, range(block.coordinate.size)
+        low, high = coordinate.range
+        if coordinate.whole and (weights := every_value(terms, coordinate)):
+            yield Update(block, "weighted", everyone, lower_values(self.layout, spread(weights, int(high - low) + 1)))
+            return
+        kind: Literal["enumerated", "walked"] = (
+            "enumerated" if coordinate.whole and high - low < _MAX_ENUMERATED else "walked"
+        )
+        if shares := per_member(terms, coordinate):
+            yield Update(block, kind, everyone, lower_values(self.layout, spread(shares, coordinate.size)))
+        else:
+            tape = lower_values(self.layout, joint(terms))
+            yield from (Update(block, kind, range(member, member + 1), tape) for member in everyone)
+
+
+def _blocks(model: Model) -> list[Block]:
+    stepped = {unknown.node for unknown in model.latents if unknown.node.whole} | jumping_unknowns(model)
+    informed = variables(*(node for line in model.observations if line.rows for node in line.distribution.inputs))
+    parents = {unknown: variables(*unknown.distribution.inputs) for unknown in model.latents}
+    for unknown in reversed(model.latents):
+        informed |= parents[unknown] if unknown.node in informed else set()
+    blocks = []
+    for unknown, interval in intervals(model).items():
+        if unknown.node in stepped:
+            blocks.append(stepped_block(unknown, interval))
+        else:
+            pooled = stepped.isdisjoint(parents[unknown])
+            blocks.append(smooth_block(unknown, interval, pooled=pooled, informed=unknown.node in informed))
+    return blocks

@@ -1,0 +1,244 @@
+"""Lowers graphs to tapes: a forward pass for the values and, where asked, a backward pass for the gradient.
+
+Tapes work in one float buffer a chain, the workspace. They point into it by offsets, which `Tape.bound` turns into
+addresses. Constants stay where they are, shared by all chains.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.model.arithmetic import STEPWISE, Array
+from engine.model.graph import ONE, Node, constant, ordered
+from engine.model.opcodes import WANTED, Op
+from engine.model.totals import Total
+
+_WORKSPACE = 1 << 60  # above every real address: marks an offset
+_FLOAT = 8
+_MINUS_ONE = constant(-1.0)
+_NO_SLOPES = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.LESS, Op.LESS_EQUAL, Op.EQUAL})
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A workspace starts with the position, then the gradient, two results and the tapes' own room."""
+
+    starts: Mapping[Node, int]  # of each variable within the position
+    coordinates: int
+    dimension: int  # the first coordinates, which have a gradient
+
+    @property
+    def gradient(self) -> int:
+        return self.coordinates
+
+    @property
+    def results(self) -> int:
+        return self.coordinates + self.dimension
+
+
+@dataclass(frozen=True)
+class Tape:
+    instructions: Array
+    result: int  # where in the workspace it leaves its result
+    room: int  # the length of workspace that it needs
+    cost: int  # a rough count of nanoseconds, the unit in which work is budgeted
+    arrays: tuple[Array, ...]  # all that the instructions point to
+
+    def bound(self, workspace: Array) -> Array:
+        shift = workspace.ctypes.data - _WORKSPACE
+        return np.where(self.instructions >= _WORKSPACE, self.instructions + shift, self.instructions)
+
+
+def lower_values(layout: Layout, node: Node) -> Tape:
+    writer = _Writer(layout)
+    writer.forward(ordered([node], writer.places))
+    result = writer.allocate(node.size)
+    writer.write(Op.COPY, node.size, result, writer.places[node])
+    return writer.tape(result)
+
+
+def lower_density(layout: Layout, density: Total, broken: Node, *, gradient: bool) -> Tape:
+    """The results are the log density and the number of broken conditions."""
+    writer = _Writer(layout, gradient)
+    result = _offset(layout.results)
+    order = ordered([density.node, broken, *density.shared], writer.places)
+    writer.forward(order)
+    writer.write(Op.COPY, 1, result, writer.places[density.node])
+    writer.write(Op.COPY, 1, result + _FLOAT, writer.places[broken])
+    if gradient:
+        writer.write(Op.CLEAR, layout.dimension, _offset(layout.gradient))
+        writer.prepare_adjoints(order, density.node, density.shared)
+    for tile in density.tiles:
+        writer.add_tile(tile, result)
+    writer.backward(order)
+    return writer.tape(result)
+
+
+def _offset(index: int) -> int:
+    return _WORKSPACE + _FLOAT * index
+
+
+def _vector_flags(*operands: Node) -> int:
+    return sum(1 << j for j, operand in enumerate(operands) if operand.size > 1)
+
+
+class _Writer:
+    def __init__(self, layout: Layout, gradient: bool = False) -> None:
+        self.places = {node: _offset(start) for node, start in layout.starts.items()}
+        moving = {node: start for node, start in layout.starts.items() if gradient and start < layout.dimension}
+        self._adjoints = {node: _offset(layout.gradient + start) for node, start in moving.items()}
+        self._active = set(moving)  # nodes that change smoothly with the position
+        self._slopes: dict[Node, int] = {}
+        self._rows: list[tuple[int, ...]] = []
+        self._arrays: dict[int, Array] = {}
+        self._top = self._room = layout.results + 2
+        self._cost = 0
+
+    def tape(self, result: int) -> Tape:
+        self.write(Op.END, 0, 0)
+        instructions = np.array(self._rows, np.int64)
+        return Tape(instructions, (result - _WORKSPACE) // _FLOAT, self._room, self._cost, (*self._arrays.values(),))
+
+    def allocate(self, size: int) -> int:
+        start = self._top if size < 16 else -(-self._top // 8) * 8  # long vectors start a cache line
+        self._top = start + size
+        self._room = max(self._room, self._top)
+        return _offset(start)
+
+    def write(self, op: Op, size: int, out: int, *operands: int, flags: int = 0, slopes: int = 0) -> None:
+        unused = (operands[0] if operands else 0,) * (4 - len(operands))
+        self._rows.append((op, size, flags, out, *operands, *unused, slopes))
+        self._cost += 5 + int(size * _cost_per_element(op, operands))
+
+    def _address(self, array: Array) -> int:
+        self._arrays[id(array)] = array
+        return array.ctypes.data
+
+    def forward(self, order: Sequence[Node]) -> None:
+        for node in order:
+            if not node.operands:
+                self.places[node] = self._address(node.data)
+                continue
+            if node.op not in STEPWISE and any(operand in self._active for operand in _smooth_operands(node)):
+                self._active.add(node)
+            self.places[node] = self.allocate(node.size)
+            self._compute(node, self.places[node], [self.places[operand] for operand in node.operands])
+
+    def _compute(self, node: Node, out: int, operands: list[int]) -> None:
+        if node.op is Op.JOIN:
+            for start, size, source in _runs(node, self.places):
+                self.write(Op.COPY, size, out + start, source)
+        elif node.op is Op.GATHER:
+            self.write(Op.GATHER, node.size, out, operands[0], self._address(node.data))
+        elif node.op is Op.SCATTER:
+            self.write(Op.CLEAR, node.size, out)
+            self.write(Op.SCATTER, node.data.size, out, operands[0], self._address(node.data))
+        elif node.op is Op.LINEAR:
+            self.write(Op.LINEAR, node.size, out, operands[0], *self._matrix(node))
+        elif node.op in (Op.DOT, Op.RUNNING_SUM):
+            self.write(node.op, node.operands[0].size, out, *operands, flags=_vector_flags(*node.operands))
+        else:
+            wanted = sum(1 << j for j, operand in enumerate(node.operands) if operand in self._active)
+            self._slopes[node] = 0 if node.op in _NO_SLOPES else self.allocate(len(operands) * node.size)
+            flags = _vector_flags(*node.operands) | wanted << WANTED
+            self.write(node.op, node.size, out, *operands, flags=flags, slopes=self._slopes[node])
+
+    def _matrix(self, node: Node) -> tuple[int, int, int]:
+        return self._address(node.data), node.data.shape[1], node.data.strides[1] // _FLOAT
+
+    def prepare_adjoints(self, order: Sequence[Node], root: Node, shared: Sequence[Node] = ()) -> None:
+        """Give room, cleared, to each derivative of the root. The only user of a summand lends it its own."""
+        uses = Counter(operand for node in order for operand in node.operands)
+        uses.update([root, *shared, *shared])
+        needed, first = {root, *shared}, self._top
+        for node in reversed(order):
+            if node not in needed or node not in self._active:
+                continue
+            if node not in self._adjoints:
+                self._adjoints[node] = (
+                    self._address(ONE.data) if node is root and uses[root] == 1 else self.allocate(node.size)
+                )
+            needed.update(_smooth_operands(node))
+            for operand in node.operands[: {Op.ADD: 2, Op.SUBTRACT: 1}.get(node.op, 0)]:
+                if uses[operand] == 1 and operand.size == node.size and operand in self._active:
+                    self._adjoints.setdefault(operand, self._adjoints[node])
+        self.write(Op.CLEAR, self._top - first, _offset(first))
+        if root in self._active and self._adjoints[root] >= _WORKSPACE:
+            self._accumulate(root, 1, self._address(ONE.data), self._address(ONE.data), 0)
+
+    def add_tile(self, tile: Node, result: int) -> None:
+        """Run forward and backward over a few rows while they are in the cache. The next tile reuses the room."""
+        top, order = self._top, ordered([tile], self.places)
+        self.forward(order)
+        self.write(Op.ADD, 1, result, result, self.places[tile])
+        if tile in self._active:
+            self.prepare_adjoints(order, tile)
+            self.backward(order)
+        for node in order:
+            del self.places[node]
+            self._adjoints.pop(node, None)
+        self._top = top
+
+    def backward(self, order: Sequence[Node]) -> None:
+        for node in reversed(order):
+            if node not in self._adjoints:
+                continue
+            adjoint, source = self._adjoints[node], self._adjoints.get(node.operands[0], 0)
+            if node.op is Op.JOIN:
+                for start, size, target in _runs(node, self._adjoints):
+                    self.write(Op.ADD_PRODUCT, size, target, adjoint + start, self._address(ONE.data), flags=1)
+            elif node.op is Op.GATHER:
+                self.write(Op.SCATTER, node.size, source, adjoint, self._address(node.data))
+            elif node.op is Op.LINEAR:
+                self.write(Op.ADD_TRANSPOSED, node.size, source, adjoint, *self._matrix(node))
+            else:
+                self._chain_rule(node, adjoint)
+
+    def _chain_rule(self, node: Node, adjoint: int) -> None:
+        size = max(operand.size for operand in node.operands)
+        for j, operand in enumerate(node.operands):
+            if operand not in self._active or (node.op is Op.WHERE and j == 0) or self._adjoints[operand] == adjoint:
+                continue
+            if node.op in (Op.MULTIPLY, Op.DOT):
+                slope, vector = self.places[node.operands[1 - j]], node.operands[1 - j].size > 1
+            elif node.op in (Op.ADD, Op.SUBTRACT):
+                slope, vector = self._address((_MINUS_ONE if node.op is Op.SUBTRACT and j else ONE).data), False
+            else:
+                slope, vector = self._slopes[node] + j * size * _FLOAT, True
+            self._accumulate(operand, size, adjoint, slope, (node.size > 1) | vector << 1)
+
+    def _accumulate(self, operand: Node, size: int, adjoint: int, slope: int, flags: int) -> None:
+        if operand.size < size and not flags & 1:
+            adjoint, slope, flags = slope, adjoint, 1  # a dot product takes its vector first
+        op = Op.ADD_PRODUCT if operand.size == size else Op.ADD_DOT
+        self.write(op, size, self._adjoints[operand], adjoint, slope, flags=flags)
+
+
+def _smooth_operands(node: Node) -> tuple[Node, ...]:
+    return node.operands[1:] if node.op is Op.WHERE else node.operands
+
+
+def _runs(node: Node, addresses: Mapping[Node, int]) -> Iterator[tuple[int, int, int]]:
+    """The operands of a join that lie end to end, as (bytes into the join, elements, address)."""
+    runs: list[list[int]] = []
+    start = 0
+    for operand in node.operands:
+        if operand in addresses:
+            if runs and (start - runs[-1][0]) == addresses[operand] - runs[-1][2] == runs[-1][1] * _FLOAT:
+                runs[-1][1] += operand.size
+            else:
+                runs.append([start, operand.size, addresses[operand]])
+        start += operand.size * _FLOAT
+    return ((start, size, address) for start, size, address in runs)
+
+
+def _cost_per_element(op: Op, operands: tuple[int, ...]) -> float:
+    if op in (Op.LINEAR, Op.ADD_TRANSPOSED):
+        return 0.15 * operands[2]
+    if Op.LOG_GAMMA_CDF <= op <= Op.LOG_BETA_BINOMIAL_CDF:
+        return 600.0
+    if op in (Op.POWER, Op.LOG1M_EXP, Op.LOG_GAMMA, Op.LOG_RISING, Op.LOG_NORMAL_CDF):
+        return 25.0
+    return 2.0 if Op.EXP <= op <= Op.SQRT else 0.7 if op in (Op.GATHER, Op.SCATTER) else 0.3
