@@ -125,8 +125,8 @@ class Run:
         most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
         least_ess = np.fmin.reduce(worst_of(judged.table)[1:3])
         # Chains that never meet score an ESS of about their number, however long they run.
-        hopeless = (
-            (count >= 16_000 and not least_ess * most / count > MIN_ESS / 4) or (count >= 64_000 and least_ess < 4 * chains)
+        hopeless = (count >= 16_000 and not least_ess * most / count > MIN_ESS / 4) or (
+            count >= 64_000 and least_ess < 4 * chains
         )
         if judged.divergences or hopeless or not np.isfinite(judged.values[..., -1000:]).all():
             return 0
