@@ -85,6 +85,20 @@ class Grid(Belief):
     def support(self) -> Interval:
         return self._support
 
+    @property
+    def unimodal(self) -> bool:
+        """Whether the density at the nodes rises and then falls, with no level stretch and no pole."""
+        weighty = self._log_masses.ravel() > -40
+        u = self._u.ravel()[weighty]
+        rises = np.diff(self._panels.at(u, self._panels.locate(u)) - self._coordinate.log_stretch(u))
+        level = np.exp(self._log_masses.ravel()[weighty][1:][np.abs(rises) < 1e-5]).sum()
+        signs = np.sign(rises[np.abs(rises) >= 1e-5])
+        return bool(level < 0.02 and self._ends.sum() < 1e-9 and (np.diff(signs) <= 0).all())
+
+    @lazy
+    def has_pole(self) -> bool:
+        return bool((np.isfinite(self._support) & (self._decays < 1 - 1e-3)).any())
+
     @lazy
     def landmarks(self) -> Array:
         weighty = self._areas > 1e-5

@@ -18,7 +18,7 @@ _MOST_PANELS = 400  # past this, what looks like error is rounding noise in the 
 
 @dataclass(frozen=True)
 class Panels:
-    """A log density over consecutive panels. Where it is not `resolved` it is negligible, and drawn straight."""
+    """A log density over consecutive panels. Where it is not `resolved` it is good enough for areas only."""
 
     edges: Array
     coefficients: Array  # one row for each degree
@@ -59,7 +59,7 @@ def fit_panels(log_density: Function, reach: Array, hints: Array, tolerance: flo
         order = np.argsort(left)
         left, right, values = left[order], right[order], values[order]
     peak = float(values.max())
-    return _polynomials(np.append(left, right[-1]), values - peak), peak
+    return _polynomials(np.append(left, right[-1]), values - peak, tolerance), peak
 
 
 def _sample(log_density: Function, left: Array, right: Array) -> Array:
@@ -86,12 +86,12 @@ def _too_coarse(values: Array, left: Array, right: Array, tolerance: float) -> N
     return (steep | (rough & (len(values) < _MOST_PANELS))) & divisible
 
 
-def _polynomials(edges: Array, values: Array) -> Panels:
+def _polynomials(edges: Array, values: Array, tolerance: float) -> Panels:
     floored = np.fmax(values, -1e5)
     coefficients = floored @ _TO_COEFFICIENTS
     error = np.abs(coefficients[:, -2:]).sum(axis=1)
-    resolved = (error < 0.1) & (floored.min(axis=1) > -1e5)
-    first, last = floored[~resolved, 0], floored[~resolved, -1]
-    coefficients[~resolved] = 0.0
-    coefficients[~resolved, :2] = np.column_stack([first + last, last - first]) / 2
-    return Panels(edges, np.ascontiguousarray(coefficients.T), resolved)
+    wild = (error > 0.1) | (floored.min(axis=1) == -1e5)  # and negligible, so a straight line will do
+    first, last = floored[wild, 0], floored[wild, -1]
+    coefficients[wild] = 0.0
+    coefficients[wild, :2] = np.column_stack([first + last, last - first]) / 2
+    return Panels(edges, np.ascontiguousarray(coefficients.T), ~wild & (error < 1e3 * tolerance))

@@ -9,6 +9,7 @@ from engine.beliefs import regions
 from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.tabulated import Tabulated
+from engine.errors import InputError
 
 __all__ = ["Sampled", "Tabulated"]
 
@@ -36,7 +37,10 @@ class Sampled(Belief):
     @lazy
     def _sorted(self) -> Array:
         draws = np.sort(np.asarray(self._draws, dtype=float), axis=None)
-        return draws[np.searchsorted(draws, -np.inf, side="right") : np.searchsorted(draws, np.inf)]
+        finite = draws[np.searchsorted(draws, -np.inf, side="right") : np.searchsorted(draws, np.inf)]
+        if not len(finite):
+            raise InputError("No draw of this quantity is a finite number. Look for a division by 0 or a log of 0.")
+        return finite
 
     @lazy
     def _table(self) -> Tabulated:

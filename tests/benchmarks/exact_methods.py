@@ -1,0 +1,63 @@
+"""CPU time of the exact methods, each with the summaries and curves that a redraw asks for.
+
+Run `python -m tests.benchmarks.exact_methods` from the project's folder.
+"""
+
+import statistics
+import time
+
+import numpy as np
+
+from engine.beliefs import families as f
+from engine.beliefs.elicit import fit_range
+from engine.beliefs.sampled import Sampled
+from engine.exact.dispersion import counts_likelihood
+from engine.exact.likelihoods import BinomialLikelihood, Measurements, PoissonLikelihood
+from engine.exact.measurement import update_separate
+from engine.exact.update import update
+
+
+def show(belief, *others):
+    low, high = belief.span()
+    return belief.median, belief.hdi(0.95), [each.curve(low, high) for each in (belief, *others)]
+
+
+def one_unknown(prior, likelihood):
+    return show(update(prior, likelihood).posterior, prior, likelihood.normalised())
+
+
+def two_unknowns(mean_prior, sd_prior):
+    result = update_separate(mean_prior, sd_prior, Measurements(4, 25.25, 9.49))
+    return show(result.mean), show(result.sd)
+
+
+def main():
+    rng = np.random.default_rng(0)
+    counts, draws = rng.negative_binomial(2, 0.1, 1_000_000) * 1.0, rng.normal(size=2_000_000)
+    jobs = {
+        "Beta prior": lambda: one_unknown(f.Beta(2, 2), BinomialLikelihood(7, 10)),
+        "Beta prior, 100 million trials": lambda: one_unknown(f.Beta(2, 2), BinomialLikelihood(3e7, 1e8)),
+        "Gamma prior": lambda: one_unknown(f.Gamma(2, 2), PoissonLikelihood(196, 280)),
+        "Fit a Beta to a range": lambda: fit_range("Beta", 0.1, 0.3, 0.9, (0, 1)),
+        "Mixture of two Betas": lambda: one_unknown(
+            f.Mixture([1, 9], [f.Beta(1, 1), f.Beta(44, 8)]), BinomialLikelihood(20, 30)
+        ),
+        "LogNormal prior": lambda: one_unknown(f.LogNormal(0, 1), PoissonLikelihood(196, 280)),
+        "Normal mean, HalfNormal sd": lambda: two_unknowns(f.Normal(20, 5), f.HalfNormal(3)),
+        "StudentT mean, HalfCauchy sd": lambda: two_unknowns(f.StudentT(3, 20, 5), f.HalfCauchy(3)),
+        "Overdispersed, 100 rows": lambda: one_unknown(f.LogFlat(), counts_likelihood(counts[:100], np.ones(100))),
+        "Overdispersed, 1,000,000 rows": lambda: one_unknown(f.LogFlat(), counts_likelihood(counts, counts * 0 + 1)),
+        "4,000 draws": lambda: show(Sampled(draws[:4000])),
+        "2,000,000 draws": lambda: show(Sampled(draws)),
+    }
+    for name, job in jobs.items():
+        times = []
+        for _ in range(7):
+            start = time.thread_time()
+            job()
+            times.append(time.thread_time() - start)
+        print(f"{name:<34}{1000 * statistics.median(times):8.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
