@@ -11,7 +11,7 @@ from engine.tables.contents import Contents, Remembering
 from engine.tables.dates import is_date, moments
 from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
 from engine.tables.notation import AmbiguityError, Choice, Kind, Notation, Parsed, folded
-from engine.tables.numerals import MARKS, is_number, number
+from engine.tables.numerals import MARKS, currency_signs, is_number, number
 
 _OR_MISSING = "or empty the cell if the value is missing."
 _UNAMBIGUOUSLY = {
@@ -143,7 +143,16 @@ class Column(Remembering):
             point, comma = (Choice(mark, f"{number(self._stored(row), mark):.12g}") for mark in MARKS)
             remedy = 'Say which is the decimal mark: put decimal = "." or decimal = "," beside data in the recipe.'
             raise self._ambiguity(row, "decimal", (point, comma), remedy)
+        self._check_one_currency()
         return _read_only(self.own_rows(parsed.values))
+
+    def _check_one_currency(self) -> None:
+        signs, first = currency_signs(self.contents.cells), None
+        for row, cell in enumerate(self.stored_cells() if len(signs) > 1 else []):
+            sign = next((sign for sign in signs if sign in cell), first)
+            if first not in (None, sign):
+                raise self._misfit(row, f"but earlier amounts are in {first}. Convert them all to one currency.")
+            first = sign
 
     def _number_fault(self, row: int, parsed: Parsed) -> str:
         if is_number(self._stored(row)) and isinstance(parsed.convention, str):

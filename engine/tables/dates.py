@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,6 +39,7 @@ _WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)
 _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日]")
 _PART = re.compile(r"[0-9]+|[^\W\d_]+|[^-/.,' ]")
 _ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
+_AFTER_SECONDS = re.compile(r"(:[0-9]{2}:[0-9]{2})(?=[-+.Z])(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:?[0-9]{2})?")
 _SERIAL = re.compile(r"[2-6][0-9]{4}(?:[.,][0-9]+)?")  # a spreadsheet's count of days, for 1954 to 2091
 _SERIAL_OF_1970 = 25_569
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -54,14 +56,12 @@ def moments(cell: str) -> tuple[int | None, int | None]:
     text = folded(written(cell))[:80]
     seconds = 0
     if clock := _CLOCK.search(text):
-        hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
+        hour, minute, second = map(int, clock.groups("0")[:3])
         if hour > (12 if clock["half"] else 23) or minute > 59 or second > 60:
             return None, None
         hour = hour % 12 + 12 * (clock["half"] == "p") if clock["half"] else hour
         text, seconds = text[: clock.start()], 3600 * hour + 60 * minute + second
-    if weekday := _WEEKDAY.match(text):
-        text = text[weekday.end() :]
-    day_first, month_first = (_day(text, order) for order in (True, False))
+    day_first, month_first = _days(text)
     return (
         None if day_first is None else day_first * _DAY + seconds,
         None if month_first is None else month_first * _DAY + seconds,
@@ -70,6 +70,13 @@ def moments(cell: str) -> tuple[int | None, int | None]:
 
 def is_date(cell: str) -> bool:
     return moments(cell) != (None, None)
+
+
+@lru_cache(maxsize=8192)  # time stamps differ, but their days repeat
+def _days(text: str) -> tuple[int | None, int | None]:
+    if weekday := _WEEKDAY.match(text):
+        text = text[weekday.end() :]
+    return _day(text, day_first=True), _day(text, day_first=False)
 
 
 def _day(text: str, day_first: bool) -> int | None:
@@ -122,7 +129,7 @@ def parse_dates(cells: Cells, notation: Notation) -> Parsed:
 
 
 def _iso_block(block: Block) -> np.ndarray | None:
-    text = block.text.replace(EXACT, "")
+    text = _AFTER_SECONDS.sub(lambda found: found[1], block.text.replace(EXACT, ""))
     if not _ISO_BLOCK.fullmatch(text + BETWEEN):
         return None
     try:

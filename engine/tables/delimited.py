@@ -102,14 +102,28 @@ def _find_separator(text: str) -> str:
     lines = [line for line in islice(io.StringIO(text, newline=""), HEAD_ROWS) if line.strip(" \r\n")]
     splits = {separator: _split(lines, separator) for separator in SEPARATORS}
     runs = {separator: _longest_run(rows) for separator, rows in splits.items()}
-    separator = max(SEPARATORS, key=lambda candidate: len(runs[candidate]))
+    headed = (mark for mark in SEPARATORS if _is_headed_table(splits[mark], runs[mark]))
+    separator = next(headed, "") or max(SEPARATORS, key=lambda mark: len(runs[mark]))
     rows, run = splits[separator], runs[separator]
-    whole = _split(lines, "")
-    if not run or (separator == "," and all(_is_value(row[0]) for row in whole[run[0] : run[-1] + 1])):
+    if not run or (separator == "," and _commas_are_content(_split(lines, ""), rows, run)):
         return ""
-    holds_values = any(_is_value(cell) for index in run[1:] for cell in rows[index][:20])
     heads_short_rows = run[0] == 0 and len(rows) > 1 and _is_value(rows[1][0])
-    return separator if holds_values or heads_short_rows or 2 * len(run) > len(rows) else ""
+    return separator if _holds_values(rows, run[1:]) or heads_short_rows or 2 * len(run) > len(rows) else ""
+
+
+def _is_headed_table(rows: list[list[str]], run: list[int]) -> bool:
+    return 2 * len(run) > len(rows) and not _holds_values(rows, run[:1]) and _holds_values(rows, run[1:])
+
+
+def _commas_are_content(whole: list[list[str]], rows: list[list[str]], run: list[int]) -> bool:
+    """As in `1,5`, or in `Smith, Ann` when some other line has no comma."""
+    lines = [row[0] for row in whole[run[0] : run[-1] + 1]]
+    in_prose = len(run) < len(rows) and all(line.count(", ") == line.count(",") for line in lines)
+    return all(map(_is_value, lines)) or (in_prose and not _holds_values(rows, run[1:]))
+
+
+def _holds_values(rows: list[list[str]], indices: list[int]) -> bool:
+    return any(_is_value(cell) for index in indices[:20] for cell in rows[index][:60])
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:

@@ -14,9 +14,11 @@ from engine.tables.table import Aside, Reason, Table
 _TOTALS = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|totaa?le?|somme|suma|合計|合计"
 _TOTAL = re.compile(rf"\W*(?:{_TOTALS})(?: général| general)?\W*")
 _MAYBE_TOTAL = re.compile(rf"(?:{_TOTALS}|all|overall)\b.*|.*\b(?:{_TOTALS})\W*")
-_STATISTIC = re.compile(r"(?:average|avg|mean|median|count|min|max|minimum|maximum|std|sd|stdev)\W*")
+_AVERAGE = re.compile(r"(?:average|avg|mean|median)\W*")
+_STATISTIC = re.compile(rf"{_AVERAGE.pattern}|(?:count|min|max|minimum|maximum|std|sd|stdev)\W*")
 _NOTE = re.compile(
-    r"(?:notes?|sources?|quelle|generated|exported|created)\b ?[:\w]|[*†©]|```|# |// |\(?\d+ rows?\b|.*:$"
+    r"(?:notes?|sources?|quelle) ?\d?[:.]|(?:generated|exported|created)(?::| by| on| at| from)"
+    r"|[*†©]|```|# |// |\(?\d+ rows?\b|.*:$"
 )
 _LAST_ROWS = 100
 
@@ -88,7 +90,7 @@ class _Body:
                 return "total"
             if _STATISTIC.fullmatch(label) and (self.kinds[first] != "text" or self._follows_summary(row)):
                 return "total"
-        if self._lacks_its_label(cells) and self._adds_up(row):
+        if self._lacks_its_label(cells) and self._adds_up(row, fewest=3):
             return "total"
         return "note" if self._is_note(row, cells, label) else None
 
@@ -101,21 +103,28 @@ class _Body:
         """Only numbers, where every other row has something more."""
         gaps = [sample for cell, sample in zip(cells, self.samples, strict=True) if not cell]
         numbers = all(cell_kind(cell) == "number" for cell in cells if cell)
-        return numbers and self.table.rows > 3 and any(sample.count("") <= 1 for sample in gaps)
+        return numbers and any(sample.count("") <= 1 for sample in gaps)
 
     def _numbers_in(self, row: int) -> Iterator[np.ndarray]:
         for contents, kind in zip(self.columns, self.kinds, strict=True):
             if kind == "number" and cell_kind(contents.cells[row]) == "number":
                 yield contents.numbers().values
 
-    def _adds_up(self, row: int) -> bool:
-        return any(_is_sum(values[row], values[:row]) for values in self._numbers_in(row))
+    def _adds_up(self, row: int, fewest: int = 2) -> bool:
+        return any(_is_sum(values[row], values[:row], fewest) for values in self._numbers_in(row))
 
     def _follows_summary(self, row: int) -> bool:
-        """A row such as Average or Max: after a gap, under another such row, or equal to the mean."""
-        above = folded(next(filter(None, self.row(row - 1)), ""))
-        if self._after_gap(row) or _TOTAL.fullmatch(above) or _STATISTIC.fullmatch(above):
-            return True
+        """Max may be a person and Average a rating, so it takes a gap, a total or the true mean at or above them."""
+        while row > 0:
+            label = folded(next(filter(None, self.row(row)), ""))
+            if not _STATISTIC.fullmatch(label):
+                return bool(_TOTAL.fullmatch(label))
+            if self._after_gap(row) or (_AVERAGE.fullmatch(label) and self._is_mean(row)):
+                return True
+            row -= 1
+        return False
+
+    def _is_mean(self, row: int) -> bool:
         pairs = [(values[row], values[:row][~np.isnan(values[:row])]) for values in self._numbers_in(row)]
         return any(len(earlier) > 1 and np.isclose(value, earlier.mean(), rtol=0.005) for value, earlier in pairs)
 
@@ -135,10 +144,13 @@ class _Body:
         if _NOTE.match(label):
             return len(filled) < len(cells) or out_of_place or prose or label.startswith("```")
         if len(filled) == len(cells):
-            return prose and (self._after_gap(row) or (len(cells) == 1 and out_of_place))
-        if 2 * len(filled) <= len(cells) and (out_of_place or prose or self._after_gap(row)):
+            return prose and (self._after_gap(row) or self.kinds in (["number"], ["date"]))
+        if 2 * len(filled) > len(cells):
+            return False
+        if out_of_place or (prose and self._after_gap(row)):
             return True
-        return 2 * len(filled) < len(cells) and not self._is_often_so_empty(len(filled), row)
+        unusual = prose or self._after_gap(row) or 2 * len(filled) < len(cells)
+        return unusual and not self._is_often_so_empty(len(filled), row)
 
     def _is_prose(self, place: int, cell: str) -> bool:
         usual = sorted(other.count(" ") for other in self.samples[place])
@@ -147,9 +159,8 @@ class _Body:
     def _is_often_so_empty(self, filled: int, row: int) -> bool:
         """Whether rows in the midst of the data have as few cells."""
         counts = [sum(map(bool, cells)) for cells in zip(*self.samples, strict=True)][:row]
-        while counts and 2 * counts[-1] < len(self.columns):
-            counts.pop()
-        return any(count <= filled for count in counts)
+        last_full = max((index for index, count in enumerate(counts) if 2 * count > len(self.columns)), default=0)
+        return 2 * last_full < len(counts) - 2 or any(count <= filled for count in counts[: last_full + 1])
 
     def subtotals(self, known: dict[int, Reason]) -> list[int]:
         """Rows such as `North Total` that equal the sum of the rows since the last of them, or of all the others."""
@@ -181,8 +192,9 @@ class _Body:
         return rows if 2 * len(found) >= len(rows) else []
 
 
-def _is_sum(total: float, parts: np.ndarray) -> bool:
-    return int(np.count_nonzero(np.nan_to_num(parts))) > 1 and _is_close(total, np.nansum(parts))
+def _is_sum(total: float, parts: np.ndarray, fewest: int = 2) -> bool:
+    """A sum of fewer than `fewest` parts could too easily be chance."""
+    return int(np.count_nonzero(np.nan_to_num(parts))) >= fewest and _is_close(total, np.nansum(parts))
 
 
 def _is_close(total: float, exact: float) -> bool:

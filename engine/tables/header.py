@@ -112,13 +112,17 @@ class _Top:
             if count and not self.filled[row - 1] and len(words) == self.filled[row] >= self.usual:
                 above = self.used[:count]
                 titles = all(self.filled[earlier] < self.usual or self._is_remark(earlier) for earlier in above)
-                if titles or (self.usual == 1 == count and " " in max(self.rows[above[0]]) and self._is_new(row)):
-                    return row
-                if self.typed and self.usual == 2 and self._is_new(row) and row != self.used[-1]:
+                if titles or (self._is_new(row) and row != self.used[-1] and self._could_be_details(above)):
                     return row
             if self.filled[row] > 2 and self.holds_data(row):
                 break
         return 0
+
+    def _could_be_details(self, rows: list[int]) -> bool:
+        """In one or two columns, titles and details are as wide as the data, so only their content tells."""
+        if not self.typed:
+            return self.usual == 1 and len(rows) <= 3 and all(" " in max(self.rows[row]) for row in rows)
+        return self.usual <= 2 and sum(map(self.holds_data, rows)) < self.usual
 
     def _is_new(self, row: int) -> bool:
         cells = [(place, cell) for place, cell in enumerate(self.rows[row]) if cell]
@@ -139,7 +143,9 @@ class _Top:
                 continue
             recurs = place not in self.typed and self._recurs(row, place)
             scores[folded(cell)] = 0.5 * (len(cell) > 2) if recurs else 1 + 0.5 * (place in self.typed)
-        return sum(scores.values())
+        # In a table of text, a row whose labels come again is data, even if the row above it lacks a name.
+        follows_names = row > 0 and 2 * self.filled[row - 1] > max(self.usual, 2) and not self.typed
+        return sum(scores.values()) / (2 if follows_names and min(scores.values(), default=1) < 1 else 1)
 
     def best_names(self, first_data: int) -> int | None:
         start = self._after_preamble()

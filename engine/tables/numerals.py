@@ -42,6 +42,8 @@ def number(cell: str, mark: Mark) -> float | None:
     """The number in a cell, or None. Brackets or a trailing minus make it negative, as in accounts."""
     if cell.startswith(EXACT):
         cell, mark = cell[1:], "."
+    if len(cell) > 100:
+        return None
     found = _pattern(mark).fullmatch(cell if cell.isascii() else cell.translate(_PLAINER).strip())
     if not found:
         return None
@@ -58,6 +60,10 @@ def is_number(cell: str) -> bool:
     return any(number(cell, mark) is not None for mark in MARKS)
 
 
+def currency_signs(cells: Cells) -> list[str]:
+    return [sign for sign in "$€£¥₹" if any(sign in block.text for block in cells.blocks)]
+
+
 def shown_mark(cells: Iterable[str], notation: Notation) -> Mark | None:
     """The decimal mark, if the cells are numbers under that one alone."""
     missing = notation.missing_values()
@@ -72,7 +78,7 @@ def parse_numbers(cells: Cells, notation: Notation) -> Parsed:
     if not any(_has_mark(block) for block in cells.blocks):
         return Parsed(*_under(".", cells, notation), nowhere, None)
     if notation.decimal:
-        return Parsed(*_under(notation.decimal, cells, notation), nowhere, notation.decimal)
+        return _as_stated(notation.decimal, cells, notation)
     sample = set(cells.sample()[::8])
     misses = {mark: sum(number(cell, mark) is None for cell in sample) for mark in MARKS}
     mark, rival = sorted(MARKS, key=misses.__getitem__)
@@ -88,6 +94,17 @@ def parse_numbers(cells: Cells, notation: Notation) -> Parsed:
     if settled := notation.file_decimal or _customary(cells, notation.separator):
         return Parsed(*readings[settled], nowhere, settled)
     return Parsed(with_point, point_misfits, doubtful, None)
+
+
+def _as_stated(mark: Mark, cells: Cells, notation: Notation) -> Parsed:
+    """A column may still have the other mark, if that fits every cell and overrules the stated one in none."""
+    values, misfits = _under(mark, cells, notation)
+    if misfits.any():
+        other: Mark = "," if mark == "." else "."
+        other_values, other_misfits = _under(other, cells, notation)
+        if not other_misfits.any() and np.array_equal(values[~misfits], other_values[~misfits], equal_nan=True):
+            mark, values, misfits = other, other_values, other_misfits
+    return Parsed(values, misfits, np.zeros(len(cells), bool), mark)
 
 
 def _customary(cells: Cells, separator: str) -> Mark | None:

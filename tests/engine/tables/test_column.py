@@ -38,6 +38,11 @@ def test_a_typo_among_numbers_is_pointed_out(cell):
     assert (column.kind, caught.value.column, caught.value.row) == ("number", "count", 1)
 
 
+def test_amounts_in_two_currencies_are_refused():
+    with pytest.raises(InputError, match=r'Row 3 .*"6 €".* in \$'):
+        Column.of("x", ["$5", "0", "6 €"]).numbers()
+
+
 def test_the_odd_one_out_is_blamed_for_mixed_decimal_marks():
     with pytest.raises(InputError, match=r'Row 1 .*"1,5".*decimal point'):
         Column.of("x", ["1,5", "2.5", "3.5"]).numbers()
@@ -72,6 +77,13 @@ def test_dates_are_read_in_their_usual_spellings(cell):
 )
 def test_dates_may_carry_a_time(cell):
     assert Column.of("x", [cell]).dates().tolist() == [datetime(2024, 3, 14, 15, 4)]
+
+
+def test_a_month_of_four_letters_is_not_taken_for_a_year():
+    assert Column.of("x", ["June 1, 2020", "July 2020"]).dates().tolist() == [
+        datetime(2020, 6, 1),
+        datetime(2020, 7, 1),
+    ]
 
 
 def test_one_date_settles_the_order_of_the_whole_column():

@@ -33,6 +33,10 @@ def test_encodings_and_line_ends_make_no_difference(tmp_path, encoding, line_end
         "Weights in March\nx\n1.5\n2\n4\nSource: the scales in hall 2",
         "Weights, March\n\nx\nkg\n1,5\n2\n4",
         "sep=;\r\nid;x\r\na;1,5\r\nb;2\r\nc;4",
+        "Sales\n\nx\n1.5\n2\n4",
+        "Sales, March\nshop, town;x\na;1,5\nb;2,0\nc;4,0",
+        "id,x\na,1.5\nb,2\nc,4\nMean,2.5\nMin,1.5\nMax,4",
+        "id,x\nAnn,1.5\nMin,2\nMax,4",
         "id|x\na|1.5\nb|2\nc|4",
         'id, x \n "a, b" , 1.5\nb , 2\nc , 4',
         "tags,x\na;b,1.5\nc;d,2\ne;f,4",
@@ -79,6 +83,14 @@ def test_the_table_is_found_in_an_untidy_file(text):
         ("shop,sold\na,pending\nb,2\nc,3\nd,oops", ("shop", "sold"), 4),
         ("sold\n1O\n2\n3\n4O", ("sold",), 4),
         ("a,b\n1\n2\n3", ("a", "b"), 3),
+        ("name\nSmith, Ann\nDoe, Jo", ("name",), 2),
+        ("Weight, kg\n1.5\n2.5", ("Weight, kg",), 2),
+        ("a,b\nx,1\ny,2\n\nz,oops\nw,3\nv,4", ("a", "b"), 5),
+        ("answer\nyes\nno\nI do not know", ("answer",), 3),
+        ("cause,remark\nprice,\nsize,odd\nprice,\nOther or not known,", ("cause", "remark"), 4),
+        ("who,a,b,c\nAnn,x,y,z\nBob,,,\nCy,,,\nDi,,,\nEd,,,", ("who", "a", "b", "c"), 5),
+        ("g,n\nA,1\nB,0\nA,1\n,2", ("g", "n"), 4),
+        ("who,,town\nAnn,won,Rome\nBob,won,Oslo", ("who", "Column 2", "town"), 2),
         ("a,b\n", ("a", "b"), 0),
         ("when\nMarch 3, 2026\nMarch 4, 2026", ("when",), 2),
         ("firm,x\nTotal,3\nShell,2\nTotal,9\nShell,4\nTotal,1", ("firm", "x"), 5),
@@ -121,6 +133,12 @@ def test_an_ambiguous_mark_is_asked_about_once(text):
         settled = with_reading(table, Reading(**{caught.value.key: choice.value}))
         assert settled.column("x").numbers().tolist() == [float(choice.label)]
         assert settled.key != table.key
+
+
+def test_a_stated_mark_spares_a_column_that_plainly_has_the_other():
+    table = read_text("a;b;c\n1,286;2.5;1,286\n2;3;2.5", Reading(decimal=","))
+    assert (table.column("a").numbers()[0], table.column("b").numbers()[0]) == (1.286, 2.5)
+    assert 'Row 3 of "c" holds "2.5"' in table.column("c").problem().message
 
 
 def test_the_user_can_correct_the_reading():
