@@ -1,0 +1,220 @@
+"""A small spreadsheet whose cells report every keystroke. It ends in an empty row, for the next entry."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from engine.analyses.contract.grid import GridColumn
+from engine.tables.formulas import defused
+from engine.wording.numbers import MINUS
+from gui.theme.theme import THEME
+from gui.widgets.basics import tip
+from gui.widgets.fields import NumberField, TextField
+
+Index = QModelIndex | QPersistentModelIndex
+_Role, _Key, _Hint = Qt.ItemDataRole, Qt.Key, QAbstractItemDelegate.EndEditHint
+_ROOT = QModelIndex()
+_MOST_ROWS = 9  # in view; the rest scroll
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[GridColumn] = ()
+        self.rows, self.prompt = 1, ""
+        self.value: Callable[[int, int], Any] = lambda row, column: None
+        self.wrong: tuple[int | None, int | None] = (None, None)
+
+    def reshape(self, columns: Sequence[GridColumn], rows: int) -> None:
+        """Rows come and go at the end, so that the cell being typed in stays open."""
+        if len(columns) != len(self.columns):
+            self.beginResetModel()
+            self.columns, self.rows = columns, rows
+            self.endResetModel()
+        elif rows > self.rows:
+            self.beginInsertRows(_ROOT, self.rows, rows - 1)
+            self.rows = rows
+            self.endInsertRows()
+        elif rows < self.rows:
+            self.beginRemoveRows(_ROOT, rows, self.rows - 1)
+            self.rows = rows
+            self.endRemoveRows()
+        self.columns = columns
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return self.rows
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignRight if self.columns[column].unit else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+    def text(self, row: int, column: int) -> str:
+        value, unit = self.value(row, column), self.columns[column].unit
+        return unit.exact(value, 15 if unit.whole else 9) if unit and isinstance(value, int | float) else value or ""
+
+    def is_wrong(self, row: int, column: int) -> bool:
+        return row < self.rows - 1 and self.wrong in ((row, column), (row, None), (None, column))
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        last = row == self.rows - 1
+        if role == _Role.DisplayRole:
+            return self.prompt if last and column == 0 else self.text(row, column)
+        if role in (_Role.ForegroundRole, _Role.BackgroundRole) and self.is_wrong(row, column):
+            return QColor(THEME.colours["alert" if role == _Role.ForegroundRole else "wrong"])
+        if role == _Role.ForegroundRole and last:
+            return QColor(THEME.colours["muted"])
+        return self._alignment(column) if role == _Role.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        parts: dict[int, Any] = {_Role.DisplayRole: column.label, _Role.ToolTipRole: tip(column.tip or column.label)}
+        return self._alignment(section) if role == _Role.TextAlignmentRole else parts.get(role)
+
+
+class _Typist(QStyledItemDelegate):
+    typed = Signal(object, object)
+
+    def __init__(self, cells: _Cells, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._cells, self._typing = cells, False
+        self.before: tuple[Any, Any] | None = None  # what the open cell held, and the gesture that changed it
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        place, column = (index.row(), index.column()), self._cells.columns[index.column()]
+        name, held = f"{column.label}, row {place[0] + 1}", self._cells.value(*place)
+        field = NumberField(name, column.unit) if column.unit else TextField(name)
+        field.setParent(parent)
+        self.before = None
+
+        def report(value: Any, gesture: object) -> None:
+            field.setFixedWidth(width)
+            self.before = {place: held}, gesture
+            self._typing = True
+            self.typed.emit({place: value}, gesture)
+            self._typing = False
+
+        width = option.rect.width()
+        field.edited.connect(report)
+        return field
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setFixedWidth(option.rect.width())
+        editor.setGeometry(option.rect)
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        assert isinstance(editor, TextField)
+        if not self._typing:  # half a number, such as "1,2", may be read back as another
+            width = editor.width()
+            editor.show_value(self._cells.value(index.row(), index.column()))
+            editor.setFixedWidth(width)  # a number field would fit itself to its text
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        """Each keystroke has been reported already."""
+
+
+class CellTable(QTableView):
+    """`typed` carries the new values by row and column, and the gesture. `pasted` carries a place and the text."""
+
+    typed = Signal(object, object)
+    pasted = Signal(object, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = _Cells()
+        self._typist = _Typist(self.cells, self)
+        self._typist.typed.connect(self.typed)
+        self.setModel(self.cells)
+        self.setItemDelegate(self._typist)
+        triggers = QTableView.EditTrigger
+        self.setEditTriggers(triggers.AnyKeyPressed | triggers.EditKeyPressed | triggers.DoubleClicked)
+        self.setTabKeyNavigation(False)  # Tab leaves the table, except while typing in a cell
+        self.setWordWrap(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+
+    def show_cells(self, columns: Sequence[GridColumn], rows: int, value: Callable[[int, int], Any]) -> None:
+        self.cells.value = value
+        self.cells.reshape(columns, rows + 1)
+        if (field := self.indexWidget(self.currentIndex())) is not None:
+            self._typist.setEditorData(field, self.currentIndex())
+        else:
+            self._spread_columns()
+        self._fit_height()
+        self.viewport().update()
+
+    def show_wrong(self, row: int | None, column: int | None) -> None:
+        self.cells.wrong = row, column
+        if row is not None and not self.isAncestorOf(QApplication.focusWidget() or self):
+            self.scrollTo(self.cells.index(row, column or 0))
+        self.viewport().update()
+
+    def _spread_columns(self) -> None:
+        header, places = self.horizontalHeader(), range(self.cells.columnCount())
+        digit = self.fontMetrics().horizontalAdvance("0")
+        needs = [max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in places]
+        widths = [min(max(need, 6 * digit), 14 * digit) for need in needs]
+        spare = self.viewport().width() - sum(widths)
+        squeezed = spare < 0 and -spare < 3 * digit * len(widths)  # a little cut is better than scrolling
+        for at, width in enumerate(widths):
+            header.resizeSection(at, width + (spare * width // sum(widths) if spare > 0 or squeezed else 0))
+
+    def _fit_height(self) -> None:
+        rows = min(self.cells.rows, _MOST_ROWS) * self.verticalHeader().defaultSectionSize()
+        scrolls = self.horizontalHeader().length() > self.viewport().width()
+        bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._spread_columns()
+            self._fit_height()
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter moves down, and Escape puts back what the cell held."""
+        super().closeEditor(editor, hint)
+        if hint == _Hint.RevertModelCache and self._typist.before:
+            self.typed.emit(*self._typist.before)
+        elif hint == _Hint.SubmitModelCache:
+            self.setCurrentIndex(self.moveCursor(QTableView.CursorAction.MoveDown, Qt.KeyboardModifier.NoModifier))
+        self._spread_columns()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        chosen, current = self.selectedIndexes(), self.currentIndex()
+        if event.matches(QKeySequence.StandardKey.Paste):
+            corner = min(((each.row(), each.column()) for each in chosen), default=(0, 0))
+            self.pasted.emit(corner, QApplication.clipboard().text())
+        elif event.matches(QKeySequence.StandardKey.Copy):
+            rows, columns = sorted({each.row() for each in chosen}), sorted({each.column() for each in chosen})
+            lines = ("\t".join(defused(self.cells.text(row, column)) for column in columns) for row in rows)
+            QApplication.clipboard().setText("\n".join(lines).replace(MINUS, "-"))
+        elif event.key() in (_Key.Key_Delete, _Key.Key_Backspace) and chosen:
+            self.typed.emit({(each.row(), each.column()): None for each in chosen}, None)
+        elif event.key() in (_Key.Key_Return, _Key.Key_Enter) and self.indexWidget(current) is None:
+            self.edit(current)
+        else:
+            super().keyPressEvent(event)
