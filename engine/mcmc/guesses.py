@@ -50,15 +50,14 @@ def _guess(block: Block, part: Single, jitter: Array, given: dict[Node, Array]) 
 def no_start(posterior: Posterior, position: Array) -> InputError:
     """Blames the first line that is impossible at the position."""
     model, given = posterior.model, posterior.values(position)
-    lines: list[Unknown | Observation] = [*model.latents, *model.observations]
-    for line in lines:
+    for line in model.lines:
         for condition in line.conditions:
             if not (holds := evaluate([condition.holds], given)[0]).all():
                 return _blame(posterior, line, f"This line needs {condition.meaning}, which fails", holds)
         if not (finite := np.isfinite(evaluate(simplified([line.log_density]), given)[0])).all():
             cause = f'"{line.name}" has no probability, or a formula has no value (such as the log of 0),'
             return _blame(posterior, line, cause, finite)
-    return _blame(posterior, lines[-1], "The density is too large or too small to compute", np.ones(1))
+    return _blame(posterior, model.lines[-1], "The density is too large or too small to compute", np.ones(1))
 
 
 def _blame(posterior: Posterior, line: Unknown | Observation, cause: str, fine: Array) -> InputError:

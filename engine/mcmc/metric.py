@@ -54,7 +54,7 @@ def _spread(rows: Array) -> Array:
 
 def _geometric_mean(draws: Array, gradients: Array) -> tuple[Array, Array]:
     """The axes and sds of the Σ with Σ · cov(gradients) · Σ = cov(draws). Square roots throughout keep the digits."""
-    wide, narrow = np.linalg.qr(draws, mode="r"), np.linalg.qr(gradients, mode="r")
+    wide, narrow = (np.asarray(np.linalg.qr(rows, mode="r")) for rows in (draws, gradients))
     _, overlaps, turn = np.linalg.svd(narrow @ wide.T)
     axes, lengths, _ = np.linalg.svd(wide.T @ turn.T / np.sqrt(overlaps))
     return axes, lengths

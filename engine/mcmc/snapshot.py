@@ -106,7 +106,7 @@ class Snapshot:
         """Raises ValueError if the parts do not belong together."""
         try:
             shaped = {"settings": Settings(**facts["settings"]), "names": tuple(facts["names"])}
-            shaped |= {"discrete": frozenset(facts["discrete"]), "problems": tuple(facts["problems"])}  # type: ignore[dict-item]
+            shaped |= {"discrete": frozenset(facts["discrete"]), "problems": tuple(facts["problems"])}
             snapshot = cls(**{**facts, **shaped, **arrays})
         except (KeyError, TypeError) as error:
             raise ValueError("The saved draws are incomplete.") from error

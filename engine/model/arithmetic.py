@@ -24,6 +24,10 @@ def _log_rising(a: Array, k: Array) -> Array:
     return np.where((a < 1e4) | (k < 0), _log_gamma(a + k) - _log_gamma(a), stirling)
 
 
+def _where(test: Array, yes: Array, no: Array) -> Array:
+    return np.where(test != 0, yes, no)
+
+
 def _log_gamma(x: Array) -> Array:
     return np.where(x < 0, np.nan, special.gammaln(x))
 
@@ -53,7 +57,7 @@ FORMULAS: dict[Op, Callable[..., Array]] = {
     Op.INVLOGIT: special.expit,
     Op.SQRT: np.sqrt,
     Op.ABS: np.abs,
-    Op.WHERE: lambda test, yes, no: np.where(test != 0, yes, no),
+    Op.WHERE: _where,
     Op.LOG_GAMMA: _log_gamma,
     Op.LOG_RISING: _log_rising,
     Op.LOG_NORMAL_CDF: special.log_ndtr,

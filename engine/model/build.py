@@ -63,7 +63,7 @@ def _roles(statements: Sequence[Statement], table: Table) -> tuple[dict[str, Sta
             plain = f' If the column is what was observed, write "{name} ~".' * isinstance(statement, Distributed)
             raise error_at(statement.line, f'"{name}" is already the name of a column. Choose another name.{plain}')
     data = {*table.names, *(statement.target.name for statement in statements if isinstance(statement, Definition))}
-    observed = [line for line in statements if isinstance(line, Distributed) and line.target.name in data]
+    observed: list[Statement] = [s for s in statements if isinstance(s, Distributed) and s.target.name in data]
     lines = {statement.line for statement in observed}
     return {statement.target.name: statement for statement in statements if statement.line not in lines}, observed
 

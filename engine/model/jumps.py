@@ -9,9 +9,10 @@ from engine.model.opcodes import Op
 
 
 def jumping_unknowns(model: Model) -> set[Node]:
-    lines = (*model.latents, *model.observations)
     found: set[Node] = set()
-    for formula in dict.fromkeys(node for line in lines for node in line.distribution.inputs if not node.constant):
+    for formula in dict.fromkeys(
+        node for line in model.lines for node in line.distribution.inputs if not node.constant
+    ):
         for test in ordered([formula]):
             if test.op in COMPARING:
                 compared = {node for node in variables(test) if not node.whole}

@@ -78,6 +78,11 @@ class Model:
     reported: tuple[Quantity, ...]  # in the order of the text
     row_formulas: Mapping[str, Node]
 
+    @property
+    def lines(self) -> list[Unknown | Observation]:
+        """Every statement with a distribution."""
+        return [*self.latents, *self.observations]
+
     @cached_property
     def quantities(self) -> tuple[str, ...]:
         return tuple(member for quantity in self.reported for member in quantity.members)
@@ -152,7 +157,7 @@ class Model:
 
     @cached_property
     def _line_densities(self) -> list[Node]:
-        return simplified([guarded(line.log_density, line.conditions) for line in (*self.latents, *self.observations)])
+        return simplified([guarded(line.log_density, line.conditions) for line in self.lines])
 
 
 def guarded(log_density: Node, conditions: list[Condition]) -> Node:

@@ -76,7 +76,7 @@ def sum_of_squares(outcome: Array, mean: Node) -> Node | None:
     sizes = np.bincount(alike.of_row)
     centred = _matrix([*columns, outcome - offset], count)
     averages = np.column_stack([_centre(column, alike, sizes) for column in centred.T])
-    within = np.linalg.qr(centred, mode="r")
+    within = np.asarray(np.linalg.qr(centred, mode="r"))
     if rest.equals(0):
         within = np.vstack([within, np.sqrt(count) * averages])
         return total(square(_residuals(within, coefficients)), len(within))
