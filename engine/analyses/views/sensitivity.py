@@ -1,0 +1,149 @@
+"""The Sensitivity tab: the answer under other priors, and how strong a contrary prior must be to reverse it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.contract.finding import Page, Quantity
+from engine.analyses.views.summary import HDI_TIP, MEDIAN_TIP, Summary
+from engine.beliefs.belief import Belief
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.sheet import Heading, Sheet
+from engine.wording.nouns import Noun
+from engine.wording.numbers import PERCENT, chance
+
+SENSITIVITY = "Sensitivity"
+_DECADES = 16
+
+
+class Outlook(NamedTuple):
+    """What someone with another prior concludes. `prior` is in words, and `chance` is that of the user's claim."""
+
+    name: str
+    prior: str
+    posterior: Belief
+    chance: float | None = None
+
+
+@dataclass(frozen=True)
+class Tipping:
+    """`chance(weight)` is the chance of the claim under a contrary prior that is worth so many of `worth`.
+
+    `holds` says whether the claim is now more likely than not. `contrary` names who holds that prior, such as "A
+    sceptic who expects 15%". The search starts at a `typical` weight.
+    """
+
+    chance: Callable[[float], float]
+    holds: bool
+    contrary: str
+    worth: Noun
+    typical: float
+
+    def _reversed(self, power: float) -> bool:
+        return (self.chance(10**power) > 0.5) != self.holds
+
+    @cached_property
+    def weight(self) -> float:
+        """0 if the weakest such prior already reverses the conclusion, and infinite if none does."""
+        start = math.log10(self.typical) - 2
+        high = next((start + k for k in range(_DECADES) if self._reversed(start + k)), None)
+        if high is None or high == start:
+            return math.inf if high is None else 0.0
+        low = high - 1
+        for _ in range(9):
+            middle = (low + high) / 2
+            low, high = (low, middle) if self._reversed(middle) else (middle, high)
+        return float(10 ** ((low + high) / 2))
+
+    def words(self, claim: str) -> str:
+        turned = f'"{claim}" {"less" if self.holds else "more"} likely than not'
+        if self.weight == math.inf:
+            return f"{self.contrary} would not find {turned}, however sure they were."
+        if self.weight == 0:
+            return f"{self.contrary} would find {turned}, however unsure they were. The conclusion rests on your prior."
+        return f"{self.contrary} would need a prior worth {self.worth.counted(self.weight, 2)} to find {turned}."
+
+    def panel(self, claim: str) -> Panel:
+        found = 0 < self.weight < math.inf
+        center = math.log10(self.weight if found else self.typical)
+        powers = center + np.array([-2, -1.5, -1, -0.7, -0.4, -0.2, -0.08, 0, 0.08, 0.2, 0.4, 0.7, 1, 1.3])
+        chances = np.array([self.chance(10**power) for power in powers])
+        marks: list[Mark] = [Rule("even", 0.5, False, role=Role.FAINT), Curve("chance", powers, chances)]
+        if found:
+            label = self.worth.counted(self.weight, 2)
+            marks.append(Rule("tipping", center, role=Role.GUIDE, label=f"Tips at {label}"))
+        x = Axis(powers[0], powers[-1], f"Weight of a contrary prior, in {self.worth.many}", powers=True)
+        return Panel(x, Axis(-0.03, 1.03, f"Chance {claim}", PERCENT), marks)
+
+
+def intervals_panel(
+    names: Sequence[str], rows: Sequence[tuple[float, Sequence[tuple[float, float]]]], x: Axis, rules: Sequence[Rule]
+) -> Panel:
+    """A named row for each estimate and its interval, with the first one stressed. `x` is widened to hold them."""
+    marks: list[Mark] = [*rules]
+    for k, (estimate, region) in enumerate(rows):
+        (starts, ends), role = np.array(region).T, Role.PRIOR if k else Role.POSTERIOR
+        level = np.full(len(starts), float(k))
+        marks += [
+            Segments(f"interval {k}", starts, level, ends, level, 3, role=role),
+            Points(f"estimate {k}", np.array([estimate]), level[:1], 10, role=role),
+        ]
+    shown = [end for _, region in rows for part in region for end in part if math.isfinite(end)]
+    low, high = min(shown), max(shown)
+    shown += [rule.position for rule in rules if abs(rule.position - low) < 12 * (high - low)]
+    y = Axis(len(rows) - 0.5, -0.9, categories=names)
+    return Panel(Axis.around(min(shown), max(shown), x.label, x.unit, 0.08), y, marks)
+
+
+def sensitivity_page(
+    quantity: Quantity,
+    outlooks: Sequence[Outlook],
+    interval: float,
+    claim: str = "",
+    targets: Sequence[float] = (),
+    tipping: Tipping | None = None,
+) -> Page:
+    """The user's own outlook comes first. `claim` completes "Chance …", such as "above 25%"."""
+    summaries = [Summary(quantity._replace(belief=outlook.posterior), interval) for outlook in outlooks]
+    rules = [
+        Rule(f"target {k}", at, role=Role.GUIDE, label=f"Target {quantity.unit.exact(at)}")
+        for k, at in enumerate(targets)
+    ]
+    rows = [(summary.median, summary.region) for summary in summaries]
+    panels = [intervals_panel([each.name for each in outlooks], rows, Axis(0, 1, quantity.label, quantity.unit), rules)]
+    panels += [tipping.panel(claim)] if tipping else []
+    description = f"{quantity.label}: the estimate and {summaries[0].interval_name} under each prior."
+    caption = f"{_agreement(outlooks, summaries)} {tipping.words(claim) if tipping else ''}".strip()
+    return Page(Figure(panels, description, (1,) * len(panels)), _sheet(outlooks, summaries, claim), caption)
+
+
+def _agreement(outlooks: Sequence[Outlook], summaries: Sequence[Summary]) -> str:
+    chances = [outlook.chance for outlook in outlooks if outlook.chance is not None]
+    if chances:
+        agree = min(chances) > 0.5 or max(chances) < 0.5
+        return "These priors all lean to the same conclusion." if agree else "The conclusion depends on the prior."
+    own, medians = summaries[0], [summary.median for summary in summaries]
+    if max(medians) - min(medians) < own.spread / 4:
+        return "The choice among these priors hardly matters."
+    return f"These priors move the estimate from {own.write(min(medians))} to {own.write(max(medians))}."
+
+
+def _sheet(outlooks: Sequence[Outlook], summaries: Sequence[Summary], claim: str) -> Sheet:
+    headings = [
+        Heading("Outlook", numeric=False),
+        Heading("Before the data", numeric=False),
+        Heading("Estimate", MEDIAN_TIP),
+        Heading(summaries[0].interval_name, HDI_TIP),
+    ]
+    rows = [
+        [outlook.name, outlook.prior, summary.write(summary.median), summary.write_region()]
+        + ([chance(outlook.chance or 0.0)] if claim else [])
+        for outlook, summary in zip(outlooks, summaries, strict=True)
+    ]
+    return Sheet(headings + [Heading(f"Chance {claim}")] * bool(claim), rows)
