@@ -137,13 +137,13 @@ class History:
 
     def _earlier(self, at: int, overlay: bool, low: float, high: float) -> list[Mark]:
         """The prior and, in an overlay, some of the beliefs since, darker as they get later."""
-        chosen = np.unique(np.linspace(0, at - 1, _OVERLAID if overlay else 1).round().astype(int)) if at else []
+        chosen = sorted({round(index) for index in np.linspace(0, at - 1, min(at, _OVERLAID if overlay else 1))})
         marks: list[Mark] = []
         for rank, index in enumerate(chosen):
             step, (summary,) = self._frames[index]
-            curve = summary.quantity.belief.curve(low, high)
+            x, y = summary.quantity.belief.curve(low, high)
             if step == 0:
-                marks.append(Curve("prior", *curve, role=Role.PRIOR, label="Prior"))
+                marks.append(Curve("prior", x, y, role=Role.PRIOR, label="Prior"))
             elif overlay:
-                marks.append(Curve(f"earlier {rank}", *curve, thin=True, opacity=0.3 + 0.6 * index / at))
+                marks.append(Curve(f"earlier {rank}", x, y, thin=True, opacity=0.3 + 0.6 * index / at))
         return marks
