@@ -177,7 +177,7 @@ def read_cache(path: Path) -> bytes | None:
 
 
 def write_cache(path: Path, code: bytes) -> None:
-    """Renaming is atomic, so processes that compile at once cannot spoil the file. A read-only folder costs time only."""
+    """Renaming is atomic, so processes that compile at once cannot spoil the file. A read-only folder costs time."""
     draft = path.with_suffix(f".{os.getpid()}.part")
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from engine.model.arithmetic import Array
+from engine.beliefs.arrays import Array
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
@@ -55,7 +55,7 @@ def _diagnose_split(split: Array, widths: Array) -> Array:
     scores, ranked = _normal_scores(split)
     low, median, high = (_quantile(ranked, share)[:, None, None] for share in (0.05, 0.5, 0.95))
     rhat = np.fmax(_rhat(scores), _rhat(_normal_scores(abs(split - median))[0]))
-    tail = np.fmin(_ess(split <= low), _ess(split <= high))
+    tail = np.fmin(*(_ess((split <= edge).astype(float)) for edge in (low, high)))
     unit = (split - median) / widths[:, None, None]
     error = widths * unit.std(axis=(1, 2), ddof=1) / np.sqrt(_ess(unit))
     return np.column_stack([np.minimum(rhat, _APART), _ess(scores), tail, error])

@@ -1,14 +1,19 @@
 """Drives a run on a background thread, and streams snapshots of it."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from engine.mcmc import compiling
-from engine.mcmc.run import Run
 from engine.mcmc.settings import Settings
 from engine.mcmc.snapshot import Snapshot
-from engine.model.model import Model
+
+if TYPE_CHECKING:
+    from engine.mcmc.run import Run
+    from engine.model.model import Model
 
 __all__ = ["Sampler", "Settings"]
 
@@ -86,6 +91,8 @@ class Sampler:
             self._changed.notify_all()
 
     def _open(self, model: Model) -> tuple[Run, _Stream]:
+        from engine.mcmc.run import Run  # with the model language behind it, this would slow the window's start
+
         with self._changed:
             self.settings.check_memory(len(model.quantities))
             if self._run and self._stream:

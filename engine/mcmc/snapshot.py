@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from engine.beliefs.arrays import Array
 from engine.mcmc.diagnostics import Diagnostics, diagnose, worst_of
 from engine.mcmc.settings import Settings
-from engine.model.arithmetic import Array
 
 State = Literal["compiling", "warming", "sampling", "paused", "stopping", "stopped", "done"]
 

@@ -87,7 +87,7 @@ class Warmup:
         return not lost.any() and _level(densities) and leaps < 5 + 6 * self._dimension**0.25
 
     def _refit(self, draws: Array, gradients: Array, generator: np.random.Generator) -> None:
-        """A few faint draws from the old metric keep the new one sound in directions that the chains did not move in."""
+        """A few faint draws from the old metric keep the new one sound in directions that the chains left out."""
         count = enough_draws(self._dimension)
         faint = np.sqrt(0.5 / count)
         old = self._metric.simulate(generator, count)

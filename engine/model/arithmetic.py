@@ -53,7 +53,7 @@ FORMULAS: dict[Op, Callable[..., Array]] = {
     Op.LOG1P: np.log1p,
     Op.LOG1M_EXP: lambda x: np.where(x > -log(2), np.log(-np.expm1(x)), np.log1p(-np.exp(x))),
     Op.LOG_ADD_EXP: np.logaddexp,
-    Op.SOFTPLUS: lambda x: np.logaddexp(0.0, x),
+    Op.SOFTPLUS: lambda x: np.maximum(x, 0.0) + np.log1p(np.exp(-abs(x))),
     Op.INVLOGIT: special.expit,
     Op.SQRT: np.sqrt,
     Op.ABS: np.abs,

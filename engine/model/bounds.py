@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from engine.model.coordinates import Interval
+from engine.model.distributions import LARGEST_SHAPE
 from engine.model.functions import ceiling, floor, larger, smaller
 from engine.model.graph import Node, constant
 from engine.model.model import Model, Unknown
@@ -21,7 +22,7 @@ def intervals(model: Model) -> dict[Unknown, Interval]:
     highs = {unknown.node: np.full(unknown.node.size, inf) for unknown in model.latents}
     conditions = [condition for unknown in model.latents for condition in unknown.distribution.conditions]
     conditions += [condition for line in model.observations if line.rows for condition in line.conditions]
-    for low, high, _ in conditions:
+    for low, high, _ in (condition for condition in conditions if condition.high is not LARGEST_SHAPE):
         for source, members, edges in _edges(high, low):
             np.maximum.at(lows[source], members, edges)
         for source, members, edges in _edges(low, high):

@@ -214,7 +214,7 @@ class _Builder:
             if (differs := key != key[first][codes]).any():
                 raise InputError(
                     f'{target.name}[{target.column}] has one value for "{labels[codes[differs.argmax()]]}", but this '
-                    f"line gives its rows different ones. Use only columns that are the same within each {target.column}."
+                    f"line gives its rows different ones. Use columns that are the same within each {target.column}."
                 )
         return take(nodes, first)
 

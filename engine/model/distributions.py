@@ -27,6 +27,10 @@ from engine.model.graph import ONE, ZERO, Node, as_node, constant
 
 NO_LOWER, NO_UPPER = constant(-inf), constant(inf)
 
+# Beyond this shape a density is the small difference of huge terms, and its rounding errors would pass for peaks.
+LARGEST_SHAPE = constant(1e12)
+_SHAPES = {"Beta": ("a", "b"), "Gamma": ("shape",), "InverseGamma": ("shape",)}
+
 
 class Condition(NamedTuple):
     """`low` ≤ `high` in every row, or else the density is zero."""
@@ -101,6 +105,8 @@ class Single:
                 found.append(Condition(ZERO, value, meaning))
             if domain is Domain.UNIT:
                 found.append(Condition(value, ONE, meaning))
+            if name in _SHAPES.get(self.name, ()) and not value.constant:
+                found.append(Condition(value, LARGEST_SHAPE, f"the {name} of {self.name} to be below 1e12"))
         return found
 
     def changed(self, change: Callable[[list[Node]], list[Node]]) -> Single:

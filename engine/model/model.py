@@ -1,9 +1,9 @@
 """A checked model, in the user's own terms and units."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf
+from math import inf, prod
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +13,13 @@ from engine.model.arithmetic import Array
 from engine.model.data import ModelData
 from engine.model.distributions import Condition, Distribution, within
 from engine.model.functions import where
-from engine.model.graph import Node, evaluate, variables
+from engine.model.graph import ZERO, Node, evaluate
 from engine.model.rowwise import take
+from engine.model.syntax import error_at
 
 Values = Mapping[str, ArrayLike]  # by quantity name: one number each, or arrays of draws of one shape
+
+_CHUNK = 250_000  # draws times rows that are evaluated together
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,43 +131,126 @@ class Model:
         """The definitions that have a value in each row and depend on unknowns."""
         return tuple(name for name, node in self.row_formulas.items() if not node.constant)
 
+    @property
+    def proper(self) -> bool:
+        """Whether every prior integrates to 1."""
+        return all(unknown.distribution.proper for unknown in self.latents)
+
     def row_values(self, name: str, draws: Values, rows: Array | None = None) -> Array:
         """A per-row definition as (draws, rows). `rows` picks among the rows used."""
-        node = self.row_formulas[name]
-        values = self.evaluate([node] if rows is None else take([node], rows), draws)[0]
-        shape = np.shape(draws[self.latents[0].members[0]])
-        return np.broadcast_to(values, (*shape, self.rows_used if rows is None else len(rows)))
-
-    def evaluate(self, nodes: list[Node], values: Values) -> list[Array]:
-        needed = variables(*nodes)
-        return evaluate(nodes, {u.node: _stacked(u, values) for u in self.latents if u.node in needed})
+        return self._in_rows(self.row_formulas[name], self.given(draws), rows)
 
     def log_density(self, values: Values) -> Array:
         """Log of prior times likelihood, with all constants, at the unknowns' values. It is −∞ where impossible."""
-        given = {unknown.node: _stacked(unknown, values) for unknown in self.latents}
-        results = evaluate(self._line_densities, given)
-        sizes = [*(unknown.node.size for unknown in self.latents), *(line.rows for line in self.observations)]
+        given = self.given(values)
         with np.errstate(invalid="ignore"):
-            density = sum(
-                result.sum(-1) * (size / max(result.shape[-1], 1)) for result, size in zip(results, sizes, strict=True)
-            )
-        for node, value in given.items():
-            possible = (
-                (value >= node.range[0]) & (value <= node.range[1]) & (not node.whole or value == np.floor(value))
-            )
-            density = np.where(possible.all(-1), density, -inf)
-        return np.where(np.isnan(density), -inf, density)
+            return _or_impossible(sum(self._log_priors(given).values(), self._log_likelihood(given)))
+
+    def log_priors(self, draws: Values) -> dict[str, Array]:
+        """The log prior of each declared unknown given those that it depends on, summed over its labels."""
+        return self._log_priors(self.given(draws))
+
+    def log_likelihood(self, draws: Values) -> Array:
+        """Of all the data, for each draw."""
+        return self._log_likelihood(self.given(draws))
+
+    def row_log_likelihoods(self, draws: Values) -> Iterator[tuple[Array, Array]]:
+        """Runs of rows, each with its log likelihoods as (draws, rows), added over the lines that observe each row."""
+        given = self.given(draws)
+        node = sum((self._densities[line] for line in self.observations if line.per_row), ZERO)
+        for rows in _chunks(self.rows_used, given):
+            yield rows, _or_impossible(self._in_rows(node, given, rows))
+
+    def observed_values(self, name: str) -> tuple[Array, Array]:
+        """An observed line's values in the rows used, and which of them are censored."""
+        line = self.observations[self.observed.index(name)]
+        return np.broadcast_to(line.values.data, line.rows), np.broadcast_to(line.censored.data == 1, line.rows)
+
+    def simulate(self, name: str, draws: Values, generator: np.random.Generator, rows: Array | None = None) -> Array:
+        """New data for an observed line as (draws, rows), uncensored. NaN where a draw leaves them undefined."""
+        from engine.model.simulation import random_values
+
+        line, given = self.observations[self.observed.index(name)], self.given(draws)
+        distribution = line.distribution if rows is None else line.distribution.changed(lambda nodes: take(nodes, rows))
+        _require_proper(line)
+        shape = (*_draws_shape(given), line.rows if rows is None else len(rows))
+        return random_values(distribution, given, shape, generator)
+
+    def prior_draws(self, count: int, generator: np.random.Generator) -> dict[str, Array]:
+        """Independent draws of every quantity from the priors."""
+        from engine.model.simulation import random_values
+
+        given: dict[Node, Array] = {}
+        for unknown in self.latents:
+            _require_proper(unknown)
+            given[unknown.node] = random_values(unknown.distribution, given, (count, unknown.node.size), generator)
+        return self.named(given)
+
+    def given(self, values: Values) -> dict[Node, Array]:
+        """Each unknown's node with its values, the labels along the last axis."""
+        return {
+            unknown.node: np.stack([np.asarray(values[member], float) for member in unknown.members], axis=-1)
+            for unknown in self.latents
+        }
+
+    def named(self, given: dict[Node, Array]) -> dict[str, Array]:
+        """The inverse of `given`, with the definitions worked out too."""
+        named: dict[str, Array] = {}
+        for quantity, values in zip(self.reported, evaluate([q.node for q in self.reported], given), strict=True):
+            full = np.broadcast_to(values, (*_draws_shape(given), len(quantity.members)))
+            named.update(zip(quantity.members, np.moveaxis(full, -1, 0), strict=True))
+        return named
+
+    def _log_priors(self, given: dict[Node, Array]) -> dict[str, Array]:
+        priors = {}
+        for unknown in self.latents:
+            node, value = unknown.node, given[unknown.node]
+            possible = (value >= node.range[0]) & (value <= node.range[1]) & (not node.whole or value == value.round())
+            priors[unknown.name] = np.where(possible.all(-1), self._summed(unknown, node.size, given), -inf)
+        return priors
+
+    def _log_likelihood(self, given: dict[Node, Array]) -> Array:
+        parts = (self._summed(line, line.rows, given) for line in self.observations)
+        return sum(parts, np.zeros(_draws_shape(given)))
+
+    def _summed(self, line: Unknown | Observation, size: int, given: dict[Node, Array]) -> Array:
+        node, total = self._densities[line], np.zeros(_draws_shape(given))
+        chunks = list(_chunks(size, given))
+        with np.errstate(invalid="ignore"):
+            for rows in chunks:
+                part = evaluate([node] if len(chunks) == 1 else take([node], rows), given)[0]
+                total = total + part.sum(axis=-1) * (len(rows) / part.shape[-1])
+        return _or_impossible(total)
+
+    def _in_rows(self, node: Node, given: dict[Node, Array], rows: Array | None) -> Array:
+        values = evaluate([node] if rows is None else take([node], rows), given)[0]
+        return np.broadcast_to(values, (*_draws_shape(given), self.rows_used if rows is None else len(rows)))
 
     @cached_property
-    def _line_densities(self) -> list[Node]:
-        return simplified([guarded(line.log_density, line.conditions) for line in self.lines])
+    def _densities(self) -> dict[Unknown | Observation, Node]:
+        nodes = simplified([_guarded(line.log_density, line.conditions) for line in self.lines])
+        return dict(zip(self.lines, nodes, strict=True))
 
 
-def guarded(log_density: Node, conditions: list[Condition]) -> Node:
+def _guarded(log_density: Node, conditions: list[Condition]) -> Node:
     for condition in conditions:
         log_density = where(condition.holds, log_density, -inf)
     return log_density
 
 
-def _stacked(unknown: Unknown, values: Values) -> Array:
-    return np.stack([np.asarray(values[member], float) for member in unknown.members], axis=-1)
+def _or_impossible(log_density: Array) -> Array:
+    return np.where(np.isnan(log_density), -inf, log_density)
+
+
+def _draws_shape(given: dict[Node, Array]) -> tuple[int, ...]:
+    return np.broadcast_shapes(*{values.shape[:-1] for values in given.values()})
+
+
+def _chunks(rows: int, given: dict[Node, Array]) -> Iterator[Array]:
+    length = max(2, _CHUNK // max(1, prod(_draws_shape(given))))
+    return (np.arange(start, min(start + length, rows)) for start in range(0, rows, length))
+
+
+def _require_proper(line: Unknown | Observation) -> None:
+    if not line.distribution.proper:
+        raise error_at(line.line, f'Nothing can be drawn from the flat prior of "{line.name}". Give it a proper one.')

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.bounds import intervals
@@ -61,6 +63,10 @@ class Posterior:
         for block in self.blocks:
             given[block.unknown.node] = evaluate([block.value], given)[0]
         return given
+
+    def positions(self, given: dict[Node, Array]) -> Array:
+        """The inverse of `values`."""
+        return np.concatenate([block.locate(given[block.unknown.node], given) for block in self.places], axis=-1)
 
     def _in_coordinates(self, nodes: Sequence[Node]) -> list[Node]:
         return simplified(rebuild(nodes, self._replaced))

@@ -26,7 +26,13 @@ class Predictor(NamedTuple):
 def predictor(node: Node) -> Predictor:
     columns, coefficients, offset, rest = [], [], ZERO.data, ZERO
     for piece in pieces(node):
-        if piece.vectors or not np.isfinite(piece.weights).all():
+        finite = np.isfinite(piece.weights).all()
+        if finite and len(piece.vectors) == 1 and (inner := _coefficients(piece.vectors[0])):
+            columns += [
+                column if _is_one(piece.weights) else column * piece.weights for column in piece.vectors[0].data.T
+            ]
+            coefficients += [product((*piece.scalars, coefficient)) for coefficient in inner]
+        elif piece.vectors or not finite:
             rest += piece.node
         elif piece.scalars:
             columns.append(piece.weights)
@@ -34,6 +40,16 @@ def predictor(node: Node) -> Predictor:
         else:
             offset = piece.weights
     return Predictor(columns, coefficients, offset, rest)
+
+
+def _coefficients(node: Node) -> tuple[Node, ...]:
+    """Those of a predictor that has already been fused."""
+    joined = node.operands[0] if node.op is Op.LINEAR else ZERO
+    return joined.operands if joined.op is Op.JOIN and len(joined.operands) == joined.size else ()
+
+
+def _is_one(weights: Array) -> bool:
+    return weights.size == 1 and weights.item() == 1
 
 
 def fuse_predictors(roots: list[Node]) -> list[Node]:
