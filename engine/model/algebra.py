@@ -45,8 +45,20 @@ class _Simplifier:
             return self._log(a)
         if node.op is Op.SUBTRACT and a.op is Op.ADD and a.operands[0] is b:
             return a.operands[1]
-        if node.op is Op.DIVIDE and a.size > 1 and b.size == 1 and not b.constant:
+        if node.op is Op.DIVIDE and a.size > 1 and (b.size == 1 or b.constant or b.op is Op.GATHER):
             return self._make(Op.MULTIPLY, a, self._make(Op.DIVIDE, 1.0, b))
+        return self._scalars_first(node) if node.size > 1 else None
+
+    def _scalars_first(self, node: Node) -> Node | None:
+        """(v · s) · t is v · (s · t), and likewise for sums and squares, which saves passes over the rows."""
+        make, a, b = self._make, node.operands[0], node.operands[-1]
+        if node.op is Op.MULTIPLY and a is b and (scaled := _with_scalar(a, Op.MULTIPLY)):
+            return make(Op.MULTIPLY, *(make(Op.MULTIPLY, factor, factor) for factor in scaled))
+        if node.op is Op.SUBTRACT and b.size == 1 and _with_scalar(a, Op.MULTIPLY, Op.ADD):
+            return make(Op.ADD, a, make(Op.SUBTRACT, 0.0, b))
+        outer = _with_scalar(node, Op.ADD, Op.MULTIPLY)
+        if outer and (inner := _with_scalar(outer[0], node.op)):
+            return make(node.op, inner[0], make(node.op, inner[1], outer[1]))
         return None
 
     def _before_gather(self, node: Node) -> Node | None:
@@ -77,6 +89,14 @@ class _Simplifier:
                 joining = Op.ADD if x.op is Op.MULTIPLY else Op.SUBTRACT
                 return make(joining, make(Op.LOG, inner[0]), make(Op.LOG, inner[1]))
         return None
+
+
+def _with_scalar(node: Node, *ops: Op) -> tuple[Node, Node] | None:
+    """The vector and the scalar, if the node joins such a pair by one of the operations."""
+    if node.op not in ops or node.size == 1:
+        return None
+    a, b = node.operands
+    return (a, b) if b.size == 1 else (b, a) if a.size == 1 else None
 
 
 def _cheap_log(node: Node) -> bool:

@@ -6,11 +6,11 @@ import numpy as np
 
 from engine.model.distributions import Distribution, Single
 from engine.model.families import FAMILIES, HALF_LOG_2PI
-from engine.model.functions import log, square
+from engine.model.functions import log
 from engine.model.graph import Node, constant, join
 from engine.model.model import Observation, Unknown
-from engine.model.predictors import sum_of_squares
 from engine.model.rowwise import take
+from engine.model.squares import sum_of_squares
 from engine.model.totals import Term
 
 _UNBOUNDED = ("Normal", "StudentT", "Cauchy", "Laplace")
@@ -38,9 +38,9 @@ def _normal_terms(distribution: Distribution, values: Node, rows: int) -> list[T
         return []
     mean, sd = distribution.parameters
     outcome = log(values) if distribution.name == "LogNormal" else values
-    if sd.size > 1 or not (squares := sum_of_squares(outcome.data, mean)):
+    if not (squares := sum_of_squares(outcome.data, mean, sd)):
         return []
-    terms = [Term(-0.5 * squares / square(sd), 1), Term(-log(sd) - HALF_LOG_2PI - distribution.log_kept, rows)]
+    terms = [Term(-0.5 * squares, 1), Term(-log(sd) - HALF_LOG_2PI - distribution.log_kept, rows)]
     return terms if outcome is values else [*terms, Term(-outcome, rows)]
 
 

@@ -1,0 +1,97 @@
+"""The diagnostics against ArviZ, and the verdict on runs that must not pass."""
+
+import numpy as np
+import pytest
+from arviz_stats.base import array_stats
+from scipy.signal import lfilter
+
+from engine.mcmc.diagnostics import diagnose
+from engine.mcmc.verdict import problems
+from tests.engine.mcmc.harness import finish, model_of
+
+
+def correlated(rho, length=1000, seed=0):
+    return lfilter([1], [1, -rho], np.random.default_rng(seed).normal(size=(4, length)))
+
+
+SERIES = {
+    "independent": correlated(0),
+    "antithetic": correlated(-0.5),
+    "sticky": correlated(0.95),
+    "odd in length": correlated(0.3, 501),
+    "long": correlated(0.99, 20_000),
+    "skewed": np.exp(correlated(0.5)),
+    "whole": correlated(0.6).round(),
+    "one chain apart": correlated(0.5) + np.c_[[0, 0, 0, 2]],
+    "one chain wider": correlated(0.5) * [[1], [1], [1], [3]],
+    "far from zero": 1e9 + correlated(0.5),
+}
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_diagnostics_agree_with_arviz(name):
+    draws = SERIES[name]
+    expected = [
+        array_stats.rhat(draws),
+        array_stats.ess(draws, method="bulk"),
+        array_stats.ess(draws, method="tail", prob=(0.05, 0.95)),
+        array_stats.mcse(draws, method="mean"),
+    ]
+    found = diagnose(np.array([draws, -draws]))[0]
+    assert found[0] == pytest.approx(expected[0], abs=1e-4)
+    assert found[1:] == pytest.approx(np.array(expected[1:]), rel=0.02)
+
+
+def verdict(a, k=None, divergent=None):
+    model = model_of("a ~ Normal(0, 1); k ~ Poisson(3); fixed = 2")
+    draws = np.array([a, correlated(0, seed=1).round() if k is None else k, np.full(a.shape, 2.0)])
+    return " ".join(
+        problems(model, draws, np.zeros(a.shape, bool) if divergent is None else divergent, diagnose(draws))
+    )
+
+
+def test_sound_draws_pass_and_what_is_constant_by_design_raises_no_alarm():
+    almost_sure = np.full((4, 1000), 3.0)
+    assert verdict(correlated(0)) == verdict(correlated(0), almost_sure) == ""
+    almost_sure[2, 17] = 4
+    assert verdict(correlated(0), almost_sure) == ""
+
+
+def test_stuck_chains_never_pass():
+    one_stuck = correlated(0)
+    one_stuck[1] = 0.0
+    assert "stuck at one value of a" in verdict(one_stuck)
+    assert "stuck at one value of a" in verdict(np.ones((4, 1000)))
+    assert "disagree about k" in verdict(correlated(0), np.ones((4, 1000)) * [[3], [3], [3], [9]])
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_one_draw_that_is_not_finite_fails_the_run(value):
+    draws = correlated(0)
+    draws[0, 5] = value
+    assert "draws of a are not finite" in verdict(draws)
+
+
+def test_divergences_fail_the_run_and_point_to_where_they_lie():
+    draws = correlated(0)
+    assert "diverged, mostly at unusual values of a" in verdict(draws, divergent=draws < -3)
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_chains_are_started_in_separate_peaks_so_that_they_cannot_pass(seed):
+    run = finish(model_of("m ~ Normal(0, 5); y ~ Normal(m^2, 1)", y=[8.5, 9, 9.5] * 7), seed=seed)
+    assert not run.converged
+    assert "disagree about m" in run.problems[0]
+    assert "separate peaks" in run.problems[0]
+
+
+def test_a_model_that_is_not_identified_ends_and_names_the_flat_priors(monkeypatch):
+    monkeypatch.setattr("engine.mcmc.run.WORK_BUDGET", 1e8)
+    run = finish(model_of("a ~ Flat(); b ~ Flat(); y ~ Normal(a + b, 1)", y=[1.2, 0.7, 1.9]), draws=200)
+    assert not run.converged
+    assert "may not pin down a and b" in " ".join(run.problems)
+
+
+def test_a_definition_that_is_not_always_a_number_is_named():
+    run = finish(model_of("x ~ Normal(1, 1); root = sqrt(x); y ~ Normal(x, 1)", y=[1]))
+    assert "draws of root are not finite" in run.problems[0]
