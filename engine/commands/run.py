@@ -5,19 +5,16 @@ import textwrap
 from argparse import Namespace
 
 from engine.analyses.contract.finding import Finding
-from engine.analyses.running.batch import compute
 from engine.analyses.views.estimates import estimates
-from engine.commands.progress import ProgressBar
+from engine.commands.chosen import chosen, finding_of
 from engine.figures.sheet import Sheet
-from engine.project.recipe_file import read_recipe
 from engine.reports.draws import write_draws
 from engine.reports.result import result_object
 
 
 def run(arguments: Namespace) -> int:
-    recipe = read_recipe(arguments.file)
-    with ProgressBar() as bar:
-        finding = compute(recipe, bar.show)
+    project, recipe = chosen(arguments)
+    finding = finding_of(project, recipe)
     if arguments.draws:
         write_draws(recipe, finding, arguments.draws)
     print(json.dumps(result_object(finding), indent=2, allow_nan=False) if arguments.json else _as_text(finding))

@@ -1,0 +1,24 @@
+"""The analysis that a command was given: a recipe, or one of a project's by its number."""
+
+from argparse import Namespace
+
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
+from engine.commands.progress import ProgressBar
+from engine.project.opening import open_file
+from engine.project.project import Project
+
+
+def chosen(arguments: Namespace) -> tuple[Project, Recipe]:
+    """Everything in the file, with the analysis that was asked for selected."""
+    project = open_file(arguments.file).selecting(arguments.analysis or 1)
+    recipe = project.document.find(project.selected)
+    assert recipe is not None
+    return project, recipe
+
+
+def finding_of(project: Project, recipe: Recipe) -> Finding:
+    """From the project's draws if it has them, and otherwise computed, with a progress bar on a terminal."""
+    with ProgressBar() as bar:
+        return compute(recipe, bar.show)
