@@ -29,7 +29,8 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
 
     def command(name: str, function: str, purpose: str) -> ArgumentParser:
         added = commands.add_parser(name, help=purpose, description=purpose)
-        added.add_argument("file", type=Path, nargs="?" if name == "open" else None, help="a recipe")
+        added.add_argument("file", type=Path, nargs="?" if name == "open" else None, help="a recipe or project")
+        added.add_argument("--analysis", type=int, metavar="N", help="which of a project's analyses, from 1")
         added.set_defaults(function=function)
         return added
 
@@ -38,6 +39,7 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
     run = command("run", "engine.commands.run:run", "compute an analysis and print the finding")
     run.add_argument("--json", action="store_true", help="print one JSON object instead")
     run.add_argument("--draws", type=Path, metavar="FILE.csv", help="also write the posterior draws")
+    run.add_argument("--save", type=Path, metavar="OUT.priorwise", help="also write a project, with its draws")
 
     screenshot = command("screenshot", "gui.screenshot:screenshot", "save a picture of the window; needs no display")
     screenshot.add_argument("out", type=Path, metavar="OUT.png")

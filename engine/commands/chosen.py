@@ -12,7 +12,7 @@ from engine.project.project import Project
 
 def chosen(arguments: Namespace) -> tuple[Project, Recipe]:
     """Everything in the file, with the analysis that was asked for selected."""
-    project = open_file(arguments.file).selecting(arguments.analysis or 1)
+    project = open_file(arguments.file).selecting(1 if arguments.analysis is None else arguments.analysis)
     recipe = project.document.find(project.selected)
     assert recipe is not None
     return project, recipe
