@@ -14,7 +14,8 @@ import resources
 from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.examples import example
-from engine.project.recipe_file import read_recipe
+from engine.project.opening import open_file
+from gui.project.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
 from gui.widgets.messages import tell
@@ -62,16 +63,20 @@ def _after_first_plot(window: MainWindow) -> None:
     window.setWindowIcon(QIcon(str(Path(resources.__file__).parent / "icon.svg")))
     gc.freeze()  # modules and the like are here for good, and need not be searched again
     start_compiling()
+    window.autosave.offer_recovery()
 
 
-def show_window(file: Path | None) -> MainWindow:
+def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
     """A file that cannot be opened is reported in the window, as a double-click leaves no terminal to read."""
-    refusal = ""
+    opened, refusal = None, ""
     try:
-        document = examples_document() if file is None else Document().with_recipe(read_recipe(file))
+        if file is not None:
+            opened = open_file(file, analysis)
+            remember_file(file)
     except InputError as error:
-        document, refusal = examples_document(), error.message
-    window = MainWindow(document)
+        refusal = error.message
+    window = MainWindow(*opened) if opened else MainWindow(examples_document())
+    window.resume()
     window.faults.catch_everything()
     window.show()
     if refusal:
@@ -82,8 +87,8 @@ def show_window(file: Path | None) -> MainWindow:
 def open_window(arguments: Namespace) -> int:
     from engine.mcmc.compiling import cancel_compiling
 
-    app = application()
-    window = show_window(arguments.file)
+    app = application(remembered_theme())
+    window = show_window(arguments.file, arguments.analysis)
     signal.signal(signal.SIGINT, lambda *_: window.close())
 
     def settle() -> None:

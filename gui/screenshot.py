@@ -8,8 +8,7 @@ from PySide6.QtGui import QFont
 
 from engine.analyses.running.live import Reply
 from engine.errors import InputError, suggestion
-from engine.project.document import Document
-from engine.project.recipe_file import read_recipe
+from engine.project.opening import open_file
 from gui.app import application
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
@@ -31,14 +30,14 @@ def _finished(window: MainWindow) -> Reply:
 
 
 def screenshot(arguments: Namespace) -> int:
-    document = Document().with_recipe(read_recipe(arguments.file))
+    opened = open_file(arguments.file, 1 if arguments.analysis is None else arguments.analysis)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it remarks on having no window manager
     app = application(arguments.theme)
     app.setFont(QFont(["Inter", app.font().family()], 10))  # with no display there is no desktop to give its font
     THEME.apply(arguments.theme)
     show_icons()
-    window = MainWindow(document)
+    window = MainWindow(*opened)
     try:
         window.resize(*arguments.size)
         window.show()

@@ -1,4 +1,5 @@
 import os
+from uuid import uuid4
 
 import pytest
 from hypothesis import settings
@@ -6,6 +7,21 @@ from hypothesis import settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """Keeps all tests, and any process that they start, away from the user's settings and autosaved work."""
+    folders = tmp_path_factory.mktemp("own")
+    os.environ["PRIORWISE_HOME"] = str(folders)
+    return folders
+
+
+@pytest.fixture(autouse=True)
+def own_folder(_own_folders, monkeypatch):
+    folder = _own_folders / uuid4().hex
+    monkeypatch.setenv("PRIORWISE_HOME", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from engine.project.project import Project
 
 def chosen(arguments: Namespace) -> tuple[Project, Recipe]:
     """Everything in the file, with the analysis that was asked for selected."""
-    project = open_file(arguments.file).selecting(1 if arguments.analysis is None else arguments.analysis)
+    project = open_file(arguments.file, 1 if arguments.analysis is None else arguments.analysis).project
     recipe = project.document.find(project.selected)
     assert recipe is not None
     return project, recipe
@@ -21,4 +21,4 @@ def chosen(arguments: Namespace) -> tuple[Project, Recipe]:
 def finding_of(project: Project, recipe: Recipe) -> Finding:
     """From the project's draws if it has them, and otherwise computed, with a progress bar on a terminal."""
     with ProgressBar() as bar:
-        return compute(recipe, bar.show)
+        return compute(recipe, bar.show, project.finished.get(recipe.id))

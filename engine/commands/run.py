@@ -8,13 +8,20 @@ from engine.analyses.contract.finding import Finding
 from engine.analyses.views.estimates import estimates
 from engine.commands.chosen import chosen, finding_of
 from engine.figures.sheet import Sheet
+from engine.project.project import check_name
 from engine.reports.draws import write_draws
 from engine.reports.result import result_object
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.save:
+        check_name(arguments.save)
     project, recipe = chosen(arguments)
     finding = finding_of(project, recipe)
+    if arguments.save:
+        from engine.project.project_file import write_project  # most runs need no zip
+
+        write_project(project.with_run(recipe, finding.sampling), arguments.save)
     if arguments.draws:
         write_draws(recipe, finding, arguments.draws)
     print(json.dumps(result_object(finding), indent=2, allow_nan=False) if arguments.json else _as_text(finding))

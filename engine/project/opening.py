@@ -1,11 +1,26 @@
 """The one way to open a file, whether it is a recipe or a project."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.project.document import Document
-from engine.project.project import Project
+from engine.project.origin import Origin
+from engine.project.project import SUFFIX, Project
 from engine.project.recipe_file import read_recipe
 
 
-def open_file(path: Path) -> Project:
-    return Project(Document().with_recipe(read_recipe(path)))
+class Opened(NamedTuple):
+    project: Project
+    origin: Origin | None  # None for a recipe, which is never saved over
+
+
+def open_file(path: Path, analysis: int | None = None) -> Opened:
+    """`analysis` is the number of the one to select."""
+    if path.suffix.lower() == SUFFIX:
+        from engine.project.project_file import read_project  # not needed for the first plot
+
+        origin = Origin.of(path)  # before reading, so that a change made meanwhile is noticed
+        opened = Opened(read_project(path), origin)
+    else:
+        opened = Opened(Project(Document().with_recipe(read_recipe(path))), None)
+    return opened if analysis is None else opened._replace(project=opened.project.selecting(analysis))

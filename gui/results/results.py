@@ -128,9 +128,8 @@ class Results(QObject):
         assert state.recipe is not None
         state.asked = number = next(self._numbers)
         state.oldest = state.oldest if continuing else number
-        state.live.request(
-            Request(number, state.recipe, state.view, state.picks.get(state.view or "", {}), state.replay)
-        )
+        picks, finished = state.picks.get(state.view or "", {}), self._workspace.project.finished.get(state.recipe.id)
+        state.live.request(Request(number, state.recipe, state.view, picks, state.replay, finished))
 
     def _post(self, answer: Reply | Failure) -> None:
         """On a worker. Answers that come faster than the window can show them replace each other."""
@@ -144,6 +143,7 @@ class Results(QObject):
         state.answered = answer.request.number
         if isinstance(answer, Reply):
             state.reply, state.failure = answer, None
+            self._workspace.keep_run(answer.request.recipe, answer.finding.sampling)
         else:
             state.failure = answer
             if not isinstance(answer.error, InputError):

@@ -9,11 +9,17 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter
 from engine import VERSION
 from engine.errors import InputError
 from engine.project.document import Document
+from engine.project.origin import Origin
+from engine.project.project import Project
 from gui.editors.cards import InputCards
+from gui.project.autosave import Autosave
+from gui.project.file_menu import FileMenu
+from gui.project.remembered import remember_layout, remember_theme, restore_layout
+from gui.project.saving import Saving
 from gui.results.pane import ResultPane
 from gui.results.results import Results
-from gui.theme.theme import THEME
-from gui.widgets.basics import label
+from gui.theme.theme import THEME, set_look
+from gui.widgets.basics import label, tip
 from gui.window.commands import Commands
 from gui.window.faults import FaultReporter
 from gui.window.new_analysis import NewAnalysis
@@ -23,13 +29,17 @@ from gui.window.workspace import Workspace
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, contents: Project | Document, origin: Origin | None = None) -> None:
         super().__init__()
-        self.workspace = Workspace(document)
+        self._resumed = self._may_close = False
+        self.workspace = Workspace(contents)
         self.results = Results(self.workspace)
         self.results.refresh()  # the first answer is worked out while the widgets are being made
         self.faults, self.commands = FaultReporter(self), Commands(self)
         self._new_analysis = NewAnalysis(self.workspace, self.commands)
+        self.saving = Saving(self, self.workspace, origin)
+        self.files = FileMenu(self, self.workspace, self.commands, self.saving)
+        self.autosave = Autosave(self, self.workspace, self.saving)
         self.sidebar = Sidebar(self.workspace, self.commands)
         self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
         self._add_commands()
@@ -37,7 +47,16 @@ class MainWindow(QMainWindow):
         self.workspace.changed.connect(self._show_document)
         self.results.changed.connect(self._show_result)
         self.results.failed.connect(self.faults.report)
+        self.saving.changed.connect(self._show_saving)
+        self.autosave.changed.connect(self._show_saving)
         self._show_document()
+        self._show_saving()
+
+    def resume(self) -> None:
+        """Makes this the user's own window, which remembers its layout and autosaves. A screenshot's does neither."""
+        self._resumed = True
+        restore_layout(self, self.splitter)
+        self.autosave.start()
 
     def _lay_out(self) -> None:
         self.splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
@@ -49,6 +68,8 @@ class MainWindow(QMainWindow):
         self.status = label(look="muted")
         self.status.setIndent(6)
         self.statusBar().addWidget(self.status, 1)
+        self.saved_status = label(look="muted")
+        self.statusBar().addPermanentWidget(self.saved_status)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
 
     def _add_commands(self) -> None:
@@ -58,15 +79,15 @@ class MainWindow(QMainWindow):
         for action in (self._undo, self._redo):
             commands.put_on_toolbar(action)
         for text, name in (("Light theme", "light"), ("Dark theme", "dark"), ("Follow the system", None)):
-            commands.add("View", text, partial(THEME.apply, name))
+            commands.add("View", text, partial(_choose_theme, name))
         about = f"Priorwise {VERSION}\n\nState a prior, add observations, and watch the posterior move."
         commands.add("Help", "About Priorwise", partial(QMessageBox.about, self, "About Priorwise", about))
         commands.menus["File"].addSeparator()
+        commands.add("File", "Recover unsaved work…", partial(self.autosave.offer_recovery, asked=True))
         commands.add("File", "Quit", self.close, "Ctrl+Q")
 
     def _show_document(self) -> None:
-        recipe, history = self.workspace.recipe, self.workspace.history
-        self.setWindowTitle(f"{recipe.name} – Priorwise" if recipe else "Priorwise")
+        history = self.workspace.history
         self._undo.setEnabled(history.can_undo)
         self._redo.setEnabled(history.can_redo)
         self.sidebar.refresh()
@@ -82,5 +103,29 @@ class MainWindow(QMainWindow):
             self.status.setText(status_of(reply.finding) if reply else "")
         self.pane.refresh()
 
+    def _show_saving(self) -> None:
+        trouble = self.autosave.trouble
+        self.setWindowTitle(f"{self.saving.name}[*] – Priorwise")
+        self.setWindowModified(self.saving.modified)
+        self.saved_status.setText("Autosave is failing, so save your work" if trouble else self.saving.status)
+        self.saved_status.setToolTip(tip(trouble))
+        set_look(self.saved_status, "wrong" if trouble else "muted")
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.saving.modified or self.saving.background.busy):
+            event.ignore()
+            self.saving.before_leaving(self._close_anyway)
+            return
+        if self._resumed:
+            remember_layout(self, self.splitter)
+        self.autosave.stop()
         self.results.shut_down()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
+
+
+def _choose_theme(name: str | None) -> None:
+    THEME.apply(name)
+    remember_theme(name)

@@ -10,8 +10,9 @@ from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.recipe import new_id
 from gui.theme.icons import icon
 from gui.theme.theme import set_look
-from gui.widgets.basics import button, column, row, tip
+from gui.widgets.basics import button, column, label, row, tip
 from gui.window.commands import Commands
+from gui.window.notes import Notes
 from gui.window.workspace import Workspace
 
 
@@ -43,7 +44,12 @@ class Sidebar(QWidget):
             pressed.setIcon(action.icon())
             pressed.setAccessibleName(action.text())
             pressed.setToolTip(f"{action.text()} this analysis")
-        self.setLayout(column(self.list, row(*self._buttons, None, margin=6), spacing=0))
+        self.notes = Notes(workspace)
+        noting = column(label("Notes", "muted"), self.notes, spacing=4, margin=8)
+        layout = column(self.list, row(*self._buttons, None, margin=6), noting, spacing=0)
+        layout.setStretchFactor(self.list, 2)
+        layout.setStretchFactor(noting, 1)
+        self.setLayout(layout)
         self.setMinimumWidth(130)
 
     def refresh(self) -> None:
@@ -59,6 +65,7 @@ class Sidebar(QWidget):
                 self.list.addItem(item)
         self.list.setCurrentRow(next((at for at, recipe in enumerate(recipes) if recipe is selected), -1))
         self.list.blockSignals(False)
+        self.notes.refresh()
         for action, pressed in zip(self._actions, self._buttons, strict=True):
             action.setEnabled(selected is not None)
             pressed.setEnabled(selected is not None)

@@ -5,7 +5,9 @@ from collections.abc import Hashable
 from PySide6.QtCore import QObject, Signal
 
 from engine.analyses.contract.recipe import Recipe
+from engine.mcmc.snapshot import Snapshot
 from engine.project.document import Document, History
+from engine.project.project import Project
 
 
 class Drag:
@@ -14,12 +16,36 @@ class Drag:
 
 class Workspace(QObject):
     changed = Signal()
+    run_kept = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, contents: Project | Document) -> None:
         super().__init__()
+        self._begin(contents if isinstance(contents, Project) else Project(contents))
+
+    def _begin(self, project: Project) -> None:
+        document = project.document
         self.history = History(document)
         self.gesture: Hashable = None  # of the latest edit
-        self._selected = document.recipes[0].id if document.recipes else None
+        self._finished = project.finished
+        showing = document.find(project.selected) or next(iter(document.recipes), None)
+        self._selected = showing.id if showing else None
+
+    def open(self, project: Project) -> None:
+        """An empty project comes between, so that nothing is carried over to analyses that have the same ids."""
+        for each in (Project(Document()), project):
+            self._begin(each)
+            self.changed.emit()
+
+    @property
+    def project(self) -> Project:
+        return Project(self.document, self._selected, self._finished)
+
+    def keep_run(self, recipe: Recipe, run: Snapshot | None) -> None:
+        """A finished run is saved with the project, and an undo finds it again."""
+        project = self.project.with_run(recipe, run)
+        if project.finished is not self._finished and run is not self.project.run_of(recipe):
+            self._finished = {key: kept for key, kept in project.finished.items() if self.document.find(key)}
+            self.run_kept.emit()
 
     @property
     def document(self) -> Document:

@@ -67,8 +67,8 @@ def our_launch():
 
     show = gui.app.show_window
 
-    def watched(file):
-        window = show(file)
+    def watched(*given):
+        window = show(*given)
         plot = window.pane.page.figure_view
         on_paint(plot.viewport(), lambda: plot.panels and finish(time.time()))
         return window
@@ -198,7 +198,7 @@ def our_compile():
 
 def measure(name, *arguments, **variables):
     with tempfile.TemporaryDirectory() as home:
-        folders = dict.fromkeys(("XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), home)
+        folders = dict.fromkeys(("XDG_STATE_HOME", "PRIORWISE_HOME"), home)
         environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, "PYTHONPATH": str(ROOT), **folders, **variables}
         command = [sys.executable, __file__, "--child", name, *arguments]
         return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)

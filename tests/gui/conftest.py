@@ -36,6 +36,7 @@ def open_window(app, qtbot, tmp_path, monkeypatch):
 
     yield opened
     for window in windows:
+        window.autosave.stop()
         window.results.shut_down()
         window.hide()
         window.deleteLater()

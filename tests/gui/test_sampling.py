@@ -146,8 +146,8 @@ def test_closing_the_window_in_mid_run_exits_cleanly(tmp_path, pytestconfig):
     script = f"""
         import sys, gui.app, main
         show = gui.app.show_window
-        def show_then_close(file):
-            window = show(file)
+        def show_then_close(*given):
+            window = show(*given)
             def close_in_mid_run():
                 finding = window.results.finding
                 if finding and finding.sampling.count > 100 and window.isVisible():

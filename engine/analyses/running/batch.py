@@ -5,14 +5,16 @@ from collections.abc import Callable
 from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.finished import Finished, sampler_for
 from engine.analyses.running.steps import check_settings, present
-from engine.mcmc.sampler import Sampler
 from engine.mcmc.snapshot import Snapshot
 
 
-def compute(recipe: Recipe, watch: Callable[[Snapshot], None] = lambda _: None) -> Finding:
-    """`watch` is shown each state of the chains, if there are any."""
-    analysis, sampler = analysis_named(recipe.analysis), Sampler(check_settings(recipe))
+def compute(
+    recipe: Recipe, watch: Callable[[Snapshot], None] = lambda _: None, finished: Finished | None = None
+) -> Finding:
+    """`watch` is shown each state of the chains, if there are any. `finished` draws that suit are not drawn again."""
+    analysis, sampler = analysis_named(recipe.analysis), sampler_for(recipe, check_settings(recipe), finished)
     problem = analysis.check(recipe)
     try:
         for fit in analysis.fit(problem, sampler):

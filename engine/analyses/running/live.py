@@ -9,11 +9,12 @@ from typing import Any
 from engine.analyses.contract.analysis import Fit, analysis_named
 from engine.analyses.contract.finding import Finding, Page, Picks
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.finished import Finished, sampler_for
 from engine.analyses.running.steps import check_settings, fit_key, present
 from engine.analyses.views.traces import TRACES
 from engine.errors import InputError
 from engine.figures.figure import Figure
-from engine.mcmc.sampler import Sampler, Settings
+from engine.mcmc.sampler import Sampler
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Request:
     view: str | None = None
     picks: Picks = field(default_factory=dict)
     replay: int | None = None
+    finished: Finished | None = None  # draws to use instead of sampling, if they suit
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,11 @@ class Failure:
 class _Fitting:
     """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
 
-    def __init__(self, recipe: Recipe, settings: Settings, changed: Callable[[], None]) -> None:
+    def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[], None]) -> None:
         self.key: Hashable = fit_key(recipe)
         self._analysis, self._changed = analysis_named(recipe.analysis), changed
         self.problem = self._analysis.check(recipe)
-        self.sampler, self.draws = Sampler(settings), settings.draws
+        self.sampler, self.draws = sampler, sampler.settings.draws
         self.error: Exception | None = None
         self.preview: Figure | None = None
         self._thread: threading.Thread | None = None
@@ -176,7 +178,7 @@ class Live:
             self._cancelled = [old for old in (*self._cancelled, self._fitting) if old.running]
         self._fitting = self._presented = None
 
-    def _fitted(self, recipe: Recipe) -> _Fitting:
+    def _fitted(self, recipe: Recipe, finished: Finished | None) -> _Fitting:
         if self._fitting is not None and self._fitting.key != fit_key(recipe):
             self._retire()
         settings, fitting = check_settings(recipe), self._fitting
@@ -186,13 +188,13 @@ class Live:
                 fitting.extend(settings.draws)
             else:
                 self._retire()
-        self._fitting = self._fitting or _Fitting(recipe, settings, self._wake.set)
+        self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._wake.set)
         if self._fitting.error is not None:
             raise self._fitting.error
         return self._fitting
 
     def _answer(self, request: Request) -> Reply | None:
-        fitting = self._fitted(request.recipe)
+        fitting = self._fitted(request.recipe, request.finished)
         fit, run = fitting.latest, fitting.latest.sampling
         if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:
             return None  # there is nothing to show yet, and soon will be

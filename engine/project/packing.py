@@ -1,0 +1,131 @@
+"""A project as the members of an archive: an index in JSON, and a part for each table and each set of draws.
+
+Every field of `Recipe` is stored under its own name, so renaming one changes the format.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
+from functools import cache
+from typing import Any, get_type_hints
+
+import msgspec
+
+from engine import VERSION
+from engine.analyses.contract.analysis import analysis_names
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.finished import Finished
+from engine.errors import InputError
+from engine.mcmc.snapshot import Snapshot
+from engine.project.archive import Member
+from engine.project.document import Document
+from engine.project.project import Project
+from engine.project.values import from_json, plain, to_json
+from engine.tables.arrays import from_arrays, to_arrays
+from engine.tables.table import Table
+
+FORMAT = 1
+INDEX = "project.json"
+_DRAWS = "draws"
+
+Part = Table | Snapshot
+
+
+class _Index(msgspec.Struct):
+    tables: list[str]
+    analyses: list[dict[str, Any]]
+    selected: str | None = None
+
+
+class Parts:
+    """Names each table and run, once however often it is used. `earlier` parts keep their names."""
+
+    def __init__(self, labels: Iterator[object], earlier: Mapping[str, Part] | None = None) -> None:
+        self.named: dict[str, Part] = {}
+        self._labels = labels
+        self._names = {id(part): name for name, part in (earlier or {}).items()}
+
+    def name(self, part: Part) -> str:
+        if id(part) not in self._names:
+            self._names[id(part)] = f"{'table' if isinstance(part, Table) else _DRAWS}{next(self._labels)}"
+        self.named[self._names[id(part)]] = part
+        return self._names[id(part)]
+
+
+def index_of(project: Project, parts: Parts) -> dict[str, Any]:
+    tables = [parts.name(table) for table in project.document.tables]
+    analyses = [_entry(recipe, project.run_of(recipe), parts) for recipe in project.document.recipes]
+    index = _Index(tables, analyses, project.selected)
+    return {"format": FORMAT, "saved_by": VERSION, **msgspec.structs.asdict(index)}
+
+
+def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts) -> dict[str, Any]:
+    values = {field.name: getattr(recipe, field.name) for field in fields(recipe)} | {_DRAWS: run}
+    return {
+        key: parts.name(value) if isinstance(value, Part) else to_json(plain(value))
+        for key, value in values.items()
+        if value is not None
+    }
+
+
+def members_of(name: str, part: Part) -> Iterator[Member]:
+    about, arrays = to_arrays(part) if isinstance(part, Table) else part.to_arrays()
+    yield f"{name}/about.json", to_json(about)
+    yield from ((f"{name}/{key}.npy", array) for key, array in arrays.items())
+
+
+def unpack(members: Mapping[str, Any], file_name: str) -> Project:
+    """Damage raises the errors that `read_archive` reports."""
+    written = members[INDEX]
+    _refuse_newer(written["format"] > FORMAT, file_name)
+    index, read = msgspec.convert(written, _Index), _part_reader(members)
+    table = cache(lambda name: from_arrays(*read(name)))
+    run = cache(lambda name: _finished_run(*read(name)))
+    recipes, finished = {}, {}
+    for entry in index.analyses:
+        recipe = _recipe({key: value for key, value in entry.items() if key != _DRAWS}, table, file_name)
+        if recipe.id in recipes:
+            raise ValueError("two analyses have one id")
+        recipes[recipe.id] = recipe
+        if _DRAWS in entry:
+            finished[recipe.id] = Finished(recipe, run(entry[_DRAWS]))
+    return Project(Document(tuple(recipes.values()), tuple(map(table, index.tables))), index.selected, finished)
+
+
+def _refuse_newer(newer: bool, file_name: str) -> None:
+    if newer:
+        raise InputError(
+            f'"{file_name}" was saved by a newer version of Priorwise than this one ({VERSION}). '
+            "It has not been changed. Install the latest version to open it."
+        )
+
+
+def _part_reader(members: Mapping[str, Any]) -> Callable[[str], tuple[Any, dict[str, Any]]]:
+    arrays = defaultdict(list)
+    for member in members:
+        if member.endswith(".npy"):
+            part, _, key = member.removesuffix(".npy").partition("/")
+            arrays[part].append(key)
+
+    def read(name: str) -> tuple[Any, dict[str, Any]]:
+        return from_json(members[f"{name}/about.json"]), {key: members[f"{name}/{key}.npy"] for key in arrays[name]}
+
+    return read
+
+
+def _recipe(entry: dict[str, Any], table: Callable[[str], Table], file_name: str) -> Recipe:
+    kinds = get_type_hints(Recipe)
+    _refuse_newer(not entry.keys() <= kinds.keys(), file_name)
+    values: dict[str, Any] = {
+        key: table(value) if kinds[key] == Table | None else msgspec.convert(from_json(value), kinds[key])
+        for key, value in entry.items()
+    }
+    _refuse_newer(values["analysis"] not in analysis_names(), file_name)
+    return Recipe(**values)
+
+
+def _finished_run(facts: Any, arrays: dict[str, Any]) -> Snapshot:
+    run = Snapshot.from_arrays(facts, arrays)
+    if run.state != "done" or run.table is None or run.count < run.settings.draws:
+        raise ValueError("the draws are not those of a finished run")
+    return run

@@ -1,0 +1,99 @@
+"""Text that is being typed and is not yet part of the document: an observation before Add, a cell, a pasted list."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
+from shiboken6 import isValid
+
+from gui.widgets.basics import button, column, label, row
+from gui.window.workspace import Workspace
+
+Field = QLineEdit | QPlainTextEdit
+_EDITS = "edits_document"
+
+
+def _text(field: Field) -> str:
+    return field.text() if isinstance(field, QLineEdit) else field.toPlainText()
+
+
+class Drafts(QObject):
+    """Most fields edit the document at each key. One that is typed in and never does holds a draft."""
+
+    changed = Signal()
+
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._window = window
+        self._watched: Field | None = None
+        self._typed_in: Field | None = None
+        self._edited = False
+        self._fields: list[Field] = []
+        self._judging = QTimer(self, singleShot=True, interval=0)
+        self._judging.timeout.connect(self._judge)
+        workspace.changed.connect(self._note_edit)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._watch)
+
+    def current(self) -> list[tuple[str, str]]:
+        """The name and the text of each field."""
+        self._fields = [field for field in self._fields if isValid(field) and field.isVisible() and _text(field)]
+        return [(field.accessibleName(), _text(field)) for field in self._fields]
+
+    def put_back(self, drafts: Iterable[tuple[str, str]]) -> None:
+        """Text whose field is gone, such as one in a dialog, is shown for copying."""
+        homeless = []
+        for name, text in drafts:
+            visible = (each for each in self._window.findChildren(QLineEdit) if each.isVisible())
+            field = next((each for each in visible if name and each.accessibleName() == name), None)
+            if field is not None and field.text() in ("", text):
+                field.selectAll()
+                field.insert(text)
+                field.setFocus()
+                self._fields.append(field)
+            else:
+                homeless.append(text)
+        if homeless:
+            _HomelessText(self._window, "\n\n".join(homeless)).show()
+
+    def _watch(self, _: QWidget | None, focused: QWidget | None) -> None:
+        if self._watched is not None and isValid(self._watched):
+            self._watched.textChanged.disconnect(self._note_typing)
+        self._watched = None
+        if isinstance(focused, Field) and not focused.isReadOnly() and not isinstance(focused.window(), QFileDialog):
+            self._watched = focused
+            focused.textChanged.connect(self._note_typing)
+        if self._fields:
+            self.changed.emit()  # a dialog may have been closed, and its draft given up
+
+    def _note_typing(self) -> None:
+        field = self._watched
+        if field is not None and (isinstance(field, QPlainTextEdit) or field.isModified()):
+            self._typed_in = field
+            self._judging.start()
+
+    def _note_edit(self) -> None:
+        self._edited = True
+        self._judging.start()
+
+    def _judge(self) -> None:
+        field, edited, self._typed_in, self._edited = self._typed_in, self._edited, None, False
+        if field is not None:
+            field.setProperty(_EDITS, edited or field.property(_EDITS))
+            others = [other for other in self._fields if other is not field]
+            self._fields = others if field.property(_EDITS) else [*others, field]
+            self.changed.emit()
+
+
+class _HomelessText(QDialog):
+    def __init__(self, parent: QWidget, text: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Recovered text")
+        shown = QPlainTextEdit(readOnly=True)
+        shown.setPlainText(text)
+        shown.setAccessibleName("Recovered text")
+        message = label("You had typed this, but not yet entered it. Copy it to where it belongs.", wrap=True)
+        copy = button("Copy", lambda: QApplication.clipboard().setText(text), look="primary")
+        self.setLayout(column(message, shown, row(None, button("Close", self.accept), copy), margin=16))
+        self.resize(460, 260)

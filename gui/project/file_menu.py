@@ -1,0 +1,107 @@
+"""The commands that start, open, save and export a project."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QProgressDialog
+
+from engine.analyses.contract.recipe import Recipe
+from engine.project.document import Document
+from engine.project.opening import Opened, open_file
+from engine.project.project import SUFFIX, Project
+from gui.project.background import Background
+from gui.project.dialogs import choose_to_open, choose_to_save
+from gui.project.remembered import recent_files, remember_file, set_recent_files
+from gui.project.saving import Saving
+from gui.widgets.basics import literal
+from gui.widgets.messages import tell
+from gui.window.commands import Commands
+from gui.window.workspace import Workspace
+
+_KINDS = f"Projects and recipes (*{SUFFIX} *.toml)"
+_PATIENCE_MS = 400
+_NOTICE_MS = 8000
+
+
+def _exported(recipe: Recipe, path: Path) -> list[Path]:
+    from engine.project.recipe_export import export_recipe  # not needed for the first plot
+
+    return export_recipe(recipe, path)
+
+
+class FileMenu:
+    def __init__(self, window: QMainWindow, workspace: Workspace, commands: Commands, saving: Saving) -> None:
+        self._window, self._workspace, self._saving = window, workspace, saving
+        self.background = Background(window)
+        menu, keys = commands.menus["File"], QKeySequence.StandardKey
+        menu.addSeparator()
+        commands.add("File", "New project", self._start_afresh, "Ctrl+Shift+N")
+        opening = commands.add("File", "Open…", self._choose, keys.Open, "folder-open-outline")
+        opening.setIconText("Open")
+        commands.put_on_toolbar(opening)
+        self._recent = menu.addMenu("Open recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        commands.put_on_toolbar(commands.add("File", "Save", saving.save, keys.Save, "content-save-outline"))
+        commands.add("File", "Save as…", saving.save_as, "Ctrl+Shift+S")
+        export = commands.add("File", "Export as recipe…", self._export)
+        menu.aboutToShow.connect(lambda: export.setEnabled(workspace.recipe is not None))
+
+    def open(self, path: Path) -> None:
+        """A project takes the place of this one. A recipe is added to it."""
+        waiting = QProgressDialog("Opening…", "Cancel", 0, 0, self._window, minimumDuration=_PATIENCE_MS)
+        waiting.setWindowTitle("Priorwise")
+        waiting.setWindowModality(Qt.WindowModality.WindowModal)
+
+        def ended(outcome: Opened | str) -> None:
+            wanted = not waiting.wasCanceled()
+            waiting.reset()
+            waiting.deleteLater()
+            if wanted and isinstance(outcome, str):
+                tell(self._window, "The file could not be opened", outcome)
+            elif wanted and isinstance(outcome, Opened):
+                self._show(path, outcome)
+
+        self.background.run(partial(open_file, path), ended, ended)
+
+    def _show(self, path: Path, opened: Opened) -> None:
+        remember_file(path)
+        if opened.origin is None:
+            self._workspace.edit(opened.project.document.recipes[0])
+        else:
+            self._saving.before_leaving(partial(self._replace, opened, self._saving.origin))
+
+    def _replace(self, opened: Opened, origin_before: object) -> None:
+        origin = self._saving.origin
+        if origin and opened.origin and origin is not origin_before and origin.path == opened.origin.path:
+            return  # the user has just saved over the file that was read, so it is the one now showing
+        self._saving.adopt(*opened)
+
+    def _start_afresh(self) -> None:
+        self._saving.before_leaving(partial(self._saving.adopt, Project(Document()), None))
+
+    def _choose(self) -> None:
+        choose_to_open(self._window, self._saving.folder(), _KINDS, self.open)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        paths = recent_files()
+        for path in paths:
+            self._recent.addAction(literal(f"{path.name}  ({path.parent})"), partial(self.open, path))
+        self._recent.addSeparator()
+        self._recent.addAction("Clear this list", partial(set_recent_files, [])).setEnabled(bool(paths))
+
+    def _export(self) -> None:
+        if (recipe := self._workspace.recipe) is None:
+            return
+
+        def write(path: Path) -> None:
+            failed = partial(tell, self._window, "The recipe was not exported")
+            self.background.run(partial(_exported, recipe, path), self._announce, failed)
+
+        choose_to_save(self._window, "Export as recipe", self._saving.suggested(".toml"), "Recipe", write)
+
+    def _announce(self, files: list[Path]) -> None:
+        names = " and its data, ".join(f'"{path.name}"' for path in files)
+        self._window.statusBar().showMessage(f"Exported {names}.", _NOTICE_MS)

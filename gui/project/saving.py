@@ -1,0 +1,139 @@
+"""Which file the project is in, whether it has changed since, and the steps of saving it."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QStandardPaths, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.project.origin import Origin
+from engine.project.project import SUFFIX, Project
+from gui.project.background import Background
+from gui.project.dialogs import CANCEL, Answer, Role, ask, choose_to_save
+from gui.project.remembered import recent_files, remember_file
+from gui.widgets.messages import tell
+from gui.window.workspace import Workspace
+
+Then = Callable[[], object]
+
+
+def _nothing() -> None:
+    pass
+
+
+def _written(project: Project, path: Path, expected: Origin | None) -> Origin | None:
+    """None, with nothing written, if the file is no longer as expected."""
+    from engine.project.project_file import write_project  # not needed for the first plot
+
+    return None if expected and expected.changed_on_disk() else write_project(project, path)
+
+
+class Saving(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QWidget, workspace: Workspace, origin: Origin | None) -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, workspace
+        self.origin = origin
+        self.background = Background(self)
+        self._saved: Project | None = workspace.project
+        self._waiting: Then = _nothing  # what was asked for while a save was under way
+        workspace.changed.connect(self.changed)
+        workspace.run_kept.connect(self.changed)
+
+    @property
+    def name(self) -> str:
+        return self.origin.path.stem if self.origin else "Untitled"
+
+    @property
+    def modified(self) -> bool:
+        """Draws that finished after a save count too, as the file would not reopen with them."""
+        now, saved = self._workspace.project, self._saved
+        if saved is None or now.document is not saved.document:
+            return True
+        fresh = (now.run_of(recipe) and not saved.run_of(recipe) for recipe in now.document.recipes)
+        return self.origin is not None and any(fresh)
+
+    @property
+    def status(self) -> str:
+        if self.background.busy:
+            return "Saving…"
+        return "Unsaved changes" if self.modified else "All changes saved" if self.origin else ""
+
+    def adopt(self, project: Project, origin: Origin | None, *, saved: bool = True) -> None:
+        """Shows another project in place of this one, without asking."""
+        self.origin, self._saved = origin, project if saved else None
+        self._workspace.open(project)
+
+    def folder(self) -> Path:
+        """Where a file dialog starts."""
+        if known := [self.origin.path] if self.origin else recent_files():
+            return known[0].parent
+        return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+
+    def suggested(self, suffix: str) -> Path:
+        recipe = self._workspace.recipe
+        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]+', " ", recipe.name if recipe else "")[:60].strip(" .")
+        return self.folder() / f"{name or 'Untitled'}{suffix}"
+
+    def before_leaving(self, then: Then) -> None:
+        """Goes on once the changes are saved or given up. After Cancel or a failed save, it does not."""
+        if self.background.busy:
+            self._waiting = partial(self.before_leaving, then)
+        elif self.modified:
+            answers = Answer("Save", partial(self.save, then)), Answer("Don't save", then, Role.DestructiveRole), CANCEL
+            ask(self._window, f'Save the changes to "{self.name}"?', "If you do not, they will be lost.", *answers)
+        else:
+            then()
+
+    def save(self, then: Then = _nothing) -> None:
+        if self.background.busy:
+            self._waiting = partial(self.save, then)
+        elif self.origin is None:
+            self.save_as(then)
+        else:
+            self._write(self.origin.path, then, self.origin)
+
+    def save_as(self, then: Then = _nothing) -> None:
+        def write(path: Path) -> None:
+            self._write(path, then, self.origin if self.origin and self.origin.path == path else None)
+
+        suggested = self.origin.path if self.origin else self.suggested(SUFFIX)
+        choose_to_save(self._window, "Save the project", suggested.with_suffix(SUFFIX), "Priorwise project", write)
+
+    def _write(self, path: Path, then: Then, expected: Origin | None = None) -> None:
+        project = self._workspace.project
+        done = partial(self._wrote, project, path, then)
+        self.background.run(partial(_written, project, path, expected), done, self._failed)
+        self.changed.emit()
+
+    def _wrote(self, project: Project, path: Path, then: Then, origin: Origin | None) -> None:
+        waiting, self._waiting = self._waiting, _nothing
+        if origin is not None:
+            self.origin, self._saved = origin, project
+            remember_file(path)
+        self.changed.emit()
+        if origin is None:
+            self._ask_to_replace(path, then)
+        elif then is _nothing:
+            waiting()
+        else:
+            self.before_leaving(then)  # the user may have gone on typing during a long save
+
+    def _ask_to_replace(self, path: Path, then: Then) -> None:
+        ask(
+            self._window,
+            f'"{path.name}" was changed by someone or something else since you last opened or saved it.',
+            "Replacing it would lose those changes. Saving under another name keeps both versions.",
+            Answer("Save as…", partial(self.save_as, then)),
+            Answer("Replace", partial(self._write, path, then), Role.DestructiveRole),
+            CANCEL,
+        )
+
+    def _failed(self, message: str) -> None:
+        self._waiting = _nothing
+        self.changed.emit()
+        kept = "Your work is still open, and any earlier file is as it was."
+        tell(self._window, "The project was not saved", f"{message}\n\n{kept}")
