@@ -59,7 +59,7 @@ def missing_system_packages(task: str) -> list[str]:
     libraries = QT_LIBRARIES | (WINDOW_LIBRARIES if task == "start" else {})
     missing = [package for package, library in libraries.items() if not loads(library)]
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
-        missing.append("fonts-inter")
+        missing += ["fonts-inter", "fonts-noto-cjk"]  # not a desktop, which would bring fonts for every script
     if not PYTHON.exists() and importlib.util.find_spec("ensurepip") is None:
         missing.append(f"python3.{sys.version_info.minor}-venv")
     return missing

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Bars, Curve, Handle, Mark, Points, Rule, Segments, Values
+from engine.figures.marks import Band, Bars, Curve, Handle, Mark, Points, Rule, Segments, Texts, Values
 
 _CELL = 4  # pixels a side in the map of what is already drawn
 _GAP = 6
@@ -76,6 +76,13 @@ class _Canvas:
     def ink(self, x: Values, y: Values) -> None:
         self.cost[(x // _CELL).astype(int), (y // _CELL).astype(int)] = 1
 
+    def reserve(self, mark: Texts, measure: Callable[[str], tuple[float, float]]) -> None:
+        for text, *at in zip(mark.texts, *self.pixels(mark.x, mark.y), strict=True):
+            size = np.array(measure(text))
+            low = np.nan_to_num(at - size * mark.anchor, nan=-1e6).clip(-1e6, 1e6)
+            (left, bottom), (right, top) = (np.array([low, low + size + _CELL]) // _CELL).clip(0).astype(int)
+            self.cost[left:right, bottom:top] = _LABEL_COST
+
     def claim(self, x: Values, y: Values, dislike: Values, size: tuple[float, float]) -> tuple[float, float]:
         """Takes the cheapest of the candidate centres, each first moved inside the panel."""
         half_x, half_y = min(size[0], self.width) / 2, min(size[1], self.height) / 2
@@ -128,6 +135,9 @@ def place_labels(
     outlines = {mark.key: canvas.outline(mark) for mark in panel.marks}
     for outline in outlines.values():
         canvas.ink(*outline)
+    for mark in panel.marks:
+        if isinstance(mark, Texts):
+            canvas.reserve(mark, measure)
     labels = []
     # Rules have the least choice, so they choose first.
     for mark in sorted((mark for mark in panel.marks if mark.label), key=lambda mark: not isinstance(mark, Rule)):

@@ -72,3 +72,19 @@ DARK = Palette(
     },
     series=("#63a6ff", "#f0b040", "#35c99a", "#e592c2", "#8ad3fa", "#ff8a50", "#b39df5", "#aab2c2"),
 )
+GREY = Palette(
+    paper="#ffffff",
+    ink="#1a1a1a",
+    muted="#555555",
+    line="#bbbbbb",
+    roles={
+        Role.PRIOR: "#777777",
+        Role.LIKELIHOOD: "#555555",
+        Role.POSTERIOR: "#1a1a1a",
+        Role.DATA: "#777777",
+        Role.GUIDE: "#1a1a1a",
+        Role.ALERT: "#000000",
+        Role.FAINT: "#b0b0b0",
+    },
+    series=("#1a1a1a", "#858585", "#505050", "#a0a0a0"),
+)

@@ -4,7 +4,7 @@ Items are given pixels rather than data values. Qt's transforms lose precision o
 dashing a line that runs far outside the view takes seconds.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,36 +12,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from engine.figures.axis import Axis
+from engine.figures.frame import Frame
 from engine.figures.marks import Band, Bars, Cells, Curve, Handle, Mark, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, dashes, line_width
 from gui.theme.theme import THEME
 
-_OVERSHOOT = 2  # panel sizes beyond the edge at which coordinates are cut off
 HANDLE_SIZE = 13
-
-
-class Frame(NamedTuple):
-    """Maps a panel's values to pixels from its top left corner."""
-
-    across: Axis
-    up: Axis
-    width: float
-    height: float
-
-    def x(self, values: Any) -> Any:
-        return _share(self.across, values) * self.width
-
-    def y(self, values: Any) -> Any:
-        return (1 - _share(self.up, values)) * self.height
-
-    def value_at(self, x: float, y: float) -> tuple[float, float]:
-        across, up = self.across, self.up
-        return across.low + x / self.width * (across.high - across.low), up.high - y / self.height * (up.high - up.low)
-
-
-def _share(axis: Axis, values: Any) -> Any:
-    return np.clip((np.asarray(values, float) - axis.low) / (axis.high - axis.low), -_OVERSHOOT, 1 + _OVERSHOOT)
 
 
 def colour(mark: Mark, opacity: float = 1.0) -> QColor:

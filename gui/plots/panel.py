@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene
 
 from engine.figures.axis import Tick
 from engine.figures.figure import Panel
+from engine.figures.frame import Frame
 from engine.figures.labels import place_labels
 from engine.figures.marks import Cells, Curve, Handle, Texts
-from gui.plots.items import Frame, colour, new_item, update_item
+from gui.plots.items import colour, new_item, update_item
 from gui.theme.theme import THEME
 
 _TICK = 4

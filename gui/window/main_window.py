@@ -10,6 +10,7 @@ from engine import VERSION
 from engine.errors import InputError
 from engine.project.document import Document
 from gui.editors.cards import InputCards
+from gui.exports.exports import Exports
 from gui.results.pane import ResultPane
 from gui.results.results import Results
 from gui.theme.theme import THEME
@@ -33,6 +34,7 @@ class MainWindow(QMainWindow):
         self.sidebar = Sidebar(self.workspace, self.commands)
         self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
         self._add_commands()
+        self.exports = Exports(self, self.workspace, self.results, self.commands, self.pane.page)
         self._lay_out()
         self.workspace.changed.connect(self._show_document)
         self.results.changed.connect(self._show_result)

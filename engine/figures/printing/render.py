@@ -1,0 +1,92 @@
+"""A plate as the bytes of a PNG, SVG or PDF file."""
+
+import io
+from typing import Any, NamedTuple
+
+import matplotlib.style
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure as Canvas
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
+
+from engine import VERSION
+from engine.figures.palette import Palette
+from engine.figures.printing.artists import Painter
+from engine.figures.printing.fonts import font_for, taking_turns
+from engine.figures.printing.lettering import Layout, Word
+from engine.figures.printing.page import POINTS_AN_INCH, lay_out
+from engine.figures.printing.plate import Plate, Style
+from engine.figures.printing.typesetting import typeset
+from engine.wording.printable import one_line
+
+_SETTINGS = {
+    "text.parse_math": False,  # a $ in a label is money
+    "text.hinting": "no_hinting",  # so that text is as wide as it was measured, at any resolution
+    "svg.fonttype": "none",  # real text rather than outlines
+    "svg.hashsalt": "priorwise",  # the same figure gives the same file
+}
+_BASELINE = 0.36  # ems below the middle of a line
+_FIGURE_PAGE = """
+#set document(title: sys.inputs.title)
+#set page(width: auto, height: auto, margin: 0pt, fill: none)
+#image("figure.svg", alt: sys.inputs.title)
+"""
+
+
+class Picture(NamedTuple):
+    data: bytes
+    width: float  # inches
+    height: float
+
+
+def render(plate: Plate, style: Style, kind: str) -> Picture:
+    """`kind` is one of `FORMATS`. This may be called on any thread."""
+    description = one_line(plate.description)
+    if kind == "pdf":  # matplotlib's own would embed many system fonts as Type 3, which journals refuse
+        drawn = render(plate, style, "svg")
+        return drawn._replace(data=typeset(_FIGURE_PAGE, {"figure.svg": drawn.data}, title=description))
+    maker = f"Priorwise {VERSION}"
+    about: dict[str, Any] = {"Software": maker} if kind == "png" else {"Creator": maker, "Date": None}
+    file = io.BytesIO()
+    with taking_turns(), matplotlib.style.context(["default", _SETTINGS]):
+        layout = lay_out(plate, style)
+        canvas = _drawn(layout, style.palette)
+        canvas.savefig(
+            file, format=kind, dpi=style.dpi, transparent=style.transparent, metadata={"Title": description, **about}
+        )
+    return Picture(file.getvalue(), layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH)
+
+
+def _drawn(layout: Layout, palette: Palette) -> Canvas:
+    canvas = Canvas((layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH), facecolor=palette.paper)
+    page = Affine2D().scale(1 / layout.width, -1 / layout.height).translate(0, 1) + canvas.transFigure
+    rules = [(rule[:2], rule[2:]) for rule in layout.rules]
+    canvas.add_artist(
+        LineCollection(rules, colors=palette.line, linewidths=layout.width / 800 + 0.2, transform=page, zorder=0)
+    )
+    for plot in layout.plots:
+        painter, area = Painter(plot, palette, page), plot.area
+        clip = Bbox.from_extents(area.left, area.bottom + 2 * plot.pixel, area.right, area.top)
+        for artist in filter(None, map(painter.artist, plot.panel.marks)):
+            artist.set(zorder=1, clip_box=TransformedBbox(clip, page))
+            canvas.add_artist(artist)
+    for word in layout.words:
+        canvas.add_artist(_text(word, page))
+    return canvas
+
+
+def _text(word: Word, page: Transform) -> Text:
+    drop = word.face.size * _BASELINE
+    return Text(
+        word.x + drop * word.upright,
+        word.y + drop * (not word.upright),
+        word.text,
+        color=word.colour,
+        fontproperties=font_for(word.text, *word.face),
+        horizontalalignment=("left", "center", "right")[round(word.align * 2)],
+        verticalalignment="baseline",
+        rotation=90 * word.upright,
+        rotation_mode="anchor",
+        transform=page,
+        zorder=2,
+    )

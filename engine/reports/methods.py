@@ -1,0 +1,90 @@
+"""How a finding was reached: in a footnote, and in a paragraph fit for a paper."""
+
+from engine import VERSION
+from engine.analyses.contract.finding import Finding
+from engine.analyses.views.diagnostics import run_checks
+from engine.mcmc.snapshot import Snapshot
+from engine.wording.nouns import ROW, Noun
+from engine.wording.numbers import PERCENT
+
+_CHAIN, _DRAW = Noun("chain", "chains"), Noun("draw", "draws")
+_DIVERGENCE = Noun("divergent transition", "divergent transitions")
+_LONGEST_CLAUSE = 200  # characters of a model or its priors in a footnote
+
+
+def sentence(text: str) -> str:
+    return text if not text or text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
+def caution(finding: Finding) -> str:
+    """Why nothing made from this finding should be relied on, if so."""
+    run = finding.sampling
+    if run is None or (run.state == "done" and run.converged):
+        return ""
+    if not run.final:
+        return "Provisional: sampling had not finished."
+    stopped = f"Sampling was stopped early, at {_DRAW.counted(run.count)} a chain." if run.state == "stopped" else ""
+    return f"{'' if run.converged else 'Not reliable: the sampler failed its checks.'} {stopped}".strip()
+
+
+def listing(finding: Finding) -> str:
+    """The model, if it is written in the model language rather than described in words."""
+    return finding.model if "~" in finding.model else ""
+
+
+def _brief(text: str) -> str:
+    lines = filter(None, (line.partition("#")[0].strip() if "~" in text else line for line in text.splitlines()))
+    joined = "; ".join(lines)
+    return joined if len(joined) <= _LONGEST_CLAUSE else f"{joined[:_LONGEST_CLAUSE].rsplit(' ', 1)[0]} …"
+
+
+def _chains(run: Snapshot) -> str:
+    return f"{_CHAIN.counted(run.settings.chains)} of {_DRAW.counted(run.count)}"
+
+
+def footnote(finding: Finding) -> str:
+    run = finding.sampling
+    skipped = f" ({ROW.counted(finding.rows_skipped)} skipped)" if finding.rows_skipped else ""
+    method = f"exact ({finding.method})" if run is None else f"{run.method}, {_chains(run)}, seed {run.settings.seed}"
+    parts = {
+        "Data": finding.data + skipped,
+        "Model": _brief(finding.model),
+        "Prior": _brief(finding.priors),
+        "Method": method,
+    }
+    return " ".join(sentence(f"{name}: {text}") for name, text in parts.items() if text) + f" Priorwise {VERSION}."
+
+
+def _sampling(run: Snapshot) -> list[str]:
+    rhat, size, _ = (check.value for check in run_checks(run))
+    checks = []
+    if run.worst.rhat is not None:
+        checks.append(f"the largest R-hat was {rhat}")
+    if run.worst.ess_bulk is not None:
+        checks.append(f"the smallest effective sample size (bulk or tail) was {size}")
+    divergences = _DIVERGENCE.counted(run.divergences) if run.divergences else "no divergent transitions"
+    warmup = f"{run.warmup_values.shape[-1]:,} warm-up iterations"
+    return [
+        f"The posterior was sampled by Markov chain Monte Carlo ({run.method}), with {_chains(run)} after {warmup}, "
+        f"from seed {run.settings.seed}",
+        f"The run had {divergences}{'; ' * bool(checks)}{' and '.join(checks)}",
+    ]
+
+
+def methods(finding: Finding) -> str:
+    run, level = finding.sampling, PERCENT.exact(finding.interval)
+    model = "the model listed below" if listing(finding) else f"the following model: {finding.model}"
+    parts = [f"This Bayesian analysis used {model}" if finding.model else ""]
+    parts.append(f"Priors: {finding.priors}" if finding.priors else "")
+    rows = f"{ROW.counted(finding.rows_used)} used, {finding.rows_skipped:,} skipped"
+    if finding.data:
+        parts.append(f"Data: {finding.data}" + (f" ({rows})" if finding.rows_used or finding.rows_skipped else ""))
+    parts += [f"The posterior was computed without sampling ({finding.method})"] if run is None else _sampling(run)
+    parts.append(caution(finding))
+    if finding.quantities:
+        parts.append(
+            f"Estimates are posterior medians and intervals are {level} highest-density intervals (HDI), unless they "
+            "are labelled otherwise; central intervals are equal-tailed"
+        )
+    parts.append(f"The analysis was carried out in Priorwise {VERSION}")
+    return " ".join(map(sentence, filter(None, parts)))

@@ -1,0 +1,29 @@
+"""A view of a finding, with the words that it needs once it has left the window."""
+
+from engine.analyses.contract.finding import Finding, Page, Pick, Scrub
+from engine.errors import InputError
+from engine.figures.printing.plate import Plate
+from engine.reports.methods import caution, footnote, sentence
+
+
+def caption(page: Page) -> str:
+    """What is drawn, what it says, and the choices that it was drawn with."""
+    drawn = page.figure.description if page.figure else ""
+    chosen = [f"{each.label}: {each.value}" for each in page.controls if isinstance(each, Pick)]
+    chosen += [
+        f"{each.label}: {each.value:,} of {each.last:,}"
+        for each in page.controls
+        if isinstance(each, Scrub) and each.value < each.last
+    ]
+    return " ".join(map(sentence, filter(None, ["" if drawn in page.caption else drawn, page.caption, *chosen])))
+
+
+def plate_of(finding: Finding, view: str, page: Page) -> Plate:
+    """A page with both a figure and a table gives its figure. The key figures go with the first view."""
+    body = page.figure or page.sheet
+    if body is None:
+        raise InputError(f'The tab "{view}" has nothing to show yet. Fill in its inputs, or choose another tab.')
+    lines = [caption(page)]
+    if view == finding.views[0].name:
+        lines.append("  ·  ".join(f"{figure.label}: {figure.value}" for figure in finding.key_figures))
+    return Plate(body, finding.headline, "\n".join(filter(None, lines)), footnote(finding), caution(finding))
