@@ -12,6 +12,7 @@ from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import Project
 from gui.editors.cards import InputCards
+from gui.exports.exports import Exports
 from gui.project.autosave import Autosave
 from gui.project.file_menu import FileMenu
 from gui.project.remembered import remember_layout, remember_theme, restore_layout
@@ -43,6 +44,7 @@ class MainWindow(QMainWindow):
         self.sidebar = Sidebar(self.workspace, self.commands)
         self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
         self._add_commands()
+        self.exports = Exports(self, self.workspace, self.results, self.commands, self.pane.page)
         self._lay_out()
         self.workspace.changed.connect(self._show_document)
         self.results.changed.connect(self._show_result)
