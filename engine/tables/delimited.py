@@ -112,7 +112,9 @@ def _find_separator(text: str) -> str:
 
 
 def _is_headed_table(rows: list[list[str]], run: list[int]) -> bool:
-    return 2 * len(run) > len(rows) and not _holds_values(rows, run[:1]) and _holds_values(rows, run[1:])
+    """Export details above the header may hold values too."""
+    names = next((place for place, index in enumerate(run[:10]) if not _holds_values(rows, [index])), len(run))
+    return 2 * len(run) > len(rows) and _holds_values(rows, run[names + 1 :])
 
 
 def _commas_are_content(whole: list[list[str]], rows: list[list[str]], run: list[int]) -> bool:
