@@ -15,6 +15,17 @@ from engine.tables.notation import folded
 from engine.tables.typed import read_number
 
 Test = Literal["is", "is_not", "above", "at_least", "below", "at_most", "contains", "missing", "present"]
+TESTS: dict[Test, str] = {
+    "is": "is",
+    "is_not": "is not",
+    "above": "is above",
+    "at_least": "is at least",
+    "below": "is below",
+    "at_most": "is at most",
+    "contains": "contains",
+    "missing": "is missing",
+    "present": "is not missing",
+}
 _ORDERINGS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "at_most": operator.le}
 
 
@@ -29,13 +40,17 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
         plain = tuple(v if isinstance(v, str | int | float) else written(stored(v)) for v in self.values())
         msgspec.structs.force_setattr(self, "value", plain if listed else plain[0])
 
+    @property
+    def takes_value(self) -> bool:
+        return self.test not in ("missing", "present")
+
     def values(self) -> tuple[Any, ...]:
         return tuple(self.value) if isinstance(self.value, list | tuple) else (self.value,)
 
 
 def rows_meeting(column: Column, condition: Condition) -> np.ndarray:
     """A mask. A missing cell meets only `missing` and `is_not`."""
-    if condition.test in ("missing", "present"):
+    if not condition.takes_value:
         return _missing(column) == (condition.test == "missing")
     if not condition.values() or "" in map(stored, condition.values()):
         raise InputError(f'The filter on "{column.name}" has no value. Give one, or remove the filter.')

@@ -58,21 +58,29 @@ class Contents(Remembering):
         if "." not in cell and "," not in cell:
             return cell
         readings = {mark: value for mark in MARKS if (value := number(cell, mark)) is not None}
-        if len(readings) == 1 and self.kind() == "number" and self._sampled_mark() not in (None, *readings):
+        if (
+            len(readings) == 1
+            and self.likely_kind() == "number"
+            and self.sampled_numbers().convention not in (None, *readings)
+        ):
             return stored(*readings.values())
         return cell
 
-    def _sampled_mark(self) -> object:
-        return self._once("mark", lambda: parse_numbers(Cells(packed(self.cells.sample())), self.notation).convention)
+    def sampled_numbers(self) -> Parsed:
+        return self._once("sampled", lambda: parse_numbers(Cells(packed(self.cells.sample())), self.notation))
 
     def kind(self) -> Kind:
-        return self.notation.kind or self._once("kind", self._evident_kind)
+        return self.notation.kind or self._once("kind", lambda: self._evident_kind(confirm=True))
 
-    def _evident_kind(self) -> Kind:
+    def likely_kind(self) -> Kind:
+        """Judged on a sample, so it takes no longer for a long column."""
+        return self.notation.kind or self._once("likely kind", lambda: self._evident_kind(confirm=False))
+
+    def _evident_kind(self, *, confirm: bool) -> Kind:
         """What most cells are, so that a typo is pointed out and does not turn numbers into labels."""
         sample = self.cells.sample()
         distinct = self.present(tuple({written(cell) for cell in sample}))
-        if spells_yes_no(distinct) and spells_yes_no(self.present(self.labels().names)):
+        if spells_yes_no(distinct) and (not confirm or spells_yes_no(self.present(self.labels().names))):
             return "yes_no"
         cells = self.present(tuple(sample[:: 1 + len(sample) // 400]))
         if 2 * sum(map(is_number, cells)) > len(cells):

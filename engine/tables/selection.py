@@ -1,5 +1,6 @@
 """What one analysis takes from a table: some of its rows, perhaps counted or summed by period or group."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -9,8 +10,10 @@ import numpy as np
 
 from engine.errors import InputError, blaming
 from engine.tables import limits
+from engine.tables.cells import Cells
 from engine.tables.conditions import Condition, dates_meeting, rows_meeting
-from engine.tables.notation import folded
+from engine.tables.contents import Contents
+from engine.tables.notation import Kind, Notation, folded
 from engine.tables.table import Table
 
 Period = Literal["day", "week", "month"]
@@ -37,20 +40,56 @@ class _Axis(NamedTuple):
     columns: dict[str, np.ndarray]  # what describes each code
 
 
+ALL_ROWS = Selection()
+
+
 def select(table: Table, selection: Selection) -> Table:
-    return _selected(table, selection) if selection.where or selection.tally else table
+    """The `row` of an error raised here is one of `table`."""
+    return table if selection == ALL_ROWS else _selected(table, selection)[0]
+
+
+def source_row(table: Table, selection: Selection, row: int) -> int | None:
+    """The row of `table` that an error's `row` means, whether it arose in selecting or after. None after a tally."""
+    try:
+        kept = _selected(table, selection)[1]
+    except InputError:
+        return row
+    return None if selection.tally or row >= len(kept) else int(kept[row])
+
+
+def outline(table: Table, selection: Selection) -> Table:
+    """A table with the columns that `select` gives, though not its rows. This is quick and never fails."""
+    if (tally := selection.tally) is None:
+        return table
+    kinds: dict[str, Kind] = {}
+    wanted: list[tuple[str, Kind]] = [
+        (tally.date, "date"),
+        (DAYS if tally.date and tally.period != "day" else "", "number"),
+    ]
+    wanted += [(tally.group, "text"), (COUNT, "number")]
+    for name, kind in wanted:
+        if name:
+            kinds[_unused(name, kinds)] = kind
+    for name in dict.fromkeys(tally.sums):
+        kinds[_unused(name, kinds)] = "number"
+    contents = tuple(Contents(Cells.empty(0), Notation(kind=kind)) for kind in kinds.values())
+    return Table(tuple(kinds), contents, table.name, table.id)
 
 
 @lru_cache(maxsize=8)
-def _selected(table: Table, selection: Selection) -> Table:
-    rows = table
-    for index, condition in enumerate(selection.where):
-        with blaming(f"select.where.{index}"):
-            rows = rows.take(rows_meeting(rows.column(condition.column), condition))
-    if selection.tally is None:
-        return rows
-    with blaming("select.tally"):
-        return _tallied(table, rows, selection.tally, selection.where)
+def _selected(table: Table, selection: Selection) -> tuple[Table, np.ndarray]:
+    """With the rows of `table` that meet the conditions."""
+    rows, kept = table, np.arange(table.rows, dtype=np.int32)
+    try:
+        for index, condition in enumerate(selection.where):
+            with blaming(f"select.where.{index}"):
+                kept = kept[rows_meeting(rows.column(condition.column), condition)]
+            rows = table.take(kept)
+        with blaming("select.tally"):
+            return _tallied(table, rows, selection.tally, selection.where) if selection.tally else rows, kept
+    except InputError as error:
+        error.row = None if error.row is None else int(kept[error.row])
+        raise
 
 
 def _tallied(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ...]) -> Table:
@@ -78,7 +117,7 @@ def _tallied(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ..
     return replace(Table.from_columns(columns, table.name), id=table.id, notes=notes)
 
 
-def _unused(name: str, columns: dict[str, np.ndarray]) -> str:
+def _unused(name: str, columns: Collection[str]) -> str:
     return _unused(f"{name} total", columns) if folded(name) in map(folded, columns) else name
 
 

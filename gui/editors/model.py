@@ -89,7 +89,7 @@ class ModelEditor(Editor[ModelInput]):
             self.edit(self.input.setting.write(self.recipe, text), self._text.gesture)
 
     def refresh(self) -> None:
-        text, table = str(self.recipe.options.get(self.input.setting.key, "")), self.recipe.observations
+        text, table = str(self.recipe.options.get(self.input.setting.key, "")), self.recipe.outline
         columns = frozenset(name.casefold() for name in table.names) if table is not None else frozenset()
         self._shown = None  # changes made here are not the user's
         if text != self._text.toPlainText():

@@ -9,8 +9,10 @@ import numpy as np
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import LOG_COLUMNS
+from engine.analyses.contract.suggestions import suggest_columns
 from engine.errors import InputError
 from engine.tables.column import Column
+from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
 
 Row = Mapping[str, Any]
@@ -24,6 +26,7 @@ class Role(NamedTuple):
     kinds: Sequence[str] = ("number",)
     optional: bool = False
     success_option: str = ""
+    several: bool = False  # takes a list of columns
 
 
 class Layout(NamedTuple):
@@ -55,7 +58,7 @@ class ObservationsInput(Input):
 
     def layout(self, recipe: Recipe) -> Layout:
         """The layout of which the recipe names most, or failing that the table holds most."""
-        table = recipe.observations
+        table = recipe.outline
 
         def fit(layout: Layout) -> tuple[int, int]:
             named = sum(role.key in recipe.columns for role in layout.roles)
@@ -67,32 +70,14 @@ class ObservationsInput(Input):
         """Reads from `table` instead, with a column suggested for each role. None goes back to the hand entries."""
         stale = {role.success_option for each in self.layouts for role in each.roles}
         options = {key: value for key, value in recipe.options.items() if key not in stale}
-        recipe = replace(recipe, data=table, columns={}, options=options)
+        select = recipe.select if table is recipe.data else ALL_ROWS
+        recipe = replace(recipe, data=table, columns={}, options=options, select=select)
         if table is None or not self.layouts:
             return recipe
-        suggested = [_suggest(each, table) for each in ([layout] if layout else self.layouts)]
+        suggested = [
+            suggest_columns(each.roles, recipe.outline or table) for each in ([layout] if layout else self.layouts)
+        ]
         return replace(recipe, columns=next((found for found in suggested if all(found.values())), suggested[0]))
-
-
-def _suggest(layout: Layout, table: Table) -> dict[str, str]:
-    """Each needed role takes the column of its own name, or else the last free one of a suitable kind.
-
-    Tables tend to start with identifiers and dates, and end in what was measured.
-    """
-    chosen = {role.key: table.column(role.key).name for role in layout.roles if table.has(role.key)}
-    for role in reversed(layout.roles):
-        if role.key not in chosen and not role.optional:
-            free = [name for name in reversed(table.names) if name not in chosen.values()]
-            suitable = (name for kind in role.kinds for name in free if _kind(table, name) == kind)
-            chosen[role.key] = next(suitable, "")
-    return chosen
-
-
-def _kind(table: Table, name: str) -> str:
-    try:
-        return table.column(name).kind
-    except InputError:  # the name heads two columns
-        return ""
 
 
 class Step(NamedTuple):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from uuid import uuid4
 
+from engine.errors import InputError
+from engine.tables.selection import ALL_ROWS, Selection, outline, select
 from engine.tables.table import Table
 from engine.wording.nouns import Noun
 
@@ -20,7 +22,7 @@ class Recipe:
     """Inputs only, kept as they were typed: a value may be wrong, and it is `Analysis.check` that says so.
 
     `table` holds observations entered by hand. `data` is a table that other analyses may share, and is used
-    instead when present.
+    instead when present. `select` is this analysis's own filter and tally of `data`.
     """
 
     analysis: str
@@ -32,11 +34,23 @@ class Recipe:
     options: Mapping[str, Any] = field(default_factory=dict)
     words: Mapping[str, Any] = field(default_factory=dict)
     notes: str = ""
+    select: Selection = ALL_ROWS
     id: str = field(default_factory=new_id, compare=False)
 
     @property
     def observations(self) -> Table | None:
-        return self.table if self.data is None else self.data
+        """The rows to analyse. A wrong `select` gives none, and `check_settings` says why."""
+        if self.data is None:
+            return self.table
+        try:
+            return select(self.data, self.select)
+        except InputError:
+            return outline(self.data, self.select).take([])
+
+    @property
+    def outline(self) -> Table | None:
+        """The columns of `observations`, for the window: no rows are filtered or counted to get them."""
+        return self.table if self.data is None else outline(self.data, self.select)
 
     def with_value(self, section: Section, key: str, value: Any) -> "Recipe":
         """With one key set, or removed if `value` is None."""

@@ -57,8 +57,16 @@ class Roles:
         if not self.has(role):
             hint = suggestion(role, self.table.names)
             raise InputError(f'No column is chosen for "{role}". {hint}', field=f"columns.{role}")
+        if len(columns := self.columns(role)) > 1:
+            raise InputError(f'"{role}" takes one column, not a list. Choose one.', field=f"columns.{role}")
+        return columns[0]
+
+    def columns(self, role: str) -> list[Column]:
+        """For a role that takes several, each once. Empty if none is chosen."""
+        given = self.names.get(role, role) if self.has(role) else []
         with blaming(f"columns.{role}"):
-            return self.table.column(str(self.names.get(role, role)))
+            places = [self.table.index(str(name)) for name in (given if isinstance(given, list | tuple) else [given])]
+        return [self.table.column(place) for place in dict.fromkeys(places)]
 
     def numbers(self, role: str) -> Values:
         with blaming(f"columns.{role}"):

@@ -9,13 +9,14 @@ from engine.analyses.contract.finding import Finding, Notice, Page, View
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import hashable
 from engine.analyses.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SAMPLING, SEED, Setting
+from engine.analyses.running.rows import with_rows_accounted_for
 from engine.analyses.views.diagnostics import diagnostics_view
 from engine.analyses.views.estimates import estimates_view
 from engine.analyses.views.traces import TRACES, traces_view
 from engine.errors import InputError, suggestion
 from engine.mcmc.sampler import Settings
 from engine.mcmc.snapshot import Snapshot
-from engine.wording.nouns import ROW
+from engine.tables.selection import select
 
 _FEWEST_DRAWS = 4  # a chain, to show a belief at all
 
@@ -28,8 +29,8 @@ def fit_key(recipe: Recipe) -> Hashable:
     """Recipes with the same key share one fit."""
     presenting = {setting.key for setting in _settings(recipe) if not setting.refits}
     options = {key: value for key, value in recipe.options.items() if key not in presenting}
-    table = recipe.observations
-    data = None if table is None else table.key
+    table = recipe.table if recipe.data is None else recipe.data
+    data = None if table is None else (table.key, recipe.select)
     return recipe.analysis, data, hashable([dict(recipe.columns), dict(recipe.priors), options])
 
 
@@ -42,13 +43,15 @@ def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], an
 
 
 def check_settings(recipe: Recipe) -> Settings:
-    """Refuses unknown keys and wrong options, and returns what the sampler needs."""
+    """Refuses unknown keys, wrong options and a wrong choice of rows, and returns what the sampler needs."""
     analysis, settings = analysis_named(recipe.analysis), _settings(recipe)
     _refuse_unknown("options", recipe.options, (setting.key for setting in settings), recipe.analysis)
     _refuse_unknown("columns", recipe.columns, analysis.roles, recipe.analysis)
     _refuse_unknown("priors", recipe.priors, analysis.priors, recipe.analysis)
     for setting in settings:
         setting.read(recipe)
+    if recipe.data is not None:
+        select(recipe.data, recipe.select)
     method: Any = SAMPLER.read(recipe)
     chains, draws, seed = (int(setting.read(recipe)) for setting in (CHAINS, DRAWS, SEED))
     return Settings(chains=chains, draws=draws, seed=seed, method=method)
@@ -58,11 +61,8 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any]) -> Finding:
     run, interval = fit.sampling, INTERVAL.read(recipe)
     if run is not None and run.count < _FEWEST_DRAWS:
         return _without_draws(run, interval)
-    finding = analysis_named(recipe.analysis).present(recipe, problem, fit)
+    finding = with_rows_accounted_for(recipe, analysis_named(recipe.analysis).present(recipe, problem, fit))
     views, warnings = list(finding.views), list(finding.warnings)
-    if finding.rows_skipped:
-        skipped, used = ROW.counted(finding.rows_skipped), ROW.counted(finding.rows_used)
-        warnings.append(Notice(f"Left out {skipped} in which a needed cell is missing, and used {used}."))
     if run is not None:
         views += [traces_view(run, finding.quantities, interval, finding.exact)]
         views += [diagnostics_view(run, finding.quantities)]

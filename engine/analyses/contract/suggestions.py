@@ -1,0 +1,66 @@
+"""Suggests a column for each role, from the columns' names and kinds."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from engine.tables.cells import written
+from engine.tables.notation import folded
+from engine.tables.table import Table
+
+if TYPE_CHECKING:
+    from engine.analyses.contract.observations import Role
+
+_IDENTIFIER = re.compile(r"(.*[ _-])?(id|no\.?|nr\.?|#|index|key|code|zip|year)")
+_MOST_COLUMNS = 200  # looked into; a wider table is matched by name alone beyond these
+_MOST_OF_SEVERAL = 5
+
+
+def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
+    """Each role takes the column of its own name. A needed one otherwise takes the last free one that suits it.
+
+    Tables tend to start with identifiers and dates, and end in what was measured.
+    """
+    names = [folded(name) for name in table.names]
+    places = {name: place for place, name in enumerate(names) if names.count(name) == 1}
+    chosen: dict[str, Any] = {}
+    for role in roles:
+        if not role.several and (place := places.pop(role.key, places.get(folded(role.label)))) is not None:
+            chosen[role.key] = table.names[place]
+    free = [place for place in list(places.values())[:_MOST_COLUMNS] if table.names[place] not in chosen.values()]
+    for role in sorted(roles[::-1], key=lambda role: role.several):
+        if role.key not in chosen and not role.optional:
+            taken = _suitable(role, table, free)[: _MOST_OF_SEVERAL if role.several else 1]
+            if role.several:
+                taken = sorted(place for place in taken if not _identifies_rows(table, place))
+            free = [place for place in free if place not in taken]
+            found = [table.names[place] for place in taken]
+            chosen[role.key] = found if role.several else next(iter(found), "")
+    _put_part_before_whole(chosen, table)
+    return chosen
+
+
+def _suitable(role: "Role", table: Table, free: list[int]) -> list[int]:
+    """Best first."""
+    kinds = {place: kind for place in free if (kind := table.contents[place].likely_kind()) in role.kinds}
+    return sorted(kinds, key=lambda place: (_identifies_rows(table, place), role.kinds.index(kinds[place]), -place))
+
+
+def _identifies_rows(table: Table, place: int) -> bool:
+    """By its name, or by holding a label or a running number that no two rows share."""
+    if _IDENTIFIER.fullmatch(folded(table.names[place])):
+        return True
+    contents = table.contents[place]
+    cells = [written(cell) for cell in contents.cells.sample()[:200]]
+    if contents.likely_kind() == "text":
+        return len(set(cells)) == len(cells) > 1
+    return len(cells) > 4 and cells == [str(number) for number in range(1, len(cells) + 1)]
+
+
+def _put_part_before_whole(chosen: dict[str, Any], table: Table) -> None:
+    """Tables have `visitors` before `sign-ups` as often as after. Successes are the smaller of the two."""
+    names = [chosen.get("successes"), chosen.get("trials")]
+    if all(names) and not (table.has("successes") or table.has("trials")):
+        successes, trials = (table.column(str(name)).contents.sampled_numbers().values for name in names)
+        if successes[successes > 0].sum() > trials[trials > 0].sum():
+            chosen["trials"], chosen["successes"] = names
