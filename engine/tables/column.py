@@ -89,20 +89,35 @@ class Column(Remembering):
             return error
         return None
 
+    def ambiguity(self, kind: Kind) -> AmbiguityError | None:
+        """The question to ask if, as numbers or as dates, its cells can be read in two ways."""
+        if (
+            row := self._first((self.contents.dates() if kind == "date" else self.contents.numbers()).doubtful)
+        ) is None:
+            return None
+        if kind == "date":
+            days = [np.datetime64(moment or 0, "s").item() for moment in moments(self._stored(row))]
+            day_first, month_first = (f"{day.day} {day:%B %Y}" for day in days)
+            remedy = "Say which comes first (day_first = true or day_first = false beside data in a recipe)."
+            return self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
+        point, comma = (Choice(mark, f"{number(self._stored(row), mark):.12g}") for mark in MARKS)
+        remedy = 'Say which is the decimal mark (decimal = "." or decimal = "," beside data in a recipe).'
+        return self._ambiguity(row, "decimal", (point, comma), remedy)
+
     def numbers(self) -> np.ndarray:
-        return self._once("numbers", self._numbers)
+        return self.once("numbers", self._numbers)
 
     def dates(self) -> np.ndarray:
-        return self._once("dates", self._dates)
+        return self.once("dates", self._dates)
 
     def labels(self) -> Labels:
-        return self._once("labels", self._labels)
+        return self.once("labels", self._labels)
 
     def yes_no(self, success: object = None) -> YesNo:
         """`success` is a label or a list of them. Without it, the labels must say themselves which it is."""
         given = success if isinstance(success, list | tuple) else [success]
         wanted = tuple(label for value in given if (label := written(stored(value))))
-        return self._once(("yes_no", wanted), lambda: self._yes_no(wanted))
+        return self.once(("yes_no", wanted), lambda: self._yes_no(wanted))
 
     def own_rows(self, array: np.ndarray) -> np.ndarray:
         """This column's part of an array that has an entry for each cell of `contents`."""
@@ -139,10 +154,8 @@ class Column(Remembering):
             if self.kind == "yes_no":
                 return self.yes_no().values
             raise self._misfit(row, self._number_fault(row, parsed))
-        if (row := self._first(parsed.doubtful)) is not None:
-            point, comma = (Choice(mark, f"{number(self._stored(row), mark):.12g}") for mark in MARKS)
-            remedy = 'Say which is the decimal mark: put decimal = "." or decimal = "," beside data in the recipe.'
-            raise self._ambiguity(row, "decimal", (point, comma), remedy)
+        if doubt := self.ambiguity("number"):
+            raise doubt
         self._check_one_currency()
         return _read_only(self.own_rows(parsed.values))
 
@@ -166,11 +179,8 @@ class Column(Remembering):
                 first = "day" if parsed.convention else "month"
                 raise self._misfit(row, f"but the column is read with the {first} first. Use one order throughout.")
             raise self._misfit(row, f"which is not a date. Write it like 2026-02-01, {_OR_MISSING}")
-        if (row := self._first(parsed.doubtful)) is not None:
-            days = [np.datetime64(moment or 0, "s").item() for moment in moments(self._stored(row))]
-            day_first, month_first = (f"{day.day} {day:%B %Y}" for day in days)
-            remedy = "Say which comes first: put day_first = true or day_first = false beside data in the recipe."
-            raise self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
+        if doubt := self.ambiguity("date"):
+            raise doubt
         return _read_only(self.own_rows(parsed.values))
 
     def _labels(self) -> Labels:

@@ -20,11 +20,15 @@ class Remembering:
     def __init__(self) -> None:
         self._results: dict[Hashable, Any] = {}
 
-    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         results = self._results
         if key not in results:
             results[key] = compute()
         return results[key]
+
+    def known(self, key: Hashable) -> Any:
+        """The result, or None if it has not been computed."""
+        return self._results.get(key)
 
     def forget(self) -> None:
         """Let go of results, so that the steps kept for undo stay small."""
@@ -39,13 +43,13 @@ class Contents(Remembering):
         self.digest = digest(cells.digest, repr(notation).encode("utf-8", "replace"))
 
     def numbers(self) -> Parsed:
-        return self._once("numbers", lambda: parse_numbers(self.cells, self.notation))
+        return self.once("numbers", lambda: parse_numbers(self.cells, self.notation))
 
     def dates(self) -> Parsed:
-        return self._once("dates", lambda: parse_dates(self.cells, self.notation))
+        return self.once("dates", lambda: parse_dates(self.cells, self.notation))
 
     def labels(self) -> Labels:
-        return self._once("labels", lambda: parse_labels(self.cells, self.notation))
+        return self.once("labels", lambda: parse_labels(self.cells, self.notation))
 
     def present(self, names: tuple[str, ...]) -> list[str]:
         """The labels that are not markers of a missing value."""
@@ -67,14 +71,14 @@ class Contents(Remembering):
         return cell
 
     def sampled_numbers(self) -> Parsed:
-        return self._once("sampled", lambda: parse_numbers(Cells(packed(self.cells.sample())), self.notation))
+        return self.once("sampled", lambda: parse_numbers(Cells(packed(self.cells.sample())), self.notation))
 
     def kind(self) -> Kind:
-        return self.notation.kind or self._once("kind", lambda: self._evident_kind(confirm=True))
+        return self.notation.kind or self.once("kind", lambda: self._evident_kind(confirm=True))
 
     def likely_kind(self) -> Kind:
         """Judged on a sample, so it takes no longer for a long column."""
-        return self.notation.kind or self._once("likely kind", lambda: self._evident_kind(confirm=False))
+        return self.notation.kind or self.once("likely kind", lambda: self._evident_kind(confirm=False))
 
     def _evident_kind(self, *, confirm: bool) -> Kind:
         """What most cells are, so that a typo is pointed out and does not turn numbers into labels."""

@@ -9,11 +9,17 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.tables import limits
-from engine.tables.cells import Cells, stored
+from engine.tables.cells import Cells, stored, written
+from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.formulas import defused, revived
 from engine.tables.notation import Notation, folded
 from engine.tables.table import Table
+
+
+def type_cell(table: Table, row: int, column: int, text: str) -> Table:
+    """The row after the last is added."""
+    return (insert_rows(table, row) if row == table.rows else table).with_cell(row, column, text)
 
 
 def paste_block(table: Table, row: int, column: int, text: str) -> Table:
@@ -46,11 +52,15 @@ def _block(text: str) -> list[list[str]]:
 def copy_block(table: Table, rows: Iterable[int], columns: Sequence[int]) -> str:
     """Cells as a spreadsheet pastes them."""
     taken, text = table.take(rows), io.StringIO()
-    shown = [taken.column(place) for place in columns]
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-        [defused(column.cell(row)) for column in shown] for row in range(taken.rows)
-    )
+    cells = [map(defused, _written_cells(taken.column(place))) for place in columns]
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(zip(*cells, strict=True))
     return text.getvalue()
+
+
+def _written_cells(column: Column) -> Iterable[str]:
+    """Fetching one cell costs about as much as unpacking 300."""
+    few = 300 * len(column) < len(column.contents.cells)
+    return map(column.cell, range(len(column))) if few else map(written, column.stored_cells())
 
 
 def clear_block(table: Table, rows: Iterable[int], columns: Iterable[int]) -> Table:

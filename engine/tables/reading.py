@@ -50,10 +50,18 @@ class Preview(NamedTuple):
 
     table: Table
     top_rows: list[list[str]]  # as they stand in the file, from row 1
-    header_row: int  # from 1; 0 if there is none
+    header_row: int  # from 1; 0 if there is none, and -1 if that is not known
     separator: str | None  # None for a worksheet
     sheet: str
     sheets: tuple[str, ...]
+
+
+class UnreadableError(InputError):
+    """The rows hold no sound table. `preview` has them, so that another sheet or header can be tried."""
+
+    def __init__(self, cause: InputError, preview: Preview) -> None:
+        super().__init__(cause.message, field=cause.field)
+        self.preview = preview
 
 
 def read_table(path: Path | str, reading: Reading = AS_FOUND, progress: Progress | None = None) -> Table:
@@ -88,9 +96,11 @@ def preview_file(path: Path | str, reading: Reading = AS_FOUND, progress: Progre
     return preview
 
 
-def preview_text(text: str, reading: Reading = AS_FOUND, name: str = "") -> Preview:
+def preview_text(text: str, reading: Reading = AS_FOUND, name: str = "", progress: Progress | None = None) -> Preview:
     label = name or "Pasted data"
-    preview = _preview(text_grid(text, reading.separator, label, lambda share: None), reading, label, None)
+    preview = _preview(
+        text_grid(text, reading.separator, label, progress or (lambda share: None)), reading, label, None
+    )
     return preview._replace(table=replace(preview.table, name=name))
 
 
@@ -107,7 +117,28 @@ def reloaded(table: Table, progress: Progress | None = None) -> Table:
     """The table as its file now has it, under the same id and name. Edits by hand are lost."""
     if table.source is None or table.source.path is None:
         raise InputError("This table was typed or pasted, so it has no file to reload.")
-    return replace(read_table(table.source.path, table.source.reading, progress), id=table.id, name=table.name)
+    reading = table.source.reading
+    fresh = read_table(table.source.path, msgspec.structs.replace(reading, types={}, missing=()), progress)
+
+    def in_file(by_name: dict[str, T]) -> dict[str, T]:
+        """A column that was added by hand is gone."""
+        return {name: value for name, value in by_name.items() if fresh.has(name) or not table.edited}
+
+    missing = in_file(reading.missing) if isinstance(reading.missing, dict) else reading.missing
+    reading = msgspec.structs.replace(reading, types=in_file(reading.types), missing=missing)
+    return replace(with_reading(fresh, reading), id=table.id, name=table.name)
+
+
+def reading_of(table: Table) -> Reading:
+    """How the table is read, with its columns under the names that they have now."""
+    reading = table.source.reading if table.source else AS_FOUND
+    notations = {name: contents.notation for name, contents in zip(table.names, table.contents, strict=True)}
+    codes: dict[str, Codes] = {name: notation.missing for name, notation in notations.items() if notation.missing}
+    return msgspec.structs.replace(
+        reading,
+        types={name: notation.kind for name, notation in notations.items() if notation.kind},
+        missing=codes if isinstance(reading.missing, dict) else reading.missing,
+    )
 
 
 def with_reading(table: Table, reading: Reading) -> Table:
@@ -141,10 +172,14 @@ def _by_place(table: Table, by_name: dict[str, T] | Codes, before: Container[obj
 
 
 def _preview(grid: Grid, reading: Reading, name: str, path: Path | None) -> Preview:
-    table, header_row, aside = extract(grid, name, reading.header_row, all_rows=reading.all_rows)
-    table = with_reading(replace(table, source=Source(path, AS_FOUND, aside)), reading)
     top_rows = [[written(cell) for cell in row] for row in grid.head]
-    return Preview(table, top_rows, header_row, grid.separator, grid.sheet, grid.sheets)
+    found = Preview(Table(), top_rows, reading.header_row or -1, grid.separator, grid.sheet, grid.sheets)
+    try:
+        table, header_row, aside = extract(grid, name, reading.header_row, all_rows=reading.all_rows)
+    except InputError as error:
+        raise UnreadableError(error, found) from error
+    table = with_reading(replace(table, source=Source(path, AS_FOUND, aside)), reading)
+    return found._replace(table=table, header_row=header_row)
 
 
 def _file_grid(path: Path, reading: Reading, progress: Progress) -> Grid:

@@ -17,7 +17,7 @@ from engine.tables.notation import Kind, Notation, folded
 from engine.tables.table import Table
 
 Period = Literal["day", "week", "month"]
-COUNT, DAYS = "count", "days"  # the columns that a tally adds
+COUNT, DAYS, EXPOSURE = "count", "days", "exposure"  # the columns that a tally adds
 
 
 class Tally(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -61,17 +61,13 @@ def outline(table: Table, selection: Selection) -> Table:
     """A table with the columns that `select` gives, though not its rows. This is quick and never fails."""
     if (tally := selection.tally) is None:
         return table
+    lengths = [DAYS, EXPOSURE] if tally.date and tally.period != "day" else []
     kinds: dict[str, Kind] = {}
-    wanted: list[tuple[str, Kind]] = [
-        (tally.date, "date"),
-        (DAYS if tally.date and tally.period != "day" else "", "number"),
-    ]
-    wanted += [(tally.group, "text"), (COUNT, "number")]
-    for name, kind in wanted:
-        if name:
+    wanted: list[tuple[list[str], Kind]] = [([tally.date], "date"), (lengths, "number"), ([tally.group], "text")]
+    wanted.append(([COUNT, *dict.fromkeys(tally.sums)], "number"))
+    for names, kind in wanted:
+        for name in filter(None, names):
             kinds[_unused(name, kinds)] = kind
-    for name in dict.fromkeys(tally.sums):
-        kinds[_unused(name, kinds)] = "number"
     contents = tuple(Contents(Cells.empty(0), Notation(kind=kind)) for kind in kinds.values())
     return Table(tuple(kinds), contents, table.name, table.id)
 
@@ -146,7 +142,11 @@ def _periods(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ..
     codes = np.where(dated, np.searchsorted(starts, _period_starts(days, tally.period)), -1)
     columns = {column.name: starts}
     if tally.period != "day":
+        ends = (starts.astype("datetime64[M]") + 1).astype(starts.dtype) if tally.period == "month" else starts + 7
         columns[_unused(DAYS, columns)] = lengths
+        columns[_unused(EXPOSURE, columns)] = lengths / (ends - starts).astype(
+            int
+        )  # a first or last one may be partial
     return _Axis(codes, len(starts), columns)
 
 

@@ -1,23 +1,145 @@
-"""Asks for a data file and reads it."""
+"""Brings a file or pasted text into the document, and reads a file again."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBox, QProgressDialog, QWidget
 
+from engine.analyses.contract.analysis import analysis_named, analysis_names
+from engine.analyses.contract.sharing import observations_input
 from engine.errors import InputError
+from engine.project.examples import starter
+from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
 from engine.tables.table import Table
+from engine.wording.nouns import ROW
+from gui.tables.job import Job
+from gui.tables.preview import PreviewDialog, Reader
+from gui.widgets.basics import label
 from gui.widgets.messages import tell
+from gui.window.workspace import Workspace
 
-_KINDS = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)"
+_KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+_SELECTED, _NOWHERE = "", None  # uses of a table, beside a new analysis by its name
+_MESSAGE_MS = 8000
 
 
-def choose_table(parent: QWidget, use: Callable[[Table], None]) -> None:
-    from engine.tables.reading import read_table  # not needed for the first plot
-
-    name, _ = QFileDialog.getOpenFileName(parent, "Open a table", "", _KINDS)
+def choose_file(parent: QWidget, workspace: Workspace) -> None:
+    paths = [table.source.path for table in workspace.document.tables if table.source and table.source.path]
+    name, _ = QFileDialog.getOpenFileName(parent, "Import data", str(paths[-1].parent) if paths else "", _KINDS)
     if name:
-        try:
-            use(read_table(Path(name)))
-        except InputError as error:
-            tell(parent, "The table could not be read", error.message)
+        import_file(parent, workspace, Path(name))
+
+
+def import_file(parent: QWidget, workspace: Workspace, path: Path) -> PreviewDialog:
+    return _preview(parent, workspace, f"Import {path.name}", partial(preview_file, path))
+
+
+def import_text(parent: QWidget, workspace: Workspace, text: str) -> None:
+    if text.strip():
+        _preview(parent, workspace, "Paste a table", lambda how, report: preview_text(text, how, "Pasted data", report))
+    else:
+        tell(parent, "There is no table to paste", "Copy cells in a spreadsheet first, with their column names.")
+
+
+def paste_table(parent: QWidget, workspace: Workspace) -> None:
+    import_text(parent, workspace, QApplication.clipboard().text())
+
+
+def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) -> PreviewDialog:
+    dialog = PreviewDialog(parent.window(), title, "Import")
+    dialog.offer_uses(_uses(workspace))
+    dialog.confirmed.connect(partial(_use, workspace))
+    dialog.read(reader)
+    dialog.open()
+    return dialog
+
+
+def _uses(workspace: Workspace) -> dict[str | None, str]:
+    recipe = workspace.recipe
+    uses: dict[str | None, str] = {_SELECTED: recipe.name} if recipe and observations_input(recipe) else {}
+    for name in analysis_names():
+        if observations_input(starter(name)):
+            uses[name] = f"New analysis: {analysis_named(name).question}"
+    return uses | {_NOWHERE: "No analysis yet"}
+
+
+def _use(workspace: Workspace, table: Table, use: str | None) -> None:
+    taken = {each.name for each in workspace.document.tables}
+    names = (table.name, *(f"{table.name} ({number})" for number in range(2, len(taken) + 3)))
+    table = replace(table, name=next(name for name in names if name not in taken))
+    recipe = None if use is _NOWHERE else starter(use) if use else workspace.recipe
+    if recipe is not None and (given := observations_input(recipe)):
+        workspace.edit(given.attach(recipe, table))
+    else:
+        keep(workspace, table)
+
+
+def keep(workspace: Workspace, table: Table) -> None:
+    """Every analysis that uses the table follows, in one step to undo."""
+    if table not in workspace.document.tables:
+        workspace.record(workspace.document.with_table(table))
+
+
+def correct_reading(parent: QWidget, workspace: Workspace, table: Table) -> None:
+    dialog = PreviewDialog(parent.window(), f"How {table.name} is read", "Apply")
+    dialog.confirmed.connect(lambda corrected, _: keep(workspace, corrected))
+    dialog.show_table(table)
+    dialog.setModal(True)
+    dialog.show()
+
+
+def reload_table(parent: QWidget, workspace: Workspace, table: Table) -> None:
+    if not table.edited:
+        _reload(parent.window(), workspace, table)
+        return
+    box = QMessageBox(QMessageBox.Icon.Question, "Reload from file", "", parent=parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f'"{table.name}" has edits made by hand, which its file lacks.\n\nReloading discards them.')
+    discard = box.addButton("Discard edits and reload", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton("Keep my edits", QMessageBox.ButtonRole.RejectRole))
+    discard.clicked.connect(partial(_reload, parent.window(), workspace, table))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setModal(True)
+    box.show()
+
+
+def _reload(window: QWidget, workspace: Workspace, table: Table) -> None:
+    dialog = QProgressDialog(window, minimumDuration=200, maximum=1001)
+    dialog.setWindowTitle("Reload from file")
+    dialog.setModal(True)
+    dialog.setLabel(label(f'Reading "{table.name}"…'))
+    job = Job(dialog)
+
+    def close() -> None:
+        job.cancel()
+        dialog.reset()
+        dialog.deleteLater()
+
+    def finish(fresh: Table) -> None:
+        close()
+        if table not in workspace.document.tables:
+            tell(window, "The table was not reloaded", "It was edited meanwhile. Choose Reload from file again.")
+            return
+        keep(workspace, fresh)
+        if isinstance(window, QMainWindow):
+            window.statusBar().showMessage(_change_in_words(table, fresh), _MESSAGE_MS)
+
+    def refuse(error: InputError) -> None:
+        close()
+        tell(window, "The table was not reloaded", f"{error.message}\n\nIts rows here are as they were.")
+
+    job.advanced.connect(lambda share: dialog.setValue(round(1000 * share)))
+    job.finished.connect(finish)
+    job.refused.connect(refuse)
+    dialog.canceled.connect(close)
+    job.start(partial(reloaded, table))
+
+
+def _change_in_words(old: Table, new: Table) -> str:
+    if new.key == old.key:
+        return f'The file of "{old.name}" has not changed.'
+    added = new.rows - old.rows
+    change = f", {abs(added):,} {'more' if added > 0 else 'fewer'} than before" if added else ""
+    return f'Reloaded "{old.name}": {ROW.counted(new.rows)}{change}.'

@@ -97,15 +97,18 @@ class NumberField(TextField):
 
 
 class ChoiceBox(QComboBox):
-    """`chosen` carries the value of what the user picked."""
+    """`chosen` carries the value of what the user picked. A `narrow` one takes the width it is given."""
 
     chosen = Signal(object)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, narrow: bool = False) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        policies = QComboBox.SizeAdjustPolicy
+        self.setSizeAdjustPolicy(
+            policies.AdjustToMinimumContentsLengthWithIcon if narrow else policies.AdjustToContents
+        )
         self.setMinimumWidth(60)
         self.setMaxVisibleItems(20)
         self._choices: dict[Any, str] = {}
@@ -117,6 +120,10 @@ class ChoiceBox(QComboBox):
             self.clear()
             self.addItems(list(choices.values()))
         self.setCurrentIndex(next((at for at, choice in enumerate(choices) if choice == value), -1))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 480))
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a choice must not change it

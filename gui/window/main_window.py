@@ -12,6 +12,7 @@ from engine.project.document import Document
 from gui.editors.cards import InputCards
 from gui.results.pane import ResultPane
 from gui.results.results import Results
+from gui.tables.commands import TableCommands
 from gui.theme.theme import THEME
 from gui.widgets.basics import label
 from gui.window.commands import Commands
@@ -30,6 +31,7 @@ class MainWindow(QMainWindow):
         self.results.refresh()  # the first answer is worked out while the widgets are being made
         self.faults, self.commands = FaultReporter(self), Commands(self)
         self._new_analysis = NewAnalysis(self.workspace, self.commands)
+        self.tables = TableCommands(self, self.workspace, self.commands)
         self.sidebar = Sidebar(self.workspace, self.commands)
         self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
         self._add_commands()

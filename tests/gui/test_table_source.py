@@ -4,6 +4,7 @@ from engine.analyses.contract.recipe import Recipe
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.tables.reading import read_table
+from tests.gui.tables import tick
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def test_a_column_of_other_labels_asks_which_one_counts(open_window, visits):
     user = open_with(open_window, Recipe("rate", "Rate"), visits)
     user.choose("Outcome", "plan")
     assert user.error()
-    user.choose("Count when it is", "pro")
+    tick(user, "Count when it is", "pro")
     assert user.belief().mean == pytest.approx(3 / 7)
     assert '"free" and "team"' in user.finding().detail
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from engine.tables.cells import written
+from engine.tables.labels import meaning
 from engine.tables.notation import folded
+from engine.tables.selection import COUNT, DAYS, EXPOSURE
 from engine.tables.table import Table
 
 if TYPE_CHECKING:
     from engine.analyses.contract.observations import Role
 
 _IDENTIFIER = re.compile(r"(.*[ _-])?(id|no\.?|nr\.?|#|index|key|code|zip|year)")
+_ALSO_CALLED = {"trials": ("n", "total"), "group": ("variant", "arm")}
 _MOST_COLUMNS = 200  # looked into; a wider table is matched by name alone beyond these
 _MOST_OF_SEVERAL = 5
 
@@ -25,10 +28,12 @@ def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
     places = {name: place for place, name in enumerate(names) if names.count(name) == 1}
     chosen: dict[str, Any] = {}
     for role in roles:
-        if not role.several and (place := places.pop(role.key, places.get(folded(role.label)))) is not None:
-            chosen[role.key] = table.names[place]
-    free = [place for place in list(places.values())[:_MOST_COLUMNS] if table.names[place] not in chosen.values()]
-    for role in sorted(roles[::-1], key=lambda role: role.several):
+        known = (role.key, folded(role.label), *_ALSO_CALLED.get(role.key, ()))
+        if not role.several and (name := next((name for name in known if name in places), None)):
+            chosen[role.key] = table.names[places.pop(name)]
+    # The outline of a tally has no rows, and the lengths of its periods are not what was measured.
+    free = [place for name, place in list(places.items())[:_MOST_COLUMNS] if table.rows or name not in (DAYS, EXPOSURE)]
+    for role in sorted(roles, key=lambda role: (role.several, -roles.index(role))):
         if role.key not in chosen and not role.optional:
             taken = _suitable(role, table, free)[: _MOST_OF_SEVERAL if role.several else 1]
             if role.several:
@@ -43,7 +48,14 @@ def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
 def _suitable(role: "Role", table: Table, free: list[int]) -> list[int]:
     """Best first."""
     kinds = {place: kind for place in free if (kind := table.contents[place].likely_kind()) in role.kinds}
+    if role.success_option:
+        kinds = {place: kind for place, kind in kinds.items() if kind != "text" or _has_two_labels(table, place)}
     return sorted(kinds, key=lambda place: (_identifies_rows(table, place), role.kinds.index(kinds[place]), -place))
+
+
+def _has_two_labels(table: Table, place: int) -> bool:
+    contents = table.contents[place]
+    return len(set(map(meaning, contents.present(tuple(set(contents.cells.sample())))))) == 2
 
 
 def _identifies_rows(table: Table, place: int) -> bool:
@@ -60,7 +72,9 @@ def _identifies_rows(table: Table, place: int) -> bool:
 def _put_part_before_whole(chosen: dict[str, Any], table: Table) -> None:
     """Tables have `visitors` before `sign-ups` as often as after. Successes are the smaller of the two."""
     names = [chosen.get("successes"), chosen.get("trials")]
-    if all(names) and not (table.has("successes") or table.has("trials")):
+    if all(names) and not table.rows and names[0] == COUNT:
+        chosen["trials"], chosen["successes"] = names
+    elif all(names) and not (table.has("successes") or table.has("trials")):
         successes, trials = (table.column(str(name)).contents.sampled_numbers().values for name in names)
         if successes[successes > 0].sum() > trials[trials > 0].sum():
             chosen["trials"], chosen["successes"] = names

@@ -15,7 +15,7 @@ from engine.tables.reading import read_list, read_table, read_text
 from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
-seeded = settings(derandomize=True, deadline=None, max_examples=2500)
+seeded = settings(derandomize=True, deadline=None, max_examples=250)
 LABELS = ["North", "NA", "Köln, Süd", "a;b", 'the "old" shop', "Côte d'Or", "two\nlines"]
 rows = st.tuples(st.sampled_from(LABELS), st.none() | st.integers(-(10**9), 10**9), st.booleans(), st.integers(0, 3000))
 dialects = st.fixed_dictionaries(

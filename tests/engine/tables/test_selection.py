@@ -70,6 +70,7 @@ def test_weeks_start_on_monday_and_tell_the_days_they_cover():
     assert select(SALES, Selection(tally=Tally("when", "week"))).to_columns() == {
         "when": [date(2026, 1, 26), date(2026, 2, 2)],
         "days": [3, 2],
+        "exposure": [3 / 7, 2 / 7],
         "count": [3, 1],
     }
 

@@ -1,0 +1,36 @@
+"""How a recipe takes up a shared table, and follows changes to it."""
+
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.observations import ObservationsInput
+from engine.analyses.contract.recipe import Recipe
+from engine.tables.notation import folded
+from engine.tables.selection import Selection
+
+
+def observations_input(recipe: Recipe) -> ObservationsInput | None:
+    """None if the analysis reads no table."""
+    inputs = (each for card in analysis_named(recipe.analysis).cards(recipe) for each in card.inputs)
+    return next((each for each in inputs if isinstance(each, ObservationsInput)), None)
+
+
+def with_column_renamed(recipe: Recipe, old: str, new: str) -> Recipe:
+    """Its roles, filters and tally name the column `new`. The text of a model is the user's to change."""
+
+    def renamed(name: Any) -> Any:
+        if isinstance(name, list | tuple):
+            return type(name)(map(renamed, name))
+        return new if folded(str(name)) == folded(old) else name
+
+    by_own_name = {role: new for role in analysis_named(recipe.analysis).roles if role == folded(old)}
+    columns = by_own_name | {role: renamed(name) for role, name in recipe.columns.items()}
+    where = tuple(structs.replace(each, column=renamed(each.column)) for each in recipe.select.where)
+    if (tally := recipe.select.tally) is not None:
+        if folded(old) not in map(folded, (tally.date, tally.group, *tally.sums)):
+            columns = dict(recipe.columns)  # the roles see only the tally's columns
+        tally = structs.replace(tally, date=renamed(tally.date), group=renamed(tally.group), sums=renamed(tally.sums))
+    return replace(recipe, columns=columns, select=Selection(where, tally))

@@ -1,0 +1,112 @@
+"""Shows a table's cells, and leads to those that do not fit."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
+
+from engine.tables.editing import copy_block
+from engine.tables.table import Table
+from gui.tables.cells import CellsModel
+from gui.tables.job import Surveyor
+
+_FITTED_COLUMNS = 100  # the rest keep the default width
+
+
+class CellsView(QTableView):
+    """`changed` is emitted when the current cell moves, or more is known about the columns."""
+
+    changed = Signal()
+
+    def __init__(self, name: str, *, editable: bool) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.cells = CellsModel(editable=editable)
+        self.cells.setParent(self)
+        self.setModel(self.cells)
+        self.surveyor = Surveyor(self)
+        self.surveyor.finished.connect(self._repaint)
+        self.selectionModel().currentChanged.connect(self.changed)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)  # Tab leaves the table, except while typing in a cell
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            # To paint itself, a header would ask every row of a selected column whether it is selected.
+            header.setSelectionModel(QItemSelectionModel(self.cells, header))
+
+    def show_table(self, table: Table) -> None:
+        before = self.cells.table
+        self.surveyor.look_at(table.contents)
+        self.cells.show_table(table)
+        if (table.id, table.names) != (before.id, before.names):
+            for place in range(min(len(table.names), _FITTED_COLUMNS)):
+                digit = self.fontMetrics().horizontalAdvance("0")
+                self.setColumnWidth(place, min(max(self.sizeHintForColumn(place), 10 * digit), 36 * digit))
+        if table.id != before.id or not self.currentIndex().isValid():
+            self.go_to(0, 0)
+        self._repaint()
+
+    def _repaint(self) -> None:
+        header = self.horizontalHeader()
+        widest = 36 * self.fontMetrics().horizontalAdvance("0")
+        for place in range(min(header.count(), _FITTED_COLUMNS)):
+            header.resizeSection(place, max(header.sectionSize(place), min(header.sectionSizeHint(place), widest)))
+        for part in (self, header, self.verticalHeader()):
+            part.viewport().update()
+        self.changed.emit()
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """The current row and column."""
+        return max(self.currentIndex().row(), 0), max(self.currentIndex().column(), 0)
+
+    def go_to(self, row: int, column: int) -> None:
+        index = self.cells.index(row, column)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
+    def go_to_next_misfit(self) -> None:
+        misfits, width = self.cells.misfits(), self.cells.columnCount()
+        if len(misfits):
+            after = np.searchsorted(misfits, self.place[0] * width + self.place[1], "right")
+            self.go_to(*divmod(int(misfits[after % len(misfits)]), width))
+            self.setFocus()
+
+    def blocks(self) -> list[tuple[range, range]]:
+        """The rows and columns of each selected block, less the empty row at the end."""
+        rows, selection = self.cells.table.rows, self.selectionModel().selection()
+        return [
+            (range(block.top(), min(block.bottom() + 1, rows)), range(block.left(), block.right() + 1))
+            for block in map(selection.at, range(selection.count()))
+        ]
+
+    def chosen_rows(self) -> np.ndarray:
+        chosen = np.zeros(self.cells.table.rows, bool)
+        for rows, _ in self.blocks():
+            chosen[rows.start : rows.stop] = True
+        return np.flatnonzero(chosen)
+
+    def chosen_columns(self) -> list[int]:
+        return sorted({column for _, columns in self.blocks() for column in columns})
+
+    def copy(self) -> None:
+        QApplication.clipboard().setText(copy_block(self.cells.table, self.chosen_rows(), self.chosen_columns()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif enter and self.cells.flags(self.currentIndex()) & Qt.ItemFlag.ItemIsEditable:
+            if self.state() != QTableView.State.EditingState:
+                self.edit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter moves down."""
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self.setCurrentIndex(self.moveCursor(QTableView.CursorAction.MoveDown, Qt.KeyboardModifier.NoModifier))

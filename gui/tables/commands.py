@@ -1,0 +1,111 @@
+"""The ways in for data: the menu, a paste, and a drop on the window."""
+
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from engine.tables.table import Table
+from gui.window.commands import Commands
+from gui.window.workspace import Workspace
+
+_NOT_DATA = (".priorwise", ".toml")
+
+
+def importing() -> ModuleType:
+    """Loaded on first use, as the readers and dialogs are not needed for the first plot."""
+    return import_module("gui.tables.importing")
+
+
+def _files(offered: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in offered.urls() if url.isLocalFile()]
+
+
+def _holds_data(offered: QMimeData) -> bool:
+    return bool(_files(offered)) or (not offered.hasUrls() and any(mark in offered.text().strip() for mark in "\t\n"))
+
+
+class TableCommands(QObject):
+    other_dropped = Signal(object)  # the path of a project or a recipe
+
+    def __init__(self, window: QMainWindow, workspace: Workspace, commands: Commands) -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, workspace
+        choose = commands.add("File", "Import data…", self._choose_file, "Ctrl+I", "table-arrow-down")
+        choose.setIconText("Import data")
+        commands.put_on_toolbar(choose)
+        commands.add("File", "Paste a table…", self._paste, "Ctrl+Shift+V", "content-paste")
+        self._reload = commands.add("File", "Reload from file", self._reload_table, "F5", "refresh")
+        self._show = commands.add("View", "Table", self._show_table, "Ctrl+T", "table")
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
+        workspace.changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _table(self) -> Table | None:
+        """The selected analysis's, or else the latest."""
+        recipe, tables = self._workspace.recipe, self._workspace.document.tables
+        return recipe.data if recipe is not None and recipe.data is not None else tables[-1] if tables else None
+
+    def _refresh(self) -> None:
+        table = self._table
+        self._show.setEnabled(table is not None)
+        self._reload.setEnabled(bool(table and table.source and table.source.path))
+
+    def _choose_file(self) -> None:
+        importing().choose_file(self._window, self._workspace)
+
+    def import_file(self, path: Path) -> None:
+        self._take_files([path])
+
+    def _take_files(self, paths: list[Path]) -> None:
+        """One after another."""
+        first, rest = paths[0], paths[1:]
+        if first.suffix.lower() in _NOT_DATA:
+            self.other_dropped.emit(first)
+            return
+        dialog = importing().import_file(self._window, self._workspace, first)
+        if rest:
+            dialog.confirmed.connect(lambda *_: self._take_files(rest))
+
+    def _take(self, offered: QMimeData) -> None:
+        """After the event, since the program that a drop comes from waits for that to end."""
+        paths, text = _files(offered), offered.text()
+        if paths:
+            QTimer.singleShot(0, self, lambda: self._take_files(paths))
+        else:
+            QTimer.singleShot(0, self, lambda: importing().import_text(self._window, self._workspace, text))
+
+    def _paste(self) -> None:
+        self._take(QApplication.clipboard().mimeData() or QMimeData())
+
+    def _reload_table(self) -> None:
+        importing().reload_table(self._window, self._workspace, self._table)
+
+    def _show_table(self) -> None:
+        from gui.tables.table_window import show_table
+
+        if (table := self._table) is not None:
+            show_table(self._window, self._workspace, table)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The window gets a key only if no field or grid in it has taken that."""
+        kind = event.type()
+        if (
+            kind == QEvent.Type.KeyPress
+            and isinstance(event, QKeyEvent)
+            and event.matches(QKeySequence.StandardKey.Paste)
+        ):
+            self._paste()
+            return True
+        if isinstance(event, QDropEvent) and _holds_data(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the cells from their spreadsheet
+            event.accept()
+            if kind == QEvent.Type.Drop:
+                self._take(event.mimeData())
+            return True
+        return False
