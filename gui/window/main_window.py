@@ -19,6 +19,7 @@ from gui.project.remembered import remember_layout, remember_theme, restore_layo
 from gui.project.saving import Saving
 from gui.results.pane import ResultPane
 from gui.results.results import Results
+from gui.tables.commands import TableCommands
 from gui.theme.theme import THEME, set_look
 from gui.widgets.basics import label, tip
 from gui.window.commands import Commands
@@ -41,6 +42,7 @@ class MainWindow(QMainWindow):
         self.saving = Saving(self, self.workspace, origin)
         self.files = FileMenu(self, self.workspace, self.commands, self.saving)
         self.autosave = Autosave(self, self.workspace, self.saving)
+        self.tables = TableCommands(self, self.workspace, self.commands)
         self.sidebar = Sidebar(self.workspace, self.commands)
         self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
         self._add_commands()
