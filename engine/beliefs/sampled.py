@@ -34,6 +34,11 @@ class Sampled(Belief):
     def support(self) -> Interval:
         return self._support
 
+    @property
+    def as_drawn(self) -> Array:
+        """In their first shape and order, which pairs them with the draws of other quantities."""
+        return np.asarray(self._draws, dtype=float)
+
     @lazy
     def _sorted(self) -> Array:
         draws = np.sort(np.asarray(self._draws, dtype=float), axis=None)

@@ -28,6 +28,7 @@ class _Written(msgspec.Struct):
     priors: dict[str, Any] = {}
     options: dict[str, Any] = {}
     words: dict[str, str] = {}
+    actions: dict[str, Any] = {}
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -49,7 +50,7 @@ def read_recipe(path: Path) -> Recipe:
     )
     if table is not None and not _entered_by_hand(recipe):
         recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
-    return replace(recipe, notes=written.notes)
+    return replace(recipe, notes=written.notes, actions=written.actions)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.joint import joint_draws
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.steps import check_settings
 from engine.errors import InputError
@@ -16,15 +17,10 @@ _ROWS_AT_ONCE = 10_000
 
 
 def posterior_draws(recipe: Recipe, finding: Finding) -> dict[str, Values]:
-    """Each quantity's draws, by chain and draw. Those of an exact result are independent of each other."""
-    if (run := finding.sampling) is not None:
-        return {name: run.draws(name) for name in finding.quantities if name in run.names}
+    """Each quantity's draws, by chain and draw. A hypothesis is 1 in the draws in which it is true."""
     settings = check_settings(recipe)
-    random, shape = np.random.default_rng(settings.seed), (settings.chains, settings.draws)
-    return {
-        name: quantity.belief.draws(shape[0] * shape[1], random).reshape(shape)
-        for name, quantity in finding.quantities.items()
-    }
+    names = [*finding.quantities, *finding.hypotheses]
+    return joint_draws(finding, names, (settings.chains, settings.draws), settings.seed)
 
 
 def write_draws(recipe: Recipe, finding: Finding, path: Path) -> None:

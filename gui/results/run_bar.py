@@ -1,11 +1,11 @@
 """The progress of the chains, their checks, and the buttons that control them."""
 
-from engine.mcmc.snapshot import Snapshot
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.analyses.contract.sampling import with_more_draws
 from engine.analyses.views.diagnostics import run_checks
+from engine.mcmc.snapshot import Snapshot
 from gui.results.results import Results
 from gui.theme.icons import icon
 from gui.widgets.basics import button, column, label, row, tip

@@ -4,10 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.beliefs.belief import Belief
 from engine.figures.figure import Figure
+from engine.figures.marks import Values
 from engine.figures.sheet import Sheet
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.numbers import PLAIN, Unit
@@ -88,6 +91,10 @@ class View(NamedTuple):
     inputs: Sequence[Input] = ()
 
 
+# Given names of quantities and a count, makes that many draws of at least those, where draw i of each belongs together.
+Joint = Callable[[Sequence[str], int, np.random.Generator], Mapping[str, Values]]
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     headline: str
@@ -98,6 +105,8 @@ class Finding:
     offers: Sequence[Offer] = ()
     quantities: Mapping[str, Quantity] = field(default_factory=dict)
     exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
+    joint: Joint | None = None  # needed where the quantities of an exact result depend on each other
+    hypotheses: Mapping[str, float] = field(default_factory=dict)  # the chance of each, where exactly one is true
     values: Callable[[], Mapping[str, float]] = dict
     preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"

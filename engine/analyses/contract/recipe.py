@@ -8,7 +8,7 @@ from uuid import uuid4
 from engine.tables.table import Table
 from engine.wording.nouns import Noun
 
-Section = Literal["columns", "priors", "options", "words"]
+Section = Literal["columns", "priors", "options", "words", "actions"]
 
 
 def new_id() -> str:
@@ -32,6 +32,7 @@ class Recipe:
     options: Mapping[str, Any] = field(default_factory=dict)
     words: Mapping[str, Any] = field(default_factory=dict)
     notes: str = ""
+    actions: Mapping[str, Any] = field(default_factory=dict)  # in order; a payoff is a formula or a table of its parts
     id: str = field(default_factory=new_id, compare=False)
 
     @property
