@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from engine.analyses.contract.finding import Finding
 from engine.analyses.running.batch import compute
+from engine.analyses.views.deciding import DECIDE
 from engine.analyses.views.estimates import estimates
 from engine.commands.progress import ProgressBar
 from engine.figures.sheet import Sheet
@@ -29,6 +30,8 @@ def _as_text(finding: Finding) -> str:
     paragraphs += ["\n".join(f"{figure.label}: {figure.value}" for figure in finding.key_figures)]
     if finding.quantities:
         paragraphs.append(_aligned(estimates(finding.quantities, finding.interval)))
+    for page in (view.build({}) for view in finding.views if view.name == DECIDE):
+        paragraphs += [] if page.sheet is None else [_aligned(page.sheet), textwrap.fill(page.caption, 100)]
     paragraphs += [textwrap.fill(f"Warning: {warning.text}", 100) for warning in finding.warnings]
     rows = f"Rows used: {finding.rows_used:,}. Rows skipped: {finding.rows_skipped:,}."
     return "\n\n".join(filter(None, [*paragraphs, f"Method: {finding.method}. {rows}"]))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.analyses.contract.further import Further
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.beliefs.belief import Belief
@@ -107,6 +108,7 @@ class Finding:
     exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
     joint: Joint | None = None  # needed where the quantities of an exact result depend on each other
     hypotheses: Mapping[str, float] = field(default_factory=dict)  # the chance of each, where exactly one is true
+    further: Further | None = None  # gives the More data tab; the analysis then needs FURTHER_SETTINGS
     values: Callable[[], Mapping[str, float]] = dict
     preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"

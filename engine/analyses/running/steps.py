@@ -9,8 +9,10 @@ from engine.analyses.contract.finding import Finding, Notice, Page, View
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import hashable
 from engine.analyses.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SAMPLING, SEED, Setting
+from engine.analyses.views.deciding import Deciding
 from engine.analyses.views.diagnostics import diagnostics_view
 from engine.analyses.views.estimates import estimates_view
+from engine.analyses.views.more_data import MoreData
 from engine.analyses.views.traces import TRACES, traces_view
 from engine.errors import InputError, suggestion
 from engine.mcmc.sampler import Settings
@@ -18,6 +20,7 @@ from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import ROW
 
 _FEWEST_DRAWS = 4  # a chain, to show a belief at all
+_DECIDE_TAB = 4  # the latest place, which keeps it and More data among the tabs in sight
 
 
 def _settings(recipe: Recipe) -> list[Setting]:
@@ -34,9 +37,10 @@ def fit_key(recipe: Recipe) -> Hashable:
 
 
 def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], analysis: str) -> None:
+    """A known key such as "rate[]" allows any label in its brackets, which the analysis then checks."""
     known = list(known)
     for key in given:
-        if key not in known:
+        if key not in known and not (key.endswith("]") and f"{key.partition('[')[0]}[]" in known):
             hint = suggestion(key, known) or "Remove it."
             raise InputError(f'The analysis "{analysis}" has no "{key}" under [{section}]. {hint}', field=section)
 
@@ -72,7 +76,16 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any]) -> Finding:
             finding = replace(finding, detail="These figures are provisional until the chains agree.")
     if finding.quantities:
         views.append(estimates_view(finding.quantities, interval))
-    return replace(finding, views=views, warnings=warnings, interval=interval)
+    return _with_decision(recipe, replace(finding, views=views, warnings=warnings, interval=interval))
+
+
+def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
+    if not (finding.quantities or finding.hypotheses or recipe.actions):
+        return finding
+    deciding, views = Deciding(recipe, finding), list(finding.views)
+    place = min(_DECIDE_TAB, len(views) - bool(finding.quantities))  # the table of estimates stays last
+    views[place:place] = [deciding.view(), *([MoreData(deciding, finding.further).view()] if finding.further else [])]
+    return replace(finding, views=views, values=lambda: {**finding.values(), **deciding.values()})
 
 
 def _run_warnings(run: Snapshot) -> list[Notice]:

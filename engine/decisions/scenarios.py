@@ -1,0 +1,53 @@
+"""The ways that things might be, each with its chance: what payoffs are averaged over."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.arrays import Array
+from engine.beliefs.belief import Belief
+from engine.beliefs.scored import scored
+
+_SCORES = np.linspace(-7, 7, 28_000)
+
+
+class Scenarios(NamedTuple):
+    """`beliefs` holds those quantities that are known exactly. `drawn` says that the scenarios are random draws."""
+
+    values: Mapping[str, Array]
+    weights: Array
+    beliefs: Mapping[str, Belief]
+    drawn: bool = False
+
+
+def of_hypotheses(chances: Mapping[str, float], names: list[str]) -> Scenarios:
+    """One scenario for each hypothesis that is possible, in which it alone is 1."""
+    possible = np.array([name for name, chance in chances.items() if chance > 0], dtype=object)
+    weights = np.array([chances[name] for name in possible])
+    return Scenarios({name: (possible == name).astype(float) for name in names}, weights / weights.sum(), {})
+
+
+def of_belief(name: str, belief: Belief) -> Scenarios:
+    """Quadrature, fine enough for payoffs that jump."""
+    weights = np.exp(-(_SCORES**2) / 2)
+    values = _whole_values(belief) if belief.discrete else scored(belief).table.value(_SCORES)
+    return Scenarios({name: values}, weights / weights.sum(), {name: belief})
+
+
+def _whole_values(belief: Belief) -> Array:
+    """Finding a quantile is slow for whole numbers, so the scores are placed among the steps of the cdf instead."""
+    marks = belief.quantile(special.ndtr(np.linspace(-7, 7, 15)))
+    values = np.unique(np.linspace(marks[:-1], marks[1:], 400).round())
+    return values[np.searchsorted(belief.cdf(values[:-1]), special.ndtr(_SCORES))]
+
+
+def of_draws(draws: Mapping[str, Array], beliefs: Mapping[str, Belief]) -> Scenarios:
+    values = {name: each.ravel() for name, each in draws.items()}
+    count = len(next(iter(values.values())))
+    return Scenarios(values, np.full(count, 1 / count), beliefs, drawn=True)
+
+
+def certain() -> Scenarios:
+    return Scenarios({}, np.ones(1), {})
