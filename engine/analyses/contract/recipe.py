@@ -10,7 +10,7 @@ from engine.tables.selection import ALL_ROWS, Selection, outline, select
 from engine.tables.table import Table
 from engine.wording.nouns import Noun
 
-Section = Literal["columns", "priors", "options", "words"]
+Section = Literal["columns", "priors", "options", "words", "actions"]
 
 
 def new_id() -> str:
@@ -35,6 +35,7 @@ class Recipe:
     words: Mapping[str, Any] = field(default_factory=dict)
     notes: str = ""
     select: Selection = ALL_ROWS
+    actions: Mapping[str, Any] = field(default_factory=dict)  # in order; a payoff is a formula or a table of its parts
     id: str = field(default_factory=new_id, compare=False)
 
     @property
