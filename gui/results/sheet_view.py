@@ -1,85 +1,156 @@
-"""Shows a table of results."""
+"""Shows a table of results. One whose rows have names can be searched, sorted and selected from."""
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QPainter, QPen
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from engine.figures.sheet import Sheet
-from gui.widgets.basics import tip
+from gui.results.sheet_model import Index, SheetModel
+from gui.theme.theme import THEME
 
-_Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+_RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+_MOST_SELECTED = 100  # names passed on to the page
+_LONGEST_NAME, _SHORTEST_INTERVAL = 26, 12  # in characters
 
 
-class _SheetModel(QAbstractTableModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.sheet = Sheet([], [])
+class _IntervalDelegate(QStyledItemDelegate):
+    def __init__(self, model: SheetModel, view: QTableView) -> None:
+        super().__init__(view)
+        self._model, self._view = model, view
 
-    def show(self, sheet: Sheet) -> None:
-        if (len(sheet.rows), len(sheet.headings)) == (self.rowCount(), self.columnCount()):
-            self.sheet = sheet  # the selection and the scroll position stay
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
-        else:
-            self.beginResetModel()
-            self.sheet = sheet
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.sheet.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.sheet.headings)
-
-    def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if self.sheet.headings[column].numeric else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
-
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        if role == _Role.DisplayRole:
-            return self.sheet.rows[index.row()][index.column()]
-        return self._alignment(index.column()) if role == _Role.TextAlignmentRole else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation != Qt.Orientation.Horizontal or section >= self.columnCount():
-            return None
-        heading = self.sheet.headings[section]
-        parts: dict[int, Any] = {_Role.DisplayRole: heading.text, _Role.ToolTipRole: tip(heading.tip)}
-        return self._alignment(section) if role == _Role.TextAlignmentRole else parts.get(role)
+    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
+        intervals = self._model.sheet.intervals
+        if intervals is None or index.column() != intervals.column:
+            super().paint(painter, option, index)
+            return
+        blank: Any = QStyleOptionViewItem(option)
+        self.initStyleOption(blank, index)
+        blank.text = ""
+        self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, self._view)
+        row, box = self._model.order[index.row()], option.rect.toRectF().adjusted(10, 0, -10, 0)
+        low, middle, high = (box.left() + box.width() * float(each[row]) for each in intervals[1:4])
+        y, hollow = box.center().y(), bool(intervals.hollow[row])
+        colour = QColor(THEME.colours["muted" if hollow else "accent"])
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(colour, 1.5 if hollow else 2.5))
+        painter.drawLine(QLineF(low, y, high, y))
+        painter.setPen(QPen(colour, 1.5))
+        painter.setBrush(QColor(THEME.colours["paper"]) if hollow else colour)
+        painter.drawEllipse(QPointF(middle, y), 3.5, 3.5)
+        painter.restore()
 
 
 class SheetView(QTableView):
+    """`search` is for the owner to lay out."""
+
+    selected = Signal(tuple)  # of names
+
     def __init__(self) -> None:
         super().__init__()
-        self._model = _SheetModel()
+        self._model, self._arranging = SheetModel(), False
+        self._chosen: tuple[str, ...] = ()
         self.setModel(self._model)
+        self.setItemDelegate(_IntervalDelegate(self._model, self))
         self.setAccessibleName("Table of results")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
-        self.horizontalHeader().setResizeContentsPrecision(40)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        header = self.horizontalHeader()
+        header.setResizeContentsPrecision(40)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        header.setSortIndicator(-1, _RISING)
+        header.sortIndicatorChanged.connect(self._arrange)
+        self.search = QLineEdit(placeholderText="Search by name", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the table")
+        self.search.textChanged.connect(self._arrange)
+        self._sort = QAction("Sort by this column", self)
+        self._sort.setShortcut(Qt.Key.Key_Return)
+        self._sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._sort.triggered.connect(self._sort_by_current)
+        self.addAction(self._sort)
 
     @property
     def sheet(self) -> Sheet:
         return self._model.sheet
 
     def show_sheet(self, sheet: Sheet) -> None:
+        if sheet is not self.sheet:
+            self._show_new(sheet)
+        if sheet.names and not self.hasFocus():  # while the user is selecting, replies lag behind
+            self._chosen = tuple(sheet.selected)
+        self._restore_selection()
+
+    def _show_new(self, sheet: Sheet) -> None:
+        header, named = self.horizontalHeader(), bool(sheet.names)
+        self._arranging = True
+        if (named, len(sheet.headings)) != (bool(self.sheet.names), len(self.sheet.headings)):
+            self.search.clear()
+            header.setSortIndicator(-1, _RISING)
+            self.clearSelection()
+        unchanged = sheet.rows is self.sheet.rows
         self._model.show(sheet)
-        self._spread_columns()
+        self._arranging = False
+        self._sort.setEnabled(named)
+        header.setSectionsClickable(named)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows if named else self.SelectionBehavior.SelectItems)
+        if not unchanged:
+            self._spread_columns()
+
+    def _sort_by_current(self) -> None:
+        header, column = self.horizontalHeader(), self.currentIndex().column()
+        again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, _RISING)
+        header.setSortIndicator(column, _FALLING if again else _RISING)
+
+    def _arrange(self) -> None:
+        header, was_arranging, self._arranging = self.horizontalHeader(), self._arranging, True
+        column = header.sortIndicatorSection()
+        header.setSortIndicatorShown(column >= 0)
+        self._model.arrange(self.search.text(), column, header.sortIndicatorOrder() == _FALLING)
+        self._arranging = was_arranging
+        self._restore_selection()
+
+    def _selected_names(self) -> tuple[str, ...]:
+        selection = self.selectionModel().selection()
+        spans = [range(part.top(), part.bottom() + 1) for part in map(selection.at, range(selection.count()))]
+        rows = dict.fromkeys(row for span in spans for row in span[:_MOST_SELECTED])
+        return tuple(self.sheet.names[self._model.order[row]] for row in rows)[:_MOST_SELECTED]
+
+    def _restore_selection(self) -> None:
+        """The selection follows the names, wherever their rows have moved."""
+        if not self.sheet.names or self._arranging or set(self._selected_names()) == set(self._chosen):
+            return
+        wanted, selection = set(self._chosen), QItemSelection()
+        for row in np.flatnonzero(np.array([name in wanted for name in self.sheet.names])[self._model.order]).tolist():
+            selection.select(self._model.index(row, 0), self._model.index(row, self._model.columnCount() - 1))
+        self._arranging = True
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._arranging = False
+
+    def selectionChanged(self, added: QItemSelection, removed: QItemSelection) -> None:
+        super().selectionChanged(added, removed)
+        if self.sheet.names and not self._arranging:
+            self._chosen = self._selected_names()
+            self.selected.emit(self._chosen)
 
     def _spread_columns(self) -> None:
+        """Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike."""
         header, columns = self.horizontalHeader(), range(self._model.columnCount())
         widths = [max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) for column in columns]
-        spare = max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1)
+        wide = list(columns)
+        if (intervals := self.sheet.intervals) is not None:
+            character, wide = self.fontMetrics().averageCharWidth(), [intervals.column]
+            widths = [min(width, _LONGEST_NAME * character) for width in widths]
+            widths[intervals.column] = max(_SHORTEST_INTERVAL * character, header.sectionSizeHint(intervals.column))
+        spare = max(self.viewport().width() - sum(widths), 0) // max(len(wide), 1)
         for column, width in enumerate(widths):
-            header.resizeSection(column, width + spare)
+            header.resizeSection(column, width + spare * (column in wide))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
