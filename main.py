@@ -37,6 +37,7 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
 
     run = command("run", "engine.commands.run:run", "compute an analysis and print the finding")
     run.add_argument("--json", action="store_true", help="print one JSON object instead")
+    run.add_argument("--timing", action="store_true", help="print the JSON with the seconds that it took")
     run.add_argument("--draws", type=Path, metavar="FILE.csv", help="also write the posterior draws")
 
     screenshot = command("screenshot", "gui.screenshot:screenshot", "save a picture of the window; needs no display")

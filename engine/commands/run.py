@@ -8,6 +8,7 @@ from engine.analyses.contract.finding import Finding
 from engine.analyses.running.batch import compute
 from engine.analyses.views.estimates import estimates
 from engine.commands.progress import ProgressBar
+from engine.commands.timing import Timing
 from engine.figures.sheet import Sheet
 from engine.project.recipe_file import read_recipe
 from engine.reports.draws import write_draws
@@ -16,11 +17,15 @@ from engine.reports.result import result_object
 
 def run(arguments: Namespace) -> int:
     recipe = read_recipe(arguments.file)
+    timing = Timing(recipe) if arguments.timing else None
     with ProgressBar() as bar:
         finding = compute(recipe, bar.show)
+    result = result_object(finding) if arguments.json or timing else {}
+    if timing:
+        result["timing"] = timing.seconds(finding)
     if arguments.draws:
         write_draws(recipe, finding, arguments.draws)
-    print(json.dumps(result_object(finding), indent=2, allow_nan=False) if arguments.json else _as_text(finding))
+    print(json.dumps(result, indent=2, allow_nan=False) if result else _as_text(finding))
     return 0
 
 

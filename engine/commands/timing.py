@@ -1,0 +1,23 @@
+"""`priorwise run --timing`: how long an answer takes once the program has started."""
+
+import time
+from importlib import import_module
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.recipe import Recipe
+from engine.mcmc.compiling import load_kernels
+
+
+class Timing:
+    """Starts the clock after the imports and the kernels, which an open window has behind it."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        analysis_named(recipe.analysis)
+        import_module("engine.mcmc.run")
+        load_kernels()
+        self._started = time.perf_counter()
+
+    def seconds(self, finding: Finding) -> dict[str, float]:
+        sampling = finding.sampling.sampling_cpu if finding.sampling else 0.0
+        return {"wall": time.perf_counter() - self._started, "sampling_cpu": sampling}
