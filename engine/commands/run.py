@@ -8,6 +8,7 @@ from engine.analyses.contract.finding import Finding
 from engine.analyses.views.deciding import DECIDE
 from engine.analyses.views.estimates import estimates
 from engine.commands.chosen import chosen, finding_of
+from engine.commands.timing import Timing
 from engine.figures.sheet import Sheet
 from engine.project.project import check_name
 from engine.reports.draws import write_draws
@@ -18,14 +19,18 @@ def run(arguments: Namespace) -> int:
     if arguments.save:
         check_name(arguments.save)
     project, recipe = chosen(arguments)
+    timing = Timing(recipe) if arguments.timing else None
     finding = finding_of(project, recipe)
+    result = result_object(finding) if arguments.json or timing else {}
+    if timing:
+        result["timing"] = timing.seconds(finding)
     if arguments.save:
         from engine.project.project_file import write_project  # most runs need no zip
 
         write_project(project.with_run(recipe, finding.sampling), arguments.save)
     if arguments.draws:
         write_draws(recipe, finding, arguments.draws)
-    print(json.dumps(result_object(finding), indent=2, allow_nan=False) if arguments.json else _as_text(finding))
+    print(json.dumps(result, indent=2, allow_nan=False) if result else _as_text(finding))
     return 0
 
 
