@@ -4,11 +4,11 @@ import io
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from importlib import import_module
 from pathlib import Path
 
 from engine import VERSION
 from engine.errors import InputError
+from engine.startup import import_quickly
 
 _SMALLEST, _LARGEST = (800, 500), (8000, 8000)
 
@@ -62,7 +62,7 @@ def main(words: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels
     module, function = arguments.function.split(":")
     try:
-        return int(getattr(import_module(module), function)(arguments))
+        return int(getattr(import_quickly(module), function)(arguments))
     except InputError as error:
         print(f"priorwise: {error.message}", file=sys.stderr)
         return 2

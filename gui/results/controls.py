@@ -35,7 +35,7 @@ class _Switch(QCheckBox):
 
     def __init__(self, control: Toggle) -> None:
         super().__init__(literal(control.label))
-        self.clicked.connect(self.moved)
+        self.clicked.connect(lambda: self.moved.emit(self.isChecked()))
 
     def show_control(self, control: Toggle) -> None:
         self.setChecked(control.value)

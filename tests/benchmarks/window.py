@@ -62,6 +62,9 @@ def bare_launch():
 
 
 def our_launch():
+    from engine.startup import import_quickly
+
+    import_quickly("gui.app")  # as `main` does
     import gui.app
     import main
 

@@ -46,7 +46,7 @@ def test_a_handle_cannot_be_dragged_into_an_impossible_prior(user, handle, pixel
 
 def test_the_slider_moves_the_range_in_one_undo_step(user):
     slider = user.named("Range of the prior")
-    start = slider._handleRect(1).center()
+    start = slider.handle("high").toPoint()
     QTest.mousePress(slider, LEFT, pos=start)
     for step in (10, 20, 30):
         QTest.mouseMove(slider, start + QPoint(step, 0))
