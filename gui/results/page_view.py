@@ -8,6 +8,7 @@ from engine.analyses.contract.finding import HELD_RANGE, Page
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.live import Reply
 from engine.figures.axis import Axis
+from engine.figures.sheet import SELECTED
 from gui.editors.group import EditorGroup
 from gui.plots.figure_view import FigureView
 from gui.results.controls import ControlBar
@@ -25,10 +26,11 @@ class PageView(QWidget):
         self._editors, self._controls = EditorGroup(workspace), ControlBar()
         self.figure_view, self.sheet_view = FigureView(), SheetView()
         self._caption = label(look="muted", wrap=True)
-        layout = column(self._editors, self._controls, self.figure_view, self.sheet_view, self._caption, spacing=6)
-        layout.setStretchFactor(self.figure_view, 3)
-        layout.setStretchFactor(self.sheet_view, 2)
+        self._body, search = column(self.figure_view, self.sheet_view, spacing=6), self.sheet_view.search
+        layout = column(self._editors, self._controls, search, self._body, self._caption, spacing=6)
+        layout.setStretchFactor(self._body, 1)
         self.setLayout(layout)
+        self.sheet_view.selected.connect(lambda names: results.pick(SELECTED, names))
         self._controls.moved.connect(results.pick)
         self.figure_view.grabbed.connect(self._grab)
         self.figure_view.dragged.connect(self._move)
@@ -45,9 +47,17 @@ class PageView(QWidget):
         self.figure_view.setVisible(page.figure is not None or page.sheet is None)
         self.figure_view.show_figure(page.figure, page.drags)
         self.sheet_view.setVisible(page.sheet is not None)
+        self._arrange(page.sheet is not None and bool(page.sheet.names))
         if page.sheet is not None:
             self.sheet_view.show_sheet(page.sheet)
         show_text(self._caption, error.message if error and not placed else page.caption)
+
+    def _arrange(self, sheet_leads: bool) -> None:
+        """A sheet to select from comes first, and gets more room than the figure of what is selected."""
+        self.sheet_view.search.setVisible(sheet_leads)
+        self._body.setDirection(self._body.Direction.BottomToTop if sheet_leads else self._body.Direction.TopToBottom)
+        self._body.setStretchFactor(self.figure_view, 3)
+        self._body.setStretchFactor(self.sheet_view, 6 if sheet_leads else 2)
 
     def _grab(self, key: str, axis: Axis) -> None:
         if (reply := self._results.current) is not None:
