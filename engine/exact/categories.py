@@ -24,6 +24,14 @@ class Shares:
         after = np.append(np.cumsum(self.counts[::-1])[-2::-1], 0)
         return [Beta(own, rest) for own, rest in zip(self.counts.tolist(), (before + after).tolist(), strict=True)]
 
+    def chance_commonest(self, at: int) -> float:
+        """That one share exceeds all others. Shares are independent Gamma variables over their sum."""
+        nodes, weights = special.roots_hermitenorm(80)
+        tails, own = special.ndtr(-np.abs(nodes)), self.counts[at]
+        sizes = np.where(nodes < 0, special.gammaincinv(own, tails), special.gammainccinv(own, tails))
+        below = special.gammainc(np.delete(self.counts, at)[:, None], sizes)
+        return float(below.prod(axis=0) @ weights / weights.sum())
+
     def draws(self, n: int, rng: np.random.Generator) -> Array:
         """Joint draws, one column for each category."""
         return rng.dirichlet(self.counts, n)
@@ -38,6 +46,11 @@ def update_shares(pseudo_counts: ArrayLike, counts: ArrayLike, log_constant: flo
     check_arguments("Dirichlet", (prior.max(),))
     posterior = prior + np.asarray(counts, dtype=float)
     return Shares(posterior, _log_beta(posterior) - _log_beta(prior) + log_constant)
+
+
+def log_orderings(counts: Array) -> float:
+    """The multinomial coefficient."""
+    return float(special.gammaln(counts.sum() + 1) - special.gammaln(counts + 1).sum())
 
 
 def _log_beta(counts: Array) -> float:

@@ -22,13 +22,17 @@ MOST_PASTED_ROWS = 20_000
 
 
 class GridColumn(NamedTuple):
-    """With no `unit` it holds text. An `optional` column is left out of the table while all its cells are empty."""
+    """With no `unit` it holds text. An `optional` column is left out of the table while all its cells are empty.
+
+    Rows that come without this column, in a recipe or on the clipboard, hold `implied`.
+    """
 
     role: str
     label: str
     unit: Unit | None = None
     optional: bool = False
     tip: str = ""
+    implied: float | None = None
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,10 @@ class Grid(Entry):
     def value(self, table: Table | None, row: int, column: int) -> float | str | None:
         """A number, None for an empty cell, or else the text as it was typed."""
         role, unit = self.columns[column].role, self.columns[column].unit
-        if table is None or row >= table.rows or not table.has(role):
+        if table is None or row >= table.rows:
             return None
+        if not table.has(role):
+            return self.columns[column].implied
         try:
             cells = table.column(role)
         except InputError:  # the name heads two columns, which the result reports
@@ -75,7 +81,7 @@ class Grid(Entry):
         table = self.table(recipe) or Table()
         for column in self.columns:
             if not table.has(column.role):
-                table = table.with_column(column.role, [None] * table.rows)
+                table = table.with_column(column.role, [column.implied] * table.rows)
         if (more := max(row for row, _ in cells) + 1 - table.rows) > 0:
             table = table.with_rows_added([{"included": True} if table.has("included") else {}] * more)
         changes: dict[str, dict[int, Any]] = {}
@@ -101,17 +107,23 @@ class Grid(Entry):
 
     def paste(self, recipe: Recipe, at: Place, text: str) -> Recipe:
         """Puts copied cells at a place. A first row of headings is left out."""
-        block = pasted_cells(text)
+        return self.put(recipe, at, pasted_cells(text))
+
+    def put(self, recipe: Recipe, at: Place, block: Sequence[Sequence[str]]) -> Recipe:
         columns = self.columns[at[1] :]
         if len(block) > len(columns):
             raise InputError(
                 f"The copied cells are {len(block)} columns wide, and there is room for {len(columns)} from here. "
                 "Copy fewer columns, or start further left."
             )
-        if _is_headed(block, columns):
+        if is_headed(block, columns):
             block = [cells[1:] for cells in block]
         values = [_read_pasted(cells, column.unit) for cells, column in zip(block, columns, strict=False)]
         placed = {(r, c): value for c, cells in enumerate(values, at[1]) for r, value in enumerate(cells, at[0])}
+        table, rows = self.table(recipe), range(at[0], at[0] + len(block[0]))
+        for place in range(at[1] + len(block), len(self.columns)):
+            if (implied := self.columns[place].implied) is not None:
+                placed |= {(row, place): implied for row in rows if self.value(table, row, place) is None}
         return self.write(recipe, placed)
 
     def place_of(self, error: InputError) -> tuple[int | None, int | None]:
@@ -131,7 +143,7 @@ def pasted_cells(text: str) -> list[list[str]]:
     return [[block.column(place).cell(row) for row in range(block.rows)] for place in range(len(block.names))]
 
 
-def _is_headed(block: Sequence[Sequence[str]], columns: Sequence[GridColumn]) -> bool:
+def is_headed(block: Sequence[Sequence[str]], columns: Sequence[GridColumn]) -> bool:
     """Whether the first row repeats the headings, or has words wherever numbers belong."""
     tops = [(cells[0], column) for cells, column in zip(block, columns, strict=False)]
     words = [bool(top) and not any(map(str.isdigit, top)) and top not in ("NA", "N/A") for top, c in tops if c.unit]
