@@ -142,14 +142,19 @@ def _detail(views: ShareViews, data: str) -> str:
     given, own = views.given, views.summary(views.focus)
     if not given.counts.any():
         return "This is your prior. Add observations to update it."
-    before, seen = views.before.beliefs[views.focus].median, f"It was seen in {given.counts[views.focus]:,.0f} of {data}"
+    before, seen = (
+        views.before.beliefs[views.focus].median,
+        f"It was seen in {given.counts[views.focus]:,.0f} of {data}",
+    )
     if own.roughly(before) == own.roughly(own.median):
         return f"{seen}, which left your estimate about where it was."
     return f"{seen}, which moved your estimate {'up' if own.median > before else 'down'} from {own.roughly(before)}."
 
 
 def _log_bf_uneven(given: Categories) -> float:
-    return update_shares(given.prior, given.counts).log_evidence + float(given.counts.sum()) * math.log(len(given.names))
+    return update_shares(given.prior, given.counts).log_evidence + float(given.counts.sum()) * math.log(
+        len(given.names)
+    )
 
 
 def _key_figures(views: ShareViews) -> list[KeyFigure]:

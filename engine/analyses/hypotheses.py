@@ -112,7 +112,7 @@ def _detail(weighing: Weighing, data: str) -> str:
     before, now = weighing.leaders(first), weighing.leaders(last)
     ruled_out = np.flatnonzero(np.isinf(last.log_probabilities) & np.isfinite(first.log_probabilities))
     if len(ruled_out):
-        return f"{capitalised(data)} rules out {listed([quoted(names[at]) for at in ruled_out], 4)}."
+        return f"{capitalised(data)} rules out {listed([quoted(names[at]) for at in ruled_out.tolist()], 4)}."
     if len(now) > 1:
         return f"After {data}, no single explanation leads."
     lead = "is still" if now == before else "has become"

@@ -41,8 +41,6 @@ _MOST_WITH_FIGURES = 12  # rows; a taller table needs the room
 
 
 class Problem(NamedTuple):
-
-
     table: CrossTable
     rows_used: int = 0
     rows_skipped: int = 0
@@ -164,7 +162,9 @@ class Joint(Analysis[Problem, None]):
         tied = int((table.counts == table.counts[x, y]).sum()) > 1
         name = partial(_label, problem)
         pair = f"{name(table.xs[x])} {'then' if problem.letters else 'with'} {name(table.ys[y])}"
-        commonest = f"{'One commonest' if tied else 'The commonest'} pair is {pair}: {share(table.joint[x, y])} of {data}."
+        commonest = (
+            f"{'One commonest' if tied else 'The commonest'} pair is {pair}: {share(table.joint[x, y])} of {data}."
+        )
         return Finding(
             headline=_link_words(problem, *link) if link else "Knowing one label tells you nothing about the other.",
             detail=commonest,
@@ -198,7 +198,9 @@ def _key_figures(problem: Problem, x: int, y: int) -> list[KeyFigure]:
     return [
         KeyFigure(f"{first} and {second}", share(table.joint[x, y]), "The joint share: both, out of everything."),
         KeyFigure(f"{second} given {first}", share(table.y_given_x[x, y]), "Its share of this row alone."),
-        KeyFigure(f"{first} given {second}", share(table.transposed.y_given_x[y, x]), "Its share of this column alone."),
+        KeyFigure(
+            f"{first} given {second}", share(table.transposed.y_given_x[y, x]), "Its share of this column alone."
+        ),
     ]
 
 

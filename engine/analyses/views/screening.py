@@ -106,7 +106,9 @@ class _Crowd:
             Points("own", x[:filled], y[:filled], size * 1.1),
             Points("other", x[filled:], y[filled:], size * 0.8, role=Role.DATA, opacity=0.55),
             Texts("own name", np.array([-0.5]), np.array([below]), [f"{own:,} {names[0]}"], (0, 1)),
-            Texts("name", np.array([across - 0.5]), np.array([below]), [f"{other:,} {names[1]}"], (1, 1), role=Role.DATA),
+            Texts(
+                "name", np.array([across - 0.5]), np.array([below]), [f"{other:,} {names[1]}"], (1, 1), role=Role.DATA
+            ),
             Texts("scale", np.array([across / 2 - 0.5]), np.array([below]), [scale], (0.5, 1), role=Role.PRIOR),
         ]
         return Panel(Axis(-1, across, hidden=True), Axis(across * 1.2, -1, hidden=True), marks, title)

@@ -40,7 +40,7 @@ _MOST_ROWS, _MOST_SERIES = 12, 6
 def _intervals(key: str, summaries: Sequence[Summary], shift: float, role: Role, label: str) -> list[Mark]:
     """A row for each belief: its interval as a line, and its median as a dot. The first row is labelled."""
     parts = np.array([(*part, row + shift) for row, each in enumerate(summaries) for part in each.region], float)
-    medians, rows = np.array([each.median for each in summaries]), np.arange(len(summaries)) + shift
+    medians, rows = np.array([each.median for each in summaries]), np.arange(len(summaries), dtype=float) + shift
     strong = role is Role.POSTERIOR
     return [
         Segments(f"{key} intervals", parts[:, 0], parts[:, 2], parts[:, 1], parts[:, 2], 2 + 2 * strong, role=role),
@@ -111,7 +111,8 @@ class ShareViews:
         counts, targets = self.given.counts, self._targets()
         top = max([each.region[-1][1] for each in summaries] + targets)
         marks: list[Mark] = [
-            Rule(f"target {k}", at, role=Role.GUIDE, label=f"Target {PERCENT.exact(at)}") for k, at in enumerate(targets)
+            Rule(f"target {k}", at, role=Role.GUIDE, label=f"Target {PERCENT.exact(at)}")
+            for k, at in enumerate(targets)
         ]
         if counts.any():
             priors = [Summary(Quantity("", self.before.beliefs[at]), summaries[0].interval) for at in places]
@@ -119,7 +120,7 @@ class ShareViews:
             top = max(top, seen.max(), min(max(each.region[-1][1] for each in priors), 2 * top))
             marks += _intervals("prior", priors, -0.2, Role.PRIOR, "Before")
             marks += _intervals("posterior", summaries, 0.08, Role.POSTERIOR, "After")
-            marks.append(Points("seen", seen, np.arange(len(places)) + 0.08, 9, hollow=True, role=Role.DATA))
+            marks.append(Points("seen", seen, np.arange(len(places), dtype=float) + 0.08, 9, hollow=True, role=Role.DATA))
         else:
             marks += _intervals("posterior", summaries, 0, Role.POSTERIOR, "Prior (no observations yet)")
 
@@ -145,7 +146,7 @@ class ShareViews:
     def _after(self, rows: int) -> list[Quantity]:
         """The focus and the commonest categories, after some of the rows."""
         observed, first = self.given.observed, self._timeline.order[:rows]
-        sums = np.bincount(observed.codes[first], observed.counts[first], len(observed.names))
+        sums = np.bincount(observed.codes[first], observed.counts[first], len(observed.names)).astype(float)
         beliefs = Shares(self.given.prior + self.given.spread(sums), 0.0).beliefs
         leading = dict.fromkeys([self.focus, *np.argsort(-self.shares.counts, kind="stable")[:_MOST_SERIES].tolist()])
         shown = sorted(list(leading)[:_MOST_SERIES])

@@ -133,7 +133,9 @@ class Weighing:
                     continue
                 rows.append([title, _evidence_cells(step)[0], *(chance_in(step, at) for at in shown)])
         headings = [Heading("If", numeric=False), Heading("Chance of that"), *(Heading(self.names[at]) for at in shown)]
-        caption = "What you would believe after checking one more thing. The more its two rows differ, the more it tells."
+        caption = (
+            "What you would believe after checking one more thing. The more its two rows differ, the more it tells."
+        )
         return Page(sheet=Sheet(headings, rows), caption=self._left_out(_MOST_LINES) + caption)
 
     def _table(self, _: Picks) -> Page:
