@@ -67,7 +67,9 @@ def _observe(roles: Roles) -> Observed:
         )
     rows = roles.rows(np.where(codes < 0, np.nan, 0.0), *([roles.numbers("count")] if totals else []))
     counts = roles.counts("count", rows) if totals else np.ones(len(rows.used))
-    return Observed(names, codes[rows.used], counts, rows, totals, np.bincount(codes[rows.used], counts, len(names)).astype(float))
+    return Observed(
+        names, codes[rows.used], counts, rows, totals, np.bincount(codes[rows.used], counts, len(names)).astype(float)
+    )
 
 
 def read_categories(recipe: Recipe) -> Categories:

@@ -120,7 +120,9 @@ class ShareViews:
             top = max(top, seen.max(), min(max(each.region[-1][1] for each in priors), 2 * top))
             marks += _intervals("prior", priors, -0.2, Role.PRIOR, "Before")
             marks += _intervals("posterior", summaries, 0.08, Role.POSTERIOR, "After")
-            marks.append(Points("seen", seen, np.arange(len(places), dtype=float) + 0.08, 9, hollow=True, role=Role.DATA))
+            marks.append(
+                Points("seen", seen, np.arange(len(places), dtype=float) + 0.08, 9, hollow=True, role=Role.DATA)
+            )
         else:
             marks += _intervals("posterior", summaries, 0, Role.POSTERIOR, "Prior (no observations yet)")
 
