@@ -43,7 +43,7 @@ _LAYOUT = Layout(
     "One row for each observation or total",
     [Role("category", "Category", ("text", "yes_no", "number")), Role("count", "How many", optional=True)],
 )
-_GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Totals")
+_GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Counts")
 # Independent Gamma variables over their sum are Dirichlet, and Poisson counts update each as the shares require.
 _MODEL = "weight[category] ~ Gamma(prior, 1)\ncount ~ Poisson(weight[category])"
 _SURPRISE = 0.001

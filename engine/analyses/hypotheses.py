@@ -43,9 +43,10 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
     settings = (*MARKED.values(), TESTED, TARGET)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
+        pictured = recipe.observations is not None and recipe.observations.rows == 2
         return [
             Card("Possible explanations", [ObservationsInput([hypothesis_grid(recipe)], [_LAYOUT])]),
-            Card("Evidence", [EvidenceInput(), WordsInput([CASE])]),
+            Card("Evidence", [EvidenceInput(), *([WordsInput([CASE])] if pictured else [])]),
         ]
 
     def check(self, recipe: Recipe) -> Hypotheses:

@@ -25,6 +25,7 @@ Index = QModelIndex | QPersistentModelIndex
 _Role, _Key, _Hint = Qt.ItemDataRole, Qt.Key, QAbstractItemDelegate.EndEditHint
 _ROOT = QModelIndex()
 _MOST_ROWS = 9  # in view; the rest scroll
+_MEASURED = 30  # rows, for the width of a column
 
 
 class _Cells(QAbstractTableModel):
@@ -154,7 +155,7 @@ class CellTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.horizontalHeader().setResizeContentsPrecision(30)
+        self.setStyleSheet("QHeaderView::section { padding: 4px 5px; } QTableView::item { padding: 0 2px; }")
 
     def show_cells(self, columns: Sequence[GridColumn], rows: int, value: Callable[[int, int], Any]) -> None:
         self.cells.value = value
@@ -173,14 +174,17 @@ class CellTable(QTableView):
         self.viewport().update()
 
     def _spread_columns(self) -> None:
-        header, places = self.horizontalHeader(), range(self.cells.columnCount())
-        digit = self.fontMetrics().horizontalAdvance("0")
-        needs = [max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in places]
-        widths = [min(max(need, 6 * digit), 14 * digit) for need in needs]
+        """Text columns take up what room is over, and give a little when it is short. Beyond that the table scrolls."""
+        columns, metrics = self.cells.columns, self.fontMetrics()
+        digit, widths = metrics.horizontalAdvance("0"), []
+        for at, column in enumerate(columns):
+            texts = [column.label, *(self.cells.text(row, at) for row in range(min(self.cells.rows, _MEASURED)))]
+            widths.append(min(max(*map(metrics.horizontalAdvance, texts), 3 * digit) + 14, 16 * digit))
         spare = self.viewport().width() - sum(widths)
-        squeezed = spare < 0 and -spare < 3 * digit * len(widths)  # a little cut is better than scrolling
+        giving = [at for at, column in enumerate(columns) if spare > 0 or not column.unit]
         for at, width in enumerate(widths):
-            header.resizeSection(at, width + (spare * width // sum(widths) if spare > 0 or squeezed else 0))
+            fitted = width + spare // len(giving) if at in giving else width
+            self.horizontalHeader().resizeSection(at, max(fitted, min(width, 10 * digit)))
 
     def _fit_height(self) -> None:
         rows = min(self.cells.rows, _MOST_ROWS) * self.verticalHeader().defaultSectionSize()

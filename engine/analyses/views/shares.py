@@ -24,8 +24,7 @@ from engine.beliefs.families import Beta, BetaBinomial
 from engine.exact.categories import Shares
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments
-from engine.figures.sheet import Heading, Sheet
+from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments, Texts
 from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE, plain
@@ -160,19 +159,21 @@ class ShareViews:
         beliefs = [BetaBinomial(future, counts[at], np.delete(counts, at).sum()) for at in places]
         summaries = [Summary(Quantity("", belief, WHOLE), interval) for belief in beliefs]
         title, top = f"In the next {self.noun.counted(future)}", max(each.region[-1][1] for each in summaries) or 1
-        marks = _intervals("future", summaries, 0, Role.POSTERIOR, "")
-        panel = Panel(Axis.around(0, top, title, WHOLE), Axis(len(names) - 0.5, -0.5, categories=names), marks)
-        headings = [
-            Heading("Category", numeric=False),
-            Heading(f"Chance for the next {self.noun.one}", "The mean of the belief about its share."),
-            Heading(title, f"The {summaries[0].interval_name}, which allows for luck and for doubt about the share."),
+        rows, down = np.arange(len(names), dtype=float), Axis(len(names) - 0.5, -0.7, categories=names)
+        chances, middles = counts[places] / counts.sum(), np.array([each.median for each in summaries])
+        likeliest = float(chances.max())
+        single = [
+            Bars("next", rows, chances, 0.55, horizontal=True),
+            Texts("chances", chances + likeliest / 40, rows, [share(each) for each in chances], (0, 0.5)),
         ]
-        rows = [
-            [name, share(counts[at] / counts.sum()), each.write_region()]
-            for at, name, each in zip(places, names, summaries, strict=True)
+        several = _intervals("future", summaries, 0, Role.POSTERIOR, "")
+        several.append(Texts("ranges", middles, rows - 0.12, [each.write_region() for each in summaries], (0.5, 0)))
+        panels = [
+            Panel(Axis(0, min(likeliest * 1.3, 1.19), "Chance", PERCENT), down, single, f"The next {self.noun.one}"),
+            Panel(Axis.around(0, top, "How many", WHOLE), down, several, title),
         ]
-        figure = Figure([panel], f"{title}: how many of each category to expect, with a {summaries[0].interval_name}.")
-        return Page(figure, Sheet(headings, rows), controls=controls)
+        caption = f"Each line is a {summaries[0].interval_name}. It allows for luck, and for doubt about the share."
+        return Page(Figure(panels, f"What to expect of each category. {caption}", (2, 3)), None, caption, controls)
 
     def _under(self, own: float, rest: float) -> Beta:
         """The belief about the focus, under a prior that gives it and all the rest these pseudo-counts."""

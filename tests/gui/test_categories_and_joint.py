@@ -1,0 +1,63 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from engine.project.examples import example, starter
+from tests.gui.cells import type_cells
+
+
+def mean(user, name):
+    return user.belief(f"share[{name}]").mean
+
+
+def test_categories_are_typed_tallied_and_carried_over(open_window):
+    user = open_window(starter("categories"))
+    type_cells(user.named("Table with a row for each category"), 0, 0, "win", "3", "draw", "1", "lose")
+    assert mean(user, "win") == pytest.approx(4 / 7)
+    user.click("One by one")
+    user.click("Add one lose")
+    user.type("Categories to add", "win win, called off")
+    user.press(Qt.Key.Key_Return)
+    assert mean(user, "win") == pytest.approx(6 / 12) and mean(user, "called off") == pytest.approx(2 / 12)
+    user.click("Use this posterior as the prior")
+    assert user.recipe.table is None and mean(user, "win") == pytest.approx(6 / 12)
+
+
+def test_a_prior_of_ones_own_survives_a_name_typed_through_another(open_window):
+    user = open_window(starter("categories"))
+    user.click("My own")
+    type_cells(user.named("Prior weight of each category"), 3, 0, "first aid", "lots")
+    assert 'weight of "first aid"' in user.error()
+    type_cells(user.named("Prior weight of each category"), 3, 1, "7")
+    assert user.recipe.priors["shares"] == {"first": 1, "second": 1, "third": 1, "first aid": 7}
+    user.click("All alike")
+    assert mean(user, "first aid") == pytest.approx(1 / 4)
+
+
+def test_the_finding_follows_the_category_of_interest(open_window):
+    user = open_window(example("die"))
+    user.choose("Category of interest", "2")
+    assert "“2”" in user.finding().headline
+
+
+def test_a_joint_table_from_pasted_counts_and_then_from_text(open_window):
+    user = open_window(starter("joint"))
+    assert "nothing to count" in user.error()
+    QApplication.clipboard().setText("\tu\th\nq\t9\t1\nt\t20\t70\n")
+    user.click("Paste")
+    assert user.finding().headline == "“q” goes with “u” 90% of the time, against 29% overall."
+    user.choose("Count", "Letter pairs in a text")
+    assert "no pairs of letters" in user.error()
+    user.type("Text", "abab")
+    assert user.finding().values()["joint[a,b]"] == pytest.approx(2 / 3)
+    user.choose("Count", "Pairs of labels")
+    assert user.finding().values()["joint[q,u]"] == pytest.approx(0.09)
+
+
+def test_all_27_letters_are_written_on_both_sides_of_the_heat_map(open_window):
+    user = open_window(example("letter-pairs"))
+    user.finding()
+    heat = user.plot.panels[1, 0]
+    written = [word.text for word in heat._lettering.words]
+    assert all(written.count(letter) == 2 for letter in "abcdefghijklmnopqrstuvwxyz_")
+    assert heat.area.height() / 27 >= user.plot.fontMetrics().capHeight() + 2
