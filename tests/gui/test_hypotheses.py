@@ -20,6 +20,7 @@ def test_building_a_problem_by_hand(open_window):
     user.click("Add evidence")
     user.choose("Whether evidence 1 was seen", "Absent")
     user.type("Name of evidence 2", "thick smoke")
+    user.finding()
     type_cells(user.named(GRID), 0, 3, "90")
     type_cells(user.named(GRID), 1, 3, "1")
     assert chance(user, "fire") == pytest.approx(0.18 / (0.18 + 4.9 * 0.99))
