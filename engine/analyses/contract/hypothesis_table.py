@@ -101,6 +101,10 @@ def _check_marks(recipe: Recipe, names: list[str]) -> None:
 
 
 class _HypothesisGrid(Grid):
+    def with_table(self, recipe: Recipe, table: Table | None) -> Recipe:
+        changed = replace(recipe, table=table)
+        return EvidenceInput().marked(changed, {}) if table is None else changed
+
     def paste(self, recipe: Recipe, at: Place, text: str) -> Recipe:
         """A whole table with its headings names the evidence too, and so replaces what was there."""
         block = pasted_cells(text)
@@ -109,7 +113,7 @@ class _HypothesisGrid(Grid):
         table = Table.from_columns({role: [] for role in ROLES})
         for cells in block[len(ROLES) :]:
             table = insert_column(table, len(table.names), cells[0])
-        emptied = EvidenceInput().marked(replace(recipe, table=table), {})
+        emptied = replace(self.with_table(recipe, None), table=table)
         return hypothesis_grid(emptied).put(emptied, (0, 0), [cells[1:] for cells in block])
 
 

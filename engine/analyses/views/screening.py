@@ -78,7 +78,7 @@ class _Crowd:
 
     def _tree(self, counts: list[int]) -> Panel:
         """The crowd is split by hypothesis and then by result, from left to right."""
-        names, evidence = [shortened(name, 16) for name in self.problem.names], shortened(self.evidence, 16)
+        names, evidence = [shortened(name, 16) for name in self.problem.names], quoted(self.evidence, 16)
         marks: list[Mark] = [_node("all", 0.45, 2, sum(counts), shortened(self.noun.many, 14), Role.GUIDE)]
         links = []
         for side, role in enumerate((Role.POSTERIOR, Role.DATA)):
@@ -99,7 +99,7 @@ class _Crowd:
         filled = round(dots * own / (own + other))
         across = math.ceil(math.sqrt(max(dots, 25)))
         y, x = (each.astype(float) for each in np.divmod(np.arange(dots), across))
-        size, names = min(190 / across, 22), [shortened(name, 16) for name in self.problem.names]
+        size, names = min(165 / across, 20), [shortened(name, 16) for name in self.problem.names]
         scale = f"\nOne dot is about {self.noun.counted((own + other) / dots, 2)}" if own + other > dots else ""
         below = float(y[-1]) + 0.5 + across / 30
         marks = [

@@ -76,7 +76,7 @@ class ShareViews:
     def views(self) -> list[View]:
         question = QUESTION.read(self.recipe)
         views = [View("Belief", self._belief)]
-        if len(self.given.observed.codes):
+        if len(self.given.observed.codes) or self.recipe.table is not None:
             history = History(lambda: self._timeline, self._after, INTERVAL.read(self.recipe), "Share", most=40)
             views.append(View(HISTORY, history.page, [_LOG] if self.recipe.data is None else []))
         views.append(View("Prediction", self._prediction, [SettingsInput([FUTURE])]))

@@ -122,7 +122,7 @@ class Weighing:
         return Page(figure, Sheet(headings, rows), caption, [Toggle("log", "Log scale, for small chances", log)])
 
     def _next(self, _: Picks) -> Page:
-        shown, rows = self._likeliest(_MOST_LINES), []
+        shown, rows, chances_after = self._likeliest(_MOST_LINES), [], {}
         for name, chances, _state in self._waiting:
             for seen in (True, False):
                 title = f"{quoted(name)} is {'seen' if seen else 'absent'}"
@@ -131,12 +131,27 @@ class Weighing:
                 except InputError:  # no hypothesis allows it
                     rows.append([title, "0%", *["–"] * len(shown)])
                     continue
+                chances_after[title] = step
                 rows.append([title, _evidence_cells(step)[0], *(chance_in(step, at) for at in shown)])
         headings = [Heading("If", numeric=False), Heading("Chance of that"), *(Heading(self.names[at]) for at in shown)]
         caption = (
             "What you would believe after checking one more thing. The more its two rows differ, the more it tells."
         )
-        return Page(sheet=Sheet(headings, rows), caption=self._left_out(_MOST_LINES) + caption)
+        figure = self._outcomes({"Now": self.steps[-1], **dict(list(chances_after.items())[:_MOST_BARS])})
+        return Page(figure, Sheet(headings, rows), self._left_out(_MOST_LINES) + caption)
+
+    def _outcomes(self, steps: dict[str, Step]) -> Figure:
+        """The chance of the hypothesis in focus, now and in each case."""
+        places, at = np.arange(len(steps), dtype=float), self.focus
+        lengths = np.array([step.probabilities[at] for step in steps.values()])
+        top, title = float(lengths.max()) or 1.0, f"Chance of {quoted(self.names[at])}"
+        marks = [
+            Bars("now", places[:1], lengths[:1], 0.6, horizontal=True, role=Role.PRIOR),
+            Bars("then", places[1:], lengths[1:], 0.6, horizontal=True),
+            Texts("texts", lengths + top / 80, places, [chance_in(step, at) for step in steps.values()], (0, 0.5)),
+        ]
+        cases = Axis(len(steps) - 0.5, -0.5, categories=list(steps))
+        return Figure([Panel(Axis(0, top * 1.18, title, PERCENT), cases, marks)], f"{title}, by what is found next.")
 
     def _table(self, _: Picks) -> Page:
         first, last = self.steps[0], self.steps[-1]

@@ -54,7 +54,9 @@ def test_rows_of_one_name_add_up():
 def test_overwhelming_evidence_is_not_shown_as_certainty_and_can_be_undone():
     clues = {f"clue {k}": [1e-100, 1] for k in range(5)}
     assert "1 in 10^500" in compute(recipe([1, 1], **clues)).headline
-    assert posterior(recipe([1, 1], **clues, **{f"back {k}": [1, 1e-100] for k in range(5)})) == pytest.approx([0.5] * 2)
+    assert posterior(recipe([1, 1], **clues, **{f"back {k}": [1, 1e-100] for k in range(5)})) == pytest.approx(
+        [0.5] * 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,9 @@ def test_natural_frequencies_and_repeats_for_a_rare_disease():
 
 def test_a_pasted_table_brings_its_own_evidence():
     old = recipe([1, 1, 1], {"absent": ["old"]}, old=[0.1, 0.2, 0.3])
-    pasted = hypothesis_grid(old).paste(old, (3, 0), "Cause\tWeight\tFever\tRash\nflu\t3\t90%\t10%\nmeasles\t1\t90%\t90%")
+    pasted = hypothesis_grid(old).paste(
+        old, (3, 0), "Cause\tWeight\tFever\tRash\nflu\t3\t90%\t10%\nmeasles\t1\t90%\t90%"
+    )
     assert compute(pasted).hypotheses == pytest.approx({"flu": 0.25, "measles": 0.75})
 
 

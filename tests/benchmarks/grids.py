@@ -1,0 +1,38 @@
+"""CPU time of the categories, hypotheses and joint analyses, from a recipe to its first tab.
+
+Run `python -m tests.benchmarks.grids` from the project's folder.
+"""
+
+import statistics
+import time
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
+from engine.project.examples import example
+from engine.tables.table import Table
+
+
+def redraw(recipe):
+    start = time.process_time()
+    compute(recipe).views[0].build({})
+    return time.process_time() - start
+
+
+def main():
+    labels = partial(np.random.default_rng(0).choice, list("abcdefghijklmnopqrstuvwxyz"), 1_000_000)
+    table, letters = Table.from_columns({"x": labels(), "y": labels()}), example("letter-pairs")
+    recipes = {name: example(name) for name in ("die", "football-match", "rare-disease", "letter-pairs")}
+    recipes["categories, a million rows"] = Recipe("categories", data=table, columns={"category": "x"})
+    recipes["joint, a million rows"] = Recipe("joint", data=table)
+    recipes["a million letters"] = replace(letters, options={"text": (letters.options["text"] * 1000)[:1_000_000]})
+    for name, recipe in recipes.items():
+        first, later = redraw(recipe), statistics.median(redraw(recipe) for _ in range(5))
+        print(f"{name:30} first {1000 * first:7.1f} ms, then {1000 * later:6.1f} ms")
+
+
+if __name__ == "__main__":
+    main()
