@@ -31,7 +31,6 @@ from engine.beliefs.sampled import Sampled
 from engine.errors import InputError, suggestion
 from engine.exact.categories import Shares, log_orderings, update_shares
 from engine.mcmc.sampler import Sampler
-from engine.mcmc.snapshot import Snapshot
 from engine.tables.labels import label_key
 from engine.tables.table import Table
 from engine.wording.chances import large, quoted
@@ -45,7 +44,9 @@ _LAYOUT = Layout(
 )
 _GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Counts")
 # Independent Gamma variables over their sum are Dirichlet, and Poisson counts update each as the shares require.
-_MODEL = "weight[category] ~ Gamma(prior, 1)\ncount ~ Poisson(weight[category])"
+_MODEL = """weight[category] ~ Gamma(prior, 1)
+count ~ Poisson(weight[category])
+share[category] = weight[category] / sum(weight[category])"""
 _SURPRISE = 0.001
 _EVEN_TIP = "The Bayes factor between your prior and the claim that all the shares are exactly equal."
 
@@ -92,7 +93,9 @@ class CategoriesAnalysis(Analysis[Problem, Shares]):
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Shares]) -> Finding:
         given, shares, run = problem.categories, fit.result, fit.sampling
         keys, seen = [f"share[{name}]" for name in given.names], float(given.counts.sum())
-        beliefs = shares.beliefs if run is None else _drawn(run)
+        beliefs: Sequence[Belief] = (
+            shares.beliefs if run is None else [Sampled(run.draws(key), support=(0, 1)) for key in keys]
+        )
         quantities = [Quantity(name, belief, PERCENT) for name, belief in zip(given.names, beliefs, strict=True)]
         views = ShareViews(recipe, given, shares, quantities, _focus(recipe, given.names, shares))
         question, own = QUESTION.read(recipe), views.summary(views.focus)
@@ -116,11 +119,6 @@ class CategoriesAnalysis(Analysis[Problem, Shares]):
             rows_used=len(given.observed.codes),
             rows_skipped=given.observed.rows.skipped,
         )
-
-
-def _drawn(run: Snapshot) -> Sequence[Belief]:
-    weights = np.array([run.draws(name) for name in run.names])
-    return [Sampled(share, support=(0, 1)) for share in weights / weights.sum(axis=0)]
 
 
 def _focus(recipe: Recipe, names: Sequence[str], shares: Shares) -> int:
