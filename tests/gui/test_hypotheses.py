@@ -10,7 +10,7 @@ GRID = "Table with a row for each hypothesis"
 
 
 def chance(user, name):
-    return user.finding().hypotheses[name]
+    return user.finding().values()[f"posterior[{name}]"]
 
 
 def test_building_a_problem_by_hand(open_window):
@@ -36,7 +36,7 @@ def test_a_half_entered_hypothesis_is_pointed_out_until_it_is_whole(open_window)
     type_cells(user.named(GRID), 2, 2, "45")
     assert chance(user, "neither") == pytest.approx(0.45)
     user.click("Remove hypothesis")
-    assert len(user.finding().hypotheses) == 2
+    assert user.finding().rows_used == 2
 
 
 def test_evidence_cannot_take_a_name_that_is_in_use(open_window):

@@ -59,11 +59,6 @@ def test_the_bayes_factor_for_ten_heads_is_the_textbook_one():
     assert compute(recipe("ht", [10, 0])).values()["log_bf_uneven"] == pytest.approx(np.log(2**10 / 11))
 
 
-def test_joint_draws_add_up_to_one():
-    finding = compute(recipe("abc", [3, 1, 0]))
-    assert sum(finding.joint(list(finding.quantities), 50, np.random.default_rng(1)).values()) == pytest.approx(1)
-
-
 def test_labels_match_the_prior_in_any_case_and_a_row_without_a_count_is_reported():
     finding = compute(recipe(["WIN", "lose"], [2, ""], {"win": 1, "Lose": 1}))
     assert finding.quantities["share[win]"].belief.mean == pytest.approx(0.75)

@@ -26,7 +26,7 @@ def recipe(prior, options=None, names="abc", **evidence):
 
 
 def posterior(given_recipe):
-    return list(compute(given_recipe).hypotheses.values())
+    return [value for key, value in compute(given_recipe).values().items() if key.startswith("posterior[")]
 
 
 @quick
@@ -115,7 +115,7 @@ def test_a_pasted_table_brings_its_own_evidence():
     pasted = hypothesis_grid(old).paste(
         old, (3, 0), "Cause\tWeight\tFever\tRash\nflu\t3\t90%\t10%\nmeasles\t1\t90%\t90%"
     )
-    assert compute(pasted).hypotheses == pytest.approx({"flu": 0.25, "measles": 0.75})
+    assert posterior(pasted) == pytest.approx([0.25, 0.75]) and pasted.table.names[2:] == ("Fever", "Rash")
 
 
 def test_chances_keep_their_digits_at_both_ends():
