@@ -32,6 +32,7 @@ from engine.errors import InputError, suggestion
 from engine.exact.categories import Shares, log_orderings, update_shares
 from engine.mcmc.sampler import Sampler
 from engine.tables.labels import label_key
+from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
 from engine.wording.chances import large, quoted
 from engine.wording.nouns import capitalised, listed
@@ -191,7 +192,7 @@ def _conflict(recipe: Recipe, views: ShareViews) -> list[Notice]:
 
 def _carried_over(recipe: Recipe, given: Categories) -> Recipe:
     weights = dict(zip(given.names, (given.prior + given.counts).tolist(), strict=True))
-    follower = replace(recipe, id=new_id(), name=f"{recipe.name}, continued", notes="")
+    follower = replace(recipe, id=new_id(), name=f"{recipe.name}, continued", notes="", select=ALL_ROWS)
     return replace(follower, data=None, table=None, columns={}, priors={"shares": weights})
 
 

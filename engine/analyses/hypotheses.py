@@ -27,6 +27,7 @@ from engine.analyses.views.weighing import EVIDENCE_TIP, Weighing, chance_in
 from engine.errors import blaming
 from engine.exact.hypotheses import Step, weigh
 from engine.mcmc.sampler import Sampler
+from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
 from engine.wording.chances import exact_chance, large, quoted
 from engine.wording.nouns import capitalised, listed
@@ -43,7 +44,7 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
     settings = (*MARKED.values(), TESTED, TARGET)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        pictured = recipe.observations is not None and recipe.observations.rows == 2
+        pictured = recipe.outline is not None and recipe.outline.rows == 2
         return [
             Card("Possible explanations", [ObservationsInput([hypothesis_grid(recipe)], [_LAYOUT])]),
             Card("Evidence", [EvidenceInput(), *([WordsInput([CASE])] if pictured else [])]),
@@ -138,7 +139,7 @@ def _carried_over(recipe: Recipe, problem: Hypotheses, last: Step) -> Recipe:
     waiting = {piece.name: piece.chances for piece in problem.pieces if piece.state == "unknown"}
     table = Table.from_columns({"hypothesis": [problem.names[at] for at in problem.codes], "prior": weights, **waiting})
     follower = replace(recipe, id=new_id(), name=f"{recipe.name}, continued", data=None, table=table, columns={})
-    return EvidenceInput().marked(replace(follower, notes=""), {})
+    return EvidenceInput().marked(replace(follower, notes="", select=ALL_ROWS), {})
 
 
 ANALYSIS = HypothesesAnalysis()

@@ -2,7 +2,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from engine.analyses.contract.recipe import Recipe
 from engine.project.examples import example, starter
+from engine.tables.reading import read_text
 from tests.gui.cells import type_cells
 
 
@@ -61,3 +63,19 @@ def test_all_27_letters_are_written_on_both_sides_of_the_heat_map(open_window):
     written = [word.text for word in heat._lettering.words]
     assert all(written.count(letter) == 2 for letter in "abcdefghijklmnopqrstuvwxyz_")
     assert heat.area.height() / 27 >= user.plot.fontMetrics().capHeight() + 2
+
+
+@pytest.mark.parametrize(
+    ("analysis", "text", "words"),
+    [
+        ("categories", "Order,Reason\n1,late\n2,late\n3,broken", "“late”"),
+        ("joint", "Plan,Country\nfree,UK\nfree,UK\npaid,US", "“paid” goes with “US”"),
+        ("hypotheses", "Cause,Prior,Fever\nflu,3,0.2\ncold,1,0.2", "“flu” is 75%"),
+    ],
+)
+def test_a_shared_table_can_be_used_instead(open_window, analysis, text, words):
+    table = read_text(text, name="own")
+    user = open_window(starter(analysis), Recipe("custom", "other", data=table))
+    user.click("From a table")
+    user.choose("Table", "own")
+    assert words in user.finding().headline

@@ -133,7 +133,7 @@ class EvidenceInput(Input):
     kind = "evidence_list"
 
     def names(self, recipe: Recipe) -> list[str]:
-        return evidence_names(recipe, recipe.observations)
+        return evidence_names(recipe, recipe.outline)
 
     def marked(self, recipe: Recipe, states: dict[str, str]) -> Recipe:
         """With some states changed. Marks on evidence that has gone are dropped."""
