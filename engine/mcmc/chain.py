@@ -52,6 +52,12 @@ class Chain:
         self.set(scratch=_aligned(records.TREE_VECTORS * layout.dimension), start=np.zeros(layout.dimension))
         self.set(steps=self._steps(posterior), step_count=len(posterior.updates), max_depth=records.MAX_DEPTH)
 
+    def twin(self, posterior: Posterior) -> "Chain":
+        """A chain for another posterior, with the same random numbers ahead of it."""
+        twin = Chain(self._kernels, posterior, np.zeros(1, np.int64))
+        twin.set(random=self.state["random"])
+        return twin
+
     def set(self, **fields: float | Array) -> None:
         for name, value in fields.items():
             self._held[name] = value

@@ -38,6 +38,7 @@ class Arrow(NamedTuple):
 class Curvature(NamedTuple):
     """At several points, along the first axis. In units of `scales`, and with every direction made to curve down."""
 
+    points: Array
     density: Array
     gradient: Array
     scales: Array
@@ -57,14 +58,17 @@ class Curvature(NamedTuple):
         step[:, arrow.singles], step[:, arrow.members] = singles[..., 0], (members - self.coupling.mT @ singles)[..., 0]
         return step * self.scales
 
-    def simulate(self, arrow: Arrow, point: int, noise: Array) -> tuple[Array, Array]:
-        """Offsets, and their gradients, under the normal with the curvature at one of the points."""
-        own, members, root = noise[:, arrow.singles], noise[:, arrow.members], np.sqrt(self.strengths[point])
-        offsets, forces, axes, coupling = noise.copy(), noise.copy(), self.axes[point], self.coupling[point]
-        offsets[:, arrow.singles] = (own / root) @ axes.T
-        offsets[:, arrow.members] -= offsets[:, arrow.singles] @ coupling
-        forces[:, arrow.singles] = (own * root) @ axes.T + members @ coupling.T
-        return offsets * self.scales[point], -forces / self.scales[point]
+    def simulate(self, arrow: Arrow, noise: Array) -> tuple[Array, Array]:
+        """Offsets, and their gradients, under the normal with each point's curvature: by (point, row of noise)."""
+        own, members, root = noise[:, arrow.singles], noise[:, arrow.members], np.sqrt(self.strengths[:, None])
+        offsets, forces = np.tile(noise, (2, len(self.points), 1, 1))
+        offsets[..., arrow.singles] = (own / root) @ self.axes.mT
+        offsets[..., arrow.members] -= offsets[..., arrow.singles] @ self.coupling
+        forces[..., arrow.singles] = (own * root) @ self.axes.mT + members @ self.coupling.mT
+        return offsets * self.scales[:, None], -forces / self.scales[:, None]
+
+    def at(self, point: int) -> "Curvature":
+        return Curvature(*(part[point : point + 1] for part in self))
 
 
 def measure_curvature(chain: Chain, arrow: Arrow, points: Array, scales: Array) -> Curvature:
@@ -88,7 +92,7 @@ def measure_curvature(chain: Chain, arrow: Arrow, points: Array, scales: Array) 
     own = np.arange(singles)
     among[:, own, own] = np.where(among[:, own, own] < 0, -1.0, 1.0)
     strengths, axes = np.linalg.eigh(among - coupling @ coupling.mT)
-    return Curvature(density, gradient, scales, coupling, axes, np.maximum(abs(strengths), _FLATTEST))
+    return Curvature(points, density, gradient, scales, coupling, axes, np.maximum(abs(strengths), _FLATTEST))
 
 
 def _finite(values: Array) -> Array:

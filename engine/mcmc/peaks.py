@@ -1,24 +1,24 @@
-"""Finds where to start the chains, whatever the units, by climbing from scattered guesses with Newton's method."""
+"""Finds where to start the chains, whatever the units, by climbing from scattered guesses."""
 
 from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.errors import InputError
+from engine.mcmc.ascent import Ascent
 from engine.mcmc.chain import Chain
-from engine.mcmc.curvature import Arrow, Curvature, measure_curvature
+from engine.mcmc.curvature import Arrow, Curvature
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.guesses import guess_positions, no_start
 from engine.mcmc.metric import Metric, enough_draws, fit_metric
-from engine.mcmc.pooling import retune
+from engine.mcmc.splits import split_models
 from engine.model.arithmetic import Array
 from engine.model.posterior import Posterior
 
 # Each guess's distance from the priors' centre, in prior spreads. Opposite pairs find both of two mirrored peaks.
 _REACHES = np.array([0.0, 1.0, -1.0, 0.3, -0.3, 1.0, -1.0, 0.05])
-_PATIENCE = 12  # rounds that stragglers get once the highest point is at a peak
-_MAX_ROUNDS = 120
-_NEGLIGIBLE = 8.0  # a peak with e⁻⁸ of the probability of the best gets no chain
+_NEGLIGIBLE = 6.0  # a peak with e⁻⁶ of the probability of the best gets no chain
 
 
 class Start(NamedTuple):
@@ -30,32 +30,48 @@ class Start(NamedTuple):
 def find_start(ensemble: Ensemble, generator: np.random.Generator) -> Generator[None, None, Start]:
     """Chains are spread over all the peaks that matter, so that R-hat can tell if they fail to meet."""
     posterior, chain, count = ensemble.posterior, ensemble.chains[0], len(ensemble.chains)
-    arrow, dimension = Arrow.of(posterior), posterior.layout.dimension
+    ascent, dimension = Ascent(posterior, chain, generator), posterior.layout.dimension
+    arrow = ascent.arrow
     costly = len(arrow.probes) * posterior.gradient_tape.cost + len(arrow.singles) ** 3 > 1e6
     points, spreads = _valid_guesses(posterior, chain, _REACHES[: 4 if costly else 8], generator)
     _set_reaches(ensemble, spreads)
     if not dimension:
-        return Start(
-            points[np.arange(count) % len(points)], Metric(np.ones(0), np.ones((0, 0)), np.ones(0)), arrow.singles
-        )
-    points, scales = yield from _ascend(posterior, chain, arrow, points, spreads[:, :dimension], generator)
-    curvature = measure_curvature(chain, arrow, points, scales)
-    peaks = _distinct_peaks(points, curvature)
-    noise = generator.standard_normal((enough_draws(dimension), dimension))
-    metric = fit_metric(*curvature.simulate(arrow, peaks[0], noise), arrow.singles)
-    chosen = [peaks[number % len(peaks)] for number in range(count)]
-    positions = [_scattered(chain, arrow, curvature, points, peak, generator) for peak in chosen]
-    return Start(np.array(positions), metric, arrow.singles)
+        nothing = Metric(np.ones(0), np.ones((0, 0)), np.ones(0))
+        return Start(points[np.arange(count) % len(points)], nothing, arrow.singles)
+    for point in (yield from _fits_to_splits(posterior, chain, generator)):
+        points, spreads = np.vstack([points, point]), np.vstack([spreads, spreads[0]])
+    curvature = yield from ascent.climb(points, spreads[:, :dimension])
+    peaks = [curvature.at(peak) for peak in _distinct_peaks(curvature, ascent.log_masses(curvature))]
+    draws, gradients = peaks[0].simulate(arrow, generator.standard_normal((enough_draws(dimension), dimension)))
+    positions = [_scattered(chain, arrow, peaks[number % len(peaks)], generator) for number in range(count)]
+    return Start(np.array(positions), fit_metric(draws[0], gradients[0], arrow.singles), arrow.singles)
+
+
+def _fits_to_splits(
+    posterior: Posterior, chain: Chain, generator: np.random.Generator
+) -> Generator[None, None, list[Array]]:
+    found = []
+    for model in split_models(posterior.model):
+        split = Posterior(model)
+        climber = chain.twin(split)
+        try:
+            points, spreads = _valid_guesses(split, climber, _REACHES[:1], generator, tries=1)
+        except InputError:  # a part cannot produce the rows that it was given
+            continue
+        if split.layout.dimension:
+            peak = yield from Ascent(split, climber, generator).climb(points, spreads[:, : split.layout.dimension])
+            found.append(posterior.positions(split.values(peak.points)))
+    return [point for point in found if _valid(chain, point).all()]
 
 
 def _valid_guesses(
-    posterior: Posterior, chain: Chain, reaches: Array, generator: np.random.Generator
+    posterior: Posterior, chain: Chain, reaches: Array, generator: np.random.Generator, tries: int = 30
 ) -> tuple[Array, Array]:
     coordinates = posterior.layout.coordinates
     noise = generator.standard_normal((len(reaches), coordinates))
     points, spreads = guess_positions(posterior, reaches[:, None] * noise[(np.arange(len(reaches)) + 1) // 2])
     central, valid = points[0].copy(), _valid(chain, points)
-    attempts = int(np.clip(2e8 / (64 * (posterior.gradient_tape.cost + 50 * coordinates)), 1, 30))
+    attempts = int(np.clip(2e8 / (64 * (posterior.gradient_tape.cost + 50 * coordinates)), 1, tries))
     for _ in range(attempts):
         if 2 * valid.sum() > len(reaches):
             break
@@ -81,52 +97,26 @@ def _set_reaches(ensemble: Ensemble, spreads: Array) -> None:
         step["reach"] = min(step["high"] - step["low"], 6 * widest + 3 * step["whole"])
 
 
-def _ascend(
-    posterior: Posterior, chain: Chain, arrow: Arrow, points: Array, scales: Array, generator: np.random.Generator
-) -> Generator[None, None, tuple[Array, Array]]:
-    pooled = any(block.pooling for block in posterior.blocks)
-    scales, heights = scales.copy(), chain.evaluate(points)[0]
-    climbing, patience = np.ones(len(points), bool), _PATIENCE
-    for number in range(_MAX_ROUNDS):
-        if pooled and climbing[best := heights.argmax()]:
-            points = retune(posterior, chain, points[[best] * 4], points, generator)
-        curvature = measure_curvature(chain, arrow, points[climbing], scales[climbing])
-        sweeps = int(bool(posterior.updates) and number < 6)
-        points[climbing] = chain.climb(points[climbing], curvature.newton_step(arrow), sweeps)
-        heights = chain.evaluate(points)[0]
-        rescaled = abs(np.log(curvature.scales / scales[climbing])).max(axis=1) > 1.0
-        scales[climbing] = curvature.scales
-        climbing[climbing] = (heights[climbing] - curvature.density > 0.02) | (rescaled & (number < 30)) | bool(sweeps)
-        patience -= not climbing[heights.argmax()]
-        if not climbing.any() or not patience:
-            break
-        yield
-    return points, scales
-
-
-def _distinct_peaks(points: Array, curvature: Curvature) -> list[int]:
+def _distinct_peaks(curvature: Curvature, masses: Array) -> list[int]:
     """The most probable first, and then each time the one farthest from those before."""
-    volumes = curvature.log_volume - curvature.log_volume[curvature.density.argmax()]
-    masses = curvature.density + np.clip(volumes, -_NEGLIGIBLE, _NEGLIGIBLE)  # a rough measure, so not trusted far
+    masses = masses if masses.max() > -np.inf else curvature.density
     peaks = [int(masses.argmax())]
     others = [int(point) for point in np.flatnonzero(masses > masses.max() - _NEGLIGIBLE) if point != peaks[0]]
-    scaled = points[:, : curvature.scales.shape[1]] / curvature.scales[peaks[0]]
+    scaled = curvature.points[:, : curvature.scales.shape[1]] / curvature.scales[peaks[0]]
     while others:
         distances = abs(scaled[others, None] - scaled[peaks]).max(axis=-1).min(axis=-1)
         peaks.append(others.pop(int(distances.argmax())))
     return peaks
 
 
-def _scattered(
-    chain: Chain, arrow: Arrow, curvature: Curvature, points: Array, peak: int, generator: np.random.Generator
-) -> Array:
+def _scattered(chain: Chain, arrow: Arrow, peak: Curvature, generator: np.random.Generator) -> Array:
     """A point further from the peak than a typical draw, unless the density there is far lower than it should be."""
-    dimension = curvature.scales.shape[1]
-    offset = curvature.simulate(arrow, peak, generator.standard_normal((1, dimension)))[0][0]
+    dimension = peak.scales.size
+    offset = peak.simulate(arrow, generator.standard_normal((1, dimension)))[0].ravel()
     for factor in 1.5 * 0.4 ** np.arange(12):
-        position = points[peak].copy()
+        position = peak.points[0].copy()
         position[:dimension] += factor * offset
         density, gradient = chain.evaluate(position[None])
-        if density[0] > curvature.density[peak] - 2 * dimension - 10 and np.isfinite(gradient).all():
+        if density[0] > peak.density[0] - 2 * dimension - 10 and np.isfinite(gradient).all():
             return position
-    return points[peak]
+    return peak.points[0]
