@@ -1,0 +1,42 @@
+"""Recipes and projects that use everything the files must hold."""
+
+from dataclasses import replace
+from datetime import date
+
+from engine.analyses.contract.recipe import Recipe
+from engine.project.document import Document
+from engine.project.project import Project
+from engine.tables.conditions import Condition
+from engine.tables.reading import Reading, read_text
+from engine.tables.selection import Selection, Tally
+from engine.tables.table import Table
+
+VISITS = "day;shop;bought;spent\n13.02.2026;Köln;1;1.200,50\n13.02.2026;=Bonn;0;9999\n15.02.2026;Köln;1;3,25\n"
+
+
+def full_recipe():
+    """No field has its default."""
+    return Recipe(
+        "counts",
+        name='Visits <b>"&"</b> 訪問',
+        data=read_text(VISITS, Reading(missing=(9999,)), "visits"),
+        table=Table.from_columns({"count": [3, 4], "date": [date(2026, 2, 1), ""], "label": ["007", "NA"]}),
+        columns={"count": "count"},
+        priors={"rate": "Gamma(2, 1)"},
+        options={"threshold": 0.5, "interval": 0.9},
+        words={"event": "visit"},
+        notes='Two lines,\nwith """ and a \\ in them. ✓',
+        actions={"Stay": 0, "Expand": "10 * rate - 4"},
+        select=Selection((Condition("shop", one_of=("Köln",)),), Tally("day", sums=("spent",))),
+    )
+
+
+def project_of(*recipes):
+    document = Document()
+    for recipe in recipes:
+        document = document.with_recipe(recipe)
+    return Project(document, recipes[-1].id)
+
+
+def noted(project, notes):
+    return replace(project, document=project.document.with_recipe(replace(project.document.recipes[0], notes=notes)))
