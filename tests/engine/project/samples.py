@@ -27,7 +27,7 @@ def full_recipe():
         words={"event": "visit"},
         notes='Two lines,\nwith """ and a \\ in them. ✓',
         actions={"Stay": 0, "Expand": "10 * rate - 4"},
-        select=Selection((Condition("shop", one_of=("Köln",)),), Tally("day", sums=("spent",))),
+        select=Selection((Condition("shop", "is", ["Köln"]),), Tally("day", sums=("spent",))),
     )
 
 
