@@ -247,9 +247,11 @@ def test_text_typed_in_a_dialog_is_recovered_for_copying(start, own_folder):
 
 EDITS_AND_WAITS = """
 import sys, gui.app, main
+from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 from PySide6.QtCore import QTimer
 from tests.gui.driver import Driver
+qt_api.set_qt_api("pyside6")
 show = gui.app.show_window
 def edit(user):
     user.refocus()
