@@ -43,7 +43,6 @@ class Drafts(QObject):
 
     def put_back(self, drafts: Iterable[tuple[str, str]]) -> None:
         """Text whose field is gone, such as one in a dialog, is shown for copying."""
-        homeless = []
         for name, text in drafts:
             visible = (each for each in self._window.findChildren(QLineEdit) if each.isVisible())
             field = next((each for each in visible if name and each.accessibleName() == name), None)
@@ -53,9 +52,7 @@ class Drafts(QObject):
                 field.setFocus()
                 self._fields.append(field)
             else:
-                homeless.append(text)
-        if homeless:
-            _HomelessText(self._window, "\n\n".join(homeless)).show()
+                _HomelessText(self._window, name, text).show()
 
     def _watch(self, _: QWidget | None, focused: QWidget | None) -> None:
         if self._watched is not None and isValid(self._watched):
@@ -87,13 +84,14 @@ class Drafts(QObject):
 
 
 class _HomelessText(QDialog):
-    def __init__(self, parent: QWidget, text: str) -> None:
+    def __init__(self, parent: QWidget, name: str, text: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Recovered text")
         shown = QPlainTextEdit(readOnly=True)
         shown.setPlainText(text)
         shown.setAccessibleName("Recovered text")
-        message = label("You had typed this, but not yet entered it. Copy it to where it belongs.", wrap=True)
+        where = f' in "{name}"' if name else ""
+        message = label(f"You had typed this{where}, but not yet entered it. Copy it to where it belongs.", wrap=True)
         copy = button("Copy", lambda: QApplication.clipboard().setText(text), look="primary")
         self.setLayout(column(message, shown, row(None, button("Close", self.accept), copy), margin=16))
         self.resize(460, 260)

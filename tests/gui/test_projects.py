@@ -258,6 +258,8 @@ def edit(user):
     user.type("Notes", "half a thou")
     user.type("Credible interval", "9x")
     user.click("One by one")
+    user.type("Next observation", "3")
+    user.click("Add")
     user.type("Next observation", "17")
     kept = user.window.autosave
     user.until(lambda: kept._recovery and not kept.background.busy and kept._recovery.read().drafts)
