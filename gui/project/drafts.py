@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
@@ -24,14 +24,10 @@ class Drafts(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._workspace = window, workspace
         self._watched: Field | None = None
-        self._typed_in: Field | None = None
-        self._edited = False
+        self._before = workspace.document
         self._fields: list[Field] = []
-        self._judging = QTimer(self, singleShot=True, interval=0)
-        self._judging.timeout.connect(self._judge)
-        workspace.changed.connect(self._note_edit)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._watch)
@@ -57,27 +53,24 @@ class Drafts(QObject):
     def _watch(self, _: QWidget | None, focused: QWidget | None) -> None:
         if self._watched is not None and isValid(self._watched):
             self._watched.textChanged.disconnect(self._note_typing)
+            self._watched.removeEventFilter(self)
         self._watched = None
         if isinstance(focused, Field) and not focused.isReadOnly() and not isinstance(focused.window(), QFileDialog):
             self._watched = focused
             focused.textChanged.connect(self._note_typing)
+            focused.installEventFilter(self)
         if self._fields:
             self.changed.emit()  # a dialog may have been closed, and its draft given up
 
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        self._before = self._workspace.document  # as it stands before the field handles a key or a paste
+        return False
+
     def _note_typing(self) -> None:
+        """The field's own handlers have run by now."""
         field = self._watched
         if field is not None and (isinstance(field, QPlainTextEdit) or field.isModified()):
-            self._typed_in = field
-            self._judging.start()
-
-    def _note_edit(self) -> None:
-        self._edited = True
-        self._judging.start()
-
-    def _judge(self) -> None:
-        field, edited, self._typed_in, self._edited = self._typed_in, self._edited, None, False
-        if field is not None:
-            field.setProperty(_EDITS, edited or field.property(_EDITS))
+            field.setProperty(_EDITS, field.property(_EDITS) or self._workspace.document is not self._before)
             others = [other for other in self._fields if other is not field]
             self._fields = others if field.property(_EDITS) else [*others, field]
             self.changed.emit()

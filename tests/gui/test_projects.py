@@ -291,6 +291,7 @@ def test_work_is_recovered_after_a_kill_but_not_from_a_copy_that_lives(start, pa
     user.window.autosave.offer_recovery()
     answer(user, "Recover")
     user.until(lambda: user.named("Next observation").text() == "17")
+    assert "not yet entered" not in user.texts()
     assert (user.recipe.notes, user.named("Credible interval").text()) == ("half a thou", "9x")
     assert user.window.isWindowModified() and list(abandoned()) == []
     save(user)
