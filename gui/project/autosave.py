@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.wording.nouns import listed
 from gui.project.background import Background
 from gui.project.dialogs import Answer, Role, ask
-from gui.project.drafts import Drafts
+from gui.project.drafts import Drafts, RecoveredText
 from gui.project.saving import Saving
 from gui.widgets.messages import tell
 from gui.window.workspace import Workspace
@@ -108,7 +108,8 @@ class Autosave(QObject):
     def _recover(self, recovery: "Recovery", work: "Work") -> None:
         def adopt() -> None:
             self._saving.adopt(work.project, work.origin, saved=False)
-            QTimer.singleShot(0, self, partial(self._drafts.put_back, work.drafts))  # once the new fields show
+            for draft in work.drafts:
+                RecoveredText(self._window, *draft).show()
             if recovery.claim():  # the folder becomes this copy's own, so the work is on disk at every moment
                 self.background.run(partial(self._discard, recovery), lambda _: None, self._report)
 

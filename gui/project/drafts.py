@@ -1,7 +1,5 @@
 """Text that is being typed and is not yet part of the document: an observation before Add, a cell, a pasted list."""
 
-from collections.abc import Iterable
-
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
@@ -24,7 +22,7 @@ class Drafts(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
-        self._window, self._workspace = window, workspace
+        self._workspace = workspace
         self._watched: Field | None = None
         self._before = workspace.document
         self._fields: list[Field] = []
@@ -36,19 +34,6 @@ class Drafts(QObject):
         """The name and the text of each field."""
         self._fields = [field for field in self._fields if isValid(field) and field.isVisible() and _text(field)]
         return [(field.accessibleName(), _text(field)) for field in self._fields]
-
-    def put_back(self, drafts: Iterable[tuple[str, str]]) -> None:
-        """Text whose field is gone, such as one in a dialog, is shown for copying."""
-        for name, text in drafts:
-            visible = (each for each in self._window.findChildren(QLineEdit) if each.isVisible())
-            field = next((each for each in visible if name and each.accessibleName() == name), None)
-            if field is not None and field.text() in ("", text):
-                field.selectAll()
-                field.insert(text)
-                field.setFocus()
-                self._fields.append(field)
-            else:
-                _HomelessText(self._window, name, text).show()
 
     def _watch(self, _: QWidget | None, focused: QWidget | None) -> None:
         if self._watched is not None and isValid(self._watched):
@@ -76,7 +61,9 @@ class Drafts(QObject):
             self.changed.emit()
 
 
-class _HomelessText(QDialog):
+class RecoveredText(QDialog):
+    """Shows a draft for copying, as its field may have been in a dialog or a cell that is no longer open."""
+
     def __init__(self, parent: QWidget, name: str, text: str) -> None:
         super().__init__(parent)
         self.setWindowTitle("Recovered text")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QPlainTextEdit
 
 from engine.analyses.contract.recipe import Recipe
 from engine.mcmc.sampler import Sampler
@@ -290,8 +290,9 @@ def test_work_is_recovered_after_a_kill_but_not_from_a_copy_that_lives(start, pa
     assert path.name in answer(user, "Later")
     user.window.autosave.offer_recovery()
     answer(user, "Recover")
-    user.until(lambda: user.named("Next observation").text() == "17")
-    assert "not yet entered" not in user.texts()
+    assert [field.toPlainText() for field in user.visible(QPlainTextEdit) if field.isReadOnly()] == ["17"]
+    assert 'in "Next observation"' in user.texts()
+    user.click("Close")
     assert (user.recipe.notes, user.named("Credible interval").text()) == ("half a thou", "9x")
     assert user.window.isWindowModified() and list(abandoned()) == []
     save(user)
