@@ -1,6 +1,7 @@
 """Text that is being typed and is not yet part of the document: an observation before Add, a cell, a pasted list."""
 
 from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QDropEvent, QInputEvent, QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
@@ -48,7 +49,8 @@ class Drafts(QObject):
             self.changed.emit()  # a dialog may have been closed, and its draft given up
 
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
-        self._before = self._workspace.document  # as it stands before the field handles a key or a paste
+        if isinstance(event, QInputEvent | QInputMethodEvent | QDropEvent):
+            self._before = self._workspace.document  # as it stands before the field handles a key or a paste
         return False
 
     def _note_typing(self) -> None:
