@@ -14,7 +14,7 @@ import resources
 from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.examples import example
-from engine.project.opening import open_file
+from engine.project.opening import is_data, open_file
 from gui.project.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
@@ -70,7 +70,7 @@ def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
     """A file that cannot be opened is reported in the window, as a double-click leaves no terminal to read."""
     opened, refusal = None, ""
     try:
-        if file is not None:
+        if file is not None and not is_data(file):
             opened = open_file(file, analysis)
             remember_file(file)
     except InputError as error:
@@ -81,6 +81,8 @@ def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
     window.show()
     if refusal:
         tell(window, "The file could not be opened", refusal)
+    elif file is not None and opened is None:
+        window.files.open(file)
     return window
 
 

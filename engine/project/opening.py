@@ -14,6 +14,15 @@ class Opened(NamedTuple):
     origin: Origin | None  # None for a recipe, which is never saved over
 
 
+def is_data(path: Path) -> bool:
+    """Whether the name is that of a table, and not of a recipe or a project."""
+    if path.suffix.lower() in (SUFFIX, ".toml"):
+        return False
+    from engine.tables.reading import SUFFIXES  # not needed for the first plot
+
+    return path.suffix.lower() in SUFFIXES
+
+
 def open_file(path: Path, analysis: int | None = None) -> Opened:
     """`analysis` is the number of the one to select."""
     if path.suffix.lower() == SUFFIX:

@@ -26,6 +26,7 @@ def export_recipe(recipe: Recipe, path: Path) -> list[Path]:
         write_file(files[-1], csv.data)
         keys |= {"data": files[-1].name, **plain(csv.reading)}
     elif recipe.table is not None:
+        keys.pop("select", None)  # left from a table no longer in use, and not meant for these rows
         keys["table"] = recipe.table.to_columns()
     write_file(path, tomli_w.dumps(_without_nulls(keys), multiline_strings=True).encode("utf-8", "replace"))
     return files

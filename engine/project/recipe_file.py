@@ -11,9 +11,11 @@ from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.observations import ObservationsInput
 from engine.analyses.contract.recipe import Recipe
 from engine.errors import InputError, blaming, suggestion
+from engine.tables.selection import ALL_ROWS, Selection
 from engine.tables.table import Table
 
 LARGEST_RECIPE = 50_000_000  # bytes
+DEEPEST_VALUE = 20
 
 
 class _Written(msgspec.Struct):
@@ -24,6 +26,7 @@ class _Written(msgspec.Struct):
     notes: str = ""
     data: str = ""
     table: dict[str, list[Any]] = {}
+    select: Selection = ALL_ROWS
     columns: dict[str, str | list[str]] = {}
     priors: dict[str, Any] = {}
     options: dict[str, Any] = {}
@@ -33,8 +36,10 @@ class _Written(msgspec.Struct):
 
 def read_recipe(path: Path) -> Recipe:
     keys = _read_toml(path)
+    _check_depth(keys, path)
     try:
         written = msgspec.convert(keys, _Written)
+        analysis_named(written.analysis)  # any other mistake can be shown and corrected in the window
         data = _read_data(path.parent / written.data if written.data else None, keys)
     except msgspec.ValidationError as error:
         raise InputError(
@@ -45,9 +50,8 @@ def read_recipe(path: Path) -> Recipe:
     name = written.name or path.stem
     with blaming("table"):
         table = Table.from_columns(written.table) if written.table else None
-    recipe = Recipe(
-        written.analysis, name, data, table, written.columns, written.priors, written.options, written.words
-    )
+    sections = written.columns, written.priors, written.options, written.words
+    recipe = Recipe(written.analysis, name, data, table, *sections, select=written.select)
     if table is not None and not _entered_by_hand(recipe):
         recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
     return replace(recipe, notes=written.notes, actions=written.actions)
@@ -66,6 +70,15 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f'"{path.name}" is not a recipe in valid TOML: {error}. Correct it there.') from error
 
 
+def _check_depth(keys: dict[str, Any], path: Path) -> None:
+    level: list[Any] = [keys]
+    for _ in range(DEEPEST_VALUE + 1):
+        values = (value for nest in level for value in (nest.values() if isinstance(nest, dict) else nest))
+        level = [value for value in values if isinstance(value, dict | list)]
+    if level:
+        raise InputError(f'"{path.name}" has values nested more than {DEEPEST_VALUE} deep. Check its brackets.')
+
+
 def _read_data(path: Path | None, keys: dict[str, Any]) -> Table | None:
     others = {key: value for key, value in keys.items() if key not in _Written.__struct_fields__}
     if path is None and not others:
@@ -81,5 +94,7 @@ def _read_data(path: Path | None, keys: dict[str, Any]) -> Table | None:
 
 
 def _entered_by_hand(recipe: Recipe) -> bool:
+    if recipe.select != ALL_ROWS:
+        return False
     inputs = (each for card in analysis_named(recipe.analysis).cards(recipe) for each in card.inputs)
     return all(each.entered_by_hand(recipe) for each in inputs if isinstance(each, ObservationsInput))

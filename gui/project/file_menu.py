@@ -1,5 +1,6 @@
 """The commands that start, open, save and export a project."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QProgressDialog
 
 from engine.analyses.contract.recipe import Recipe
 from engine.project.document import Document
-from engine.project.opening import Opened, open_file
+from engine.project.opening import Opened, is_data, open_file
 from engine.project.project import SUFFIX, Project
 from gui.project.background import Background
 from gui.project.dialogs import choose_to_open, choose_to_save
@@ -32,7 +33,15 @@ def _exported(recipe: Recipe, path: Path) -> list[Path]:
 
 
 class FileMenu:
-    def __init__(self, window: QMainWindow, workspace: Workspace, commands: Commands, saving: Saving) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        commands: Commands,
+        saving: Saving,
+        import_data: Callable[[Path], None],
+    ) -> None:
+        self._import_data = import_data
         self._window, self._workspace, self._saving = window, workspace, saving
         self.background = Background(window)
         menu, keys = commands.menus["File"], QKeySequence.StandardKey
@@ -49,7 +58,10 @@ class FileMenu:
         menu.aboutToShow.connect(lambda: export.setEnabled(workspace.recipe is not None))
 
     def open(self, path: Path) -> None:
-        """A project takes the place of this one. A recipe is added to it."""
+        """A project takes the place of this one. A recipe is added to it, and a data file imported."""
+        if is_data(path):
+            self._import_data(path)
+            return
         waiting = QProgressDialog("Opening…", "Cancel", 0, 0, self._window, minimumDuration=_PATIENCE_MS)
         waiting.setWindowTitle("Priorwise")
         waiting.setWindowModality(Qt.WindowModality.WindowModal)

@@ -3,9 +3,10 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QPlainTextEdit
 
 from engine.analyses.contract.recipe import Recipe
 from engine.mcmc.sampler import Sampler
@@ -166,6 +167,20 @@ def test_a_project_opens_from_the_dialog_and_then_from_recent_files(start, path)
     later.until(lambda: later.window.sidebar.list.count() == 2)
     from_file_menu(later, "New project")
     assert later.recipe is None and later.window.windowTitle().startswith("Untitled")
+
+
+def test_a_dropped_project_opens_and_a_data_file_given_to_open_is_imported(start, path, tmp_path):
+    write_project(project_of(Recipe("rate", "Dropped")), path)
+    user, files = start(), QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path)])
+    where = QPoint(9, 9), Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(user.window, kind(*where))
+    user.until(lambda: user.recipe.name == "Dropped")
+    (tmp_path / "visits.csv").write_text("outcome\nyes\nno\n")
+    user.click("Open")
+    pick(user, tmp_path / "visits.csv")
+    user.until(lambda: any("visits.csv" in each.windowTitle() for each in user.visible(QDialog)))
 
 
 def test_a_damaged_project_is_reported_and_changes_nothing(start, path):

@@ -32,8 +32,7 @@ PLACES = st.integers(0, 10**6)
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("damaged")
     export_recipe(full_recipe(), folder / "data.toml")
-    by_hand = replace(full_recipe(), data=None, select=type(full_recipe().select)())
-    export_recipe(by_hand, folder / "inline.toml")
+    export_recipe(replace(full_recipe(), data=None, columns={}), folder / "inline.toml")
     return folder
 
 

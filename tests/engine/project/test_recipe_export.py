@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
 from engine.project.examples import example, example_names
 from engine.project.recipe_export import export_recipe
@@ -28,7 +27,7 @@ def test_every_field_and_the_whole_table_are_exported(tmp_path):
 
 
 def test_observations_entered_by_hand_stay_inline(tmp_path):
-    recipe = Recipe("counts", "By hand", table=full_recipe().table, priors={"rate": {"low": 1, "high": None}})
+    recipe = replace(full_recipe(), data=None, columns={}, priors={"rate": {"low": 1, "high": None}})
     (path,) = export_recipe(recipe, tmp_path / "hand.toml")
     read = read_recipe(path)
     assert read.table.to_columns() == recipe.table.to_columns() and read.priors == {"rate": {"low": 1}}
