@@ -3,7 +3,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QPlainTextEdit
@@ -173,7 +173,7 @@ def test_a_dropped_project_opens_and_a_data_file_given_to_open_is_imported(start
     write_project(project_of(Recipe("rate", "Dropped")), path)
     user, files = start(), QMimeData()
     files.setUrls([QUrl.fromLocalFile(path)])
-    where = QPoint(9, 9), Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
+    where = QPointF(9, 9), Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(user.window, kind(*where))
     user.until(lambda: user.recipe.name == "Dropped")

@@ -137,7 +137,7 @@ def test_a_project_too_large_to_open_again_is_not_saved(path, monkeypatch):
 
 
 def test_a_full_disk_leaves_the_previous_file_whole(path, monkeypatch):
-    def full(*_):
+    def full(*_, **__):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     before, project = path.read_bytes(), read_project(path)
