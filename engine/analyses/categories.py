@@ -111,6 +111,7 @@ class CategoriesAnalysis(Analysis[Problem, Shares]):
             offers=[Offer("Use this posterior as the prior", partial(_carried_over, recipe, given))] if seen else [],
             quantities=dict(zip(keys, quantities, strict=True)),
             exact=dict(zip(keys, shares.beliefs, strict=True)) if run else {},
+            joint=None if run else lambda _, count, rng: dict(zip(keys, shares.draws(count, rng).T, strict=True)),
             values=lambda: values | (question.values(own.quantity.belief) if question else {}),
             model="Multinomial likelihood",
             priors=f"Dirichlet on the shares, with {_prior_words(given)}",

@@ -73,6 +73,7 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
             views=weighing.views(screening_views(recipe, problem)),
             offers=[carry_over] if data else [],
             values=lambda: values | {"log_evidence": last.log_evidence},
+            hypotheses=posterior,
             model="Bayes' rule over the listed hypotheses, with the pieces of evidence independent under each",
             priors=listed(priors, 10),
             data=data or "no evidence",

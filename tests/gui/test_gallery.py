@@ -29,6 +29,14 @@ def test_six_questions_come_first_and_more_shows_every_analysis(user):
     assert user.recipe.analysis == "hypotheses" and not user.visible(Gallery)
 
 
+def test_more_moves_the_focus_to_the_rarer_questions(user, monkeypatch):
+    monkeypatch.setattr("engine.project.examples._COMMON", ("rate", "counts"))
+    gallery = opened(user)
+    user.click("More questions")
+    shown = tiles(user, gallery)
+    assert len(shown) == len(analysis_names()) and QApplication.focusWidget().accessibleName() == shown[2]
+
+
 def test_every_example_is_offered(user):
     gallery = opened(user)
     user.click("Examples")

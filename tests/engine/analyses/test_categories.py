@@ -102,3 +102,8 @@ def test_every_tab_copes_with_extreme_counts(counts, shares):
 def test_sampling_agrees_with_the_closed_form():
     sampled = recipe(["b", "7", "a"], [12, 3, 0], sampler="nuts")
     assert means(sampled) == pytest.approx({"share[b]": 13 / 18, "share[7]": 4 / 18, "share[a]": 1 / 18}, abs=0.01)
+
+
+def test_joint_draws_add_up_to_one():
+    finding = compute(recipe("abc", [3, 1, 0]))
+    assert sum(finding.joint(list(finding.quantities), 50, np.random.default_rng(1)).values()) == pytest.approx(1)

@@ -122,3 +122,7 @@ def test_chances_keep_their_digits_at_both_ends():
     values = (0, 2.5e-7, 0.0018968, 1 / 3, 0.9981, 1 - 1e-9, 1)
     assert list(map(share, values)) == ["0%", "1 in 4,000,000", "0.19%", "33.3%", "99.81%", "over 99.9999%", "100%"]
     assert exact_chance(0.0, -900.0) == "over 99.9999%"
+
+
+def test_a_decision_is_given_the_chance_of_each_hypothesis():
+    assert compute(recipe([1, 3], clue=[1, 1])).hypotheses == pytest.approx({"a": 0.25, "b": 0.75})
