@@ -48,7 +48,7 @@ class _Scrubber(QWidget):
         super().__init__()
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setAccessibleName(control.label)
-        self._slider.valueChanged.connect(self.moved)
+        self._slider.valueChanged.connect(self.moved.emit)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         self._play = button("Play", lambda: self._set_playing(not self._timer.isActive()), "play")
