@@ -1,9 +1,9 @@
 """Sentences on which rows of a table an analysis took, and which rows of its file were not data."""
 
 from engine.tables.conditions import TESTS, Condition
-from engine.tables.selection import Selection, Tally
+from engine.tables.selection import ALL_ROWS, Selection, Tally, kept_rows
 from engine.tables.table import Reason, Table
-from engine.wording.nouns import capitalised, listed
+from engine.wording.nouns import ROW, capitalised, listed
 
 _READ_AS: dict[Reason, tuple[str, str]] = {
     "title": ("a title", "titles"),
@@ -14,13 +14,15 @@ _READ_AS: dict[Reason, tuple[str, str]] = {
 }
 
 
-def selection_in_words(selection: Selection) -> str:
-    """Such as `Only rows where "shop" is North, counted by week.` Empty if all rows are taken as they are."""
-    where = " and ".join(map(_condition_in_words, selection.where))
-    if selection.tally is None:
-        return f"Only rows where {where}." if where else ""
-    tally = _tally_in_words(selection.tally)
-    return f"Only rows where {where}, {tally}." if where else f"Rows are {tally}."
+def selection_in_words(table: Table, selection: Selection) -> str:
+    """Such as `From the 12 of 40 rows where "shop" is North, counted by week.` Empty if all are taken as they are."""
+    if selection == ALL_ROWS:
+        return ""
+    rows = ROW.counted(table.rows)
+    if selection.where:
+        where = " and ".join(map(_condition_in_words, selection.where))
+        rows = f"the {len(kept_rows(table, selection)):,} of {rows} where {where}"
+    return f"From {rows}, {_tally_in_words(selection.tally)}." if selection.tally else f"From {rows}."
 
 
 def _condition_in_words(condition: Condition) -> str:

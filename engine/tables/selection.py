@@ -17,7 +17,8 @@ from engine.tables.notation import Kind, Notation, folded
 from engine.tables.table import Table
 
 Period = Literal["day", "week", "month"]
-COUNT, DAYS, EXPOSURE = "count", "days", "exposure"  # the columns that a tally adds
+COUNT = "count"
+LENGTHS = ("exposure", "days", "weeks", "months")  # of the time that each row of a tally covers; the first in periods
 
 
 class Tally(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -48,10 +49,15 @@ def select(table: Table, selection: Selection) -> Table:
     return table if selection == ALL_ROWS else _selected(table, selection)[0]
 
 
+def kept_rows(table: Table, selection: Selection) -> np.ndarray:
+    """The rows of `table` that meet the conditions."""
+    return _selected(table, selection)[1]
+
+
 def source_row(table: Table, selection: Selection, row: int) -> int | None:
     """The row of `table` that an error's `row` means, whether it arose in selecting or after. None after a tally."""
     try:
-        kept = _selected(table, selection)[1]
+        kept = kept_rows(table, selection)
     except InputError:
         return row
     return None if selection.tally or row >= len(kept) else int(kept[row])
@@ -61,7 +67,7 @@ def outline(table: Table, selection: Selection) -> Table:
     """A table with the columns that `select` gives, though not its rows. This is quick and never fails."""
     if (tally := selection.tally) is None:
         return table
-    lengths = [DAYS, EXPOSURE] if tally.date and tally.period != "day" else []
+    lengths = list(LENGTHS) if tally.date else []
     kinds: dict[str, Kind] = {}
     wanted: list[tuple[list[str], Kind]] = [([tally.date], "date"), (lengths, "number"), ([tally.group], "text")]
     wanted.append(([COUNT, *dict.fromkeys(tally.sums)], "number"))
@@ -138,15 +144,20 @@ def _periods(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ..
     days = column.dates().astype("datetime64[D]")
     dated = ~np.isnat(days)
     covered = np.union1d(_days_covered(table, tally.date, where), days[dated])
-    starts, lengths = np.unique(_period_starts(covered, tally.period), return_counts=True)
+    starts, periods = np.unique(_period_starts(covered, tally.period), return_inverse=True)
     codes = np.where(dated, np.searchsorted(starts, _period_starts(days, tally.period)), -1)
+    months = covered.astype("datetime64[M]")
+    month_lengths = ((months + 1).astype(covered.dtype) - months.astype(covered.dtype)).astype(int)
+    spans = np.bincount(periods, minlength=len(starts))  # the first and the last period may be partial
+    lengths = {
+        "days": spans,
+        "weeks": spans / 7,
+        "months": np.bincount(periods, 1 / month_lengths, len(starts)).round(12),
+    }
+    lengths["exposure"] = lengths[f"{tally.period}s"]
     columns = {column.name: starts}
-    if tally.period != "day":
-        ends = (starts.astype("datetime64[M]") + 1).astype(starts.dtype) if tally.period == "month" else starts + 7
-        columns[_unused(DAYS, columns)] = lengths
-        columns[_unused(EXPOSURE, columns)] = lengths / (ends - starts).astype(
-            int
-        )  # a first or last one may be partial
+    for name in LENGTHS:
+        columns[_unused(name, columns)] = lengths[name]
     return _Axis(codes, len(starts), columns)
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from engine.analyses.contract.observations import ObservationsInput
+from engine.analyses.contract.sharing import with_table
 from engine.analyses.running.live import Reply
 from engine.errors import InputError
 from engine.wording.nouns import ROW
@@ -25,6 +26,8 @@ class TableSource(Editor[ObservationsInput]):
         self._tables.chosen.connect(self._choose_table)
         self._open = button("Open a file…", lambda: importing().choose_file(self, workspace), "table-arrow-down")
         self._paste = button("Paste", lambda: importing().paste_table(self, workspace), "content-paste")
+        self._paste.setAccessibleName("Paste a table")
+        self._paste.setToolTip("Paste cells copied from a spreadsheet")
         self._about = label(look="muted", wrap=True)
         self._reload = button("Reload", self._reload_table, "refresh", "quiet")
         self._reload.setAccessibleName("Reload from file")
@@ -42,7 +45,7 @@ class TableSource(Editor[ObservationsInput]):
     def _choose_table(self, table_id: str) -> None:
         if self.recipe.data is None or self.recipe.data.id != table_id:
             table = next(table for table in self.workspace.document.tables if table.id == table_id)
-            self.edit(self.input.attach(self.recipe, table))
+            self.edit(with_table(self.recipe, self.input, table))
 
     def _reload_table(self) -> None:
         importing().reload_table(self, self.workspace, self.recipe.data)
@@ -58,6 +61,7 @@ class TableSource(Editor[ObservationsInput]):
         self._tables.show_choices({each.id: each.name for each in tables}, table and table.id)
         self._tables.setVisible(bool(tables))
         self._open.setText("Open…" if tables else "Open a file…")
+        self._paste.setText("" if tables else "Paste")
         self._links.setVisible(table is not None)
         if table is None:
             self._preview.hide()

@@ -77,7 +77,10 @@ class CellCorrections(QWidget):
         self._table, self._place = Table(), 0
         self._decimal, self._order = ChoiceBox("Decimal mark", narrow=True), ChoiceBox("Dates", narrow=True)
         self._column, self._kind = ChoiceBox("Column", narrow=True), ChoiceBox("It holds", narrow=True)
-        self._shared, self._own = TextField("Codes for missing", "9999; -"), TextField("Its own codes for missing")
+        self._shared, self._own = (
+            TextField("Codes for missing", "Such as 9999; -"),
+            TextField("Its own codes for missing"),
+        )
         self._decimal.chosen.connect(lambda mark: self._correct(decimal=mark))
         self._order.chosen.connect(lambda day_first: self._correct(day_first=day_first))
         self._column.chosen.connect(self.column_chosen)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBox, QProgressDialog, QWidget
 
 from engine.analyses.contract.analysis import analysis_named, analysis_names
-from engine.analyses.contract.sharing import observations_input
+from engine.analyses.contract.sharing import observations_input, with_table
 from engine.errors import InputError
 from engine.project.examples import starter
 from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
@@ -71,7 +71,7 @@ def _use(workspace: Workspace, table: Table, use: str | None) -> None:
     table = replace(table, name=next(name for name in names if name not in taken))
     recipe = None if use is _NOWHERE else starter(use) if use else workspace.recipe
     if recipe is not None and (given := observations_input(recipe)):
-        workspace.edit(given.attach(recipe, table))
+        workspace.edit(with_table(recipe, given, table))
     else:
         keep(workspace, table)
 

@@ -69,10 +69,10 @@ class _ConditionRow(QWidget):
         self._labels.chosen.connect(lambda labels: self._set_value(tuple(labels), None))
         self._text.edited.connect(lambda text, gesture: self._set_value(text or "", gesture))
         remove = _remover(f"Remove filter {number}", lambda: self.edited.emit(None, None))
-        line = row(self._column, self._test, self._labels, self._text, remove, spacing=4)
-        for place, share in enumerate((6, 6, 7, 7)):
-            line.setStretch(place, share)
-        self.setLayout(line)
+        line = row(self._column, self._test, remove, spacing=4)
+        line.setStretch(0, 1)
+        line.setStretch(1, 1)
+        self.setLayout(column(line, self._labels, self._text, spacing=4))
 
     @property
     def value_field(self) -> QWidget:
@@ -153,7 +153,7 @@ class SelectionEditor(QWidget):
         self._rows: list[_ConditionRow] = []
         self._heading, self._conditions, self._tally = (
             label("Only rows where", "muted"),
-            column(spacing=4),
+            column(spacing=10),
             _TallyGrid(),
         )
         self._tally.edited.connect(lambda tally: self.edited.emit(Selection(self._selection.where, tally), None))

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
 
 from engine.errors import InputError
 from engine.tables.typed import read_number, read_whole
@@ -27,6 +27,7 @@ class TextField(QLineEdit):
         super().__init__()
         self.setAccessibleName(name)
         self.setPlaceholderText(placeholder)
+        self.setAcceptDrops(False)  # a file dropped here is for the window
         self._gesture = object()
         self._value: Any = None
         self.textEdited.connect(lambda text: self.edited.emit(self.read(text), self._gesture))
@@ -120,6 +121,20 @@ class ChoiceBox(QComboBox):
             self.clear()
             self.addItems(list(choices.values()))
         self.setCurrentIndex(next((at for at, choice in enumerate(choices) if choice == value), -1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long choice off in the middle of a letter."""
+        option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        shown = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room - 2)
+        if shown == self.currentText():
+            super().paintEvent(event)
+            return
+        option.currentText = shown
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(control, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 480))

@@ -9,7 +9,7 @@ from gui.tables import importing
 from gui.tables.preview import PreviewDialog
 from tests.engine.tables.test_workbook import xlsx_parts, zipped
 from tests.gui.driver import CONTROL
-from tests.gui.tables import choose, confirm, drop, import_file, preview
+from tests.gui.tables import choose, confirm, drop, import_file, preview, tick
 
 VISITS = "id,plan,bought\n1,free,yes\n2,pro,no\n3,pro,yes\n4,team,\n5,free,yes\n"
 
@@ -175,3 +175,12 @@ def test_a_file_that_is_gone_leaves_the_table_as_it_was(counter, tmp_path):
     counter.click("Reload from file")
     counter.until(lambda: "There is no file" in counter.texts())
     assert counter.recipe.data.rows == 2
+
+
+def test_a_later_export_keeps_the_columns_and_filter_chosen_for_the_last(counter, tmp_path):
+    import_file(counter, tmp_path / "may.csv", "shop,orders,returns\nA,3,1\nA,5,0\n")
+    choose(counter, "Events", "orders")
+    counter.click("Filter rows")
+    tick(counter, "Value of filter 1", "A")
+    import_file(counter, tmp_path / "june.csv", "shop,orders,returns\nA,7,1\nB,50,0\n")
+    assert counter.belief().mean == pytest.approx(8 / 2)

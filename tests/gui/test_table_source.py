@@ -1,9 +1,16 @@
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
+from engine.analyses.contract.observations import Layout, ObservationsInput, Role
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.roles import Roles
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.tables.reading import read_table
+from engine.wording.numbers import PLAIN, WHOLE
+from gui.tables.table_use import TableUse
+from gui.widgets.fields import NumberField
 from tests.gui.tables import tick
 
 
@@ -48,3 +55,44 @@ def test_hand_entries_are_still_there_after_using_a_table(open_window, visits):
     assert "3 sign-ups out of 4" in user.finding().detail
     user.click("Totals")
     assert "37 sign-ups out of 120" in user.finding().detail
+
+
+def test_several_labels_can_count_as_successes(open_window, visits):
+    user = open_with(open_window, Recipe("rate", "Rate"), visits)
+    user.choose("Outcome", "plan")
+    tick(user, "Count when it is", "pro", "team")
+    assert user.belief().mean == pytest.approx(4 / 7)
+
+
+def test_a_role_takes_several_columns_by_mouse_and_by_keyboard(open_window, visits):
+    given = ObservationsInput(layouts=[Layout("", [Role("predictors", "Predictors", ("number",), several=True)])])
+    user = open_window(given.attach(Recipe("rate", "Rate"), visits))
+    picker = TableUse(user.window.workspace, given, user.window.cards)
+    picker.setParent(user.window)
+    user.window.workspace.changed.connect(picker.refresh)
+    picker.refresh()
+    picker.show()
+    tick(user, "Predictors", "plan")
+    assert user.recipe.columns == {"predictors": ["plan", "seats"]}
+    QTest.keyClick(box := user.named("Predictors"), Qt.Key.Key_Space)
+    for key in (Qt.Key.Key_Space, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return):
+        QTest.keyClick(box.ticks, key)
+    assert [column.name for column in Roles.of(user.recipe).columns("predictors")] == ["bought", "seats"]
+
+
+@pytest.mark.parametrize(
+    ("unit", "typed", "value", "shown"),
+    [
+        (WHOLE, "1,200", 1200, "1,200"),
+        (WHOLE, "1.200", 1200, "1,200"),
+        (PLAIN, "2,5", 2.5, "2.5"),
+        (PLAIN, "1,200", 1200, "1200"),
+    ],
+)
+def test_a_field_takes_either_decimal_mark_and_shows_what_it_read(app, qtbot, unit, typed, value, shown):
+    field, values = NumberField("Number", unit), []
+    qtbot.addWidget(field)
+    field.edited.connect(lambda read, _: (values.append(read), field.show_value(read)))
+    QTest.keyClicks(field, typed)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    assert (values[-1], field.text()) == (value, shown)

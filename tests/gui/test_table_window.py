@@ -125,7 +125,7 @@ def test_two_analyses_filter_one_table_and_both_follow_an_edit(user, tmp_path):
     import_file(user, tmp_path / "orders.csv", ORDERS)
     user.click("Filter rows")
     tick(user, "Value of filter 1", "North")
-    assert 'Only rows where "shop" is North' in user.finding().detail
+    assert 'the 2 of 3 rows where "shop" is North' in user.finding().detail
     user.press(Qt.Key.Key_D, CONTROL)
     choose(user, "Column of filter 1", "orders")
     user.type("Value of filter 1", "4,5")
@@ -156,3 +156,11 @@ def test_a_yes_no_column_is_summed_by_group_into_successes_and_trials(open_windo
     tick(user, "Columns to add up", "bought")
     assert user.recipe.columns == {"successes": "bought", "trials": "count"}
     assert user.belief().mean == pytest.approx(4 / 6)
+
+
+def test_a_rate_per_day_stays_per_day_when_rows_are_counted_by_week(open_window, tmp_path):
+    user = open_window(Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}, words={"unit": "day"}))
+    import_file(user, tmp_path / "tickets.csv", "opened\n2026-02-02\n2026-02-02\n2026-02-11\n")
+    user.click("Count by date or group")
+    choose(user, "Period", "Week")
+    assert user.belief().mean == pytest.approx(4 / 11)

@@ -10,12 +10,20 @@ from engine.analyses.contract.observations import ObservationsInput
 from engine.analyses.contract.recipe import Recipe
 from engine.tables.notation import folded
 from engine.tables.selection import Selection
+from engine.tables.table import Table
 
 
 def observations_input(recipe: Recipe) -> ObservationsInput | None:
     """None if the analysis reads no table."""
     inputs = (each for card in analysis_named(recipe.analysis).cards(recipe) for each in card.inputs)
     return next((each for each in inputs if isinstance(each, ObservationsInput)), None)
+
+
+def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe:
+    """A table with the columns of the last one, such as next month's export, is used as that was."""
+    if recipe.data is not None and recipe.data.names and all(map(table.has, recipe.data.names)):
+        return replace(recipe, data=table)
+    return given.attach(recipe, table)
 
 
 def with_column_renamed(recipe: Recipe, old: str, new: str) -> Recipe:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from engine.tables.cells import written
 from engine.tables.labels import meaning
 from engine.tables.notation import folded
-from engine.tables.selection import COUNT, DAYS, EXPOSURE
+from engine.tables.selection import COUNT, LENGTHS
 from engine.tables.table import Table
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _MOST_OF_SEVERAL = 5
 
 
 def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
-    """Each role takes the column of its own name. A needed one otherwise takes the last free one that suits it.
+    """Each role takes the column of its label or its name. A needed one otherwise takes the last free one that suits it.
 
     Tables tend to start with identifiers and dates, and end in what was measured.
     """
@@ -28,11 +28,11 @@ def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
     places = {name: place for place, name in enumerate(names) if names.count(name) == 1}
     chosen: dict[str, Any] = {}
     for role in roles:
-        known = (role.key, folded(role.label), *_ALSO_CALLED.get(role.key, ()))
+        known = (folded(role.label), role.key, *_ALSO_CALLED.get(role.key, ()))
         if not role.several and (name := next((name for name in known if name in places), None)):
             chosen[role.key] = table.names[places.pop(name)]
     # The outline of a tally has no rows, and the lengths of its periods are not what was measured.
-    free = [place for name, place in list(places.items())[:_MOST_COLUMNS] if table.rows or name not in (DAYS, EXPOSURE)]
+    free = [place for name, place in list(places.items())[:_MOST_COLUMNS] if table.rows or name not in LENGTHS]
     for role in sorted(roles, key=lambda role: (role.several, -roles.index(role))):
         if role.key not in chosen and not role.optional:
             taken = _suitable(role, table, free)[: _MOST_OF_SEVERAL if role.several else 1]

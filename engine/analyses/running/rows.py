@@ -17,6 +17,6 @@ def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
         notes += [*rows.notes, aside_in_words(recipe.data, titles=False)]
         if recipe.data.rows and not rows.rows:
             notes.append("No row meets the filter.")
-        detail = f"{detail} {selection_in_words(recipe.select)}".strip()
+        detail = f"{detail} {selection_in_words(recipe.data, recipe.select)}".strip()
     note = " ".join(filter(None, notes))
     return replace(finding, detail=detail, warnings=[*finding.warnings, *([Notice(note)] if note else [])])

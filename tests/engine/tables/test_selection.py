@@ -6,7 +6,7 @@ import pytest
 from engine.errors import InputError
 from engine.tables.conditions import Condition
 from engine.tables.reading import read_text
-from engine.tables.selection import Selection, Tally, select
+from engine.tables.selection import Selection, Tally, outline, select, source_row
 
 SALES = read_text("""when,shop,amount,paid
 2026-01-30 09:00,North,10,yes
@@ -70,6 +70,8 @@ def test_weeks_start_on_monday_and_tell_the_days_they_cover():
     assert select(SALES, Selection(tally=Tally("when", "week"))).to_columns() == {
         "when": [date(2026, 1, 26), date(2026, 2, 2)],
         "days": [3, 2],
+        "weeks": [3 / 7, 2 / 7],
+        "months": pytest.approx([2 / 31 + 1 / 28, 2 / 28]),
         "exposure": [3 / 7, 2 / 7],
         "count": [3, 1],
     }
@@ -93,3 +95,19 @@ def test_yes_no_sums_to_successes_by_group():
 
 def test_a_table_with_no_rows_tallies_to_none():
     assert select(read_text("when,shop\n"), Selection(tally=Tally("when", "week", "shop"))).rows == 0
+
+
+@pytest.mark.parametrize(
+    "tally", [Tally("when"), Tally("when", "month", "shop", ("amount", "paid")), Tally(group="shop", sums=("amount",))]
+)
+def test_an_outline_has_the_columns_of_its_tally(tally):
+    assert outline(SALES, Selection(tally=tally)).names == select(SALES, Selection(tally=tally)).names
+
+
+def test_a_typo_is_traced_to_its_row_whether_a_filter_or_the_analysis_meets_it():
+    table = read_text("shop,amount\nSouth,1\nNorth,2\nSouth,3\nNorth,4o\n")
+    north = Condition("shop", "is", "North")
+    for selection in (Selection((north,)), Selection((north, Condition("amount", "above", 0)))):
+        with pytest.raises(InputError) as caught:
+            select(table, selection).column("amount").numbers()
+        assert source_row(table, selection, caught.value.row) == 3

@@ -1,0 +1,80 @@
+"""How the window bears a large table: the longest that its thread is kept from the user in each step.
+
+Usage: python tests/benchmarks/table_window.py [ROWS]. Times are the GUI thread's CPU time, except where marked.
+"""
+
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve()
+sys.path.insert(0, str(HERE.parents[2]))
+
+
+def measure(path):
+    from engine.analyses.contract.recipe import Recipe
+    from engine.project.document import Document
+    from gui.app import application
+    from gui.tables.importing import import_file
+    from gui.tables.table_window import show_table
+    from gui.window.main_window import MainWindow
+
+    app = application("light")
+    window = MainWindow(Document().with_recipe(Recipe("rate", "Rate")))
+    window.show()
+    workspace, results = window.workspace, window.results
+
+    def busy(action):
+        start = time.thread_time()
+        action()
+        app.processEvents()
+        return 1000 * (time.thread_time() - start)
+
+    def step(name, action, done=lambda: True):
+        start, stalls = time.perf_counter(), [busy(action)]
+        while not (done() and results.settled):
+            time.sleep(0.005)
+            stalls.append(busy(lambda: None))
+        print(f"  {name:22}{max(stalls):7.1f} ms; all done after {time.perf_counter() - start:.2f} s of wall time")
+
+    made = []
+    step("open the preview", lambda: made.append(import_file(window, workspace, path)))
+    dialog = made.pop()
+    step("read", lambda: None, lambda: not dialog.job.running)
+    step("type every column", lambda: None, lambda: not dialog.view.surveyor.running)
+    step("import and analyse", dialog._finish)
+    step("show the table", lambda: made.append(show_table(window, workspace, workspace.recipe.data)))
+    editor = made.pop()
+    view, rows = editor.view, workspace.recipe.data.rows
+
+    def surveyed():
+        return not view.surveyor.running
+
+    def scroll(name):
+        frames = [busy(lambda at=at: view.verticalScrollBar().setValue(at)) for at in range(1, rows, rows // 50)]
+        print(f"  {name:22}{max(frames):7.1f} ms; median {statistics.median(frames):.1f} ms")
+
+    scroll("scroll")
+    step("edit a cell", lambda: view.cells.typed.emit(rows // 2, 3, "YES"), surveyed)
+    step("undo", workspace.undo, surveyed)
+    step("select a column", lambda: view.selectColumn(4))
+    step("sort", editor._sort, surveyed)
+    scroll("scroll when sorted")
+    view.go_to(rows // 2, 0)
+    step("delete a row", editor._delete_rows, surveyed)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    print(f"  {'peak memory':22}{memory:7.0f} MB; {results.finding.rows_used:,} rows analysed")
+    results.shut_down()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "visits.csv")
+        subprocess.run(
+            [sys.executable, HERE.with_name("tables.py"), "write", file, *(sys.argv[1:] or ["1000000"])], check=True
+        )
+        measure(file)

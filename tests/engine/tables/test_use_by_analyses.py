@@ -1,0 +1,82 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engine.analyses.contract.observations import Role
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.sharing import observations_input, with_column_renamed
+from engine.analyses.contract.suggestions import suggest_columns
+from engine.analyses.running.batch import compute
+from engine.analyses.running.steps import fit_key
+from engine.errors import InputError
+from engine.tables.conditions import TESTS, Condition
+from engine.tables.reading import read_text
+from engine.tables.selection import Selection, Tally
+
+ORDERS = read_text("when,shop,count\n2026-01-01,North,3\n2026-01-03,South,10\n,North,5\n")
+NORTH = Selection((Condition("shop", "is", "North"),))
+
+
+def counts(**parts):
+    return Recipe("counts", data=ORDERS, priors={"rate": "Gamma(1, 1)"}, **parts)
+
+
+@pytest.mark.parametrize(
+    ("analysis", "text", "columns"),
+    [
+        ("counts", "orders,customer id\n3,17\n5,29\n", {"count": "orders"}),
+        ("rate", "shop,visitors,sales\nA,90,4\nB,70,9\nC,5,1\n", {"successes": "sales", "trials": "visitors"}),
+        ("rate", "shop,sales,visitors\nA,4,90\nB,9,70\nC,1,5\n", {"successes": "sales", "trials": "visitors"}),
+        ("rate", "result,name\nwon,Ann\nlost,Bo\nwon,Cy\n", {"outcome": "result"}),
+    ],
+)
+def test_columns_are_suggested_for_roles(analysis, text, columns):
+    recipe = Recipe(analysis)
+    assert observations_input(recipe).attach(recipe, read_text(text)).columns == columns
+
+
+def test_a_role_of_several_gets_the_columns_left_over_but_no_identifier():
+    roles = [Role("outcome", "Outcome"), Role("predictors", "Predictors", ("number", "text"), several=True)]
+    table = read_text("id,area,town,price\n7,50,A,100\n8,70,A,130\n9,60,B,90\n")
+    assert suggest_columns(roles, table) == {"outcome": "price", "predictors": ["area", "town"]}
+
+
+def test_a_filter_changes_the_fit_and_is_stated_in_the_finding():
+    finding = compute(counts(select=NORTH))
+    assert finding.quantities["rate"].belief.mean == pytest.approx(9 / 3)
+    assert 'From the 2 of 3 rows where "shop" is North.' in finding.detail
+    assert fit_key(counts(select=NORTH)) != fit_key(counts())
+
+
+def test_a_wrong_filter_is_refused_and_never_gives_the_prior():
+    with pytest.raises(InputError, match='Did you mean "North"'):
+        compute(counts(select=Selection((Condition("shop", "is", "Nort"),))))
+
+
+def test_rows_that_a_tally_leaves_out_draw_a_warning():
+    finding = compute(counts(select=Selection(tally=Tally("when"))))
+    assert any('Row 4 has no "when"' in warning.text for warning in finding.warnings)
+
+
+def test_roles_and_filters_follow_a_renamed_column():
+    recipe = with_column_renamed(with_column_renamed(counts(select=NORTH), "count", "sold"), "Shop", "store")
+    assert (recipe.columns, recipe.select.where[0].column) == ({"count": "sold"}, "store")
+
+
+names = st.sampled_from(["", "when", "shop", "count", "none"])
+values = st.sampled_from(["", "North", "3", 4, True, "2026-01-02", "1/2/26", [], ["North", 3]])
+conditions = st.builds(Condition, names, st.sampled_from(list(TESTS)), values)
+tallies = st.builds(
+    Tally, names, st.sampled_from(["day", "week", "month"]), names, st.lists(names, max_size=2).map(tuple)
+)
+
+
+@settings(max_examples=200)
+@given(st.lists(conditions, max_size=2).map(tuple), st.none() | tallies)
+def test_any_selection_gives_a_finding_or_a_message(where, tally):
+    recipe = counts(select=Selection(where, tally))
+    assert recipe.outline.names
+    with suppress(InputError):
+        assert compute(recipe).rows_used <= recipe.observations.rows
