@@ -20,7 +20,7 @@ _MOST_OF_SEVERAL = 5
 
 
 def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
-    """Each role takes the column of its label or its name. A needed one otherwise takes the last free one that suits it.
+    """Each role takes the column of its label or name. A needed one otherwise takes the last free one that suits it.
 
     Tables tend to start with identifiers and dates, and end in what was measured.
     """
