@@ -74,6 +74,8 @@ class _Crowd:
         if own + other:
             caption += f" {quoted(self.problem.names[0])} is true of {own:,} of those: {share(true / (true + false))}."
             panels.append(self._dots(own, other, f"The {own + other:,} {result}"))
+        if own + other > _MOST_DOTS:
+            caption += f" One dot is about {self.noun.counted((own + other) / _MOST_DOTS, 2)}."
         return Page(Figure(panels, caption, (3, 2)[: len(panels)]), caption=caption + self.aside)
 
     def _tree(self, counts: list[int]) -> Panel:
@@ -100,7 +102,6 @@ class _Crowd:
         across = math.ceil(math.sqrt(max(dots, 25)))
         y, x = (each.astype(float) for each in np.divmod(np.arange(dots), across))
         size, names = min(165 / across, 20), [shortened(name, 16) for name in self.problem.names]
-        scale = f"\nOne dot is about {self.noun.counted((own + other) / dots, 2)}" if own + other > dots else ""
         below = float(y[-1]) + 0.5 + across / 30
         marks = [
             Points("own", x[:filled], y[:filled], size * 1.1),
@@ -109,9 +110,8 @@ class _Crowd:
             Texts(
                 "name", np.array([across - 0.5]), np.array([below]), [f"{other:,} {names[1]}"], (1, 1), role=Role.DATA
             ),
-            Texts("scale", np.array([across / 2 - 0.5]), np.array([below]), [scale], (0.5, 1), role=Role.PRIOR),
         ]
-        return Panel(Axis(-1, across, hidden=True), Axis(across * 1.2, -1, hidden=True), marks, title)
+        return Panel(Axis(-1, across, hidden=True), Axis(across * 1.13, -1, hidden=True), marks, title)
 
 
 def _node(key: str, x: float, y: float, number: int, words: str, role: Role) -> Texts:
@@ -152,7 +152,7 @@ class _WhatIf:
         return Page(
             Figure([panel], f"The {self.subject}, as the {_RATES[key].lower()} varies."),
             caption=self._answer(target) + self.aside,
-            controls=[Pick("vary", "Vary the", _RATES[key], list(_RATES.values()))],
+            controls=[Pick("vary", "Rate to vary", _RATES[key], list(_RATES.values()))],
             drags={"rate": partial(self._dragged, key)} if self.given.editable(self.recipe) else {},
         )
 

@@ -99,7 +99,7 @@ class ShareViews:
             panel = self._forest(places, names, summaries)
             caption = f"Each dot is a best estimate, and each line a {summaries[0].interval_name}."
             caption += " A ring marks the share in the data alone." if seen else ""
-        figure = Figure([panel], f"The belief about the share of each category. {caption}")
+        figure = Figure([panel], "The belief about the share of each category.")
         return Page(figure, caption=caption, controls=[Toggle("curves", "Show as curves", curves), *controls])
 
     def _targets(self) -> list[float]:
@@ -173,7 +173,7 @@ class ShareViews:
             Panel(Axis.around(0, top, "How many", WHOLE), down, several, title),
         ]
         caption = f"Each line is a {summaries[0].interval_name}. It allows for luck, and for doubt about the share."
-        return Page(Figure(panels, f"What to expect of each category. {caption}", (2, 3)), None, caption, controls)
+        return Page(Figure(panels, "What to expect of each category.", (2, 3)), None, caption, controls)
 
     def _under(self, own: float, rest: float) -> Beta:
         """The belief about the focus, under a prior that gives it and all the rest these pseudo-counts."""
