@@ -1,9 +1,20 @@
 """A view of a finding, with the words that it needs once it has left the window."""
 
+from collections.abc import Sequence
+
 from engine.analyses.contract.finding import Finding, Page, Pick, Scrub
-from engine.errors import InputError
+from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
 from engine.reports.methods import caution, footnote, sentence
+
+
+def check_views(findings: Sequence[Finding], asked: Sequence[str]) -> list[str]:
+    """The names of the views that were asked for, in any case. Each must belong to one of the findings."""
+    known = {view.name.casefold(): view.name for finding in findings for view in finding.views}
+    for name in asked:
+        if name.casefold() not in known:
+            raise InputError(f'There is no tab "{name}". {suggestion(name, known.values())}')
+    return [known[name.casefold()] for name in asked]
 
 
 def caption(page: Page) -> str:

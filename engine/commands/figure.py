@@ -1,0 +1,18 @@
+"""`priorwise figure`: saves one view as a picture for print."""
+
+from argparse import Namespace
+
+from engine.commands.chosen import chosen, finding_of
+from engine.figures.printing.plate import FORMATS, SIZES, Style
+from engine.reports.plates import check_views, plate_of
+from engine.reports.saving import format_of, save_figure
+
+
+def figure(arguments: Namespace) -> int:
+    format_of(arguments.out, FORMATS)  # a slip in the name should not cost a long run
+    style = Style(SIZES[arguments.preset], arguments.dpi, arguments.greyscale, arguments.transparent)
+    finding = finding_of(*chosen(arguments))
+    check_views([finding], [arguments.tab] if arguments.tab else [])
+    view = finding.view(arguments.tab)
+    save_figure(plate_of(finding, view.name, view.build({})), style, arguments.out)
+    return 0

@@ -1,0 +1,29 @@
+"""`priorwise report`: writes a report of one analysis, or of all in a project."""
+
+import sys
+from argparse import Namespace
+
+from tqdm import tqdm
+
+from engine.commands.chosen import chosen, finding_of
+from engine.reports.contents import Chapter, naming, optional_views
+from engine.reports.plates import check_views
+from engine.reports.saving import REPORT_FORMATS, format_of, save_report
+
+
+def report(arguments: Namespace) -> int:
+    format_of(arguments.out, REPORT_FORMATS)  # a slip in the name should not cost a long run
+    project, selected = chosen(arguments)
+    recipes = project.document.recipes if arguments.analysis is None else [selected]
+    findings = []
+    for recipe in recipes:
+        with naming(recipe, len(recipes) > 1):
+            findings.append(finding_of(project, recipe))
+    wanted = check_views(findings, arguments.tab or [])
+    chapters = [Chapter(recipe, each, wanted or optional_views(each)) for recipe, each in zip(recipes, findings, strict=True)]
+    title = arguments.title or (arguments.file.stem if len(chapters) > 1 else "")
+    with tqdm(desc="Writing the report ", total=1, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}|") as bar:
+        left_out = save_report(chapters, title, arguments.out, lambda share, _: bar.update(share - bar.n))
+    for sentence in left_out:
+        print(f"priorwise: {sentence}", file=sys.stderr)
+    return 0

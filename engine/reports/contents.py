@@ -1,0 +1,160 @@
+"""What a report says, and in what order."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import count
+
+from engine import VERSION
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.finding import Finding, Page, Picks
+from engine.analyses.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.figures.figure import Figure
+from engine.figures.printing.plate import Plate, Size, Style
+from engine.figures.sheet import Sheet
+from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, Report, Table
+from engine.reports.methods import caution, listing, methods
+from engine.reports.plates import caption
+from engine.wording.printable import one_line, printable
+
+Progress = Callable[[float, str], None]  # the share done, and the step under way
+ESTIMATES = "Table"  # the view that every report has
+MOST_ROWS = 1000
+_MOST_COLUMNS = 8
+_KEY_FIGURES_A_ROW = 4
+_STYLE = Style(Size("Report", 6.3, 3.2, 7.6, 9), dpi=250)
+_ESTIMATES_CAPTION = "The estimate of each quantity, with its uncertainty."
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One analysis in a report. `picks` are the controls that the user has moved, by view."""
+
+    recipe: Recipe
+    finding: Finding
+    views: Sequence[str]
+    picks: Mapping[str, Picks] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return one_line(self.recipe.name) or analysis_named(self.recipe.analysis).title
+
+    @property
+    def shown(self) -> list[str]:
+        """In the order of the tabs, and ending with the estimates."""
+        names = [view.name for view in self.finding.views]
+        return [name for name in optional_views(self.finding) if name in self.views] + [ESTIMATES] * (ESTIMATES in names)
+
+
+def optional_views(finding: Finding) -> list[str]:
+    return [view.name for view in finding.views if view.name != ESTIMATES]
+
+
+@contextmanager
+def naming(recipe: Recipe, among_others: bool) -> Iterator[None]:
+    """Says which analysis an input error belongs to, where that is in doubt."""
+    try:
+        yield
+    except InputError as error:
+        if not among_others:
+            raise
+        raise InputError(f'The analysis "{recipe.name}" has no result to report. {error.message}') from error
+
+
+def image(finding: Finding, figure: Figure, words: str, picture_format: str) -> Image:
+    """A caution is drawn into the picture, which may be lifted out of the report."""
+    from engine.figures.printing.render import render  # slow to load, and the report's dialog can open without it
+
+    plate = Plate(figure, caution=caution(finding))
+    alt = one_line(f"{plate.description} {finding.headline}")
+    return Image(one_line(words), alt, picture_format, *render(plate, _STYLE, picture_format))
+
+
+def tables(sheet: Sheet, words: str) -> Iterator[Table]:
+    """A table too wide for a page goes on below, with its first column repeated."""
+    rows, columns = sheet.rows[:MOST_ROWS], len(sheet.headings)
+    if len(sheet.rows) > MOST_ROWS:
+        words += f" These are the first {MOST_ROWS:,} of {len(sheet.rows):,} rows."
+    parts = max(-(-(columns - 1) // (_MOST_COLUMNS - 1)), 1)
+    for part in range(parts):
+        shown = [0, *range(1 + (columns - 1) * part // parts, 1 + (columns - 1) * (part + 1) // parts)]
+        yield Table(
+            "Continued." if part else one_line(words),
+            [one_line(sheet.headings[at].text) for at in shown],
+            [sheet.headings[at].numeric for at in shown],
+            [[one_line(row[at]) for at in shown] for row in rows],
+        )
+
+
+def statement(finding: Finding) -> Iterator[Block]:
+    """The finding in words, with its warnings and key figures."""
+    yield Paragraph(one_line(finding.headline), "lead")
+    if finding.detail:
+        yield Paragraph(one_line(finding.detail))
+    warnings = [notice.text for notice in finding.warnings]
+    if finding.sampling is not None and not finding.sampling.final:  # a finished run warns of itself
+        warnings.insert(0, caution(finding))
+    yield from (Paragraph(one_line(text), "warning") for text in warnings)
+    for start in range(0, len(finding.key_figures), _KEY_FIGURES_A_ROW):
+        figures = finding.key_figures[start : start + _KEY_FIGURES_A_ROW]
+        yield KeyFigures([one_line(each.label) for each in figures], [one_line(each.value) for each in figures])
+
+
+class _Writer:
+    def __init__(self, chapters: Sequence[Chapter], picture_format: str, progress: Progress) -> None:
+        self._format, self._progress = picture_format, progress
+        self._figures, self._tables, self._steps = count(1), count(1), count()
+        self._total = sum(len(chapter.shown) for chapter in chapters) + 1
+        self._several = len(chapters) > 1
+        self._level = 1 + self._several
+        self.left_out: list[str] = []
+
+    def chapter(self, chapter: Chapter) -> Iterator[Block]:
+        finding, notes = chapter.finding, printable(chapter.recipe.notes).strip()
+        if self._several:
+            yield Heading(chapter.name, 1, new_page=True)
+        yield Heading(analysis_named(chapter.recipe.analysis).question, self._level)
+        yield from statement(finding)
+        if notes:
+            yield Heading("Notes", self._level)
+            yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
+        for name in chapter.shown:
+            self._progress(next(self._steps) / self._total, f"{chapter.name}: {name}")
+            try:
+                yield from self._view(finding, name, finding.view(name).build(chapter.picks.get(name, {})))
+            except InputError as error:
+                self.left_out.append(f'Left out "{name}" of "{chapter.name}": {error.message}')
+        yield Heading("Methods", self._level)
+        yield Paragraph(one_line(methods(finding)))
+        if listing(finding):
+            yield Paragraph(printable(listing(finding)), "listing")
+
+    def _view(self, finding: Finding, name: str, page: Page) -> Iterator[Block]:
+        if page.figure or page.sheet:
+            yield Heading("Estimates" if name == ESTIMATES else one_line(name), self._level)
+        if page.figure:
+            yield image(finding, page.figure, f"Figure {next(self._figures)}. {caption(page)}", self._format)
+        if page.sheet:
+            words = "" if page.figure else caption(page)
+            words = words or (_ESTIMATES_CAPTION if name == ESTIMATES else f"{name}, in numbers.")
+            yield from tables(page.sheet, f"Table {next(self._tables)}. {words} {caution(finding)}")
+
+
+def _overview(chapters: Sequence[Chapter]) -> Iterator[Block]:
+    yield Heading("Summary", 1)
+    rows = [[each.name, one_line(f"{each.finding.headline} {caution(each.finding)}")] for each in chapters]
+    yield Table("", ["Analysis", "Finding"], [False, False], rows)
+
+
+def report_of(chapters: Sequence[Chapter], title: str, picture_format: str, progress: Progress) -> Report:
+    """With no `title`, a report of one analysis takes its name."""
+    title = one_line(title) or (chapters[0].name if len(chapters) == 1 else "Findings")
+    today, writer = date.today(), _Writer(chapters, picture_format, progress)
+    blocks: list[Block] = [Heading(title, 0), Paragraph(f"{today.day} {today:%B %Y}", "muted")]
+    if len(chapters) > 1:
+        blocks += _overview(chapters)
+    for chapter in chapters:
+        blocks += writer.chapter(chapter)
+    return Report(title, f"Priorwise {VERSION}", blocks, writer.left_out)

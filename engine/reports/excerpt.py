@@ -1,0 +1,34 @@
+"""One finding, to be pasted into a mail or a document."""
+
+from engine.analyses.contract.finding import Finding, Page
+from engine.reports.blocks import Block, KeyFigures, Paragraph, Table
+from engine.reports.cells import Clipping
+from engine.reports.contents import image, statement, tables
+from engine.reports.methods import footnote
+from engine.reports.plates import caption
+from engine.reports.web import rich_text
+from engine.tables.formulas import defused
+from engine.wording.printable import one_line
+
+
+def _plain(block: Block) -> list[str]:
+    """No line or cell may start a formula, as plain text is what a spreadsheet takes."""
+    match block:
+        case Paragraph():
+            return [f"Warning: {block.text}" if block.look == "warning" else defused(block.text)]
+        case KeyFigures():
+            return [defused(f"{label}: {value}") for label, value in zip(block.labels, block.values, strict=True)]
+        case Table():
+            return ["\t".join(map(defused, row)) for row in (block.headings, *block.rows)]
+    return []
+
+
+def excerpt(finding: Finding, page: Page) -> Clipping:
+    """The sentence, key figures and method, around the figure or table of `page`."""
+    blocks = list(statement(finding))
+    if page.figure is not None:
+        blocks.append(image(finding, page.figure, caption(page), "png"))
+    elif page.sheet is not None:
+        blocks += tables(page.sheet, caption(page))
+    blocks.append(Paragraph(one_line(footnote(finding)), "muted"))
+    return Clipping(rich_text(blocks), "\n\n".join("\n".join(lines) for lines in map(_plain, blocks) if lines))

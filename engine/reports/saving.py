@@ -1,0 +1,49 @@
+"""Writes a figure or a report in the format that the ending of its name asks for."""
+
+from collections.abc import Collection, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.figures.printing.plate import FORMATS, Plate, Style
+from engine.files import write_file
+from engine.reports.contents import Chapter, Progress, report_of
+
+
+class ReportFormat(NamedTuple):
+    label: str
+    module: str  # has `written(report) -> bytes`, and is slow to load
+    pictures: str
+
+
+REPORT_FORMATS = {
+    "pdf": ReportFormat("PDF", "engine.reports.pdf", "svg"),
+    "docx": ReportFormat("Word", "engine.reports.word", "png"),
+    "html": ReportFormat("Web page", "engine.reports.web", "svg"),
+}
+
+
+def format_of(path: Path, formats: Collection[str]) -> str:
+    ending = path.suffix.lower().removeprefix(".")
+    if ending not in formats:
+        *others, last = (f".{each}" for each in formats)
+        raise InputError(f'Cannot tell what to write from "{path.name}". Give a name that ends in {", ".join(others)} or {last}.')
+    return ending
+
+
+def save_figure(plate: Plate, style: Style, path: Path) -> None:
+    from engine.figures.printing.render import render
+
+    write_file(path, render(plate, style, format_of(path, FORMATS)).data)
+
+
+def save_report(chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = lambda *_: None) -> Sequence[str]:
+    """Returns a sentence on each view that had to be left out. `progress` may raise to call the report off."""
+    chosen = REPORT_FORMATS[format_of(path, REPORT_FORMATS)]
+    report = report_of(chapters, title, chosen.pictures, progress)
+    progress(0.95, "Laying out the pages")
+    contents = import_module(chosen.module).written(report)
+    progress(1, "Writing the file")
+    write_file(path, contents)
+    return report.left_out
