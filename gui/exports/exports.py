@@ -1,106 +1,137 @@
-"""The commands that copy and export. They act only on a result that matches the inputs."""
+"""The Export menu. Its commands act only on a result that matches the inputs."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QImage, QKeySequence
+from PySide6.QtCore import QBuffer, QObject
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from engine.analyses.running.live import Reply
-from gui.exports.jobs import Jobs
+from engine.files import write_file
+from gui.exports.copying import Copying
+from gui.exports.jobs import Jobs, Progress
+from gui.project.dialogs import choose_to_save
+from gui.project.saving import Saving
 from gui.results.page_view import PageView
 from gui.results.results import Results
-from gui.theme.icons import icon
+from gui.widgets.messages import tell
 from gui.window.commands import Commands
 from gui.window.workspace import Workspace
 
 if TYPE_CHECKING:
     from engine.figures.printing.plate import Plate, Style
-
-_MESSAGE_MS = 6000
+    from gui.exports.figure_dialog import FigureDialog
+    from gui.exports.report_dialog import Order, ReportDialog
 
 
 class Exports(QObject):
     """What each command needs is imported on its first use, to keep it off the way to the first plot."""
 
     def __init__(
-        self, window: QMainWindow, workspace: Workspace, results: Results, commands: Commands, page: PageView
+        self, window: QMainWindow, workspace: Workspace, results: Results, saving: Saving, commands: Commands, page: PageView
     ) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._results, self._page = window, workspace, results, page
+        self._window, self._workspace, self._results, self._saving = window, workspace, results, saving
         self.jobs = Jobs(window)
         self.jobs.failed.connect(results.failed)
-        self.jobs.abandoned.connect(window.statusBar().clearMessage)
-        self._copies = 0
-        self._add_commands(commands)
+        self._copying = Copying(commands, page, self.jobs)
+        self._figure_dialog: FigureDialog | None = None
+        self._report_dialog: ReportDialog | None = None
+        self._folder: Path | None = None
+
+        def add(text: str, run: Callable[[Reply], None], keys: str = "", glyph: str = "") -> QAction:
+            return commands.add("Export", text, lambda: (reply := self._reply) and run(reply), keys, glyph)
+
+        self._figure = add("Export figure…", self._offer_figure, "Ctrl+E", "image-outline")
+        self._report = add("Report…", self._offer_report, "Ctrl+R", "file-document-outline")
+        commands.menus["Export"].addSeparator()
+        self._summaries = add("Summaries as CSV…", self._save_summaries)
+        self._draws = add("Draws as CSV…", self._save_draws)
+        commands.menus["Export"].addSeparator()
+        commands.add("Export", "Picture of the window…", self._save_window)
+        commands.put_on_toolbar(self._report, "outlined")
+        commands.put_on_toolbar(self._copying.button, "primary")
+        page.figure_view.addAction(self._figure)
         results.changed.connect(self._refresh)
         self._refresh()
 
-    def _add_commands(self, commands: Commands) -> None:
-        commands.menus["Edit"].addSeparator()
-        self._copy = commands.add("Edit", "Copy figure", self._copy_view, "Ctrl+Shift+C")
-        self._copy.setIcon(icon("content-copy", "on_accent"))
-        self._copy.setIconVisibleInMenu(False)
-        self._copy_table = commands.add("Edit", "Copy table", self._copy_cells)
-        commands.put_on_toolbar(self._copy, "primary")
-        selection = QAction("Copy", self._page.sheet_view)
-        selection.setShortcuts(QKeySequence.StandardKey.Copy)
-        selection.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        selection.triggered.connect(lambda: self._copy_cells(selected=True))
-        self._page.sheet_view.addActions([selection, self._copy_table])
-        self._page.figure_view.addActions([self._copy])
-        for view in (self._page.sheet_view, self._page.figure_view):
-            view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-
     @property
     def _reply(self) -> Reply | None:
-        """None also while the chains have no draws yet."""
-        reply = self._results.current
-        return reply if reply and (reply.finding.sampling is None or reply.finding.method) else None
+        recipe = self._workspace.recipe
+        return self._results.answer_for(recipe) if recipe else None
 
     def _refresh(self) -> None:
-        reply, shown = self._reply, self._results.reply
-        figure, sheet = (reply.page.figure, reply.page.sheet) if reply else (None, None)
-        only_table = shown is not None and shown.page.sheet is not None and shown.page.figure is None
-        self._copy.setIconText("Copy table" if only_table else "Copy figure")
-        self._copy.setEnabled(bool(figure or sheet))
-        self._copy_table.setEnabled(sheet is not None)
+        reply = self._reply
+        self._copying.follow(reply)
+        self._figure.setEnabled(bool(reply and (reply.page.figure or reply.page.sheet)))
+        for action in (self._report, self._summaries, self._draws):
+            action.setEnabled(reply is not None)
 
-    def _say(self, message: str, lasting: bool = False) -> None:
-        self._window.statusBar().showMessage(message, 0 if lasting else _MESSAGE_MS)
+    def _save(self, what: str, ending: str, write: Callable[[Path, Progress], object], name: str = "") -> None:
+        """Asks where, then writes off the GUI thread. `write` may return sentences that the user must see."""
 
-    def _copy_view(self) -> None:
-        from engine.figures.printing.plate import Style
+        def start(path: Path) -> None:
+            self._folder = path.parent
+            self.jobs.start(partial(write, path), partial(done, path), f"Saving the {what}")
+
+        def done(path: Path, remarks: object) -> None:
+            self.jobs.say(f"Saved the {what} as {path}")
+            if remarks and isinstance(remarks, list):
+                tell(self._window, f"The {what} was saved, with gaps", "\n\n".join(remarks))
+
+        usual = self._saving.suggested(f".{ending}")
+        suggested = (self._folder or usual.parent) / f"{name.format(usual.stem) or usual.stem}.{ending}"
+        choose_to_save(self._window, f"Save the {what}", suggested, f"{ending.upper()} file", start)
+
+    def _offer_figure(self, reply: Reply) -> None:
         from engine.reports.plates import plate_of
+        from gui.exports.figure_dialog import FigureDialog
 
-        if (reply := self._reply) is not None and reply.page.figure is not None:
-            self._copy_plate(plate_of(reply.finding, reply.view, reply.page), Style())
-        else:
-            self._copy_cells()
+        if self._figure_dialog is None:
+            self._figure_dialog = FigureDialog(self._window, self.jobs)
+            self._figure_dialog.copy_asked.connect(self._copying.copy_plate)
+            self._figure_dialog.save_asked.connect(self._save_figure)
+        self._figure_dialog.offer(plate_of(reply.finding, reply.view, reply.page))
 
-    def _copy_plate(self, plate: "Plate", style: "Style") -> None:
-        from gui.exports.clipboard import copy_picture
+    def _save_figure(self, plate: "Plate", style: "Style", ending: str) -> None:
+        from engine.reports.saving import save_figure
 
-        def draw(_: object) -> tuple[bytes, QImage]:
-            from engine.figures.printing.render import render
+        self._save("figure", ending, lambda path, _: save_figure(plate, style, path))
 
-            png = render(plate, style, "png").data
-            return png, QImage.fromData(png)
+    def _offer_report(self, reply: Reply) -> None:
+        from gui.exports.report_dialog import ReportDialog
 
-        def copy(picture: tuple[bytes, QImage]) -> None:
-            if number == self._copies:
-                copy_picture(*picture)
-                self._say("Copied the figure. Paste it into a document or a slide.")
+        if self._report_dialog is None:
+            self._report_dialog = ReportDialog(self._window)
+            self._report_dialog.save_asked.connect(self._save_report)
+        project_name = self._saving.name if self._saving.origin else "Findings"
+        self._report_dialog.offer(reply, len(self._workspace.document.recipes), project_name)
 
-        number = self._copies = self._copies + 1
-        self._say("Copying the figure…", lasting=True)
-        self.jobs.start(draw, copy)
+    def _save_report(self, order: "Order") -> None:
+        from gui.exports.reporting import report_writer
 
-    def _copy_cells(self, selected: bool = False) -> None:
-        from engine.reports.methods import caution
-        from gui.exports.clipboard import copy_cells
+        write = report_writer(order, self._workspace, self._results)
+        self._save("report", order.ending, write, "Report" if order.everything else "")
 
-        if (reply := self._reply) is not None and reply.page.sheet is not None:
-            self._copies += 1
-            copy_cells(self._page.sheet_view, selected=selected, note=caution(reply.finding))
-            self._say("Copied the cells. Paste them into a spreadsheet.")
+    def _save_summaries(self, reply: Reply) -> None:
+        from engine.reports.summaries import write_summaries
+
+        self._save("summaries", "csv", lambda path, _: write_summaries(reply.finding, path), "{} summaries")
+
+    def _save_draws(self, reply: Reply) -> None:
+        from engine.reports.draws import write_draws
+
+        self._save("draws", "csv", partial(write_draws, reply.request.recipe, reply.finding), "{} draws")
+
+    def _save_window(self) -> None:
+        picture = self._window.grab().toImage()  # now, before a dialog takes the focus from it
+
+        def write(path: Path, _: Progress) -> None:
+            png = QBuffer()
+            picture.save(png, "PNG")  # type: ignore[call-overload]
+            write_file(path, bytes(png.data().data()))
+
+        self._save("picture of the window", "png", write, "{} window")

@@ -1,0 +1,101 @@
+"""The commands that copy the figure, the table or the whole finding."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QImage, QKeySequence
+
+from engine.analyses.running.live import Reply
+from gui.exports.jobs import Jobs
+from gui.results.page_view import PageView
+from gui.theme.icons import icon
+from gui.window.commands import Commands
+
+if TYPE_CHECKING:
+    from engine.figures.printing.plate import Plate, Style
+
+Content = TypeVar("Content")
+
+
+class Copying:
+    def __init__(self, commands: Commands, page: PageView, jobs: Jobs) -> None:
+        self._sheet_view, self._jobs = page.sheet_view, jobs
+        self._reply: Reply | None = None
+        self._copies = 0
+        commands.menus["Edit"].addSeparator()
+        self.button = commands.add("Edit", "Copy figure", self._copy_view, "Ctrl+Shift+C")
+        self.button.setIcon(icon("content-copy", "on_accent"))
+        self.button.setIconVisibleInMenu(False)
+        self._finding = commands.add("Edit", "Copy finding", self._copy_finding, "Ctrl+Shift+F")
+        self._table = commands.add("Edit", "Copy table", self._copy_cells)
+        selection = QAction("Copy", page.sheet_view)
+        selection.setShortcuts(QKeySequence.StandardKey.Copy)
+        selection.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        selection.triggered.connect(lambda: self._copy_cells(selected=True))
+        page.sheet_view.addActions([selection, self._table, self._finding])
+        page.figure_view.addActions([self.button, self._finding])
+        for view in (page.sheet_view, page.figure_view):
+            view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def follow(self, reply: Reply | None) -> None:
+        """On a tab that has only a table, the button and its shortcut copy that."""
+        self._reply = reply
+        figure, sheet = (reply.page.figure, reply.page.sheet) if reply else (None, None)
+        if reply is not None:
+            self.button.setIconText("Copy table" if sheet and not figure else "Copy figure")
+        self.button.setEnabled(bool(figure or sheet))
+        self._table.setEnabled(sheet is not None)
+        self._finding.setEnabled(reply is not None)
+
+    def _copy_view(self) -> None:
+        from engine.figures.printing.plate import Style
+        from engine.reports.plates import plate_of
+
+        if (reply := self._reply) is not None and reply.page.figure is not None:
+            self.copy_plate(plate_of(reply.finding, reply.view, reply.page), Style())
+        else:
+            self._copy_cells()
+
+    def copy_plate(self, plate: "Plate", style: "Style") -> None:
+        from gui.exports.clipboard import copy_picture
+
+        def draw() -> tuple[bytes, QImage]:
+            from engine.figures.printing.render import render
+
+            png = render(plate, style, "png").data
+            return png, QImage.fromData(png)
+
+        self._copy("figure", draw, lambda picture: copy_picture(*picture))
+
+    def _copy_finding(self) -> None:
+        from gui.exports.clipboard import Clipping, copy_clipping
+
+        def write(reply: Reply) -> Clipping:
+            from engine.reports.excerpt import excerpt
+
+            return excerpt(reply.finding, reply.page)
+
+        if (shown := self._reply) is not None:
+            self._copy("finding", lambda: write(shown), copy_clipping)
+
+    def _copy(self, what: str, make: Callable[[], Content], put: Callable[[Content], None]) -> None:
+        """A slow copy must not replace a later one."""
+
+        def done(content: Content) -> None:
+            if number == self._copies:
+                put(content)
+                self._jobs.say(f"Copied the {what}. Paste it into a document, a slide or a mail.")
+
+        number = self._copies = self._copies + 1
+        self._jobs.say(f"Copying the {what}…", lasting=True)
+        self._jobs.start(lambda _: make(), done)
+
+    def _copy_cells(self, selected: bool = False) -> None:
+        from engine.reports.methods import caution
+        from gui.exports.clipboard import copy_cells
+
+        if (reply := self._reply) is not None and reply.page.sheet is not None:
+            self._copies += 1
+            copy_cells(self._sheet_view, selected=selected, note=caution(reply.finding))
+            self._jobs.say("Copied the cells. Paste them into a spreadsheet.")

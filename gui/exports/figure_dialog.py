@@ -1,0 +1,168 @@
+"""Sets a figure up for print, beside a preview of the very picture that will be saved."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
+
+from engine.figures.printing.plate import FORMATS, SIZES, AxisLabel, Plate, Style
+from gui.exports.jobs import Jobs
+from gui.theme.theme import THEME
+from gui.widgets.basics import button, column, discard, holder, label, row
+from gui.widgets.fields import ChoiceBox
+from gui.widgets.segments import Segments
+
+_RESOLUTIONS = {dpi: f"{dpi} dpi" for dpi in (96, 150, 200, 300, 400, 600)}
+_PREVIEW_PIXELS = 1300
+_MOST_AXES = 4
+_CENTIMETRES = 2.54
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setAccessibleName("Preview")
+        self.setMinimumSize(420, 300)
+
+    def show_image(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, room = QPainter(self), self.rect().adjusted(12, 12, -12, -12)
+        painter.fillRect(self.rect(), QColor(THEME.colours["border"]))
+        if self.image.isNull():
+            painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Drawing…")
+            return
+        ratio = self.devicePixelRatioF()
+        fitted = self.image.scaled(room.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+        fitted.setDevicePixelRatio(ratio)
+        place = QRectF(0, 0, fitted.width() / ratio, fitted.height() / ratio).toRect()
+        place.moveCenter(room.center())
+        painter.fillRect(place, QColor("white"))
+        painter.fillRect(place, QBrush(QColor("#d5dae3"), Qt.BrushStyle.DiagCrossPattern))  # seen where it is clear
+        painter.drawImage(place.topLeft(), fitted)
+
+
+class FigureDialog(QDialog):
+    """It is kept between uses, so that a series of figures shares one size and look."""
+
+    copy_asked = Signal(object, object)  # a plate and a style
+    save_asked = Signal(object, object, str)  # and the ending of a file
+
+    def __init__(self, parent: QWidget, jobs: Jobs) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export figure")
+        self._jobs, self._plate = jobs, None  # type: tuple[Jobs, Plate | None]
+        self._drawing = self._stale = False
+        self._inches = (0.0, 0.0)
+        self._axes: dict[AxisLabel, QLineEdit] = {}
+        self._title = QPlainTextEdit(tabChangesFocus=True, accessibleName="Title", maximumHeight=76)
+        self._title.textChanged.connect(self._redraw)
+        self._axis_fields = column(spacing=4)
+        self._size, self._dpi = ChoiceBox("Size"), ChoiceBox("Resolution")
+        self._size.show_choices({key: size.label for key, size in SIZES.items()}, "page")
+        self._dpi.show_choices(_RESOLUTIONS, Style().dpi)
+        self._format = Segments([each.upper() for each in FORMATS])
+        self._subtitle, self._footnote = self._switch("Explanation under the title"), self._switch("Footnote")
+        self._grey, self._transparent = self._switch("Greyscale", False), self._switch("Transparent background", False)
+        self._size.chosen.connect(self._redraw)
+        self._dpi.chosen.connect(self._describe)
+        self._format.chosen.connect(self._describe)
+        self.preview, self._measures = Preview(), label(look="muted")
+        self._lay_out()
+
+    def _switch(self, text: str, on: bool = True) -> QCheckBox:
+        box = QCheckBox(text)
+        box.setChecked(on)
+        box.toggled.connect(self._redraw)
+        return box
+
+    def _lay_out(self) -> None:
+        def titled(text: str, widget: QWidget) -> QWidget:
+            return holder(column(label(text, "muted"), widget, spacing=4))
+
+        switches = column(self._subtitle, self._footnote, self._grey, self._transparent, spacing=4)
+        sizes = row(titled("Size", self._size), titled("Resolution", self._dpi))
+        choices = holder(column(titled("Title", self._title), self._axis_fields, sizes, titled("Format", self._format), switches, None, spacing=10))
+        choices.setFixedWidth(300)
+        save = button("Save…", lambda: self._finish(copy=False), look="primary")
+        save.setDefault(True)
+        buttons = row(self._measures, None, button("Cancel", self.reject), button("Copy", lambda: self._finish(copy=True)), save)
+        body = row(choices, self.preview, spacing=16)
+        body.setStretch(1, 1)
+        self.setLayout(column(body, buttons, spacing=12, margin=16))
+        self.resize(1040, 600)
+
+    def offer(self, plate: Plate) -> None:
+        self._plate = None
+        self.preview.show_image(QImage())
+        self._title.setPlainText(plate.title)
+        for field in self._axes.values():
+            discard(field)
+        self._axes = {axis: QLineEdit(axis.text) for axis in plate.axis_labels()[:_MOST_AXES]}
+        before: QWidget = self._title
+        for axis, field in self._axes.items():
+            name = f"Label of the {'horizontal' if axis.side == 'x' else 'vertical'} axis"
+            field.setAccessibleName(name)
+            field.setPlaceholderText(name)
+            field.setToolTip(name)
+            field.textEdited.connect(self._redraw)
+            self._axis_fields.addWidget(field)
+            self.setTabOrder(before, field)
+            before = field
+        self._plate = plate
+        self._redraw()
+        self.open()
+
+    def _edited(self) -> Plate:
+        """A caution cannot be taken off."""
+        assert self._plate is not None
+        plate = self._plate.relabelled({axis: field.text() for axis, field in self._axes.items()})
+        subtitle, footnote = plate.subtitle * self._subtitle.isChecked(), plate.footnote * self._footnote.isChecked()
+        return replace(plate, title=self._title.toPlainText(), subtitle=subtitle, footnote=footnote)
+
+    def _style(self) -> Style:
+        size, dpi = list(SIZES.values())[self._size.currentIndex()], list(_RESOLUTIONS)[self._dpi.currentIndex()]
+        return Style(size, dpi, self._grey.isChecked(), self._transparent.isChecked())
+
+    def _redraw(self) -> None:
+        """One drawing at a time. Edits made meanwhile are drawn together afterwards."""
+        self._stale = self._drawing
+        if self._drawing or self._plate is None:
+            return
+        plate, style = self._edited(), self._style()
+
+        def draw(_: object) -> tuple[QImage, float, float]:
+            from engine.figures.printing.render import render
+
+            png, width, height = render(plate, replace(style, dpi=int(_PREVIEW_PIXELS / style.size.width)), "png")
+            return QImage.fromData(png), width, height
+
+        self._drawing = True
+        self._jobs.start(draw, lambda drawn: self._show(*drawn), ended=self._catch_up)
+
+    def _catch_up(self) -> None:
+        self._drawing = False
+        if self._stale:
+            self._redraw()
+
+    def _show(self, image: QImage, width: float, height: float) -> None:
+        self._inches = width, height
+        self.preview.show_image(image)
+        self._describe()
+
+    def _describe(self) -> None:
+        (width, height), dpi, pixels = self._inches, self._style().dpi, FORMATS[self._format.index] == "png"
+        self._dpi.setEnabled(pixels)
+        detail = f"{int(width * dpi):,} × {int(height * dpi):,} pixels" if pixels else "sharp at any size, with real text"
+        self._measures.setText(f"{width * _CENTIMETRES:.1f} × {height * _CENTIMETRES:.1f} cm ({width:.1f} × {height:.1f} in), {detail}")
+
+    def _finish(self, copy: bool) -> None:
+        self.accept()
+        if copy:
+            self.copy_asked.emit(self._edited(), self._style())
+        else:
+            self.save_asked.emit(self._edited(), self._style(), FORMATS[self._format.index])

@@ -1,0 +1,37 @@
+"""Gathers what a report needs from the window, so that it can be written on another thread."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
+from engine.reports.contents import Chapter, Progress, naming, optional_views
+from engine.reports.saving import save_report
+from gui.exports.report_dialog import Order
+from gui.results.results import Results
+from gui.window.workspace import Workspace
+
+
+def report_writer(order: Order, workspace: Workspace, results: Results) -> Callable[[Path, Progress], Sequence[str]]:
+    """An analysis goes in as the window shows it, a stopped run included. One that was never shown is computed."""
+    project = workspace.project
+    recipes = [recipe for recipe in project.document.recipes if order.everything or recipe.id == project.selected]
+    shown = {recipe.id: (results.answer_for(recipe), results.picks_for(recipe)) for recipe in recipes}
+
+    def computed(recipe: Recipe, progress: Progress) -> Finding:
+        step = f"Computing {recipe.name}"
+        progress(0, step)
+        with naming(recipe, order.everything):
+            return compute(recipe, lambda run: progress(run.progress, step), project.finished.get(recipe.id))
+
+    def write(path: Path, progress: Progress) -> Sequence[str]:
+        chapters = []
+        for recipe in recipes:
+            reply, picks = shown[recipe.id]
+            finding = reply.finding if reply else computed(recipe, progress)
+            views = [name for name in optional_views(finding) if name not in order.without]
+            chapters.append(Chapter(recipe, finding, views, picks))
+        return save_report(chapters, order.title, path, progress)
+
+    return write
