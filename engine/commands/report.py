@@ -20,9 +20,13 @@ def report(arguments: Namespace) -> int:
         with naming(recipe, len(recipes) > 1):
             findings.append(finding_of(project, recipe))
     wanted = check_views(findings, arguments.tab or [])
-    chapters = [Chapter(recipe, each, wanted or optional_views(each)) for recipe, each in zip(recipes, findings, strict=True)]
+    chapters = [
+        Chapter(recipe, each, wanted or optional_views(each)) for recipe, each in zip(recipes, findings, strict=True)
+    ]
     title = arguments.title or (arguments.file.stem if len(chapters) > 1 else "")
-    with tqdm(desc="Writing the report ", total=1, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}|") as bar:
+    with tqdm(
+        desc="Writing the report ", total=1, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}|"
+    ) as bar:
         left_out = save_report(chapters, title, arguments.out, lambda share, _: bar.update(share - bar.n))
     for sentence in left_out:
         print(f"priorwise: {sentence}", file=sys.stderr)

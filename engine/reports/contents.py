@@ -45,7 +45,9 @@ class Chapter:
     def shown(self) -> list[str]:
         """In the order of the tabs, and ending with the estimates."""
         names = [view.name for view in self.finding.views]
-        return [name for name in optional_views(self.finding) if name in self.views] + [ESTIMATES] * (ESTIMATES in names)
+        return [name for name in optional_views(self.finding) if name in self.views] + [ESTIMATES] * (
+            ESTIMATES in names
+        )
 
 
 def optional_views(finding: Finding) -> list[str]:

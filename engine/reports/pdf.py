@@ -11,7 +11,9 @@ from engine.reports.blocks import Image, Report
 
 def written(report: Report) -> bytes:
     pictures = {f"{at}.svg": block.data for at, block in enumerate(report.blocks) if isinstance(block, Image)}
-    blocks = [msgspec.structs.replace(block, data=b"") if isinstance(block, Image) else block for block in report.blocks]
+    blocks = [
+        msgspec.structs.replace(block, data=b"") if isinstance(block, Image) else block for block in report.blocks
+    ]
     contents = msgspec.json.encode(msgspec.structs.replace(report, blocks=blocks))
     with taking_turns():
         fonts = msgspec.json.encode(families_for(contents.decode()))

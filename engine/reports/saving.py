@@ -28,7 +28,9 @@ def format_of(path: Path, formats: Collection[str]) -> str:
     ending = path.suffix.lower().removeprefix(".")
     if ending not in formats:
         *others, last = (f".{each}" for each in formats)
-        raise InputError(f'Cannot tell what to write from "{path.name}". Give a name that ends in {", ".join(others)} or {last}.')
+        raise InputError(
+            f'Cannot tell what to write from "{path.name}". Give a name that ends in {", ".join(others)} or {last}.'
+        )
     return ending
 
 
@@ -38,7 +40,9 @@ def save_figure(plate: Plate, style: Style, path: Path) -> None:
     write_file(path, render(plate, style, format_of(path, FORMATS)).data)
 
 
-def save_report(chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = lambda *_: None) -> Sequence[str]:
+def save_report(
+    chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = lambda *_: None
+) -> Sequence[str]:
     """Returns a sentence on each view that had to be left out. `progress` may raise to call the report off."""
     chosen = REPORT_FORMATS[format_of(path, REPORT_FORMATS)]
     report = report_of(chapters, title, chosen.pictures, progress)

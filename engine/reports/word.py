@@ -78,7 +78,10 @@ def _new_document(report: Report) -> Document:
     about.title, about.author, about.comments = report.title[:_LONGEST_PROPERTY], "", f"Made with {report.maker}"
     about.created = about.modified = datetime.now(UTC)
     for mode in document.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
-        mode.getparent().replace(mode, _element("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15))
+        mode.getparent().replace(
+            mode,
+            _element("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15),
+        )
     section.page_width, section.page_height = Cm(21), Cm(29.7)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Cm(2.5)
     _define_styles(document)
@@ -108,7 +111,10 @@ def _add_key_figures(document: Document, figures: KeyFigures) -> None:
 def _add_table(document: Document, block: Table) -> None:
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
-    longest = [max([*map(len, heading.split()), *(len(row[at]) for row in block.rows), 1]) for at, heading in enumerate(block.headings)]
+    longest = [
+        max([*map(len, heading.split()), *(len(row[at]) for row in block.rows), 1])
+        for at, heading in enumerate(block.headings)
+    ]
     table = _new_table(document, [min(length, 24 + length / 4, 60) + 4 for length in longest])
     styles = [document.styles[name].style_id for name in ("Table heading", "Table text")]  # a name is slow to look up
     for number, texts in enumerate([block.headings, *block.rows]):

@@ -69,7 +69,8 @@ class Copying:
         self._copy("figure", draw, lambda picture: copy_picture(*picture))
 
     def _copy_finding(self) -> None:
-        from gui.exports.clipboard import Clipping, copy_clipping
+        from engine.reports.cells import Clipping
+        from gui.exports.clipboard import copy_clipping
 
         def write(reply: Reply) -> Clipping:
             from engine.reports.excerpt import excerpt

@@ -31,7 +31,13 @@ class Exports(QObject):
     """What each command needs is imported on its first use, to keep it off the way to the first plot."""
 
     def __init__(
-        self, window: QMainWindow, workspace: Workspace, results: Results, saving: Saving, commands: Commands, page: PageView
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        results: Results,
+        saving: Saving,
+        commands: Commands,
+        page: PageView,
     ) -> None:
         super().__init__(window)
         self._window, self._workspace, self._results, self._saving = window, workspace, results, saving

@@ -37,7 +37,9 @@ class Preview(QWidget):
             painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Drawing…")
             return
         ratio = self.devicePixelRatioF()
-        fitted = self.image.scaled(room.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+        fitted = self.image.scaled(
+            room.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+        )
         fitted.setDevicePixelRatio(ratio)
         place = QRectF(0, 0, fitted.width() / ratio, fitted.height() / ratio).toRect()
         place.moveCenter(room.center())
@@ -55,7 +57,8 @@ class FigureDialog(QDialog):
     def __init__(self, parent: QWidget, jobs: Jobs) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
-        self._jobs, self._plate = jobs, None  # type: tuple[Jobs, Plate | None]
+        self._jobs = jobs
+        self._plate: Plate | None = None
         self._drawing = self._stale = False
         self._inches = (0.0, 0.0)
         self._axes: dict[AxisLabel, QLineEdit] = {}
@@ -86,11 +89,23 @@ class FigureDialog(QDialog):
 
         switches = column(self._subtitle, self._footnote, self._grey, self._transparent, spacing=4)
         sizes = row(titled("Size", self._size), titled("Resolution", self._dpi))
-        choices = holder(column(titled("Title", self._title), self._axis_fields, sizes, titled("Format", self._format), switches, None, spacing=10))
+        choices = holder(
+            column(
+                titled("Title", self._title),
+                self._axis_fields,
+                sizes,
+                titled("Format", self._format),
+                switches,
+                None,
+                spacing=10,
+            )
+        )
         choices.setFixedWidth(300)
         save = button("Save…", lambda: self._finish(copy=False), look="primary")
         save.setDefault(True)
-        buttons = row(self._measures, None, button("Cancel", self.reject), button("Copy", lambda: self._finish(copy=True)), save)
+        buttons = row(
+            self._measures, None, button("Cancel", self.reject), button("Copy", lambda: self._finish(copy=True)), save
+        )
         body = row(choices, self.preview, spacing=16)
         body.setStretch(1, 1)
         self.setLayout(column(body, buttons, spacing=12, margin=16))
@@ -157,8 +172,12 @@ class FigureDialog(QDialog):
     def _describe(self) -> None:
         (width, height), dpi, pixels = self._inches, self._style().dpi, FORMATS[self._format.index] == "png"
         self._dpi.setEnabled(pixels)
-        detail = f"{int(width * dpi):,} × {int(height * dpi):,} pixels" if pixels else "sharp at any size, with real text"
-        self._measures.setText(f"{width * _CENTIMETRES:.1f} × {height * _CENTIMETRES:.1f} cm ({width:.1f} × {height:.1f} in), {detail}")
+        detail = (
+            f"{int(width * dpi):,} × {int(height * dpi):,} pixels" if pixels else "sharp at any size, with real text"
+        )
+        self._measures.setText(
+            f"{width * _CENTIMETRES:.1f} × {height * _CENTIMETRES:.1f} cm ({width:.1f} × {height:.1f} in), {detail}"
+        )
 
     def _finish(self, copy: bool) -> None:
         self.accept()

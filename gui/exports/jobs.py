@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QProgressBar, QWidget
 
 from engine.errors import InputError
 from gui.widgets.basics import button, column, label, row
@@ -14,6 +14,7 @@ from gui.widgets.messages import tell
 Result = TypeVar("Result")
 Progress = Callable[[float, str], None]
 _PATIENCE_MS = 400
+_MESSAGE_MS = 8000
 _STEPS = 1000
 
 
@@ -65,9 +66,8 @@ class _Job(QObject):
 
 class Jobs(QObject):
     failed = Signal(object)  # an exception that is not the user's doing
-    abandoned = Signal()  # a job ended with no result
 
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._running: list[_Job] = []
@@ -78,8 +78,20 @@ class Jobs(QObject):
     def busy(self) -> bool:
         return bool(self._running)
 
-    def start(self, work: Callable[[Progress], Result], done: Callable[[Result], object], title: str = "") -> None:
-        """`done` is called on the GUI thread. A job with a `title` shows its progress, and can be cancelled."""
+    def say(self, message: str, lasting: bool = False) -> None:
+        self._window.statusBar().showMessage(message, 0 if lasting else _MESSAGE_MS)
+
+    def start(
+        self,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        title: str = "",
+        ended: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`done` is called on the GUI thread, and then `ended`, which also follows a failure.
+
+        A job with a `title` shows its progress, and can be cancelled.
+        """
         job = _Job(work)
         self._running.append(job)
         dialog = ProgressDialog(self._window, title) if title else None
@@ -98,12 +110,13 @@ class Jobs(QObject):
                 done(result)
             else:
                 self._report(error)
+            ended()
 
         job.ended.connect(end, Qt.ConnectionType.QueuedConnection)
         job.worker.start()
 
     def _report(self, error: Exception) -> None:
-        self.abandoned.emit()
+        self.say("")
         if isinstance(error, InputError):
             tell(self._window, "Nothing was exported", error.message)
         elif not isinstance(error, _Cancelled):

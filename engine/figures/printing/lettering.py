@@ -28,11 +28,6 @@ class Box(NamedTuple):
     def bottom(self) -> float:
         return self.top + self.height
 
-    def meets(self, other: "Box") -> bool:
-        return (
-            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
-        )
-
 
 class Lines(NamedTuple):
     """Wrapped text. It is `cut` if some was left out."""
