@@ -52,7 +52,7 @@ _LOOKS = {
 _PARAGRAPHS = {"body": "Normal", "lead": "Finding", "muted": "Aside", "warning": "Warning", "listing": "Listing"}
 
 
-def _element(name: str, inside: str = "", **attributes: object) -> Any:
+def _element(name: str, inside: str = "", /, **attributes: object) -> Any:
     """For what python-docx has no call for. Users' text never goes through here."""
     written = "".join(f' w:{key}="{value}"' for key, value in attributes.items())
     return parse_xml(f"<w:{name} {nsdecls('w')}{written}>{inside}</w:{name}>")

@@ -104,7 +104,7 @@ class Painter:
         rows, columns = mark.shades.shape
         if mark.shades.size > _MOST_TILES:
             (left, right), (first, last) = self._x([-0.5, columns - 0.5]), self._y([-0.5, rows - 0.5])
-            box = Bbox.from_extents(min(left, right), max(first, last), max(left, right), min(first, last))
+            box = Bbox.from_extents(min(left, right), min(first, last), max(left, right), max(first, last))
             image = BboxImage(TransformedBbox(box, self._page), interpolation="nearest", origin="upper")
             image.set_data(colours[:: 1 if first < last else -1, :: 1 if left < right else -1])
             return image

@@ -66,7 +66,7 @@ def _drawn(layout: Layout, palette: Palette) -> Canvas:
     )
     for plot in layout.plots:
         painter, area = Painter(plot, palette, page), plot.area
-        clip = Bbox.from_extents(area.left, area.bottom + 2 * plot.pixel, area.right, area.top)
+        clip = Bbox.from_extents(area.left, area.top, area.right, area.bottom + 2 * plot.pixel)
         for artist in filter(None, map(painter.artist, plot.panel.marks)):
             artist.set(zorder=1, clip_box=TransformedBbox(clip, page))
             canvas.add_artist(artist)
