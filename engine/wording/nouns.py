@@ -7,6 +7,8 @@ from typing import NamedTuple
 from engine.wording.numbers import plain
 
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "yes": "yeses"}
+# Two forms of one noun start alike. Any other slash, as in "km/h" or "A/B test", is part of the word.
+_BOTH_FORMS = re.compile(r"(?P<one>(\w)[^/]+)/\s*(?P<many>\2[^/]+)", re.IGNORECASE)
 
 
 class Noun(NamedTuple):
@@ -16,9 +18,8 @@ class Noun(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Noun":
         """From a singular, or from both forms as in "mouse/mice". A regular plural is taken as one."""
-        one, _, many = (part.strip() for part in text.partition("/"))
-        if many:
-            return cls(one or many, many)
+        if both := _BOTH_FORMS.fullmatch(one := text.strip()):
+            return cls(both["one"].strip(), both["many"])
         if one in _IRREGULAR:
             return cls(one, _IRREGULAR[one])
         if re.search(r"[^isua]s$", one):

@@ -72,3 +72,9 @@ def test_the_window_opens_without_the_libraries_that_print():
         "window.results.shut_down(); print(*{'matplotlib', 'typst', 'docx', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_the_finding_is_copied_as_rich_and_plain_text(user, clipboard):
+    user.press(Qt.Key.Key_F, CONTROL | SHIFT)
+    content = copied(user, clipboard)
+    assert content.text().startswith(user.headline) and "data:image/png" in content.html()
