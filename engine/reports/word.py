@@ -34,15 +34,15 @@ class _Look(NamedTuple):
 
 
 _LOOKS = {
-    "Normal": _Look(11),
+    "Normal": _Look(10.5),
     "Title": _Look(24, bold=True, after=2),
-    "Heading 1": _Look(15, _ACCENT, True, 16, 5),
+    "Heading 1": _Look(16, _ACCENT, True, 16, 5),
     "Heading 2": _Look(12.5, _ACCENT, True, 14, 4),
     "Caption": _Look(9.5, _MUTED, before=4),
     "Footer": _Look(9, _MUTED, after=0),
     "Finding": _Look(14, bold=True),
     "Aside": _Look(10, _MUTED),
-    "Warning": _Look(11, fill="FFF4DC"),
+    "Warning": _Look(10.5, fill="FFF4DC"),
     "Listing": _Look(9.5, fill=_PANEL, font="Consolas"),
     "Key label": _Look(9.5, _MUTED, before=5, after=0),
     "Key value": _Look(13, bold=True, after=5),
@@ -135,6 +135,7 @@ def _add_image(document: Document, image: Image) -> None:
     paragraph.paragraph_format.keep_with_next = True
     picture = paragraph.add_run().add_picture(io.BytesIO(image.data), Inches(image.width))
     picture._inline.docPr.set("descr", image.alt)
+    picture._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice pushes it into the margin
     document.add_paragraph(image.caption, "Caption")
 
 

@@ -1,19 +1,18 @@
 // Sets the blocks of engine/reports/blocks.py. They arrive as data, so no text in them is read as markup.
 #let report = json("report.json")
+#let text-width = 16cm
 #let (ink, muted, accent, rule) = ("#1b2130", "#5d6880", "#1f6dd0", "#d5dae3").map(rgb)
 
 #set document(title: report.title)
 #set text(font: json("fonts.json"), size: 10pt, fill: ink, lang: "en")
 #set par(leading: 0.7em, spacing: 1.1em)
-#set page(paper: "a4", margin: (x: 2.5cm, top: 2.2cm, bottom: 2.4cm), footer: context {
+#set page(paper: "a4", margin: (x: (21cm - text-width) / 2, top: 2.2cm, bottom: 2.4cm), footer: context {
   set text(8pt, fill: muted)
   grid(columns: (1fr, auto), column-gutter: 2em, report.title, counter(page).display("1 / 1", both: true))
 })
 #show title: set text(22pt)
 #show heading: set block(above: 1.7em, below: 0.9em)
-#show heading: set text(fill: accent)
-#show heading.where(level: 1): set text(14pt)
-#show heading.where(level: 2): set text(11.5pt)
+#show heading: set text(12pt, fill: accent)
 
 // A very long word may break anywhere, or it would run out of its cell or off the page.
 #let breakable(words, longest) = {
@@ -39,25 +38,31 @@
   )),
 )
 
+#let cells(it, columns) = table(
+  columns: columns,
+  align: it.numeric.map(numeric => if numeric { right } else { left }),
+  inset: 5pt,
+  stroke: (_, row) => (bottom: if row == 0 { 0.8pt + muted } else { 0.4pt + rule }),
+  table.header(..it.headings.map(words => strong(breakable(words, 26)))),
+  ..it.rows.flatten().map(words => table.cell(breakable: false, breakable(words, 26))),
+)
+
 #let sheet(it) = block(breakable: it.rows.len() > 12, {
   if it.caption != "" { block(sticky: true, below: 0.7em, caption(it.caption)) }
   set text(if it.headings.len() > 6 { 8pt } else { 9pt }, number-width: "tabular")
-  let cell(words) = breakable(words, 26)
-  let widest = calc.max(..(it.headings, ..it.rows).map(row => row.first().clusters().len()))
-  table(
-    // Spare width goes to the names at the left, unless it is the text after them that is long.
-    columns: (if it.numeric.slice(1).contains(false) or widest > 24 { auto } else { 1fr }, ..(auto,) * (it.headings.len() - 1)),
-    align: it.numeric.map(numeric => if numeric { right } else { left }),
-    inset: 5pt,
-    stroke: (_, row) => (bottom: if row == 0 { 0.8pt + muted } else { 0.4pt + rule }),
-    table.header(..it.headings.map(words => strong(cell(words)))),
-    ..it.rows.flatten().map(words => table.cell(breakable: false, cell(words))),
-  )
+  // Spare width is shared out. Where there is none, Typst narrows the widest columns.
+  context {
+    let natural(at) = measure(stack(strong(it.headings.at(at)), ..it.rows.map(row => row.at(at)))).width + 11pt
+    let widths = range(it.headings.len()).map(natural)
+    let spare = (text-width - widths.sum()) / widths.len()
+    cells(it, if spare > 0pt { widths.map(width => width + spare) } else { widths.len() })
+  }
 })
 
 #for (at, it) in report.blocks.enumerate() {
   if it.kind == "heading" {
     if it.new_page { pagebreak(weak: true) }
+    show heading: set text(18pt, fill: ink) if it.new_page
     if it.level == 0 { title(breakable(it.text, 30)) } else { heading(level: it.level, breakable(it.text, 50)) }
   } else if it.kind == "paragraph" { paragraph(it) }
   else if it.kind == "keyfigures" { block(breakable: false, key-figures(it)) }

@@ -86,7 +86,7 @@ class _Axes:
         first, last = ends or (0, 0)
         left = self._side_width + (self.y_label.height + gap if self.y_label.texts else 0)
         bottom = self._below_height + (self.x_label.height + gap if self.x_label.texts else 0)
-        top = self.title.height + gap if self.title.texts else 0
+        top = self.title.height + 2.5 * gap if self.title.texts else 0
         return _Margins(max(left + gap, first), top + line / 2, max(last, line), max(bottom + gap, line / 2))
 
     def losses(self) -> int:
@@ -111,7 +111,7 @@ class _Axes:
     def blocks(self, plot: Plot, palette: Palette) -> Iterator[list[Word]]:
         area, gap, muted = plot.area, self.gap, palette.muted
         middle = area.left + area.width / 2
-        yield self.title.at(middle, area.top - gap - self.face.line / 4, palette.ink, (0.5, 1))
+        yield self.title.at(middle, area.top - gap, palette.ink, (0.5, 1))
         yield self.x_label.at(middle, area.bottom + self._below_height + gap, muted, (0.5, 0))
         left = area.left - self._side_width - gap - self.y_label.height
         yield self.y_label.upright_at(left, area.top + area.height / 2, muted)

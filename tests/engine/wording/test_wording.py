@@ -45,6 +45,8 @@ def test_a_plain_number_reads_back(value):
         ("visitors", "visitor", "visitors"),
         ("person", "person", "people"),
         ("mouse/mice", "mouse", "mice"),
+        ("km/h reading", "km/h reading", "km/h readings"),
+        ("<b>A</b>", "<b>A</b>", "<b>A</b>"),
         ("東京", "東京", "東京"),
     ],
 )
