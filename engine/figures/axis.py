@@ -10,7 +10,7 @@ from engine.wording.numbers import PLAIN, Unit
 
 Tick = tuple[float, str]
 SECONDS_A_DAY = 86_400
-_DATE_STEPS = [("D", 1), ("D", 2), ("D", 7), ("D", 14), ("M", 1), ("M", 2), ("M", 3), ("M", 6)] + [
+_DATE_STEPS = [("D", 1), ("D", 2), ("D", 4), ("D", 7), ("D", 14), ("M", 1), ("M", 2), ("M", 3), ("M", 6)] + [
     ("Y", years) for years in (1, 2, 5, 10, 20, 50, 100, 500, 1000, 5000)
 ]
 _DAYS = {"D": 1.0, "M": 30.4, "Y": 365.25}

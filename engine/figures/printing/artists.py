@@ -72,7 +72,7 @@ class Painter:
         )
 
     def _shapes(self, outlines: Any, colours: Any) -> PolyCollection:
-        return PolyCollection(outlines, facecolors=colours, linewidths=0, transform=self._page)
+        return PolyCollection(outlines, facecolors=colours, linewidths=0, snap=False, transform=self._page)
 
     def _bars(self, mark: Bars) -> Artist:
         along, across = (self._x, self._y) if mark.horizontal else (self._y, self._x)

@@ -26,9 +26,12 @@ def _attempts(size: Size, words: float) -> Iterator[tuple[float, float]]:
 
 
 def _fitted(text: str, size: float, width: float, usual: int, bold: bool = False) -> Lines:
-    """Text that would take more than its usual lines is set smaller, and may then take twice as many."""
-    lines = Face(size, bold).wrapped(text, width, usual)
-    return Face(size * 0.85, bold).wrapped(text, width, 2 * usual) if lines.cut else lines
+    """Text is set smaller if that keeps it on one line. So is text that would take more than its usual lines."""
+    lines, smaller = (
+        Face(size, bold).wrapped(text, width, usual),
+        Face(size * 0.88, bold).wrapped(text, width, 2 * usual),
+    )
+    return smaller if lines.cut or len(smaller.texts) == 1 < len(lines.texts) else lines
 
 
 def lay_out(plate: Plate, style: Style) -> Layout:
