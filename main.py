@@ -40,7 +40,21 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
     run.add_argument("--json", action="store_true", help="print one JSON object instead")
     run.add_argument("--timing", action="store_true", help="print the JSON with the seconds that it took")
     run.add_argument("--draws", type=Path, metavar="FILE.csv", help="also write the posterior draws")
+    run.add_argument("--summaries", type=Path, metavar="FILE.csv", help="also write the estimates at full precision")
     run.add_argument("--save", type=Path, metavar="OUT.priorwise", help="also write a project, with its draws")
+
+    figure = command("figure", "engine.commands.figure:figure", "save one tab as a picture for print")
+    figure.add_argument("out", type=Path, metavar="OUT.png|svg|pdf")
+    figure.add_argument("--tab", metavar="NAME", help="the tab to draw; the first unless given")
+    figure.add_argument("--preset", choices=("page", "slide", "column", "square"), default="page", help="the size")
+    figure.add_argument("--dpi", type=int, default=300, help="the dots an inch of a PNG; 300 unless given")
+    figure.add_argument("--greyscale", action="store_true", help="use no colour")
+    figure.add_argument("--transparent", action="store_true", help="leave the background clear")
+
+    report = command("report", "engine.commands.report:report", "write a report of one analysis, or a whole project")
+    report.add_argument("out", type=Path, metavar="OUT.html|pdf|docx")
+    report.add_argument("--tab", action="append", metavar="NAME", help="a tab to include; all unless given")
+    report.add_argument("--title", metavar="TEXT", help="in place of the analysis's or the project's name")
 
     screenshot = command("screenshot", "gui.screenshot:screenshot", "save a picture of the window; needs no display")
     screenshot.add_argument("out", type=Path, metavar="OUT.png")

@@ -13,6 +13,7 @@ from engine.figures.sheet import Sheet
 from engine.project.project import check_name
 from engine.reports.draws import write_draws
 from engine.reports.result import result_object
+from engine.reports.summaries import write_summaries
 
 
 def run(arguments: Namespace) -> int:
@@ -30,6 +31,8 @@ def run(arguments: Namespace) -> int:
         write_project(project.with_run(recipe, finding.sampling), arguments.save)
     if arguments.draws:
         write_draws(recipe, finding, arguments.draws)
+    if arguments.summaries:
+        write_summaries(finding, arguments.summaries)
     print(json.dumps(result, indent=2, allow_nan=False) if result else _as_text(finding))
     return 0
 

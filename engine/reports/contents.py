@@ -1,6 +1,6 @@
 """What a report says, and in what order."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -17,9 +17,9 @@ from engine.figures.sheet import Sheet
 from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, Report, Table
 from engine.reports.methods import caution, listing, methods
 from engine.reports.plates import caption
+from engine.reports.progress import Progress
 from engine.wording.printable import one_line, printable
 
-Progress = Callable[[float, str], None]  # the share done, and the step under way
 ESTIMATES = "Table"  # the view that every report has
 MOST_ROWS = 1000
 _MOST_COLUMNS = 8

@@ -1,6 +1,8 @@
 """Posterior draws as CSV."""
 
+import codecs
 import csv
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +13,12 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.steps import check_settings
 from engine.errors import InputError
 from engine.figures.marks import Values
+from engine.files import replacing
+from engine.reports.progress import Progress, unwatched
 from engine.tables.formulas import defused
 
-_ROWS_AT_ONCE = 10_000
+_INDEX = ("chain", "draw")
+_CELLS_AT_ONCE = 20_000
 
 
 def posterior_draws(recipe: Recipe, finding: Finding) -> dict[str, Values]:
@@ -23,18 +28,17 @@ def posterior_draws(recipe: Recipe, finding: Finding) -> dict[str, Values]:
     return joint_draws(finding, names, (settings.chains, settings.draws), settings.seed)
 
 
-def write_draws(recipe: Recipe, finding: Finding, path: Path) -> None:
+def write_draws(recipe: Recipe, finding: Finding, path: Path, progress: Progress = unwatched) -> None:
     draws = posterior_draws(recipe, finding)
     if not draws:
-        raise InputError("This analysis has no quantities to draw. Leave out --draws.")
+        raise InputError("This analysis has no quantities to draw. Export its summaries instead.")
     chains, count = next(iter(draws.values())).shape
-    try:
-        with path.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow(["chain", "draw", *map(defused, draws)])
-            for chain in range(chains):
-                for start in range(0, count, _ROWS_AT_ONCE):
-                    block = np.column_stack([each[chain, start : start + _ROWS_AT_ONCE] for each in draws.values()])
-                    writer.writerows([chain + 1, draw, *row] for draw, row in enumerate(block.tolist(), start + 1))
-    except OSError as error:
-        raise InputError(f'Cannot write "{path}": {error.strerror}. Choose another place.') from error
+    names = [f"{name}_" if name in _INDEX else defused(name) for name in draws]
+    rows = max(_CELLS_AT_ONCE // len(draws), 1)
+    with replacing(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
+        writer.writerow([*_INDEX, *names])
+        for chain, start in product(range(chains), range(0, count, rows)):
+            progress((chain + start / count) / chains, f"Writing chain {chain + 1} of {chains}")
+            block = np.column_stack([each[chain, start : start + rows] for each in draws.values()])
+            writer.writerows([chain + 1, draw, *row] for draw, row in enumerate(block.tolist(), start + 1))

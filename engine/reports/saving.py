@@ -8,7 +8,8 @@ from typing import NamedTuple
 from engine.errors import InputError
 from engine.figures.printing.plate import FORMATS, Plate, Style
 from engine.files import write_file
-from engine.reports.contents import Chapter, Progress, report_of
+from engine.reports.contents import Chapter, report_of
+from engine.reports.progress import Progress, unwatched
 
 
 class ReportFormat(NamedTuple):
@@ -40,10 +41,8 @@ def save_figure(plate: Plate, style: Style, path: Path) -> None:
     write_file(path, render(plate, style, format_of(path, FORMATS)).data)
 
 
-def save_report(
-    chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = lambda *_: None
-) -> Sequence[str]:
-    """Returns a sentence on each view that had to be left out. `progress` may raise to call the report off."""
+def save_report(chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = unwatched) -> Sequence[str]:
+    """Returns a sentence on each view that had to be left out."""
     chosen = REPORT_FORMATS[format_of(path, REPORT_FORMATS)]
     report = report_of(chapters, title, chosen.pictures, progress)
     progress(0.95, "Laying out the pages")

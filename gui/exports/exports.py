@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QMainWindow
 
 from engine.analyses.running.live import Reply
 from engine.files import write_file
+from engine.reports.progress import Progress
 from gui.exports.copying import Copying
-from gui.exports.jobs import Jobs, Progress
+from gui.exports.jobs import Jobs
 from gui.project.dialogs import choose_to_save
 from gui.project.saving import Saving
 from gui.results.page_view import PageView

@@ -8,11 +8,11 @@ from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QProgressBar, QWidget
 
 from engine.errors import InputError
+from engine.reports.progress import Progress
 from gui.widgets.basics import button, column, label, row
 from gui.widgets.messages import tell
 
 Result = TypeVar("Result")
-Progress = Callable[[float, str], None]
 _PATIENCE_MS = 400
 _MESSAGE_MS = 8000
 _STEPS = 1000

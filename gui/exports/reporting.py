@@ -6,7 +6,8 @@ from pathlib import Path
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
-from engine.reports.contents import Chapter, Progress, naming, optional_views
+from engine.reports.contents import Chapter, naming, optional_views
+from engine.reports.progress import Progress
 from engine.reports.saving import save_report
 from gui.exports.report_dialog import Order
 from gui.results.results import Results

@@ -73,6 +73,18 @@ class Results(QObject):
     def replaying(self) -> bool:
         return self._state is not None and self._state.replay is not None
 
+    def answer_for(self, recipe: Recipe) -> Reply | None:
+        """The reply for any analysis, if it is for the inputs as they are now and any chains have draws."""
+        state = self._states.get(recipe.id)
+        reply = state.reply if state and not state.failure else None
+        if reply is None or reply.request.recipe is not recipe:
+            return None
+        return reply if reply.finding.sampling is None or reply.finding.method else None
+
+    def picks_for(self, recipe: Recipe) -> dict[str, dict[str, Any]]:
+        """The controls that the user has moved, by view."""
+        return dict(state.picks) if (state := self._states.get(recipe.id)) else {}
+
     def refresh(self) -> None:
         """Follows a change of the document or the selection."""
         for gone in [key for key in self._states if self._workspace.document.find(key) is None]:

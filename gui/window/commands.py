@@ -9,7 +9,14 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 from gui.theme.icons import icon
 from gui.theme.theme import set_look
 
-_MENUS = {"File": "&File", "Edit": "&Edit", "Analysis": "&Analysis", "View": "&View", "Help": "&Help"}
+_MENUS = {
+    "File": "&File",
+    "Edit": "&Edit",
+    "Analysis": "&Analysis",
+    "Export": "E&xport",
+    "View": "&View",
+    "Help": "&Help",
+}
 Keys = str | QKeySequence.StandardKey
 
 

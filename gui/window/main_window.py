@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.sidebar = Sidebar(self.workspace, self.commands)
         self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
         self._add_commands()
-        self.exports = Exports(self, self.workspace, self.results, self.commands, self.pane.page)
+        self.exports = Exports(self, self.workspace, self.results, self.saving, self.commands, self.pane.page)
         self._lay_out()
         self.workspace.changed.connect(self._show_document)
         self.results.changed.connect(self._show_result)

@@ -56,7 +56,10 @@ def measure(app, window, name):
     for view in results.finding.views:
         timed(app, lambda view=view: results.show_view(view.name), ready)
         if results.reply.page.figure:
-            show(f"Copy figure, {name}: {view.name}", [timed(app, copy.trigger, lambda: not jobs.busy) for _ in range(REPEATS)])
+            show(
+                f"Copy figure, {name}: {view.name}",
+                [timed(app, copy.trigger, lambda: not jobs.busy) for _ in range(REPEATS)],
+            )
 
 
 def measure_reports(app, window, folder):

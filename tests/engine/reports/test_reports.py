@@ -15,6 +15,9 @@ from engine.analyses.running.batch import compute
 from engine.errors import InputError
 from engine.figures.printing.fonts import family_for
 from engine.figures.sheet import Heading, Sheet
+from engine.project.document import Document
+from engine.project.project import Project
+from engine.project.project_file import write_project
 from engine.reports.cells import cells_clipping
 from engine.reports.contents import MOST_ROWS, Chapter, tables
 from engine.reports.draws import write_draws
@@ -193,3 +196,15 @@ def test_the_commands_write_what_the_name_asks_for(recipe_file, tmp_path, comman
 def test_a_slip_in_a_command_exits_2_and_writes_nothing(recipe_file, tmp_path, capsys, command, name, options, words):
     assert main([command, recipe_file, str(tmp_path / name), *options]) == 2
     assert words in capsys.readouterr().err and not (tmp_path / name).exists()
+
+
+def test_a_project_is_reported_whole_or_one_analysis_at_a_time(tmp_path):
+    document = (
+        Document().with_recipe(rate(name="Spring")).with_recipe(rate(name="Autumn", priors={"rate": "Beta(9, 1)"}))
+    )
+    project, out = tmp_path / "Year.priorwise", tmp_path / "r.html"
+    write_project(Project(document), project)
+    assert main(["report", str(project), str(out), "--tab", "Table"]) == 0
+    assert all(name in text_of(out.read_bytes(), "html") for name in ("Year", "Spring", "Autumn"))
+    assert main(["report", str(project), str(out), "--tab", "Table", "--analysis", "2"]) == 0
+    assert "Beta(9, 1)" in out.read_text("utf-8") and "Spring" not in out.read_text("utf-8")
