@@ -49,7 +49,7 @@ class Exports(QObject):
         self._report_dialog: ReportDialog | None = None
         self._folder: Path | None = None
 
-        def add(text: str, run: Callable[[Reply], None], keys: str = "", glyph: str = "") -> QAction:
+        def add(text: str, run: Callable[[Reply], object], keys: str = "", glyph: str = "") -> QAction:
             return commands.add("Export", text, lambda: (reply := self._reply) and run(reply), keys, glyph)
 
         self._figure = add("Export figure…", self._offer_figure, "Ctrl+E", "image-outline")

@@ -62,7 +62,9 @@ class FigureDialog(QDialog):
         self._drawing = self._stale = False
         self._inches = (0.0, 0.0)
         self._axes: dict[AxisLabel, QLineEdit] = {}
-        self._title = QPlainTextEdit(tabChangesFocus=True, accessibleName="Title", maximumHeight=76)
+        self._title = QPlainTextEdit(tabChangesFocus=True)
+        self._title.setAccessibleName("Title")
+        self._title.setMaximumHeight(76)
         self._title.textChanged.connect(self._redraw)
         self._axis_fields = column(spacing=4)
         self._size, self._dpi = ChoiceBox("Size"), ChoiceBox("Resolution")

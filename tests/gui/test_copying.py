@@ -66,9 +66,9 @@ def test_a_table_is_copied_as_cells_whole_or_in_part(open_window, clipboard):
     assert clipboard.text() == f"{sheet.rows[0][1]}\n"
 
 
-def test_the_window_opens_without_the_libraries_that_print(open_window):
+def test_the_window_opens_without_the_libraries_that_print():
     program = (
-        "import sys; from gui.app import *; application(); window = show_window(None)\n"
+        "import sys; from gui.app import *; application(); window = MainWindow(examples_document())\n"
         "window.results.shut_down(); print(*{'matplotlib', 'typst', 'docx', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "\n"
