@@ -59,6 +59,7 @@ class Exports(QObject):
         self._draws = add("Draws as CSV…", self._save_draws)
         commands.menus["Export"].addSeparator()
         commands.add("Export", "Picture of the window…", self._save_window)
+        self._report.setIconText("Report…")  # Qt would drop the dots
         commands.put_on_toolbar(self._report, "outlined")
         commands.put_on_toolbar(self._copying.button, "primary")
         page.figure_view.addAction(self._figure)

@@ -16,7 +16,6 @@ from PySide6.QtGui import QAction
 
 from engine.project.document import Document
 from engine.project.examples import example
-from engine.project.project import Project
 from gui.app import application
 from gui.window.main_window import MainWindow
 
@@ -75,7 +74,7 @@ def measure_reports(app, window, folder):
 
 
 def main():
-    app, window = application("light"), MainWindow(Project(Document()))
+    app, window = application("light"), MainWindow(Document())
     window.show()
     try:
         for name in sys.argv[1:] or EXAMPLES:
