@@ -66,7 +66,8 @@ class FigureDialog(QDialog):
         self._title.setAccessibleName("Title")
         self._title.setMaximumHeight(76)
         self._title.textChanged.connect(self._redraw)
-        self._axis_fields = column(spacing=4)
+        self._axis_heading = label("Axis labels", "muted")
+        self._axis_fields = column(self._axis_heading, spacing=4)
         self._size, self._dpi = ChoiceBox("Size"), ChoiceBox("Resolution")
         self._size.show_choices({key: size.label for key, size in SIZES.items()}, "page")
         self._dpi.show_choices(_RESOLUTIONS, Style().dpi)
@@ -120,6 +121,7 @@ class FigureDialog(QDialog):
         for field in self._axes.values():
             discard(field)
         self._axes = {axis: QLineEdit(axis.text) for axis in plate.axis_labels()[:_MOST_AXES]}
+        self._axis_heading.setVisible(bool(self._axes))
         before: QWidget = self._title
         for axis, field in self._axes.items():
             name = f"Label of the {'horizontal' if axis.side == 'x' else 'vertical'} axis"

@@ -10,13 +10,14 @@ import numpy as np
 
 from engine.figures.figure import Figure, Panel
 from engine.figures.labels import place_labels
-from engine.figures.marks import Cells, Curve, Handle, Texts
+from engine.figures.marks import Band, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
 from engine.figures.printing.lettering import Box, Face, Layout, Lines, Plot, Word
 
 _TEXT_PIXELS = 13  # the window's text, against which marks are sized
 _WIDEST_NAMES = 0.4  # of a cell
 _LEAST_PLOT = 4  # lines of text, in each direction
+_MOST_LINES = 4  # of a text inside a plot
 _Named = list[tuple[float, Lines]]
 
 
@@ -187,23 +188,29 @@ def _texts(plot: Plot, face: Face, palette: Palette) -> Iterator[list[Word]]:
         if isinstance(mark, Texts):
             for text, x, y in zip(mark.texts, mark.x, mark.y, strict=True):
                 if math.isfinite(x + y) and area.top - face.line <= plot.y(y) <= area.bottom + face.line:
-                    lines = face.wrapped(text, area.width, 4)
+                    lines = face.wrapped(text, area.width, _MOST_LINES)
                     yield lines.at(plot.x(x), plot.y(y), palette.colour(mark), (mark.anchor[0], 1 - mark.anchor[1]))
+
+
+def _label(plot: Plot, mark: Mark, face: Face) -> Lines:
+    """That of a narrow band is stacked, to stay inside it."""
+    widest = min(plot.area.width, max(plot.area.width * 0.4, face.size * 12))
+    if isinstance(mark, Band) and len(mark.x):
+        longest = max(map(face.width, mark.label.split()), default=0)
+        widest = min(widest, max(0.55 * abs(plot.x(mark.x[-1]) - plot.x(mark.x[0])), longest))
+    return Face(face.size, isinstance(mark, Curve)).wrapped(mark.label, widest, 3)
 
 
 def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[Word]]:
     area, pixel = plot.area, plot.pixel
-    widest = min(area.width, max(area.width * 0.4, face.size * 12))
+    labels = {mark.label: _label(plot, mark, face) for mark in plot.panel.marks if mark.label}
 
     def measure(text: str) -> tuple[float, float]:
-        lines = Face(face.size, True).wrapped(text, widest, 3)
-        return lines.width / pixel, lines.height / pixel
+        lines = labels.get(text) or face.wrapped(text, area.width, _MOST_LINES)
+        return lines.width / pixel + 2, lines.height / pixel
 
     for mark, x, y in place_labels(plot.panel, area.width / pixel, area.height / pixel, measure):
-        lines = (
-            Face(face.size, True).wrapped(mark.label, widest, 3)._replace(face=Face(face.size, isinstance(mark, Curve)))
-        )
-        yield lines.at(area.left + x * pixel, area.bottom - y * pixel, palette.colour(mark), (0.5, 0.5))
+        yield labels[mark.label].at(area.left + x * pixel, area.bottom - y * pixel, palette.colour(mark), (0.5, 0.5))
 
 
 def _write_cells(layout: Layout, plot: Plot, mark: Cells, face: Face, palette: Palette) -> None:

@@ -46,14 +46,14 @@ def render(plate: Plate, style: Style, kind: str) -> Picture:
         drawn = render(plate, style, "svg")
         return drawn._replace(data=typeset(_FIGURE_PAGE, {"figure.svg": drawn.data}, title=description))
     maker = f"Priorwise {VERSION}"
-    about: dict[str, Any] = {"Software": maker} if kind == "png" else {"Creator": maker, "Date": None}
+    options: dict[str, Any] = {"metadata": {"Title": description, "Creator": maker, "Date": None}}
+    if kind == "png":  # packing it tighter would be half the time of a copy, to save a tenth of the bytes
+        options = {"metadata": {"Title": description, "Software": maker}, "pil_kwargs": {"compress_level": 3}}
     file = io.BytesIO()
     with taking_turns(), matplotlib.style.context(["default", _SETTINGS]):
         layout = lay_out(plate, style)
         canvas = _drawn(layout, style.palette)
-        canvas.savefig(
-            file, format=kind, dpi=style.dpi, transparent=style.transparent, metadata={"Title": description, **about}
-        )
+        canvas.savefig(file, format=kind, dpi=style.dpi, transparent=style.transparent, **options)
     return Picture(file.getvalue(), layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH)
 
 
