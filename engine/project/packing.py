@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 import msgspec
 
@@ -35,6 +35,19 @@ class _Index(msgspec.Struct):
     tables: list[str]
     analyses: list[dict[str, Any]]
     selected: str | None = None
+
+
+class _Run(msgspec.Struct):
+    """What is said of a run, beside the sampler's settings, which check themselves."""
+
+    state: Literal["done"]
+    method: str
+    names: list[str]
+    discrete: list[str]
+    problems: list[str]
+    target: int
+    progress: float
+    sampling_cpu: float = 0.0
 
 
 class Parts:
@@ -125,7 +138,8 @@ def _recipe(entry: dict[str, Any], table: Callable[[str], Table], file_name: str
 
 
 def _finished_run(facts: Any, arrays: dict[str, Any]) -> Snapshot:
+    msgspec.convert(facts, _Run)
     run = Snapshot.from_arrays(facts, arrays)
-    if run.state != "done" or run.table is None or run.count < run.settings.draws:
+    if run.table is None or run.count < run.settings.draws:
         raise ValueError("the draws are not those of a finished run")
     return run

@@ -2,17 +2,16 @@
 
 import re
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
-    QFocusEvent,
     QFontDatabase,
     QSyntaxHighlighter,
     QTextCursor,
     QTextDocument,
     QTextFormat,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+from PySide6.QtWidgets import QTextEdit
 
 from engine.analyses.contract.inputs import ModelInput
 from engine.beliefs.signatures import SIGNATURES
@@ -20,7 +19,7 @@ from engine.errors import InputError
 from gui.editors.editor import Editor
 from gui.theme.theme import THEME
 from gui.widgets.basics import column
-from gui.widgets.fields import is_undo_key
+from gui.widgets.text_area import TextArea
 from gui.window.workspace import Workspace
 
 _TOKEN = re.compile(r'#.*|`[^`]*`|"[^"]*"|\w+')
@@ -42,37 +41,19 @@ class _Highlighter(QSyntaxHighlighter):
                 self.setFormat(token.start(), len(word), QColor(THEME.colours[colour]))
 
 
-class _ModelText(QPlainTextEdit):
+class _ModelText(TextArea):
     def __init__(self) -> None:
-        super().__init__()
-        self.gesture = object()
-        self.setAccessibleName("Model")
+        super().__init__("Model")
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPointSizeF(self.font().pointSizeF() * 0.9)
         self.setFont(font)
-        self.setTabChangesFocus(True)
-        self.setUndoRedoEnabled(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self.blockCountChanged.connect(self._new_gesture)
         self._fit()
 
     def _fit(self) -> None:
         lines = min(max(int(self.document().size().height()) + 1, _LINES[0]), _LINES[1])
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
-
-    def _new_gesture(self) -> None:
-        self.gesture = object()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._new_gesture()
-        super().focusOutEvent(event)
-
-    def event(self, event: QEvent) -> bool:
-        if is_undo_key(event):
-            event.ignore()
-            return False
-        return super().event(event)
 
 
 class ModelEditor(Editor[ModelInput]):

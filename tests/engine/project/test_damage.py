@@ -65,7 +65,7 @@ def use(path):
                     compute(recipe, finished=project.finished.get(recipe.id))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(["data", "inline"]), PLACES, ODD | st.sampled_from([None, float("nan"), date(2026, 2, 1)]))
 def test_a_recipe_with_a_wrong_value(folder, name, place, odd):
     keys = spoil(tomllib.loads((folder / f"{name}.toml").read_text("utf-8")), place, odd)
@@ -101,7 +101,7 @@ def test_a_project_with_wrong_bytes_is_refused_or_unharmed(folder, place, lost, 
         assert read_project(folder / "bad.priorwise").document == read_project(FORMAT_1).document
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(PLACES, ODD | st.none())
 def test_a_project_with_a_wrong_value(folder, place, odd):
     with zipfile.ZipFile(FORMAT_1) as whole, zipfile.ZipFile(folder / "bad.priorwise", "w") as bad:

@@ -64,7 +64,16 @@ def test_half_typed_and_wrong_values_are_kept(tmp_path):
     assert read_project(tmp_path / "a.priorwise") == project
 
 
-LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.dates() | st.datetimes() | st.times()
+LEAVES = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text("$a\0é\n")
+    | st.dates()
+    | st.datetimes()
+    | st.times()
+)
 KEYS = st.sampled_from(["$", "value", "a", 1])
 
 
