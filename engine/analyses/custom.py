@@ -75,6 +75,7 @@ class Custom(Analysis[Model, None]):
             data=data or "no observations",
             rows_used=problem.rows_used,
             rows_skipped=problem.rows_skipped,
+            sampled=problem,
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from engine.figures.marks import Values
 from engine.figures.sheet import Sheet
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.numbers import PLAIN, Unit
+
+if TYPE_CHECKING:
+    from engine.model.model import Model
 
 
 class Quantity(NamedTuple):
@@ -119,6 +122,7 @@ class Finding:
     rows_skipped: int = 0
     interval: float = 0.95
     sampling: Snapshot | None = None
+    sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data
 
     def view(self, name: str | None) -> View:
         """The view of that name in any case, or else the first."""
