@@ -1,6 +1,7 @@
 """Starts Priorwise. The window and each command are imported only when they are asked for."""
 
 import io
+import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -76,10 +77,15 @@ def main(words: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels
     module, function = arguments.function.split(":")
     try:
-        return int(getattr(import_quickly(module), function)(arguments))
+        status = int(getattr(import_quickly(module), function)(arguments))
+        print(end="", flush=True)
+        return status
     except InputError as error:
         print(f"priorwise: {error.message}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except KeyboardInterrupt:
         return 130
 
