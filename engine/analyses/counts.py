@@ -1,22 +1,39 @@
 """How many should we expect? The rate at which events arrive."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from engine.analyses.contract.inputs import Word, WordsInput
-from engine.analyses.contract.observations import Layout, ObservationsInput, OneByOne, Role, Row, Step, Total, Totals
-from engine.analyses.contract.one_unknown import Observed, OneUnknown, Phrases
+from engine.analyses.contract.log import LogField, LogInput
+from engine.analyses.contract.observations import (
+    DATE,
+    Layout,
+    ObservationsInput,
+    OneByOne,
+    Role,
+    Row,
+    Step,
+    Total,
+    Totals,
+)
+from engine.analyses.contract.observed import Observed
+from engine.analyses.contract.one_unknown import Phrases, Problem
 from engine.analyses.contract.priors import EVENT_RATE, PriorInput
 from engine.analyses.contract.question import QuestionInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
-from engine.analyses.contract.settings import Choice
+from engine.analyses.contract.settings import Number
+from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note
+from engine.exact.dispersion import Overdispersed, counts_likelihood
 from engine.exact.likelihoods import PoissonLikelihood
-from engine.tables.table import Table
+from engine.exact.predictive import Exposure, Sampling
+from engine.figures.marks import Values
 from engine.wording.nouns import Noun, capitalised
 
-DISPERSION = Choice("dispersion", "Extra variation", {"none": "None"})
+FUTURE = Number("future", "Further exposure", default=1, low=0, refits=False)
+_QUESTION = QuestionInput("the rate", EVENT_RATE.unit, EVENT_RATE.support)
 _OUTCOME, _UNIT = Word("outcome", "Event", "event"), Word("unit", "Counted per", "period")
 
 
@@ -25,29 +42,31 @@ def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
 
 
 @lru_cache(maxsize=8)
-def _read_counts(roles: Roles) -> Observed:
+def _read_counts(roles: Roles, widen: bool) -> Observed:
     exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
     rows = roles.rows(roles.numbers("count"), exposures)
     counts, exposures = roles.counts("count", rows), exposures[rows.used]
     wrong = (exposures < 0) | ((exposures == 0) & (counts > 0))
     roles.refuse("exposure", rows, wrong, "Events need time or space to happen in. Enter a value above 0.")
-    likelihood = PoissonLikelihood.of(counts, exposures)
-    totals = Table.from_columns({"count": [likelihood.events], "exposure": [likelihood.exposure]})
-    return Observed(likelihood, "count ~ Poisson(rate * exposure)", totals, len(counts), rows.skipped)
+    return Observed(PoissonLikelihood.of, roles, rows, counts, exposures, counts_likelihood if widen else None)
 
 
-class Counts(OneUnknown):
+class Counts(Tallies):
     title = "Counts"
     question = "How many should we expect?"
     icon = "tally-mark-5"
-    model = "Poisson likelihood"
-    roles = ("count", "exposure")
+    roles = ("count", "exposure", "date")
     priors = ("rate",)
-    question_input = QuestionInput("the rate", EVENT_RATE.unit, EVENT_RATE.support)
-    settings = (DISPERSION, *question_input.settings)
+    settings = (DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings)
 
     def prior_input(self, recipe: Recipe) -> PriorInput:
         return PriorInput("rate", EVENT_RATE, _nouns(recipe)[1])
+
+    def question_input(self, recipe: Recipe) -> QuestionInput:
+        return _QUESTION
+
+    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        return _nouns(recipe)
 
     def words_input(self, recipe: Recipe) -> WordsInput:
         return WordsInput([_OUTCOME, _UNIT])
@@ -63,23 +82,43 @@ class Counts(OneUnknown):
         roles = [Role("count", capitalised(outcome.many)), Role("exposure", capitalised(unit.many), optional=True)]
         return ObservationsInput(
             [Totals(totals, steps), OneByOne("count", {"exposure": 1}, _describe, prompt, steps, whole=True)],
-            [Layout("One row for each count", roles)],
+            [Layout("One row for each count", [*roles, DATE])],
+            LogInput([LogField("count", roles[0].label), LogField("exposure", roles[1].label, 1, 1)]),
         )
+
+    def future(self, recipe: Recipe) -> Number:
+        return replace(FUTURE, label=f"Predict for this many further {_nouns(recipe)[1].many}")
 
     def observe(self, recipe: Recipe) -> Observed:
         roles = Roles.of(recipe)
-        return Observed(PoissonLikelihood(0, 0)) if roles is None else _read_counts(roles)
+        return (
+            Observed(PoissonLikelihood.of) if roles is None else _read_counts(roles, DISPERSION.read(recipe) == "auto")
+        )
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
-        (outcome, unit), seen = _nouns(recipe), observed.likelihood
-        assert isinstance(seen, PoissonLikelihood)
-        data = f"{outcome.counted(seen.events)} in {unit.counted(seen.exposure, 9)}"
-        return Phrases(f"{outcome.many} per {unit.one}", ("The average is", f" {outcome.many} per {unit.one}"), data)
+        (outcome, unit), (events, exposure) = _nouns(recipe), observed.totals
+        data, note = f"{outcome.counted(events)} in {unit.counted(exposure, 9)}", dispersion_note(observed)
+        per, model = f"{outcome.many} per {unit.one}", f"{'Negative binomial' if note else 'Poisson'} likelihood"
+        return Phrases(per, ("The average is", f" {per}"), data, model, note)
+
+    def plain_sampling(self, size: float) -> Sampling:
+        return Exposure(size)
+
+    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+        observed, kept = problem.observed, problem.observed.sizes > 0
+        columns = {"count": observed.values[kept], "exposure": observed.sizes[kept]}
+        if not isinstance(observed.likelihood, Overdispersed):
+            return ["count ~ Poisson(rate * exposure)"], columns
+        return [
+            f"log_shape ~ {observed.likelihood.log_agreement.text(4)}",
+            "shape = exp(log_shape)  # how closely the rows' own rates agree",
+            "count ~ NegativeBinomial(rate * exposure, shape)",
+        ], columns
 
 
 def _describe(row: Row) -> str:
-    exposure = row.get("exposure", "1")
-    return str(row["count"]) if exposure == "1" else f"{row['count']} in {exposure}"
+    count, exposure = row.get("count", ""), row.get("exposure", "1")
+    return str(count) if exposure == "1" else f"{count} in {exposure}"
 
 
 ANALYSIS = Counts()

@@ -1,35 +1,47 @@
 """How often does it happen? The share of trials that end in success."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from engine.analyses.contract.inputs import Word, WordsInput
-from engine.analyses.contract.observations import Layout, ObservationsInput, OneByOne, Role, Row, Step, Total, Totals
-from engine.analyses.contract.one_unknown import Observed, OneUnknown, Phrases
+from engine.analyses.contract.log import LogField, LogInput
+from engine.analyses.contract.observations import (
+    DATE,
+    Layout,
+    ObservationsInput,
+    OneByOne,
+    Role,
+    Row,
+    Step,
+    Total,
+    Totals,
+)
+from engine.analyses.contract.observed import Observed
+from engine.analyses.contract.one_unknown import Phrases, Problem
 from engine.analyses.contract.priors import PROPORTION, PriorInput
 from engine.analyses.contract.question import QuestionInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
-from engine.analyses.contract.settings import Labels
+from engine.analyses.contract.settings import Labels, Number
+from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note
 from engine.errors import InputError, blaming
+from engine.exact.dispersion import Overdispersed, rate_likelihood
 from engine.exact.likelihoods import BinomialLikelihood
+from engine.exact.predictive import Sampling, Trials
 from engine.figures.marks import Values
-from engine.tables.table import Table
 from engine.wording.nouns import Noun, capitalised, listed
+from engine.wording.numbers import WHOLE
 
 SUCCESS = Labels("success", "Counts as success")
+FUTURE = Number("future", "Further trials", default=100, unit=WHOLE, low=0, high=1e15, refits=False)
+_QUESTION = QuestionInput("the rate", PROPORTION.unit, PROPORTION.support)
 _OUTCOME, _UNIT = Word("outcome", "Outcome", "success"), Word("unit", "Out of each", "trial")
 
 
 def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
     return recipe.noun(_OUTCOME.key, _OUTCOME.default), recipe.noun(_UNIT.key, _UNIT.default)
-
-
-def _observed(successes: Values, trials: Values, skipped: int, note: str = "") -> Observed:
-    likelihood = BinomialLikelihood.of(successes, trials)
-    totals = Table.from_columns({"successes": [likelihood.successes], "trials": [likelihood.trials]})
-    return Observed(likelihood, "successes ~ Binomial(trials, rate)", totals, len(trials), skipped, note)
 
 
 @lru_cache(maxsize=8)
@@ -41,11 +53,11 @@ def _read_outcomes(roles: Roles, success: tuple[str, ...] | None) -> Observed:
     if success and outcomes.failures:
         yes, no = (listed([f'"{label}"' for label in labels]) for labels in (success, outcomes.failures))
         note = f"Counted: {yes}. Failures: {no}."
-    return _observed(outcomes.values[rows.used], np.ones(len(rows.used)), rows.skipped, note)
+    return Observed(BinomialLikelihood.of, roles, rows, outcomes.values[rows.used], np.ones(len(rows.used)), note=note)
 
 
 @lru_cache(maxsize=8)
-def _read_batches(roles: Roles) -> Observed:
+def _read_batches(roles: Roles, widen: bool) -> Observed:
     rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"))
     successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)
     if (excess := successes > trials).any():
@@ -57,21 +69,25 @@ def _read_batches(roles: Roles) -> Observed:
             column=roles.column("successes").name,
             row=row,
         )
-    return _observed(successes, trials, rows.skipped)
+    return Observed(BinomialLikelihood.of, roles, rows, successes, trials, rate_likelihood if widen else None)
 
 
-class Rate(OneUnknown):
+class Rate(Tallies):
     title = "Rate"
     question = "How often does it happen?"
     icon = "percent"
-    model = "Binomial likelihood"
-    roles = ("outcome", "successes", "trials")
+    roles = ("outcome", "successes", "trials", "date")
     priors = ("rate",)
-    question_input = QuestionInput("the rate", PROPORTION.unit, PROPORTION.support)
-    settings = (SUCCESS, *question_input.settings)
+    settings = (SUCCESS, DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings)
 
     def prior_input(self, recipe: Recipe) -> PriorInput:
         return PriorInput("rate", PROPORTION, _nouns(recipe)[1])
+
+    def question_input(self, recipe: Recipe) -> QuestionInput:
+        return _QUESTION
+
+    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        return _nouns(recipe)
 
     def words_input(self, recipe: Recipe) -> WordsInput:
         return WordsInput([_OUTCOME, _UNIT])
@@ -87,27 +103,49 @@ class Rate(OneUnknown):
         batches = [Role("successes", capitalised(outcome.many)), Role("trials", capitalised(unit.many))]
         return ObservationsInput(
             [Totals(totals, steps), OneByOne("successes", {"trials": 1}, _describe, steps=steps, yes_no=True)],
-            [Layout(f"One row for each {unit.one}", [outcomes]), Layout("One row for each batch", batches)],
+            [
+                Layout(f"One row for each {unit.one}", [outcomes, DATE]),
+                Layout("One row for each batch", [*batches, DATE]),
+            ],
+            LogInput([LogField(role.key, role.label, 0, int(role.key == "trials")) for role in batches]),
         )
+
+    def future(self, recipe: Recipe) -> Number:
+        return replace(FUTURE, label=f"Predict for this many further {_nouns(recipe)[1].many}")
 
     def observe(self, recipe: Recipe) -> Observed:
         roles = Roles.of(recipe)
         if roles is None:
-            return Observed(BinomialLikelihood(0, 0))
+            return Observed(BinomialLikelihood.of)
         if self.observations_input(recipe).layout(recipe).roles[0].key == "outcome":
             return _read_outcomes(roles, SUCCESS.read(recipe))
-        return _read_batches(roles)
+        return _read_batches(roles, DISPERSION.read(recipe) == "auto")
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
-        (outcome, unit), seen = _nouns(recipe), observed.likelihood
-        assert isinstance(seen, BinomialLikelihood)
-        data = f"{outcome.counted(seen.successes)} out of {unit.counted(seen.trials)}"
-        return Phrases(f"{outcome.one} rate", (f"The {outcome.one} rate is", ""), data)
+        (outcome, unit), (successes, trials) = _nouns(recipe), observed.totals
+        data, note = f"{outcome.counted(successes)} out of {unit.counted(trials)}", dispersion_note(observed)
+        model = f"{'Beta-binomial' if note else 'Binomial'} likelihood"
+        return Phrases(f"{outcome.one} rate", (f"The {outcome.one} rate is", ""), data, model, note)
+
+    def plain_sampling(self, size: float) -> Sampling:
+        return Trials(size)
+
+    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+        observed, kept = problem.observed, problem.observed.sizes > 0
+        columns = {"successes": observed.values[kept], "trials": observed.sizes[kept]}
+        if not isinstance(observed.likelihood, Overdispersed):
+            return ["successes ~ Binomial(trials, rate)"], columns
+        return [
+            f"log_concentration ~ {observed.likelihood.log_agreement.text(4)}",
+            "concentration = exp(log_concentration)  # how closely the rows' own rates agree",
+            "successes ~ BetaBinomial(trials, rate * concentration, (1 - rate) * concentration)",
+        ], columns
 
 
 def _describe(row: Row) -> str:
-    single = {"1": "Yes", "0": "No"}.get(row["successes"]) if row["trials"] == "1" else None
-    return single or f"{row['successes']} of {row['trials']}"
+    successes, trials = row.get("successes", ""), row.get("trials", "")
+    single = {"1": "Yes", "0": "No"}.get(successes) if trials == "1" else None
+    return single or f"{successes} of {trials}"
 
 
 ANALYSIS = Rate()

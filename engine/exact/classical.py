@@ -1,16 +1,24 @@
 """The classical answers. Each p-value is twice the smaller tail, so that it agrees with its interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Interval
+from engine.beliefs.arrays import Array, Interval
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Beta, Gamma, Normal, StudentT, restrict
 from engine.exact.dispersion import Overdispersed
-from engine.exact.likelihoods import BinomialLikelihood, Likelihood, Measurements, NormalLikelihood, PoissonLikelihood
+from engine.exact.likelihoods import (
+    BinomialLikelihood,
+    Likelihood,
+    MeanWaitLikelihood,
+    Measurements,
+    NormalLikelihood,
+    PoissonLikelihood,
+)
+from engine.exact.measurement import MeanLikelihood
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,26 @@ def classical(data: Likelihood | Measurements, mass: float, null: float | None =
         case Measurements(count, mean, squares) if squares > 0:
             student = StudentT(count - 1, mean, math.sqrt(squares / (count - 1) / count))
             return Classical(mean, *_invert(student, student, mass, null), "Student's t")
+        case MeanLikelihood():
+            return classical(data.data, mass, null)
+        case MeanWaitLikelihood(rates) if rates.events and rates.exposure:
+            found = classical(rates, mass, null if null is None else 1 / null if null else math.inf)
+            assert found is not None
+            return replace(found, estimate=1 / found.estimate, interval=(1 / found.interval[1], 1 / found.interval[0]))
         case Overdispersed():
             return _clustered(data, mass, null)
     return None
+
+
+def steady_rate(times: Array, events: Array) -> bool:
+    """Whether events are about as frequent early in a wait as late: a binomial test at the median event, at 1%."""
+    ended = times[events > 0]
+    if len(ended) < 8 or not times.any():
+        return True
+    cut = np.median(ended)
+    share = float(np.minimum(times, cut).sum() / times.sum())
+    found = classical(BinomialLikelihood(float((ended <= cut).sum()), len(ended)), 0.99)
+    return found is None or found.interval[0] <= share <= found.interval[1]
 
 
 @np.errstate(all="ignore")

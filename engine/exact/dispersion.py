@@ -63,7 +63,7 @@ class Overdispersed(Likelihood):
     def __init__(self, counts: Array, sizes: Array, plain: Likelihood, log_agreement: Uniform) -> None:
         self.rows = len(counts)
         self.estimate = float(counts.sum() / sizes.sum())
-        self._plain, self._log_agreement = plain, log_agreement
+        self._plain, self.log_agreement = plain, log_agreement
         self._total, self._row_mean = float(sizes.sum()), float((counts / sizes).mean())
         squares = (counts - sizes * self.estimate) ** 2
         unit_variance = self.estimate * (1 - self.estimate / plain.support[1])
@@ -96,7 +96,7 @@ class Overdispersed(Likelihood):
     @lazy
     def _best(self) -> tuple[float, float]:
         """The highest log likelihood on a lattice, and the log agreement there. Rates run from pooled to averaged."""
-        lattice = np.linspace(*self._log_agreement.support, 200)
+        lattice = np.linspace(*self.log_agreement.support, 200)
         logs = self._log_joint(np.linspace(self.estimate, self._row_mean, 9)[:, None], lattice).max(axis=0)
         return float(logs.max()), float(lattice[logs.argmax()])
 
@@ -111,7 +111,7 @@ class Overdispersed(Likelihood):
 
         def log_density(rate: Array) -> Array:
             hints = np.tile(near, (len(rate), 1))
-            return log_expectations(self._log_agreement, lambda row, x: self._log_joint(rate[row], x) - best, hints)
+            return log_expectations(self.log_agreement, lambda row, x: self._log_joint(rate[row], x) - best, hints)
 
         hints = np.append(self.estimate + self.standard_error * np.array([-3, 0, 3]), self._row_mean)
         return Grid(log_density, self.support, hints, tolerance=NESTED_TOLERANCE)
@@ -123,11 +123,14 @@ class Overdispersed(Likelihood):
         return self._shape.log_density(x) + self._shape.log_area + self._best[0]
 
     def predict(self, rate: Belief, size: float) -> Belief:
-        """The total in further rows like those seen, which add up to `size` trials or units of exposure."""
+        return self.sampling(rate, size).predict(rate)
+
+    def sampling(self, rate: Belief, size: float) -> Sampling:
+        """How the total arises in further rows like those seen, which add up to `size` trials or units of exposure."""
         typical = np.array([rate.median])
-        agreement = Grid(lambda x: self._log_joint(typical, x), self._log_agreement.support, np.array([self._best[1]]))
+        agreement = Grid(lambda x: self._log_joint(typical, x), self.log_agreement.support, np.array([self._best[1]]))
         agreements = np.exp(agreement.quantile(special.ndtr(_SCORES)))
-        return self._sampling(size, agreements, tuple(_WEIGHTS / _WEIGHTS.sum())).predict(rate)
+        return self._sampling(size, agreements, tuple(_WEIGHTS / _WEIGHTS.sum()))
 
 
 class _NegativeBinomial(Overdispersed):

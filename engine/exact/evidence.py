@@ -8,15 +8,23 @@ from scipy import special
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Normal, truncate
+from engine.beliefs.transformed import reciprocal
 from engine.errors import InputError
 from engine.exact.classical import Classical, classical
 from engine.exact.dispersion import Overdispersed
-from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalLikelihood, PoissonLikelihood
+from engine.exact.likelihoods import (
+    BinomialLikelihood,
+    Likelihood,
+    MeanWaitLikelihood,
+    NormalLikelihood,
+    PoissonLikelihood,
+)
+from engine.exact.measurement import MeanLikelihood
 from engine.exact.next_value import next_measurement
 from engine.exact.predictive import Exposure, Trials
 from engine.exact.update import Update
 
-__all__ = ["Classical", "classical", "log_bayes_factor", "prior_conflict"]
+__all__ = ["Classical", "classical", "in_conflict", "log_bayes_factor", "prior_conflict"]
 
 _KNOTS = 240
 
@@ -42,13 +50,28 @@ def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
         prior = truncate(prior, *likelihood.support)
     if isinstance(likelihood, Overdispersed):
         likelihood = likelihood.effective()
-    shape = likelihood.normalised()
-    if shape is None or not prior.proper:
+    if isinstance(likelihood, MeanWaitLikelihood):
+        prior, likelihood = reciprocal(prior), likelihood.rates
+    if not prior.proper or (shape := likelihood.normalised()) is None:
         return None
+    if isinstance(likelihood, MeanLikelihood):
+        values, weights = prior.nodes
+        return min(2 * float(min(weights @ shape.cdf(values), weights @ shape.sf(values))), 1.0)
     chance = _predictive_tail(prior, likelihood)
     if prior.has_pole and not isinstance(likelihood, NormalLikelihood):
         chance = max(chance, _tail_in_orders_of_magnitude(prior, shape.median, likelihood.support[1]))
     return min(chance, 1.0)
+
+
+def in_conflict(prior: Belief, likelihood: Likelihood) -> bool:
+    """Whether the prior gave data like these less than a 1% chance. Plain agreement is seen without working it out."""
+    if not prior.proper or likelihood.empty:
+        return False
+    shape = likelihood.normalised()
+    if shape is not None and prior.unimodal and 0.05 < prior.cdf(shape.median) < 0.95:
+        return False
+    chance = prior_conflict(prior, likelihood)
+    return chance is not None and chance < 0.01
 
 
 def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:

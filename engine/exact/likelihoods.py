@@ -10,7 +10,7 @@ from scipy import special
 
 from engine.beliefs.arrays import Array, Interval, elementwise
 from engine.beliefs.belief import Belief
-from engine.beliefs.families import Beta, Gamma, Normal
+from engine.beliefs.families import Beta, Gamma, InverseGamma, Normal
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.whole import log_choose
 
@@ -121,6 +121,35 @@ class PoissonLikelihood(Likelihood):
         return PoissonLikelihood(
             self.events + other.events, self.exposure + other.exposure, self.log_constant + other.log_constant
         )
+
+
+@dataclass(frozen=True)
+class MeanWaitLikelihood(Likelihood):
+    """Of the mean waiting time, which is 1 / rate."""
+
+    rates: PoissonLikelihood
+
+    @property
+    def support(self) -> Interval:
+        return 0.0, math.inf
+
+    @property
+    def empty(self) -> bool:
+        return self.rates.empty
+
+    def normalised(self) -> Belief | None:
+        events, time = self.rates.events, self.rates.exposure
+        return InverseGamma(events - 1, time) if events > 1 and time else None
+
+    @property
+    def landmarks(self) -> Array:
+        return 1 / self.rates.landmarks[::-1]
+
+    def _log(self, x: Array) -> Array:
+        return np.fmax(self.rates.log(1 / x), -np.inf)
+
+    def __add__(self, other: "MeanWaitLikelihood") -> "MeanWaitLikelihood":
+        return MeanWaitLikelihood(self.rates + other.rates)
 
 
 @dataclass(frozen=True)

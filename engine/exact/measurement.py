@@ -5,19 +5,22 @@ from collections.abc import Callable
 from dataclasses import astuple, dataclass
 
 import numpy as np
+from numpy.polynomial import hermite_e
+from scipy import special
 
-from engine.beliefs.arrays import Array, lazy
+from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, check_arguments, number_text
 from engine.beliefs.families import Flat, InverseGamma, LogFlat, Normal, StudentT, truncate
 from engine.beliefs.grid import Grid, NoAreaError
+from engine.beliefs.mixture import blend
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.transformed import square_root
 from engine.errors import InputError
 from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
-from engine.exact.likelihoods import Measurements
-from engine.exact.next_value import blurred, next_value
-from engine.exact.update import CLOSED_FORM, QUADRATURE, no_posterior
+from engine.exact.likelihoods import Likelihood, Measurements, NormalLikelihood
+from engine.exact.next_value import blurred, next_measurement, next_value
+from engine.exact.update import CLOSED_FORM, QUADRATURE, no_posterior, update
 
 _SCORES = np.array([-6.0, -2, 0, 2, 6])
 
@@ -37,6 +40,10 @@ class NormalInverseGamma:
     def text(self, digits: int | None = None) -> str:
         mean = number_text(self.mean, digits, math.sqrt(self.scale / self.shape / self.count))
         return f"NormalInverseGamma({mean}, {', '.join(number_text(value, digits) for value in astuple(self)[1:])})"
+
+    @property
+    def mean_margin(self) -> StudentT:
+        return StudentT(2 * self.shape, self.mean, math.sqrt(self.scale / self.shape / self.count))
 
     @property
     def log_area(self) -> float:
@@ -88,6 +95,82 @@ def update_separate(mean_prior: Belief, sd_prior: Belief, data: Measurements) ->
     return MeasurementUpdate(mean, sd, log_evidence, QUADRATURE, lambda: next_value(mean_prior, mean, sd, data))
 
 
+def average_of(count: float, after: MeasurementUpdate, mean_prior: Belief, data: Measurements) -> Belief | None:
+    """The average of the next `count` values."""
+    if count == 1 or not (after.mean.proper and after.sd.proper):
+        return after.next
+    if joint := after.joint:
+        scale = math.sqrt(joint.scale / joint.shape * (1 / count + 1 / joint.count))
+        return StudentT(2 * joint.shape, joint.mean, scale)
+    scores, weights = hermite_e.hermegauss(11)
+    parts = [
+        next_measurement(update(mean_prior, NormalLikelihood(data, sd)).posterior, sd / math.sqrt(count))
+        for sd in after.sd.quantile(special.ndtr(scores)).tolist()
+    ]
+    return blend(np.log(weights), parts)
+
+
+def paired_draws(
+    after: MeasurementUpdate, mean_prior: Belief, data: Measurements, count: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Draws of the mean and the sd together. Without a closed form, sds that nearly agree share one update."""
+    sds = after.sd.draws(count, rng)
+    if joint := after.joint:
+        return joint.mean + sds / math.sqrt(joint.count) * rng.standard_normal(count), sds
+    means = np.empty(count)
+    for group in np.array_split(np.argsort(sds), min(count, 64)):
+        given = NormalLikelihood(data, float(np.median(sds[group])))
+        means[group] = update(mean_prior, given).posterior.draws(len(group), rng)
+    return means, sds
+
+
+@dataclass(frozen=True)
+class MeanLikelihood(Likelihood):
+    """Of the mean, up to a constant, with the sd averaged over its prior."""
+
+    data: Measurements
+    spread: Distribution | NormalInverseGamma
+
+    @property
+    def support(self) -> Interval:
+        return -math.inf, math.inf
+
+    @property
+    def empty(self) -> bool:
+        return self.data.empty
+
+    @lazy
+    def _ratio(self) -> tuple[Belief, Belief]:
+        """A posterior and its prior, whose ratio this is."""
+        spread, data = self.spread, self.data
+        if isinstance(spread, NormalInverseGamma):
+            return update_conjugate(spread, data).mean, spread.mean_margin
+        if isinstance(spread, LogFlat):
+            return update_separate(Flat(), spread, data).mean, Flat()
+        try:
+            return _Joint(Flat(), spread, data).mean(), Flat()
+        except NoAreaError:
+            raise _no_posterior(data) from None
+
+    @lazy
+    def _shape(self) -> Belief | None:
+        try:
+            after, before = self._ratio
+            return Grid(self.log, self.support, after.landmarks[::4]) if before.proper else after
+        except (InputError, NoAreaError):
+            return None
+
+    def normalised(self) -> Belief | None:
+        return None if self.empty else self._shape
+
+    def _log(self, x: Array) -> Array:
+        after, before = self._ratio
+        return after.log_density(x) - before.log_density(x)
+
+    def __add__(self, other: "MeanLikelihood") -> "MeanLikelihood":
+        return MeanLikelihood(self.data + other.data, self.spread)
+
+
 def _no_posterior(data: Measurements) -> InputError:
     if data.squares > 0:
         return no_posterior()
@@ -99,10 +182,9 @@ def _no_posterior(data: Measurements) -> InputError:
 
 def _marginals(joint: NormalInverseGamma, log_evidence: float | None) -> MeasurementUpdate:
     df, spread = 2 * joint.shape, math.sqrt(joint.scale / joint.shape)
-    mean = StudentT(df, joint.mean, spread / math.sqrt(joint.count))
     following = StudentT(df, joint.mean, spread * math.sqrt(1 + 1 / joint.count))
     sd = square_root(InverseGamma(joint.shape, joint.scale))
-    return MeasurementUpdate(mean, sd, log_evidence, CLOSED_FORM, lambda: following, joint)
+    return MeasurementUpdate(joint.mean_margin, sd, log_evidence, CLOSED_FORM, lambda: following, joint)
 
 
 class _Joint:

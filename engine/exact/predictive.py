@@ -15,7 +15,7 @@ from engine.beliefs.mixture import Blend, blend
 from engine.beliefs.tabulated import Knotted, Tabulated, knots_over
 from engine.beliefs.transformed import reciprocal
 from engine.beliefs.whole import beta_binomial_log_mass, binomial_log_mass, negative_binomial_log_mass, poisson_log_mass
-from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
+from engine.exact.expectations import NESTED_TOLERANCE, Rows, log_expectations
 
 _SCORES = np.linspace(-6, 6, 13)
 _KERNEL_SCORES = np.array([-12.0, -4, 0, 4, 12])
@@ -33,21 +33,27 @@ def events_in(rate: Belief, exposure: float) -> Belief:
     return Exposure(exposure).predict(rate)
 
 
-def next_wait(rate: Belief) -> Belief:
-    """The next waiting time."""
+def next_wait(rate: Belief, count: float = 1) -> Belief:
+    """The next waiting time, or the sum of the next `count`."""
     if isinstance(rate, Blend):
-        return blend(rate.log_weights, [next_wait(part) for part in rate.parts])
-    if gamma := _as_gamma(rate):
+        return blend(rate.log_weights, [next_wait(part, count) for part in rate.parts])
+    if count == 1 and (gamma := _as_gamma(rate)):
         return _Lomax(gamma.shape, gamma.rate)
     mean_time = reciprocal(rate)
     mean, sd = mean_time.mean, mean_time.sd
-    moments = mean, None if mean is None or sd is None else math.hypot(mean, math.sqrt(2) * sd)
+    spread = None if mean is None or sd is None else math.sqrt(count) * math.hypot(mean, math.sqrt(count + 1) * sd)
+    moments = mean and count * mean, spread
+    steps = count * _WAIT_STEPS ** (1 / math.sqrt(count)) * np.array([1, 1, 1, 1 + 6 / math.sqrt(count)])
 
     def log_density(time: Array) -> Array:
-        return log_expectations(rate, lambda row, x: np.log(x) - x * time[row], _WAIT_STEPS / time[:, None])
+        def kernel(row: Rows, x: Array) -> Array:
+            ratio = x * time[row] / count
+            return count * (np.log(ratio) - ratio + 1)
 
-    longest = min(40 * mean_time.quantile(1 - 1e-12), 1e140)
-    return Grid(log_density, (0.0, longest), mean_time.landmarks[::6], tolerance=NESTED_TOLERANCE, moments=moments)
+        return log_expectations(rate, kernel, steps / time[:, None]) - np.log(time)
+
+    longest, hints = min(40 * count * mean_time.quantile(1 - 1e-12), 1e140), count * mean_time.landmarks[::6]
+    return Grid(log_density, (0.0, longest), hints, tolerance=NESTED_TOLERANCE, moments=moments)
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,10 @@ class Sampling(ABC):
     @abstractmethod
     def rates_near(self, counts: Array) -> Array:
         """For each count, rates across the range that could have given it."""
+
+    @abstractmethod
+    def draw(self, rates: Array, sizes: float | Array, rng: np.random.Generator) -> Array:
+        """A random count for each rate and size, which broadcast."""
 
     def closed_form(self, rate: Belief) -> Belief | None:
         return None
@@ -134,6 +144,13 @@ class Trials(Sampling):
         logs = [beta_binomial_log_mass(counts, self.size, rates * c, (1 - rates) * c) for c in self.concentrations]
         return log_sum_exp(np.stack(logs, axis=-1) + np.log(self.weights))
 
+    def draw(self, rates: Array, sizes: float | Array, rng: np.random.Generator) -> Array:
+        shape = np.broadcast_shapes(rates.shape, np.shape(sizes))
+        if self.concentrations:
+            agreement = rng.choice(self.concentrations, rates.shape, p=self.weights)
+            rates = rng.beta(rates * agreement + 1e-300, (1 - rates) * agreement + 1e-300, shape)
+        return rng.binomial(np.asarray(sizes, dtype=np.int64), rates, shape).astype(float)
+
     def rates_near(self, counts: Array) -> Array:
         if self.concentrations:
             return (counts[:, None] + 0.5) / (self.size + 1)
@@ -165,6 +182,13 @@ class Exposure(Sampling):
             return poisson_log_mass(counts, rates * self.size)
         logs = [negative_binomial_log_mass(counts, rates * self.size, shape) for shape in self.shapes]
         return log_sum_exp(np.stack(logs, axis=-1) + np.log(self.weights))
+
+    def draw(self, rates: Array, sizes: float | Array, rng: np.random.Generator) -> Array:
+        means = rates * sizes
+        if self.shapes:
+            agreement = rng.choice(self.shapes, rates.shape, p=self.weights)
+            means = rng.gamma(agreement, means / agreement)
+        return rng.poisson(np.minimum(means, _MOST_COUNT)).astype(float)
 
     def rates_near(self, counts: Array) -> Array:
         shape = counts[:, None] + 1

@@ -15,6 +15,7 @@ from engine.beliefs.families import (
     Flat,
     Gamma,
     HalfNormal,
+    InverseGamma,
     LogFlat,
     Normal,
     Uniform,
@@ -27,7 +28,13 @@ from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.tabulated import Tabulated
 from engine.beliefs.truncated import Truncated
 from engine.errors import InputError
-from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalLikelihood, PoissonLikelihood
+from engine.exact.likelihoods import (
+    BinomialLikelihood,
+    Likelihood,
+    MeanWaitLikelihood,
+    NormalLikelihood,
+    PoissonLikelihood,
+)
 
 CLOSED_FORM, QUADRATURE = "closed form", "quadrature"
 _MOST_VALUES = 1_000_000
@@ -135,6 +142,8 @@ def _conjugate(prior: Belief, likelihood: Likelihood) -> tuple[Family, float] | 
             return _update_beta(prior, likelihood)
         case PoissonLikelihood():
             return _update_gamma(prior, likelihood)
+        case MeanWaitLikelihood():
+            return _update_inverse_gamma(prior, likelihood.rates)
         case NormalLikelihood():
             return _update_normal(prior, likelihood)
     return None
@@ -169,6 +178,13 @@ def _update_gamma(prior: Belief, data: PoissonLikelihood) -> tuple[Family, float
     posterior = Gamma(shape + data.events, rate + data.exposure)
     log_area = math.lgamma(posterior.shape) - posterior.shape * math.log(posterior.rate)
     return posterior, log_scale + log_area + data.log_constant
+
+
+def _update_inverse_gamma(prior: Belief, data: PoissonLikelihood) -> tuple[Family, float] | None:
+    """The same update as that of the rate, seen through its reciprocal."""
+    on_rate = Gamma(prior.shape, prior.scale) if isinstance(prior, InverseGamma) else prior
+    found = _update_gamma(on_rate, data) if isinstance(prior, InverseGamma | LogFlat) else None
+    return found and (InverseGamma(*found[0].arguments), found[1])
 
 
 def _update_normal(prior: Belief, likelihood: NormalLikelihood) -> tuple[Family, float] | None:

@@ -1,5 +1,6 @@
 """Chooses between entering observations by hand and reading them from a table."""
 
+from functools import partial
 from typing import Any
 
 from engine.analyses.contract.inputs import Input
@@ -8,7 +9,7 @@ from engine.analyses.running.live import Reply
 from engine.errors import InputError
 from gui.editors.editor import Editor, editor_for
 from gui.editors.table_source import TableSource
-from gui.widgets.basics import column
+from gui.widgets.basics import button, column, holder, row
 from gui.widgets.segments import Segments
 from gui.window.workspace import Workspace
 
@@ -21,7 +22,11 @@ class ObservationsEditor(Editor[ObservationsInput]):
         self._from_table: bool | None = None
         self._ways = Segments([*(entry.title for entry in given.entries), "From a table"])
         self._ways.chosen.connect(self._choose)
-        self.setLayout(column(self._ways, *self._pages))
+        self._log = button("Edit the log…", partial(self._open_log, add=False), look="quiet")
+        self._batches = holder(
+            row(button("Batch…", partial(self._open_log, add=True), "plus", "quiet"), None, self._log)
+        )
+        self.setLayout(column(self._ways, *self._pages, self._batches, spacing=6))
         self._ways.setVisible(bool(given.entries))
 
     def suits(self, given: Input) -> bool:
@@ -40,6 +45,15 @@ class ObservationsEditor(Editor[ObservationsInput]):
             self.edit(self.input.attach(self.recipe, None))
         self.refresh()
 
+    def _open_log(self, *, add: bool) -> None:
+        from gui.editors.log_dialog import LogDialog  # not needed for the first plot
+
+        if self.input.log is not None:
+            dialog = LogDialog(self, self.workspace, self.input.log)
+            dialog.open()
+            if add:
+                dialog.editor.add_batch()
+
     def refresh(self) -> None:
         from_table = self.recipe.data is not None
         if from_table != self._from_table:
@@ -49,6 +63,8 @@ class ObservationsEditor(Editor[ObservationsInput]):
             page.input = given
             page.setVisible(page is self._page)
         self._page.refresh()
+        self._batches.setVisible(self.input.log is not None and self._page is not self._pages[-1])
+        self._log.setEnabled(self.recipe.table is not None)
 
     def show_error(self, error: InputError | None) -> bool:
         about_data = error is not None and error.field.partition(".")[0] in ("columns", "data", "table")

@@ -22,10 +22,14 @@ class OneByOneEditor(Editor[OneByOne]):
         self._prompt = label(wrap=True)
         self._field = NumberField("Next observation", WHOLE if given.whole else PLAIN, characters=6)
         self._field.edited.connect(lambda value, _: self._field.show_value(value))
-        self._field.returnPressed.connect(self._add_typed)
-        line = row(self._prompt, self._field, button("Add", self._add_typed))
+        self._field.returnPressed.connect(lambda: self._add_typed({}))
+        line = row(self._prompt, self._field, button("Add", lambda: self._add_typed({})))
         line.setStretch(0, 1)
-        typed = holder(line)
+        other = given.otherwise
+        second = (
+            [row(None, button(f"Add as {other.label.lower()}", lambda: self._add_typed(other.row)))] if other else []
+        )
+        typed = holder(column(line, *second, spacing=4))
         self._mistake = label(look="wrong", wrap=True)
         self._steps = StepButtons(given.steps)
         self._steps.stepped.connect(lambda added: self._add([added]))
@@ -41,7 +45,7 @@ class OneByOneEditor(Editor[OneByOne]):
     def _add(self, rows: Sequence[Row]) -> None:
         self.edit(self.input.add(self.recipe, rows))
 
-    def _add_typed(self) -> None:
+    def _add_typed(self, changes: Row) -> None:
         try:
             rows = self.input.rows([as_number(self._field.read(self._field.text()), "The observation", "")])
         except InputError as error:
@@ -49,7 +53,7 @@ class OneByOneEditor(Editor[OneByOne]):
             return
         show_text(self._mistake, "")
         self._field.show_value(None)
-        self._add(rows)
+        self._add([{**each, **changes} for each in rows])
 
     def _remove_last(self) -> None:
         if (table := self.recipe.table) is not None:

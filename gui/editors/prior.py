@@ -11,34 +11,43 @@ from engine.analyses.contract.priors import Form, PriorInput
 from engine.errors import InputError
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
-from gui.widgets.basics import column, holder, label, row, show_text
+from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.fields import NumberField, TextField
 from gui.widgets.range_slider import RangeSlider
 from gui.widgets.segments import Segments
 from gui.window.workspace import Workspace
 
 _FORMS: dict[Form, str] = {"range": "A range", "guess": "A guess", "distribution": "Distribution"}
-_FORM_OF: dict[str, Form] = dict.fromkeys(("sure", "low", "high"), "range")
+_FORM_OF: dict[str, Form] = dict.fromkeys(("sure", "low", "high", "middle"), "range")
 _FORM_OF |= {"guess": "guess", "weight": "guess", "text": "distribution"}
+_MIDDLE_TIP = (
+    "Optional: the value that the truth is as likely to be above as below. It lets the prior lean to one side."
+)
 
 
 class PriorEditor(Editor[PriorInput]):
     def __init__(self, workspace: Workspace, given: PriorInput) -> None:
         super().__init__(workspace, given)
-        unit = given.scale.unit
+        unit, whose = given.scale.unit, f" ({given.short})" if given.short else ""
         self._parts: dict[str, Any] = {}
         self._stated: Any = None
         self._fields = fields = {
             "sure": NumberField("How sure you are", PERCENT, characters=4),
             "low": NumberField("Low end of the range", unit, characters=5),
             "high": NumberField("High end of the range", unit, characters=5),
+            "middle": NumberField("Middle of the range", unit, "any", characters=5),
             "guess": NumberField("Your guess", unit),
             "weight": NumberField("Weight of the guess"),
             "text": TextField("Distribution", "such as Normal(10, 2.5)"),
         }
         for key, field in fields.items():
             field.edited.connect(partial(self._type, key))
-        self._slider = RangeSlider("Range of the prior")
+            field.setAccessibleName(field.accessibleName() + whose)
+        fields["middle"].setToolTip(tip(_MIDDLE_TIP))
+        self._title = label(wrap=True)
+        self._shape = button("Shape…", self._pick_shape, "chart-bell-curve", "quiet")
+        self._shape.setAccessibleName(f"Shape…{whose}")
+        self._slider = RangeSlider(f"Range of the prior{whose}")
         self._slider.moved.connect(self._slide)
         self._worth, self._description = label(wrap=True), label(look="muted", wrap=True)
         sentence = row(label("I am"), fields["sure"], label("sure it is"), fields["low"], label("to"), fields["high"])
@@ -47,21 +56,32 @@ class PriorEditor(Editor[PriorInput]):
         weight = row(label("as if I had seen"), fields["weight"], self._worth)
         weight.setStretch(2, 1)
         self._pages = [
-            holder(column(sentence, self._slider)),
+            holder(
+                column(sentence, self._slider, row(label("centred on"), fields["middle"], None, self._shape), spacing=4)
+            ),
             holder(column(row(label("My best guess is"), fields["guess"], None), weight, spacing=6)),
             holder(column(fields["text"])),
         ]
-        self._forms = Segments(list(_FORMS.values()))
-        self._forms.chosen.connect(self._show_page)
-        self.setLayout(column(self._forms, *self._pages, self._description))
+        self._offered = [form for form in _FORMS if form != "guess" or given.scale.by_guess]
+        self._forms = Segments([_FORMS[form] for form in self._offered])
+        self._forms.chosen.connect(lambda index: self._show_page(self._offered[index]))
+        self.setLayout(column(self._title, self._forms, *self._pages, self._description))
 
     def suits(self, given: Input) -> bool:
         return isinstance(given, PriorInput) and (given.key, given.scale) == (self.input.key, self.input.scale)
 
-    def _show_page(self, index: int) -> None:
-        self._forms.choose(index)
-        for at, page in enumerate(self._pages):
-            page.setVisible(at == index)
+    def _show_page(self, form: Form) -> None:
+        form = form if form in _FORMS else "distribution"
+        self._forms.choose(self._offered.index(form))
+        for shown, page in zip(_FORMS, self._pages, strict=True):
+            page.setVisible(shown == form)
+
+    def _pick_shape(self) -> None:
+        from gui.editors.shape_dialog import ShapeDialog  # not needed for the first plot
+
+        dialog = ShapeDialog(self, self.input, self.recipe, self._parts)
+        dialog.chosen.connect(self.edit)
+        dialog.open()
 
     def _type(self, key: str, value: Any, gesture: object) -> None:
         self.edit(self.input.write(self.recipe, _FORM_OF[key], {**self._parts, key: value}), gesture)
@@ -77,10 +97,10 @@ class PriorEditor(Editor[PriorInput]):
             prior = None  # the result reports it; the other forms keep their last good values
         self._parts = (self._parts if prior is None else {}) | given.restated(recipe, prior)
         if self._stated is None:
-            unstated = given.key not in recipe.priors
-            self._show_page(0 if unstated else list(_FORMS).index(given.form(recipe)))
+            unstated = given.key not in recipe.priors or (prior is not None and not prior.proper)
+            self._show_page("range" if unstated else given.form(recipe))
         elif prior is None and given.stated(recipe) != self._stated:
-            self._show_page(list(_FORMS).index(given.form(recipe)))
+            self._show_page(given.form(recipe))
         self._stated = given.stated(recipe)
         for key, field in self._fields.items():
             field.show_value(self._parts.get(key))
@@ -88,15 +108,17 @@ class PriorEditor(Editor[PriorInput]):
         self._slider.setEnabled(ranged)
         if ranged:
             self._slider.show_range(self._parts["low"], self._parts["high"], given.scale.support)
+        show_text(self._title, given.title)
         self._worth.setText(given.worth.many)
         if prior is not None:
-            hint = " You can also drag the handles on the plot." if ranged else " To state one, fill in both ends."
-            show_text(self._description, given.describe(prior) + hint)
+            hint = given.remark(recipe, prior) if ranged else "To state one, fill in both ends."
+            hint = hint or ("" if given.short else "You can also drag the handles on the plot.")
+            show_text(self._description, f"{given.describe(prior)} {hint}".strip())
         self._description.setEnabled(prior is not None)
 
     def fields(self) -> Mapping[str, QWidget]:
         field = self.input.field
-        whole = self._fields["text"] if self.input.form(self.recipe) == "distribution" else self._forms
+        whole = self._fields["text"] if self.input.form(self.recipe) in ("distribution", "earlier") else self._forms
         others = {f"{field}.{key}": widget for key, widget in self._fields.items()}
         return {**others, field: whole}
 

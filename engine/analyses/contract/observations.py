@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.analyses.contract.inputs import Input
+from engine.analyses.contract.log import LogInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import LOG_COLUMNS
 from engine.analyses.contract.suggestions import suggest_columns
@@ -27,6 +28,9 @@ class Role(NamedTuple):
     optional: bool = False
     success_option: str = ""
     several: bool = False  # takes a list of columns
+
+
+DATE = Role("date", "Date", ("date",), optional=True)  # orders the history
 
 
 class Layout(NamedTuple):
@@ -50,6 +54,7 @@ class ObservationsInput(Input):
     kind = "observations"
     entries: Sequence[Entry] = ()
     layouts: Sequence[Layout] = ()
+    log: LogInput | None = None  # shows the hand entries row by row
 
     def entered_by_hand(self, recipe: Recipe) -> bool:
         """Whether the entries can show the recipe's own table as it is."""
@@ -155,6 +160,7 @@ class OneByOne(Entry):
 
     `value` is the role that a typed or pasted observation fills, and `rest` is the remainder of its row.
     With `yes_no`, the observations are two labels that become 1 and 0. `describe` writes one row in a word or two.
+    `otherwise` is a second button for a typed observation, with another remainder.
     """
 
     kind = "one_by_one"
@@ -166,6 +172,7 @@ class OneByOne(Entry):
     yes_no: bool = False
     whole: bool = False
     title: str = "One by one"
+    otherwise: Step | None = None
 
     @property
     def roles(self) -> list[str]:  # type: ignore[override]

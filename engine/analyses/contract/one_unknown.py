@@ -1,64 +1,90 @@
 """What is common to the analyses that update a belief about one number."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.analyses.contract.analysis import Analysis, Fit
-from engine.analyses.contract.finding import Finding, KeyFigure, Quantity, View
-from engine.analyses.contract.inputs import Card, SettingsInput, WordsInput
+from engine.analyses.contract.finding import Finding, KeyFigure, Quantity
+from engine.analyses.contract.inputs import Card, Input, SettingsInput, WordsInput
 from engine.analyses.contract.observations import ObservationsInput
-from engine.analyses.contract.priors import PriorInput
-from engine.analyses.contract.question import QuestionInput
+from engine.analyses.contract.observed import Observed
+from engine.analyses.contract.priors import PriorInput, Scale
+from engine.analyses.contract.question import Question, QuestionInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sampling import sampler_card
-from engine.analyses.contract.settings import INTERVAL, SAMPLER
+from engine.analyses.contract.settings import INTERVAL, SAMPLER, Number
+from engine.analyses.views.prediction import Forecast
 from engine.analyses.views.summary import Summary
-from engine.analyses.views.updating import UpdatingView
+from engine.beliefs.approximate import written
 from engine.beliefs.families import Distribution
-from engine.beliefs.sampled import Sampled
 from engine.errors import InputError, blaming
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import Update, update
+from engine.figures.marks import Values
 from engine.mcmc.sampler import Sampler
 from engine.tables.table import Table
-from engine.wording.nouns import capitalised
 
-
-@dataclass(frozen=True, eq=False)
-class Observed:
-    """The data, reduced to their likelihood. `line` with `totals` says the same in the model language."""
-
-    likelihood: Likelihood
-    line: str = ""
-    totals: Table | None = None
-    rows_used: int = 0
-    rows_skipped: int = 0
-    note: str = ""  # how the cells were read, where that needs saying
+Draws = Mapping[str, Values]
 
 
 class Problem(NamedTuple):
+    """`unknown` is the name of the quantity that the prior is on."""
+
+    unknown: str
     prior: Distribution
     observed: Observed
     sampled: bool
 
 
 class Phrases(NamedTuple):
-    """`estimate` is the words before and after the value in the headline."""
+    """`estimate` is the words before and after the value in the headline, and `model` names the likelihood."""
 
     quantity: str
     estimate: tuple[str, str]
     data: str
+    model: str
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Updated:
+    """An exact result with its inputs. The tabs rest on this even where the finding itself was sampled."""
+
+    recipe: Recipe
+    problem: Problem
+    result: Update
+    quantity: Quantity
+    question: Question | None
+
+    @property
+    def observed(self) -> Observed:
+        return self.problem.observed
+
+    @property
+    def likelihood(self) -> Likelihood:
+        return self.problem.observed.likelihood
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary(self.quantity, INTERVAL.read(self.recipe))
+
+    def after(self, rows: int) -> list[Quantity]:
+        if rows == len(self.observed.values):
+            return [self.quantity]
+        return [self.quantity._replace(belief=update(self.problem.prior, self.observed.first(rows)).posterior)]
 
 
 class OneUnknown(Analysis[Problem, Update]):
-    unknown = "rate"
-    model: str
-    question_input: QuestionInput
-
     @abstractmethod
     def prior_input(self, recipe: Recipe) -> PriorInput: ...
+
+    @abstractmethod
+    def question_input(self, recipe: Recipe) -> QuestionInput: ...
 
     @abstractmethod
     def words_input(self, recipe: Recipe) -> WordsInput: ...
@@ -67,87 +93,97 @@ class OneUnknown(Analysis[Problem, Update]):
     def observations_input(self, recipe: Recipe) -> ObservationsInput: ...
 
     @abstractmethod
+    def future(self, recipe: Recipe) -> Number:
+        """How far ahead to predict."""
+
+    @abstractmethod
     def observe(self, recipe: Recipe) -> Observed:
         """Must not cost more for a large table than a small one, once the table has been read."""
 
     @abstractmethod
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases: ...
 
+    @abstractmethod
+    def forecast(self, updated: Updated) -> Forecast: ...
+
+    @abstractmethod
+    def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
+        """The quantities beside the unknown."""
+
+    @abstractmethod
+    def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
+        """Draws of the other quantities, one for each draw of the unknowns."""
+
+    @abstractmethod
+    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+        """How the rows arose, in the model language, and the columns which that names."""
+
+    def prior_inputs(self, recipe: Recipe) -> Sequence[Input]:
+        return [self.prior_input(recipe)]
+
+    def prior_lines(self, problem: Problem) -> list[str]:
+        return [f"{problem.unknown} ~ {problem.prior.text()}"]
+
+    def prior_words(self, problem: Problem, quantity: str) -> str:
+        return f"{problem.prior.text(4)} on the {quantity}"
+
+    def read_prior(self, recipe: Recipe) -> Distribution:
+        return self.prior_input(recipe).read(recipe)
+
+    def learn(self, problem: Problem) -> Update:
+        with blaming(f"priors.{problem.unknown}"):
+            return update(problem.prior, problem.observed.likelihood)
+
+    def draw(self, updated: Updated, count: int, rng: np.random.Generator) -> Draws:
+        return {updated.problem.unknown: updated.result.posterior.draws(count, rng)}
+
+    def weighing(self, updated: Updated) -> Scale:
+        """How other priors are to be weighed against observations."""
+        return self.prior_input(updated.recipe).scale
+
+    def carried_over(self, updated: Updated, fresh: Recipe) -> Recipe:
+        """`fresh`, which has no priors, with the posterior as its prior."""
+        return self.prior_input(fresh).carried_over(fresh, updated.recipe.name, written(updated.result.posterior))
+
+    def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
+        return []
+
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         return [
-            Card("Before the data", [self.prior_input(recipe)]),
+            Card("Before the data", self.prior_inputs(recipe)),
             Card("Observations", [self.observations_input(recipe), self.words_input(recipe)]),
-            Card("Your question", [self.question_input, SettingsInput([INTERVAL])]),
-            sampler_card(exact=True),
+            Card("Your question", [self.question_input(recipe), SettingsInput([INTERVAL])]),
+            self.method_card(),
         ]
 
+    def method_card(self) -> Card:
+        return sampler_card(exact=True)
+
     def check(self, recipe: Recipe) -> Problem:
-        prior_input = self.prior_input(recipe)
-        prior, observed = prior_input.read(recipe), self.observe(recipe)
+        given, prior, observed = self.prior_input(recipe), self.read_prior(recipe), self.observe(recipe)
         if observed.likelihood.empty and not prior.proper:
             message = "There is nothing to go on yet. Add observations, or give a prior: a range that you find likely."
-            raise InputError(message, field=prior_input.field)
-        return Problem(prior, observed, SAMPLER.read(recipe) != "auto")
+            raise InputError(message, field=given.field)
+        return Problem(given.key, prior, observed, SAMPLER.read(recipe) != "auto")
 
     def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[Update]]:
-        with blaming(f"priors.{self.unknown}"):
-            exact = update(problem.prior, problem.observed.likelihood)
+        exact = self.learn(problem)
         if not problem.sampled:
             yield Fit(exact)
             return
         from engine.model.build import build_model  # not needed for the first plot
 
-        text = f"{self.unknown} ~ {problem.prior.text()}\n{problem.observed.line}"
-        for run in sampler.sample(build_model(text, problem.observed.totals)):
+        for run in sampler.sample(build_model(*self.as_model(problem))):
             yield Fit(exact, run)
 
+    def as_model(self, problem: Problem, name: str = "") -> tuple[str, Table | None]:
+        """The same problem in the model language, with a table of the rows that count."""
+        if problem.observed.likelihood.empty:
+            return "\n".join(self.prior_lines(problem)) + "\n", None
+        lines, columns = self.observed_lines(problem)
+        return "\n".join([*self.prior_lines(problem), *lines]) + "\n", Table.from_columns(columns, name)
+
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Update]) -> Finding:
-        prior, observed, exact = problem.prior, problem.observed, fit.result.posterior
-        run, phrases = fit.sampling, self.phrases(recipe, observed)
-        belief = exact if run is None else Sampled(run.draws(self.unknown), support=exact.support)
-        quantity = Quantity(capitalised(phrases.quantity), belief, self.question_input.unit)
-        summary, question = Summary(quantity, INTERVAL.read(recipe)), self.question_input.read(recipe)
-        key_figures = summary.key_figures()
-        if question:
-            key_figures.append(KeyFigure(f"Chance {question.words}", capitalised(question.answer(belief))))
-        view = UpdatingView(
-            recipe,
-            self.prior_input(recipe),
-            self.question_input,
-            prior,
-            None if observed.likelihood.empty else observed.likelihood.normalised(),
-            summary,
-            exact if run else None,
-        )
-        evidence = {} if fit.result.log_evidence is None else {"log_evidence": fit.result.log_evidence}
-        start, end = phrases.estimate
-        return Finding(
-            headline=f"{start} {summary.about}{end}, {summary.likely}.",
-            detail=f"{_movement(problem, summary, phrases.data)} {observed.note}".strip(),
-            key_figures=key_figures,
-            views=[View("Belief", view.page)],
-            quantities={self.unknown: quantity},
-            exact={self.unknown: exact} if run else {},
-            values=lambda: evidence | (question.values(belief) if question else {}),
-            model=self.model,
-            priors=f"{prior.text(4)} on the {phrases.quantity}",
-            data="no observations" if observed.likelihood.empty else phrases.data,
-            method=fit.result.method,
-            rows_used=observed.rows_used,
-            rows_skipped=observed.rows_skipped,
-        )
+        from engine.analyses.contract.presenting import Presenting  # which needs this class
 
-
-def _movement(problem: Problem, posterior: Summary, data: str) -> str:
-    if problem.observed.likelihood.empty:
-        return "This is your prior. Add observations to update it."
-    if not problem.prior.proper:
-        return f"This rests on {data} alone."
-    prior = Summary(posterior.quantity._replace(belief=problem.prior), posterior.interval)
-    if posterior.roughly(prior.median) == posterior.roughly(posterior.median):
-        return f"Seeing {data} left your estimate about where it was."
-    direction = "up" if posterior.median > prior.median else "down"
-    before = prior.roughly(prior.median)
-    if abs(posterior.median - prior.median) < prior.spread / 2:
-        before = posterior.roughly(prior.median)  # the prior's own few digits could hide the move, or reverse it
-    return f"Seeing {data} moved your estimate {direction} from {before}."
+        return Presenting(self, recipe, problem, fit).finding()

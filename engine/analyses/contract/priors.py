@@ -10,22 +10,29 @@ import numpy as np
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import as_number
-from engine.beliefs.elicit import fit_range
-from engine.beliefs.families import Beta, Distribution, Gamma
+from engine.beliefs.elicit import fit_quantiles, fit_range
+from engine.beliefs.families import Beta, Distribution, Gamma, InverseGamma, LogNormal, Normal
 from engine.errors import InputError, blaming
 from engine.model.priors import read_prior
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
-Form = Literal["range", "guess", "distribution"]
+Form = Literal["range", "guess", "distribution", "earlier"]
 SURE = 0.9
-_KEYS: dict[Form, tuple[str, ...]] = {"range": ("low", "high", "sure"), "guess": ("guess", "weight")}
+_KEYS: dict[Form, tuple[str, ...]] = {
+    "range": ("low", "high", "sure", "middle", "family"),
+    "guess": ("guess", "weight"),
+    "earlier": ("earlier", "distribution"),
+}
+_OPTIONAL = ("middle", "family")
+_NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
 
 
 class Scale(NamedTuple):
     """The values that a quantity can take, and how a belief about it trades against observations.
 
-    `weight` is the number of observations that would give a belief this mean and sd.
+    `weight` is the number of observations that would give a belief this mean and sd. Users are offered that
+    trade only if `by_guess`.
     """
 
     support: tuple[float, float]
@@ -34,6 +41,7 @@ class Scale(NamedTuple):
     default: str
     from_guess: Callable[[float, float], Distribution]
     weight: Callable[[float, float], float]
+    by_guess: bool = True
 
 
 PROPORTION = Scale(
@@ -53,16 +61,54 @@ EVENT_RATE = Scale(
     from_guess=lambda guess, weight: Gamma(guess * weight, weight),
     weight=lambda mean, sd: mean / sd / sd,
 )
+MEAN_WAIT = Scale(
+    (0, math.inf),
+    PLAIN,
+    "InverseGamma",
+    "LogFlat()",
+    from_guess=lambda guess, weight: InverseGamma(weight + 1, guess * weight),
+    weight=lambda mean, sd: (mean / sd) ** 2 + 1,
+)
+SPREAD = Scale(
+    (0, math.inf),
+    PLAIN,
+    "LogNormal",
+    "LogFlat()",
+    from_guess=lambda guess, weight: LogNormal(math.log(guess), 1 / math.sqrt(2 * weight)),
+    weight=lambda mean, sd: (mean / sd) ** 2 / 2,
+    by_guess=False,
+)
+
+
+def level(spread: float) -> Scale:
+    """Of a mean, where single values have an sd of `spread`."""
+    return Scale(
+        (-math.inf, math.inf),
+        PLAIN,
+        "Normal",
+        "Flat()",
+        from_guess=lambda guess, weight: Normal(guess, spread / math.sqrt(weight)),
+        weight=lambda _, sd: (spread / sd) ** 2,
+        by_guess=False,
+    )
+
+
+LEVEL = level(1)
 
 
 @dataclass(frozen=True)
 class PriorInput(Input):
-    """`worth` names the observations in which the prior's weight is counted."""
+    """`worth` names the observations in which the prior's weight is counted.
+
+    `title` says what the prior is on, where that needs saying. `short` tells its fields from those of a second prior.
+    """
 
     kind = "prior"
     key: str
     scale: Scale
     worth: Noun
+    title: str = ""
+    short: str = ""
 
     @property
     def field(self) -> str:
@@ -73,7 +119,9 @@ class PriorInput(Input):
 
     def form(self, recipe: Recipe) -> Form:
         stated = self.stated(recipe)
-        return ("guess" if "guess" in stated else "range") if isinstance(stated, Mapping) else "distribution"
+        if not isinstance(stated, Mapping):
+            return "distribution"
+        return "earlier" if "earlier" in stated else "guess" if "guess" in stated and self.scale.by_guess else "range"
 
     def read(self, recipe: Recipe) -> Distribution:
         stated, form = self.stated(recipe), self.form(recipe)
@@ -82,9 +130,11 @@ class PriorInput(Input):
                 return read_prior(str(stated), self.scale.support)
             if not set(stated) <= set(_KEYS[form]):
                 raise InputError(
-                    f'The prior "{self.key}" has the keys {", ".join(stated)}. Give low, high and sure; or guess '
-                    "and weight; or a distribution in quotes."
+                    f'The prior "{self.key}" has the keys {", ".join(stated)}. Give low, high and sure; '
+                    f"{'or guess and weight; ' * self.scale.by_guess}or a distribution in quotes."
                 )
+            if form == "earlier":
+                return read_prior(str(stated.get("distribution", "")), self.scale.support)
             if form == "guess":
                 return self.scale.from_guess(self._value(stated, "guess", "The guess"), self._weight(stated))
             return self._from_range(stated)
@@ -114,16 +164,26 @@ class PriorInput(Input):
             write = self.scale.unit.exact
             message = f"The range runs from {write(low)} to {write(high)}. Make the high end the greater."
             raise InputError(message, field=f"{self.field}.high")
-        return fit_range(self.scale.family, low, high, sure, self.scale.support)
+        family = str(stated.get("family", self.scale.family))
+        if "middle" not in stated:
+            return fit_range(family, low, high, sure, self.scale.support)
+        middle = self._value(stated, "middle", "The middle value")
+        if not low < middle < high:
+            message = f"The middle value is {self.scale.unit.exact(middle)}. Put it inside the range, or leave it out."
+            raise InputError(message, field=f"{self.field}.middle")
+        quantiles = [((1 - sure) / 2, low), (0.5, middle), ((1 + sure) / 2, high)]
+        return fit_quantiles(family, quantiles, self.scale.support)
 
     def restated(self, recipe: Recipe, prior: Distribution | None) -> dict[str, Any]:
         """The parts of every form: as typed for the form in use, and worked out from `prior` for the others."""
         stated = self.stated(recipe)
         parts: dict[str, Any] = {"sure": SURE}
         parts |= stated if isinstance(stated, Mapping) else {"text": str(stated)}
+        if "earlier" in parts:
+            parts["text"] = str(parts.get("distribution", ""))
         if prior is None or not prior.proper:
             return parts
-        parts |= {key: as_number(parts[key], key, self.field) for key in parts.keys() - {"text"}}
+        parts |= {key: as_number(parts[key], key, self.field) for key in parts.keys() & _NUMBERS}
         low, high = prior.eti(parts["sure"])
         derived = {"low": _near(low, high - low), "high": _near(high, high - low), "text": prior.text(4)}
         if prior.mean is not None and (weight := self.weight(prior)):
@@ -131,7 +191,7 @@ class PriorInput(Input):
         return derived | parts
 
     def weight(self, prior: Distribution) -> float | None:
-        if not prior.proper or prior.mean is None or not prior.sd:
+        if not (self.scale.by_guess and prior.proper) or prior.mean is None or not prior.sd:
             return None
         weight = self.scale.weight(prior.mean, prior.sd)
         return weight if 0 < weight < math.inf else None
@@ -143,10 +203,29 @@ class PriorInput(Input):
         worth = f", worth about {self.worth.counted(weight, 2)}" if weight else ""
         return f"{prior.text(3)}{worth}."
 
+    def remark(self, recipe: Recipe, prior: Distribution) -> str:
+        """Where the prior came from, or how it misses three values that no member of its family can meet."""
+        stated, write = self.stated(recipe), self.scale.unit.estimate
+        if self.form(recipe) == "earlier":
+            return f'Carried over from "{stated["earlier"]}".'
+        if self.form(recipe) != "range" or "middle" not in stated:
+            return ""
+        parts = self.restated(recipe, prior)
+        (low, high), middle = prior.eti(parts["sure"]), prior.median
+        misses = np.subtract([low, middle, high], [parts[key] for key in ("low", "middle", "high")])
+        if np.abs(misses).max() < (high - low) / 50:
+            return ""
+        low_text, middle_text, high_text = (write(value, high - low) for value in (low, middle, high))
+        return f"The nearest fit is {low_text} to {high_text}, around {middle_text}. Another shape may fit better."
+
+    def carried_over(self, recipe: Recipe, source: str, posterior: Distribution) -> Recipe:
+        return recipe.with_value("priors", self.key, {"earlier": source, "distribution": posterior.text(10)})
+
     def write(self, recipe: Recipe, form: Form, parts: Mapping[str, Any]) -> Recipe:
         if form == "distribution":
             return recipe.with_value("priors", self.key, parts.get("text", ""))
-        return recipe.with_value("priors", self.key, {key: _blank(parts.get(key)) for key in _KEYS[form]})
+        keys = [key for key in _KEYS[form] if key not in _OPTIONAL or parts.get(key) is not None]
+        return recipe.with_value("priors", self.key, {key: _blank(parts.get(key)) for key in keys})
 
     def with_end(self, recipe: Recipe, parts: Mapping[str, Any], end: str, value: float) -> Recipe:
         """With one end of the range dragged, but never onto the other end or the edge of what is possible."""
@@ -158,7 +237,12 @@ class PriorInput(Input):
         elif (value <= edge) if end == "low" else (value >= edge):
             margin = min(abs(other - edge) / 100, abs(parts[end] - edge))
             value = edge + _near(float(np.sign(other - edge)) * margin, margin)
-        return self.write(recipe, "range", {**parts, end: value})
+        moved = {**parts, end: value}
+        if parts.get("middle") is not None:  # it keeps its place within the range
+            share = (parts["middle"] - parts["low"]) / (parts["high"] - parts["low"])
+            width = moved["high"] - moved["low"]
+            moved["middle"] = _near(moved["low"] + share * width, min(share, 1 - share) * width)
+        return self.write(recipe, "range", moved)
 
 
 def _blank(value: Any) -> Any:

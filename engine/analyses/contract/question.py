@@ -65,6 +65,11 @@ class QuestionInput(Input):
         return self._limit("upper_threshold", "Upper target")
 
     @property
+    def null(self) -> OptionalNumber:
+        """The point value against which the evidence is weighed."""
+        return self._limit("null", f"Test whether {self.subject} is exactly")
+
+    @property
     def settings(self) -> tuple[Setting, ...]:
         return SIDE, self.threshold, self.upper
 

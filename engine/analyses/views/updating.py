@@ -24,12 +24,16 @@ _WIDEST = 12
 
 @dataclass(frozen=True)
 class UpdatingView:
-    """`likelihood` is scaled to an area of 1. `exact` is given when the posterior comes from draws."""
+    """`likelihood` is scaled to an area of 1. `exact` is given when the posterior comes from draws.
+
+    With no `prior_input`, the prior has no handles.
+    """
 
     recipe: Recipe
-    prior_input: PriorInput
+    prior_input: PriorInput | None
     question_input: QuestionInput
     prior: Distribution
+    updated: bool
     likelihood: Belief | None
     posterior: Summary
     exact: Belief | None = None
@@ -42,8 +46,8 @@ class UpdatingView:
         drags: Drags = {}
         if question:
             marks += self._targets(question, drags)
-        if self.prior.proper:
-            marks += self._handles(heights.high / HEADROOM, drags)
+        if self.prior.proper and self.prior_input:
+            marks += self._handles(self.prior_input, heights.high / HEADROOM, drags)
         quantity = self.posterior.quantity
         panel = Panel(Axis(low, high, quantity.label, quantity.unit), heights, marks, readout=readout(self.posterior))
         description = (
@@ -69,7 +73,7 @@ class UpdatingView:
         return low, high
 
     def _curves(self, low: float, high: float) -> list[Mark]:
-        if self.likelihood is None and self.exact is None:
+        if not self.updated and self.exact is None:
             return belief_marks(self.posterior, low, high, "Prior (no observations yet)")
         marks: list[Mark] = []
         if self.prior.proper:
@@ -90,10 +94,10 @@ class UpdatingView:
             drags[key] = partial(self.question_input.dragged, self.recipe, question, key == "upper")
         return [Rule(key, at, role=Role.GUIDE, label=f"{word} {question.unit.exact(at)}") for key, at, word in targets]
 
-    def _handles(self, top: float, drags: Drags) -> list[Mark]:
-        parts = self.prior_input.restated(self.recipe, self.prior)
+    def _handles(self, prior_input: PriorInput, top: float, drags: Drags) -> list[Mark]:
+        parts = prior_input.restated(self.recipe, self.prior)
         handles: list[Mark] = []
         for end in ("low", "high"):
-            drags[end] = partial(self.prior_input.with_end, self.recipe, parts, end)
+            drags[end] = partial(prior_input.with_end, self.recipe, parts, end)
             handles.append(Handle(end, parts[end], min(self.prior.density(parts[end]), top), role=Role.PRIOR))
         return handles

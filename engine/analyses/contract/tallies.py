@@ -1,0 +1,99 @@
+"""What `rate` and `counts` share: rows that each count something, and may vary more than chance alone allows."""
+
+from abc import abstractmethod
+from functools import partial
+
+import numpy as np
+
+from engine.analyses.contract.finding import Quantity
+from engine.analyses.contract.inputs import Card, SettingsInput
+from engine.analyses.contract.observed import Observed
+from engine.analyses.contract.one_unknown import Draws, OneUnknown, Updated
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import Choice
+from engine.analyses.views import prediction
+from engine.analyses.views.prediction import Check, Forecast
+from engine.analyses.views.summary import Summary
+from engine.beliefs.belief import Belief
+from engine.exact.dispersion import Overdispersed
+from engine.exact.predictive import Sampling
+from engine.wording.nouns import Noun, capitalised
+from engine.wording.numbers import WHOLE, plain
+
+DISPERSION = Choice(
+    "dispersion",
+    "Extra variation",
+    {"auto": "Allow if clear", "none": "Never allow"},
+    tip="Real days and batches often differ more than chance alone explains. Allowing for that widens the interval.",
+)
+
+
+def dispersion_note(observed: Observed) -> str:
+    if not isinstance(observed.likelihood, Overdispersed):
+        return ""
+    times = plain(observed.likelihood.ratio, 2)
+    return f"The rows vary {times} times as much as chance alone explains, so the interval allows for that."
+
+
+class Tallies(OneUnknown):
+    @abstractmethod
+    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        """What is counted, and in what."""
+
+    @abstractmethod
+    def plain_sampling(self, size: float) -> Sampling: ...
+
+    def method_card(self) -> Card:
+        card = super().method_card()
+        return card._replace(inputs=[SettingsInput([DISPERSION]), *card.inputs])
+
+    def _sampling(self, updated: Updated, size: float) -> Sampling:
+        if isinstance(updated.likelihood, Overdispersed):
+            return updated.likelihood.sampling(updated.result.posterior, size)
+        return self.plain_sampling(size)
+
+    def _predict(self, updated: Updated, rate: Belief, size: float) -> Belief | None:
+        return self._sampling(updated, size).predict(rate) if rate.proper else None
+
+    def forecast(self, updated: Updated) -> Forecast:
+        (outcome, unit), size = self.nouns(updated.recipe), self.future(updated.recipe).read(updated.recipe)
+        return Forecast(
+            f"{capitalised(outcome.many)} in the next {unit.one if size == 1 else unit.counted(size)}",
+            WHOLE,
+            updated.summary.interval,
+            after=partial(self._predict, updated, updated.result.posterior, size),
+            before=partial(self._predict, updated, updated.problem.prior, size),
+            check=partial(self._check, updated),
+            updated=not updated.likelihood.empty,
+        )
+
+    def _check(self, updated: Updated) -> Check:
+        """Row by row where there are enough rows that each hold a count, and otherwise by their total."""
+        (outcome, unit), observed, rate = self.nouns(updated.recipe), updated.observed, updated.result.posterior
+        values, sizes = observed.values[observed.sizes > 0], observed.sizes[observed.sizes > 0]
+        if len(values) < prediction.FEWEST_ROWS or self.plain_sampling(sizes.max()).most == 1:
+            seen, size = observed.totals
+            label = f"{capitalised(outcome.many)} in {unit.counted(size, 9)}"
+            total = Summary(
+                Quantity(label, self._sampling(updated, size).predict(rate), WHOLE), updated.summary.interval
+            )
+            return prediction.few_rows_check(
+                total, self._predict(updated, updated.problem.prior, size), np.array([seen])
+            )
+        rows, rng = prediction.checked_rows(len(values)), np.random.default_rng(0)
+        values, sizes = values[rows], sizes[rows]
+        replicas = self._sampling(updated, 1).draw(rate.draws(prediction.REPLICATES, rng)[:, None], sizes, rng)
+        if np.ptp(sizes) == 0:
+            return prediction.rows_check(values, replicas, f"{capitalised(outcome.many)} in each row", WHOLE)
+        label, _, written = updated.quantity
+        return prediction.rows_check(values / sizes, replicas / sizes, f"{label}, row by row", written)
+
+    def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
+        asked = "future" in updated.recipe.options
+        return {"future": forecast.summary.quantity} if asked and forecast.summary else {}
+
+    def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
+        if "future" not in updated.recipe.options:
+            return {}
+        size = self.future(updated.recipe).read(updated.recipe)
+        return {"future": self._sampling(updated, size).draw(draws["rate"], size, rng)}

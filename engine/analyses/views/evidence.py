@@ -1,0 +1,109 @@
+"""The Evidence tab: the Bayes factor against a point value, beside the classical answer."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.analyses.contract.finding import Page, Picks
+from engine.analyses.views.sensitivity import intervals_panel
+from engine.analyses.views.summary import Summary
+from engine.beliefs.belief import Belief
+from engine.exact.evidence import Classical, classical, log_bayes_factor
+from engine.exact.likelihoods import Likelihood
+from engine.exact.update import update
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Bars, Mark, Role, Rule, Texts
+from engine.figures.sheet import Heading, Sheet
+from engine.wording.numbers import MINUS, plain
+
+EVIDENCE = "Evidence"
+_STRENGTHS = ((3, "too weak to tell"), (10, "moderate"), (30, "strong"), (100, "very strong"), (math.inf, "decisive"))
+_DIFFERENCE = (
+    "A p-value asks how rare data this extreme would be if it were exactly {null}; the Bayes factor asks which of the "
+    "two views predicted these data better."
+)
+
+
+def from_log(log_value: float) -> str:
+    """Two digits of a number that may lie beyond the range of floats."""
+    power = log_value / math.log(10)
+    if not math.isfinite(power) or -4 < power < 6:
+        return plain(math.exp(log_value), 2)
+    mantissa, carry = f"{10 ** (power % 1):.1e}".split("e")
+    return f"{mantissa}e{math.floor(power) + int(carry)}".replace("-", MINUS)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    prior: Belief
+    likelihood: Likelihood
+    posterior: Summary
+    null: float | None
+
+    @cached_property
+    def log_factor(self) -> float | None:
+        """For the prior against the point. None if either is missing, since an improper prior predicts nothing."""
+        if self.null is None or not self.prior.proper:
+            return None
+        return log_bayes_factor(update(self.prior, self.likelihood), self.likelihood, self.null)
+
+    @property
+    def _point(self) -> str:
+        return "" if self.null is None else self.posterior.quantity.unit.exact(self.null)
+
+    def page(self, _: Picks) -> Page:
+        summary, (label, _belief, unit) = self.posterior, self.posterior.quantity
+        found = classical(self.likelihood, summary.interval, self.null)
+        rows = [(summary.median, summary.region)] + ([(found.estimate, [found.interval])] if found else [])
+        rules = [] if self.null is None else [Rule("null", self.null, role=Role.GUIDE, label=self._point)]
+        panels = [intervals_panel(["Bayesian", "Classical"][: len(rows)], rows, Axis(0, 1, label, unit), rules)]
+        if self.log_factor is not None and math.isfinite(self.log_factor):
+            panels.insert(0, self._scale(self.log_factor / math.log(10)))
+        figure = Figure(panels, self._verdict(), (1,) * len(panels))
+        difference = _DIFFERENCE.format(null=self._point) if found and self.null is not None else ""
+        return Page(figure, self._sheet(found), f"{self._verdict()} {difference}".strip())
+
+    def _verdict(self) -> str:
+        if self.null is None:
+            return "Enter a value to test, and see how strongly the data speak for or against it."
+        if self.log_factor is None:
+            return "A Bayes factor needs a prior that predicts something. State a range under Before the data."
+        if self.log_factor == math.inf:
+            return f"These data could not have happened at exactly {self._point}."
+        size, exactly = abs(self.log_factor), f"if it is exactly {self._point}"
+        strength = next(words for limit, words in _STRENGTHS if size <= math.log(limit))
+        better, worse = ("under your prior", exactly) if self.log_factor > 0 else (exactly, "under your prior")
+        lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} exactly {self._point} is {strength}"
+        return f"{lead}: the data are {from_log(size)} times as likely {better} as {worse}."
+
+    def _scale(self, power: float) -> Panel:
+        reach, weak, both = max(2.4, abs(power) * 1.2), math.log10(3), np.array([-1.0, 1.0])
+        sides = [f"For exactly {self._point}", "For your prior"]
+        marks: list[Mark] = [
+            Band("weak", both * weak, np.zeros(2), np.ones(2), role=Role.PRIOR),
+            Bars("factor", np.array([0.35]), np.array([power]), 0.22, horizontal=True),
+            Rule("even", 0, role=Role.GUIDE),
+            Texts("sides", both * reach * 0.56, np.full(2, 0.85), sides, role=Role.PRIOR),
+            Texts("value", np.array([power / 2]), np.array([0.5]), [from_log(power * math.log(10))], (0.5, 0)),
+        ]
+        return Panel(Axis(-reach, reach, "Bayes factor (log scale)", powers=True), Axis(0, 1, hidden=True), marks)
+
+    def _sheet(self, found: Classical | None) -> Sheet:
+        summary = self.posterior
+        headings = [
+            Heading("Approach", numeric=False),
+            Heading("Estimate"),
+            Heading(summary.interval_name, "A credible interval for the first, a confidence interval for the second."),
+            Heading(f"Against exactly {self._point}"),
+        ]
+        factor = "needs a prior" if self.log_factor is None else f"Bayes factor {from_log(self.log_factor)}"
+        rows = [["Bayesian", summary.write(summary.median), summary.write_region(), factor]]
+        if found:
+            interval = summary.quantity.unit.region([found.interval], summary.spread)
+            p_value = f"p = {from_log(found.log_p_value or 0.0)}"
+            rows.append([f"Classical ({found.method})", summary.write(found.estimate), interval, p_value])
+        columns = 3 if self.null is None else 4
+        return Sheet(headings[:columns], [row[:columns] for row in rows])
