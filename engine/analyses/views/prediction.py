@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Forecast:
     @cached_property
     def summary(self) -> Summary | None:
         belief = self.after()
-        return belief and Summary(Quantity(self.label, belief, self.unit), self.interval)
+        return None if belief is None else Summary(Quantity(self.label, belief, self.unit), self.interval)
 
     @property
     def words(self) -> str:
@@ -123,7 +123,7 @@ def rows_check(seen: Values, replicas: Values, label: str, unit: Unit) -> Check:
 
 def _misfit(seen: Values, replicas: Values) -> str:
     """Posterior predictive checks of the mean, the spread and the extremes."""
-    tests = [
+    tests: list[tuple[Callable[..., Any], int, str]] = [
         (np.mean, 1, "are higher"),
         (np.mean, -1, "are lower"),
         (np.std, 1, "vary more"),
