@@ -100,7 +100,7 @@ class Waiting(OneUnknown):
         time, happened = f"{capitalised(unit.many)} waited", f"{capitalised(outcome.one)} happened"
         entry = OneByOne("time", {"event": 1}, _describe, time, otherwise=Step("Still waiting", "", {"event": 0}))
         roles = [Role("time", time), Role("event", happened, ("yes_no", "text"), True, SUCCESS.key), DATE]
-        log = LogInput([LogField("time", time), LogField("event", "Over (1) or not (0)", 1, 1)])
+        log = LogInput([LogField("time", time), LogField("event", "Over? (1/0)", 1, 1)])
         return ObservationsInput([entry], [Layout("One row for each wait", roles)], log)
 
     def future(self, recipe: Recipe) -> Number:

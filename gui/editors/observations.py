@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from engine.analyses.contract.inputs import Input
-from engine.analyses.contract.observations import ObservationsInput
+from engine.analyses.contract.observations import ObservationsInput, Totals
 from engine.analyses.running.live import Reply
 from engine.errors import InputError
 from gui.editors.editor import Editor, editor_for
@@ -22,10 +22,9 @@ class ObservationsEditor(Editor[ObservationsInput]):
         self._from_table: bool | None = None
         self._ways = Segments([*(entry.title for entry in given.entries), "From a table"])
         self._ways.chosen.connect(self._choose)
-        self._log = button("Edit the log…", partial(self._open_log, add=False), look="quiet")
-        self._batches = holder(
-            row(button("Batch…", partial(self._open_log, add=True), "plus", "quiet"), None, self._log)
-        )
+        self._batch = button("Batch…", partial(self._open_log, add=True), "plus", "quiet")
+        log = button("Edit the log…", partial(self._open_log, add=False), look="quiet")
+        self._batches = holder(row(self._batch, None, log))
         self.setLayout(column(self._ways, *self._pages, self._batches, spacing=6))
         self._ways.setVisible(bool(given.entries))
 
@@ -64,7 +63,7 @@ class ObservationsEditor(Editor[ObservationsInput]):
             page.setVisible(page is self._page)
         self._page.refresh()
         self._batches.setVisible(self.input.log is not None and self._page is not self._pages[-1])
-        self._log.setEnabled(self.recipe.table is not None)
+        self._batch.setVisible(isinstance(self._page.input, Totals))
 
     def show_error(self, error: InputError | None) -> bool:
         about_data = error is not None and error.field.partition(".")[0] in ("columns", "data", "table")

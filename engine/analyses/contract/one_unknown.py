@@ -146,6 +146,7 @@ class OneUnknown(Analysis[Problem, Update]):
         return self.prior_input(fresh).carried_over(fresh, updated.recipe.name, written(updated.result.posterior))
 
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
+        """Shown where the user has asked no question."""
         return []
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:

@@ -53,7 +53,6 @@ class Presenting:
             quantities=self._quantities,
             exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
             values=self._values,
-            joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,
             priors=self._analysis.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,
@@ -76,7 +75,7 @@ class Presenting:
         figures, question = self._summary.key_figures(), self._updated.question
         if question:
             answer = question.answer(self._summary.quantity.belief)
-            figures.append(KeyFigure(f"Chance {question.words}", capitalised(answer)))
+            return [*figures, KeyFigure(f"Chance {question.words}", capitalised(answer))]
         others = {name: Summary(quantity, self._interval) for name, quantity in self._quantities.items()}
         return figures + self._analysis.more_figures(self._recipe, others)
 

@@ -82,12 +82,14 @@ class Evidence:
     def _scale(self, power: float) -> Panel:
         reach, weak, both = max(2.4, abs(power) * 1.2), math.log10(3), np.array([-1.0, 1.0])
         sides = [f"For exactly {self._point}", "For your prior"]
+        side, value = math.copysign(1, power), from_log(power * math.log(10))
+        inward = float((power > 0) == (abs(power) > reach / 2))  # a long bar has its figure above it, not beyond
         marks: list[Mark] = [
             Band("weak", both * weak, np.zeros(2), np.ones(2), role=Role.PRIOR),
             Bars("factor", np.array([0.35]), np.array([power]), 0.22, horizontal=True),
             Rule("even", 0, role=Role.GUIDE),
             Texts("sides", both * reach * 0.56, np.full(2, 0.85), sides, role=Role.PRIOR),
-            Texts("value", np.array([power / 2]), np.array([0.5]), [from_log(power * math.log(10))], (0.5, 0)),
+            Texts("value", np.array([power + side * reach / 50]), np.array([0.48]), [value], (inward, 0)),
         ]
         return Panel(Axis(-reach, reach, "Bayes factor (log scale)", powers=True), Axis(0, 1, hidden=True), marks)
 

@@ -33,7 +33,7 @@ def prior_words(prior: Belief, unit: Unit) -> str:
     if not prior.proper:
         return "No view"
     low, high = prior.eti(SURE)
-    return f"{PERCENT.exact(SURE)} sure of {unit.region([(low, high)], (high - low) / 2)}"
+    return f"{PERCENT.exact(SURE)} sure of {unit.region([(low, high)], (high - low) / 4, 1)}"
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Outlooks:
             return None
         holds = question.probability(self.posterior.quantity.belief) > 0.5
         guess = self._guesses[not holds]
-        expects = self.scale.unit.estimate(guess, self._spread * self._slope(guess))
+        expects = self.scale.unit.estimate(guess, self._spread * self._slope(guess), 1)
 
         def chance(weight: float) -> float:
             return question.probability(update(self.scale.from_guess(guess, weight), self.likelihood).posterior)
@@ -136,7 +136,7 @@ def conflict_notices(
     if not in_conflict(prior, likelihood):
         return []
     low, high = prior.eti(SURE)
-    expected, shape = unit.region([(low, high)], (high - low) / 2), likelihood.normalised()
+    expected, shape = unit.region([(low, high)], (high - low) / 4, 1), likelihood.normalised()
     seen = f"about {unit.estimate(shape.median, np.ptp(shape.eti(0.8)))}" if shape else "other values"
     said = f"It expected {expected}, but they point to {seen}" if prior.unimodal else f"They point to {seen}"
     text = f"The data contradict your prior. {said}, so this result may suit neither. Check both for mistakes."

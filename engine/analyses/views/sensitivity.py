@@ -72,13 +72,12 @@ class Tipping:
     def panel(self, claim: str) -> Panel:
         found = 0 < self.weight < math.inf
         center = math.log10(self.weight if found else self.typical)
-        powers = center + np.array([-2, -1.5, -1, -0.7, -0.4, -0.2, -0.08, 0, 0.08, 0.2, 0.4, 0.7, 1, 1.3])
+        powers = center + np.sinh(np.linspace(-2.4, 2, 23)) / 2.8
         chances = np.array([self.chance(10**power) for power in powers])
         marks: list[Mark] = [Rule("even", 0.5, False, role=Role.FAINT), Curve("chance", powers, chances)]
         if found:
-            label = self.worth.counted(self.weight, 2)
-            marks.append(Rule("tipping", center, role=Role.GUIDE, label=f"Tips at {label}"))
-        x = Axis(powers[0], powers[-1], f"Weight of a contrary prior, in {self.worth.many}", powers=True)
+            marks.append(Rule("tipping", center, role=Role.GUIDE, label="Tipping point"))
+        x = Axis(powers[0], powers[-1], f"Contrary prior, in {self.worth.many}", powers=True)
         return Panel(x, Axis(-0.03, 1.03, f"Chance {claim}", PERCENT), marks)
 
 
