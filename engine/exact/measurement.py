@@ -164,6 +164,8 @@ class MeanLikelihood(Likelihood):
         return None if self.empty else self._shape
 
     def _log(self, x: Array) -> Array:
+        if self.empty:
+            return np.zeros(x.shape)
         after, before = self._ratio
         return after.log_density(x) - before.log_density(x)
 

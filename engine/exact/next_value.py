@@ -26,9 +26,10 @@ def next_measurement(mean: Belief, sd: float) -> Belief:
     if isinstance(mean, Blend):
         return blend(mean.log_weights, [next_measurement(part, sd) for part in mean.parts])
     marks = mean.quantile(special.ndtr(_SCORES * 0.8)) + sd * _SCORES
+    low, high = np.clip(mean.eti(1 - 1e-13), -1e140, 1e140).tolist()  # further out, long tails are lost to rounding
     return Grid(
         lambda value: blurred(mean, value, np.full(len(value), sd)).log_totals(len(value)),
-        (-math.inf, math.inf),
+        (low - 40 * sd, high + 40 * sd),
         marks,
         tolerance=NESTED_TOLERANCE,
         moments=(mean.mean, None if mean.sd is None else math.hypot(mean.sd, sd)),

@@ -17,6 +17,9 @@ from gui.results.sheet_view import SheetView
 from gui.widgets.basics import column, label, show_text
 from gui.window.workspace import Drag, Workspace
 
+_FEW_ROWS = 4
+_ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
+
 
 class PageView(QWidget):
     def __init__(self, workspace: Workspace, results: Results) -> None:
@@ -50,6 +53,7 @@ class PageView(QWidget):
         self._arrange(page.sheet is not None and bool(page.sheet.names))
         if page.sheet is not None:
             self.sheet_view.show_sheet(page.sheet)
+            self._fit_sheet(len(page.sheet.rows) if page.figure and not page.sheet.names else None)
         show_text(self._caption, error.message if error and not placed else page.caption)
 
     def _arrange(self, sheet_leads: bool) -> None:
@@ -58,6 +62,15 @@ class PageView(QWidget):
         self._body.setDirection(self._body.Direction.BottomToTop if sheet_leads else self._body.Direction.TopToBottom)
         self._body.setStretchFactor(self.figure_view, 3)
         self._body.setStretchFactor(self.sheet_view, 6 if sheet_leads else 2)
+
+    def _fit_sheet(self, rows: int | None) -> None:
+        """A few rows under a figure are all in view, and leave it the rest of the room."""
+        sheet, least, most = self.sheet_view, 0, _ANY_HEIGHT
+        if rows is not None and rows <= _FEW_ROWS:
+            heading = sheet.horizontalHeader().sizeHint().height()
+            least = most = heading + sheet.verticalHeader().length() + 2 * sheet.frameWidth()
+        sheet.setMinimumHeight(least)
+        sheet.setMaximumHeight(most)
 
     def _grab(self, key: str, axis: Axis) -> None:
         if (reply := self._results.current) is not None:

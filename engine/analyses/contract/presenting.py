@@ -20,6 +20,7 @@ from engine.analyses.views.sensitivity import SENSITIVITY
 from engine.analyses.views.summary import Summary
 from engine.analyses.views.updating import UpdatingView
 from engine.beliefs.sampled import Sampled
+from engine.exact.dispersion import Overdispersed
 from engine.exact.update import CLOSED_FORM, Update
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import capitalised
@@ -53,6 +54,7 @@ class Presenting:
             quantities=self._quantities,
             exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
             values=self._values,
+            joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,
             priors=self._analysis.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,
@@ -124,7 +126,7 @@ class Presenting:
     def _history(self) -> History:
         updated, question = self._updated, self._updated.question
         targets = [end for end in question.region if math.isfinite(end)] if question else []
-        most = 80 if updated.result.method == CLOSED_FORM else 24
+        most = 80 if updated.result.method == CLOSED_FORM else 12 if isinstance(self._likelihood, Overdispersed) else 24
         label = updated.quantity.label
         return History(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
 
