@@ -1,6 +1,5 @@
 """How many should we expect? The rate at which events arrive."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -87,7 +86,7 @@ class Counts(Tallies):
         )
 
     def future(self, recipe: Recipe) -> Number:
-        return replace(FUTURE, label=f"Predict for this many further {_nouns(recipe)[1].many}")
+        return self.looking_ahead(recipe, FUTURE)
 
     def observe(self, recipe: Recipe) -> Observed:
         roles = Roles.of(recipe)

@@ -1,6 +1,5 @@
 """How often does it happen? The share of trials that end in success."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -111,7 +110,7 @@ class Rate(Tallies):
         )
 
     def future(self, recipe: Recipe) -> Number:
-        return replace(FUTURE, label=f"Predict for this many further {_nouns(recipe)[1].many}")
+        return self.looking_ahead(recipe, FUTURE)
 
     def observe(self, recipe: Recipe) -> Observed:
         roles = Roles.of(recipe)

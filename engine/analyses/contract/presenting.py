@@ -54,7 +54,6 @@ class Presenting:
             quantities=self._quantities,
             exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
             values=self._values,
-            joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,
             priors=self._analysis.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,
@@ -92,7 +91,7 @@ class Presenting:
             return f"Seeing {data} left your estimate about where it was."
         direction = "up" if posterior.median > prior.median else "down"
         before = prior.roughly(prior.median)
-        if abs(posterior.median - prior.median) < prior.spread / 2:
+        if abs(posterior.median - prior.median) < min(prior.spread / 2, 30 * posterior.spread):
             before = posterior.roughly(prior.median)  # the prior's own few digits could hide the move, or reverse it
         return f"Seeing {data} moved your estimate {direction} from {before}."
 

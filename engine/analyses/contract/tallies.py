@@ -1,6 +1,8 @@
 """What `rate` and `counts` share: rows that each count something, and may vary more than chance alone allows."""
 
+import math
 from abc import abstractmethod
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +12,7 @@ from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observed import Observed
 from engine.analyses.contract.one_unknown import Draws, OneUnknown, Updated
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.settings import Choice
+from engine.analyses.contract.settings import Choice, Number
 from engine.analyses.views import prediction
 from engine.analyses.views.prediction import Check, Forecast
 from engine.analyses.views.summary import Summary
@@ -42,6 +44,13 @@ class Tallies(OneUnknown):
 
     @abstractmethod
     def plain_sampling(self, size: float) -> Sampling: ...
+
+    def looking_ahead(self, recipe: Recipe, future: Number) -> Number:
+        """With a default that is far enough ahead for even a rare event to be expected."""
+        events, size = self.observe(recipe).totals
+        default = 10.0 ** math.ceil(math.log10(size / (events + 1))) if size > future.default * (events + 1) else 0
+        label = f"Predict for this many further {self.nouns(recipe)[1].many}"
+        return replace(future, label=label, default=min(max(future.default, default), future.high))
 
     def method_card(self) -> Card:
         card = super().method_card()

@@ -77,7 +77,11 @@ class Evidence:
         strength = next(words for limit, words in _STRENGTHS if size <= math.log(limit))
         better, worse = ("under your prior", exactly) if self.log_factor > 0 else (exactly, "under your prior")
         lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} exactly {self._point} is {strength}"
-        return f"{lead}: the data are {from_log(size)} times as likely {better} as {worse}."
+        times = "about" if size < 0.1 else f"{from_log(size)} times"
+        found = classical(self.likelihood, 0.95)
+        if self.log_factor < -math.log(3) and found and not found.interval[0] <= self.null <= found.interval[1]:
+            lead = f"Exactly {self._point} fits the data poorly, but your prior is too wide or too far off to do better"
+        return f"{lead}: the data are {times} as likely {better} as {worse}."
 
     def _scale(self, power: float) -> Panel:
         reach, weak, both = max(2.4, abs(power) * 1.2), math.log10(3), np.array([-1.0, 1.0])

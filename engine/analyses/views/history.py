@@ -102,13 +102,15 @@ class History:
             Rule(f"target {k}", target, False, role=Role.GUIDE, label=f"Target {unit.exact(target)}")
             for k, target in enumerate(self.targets)
         ]
+        within = (self._bounds[:, 1] >= self._range[0]) & (self._bounds[:, 1] <= self._range[1])
+        start = int(within.all(axis=0).argmax())  # a line down from far off the plot would show nothing true
         for k, (low, middle, high) in enumerate(self._bounds):
             name = self._frames[0].summaries[k].quantity.label if several else ""
             dots = slice(None) if len(x) <= _MOST_DOTS else slice(0)
-            now = [at]
+            now, band = [at], "" if several or start == len(x) - 1 else first.interval_name
             marks += [
-                Band(f"band {k}", x, low, high, role=role, series=k, label="" if several else first.interval_name),
-                Curve(f"estimate {k}", x, middle, role=role, series=k, label=name),
+                Band(f"band {k}", x[start:], low[start:], high[start:], role=role, series=k, label=band),
+                Curve(f"estimate {k}", x[start:], middle[start:], role=role, series=k, label=name),
                 Points(f"dots {k}", x[dots], middle[dots], 6, role=role, series=k),
                 Segments(f"now {k}", x[now], low[now], x[now], high[now], role=role, series=k),
                 Points(f"here {k}", x[now], middle[now], 11, role=role, series=k),
@@ -123,7 +125,9 @@ class History:
         frame = self._frames[at]
         low, high = plot_range([summary.quantity.belief for summary in frame.summaries])
         final = plot_range([summary.quantity.belief for summary in self._frames[-1].summaries])
-        low, high = min(low, final[0], self._range[0]), max(high, final[1], self._range[1])
+        room, (least, most) = np.ptp(self._range) * 0.15, frame.summaries[0].quantity.belief.support
+        low = min(low, final[0], max(self._range[0] - room, least))
+        high = max(high, final[1], min(self._range[1] + room, most))
         marks: list[Mark] = []
         if len(frame.summaries) > 1:
             for k, summary in enumerate(frame.summaries):

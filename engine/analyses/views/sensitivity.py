@@ -70,13 +70,11 @@ class Tipping:
         return f"{self.contrary} would need a prior worth {self.worth.counted(self.weight, 2)} to find {turned}."
 
     def panel(self, claim: str) -> Panel:
-        found = 0 < self.weight < math.inf
-        center = math.log10(self.weight if found else self.typical)
+        center = math.log10(self.weight)
         powers = center + np.sinh(np.linspace(-2.4, 2, 23)) / 2.8
         chances = np.array([self.chance(10**power) for power in powers])
         marks: list[Mark] = [Rule("even", 0.5, False, role=Role.FAINT), Curve("chance", powers, chances)]
-        if found:
-            marks.append(Rule("tipping", center, role=Role.GUIDE, label="Tipping point"))
+        marks.append(Rule("tipping", center, role=Role.GUIDE, label="Tipping point"))
         x = Axis(powers[0], powers[-1], f"Contrary prior, in {self.worth.many}", powers=True)
         return Panel(x, Axis(-0.03, 1.03, f"Chance {claim}", PERCENT), marks)
 
@@ -116,7 +114,7 @@ def sensitivity_page(
     ]
     rows = [(summary.median, summary.region) for summary in summaries]
     panels = [intervals_panel([each.name for each in outlooks], rows, Axis(0, 1, quantity.label, quantity.unit), rules)]
-    panels += [tipping.panel(claim)] if tipping else []
+    panels += [tipping.panel(claim)] if tipping and 0 < tipping.weight < math.inf else []
     description = f"{quantity.label}: the estimate and {summaries[0].interval_name} under each prior."
     caption = f"{_agreement(outlooks, summaries)} {tipping.words(claim) if tipping else ''}".strip()
     return Page(Figure(panels, description, (1,) * len(panels)), _sheet(outlooks, summaries, claim), caption)

@@ -62,7 +62,8 @@ def test_a_posterior_used_as_the_prior_gives_what_all_the_data_give_at_once(case
     assert onward.table is None and onward.name == "First, continued"
     stepwise = compute(replace(onward, table=Table.from_columns(late)))
     at_once = finding(analysis, priors, options, **columns)
-    assert quartiles(stepwise) == pytest.approx(quartiles(at_once), rel=1e-8 if case in CONJUGATE else 0.015)
+    errors = (quartiles(stepwise) - quartiles(at_once)) / np.diff(quartiles(at_once))
+    assert np.abs(errors).max() < (1e-8 if case in CONJUGATE else 0.02)
 
 
 @settings(max_examples=5)

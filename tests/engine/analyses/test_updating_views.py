@@ -58,6 +58,11 @@ def test_evidence_gives_the_bayes_factor_and_the_p_value():
     assert "evidence for exactly 50% is too weak to tell" in shown.caption
 
 
+def test_a_value_that_fits_badly_is_not_endorsed_for_beating_a_vague_prior():
+    shown = page(finding("rate", options={"null": 0.001}, successes=[0], trials=[5000]), "Evidence")
+    assert shown.caption.startswith("Exactly 0.1% fits the data poorly")
+
+
 def test_evidence_beyond_the_range_of_floats_is_still_written():
     shown = page(finding("rate", options={"null": 0.5}, successes=[60_000], trials=[100_000]), "Evidence")
     power = (-np.log(100_001) - stats.binom(100_000, 0.5).logpmf(60_000)) / np.log(10)
