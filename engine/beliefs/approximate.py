@@ -17,7 +17,7 @@ from engine.errors import InputError
 
 _LEVELS = special.ndtr(np.linspace(-3, 3, 13))
 _CLOSE = 0.002  # the largest error in any cumulative probability that needs no further parts
-_MOST_PARTS = 4
+_MOST_PARTS = 6
 
 
 @np.errstate(all="ignore")
@@ -55,7 +55,7 @@ def _candidates(belief: Belief, marks: Array) -> Iterator[Distribution]:
 def _mixture(values: Array, count: int, support: Interval) -> Distribution:
     """Expectation-maximisation, with each part matched to the moments of its share of the sorted values."""
     shares = np.eye(count)[np.arange(len(values)) * count // len(values)].T
-    for _ in range(100):
+    for _ in range(60):
         weights = shares.mean(axis=1)
         parts = [_matched(values, share, support) for share in shares]
         logs = np.array([part.log_density(values) for part in parts]) + np.log(weights)[:, None]

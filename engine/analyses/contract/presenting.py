@@ -54,6 +54,7 @@ class Presenting:
             quantities=self._quantities,
             exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
             values=self._values,
+            joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,
             priors=self._analysis.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,

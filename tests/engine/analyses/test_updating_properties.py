@@ -104,3 +104,13 @@ def test_scattered_rows_widen_the_interval_unless_told_not_to():
     assert "as much as chance alone" in honest.detail and "Negative binomial" in honest.model
     assert "vary more than this model" in plain.view("Prediction").build({}).caption
     assert "look like what this model predicts" in honest.view("Prediction").build({}).caption
+
+
+@pytest.mark.parametrize(("analysis", "priors", "options", "columns"), EVERY)
+def test_joint_draws_have_the_exact_margins_and_tie_the_future_to_the_unknown(analysis, priors, options, columns):
+    found = finding(analysis, priors, options | {"future": 200}, **columns)
+    draws = found.joint(list(found.quantities), 4000, np.random.default_rng(1))
+    for name, quantity in found.quantities.items():
+        points = np.array(quantity.belief.eti(0.6))
+        assert (draws[name][:, None] <= points).mean(axis=0) == pytest.approx(quantity.belief.cdf(points), abs=0.03)
+    assert abs(stats.spearmanr(draws[next(iter(found.quantities))], draws["future"]).statistic) > 0.4
