@@ -24,7 +24,7 @@ from engine.analyses.contract.question import QuestionInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
 from engine.analyses.contract.settings import Number
-from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note
+from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note, model_columns
 from engine.exact.dispersion import Overdispersed, counts_likelihood
 from engine.exact.likelihoods import PoissonLikelihood
 from engine.exact.predictive import Exposure, Sampling
@@ -104,8 +104,7 @@ class Counts(Tallies):
         return Exposure(size)
 
     def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
-        observed, kept = problem.observed, problem.observed.sizes > 0
-        columns = {"count": observed.values[kept], "exposure": observed.sizes[kept]}
+        observed, columns = problem.observed, model_columns(problem.observed, "count", "exposure")
         if not isinstance(observed.likelihood, Overdispersed):
             return ["count ~ Poisson(rate * exposure)"], columns
         return [

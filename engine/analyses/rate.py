@@ -24,7 +24,7 @@ from engine.analyses.contract.question import QuestionInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
 from engine.analyses.contract.settings import Labels, Number
-from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note
+from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note, model_columns
 from engine.errors import InputError, blaming
 from engine.exact.dispersion import Overdispersed, rate_likelihood
 from engine.exact.likelihoods import BinomialLikelihood
@@ -130,8 +130,7 @@ class Rate(Tallies):
         return Trials(size)
 
     def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
-        observed, kept = problem.observed, problem.observed.sizes > 0
-        columns = {"successes": observed.values[kept], "trials": observed.sizes[kept]}
+        observed, columns = problem.observed, model_columns(problem.observed, "successes", "trials")
         if not isinstance(observed.likelihood, Overdispersed):
             return ["successes ~ Binomial(trials, rate)"], columns
         return [

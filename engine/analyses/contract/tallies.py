@@ -19,9 +19,11 @@ from engine.analyses.views.summary import Summary
 from engine.beliefs.belief import Belief
 from engine.exact.dispersion import Overdispersed
 from engine.exact.predictive import Sampling
+from engine.figures.marks import Values
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import WHOLE, plain
 
+_MOST_COPIED = 50_000
 DISPERSION = Choice(
     "dispersion",
     "Extra variation",
@@ -35,6 +37,13 @@ def dispersion_note(observed: Observed) -> str:
         return ""
     times = plain(observed.likelihood.ratio, 2)
     return f"The rows vary {times} times as much as chance alone explains, so the interval allows for that."
+
+
+def model_columns(observed: Observed, value: str, size: str) -> dict[str, Values]:
+    """The rows that hold anything. Very many are summed, where their total says the same."""
+    if len(observed.values) > _MOST_COPIED and not isinstance(observed.likelihood, Overdispersed):
+        return {name: np.array([total]) for name, total in zip((value, size), observed.totals, strict=True)}
+    return {value: observed.values[observed.sizes > 0], size: observed.sizes[observed.sizes > 0]}
 
 
 class Tallies(OneUnknown):
