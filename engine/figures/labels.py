@@ -59,7 +59,7 @@ class _Canvas:
                 x, y = (part.ravel() for part in np.broadcast_arrays(sides, lengths))
                 return self.pixels(y, x) if mark.horizontal else self.pixels(x, y)
             case Segments():
-                share = np.linspace(0, 1, 30)[:, None]
+                share = np.linspace(0, 1, 200 if len(mark.x0) < 50 else 30)[:, None]
                 x, y = mark.x0 + share * (mark.x1 - mark.x0), mark.y0 + share * (mark.y1 - mark.y0)
                 return self.pixels(x.ravel(), y.ravel())
         return np.empty(0), np.empty(0)

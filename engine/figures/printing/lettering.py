@@ -149,6 +149,7 @@ class Layout:
 
     width: float
     height: float
+    text: float  # the size of that in the figure or table
     words: list[Word] = field(default_factory=list)
     rules: list[tuple[float, float, float, float]] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)

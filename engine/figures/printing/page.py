@@ -1,6 +1,7 @@
 """Fits a plate to its page: the words above and below, and the figure or table in the room that is left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import cache
 
 from engine.figures.marks import Role
 from engine.figures.printing.lettering import Box, Face, Layout, Lines
@@ -11,18 +12,25 @@ from engine.figures.sheet import Sheet
 
 POINTS_AN_INCH = 72
 _SMALLEST_TEXT = 5  # points
+_SHRINKS = (1, 0.88, 0.76, 0.64, 0.56, 0.45)
 _PLAIN_LINES = 6  # of words around the figure, beyond which a page that can grow does
 
 
-def _attempts(size: Size, words: float) -> Iterator[tuple[float, float]]:
-    """Heights and text sizes from the most wanted to the least, where `words` is the height of those around."""
+def _heights(size: Size, words: float) -> list[float]:
+    """From the usual to the greatest, where `words` is the height of those around the figure."""
     tallest = size.tallest * POINTS_AN_INCH
     usual = min(size.height * POINTS_AN_INCH + max(words - _PLAIN_LINES * size.text * 1.3, 0), tallest)
-    if usual < tallest:
-        yield from ((usual + (tallest - usual) * share, size.text) for share in (0, 0.25, 0.6))
-    for shrink in (1, 0.88, 0.76, 0.64, 0.54, 0.45):
-        if size.text * shrink >= _SMALLEST_TEXT:
-            yield tallest, size.text * shrink
+    return sorted({usual + (tallest - usual) * share for share in (0, 0.25, 0.6, 1)})
+
+
+def _best(attempts: Iterable[Layout]) -> Layout:
+    """The first in which no text is lost, or else the one that loses least."""
+    made = []
+    for attempt in attempts:
+        made.append(attempt)
+        if not attempt.losses:
+            break
+    return min(made, key=lambda attempt: attempt.losses)
 
 
 def _fitted(text: str, size: float, width: float, usual: int, bold: bool = False) -> Lines:
@@ -35,7 +43,7 @@ def _fitted(text: str, size: float, width: float, usual: int, bold: bool = False
 
 
 def lay_out(plate: Plate, style: Style) -> Layout:
-    """The first attempt in which no text is lost, or else the one that loses least."""
+    """With the largest text that the page can hold whole, on the shortest page that holds it."""
     size, palette = style.size, style.palette
     width, gap = size.width * POINTS_AN_INCH, size.text * 0.45
     margin = size.text * (1.3 if plate.title else 0.3)
@@ -50,16 +58,24 @@ def lay_out(plate: Plate, style: Style) -> Layout:
         head += lines.at(margin, top, colour)
         top += lines.height + gap * bool(lines.texts)
     below = margin + (foot.height + 2 * gap if foot.texts else 0)
-    attempts = []
-    for height, text in _attempts(size, top + below - 2 * margin):
-        layout, room = Layout(width, height, list(head)), Box(margin, top + gap, inner, height - top - gap - below)
+
+    @cache
+    def attempt(height: float, text: float) -> Layout:
+        layout, room = (
+            Layout(width, height, text, list(head)),
+            Box(margin, top + gap, inner, height - top - gap - below),
+        )
         if isinstance(plate.body, Sheet):
             used = lay_out_sheet(layout, plate.body, room, Face(text), palette)
             layout.height -= (room.height - used) * (size.tallest > size.height)
         else:
             lay_out_figure(layout, plate.body, room, Face(text), palette)
         layout.words += foot.at(margin, layout.height - margin, palette.muted, (0, 1))
-        attempts.append(layout)
-        if not layout.losses:
-            break
-    return min(attempts, key=lambda attempt: attempt.losses)
+        return layout
+
+    heights = _heights(size, top + below - 2 * margin)
+    if not attempt(heights[0], size.text).losses:
+        return attempt(heights[0], size.text)
+    texts = [size.text * shrink for shrink in _SHRINKS if size.text * shrink >= _SMALLEST_TEXT]
+    text = _best(attempt(heights[-1], each) for each in texts).text
+    return _best(attempt(height, text) for height in heights)

@@ -158,12 +158,18 @@ def lay_out_figure(layout: Layout, figure: Figure, room: Box, face: Face, palett
         plot = Plot(each.panel, area, face.size / _TEXT_PIXELS)
         layout.plots.append(plot)
         layout.rules += each.rules(plot)
-        layout.losses += each.losses() + 5 * max(_LEAST_PLOT - min(area.width, area.height) / face.line, 0)
+        layout.losses += each.losses() + 5 * _squeeze(plot, face)
         blocks = [*each.blocks(plot, palette), *_texts(plot, face, palette), *_labels(plot, face, palette)]
         _keep_apart(layout, blocks, each.cell)
         for mark in each.panel.marks:
             if isinstance(mark, Cells) and len(mark.texts):
                 _write_cells(layout, plot, mark, face, palette)
+
+
+def _squeeze(plot: Plot, face: Face) -> float:
+    """By how many lines a plot is too small to read. One with no axes, such as a margin's bars, may be thin."""
+    bare = plot.panel.x.hidden and plot.panel.y.hidden
+    return max((1 if bare else _LEAST_PLOT) - min(plot.area.width, plot.area.height) / face.line, 0)
 
 
 def _keep_apart(layout: Layout, blocks: list[list[Word]], cell: Box) -> None:
