@@ -115,10 +115,12 @@ def _candidates(
     every = max(1, len(x) // _ANCHORS)
     x, y = np.append(x[::every], x[y.argmax()]), np.append(y[::every], y.max())
     dislike = 3 * (y.max() - y) / canvas.height + 0.01 * (1 - x / canvas.width)
+    # A lone point among lines may have no free side, so its label can also stand further off.
+    gaps = np.array([_GAP, 2 * _GAP, 4 * _GAP] if isinstance(mark, Points) else [_GAP])[:, None, None]
     return (
-        (x + _SIDES[:, :1] * (size[0] / 2 + _GAP)).ravel(),
-        (y + _SIDES[:, 1:] * (size[1] / 2 + _GAP / 2)).ravel(),
-        (dislike + 0.05 * np.arange(len(_SIDES))[:, None]).ravel(),
+        (x + _SIDES[:, :1] * (size[0] / 2 + gaps)).ravel(),
+        (y + _SIDES[:, 1:] * (size[1] / 2 + gaps / 2)).ravel(),
+        (dislike + 0.05 * np.arange(len(_SIDES))[:, None] + 0.5 * (gaps / _GAP - 1)).ravel(),
     )
 
 

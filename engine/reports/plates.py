@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.contract.finding import Finding, Page, Pick, Scrub
+from engine.analyses.contract.finding import Finding, Page, Pick
 from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
 from engine.reports.methods import caution, footnote, sentence
@@ -18,15 +18,13 @@ def check_views(findings: Sequence[Finding], asked: Sequence[str]) -> list[str]:
 
 
 def caption(page: Page) -> str:
-    """What is drawn, what it says, and the choices that it was drawn with."""
+    """What is drawn and what it says, then the choices that it was drawn with unless those words give them."""
     drawn = page.figure.description if page.figure else ""
-    chosen = [f"{each.label}: {each.value}" for each in page.controls if isinstance(each, Pick)]
-    chosen += [
-        f"{each.label}: {each.value:,} of {each.last:,}"
-        for each in page.controls
-        if isinstance(each, Scrub) and each.value < each.last
-    ]
-    return " ".join(map(sentence, filter(None, ["" if drawn in page.caption else drawn, page.caption, *chosen])))
+    parts = ["" if drawn in page.caption else drawn, page.caption]
+    picks = [each for each in page.controls if isinstance(each, Pick)]
+    if not any(pick.value.casefold() in " ".join(parts).casefold() for pick in picks):
+        parts += [f"{pick.label}: {pick.value}" for pick in picks]
+    return " ".join(map(sentence, filter(None, parts)))
 
 
 def plate_of(finding: Finding, view: str, page: Page) -> Plate:

@@ -52,7 +52,7 @@ class Exports(QObject):
         def add(text: str, run: Callable[[Reply], object], keys: str = "", glyph: str = "") -> QAction:
             return commands.add("Export", text, lambda: (reply := self._reply) and run(reply), keys, glyph)
 
-        self._figure = add("Export figure…", self._offer_figure, "Ctrl+E", "image-outline")
+        self._figure = add("Export figure…", self._offer_figure, "Ctrl+Shift+E", "image-outline")
         self._report = add("Report…", self._offer_report, "Ctrl+R", "file-document-outline")
         commands.menus["Export"].addSeparator()
         self._summaries = add("Summaries as CSV…", self._save_summaries)

@@ -40,7 +40,7 @@ def export(user, text):
 
 
 def test_the_preview_follows_edits_and_the_file_has_them(user, tmp_path):
-    user.press(Qt.Key.Key_E, CONTROL)
+    user.press(Qt.Key.Key_E, CONTROL | Qt.KeyboardModifier.ShiftModifier)
     idle(user)
     before = user.named("Preview").image
     user.type("Title", "<b>A</b> costs $5 & $6")

@@ -59,7 +59,7 @@ class _Axes:
             ticks = axis.ticks(width, lambda text: face.width(text) + face.line)
             return [(value, Lines(face, [text])) for value, text in ticks]
         pitch = width / abs(axis.high - axis.low)
-        slot = pitch - 2 * self.gap
+        slot = pitch - self.gap
         parts = (part for name in axis.categories for part in name.split())
         self.upright = any(face.width(part) > slot for part in parts) or any(
             face.wrapped(name, slot, 3).cut for name in axis.categories
