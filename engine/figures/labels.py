@@ -148,3 +148,10 @@ def place_labels(
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
             labels.append(Label(mark, *canvas.claim(x, y, dislike, size)))
     return labels
+
+
+def drawn_points(panel: Panel, width: float, height: float) -> tuple[Values, Values]:
+    """Points along everything that a label had better not cover, in pixels from the bottom left."""
+    canvas = _Canvas(panel, width, height)
+    x, y = zip(*map(canvas.outline, panel.marks), strict=True)
+    return np.concatenate(x), np.concatenate(y)

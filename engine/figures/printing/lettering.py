@@ -116,6 +116,7 @@ class Word(NamedTuple):
     colour: str
     align: float = 0.0
     upright: bool = False
+    backed: bool = False  # by a veil of paper, where it could not keep clear of the lines
 
     @property
     def box(self) -> Box:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.figures.figure import Figure, Panel
-from engine.figures.labels import place_labels
+from engine.figures.labels import drawn_points, place_labels
 from engine.figures.marks import Band, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
 from engine.figures.printing.lettering import Box, Face, Layout, Lines, Plot, Word
@@ -215,8 +215,15 @@ def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[Word]]:
         lines = labels.get(text) or face.wrapped(text, area.width, _MOST_LINES)
         return lines.width / pixel + 2, lines.height / pixel
 
-    for mark, x, y in place_labels(plot.panel, area.width / pixel, area.height / pixel, measure):
-        yield labels[mark.label].at(area.left + x * pixel, area.bottom - y * pixel, palette.colour(mark), (0.5, 0.5))
+    placed = place_labels(plot.panel, area.width / pixel, area.height / pixel, measure)
+    if not placed:
+        return
+    across, up = drawn_points(plot.panel, area.width / pixel, area.height / pixel)
+    for mark, x, y in placed:
+        width, height = measure(mark.label)
+        crossed = bool(((abs(across - x) < width / 2 - 2) & (abs(up - y) < height / 2 - 3)).any())
+        words = labels[mark.label].at(area.left + x * pixel, area.bottom - y * pixel, palette.colour(mark), (0.5, 0.5))
+        yield [word._replace(backed=crossed) for word in words]
 
 
 def _write_cells(layout: Layout, plot: Plot, mark: Cells, face: Face, palette: Palette) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 
@@ -71,6 +72,10 @@ def _drawn(layout: Layout, palette: Palette) -> Canvas:
             artist.set(zorder=1, clip_box=TransformedBbox(clip, page))
             canvas.add_artist(artist)
     for word in layout.words:
+        if word.backed:
+            left, top, width, height = word.box
+            veil = Rectangle((left, top), width, height, color=palette.paper, alpha=0.75, linewidth=0, transform=page)
+            canvas.add_artist(veil)
         canvas.add_artist(_text(word, page))
     return canvas
 
