@@ -20,7 +20,7 @@ _PICTURE = QSize(110, 48)
 def _picture(shape: Shape, ratio: float) -> QIcon:
     pixmap = QPixmap(_PICTURE * ratio)
     pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
+    pixmap.fill(QColor(THEME.palette.paper))  # or the curve would vanish in a selected row
     floor = _PICTURE.height() - 5
     xs = 3 + (shape.x - shape.x[0]) / (shape.x[-1] - shape.x[0]) * (_PICTURE.width() - 12)
     ys = floor - shape.y / shape.y.max() * (floor - 5)
@@ -62,7 +62,7 @@ class ShapeDialog(QDialog):
         use = button("Use this shape", lambda: self._take(self._shapes[listing.currentRow()].recipe), look="primary")
         self.setLayout(column(intro, listing, row(drop, None, button("Cancel", self.reject), use), margin=16))
         self.resize(
-            self.fontMetrics().horizontalAdvance("0") * 72 + 190, listing.sizeHintForRow(0) * len(families) + 120
+            self.fontMetrics().horizontalAdvance("0") * 64 + 190, listing.sizeHintForRow(0) * len(families) + 120
         )
 
     def _take(self, recipe: Recipe) -> None:

@@ -12,7 +12,7 @@ from gui.widgets.basics import column, label, row, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
 from gui.window.workspace import Workspace
 
-_WAYS = {"unknown": "Unknown", "known": "Known to be", "prior": "Roughly known", "joint": "In a joint prior"}
+_WAYS = {"unknown": "Unknown", "known": "Known to be", "prior": "In a range", "joint": "In a joint prior"}
 _TIP = "How far single values typically lie from the average: their standard deviation."
 
 

@@ -133,7 +133,7 @@ def test_one_measurement_needs_the_spread_to_be_stated(open_window):
     user.choose("What is known of the spread", "Known to be")
     user.type("Known spread", "2")
     assert user.belief("mean").eti(0.9) == pytest.approx(stats.norm(12.5, 2).interval(0.9))
-    user.choose("What is known of the spread", "Roughly known")
+    user.choose("What is known of the spread", "In a range")
     user.type("Low end of the range (spread)", "1")
     user.type("High end of the range (spread)", "4")
     assert user.belief("sd").eti(0.9) == pytest.approx((1, 4), rel=1e-3)
