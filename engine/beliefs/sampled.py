@@ -57,7 +57,14 @@ class Sampled(Belief):
         """Whether the likely whole numbers were each drawn often enough for their counts to be trusted."""
         if not self.discrete:
             return False
-        return len(self._table.values) <= _MOST_EXACT_VALUES or self._table.probabilities.max() > 0.05
+        values, shares = self._table.values, self._table.probabilities
+        if len(values) <= _MOST_EXACT_VALUES or shares.max() > 0.05:
+            return True
+        # Smoothing would also hide real steps from one number to the next, as where only even numbers occur.
+        counts = shares * len(self._sorted)
+        following = np.where(np.diff(values) == 1, counts[1:], 0)
+        steep = np.abs(counts[:-1] - following) > 5 * np.sqrt(counts[:-1] + following)
+        return bool(shares[:-1][steep].sum() > 0.1)
 
     @lazy
     def _estimate(self) -> tuple[Array, Array, Array]:

@@ -5,15 +5,18 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from engine.analyses.contract.finding import Control, Pick, Scrub, Toggle
+from engine.analyses.contract.finding import Control, Dial, Pick, Scrub, Stepper, Toggle
 from gui.theme.icons import icon
 from gui.widgets.basics import button, discard, label, literal, row
 from gui.widgets.fields import ChoiceBox
 
 _PLAY_MS = 6000
 _FRAME_MS = 40
+_FIRST_STEP_MS = 900
+_LEAP = 100
 
 
 class _Picker(QWidget):
@@ -78,7 +81,81 @@ class _Scrubber(QWidget):
             self._slider.blockSignals(False)
 
 
-_WIDGETS: dict[type, type] = {Pick: _Picker, Toggle: _Switch, Scrub: _Scrubber}
+class _Steps(QWidget):
+    """Playing starts slowly enough to read each step, and gathers pace."""
+
+    moved = Signal(object)
+
+    def __init__(self, control: Stepper) -> None:
+        super().__init__()
+        self._value = self._shown = control.value
+        self._last, self._played = control.last, 0
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._advance)
+        self._play = button("Play", lambda: self._set_playing(not self._timer.isActive()), "play")
+        step = button(control.label, lambda: self._jump(self._value + 1), "step-forward")
+        leap = button(f"+{_LEAP}", lambda: self._jump(self._value + _LEAP))
+        leap.setAccessibleName(f"{_LEAP} more")
+        again = button("", lambda: self._jump(1), "skip-backward")
+        again.setAccessibleName("Start again")
+        again.setToolTip("Start again")
+        self.setLayout(row(again, self._play, step, leap, spacing=4))
+
+    def _go(self, value: int) -> None:
+        self._value = min(value, self._last)
+        self.moved.emit(self._value)
+
+    def _jump(self, value: int) -> None:
+        self._set_playing(False)
+        self._go(value)
+
+    def _set_playing(self, playing: bool) -> None:
+        self._play.setText("Pause" if playing else "Play")
+        self._play.setIcon(icon("pause" if playing else "play"))
+        self._timer.stop()
+        if playing:
+            self._played = 0
+            self._timer.start(_FIRST_STEP_MS)
+            self._go(self._value % self._last + 1)
+
+    def _advance(self) -> None:
+        if self._shown == self._last == self._value:
+            self._set_playing(False)
+        elif self._shown == self._value:  # never run ahead of the picture
+            self._played += 1
+            self._timer.setInterval(max(int(_FIRST_STEP_MS * 0.9**self._played), _FRAME_MS))
+            self._go(self._value + 1 + self._played // 80)
+
+    def show_control(self, control: Stepper) -> None:
+        self._shown, self._last = control.value, control.last
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._set_playing(False)
+
+
+class _Notches(QWidget):
+    moved = Signal(object)
+
+    def __init__(self, control: Dial) -> None:
+        super().__init__()
+        self._slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self._slider.setAccessibleName(control.label)
+        self._slider.setMinimumWidth(70)
+        self._slider.valueChanged.connect(self.moved.emit)
+        self._reading = label()
+        self.setLayout(row(label(control.label, "muted"), self._slider, self._reading))
+
+    def show_control(self, control: Dial) -> None:
+        self._reading.setText(control.readings[control.value])
+        self._reading.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, control.readings)))
+        if not self._slider.isSliderDown():
+            self._slider.blockSignals(True)
+            self._slider.setRange(0, len(control.readings) - 1)
+            self._slider.setValue(control.value)
+            self._slider.blockSignals(False)
+
+
+_WIDGETS: dict[type, type] = {Pick: _Picker, Toggle: _Switch, Scrub: _Scrubber, Stepper: _Steps, Dial: _Notches}
 
 
 class ControlBar(QWidget):

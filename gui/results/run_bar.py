@@ -76,7 +76,7 @@ class RunBar(QWidget):
 
     def _start_or_end_replay(self) -> None:
         if self._results.replaying:
-            self._results.replay(None)
+            self._end_replay()
         elif self._run is not None:
             self._frame, self._replayed_draws = 0, self._run.count
             self._next_frame()
@@ -86,7 +86,14 @@ class RunBar(QWidget):
         """Starts slowly, as the first draws change the picture most."""
         share, self._frame = (self._frame / _REPLAY_FRAMES) ** 2, self._frame + 1
         draws = _FIRST_DRAWS + int(share * (self._replayed_draws - _FIRST_DRAWS))
-        self._results.replay(draws if share < 1 else None)
+        if share < 1:
+            self._results.replay(draws)
+        else:
+            self._end_replay()
+
+    def _end_replay(self) -> None:
+        self._timer.stop()  # at once, or a frame that is due before the reply would start the replay again
+        self._results.replay(None)
 
 
 def _draws(run: Snapshot) -> str:

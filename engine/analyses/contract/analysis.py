@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import engine.analyses
 from engine.analyses.contract.finding import Finding
-from engine.analyses.contract.inputs import Card
+from engine.analyses.contract.inputs import Card, Outline
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import Setting
 from engine.errors import InputError, suggestion
@@ -58,6 +58,10 @@ class Analysis(ABC, Generic[Problem, Result]):
     @abstractmethod
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Result]) -> Finding:
         """The finding, less the views and warnings that every analysis gets. Any chains have draws by now."""
+
+    def outline(self, problem: Problem) -> Outline | None:
+        """How the inputs were understood, which is shown beside them before there is a finding."""
+        return None
 
 
 @cache

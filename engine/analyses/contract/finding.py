@@ -68,7 +68,25 @@ class Scrub(NamedTuple):
     last: int
 
 
-Control = Pick | Toggle | Scrub
+class Stepper(NamedTuple):
+    """Buttons that go from 1 to `last`, a step at a time or by playing."""
+
+    key: str
+    label: str
+    value: int
+    last: int
+
+
+class Dial(NamedTuple):
+    """A slider with a notch for each of `readings`. `value` is the index of one."""
+
+    key: str
+    label: str
+    value: int
+    readings: Sequence[str]
+
+
+Control = Pick | Toggle | Scrub | Stepper | Dial
 Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
 HELD_RANGE = "range"  # among the picks during a drag: the ends of the x axis, which holds still
 

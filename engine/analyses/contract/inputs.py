@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import Setting
+from engine.figures.figure import Figure
 
 
 class Input:
@@ -46,3 +47,10 @@ class ModelInput(Input):
 
     kind = "model"
     setting: Setting
+
+
+class Outline(NamedTuple):
+    """A model in a line of words, and a small picture of each prior."""
+
+    words: str
+    priors: Figure

@@ -4,10 +4,12 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from engine.analyses.contract.analysis import Fit, analysis_named
 from engine.analyses.contract.finding import Finding, Page, Picks
+from engine.analyses.contract.inputs import Outline
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.finished import Finished, sampler_for
 from engine.analyses.running.steps import check_settings, fit_key, present
@@ -38,6 +40,7 @@ class Reply:
     view: str
     page: Page
     preview: Figure | None
+    outline: Outline | None
     error: InputError | None = None
 
 
@@ -66,6 +69,10 @@ class _Fitting:
         self.latest: Fit[Any] = next(fits)
         if self.latest.sampling is not None:
             self._follow(fits)
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        return self._analysis.outline(self.problem)
 
     def extend(self, draws: int) -> None:
         self.draws = draws
@@ -205,6 +212,6 @@ class Live:
         fitting.preview = fitting.preview or finding.preview()
         view = finding.view(request.view or (TRACES if run else None))
         try:
-            return Reply(request, finding, view.name, view.build(request.picks), fitting.preview)
+            return Reply(request, finding, view.name, view.build(request.picks), fitting.preview, fitting.outline)
         except InputError as error:
-            return Reply(request, finding, view.name, Page(), fitting.preview, error)
+            return Reply(request, finding, view.name, Page(), fitting.preview, fitting.outline, error)

@@ -27,7 +27,7 @@ class Summary:
     def spread(self) -> float:
         """About the half-width of a 95% interval, but measured where even a heavy-tailed belief has one."""
         low, high = self.quantity.belief.eti(0.5)
-        return (high - low) * 1.45
+        return (high - low) * 1.45 or 2 * (self.quantity.belief.sd or 0.0)  # one value may hold the middle half
 
     def write(self, value: float, digits: int = 2) -> str:
         return self.quantity.unit.estimate(value, self.spread, digits)

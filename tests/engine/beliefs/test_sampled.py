@@ -52,6 +52,21 @@ def test_whole_numbers_get_exact_sets():
     assert_allclose(belief.curve(1, 4), [[1, 2, 3, 4], [0.5, 0.3, 0.02, 0]])
 
 
+def test_many_whole_numbers_with_gaps_between_them_get_exact_sets(rng):
+    likely = 3 * np.arange(80)
+    draws = np.concatenate([np.repeat(likely, 57), rng.choice(likely + 1, 240)])  # 95% and 5%
+    assert Sampled(draws, discrete=True).hdi(0.95) == [(value, value) for value in likely]
+
+
+def test_unequal_peaks_are_cut_at_one_height(rng):
+    draws = np.where(rng.random(40_000) < 0.8, rng.normal(0, 1, 40_000), rng.normal(7, 0.5, 40_000))
+    x = np.linspace(-6, 12, 18_001)
+    density = 0.8 * stats.norm.pdf(x) + 0.2 * stats.norm.pdf(x, 7, 0.5)
+    ranked = np.sort(density)[::-1]
+    inside = density >= ranked[np.searchsorted(ranked.cumsum() / ranked.sum(), 0.9)]
+    assert_allclose(np.ravel(Sampled(draws).hdi(0.9)), x[np.flatnonzero(np.diff(inside))], atol=0.06)
+
+
 def test_widely_spread_whole_numbers_are_smoothed(rng):
     assert_allclose(Sampled(rng.poisson(1e6, 4000), discrete=True).hdi(0.95), [(998040, 1001960)], atol=200)
 
