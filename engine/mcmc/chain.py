@@ -13,6 +13,7 @@ from engine.model.posterior import Posterior
 from engine.model.tape import Tape
 
 SLICE_SECONDS = 0.015
+_LONGEST_SWING = 1.4  # radians a step; a quarter turn already reaches an independent point
 _KINDS = {"weighted": records.WEIGHTED, "enumerated": records.ENUMERATED, "walked": records.WALKED}
 
 
@@ -68,9 +69,11 @@ class Chain:
         return int(self.state["count"])
 
     def use_metric(self, metric: Metric) -> None:
-        self.set(
-            scales=metric.scales, directions=metric.directions, stretches=metric.stretches, rank=len(metric.stretches)
-        )
+        self.set(scales=metric.scales, directions=metric.directions, stretches=metric.stretches)
+        self.set(rank=len(metric.stretches), frequency=0.0, longest_step=math.inf)
+
+    def swing_about(self, centre: Array) -> None:
+        self.set(centre=centre, frequency=1.0, longest_step=_LONGEST_SWING)
 
     def adapt_from(self, step_size: float, target_acceptance: float) -> None:
         self.set(step_size=step_size, first_log_step=math.log(step_size), mean_log_step=math.log(step_size))

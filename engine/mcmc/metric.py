@@ -24,11 +24,19 @@ class Metric(NamedTuple):
 
     def simulate(self, generator: np.random.Generator, count: int) -> tuple[Array, Array]:
         """Draws, and their gradients, from the normal that this metric suits."""
-        round_draws = generator.standard_normal((count, len(self.scales)))
-        loadings = round_draws @ self.directions.T
-        draws = round_draws + (loadings * self.stretches) @ self.directions
-        forces = round_draws + (loadings * (1 / (1 + self.stretches) - 1)) @ self.directions
-        return draws * self.scales, -forces / self.scales
+        noise = generator.standard_normal((count, len(self.scales)))
+        return self._stretched(noise, 1) * self.scales, -self._stretched(noise, -1) / self.scales
+
+    def nearest_normal(self, draws: Array, gradients: Array) -> tuple[Array, float]:
+        """The centre of the normal with this shape that best explains the gradients, and the share that it leaves."""
+        mean = draws.mean(axis=0)
+        forces = self._stretched(gradients * self.scales, 1)
+        rest = forces + self._stretched((draws - mean) / self.scales, -1)
+        centre = mean + self._stretched(rest.mean(axis=0), 1) * self.scales
+        return centre, float(rest.var(axis=0).sum() / forces.var(axis=0).sum())
+
+    def _stretched(self, rows: Array, power: int) -> Array:
+        return rows + (rows @ self.directions.T * ((1 + self.stretches) ** power - 1)) @ self.directions
 
 
 def enough_draws(dimension: int) -> int:

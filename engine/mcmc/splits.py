@@ -31,7 +31,7 @@ def _split(line: Observation, rising: bool) -> Iterator[Observation]:
     stretches = np.searchsorted(_cuts(line.values.data, len(parts)), line.values.data)
     for number, part in enumerate(parts):
         if len(rows := np.flatnonzero(stretches == number)):
-            distribution = part.changed(lambda nodes: take(nodes, rows))  # noqa: B023
+            distribution = part.changed(lambda nodes: take(nodes, rows))
             values = take([line.values], rows)[0]
             yield replace(line, values=values, distribution=distribution, censored=ZERO, rows=len(rows))
 

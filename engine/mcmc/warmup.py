@@ -19,6 +19,7 @@ _LAST_WINDOW = 60  # for the step size alone
 _PATIENCE = 3e9  # work after which no more windows are added
 _MAX_VALUES = 8_000_000  # numbers kept from one window
 _FITTED = 120  # draws a chain to which the metric is fitted
+_NEARLY_NORMAL = 0.2  # the share of the gradients' variance that a normal may leave unexplained
 _LOST = 25.0  # how far a chain's log density may trail the best, beyond its usual swings
 
 
@@ -29,6 +30,8 @@ class Warmup:
         self._positions = start.positions  # where warm-up last left the chains
         walking = 2.38 / np.sqrt(max(self._dimension, 1))  # Roberts, Gelman and Gilks (1997)
         self._step_size = walking if ensemble.metropolis else max(self._dimension, 1) ** -0.25
+        self._centre: Array | None = None  # of a posterior that is nearly normal
+        self._may_swing = False
         self.store = Store(len(ensemble.posterior.model.quantities), len(ensemble.chains))
         self.count = 0
         self.work = 0.0
@@ -40,6 +43,7 @@ class Warmup:
             acceptance = 0.234 + 0.21 / max(self._dimension, 1)  # the best rates: 0.44 in one dimension, 0.234 in many
         ensemble.place(self._positions)
         ensemble.reseed(generator)
+        self._centre, self._may_swing = None, not (again or ensemble.metropolis)
         required = _RETRY_WINDOWS if again else _FIRST_WINDOWS
         for number, length in enumerate((*required, *_MORE_WINDOWS) if self._dimension else ()):
             ensemble.set(max_depth=min(MAX_DEPTH, 6 + number + 2 * again))  # long paths under a poor metric are wasted
@@ -60,6 +64,8 @@ class Warmup:
         for chain, kept in zip(ensemble.chains, positions, strict=True):
             chain.set(positions=kept, count=0, evaluations=0)
             chain.use_metric(self._metric)
+            if self._centre is not None:
+                chain.swing_about(self._centre)
             chain.adapt_from(self._step_size, acceptance if self._dimension else 0.0)
         for _ in ensemble.advance(self.store, lambda: length, before):
             self.count = before + ensemble.count
@@ -83,7 +89,10 @@ class Warmup:
         levels = np.median(densities[:, densities.shape[1] // 2 :], axis=1)
         lost = ~(levels >= levels.max() - _LOST - 4 * np.sqrt(positions.shape[-1]))
         ensemble.place(np.where(lost[:, None], draws[levels.argmax(), -1], draws[:, -1]))
-        self._refit(draws[~lost, :, : self._dimension], gradients[~lost], generator)
+        draws, gradients = draws[~lost, :, : self._dimension], gradients[~lost]
+        self._refit(draws, gradients, generator)
+        centre, misfit = self._metric.nearest_normal(np.vstack(draws), np.vstack(gradients))
+        self._centre = centre if self._may_swing and misfit < _NEARLY_NORMAL else None
         return not lost.any() and _level(densities) and leaps < 5 + 6 * self._dimension**0.25
 
     def _refit(self, draws: Array, gradients: Array, generator: np.random.Generator) -> None:

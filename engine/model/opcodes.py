@@ -59,5 +59,6 @@ class Op(IntEnum):
 # `out`, the operands `a` to `d` and `slopes` are addresses. An operation with a curved result writes its derivative
 # by operand j at slopes + j * size. Bit j of `flags` says that operand j is a vector, and bit 4 + j that its
 # derivative is wanted. LINEAR and ADD_TRANSPOSED keep the matrix in `b`, its columns in `c` and their spacing in `d`.
+# SCATTER and the ADD_ operations multiply what they add by the one number at `slopes`.
 INSTRUCTION = np.dtype([(name, np.int64) for name in ("op", "size", "flags", "out", "a", "b", "c", "d", "slopes")])
 WANTED = 4

@@ -4,20 +4,20 @@ Tapes work in one float buffer a chain, the workspace. They point into it by off
 addresses. Constants stay where they are, shared by all chains.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.model.arithmetic import STEPWISE, Array
-from engine.model.graph import ONE, Node, constant, ordered
+from engine.model.graph import ONE, Node, ordered
 from engine.model.opcodes import WANTED, Op
 from engine.model.totals import Total
 
 _WORKSPACE = 1 << 60  # above every real address: marks an offset
 _FLOAT = 8
-_MINUS_ONE = constant(-1.0)
+_ONE = ONE.data.ctypes.data
 _NO_SLOPES = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.LESS, Op.LESS_EQUAL, Op.EQUAL})
 
 
@@ -84,11 +84,23 @@ def _vector_flags(*operands: Node) -> int:
     return sum(1 << j for j, operand in enumerate(operands) if operand.size > 1)
 
 
+class _Slope(NamedTuple):
+    """A derivative as a product that has not been worked out: a known number, and values at addresses."""
+
+    number: float = 1.0
+    scalars: tuple[int, ...] = ()
+    vectors: tuple[int, ...] = ()
+
+    def times(self, other: "_Slope") -> "_Slope":
+        return _Slope(self.number * other.number, self.scalars + other.scalars, self.vectors + other.vectors)
+
+
 class _Writer:
     def __init__(self, layout: Layout, gradient: bool = False) -> None:
         self.places = {node: _offset(start) for node, start in layout.starts.items()}
         moving = {node: start for node, start in layout.starts.items() if gradient and start < layout.dimension}
-        self._adjoints = {node: _offset(layout.gradient + start) for node, start in moving.items()}
+        self._sums = {node: _offset(layout.gradient + start) for node, start in moving.items()}
+        self._handed: dict[Node, _Slope] = {}
         self._active = set(moving)  # nodes that change smoothly with the position
         self._slopes: dict[Node, int] = {}
         self._rows: list[tuple[int, ...]] = []
@@ -108,6 +120,8 @@ class _Writer:
         return _offset(start)
 
     def write(self, op: Op, size: int, out: int, *operands: int, flags: int = 0, slopes: int = 0) -> None:
+        if op is Op.CLEAR and not size:
+            return
         unused = (operands[0] if operands else 0,) * (4 - len(operands))
         self._rows.append((op, size, flags, out, *operands, *unused, slopes))
         self._cost += 5 + int(size * _cost_per_element(op, operands))
@@ -134,7 +148,7 @@ class _Writer:
             self.write(Op.GATHER, node.size, out, operands[0], self._address(node.data))
         elif node.op is Op.SCATTER:
             self.write(Op.CLEAR, node.size, out)
-            self.write(Op.SCATTER, node.data.size, out, operands[0], self._address(node.data))
+            self.write(Op.SCATTER, node.data.size, out, operands[0], self._address(node.data), slopes=_ONE)
         elif node.op is Op.LINEAR:
             self.write(Op.LINEAR, node.size, out, operands[0], *self._matrix(node))
         elif node.op in (Op.DOT, Op.RUNNING_SUM):
@@ -149,24 +163,19 @@ class _Writer:
         return self._address(node.data), node.data.shape[1], node.data.strides[1] // _FLOAT
 
     def prepare_adjoints(self, order: Sequence[Node], root: Node, shared: Sequence[Node] = ()) -> None:
-        """Give room, cleared, to each derivative of the root. The only user of a summand lends it its own."""
-        uses = Counter(operand for node in order for operand in node.operands)
-        uses.update([root, *shared, *shared])
-        needed, first = {root, *shared}, self._top
+        """Give cleared room to the derivatives that must be added up. The rest are handed down as they are found."""
+        users: dict[Node, list[Node]] = {root: [root]} | {node: [node, node] for node in shared}
+        first = self._top
         for node in reversed(order):
-            if node not in needed or node not in self._active:
+            if node not in users or node not in self._active:
                 continue
-            if node not in self._adjoints:
-                self._adjoints[node] = (
-                    self._address(ONE.data) if node is root and uses[root] == 1 else self.allocate(node.size)
-                )
-            needed.update(_smooth_operands(node))
-            for operand in node.operands[: {Op.ADD: 2, Op.SUBTRACT: 1}.get(node.op, 0)]:
-                if uses[operand] == 1 and operand.size == node.size and operand in self._active:
-                    self._adjoints.setdefault(operand, self._adjoints[node])
+            if len(users[node]) > 1 or not _hands_down(users[node][0], node):
+                self._sums[node] = self.allocate(node.size)
+            for operand in _smooth_operands(node):
+                users.setdefault(operand, []).append(node)
         self.write(Op.CLEAR, self._top - first, _offset(first))
-        if root in self._active and self._adjoints[root] >= _WORKSPACE:
-            self._accumulate(root, 1, self._address(ONE.data), self._address(ONE.data), 0)
+        if root in self._active:
+            self._give(root, 1, _Slope())
 
     def add_tile(self, tile: Node, result: int) -> None:
         """Run forward and backward over a few rows while they are in the cache. The next tile reuses the room."""
@@ -178,46 +187,91 @@ class _Writer:
             self.backward(order)
         for node in order:
             del self.places[node]
-            self._adjoints.pop(node, None)
+            self._sums.pop(node, None)
         self._top = top
 
     def backward(self, order: Sequence[Node]) -> None:
         for node in reversed(order):
-            if node not in self._adjoints:
-                continue
-            adjoint, source = self._adjoints[node], self._adjoints.get(node.operands[0], 0)
-            if node.op is Op.JOIN:
-                for start, size, target in _runs(node, self._adjoints):
-                    self.write(Op.ADD_PRODUCT, size, target, adjoint + start, self._address(ONE.data), flags=1)
-            elif node.op is Op.GATHER:
-                self.write(Op.SCATTER, node.size, source, adjoint, self._address(node.data))
-            elif node.op is Op.LINEAR:
-                self.write(Op.ADD_TRANSPOSED, node.size, source, adjoint, *self._matrix(node))
-            else:
-                self._chain_rule(node, adjoint)
+            if node in self._sums:
+                self._pass_back(node, _stored(self._sums[node], node.size))
+            elif node in self._handed:
+                self._pass_back(node, self._handed.pop(node))
 
-    def _chain_rule(self, node: Node, adjoint: int) -> None:
-        size = max(operand.size for operand in node.operands)
+    def _pass_back(self, node: Node, adjoint: _Slope) -> None:
+        if node.op is Op.JOIN:
+            for start, size, target in _runs(node, self._sums):
+                self.write(Op.ADD_PRODUCT, size, target, self._sums[node] + start, _ONE, flags=1, slopes=_ONE)
+        elif node.op in (Op.GATHER, Op.LINEAR):
+            target, source = self._sums[node.operands[0]], self._written_out(adjoint, node.size)
+            where = self._matrix(node) if node.op is Op.LINEAR else (self._address(node.data),)
+            op = Op.ADD_TRANSPOSED if node.op is Op.LINEAR else Op.SCATTER
+            self.write(op, node.size, target, source, *where, slopes=self._factor(adjoint))
+        else:
+            size = max(operand.size for operand in node.operands)
+            for operand, slope in self._own_slopes(node, size):
+                self._give(operand, size, adjoint.times(slope))
+
+    def _own_slopes(self, node: Node, size: int) -> Iterator[tuple[Node, _Slope]]:
+        if _is_square(node):
+            yield node.operands[0], _stored(self.places[node.operands[0]], size)._replace(number=2.0)
+            return
         for j, operand in enumerate(node.operands):
-            if operand not in self._active or (node.op is Op.WHERE and j == 0) or self._adjoints[operand] == adjoint:
+            if operand not in self._active or (node.op is Op.WHERE and j == 0):
                 continue
-            if node.op in (Op.MULTIPLY, Op.DOT):
-                slope, vector = self.places[node.operands[1 - j]], node.operands[1 - j].size > 1
-            elif node.op in (Op.ADD, Op.SUBTRACT):
-                slope, vector = self._address((_MINUS_ONE if node.op is Op.SUBTRACT and j else ONE).data), False
+            if node.op in (Op.ADD, Op.SUBTRACT):
+                yield operand, _Slope(-1.0 if node.op is Op.SUBTRACT and j else 1.0)
+            elif node.op not in (Op.MULTIPLY, Op.DOT):
+                yield operand, _stored(self._slopes[node] + j * size * _FLOAT, size)
+            elif (other := node.operands[1 - j]).constant and other.size == 1:
+                yield operand, _Slope(other.data.item())
             else:
-                slope, vector = self._slopes[node] + j * size * _FLOAT, True
-            self._accumulate(operand, size, adjoint, slope, (node.size > 1) | vector << 1)
+                yield operand, _stored(self.places[other], other.size)
 
-    def _accumulate(self, operand: Node, size: int, adjoint: int, slope: int, flags: int) -> None:
-        if operand.size < size and not flags & 1:
-            adjoint, slope, flags = slope, adjoint, 1  # a dot product takes its vector first
-        op = Op.ADD_PRODUCT if operand.size == size else Op.ADD_DOT
-        self.write(op, size, self._adjoints[operand], adjoint, slope, flags=flags)
+    def _give(self, node: Node, size: int, adjoint: _Slope) -> None:
+        """Hand a derivative over `size` elements down to the node, or add it to the node's sum."""
+        if node not in self._sums:
+            scalars, vectors = self._multiplied(adjoint.scalars, 1), self._multiplied(adjoint.vectors, size)
+            self._handed[node] = _Slope(adjoint.number, scalars, vectors)
+            return
+        if node.size < size and not adjoint.vectors:
+            adjoint, size = adjoint._replace(number=adjoint.number * size), 1
+        number, scalars, vectors = adjoint
+        spare = 2 - len(vectors)  # operands that scalars can fill
+        a, b = (*vectors, *scalars[:spare], _ONE, _ONE)[:2]
+        op, factor = Op.ADD_DOT if node.size < size else Op.ADD_PRODUCT, self._factor(_Slope(number, scalars[spare:]))
+        self.write(op, size, self._sums[node], a, b, flags=(1 << len(vectors)) - 1, slopes=factor)
+
+    def _multiplied(self, addresses: tuple[int, ...], size: int) -> tuple[int, ...]:
+        if len(addresses) < 2:
+            return addresses
+        self.write(Op.MULTIPLY, size, out := self.allocate(size), *addresses[:2], flags=3 * (size > 1))
+        return self._multiplied((out, *addresses[2:]), size)
+
+    def _factor(self, slope: _Slope) -> int:
+        """The address of the product of its number and scalars."""
+        number = () if slope.number == 1 else (self._address(np.array([slope.number])),)
+        return (self._multiplied((*number, *slope.scalars), 1) or (_ONE,))[0]
+
+    def _written_out(self, slope: _Slope, size: int) -> int:
+        return slope.vectors[0] if slope.vectors else self._address(np.ones(size))
+
+
+def _stored(address: int, size: int) -> _Slope:
+    return _Slope(vectors=(address,)) if size > 1 else _Slope(scalars=(address,))
+
+
+def _is_square(node: Node) -> bool:
+    return node.op in (Op.MULTIPLY, Op.DOT) and node.operands[0] is node.operands[1]
+
+
+def _hands_down(user: Node, node: Node) -> bool:
+    """Whether the node's derivative is a plain product of its only user's and a slope."""
+    same_size = node.size == max(operand.size for operand in user.operands) or user is node
+    return node.op is not Op.JOIN and (user is node or (same_size and user.op not in (Op.JOIN, Op.GATHER, Op.LINEAR)))
 
 
 def _smooth_operands(node: Node) -> tuple[Node, ...]:
-    return node.operands[1:] if node.op is Op.WHERE else node.operands
+    return node.operands[1:] if node.op is Op.WHERE or _is_square(node) else node.operands
 
 
 def _runs(node: Node, addresses: Mapping[Node, int]) -> Iterator[tuple[int, int, int]]:

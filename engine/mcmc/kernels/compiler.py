@@ -11,10 +11,10 @@ import numba
 from numba.core import event
 
 from engine.mcmc.compiling import ENTRIES, OBJECT_MARK, target_machine
-from engine.mcmc.kernels import entries, native
+from engine.mcmc.kernels import entries, interpreter, native
 
 # The object is loaded without numba, so it may call the C library and nothing else.
-_C_LIBRARY = {"erfc", "exp", "expm1", "log", "log1p", "pow", "sqrt", "floor", "fabs"}
+_C_LIBRARY = {"erfc", "exp", "expm1", "log", "log1p", "pow", "sqrt", "floor", "sin", "cos", "sincos", "fabs"}
 _TRANSLATING = 0.75  # its share of the time
 
 
@@ -48,10 +48,12 @@ def _say(progress: float) -> None:
 
 def _translate() -> Any:
     whole = None
-    for name in ENTRIES:
-        entry = numba.cfunc(numba.void(*[numba.int64] * 5), error_model="numpy", _nrt=False)(getattr(entries, name))
+    for function in (interpreter.interpret, *(getattr(entries, name) for name in ENTRIES)):
+        signature = numba.void(*[numba.int64] * function.__code__.co_argcount)
+        entry = numba.cfunc(signature, error_model="numpy", _nrt=False, fastmath={"contract"})(function)
         module = llvm.parse_assembly(entry.inspect_llvm())
-        module.get_function(entry.native_name).name = f"priorwise_{name}"
+        module.get_function(entry.native_name).name = symbol = f"priorwise_{function.__name__}"
+        llvm.add_symbol(symbol, entry.address)  # numba links each later kernel in this process too
         if whole is None:
             whole = module
         else:

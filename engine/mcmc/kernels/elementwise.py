@@ -22,24 +22,23 @@ def _unary(formula: Any) -> Any:
 
 
 def _straight(formula: Any) -> Any:
-    """For operations whose slopes need no storing. The formula also gets the old result, to add to."""
+    """For operations whose slopes need no storing."""
 
     @inlined
     def loop(instruction: Record) -> None:
         out, a, b = floats_at(instruction.out), floats_at(instruction.a), floats_at(instruction.b)
         size, a0, b0 = instruction.size, a[0], b[0]
         if size == 1:
-            out[0] = formula(out[0], a0, b0)
+            out[0] = formula(a0, b0)
         elif not instruction.flags & 1:
-            many = instruction.flags & 2
             for i in range(size):
-                out[i] = formula(out[i], a0, b[i] if many else b0)
+                out[i] = formula(a0, b[i])
         elif not instruction.flags & 2:
             for i in range(size):
-                out[i] = formula(out[i], a[i], b0)
+                out[i] = formula(a[i], b0)
         else:
             for i in range(size):
-                out[i] = formula(out[i], a[i], b[i])
+                out[i] = formula(a[i], b[i])
 
     return loop
 
@@ -130,13 +129,30 @@ def where(instruction: Record) -> None:
         slopes[2 * size + i] = 0.0 if holds else 1.0
 
 
-add = _straight(inlined(lambda _, a, b: a + b))
-subtract = _straight(inlined(lambda _, a, b: a - b))
-multiply = _straight(inlined(lambda _, a, b: times(a, b)))
-add_product = _straight(inlined(lambda old, a, b: old + times(a, b)))
-less = _straight(inlined(lambda _, a, b: 1.0 if a < b else 0.0))
-less_equal = _straight(inlined(lambda _, a, b: 1.0 if a <= b else 0.0))
-equal = _straight(inlined(lambda _, a, b: 1.0 if a == b else 0.0))
+@inlined
+def add_product(instruction: Record) -> None:
+    """If only one operand is a vector, it comes first."""
+    out, a, b = floats_at(instruction.out), floats_at(instruction.a), floats_at(instruction.b)
+    size, factor, a0 = instruction.size, floats_at(instruction.slopes)[0], a[0]
+    if instruction.flags & 2:
+        for i in range(size):
+            out[i] += times(times(a[i], b[i]), factor)
+        return
+    factor = times(factor, b[0])
+    if size == 1:
+        out[0] += times(a0, factor)
+        return
+    many = instruction.flags & 1
+    for i in range(size):
+        out[i] += times(a[i] if many else a0, factor)
+
+
+add = _straight(inlined(lambda a, b: a + b))
+subtract = _straight(inlined(lambda a, b: a - b))
+multiply = _straight(times)
+less = _straight(inlined(lambda a, b: 1.0 if a < b else 0.0))
+less_equal = _straight(inlined(lambda a, b: 1.0 if a <= b else 0.0))
+equal = _straight(inlined(lambda a, b: 1.0 if a == b else 0.0))
 divide = _binary(inlined(lambda a, b: (a / b, 1.0 / b, -(a / b) * (1.0 / b))))
 power = _binary(_power)
 log_add_exp = _binary(_log_add_exp)

@@ -81,6 +81,9 @@ def _adapt(chain: Record) -> None:
     count = float(chain.adapted)
     chain.mean_shortfall += (chain.target_acceptance - chain.acceptance - chain.mean_shortfall) / (count + _T0)
     log_step = chain.first_log_step - math.sqrt(count) / _GAMMA * chain.mean_shortfall
+    if log_step > math.log(chain.longest_step):  # and store up no credit for the steps not taken
+        log_step = math.log(chain.longest_step)
+        chain.mean_shortfall = (chain.first_log_step - log_step) * _GAMMA / math.sqrt(count)
     chain.mean_log_step += count**-_KAPPA * (log_step - chain.mean_log_step)
     chain.step_size = math.exp(log_step)
 

@@ -7,6 +7,7 @@ from engine.mcmc.kernels.elementwise import times
 from engine.mcmc.kernels.native import (
     Floats,
     Record,
+    external,
     floats_at,
     inlined,
     instruction_at,
@@ -20,8 +21,11 @@ from engine.model.opcodes import INSTRUCTION, Op
 _SPACING = INSTRUCTION.itemsize
 
 
-@kernel
-def run(address: int) -> None:
+# Kernels call `interpret` by its symbol. numba would otherwise copy all of it into each, and take twice as long.
+run = external("priorwise_interpret")
+
+
+def interpret(address: int) -> None:
     while True:
         instruction = instruction_at(address)
         op = instruction.op
@@ -111,24 +115,29 @@ def _between_vectors(instruction: Record, op: int) -> None:
     if op == Op.ADD_PRODUCT:
         elementwise.add_product(instruction)
     elif op == Op.ADD_DOT:
-        out[0] += _dot(a, floats_at(instruction.b), size, instruction.flags & 2)
+        out[0] += times(_dot(a, floats_at(instruction.b), size, instruction.flags & 2), _factor(instruction))
     elif op == Op.DOT:
         out[0] = _dot(a, floats_at(instruction.b), size, instruction.flags & 2)
     elif op == Op.GATHER:
         _gather(out, a, instruction.b, size)
     elif op == Op.SCATTER:
-        _scatter(out, a, instruction.b, size)
+        _scatter(out, a, instruction.b, size, _factor(instruction))
     elif op == Op.LINEAR:
         clear(out, size)
         add_columns(out, floats_at(instruction.b), a, size, instruction.c, instruction.d)
     elif op == Op.ADD_TRANSPOSED:
-        add_dots(out, floats_at(instruction.b), a, size, instruction.c, instruction.d)
+        add_dots(out, floats_at(instruction.b), a, size, instruction.c, instruction.d, _factor(instruction))
     elif op == Op.RUNNING_SUM:
         _running_sum(out, a, size)
     elif op == Op.CLEAR:
         clear(out, size)
     elif op == Op.COPY:
         copy(out, a, size)
+
+
+@inlined
+def _factor(instruction: Record) -> float:
+    return floats_at(instruction.slopes)[0]
 
 
 @reduction
@@ -151,10 +160,10 @@ def _gather(out: Floats, source: Floats, address: int, size: int) -> None:
 
 
 @inlined
-def _scatter(out: Floats, source: Floats, address: int, size: int) -> None:
+def _scatter(out: Floats, source: Floats, address: int, size: int, factor: float) -> None:
     index = integers_at(address)
-    for i in range(size):
-        out[index[i]] += source[i]
+    for i in range(size if factor != 0.0 else 0):
+        out[index[i]] += factor * source[i]
 
 
 @inlined

@@ -36,6 +36,11 @@ inlined = _declarer({"contract"}, forceinline=True)
 reduction = _declarer({"contract", "reassoc"})
 
 
+def external(symbol: str) -> Any:
+    """A function of one address that is linked in later."""
+    return types.ExternalFunction(symbol, types.void(types.int64))
+
+
 def _viewer(target: Any) -> Any:
     @intrinsic
     def view(_: Any, address: Any) -> Any:

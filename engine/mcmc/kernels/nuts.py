@@ -6,14 +6,14 @@ A span of a trajectory is three vectors in a row: the sum of its momenta, its fi
 import math
 
 from engine.mcmc.kernels.chance import fill_normal, uniform
-from engine.mcmc.kernels.integrator import CURRENT, leapfrog, vector
+from engine.mcmc.kernels.integrator import CURRENT, find_offset, leap, vector
 from engine.mcmc.kernels.native import Floats, Record, floats_at, inlined, integers_at, kernel, reduction, shifted
 from engine.mcmc.kernels.vectors import add_scaled, copy, dot
 
 MAX_ENERGY_ERROR = 1000.0
 
-# Scratch vectors. Each end of the trajectory is a point and then its momentum.
-_PROPOSAL, _BACK, _FRONT, _TOTAL, _JOINT, _SPANS = 4, 6, 9, 12, 13, 14
+# Scratch vectors. Each end of the trajectory is a point, its momentum and its offset.
+_PROPOSAL, _BACK, _FRONT, _TOTAL, _JOINT, _SPANS = 4, 6, 10, 14, 15, 16
 
 
 @reduction
@@ -55,7 +55,7 @@ def _grow(chain: Record, point: Floats, step: float, depth: int, energy: float) 
     momentum, span = shifted(point, 2 * size), vector(chain, _SPANS)
     chain.weight = 0.0
     for leaf in range(1 << depth):
-        density = leapfrog(chain, point, momentum, step)
+        density = leap(chain, point, step)
         error = 0.5 * dot(momentum, momentum, size) - density - energy
         if not _weigh(chain, point, density, error) or integers_at(chain.halt)[0]:
             return False
@@ -80,7 +80,10 @@ def _launch(chain: Record) -> float:
     size, momentum = chain.dimension, vector(chain, _BACK + 2)
     copy(vector(chain, _BACK), vector(chain, CURRENT), 2 * size)
     fill_normal(chain, momentum, size)
-    copy(vector(chain, _FRONT), vector(chain, _BACK), 3 * size)
+    find_offset(chain, vector(chain, CURRENT), vector(chain, _BACK + 3))
+    copy(vector(chain, _FRONT), vector(chain, _BACK), 4 * size)
+    angle = chain.frequency * chain.step_size
+    chain.cosine, chain.sine = math.cos(angle), math.sin(angle) / chain.frequency if angle else chain.step_size
     copy(vector(chain, _TOTAL), momentum, size)
     chain.acceptance, chain.leaps, chain.diverged = 0.0, 0, 0
     return 0.5 * dot(momentum, momentum, size) - chain.log_density

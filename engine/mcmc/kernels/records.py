@@ -3,7 +3,7 @@
 import numpy as np
 
 MAX_DEPTH = 10
-TREE_VECTORS = 14 + 3 * MAX_DEPTH  # scratch vectors that one NUTS transition needs
+TREE_VECTORS = 16 + 3 * MAX_DEPTH  # scratch vectors that one NUTS transition needs
 
 NUTS, METROPOLIS = 0, 1  # Chain.method
 WEIGHTED, ENUMERATED, WALKED = 0, 1, 2  # Step.kind
@@ -30,10 +30,15 @@ CHAIN = np.dtype(
         ("directions", _ADDRESS),
         ("stretches", _ADDRESS),
         ("rank", _WHOLE),
+        ("centre", _ADDRESS),
+        ("frequency", np.float64),  # of the swing about the centre that the integrator follows exactly
         # Transitions
         ("method", _WHOLE),
         ("max_depth", _WHOLE),
         ("step_size", np.float64),
+        ("longest_step", np.float64),
+        ("cosine", np.float64),  # of one step's swing
+        ("sine", np.float64),  # divided by the frequency
         ("random", np.uint64),
         ("scratch", _ADDRESS),
         ("start", _ADDRESS),  # room for the position at which a transition began

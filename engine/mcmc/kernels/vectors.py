@@ -56,14 +56,16 @@ def _four_dots(column: Floats, vector: Floats, size: int, spacing: int) -> tuple
 
 
 @kernel
-def add_dots(out: Floats, matrix: Floats, vector: Floats, size: int, columns: int, spacing: int) -> None:
-    """out += matrixᵀ · vector"""
+def add_dots(out: Floats, matrix: Floats, vector: Floats, size: int, columns: int, spacing: int, factor: float) -> None:
+    """out += factor · matrixᵀ · vector"""
+    if factor == 0.0:
+        return
     grouped = columns & ~3
     for j in range(0, grouped, 4):
         a, b, c, d = _four_dots(shifted(matrix, j * spacing), vector, size, spacing)
-        out[j] += a
-        out[j + 1] += b
-        out[j + 2] += c
-        out[j + 3] += d
+        out[j] += factor * a
+        out[j + 1] += factor * b
+        out[j + 2] += factor * c
+        out[j + 3] += factor * d
     for j in range(grouped, columns):
-        out[j] += dot(shifted(matrix, j * spacing), vector, size)
+        out[j] += factor * dot(shifted(matrix, j * spacing), vector, size)
