@@ -91,7 +91,7 @@ class Warmup:
         ensemble.place(np.where(lost[:, None], draws[levels.argmax(), -1], draws[:, -1]))
         draws, gradients = draws[~lost, :, : self._dimension], gradients[~lost]
         self._refit(draws, gradients, generator)
-        centre, misfit = self._metric.nearest_normal(np.vstack(draws), np.vstack(gradients))
+        centre, misfit = self._metric.nearest_normal(np.concatenate(draws), np.concatenate(gradients))
         self._centre = centre if self._may_swing and misfit < _NEARLY_NORMAL else None
         return not lost.any() and _level(densities) and leaps < 5 + 6 * self._dimension**0.25
 
