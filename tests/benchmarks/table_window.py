@@ -34,11 +34,15 @@ def measure(path):
         app.processEvents()
         return 1000 * (time.thread_time() - start)
 
-    def step(name, action, done=lambda: True):
-        start, stalls = time.perf_counter(), [busy(action)]
+    def wait(done):
+        stalls = []
         while not (done() and results.settled):
             time.sleep(0.005)
             stalls.append(busy(lambda: None))
+        return stalls
+
+    def step(name, action, done=lambda: True):
+        start, stalls = time.perf_counter(), [busy(action), *wait(done)]
         print(f"  {name:22}{max(stalls):7.1f} ms; all done after {time.perf_counter() - start:.2f} s of wall time")
 
     made = []
@@ -60,6 +64,9 @@ def measure(path):
 
     scroll("scroll")
     step("edit a cell", lambda: view.cells.typed.emit(rows // 2, 3, "YES"), surveyed)
+    for row in range(10):  # the peak memory includes these steps to undo
+        busy(lambda row=row: view.cells.typed.emit(row, 3 + row % 2, "1"))
+        wait(surveyed)
     step("undo", workspace.undo, surveyed)
     step("select a column", lambda: view.selectColumn(4))
     step("sort", editor._sort, surveyed)
