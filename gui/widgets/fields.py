@@ -132,7 +132,8 @@ class ChoiceBox(QComboBox):
             super().paintEvent(event)
             return
         option.currentText = shown
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(control, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
