@@ -21,9 +21,9 @@ class Race(NamedTuple):
     p_beats: Array
 
     @property
-    def leader(self) -> int:
-        """The one with the least expected loss, or among equals the likeliest to be best."""
-        return int(np.lexsort((-self.p_best, self.expected_loss))[0])
+    def order(self) -> list[int]:
+        """From the least expected loss up, and among equals from the likeliest to be best."""
+        return [int(place) for place in np.lexsort((-self.p_best, self.expected_loss))]
 
 
 def race(beliefs: Sequence[Scored], baseline: int, higher_is_better: bool) -> Race:

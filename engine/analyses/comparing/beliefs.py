@@ -1,0 +1,115 @@
+"""The Belief and Lift tabs of a comparison."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.analyses.comparing.compared import Compared
+from engine.analyses.comparing.question import ROPE
+from engine.analyses.comparing.sentences import BEST_TIP, LOSS_TIP, ROPE_TIP, write_effect
+from engine.analyses.contract.finding import Page, Pick, Picks
+from engine.analyses.views.density import belief_marks, height_axis, plot_range, readout
+from engine.analyses.views.summary import HDI_TIP, MEDIAN_TIP, Summary
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.sheet import Heading, Sheet
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import chance
+
+LIFT = "Lift"
+_MOST_CURVES = 6  # more groups than this get a row each instead
+_WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
+_EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
+
+
+def _range(summaries: Sequence[Summary], also: Sequence[float] = ()) -> tuple[float, float]:
+    usual = sorted(summary.spread for summary in summaries)[(len(summaries) - 1) // 2]
+    low, high = plot_range([each.quantity.belief for each in summaries if each.spread <= _WIDEST * usual])
+    room = (high - low) * 0.05
+    near = [at for at in (*also, *(each.median for each in summaries)) if abs(at - low) < _WIDEST * (high - low)]
+    least, most = summaries[0].quantity.belief.support
+    return max(min(low, min(near) - room), least), min(max(high, max(near) + room), most)
+
+
+def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides: Sequence[Mark] = ()) -> Panel:
+    """Each summary is labelled with its group's name, and keeps the group's colour."""
+    marks: list[Mark] = []
+    if len(summaries) == 1:
+        marks = belief_marks(summaries[0], x.low, x.high, summaries[0].quantity.label)
+        return Panel(x, height_axis(marks, x.low, x.high), [*marks, *guides], readout=readout(summaries[0]))
+    if len(summaries) > _MOST_CURVES:
+        lows, middles, highs = np.array([(s.region[0][0], s.median, s.region[-1][1]) for s in summaries]).T
+        rows, names = np.arange(len(summaries), dtype=float), [each.quantity.label for each in summaries]
+        marks = [*guides, Segments("intervals", lows, rows, highs, rows, 3), Points("estimates", middles, rows, 8)]
+        return Panel(x, Axis(len(rows) - 0.5, -0.5, categories=names), marks)
+    for k, summary in zip(series, summaries, strict=True):
+        label, belief, _ = summary.quantity
+        across, heights = belief.curve(x.low, x.high)
+        marks.append(Curve(f"belief {k}", across, heights, role=Role.SERIES, series=k, label=label))
+    return Panel(x, height_axis(marks, x.low, x.high), [*marks, *guides])
+
+
+def belief_page(found: Compared, _: Picks) -> Page:
+    estimates, title = found.estimates, capitalised(found.label)
+    panel = _panel(estimates, range(len(estimates)), Axis(*_range(estimates), title, found.kind.unit))
+    headings = (
+        Heading("Group", numeric=False),
+        Heading("Seen", numeric=False),
+        Heading("Estimate", MEDIAN_TIP),
+        Heading(estimates[0].interval_name, HDI_TIP),
+        Heading("Best", BEST_TIP),
+        Heading("Expected loss", LOSS_TIP),
+    )
+    rows = [
+        [
+            group.name,
+            found.kind.seen(found.recipe, group),
+            summary.write(summary.median),
+            summary.write_region(),
+            chance(found.race.p_best[place]),
+            found.loss(place),
+        ]
+        for place, (group, summary) in enumerate(zip(found.problem.groups, estimates, strict=True))
+    ]
+    return Page(Figure([panel], f"{title}: the belief about each group."), Sheet(headings, rows))
+
+
+def lift_page(found: Compared, picks: Picks) -> Page:
+    usual = "difference" if ROPE.read(found.recipe) else found.effect
+    effect = next((key for key, words in _EFFECTS.items() if words == picks.get("effect")), usual)
+    base, rope = found.names[found.baseline], ROPE.read(found.recipe) if effect == "difference" else None
+    summaries = [
+        Summary(found.quantities[found.key(effect, place)]._replace(label=found.names[place]), found.interval)
+        for place in found.others
+    ]
+    points = ", in percentage points" * (effect == "difference" and found.kind.unit.percent)
+    title = f"Lift over {base}" if effect == "lift" else f"Difference from {base}{points}"
+    x = Axis(*_range(summaries, [0.0, *(rope or ())]), title, summaries[0].quantity.unit)
+    panel = _panel(summaries, found.others, x, [Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}")])
+    if rope:
+        heights = np.full(2, panel.y.low), np.full(2, panel.y.high)
+        band = Band("rope", np.clip(rope, x.low, x.high), *heights, role=Role.PRIOR, label="Too small to matter")
+        panel = Panel(panel.x, panel.y, [band, *panel.marks], readout=panel.readout)
+    control = Pick("effect", "Show", _EFFECTS[effect], list(_EFFECTS.values()))
+    return Page(Figure([panel], f"{title}: the belief for each other group."), _effects(found), controls=[control])
+
+
+def _effects(found: Compared) -> Sheet:
+    base, interval = found.names[found.baseline], found.estimates[0].interval_name
+    headings = [
+        Heading("Group", numeric=False),
+        Heading("Difference", f"This group less {base}, with its {interval}."),
+        Heading("Lift", f"The difference as a share of {base}, with its {interval}."),
+        Heading(f"Beats {base}", f"The chance that this group is better than {base}."),
+    ]
+    rows = [
+        [
+            found.names[place],
+            *(write_effect(found, effect, found.summary(effect, place)) for effect in ("difference", "lift")),
+            chance(found.race.p_beats[place]),
+            *([] if (inside := found.p_rope(place)) is None else [chance(inside)]),
+        ]
+        for place in found.others
+    ]
+    return Sheet(headings + [Heading("Too small to matter", ROPE_TIP)] * (len(rows[0]) > len(headings)), rows)

@@ -1,0 +1,80 @@
+"""The question of a comparison: the baseline, what is better, the tolerance for loss, and the intended split."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from engine.analyses.comparing.question import BASELINE, HIGHER_IS_BETTER, ROPE, SPLIT, TOLERANCE, ComparisonInput
+from engine.analyses.contract.settings import Setting
+from gui.editors.editor import Editor
+from gui.widgets.basics import column, label, row, tip
+from gui.widgets.fields import ChoiceBox, NumberField, TextField
+from gui.window.workspace import Workspace
+
+
+def _line(setting: Setting, *widgets: QWidget) -> QHBoxLayout:
+    name = label(setting.label, wrap=True)
+    for widget in (name, *widgets):
+        widget.setToolTip(tip(setting.tip))
+    line = row(name, *widgets, spacing=4)
+    line.setStretch(0, 1)
+    return line
+
+
+class ComparisonEditor(Editor[ComparisonInput]):
+    def __init__(self, workspace: Workspace, given: ComparisonInput) -> None:
+        super().__init__(workspace, given)
+        self._baseline, self._better = ChoiceBox(BASELINE.label), ChoiceBox(HIGHER_IS_BETTER.label)
+        self._tolerance, self._split = NumberField(TOLERANCE.label, placeholder="auto"), TextField(SPLIT.label)
+        self._rope = [NumberField(f"{ROPE.label}, {end}", placeholder=end, characters=5) for end in ("from", "to")]
+        for widget in (self._baseline, self._split):
+            widget.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 18)
+        self._baseline.chosen.connect(partial(self._set, BASELINE))
+        self._better.chosen.connect(partial(self._set, HIGHER_IS_BETTER))
+        self._tolerance.edited.connect(partial(self._set, TOLERANCE))
+        self._split.edited.connect(partial(self._set, SPLIT))
+        for place, field in enumerate(self._rope):
+            field.edited.connect(partial(self._set_end, place))
+        lines = [
+            _line(BASELINE, self._baseline),
+            _line(HIGHER_IS_BETTER, self._better),
+            _line(TOLERANCE, self._tolerance),
+            _line(ROPE, *self._rope),
+            _line(SPLIT, self._split),
+        ]
+        self.setLayout(column(*lines, spacing=6))
+
+    def _set(self, setting: Setting, value: Any, gesture: object = None) -> None:
+        self.edit(setting.write(self.recipe, value), gesture)
+
+    def _set_end(self, place: int, value: Any, gesture: object) -> None:
+        self.edit(ROPE.with_end(self.recipe, place, value), gesture)
+
+    def refresh(self) -> None:
+        options, given = self.recipe.options, self.input
+        baseline = str(options.get(BASELINE.key, next(iter(given.groups), "")))
+        self._baseline.show_choices({name: name for name in (*given.groups, baseline)}, baseline)
+        directions = dict(zip((True, False), given.directions, strict=True))
+        self._better.show_choices(directions, options.get(HIGHER_IS_BETTER.key, True))
+        values = [options.get(TOLERANCE.key), *ROPE.ends(self.recipe)]
+        for field, value in zip([self._tolerance, *self._rope], values, strict=True):
+            field.unit = given.unit
+            field.show_value(value)
+        split = options.get(SPLIT.key)
+        self._split.setPlaceholderText(given.split)
+        self._split.show_value("/".join(map(str, split)) if isinstance(split, list | tuple) else split)
+
+    def fields(self) -> Mapping[str, QWidget]:
+        return {
+            BASELINE.field: self._baseline,
+            HIGHER_IS_BETTER.field: self._better,
+            TOLERANCE.field: self._tolerance,
+            ROPE.field: self._rope[0],
+            f"{ROPE.field}.high": self._rope[1],
+            SPLIT.field: self._split,
+        }
+
+
+EDITOR = ComparisonEditor
