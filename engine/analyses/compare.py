@@ -42,7 +42,6 @@ from engine.analyses.views.sensitivity import SENSITIVITY
 from engine.beliefs.arrays import Array
 from engine.beliefs.scored import scored
 from engine.decisions.more_data import Plan, Source
-from engine.exact.dispersion import Overdispersed
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.mcmc.sampler import Sampler
 from engine.tables.table import Table
@@ -81,7 +80,9 @@ def _kind(recipe: Recipe) -> Kind:
 
 
 def _grid(recipe: Recipe) -> Grid:
-    date = GridColumn("date", "Date", optional=True, tip="Optional. Rows of one group add up, and dates give a history.")
+    date = GridColumn(
+        "date", "Date", optional=True, tip="Optional. Rows of one group add up, and dates give a history."
+    )
     return Grid([GridColumn("group", "Group"), *_kind(recipe).grid_columns(recipe), date])
 
 
@@ -95,7 +96,9 @@ def _prior_inputs(recipe: Recipe) -> list[Input]:
     if not isinstance(first, PriorInput):
         return [first, *others]
     own = OwnPriorsInput(first.key, first.scale.default, labels_of(recipe))
-    owned = [replace(first, key=f"{first.key}[{name}]", title=f"{name} only", short=name) for name in own.owners(recipe)]
+    owned = [
+        replace(first, key=f"{first.key}[{name}]", title=f"{name} only", short=name) for name in own.owners(recipe)
+    ]
     return [replace(first, short="every group"), *others, own, *owned]
 
 
@@ -117,7 +120,7 @@ class Compare(Analysis[Comparison, Learned]):
         kind, method = _kind(recipe), sampler_card(exact=True)
         split = EQUAL_SPLIT if kind.randomised else ANY_SPLIT
         question = ComparisonInput(labels_of(recipe), kind.unit, kind.directions, split)
-        dispersion = [SettingsInput([DISPERSION])] * (kind.of_trials is not None)
+        dispersion = [SettingsInput([DISPERSION])] * kind.tallied
         return [
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
             Card("Observations", [SettingsInput([KIND]), _observations(recipe), kind.words_input(recipe)]),
@@ -187,19 +190,16 @@ def _views(found: Compared) -> list[View]:
 
 
 def _further(found: Compared) -> Further | None:
-    if (of_trials := found.kind.of_trials) is None:
+    if not found.kind.tallied:
         return None
 
     def settled(rates: Sequence[Array]) -> Array:
         values = np.array(rates) * (1 if found.higher_is_better else -1)
         return np.asarray(values.max(axis=0).mean(axis=1) - values.mean(axis=2).max(axis=0) <= found.tolerance, float)
 
-    def plan() -> Plan:
-        likelihoods = [group.observed.likelihood for group in found.problem.groups]
-        effects = [each.design_effect if isinstance(each, Overdispersed) else 1.0 for each in likelihoods]
-        sources = [Source(table, of_trials, effect) for table, effect in zip(found.learned.tables, effects, strict=True)]
-        return Plan(sources, found.derived, found.key("difference", found.challenger), settled)
-
+    pairs = zip(found.learned.tables, found.problem.groups, strict=True)
+    sources = [Source.of(belief, group.observed.likelihood) for belief, group in pairs]
+    plan = Plan(sources, found.derived, found.key("difference", found.challenger), settled)
     return Further(plan, found.kind.noun(found.recipe), "the expected loss is within your tolerance")
 
 

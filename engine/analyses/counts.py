@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from engine.analyses.contract.further import FURTHER_SETTINGS
 from engine.analyses.contract.inputs import Word, WordsInput
 from engine.analyses.contract.log import LogField, LogInput
 from engine.analyses.contract.observations import (
@@ -56,7 +57,7 @@ class Counts(Tallies):
     icon = "tally-mark-5"
     roles = ("count", "exposure", "date")
     priors = ("rate",)
-    settings = (DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings)
+    settings = (DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings, *FURTHER_SETTINGS)
 
     def prior_input(self, recipe: Recipe) -> PriorInput:
         return PriorInput("rate", EVENT_RATE, _nouns(recipe)[1])

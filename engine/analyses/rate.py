@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from engine.analyses.contract.further import FURTHER_SETTINGS
 from engine.analyses.contract.inputs import Word, WordsInput
 from engine.analyses.contract.log import LogField, LogInput
 from engine.analyses.contract.observations import (
@@ -77,7 +78,7 @@ class Rate(Tallies):
     icon = "percent"
     roles = ("outcome", "successes", "trials", "date")
     priors = ("rate",)
-    settings = (SUCCESS, DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings)
+    settings = (SUCCESS, DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings, *FURTHER_SETTINGS)
 
     def prior_input(self, recipe: Recipe) -> PriorInput:
         return PriorInput("rate", PROPORTION, _nouns(recipe)[1])

@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Array
+from engine.beliefs.arrays import Array, Interval
 from engine.beliefs.belief import Belief
 from engine.beliefs.scored import scored
 from engine.beliefs.whole import binomial_log_mass, poisson_log_mass
 from engine.decisions.payoffs import Payoff
+from engine.exact.dispersion import Overdispersed
+from engine.exact.likelihoods import Likelihood
 
 FURTHEST = 10_000  # times the observations that a belief is worth; beyond that the grid is too coarse
 _FUTURES, _VALUES, _SIZES = 400, 400, 14
@@ -27,6 +29,10 @@ class Source(NamedTuple):
     belief: Belief
     of_trials: bool  # successes in trials, or else events in exposure
     design_effect: float = 1.0
+
+    @classmethod
+    def of(cls, belief: Belief, seen: Likelihood) -> "Source":
+        return cls(belief, seen.support[1] == 1, seen.design_effect if isinstance(seen, Overdispersed) else 1.0)
 
     @property
     def weight(self) -> float:
@@ -51,7 +57,7 @@ Settled = Callable[[Sequence[Array]], Array]
 
 
 class Plan(NamedTuple):
-    """`watched` is the quantity whose interval is to narrow. `settled` says in which futures a decision is reached."""
+    """`watched` is the quantity whose interval is to narrow. `settled` marks the futures that reach a decision."""
 
     sources: Sequence[Source]
     quantities: Quantities
@@ -59,8 +65,14 @@ class Plan(NamedTuple):
     settled: Settled | None = None
 
 
+def sure_about(region: Interval, level: float, rates: Sequence[Array]) -> Array:
+    """In which futures one rate is inside the region, or outside it, with a chance of `level`."""
+    inside = ((rates[0] > region[0]) & (rates[0] < region[1])).mean(axis=1)
+    return np.asarray(np.maximum(inside, 1 - inside) >= level, dtype=float)
+
+
 def outlook(plan: Plan, payoffs: Sequence[Payoff], furthest: float, interval: float) -> Outlook:
-    """Without a rule of the plan's own, a decision is reached when one action is best with a chance of `interval`."""
+    """Given payoffs, a decision is reached when one action is best with a chance of `interval`."""
     sizes = furthest * np.linspace(0, 1, _SIZES + 1) ** 2
     sizes = np.unique(sizes.round()) if plan.sources[0].of_trials else sizes
     grids = [_Grid(source, furthest, place) for place, source in enumerate(plan.sources)]
@@ -74,10 +86,9 @@ def outlook(plan: Plan, payoffs: Sequence[Payoff], furthest: float, interval: fl
             amounts = np.array([np.broadcast_to(payoff.at(values), rates[0].shape) for payoff in payoffs])
             expected = amounts.mean(axis=2)
             gains.append(max(expected.max(axis=0).mean() - expected.mean(axis=1).max(), 0.0))
-        if plan.settled is not None:
-            decided.append(plan.settled(rates).mean())
-        elif payoffs:
             decided.append(((amounts == amounts.max(axis=0)).mean(axis=2).max(axis=0) >= interval).mean())
+        elif plan.settled is not None:
+            decided.append(plan.settled(rates).mean())
     return Outlook(sizes, np.array(widths), np.array(decided) if decided else None, np.array(gains) if gains else None)
 
 

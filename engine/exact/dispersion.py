@@ -21,30 +21,30 @@ _CLEAR_GAIN = 4.77  # in log likelihood: half of χ²₁ at 0.002, which is 0.00
 _SCORES, _WEIGHTS = hermite_e.hermegauss(5)
 
 
-def counts_likelihood(counts: Array, exposures: Array) -> Likelihood:
-    """Poisson, or negative binomial if the rows clearly vary more than that."""
+def counts_likelihood(counts: Array, exposures: Array, always: bool = False) -> Likelihood:
+    """Poisson, or negative binomial if the rows clearly vary more than that, or are `always` taken to."""
     plain = PoissonLikelihood.of(counts, exposures)
     counts, exposures = counts[exposures > 0], exposures[exposures > 0]
     if len(counts) < _FEWEST_ROWS or counts.max() <= 1:
         return plain
     expected = exposures * (plain.events / plain.exposure)
-    if not _worth_testing(counts, expected, expected):
+    if not always and not _worth_testing(counts, expected, expected):
         return plain
     wider = _NegativeBinomial(counts, exposures, plain)
-    return wider if wider.gain > _CLEAR_GAIN else plain
+    return wider if always or wider.gain > _CLEAR_GAIN else plain
 
 
-def rate_likelihood(successes: Array, trials: Array) -> Likelihood:
-    """Binomial, or beta-binomial if the rows clearly vary more than that."""
+def rate_likelihood(successes: Array, trials: Array, always: bool = False) -> Likelihood:
+    """Binomial, or beta-binomial if the rows clearly vary more than that, or are `always` taken to."""
     plain = BinomialLikelihood.of(successes, trials)
     successes, trials = successes[trials > 0], trials[trials > 0]
     if len(trials) < _FEWEST_ROWS or trials.max() <= 1 or min(plain.successes, plain.failures) <= 1:
         return plain
     rate = plain.successes / plain.trials
-    if not _worth_testing(successes, trials * rate, trials * rate * (1 - rate)):
+    if not always and not _worth_testing(successes, trials * rate, trials * rate * (1 - rate)):
         return plain
     wider = _BetaBinomial(successes, trials, plain)
-    return wider if wider.gain > _CLEAR_GAIN else plain
+    return wider if always or wider.gain > _CLEAR_GAIN else plain
 
 
 def _worth_testing(counts: Array, expected: Array, variances: Array) -> bool:

@@ -38,6 +38,7 @@ class _ActionRow(QWidget):
         self._per = ChoiceBox(f"Quantity {of}")
         self._per.chosen.connect(partial(self._set_part, "per"))
         self.formula = TextField(f"Formula {of}", "A formula, such as 1000 * rate - 50")
+        self.formula.setToolTip(tip("Use + - * / ^, comparisons, min, max, abs, exp, log and where(if, then, else)."))
         self.formula.edited.connect(
             lambda text, typing: self._edit(editor.input.with_formula, text or "", gesture=typing)
         )
@@ -122,10 +123,11 @@ class ActionsEditor(Editor[ActionsInput]):
         if actions:
             pitch = self._rows[0].sizeHint().height() + _SPACING
             self._area.setFixedHeight(round(pitch * min(len(actions), _ROWS_IN_SIGHT)))
+        self._names.setToolTip(tip(listed([written_name(name) for name in self.input.quantities], 60)))
         self._add.setEnabled(len(actions) < MOST_ACTIONS)
-        names = listed([written_name(name) for name in self.input.quantities], 5)
+        names = listed([written_name(name) for name in self.input.quantities], 3)
         formulas = any(self.input.parts(stated) is None for _, stated in actions)
-        show_text(self._names, f"Formulas can use {names}, and min, max and where." if formulas and names else "")
+        show_text(self._names, f"Formulas can use {names}." if formulas and names else "")
 
     def _order_tabs(self) -> None:
         """Qt would put the new row after everything else in the window."""

@@ -27,6 +27,11 @@ from engine.wording.numbers import PERCENT
 _TOLERATED = 0.01  # of the kind's yardstick
 
 
+def in_points(written: str) -> str:
+    """A difference between percentages is in points, which keeps it from being read as a lift."""
+    return written.replace("%", " point" if written == "1%" else " points")
+
+
 class Comparison(NamedTuple):
     kind: Kind
     split: Split
@@ -163,17 +168,13 @@ class Compared:
         negligible = (self.p_rope(self.challenger) or 0) >= self.interval
         return verdict(self.race, self.tolerance, (self.baseline, self.challenger) if negligible else ())
 
-    def gap(self, written: str) -> str:
-        """A difference between percentages is in points, which keeps it from being read as a lift."""
-        return f"{written.replace('%', '')} points" if self.kind.unit.percent else written
-
     def loss(self, place: int) -> str:
         loss, least = float(self.race.expected_loss[place]), self.yardstick * 1e-6
         if not np.isfinite(loss):
             return "no limit yet"
         least = min(least, self.tolerance) or least
-        write = self.kind.unit.exact
-        return f"under {self.gap(write(least, 1))}" if loss < least else self.gap(write(loss, 2))
+        unit = self.kind.unit
+        return f"under {in_points(unit.exact(least, 1))}" if loss < least else in_points(unit.estimate(loss, loss))
 
     def values(self) -> dict[str, float]:
         found = {"tolerance": self.tolerance}

@@ -15,9 +15,9 @@ from engine.analyses.contract.roles import Roles, Rows
 from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Product
 from engine.beliefs.scored import Scored, scored
-from engine.exact.update import update
 from engine.errors import InputError, suggestion
 from engine.exact.dispersion import Overdispersed
+from engine.exact.update import update
 from engine.wording.nouns import listed
 
 MOST_GROUPS = 50
@@ -119,7 +119,9 @@ def own_priors(recipe: Recipe, keys: Sequence[str], names: Sequence[str]) -> lis
         shared, bracket, label = key.removesuffix("]").partition("[")
         if shared not in keys:
             allowed = listed([f'"{each}"' for each in keys])
-            raise InputError(f'This kind of comparison has priors on {allowed}, not "{key}". Remove it.', field="priors")
+            raise InputError(
+                f'This kind of comparison has priors on {allowed}, not "{key}". Remove it.', field="priors"
+            )
         place = place_of(label, names)
         if bracket and place is None:
             message = f'The prior "{key}" is for "{label}", which is not a group. {suggestion(label, names)}'

@@ -91,7 +91,9 @@ class Progress:
 
         def read(place: float, _: float) -> str:
             at = int(np.abs(x - place).argmin())
-            return f"{self.timeline.name(steps[at])}: {listed([f'{names[k]} {chance(chances[k, at])}' for k in labelled])}"
+            return (
+                f"{self.timeline.name(steps[at])}: {listed([f'{names[k]} {chance(chances[k, at])}' for k in labelled])}"
+            )
 
         panel = Panel(self.timeline.axis, Axis(-0.03, 1.03, _CHANCES, PERCENT), marks, readout=read)
         caption = "Early swings are normal: go by the expected loss, not by a passing lead."

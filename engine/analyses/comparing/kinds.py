@@ -61,7 +61,7 @@ class Kind:
     optional = ""  # the one among them that may be left out
     directions = ("Higher", "Lower")
     randomised = False  # whether the groups are usually an experiment's, of equal size
-    of_trials: bool | None = None  # what a further observation is; None if the kind cannot look ahead
+    tallied = False  # whether rows are counts, which may be overdispersed and can be looked ahead from
 
     @property
     def part_units(self) -> Sequence[Unit]:
@@ -133,7 +133,11 @@ class Kind:
 
 def _agreement(name: str, observed: Observed) -> str:
     wide = observed.likelihood
-    return f"{name} ~ {wide.log_agreement.text(4)}" if isinstance(wide, Overdispersed) else f"{name} = {_NO_EXTRA_VARIATION}"
+    return (
+        f"{name} ~ {wide.log_agreement.text(4)}"
+        if isinstance(wide, Overdispersed)
+        else f"{name} = {_NO_EXTRA_VARIATION}"
+    )
 
 
 def _tallies(observed: Observed, names: tuple[str, str], by_row: bool) -> dict[str, np.ndarray]:
@@ -144,7 +148,7 @@ def _tallies(observed: Observed, names: tuple[str, str], by_row: bool) -> dict[s
 class Rates(Kind):
     single, title, unit = RATE, "Rates (yes or no)", PERCENT
     typed = {"successes": WHOLE, "trials": WHOLE}  # noqa: RUF012
-    randomised = of_trials = True
+    randomised = tallied = True
 
     def statement(self, group: Group, dispersed: bool) -> Statement:
         lines = self.single.prior_lines(group.parts[0])
@@ -156,7 +160,7 @@ class Rates(Kind):
 
 
 class EventCounts(Kind):
-    single, title, optional, of_trials = COUNTS, "Counts of events", "exposure", False
+    single, title, optional, tallied = COUNTS, "Counts of events", "exposure", True
     typed = {"count": WHOLE, "exposure": PLAIN}  # noqa: RUF012
 
     def statement(self, group: Group, dispersed: bool) -> Statement:
@@ -171,7 +175,7 @@ class EventCounts(Kind):
 class Waits(EventCounts):
     """At a steady rate, waits say just what the count of events in their total time says."""
 
-    single, title, optional, of_trials = WAITING, "Waiting times", "event", None  # type: ignore[assignment]
+    single, title, optional, tallied = WAITING, "Waiting times", "event", False  # type: ignore[assignment]
     directions = ("Sooner", "Later")
     typed = {"time": PLAIN, "event": WHOLE}  # noqa: RUF012
 

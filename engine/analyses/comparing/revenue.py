@@ -47,7 +47,9 @@ def _read(roles: Roles) -> Observed:
     amounts = roles.numbers("value")[rows.used]
     roles.refuse("value", rows, amounts < 0, "An amount is 0 or more. To count refunds, compare Measurements instead.")
     roles.refuse("value", rows, amounts > 1e100, "That is too large to work with. Use larger units.")
-    return Observed(_buying, roles, rows, amounts, roles.counts("count", rows) if roles.has("count") else counts[rows.used])
+    return Observed(
+        _buying, roles, rows, amounts, roles.counts("count", rows) if roles.has("count") else counts[rows.used]
+    )
 
 
 def _purchases(observed: Observed) -> tuple[float, float, float]:

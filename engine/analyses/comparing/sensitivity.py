@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.comparing.compared import Compared
+from engine.analyses.comparing.compared import Compared, in_points
 from engine.analyses.comparing.groups import Group
 from engine.analyses.contract.finding import Page, Picks
 from engine.analyses.contract.priors import Scale
@@ -56,9 +56,9 @@ class Doubts:
         return Outlook(name, words, Difference(*pair), self._chance(pair))
 
     def page(self, _: Picks) -> Page:
-        found, (own, base), scale = self.found, self._pair, self._scale
+        found, own, scale = self.found, self._pair[0], self._scale
         (middle, gap), unit = self._middle_and_gap, found.kind.part_units[0]
-        weight, by = scale.weight(middle, gap), unit.exact(gap).replace("%", " points")
+        weight, by = scale.weight(middle, gap), in_points(unit.exact(gap))
         tables = [found.learned.tables[place] for place in (found.challenger, found.baseline)]
         outlooks = [self._outlook("Yours", "As you stated it", tables)]
         with suppress(InputError):  # the data may be too few for a neutral prior
@@ -69,9 +69,9 @@ class Doubts:
             self._outlook("Optimistic", f"Expects {own.name} {by} better", self._leaning(1, weight)),
         ]
         holds = self._chance(tables) > 0.5
-        who = f"A sceptic who expects {own.name} to be {by} worse" if holds else f"An optimist who expects {own.name} to be {by} better"
-        lean = -1 if holds else 1
+        holder, side, lean = ("A sceptic", "worse", -1) if holds else ("An optimist", "better", 1)
+        who = f"{holder} who expects {own.name} to be {by} {side}"
         worth = found.kind.noun(found.recipe)
         tipping = Tipping(lambda weight: self._chance(self._leaning(lean, weight)), holds, who, worth, weight)
         quantity = found.exact[found.key("difference", found.challenger)]
-        return sensitivity_page(quantity, outlooks, found.interval, f"{own.name} beats {base.name}", [0.0], tipping)
+        return sensitivity_page(quantity, outlooks, found.interval, f"{own.name} is better", [0.0], tipping)

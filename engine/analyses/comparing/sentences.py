@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analyses.comparing.compared import Compared
+from engine.analyses.comparing.compared import Compared, in_points
 from engine.analyses.comparing.question import ANY_SPLIT, EQUAL_SPLIT, SPLIT
 from engine.analyses.contract.finding import KeyFigure, Notice, Offer
 from engine.analyses.views.outlooks import conflict_notices
@@ -47,27 +47,23 @@ def write_effect(found: Compared, effect: str, summary: Summary) -> str:
     """The estimate with its interval, such as "+12% (−3% to 29%)"."""
     middle = f"{'+' * (summary.median > 0)}{summary.roughly(summary.median)}"
     region = " or ".join(" to ".join(map(summary.roughly, part)) for part in summary.region)
-    return f"{middle} ({region})" if effect == "lift" else f"{found.gap(middle)} ({region.replace('%', '')})"
+    return f"{middle} ({region})" if effect == "lift" else f"{in_points(middle)} ({region.replace('%', '')})"
 
 
 def detail(found: Compared) -> str:
     if _unseen(found):
         return "What you see is your prior."
-    (advice, groups), limit = found.verdict, found.gap(found.kind.unit.exact(found.tolerance))
+    (advice, groups), limit = found.verdict, in_points(found.kind.unit.exact(found.tolerance))
     name, loss = found.names[groups[0]], found.race.expected_loss[groups[0]]
     reasons = {
-        "choose": f"The expected loss in choosing it is within your tolerance of {limit}.",
-        "tie": f"The expected loss of each is within your tolerance of {limit}.",
+        "choose": f"The expected loss with {name} is within your tolerance of {limit}.",
+        "tie": f"The expected loss with each is within your tolerance of {limit}.",
         "negligible": f"The chance of that is {chance(found.p_rope(found.challenger) or 0)}.",
-        "collect": f"The expected loss in choosing {name} now is above your tolerance of {limit}.",
+        "collect": f"The expected loss with {name} is still above your tolerance of {limit}.",
     }
-    reason = reasons[advice] if np.isfinite(loss) else "Some group has too few values to put a limit on the loss."
-    own, base = (found.estimates[place] for place in (found.challenger, found.baseline))
-    levels = (
-        f"{capitalised(found.label)}: {own.about} for {own.quantity.label}, "
-        f"against {base.roughly(base.median)} for {base.quantity.label}."
-    )
-    return " ".join(filter(None, [levels, reason, _dispersion(found), found.problem.groups[0].observed.note]))
+    limitless = advice == "collect" and not np.isfinite(loss)
+    reason = "Some group has too few values to put a limit on the loss." if limitless else reasons[advice]
+    return " ".join(filter(None, [reason, _dispersion(found), found.problem.groups[0].observed.note]))
 
 
 def _dispersion(found: Compared) -> str:
@@ -83,7 +79,9 @@ def key_figures(found: Compared) -> list[KeyFigure]:
     return [
         KeyFigure(f"Chance {name} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
         KeyFigure(f"Expected loss with {name}", capitalised(found.loss(leader)), LOSS_TIP),
-        KeyFigure(f"{summary.quantity.label}, {summary.interval_name}", effect, _EFFECT_TIPS[found.effect]),
+        KeyFigure(
+            summary.quantity.label, effect, f"{_EFFECT_TIPS[found.effect]} In brackets is its {summary.interval_name}."
+        ),
     ]
 
 
@@ -116,7 +114,9 @@ def _borrowing(found: Compared) -> list[Notice]:
         f"There are too few purchases in {names} to show their size, so a wide prior around the average of all "
         f"groups stands in: {part.prior.text(3)}."
     )
-    return [Notice(text, Offer("Keep this prior", lambda: recipe.with_value("priors", part.unknown, part.prior.text())))]
+    return [
+        Notice(text, Offer("Keep this prior", lambda: recipe.with_value("priors", part.unknown, part.prior.text())))
+    ]
 
 
 def _conflicts(found: Compared) -> list[Notice]:

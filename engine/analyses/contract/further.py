@@ -1,6 +1,5 @@
 """What an analysis must say for Priorwise to judge whether more data are worth collecting."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.analyses.contract.settings import Number, OptionalNumber
@@ -28,6 +27,6 @@ FURTHER_SETTINGS = (COST, FURTHER)
 class Further(NamedTuple):
     """`noun` names one observation. `settled` says in words when the plan's own rule, if any, reaches a decision."""
 
-    plan: Callable[[], Plan]
+    plan: Plan
     noun: Noun
     settled: str = ""

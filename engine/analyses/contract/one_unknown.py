@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
 from engine.analyses.contract.finding import Finding, KeyFigure, Quantity
+from engine.analyses.contract.further import Further
 from engine.analyses.contract.inputs import Card, Input, SettingsInput, WordsInput
 from engine.analyses.contract.observations import ObservationsInput
 from engine.analyses.contract.observed import Observed
@@ -148,6 +149,10 @@ class OneUnknown(Analysis[Problem, Update]):
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
         """Shown where the user has asked no question."""
         return []
+
+    def further(self, updated: Updated) -> Further | None:
+        """How to judge whether more data are worth it, where that can be done."""
+        return None
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         return [

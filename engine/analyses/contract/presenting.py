@@ -53,6 +53,7 @@ class Presenting:
             offers=self._offers(),
             quantities=self._quantities,
             exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
+            further=self._analysis.further(self._updated),
             values=self._values,
             joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.contract.finding import Quantity
+from engine.analyses.contract.further import Further
 from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observed import Observed
 from engine.analyses.contract.one_unknown import Draws, OneUnknown, Updated
@@ -17,11 +18,12 @@ from engine.analyses.views import prediction
 from engine.analyses.views.prediction import Check, Forecast
 from engine.analyses.views.summary import Summary
 from engine.beliefs.belief import Belief
+from engine.decisions.more_data import Plan, Source, sure_about
 from engine.exact.dispersion import Overdispersed
 from engine.exact.predictive import Sampling
 from engine.figures.marks import Values
 from engine.wording.nouns import Noun, capitalised
-from engine.wording.numbers import WHOLE, plain
+from engine.wording.numbers import PERCENT, WHOLE, plain
 
 _MOST_COPIED = 50_000
 DISPERSION = Choice(
@@ -105,6 +107,16 @@ class Tallies(OneUnknown):
             return prediction.rows_check(values, replicas, f"{capitalised(outcome.many)} in each row", WHOLE)
         label, _, written = updated.quantity
         return prediction.rows_check(values / sizes, replicas / sizes, f"{label}, row by row", written)
+
+    def further(self, updated: Updated) -> Further:
+        """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
+        question, level = updated.question, updated.summary.interval
+        source = Source.of(updated.result.posterior, updated.likelihood)
+        plan, noun = Plan([source], lambda rates: {"rate": rates[0]}, "rate"), self.nouns(updated.recipe)[1]
+        if question is None:
+            return Further(plan, noun)
+        sure = f"you are {PERCENT.exact(level)} sure whether the rate is {question.words}"
+        return Further(plan._replace(settled=partial(sure_about, question.region, level)), noun, sure)
 
     def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
         asked = "future" in updated.recipe.options

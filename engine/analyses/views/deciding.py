@@ -1,11 +1,11 @@
 """The Decide tab: the user's actions, weighed over the beliefs of any finding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.analyses.contract.actions import ActionsInput, read_payoffs
-from engine.analyses.contract.finding import Finding, Page, Picks, View
+from engine.analyses.contract.finding import Finding, Page, Pick, Picks, View
 from engine.analyses.contract.joint import joint_draws
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import SEED
@@ -25,6 +25,8 @@ DECIDE = "Decide"
 _DRAWS = 50_000
 _MOST_DRAWN = 5_000_000  # over all the quantities that payoffs name
 _MOST_OFFERED = 300
+_MOST_WITH_BOTH = 2  # more actions leave room for a table or a chart, but not both
+_TABLE, _CHART = "Table", "Chart"
 _INVITATION = (
     "What could you do, and what would it pay? Add your actions to see which one pays most on average, "
     "how likely it is to lose, and what it would be worth to know for sure."
@@ -82,7 +84,12 @@ class Deciding:
             panels.append(self._lines(self._names[0]))
         description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
         figure = Figure(panels, description, (1,) * len(panels))
-        return Page(figure, _sheet(decision, interval), advice(decision))
+        page = Page(figure, _sheet(decision, interval), advice(decision))
+        if len(self.payoffs) <= _MOST_WITH_BOTH:
+            return page
+        shown = _CHART if picks.get("shown") == _CHART else _TABLE
+        page = replace(page, controls=[Pick("shown", "Show", shown, [_TABLE, _CHART])])
+        return replace(page, sheet=None) if shown == _CHART else replace(page, figure=None)
 
     def _lines(self, name: str) -> Panel:
         """Each payoff against the one quantity that they depend on, with its likely values shaded."""

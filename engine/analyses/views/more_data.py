@@ -33,9 +33,9 @@ class MoreData:
         further = replace(FURTHER, label=f"Look ahead to this many more {noun.many}")
         return View(MORE_DATA, self._page, [SettingsInput([cost, further])])
 
-    @lazy
+    @property
     def _plan(self) -> Plan:
-        return self.further.plan()
+        return self.further.plan
 
     @lazy
     def _foreign(self) -> list[str]:
@@ -134,7 +134,7 @@ class MoreData:
         if found.p_decided is None:
             return ""
         level = PERCENT.exact(self.deciding.finding.interval)
-        rule = self.further.settled if self._plan.settled else f"one action is {level} sure to be best"
+        rule = f"one action is {level} sure to be best" if self._payoffs else self.further.settled
         if found.p_decided[0] == 1:
             return f"A decision is already reached: {rule}."
         if found.p_decided.max() < _GOOD_CHANCE:

@@ -32,8 +32,11 @@ class Timeline:
     rows: Indices | None = None  # of the table, in time order
 
     @classmethod
-    def of(cls, roles: Roles | None, used: Indices) -> "Timeline":
-        """By the role "date" if every used row has one, and otherwise as the rows stand."""
+    def of(cls, roles: Roles | None, used: Indices, by_day: bool = False) -> "Timeline":
+        """By the role "date" if every used row has one, and otherwise as the rows stand.
+
+        With `by_day`, rows of the same date are one step even in a short log.
+        """
         order, ends = np.arange(len(used)), np.arange(len(used) + 1)
         if roles is None or not len(used):
             return cls(order, ends, ends.astype(float))
@@ -44,7 +47,7 @@ class Timeline:
         order = np.argsort(times, kind="stable")
         times = times[order]
         gaps = np.diff(times)
-        if not gaps.all() and len(used) <= _MOST_SINGLE:  # batches of one day would hide one another
+        if not by_day and not gaps.all() and len(used) <= _MOST_SINGLE:  # batches of one day would hide one another
             return cls(order, ends, ends.astype(float), False, labels, used[order])
         ends = np.concatenate([[0], np.flatnonzero(gaps) + 1, [len(used)]])
         start = times[0] - np.median(gaps[gaps > 0])

@@ -1,10 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
 from engine.beliefs.families import Beta, Gamma
 from engine.decisions.more_data import Plan, Source, outlook
 from engine.decisions.payoffs import read_formula
+from engine.errors import InputError
+from engine.tables.table import Table
 
 
 def one_rate(source):
@@ -54,3 +60,21 @@ def test_overdispersed_rows_count_for_less():
         outlook(one_rate(Source(Gamma(60, 20), False, effect)), [], size, 0.95) for effect, size in ((1, 50), (4, 200))
     )
     assert noisy.width == pytest.approx(plain.width)
+
+
+def caption(recipe):
+    return compute(recipe).view("More data").build({}).caption
+
+
+def test_the_tab_says_whether_more_data_pay():
+    table = Table.from_columns({"successes": [12], "trials": [100]})
+    recipe = Recipe("rate", table=table, options={"threshold": 0.1})
+    assert "add two or more actions" in caption(recipe)
+    assert "sure whether the rate is above 10%" in caption(recipe)
+    recipe = replace(recipe, actions={"go": "100000 * (rate - 0.12)", "stay": 0})
+    assert caption(recipe.with_value("options", "observation_cost", 0.5)).startswith("More data are worth it")
+    assert caption(recipe.with_value("options", "observation_cost", 50)).startswith("More data are not worth it")
+    predicted = replace(recipe, options={"future": 10}, actions={"go": "future - 1", "stay": 0})
+    assert "without future" in caption(predicted)
+    with pytest.raises(InputError, match=r"at most .* trials ahead"):
+        caption(recipe.with_value("options", "further", 1e12))

@@ -1,0 +1,230 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+from engine.analyses.contract.joint import joint_draws
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
+from engine.errors import InputError
+from engine.reports.result import result_object
+from engine.tables.table import Table
+
+RANDOM = np.random.default_rng(5)
+NOISY = RANDOM.negative_binomial(3, 3 / 43, 24).tolist()
+
+
+def comparison(kind="rate", priors=None, options=None, **columns):
+    return Recipe(
+        "compare", table=Table.from_columns(columns), priors=priors or {}, options={"kind": kind, **(options or {})}
+    )
+
+
+def rates(successes, trials, priors=None, **options):
+    return comparison("rate", priors, options, group=list("ABCDE"[: len(trials)]), successes=successes, trials=trials)
+
+
+def spending(amounts, priors=None):
+    rows = [(group, amount) for group, own in amounts.items() for amount in own]
+    return comparison("revenue", priors, group=[row[0] for row in rows], value=[row[1] for row in rows])
+
+
+def chance_above(first, second):
+    return integrate.quad(lambda p: second.cdf(first.ppf(p)), 0, 1)[0]
+
+
+EVERY_KIND = {
+    "rate": rates([12, 20, 0], [100, 110, 1]),
+    "own prior and no data": rates([12, 20, 0], [100, 110, 0], {"rate": "Beta(2, 9)", "rate[B]": "Uniform(0, 0.2)"}),
+    "counts": comparison("counts", group=["007", "2", "007"], count=[3, 9, 0], exposure=[1.5, 2, 1]),
+    "noisy counts": comparison("counts", group=["x", "y"] * 12 + ["z"], count=[*NOISY, 30]),
+    "noisy rates": comparison(group=["x", "y"] * 12, successes=NOISY, trials=[200] * 24),
+    "waiting": comparison("waiting", group=["a b", 'c"d'] * 3, time=[3, 9, 4, 7, 1, 12], event=[1, 0, 1, 1, 1, 1]),
+    "measurement": comparison("measurement", group=["A", "B"] * 8, value=RANDOM.normal(20, 2, 16).tolist()),
+    "known spread": comparison("measurement", {"sd": 2, "sd[B]": 1}, group=["A", "B", "B"], value=[5, 6, 7.5]),
+    "joint prior": comparison(
+        "measurement", {"mean_variance": "NormalInverseGamma(5, 1, 4, 3)"}, group=["A", "B", "B"], value=[5, 6, 7.5]
+    ),
+    "revenue": spending({"A": [0] * 40 + [5, 9, 12, 30, 8, 11], "B": [0] * 30 + [7, 6, 15, 22, 9, 4, 18]}),
+    "no purchases": spending({"A": [0] * 40 + [5, 9, 12, 30, 8, 11], "B": [0] * 30}, {"amount": "LogNormal(2, 0.5)"}),
+}
+
+
+def test_two_rates_agree_with_direct_integration():
+    finding = compute(rates([45, 61], [500, 480], rope=[-0.01, 0.02]))
+    values, a, b = finding.values(), stats.beta(46, 456), stats.beta(62, 420)
+    assert values["p_best[B]"] == pytest.approx(chance_above(b, a), abs=2e-5)
+    assert values["expected_loss[B]"] == pytest.approx(
+        integrate.quad(lambda x: b.cdf(x) * a.sf(x), 0, 0.3)[0], rel=1e-3
+    )
+    inside = integrate.quad(lambda x: a.pdf(x) * (b.cdf(x + 0.02) - b.cdf(x - 0.01)), 0, 0.3)[0]
+    assert values["p_rope[B]"] == pytest.approx(inside, abs=2e-5)
+    assert finding.quantities["difference[B]"].belief.mean == pytest.approx(b.mean() - a.mean())
+
+
+def test_each_kind_gives_its_textbook_posterior():
+    counts, waits = (compute(EVERY_KIND[name]).values() for name in ("counts", "waiting"))
+    assert counts["p_best[2]"] == pytest.approx(stats.beta.sf(2 / 4.5, 10, 4), abs=2e-5)
+    assert waits["p_best[a b]"] == pytest.approx(stats.beta.sf(8 / 36, 4, 3), abs=2e-5)
+    values = np.array(EVERY_KIND["measurement"].table.to_columns()["value"], dtype=float)
+    a, b = (stats.t(7, each.mean(), stats.sem(each)) for each in (values[::2], values[1::2]))
+    assert compute(EVERY_KIND["measurement"]).values()["p_best[B]"] == pytest.approx(chance_above(b, a), abs=2e-5)
+    known = compute(EVERY_KIND["known spread"]).values()["p_best[B]"]
+    assert known == pytest.approx(stats.norm.cdf(1.75 / np.sqrt(4.5)), abs=2e-5)
+
+
+def test_revenue_has_the_mean_and_standard_error_of_its_rows_whatever_their_shape():
+    random = np.random.default_rng(1)
+    amounts = {
+        "skewed": (random.random(40_000) < 0.1) * random.lognormal(3, 1.2, 40_000),
+        "one price": (random.random(40_000) < 0.1) * 35.0,
+    }
+    finding = compute(spending({name: each.tolist() for name, each in amounts.items()}))
+    for name, each in amounts.items():
+        belief = finding.quantities[f"mean[{name}]"].belief
+        assert belief.mean == pytest.approx(each.mean(), rel=0.003)
+        assert belief.sd == pytest.approx(stats.sem(each), rel=0.02)
+
+
+def test_revenue_rows_may_stand_for_many_visitors_and_units_do_not_matter():
+    listed = compute(spending({"A": [0] * 50 + [4] * 6, "B": [0] * 40 + [5] * 3 + [9] * 4})).values()
+    counted = comparison("revenue", group=list("AABBB"), value=[0, 4000, 0, 5000, 9000], count=[50, 6, 40, 3, 4])
+    assert compute(counted).values()["p_best[B]"] == pytest.approx(listed["p_best[B]"], abs=1e-5)
+
+
+def test_a_group_with_no_purchases_borrows_their_size_and_says_so():
+    finding = compute(spending({"A": [0] * 90 + [10] * 10, "B": [0] * 100}))
+    assert finding.quantities["mean[B]"].belief.mean == pytest.approx(10 / 102)
+    (notice,) = finding.warnings
+    assert "too few purchases in B" in notice.text
+    assert not compute(notice.offer.recipe()).warnings
+
+
+@pytest.mark.parametrize("name", EVERY_KIND)
+def test_every_kind_fills_its_tabs_and_draws_jointly(name):
+    finding = compute(EVERY_KIND[name])
+    assert sum(value for key, value in result_object(finding)["values"].items() if "p_best" in key) == pytest.approx(1)
+    for view in finding.views:
+        for picks in ({}, {"shown": "Estimates", "effect": "Difference"}):
+            page = view.build(picks)
+            assert page.figure or page.sheet or view.inputs
+            for _, _, panel in page.figure.placed() if page.figure else ():
+                assert np.isfinite([panel.x.low, panel.x.high, panel.y.low, panel.y.high]).all()
+    first, second = list(finding.quantities)[:2]
+    difference = "difference" + second[second.index("[") :]
+    draws = joint_draws(finding, [first, second, difference], (2, 50), 1)
+    assert draws[difference] == pytest.approx(draws[second] - draws[first])
+
+
+@pytest.mark.usefixtures("kernels")
+@pytest.mark.parametrize("name", EVERY_KIND)
+def test_sampling_agrees_with_quadrature(name):
+    exact, sampled = compute(EVERY_KIND[name]), compute(EVERY_KIND[name].with_value("options", "sampler", "nuts"))
+    for key, value in exact.values().items():
+        if key.startswith("p_"):
+            assert sampled.values()[key] == pytest.approx(value, abs=0.04)
+    for key, quantity in exact.quantities.items():
+        assert quantity.belief.cdf(sampled.quantities[key].belief.median) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.usefixtures("kernels")
+def test_open_as_model_keeps_the_names_and_so_the_actions():
+    recipe = replace(rates([12, 20], [100, 110]), actions={"switch": "100 * difference[B]"})
+    opened = compute(recipe).offers[0].recipe()
+    assert "rate[group] ~ Beta(1, 1)" in opened.options["model"]
+    assert compute(opened).values()["expected_payoff[switch]"] == pytest.approx(100 * (21 / 112 - 13 / 102), abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "start"),
+    [
+        (rates([100, 160], [1000, 1000]), "Choose B"),
+        (rates([100, 160], [1000, 1000], higher_is_better=False), "Choose A"),
+        (rates([10, 13], [100, 100]), "Keep collecting: B is ahead"),
+        (rates([10, 13], [100, 100], tolerance=0.01), "Choose B"),
+        (rates([0, 0], [5000, 5000]), "Keep collecting: no group is ahead"),
+        (rates([1, 0], [1, 1]), "Keep collecting: A is ahead"),
+        (rates([5_000_000, 5_009_000, 4_000_000], [10**8] * 3), "Call it a tie between A and B"),
+        (rates([1000, 1060], [10_000, 10_000], rope=[-0.02, 0.02]), "Call it a tie between A and B: the difference"),
+        (rates([0, 0], [0, 0]), "There are no observations"),
+        (comparison("measurement", group=list("AABB"), value=[1, 2, 50, 51]), "Keep collecting"),
+    ],
+)
+def test_the_finding_says_what_to_do(recipe, start):
+    assert compute(recipe).headline.startswith(start)
+
+
+def test_noisy_rows_widen_every_group_unless_that_is_switched_off():
+    recipe = comparison("counts", group=["x", "y"] * 12, count=NOISY)
+    wide, plain = compute(recipe), compute(recipe.with_value("options", "dispersion", "none"))
+    assert "times as much as chance" in wide.detail
+    for name, rows in (("rate[x]", NOISY[::2]), ("rate[y]", NOISY[1::2])):
+        assert wide.quantities[name].belief.sd > stats.sem(rows) * 0.9
+        assert plain.quantities[name].belief.sd == pytest.approx(np.sqrt(sum(rows) + 1) / 12)
+
+
+@pytest.mark.parametrize(
+    ("trials", "options", "warned"),
+    [
+        ([5000, 5100], {}, False),
+        ([5000, 5400], {}, True),
+        ([9000, 1000], {"split": "90/10"}, False),
+        ([9000, 1200], {"split": [0.9, 0.1]}, True),
+        ([9000, 1000], {"split": "any"}, False),
+    ],
+)
+def test_group_sizes_are_checked_against_the_intended_split(trials, options, warned):
+    assert any("intended split" in each.text for each in compute(rates([50, 50], trials, **options)).warnings) == warned
+
+
+def test_a_prior_that_one_group_contradicts_draws_a_warning():
+    (notice,) = compute(rates([100, 600], [1000, 1000], {"rate": "Beta(100, 900)"})).warnings
+    assert notice.text.startswith('Group "B": The data contradict')
+
+
+def test_the_history_follows_dates_that_are_repeated_and_out_of_order():
+    days = ["2026-01-03", "2026-01-01", "2026-01-01", "2026-01-03"]
+    finding = compute(comparison(group=list("AABB"), successes=[30, 2, 9, 3], trials=[50] * 4, date=days))
+    curve = finding.view("History").build({}).figure.panels[0].marks[1]
+    first_day = chance_above(stats.beta(10, 42), stats.beta(3, 49))
+    assert curve.y == pytest.approx([0.5, first_day, finding.values()["p_best[B]"]], abs=1e-4)
+
+
+def test_without_dates_the_groups_advance_abreast():
+    finding = compute(comparison(group=list("AABB"), successes=[2, 30, 9, 3], trials=[50] * 4))
+    curve = finding.view("History").build({}).figure.panels[0].marks[1]
+    assert curve.y[1] == pytest.approx(chance_above(stats.beta(10, 42), stats.beta(3, 49)), abs=1e-4)
+
+
+def test_a_row_with_no_group_is_skipped_and_counted():
+    finding = compute(comparison(group=["A", "", "B", "B"], outcome=["yes", "yes", "no", ""]))
+    assert (finding.rows_used, finding.rows_skipped) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "field", "words"),
+    [
+        (Recipe("compare"), "table", "two or more groups"),
+        (comparison(group=["A", "A"], outcome=[1, 0]), "columns.group", 'Only one group, "A"'),
+        (comparison(successes=[1, 2], trials=[5, 5]), "columns.group", 'No column is chosen for "group"'),
+        (comparison(group=list(range(60)), outcome=[1] * 60), "columns.group", "60 groups.*Ranking"),
+        (rates([1, 2], [5, 5], baseline="Control"), "options.baseline", '"Control" is not one of the groups'),
+        (rates([1, 9], [5, 5]), "columns.successes", "9 successes but only 5"),
+        (rates([1, 2], [5, 5], {"rate[C]": "Beta(1, 1)"}), "priors.rate[C]", '"C", which is not a group'),
+        (rates([1, 2], [5, 5], {"rate[B]": "Beta(0, 1)"}), "priors.rate[B]", 'Group "B".*Beta'),
+        (rates([1, 2], [5, 5], {"mean": "Normal(0, 1)"}), "priors", 'priors on "rate", not "mean"'),
+        (rates([1, 2], [5, 5], rope=0.01), "options.rope", "a low and a high end"),
+        (rates([1, 2], [5, 5], rope=[0.1, -0.1]), "options.rope.high", "empty"),
+        (rates([1, 2], [5, 5], split="1/2/3"), "options.split", "each of the 2 groups"),
+        (rates([1, 2], [5, 5], higher_is_better="no"), "options.higher_is_better", "true or false"),
+        (comparison("measurement", group=list("AAB"), value=[1, 2, 3]), "priors.sd", 'Group "B".*One value'),
+        (comparison("counts", group=["A", "B"], count=[1, 0], exposure=[1, 0]), "table", 'Group "B".*nothing'),
+        (spending({"A": [0, 0], "B": [0]}), "priors.amount", "No group has any purchases"),
+        (spending({"A": [0, -5], "B": [3]}), "columns.value", "-5.*0 or more"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(recipe, field, words):
+    with pytest.raises(InputError, match=words) as refusal:
+        compute(recipe)
+    assert refusal.value.field == field
