@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.analyses.comparing import sentences
-from engine.analyses.comparing.beliefs import LIFT, belief_page, lift_page
+from engine.analyses.comparing.beliefs import belief_page, groups_page, lift_page
 from engine.analyses.comparing.compared import Compared, Comparison, Learned
 from engine.analyses.comparing.groups import labels_of
 from engine.analyses.comparing.history import Progress
@@ -181,7 +181,8 @@ def _for_each(words: dict[str, str]) -> str:
 
 
 def _views(found: Compared) -> list[View]:
-    views = [View("Belief", partial(belief_page, found)), View(LIFT, partial(lift_page, found))]
+    pages = {"Belief": belief_page, "Lift": lift_page, "Groups": groups_page}
+    views = [View(name, partial(page, found)) for name, page in pages.items()]
     if len(found.problem.split.codes) > len(found.names):
         views.append(View(HISTORY, Progress(found).page))
     if not any(group.observed.likelihood.empty for group in found.problem.groups):

@@ -6,6 +6,7 @@ between them give probabilities to about 1e-5, whatever the belief's width, pole
 
 import math
 from abc import abstractmethod
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -13,6 +14,7 @@ from scipy import special
 from engine.beliefs.arrays import Array, Function, Interval, lazy
 from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.coordinate import Coordinate
+from engine.beliefs.distribution import Family
 from engine.beliefs.real import LOG_ROOT_TAU
 
 SCORES = np.linspace(-7, 7, 29)
@@ -116,6 +118,15 @@ class Scored(Belief):
     def _quantile(self, p: Array) -> Array:
         return self.table.value(special.ndtri(p))
 
+    def curve(self, low: float, high: float) -> tuple[Array, Array]:
+        """Few points where the belief is thin, which makes several dashed curves quick to paint."""
+        own = self.table.value(np.linspace(-4, 4, 81))
+        heights = self.density(own)
+        if not self.unimodal or max(heights[0], heights[-1]) > 0.01 * heights.max():  # it may jump at an edge
+            return super().curve(low, high)
+        x = np.unique(np.concatenate([np.linspace(low, high, 25), own[(own > low) & (own < high)]]))
+        return x, self.density(x)
+
     def draws(self, n: int, rng: np.random.Generator) -> Array:
         return self.table.value(rng.standard_normal(n))
 
@@ -139,4 +150,9 @@ class Tabled(Scored):
 
 
 def scored(belief: Belief) -> Scored:
-    return belief if isinstance(belief, Scored) else Tabled(belief)
+    if isinstance(belief, Scored):
+        return belief
+    return _remembered(belief) if isinstance(belief, Family) else Tabled(belief)
+
+
+_remembered = lru_cache(maxsize=128)(Tabled)  # an edit to one group leaves the others' tables as they are

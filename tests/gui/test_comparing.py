@@ -25,6 +25,8 @@ def tester(open_window):
 
 def test_a_new_comparison_leads_to_a_choice_that_follows_the_tolerance_and_direction(tester):
     assert tester.headline == "Choose B: it has a 96.1% chance of being best."
+    assert tester.mark("belief 1").label == "B: 96.1%"
+    assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
     tester.type("Expected loss I can accept", "0.01")
     assert tester.finding().values()["tolerance"] == pytest.approx(0.0001)
     assert tester.headline.startswith("Keep collecting: B is ahead")
@@ -82,7 +84,7 @@ def test_a_single_group_and_a_vanished_baseline_are_explained_beside_their_field
     ],
 )
 def test_every_other_kind_can_be_typed_in_and_the_switch_undone(open_window, kind, rows, name, mean):
-    user = open_window(starter("compare"))
+    user = open_window(start := starter("compare"))
     user.choose("Compare", kind)
     assert "two or more groups" in user.error()
     for place, cells in enumerate(rows):
@@ -91,7 +93,7 @@ def test_every_other_kind_can_be_typed_in_and_the_switch_undone(open_window, kin
     assert user.window.cards.horizontalScrollBar().maximum() == 0
     while user.recipe.options:
         user.undo()
-    assert user.recipe == starter("compare")
+    assert user.recipe == start
 
 
 def test_a_file_of_visitors_is_compared_with_suggested_columns_and_has_a_history(open_window, tmp_path):

@@ -13,8 +13,8 @@ def shown(user):
 def decider(open_window):
     """Has entered 12 of 100 into a new rate, and a launch that pays 10 × 1,000 × rate − 1,000."""
     user = open_window(starter("rate"))
-    user.type("trials", "100")
-    user.type("successes", "12")
+    user.type("Total trials", "100")
+    user.type("Total successes", "12")
     user.finding()
     assert "What could you do" in user.tab("Decide").caption
     user.click("Add an action")
@@ -26,9 +26,9 @@ def decider(open_window):
 
 def test_a_new_analysis_leads_to_advice(decider):
     assert decider.finding().values()["expected_payoff[Launch]"] == pytest.approx(10_000 * 13 / 102 - 1000)
-    assert 'Choose "Launch": it has the highest expected payoff, 270' in shown(decider)
+    assert 'Choose "Launch": it has the highest expected payoff, 275' in shown(decider)
     assert [row[0] for row in decider.page.sheet.rows] == ["Launch", "Do nothing"]
-    decider.type("successes", "5")
+    decider.type("Total successes", "5")
     assert 'Choose "Do nothing"' in shown(decider)
 
 

@@ -1,4 +1,4 @@
-"""The Belief and Lift tabs of a comparison."""
+"""The Belief, Lift and Groups tabs of a comparison."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,6 @@ from engine.figures.sheet import Heading, Sheet
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import chance
 
-LIFT = "Lift"
 _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
@@ -51,8 +50,18 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides:
 
 
 def belief_page(found: Compared, _: Picks) -> Page:
-    estimates, title = found.estimates, capitalised(found.label)
-    panel = _panel(estimates, range(len(estimates)), Axis(*_range(estimates), title, found.kind.unit))
+    title, chances = capitalised(found.label), found.race.p_best
+    summaries = [
+        Summary(each.quantity._replace(label=f"{each.quantity.label}: {chance(p_best)}"), each.interval)
+        for each, p_best in zip(found.estimates, chances, strict=True)
+    ]
+    panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))
+    description = f"{title}: the belief about each group, labelled with its chance of being best."
+    return Page(Figure([panel], description), caption=description)
+
+
+def groups_page(found: Compared, _: Picks) -> Page:
+    estimates = found.estimates
     headings = (
         Heading("Group", numeric=False),
         Heading("Seen", numeric=False),
@@ -72,7 +81,7 @@ def belief_page(found: Compared, _: Picks) -> Page:
         ]
         for place, (group, summary) in enumerate(zip(found.problem.groups, estimates, strict=True))
     ]
-    return Page(Figure([panel], f"{title}: the belief about each group."), Sheet(headings, rows))
+    return Page(sheet=Sheet(headings, rows))
 
 
 def lift_page(found: Compared, picks: Picks) -> Page:
