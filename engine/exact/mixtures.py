@@ -46,7 +46,7 @@ class Mixtures:
         if len(self.weights) == 1:
             return family.quantile(self.a[:, 0], self.b[:, 0], p)
         mean, variance = self.moments
-        close = 1e-4 * np.minimum(np.sqrt(variance) / family.unit_variance(mean), 1)
+        close = 1e-3 * np.minimum(np.sqrt(variance) / family.unit_variance(mean), 1)
         u = np.clip(np.nan_to_num(family.link(family.quantile(*family.matching(mean, variance), p))), -_REACH, _REACH)
         low, high, rows = np.full(len(u), -_REACH), np.full(len(u), _REACH), np.arange(len(u))
         for _ in range(60):

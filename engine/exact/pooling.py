@@ -21,6 +21,7 @@ from engine.exact.update import no_posterior
 
 _LADDER = np.array([-12.0, -4, 0, 4, 12])
 _FAR = np.array([-30.0, 30])
+_MANY_GROUPS = 1000  # these leave the agreement in doubt only where it is too high to matter much
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,9 +126,9 @@ class Pooling:
     @lazy
     def population(self) -> Population:
         values, masses = self.agreement.nodes
-        logs = np.clip(np.log(values), -30, self._closest - 4)
+        logs = np.clip(np.log(values), -30, self._closest - (4 if self._groups < _MANY_GROUPS else 8))
         width = math.sqrt(pooled_moments(masses, logs, np.zeros(1))[1])
-        logs, shares = gauss_rule(logs, masses, min(2 + round(12 * width), 24))
+        logs, shares = gauss_rule(logs, masses, min(2 + round(12 * width), 24 if self._groups < _MANY_GROUPS else 7))
         agreements = np.exp(logs)
         found = terms(
             self._place_prior,

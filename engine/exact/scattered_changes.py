@@ -83,7 +83,8 @@ class Scatter:
         for profile in (self._profile(0), self._profile(1, 2)):
             alike = profile(np.array([self.limits[1] + 12]))[0]
             gains.append(log_area(profile, self.limits) - math.log(self.limits[1] - self.limits[0]) - alike)
-        return np.logaddexp(gains[0], gains[1] + plain.log_bf) - np.logaddexp(0, plain.log_bf) > math.log(_CLEAR_FACTOR)
+        gain = np.logaddexp(gains[0], gains[1] + plain.log_bf) - np.logaddexp(0, plain.log_bf)
+        return bool(gain > math.log(_CLEAR_FACTOR))
 
     def _rule(self, profile: Function) -> Pair:
         many = len(self.series.values) > _MANY_ROWS

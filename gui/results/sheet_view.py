@@ -14,6 +14,7 @@ from gui.theme.theme import THEME
 _RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
 _LONGEST_NAME, _SHORTEST_INTERVAL = 26, 12  # in characters
+_PADDING = 18  # of a heading, in pixels. Qt would also keep room for a sort mark in every column.
 
 
 class _IntervalDelegate(QStyledItemDelegate):
@@ -99,6 +100,7 @@ class SheetView(QTableView):
         self._arranging = False
         self._sort.setEnabled(named)
         header.setSectionsClickable(named)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + (9 if named else 13))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows if named else self.SelectionBehavior.SelectItems)
         if not unchanged:
             self._spread_columns()
@@ -146,8 +148,9 @@ class SheetView(QTableView):
         wide = list(columns)
         if (intervals := self.sheet.intervals) is not None:
             character, wide = self.fontMetrics().averageCharWidth(), [intervals.column]
-            widths = [min(width, _LONGEST_NAME * character) for width in widths]
-            widths[intervals.column] = max(_SHORTEST_INTERVAL * character, header.sectionSizeHint(intervals.column))
+            titles = [header.fontMetrics().horizontalAdvance(each.text) + _PADDING for each in self.sheet.headings]
+            widths = [min(max(self.sizeHintForColumn(at), titles[at]), _LONGEST_NAME * character) for at in columns]
+            widths[intervals.column] = max(_SHORTEST_INTERVAL * character, titles[intervals.column])
         spare = max(self.viewport().width() - sum(widths), 0) // max(len(wide), 1)
         for column, width in enumerate(widths):
             header.resizeSection(column, width + spare * (column in wide))

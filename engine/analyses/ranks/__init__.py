@@ -1,0 +1,1 @@
+"""The parts of the ranking analysis: its inputs, its standings and its tabs."""

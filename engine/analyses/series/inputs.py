@@ -1,0 +1,160 @@
+"""What a change point analysis asks for, and how its rows are read."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.contract.events import KindChoice, Tallies, read_batches, read_counts, read_outcomes
+from engine.analyses.contract.grid import Grid, GridColumn
+from engine.analyses.contract.inputs import Word
+from engine.analyses.contract.observations import Layout, ObservationsInput, Role
+from engine.analyses.contract.priors import EVENT_RATE, LEVEL, PROPORTION, PriorInput
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.roles import Roles
+from engine.analyses.contract.settings import Labels
+from engine.analyses.series.times import Times
+from engine.errors import InputError
+from engine.exact.changes import Series
+from engine.tables.table import Table
+from engine.wording.nouns import Noun, capitalised
+from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
+
+KIND = KindChoice(
+    "kind",
+    "Each row has",
+    {"counts": "A count of events", "measurement": "A measurement", "rate": "A share of trials"},
+    {"counts": ("value", "exposure"), "measurement": ("value", "exposure"), "rate": ("successes", "trials")},
+)
+SUCCESS = Labels("success", "Counts as success")
+SIDES = ("before", "after")
+_SCALES = {"counts": EVENT_RATE, "measurement": LEVEL, "rate": PROPORTION}
+_WORDS = {
+    "counts": [Word("outcome", "Event", "event"), Word("unit", "Counted per", "period")],
+    "measurement": [Word("outcome", "Measured", "value")],
+    "rate": [Word("outcome", "Outcome", "success"), Word("unit", "Out of each", "trial")],
+}
+_TIME_NAME = re.compile(r"\b(time|year|month|week|day|period|hour)\b", re.IGNORECASE)
+_LARGEST = 1e150  # so that squares stay finite
+
+
+class Words(NamedTuple):
+    kind: str
+    outcome: Noun
+    size: Noun
+
+    @staticmethod
+    def asked(recipe: Recipe) -> list[Word]:
+        return _WORDS[KIND.current(recipe)]
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Words":
+        outcome, *size = (recipe.noun(word.key, word.default) for word in cls.asked(recipe))
+        return cls(KIND.current(recipe), outcome, size[0] if size else outcome)
+
+    @property
+    def level(self) -> str:
+        """Such as "sign-up rate"."""
+        names = {"counts": f"number of {self.outcome.many} per {self.size.one}", "rate": f"{self.outcome.one} rate"}
+        return names.get(self.kind, f"average {self.outcome.one}")
+
+    @property
+    def axis(self) -> str:
+        return capitalised(self.level.removeprefix("number of ").removeprefix("average "))
+
+    @property
+    def unit(self) -> Unit:
+        return PERCENT if self.kind == "rate" else PLAIN
+
+
+def prior_inputs(recipe: Recipe) -> list[PriorInput]:
+    words = Words.of(recipe)
+    return [PriorInput(side, _SCALES[words.kind], words.size, short=f"level {side}") for side in SIDES]
+
+
+class _SeriesInput(ObservationsInput):
+    def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
+        """A table's dates become its time: in a file that is newest first, row order would reverse the finding."""
+        recipe = super().attach(recipe, table, layout)
+        if table is None or "time" in recipe.columns:
+            return recipe
+        table = recipe.outline or table
+        free = [name for name in table.names if table.names.count(name) == 1 and name not in recipe.columns.values()]
+        dates = [name for name in free if table.column(name).kind == "date"]
+        numbers = [name for name in free if _TIME_NAME.search(name) and table.column(name).kind == "number"]
+        return recipe.with_value("columns", "time", next(iter(dates + numbers), None))
+
+
+def observations_input(recipe: Recipe) -> ObservationsInput:
+    words = Words.of(recipe)
+    events, sizes = capitalised(words.outcome.many), capitalised(words.size.many)
+    time = Role("time", "When", ("date", "number"), optional=True)
+    if words.kind == "rate":
+        columns = [GridColumn("successes", events, WHOLE), GridColumn("trials", sizes, WHOLE)]
+        outcome = Role("value", "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
+        layouts = [
+            Layout("One row for each batch", [Role("successes", events), Role("trials", sizes), time]),
+            Layout(f"One row for each {words.size.one}", [outcome, time]),
+        ]
+    elif words.kind == "counts":
+        tip = "How long or large each row is, if they differ."
+        columns = [GridColumn("value", events, WHOLE), GridColumn("exposure", sizes, PLAIN, optional=True, tip=tip)]
+        layouts = [Layout("Counts", [Role("value", events), Role("exposure", sizes, optional=True), time])]
+    else:
+        columns = [GridColumn("value", capitalised(words.outcome.one), PLAIN)]
+        layouts = [Layout("Measurements", [Role("value", capitalised(words.outcome.one)), time])]
+    when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
+    return _SeriesInput([Grid([when, *columns])], layouts)
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """In time order."""
+
+    series: Series
+    times: Times
+    skipped: int
+
+
+def read_series(recipe: Recipe) -> Observed:
+    if (roles := Roles.of(recipe)) is None:
+        raise InputError("There is no series yet. Enter its rows in time order, or choose a table.", field="table")
+    role = observations_input(recipe).layout(recipe).roles[0].key
+    if not roles.has(role) and roles.has("successes") and KIND.read(recipe) != "rate":
+        raise InputError('These data have "successes" and no "value". Choose kind = "rate".', field=KIND.field)
+    return _read(roles, KIND.read(recipe), role, SUCCESS.read(recipe))
+
+
+def _tallies(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None, times: Times) -> Tallies:
+    if kind == "counts":
+        return read_counts(roles, role, times.values)
+    if kind == "rate":
+        return (
+            read_outcomes(roles, role, success, times.values) if role == "value" else read_batches(roles, times.values)
+        )
+    rows = roles.rows(roles.numbers(role), times.values)
+    values = roles.numbers(role)[rows.used]
+    roles.refuse(role, rows, np.abs(values) > _LARGEST, "That is too large to work with. Use a larger unit.")
+    return Tallies(rows, values, np.ones(len(values)))
+
+
+@lru_cache(maxsize=4)
+def _read(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None) -> Observed:
+    times = Times.of(roles)
+    rows, values, sizes = _tallies(roles, kind, role, success, times)
+    order = np.argsort(times.values[rows.used], kind="stable")
+    times = times.take(rows.used[order])
+    cuts = np.flatnonzero(np.diff(times.values)) + 1  # no change can fall between rows of the same time
+    if len(order) < 2:
+        found = "only 1 complete row" if len(order) else "no complete row"
+        raise InputError(f"There is {found}, which is too few for a change. Enter at least 2 rows.", field="table")
+    if not len(cuts):
+        message = f"Every row has the same time, {times.name(0)}. Choose a column that tells the rows apart, or none."
+        raise InputError(message, field="columns.time")
+    series = Series(values[order], sizes[order], cuts)
+    if not np.minimum(*series.sides(series.sizes)).any():
+        what = "trials" if kind == "rate" else "exposure"
+        raise InputError(f"Too few rows have any {what}. A change needs some at 2 different times.", field="table")
+    return Observed(series, times, rows.skipped)

@@ -1,0 +1,141 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
+from engine.errors import InputError
+from engine.reports.result import result_object
+from engine.tables.table import Table
+
+HOTELS = {"group": ["small", "large", "new", "good"], "successes": [1, 10, 0, 1], "trials": [10, 100, 1, 100]}
+PUMPS = {"group": list("abcde"), "count": [5, 1, 14, 19, 0], "exposure": [94.0, 16, 126, 31, 1]}
+
+
+def ranking(columns, priors=None, **options):
+    return compute(Recipe("ranking", table=Table.from_columns(columns), priors=priors or {}, options=options))
+
+
+def column(finding, key):
+    return [value for name, value in finding.values().items() if name.startswith(f"{key}[")]
+
+
+@pytest.mark.parametrize("quantile", [0.95, 0.05])
+def test_the_score_is_the_chosen_percentile_of_each_posterior(quantile):
+    finding = ranking(HOTELS, pooling="none", quantile=quantile)
+    scores = stats.beta.ppf(quantile, [2, 11, 1, 2], [10, 91, 2, 100])
+    assert column(finding, "score") == pytest.approx(scores)
+    assert column(finding, "rank") == stats.rankdata(-scores).tolist()
+    assert column(finding, "raw_rank") == [1, 1, 4, 3]
+
+
+def test_the_finding_says_when_the_leader_has_too_little_data():
+    finding = ranking(HOTELS, pooling="none")
+    assert finding.headline == '"new" ranks first: its success rate could be as high as 78%.'
+    assert '"new" has too little data to tell (0 of 1)' in finding.detail
+    assert [row[6] for row in finding.view("Ranking").build({}).sheet.rows] == [
+        "* 0 of 1",
+        "* 1 of 10",
+        "10 of 100",
+        "1 of 100",
+    ]
+
+
+def test_the_lowest_can_come_first():
+    finding = ranking(HOTELS, pooling="none", order="lowest", top=1)
+    assert column(finding, "rank") == [3, 2, 4, 1]
+    assert finding.headline.startswith('"good" ranks first: its success rate is very likely at most')
+    assert max(column(finding, "p_top")) == finding.values()["p_top[good]"]
+
+
+def test_rows_of_a_group_add_up_and_incomplete_ones_are_skipped():
+    outcomes = {"group": ["a", "b", "a", "A", "", "b"], "outcome": ["yes", "no", "no", "yes", "yes", ""]}
+    finding = ranking(outcomes, pooling="none")
+    assert column(finding, "score") == pytest.approx(stats.beta.ppf(0.95, [3, 1], [2, 2]))
+    assert (finding.rows_used, finding.rows_skipped) == (4, 2)
+    assert finding.view("History").build({"step": 0}).caption.startswith("After 1 row: a about 7")
+
+
+def test_any_prior_can_be_used_without_pooling():
+    finding = ranking(HOTELS, {"rate": "Uniform(0, 0.3)"}, pooling="none")
+    posterior = stats.beta([2, 11, 1, 2], [10, 91, 2, 100])
+    assert column(finding, "score") == pytest.approx(posterior.ppf(0.95 * posterior.cdf(0.3)))
+
+
+def test_counts_without_pooling_have_gamma_posteriors():
+    expected = stats.gamma.ppf(0.95, np.add(PUMPS["count"], 1), scale=1 / np.array(PUMPS["exposure"]))
+    assert column(ranking(PUMPS, kind="counts", pooling="none"), "score") == pytest.approx(expected)
+
+
+def test_other_units_of_exposure_give_the_same_ranking():
+    hours = ranking(PUMPS | {"exposure": np.multiply(PUMPS["exposure"], 1e6)}, kind="counts")
+    assert np.multiply(column(hours, "score"), 1e6) == pytest.approx(
+        column(ranking(PUMPS, kind="counts"), "score"), 1e-3
+    )
+
+
+def test_joint_draws_keep_the_dependence_that_pooling_brings():
+    finding = ranking({"group": list("abc"), "successes": [0, 0, 2], "trials": [1, 1, 5]})
+    draws = finding.joint(["mean", "rate[a]", "rate[b]"], 4000, np.random.default_rng(0))
+    assert np.corrcoef(draws["rate[a]"], draws["rate[b]"])[0, 1] > 0.15
+    assert np.corrcoef(draws["rate[a]"], draws["mean"])[0, 1] > 0.3
+    for name in ("mean", "rate[a]"):
+        assert stats.kstest(draws[name], finding.quantities[name].belief.cdf).pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [
+        (HOTELS | {"successes": [0] * 4}, {}),
+        (HOTELS | {"successes": HOTELS["trials"]}, {}),
+        (HOTELS | {"trials": [10, 100, 0, 100]}, {}),
+        (HOTELS | {"successes": [5e6, 5e6, 0, 1], "trials": [1e8, 1e8, 1, 1e8]}, {}),
+        ({"group": ["a", "b"], "successes": [1, 1], "trials": [2, 2]}, {"top": 9}),
+        (PUMPS | {"exposure": [94, 16, 126, 31, 0]}, {"kind": "counts"}),
+        (PUMPS | {"count": [0, 0, 1, 0, 0]}, {"kind": "counts"}),
+        (PUMPS | {"count": [0] * 5}, {"kind": "counts", "pooling": "none"}),
+    ],
+)
+def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
+    finding = ranking(columns, **options)
+    json.dumps(result_object(finding), allow_nan=False)
+    assert np.isfinite(column(finding, "score")).all()
+    for view in finding.views:
+        page = view.build({})
+        assert "nan" not in str(page.sheet and list(page.sheet.rows))
+        for _, _, panel in page.figure.placed() if page.figure else ():
+            assert np.isfinite([panel.x.low, panel.x.high, panel.y.low, panel.y.high]).all()
+
+
+@pytest.mark.parametrize(
+    ("columns", "priors", "options", "words"),
+    [
+        ({"group": ["a", "a"], "successes": [1, 2], "trials": [5, 5]}, {}, {}, 'only one group, "a"'),
+        (HOTELS | {"successes": [1, 101, 0, 1]}, {}, {}, "Row 2 has 101.*swapped"),
+        (HOTELS | {"successes": [1, -1, 0, 1]}, {}, {}, "Row 2 has -1"),
+        (HOTELS, {"rate": "Beta(2, 2)"}, {}, '"rate" is not used'),
+        (HOTELS, {}, {"quantile": 1}, "below 100%"),
+        (PUMPS, {}, {}, 'kind = "counts"'),
+        (PUMPS | {"count": [0] * 5}, {}, {"kind": "counts"}, "No group has had any event"),
+        (PUMPS | {"exposure": [9, 9, 9, 9, 0]}, {}, {"kind": "counts", "pooling": "none"}, '"e" has no exposure'),
+        (HOTELS, {"concentration": "LogFlat()"}, {}, "posterior does not exist"),
+    ],
+)
+def test_bad_input_names_its_cause(columns, priors, options, words):
+    with pytest.raises(InputError, match=words):
+        ranking(columns, priors, **options)
+
+
+@pytest.mark.usefixtures("kernels")
+@pytest.mark.parametrize(
+    ("columns", "priors", "options"),
+    [(HOTELS, {"concentration": "Gamma(2, 0.1)"}, {}), (PUMPS, {}, {"kind": "counts", "pooling": "none"})],
+)
+def test_the_sampler_and_the_opened_model_agree_with_the_exact_answer(columns, priors, options):
+    exact = ranking(columns, priors, **options)
+    for sampled in (ranking(columns, priors, **options, sampler="nuts"), compute(exact.offers[0].recipe())):
+        assert sampled.sampling.converged
+        for name, (_, belief, _) in exact.quantities.items():
+            assert sampled.quantities[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)

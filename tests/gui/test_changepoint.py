@@ -1,0 +1,51 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from engine.analyses.series.inputs import observations_input
+from engine.project.examples import example, starter
+from engine.tables.table import Table
+from tests.gui.cells import click_cell, type_cells
+from tests.gui.driver import CONTROL
+
+GRID = "Table with a row for each row"
+COUNTS = [3, 5, 2, 4, 3, 4, 11, 9, 12, 8, 10, 13]
+
+
+def test_from_an_empty_series_to_a_finding(open_window):
+    user = open_window(starter("changepoint"))
+    assert "no series yet" in user.error()
+    type_cells(user.named(GRID), 0, 1, "3")
+    assert "only 1 complete row" in user.error()
+    type_cells(user.named(GRID), 1, 1, "5")
+    user.finding()
+    assert user.headline.startswith("There is no good evidence")
+    QApplication.clipboard().setText("\n".join(map(str, COUNTS[2:])))
+    click_cell(user.named(GRID), 2, 1)
+    user.press(Qt.Key.Key_V, CONTROL)
+    assert user.finding().rows_used == 12
+    assert user.headline.endswith("most likely at row 7.")
+    bars = user.mark("chances", 1)
+    assert bars.positions[bars.lengths.argmax()] == 7
+    user.choose("Each row has", "A measurement")
+    user.finding()
+    assert user.headline.startswith("The average value rose from about 3.5 to about 10.5")
+
+
+def test_the_textbook_model_is_one_choice_away_and_one_click_back(open_window):
+    user = open_window(example("daily-messages"))
+    assert user.finding().model.startswith("Negative binomial")
+    user.choose("Extra variation", "Never allow")
+    assert user.finding().model.startswith("Poisson")
+    user.click("Allow for it")
+    assert user.finding().model.startswith("Negative binomial")
+
+
+def test_the_dates_of_a_chosen_table_become_its_time(open_window):
+    days = [f"2026-03-{day:02}" for day in range(12, 0, -1)]
+    table, empty = Table.from_columns({"Posted": days, "Calls": COUNTS[::-1]}, "calls"), starter("changepoint")
+    user = open_window(observations_input(empty).attach(empty, table))
+    user.finding()
+    assert " rose " in user.headline and user.headline.endswith("on 2026-03-07.")
+    user.choose("When", "None")
+    user.finding()
+    assert " fell " in user.headline
