@@ -156,6 +156,8 @@ class Results(QObject):
         if isinstance(answer, Reply):
             state.reply, state.failure = answer, None
             self._workspace.keep_run(answer.request.recipe, answer.finding.sampling)
+            if answer.settled is not None:
+                self._workspace.amend(answer.request.recipe, answer.settled)
         else:
             state.failure = answer
             if not isinstance(answer.error, InputError):

@@ -66,6 +66,12 @@ class Workspace(QObject):
             self._selected = recipe.id
             self.record(self.document.with_recipe(recipe), gesture)
 
+    def amend(self, recipe: Recipe, settled: Recipe) -> None:
+        """Puts `settled` in place of `recipe`, unless that was edited since. This is no step to undo."""
+        if settled is not recipe and self.document.find(recipe.id) is recipe:
+            self.history.document = self.document.with_recipe(settled)
+            self.changed.emit()
+
     def record(self, document: Document, gesture: Hashable = None) -> None:
         before = self.document
         self.history.record(document, gesture)

@@ -63,6 +63,10 @@ class Analysis(ABC, Generic[Problem, Result]):
         """How the inputs were understood, which is shown beside them before there is a finding."""
         return None
 
+    def settled(self, recipe: Recipe, problem: Problem) -> Recipe:
+        """With any defaults that were scaled to the data written in, so that they stay put. Its fit is the same."""
+        return recipe
+
 
 @cache
 def analysis_names() -> list[str]:

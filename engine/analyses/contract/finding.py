@@ -141,6 +141,8 @@ class Finding:
     interval: float = 0.95
     sampling: Snapshot | None = None
     sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data
+    scaled_priors: bool = False  # some default was scaled to the data, which leaves the evidence without meaning
+    traces_first: bool = True  # whether a sampled finding opens on its chains, rather than on its first view
 
     def view(self, name: str | None) -> View:
         """The view of that name in any case, or else the first."""

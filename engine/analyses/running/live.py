@@ -33,7 +33,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    """An `error` here spoils only this view, not the finding."""
+    """An `error` here spoils only this view, not the finding. `settled` is the recipe with its defaults written in."""
 
     request: Request
     finding: Finding
@@ -42,6 +42,7 @@ class Reply:
     preview: Figure | None
     outline: Outline | None
     error: InputError | None = None
+    settled: Recipe | None = None
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,9 @@ class _Fitting:
     """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
 
     def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[], None]) -> None:
-        self.key: Hashable = fit_key(recipe)
         self._analysis, self._changed = analysis_named(recipe.analysis), changed
         self.problem = self._analysis.check(recipe)
+        self.keys: set[Hashable] = {fit_key(recipe), fit_key(self.settled(recipe))}
         self.sampler, self.draws = sampler, sampler.settings.draws
         self.error: Exception | None = None
         self.preview: Figure | None = None
@@ -73,6 +74,9 @@ class _Fitting:
     @cached_property
     def outline(self) -> Outline | None:
         return self._analysis.outline(self.problem)
+
+    def settled(self, recipe: Recipe) -> Recipe:
+        return self._analysis.settled(recipe, self.problem)
 
     def extend(self, draws: int) -> None:
         self.draws = draws
@@ -186,7 +190,7 @@ class Live:
         self._fitting = self._presented = None
 
     def _fitted(self, recipe: Recipe, finished: Finished | None) -> _Fitting:
-        if self._fitting is not None and self._fitting.key != fit_key(recipe):
+        if self._fitting is not None and fit_key(recipe) not in self._fitting.keys:
             self._retire()
         settings, fitting = check_settings(recipe), self._fitting
         if fitting is not None and (run := fitting.latest.sampling) and settings.draws != fitting.draws:
@@ -210,8 +214,10 @@ class Live:
             self._presented = request.recipe, fit, request.replay, present(request.recipe, fitting.problem, shown)
         finding = self._presented[3]
         fitting.preview = fitting.preview or finding.preview()
-        view = finding.view(request.view or (TRACES if run else None))
+        view = finding.view(request.view or (TRACES if run and finding.traces_first else None))
+        settled = fitting.settled(request.recipe)
         try:
-            return Reply(request, finding, view.name, view.build(request.picks), fitting.preview, fitting.outline)
-        except InputError as error:
-            return Reply(request, finding, view.name, Page(), fitting.preview, fitting.outline, error)
+            page, error = view.build(request.picks), None
+        except InputError as refusal:
+            page, error = Page(), refusal
+        return Reply(request, finding, view.name, page, fitting.preview, fitting.outline, error, settled)
