@@ -112,7 +112,19 @@ class Compare(Analysis[Comparison, Learned]):
     title = "Compare groups"
     question = "Which is best?"
     icon = "ab-testing"
-    roles = ("group", "outcome", "successes", "trials", "count", "exposure", "time", "event", "value", "date")
+    roles = (
+        "group",
+        "outcome",
+        "successes",
+        "trials",
+        "count",
+        "exposure",
+        "time",
+        "event",
+        "value",
+        "repeats",
+        "date",
+    )
     priors = tuple({f"{key}{own}": 0 for kind in KINDS.values() for key in kind.priors for own in ("", "[]")})
     settings = (KIND, SUCCESS, DISPERSION, *QUESTION, *FURTHER_SETTINGS)
 
@@ -183,7 +195,7 @@ def _for_each(words: dict[str, str]) -> str:
 def _views(found: Compared) -> list[View]:
     pages = {"Belief": belief_page, "Lift": lift_page, "Groups": groups_page}
     views = [View(name, partial(page, found)) for name, page in pages.items()]
-    if len(found.problem.split.codes) > len(found.names):
+    if len(found.problem.split.codes) > len(found.names) and found.kind.in_order(found.problem.split.roles):
         views.append(View(HISTORY, Progress(found).page))
     if not any(group.observed.likelihood.empty for group in found.problem.groups):
         views.append(View(SENSITIVITY, Doubts(found).page))

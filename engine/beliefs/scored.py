@@ -33,7 +33,7 @@ class ScoreTable:
         inside = np.nextafter(low, high) + 1e-290, np.nextafter(high, low) - 1e-290
         hints = np.unique(np.clip(hints, max(inside[0], -1e150), min(inside[1], 1e150)))
         if len(hints) < 3:  # narrower than floats can tell apart
-            hints = np.clip(hints[0] + 4 * np.spacing(hints[0]) * np.array([-1, 0, 1]), *inside)
+            hints = np.unique(np.clip(hints[0] + 4 * np.spacing(hints[0]) * np.arange(-3, 4), *inside))
         middle = len(hints) // 2
         width = hints[min(middle + 4, len(hints) - 1)] - hints[max(middle - 4, 0)]
         coordinate = Coordinate(low, high, float(hints[middle]), float(width))

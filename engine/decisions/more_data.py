@@ -37,9 +37,9 @@ class Source(NamedTuple):
     @property
     def weight(self) -> float:
         """Roughly how many observations the belief is worth."""
-        low, middle, high = self.belief.quantile(np.array([0.05, 0.5, 0.95])).tolist()
-        middle = middle if self.belief.mean is None else self.belief.mean
-        return self.design_effect * middle * (1 - middle * self.of_trials) / ((high - low) / 3.29) ** 2
+        belief = self.belief
+        middle, spread = belief.mean or belief.median, belief.sd or float(np.ptp(belief.eti(0.6827))) / 2
+        return self.design_effect * middle * (1 - middle * self.of_trials) / spread / spread
 
 
 class Outlook(NamedTuple):

@@ -31,7 +31,9 @@ class _ActionRow(QWidget):
         self.name = TextField(f"Name {of}", "Name")
         self.name.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 13)
         self.name.edited.connect(lambda name, typing: self._edit(editor.input.renamed, name or "", gesture=typing))
-        self.numbers = {part: NumberField(f"{words} {of}", placeholder=words) for part, (words, _) in _PARTS.items()}
+        self.numbers = {
+            part: NumberField(f"{words} {of}", placeholder=words, characters=9) for part, (words, _) in _PARTS.items()
+        }
         for part, field in self.numbers.items():
             field.setToolTip(tip(_PARTS[part][1]))
             field.edited.connect(partial(self._set_part, part))

@@ -1,6 +1,7 @@
 """The Belief, Lift and Groups tabs of a comparison."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from engine.wording.numbers import chance
 
 _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
+_TALLEST = 4  # times the height of a usual belief
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
 
 
@@ -42,11 +44,17 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides:
         rows, names = np.arange(len(summaries), dtype=float), [each.quantity.label for each in summaries]
         marks = [*guides, Segments("intervals", lows, rows, highs, rows, 3), Points("estimates", middles, rows, 8)]
         return Panel(x, Axis(len(rows) - 0.5, -0.5, categories=names), marks)
+    # A spike may leave the plot. Each belief's height is judged by its spread, which a pole does not upset.
+    heights = sorted(1 / summary.spread for summary in summaries if summary.spread) or [np.inf]
+    ceiling = _TALLEST * heights[(len(heights) - 1) // 2]
     for k, summary in zip(series, summaries, strict=True):
         label, belief, _ = summary.quantity
-        across, heights = belief.curve(x.low, x.high)
-        marks.append(Curve(f"belief {k}", across, heights, role=Role.SERIES, series=k, label=label))
-    return Panel(x, height_axis(marks, x.low, x.high), [*marks, *guides])
+        across, density = belief.curve(x.low, x.high)
+        marks.append(
+            Curve(f"belief {k}", across, density.clip(max=2 * ceiling), role=Role.SERIES, series=k, label=label)
+        )
+    y = height_axis(marks, x.low, x.high)
+    return Panel(x, replace(y, high=min(y.high, ceiling)), [*marks, *guides])
 
 
 def belief_page(found: Compared, _: Picks) -> Page:

@@ -95,7 +95,9 @@ class Compared:
         }
         for place in self.others:
             name, pair = self.names[place], (tables[place], tables[self.baseline])
-            quantities[self.key("difference", place)] = Quantity(f"{name} less {base}", Difference(*pair), unit)
+            quantities[self.key("difference", place)] = Quantity(
+                f"Difference, {name} less {base}", Difference(*pair), unit
+            )
             quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", Lift(*pair), PERCENT)
         return quantities
 
@@ -148,7 +150,9 @@ class Compared:
     def effect(self) -> str:
         """Which of "lift" and "difference" to lead with. A lift needs a true zero and a baseline well above it."""
         base = self.learned.tables[self.baseline]
-        return "lift" if base.support[0] >= 0 and base.quantile(0.001) > base.median / 8 else "difference"
+        return (
+            "lift" if base.support[0] >= 0 and base.quantile(0.001) > (base.mean or base.median) / 8 else "difference"
+        )
 
     @lazy
     def yardstick(self) -> float:

@@ -21,7 +21,7 @@ from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance
 
 _CHANCES, _ESTIMATES = "Chance of being best", "Estimates"
-_MOST_UPDATES = {True: 300, False: 60}  # over all groups and steps, by whether they have a closed form
+_MOST_UPDATES = {True: 300, False: 36}  # over all groups and steps, by whether they have a closed form
 
 
 @dataclass(frozen=True, eq=False)

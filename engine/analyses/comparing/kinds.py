@@ -15,6 +15,7 @@ from engine.analyses.contract.observed import Observed
 from engine.analyses.contract.one_unknown import OneUnknown, Problem
 from engine.analyses.contract.priors import PriorInput, Scale, level
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.roles import Roles
 from engine.analyses.counts import ANALYSIS as COUNTS
 from engine.analyses.measurement import ANALYSIS as MEASUREMENT
 from engine.analyses.rate import ANALYSIS as RATE
@@ -85,6 +86,10 @@ class Kind:
         """What the size of a group is counted in."""
         return self.single.prior_input(recipe).worth
 
+    def in_order(self, roles: Roles) -> bool:
+        """Whether the rows can be taken as a history."""
+        return True
+
     def size(self, group: Group) -> float:
         return group.observed.totals[1]
 
@@ -124,7 +129,8 @@ class Kind:
 
     def yardstick(self, group: Group, belief: Belief) -> float:
         """What small differences are a share of, so that defaults do not depend on the units."""
-        return min(belief.median, belief.support[1] - belief.median)
+        middle = belief.median if belief.mean is None else belief.mean
+        return min(middle, belief.support[1] - middle)
 
     def statement(self, group: Group, dispersed: bool) -> Statement:
         """`dispersed` says that some group, perhaps not this one, allows for extra variation."""

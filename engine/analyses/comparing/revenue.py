@@ -41,14 +41,14 @@ def _buying(amounts: Values, visitors: Values) -> BinomialLikelihood:
 
 @lru_cache(maxsize=8)
 def _read(roles: Roles) -> Observed:
-    """A row stands for as many visitors as its count, which saves typing every one who bought nothing."""
-    counts = roles.numbers("count") if roles.has("count") else np.ones(roles.table.rows)
+    """A row stands for as many visitors as its repeats, which saves typing every one who bought nothing."""
+    counts = roles.numbers("repeats") if roles.has("repeats") else np.ones(roles.table.rows)
     rows = roles.rows(roles.numbers("value"), counts)
     amounts = roles.numbers("value")[rows.used]
     roles.refuse("value", rows, amounts < 0, "An amount is 0 or more. To count refunds, compare Measurements instead.")
     roles.refuse("value", rows, amounts > 1e100, "That is too large to work with. Use larger units.")
     return Observed(
-        _buying, roles, rows, amounts, roles.counts("count", rows) if roles.has("count") else counts[rows.used]
+        _buying, roles, rows, amounts, roles.counts("repeats", rows) if roles.has("repeats") else counts[rows.used]
     )
 
 
@@ -82,8 +82,8 @@ def _mean_amount(shapes: Values, scaled: Values) -> MeanWaitLikelihood:
 
 
 class Revenue(Kind):
-    title, quantity, priors, optional, randomised = "Revenue per visitor", "mean", ("rate", "amount"), "count", True
-    typed = {"value": PLAIN, "count": WHOLE}  # noqa: RUF012
+    title, quantity, priors, optional, randomised = "Revenue per visitor", "mean", ("rate", "amount"), "repeats", True
+    typed = {"value": PLAIN, "repeats": WHOLE}  # noqa: RUF012
 
     @property
     def part_units(self) -> Sequence[Unit]:
@@ -104,11 +104,14 @@ class Revenue(Kind):
 
     def layouts(self, recipe: Recipe) -> Sequence[Layout]:
         visitor = _nouns(recipe)[1]
-        roles = [Role("value", "Amount (or 0)"), Role("count", "How many", optional=True), DATE]
+        roles = [Role("value", "Amount (or 0)"), Role("repeats", "How many", optional=True), DATE]
         return [Layout(f"One row for each {visitor.one}", roles)]
 
     def noun(self, recipe: Recipe) -> Noun:
         return _nouns(recipe)[1]
+
+    def in_order(self, roles: Roles) -> bool:
+        return roles.has("date") or not roles.has("repeats")  # a tally of amounts is sorted by amount
 
     def label(self, recipe: Recipe, group: Group) -> str:
         return f"revenue per {self.noun(recipe).one}"

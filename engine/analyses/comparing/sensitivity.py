@@ -40,7 +40,9 @@ class Doubts:
     def _middle_and_gap(self) -> tuple[float, float]:
         beliefs = [update(group.parts[0].prior, group.observed.likelihood).posterior for group in self._pair]
         sizes = [self.found.kind.yardstick(*each) for each in zip(self._pair, beliefs, strict=True)]
-        return float(np.mean([belief.median for belief in beliefs])), float(f"{_LEAN * np.mean(sizes):.1g}")
+        return float(np.mean([belief.mean or belief.median for belief in beliefs])), float(
+            f"{_LEAN * np.mean(sizes):.1g}"
+        )
 
     def _chance(self, pair: list[Scored]) -> float:
         return float(race(pair, 1, self.found.higher_is_better).p_beats[0])

@@ -45,7 +45,8 @@ def headline(found: Compared) -> str:
 
 def write_effect(found: Compared, effect: str, summary: Summary) -> str:
     """The estimate with its interval, such as "+12% (−3% to 29%)"."""
-    middle = f"{'+' * (summary.median > 0)}{summary.roughly(summary.median)}"
+    median = summary.median if abs(summary.median) > summary.spread / 1000 else 0.0
+    middle = f"{'+' * (median > 0)}{summary.roughly(median)}"
     region = " or ".join(" to ".join(map(summary.roughly, part)) for part in summary.region)
     return f"{middle} ({region})" if effect == "lift" else f"{in_points(middle)} ({region.replace('%', '')})"
 

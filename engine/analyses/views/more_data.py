@@ -53,7 +53,7 @@ class MoreData:
     @lazy
     def _outlook(self) -> Outlook:
         weights = [source.weight for source in self._plan.sources]
-        limit = float(f"{FURTHEST * min(weights):.2g}")
+        limit = max(float(f"{FURTHEST * min(weights):.2g}"), 1.0)
         usual = min(float(f"{10 * np.mean(weights):.1g}"), limit)
         furthest = FURTHER.read(self.deciding.recipe) or usual
         if furthest > limit:
@@ -62,7 +62,7 @@ class MoreData:
                 "Enter a smaller number, or give a narrower prior.",
                 field=FURTHER.field,
             )
-        furthest = max(furthest, 1) if self._plan.sources[0].of_trials else furthest
+        furthest = max(round(furthest), 1) if self._plan.sources[0].of_trials else furthest
         return outlook(self._plan, self._payoffs, furthest, self.deciding.finding.interval)
 
     @property

@@ -89,7 +89,7 @@ def test_revenue_has_the_mean_and_standard_error_of_its_rows_whatever_their_shap
 
 def test_revenue_rows_may_stand_for_many_visitors_and_units_do_not_matter():
     listed = compute(spending({"A": [0] * 50 + [4] * 6, "B": [0] * 40 + [5] * 3 + [9] * 4})).values()
-    counted = comparison("revenue", group=list("AABBB"), value=[0, 4000, 0, 5000, 9000], count=[50, 6, 40, 3, 4])
+    counted = comparison("revenue", group=list("AABBB"), value=[0, 4000, 0, 5000, 9000], repeats=[50, 6, 40, 3, 4])
     assert compute(counted).values()["p_best[B]"] == pytest.approx(listed["p_best[B]"], abs=1e-5)
 
 
@@ -101,9 +101,16 @@ def test_a_group_with_no_purchases_borrows_their_size_and_says_so():
     assert not compute(notice.offer.recipe()).warnings
 
 
-@pytest.mark.parametrize("name", EVERY_KIND)
+EXTREMES = {
+    f"{successes} of {trials}, {prior}": rates(successes, trials, {"rate": prior})
+    for successes, trials in (([0, 0], [1, 1]), ([10**8, 10**8 - 5], [10**8] * 2), ([5 * 10**7, 1], [10**8, 1]))
+    for prior in ("Beta(1, 1)", "Beta(0.001, 0.001)")
+}
+
+
+@pytest.mark.parametrize("name", EVERY_KIND | EXTREMES)
 def test_every_kind_fills_its_tabs_and_draws_jointly(name):
-    finding = compute(EVERY_KIND[name])
+    finding = compute((EVERY_KIND | EXTREMES)[name])
     assert sum(value for key, value in result_object(finding)["values"].items() if "p_best" in key) == pytest.approx(1)
     for view in finding.views:
         for picks in ({}, {"shown": "Estimates", "effect": "Difference"}):
