@@ -29,8 +29,8 @@ class ComparisonEditor(Editor[ComparisonInput]):
         self._baseline, self._better = ChoiceBox(BASELINE.label), ChoiceBox(HIGHER_IS_BETTER.label)
         self._tolerance, self._split = NumberField(TOLERANCE.label, placeholder="auto"), TextField(SPLIT.label)
         self._rope = [NumberField(f"{ROPE.label}, {end}", placeholder=end, characters=5) for end in ("from", "to")]
-        for widget in (self._baseline, self._split):
-            widget.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 18)
+        for widget in (self._baseline, self._better, self._split):
+            widget.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 18)
         self._baseline.chosen.connect(partial(self._set, BASELINE))
         self._better.chosen.connect(partial(self._set, HIGHER_IS_BETTER))
         self._tolerance.edited.connect(partial(self._set, TOLERANCE))
