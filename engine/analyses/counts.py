@@ -41,7 +41,7 @@ def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
     return recipe.noun(_OUTCOME.key, _OUTCOME.default), recipe.noun(_UNIT.key, _UNIT.default)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def _read_counts(roles: Roles, widen: bool) -> Observed:
     exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
     rows = roles.rows(roles.numbers("count"), exposures)

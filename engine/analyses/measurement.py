@@ -61,7 +61,7 @@ def _reduce(spread: Spread, values: Values, _: Values) -> NormalLikelihood | Mea
     return NormalLikelihood(data, spread) if isinstance(spread, float) else MeanLikelihood(data, spread)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _read_values(roles: Roles, spread: Spread) -> Observed:
     values = roles.numbers("value")
     rows = roles.rows(values)

@@ -44,7 +44,7 @@ def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
     return recipe.noun(_OUTCOME.key, _OUTCOME.default), recipe.noun(_UNIT.key, _UNIT.default)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def _read_outcomes(roles: Roles, success: tuple[str, ...] | None) -> Observed:
     with blaming("columns.outcome"):
         outcomes = roles.column("outcome").yes_no(success)
@@ -56,7 +56,7 @@ def _read_outcomes(roles: Roles, success: tuple[str, ...] | None) -> Observed:
     return Observed(BinomialLikelihood.of, roles, rows, outcomes.values[rows.used], np.ones(len(rows.used)), note=note)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def _read_batches(roles: Roles, widen: bool) -> Observed:
     rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"))
     successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)

@@ -51,7 +51,7 @@ def _reduce(by_time: bool, events: Values, times: Values) -> PoissonLikelihood |
     return MeanWaitLikelihood(rates) if by_time else rates
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def _read_waits(roles: Roles, success: tuple[str, ...] | None, by_time: bool) -> Observed:
     times, events = roles.numbers("time"), np.ones(roles.table.rows)
     if roles.has("event"):

@@ -78,7 +78,7 @@ def outline(table: Table, selection: Selection) -> Table:
     return Table(tuple(kinds), contents, table.name, table.id)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=3)
 def _selected(table: Table, selection: Selection) -> tuple[Table, np.ndarray]:
     """With the rows of `table` that meet the conditions."""
     rows, kept = table, np.arange(table.rows, dtype=np.int32)

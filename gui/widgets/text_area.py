@@ -15,6 +15,7 @@ class TextArea(QPlainTextEdit):
         self.gesture = object()
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.setUndoRedoEnabled(False)
         self.blockCountChanged.connect(self._new_gesture)
 

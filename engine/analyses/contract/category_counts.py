@@ -55,7 +55,7 @@ class Categories(NamedTuple):
         return self.spread(self.observed.sums)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def _observe(roles: Roles) -> Observed:
     column, totals = roles.column("category"), roles.has("count")
     codes, names = column.labels()
