@@ -6,28 +6,28 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
-from engine.analyses.contract.finding import Finding, KeyFigure, Page, Picks, Quantity, View
-from engine.analyses.contract.inputs import Card, ModelInput, SettingsInput
+from engine.analyses.contract.finding import Finding, Page, Picks, View
+from engine.analyses.contract.inputs import Card, ModelInput, Outline, SettingsInput
 from engine.analyses.contract.observations import ObservationsInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sampling import sampler_card
 from engine.analyses.contract.settings import INTERVAL, Text
+from engine.analyses.modelling import words
+from engine.analyses.modelling.bands import BY_ROW, bands_page
+from engine.analyses.modelling.estimated import Estimated
+from engine.analyses.modelling.forest import GROUPS, forest_page
+from engine.analyses.modelling.prior_plots import prior_plots
 from engine.analyses.views.density import density_panel
 from engine.analyses.views.paging import some_of
-from engine.analyses.views.summary import MEDIAN_TIP, Summary
 from engine.analyses.views.traces import envelope
-from engine.beliefs.sampled import Sampled
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role
 from engine.mcmc.sampler import Sampler
 from engine.model.build import Model, build_model
-from engine.wording.nouns import ROW, Noun, listed
-from engine.wording.numbers import PLAIN, WHOLE
+from engine.wording.numbers import WHOLE
 
 MODEL = Text("model", "Model")
-_UNKNOWN = Noun("unknown", "unknowns")
-_KEY_FIGURES = 3
 _PANELS = 6
 _MOST_BARS = 150
 
@@ -52,42 +52,35 @@ class Custom(Analysis[Model, None]):
     def fit(self, problem: Model, sampler: Sampler) -> Iterator[Fit[None]]:
         return (Fit(None, run) for run in sampler.sample(problem))
 
+    def outline(self, problem: Model) -> Outline:
+        return Outline(words.model_in_words(problem), prior_plots(problem))
+
     def present(self, recipe: Recipe, problem: Model, fit: Fit[None]) -> Finding:
-        run, interval = fit.sampling, INTERVAL.read(recipe)
-        assert run is not None
-        summaries = {}
-        for name in run.names:
-            whole = name in run.discrete
-            quantity = Quantity(name, Sampled(run.draws(name), discrete=whole), WHOLE if whole else PLAIN)
-            summaries[name] = Summary(quantity, interval)
-        first = list(summaries.values())[:_KEY_FIGURES]
-        unknowns = _UNKNOWN.counted(len(problem.unknowns))
-        data = f"{ROW.counted(problem.rows_used)} of {listed(problem.observed)}" if problem.observed else ""
+        assert fit.sampling is not None
+        found = Estimated(problem, fit.sampling, INTERVAL.read(recipe))
+        views = [View("Belief", partial(_beliefs, found))]
+        views += [View(GROUPS, partial(forest_page, found))] if problem.families else []
+        views += [View(BY_ROW, partial(bands_page, found))] if problem.row_definitions else []
         return Finding(
-            headline=f"In this model, {listed([f'{each.quantity.label} is {each.about}' for each in first])}.",
-            detail=f"Estimated {unknowns} from {data}." if data else "Nothing is observed, so these are the priors.",
-            key_figures=[_key_figure(summary) for summary in first],
-            views=[View("Belief", partial(_beliefs, summaries))],
-            quantities={name: summary.quantity for name, summary in summaries.items()},
+            headline=words.headline(found),
+            detail=words.detail(found),
+            views=views,
+            quantities=found.quantities,
             preview=partial(_preview, recipe, problem),
             model=MODEL.read(recipe).strip(),
             priors="as stated in the model",
-            data=data or "no observations",
+            data=words.data_in_words(problem),
             rows_used=problem.rows_used,
             rows_skipped=problem.rows_skipped,
             sampled=problem,
         )
 
 
-def _key_figure(summary: Summary) -> KeyFigure:
-    label = f"{summary.quantity.label}, with {summary.interval_name}"
-    return KeyFigure(label, f"{summary.write(summary.median)} ({summary.write_region()})", MEDIAN_TIP)
-
-
-def _beliefs(summaries: dict[str, Summary], picks: Picks) -> Page:
-    names, controls = some_of(list(summaries), picks, _PANELS)
-    panels = [density_panel(summaries[name], name) for name in names]
-    description = f"The belief about each quantity, with its {summaries[names[0]].interval_name} shaded."
+def _beliefs(found: Estimated, picks: Picks) -> Page:
+    names, controls = some_of(list(dict.fromkeys([*found.singles, *found.quantities])), picks, _PANELS)
+    summaries = [found.summary(name) for name in names]
+    panels = [density_panel(each, f"{each.quantity.label}: {each.write_region()}") for each in summaries]
+    description = f"The belief about each quantity, with its {summaries[0].interval_name} shaded."
     return Page(Figure(panels, description, (1, 1) if len(panels) > 3 else (1,)), None, description, controls)
 
 

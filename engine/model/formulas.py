@@ -42,8 +42,8 @@ _ELEMENTWISE: dict[str, Callable[..., Node]] = {
     "invlogit": functions.invlogit,
     "where": functions.where,
 }
-_SUMMARIES = ("mean", "sd", "sum", "min", "max")
-FUNCTIONS = (*_ELEMENTWISE, *_SUMMARIES)
+SUMMARIES = ("mean", "sd", "sum", "min", "max")
+FUNCTIONS = (*_ELEMENTWISE, *SUMMARIES)
 CONSTANTS = (ROW, "rows", "pi")
 
 
@@ -170,7 +170,7 @@ class Scope:
             usage = "where(condition, value if true, value if false)" if call.name == "where" else f"{call.name}(x)"
             raise InputError(f"{call.name} is given the wrong values. Write {usage}.")
         arguments = [self._value(argument) for argument in call.arguments]
-        if call.name in _SUMMARIES:
+        if call.name in SUMMARIES:
             return Value(self._summary(call.name, arguments[0]), False)
         result = _ELEMENTWISE[call.name](*(argument.node for argument in arguments))
         return Value(result, any(argument.per_row for argument in arguments))

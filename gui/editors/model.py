@@ -1,103 +1,91 @@
-"""The text of a model, with any error shown at its line."""
+"""A model's text, with templates to start from, what it was understood to say, and a picture of each prior."""
 
-import re
+from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import (
-    QColor,
-    QFontDatabase,
-    QSyntaxHighlighter,
-    QTextCursor,
-    QTextDocument,
-    QTextFormat,
-)
-from PySide6.QtWidgets import QTextEdit
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QMenu
 
 from engine.analyses.contract.inputs import ModelInput
-from engine.beliefs.signatures import SIGNATURES
+from engine.analyses.modelling.templates import templates
+from engine.analyses.modelling.typing_aids import form_at
+from engine.analyses.running.live import Reply
 from engine.errors import InputError
 from gui.editors.editor import Editor
-from gui.theme.theme import THEME
-from gui.widgets.basics import column
-from gui.widgets.text_area import TextArea
+from gui.editors.model_text import ModelText
+from gui.plots.figure_view import FigureView
+from gui.widgets.basics import button, column, label, literal, row
 from gui.window.workspace import Workspace
 
-_TOKEN = re.compile(r'#.*|`[^`]*`|"[^"]*"|\w+')
-_LINES = (7, 18)
-
-
-class _Highlighter(QSyntaxHighlighter):
-    def __init__(self, document: QTextDocument) -> None:
-        super().__init__(document)
-        self.columns: frozenset[str] = frozenset()
-        THEME.changed.connect(self.rehighlight)
-
-    def highlightBlock(self, text: str) -> None:
-        for token in _TOKEN.finditer(text):
-            word = token.group()
-            column_name = word.strip("`").casefold() in self.columns
-            colour = "muted" if word[0] == "#" else "accent" if word in SIGNATURES else "data" if column_name else ""
-            if colour:
-                self.setFormat(token.start(), len(word), QColor(THEME.colours[colour]))
-
-
-class _ModelText(TextArea):
-    def __init__(self) -> None:
-        super().__init__("Model")
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPointSizeF(self.font().pointSizeF() * 0.9)
-        self.setFont(font)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self._fit()
-
-    def _fit(self) -> None:
-        lines = min(max(int(self.document().size().height()) + 1, _LINES[0]), _LINES[1])
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
+_PLOT_LINES = 4.6  # the height of a prior's plot, in lines of text
 
 
 class ModelEditor(Editor[ModelInput]):
     def __init__(self, workspace: Workspace, given: ModelInput) -> None:
         super().__init__(workspace, given)
-        self._text = _ModelText()
+        self._text = ModelText()
         self._shown: str | None = None
-        self._highlighter = _Highlighter(self._text.document())
+        self._understood = ""
+        self._line = label(look="muted", wrap=True)
+        self._menu = QMenu(self)
+        self._templates = button("Templates…", self._offer_templates, look="quiet")
+        self.priors = FigureView()
+        small = QFont(self.font())
+        small.setPointSizeF(small.pointSizeF() * 0.85)
+        self.priors.setFont(small)
         self._text.textChanged.connect(self._type)
-        self.setLayout(column(self._text))
+        self._text.cursorPositionChanged.connect(self._show_line)
+        beneath = row(self._line, self._templates, spacing=0)
+        beneath.setStretch(0, 1)
+        self.setLayout(column(self._text, beneath, self.priors, spacing=4))
+        self.priors.hide()
 
     def _type(self) -> None:
         if self._shown is not None and (text := self._text.toPlainText()) != self._shown:
             self.edit(self.input.setting.write(self.recipe, text), self._text.gesture)
 
+    def _offer_templates(self) -> None:
+        self._menu.clear()
+        for template in templates(self.recipe.observations):
+            title = f"{template.title} (needs {template.lacking})" if template.lacking else template.title
+            self._menu.addAction(literal(title), partial(self._start_from, template.text)).setEnabled(
+                bool(template.text)
+            )
+        self._menu.popup(self._templates.mapToGlobal(self._templates.rect().bottomLeft()))
+
+    def _start_from(self, text: str) -> None:
+        self.edit(self.input.setting.write(self.recipe, text))
+
+    def _show_line(self) -> None:
+        """Inside a distribution's brackets, its parameters are more use than the summary."""
+        self._line.setText((self._text.hasFocus() and form_at(self._text.before_cursor)) or self._understood)
+
     def refresh(self) -> None:
-        text, table = str(self.recipe.options.get(self.input.setting.key, "")), self.recipe.outline
-        columns = frozenset(name.casefold() for name in table.names) if table is not None else frozenset()
+        table = self.recipe.outline
         self._shown = None  # changes made here are not the user's
-        if text != self._text.toPlainText():
-            position = self._text.textCursor().position()
-            self._text.setPlainText(text)
-            cursor = self._text.textCursor()
-            cursor.setPosition(min(position, len(text)))
-            self._text.setTextCursor(cursor)
-        if columns != self._highlighter.columns:
-            self._highlighter.columns = columns
-            self._highlighter.rehighlight()
+        self._text.show_text(str(self.recipe.options.get(self.input.setting.key, "")))
+        self._text.set_columns(() if table is None else tuple(table.names))
         self._shown = self._text.toPlainText()
 
     def show_error(self, error: InputError | None) -> bool:
-        own = error is not None and error.field == self.input.setting.field
-        marks = []
-        if own and error and error.line:
-            mark = QTextEdit.ExtraSelection()
-            mark.cursor = QTextCursor(self._text.document().findBlockByNumber(error.line - 1))
-            mark.cursor.movePosition(QTextCursor.MoveOperation.NextBlock, QTextCursor.MoveMode.KeepAnchor)
-            if not mark.cursor.hasSelection():
-                mark.cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
-            mark.format.setBackground(QColor(THEME.colours["wrong"]))
-            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
-            marks.append(mark)
-        self._text.setExtraSelections(marks)
-        return own
+        if error is not None:
+            self._understood = ""
+            self._show_line()
+            self.priors.hide()
+        if error is None or error.field != self.input.setting.field:
+            self._text.underline(None)
+            return False
+        self._text.underline(error.line, error.message)
+        return True
+
+    def show_reply(self, reply: Reply) -> None:
+        if reply.outline is not None:
+            self._understood, figure = reply.outline
+            self._show_line()
+            self.priors.setFixedHeight(
+                round(len(figure.row_heights) * _PLOT_LINES * self.priors.fontMetrics().height())
+            )
+            self.priors.show()
+            self.priors.show_figure(figure)
 
 
 EDITOR = ModelEditor

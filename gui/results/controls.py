@@ -138,7 +138,8 @@ class _Notches(QWidget):
 
     def __init__(self, control: Dial) -> None:
         super().__init__()
-        self._slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setPageStep(1)
         self._slider.setAccessibleName(control.label)
         self._slider.setMinimumWidth(70)
         self._slider.valueChanged.connect(self.moved.emit)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
 
@@ -121,6 +121,9 @@ class ChoiceBox(QComboBox):
             self.clear()
             self.addItems(list(choices.values()))
         self.setCurrentIndex(next((at for at, choice in enumerate(choices) if choice == value), -1))
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(4, 0)  # or the longest choice would be shortened by a letter
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt would cut a long choice off in the middle of a letter."""

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -77,6 +78,7 @@ def test_draw_more_continues_the_same_chains_and_replay_shows_them_again(open_wi
     shown = run_of(user).count
     user.until(lambda: run_of(user).count > shown)
     user.click("End replay")
+    time.sleep(0.06)  # a frame falls due before the window hears back
     user.until(lambda: run_of(user).final)
     assert run_of(user).count == after.count
 

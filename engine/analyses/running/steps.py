@@ -76,14 +76,22 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any]) -> Finding:
             finding = replace(finding, detail="These figures are provisional until the chains agree.")
     if finding.quantities:
         views.append(estimates_view(finding.quantities, interval))
-    return _with_decision(recipe, replace(finding, views=views, warnings=warnings, interval=interval))
+    return _with_walk(_with_decision(recipe, replace(finding, views=views, warnings=warnings, interval=interval)))
+
+
+def _with_walk(finding: Finding) -> Finding:
+    if finding.sampled is None or finding.sampling is None:
+        return finding
+    from engine.analyses.modelling.watching import watch_view  # not needed for the first plot
+
+    return replace(finding, views=[*finding.views, watch_view(finding.sampled, finding.sampling)])
 
 
 def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
     if not (finding.quantities or finding.hypotheses or recipe.actions):
         return finding
     deciding, views = Deciding(recipe, finding), list(finding.views)
-    place = min(_DECIDE_TAB, len(views) - bool(finding.quantities))  # the table of estimates stays last
+    place = min(_DECIDE_TAB, len(views) - bool(finding.quantities))  # before the table of estimates
     views[place:place] = [deciding.view(), *([MoreData(deciding, finding.further).view()] if finding.further else [])]
     return replace(finding, views=views, values=lambda: {**finding.values(), **deciding.values()})
 

@@ -1,9 +1,14 @@
 """The Diagnostics tab, and the checks on a run in a line."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from engine.analyses.contract.finding import KeyFigure, Page, Picks, Quantity, View
+from engine.analyses.views.mixing import memory_page, ranks_page
+from engine.analyses.views.paging import SEARCHED_FROM, main_first, one_of, rows_on_demand
+from engine.analyses.views.pairs import pairs_page
 from engine.figures.sheet import Heading, Sheet
+from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS
 from engine.mcmc.snapshot import Snapshot
 
 _RHAT_TIP = "R-hat compares the chains: at 1.01 or less they agree."
@@ -17,6 +22,7 @@ _HEADINGS = (
     Heading("Error of the mean", "How far the mean may be off because draws are random (Monte Carlo standard error)."),
 )
 _UNDEFINED = "–"
+_WHILE_RUNNING = 12  # quantities whose checks are estimated afresh for each frame
 
 
 def _rhat(value: float | None) -> str:
@@ -45,15 +51,40 @@ def _verdict(run: Snapshot) -> str:
     return " ".join(run.problems)
 
 
-def diagnostics_view(run: Snapshot, quantities: Mapping[str, Quantity]) -> View:
-    def row(name: str) -> list[str]:
-        found, quantity = run.diagnostics(name), quantities[name]
+def _worst_first(run: Snapshot, quantities: Mapping[str, Quantity]) -> list[str]:
+    """Quantities that fail a check lead. The order holds still until the run has ended."""
+
+    def trouble(name: str) -> tuple[float, float]:
+        rhat, bulk, tail, _ = run.diagnostics(name)
+        return -max(rhat or 0, MAX_RHAT), min(bulk or MIN_ESS, tail or MIN_ESS, MIN_ESS)
+
+    names = main_first(name for name in run.names if name in quantities)
+    return sorted(names, key=trouble) if run.problems and run.table is not None else names
+
+
+def _summary(run: Snapshot, quantities: Mapping[str, Quantity], _: Picks) -> Page:
+    def row(at: int) -> list[str]:
+        found, quantity = run.diagnostics(names[at]), quantities[names[at]]
         error = _UNDEFINED if found.mcse_mean is None else quantity.unit.exact(found.mcse_mean, 2)
         return [quantity.label, _rhat(found.rhat), _ess(found.ess_bulk), _ess(found.ess_tail), error]
 
-    def build(_: Picks) -> Page:
-        how = f"{run.method}: {run.settings.chains} chains of {run.count:,} draws, seed {run.settings.seed}."
-        rows = [row(name) for name in run.names if name in quantities]
-        return Page(sheet=Sheet(_HEADINGS, rows), caption=f"{_verdict(run)} {how}")
+    names = list(quantities)[: _WHILE_RUNNING if run.table is None else None]
+    searched = [quantities[name].label for name in names] if len(names) > SEARCHED_FROM else ()
+    how = f"{run.method}: {run.settings.chains} chains of {run.count:,} draws, seed {run.settings.seed}."
+    rest = f" The first {len(names)} quantities are shown until then." if len(names) < len(quantities) else ""
+    sheet = Sheet(_HEADINGS, rows_on_demand(len(names), row), searched)
+    return Page(sheet=sheet, caption=f"{_verdict(run)}{rest} {how}")
+
+
+_CHECKS = {"Summary": _summary, "Rank plots": ranks_page, "Autocorrelation": memory_page, "Pair plots": pairs_page}
+
+
+def diagnostics_view(run: Snapshot, quantities: Mapping[str, Quantity]) -> View:
+    def build(picks: Picks) -> Page:
+        drawn = {name: quantities[name] for name in _worst_first(run, quantities)}
+        checks = list(_CHECKS)[: 1 if not drawn else -1 if len(drawn) == 1 else None]
+        check = one_of("check", "Check", checks, picks)
+        page = _CHECKS[check.value](run, drawn, picks)
+        return replace(page, controls=[check, *page.controls])
 
     return View("Diagnostics", build)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from engine.analyses.contract.finding import Page, Quantity, View
+from engine.analyses.views.paging import SEARCHED_FROM, rows_on_demand
 from engine.analyses.views.summary import HDI_TIP, MEDIAN_TIP, Summary
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.numbers import PERCENT
@@ -25,7 +26,9 @@ def estimates(quantities: Mapping[str, Quantity], interval: float) -> Sheet:
         Heading("Mean", "The average over the belief. A belief with very long tails has none."),
         Heading("SD", "The standard deviation: a typical distance between the mean and the true value."),
     )
-    return Sheet(headings, [_row(Summary(quantity, interval)) for quantity in quantities.values()])
+    listed = list(quantities.values())
+    rows = rows_on_demand(len(listed), lambda at: _row(Summary(listed[at], interval)))
+    return Sheet(headings, rows, [quantity.label for quantity in listed] if len(listed) > SEARCHED_FROM else ())
 
 
 def estimates_view(quantities: Mapping[str, Quantity], interval: float) -> View:

@@ -1,8 +1,13 @@
 """Shows a long list of quantities a few at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from engine.analyses.contract.finding import Pick, Picks
+from engine.figures.sheet import LazyRows
+
+SEARCHED_FROM = 30  # rows beyond which a table gets a search box
+_FIRST_ROWS = 50
 
 
 def some_of(names: Sequence[str], picks: Picks, most: int) -> tuple[Sequence[str], list[Pick]]:
@@ -11,5 +16,27 @@ def some_of(names: Sequence[str], picks: Picks, most: int) -> tuple[Sequence[str
         return names, []
     groups = [names[start : start + most] for start in range(0, len(names), most)]
     titled = {group[0] if len(group) == 1 else f"{group[0]} to {group[-1]}": group for group in groups}
-    title = picks["shown"] if picks.get("shown") in titled else next(iter(titled))
-    return titled[title], [Pick("shown", "Show", title, list(titled))]
+    pick = one_of("shown", "Show", list(titled), picks)
+    return titled[pick.value], [pick]
+
+
+def one_of(key: str, label: str, choices: Sequence[str], picks: Picks, default: str | None = None) -> Pick:
+    """A control at the user's choice while that still exists, and otherwise at the default or the first."""
+    return Pick(key, label, picks[key] if picks.get(key) in choices else default or choices[0], choices)
+
+
+def main_first(names: Iterable[str]) -> list[str]:
+    """Single quantities before the members of indexed ones, which may be thousands."""
+    return sorted(names, key=lambda name: name.endswith("]"))
+
+
+def rows_on_demand(count: int, write: Callable[[int], Sequence[str]]) -> Sequence[Sequence[str]]:
+    """The first screens of a table are written now, and the rest when they are read."""
+    rows = LazyRows(count, cache(write))
+    first: list[Sequence[str]] = rows[:_FIRST_ROWS]
+    return first if count <= _FIRST_ROWS else rows
+
+
+def grid(count: int) -> tuple[float, ...]:
+    """The widths of the columns for up to six panels that are alike."""
+    return (1,) * (2 if count == 4 else min(max(count, 1), 3))

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analyses.contract.finding import Page, Picks, Quantity, Toggle, View
 from engine.analyses.views.density import density_panel
-from engine.analyses.views.paging import some_of
+from engine.analyses.views.paging import main_first, some_of
 from engine.analyses.views.summary import Summary
 from engine.beliefs.belief import Belief
 from engine.figures.axis import Axis
@@ -18,7 +18,7 @@ from engine.wording.numbers import PLAIN, WHOLE, Unit
 TRACES = "Traces"
 _ROWS = 3
 _BINS = 300
-_CHAINS_DRAWN = 8
+CHAINS_DRAWN = 8
 
 
 def envelope(values: Values, first: int = 1) -> tuple[Values, Values]:
@@ -31,9 +31,9 @@ def envelope(values: Values, first: int = 1) -> tuple[Values, Values]:
     return np.repeat(starts + float(first), 2), ends.ravel()
 
 
-def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, last: bool) -> Panel:
-    draws = run.draws(name)[:_CHAINS_DRAWN]
-    lead = run.warmup(name)[:_CHAINS_DRAWN] if warmup else draws[:, :0]
+def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool) -> Panel:
+    draws = run.draws(name)[:CHAINS_DRAWN]
+    lead = run.warmup(name)[:CHAINS_DRAWN] if warmup else draws[:, :0]
     marks: list[Mark] = []
     low, high = np.inf, -np.inf
     for chain in range(len(draws)):
@@ -44,8 +44,9 @@ def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, last: bool)
         marks.append(Curve(f"chain {chain}", x, y, thin=True, role=Role.SERIES, series=chain, opacity=0.75))
     if warmup:
         marks.append(Rule("warm-up", 0, role=Role.GUIDE))
-    across = Axis(-lead.shape[1], max(run.target, run.count), "Draw" if last else "", WHOLE)
-    return Panel(across, Axis.around(low, high, unit=unit) if low <= high else Axis(0, 1, hidden=True), marks)
+    across = Axis(-lead.shape[1], max(run.target, run.count), unit=WHOLE)
+    up = Axis.around(low, high, unit=unit) if low <= high else Axis(0, 1, hidden=True)
+    return Panel(across, up, marks, "Each chain, draw by draw" if first else "")
 
 
 def traces_view(
@@ -54,7 +55,8 @@ def traces_view(
     """Before there are draws to keep, `quantities` is empty and only the warm-up shows."""
 
     def build(picks: Picks) -> Page:
-        names, controls = some_of([name for name in run.names if name in quantities or not quantities], picks, _ROWS)
+        drawn = main_first(name for name in run.names if name in quantities or not quantities)
+        names, controls = some_of(drawn, picks, _ROWS)
         warmup = bool(picks.get("warmup"))
         panels: list[Panel | None] = []
         for name in names:
@@ -64,7 +66,7 @@ def traces_view(
             else:
                 panels.append(Panel(Axis(0, 1, hidden=True), Axis(0, 1, hidden=True), [], name))
             unit = quantity.unit if quantity else PLAIN
-            panels.append(_trace_panel(run, name, unit, warmup or not quantity, name == names[-1]))
+            panels.append(_trace_panel(run, name, unit, warmup or not quantity, name == names[0]))
         return Page(
             Figure(panels, "Each quantity's draws as a distribution, beside the path of every chain.", (2, 3)),
             caption="Each colour is one chain. They should overlap in one even band, with no drift or flat stretches.",

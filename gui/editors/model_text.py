@@ -1,0 +1,149 @@
+"""The box in which a model is typed: it colours words, completes them and underlines faults."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontDatabase,
+    QKeyEvent,
+    QSyntaxHighlighter,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QCompleter, QTextEdit
+
+from engine.analyses.modelling.typing_aids import completions, faulty_spans, words_of
+from gui.theme.theme import THEME
+from gui.widgets.text_area import TextArea
+
+_LINES = (6, 18)
+_COLOURS = {"comment": "muted", "distribution": "accent", "column": "data"}
+_SERIES = {"function": 6, "text": 2}
+_POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+_KEEP = QTextCursor.MoveMode.KeepAnchor
+
+
+def _units(text: str) -> int:
+    """Qt counts places in UTF-16, where an emoji takes two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class _Highlighter(QSyntaxHighlighter):
+    def __init__(self, document: QTextDocument) -> None:
+        super().__init__(document)
+        self.columns: frozenset[str] = frozenset()
+        THEME.changed.connect(self.rehighlight)
+
+    def highlightBlock(self, text: str) -> None:
+        colours = {kind: THEME.colours[name] for kind, name in _COLOURS.items()}
+        colours |= {kind: THEME.palette.series[number] for kind, number in _SERIES.items()}
+        place = done = 0
+        for word in words_of(text, self.columns):
+            if word.kind in colours:
+                place, done = place + _units(text[done : word.start]), word.start
+                self.setFormat(place, _units(text[word.start : word.end]), QColor(colours[word.kind]))
+
+
+class ModelText(TextArea):
+    def __init__(self) -> None:
+        super().__init__("Model")
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPointSizeF(self.font().pointSizeF() * 0.9)
+        self.setFont(font)
+        self.setAccessibleDescription("One statement a line. Ctrl+Space offers names.")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+        self._columns: Sequence[str] = ()
+        self._highlighter = _Highlighter(self.document())
+        self._offered: dict[str, str] = {}
+        self._stem = 0  # the length of what a completion replaces
+        self._choices = QStringListModel(self)
+        self.completer = QCompleter(self._choices, self)
+        self.completer.setWidget(self)
+        self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.completer.activated.connect(self._complete)
+
+    def _fit(self) -> None:
+        lines = min(max(int(self.document().size().height()), _LINES[0]), _LINES[1])
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
+
+    def set_columns(self, columns: Sequence[str]) -> None:
+        if columns != self._columns:
+            self._columns, self._highlighter.columns = columns, frozenset(columns)
+            self._highlighter.rehighlight()
+
+    def show_text(self, text: str) -> None:
+        if text != self.toPlainText():
+            position = self.textCursor().position()
+            self.setPlainText(text)
+            cursor = self.textCursor()
+            cursor.setPosition(min(position, self.document().characterCount() - 1))
+            self.setTextCursor(cursor)
+
+    @property
+    def before_cursor(self) -> str:
+        """The line that is being typed, as far as the cursor."""
+        cursor = self.textCursor()
+        cursor.clearSelection()
+        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, _KEEP)
+        return cursor.selectedText()
+
+    def underline(self, line: int | None, message: str = "") -> None:
+        block = self.document().findBlockByNumber(line - 1) if line else QTextBlock()
+        text, marks = block.text(), []
+        for start, end in faulty_spans(text, message)[:50]:
+            mark = QTextEdit.ExtraSelection()
+            mark.cursor = QTextCursor(block)
+            mark.cursor.setPosition(block.position() + _units(text[:start]))
+            mark.cursor.setPosition(block.position() + _units(text[:end]), _KEEP)
+            mark.format.setBackground(QColor(THEME.colours["wrong"]))
+            mark.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+            mark.format.setUnderlineColor(QColor(THEME.colours["alert"]))
+            marks.append(mark)
+        self.setExtraSelections(marks)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self.completer.popup()
+        assert popup is not None
+        if popup.isVisible() and event.key() in _POPUP_KEYS:
+            event.ignore()  # the completer acts on it
+            return
+        controls = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+        if event.key() == Qt.Key.Key_Space and event.modifiers() & controls:
+            self._offer(asked=True)
+            return
+        super().keyPressEvent(event)
+        if (event.text() and event.text().isprintable()) or (popup.isVisible() and event.key() == Qt.Key.Key_Backspace):
+            self._offer(asked=False)
+        elif event.key() != Qt.Key.Key_Shift:
+            popup.hide()
+
+    def _offer(self, *, asked: bool) -> None:
+        before, popup = self.before_cursor, self.completer.popup()
+        assert popup is not None
+        start, found = completions(before, self.toPlainText(), self._columns, asked)
+        within_word = self.document().characterAt(self.textCursor().position()).isalnum()
+        if not found or (within_word and not asked):
+            popup.hide()
+            return
+        self._offered, self._stem = dict(found), _units(before[start:])
+        self._choices.setStringList(list(self._offered))
+        popup.setFont(self.font())
+        popup.setAccessibleName("Completions")
+        below = self.cursorRect().translated(-self.fontMetrics().horizontalAdvance(before[start:]), 6)
+        below.setWidth(min(popup.sizeHintForColumn(0) + 24, 480))
+        self.completer.complete(below)
+        popup.setCurrentIndex(self.completer.completionModel().index(0, 0))
+
+    def _complete(self, shown: str) -> None:
+        cursor, typed = self.textCursor(), self._offered[shown]
+        end = cursor.position()
+        bracketed = typed.endswith("(") and self.document().characterAt(end) == "("
+        cursor.setPosition(end - self._stem)
+        cursor.setPosition(end + bracketed, _KEEP)
+        cursor.insertText(typed)
+        self.setTextCursor(cursor)
