@@ -22,9 +22,10 @@ from engine.wording.printable import one_line, printable
 
 ESTIMATES = "Table"  # the view that every report has
 MOST_ROWS = 1000
-_MOST_COLUMNS = 8
+_PAGE_CHARACTERS = 105  # across a table
+_WRAPS_AT = 22  # characters in a cell
 _KEY_FIGURES_A_ROW = 4
-_STYLE = Style(Size("Report", 6.3, 3.2, 7.6, 9), dpi=250)
+_STYLE = Style(Size("Report", 6.3, 2.9, 7.6, 9), dpi=250)
 _ESTIMATES_CAPTION = "The estimate of each quantity, with its uncertainty."
 
 
@@ -74,14 +75,28 @@ def image(finding: Finding, figure: Figure, words: str, picture_format: str) -> 
     return Image(one_line(words), alt, picture_format, *render(plate, _STYLE, picture_format))
 
 
+def _column_groups(sheet: Sheet, rows: Sequence[Sequence[str]]) -> Iterator[list[int]]:
+    """As many columns at a time as a page holds. Each group repeats those that say which row is which."""
+    widths = [
+        min(max([*map(len, heading.text.split()), *(len(row[at]) for row in rows)], default=0), _WRAPS_AT) + 3
+        for at, heading in enumerate(sheet.headings)
+    ]
+    keys = [0, 1] if [heading.numeric for heading in sheet.headings[:2]] == [True, False] else [0]
+    group = list(keys)
+    for column in range(len(keys), len(widths)):
+        if sum(widths[at] for at in (*group, column)) > _PAGE_CHARACTERS:
+            yield group
+            group = list(keys)
+        group.append(column)
+    yield group
+
+
 def tables(sheet: Sheet, words: str) -> Iterator[Table]:
-    """A table too wide for a page goes on below, with its first column repeated."""
-    rows, columns = sheet.rows[:MOST_ROWS], len(sheet.headings)
+    """A table too wide for a page goes on below."""
+    rows = sheet.rows[:MOST_ROWS]
     if len(sheet.rows) > MOST_ROWS:
         words += f" These are the first {MOST_ROWS:,} of {len(sheet.rows):,} rows."
-    parts = max(-(-(columns - 1) // (_MOST_COLUMNS - 1)), 1)
-    for part in range(parts):
-        shown = [0, *range(1 + (columns - 1) * part // parts, 1 + (columns - 1) * (part + 1) // parts)]
+    for part, shown in enumerate(_column_groups(sheet, rows)):
         yield Table(
             "Continued." if part else one_line(words),
             [one_line(sheet.headings[at].text) for at in shown],

@@ -21,7 +21,7 @@ def caption(page: Page) -> str:
     """What is drawn and what it says, then the choices that it was drawn with unless those words give them."""
     drawn = page.figure.description if page.figure else ""
     parts = ["" if drawn in page.caption else drawn, page.caption]
-    picks = [each for each in page.controls if isinstance(each, Pick)]
+    picks = [each for each in page.controls if isinstance(each, Pick) and page.figure]
     if not any(pick.value.casefold() in " ".join(parts).casefold() for pick in picks):
         parts += [f"{pick.label}: {pick.value}" for pick in picks]
     return " ".join(map(sentence, filter(None, parts)))

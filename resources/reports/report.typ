@@ -47,7 +47,7 @@
   ..it.rows.flatten().map(words => table.cell(breakable: false, breakable(words, 26))),
 )
 
-#let sheet(it) = block(breakable: it.rows.len() > 12, {
+#let sheet(it) = block(above: 1.8em, breakable: it.rows.len() > 12, {
   if it.caption != "" { block(sticky: true, below: 0.7em, caption(it.caption)) }
   set text(if it.headings.len() > 6 { 8pt } else { 9pt }, number-width: "tabular")
   // Spare width is shared out. Where there is none, Typst narrows the widest columns.

@@ -118,3 +118,14 @@ def test_numbers_and_the_window_are_saved_from_the_menu(user, tmp_path, command,
     export(user, command)
     assert saved(user, tmp_path / name).startswith(start)
     assert name in user.window.statusBar().currentMessage()
+
+
+def test_a_stopped_run_is_reported_as_it_stands_and_says_so(open_window, tmp_path, kernels):
+    user = open_window(example("text-messages").with_value("options", "draws", 500_000))
+    results = user.window.results
+    user.until(lambda: results.finding and results.finding.sampling.count > 10)
+    user.click("Stop and keep")
+    count = user.finding().sampling.count
+    for choice in ("Report…", "Web page", "Save…"):
+        user.click(choice)
+    assert squeezed(f"stopped early, at {count:,} draws") in text_of(saved(user, tmp_path / "r.html"), "html")

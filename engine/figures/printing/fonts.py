@@ -1,5 +1,6 @@
 """Finds installed fonts for any script, and measures text in them."""
 
+import logging
 import threading
 import warnings
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ _ALWAYS_THERE = "DejaVu Sans"  # it comes with matplotlib
 _PREFERRED = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Noto Sans", "Liberation Sans", _ALWAYS_THERE)
 _MEASURED_AT = 100  # points
 _TURN = threading.RLock()
+
+logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)  # it remarks on every font that has no bold
 
 
 @contextmanager

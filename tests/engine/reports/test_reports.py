@@ -120,10 +120,10 @@ def test_a_view_that_cannot_be_built_is_left_out_and_named(tmp_path):
 
 
 def test_a_wide_and_long_table_is_split_and_says_where_it_ends():
-    sheet = Sheet([Heading(str(at)) for at in range(20)], [[str(at) for at in range(20)]] * (MOST_ROWS + 1))
+    sheet = Sheet([Heading(str(at)) for at in range(20)], [[f"Cell {at}" for at in range(20)]] * (MOST_ROWS + 1))
     parts = list(tables(sheet, "Table 1."))
-    assert [cell for part in parts for cell in part.rows[0][1:]] == [str(at) for at in range(1, 20)]
-    assert all(part.headings[0] == "0" and len(part.headings) <= 8 for part in parts)
+    assert [cell for part in parts for cell in part.rows[0][1:]] == sheet.rows[0][1:]
+    assert len(parts) > 1 and all(part.headings[0] == "0" for part in parts)
     assert "1,000 of 1,001 rows" in parts[0].caption
 
 
