@@ -54,7 +54,7 @@ class PageView(QWidget):
         if page.sheet is not None:
             self.sheet_view.show_sheet(page.sheet)
             self._fit_sheet(len(page.sheet.rows) if page.figure and not page.sheet.names else None)
-        show_text(self._caption, error.message if error and not placed else page.caption)
+        show_text(self._caption, error.message if error and not placed else f"{page.caption} {page.hint}".strip())
 
     def _arrange(self, sheet_leads: bool) -> None:
         """A sheet to select from comes first, and gets more room than the figure of what is selected."""

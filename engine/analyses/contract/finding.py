@@ -103,6 +103,7 @@ class Page:
     caption: str = ""
     controls: Sequence[Control] = ()
     drags: Mapping[str, Callable[[float], Recipe]] = field(default_factory=dict)
+    hint: str = ""  # on how to work the tab; it follows the caption on screen, and is never printed
 
 
 class View(NamedTuple):

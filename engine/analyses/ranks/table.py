@@ -82,12 +82,10 @@ class RankingTable:
         selected = [name for name in picks.get(SELECTED, ()) if name in s.groups.places]
         shown = [s.groups.places[name] for name in selected[:_MOST_CURVES]] or s.order[:_FIRST_CURVES].tolist()
         notes = [f"Showing the first {_MOST_CURVES} selected." * (len(selected) > _MOST_CURVES)]
-        notes += [
-            "" if selected else "Select rows to see their beliefs.",
-            "* Too little data to tell." * bool(s.few.any()),
-        ]
+        notes += ["* Too little data to tell." * bool(s.few.any())]
+        hint = "" if selected else "Select rows to see their beliefs."
         sheet = Sheet(self._headings, self._rows, self._names, selected, self._intervals)
-        return Page(_beliefs(s, shown), sheet, " ".join(filter(None, notes)))
+        return Page(_beliefs(s, shown), sheet, " ".join(filter(None, notes)), hint=hint)
 
 
 def _natural(name: str) -> tuple[bool, float, str]:
