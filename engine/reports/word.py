@@ -18,6 +18,7 @@ from engine.reports.blocks import Heading, Image, KeyFigures, Paragraph, Report,
 _INK, _MUTED, _ACCENT, _RULE, _PANEL = "1B2130", "5D6880", "1F6DD0", "D5DAE3", "F4F6F9"
 _TEXT_WIDTH = 16  # centimetres, on A4
 _LONGEST_PROPERTY = 255  # characters; Word's limit
+_ROOMY_COLUMNS = 6
 _KEPT_TOGETHER = 12  # rows
 
 
@@ -36,8 +37,8 @@ class _Look(NamedTuple):
 _LOOKS = {
     "Normal": _Look(10.5),
     "Title": _Look(24, bold=True, after=2),
-    "Heading 1": _Look(16, _ACCENT, True, 16, 5),
-    "Heading 2": _Look(12.5, _ACCENT, True, 14, 4),
+    "Heading 1": _Look(14, _ACCENT, True, 16, 5),
+    "Heading 2": _Look(12, _ACCENT, True, 14, 4),
     "Caption": _Look(9.5, _MUTED, before=4),
     "Footer": _Look(9, _MUTED, after=0),
     "Finding": _Look(14, bold=True),
@@ -48,6 +49,8 @@ _LOOKS = {
     "Key value": _Look(13, bold=True, after=5),
     "Table heading": _Look(9.5, bold=True, before=2, after=2),
     "Table text": _Look(9.5, before=2, after=2),
+    "Wide table heading": _Look(8, bold=True, before=2, after=2),
+    "Wide table text": _Look(8, before=2, after=2),
 }
 _PARAGRAPHS = {"body": "Normal", "lead": "Finding", "muted": "Aside", "warning": "Warning", "listing": "Listing"}
 
@@ -115,8 +118,10 @@ def _add_table(document: Document, block: Table) -> None:
         max([*map(len, heading.split()), *(len(row[at]) for row in block.rows), 1])
         for at, heading in enumerate(block.headings)
     ]
-    table = _new_table(document, [min(length, 24 + length / 4, 60) + 4 for length in longest])
-    styles = [document.styles[name].style_id for name in ("Table heading", "Table text")]  # a name is slow to look up
+    table = _new_table(document, [min(length, 24 + length / 4, 60) + 5 for length in longest])
+    kind = "Wide table" if len(block.headings) > _ROOMY_COLUMNS else "Table"
+    kept = len(block.rows) if len(block.rows) <= _KEPT_TOGETHER else 2
+    styles = [document.styles[f"{kind} {part}"].style_id for part in ("heading", "text")]  # a name is slow to look up
     for number, texts in enumerate([block.headings, *block.rows]):
         row = table.add_row()
         row._tr.get_or_add_trPr().extend([_element("cantSplit"), *([] if number else [_element("tblHeader")])])
@@ -127,7 +132,7 @@ def _add_table(document: Document, block: Table) -> None:
             paragraph.add_run(text)
             paragraph._p.style = styles[number > 0]
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if numeric else None
-            paragraph.paragraph_format.keep_with_next = number < min(len(block.rows), _KEPT_TOGETHER) or None
+            paragraph.paragraph_format.keep_with_next = number < kept or None
 
 
 def _add_image(document: Document, image: Image) -> None:
