@@ -14,7 +14,7 @@ from gui.theme.theme import THEME
 _RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
 _LONGEST_NAME, _SHORTEST_INTERVAL = 26, 12  # in characters
-_PADDING = 18  # of a heading, in pixels. Qt would also keep room for a sort mark in every column.
+_PADDING = 22  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
 
 
 class _IntervalDelegate(QStyledItemDelegate):
@@ -141,6 +141,15 @@ class SheetView(QTableView):
             self._chosen = self._selected_names()
             self.selected.emit(self._chosen)
 
+    def _snug_widths(self, drawn: int) -> list[int]:
+        """From rows all through the sheet, since a search or a sort can bring any of them into view."""
+        sheet, metrics = self.sheet, self.fontMetrics()
+        rows = [sheet.rows[row] for row in np.unique(np.linspace(0, len(sheet.rows) - 1, 60).astype(int)).tolist()]
+        return [
+            max(map(metrics.horizontalAdvance, [heading.text, *(row[at] for row in rows if at != drawn)])) + _PADDING
+            for at, heading in enumerate(sheet.headings)
+        ]
+
     def _spread_columns(self) -> None:
         """Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike."""
         header, columns = self.horizontalHeader(), range(self._model.columnCount())
@@ -148,9 +157,8 @@ class SheetView(QTableView):
         wide = list(columns)
         if (intervals := self.sheet.intervals) is not None:
             character, wide = self.fontMetrics().averageCharWidth(), [intervals.column]
-            titles = [header.fontMetrics().horizontalAdvance(each.text) + _PADDING for each in self.sheet.headings]
-            widths = [min(max(self.sizeHintForColumn(at), titles[at]), _LONGEST_NAME * character) for at in columns]
-            widths[intervals.column] = max(_SHORTEST_INTERVAL * character, titles[intervals.column])
+            widths = [min(width, _LONGEST_NAME * character) for width in self._snug_widths(intervals.column)]
+            widths[intervals.column] = max(_SHORTEST_INTERVAL * character, widths[intervals.column])
         spare = max(self.viewport().width() - sum(widths), 0) // max(len(wide), 1)
         for column, width in enumerate(widths):
             header.resizeSection(column, width + spare * (column in wide))

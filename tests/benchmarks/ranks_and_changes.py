@@ -1,6 +1,6 @@
 """CPU time and peak memory of a ranking and a change point, from a table to the finding and its first tab.
 
-Run `python -m tests.benchmarks.ranks_and_changes` from the project's folder. Add `--memory` to measure that instead.
+Run `python -m tests.benchmarks.ranks_and_changes` from the project's folder. Add `--memory` for that, which is slower.
 """
 
 import sys

@@ -50,7 +50,7 @@ KIND = KindChoice(
 POOLING = _PoolingChoice(
     "pooling",
     "Pooling",
-    {"partial": "Learn from each other", "none": "Each on its own"},
+    {"partial": "Learn from all", "none": "Each on its own"},
     tip="With partial pooling, a group with few data is drawn towards what is typical of all groups.",
 )
 QUANTILE = Number(
@@ -112,8 +112,14 @@ def pooled(recipe: Recipe) -> bool:
 def prior_inputs(recipe: Recipe) -> list[PriorInput]:
     words = Words.of(recipe)
     if pooled(recipe):
-        keys = POOLING_PRIORS[KIND.current(recipe)]
-        return [PriorInput(key, _SCALES[key], words.size, short=key.replace("_", " ")) for key in keys]
+        keys, weight = POOLING_PRIORS[KIND.current(recipe)], f"How many {words.size.many} the typical rate is worth"
+        titles = {
+            "mean": "",
+            "concentration": f"{weight}. The more, the more alike.",
+            "inverse_scale": f"{weight}.",
+            "shape": "At 4, rates scatter by half their mean. At 100, by a tenth.",
+        }
+        return [PriorInput(key, _SCALES[key], words.size, titles[key], key.replace("_", " ")) for key in keys]
     return [PriorInput("rate", EVENT_RATE if words.counts else PROPORTION, words.size, short="rate")]
 
 

@@ -106,4 +106,5 @@ def sensitivity(problem: Problem, verdict: Verdict) -> Page:
     caption = "The evidence of a change depends on the assumptions."
     if len(good) in (0, len(changes)):
         caption = f"The model favours a change by 10 to 1 or more under {'all' if good else 'none'} of these."
+    caption += " That rests on a few rows, so it is not good evidence." * verdict.doubted
     return Page(Figure(panels, "The two levels under each outlook.", (1, 1)), Sheet(headings, rows), caption)
