@@ -1,0 +1,137 @@
+"""An analysis that writes a model, has the sampler run it, and says in the user's words what came out."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+
+from engine.analyses.contract.analysis import Analysis, Fit
+from engine.analyses.contract.finding import Finding, KeyFigure, Offer, Quantity
+from engine.analyses.contract.inputs import Card, Input, SettingsInput
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.roles import Rows
+from engine.analyses.contract.sampling import sampler_card
+from engine.analyses.contract.settings import INTERVAL, SAMPLING, Labels
+from engine.analyses.guided.priors import Priors
+from engine.analyses.views.summary import MEDIAN_TIP, Summary
+from engine.beliefs.sampled import Sampled
+from engine.figures.marks import Values
+from engine.mcmc.sampler import Sampler
+from engine.mcmc.snapshot import Snapshot
+from engine.model.model import Model
+from engine.tables.table import Table
+from engine.wording.numbers import PLAIN, Unit
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """`on` pairs the key of each prior with the names of the quantities that it is on."""
+
+    model: Model
+    rows: Rows
+    priors: Priors
+    on: Sequence[tuple[str, str]]
+
+
+Problem = TypeVar("Problem", bound=Written)
+
+
+@dataclass(frozen=True)
+class TicksInput(Input):
+    """Any number of `choices`."""
+
+    kind = "ticks"
+    setting: Labels
+    choices: Sequence[str]
+
+
+@dataclass(frozen=True)
+class SaveInput(Input):
+    """Saves a table as CSV. `table` is called off the GUI thread, once the result of `recipe` is `ready`."""
+
+    kind = "save"
+    what: str
+    table: Callable[[], Table]
+    recipe: Recipe
+    ready: bool
+
+
+class Guided(Analysis[Problem, None]):
+    def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[None]]:
+        return (Fit(None, run) for run in sampler.sample(problem.model))
+
+    @abstractmethod
+    def describe(self, recipe: Recipe, problem: Problem, run: Snapshot) -> Finding:
+        """The finding, less what is the same for all guided models."""
+
+    def present(self, recipe: Recipe, problem: Problem, fit: Fit[None]) -> Finding:
+        run = fit.sampling
+        assert run is not None
+        finding = self.describe(recipe, problem, run)
+        estimates = [(key, drawn(run, name, name)) for key, name in problem.on] if run.final else []
+        return replace(
+            finding,
+            warnings=[*finding.warnings, *problem.priors.notices(recipe, estimates)],
+            offers=[*finding.offers, Offer("Open as model", partial(_as_model, recipe, problem.model))],
+            priors=problem.priors.words,
+            rows_used=len(problem.rows.used),
+            rows_skipped=problem.rows.skipped,
+            sampled=problem.model,
+            scaled_priors=bool(problem.priors.defaults),
+            traces_first=False,
+        )
+
+    def settled(self, recipe: Recipe, problem: Problem) -> Recipe:
+        return problem.priors.settle(recipe)
+
+
+def method_card() -> Card:
+    card = sampler_card(exact=False)
+    return card._replace(inputs=[*card.inputs, SettingsInput([INTERVAL])])
+
+
+def drawn(run: Snapshot, name: str, label: str, unit: Unit = PLAIN) -> Quantity:
+    return Quantity(label, Sampled(run.draws(name)), unit)
+
+
+def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
+    value = f"{summary.roughly(summary.median)} ({summary.write_region()})"
+    return KeyFigure(summary.quantity.label, value, f"{tip} {MEDIAN_TIP} In brackets: the {summary.interval_name}.")
+
+
+def summaries(quantities: Mapping[str, Quantity], recipe: Recipe) -> dict[str, Summary]:
+    interval = INTERVAL.read(recipe)
+    return {name: Summary(quantity, interval) for name, quantity in quantities.items()}
+
+
+def _as_model(recipe: Recipe, model: Model) -> Recipe:
+    kept = {setting.key for setting in (INTERVAL, *SAMPLING)}
+    options = {"model": model.text} | {key: value for key, value in recipe.options.items() if key in kept}
+    opened = Recipe("custom", f"{recipe.name}, as a model", options=options)
+    if recipe.data is not None and model.data.table.id == recipe.data.id:
+        return replace(opened, data=recipe.data, select=recipe.select)
+    return replace(opened, data=replace(model.data.table, id=opened.id))
+
+
+class Central(Summary):
+    """With the equal-tailed interval, which for a ratio is the same whichever way up it is taken."""
+
+    @cached_property
+    def region(self) -> list[tuple[float, float]]:
+        return [self.quantity.belief.eti(self.interval)]
+
+
+def central(draws: Values, interval: float, axis: int = 0) -> Values:
+    """The low end, the median and the high end, over the draws."""
+    return np.quantile(draws, [(1 - interval) / 2, 0.5, (1 + interval) / 2], axis=axis)
+
+
+def with_columns(table: Table, columns: Mapping[str, Sequence[object] | Values]) -> Table:
+    """With more columns, none of which takes the place of one of the user's."""
+    for name, values in columns.items():
+        table = table.with_column(next(f for more in count() if not table.has(f := name + "_" * more)), values)
+    return table

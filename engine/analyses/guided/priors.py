@@ -1,0 +1,209 @@
+"""The priors of a guided model: the user's own, or defaults that are scaled to the data once and then stay put.
+
+A default that has been written into a recipe is {scaled = "Normal(0, 3)", to = what it was scaled to}.
+"""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from engine.analyses.contract.finding import Notice, Offer, Quantity
+from engine.analyses.contract.inputs import Card, Input
+from engine.analyses.contract.priors import LEVEL, SPREAD, SURE, PriorInput, Scale
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import as_number
+from engine.beliefs.distribution import Distribution, number_text
+from engine.errors import InputError
+from engine.wording.chances import quoted
+from engine.wording.nouns import ROW, listed
+
+WIDTH = 2.5  # of a default, in standard deviations of the data
+_FEWEST_ROWS = 4  # to scale a default to
+_RANGE = re.compile(r"\s*(\S.{0,40}?)\s+to\s+(\S.{0,40}?)\s*")
+_CONTRADICTED = 0.002  # the prior's chance of a value as far out as the estimate
+_OUTGROWN = 5  # times wider that a default would be if it were scaled today
+
+
+class Slot(NamedTuple):
+    """One prior that can be stated. `fixed` is its default, if that needs no data."""
+
+    key: str
+    label: str
+    tip: str = ""
+    scale: Scale = LEVEL
+    fixed: str = ""
+
+
+def positive(key: str, label: str, tip: str, fixed: str = "") -> Slot:
+    return Slot(key, label, tip, SPREAD, fixed)
+
+
+def is_scaled(stated: Any) -> bool:
+    return isinstance(stated, Mapping) and "scaled" in stated
+
+
+def own_priors(recipe: Recipe) -> dict[str, Any]:
+    return {key: stated for key, stated in recipe.priors.items() if not is_scaled(stated)}
+
+
+def rescaled(recipe: Recipe) -> Recipe:
+    """Its defaults will be scaled to the data as they are now."""
+    return replace(recipe, priors=own_priors(recipe))
+
+
+@dataclass(frozen=True)
+class PriorListInput(Input):
+    kind = "prior_list"
+    slots: Sequence[Slot]
+
+    def typed(self, recipe: Recipe, slot: Slot) -> str | None:
+        """The user's own prior as a line of text."""
+        stated = own_priors(recipe).get(slot.key)
+        if not isinstance(stated, Mapping):
+            return None if stated is None else str(stated)
+        try:
+            return _read(slot, stated).text(4)
+        except InputError:
+            return f"{stated.get('low', '')} to {stated.get('high', '')}"
+
+    def default(self, recipe: Recipe, slot: Slot) -> str:
+        stated = recipe.priors.get(slot.key)
+        return str(stated["scaled"]) if stated and is_scaled(stated) else slot.fixed
+
+
+def priors_card(recipe: Recipe, slots: Sequence[Slot]) -> Card:
+    """A prior of the user's that no longer has a place is listed too, so that it can be cleared."""
+    known = {slot.key for slot in slots}
+    slots = [*slots, *(Slot(key, key) for key in own_priors(recipe) if key not in known)]
+
+    def summary(recipe: Recipe) -> str:
+        own = [slot.label for slot in slots if slot.key in own_priors(recipe)]
+        if not own:
+            return "Weak defaults, scaled to the data"
+        return f"Your own for: {listed(own, 4)}." + " Weak defaults for the rest." * (len(own) < len(slots))
+
+    return Card("Priors", [PriorListInput(slots)], summary)
+
+
+def _read(slot: Slot, stated: Any) -> Distribution:
+    if isinstance(stated, str) and (ends := _RANGE.fullmatch(stated)):
+        stated = {"low": ends[1], "high": ends[2], "sure": SURE}
+    return PriorInput(slot.key, slot.scale, ROW).read(Recipe("", priors={slot.key: stated}))
+
+
+def wide(spread: float) -> str:
+    """`WIDTH` times `spread`, rounded up to three digits."""
+    place = 10.0 ** (math.floor(math.log10(WIDTH * spread)) - 2)
+    return number_text(math.ceil(WIDTH * spread / place - 1e-9) * place, 3)
+
+
+def normal_around(center: float, spread: float, family: str = "Normal") -> str:
+    return f"{family}({number_text(center, 3, spread)}, {wide(spread)})"
+
+
+class Used(NamedTuple):
+    slot: Slot
+    prior: Distribution
+    scaled: Mapping[str, Any] | None  # as it is written into the recipe
+    earlier: bool = False  # it was scaled to data other than today's
+    outgrown: bool = False
+
+
+class Priors:
+    """Reads a recipe's priors one by one, and remembers which were used."""
+
+    def __init__(self, recipe: Recipe, rows: int) -> None:
+        self._stated, self._own, self._rows = recipe.priors, own_priors(recipe), rows
+        self.used: dict[str, Used] = {}
+
+    def states(self, key: str) -> bool:
+        return key in self._own
+
+    def fixed(self, slot: Slot) -> Distribution:
+        self.used[slot.key] = Used(slot, _read(slot, self._own.get(slot.key, slot.fixed)), None)
+        return self.used[slot.key].prior
+
+    def scaled(self, slot: Slot, to: str, spread: float, default: Callable[[float], str]) -> Distribution:
+        """`to` names the columns and the scale that the default follows. If that changes, it is scaled anew."""
+        if self.states(slot.key):
+            return self.fixed(slot)
+        kept, fresh = self._kept(slot.key, to), None
+        if self._rows >= _FEWEST_ROWS and 0 < spread < 1e150:
+            fresh = {"scaled": default(spread), "to": to}
+        if (scaled := kept or fresh) is None:
+            raise InputError(
+                f"There are too few different values to scale a default prior for {quoted(slot.label)} ({slot.key}). "
+                'Enter a plausible range, such as "10 to 50", or add data.',
+                field=f"priors.{slot.key}",
+            )
+        prior = _read(slot, str(scaled["scaled"]))
+        today = _read(slot, fresh["scaled"]) if fresh else prior
+        self.used[slot.key] = Used(slot, prior, scaled, today != prior, _width(today) > _OUTGROWN * _width(prior))
+        return prior
+
+    def anchors(self, key: str, means: Mapping[str, float]) -> dict[str, float]:
+        """Where the default `key` applies: at `means`, or where it did when it was written."""
+        used = self.used[key]
+        if used.scaled is None:
+            return dict(means)
+        if not isinstance(kept := used.scaled.get("at"), Mapping):
+            self.used[key] = used._replace(scaled={**used.scaled, "at": dict(means)})
+            return dict(means)
+        return {name: as_number(kept.get(name, 0), f'The place of "{name}"', f"priors.{key}") for name in means}
+
+    def _kept(self, key: str, to: str) -> Mapping[str, Any] | None:
+        stated = self._stated.get(key)
+        return stated if stated and is_scaled(stated) and stated.get("to") == to else None
+
+    def refuse_unused(self, spare: Sequence[str] = ()) -> None:
+        for key in self._own:
+            if key not in self.used and key not in spare:
+                known = listed([f'"{known}"' for known in self.used], 8)
+                message = (
+                    f'This model has nothing for the prior "{key}" to apply to. Remove it. Its priors are {known}.'
+                )
+                raise InputError(message, field=f"priors.{key}")
+
+    @property
+    def defaults(self) -> dict[str, Mapping[str, Any]]:
+        return {key: used.scaled for key, used in self.used.items() if used.scaled}
+
+    def settle(self, recipe: Recipe) -> Recipe:
+        priors = {**own_priors(recipe), **self.defaults}
+        return recipe if priors == recipe.priors else replace(recipe, priors=priors)
+
+    @property
+    def words(self) -> str:
+        parts = [f"{used.prior.text(4)} on {key}" for key, used in self.used.items()]
+        anchored = ", and the intercept's applies at the predictors' means" * ("intercept" in self.defaults)
+        return listed(parts, 30) + f" (defaults are scaled to the data{anchored})" * bool(self.defaults)
+
+    def notices(self, recipe: Recipe, estimates: Sequence[tuple[str, Quantity]]) -> list[Notice]:
+        """`estimates` pairs the key of a prior with each quantity that it is on."""
+        doubted = {key for key, quantity in estimates if _contradicts(quantity, self.used[key].prior)}
+        own = [used.slot.label for key, used in self.used.items() if key in doubted and not used.scaled]
+        notices = []
+        if own:
+            text = f"The data contradict the prior on {listed([*map(quoted, own)])}. Check its units, or widen it."
+            notices.append(Notice(text))
+        if any(used.outgrown or (used.earlier and key in doubted) for key, used in self.used.items()):
+            text = "The default priors were scaled to other data, and are too narrow for these."
+            notices.append(Notice(text, Offer("Reset the defaults", partial(rescaled, recipe))))
+        return notices
+
+
+def _width(prior: Distribution) -> float:
+    low, high = prior.eti(0.5) if prior.proper else (0, math.inf)
+    return high - low
+
+
+def _contradicts(quantity: Quantity, prior: Distribution) -> bool:
+    """A spread near 0 is no surprise to a prior that peaks there."""
+    if not prior.proper:
+        return False
+    estimate = quantity.belief.median
+    below = prior.cdf(estimate) < _CONTRADICTED and prior.density(estimate) < prior.density(prior.median) / 10
+    return bool(below or prior.sf(estimate) < _CONTRADICTED)

@@ -1,0 +1,56 @@
+"""Saves a table that a tab has worked out."""
+
+from pathlib import Path
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.guided.base import SaveInput
+from engine.files import write_file
+from engine.tables.writing import to_csv
+from gui.editors.editor import Editor
+from gui.project.dialogs import choose_to_save
+from gui.tables.job import Job
+from gui.widgets.basics import button, label, row
+from gui.widgets.messages import tell
+from gui.window.workspace import Workspace
+
+
+class SaveEditor(Editor[SaveInput]):
+    def __init__(self, workspace: Workspace, given: SaveInput) -> None:
+        super().__init__(workspace, given)
+        self._job, self._outcome = Job(self), label(look="muted", wrap=True)
+        self._button = button(f"Save the {given.what} as CSV…", self._choose, "download")
+        self._job.finished.connect(self._outcome.setText)
+        self._job.refused.connect(self._refuse)
+        line = row(self._button, self._outcome)
+        line.setStretch(1, 1)
+        self.setLayout(line)
+
+    def _choose(self) -> None:
+        given, data = self.input, self.recipe.data
+        if given.recipe is not self.recipe or not given.ready:
+            tell(self, f"The {given.what} cannot be saved yet", "Wait until the result is finished, or stop it.")
+            return
+
+        def write(path: Path) -> str:
+            write_file(path, to_csv(given.table()).data)
+            return f"Saved as {path}"
+
+        def start(path: Path) -> None:
+            self._outcome.setText("Saving…")
+            self._job.start(lambda _: write(path))
+
+        folder = data.source.path.parent if data and data.source and data.source.path else Path.home()
+        choose_to_save(self.window(), f"Save the {given.what}", folder / f"{given.what}.csv", "CSV file", start)
+
+    def _refuse(self, error: Exception) -> None:
+        self._outcome.setText("")
+        tell(self, f"The {self.input.what} could not be saved", str(error))
+
+    def suits(self, given: Input) -> bool:
+        return isinstance(given, SaveInput) and given.what == self.input.what
+
+    def refresh(self) -> None:
+        self._button.setEnabled(self.input.ready)
+
+
+EDITOR = SaveEditor

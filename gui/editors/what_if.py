@@ -1,0 +1,108 @@
+"""The values to predict for: typed, or read from a file or the clipboard."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QFileDialog, QGridLayout, QWidget
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.guided.what_if import WHAT_IF, Field, WhatIfInput
+from engine.errors import InputError
+from engine.tables.table import Table
+from engine.wording.chances import shortened
+from engine.wording.nouns import ROW
+from gui.editors.editor import Editor
+from gui.widgets.basics import button, column, holder, label, row, show_text
+from gui.widgets.fields import ChoiceBox, NumberField, TextField
+from gui.widgets.messages import tell
+from gui.window.workspace import Workspace
+
+_A_LINE = 5
+_TITLE = "Rows to predict for"
+
+
+class WhatIfEditor(Editor[WhatIfInput]):
+    def __init__(self, workspace: Workspace, given: WhatIfInput) -> None:
+        super().__init__(workspace, given)
+        self._widgets = [self._widget(place, field) for place, field in enumerate(given.fields)]
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, (field, widget) in enumerate(zip(given.fields, self._widgets, strict=True)):
+            grid.addLayout(
+                column(label(shortened(field.name, 18), "muted"), widget, spacing=1), *divmod(place, _A_LINE)
+            )
+        grid.setColumnStretch(_A_LINE, 1)
+        self._typed, self._about = holder(grid), label(look="muted")
+        self._back = button("Type values instead", lambda: self.edit(WHAT_IF.write(self.recipe, None)), look="quiet")
+        from_file = button("Predict for a file…", self._choose_file, "table-arrow-down", "quiet")
+        pasted = button("Predict for pasted rows…", self._paste, "content-paste", "quiet")
+        self.setLayout(column(self._typed, row(self._about, self._back, from_file, pasted, None), spacing=4))
+
+    def _widget(self, place: int, field: Field) -> ChoiceBox | TextField:
+        name = f"What if: {field.name}"
+        if field.choices:
+            box = ChoiceBox(name)
+            box.setMaximumWidth(150)
+            box.chosen.connect(partial(self._set, place))
+            return box
+        entry = NumberField(name, characters=9) if field.kind == "number" else TextField(name)
+        entry.edited.connect(partial(self._set, place))
+        return entry
+
+    def _set(self, place: int, value: Any, gesture: object = None) -> None:
+        self.edit(self.input.with_value(self.recipe, self.input.fields[place], value), gesture)
+
+    def _choose_file(self) -> None:
+        from engine.tables.reading import preview_file
+
+        if name := QFileDialog.getOpenFileName(self, _TITLE)[0]:
+            self._preview(partial(preview_file, Path(name)))
+
+    def _paste(self) -> None:
+        from engine.tables.reading import preview_text
+
+        text = QApplication.clipboard().text()
+        self._preview(lambda how, report: preview_text(text, how, "Pasted rows", report))
+
+    def _preview(self, reader: Any) -> None:
+        from gui.tables.preview import PreviewDialog
+
+        dialog = PreviewDialog(self.window(), _TITLE, "Predict")
+        dialog.confirmed.connect(self._take)
+        dialog.read(reader)
+        dialog.open()
+
+    def _take(self, table: Table, _: object) -> None:
+        try:
+            self.edit(WHAT_IF.write(self.recipe, self.input.copied(table)))
+        except InputError as error:
+            tell(self, "These rows cannot be used", error.message)
+
+    def suits(self, given: Input) -> bool:
+        return isinstance(given, WhatIfInput) and [f[:2] for f in given.fields] == [f[:2] for f in self.input.fields]
+
+    def refresh(self) -> None:
+        if self.workspace.recipe is None:
+            return
+        rows = self.input.rows(self.recipe)
+        self._typed.setVisible(rows is None)
+        self._back.setVisible(rows is not None)
+        show_text(self._about, "" if rows is None else f"{ROW.counted(rows)} from a table")
+        for field, widget in zip(self.input.fields, self._widgets, strict=True) if rows is None else ():
+            value = self.input.value(self.recipe, field)
+            if isinstance(widget, ChoiceBox):
+                widget.show_choices(field.choices, field.usual if value is None else value)
+            else:
+                widget.setPlaceholderText(widget.write(field.usual))
+                widget.show_value(value, field.usual)
+
+    def fields(self) -> Mapping[str, QWidget]:
+        named = {
+            f"{WHAT_IF.field}.{f.name}": widget for f, widget in zip(self.input.fields, self._widgets, strict=True)
+        }
+        return {WHAT_IF.field: self._about, **named}
+
+
+EDITOR = WhatIfEditor
