@@ -87,8 +87,7 @@ class CategoriesAnalysis(Analysis[Problem, Shares]):
             return
         from engine.model.build import build_model  # not needed for the first plot
 
-        table = Table.from_columns({"category": given.names, "prior": given.prior, "count": given.counts})
-        for run in sampler.sample(build_model(_MODEL, table)):
+        for run in sampler.sample(build_model(_MODEL, _totals(given))):
             yield Fit(exact, run)
 
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Shares]) -> Finding:
@@ -102,13 +101,14 @@ class CategoriesAnalysis(Analysis[Problem, Shares]):
         question, own = QUESTION.read(recipe), views.summary(views.focus)
         data = views.noun.counted(seen) if seen else "no observations"
         values = {"log_evidence": shares.log_evidence, "log_bf_uneven": _log_bf_uneven(given)}
+        onward = [Offer("Use this posterior as the prior", partial(_carried_over, recipe, given))] if seen else []
         return Finding(
             headline=f"The share of {quoted(own.quantity.label)} is {own.about}, {own.likely}.",
             detail=_detail(views, data),
             key_figures=_key_figures(views),
             views=views.views(),
             warnings=_conflict(recipe, views),
-            offers=[Offer("Use this posterior as the prior", partial(_carried_over, recipe, given))] if seen else [],
+            offers=[*onward, Offer("Open as model", partial(_as_model, recipe, given))],
             quantities=dict(zip(keys, quantities, strict=True)),
             exact=dict(zip(keys, shares.beliefs, strict=True)) if run else {},
             joint=None if run else lambda _, count, rng: dict(zip(keys, shares.draws(count, rng).T, strict=True)),
@@ -195,6 +195,16 @@ def _carried_over(recipe: Recipe, given: Categories) -> Recipe:
     weights = dict(zip(given.names, (given.prior + given.counts).tolist(), strict=True))
     follower = replace(recipe, id=new_id(), name=f"{recipe.name}, continued", notes="", select=ALL_ROWS)
     return replace(follower, data=None, table=None, columns={}, priors={"shares": weights})
+
+
+def _totals(given: Categories, name: str = "") -> Table:
+    return Table.from_columns({"category": given.names, "prior": given.prior, "count": given.counts}, name)
+
+
+def _as_model(recipe: Recipe, given: Categories) -> Recipe:
+    table = _totals(given, f"{recipe.name}, totals")
+    opened = Recipe("custom", f"{recipe.name}, as a model", table, options={"model": _MODEL}, actions=recipe.actions)
+    return INTERVAL.write(opened, recipe.options.get(INTERVAL.key))
 
 
 ANALYSIS = CategoriesAnalysis()

@@ -106,6 +106,11 @@ class ModelText(TextArea):
             marks.append(mark)
         self.setExtraSelections(marks)
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab takes a completion while there is one."""
+        popup = self.completer.popup()
+        return not (popup is not None and popup.isVisible()) and super().focusNextPrevChild(forwards)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.completer.popup()
         assert popup is not None

@@ -32,6 +32,8 @@ def data_in_words(model: Model) -> str:
 def _estimate(summary: Summary) -> str:
     """The median, unless the belief has separate peaks, between which the median may be most unlikely."""
     belief = summary.quantity.belief
+    if belief.discrete and (ends := belief.eti(0.9))[1] - ends[0] == 1 and belief.density(summary.median) < 0.75:
+        return " or ".join(map(summary.write, ends))
     parts = [(start, end) for start, end in summary.region if belief.between(start, end) > 0.15]
     if len(parts) < 2 or (belief.discrete and parts[-1][0] - parts[0][1] < 3):
         return summary.roughly(summary.median)

@@ -1,0 +1,123 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from engine.project.examples import example
+from tests.gui.driver import CONTROL
+
+pytestmark = pytest.mark.usefixtures("kernels")
+Key = Qt.Key
+
+
+@pytest.fixture
+def user(open_window):
+    driver = open_window(example("text-messages"))
+    driver.finding()
+    return driver
+
+
+def at_end(user):
+    editor = user.named("Model")
+    editor.setFocus()
+    QTest.keyClick(editor, Key.Key_End, CONTROL)
+    return editor
+
+
+def press(editor, *keys):
+    """Keys go to an open list of completions, as they do from a keyboard."""
+    for key in keys:
+        for each in key if isinstance(key, str) else [key]:
+            QTest.keyClick(QApplication.activePopupWidget() or editor, each)
+
+
+def settle(user):
+    user.until(lambda: user.window.results.settled)
+    return user.page
+
+
+def test_the_editor_says_what_it_understood_and_plots_each_prior(user):
+    assert "Three unknowns; texts is observed." in user.texts(user.window.cards)
+    plots = user.named("The prior of each unknown.")
+    assert [panel.title for panel in plots.figure.panels] == ["before", "after", "switch"]
+
+
+def test_distributions_and_columns_are_completed(user):
+    editor = at_end(user)
+    press(editor, "extra ~ halfn", Key.Key_Return)
+    assert "HalfNormal(sd)" in user.texts(user.window.cards)
+    press(editor, "sd(te", Key.Key_Tab, "))", Key.Key_Return)
+    assert editor.toPlainText().endswith("\nextra ~ HalfNormal(sd(texts))\n")
+    assert "extra" in user.finding().quantities and "Four unknowns" in user.texts(user.window.cards)
+
+
+def test_completions_can_be_asked_for_chosen_among_and_dismissed(user):
+    editor = at_end(user)
+    QTest.keyClick(editor, Key.Key_Space, CONTROL)
+    press(editor, Key.Key_Down, Key.Key_Return, " ~ Po", Key.Key_Escape)
+    assert editor.toPlainText().endswith("\ntexts ~ Po") and QApplication.activePopupWidget() is None
+
+
+def test_a_misspelt_name_is_underlined_until_it_is_mended(user):
+    editor = at_end(user)
+    editor.insertPlainText("`😀` = after - ")
+    press(editor, "bfore")
+    assert 'Did you mean "before"' in user.error()
+    assert [mark.cursor.selectedText() for mark in editor.extraSelections()] == ["bfore"]
+    press(editor, *[Key.Key_Left] * 4, "e")
+    assert "😀" in user.finding().quantities and not editor.extraSelections()
+
+
+def test_a_template_is_written_for_the_table_and_undoes_in_one_step(user):
+    before = user.named("Model").toPlainText()
+    user.click("Templates…")
+    disabled = [action.text() for action in QApplication.activePopupWidget().actions() if not action.isEnabled()]
+    assert "The chance of a yes (needs a yes/no column)" in disabled
+    user.pick_from_menu("A straight line")
+    assert user.belief("slope").sf(0.0) > 0.99
+    user.undo()
+    assert user.named("Model").toPlainText() == before
+
+
+def test_traces_have_room_in_the_smallest_window_and_show_warm_up_on_request(user):
+    assert min(items.area.height() for items in user.plot.panels.values()) >= 80
+    assert user.mark("chain 0", panel=1).x.min() == 1
+    user.click("Show warm-up")
+    settle(user)
+    assert user.mark("chain 0", panel=1).x.min() < -100
+
+
+def test_the_samplers_checks_are_together_under_diagnostics(user):
+    assert user.tab("Diagnostics").sheet and user.window.pane.tabs.bar.count() <= 6
+    for check, key in (("Rank plots", "chain 3"), ("Autocorrelation", "chain 3"), ("Pair plots", "draws")):
+        user.choose("Check", check)
+        settle(user)
+        assert user.mark(key) and not user.window.grab().isNull()
+    user.choose("Of", "switch")
+    assert [panel.x.label for panel in settle(user).figure.panels] == ["before", "after"]
+
+
+def test_watching_steps_plays_and_follows_the_proposal_width(user):
+    run = user.finding().sampling
+
+    def title(panel):
+        return user.page.figure.panels[panel].title
+
+    user.tab("Watch it sample")
+    user.click("Step")
+    assert "a ratio of" in settle(user).caption and title(0).startswith("Step 2:")
+    user.click("100 more")
+    settle(user)
+    assert user.mark("histogram", panel=2).lengths.sum() == 102
+    shares = []
+    for key in (Key.Key_Home, Key.Key_End):
+        QTest.keyClick(user.named("Proposal width"), key)
+        settle(user)
+        shares.append(int(title(3).split()[2].rstrip("%")))
+    assert shares[0] > 90 and shares[1] < 15
+    user.click("Play")
+    user.until(lambda: title(0).startswith("Step 104:"))
+    user.click("Start again")
+    settle(user)
+    assert title(0).startswith("Step 1:") and user.button("Play")
+    assert user.finding().sampling is run
