@@ -11,10 +11,11 @@ from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Uniform
 from engine.beliefs.grid import Grid
+from engine.exact.components import BETAS, GAMMAS
 from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure, Sampling, Trials
-from engine.exact.sums import RowSum
+from engine.exact.scatter import log_joint
 
 _FEWEST_ROWS = 3
 _CLEAR_GAIN = 4.77  # in log likelihood: half of χ²₁ at 0.002, which is 0.001 for a parameter on its boundary
@@ -140,17 +141,11 @@ class _NegativeBinomial(Overdispersed):
         # A shape of at least 4 / rows keeps the likelihood's tail short enough for the rate to have a mean and an sd.
         shapes = Uniform(math.log(4 / len(counts)), math.log(100 * max(counts.mean(), 1)))
         super().__init__(counts, exposures, plain, shapes)
-        self._events, self._unit = plain.events, float(exposures.mean())
-        sizes, ones = exposures / self._unit, np.ones(len(counts))
-        self._constant = float(special.xlogy(counts, sizes).sum() - np.log(counts[counts > 0]).sum())
-        self._ways = RowSum(special.betaln, counts, ones)
-        self._by_count, self._by_row = (RowSum(lambda e, x: np.log1p(e * x), sizes, w) for w in (counts, ones))
+        self._events, self._joint = plain.events, log_joint(GAMMAS, counts, exposures)
         self._row_size = float(exposures @ exposures / exposures.sum())
 
     def _log_joint(self, rate: Array, log_agreement: Array) -> Array:
-        log_odds = np.log(rate * self._unit) - log_agreement
-        scatter = self._by_count(log_odds) + np.exp(log_agreement) * self._by_row(log_odds)
-        return self._constant - self._ways(log_agreement) + self._events * log_odds - scatter
+        return self._joint(np.log(rate), log_agreement)
 
     def _sampling(self, size: float, agreements: Array, weights: tuple[float, ...]) -> Sampling:
         return Exposure(size, tuple(agreements * max(size / self._row_size, 1)), weights)
@@ -165,16 +160,11 @@ class _BetaBinomial(Overdispersed):
 
     def __init__(self, successes: Array, trials: Array, plain: BinomialLikelihood) -> None:
         super().__init__(successes, trials, plain, Uniform(math.log(0.01), math.log(100 * trials.mean())))
-        # The mass is n B(n, a + b) / (k B(k, a) × (n − k) B(n − k, b)), where a factor with a count of 0 is 1.
-        self._successes, self._failures, self._trials = (
-            RowSum(lambda n, x: np.log(n) + special.betaln(n, x), column, np.ones(len(trials)))
-            for column in (successes, trials - successes, trials)
-        )
+        self._joint = log_joint(BETAS, successes, trials)
         self._row_size = float(trials @ trials / trials.sum())
 
     def _log_joint(self, rate: Array, log_agreement: Array) -> Array:
-        outcomes = self._successes(np.log(rate) + log_agreement) + self._failures(np.log1p(-rate) + log_agreement)
-        return self._trials(log_agreement) - outcomes
+        return self._joint(special.logit(rate), log_agreement)
 
     def _sampling(self, size: float, agreements: Array, weights: tuple[float, ...]) -> Sampling:
         # Trials are correlated only within a row, so a longer run has a lower average correlation.
