@@ -15,7 +15,7 @@ from engine.analyses.contract.inputs import Card, Input, SettingsInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Rows
 from engine.analyses.contract.sampling import sampler_card
-from engine.analyses.contract.settings import INTERVAL, SAMPLING, Labels
+from engine.analyses.contract.settings import INTERVAL, SAMPLING, Labels, Setting
 from engine.analyses.guided.priors import Priors
 from engine.analyses.views.summary import MEDIAN_TIP, Summary
 from engine.beliefs.sampled import Sampled
@@ -50,6 +50,15 @@ class TicksInput(Input):
 
 
 @dataclass(frozen=True)
+class LabelInput(Input):
+    """One of the labels of the column that plays `role`."""
+
+    kind = "label"
+    setting: Setting
+    role: str
+
+
+@dataclass(frozen=True)
 class SaveInput(Input):
     """Saves a table as CSV. `table` is called off the GUI thread, once the result of `recipe` is `ready`."""
 
@@ -77,7 +86,7 @@ class Guided(Analysis[Problem, None]):
             finding,
             warnings=[*finding.warnings, *problem.priors.notices(recipe, estimates)],
             offers=[*finding.offers, Offer("Open as model", partial(_as_model, recipe, problem.model))],
-            priors=problem.priors.words,
+            priors=finding.priors + problem.priors.words,
             rows_used=len(problem.rows.used),
             rows_skipped=problem.rows.skipped,
             sampled=problem.model,
@@ -98,14 +107,13 @@ def drawn(run: Snapshot, name: str, label: str, unit: Unit = PLAIN) -> Quantity:
     return Quantity(label, Sampled(run.draws(name)), unit)
 
 
+def in_brackets(summary: Summary) -> str:
+    return f"{summary.write(summary.median)} ({summary.write_region()})"
+
+
 def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
-    value = f"{summary.roughly(summary.median)} ({summary.write_region()})"
-    return KeyFigure(summary.quantity.label, value, f"{tip} {MEDIAN_TIP} In brackets: the {summary.interval_name}.")
-
-
-def summaries(quantities: Mapping[str, Quantity], recipe: Recipe) -> dict[str, Summary]:
-    interval = INTERVAL.read(recipe)
-    return {name: Summary(quantity, interval) for name, quantity in quantities.items()}
+    tip = f"{tip} {MEDIAN_TIP} In brackets: the {summary.interval_name}.".strip()
+    return KeyFigure(summary.quantity.label, in_brackets(summary), tip)
 
 
 def _as_model(recipe: Recipe, model: Model) -> Recipe:

@@ -65,10 +65,10 @@ def _points(key: str, x: Values, y: Values, series: int | None = None) -> Points
     return Points(key, x, y, size, role=role, series=series or 0, opacity=opacity)
 
 
-def data_preview(design: Design) -> Figure | None:
+def data_preview(design: Design, along: Predictor | None = None) -> Figure | None:
     if not design.predictors:
         return None
-    predictor = next((each for each in design.predictors if each.continuous), design.predictors[0])
+    predictor = along or next((each for each in design.predictors if each.continuous), design.predictors[0])
     (x, y), (across, scale) = _dots(design, predictor, np.ones(len(predictor.values), bool)), _across(predictor)
     label, unit = mean_name(design)
     points = replace(_points("data", x * scale, y), size=3 if len(x) > 30 else 5)

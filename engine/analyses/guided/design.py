@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles, Rows
 from engine.analyses.contract.settings import Labels as LabelsSetting
@@ -86,24 +88,30 @@ def design_of(
     roles: Roles,
     outcome: Outcome,
     role: str,
-    leading: Sequence[tuple[Column, Values]] = (),
+    leading: Sequence[tuple[str, Values]] = (),
     interactions: Sequence[str] = (),
     group: Column | None = None,
     varying: Sequence[str] = (),
 ) -> Design:
-    """`role` holds the predictors. `leading` are yes/no columns that come before them."""
+    """`role` holds the predictors. `leading` are yes/no roles that come before them, with their values."""
     field, chosen = f"columns.{role}", roles.columns(role)
-    taken = [outcome.column, *(column for column, _ in leading), *([group] if group else [])]
+    taken = [outcome.column, *(roles.column(key) for key, _ in leading), *([group] if group else [])]
     for column in (*chosen, *taken[1:]):
         if [*chosen, *taken].count(column) > 1:
             raise InputError(f'"{column.name}" is chosen for two roles. Remove it from one of them.', field=field)
     with blaming(field):
-        read = [(column, "yes_no", values) for column, values in leading]
+        read = [(roles.column(key), "yes_no", values) for key, values in leading]
         read += [(column, column.kind, cells(column, column.kind)) for column in chosen]
     needed = [outcome.values, outcome.sizes, *(values for *_, values in read), *([labelled(group)] if group else [])]
     rows = complete_rows(roles, *needed)
     check_outcome(outcome, roles, rows)
     predictors = [Predictor.of(*each, rows) for each in read]
+    for predictor, (key, _) in zip(predictors, leading, strict=False):
+        if not np.ptp(predictor.values):
+            message = (
+                f'"{predictor.name}" is the same in every row used. Add rows that are {key} and rows that are not.'
+            )
+            raise InputError(message, field=f"columns.{key}")
     for predictor in predictors:
         check_predictor(predictor, field)
     groups = _groups(group, rows, outcome.family, predictors, varying)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analyses.contract.finding import Page, Picks
+from engine.analyses.guided.base import in_brackets
 from engine.analyses.views.paging import some_of
 from engine.analyses.views.summary import Summary
 from engine.figures.axis import Axis
@@ -16,10 +17,6 @@ from engine.wording.numbers import PLAIN, Unit
 MOST_ROWS = 12
 _WIDE_RATIO = 60  # from the lowest ratio to the highest, beyond which the axis is logarithmic
 _ROOM_FOR_NUMBERS = 0.42  # of the estimates' own width
-
-
-def in_brackets(summary: Summary) -> str:
-    return f"{summary.write(summary.median)} ({summary.write_region()})"
 
 
 def forest_panel(summaries: Sequence[Summary], label: str, null: float | None, unit: Unit = PLAIN) -> Panel:

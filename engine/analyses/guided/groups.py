@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analyses.contract.finding import Page, Pick, Picks, Quantity
-from engine.analyses.guided.base import Central, central
+from engine.analyses.guided.base import Central, central, in_brackets
 from engine.analyses.guided.fitted import DRAWS, Fitted
-from engine.analyses.guided.forest import MOST_ROWS, forest_panel, in_brackets
+from engine.analyses.guided.forest import MOST_ROWS, forest_panel
 from engine.beliefs.sampled import Sampled
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel

@@ -1,0 +1,47 @@
+"""A setting that names one label of a column."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QWidget
+
+from engine.analyses.contract.inputs import Input
+from engine.analyses.guided.base import LabelInput
+from engine.tables.survey import surveyed
+from gui.editors.editor import Editor
+from gui.tables.job import Surveyor
+from gui.tables.selection_editor import contents_of
+from gui.widgets.basics import label, row, tip
+from gui.widgets.fields import ChoiceBox
+from gui.window.workspace import Workspace
+
+_FIRST = "The first"
+
+
+class LabelEditor(Editor[LabelInput]):
+    def __init__(self, workspace: Workspace, given: LabelInput) -> None:
+        super().__init__(workspace, given)
+        name, self._box = label(given.setting.label), ChoiceBox(given.setting.label, narrow=True)
+        self._box.setToolTip(tip(given.setting.tip))
+        self._box.chosen.connect(lambda chosen: self.edit(self.input.setting.write(self.recipe, chosen)))
+        self._surveyor = Surveyor(self)
+        self._surveyor.finished.connect(lambda: self.refresh() if self.isVisible() else None)
+        line = row(name, self._box)
+        line.setStretch(1, 1)
+        self.setLayout(line)
+
+    def suits(self, given: Input) -> bool:
+        return given == self.input
+
+    def refresh(self) -> None:
+        recipe, role = self.recipe, self.input.role
+        contents = contents_of(recipe.data, str(recipe.columns.get(role, role))) if recipe.data else None
+        self._surveyor.look_at([contents] if contents else [])
+        labels = found.labels if contents and (found := surveyed(contents)) else ()
+        chosen = [str(recipe.options[key])] if (key := self.input.setting.key) in recipe.options else []
+        self._box.show_choices({None: _FIRST} | {each: each for each in (*labels, *chosen)}, next(iter(chosen), None))
+
+    def fields(self) -> Mapping[str, QWidget]:
+        return {self.input.setting.field: self._box}
+
+
+EDITOR = LabelEditor
