@@ -56,10 +56,13 @@ class Ensemble:
             chain.set(random=seed)
 
     def advance(self, store: Store, until: Callable[[], int], start: int = 0) -> Iterator[None]:
-        """Fill the store from `start` on, a slice for each chain at a time."""
-        while self.count < (goal := until()):
+        """Fill the store from `start` on, a slice for each chain at a time. It yields at least once."""
+        while True:
+            goal = until()
             store.reserve(start + goal)
             for number, chain in enumerate(self.chains):
                 chain.write_to(store, number, start)
             self.crew.map(lambda chain: chain.advance(goal), [chain for chain in self.chains if chain.count < goal])
             yield
+            if self.count >= until():
+                return

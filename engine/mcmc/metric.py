@@ -11,6 +11,7 @@ import numpy as np
 from engine.model.arithmetic import Array
 
 _DENSE = 64  # dimensions up to which every direction is considered
+_DENSE_AT_NEED = 256  # and up to which, if the chains are slow without
 _LEADING = 12  # beyond that, how many of the widest and of the narrowest are
 _WORTHWHILE = 0.2, 0.4  # the least log stretch that repays its cost, in those two cases
 
@@ -40,15 +41,15 @@ class Metric(NamedTuple):
 
 
 def enough_draws(dimension: int) -> int:
-    return 2 * min(dimension, 2 * _DENSE) + 10
+    return min(2 * dimension, _DENSE_AT_NEED) + 10
 
 
-def fit_metric(draws: Array, gradients: Array, singles: Array) -> Metric:
+def fit_metric(draws: Array, gradients: Array, singles: Array, *, slow: bool = False) -> Metric:
     """Rows are centred. `singles` are the coordinates of scalar unknowns, which are the likeliest to be entangled."""
     dimension = draws.shape[1]
     scales = np.sqrt(_spread(draws)) / np.sqrt(_spread(gradients))
     draws, gradients = draws / scales, gradients * scales
-    dense = dimension <= _DENSE
+    dense = dimension <= (_DENSE_AT_NEED if slow else _DENSE)
     basis = np.eye(dimension) if dense else _subspace(draws, gradients, singles[: 2 * _DENSE])
     axes, lengths = _geometric_mean(draws @ basis, gradients @ basis)
     kept = abs(np.log(lengths)) > _WORTHWHILE[not dense]

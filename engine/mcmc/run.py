@@ -16,8 +16,9 @@ from engine.mcmc.compiling import Kernels
 from engine.mcmc.crew import Crew
 from engine.mcmc.diagnostics import MIN_ESS, diagnose, worst_of
 from engine.mcmc.ensemble import Ensemble
+from engine.mcmc.forecasts import Forecasts
 from engine.mcmc.peaks import find_start
-from engine.mcmc.settings import Settings
+from engine.mcmc.settings import MAX_DRAWS, Settings
 from engine.mcmc.snapshot import Snapshot, State
 from engine.mcmc.warmup import Warmup
 from engine.model.arithmetic import Array
@@ -38,6 +39,7 @@ class Run:
         self.settings = settings  # its `draws` may be raised at any time
         self.halt = np.zeros(1, np.int64)  # while it is 1, the kernels return at once
         self._crew = Crew(threads)
+        self._forecasts = Forecasts(model, settings.seed, all_if_possible=settings.method == "auto")
         self._target = 0  # what the run itself has found necessary
         self._steps: Iterator[None] | None = None
         self._sampling_cpu = 0.0
@@ -87,7 +89,7 @@ class Run:
         )
 
     def _plan(self, kernels: Kernels) -> Iterator[None]:
-        posterior = Posterior(self.model)
+        posterior = Posterior(self._forecasts.rest)
         ensemble = Ensemble(kernels, posterior, self.settings, self._crew, self.halt)
         self.latest = replace(self.latest, method=_method_name(self.settings, posterior))
         generator = np.random.default_rng(self.settings.seed)
@@ -97,6 +99,8 @@ class Run:
         for attempt, acceptance in enumerate(ACCEPTANCES):
             self._target, store = 0, Store(len(self.model.quantities), self.settings.chains)
             for _ in warmup.run(acceptance, generator):
+                shown = self.latest.warmup_values.shape[-1]
+                self._forecasts.fill(warmup.store.values[..., shown : warmup.count], MAX_DRAWS + shown)
                 self._publish("warming", warmup, store, 0)
                 yield
             last = acceptance == ACCEPTANCES[-1] or (attempt > 0 and 5 * warmup.work > WORK_BUDGET)
@@ -104,11 +108,13 @@ class Run:
 
     def _draw(self, ensemble: Ensemble, warmup: Warmup, store: Store, last: bool) -> Iterator[None]:
         """Ends only at a divergence, and in the last attempt never: a finished run can always be extended."""
+        complete = 0
         while True:
-            for _ in ensemble.advance(store, lambda: self.target):
-                if not last and store.divergent[:, self.latest.count : ensemble.count].any():
+            for _ in ensemble.advance(store, lambda: self._forecasts.batch_end(self.target)):
+                complete = self._forecasts.complete(store.values, complete, ensemble.count)
+                if not last and store.divergent[:, self.latest.count : min(complete, self.target)].any():
                     return
-                self._publish("sampling", warmup, store, ensemble.count)
+                self._publish("sampling", warmup, store, min(complete, self.target))
                 yield
             judged = yield from self.judge("done")
             if judged.problems and (more := self._worth_drawing(judged, ensemble.work)) > judged.count:
@@ -151,6 +157,8 @@ class Run:
 
 def _method_name(settings: Settings, posterior: Posterior | None = None) -> str:
     main = "Metropolis" if settings.method == "metropolis" else "NUTS"
+    if posterior and not posterior.layout.coordinates:
+        return "Independent draws from the priors"
     steps = []
     for step, walked in (("Gibbs", False), ("Metropolis", True)):
         updates = posterior.updates if posterior else []

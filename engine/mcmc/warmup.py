@@ -31,7 +31,7 @@ class Warmup:
         walking = 2.38 / np.sqrt(max(self._dimension, 1))  # Roberts, Gelman and Gilks (1997)
         self._step_size = walking if ensemble.metropolis else max(self._dimension, 1) ** -0.25
         self._centre: Array | None = None  # of a posterior that is nearly normal
-        self._may_swing = False
+        self._may_swing = self._slow = False
         self.store = Store(len(ensemble.posterior.model.quantities), len(ensemble.chains))
         self.count = 0
         self.work = 0.0
@@ -77,7 +77,8 @@ class Warmup:
     def _learn(self, positions: Array, generator: np.random.Generator) -> bool:
         """Tune to a window's draws, and say whether the chains had already settled."""
         ensemble, length = self._ensemble, positions.shape[1]
-        leaps = ensemble.get("evaluations").mean() / length
+        quick = ensemble.get("evaluations").mean() / length < 5 + 6 * self._dimension**0.25
+        self._slow |= not quick
         draws = positions[:, np.unique(np.linspace(length // 6, length - 1, _FITTED).astype(int))]
         if any(block.pooling for block in ensemble.posterior.blocks):
             typical = draws[:, :: max(1, draws.shape[1] // 8)].reshape(-1, draws.shape[-1])
@@ -93,7 +94,7 @@ class Warmup:
         self._refit(draws, gradients, generator)
         centre, misfit = self._metric.nearest_normal(np.concatenate(draws), np.concatenate(gradients))
         self._centre = centre if self._may_swing and misfit < _NEARLY_NORMAL else None
-        return not lost.any() and _level(densities) and leaps < 5 + 6 * self._dimension**0.25
+        return not lost.any() and _level(densities) and quick
 
     def _refit(self, draws: Array, gradients: Array, generator: np.random.Generator) -> None:
         """A few faint draws from the old metric keep the new one sound in directions that the chains left out."""
@@ -103,7 +104,7 @@ class Warmup:
         new = [(part - part.mean(axis=1, keepdims=True)).reshape(-1, self._dimension) for part in (draws, gradients)]
         stacked = [np.vstack([faint * past, present]) for past, present in zip(old, new, strict=True)]
         if all((abs(part) < 1e150).all() for part in stacked):
-            metric = fit_metric(stacked[0], stacked[1], self._singles)
+            metric = fit_metric(stacked[0], stacked[1], self._singles, slow=self._slow)
             if np.isfinite(metric.directions).all() and (metric.stretches > -1).all():
                 self._metric = metric
 

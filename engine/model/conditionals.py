@@ -11,7 +11,7 @@ from engine.model.graph import ZERO, Node, constant, gather, ordered, rebuild, r
 from engine.model.opcodes import Op
 from engine.model.totals import Term
 
-_MAX_WEIGHTS = 2_000_000
+_FEW_WEIGHTS = 5000  # beyond this, and beyond a few for each row, a walk costs less
 
 
 def involving(terms: Sequence[Term], coordinate: Node) -> list[Term]:
@@ -44,7 +44,9 @@ def per_member(terms: Sequence[Term], coordinate: Node) -> Node | None:
 def every_value(terms: Sequence[Term], coordinate: Node) -> Node | None:
     """The log weight of each value in a whole number's range at once, where that takes one pass over the rows."""
     low, high = coordinate.range
-    if coordinate.size > 1 or not high - low < _MAX_WEIGHTS:
+    if coordinate.size > 1 or not high - low < max(
+        _FEW_WEIGHTS, 4 * max((term.node.size for term in terms), default=0)
+    ):
         return None
     values, weights = np.arange(low, high + 1), ZERO
     for node, rows in terms:

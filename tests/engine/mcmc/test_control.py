@@ -16,12 +16,12 @@ from tests.engine.mcmc.harness import finish, model_of
 
 @pytest.fixture(scope="module")
 def model():
-    """With a hierarchy and a whole number, so that every kind of step is taken."""
+    """With a hierarchy, a whole number and a forecast, so that every kind of step is taken."""
     rng = np.random.default_rng(0)
     day = np.arange(60)
     text = (
         "jump ~ Normal(0, 1); s ~ HalfNormal(1); u[shop] ~ Normal(2, s); switch ~ DiscreteUniform(0, 59); "
-        "y ~ Poisson(exp(u[shop] + jump * (day >= switch)))"
+        "y ~ Poisson(exp(u[shop] + jump * (day >= switch))); later ~ BetaBinomial(9, s, 1)"
     )
     return model_of(text, day=day, shop=day % 5, y=rng.poisson(np.where(day < 25, 7, 20)))
 
@@ -61,13 +61,15 @@ def test_another_seed_gives_other_draws(model, undisturbed):
 
 
 def test_extending_continues_the_same_chains(model, undisturbed):
-    sampler = Sampler(Settings(draws=1000))
+    sampler = Sampler(Settings(draws=1234))
     *_, first = sampler.sample(model)
+    sampler.extend(1500)
+    assert list(sampler.sample(model))[-1].count == 1500
     sampler.extend(3000)
     *_, second = sampler.sample(model)
-    assert (first.count, second.state) == (1000, "done")
+    assert (first.count, second.state) == (1234, "done")
     assert np.array_equal(second.values, undisturbed.values)
-    assert np.array_equal(first.values, undisturbed.values[..., :1000])
+    assert np.array_equal(first.values, undisturbed.values[..., :1234])
 
 
 def test_a_paused_run_stands_still_then_goes_on_and_can_be_stopped(model, undisturbed):
@@ -108,7 +110,7 @@ def test_cancelling_ends_the_stream_and_its_thread_with_no_result(model):
 
 
 def test_half_a_million_draws_a_chain():
-    run = finish(model_of("x ~ Normal(3, 2)"), threads=2, draws=500_000)
+    run = finish(model_of("x ~ Normal(3, 2)"), threads=2, draws=500_000, method="nuts")
     assert (run.count, run.converged) == (500_000, True)
     assert (run.values.mean(), run.values.std()) == pytest.approx((3, 2), abs=0.01)
 

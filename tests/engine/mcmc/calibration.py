@@ -1,0 +1,97 @@
+"""Simulation-based calibration (Talts and others 2018).
+
+Draw the unknowns from their priors and data from them, in numpy. Each true value's rank among the posterior draws is
+then uniform if the sampler is right. So is the rank of the log density, which catches faults of dependence.
+"""
+
+from unittest.mock import patch
+
+import numpy as np
+from scipy import stats
+from scipy.special import expit
+
+from engine.model.coordinates import Interval
+from engine.model.graph import ZERO
+from tests.engine.mcmc.harness import finish, model_of
+
+KEPT = 99
+
+
+def bounded(rng):
+    text = "s ~ LogNormal(0, 1); p ~ Beta(2, 3); m ~ Normal(0, 2, lower=p); y ~ Normal(m, s); k ~ Binomial(2, p)"
+    s, p = rng.lognormal(), rng.beta(2, 3)
+    m = stats.truncnorm.rvs(p / 2, np.inf, 0, 2, random_state=rng)
+    return text, {"s": s, "p": p, "m": m}, {"y": rng.normal(m, s, 5), "k": rng.binomial(2, p, 5)}
+
+
+def spread(rng):
+    s = rng.lognormal()
+    return "s ~ LogNormal(0, 1); y ~ Normal(0, s)", {"s": s}, {"y": rng.normal(0, s, 1)}
+
+
+def hierarchy(rng):
+    text = "mu ~ Normal(0, 1); tau ~ HalfNormal(1); a[g] ~ Normal(mu, tau); y ~ Normal(a[g], 1)"
+    mu, tau, g = rng.normal(), abs(rng.normal()), np.repeat(range(4), [1, 2, 5, 20])
+    a = rng.normal(mu, tau, 4)
+    return text, {"mu": mu, "tau": tau} | {f"a[{j}]": a[j] for j in range(4)}, {"g": g, "y": rng.normal(a[g])}
+
+
+def logistic(rng):
+    """Nearly normal, so that the integrator swings."""
+    text = "a ~ Normal(0, 1); b ~ Normal(0, 0.5); y ~ Bernoulli(invlogit(a + b * x))"
+    a, b, x = rng.normal(), rng.normal(0, 0.5), rng.normal(1, 1, 40)
+    return text, {"a": a, "b": b}, {"x": x, "y": rng.binomial(1, expit(a + b * x))}
+
+
+def change_point(rng):
+    text = "r ~ Gamma(8, 2); switch ~ DiscreteUniform(0, 39); y ~ Poisson(where(row <= switch, r, 3))"
+    r, switch = rng.gamma(8, 0.5), rng.integers(40)
+    return text, {"r": r, "switch": switch}, {"y": rng.poisson(np.where(np.arange(40) < switch, r, 3))}
+
+
+def whole_numbers(rng):
+    """One family is enumerated, and the count is walked."""
+    text = "n ~ Poisson(20); w ~ Beta(2, 2); on[row] ~ Bernoulli(w); y ~ Normal(2 * on[row], 1); k ~ Binomial(n, 0.3)"
+    n, w = rng.poisson(20), rng.beta(2, 2)
+    on = rng.binomial(1, w, 3)
+    truth = {"n": n, "w": w} | {f"on[{j + 1}]": on[j] for j in range(3)}
+    return text, truth, {"y": rng.normal(2 * on), "k": rng.binomial(n, 0.3, 3)}
+
+
+def threshold(rng):
+    text = "cut ~ Uniform(0, 10); m ~ 0.4 * Normal(-1, 1) + 0.6 * Normal(2, 1); y ~ Normal(where(row < cut, m, 0), 2)"
+    cut, m = rng.uniform(0, 10), rng.normal(-1 if rng.random() < 0.4 else 2)
+    return text, {"cut": cut, "m": m}, {"y": rng.normal(np.where(np.arange(1, 10) < cut, m, 0), 2)}
+
+
+STUDIES = {
+    "NUTS, one spread": (spread, "nuts"),
+    "NUTS, bounds": (bounded, "nuts"),
+    "NUTS, hierarchy": (hierarchy, "nuts"),
+    "NUTS, nearly normal": (logistic, "nuts"),
+    "Metropolis": (bounded, "metropolis"),
+    "Gibbs, change point": (change_point, "auto"),
+    "Gibbs and walks, whole numbers": (whole_numbers, "auto"),
+    "walks, threshold and mixed prior": (threshold, "auto"),
+}
+
+
+def calibrate(simulate, method, repeats):
+    """The least p-value of uniform ranks among the quantities, times their number."""
+    rng, shares = np.random.default_rng(1), []
+    for seed in range(repeats):
+        text, truth, columns = simulate(rng)
+        model = model_of(text, **columns)
+        draws = finish(model, method=method, seed=seed, chains=2, draws=500).subset(KEPT)
+        pairs = [(draws[name], truth[name]) for name in truth] + [(model.log_density(draws), model.log_density(truth))]
+        # Ties are split at random, which also makes the ranks continuous.
+        shares.append([(x < true).sum() + rng.random() * ((x == true).sum() + 1) for x, true in pairs])
+    shares = np.array(shares).T / (KEPT + 1)
+    # Folding the ranks gives a test of the posterior's width beside that of its place.
+    tests = [stats.kstest(each, "uniform").pvalue for each in (*shares, *abs(2 * shares - 1))]
+    return min(1.0, min(tests) * len(tests))
+
+
+def without_jacobian():
+    bounded = Interval.bounded
+    return patch.object(Interval, "bounded", lambda interval, free: (bounded(interval, free)[0], ZERO))
