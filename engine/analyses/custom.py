@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
+from engine.analyses.contract.checks import CHECK_SETTINGS
 from engine.analyses.contract.finding import Finding, Page, Picks, View
 from engine.analyses.contract.inputs import Card, ModelInput, Outline, SettingsInput
 from engine.analyses.contract.observations import ObservationsInput
@@ -36,7 +37,7 @@ class Custom(Analysis[Model, None]):
     title = "Custom model"
     question = "What does my own model say?"
     icon = "function-variant"
-    settings = (MODEL,)
+    settings = (MODEL, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         method = sampler_card(exact=False)

@@ -10,6 +10,7 @@ from engine import VERSION
 from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.finding import Finding, Page, Picks
 from engine.analyses.contract.recipe import Recipe
+from engine.checks.work import Work
 from engine.errors import InputError
 from engine.figures.figure import Figure
 from engine.figures.printing.plate import Plate, Size, Style
@@ -138,15 +139,24 @@ class _Writer:
             yield Heading("Notes", self._level)
             yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
         for name in chapter.shown:
-            self._progress(next(self._steps) / self._total, f"{chapter.name}: {name}")
             try:
-                yield from self._view(finding, name, finding.view(name).build(chapter.picks.get(name, {})))
+                yield from self._view(finding, name, self._page(chapter, name))
             except InputError as error:
                 self.left_out.append(f'Left out "{name}" of "{chapter.name}": {error.message}')
         yield Heading("Methods", self._level)
         yield Paragraph(one_line(methods(finding)))
         if listing(finding):
             yield Paragraph(printable(listing(finding)), "listing")
+
+    def _page(self, chapter: Chapter, name: str) -> Page:
+        view, picks, done = chapter.finding.view(name), chapter.picks.get(name, {}), next(self._steps)
+        self._progress(done / self._total, f"{chapter.name}: {name}")
+        if view.steps is None:
+            return view.build(picks)
+        work = Work(view.steps(picks))
+        for share in work.steps():
+            self._progress((done + share) / self._total, f"{chapter.name}: {name}")
+        return work.result
 
     def _view(self, finding: Finding, name: str, page: Page) -> Iterator[Block]:
         if page.figure or page.sheet:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.analyses.contract.finding import HELD_RANGE, Page
 from engine.analyses.contract.recipe import Recipe
@@ -29,8 +29,11 @@ class PageView(QWidget):
         self._editors, self._controls = EditorGroup(workspace), ControlBar()
         self.figure_view, self.sheet_view = FigureView(), SheetView()
         self._caption = label(look="muted", wrap=True)
+        self._progress = QProgressBar(maximum=100, textVisible=False)
+        self._progress.setAccessibleName("Progress of this tab")
+        self._view = ""
         self._body, search = column(self.figure_view, self.sheet_view, spacing=6), self.sheet_view.search
-        layout = column(self._editors, self._controls, search, self._body, self._caption, spacing=6)
+        layout = column(self._editors, self._controls, self._progress, search, self._body, self._caption, spacing=6)
         layout.setStretchFactor(self._body, 1)
         self.setLayout(layout)
         self.sheet_view.selected.connect(lambda names: results.pick(SELECTED, names))
@@ -46,7 +49,12 @@ class PageView(QWidget):
         self._editors.setVisible(bool(inputs))
         error = reply.error if reply else None
         placed = self._editors.show_error(error)
-        self._controls.show_controls(page.controls)
+        view, progress = (reply.view, reply.progress) if reply else ("", None)
+        if progress is None or view != self._view:  # the control that was moved stays while its page is worked out
+            self._controls.show_controls(page.controls)
+        self._view = view
+        self._progress.setVisible(progress is not None)
+        self._progress.setValue(round(100 * (progress or 0)))
         self.figure_view.setVisible(page.figure is not None or page.sheet is None)
         self.figure_view.show_figure(page.figure, page.drags)
         self.sheet_view.setVisible(page.sheet is not None)

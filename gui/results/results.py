@@ -19,6 +19,7 @@ class _State:
 
     live: Live
     recipe: Recipe | None = None
+    rivals: list[Recipe] = field(default_factory=list)
     gesture: object = None
     oldest: int = 0
     asked: int = 0
@@ -58,7 +59,7 @@ class Results(QObject):
     def current(self) -> Reply | None:
         """The reply, if it is for the inputs as they are now."""
         reply = self.reply
-        return reply if reply and not self.error and reply.request.recipe is self._workspace.recipe else None
+        return reply if reply and not self.error and self._answers(reply, self._workspace.recipe) else None
 
     @property
     def finding(self) -> Finding | None:
@@ -77,9 +78,16 @@ class Results(QObject):
         """The reply for any analysis, if it is for the inputs as they are now and any chains have draws."""
         state = self._states.get(recipe.id)
         reply = state.reply if state and not state.failure else None
-        if reply is None or reply.request.recipe is not recipe:
+        if reply is None or not self._answers(reply, recipe):
             return None
         return reply if reply.finding.sampling is None or reply.finding.method else None
+
+    def _rivals(self, recipe: Recipe) -> list[Recipe]:
+        return [rival.recipe for rival in self._workspace.project.rivals_of(recipe)]
+
+    def _answers(self, reply: Reply, recipe: Recipe | None) -> bool:
+        asked = reply.request
+        return asked.recipe is recipe and [rival.recipe for rival in asked.rivals] == self._rivals(asked.recipe)
 
     def picks_for(self, recipe: Recipe) -> dict[str, dict[str, Any]]:
         """The controls that the user has moved, by view."""
@@ -93,8 +101,9 @@ class Results(QObject):
         if recipe is not None and recipe.id not in self._states:
             self._states[recipe.id] = _State(Live(self._post))
         self._state = state = None if recipe is None else self._states[recipe.id]
-        if state is not None and recipe is not state.recipe:
-            state.recipe, state.replay = recipe, None
+        rivals = self._rivals(recipe) if recipe else []
+        if state is not None and (recipe is not state.recipe or rivals != state.rivals):
+            state.recipe, state.rivals, state.replay = recipe, rivals, None
             self._ask(state, continuing=isinstance(gesture, Drag) and gesture is state.gesture)
             state.gesture = gesture
         self.changed.emit()
@@ -141,7 +150,8 @@ class Results(QObject):
         state.asked = number = next(self._numbers)
         state.oldest = state.oldest if continuing else number
         picks, finished = state.picks.get(state.view or "", {}), self._workspace.project.finished.get(state.recipe.id)
-        state.live.request(Request(number, state.recipe, state.view, picks, state.replay, finished))
+        rivals = self._workspace.project.rivals_of(state.recipe)
+        state.live.request(Request(number, state.recipe, state.view, picks, state.replay, finished, rivals))
 
     def _post(self, answer: Reply | Failure) -> None:
         """On a worker. Answers that come faster than the window can show them replace each other."""
@@ -152,7 +162,8 @@ class Results(QObject):
         answer, state = self._newest.pop(key, None), self._states.get(key)
         if answer is None or state is None or answer.request.number < state.oldest:
             return
-        state.answered = answer.request.number
+        if isinstance(answer, Failure) or answer.progress is None:
+            state.answered = answer.request.number
         if isinstance(answer, Reply):
             state.reply, state.failure = answer, None
             self._workspace.keep_run(answer.request.recipe, answer.finding.sampling)

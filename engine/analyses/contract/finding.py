@@ -10,6 +10,7 @@ from engine.analyses.contract.further import Further
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.beliefs.belief import Belief
+from engine.checks.work import Steps
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.figures.sheet import Sheet
@@ -107,11 +108,15 @@ class Page:
 
 
 class View(NamedTuple):
-    """A tab, built only when it is shown. `inputs` are edited inside the tab."""
+    """A tab, built only when it is shown. `inputs` are edited inside the tab.
+
+    One that can take long also has `steps`, which make the same page while the window shows their progress.
+    """
 
     name: str
     build: Callable[[Picks], Page]
     inputs: Sequence[Input] = ()
+    steps: Callable[[Picks], Steps[Page]] | None = None
 
 
 # Given names of quantities and a count, makes that many draws of at least those, where draw i of each belongs together.

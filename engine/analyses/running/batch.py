@@ -1,8 +1,9 @@
 """Computes a recipe from start to end on the calling thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.checks import Rival
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.finished import Finished, sampler_for
@@ -11,7 +12,10 @@ from engine.mcmc.snapshot import Snapshot
 
 
 def compute(
-    recipe: Recipe, watch: Callable[[Snapshot], None] = lambda _: None, finished: Finished | None = None
+    recipe: Recipe,
+    watch: Callable[[Snapshot], None] = lambda _: None,
+    finished: Finished | None = None,
+    rivals: Sequence[Rival] = (),
 ) -> Finding:
     """`watch` is shown each state of the chains, if there are any. `finished` draws that suit are not drawn again."""
     analysis, sampler = analysis_named(recipe.analysis), sampler_for(recipe, check_settings(recipe), finished)
@@ -23,4 +27,9 @@ def compute(
     except BaseException:  # Ctrl+C included
         sampler.cancel()
         raise
-    return present(recipe, problem, fit)
+    finding = present(recipe, problem, fit, rivals)
+    if finding.sampled is None:
+        return finding
+    from engine.analyses.checking.scores import with_scores  # no exact analysis should wait for this
+
+    return with_scores(recipe, finding)

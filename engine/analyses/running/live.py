@@ -8,15 +8,19 @@ from functools import cached_property
 from typing import Any
 
 from engine.analyses.contract.analysis import Fit, analysis_named
-from engine.analyses.contract.finding import Finding, Page, Picks
+from engine.analyses.contract.finding import Finding, Page, Picks, View
 from engine.analyses.contract.inputs import Outline
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.finished import Finished, sampler_for
+from engine.analyses.running.rivals import Other
 from engine.analyses.running.steps import check_settings, fit_key, present
 from engine.analyses.views.traces import TRACES
+from engine.checks.work import Work
 from engine.errors import InputError
 from engine.figures.figure import Figure
 from engine.mcmc.sampler import Sampler
+
+_REPORT_SECONDS = 0.15  # between two reports on a page that takes long
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Request:
     picks: Picks = field(default_factory=dict)
     replay: int | None = None
     finished: Finished | None = None  # draws to use instead of sampling, if they suit
+    rivals: tuple[Other, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Reply:
     outline: Outline | None
     error: InputError | None = None
     settled: Recipe | None = None
+    progress: float | None = None  # the share that is done of a page that is still to come
 
 
 @dataclass(frozen=True)
@@ -130,7 +136,8 @@ class Live:
         self._request: Request | None = None
         self._fitting: _Fitting | None = None
         self._cancelled: list[_Fitting] = []
-        self._presented: tuple[Recipe, Fit[Any], int | None, Finding] | None = None
+        self._presented: tuple[object, Finding] | None = None
+        self._building: tuple[object, Work[Page]] | None = None
         self._wake, self._asked = threading.Event(), threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._work, name="analysis")
@@ -187,7 +194,7 @@ class Live:
         if self._fitting is not None:
             self._fitting.cancel()
             self._cancelled = [old for old in (*self._cancelled, self._fitting) if old.running]
-        self._fitting = self._presented = None
+        self._fitting = self._presented = self._building = None
 
     def _fitted(self, recipe: Recipe, finished: Finished | None) -> _Fitting:
         if self._fitting is not None and fit_key(recipe) not in self._fitting.keys:
@@ -209,15 +216,29 @@ class Live:
         fit, run = fitting.latest, fitting.latest.sampling
         if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:
             return None  # there is nothing to show yet, and soon will be
-        if self._presented is None or self._presented[:3] != (request.recipe, fit, request.replay):
+        inputs = request.recipe, fit, request.replay, [rival.recipe for rival in request.rivals]
+        if self._presented is None or self._presented[0] != inputs:
             shown = fit if run is None or request.replay is None else replace(fit, sampling=run.head(request.replay))
-            self._presented = request.recipe, fit, request.replay, present(request.recipe, fitting.problem, shown)
-        finding = self._presented[3]
+            self._presented = inputs, present(request.recipe, fitting.problem, shown, request.rivals)
+        finding = self._presented[1]
         fitting.preview = fitting.preview or finding.preview()
         view = finding.view(request.view or (TRACES if run and finding.traces_first else None))
         settled = fitting.settled(request.recipe)
         try:
-            page, error = view.build(request.picks), None
+            (page, progress), error = self._page(view, request.picks), None
         except InputError as refusal:
-            page, error = Page(), refusal
-        return Reply(request, finding, view.name, page, fitting.preview, fitting.outline, error, settled)
+            page, progress, error = Page(), None, refusal
+        return Reply(request, finding, view.name, page, fitting.preview, fitting.outline, error, settled, progress)
+
+    def _page(self, view: View, picks: Picks) -> tuple[Page, float | None]:
+        """A long page is built a little at a time, so that it gives way to the next request."""
+        if view.steps is None:
+            return view.build(picks), None
+        if self._building is None or self._building[0] != (view, picks):
+            self._building = (view, picks), Work(view.steps(picks))
+        work, until = self._building[1], time.perf_counter() + _REPORT_SECONDS
+        for progress in work.steps():
+            if self._asked.is_set() or time.perf_counter() > until:
+                self._wake.set()
+                return Page(), progress
+        return work.result, None

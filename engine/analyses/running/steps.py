@@ -1,10 +1,11 @@
 """Check, fit and present, with everything that is the same for all analyses."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from engine.analyses.contract.analysis import Fit, analysis_named
+from engine.analyses.contract.checks import Rival
 from engine.analyses.contract.finding import Finding, Notice, Page, View
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import hashable
@@ -61,7 +62,7 @@ def check_settings(recipe: Recipe) -> Settings:
     return Settings(chains=chains, draws=draws, seed=seed, method=method)
 
 
-def present(recipe: Recipe, problem: Any, fit: Fit[Any]) -> Finding:
+def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival] = ()) -> Finding:
     run, interval = fit.sampling, INTERVAL.read(recipe)
     if run is not None and run.count < _FEWEST_DRAWS:
         return _without_draws(run, interval)
@@ -74,9 +75,14 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any]) -> Finding:
         finding = replace(finding, sampling=run, method=run.method)
         if not run.final:
             finding = replace(finding, detail="These figures are provisional until the chains agree.")
+    finding, own_views = replace(finding, views=views, warnings=warnings, interval=interval), len(finding.views)
+    if finding.sampled is not None:
+        from engine.analyses.checking.tabs import with_checks  # not needed for the first plot
+
+        finding = with_checks(recipe, finding, rivals, own_views)
     if finding.quantities:
-        views.append(estimates_view(finding.quantities, interval))
-    return _with_walk(_with_decision(recipe, replace(finding, views=views, warnings=warnings, interval=interval)))
+        finding = replace(finding, views=[*finding.views, estimates_view(finding.quantities, interval)])
+    return _with_walk(_with_decision(recipe, finding))
 
 
 def _with_walk(finding: Finding) -> Finding:

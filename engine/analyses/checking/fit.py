@@ -1,0 +1,120 @@
+"""The Fit to data tab: the data seen beside data simulated from the model, and the rows that surprise it."""
+
+import numpy as np
+
+from engine.analyses.checking import replicas
+from engine.analyses.checking.scores import Checked
+from engine.analyses.contract.finding import Page, Pick, Picks
+from engine.analyses.views.prediction import FEWEST_ROWS
+from engine.checks.predictive import Replicas, Surprises, after_the_data, before_the_data, surprises
+from engine.checks.work import Steps
+from engine.figures.figure import Figure, Panel
+from engine.figures.sheet import Heading, Sheet
+from engine.model.model import Model, Observation
+from engine.wording.chances import shortened
+from engine.wording.nouns import ROW, listed
+from engine.wording.numbers import PLAIN, WHOLE, plain
+
+FIT = "Fit to data"
+AFTER, BEFORE, SURPRISING = "After the data", "Before the data", "Surprising rows"
+_MOST_COLUMNS = 4
+_RARE = 0.05  # the chance that any row at all is so far out, below which one is named
+
+
+def picked(picks: Picks, key: str, label: str, choices: list[str]) -> Pick:
+    return Pick(key, label, picks[key] if picks.get(key) in choices else choices[0], choices)
+
+
+def fit_page(checked: Checked, picks: Picks) -> Steps[Page]:
+    model = checked.model
+    observed = picked(picks, "observed", "Of", list(model.observed))
+    line = model.observations[model.observed.index(observed.value)]
+    show = picked(picks, "show", "Show", [AFTER, BEFORE, *[SURPRISING] * (line.rows > 1)])
+    controls = [show, *[observed] * (len(model.observed) > 1)]
+    if show.value == SURPRISING:
+        sheet, words = _surprising(model, line, (yield from checked.check(surprises, line.name)))
+        return Page(None, sheet, words, controls)
+    if show.value == BEFORE and not model.proper:
+        flat = listed([f'"{each.name}"' for each in model.latents if not each.distribution.proper])
+        words = f"The flat prior on {flat} predicts nothing before the data. State a prior with a range to see this."
+        return Page(caption=words, controls=controls)
+    found = yield from checked.check(before_the_data if show.value == BEFORE else after_the_data, line.name)
+    if len(found.simulated) < 20:
+        words = "Almost no data can be simulated, as these values of the unknowns overflow. Narrow the priors."
+        return Page(caption=words, controls=controls)
+    panels, words = _plots(model, line, found, show.value == BEFORE)
+    if len(found.rows) < line.rows:
+        words += f" This uses a random {len(found.rows):,} of the {ROW.counted(line.rows)}."
+    description = f"The values of {line.name} that were seen, beside those predicted {show.value.lower()}."
+    return Page(Figure(panels, description, (1,) * len(panels)), None, words, controls)
+
+
+def _plots(model: Model, line: Observation, found: Replicas, before: bool) -> tuple[list[Panel], str]:
+    """The plots that suit the outcome, and what to make of them."""
+    name, unit = line.name, WHOLE if line.distribution.discrete else PLAIN
+    varies = any(node.size > 1 for node in line.distribution.inputs) and not before
+    if found.censored.any():
+        checks = [replicas.lasting(found, name)]
+    elif unit.whole and line.rows > 1 and all(np.isin(part, (0, 1)).all() for part in (found.seen, found.simulated)):
+        checks = [replicas.share_of_yes(found, name), *([replicas.calibration(found, name)] if varies else [])]
+    else:
+        numbers = np.array([model.data.row_number(row) for row in found.rows]) if line.per_row else np.ones(1)
+        checks = [replicas.histogram(found, name, unit, 3 if before else 1)] if line.rows >= FEWEST_ROWS else []
+        if line.rows < FEWEST_ROWS or varies:
+            checks.append(replicas.row_by_row(found, numbers, name, unit))
+    words = _expected(found, name) if before else " ".join(filter(None, (check.words for check in checks)))
+    return [check.panel for check in checks], words
+
+
+def _expected(found: Replicas, name: str) -> str:
+    """What the priors alone say, and whether the data bear that out."""
+    low, high = np.quantile(found.simulated, [0.05, 0.95], method="nearest")
+    if np.isin(found.simulated, (0, 1)).all():
+        typical, seen, words = found.simulated.mean(axis=1), found.seen.mean(), "This is what the priors alone predict."
+    else:
+        typical, seen = np.quantile(found.simulated, 0.5, axis=1, method="nearest"), np.median(found.seen)
+        words = f"The priors alone expect {name} mostly between {plain(low, 2)} and {plain(high, 2)}."
+    reached = (typical >= seen).mean() > 0.005 and (found.censored.any() or (typical <= seen).mean() > 0.005)
+    if not reached:
+        return f"{words} They did not expect data like these, so look at them again."
+    if high - low > 100 * np.ptp(found.seen) > 0:
+        return f"{words} That is far wider than the data, which is harmless to estimates but lowers the evidence."
+    return f"{words} The data seen are within their reach."
+
+
+def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Sheet, str]:
+    unit, data = WHOLE if line.distribution.discrete else PLAIN, model.data
+    others = [name for name in model.columns if name != line.name][:_MOST_COLUMNS]
+    headings = [
+        Heading("Row"),
+        Heading(line.name),
+        Heading("Predicted", "Where the model puts nine in ten values for this row."),
+        Heading("How rare", "The model's chance of a value as far out on this side.", False),
+        *(Heading(name, numeric=False) for name in others),
+    ]
+    rows = []
+    for at, row in enumerate(found.rows):
+        low, _, high = found.predicted[:, at]
+        seen = data.cell(line.name, row) if line.name in model.columns else unit.exact(found.seen[at], 6)
+        seen = f"over {seen}" if found.censored[at] else seen
+        cells = [str(data.row_number(row)), seen, unit.region([(low, high)], (high - low) / 2), _rarity(found, at)]
+        rows.append(cells + [shortened(data.cell(name, row), 30) for name in others])
+    return Sheet(headings, rows), _verdict(found, rows[0][0], line.rows)
+
+
+def _rarity(found: Surprises, at: int) -> str:
+    side, count = "high" if found.high[at] else "low", found.as_far[at]
+    if count > found.tries / 4:
+        return "Not unusual"
+    return f"{'1' if count else 'Under 1'} in {plain(found.tries / max(count, 1), 1 if count < 20 else 2)} so {side}"
+
+
+def _verdict(found: Surprises, first: str, count: int) -> str:
+    usual = f"Among {ROW.counted(count)}, chance alone gives one as rare as about 1 in {plain(2 * count, 2)}."
+    rare = 2 * count * found.as_far[0] / found.tries < _RARE
+    low, middle, high = found.predicted[:, 0]
+    # With many rows the simulations cannot reach so rare a value, so its distance has to speak.
+    far = 2 * count / found.tries < _RARE or abs(found.seen[0] - middle) > 1.5 * (high - low) > 0
+    if rare and far:
+        return f"Row {first} stands out. Check it for a slip, or use a model that allows for outliers. {usual}"
+    return f"These are the rows that the model finds most surprising. {usual}"

@@ -1,0 +1,108 @@
+"""Plots of the data seen beside simulated data sets, for each kind of outcome."""
+
+import numpy as np
+
+from engine.analyses.views.prediction import Check, rows_check
+from engine.checks.predictive import Replicas
+from engine.figures.axis import Axis
+from engine.figures.figure import Panel
+from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.wording.numbers import PERCENT, WHOLE, Unit, chance
+
+_IN_ORDER = 150  # rows, up to which they are drawn in the table's order
+
+
+def _ranges(simulated: Values) -> Values:
+    """The 5%, 50% and 95% points of each column."""
+    return np.asarray(np.quantile(np.clip(simulated, -1e300, 1e300), [0.05, 0.5, 0.95], axis=0, method="nearest"))
+
+
+def histogram(found: Replicas, name: str, unit: Unit, reach: int) -> Check:
+    """Simulated values further than `reach` times the data's range from them are counted in the end bars."""
+    (low, middle, high), seen = _ranges(found.simulated.ravel()), found.seen
+    room = reach * (np.ptp(seen) or high - low or 1)
+    middle = np.clip(middle, seen.min() - 10 * room, seen.max() + 10 * room)
+    simulated = np.clip(found.simulated, min(seen.min(), middle) - room, max(seen.max(), middle) + room)
+    return rows_check(seen, simulated, name, unit)
+
+
+def row_by_row(found: Replicas, numbers: Values, name: str, unit: Unit) -> Check:
+    (low, middle, high), seen = _ranges(found.simulated), found.seen
+    marks: list[Mark]
+    if len(seen) <= _IN_ORDER:
+        x, across = numbers, Axis.around(numbers.min() - 0.5, numbers.max() + 0.5, "Row", WHOLE, 0.01)
+        marks = [Segments("range", x, low, x, high, 3, opacity=0.45), Points("typical", x, middle, 4)]
+        title = "Seen (dots) and predicted (lines)"
+    else:
+        x = np.clip(found.simulated, low, high).mean(axis=0)
+        across, order = Axis.around(x.min(), x.max(), f"Predicted {name}"), np.argsort(x)
+        groups = np.array_split(order, 15)
+        at, below, above = (np.array([part[group].mean() for group in groups]) for part in (x, low, high))
+        ends = np.array([x.min(), x.max()])
+        marks, title = [Band("range", at, below, above), Curve("typical", ends, ends)], "Seen against predicted"
+    few = len(seen) <= _IN_ORDER
+    dots = Points("seen", x, seen, 6 if few else 3, role=Role.DATA, opacity=1 if few else 0.5)
+    heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), name, unit)
+    inside = int(((low <= seen) & (seen <= high)).sum())
+    words = f"{inside:,} of {len(seen):,} values lie within their predicted 90% range."
+    if len(seen) == 1:
+        words = f"The value seen lies {'within' if inside else 'outside'} its predicted 90% range."
+    return Check(Panel(across, heights, [*marks, dots] if few else [dots, *marks], title), words)
+
+
+def share_of_yes(found: Replicas, name: str) -> Check:
+    rows, totals, seen = len(found.seen), found.simulated.sum(axis=1), found.seen.mean()
+    width = np.ceil((np.ptp(totals) + 1) / 24)
+    starts, counts = np.unique(totals // width * width, return_counts=True)
+    middles, shares = (starts + (width - 1) / 2) / rows, counts / len(totals)
+    marks = [
+        Bars("predicted", middles, shares, 0.85 * width / rows, opacity=0.6),
+        Rule("seen", seen, role=Role.DATA, label=f"Seen: {chance(seen, certain=True)}"),
+    ]
+    ends = min(middles[0] - width / rows, seen), max(middles[-1] + width / rows, seen)
+    x = Axis.around(*ends, f"Share of rows in which {name} is yes", PERCENT, 0.02)
+    rare = min((totals >= found.seen.sum()).mean(), (totals <= found.seen.sum()).mean()) < 0.005
+    words = f"The share of yes is {'not ' * bool(rare)}what this model predicts."
+    return Check(Panel(x, Axis(0, shares.max() * 1.2, hidden=True), marks, "Predicted (bars) and seen"), words)
+
+
+def calibration(found: Replicas, name: str) -> Check:
+    """Rows are grouped by half of the simulations and predicted by the rest, or noise would pass for misfit."""
+    sorting, simulated = np.array_split(found.simulated, 2)
+    groups = np.array_split(np.argsort(sorting.mean(axis=0)), int(np.clip(len(found.seen) // 15, 2, 10)))
+    shares = np.column_stack([simulated[:, group].mean(axis=1) for group in groups])
+    seen, x = np.array([found.seen[group].mean() for group in groups]), shares.mean(axis=0)
+    low, _, high = _ranges(shares)
+    ends = np.array([min(low.min(), seen.min()), max(high.max(), seen.max())])
+    marks = [
+        Curve("equal", ends, ends, role=Role.FAINT),
+        Segments("range", x, low, x, high, 3, opacity=0.6),
+        Points("seen", x, seen, 8, role=Role.DATA),
+    ]
+    across, up = (Axis.around(ends[0], ends[1], label, PERCENT) for label in (f"Predicted chance of {name}", "Seen"))
+    gaps = ((np.vstack([seen, shares]) - x) ** 2 / np.maximum(shares.var(axis=0), 1e-4)).sum(axis=1)
+    sound = (gaps[1:] >= gaps[0]).any()
+    words = f"Rows given a low or a high chance {'' if sound else 'do not '}turn out as often as predicted."
+    return Check(Panel(across, up, marks, "Seen (dots) and predicted (lines)"), words)
+
+
+def lasting(found: Replicas, name: str) -> Check:
+    """The Kaplan-Meier steps, which allow for censoring, beside the share of simulated values above each point."""
+    order = np.lexsort((found.censored, found.seen))
+    times, ended, at_risk = found.seen[order], ~found.censored[order], np.arange(len(order), 0, -1)
+    left = np.append(1, np.cumprod(1 - ended / at_risk))
+    greenwood = left**2 * np.append(0, np.cumsum(ended / (at_risk * np.maximum(at_risk - 1, 1))))
+    x = np.linspace(min(0, times[0]), times[-1], 100)
+    above = np.array([1 - np.searchsorted(row, x, side="right") / len(row) for row in np.sort(found.simulated)])
+    (low, middle, high), reached = _ranges(above), np.searchsorted(times, x, side="right")
+    steps = np.repeat(np.append(x[0], times), 2)[1:], np.repeat(left, 2)[:-1]
+    marks = [
+        Band("range", x, low, high),
+        Curve("predicted", x, above.mean(axis=0), label="Predicted"),
+        Curve("seen", *steps, role=Role.DATA, label="Seen"),
+    ]
+    error = np.sqrt(np.maximum(above.var(axis=0), greenwood[reached])) + 1 / len(times)
+    strays = bool((np.abs(left[reached] - middle) > 3 * error).any())
+    words = f"The steps seen, which allow for censored rows, {'stray from' if strays else 'follow'} the model's curve."
+    across = Axis.around(x[0], x[-1], name, margin=0.01)
+    return Check(Panel(across, Axis(0, 1.05, "Share that last longer", PERCENT), marks), words)

@@ -1,0 +1,67 @@
+"""What an analysis of a sampled model declares, to be checked against its data and compared with others."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.inputs import Input
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import Setting
+from engine.checks.work import Steps
+from engine.errors import InputError
+
+OWN = "this"  # stands for the analysis itself among its rivals
+
+
+@dataclass(frozen=True)
+class Switch(Setting):
+    def read(self, recipe: Recipe) -> bool:
+        value = recipe.options.get(self.key, False)
+        if not isinstance(value, bool):
+            raise InputError(f"{self._name} must be true or false, without quotes.", field=self.field)
+        return value
+
+
+@dataclass(frozen=True)
+class Rivals(Setting):
+    """The id of each analysis to compare with, and its prior probability as typed. "" is an equal share of the rest."""
+
+    def read(self, recipe: Recipe) -> Mapping[str, Any]:
+        value = recipe.options.get(self.key, {})
+        return value if isinstance(value, Mapping) else {}
+
+    def with_entry(self, recipe: Recipe, key: str, probability: Any) -> Recipe:
+        """None removes it."""
+        entries = {name: kept for name, kept in {**self.read(recipe), key: probability}.items() if kept is not None}
+        return self.write(recipe, entries or None)
+
+
+LOO = Switch("loo", "Leave-one-out score", refits=False)
+EVIDENCE = Switch("evidence", "Evidence", refits=False)
+RIVALS = Rivals("rivals", "Compare with", refits=False)
+CHECK_SETTINGS = (LOO, EVIDENCE, RIVALS)  # for every analysis whose findings have `sampled`
+
+
+@dataclass(frozen=True)
+class RivalsInput(Input):
+    """Which other analyses to compare with, and the prior probability of each."""
+
+    kind = "rivals"
+
+
+class Rival(Protocol):
+    """Another analysis of the project. Those with the same `key` give the same draws."""
+
+    @property
+    def recipe(self) -> Recipe: ...
+
+    @property
+    def key(self) -> Hashable: ...
+
+    def fitted(self) -> Steps[Finding]: ...
+
+
+def comparable(recipe: Recipe) -> bool:
+    return RIVALS in analysis_named(recipe.analysis).settings

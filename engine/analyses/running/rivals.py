@@ -1,0 +1,31 @@
+"""The other analyses with which one is compared."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.finding import Finding
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.finished import Finished, sampler_for
+from engine.analyses.running.steps import check_settings, fit_key
+from engine.checks.work import Steps
+
+
+class Other(NamedTuple):
+    """It is sampled only if `finished` does not suit."""
+
+    recipe: Recipe
+    finished: Finished | None = None
+
+    @property
+    def key(self) -> Hashable:
+        return fit_key(self.recipe), check_settings(self.recipe).draws
+
+    def fitted(self) -> Steps[Finding]:
+        analysis = analysis_named(self.recipe.analysis)
+        sampler = sampler_for(self.recipe, check_settings(self.recipe), self.finished)
+        problem = analysis.check(self.recipe)
+        for fit in analysis.fit(problem, sampler):
+            yield fit.sampling.progress if fit.sampling else 1.0
+        return replace(analysis.present(self.recipe, problem, fit), sampling=fit.sampling)

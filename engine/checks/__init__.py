@@ -1,0 +1,1 @@
+"""What the draws of a finished run say about the model itself."""

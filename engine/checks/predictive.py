@@ -1,0 +1,88 @@
+"""Data simulated from a model, to lay beside the data that were seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.checks.work import Steps, between, runs
+from engine.mcmc.snapshot import Snapshot
+from engine.model.arithmetic import Array
+from engine.model.model import Model, Values
+
+_DATA_SETS = 400
+_MOST_ROWS = 2000
+_SHORTLIST = 200
+_CLOSER_LOOK = 4000  # simulations of each row on the shortlist
+
+
+class Replicas(NamedTuple):
+    """`simulated` has data sets as (set, row), for the `rows` among those used whose values are `seen`."""
+
+    rows: Array
+    seen: Array
+    censored: Array
+    simulated: Array
+
+
+class Surprises(NamedTuple):
+    """Rows from the most surprising on. Of `tries` simulations, `as_far` were as high, or else as low, as the value."""
+
+    rows: Array
+    seen: Array
+    censored: Array
+    predicted: Array  # the 5%, 50% and 95% points, as (point, row)
+    high: Array
+    as_far: Array
+    tries: int
+
+
+def after_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicas]:
+    return _replicas(model, name, run.subset(_DATA_SETS), run.settings.seed)
+
+
+def before_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicas]:
+    """Raises an InputError under an improper prior."""
+    seed = run.settings.seed
+    return (yield from _replicas(model, name, model.prior_draws(_DATA_SETS, np.random.default_rng([seed, 1])), seed))
+
+
+def _replicas(model: Model, name: str, draws: Values, seed: int) -> Steps[Replicas]:
+    """Of all the rows, or a fair sample of very many. Draws that leave the data undefined give no data set."""
+    generator, (seen, censored) = np.random.default_rng(seed), model.observed_values(name)
+    rows = np.sort(generator.choice(len(seen), min(len(seen), _MOST_ROWS), replace=False))
+    parts = []
+    for some in runs(len(rows), _DATA_SETS):
+        parts.append(model.simulate(name, draws, generator, rows[some]))
+        yield some.stop / len(rows)
+    simulated = np.concatenate(parts, axis=1)
+    return Replicas(rows, seen[rows], censored[rows], simulated[~np.isnan(simulated).any(axis=1)])
+
+
+def surprises(model: Model, run: Snapshot, name: str, most: int = 20) -> Steps[Surprises]:
+    """A quick look at every row makes a shortlist, which is then simulated many more times."""
+    rows, generator = np.arange(len(model.observed_values(name)[0])), np.random.default_rng(run.settings.seed)
+    if len(rows) > _SHORTLIST:
+        quick = yield from between(0, 0.9, _ranked(model, name, run.subset(_DATA_SETS), rows, generator))
+        rows = quick.rows[:_SHORTLIST]
+    found = yield from between(0.9, 1, _ranked(model, name, run.subset(_CLOSER_LOOK), rows, generator))
+    return Surprises._make([*(part[..., :most] for part in found[:-1]), found.tries])
+
+
+def _ranked(
+    model: Model, name: str, draws: dict[str, Array], rows: Array, rng: np.random.Generator
+) -> Steps[Surprises]:
+    seen, censored = (part[rows] for part in model.observed_values(name))
+    tries, predicted, (above, below) = (
+        len(next(iter(draws.values()))),
+        np.empty((3, len(rows))),
+        np.empty((2, len(rows))),
+    )
+    for some in runs(len(rows), tries):
+        simulated = np.sort(model.simulate(name, draws, rng, rows[some]).T.copy(), axis=1)
+        predicted[:, some] = simulated[:, [tries // 20, tries // 2, -1 - tries // 20]].T
+        above[some], below[some] = (simulated >= seen[some, None]).sum(1), (simulated <= seen[some, None]).sum(1)
+        yield some.stop / len(rows)
+    high = censored | (above < below)  # a censored value can only be surprisingly high
+    as_far, widths = np.where(high, above, below), predicted[2] - predicted[0]
+    order = np.lexsort((-np.abs(seen - predicted[1]) / np.where(widths > 0, widths, 1), as_far))
+    return Surprises(rows[order], seen[order], censored[order], predicted[:, order], high[order], as_far[order], tries)
