@@ -64,7 +64,8 @@ class Change:
     @lazy
     def chances(self) -> Array:
         """Of each cut, given that there was a change."""
-        return np.exp(self.log_cuts - log_sum_exp(self.log_cuts))
+        weights: Array = np.exp(self.log_cuts - self.log_cuts.max())
+        return weights / weights.sum()
 
     @property
     def no_change(self) -> float:

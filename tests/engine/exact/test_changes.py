@@ -78,6 +78,11 @@ def test_the_short_cut_for_long_series_gives_the_same_answer(monkeypatch):
     assert quick.after.eti(0.9) == pytest.approx(full.after.eti(0.9), rel=1e-3)
 
 
+def test_the_chances_add_up_to_one_however_large_the_counts():
+    change = conjugate_change(GAMMAS, series([1e12, 1e12 + 5, 1e12 - 9, 1e12]), (FLAT_RATE, FLAT_RATE))
+    assert change.chances.sum() == pytest.approx(1, abs=1e-12)
+
+
 def test_a_step_alone_is_not_extra_variation():
     rng, priors = np.random.default_rng(0), (FLAT_RATE, FLAT_RATE)
     means = np.repeat([5, 50], 30)
