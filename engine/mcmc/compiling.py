@@ -1,7 +1,7 @@
 """The one-time compile of the kernels, their cache, and loading them.
 
 A child process turns the kernels into an object file. Loading that takes llvmlite alone, so the app never imports
-numba, and ctypes releases the GIL for every call.
+numba, and ctypes releases the GIL for every call. A bundle has them ready made: see `shipped`.
 """
 
 import atexit
@@ -17,7 +17,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from engine.mcmc.shipped import shipped_library
+
 OBJECT_MARK = b"object\n"
+NUMBA_SETTINGS = {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0", "NUMBA_DISABLE_INTEL_SVML": "1"}
 _ENGINE = Path(__file__).resolve().parent.parent
 _CHILD = "import sys; sys.path.insert(0, sys.argv[1]); from engine.mcmc.kernels.compiler import main; main()"
 
@@ -59,14 +62,18 @@ class _Loading:
 
     def _run(self) -> None:
         try:
-            path = cache_path()
-            if not (code := read_cache(path)):
-                code = self._compile()
-                write_cache(path, code)
-            self.kernels = _link(code)
+            library = shipped_library()
+            self.kernels = _open(library) if library else _link(self._object_file())
         except Exception as error:
             self.error = error
         self.finished.set()
+
+    def _object_file(self) -> bytes:
+        path = cache_path()
+        if not (code := read_cache(path)):
+            code = self._compile()
+            write_cache(path, code)
+        return code
 
     def _compile(self) -> bytes:
         self.progress = 0.0
@@ -90,7 +97,7 @@ class _Loading:
                 raise CompilingCancelled
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-c", _CHILD, str(_ENGINE.parent)],  # -P: import nothing from the working folder
-                env=inherited | {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0", "NUMBA_DISABLE_INTEL_SVML": "1"},
+                env=inherited | NUMBA_SETTINGS,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -187,13 +194,23 @@ def write_cache(path: Path, code: bytes) -> None:
 
 def _link(code: bytes) -> Kernels:
     import llvmlite.binding as llvm
+
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return _kernels(engine.get_function_address, engine)
+
+
+def _open(path: Path) -> Kernels:
+    library = ctypes.CDLL(str(path))
+    return _kernels(lambda symbol: (symbol, library), library)
+
+
+def _kernels(locate: Callable[[str], Any], owner: Any) -> Kernels:
     import threadpoolctl
 
     # The chains fill the cores. Idle BLAS threads would spin against them, and their number could change the draws.
     threadpoolctl.threadpool_limits(1, user_api="blas")
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-    engine.finalize_object()
     signature = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 5)
-    advance, evaluate, climb = (signature(engine.get_function_address(f"priorwise_{name}")) for name in ENTRIES)
-    return Kernels(advance, evaluate, climb, engine)
+    advance, evaluate, climb = (signature(locate(f"priorwise_{name}")) for name in ENTRIES)
+    return Kernels(advance, evaluate, climb, owner)

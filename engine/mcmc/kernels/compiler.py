@@ -30,13 +30,10 @@ class _Progress(event.Listener):
 def main() -> None:
     """Print the progress line by line, then a mark, then the object file."""
     with event.install_listener("numba:compile", _Progress()):
-        module = _translate()
+        module = translate()
     machine = target_machine()
-    _optimise(module, machine)
+    optimise(module, machine)
     _say(0.9)
-    called = {function.name for function in module.functions if function.is_declaration}
-    if foreign := {name for name in called - _C_LIBRARY if not name.startswith("llvm.")}:
-        raise RuntimeError(f"The kernels call {sorted(foreign)}, which would be missing when they are loaded.")
     sys.stdout.buffer.write(OBJECT_MARK + machine.emit_object(module))
     sys.stdout.buffer.flush()
 
@@ -46,7 +43,7 @@ def _say(progress: float) -> None:
     sys.stdout.buffer.flush()
 
 
-def _translate() -> Any:
+def translate() -> Any:
     whole = None
     for function in (interpreter.interpret, *(getattr(entries, name) for name in ENTRIES)):
         signature = numba.void(*[numba.int64] * function.__code__.co_argcount)
@@ -61,7 +58,7 @@ def _translate() -> Any:
     return whole
 
 
-def _optimise(module: Any, machine: Any) -> None:
+def optimise(module: Any, machine: Any) -> None:
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration and not symbol.name.startswith("priorwise_"):
             symbol.linkage = "internal"
@@ -69,3 +66,6 @@ def _optimise(module: Any, machine: Any) -> None:
     options.loop_vectorization = True
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
+    called = {function.name for function in module.functions if function.is_declaration}
+    if foreign := {name for name in called - _C_LIBRARY if not name.startswith("llvm.")}:
+        raise RuntimeError(f"The kernels call {sorted(foreign)}, which would be missing when they are loaded.")

@@ -1,0 +1,1 @@
+"""Builds the self-contained app and its installers. `scripts/bundle` runs it."""

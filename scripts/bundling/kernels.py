@@ -1,0 +1,40 @@
+"""Compiles the sampler's kernels for each kind of processor, and links each into a shared library."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from engine.mcmc.compiling import ENTRIES, NUMBA_SETTINGS
+from engine.mcmc.shipped import BUILDS, Build
+
+_LINKERS = {
+    "linux": ["cc", "-shared", "-s", "-Wl,--no-undefined,-Bsymbolic,-z,noexecstack", "-lm"],
+    "darwin": ["cc", "-dynamiclib"],
+    "win32": ["clang", "-shared", *(f"-Wl,/export:priorwise_{name}" for name in ENTRIES)],
+}
+
+
+def compile_kernels(folder: Path) -> None:
+    os.environ.update(NUMBA_SETTINGS)  # numba reads them as it is imported
+    from engine.mcmc.kernels.compiler import optimise, translate
+
+    folder.mkdir(parents=True, exist_ok=True)
+    translated = translate()
+    for build in BUILDS:
+        module, machine = translated.clone(), _machine(build)
+        optimise(module, machine)
+        code = (folder / build.file).with_suffix(".o")
+        code.write_bytes(machine.emit_object(module))
+        linker, *options = _LINKERS[sys.platform]
+        subprocess.run([linker, code, "-o", folder / build.file, *options], check=True)
+
+
+def _machine(build: Build) -> Any:
+    from llvmlite.binding import Target
+
+    # With its default code model, llvmlite would emit objects for its own loader: ELF, even on Windows.
+    return Target.from_default_triple().create_target_machine(
+        build.cpu, build.features, opt=3, reloc="pic", codemodel="default"
+    )
