@@ -62,6 +62,11 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
     screenshot.add_argument("--tab", metavar="NAME", help="the tab to show")
     screenshot.add_argument("--size", type=_size, default="1440x900", metavar="1440x900")
     screenshot.add_argument("--theme", choices=("light", "dark"), default="light")
+
+    purpose = "add Priorwise to your menu, and have it open .priorwise files"
+    shortcut = commands.add_parser("shortcut", help=purpose, description=purpose)
+    shortcut.add_argument("--remove", action="store_true", help="take it out again")
+    shortcut.set_defaults(function="gui.desktop.shortcut:shortcut")
     return parser, list(commands.choices)
 
 
@@ -72,6 +77,8 @@ def parse_arguments(words: list[str]) -> Namespace:
 
 
 def main(words: list[str] | None = None) -> int:
+    if sys.stdout is None or sys.stderr is None:  # `priorwisew` on Windows, which has no console
+        sys.stdout = sys.stderr = io.StringIO()
     arguments = parse_arguments(sys.argv[1:] if words is None else words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels

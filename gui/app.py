@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.project.opening import is_data, open_file
+from gui.desktop.opened_files import OpenedFiles
 from gui.project.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
@@ -30,6 +31,7 @@ def application(theme: str | None = None) -> QApplication:
     app = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(app, QApplication)
     app.setApplicationName("Priorwise")
+    app.setDesktopFileName("priorwise")
     app.setStyle("Fusion")
     THEME.apply(theme)
     if gc.isenabled():
@@ -91,6 +93,8 @@ def open_window(arguments: Namespace) -> int:
 
     app = application(remembered_theme())
     window = show_window(arguments.file, arguments.analysis)
+    if sys.platform == "darwin":
+        OpenedFiles(app, window, window.files.open)
     signal.signal(signal.SIGINT, lambda *_: window.close())
 
     def settle() -> None:

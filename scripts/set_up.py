@@ -1,4 +1,4 @@
-"""Install whatever Priorwise lacks into `.venv`, then do one task: `start`, `test` or `lint`.
+"""Install whatever Priorwise lacks into `.venv`, then do one task: `start`, `test`, `lint` or `bundle`.
 
 Usage: python set_up.py TASK [ARGUMENT ...]. It needs only the standard library.
 """
@@ -14,10 +14,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-VENV = ROOT / ".venv"
+VENV_NAME = "build/venv" if sys.argv[1:2] == ["bundle"] else ".venv"  # no test tool may find its way into a bundle
+VENV = ROOT / VENV_NAME
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
-EXTRAS = {"start": [], "test": ["test"], "lint": ["test", "lint"]}
+EXTRAS = {"start": [], "test": ["test"], "lint": ["test", "lint"], "bundle": ["bundle"]}
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
 
 # The Debian packages that Qt needs, each with a library that shows it is there.
@@ -56,7 +57,7 @@ def loads(library: str) -> bool:
 
 
 def missing_system_packages(task: str) -> list[str]:
-    libraries = QT_LIBRARIES | (WINDOW_LIBRARIES if task == "start" else {})
+    libraries = QT_LIBRARIES | (WINDOW_LIBRARIES if task in ("start", "bundle") else {})
     missing = [package for package, library in libraries.items() if not loads(library)]
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
         missing += ["fonts-inter", "fonts-noto-cjk"]  # not a desktop, which would bring fonts for every script
@@ -91,10 +92,10 @@ def install_project(extras: list[str]) -> None:
     installed = stamp.read_text().split() if stamp.exists() and PYTHON.exists() else []
     if {state, *extras} <= set(installed):
         return
-    say("Installing Priorwise and its libraries in .venv. The first time, this takes a few minutes.")
+    say(f"Installing Priorwise and its libraries in {VENV_NAME}. The first time, this takes a few minutes.")
     if not environment_works() and not succeeds([sys.executable, "-m", "venv", "--clear", VENV]):
         shutil.rmtree(VENV, ignore_errors=True)
-        sys.exit("Could not make .venv. Follow the message above, then try again.")
+        sys.exit(f"Could not make {VENV_NAME}. Follow the message above, then try again.")
     project = f".[{','.join(extras)}]" if extras else "."
     if not succeeds([PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--quiet", "--editable", project]):
         sys.exit("Could not install the libraries. Check the network connection and the message above, then try again.")
@@ -117,6 +118,8 @@ def main(task: str = "start", *arguments: str) -> None:
     if task == "start":
         become([PYTHON, ROOT / "main.py", *arguments])
     os.chdir(ROOT)
+    if task == "bundle":
+        become([PYTHON, "-m", "scripts.bundling", *arguments])
     if task == "test":
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         become([PYTHON, "-m", "pytest", "-n", "2", *arguments])

@@ -1,0 +1,1 @@
+"""How the desktop finds and starts Priorwise. The installers and `priorwise shortcut` share it."""

@@ -1,0 +1,58 @@
+"""What goes into the bundle that PyInstaller would miss, and what stays out that it would take."""
+
+import re
+import sys
+from pathlib import Path
+
+from engine.mcmc.shipped import BUILDS, FOLDER
+from scripts.bundling.places import KERNELS, ROOT
+
+Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the source, and the kind
+
+_COMPILER = ("llvmlite", "numba")  # the kernels come compiled
+_TOOLS = ("setuptools", "pkg_resources", "pip", "pytest", "tkinter", "readline", "curses", "sqlite3", "ssl")
+_OPTIONAL = ("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingtk", "PySide6.QtNetwork", "PySide6.QtDBus")
+UNUSED_MODULES = [*_COMPILER, *_TOOLS, *_OPTIONAL]
+
+_UNUSED_FILES = re.compile(
+    r"""PySide6/(Qt/)?translations/ | opengl32sw | mpl-data/(sample_data|images)/
+    | plugins/(egldeviceintegrations|generic|wayland-graphics-integration-client|xcbglintegrations)/
+    | plugins/platforms/(lib)?q(direct2d|eglfs|linuxfb|minimal|vkkhrdisplay|vnc)
+    | plugins/imageformats/(lib)?q(gif|icns|pdf|tga|tiff|wbmp|webp) | virtualkeyboard
+    | Qt6?(EglF[Ss]|Network|Pdf|Qml|Quick)""",
+    re.VERBOSE,
+)
+# Of a Linux system's libraries, those that a desktop may lack. A copy of any other could clash with the desktop's own.
+_CARRIED = re.compile(
+    r"lib(python3|bz2|crypto|expat|ffi|lzma|mpdec|uuid|xcb-(cursor|icccm|image|keysyms|render-util|util))"
+)
+
+
+def own_modules() -> list[str]:
+    """All but the kernels' sources, since analyses, editors and commands are imported by name."""
+    sources = (path for package in ("engine", "gui") for path in (ROOT / package).rglob("*.py"))
+    names = (".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for path in sources)
+    return sorted(name for name in names if not name.startswith("engine.mcmc.kernels."))
+
+
+def resource_files() -> list[tuple[str, str]]:
+    files = (path for path in (ROOT / "resources").rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc"))
+    return [(str(path), str(path.parent.relative_to(ROOT))) for path in files]
+
+
+def kernel_files() -> list[tuple[str, str]]:
+    return [(str(KERNELS / build.file), str(FOLDER.resolve().relative_to(ROOT))) for build in BUILDS]
+
+
+def from_system(entry: Entry) -> bool:
+    return sys.platform == "linux" and entry[2] == "BINARY" and entry[1].startswith(("/lib", "/usr/lib"))
+
+
+def trimmed(entries: list[Entry]) -> list[Entry]:
+    def wanted(entry: Entry) -> bool:
+        name, source, kind = entry
+        if _UNUSED_FILES.search(Path(source if kind == "SYMLINK" else name).as_posix()):
+            return False
+        return not from_system(entry) or bool(_CARRIED.match(name))
+
+    return list(filter(wanted, entries))

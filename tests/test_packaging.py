@@ -1,0 +1,43 @@
+"""What a wheel and a bundle must hold."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from engine.analyses.contract.analysis import analysis_names
+from scripts.bundling import contents
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_every_file_that_is_not_code_is_package_data():
+    patterns = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["package-data"]["*"]
+    files = [path for package in ("engine", "gui", "resources") for path in (ROOT / package).rglob("[!.]*.*")]
+    assert ROOT / "resources" / "icon.svg" in files
+    assert [path for path in files if not any(map(path.match, ["*.py", "__pycache__/*", *patterns]))] == []
+
+
+def test_a_bundle_has_the_modules_that_are_imported_by_name_and_no_compiler():
+    modules = set(contents.own_modules())
+    assert {f"engine.analyses.{name}" for name in analysis_names()} < modules
+    assert {"gui.app", "gui.editors.prior", "engine.reports.pdf"} < modules
+    assert "engine.mcmc.kernels.compiler" not in modules
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("PySide6/Qt/plugins/platforms/libqxcb.so", True),
+        ("PySide6/Qt/plugins/platforms/libqwayland.so", True),
+        ("PySide6/Qt/plugins/platforms/libqcocoa.dylib", True),
+        ("PySide6/plugins/platforms/qwindows.dll", True),
+        ("PySide6/plugins/platforms/qoffscreen.dll", True),
+        ("PySide6/plugins/imageformats/qsvg.dll", True),
+        ("PySide6/Qt/plugins/platforms/libqvnc.so", False),
+        ("PySide6/Qt/lib/QtNetwork.framework/Versions/A/QtNetwork", False),
+        ("PySide6/opengl32sw.dll", False),
+    ],
+)
+def test_trimming_keeps_what_each_desktop_needs(name, kept):
+    assert bool(contents.trimmed([(name, f"/packages/{name}", "BINARY")])) == kept
