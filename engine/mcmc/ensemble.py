@@ -1,6 +1,7 @@
 """The chains of one run, moved along together."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -62,7 +63,7 @@ class Ensemble:
             store.reserve(start + goal)
             for number, chain in enumerate(self.chains):
                 chain.write_to(store, number, start)
-            self.crew.map(lambda chain: chain.advance(goal), [chain for chain in self.chains if chain.count < goal])
+            self.crew.map(partial(Chain.advance, until=goal), [chain for chain in self.chains if chain.count < goal])
             yield
             if self.count >= until():
                 return
