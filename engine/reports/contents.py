@@ -47,13 +47,11 @@ class Chapter:
     def shown(self) -> list[str]:
         """In the order of the tabs, and ending with the estimates."""
         names = [view.name for view in self.finding.views]
-        return [name for name in optional_views(self.finding) if name in self.views] + [ESTIMATES] * (
-            ESTIMATES in names
-        )
+        return [name for name in names if name in self.views and name != ESTIMATES] + [ESTIMATES] * (ESTIMATES in names)
 
 
 def optional_views(finding: Finding) -> list[str]:
-    return [view.name for view in finding.views if view.name != ESTIMATES]
+    return [view.name for view in finding.views if view.for_reports and view.name != ESTIMATES]
 
 
 @contextmanager

@@ -117,6 +117,10 @@ def test_watching_steps_plays_and_follows_the_proposal_width(user):
     assert shares[0] > 90 and shares[1] < 15
     user.click("Play")
     user.until(lambda: title(0).startswith("Step 104:"))
+    user.choose("Unknown", "switch")
+    settle(user)
+    assert title(0) == "Step 1: a proposal for switch"
+    user.click("Step")
     user.click("Start again")
     settle(user)
     assert title(0).startswith("Step 1:") and user.button("Play")

@@ -117,6 +117,7 @@ class View(NamedTuple):
     build: Callable[[Picks], Page]
     inputs: Sequence[Input] = ()
     steps: Callable[[Picks], Steps[Page]] | None = None
+    for_reports: bool = True  # if not, a report has it only when it is asked for by name
 
 
 # Given names of quantities and a count, makes that many draws of at least those, where draw i of each belongs together.

@@ -39,7 +39,8 @@ def _panel(found: Estimated, family: str, names: Sequence[str], ranked: Values) 
         rows, low, high, middle = _few(found, names)
     else:
         rows, (low, high), middle = places, _shortest(ranked, found.interval), ranked[:, ranked.shape[1] // 2]
-    marks: list[Mark] = [Segments("intervals", low, rows, high, rows, 2.5 if few else 1, opacity=0.8 if few else 0.4)]
+    opacity = 0.8 if few else min(max(150 / len(names), 0.03), 0.5)  # lines that share a pixel add up
+    marks: list[Mark] = [Segments("intervals", low, rows, high, rows, 2.5 if few else 1, opacity=opacity)]
     if len(names) <= 2000:
         marks.append(Points("medians", middle, places, 8 if few else 4 if len(names) < 100 else 2))
     else:

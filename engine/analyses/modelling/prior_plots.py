@@ -18,7 +18,7 @@ from engine.wording.numbers import PLAIN, WHOLE
 _MOST = 24
 _COLUMNS = 3
 _DRAWS = 3000
-_MOST_VALUES = 1_000_000  # drawn for one unknown, over all its labels
+_MOST_VALUES = 200_000  # drawn for one unknown, over all its labels
 
 
 def _stated(unknown: Unknown) -> Belief | None:

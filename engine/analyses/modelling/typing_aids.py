@@ -91,4 +91,5 @@ def faulty_spans(line: str, message: str) -> list[tuple[int, int]]:
     if "but the text ends" in message:
         return [words[-1][:2]]
     named = re.search(r'but found "([^"]+)"', message) or re.search(r'"([^"]+)"', message)
-    return [word[:2] for word in words if named and word.text == named[1]] or [(words[0].start, words[-1].end)]
+    spans = [word[:2] for word in words if named and word.text == named[1] and word.text != "~"]
+    return spans or [(words[0].start, words[-1].end)]

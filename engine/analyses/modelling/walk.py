@@ -72,6 +72,7 @@ class Walk:
     def __init__(self, model: Model, start: Point, spreads: Mapping[str, float], seed: int) -> None:
         self.model, self.start, self.spreads = model, start, spreads
         self.name = next(iter(spreads))
+        self.holds_others = len(spreads) < len(start)
         self._generator = np.random.default_rng(seed)
         self._state = {name: np.full(len(WIDTHS), start[name]) for name in spreads}
         self._log_here = log_heights(model, start, self._state)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.contract.finding import Control, Dial, Page, Picks, Stepper, View
-from engine.analyses.modelling.walk import BEST_WIDTH, WIDTHS, Step, Walk, section, spread
+from engine.analyses.modelling.walk import BEST_WIDTH, WIDTHS, Point, Step, Walk, section, spread
 from engine.analyses.views.density import HEADROOM, height_axis, plot_range
 from engine.analyses.views.paging import main_first, one_of
 from engine.analyses.views.traces import envelope
@@ -58,14 +58,26 @@ def walk_from(model: Model, run: Snapshot, name: str) -> Walk:
     return _walk(model, tuple((each, float(run.draws(each)[0, 0])) for each in unknowns), guesses, run.settings.seed)
 
 
+@lru_cache(maxsize=2)
+def _held_section(walk: Walk) -> tuple[Values, Values]:
+    """While the others hold still, it is the same at every step."""
+    here, reach = walk.start[walk.name], 8 * walk.spreads[walk.name]
+    return section(walk.model, walk.start, walk.name, here - reach, here + reach)
+
+
+def _section_at(walk: Walk, point: Point, across: Axis) -> tuple[Values, Values]:
+    if walk.holds_others:
+        return _held_section(walk)
+    here, reach = point[walk.name], 6 * walk.spreads[walk.name]
+    wide = section(walk.model, point, walk.name, across.low, across.high)
+    near = section(walk.model, point, walk.name, here - reach, here + reach)  # a ridge may slip between the wide points
+    x, first = np.unique(np.concatenate([wide[0], near[0]]), return_index=True)
+    return x, np.concatenate([wide[1], near[1]])[first]
+
+
 def _moment(walk: Walk, step: Step, notch: int, across: Axis) -> _Moment:
     point = {**walk.start, **{name: float(values[notch]) for name, values in step.state.items()}}
-    here, reach = point[walk.name], 6 * walk.spreads[walk.name]
-    x, logs = section(walk.model, point, walk.name, across.low, across.high)
-    if reach < (across.high - across.low) / 6:  # a narrow ridge would slip between the points
-        near = section(walk.model, point, walk.name, here - reach, here + reach)
-        x, first = np.unique(np.concatenate([x, near[0]]), return_index=True)
-        logs = np.concatenate([logs, near[1]])[first]
+    here, (x, logs) = point[walk.name], _section_at(walk, point, across)
     pair = np.array([step.log_here[notch], step.log_there[notch]])
     top = max(logs[np.isfinite(logs)].max(initial=-np.inf), *pair)
     heights, ratio = np.exp(pair - top), float(np.exp(min(pair[1] - pair[0], 700)))
@@ -145,32 +157,30 @@ def _story(now: _Moment, name: str, unit: Unit, width: float) -> str:
 
 def _target(walk: Walk, run: Snapshot) -> tuple[Axis, tuple[Values, Values]]:
     """The range to show, and the density that the walk's histogram tends to."""
-    name, whole = walk.name, walk.name in walk.model.discrete
-    draws = run.draws(name)
-    belief = Sampled(draws[:, :: draws.size // 20_000 + 1], whole)
-    low, high = plot_range([belief])
-    if len(walk.spreads) > 1:
-        return Axis.around(low, high, unit=WHOLE if whole else PLAIN, margin=0.2), belief.curve(low, high)
-    reach = 8 * walk.spreads[name]
-    x, logs = section(
-        walk.model, walk.start, name, max(low, walk.start[name] - reach), min(high, walk.start[name] + reach)
-    )
+    whole, draws = walk.name in walk.model.discrete, run.draws(walk.name)
+    unit = WHOLE if whole else PLAIN
+    if not walk.holds_others:
+        belief = Sampled(draws[:, :: draws.size // 20_000 + 1], whole)
+        low, high = plot_range([belief])
+        return Axis.around(low, high, unit=unit, margin=0.2), belief.curve(low, high)
+    x, logs = _held_section(walk)
     heights = np.exp(logs - logs[np.isfinite(logs)].max()).clip(0, 1)
-    area = float((heights * np.gradient(x)).sum()) if len(x) > 1 else 1.0
-    return Axis.around(x[0], x[-1], unit=WHOLE if whole else PLAIN, margin=0.15), (x, heights / area)
+    seen = x[heights > 0.002]
+    return Axis.around(seen[0], seen[-1], unit=unit, margin=0.2), (x, heights / (heights * np.gradient(x)).sum())
 
 
 def _page(model: Model, run: Snapshot, picks: Picks) -> Page:
     in_order = sorted(model.latents, key=lambda unknown: unknown.line)
     names = main_first(member for unknown in in_order for member in unknown.members)
     watched = one_of("unknown", "Unknown", names, picks)
-    count, notch = min(max(int(picks.get("step", 1)), 1), _LAST_STEP), int(picks.get("width", BEST_WIDTH))
     walk = walk_from(model, run, watched.value)
+    key = f"step of {walk.name} from {walk.start[walk.name]}"  # another unknown or model starts again at 1
+    count, notch = min(max(int(picks.get(key, 1)), 1), _LAST_STEP), int(picks.get("width", BEST_WIDTH))
     steps: Sequence[Step] = walk.steps(count)
     across, target = _target(walk, run)
     now, width = _moment(walk, steps[-1], notch, across), float(WIDTHS[notch] * walk.spreads[walk.name])
     path = np.array([*(step.state[walk.name][notch] for step in steps), now.there if now.accepted else now.here])
-    held = len(walk.spreads) < len(names)
+    held = walk.holds_others
     panels = [
         _proposal_panel(now, across, width, f"Step {count:,}: a proposal for {walk.name}"),
         _verdict_panel(now),
@@ -179,7 +189,7 @@ def _page(model: Model, run: Snapshot, picks: Picks) -> Page:
     ]
     others = " The other unknowns hold still." if held else " The other unknowns move between steps." * (len(names) > 1)
     controls: list[Control] = [
-        Stepper("step", "Step", count, _LAST_STEP),
+        Stepper(key, "Step", count, _LAST_STEP),
         Dial("width", "Proposal width", notch, _READINGS),
     ]
     figure = Figure(panels, f"Metropolis-Hastings on {walk.name}, at step {count:,}.", (3, 2))
@@ -188,4 +198,4 @@ def _page(model: Model, run: Snapshot, picks: Picks) -> Page:
 
 
 def watch_view(model: Model, run: Snapshot) -> View:
-    return View(WATCH, lambda picks: _page(model, run, picks))
+    return View(WATCH, lambda picks: _page(model, run, picks), for_reports=False)

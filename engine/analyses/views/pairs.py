@@ -53,8 +53,11 @@ class _Cloud:
         return abs(float(ranks.mean()) - 0.5) if len(ranks) else 0.0
 
 
-def _axis(values: Values, quantity: Quantity, named: bool = True) -> Axis:
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+def _axis(values: Values, diverged: Values, quantity: Quantity, named: bool = True) -> Axis:
+    """It holds every divergence, but not the few far draws of a very long tail."""
+    least, left, right, most = np.quantile(values, [0, 0.01, 0.99, 1]) if len(values) else (0, 0, 1, 1)
+    low = diverged.min(initial=max(least, 2 * left - right))
+    high = diverged.max(initial=min(most, 2 * right - left))
     return Axis.around(low, high, quantity.label if named else "", quantity.unit)
 
 
@@ -71,7 +74,9 @@ def _panel(cloud: _Cloud, quantities: Mapping[str, Quantity], across: str, up: s
     with np.errstate(all="ignore"):
         link = np.ravel(np.corrcoef([cloud.values(name)[cloud.usual] for name in (across, up)]))[1]
     title = f"Correlation {plain(round(link, 1 if abs(link) < 0.9 else 2))}" if np.isfinite(link) else ""
-    return Panel(_axis(x[seen], quantities[across]), _axis(y[seen], quantities[up], leftmost), marks, title)
+    lost_x, lost_y = of(cloud.diverged)
+    axes = _axis(x[seen], lost_x, quantities[across]), _axis(y[seen], lost_y, quantities[up], leftmost)
+    return Panel(*axes, marks, title)
 
 
 def pairs_page(run: Snapshot, quantities: Mapping[str, Quantity], picks: Picks) -> Page:

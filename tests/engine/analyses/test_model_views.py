@@ -140,6 +140,16 @@ def test_the_watched_walk_finds_the_posterior(model, truth):
     assert (path.mean(), path.std()) == pytest.approx((truth.mean(), truth.std()), abs=0.18 * truth.std())
 
 
+def test_among_many_unknowns_the_walk_finds_one_given_the_others(many_groups):
+    y, found = many_groups
+    watch = found.view("Watch it sample").build
+    page = watch({watch({}).controls[0].key: 800})
+    bars, target = mark(page, "histogram", panel=2), mark(page, "target", panel=2)
+    assert np.average(bars.positions, weights=bars.lengths) == pytest.approx(y[0] / 2, abs=0.2)
+    assert_allclose(target.y, 800 * np.diff(bars.positions)[0] * stats.norm.pdf(target.x, y[0] / 2, 0.5**0.5), atol=0.1)
+    assert "hold still" in page.caption
+
+
 def test_each_watched_step_follows_the_rule_and_wider_proposals_are_accepted_less():
     found = fitted("x ~ Normal(1e6, 0.001)")
     steps = walk_from(found.sampled, found.sampling, "x").steps(1500)
@@ -165,7 +175,8 @@ def test_every_view_can_be_drawn_for_awkward_beliefs(model):
     found = fitted(model)
     choices = [{"check": check} for check in ("Rank plots", "Autocorrelation", "Pair plots")]
     pages = [found.view("Diagnostics").build(picks) for picks in choices]
-    pages += [found.view("Watch it sample").build({"step": 40, "width": width}) for width in (0, 8)]
+    watch = found.view("Watch it sample").build
+    pages += [watch({watch({}).controls[0].key: 40, "width": width}) for width in (0, 8)]
     figures = [ANALYSIS.outline(found.sampled).priors, found.view("Belief").build({}).figure]
     for figure in figures + [page.figure for page in pages if page.figure]:
         for _, _, panel in figure.placed():
