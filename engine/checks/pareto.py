@@ -15,7 +15,7 @@ FEWEST_DRAWS = 100
 
 
 def tail_length(draws: int) -> int:
-    return math.ceil(min(draws / 5, 3 * math.sqrt(draws)))
+    return math.floor(min(draws / 5, 3 * math.sqrt(draws)))
 
 
 def highest_k(draws: int) -> float:

@@ -7,7 +7,9 @@ import numpy as np
 from engine.checks.work import Steps, between, runs
 from engine.mcmc.snapshot import Snapshot
 from engine.model.arithmetic import Array
-from engine.model.model import Model, Values
+from engine.model.graph import ONE, evaluate
+from engine.model.model import Model, Observation, Values
+from engine.model.rowwise import take
 
 _DATA_SETS = 400
 _MOST_ROWS = 2000
@@ -56,6 +58,12 @@ def _replicas(model: Model, name: str, draws: Values, seed: int) -> Steps[Replic
         yield some.stop / len(rows)
     simulated = np.concatenate(parts, axis=1)
     return Replicas(rows, seen[rows], censored[rows], simulated[~np.isnan(simulated).any(axis=1)])
+
+
+def chances_of_yes(model: Model, run: Snapshot, line: Observation, rows: Array) -> Array:
+    """For an outcome of 0 or 1, in each of `rows`."""
+    logs = evaluate(take([line.distribution.log_density(ONE)], rows), model.given(run.subset(_DATA_SETS)))[0]
+    return np.broadcast_to(np.nan_to_num(np.exp(np.atleast_2d(logs))).mean(axis=0), len(rows))
 
 
 def surprises(model: Model, run: Snapshot, name: str, most: int = 20) -> Steps[Surprises]:

@@ -17,7 +17,7 @@ from engine.checks.leave_one_out import LeaveOneOut, Total
 from engine.checks.work import Steps
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import Bars, Mark, Points, Role, Rule, Segments, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
@@ -50,7 +50,7 @@ def _alone(own: Checked, model: Entrant) -> Page:
     if isinstance(rows, str):
         figure, words = None, [*words, f"There is no leave-one-out score, because {rows}."]
     else:
-        figure, words = _sway(own, rows), [*words, doubts or "No row sways the fit too much to be left out."]
+        figure, words = _sway(own, rows), [*words, doubts or "Every row passes the check on the leave-one-out score."]
     words += [f"There is no evidence, because {evidence}."] if isinstance(evidence, str) else []
     return Page(figure, Sheet(headings, [[model.name, *_score_cells(model)]]), " ".join(words))
 
@@ -111,7 +111,7 @@ class Comparison:
             return f"There are no probabilities: {name} has no evidence, because {reason}."
         best = int(self.probabilities.argmax())
         name, after = quoted(self.models[best].name), chance(self.probabilities[best])
-        return f"If one of these models is right, it is {name} with probability {after}."
+        return f"If one of these models is right, the chance that it is {name} is {after}."
 
     def _predicts(self) -> str:
         if self.gaps is None:
@@ -134,9 +134,10 @@ class Comparison:
         marks: list[Mark] = [
             Bars("after", places, after, 0.55, horizontal=True),
             Segments("before", before, places - 0.36, before, places + 0.36, role=Role.PRIOR),
-            Texts("figures", np.maximum(after, before) + 0.02, places, list(map(chance, after)), (0, 0.5)),
         ]
-        return Panel(Axis(0, 1.45, "Before (line) and after the data", PERCENT), self._names, marks, "Probability")
+        return Panel(
+            Axis(0, 1.05, "Before the data (line) and after (bar)", PERCENT), self._names, marks, "Probability"
+        )
 
     def _gaps_panel(self) -> Panel | None:
         if self.gaps is None:

@@ -5,8 +5,8 @@ import numpy as np
 from engine.analyses.checking import replicas
 from engine.analyses.checking.scores import Checked
 from engine.analyses.contract.finding import Page, Pick, Picks
-from engine.analyses.views.prediction import FEWEST_ROWS
-from engine.checks.predictive import Replicas, Surprises, after_the_data, before_the_data, surprises
+from engine.analyses.views.prediction import FEWEST_ROWS, Check
+from engine.checks.predictive import Replicas, Surprises, after_the_data, before_the_data, chances_of_yes, surprises
 from engine.checks.work import Steps
 from engine.figures.figure import Figure, Panel
 from engine.figures.sheet import Heading, Sheet
@@ -42,24 +42,28 @@ def fit_page(checked: Checked, picks: Picks) -> Steps[Page]:
     if len(found.simulated) < 20:
         words = "Almost no data can be simulated, as these values of the unknowns overflow. Narrow the priors."
         return Page(caption=words, controls=controls)
-    panels, words = _plots(model, line, found, show.value == BEFORE)
+    panels, words = _plots(checked, line, found, show.value == BEFORE)
     if len(found.rows) < line.rows:
         words += f" This uses a random {len(found.rows):,} of the {ROW.counted(line.rows)}."
     description = f"The values of {line.name} that were seen, beside those predicted {show.value.lower()}."
     return Page(Figure(panels, description, (1,) * len(panels)), None, words, controls)
 
 
-def _plots(model: Model, line: Observation, found: Replicas, before: bool) -> tuple[list[Panel], str]:
+def _plots(checked: Checked, line: Observation, found: Replicas, before: bool) -> tuple[list[Panel], str]:
     """The plots that suit the outcome, and what to make of them."""
-    name, unit = line.name, WHOLE if line.distribution.discrete else PLAIN
+    (model, run, _), name, unit = checked, line.name, WHOLE if line.distribution.discrete else PLAIN
     varies = any(node.size > 1 for node in line.distribution.inputs) and not before
     if found.censored.any():
         checks = [replicas.lasting(found, name)]
     elif unit.whole and line.rows > 1 and all(np.isin(part, (0, 1)).all() for part in (found.seen, found.simulated)):
-        checks = [replicas.share_of_yes(found, name), *([replicas.calibration(found, name)] if varies else [])]
+        checks = [replicas.share_of_yes(found, name)]
+        if varies:
+            checks.append(replicas.calibration(found, chances_of_yes(model, run, line, found.rows), name))
+    elif before:
+        checks = [Check(replicas.prior_reach(found, name, unit), "")]
     else:
         numbers = np.array([model.data.row_number(row) for row in found.rows]) if line.per_row else np.ones(1)
-        checks = [replicas.histogram(found, name, unit, 3 if before else 1)] if line.rows >= FEWEST_ROWS else []
+        checks = [replicas.histogram(found, name, unit)] if line.rows >= FEWEST_ROWS else []
         if line.rows < FEWEST_ROWS or varies:
             checks.append(replicas.row_by_row(found, numbers, name, unit))
     words = _expected(found, name) if before else " ".join(filter(None, (check.words for check in checks)))
@@ -99,7 +103,7 @@ def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Shee
         seen = f"over {seen}" if found.censored[at] else seen
         cells = [str(data.row_number(row)), seen, unit.region([(low, high)], (high - low) / 2), _rarity(found, at)]
         rows.append(cells + [shortened(data.cell(name, row), 30) for name in others])
-    return Sheet(headings, rows), _verdict(found, rows[0][0], line.rows)
+    return Sheet(headings, rows), _verdict(found, [cells[0] for cells in rows], line.rows)
 
 
 def _rarity(found: Surprises, at: int) -> str:
@@ -109,12 +113,13 @@ def _rarity(found: Surprises, at: int) -> str:
     return f"{'1' if count else 'Under 1'} in {plain(found.tries / max(count, 1), 1 if count < 20 else 2)} so {side}"
 
 
-def _verdict(found: Surprises, first: str, count: int) -> str:
+def _verdict(found: Surprises, numbers: list[str], count: int) -> str:
+    low, middle, high = found.predicted
+    rare = 2 * count * found.as_far / found.tries < _RARE
+    if 2 * count / found.tries > _RARE:  # the simulations cannot reach so rare a value, so its distance must speak
+        rare &= (high > low) & (np.abs(found.seen - middle) > 1.5 * (high - low))
     usual = f"Among {ROW.counted(count)}, chance alone gives one as rare as about 1 in {plain(2 * count, 2)}."
-    rare = 2 * count * found.as_far[0] / found.tries < _RARE
-    low, middle, high = found.predicted[:, 0]
-    # With many rows the simulations cannot reach so rare a value, so its distance has to speak.
-    far = 2 * count / found.tries < _RARE or abs(found.seen[0] - middle) > 1.5 * (high - low) > 0
-    if rare and far:
-        return f"Row {first} stands out. Check it for a slip, or use a model that allows for outliers. {usual}"
-    return f"These are the rows that the model finds most surprising. {usual}"
+    if not (named := [numbers[at] for at in np.flatnonzero(rare)]):
+        return f"These are the rows that the model finds most surprising. {usual}"
+    rows = f"Row {named[0]} stands" if len(named) == 1 else f"Rows {listed(named, 5)} stand"
+    return f"{rows} out. Look for a slip in the data, or use a model that allows more scatter. {usual}"

@@ -9,6 +9,8 @@ from engine.figures.figure import Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
 from engine.wording.numbers import PERCENT, WHOLE, Unit, chance
 
+_REACH = 20  # times the range of the data
+_BARS = 40
 _IN_ORDER = 150  # rows, up to which they are drawn in the table's order
 
 
@@ -17,13 +19,29 @@ def _ranges(simulated: Values) -> Values:
     return np.asarray(np.quantile(np.clip(simulated, -1e300, 1e300), [0.05, 0.5, 0.95], axis=0, method="nearest"))
 
 
-def histogram(found: Replicas, name: str, unit: Unit, reach: int) -> Check:
-    """Simulated values further than `reach` times the data's range from them are counted in the end bars."""
+def histogram(found: Replicas, name: str, unit: Unit) -> Check:
+    """Simulated values further from the data than the data's own range are counted in the end bars."""
+    (low, _, high), seen = _ranges(found.simulated.ravel()), found.seen
+    room = np.ptp(seen) or min(high - low, abs(seen[0])) or 1
+    return rows_check(seen, np.clip(found.simulated, seen.min() - room, seen.max() + room), name, unit)
+
+
+def prior_reach(found: Replicas, name: str, unit: Unit) -> Panel:
+    """All that the priors predict, pooled, over the values seen. A far wider prior runs off the ends."""
     (low, middle, high), seen = _ranges(found.simulated.ravel()), found.seen
-    room = reach * (np.ptp(seen) or high - low or 1)
-    middle = np.clip(middle, seen.min() - 10 * room, seen.max() + 10 * room)
-    simulated = np.clip(found.simulated, min(seen.min(), middle) - room, max(seen.max(), middle) + room)
-    return rows_check(seen, simulated, name, unit)
+    room = _REACH * (np.ptp(seen) or abs(seen[0]) or 1)
+    low, high = min(seen.min(), max(low, min(middle, seen.min()) - room)), max(seen.max(), high)
+    high = min(high, max(middle, seen.max()) + room)
+    width = np.ceil((high - low + 1) / _BARS) if unit.whole else (high - low) / _BARS or 1.0
+    edges = low - (0.5 if unit.whole else width / 2) + width * np.arange((high - low) // width + 3)
+    shares, middles = np.histogram(found.simulated, edges)[0] / found.simulated.size, edges[:-1] + width / 2
+    top, values = 1.2 * shares.max() or 1.0, np.unique(seen)
+    marks = [
+        Bars("predicted", middles, shares, 0.85 * width, role=Role.PRIOR, opacity=0.6),
+        Points("seen", values, np.full(len(values), 0.03 * top), 6, role=Role.DATA),
+    ]
+    x, y = Axis.around(edges[0], edges[-1], name, unit, 0.01), Axis(0, top, "Share of predicted values", PERCENT)
+    return Panel(x, y, marks, "Predicted by the priors alone (bars) and seen (dots)")
 
 
 def row_by_row(found: Replicas, numbers: Values, name: str, unit: Unit) -> Check:
@@ -53,7 +71,7 @@ def row_by_row(found: Replicas, numbers: Values, name: str, unit: Unit) -> Check
 def share_of_yes(found: Replicas, name: str) -> Check:
     rows, totals, seen = len(found.seen), found.simulated.sum(axis=1), found.seen.mean()
     width = np.ceil((np.ptp(totals) + 1) / 24)
-    starts, counts = np.unique(totals // width * width, return_counts=True)
+    starts, counts = np.unique(np.minimum(totals // width, (rows + 1) // width - 1) * width, return_counts=True)
     middles, shares = (starts + (width - 1) / 2) / rows, counts / len(totals)
     marks = [
         Bars("predicted", middles, shares, 0.85 * width / rows, opacity=0.6),
@@ -66,11 +84,10 @@ def share_of_yes(found: Replicas, name: str) -> Check:
     return Check(Panel(x, Axis(0, shares.max() * 1.2, hidden=True), marks, "Predicted (bars) and seen"), words)
 
 
-def calibration(found: Replicas, name: str) -> Check:
-    """Rows are grouped by half of the simulations and predicted by the rest, or noise would pass for misfit."""
-    sorting, simulated = np.array_split(found.simulated, 2)
-    groups = np.array_split(np.argsort(sorting.mean(axis=0)), int(np.clip(len(found.seen) // 15, 2, 10)))
-    shares = np.column_stack([simulated[:, group].mean(axis=1) for group in groups])
+def calibration(found: Replicas, chances: Values, name: str) -> Check:
+    """The share of yes in groups of rows, from those with the lowest `chances` to those with the highest."""
+    groups = np.array_split(np.argsort(chances, kind="stable"), int(np.clip(len(found.seen) // 15, 2, 10)))
+    shares = np.column_stack([found.simulated[:, group].mean(axis=1) for group in groups])
     seen, x = np.array([found.seen[group].mean() for group in groups]), shares.mean(axis=0)
     low, _, high = _ranges(shares)
     ends = np.array([min(low.min(), seen.min()), max(high.max(), seen.max())])
