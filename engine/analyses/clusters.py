@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.analyses.contract.checks import CHECK_SETTINGS
 from engine.analyses.contract.finding import Finding, Notice, Offer, View
 from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
@@ -62,7 +63,7 @@ class Clusters(Guided[Problem]):
     icon = "chart-bell-curve"
     roles = ("value",)
     priors = (CENTER.key, SPREAD.key, WEIGHT.key)
-    settings = (CLUSTERS,)
+    settings = (CLUSTERS, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         return [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from engine.analyses.contract.checks import CHECK_SETTINGS
 from engine.analyses.contract.finding import Finding, KeyFigure, Notice, Page, Picks, Quantity, View
 from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
@@ -50,7 +51,7 @@ class Effect(Guided[Problem]):
     icon = "scale-balance"
     roles = ("outcome", "treated", "adjust_for", "trials", "exposure")
     priors = PRIOR_KEYS
-    settings = (FAMILY, SUCCESS, TREATMENT)
+    settings = (FAMILY, SUCCESS, TREATMENT, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         names = [*chosen_names(recipe, "treated"), *chosen_names(recipe, "adjust_for")]

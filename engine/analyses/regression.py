@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from engine.analyses.contract.checks import CHECK_SETTINGS
 from engine.analyses.contract.finding import Finding, KeyFigure, Page, Picks, Quantity, View
 from engine.analyses.contract.inputs import Card, Input, SettingsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
@@ -43,7 +44,7 @@ class Regression(Guided[Linear]):
     icon = "chart-scatter-plot"
     roles = ("outcome", "predictors", "group", "trials", "exposure")
     priors = (*PRIOR_KEYS, "group_sd", "group_sd[]")
-    settings = (FAMILY, SUCCESS, INTERACTIONS, VARYING, WHAT_IF)
+    settings = (FAMILY, SUCCESS, INTERACTIONS, VARYING, WHAT_IF, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         names, grouped = chosen_names(recipe, "predictors"), bool(chosen_names(recipe, "group"))

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.analyses.contract.checks import CHECK_SETTINGS
 from engine.analyses.contract.finding import Finding, Notice, View
 from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
@@ -55,7 +56,7 @@ class Survival(Guided[Problem]):
     icon = "stairs-down"
     roles = ("time", "event", "group")
     priors = (SHAPE.key, MEDIAN.key)
-    settings = (SUCCESS, BASELINE, BEYOND)
+    settings = (SUCCESS, BASELINE, BEYOND, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         grouped = recipe.columns.get("group", recipe.outline and recipe.outline.has("group"))
