@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.analyses.contract.finding import Control, Page, Picks
 from engine.analyses.modelling.estimated import Estimated
-from engine.analyses.views.paging import one_of
+from engine.analyses.views.paging import evenly, one_of
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Points, Role, Segments, Values
@@ -104,10 +104,6 @@ def _data(found: Estimated, name: str, rows: Rows) -> _Data | None:
     return _Data(lines[0].name, *model.observed_values(lines[0].name), False) if lines else None
 
 
-def _evenly(rows: Rows, most: int) -> Rows:
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
-
-
 def _band(found: Estimated, name: str, x: Values, rows: Rows, joined: bool) -> tuple[list[Mark], Values]:
     """The marks, and the heights that they reach."""
     draws = {key: values[:: -(-len(values) // _DRAWS)] for key, values in found.sample.items()}
@@ -137,8 +133,8 @@ def _heights(label: str, *values: Values) -> Axis:
 def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) -> Figure:
     x, across = _across(found, column)
     rows = rows[np.isfinite(x[rows])]
-    drawn = _evenly(rows[np.unique(x[rows], return_index=True)[1]] if joined else rows, _BAND_ROWS)
-    dotted, level = _evenly(rows, _DATA_ROWS), f"{PERCENT.exact(found.interval)} central interval"
+    drawn = evenly(rows[np.unique(x[rows], return_index=True)[1]] if joined else rows, _BAND_ROWS)
+    dotted, level = evenly(rows, _DATA_ROWS), f"{PERCENT.exact(found.interval)} central interval"
     band, reach = _band(found, name, x, drawn, joined and len(drawn) > 1 and not across.categories)
     words = f"The median and {level} of {name}, in blue"
     if (data := _data(found, name, drawn)) is None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+import numpy as np
+
 from engine.analyses.contract.finding import Pick, Picks
 from engine.figures.sheet import LazyRows
 
@@ -40,3 +42,8 @@ def rows_on_demand(count: int, write: Callable[[int], Sequence[str]]) -> Sequenc
 def grid(count: int) -> tuple[float, ...]:
     """The widths of the columns for up to six panels that are alike."""
     return (1,) * (2 if count == 4 else min(max(count, 1), 3))
+
+
+def evenly(items: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, spread from the first to the last."""
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]

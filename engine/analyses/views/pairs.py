@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.analyses.contract.finding import Page, Picks, Quantity
-from engine.analyses.views.paging import grid, one_of, some_of
+from engine.analyses.views.paging import evenly, grid, one_of, some_of
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Values
@@ -20,10 +20,6 @@ _SUSPECTS = 30
 _JITTER = 0.3
 
 
-def _evenly(places: np.ndarray, most: int) -> np.ndarray:
-    return places[:: -(-len(places) // most) or 1]
-
-
 class _Cloud:
     """The same few draws of every quantity: first some of all, and then those that diverged."""
 
@@ -31,7 +27,7 @@ class _Cloud:
         self._run = run
         total = run.divergent.size
         usual = np.linspace(0, total - 1, min(total, _POINTS)).astype(int)
-        places = np.concatenate([usual, _evenly(np.flatnonzero(run.divergent), _MARKED)])
+        places = np.concatenate([usual, evenly(np.flatnonzero(run.divergent), _MARKED)])
         self.usual, self.diverged = slice(len(usual)), slice(len(usual), None)
         self._at = np.divmod(places, run.count)
 
