@@ -69,7 +69,7 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
     finding = with_rows_accounted_for(recipe, analysis_named(recipe.analysis).present(recipe, problem, fit))
     views, warnings = list(finding.views), list(finding.warnings)
     if run is not None:
-        views += [traces_view(run, finding.quantities, interval, finding.exact)]
+        views += [traces_view(run, finding.quantities, interval, finding.exact, bool(finding.key_figures))]
         views += [diagnostics_view(run, finding.quantities)]
         warnings = [*_run_warnings(run), *warnings]
         finding = replace(finding, sampling=run, method=run.method)

@@ -50,13 +50,20 @@ def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool
 
 
 def traces_view(
-    run: Snapshot, quantities: Mapping[str, Quantity], interval: float, exact: Mapping[str, Belief]
+    run: Snapshot,
+    quantities: Mapping[str, Quantity],
+    interval: float,
+    exact: Mapping[str, Belief],
+    crowded: bool = False,
 ) -> View:
-    """Before there are draws to keep, `quantities` is empty and only the warm-up shows."""
+    """Before there are draws to keep, `quantities` is empty and only the warm-up shows.
+
+    Where key figures take up part of the window it is `crowded`, and a page has one row fewer.
+    """
 
     def build(picks: Picks) -> Page:
         drawn = main_first(name for name in run.names if name in quantities or not quantities)
-        names, controls = some_of(drawn, picks, _ROWS)
+        names, controls = some_of(drawn, picks, _ROWS - crowded)
         warmup = bool(picks.get("warmup"))
         panels: list[Panel | None] = []
         for name in names:

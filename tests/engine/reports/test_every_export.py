@@ -43,6 +43,7 @@ def check_rounding(shown, value, percent):
 
 
 def check_reports(recipe, finding, pages, folder):
+    pages = {name: page for name, page in pages.items() if name != "Watch it sample"}  # a lesson, not a result
     sheets = [page.sheet for page in pages.values() if page.sheet]
     expected = [finding.headline, finding.detail, *(notice.text for notice in finding.warnings)]
     expected += [figure.label + figure.value for figure in finding.key_figures]
