@@ -113,7 +113,7 @@ class Clusters(Guided[Problem]):
                 View("Membership", partial(found.membership_page, problem.table, problem.rows), [save]),
                 View("How many?", lambda _: problem.count.page(problem.clusters)),
             ],
-            _count_notices(recipe, problem) if run.final else [],
+            _count_notices(recipe, problem),
             quantities=found.quantities,
             preview=partial(histogram_preview, problem.column, problem.values),
             model=f"A mixture of {_CLUSTER.counted(problem.clusters)}, each normal, ordered by their centres",

@@ -1,6 +1,6 @@
 """The average effect of a treatment, adjusted for other columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,7 +16,7 @@ from engine.analyses.guided.cautions import cautions
 from engine.analyses.guided.curve import data_preview
 from engine.analyses.guided.design import Design, chosen_names, design_of
 from engine.analyses.guided.families import FAMILY, IDENTITY
-from engine.analyses.guided.fitted import Fitted
+from engine.analyses.guided.fitted import Fitted, unaided_estimates
 from engine.analyses.guided.linear import PRIOR_KEYS, Linear, Writer, slots
 from engine.analyses.guided.outcome import SUCCESS, likely_family, outcome_roles, read_outcome, yes_or_no
 from engine.analyses.guided.priors import priors_card
@@ -80,6 +80,9 @@ class Effect(Guided[Problem]):
         writer.script.section("The outcome if treated less if not, averaged over all rows", [f"effect = {effect}"])
         return Problem(**vars(writer.finish()), treatment=label or column.name, balance=Balance(design))
 
+    def unaided(self, problem: Problem, run: Snapshot) -> Mapping[str, tuple[float, float]]:
+        return unaided_estimates(problem, run)
+
     def describe(self, recipe: Recipe, problem: Problem, run: Snapshot) -> Finding:
         design, fitted, balance = problem.design, Fitted(problem, run, INTERVAL.read(recipe)), problem.balance
         unit, adjusted = PERCENT if design.outcome.family.key == "bernoulli" else PLAIN, _adjusted(design)
@@ -116,24 +119,25 @@ def _adjusted(design: Design) -> list[str]:
 
 def _headline(problem: Problem, effect: Summary) -> str:
     outcome, belief, unit = problem.design.outcome, effect.quantity.belief, effect.quantity.unit
-    falls, treatment = effect.median < 0, quoted(problem.treatment, 40)
+    clear = not any(low <= 0 <= high for low, high in effect.region)
+    falls, treatment = clear and effect.median < 0, quoted(problem.treatment, 40)
     assert isinstance(belief, Sampled)
     size = Summary(
         Quantity("", Sampled(belief.as_drawn * (-1) ** falls * (100 if unit.percent else 1))), effect.interval
     )
     subject = f"the chance of {outcome.name}" if unit.percent else outcome.name
-    change = f"{size.about}{' percentage points' * unit.percent} {'lower' if falls else 'higher'}"
-    if any(low <= 0 <= high for low, high in effect.region):
-        return f"{treatment} has no clear effect: {subject} is {change} with it, {size.likely}."
-    return f"With {treatment}, {subject} is {change}, {size.likely}."
+    change = f"{size.about}{' percentage points' * unit.percent}"
+    if not clear:
+        return f"{treatment} has no clear effect: it changes {subject} by {change}, {size.likely}."
+    return f"With {treatment}, {subject} is {change} {'lower' if falls else 'higher'}, {size.likely}."
 
 
 def _assumption(problem: Problem) -> str:
     if not (adjusted := _adjusted(problem.design)):
         return "Nothing is adjusted for. This is a causal effect only if the treatment was given as if at random."
     return (
-        f"Adjusted for {listed([shortened(name, 30) for name in adjusted], 5)}. This is a causal effect only if nothing "
-        "else sways both who is treated and the outcome, and the treatment did not change what is adjusted for."
+        f"Adjusted for {listed([shortened(name, 30) for name in adjusted], 5)}. This is a causal effect only if "
+        "nothing else sways both who is treated and the outcome, and the treatment did not change what is adjusted for."
     )
 
 

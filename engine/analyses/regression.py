@@ -1,6 +1,6 @@
 """How an outcome goes with other columns, perhaps within groups."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from engine.analyses.contract.checks import CHECK_SETTINGS
@@ -14,7 +14,7 @@ from engine.analyses.guided.cautions import cautions
 from engine.analyses.guided.curve import curve_page, data_preview, mean_name
 from engine.analyses.guided.design import VARYING, chosen_names, design_of
 from engine.analyses.guided.families import FAMILY, LOGIT
-from engine.analyses.guided.fitted import Fitted
+from engine.analyses.guided.fitted import Fitted, unaided_estimates
 from engine.analyses.guided.forest import forest_page
 from engine.analyses.guided.groups import groups_page
 from engine.analyses.guided.linear import GROUP_SD, PRIOR_KEYS, Linear, Writer, slots, varying_slot
@@ -69,6 +69,9 @@ class Regression(Guided[Linear]):
             group = None  # it only happens to have that name
         pairs, varying = INTERACTIONS.read(recipe) or (), VARYING.read(recipe) or ()
         return Writer(recipe, roles, design_of(roles, outcome, "predictors", (), pairs, group, varying)).finish()
+
+    def unaided(self, problem: Linear, run: Snapshot) -> Mapping[str, tuple[float, float]]:
+        return unaided_estimates(problem, run)
 
     def describe(self, recipe: Recipe, problem: Linear, run: Snapshot) -> Finding:
         fitted, design = Fitted(problem, run, INTERVAL.read(recipe)), problem.design

@@ -134,9 +134,9 @@ def _read(recipe: Recipe, roles: Roles) -> tuple[Values, Values, Rows]:
     roles.refuse("time", rows, used < 0, "A time is 0 or more. Correct it.")
     remedy = "Nothing can end at a time of 0. Enter a small time, such as half of the smallest unit recorded."
     roles.refuse("time", rows, (used == 0) & ended, remedy)
-    if not used.any():
+    if not np.ptp(used):
         raise InputError(
-            f'"{roles.column("time").name}" is 0 in every row. Choose another column.', field="columns.time"
+            f'"{roles.column("time").name}" is the same in every row. Choose another column.', field="columns.time"
         )
     return times, events, Rows(rows.used[used > 0], rows.skipped)  # what has only just begun says nothing
 
@@ -171,18 +171,19 @@ def _sentences(found: Lifetimes) -> tuple[str, str]:
     ageing = "It is not clear whether the risk of ending rises or falls with age."
     if abs(2 * rising - 1) >= found.interval:
         ageing = f"The risk of ending {'rises' if rising > 0.5 else 'falls'} with age."
+    ageing *= any(group.events.any() for group in found.groups)
     if not found.others:
         return f"Half last beyond {found.median(base).about} in {time}, {found.median(base).likely}.", ageing
     other = found.others[0]
     longer = float((found.run.draws(other.own("hazard_ratio")) < 1).mean())
     first, second = (other, base) if longer > 0.5 else (base, other)
     sure, names = max(longer, 1 - longer), (quoted(first.name, 30), quoted(second.name, 30))
-    medians = f"a median {time} of {found.median(first).about}, against {found.median(second).about}"
+    medians = f"the median of {time} is {found.median(first).about}, against {found.median(second).about}"
     if 2 * sure - 1 >= found.interval:
         headline = f"{names[0]} lasts longer than {names[1]}: {medians}."
     else:
         headline = f"It is not clear whether {names[0]} lasts longer than {names[1]}: {medians}."
-    among = f" Of {len(found.others)} groups, {quoted(other.name, 30)} differs most surely from the baseline."
+    among = f" Of all the groups, {quoted(other.name, 30)} differs most surely from {quoted(base.name, 30)}."
     return headline, f"The chance that it lasts longer is {chance(sure)}.{among * (len(found.others) > 1)} {ageing}"
 
 

@@ -29,7 +29,7 @@ from engine.wording.numbers import PLAIN, Unit
 
 @dataclass(frozen=True, eq=False)
 class Written:
-    """`on` pairs the key of each prior with the names of the quantities that it is on."""
+    """`on` pairs the key of a prior with the name of each quantity that it is on."""
 
     model: Model
     rows: Rows
@@ -81,10 +81,10 @@ class Guided(Analysis[Problem, None]):
         run = fit.sampling
         assert run is not None
         finding = self.describe(recipe, problem, run)
-        estimates = [(key, drawn(run, name, name)) for key, name in problem.on] if run.final else []
+        doubted = self._doubted(problem, run) if run.final else set()
         return replace(
             finding,
-            warnings=[*finding.warnings, *problem.priors.notices(recipe, estimates)],
+            warnings=[*finding.warnings, *problem.priors.notices(recipe, doubted)],
             offers=[*finding.offers, Offer("Open as model", partial(_as_model, recipe, problem.model))],
             priors=finding.priors + problem.priors.words,
             rows_used=len(problem.rows.used),
@@ -93,6 +93,22 @@ class Guided(Analysis[Problem, None]):
             scaled_priors=bool(problem.priors.defaults),
             traces_first=False,
         )
+
+    def unaided(self, problem: Problem, run: Snapshot) -> Mapping[str, tuple[float, float]]:
+        """For any quantities where it is quick to find: the estimate from the data alone, and its standard error."""
+        return {}
+
+    def _doubted(self, problem: Problem, run: Snapshot) -> set[str]:
+        """The keys of the priors that the data contradict. A very firm one shows that only beside the data alone."""
+        used = problem.priors.used
+        firm = any(not used[key].scaled or used[key].earlier for key, _ in problem.on)
+        alone = self.unaided(problem, run) if firm else {}
+        return {
+            key
+            for key, name in problem.on
+            if used[key].excludes(float(np.median(run.draws(name))))
+            or (name in alone and used[key].excludes(*alone[name]))
+        }
 
     def settled(self, recipe: Recipe, problem: Problem) -> Recipe:
         return problem.priors.settle(recipe)

@@ -10,7 +10,7 @@ from engine.analyses.contract.finding import Notice, Offer
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.guided.design import Design
 from engine.analyses.guided.families import FAMILY, IDENTITY, LOGIT
-from engine.analyses.guided.fitted import Fitted
+from engine.analyses.guided.fitted import Fitted, best_linear
 from engine.analyses.guided.predictors import Predictor
 from engine.tables.notation import folded
 from engine.wording.chances import quoted
@@ -55,7 +55,7 @@ def _separation(fitted: Fitted) -> Notice | None:
     some, short = values > 0, (values < sizes) | (link is not LOGIT)
     names = [quoted(each.name) for each in design.predictors if _splits(each, some, short)]
     if not names and link is LOGIT and design.terms and not design.groups:
-        linear = fitted.best_linear
+        linear = best_linear(fitted.problem, fitted.run)
         names = [quoted(each.name) for each in design.predictors] * bool(linear[some].min() > linear[short].max())
     if not names:
         return None
@@ -75,7 +75,7 @@ def _other_family(recipe: Recipe, fitted: Fitted) -> Notice | None:
     spare = np.count_nonzero(sizes) - len(design.terms) - 1
     if not family.size_role or family.slots or spare < 5:
         return None
-    mean = fitted.mean(fitted.best_linear)
+    mean = fitted.mean(best_linear(fitted.problem, fitted.run))
     variance = sizes * mean * (1 - mean if family.link is LOGIT else 1)
     ratio = float(np.sum((values - sizes * mean) ** 2 / np.maximum(variance, 0.05))) / spare
     if ratio < max(_OVERDISPERSED, 1 + 4 * math.sqrt(2 / spare)):

@@ -37,9 +37,9 @@ def _climb(points: Values, counts: Values, cuts: Values, floor: float) -> tuple[
     for _ in range(_ROUNDS):
         sizes = shares.sum(axis=1, keepdims=True) + 1e-12
         gaps = (points - shares @ points[:, None] / sizes) ** 2
-        # A little of the clusters' shared variance keeps one of a few close rows from passing for a discovery.
-        squares = (shares * gaps).sum(axis=1, keepdims=True)
-        variances = np.maximum((squares + 0.2 * squares.sum() / sizes.sum()) / (sizes + 0.2), floor**2)
+        # Very small clusters borrow from the shared variance, or a few close rows would pass for a discovery.
+        squares, borrowed = (shares * gaps).sum(axis=1, keepdims=True), np.exp(-sizes / 3)
+        variances = np.maximum((squares + borrowed * squares.sum() / sizes.sum()) / (sizes + borrowed), floor**2)
         logs = np.log(sizes / sizes.sum() / np.sqrt(variances)) - gaps / (2 * variances)
         heights = np.exp(logs - (top := logs.max(axis=0)))
         shares = heights * (counts / (total := heights.sum(axis=0)))

@@ -102,7 +102,7 @@ class Components:
             Bars("data", bars.positions, bars.lengths, bars.width * 0.94, role=Role.FAINT, opacity=0.7)
         ]
         if self.clusters > 1:
-            marks.append(Curve("all", x, heights.sum(axis=0).mean(axis=0), role=Role.GUIDE))
+            marks.append(Curve("all", x, heights.sum(axis=0).mean(axis=0), thin=True, role=Role.GUIDE))
         for k, own in enumerate(heights):
             (low, middle, high), share = central(own, self.interval), self.summary("weight", k + 1)
             shown, label = high > high.max() / 500, f"Cluster {k + 1}: {share.roughly(share.median)}"
@@ -111,7 +111,7 @@ class Components:
         top = float(bars.lengths.max())
         top = max(top, min(float(heights.sum(axis=0).mean(axis=0).max()), 2 * top))
         caption = f"Bars are the data. Each cluster has its central {PERCENT.exact(self.interval)} interval"
-        caption += ", and the dotted line is their sum." if self.clusters > 1 else "."
+        caption += ", and the thin line is their sum." if self.clusters > 1 else "."
         return Page(Figure([Panel(across, Axis(0, top * 1.15, "Rows", WHOLE), marks)], caption), caption=caption)
 
     def membership_page(self, table: Table, rows: Rows, _: Picks) -> Page:

@@ -69,7 +69,7 @@ FAMILIES = {
         ),
         Family(
             "student",
-            "An amount, with outliers",
+            "Amount with outliers",
             "Linear regression with Student-t errors",
             IDENTITY,
             "StudentT(df, {mean}, sd)",
@@ -79,7 +79,7 @@ FAMILIES = {
         Family("bernoulli", "Yes or no", "Logistic regression", LOGIT, "Bernoulli({mean})", _binomial),
         Family(
             "binomial",
-            "Successes out of trials",
+            "Successes in trials",
             "Binomial logistic regression",
             LOGIT,
             "Binomial({size}, {mean})",
@@ -97,7 +97,7 @@ FAMILIES = {
         ),
         Family(
             "negative_binomial",
-            "A count that varies a lot",
+            "A scattered count",
             "Negative binomial regression",
             LOG,
             "NegativeBinomial({expected}, shape)",
@@ -110,7 +110,7 @@ FAMILIES = {
 AUTOMATIC = "auto"
 FAMILY = Choice(
     "family",
-    "The outcome is",
-    {key: family.label for key, family in FAMILIES.items()} | {AUTOMATIC: "An amount, or yes or no"},
+    "Outcome is",
+    {key: family.label for key, family in FAMILIES.items()} | {AUTOMATIC: "As its column looks"},
     tip="Normal, Student-t, Bernoulli, binomial, Poisson or negative binomial. The last choice follows the column.",
 )

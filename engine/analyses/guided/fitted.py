@@ -1,5 +1,6 @@
 """What a fitted regression expects of rows that it is given."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 from engine.analyses.contract.finding import Quantity
 from engine.analyses.guided.base import Central, drawn
 from engine.analyses.guided.design import Design
+from engine.analyses.guided.families import LOGIT
 from engine.analyses.guided.linear import Linear, varying_slot
 from engine.analyses.guided.predictors import Settings, Term
 from engine.analyses.views.summary import Summary
@@ -86,16 +88,40 @@ class Fitted:
         own: Mapping[str, Values] = {slot.key: self._draws[slot.key][:, None] for slot in family.slots}
         return family.simulate(np.random.default_rng(1), expected, sizes, own)
 
-    @cached_property
-    def best_linear(self) -> Values:
-        """In each row used, at the means of the draws."""
-        problem, design = self.problem, self.design
-        total = np.full(len(design.rows.used), self.run.draws(problem.level).mean())
-        for term, offset in zip(design.terms, problem.offsets, strict=True):
-            total += self.run.draws(term.slope).mean() * (term.at(design.settings, problem.centres) - offset)
-        if (groups := design.groups) is not None:
-            for factor in (None, *groups.varying):
-                own = np.array([self.run.draws(f"{groups.family(factor)}[{n}]").mean() for n in groups.labels.names])
-                times = 1.0 if factor is None else design.settings[factor.name] - problem.centres[factor.name]
-                total += own[groups.labels.codes] * times
-        return total
+
+def best_linear(problem: Linear, run: Snapshot) -> Values:
+    """In each row used, at the means of the draws."""
+    design = problem.design
+    total = np.full(len(design.rows.used), run.draws(problem.level).mean())
+    for term, offset in zip(design.terms, problem.offsets, strict=True):
+        total += run.draws(term.slope).mean() * (term.at(design.settings, problem.centres) - offset)
+    if (groups := design.groups) is not None:
+        for factor in (None, *groups.varying):
+            own = np.array([run.draws(f"{groups.family(factor)}[{n}]").mean() for n in groups.labels.names])
+            times = 1.0 if factor is None else design.settings[factor.name] - problem.centres[factor.name]
+            total += own[groups.labels.codes] * times
+    return total
+
+
+def unaided_estimates(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
+    """The level and the slopes with their standard errors, one Newton step from the posterior towards the data."""
+    design, linear = problem.design, best_linear(problem, run)
+    (values, sizes), family = design.observed, design.outcome.family
+    if len(values) <= len(design.terms) + 2:
+        return {}
+    mean = family.link.inverse(linear)
+    weights = np.maximum(sizes * mean * (1 - mean if family.link is LOGIT else 1), 1e-9) if family.link.ratio else sizes
+    columns = [
+        term.at(design.settings, problem.centres) - at for term, at in zip(design.terms, problem.offsets, strict=True)
+    ]
+    matrix = (
+        np.column_stack([np.ones(len(values)), *columns, (values - sizes * mean) / weights]) * np.sqrt(weights)[:, None]
+    )
+    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
+    inverse = np.linalg.inv(triangle[:-1, :-1])
+    scatter = abs(triangle[-1, -1]) / math.sqrt(len(values) - len(inverse))
+    errors = np.linalg.norm(inverse, axis=1) * max(scatter, 1.0 if family.link.ratio else 0.0)
+    names, steps = [problem.level, *(term.slope for term in design.terms)], inverse @ triangle[:-1, -1]
+    return {
+        name: (run.draws(name).mean() + step, error) for name, step, error in zip(names, steps, errors, strict=True)
+    }

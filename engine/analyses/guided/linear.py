@@ -27,7 +27,7 @@ _OWN = ("typical", "intercept", "slope", "sd", "df", "shape", "group_sd", "group
 def intercept_slot(family: Family) -> Slot:
     scale = f", in {family.link.scale}" if family.link.scale else ""
     tip = f"The outcome where all predictors are 0{scale}. The default applies at the predictors' means instead."
-    return Slot("intercept", "Intercept", tip)
+    return Slot("intercept", "Intercept, at predictors of 0", tip)
 
 
 def slope_slot(source: str, family: Family) -> Slot:

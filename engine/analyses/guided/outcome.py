@@ -19,7 +19,7 @@ from engine.wording.nouns import listed
 
 SUCCESS = Labels("success", "Count when it is")
 _SIZES = {"trials": Role("trials", "Trials"), "exposure": Role("exposure", "Exposure", optional=True)}
-_OTHER_FAMILY = 'or change "The outcome is" (family).'
+_OTHER_FAMILY = 'or change "Outcome is" (family).'
 
 
 def likely_family(recipe: Recipe) -> Family:

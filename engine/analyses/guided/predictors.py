@@ -66,10 +66,12 @@ class Predictor:
     def continuous(self) -> bool:
         return self.kind in ("number", "date")
 
-    @property
+    @cached_property
     def choices(self) -> tuple[str, ...]:
         """Its labels, where a value is a place among them."""
-        return ("no", "yes") if self.kind == "yes_no" else self.levels
+        if self.kind != "yes_no":
+            return self.levels
+        return ("0", "1") if self.column.cell(int(np.nanargmax(self.everywhere))) == "1" else ("no", "yes")
 
     @property
     def factors(self) -> list["Factor"]:

@@ -5,12 +5,12 @@ A default that has been written into a recipe is {scaled = "Normal(0, 3)", to = 
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from engine.analyses.contract.finding import Notice, Offer, Quantity
+from engine.analyses.contract.finding import Notice, Offer
 from engine.analyses.contract.inputs import Card, Input
 from engine.analyses.contract.priors import LEVEL, SPREAD, SURE, PriorInput, Scale
 from engine.analyses.contract.recipe import Recipe
@@ -24,6 +24,7 @@ WIDTH = 2.5  # of a default, in standard deviations of the data
 _FEWEST_ROWS = 4  # to scale a default to
 _RANGE = re.compile(r"\s*(\S.{0,40}?)\s+to\s+(\S.{0,40}?)\s*")
 _CONTRADICTED = 0.002  # the prior's chance of a value as far out as the estimate
+_ERRORS = 3  # standard errors either side of an estimate that count as near it
 _OUTGROWN = 5  # times wider that a default would be if it were scaled today
 
 
@@ -71,7 +72,9 @@ class PriorListInput(Input):
 
     def default(self, recipe: Recipe, slot: Slot) -> str:
         stated = recipe.priors.get(slot.key)
-        return str(stated["scaled"]) if stated and is_scaled(stated) else slot.fixed
+        if not (stated and is_scaled(stated)):
+            return slot.fixed
+        return f"{stated['scaled']}{' at their means' * bool(stated.get('at'))}"
 
 
 def priors_card(recipe: Recipe, slots: Sequence[Slot]) -> Card:
@@ -110,6 +113,15 @@ class Used(NamedTuple):
     scaled: Mapping[str, Any] | None  # as it is written into the recipe
     earlier: bool = False  # it was scaled to data other than today's
     outgrown: bool = False
+
+    def excludes(self, estimate: float, error: float = 0.0) -> bool:
+        """Whether the prior all but rules out everything near `estimate`. That is not so of 0, if it peaks there."""
+        prior = self.prior
+        if not prior.proper:
+            return False
+        low, high = estimate - _ERRORS * error, estimate + _ERRORS * error
+        below = prior.cdf(high) < _CONTRADICTED and prior.density(high) < prior.density(prior.median) / 10
+        return bool(below or prior.sf(low) < _CONTRADICTED)
 
 
 class Priors:
@@ -181,9 +193,7 @@ class Priors:
         anchored = ", and the intercept's applies at the predictors' means" * ("intercept" in self.defaults)
         return listed(parts, 30) + f" (defaults are scaled to the data{anchored})" * bool(self.defaults)
 
-    def notices(self, recipe: Recipe, estimates: Sequence[tuple[str, Quantity]]) -> list[Notice]:
-        """`estimates` pairs the key of a prior with each quantity that it is on."""
-        doubted = {key for key, quantity in estimates if _contradicts(quantity, self.used[key].prior)}
+    def notices(self, recipe: Recipe, doubted: Collection[str]) -> list[Notice]:
         own = [used.slot.label for key, used in self.used.items() if key in doubted and not used.scaled]
         notices = []
         if own:
@@ -198,12 +208,3 @@ class Priors:
 def _width(prior: Distribution) -> float:
     low, high = prior.eti(0.5) if prior.proper else (0, math.inf)
     return high - low
-
-
-def _contradicts(quantity: Quantity, prior: Distribution) -> bool:
-    """A spread near 0 is no surprise to a prior that peaks there."""
-    if not prior.proper:
-        return False
-    estimate = quantity.belief.median
-    below = prior.cdf(estimate) < _CONTRADICTED and prior.density(estimate) < prior.density(prior.median) / 10
-    return bool(below or prior.sf(estimate) < _CONTRADICTED)

@@ -16,11 +16,12 @@ from engine.analyses.guided.curve import mean_name
 from engine.analyses.guided.design import Design
 from engine.analyses.guided.fitted import Fitted
 from engine.analyses.guided.predictors import Predictor, cells, places_among, settings_of
-from engine.analyses.views.density import density_panel
+from engine.analyses.views.density import belief_marks, height_axis, plot_range, readout
 from engine.beliefs.distribution import number_text
 from engine.beliefs.sampled import Sampled
 from engine.errors import InputError, blaming, suggestion
-from engine.figures.figure import Figure
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Values
 from engine.figures.sheet import Heading, LazyRows, Sheet
 from engine.tables.cells import stored
@@ -136,6 +137,9 @@ def _table(recipe: Recipe, given: WhatIfInput) -> Table:
     for name, value in typed.items():
         if isinstance(value, list | tuple) or folded(name) in names:
             columns[name] = value if isinstance(value, list | tuple) else [value] * (rows or 1)
+        elif not (recipe.outline and recipe.outline.has(name)):  # a column that was a predictor earlier does no harm
+            hint = suggestion(name, names.values())
+            raise InputError(f'"What if" has a value for "{name}", which is not a predictor. Enter them anew. {hint}')
     for field in given.fields:
         if given.value(recipe, field) is None:
             if rows is not None and field.needed:
@@ -180,6 +184,15 @@ def _cases(recipe: Recipe, given: WhatIfInput, design: Design) -> Cases:
     remarks = [listed([text for text, rows in doubts.items() if rows[row]]) for row in range(table.rows)]
     remarks = [remark if whole else "a needed cell is missing" for remark, whole in zip(remarks, complete, strict=True)]
     return Cases(table, values, sizes, groups, complete, remarks)
+
+
+def _on_one_scale(titled: Mapping[str, Central]) -> list[Panel]:
+    ranges = [plot_range([summary.quantity.belief], 0.005) for summary in titled.values()]
+    low, high, panels = min(ranges)[0], max(end for _, end in ranges), []
+    for title, summary in titled.items():
+        marks, across = belief_marks(summary, low, high), Axis(low, high, unit=summary.quantity.unit)
+        panels.append(Panel(across, height_axis(marks, low, high), marks, title, readout(summary)))
+    return panels
 
 
 @dataclass(frozen=True, eq=False)
@@ -241,16 +254,16 @@ class WhatIf:
         expected, new = (draws[:, 0] for draws in self._draws(np.zeros(1, int)))
         label, unit = self._expected
         mean = Central(Quantity(label, Sampled(expected), unit), interval)
-        panels, caption = [density_panel(mean, f"{label}: {mean.about}")], f"{label} is {mean.about}, {mean.likely}."
+        shown, caption = {f"{label}: {mean.about}": mean}, f"{label} is {mean.about}, {mean.likely}."
         if self._yes_no:
             caption += f" All in all, one new row has a chance of {chance(float(expected.mean()))}."
         else:
             whole = bool(outcome.family.link.ratio)
             one = Central(Quantity("One new row", Sampled(new, discrete=whole), WHOLE if whole else PLAIN), interval)
-            panels.append(density_panel(one, f"One new row: {one.write_region()}"))
+            shown[f"One new row: {one.write_region()}"] = one
             caption += f" One new row is {one.likely}."
         caption += f" Note that {cases.remarks[0]}." * bool(cases.remarks[0])
-        return Page(Figure(panels, caption, (1,) * len(panels)), caption=caption)
+        return Page(Figure(_on_one_scale(shown), caption, (1,) * len(shown)), caption=caption)
 
     def _many(self) -> Page:
         cases, numbers, level = self._cases, self._numbers, PERCENT.exact(self.fitted.interval)
