@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from engine.beliefs.signatures import SIGNATURES, Domain
+from engine.model.domains import unavoidable_arguments
 from engine.model.families import FAMILIES, Family
 from engine.model.functions import (
     ceiling,
@@ -95,7 +96,7 @@ class Single:
         lower, upper = (ceiling(self.lower), floor(self.upper)) if self.discrete else (self.lower, self.upper)
         return larger(low, lower), smaller(high, upper)
 
-    @property
+    @cached_property
     def conditions(self) -> list[Condition]:
         """What the parameters must satisfy."""
         found = [Condition(*self.support, f"the lower end of {self.name} to be below the upper")]
@@ -107,7 +108,8 @@ class Single:
                 found.append(Condition(value, ONE, meaning))
             if name in _SHAPES.get(self.name, ()) and not value.constant:
                 found.append(Condition(value, LARGEST_SHAPE, f"the {name} of {self.name} to be below 1e12"))
-        return found
+        inside = unavoidable_arguments(self.parameters)
+        return found + [Condition(ZERO, argument, "what is inside log or sqrt to be 0 or more") for argument in inside]
 
     def changed(self, change: Callable[[list[Node]], list[Node]]) -> Single:
         *parameters, lower, upper = change(list(self.inputs))

@@ -38,7 +38,8 @@ def pieces(node: Node, weights: Array = ONE.data) -> list[Piece]:
         while waiting:
             weights, scalars, vectors = _factored(waiting.pop())
             steps += 1
-            if len(vectors) == 1 and vectors[0].op in (Op.ADD, Op.SUBTRACT) and steps < _MAX_STEPS:
+            summing = len(vectors) == 1 and vectors[0].op in (Op.ADD, Op.SUBTRACT)
+            if summing and steps < _MAX_STEPS and np.isfinite(weights).all():  # ∞ · (1 − k) is not ∞ − ∞ · k
                 left, right = vectors[0].operands
                 waiting.append(Piece(weights if vectors[0].op is Op.ADD else -weights, scalars, (right,)))
                 waiting.append(Piece(weights, scalars, (left,)))

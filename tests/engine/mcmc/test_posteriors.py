@@ -124,3 +124,16 @@ def test_an_unknown_that_rules_out_values_of_its_cause_stays_in_the_chain():
 def test_the_vaguest_priors_can_be_looked_at_alone():
     run = reliable("precision ~ Gamma(0.001, 0.001)")
     assert (run.values < 1e-100).mean() == pytest.approx(stats.gamma(0.001, scale=1000).cdf(1e-100), abs=0.03)
+
+
+def test_a_root_bounds_its_argument_unless_it_can_be_switched_off():
+    run = reliable("v ~ Normal(0, 1); y ~ Normal(sqrt(v), 1e6)", y=[0])
+    assert_moments(run, "v", stats.halfnorm.mean(), stats.halfnorm.std())
+    for mean in ("where(v > 0, sqrt(v), 0)", "(v > 0) * sqrt(v)"):
+        model = model_of(f"v ~ Normal(0, 1); y ~ Normal({mean}, 1)", y=[0])
+        assert model.log_density({"v": -1}) == pytest.approx(stats.norm.logpdf([0, -1]).sum())
+
+
+def test_whole_numbers_may_be_certain_for_some_labels():
+    run = reliable("on[row] ~ Bernoulli(chance); y ~ Normal(on[row], 1)", chance=[0, 1, 0.5], y=[0.5] * 3)
+    assert run.values.mean(axis=(1, 2)) == pytest.approx([0, 1, 0.5], abs=0.04)
