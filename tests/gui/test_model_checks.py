@@ -90,6 +90,8 @@ def test_a_comparison_is_copied_and_kept_with_the_project(comparing, tmp_path):
     user = comparing
     user.click("Compare with Quiet")
     user.type("Prior probability of Busy", "25")
+    shown(user)
+    user.choose("Show", "Table")
     rows = shown(user).sheet.rows
     user.window.pane.page.sheet_view.setFocus()
     user.press(Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
@@ -98,7 +100,7 @@ def test_a_comparison_is_copied_and_kept_with_the_project(comparing, tmp_path):
     project = read_project(tmp_path / "calls.priorwise")
     busy = project.document.recipes[0]
     again = compute(busy, finished=project.finished[busy.id], rivals=project.rivals_of(busy))
-    assert again.view(COMPARE).build({}).sheet.rows == rows
+    assert again.view(COMPARE).build({"show": "Table"}).sheet.rows == rows
 
 
 def test_a_long_check_shows_progress_and_gives_way_to_another_tab(open_window, monkeypatch):

@@ -1,7 +1,7 @@
 """The Compare models tab: which model the data favour, and which predicts new rows best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,14 +10,15 @@ from scipy.special import softmax
 from engine.analyses.checking.entrants import Entrant, entrants
 from engine.analyses.checking.scores import EVIDENCE_TIP, LOO_TIP, Checked, with_error
 from engine.analyses.contract.checks import Rival
-from engine.analyses.contract.finding import Page
+from engine.analyses.contract.finding import Page, Picks
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.views.paging import one_of
 from engine.checks.bridge import Evidence
 from engine.checks.leave_one_out import LeaveOneOut, Total
 from engine.checks.work import Steps
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Bars, Mark, Points, Role, Rule, Segments, Texts, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
@@ -27,11 +28,13 @@ COMPARE = "Compare models"
 _NONE = "–"
 _SMALLEST_GAP = 4  # in score, below which its standard error means little (Sivula and others, 2025)
 _MOST_DOTS = 1500
+_LONGEST_NAME = 22
+_DESCRIPTION = "How far the data favour each model. A line spans two standard errors each way."
 
 
-def comparison_page(recipe: Recipe, own: Checked, rivals: Sequence[Rival]) -> Steps[Page]:
+def comparison_page(recipe: Recipe, own: Checked, rivals: Sequence[Rival], picks: Picks) -> Steps[Page]:
     models = yield from entrants(recipe, own, rivals)
-    return Comparison(models).page() if rivals else _alone(own, models[0])
+    return Comparison(models).page(picks) if rivals else _alone(own, models[0])
 
 
 def _score_cells(model: Entrant) -> list[str]:
@@ -90,16 +93,20 @@ class Comparison:
         rows = [each.scores for each in found if isinstance(each, LeaveOneOut)]
         return [Total.of(each - max(rows, key=np.sum)) for each in rows] if len(rows) == len(found) else None
 
-    def page(self) -> Page:
+    def page(self, picks: Picks) -> Page:
         if unreliable := [quoted(each.name) for each in self.models if not each.scores.reliable]:
             words = f"The draws of {listed(unreliable)} are not reliable, so there is no comparison. See Diagnostics."
             return Page(caption=words)
-        panels = [panel for panel in (self._chances_panel(), self._gaps_panel()) if panel]
-        panels[1:] = [replace(panel, y=replace(panel.y, hidden=True)) for panel in panels[1:]]
-        description = "How far the data favour each model."
-        figure = Figure(panels, description, (1.3, 1)[: len(panels)]) if panels else None
+        verdicts = [self._favoured(), self._predicts()][:: -1 if self.probabilities is None else 1]
         doubts = [f"{quoted(each.name)}: {each.scores.doubts}" for each in self.models if each.scores.doubts]
-        return Page(figure, self._sheet(), " ".join([self._favoured(), self._predicts(), *doubts]))
+        panels, words = (
+            [each for each in (self._chances_panel(), self._gaps_panel()) if each],
+            " ".join(verdicts + doubts),
+        )
+        show = one_of("show", "Show", ["Chart", "Table"] if panels else ["Table"], picks)
+        if show.value == "Table":
+            return Page(None, self._sheet(), words, [show])
+        return Page(Figure(panels, _DESCRIPTION, (1.4, 1)[: len(panels)]), None, words, [show])
 
     def _lacking(self, reasons: Sequence[object]) -> tuple[str, object]:
         pairs = zip(self.models, reasons, strict=True)
@@ -124,29 +131,42 @@ class Comparison:
         return f"{close[0]} predicts new rows best, by more than twice the standard error."
 
     @property
-    def _names(self) -> Axis:
-        return Axis(len(self.models) - 0.4, -0.6, categories=[shortened(each.name, 22) for each in self.models])
+    def _after(self) -> list[str]:
+        if self.probabilities is None:
+            return [_NONE] * len(self.models)
+        return [chance(each).replace("more than", ">").replace("less than", "<") for each in self.probabilities]
+
+    @property
+    def _behind(self) -> list[str]:
+        return [with_error(*gap) if gap.value else "best" for gap in self.gaps or ()] or [_NONE] * len(self.models)
+
+    def _names(self, hidden: bool = False) -> Axis:
+        names = [shortened(each.name, _LONGEST_NAME) for each in self.models]
+        return Axis(len(names) - 0.5, -0.8, hidden=hidden, categories=names)
 
     def _chances_panel(self) -> Panel | None:
         if (after := self.probabilities) is None:
             return None
         places, before = np.arange(len(after), dtype=float), np.array([each.prior for each in self.models])
         marks: list[Mark] = [
-            Bars("after", places, after, 0.55, horizontal=True),
-            Segments("before", before, places - 0.36, before, places + 0.36, role=Role.PRIOR),
+            Bars("after", places, after, 0.3, horizontal=True),
+            Points("before", before, places, 8, hollow=True, role=Role.PRIOR),
+            Texts("figures", np.full(len(after), 0.02), places - 0.16, self._after, (0, 0)),
         ]
-        return Panel(
-            Axis(0, 1.05, "Before the data (line) and after (bar)", PERCENT), self._names, marks, "Probability"
-        )
+        return Panel(Axis(0, 1.08, "Probability (ring: before the data)", PERCENT), self._names(), marks)
 
     def _gaps_panel(self) -> Panel | None:
         if self.gaps is None:
             return None
         (gaps, errors), places = np.array(self.gaps).T, np.arange(len(self.gaps), dtype=float)
         low, high = gaps - 2 * errors, gaps + 2 * errors
-        marks = [Rule("best", 0, role=Role.FAINT), Segments("error", low, places, high, places, 3)]
-        x = Axis.around(min(low.min(), -1), max(high.max(), 0), "Against the best, ± 2 standard errors", margin=0.08)
-        return Panel(x, self._names, [*marks, Points("gap", gaps, places, 10)], "Predicting new rows")
+        marks = [
+            Segments("error", low, places, high, places, 3),
+            Points("gap", gaps, places, 9),
+            Texts("figures", gaps, places - 0.16, self._behind, (0.5, 0)),
+        ]
+        x = Axis.around(min(low.min(), -1), max(high.max(), 0), "Predicting new rows", margin=0.15)
+        return Panel(x, self._names(hidden=self.probabilities is not None), marks)
 
     def _sheet(self) -> Sheet:
         headings = [
@@ -157,9 +177,8 @@ class Comparison:
             Heading("Leave-one-out", LOO_TIP),
             Heading("Against the best", "The difference in leave-one-out score, with its standard error."),
         ]
-        rows = []
-        for at, model in enumerate(self.models):
-            after = _NONE if self.probabilities is None else chance(self.probabilities[at])
-            gap = _NONE if self.gaps is None else with_error(*self.gaps[at]) if self.gaps[at].value else "best"
-            rows.append([model.name, chance(model.prior), after, *_score_cells(model), gap])
+        rows = [
+            [model.name, chance(model.prior), after, *_score_cells(model), behind]
+            for model, after, behind in zip(self.models, self._after, self._behind, strict=True)
+        ]
         return Sheet(headings, rows)

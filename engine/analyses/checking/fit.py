@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.analyses.checking import replicas
 from engine.analyses.checking.scores import Checked
-from engine.analyses.contract.finding import Page, Pick, Picks
+from engine.analyses.contract.finding import Page, Picks
+from engine.analyses.views.paging import one_of
 from engine.analyses.views.prediction import FEWEST_ROWS, Check
 from engine.checks.predictive import Replicas, Surprises, after_the_data, before_the_data, chances_of_yes, surprises
 from engine.checks.work import Steps
@@ -13,7 +14,7 @@ from engine.figures.sheet import Heading, Sheet
 from engine.model.model import Model, Observation
 from engine.wording.chances import shortened
 from engine.wording.nouns import ROW, listed
-from engine.wording.numbers import PLAIN, WHOLE, plain
+from engine.wording.numbers import PLAIN, WHOLE, chance, plain
 
 FIT = "Fit to data"
 AFTER, BEFORE, SURPRISING = "After the data", "Before the data", "Surprising rows"
@@ -21,15 +22,11 @@ _MOST_COLUMNS = 4
 _RARE = 0.05  # the chance that any row at all is so far out, below which one is named
 
 
-def picked(picks: Picks, key: str, label: str, choices: list[str]) -> Pick:
-    return Pick(key, label, picks[key] if picks.get(key) in choices else choices[0], choices)
-
-
 def fit_page(checked: Checked, picks: Picks) -> Steps[Page]:
     model = checked.model
-    observed = picked(picks, "observed", "Of", list(model.observed))
+    observed = one_of("observed", "Of", list(model.observed), picks)
     line = model.observations[model.observed.index(observed.value)]
-    show = picked(picks, "show", "Show", [AFTER, BEFORE, *[SURPRISING] * (line.rows > 1)])
+    show = one_of("show", "Show", [AFTER, BEFORE, *[SURPRISING] * (line.rows > 1)], picks)
     controls = [show, *[observed] * (len(model.observed) > 1)]
     if show.value == SURPRISING:
         sheet, words = _surprising(model, line, (yield from checked.check(surprises, line.name)))
@@ -55,7 +52,7 @@ def _plots(checked: Checked, line: Observation, found: Replicas, before: bool) -
     varies = any(node.size > 1 for node in line.distribution.inputs) and not before
     if found.censored.any():
         checks = [replicas.lasting(found, name)]
-    elif unit.whole and line.rows > 1 and all(np.isin(part, (0, 1)).all() for part in (found.seen, found.simulated)):
+    elif _yes_or_no(line):
         checks = [replicas.share_of_yes(found, name)]
         if varies:
             checks.append(replicas.calibration(found, chances_of_yes(model, run, line, found.rows), name))
@@ -66,18 +63,18 @@ def _plots(checked: Checked, line: Observation, found: Replicas, before: bool) -
         checks = [replicas.histogram(found, name, unit)] if line.rows >= FEWEST_ROWS else []
         if line.rows < FEWEST_ROWS or varies:
             checks.append(replicas.row_by_row(found, numbers, name, unit))
-    words = _expected(found, name) if before else " ".join(filter(None, (check.words for check in checks)))
+    words = _expected(found, line) if before else " ".join(filter(None, (check.words for check in checks)))
     return [check.panel for check in checks], words
 
 
-def _expected(found: Replicas, name: str) -> str:
+def _expected(found: Replicas, line: Observation) -> str:
     """What the priors alone say, and whether the data bear that out."""
     low, high = np.quantile(found.simulated, [0.05, 0.95], method="nearest")
-    if np.isin(found.simulated, (0, 1)).all():
+    if _yes_or_no(line):
         typical, seen, words = found.simulated.mean(axis=1), found.seen.mean(), "This is what the priors alone predict."
     else:
         typical, seen = np.quantile(found.simulated, 0.5, axis=1, method="nearest"), np.median(found.seen)
-        words = f"The priors alone expect {name} mostly between {plain(low, 2)} and {plain(high, 2)}."
+        words = f"The priors alone expect {line.name} mostly between {plain(low, 2)} and {plain(high, 2)}."
     reached = (typical >= seen).mean() > 0.005 and (found.censored.any() or (typical <= seen).mean() > 0.005)
     if not reached:
         return f"{words} They did not expect data like these, so look at them again."
@@ -88,22 +85,32 @@ def _expected(found: Replicas, name: str) -> str:
 
 def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Sheet, str]:
     unit, data = WHOLE if line.distribution.discrete else PLAIN, model.data
-    others = [name for name in model.columns if name != line.name][:_MOST_COLUMNS]
-    headings = [
-        Heading("Row"),
-        Heading(line.name),
-        Heading("Predicted", "Where the model puts nine in ten values for this row."),
-        Heading("How rare", "The model's chance of a value as far out on this side.", False),
-        *(Heading(name, numeric=False) for name in others),
+    numbers = [str(data.row_number(row)) for row in found.rows]
+    seen = [
+        "over " * bool(censored) + (plain(value) if unit is PLAIN else unit.exact(value))
+        for value, censored in zip(found.seen, found.censored, strict=True)
     ]
-    rows = []
-    for at, row in enumerate(found.rows):
-        low, _, high = found.predicted[:, at]
-        seen = data.cell(line.name, row) if line.name in model.columns else unit.exact(found.seen[at], 6)
-        seen = f"over {seen}" if found.censored[at] else seen
-        cells = [str(data.row_number(row)), seen, unit.region([(low, high)], (high - low) / 2), _rarity(found, at)]
-        rows.append(cells + [shortened(data.cell(name, row), 30) for name in others])
-    return Sheet(headings, rows), _verdict(found, [cells[0] for cells in rows], line.rows)
+    outcome = Heading(line.name, "The value seen.")
+    columns = {Heading("Row"): numbers, outcome: seen}
+    if _yes_or_no(line):
+        columns[outcome] = ["yes" if value else "no" for value in found.seen]
+        columns[Heading("Chance of that")] = [chance(count / found.tries) for count in found.as_far]
+        words = "These rows turned out the way that the model finds least likely."
+    else:
+        ranges = [unit.region([(low, high)], (high - low) / 2) for low, _, high in found.predicted.T]
+        columns[Heading("Predicted", "Where the model puts nine in ten values for this row.")] = ranges
+        rarities = [_rarity(found, at) for at in range(len(numbers))]
+        columns[Heading("How rare", "The model's chance of a value as far out on this side.", False)] = rarities
+        words = _verdict(found, numbers, line.rows)
+    for name in [name for name in model.columns if name != line.name][:_MOST_COLUMNS]:
+        columns[Heading(name, "From the table.", False)] = [shortened(data.cell(name, row), 30) for row in found.rows]
+    return Sheet(list(columns), list(zip(*columns.values(), strict=True))), words
+
+
+def _yes_or_no(line: Observation) -> bool:
+    low, high = line.distribution.support
+    ends = low.constant and high.constant and (low.data == 0).all() and (high.data == 1).all()
+    return bool(line.distribution.discrete and ends)
 
 
 def _rarity(found: Surprises, at: int) -> str:
@@ -118,7 +125,7 @@ def _verdict(found: Surprises, numbers: list[str], count: int) -> str:
     rare = 2 * count * found.as_far / found.tries < _RARE
     if 2 * count / found.tries > _RARE:  # the simulations cannot reach so rare a value, so its distance must speak
         rare &= (high > low) & (np.abs(found.seen - middle) > 1.5 * (high - low))
-    usual = f"Among {ROW.counted(count)}, chance alone gives one as rare as about 1 in {plain(2 * count, 2)}."
+    usual = f"Among {ROW.counted(count)}, chance alone can give one as rare as about 1 in {plain(2 * count, 2)}."
     if not (named := [numbers[at] for at in np.flatnonzero(rare)]):
         return f"These are the rows that the model finds most surprising. {usual}"
     rows = f"Row {named[0]} stands" if len(named) == 1 else f"Rows {listed(named, 5)} stand"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.checking.fit import picked
 from engine.analyses.checking.scores import Checked
 from engine.analyses.contract.finding import Page, Picks, Quantity
+from engine.analyses.views.paging import one_of
 from engine.analyses.views.sensitivity import intervals_panel
 from engine.beliefs.sampled import Sampled
 from engine.checks.power_scaling import SENSITIVE, Scaled, nudged, scaled, sensitivities, stated_priors, terms
@@ -16,6 +16,7 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.figures.sheet import Heading, Sheet
+from engine.wording.chances import shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, plain
 
@@ -25,8 +26,8 @@ _LIMIT = f"From {SENSITIVE} on, it matters."
 _HEADINGS = (
     Heading("Quantity", numeric=False),
     Heading("Verdict", numeric=False),
-    Heading("Moved by the prior", f"How far the belief moves when the prior's strength is doubled. {_LIMIT}"),
-    Heading("Moved by the data", f"How far the belief moves when the data's weight is doubled. {_LIMIT}"),
+    Heading("By the prior", f"How far the belief moves when the prior's strength is doubled. {_LIMIT}"),
+    Heading("By the data", f"How far the belief moves when the data's weight is doubled. {_LIMIT}"),
 )
 
 
@@ -46,7 +47,7 @@ class _Moved(NamedTuple):
 def priors_page(checked: Checked, quantities: Mapping[str, Quantity], interval: float, picks: Picks) -> Steps[Page]:
     if not (names := stated_priors(checked.model)):
         return Page(caption="Every prior is flat, so none can be made weaker or stronger. State one to see its effect.")
-    prior = picked(picks, "prior", "Change", [_ALL, *(names if len(names) > 1 else [])])
+    prior = one_of("prior", "Change", [_ALL, *(names if len(names) > 1 else [])], picks)
     found = yield from between(0, 0.8, checked.check(terms))
     logs = found.priors[prior.value] if prior.value in found.priors else np.sum(list(found.priors.values()), axis=0)
     nudges, moved = [nudged(logs), nudged(found.likelihood)], []
@@ -60,8 +61,11 @@ def priors_page(checked: Checked, quantities: Mapping[str, Quantity], interval: 
         return Page(caption="No quantity has draws that could be reweighted.")
     moved.sort(key=lambda each: -each.by_prior)
     labelled = {each.quantity.label: each for each in moved[:_MOST_CHOICES]}
-    shown, weights = picked(picks, "quantity", "Show", list(labelled)), scaled(logs)
-    rows = [[each.quantity.label, each.verdict, f"{each.by_prior:.2f}", f"{each.by_data:.2f}"] for each in moved]
+    shown, weights = one_of("quantity", "Show", list(labelled), picks), scaled(logs)
+    rows = [
+        [shortened(each.quantity.label, 36), each.verdict, f"{each.by_prior:.2f}", f"{each.by_data:.2f}"]
+        for each in moved
+    ]
     figure = None if weights is None else _figure(labelled[shown.value], weights, interval)
     words = _words(moved, "the priors" if prior.value == _ALL else f'the prior on "{prior.value}"')
     if weights is None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.analyses.guided.lifetimes import kaplan_meier
 from engine.analyses.views.prediction import Check, rows_check
 from engine.checks.predictive import Replicas
 from engine.figures.axis import Axis
@@ -105,21 +106,20 @@ def calibration(found: Replicas, chances: Values, name: str) -> Check:
 
 def lasting(found: Replicas, name: str) -> Check:
     """The Kaplan-Meier steps, which allow for censoring, beside the share of simulated values above each point."""
-    order = np.lexsort((found.censored, found.seen))
-    times, ended, at_risk = found.seen[order], ~found.censored[order], np.arange(len(order), 0, -1)
-    left = np.append(1, np.cumprod(1 - ended / at_risk))
-    greenwood = left**2 * np.append(0, np.cumsum(ended / (at_risk * np.maximum(at_risk - 1, 1))))
+    times, left = kaplan_meier(found.seen, 1.0 - found.censored)
+    left = np.append(1, left)
     x = np.linspace(min(0, times[0]), times[-1], 100)
     above = np.array([1 - np.searchsorted(row, x, side="right") / len(row) for row in np.sort(found.simulated)])
-    (low, middle, high), reached = _ranges(above), np.searchsorted(times, x, side="right")
+    (low, middle, high), seen = _ranges(above), left[np.searchsorted(times, x, side="right")]
     steps = np.repeat(np.append(x[0], times), 2)[1:], np.repeat(left, 2)[:-1]
     marks = [
         Band("range", x, low, high),
         Curve("predicted", x, above.mean(axis=0), label="Predicted"),
         Curve("seen", *steps, role=Role.DATA, label="Seen"),
     ]
-    error = np.sqrt(np.maximum(above.var(axis=0), greenwood[reached])) + 1 / len(times)
-    strays = bool((np.abs(left[reached] - middle) > 3 * error).any())
+    noise = seen**2 * (1 - seen) / (found.seen >= x[:, None]).sum(axis=1)  # of the steps, by Peto's formula
+    error = np.sqrt(np.maximum(above.var(axis=0), noise)) + 1 / len(found.seen)
+    strays = bool((np.abs(seen - middle) > 3 * error).any())
     words = f"The steps seen, which allow for censored rows, {'stray from' if strays else 'follow'} the model's curve."
     across = Axis.around(x[0], x[-1], name, margin=0.01)
     return Check(Panel(across, Axis(0, 1.05, "Share that last longer", PERCENT), marks), words)

@@ -71,7 +71,7 @@ class Checked(NamedTuple):
 
 
 def with_error(value: float, error: float) -> str:
-    error = max(error, 0.001)
+    error = max(error, 0.01)
     return f"{PLAIN.estimate(value, error, 1 if error < 1 else 2)} ± {PLAIN.exact(error, 1 if error < 1 else 2)}"
 
 

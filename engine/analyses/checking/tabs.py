@@ -32,6 +32,6 @@ def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_v
         view(FIT, partial(fit_page, checked)),
         *finding.views[own_views:],
         view(SENSITIVITY, partial(priors_page, checked, finding.quantities, finding.interval)),
-        view(COMPARE, lambda _: comparison_page(recipe, checked, rivals), RivalsInput()),
+        view(COMPARE, partial(comparison_page, recipe, checked, rivals), RivalsInput()),
     ]
     return replace(finding, views=views, values=lambda: {**finding.values(), **asked_for(recipe, checked).values})

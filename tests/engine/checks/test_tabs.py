@@ -30,9 +30,9 @@ def page(recipe, view="Fit to data", **picks):
     return compute(recipe).view(view).build(picks)
 
 
-def compared(own, *others, priors=()):
+def compared(own, *others, priors=(), **picks):
     own = own.with_value("options", "rivals", {each.id: "" for each in others} | dict(priors))
-    return compute(own, rivals=[Other(each) for each in others]).view("Compare models").build({})
+    return compute(own, rivals=[Other(each) for each in others]).view("Compare models").build(picks)
 
 
 def test_a_right_model_fits_and_counts_that_scatter_too_much_do_not():
@@ -45,6 +45,12 @@ def test_a_right_model_fits_and_counts_that_scatter_too_much_do_not():
 def test_yes_or_no_is_checked_by_calibration(log_odds, words):
     text = "a ~ Normal(0, 2); b ~ Normal(0, 2); y ~ Bernoulli(invlogit(a + b * x))"
     assert words in page(custom(text, x=X, y=1 * (special.expit(log_odds) > CHANCE))).caption
+
+
+def test_a_surprising_yes_or_no_is_given_the_chance_of_what_happened():
+    shown = page(custom("p ~ Beta(1, 1); y ~ Bernoulli(p)", y=[1] * 7 + [0]), show="Surprising rows")
+    _, seen, chance = shown.sheet.rows[0]
+    assert seen == "no" and float(chance.rstrip("%")) == pytest.approx(20, abs=2.5)
 
 
 @pytest.mark.parametrize(("shape", "words"), [(1, "follow"), (4, "stray")])
@@ -79,6 +85,7 @@ def test_a_slip_is_the_most_surprising_row_even_after_a_skipped_one():
     ("text", "y"),
     [
         (MEAN, [1.5]),
+        ("p ~ Beta(1, 1); y ~ Bernoulli(p)", [1]),
         (MEAN, [2.0] * 20),
         ("p ~ Beta(1, 1); y ~ Bernoulli(p)", [0] * 12),
         ("m ~ Normal(0, 1000); y ~ Poisson(exp(m))", [3, 0, 2, 1, 5, 2, 2, 0, 1]),
@@ -132,7 +139,7 @@ def test_default_priors_that_follow_the_data_give_no_evidence():
     recipe = Recipe("regression", "Line", table=table, columns={"outcome": "y", "predictors": ["x"]})
     finding = compute(recipe.with_value("options", "evidence", True))
     assert "log_evidence" not in finding.values() and "scaled to these very data" in finding.warnings[-1].text
-    shown = compared(custom(MEAN, y=2 * X + NOISE), recipe)
+    shown = compared(custom(MEAN, y=2 * X + NOISE), recipe, show="Table")
     assert [row[2] for row in shown.sheet.rows] == ["–", "–"]
     assert "“Line” predicts new rows best" in shown.caption
 
@@ -178,4 +185,4 @@ def test_unreliable_draws_are_not_compared():
     own = custom(MEAN, y=NOISE[:20])
     two_peaks = custom("m ~ Normal(0, 5); y ~ Normal(m^2 - 25, 1)", "Peaks", {"chains": 4}, y=NOISE[:20])
     shown = compared(own, two_peaks)
-    assert shown.sheet is None and "“Peaks” are not reliable" in shown.caption
+    assert shown.figure is None and "“Peaks” are not reliable" in shown.caption
