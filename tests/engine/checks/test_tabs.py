@@ -186,3 +186,11 @@ def test_unreliable_draws_are_not_compared():
     two_peaks = custom("m ~ Normal(0, 5); y ~ Normal(m^2 - 25, 1)", "Peaks", {"chains": 4}, y=NOISE[:20])
     shown = compared(own, two_peaks)
     assert shown.figure is None and "“Peaks” are not reliable" in shown.caption
+
+
+def test_a_regression_with_stated_priors_has_the_evidence_of_the_same_model_written_out():
+    written = custom(LINE, "Written", x=X[:40] + 3, y=(2 * X + NOISE)[:40])
+    priors = {"intercept": "Normal(0, 5)", "slope": "Normal(0, 5)", "sd": "HalfNormal(5)"}
+    columns = {"outcome": "y", "predictors": ["x"]}
+    guided = Recipe("regression", "Guided", table=written.table, columns=columns, priors=priors)
+    assert marks(compared(guided, written))["after"].lengths == pytest.approx([0.5, 0.5], abs=0.01)
