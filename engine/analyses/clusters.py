@@ -103,7 +103,7 @@ class Clusters(Guided[Problem]):
 
     def describe(self, recipe: Recipe, problem: Problem, run: Snapshot) -> Finding:
         found = Components(problem.column, problem.values, problem.clusters, run, INTERVAL.read(recipe))
-        save = SaveInput("memberships", partial(found.membership_table, problem.table, problem.rows), recipe, run.final)
+        save = SaveInput.of("memberships", partial(found.membership_table, problem.table, problem.rows), recipe, run)
         numbers = range(1, problem.clusters + 1)
         return Finding(
             *_sentences(found),

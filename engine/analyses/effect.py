@@ -59,7 +59,7 @@ class Effect(Guided[Problem]):
         return [
             Card("Observations", [ObservationsInput(layouts=[layout])]),
             Card("Model", [SettingsInput([FAMILY])]),
-            priors_card(recipe, slots(recipe, likely_family(recipe), list(dict.fromkeys(names)))),
+            priors_card(recipe, slots(recipe, likely_family(recipe), names)),
             method_card(),
         ]
 

@@ -27,7 +27,7 @@ class SaveEditor(Editor[SaveInput]):
 
     def _choose(self) -> None:
         given, data = self.input, self.recipe.data
-        if given.recipe is not self.recipe or not given.ready:
+        if given.recipe != self.recipe or not given.ready:
             tell(self, f"The {given.what} cannot be saved yet", "Wait until the result is finished, or stop it.")
             return
 

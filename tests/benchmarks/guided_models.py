@@ -78,7 +78,11 @@ def wide_recipe(family, rows, options):
     random = np.random.default_rng(1)
     x = random.normal(size=(10, rows)).round(3)
     linear = np.linspace(-0.5, 0.5, 10) @ x
-    y = (linear + random.normal(size=rows)).round(3) if family == "normal" else (random.random(rows) < expit(linear)) * 1
+    y = (
+        (linear + random.normal(size=rows)).round(3)
+        if family == "normal"
+        else (random.random(rows) < expit(linear)) * 1
+    )
     predictors = {f"x{place}": column for place, column in enumerate(x)}
     table, columns = Table.from_columns({"y": y, **predictors}), {"outcome": "y", "predictors": list(predictors)}
     return Recipe("regression", data=table, columns=columns, options={"family": family, **options})
@@ -100,7 +104,9 @@ def many_rows(options):
         recipes = [wide_recipe(family, rows, options) for rows in (10_000, 100_000)]
         (_, few), (wall, many) = map(seconds, recipes)
         first, stop = stopping(replace(recipes[1], options={"family": family}))
-        print(f"{family:10} CPU {few:.2f} s for 10,000 rows, {many:.2f} s for 100,000 ({many / few:.1f} times).", end=" ")
+        print(
+            f"{family:10} CPU {few:.2f} s for 10,000 rows, {many:.2f} s for 100,000 ({many / few:.1f} times).", end=" "
+        )
         print(f"{wall:.1f} s by the clock; first draws after {first:.2f} s; stops in {1000 * stop:.0f} ms")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(f"Peak memory {peak / 1e6:.0f} MB")

@@ -68,6 +68,16 @@ class SaveInput(Input):
     recipe: Recipe
     ready: bool
 
+    @classmethod
+    def of(cls, what: str, table: Callable[[], Table], recipe: Recipe, run: Snapshot) -> "SaveInput":
+        """A table from a run that failed its checks says so in every row."""
+
+        def marked() -> Table:
+            found = table()
+            return found if run.converged else with_columns(found, {"caution": ["Not reliable"] * found.rows})
+
+        return cls(what, marked, recipe, run.final)
+
 
 class Guided(Analysis[Problem, None]):
     def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[None]]:

@@ -52,10 +52,10 @@ class Groups(NamedTuple):
 
     def family(self, factor: Factor | None) -> str:
         """The name of what each group adds to the intercept, or to the slope of `factor`."""
-        return "group_effect" if factor is None else f"group_slope_{factor.name}"
+        return "group_effect" if factor is None else f"group_slope_{factor.predictor.name}"
 
     def spread(self, factor: Factor | None) -> str:
-        return "group_sd" if factor is None else f"group_sd[{factor.name}]"
+        return "group_sd" if factor is None else f"group_sd[{factor.predictor.name}]"
 
 
 @dataclass(frozen=True, eq=False)

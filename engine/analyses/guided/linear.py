@@ -57,11 +57,18 @@ class Linear(Written):
     offsets: Sequence[float]
 
 
+def _tidy(value: float) -> float:
+    """Without the last digits that arithmetic leaves, which would clutter the text."""
+    return float(f"{value:.15g}")
+
+
 class Writer:
-    def __init__(self, recipe: Recipe, table_roles: Roles, design: Design) -> None:
+    """Writes the model at once. More can be added to its `script` before `finish`."""
+
+    def __init__(self, recipe: Recipe, roles: Roles, design: Design) -> None:
         self.design, self._family, groups = design, design.outcome.family, design.groups
         own = [*_OWN, *(groups.family(factor) for factor in groups.varying)] if groups else _OWN
-        self.script = Script(table_roles.table, design.rows, own)
+        self.script = Script(roles.table, design.rows, own)
         self._priors = Priors(recipe, len(design.rows.used))
         self._on: list[tuple[str, str]] = []
         self._center, self._spread = design.outcome.level(design.rows)
@@ -77,21 +84,21 @@ class Writer:
             priors.append(self._half_normal(slot, 1.0, self._subject) if slot is SD else self._fixed(slot))
         script.section("Priors", priors)
         added = self._groups()
-        if self._centred:
-            shifts = (float(term.at(dict.fromkeys(self._centres, 0.0), self._centres)) for term in design.terms)
-            parts = zip(shifts, self._offsets, design.terms, strict=True)
-            back = "".join(plus(float(f"{zero - mean:.15g}"), quote_name(term.slope)) for zero, mean, term in parts)
-            script.section(
-                "The intercept is at predictors of 0, and typical at their means", [f"intercept = typical{back}"]
-            )
-        products = (
-            f" + {quote_name(t.slope)} * {self._term(t, at)}" for t, at in zip(design.terms, self._offsets, strict=True)
+        if self._name != "intercept":
+            gaps = zip(self._terms_at(dict.fromkeys(self._centres, 0.0)), self._offsets, design.terms, strict=True)
+            back = "".join(plus(_tidy(zero - mean), quote_name(term.slope)) for zero, mean, term in gaps)
+            script.section("typical is at the predictors' means, and intercept at 0", [f"intercept = typical{back}"])
+        linear, outcome = self._name, design.outcome
+        for term, offset in zip(design.terms, self._offsets, strict=True):
+            linear += f" + {quote_name(term.slope)} * {self._term(term, offset)}"
+        arose = family.text.format(
+            mean=family.link.text.format("linear"), size=self.size, expected=self.expected("linear")
         )
-        mean, outcome = family.link.text.format("linear"), design.outcome
-        observed = family.text.format(mean=mean, size=self.size, expected=self.expected("linear"))
-        lines = [f"linear = {self._name}{''.join(products)}{added}"]
-        lines.append(f"{script.numbers(outcome.column, outcome.values, 'as 0 or 1')} ~ {observed}")
-        script.section("How the data arose", lines)
+        observed = script.numbers(outcome.column, outcome.values, "as 0 or 1")
+        script.section("How the data arose", [f"linear = {linear}{added}", f"{observed} ~ {arose}"])
+
+    def _terms_at(self, settings: Mapping[str, float]) -> list[float]:
+        return [_tidy(float(term.at(settings, self._centres))) for term in self.design.terms]
 
     @property
     def size(self) -> str:
@@ -106,10 +113,9 @@ class Writer:
         to = f"{self._subject}, at the means of {', '.join(each.name for each in design.predictors)}"
         prior = self._priors.scaled(slot, to, self._spread, partial(normal_around, self._center))
         self._centres = self._priors.anchors(slot.key, design.means)
-        self._centred = bool(design.terms) and not self._priors.states(slot.key)
-        self._name, where = ("typical", self._centres) if self._centred else ("intercept", None)
-        place = where or dict.fromkeys(self._centres, 0.0)
-        self._offsets = [float(f"{float(term.at(place, self._centres)):.15g}") for term in design.terms]
+        centred = bool(design.terms) and not self._priors.states(slot.key)
+        self._name = "typical" if centred else "intercept"
+        self._offsets = self._terms_at(self._centres if centred else dict.fromkeys(self._centres, 0.0))
         self._on.append((slot.key, self._name))
         return f"{self._name} ~ {prior.text()}"
 
@@ -150,8 +156,8 @@ class Writer:
             if factor is None:
                 lines.append(self._half_normal(GROUP_SD, 1.0, self._subject))
             else:
-                per = float(self.design.settings[factor.name].std(ddof=1))
-                lines.append(self._half_normal(varying_slot(factor.name), per, f"{self._subject}, by {factor.name}"))
+                per, slot = float(self.design.settings[factor.name].std(ddof=1)), varying_slot(factor.predictor.name)
+                lines.append(self._half_normal(slot, per, f"{self._subject}, by {factor.name}"))
             lines.append(f"{member} ~ Normal(0, {quote_name(groups.spread(factor))})")
             added += f" + {member}" + (f" * {self._factor(factor, self._centres[factor.name])}" if factor else "")
         self.script.section("Groups are alike, but not the same", lines)

@@ -190,7 +190,7 @@ def pair_names(names: Sequence[str]) -> list[str]:
 
 def terms_of(predictors: Sequence[Predictor], interactions: Sequence[str], field: str) -> list[Term]:
     pairs = {
-        folded(f"{first.name}{joint}{second.name}"): (a, b)
+        folded(f"{first.name}{joint}{second.name}"): (first, second)
         for a, b in (combinations(predictors, 2) if interactions else ())
         for first, second in ((a, b), (b, a))
         for joint in (":", " × ", " * ", "*")
@@ -200,7 +200,7 @@ def terms_of(predictors: Sequence[Predictor], interactions: Sequence[str], field
             message = f'The interaction "{name}" is not a pair of the predictors, such as "price:season". Remove it.'
             raise InputError(message, field=INTERACTIONS.field)
     terms = [Term((factor,)) for each in predictors for factor in each.factors]
-    for a, b in dict.fromkeys(pairs[folded(name)] for name in interactions):
+    for a, b in {frozenset(pair := pairs[folded(name)]): pair for name in interactions}.values():
         terms += map(Term, product(a.factors, b.factors))
     if len(terms) > MOST_TERMS:
         message = f"These predictors need {len(terms):,} slopes, and the most is {MOST_TERMS}. Choose fewer."

@@ -25,6 +25,7 @@ _FEWEST_ROWS = 4  # to scale a default to
 _RANGE = re.compile(r"\s*(\S.{0,40}?)\s+to\s+(\S.{0,40}?)\s*")
 _CONTRADICTED = 0.002  # the prior's chance of a value as far out as the estimate
 _ERRORS = 3  # standard errors either side of an estimate that count as near it
+_CUT_OFF = 0.02  # of what a default scaled today allows, that the old one may rule out
 _OUTGROWN = 5  # times wider that a default would be if it were scaled today
 
 
@@ -79,8 +80,8 @@ class PriorListInput(Input):
 
 def priors_card(recipe: Recipe, slots: Sequence[Slot]) -> Card:
     """A prior of the user's that no longer has a place is listed too, so that it can be cleared."""
-    known = {slot.key for slot in slots}
-    slots = [*slots, *(Slot(key, key) for key in own_priors(recipe) if key not in known)]
+    known = {slot.key: slot for slot in slots}
+    slots = [*known.values(), *(Slot(key, key) for key in own_priors(recipe) if key not in known)]
 
     def summary(recipe: Recipe) -> str:
         own = [slot.label for slot in slots if slot.key in own_priors(recipe)]
@@ -153,7 +154,8 @@ class Priors:
             )
         prior = _read(slot, str(scaled["scaled"]))
         today = _read(slot, fresh["scaled"]) if fresh else prior
-        self.used[slot.key] = Used(slot, prior, scaled, today != prior, _width(today) > _OUTGROWN * _width(prior))
+        outgrown = _width(today) > _OUTGROWN * _width(prior) or prior.support[0] > today.quantile(_CUT_OFF)
+        self.used[slot.key] = Used(slot, prior, scaled, today != prior, outgrown)
         return prior
 
     def anchors(self, key: str, means: Mapping[str, float]) -> dict[str, float]:
@@ -200,7 +202,7 @@ class Priors:
             text = f"The data contradict the prior on {listed([*map(quoted, own)])}. Check its units, or widen it."
             notices.append(Notice(text))
         if any(used.outgrown or (used.earlier and key in doubted) for key, used in self.used.items()):
-            text = "The default priors were scaled to other data, and are too narrow for these."
+            text = "The default priors were scaled to other data, and do not suit these."
             notices.append(Notice(text, Offer("Reset the defaults", partial(rescaled, recipe))))
         return notices
 

@@ -244,7 +244,7 @@ class WhatIf:
     def view(self) -> View:
         if self.given.rows(self.recipe) is None:
             return View("What if", lambda _: self._one(), [self.given])
-        save = SaveInput("predictions", self.table, self.recipe, self.fitted.run.final)
+        save = SaveInput.of("predictions", self.table, self.recipe, self.fitted.run)
         return View("What if", lambda _: self._many(), [self.given, save])
 
     def _one(self) -> Page:

@@ -1,0 +1,233 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+from engine.analyses.running.batch import compute
+from engine.errors import InputError
+from engine.tables.table import Table
+from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, settled, warned
+from tests.engine.analyses.recipes import marks, offered
+
+pytestmark = pytest.mark.usefixtures("kernels")
+ROWS = 1500
+RANDOM = np.random.default_rng(0)
+X, Z = RANDOM.normal(3, 1, ROWS).round(2), RANDOM.normal(size=ROWS).round(2)
+KIND = np.array(["north", "south", "west"])[np.arange(ROWS) % 3]
+SIZE = RANDOM.integers(2, 12, ROWS)
+LINEAR = -1.5 + 0.6 * X + 0.8 * (KIND == "west")
+Y = (LINEAR + RANDOM.normal(0, 0.7, ROWS)).round(3)
+FAMILIES = {
+    "normal": (lambda random: random.normal(LINEAR, 0.7), {"sd": 0.7}, {}),
+    "student": (lambda random: LINEAR + 0.7 * random.standard_t(3, ROWS), {"sd": 0.7, "df": 3}, {}),
+    "bernoulli": (lambda random: random.binomial(1, expit(LINEAR)), {}, {}),
+    "binomial": (lambda random: random.binomial(SIZE, expit(LINEAR)), {}, {"trials": "size"}),
+    "poisson": (lambda random: random.poisson(SIZE * np.exp(LINEAR)), {}, {"exposure": "size"}),
+    "negative_binomial": (lambda random: random.negative_binomial(2, 2 / (2 + np.exp(LINEAR))), {"shape": 2}, {}),
+}
+
+
+def regression(table, predictors, priors=None, roles=None, **options):
+    return recipe("regression", table, {"outcome": "y", "predictors": predictors, **(roles or {})}, priors, **options)
+
+
+def grouped(rows=600, groups=30):
+    random = np.random.default_rng(2)
+    levels, slopes, group = random.normal(0, 2, groups), random.normal(0, 1, groups), np.arange(rows) % groups
+    y = 5 + levels[group] + (2 + slopes[group]) * Z[:rows] + random.normal(0, 0.5, rows)
+    return {"y": y, "z": Z[:rows], "group": [f"g{each}" for each in group]}, levels, slopes
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_family_recovers_the_truth_and_fills_its_tabs(family):
+    simulate, own, roles = FAMILIES[family]
+    table = {"y": simulate(np.random.default_rng(1)), "x": X, "kind": KIND, "size": SIZE}
+    found = reliable(regression(table, ["x", "kind"], roles=roles, family=family))
+    assert_recovers(found, {"intercept": -1.5, "slope[x]": 0.6, "slope[kind=west]": 0.8, **own})
+    assert not found.warnings
+    assert "slope[kind=north]" not in found.quantities
+    effects = marks(found.view("Effects").build({}))["clear"].x
+    assert effects[0] == pytest.approx(0.6 if "sd" in own else np.exp(0.6), rel=0.15)
+    for picks in ({}, {"along": "kind"}, {"split": "kind"}):
+        assert found.view("Fitted curve").build(picks).figure
+    assert found.view("What if").build({}).figure
+
+
+def test_flat_priors_give_the_intervals_of_least_squares():
+    x, y = X[:25], Y[:25]
+    priors = {"intercept": "Flat()", "slope": "Flat()", "sd": "LogFlat()"}
+    found = reliable(regression({"y": y, "x": x}, ["x"], priors, what_if={"x": 4}, draws=4000))
+    line, t = stats.linregress(x, y), stats.t(23).ppf(0.975)
+    ends = line.slope + np.array([-t, t]) * line.stderr
+    assert found.quantities["slope[x]"].belief.eti(0.95) == pytest.approx(ends, abs=0.15 * line.stderr)
+    scatter = np.sqrt(((y - line.intercept - line.slope * x) ** 2).sum() / 23)
+    leverage, at, values = (
+        1 / 25 + (4 - x.mean()) ** 2 / (25 * x.var()),
+        line.intercept + 4 * line.slope,
+        found.values(),
+    )
+    assert values["expected_high[1]"] == pytest.approx(at + t * scatter * np.sqrt(leverage), abs=0.05)
+    assert values["new_low[1]"] == pytest.approx(at - t * scatter * np.sqrt(1 + leverage), abs=0.15)
+    assert not found.scaled_priors
+
+
+def test_groups_get_their_own_intercepts_and_slopes():
+    table, levels, slopes = grouped()
+    found = reliable(regression(table, ["z"], varying_slopes=["z"]))
+    assert_recovers(found, {"slope[z]": 2, "group_sd": 2, "group_sd[z]": 1, "sd": 0.5})
+    for name, truth in (("group_effect", levels), ("group_slope_z", slopes)):
+        means = [found.quantities[f"{name}[g{each}]"].belief.mean for each in range(30)]
+        assert np.corrcoef(means, truth)[0, 1] > 0.98
+    assert found.view("Groups").build({}).sheet.rows[0][0] == f"g{levels.argmax()}"
+    assert found.view("Groups").build({"kind": "Slope of z"}).sheet.rows[0][0] == f"g{slopes.argmax()}"
+
+
+def test_a_group_not_yet_seen_is_as_uncertain_as_groups_are_varied():
+    table, levels, _ = grouped()
+    new = {"z": [0, 0, 0, ""], "group": ["G3", "elsewhere", "", "g3"]}
+    found = reliable(regression(table, ["z"], varying_slopes=["z"], what_if=new))
+    values, spread = found.values(), found.quantities["group_sd"].belief.median
+    assert values["expected[1]"] == pytest.approx(5 + levels[3], abs=0.4)
+    for row in (2, 3):
+        width = values[f"expected_high[{row}]"] - values[f"expected_low[{row}]"]
+        assert width == pytest.approx(2 * 1.96 * spread, rel=0.15)
+    remarks = [row[-1] for row in found.view("What if").build({}).sheet.rows]
+    assert not remarks[0] and "new" in remarks[1] and "missing" in remarks[3]
+
+
+@pytest.mark.parametrize(
+    ("what_if", "words"),
+    [({"kind": "wset"}, 'mean "west"'), ({"x": "four"}, "not a number"), ({"xx": 1}, '"xx"'), ({"x": [1]}, '"kind"')],
+)
+def test_a_wrong_what_if_spoils_only_its_own_tab(what_if, words):
+    found = compute(regression({"y": Y, "x": X, "kind": KIND}, ["x", "kind"], what_if=what_if))
+    with pytest.raises(InputError, match=words):
+        found.view("What if").build({})
+    assert found.view("Effects").build({}).figure
+
+
+def test_an_interaction_is_recovered_and_the_intercept_is_at_zero():
+    y = 4 + 2 * X + 3 * Z + 1.5 * X * Z + (Y - LINEAR)
+    found = reliable(regression({"y": y, "x": X, "z": Z}, ["x", "z"], interactions=["Z:x"], what_if={"x": 1, "z": 2}))
+    assert_recovers(found, {"intercept": 4, "slope[z:x]": 1.5, "slope[z]": 3 + 1.5 * X.mean()})
+    assert found.values()["expected[1]"] == pytest.approx(4 + 2 + 6 + 3, abs=0.3)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e6, 0), (1e-5, 0), (-3, 2e5)])
+def test_other_units_change_only_the_units(scale, shift):
+    """So few rows that the default priors matter."""
+    table = {name: values[:24] for name, values in grouped(groups=8)[0].items()} | {"x": X[:24]}
+    options = {"interactions": ["x:z"], "varying_slopes": ["z"], "draws": 3000}
+    before = compute(regression(table, ["z", "x"], **options)).quantities
+    after = compute(regression(table | {"y": table["y"] * scale + shift}, ["z", "x"], **options)).quantities
+    assert_alike(before["intercept"], after["intercept"], scale, shift)
+    assert_alike(before["slope[z]"], after["slope[z]"], scale)
+    assert_alike(before["sd"], after["sd"], abs(scale))
+    after = compute(regression(table | {"z": table["z"] * scale + shift}, ["z", "x"], **options)).quantities
+    for name, by in (("slope[z]", 1 / scale), ("slope[x:z]", 1 / scale), ("slope[x]", 1), ("group_effect[g0]", 1)):
+        assert_alike(before[name], after[name], by)
+
+
+def test_a_date_predicts_by_the_day():
+    days = np.arange(200)
+    table = {"y": 0.05 * days + Z[:200], "day": np.datetime64("2024-01-01") + days}
+    found = reliable(regression(table, ["day"], what_if={"day": "2024-04-10"}))
+    assert_recovers(found, {"slope[day]": 0.05})
+    assert found.values()["expected[1]"] == pytest.approx(0.05 * 100, abs=0.3)
+
+
+def test_defaults_once_written_stay_put_until_they_are_reset():
+    first = settled(regression({"y": Y[:20], "x": X[:20]}, ["x"]))
+    assert first.priors["slope[x]"]["scaled"] == f"Normal(0, {np.ceil(250 * Y[:20].std() / X[:20].std()) / 100:g})"
+    assert settled(first) is first
+    more = replace(first, data=Table.from_columns({"y": Y, "x": X + 1}))
+    assert settled(more) is more and compute(more).sampled.text == compute(first).sampled.text
+    cents = compute(replace(first, data=Table.from_columns({"y": Y * 100, "x": X})))
+    assert "scaled to other data" in warned(cents)
+    assert_recovers(reliable(offered(cents, "Reset the defaults")), {"slope[x]": 60})
+
+
+def test_other_columns_get_defaults_of_their_own():
+    first = settled(regression({"y": Y, "x": X, "z": Z, "big": Y * 1000}, ["x", "z"]))
+    second = settled(replace(first, columns={"outcome": "big", "predictors": ["x"]}))
+    assert "slope[z]" not in second.priors and not reliable(second).warnings
+
+
+def test_a_prior_can_be_a_range_and_the_data_can_contradict_it():
+    found = reliable(regression({"y": Y, "x": X}, ["x"], {"slope[x]": "-0.002 to 0.002"}))
+    beforehand = found.sampled.prior_draws(4000, np.random.default_rng(0))["slope[x]"]
+    assert (abs(beforehand) < 0.002).mean() == pytest.approx(0.9, abs=0.02)
+    assert "contradict the prior on “Slope of x”" in warned(found)
+    assert not reliable(regression({"y": Y, "x": X}, ["x"], {"slope[x]": "0.5 to 0.7"})).warnings
+
+
+def test_names_and_labels_stay_text_in_the_model():
+    labels = np.array(['a" + 1', "b”\nc ~ Flat()", "#d`"])[np.arange(300) % 3]
+    table = {"y": np.where(Y[:300] > 0.5, "won", "lost"), "intercept": X[:300], "a`b\n# c": Z[:300], "rows": labels}
+    table["typical"] = np.arange(300) // 30
+    given = regression(
+        table, ["intercept", "a`b\n# c", "rows"], roles={"group": "typical"}, family="auto", success="won"
+    )
+    found = reliable(given)
+    assert found.quantities["slope[intercept]"].belief.sf(0) > 0.99
+    assert {"slope[a`b # c]", "slope[rows=#d`]", "group_effect[9]"} <= set(found.quantities)
+    opened = compute(offered(found, "Open as model"))
+    assert np.array_equal(opened.sampling.values, found.sampling.values)
+
+
+def test_a_model_opens_on_the_same_table_and_missing_cells_are_counted():
+    given = regression({"y": Y, "x": X}, ["x"])
+    assert offered(compute(given), "Open as model").data is given.data
+    found = compute(regression({"y": ["", *Y[1:]], "x": [*X[:-1], "NA"]}, ["x"]))
+    assert (found.rows_used, found.rows_skipped) == (ROWS - 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "predictors", "options", "words"),
+    [
+        ({"flat": [3] * ROWS}, ["x", "flat"], {}, ['"flat"', "same in every row", "Remove"]),
+        ({"feet": X * 3.28 + 1}, ["x", "feet"], {}, ['"feet"', '"x"', "Remove"]),
+        ({"again": KIND}, ["kind", "again"], {}, ['"again=south"', '"kind"']),
+        ({"code": [f"c{row}" for row in range(ROWS)]}, ["code"], {}, ['"code"', "identifies rows", "Remove"]),
+        ({"twice": 2 * Y}, ["twice"], {}, ['"twice"', "exact formula"]),
+        ({}, ["x", "y"], {}, ['"y"', "two roles"]),
+        ({}, ["x"], {"family": "bernoulli"}, ["Row 1", '"y"', "family"]),
+        ({}, ["x"], {"family": "poisson"}, ["Row 1", '"y"', "whole number"]),
+        ({"y": KIND}, ["x"], {}, ['"y"', "not numbers", "family"]),
+        ({"y": [0] * ROWS}, ["x"], {"family": "bernoulli"}, ['"y"', "same in every row"]),
+        ({"y": SIZE + 1, "trials": SIZE}, ["x"], {"family": "binomial"}, ["Row 1", "swapped"]),
+        ({"y": SIZE}, ["x"], {"family": "binomial"}, ['"trials"']),
+        ({"y": SIZE, "exposure": SIZE - 2}, ["x"], {"family": "poisson"}, ['"exposure"', "above 0"]),
+        ({"group": range(ROWS)}, ["x"], {}, ['"group"', "every row"]),
+        ({}, ["x"], {"interactions": ["x:kind"]}, ['"x:kind"']),
+        ({}, ["x"], {"varying_slopes": ["x"]}, ["Group"]),
+    ],
+)
+def test_bad_input_is_refused_by_name(table, predictors, options, words):
+    error = refusal(regression({"y": Y, "x": X, "kind": KIND} | table, predictors, **options))
+    assert error.field and all(word in error.message for word in words), error.message
+
+
+def test_priors_are_asked_for_when_rows_are_few_and_refused_when_they_have_no_place():
+    assert "plausible range" in refusal(regression({"y": Y[:3], "x": X[:3]}, ["x"])).message
+    assert refusal(regression({"y": Y, "x": X}, ["x"], {"slope[z]": "Normal(0, 1)"})).field == "priors.slope[z]"
+
+
+@pytest.mark.parametrize(
+    ("y", "predictors"), [(Z > 0, ["z"]), ((KIND == "west") | (Y > 0), ["kind"]), (X + Z > 3.005, ["x", "z"])]
+)
+def test_perfect_separation_gives_a_finite_answer_and_names_the_column(y, predictors):
+    table = {name: values[:150] for name, values in {"y": y, "x": X, "z": Z, "kind": KIND}.items()}
+    found = reliable(regression(table, predictors, family="bernoulli"))
+    assert "separation" in warned(found) and f"“{predictors[0]}”" in warned(found)
+
+
+def test_a_family_that_does_not_suit_offers_one_that_does():
+    counts = FAMILIES["negative_binomial"][0](np.random.default_rng(1))
+    found = compute(regression({"y": counts, "x": X, "kind": KIND}, ["x", "kind"], family="poisson"))
+    assert offered(found, "Allow for that").options["family"] == "negative_binomial"
+    found = compute(regression({"y": Y > 0, "x": X}, ["x"]))
+    assert offered(found, "Treat it as yes or no").options["family"] == "bernoulli"
+    assert "number the rows" in warned(compute(regression({"y": Y, "order_id": range(ROWS)}, ["order_id"])))

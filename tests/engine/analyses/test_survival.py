@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from engine.analyses.guided.lifetimes import kaplan_meier
+from engine.analyses.running.batch import compute
+from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, warned
+from tests.engine.analyses.recipes import marks, offered
+
+pytestmark = pytest.mark.usefixtures("kernels")
+
+
+def lives(rows):
+    """Medians of 10 and 20 with a shape of 1.5, watched for a random time."""
+    random, new = np.random.default_rng(0), np.arange(rows) % 2
+    ends, watched = 10 * (1 + new) * random.weibull(1.5, rows) / np.log(2) ** (1 / 1.5), random.uniform(5, 35, rows)
+    return {"time": np.minimum(ends, watched), "event": ends < watched, "group": np.where(new, 'new "B”', "old")}
+
+
+def test_the_truth_is_recovered_through_the_censoring():
+    found = reliable(recipe("survival", lives(1200), threshold=15))
+    assert_recovers(found, {"shape": 1.5, "median_time[old]": 10, 'median_time[new "B"]': 20})
+    assert_recovers(found, {'hazard_ratio[new "B"]': 0.5**1.5})
+    assert found.values()["p_beyond[old]"] == pytest.approx(0.5 ** (1.5**1.5), abs=0.04)
+    assert "lasts longer than “old”" in found.headline and "rises with age" in found.detail
+    curve = marks(found.view("Survival").build({}))["fit 0"]
+    assert curve.y == pytest.approx(0.5 ** ((curve.x / 10) ** 1.5), abs=0.04)
+
+
+def test_the_baseline_turns_the_ratio_over_and_the_model_opens_as_it_was_run():
+    found = reliable(recipe("survival", lives(1200), baseline='NEW "B”'))
+    assert_recovers(found, {"hazard_ratio[old]": 2**1.5})
+    assert np.array_equal(compute(offered(found, "Open as model")).sampling.values, found.sampling.values)
+
+
+def test_the_steps_are_those_of_scipy_even_with_ties():
+    table = lives(200)
+    times, events = np.ceil(table["time"]), table["event"]
+    expected = stats.ecdf(stats.CensoredData.right_censored(times, ~events)).sf
+    moments, shares = kaplan_meier(times, events * 1.0)
+    assert shares == pytest.approx(expected.evaluate(moments))
+
+
+def test_another_unit_of_time_changes_only_the_unit():
+    table = lives(16)
+    days, seconds = (compute(recipe("survival", table | {"time": table["time"] * by}, draws=4000)) for by in (1, 86400))
+    assert_alike(days.quantities["shape"], seconds.quantities["shape"])
+    medians = [found.quantities["median_time[old]"].belief.eti(0.5) for found in (days, seconds)]
+    assert np.array(medians[1]) / 86400 == pytest.approx(medians[0], rel=0.03)
+
+
+def test_labels_can_say_what_has_ended_and_a_row_just_begun_changes_nothing():
+    table = {"time": lives(40)["time"], "event": lives(40)["event"]}
+    worded = {"time": [*table["time"], 0], "event": [*np.where(table["event"], "failed", "running"), "running"]}
+    first, second = compute(recipe("survival", table)), compute(recipe("survival", worded, success="failed"))
+    assert second.quantities["median_time"].belief.mean == first.quantities["median_time"].belief.mean
+
+
+def test_no_events_at_all_needs_a_prior_and_none_in_a_group_draws_a_warning():
+    table = lives(40)
+    none = {"time": table["time"], "event": [0] * 40}
+    assert '"event"' in refusal(recipe("survival", none)).message
+    found = compute(recipe("survival", none, priors={"median_time": "10 to 500"}))
+    assert found.quantities["median_time"].belief.median > table["time"].max() and "Nothing has ended" in warned(found)
+    assert "ended yet in “old”" in warned(compute(recipe("survival", table | {"event": table["group"] != "old"})))
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "words"),
+    [
+        ({"time": [3, -1, 2, 5], "event": [1, 1, 0, 1]}, {}, "Row 2 has -1"),
+        ({"time": [3, 0, 2, 5], "event": [1, 1, 0, 1]}, {}, "Row 2 has 0"),
+        ({"time": [3, 1, 2, 5], "failed": [1, 1, 0, 1]}, {}, '"event"'),
+        ({"time": [3, 1, 2, 5], "event": [1, 1, 0, 1], "group": list("abcd")}, {}, "4 labels in 4 rows"),
+        (lives(20), {"baseline": "oldd"}, 'Did you mean "old"'),
+    ],
+)
+def test_bad_input_is_refused_by_name(table, options, words):
+    assert words in refusal(recipe("survival", table, **options)).message
