@@ -59,8 +59,8 @@ def _across(predictor: Predictor) -> tuple[Axis, float]:
     return replace(axis, dates=predictor.kind == "date"), scale
 
 
-def _points(key: str, x: Values, y: Values, series: int | None = None) -> Points:
-    size, opacity = (8, 1.0) if len(x) <= 30 else (5, 0.6) if len(x) < 400 else (3.5, 0.4)
+def _points(key: str, x: Values, y: Values, series: int | None = None, lines: int = 1) -> Points:
+    size, opacity = (8, 1.0) if len(x) * lines <= 30 else (5, 0.6) if len(x) < 400 else (3.5, 0.4)
     role = Role.DATA if series is None else Role.SERIES
     return Points(key, x, y, size, role=role, series=series or 0, opacity=opacity)
 
@@ -90,12 +90,13 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
     low, middle, high = central(means, fitted.interval)
     (x, y), key = _dots(design, predictor, among), f"{level}"
     role, series = (Role.POSTERIOR, 0) if level is None else (Role.SERIES, level)
-    name = "Expected" if split is None or level is None else shortened(split.choices[level], 20)
+    name = "Expected" if split is None else f"{shortened(split.name, 14)}: {shortened(split.choices[series], 16)}"
+    lines = len(split.choices) if split else 1
     if predictor.choices:
-        shift = 0.0 if split is None else (series - (len(split.choices) - 1) / 2) * 0.6 / len(split.choices)
-        x = x if split is None else x.round() + (x - x.round()) / len(split.choices) + shift
+        shift = (series - (lines - 1) / 2) * 0.6 / lines
+        x = x.round() + (x - x.round()) / lines + shift
         return [
-            _points(f"data {key}", x, y, level),
+            _points(f"data {key}", x, y, level, lines),
             Segments(f"interval {key}", grid + shift, low, grid + shift, high, 3, role=role, series=series),
             Points(f"fit {key}", grid + shift, middle, 11, hollow=True, role=role, series=series, label=name),
         ]
@@ -106,7 +107,7 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
         marks.append(Band("rows", grid * scale, least, most, role=Role.PRIOR))
     return [
         *marks,
-        _points(f"data {key}", x * scale, y, level),
+        _points(f"data {key}", x * scale, y, level, lines),
         Band(f"band {key}", grid * scale, low, high, role=role, series=series, opacity=1),
         Curve(f"fit {key}", grid * scale, middle, role=role, series=series, label=name),
     ]

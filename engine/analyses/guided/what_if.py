@@ -173,13 +173,11 @@ def _cases(recipe: Recipe, given: WhatIfInput, design: Design) -> Cases:
             message = f'"{size.name}" is {sizes[wrong][0]:g}. Enter a {"whole " * whole}number above 0.'
             raise InputError(message, field=f"{WHAT_IF.field}.{size.name}")
     for each, own in zip(design.predictors, values, strict=True):
-        doubts[f"{quoted(each.name)} is outside the range of the data"] = (own < each.values.min()) | (
-            own > each.values.max()
-        )
+        doubts[f"{quoted(each.name)} is beyond the data"] = (own < each.values.min()) | (own > each.values.max())
     if design.groups is not None:
         names = design.groups.labels.names
         groups = places_among(table.column(design.groups.column.name), names)
-        doubts["the group is new, so it is treated as one more like the others"] = (groups < 0) | (groups == len(names))
+        doubts["the group is new"] = (groups < 0) | (groups == len(names))
     complete = ~np.isnan(np.sum([sizes, *values], axis=0))
     remarks = [listed([text for text, rows in doubts.items() if rows[row]]) for row in range(table.rows)]
     remarks = [remark if whole else "a needed cell is missing" for remark, whole in zip(remarks, complete, strict=True)]
