@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from argparse import Namespace
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -11,20 +12,19 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 import resources
-from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.examples import example
-from engine.project.opening import is_data, open_file
+from engine.project.opening import Opened, is_data, open_file
 from gui.desktop.opened_files import OpenedFiles
 from gui.project.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
-from gui.widgets.messages import tell
 from gui.window.main_window import MainWindow
 
 _FIRST_EXAMPLES = ("sign-ups", "support-tickets", "text-messages")
 _COLLECT_MS = 500
 _SETTLE_MS = 30
+_BRIEF_SECONDS = 0.5
 
 
 def application(theme: str | None = None) -> QApplication:
@@ -68,22 +68,29 @@ def _after_first_plot(window: MainWindow) -> None:
     window.autosave.offer_recovery()
 
 
+def _read_briefly(file: Path, analysis: int | None) -> Future[Opened]:
+    """Most files are read by the time that this returns. The window does not wait for a large one."""
+    worker = ThreadPoolExecutor(1, "files")
+    reading = worker.submit(open_file, file, analysis)
+    worker.shutdown(wait=False)
+    wait([reading], _BRIEF_SECONDS)
+    return reading
+
+
 def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
     """A file that cannot be opened is reported in the window, as a double-click leaves no terminal to read."""
-    opened, refusal = None, ""
-    try:
-        if file is not None and not is_data(file):
-            opened = open_file(file, analysis)
-            remember_file(file)
-    except InputError as error:
-        refusal = error.message
-    window = MainWindow(*opened) if opened else MainWindow(examples_document())
+    reading = None if file is None or is_data(file) else _read_briefly(file, analysis)
+    opened = reading.result() if reading and reading.done() and not reading.exception() else None
+    slow = reading is not None and not reading.done()
+    window = MainWindow(*opened) if opened else MainWindow(Document() if slow else examples_document())
     window.resume()
     window.faults.catch_everything()
     window.show()
-    if refusal:
-        tell(window, "The file could not be opened", refusal)
-    elif file is not None and opened is None:
+    if file and opened:
+        remember_file(file)
+    elif file and reading:
+        window.files.wait_for(file, reading.result)
+    elif file:
         window.files.open(file)
     return window
 
@@ -102,6 +109,8 @@ def open_window(arguments: Namespace) -> int:
         QTimer.singleShot(_SETTLE_MS, window, lambda: _after_first_plot(window))
 
     window.results.changed.connect(settle)
+    if window.workspace.recipe is None:  # no plot is on its way
+        settle()
     status = app.exec()
     window.results.shut_down()
     cancel_compiling()

@@ -21,12 +21,12 @@ def example_names() -> list[str]:
 
 
 def example(name: str) -> Recipe:
-    return read_recipe(_FOLDER / "examples" / f"{name}.toml")
+    return read_recipe(_FOLDER / "examples" / f"{name}.toml", bytes.decode)  # known to be UTF-8
 
 
 def starter(analysis: str) -> Recipe:
     """An analysis with no observations yet, which already has something to show."""
-    return read_recipe(_FOLDER / "starters" / f"{analysis}.toml")
+    return read_recipe(_FOLDER / "starters" / f"{analysis}.toml", bytes.decode)
 
 
 class Listing(NamedTuple):

@@ -1,6 +1,7 @@
 """Reads a recipe from its TOML file."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.observations import ObservationsInput
 from engine.analyses.contract.recipe import Recipe
 from engine.errors import InputError, blaming, suggestion
+from engine.tables.decoding import text_of
 from engine.tables.selection import ALL_ROWS, Selection
 from engine.tables.table import Table
 
@@ -34,8 +36,8 @@ class _Written(msgspec.Struct):
     actions: dict[str, Any] = {}
 
 
-def read_recipe(path: Path) -> Recipe:
-    keys = _read_toml(path)
+def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
+    keys = _read_toml(path, decode)
     _check_depth(keys, path)
     try:
         written = msgspec.convert(keys, _Written)
@@ -57,15 +59,13 @@ def read_recipe(path: Path) -> Recipe:
     return replace(recipe, notes=written.notes, actions=written.actions)
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def _read_toml(path: Path, decode: Callable[[bytes], str]) -> dict[str, Any]:
     try:
         if path.stat().st_size > LARGEST_RECIPE:
             raise InputError(f'"{path.name}" is over {LARGEST_RECIPE // 10**6} MB. Move its table to a data file.')
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise InputError(f'Cannot open "{path}": {error.strerror}. Check the name and the folder.') from error
-    except UnicodeDecodeError as error:
-        raise InputError(f'"{path.name}" is not a recipe in UTF-8 text. Save it again as UTF-8.') from error
     except (ValueError, RecursionError) as error:
         raise InputError(f'"{path.name}" is not a recipe in valid TOML: {error}. Correct it there.') from error
 

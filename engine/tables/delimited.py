@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.tables import limits
 from engine.tables.cells import BETWEEN, BLOCK_ROWS, EXACT
 from engine.tables.dates import is_date
+from engine.tables.decoding import text_of
 from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row
 from engine.tables.numerals import is_number
 
@@ -23,9 +24,7 @@ _PIECE = 250_000  # characters
 
 
 def decoded(data: bytes, name: str) -> str:
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = text_of(data)
     if len(_CONTROL.findall(text[:4000])) > 2 + len(text[:4000]) // 50 or _MARKUP.match(text[:4000]):
         raise InputError(f'"{name}" is not a table of text or a workbook. Save the data as CSV or xlsx.', field="data")
     return text

@@ -61,10 +61,14 @@ class FileMenu:
         """A project takes the place of this one. A recipe is added to it, and a data file imported."""
         if is_data(path):
             self._import_data(path)
-            return
+        else:
+            self.wait_for(path, partial(open_file, path))
+
+    def wait_for(self, path: Path, read: Callable[[], Opened]) -> None:
         waiting = QProgressDialog("Opening…", "Cancel", 0, 0, self._window, minimumDuration=_PATIENCE_MS)
         waiting.setWindowTitle("Priorwise")
         waiting.setWindowModality(Qt.WindowModality.WindowModal)
+        waiting.setValue(0)  # or it would wait four seconds to appear
 
         def ended(outcome: Opened | str) -> None:
             wanted = not waiting.wasCanceled()
@@ -75,7 +79,7 @@ class FileMenu:
             elif wanted and isinstance(outcome, Opened):
                 self._show(path, outcome)
 
-        self.background.run(partial(open_file, path), ended, ended)
+        self.background.run(read, ended, ended)
 
     def _show(self, path: Path, opened: Opened) -> None:
         remember_file(path)

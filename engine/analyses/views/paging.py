@@ -9,6 +9,7 @@ from engine.analyses.contract.finding import Pick, Picks
 from engine.figures.sheet import LazyRows
 
 SEARCHED_FROM = 30  # rows beyond which a table gets a search box
+PART = "part"  # the key of the control that `some_of` gives
 _FIRST_ROWS = 50
 
 
@@ -18,7 +19,7 @@ def some_of(names: Sequence[str], picks: Picks, most: int) -> tuple[Sequence[str
         return names, []
     groups = [names[start : start + most] for start in range(0, len(names), most)]
     titled = {group[0] if len(group) == 1 else f"{group[0]} to {group[-1]}": group for group in groups}
-    pick = one_of("shown", "Show", list(titled), picks)
+    pick = one_of(PART, "Show", list(titled), picks)
     return titled[pick.value], [pick]
 
 

@@ -48,7 +48,7 @@ def test_run_writes_draws(write, tmp_path, sampler, kernels):
     [
         ("analysis = rate", "line 1"),
         ("name = 'x'", "analysis"),
-        (b"\xff\xfe\x00", "UTF-8"),
+        (b"\xff\xfe\x00", "recipe"),
         ('analysis = "rate"\ndata = "gone.csv"', "gone.csv"),
         ('analysis = "rate"\ndate = "x.csv"', '"data"'),
         ('analysis = "rate"\n[table]\nsuccesses = 3', "table"),

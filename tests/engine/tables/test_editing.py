@@ -22,7 +22,7 @@ def test_copied_text_cannot_run_as_a_formula_and_pastes_back():
     table = Table.from_columns({"a": ["=1+1", "-5", "@x"]})
     text = editing.copy_block(table, range(3), [0])
     assert text == "'=1+1\n-5\n'@x\n"
-    assert editing.paste_block(editing.clear_block(table, range(3), [0]), 0, 0, text).key == table.key
+    assert editing.paste_block(editing.fill_block(table, range(3), [0]), 0, 0, text).key == table.key
 
 
 def test_columns_are_inserted_renamed_and_deleted():
