@@ -99,10 +99,8 @@ class Comparison:
             return Page(caption=words)
         verdicts = [self._favoured(), self._predicts()][:: -1 if self.probabilities is None else 1]
         doubts = [f"{quoted(each.name)}: {each.scores.doubts}" for each in self.models if each.scores.doubts]
-        panels, words = (
-            [each for each in (self._chances_panel(), self._gaps_panel()) if each],
-            " ".join(verdicts + doubts),
-        )
+        words = " ".join(verdicts + doubts)
+        panels = [each for each in (self._chances_panel(), self._gaps_panel()) if each]
         show = one_of("show", "Show", ["Chart", "Table"] if panels else ["Table"], picks)
         if show.value == "Table":
             return Page(None, self._sheet(), words, [show])
