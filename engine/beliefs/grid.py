@@ -10,7 +10,7 @@ from scipy import special
 from engine.beliefs.arrays import Array, Function, Interval, lazy, log_sum_exp
 from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.coordinate import coordinate_for, usable
-from engine.beliefs.panels import fit_panels
+from engine.beliefs.panels import FULL, fit_panels
 
 _LEAST_DECAY = 1e-7  # a tail that falls more slowly than this, in the stretched coordinate, has no finite area
 _LANDMARK_LEVELS = special.ndtr(np.linspace(-4.8, 4.8, 17))
@@ -29,6 +29,7 @@ class Grid(Belief):
 
     Beyond the reach of floats each tail continues as a power law. Its exponent tells whether the area, the mean and
     the sd exist, unless the `moments` are given. `tolerance` is the error of a panel as a share of the whole area.
+    The density is tabulated down to e^−`depth` of its peak, and below that is worked out anew each time.
     """
 
     def __init__(
@@ -38,21 +39,23 @@ class Grid(Belief):
         hints: Array,
         *,
         tolerance: float = 1e-10,
+        depth: float = FULL,
         moments: Moments | None = None,
     ) -> None:
         self._unscaled, self._support, self._known_moments = log_density, support, moments
         hints = usable(hints, support)
         with np.errstate(all="ignore"):
             self._coordinate = coordinate_for(log_density, support, hints)
-            self._integrate(np.append(self._coordinate.forward(hints), self._coordinate.ladder()), tolerance)
+            self._integrate(np.append(self._coordinate.forward(hints), self._coordinate.ladder()), tolerance, depth)
 
-    def _integrate(self, hints: Array, tolerance: float) -> None:
+    def _integrate(self, hints: Array, tolerance: float, depth: float) -> None:
         coordinate = self._coordinate
         panels, peak = fit_panels(
             lambda u: self._unscaled(coordinate.back(u)) + coordinate.log_stretch(u),
             coordinate.reach(),
             hints,
             tolerance,
+            depth,
         )
         if peak == -math.inf:
             raise NoAreaError(infinite=False)
@@ -114,10 +117,18 @@ class Grid(Belief):
 
     @lazy
     def rough(self) -> "Grid":
-        """This belief with a rough density where it is below about e⁻⁷⁵⁰ of its peak, which is cheap everywhere."""
+        """This belief with a rough density where it is below its depth, which is cheap everywhere."""
         twin = copy.copy(self)
         twin._panels = replace(self._panels, resolved=np.ones_like(self._panels.resolved))
         return twin
+
+    @lazy
+    def rough_below(self) -> float:
+        """The highest log density in the stretches where `rough` is rough."""
+        edges, unresolved = self._panels.edges, ~self._panels.resolved
+        u = np.concatenate([edges[:-1][unresolved], edges[1:][unresolved], self._u[unresolved].ravel()])
+        with np.errstate(all="ignore"):
+            return float(self.rough.log_density(self._coordinate.back(u)).max(initial=-np.inf))
 
     def draws(self, n: int, rng: np.random.Generator) -> Array:
         scores = np.linspace(-7, 7, 2001)

@@ -14,6 +14,8 @@ _POINTS = -np.cos(np.linspace(0, math.pi, 11)) * (1 - 1e-9)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, len(_POINTS) - 1)).T
 _GAUSS_POINTS, _GAUSS_WEIGHTS = legendre.leggauss(16)
 _MOST_PANELS = 400  # past this, what looks like error is rounding noise in the density
+# How far below its peak, in logs, a density is followed: as far as floats go, or as far as matters to any summary.
+FULL, SHALLOW = 750.0, 40.0
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,14 @@ class Panels:
         return np.exp(self.rule(start, stop, panel)[1]).sum(axis=1)
 
 
-def fit_panels(log_density: Function, reach: Array, hints: Array, tolerance: float) -> tuple[Panels, float]:
+def fit_panels(log_density: Function, reach: Array, hints: Array, tolerance: float, deepest: float) -> tuple[Panels, float]:
     """Panels of the log density less its peak, and that peak. Panels are split until each is simple or negligible."""
     edges = np.unique(np.clip(np.concatenate([reach, hints]), *reach))
     edges = edges[np.diff(edges, append=np.inf) > 1e-13 * np.abs(edges)]
     left, right = edges[:-1], edges[1:]
     values = _sample(log_density, left, right)
     for _ in range(40):
-        split = _too_coarse(values, left, right, tolerance)
+        split = _too_coarse(values, left, right, tolerance, deepest)
         if not split.any() or len(left) > 10 * _MOST_PANELS:
             break
         cuts = np.linspace(left[split], right[split], 4, axis=1)
@@ -68,7 +70,7 @@ def _sample(log_density: Function, left: Array, right: Array) -> Array:
     return np.where(np.isfinite(values), values, -np.inf)
 
 
-def _too_coarse(values: Array, left: Array, right: Array, tolerance: float) -> NDArray[np.bool_]:
+def _too_coarse(values: Array, left: Array, right: Array, tolerance: float, deepest: float) -> NDArray[np.bool_]:
     top = values.max(axis=1)
     fall = top - values.min(axis=1)
     log_area = top + np.log(right - left)
@@ -77,10 +79,10 @@ def _too_coarse(values: Array, left: Array, right: Array, tolerance: float) -> N
     summit = np.append(np.append(False, (flat[1:-1] > flat[:-2]) & (flat[1:-1] > flat[2:])), False)
     summits = summit.reshape(len(values), -1)
     hides_peak = summits.any(axis=1) | np.append(summits[1:, 0], False)
-    steep = ((fall > 10) & ((depth < 30) | hides_peak)) | ((fall > 60) & (depth < 750))
+    steep = ((fall > 10) & ((depth < 30) | hides_peak)) | ((fall > 60) & (depth < min(deepest, FULL)))
     error = np.abs((values - top[:, None]) @ _TO_COEFFICIENTS[:, -2:]).sum(axis=1)
     rough = (error * np.exp(-depth) > tolerance + 1e-15 * np.abs(top)) | (
-        (error > 1e-4 + 1e4 * tolerance) & (depth < 750)
+        (error > max(1e-4, 1e3 * tolerance)) & (depth < deepest)
     )
     divisible = right - left > 1e-12 * np.abs(left)
     return (steep | (rough & (len(values) < _MOST_PANELS))) & divisible

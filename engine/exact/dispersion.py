@@ -12,6 +12,7 @@ from engine.beliefs.belief import Belief
 from engine.beliefs.families import Uniform
 from engine.beliefs.grid import Grid
 from engine.exact.components import BETAS, GAMMAS
+from engine.exact.costly import CostlyLikelihood
 from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure, Sampling, Trials
@@ -55,7 +56,7 @@ def _worth_testing(counts: Array, expected: Array, variances: Array) -> bool:
     return bool(by_size or (excess / variances).sum() > math.sqrt(2 * len(counts)))
 
 
-class Overdispersed(Likelihood):
+class Overdispersed(CostlyLikelihood):
     """The likelihood of the overall rate when each row has a rate of its own, scattered about it.
 
     How closely they agree (a shape or a concentration) has a log-uniform prior, and is integrated out.
@@ -105,8 +106,7 @@ class Overdispersed(Likelihood):
     def gain(self) -> float:
         return self._best[0] - self._plain.log(self.estimate)
 
-    @lazy
-    def _shape(self) -> Grid:
+    def _tabulate(self, depth: float) -> tuple[Grid, float]:
         best, peak = self._best
         near = peak + np.array([-6, 0, 6]) * math.sqrt(2 / self.rows)
 
@@ -115,13 +115,8 @@ class Overdispersed(Likelihood):
             return log_expectations(self.log_agreement, lambda row, x: self._log_joint(rate[row], x) - best, hints)
 
         hints = np.append(self.estimate + self.standard_error * np.array([-3, 0, 3]), self._row_mean)
-        return Grid(log_density, self.support, hints, tolerance=NESTED_TOLERANCE)
-
-    def normalised(self) -> Belief:
-        return self._shape
-
-    def _log(self, x: Array) -> Array:
-        return self._shape.log_density(x) + self._shape.log_area + self._best[0]
+        shape = Grid(log_density, self.support, hints, tolerance=NESTED_TOLERANCE, depth=depth)
+        return shape, shape.log_area + best
 
     def predict(self, rate: Belief, size: float) -> Belief:
         return self.sampling(rate, size).predict(rate)

@@ -27,6 +27,7 @@ from engine.exact.update import Update
 __all__ = ["Classical", "classical", "in_conflict", "log_bayes_factor", "prior_conflict"]
 
 _KNOTS = 240
+_LEVELS = (np.arange(2000) + 0.5) / 2000
 
 
 def log_bayes_factor(update: Update, likelihood: Likelihood, null: float) -> float | None:
@@ -84,9 +85,8 @@ def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:
     seen, predicted = likelihood.data.mean, next_measurement(prior, likelihood.standard_error)
     if isinstance(predicted, Normal):
         return 2 * float(special.ndtr(-abs(seen - predicted.mean) / predicted.sd))
-    values, weights = predicted.nodes
     # The margin keeps quadrature error from ranking the points of a level stretch.
-    return float(weights[predicted.log_density(values) <= predicted.log_density(seen) + 1e-3].sum())
+    return float(np.mean(predicted.log_density(predicted.quantile(_LEVELS)) <= predicted.log_density(seen) + 1e-3))
 
 
 @np.errstate(all="ignore")

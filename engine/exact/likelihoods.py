@@ -2,17 +2,25 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import overload
+from typing import NamedTuple, overload
 
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Array, Interval, elementwise
+from engine.beliefs.arrays import Array, Function, Interval, elementwise
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Beta, Gamma, InverseGamma, Normal
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.whole import log_choose
+
+
+class Sketch(NamedTuple):
+    """A log likelihood that is quick to work out, and right wherever it is above `floor`."""
+
+    log: Function
+    floor: float
 
 
 class Likelihood(ABC):
@@ -42,6 +50,10 @@ class Likelihood(ABC):
         """The log probability of the rows, constants included."""
         low, high = self.support
         return elementwise(lambda v: np.where((v >= low) & (v <= high), self._log(v), -np.inf), x)
+
+    def sketches(self) -> Iterator[Sketch]:
+        """Where `log` is slow, stand-ins for it that reach ever lower."""
+        yield from ()
 
     @property
     def landmarks(self) -> Array:

@@ -1,25 +1,25 @@
 """Normal measurements whose mean and sd are both unknown."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 
 import numpy as np
-from numpy.polynomial import hermite_e
-from scipy import special
 
 from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, check_arguments, number_text
-from engine.beliefs.families import Flat, InverseGamma, LogFlat, Normal, StudentT, truncate
+from engine.beliefs.families import Flat, InverseGamma, LogFlat, StudentT, truncate
 from engine.beliefs.grid import Grid, NoAreaError
-from engine.beliefs.mixture import blend
+from engine.beliefs.panels import FULL, SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.transformed import square_root
 from engine.errors import InputError
+from engine.exact.costly import CostlyLikelihood
 from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
-from engine.exact.likelihoods import Likelihood, Measurements, NormalLikelihood
-from engine.exact.next_value import blurred, next_measurement, next_value
+from engine.exact.likelihoods import Likelihood, Measurements, NormalLikelihood, Sketch
+from engine.exact.next_value import log_blurred, next_average, next_value
 from engine.exact.update import CLOSED_FORM, QUADRATURE, no_posterior, update
 
 _SCORES = np.array([-6.0, -2, 0, 2, 6])
@@ -102,12 +102,7 @@ def average_of(count: float, after: MeasurementUpdate, mean_prior: Belief, data:
     if joint := after.joint:
         scale = math.sqrt(joint.scale / joint.shape * (1 / count + 1 / joint.count))
         return StudentT(2 * joint.shape, joint.mean, scale)
-    scores, weights = hermite_e.hermegauss(11)
-    parts = [
-        next_measurement(update(mean_prior, NormalLikelihood(data, sd)).posterior, sd / math.sqrt(count))
-        for sd in after.sd.quantile(special.ndtr(scores)).tolist()
-    ]
-    return blend(np.log(weights), parts)
+    return next_average(count, mean_prior, after.mean, after.sd, data)
 
 
 def paired_draws(
@@ -118,7 +113,7 @@ def paired_draws(
     if joint := after.joint:
         return joint.mean + sds / math.sqrt(joint.count) * rng.standard_normal(count), sds
     means = np.empty(count)
-    for group in np.array_split(np.argsort(sds), min(count, 64)):
+    for group in np.array_split(np.argsort(sds), min(count // 25 + 1, 64)):
         given = NormalLikelihood(data, float(np.median(sds[group])))
         means[group] = update(mean_prior, given).posterior.draws(len(group), rng)
     return means, sds
@@ -141,20 +136,23 @@ class MeanLikelihood(Likelihood):
 
     @lazy
     def _ratio(self) -> tuple[Belief, Belief]:
-        """A posterior and its prior, whose ratio this is."""
+        """A posterior and its prior, whose ratio this is where it has a closed form."""
         spread, data = self.spread, self.data
         if isinstance(spread, NormalInverseGamma):
             return update_conjugate(spread, data).mean, spread.mean_margin
-        if isinstance(spread, LogFlat):
-            return update_separate(Flat(), spread, data).mean, Flat()
-        try:
-            return _Joint(Flat(), spread, data).mean(), Flat()
-        except NoAreaError:
-            raise _no_posterior(data) from None
+        return update_separate(Flat(), spread, data).mean, Flat()
+
+    @lazy
+    def _integrated(self) -> "_OverSds | None":
+        if self.empty or isinstance(self.spread, NormalInverseGamma | LogFlat):
+            return None
+        return _over_sds(self.data, self.spread)
 
     @lazy
     def _shape(self) -> Belief | None:
         try:
+            if self._integrated:
+                return self._integrated.normalised()
             after, before = self._ratio
             return Grid(self.log, self.support, after.landmarks[::4]) if before.proper else after
         except (InputError, NoAreaError):
@@ -163,14 +161,36 @@ class MeanLikelihood(Likelihood):
     def normalised(self) -> Belief | None:
         return None if self.empty else self._shape
 
+    def sketches(self) -> Iterator[Sketch]:
+        return self._integrated.sketches() if self._integrated else iter(())
+
     def _log(self, x: Array) -> Array:
         if self.empty:
             return np.zeros(x.shape)
+        if self._integrated:
+            return self._integrated.log(x)
         after, before = self._ratio
         return after.log_density(x) - before.log_density(x)
 
     def __add__(self, other: "MeanLikelihood") -> "MeanLikelihood":
         return MeanLikelihood(self.data + other.data, self.spread)
+
+
+class _OverSds(CostlyLikelihood):
+    support, empty = (-math.inf, math.inf), False
+
+    def __init__(self, data: Measurements, spread: Distribution) -> None:
+        self._data, self._joint = data, _Joint(Flat(), spread, data)
+
+    def _tabulate(self, depth: float) -> tuple[Grid, float]:
+        try:
+            shape = self._joint.mean(depth)
+        except NoAreaError:
+            raise _no_posterior(self._data) from None
+        return shape, shape.log_area
+
+
+_over_sds = lru_cache(maxsize=64)(_OverSds)  # a new row leaves the earlier steps of a history as they were
 
 
 def _no_posterior(data: Measurements) -> InputError:
@@ -206,15 +226,15 @@ class _Joint:
     def sd(self) -> Grid:
         def log_density(sd: Array) -> Array:
             error = sd / math.sqrt(self._data.count)
-            over_means = _log_blurred(self._mean_prior, self._data.mean, error) + np.log(error) + LOG_ROOT_TAU
+            over_means = log_blurred(self._mean_prior, np.full(len(sd), self._data.mean), error) + np.log(error) + LOG_ROOT_TAU
             return self._sd_prior.log_density(sd) + self._log_likelihood(self._spread, sd) + over_means
 
         hints = [self._unit * np.exp(_SCORES / math.sqrt(2 * self._data.count)), _own_hints(self._sd_prior)]
         if self._mean_prior.proper:  # a mean held far from the data is explained by a wide spread
             hints.append(np.hypot(self._spread, self._mean_prior.quantile(np.array([0.5])) - self._data.mean))
-        return Grid(log_density, self._sd_prior.support, np.concatenate(hints), tolerance=NESTED_TOLERANCE)
+        return Grid(log_density, self._sd_prior.support, np.concatenate(hints), tolerance=NESTED_TOLERANCE, depth=SHALLOW)
 
-    def mean(self) -> Grid:
+    def mean(self, depth: float = FULL) -> Grid:
         count = self._data.count
         steps = np.exp(np.append(_SCORES / math.sqrt(2 * count), 40 / max(count - 1, 1) + 8 / math.sqrt(count)))
 
@@ -226,19 +246,8 @@ class _Joint:
             return self._mean_prior.log_density(mean) + over_sds
 
         hints = np.append(self._data.mean + _SCORES * self._unit / math.sqrt(count), _own_hints(self._mean_prior))
-        return Grid(log_density, self._mean_prior.support, hints, tolerance=NESTED_TOLERANCE)
+        return Grid(log_density, self._mean_prior.support, hints, tolerance=NESTED_TOLERANCE, depth=depth)
 
 
 def _own_hints(prior: Belief) -> Array:
     return prior.landmarks[::6] if prior.proper else np.empty(0)
-
-
-def _log_blurred(prior: Belief, center: float, sds: Array) -> Array:
-    """log ∫ prior(x) Normal(center | x, sd) dx."""
-    match prior:
-        case Flat():
-            return np.zeros(len(sds))
-        case Normal(mean, sd):
-            both = np.hypot(sd, sds)
-            return -0.5 * ((center - mean) / both) ** 2 - np.log(both) - LOG_ROOT_TAU
-    return blurred(prior, np.full(len(sds), center), sds).log_totals(len(sds))

@@ -3,20 +3,24 @@
 import math
 
 import numpy as np
+from numpy.polynomial import hermite_e
 from scipy import special
 
 from engine.beliefs.arrays import Array, log_sum_exp
 from engine.beliefs.belief import Belief, Moments
-from engine.beliefs.families import Normal
+from engine.beliefs.families import Flat, Normal
 from engine.beliefs.grid import Grid
 from engine.beliefs.mixture import Blend, blend
+from engine.beliefs.panels import SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.exact.expectations import NESTED_TOLERANCE, Terms, terms
-from engine.exact.likelihoods import Measurements
+from engine.exact.likelihoods import Measurements, NormalLikelihood
+from engine.exact.update import update
 
 _SCORES = np.linspace(-6, 6, 7)
 _BLUR_SCORES = np.array([-9.0, -3, 0, 3, 9])
 _LEAST_WEIGHT = 1e-13
+_TOLERANCE = 10 * NESTED_TOLERANCE
 
 
 def next_measurement(mean: Belief, sd: float) -> Belief:
@@ -28,12 +32,24 @@ def next_measurement(mean: Belief, sd: float) -> Belief:
     marks = mean.quantile(special.ndtr(_SCORES * 0.8)) + sd * _SCORES
     low, high = np.clip(mean.eti(1 - 1e-13), -1e140, 1e140).tolist()  # further out, long tails are lost to rounding
     return Grid(
-        lambda value: blurred(mean, value, np.full(len(value), sd)).log_totals(len(value)),
+        lambda value: log_blurred(mean, value, np.full(len(value), sd)),
         (low - 40 * sd, high + 40 * sd),
         marks,
         tolerance=NESTED_TOLERANCE,
+        depth=SHALLOW,
         moments=(mean.mean, None if mean.sd is None else math.hypot(mean.sd, sd)),
     )
+
+
+def log_blurred(belief: Belief, centers: Array, sds: Array) -> Array:
+    """log ∫ belief(x) Normal(center | x, sd) dx."""
+    match belief:
+        case Flat():
+            return np.zeros(len(sds))
+        case Normal(mean, sd):
+            both = np.hypot(sd, sds)
+            return -0.5 * ((centers - mean) / both) ** 2 - np.log(both) - LOG_ROOT_TAU
+    return blurred(belief, centers, sds).log_totals(len(sds))
 
 
 def blurred(belief: Belief, centers: Array, sds: Array) -> Terms:
@@ -56,13 +72,37 @@ def next_value(mean_prior: Belief, mean: Belief, sd: Belief, data: Measurements)
         return log_sum_exp(log_heights - 0.5 * ((value[:, None] - centers) / widths) ** 2)
 
     hints = np.append(mean.quantile(special.ndtr(_SCORES * 0.6)) + _SCORES * sd.median, mean.landmarks[::6])
-    return Grid(log_density, (-math.inf, math.inf), hints, tolerance=10 * NESTED_TOLERANCE, moments=_moments(mean, sd))
+    moments = _moments(mean, sd, 1)
+    return Grid(log_density, (-math.inf, math.inf), hints, tolerance=_TOLERANCE, depth=SHALLOW, moments=moments)
 
 
-def _moments(mean: Belief, sd: Belief) -> Moments:
+def next_average(count: float, mean_prior: Belief, mean: Belief, sd: Belief, data: Measurements) -> Belief:
+    """The average of the next `count` values, as a Gauss–Hermite sum over the sd."""
+    scores, weights = hermite_e.hermegauss(11)
+    sds, seen, log_weights = sd.quantile(special.ndtr(scores)), data.count, np.log(weights)
+    if isinstance(mean_prior, Normal | Flat):
+        means = [update(mean_prior, NormalLikelihood(data, each)).posterior for each in sds.tolist()]
+        return blend(log_weights, list(map(next_measurement, means, (sds / math.sqrt(count)).tolist())))
+    # Given the sd, the chance of both averages is that of their gap times that of their pooled mean.
+    gaps = sds * math.sqrt(1 / seen + 1 / count) if seen else np.inf
+    if seen:
+        log_weights -= np.log(gaps) + log_blurred(mean_prior, np.full(len(sds), data.mean), sds / math.sqrt(seen))
+
+    def log_density(value: Array) -> Array:
+        pooled = np.repeat(value + (data.mean - value) * (seen / (seen + count)), len(sds))
+        logs = log_blurred(mean_prior, pooled, np.tile(sds / math.sqrt(seen + count), len(value)))
+        return log_sum_exp(logs.reshape(-1, len(sds)) + log_weights - 0.5 * ((value[:, None] - data.mean) / gaps) ** 2)
+
+    hints = mean.quantile(special.ndtr(_SCORES * 0.6)) + _SCORES * 0.6 * sd.median / math.sqrt(count)
+    (low, high), reach = np.clip(mean.eti(1 - 1e-10), -1e140, 1e140).tolist(), 7 * sds[-1] / math.sqrt(count)
+    support, moments = (low - reach, high + reach), _moments(mean, sd, count)
+    return Grid(log_density, support, hints, tolerance=_TOLERANCE, depth=SHALLOW / 2, moments=moments)
+
+
+def _moments(mean: Belief, sd: Belief, count: float) -> Moments:
     if mean.sd is None or sd.mean is None or sd.sd is None:
         return None if sd.mean is None else mean.mean, None
-    return mean.mean, math.hypot(mean.sd, sd.mean, sd.sd)
+    return mean.mean, math.hypot(mean.sd, math.hypot(sd.mean, sd.sd) / math.sqrt(count))
 
 
 def _from_posterior(mean_prior: Belief, sd: Belief, data: Measurements) -> tuple[Array, Array, Array]:

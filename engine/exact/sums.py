@@ -11,6 +11,10 @@ _POINTS = chebyshev.chebpts1(14)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_POINTS, len(_POINTS) - 1))
 _WIDTH = 1.5  # of a panel, in logs. The functions here are analytic within π of the real line, so 14 points do.
 _PANELS = 64
+# For speed each panel is cut into pieces, on which a polynomial of lower degree is as good.
+_PIECES, _PIECE_POINTS = 16, chebyshev.chebpts1(7)
+_TO_PIECES = chebyshev.chebvander((2 * np.arange(_PIECES)[:, None] + 1 + _PIECE_POINTS) / _PIECES - 1, len(_POINTS) - 1)
+_TO_POWERS = np.linalg.inv(np.vander(_PIECE_POINTS / 2))
 
 
 def condense(values: Array, weights: Array) -> tuple[Array, Array]:
@@ -39,12 +43,21 @@ class RowSum:
         values, weights = condense(values, weights)
         logs = _WIDTH * (np.arange(_PANELS)[:, None] - _PANELS / 2 + (1 + _POINTS) / 2)
         sums = term(values, np.exp(logs)[..., None]) @ weights
-        self._coefficients = _TO_COEFFICIENTS @ sums.T
+        pieces = (sums @ _TO_COEFFICIENTS.T @ _TO_PIECES.reshape(-1, len(_POINTS)).T).reshape(-1, len(_PIECE_POINTS))
+        middles = pieces[:, len(_PIECE_POINTS) // 2]  # taken out first, or their rounding would swamp the high powers
+        self._powers = _TO_POWERS @ (pieces.T - middles)
+        self._powers[-1] += middles
         self._slopes = [(sums[end, -1] - sums[end, 0]) / (logs[end, -1] - logs[end, 0]) for end in (0, -1)]
 
     def __call__(self, log_x: Array) -> Array:
         reach = _WIDTH * _PANELS / 2
         inside = np.clip(log_x, -reach, reach * (1 - 1e-12))
-        position, panel = np.modf((inside + reach) / _WIDTH)
-        within = chebyshev.chebval(2 * position - 1, self._coefficients[:, panel.astype(int)], tensor=False)
-        return within + np.where(log_x < 0, *self._slopes) * (log_x - inside)
+        position = (inside + reach) * (_PIECES / _WIDTH)
+        piece = position.astype(np.intp)
+        position -= piece + 0.5
+        total = self._powers[0].take(piece, mode="clip")
+        for coefficients in self._powers[1:]:  # Horner's rule
+            total *= position
+            total += coefficients.take(piece, mode="clip")
+        beyond = log_x - inside
+        return total + np.where(log_x < 0, *self._slopes) * beyond if beyond.any() else total

@@ -1,12 +1,13 @@
 """Bayes' rule for one unknown: by closed form where the prior is conjugate, and otherwise by quadrature."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Array, Interval, log_sum_exp
+from engine.beliefs.arrays import Array, Function, Interval, log_sum_exp
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, Family
 from engine.beliefs.families import (
@@ -38,6 +39,7 @@ from engine.exact.likelihoods import (
 
 CLOSED_FORM, QUADRATURE = "closed form", "quadrature"
 _MOST_VALUES = 1_000_000
+_CLEAR = 18.0  # in logs, which leaves an error below 1e-7
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,9 @@ def update(prior: Belief, likelihood: Likelihood) -> Update:
         prior = truncate(prior, *likelihood.support)
     if likelihood.empty:
         return Update(prior, 0.0 if prior.proper else None, CLOSED_FORM)
+    level = isinstance(prior.base if isinstance(prior, Truncated) else prior, Flat)
+    if level and not prior.proper and prior.support == likelihood.support and isinstance(shape := likelihood.normalised(), Grid):
+        return Update(shape, None, QUADRATURE)
     posterior, log_area, method = _multiply(prior, likelihood)
     if not prior.proper:
         return Update(posterior, None, method)
@@ -70,8 +75,17 @@ def by_quadrature(prior: Belief, likelihood: Likelihood) -> Grid:
     """Prior × likelihood for any continuous prior. Its `log_area` is the log evidence."""
     support = _overlap(prior.support, likelihood.support)
     hints = np.concatenate([prior.landmarks[::4] if prior.proper else [], likelihood.landmarks[::4]])
+
+    def multiplied(log: Function) -> Grid:
+        return Grid(lambda x: prior.log_density(x) + log(x), support, hints)
+
+    # A prior of area 1 can gather no more than the floor from wherever a sketch is wrong.
+    for sketch in likelihood.sketches() if prior.proper else ():
+        with suppress(NoAreaError):
+            if (grid := multiplied(sketch.log)).log_area > sketch.floor + _CLEAR:
+                return grid
     try:
-        return Grid(lambda x: prior.log_density(x) + likelihood.log(x), support, hints)
+        return multiplied(likelihood.log)
     except NoAreaError as error:
         raise (no_posterior() if error.infinite else _ImpossibleError()) from None
 

@@ -7,19 +7,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from engine.analyses.contract.finding import Page, Quantity
 from engine.analyses.views.summary import HDI_TIP, MEDIAN_TIP, Summary
 from engine.beliefs.belief import Belief
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, chance
 
 SENSITIVITY = "Sensitivity"
 _DECADES = 16
+_OFFSETS = (-2.0, -1.0, -0.4, 0.3, 0.7, 1.3)  # in decades from the tipping point: where its curve is worked out
 
 
 class Outlook(NamedTuple):
@@ -45,8 +47,18 @@ class Tipping:
     worth: Noun
     typical: float
 
+    @cached_property
+    def _scores(self) -> dict[float, float]:
+        return {}
+
+    def _score(self, power: float) -> float:
+        """The chance at a weight of 10^power as a normal score, which runs nearly straight. Each may be costly."""
+        if power not in self._scores:
+            self._scores[power] = float(special.ndtri(np.clip(self.chance(10**power), 1e-9, 1 - 1e-9)))
+        return self._scores[power]
+
     def _reversed(self, power: float) -> bool:
-        return (self.chance(10**power) > 0.5) != self.holds
+        return (self._score(power) > 0) != self.holds
 
     @cached_property
     def weight(self) -> float:
@@ -55,11 +67,15 @@ class Tipping:
         high = next((start + k for k in range(_DECADES) if self._reversed(start + k)), None)
         if high is None or high == start:
             return math.inf if high is None else 0.0
-        low = high - 1
-        for _ in range(9):
-            middle = (low + high) / 2
+        low = start + round(high - start - 1)
+        for _ in range(12):  # false position, kept from the ends so that the bracket shrinks from both
+            share = self._score(low) / (self._score(low) - self._score(high))
+            guess = low + (high - low) * share
+            if high - low < 0.002 or (high - low < 0.15 and abs(self._score(low) - self._score(high)) < 1):
+                break
+            middle = low + (high - low) * min(max(share, 0.15), 0.85)
             low, high = (low, middle) if self._reversed(middle) else (middle, high)
-        return float(10 ** ((low + high) / 2))
+        return float(10**guess)
 
     def words(self, claim: str) -> str:
         turned = f'"{claim}" {"less" if self.holds else "more"} likely than not'
@@ -71,12 +87,27 @@ class Tipping:
 
     def panel(self, claim: str) -> Panel:
         center = math.log10(self.weight)
-        powers = center + np.sinh(np.linspace(-2.4, 2, 23)) / 2.8
-        chances = np.array([self.chance(10**power) for power in powers])
+        for offset in _OFFSETS:
+            if min(abs(center + offset - power) for power in self._scores) > abs(offset) / 4:
+                self._score(center + offset)
+        known, scores = np.array(sorted(self._scores.items())).T
+        powers = np.linspace(max(center + _OFFSETS[0], known[0]), known[-1], 200)
+        chances = special.ndtr(_smooth(powers, known, scores))
         marks: list[Mark] = [Rule("even", 0.5, False, role=Role.FAINT), Curve("chance", powers, chances)]
         marks.append(Rule("tipping", center, role=Role.GUIDE, label="Tipping point"))
         x = Axis(powers[0], powers[-1], f"Contrary prior, in {self.worth.many}", powers=True)
         return Panel(x, Axis(-0.03, 1.03, f"Chance {claim}", PERCENT), marks)
+
+
+def _smooth(x: Values, known: Values, heights: Values) -> Values:
+    """Cubics through the known points that never overshoot them (Fritsch and Butland, 1984)."""
+    chords = np.diff(heights) / np.diff(known)
+    before, after = np.append(chords[0], chords), np.append(chords, chords[-1])
+    slopes = np.divide(2 * before * after, before + after, out=np.zeros(len(known)), where=before * after > 0)
+    k = np.searchsorted(known[1:-1], x)
+    t = (x - known[k]) / np.diff(known)[k]
+    bend = (1 - t) * ((1 - t) * (slopes[k] - chords[k]) - t * (slopes[k + 1] - chords[k]))
+    return np.asarray(heights[k] + (x - known[k]) * (chords[k] + bend))
 
 
 def intervals_panel(
