@@ -83,7 +83,7 @@ class Counts(Tallies):
         return ObservationsInput(
             [Totals(totals, steps), OneByOne("count", {"exposure": 1}, _describe, prompt, steps, whole=True)],
             [Layout("One row for each count", [*roles, DATE])],
-            LogInput([LogField("count", roles[0].label), LogField("exposure", roles[1].label, 1, 1)]),
+            LogInput([LogField("count", roles[0].label, whole=True), LogField("exposure", roles[1].label, 1, 1)]),
         )
 
     def future(self, recipe: Recipe) -> Number:

@@ -21,7 +21,6 @@ from engine.analyses.contract.spread import JOINT, SD_PRIOR, Spread, SpreadInput
 from engine.analyses.views import prediction
 from engine.analyses.views.prediction import Check, Forecast
 from engine.analyses.views.summary import Summary
-from engine.beliefs.approximate import written
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, number_text
 from engine.errors import blaming
@@ -219,7 +218,7 @@ class Measurement(OneUnknown):
             return _SPREAD.with_known(super().carried_over(updated, fresh), _parts(updated.problem)[1])
         if result.both.joint:
             return replace(fresh, priors={JOINT: result.both.joint.text(12)})
-        return SD_PRIOR.carried_over(super().carried_over(updated, fresh), updated.recipe.name, written(result.both.sd))
+        return SD_PRIOR.carried_over(super().carried_over(updated, fresh), updated.recipe.name, result.both.sd)
 
     def prior_lines(self, problem: Problem) -> list[str]:
         data, spread = _parts(problem)

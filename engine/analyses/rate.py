@@ -107,7 +107,7 @@ class Rate(Tallies):
                 Layout(f"One row for each {unit.one}", [outcomes, DATE]),
                 Layout("One row for each batch", [*batches, DATE]),
             ],
-            LogInput([LogField(role.key, role.label, 0, int(role.key == "trials")) for role in batches]),
+            LogInput([LogField(role.key, role.label, 0, int(role.key == "trials"), whole=True) for role in batches]),
         )
 
     def future(self, recipe: Recipe) -> Number:

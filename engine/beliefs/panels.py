@@ -44,7 +44,9 @@ class Panels:
         return np.exp(self.rule(start, stop, panel)[1]).sum(axis=1)
 
 
-def fit_panels(log_density: Function, reach: Array, hints: Array, tolerance: float, deepest: float) -> tuple[Panels, float]:
+def fit_panels(
+    log_density: Function, reach: Array, hints: Array, tolerance: float, deepest: float
+) -> tuple[Panels, float]:
     """Panels of the log density less its peak, and that peak. Panels are split until each is simple or negligible."""
     edges = np.unique(np.clip(np.concatenate([reach, hints]), *reach))
     edges = edges[np.diff(edges, append=np.inf) > 1e-13 * np.abs(edges)]

@@ -162,7 +162,8 @@ class MeanLikelihood(Likelihood):
         return None if self.empty else self._shape
 
     def sketches(self) -> Iterator[Sketch]:
-        return self._integrated.sketches() if self._integrated else iter(())
+        """Values that are all alike may give a pole, which no table resolves."""
+        return self._integrated.sketches() if self._integrated and self.data.squares else iter(())
 
     def _log(self, x: Array) -> Array:
         if self.empty:
@@ -226,13 +227,17 @@ class _Joint:
     def sd(self) -> Grid:
         def log_density(sd: Array) -> Array:
             error = sd / math.sqrt(self._data.count)
-            over_means = log_blurred(self._mean_prior, np.full(len(sd), self._data.mean), error) + np.log(error) + LOG_ROOT_TAU
+            over_means = (
+                log_blurred(self._mean_prior, np.full(len(sd), self._data.mean), error) + np.log(error) + LOG_ROOT_TAU
+            )
             return self._sd_prior.log_density(sd) + self._log_likelihood(self._spread, sd) + over_means
 
         hints = [self._unit * np.exp(_SCORES / math.sqrt(2 * self._data.count)), _own_hints(self._sd_prior)]
         if self._mean_prior.proper:  # a mean held far from the data is explained by a wide spread
             hints.append(np.hypot(self._spread, self._mean_prior.quantile(np.array([0.5])) - self._data.mean))
-        return Grid(log_density, self._sd_prior.support, np.concatenate(hints), tolerance=NESTED_TOLERANCE, depth=SHALLOW)
+        return Grid(
+            log_density, self._sd_prior.support, np.concatenate(hints), tolerance=NESTED_TOLERANCE, depth=SHALLOW
+        )
 
     def mean(self, depth: float = FULL) -> Grid:
         count = self._data.count

@@ -61,7 +61,12 @@ def update(prior: Belief, likelihood: Likelihood) -> Update:
     if likelihood.empty:
         return Update(prior, 0.0 if prior.proper else None, CLOSED_FORM)
     level = isinstance(prior.base if isinstance(prior, Truncated) else prior, Flat)
-    if level and not prior.proper and prior.support == likelihood.support and isinstance(shape := likelihood.normalised(), Grid):
+    if (
+        level
+        and not prior.proper
+        and prior.support == likelihood.support
+        and isinstance(shape := likelihood.normalised(), Grid)
+    ):
         return Update(shape, None, QUADRATURE)
     posterior, log_area, method = _multiply(prior, likelihood)
     if not prior.proper:

@@ -5,8 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
+from engine.analyses.contract.grid import pasted_cells
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.log import LogInput
 from engine.analyses.contract.recipe import Recipe
@@ -14,6 +15,7 @@ from engine.errors import InputError
 from gui.editors.editor import Editor
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, row
+from gui.widgets.messages import tell
 from gui.window.workspace import Workspace
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
@@ -70,7 +72,8 @@ class _LogModel(QAbstractTableModel):
         if role == _Role.CheckStateRole:
             self._editor.edit(log.with_included(recipe, index.row(), Qt.CheckState(value) == Qt.CheckState.Checked))
         elif value != self.data(index):
-            self._editor.edit(log.with_cell(recipe, index.row(), log.fields[index.column() - 1], value.strip()))
+            field = log.fields[index.column() - 1]
+            self._editor.edit(log.with_cell(recipe, index.row(), field, field.read(value)))
         return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
@@ -116,7 +119,9 @@ class LogEditor(Editor[LogInput]):
         table.setFixedHeight(header.sizeHint().height() + rows_shown * table.verticalHeader().defaultSectionSize() + 4)
         self._remove = button("Remove", self._remove_chosen, "minus")
         QShortcut(QKeySequence.StandardKey.Delete, table, self._remove.click, context=Qt.ShortcutContext.WidgetShortcut)
-        self.setLayout(row(table, column(button("Add a batch", self.add_batch, "plus"), self._remove, None, spacing=4)))
+        QShortcut(QKeySequence.StandardKey.Paste, table, self._paste, context=Qt.ShortcutContext.WidgetShortcut)
+        add, paste = button("Add a batch", self.add_batch, "plus"), button("Paste rows", self._paste, "content-paste")
+        self.setLayout(row(table, column(add, paste, self._remove, None, spacing=4)))
         table.selectionModel().selectionChanged.connect(self._enable)
         workspace.changed.connect(self._follow)
 
@@ -129,6 +134,12 @@ class LogEditor(Editor[LogInput]):
         first_number = self._model.index(self._model.rowCount() - 1, len(self.input.fields) - len(self.input.own) + 1)
         self.table.setCurrentIndex(first_number)
         self.table.setFocus()
+
+    def _paste(self) -> None:
+        try:
+            self.edit(self.input.with_pasted(self.recipe, pasted_cells(QApplication.clipboard().text())))
+        except InputError as error:
+            tell(self, "Nothing was pasted", error.message)
 
     def _remove_chosen(self) -> None:
         self.edit(self.input.without(self.recipe, sorted({index.row() for index in self.table.selectedIndexes()})))

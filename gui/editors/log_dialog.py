@@ -4,8 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.analyses.contract.log import LogInput
+from engine.errors import InputError
 from gui.editors.log import LogEditor
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import button, column, label, row, show_text
 from gui.window.workspace import Workspace
 
 
@@ -16,6 +17,14 @@ class LogDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.editor = LogEditor(workspace, given, rows_shown=10)
         intro = label("Type into a cell to change it. Untick a batch to see the result without it.", "muted", wrap=True)
-        self.setLayout(column(intro, self.editor, row(None, button("Done", self.accept, look="primary")), margin=16))
+        self._message = label(look="wrong", wrap=True)
+        self._message.setMinimumHeight(2 * self.fontMetrics().height())
+        ending = row(self._message, None, button("Done", self.accept, look="primary"))
+        ending.setStretch(0, 1000)
+        self.setLayout(column(intro, self.editor, ending, margin=16))
         self.editor.refresh()
         self.resize(680, self.sizeHint().height())
+
+    def show_error(self, error: InputError | None) -> None:
+        """The dialog covers the places where the window shows it."""
+        show_text(self._message, error.message if error else "")

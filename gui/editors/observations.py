@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
+
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.observations import ObservationsInput, Totals
 from engine.analyses.running.live import Reply
@@ -15,11 +17,14 @@ from gui.window.workspace import Workspace
 
 
 class ObservationsEditor(Editor[ObservationsInput]):
+    _checked = Signal(object)  # what is wrong with the inputs, or None
+
     def __init__(self, workspace: Workspace, given: ObservationsInput) -> None:
         super().__init__(workspace, given)
         self._pages: list[Editor[Any]] = [editor_for(workspace, entry) for entry in given.entries]
         self._pages.append(TableSource(workspace, given))
         self._from_table: bool | None = None
+        self._error: InputError | None = None
         self._ways = Segments([*(entry.title for entry in given.entries), "From a table"])
         self._ways.chosen.connect(self._choose)
         self._batch = button("Batch…", partial(self._open_log, add=True), "plus", "quiet")
@@ -49,6 +54,8 @@ class ObservationsEditor(Editor[ObservationsInput]):
 
         if self.input.log is not None:
             dialog = LogDialog(self, self.workspace, self.input.log)
+            self._checked.connect(dialog.show_error)
+            dialog.show_error(self._error)
             dialog.open()
             if add:
                 dialog.editor.add_batch()
@@ -67,6 +74,8 @@ class ObservationsEditor(Editor[ObservationsInput]):
 
     def show_error(self, error: InputError | None) -> bool:
         about_data = error is not None and error.field.partition(".")[0] in ("columns", "data", "table")
+        self._error = error if about_data else None
+        self._checked.emit(self._error)
         return self._page.show_error(error) or about_data
 
     def show_reply(self, reply: Reply) -> None:

@@ -8,6 +8,8 @@ import time
 
 import numpy as np
 
+from engine.analyses.contract.recipe import Recipe
+from engine.analyses.running.batch import compute
 from engine.beliefs import families as f
 from engine.beliefs.elicit import fit_range
 from engine.beliefs.sampled import Sampled
@@ -15,6 +17,7 @@ from engine.exact.dispersion import counts_likelihood
 from engine.exact.likelihoods import BinomialLikelihood, Measurements, PoissonLikelihood
 from engine.exact.measurement import update_separate
 from engine.exact.update import update
+from engine.tables.table import Table
 
 
 def show(belief, *others):
@@ -29,6 +32,35 @@ def one_unknown(prior, likelihood):
 def two_unknowns(mean_prior, sd_prior):
     result = update_separate(mean_prior, sd_prior, Measurements(4, 25.25, 9.49))
     return show(result.mean), show(result.sd)
+
+
+def redraw(tab, analysis, table, priors, **options):
+    """From the recipe to the page of one tab. A table given as a function is new each time, so nothing is reused."""
+    table = Table.from_columns(table()) if callable(table) else table
+    return compute(Recipe(analysis, table=table, priors=priors, options=options)).view(tab).build({})
+
+
+def tab_jobs(rng):
+    def values():
+        return {"value": rng.normal(24, 2, 9)}
+
+    def counts():
+        return {"count": rng.negative_binomial(2, 0.1, 100)}
+
+    same_values, same_counts = Table.from_columns(values()), Table.from_columns(counts())
+    both, cauchy = {"mean": "Normal(21, 3)", "sd": "HalfNormal(3)"}, {"mean": "Cauchy(21, 3)"}
+    rate = {"rate": "Gamma(4, 0.2)"}
+    return {
+        "Two unknowns, Sensitivity": lambda: redraw("Sensitivity", "measurement", values, both, threshold=23),
+        "  with a distant target": lambda: redraw("Sensitivity", "measurement", values, both, threshold=-1000),
+        "Two unknowns, History, new data": lambda: redraw("History", "measurement", values, both),
+        "Two unknowns, History, same data": lambda: redraw("History", "measurement", same_values, both),
+        "Overdispersed History, new data": lambda: redraw("History", "counts", counts, rate),
+        "Overdispersed History, same data": lambda: redraw("History", "counts", same_counts, rate),
+        "Overdispersed Sensitivity": lambda: redraw("Sensitivity", "counts", counts, rate, threshold=17),
+        "Cauchy mean, future, Belief": lambda: redraw("Belief", "measurement", values, cauchy, future=5),
+        "Cauchy mean, future, Prediction": lambda: redraw("Prediction", "measurement", values, cauchy, future=5),
+    }
 
 
 def main():
@@ -50,7 +82,7 @@ def main():
         "4,000 draws": lambda: show(Sampled(draws[:4000])),
         "2,000,000 draws": lambda: show(Sampled(draws)),
     }
-    for name, job in jobs.items():
+    for name, job in (jobs | tab_jobs(rng)).items():
         times = []
         for _ in range(7):
             start = time.thread_time()

@@ -137,3 +137,31 @@ def test_one_measurement_needs_the_spread_to_be_stated(open_window):
     user.type("Low end of the range (spread)", "1")
     user.type("High end of the range (spread)", "4")
     assert user.belief("sd").eti(0.9) == pytest.approx((1, 4), rel=1e-3)
+
+
+def test_a_batch_typed_with_a_thousands_mark_counts_and_a_mistake_shows_in_the_log_dialog(open_window):
+    user = open_window(starter("rate"))
+    user.finding()
+    user.click("Batch…")
+    dialog = QApplication.activeModalWidget()
+    table = dialog.editor.table
+    type_cell(table, "19")
+    user.until(lambda: "19 successes but only 0 trials" in user.texts(dialog))
+    QTest.keyClick(table, Qt.Key.Key_Right)
+    type_cell(table, "1,050")
+    assert user.belief().mean == pytest.approx(20 / 1052)
+    assert "but only" not in user.texts(dialog)
+    dialog.accept()
+
+
+def test_three_weeks_pasted_from_a_spreadsheet_become_dated_batches(open_window):
+    user = open_window(starter("rate"))
+    user.finding()
+    user.click("Batch…")
+    rows = ["Week of\tOrders\tVisits", "2026-03-02\t12\t400", "2026-03-09\t29\t1,050", "2026-03-16\t30\t900"]
+    QApplication.clipboard().setText("\n".join(rows))
+    user.click("Paste rows")
+    user.click("Done")
+    user.refocus()
+    assert user.recipe.table.rows == 3 and user.belief().mean == pytest.approx(72 / 2352)
+    assert user.tab("History").caption.startswith("By 2026-03-16")

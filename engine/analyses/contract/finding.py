@@ -38,6 +38,7 @@ class Offer(NamedTuple):
 
     label: str
     recipe: Callable[[], Recipe]
+    slow: bool = False  # made off the GUI thread, so it must have another id
 
 
 class Notice(NamedTuple):

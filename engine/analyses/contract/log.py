@@ -1,13 +1,19 @@
 """The evidence log: observations entered by hand, as dated and labelled batches."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.tables.dates import is_date
+from engine.tables.numerals import MARKS, number
 from engine.tables.table import Table
+from engine.tables.typed import read_number, read_whole
 
 INCLUDED = "included"
 
@@ -20,6 +26,14 @@ class LogField(NamedTuple):
     new: Any = ""
     implied: Any = ""
     numeric: bool = True
+    whole: bool = False
+
+    def read(self, text: str) -> Any:
+        """What was typed, as any other field would read it. Text that is no number is kept for correction."""
+        if self.numeric:
+            with suppress(InputError):
+                return read_whole(text) if self.whole else read_number(text)
+        return text.strip()
 
 
 @dataclass(frozen=True)
@@ -48,13 +62,52 @@ class LogInput(Input):
         return self.with_cell(recipe, row, LogField(INCLUDED, "", implied=True), included)
 
     def with_batch(self, recipe: Recipe, today: date) -> Recipe:
+        return self._with_rows(recipe, [{"date": today.isoformat(), **{field.role: field.new for field in self.own}}])
+
+    def with_pasted(self, recipe: Recipe, block: Sequence[Sequence[str]]) -> Recipe:
+        """Columns copied from a spreadsheet: perhaps a date and a label, and then the log's own in order."""
+        rows = list(zip(*block, strict=True))
+        if len(rows) > 1 and not any(map(_is_number, rows[0])) and any(map(_is_number, rows[1])):
+            rows = rows[1:]  # headings
+        fields = self._pasted_fields([next(filter(None, cells), "") for cells in zip(*rows, strict=True)])
+        # Other than whole numbers stay as text, so that their whole column decides the decimal mark.
+        unfilled = {field.role: field.implied for field in self.own}
+        read = [
+            unfilled | {f.role: f.read(cell) if f.whole else cell for f, cell in zip(fields, row, strict=True)}
+            for row in rows
+            if any(row)
+        ]
+        last = self.rows(recipe) - 1
+        if last >= 0 and self._untouched(recipe, last):
+            recipe = self.without(recipe, [last])
+        return self._with_rows(recipe, read)
+
+    def _pasted_fields(self, cells: Sequence[str]) -> list[LogField]:
+        words = len(list(takewhile(lambda cell: not _is_number(cell), cells)))
+        leading = max(words - sum(not field.numeric for field in self.own), len(cells) - len(self.own), 0)
+        named = [self.fields[0 if is_date(cell) else 1] for cell in cells[:leading]]
+        if len(set(named)) < leading or leading == len(cells):
+            headings = ", ".join(field.heading for field in self.own)
+            raise InputError(f"Copy these columns, in this order: {headings}. A date and a label may come before them.")
+        return [*named, *self.own[: len(cells) - leading]]
+
+    def _untouched(self, recipe: Recipe, row: int) -> bool:
+        """Whether the row is a new batch that holds nothing yet."""
+        fields = self.fields[1:]
+        return self.own[0].new in ("", 0) and all(self.cell(recipe, row, field) == str(field.new) for field in fields)
+
+    def _with_rows(self, recipe: Recipe, rows: Sequence[dict[str, Any]]) -> Recipe:
         table = _having(recipe.table, self.own)
-        row = {"date": today.isoformat(), **{field.role: field.new for field in self.own}}
-        return replace(recipe, table=table.with_rows_added([row | ({INCLUDED: True} if table.has(INCLUDED) else {})]))
+        included = {INCLUDED: True} if table.has(INCLUDED) else {}
+        return replace(recipe, table=table.with_rows_added([row | included for row in rows]))
 
     def without(self, recipe: Recipe, rows: Sequence[int]) -> Recipe:
         table = recipe.table
         return replace(recipe, table=None if table is None or len(rows) == table.rows else table.without_rows(rows))
+
+
+def _is_number(cell: str) -> bool:
+    return not is_date(cell) and any(number(cell, mark) is not None for mark in MARKS)
 
 
 def _having(table: Table | None, fields: Iterable[LogField]) -> Table:

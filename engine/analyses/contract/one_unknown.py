@@ -21,7 +21,6 @@ from engine.analyses.contract.sampling import sampler_card
 from engine.analyses.contract.settings import INTERVAL, SAMPLER, Number
 from engine.analyses.views.prediction import Forecast
 from engine.analyses.views.summary import Summary
-from engine.beliefs.approximate import written
 from engine.beliefs.families import Distribution
 from engine.errors import InputError, blaming
 from engine.exact.likelihoods import Likelihood
@@ -144,7 +143,7 @@ class OneUnknown(Analysis[Problem, Update]):
 
     def carried_over(self, updated: Updated, fresh: Recipe) -> Recipe:
         """`fresh`, which has no priors, with the posterior as its prior."""
-        return self.prior_input(fresh).carried_over(fresh, updated.recipe.name, written(updated.result.posterior))
+        return self.prior_input(fresh).carried_over(fresh, updated.recipe.name, updated.result.posterior)
 
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
         """Shown where the user has asked no question."""

@@ -24,6 +24,10 @@ from engine.exact.dispersion import Overdispersed
 from engine.exact.update import CLOSED_FORM, Update
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import capitalised
+from engine.wording.numbers import plain
+
+_RARE = 0.002
+_QUICKLY_COPIED = 20_000  # rows
 
 
 class Presenting:
@@ -44,7 +48,9 @@ class Presenting:
         problem, phrases, summary, observed = self._problem, self._phrases, self._summary, self._problem.observed
         return Finding(
             headline=f"{phrases.estimate[0]} {summary.about}{phrases.estimate[1]}, {summary.likely}.",
-            detail=" ".join(filter(None, [self._movement(), phrases.note, observed.note])),
+            detail=" ".join(
+                filter(None, [self._movement(), self._rarity(), phrases.note, observed.note, self._fitted()])
+            ),
             key_figures=self._key_figures(),
             views=self._views(),
             warnings=conflict_notices(
@@ -96,6 +102,17 @@ class Presenting:
         if abs(posterior.median - prior.median) < min(prior.spread / 2, 30 * posterior.spread):
             before = posterior.roughly(prior.median)  # the prior's own few digits could hide the move, or reverse it
         return f"Seeing {data} moved your estimate {direction} from {before}."
+
+    def _rarity(self) -> str:
+        """A percentage with many zeros is hard to take in."""
+        median = self._summary.median
+        rare = self._asking.unit.percent and 1e-15 < median < _RARE
+        return f"It is now about 1 in {plain(1 / median, 2)}." if rare else ""
+
+    def _fitted(self) -> str:
+        given = [each for each in self._analysis.prior_inputs(self._recipe) if isinstance(each, PriorInput)]
+        source = next(filter(None, (each.approximated(self._recipe) for each in given)), "")
+        return source and f'The prior only approximates the result of "{source}".'
 
     def _views(self) -> list[View]:
         analysis, recipe = self._analysis, self._recipe
@@ -159,12 +176,14 @@ class Presenting:
 
     def _offers(self) -> list[Offer]:
         onward = [] if self._likelihood.empty else [Offer("Use this posterior as the prior", self._next_analysis)]
-        return [*onward, Offer("Open as model", self._as_model)]
+        return [*onward, Offer("Open as model", self._as_model, len(self._problem.observed.values) > _QUICKLY_COPIED)]
 
     def _next_analysis(self) -> Recipe:
         recipe = self._recipe
         options = {key: value for key, value in recipe.options.items() if key != "success"}
-        fresh = Recipe(recipe.analysis, f"{recipe.name}, continued", options=options, words=recipe.words)
+        fresh = Recipe(
+            recipe.analysis, f"{recipe.name}, continued", options=options, words=recipe.words, actions=recipe.actions
+        )
         return self._analysis.carried_over(self._updated, fresh)
 
     def _as_model(self) -> Recipe:

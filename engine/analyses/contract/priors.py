@@ -10,6 +10,8 @@ import numpy as np
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import as_number
+from engine.beliefs.approximate import written
+from engine.beliefs.belief import Belief
 from engine.beliefs.elicit import fit_quantiles, fit_range
 from engine.beliefs.families import Beta, Distribution, Gamma, InverseGamma, LogNormal, Normal
 from engine.errors import InputError, blaming
@@ -22,7 +24,7 @@ SURE = 0.9
 _KEYS: dict[Form, tuple[str, ...]] = {
     "range": ("low", "high", "sure", "middle", "family"),
     "guess": ("guess", "weight"),
-    "earlier": ("earlier", "distribution"),
+    "earlier": ("earlier", "distribution", "approximate"),
 }
 _OPTIONAL = ("middle", "family")
 _NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
@@ -206,6 +208,8 @@ class PriorInput(Input):
     def remark(self, recipe: Recipe, prior: Distribution) -> str:
         """Where the prior came from, or how it misses three values that no member of its family can meet."""
         stated, write = self.stated(recipe), self.scale.unit.estimate
+        if source := self.approximated(recipe):
+            return f'A close fit to the result of "{source}". For an exact answer, add the new observations there.'
         if self.form(recipe) == "earlier":
             return f'Carried over from "{stated["earlier"]}".'
         if self.form(recipe) != "range" or "middle" not in stated:
@@ -218,8 +222,16 @@ class PriorInput(Input):
         low_text, middle_text, high_text = (write(value, high - low) for value in (low, middle, high))
         return f"The nearest fit is {low_text} to {high_text}, around {middle_text}. Another shape may fit better."
 
-    def carried_over(self, recipe: Recipe, source: str, posterior: Distribution) -> Recipe:
-        return recipe.with_value("priors", self.key, {"earlier": source, "distribution": posterior.text(10)})
+    def carried_over(self, recipe: Recipe, source: str, posterior: Belief) -> Recipe:
+        stand_in = written(posterior)
+        stated: dict[str, Any] = {"earlier": source, "distribution": stand_in.text(10)}
+        exact = stand_in is posterior
+        return recipe.with_value("priors", self.key, stated if exact else {**stated, "approximate": True})
+
+    def approximated(self, recipe: Recipe) -> str:
+        """The earlier analysis whose posterior this prior only approximates, if there is one."""
+        stated = self.stated(recipe)
+        return str(stated["earlier"]) if self.form(recipe) == "earlier" and stated.get("approximate") else ""
 
     def write(self, recipe: Recipe, form: Form, parts: Mapping[str, Any]) -> Recipe:
         if form == "distribution":

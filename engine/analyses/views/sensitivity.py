@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -85,11 +86,19 @@ class Tipping:
             return f"{self.contrary} would find {turned}, however unsure they were. The conclusion rests on your prior."
         return f"{self.contrary} would need a prior worth {self.worth.counted(self.weight, 2)} to find {turned}."
 
-    def panel(self, claim: str) -> Panel:
-        center = math.log10(self.weight)
+    def _fill_in(self, center: float) -> None:
+        """Works out enough further chances to draw the curve, with more where it falls steeply."""
         for offset in _OFFSETS:
             if min(abs(center + offset - power) for power in self._scores) > abs(offset) / 4:
                 self._score(center + offset)
+        for _ in range(3):
+            for (left, first), (right, second) in pairwise(sorted(self._scores.items())):
+                if abs(first - second) > 3.5 and min(abs(first), abs(second)) < 2 and right - left > 0.02:
+                    self._score(left + (right - left) * (0.25 if abs(first) < abs(second) else 0.75))
+
+    def panel(self, claim: str) -> Panel:
+        center = math.log10(self.weight)
+        self._fill_in(center)
         known, scores = np.array(sorted(self._scores.items())).T
         powers = np.linspace(max(center + _OFFSETS[0], known[0]), known[-1], 200)
         chances = special.ndtr(_smooth(powers, known, scores))

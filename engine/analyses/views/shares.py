@@ -32,7 +32,7 @@ from engine.wording.numbers import PERCENT, WHOLE, plain
 UNIT = Word("unit", "Each observation is one", "observation")
 QUESTION = QuestionInput("its share", PERCENT, (0, 1))
 FUTURE = Number("future", "How many more to predict", default=20, unit=WHOLE, low=1, high=1e6, refits=False)
-_LOG = LogInput([LogField("category", "Category", numeric=False), LogField("count", "Seen", 1, 1)])
+_LOG = LogInput([LogField("category", "Category", numeric=False), LogField("count", "Seen", 1, 1, whole=True)])
 _MOST_ROWS, _MOST_SERIES = 12, 6
 
 
@@ -142,7 +142,10 @@ class ShareViews:
 
     @cached_property
     def _timeline(self) -> Timeline:
-        return Timeline.of(Roles.of(self.recipe), self.given.observed.rows.used)
+        observed = self.given.observed
+        totals = bool((observed.counts > 1).any())
+        timeline = Timeline.of(Roles.of(self.recipe), observed.rows.used, by_day=totals)
+        return timeline.in_tallies(observed.codes) if totals and not timeline.dated else timeline
 
     def _after(self, rows: int) -> list[Quantity]:
         """The focus and the commonest categories, after some of the rows."""

@@ -1,6 +1,6 @@
 """The order in which observations arrived, as the steps of a history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,16 @@ class Timeline:
         ends = np.concatenate([[0], np.flatnonzero(gaps) + 1, [len(used)]])
         start = times[0] - np.median(gaps[gaps > 0])
         return cls(order, ends, np.append(start, times[ends[1:] - 1]), True, labels, used[order])
+
+    def in_tallies(self, codes: Indices) -> "Timeline":
+        """For undated totals of categories: a step runs until one repeats, as half a tally says nothing."""
+        ends, seen = [0], set[int]()
+        for at, code in enumerate(codes[self.order].tolist()):
+            if code in seen:
+                ends.append(at)
+                seen.clear()
+            seen.add(code)
+        return replace(self, ends=np.array([*ends, len(codes)]), places=np.arange(len(ends) + 1.0))
 
     @property
     def axis(self) -> Axis:

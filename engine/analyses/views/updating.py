@@ -20,6 +20,7 @@ Drags = dict[str, Callable[[float], Recipe]]
 
 # A curve this many times wider than the posterior would squeeze it to a spike, so it runs off the plot instead.
 _WIDEST = 12
+_FARTHEST = 5  # the same for a target, which shows nothing but where it is
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,19 @@ class UpdatingView:
         if question:
             marks += self._targets(question, drags)
         if self.prior.proper and self.prior_input:
-            marks += self._handles(self.prior_input, heights.high / HEADROOM, drags)
+            marks += self._handles(self.prior_input, self._top(marks, heights), drags)
         quantity = self.posterior.quantity
         panel = Panel(Axis(low, high, quantity.label, quantity.unit), heights, marks, readout=readout(self.posterior))
         description = (
             f"{quantity.label}: the belief before and after the data, with the {self.posterior.interval_name}."
         )
         return Page(Figure([panel], description), drags=drags)
+
+    @staticmethod
+    def _top(marks: list[Mark], heights: Axis) -> float:
+        """Handles stay on the prior as it is drawn, even where that is cut off short of a pole."""
+        drawn = [float(mark.y.max(initial=0)) for mark in marks if isinstance(mark, Curve) and mark.key == "prior"]
+        return min([heights.high / HEADROOM, *drawn])
 
     def _range(self, question: Question | None) -> tuple[float, float]:
         shown = [self.exact or self.posterior.quantity.belief]
@@ -67,7 +74,7 @@ class UpdatingView:
                     low, high = min(low, start), max(high, end)
         least, most = self.question_input.support
         for target in (question.threshold, question.upper) if question else ():
-            if max(high, target) - min(low, target) <= widest:
+            if max(high, target) - min(low, target) <= min(widest, _FARTHEST * (high - low)):
                 room = (high - low) * 0.06
                 low, high = min(low, max(target - room, least)), max(high, min(target + room, most))
         return low, high
