@@ -64,13 +64,24 @@ class FindingView(QWidget):
         self._tiles: list[_Tile] = []
         self._warnings: list[_Warning] = []
         self._tile_row, self._warning_column = row(spacing=10), column(spacing=4)
-        self.setLayout(column(self.headline, self.detail, self._warning_column, self._tile_row))
+        self._figure_line = label(wrap=True)
+        self._finding, self._short = Finding(""), False
+        self.setLayout(column(self.headline, self.detail, self._warning_column, self._tile_row, self._figure_line))
+
+    def set_short(self, short: bool) -> None:
+        """In a short window a warning takes its room from the key figures, which become a line, and not the plot."""
+        if short != self._short:
+            self._short = short
+            self.show_finding(self._finding)
 
     def show_finding(self, finding: Finding) -> None:
         self.headline.setText(finding.headline)
         show_text(self.detail, finding.detail)
-        tiles = keep_enough(self._tiles, len(finding.key_figures), _Tile, self._tile_row)
-        for tile, figure in zip(tiles, finding.key_figures, strict=True):
+        self._finding, figures = finding, finding.key_figures
+        tiled, lined = ((), figures) if self._short and finding.warnings else (figures, ())
+        show_text(self._figure_line, "  ·  ".join(f"{figure.label}: {figure.value}" for figure in lined))
+        tiles = keep_enough(self._tiles, len(tiled), _Tile, self._tile_row)
+        for tile, figure in zip(tiles, tiled, strict=True):
             tile.show_figure(figure)
         warnings = keep_enough(self._warnings, len(finding.warnings), self._new_warning, self._warning_column)
         for warning, notice in zip(warnings, finding.warnings, strict=True):

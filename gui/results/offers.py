@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QPushButton
 
 from engine.analyses.contract.finding import Offer
+from engine.analyses.contract.recipe import Recipe
 from engine.errors import InputError
+from gui.project.background import Background
 from gui.results.results import Results
 from gui.theme.theme import set_look
 from gui.widgets.basics import literal
@@ -16,18 +18,32 @@ class OfferButton(QPushButton):
         super().__init__()
         self._workspace, self._results = workspace, results
         self._offer: Offer | None = None
+        self._background = Background(self)
         set_look(self, "quiet")
         self.clicked.connect(self._take)
 
     def show_offer(self, offer: Offer | None) -> None:
         self._offer = offer
-        self.setText(literal(offer.label) if offer else "")
+        self.setText("Working…" if self._background.busy else literal(offer.label) if offer else "")
         self.setVisible(offer is not None)
 
     def _take(self) -> None:
         # An offer made for earlier inputs would bring those inputs back.
-        if self._offer is not None and self._results.current is not None:
-            try:
-                self._workspace.edit(self._offer.recipe())
-            except InputError as error:
-                tell(self, "That cannot be done", error.message)
+        if self._offer is None or self._results.current is None or self._background.busy:
+            return
+        if self._offer.slow:
+            self._background.run(self._offer.recipe, self._open, self._refuse)
+            self.show_offer(self._offer)
+            return
+        try:
+            self._open(self._offer.recipe())
+        except InputError as error:
+            self._refuse(error.message)
+
+    def _open(self, recipe: Recipe) -> None:
+        self.show_offer(self._offer)
+        self._workspace.edit(recipe)
+
+    def _refuse(self, message: str) -> None:
+        self.show_offer(self._offer)
+        tell(self, "That cannot be done", message)

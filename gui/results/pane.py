@@ -20,6 +20,7 @@ from gui.widgets.basics import column, label, row, show_text
 from gui.window.workspace import Drag, Workspace
 
 _GRACE_MS = 150  # an exact answer comes sooner than this, and should not flicker
+_SHORT_LINES = 38
 _NOTHING = Finding("")
 
 
@@ -95,3 +96,4 @@ class ResultPane(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.setGeometry(self.rect())
+        self.finding_view.set_short(self.height() < _SHORT_LINES * self.fontMetrics().height())

@@ -100,7 +100,7 @@ class SheetView(QTableView):
         self._arranging = False
         self._sort.setEnabled(named)
         header.setSectionsClickable(named)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + (9 if named else 13))
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows if named else self.SelectionBehavior.SelectItems)
         if not unchanged:
             self._spread_columns()

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStyle
 
 from engine import VERSION
 from engine.errors import InputError
@@ -75,7 +75,8 @@ class MainWindow(QMainWindow):
         self.statusBar().addWidget(self.status, 1)
         self.saved_status = label(look="muted")
         self.statusBar().addPermanentWidget(self.saved_status)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        title_bar = QSize(0, self.style().pixelMetric(QStyle.PixelMetric.PM_TitleBarHeight))
+        self.resize((self.screen().availableSize() - title_bar).boundedTo(QSize(1440, 900)))
 
     def _add_commands(self) -> None:
         commands, keys = self.commands, QKeySequence.StandardKey

@@ -1,0 +1,31 @@
+"""The result pane where room or time is short."""
+
+import threading
+
+import numpy as np
+
+from engine.analyses.contract.one_unknown import OneUnknown
+from engine.analyses.contract.recipe import Recipe
+from engine.tables.table import Table
+
+
+def test_a_warning_in_a_short_window_takes_its_room_from_the_key_figures(open_window):
+    table = Table.from_columns({"successes": [80], "trials": [100]})
+    user = open_window(Recipe("rate", table=table, priors={"rate": "Beta(8, 33)"}, options={"threshold": 0.25}))
+    user.window.resize(1280, 720)
+    assert user.finding().warnings
+    for name in ("Sensitivity", "Evidence"):
+        user.tab(name)
+        user.until(lambda: user.plot.height() >= 10 * user.plot.fontMetrics().height())
+    assert "Chance above 25%: More than 99.9%" in user.texts()
+
+
+def test_many_rows_are_copied_for_a_model_off_the_gui_thread(open_window, monkeypatch, kernels):
+    threads, as_model = [], OneUnknown.as_model
+    monkeypatch.setattr(OneUnknown, "as_model", lambda *a: threads.append(threading.current_thread()) or as_model(*a))
+    table = Table.from_columns({"value": np.random.default_rng(0).normal(size=25_000)}, "Values")
+    user = open_window(Recipe("measurement", data=table))
+    user.finding()
+    user.click("Open as model")
+    user.until(lambda: user.recipe.analysis == "custom")
+    assert user.recipe.data.rows == 25_000 and threads and threading.main_thread() not in threads
