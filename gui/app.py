@@ -58,10 +58,12 @@ def examples_document() -> Document:
     return document
 
 
-def _after_first_plot(window: MainWindow) -> None:
+def _after_first_plot(window: MainWindow, file: Path | None) -> None:
     from engine.mcmc.compiling import start_compiling
 
     show_icons()
+    if file is None:
+        window.guidance.welcome()
     window.setWindowIcon(QIcon(str(Path(resources.__file__).parent / "icon.svg")))
     gc.freeze()  # modules and the like are here for good, and need not be searched again
     start_compiling()
@@ -106,7 +108,7 @@ def open_window(arguments: Namespace) -> int:
 
     def settle() -> None:
         window.results.changed.disconnect(settle)
-        QTimer.singleShot(_SETTLE_MS, window, lambda: _after_first_plot(window))
+        QTimer.singleShot(_SETTLE_MS, window, lambda: _after_first_plot(window, arguments.file))
 
     window.results.changed.connect(settle)
     if window.workspace.recipe is None:  # no plot is on its way

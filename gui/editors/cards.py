@@ -39,6 +39,10 @@ class _CardFrame(QFrame):
         if self.editors.show_inputs(card.inputs):
             _order_tabs(self.parentWidget())
 
+    @property
+    def title(self) -> str:
+        return self._card.title
+
     def set_open(self, is_open: bool) -> None:
         self._open = is_open
         self.show_card(self._number, self._card)
@@ -78,6 +82,9 @@ class InputCards(QScrollArea):
             self._layout.insertWidget(self._layout.count() - 1, self._frames[-1])
         for number, (frame, card) in enumerate(zip(self._frames, cards, strict=True), 1):
             frame.show_card(number, card)
+
+    def titled(self, title: str) -> list[QWidget]:
+        return [frame for frame in self._frames if frame.title == title]
 
     def show_error(self, error: InputError | None) -> bool:
         """Says whether the error is now shown beside its field."""

@@ -1,4 +1,4 @@
-"""What the window remembers from one start to the next: recent files, its layout and its theme."""
+"""What the window remembers from one start to the next: recent files, layout, theme and the welcome."""
 
 from pathlib import Path
 
@@ -41,6 +41,16 @@ def remembered_theme() -> str | None:
 def remember_theme(name: str | None) -> None:
     settings = _settings()
     settings.setValue("theme", name or "")
+    settings.sync()
+
+
+def was_welcomed() -> bool:
+    return _settings().contains("welcomed")
+
+
+def remember_welcome() -> None:
+    settings = _settings()
+    settings.setValue("welcomed", True)
     settings.sync()
 
 

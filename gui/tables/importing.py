@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBox, QProgressDialog, QWidget
 
-from engine.analyses.contract.analysis import analysis_named, analysis_names
+from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sharing import observations_input, with_table
 from engine.errors import InputError
-from engine.project.examples import starter
+from engine.project.examples import question_order, starter
 from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
 from engine.tables.table import Table
 from engine.wording.nouns import ROW
@@ -25,15 +27,16 @@ _SELECTED, _NOWHERE = "", None  # uses of a table, beside a new analysis by its 
 _MESSAGE_MS = 8000
 
 
-def choose_file(parent: QWidget, workspace: Workspace) -> None:
+def choose_file(parent: QWidget, workspace: Workspace, *, afresh: bool = False) -> None:
+    """`afresh` keeps the data out of the selected analysis, whose prior and words may be an example's."""
     paths = [table.source.path for table in workspace.document.tables if table.source and table.source.path]
     name, _ = QFileDialog.getOpenFileName(parent, "Import data", str(paths[-1].parent) if paths else "", _KINDS)
     if name:
-        import_file(parent, workspace, Path(name))
+        import_file(parent, workspace, Path(name), afresh=afresh)
 
 
-def import_file(parent: QWidget, workspace: Workspace, path: Path) -> PreviewDialog:
-    return _preview(parent, workspace, f"Import {path.name}", partial(preview_file, path))
+def import_file(parent: QWidget, workspace: Workspace, path: Path, *, afresh: bool = False) -> PreviewDialog:
+    return _preview(parent, workspace, f"Import {path.name}", partial(preview_file, path), afresh)
 
 
 def import_text(parent: QWidget, workspace: Workspace, text: str) -> None:
@@ -47,19 +50,18 @@ def paste_table(parent: QWidget, workspace: Workspace) -> None:
     import_text(parent, workspace, QApplication.clipboard().text())
 
 
-def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) -> PreviewDialog:
+def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader, afresh: bool = False) -> PreviewDialog:
     dialog = PreviewDialog(parent.window(), title, "Import")
-    dialog.offer_uses(_uses(workspace))
+    dialog.offer_uses(_uses(None if afresh else workspace.recipe))
     dialog.confirmed.connect(partial(_use, workspace))
     dialog.read(reader)
     dialog.open()
     return dialog
 
 
-def _uses(workspace: Workspace) -> dict[str | None, str]:
-    recipe = workspace.recipe
+def _uses(recipe: Recipe | None) -> dict[str | None, str]:
     uses: dict[str | None, str] = {_SELECTED: recipe.name} if recipe and observations_input(recipe) else {}
-    for name in analysis_names():
+    for name in chain(*question_order()):
         if observations_input(starter(name)):
             uses[name] = f"New analysis: {analysis_named(name).question}"
     return uses | {_NOWHERE: "No analysis yet"}

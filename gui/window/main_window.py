@@ -13,6 +13,7 @@ from engine.project.origin import Origin
 from engine.project.project import Project
 from gui.editors.cards import InputCards
 from gui.exports.exports import Exports
+from gui.learning.guidance import Guidance
 from gui.project.autosave import Autosave
 from gui.project.file_menu import FileMenu
 from gui.project.remembered import remember_layout, remember_theme, restore_layout
@@ -21,7 +22,7 @@ from gui.results.pane import ResultPane
 from gui.results.results import Results
 from gui.tables.commands import TableCommands
 from gui.theme.theme import THEME, set_look
-from gui.widgets.basics import label, tip
+from gui.widgets.basics import column, holder, label, tip
 from gui.window.commands import Commands
 from gui.window.faults import FaultReporter
 from gui.window.new_analysis import NewAnalysis
@@ -38,7 +39,7 @@ class MainWindow(QMainWindow):
         self.results = Results(self.workspace)
         self.results.refresh()  # the first answer is worked out while the widgets are being made
         self.faults, self.commands = FaultReporter(self), Commands(self)
-        self._new_analysis = NewAnalysis(self.workspace, self.commands)
+        self.new_analysis = NewAnalysis(self.workspace, self.commands)
         self.tables = TableCommands(self, self.workspace, self.commands)
         self.saving = Saving(self, self.workspace, origin)
         self.files = FileMenu(self, self.workspace, self.commands, self.saving, self.tables.import_file)
@@ -69,7 +70,9 @@ class MainWindow(QMainWindow):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(2, 1)
         self.splitter.setSizes([185, self.cards.minimumWidth() + 10, 800])
-        self.setCentralWidget(self.splitter)
+        self.above_panes = column()
+        self.setCentralWidget(holder(whole := column(self.above_panes, self.splitter, spacing=0)))
+        whole.setStretchFactor(self.splitter, 1)
         self.status = label(look="muted")
         self.status.setIndent(6)
         self.statusBar().addWidget(self.status, 1)
@@ -86,6 +89,7 @@ class MainWindow(QMainWindow):
             commands.put_on_toolbar(action)
         for text, name in (("Light theme", "light"), ("Dark theme", "dark"), ("Follow the system", None)):
             commands.add("View", text, partial(_choose_theme, name))
+        self.guidance = Guidance(self)
         about = f"Priorwise {VERSION}\n\nState a prior, add observations, and watch the posterior move."
         commands.add("Help", "About Priorwise", partial(QMessageBox.about, self, "About Priorwise", about))
         commands.menus["File"].addSeparator()

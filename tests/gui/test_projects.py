@@ -285,7 +285,7 @@ def shown(*given):
     QTimer.singleShot(0, lambda: edit(Driver(window, QtBot(None))))
     return window
 gui.app.show_window = shown
-gui.app._after_first_plot = lambda _: None  # it would start compiling the sampler
+gui.app._after_first_plot = lambda *_: None  # it would start compiling the sampler
 main.main(sys.argv[1:])
 """
 

@@ -1,0 +1,20 @@
+"""The help that ships with Priorwise: a page of basics, and a page for each analysis."""
+
+from itertools import chain
+from pathlib import Path
+
+import resources
+from engine.project.examples import question_order
+
+BASICS = "basics"
+_FOLDER = Path(resources.__file__).parent / "help"
+
+
+def help_page(name: str) -> str:
+    """As Markdown, whose first line is the title."""
+    return (_FOLDER / f"{name}.md").read_text(encoding="utf-8")
+
+
+def help_titles() -> dict[str, str]:
+    """By the name of the page, in the order of the gallery."""
+    return {name: help_page(name).partition("\n")[0].removeprefix("# ") for name in chain([BASICS], *question_order())}

@@ -1,0 +1,1 @@
+"""What teaches the app: the welcome, the tour and the help pages."""
