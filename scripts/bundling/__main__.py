@@ -7,6 +7,7 @@ from argparse import ArgumentParser
 from importlib import import_module
 
 from gui.desktop.icon import icon_as
+from scripts.bundling.contents import strippable
 from scripts.bundling.kernels import compile_kernels
 from scripts.bundling.places import APP, DIST, FROZEN, HERE, ICON, KERNELS, NOTICES, PROGRAM, WORK
 from scripts.bundling.trial import try_commands
@@ -19,6 +20,8 @@ def freeze() -> None:
     folders = ["--distpath", FROZEN, "--workpath", WORK / "analysis"]
     command = [sys.executable, "-m", "PyInstaller", "--log-level", "WARN", "--noconfirm", *folders]
     subprocess.run([*command, HERE / "priorwise.spec"], check=True)
+    if sys.platform == "linux":
+        subprocess.run(["strip", "--strip-unneeded", *strippable(APP)], check=True)
     if sys.platform != "darwin":  # a signed app must not be added to, so its copy goes beside it
         shutil.copy(NOTICES, APP)
 

@@ -12,7 +12,7 @@ Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the sourc
 _COMPILER = ("llvmlite", "numba")  # the kernels come compiled
 _TOOLS = ("setuptools", "pkg_resources", "pip", "pytest", "tkinter", "readline", "curses", "sqlite3", "ssl")
 _OPTIONAL = ("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingtk", "PySide6.QtNetwork", "PySide6.QtDBus")
-UNUSED_MODULES = [*_COMPILER, *_TOOLS, *_OPTIONAL]
+UNUSED_MODULES = [*_COMPILER, *_TOOLS, *_OPTIONAL, "lxml.objectify", "lxml.html", "lxml.isoschematron"]
 
 _UNUSED_FILES = re.compile(
     r"""PySide6/(Qt/)?translations/ | opengl32sw | mpl-data/(sample_data|images)/
@@ -26,6 +26,8 @@ _UNUSED_FILES = re.compile(
 _CARRIED = re.compile(
     r"lib(python3|bz2|crypto|expat|ffi|lzma|mpdec|uuid|xcb-(cursor|icccm|image|keysyms|render-util|util))"
 )
+# The large libraries that keep their debugging symbols. Stripping can break others, which wheels have patched.
+_WITH_SYMBOLS = ("libpython*", "python3*/lib-dynload/*.so", "kiwisolver/*.so", "typst/*.so")
 
 
 def own_modules() -> list[str]:
@@ -42,6 +44,10 @@ def resource_files() -> list[tuple[str, str]]:
 
 def kernel_files() -> list[tuple[str, str]]:
     return [(str(KERNELS / build.file), str(FOLDER.resolve().relative_to(ROOT))) for build in BUILDS]
+
+
+def strippable(app: Path) -> list[Path]:
+    return [path for pattern in _WITH_SYMBOLS for path in (app / "_internal").glob(pattern)]
 
 
 def from_system(entry: Entry) -> bool:

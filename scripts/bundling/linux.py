@@ -40,7 +40,10 @@ def pack() -> list[Path]:
 def _archive() -> Path:
     path = download("linux", ".tar.gz")
     anyone = ["--owner=0", "--group=0", "--mode=a+rX,go-w"]
-    subprocess.run(["tar", "--create", "--gzip", *anyone, "--file", path, "-C", APP.parent, APP.name], check=True)
+    subprocess.run(
+        ["tar", "--create", "--use-compress-program=gzip -9", *anyone, "--file", path, "-C", APP.parent, APP.name],
+        check=True,
+    )
     return path
 
 

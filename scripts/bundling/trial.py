@@ -21,7 +21,7 @@ def _commands(folder: Path) -> list[list[str | Path]]:
     return [
         ["run", "visits.toml", "--json", "--save", "visits.priorwise"],
         *(["figure", "visits.priorwise", f"figure.{ending}"] for ending in ("png", "svg")),
-        *(["report", "visits.priorwise", f"report.{ending}", "--tab", "Posterior"] for ending in ("pdf", "docx")),
+        *(["report", "visits.priorwise", f"report.{ending}"] for ending in ("pdf", "docx")),
         *(["report", path, "report.html"] for path in examples.values()),
         *(["screenshot", path, "window.png"] for path in examples.values()),
     ]
