@@ -28,7 +28,7 @@ _BRIEF_SECONDS = 0.5
 
 
 def application(theme: str | None = None) -> QApplication:
-    app = QApplication.instance() or QApplication(sys.argv[:1])
+    app = QApplication.instance() or QApplication(sys.argv)  # so that Qt drops macOS's echo of a file named there
     assert isinstance(app, QApplication)
     app.setApplicationName("Priorwise")
     app.setDesktopFileName("priorwise")

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 from engine.mcmc.shipped import BUILDS, FOLDER
@@ -38,8 +39,13 @@ def own_modules() -> list[str]:
 
 
 def resource_files() -> list[tuple[str, str]]:
-    files = (path for path in (ROOT / "resources").rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc"))
-    return [(str(path), str(path.parent.relative_to(ROOT))) for path in files]
+    paths = (path for path in (ROOT / "resources").rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc"))
+    return [(str(path), str(path.parent.relative_to(ROOT))) for path in paths]
+
+
+def folder_markers() -> list[tuple[str, str]]:
+    """python-docx reads `parts/../templates`, and a folder that holds only code would not exist."""
+    return [(str(files("docx.parts") / "__init__.py"), "docx/parts")]
 
 
 def kernel_files() -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ found = Analysis(
     pathex=[str(ROOT)],
     hiddenimports=contents.own_modules(),
     excludes=contents.UNUSED_MODULES,
-    datas=contents.resource_files(),
+    datas=contents.resource_files() + contents.folder_markers(),
     binaries=contents.kernel_files(),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
 )
