@@ -182,7 +182,7 @@ def _sentences(found: Lifetimes) -> tuple[str, str]:
     if 2 * sure - 1 >= found.interval:
         headline = f"{names[0]} lasts longer than {names[1]}: {medians}."
     else:
-        headline = f"It is not clear whether {names[0]} lasts longer than {names[1]}: {medians}."
+        headline = f"{names[0]} may last longer than {names[1]}, but that is not settled: {medians}."
     among = f" Of all the groups, {quoted(other.name, 30)} differs most surely from {quoted(base.name, 30)}."
     return headline, f"The chance that it lasts longer is {chance(sure)}.{among * (len(found.others) > 1)} {ageing}"
 
