@@ -9,19 +9,19 @@ _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^<>]*|/?)>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["']([0-9]{1,18})""")
 
 
-def xlsx_spans(pieces: Iterable[bytes]) -> Iterator[int]:
-    """The cells up to the last row and column in use so far, after each piece of a worksheet's XML."""
+def xlsx_spans(pieces: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+    """The last row and column in use so far, after each piece of a worksheet's XML."""
     rows = columns = 0
     for xml in _whole_tags(pieces, b"<row"):
         cells = _XLSX_CELL.findall(xml)
         last = max({letters.upper() for letters, _ in cells}, key=lambda name: (len(name), name), default=b"")
         columns = max(columns, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[:8]))))
         rows = max([rows, *map(int, {row for _, row in cells})])
-        yield rows * columns
+        yield rows, columns
 
 
 def ods_spans(pieces: Iterable[bytes]) -> Iterator[int]:
-    """The same for all sheets of an ods file together, since they are loaded together."""
+    """The cells spanned so far by all sheets of an ods file together, since they are loaded together."""
     earlier = rows = columns = row = column = 0
     for xml in _whole_tags(pieces, b"<"):
         for tag, attributes in _ODS_TAG.findall(xml):

@@ -4,36 +4,48 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
 
 from engine.errors import InputError, suggestion
-from engine.tables import limits
+from engine.tables import limits, stretches
 from engine.tables.cells import BLOCK_ROWS, stored
 from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row
 from engine.tables.header import find_header
 from engine.tables.notation import folded
 from engine.tables.spans import ods_spans, xlsx_spans
 
+_Rows = Iterator[list[Any]]
 _SPARSE = "Delete stray cells far below or beside the table, or save it as CSV."
 
 
 def sheet_names(path: Path) -> tuple[str, ...]:
-    with _opened(path, lambda share: None, scan=False) as book:
+    with _explaining(path):
+        _scanned(path, lambda share: None, sheets=False)
+    with _opened(path) as book:
         return tuple(book.sheet_names)
 
 
 def sheet_grid(path: Path, sheet: str | None, progress: Progress) -> Grid:
     """The named sheet, or else the first visible one that holds a table."""
-    with _opened(path, progress, scan=True) as book:
+    with _explaining(path):
+        long = _scanned(path, progress, sheets=True)
+        parts = stretches.sheet_parts(path) if long else {}
+    with _opened(path) as book:
         names = tuple(book.sheet_names)
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         fullest = Grid([], iter([]), 0, sheets=names)
         for name in visible or names if sheet is None else [_named(sheet, names, path)]:
-            grid = _grid(book.get_sheet_by_name(name, load_merged_cells=False), names, progress)
+            if (part := parts.get(name, "")) in long:
+                rows, (height, width) = _stretched_rows(path, name, part, long[part][1]), long[part]
+            else:
+                rows, height, width = _whole_rows(book.get_sheet_by_name(name, load_merged_cells=False))
+            limits.check(height * width, limits.SHEET_CELLS, f'The sheet "{name}" spans {{}} cells', _SPARSE)
+            grid = _grid(rows, height, progress)._replace(sheet=name, sheets=names)
             if find_header(grid.head).heads_values:
                 return grid
             fullest = max(grid, fullest, key=lambda candidate: (candidate.height, candidate is fullest))
@@ -47,23 +59,40 @@ def _named(sheet: str, names: tuple[str, ...], path: Path) -> str:
     raise InputError(f'"{path.name}" has no sheet "{sheet}". {suggestion(sheet, names)}', field="sheet")
 
 
-def _grid(sheet: CalamineSheet, names: tuple[str, ...], progress: Progress) -> Grid:
-    if sheet.start is None or sheet.end is None:
-        return Grid([], iter([]), 0, None, sheet.name, names)
-    height = sheet.end[0] + 1
-    limits.check(height * sheet.width, limits.SHEET_CELLS, f'The sheet "{sheet.name}" spans {{}} cells', _SPARSE)
+def _whole_rows(sheet: CalamineSheet) -> tuple[_Rows, int, int]:
+    """With their number and width."""
+    if sheet.end is None:
+        return iter([]), 0, 0
+    return sheet.iter_rows(preserve_errors=True), sheet.end[0] + 1, sheet.width
 
+
+def _stretched_rows(path: Path, name: str, part: str, width: int) -> _Rows:
+    done = 0
+    with _explaining(path):
+        for file in stretches.stretches(path, part):
+            with file, CalamineWorkbook.from_filelike(file) as book:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.start is None or sheet.end is None:
+                continue
+            if sheet.start[0] < done:
+                raise CalamineError("The rows are out of order.")
+            before, after = [""] * sheet.start[1], [""] * (width - sheet.end[1] - 1)
+            yield from repeat([""] * width, sheet.start[0] - done)
+            yield from ([*before, *row, *after] for row in sheet.to_python(skip_empty_area=True, preserve_errors=True))
+            done = sheet.end[0] + 1
+
+
+def _grid(rows: _Rows, height: int, progress: Progress) -> Grid:
     def chunks() -> Iterator[list[Row]]:
-        rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
         done = 0
         while chunk := list[Row](map(_cells, islice(rows, BLOCK_ROWS))):
-            progress(0.5 + 0.5 * done / height)
+            progress(0.3 + 0.7 * min(done / height, 1))
             done += len(chunk)
             yield chunk
 
     rest = chunks()
     first = next(rest, [])
-    return Grid(first[:HEAD_ROWS], chain([first], rest), height, None, sheet.name, names)
+    return Grid(first[:HEAD_ROWS], chain([first], rest), height)
 
 
 def _cells(row: list[Any]) -> Row:
@@ -71,12 +100,15 @@ def _cells(row: list[Any]) -> Row:
 
 
 @contextmanager
-def _opened(path: Path, progress: Progress, *, scan: bool) -> Iterator[CalamineWorkbook]:
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
+    with _explaining(path), path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        yield book
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
     try:
-        if zipfile.is_zipfile(path):
-            _check_unpacked(path, progress, scan=scan)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            yield book
+        yield
     except PasswordError:
         raise InputError(f'"{path.name}" has a password. Save a copy without one.', field="data") from None
     except BaseException as error:
@@ -92,11 +124,16 @@ def _is_damage(error: BaseException) -> bool:
         return error.errno is not None
     panic = type(error).__name__ == "PanicException"  # from Rust; the class cannot be imported
     return panic or isinstance(
-        error, CalamineError | zipfile.BadZipFile | zlib.error | EOFError | NotImplementedError | UnicodeError
+        error,
+        CalamineError | zipfile.BadZipFile | zlib.error | EOFError | NotImplementedError | UnicodeError | ParseError,
     )
 
 
-def _check_unpacked(path: Path, progress: Progress, *, scan: bool) -> None:
+def _scanned(path: Path, progress: Progress, *, sheets: bool) -> dict[str, tuple[int, int]]:
+    """Checks a zipped workbook against the limits. Gives the rows and columns of each long xlsx sheet, by its part."""
+    long: dict[str, tuple[int, int]] = {}
+    if not zipfile.is_zipfile(path):
+        return long
     with zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
         total = sum(part.file_size for part in parts)
@@ -113,8 +150,15 @@ def _check_unpacked(path: Path, progress: Progress, *, scan: bool) -> None:
                     progress(0.3 * done / total)
                     yield piece
 
+        too_wide = f'A sheet of "{path.name}" spans {{}} cells'
         for part in parts:
             name = part.filename.lower()
-            if name == "content.xml" or (scan and "worksheets/" in name and name.endswith(".xml")):
-                for span in (ods_spans if name == "content.xml" else xlsx_spans)(pieces(part)):
-                    limits.check(span, limits.SHEET_CELLS, f'A sheet of "{path.name}" spans {{}} cells', _SPARSE)
+            if name == "content.xml":
+                for span in ods_spans(pieces(part)):
+                    limits.check(span, limits.SHEET_CELLS, too_wide, _SPARSE)
+            elif sheets and "worksheets/" in name and name.endswith(".xml"):
+                for rows, columns in xlsx_spans(pieces(part)):
+                    limits.check(rows * columns, limits.SHEET_CELLS, too_wide, _SPARSE)
+                    if rows and part.file_size > stretches.STRETCH_BYTES:  # no rows, if cells do not give their places
+                        long[part.filename] = rows, columns
+    return long

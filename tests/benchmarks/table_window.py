@@ -1,6 +1,6 @@
 """How the window bears a large table: the longest that its thread is kept from the user in each step.
 
-Usage: python tests/benchmarks/table_window.py [ROWS]. Times are the GUI thread's CPU time, except where marked.
+Usage: python tests/benchmarks/table_window.py [ROWS or FILE]. Times are the GUI thread's CPU time, except where marked.
 """
 
 import resource
@@ -13,6 +13,10 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve()
 sys.path.insert(0, str(HERE.parents[2]))
+
+
+def peak_memory():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def measure(path):
@@ -43,7 +47,8 @@ def measure(path):
 
     def step(name, action, done=lambda: True):
         start, stalls = time.perf_counter(), [busy(action), *wait(done)]
-        print(f"  {name:22}{max(stalls):7.1f} ms; all done after {time.perf_counter() - start:.2f} s of wall time")
+        wall = time.perf_counter() - start
+        print(f"  {name:22}{max(stalls):7.1f} ms; done after {wall:.2f} s of wall time; peak {peak_memory():.0f} MB")
 
     made = []
     step("open the preview", lambda: made.append(import_file(window, workspace, path)))
@@ -69,16 +74,17 @@ def measure(path):
         wait(surveyed)
     step("undo", workspace.undo, surveyed)
     step("select a column", lambda: view.selectColumn(4))
-    step("sort", editor._sort, surveyed)
+    step("sort", editor._sort, lambda: surveyed() and not editor.sorting.running)
     scroll("scroll when sorted")
     view.go_to(rows // 2, 0)
     step("delete a row", editor._delete_rows, surveyed)
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    print(f"  {'peak memory':22}{memory:7.0f} MB; {results.finding.rows_used:,} rows analysed")
+    print(f"  {'peak memory':22}{peak_memory():7.0f} MB; {results.finding.rows_used:,} rows analysed")
     results.shut_down()
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:] and not sys.argv[1].isdigit():
+    measure(Path(sys.argv[1]))
+elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "visits.csv")
         subprocess.run(

@@ -1,5 +1,6 @@
 import io
 import random
+import re
 import zipfile
 from contextlib import suppress
 from datetime import date, datetime
@@ -156,3 +157,20 @@ def test_random_damage_gives_a_table_or_a_message(tmp_path):
         with suppress(InputError):
             read += bool(read_table(saved(tmp_path, zipped(parts | {name: data}) if attempt % 2 else data)).names)
     assert 0 < read < 200
+
+
+@pytest.mark.parametrize("prefix", ["", "x:"])
+@pytest.mark.parametrize("stretch", [1, 2500, 7000])
+def test_a_long_sheet_read_in_stretches_keeps_every_cell_in_its_place(tmp_path, monkeypatch, stretch, prefix):
+    monkeypatch.setattr("engine.tables.stretches.STRETCH_BYTES", stretch)
+    rows = [[n if n < 20 else None, date(2024, 1, 1 + n % 28), n + 0.5, "late" if n == 90 else None] for n in range(99)]
+    gap = [[None] * 4] * 60
+    parts = xlsx_parts({"About": [["Read me"]], "Data": [[], ["id", "day", "size"], *rows[:50], *gap, *rows[50:]]})
+    name = "xl/worksheets/sheet2.xml"
+    parts[name] = re.sub("</?", lambda tag: tag[0] + prefix, parts[name])
+    (path := tmp_path / "long.xlsx").write_bytes(zipped(parts))
+    table = read_table(path)
+    assert table.names == ("id", "day", "size", "Column 4")
+    expected = [["" if cell is None else cell for cell in column] for column in zip(*rows, strict=True)]
+    assert list(table.to_columns().values()) == expected
+    assert [table.row_number(row) for row in (0, 49, 50, 98)] == [3, 52, 113, 161]
