@@ -17,12 +17,13 @@ from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.sheet import Sheet
 from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, Report, Table
 from engine.reports.methods import caution, listing, methods
-from engine.reports.plates import caption
+from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress
 from engine.wording.printable import one_line, printable
 
 ESTIMATES = "Table"  # the view that every report has
 MOST_ROWS = 1000
+MOST_PARTS = 6
 _PAGE_CHARACTERS = 105  # across a table
 _WRAPS_AT = 22  # characters in a cell
 _KEY_FIGURES_A_ROW = 4
@@ -138,13 +139,22 @@ class _Writer:
             yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
         for name in chapter.shown:
             try:
-                yield from self._view(finding, name, self._page(chapter, name))
+                yield from self._view(finding, name, self._parts(chapter, name))
             except InputError as error:
                 self.left_out.append(f'Left out "{name}" of "{chapter.name}": {error.message}')
         yield Heading("Methods", self._level)
         yield Paragraph(one_line(methods(finding)))
         if listing(finding):
             yield Paragraph(printable(listing(finding)), "listing")
+
+    def _parts(self, chapter: Chapter, name: str) -> list[Page]:
+        """All the parts of a long figure. Of one that would fill many pages, only the part that the user chose."""
+        page = self._page(chapter, name)
+        part = part_of(page)
+        if part is None or len(part.choices) > MOST_PARTS:
+            return [page]
+        build, picks = chapter.finding.view(name).build, chapter.picks.get(name, {})
+        return [page if choice == part.value else build({**picks, part.key: choice}) for choice in part.choices]
 
     def _page(self, chapter: Chapter, name: str) -> Page:
         view, picks, done = chapter.finding.view(name), chapter.picks.get(name, {}), next(self._steps)
@@ -156,11 +166,13 @@ class _Writer:
             self._progress((done + share) / self._total, f"{chapter.name}: {name}")
         return work.result
 
-    def _view(self, finding: Finding, name: str, page: Page) -> Iterator[Block]:
+    def _view(self, finding: Finding, name: str, parts: Sequence[Page]) -> Iterator[Block]:
+        page = parts[0]
         if page.figure or page.sheet:
             yield Heading("Estimates" if name == ESTIMATES else one_line(name), self._level)
-        if page.figure:
-            yield image(finding, page.figure, f"Figure {next(self._figures)}. {caption(page)}", self._format)
+        for part in parts:
+            if part.figure:
+                yield image(finding, part.figure, f"Figure {next(self._figures)}. {caption(part)}", self._format)
         if page.sheet:
             words = "" if page.figure else caption(page)
             words = words or (_ESTIMATES_CAPTION if name == ESTIMATES else f"{name}, in numbers.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.analyses.contract.finding import Finding, Page, Pick
+from engine.analyses.views.paging import PART
 from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
 from engine.reports.methods import caution, footnote, sentence
@@ -17,13 +18,20 @@ def check_views(findings: Sequence[Finding], asked: Sequence[str]) -> list[str]:
     return [known[name.casefold()] for name in asked]
 
 
+def part_of(page: Page) -> Pick | None:
+    """The control of a view that shows a long list a few at a time."""
+    return next((each for each in page.controls if isinstance(each, Pick) and each.key == PART), None)
+
+
 def caption(page: Page) -> str:
     """What is drawn and what it says, then the choices that it was drawn with unless those words give them."""
     drawn = page.figure.description if page.figure else ""
     parts = ["" if drawn in page.caption else drawn, page.caption]
-    picks = [each for each in page.controls if isinstance(each, Pick) and page.figure]
+    picks = [each for each in page.controls if isinstance(each, Pick) and page.figure and each.key != PART]
     if not any(pick.value.casefold() in " ".join(parts).casefold() for pick in picks):
-        parts += [f"{pick.label}: {pick.value}" for pick in picks]
+        parts += [f"{'Shown' if pick.label == 'Show' else pick.label}: {pick.value}" for pick in picks]
+    if part := part_of(page):
+        parts.append(f"Part {part.choices.index(part.value) + 1} of {len(part.choices)}")
     return " ".join(map(sentence, filter(None, parts)))
 
 

@@ -1,11 +1,12 @@
 """A report as a Word file. Everything has a named style, so that a house style can be laid over it."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import docx
+import numpy as np
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
@@ -20,6 +21,9 @@ _TEXT_WIDTH = 16  # centimetres, on A4
 _LONGEST_PROPERTY = 255  # characters; Word's limit
 _ROOMY_COLUMNS = 6
 _KEPT_TOGETHER = 12  # rows
+_CELL_MARGINS = 12  # points
+_EM, _WIDE_EM = 0.55, 0.63  # a character in a phrase and in a bold word, in the wider fonts that stand in for Calibri
+_LONGEST_WORD = 20  # characters; a longer one may be broken
 
 
 class _Look(NamedTuple):
@@ -104,22 +108,36 @@ def _new_table(document: Document, shares: Sequence[float]) -> Any:
 
 
 def _add_key_figures(document: Document, figures: KeyFigures) -> None:
-    cells = _new_table(document, [1] * len(figures.labels)).add_row().cells
-    for cell, label, value in zip(cells, figures.labels, figures.values, strict=True):
-        cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill=_PANEL))
-        cell.paragraphs[0].text, cell.paragraphs[0].style = label, "Key label"
-        cell.add_paragraph(value, "Key value")
+    """In two rows, so that the values line up when a label wraps."""
+    table = _new_table(document, [1] * len(figures.labels))
+    for texts, style in ((figures.labels, "Key label"), (figures.values, "Key value")):
+        for cell, text in zip(table.add_row().cells, texts, strict=True):
+            cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill=_PANEL))
+            cell.paragraphs[0].text, cell.paragraphs[0].style = text, style
+            cell.paragraphs[0].paragraph_format.keep_with_next = style == "Key label"
+
+
+def _column_widths(block: Table, size: float) -> list[float]:
+    """In points. Room goes first to whole words, then to numbers, headings in two lines, cells, and headings."""
+
+    def width(texts: Iterable[str], em: float) -> float:
+        return _CELL_MARGINS + size * em * max(map(len, texts), default=1)
+
+    needs = []
+    for at, heading in enumerate(block.headings):
+        cells = [row[at] for row in block.rows]
+        words = (word[:_LONGEST_WORD] for text in (heading, *cells) for word in text.split())
+        whole, title = width(cells, _EM), width([heading], _WIDE_EM)
+        needs.append([_CELL_MARGINS, width(words, _WIDE_EM), whole * block.numeric[at], 0.55 * title, whole, title])
+    steps = np.maximum.accumulate(needs, axis=1)
+    return [float(np.interp(Cm(_TEXT_WIDTH).pt, steps.sum(axis=0), column)) for column in steps]
 
 
 def _add_table(document: Document, block: Table) -> None:
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
-    longest = [
-        max([*map(len, heading.split()), *(len(row[at]) for row in block.rows), 1])
-        for at, heading in enumerate(block.headings)
-    ]
-    table = _new_table(document, [min(length, 24 + length / 4, 60) + 5 for length in longest])
     kind = "Wide table" if len(block.headings) > _ROOMY_COLUMNS else "Table"
+    table = _new_table(document, _column_widths(block, _LOOKS[f"{kind} text"].size))
     kept = len(block.rows) if len(block.rows) <= _KEPT_TOGETHER else 2
     styles = [document.styles[f"{kind} {part}"].style_id for part in ("heading", "text")]  # a name is slow to look up
     for number, texts in enumerate([block.headings, *block.rows]):

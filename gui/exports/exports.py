@@ -78,7 +78,9 @@ class Exports(QObject):
         for action in (self._report, self._summaries, self._draws):
             action.setEnabled(reply is not None)
 
-    def _save(self, what: str, ending: str, write: Callable[[Path, Progress], object], name: str = "") -> None:
+    def _save(
+        self, what: str, ending: str, write: Callable[[Path, Progress], object], tail: str = "", name: str = ""
+    ) -> None:
         """Asks where, then writes off the GUI thread. `write` may return sentences that the user must see."""
 
         def start(path: Path) -> None:
@@ -90,8 +92,8 @@ class Exports(QObject):
             if remarks and isinstance(remarks, list):
                 tell(self._window, f"The {what} was saved, with gaps", "\n\n".join(remarks))
 
-        usual = self._saving.suggested(f".{ending}")
-        suggested = (self._folder or usual.parent) / f"{name.format(usual.stem) or usual.stem}.{ending}"
+        usual = self._saving.suggested(f"{tail}.{ending}", name)
+        suggested = (self._folder or usual.parent) / usual.name
         choose_to_save(self._window, f"Save the {what}", suggested, f"{ending.upper()} file", start)
 
     def _offer_figure(self, reply: Reply) -> None:
@@ -122,17 +124,17 @@ class Exports(QObject):
         from gui.exports.reporting import report_writer
 
         write = report_writer(order, self._workspace, self._results)
-        self._save("report", order.ending, write, "Report" if order.everything else "")
+        self._save("report", order.ending, write, name=order.title)
 
     def _save_summaries(self, reply: Reply) -> None:
         from engine.reports.summaries import write_summaries
 
-        self._save("summaries", "csv", lambda path, _: write_summaries(reply.finding, path), "{} summaries")
+        self._save("summaries", "csv", lambda path, _: write_summaries(reply.finding, path), " summaries")
 
     def _save_draws(self, reply: Reply) -> None:
         from engine.reports.draws import write_draws
 
-        self._save("draws", "csv", partial(write_draws, reply.request.recipe, reply.finding), "{} draws")
+        self._save("draws", "csv", partial(write_draws, reply.request.recipe, reply.finding), " draws")
 
     def _save_window(self) -> None:
         picture = self._window.grab().toImage()  # now, before a dialog takes the focus from it
@@ -142,4 +144,4 @@ class Exports(QObject):
             picture.save(png, "PNG")  # type: ignore[call-overload]
             write_file(path, bytes(png.data().data()))
 
-        self._save("picture of the window", "png", write, "{} window")
+        self._save("picture of the window", "png", write, " window")

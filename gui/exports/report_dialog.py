@@ -53,14 +53,17 @@ class ReportDialog(QDialog):
         self.setMinimumWidth(460)
 
     def offer(self, reply: Reply, analyses: int, project_name: str) -> None:
-        self._titles = reply.request.recipe.name, project_name
+        titles = reply.request.recipe.name, project_name
+        if titles[self._scope.index] != self._titles[self._scope.index]:
+            self._title.setModified(False)  # a typed title lasts as long as its subject
+        self._titles = titles
         self._scope.setEnabled(analyses > 1)
         if analyses == 1:
             self._scope.choose(0)
         self._show_views(optional_views(reply.finding))
-        self._title.setModified(False)
         self._follow_scope()
         self._title.setFocus()
+        self._title.selectAll()
         self.adjustSize()
         self.open()
 

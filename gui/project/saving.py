@@ -69,13 +69,15 @@ class Saving(QObject):
 
     def folder(self) -> Path:
         """Where a file dialog starts."""
-        if known := [self.origin.path] if self.origin else recent_files():
+        data = [table.source.path for table in self._workspace.document.tables if table.source and table.source.path]
+        if known := [self.origin.path] if self.origin else data[::-1] or recent_files():
             return known[0].parent
         return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
 
-    def suggested(self, suffix: str) -> Path:
+    def suggested(self, suffix: str, name: str = "") -> Path:
+        """Named after the selected analysis, unless a name is given."""
         recipe = self._workspace.recipe
-        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]+', " ", recipe.name if recipe else "")[:60].strip(" .")
+        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]+', " ", name or (recipe.name if recipe else ""))[:60].strip(" .")
         return self.folder() / f"{name or 'Untitled'}{suffix}"
 
     def before_leaving(self, then: Then) -> None:

@@ -129,3 +129,19 @@ def test_a_stopped_run_is_reported_as_it_stands_and_says_so(open_window, tmp_pat
     for choice in ("Report…", "Web page", "Save…"):
         user.click(choice)
     assert squeezed(f"stopped early, at {count:,} draws") in text_of(saved(user, tmp_path / "r.html"), "html")
+
+
+def test_a_typed_title_is_kept_for_the_next_report_of_that_analysis(user):
+    def title():
+        user.refocus()
+        user.click("Report…")
+        return user.named("Title of the report").text()
+
+    title()
+    user.type("Title of the report", "Spring trial")
+    user.click("Cancel")
+    assert title() == "Spring trial"
+    user.click("Cancel")
+    user.select("Support tickets")
+    user.finding()
+    assert title() == "Support tickets"

@@ -1,10 +1,13 @@
 import base64
 import csv
+import re
 from dataclasses import replace
 
 import docx
 import pytest
 from bs4 import BeautifulSoup
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath
 from pypdf import PdfReader
 from scipy import stats
 
@@ -12,6 +15,7 @@ from engine import VERSION
 from engine.analyses.contract.finding import Finding, Page, View
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
+from engine.analyses.views.paging import PART, some_of
 from engine.errors import InputError
 from engine.figures.printing.fonts import family_for
 from engine.figures.sheet import Heading, Sheet
@@ -208,3 +212,28 @@ def test_a_project_is_reported_whole_or_one_analysis_at_a_time(tmp_path):
     assert all(name in text_of(out.read_bytes(), "html") for name in ("Year", "Spring", "Autumn"))
     assert main(["report", str(project), str(out), "--tab", "Table", "--analysis", "2"]) == 0
     assert "Beta(9, 1)" in out.read_text("utf-8") and "Spring" not in out.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("names", "printed"), [("abcde", ["ab", "cd", "e"]), ("abcdefghijklmn", ["cd"])])
+def test_a_paged_figure_is_printed_whole_or_says_which_part_it_is(tmp_path, names, printed):
+    finding = compute(recipe := rate())
+    figure = finding.views[0].build({}).figure
+
+    def build(picks):
+        shown, controls = some_of(list(names), picks, 2)
+        return Page(figure, caption=f"Holds {''.join(shown)}.", controls=controls)
+
+    chapter = Chapter(recipe, replace(finding, views=[View("Many", build)]), ["Many"], {"Many": {PART: "c to d"}})
+    save_report([chapter], "", path := tmp_path / "r.html")
+    text = BeautifulSoup(path.read_text("utf-8"), "html.parser").get_text()
+    assert re.findall(r"Holds (\w+)", text) == printed
+    assert f"Holds cd. Part 2 of {(len(names) + 1) // 2}." in text
+
+
+def test_word_gives_a_short_column_room_for_its_heading_beside_long_text(tmp_path):
+    headings = [Heading("Seen", numeric=False), Heading("Estimate", numeric=True), Heading("Why", numeric=False)]
+    sheet = Sheet(headings, [["many words " * 20, "5%", "more words " * 20]])
+    finding = Finding("Headline", views=[View("Groups", lambda _: Page(sheet=sheet))])
+    reported(rate(), finding, path := tmp_path / "r.docx", ["Groups"])
+    bold = TextPath((0, 0), "Estimate", 9.5, FontProperties(family="DejaVu Sans", weight="bold"))
+    assert docx.Document(path).tables[0].columns[1].width.pt > bold.get_extents().width + 2 * 5.4
