@@ -41,6 +41,12 @@ def paste_block(table: Table, row: int, column: int, text: str) -> Table:
     return table.with_cells(changes)
 
 
+def only_cell(text: str) -> str | None:
+    """What was copied, if that is a single cell. Pasting it fills a selection."""
+    block = _block(text)
+    return revived(block[0][0]) if list(map(len, block)) == [1] else None
+
+
 def _block(text: str) -> list[list[str]]:
     """Spreadsheets quote a cell that holds a line break, and leave other quotation marks as they are."""
     try:
@@ -63,8 +69,8 @@ def _written_cells(column: Column) -> Iterable[str]:
     return map(column.cell, range(len(column))) if few else map(written, column.stored_cells())
 
 
-def clear_block(table: Table, rows: Iterable[int], columns: Iterable[int]) -> Table:
-    return table.with_cells(dict.fromkeys(columns, dict.fromkeys(rows, "")))
+def fill_block(table: Table, rows: Iterable[int], columns: Iterable[int], text: str = "") -> Table:
+    return table.with_cells(dict.fromkeys(columns, dict.fromkeys(rows, text)))
 
 
 def insert_rows(table: Table, at: int, number: int = 1) -> Table:

@@ -3,14 +3,34 @@
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from engine.tables.editing import copy_block
 from engine.tables.table import Table
-from gui.tables.cells import CellsModel
+from gui.tables.cells import CellsModel, Index
 from gui.tables.job import Surveyor
 
 _FITTED_COLUMNS = 100  # the rest keep the default width
+
+
+class _NamingDelegate(QStyledItemDelegate):
+    """Names the field of a cell, for a screen reader and for recovery after a crash."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor, cells = super().createEditor(parent, option, index), index.model()
+        assert isinstance(cells, CellsModel)
+        table = cells.table
+        row = f"row {table.row_number(index.row())}" if index.row() < table.rows else "new row"
+        editor.setAccessibleName(f"{table.name}: {table.names[index.column()]}, {row}")
+        return editor
 
 
 class CellsView(QTableView):
@@ -24,6 +44,7 @@ class CellsView(QTableView):
         self.cells = CellsModel(editable=editable)
         self.cells.setParent(self)
         self.setModel(self.cells)
+        self.setItemDelegate(_NamingDelegate(self))
         self.surveyor = Surveyor(self)
         self.surveyor.finished.connect(self._repaint)
         self.selectionModel().currentChanged.connect(self.changed)
@@ -104,6 +125,12 @@ class CellsView(QTableView):
                 self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)
+
+    def end_typing(self) -> None:
+        """Enters what is being typed in a cell."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         """Enter moves down."""

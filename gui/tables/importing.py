@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBo
 
 from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.sharing import observations_input, with_table
+from engine.analyses.contract.sharing import has_room_for, observations_input, with_table
 from engine.errors import InputError
 from engine.project.examples import question_order, starter
 from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
@@ -52,7 +52,8 @@ def paste_table(parent: QWidget, workspace: Workspace) -> None:
 
 def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader, afresh: bool = False) -> PreviewDialog:
     dialog = PreviewDialog(parent.window(), title, "Import")
-    dialog.offer_uses(_uses(None if afresh else workspace.recipe))
+    recipe, from_its_inputs = None if afresh else workspace.recipe, parent is not parent.window()
+    dialog.offer_uses(_uses(recipe), lambda table: _SELECTED if from_its_inputs else _likely_use(recipe, table))
     dialog.confirmed.connect(partial(_use, workspace))
     dialog.read(reader)
     dialog.open()
@@ -63,8 +64,15 @@ def _uses(recipe: Recipe | None) -> dict[str | None, str]:
     uses: dict[str | None, str] = {_SELECTED: recipe.name} if recipe and observations_input(recipe) else {}
     for name in chain(*question_order()):
         if observations_input(starter(name)):
-            uses[name] = f"New analysis: {analysis_named(name).question}"
+            uses[name] = f"New analysis: {analysis_named(name).question} ({analysis_named(name).title})"
     return uses | {_NOWHERE: "No analysis yet"}
+
+
+def _likely_use(recipe: Recipe | None, table: Table) -> str | None:
+    """An analysis of other data, such as an example, keeps them. Its prior and notes are not about this table."""
+    if recipe is None or observations_input(recipe) is None:
+        return question_order()[0][0]
+    return _SELECTED if has_room_for(recipe, table, starter(recipe.analysis)) else recipe.analysis
 
 
 def _use(workspace: Workspace, table: Table, use: str | None) -> None:
@@ -72,6 +80,8 @@ def _use(workspace: Workspace, table: Table, use: str | None) -> None:
     names = (table.name, *(f"{table.name} ({number})" for number in range(2, len(taken) + 3)))
     table = replace(table, name=next(name for name in names if name not in taken))
     recipe = None if use is _NOWHERE else starter(use) if use else workspace.recipe
+    if recipe is not None and use and table.source and table.source.path:
+        recipe = replace(recipe, name=table.source.path.stem)
     if recipe is not None and (given := observations_input(recipe)):
         workspace.edit(with_table(recipe, given, table))
     else:

@@ -43,6 +43,8 @@ class PreviewDialog(QDialog):
         self._reader: Reader | None = None
         self._reading = AS_FOUND
         self._use: Any = None
+        self._offered: Mapping[Any, str] = {}
+        self._likely: Callable[[Table], Any] | None = None
         self.job = Job(self)
         self.view = CellsView("Preview", editable=False)
         self._layout, self._cells, self._notices = LayoutCorrections(), CellCorrections(), Notices(self.view)
@@ -82,14 +84,22 @@ class PreviewDialog(QDialog):
         self._cells.corrected.connect(self._correct_cells)
         self._cells.column_chosen.connect(lambda place: self.view.go_to(self.view.place[0], place))
         self._notices.question.answered.connect(self.show_table)
-        self._uses.chosen.connect(lambda use: setattr(self, "_use", use))
+        self._uses.chosen.connect(self._choose_use)
         self.view.changed.connect(self._show_place)
 
-    def offer_uses(self, uses: Mapping[Any, str]) -> None:
-        """The first is chosen."""
-        self._use = next(iter(uses))
-        self._uses.show_choices(uses, self._use)
+    def offer_uses(self, uses: Mapping[Any, str], likely: Callable[[Table], Any]) -> None:
+        """Until the user chooses one, `likely` does."""
+        self._offered, self._likely = uses, likely
+        self._show_use(Table())
         self._uses_row.show()
+
+    def _show_use(self, table: Table) -> None:
+        if self._likely is not None:
+            self._use = self._likely(table)
+            self._uses.show_choices(self._offered, self._use)
+
+    def _choose_use(self, use: object) -> None:
+        self._use, self._likely = use, None
 
     def read(self, reader: Reader) -> None:
         self._reader = reader
@@ -134,6 +144,7 @@ class PreviewDialog(QDialog):
             table = with_reading(table, structs.replace(reading_of(table), sheet=found.sheet))
             table = replace(table, name=f"{table.name}, {found.sheet}")
         self.show_table(table)
+        self._show_use(table)
         if not self._layout.isAncestorOf(self.focusWidget() or self):
             self._confirm.setFocus()
 

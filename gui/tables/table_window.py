@@ -13,8 +13,10 @@ from engine.errors import InputError
 from engine.tables import editing
 from engine.tables.table import Table
 from engine.wording.nouns import listed
+from gui.project.saving import Saving
 from gui.tables import importing
 from gui.tables.cells_view import CellsView
+from gui.tables.job import Job
 from gui.tables.notices import Notices
 from gui.tables.preview import size_in_words
 from gui.theme.icons import icon
@@ -24,6 +26,7 @@ from gui.window.commands import Keys
 from gui.window.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
+_QUICK_ROWS = 20_000  # sorted within a frame or two
 
 
 def show_table(parent: QWidget, workspace: Workspace, table: Table) -> "TableWindow":
@@ -45,6 +48,8 @@ class TableWindow(QMainWindow):
         self._tables, self._about = ChoiceBox("Table"), label(look="muted", wrap=True)
         self._refusal, self._notices = label(look="wrong", wrap=True), Notices(self.view)
         self._cell = label(look="muted")
+        self.sorting = Job(self)
+        self.sorting.finished.connect(partial(importing.keep, workspace))
         heading = row(self._tables, self._about, spacing=10)
         heading.setStretch(1, 1)
         self.setCentralWidget(holder(column(heading, self._notices, self._refusal, self.view, margin=10)))
@@ -75,7 +80,7 @@ class TableWindow(QMainWindow):
             add("Redo", workspace.redo, _Key.Redo, "redo"),
         )
         cells = [add("Cut", self._cut, _Key.Cut), add("Copy", self.view.copy, _Key.Copy)]
-        cells += [add("Paste", self._paste, _Key.Paste), add("Clear", self._clear, _Key.Delete)]
+        cells += [add("Paste", self._paste, _Key.Paste), add("Clear", self._fill, _Key.Delete)]
         rows = [add("Insert rows above", self._insert_rows, "Ctrl++"), add("Delete rows", self._delete_rows, "Ctrl+-")]
         rows += [
             add("Sort rising by this column", self._sort),
@@ -91,6 +96,7 @@ class TableWindow(QMainWindow):
         reading = add("How it is read…", lambda: importing.correct_reading(self, workspace, self.table), "", "tune")
         self._remove = add("Remove table", self._remove_table, "", "trash-can-outline")
         add("Close", self.close, _Key.Close)
+        add("Save the project", self._save, _Key.Save)
         groups = {"Cells": cells, "Rows": rows, "Columns": columns}
         self._fill_toolbar(groups, [self._undo, self._redo, self._reload, reading, self._remove])
         self._offer_on_right_click(groups)
@@ -149,6 +155,8 @@ class TableWindow(QMainWindow):
     def _refresh(self) -> None:
         document, history = self._workspace.document, self._workspace.history
         table = next((each for each in document.tables if each.id == self._id), None)
+        if table is not self.table:
+            self.sorting.cancel()  # its result would undo the newer edit
         if table is None or not self.isVisible():
             self.hide()
             self.view.show_table(Table())
@@ -179,19 +187,24 @@ class TableWindow(QMainWindow):
     def _paste(self) -> None:
         text, blocks = QApplication.clipboard().text(), self.view.blocks()
         row, place = min(((rows.start, columns.start) for rows, columns in blocks), default=(0, 0))
-        self._edit(lambda table: editing.paste_block(table, row, place, text))
+        if (cell := editing.only_cell(text)) is not None and sum(
+            len(rows) * len(columns) for rows, columns in blocks
+        ) > 1:
+            self._fill(cell)
+        else:
+            self._edit(lambda table: editing.paste_block(table, row, place, text))
 
-    def _clear(self) -> None:
-        def cleared(table: Table) -> Table:
+    def _fill(self, text: str = "") -> None:
+        def filled(table: Table) -> Table:
             for rows, columns in self.view.blocks():
-                table = editing.clear_block(table, rows, columns) if rows else table
+                table = editing.fill_block(table, rows, columns, text) if rows else table
             return table
 
-        self._edit(cleared)
+        self._edit(filled)
 
     def _cut(self) -> None:
         self.view.copy()
-        self._clear()
+        self._fill()
 
     def _insert_rows(self) -> None:
         rows = self.view.chosen_rows()
@@ -204,8 +217,19 @@ class TableWindow(QMainWindow):
             self.view.go_to(int(rows[0]), place)
 
     def _sort(self, descending: bool = False) -> None:
-        if self.table.names:
-            self._edit(lambda table: editing.sort_rows(table, self.view.place[1], descending=descending))
+        table = self.table
+        sort = partial(editing.sort_rows, column=self.view.place[1], descending=descending)
+        if table.rows > _QUICK_ROWS:
+            self._cell.setText("Sorting…")
+            self.sorting.start(lambda _: sort(table))
+        elif table.names:
+            self._edit(sort)
+
+    def _save(self) -> None:
+        """The main window's shortcuts do not reach this one."""
+        self.view.end_typing()
+        if (owner := self.parent()) and (saving := owner.findChild(Saving)):
+            saving.save()
 
     def _insert_column(self, offset: int) -> None:
         at = min(self.view.place[1] + offset, len(self.table.names))

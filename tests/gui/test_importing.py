@@ -184,3 +184,14 @@ def test_a_later_export_keeps_the_columns_and_filter_chosen_for_the_last(counter
     tick(counter, "Value of filter 1", "A")
     import_file(counter, tmp_path / "june.csv", "shop,orders,returns\nA,7,1\nB,50,0\n")
     assert counter.belief().mean == pytest.approx(8 / 2)
+
+
+def test_a_dropped_file_does_not_take_an_examples_prior_or_displace_its_data(user, tmp_path):
+    example = user.recipe
+    import_file(user, tmp_path / "visits.csv", VISITS)
+    assert user.window.workspace.document.find(example.id) is example
+    assert (user.recipe.name, user.recipe.notes) == ("visits", "")
+    assert user.belief().mean == pytest.approx(4 / 6)
+    import_file(user, tmp_path / "later visits.csv", VISITS + "6,pro,no\n")
+    assert (user.recipe.name, user.belief().mean) == ("visits", pytest.approx(4 / 7))
+    assert user.window.saving.folder() == tmp_path

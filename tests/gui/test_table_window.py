@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from engine.analyses.contract.recipe import Recipe
+from engine.project.project_file import read_project, write_project
 from tests.gui.driver import CONTROL
 from tests.gui.tables import (
     choose,
@@ -164,3 +165,35 @@ def test_a_rate_per_day_stays_per_day_when_rows_are_counted_by_week(open_window,
     user.click("Count by date or group")
     choose(user, "Period", "Week")
     assert user.belief().mean == pytest.approx(4 / 11)
+
+
+def test_one_pasted_cell_fills_the_selection(user, view):
+    QApplication.clipboard().setText("7\r\n")
+    click_cell(view, 0, 1)
+    click_cell(view, 1, 1, Qt.KeyboardModifier.ShiftModifier)
+    user.press(Qt.Key.Key_V, CONTROL)
+    assert cells(user)["orders"] == ["7", "7", "5"]
+
+
+def test_saving_from_the_table_includes_the_cell_being_typed(user, view, tmp_path):
+    saving, path = user.window.saving, tmp_path / "a.priorwise"
+    saving.origin = write_project(user.window.workspace.project, path)
+    click_cell(view, 1, 1)
+    QTest.keyClicks(view, "8")
+    assert QApplication.focusWidget().accessibleName() == "orders.csv: orders, row 3"
+    user.press(Qt.Key.Key_S, CONTROL)
+    user.until(lambda: not saving.modified)
+    assert read_project(path).document.tables[0].to_columns()["orders"] == ["3", "8", "5"]
+
+
+def test_a_long_sort_runs_in_the_background_and_never_undoes_a_later_edit(user, view, monkeypatch):
+    monkeypatch.setattr("gui.tables.table_window._QUICK_ROWS", 0)
+    window = view.window()
+    click_cell(view, 0, 1)
+    window._sort()
+    view.cells.typed.emit(0, 1, "12")
+    user.until(lambda: not window.sorting.running)
+    assert cells(user)["orders"] == ["12", "10", "5"]
+    pick_from_cell_menu(user, view, "Sort rising by this column")
+    user.until(lambda: not window.sorting.running)
+    assert cells(user)["orders"] == ["5", "10", "12"]

@@ -19,9 +19,20 @@ def observations_input(recipe: Recipe) -> ObservationsInput | None:
     return next((each for each in inputs if isinstance(each, ObservationsInput)), None)
 
 
+def _follows(table: Table, last: Table | None) -> bool:
+    return last is not None and bool(last.names) and all(map(table.has, last.names))
+
+
+def has_room_for(recipe: Recipe, table: Table, blank: Recipe) -> bool:
+    """Whether its observations are still those of `blank`, a new analysis, or are an earlier export of this table."""
+    if recipe.data is not None:
+        return _follows(table, recipe.data)
+    return recipe.table is None or not recipe.table.rows or recipe.table.key == (blank.table and blank.table.key)
+
+
 def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe:
     """A table with the columns of the last one, such as next month's export, is used as that was."""
-    if recipe.data is not None and recipe.data.names and all(map(table.has, recipe.data.names)):
+    if _follows(table, recipe.data):
         return replace(recipe, data=table)
     return given.attach(recipe, table)
 
