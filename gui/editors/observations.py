@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.observations import ObservationsInput, Totals
@@ -48,6 +49,12 @@ class ObservationsEditor(Editor[ObservationsInput]):
             self._from_table = False
             self.edit(self.input.attach(self.recipe, None))
         self.refresh()
+
+    def reveal(self, field: QWidget) -> None:
+        """Shows the way of entering by hand that has this field."""
+        if self.recipe.data is None:
+            self._ways.choose(next((at for at, page in enumerate(self._pages) if page.isAncestorOf(field)), 0))
+            self.refresh()
 
     def _open_log(self, *, add: bool) -> None:
         from gui.editors.log_dialog import LogDialog  # not needed for the first plot

@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.wording.nouns import listed
 from gui.project.background import Background
 from gui.project.dialogs import Answer, Role, ask
-from gui.project.drafts import Drafts, RecoveredText
+from gui.project.drafts import Drafts
 from gui.project.saving import Saving
 from gui.widgets.messages import tell
 from gui.window.workspace import Workspace
@@ -109,7 +109,7 @@ class Autosave(QObject):
         def adopt() -> None:
             self._saving.adopt(work.project, work.origin, saved=False)
             for draft in work.drafts:
-                RecoveredText(self._window, *draft).show()
+                QTimer.singleShot(0, self, partial(self._drafts.restore, *draft))  # once the editors are showing
             if recovery.claim():  # the folder becomes this copy's own, so the work is on disk at every moment
                 self.background.run(partial(self._discard, recovery), lambda _: None, self._report)
 

@@ -1,10 +1,13 @@
 """Text that is being typed and is not yet part of the document: an observation before Add, a cell, a pasted list."""
 
+from itertools import product
+
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QDropEvent, QInputEvent, QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
+from gui.editors.observations import ObservationsEditor
 from gui.widgets.basics import button, column, label, row
 from gui.window.workspace import Workspace
 
@@ -23,7 +26,7 @@ class Drafts(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
-        self._workspace = workspace
+        self._window, self._workspace = window, workspace
         self._watched: Field | None = None
         self._before = workspace.document
         self._fields: list[Field] = []
@@ -35,6 +38,22 @@ class Drafts(QObject):
         """The name and the text of each field."""
         self._fields = [field for field in self._fields if isValid(field) and field.isVisible() and _text(field)]
         return [(field.accessibleName(), _text(field)) for field in self._fields]
+
+    def restore(self, name: str, text: str) -> None:
+        """Into its field if the window has that, and otherwise into a dialog."""
+        fields: list[Field] = [*self._window.findChildren(QLineEdit), *self._window.findChildren(QPlainTextEdit)]
+        named = [field for field in fields if name and field.accessibleName() == name]
+        for editor, field in product(self._window.findChildren(ObservationsEditor), named):
+            if editor.isAncestorOf(field):
+                editor.reveal(field)
+        named = [field for field in named if field.isVisible()]
+        if len(named) != 1 or _text(field := named[0]):
+            RecoveredText(self._window, name, text).show()
+            return
+        (field.setText if isinstance(field, QLineEdit) else field.setPlainText)(text)
+        field.setFocus()
+        self._fields.append(field)
+        self.changed.emit()
 
     def _watch(self, _: QWidget | None, focused: QWidget | None) -> None:
         if self._watched is not None and isValid(self._watched):

@@ -1,19 +1,22 @@
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
 
 from engine.analyses.contract.recipe import Recipe
 from engine.mcmc.sampler import Sampler
 from engine.project.examples import example
+from engine.project.opening import open_file
 from engine.project.project_file import read_project, write_project
 from engine.project.recipe_file import read_recipe
 from engine.project.recovery import abandoned
+from gui.app import show_window
 from gui.project import autosave
 from tests.engine.project.samples import noted, project_of
 from tests.gui.driver import CONTROL, LEFT
@@ -231,7 +234,9 @@ def test_layout_and_panes_are_remembered(start):
     user.window.splitter.moveSplitter(150, 1)
     user.window.close()
     later = start()
-    assert later.window.height() == 610 and later.window.splitter.sizes()[0] == 150
+    assert later.window.height() == 610
+    later.window.resize(1280, 610)  # the offscreen display is too narrow for it to have come back that wide
+    assert later.window.splitter.sizes()[0] == 150
 
 
 def test_an_autosave_that_fails_is_shown(start, own_folder):
@@ -305,12 +310,32 @@ def test_work_is_recovered_after_a_kill_but_not_from_a_copy_that_lives(start, pa
     assert path.name in answer(user, "Later")
     user.window.autosave.offer_recovery()
     answer(user, "Recover")
-    assert [field.toPlainText() for field in user.visible(QPlainTextEdit) if field.isReadOnly()] == ["17"]
-    assert 'in "Next observation"' in user.texts()
-    user.click("Close")
+    user.until(lambda: "17" in [field.text() for field in user.visible(QLineEdit)])
+    assert user.named("Next observation").text() == "17" and not user.visible(QDialog)
     assert (user.recipe.notes, user.named("Credible interval").text()) == ("half a thou", "9x")
     assert user.window.isWindowModified() and list(abandoned()) == []
     save(user)
     assert notes_in(path) == "half a thou"
     user.window.close()
     assert not autosaved(own_folder)
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_the_window_does_not_wait_for_a_slow_file_named_at_the_start(app, qtbot, path, monkeypatch, slow):
+    write_project(project_of(example("support-tickets"), example("sign-ups")), path)
+    shown = threading.Event()
+
+    def read(*given):
+        assert not slow or shown.wait(30)
+        return open_file(*given)
+
+    monkeypatch.setattr("gui.app.open_file", read)
+    monkeypatch.setattr("gui.app._BRIEF_SECONDS", 0 if slow else 30)
+    monkeypatch.setattr("gui.window.faults.FaultReporter.catch_everything", lambda _: None)
+    window = show_window(path, 2)
+    assert window.isVisible() and (window.workspace.recipe is None) == slow
+    shown.set()
+    qtbot.waitUntil(lambda: window.saving.origin is not None, timeout=30_000)
+    assert window.workspace.recipe.name == "Trial sign-ups" and not window.saving.modified
+    window.close()
+    window.deleteLater()
