@@ -14,6 +14,7 @@ from engine.project.recipe_file import read_recipe
 
 _FOLDER = Path(resources.__file__).parent
 _COMMON = ("rate", "compare", "measurement", "counts", "hypotheses", "regression")
+_RARER = ("categories", "waiting", "changepoint", "ranking", "joint", "effect", "survival", "clusters")
 
 
 def example_names() -> list[str]:
@@ -40,7 +41,7 @@ class Listing(NamedTuple):
 
 def question_order() -> tuple[list[str], list[str]]:
     """The analyses of the six commonest questions, and all the others."""
-    names = [*(name for name in _COMMON if name in analysis_names()), *analysis_names()]
+    names = [*(name for name in (*_COMMON, *_RARER) if name in analysis_names()), *analysis_names()]
     ordered = list(dict.fromkeys(names))
     return ordered[: len(_COMMON)], ordered[len(_COMMON) :]
 

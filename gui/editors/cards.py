@@ -75,6 +75,8 @@ class InputCards(QScrollArea):
         cards = analysis_named(recipe.analysis).cards(recipe) if recipe else []
         kept = len(cards) if recipe and recipe.id == self._recipe_id else 0
         self._recipe_id = recipe.id if recipe else None
+        if not kept:
+            self.verticalScrollBar().setValue(0)
         while len(self._frames) > kept:
             discard(self._frames.pop())
         while len(self._frames) < len(cards):

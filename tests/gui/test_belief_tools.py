@@ -165,3 +165,22 @@ def test_three_weeks_pasted_from_a_spreadsheet_become_dated_batches(open_window)
     user.refocus()
     assert user.recipe.table.rows == 3 and user.belief().mean == pytest.approx(72 / 2352)
     assert user.tab("History").caption.startswith("By 2026-03-16")
+
+
+def test_a_refused_prior_is_not_described_as_an_earlier_one(open_window):
+    user = open_window(example("ten-coin-tosses"))
+    user.finding()
+    assert "worth about 4 tosses" in user.texts()
+    user.type("Distribution", "Beta(2, -1)")
+    assert user.error() and "worth about" not in user.texts()
+
+
+def test_another_analysis_shows_its_cards_from_the_top(open_window):
+    user = open_window(example("conversion-rate"))
+    user.window.resize(1280, 600)
+    bar = user.window.cards.verticalScrollBar()
+    user.until(bar.maximum)
+    bar.setValue(bar.maximum())
+    user.window.workspace.edit(example("support-tickets"))
+    user.finding()
+    assert bar.value() == 0

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from engine.analyses.contract.finding import HELD_RANGE, Page, Picks
 from engine.analyses.contract.priors import PriorInput
 from engine.analyses.contract.question import Question, QuestionInput
@@ -20,7 +22,7 @@ Drags = dict[str, Callable[[float], Recipe]]
 
 # A curve this many times wider than the posterior would squeeze it to a spike, so it runs off the plot instead.
 _WIDEST = 12
-_FARTHEST = 5  # the same for a target, which shows nothing but where it is
+_FARTHEST = 5  # the same for what matters less: a target, or the tails of a curve
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,15 @@ class UpdatingView:
         return min([heights.high / HEADROOM, *drawn])
 
     def _range(self, question: Question | None) -> tuple[float, float]:
-        shown = [self.exact or self.posterior.quantity.belief]
-        low, high = plot_range(shown)
-        widest = _WIDEST * (high - low)
+        posterior = self.exact or self.posterior.quantity.belief
+        low, high = plot_range([posterior])
+        own, widest = high - low, _WIDEST * (high - low)
         for other in (self.likelihood, self.prior if self.prior.proper else None):
             if other is not None:
-                start, end = plot_range([*shown, other], 0.002)
-                if end - start <= widest:
-                    shown.append(other)
+                start, end = plot_range([posterior, other], 0.002)
+                if _FARTHEST * own < end - start <= widest:  # its tails can go, but not the handles at 5% and 95%
+                    start, end = np.clip(other.eti(0.92), start, end).tolist()
+                if max(high, end) - min(low, start) <= widest:
                     low, high = min(low, start), max(high, end)
         least, most = self.question_input.support
         for target in (question.threshold, question.upper) if question else ():

@@ -64,3 +64,12 @@ def test_pasted_columns_find_their_place_in_the_log():
     assert compute(pasted("measurement", ["1,250", "1,75", "1,5"])).quantities["mean"].belief.median == 1.5
     with pytest.raises(InputError, match="in this order: Successes, Trials"):
         pasted("rate", ["north"], ["web"], ["3"], ["10"])
+
+
+def test_long_tails_and_distant_targets_leave_the_posterior_room():
+    values = [23.8, 21.4, 25.1, 26.7, 22.9]
+    page = finding("measurement", {"mean": "Cauchy(20, 3)"}, value=values).view("Belief").build({})
+    axis, (low, high) = page.figure.panels[0].x, stats.cauchy.interval(0.9, 20, 3)
+    assert -10 < axis.low < low and high < axis.high < 50
+    page = finding("rate", options={"threshold": 0.5}, successes=[12], trials=[400]).view("Belief").build({})
+    assert page.figure.panels[0].x.high < 0.1
