@@ -31,7 +31,7 @@ class OneByOneEditor(Editor[OneByOne]):
         )
         typed = holder(column(line, *second, spacing=4))
         self._mistake = label(look="wrong", wrap=True)
-        self._steps = StepButtons(given.steps)
+        self._steps = StepButtons(given.steps, anywhere=True)
         self._steps.stepped.connect(lambda added: self._add([added]))
         self._latest = label(look="muted", wrap=True)
         self._remove = button("Remove last", self._remove_last, look="quiet")

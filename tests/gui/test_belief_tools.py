@@ -184,3 +184,15 @@ def test_another_analysis_shows_its_cards_from_the_top(open_window):
     user.window.workspace.edit(example("support-tickets"))
     user.finding()
     assert bar.value() == 0
+
+
+def test_digits_typed_outside_a_field_leave_the_totals_alone(open_window):
+    user = open_window(example("sign-ups"))
+    before = user.belief().mean
+    user.click("A guess")
+    for key in (Qt.Key.Key_1, Qt.Key.Key_0):
+        user.press(key)
+    assert user.belief().mean == before
+    user.click("Sign-up")
+    user.press(Qt.Key.Key_N)
+    assert "38 sign-ups out of 122 visitors" in user.finding().detail

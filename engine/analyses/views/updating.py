@@ -76,6 +76,8 @@ class UpdatingView:
                 if max(high, end) - min(low, start) <= widest:
                     low, high = min(low, start), max(high, end)
         least, most = self.question_input.support
+        near = (high - low) * 0.08
+        low, high = least if low - near < least else low, most if high + near > most else high
         for target in (question.threshold, question.upper) if question else ():
             if max(high, target) - min(low, target) <= min(widest, _FARTHEST * (high - low)):
                 room = (high - low) * 0.06
