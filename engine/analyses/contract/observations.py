@@ -10,7 +10,7 @@ from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.log import LogInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import LOG_COLUMNS
-from engine.analyses.contract.suggestions import suggest_columns
+from engine.analyses.contract.suggestions import suggest_among
 from engine.errors import InputError
 from engine.tables.column import Column
 from engine.tables.selection import ALL_ROWS
@@ -79,10 +79,8 @@ class ObservationsInput(Input):
         recipe = replace(recipe, data=table, columns={}, options=options, select=select)
         if table is None or not self.layouts:
             return recipe
-        suggested = [
-            suggest_columns(each.roles, recipe.outline or table) for each in ([layout] if layout else self.layouts)
-        ]
-        return replace(recipe, columns=next((found for found in suggested if all(found.values())), suggested[0]))
+        choices = [each.roles for each in ([layout] if layout else self.layouts)]
+        return replace(recipe, columns=suggest_among(choices, recipe.outline or table))
 
 
 class Step(NamedTuple):

@@ -19,6 +19,25 @@ _MOST_COLUMNS = 200  # looked into; a wider table is matched by name alone beyon
 _MOST_OF_SEVERAL = 5
 
 
+def suggest_among(layouts: Sequence[Sequence["Role"]], table: Table) -> dict[str, Any]:
+    """The columns for the first layout that the table fills, and if possible without taking amounts for labels."""
+    suggested = [(roles, suggest_columns(roles, table)) for roles in layouts]
+    filled = [(roles, found) for roles, found in suggested if all(found.values())] or suggested[:1]
+
+    def strained(roles: Sequence["Role"], found: dict[str, Any]) -> bool:
+        labels = [found.get(role.key) for role in roles if role.kinds[0] == "text" and not role.several]
+        return any(name and _holds_amounts(table, table.index(name)) for name in labels)
+
+    return min(filled, key=lambda each: strained(*each))[1]
+
+
+def _holds_amounts(table: Table, place: int) -> bool:
+    """Numbers that mostly differ, unlike those that are codes for groups."""
+    contents = table.contents[place]
+    cells = contents.cells.sample()
+    return contents.likely_kind() == "number" and 2 * len(set(cells)) > len(cells)
+
+
 def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
     """Each role takes the column of its label or name. A needed one otherwise takes the last free one that suits it.
 

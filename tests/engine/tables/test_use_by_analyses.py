@@ -30,6 +30,16 @@ def counts(**parts):
         ("rate", "shop,visitors,sales\nA,90,4\nB,70,9\nC,5,1\n", {"successes": "sales", "trials": "visitors"}),
         ("rate", "shop,sales,visitors\nA,4,90\nB,9,70\nC,1,5\n", {"successes": "sales", "trials": "visitors"}),
         ("rate", "result,name\nwon,Ann\nlost,Bo\nwon,Cy\n", {"outcome": "result"}),
+        (
+            "compare",
+            "page,visitors,orders\nOld,900,41\nNew,880,52\nOld,700,30\nNew,720,47\n",
+            {"group": "page", "successes": "orders", "trials": "visitors"},
+        ),
+        (
+            "compare",
+            "age,page,result\n31,2,won\n45,3,lost\n27,2,lost\n52,3,won\n",
+            {"group": "page", "outcome": "result"},
+        ),
     ],
 )
 def test_columns_are_suggested_for_roles(analysis, text, columns):
