@@ -33,7 +33,7 @@ class Guidance:
         choices = {
             "Take the tour": self._start_tour,
             "Start from a question": window.new_analysis.offer,
-            "Open my data": lambda: importing().choose_file(window, window.workspace, afresh=True),
+            "Open my data": lambda: importing().choose_file(window, window.workspace),
         }
         self._show_strip(Welcome(window, window.workspace, choices))
         remember_welcome()

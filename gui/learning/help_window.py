@@ -34,7 +34,8 @@ class HelpWindow(QDialog):
         THEME.changed.connect(self._show_page)
 
     def open_at(self, name: str) -> None:
-        self.show()  # first, or the list is laid out without its style
+        self.show()
+        self.contents.doItemsLayout()  # its rows were measured before the style sheet gave them padding
         self.contents.setCurrentRow(self._names.index(name))
         self.raise_()
         self.activateWindow()

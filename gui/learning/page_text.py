@@ -69,6 +69,7 @@ def _rule(table: QTextTable) -> None:
     style.setBorderCollapse(True)
     style.setCellSpacing(0)
     style.setCellPadding(5)
+    style.setTopMargin(_BETWEEN)
     style.setBottomMargin(1.5 * _BETWEEN)
     table.setFormat(style)
     ruled = QTextTableCellFormat()

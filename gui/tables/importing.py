@@ -27,16 +27,15 @@ _SELECTED, _NOWHERE = "", None  # uses of a table, beside a new analysis by its 
 _MESSAGE_MS = 8000
 
 
-def choose_file(parent: QWidget, workspace: Workspace, *, afresh: bool = False) -> None:
-    """`afresh` keeps the data out of the selected analysis, whose prior and words may be an example's."""
+def choose_file(parent: QWidget, workspace: Workspace) -> None:
     paths = [table.source.path for table in workspace.document.tables if table.source and table.source.path]
     name, _ = QFileDialog.getOpenFileName(parent, "Import data", str(paths[-1].parent) if paths else "", _KINDS)
     if name:
-        import_file(parent, workspace, Path(name), afresh=afresh)
+        import_file(parent, workspace, Path(name))
 
 
-def import_file(parent: QWidget, workspace: Workspace, path: Path, *, afresh: bool = False) -> PreviewDialog:
-    return _preview(parent, workspace, f"Import {path.name}", partial(preview_file, path), afresh)
+def import_file(parent: QWidget, workspace: Workspace, path: Path) -> PreviewDialog:
+    return _preview(parent, workspace, f"Import {path.name}", partial(preview_file, path))
 
 
 def import_text(parent: QWidget, workspace: Workspace, text: str) -> None:
@@ -50,9 +49,9 @@ def paste_table(parent: QWidget, workspace: Workspace) -> None:
     import_text(parent, workspace, QApplication.clipboard().text())
 
 
-def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader, afresh: bool = False) -> PreviewDialog:
+def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) -> PreviewDialog:
     dialog = PreviewDialog(parent.window(), title, "Import")
-    recipe, from_its_inputs = None if afresh else workspace.recipe, parent is not parent.window()
+    recipe, from_its_inputs = workspace.recipe, parent is not parent.window()
     dialog.offer_uses(_uses(recipe), lambda table: _SELECTED if from_its_inputs else _likely_use(recipe, table))
     dialog.confirmed.connect(partial(_use, workspace))
     dialog.read(reader)

@@ -145,6 +145,8 @@ def test_the_button_opens_the_basics_with_nothing_open_and_links_lead_on(open_wi
     user.click("Help")
     window = help_window(user)
     assert window.contents.currentItem().text() == "The basics"
+    first, second = (window.contents.visualItemRect(window.contents.item(at)) for at in range(2))
+    assert second.top() - first.top() > 1.5 * window.fontMetrics().height()
     assert window.text.find("Custom model")
     window.text.moveCursor(QTextCursor.MoveOperation.Left)
     QTest.mouseClick(window.text.viewport(), LEFT, pos=window.text.cursorRect().center() + QPoint(15, 0))
