@@ -170,6 +170,9 @@ class Column(Remembering):
     def _number_fault(self, row: int, parsed: Parsed) -> str:
         if is_number(self._stored(row)) and isinstance(parsed.convention, str):
             return f"but the column is read with a decimal {_MARK_NAMES[parsed.convention]}. Use one mark throughout."
+        if self.name and not any(map(str.isdigit, self.cell(row))):  # likely one of many, such as "-"
+            where = "Codes for missing, under How it is read (missing = […] beside data in a recipe)"
+            return f"which is not a number. Correct it or, if it marks a missing value, add it to {where}."
         return f"which is not a number. Correct it, {_OR_MISSING}"
 
     def _dates(self) -> np.ndarray:

@@ -83,7 +83,7 @@ class FileMenu:
 
     def _show(self, path: Path, opened: Opened) -> None:
         remember_file(path)
-        if opened.origin is None:
+        if opened.origin is None and (self._saving.origin or self._saving.modified or self._workspace.recipe):
             self._workspace.edit(opened.project.document.recipes[0])
         else:
             self._saving.before_leaving(partial(self._replace, opened, self._saving.origin))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBo
 
 from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.sharing import has_room_for, observations_input, with_table
+from engine.analyses.contract.sharing import has_room_for, observations_input, suits, with_table
 from engine.errors import InputError
 from engine.project.examples import question_order, starter
 from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
@@ -69,9 +69,12 @@ def _uses(recipe: Recipe | None) -> dict[str | None, str]:
 
 def _likely_use(recipe: Recipe | None, table: Table) -> str | None:
     """An analysis of other data, such as an example, keeps them. Its prior and notes are not about this table."""
-    if recipe is None or observations_input(recipe) is None:
-        return question_order()[0][0]
-    return _SELECTED if has_room_for(recipe, table, starter(recipe.analysis)) else recipe.analysis
+    common = question_order()[0]
+    if recipe is not None and observations_input(recipe):
+        if has_room_for(recipe, table, starter(recipe.analysis)):
+            return _SELECTED
+        common = [recipe.analysis, *common]
+    return next((name for name in common if table.names and suits(starter(name), table)), common[0])
 
 
 def _use(workspace: Workspace, table: Table, use: str | None) -> None:

@@ -339,3 +339,12 @@ def test_the_window_does_not_wait_for_a_slow_file_named_at_the_start(app, qtbot,
     assert window.workspace.recipe.name == "Trial sign-ups" and not window.saving.modified
     window.close()
     window.deleteLater()
+
+
+def test_a_recipe_opened_into_an_empty_window_is_no_unsaved_change(start, tmp_path):
+    (path := tmp_path / "a.toml").write_text('analysis = "rate"')
+    user = start()
+    from_file_menu(user, "New project")
+    user.window.files.open(path)
+    user.until(lambda: user.recipe)
+    assert user.recipe.name == "a" and not user.window.isWindowModified()

@@ -30,6 +30,12 @@ def has_room_for(recipe: Recipe, table: Table, blank: Recipe) -> bool:
     return recipe.table is None or not recipe.table.rows or recipe.table.key == (blank.table and blank.table.key)
 
 
+def suits(recipe: Recipe, table: Table) -> bool:
+    """Whether the table has a likely column for every role."""
+    given = observations_input(recipe)
+    return given is not None and all(given.attach(recipe, table).columns.values())
+
+
 def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe:
     """A table with the columns of the last one, such as next month's export, is used as that was."""
     if _follows(table, recipe.data):

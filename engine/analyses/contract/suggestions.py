@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 _IDENTIFIER = re.compile(r"(.*[ _-])?(id|no\.?|nr\.?|#|index|key|code|zip|year)")
 _ALSO_CALLED = {"trials": ("n", "total"), "group": ("variant", "arm")}
+_COUNT_NAMES = {
+    "successes": re.compile(r"\b(success|conver|sign[ -]?up|click|purchase|order|defect|fail|repl|win|won|open)"),
+    "trials": re.compile(r"\b(trial|visit|session|user|attempt|sent|tested|inspected|impression|views|leads|sample)"),
+}
 _MOST_COLUMNS = 200  # looked into; a wider table is matched by name alone beyond these
 _MOST_OF_SEVERAL = 5
 
@@ -52,6 +56,10 @@ def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
             chosen[role.key] = table.names[places.pop(name)]
     # The outline of a tally has no rows, and the lengths of its periods are not what was measured.
     free = [place for name, place in list(places.items())[:_MOST_COLUMNS] if table.rows or name not in LENGTHS]
+    unnamed = [role for role in roles if role.key in _COUNT_NAMES and role.key not in chosen and not role.optional]
+    if unnamed and table.rows:
+        chosen |= _counts_by_name(unnamed, table, free)
+        free = [place for place in free if table.names[place] not in chosen.values()]
     for role in sorted(roles, key=lambda role: (role.several, -roles.index(role))):
         if role.key not in chosen and not role.optional:
             taken = _suitable(role, table, free)[: _MOST_OF_SEVERAL if role.several else 1]
@@ -61,6 +69,18 @@ def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
             found = [table.names[place] for place in taken]
             chosen[role.key] = found if role.several else next(iter(found), "")
     _put_part_before_whole(chosen, table)
+    return chosen
+
+
+def _counts_by_name(roles: Sequence["Role"], table: Table, free: list[int]) -> dict[str, str]:
+    """Any two number columns make a rate that looks sound. So where there are more, only a name picks one out."""
+    numbers = [table.names[place] for place in _suitable(roles[0], table, free) if not _identifies_rows(table, place)]
+    if len(numbers) <= len(roles):
+        return {}
+    chosen: dict[str, str] = {}
+    for role in roles:
+        named = [name for name in numbers if _COUNT_NAMES[role.key].search(folded(name).replace("_", " "))]
+        chosen[role.key] = named[0] if len(named) == 1 and named[0] not in chosen.values() else ""
     return chosen
 
 

@@ -29,6 +29,7 @@ def counts(**parts):
         ("counts", "orders,customer id\n3,17\n5,29\n", {"count": "orders"}),
         ("rate", "shop,visitors,sales\nA,90,4\nB,70,9\nC,5,1\n", {"successes": "sales", "trials": "visitors"}),
         ("rate", "shop,sales,visitors\nA,4,90\nB,9,70\nC,1,5\n", {"successes": "sales", "trials": "visitors"}),
+        ("rate", "visitors,sign_ups,revenue\n90,4,400\n70,9,950\n", {"successes": "sign_ups", "trials": "visitors"}),
         ("rate", "result,name\nwon,Ann\nlost,Bo\nwon,Cy\n", {"outcome": "result"}),
         (
             "compare",
@@ -45,6 +46,11 @@ def counts(**parts):
 def test_columns_are_suggested_for_roles(analysis, text, columns):
     recipe = Recipe(analysis)
     assert observations_input(recipe).attach(recipe, read_text(text)).columns == columns
+
+
+def test_a_marker_among_numbers_is_refused_with_the_way_to_declare_it():
+    with pytest.raises(InputError, match=r"Row 3.*Codes for missing"):
+        compute(Recipe("counts", data=read_text("count,shop\n3,A\n-,B\n5,C\n6,D\n")))
 
 
 def test_a_role_of_several_gets_the_columns_left_over_but_no_identifier():
