@@ -11,17 +11,19 @@ from engine.model.checks import check_observation, check_parameters
 from engine.model.clauses import read_clause
 from engine.model.data import ROW, ModelData, on_line
 from engine.model.formulas import Indexed, Scope, Value, compared_as_text
-from engine.model.graph import Node, spread, variable
+from engine.model.graph import Node, spread, total, variable
 from engine.model.model import Model, Observation, Quantity, Unknown
 from engine.model.parser import parse_model
 from engine.model.rowwise import row_keys, take
 from engine.model.syntax import (
+    Call,
     Definition,
     Distributed,
     Expression,
     Index,
     Member,
     Name,
+    Number,
     Statement,
     children,
     error_at,
@@ -151,17 +153,40 @@ class _Builder:
         self._count = 0
 
     def make(self, statement: Statement) -> None:
-        quantity = self._unknown(statement) if isinstance(statement, Distributed) else self._definition(statement)
+        match statement:
+            case Distributed(
+                Index() as target, Call("Dirichlet", (count,), ()) | Call("Dirichlet", (), (("a", count),))
+            ):
+                quantity: Quantity | None = self._shares(target, count, statement.line)
+            case Distributed():
+                quantity = self._report(self._unknown(statement))
+            case _:
+                quantity = (defined := self._definition(statement)) and self._report(defined)
         if quantity is None:
             return
-        self._count += len(quantity.members)
-        if self._count > MAX_QUANTITIES:
-            raise InputError(f"A model can report {MAX_QUANTITIES:,} quantities. Index by a column with fewer labels.")
-        self.reported.append(quantity)
         if isinstance(statement.target, Index) and quantity.labels is not None:
             self.scope.indexed[quantity.name] = Indexed(quantity.node, statement.target.column, quantity.labels)
         else:
             self.scope.values[quantity.name] = Value(quantity.node, False)
+
+    def _report(self, quantity: Quantity) -> Quantity:
+        self._count += len(quantity.members)
+        if self._count > MAX_QUANTITIES:
+            raise InputError(f"A model can report {MAX_QUANTITIES:,} quantities. Index by a column with fewer labels.")
+        self.reported.append(quantity)
+        return quantity
+
+    def _shares(self, target: Index, count: Expression, line: int) -> Quantity:
+        """Dirichlet shares are Gamma unknowns divided by their sum."""
+        if (known := self.scope.formula(count).node).constant and not (known.data > 0).all():
+            raise InputError("The a of Dirichlet must be above 0. Dirichlet(1) makes all shares equally likely.")
+        unscaled = Index(f"{target.name} unscaled", target.column)
+        weights = self._unknown(Distributed(unscaled, Call("Gamma", (count, Number(1))), line))
+        node = weights.node / total(weights.node, weights.node.size)
+        node.range = 0.0, 1.0
+        shares = self._report(Quantity(target.name, line, node, weights.labels))
+        self._report(weights)
+        return shares
 
     def _definition(self, statement: Statement) -> Quantity | None:
         target, value = statement.target, self.scope.formula(statement.expression)

@@ -92,8 +92,10 @@ class _Reader:
 
 def _arguments(call: Call) -> dict[str, Expression]:
     if call.name in JOINT_SIGNATURES:
-        instead = "Gamma unknowns divided by their sum" if call.name == "Dirichlet" else "an InverseGamma and a Normal"
-        raise InputError(f"{call.name} describes several quantities at once, and a line only one. Use {instead}.")
+        instead = (
+            "share[column] ~ Dirichlet(1)" if call.name == "Dirichlet" else "an InverseGamma line and a Normal one"
+        )
+        raise InputError(f"{call.name} describes several quantities at once. Write {instead}.")
     if call.name not in SIGNATURES:
         raise InputError(f'There is no distribution "{call.name}". {suggestion(call.name, SIGNATURES)}')
     names = list(SIGNATURES[call.name].parameters)

@@ -137,3 +137,12 @@ def test_a_root_bounds_its_argument_unless_it_can_be_switched_off():
 def test_whole_numbers_may_be_certain_for_some_labels():
     run = reliable("on[row] ~ Bernoulli(chance); y ~ Normal(on[row], 1)", chance=[0, 1, 0.5], y=[0.5] * 3)
     assert run.values.mean(axis=(1, 2)) == pytest.approx([0, 1, 0.5], abs=0.04)
+
+
+def test_dirichlet_shares_update_by_adding_the_counts():
+    text = "share[kind] ~ Dirichlet(start); n ~ Poisson(100 * share[kind])"
+    run = reliable(text, kind=["a", "b", "c"], start=[0.5, 2, 4], n=[0, 30, 70])
+    for label, count in zip("abc", [0.5, 32, 74], strict=True):
+        assert_moments(
+            run, f"share[{label}]", stats.beta(count, 106.5 - count).mean(), stats.beta(count, 106.5 - count).std()
+        )

@@ -79,6 +79,8 @@ def test_any_column_name_and_label_can_be_quoted(name):
         ("r ~ Gamma(1, 1); yy ~ Poisson(r)", 2, ['"yy"', 'mean "y"']),
         ("m ~ Normal(0, 1); y ~ Normal(m * g, 1)", 2, ['"g"']),
         (START + "m ~ Normal(1, 1)", 3, ["line 1"]),
+        (START + "p ~ Dirichlet(1)", 3, ["share[column] ~ Dirichlet(1)"]),
+        (START + "p[g] ~ Dirichlet(0)", 3, ["a of Dirichlet", "above 0"]),
         (START + "x = 2", 3, ["name of a column"]),
         ("a[g] ~ Normal(0, 1); y ~ Normal(a, 1)", 2, ["a[g]"]),
         ("a[g] ~ Normal(x, 1); y ~ Normal(a[g], 1)", 1, ["same within each g"]),
