@@ -12,6 +12,7 @@ from engine.analyses.contract.finding import Finding, Notice, Offer, Quantity, V
 from engine.analyses.contract.inputs import Card, SettingsInput, WordsInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sampling import sampler_card
+from engine.analyses.contract.scaled import outgrown_notices, reset_offers, settle
 from engine.analyses.contract.settings import INTERVAL, SAMPLER, SEED
 from engine.analyses.contract.spread import SD_PRIOR, SpreadInput
 from engine.analyses.contract.tallies import DISPERSION
@@ -79,7 +80,12 @@ class ChangePoint(Analysis[Checked, Found]):
             yield Fit(found, run)
 
     def present(self, recipe: Recipe, problem: Checked, fit: Fit[Found]) -> Finding:
-        stated, weighed, run, words = problem.problem, fit.result.weighed, fit.sampling, Words.of(recipe)
+        stated, weighed, run, words = (
+            problem.problem,
+            fit.result.weighed,
+            fit.sampling,
+            Words.spoken(recipe, problem.problem.observed),
+        )
         change, observed, rows = weighed.change, stated.observed, len(stated.observed.series.values)
         exact = dict(zip(SIDES, (change.before, change.after), strict=True))
         beliefs: dict[str, Belief] = exact
@@ -100,28 +106,37 @@ class ChangePoint(Analysis[Checked, Found]):
             detail=verdict.detail() + note,
             key_figures=verdict.key_figures(),
             views=_views(problem, verdict),
-            warnings=warnings,
-            offers=[Offer("Open as model", partial(_as_model, recipe, stated, weighed))],
+            warnings=warnings + outgrown_notices(recipe, stated.defaults),
+            offers=[
+                *reset_offers(recipe, stated.defaults),
+                Offer("Open as model", partial(_as_model, recipe, stated, weighed)),
+            ],
             quantities=quantities,
             exact=exact if run else {},
             joint=None if run else partial(_joint, change),
             values=partial(_values, verdict),
             model=f"{likelihood} likelihood with one change of level, equally likely in any gap between rows",
-            priors=listed([f"{text} on {name}" for name, text in stated.prior_texts(weighed).items()]),
+            priors=listed([f"{text} on {name}" for name, text in stated.prior_texts(weighed).items()])
+            + " (defaults are scaled to the data)" * bool(stated.defaults),
             data=f"{ROW.counted(rows)} from {observed.times.name(0)} to {observed.times.name(-1)}",
             method=change.method,
             rows_used=rows,
             rows_skipped=observed.skipped,
+            scaled_priors=bool(stated.defaults),
         )
+
+    def settled(self, recipe: Recipe, problem: Checked) -> Recipe:
+        return settle(recipe, problem.problem.defaults)
 
 
 def _views(checked: Checked, verdict: Verdict) -> list[View]:
     first, levels = (cache(partial(page, verdict, checked.seed)) for page in (change_page, levels_page))
     others = cache(partial(sensitivity, checked.problem, verdict))
+    history = ChangeHistory(checked.problem, verdict, checked.seed)
     return [
         View("Change", lambda _: first()),
         View("Levels", lambda _: levels()),
-        View(HISTORY, ChangeHistory(checked.problem, verdict, checked.seed).page),
+        View(HISTORY, history.page, steps=history.steps),
         View(SENSITIVITY, lambda _: others()),
     ]
 

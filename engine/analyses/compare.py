@@ -26,6 +26,7 @@ from engine.analyses.comparing.question import (
 from engine.analyses.comparing.revenue import Revenue
 from engine.analyses.comparing.sensitivity import Doubts
 from engine.analyses.contract.analysis import Analysis, Fit
+from engine.analyses.contract.column_words import with_column_words
 from engine.analyses.contract.finding import Finding, Offer, View
 from engine.analyses.contract.further import FURTHER_SETTINGS, Further
 from engine.analyses.contract.grid import Grid, GridColumn
@@ -34,6 +35,7 @@ from engine.analyses.contract.observations import Layout, ObservationsInput, Rol
 from engine.analyses.contract.priors import PriorInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sampling import sampler_card
+from engine.analyses.contract.scaled import own_priors, reset_offers, settle
 from engine.analyses.contract.settings import INTERVAL, SAMPLER, Choice
 from engine.analyses.contract.tallies import DISPERSION
 from engine.analyses.rate import SUCCESS
@@ -105,6 +107,8 @@ def _prior_inputs(recipe: Recipe) -> list[Input]:
 def _prior_summary(recipe: Recipe) -> str:
     if any("[" in key for key in recipe.priors):
         return "Some groups have a prior of their own"
+    if recipe.priors and not own_priors(recipe):
+        return "A weak default, scaled to the data once"
     return "Your prior, the same for every group" if recipe.priors else "No view: the observations decide"
 
 
@@ -163,6 +167,7 @@ class Compare(Analysis[Comparison, Learned]):
             yield Fit(learned, run)
 
     def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
+        recipe = with_column_words(recipe) if problem.kind.tallied else recipe
         found, (kind, split, groups, _, _) = Compared(recipe, problem, fit.result, fit.sampling), problem
         priors = {group.name: kind.prior_words(recipe, group) for group in groups}
         return Finding(
@@ -171,7 +176,7 @@ class Compare(Analysis[Comparison, Learned]):
             key_figures=sentences.key_figures(found),
             views=_views(found),
             warnings=sentences.warnings(found),
-            offers=[Offer("Open as model", partial(_as_model, found))],
+            offers=[*reset_offers(recipe, problem.defaults), Offer("Open as model", partial(_as_model, found))],
             quantities=found.quantities,
             exact={name: each.belief for name, each in found.exact.items()} if found.run else {},
             joint=lambda _, count, rng: found.derived([belief.draws(count, rng) for belief in fit.result.beliefs]),
@@ -183,7 +188,11 @@ class Compare(Analysis[Comparison, Learned]):
             method=QUADRATURE,
             rows_used=len(split.rows.used),
             rows_skipped=split.rows.skipped,
+            scaled_priors=bool(problem.defaults),
         )
+
+    def settled(self, recipe: Recipe, problem: Comparison) -> Recipe:
+        return settle(recipe, problem.defaults)
 
 
 def _for_each(words: dict[str, str]) -> str:

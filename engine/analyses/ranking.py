@@ -6,6 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
+from engine.analyses.contract.column_words import with_column_words
 from engine.analyses.contract.events import prior_card
 from engine.analyses.contract.finding import Finding, Offer, Quantity, View
 from engine.analyses.contract.inputs import Card, SettingsInput, WordsInput
@@ -77,7 +78,7 @@ class Ranking(Analysis[Problem, Estimates]):
             yield Fit(exact, run)
 
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Estimates]) -> Finding:
-        groups, found, run, words = problem.groups, fit.result, fit.sampling, Words.of(recipe)
+        groups, found, run, words = problem.groups, fit.result, fit.sampling, Words.of(with_column_words(recipe))
         standings = Standings(
             groups,
             found.rates if run is None else _sampled_rates(problem, run),

@@ -135,7 +135,8 @@ def weak_prior(series: Series) -> Conjugate:
     rate, variance = pooled_moments(
         series.sizes[seen] / series.sizes.sum(), series.values[seen] / series.sizes[seen], np.zeros(1)
     )
-    return 1.0, 1 / (max(float(rate), 2.5 * math.sqrt(variance)) or 1 / float(series.sizes.sum()))
+    mean = max(float(rate), 2.5 * math.sqrt(variance)) or 1 / float(series.sizes.sum())
+    return 1.0, float(f"{1 / mean:.6g}")  # as it is written into a recipe
 
 
 def proper_priors(series: Series, priors: tuple[Conjugate, Conjugate]) -> tuple[Conjugate, Conjugate]:

@@ -13,8 +13,8 @@ from gui.theme.theme import THEME
 
 _RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
-_LONGEST_NAME, _SHORTEST_INTERVAL = 26, 12  # in characters
-_PADDING = 22  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
+_LONGEST_NAME, _SHORTEST_NAME, _SHORTEST_INTERVAL = 40, 16, 12  # in characters
+_PADDING = 17  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
 
 
 class _IntervalDelegate(QStyledItemDelegate):
@@ -59,6 +59,7 @@ class SheetView(QTableView):
         self.setAccessibleName("Table of results")
         self.setShowGrid(False)
         self.setWordWrap(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names in a list often start alike
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
@@ -151,7 +152,10 @@ class SheetView(QTableView):
         ]
 
     def _spread_columns(self) -> None:
-        """Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike."""
+        """Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike.
+
+        Beside drawn intervals, long names give way so that every column is in view.
+        """
         header, columns = self.horizontalHeader(), range(self._model.columnCount())
         widths = [max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) for column in columns]
         wide = list(columns)
@@ -159,6 +163,8 @@ class SheetView(QTableView):
             character, wide = self.fontMetrics().averageCharWidth(), [intervals.column]
             widths = [min(width, _LONGEST_NAME * character) for width in self._snug_widths(intervals.column)]
             widths[intervals.column] = max(_SHORTEST_INTERVAL * character, widths[intervals.column])
+            longest, excess = widths.index(max(widths)), max(sum(widths) - self.viewport().width(), 0)
+            widths[longest] = max(widths[longest] - excess, min(widths[longest], _SHORTEST_NAME * character))
         spare = max(self.viewport().width() - sum(widths), 0) // max(len(wide), 1)
         for column, width in enumerate(widths):
             header.resizeSection(column, width + spare * (column in wide))

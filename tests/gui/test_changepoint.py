@@ -45,7 +45,20 @@ def test_the_dates_of_a_chosen_table_become_its_time(open_window):
     table, empty = Table.from_columns({"Posted": days, "Calls": COUNTS[::-1]}, "calls"), starter("changepoint")
     user = open_window(observations_input(empty).attach(empty, table))
     user.finding()
-    assert " rose " in user.headline and user.headline.endswith("on 2026-03-07.")
+    assert "calls per day rose " in user.headline and user.headline.endswith("on 2026-03-07.")
     user.choose("When", "None")
     user.finding()
     assert " fell " in user.headline
+
+
+def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open_window):
+    user = open_window(example("daily-messages"))
+    user.until(lambda: user.recipe.priors)
+    user.finding()
+    kept = user.recipe.priors
+    assert "Exponential(" in user.texts(user.window.cards)
+    type_cells(user.named(GRID), 0, 1, "90")
+    user.finding()
+    assert user.recipe.priors == kept
+    user.click("Reset the default prior")
+    user.until(lambda: user.recipe.priors not in ({}, kept))

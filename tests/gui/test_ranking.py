@@ -3,7 +3,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from scipy import stats
 
+from engine.analyses.ranks.inputs import observations_input
 from engine.project.examples import example, starter
+from engine.tables.table import Table
 from tests.gui.cells import click_cell, type_cells
 from tests.gui.driver import CONTROL, LEFT
 
@@ -95,3 +97,18 @@ def test_each_row_draws_its_interval(hotels):
         line = [picture.pixelColor(x, box.center().y() + 1).lightness() for x in range(box.left(), box.right())]
         inked = [at / box.width() for at, lightness in enumerate(line) if lightness < 200]
         assert (inked[0], inked[-1]) == pytest.approx((intervals.low[row], intervals.high[row]), abs=0.05)
+
+
+def test_a_table_of_hotels_is_ranked_by_name_in_its_own_words_with_every_column_in_view(open_window):
+    columns = {
+        "Hotel ID": [f"H{number}" for number in range(40)],
+        "Hotel name": [f"The Grand Harbour Hotel, Newcastle upon Tyne {number}" for number in range(40)],
+        "Region": ["North", "South"] * 20,
+        "Stays": [1200] * 40,
+        "Complaints": list(range(100, 140)),
+    }
+    empty = starter("ranking")
+    user = open_window(observations_input(empty).attach(empty, Table.from_columns(columns, "hotels")))
+    assert user.finding().detail.startswith("Ranked 40 hotels")
+    assert 'Tyne 39" ranks first: its complaint rate' in user.headline
+    user.until(lambda: user.named("Table of results").horizontalScrollBar().maximum() == 0)

@@ -21,6 +21,7 @@ from engine.wording.numbers import chance
 _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
 _TALLEST = 4  # times the height of a usual belief
+_TOLERANCE_TIP = "The chance that the difference is within your tolerance for loss, since you gave no other range."
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
 
 
@@ -60,7 +61,7 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides:
 def belief_page(found: Compared, _: Picks) -> Page:
     title, chances = capitalised(found.label), found.race.p_best
     summaries = [
-        Summary(each.quantity._replace(label=f"{each.quantity.label}: {chance(p_best)}"), each.interval)
+        Summary(each.quantity._replace(label=f"{each.quantity.label}: {chance(p_best)} to be best"), each.interval)
         for each, p_best in zip(found.estimates, chances, strict=True)
     ]
     panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))
@@ -114,19 +115,21 @@ def lift_page(found: Compared, picks: Picks) -> Page:
 
 def _effects(found: Compared) -> Sheet:
     base, interval = found.names[found.baseline], found.estimates[0].interval_name
+    rope = (stated := ROPE.read(found.recipe)) or (-found.tolerance, found.tolerance)
     headings = [
         Heading("Group", numeric=False),
         Heading("Difference", f"This group less {base}, with its {interval}."),
         Heading("Lift", f"The difference as a share of {base}, with its {interval}."),
         Heading(f"Beats {base}", f"The chance that this group is better than {base}."),
+        Heading("Too small to matter", ROPE_TIP if stated else _TOLERANCE_TIP),
     ]
     rows = [
         [
             found.names[place],
             *(write_effect(found, effect, found.summary(effect, place)) for effect in ("difference", "lift")),
             chance(found.race.p_beats[place]),
-            *([] if (inside := found.p_rope(place)) is None else [chance(inside)]),
+            chance(found.quantities[found.key("difference", place)].belief.between(*rope)),
         ]
         for place in found.others
     ]
-    return Sheet(headings + [Heading("Too small to matter", ROPE_TIP)] * (len(rows[0]) > len(headings)), rows)
+    return Sheet(headings, rows)

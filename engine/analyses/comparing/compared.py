@@ -11,6 +11,7 @@ from engine.analyses.comparing.kinds import Kind
 from engine.analyses.comparing.question import HIGHER_IS_BETTER, ROPE, TOLERANCE
 from engine.analyses.contract.finding import Quantity
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.scaled import Scaled
 from engine.analyses.contract.settings import INTERVAL
 from engine.analyses.views.summary import Summary
 from engine.beliefs.arrays import Array, lazy
@@ -38,6 +39,10 @@ class Comparison(NamedTuple):
     groups: Sequence[Group]
     baseline: int
     sampled: bool
+
+    @property
+    def defaults(self) -> list[Scaled]:
+        return [group.default for group in self.groups if group.default][:1]
 
 
 class Learned(NamedTuple):

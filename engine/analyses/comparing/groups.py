@@ -12,6 +12,7 @@ from engine.analyses.contract.observed import Observed
 from engine.analyses.contract.one_unknown import Problem
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles, Rows
+from engine.analyses.contract.scaled import Scaled
 from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Product
 from engine.beliefs.scored import Scored, scored
@@ -28,7 +29,7 @@ class Group(NamedTuple):
 
     name: str
     parts: Sequence[Problem]
-    borrowed: Problem | None = None  # a part whose prior comes from the data of all groups
+    default: Scaled | None = None  # the prior of one part, if that was scaled to the data of all groups
 
     @property
     def observed(self) -> Observed:

@@ -16,6 +16,7 @@ from engine.analyses.contract.one_unknown import Problem
 from engine.analyses.contract.priors import MEAN_WAIT, PROPORTION, PriorInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
+from engine.analyses.contract.scaled import ScalablePriorInput, Scaled, rescaled
 from engine.beliefs.combined import Product
 from engine.beliefs.families import InverseGamma
 from engine.errors import InputError, blaming
@@ -59,6 +60,10 @@ def _purchases(observed: Observed) -> tuple[float, float, float]:
     return count, total, float(weights @ (observed.values * count / total - 1) ** 2) if count else 0.0
 
 
+def has_few_purchases(group: Group) -> bool:
+    return _purchases(group.observed)[0] < _FEWEST_PURCHASES
+
+
 @lru_cache(maxsize=8)
 def _amounts(found: Split) -> tuple[list[Observed], list[float], float]:
     """Each group's amounts and number of purchases, and the mean purchase of all groups.
@@ -89,11 +94,11 @@ class Revenue(Kind):
     def part_units(self) -> Sequence[Unit]:
         return PERCENT, PLAIN
 
-    def _inputs(self, recipe: Recipe) -> tuple[PriorInput, PriorInput]:
+    def _inputs(self, recipe: Recipe) -> tuple[PriorInput, ScalablePriorInput]:
         purchase, visitor = _nouns(recipe)
         return (
             PriorInput("rate", PROPORTION, visitor, f"The {purchase.one} rate"),
-            PriorInput("amount", MEAN_WAIT, purchase, f"The average amount of one {purchase.one}", "amount"),
+            ScalablePriorInput("amount", MEAN_WAIT, purchase, f"The average amount of one {purchase.one}", "amount"),
         )
 
     def prior_inputs(self, recipe: Recipe) -> Sequence[Input]:
@@ -128,20 +133,27 @@ class Revenue(Kind):
 
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         rate, amount = (part.prior.text(4) for part in group.parts)
-        return f"{rate} on the {_nouns(recipe)[0].one} rate and {amount} on the average amount"
+        scaled = " (a default scaled to the data)" * bool(group.default)
+        return f"{rate} on the {_nouns(recipe)[0].one} rate and {amount} on the average amount{scaled}"
 
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
         roles, (rate, amount) = Roles.of(recipe), self._inputs(recipe)
         found = split(Observed(_buying) if roles is None else _read(roles))
-        (amounts, purchases, usual), groups = _amounts(found), []
-        for place, keys in enumerate(own_priors(recipe, self.priors, found.names)):
+        (amounts, purchases, usual), stated = _amounts(found), rescaled(recipe)
+        owned = own_priors(stated, self.priors, found.names)
+        needed = any(
+            count < _FEWEST_PURCHASES for count, keys in zip(purchases, owned, strict=True) if "amount" not in keys
+        )
+        default, groups = _default(recipe, amount, found.roles, usual, needed), []
+        for place, keys in enumerate(owned):
             own = replace(recipe, priors={shared: recipe.priors[key] for shared, key in keys.items()})
+            scaled = None if "amount" in keys else default
             with blaming_group(found.names[place], keys):
                 buying = Problem("rate", rate.read(own), found.observed[place], False)
-                spending = Problem("amount", amount.read(own), amounts[place], False)
-            if thin := not spending.prior.proper and purchases[place] < _FEWEST_PURCHASES:
-                spending = spending._replace(prior=_borrowed(usual, _nouns(recipe)[0]))
-            groups.append(Group(found.names[place], [buying, spending], spending if thin else None))
+                spending = Problem("amount", scaled.prior if scaled else amount.read(own), amounts[place], False)
+                if not spending.prior.proper and purchases[place] < _FEWEST_PURCHASES:
+                    raise _unknown_amount(f"There are too few {amount.worth.many} for a prior that takes no view")
+            groups.append(Group(found.names[place], [buying, spending], scaled))
         return found, groups
 
     def learn(self, group: Group) -> Update:
@@ -169,12 +181,17 @@ class Revenue(Kind):
         )
 
 
-def _borrowed(usual: float, purchase: Noun) -> InverseGamma:
-    """The widest InverseGamma with this mean and a whole shape."""
-    if math.isnan(usual):
-        raise InputError(
-            f"No group has any {purchase.many} yet, so their amount could be anything. Give a range that you find "
-            "likely for the average amount.",
-            field="priors.amount",
-        )
-    return InverseGamma(2, float(f"{usual:.3g}"))
+def _default(recipe: Recipe, amount: ScalablePriorInput, roles: Roles, usual: float, needed: bool) -> Scaled | None:
+    """The widest InverseGamma with the usual mean and a whole shape. Once it is `needed`, it holds for all groups."""
+    to, today = roles.column("value").name, None if math.isnan(usual) else InverseGamma(2, float(f"{usual:.3g}"))
+    if not amount.kept(recipe, to):
+        if not needed:
+            return None
+        if today is None:
+            raise _unknown_amount(f"No group has any {amount.worth.many} yet")
+    return amount.scaled(recipe, to, today)
+
+
+def _unknown_amount(cause: str) -> InputError:
+    message = f"{cause}, so their amount could be anything. Give a range that you find likely for the average amount."
+    return InputError(message, field="priors.amount")

@@ -4,7 +4,9 @@ import numpy as np
 
 from engine.analyses.comparing.compared import Compared, in_points
 from engine.analyses.comparing.question import ANY_SPLIT, EQUAL_SPLIT, SPLIT
+from engine.analyses.comparing.revenue import has_few_purchases
 from engine.analyses.contract.finding import KeyFigure, Notice, Offer
+from engine.analyses.contract.scaled import outgrown_notices, own_priors
 from engine.analyses.views.outlooks import conflict_notices
 from engine.analyses.views.summary import Summary
 from engine.decisions.verdict import fits_split
@@ -87,7 +89,8 @@ def key_figures(found: Compared) -> list[KeyFigure]:
 
 
 def warnings(found: Compared) -> list[Notice]:
-    return [*_uneven(found), *_borrowing(found), *_conflicts(found)]
+    outgrown = outgrown_notices(found.recipe, found.problem.defaults)
+    return [*_uneven(found), *(outgrown or _borrowing(found)), *_conflicts(found)]
 
 
 def _uneven(found: Compared) -> list[Notice]:
@@ -105,29 +108,25 @@ def _uneven(found: Compared) -> list[Notice]:
 
 
 def _borrowing(found: Compared) -> list[Notice]:
-    """Tells of a prior that was taken from the data, and offers to write it down so that it stays put."""
-    recipe = found.recipe
-    borrowed = [(group.name, group.borrowed) for group in found.problem.groups if group.borrowed]
-    if not borrowed:
+    """Tells where the default prior, not the data, decides the size of a purchase."""
+    thin = [group for group in found.problem.groups if group.default and has_few_purchases(group)]
+    if not thin:
         return []
-    part, names = borrowed[0][1], listed([name for name, _ in borrowed])
     text = (
-        f"There are too few purchases in {names} to show their size, so a wide prior around the average of all "
-        f"groups stands in: {part.prior.text(3)}."
+        f"There are too few purchases in {listed([group.name for group in thin])} to show their size, so it leans on "
+        f"the default prior, of about {plain(thin[0].parts[1].prior.mean or 0, 3)}."
     )
-    return [
-        Notice(text, Offer("Keep this prior", lambda: recipe.with_value("priors", part.unknown, part.prior.text())))
-    ]
+    return [Notice(text)]
 
 
 def _conflicts(found: Compared) -> list[Notice]:
-    if not found.recipe.priors:
+    if not own_priors(found.recipe):
         return []
     notices = [
         Notice(f'Group "{group.name}": {notice.text}')
         for group in found.problem.groups
         for part, unit in zip(group.parts, found.kind.part_units, strict=True)
-        if part is not group.borrowed
+        if not (group.default and group.default.key == part.unknown)
         for notice in conflict_notices(found.recipe, None, part.prior, part.observed.likelihood, unit)
     ]
     return notices[:2]

@@ -20,10 +20,13 @@ from engine.beliefs.arrays import lazy
 from engine.errors import InputError, blaming
 from engine.exact.components import BETAS, GAMMAS, RateComponents
 from engine.figures.marks import Values
+from engine.tables.selection import ALL_ROWS
+from engine.tables.table import Table
 from engine.wording.nouns import Noun, capitalised, listed
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
 
 POOLING_PRIORS = {"rate": ("mean", "concentration"), "counts": ("inverse_scale", "shape")}
+_MOST_COLUMNS = 200  # looked into for the groups
 # Both Pareto priors are flat in how far the groups' rates scatter (Gelman and others, Bayesian Data Analysis, 5.3).
 _SCALES = {
     "mean": PROPORTION,
@@ -132,6 +135,20 @@ def refuse_unused_priors(recipe: Recipe) -> None:
         raise InputError(message, field=POOLING.field)
 
 
+class _GroupsInput(ObservationsInput):
+    def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
+        """In rows of totals, what is ranked is the text with the most labels: the hotels, not their regions."""
+        recipe = super().attach(recipe, table, layout)
+        if table is None or recipe.select != ALL_ROWS or table.has("group") or "outcome" in recipe.columns:
+            return recipe
+        named = zip(table.names[:_MOST_COLUMNS], table.contents, strict=False)
+        labels = {name: len(set(each.cells.sample())) for name, each in named if each.likely_kind() == "text"}
+        best = max(
+            labels, key=lambda name: (not name.casefold().endswith((" id", "_id", "code")), labels[name]), default=""
+        )
+        return recipe.with_value("columns", "group", best) if best else recipe
+
+
 def observations_input(recipe: Recipe) -> ObservationsInput:
     words = Words.of(recipe)
     name, events, sizes = (capitalised(text) for text in (words.group.one, words.outcome.many, words.size.many))
@@ -147,7 +164,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
             Layout("Rows of totals", [group, Role("successes", events), Role("trials", sizes), date]),
             Layout(f"One row for each {words.size.one}", [group, outcome, date]),
         ]
-    return ObservationsInput([Grid([GridColumn("group", name), *columns], row=words.group.one)], layouts)
+    return _GroupsInput([Grid([GridColumn("group", name), *columns], row=words.group.one)], layouts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Rule, Segments
 from engine.wording.nouns import capitalised
 
-_FOREST_ROWS, _MOST_PAGES, _MOST_DOTS = 15, 40, 400
+_FOREST_ROWS, _MOST_PAGES, _MOST_DOTS = 10, 40, 400
 _LONGEST_NAME = 28
 
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,15 +10,26 @@ import numpy as np
 
 from engine.analyses.contract.priors import PriorInput
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.roles import Roles
+from engine.analyses.contract.scaled import Scaled, rescaled, settle
 from engine.analyses.contract.spread import JOINT, SpreadInput
 from engine.analyses.contract.tallies import DISPERSION
 from engine.analyses.series.inputs import KIND, SIDES, Observed, prior_inputs, read_series
 from engine.analyses.series.verdict import GOOD_EVIDENCE
 from engine.beliefs.distribution import number_text
-from engine.beliefs.families import Beta, Distribution, Flat, Gamma, InverseGamma, Normal
+from engine.beliefs.families import Beta, Distribution, Exponential, Flat, Gamma, InverseGamma, Normal
 from engine.beliefs.transformed import square_root
 from engine.errors import InputError
-from engine.exact.changes import FLAT_RATE, Change, Conjugate, Series, conjugate_change, proper_priors, shuffled_chance
+from engine.exact.changes import (
+    FLAT_RATE,
+    Change,
+    Conjugate,
+    Series,
+    conjugate_change,
+    proper_priors,
+    shuffled_chance,
+    weak_prior,
+)
 from engine.exact.components import BETAS, GAMMAS, RateComponents
 from engine.exact.measurement import NormalInverseGamma
 from engine.exact.normal_changes import NormalPrior, normal_change
@@ -42,6 +54,11 @@ class Problem(ABC):
     @abstractmethod
     def weigh(self, series: Series) -> Weighed:
         """`series` is the whole one, or its start."""
+
+    @property
+    def defaults(self) -> Sequence[Scaled]:
+        """Those of its priors that were scaled to the data."""
+        return ()
 
     @property
     def textbook(self) -> bool:
@@ -83,6 +100,11 @@ class EventProblem(Problem):
     family: RateComponents
     priors: tuple[Conjugate, Conjugate]
     plain: bool
+    scaled: Sequence[Scaled] = ()
+
+    @property
+    def defaults(self) -> Sequence[Scaled]:
+        return self.scaled
 
     @property
     def textbook(self) -> bool:
@@ -92,6 +114,11 @@ class EventProblem(Problem):
         change, scatter = conjugate_change(self.family, series, self.priors), Scatter(self.family, series)
         scattered = scatter.evident(change)
         return Weighed(scatter.change(self.priors) if scattered and not self.plain else change, scattered)
+
+    @property
+    def scattered(self) -> bool:
+        series = self.observed.series
+        return Scatter(self.family, series).evident(conjugate_change(self.family, series, self.priors))
 
     def _widened(self, found: Weighed) -> bool:
         return found.scattered and not self.plain
@@ -191,8 +218,22 @@ def read_problem(recipe: Recipe) -> Problem:
             'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".', field=KIND.field
         )
     family = BETAS if KIND.read(recipe) == "rate" else GAMMAS
-    before, after = (_conjugate(recipe, each, family) for each in prior_inputs(recipe))
-    return EventProblem(read_series(recipe), family, (before, after), DISPERSION.read(recipe) == "none")
+    before, after = (_conjugate(rescaled(recipe), each, family) for each in prior_inputs(recipe))
+    problem = EventProblem(read_series(recipe), family, (before, after), DISPERSION.read(recipe) == "none")
+    return problem if family is BETAS or problem.plain else _with_defaults(recipe, problem)
+
+
+def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
+    """Counts with extra variation cannot have a flat prior, so their default is scaled to them."""
+    series, roles, inputs = problem.observed.series, Roles.of(recipe), prior_inputs(recipe)
+    assert roles is not None
+    to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
+    unstated = [each for each in inputs if each.key not in rescaled(recipe).priors]
+    if not unstated or not (any(each.kept(recipe, to) for each in unstated) or problem.scattered):
+        return problem
+    scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in unstated]
+    before, after = (_conjugate(settle(recipe, scaled), each, GAMMAS) for each in inputs)
+    return replace(problem, priors=(before, after), scaled=scaled)
 
 
 def _not_conjugate(given: PriorInput, prior: Distribution, wanted: str) -> InputError:
@@ -227,7 +268,7 @@ def _normal(recipe: Recipe, given: PriorInput) -> tuple[NormalPrior, InverseGamm
 
 
 def _read_measurements(recipe: Recipe) -> Problem:
-    (before, first), (after, second) = (_normal(recipe, each) for each in prior_inputs(recipe))
+    (before, first), (after, second) = (_normal(rescaled(recipe), each) for each in prior_inputs(recipe))
     sd, variances = SpreadInput().read(recipe), {first, second} - {None}
     if len(variances) + ("sd" in recipe.priors) > 1:
         message = "A change keeps one sd, but these priors say different things about it. Make them agree."

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.contract.column_words import EVENT_ROLES, with_column_words
 from engine.analyses.contract.events import KindChoice, Tallies, read_batches, read_counts, read_outcomes
 from engine.analyses.contract.grid import Grid, GridColumn
 from engine.analyses.contract.inputs import Word
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
-from engine.analyses.contract.priors import EVENT_RATE, LEVEL, PROPORTION, PriorInput
+from engine.analyses.contract.priors import EVENT_RATE, LEVEL, PROPORTION
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
+from engine.analyses.contract.scaled import ScalablePriorInput
 from engine.analyses.contract.settings import Labels
 from engine.analyses.series.times import Times
 from engine.errors import InputError
@@ -54,6 +56,15 @@ class Words(NamedTuple):
         outcome, *size = (recipe.noun(word.key, word.default) for word in cls.asked(recipe))
         return cls(KIND.current(recipe), outcome, size[0] if size else outcome)
 
+    @classmethod
+    def spoken(cls, recipe: Recipe, observed: "Observed") -> "Words":
+        """For the finding. Where the user gave no words, the columns and the spacing of the dates may suggest some."""
+        counts = KIND.current(recipe) == "counts"
+        recipe = with_column_words(recipe, {**EVENT_ROLES, "outcome": ("value",) if counts else ("successes",)})
+        if counts and not recipe.words.get("unit") and (observed.series.sizes == 1).all():
+            recipe = recipe.with_value("words", "unit", observed.times.period)
+        return cls.of(recipe)
+
     @property
     def level(self) -> str:
         """Such as "sign-up rate"."""
@@ -69,9 +80,9 @@ class Words(NamedTuple):
         return PERCENT if self.kind == "rate" else PLAIN
 
 
-def prior_inputs(recipe: Recipe) -> list[PriorInput]:
+def prior_inputs(recipe: Recipe) -> list[ScalablePriorInput]:
     words = Words.of(recipe)
-    return [PriorInput(side, _SCALES[words.kind], words.size, short=f"level {side}") for side in SIDES]
+    return [ScalablePriorInput(side, _SCALES[words.kind], words.size, short=f"level {side}") for side in SIDES]
 
 
 class _SeriesInput(ObservationsInput):

@@ -12,6 +12,7 @@ from engine.analyses.series.verdict import GOOD_EVIDENCE, Verdict, claims_change
 from engine.analyses.views.sensitivity import intervals_panel
 from engine.analyses.views.summary import Summary
 from engine.beliefs.arrays import lazy
+from engine.checks.work import Steps, Work
 from engine.errors import InputError
 from engine.exact.changes import Change, Series
 from engine.figures.axis import Axis
@@ -39,14 +40,22 @@ class ChangeHistory:
     seed: int
 
     @lazy
+    def _work(self) -> Work[list[_Step]]:
+        return Work(self._weigh_heads())
+
+    @property
     def _steps(self) -> list[_Step]:
+        return self._work.result
+
+    def _weigh_heads(self) -> Steps[list[_Step]]:
         series = self.problem.observed.series
         ends = np.append(series.cuts[1:], len(series.values))
         count = min(max(_ROWS_BUDGET // len(series.values), _FEWEST_STEPS), _MOST_STEPS)
         soon_after = self.verdict.likeliest + np.array([0, 1, 3, 9]) * max(len(ends) // 200, 1) * self.verdict.changed
         chosen = np.union1d(np.linspace(0, len(ends) - 1, count).round(), soon_after[soon_after < len(ends)])
-        steps = []
-        for head in map(series.head, ends[chosen.astype(int)].tolist()):
+        steps, lengths = [], ends[chosen.astype(int)]
+        for head in map(series.head, lengths.tolist()):
+            yield float(lengths[lengths < len(head.values)].sum() / lengths.sum())
             if np.minimum(*head.sides(head.sizes)).any():
                 with suppress(InputError):
                     steps.append(self._step(head))
@@ -65,6 +74,10 @@ class ChangeHistory:
             return f"{until}, a few rows made it look like a change, which is not good evidence."
         start = f", most likely at {self.verdict.when(cut)}" * (changed > 0.5)
         return f"{until}, the chance of a change was {chance(changed)}{start}."
+
+    def steps(self, picks: Picks) -> Steps[Page]:
+        yield from self._work.steps()
+        return self.page(picks)
 
     def page(self, picks: Picks) -> Page:
         last = len(self._steps) - 1

@@ -12,6 +12,8 @@ from engine.figures.marks import Values
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
+_PERIODS = {"day": [1], "week": [7], "month": [28, 29, 30, 31], "year": [365, 366]}  # in days
+
 
 @dataclass(frozen=True, eq=False)
 class Times:
@@ -51,6 +53,14 @@ class Times:
     def _years(self) -> bool:
         whole = not self.dated and not (self.values % 1).any()
         return whole and self.values.min() >= 1500 and self.values.max() <= 2200
+
+    @property
+    def period(self) -> str | None:
+        """What one row covers, if dates in order are mostly a day, a week or a month apart and none is repeated."""
+        days = np.diff(self.values) / SECONDS_A_DAY
+        if not (self.dated and days.all()):
+            return None
+        return next((name for name, gaps in _PERIODS.items() if np.isin(days, gaps).mean() > 0.7), None)
 
     def name(self, row: int, *, bare: bool = False) -> str:
         key = self.keys(np.array([row]))[0].replace("T", " ").removesuffix(":00")

@@ -1,6 +1,7 @@
 """Whether the level changed, and when, in plain words."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,13 +61,18 @@ class Verdict:
         start = starts[np.lexsort((below[starts] - below[ends[starts]], ends[starts] - starts))[0]]
         return int(start), max(int(ends[start]) - 1, int(start))
 
+    def _write(self, level: float, known: Summary, write: Callable[[float], str]) -> str:
+        """Rows with no noise at all would leave the digits without an end."""
+        finest = abs(self.after.median - self.before.median) / 1000
+        return write(level) if known.spread >= finest else self.words.unit.estimate(level, finest, 1)
+
     def _move(self) -> str:
         """With the same digits on both sides, unless those would hide the move or one side is far better known."""
         sides = self.before, self.after
         narrow, wide = sorted(sides, key=lambda side: side.spread)
-        texts = [wide.roughly(side.median) for side in sides]
+        texts = [self._write(side.median, wide, wide.roughly) for side in sides]
         if texts[0] == texts[1] or wide.spread > 5 * narrow.spread:
-            texts = [side.roughly(side.median) for side in sides]
+            texts = [self._write(side.median, side, side.roughly) for side in sides]
         return "from about {} to about {}".format(*texts)
 
     @property
@@ -74,6 +80,16 @@ class Verdict:
         """The chance of the cuts at which the level steps up."""
         before, after = self.change.levels
         return float(self.chances[after.means > before.means].sum())
+
+    @lazy
+    def _early(self) -> bool:
+        """A clean step with too few rows to be claimed: all rows on one side lie above all on the other."""
+        series = self.observed.series
+        cut, seen = int(series.cuts[self.likeliest]), series.sizes > 0
+        before, after = np.split(series.values[seen] / series.sizes[seen], [int(seen[:cut].sum())])
+        if self.changed or self.change.log_bf < HINT or min(len(before), len(after)) < 2:
+            return False
+        return bool(before.max() < after.min() or before.min() > after.max())
 
     def second_change(self, seed: int) -> str:
         """A warning, if the rows on one side of the change are not steady either."""
@@ -89,14 +105,17 @@ class Verdict:
         return ""
 
     def headline(self) -> str:
-        level = self.words.level
+        level, when = self.words.level, self.when(self.likeliest)
+        at = "on" if self.observed.times.dated else "at" if " " in when else "in"
+        if self._early:
+            verb = "risen" if self._rise > 0.5 else "fallen"
+            return f"The {level} seems to have {verb} {self._move()} {at} {when}, but the rows are too few to be sure."
         if not self.changed:
             return f"There is no good evidence that the {level} changed."
         if 0.1 < self._rise < 0.9:
             return f"The {level} changed, but a rise at one time fits about as well as a fall at another."
         verb = "rose" if self._rise > 0.5 else "fell"
-        at = "on" if self.observed.times.dated else "at" if " " in self.when(self.likeliest) else "in"
-        return f"The {level} {verb} {self._move()}, most likely {at} {self.when(self.likeliest)}."
+        return f"The {level} {verb} {self._move()}, most likely {at} {when}."
 
     def detail(self) -> str:
         (first, last), sure = self.span, PERCENT.exact(self.before.interval)
@@ -104,11 +123,16 @@ class Verdict:
             within = self.when(first) if first == last else f"between {self.when(first)} and {self.when(last)}"
             return f"With {sure} certainty, the first row at the new level is {within}."
         start = f"{self.when(self.likeliest)}, {self._move()}"
+        shuffled = "all" if self.shuffled == 1 else f"{self.shuffled or 0:.0%} of"
+        if self._early:
+            luck = f": {shuffled} shuffles of these rows look as much like one" * self.doubted
+            return f"There is no good evidence of a change yet{luck}. A few more rows would tell."
         if self.doubted:
-            shuffled = chance(self.shuffled or 0)
-            return f"It seems to move at {start}, but {shuffled} of shuffles of these rows look as much like a change."
+            return f"It seems to move at {start}, but {shuffled} shuffles of these rows look as much like a change."
         if self.change.log_bf >= HINT:
             return f"There is a hint of one at {start}. More rows would tell."
+        if not self.observed.series.values.any():
+            return "Every row is 0."
         mean, variance = self.change.steady
         rows = ROW.counted(len(self.observed.series.values))
         return (
@@ -121,7 +145,7 @@ class Verdict:
             none, tip = "unclear", f"The model says {none}, but that rests on a few rows."
         given = "" if self.changed else ", if so"
         when = f"{self.when(self.likeliest, bare=True)} ({chance(float(self.chances[self.likeliest]))})"
-        levels = " → ".join(side.write(side.median) for side in (self.before, self.after))
+        levels = " → ".join(self._write(side.median, side, side.write) for side in (self.before, self.after))
         return [
             KeyFigure("Chance of no change", none.capitalize(), tip),
             KeyFigure(

@@ -187,3 +187,32 @@ def test_the_sampler_and_the_opened_model_agree_with_the_exact_answer(columns, p
     for finding in (sampled, compute(exact.offers[0].recipe())):
         for name, (_, belief, _) in exact.quantities.items():
             assert finding.quantities[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
+
+
+@pytest.mark.parametrize("kind", ["counts", "measurement"])
+def test_a_clean_step_in_a_few_rows_is_described_but_not_claimed(kind):
+    finding = change({"value": [1, 1, 1, 9, 9, 9]}, kind=kind)
+    assert "seems to have risen from about 1" in finding.headline and "at row 4, but" in finding.headline
+    assert "0000" not in finding.headline + finding.key_figures[2].value
+    assert "no good evidence" in finding.detail and not finding.values()["changed"]
+
+
+def settled(stated):
+    return ANALYSIS.settled(stated, ANALYSIS.check(stated))
+
+
+def test_only_noisy_counts_get_a_scaled_default_which_then_stays_put():
+    assert settled(recipe({"value": COUNTS})).priors == {}
+    first = settled(recipe({"value": NOISY}))
+    text = f"Exponential({1 / (2.5 * np.std(NOISY)):.6g})"
+    assert [prior["scaled"] for prior in first.priors.values()] == [text, text]
+    assert compute(first).values() == change({"value": NOISY}).values()
+    more = {"value": [*NOISY, 90, 35]}
+    assert settled(recipe(more, first.priors)).priors == first.priors
+    assert change(more, first.priors).values() == change(more, {"before": text, "after": text}).values()
+    assert settled(recipe(more, first.priors, dispersion="none")).priors == {}
+
+
+def test_the_history_reports_its_progress():
+    shares = list(change({"value": NOISY}).view("History").steps({}))
+    assert len(shares) > 5 and shares == sorted(shares) and 0.8 < shares[-1] < 1

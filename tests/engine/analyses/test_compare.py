@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from engine.analyses.compare import ANALYSIS
 from engine.analyses.contract.joint import joint_draws
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
@@ -98,7 +99,38 @@ def test_a_group_with_no_purchases_borrows_their_size_and_says_so():
     assert finding.quantities["mean[B]"].belief.mean == pytest.approx(10 / 102)
     (notice,) = finding.warnings
     assert "too few purchases in B" in notice.text
-    assert not compute(notice.offer.recipe()).warnings
+
+
+def settled(recipe):
+    return ANALYSIS.settled(recipe, ANALYSIS.check(recipe))
+
+
+def test_the_default_for_the_amount_is_written_once_and_stays_as_purchases_arrive():
+    early = spending({"A": [0] * 90 + [10] * 10, "B": [0] * 100})
+    kept = settled(early).priors
+    assert kept["amount"]["scaled"] == "InverseGamma(2, 10)"
+    assert compute(settled(early)).values() == compute(early).values()
+    amounts = {"A": [0] * 90 + [10] * 10, "B": [0] * 90 + [30] * 10}
+    later = spending(amounts, kept)
+    assert settled(later) is later and not compute(later).warnings
+    assert compute(later).values() == compute(spending(amounts, {"amount": "InverseGamma(2, 10)"})).values()
+    reset = next(offer for offer in compute(later).offers if offer.label.startswith("Reset"))
+    assert settled(reset.recipe()).priors == {}
+
+
+def test_a_default_from_other_data_is_pointed_out_and_a_stated_prior_is_never_replaced():
+    kept = settled(spending({"A": [0, 1], "B": [0, 0]})).priors
+    dear = {"A": [0, 900], "B": [0, 1100]}
+    (notice,) = compute(spending(dear, kept)).warnings
+    assert settled(notice.offer.recipe()).priors["amount"]["scaled"] == "InverseGamma(2, 1000)"
+    with pytest.raises(InputError, match="too few purchases"):
+        compute(spending(dear, {"amount": "LogFlat()"}))
+
+
+def test_with_no_range_the_tolerance_says_what_is_too_small_to_matter():
+    sheet = compute(rates([100, 100], [1000, 1000], tolerance=0.01)).view("Lift").build({}).sheet
+    inside = 2 * stats.norm.cdf(0.01, scale=2**0.5 * stats.beta(101, 901).std()) - 1
+    assert (sheet.headings[-1].text, sheet.rows[0][-1]) == ("Too small to matter", f"{inside:.0%}")
 
 
 EXTREMES = {
