@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
-from engine.analyses.contract.events import prior_card
 from engine.analyses.contract.finding import Finding, Notice, Offer, Quantity, View
 from engine.analyses.contract.inputs import Card, SettingsInput, WordsInput
+from engine.analyses.contract.kinds import prior_card
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sampling import sampler_card
 from engine.analyses.contract.scaled import outgrown_notices, reset_offers, settle
@@ -103,7 +103,7 @@ class ChangePoint(Analysis[Checked, Found]):
         warnings += [Notice(text)] if (text := verdict.second_change(problem.seed)) else []
         return Finding(
             headline=verdict.headline(),
-            detail=verdict.detail() + note,
+            detail=f"{verdict.detail()}{note} {observed.note}".strip(),
             key_figures=verdict.key_figures(),
             views=_views(problem, verdict),
             warnings=warnings + outgrown_notices(recipe, stated.defaults),

@@ -13,11 +13,12 @@ from engine.analyses.contract.finding import Finding, Notice, Offer, View
 from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.scaled import own_priors
 from engine.analyses.contract.settings import INTERVAL, Number, as_number
 from engine.analyses.guided.base import Guided, SaveInput, Written, key_figure, method_card
 from engine.analyses.guided.cluster_count import MOST_CLUSTERS, ClusterCount
 from engine.analyses.guided.components import Components, histogram_preview
-from engine.analyses.guided.priors import Priors, Slot, normal_around, own_priors, positive, priors_card, wide
+from engine.analyses.guided.priors import Priors, Slot, normal_around, positive, priors_card, wide
 from engine.analyses.guided.script import Script, complete_rows, roles_of
 from engine.beliefs.distribution import Distribution, Family, number_text
 from engine.beliefs.truncated import Truncated

@@ -2,8 +2,7 @@
 
 from functools import lru_cache
 
-import numpy as np
-
+from engine.analyses.contract.events import read_counts
 from engine.analyses.contract.further import FURTHER_SETTINGS
 from engine.analyses.contract.inputs import Word, WordsInput
 from engine.analyses.contract.log import LogField, LogInput
@@ -43,11 +42,7 @@ def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
 
 @lru_cache(maxsize=2)
 def _read_counts(roles: Roles, widen: bool) -> Observed:
-    exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
-    rows = roles.rows(roles.numbers("count"), exposures)
-    counts, exposures = roles.counts("count", rows), exposures[rows.used]
-    wrong = (exposures < 0) | ((exposures == 0) & (counts > 0))
-    roles.refuse("exposure", rows, wrong, "Events need time or space to happen in. Enter a value above 0.")
+    rows, counts, exposures, _ = read_counts(roles, "count")
     return Observed(PoissonLikelihood.of, roles, rows, counts, exposures, counts_likelihood if widen else None)
 
 

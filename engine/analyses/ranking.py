@@ -7,9 +7,9 @@ import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
 from engine.analyses.contract.column_words import with_column_words
-from engine.analyses.contract.events import prior_card
 from engine.analyses.contract.finding import Finding, Offer, Quantity, View
 from engine.analyses.contract.inputs import Card, SettingsInput, WordsInput
+from engine.analyses.contract.kinds import prior_card
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.sampling import sampler_card
 from engine.analyses.contract.settings import INTERVAL, SAMPLER, SEED

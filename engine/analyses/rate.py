@@ -2,8 +2,7 @@
 
 from functools import lru_cache
 
-import numpy as np
-
+from engine.analyses.contract.events import read_batches, read_outcomes
 from engine.analyses.contract.further import FURTHER_SETTINGS
 from engine.analyses.contract.inputs import Word, WordsInput
 from engine.analyses.contract.log import LogField, LogInput
@@ -26,12 +25,11 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
 from engine.analyses.contract.settings import Labels, Number
 from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note, model_columns
-from engine.errors import InputError, blaming
 from engine.exact.dispersion import Overdispersed, rate_likelihood
 from engine.exact.likelihoods import BinomialLikelihood
 from engine.exact.predictive import Sampling, Trials
 from engine.figures.marks import Values
-from engine.wording.nouns import Noun, capitalised, listed
+from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import WHOLE
 
 SUCCESS = Labels("success", "Counts as success")
@@ -46,29 +44,13 @@ def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
 
 @lru_cache(maxsize=2)
 def _read_outcomes(roles: Roles, success: tuple[str, ...] | None) -> Observed:
-    with blaming("columns.outcome"):
-        outcomes = roles.column("outcome").yes_no(success)
-    rows = roles.rows(outcomes.values)
-    note = ""
-    if success and outcomes.failures:
-        yes, no = (listed([f'"{label}"' for label in labels]) for labels in (success, outcomes.failures))
-        note = f"Counted: {yes}. Failures: {no}."
-    return Observed(BinomialLikelihood.of, roles, rows, outcomes.values[rows.used], np.ones(len(rows.used)), note=note)
+    rows, outcomes, ones, note = read_outcomes(roles, "outcome", success)
+    return Observed(BinomialLikelihood.of, roles, rows, outcomes, ones, note=note)
 
 
 @lru_cache(maxsize=2)
 def _read_batches(roles: Roles, widen: bool) -> Observed:
-    rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"))
-    successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)
-    if (excess := successes > trials).any():
-        at, row = excess.argmax(), int(rows.used[excess.argmax()])
-        raise InputError(
-            f"{roles.place(row)} has {successes[at]:,.0f} successes but only {trials[at]:,.0f} trials. "
-            "Check whether the two are swapped.",
-            field="columns.successes",
-            column=roles.column("successes").name,
-            row=row,
-        )
+    rows, successes, trials, _ = read_batches(roles)
     return Observed(BinomialLikelihood.of, roles, rows, successes, trials, rate_likelihood if widen else None)
 
 

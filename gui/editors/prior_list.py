@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.analyses.contract.inputs import Input
-from engine.analyses.guided.priors import PriorListInput, rescaled
+from engine.analyses.contract.scaled import rescaled
+from engine.analyses.guided.priors import PriorListInput
 from gui.editors.editor import Editor
 from gui.widgets.basics import button, column, label, row, tip
 from gui.widgets.fields import TextField

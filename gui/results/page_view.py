@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.analyses.contract.finding import HELD_RANGE, Page
@@ -18,6 +19,7 @@ from gui.widgets.basics import column, label, show_text
 from gui.window.workspace import Drag, Workspace
 
 _FEW_ROWS = 4
+_WIDEST_SHEET, _SCROLL_BAR = 0.7, 24  # beside a figure: as a share of the page, and in pixels
 _ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
 
 
@@ -35,6 +37,8 @@ class PageView(QWidget):
         self._body, search = column(self.figure_view, self.sheet_view, spacing=6), self.sheet_view.search
         layout = column(self._editors, self._controls, self._progress, search, self._body, self._caption, spacing=6)
         layout.setStretchFactor(self._body, 1)
+        self._caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._layout = layout
         self.setLayout(layout)
         self.sheet_view.selected.connect(lambda names: results.pick(SELECTED, names))
         self._controls.moved.connect(results.pick)
@@ -55,21 +59,33 @@ class PageView(QWidget):
         self._view = view
         self._progress.setVisible(progress is not None)
         self._progress.setValue(round(100 * (progress or 0)))
-        self.figure_view.setVisible(page.figure is not None or page.sheet is None)
+        self.figure_view.setVisible(page.figure is not None or not (page.sheet or page.caption))
         self.figure_view.show_figure(page.figure, page.drags)
         self.sheet_view.setVisible(page.sheet is not None)
-        self._arrange(page.sheet is not None and bool(page.sheet.names))
+        self._arrange(page)
         if page.sheet is not None:
             self.sheet_view.show_sheet(page.sheet)
-            self._fit_sheet(len(page.sheet.rows) if page.figure and not page.sheet.names else None)
+            self._fit_sheet(len(page.sheet.rows) if page.figure and not (page.sheet.names or page.beside) else None)
+            if page.beside:
+                self._share_width()
         show_text(self._caption, error.message if error and not placed else f"{page.caption} {page.hint}".strip())
 
-    def _arrange(self, sheet_leads: bool) -> None:
+    def _arrange(self, page: Page) -> None:
         """A sheet to select from comes first, and gets more room than the figure of what is selected."""
+        sheet_leads, directions = page.sheet is not None and bool(page.sheet.names), self._body.Direction
+        stacked = directions.BottomToTop if sheet_leads else directions.TopToBottom
         self.sheet_view.search.setVisible(sheet_leads)
-        self._body.setDirection(self._body.Direction.BottomToTop if sheet_leads else self._body.Direction.TopToBottom)
+        self._body.setDirection(directions.RightToLeft if page.beside else stacked)
         self._body.setStretchFactor(self.figure_view, 3)
         self._body.setStretchFactor(self.sheet_view, 6 if sheet_leads else 2)
+        self._layout.setStretchFactor(self._caption, self.figure_view.isHidden() and self.sheet_view.isHidden())
+
+    def _share_width(self) -> None:
+        """The sheet gets what its columns need, as long as that leaves room for the figure."""
+        needed = (sum(self.sheet_view.natural_widths()) + _SCROLL_BAR) / max(self.width(), 1)
+        share = round(100 * min(needed, _WIDEST_SHEET))
+        self._body.setStretchFactor(self.sheet_view, share)
+        self._body.setStretchFactor(self.figure_view, 100 - share)
 
     def _fit_sheet(self, rows: int | None) -> None:
         """A few rows under a figure are all in view, and leave it the rest of the room."""

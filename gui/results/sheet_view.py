@@ -14,7 +14,7 @@ from gui.theme.theme import THEME
 _RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
 _LONGEST_NAME, _SHORTEST_NAME, _SHORTEST_INTERVAL = 40, 16, 12  # in characters
-_PADDING = 17  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
+_PADDING = 22  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
 
 
 class _IntervalDelegate(QStyledItemDelegate):
@@ -23,7 +23,9 @@ class _IntervalDelegate(QStyledItemDelegate):
         self._model, self._view = model, view
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        intervals = self._model.sheet.intervals
+        intervals, headings = self._model.sheet.intervals, self._model.sheet.headings
+        if not headings[index.column()].numeric:
+            option.textElideMode = Qt.TextElideMode.ElideMiddle  # names in a list often start alike
         if intervals is None or index.column() != intervals.column:
             super().paint(painter, option, index)
             return
@@ -59,7 +61,6 @@ class SheetView(QTableView):
         self.setAccessibleName("Table of results")
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names in a list often start alike
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
@@ -151,14 +152,17 @@ class SheetView(QTableView):
             for at, heading in enumerate(sheet.headings)
         ]
 
+    def natural_widths(self) -> list[int]:
+        header = self.horizontalHeader()
+        return [max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in range(self._model.columnCount())]
+
     def _spread_columns(self) -> None:
         """Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike.
 
         Beside drawn intervals, long names give way so that every column is in view.
         """
-        header, columns = self.horizontalHeader(), range(self._model.columnCount())
-        widths = [max(self.sizeHintForColumn(column), header.sectionSizeHint(column)) for column in columns]
-        wide = list(columns)
+        header, widths = self.horizontalHeader(), self.natural_widths()
+        wide = list(range(len(widths)))
         if (intervals := self.sheet.intervals) is not None:
             character, wide = self.fontMetrics().averageCharWidth(), [intervals.column]
             widths = [min(width, _LONGEST_NAME * character) for width in self._snug_widths(intervals.column)]

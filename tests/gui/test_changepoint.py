@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
@@ -52,7 +54,7 @@ def test_the_dates_of_a_chosen_table_become_its_time(open_window):
 
 
 def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open_window):
-    user = open_window(example("daily-messages"))
+    user = open_window(replace(example("daily-messages"), priors={}))
     user.until(lambda: user.recipe.priors)
     user.finding()
     kept = user.recipe.priors

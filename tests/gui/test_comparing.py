@@ -25,7 +25,7 @@ def tester(open_window):
 
 def test_a_new_comparison_leads_to_a_choice_that_follows_the_tolerance_and_direction(tester):
     assert tester.headline == "Choose B: it has a 96.1% chance of being best."
-    assert tester.mark("belief 1").label == "B: 96.1% to be best"
+    assert tester.mark("belief 1").label == "B (best: 96.1%)"
     assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
     tester.type("Expected loss I can accept", "0.01")
     assert tester.finding().values()["tolerance"] == pytest.approx(0.0001)

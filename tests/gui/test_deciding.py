@@ -55,8 +55,9 @@ def test_actions_are_added_removed_and_brought_back(decider):
     decider.click("Add an action")
     assert decider.named("Name of action 3").hasFocus()
     shown(decider)
-    decider.choose("Show", "Chart")
-    decider.until(lambda: decider.page.figure)
+    table = decider.named("Table of results")
+    decider.until(lambda: decider.plot.isVisible() and decider.plot.x() > table.x() + table.width())
+    assert len(decider.page.sheet.rows) == 3 and table.horizontalScrollBar().maximum() == 0
     decider.click("Remove action 1")
     assert decider.named("Name of action 1").text() == "Do nothing"
     decider.undo()

@@ -61,7 +61,7 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides:
 def belief_page(found: Compared, _: Picks) -> Page:
     title, chances = capitalised(found.label), found.race.p_best
     summaries = [
-        Summary(each.quantity._replace(label=f"{each.quantity.label}: {chance(p_best)} to be best"), each.interval)
+        Summary(each.quantity._replace(label=f"{each.quantity.label} (best: {chance(p_best)})"), each.interval)
         for each, p_best in zip(found.estimates, chances, strict=True)
     ]
     panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))

@@ -1,85 +1,54 @@
-"""Rows of events out of trials or exposure, for analyses that offer several kinds of observation."""
+"""Rows of events out of trials or exposure."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.contract.inputs import Card
-from engine.analyses.contract.priors import PriorInput
-from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles, Rows
-from engine.analyses.contract.settings import Choice
 from engine.errors import InputError, blaming
 from engine.figures.marks import Values
-from engine.tables.table import Table
+from engine.wording.nouns import listed
 
 
-class Tallies(NamedTuple):
-    """`events` and `sizes` are those of the used rows."""
+class Events(NamedTuple):
+    """`events` and `sizes` are those of the used rows. `note` says how the cells were read, if that needs saying."""
 
     rows: Rows
     events: Values
     sizes: Values
+    note: str = ""
 
 
-def read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None, key: Values) -> Tallies:
-    """One yes or no a row. Here and below, a row whose `key` is NaN is skipped."""
+def read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None, *needed: Values) -> Events:
+    """One yes or no a row. Here and below, a row is skipped where any of `needed` is NaN."""
     with blaming(f"columns.{role}"):
-        outcomes = roles.column(role).yes_no(success).values
-    rows = roles.rows(outcomes, key)
-    return Tallies(rows, outcomes[rows.used], np.ones(len(rows.used)))
+        outcomes = roles.column(role).yes_no(success)
+    rows, note = roles.rows(outcomes.values, *needed), ""
+    if success and outcomes.failures:
+        yes, no = (listed([f'"{label}"' for label in labels]) for labels in (success, outcomes.failures))
+        note = f"Counted: {yes}. Failures: {no}."
+    return Events(rows, outcomes.values[rows.used], np.ones(len(rows.used)), note)
 
 
-def read_batches(roles: Roles, key: Values) -> Tallies:
-    rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"), key)
+def read_batches(roles: Roles, *needed: Values) -> Events:
+    rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"), *needed)
     successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)
-    remedy = f'That is more than its "{roles.column("trials").name}". Check whether successes and trials are swapped.'
-    roles.refuse("successes", rows, successes > trials, remedy)
-    return Tallies(rows, successes, trials)
+    if (excess := successes > trials).any():
+        at, row = excess.argmax(), int(rows.used[excess.argmax()])
+        raise InputError(
+            f"{roles.place(row)} has {successes[at]:,.0f} successes but only {trials[at]:,.0f} trials. "
+            "Check whether the two are swapped.",
+            field="columns.successes",
+            column=roles.column("successes").name,
+            row=row,
+        )
+    return Events(rows, successes, trials)
 
 
-def read_counts(roles: Roles, role: str, key: Values) -> Tallies:
+def read_counts(roles: Roles, role: str, *needed: Values) -> Events:
     exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
-    rows = roles.rows(roles.numbers(role), exposures, key)
+    rows = roles.rows(roles.numbers(role), exposures, *needed)
     counts, exposures = roles.counts(role, rows), exposures[rows.used]
     wrong = (exposures < 0) | ((exposures == 0) & (counts > 0))
     roles.refuse("exposure", rows, wrong, "Events need time or space to happen in. Enter a value above 0.")
-    return Tallies(rows, counts, exposures)
-
-
-@dataclass(frozen=True)
-class KindChoice(Choice):
-    """Changing the kind keeps what was typed or picked, under the new kind's `roles`. The priors no longer apply."""
-
-    roles: Mapping[str, tuple[str, str]]
-
-    def current(self, recipe: Recipe) -> str:
-        """The default in place of a wrong value, so that the inputs can still be shown."""
-        value = str(recipe.options.get(self.key))
-        return value if value in self.choices else next(iter(self.choices))
-
-    def write(self, recipe: Recipe, value: Any) -> Recipe:
-        if value == (old := self.current(recipe)):
-            return super().write(recipe, value)
-        renamed, table = dict(zip(self.roles[old], self.roles[value], strict=True)), recipe.table
-        if table is not None:
-            names = tuple(renamed.get(name, name) for name in table.names)
-            table = table.changed(names=names) if len(set(names)) == len(names) else table
-        source = Table() if recipe.data is None else recipe.outline or Table()
-        columns = {role: source.column(role).name for role in renamed if source.has(role)} | dict(recipe.columns)
-        columns = {renamed.get(role, role): name for role, name in columns.items()}
-        return replace(super().write(recipe, value), table=table, columns=columns, priors={})
-
-
-def prior_card(title: str, prior: PriorInput) -> Card:
-    """A prior that most users leave alone: folded away, but always named."""
-
-    def summary(recipe: Recipe) -> str:
-        try:
-            return prior.describe(prior.read(recipe))
-        except InputError:
-            return str(prior.stated(recipe)) if prior.form(recipe) == "distribution" else "Not yet complete."
-
-    return Card(title, [prior], summary)
+    return Events(rows, counts, exposures)

@@ -106,6 +106,7 @@ class Page:
     controls: Sequence[Control] = ()
     drags: Mapping[str, Callable[[float], Recipe]] = field(default_factory=dict)
     hint: str = ""  # on how to work the tab; it follows the caption on screen, and is never printed
+    beside: bool = False  # whether the figure and the sheet are each too tall to go above the other on screen
 
 
 class View(NamedTuple):

@@ -1,12 +1,9 @@
-"""The priors of a guided model: the user's own, or defaults that are scaled to the data once and then stay put.
-
-A default that has been written into a recipe is {scaled = "Normal(0, 3)", to = what it was scaled to}.
-"""
+"""The priors of a guided model: the user's own, or defaults that are scaled to the data once and then stay put."""
 
 import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +11,7 @@ from engine.analyses.contract.finding import Notice, Offer
 from engine.analyses.contract.inputs import Card, Input
 from engine.analyses.contract.priors import LEVEL, SPREAD, SURE, PriorInput, Scale
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.scaled import OUTGROWN, is_scaled, own_priors, rescaled, with_defaults
 from engine.analyses.contract.settings import as_number
 from engine.beliefs.distribution import Distribution, number_text
 from engine.errors import InputError
@@ -26,7 +24,6 @@ _RANGE = re.compile(r"\s*(\S.{0,40}?)\s+to\s+(\S.{0,40}?)\s*")
 _CONTRADICTED = 0.002  # the prior's chance of a value as far out as the estimate
 _ERRORS = 3  # standard errors either side of an estimate that count as near it
 _CUT_OFF = 0.02  # of what a default scaled today allows, that the old one may rule out
-_OUTGROWN = 5  # times wider that a default would be if it were scaled today
 
 
 class Slot(NamedTuple):
@@ -41,19 +38,6 @@ class Slot(NamedTuple):
 
 def positive(key: str, label: str, tip: str, fixed: str = "") -> Slot:
     return Slot(key, label, tip, SPREAD, fixed)
-
-
-def is_scaled(stated: Any) -> bool:
-    return isinstance(stated, Mapping) and "scaled" in stated
-
-
-def own_priors(recipe: Recipe) -> dict[str, Any]:
-    return {key: stated for key, stated in recipe.priors.items() if not is_scaled(stated)}
-
-
-def rescaled(recipe: Recipe) -> Recipe:
-    """Its defaults will be scaled to the data as they are now."""
-    return replace(recipe, priors=own_priors(recipe))
 
 
 @dataclass(frozen=True)
@@ -154,7 +138,7 @@ class Priors:
             )
         prior = _read(slot, str(scaled["scaled"]))
         today = _read(slot, fresh["scaled"]) if fresh else prior
-        outgrown = _width(today) > _OUTGROWN * _width(prior) or prior.support[0] > today.quantile(_CUT_OFF)
+        outgrown = _width(today) > OUTGROWN * _width(prior) or prior.support[0] > today.quantile(_CUT_OFF)
         self.used[slot.key] = Used(slot, prior, scaled, today != prior, outgrown)
         return prior
 
@@ -186,8 +170,7 @@ class Priors:
         return {key: used.scaled for key, used in self.used.items() if used.scaled}
 
     def settle(self, recipe: Recipe) -> Recipe:
-        priors = {**own_priors(recipe), **self.defaults}
-        return recipe if priors == recipe.priors else replace(recipe, priors=priors)
+        return with_defaults(recipe, self.defaults)
 
     @property
     def words(self) -> str:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analyses.contract.events import KindChoice, Tallies, read_batches, read_counts, read_outcomes
+from engine.analyses.contract.events import Events, read_batches, read_counts, read_outcomes
 from engine.analyses.contract.grid import Grid, GridColumn
 from engine.analyses.contract.inputs import Word
+from engine.analyses.contract.kinds import KindChoice
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
 from engine.analyses.contract.priors import EVENT_RATE, PROPORTION, SPREAD, PriorInput
 from engine.analyses.contract.recipe import Recipe
@@ -174,11 +175,11 @@ class Groups:
     family: RateComponents
     names: list[str]
     codes: NDArray[np.intp]
-    tallies: Tallies
+    tallies: Events
     roles: Roles
 
     def totals(self, rows: NDArray[np.intp] | slice) -> tuple[Values, Values]:
-        events, sizes = (np.bincount(self.codes[rows], each[rows], len(self.names)) for each in self.tallies[1:])
+        events, sizes = (np.bincount(self.codes[rows], each[rows], len(self.names)) for each in self.tallies[1:3])
         return events.astype(float), sizes.astype(float)
 
     @lazy

@@ -23,6 +23,7 @@ from engine.wording.nouns import capitalised
 from engine.wording.numbers import WHOLE
 
 _MOST_ROWS, _MOST_LINES, _FACTOR = 50, 5, 4
+_MOST_EVEN = 20  # places on an evenly spaced axis
 
 
 def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Heading, Values]:
@@ -62,12 +63,16 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
     rows = [[name, *(f"{rank:,}" for rank in own)] for name, own in zip(names, ranks, strict=True)]
     sheet = Sheet([Heading(capitalised(s.words.group.one), numeric=False), *headings], rows)
     across, lines = np.arange(len(headings), dtype=float), ranks[:_MOST_LINES].astype(float)
+    y = Axis(lines.max() + 0.6, 0.2, "Rank", WHOLE)
+    if lines.max() > _MOST_EVEN:
+        lines = np.log10(lines)
+        y = Axis(lines.max() * 1.08, -0.2, "Rank", WHOLE, powers=True)
     marks: list[Mark] = []
     for k, line in enumerate(lines):
         marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=k, label=short(names[k])))
         marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=k))
     x = Axis(-0.5, len(across) - 0.5, categories=[heading.text for heading in headings])
-    panel = Panel(x, Axis(min(lines.max(), 20) + 0.6, 0.2, "Rank", WHOLE), marks)
+    panel = Panel(x, y, marks)
     return Page(
         Figure([panel], "The ranks of the leaders under other assumptions."), sheet, _verdict(s, names[0], ranks)
     )
@@ -77,4 +82,4 @@ def _verdict(s: Standings, first: str, ranks: np.ndarray) -> str:
     worst, top = int(ranks[0].max()), min(s.top, len(ranks))
     lead = "stays first under all of these" if worst == 1 else f"falls as far as place {worst:,} under these"
     firm = int((ranks[:top].max(axis=1) <= s.top).sum())
-    return f'"{first}" {lead}.' + f" {firm} of your first {top} would always be {s.top_words}." * (top > 1)
+    return f'"{first}" {lead}.' + f" {firm or 'None'} of your first {top} would always be {s.top_words}." * (top > 1)

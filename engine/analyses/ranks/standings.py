@@ -126,7 +126,7 @@ class Standings:
             parts.append(f'"{names[first]}" has too little data to tell ({self.seen(first)}).')
         if self.raw_ranks[first] > 1:
             parts.append(f'By raw rate, "{names[raw_first]}" would be first, with {self.seen(raw_first)}.')
-        return " ".join(parts)
+        return " ".join([*parts, self.groups.tallies.note]).strip()
 
     def key_figures(self) -> list[KeyFigure]:
         first, words = int(self.order[0]), self.words

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.contract.column_words import EVENT_ROLES, with_column_words
-from engine.analyses.contract.events import KindChoice, Tallies, read_batches, read_counts, read_outcomes
+from engine.analyses.contract.events import Events, read_batches, read_counts, read_outcomes
 from engine.analyses.contract.grid import Grid, GridColumn
 from engine.analyses.contract.inputs import Word
+from engine.analyses.contract.kinds import KindChoice
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
 from engine.analyses.contract.priors import EVENT_RATE, LEVEL, PROPORTION
 from engine.analyses.contract.recipe import Recipe
@@ -127,6 +128,7 @@ class Observed:
     series: Series
     times: Times
     skipped: int
+    note: str  # how the cells were read, where that needs saying
 
 
 def read_series(recipe: Recipe) -> Observed:
@@ -138,7 +140,7 @@ def read_series(recipe: Recipe) -> Observed:
     return _read(roles, KIND.read(recipe), role, SUCCESS.read(recipe))
 
 
-def _tallies(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None, times: Times) -> Tallies:
+def _tallies(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None, times: Times) -> Events:
     if kind == "counts":
         return read_counts(roles, role, times.values)
     if kind == "rate":
@@ -148,13 +150,13 @@ def _tallies(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None
     rows = roles.rows(roles.numbers(role), times.values)
     values = roles.numbers(role)[rows.used]
     roles.refuse(role, rows, np.abs(values) > _LARGEST, "That is too large to work with. Use a larger unit.")
-    return Tallies(rows, values, np.ones(len(values)))
+    return Events(rows, values, np.ones(len(values)))
 
 
 @lru_cache(maxsize=4)
 def _read(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None) -> Observed:
     times = Times.of(roles)
-    rows, values, sizes = _tallies(roles, kind, role, success, times)
+    rows, values, sizes, note = _tallies(roles, kind, role, success, times)
     order = np.argsort(times.values[rows.used], kind="stable")
     times = times.take(rows.used[order])
     cuts = np.flatnonzero(np.diff(times.values)) + 1  # no change can fall between rows of the same time
@@ -168,4 +170,4 @@ def _read(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None) -
     if not np.minimum(*series.sides(series.sizes)).any():
         what = "trials" if kind == "rate" else "exposure"
         raise InputError(f"Too few rows have any {what}. A change needs some at 2 different times.", field="table")
-    return Observed(series, times, rows.skipped)
+    return Observed(series, times, rows.skipped, note)

@@ -1,11 +1,11 @@
 """The Decide tab: the user's actions, weighed over the beliefs of any finding."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from engine.analyses.contract.actions import ActionsInput, read_payoffs
-from engine.analyses.contract.finding import Finding, Page, Pick, Picks, View
+from engine.analyses.contract.finding import Finding, Page, Picks, View
 from engine.analyses.contract.joint import joint_draws
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import SEED
@@ -25,8 +25,7 @@ DECIDE = "Decide"
 _DRAWS = 50_000
 _MOST_DRAWN = 5_000_000  # over all the quantities that payoffs name
 _MOST_OFFERED = 300
-_MOST_WITH_BOTH = 2  # more actions leave room for a table or a chart, but not both
-_TABLE, _CHART = "Table", "Chart"
+_MOST_STACKED = 2  # more actions leave no room for the chart above the table
 _INVITATION = (
     "What could you do, and what would it pay? Add your actions to see which one pays most on average, "
     "how likely it is to lose, and what it would be worth to know for sure."
@@ -75,21 +74,19 @@ class Deciding:
         words |= {name: f"1 if {name}" for name in list(self.finding.hypotheses)[:_MOST_OFFERED]}
         return View(DECIDE, self._page, [ActionsInput(words)])
 
-    def _page(self, picks: Picks) -> Page:
+    def _page(self, _: Picks) -> Page:
         if not self.recipe.actions:
             return Page(caption=_INVITATION)
         decision, interval = self.decision, self.finding.interval
         panels = [_ranges(decision, interval)]
+        description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
         if len(self._names) == 1 and self._names[0] in self.finding.quantities:
             panels.append(self._lines(self._names[0]))
-        description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
+            description = f"What each action pays, and how that depends on: {panels[-1].x.label}."
+        if beside := len(self.payoffs) > _MOST_STACKED:
+            panels = panels[-1:]
         figure = Figure(panels, description, (1,) * len(panels))
-        page = Page(figure, _sheet(decision, interval), advice(decision))
-        if len(self.payoffs) <= _MOST_WITH_BOTH:
-            return page
-        shown = _CHART if picks.get("shown") == _CHART else _TABLE
-        page = replace(page, controls=[Pick("shown", "Show", shown, [_TABLE, _CHART])])
-        return replace(page, sheet=None) if shown == _CHART else replace(page, figure=None)
+        return Page(figure, _sheet(decision, interval, brief=beside), advice(decision), beside=beside)
 
     def _lines(self, name: str) -> Panel:
         """Each payoff against the one quantity that they depend on, with its likely values shaded."""
@@ -131,22 +128,32 @@ def advice(decision: Decision) -> str:
     return f"{start}Knowing for sure would be worth {plain(worth, 2)} (the value of perfect information)."
 
 
-def _sheet(decision: Decision, interval: float) -> Sheet:
+def _brief_chance(probability: float, *, certain: bool = False) -> str:
+    return chance(probability, certain=certain).replace("less than ", "<").replace("more than ", ">")
+
+
+def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
     headings = (
         Heading("Action", numeric=False),
-        Heading("Expected payoff", "The average payoff over everything that you believe possible."),
+        Heading(
+            "Expected" if brief else "Expected payoff", "The average payoff over everything that you believe possible."
+        ),
         Heading(f"{PERCENT.exact(interval)} range", "The payoff is as likely to fall below this range as above it."),
-        Heading("Chance of a loss", "The chance that the payoff is below 0."),
-        Heading("Chance of being best", "The chance that no other action would have paid more. Ties are shared."),
+        Heading("Loses" if brief else "Chance of a loss", "The chance that the payoff is below 0."),
+        Heading(
+            "Is best" if brief else "Chance of being best",
+            "The chance that no other action would have paid more. Ties are shared.",
+        ),
     )
+    write = _brief_chance if brief else chance
     listed_all = not decision.scenarios.drawn and not decision.scenarios.beliefs
     rows = [
         [
             each.action,
             _write(each, each.expected),
             "certain" if each.fixed else f"{_write(each, each.low)} to {_write(each, each.high)}",
-            chance(each.p_loss, certain=each.fixed or listed_all),
-            chance(each.p_best, certain=listed_all or len(decision.prospects) == 1),
+            write(each.p_loss, certain=each.fixed or listed_all),
+            write(each.p_best, certain=listed_all or len(decision.prospects) == 1),
         ]
         for each in decision.prospects
     ]
@@ -162,6 +169,6 @@ def _ranges(decision: Decision, interval: float) -> Panel:
             Points(f"expected {k}", expected, level, 10, role=Role.SERIES, series=k),
         ]
     ends = [value for each in decision.prospects for value in (each.low, each.expected, each.high)]
-    x = Axis.around(min(ends), max(ends), f"Expected payoff and {PERCENT.exact(interval)} range", margin=0.08)
+    x = Axis.around(min(ends), max(ends), f"Payoff, with {PERCENT.exact(interval)} range", margin=0.08)
     names = [each.action for each in decision.prospects]
     return Panel(x, Axis(len(names) - 0.4, -0.6, categories=names), marks)

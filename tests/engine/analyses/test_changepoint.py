@@ -30,7 +30,7 @@ def chances(finding):
 
 def test_the_finding_names_the_first_row_at_the_new_level():
     finding = change({"time": DAYS, "value": COUNTS})
-    assert finding.headline.startswith("The number of events per period rose from about 3.")
+    assert finding.headline.startswith("The number of events per day rose from about 3.")
     assert finding.headline.endswith("most likely on 2026-03-07.")
     assert list(chances(finding)) == DAYS[1:]
     assert sum(chances(finding).values()) == pytest.approx(1)
@@ -216,3 +216,8 @@ def test_only_noisy_counts_get_a_scaled_default_which_then_stays_put():
 def test_the_history_reports_its_progress():
     shares = list(change({"value": NOISY}).view("History").steps({}))
     assert len(shares) > 5 and shares == sorted(shares) and 0.8 < shares[-1] < 1
+
+
+def test_the_labels_that_count_as_failures_are_listed():
+    finding = change({"value": ["won", "lost", "open", "won", "won"]}, kind="rate", success="won")
+    assert finding.detail.endswith('Failures: "lost" and "open".')

@@ -139,3 +139,18 @@ def test_the_sampler_and_the_opened_model_agree_with_the_exact_answer(columns, p
         assert sampled.sampling.converged
         for name, (_, belief, _) in exact.quantities.items():
             assert sampled.quantities[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
+
+
+def test_a_leader_that_falls_far_under_other_assumptions_stays_on_the_plot():
+    columns = {
+        "group": [f"g{k}" for k in range(62)],
+        "successes": [150, 20] + [0] * 60,
+        "trials": [500, 500] + [1] * 60,
+    }
+    panel = (
+        compute(Recipe("ranking", table=Table.from_columns(columns), priors={"concentration": "Gamma(50, 1)"}))
+        .view("Sensitivity")
+        .build({})
+        .figure.panels[0]
+    )
+    assert panel.y.powers and np.log10(61) <= max(mark.y.max() for mark in panel.marks) < panel.y.low
