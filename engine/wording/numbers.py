@@ -54,6 +54,7 @@ class Unit:
 
     percent: bool = False
     whole: bool = False
+    change: bool = False  # a percentage that can pass 0% and 100%, such as a lift
 
     def exact(self, value: float, digits: int = 12) -> str:
         """A value that is given rather than estimated, such as a target or a tick."""
@@ -66,9 +67,10 @@ class Unit:
         scale = 100 if self.percent else 1
         place = _magnitude(spread * scale) - digits + 1
         # Rounding must not turn "rare" into "never", nor "almost all" into "all".
-        for edge in (0, 1) if self.percent else (0,):
+        share = self.percent and not self.change
+        for edge in (0, 1) if share else (0,):
             gap = abs(value - edge) * scale
-            if gap > 0 and (self.percent or gap * 1000 > spread):
+            if gap > 0 and (share or gap * 1000 > spread):
                 place = min(place, _magnitude(gap))
         if self.whole and value == round(value):
             place = 0

@@ -23,8 +23,9 @@ from engine.decisions.race import Race, race, race_of_draws
 from engine.decisions.verdict import Verdict, verdict
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import PERCENT
+from engine.wording.numbers import Unit
 
+_LIFT = Unit(percent=True, change=True)
 _TOLERATED = 0.01  # of the kind's yardstick
 
 
@@ -103,7 +104,7 @@ class Compared:
             quantities[self.key("difference", place)] = Quantity(
                 f"Difference, {name} less {base}", Difference(*pair), unit
             )
-            quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", Lift(*pair), PERCENT)
+            quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", Lift(*pair), _LIFT)
         return quantities
 
     @lazy

@@ -91,7 +91,7 @@ class MoreData:
             panels.append(self._panel("Expected gain less cost", net, Axis.around(net.min(), net.max()), *marks))
         description = f"What further {self.further.noun.many} are expected to bring."
         caption = " ".join(filter(None, [self._worth(), self._narrowing(), self._settling()]))
-        return Page(Figure(panels, description, (1,) * len(panels)), caption=caption)
+        return Page(Figure(panels, description, (1,) * len(panels)), caption=caption, hint=self._hint())
 
     def _panel(self, title: str, values: Array, y: Axis, *marks: Mark) -> Panel:
         sizes, several = self._outlook.sizes, len(self._plan.sources) > 1
@@ -105,12 +105,17 @@ class MoreData:
 
         return Panel(x, y, [*marks, Curve("expected", sizes, values)], title, read)
 
+    def _hint(self) -> str:
+        if self._foreign:
+            return f"To price more data, write the payoffs under {DECIDE} without {listed(self._foreign)}."
+        if self._net is None:
+            return f"To see what more data are worth in money, add two or more actions under {DECIDE}."
+        return "" if COST.read(self.deciding.recipe) else "Enter a cost to find the best number."
+
     def _worth(self) -> str:
         net, sizes = self._net, self._outlook.sizes
         if net is None:
-            if self._foreign:
-                return f"To price more data, write the payoffs under {DECIDE} without {listed(self._foreign)}."
-            return f"To see what more data are worth in money, add two or more actions under {DECIDE}."
+            return ""
         top = int(net.argmax())
         if net[top] <= 1e-9 * np.abs(self.deciding.decision.amounts).mean():
             if COST.read(self.deciding.recipe):
@@ -118,7 +123,7 @@ class MoreData:
             return "More data are not worth it: they are very unlikely to change your choice."
         gain = f"is expected to gain {plain(net[top], 2)}"
         if not COST.read(self.deciding.recipe):
-            return f"Collecting {self._more(sizes[top])} {gain}, before costs. Enter a cost to find the best number."
+            return f"Collecting {self._more(sizes[top])} {gain}, before costs."
         edge = " Still more may be better." * (top == len(sizes) - 1)
         return f"More data are worth it: collecting about {self._more(sizes[top])} {gain} after costs.{edge}"
 

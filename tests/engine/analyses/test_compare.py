@@ -267,3 +267,7 @@ def test_bad_input_is_refused_with_its_cause(recipe, field, words):
     with pytest.raises(InputError, match=words) as refusal:
         compute(recipe)
     assert refusal.value.field == field
+
+
+def test_a_lift_that_happens_to_end_near_100_percent_gets_no_extra_digits():
+    assert compute(rates([40, 58], [200, 200])).view("Lift").build({}).sheet.rows[0][2] == "+44% (−2% to 100%)"

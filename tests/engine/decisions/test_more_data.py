@@ -62,6 +62,10 @@ def test_overdispersed_rows_count_for_less():
     assert noisy.width == pytest.approx(plain.width)
 
 
+def hint(recipe):
+    return compute(recipe).view("More data").build({}).hint
+
+
 def caption(recipe):
     return compute(recipe).view("More data").build({}).caption
 
@@ -69,12 +73,12 @@ def caption(recipe):
 def test_the_tab_says_whether_more_data_pay():
     table = Table.from_columns({"successes": [12], "trials": [100]})
     recipe = Recipe("rate", table=table, options={"threshold": 0.1})
-    assert "add two or more actions" in caption(recipe)
+    assert "add two or more actions" in hint(recipe) and "actions" not in caption(recipe)
     assert "sure whether the rate is above 10%" in caption(recipe)
     recipe = replace(recipe, actions={"go": "100000 * (rate - 0.12)", "stay": 0})
     assert caption(recipe.with_value("options", "observation_cost", 0.5)).startswith("More data are worth it")
     assert caption(recipe.with_value("options", "observation_cost", 50)).startswith("More data are not worth it")
     predicted = replace(recipe, options={"future": 10}, actions={"go": "future - 1", "stay": 0})
-    assert "without future" in caption(predicted)
+    assert "without future" in hint(predicted)
     with pytest.raises(InputError, match=r"at most .* trials ahead"):
         caption(recipe.with_value("options", "further", 1e12))
