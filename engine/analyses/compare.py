@@ -180,6 +180,7 @@ class Compare(Analysis[Comparison, Learned]):
             quantities=found.quantities,
             exact={name: each.belief for name, each in found.exact.items()} if found.run else {},
             joint=lambda _, count, rng: found.derived([belief.draws(count, rng) for belief in fit.result.beliefs]),
+            first_actions=_first_actions(found),
             further=_further(found),
             values=found.values,
             model=f"{listed(list({kind.model(recipe, group): 0 for group in groups}))}, for each group by itself",
@@ -209,6 +210,12 @@ def _views(found: Compared) -> list[View]:
     if not any(group.observed.likelihood.empty for group in found.problem.groups):
         views.append(View(SENSITIVITY, Doubts(found).page))
     return views
+
+
+def _first_actions(found: Compared) -> dict[str, Any]:
+    """A group pays by its difference from the baseline. Paying by its own level against doing nothing would mislead."""
+    others = {f"Switch to {found.names[place]}": {"per": found.key("difference", place)} for place in found.others}
+    return {**others, f"Keep {found.names[found.baseline]}": {}}
 
 
 def _further(found: Compared) -> Further | None:

@@ -136,3 +136,11 @@ def test_the_question_is_reached_by_keyboard_in_reading_order(tester):
         "Too small to matter, to",
         "Intended split",
     ]
+
+
+def test_decide_starts_with_one_action_for_each_group_against_the_baseline(tester):
+    tester.tab("Decide")
+    tester.click("Add an action")
+    assert list(tester.recipe.actions) == ["Switch to B", "Keep A"]
+    tester.type("Gain each of action 1", "1002")
+    assert tester.finding().values()["expected_payoff[Switch to B]"] == pytest.approx(25)

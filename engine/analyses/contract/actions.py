@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -59,6 +59,7 @@ class ActionsInput(Input):
 
     kind = "actions"
     quantities: Mapping[str, str]
+    first_actions: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def _first(self) -> str:
@@ -69,10 +70,11 @@ class ActionsInput(Input):
         return {"per": self._first, **stated} if isinstance(stated, Mapping) else None
 
     def added(self, recipe: Recipe) -> Recipe:
-        """The first action comes with the alternative of doing nothing."""
+        """The first action comes with its alternatives: those of the analysis, or else doing nothing."""
         taken = {key.strip() for key in recipe.actions}
         name = next(name for number in count(len(taken) + 1) if (name := f"Action {number}") not in taken)
-        new = {name: {"per": self._first}} if taken else {"Go ahead": {"per": self._first}, "Do nothing": {}}
+        first = self.first_actions or {"Go ahead": {"per": self._first}, "Do nothing": {}}
+        new = {name: {"per": self._first}} if taken else first
         return replace(recipe, actions={**recipe.actions, **new})
 
     def removed(self, recipe: Recipe, place: int) -> Recipe:

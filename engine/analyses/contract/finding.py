@@ -138,6 +138,7 @@ class Finding:
     exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
     joint: Joint | None = None  # needed where the quantities of an exact result depend on each other
     hypotheses: Mapping[str, float] = field(default_factory=dict)  # the chance of each, where exactly one is true
+    first_actions: Mapping[str, Any] = field(default_factory=dict)  # what Decide starts with, as in a recipe
     further: Further | None = None  # gives the More data tab; the analysis then needs FURTHER_SETTINGS
     values: Callable[[], Mapping[str, float]] = dict
     preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them

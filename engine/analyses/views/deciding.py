@@ -72,7 +72,7 @@ class Deciding:
         offered = list(self.finding.quantities)[:_MOST_OFFERED]
         words = {name: self.finding.quantities[name].label for name in offered}
         words |= {name: f"1 if {name}" for name in list(self.finding.hypotheses)[:_MOST_OFFERED]}
-        return View(DECIDE, self._page, [ActionsInput(words)])
+        return View(DECIDE, self._page, [ActionsInput(words, self.finding.first_actions)])
 
     def _page(self, _: Picks) -> Page:
         if not self.recipe.actions:
