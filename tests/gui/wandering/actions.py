@@ -1,0 +1,228 @@
+"""The things that a person does in the window. Each says whether it could be done just now."""
+
+import time
+from unittest.mock import patch
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
+
+from engine.analyses.contract.analysis import analysis_names
+from engine.mcmc.run import Run
+from engine.project.examples import examples, questions
+from gui.results.offers import OfferButton
+from tests.gui.driver import CONTROL, LEFT
+from tests.gui.wandering.hands import Hands, Key
+from tests.gui.wandering.headless import inputs_of
+
+MOST_ANALYSES = 6
+MOST_DRAWS = 8000  # a chain; a longer run is stopped
+
+
+class Person(Hands):
+    def __init__(self, window, chance, path):
+        super().__init__(window, chance)
+        self._path = path
+        self._unseen = []
+
+    @property
+    def run(self):
+        finding = self.window.results.finding
+        return finding.sampling if finding else None
+
+    @property
+    def recipes(self):
+        return self.window.workspace.document.recipes
+
+    def rest(self):
+        """Waits for the window to finish, and stops a run that takes long."""
+        results, started = self.window.results, time.process_time()
+        offers = self.controls(self.window.pane, OfferButton)
+
+        def finished():
+            run = self.run
+            if run is None or run.final or results.replaying:
+                return results.settled and all(each.text() != "Working…" for each in offers)
+            if run.state == "paused" or run.target > MOST_DRAWS or time.process_time() - started > 2:
+                self._push_if_offered("Stop and keep")
+            return False
+
+        self.until(finished)
+
+    def _push_if_offered(self, text):
+        offered = [each for each in self.controls(self.window.pane.run_bar) if each.text() == text]
+        if offered:
+            self.push(offered[0])
+        return bool(offered)
+
+    def leave_dialogs(self):
+        """Works a little in whatever has opened, and then confirms or cancels it."""
+        for turn in range(40):
+            self.until(lambda: True)
+            if popup := QApplication.activePopupWidget():
+                popup.close()
+            others = [each for each in QApplication.topLevelWidgets() if each.isVisible() and each is not self.window]
+            others = [each for each in others if each.windowType() in (Qt.WindowType.Dialog, Qt.WindowType.Window)]
+            if not others:
+                return self.refocus()
+            dialog = QApplication.activeModalWidget() or others[0]
+            dialog.activateWindow()
+            self.until(lambda dialog=dialog: dialog.isActiveWindow() or not dialog.isVisible())
+            roll = 1 if turn > 8 or isinstance(dialog, QFileDialog | QMessageBox) else self.chance.random()
+            primary = [each for each in self.controls(dialog, QAbstractButton) if each.property("look") == "primary"]
+            if roll < 0.65:
+                self.use_one(dialog)
+            elif roll < 0.95 and primary:
+                self.push(primary[0])
+            else:
+                dialog.close()
+        raise AssertionError("a dialog would not close")
+
+    def edit(self):
+        return self.use_one(self.window.cards)
+
+    def use_the_tab(self):
+        return self.use_one(self.window.pane.page)
+
+    def take_an_offer(self):
+        offers = self.controls(self.window.pane, OfferButton)
+        if offers and len(self.recipes) < MOST_ANALYSES:
+            self.push(self.chance.choice(offers))
+            return True
+        return False
+
+    def drag_a_handle(self):
+        if grips := self.plot.grips():
+            start = grips[self.chance.choice(sorted(grips))][1].toPoint()
+            reach = self.chance.choice([40, 150, 900])
+            self.pull(self.plot.viewport(), start, start + QPoint(self.chance.randint(-reach, reach), 0))
+        return bool(grips)
+
+    def hover(self):
+        viewport = self.plot.viewport()
+        for _ in range(3):
+            x, y = self.chance.randrange(viewport.width()), self.chance.randrange(viewport.height())
+            QTest.mouseMove(viewport, QPoint(x, y))
+        return self.plot.isVisible()
+
+    def go_back(self):
+        possible = self.window.workspace.history.can_undo
+        self.undo()
+        return possible
+
+    def go_forward(self):
+        possible = self.window.workspace.history.can_redo
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(QKeySequence.StandardKey.Redo))
+        return possible
+
+    def switch_analysis(self):
+        if others := [recipe.name for recipe in self.recipes if recipe is not self.recipe]:
+            self.select(self.chance.choice(others))
+        return bool(others)
+
+    def switch_tab(self):
+        tabs = self.window.pane.tabs
+        if not tabs.names:
+            return False
+        place = self.chance.randrange(len(tabs.names))
+        if place < tabs.bar.count():
+            self.trail.append(f"tab {tabs.bar.tabText(place)!r}")
+            QTest.mouseClick(tabs.bar, LEFT, pos=tabs.bar.tabRect(place).center())
+        else:
+            self.push(tabs.more)
+        return True
+
+    def add(self):
+        """Every tile of the gallery comes up once before any comes up again."""
+        if len(self.recipes) >= MOST_ANALYSES:
+            return False
+        self.press(Key.Key_N, CONTROL)
+        gallery = QApplication.activeModalWidget()
+        self._unseen = self._unseen or self._shuffled_tiles()
+        page, title = self._unseen.pop()
+        for text in (page, title):
+            buttons = self.controls(gallery, QAbstractButton)
+            self.push(next(each for each in buttons if text in (each.text(), each.accessibleName())))
+        return True
+
+    def _shuffled_tiles(self):
+        tiles = [("Examples", each.title) for each in examples()]
+        tiles += [("More questions", each.title) for each in questions(analysis_names())]
+        return self.chance.sample(tiles, len(tiles))
+
+    def duplicate(self):
+        if possible := 0 < len(self.recipes) < MOST_ANALYSES:
+            self.press(Key.Key_D, CONTROL)
+        return possible
+
+    def delete(self):
+        if possible := bool(self.recipes):
+            self.window.sidebar.list.setFocus()
+            self.press(Key.Key_Delete)
+        return possible
+
+    def rename(self):
+        if self.recipes:
+            self.window.sidebar.list.setFocus()
+            self.press(Key.Key_F2)
+            self._retype(QApplication.focusWidget())
+            self.window.sidebar.list.setFocus()
+        return bool(self.recipes)
+
+    def choose_a_sampler(self):
+        for fold in self.controls(self.window.cards, QAbstractButton):
+            if fold.accessibleName() == "Change… Method":
+                self.push(fold)
+        if boxes := [each for each in self.controls(self.window.cards) if each.accessibleName() == "Method"]:
+            self._choose(boxes[0])
+        return bool(boxes)
+
+    def draw_more(self):
+        return bool(self.run and 2 * self.run.count <= MOST_DRAWS) and self._push_if_offered("Draw more")
+
+    def interrupt(self):
+        """Pauses a run and then resumes or stops it. The chains are slowed meanwhile, as a large model's would be."""
+        step = Run.step
+        with patch.object(Run, "step", lambda *given: (time.sleep(0.05), step(*given))):
+            if not self.draw_more():
+                return False
+            self.until(lambda: self.window.results.settled)
+            if self._push_if_offered("Pause"):
+                self.until(lambda: self.run is None or self.run.final or self.run.state == "paused")
+                if self._push_if_offered(self.chance.choice(["Resume", "Stop and keep"])):
+                    self.until(lambda: self.run is None or self.run.state != "paused")
+        return True
+
+    def replay(self):
+        if possible := self._push_if_offered("Replay"):
+            self.until(lambda: self.window.results.settled)
+            self._push_if_offered("End replay")
+        return possible
+
+    def save(self):
+        self.press(Key.Key_S, CONTROL)
+        if self.window.saving.origin is None:
+            self._name_the_file()
+        self.until(lambda: self.window.saving.origin and not self.window.saving.background.busy)
+        self.refocus()
+        return True
+
+    def reopen(self):
+        self.rest()
+        self.save()
+        saved, history = [(each.name, inputs_of(each)) for each in self.recipes], self.window.workspace.history
+        self.press(Key.Key_O, CONTROL)
+        self._name_the_file()
+        self.until(lambda: self.window.workspace.history is not history or self.visible(QMessageBox))
+        if self.visible(QMessageBox):  # a run in the background has finished since
+            self.click("Don't save")
+        assert [(each.name, inputs_of(each)) for each in self.recipes] == saved
+        return True
+
+    def _name_the_file(self):
+        field = QApplication.activeModalWidget().findChild(QLineEdit, "fileNameEdit")
+        QApplication.clipboard().setText(str(self._path))
+        for key in (Key.Key_A, Key.Key_V):
+            QTest.keyClick(field, key, CONTROL)
+        QTest.keyClick(field, Key.Key_Return)
