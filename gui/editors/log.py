@@ -118,8 +118,9 @@ class LogEditor(Editor[LogInput]):
         table.ensurePolished()
         table.setFixedHeight(header.sizeHint().height() + rows_shown * table.verticalHeader().defaultSectionSize() + 4)
         self._remove = button("Remove", self._remove_chosen, "minus")
-        QShortcut(QKeySequence.StandardKey.Delete, table, self._remove.click, context=Qt.ShortcutContext.WidgetShortcut)
-        QShortcut(QKeySequence.StandardKey.Paste, table, self._paste, context=Qt.ShortcutContext.WidgetShortcut)
+        keys = QKeySequence.StandardKey
+        for key, action in ((keys.Delete, self._remove.click), (keys.Paste, self._paste)):
+            QShortcut(key, table, action).setContext(Qt.ShortcutContext.WidgetShortcut)  # as a keyword, it is ignored
         add, paste = button("Add a batch", self.add_batch, "plus"), button("Paste rows", self._paste, "content-paste")
         self.setLayout(row(table, column(add, paste, self._remove, None, spacing=4)))
         table.selectionModel().selectionChanged.connect(self._enable)

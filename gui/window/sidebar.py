@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.analyses.contract.analysis import analysis_named
@@ -35,7 +34,7 @@ class Sidebar(QWidget):
         self._actions = [
             commands.add("Analysis", "Rename", self._rename, "F2", "pencil-outline"),
             commands.add("Analysis", "Duplicate", self._duplicate, "Ctrl+D", "content-duplicate"),
-            commands.add("Analysis", "Delete", self._delete, QKeySequence.StandardKey.Delete, "trash-can-outline"),
+            commands.add("Analysis", "Delete", self._delete, "Del", "trash-can-outline"),  # X11's standard has Ctrl+D
         ]
         self._actions[-1].setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.list.addActions(self._actions)

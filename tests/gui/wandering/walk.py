@@ -92,7 +92,7 @@ class Walk(ExitStack):
     def _weights(self):
         """A person mends what was refused, or gives the analysis up, and clears a list that is full."""
         refused, full = self.person.window.results.error, len(self.person.recipes) >= MOST_ANALYSES
-        mending = {Person.go_back: 35, Person.switch_tab: 3, Person.use_the_tab: 3, Person.delete: 4} if refused else {}
+        mending = {Person.go_back: 50, Person.switch_tab: 3, Person.use_the_tab: 3, Person.delete: 4} if refused else {}
         return WEIGHTS | mending | ({Person.delete: 5} if full else {})
 
     def _check(self):
