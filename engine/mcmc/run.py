@@ -41,6 +41,7 @@ class Run:
         self._crew = Crew(threads)
         self._forecasts = Forecasts(model, settings.seed, all_if_possible=settings.method == "auto")
         self._target = 0  # what the run itself has found necessary
+        self.furthest = 0  # the most that it has found necessary, in this attempt or an earlier one
         self._steps: Iterator[None] | None = None
         self._sampling_cpu = 0.0
         self._judging = False  # whether this step went on diagnostics, which do not count as sampling
@@ -117,9 +118,12 @@ class Run:
                 self._publish("sampling", warmup, store, min(complete, self.target))
                 yield
             judged = yield from self.judge("done")
-            if judged.problems and (more := self._worth_drawing(judged, ensemble.work)) > judged.count:
-                self._target = more
-            elif judged.count >= self.target:
+            more = self._worth_drawing(judged, ensemble.work) if judged.problems else 0
+            if judged.count < self.target:  # more were asked for meanwhile, and those are judged in their turn
+                continue
+            if more > judged.count:
+                self._target, self.furthest = more, max(more, self.furthest)
+            else:
                 self.latest = judged
                 yield
 

@@ -54,16 +54,22 @@ class Sampler:
         """End for good, with no result."""
         self._control(_cancelled=True)
 
-    def extend(self, draws: int) -> None:
-        """Aim at more draws a chain. If the run has ended, call `sample` again."""
+    def extend(self, draws: int) -> bool:
+        """Aim at more draws a chain. If the run has ended, call `sample` again.
+
+        False, with nothing changed, if the run has already aimed further: it would not end where a fresh one does.
+        """
         with self._changed:
-            settings = replace(self.settings, draws=max(draws, self.settings.draws))
+            if draws < max(self.settings.draws, self._run.furthest if self._run else 0):
+                return False
+            settings = replace(self.settings, draws=draws)
             if self._run:
                 settings.check_memory(len(self._run.model.quantities))
                 self._run.settings = settings
             self.settings = settings
             if self._run and not self._stream:
                 self._paused = self._stopping = False
+            return True
 
     def sample(self, model: Model) -> Iterator[Snapshot]:
         run, stream = self._open(model)

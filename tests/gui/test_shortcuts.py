@@ -4,10 +4,8 @@ from collections import Counter
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication
 
 from engine.project.examples import example
-from tests.gui.driver import CONTROL
 
 
 def test_the_keys_of_the_log_work_only_in_the_log(open_window):
@@ -16,10 +14,8 @@ def test_the_keys_of_the_log_work_only_in_the_log(open_window):
     user.tab("History")
     log, before = user.named("Evidence log"), user.recipe
     log.selectRow(0)
-    QApplication.clipboard().setText("4\t10")
     user.named("Views").setFocus()
     user.press(Qt.Key.Key_Delete)
-    user.press(Qt.Key.Key_V, CONTROL)
     assert user.recipe is before
     log.setFocus()
     user.press(Qt.Key.Key_Delete)

@@ -21,5 +21,5 @@ def sampler_card(*, exact: bool) -> Card:
 
 def with_more_draws(recipe: Recipe, run: Snapshot) -> Recipe:
     """Doubles a finished run. A stopped one goes on to the target that it had, or just beyond."""
-    asked = int(DRAWS.read(recipe))
+    asked = max(int(DRAWS.read(recipe)), run.target)
     return DRAWS.write(recipe, max(2 * run.count, asked + 1 if run.count < asked else 0))

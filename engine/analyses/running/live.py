@@ -84,16 +84,19 @@ class _Fitting:
     def settled(self, recipe: Recipe) -> Recipe:
         return self._analysis.settled(recipe, self.problem)
 
-    def extend(self, draws: int) -> None:
+    def extend(self, draws: int) -> bool:
+        """Says whether these chains can give what a fresh run of so many draws would."""
+        if not self.sampler.extend(draws):
+            return False
         self.draws = draws
-        self.sampler.extend(draws)
         with self._lock:
             self._again = self._following
             if self._following:
-                return
+                return True
         fits = self._analysis.fit(self.problem, self.sampler)
         self.latest = next(fits)
         self._follow(fits)
+        return True
 
     def _follow(self, fits: Iterator[Fit[Any]]) -> None:
         self._following = True
@@ -200,12 +203,9 @@ class Live:
         if self._fitting is not None and fit_key(recipe) not in self._fitting.keys:
             self._retire()
         settings, fitting = check_settings(recipe), self._fitting
-        if fitting is not None and (run := fitting.latest.sampling) and settings.draws != fitting.draws:
-            # A stopped run goes on from where it is. Otherwise only a fresh run can give fewer draws.
-            if settings.draws > fitting.draws or (run.state == "stopped" and settings.draws > run.count):
-                fitting.extend(settings.draws)
-            else:
-                self._retire()
+        draws = settings.draws
+        if fitting is not None and fitting.latest.sampling and draws != fitting.draws and not fitting.extend(draws):
+            self._retire()
         self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._wake.set)
         if self._fitting.error is not None:
             raise self._fitting.error
