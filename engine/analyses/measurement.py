@@ -50,9 +50,10 @@ class _Both(Update):
 
 
 def _words(recipe: Recipe) -> tuple[str, str]:
-    """What is measured, and its unit as it follows a label."""
+    """What is measured, or else the name of its column, and its unit as it follows a label."""
     what, unit = (str(recipe.words.get(word.key, "")).strip() for word in (_WHAT, _UNIT))
-    return what or _WHAT.default, f" ({unit})" if unit else ""
+    column = recipe.columns.get("value") if recipe.data is not None else None
+    return what or (column if isinstance(column, str) else "") or _WHAT.default, f" ({unit})" if unit else ""
 
 
 def _reduce(spread: Spread, values: Values, _: Values) -> NormalLikelihood | MeanLikelihood:

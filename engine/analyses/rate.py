@@ -25,6 +25,7 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
 from engine.analyses.contract.settings import Labels, Number
 from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note, model_columns
+from engine.errors import InputError
 from engine.exact.dispersion import Overdispersed, rate_likelihood
 from engine.exact.likelihoods import BinomialLikelihood
 from engine.exact.predictive import Sampling, Trials
@@ -101,7 +102,12 @@ class Rate(Tallies):
             return Observed(BinomialLikelihood.of)
         if self.observations_input(recipe).layout(recipe).roles[0].key == "outcome":
             return _read_outcomes(roles, SUCCESS.read(recipe))
-        return _read_batches(roles, DISPERSION.read(recipe) == "auto")
+        try:
+            return _read_batches(roles, DISPERSION.read(recipe) == "auto")
+        except InputError:  # the user's words come in only now, so that typing them never reads the rows again
+            outcome, unit = _nouns(recipe)
+            read_batches(roles, words=(outcome.many, unit.many))
+            raise
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
         (outcome, unit), (successes, trials) = _nouns(recipe), observed.totals

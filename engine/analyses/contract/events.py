@@ -30,13 +30,13 @@ def read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None, *nee
     return Events(rows, outcomes.values[rows.used], np.ones(len(rows.used)), note)
 
 
-def read_batches(roles: Roles, *needed: Values) -> Events:
+def read_batches(roles: Roles, *needed: Values, words: tuple[str, str] = ("successes", "trials")) -> Events:
     rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"), *needed)
     successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)
     if (excess := successes > trials).any():
         at, row = excess.argmax(), int(rows.used[excess.argmax()])
         raise InputError(
-            f"{roles.place(row)} has {successes[at]:,.0f} successes but only {trials[at]:,.0f} trials. "
+            f"{roles.place(row)} has {successes[at]:,.0f} {words[0]} but only {trials[at]:,.0f} {words[1]}. "
             "Check whether the two are swapped.",
             field="columns.successes",
             column=roles.column("successes").name,

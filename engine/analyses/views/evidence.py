@@ -64,13 +64,18 @@ class Evidence:
             panels.insert(0, self._scale(self.log_factor / math.log(10)))
         figure = Figure(panels, self._verdict(), (1,) * len(panels))
         difference = _DIFFERENCE.format(null=self._point) if found and self.null is not None else ""
-        return Page(figure, self._sheet(found), f"{self._verdict()} {difference}".strip())
+        return Page(figure, self._sheet(found), f"{self._verdict()} {difference}".strip(), hint=self._hint())
+
+    def _hint(self) -> str:
+        if self.null is None:
+            return "Enter a value to test, and see how strongly the data speak for or against it."
+        return "State a range under Before the data to get a Bayes factor." if self.log_factor is None else ""
 
     def _verdict(self) -> str:
         if self.null is None:
-            return "Enter a value to test, and see how strongly the data speak for or against it."
+            return "The Bayesian estimate and interval, beside the classical ones."
         if self.log_factor is None:
-            return "A Bayes factor needs a prior that predicts something. State a range under Before the data."
+            return "A Bayes factor needs a prior that predicts something."
         if self.log_factor == math.inf:
             return f"These data could not have happened at exactly {self._point}."
         size, exactly = abs(self.log_factor), f"if it is exactly {self._point}"

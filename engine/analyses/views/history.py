@@ -104,12 +104,13 @@ class History:
         ]
         within = (self._bounds[:, 1] >= self._range[0]) & (self._bounds[:, 1] <= self._range[1])
         start = int(within.all(axis=0).argmax())  # a line down from far off the plot would show nothing true
+        faint = min(2 / len(self._bounds), 1)  # or many bands would add up to a blot
         for k, (low, middle, high) in enumerate(self._bounds):
             name = self._frames[0].summaries[k].quantity.label if several else ""
             dots = slice(None) if len(x) <= _MOST_DOTS else slice(0)
             now, band = [at], "" if several or start == len(x) - 1 else first.interval_name
             marks += [
-                Band(f"band {k}", x[start:], low[start:], high[start:], role=role, series=k, label=band),
+                Band(f"band {k}", x[start:], low[start:], high[start:], role=role, series=k, label=band, opacity=faint),
                 Curve(f"estimate {k}", x[start:], middle[start:], role=role, series=k, label=name),
                 Points(f"dots {k}", x[dots], middle[dots], 6, role=role, series=k),
                 Segments(f"now {k}", x[now], low[now], x[now], high[now], role=role, series=k),

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -62,7 +62,7 @@ class Outlooks:
         if question is None:
             page = sensitivity_page(quantity, outlooks, self.posterior.interval)
             hint = "Set a target under Your question to find the tipping point."
-            return Page(page.figure, page.sheet, f"{page.caption} {hint}")
+            return replace(page, hint=hint)
         targets = [end for end in question.region if math.isfinite(end)]
         return sensitivity_page(quantity, outlooks, self.posterior.interval, question.words, targets, self.tipping)
 

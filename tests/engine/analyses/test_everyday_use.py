@@ -9,6 +9,7 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
 from engine.analyses.views.sensitivity import Tipping
 from engine.errors import InputError
+from engine.tables.table import Table
 from engine.wording.nouns import ROW
 from tests.engine.analyses.recipes import finding, marks, offered
 
@@ -73,3 +74,17 @@ def test_long_tails_and_distant_targets_leave_the_posterior_room():
     assert -10 < axis.low < low and high < axis.high < 50
     page = finding("rate", options={"threshold": 0.5}, successes=[12], trials=[400]).view("Belief").build({})
     assert page.figure.panels[0].x.high < 0.1
+
+
+def test_findings_and_refusals_speak_the_users_words():
+    weights = Recipe("measurement", data=Table.from_columns({"Weight": [4.0, 5.5, 6.1]}), columns={"value": "Weight"})
+    assert compute(weights).headline.startswith("The average Weight is")
+    table, words = Table.from_columns({"successes": [30], "trials": [20]}), {"outcome": "order", "unit": "visit"}
+    with pytest.raises(InputError, match="30 orders but only 20 visits"):
+        compute(Recipe("rate", table=table, words=words))
+
+
+@pytest.mark.parametrize("tab", ["Sensitivity", "Evidence"])
+def test_instructions_stay_out_of_the_captions_that_are_printed(tab):
+    page = finding("rate", successes=[3], trials=[10]).view(tab).build({})
+    assert page.hint and page.caption and page.hint not in page.caption
