@@ -51,7 +51,7 @@ def test_a_batch_is_switched_off_edited_and_removed(shop):
 def test_a_wrong_cell_stays_in_the_log_to_be_corrected(shop):
     table = click_cell(shop, 1, 3)
     type_cell(table, "900")
-    assert "Row 2 has 900 successes" in shop.error()
+    assert "Row 2 has 900 purchases" in shop.error()
     assert table.currentIndex().data() == "900"
     type_cell(table, "18")
     assert "107 purchases" in shop.finding().detail

@@ -73,7 +73,7 @@ def test_the_forms_of_the_prior_stay_in_step(user):
 @pytest.mark.parametrize(
     ("field", "wrong", "words", "right"),
     [
-        ("Total sign-ups", "130", "only 120 trials", "13"),
+        ("Total sign-ups", "130", "only 120 visitors", "13"),
         ("Total sign-ups", "3x", "3x", "3"),
         ("Total visitors", "-5", "whole number", "50"),
         ("Low end of the range", "45", "45% to 30%", "15"),
