@@ -108,13 +108,12 @@ def _new_table(document: Document, shares: Sequence[float]) -> Any:
 
 
 def _add_key_figures(document: Document, figures: KeyFigures) -> None:
-    """In two rows, so that the values line up when a label wraps."""
-    table = _new_table(document, [1] * len(figures.labels))
-    for texts, style in ((figures.labels, "Key label"), (figures.values, "Key value")):
-        for cell, text in zip(table.add_row().cells, texts, strict=True):
-            cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill=_PANEL))
-            cell.paragraphs[0].text, cell.paragraphs[0].style = text, style
-            cell.paragraphs[0].paragraph_format.keep_with_next = style == "Key label"
+    cells = _new_table(document, [1] * len(figures.labels)).add_row().cells
+    for cell, label, value in zip(cells, figures.labels, figures.values, strict=True):
+        low = _element("vAlign", val="bottom")  # so that the values line up when a label wraps
+        cell._tc.get_or_add_tcPr().extend([_element("shd", val="clear", fill=_PANEL), low])
+        cell.paragraphs[0].text, cell.paragraphs[0].style = label, "Key label"
+        cell.add_paragraph(value, "Key value")
 
 
 def _column_widths(block: Table, size: float) -> list[float]:

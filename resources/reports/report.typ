@@ -32,9 +32,10 @@
 }
 
 #let key-figures(it) = grid(
-  columns: (1fr,) * it.labels.len(), column-gutter: 6pt, inset: 8pt, fill: rgb("#f4f6f9"),
-  ..it.labels.map(label => grid.cell(inset: (bottom: 3pt), text(8.5pt, fill: muted, breakable(label, 22)))),
-  ..it.values.map(value => grid.cell(inset: (top: 4pt), text(12pt, weight: "bold", breakable(value, 18)))),
+  columns: (1fr,) * it.labels.len(), column-gutter: 6pt, inset: 8pt, fill: rgb("#f4f6f9"), align: bottom,
+  ..it.labels.zip(it.values).map(((label, value)) => stack(
+    spacing: 7pt, text(8.5pt, fill: muted, breakable(label, 22)), text(12pt, weight: "bold", breakable(value, 18)),
+  )),
 )
 
 #let cells(it, columns) = table(

@@ -14,7 +14,7 @@ from engine.figures.printing.render import render
 from engine.project.examples import example, example_names
 from engine.reports import contents
 from engine.reports.contents import Chapter, optional_views
-from engine.reports.plates import plate_of
+from engine.reports.plates import part_of, plate_of
 from engine.reports.result import result_object
 from engine.reports.saving import REPORT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
@@ -42,6 +42,11 @@ def check_rounding(shown, value, percent):
         assert float(digits) == pytest.approx(value * (100 if percent else 1), abs=0.5001 * 10.0**-places)
 
 
+def figures_printed(page):
+    parts = len(part.choices) if (part := part_of(page)) else 1
+    return bool(page.figure) * (parts if parts <= contents.MOST_PARTS else 1)
+
+
 def check_reports(recipe, finding, pages, folder):
     pages = {name: page for name, page in pages.items() if name != "Watch it sample"}  # a lesson, not a result
     sheets = [page.sheet for page in pages.values() if page.sheet]
@@ -53,7 +58,7 @@ def check_reports(recipe, finding, pages, folder):
         assert not save_report([Chapter(recipe, finding, optional_views(finding))], "", path)
         text = text_of(path.read_bytes(), ending)
         assert [words for words in expected if squeezed(words) not in text] == [], ending
-        assert len(set(re.findall(r"Figure\d+\.", text))) == sum(bool(page.figure) for page in pages.values())
+        assert len(set(re.findall(r"Figure\d+\.", text))) == sum(map(figures_printed, pages.values()))
 
 
 def check_estimates(finding, pages, folder):
