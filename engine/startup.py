@@ -1,11 +1,11 @@
 """Imports the window or a command with as little delay as can be."""
 
 import gc
-import importlib.util
-import sys
+from importlib import import_module
 from types import ModuleType
+from typing import Any
 
-_UNUSED_IN_NUMPY = ("f2py", "testing")
+_UNUSED_IN_NUMPY = {"f2py", "testing"}
 
 
 def import_quickly(name: str) -> ModuleType:
@@ -13,20 +13,21 @@ def import_quickly(name: str) -> ModuleType:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        _defer_numpy_tools()
-        return importlib.import_module(name)
+        _import_special_functions()
+        return import_module(name)
     finally:
         gc.freeze()
         if collecting:
             gc.enable()
 
 
-def _defer_numpy_tools() -> None:
-    """`scipy.special` touches every name in numpy, which would load its Fortran and test tools."""
-    numpy = importlib.import_module("numpy")
-    for name in _UNUSED_IN_NUMPY:
-        if f"numpy.{name}" not in sys.modules and (spec := importlib.util.find_spec(f"numpy.{name}")) and spec.loader:
-            spec.loader = importlib.util.LazyLoader(spec.loader)
-            sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-            setattr(numpy, name, module)
+def _import_special_functions() -> None:
+    """`scipy.special` touches every name that numpy lists, which would load its Fortran and test tools."""
+    numpy: Any = import_module("numpy")
+    listed, listing = numpy.__all__, numpy.__dir__
+    numpy.__all__ = [name for name in listed if name not in _UNUSED_IN_NUMPY]
+    numpy.__dir__ = lambda: numpy.__all__
+    try:
+        import_module("scipy.special")
+    finally:
+        numpy.__all__, numpy.__dir__ = listed, listing

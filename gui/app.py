@@ -15,13 +15,11 @@ import resources
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.project.opening import Opened, is_data, open_file
-from gui.desktop.opened_files import OpenedFiles
 from gui.project.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
 from gui.window.main_window import MainWindow
 
-_FIRST_EXAMPLES = ("sign-ups", "support-tickets", "text-messages")
 _COLLECT_MS = 500
 _SETTLE_MS = 30
 _BRIEF_SECONDS = 0.5
@@ -51,11 +49,8 @@ def _collect() -> None:
         gc.collect(2 if due[2] else 1 if due[1] else 0)
 
 
-def examples_document() -> Document:
-    document = Document()
-    for name in _FIRST_EXAMPLES:
-        document = document.with_recipe(example(name))
-    return document
+def example_document() -> Document:
+    return Document().with_recipe(example("sign-ups"))
 
 
 def _after_first_plot(window: MainWindow, file: Path | None) -> None:
@@ -84,7 +79,7 @@ def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
     reading = None if file is None or is_data(file) else _read_briefly(file, analysis)
     opened = reading.result() if reading and reading.done() and not reading.exception() else None
     slow = reading is not None and not reading.done()
-    window = MainWindow(*opened) if opened else MainWindow(Document() if slow else examples_document())
+    window = MainWindow(*opened) if opened else MainWindow(Document() if slow else example_document())
     window.resume()
     window.faults.catch_everything()
     window.show()
@@ -103,6 +98,8 @@ def open_window(arguments: Namespace) -> int:
     app = application(remembered_theme())
     window = show_window(arguments.file, arguments.analysis)
     if sys.platform == "darwin":
+        from gui.desktop.opened_files import OpenedFiles
+
         OpenedFiles(app, window, window.files.open)
     signal.signal(signal.SIGINT, lambda *_: window.close())
 

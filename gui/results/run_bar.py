@@ -4,7 +4,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.analyses.contract.sampling import with_more_draws
-from engine.analyses.views.diagnostics import run_checks
 from engine.mcmc.snapshot import Snapshot
 from gui.results.results import Results
 from gui.theme.icons import icon
@@ -51,6 +50,8 @@ class RunBar(QWidget):
             return
         self._progress.setValue(round(run.progress * 1000))
         self._count.setText(_STATES.get(run.state) or _draws(run))
+        from engine.analyses.views.diagnostics import run_checks  # not needed for the first plot
+
         for shown, check in zip(self._checks, run_checks(run), strict=True):
             shown.setText(f"{check.label} {check.value}" if run.count else "")
             shown.setToolTip(tip(check.tip))

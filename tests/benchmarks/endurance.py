@@ -50,13 +50,13 @@ def main(steps=10_000, seed=1):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     faulthandler.enable()
     from engine.mcmc.compiling import load_kernels
-    from gui.app import application, examples_document
+    from gui.app import application, example_document
     from gui.window.main_window import MainWindow
     from tests.gui.wandering.walk import Walk
 
     app, faults = application("light"), Counter()
     load_kernels()
-    window = MainWindow(examples_document())
+    window = MainWindow(example_document())
     window.resume()
     window.resize(1280, 720)
     window.show()

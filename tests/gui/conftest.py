@@ -3,7 +3,8 @@ import gc
 import pytest
 
 from engine.project.document import Document
-from gui.app import application, examples_document
+from engine.project.examples import example
+from gui.app import application
 from gui.window.main_window import MainWindow
 from tests.gui.driver import Driver
 
@@ -15,14 +16,14 @@ def app(qapp):
 
 @pytest.fixture
 def open_window(app, qtbot, tmp_path, monkeypatch):
-    """Opens the window on some recipes, or on the examples. A fault that it reports fails the test."""
+    """Opens the window on some recipes, or on three examples. A fault that it reports fails the test."""
     for folder in ("XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(folder, str(tmp_path / "home"))
     windows, faults = [], []
 
     def opened(*recipes, expect_faults=False):
-        document = Document() if recipes else examples_document()
-        for recipe in recipes:
+        document = Document()
+        for recipe in recipes or map(example, ("sign-ups", "support-tickets", "text-messages")):
             document = document.with_recipe(recipe)
         window = MainWindow(document)
         windows.append(window)

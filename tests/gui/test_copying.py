@@ -68,7 +68,7 @@ def test_a_table_is_copied_as_cells_whole_or_in_part(open_window, clipboard):
 
 def test_the_window_opens_without_the_libraries_that_print():
     program = (
-        "import sys; from gui.app import *; application(); window = MainWindow(examples_document())\n"
+        "import sys; from gui.app import *; application(); window = MainWindow(example_document())\n"
         "window.results.shut_down(); print(*{'matplotlib', 'typst', 'docx', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "\n"

@@ -1,7 +1,7 @@
 """Chains that ran to their end, which stand in for sampling the same inputs again."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import DRAWS
@@ -9,7 +9,9 @@ from engine.analyses.running.steps import fit_key
 from engine.errors import InputError
 from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
-from engine.model.model import Model
+
+if TYPE_CHECKING:
+    from engine.model.model import Model
 
 
 class Finished(NamedTuple):
@@ -34,7 +36,7 @@ class _Recalling(Sampler):
         super().__init__(settings)
         self._recalled = run
 
-    def sample(self, model: Model) -> Iterator[Snapshot]:
+    def sample(self, model: "Model") -> Iterator[Snapshot]:
         run = self._recalled
         known = run.settings == self.settings and run.names == tuple(model.quantities)
         return iter([run]) if known else super().sample(model)

@@ -12,7 +12,6 @@ from engine.analyses.contract.roles import hashable
 from engine.analyses.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SAMPLING, SEED, Setting
 from engine.analyses.running.rows import with_rows_accounted_for
 from engine.analyses.views.deciding import Deciding
-from engine.analyses.views.diagnostics import diagnostics_view
 from engine.analyses.views.estimates import estimates_view
 from engine.analyses.views.more_data import MoreData
 from engine.analyses.views.traces import TRACES, traces_view
@@ -69,6 +68,8 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
     finding = with_rows_accounted_for(recipe, analysis_named(recipe.analysis).present(recipe, problem, fit))
     views, warnings = list(finding.views), list(finding.warnings)
     if run is not None:
+        from engine.analyses.views.diagnostics import diagnostics_view  # not needed for the first plot
+
         views += [traces_view(run, finding.quantities, interval, finding.exact, bool(finding.key_figures))]
         views += [diagnostics_view(run, finding.quantities)]
         warnings = [*_run_warnings(run), *warnings]
