@@ -45,6 +45,7 @@ SPREAD = positive("spread", "Spread of each cluster", "How far its rows lie from
 WEIGHT = Slot("weight", "Shares", "Dirichlet(a) is as if a rows had been seen in each cluster.", fixed="Dirichlet(2)")
 _DIRICHLET = re.compile(r"\s*Dirichlet\s*\((.*)\)\s*", re.IGNORECASE)
 _CLUSTER = Noun("cluster", "clusters")
+_FEW_ROWS = 100  # below which the guide to the number of clusters tends to miss one
 _VALUES_EACH = 3  # different values that a cluster needs, to have a centre and a spread
 
 
@@ -85,6 +86,9 @@ class Clusters(Guided[Problem]):
         priors, to, scatter = Priors(recipe, len(values)), one_line(column.name), float(values.std(ddof=1))
         center = priors.scaled(CENTER, to, scatter, partial(normal_around, values.mean()))
         spread = priors.scaled(SPREAD, to, scatter, lambda sd: f"HalfNormal({wide(sd)}, lower={number_text(floor, 2)})")
+        count = ClusterCount(values, floor, clusters)
+        if not (priors.states(CENTER.key) or priors.states(SPREAD.key)):
+            _refuse_spare(column.name, count)
         each, numbers = _pseudo_count(recipe), range(1, clusters + 1)
         script = Script(roles.table, rows, ("center", "spread", "weight", "part"))
         script.section(
@@ -99,7 +103,6 @@ class Clusters(Guided[Problem]):
         observed = script.numbers(column, roles.numbers("value"), "as a number")
         script.section("How the data arose", [f"{observed} ~ {' + '.join(parts)}"])
         on = [(key, f"{key}[{k}]") for key in (CENTER.key, SPREAD.key) for k in numbers]
-        count = ClusterCount(values, floor)
         return Problem(script.build(), rows, priors, on, roles.table, column.name, values, clusters, each, count)
 
     def describe(self, recipe: Recipe, problem: Problem, run: Snapshot) -> Finding:
@@ -112,7 +115,7 @@ class Clusters(Guided[Problem]):
             [
                 View("Clusters", found.components_page),
                 View("Membership", partial(found.membership_page, problem.table, problem.rows), [save]),
-                View("How many?", lambda _: problem.count.page(problem.clusters)),
+                View("How many?", lambda _: problem.count.page()),
             ],
             _count_notices(recipe, problem),
             quantities=found.quantities,
@@ -131,6 +134,17 @@ def _refuse_too_many(name: str, distinct: int, clusters: int) -> None:
             f'"{name}" has {Noun("different value", "different values").counted(distinct)}, which is too few for '
             f"{_CLUSTER.counted(clusters)}. {remedy}, or add rows.",
             field=CLUSTERS.field if most else "columns.value",
+        )
+
+
+def _refuse_spare(name: str, count: ClusterCount) -> None:
+    """Under vague priors, several clusters that the data do not need wander, and the chains take long or fail."""
+    most = count.best + 1 + (len(count.values) < _FEW_ROWS)
+    if count.asked > most and count.clearly_against:
+        raise InputError(
+            f'"{name}" seems to hold {_CLUSTER.counted(count.best)}, so its rows cannot tell {count.asked} apart. '
+            f"Ask for at most {most}, or state what you know of their spread under Priors.",
+            field=CLUSTERS.field,
         )
 
 
@@ -177,7 +191,7 @@ def _sentences(found: Components) -> tuple[str, str]:
 
 
 def _count_notices(recipe: Recipe, problem: Problem) -> list[Notice]:
-    if not problem.count.clearly_against(problem.clusters):
+    if not problem.count.clearly_against:
         return []
     best, name = problem.count.best, quoted(problem.column)
     if best < problem.clusters:

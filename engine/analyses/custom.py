@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.analyses.contract.analysis import Analysis, Fit
-from engine.analyses.contract.checks import CHECK_SETTINGS
+from engine.analyses.contract.analysis import Fit
+from engine.analyses.contract.checks import CHECK_SETTINGS, Comparable
 from engine.analyses.contract.finding import Finding, Page, Picks, View
 from engine.analyses.contract.inputs import Card, ModelInput, Outline, SettingsInput
 from engine.analyses.contract.observations import ObservationsInput
@@ -18,22 +18,27 @@ from engine.analyses.modelling.bands import BY_ROW, bands_page
 from engine.analyses.modelling.estimated import Estimated
 from engine.analyses.modelling.forest import GROUPS, forest_page
 from engine.analyses.modelling.prior_plots import prior_plots
+from engine.analyses.modelling.typing_aids import words_of
 from engine.analyses.views.density import density_panel
 from engine.analyses.views.paging import some_of
 from engine.analyses.views.traces import envelope
+from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role
 from engine.mcmc.sampler import Sampler
 from engine.model.build import Model, build_model
+from engine.model.parser import quote_name
+from engine.tables.table import Table
 from engine.wording.numbers import WHOLE
 
 MODEL = Text("model", "Model")
+_PLACEHOLDER = "# my_column ~"  # in the text of a new model
 _PANELS = 6
 _MOST_BARS = 150
 
 
-class Custom(Analysis[Model, None]):
+class Custom(Comparable[Model, None]):
     title = "Custom model"
     question = "What does my own model say?"
     icon = "function-variant"
@@ -48,10 +53,20 @@ class Custom(Analysis[Model, None]):
         ]
 
     def check(self, recipe: Recipe) -> Model:
-        return build_model(MODEL.read(recipe), recipe.observations)
+        text, table = MODEL.read(recipe), recipe.observations
+        if table is not None and table.rows and _PLACEHOLDER in text and not _names_a_column(text, table):
+            raise InputError(
+                'Now say how the data arose. Start from one of the Templates, or add a line with a column before "~", '
+                f"such as {quote_name(table.names[-1])} ~ Normal(level, noise).",
+                field=MODEL.field,
+            )
+        return build_model(text, table)
 
     def fit(self, problem: Model, sampler: Sampler) -> Iterator[Fit[None]]:
         return (Fit(None, run) for run in sampler.sample(problem))
+
+    def model_of(self, problem: Model) -> Model:
+        return problem
 
     def outline(self, problem: Model) -> Outline:
         return Outline(words.model_in_words(problem), prior_plots(problem))
@@ -75,6 +90,11 @@ class Custom(Analysis[Model, None]):
             rows_skipped=problem.rows_skipped,
             sampled=problem,
         )
+
+
+def _names_a_column(text: str, table: Table) -> bool:
+    names = {word.text for line in text.splitlines() for word in words_of(line) if word.kind == "name"}
+    return any(map(table.has, names))
 
 
 def _beliefs(found: Estimated, picks: Picks) -> Page:

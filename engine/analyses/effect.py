@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.analyses.contract.checks import CHECK_SETTINGS
-from engine.analyses.contract.finding import Finding, KeyFigure, Notice, Page, Picks, Quantity, View
+from engine.analyses.contract.finding import Finding, KeyFigure, Notice, Offer, Page, Picks, Quantity, View
 from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
 from engine.analyses.contract.recipe import Recipe
@@ -43,6 +43,7 @@ _ADJUST = Role("adjust_for", "Adjust for", ("number", "yes_no", "text"), optiona
 class Problem(Linear):
     treatment: str
     balance: Balance
+    overlooked: Sequence[str]  # columns that might need adjusting for, until the user has chosen
 
 
 class Effect(Guided[Problem]):
@@ -78,7 +79,9 @@ class Effect(Guided[Problem]):
             )
             effect = f"mean({both[0]} - {both[1]})"
         writer.script.section("The outcome if treated less if not, averaged over all rows", [f"effect = {effect}"])
-        return Problem(**vars(writer.finish()), treatment=label or column.name, balance=Balance(design))
+        balance, chosen = Balance(design), _ADJUST.key in recipe.columns or len(design.predictors) > 1
+        overlooked = [] if chosen else balance.unlike_in(roles.table)
+        return Problem(**vars(writer.finish()), treatment=label or column.name, balance=balance, overlooked=overlooked)
 
     def unaided(self, problem: Problem, run: Snapshot) -> Mapping[str, tuple[float, float]]:
         return unaided_estimates(problem, run)
@@ -103,7 +106,7 @@ class Effect(Guided[Problem]):
                 ),
             ],
             views,
-            [*_overlap_notices(problem), *cautions(recipe, fitted)],
+            [*_overlooked_notices(recipe, problem), *_overlap_notices(problem), *cautions(recipe, fitted)],
             quantities={"effect": effect.quantity, **fitted.quantities},
             values=lambda: {"raw_difference": raw},
             preview=partial(data_preview, design, design.predictors[0]),
@@ -139,6 +142,17 @@ def _assumption(problem: Problem) -> str:
         f"Adjusted for {listed([shortened(name, 30) for name in adjusted], 5)}. This is a causal effect only if "
         "nothing else sways both who is treated and the outcome, and the treatment did not change what is adjusted for."
     )
+
+
+def _overlooked_notices(recipe: Recipe, problem: Problem) -> list[Notice]:
+    if not (names := list(problem.overlooked)):
+        return []
+    text = (
+        f"The treated also differ in {listed([*map(quoted, names)], 4)}, which may account for some of this. Adjust "
+        "for what was settled before the treatment."
+    )
+    words = f"Adjust for {shortened(names[0], 24) if len(names) == 1 else 'these'}"
+    return [Notice(text, Offer(words, partial(recipe.with_value, "columns", _ADJUST.key, names)))]
 
 
 def _overlap_notices(problem: Problem) -> list[Notice]:

@@ -82,6 +82,12 @@ class Survival(Guided[Problem]):
             )
         typical = math.log(math.log(2) * times[rows.used].sum() / max(ended, 1))
         median = priors.scaled(MEDIAN, one_line(time.name), 1.0, partial(normal_around, typical, family="LogNormal"))
+        if not median.proper and not all(group.events.any() for group in groups):
+            raise InputError(
+                f'Where "{roles.column("event").name}" says that no row has ended, a flat prior leaves the median time '
+                'with no upper limit. Enter a plausible range for "median_time", such as "10 to 500".',
+                field=f"priors.{MEDIAN.key}",
+            )
         script = Script(roles.table, rows, ("shape", "median_time", "hazard_ratio", "scale"))
         index = f"[{script.labels(roles.column('group'))}]" if roles.has("group") else ""
         script.section("Priors", [f"median_time{index} ~ {median.text()}", f"shape ~ {priors.fixed(SHAPE).text()}"])
@@ -197,7 +203,7 @@ def _cautions(found: Lifetimes) -> list[Notice]:
     texts = {
         "No column says which rows have ended, so all count as ended.": found.recipe.columns.get("event") == "",
         f"Nothing has ended yet in {listed(idle)}. The data give only a lower limit there, and the rest comes from "
-        "the prior.": idle,
+        "the prior. State a range for the median time that you believe, or wait for events.": idle,
         f"The median time of {listed(early)} lies well beyond the longest time observed. It rests on the Weibull "
         "shape carrying on.": early,
     }

@@ -54,7 +54,7 @@ def _alone(own: Checked, model: Entrant) -> Page:
         figure, words = None, [*words, f"There is no leave-one-out score, because {rows}."]
     else:
         figure, words = _sway(own, rows), [*words, doubts or "Every row passes the check on the leave-one-out score."]
-    words += [f"There is no evidence, because {evidence}."] if isinstance(evidence, str) else []
+    words += [f"There is no log evidence, because {evidence}."] if isinstance(evidence, str) else []
     return Page(figure, Sheet(headings, [[model.name, *_score_cells(model)]]), " ".join(words))
 
 
@@ -113,7 +113,7 @@ class Comparison:
     def _favoured(self) -> str:
         if self.probabilities is None:
             name, reason = self._lacking([each.scores.evidence for each in self.models])
-            return f"There are no probabilities: {name} has no evidence, because {reason}."
+            return f"There are no probabilities: {name} has no log evidence, because {reason}."
         best = int(self.probabilities.argmax())
         name, after = quoted(self.models[best].name), chance(self.probabilities[best])
         return f"If one of these models is right, the chance that it is {name} is {after}."

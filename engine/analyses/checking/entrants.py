@@ -1,7 +1,8 @@
 """The models in a comparison: that they are of the same observations, their prior probabilities, and their scores."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -39,18 +40,27 @@ class Entrant(NamedTuple):
 
 
 def entrants(recipe: Recipe, own: Checked, rivals: Sequence[Rival]) -> Steps[list[Entrant]]:
-    """This analysis comes first, but is scored last, so that a refusal comes soon."""
+    """Every rival's observations are checked before any is sampled, so that a refusal comes at once."""
     priors, share, found = prior_probabilities(recipe, rivals), 1 / (len(rivals) + 1), []
+    for rival in rivals:
+        with _blaming(rival):
+            yield from kept_with(own.run, (_vet, rival.key), partial(_vet, rival, own.model))
     for at, rival in enumerate(rivals):
-        try:
-            steps = kept_with(own.run, rival.key, partial(_rival_scores, rival, own.model))
+        with _blaming(rival):
+            steps = kept_with(own.run, rival.key, partial(_rival_scores, rival))
             scores = yield from between(at * share, (at + 1) * share, steps)
-        except InputError as error:
-            message = f"{quoted(rival.recipe.name)} cannot be compared. {error.message}"
-            raise InputError(message, field=f"{RIVALS.field}.{rival.recipe.id}") from error
         found.append(Entrant(rival.recipe.name, priors[at + 1], scores))
     scores = yield from between(1 - share, 1, _scores(own))
     return [Entrant(recipe.name or "This model", priors[0], scores), *found]
+
+
+@contextmanager
+def _blaming(rival: Rival) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        message = f"{quoted(rival.recipe.name)} cannot be compared. {error.message}"
+        raise InputError(message, field=f"{RIVALS.field}.{rival.recipe.id}") from error
 
 
 def prior_probabilities(recipe: Recipe, rivals: Sequence[Rival]) -> Values:
@@ -79,9 +89,13 @@ def _scores(checked: Checked) -> Steps[Scores]:
     return Scores(rows, evidence, "" if isinstance(rows, str) else checked.doubts(rows), checked.run.converged)
 
 
-def _rival_scores(rival: Rival, own: Model) -> Steps[Scores]:
+def _vet(rival: Rival, own: Model) -> Steps[None]:
+    yield 0.0
+    require_same_observations(own, rival.model())
+
+
+def _rival_scores(rival: Rival) -> Steps[Scores]:
     checked = Checked.of((yield from between(0, 0.4, rival.fitted())))
-    require_same_observations(own, checked.model)
     return (yield from between(0.4, 1, _scores(checked)))
 
 

@@ -51,11 +51,11 @@ class Checked(NamedTuple):
         return "there are too few draws" if self.too_early else (yield from self.check(leave_one_out))
 
     def evidence(self) -> Steps[Evidence | str]:
-        """Text completes "There is no evidence, because …"."""
+        """Text completes "There is no log evidence, because …"."""
         if flat := [f'"{each.name}"' for each in self.model.latents if not each.distribution.proper]:
             return f"the prior on {listed(flat)} is flat (improper). State a prior with a range"
         if self.scaled_priors:
-            return "a default prior was scaled to these very data. State every prior yourself"
+            return "a default prior was scaled to these very data. To get one, state every prior under Priors"
         found = None if self.too_early else (yield from self.check(evidence))
         return found or "the draws do not pin it down. Draw more, or simplify the model"
 
@@ -97,7 +97,7 @@ def asked_for(recipe: Recipe, checked: Checked) -> Asked:
         asked.values.update(log_evidence=found.log, log_evidence_error=found.error)
         asked.key_figures.append(KeyFigure("Log evidence", with_error(*found), EVIDENCE_TIP))
     elif found:
-        asked.warnings.append(f"There is no evidence, because {found}.")
+        asked.warnings.append(f"There is no log evidence, because {found}.")
     return asked
 
 

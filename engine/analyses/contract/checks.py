@@ -1,16 +1,20 @@
 """What an analysis of a sampled model declares, to be checked against its data and compared with others."""
 
+from abc import abstractmethod
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.analysis import Analysis, Problem, Result, analysis_named
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import Setting
 from engine.checks.work import Steps
 from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from engine.model.model import Model
 
 OWN = "this"  # stands for the analysis itself among its rivals
 
@@ -41,7 +45,7 @@ class Rivals(Setting):
 LOO = Switch("loo", "Leave-one-out score", refits=False)
 EVIDENCE = Switch("evidence", "Evidence", refits=False)
 RIVALS = Rivals("rivals", "Compare with", refits=False)
-CHECK_SETTINGS = (LOO, EVIDENCE, RIVALS)  # for every analysis whose findings have `sampled`
+CHECK_SETTINGS = (LOO, EVIDENCE, RIVALS)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,13 @@ class RivalsInput(Input):
     """Which other analyses to compare with, and the prior probability of each."""
 
     kind = "rivals"
+
+
+class Comparable(Analysis[Problem, Result]):
+    """An analysis that samples one model. Its settings include `CHECK_SETTINGS`."""
+
+    @abstractmethod
+    def model_of(self, problem: Problem) -> "Model": ...
 
 
 class Rival(Protocol):
@@ -60,8 +71,10 @@ class Rival(Protocol):
     @property
     def key(self) -> Hashable: ...
 
+    def model(self) -> "Model": ...
+
     def fitted(self) -> Steps[Finding]: ...
 
 
 def comparable(recipe: Recipe) -> bool:
-    return RIVALS in analysis_named(recipe.analysis).settings
+    return isinstance(analysis_named(recipe.analysis), Comparable)

@@ -9,17 +9,21 @@ from scipy import special
 
 from engine.analyses.contract.finding import Page, Picks
 from engine.analyses.guided.design import Design
-from engine.analyses.guided.predictors import standardised
+from engine.analyses.guided.predictors import cells, standardised
 from engine.analyses.views.paging import some_of
+from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.tables.table import Table
 from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT, WHOLE, chance, plain
 
 _BALANCED = 0.1  # in standard deviations
 _UNMATCHED = math.log(20)  # odds of treatment this far from the overall odds
 _POOR = 0.1  # share of unmatched rows
+_BEYOND_CHANCE = 4  # standard errors
+_MOST_SCREENED = 30  # columns
 _MOST_ROWS = 12
 _BINS = 25
 
@@ -44,6 +48,19 @@ def propensity_logits(columns: Values, treated: Values) -> Values:
         if abs(step).max() <= 1e-5:
             break
     return matrix @ weights
+
+
+def _as_numbers(table: Table, name: str, rows: np.ndarray) -> list[Values]:
+    """The column, or an indicator for each of its labels. Nothing, if it cannot be adjusted for."""
+    try:
+        column = table.column(name)
+        if column.kind != "text":
+            values = cells(column, column.kind)[rows]
+            return [values] if len(np.unique(values[np.isfinite(values)])) > 1 else []
+    except InputError:
+        return []
+    codes, labels = column.labels()
+    return [(codes[rows] == place) * 1.0 for place in range(len(labels))] if len(labels) <= _MOST_ROWS else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +94,23 @@ class Balance:
                 spread = math.sqrt((treated.var() + others.var()) / 2) or values.std()
                 found.append((predictor.name, name, float((treated.mean() - others.mean()) / spread)))
         return sorted(found, key=lambda each: -abs(each[2]))
+
+    def unlike_in(self, table: Table) -> list[str]:
+        """The columns of numbers or of a few labels, outside the model, in which the treated clearly differ."""
+        outcome, design = self.design.outcome, self.design
+        taken = {each.name for each in (outcome.column, outcome.size_column, design.predictors[0].column) if each}
+        names = [name for name in table.names[:_MOST_SCREENED] if name not in taken]
+        return [name for name in names if any(map(self._differs, _as_numbers(table, name, design.rows.used)))]
+
+    def _differs(self, values: Values) -> bool:
+        known = np.isfinite(values)
+        sides = values[known & self.treated], values[known & ~self.treated]
+        if min(map(len, sides)) < 2:
+            return False
+        error = values[known].std() * math.sqrt(sum(1 / len(side) for side in sides))
+        return bool(
+            abs(sides[0].mean() - sides[1].mean()) > max(_BEYOND_CHANCE * error, _BALANCED * values[known].std())
+        )
 
     @property
     def most_unlike(self) -> list[str]:

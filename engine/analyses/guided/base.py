@@ -9,7 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.analyses.contract.analysis import Analysis, Fit
+from engine.analyses.contract.analysis import Fit
+from engine.analyses.contract.checks import Comparable
 from engine.analyses.contract.finding import Finding, KeyFigure, Offer, Quantity
 from engine.analyses.contract.inputs import Card, Input, SettingsInput
 from engine.analyses.contract.recipe import Recipe
@@ -79,7 +80,10 @@ class SaveInput(Input):
         return cls(what, marked, recipe, run.final)
 
 
-class Guided(Analysis[Problem, None]):
+class Guided(Comparable[Problem, None]):
+    def model_of(self, problem: Problem) -> Model:
+        return problem.model
+
     def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[None]]:
         return (Fit(None, run) for run in sampler.sample(problem.model))
 

@@ -65,10 +65,11 @@ def _starts(points: Values, counts: Values, clusters: int, last: Values) -> list
 
 @dataclass(frozen=True, eq=False)
 class ClusterCount:
-    """`floor` is the least spread of a cluster."""
+    """`floor` is the least spread of a cluster. The number that was `asked` for always gets a full trial."""
 
     values: Values
     floor: float
+    asked: int
 
     @cached_property
     def support(self) -> Values:
@@ -81,7 +82,7 @@ class ClusterCount:
             fits = (_climb(points, counts, cuts, self.floor / scale) for cuts in starts)
             likelihood, members = max(fits, key=lambda fit: fit[0])
             scores.append(likelihood - (3 * clusters - 1) * math.log(rows) / 2)
-            if len(scores) - np.argmax(scores) > 2:  # two more have not helped
+            if clusters >= self.asked and len(scores) - np.argmax(scores) > 2:  # two more have not helped
                 break
         shares = np.exp(np.array(scores) - max(scores))
         return shares / shares.sum()
@@ -90,11 +91,12 @@ class ClusterCount:
     def best(self) -> int:
         return int(self.support.argmax()) + 1
 
-    def clearly_against(self, clusters: int) -> bool:
-        return clusters > len(self.support) or self.support[clusters - 1] < _CLEARLY * self.support.max()
+    @property
+    def clearly_against(self) -> bool:
+        return self.asked > len(self.support) or self.support[self.asked - 1] < _CLEARLY * self.support.max()
 
-    def page(self, chosen: int) -> Page:
-        shares = self.support
+    def page(self) -> Page:
+        shares, chosen = self.support, self.asked
         at, names = (
             np.arange(len(shares), dtype=float),
             [f"{k}" + " (in use)" * (k == chosen) for k in range(1, len(shares) + 1)],

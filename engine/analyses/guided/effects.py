@@ -1,5 +1,6 @@
 """A regression's effects, in sentences, key figures and a forest plot."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from engine.analyses.contract.finding import KeyFigure, Page, Picks, Quantity
@@ -7,7 +8,7 @@ from engine.analyses.guided.base import Central, key_figure
 from engine.analyses.guided.curve import mean_name
 from engine.analyses.guided.families import LOGIT
 from engine.analyses.guided.fitted import Fitted
-from engine.analyses.guided.forest import forest_page
+from engine.analyses.guided.forest import MOST_ROWS, forest_page
 from engine.analyses.guided.predictors import Term
 from engine.analyses.views.density import density_panel
 from engine.analyses.views.summary import Summary
@@ -108,4 +109,13 @@ def effects_page(fitted: Fitted, picks: Picks) -> Page:
     if any(len(term.factors) > 1 for term in design.terms):
         caption += " A pair shows how much one's effect changes with the other."
     label = f"{capitalised(ratio)} of {name}" if ratio else f"Difference in {name}"
-    return forest_page([*map(fitted.change, design.terms)], label, 1 if ratio else 0, caption, picks)
+    return forest_page([*map(fitted.change, _in_order(fitted))], label, 1 if ratio else 0, caption, picks)
+
+
+def _in_order(fitted: Fitted) -> Sequence[Term]:
+    """As they were chosen. If they need several pages, a column with many labels must not push the others off."""
+    terms = fitted.design.terms
+    if len(terms) <= MOST_ROWS:
+        return terms
+    sizes = Counter(term.source for term in terms)
+    return sorted(terms, key=lambda term: sizes[term.source])

@@ -9,11 +9,7 @@ from engine.analyses.contract.roles import Roles
 from engine.analyses.guided.base import Written
 from engine.analyses.guided.design import Design
 from engine.analyses.guided.families import SD, Family
-from engine.analyses.guided.predictors import (
-    Factor,
-    Term,
-    spread_of,
-)
+from engine.analyses.guided.predictors import Factor, Term
 from engine.analyses.guided.priors import Priors, Slot, normal_around, positive, wide
 from engine.analyses.guided.script import Script, plus
 from engine.model.parser import quote_name, quote_text
@@ -126,7 +122,7 @@ class Writer:
             alike.setdefault(term.source, []).append(place)
         for source, places in alike.items():
             terms = [design.terms[place] for place in places]
-            spread = self._spread / spread_of(terms, [design.columns[place] for place in places])
+            spread = self._spread / min(float(design.columns[place].std(ddof=1)) for place in places)
             for term in terms:
                 choices = [slope_slot(name, self._family) for name in (term.name, source, "")]
                 slot = next((slot for slot in choices if priors.states(slot.key)), choices[1])

@@ -19,6 +19,7 @@ from engine.wording.nouns import listed
 
 SUCCESS = Labels("success", "Count when it is")
 _SIZES = {"trials": Role("trials", "Trials"), "exposure": Role("exposure", "Exposure", optional=True)}
+_YES_MEANS = {"outcome": "is to be counted", "event": "means that a row has ended", "treated": "means treated"}
 _OTHER_FAMILY = 'or change "Outcome is" (family).'
 
 
@@ -104,6 +105,7 @@ def yes_or_no(roles: Roles, role: str, labels: tuple[str, ...] | None, setting: 
     except InputError as error:
         if error.field == SUCCESS.field:  # the table knows only that one name for the option
             message = error.message.replace(f"({SUCCESS.key} =", f"({setting.key} =")
+            message = message.replace("counts as a success", _YES_MEANS[role])
             raise InputError(message, field=setting.field, column=error.column) from error
         raise
     plain = all(meaning(label) == "yes" for label in found.successes)

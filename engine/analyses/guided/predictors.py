@@ -29,7 +29,6 @@ MOST_TERMS = 120
 INTERACTIONS = Labels(
     "interactions", "Interactions", tip="Pairs of predictors where the effect of one depends on the other."
 )
-_LEAST_LEVEL_SPREAD = 0.1  # keeps the default prior of a rare label from being absurdly wide
 _DUPLICATE = 1e-9  # share of a term's variance that the others leave unexplained
 
 
@@ -225,18 +224,6 @@ def check_predictor(predictor: Predictor, field: str) -> None:
                 f'"{name}" has {levels:,} different labels, and a predictor can have {MOST_LEVELS}. Remove it, merge '
                 "rare labels, or make it the Group of a regression."
             )
-
-
-def spread_of(terms: Sequence[Term], columns: Sequence[Values]) -> float:
-    """What the default prior of the terms of one source is scaled by."""
-    least = min(float(column.std(ddof=1)) for column in columns)
-    return max(least, _LEAST_LEVEL_SPREAD * least / _indicator_spread(terms)) if len(terms) > 1 else least
-
-
-def _indicator_spread(terms: Sequence[Term]) -> float:
-    """That of the rarest of the labels that these terms stand for."""
-    chosen = (math.prod(f.of(f.predictor.values) for f in term.factors if f.level) for term in terms)
-    return min(float(np.std(each)) for each in chosen)
 
 
 def standardised(columns: Sequence[Values]) -> Values:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from engine.analyses.contract.finding import Notice, Offer
@@ -77,8 +77,16 @@ def priors_card(recipe: Recipe, slots: Sequence[Slot]) -> Card:
 
 
 def _read(slot: Slot, stated: Any) -> Distribution:
-    if isinstance(stated, str) and (ends := _RANGE.fullmatch(stated)):
-        stated = {"low": ends[1], "high": ends[2], "sure": SURE}
+    return _read_text(slot, stated) if isinstance(stated, str) else _read_form(slot, stated)
+
+
+@lru_cache(256)
+def _read_text(slot: Slot, text: str) -> Distribution:
+    ends = _RANGE.fullmatch(text)
+    return _read_form(slot, {"low": ends[1], "high": ends[2], "sure": SURE} if ends else text)
+
+
+def _read_form(slot: Slot, stated: Any) -> Distribution:
     return PriorInput(slot.key, slot.scale, ROW).read(Recipe("", priors={slot.key: stated}))
 
 

@@ -1,5 +1,6 @@
 """The What if tab: predictions for typed values or for the rows of another table."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +37,7 @@ WHAT_IF = Setting("what_if", "What if", refits=False)
 MOST_ROWS = 20_000
 NEW_GROUP = "A new group"
 _ROWS_AT_ONCE = 250
+_REMARKS_SHOWN = 3  # beneath the table, whose last column may be out of sight
 
 
 class Field(NamedTuple):
@@ -285,4 +287,7 @@ class WhatIf:
         headings += [Heading(label, "The median.", keys=ends[0]), Heading(f"{level} interval", "For the average.")]
         headings += [Heading("One new row", "Where a single row is very likely to fall.")] * (not self._yes_no)
         sheet = Sheet([*headings, Heading("Remark", numeric=False)], LazyRows(cases.table.rows, write))
-        return Page(sheet=sheet, caption=f"Predictions for {ROW.counted(cases.table.rows)}, with central intervals.")
+        caption = f"Predictions for {ROW.counted(cases.table.rows)}, with central intervals."
+        remarks = Counter(filter(None, cases.remarks)).most_common(_REMARKS_SHOWN)
+        caption += "".join(f" In {ROW.counted(rows)}, {remark}." for remark, rows in remarks)
+        return Page(sheet=sheet, caption=caption)

@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.checks import Comparable
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.finished import Finished, sampler_for
 from engine.analyses.running.steps import check_settings, fit_key
 from engine.checks.work import Steps
+from engine.model.model import Model
 
 
 class Other(NamedTuple):
@@ -21,6 +23,11 @@ class Other(NamedTuple):
     @property
     def key(self) -> Hashable:
         return fit_key(self.recipe), check_settings(self.recipe).draws
+
+    def model(self) -> Model:
+        analysis = analysis_named(self.recipe.analysis)
+        assert isinstance(analysis, Comparable)
+        return analysis.model_of(analysis.check(self.recipe))
 
     def fitted(self) -> Steps[Finding]:
         analysis = analysis_named(self.recipe.analysis)

@@ -13,12 +13,14 @@ PART = "part"  # the key of the control that `some_of` gives
 _FIRST_ROWS = 50
 
 
-def some_of(names: Sequence[str], picks: Picks, most: int) -> tuple[Sequence[str], list[Pick]]:
-    """The names to show, and a control that chooses others if there are more."""
+def some_of(
+    names: Sequence[str], picks: Picks, most: int, label: Callable[[str], str] = str
+) -> tuple[Sequence[str], list[Pick]]:
+    """The names to show, and a control that chooses others by their `label` if there are more."""
     if len(names) <= most:
         return names, []
     groups = [names[start : start + most] for start in range(0, len(names), most)]
-    titled = {group[0] if len(group) == 1 else f"{group[0]} to {group[-1]}": group for group in groups}
+    titled = {" to ".join(map(label, dict.fromkeys((group[0], group[-1])))): group for group in groups}
     pick = one_of(PART, "Show", list(titled), picks)
     return titled[pick.value], [pick]
 

@@ -63,7 +63,9 @@ def traces_view(
 
     def build(picks: Picks) -> Page:
         drawn = main_first(name for name in run.names if name in quantities or not quantities)
-        names, controls = some_of(drawn, picks, _ROWS - crowded)
+        names, controls = some_of(
+            drawn, picks, _ROWS - crowded, lambda name: quantities[name].label if quantities else name
+        )
         warmup = bool(picks.get("warmup"))
         panels: list[Panel | None] = []
         for name in names:

@@ -92,3 +92,15 @@ def test_a_wrong_number_of_clusters_names_the_column_and_offers_the_right_one():
 )
 def test_bad_input_is_refused_by_name(values, priors, words):
     assert words in refusal(recipe("clusters", {"value": values}, priors=priors)).message
+
+
+def test_several_spare_clusters_are_refused_before_sampling_unless_a_prior_pins_them_down():
+    given = recipe("clusters", {"size": mixed(400)}, {"value": "size"}, clusters=5)
+    error = refusal(given)
+    assert '"size" seems to hold 3' in error.message and "at most 4" in error.message
+    assert analysis_named("clusters").check(given.with_value("priors", "spread", "0.5 to 2")).clusters == 5
+
+
+def test_many_true_clusters_are_found_although_two_or_three_fit_no_better_than_one():
+    values = np.repeat(np.arange(7), [3, 5, 8, 10, 8, 5, 3]) + np.random.default_rng(0).normal(0, 0.02, 42)
+    assert analysis_named("clusters").check(recipe("clusters", {"value": values}, clusters=7)).count.best == 7

@@ -61,3 +61,11 @@ def test_labels_need_the_treatment_named_and_both_sides_must_be_there():
     assert_recovers(reliable(effect(NOISE + TREATED, arms, treatment="placebo")), {"effect": -1})
     assert refusal(effect(NOISE, [1] * ROWS)).field == "columns.treated"
     assert '"age" only repeats' in refusal(effect(NOISE, age=TREATED * 5)).message
+
+
+def test_a_column_in_which_the_treated_differ_is_pointed_out_until_the_user_has_chosen():
+    table = {"outcome": 3 * AGE + TREATED + NOISE, "treated": TREATED, "age": AGE, "size": SIZE, "fixed": [0.1] * ROWS}
+    found = compute(recipe("effect", table | {"area": np.where(SIZE > 4, "north", "south")}))
+    assert "differ in “age”, which" in warned(found)
+    assert_recovers(reliable(found.warnings[0].offer.recipe()), {"effect": 1})
+    assert not compute(recipe("effect", table, {"adjust_for": []})).warnings

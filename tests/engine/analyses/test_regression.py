@@ -231,3 +231,20 @@ def test_a_family_that_does_not_suit_offers_one_that_does():
     found = compute(regression({"y": Y > 0, "x": X}, ["x"]))
     assert offered(found, "Treat it as yes or no").options["family"] == "bernoulli"
     assert "number the rows" in warned(compute(regression({"y": Y, "order_id": range(ROWS)}, ["order_id"])))
+
+
+def test_the_default_prior_of_a_rare_label_is_as_wide_as_that_of_any_predictor():
+    random, kinds = np.random.default_rng(0), np.array(["a", "b"] * 1000 + ["rare"])
+    y = np.append(random.random(2000) < 0.3, False)
+    given = recipe("regression", {"outcome": y, "kind": kinds}, {"predictors": ["kind"]}, family="bernoulli")
+    width = float(settled(given).priors["slope[kind]"]["scaled"].split(",")[1].strip(" )"))
+    assert 1 <= width * (kinds == "rare").std(ddof=1) / 2.5 < 1.02
+    found = reliable(given)
+    assert "perfect separation" in warned(found) and found.view("Effects").build({}).figure
+
+
+def test_a_column_with_many_labels_does_not_push_the_others_off_the_first_page():
+    random = np.random.default_rng(0)
+    table = {"town": [f"t{at % 15}" for at in range(150)], "area": (area := random.normal(size=150))}
+    found = compute(recipe("regression", table | {"outcome": area + random.normal(size=150)}, {"predictors": [*table]}))
+    assert found.view("Effects").build({}).figure.panels[0].y.categories[0].startswith("area")

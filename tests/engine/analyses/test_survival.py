@@ -77,3 +77,14 @@ def test_no_events_at_all_needs_a_prior_and_none_in_a_group_draws_a_warning():
 )
 def test_bad_input_is_refused_by_name(table, options, words):
     assert words in refusal(recipe("survival", table, **options)).message
+
+
+def test_a_flat_prior_is_refused_where_nothing_has_ended():
+    table = lives(40)
+    given = recipe("survival", table | {"event": table["group"] != "old"}, priors={"median_time": "Flat()"})
+    assert '"event"' in (error := refusal(given)).message and error.field == "priors.median_time"
+
+
+def test_labels_of_events_are_asked_for_in_the_words_of_survival():
+    table = {"time": [3, 1, 2, 5], "event": ["Active", "Cancelled"] * 2}
+    assert "means that a row has ended" in refusal(recipe("survival", table)).message

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from engine.analyses.modelling.typing_aids import completions, faulty_spans, for
 from engine.analyses.running.batch import compute
 from engine.errors import InputError
 from engine.model.build import build_model
+from engine.project.examples import starter
 from engine.tables.table import Table
+from tests.engine.analyses.guided import refusal
 
 COLUMNS = ["price", "Price ($)", "shop"]
 
@@ -101,3 +104,8 @@ def test_every_template_gives_a_reliable_answer_on_a_table_that_suits_it():
                 tried.add(title)
                 assert compute(Recipe("custom", data=table, options={"model": text})).sampling.converged, title
     assert tried == {each.title for each in templates(None)}
+
+
+def test_a_new_model_that_is_given_a_table_says_what_to_do_next():
+    given = replace(starter("custom"), data=Table.from_columns({"Floor area": [1, 2]}))
+    assert "Templates" in (error := refusal(given)).message and "`Floor area` ~" in error.message and not error.line

@@ -194,3 +194,10 @@ def test_a_regression_with_stated_priors_has_the_evidence_of_the_same_model_writ
     columns = {"outcome": "y", "predictors": ["x"]}
     guided = Recipe("regression", "Guided", table=written.table, columns=columns, priors=priors)
     assert marks(compared(guided, written))["after"].lengths == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+def test_no_rival_is_sampled_if_one_has_other_observations(monkeypatch):
+    monkeypatch.setattr(Other, "fitted", lambda _: pytest.fail("a rival was sampled"))
+    own, same = (custom(MEAN, name, y=[1, 2, 3, 4]) for name in ("Own", "Same"))
+    with pytest.raises(InputError, match="“Other” cannot be compared"):
+        compared(own, same, custom(MEAN, "Other", y=[1, 2, 3, 5]))
