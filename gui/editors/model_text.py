@@ -1,5 +1,6 @@
 """The box in which a model is typed: it colours words, completes them and underlines faults."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QStringListModel, Qt
@@ -7,6 +8,7 @@ from PySide6.QtGui import (
     QColor,
     QFontDatabase,
     QKeyEvent,
+    QResizeEvent,
     QSyntaxHighlighter,
     QTextBlock,
     QTextCharFormat,
@@ -16,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QCompleter, QTextEdit
 
 from engine.analyses.modelling.typing_aids import completions, faulty_spans, words_of
+from gui.editors.line_numbers import LineNumbers
 from gui.theme.theme import THEME
 from gui.widgets.text_area import TextArea
 
@@ -55,7 +58,8 @@ class ModelText(TextArea):
         self.setFont(font)
         self.setAccessibleDescription("One statement a line. Ctrl+Space offers names.")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._numbers = LineNumbers(self)
+        self.textChanged.connect(self._fit)
         self._fit()
         self._columns: Sequence[str] = ()
         self._highlighter = _Highlighter(self.document())
@@ -68,8 +72,17 @@ class ModelText(TextArea):
         self.completer.activated.connect(self._complete)
 
     def _fit(self) -> None:
-        lines = min(max(int(self.document().size().height()), _LINES[0]), _LINES[1])
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
+        """Tall enough for the text as it wraps, within limits."""
+        blocks = map(self.document().findBlockByNumber, range(min(self.blockCount(), _LINES[1])))
+        needed, line = sum(self.blockBoundingRect(block).height() for block in blocks), self.fontMetrics().lineSpacing()
+        around = self.contentsMargins().top() + self.contentsMargins().bottom() + 2 * self.document().documentMargin()
+        self.setFixedHeight(math.ceil(min(max(needed, _LINES[0] * line), _LINES[1] * line) + around))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._numbers.place()
+        if event.size().width() != event.oldSize().width():
+            self._fit()
 
     def set_columns(self, columns: Sequence[str]) -> None:
         if columns != self._columns:

@@ -73,6 +73,7 @@ class RivalsEditor(Editor[RivalsInput]):
         if (recipe := self.workspace.recipe) is None:
             return
         others = [each for each in self.workspace.document.recipes if each.id != recipe.id and comparable(each)]
+        others.sort(key=lambda each: each.data is not recipe.data)  # the likeliest rivals are then in sight
         names, chosen = {OWN: recipe.name} | {each.id: each.name for each in others}, RIVALS.read(recipe)
         if list(names.items()) != list(self._names.items()):
             self._lay_out(names)

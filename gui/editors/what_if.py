@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from engine.analyses.contract.inputs import Input
 from engine.analyses.guided.what_if import WHAT_IF, Field, WhatIfInput
@@ -14,6 +14,7 @@ from engine.tables.table import Table
 from engine.wording.chances import shortened
 from engine.wording.nouns import ROW
 from gui.editors.editor import Editor
+from gui.project.dialogs import choose_to_open
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
 from gui.widgets.messages import tell
@@ -55,10 +56,12 @@ class WhatIfEditor(Editor[WhatIfInput]):
         self.edit(self.input.with_value(self.recipe, self.input.fields[place], value), gesture)
 
     def _choose_file(self) -> None:
-        from engine.tables.reading import preview_file
+        from engine.tables.reading import SUFFIXES, preview_file
 
-        if name := QFileDialog.getOpenFileName(self, _TITLE)[0]:
-            self._preview(partial(preview_file, Path(name)))
+        source = self.recipe.data.source if self.recipe.data is not None else None
+        folder = source.path.parent if source and source.path else Path()
+        kinds = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+        choose_to_open(self.window(), folder, kinds, lambda path: self._preview(partial(preview_file, path)))
 
     def _paste(self) -> None:
         from engine.tables.reading import preview_text

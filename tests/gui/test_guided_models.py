@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from engine.project.examples import example, starter
 from engine.tables.writing import to_csv
@@ -162,3 +163,21 @@ def test_an_effect_goes_from_a_file_to_an_adjusted_answer(start):
     assert user.mark("raw").position == pytest.approx(raw, abs=0.2)
     assert user.tab("Balance").figure.panels[0].y.categories[0] == "experience"
     assert len(user.tab("Overlap").figure.panels) == 2
+
+
+def test_what_if_reads_a_file_from_beside_the_data_and_says_which_rows_are_doubtful(start, tmp_path):
+    user = start("shop-sales")
+    settled(user)
+    (tmp_path / "plans.csv").write_text("shop,price,promotion,temperature\nMarket,3,no,15\nMarket,30,no,15\n")
+    user.tab("What if")
+    user.click("Predict for a file…")
+    (dialog,) = user.visible(QFileDialog)
+    assert dialog.directory().path() == tmp_path.as_posix()
+    QTest.keyClicks(dialog.findChild(QLineEdit, "fileNameEdit"), "plans.csv")
+    dialog.accept()
+    confirm(user, "Predict")
+    values = settled(user).values()
+    assert values["expected[2]"] - values["expected[1]"] == pytest.approx(
+        27 * user.belief("slope[price]").mean, rel=0.03
+    )
+    assert "In 1 row, “price” is beyond the data." in user.page.caption

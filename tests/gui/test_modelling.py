@@ -125,3 +125,11 @@ def test_watching_steps_plays_and_follows_the_proposal_width(user):
     settle(user)
     assert title(0).startswith("Step 1:") and user.button("Play")
     assert user.finding().sampling is run
+
+
+def test_the_box_grows_to_show_lines_that_wrap(user):
+    text = "".join(f"unknown_{at} ~ Normal(mean(texts) + 1000000, 2 * sd(texts) + 1)\n" for at in range(4))
+    user.window.workspace.edit(user.recipe.with_value("options", "model", text + "texts ~ Poisson(20)"))
+    editor = user.named("Model")
+    user.finding()
+    assert editor.document().lineCount() > 8 and editor.verticalScrollBar().maximum() == 0
