@@ -40,6 +40,7 @@ _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日]")
 _PART = re.compile(r"[0-9]+|[^\W\d_]+|[^-/.,' ]")
 _ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
 _AFTER_SECONDS = re.compile(r"(:[0-9]{2}:[0-9]{2})(?=[-+.Z])(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:?[0-9]{2})?")
+_SHORT_MONTH = re.compile(r"([^\W\d_]{3,4})\.?[- ]'?([0-9]{2})")  # Mar-24, as spreadsheets save a month
 _SERIAL = re.compile(r"[2-6][0-9]{4}(?:[.,][0-9]+)?")  # a spreadsheet's count of days, for 1954 to 2091
 _SERIAL_OF_1970 = 25_569
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -70,6 +71,18 @@ def moments(cell: str) -> tuple[int | None, int | None]:
 
 def is_date(cell: str) -> bool:
     return moments(cell) != (None, None)
+
+
+def are_short_months(cells: list[str]) -> bool:
+    """Whether cells such as Mar-24 are months. As days, their numbers would change more often than their names."""
+    short = [found for cell in cells if (found := _short_month(cell))]
+    months, numbers = ({found[part] for found in short} for part in (0, 1))
+    return 2 * len(short) > len(cells) and len(months) > len(numbers)
+
+
+def _short_month(cell: str) -> tuple[str, str] | None:
+    found = _SHORT_MONTH.fullmatch(folded(written(cell)))
+    return (found[1], found[2]) if found and found[1] in _MONTHS else None
 
 
 @lru_cache(maxsize=8192)  # time stamps differ, but their days repeat
@@ -112,10 +125,11 @@ def parse_dates(cells: Cells, notation: Notation) -> Parsed:
     """Read a column in the order of day and month that fits most of its cells."""
     both, start = np.empty((2, len(cells)), np.int64), 0
     known: dict[str, tuple[int, int]] = {}
+    monthly = are_short_months(cells.sample())
     for block in cells.blocks:
         iso = None if notation.missing else _iso_block(block)
         both[:, start : start + block.size] = (
-            _any_block(block, notation.missing_values(), known) if iso is None else iso
+            _any_block(block, notation.missing_values(), known, monthly) if iso is None else iso
         )
         start += block.size
     misfits, differing = both == _MISFIT, both[0] != both[1]
@@ -138,7 +152,7 @@ def _iso_block(block: Block) -> np.ndarray | None:
         return None
 
 
-def _any_block(block: Block, missing: frozenset[str], known: dict[str, tuple[int, int]]) -> np.ndarray:
+def _any_block(block: Block, missing: frozenset[str], known: dict[str, tuple[int, int]], monthly: bool) -> np.ndarray:
     cells = block.cells()
     if len(known) > 50_000:  # time stamps rarely repeat
         known.clear()
@@ -148,6 +162,7 @@ def _any_block(block: Block, missing: frozenset[str], known: dict[str, tuple[int
         elif _SERIAL.fullmatch(text := written(cell)):
             known[cell] = (round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * _DAY),) * 2
         else:
-            day_first, month_first = moments(cell)
+            short = _short_month(cell) if monthly else None
+            day_first, month_first = moments(f"1 {short[0]} {short[1]}" if short else cell)
             known[cell] = _MISFIT if day_first is None else day_first, _MISFIT if month_first is None else month_first
     return np.array([known[cell] for cell in cells], np.int64).T
