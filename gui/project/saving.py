@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import SUFFIX, Project
 from gui.project.background import Background
@@ -42,6 +44,12 @@ class Saving(QObject):
         self._waiting: Then = _nothing  # what was asked for while a save was under way
         workspace.changed.connect(self.changed)
         workspace.run_kept.connect(self.changed)
+        workspace.amending.connect(self._follow_amendment)
+
+    def _follow_amendment(self, document: Document) -> None:
+        """Defaults that the engine writes in are no work of the user's, and come out the same at the next opening."""
+        if self._saved is not None and self._saved.document is self._workspace.document:
+            self._saved = replace(self._saved, document=document)
 
     @property
     def name(self) -> str:

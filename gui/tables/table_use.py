@@ -69,7 +69,11 @@ class TableUse(Editor[ObservationsInput]):
         self.edit(self.input.attach(self.recipe, self.recipe.data, self.input.layouts[index]))
 
     def _choose_column(self, role: Role, names: str | list[str]) -> None:
+        """A column that gets a role of its own leaves the lists that it was in, such as the predictors."""
         recipe = self.recipe.with_value("columns", role.key, names)
+        for other in self._roles:
+            if other.several and names in (members := _names(recipe.columns.get(other.key))):
+                recipe = recipe.with_value("columns", other.key, [name for name in members if name != names])
         self.edit(recipe.with_value("options", role.success_option, None))
 
     def _choose_success(self, role: Role, labels: list[str]) -> None:

@@ -17,6 +17,7 @@ class Drag:
 class Workspace(QObject):
     changed = Signal()
     run_kept = Signal()
+    amending = Signal(object)  # the document that is about to stand in for the present one
 
     def __init__(self, contents: Project | Document) -> None:
         super().__init__()
@@ -69,7 +70,9 @@ class Workspace(QObject):
     def amend(self, recipe: Recipe, settled: Recipe) -> None:
         """Puts `settled` in place of `recipe`, unless that was edited since. This is no step to undo."""
         if settled is not recipe and self.document.find(recipe.id) is recipe:
-            self.history.document = self.document.with_recipe(settled)
+            document = self.document.with_recipe(settled)
+            self.amending.emit(document)
+            self.history.document = document
             self.changed.emit()
 
     def record(self, document: Document, gesture: Hashable = None) -> None:

@@ -48,7 +48,7 @@ def save_as(user, button, path):
 def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
     user = start("shop-sales")
     assert user.recipe.columns["outcome"] == "sales" and "slope[shop=Station]" in settled(user).quantities
-    tick(user, "Predictors", "shop", "temperature")
+    tick(user, "Predictors", "temperature")
     user.choose("Group", "shop")
     slope = settled(user).quantities["slope[price]"].belief
     assert abs(slope.mean + 70) < 3 * slope.sd and "lower for each 1 more in “price”" in user.headline
@@ -66,8 +66,7 @@ def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
 def test_a_yes_no_outcome_is_recognised_and_a_wrong_family_is_explained(start):
     user = start("who-leaves")
     user.choose("Outcome", "leaving")
-    assert "two roles" in user.error()
-    tick(user, "Predictors", "leaving", "complaints")
+    tick(user, "Predictors", "complaints")
     assert "odds of “leaving”" in settled(user).headline
     user.choose("Outcome is", "Successes in trials")
     assert '"trials"' in user.error() and user.named("Trials")
@@ -80,13 +79,14 @@ def test_defaults_are_written_once_without_a_second_run_or_a_step_to_undo(open_w
     settled(user)
     written, workspace = user.recipe.priors, user.window.workspace
     assert written == example("shop-sales").priors and not workspace.history.can_undo
-    assert user.window.results._state.live.sampler is sampler
+    assert user.window.results._state.live.sampler is sampler and not user.window.isWindowModified()
     user.click("Change… Priors")
     assert user.named("Prior: Slope of price").placeholderText() == written["slope[price]"]["scaled"]
     workspace.record(workspace.document.with_table(user.recipe.data.without_rows(range(30))))
     assert settled(user).rows_used == 60 and user.recipe.priors == written
     user.click("Reset the defaults")
     settled(user)
+    assert user.window.isWindowModified()
     assert user.recipe.priors["sd"] != written["sd"]
     user.undo()
     assert user.recipe.priors == written
