@@ -26,7 +26,7 @@ from engine.model.model import Model
 from engine.model.posterior import Posterior
 from engine.wording.nouns import listed
 
-ACCEPTANCES = (0.8, 0.9, 0.97, 0.995)  # a divergence starts the run again with the next, and so with shorter steps
+ACCEPTANCES = (0.8, 0.9, 0.97, 0.995, 0.9995)  # a divergence starts the run again with the next: shorter steps
 WORK_BUDGET = 1e10  # in the tapes' units of cost, for each of: starting again, and drawing more
 MOST_ADDED = 512_000  # draws a chain up to which the run goes on unasked
 _WARMUP_SHARE = 0.15  # of the progress bar

@@ -88,3 +88,14 @@ def test_a_flat_prior_is_refused_where_nothing_has_ended():
 def test_labels_of_events_are_asked_for_in_the_words_of_survival():
     table = {"time": [3, 1, 2, 5], "event": ["Active", "Cancelled"] * 2}
     assert "means that a row has ended" in refusal(recipe("survival", table)).message
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_with_no_events_a_stated_prior_gives_the_answer_of_quadrature(seed):
+    times = np.linspace(5, 30, 8)
+    given = recipe("survival", {"time": times, "event": [0] * 8}, priors={"median_time": "LogNormal(3, 1)"}, seed=seed)
+    medians, shapes = np.linspace(-2, 9, 400)[:, None], np.linspace(-5, 5, 200)  # as logs
+    hazard = np.log(2) * np.exp(np.minimum(np.exp(shapes) * (np.log(times)[:, None, None] - medians), 50)).sum(axis=0)
+    weights = np.exp(-hazard - (medians - 3) ** 2 / 2 - shapes**2 / 2).sum(axis=1)
+    drawn = np.log(reliable(given).sampling.draws("median_time"))
+    assert drawn.mean() == pytest.approx(np.average(medians[:, 0], weights=weights), abs=0.08)
