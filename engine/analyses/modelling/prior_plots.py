@@ -32,7 +32,7 @@ def _stated(unknown: Unknown) -> Belief | None:
 
 def _simulated(model: Model) -> dict[Node, Values]:
     """Draws of each unknown that does not rest on a flat prior."""
-    from engine.model.simulation import random_values  # brings in scipy.stats
+    from engine.model.simulation import random_values  # not needed for the first plot
 
     count = min(_DRAWS, max(_MOST_VALUES // max(unknown.node.size for unknown in model.latents), 50))
     generator, given = np.random.default_rng(0), dict[Node, Values]()
