@@ -17,6 +17,7 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles, Rows
 from engine.analyses.contract.settings import Choice, Text
 from engine.analyses.views.cross_table import CrossViews
+from engine.decisions.scenarios import Event, Outcomes
 from engine.errors import InputError
 from engine.exact.joint import SPACE, CrossTable, alphabet_of, letter_pairs, letters_of
 from engine.mcmc.sampler import Sampler
@@ -171,6 +172,7 @@ class Joint(Analysis[Problem, None]):
             key_figures=_key_figures(problem, *link) if link and len(table.xs) <= _MOST_WITH_FIGURES else [],
             views=CrossViews(table, names, link or (x, y), problem.letters).views(),
             warnings=_warnings(problem, link),
+            outcomes=_outcomes(table),
             values=partial(_values, table),
             model="Shares of a table of counts",
             priors="none, as these are the shares of the table itself",
@@ -210,6 +212,14 @@ def _warnings(problem: Problem, link: tuple[int, int] | None) -> list[Notice]:
         return []
     given = capitalised(_label(problem, problem.table.xs[link[0]]))
     return [Notice(f"{given} was seen only {Noun.of('time').counted(seen)}, so this may well be chance.")]
+
+
+def _outcomes(table: CrossTable) -> Outcomes:
+    """Which labels the next observation has."""
+    row, column = ("", "") if set(table.xs).isdisjoint(table.ys) else ("row ", "column ")
+    rows = {f"x[{x}]": Event(row + x, (at,)) for at, x in enumerate(table.xs)}
+    columns = {f"y[{y}]": Event(column + y, (slice(None), at)) for at, y in enumerate(table.ys)}
+    return Outcomes(table.joint, rows | columns)
 
 
 def _values(table: CrossTable) -> dict[str, float]:

@@ -22,11 +22,31 @@ class Scenarios(NamedTuple):
     drawn: bool = False
 
 
-def of_hypotheses(chances: Mapping[str, float], names: list[str]) -> Scenarios:
-    """One scenario for each hypothesis that is possible, in which it alone is 1."""
-    possible = np.array([name for name, chance in chances.items() if chance > 0], dtype=object)
-    weights = np.array([chances[name] for name in possible])
-    return Scenarios({name: (possible == name).astype(float) for name in names}, weights / weights.sum(), {})
+class Event(NamedTuple):
+    words: str
+    cases: tuple[int | slice, ...]  # an index into the chances
+
+
+class Outcomes(NamedTuple):
+    """The chances of cases of which exactly one comes about, and the events that payoffs may name."""
+
+    chances: Array
+    events: Mapping[str, Event]
+
+    @classmethod
+    def of_hypotheses(cls, chances: Mapping[str, float]) -> "Outcomes":
+        events = {name: Event(name, (at,)) for at, name in enumerate(chances)}
+        return cls(np.array(list(chances.values())), events)
+
+
+def of_outcomes(outcomes: Outcomes, names: list[str]) -> Scenarios:
+    """One scenario for each case that is possible. An event is 1 in its own cases, and 0 in the rest."""
+    possible, values = outcomes.chances > 0, {}
+    for name in names:
+        happens = np.zeros(possible.shape)
+        happens[outcomes.events[name].cases] = 1
+        values[name] = happens[possible]
+    return Scenarios(values, outcomes.chances[possible] / outcomes.chances.sum(), {})
 
 
 def of_belief(name: str, belief: Belief) -> Scenarios:

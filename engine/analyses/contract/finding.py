@@ -11,6 +11,7 @@ from engine.analyses.contract.inputs import Input
 from engine.analyses.contract.recipe import Recipe
 from engine.beliefs.belief import Belief
 from engine.checks.work import Steps
+from engine.decisions.scenarios import Outcomes
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.figures.sheet import Sheet
@@ -138,6 +139,7 @@ class Finding:
     exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
     joint: Joint | None = None  # needed where the quantities of an exact result depend on each other
     hypotheses: Mapping[str, float] = field(default_factory=dict)  # the chance of each, where exactly one is true
+    outcomes: Outcomes | None = None  # what payoffs may name, where that is neither quantities nor hypotheses
     first_actions: Mapping[str, Any] = field(default_factory=dict)  # what Decide starts with, as in a recipe
     further: Further | None = None  # gives the More data tab; the analysis then needs FURTHER_SETTINGS
     values: Callable[[], Mapping[str, float]] = dict

@@ -95,7 +95,7 @@ def _with_walk(finding: Finding) -> Finding:
 
 
 def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
-    if not (finding.quantities or finding.hypotheses or recipe.actions):
+    if not (finding.quantities or finding.hypotheses or finding.outcomes or recipe.actions):
         return finding
     deciding, views = Deciding(recipe, finding), list(finding.views)
     place = min(_DECIDE_TAB, len(views) - bool(finding.quantities))  # before the table of estimates

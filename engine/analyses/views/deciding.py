@@ -1,6 +1,7 @@
 """The Decide tab: the user's actions, weighed over the beliefs of any finding."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from engine.wording.numbers import PERCENT, PLAIN, chance, plain
 DECIDE = "Decide"
 _DRAWS = 50_000
 _MOST_DRAWN = 5_000_000  # over all the quantities that payoffs name
-_MOST_OFFERED = 300
+_MOST_OFFERED = 400
 _MOST_STACKED = 2  # more actions leave no room for the chart above the table
 _INVITATION = (
     "What could you do, and what would it pay? Add your actions to see which one pays most on average, "
@@ -40,8 +41,12 @@ class Deciding:
     finding: Finding
 
     @lazy
+    def _outcomes(self) -> scenarios.Outcomes:
+        return self.finding.outcomes or scenarios.Outcomes.of_hypotheses(self.finding.hypotheses)
+
+    @lazy
     def payoffs(self) -> list[Payoff]:
-        return read_payoffs(self.recipe, dict.fromkeys([*self.finding.quantities, *self.finding.hypotheses]))
+        return read_payoffs(self.recipe, dict.fromkeys([*self.finding.quantities, *self._outcomes.events]))
 
     @lazy
     def _names(self) -> list[str]:
@@ -55,8 +60,8 @@ class Deciding:
         finding, names = self.finding, self._names
         if not names:
             return scenarios.certain()
-        if all(name in finding.hypotheses for name in names):
-            return scenarios.of_hypotheses(finding.hypotheses, names)
+        if all(name in self._outcomes.events for name in names):
+            return scenarios.of_outcomes(self._outcomes, names)
         beliefs = {name: finding.quantities[name].belief for name in names if name in finding.quantities}
         if finding.sampling is None and len(names) == 1:
             return scenarios.of_belief(names[0], beliefs[names[0]])
@@ -71,7 +76,7 @@ class Deciding:
     def view(self) -> View:
         offered = list(self.finding.quantities)[:_MOST_OFFERED]
         words = {name: self.finding.quantities[name].label for name in offered}
-        words |= {name: f"1 if {name}" for name in list(self.finding.hypotheses)[:_MOST_OFFERED]}
+        words |= {name: f"1 if {event.words}" for name, event in islice(self._outcomes.events.items(), _MOST_OFFERED)}
         return View(DECIDE, self._page, [ActionsInput(words, self.finding.first_actions)])
 
     def _page(self, _: Picks) -> Page:

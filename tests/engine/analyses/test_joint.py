@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -31,7 +32,7 @@ def test_every_share_is_a_count_over_a_total(pairs):
         found = [values[key] for key in (f"joint[{x},{y}]", f"y_given_x[{y},{x}]", f"x_given_y[{x},{y}]")]
         assert found == pytest.approx([seen / len(pairs), seen / xs[x], seen / ys[y]])
         assert [values[f"p_x[{x}]"], values[f"p_y[{y}]"]] == pytest.approx([xs[x] / len(pairs), ys[y] / len(pairs)])
-    assert all((page := view.build({})).figure or page.sheet for view in finding.views)
+    assert all((page := view.build({})).figure or page.sheet for view in finding.views if view.name != "Decide")
 
 
 @quick
@@ -79,3 +80,21 @@ def test_the_finding_names_no_link_between_independent_labels_and_warns_of_a_thi
 def test_bad_input_is_explained(wrong, words):
     with pytest.raises(InputError, match=words):
         compute(wrong)
+
+
+def test_payoffs_are_weighed_over_which_row_column_or_cell_comes_up():
+    pairs = [("sun", "walk"), ("sun", "bus"), ("light rain", "walk"), ("light rain", "bus")]
+    actions = {"Stall": "10 * x[light rain] * y[walk] - 1", "Bus": {"gain": 2, "per": "y[bus]", "cost": 1}}
+    finding = compute(replace(recipe(pairs, [30, 10, 20, 40]), actions=actions))
+    values = finding.values()
+    assert (values["expected_payoff[Stall]"], values["p_loss[Stall]"]) == pytest.approx((1, 0.8))
+    assert (values["expected_payoff[Bus]"], values["p_best_action[Bus]"]) == pytest.approx((0, 0.5 + 0.3 / 2))
+    assert values["value_of_perfect_information"] == pytest.approx(0.5 * 2)
+    assert finding.view("Decide").build({}).caption.startswith('Choose "Stall"')
+
+
+def test_decide_tells_a_row_from_a_column_of_the_same_label():
+    given = recipe([("a", "a"), ("a", "b"), ("b", "b")], [1, 2, 1])
+    assert compute(given).view("Decide").inputs[0].quantities["y[a]"] == "1 if column a"
+    values = compute(replace(given, actions={"row": "x[a]", "column": "y[a]"})).values()
+    assert (values["expected_payoff[row]"], values["expected_payoff[column]"]) == pytest.approx((0.75, 0.25))
