@@ -47,13 +47,15 @@ class Scaled(NamedTuple):
 class ScalablePriorInput(PriorInput):
     """Its default needs no data where that will do, and is otherwise scaled to them."""
 
+    scaled_remark: str = "A weak default, scaled to the data once."
+
     def stated(self, recipe: Recipe) -> Any:
         stated = super().stated(recipe)
         return str(stated["scaled"]) if is_scaled(stated) else stated
 
     def remark(self, recipe: Recipe, prior: Distribution) -> str:
         if is_scaled(recipe.priors.get(self.key)):
-            return "A weak default, scaled to the data once."
+            return self.scaled_remark
         return super().remark(recipe, prior)
 
     def kept(self, recipe: Recipe, to: str) -> bool:

@@ -224,14 +224,14 @@ def read_problem(recipe: Recipe) -> Problem:
 
 
 def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
-    """Counts with extra variation cannot have a flat prior, so their default is scaled to them."""
+    """Counts with extra variation cannot have a flat prior, stated or not, so one scaled to them takes its place."""
     series, roles, inputs = problem.observed.series, Roles.of(recipe), prior_inputs(recipe)
     assert roles is not None
     to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
-    unstated = [each for each in inputs if each.key not in rescaled(recipe).priors]
-    if not unstated or not (any(each.kept(recipe, to) for each in unstated) or problem.scattered):
+    flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
+    if not flat or not (any(each.kept(recipe, to) for each in flat) or problem.scattered):
         return problem
-    scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in unstated]
+    scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in flat]
     before, after = (_conjugate(settle(recipe, scaled), each, GAMMAS) for each in inputs)
     return replace(problem, priors=(before, after), scaled=scaled)
 

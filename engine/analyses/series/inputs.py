@@ -40,6 +40,7 @@ _WORDS = {
     "rate": [Word("outcome", "Outcome", "success"), Word("unit", "Out of each", "trial")],
 }
 _TIME_NAME = re.compile(r"\b(time|year|month|week|day|period|hour)\b", re.IGNORECASE)
+_STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
 _LARGEST = 1e150  # so that squares stay finite
 
 
@@ -83,7 +84,10 @@ class Words(NamedTuple):
 
 def prior_inputs(recipe: Recipe) -> list[ScalablePriorInput]:
     words = Words.of(recipe)
-    return [ScalablePriorInput(side, _SCALES[words.kind], words.size, short=f"level {side}") for side in SIDES]
+    return [
+        ScalablePriorInput(side, _SCALES[words.kind], words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
+        for side in SIDES
+    ]
 
 
 class _SeriesInput(ObservationsInput):

@@ -6,7 +6,9 @@ import pytest
 from engine.analyses.changepoint import ANALYSIS
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
+from engine.analyses.series.inputs import prior_inputs
 from engine.analyses.series.verdict import claims_change
+from engine.beliefs.families import Exponential
 from engine.errors import InputError
 from engine.reports.result import result_object
 from engine.tables.table import Table
@@ -211,6 +213,16 @@ def test_only_noisy_counts_get_a_scaled_default_which_then_stays_put():
     assert settled(recipe(more, first.priors)).priors == first.priors
     assert change(more, first.priors).values() == change(more, {"before": text, "after": text}).values()
     assert settled(recipe(more, first.priors, dispersion="none")).priors == {}
+
+
+@pytest.mark.parametrize("flat", ["Flat()", "Flat(lower=0)"])
+def test_the_stand_in_for_a_stated_flat_prior_stays_put_too(flat):
+    stated, more = {"before": flat, "after": "Gamma(2, 0.1)"}, {"value": [*NOISY, 90, 35]}
+    assert settled(recipe({"value": COUNTS}, stated)).priors == stated
+    first = settled(recipe({"value": NOISY}, stated))
+    fixed = stated | {"before": f"Exponential({1 / (2.5 * np.std(NOISY)):.6g})"}
+    assert change(more, first.priors).values() == change(more, fixed).values()
+    assert "cannot have a flat prior" in prior_inputs(first)[0].remark(first, Exponential(1))
 
 
 def test_the_history_reports_its_progress():
