@@ -1,6 +1,5 @@
 """How is it shared out? The shares of several categories, such as win, draw and lose."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -100,7 +99,7 @@ class CategoriesAnalysis(Analysis[Problem, Shares]):
         views = ShareViews(recipe, given, shares, quantities, _focus(recipe, given.names, shares))
         question, own = QUESTION.read(recipe), views.summary(views.focus)
         data = views.noun.counted(seen) if seen else "no observations"
-        values = {"log_evidence": shares.log_evidence, "log_bf_uneven": _log_bf_uneven(given)}
+        values = {"log_evidence": shares.log_evidence, "log_bf_uneven": views.log_bf_uneven}
         onward = [Offer("Use this posterior as the prior", partial(_carried_over, recipe, given))] if seen else []
         return Finding(
             headline=f"The share of {quoted(own.quantity.label)} is {own.about}, {own.likely}.",
@@ -150,12 +149,6 @@ def _detail(views: ShareViews, data: str) -> str:
     return f"{seen}, which moved your estimate {'up' if own.median > before else 'down'} from {own.roughly(before)}."
 
 
-def _log_bf_uneven(given: Categories) -> float:
-    return update_shares(given.prior, given.counts).log_evidence + float(given.counts.sum()) * math.log(
-        len(given.names)
-    )
-
-
 def _key_figures(views: ShareViews) -> list[KeyFigure]:
     own, question, given = views.summary(views.focus), QUESTION.read(views.recipe), views.given
     estimate = f"{own.write(own.median)} ({own.write_region()})"
@@ -166,7 +159,7 @@ def _key_figures(views: ShareViews) -> list[KeyFigure]:
     if question:
         figures.append(KeyFigure(f"Chance {question.words}", capitalised(question.answer(own.quantity.belief))))
     elif given.counts.any() and np.ptp(given.prior) == 0:
-        weight = _log_bf_uneven(given)
+        weight = views.log_bf_uneven
         odds = f"{large(abs(weight))} to 1 {'against' if weight > 0 else 'for'}"
         figures.append(KeyFigure("Evidence on equal shares", odds, _EVEN_TIP))
     return figures

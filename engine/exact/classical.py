@@ -20,6 +20,8 @@ from engine.exact.likelihoods import (
 )
 from engine.exact.measurement import MeanLikelihood
 
+_SIMULATED = 9_999
+
 
 @dataclass(frozen=True)
 class Classical:
@@ -58,6 +60,23 @@ def classical(data: Likelihood | Measurements, mass: float, null: float | None =
         case Overdispersed():
             return _clustered(data, mass, null)
     return None
+
+
+def equal_shares_test(counts: Array) -> tuple[float, str]:
+    """The log p-value of whole counts against equal shares, and the test's name.
+
+    Pearson's statistic follows its chi-squared law well enough from 10 observations and n² ≥ 10 k (Koehler and Larntz).
+    """
+    total, kinds = float(counts.sum()), len(counts)
+    if kinds == 2:
+        found = classical(BinomialLikelihood(float(counts[0]), total), 0.95, 0.5)
+        return (found and found.log_p_value) or 0.0, "exact binomial"
+    if total >= 10 and total**2 >= 10 * kinds:
+        statistic = float(((counts - total / kinds) ** 2).sum() * kinds / total)
+        return _log_mass(Gamma((kinds - 1) / 2, 0.5), statistic, math.inf), "chi-squared"
+    tables = np.random.default_rng(0).multinomial(round(total), np.full(kinds, 1 / kinds), _SIMULATED)
+    as_uneven = np.count_nonzero(np.einsum("ij,ij->i", tables, tables) >= counts @ counts)
+    return math.log((as_uneven + 1) / (_SIMULATED + 1)), "chi-squared, simulated"
 
 
 def steady_rate(times: Array, events: Array) -> bool:

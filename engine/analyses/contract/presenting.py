@@ -12,7 +12,7 @@ from engine.analyses.contract.one_unknown import Draws, OneUnknown, Problem, Upd
 from engine.analyses.contract.priors import PriorInput
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import INTERVAL
-from engine.analyses.views.evidence import EVIDENCE, Evidence
+from engine.analyses.views.evidence import EVIDENCE, Evidence, point_log_factor
 from engine.analyses.views.history import HISTORY, History
 from engine.analyses.views.outlooks import Outlooks, conflict_notices
 from engine.analyses.views.prediction import PREDICTION
@@ -125,7 +125,7 @@ class Presenting:
             null = replace(self._asking.null, default=self._null)
             views += [
                 View(SENSITIVITY, self._sensitivity),
-                View(EVIDENCE, self._evidence.page, [SettingsInput([null])]),
+                View(EVIDENCE, self._evidence, [SettingsInput([null])]),
             ]
         return views
 
@@ -161,15 +161,14 @@ class Presenting:
         stated, question = self._asking.null.read(self._recipe), self._updated.question
         return question.threshold if stated is None and question else stated
 
-    @property
-    def _evidence(self) -> Evidence:
-        return Evidence(self._problem.prior, self._likelihood, self._updated.summary, self._null)
+    def _evidence(self, _: Picks) -> Page:
+        return Evidence.against_point(self._problem.prior, self._likelihood, self._updated.summary, self._null).page()
 
     def _values(self) -> dict[str, float]:
         question, tested = self._updated.question, self._asking.null.key in self._recipe.options
         values = {
             "log_evidence": self._updated.result.log_evidence,
-            "log_bf10": self._evidence.log_factor if tested else None,
+            "log_bf10": point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,
             **(question.values(self._summary.quantity.belief) if question else {}),
         }
         return {name: value for name, value in values.items() if value is not None}

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.contract.finding import Page, Picks
+from engine.analyses.contract.finding import Page
 from engine.analyses.views.sensitivity import intervals_panel
 from engine.analyses.views.summary import Summary
 from engine.beliefs.belief import Belief
@@ -17,12 +17,14 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Mark, Role, Rule, Texts
 from engine.figures.sheet import Heading, Sheet
-from engine.wording.numbers import MINUS, plain
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import MINUS, Unit, plain
 
 EVIDENCE = "Evidence"
 _STRENGTHS = ((3, "too weak to tell"), (10, "moderate"), (30, "strong"), (100, "very strong"), (math.inf, "decisive"))
+_NO_BETTER = "your prior is too wide or too far off to do better"
 _DIFFERENCE = (
-    "A p-value asks how rare data this extreme would be if it were exactly {null}; the Bayes factor asks which of the "
+    "A p-value asks how rare data this extreme are if {null}; the Bayes factor asks which of the "
     "two views predicted these data better."
 )
 
@@ -36,35 +38,58 @@ def from_log(log_value: float) -> str:
     return f"{mantissa}e{math.floor(power) + int(carry)}".replace("-", MINUS)
 
 
+class Null(NamedTuple):
+    """The claim that is tested. `value` is what it makes of the quantity shown."""
+
+    value: float
+    label: str  # of that value on a plot
+    name: str  # such as "exactly 50%"
+    clause: str  # such as "it is exactly 50%"
+
+    @classmethod
+    def point(cls, value: float, unit: Unit) -> "Null":
+        written = unit.exact(value)
+        return cls(value, written, f"exactly {written}", f"it is exactly {written}")
+
+
+def point_log_factor(prior: Belief, likelihood: Likelihood, null: float | None) -> float | None:
+    """For the prior against the point. None if either is missing, since an improper prior predicts nothing."""
+    if null is None or not prior.proper:
+        return None
+    return log_bayes_factor(update(prior, likelihood), likelihood, null)
+
+
 @dataclass(frozen=True)
 class Evidence:
-    prior: Belief
-    likelihood: Likelihood
-    posterior: Summary
-    null: float | None
+    """`log_factor` is for the prior against `null`. `test` names the classical test, if it is not the interval's."""
 
-    @cached_property
-    def log_factor(self) -> float | None:
-        """For the prior against the point. None if either is missing, since an improper prior predicts nothing."""
-        if self.null is None or not self.prior.proper:
-            return None
-        return log_bayes_factor(update(self.prior, self.likelihood), self.likelihood, self.null)
+    posterior: Summary
+    null: Null | None
+    log_factor: float | None
+    found: Classical | None
+    test: str = ""
+
+    @classmethod
+    def against_point(cls, prior: Belief, likelihood: Likelihood, posterior: Summary, at: float | None) -> "Evidence":
+        null = None if at is None else Null.point(at, posterior.quantity.unit)
+        return cls(
+            posterior, null, point_log_factor(prior, likelihood, at), classical(likelihood, posterior.interval, at)
+        )
 
     @property
-    def _point(self) -> str:
-        return "" if self.null is None else self.posterior.quantity.unit.exact(self.null)
+    def _name(self) -> str:
+        return self.null.name if self.null else ""
 
-    def page(self, _: Picks) -> Page:
-        summary, (label, _belief, unit) = self.posterior, self.posterior.quantity
-        found = classical(self.likelihood, summary.interval, self.null)
+    def page(self) -> Page:
+        summary, (label, _, unit), found, null = self.posterior, self.posterior.quantity, self.found, self.null
         rows = [(summary.median, summary.region)] + ([(found.estimate, [found.interval])] if found else [])
-        rules = [] if self.null is None else [Rule("null", self.null, role=Role.GUIDE, label=self._point)]
+        rules = [Rule("null", null.value, role=Role.GUIDE, label=null.label)] if null else []
         panels = [intervals_panel(["Bayesian", "Classical"][: len(rows)], rows, Axis(0, 1, label, unit), rules)]
         if self.log_factor is not None and math.isfinite(self.log_factor):
             panels.insert(0, self._scale(self.log_factor / math.log(10)))
         figure = Figure(panels, self._verdict(), (1,) * len(panels))
-        difference = _DIFFERENCE.format(null=self._point) if found and self.null is not None else ""
-        return Page(figure, self._sheet(found), f"{self._verdict()} {difference}".strip(), hint=self._hint())
+        difference = _DIFFERENCE.format(null=null.clause) if found and null else ""
+        return Page(figure, self._sheet(), f"{self._verdict()} {difference}".strip(), hint=self._hint())
 
     def _hint(self) -> str:
         if self.null is None:
@@ -77,20 +102,19 @@ class Evidence:
         if self.log_factor is None:
             return "A Bayes factor needs a prior that predicts something."
         if self.log_factor == math.inf:
-            return f"These data could not have happened at exactly {self._point}."
-        size, exactly = abs(self.log_factor), f"if it is exactly {self._point}"
+            return f"These data could not have happened at {self._name}."
+        size, exactly = abs(self.log_factor), f"if {self.null.clause}"
         strength = next(words for limit, words in _STRENGTHS if size <= math.log(limit))
         better, worse = ("under your prior", exactly) if self.log_factor > 0 else (exactly, "under your prior")
-        lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} exactly {self._point} is {strength}"
+        lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} {self._name} is {strength}"
         times = "about" if size < 0.1 else f"{from_log(size)} times"
-        found = classical(self.likelihood, 0.95)
-        if self.log_factor < -math.log(3) and found and not found.interval[0] <= self.null <= found.interval[1]:
-            lead = f"Exactly {self._point} fits the data poorly, but your prior is too wide or too far off to do better"
+        if self.log_factor < -math.log(3) and self.found and (self.found.log_p_value or 0.0) < math.log(0.05):
+            lead = f"{capitalised(self._name)} fits the data poorly, but {_NO_BETTER}"
         return f"{lead}: the data are {times} as likely {better} as {worse}."
 
     def _scale(self, power: float) -> Panel:
         reach, weak, both = max(2.4, abs(power) * 1.2), math.log10(3), np.array([-1.0, 1.0])
-        sides = [f"For exactly {self._point}", "For your prior"]
+        sides = [f"For {self._name}", "For your prior"]
         side, value = math.copysign(1, power), from_log(power * math.log(10))
         inward = float((power > 0) == (abs(power) > reach / 2))  # a long bar has its figure above it, not beyond
         marks: list[Mark] = [
@@ -102,19 +126,19 @@ class Evidence:
         ]
         return Panel(Axis(-reach, reach, "Bayes factor (log scale)", powers=True), Axis(0, 1, hidden=True), marks)
 
-    def _sheet(self, found: Classical | None) -> Sheet:
-        summary = self.posterior
+    def _sheet(self) -> Sheet:
+        summary, found = self.posterior, self.found
         headings = [
             Heading("Approach", numeric=False),
             Heading("Estimate"),
             Heading(summary.interval_name, "A credible interval for the first, a confidence interval for the second."),
-            Heading(f"Against exactly {self._point}"),
+            Heading(f"Against {self._name}"),
         ]
         factor = "needs a prior" if self.log_factor is None else f"Bayes factor {from_log(self.log_factor)}"
         rows = [["Bayesian", summary.write(summary.median), summary.write_region(), factor]]
         if found:
             interval = summary.quantity.unit.region([found.interval], summary.spread)
-            p_value = f"p = {from_log(found.log_p_value or 0.0)}"
+            p_value = f"p = {from_log(found.log_p_value or 0.0)}" + f" ({self.test})" * bool(self.test)
             rows.append([f"Classical ({found.method})", summary.write(found.estimate), interval, p_value])
         columns = 3 if self.null is None else 4
         return Sheet(headings[:columns], [row[:columns] for row in rows])

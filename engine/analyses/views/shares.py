@@ -1,7 +1,8 @@
 """The tabs of an analysis of categories."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,13 +16,16 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles
 from engine.analyses.contract.settings import INTERVAL, Number
 from engine.analyses.views.density import height_axis, plot_range
+from engine.analyses.views.evidence import EVIDENCE, Evidence, Null
 from engine.analyses.views.history import HISTORY, History
 from engine.analyses.views.paging import some_of
 from engine.analyses.views.sensitivity import SENSITIVITY, Outlook, Tipping, sensitivity_page
 from engine.analyses.views.summary import Summary
 from engine.analyses.views.timeline import Timeline
 from engine.beliefs.families import Beta, BetaBinomial
-from engine.exact.categories import Shares
+from engine.exact.categories import Shares, update_shares
+from engine.exact.classical import classical, equal_shares_test
+from engine.exact.likelihoods import BinomialLikelihood
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments, Texts
@@ -80,7 +84,28 @@ class ShareViews:
             history = History(lambda: self._timeline, self._after, INTERVAL.read(self.recipe), "Share", most=40)
             views.append(View(HISTORY, history.page, [_LOG] if self.recipe.data is None else []))
         views.append(View("Prediction", self._prediction, [SettingsInput([FUTURE])]))
-        return views + [View(SENSITIVITY, lambda _: self._sensitivity(question))] * bool(self.given.counts.any())
+        if self.given.counts.any():
+            views += [View(SENSITIVITY, lambda _: self._sensitivity(question)), View(EVIDENCE, self._evidence)]
+        return views
+
+    @cached_property
+    def log_bf_uneven(self) -> float:
+        """The log Bayes factor for the prior against exactly equal shares."""
+        counts = self.given.counts
+        return update_shares(self.given.prior, counts).log_evidence + float(counts.sum()) * math.log(len(counts))
+
+    @property
+    def _focused(self) -> Quantity:
+        return self.quantities[self.focus]._replace(label=f"Share of {quoted(self.given.names[self.focus], 24)}")
+
+    def _evidence(self, _: Picks) -> Page:
+        """The estimates are of the focus, and the tests of all the shares at once."""
+        counts, interval = self.given.counts, INTERVAL.read(self.recipe)
+        found = classical(BinomialLikelihood(float(counts[self.focus]), float(counts.sum())), interval)
+        log_p, test = equal_shares_test(counts)
+        null = Null(1 / len(counts), "Equal shares", "an even split", "all the shares are equal")
+        found = found and replace(found, log_p_value=log_p)
+        return Evidence(Summary(self._focused, interval), null, self.log_bf_uneven, found, test).page()
 
     def _page_of(self, picks: Picks, most: int) -> tuple[list[int], list[str], list[Pick]]:
         """A few categories stay in their own order. Many are shown a page at a time, the commonest first."""
@@ -198,9 +223,8 @@ class ShareViews:
             belief = self._under(mean * weight, max(1 - mean, 1e-15) * weight)
             words = f"{share(mean)}, worth {plain(weight, 3)} {noun.one if weight == 1 else noun.many}"
             outlooks.append(Outlook(name, words, belief, question.probability(belief) if question else None))
-        quantity = self.quantities[self.focus]._replace(label=f"Share of {quoted(self.given.names[self.focus], 24)}")
         claim, tipping = (question.words, self._tipping(question)) if question else ("", None)
-        return sensitivity_page(quantity, outlooks, INTERVAL.read(self.recipe), claim, self._targets(), tipping)
+        return sensitivity_page(self._focused, outlooks, INTERVAL.read(self.recipe), claim, self._targets(), tipping)
 
     def _tipping(self, question: Question) -> Tipping | None:
         """The contrary prior expects a share a little beyond the target, on the side away from the estimate."""

@@ -107,3 +107,29 @@ def test_sampling_agrees_with_the_closed_form():
 def test_joint_draws_add_up_to_one():
     finding = compute(recipe("abc", [3, 1, 0]))
     assert sum(finding.joint(list(finding.quantities), 50, np.random.default_rng(1)).values()) == pytest.approx(1)
+
+
+def evidence_page(counts):
+    table = Table.from_columns({"category": list("abcdef")[: len(counts)], "count": counts})
+    return compute(Recipe("categories", table=table)).view("Evidence").build({})
+
+
+@pytest.mark.parametrize(
+    ("counts", "p_value", "test"),
+    [
+        ([30, 14, 16], stats.chisquare([30, 14, 16]).pvalue, "chi-squared"),
+        ([900, 100, 200], stats.chisquare([900, 100, 200]).pvalue, "chi-squared"),
+        ([10, 10, 10], 1, "chi-squared"),
+        ([9, 2], stats.binomtest(9, 11).pvalue, "exact binomial"),
+        ([3, 0, 0], 3 / 27, "chi-squared, simulated"),
+    ],
+)
+def test_the_evidence_tab_sets_the_bayes_factor_beside_the_classical_test(counts, p_value, test):
+    page, total, kinds = evidence_page(counts), sum(counts), len(counts)
+    factor = stats.dirichlet_multinomial.pmf(counts, [1] * kinds, total)
+    factor /= stats.multinomial.pmf(counts, total, [1 / kinds] * kinds)
+    bayesian, classical = (row[-1].replace("−", "-").replace(",", "", row[0] == "Bayesian") for row in page.sheet.rows)
+    assert float(bayesian.split()[-1]) == pytest.approx(factor, rel=0.05)
+    assert float(classical.split()[2]) == pytest.approx(p_value, rel=0.1, abs=0)
+    assert classical.endswith(f"({test})")
+    assert f"The evidence {'against' if factor > 1 else 'for'} an even split" in page.caption
