@@ -48,10 +48,14 @@ def fit_metric(draws: Array, gradients: Array, singles: Array, *, slow: bool = F
     """Rows are centred. `singles` are the coordinates of scalar unknowns, which are the likeliest to be entangled."""
     dimension = draws.shape[1]
     scales = np.sqrt(_spread(draws)) / np.sqrt(_spread(gradients))
+    scales = np.where(np.isfinite(scales) & (scales > 0), scales, 1.0)
     draws, gradients = draws / scales, gradients * scales
     dense = dimension <= (_DENSE_AT_NEED if slow else _DENSE)
-    basis = np.eye(dimension) if dense else _subspace(draws, gradients, singles[: 2 * _DENSE])
-    axes, lengths = _geometric_mean(draws @ basis, gradients @ basis)
+    try:
+        basis = np.eye(dimension) if dense else _subspace(draws, gradients, singles[: 2 * _DENSE])
+        axes, lengths = _geometric_mean(draws @ basis, gradients @ basis)
+    except np.linalg.LinAlgError:  # in some direction the density is quite flat
+        return Metric(scales, np.zeros((0, dimension)), np.zeros(0))
     kept = abs(np.log(lengths)) > _WORTHWHILE[not dense]
     return Metric(scales, np.ascontiguousarray((basis @ axes[:, kept]).T), lengths[kept] - 1)
 

@@ -7,6 +7,7 @@ import numpy as np
 from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS, worst_of
 from engine.model.arithmetic import Array
 from engine.model.model import Model, Unknown
+from engine.model.posterior import FARTHEST
 from engine.wording.nouns import listed
 
 _FAR_APART = 1.2  # an R-hat that more draws will not mend
@@ -43,6 +44,12 @@ def _unusable(model: Model, draws: Array) -> Iterator[str]:
         yield (
             f"Some draws of {_named(model, broken)} are not finite numbers. Check for the log or root of a value "
             "below 0, division by 0, or a prior so wide that values overflow."
+        )
+    flat = {member for unknown in model.latents if not unknown.distribution.proper for member in unknown.members}
+    if (far := (np.maximum(high, -low) > 1e-10 * FARTHEST).any(axis=-1) & np.isin(model.quantities, [*flat])).any():
+        yield (
+            f"The draws of {_named(model, far)} grow without limit: the data set none, and neither does a flat prior. "
+            "Give a proper prior, such as LogNormal."
         )
     if (stuck := (low == high).any(axis=-1) & _smooth(model) & ~broken).any():
         yield (

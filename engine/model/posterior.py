@@ -1,5 +1,6 @@
 """A model made ready to sample: coordinates chosen, the density rewritten, and all of it lowered to tapes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -13,13 +14,14 @@ from engine.model.conditionals import every_value, involving, joint, per_member
 from engine.model.coordinates import Block, smooth_block, stepped_block
 from engine.model.distributions import Condition, Mixture
 from engine.model.functions import log
-from engine.model.graph import ZERO, Node, evaluate, join, rebuild, spread, total, variables
+from engine.model.graph import ZERO, Node, constant, evaluate, join, rebuild, spread, total, variables
 from engine.model.jumps import jumping_unknowns
 from engine.model.model import Model
 from engine.model.tape import Layout, Tape, lower_density, lower_values
 from engine.model.terms import likelihood_terms, prior_terms
 from engine.model.totals import Term, Total, summed
 
+FARTHEST = 1e150  # where an unknown that runs off under a flat prior is held, before it overflows
 _MAX_ENUMERATED = 32  # values; beyond this a walk costs less
 
 
@@ -76,6 +78,8 @@ class Posterior:
             unknown = block.unknown
             yield from unknown.conditions if block.stepped else unknown.distribution.conditions
             yield Condition(*block.interval, "")
+            if not (block.stepped or unknown.distribution.proper) and any(block.interval.closed):
+                yield Condition(block.coordinate, constant(math.log(FARTHEST)), "")
         for observation in self.model.observations:
             yield from observation.conditions if observation.rows else ()
 

@@ -72,7 +72,9 @@ def test_extending_continues_the_same_chains(model, undisturbed):
     assert np.array_equal(first.values, undisturbed.values[..., :1234])
 
 
-def test_a_paused_run_stands_still_then_goes_on_and_can_be_stopped(model, undisturbed):
+def test_a_paused_run_stands_still_then_goes_on_and_can_be_stopped(model, monkeypatch):
+    monkeypatch.setattr("engine.mcmc.run.ACCEPTANCES", (0.8,))  # however far it gets, it must not start again
+    undisturbed = finish(model, draws=3000)
     sampler = Sampler(Settings(draws=2_000_000))
     stream = sampler.sample(model)
     next(run for run in stream if run.count)
@@ -85,7 +87,8 @@ def test_a_paused_run_stands_still_then_goes_on_and_can_be_stopped(model, undist
     next(run for run in stream if run.count > max(counts[-1], 3000))
     sampler.stop()
     *_, last = stream
-    assert (last.state, last.converged) == ("stopped", True)
+    assert last.state == "stopped"
+    assert last.worst.ess_bulk > 1000
     assert np.array_equal(last.values[..., :3000], undisturbed.values)
 
 

@@ -6,6 +6,7 @@ from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
 from engine.mcmc.diagnostics import diagnose
+from engine.mcmc.metric import fit_metric
 from engine.mcmc.verdict import problems
 from tests.engine.mcmc.harness import finish, model_of
 
@@ -95,3 +96,20 @@ def test_a_model_that_is_not_identified_ends_and_names_the_flat_priors(monkeypat
 def test_a_definition_that_is_not_always_a_number_is_named():
     run = finish(model_of("x ~ Normal(1, 1); root = sqrt(x); y ~ Normal(x, 1)", y=[1]))
     assert "draws of root are not finite" in run.problems[0]
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_an_unknown_that_runs_off_stays_finite_and_is_named(monkeypatch, seed):
+    monkeypatch.setattr("engine.mcmc.run.WORK_BUDGET", 1e8)
+    model = model_of("m ~ Flat(lower=0); k ~ LogNormal(0, 1); t ~ Weibull(k, m, censored=1)", t=np.arange(5, 45))
+    run = finish(model, draws=200, seed=seed)
+    assert np.isfinite(run.values).all()
+    assert "m grow without limit" in run.problems[0]
+
+
+def test_a_direction_with_no_gradient_still_gives_a_metric():
+    draws = np.random.default_rng(0).normal(size=(50, 2))
+    with np.errstate(all="ignore"):
+        metric = fit_metric(3 * draws, -draws * [1 / 3, 0], np.arange(2))
+    assert metric.scales == pytest.approx([3, 1])
+    assert np.isfinite(metric.stretches).all()
