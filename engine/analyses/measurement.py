@@ -66,7 +66,6 @@ def _read_values(roles: Roles, spread: Spread) -> Observed:
     values = roles.numbers("value")
     rows = roles.rows(values)
     values = values[rows.used]
-    roles.refuse("value", rows, np.abs(values) > 1e100, "That is too large to work with. Use larger units.")
     return Observed(partial(_reduce, spread), roles, rows, values, np.broadcast_to(1.0, values.shape))
 
 

@@ -13,6 +13,7 @@ from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
 from engine.tables.notation import AmbiguityError, Choice, Kind, Notation, Parsed, folded
 from engine.tables.numerals import MARKS, currency_signs, is_number, number
 
+_LARGEST = 1e60  # so that the square of a product of two stays finite, summed over any rows
 _OR_MISSING = "or empty the cell if the value is missing."
 _UNAMBIGUOUSLY = {
     "decimal": "Leave out thousands marks, and write decimals with a point.",
@@ -106,6 +107,12 @@ class Column(Remembering):
 
     def numbers(self) -> np.ndarray:
         return self.once("numbers", self._numbers)
+
+    def workable_numbers(self) -> np.ndarray:
+        """For arithmetic, which the very largest would overflow."""
+        if (beyond := np.abs(self.numbers()) > _LARGEST).any():
+            raise self._misfit(int(beyond.argmax()), "which is too large to work with. Use larger units.")
+        return self.numbers()
 
     def dates(self) -> np.ndarray:
         return self.once("dates", self._dates)

@@ -13,6 +13,7 @@ from engine.wording.nouns import listed
 from gui.editors.editor import Editor
 from gui.widgets.basics import button, column, discard, holder, label, row, show_text, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
+from gui.widgets.tab_order import tab_stops
 from gui.window.workspace import Workspace
 
 _ROWS_IN_SIGHT = 3.5
@@ -134,10 +135,10 @@ class ActionsEditor(Editor[ActionsInput]):
     def _order_tabs(self) -> None:
         """Qt would put the new row after everything else in the window."""
         previous = self._add.previousInFocusChain()
-        stops = [each for each in self._rows[-1].findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        stops = list(tab_stops(self._rows[-1]))
         while previous is not None and (previous in stops or not previous.focusPolicy() & Qt.FocusPolicy.TabFocus):
             previous = previous.previousInFocusChain()
-        for stop in (stop for stop in stops if stop.window() is self.window()):
+        for stop in stops:
             if previous is not None:
                 QWidget.setTabOrder(previous, stop)
             previous = stop

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.analyses.contract.analysis import analysis_named
@@ -12,6 +11,7 @@ from engine.errors import InputError
 from gui.editors.group import EditorGroup
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, discard, holder, label, row
+from gui.widgets.tab_order import tab_stops
 from gui.window.workspace import Workspace
 
 
@@ -51,8 +51,7 @@ class _CardFrame(QFrame):
 def _order_tabs(cards: QWidget | None) -> None:
     """Qt would put new widgets after everything else in the window."""
     if cards is not None and (viewport := cards.parentWidget()) and (area := viewport.parentWidget()):
-        stops = [each for each in cards.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        for first, second in pairwise([area, *(stop for stop in stops if stop.window() is area.window())]):
+        for first, second in pairwise([area, *tab_stops(cards)]):
             QWidget.setTabOrder(first, second)
 
 

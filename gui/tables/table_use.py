@@ -6,7 +6,6 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.analyses.contract.observations import ObservationsInput, Role
@@ -23,6 +22,7 @@ from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
 from gui.widgets.basics import button, column, discard, holder, label, show_text
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
+from gui.widgets.tab_order import tab_stops
 from gui.window.workspace import Workspace
 
 
@@ -141,11 +141,7 @@ class TableUse(Editor[ObservationsInput]):
 
     def _order_tabs(self) -> None:
         """Qt would put new controls after everything else in the window."""
-        parts = (self._selection, self._layouts, self._grid, self._question, self._point)
-        found = [
-            each for part in parts for each in (part, *part.findChildren(QWidget)) if each.window() is self.window()
-        ]
-        stops = [each for each in found if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        stops = list(tab_stops(self._selection, self._layouts, self._grid, self._question, self._point))
         if stops != self._stops:
             self._stops = stops
             for first, second in pairwise([self._after, *stops]):

@@ -47,7 +47,6 @@ def _read(roles: Roles) -> Observed:
     rows = roles.rows(roles.numbers("value"), counts)
     amounts = roles.numbers("value")[rows.used]
     roles.refuse("value", rows, amounts < 0, "An amount is 0 or more. To count refunds, compare Measurements instead.")
-    roles.refuse("value", rows, amounts > 1e100, "That is too large to work with. Use larger units.")
     return Observed(
         _buying, roles, rows, amounts, roles.counts("repeats", rows) if roles.has("repeats") else counts[rows.used]
     )

@@ -70,7 +70,7 @@ class Roles:
 
     def numbers(self, role: str) -> Values:
         with blaming(f"columns.{role}"):
-            return self.column(role).numbers()
+            return self.column(role).workable_numbers()
 
     def rows(self, *needed: Values) -> Rows:
         """The rows in which none of `needed` is NaN. A batch that is switched off is neither used nor skipped."""

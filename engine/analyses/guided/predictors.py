@@ -37,7 +37,7 @@ def cells(column: Column, kind: str) -> Values:
     if kind == "date":
         dates = column.dates()
         return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(np.int64) / SECONDS_A_DAY)
-    return labelled(column) if kind == "text" else column.numbers()
+    return labelled(column) if kind == "text" else column.workable_numbers()
 
 
 @dataclass(frozen=True, eq=False)

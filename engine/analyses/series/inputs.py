@@ -41,7 +41,6 @@ _WORDS = {
 }
 _TIME_NAME = re.compile(r"\b(time|year|month|week|day|period|hour)\b", re.IGNORECASE)
 _STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
-_LARGEST = 1e150  # so that squares stay finite
 
 
 class Words(NamedTuple):
@@ -153,7 +152,6 @@ def _tallies(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None
         )
     rows = roles.rows(roles.numbers(role), times.values)
     values = roles.numbers(role)[rows.used]
-    roles.refuse(role, rows, np.abs(values) > _LARGEST, "That is too large to work with. Use a larger unit.")
     return Events(rows, values, np.ones(len(values)))
 
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
+from shiboken6 import isValid
 
 from engine.analyses.contract.analysis import analysis_names
 from engine.mcmc.run import Run
@@ -68,7 +69,9 @@ class Person(Hands):
                 return self.refocus()
             dialog = QApplication.activeModalWidget() or others[0]
             dialog.activateWindow()
-            self.until(lambda dialog=dialog: dialog.isActiveWindow() or not dialog.isVisible())
+            self.until(lambda: True)
+            if QApplication.activeModalWidget() not in (None, dialog) or not isValid(dialog):
+                continue
             roll = 1 if turn > 8 or isinstance(dialog, QFileDialog | QMessageBox) else self.chance.random()
             primary = [each for each in self.controls(dialog, QAbstractButton) if each.property("look") == "primary"]
             if roll < 0.65:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QFileDialog,
-    QHeaderView,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
@@ -58,8 +57,12 @@ class Hands(Driver):
             dialog.reject()
 
     def controls(self, within, kinds=CONTROLS):
-        found = (each for each in within.findChildren(QWidget) if isinstance(each, kinds))
-        return [each for each in found if each.isVisible() and each.isEnabled() and not isinstance(each, QHeaderView)]
+        """Not by `findChildren`, whose wrappers would pile up and pass for a leak in the window."""
+        found = []
+        for each in within.children():
+            if isinstance(each, QWidget) and each.isVisible() and each.isEnabled() and not each.isWindow():
+                found += [each] if isinstance(each, kinds) else self.controls(each, kinds)
+        return found
 
     def use_one(self, within, kinds=CONTROLS):
         """Says whether there was any to use."""
@@ -101,7 +104,7 @@ class Hands(Driver):
     def _value(self, held, numeric):
         """Mostly one that suits, so that the walk spends its time among results rather than refusals."""
         roll = self.chance.random()
-        if roll < 0.25:
+        if roll < 0.2:
             return self.chance.choice(_BAD)
         if roll < 0.75 and (numbers := list(_NUMBER.finditer(held))):
             old = self.chance.choice(numbers)

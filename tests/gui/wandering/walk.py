@@ -23,7 +23,7 @@ WEIGHTS = {
     Person.go_back: 4,
     Person.go_forward: 6,
     Person.switch_analysis: 2.5,
-    Person.add: 2.5,
+    Person.add: 3,
     Person.duplicate: 0.4,
     Person.delete: 1,
     Person.rename: 0.5,
