@@ -18,6 +18,7 @@ from engine.analyses.modelling.bands import BY_ROW, bands_page
 from engine.analyses.modelling.estimated import Estimated
 from engine.analyses.modelling.forest import GROUPS, forest_page
 from engine.analyses.modelling.prior_plots import prior_plots
+from engine.analyses.modelling.stated import contradictions
 from engine.analyses.modelling.typing_aids import words_of
 from engine.analyses.views.density import density_panel
 from engine.analyses.views.paging import some_of
@@ -28,7 +29,6 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role
 from engine.mcmc.sampler import Sampler
 from engine.model.build import Model, build_model
-from engine.model.parser import quote_name
 from engine.tables.table import Table
 from engine.wording.numbers import WHOLE
 
@@ -56,8 +56,8 @@ class Custom(Comparable[Model, None]):
         text, table = MODEL.read(recipe), recipe.observations
         if table is not None and table.rows and _PLACEHOLDER in text and not _names_a_column(text, table):
             raise InputError(
-                'Now say how the data arose. Start from one of the Templates, or add a line with a column before "~", '
-                f"such as {quote_name(table.names[-1])} ~ Normal(level, noise).",
+                "Now say how the data arose. Start from one of the Templates, which are written for your columns, "
+                'or add a line with a column before "~".',
                 field=MODEL.field,
             )
         return build_model(text, table)
@@ -81,6 +81,7 @@ class Custom(Comparable[Model, None]):
             headline=words.headline(found),
             detail=words.detail(found),
             views=views,
+            warnings=contradictions(problem, fit.sampling),
             quantities=found.quantities,
             preview=partial(_preview, recipe, problem),
             model=MODEL.read(recipe).strip(),

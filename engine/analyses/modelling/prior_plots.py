@@ -2,32 +2,22 @@
 
 import numpy as np
 
+from engine.analyses.modelling.stated import stated_prior
 from engine.analyses.views.density import height_axis, plot_range
 from engine.beliefs.belief import Belief
-from engine.beliefs.families import make, truncate
 from engine.beliefs.sampled import Sampled
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Role, Texts, Values
-from engine.model.distributions import Single
 from engine.model.graph import Node
-from engine.model.model import Model, Unknown
+from engine.model.model import Model
 from engine.wording.numbers import PLAIN, WHOLE
 
 _MOST = 24
 _COLUMNS = 3
 _DRAWS = 3000
 _MOST_VALUES = 200_000  # drawn for one unknown, over all its labels
-
-
-def _stated(unknown: Unknown) -> Belief | None:
-    """The prior itself, if it is one distribution with plain numbers."""
-    part = unknown.distribution
-    if not (isinstance(part, Single) and all(node.constant and node.size == 1 for node in part.inputs)):
-        return None
-    *parameters, lower, upper = (node.data.item() for node in part.inputs)
-    return truncate(make(part.name, parameters), lower, upper)
 
 
 def _simulated(model: Model) -> dict[Node, Values]:
@@ -67,7 +57,7 @@ def prior_plots(model: Model) -> Figure:
     simulated: dict[Node, Values] = {}
     for unknown in sorted(model.latents, key=lambda unknown: unknown.line)[:_MOST]:
         try:
-            if (prior := _stated(unknown)) is None:
+            if (prior := stated_prior(unknown)) is None:
                 simulated = simulated or _simulated(model)
                 draws = simulated[unknown.node].ravel()
                 prior = Sampled(draws[:: len(draws) // 50_000 + 1], unknown.node.whole, unknown.node.range)

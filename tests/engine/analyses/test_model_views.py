@@ -183,3 +183,10 @@ def test_every_view_can_be_drawn_for_awkward_beliefs(model):
             assert np.isfinite([panel.x.low, panel.x.high, panel.y.low, panel.y.high]).all()
             assert panel.x.low != panel.x.high and panel.y.low != panel.y.high
     assert not re.search(r"\b(nan|inf|undefined)\b", " ".join([found.headline, *(page.caption for page in pages)]))
+
+
+@pytest.mark.parametrize(("scale", "contradicted"), [(1, False), (1e-6, False), (1e4, True)])
+def test_priors_in_the_wrong_units_draw_a_warning(scale, contradicted):
+    text = "level ~ Normal(0, 10)\nnoise ~ HalfNormal(5)\ny ~ Normal(level, noise)"
+    found = fitted(text, y=scale * np.linspace(1, 9, 30))
+    assert any("contradict the prior on “noise”" in each.text for each in found.warnings) == contradicted

@@ -108,4 +108,4 @@ def test_every_template_gives_a_reliable_answer_on_a_table_that_suits_it():
 
 def test_a_new_model_that_is_given_a_table_says_what_to_do_next():
     given = replace(starter("custom"), data=Table.from_columns({"Floor area": [1, 2]}))
-    assert "Templates" in (error := refusal(given)).message and "`Floor area` ~" in error.message and not error.line
+    assert "Templates" in (error := refusal(given)).message and not error.line
