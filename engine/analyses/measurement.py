@@ -89,8 +89,13 @@ def _predict(updated: Updated, count: float, *, before: bool = False) -> Belief 
     if isinstance(spread, float):
         return next_measurement(prior if before else result.posterior, spread / count**0.5)
     assert isinstance(result, _Both)
-    data = Measurements() if before else data
-    return measurement.average_of(count, _update_both(prior, spread, data) if before else result.both, prior, data)
+    return _expected(prior, spread, count) if before else measurement.average_of(count, result.both, prior, data)
+
+
+@lru_cache(maxsize=4)
+def _expected(prior: Belief, spread: Spread, count: float) -> Belief | None:
+    """What the priors alone predict, which new rows leave as it was."""
+    return measurement.average_of(count, _update_both(prior, spread, Measurements()), prior, Measurements())
 
 
 class Measurement(OneUnknown):

@@ -54,14 +54,17 @@ class Coordinate:
             logit = u + math.log(below / above)
             gap = (below + above) * special.expit(-np.abs(logit))
             far = np.where(logit < 0, self.low + gap, self.high - gap)
-        growth = np.expm1(u)
-        return np.where(np.abs(u) < 0.5, self.center + growth / (1 / below + (1 + growth) / above), far)
+        near = np.abs(u) < 0.5
+        growth = np.expm1(u[near])
+        far[near] = self.center + growth / (1 / below + (1 + growth) / above)
+        return far
 
     def log_stretch(self, u: Array) -> Array:
         """log dx/du."""
         below, above = self._distances
         if math.isinf(self._room):
-            return math.log(self.scale / 2) + np.logaddexp(u, -u)
+            size = np.abs(u)  # this is log cosh u, at a fraction of the cost of logaddexp
+            return math.log(self.scale / 2) + size + np.log1p(np.exp(-2 * np.minimum(size, 30)))
         if math.isinf(below + above):
             return math.log(self._room) + (u if math.isinf(above) else -u)
         logit = np.abs(u + math.log(below / above))

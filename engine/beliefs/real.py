@@ -220,4 +220,5 @@ class Flat(Improper):
 
 def _log1p_square(z: Array) -> Array:
     """log(1 + z²) without overflow."""
-    return np.where(np.abs(z) < 1e100, np.log1p(z * z), 2 * np.log(np.abs(z)))
+    logs = np.log1p(z * z)
+    return np.where(np.isinf(logs), 2 * np.log(np.abs(z)), logs) if np.isinf(logs).any() else logs

@@ -50,18 +50,19 @@ def highest_cells(
     For whole numbers, the cell from edge a to edge b holds a + 1 to b.
     """
     edges = _first_edges(landmarks, support, whole)
+    below = cdf(edges)
     for _ in range(24):
-        below = cdf(edges)
         middles = edges[:-1] + np.diff(edges) / 2
         chosen = highest_first(log_density(np.ceil(middles) if whole else middles), np.diff(below), mass, below[0])
         changes = np.flatnonzero(chosen[1:] != chosen[:-1])
         cells = np.union1d(changes, changes + 1) if len(changes) else np.array([0, len(chosen) - 1])
         cells = cells[np.diff(below)[cells] > (0 if whole else 1e-8)]
         added = (edges[cells, None] + np.diff(edges)[cells, None] * np.arange(1, 12) / 12).ravel()
-        finer = np.union1d(edges, np.floor(added) if whole else added)
-        if len(finer) == len(edges) or len(changes) > 200:
+        added = np.setdiff1d(np.floor(added) if whole else added, edges)
+        if not len(added) or len(changes) > 200:
             break
-        edges, coarse = finer, edges
+        places, coarse = np.searchsorted(edges, added), edges
+        edges, below = np.insert(edges, places, added), np.insert(below, places, cdf(added))
     else:
         edges = coarse
     return [(float(edges[first] + whole), float(edges[last + 1])) for first, last in runs(chosen)]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -16,10 +17,13 @@ from engine.beliefs.mixture import Blend
 
 Rows = NDArray[np.intp]
 Kernel = Callable[[Rows, Array], Array]  # the log of row i's function at x; the two arguments broadcast
+_Integrand = Callable[[Rows, Array], tuple[Array, Array]]  # from coordinates to values, and the log heights there
 
 NESTED_TOLERANCE = 1e-6  # for an outer integral, which must not chase the inner one's error
 _TOLERANCE = 1e-4  # between the 7- and 13-point rules; the finer one's own error is about its square
 _POINTS = -np.cos(np.linspace(0, math.pi, 13))
+_QUARTERS = np.linspace(0, 1, 5)
+_UNFELT = -100.0  # below a panel's top, in logs. An exp that underflows is slow.
 
 
 def _clenshaw_curtis(points: Array) -> Array:
@@ -31,40 +35,35 @@ _FINE = _clenshaw_curtis(_POINTS)
 _DIFFERENCE = _FINE - np.insert(_clenshaw_curtis(_POINTS[::2]), range(1, 7), 0.0)
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """The terms of each row's integral, a panel at a time: where they lie, and the log of what each adds."""
 
     rows: Rows
     x: Array
     logs: Array
-
-    def log_totals(self, count: int) -> Array:
-        return _row_totals(self.rows, log_sum_exp(self.logs), count)
+    log_totals: Array  # one for each row
 
 
 def log_expectations(belief: Belief, kernel: Kernel, hints: Array) -> Array:
     """log ∫ belief(x) kernel(row, x) dx for each row. A row's hints reach to where its kernel has died away."""
-    return terms(belief, kernel, hints).log_totals(len(hints))
+    return terms(belief, kernel, hints).log_totals
 
 
 @np.errstate(all="ignore")
 def terms(belief: Belief, kernel: Kernel, hints: Array) -> Terms:
     if isinstance(belief, Blend):
-        parts = [terms(part, kernel, hints) for part in belief.parts]
-        logs = [part.logs + log_weight for part, log_weight in zip(parts, belief.log_weights, strict=True)]
-        return _join([Terms(part.rows, part.x, log) for part, log in zip(parts, logs, strict=True)])
+        parts = zip((terms(part, kernel, hints) for part in belief.parts), belief.log_weights, strict=True)
+        return _join([Terms(rows, x, logs + weight, totals + weight) for (rows, x, logs, totals), weight in parts])
     if belief.discrete:
         return _at_points(*belief.nodes, kernel, len(hints))
     belief = belief.rough if isinstance(belief, Grid) else belief
     coordinate, edges = _first_edges(belief, hints)
 
-    def integrand(rows: Rows, u: Array) -> Array:
+    def integrand(rows: Rows, u: Array) -> tuple[Array, Array]:
         x = coordinate.back(u)
-        return np.fmax(belief.log_density(x) + coordinate.log_stretch(u) + kernel(rows[:, None], x), -np.inf)
+        return x, np.fmax(belief.log_density(x) + coordinate.log_stretch(u) + kernel(rows, x), -np.inf)
 
-    rows, u, logs_inside = _refine(integrand, edges)
-    inside = Terms(rows, coordinate.back(u), logs_inside)
+    inside = _refine(integrand, edges)
     if not (belief.proper and belief.has_pole):
         return inside
     # A pole can hold real probability nearer to its bound than floats reach.
@@ -78,12 +77,12 @@ def _at_points(values: Array, weights: Array, kernel: Kernel, count: int) -> Ter
     x = np.tile(np.pad(values, (0, padding), mode="edge"), (count, 1))
     logs = np.fmax(np.log(np.pad(weights, (0, padding))) + kernel(np.arange(count)[:, None], x), -np.inf)
     rows = np.repeat(np.arange(count), x.shape[1] // len(_POINTS))
-    return Terms(rows, x.reshape(len(rows), -1), logs.reshape(len(rows), -1))
+    return Terms(rows, x.reshape(len(rows), -1), logs.reshape(len(rows), -1), log_sum_exp(logs))
 
 
 def _join(parts: list[Terms]) -> Terms:
-    rows, x, logs = zip(*((part.rows, part.x, part.logs) for part in parts), strict=True)
-    return Terms(np.concatenate(rows), np.concatenate(x), np.concatenate(logs))
+    rows, x, logs, totals = zip(*parts, strict=True)
+    return Terms(np.concatenate(rows), np.concatenate(x), np.concatenate(logs), log_sum_exp(np.array(totals), axis=0))
 
 
 def _first_edges(belief: Belief, hints: Array) -> tuple[Coordinate, Array]:
@@ -100,7 +99,7 @@ def _first_edges(belief: Belief, hints: Array) -> tuple[Coordinate, Array]:
     return coordinate, np.sort(np.clip(u, first, last), axis=1)
 
 
-def _refine(integrand: Kernel, edges: Array) -> tuple[Rows, Array, Array]:
+def _refine(integrand: _Integrand, edges: Array) -> Terms:
     """Split the panels whose error matters to their row, until none does."""
     rows, column = np.nonzero(np.diff(edges, axis=1) > 0)
     panels = _measure(integrand, rows, edges[rows, column], edges[rows, column + 1])
@@ -111,21 +110,23 @@ def _refine(integrand: Kernel, edges: Array) -> tuple[Rows, Array, Array]:
         split = (log_errors > totals + math.log(_TOLERANCE)) & (totals > -1e7)
         if not split.any() or len(rows) > 100 * len(edges):
             break
-        cuts = np.linspace(left[split], right[split], 5, axis=1)
+        cuts = np.outer(left[split], 1 - _QUARTERS) + np.outer(right[split], _QUARTERS)
         finer = _measure(integrand, np.repeat(rows[split], 4), cuts[:, :-1].ravel(), cuts[:, 1:].ravel())
-        kept = ~split & (log_areas > totals - 60)
-        panels = [np.concatenate([old[kept], new]) for old, new in zip(panels, finer, strict=True)]
-    return panels[0], panels[3], panels[4]
+        kept = np.flatnonzero(~split & (log_areas > totals - 60))
+        panels = [np.concatenate([old.take(kept, axis=0), new]) for old, new in zip(panels, finer, strict=True)]
+    rows, left, right, x, logs, log_areas, _ = panels
+    logs += np.log((right - left) / 2)[:, None] + np.log(_FINE)
+    return Terms(rows, x, logs, _row_totals(rows, log_areas, len(edges)))
 
 
-def _measure(integrand: Kernel, rows: Rows, left: Array, right: Array) -> list[np.ndarray]:
-    half = (right - left)[:, None] / 2
-    u = left[:, None] + half * (1 + _POINTS * (1 - 1e-10))
-    logs = integrand(rows, u) + np.log(half)
-    top = np.maximum(logs.max(axis=1), -1e300)
-    heights = np.exp(logs - top[:, None])
-    log_areas, log_errors = top + np.log(heights @ _FINE), top + np.log(np.abs(heights @ _DIFFERENCE))
-    return [rows, left, right, u, logs + np.log(_FINE), log_areas, log_errors]
+def _measure(integrand: _Integrand, rows: Rows, left: Array, right: Array) -> list[np.ndarray]:
+    """Points run down the first axis here, along which numpy reduces many times faster."""
+    half = (right - left) / 2
+    x, logs = integrand(rows, left + half * (1 + _POINTS[:, None] * (1 - 1e-10)))
+    top = np.maximum(logs.max(axis=0), -1e300)
+    heights = np.exp(np.maximum(logs - top, _UNFELT))
+    top = np.where(top > -1e300, top + np.log(half), -np.inf)
+    return [rows, left, right, x.T, logs.T, top + np.log(_FINE @ heights), top + np.log(np.abs(_DIFFERENCE @ heights))]
 
 
 @np.errstate(all="ignore")

@@ -245,10 +245,14 @@ class _Joint:
 
         def log_density(mean: Array) -> Array:
             spreads = np.maximum(np.hypot(self._spread, mean - self._data.mean), 1e-20 * self._unit)
+            # Means equally far above and below the data share one integral.
+            alike = np.round(count * np.log(spreads / self._unit), 10)
+            _, firsts, places = np.unique(alike, return_index=True, return_inverse=True)
+            spreads = spreads[firsts]
             over_sds = log_expectations(
                 self._sd_prior, lambda row, sd: self._log_likelihood(spreads[row], sd), spreads[:, None] * steps
             )
-            return self._mean_prior.log_density(mean) + over_sds
+            return self._mean_prior.log_density(mean) + over_sds[places]
 
         hints = np.append(self._data.mean + _SCORES * self._unit / math.sqrt(count), _own_hints(self._mean_prior))
         return Grid(log_density, self._mean_prior.support, hints, tolerance=NESTED_TOLERANCE, depth=depth)

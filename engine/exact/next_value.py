@@ -49,7 +49,7 @@ def log_blurred(belief: Belief, centers: Array, sds: Array) -> Array:
         case Normal(mean, sd):
             both = np.hypot(sd, sds)
             return -0.5 * ((centers - mean) / both) ** 2 - np.log(both) - LOG_ROOT_TAU
-    return blurred(belief, centers, sds).log_totals(len(sds))
+    return blurred(belief, centers, sds).log_totals
 
 
 def blurred(belief: Belief, centers: Array, sds: Array) -> Terms:
@@ -109,7 +109,7 @@ def _from_posterior(mean_prior: Belief, sd: Belief, data: Measurements) -> tuple
     """Normals for each likely sd and, given that sd, each likely mean."""
     sds, weights = _thinned_sds(sd, 0.05)
     means = blurred(mean_prior, np.full(len(sds), data.mean), sds / math.sqrt(data.count))
-    shares = np.exp(means.logs - means.log_totals(len(sds))[means.rows, None]) * weights[means.rows, None]
+    shares = np.exp(means.logs - means.log_totals[means.rows, None]) * weights[means.rows, None]
     offsets, widths = means.x - data.mean, np.broadcast_to(sds[means.rows, None], shares.shape)
     centers, widths, weights = _merge(offsets.ravel(), widths.ravel(), shares.ravel())
     return data.mean + centers, widths, weights

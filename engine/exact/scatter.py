@@ -41,13 +41,16 @@ def _beta_binomial(successes: Array, trials: Array) -> LogJoint:
 def _negative_binomial(counts: Array, exposures: Array) -> LogJoint:
     unit, events, ones = float(exposures.mean()) or 1.0, float(counts.sum()), np.ones(len(counts))
     constant, ways = float(special.xlogy(counts, exposures / unit).sum()), RowSum(log_ways, counts, ones)
-    by_count, by_row = (RowSum(lambda e, x: np.log1p(e * x), exposures / unit, w) for w in (counts, ones))
+    sums = [RowSum(lambda e, x: np.log1p(e * x), exposures / unit, w) for w in (counts, ones) if np.ptp(exposures)]
 
     def joint(level: Array, agreement: Array) -> Array:
         log_odds = level + np.log(unit) - agreement
-        return (
-            constant - ways(agreement) + events * log_odds - by_count(log_odds) - np.exp(agreement) * by_row(log_odds)
-        )
+        if sums:
+            by_count, by_row = (each(log_odds) for each in sums)
+        else:  # every row has the same term
+            term = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.minimum(np.abs(log_odds), 700)))
+            by_count, by_row = events * term, np.count_nonzero(exposures) * term
+        return constant - ways(agreement) + events * log_odds - by_count - np.exp(agreement) * by_row
 
     return joint
 

@@ -49,17 +49,20 @@ def tab_jobs(rng):
 
     same_values, same_counts = Table.from_columns(values()), Table.from_columns(counts())
     both, cauchy = {"mean": "Normal(21, 3)", "sd": "HalfNormal(3)"}, {"mean": "Cauchy(21, 3)"}
+    mixed, tailed = both | {"mean": "0.5 * Normal(21, 3) + 0.5 * Normal(30, 1)"}, cauchy | {"sd": "HalfCauchy(3)"}
     rate = {"rate": "Gamma(4, 0.2)"}
     return {
         "Two unknowns, Sensitivity": lambda: redraw("Sensitivity", "measurement", values, both, threshold=23),
         "  with a distant target": lambda: redraw("Sensitivity", "measurement", values, both, threshold=-1000),
         "Two unknowns, History, new data": lambda: redraw("History", "measurement", values, both),
         "Two unknowns, History, same data": lambda: redraw("History", "measurement", same_values, both),
+        "  with a mixture prior, new data": lambda: redraw("History", "measurement", values, mixed),
         "Overdispersed History, new data": lambda: redraw("History", "counts", counts, rate),
         "Overdispersed History, same data": lambda: redraw("History", "counts", same_counts, rate),
         "Overdispersed Sensitivity": lambda: redraw("Sensitivity", "counts", counts, rate, threshold=17),
         "Cauchy mean, future, Belief": lambda: redraw("Belief", "measurement", values, cauchy, future=5),
         "Cauchy mean, future, Prediction": lambda: redraw("Prediction", "measurement", values, cauchy, future=5),
+        "  with a HalfCauchy sd": lambda: redraw("Prediction", "measurement", values, tailed, future=5),
     }
 
 

@@ -109,7 +109,7 @@ def rows_check(seen: Values, replicas: Values, label: str, unit: Unit) -> Check:
     start = np.floor(low) - 0.5 if unit.whole else low
     middles = start + width * (np.arange(np.ceil((high - start) / width - 1e-9) or 1) + 0.5)
     span = (start, start + width * len(middles) * (1 + 1e-9))
-    counts = np.array([np.histogram(rows, len(middles), span)[0] for rows in [seen, *replicas]], dtype=float)
+    counts = _histograms(np.vstack([seen, replicas]), np.linspace(*span, len(middles) + 1))
     (least, most), typical = np.quantile(counts[1:], [0.05, 0.95], axis=0), counts[1:].mean(axis=0)
     marks: list[Mark] = [
         Bars("seen", middles, counts[0], width * 0.85, role=Role.DATA, opacity=0.7),
@@ -119,6 +119,13 @@ def rows_check(seen: Values, replicas: Values, label: str, unit: Unit) -> Check:
     y = Axis(0, max(counts[0].max(), most.max()) * 1.1, "Rows", WHOLE)
     panel = Panel(Axis.around(*span, label, unit), y, marks, "Seen (bars) and predicted (dots)")
     return Check(panel, _misfit(seen, replicas))
+
+
+def _histograms(sets: Values, edges: Values) -> Values:
+    """One for each row of `sets`, without the values that lie outside the edges."""
+    slots = len(edges) + 1
+    places = np.searchsorted(edges, sets, side="right") + slots * np.arange(len(sets))[:, None]
+    return np.bincount(places.ravel(), minlength=slots * len(sets)).reshape(-1, slots)[:, 1:-1].astype(float)
 
 
 def _misfit(seen: Values, replicas: Values) -> str:
