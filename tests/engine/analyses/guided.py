@@ -43,6 +43,10 @@ def assert_recovers(found, truths):
 
 
 def assert_alike(first, second, scale=1.0, shift=0.0):
-    """The second belief is the first in other units, to within the noise of sampling."""
+    """The second belief is the first in other units, to within the noise of sampling.
+
+    The width is that of the middle 80%, because a few far draws move the sd of a long-tailed quantity.
+    """
+    (low, high), (start, end) = first.belief.eti(0.8), second.belief.eti(0.8)
     assert second.belief.mean == pytest.approx(first.belief.mean * scale + shift, abs=0.15 * second.belief.sd)
-    assert second.belief.sd == pytest.approx(first.belief.sd * abs(scale), rel=0.12)
+    assert end - start == pytest.approx((high - low) * abs(scale), rel=0.12)
