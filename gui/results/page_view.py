@@ -18,9 +18,8 @@ from gui.results.sheet_view import SheetView
 from gui.widgets.basics import column, label, show_text
 from gui.window.workspace import Drag, Workspace
 
-_FEW_ROWS = 4
+_FEW_ROWS = 4  # under a figure: they are all in view, and leave it the rest of the room
 _WIDEST_SHEET, _SCROLL_BAR = 0.7, 24  # beside a figure: as a share of the page, and in pixels
-_ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
 
 
 class PageView(QWidget):
@@ -64,8 +63,8 @@ class PageView(QWidget):
         self.sheet_view.setVisible(page.sheet is not None)
         self._arrange(page)
         if page.sheet is not None:
-            self.sheet_view.show_sheet(page.sheet)
-            self._fit_sheet(len(page.sheet.rows) if page.figure and not (page.sheet.names or page.beside) else None)
+            under_figure = page.figure is not None and not (page.sheet.names or page.beside)
+            self.sheet_view.show_sheet(page.sheet, whole=under_figure and len(page.sheet.rows) <= _FEW_ROWS)
             if page.beside:
                 self._share_width()
         show_text(self._caption, error.message if error and not placed else f"{page.caption} {page.hint}".strip())
@@ -82,19 +81,10 @@ class PageView(QWidget):
 
     def _share_width(self) -> None:
         """The sheet gets what its columns need, as long as that leaves room for the figure."""
-        needed = (sum(self.sheet_view.natural_widths()) + _SCROLL_BAR) / max(self.width(), 1)
+        needed = (self.sheet_view.natural_width() + _SCROLL_BAR) / max(self.width(), 1)
         share = round(100 * min(needed, _WIDEST_SHEET))
         self._body.setStretchFactor(self.sheet_view, share)
         self._body.setStretchFactor(self.figure_view, 100 - share)
-
-    def _fit_sheet(self, rows: int | None) -> None:
-        """A few rows under a figure are all in view, and leave it the rest of the room."""
-        sheet, least, most = self.sheet_view, 0, _ANY_HEIGHT
-        if rows is not None and rows <= _FEW_ROWS:
-            heading = sheet.horizontalHeader().sizeHint().height()
-            least = most = heading + sheet.verticalHeader().length() + 2 * sheet.frameWidth()
-        sheet.setMinimumHeight(least)
-        sheet.setMaximumHeight(most)
 
     def _grab(self, key: str, axis: Axis) -> None:
         if (reply := self._results.current) is not None:

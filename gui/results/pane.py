@@ -20,7 +20,7 @@ from gui.widgets.basics import column, label, row, show_text
 from gui.window.workspace import Drag, Workspace
 
 _GRACE_MS = 150  # an exact answer comes sooner than this, and should not flicker
-_SHORT_LINES = 38
+_SHORT_LINES, _PADDING = 20, 370  # a pane is short below so many lines of text and pixels around them
 _NOTHING = Finding("")
 
 
@@ -96,4 +96,4 @@ class ResultPane(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.setGeometry(self.rect())
-        self.finding_view.set_short(self.height() < _SHORT_LINES * self.fontMetrics().height())
+        self.finding_view.set_short(self.height() < _SHORT_LINES * self.fontMetrics().height() + _PADDING)

@@ -14,13 +14,14 @@ _ROOT = QModelIndex()
 
 
 class SheetModel(QAbstractTableModel):
-    """`order` holds the sheet's row for each row shown."""
+    """`order` holds the sheet's row for each row shown, and `headings` are broken into lines."""
 
     def __init__(self) -> None:
         super().__init__()
         self.sheet, self.order = Sheet([], []), np.arange(0)
         self._search, self._column, self._descending = "", -1, False
         self._written: dict[int, Any] = {}
+        self.headings: list[str] = []
 
     def show(self, sheet: Sheet) -> None:
         order = self._arranged(sheet)
@@ -33,6 +34,11 @@ class SheetModel(QAbstractTableModel):
         elif len(order):  # the selection and the scroll position stay
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
+
+    def show_headings(self, headings: list[str]) -> None:
+        self.headings = headings
+        if headings:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
 
     def arrange(self, search: str, column: int, descending: bool) -> None:
         self._search, self._column, self._descending = search.strip().casefold(), column, descending
@@ -73,5 +79,6 @@ class SheetModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= self.columnCount():
             return None
         heading = self.sheet.headings[section]
-        parts: dict[int, Any] = {_Role.DisplayRole: heading.text, _Role.ToolTipRole: tip(heading.tip)}
+        text = self.headings[section] if len(self.headings) == self.columnCount() else heading.text
+        parts: dict[int, Any] = {_Role.DisplayRole: text, _Role.ToolTipRole: tip(heading.tip)}
         return self._alignment(section) if role == _Role.TextAlignmentRole else parts.get(role)

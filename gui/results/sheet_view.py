@@ -8,13 +8,17 @@ from PySide6.QtGui import QAction, QColor, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from engine.figures.sheet import Sheet
+from gui.results.column_widths import ColumnWidths
 from gui.results.sheet_model import Index, SheetModel
 from gui.theme.theme import THEME
 
 _RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
-_LONGEST_NAME, _SHORTEST_NAME, _SHORTEST_INTERVAL = 40, 16, 12  # in characters
-_PADDING = 22  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
+_ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
+
+
+def _titles(sheet: Sheet) -> list[str]:
+    return [heading.text for heading in sheet.headings]
 
 
 class _IntervalDelegate(QStyledItemDelegate):
@@ -56,6 +60,7 @@ class SheetView(QTableView):
         super().__init__()
         self._model, self._arranging = SheetModel(), False
         self._chosen: tuple[str, ...] = ()
+        self._columns, self._whole = ColumnWidths(self.sheet, self.fontMetrics()), False
         self.setModel(self._model)
         self.setItemDelegate(_IntervalDelegate(self._model, self))
         self.setAccessibleName("Table of results")
@@ -83,9 +88,12 @@ class SheetView(QTableView):
     def sheet(self) -> Sheet:
         return self._model.sheet
 
-    def show_sheet(self, sheet: Sheet) -> None:
+    def show_sheet(self, sheet: Sheet, *, whole: bool = False) -> None:
+        """A `whole` sheet is exactly as tall as its rows."""
+        self._whole = whole
         if sheet is not self.sheet:
             self._show_new(sheet)
+        self._fit_height()
         if sheet.names and not self.hasFocus():  # while the user is selecting, replies lag behind
             self._chosen = tuple(sheet.selected)
         self._restore_selection()
@@ -97,7 +105,7 @@ class SheetView(QTableView):
             self.search.clear()
             header.setSortIndicator(-1, _RISING)
             self.clearSelection()
-        unchanged = sheet.rows is self.sheet.rows
+        unchanged = sheet.rows is self.sheet.rows and _titles(sheet) == _titles(self.sheet)
         self._model.show(sheet)
         self._arranging = False
         self._sort.setEnabled(named)
@@ -105,6 +113,7 @@ class SheetView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows if named else self.SelectionBehavior.SelectItems)
         if not unchanged:
+            self._columns = ColumnWidths(sheet, self.fontMetrics())
             self._spread_columns()
 
     def _sort_by_current(self) -> None:
@@ -143,35 +152,22 @@ class SheetView(QTableView):
             self._chosen = self._selected_names()
             self.selected.emit(self._chosen)
 
-    def _snug_widths(self, drawn: int) -> list[int]:
-        """From rows all through the sheet, since a search or a sort can bring any of them into view."""
-        sheet, metrics = self.sheet, self.fontMetrics()
-        rows = [sheet.rows[row] for row in np.unique(np.linspace(0, len(sheet.rows) - 1, 60).astype(int)).tolist()]
-        return [
-            max(map(metrics.horizontalAdvance, [heading.text, *(row[at] for row in rows if at != drawn)])) + _PADDING
-            for at, heading in enumerate(sheet.headings)
-        ]
-
-    def natural_widths(self) -> list[int]:
-        header = self.horizontalHeader()
-        return [max(self.sizeHintForColumn(at), header.sectionSizeHint(at)) for at in range(self._model.columnCount())]
+    def natural_width(self) -> int:
+        return sum(self._columns.natural.widths)
 
     def _spread_columns(self) -> None:
-        """Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike.
-
-        Beside drawn intervals, long names give way so that every column is in view.
-        """
-        header, widths = self.horizontalHeader(), self.natural_widths()
-        wide = list(range(len(widths)))
-        if (intervals := self.sheet.intervals) is not None:
-            character, wide = self.fontMetrics().averageCharWidth(), [intervals.column]
-            widths = [min(width, _LONGEST_NAME * character) for width in self._snug_widths(intervals.column)]
-            widths[intervals.column] = max(_SHORTEST_INTERVAL * character, widths[intervals.column])
-            longest, excess = widths.index(max(widths)), max(sum(widths) - self.viewport().width(), 0)
-            widths[longest] = max(widths[longest] - excess, min(widths[longest], _SHORTEST_NAME * character))
-        spare = max(self.viewport().width() - sum(widths), 0) // max(len(wide), 1)
+        headings, widths = self._columns.within(self.viewport().width())
         for column, width in enumerate(widths):
-            header.resizeSection(column, width + spare * (column in wide))
+            self.horizontalHeader().resizeSection(column, width)
+        if headings != self._model.headings:
+            self._model.show_headings(headings)
+            self.updateGeometries()
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        height = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2 * self.frameWidth()
+        self.setMinimumHeight(height if self._whole else 0)
+        self.setMaximumHeight(height if self._whole else _ANY_HEIGHT)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

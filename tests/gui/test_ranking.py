@@ -94,7 +94,8 @@ def test_each_row_draws_its_interval(hotels):
     picture, intervals = table.viewport().grab().toImage(), hotels.page.sheet.intervals
     for row in range(3):
         box = table.visualRect(table.model().index(row, intervals.column)).adjusted(10, 0, -10, 0)
-        line = [picture.pixelColor(x, box.center().y() + 1).lightness() for x in range(box.left(), box.right())]
+        middle = box.top() + box.height() // 2
+        line = [picture.pixelColor(x, middle).lightness() for x in range(box.left(), box.right())]
         inked = [at / box.width() for at, lightness in enumerate(line) if lightness < 200]
         assert (inked[0], inked[-1]) == pytest.approx((intervals.low[row], intervals.high[row]), abs=0.05)
 
