@@ -1,5 +1,6 @@
 """`priorwise figure`: saves one view as a picture for print."""
 
+import sys
 from argparse import Namespace
 
 from engine.commands.chosen import chosen, finding_of
@@ -14,5 +15,6 @@ def figure(arguments: Namespace) -> int:
     finding = finding_of(*chosen(arguments))
     check_views([finding], [arguments.tab] if arguments.tab else [])
     view = finding.view(arguments.tab)
-    save_figure(plate_of(finding, view.name, view.build({})), style, arguments.out)
+    for remark in save_figure(plate_of(finding, view.name, view.build({})), style, arguments.out):
+        print(f"priorwise: {remark}", file=sys.stderr)
     return 0

@@ -27,7 +27,7 @@ def report(arguments: Namespace) -> int:
     with tqdm(
         desc="Writing the report ", total=1, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}|"
     ) as bar:
-        left_out = save_report(chapters, title, arguments.out, lambda share, _: bar.update(share - bar.n))
-    for sentence in left_out:
-        print(f"priorwise: {sentence}", file=sys.stderr)
+        remarks = save_report(chapters, title, arguments.out, lambda share, _: bar.update(share - bar.n))
+    for remark in remarks:
+        print(f"priorwise: {remark}", file=sys.stderr)
     return 0

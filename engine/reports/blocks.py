@@ -42,6 +42,7 @@ class Image(_Block, frozen=True):
     data: bytes
     width: float  # inches
     height: float
+    fontless: str  # the characters that show as boxes
 
 
 Block = Heading | Paragraph | KeyFigures | Table | Image
@@ -51,4 +52,4 @@ class Report(Struct, frozen=True):
     title: str
     maker: str
     blocks: Sequence[Block]
-    left_out: Sequence[str] = ()  # for the author: why some views are missing
+    remarks: Sequence[str] = ()  # for the author: why some views or letters are missing

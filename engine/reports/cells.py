@@ -19,6 +19,7 @@ class Clipping(NamedTuple):
 
     html: str
     text: str
+    fontless: str = ""  # the characters that show as boxes in its picture
 
 
 def _cell(text: str, decimal: str) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 
+import msgspec
+
 from engine import VERSION
 from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.finding import Finding, Page, Picks
@@ -19,7 +21,7 @@ from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, 
 from engine.reports.methods import caution, listing, methods
 from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress
-from engine.wording.printable import one_line, printable
+from engine.wording.printable import font_remarks, one_line, printable
 
 ESTIMATES = "Table"  # the view that every report has
 MOST_ROWS = 1000
@@ -185,6 +187,15 @@ def _overview(chapters: Sequence[Chapter]) -> Iterator[Block]:
     yield Table("", ["Analysis", "Finding"], [False, False], rows)
 
 
+def _fontless(blocks: Sequence[Block]) -> str:
+    """Of the running text only the letters count, as a document can show coloured symbols that a picture cannot."""
+    from engine.figures.printing.fonts import fontless
+
+    text = msgspec.json.encode([block for block in blocks if not isinstance(block, Image)]).decode()
+    in_pictures = "".join(block.fontless for block in blocks if isinstance(block, Image))
+    return in_pictures + fontless("".join(filter(str.isalpha, dict.fromkeys(text))))
+
+
 def report_of(chapters: Sequence[Chapter], title: str, picture_format: str, progress: Progress) -> Report:
     """With no `title`, a report of one analysis takes its name."""
     title = one_line(title) or (chapters[0].name if len(chapters) == 1 else "Findings")
@@ -194,4 +205,4 @@ def report_of(chapters: Sequence[Chapter], title: str, picture_format: str, prog
         blocks += _overview(chapters)
     for chapter in chapters:
         blocks += writer.chapter(chapter)
-    return Report(title, f"Priorwise {VERSION}", blocks, writer.left_out)
+    return Report(title, f"Priorwise {VERSION}", blocks, writer.left_out + font_remarks(_fontless(blocks)))

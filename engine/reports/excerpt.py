@@ -1,7 +1,7 @@
 """One finding, to be pasted into a mail or a document."""
 
 from engine.analyses.contract.finding import Finding, Page
-from engine.reports.blocks import Block, KeyFigures, Paragraph, Table
+from engine.reports.blocks import Block, Image, KeyFigures, Paragraph, Table
 from engine.reports.cells import Clipping
 from engine.reports.contents import image, statement, tables
 from engine.reports.methods import footnote
@@ -31,4 +31,5 @@ def excerpt(finding: Finding, page: Page) -> Clipping:
     elif page.sheet is not None:
         blocks += tables(page.sheet, caption(page))
     blocks.append(Paragraph(one_line(footnote(finding)), "muted"))
-    return Clipping(rich_text(blocks), "\n\n".join("\n".join(lines) for lines in map(_plain, blocks) if lines))
+    plain = "\n\n".join("\n".join(lines) for lines in map(_plain, blocks) if lines)
+    return Clipping(rich_text(blocks), plain, "".join(block.fontless for block in blocks if isinstance(block, Image)))

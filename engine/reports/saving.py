@@ -10,6 +10,7 @@ from engine.figures.printing.plate import FORMATS, Plate, Style
 from engine.files import write_file
 from engine.reports.contents import Chapter, report_of
 from engine.reports.progress import Progress, unwatched
+from engine.wording.printable import font_remarks
 
 
 class ReportFormat(NamedTuple):
@@ -35,18 +36,21 @@ def format_of(path: Path, formats: Collection[str]) -> str:
     return ending
 
 
-def save_figure(plate: Plate, style: Style, path: Path) -> None:
+def save_figure(plate: Plate, style: Style, path: Path) -> Sequence[str]:
+    """Returns a remark on any letters that could not be drawn."""
     from engine.figures.printing.render import render
 
-    write_file(path, render(plate, style, format_of(path, FORMATS)).data)
+    picture = render(plate, style, format_of(path, FORMATS))
+    write_file(path, picture.data)
+    return font_remarks(picture.fontless)
 
 
 def save_report(chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = unwatched) -> Sequence[str]:
-    """Returns a sentence on each view that had to be left out."""
+    """Returns a remark on each view that had to be left out, and on any letters that could not be drawn."""
     chosen = REPORT_FORMATS[format_of(path, REPORT_FORMATS)]
     report = report_of(chapters, title, chosen.pictures, progress)
     progress(0.95, "Laying out the pages")
     contents = import_module(chosen.module).written(report)
     progress(1, "Writing the file")
     write_file(path, contents)
-    return report.left_out
+    return report.remarks

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QImage, QKeySequence
 
 from engine.analyses.running.live import Reply
+from engine.wording.printable import font_remarks
 from gui.exports.jobs import Jobs
 from gui.results.page_view import PageView
 from gui.theme.icons import icon
+from gui.widgets.messages import tell
 from gui.window.commands import Commands
 
 if TYPE_CHECKING:
@@ -60,11 +62,11 @@ class Copying:
     def copy_plate(self, plate: "Plate", style: "Style") -> None:
         from gui.exports.clipboard import copy_picture
 
-        def draw() -> tuple[bytes, QImage]:
+        def draw() -> tuple[tuple[bytes, QImage], str]:
             from engine.figures.printing.render import render
 
-            png = render(plate, style, "png").data
-            return png, QImage.fromData(png)
+            picture = render(plate, style, "png")
+            return (picture.data, QImage.fromData(picture.data)), picture.fontless
 
         self._copy("figure", draw, lambda picture: copy_picture(*picture))
 
@@ -72,25 +74,28 @@ class Copying:
         from engine.reports.cells import Clipping
         from gui.exports.clipboard import copy_clipping
 
-        def write(reply: Reply) -> Clipping:
+        def write(reply: Reply) -> tuple[Clipping, str]:
             from engine.reports.excerpt import excerpt
 
-            return excerpt(reply.finding, reply.page)
+            clipping = excerpt(reply.finding, reply.page)
+            return clipping, clipping.fontless
 
         if (shown := self._reply) is not None:
             self._copy("finding", lambda: write(shown), copy_clipping)
 
-    def _copy(self, what: str, make: Callable[[], Content], put: Callable[[Content], None]) -> None:
-        """A slow copy must not replace a later one."""
+    def _copy(self, what: str, make: Callable[[], tuple[Content, str]], put: Callable[[Content], None]) -> None:
+        """`make` also gives the characters that it had no font for. A slow copy must not replace a later one."""
 
-        def done(content: Content) -> None:
+        def done(content: Content, fontless: str) -> None:
             if number == self._copies:
                 put(content)
                 self._jobs.say(f"Copied the {what}. Paste it into a document, a slide or a mail.")
+                for remark in font_remarks(fontless):
+                    tell(self._sheet_view, f"The {what} was copied, with gaps", remark)
 
         number = self._copies = self._copies + 1
         self._jobs.say(f"Copying the {what}…", lasting=True)
-        self._jobs.start(lambda _: make(), done)
+        self._jobs.start(lambda _: make(), lambda made: done(*made))
 
     def _copy_cells(self, selected: bool = False) -> None:
         from engine.reports.methods import caution

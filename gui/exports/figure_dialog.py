@@ -154,10 +154,10 @@ class FigureDialog(QDialog):
             return
         plate, style = self._edited(), self._style()
 
-        def draw(_: object) -> tuple[QImage, float, float]:
+        def draw(progress: object) -> tuple[QImage, float, float]:
             from engine.figures.printing.render import render
 
-            png, width, height = render(plate, replace(style, dpi=int(_PREVIEW_PIXELS / style.size.width)), "png")
+            png, width, height, _ = render(plate, replace(style, dpi=int(_PREVIEW_PIXELS / style.size.width)), "png")
             return QImage.fromData(png), width, height
 
         self._drawing = True

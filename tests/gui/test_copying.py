@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.project.examples import example
 from gui.theme.theme import THEME
@@ -78,3 +78,16 @@ def test_the_finding_is_copied_as_rich_and_plain_text(user, clipboard):
     user.press(Qt.Key.Key_F, CONTROL | SHIFT)
     content = copied(user, clipboard)
     assert content.text().startswith(user.headline) and "data:image/png" in content.html()
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_C, Qt.Key.Key_F])
+def test_a_copy_says_which_letters_had_no_font(open_window, clipboard, monkeypatch, key):
+    monkeypatch.setattr(
+        "engine.figures.printing.fonts.family_for", lambda letter: None if letter == "東" else "DejaVu Sans"
+    )
+    user = open_window(replace(example("sign-ups"), words={"outcome": "東"}))
+    user.finding()
+    user.press(key, CONTROL | SHIFT)
+    assert copied(user, clipboard).formats()
+    (box,) = user.visible(QMessageBox)
+    assert "no font for 東," in box.text()

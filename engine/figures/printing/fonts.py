@@ -24,7 +24,7 @@ logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)  # it remarks o
 def taking_turns() -> Iterator[None]:
     """Matplotlib's settings and caches are shared by all threads."""
     with _TURN, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # it draws a box, as the window does
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it draws a box, and `fontless` tells the user
         yield
 
 
@@ -80,6 +80,12 @@ def families_for(text: str) -> list[str]:
     return list(dict.fromkeys([body_family(), *filter(None, map(family_for, dict.fromkeys(text)))]))
 
 
+def fontless(text: str) -> str:
+    """The characters that no installed font has, each once."""
+    with taking_turns():
+        return "".join(each for each in dict.fromkeys(text) if each.isprintable() and family_for(each) is None)
+
+
 def font_for(text: str, size: float, bold: bool) -> FontProperties:
     """The closing generic family serves those who open an SVG without these fonts."""
     return FontProperties(family=[*families_for(text), "sans-serif"], size=size, weight="bold" if bold else "normal")
@@ -87,5 +93,6 @@ def font_for(text: str, size: float, bold: bool) -> FontProperties:
 
 @lru_cache(maxsize=20_000)
 def width_in_ems(text: str, bold: bool) -> float:
-    font = font_for(text, _MEASURED_AT, bold)
-    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) / _MEASURED_AT
+    with taking_turns():
+        font = font_for(text, _MEASURED_AT, bold)
+        return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) / _MEASURED_AT

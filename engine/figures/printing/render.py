@@ -13,7 +13,7 @@ from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 from engine import VERSION
 from engine.figures.palette import Palette
 from engine.figures.printing.artists import Painter
-from engine.figures.printing.fonts import font_for, taking_turns
+from engine.figures.printing.fonts import font_for, fontless, taking_turns
 from engine.figures.printing.lettering import Layout, Word
 from engine.figures.printing.page import POINTS_AN_INCH, lay_out
 from engine.figures.printing.plate import Plate, Style
@@ -38,6 +38,7 @@ class Picture(NamedTuple):
     data: bytes
     width: float  # inches
     height: float
+    fontless: str  # the characters that show as boxes
 
 
 def render(plate: Plate, style: Style, kind: str) -> Picture:
@@ -55,7 +56,8 @@ def render(plate: Plate, style: Style, kind: str) -> Picture:
         layout = lay_out(plate, style)
         canvas = _drawn(layout, style.palette)
         canvas.savefig(file, format=kind, dpi=style.dpi, transparent=style.transparent, **options)
-    return Picture(file.getvalue(), layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH)
+    boxes = fontless("".join(word.text for word in layout.words))
+    return Picture(file.getvalue(), layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH, boxes)
 
 
 def _drawn(layout: Layout, palette: Palette) -> Canvas:

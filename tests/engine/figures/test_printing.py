@@ -18,6 +18,7 @@ from engine.figures.printing.render import render
 from engine.figures.sheet import Heading, Sheet
 from tests.engine.reports.reading import squeezed, text_of, tidy_layout
 
+pytestmark = pytest.mark.filterwarnings("error:Glyph")
 X = np.linspace(0, 1, 50)
 HALF = np.array([0.5])
 LONG = "The northern regional distribution centre and outlet"

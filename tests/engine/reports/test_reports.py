@@ -237,3 +237,16 @@ def test_word_gives_a_short_column_room_for_its_heading_beside_long_text(tmp_pat
     reported(rate(), finding, path := tmp_path / "r.docx", ["Groups"])
     bold = TextPath((0, 0), "Estimate", 9.5, FontProperties(family="DejaVu Sans", weight="bold"))
     assert docx.Document(path).tables[0].columns[1].width.pt > bold.get_extents().width + 2 * 5.4
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize("command", ["figure f.png", "figure f.pdf", "report r.docx", "report r.pdf"])
+def test_letters_with_no_font_get_one_message(tmp_path, capsys, monkeypatch, command):
+    monkeypatch.setattr(
+        "engine.figures.printing.fonts.family_for", lambda letter: None if letter in "東京" else "DejaVu Sans"
+    )
+    (verb, name), recipe = command.split(), tmp_path / "rate.toml"
+    recipe.write_text(f'{RATE}[words]\noutcome = "東京"', "utf-8")
+    assert main([verb, str(recipe), str(tmp_path / name)]) == 0
+    (message,) = capsys.readouterr().err.splitlines()
+    assert "no font for 東 and 京" in message and (tmp_path / name).stat().st_size
