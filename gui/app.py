@@ -5,6 +5,7 @@ import signal
 import sys
 from argparse import Namespace
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -105,7 +106,8 @@ def open_window(arguments: Namespace) -> int:
 
     def settle() -> None:
         window.results.changed.disconnect(settle)
-        QTimer.singleShot(_SETTLE_MS, window, lambda: _after_first_plot(window, arguments.file))
+        later = partial(QTimer.singleShot, _SETTLE_MS, window, lambda: _after_first_plot(window, arguments.file))
+        QTimer.singleShot(0, window, later)  # the wait starts once the plot has been painted
 
     window.results.changed.connect(settle)
     if window.workspace.recipe is None:  # no plot is on its way

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -24,6 +25,7 @@ FITTABLE = tuple(_RANGES)
 Arguments = Callable[[Array], Sequence[float]]
 
 
+@lru_cache(maxsize=8)  # an editor and the fit both ask after each edit
 def fit_range(family_name: str, low: float, high: float, sure: float, support: Interval = _EVERYWHERE) -> Distribution:
     """The member of a family, cut to `support`, that puts `sure` between low and high and the rest equally outside."""
     if not 0 < sure < 1:

@@ -1,6 +1,7 @@
 """Finds a free place for each mark's label, so that curves are named directly and no legend is needed."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ _GAP = 6
 _ANCHORS = 40
 _LABEL_COST = 50.0  # covering another label is far worse than crossing a line
 _SIDES = np.array([(1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1)])
+_WITHIN = np.reshape(np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)), (2, -1))  # a band, as shares
 
 
 class Label(NamedTuple):
@@ -29,6 +31,7 @@ class _Canvas:
     def __init__(self, panel: Panel, width: float, height: float) -> None:
         self.panel, self.width, self.height = panel, width, height
         self.cost = np.zeros((int(width // _CELL) + 1, int(height // _CELL) + 1), np.float32)
+        self._claimed: list[tuple[int, int, int, int]] = []
 
     def pixels(self, x: Values | float, y: Values | float) -> tuple[Values, Values]:
         across, up = self.panel.x, self.panel.y
@@ -83,16 +86,25 @@ class _Canvas:
             (left, bottom), (right, top) = (np.array([low, low + size + _CELL]) // _CELL).clip(0).astype(int)
             self.cost[left:right, bottom:top] = _LABEL_COST
 
+    @cached_property
+    def _sums(self) -> Values:
+        """The cost of everything below and left of each corner, once all marks are on the map."""
+        sums = np.zeros((self.cost.shape[0] + 1, self.cost.shape[1] + 1), np.float32)
+        sums[1:, 1:] = self.cost.cumsum(1).cumsum(0)
+        return sums
+
     def claim(self, x: Values, y: Values, dislike: Values, size: tuple[float, float]) -> tuple[float, float]:
         """Takes the cheapest of the candidate centres, each first moved inside the panel."""
         half_x, half_y = min(size[0], self.width) / 2, min(size[1], self.height) / 2
         x, y = x.clip(half_x, self.width - half_x), y.clip(half_y, self.height - half_y)
         left, right = ((x - half_x) // _CELL).astype(int), ((x + half_x) // _CELL).astype(int) + 1
         bottom, top = ((y - half_y) // _CELL).astype(int), ((y + half_y) // _CELL).astype(int) + 1
-        sums = np.zeros((self.cost.shape[0] + 1, self.cost.shape[1] + 1), np.float32)
-        sums[1:, 1:] = self.cost.cumsum(0).cumsum(1)
-        best = np.argmin(sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom] + dislike)
-        self.cost[left[best] : right[best], bottom[best] : top[best]] = _LABEL_COST
+        sums, (lefts, rights, bottoms, tops) = self._sums, np.reshape(self._claimed, (-1, 4)).T[..., None]
+        across = np.maximum(np.minimum(right, rights) - np.maximum(left, lefts), 0)
+        up = np.maximum(np.minimum(top, tops) - np.maximum(bottom, bottoms), 0)
+        covered = sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom]
+        best = np.argmin(covered + _LABEL_COST * (across * up).sum(axis=0) + dislike)
+        self._claimed.append((left[best], right[best], bottom[best], top[best]))
         return float(x[best]), float(y[best])
 
 
@@ -103,7 +115,7 @@ def _candidates(
     if isinstance(mark, Band):
         x, low = canvas.pixels(mark.x, mark.low)
         high = np.minimum(canvas.pixels(mark.x, mark.high)[1], canvas.height)
-        across, up = (part.ravel() for part in np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)))
+        across, up = _WITHIN
         if not len(x):
             return x, x, x
         at = x[0] + across * (x[-1] - x[0])

@@ -4,12 +4,13 @@ Items are given pixels rather than data values. Qt's transforms lose precision o
 dashing a line that runs far outside the view takes seconds.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QColor, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.figures.frame import Frame
@@ -28,12 +29,23 @@ def colour(mark: Mark, opacity: float = 1.0) -> QColor:
 
 def _pen(mark: Mark, width: float | None = None) -> QPen:
     """Solid if a `width` is given."""
-    pen: QPen = pg.mkPen(colour(mark), width=width or line_width(mark))
+    return _shared_pen(colour(mark).rgba(), width or line_width(mark), () if width else tuple(dashes(mark)))
+
+
+@lru_cache(maxsize=256)
+def _shared_pen(rgba: int, width: float, pattern: tuple[float, ...]) -> QPen:
+    """pyqtgraph renders and stores a symbol afresh for each pen or brush object that it has not met."""
+    pen: QPen = pg.mkPen(QColor.fromRgba(rgba), width=width)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-    if width is None and dashes(mark):
-        pen.setDashPattern(list(dashes(mark)))
+    if pattern:
+        pen.setDashPattern(list(pattern))
     return pen
+
+
+@lru_cache(maxsize=256)
+def _shared_brush(rgba: int) -> QBrush:
+    return QBrush(QColor.fromRgba(rgba))
 
 
 def new_item(mark: Mark) -> Any:
@@ -95,8 +107,8 @@ def _bars(mark: Bars, frame: Frame) -> QPainterPath:
 
 
 def _show_points(item: Any, mark: Mark, frame: Frame, x: Values, y: Values, size: float, hollow: bool) -> None:
-    pen, brush = (_pen(mark, 1.6), QColor(THEME.palette.paper)) if hollow else (None, colour(mark))
-    item.setData(frame.x(x), frame.y(y), size=size, pen=pen, brush=brush)
+    pen, fill = (_pen(mark, 1.6), QColor(THEME.palette.paper)) if hollow else (None, colour(mark))
+    item.setData(frame.x(x), frame.y(y), size=size, pen=pen, brush=_shared_brush(fill.rgba()))
 
 
 def _shaded(mark: Cells) -> Any:
