@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(Exception):
@@ -31,6 +32,10 @@ def blaming(field: str) -> Iterator[None]:
     except InputError as error:
         error.field = error.field or field
         raise
+
+
+def cannot_open(path: Path, error: OSError) -> InputError:
+    return InputError(f'Cannot open "{path}": {error.strerror}. Check the name and the folder.')
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

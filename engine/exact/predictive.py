@@ -23,16 +23,6 @@ _WAIT_STEPS = np.array([1e-6, 0.03, 1, 40])
 _MOST_COUNT = 1e15  # floats hold every whole number up to here
 
 
-def successes_in(rate: Belief, trials: float) -> Belief:
-    """The number of successes in further trials."""
-    return Trials(trials).predict(rate)
-
-
-def events_in(rate: Belief, exposure: float) -> Belief:
-    """The number of events in further exposure."""
-    return Exposure(exposure).predict(rate)
-
-
 def next_wait(rate: Belief, count: float = 1) -> Belief:
     """The next waiting time, or the sum of the next `count`."""
     if isinstance(rate, Blend):

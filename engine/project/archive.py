@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from engine.errors import InputError
+from engine.errors import InputError, cannot_open
 from engine.files import replacing
 
 UNPACKED_BYTES = 4_000_000_000
@@ -48,7 +48,7 @@ def read_archive(path: Path) -> Iterator[Mapping[str, Any]]:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise InputError(f'Cannot open "{path}": {error.strerror}. Check the name and the folder.') from error
+        raise cannot_open(path, error) from error
     try:
         with file, zipfile.ZipFile(file) as archive:
             _check_size(archive, path, "Priorwise does not save such files. Ask its sender for a smaller one.")

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 
 from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.observations import ObservationsInput
 from engine.analyses.contract.recipe import Recipe
-from engine.errors import InputError, blaming, suggestion
+from engine.analyses.contract.sharing import observations_input
+from engine.errors import InputError, blaming, cannot_open, suggestion
 from engine.tables.decoding import text_of
 from engine.tables.selection import ALL_ROWS, Selection
 from engine.tables.table import Table
@@ -65,7 +65,7 @@ def _read_toml(path: Path, decode: Callable[[bytes], str]) -> dict[str, Any]:
             raise InputError(f'"{path.name}" is over {LARGEST_RECIPE // 10**6} MB. Move its table to a data file.')
         return tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
-        raise InputError(f'Cannot open "{path}": {error.strerror}. Check the name and the folder.') from error
+        raise cannot_open(path, error) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f'"{path.name}" is not a recipe in valid TOML: {error}. Correct it there.') from error
 
@@ -96,5 +96,5 @@ def _read_data(path: Path | None, keys: dict[str, Any]) -> Table | None:
 def _entered_by_hand(recipe: Recipe) -> bool:
     if recipe.select != ALL_ROWS:
         return False
-    inputs = (each for card in analysis_named(recipe.analysis).cards(recipe) for each in card.inputs)
-    return all(each.entered_by_hand(recipe) for each in inputs if isinstance(each, ObservationsInput))
+    given = observations_input(recipe)
+    return given is None or given.entered_by_hand(recipe)

@@ -104,15 +104,6 @@ def preview_text(text: str, reading: Reading = AS_FOUND, name: str = "", progres
     return preview._replace(table=replace(preview.table, name=name))
 
 
-def sheet_names(path: Path | str) -> tuple[str, ...]:
-    """Empty for a text file."""
-    if not _start(Path(path)).startswith(_WORKBOOK_STARTS):
-        return ()
-    from engine.tables import workbook
-
-    return workbook.sheet_names(Path(path))
-
-
 def reloaded(table: Table, progress: Progress | None = None) -> Table:
     """The table as its file now has it, under the same id and name. Edits by hand are lost."""
     if table.source is None or table.source.path is None:

@@ -23,17 +23,10 @@ _Rows = Iterator[list[Any]]
 _SPARSE = "Delete stray cells far below or beside the table, or save it as CSV."
 
 
-def sheet_names(path: Path) -> tuple[str, ...]:
-    with _explaining(path):
-        _scanned(path, lambda share: None, sheets=False)
-    with _opened(path) as book:
-        return tuple(book.sheet_names)
-
-
 def sheet_grid(path: Path, sheet: str | None, progress: Progress) -> Grid:
     """The named sheet, or else the first visible one that holds a table."""
     with _explaining(path):
-        long = _scanned(path, progress, sheets=True)
+        long = _scanned(path, progress)
         parts = stretches.sheet_parts(path) if long else {}
     with _opened(path) as book:
         names = tuple(book.sheet_names)
@@ -129,7 +122,7 @@ def _is_damage(error: BaseException) -> bool:
     )
 
 
-def _scanned(path: Path, progress: Progress, *, sheets: bool) -> dict[str, tuple[int, int]]:
+def _scanned(path: Path, progress: Progress) -> dict[str, tuple[int, int]]:
     """Checks a zipped workbook against the limits. Gives the rows and columns of each long xlsx sheet, by its part."""
     long: dict[str, tuple[int, int]] = {}
     if not zipfile.is_zipfile(path):
@@ -156,7 +149,7 @@ def _scanned(path: Path, progress: Progress, *, sheets: bool) -> dict[str, tuple
             if name == "content.xml":
                 for span in ods_spans(pieces(part)):
                     limits.check(span, limits.SHEET_CELLS, too_wide, _SPARSE)
-            elif sheets and "worksheets/" in name and name.endswith(".xml"):
+            elif "worksheets/" in name and name.endswith(".xml"):
                 for rows, columns in xlsx_spans(pieces(part)):
                     limits.check(rows * columns, limits.SHEET_CELLS, too_wide, _SPARSE)
                     if rows and part.file_size > stretches.STRETCH_BYTES:  # no rows, if cells do not give their places

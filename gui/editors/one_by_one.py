@@ -8,12 +8,11 @@ from engine.analyses.contract.settings import as_number
 from engine.errors import InputError
 from engine.wording.numbers import PLAIN, WHOLE
 from gui.editors.editor import Editor
+from gui.editors.latest import LATEST, so_far, without_last
 from gui.editors.steps import StepButtons
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import NumberField
 from gui.window.workspace import Workspace
-
-_LATEST = 10
 
 
 class OneByOneEditor(Editor[OneByOne]):
@@ -34,7 +33,7 @@ class OneByOneEditor(Editor[OneByOne]):
         self._steps = StepButtons(given.steps, anywhere=True)
         self._steps.stepped.connect(lambda added: self._add([added]))
         self._latest = label(look="muted", wrap=True)
-        self._remove = button("Remove last", self._remove_last, look="quiet")
+        self._remove = button("Remove last", lambda: self.edit(without_last(self.recipe)), look="quiet")
         self._clear = button("Clear", lambda: self.edit(replace(self.recipe, table=None)), look="quiet")
         actions = row(button("Paste a list…", self._paste, look="quiet"), None, self._remove, self._clear, spacing=0)
         self.setLayout(column(typed, self._mistake, self._steps, self._latest, actions, spacing=6))
@@ -55,10 +54,6 @@ class OneByOneEditor(Editor[OneByOne]):
         self._field.show_value(None)
         self._add([{**each, **changes} for each in rows])
 
-    def _remove_last(self) -> None:
-        if (table := self.recipe.table) is not None:
-            self.edit(replace(self.recipe, table=table.without_rows([table.rows - 1]) if table.rows > 1 else None))
-
     def _paste(self) -> None:
         from gui.editors.list_dialog import ListDialog  # brings in the table reader
 
@@ -67,11 +62,10 @@ class OneByOneEditor(Editor[OneByOne]):
         dialog.open()
 
     def refresh(self) -> None:
-        table, latest = self.recipe.table, self.input.latest(self.recipe, _LATEST)
-        more = "…, " if table is not None and table.rows > _LATEST else ""
+        latest = self.input.latest(self.recipe, LATEST)
         keys = " or ".join(step.keys[0] for step in self.input.steps)
         hint = f" You can also press {keys}." if keys and not self.input.prompt else ""
-        self._latest.setText((f"So far: {more}{', '.join(latest)}." if latest else "Nothing yet.") + hint)
+        self._latest.setText(so_far(self.recipe, latest) + hint)
         self._prompt.setText(self.input.prompt)
         self._steps.show_steps(self.input.steps)
         self._remove.setEnabled(bool(latest))

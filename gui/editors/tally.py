@@ -1,6 +1,5 @@
 """Observations of categories, added by a button for each or from a typed list."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
@@ -8,11 +7,12 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 from engine.analyses.contract.category_counts import Tally
 from engine.wording.chances import shortened
 from gui.editors.editor import Editor
+from gui.editors.latest import LATEST, so_far, without_last
 from gui.widgets.basics import button, column, label, literal, row
 from gui.widgets.fields import TextField
 from gui.window.workspace import Workspace
 
-_MOST_BUTTONS, _ACROSS, _LATEST = 12, 3, 10
+_MOST_BUTTONS, _ACROSS = 12, 3
 
 
 class TallyEditor(Editor[Tally]):
@@ -30,7 +30,7 @@ class TallyEditor(Editor[Tally]):
         self._typed.edited.connect(lambda text, _: self._typed.show_value(text))
         self._typed.returnPressed.connect(self._add_typed)
         self._latest = label(look="muted", wrap=True)
-        self._remove = button("Remove last", self._remove_last, look="quiet")
+        self._remove = button("Remove last", lambda: self.edit(without_last(self.recipe)), look="quiet")
         typed = row(self._typed, button("Add", self._add_typed))
         self.setLayout(column(grid, typed, self._latest, row(None, self._remove), spacing=6))
 
@@ -42,19 +42,14 @@ class TallyEditor(Editor[Tally]):
             self._typed.show_value(None)
             self.edit(self.input.add(self.recipe, names))
 
-    def _remove_last(self) -> None:
-        if (table := self.recipe.table) is not None:
-            self.edit(replace(self.recipe, table=table.without_rows([table.rows - 1]) if table.rows > 1 else None))
-
     def refresh(self) -> None:
-        names, table, latest = self.input.names, self.recipe.table, self.input.latest(self.recipe, _LATEST)
+        names, latest = self.input.names, self.input.latest(self.recipe, LATEST)
         for at, pressed in enumerate(self._buttons):
             pressed.setVisible(at < len(names))
             if at < len(names):
                 pressed.setText(literal(shortened(names[at], 10)))
                 pressed.setAccessibleName(f"Add one {names[at]}")
-        more = "…, " if table is not None and table.rows > _LATEST else ""
-        self._latest.setText(f"So far: {more}{', '.join(latest)}." if latest else "Nothing yet.")
+        self._latest.setText(so_far(self.recipe, latest))
         self._remove.setEnabled(bool(latest))
 
 

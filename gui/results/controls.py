@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QSlider, QWidget
 
 from engine.analyses.contract.finding import Control, Dial, Pick, Scrub, Stepper, Toggle
 from gui.theme.icons import icon
@@ -17,6 +17,11 @@ _PLAY_MS = 6000
 _FRAME_MS = 40
 _FIRST_STEP_MS = 900
 _LEAP = 100
+
+
+def _show_playing(play: QPushButton, playing: bool) -> None:
+    play.setText("Pause" if playing else "Play")
+    play.setIcon(icon("pause" if playing else "play"))
 
 
 class _Picker(QWidget):
@@ -59,8 +64,7 @@ class _Scrubber(QWidget):
         self.setLayout(row(self._play, self._slider, self._name))
 
     def _set_playing(self, playing: bool) -> None:
-        self._play.setText("Pause" if playing else "Play")
-        self._play.setIcon(icon("pause" if playing else "play"))
+        _show_playing(self._play, playing)
         self._timer.stop()
         if playing:
             if self._slider.value() == self._slider.maximum():
@@ -75,10 +79,9 @@ class _Scrubber(QWidget):
     def show_control(self, control: Scrub) -> None:
         self._name.setText(control.label)
         if not (self._slider.isSliderDown() or self._timer.isActive()):
-            self._slider.blockSignals(True)
-            self._slider.setRange(0, control.last)
-            self._slider.setValue(control.value)
-            self._slider.blockSignals(False)
+            with QSignalBlocker(self._slider):
+                self._slider.setRange(0, control.last)
+                self._slider.setValue(control.value)
 
 
 class _Steps(QWidget):
@@ -110,8 +113,7 @@ class _Steps(QWidget):
         self._go(value)
 
     def _set_playing(self, playing: bool) -> None:
-        self._play.setText("Pause" if playing else "Play")
-        self._play.setIcon(icon("pause" if playing else "play"))
+        _show_playing(self._play, playing)
         self._timer.stop()
         if playing:
             self._played = 0
@@ -150,10 +152,9 @@ class _Notches(QWidget):
         self._reading.setText(control.readings[control.value])
         self._reading.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, control.readings)))
         if not self._slider.isSliderDown():
-            self._slider.blockSignals(True)
-            self._slider.setRange(0, len(control.readings) - 1)
-            self._slider.setValue(control.value)
-            self._slider.blockSignals(False)
+            with QSignalBlocker(self._slider):
+                self._slider.setRange(0, len(control.readings) - 1)
+                self._slider.setValue(control.value)
 
 
 _WIDGETS: dict[type, type] = {Pick: _Picker, Toggle: _Switch, Scrub: _Scrubber, Stepper: _Steps, Dial: _Notches}

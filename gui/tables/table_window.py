@@ -19,10 +19,9 @@ from gui.tables.cells_view import CellsView
 from gui.tables.job import Job
 from gui.tables.notices import Notices
 from gui.tables.preview import size_in_words
-from gui.theme.icons import icon
 from gui.widgets.basics import column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
-from gui.window.commands import Keys
+from gui.window.commands import Keys, add_toolbar, new_action
 from gui.window.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
@@ -65,11 +64,7 @@ class TableWindow(QMainWindow):
         self.move(parent.geometry().left() + 20, parent.geometry().center().y() - self.height() // 2)
 
     def _action(self, text: str, run: Callable[[], object], keys: Keys = "", glyph: str = "") -> QAction:
-        action = QAction(text, self)
-        action.triggered.connect(lambda: run())
-        action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys))
-        if glyph:
-            action.setIcon(icon(glyph))
+        action = new_action(self, text, run, keys, glyph)
         self.addAction(action)
         return action
 
@@ -102,11 +97,7 @@ class TableWindow(QMainWindow):
         self._offer_on_right_click(groups)
 
     def _fill_toolbar(self, groups: dict[str, list[QAction]], singles: list[QAction]) -> None:
-        toolbar = self.addToolBar("Table")
-        toolbar.setMovable(False)
-        toolbar.setIconSize(QSize(18, 18))
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.toggleViewAction().setVisible(False)
+        toolbar = add_toolbar(self, "Table")
         for title, actions in groups.items():
             opener = QToolButton()
             opener.setText(f"{title} ▾")

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
@@ -38,9 +38,8 @@ class ChanceSlider(QSlider):
 
     def show_chance(self, chance: float) -> None:
         if not self.isSliderDown():
-            self.blockSignals(True)
-            self.setValue(min(range(-_STEPS, _STEPS + 1), key=lambda step: abs(_chance(step) - chance)))
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setValue(min(range(-_STEPS, _STEPS + 1), key=lambda step: abs(_chance(step) - chance)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past the slider must not move it

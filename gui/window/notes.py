@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QTextCursor
 
 from gui.widgets.text_area import TextArea
@@ -19,10 +20,9 @@ class Notes(TextArea):
         recipe = self._workspace.recipe
         self.setEnabled(recipe is not None)
         if (text := recipe.notes if recipe else "") != self.toPlainText():
-            self.blockSignals(True)
-            self.setPlainText(text)
-            self.moveCursor(QTextCursor.MoveOperation.End if self.hasFocus() else QTextCursor.MoveOperation.Start)
-            self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.setPlainText(text)
+                self.moveCursor(QTextCursor.MoveOperation.End if self.hasFocus() else QTextCursor.MoveOperation.Start)
 
     def _type(self) -> None:
         if (recipe := self._workspace.recipe) is not None:

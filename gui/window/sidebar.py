@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.analyses.contract.analysis import analysis_named
@@ -53,17 +53,16 @@ class Sidebar(QWidget):
 
     def refresh(self) -> None:
         recipes, selected = self._workspace.document.recipes, self._workspace.recipe
-        self.list.blockSignals(True)
-        if (listed := [(recipe.id, recipe.name) for recipe in recipes]) != self._listed:
-            self._listed = listed
-            self.list.clear()
-            for recipe in recipes:
-                item = QListWidgetItem(icon(analysis_named(recipe.analysis).icon, "accent"), recipe.name)
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setToolTip(tip(recipe.name))
-                self.list.addItem(item)
-        self.list.setCurrentRow(next((at for at, recipe in enumerate(recipes) if recipe is selected), -1))
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            if (listed := [(recipe.id, recipe.name) for recipe in recipes]) != self._listed:
+                self._listed = listed
+                self.list.clear()
+                for recipe in recipes:
+                    item = QListWidgetItem(icon(analysis_named(recipe.analysis).icon, "accent"), recipe.name)
+                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                    item.setToolTip(tip(recipe.name))
+                    self.list.addItem(item)
+            self.list.setCurrentRow(next((at for at, recipe in enumerate(recipes) if recipe is selected), -1))
         self.notes.refresh()
         for action, pressed in zip(self._actions, self._buttons, strict=True):
             action.setEnabled(selected is not None)

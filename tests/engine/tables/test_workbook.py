@@ -10,7 +10,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.tables import limits
-from engine.tables.reading import Reading, preview_file, read_table, sheet_names
+from engine.tables.reading import Reading, preview_file, read_table
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -106,7 +106,7 @@ def test_the_first_sheet_with_a_table_is_read_with_its_types(tmp_path):
 
 def test_a_sheet_is_chosen_by_name_whatever_the_file_is_called(tmp_path):
     path = saved(tmp_path, zipped(xlsx_parts(BOOK)), "export.xls")
-    assert sheet_names(path) == tuple(BOOK)
+    assert preview_file(path).sheets == tuple(BOOK)
     assert read_table(path, Reading(sheet="costs")).to_columns() == {"cost": [7, 8]}
     with pytest.raises(InputError, match='Did you mean "Costs"'):
         read_table(path, Reading(sheet="Cost"))
