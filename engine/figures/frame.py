@@ -29,4 +29,5 @@ class Frame(NamedTuple):
 
 
 def _share(axis: Axis, values: Any) -> Any:
-    return np.clip((np.asarray(values, float) - axis.low) / (axis.high - axis.low), -_OVERSHOOT, 1 + _OVERSHOOT)
+    shares = (np.asarray(values, float) - axis.low) / (axis.high - axis.low)
+    return np.minimum(np.maximum(shares, -_OVERSHOOT), 1 + _OVERSHOOT)  # `clip` is several times slower on one number

@@ -93,6 +93,13 @@ class Snapshot:
             self, state="sampling", progress=progress, values=values, divergent=divergent, table=None, problems=()
         )
 
+    def thinned(self, most: int) -> "Snapshot":
+        """Every second draw of each chain, or every fourth and so on, until at most so many are left in all."""
+        every = 1 << max(-(-self.divergent.size // most) - 1, 0).bit_length()
+        if every == 1:
+            return self
+        return replace(self, values=self.values[..., ::every].copy(), divergent=self.divergent[:, ::every], table=None)
+
     def to_arrays(self) -> tuple[dict[str, Any], dict[str, Array]]:
         facts = {name: getattr(self, name) for name in ("state", "progress", "method", "target", "sampling_cpu")}
         lists = {"names": list(self.names), "discrete": sorted(self.discrete), "problems": list(self.problems)}

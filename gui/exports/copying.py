@@ -21,9 +21,8 @@ Content = TypeVar("Content")
 
 
 class Copying:
-    def __init__(self, commands: Commands, page: PageView, jobs: Jobs) -> None:
-        self._sheet_view, self._jobs = page.sheet_view, jobs
-        self._reply: Reply | None = None
+    def __init__(self, commands: Commands, page: PageView, jobs: Jobs, current: Callable[[], Reply | None]) -> None:
+        self._sheet_view, self._jobs, self._current = page.sheet_view, jobs, current
         self._copies = 0
         commands.menus["Edit"].addSeparator()
         self.button = commands.add("Edit", "Copy figure", self._copy_view, "Ctrl+Shift+C")
@@ -42,7 +41,6 @@ class Copying:
 
     def follow(self, reply: Reply | None) -> None:
         """On a tab that has only a table, the button and its shortcut copy that."""
-        self._reply = reply
         figure, sheet = (reply.page.figure, reply.page.sheet) if reply else (None, None)
         if reply is not None:
             self.button.setIconText("Copy table" if sheet and not figure else "Copy figure")
@@ -54,7 +52,7 @@ class Copying:
         from engine.figures.printing.plate import Style
         from engine.reports.plates import plate_of
 
-        if (reply := self._reply) is not None and reply.page.figure is not None:
+        if (reply := self._current()) is not None and reply.page.figure is not None:
             self.copy_plate(plate_of(reply.finding, reply.view, reply.page), Style())
         else:
             self._copy_cells()
@@ -80,7 +78,7 @@ class Copying:
             clipping = excerpt(reply.finding, reply.page)
             return clipping, clipping.fontless
 
-        if (shown := self._reply) is not None:
+        if (shown := self._current()) is not None:
             self._copy("finding", lambda: write(shown), copy_clipping)
 
     def _copy(self, what: str, make: Callable[[], tuple[Content, str]], put: Callable[[Content], None]) -> None:
@@ -101,7 +99,7 @@ class Copying:
         from engine.reports.methods import caution
         from gui.exports.clipboard import copy_cells
 
-        if (reply := self._reply) is not None and reply.page.sheet is not None:
+        if (reply := self._current()) is not None and reply.page.sheet is not None:
             self._copies += 1
             copy_cells(self._sheet_view, selected=selected, note=caution(reply.finding))
             self._jobs.say("Copied the cells. Paste them into a spreadsheet.")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QObject
+from PySide6.QtCore import QBuffer, QObject, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
@@ -17,10 +17,10 @@ from gui.exports.jobs import Jobs
 from gui.project.dialogs import choose_to_save
 from gui.project.saving import Saving
 from gui.results.page_view import PageView
-from gui.results.results import Results
+from gui.results.results import GRACE_MS, Results
 from gui.widgets.messages import tell
 from gui.window.commands import Commands
-from gui.window.workspace import Workspace
+from gui.window.workspace import Drag, Workspace
 
 if TYPE_CHECKING:
     from engine.figures.printing.plate import Plate, Style
@@ -44,7 +44,7 @@ class Exports(QObject):
         self._window, self._workspace, self._results, self._saving = window, workspace, results, saving
         self.jobs = Jobs(window)
         self.jobs.failed.connect(results.failed)
-        self._copying = Copying(commands, page, self.jobs)
+        self._copying = Copying(commands, page, self.jobs, lambda: self._reply)
         self._figure_dialog: FigureDialog | None = None
         self._report_dialog: ReportDialog | None = None
         self._folder: Path | None = None
@@ -63,7 +63,9 @@ class Exports(QObject):
         commands.put_on_toolbar(self._report, "outlined")
         commands.put_on_toolbar(self._copying.button, "primary")
         page.figure_view.addAction(self._figure)
-        results.changed.connect(self._refresh)
+        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
+        self._grace.timeout.connect(self._refresh)
+        results.changed.connect(self._follow)
         self._refresh()
 
     @property
@@ -71,7 +73,15 @@ class Exports(QObject):
         recipe = self._workspace.recipe
         return self._results.answer_for(recipe) if recipe else None
 
+    def _follow(self) -> None:
+        """The buttons would otherwise blink at each step of a drag."""
+        if self._reply is not None or not isinstance(self._workspace.gesture, Drag):
+            self._refresh()
+        elif not self._grace.isActive():
+            self._grace.start()
+
     def _refresh(self) -> None:
+        self._grace.stop()
         reply = self._reply
         self._copying.follow(reply)
         self._figure.setEnabled(bool(reply and (reply.page.figure or reply.page.sheet)))

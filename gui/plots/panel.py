@@ -1,6 +1,7 @@
 """One panel of a figure on screen: its axes, marks and text."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from gui.theme.theme import THEME
 
 _TICK = 4
 _PAD = 4
+_REMEMBERED = 512  # sizes of texts, most of which come again in the next frame
 _WIDEST_NAMES = 0.35  # of a cell, for category names at its left
 
 
@@ -34,6 +36,11 @@ class _Word(NamedTuple):
     upright: bool = False
 
 
+def _size(metrics: dict[bool, QFontMetricsF], text: str, bold: bool = False) -> tuple[float, float]:
+    size = metrics[bold].size(0, text)
+    return size.width(), size.height()
+
+
 class _Lettering(pg.GraphicsObject):
     """Paints axis lines and plain text, which pyqtgraph's own labels would read as HTML."""
 
@@ -45,12 +52,11 @@ class _Lettering(pg.GraphicsObject):
         self.words: list[_Word] = []
         self.lines: list[tuple[float, float, float, float]] = []
         self.bounds = QRectF()
-
-    def size(self, text: str, bold: bool = False) -> tuple[float, float]:
-        size = self.metrics[bold].size(0, text)
-        return size.width(), size.height()
+        self.size = lru_cache(_REMEMBERED)(partial(_size, self.metrics))
 
     def shortened(self, text: str, width: float, bold: bool = False) -> str:
+        if self.size(text, bold)[0] <= width:
+            return text
         return self.metrics[bold].elidedText(text, Qt.TextElideMode.ElideRight, width)
 
     def boundingRect(self) -> QRectF:

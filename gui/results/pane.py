@@ -12,14 +12,13 @@ from engine.errors import InputError
 from gui.results.finding_view import FindingView, keep_enough
 from gui.results.offers import OfferButton
 from gui.results.page_view import PageView
-from gui.results.results import Results
+from gui.results.results import GRACE_MS, Results
 from gui.results.run_bar import RunBar
 from gui.results.tabs import ViewTabs
 from gui.theme.theme import THEME
 from gui.widgets.basics import column, label, row, show_text
 from gui.window.workspace import Drag, Workspace
 
-_GRACE_MS = 150  # an exact answer comes sooner than this, and should not flicker
 _SHORT_LINES, _PADDING = 20, 370  # a pane is short below so many lines of text and pixels around them
 _NOTHING = Finding("")
 
@@ -55,7 +54,7 @@ class ResultPane(QWidget):
         layout.setStretchFactor(self.page, 1)
         self.setLayout(layout)
         self.veil = _Veil(self)
-        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(lambda: self._dim("" if self._shown else "Working…"))
         self._show(None)
 

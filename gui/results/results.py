@@ -12,6 +12,8 @@ from engine.analyses.running.live import Failure, Live, Reply, Request
 from engine.errors import InputError
 from gui.window.workspace import Drag, Workspace
 
+GRACE_MS = 150  # an exact answer comes sooner than this, and waiting for it should not make the window flicker
+
 
 @dataclass
 class _State:

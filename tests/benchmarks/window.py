@@ -110,6 +110,14 @@ def wait(window, condition):
     return finding
 
 
+def rest(seconds):
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
 def our_window(recipe):
     from engine.project.document import Document
     from gui.app import application
@@ -164,7 +172,8 @@ def our_sampling():
 
     window = our_window(example("text-messages"))
     wait(window, lambda finding: finding.sampling.final)
-    firsts, answers, stops = [], [], []
+    firsts, kept, answers, stops, paints = [], [], [], [], []
+    on_paint(window.pane.page.figure_view.viewport(), lambda: window.results.finding and paints.append(now()))
 
     def edit(key, value):
         window.workspace.edit(window.workspace.recipe.with_value("options", key, value))
@@ -172,10 +181,13 @@ def our_sampling():
 
     for seed in range(2, 13):
         start = edit("seed", seed)
+        paints.clear()
         wait(window, lambda finding: finding.sampling.count)
-        firsts.append(now() - start)
+        kept.append(now() - start)
         assert wait(window, lambda finding: finding.sampling.final).sampling.converged
         answers.append(now() - start)
+        rest(0.1)
+        firsts.append(paints[0] - start)
     edit("draws", 500_000)
     start, longest = now(), watch_stalls()
     wait(window, lambda finding: finding.sampling.final)
@@ -187,7 +199,8 @@ def our_sampling():
         window.results.control_chains("stop")
         wait(window, lambda finding: finding.sampling.state in ("stopping", "stopped"))
         stops.append(now() - start)
-    finish({"first": median(firsts), "answer": median(answers), "long": long_run, "stall": stall, "stop": max(stops)})
+    medians = {"first": median(firsts), "kept": median(kept), "answer": median(answers)}
+    finish(medians | {"long": long_run, "stall": stall, "stop": max(stops)})
 
 
 def our_compile():
@@ -225,16 +238,12 @@ def drag():
 
 def sampling():
     times = {name: seconds * 1000 for name, seconds in measure("our_sampling").items()}
-    print(
-        "Edit to first draws: {first:.0f} ms (target 100); to a reliable answer: {answer:.0f} ms (1,000)".format(
-            **times
-        )
+    lines = (
+        "Edit to first traces painted: {first:.0f} ms (target 100); to the end of warm-up: {kept:.0f} ms",
+        "Edit to a reliable answer: {answer:.0f} ms (1,000)",
+        "4 × 500,000 draws: {long:.0f} ms, longest stall {stall:.0f} ms (50); slowest Stop {stop:.0f} ms (100)",
     )
-    print(
-        "4 × 500,000 draws: {long:.0f} ms, longest stall {stall:.0f} ms (50); slowest Stop {stop:.0f} ms (100)".format(
-            **times
-        )
-    )
+    print("\n".join(lines).format(**times))
 
 
 def compiling():

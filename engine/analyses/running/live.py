@@ -221,6 +221,8 @@ class Live:
             shown = fit if run is None or request.replay is None else replace(fit, sampling=run.head(request.replay))
             self._presented = inputs, present(request.recipe, fitting.problem, shown, request.rivals)
         finding = self._presented[1]
+        if finding.sampling is not None and finding.sampling.count:
+            _ = finding.sampling.worst  # worked out here, or the GUI thread would have to
         fitting.preview = fitting.preview or finding.preview()
         view = finding.view(request.view or (TRACES if run and finding.traces_first else None))
         settled = fitting.settled(request.recipe)

@@ -21,6 +21,7 @@ from engine.mcmc.snapshot import Snapshot
 from engine.tables.selection import select
 
 _FEWEST_DRAWS = 4  # a chain, to show a belief at all
+_PROVISIONAL_DRAWS = 64_000  # from which a run that is still going is summed up, so that frames stay quick
 _DECIDE_TAB = 4  # the latest place, which keeps it and More data among the tabs in sight
 
 
@@ -65,6 +66,8 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
     run, interval = fit.sampling, INTERVAL.read(recipe)
     if run is not None and run.count < _FEWEST_DRAWS:
         return _without_draws(run, interval)
+    if run is not None and not run.final:
+        fit = replace(fit, sampling=run.thinned(_PROVISIONAL_DRAWS))
     finding = with_rows_accounted_for(recipe, analysis_named(recipe.analysis).present(recipe, problem, fit))
     views, warnings = list(finding.views), list(finding.warnings)
     if run is not None:
