@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.analyses.contract.analysis import analysis_named
 from engine.analyses.contract.checks import Comparable
@@ -11,7 +11,9 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.finished import Finished, sampler_for
 from engine.analyses.running.steps import check_settings, fit_key
 from engine.checks.work import Steps
-from engine.model.model import Model
+
+if TYPE_CHECKING:
+    from engine.model.model import Model
 
 
 class Other(NamedTuple):
@@ -24,7 +26,7 @@ class Other(NamedTuple):
     def key(self) -> Hashable:
         return fit_key(self.recipe), check_settings(self.recipe).draws
 
-    def model(self) -> Model:
+    def model(self) -> "Model":
         analysis = analysis_named(self.recipe.analysis)
         assert isinstance(analysis, Comparable)
         return analysis.model_of(analysis.check(self.recipe))
