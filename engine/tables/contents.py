@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from engine.tables.cells import Cells, digest, packed, stored, written
-from engine.tables.dates import are_short_months, is_date, parse_dates
+from engine.tables.dates import are_dotted_months, are_short_months, is_date, parse_dates
 from engine.tables.labels import Labels, parse_labels, spells_yes_no
 from engine.tables.notation import Kind, Notation, Parsed, folded
 from engine.tables.numerals import MARKS, is_number, number, parse_numbers
@@ -87,6 +87,6 @@ class Contents(Remembering):
         if spells_yes_no(distinct) and (not confirm or spells_yes_no(self.present(self.labels().names))):
             return "yes_no"
         cells = self.present(tuple(sample[:: 1 + len(sample) // 400]))
-        if 2 * sum(map(is_number, cells)) > len(cells):
+        if 2 * sum(map(is_number, cells)) > len(cells) and not are_dotted_months(cells):
             return "text" if any(map(_LEADING_ZERO.fullmatch, distinct)) else "number"
         return "date" if 2 * sum(map(is_date, cells)) > len(cells) or are_short_months(cells) else "text"

@@ -41,6 +41,7 @@ _PART = re.compile(r"[0-9]+|[^\W\d_]+|[^-/.,' ]")
 _ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
 _AFTER_SECONDS = re.compile(r"(:[0-9]{2}:[0-9]{2})(?=[-+.Z])(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:?[0-9]{2})?")
 _SHORT_MONTH = re.compile(r"([^\W\d_]{3,4})\.?[- ]'?([0-9]{2})")  # Mar-24, as spreadsheets save a month
+_DOTTED_MONTH = re.compile(r"(?:0[1-9]|1[0-2])\.(?:19|20)[0-9]{2}")  # 03.2024, which also reads as a number
 _SERIAL = re.compile(r"[2-6][0-9]{4}(?:[.,][0-9]+)?")  # a spreadsheet's count of days, for 1954 to 2091
 _SERIAL_OF_1970 = 25_569
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -80,6 +81,10 @@ def are_short_months(cells: list[str]) -> bool:
     return 2 * len(short) > len(cells) and len(months) > len(numbers)
 
 
+def are_dotted_months(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(map(_DOTTED_MONTH.fullmatch, cells))
+
+
 def _short_month(cell: str) -> tuple[str, str] | None:
     found = _SHORT_MONTH.fullmatch(folded(written(cell)))
     return (found[1], found[2]) if found and found[1] in _MONTHS else None
@@ -111,6 +116,8 @@ def _year_month_day(text: str, day_first: bool) -> tuple[str, str, str]:
         case [year, month] if len(year) == 4 and (month in _MONTHS or re.fullmatch(r"\d{4}[-/]\d\d", text)):
             return year, month, "1"
         case [month, year] if len(year) == 4 and (month in _MONTHS or re.fullmatch(r"\d\d?[-/]\d{4}", text)):
+            return year, month, "1"
+        case [month, year] if _DOTTED_MONTH.fullmatch(text):
             return year, month, "1"
         case [year, month, day] if len(year) == 4 and year.isdigit():
             return year, month, day

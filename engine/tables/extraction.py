@@ -10,6 +10,7 @@ from engine.errors import InputError
 from engine.tables import limits
 from engine.tables.cells import BETWEEN, Block, Cells, written
 from engine.tables.contents import Contents
+from engine.tables.dates import are_dotted_months
 from engine.tables.footer import quoted, rows_aside
 from engine.tables.formulas import revived
 from engine.tables.grid import HEAD_ROWS, Grid, Row
@@ -119,7 +120,8 @@ def _finished(table: Table, aside: list[int]) -> Table:
     numbers = np.delete(np.asarray(table.row_numbers), aside)
     table = table.without_rows(aside) if aside else table
     used = [(name, c) for name, c in zip(table.names, table.contents, strict=True) if name or not c.cells.is_empty()]
-    marks = {shown_mark(contents.cells.sample(), contents.notation) for _, contents in used} - {None}
+    samples = ((contents.cells.sample(), contents.notation) for _, contents in used)
+    marks = {shown_mark(cells, notation) for cells, notation in samples if not are_dotted_months(cells)} - {None}
     mark = marks.pop() if len(marks) == 1 else None
     unbroken = len(numbers) and numbers[-1] - numbers[0] + 1 == len(numbers)
     return Table(

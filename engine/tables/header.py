@@ -116,6 +116,19 @@ class _Top:
                     return row
             if self.filled[row] > 2 and self.holds_data(row):
                 break
+        return self._after_details()
+
+    def _after_details(self) -> int:
+        """Past a few details such as `Year, 2026`, which pass for data but come before the first full row of names."""
+        if self.usual < 2 or not self.typed:
+            return 0
+        for count, row in enumerate(self.used[:6]):
+            named = all(self.kinds[row][place] == "text" for place in self.typed)
+            if named and self.kinds[row].count("text") >= self.usual:
+                above, below = self.used[:count], self.used[count + 1 :]
+                details = sum(map(self.holds_data, above))
+                narrow = all(self.filled[earlier] <= 2 for earlier in above)
+                return row if narrow and 0 < details < sum(map(self.holds_data, below)) and self._is_new(row) else 0
         return 0
 
     def _could_be_details(self, rows: list[int]) -> bool:

@@ -42,6 +42,8 @@ def test_encodings_and_line_ends_make_no_difference(tmp_path, encoding, line_end
         "tags,x\na;b,1.5\nc;d,2\ne;f,4",
         "Sales, March\nid;x\na;1,5\nb;2,0\nc;4,0",
         ",,,\n,Sales,,\n,id,x,\n,a,1.5,\n,,,\n,b,2,\n,c,4,\n,,,",
+        "Sales, 2026\nid,x\na,1.5\nb,2\nc,4",
+        "Shop,North\nYear,2026\nid,x,y\na,1.5,1\nb,2,1\nc,4,1",
         "Report:,Sales\nRows:,3\nid,x\na,1.5\nb,2\nc,4",
         "Report,Sales\nRows,3\n\nid,x\na,1.5\nb,2\nc,4",
         "Exported,2026-02-01\nday,id,x\n2026-01-01,a,1.5\n2026-01-02,b,2\n2026-01-03,c,4",
