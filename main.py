@@ -76,6 +76,12 @@ def parse_arguments(words: list[str]) -> Namespace:
     return parser.parse_args(words if named else ["open", *words])
 
 
+def _placed(error: InputError) -> str:
+    """The window shows a prior's fault beside that prior. Here the message has to say which it is."""
+    section, _, key = error.field.partition(".")
+    return f"[priors] {key}: {error.message}" if section == "priors" and key else error.message
+
+
 def main(words: list[str] | None = None) -> int:
     if sys.stdout is None or sys.stderr is None:  # `priorwisew` on Windows, which has no console
         sys.stdout = sys.stderr = io.StringIO()
@@ -88,7 +94,7 @@ def main(words: list[str] | None = None) -> int:
         print(end="", flush=True)
         return status
     except InputError as error:
-        print(f"priorwise: {error.message}", file=sys.stderr)
+        print(f"priorwise: {_placed(error)}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader has seen enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 
 from engine.beliefs.families import Distribution, Mixture, make, truncate
-from engine.beliefs.signatures import SIGNATURES
+from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError, suggestion
 from engine.model.parser import parse_expression
 from engine.model.syntax import Binary, Call, Expression, Name, Number, Unary
@@ -33,9 +33,13 @@ def read_prior(text: str, support: tuple[float, float]) -> Distribution:
     terms = _terms(parse_expression(text))
     parts = [_distribution(call) for _, call in terms]
     weights = [weight for weight, _ in terms]
-    if min(weights) <= 0 or not math.isclose(sum(weights), 1, abs_tol=1e-3):
+    if min(weights) <= 0:
         raise InputError(
-            f"The weights of a mixture must be above 0 and add up to 1, but these add up to {sum(weights):g}. "
+            f"A part of this mixture has the weight {min(weights):g}. Make it above 0, or remove the part."
+        )
+    if not math.isclose(sum(weights), 1, abs_tol=1e-3):
+        raise InputError(
+            f"The weights of a mixture must add up to 1, but these add up to {sum(weights):g}. "
             "Write it like 0.8 * Beta(20, 80) + 0.2 * Beta(1, 1)."
         )
     if any(part.discrete for part in parts):
@@ -81,6 +85,9 @@ def _terms(expression: Expression) -> list[tuple[float, Call]]:
 
 
 def _distribution(call: Call) -> Distribution:
+    if call.name in JOINT_SIGNATURES:
+        home = '"shares" of categories' if call.name == "Dirichlet" else '"mean_variance" of a measurement'
+        raise InputError(f"{call.name} describes several quantities at once. Use it for the {home}, and another here.")
     if call.name not in SIGNATURES:
         raise InputError(f'There is no distribution "{call.name}" for this. {suggestion(call.name, SIGNATURES)}')
     named = {name: constant(value) for name, value in call.keywords}

@@ -24,9 +24,9 @@ def _quantity(finding: Finding, name: str) -> dict[str, Any]:
         "eti": belief.eti(finding.interval),
         "hdi": belief.hdi(finding.interval),
     }
-    if run is not None and name in run.names:
-        found = run.diagnostics(name)
-        fields |= {key: getattr(found, key) for key in ("rhat", "ess_bulk", "ess_tail", "mcse_mean")}
+    if run is not None:
+        found = run.diagnostics(name) if name in run.names else None  # a prediction has no chain of its own
+        fields |= {key: getattr(found, key, None) for key in ("rhat", "ess_bulk", "ess_tail", "mcse_mean")}
     return {key: _finite(value) for key, value in fields.items()}
 
 

@@ -55,7 +55,8 @@ class Roles:
 
     def column(self, role: str) -> Column:
         if not self.has(role):
-            hint = suggestion(role, self.table.names)
+            hint = f'Add it to the table, or choose it ({role} = "…" under [columns] in a recipe). '
+            hint += suggestion(role, self.table.names).replace("Choose from", "The table has", 1)
             raise InputError(f'No column is chosen for "{role}". {hint}', field=f"columns.{role}")
         if len(columns := self.columns(role)) > 1:
             raise InputError(f'"{role}" takes one column, not a list. Choose one.', field=f"columns.{role}")

@@ -19,6 +19,7 @@ from engine.analyses.views.prediction import Check, Forecast
 from engine.analyses.views.summary import Summary
 from engine.beliefs.belief import Belief
 from engine.decisions.more_data import Plan, Source, sure_about
+from engine.errors import InputError
 from engine.exact.dispersion import Overdispersed
 from engine.exact.predictive import Sampling
 from engine.figures.marks import Values
@@ -26,6 +27,7 @@ from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PERCENT, WHOLE, plain
 
 _MOST_COPIED = 50_000
+_MOST_PREDICTED = 1e15  # floats hold every whole number up to here
 DISPERSION = Choice(
     "dispersion",
     "Extra variation",
@@ -119,8 +121,13 @@ class Tallies(OneUnknown):
         return Further(plan._replace(settled=partial(sure_about, question.region, level)), noun, sure)
 
     def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
-        asked = "future" in updated.recipe.options
-        return {"future": forecast.summary.quantity} if asked and forecast.summary else {}
+        if "future" not in updated.recipe.options:
+            return {}
+        future, rate = self.future(updated.recipe), updated.result.posterior
+        if rate.proper and future.read(updated.recipe) * rate.median > _MOST_PREDICTED:
+            message = f'"{future.label}" (future) would bring over 1e15, too many to count. Predict for fewer.'
+            raise InputError(message, field="options.future")
+        return {"future": forecast.summary.quantity} if forecast.summary else {}
 
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
         if "future" not in updated.recipe.options:

@@ -85,3 +85,8 @@ def test_bad_input_is_tied_to_its_field(wrong, field, words):
     with pytest.raises(InputError) as caught:
         compute(wrong)
     assert caught.value.field == field and words in caught.value.message
+
+
+def test_a_prediction_beyond_countable_numbers_is_refused():
+    with pytest.raises(InputError, match="too many to count"):
+        compute(recipe("counts", options={"future": 1e12}, count=[3], exposure=[1e-9]))

@@ -54,11 +54,27 @@ def test_run_writes_draws(write, tmp_path, sampler, kernels):
         ('analysis = "rate"\n[table]\nsuccesses = 3', "table"),
         ('analysis = "rate"\n[table]\nsuccesses = [3]\ntrials = [4, 5]', "trials"),
         ('analysis = "rate"\n[priors]\nrate = ' + "[" * 5000, "TOML"),
+        ('analysis = "measurement"\n[priors]\nmean = "Normal(0, 9)"\nsd = "Gamma(2, 1"', "[priors] sd: Expected"),
+        ('analysis = "measurement"\n[priors]\nmean = "NormalInverseGamma(0, 1, 1, 1)"', '"mean_variance"'),
+        ('analysis = "rate"\n[priors]\nrate = "0 * Beta(1, 1) + 1 * Beta(2, 2)"', "the weight 0"),
     ],
 )
 def test_a_bad_recipe_exits_2_with_its_cause(write, capsys, text, words):
     assert main(["run", write(text)]) == 2
     assert words in capsys.readouterr().err
+
+
+def test_every_sampled_quantity_has_the_same_keys(write, capsys, kernels):
+    assert main(["run", write(f'{RATE}[options]\nsampler = "nuts"\nfuture = 5'), "--json"]) == 0
+    rate, future = json.loads(capsys.readouterr().out)["quantities"].values()
+    assert rate.keys() == future.keys() and rate["rhat"] < 1.02 and future["rhat"] is None
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf"])
+def test_an_empty_file_draws_one_message(write, tmp_path, capsys, caplog, data):
+    (tmp_path / "visits.csv").write_bytes(data)
+    assert main(["run", write('analysis = "rate"\ndata = "visits.csv"')]) == 2
+    assert "is empty" in capsys.readouterr().err and not caplog.records
 
 
 def test_an_exact_run_loads_neither_qt_nor_the_compiler(write, pytestconfig):

@@ -31,6 +31,23 @@ def counts(**parts):
         ("rate", "shop,sales,visitors\nA,4,90\nB,9,70\nC,1,5\n", {"successes": "sales", "trials": "visitors"}),
         ("rate", "visitors,sign_ups,revenue\n90,4,400\n70,9,950\n", {"successes": "sign_ups", "trials": "visitors"}),
         ("rate", "result,name\nwon,Ann\nlost,Bo\nwon,Cy\n", {"outcome": "result"}),
+        ("rate", "page,visitors,orders\nOld,900,41\nNew,880,52\n", {"successes": "orders", "trials": "visitors"}),
+        ("rate", "shift,made,scrap\nday,900,41\nnight,880,52\n", {"successes": "scrap", "trials": "made"}),
+        ("rate", "paid,trials,successes\nyes,41,3\nno,52,8\n", {"successes": "successes", "trials": "trials"}),
+        ("rate", "visits,clicks,churned\n31,5,yes\n45,3,no\n", {"outcome": "churned"}),
+        ("rate", "smoker,age,children\nyes,31,2\nno,45,3\n", {"outcome": "smoker"}),
+        ("counts", "site,accidents,hours\nA,3,1000\nB,5,2500\n", {"count": "accidents"}),
+        ("waiting", "days,closed,insured\n3,yes,no\n5,no,no\n", {"time": "days", "event": "closed"}),
+        ("waiting", "days,censored\n3,yes\n5,no\n", {"time": "days"}),
+        ("categories", "colour,votes\nred,30\nblue,12\ngreen,4\n", {"category": "colour", "count": "votes"}),
+        ("categories", "colour,age\nred,30\nblue,12\nred,4\n", {"category": "colour"}),
+        ("joint", "old,ill,people\nyes,yes,30\nyes,no,12\nno,no,4\n", {"x": "old", "y": "ill", "count": "people"}),
+        ("hypotheses", "cause,chance,smoke\nA,0.3,0.1\nB,0.7,0.5\n", {"hypothesis": "cause", "prior": "chance"}),
+        (
+            "compare",
+            "device,page,visitors,orders\nPC,Old,900,41\nPC,New,880,52\nPhone,Old,700,30\nPhone,New,720,47\n",
+            {"group": "page", "successes": "orders", "trials": "visitors"},
+        ),
         (
             "compare",
             "page,visitors,orders\nOld,900,41\nNew,880,52\nOld,700,30\nNew,720,47\n",
@@ -46,6 +63,26 @@ def counts(**parts):
 def test_columns_are_suggested_for_roles(analysis, text, columns):
     recipe = Recipe(analysis)
     assert observations_input(recipe).attach(recipe, read_text(text)).columns == columns
+
+
+@pytest.mark.parametrize(
+    ("columns", "words"),
+    [
+        ({}, '"successes" and "trials"'),
+        ({"outcome": "orders"}, '"successes" and "trials"'),
+        ({"outcome": "page", "trials": "visitors"}, 'takes no "trials"'),
+        ({"successes": "orders", "trials": "Orders"}, '"orders" is chosen for both'),
+        ({"successes": "orders"}, r'trials = "…" under \[columns\]'),
+    ],
+)
+def test_batches_with_the_wrong_columns_are_refused_with_the_right_ones(columns, words):
+    with pytest.raises(InputError, match=words):
+        compute(Recipe("rate", data=read_text("page,visitors,orders\n1,100,3\n0,200,5\n"), columns=columns))
+
+
+def test_a_failure_that_does_not_spell_no_is_named_in_the_finding():
+    assert 'Counted: "1". Failures: "2".' in compute(Recipe("rate", data=read_text("outcome\n1\n2\n2"))).detail
+    assert "Counted" not in compute(Recipe("rate", data=read_text("outcome\n1\nno\nYes"))).detail
 
 
 def test_a_marker_among_numbers_is_refused_with_the_way_to_declare_it():
