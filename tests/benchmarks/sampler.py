@@ -4,7 +4,6 @@ Run `python -m tests.benchmarks.sampler` from the project's folder. `--compile` 
 """
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -81,8 +80,8 @@ def main():
         print("Stop, {}: takes effect in {:.0f} ms, judged in {:.0f} ms".format(name, *times))
     for make, draws in ((wells, 1000), (wells, 10_000), (radon, 10_000)):
         model = build_model(*loaded(make))
-        gain = statistics.median(wall(model, 1, draws) / wall(model, 2, draws) for _ in range(3))
-        print(f"Two threads against one, {make.__name__} with {draws:,} draws a chain: {gain:.2f}×")
+        one, two = np.min([[wall(model, threads, draws) for threads in (1, 2)] for _ in range(5)], axis=0)
+        print(f"Two threads against one, {make.__name__} with {draws:,} draws a chain: {one / two:.2f}×")
     for name, make, sizes in (
         ("logistic, 3,000 to 300,000 rows", wells, [{"rows": 3000 * k} for k in (1, 10, 100)]),
         ("multilevel, 1,000 to 100,000 rows", radon, [{"rows": 1000 * k} for k in (1, 10, 100)]),
