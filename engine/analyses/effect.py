@@ -102,7 +102,8 @@ class Effect(Guided[Problem]):
                     "Raw difference", effect.roughly(raw), "The treated rows' mean less the others', unadjusted."
                 ),
                 KeyFigure(
-                    f"Chance that it is {'above' if rising >= 0.5 else 'below'} 0", chance(max(rising, 1 - rising))
+                    f"Chance that it is {'above' if rising >= 0.5 else 'below'} 0",
+                    chance(max(rising, 1 - rising)).capitalize(),
                 ),
             ],
             views,

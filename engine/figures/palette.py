@@ -1,5 +1,6 @@
 """The one set of colours and line styles, for screen and print."""
 
+import math
 from dataclasses import dataclass
 
 from engine.figures.marks import Mark, Role
@@ -26,6 +27,22 @@ class Palette:
 
     def colour(self, mark: Mark) -> str:
         return self.series[mark.series % len(self.series)] if mark.role is Role.SERIES else self.roles[mark.role]
+
+    def ink_on(self, mark: Mark, shade: float) -> str:
+        """The colour of text that reads best on a cell with `shade` of the mark's colour."""
+        paper, full = _channels(self.paper), _channels(self.colour(mark))
+        ground = _lightness([start + shade * (end - start) for start, end in zip(paper, full, strict=True)])
+        return max(self.ink, self.paper, key=lambda text: abs(math.log(_lightness(_channels(text)) / ground)))
+
+
+def _channels(colour: str) -> list[float]:
+    return [byte / 255 for byte in bytes.fromhex(colour[1:])]
+
+
+def _lightness(channels: list[float]) -> float:
+    """Relative luminance plus glare, so that a ratio of two is their contrast (WCAG 2)."""
+    red, green, blue = (each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in channels)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05)
 
 
 def dashes(mark: Mark) -> Dashes:

@@ -30,10 +30,10 @@ class _ActionRow(QWidget):
         super().__init__()
         self._editor, self._place, of = editor, place, f"of action {place + 1}"
         self.name = TextField(f"Name {of}", "Name")
-        self.name.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 13)
+        self.name.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 12)
         self.name.edited.connect(lambda name, typing: self._edit(editor.input.renamed, name or "", gesture=typing))
         self.numbers = {
-            part: NumberField(f"{words} {of}", placeholder=words, characters=9) for part, (words, _) in _PARTS.items()
+            part: NumberField(f"{words} {of}", placeholder=words, characters=8) for part, (words, _) in _PARTS.items()
         }
         for part, field in self.numbers.items():
             field.setToolTip(tip(_PARTS[part][1]))

@@ -123,8 +123,9 @@ class PanelItems:
         lettering.lines = []
         lettering.words = [*self._bottom_axis(), *self._side_axis(), *self._labels()]
         if panel.title:
-            title = lettering.shortened(panel.title, area.width(), True)
-            lettering.words.append(_Word(title, area.width() / 2, -_PAD, THEME.palette.ink, (0.5, 1), True))
+            title = lettering.shortened(panel.title, cell.width() - 2 * _PAD, True)
+            middle = min(area.width() / 2, lettering.bounds.right() - _PAD - lettering.size(title, True)[0] / 2)
+            lettering.words.append(_Word(title, middle, -_PAD, THEME.palette.ink, (0.5, 1), True))
         lettering.update()
 
     def _show_marks(self) -> None:
@@ -187,5 +188,5 @@ class PanelItems:
         width, height = self._lettering.size(max((text for line in mark.texts for text in line), key=len))
         if width + 2 <= abs(frame.x(1) - frame.x(0)) and height <= abs(frame.y(1) - frame.y(0)):
             for (row, column), shade in np.ndenumerate(mark.shades):
-                ink = palette.paper if shade > 0.6 else palette.ink
+                ink = palette.ink_on(mark, shade)
                 yield _Word(mark.texts[row][column], float(frame.x(column)), float(frame.y(row)), ink)

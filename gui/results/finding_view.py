@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from engine.analyses.contract.finding import Finding, KeyFigure, Notice
@@ -15,6 +16,7 @@ from gui.widgets.basics import column, label, row, show_text, tip
 from gui.window.workspace import Workspace
 
 Item = TypeVar("Item", bound=QWidget)
+_TILE_MARGIN = 10
 
 
 def keep_enough(widgets: list[Item], wanted: int, make: Callable[[], Item], layout: QBoxLayout) -> list[Item]:
@@ -32,12 +34,17 @@ class _Tile(QFrame):
         super().__init__()
         set_look(self, "card")
         self._name, self._value = label(look="muted", wrap=True), label(look="figure", wrap=True)
-        self.setLayout(column(self._name, self._value, None, spacing=1, margin=10))
+        self.setLayout(column(self._name, self._value, None, spacing=1, margin=_TILE_MARGIN))
 
     def show_figure(self, figure: KeyFigure) -> None:
         self._name.setText(figure.label)
         self._value.setText(figure.value)
         self.setToolTip(tip(figure.tip))
+
+    def unwrapped_width(self) -> int:
+        self.ensurePolished()
+        texts = (each.fontMetrics().horizontalAdvance(each.text()) for each in (self._name, self._value))
+        return max(texts) + 2 * (_TILE_MARGIN + self.frameWidth() + 1)
 
 
 class _Warning(QFrame):
@@ -83,6 +90,18 @@ class FindingView(QWidget):
         tiles = keep_enough(self._tiles, len(tiled), _Tile, self._tile_row)
         for tile, figure in zip(tiles, tiled, strict=True):
             tile.show_figure(figure)
+        self._share_width()
         warnings = keep_enough(self._warnings, len(finding.warnings), self._new_warning, self._warning_column)
         for warning, notice in zip(warnings, finding.warnings, strict=True):
             warning.show_notice(notice)
+
+    def _share_width(self) -> None:
+        """Tiles are equally wide, unless that would break a line."""
+        tiles, gap = [tile for tile in self._tiles if not tile.isHidden()], self._tile_row.spacing()
+        needs = [tile.unwrapped_width() for tile in tiles]
+        equal = len(tiles) * (max(needs, default=0) + gap) - gap <= self.width()
+        for tile, need in zip(tiles, needs, strict=True):
+            self._tile_row.setStretchFactor(tile, 1 if equal else need)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox, QStylePainter, QToolTip
 
 from engine.errors import InputError
 from engine.tables.typed import read_number, read_whole
 from engine.wording.numbers import PLAIN, Unit
+from gui.widgets.basics import tip
 
 
 def is_undo_key(event: QEvent) -> bool:
@@ -125,15 +126,29 @@ class ChoiceBox(QComboBox):
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(4, 0)  # or the longest choice would be shortened by a letter
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt would cut a long choice off in the middle of a letter."""
+    def in_view(self, text: str) -> str:
+        """As much of a choice as there is room for. One that starts like another keeps its end."""
         option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
         self.initStyleOption(option)
         room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
-        shown = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room - 2)
-        if shown == self.currentText():
+        start = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room - 2)
+        if start != text and sum(other.startswith(start[:-1]) for other in self._choices.values()) > 1:
+            return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room - 2)
+        return start
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.in_view(self.currentText()) != self.currentText():
+            QToolTip.showText(event.globalPos(), tip(self.currentText()) + self.toolTip(), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long choice off in the middle of a letter."""
+        if (shown := self.in_view(self.currentText())) == self.currentText():
             super().paintEvent(event)
             return
+        option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
         option.currentText = shown
         painter = QStylePainter(self)
         with painter:

@@ -10,6 +10,7 @@ from engine.analyses.contract.analysis import analysis_names
 from engine.analyses.running.batch import compute
 from engine.project.examples import example, example_names, starter
 from engine.reports.result import result_object
+from tests.gui.blemishes import blemishes
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
@@ -35,6 +36,8 @@ def test_an_example_gives_the_same_json_headless_and_fills_every_tab(open_window
         assert page.sheet is None or len(page.sheet.rows)
         assert not re.search(r"\b(nan|inf|None)\b", user.texts())
         assert not user.window.grab().isNull()
+        assert blemishes(user.window) == [], view.name
+        assert user.window.size().toTuple() == (1280, 720)
 
 
 @pytest.mark.parametrize("analysis", analysis_names())

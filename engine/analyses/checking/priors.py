@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.analyses.checking.scores import Checked
 from engine.analyses.contract.finding import Page, Picks, Quantity
+from engine.analyses.views.naming import by_label
 from engine.analyses.views.paging import one_of
 from engine.analyses.views.sensitivity import intervals_panel
 from engine.beliefs.sampled import Sampled
@@ -45,11 +46,11 @@ class _Moved(NamedTuple):
 
 
 def priors_page(checked: Checked, quantities: Mapping[str, Quantity], interval: float, picks: Picks) -> Steps[Page]:
-    if not (names := stated_priors(checked.model)):
+    if not (names := by_label(stated_priors(checked.model), quantities)):
         return Page(caption="Every prior is flat, so none can be made weaker or stronger. State one to see its effect.")
     prior = one_of("prior", "Change", [_ALL, *(names if len(names) > 1 else [])], picks)
     found = yield from between(0, 0.8, checked.check(terms))
-    logs = found.priors[prior.value] if prior.value in found.priors else np.sum(list(found.priors.values()), axis=0)
+    logs = np.sum(list(found.priors.values()), axis=0) if prior.value == _ALL else found.priors[names[prior.value]]
     nudges, moved = [nudged(logs), nudged(found.likelihood)], []
     for at, quantity in enumerate(quantities.values()):
         belief = quantity.belief

@@ -1,14 +1,15 @@
 """Watch it sample: Metropolis-Hastings on the user's own model, step by step. The finding never rests on this walk."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.contract.finding import Control, Dial, Page, Picks, Stepper, View
+from engine.analyses.contract.finding import Control, Dial, Page, Picks, Quantity, Stepper, View
 from engine.analyses.modelling.walk import BEST_WIDTH, WIDTHS, Point, Step, Walk, section, spread
 from engine.analyses.views.density import HEADROOM, height_axis, plot_range
+from engine.analyses.views.naming import by_label
 from engine.analyses.views.paging import main_first, one_of
 from engine.analyses.views.traces import envelope
 from engine.beliefs.sampled import Sampled
@@ -169,11 +170,11 @@ def _target(walk: Walk, run: Snapshot) -> tuple[Axis, tuple[Values, Values]]:
     return Axis.around(seen[0], seen[-1], unit=unit, margin=0.2), (x, heights / (heights * np.gradient(x)).sum())
 
 
-def _page(model: Model, run: Snapshot, picks: Picks) -> Page:
+def _page(model: Model, run: Snapshot, quantities: Mapping[str, Quantity], picks: Picks) -> Page:
     in_order = sorted(model.latents, key=lambda unknown: unknown.line)
-    names = main_first(member for unknown in in_order for member in unknown.members)
-    watched = one_of("unknown", "Unknown", names, picks)
-    walk = walk_from(model, run, watched.value)
+    names = by_label(main_first(member for unknown in in_order for member in unknown.members), quantities)
+    watched = one_of("unknown", "Unknown", list(names), picks)
+    walk = walk_from(model, run, names[watched.value])
     key = f"step of {walk.name} from {walk.start[walk.name]}"  # another unknown or model starts again at 1
     count, notch = min(max(int(picks.get(key, 1)), 1), _LAST_STEP), int(picks.get("width", BEST_WIDTH))
     steps: Sequence[Step] = walk.steps(count)
@@ -182,7 +183,7 @@ def _page(model: Model, run: Snapshot, picks: Picks) -> Page:
     path = np.array([*(step.state[walk.name][notch] for step in steps), now.there if now.accepted else now.here])
     held = walk.holds_others
     panels = [
-        _proposal_panel(now, across, width, f"Step {count:,}: a proposal for {walk.name}"),
+        _proposal_panel(now, across, width, f"Step {count:,}: a proposal for {watched.value}"),
         _verdict_panel(now),
         _histogram_panel(path[1:], across, target, "Posterior, others fixed" if held else "Posterior"),
         _path_panel(path, across, float(np.mean([step.accepted[notch] for step in steps]))),
@@ -192,10 +193,10 @@ def _page(model: Model, run: Snapshot, picks: Picks) -> Page:
         Stepper(key, "Step", count, _LAST_STEP),
         Dial("width", "Proposal width", notch, _READINGS),
     ]
-    figure = Figure(panels, f"Metropolis-Hastings on {walk.name}, at step {count:,}.", (3, 2))
-    caption = _story(now, walk.name, across.unit, width) + others
+    figure = Figure(panels, f"Metropolis-Hastings on {watched.value}, at step {count:,}.", (3, 2))
+    caption = _story(now, watched.value, across.unit, width) + others
     return Page(figure, caption=caption, controls=[*controls, *([watched] if len(names) > 1 else [])])
 
 
-def watch_view(model: Model, run: Snapshot) -> View:
-    return View(WATCH, lambda picks: _page(model, run, picks), for_reports=False)
+def watch_view(model: Model, run: Snapshot, quantities: Mapping[str, Quantity]) -> View:
+    return View(WATCH, lambda picks: _page(model, run, quantities, picks), for_reports=False)

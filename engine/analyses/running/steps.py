@@ -94,7 +94,7 @@ def _with_walk(finding: Finding) -> Finding:
         return finding
     from engine.analyses.modelling.watching import watch_view  # not needed for the first plot
 
-    return replace(finding, views=[*finding.views, watch_view(finding.sampled, finding.sampling)])
+    return replace(finding, views=[*finding.views, watch_view(finding.sampled, finding.sampling, finding.quantities)])
 
 
 def _with_decision(recipe: Recipe, finding: Finding) -> Finding:

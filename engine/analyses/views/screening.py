@@ -81,19 +81,19 @@ class _Crowd:
     def _tree(self, counts: list[int]) -> Panel:
         """The crowd is split by hypothesis and then by result, from left to right."""
         names, evidence = [shortened(name, 16) for name in self.problem.names], quoted(self.evidence, 16)
-        marks: list[Mark] = [_node("all", 0.45, 2, sum(counts), shortened(self.noun.many, 14), Role.GUIDE)]
+        marks: list[Mark] = [_node("all", 0.4, 2, sum(counts), shortened(self.noun.many, 14), Role.GUIDE)]
         links = []
         for side, role in enumerate((Role.POSTERIOR, Role.DATA)):
             middle, pair = 3 - 2 * side, counts[2 * side : 2 * side + 2]
-            marks.append(_node(f"side {side}", 1.9, middle, sum(pair), names[side], role))
-            links.append((0.9, 2.15 - 0.3 * side, 1.45, middle - 0.25 + 0.5 * side))
+            marks.append(_node(f"side {side}", 1.75, middle, sum(pair), names[side], role))
+            links.append((0.85, 2.15 - 0.3 * side, 1.3, middle - 0.25 + 0.5 * side))
             for positive, number, rise in zip((True, False), pair, (0.5, -0.5), strict=True):
                 words = f"{'with' if positive else 'without'} {evidence}"
                 shade = role if positive == self.seen else Role.PRIOR
-                marks.append(_node(f"leaf {side} {positive}", 3.65, middle + rise, number, words, shade))
-                links.append((2.45, middle + rise / 4, 2.95, middle + rise * 0.85))
+                marks.append(_node(f"leaf {side} {positive}", 3.8, middle + rise, number, words, shade))
+                links.append((2.3, middle + rise / 4, 2.8, middle + rise * 0.85))
         lines = Segments("links", *np.array(links, float).T, role=Role.FAINT)
-        return Panel(Axis(0, 4.3, hidden=True), Axis(0, 4, hidden=True), [lines, *marks])
+        return Panel(Axis(0, 4.7, hidden=True), Axis(0, 4, hidden=True), [lines, *marks])
 
     def _dots(self, own: int, other: int, title: str) -> Panel:
         """Each dot stands for one, or for an equal part of a crowd too large to draw."""

@@ -236,4 +236,4 @@ def _write_cells(layout: Layout, plot: Plot, mark: Cells, face: Face, palette: P
     small = Face(face.size * shrink)
     for (row, column), shade in np.ndenumerate(mark.shades):
         lines = small.wrapped(mark.texts[row][column], width)
-        layout.words += lines.at(plot.x(column), plot.y(row), palette.paper if shade > 0.6 else palette.ink, (0.5, 0.5))
+        layout.words += lines.at(plot.x(column), plot.y(row), palette.ink_on(mark, shade), (0.5, 0.5))
