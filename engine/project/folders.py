@@ -1,4 +1,4 @@
-"""Where Priorwise keeps what is not in any project: its settings and autosaved work."""
+"""Where Priorwise keeps what is not in any project: its settings, autosaved work and log of faults."""
 
 import os
 from pathlib import Path

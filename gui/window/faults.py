@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from engine import VERSION
+from engine.project.folders import own_folder
 from gui.widgets.basics import button, column, label, row
 
 _LOG = logging.getLogger("priorwise")
@@ -19,10 +20,9 @@ _LOG = logging.getLogger("priorwise")
 
 def _log(details: str) -> Path | None:
     """Returns the log's path, or None if it cannot be written."""
-    from platformdirs import user_log_path
-
     try:
-        path = user_log_path("Priorwise", appauthor=False, ensure_exists=True) / "priorwise.log"
+        path = own_folder() / "priorwise.log"
+        path.parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8")
     except OSError:
         return None

@@ -12,7 +12,7 @@ def fail(*_):
     raise ZeroDivisionError("on purpose")
 
 
-def test_a_fault_in_the_engine_is_shown_and_logged_and_the_inputs_survive(open_window, monkeypatch, tmp_path):
+def test_a_fault_in_the_engine_is_shown_and_logged_and_the_inputs_survive(open_window, monkeypatch, own_folder):
     user = open_window(example("sign-ups"), expect_faults=True)
     user.finding()
     with monkeypatch.context() as patch:
@@ -22,7 +22,7 @@ def test_a_fault_in_the_engine_is_shown_and_logged_and_the_inputs_survive(open_w
     assert user.dimmed
     user.click("Copy details")
     assert "ZeroDivisionError: on purpose" in QApplication.clipboard().text()
-    assert "on purpose" in next(tmp_path.rglob("priorwise.log")).read_text()
+    assert "on purpose" in (own_folder / "priorwise.log").read_text()
     user.click("Close")
     user.click("Sign-up")
     assert "39 sign-ups out of 122 visitors" in user.finding().detail
