@@ -30,6 +30,12 @@ class ViewTabs(QWidget):
         if index >= 0:
             self.chosen.emit(self._shown[index])
 
+    def step(self, by: int) -> None:
+        """To a neighbouring view, those under More included."""
+        if self.names:
+            at = self.names.index(self._shown[self.bar.currentIndex()])
+            self.chosen.emit(self.names[(at + by) % len(self.names)])
+
     def _offer_more(self) -> None:
         self._menu.clear()
         for name in self.names:

@@ -28,6 +28,7 @@ from gui.window.faults import FaultReporter
 from gui.window.new_analysis import NewAnalysis
 from gui.window.sidebar import Sidebar
 from gui.window.status import status_of
+from gui.window.toolbar_fit import ToolbarFit
 from gui.window.workspace import Workspace
 
 
@@ -65,6 +66,7 @@ class MainWindow(QMainWindow):
         self.autosave.start()
 
     def _lay_out(self) -> None:
+        ToolbarFit(self.commands.toolbar)
         self.splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for part in (self.sidebar, self.cards, self.pane):
             self.splitter.addWidget(part)
@@ -87,6 +89,9 @@ class MainWindow(QMainWindow):
         self._redo = commands.add("Edit", "Redo", self.workspace.redo, keys.Redo, "redo")
         for action in (self._undo, self._redo):
             commands.put_on_toolbar(action)
+        commands.add("View", "Next tab", partial(self.pane.tabs.step, 1), "Ctrl+PgDown")
+        commands.add("View", "Previous tab", partial(self.pane.tabs.step, -1), "Ctrl+PgUp")
+        commands.menus["View"].addSeparator()
         for text, name in (("Light theme", "light"), ("Dark theme", "dark"), ("Follow the system", None)):
             commands.add("View", text, partial(_choose_theme, name))
         self.guidance = Guidance(self)

@@ -1,4 +1,4 @@
-"""The result pane where room or time is short."""
+"""The window where room or time is short."""
 
 import threading
 
@@ -18,6 +18,17 @@ def test_a_warning_in_a_short_window_takes_its_room_from_the_key_figures(open_wi
         user.tab(name)
         user.until(lambda: user.plot.height() >= 10 * user.plot.fontMetrics().height())
     assert "Chance above 25%: More than 99.9%" in user.texts()
+
+
+def test_a_narrow_window_keeps_every_command_on_its_toolbar(user):
+    toolbar = user.window.commands.toolbar
+    buttons = [toolbar.widgetForAction(action) for action in toolbar.actions()]
+    wide = user.button("Help").width()
+    user.window.resize(900, 720)
+    user.until(lambda: toolbar.width() == 900)
+    assert all(button.isVisible() and toolbar.rect().contains(button.geometry()) for button in buttons)
+    user.window.resize(1280, 720)
+    user.until(lambda: user.button("Help").width() == wide)
 
 
 def test_many_rows_are_copied_for_a_model_off_the_gui_thread(open_window, monkeypatch, kernels):
