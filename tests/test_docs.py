@@ -113,7 +113,7 @@ def test_an_analysis_has_a_help_page_that_the_manual_lists(name):
 @pytest.mark.parametrize("page", HELP, ids=lambda page: page.name)
 def test_help_links_only_to_help_and_shows_no_key_before_the_recipe(page):
     assert {page.stem, *(link.removesuffix(".md") for link in links(page))} <= set(help_titles())
-    words = help_page(page.stem).partition("## Recipe")[0]
+    words = "" if page.stem == "language" else help_page(page.stem).partition("## Recipe")[0]  # that is all model text
     if page.stem == "custom":  # its user types model text
         words = re.sub(r"^\| `.*", "", words, flags=re.MULTILINE)
     typed = re.findall(r"`([^`]*)`", words)

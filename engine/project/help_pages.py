@@ -1,4 +1,4 @@
-"""The help that ships with Priorwise: a page of basics, and a page for each analysis."""
+"""The help that ships with Priorwise: the basics, a page for each analysis, and the model language."""
 
 from itertools import chain
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import resources
 from engine.project.examples import question_order
 
-BASICS = "basics"
+BASICS, LANGUAGE = "basics", "language"
 _FOLDER = Path(resources.__file__).parent / "help"
 
 
@@ -17,4 +17,5 @@ def help_page(name: str) -> str:
 
 def help_titles() -> dict[str, str]:
     """By the name of the page, in the order of the gallery."""
-    return {name: help_page(name).partition("\n")[0].removeprefix("# ") for name in chain([BASICS], *question_order())}
+    names = chain([BASICS], *question_order(), [LANGUAGE])
+    return {name: help_page(name).partition("\n")[0].removeprefix("# ") for name in names}

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from engine.project.help_pages import BASICS, LANGUAGE
 from gui.project.remembered import remember_welcome, was_welcomed
 from gui.tables.commands import importing
 from gui.widgets.basics import discard
@@ -21,6 +22,7 @@ class Guidance:
         self.help_action = commands.add("Help", "Help on this analysis", self._show_help, "F1", "help-circle-outline")
         self.help_action.setIconText("Help")
         commands.put_on_toolbar(self.help_action)
+        commands.add("Help", "The model language", lambda: self._open_help(LANGUAGE))
         commands.add("Help", "Take the tour", self._start_tour)
 
     def welcome(self) -> None:
@@ -58,9 +60,11 @@ class Guidance:
         self._strip = None
 
     def _show_help(self) -> None:
-        from engine.project.help_pages import BASICS
+        recipe = self._window.workspace.recipe
+        self._open_help(recipe.analysis if recipe else BASICS)
+
+    def _open_help(self, page: str) -> None:
         from gui.learning.help_window import HelpWindow
 
-        recipe = self._window.workspace.recipe
         self._help = self._help or HelpWindow(self._window)
-        self._help.open_at(recipe.analysis if recipe else BASICS)
+        self._help.open_at(page)

@@ -139,6 +139,17 @@ def test_f1_opens_the_page_of_every_analysis_and_none_scrolls_sideways(user):
         user.refocus()
 
 
+def test_the_help_on_a_custom_model_leads_to_the_model_language(open_window):
+    user = open_window(starter("custom"))
+    user.press(Qt.Key.Key_F1)
+    text = help_window(user).text
+    assert text.find("The model language")
+    text.moveCursor(QTextCursor.MoveOperation.Left)
+    QTest.mouseClick(text.viewport(), LEFT, pos=text.cursorRect().center() + QPoint(15, 0))
+    assert "NegativeBinomial(mean, shape)" in text.toPlainText()
+    assert text.horizontalScrollBar().maximum() == 0
+
+
 def test_the_button_opens_the_basics_with_nothing_open_and_links_lead_on(open_window):
     user = open_window(starter("rate"))
     user.click("Delete")
