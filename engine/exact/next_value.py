@@ -54,12 +54,20 @@ def log_blurred(belief: Belief, centers: Array, sds: Array) -> Array:
 
 def blurred(belief: Belief, centers: Array, sds: Array) -> Terms:
     """The terms of ∫ belief(x) Normal(center | x, sd) dx, for each center and sd."""
-    # A narrower bell would fall between floats. The belief is level at that scale, so the integral is the same.
-    floor = 2.0**-38 * np.maximum(np.abs(centers), np.abs(belief.landmarks).min() if belief.proper else 1e-100)
-    sds = np.maximum(sds, floor)
+    sds = np.maximum(sds, _narrowest(belief, centers))
     log_scales = np.log(sds) + LOG_ROOT_TAU
     hints = np.clip(centers, *belief.support)[:, None] + sds[:, None] * _BLUR_SCORES
     return terms(belief, lambda row, x: -0.5 * ((x - centers[row]) / sds[row]) ** 2 - log_scales[row], hints)
+
+
+def _narrowest(belief: Belief, centers: Array) -> Array:
+    """A narrower bell would fall between floats. The belief is level at that scale, so the integral is the same."""
+    if not belief.proper:
+        return 2.0**-38 * np.maximum(np.abs(centers), 1e-100)
+    marks = belief.landmarks
+    sizes = np.maximum(np.abs(centers), np.abs(marks).min())
+    reach = np.abs(centers - marks[len(marks) * 3 // 8]) + np.abs(centers - marks[len(marks) * 5 // 8])
+    return np.clip(1e-4 * reach, 2.0**-48 * sizes, 2.0**-38 * sizes)
 
 
 @np.errstate(all="ignore")
@@ -108,9 +116,11 @@ def _moments(mean: Belief, sd: Belief, count: float) -> Moments:
 def _from_posterior(mean_prior: Belief, sd: Belief, data: Measurements) -> tuple[Array, Array, Array]:
     """Normals for each likely sd and, given that sd, each likely mean."""
     sds, weights = _thinned_sds(sd, 0.05)
-    means = blurred(mean_prior, np.full(len(sds), data.mean), sds / math.sqrt(data.count))
+    middles, errors = np.full(len(sds), data.mean), sds / math.sqrt(data.count)
+    means, narrowing = blurred(mean_prior, middles, errors), np.minimum(errors / _narrowest(mean_prior, middles), 1)
     shares = np.exp(means.logs - means.log_totals[means.rows, None]) * weights[means.rows, None]
-    offsets, widths = means.x - data.mean, np.broadcast_to(sds[means.rows, None], shares.shape)
+    offsets = (means.x - data.mean) * narrowing[means.rows, None]
+    widths = np.broadcast_to(sds[means.rows, None], shares.shape)
     centers, widths, weights = _merge(offsets.ravel(), widths.ravel(), shares.ravel())
     return data.mean + centers, widths, weights
 

@@ -39,10 +39,10 @@ def suggest_among(layouts: Sequence[Sequence["Role"]], table: Table) -> dict[str
         labels = [found.get(role.key) for role in roles if role.kinds[0] == "text" and not role.several]
         return any(name and _holds_amounts(table, table.index(name)) for name in labels)
 
-    return min(filled, key=lambda each: (strained(*each), -_signs_of_a_rate(*each, table)))[1]
+    return min(filled, key=lambda each: (strained(*each), -_signs_of_a_rate(table, *each)))[1]
 
 
-def _signs_of_a_rate(roles: Sequence["Role"], found: dict[str, Any], table: Table) -> int:
+def _signs_of_a_rate(table: Table, roles: Sequence["Role"], found: dict[str, Any]) -> int:
     """Tells an outcome from a label such as `page`, and successes out of trials from any two numbers."""
     outcome = next((role.key for role in roles if role.success_option), None)
     names = {"outcome": found.get(outcome)} if outcome else {key: found.get(key) for key in _BATCH}

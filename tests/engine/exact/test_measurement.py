@@ -104,3 +104,14 @@ def test_the_prior_predicts_what_simulation_does(mean):
 def test_a_posterior_that_does_not_exist_is_explained(sd_prior, values, message):
     with pytest.raises(InputError, match=message):
         update_separate(f.Flat(), sd_prior, Measurements.of(np.array(values)))
+
+
+@pytest.mark.parametrize("width", [5, 1e6])
+@pytest.mark.parametrize("offset", [1e12, 1e13])
+def test_a_huge_offset_moves_the_answer_and_changes_nothing_else(offset, width):
+    def shifted(by):
+        data = Measurements.of(np.array([1.0, 2, 4, 3, 2, 6]) + by)
+        result = update_separate(f.StudentT(3, by, width), f.HalfCauchy(2), data)
+        return result.log_evidence, result.sd.mean, result.mean.median - by, result.next.quantile(0.95) - by
+
+    assert_allclose(shifted(offset), shifted(0), atol=5e-3)
