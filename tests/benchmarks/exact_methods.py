@@ -73,7 +73,7 @@ def main():
         "Beta prior": lambda: one_unknown(f.Beta(2, 2), BinomialLikelihood(7, 10)),
         "Beta prior, 100 million trials": lambda: one_unknown(f.Beta(2, 2), BinomialLikelihood(3e7, 1e8)),
         "Gamma prior": lambda: one_unknown(f.Gamma(2, 2), PoissonLikelihood(196, 280)),
-        "Fit a Beta to a range": lambda: fit_range("Beta", 0.1, 0.3, 0.9, (0, 1)),
+        "Fit a Beta to a range": lambda: fit_range.__wrapped__("Beta", 0.1, 0.3, 0.9, (0, 1)),
         "Mixture of two Betas": lambda: one_unknown(
             f.Mixture([1, 9], [f.Beta(1, 1), f.Beta(44, 8)]), BinomialLikelihood(20, 30)
         ),
