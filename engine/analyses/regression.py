@@ -19,7 +19,7 @@ from engine.analyses.guided.families import FAMILY
 from engine.analyses.guided.fitted import Fitted, unaided_estimates
 from engine.analyses.guided.groups import groups_page
 from engine.analyses.guided.linear import GROUP_SD, PRIOR_KEYS, Linear, Writer, slots, varying_slot
-from engine.analyses.guided.outcome import SUCCESS, likely_family, outcome_roles, read_outcome
+from engine.analyses.guided.outcome import SUCCESS, family_choice, likely_family, outcome_roles, read_outcome
 from engine.analyses.guided.predictors import INTERACTIONS, pair_names
 from engine.analyses.guided.priors import priors_card
 from engine.analyses.guided.script import roles_of
@@ -49,7 +49,7 @@ class Regression(Guided[Problem]):
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         names, grouped = chosen_names(recipe, "predictors"), bool(chosen_names(recipe, "group"))
         pairs, varying = INTERACTIONS.read(recipe) or (), VARYING.read(recipe) or ()
-        shape: list[Input] = [SettingsInput([FAMILY])]
+        shape: list[Input] = [SettingsInput([family_choice(recipe)])]
         shape += [TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED]))] * (len(names) > 1 or bool(pairs))
         shape += [TicksInput(VARYING, names)] * bool((grouped and names) or varying)
         listed_slots = slots(recipe, likely_family(recipe), [*names, *(pair.replace(" × ", ":") for pair in pairs)])

@@ -46,13 +46,19 @@ class Axis:
             return []
         if self.categories:
             return self._named_ticks(length / (high - low), room)
-        ticks: list[Tick] = []
+
+        def fit(ticks: list[Tick]) -> bool:
+            gap = np.diff([value for value, _ in ticks]).min(initial=high - low) * length / (high - low)
+            return all(room(text) <= gap for _, text in ticks)
+
+        ends: list[Tick] = []
         for most in (8, 6, 5, 4, 3, 2):
             ticks = _date_ticks(low, high, most) if self.dates else self._number_ticks(low, high, most)
-            gap = np.diff([value for value, _ in ticks]).min(initial=high - low) * length / (high - low)
-            if all(room(text) <= gap for _, text in ticks):
+            if fit(ticks):
                 break
-        return ticks
+            if len(ticks) > 2 and fit(outermost := [ticks[0], ticks[-1]]):
+                ends = outermost
+        return ends if ends and len(ticks) < 2 else ticks  # one tick alone gives no scale
 
     def _named_ticks(self, pitch: float, room: Callable[[str], float]) -> list[Tick]:
         every = math.ceil(max(map(room, self.categories)) / max(pitch, 1e-9)) or 1

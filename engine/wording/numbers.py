@@ -78,6 +78,8 @@ class Unit:
 
     def region(self, parts: Sequence[tuple[float, float]], spread: float, digits: int = 2) -> str:
         """An interval in one or more parts, such as "10% to 31% or 69% to 90%"."""
+        if len(parts) > 1:  # the distance between peaks says nothing of how sharp each is
+            spread = min(spread, max(high - low for low, high in parts) or spread)
         ends = [[self.estimate(end, spread, digits) for end in part] for part in parts]
         if len(ends) > 3:
             return f"{len(ends)} parts, from {ends[0][0]} to {ends[-1][1]}"

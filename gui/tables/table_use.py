@@ -82,6 +82,7 @@ class TableUse(Editor[ObservationsInput]):
         )
 
     def _lay_out(self, roles: list[Role]) -> None:
+        focused = next((field for field, box in self._boxes.items() if self.window().focusWidget() is box), "")
         self._roles, self._boxes = roles, {}
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
@@ -100,6 +101,9 @@ class TableUse(Editor[ObservationsInput]):
                 grid.addWidget(box, grid.rowCount() - 1, 1)
         old, self._grid = self._grid, holder(grid)
         self._layout.replaceWidget(old, self._grid)
+        if focused in self._boxes:
+            self._grid.show()
+            self._boxes[focused].setFocus()
         discard(old)
 
     def refresh(self) -> None:

@@ -65,7 +65,10 @@ def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
 
 def test_a_yes_no_outcome_is_recognised_and_a_wrong_family_is_explained(start):
     user = start("who-leaves")
+    user.choose("Outcome", "complaints")
+    assert user.named("Outcome is").currentText() == "Auto: an amount"
     user.choose("Outcome", "leaving")
+    assert user.named("Outcome is").currentText() == "Auto: yes or no" and user.named("Outcome").hasFocus()
     tick(user, "Predictors", "complaints")
     assert "odds of “leaving”" in settled(user).headline
     user.choose("Outcome is", "Successes in trials")
@@ -114,6 +117,8 @@ def test_what_if_predicts_typed_values_and_pasted_rows_without_sampling_again(op
         user.type("What if: price", price)
         expected.append(settled(user).values()["expected[1]"])
     assert expected[1] - expected[0] == pytest.approx(user.belief("slope[price]").mean, abs=1.5)
+    user.until(lambda: user.page.caption.startswith("For price = 4, promotion = no, "))
+    assert "and shop = Market: Expected sales is" in user.page.figure.description
     user.type("What if: price", "x")
     user.until(lambda: "not a number" in user.texts())
     rows = "plan\tshop\tprice\tpromotion\ttemperature\nA\tMarket\t3,5\tno\t15\nB\tZoo\t3,5\tno\t15\n"

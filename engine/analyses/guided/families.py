@@ -111,6 +111,6 @@ AUTOMATIC = "auto"
 FAMILY = Choice(
     "family",
     "Outcome is",
-    {key: family.label for key, family in FAMILIES.items()} | {AUTOMATIC: "As its column looks"},
-    tip="Normal, Student-t, Bernoulli, binomial, Poisson or negative binomial. The last choice follows the column.",
+    {key: family.label for key, family in FAMILIES.items()} | {AUTOMATIC: "Auto"},
+    tip="Normal, Student-t, Bernoulli, binomial, Poisson or negative binomial. Auto follows the column.",
 )

@@ -1,6 +1,7 @@
 """The column that a regression explains, read as its family needs it."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from engine.analyses.contract.observations import Role
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import Roles, Rows
-from engine.analyses.contract.settings import Labels
+from engine.analyses.contract.settings import Choice, Labels
 from engine.analyses.guided.families import AUTOMATIC, FAMILIES, FAMILY, IDENTITY, LOGIT, Family
 from engine.errors import InputError, blaming
 from engine.figures.marks import Values
@@ -33,6 +34,12 @@ def likely_family(recipe: Recipe) -> Family:
     except InputError:
         kind = ""
     return FAMILIES["bernoulli" if kind in ("yes_no", "text") else "normal"]
+
+
+def family_choice(recipe: Recipe) -> Choice:
+    """The automatic choice says what it comes to."""
+    looks = likely_family(FAMILY.write(recipe, AUTOMATIC))
+    return replace(FAMILY, choices={**FAMILY.choices, AUTOMATIC: f"Auto: {looks.label.lower()}"})
 
 
 def outcome_roles(recipe: Recipe) -> list[Role]:

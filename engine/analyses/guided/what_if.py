@@ -37,7 +37,7 @@ WHAT_IF = Setting("what_if", "What if", refits=False)
 MOST_ROWS = 20_000
 NEW_GROUP = "A new group"
 _ROWS_AT_ONCE = 250
-_REMARKS_SHOWN = 3  # beneath the table, whose last column may be out of sight
+_REMARKS_SHOWN = 3  # beneath the table, where their rows may be out of sight
 
 
 class Field(NamedTuple):
@@ -247,6 +247,13 @@ class WhatIf:
         save = SaveInput.of("predictions", self.table, self.recipe, self.fitted.run)
         return View("What if", lambda _: self._many(), [self.given, save])
 
+    @property
+    def _case(self) -> str:
+        """The typed values in words, since a figure is copied and reported without its fields."""
+        cells = {field.name: self._cases.table.column(field.name).cell(0) for field in self.given.fields}
+        values = [f"{name} = {cell}" for name, cell in cells.items() if cell]
+        return f"For {listed(values, len(values))}: " if values else ""
+
     def _one(self) -> Page:
         cases, interval, outcome = self._cases, self.fitted.interval, self.fitted.design.outcome
         if not cases.complete[0]:
@@ -254,7 +261,8 @@ class WhatIf:
         expected, new = (draws[:, 0] for draws in self._draws(np.zeros(1, int)))
         label, unit = self._expected
         mean = Central(Quantity(label, Sampled(expected), unit), interval)
-        shown, caption = {f"{label}: {mean.about}": mean}, f"{label} is {mean.about}, {mean.likely}."
+        shown = {f"{label}: {mean.about}": mean}
+        caption = f"{self._case}{label} is {mean.about}, {mean.likely}."
         if self._yes_no:
             caption += f" All in all, one new row has a chance of {chance(float(expected.mean()))}."
         else:
@@ -266,28 +274,27 @@ class WhatIf:
         return Page(Figure(_on_one_scale(shown), caption, (1,) * len(shown)), caption=caption)
 
     def _many(self) -> Page:
+        """The answers follow the first column, so that they are in sight however many predictors there are."""
         cases, numbers, level = self._cases, self._numbers, PERCENT.exact(self.fitted.interval)
         label, unit = self._expected
-        ends = list(numbers.values())
+        ends, columns = list(numbers.values()), [cases.table.column(name) for name in cases.table.names]
+        remarks = Counter(filter(None, cases.remarks)).most_common(_REMARKS_SHOWN)
 
         def write(row: int) -> list[str]:
-            given, found = (
-                [cases.table.column(name).cell(row) for name in cases.table.names],
-                [""] * (len(ends) // 2 + 1),
-            )
+            given, found = [column.cell(row) for column in columns], [""] * (len(ends) // 2 + 1)
             if cases.complete[row]:
                 middle, *rest = (float(each[row]) for each in ends)
                 ranges = list(zip(rest[::2], rest[1::2], strict=True))
                 found = [unit.estimate(middle, (rest[1] - rest[0]) / 2)]
                 units = (unit, WHOLE if self.fitted.design.outcome.family.link.ratio else PLAIN)
                 found += [own.region([pair], (pair[1] - pair[0]) / 2) for own, pair in zip(units, ranges, strict=False)]
-            return [*given, *found, cases.remarks[row]]
+            return [given[0], *found, *[cases.remarks[row]] * bool(remarks), *given[1:]]
 
-        headings = [Heading(name, numeric=cases.table.column(name).kind == "number") for name in cases.table.names]
-        headings += [Heading(label, "The median.", keys=ends[0]), Heading(f"{level} interval", "For the average.")]
+        first, *others = (Heading(column.name, numeric=column.kind == "number") for column in columns)
+        headings = [Heading(label, "The median.", keys=ends[0]), Heading(f"{level} interval", "For the average.")]
         headings += [Heading("One new row", "Where a single row is very likely to fall.")] * (not self._yes_no)
-        sheet = Sheet([*headings, Heading("Remark", numeric=False)], LazyRows(cases.table.rows, write))
+        headings += [Heading("Remark", numeric=False)] * bool(remarks)
+        sheet = Sheet([first, *headings, *others], LazyRows(cases.table.rows, write))
         caption = f"Predictions for {ROW.counted(cases.table.rows)}, with central intervals."
-        remarks = Counter(filter(None, cases.remarks)).most_common(_REMARKS_SHOWN)
         caption += "".join(f" In {ROW.counted(rows)}, {remark}." for remark, rows in remarks)
         return Page(sheet=sheet, caption=caption)

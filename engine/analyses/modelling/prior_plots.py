@@ -15,7 +15,7 @@ from engine.model.model import Model
 from engine.wording.numbers import PLAIN, WHOLE
 
 _MOST = 24
-_COLUMNS = 3
+_MOST_IN_PAIRS = 12  # more stand three abreast, with less room for names and ticks
 _DRAWS = 3000
 _MOST_VALUES = 200_000  # drawn for one unknown, over all its labels
 
@@ -64,4 +64,4 @@ def prior_plots(model: Model) -> Figure:
             panels.append(_panel(unknown.name, prior))
         except InputError:  # it rests on a flat prior, so none of its draws is a number
             panels.append(_blank(unknown.name))
-    return Figure(panels, "The prior of each unknown.", (1,) * (2 if len(panels) in (2, 4) else _COLUMNS))
+    return Figure(panels, "The prior of each unknown.", (1,) * (2 if len(panels) <= _MOST_IN_PAIRS else 3))

@@ -93,7 +93,16 @@ def test_a_group_not_yet_seen_is_as_uncertain_as_groups_are_varied():
     for row in (2, 3):
         width = values[f"expected_high[{row}]"] - values[f"expected_low[{row}]"]
         assert width == pytest.approx(2 * 1.96 * spread, rel=0.15)
-    remarks = [row[-1] for row in found.view("What if").build({}).sheet.rows]
+    sheet = found.view("What if").build({}).sheet
+    assert [each.text for each in sheet.headings] == [
+        "z",
+        "Expected y",
+        "95% interval",
+        "One new row",
+        "Remark",
+        "group",
+    ]
+    remarks = [row[4] for row in sheet.rows]
     assert not remarks[0] and "new" in remarks[1] and "missing" in remarks[3]
 
 

@@ -44,3 +44,8 @@ def test_labels_stay_inside_the_panel_and_off_each_other(bells, target):
     assert len(labels) == len(bells) + 1
     assert all(30 <= label.x <= 670 and 8 <= label.y <= 392 for label in labels)
     assert all(abs(a.x - b.x) >= 60 or abs(a.y - b.y) >= 16 for a, b in combinations(labels, 2))
+
+
+def test_a_short_axis_shows_its_scale_by_two_ticks_rather_than_one():
+    ticks = Axis(-2900, 2900).ticks(120, lambda text: 60)
+    assert [text for _, text in ticks] == ["−2,000", "2,000"]

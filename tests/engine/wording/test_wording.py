@@ -56,3 +56,7 @@ def test_nouns_have_both_forms(text, one, many):
 
 def test_a_long_list_says_how_many_are_left_out():
     assert (listed("a"), listed("abc"), listed("abcdef", 3)) == ("a", "a, b and c", "a, b and 4 more")
+
+
+def test_sharp_peaks_that_lie_far_apart_keep_their_digits():
+    assert PLAIN.region([(-3.494, -3.448), (3.448, 3.494)], 10) == "−3.494 to −3.448 or 3.448 to 3.494"
