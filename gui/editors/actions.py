@@ -13,7 +13,6 @@ from engine.wording.nouns import listed
 from gui.editors.editor import Editor
 from gui.widgets.basics import button, column, discard, holder, label, row, show_text, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
-from gui.widgets.tab_order import tab_stops
 from gui.window.workspace import Workspace
 
 _ROWS_IN_SIGHT = 3.5
@@ -119,7 +118,6 @@ class ActionsEditor(Editor[ActionsInput]):
         while len(self._rows) < len(actions):
             self._rows.append(_ActionRow(self, len(self._rows)))
             self._lines.addWidget(self._rows[-1])
-            self._order_tabs()
         for line, (name, stated) in zip(self._rows, actions, strict=True):
             line.show_action(name, stated)
         self._area.setVisible(bool(actions))
@@ -131,17 +129,6 @@ class ActionsEditor(Editor[ActionsInput]):
         names = listed([written_name(name) for name in self.input.quantities], 3)
         formulas = any(self.input.parts(stated) is None for _, stated in actions)
         show_text(self._names, f"Formulas can use {names}." if formulas and names else "")
-
-    def _order_tabs(self) -> None:
-        """Qt would put the new row after everything else in the window."""
-        previous = self._add.previousInFocusChain()
-        stops = list(tab_stops(self._rows[-1]))
-        while previous is not None and (previous in stops or not previous.focusPolicy() & Qt.FocusPolicy.TabFocus):
-            previous = previous.previousInFocusChain()
-        for stop in stops:
-            if previous is not None:
-                QWidget.setTabOrder(previous, stop)
-            previous = stop
 
     def fields(self) -> Mapping[str, QWidget]:
         fields: dict[str, QWidget] = {"actions": self._area}

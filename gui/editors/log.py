@@ -3,8 +3,8 @@
 from datetime import date
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.analyses.contract.grid import pasted_cells
@@ -16,13 +16,13 @@ from gui.editors.editor import Editor
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, row
 from gui.widgets.messages import tell
+from gui.widgets.typing_table import TypingTable
 from gui.window.workspace import Workspace
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROWS_SHOWN = 3
-_COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
 class _LogModel(QAbstractTableModel):
@@ -84,18 +84,6 @@ class _LogModel(QAbstractTableModel):
         return self._alignment(section) if role == _Role.TextAlignmentRole else None
 
 
-class _LogTable(QTableView):
-    """Keeps the keys that edit a cell from the window, where they would add an observation or rename the analysis."""
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            typing = event.text() and event.text().isprintable() and not event.modifiers() & _COMMANDS
-            if typing or event.key() == Qt.Key.Key_F2:
-                event.accept()
-                return True
-        return super().event(event)
-
-
 class LogEditor(Editor[LogInput]):
     """It follows the workspace itself, because an edit that is refused brings no new page to refresh it."""
 
@@ -103,7 +91,7 @@ class LogEditor(Editor[LogInput]):
         super().__init__(workspace, given)
         self._recipe_id = self.recipe.id
         self._model = _LogModel(self)
-        self.table = table = _LogTable()
+        self.table = table = TypingTable()
         table.setModel(self._model)
         table.setAccessibleName("Evidence log")
         table.setTabKeyNavigation(False)

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -20,9 +29,11 @@ from engine.wording.numbers import MINUS
 from gui.theme.theme import THEME
 from gui.widgets.basics import tip
 from gui.widgets.fields import NumberField, TextField
+from gui.widgets.typing_table import TypingTable
 
 Index = QModelIndex | QPersistentModelIndex
 _Role, _Key, _Hint = Qt.ItemDataRole, Qt.Key, QAbstractItemDelegate.EndEditHint
+_ENTER = (_Key.Key_Return, _Key.Key_Enter)
 _ROOT = QModelIndex()
 _MOST_ROWS = 9  # in view; the rest scroll
 _MEASURED = 30  # rows, for the width of a column
@@ -118,6 +129,13 @@ class _Typist(QStyledItemDelegate):
         field.edited.connect(report)
         return field
 
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Qt would close the cell some time after Enter, and keys that came before then would go into it."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
+            self.closeEditor.emit(editor, _Hint.SubmitModelCache)
+            return True
+        return super().eventFilter(editor, event)
+
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         editor.setFixedWidth(option.rect.width())
         editor.setGeometry(option.rect)
@@ -133,7 +151,7 @@ class _Typist(QStyledItemDelegate):
         """Each keystroke has been reported already."""
 
 
-class CellTable(QTableView):
+class CellTable(TypingTable):
     """`typed` carries the new values by row and column, and the gesture. `pasted` carries a place and the text."""
 
     typed = Signal(object, object)
@@ -179,6 +197,7 @@ class CellTable(QTableView):
         digit, widths = metrics.horizontalAdvance("0"), []
         for at, column in enumerate(columns):
             texts = [column.label, *(self.cells.text(row, at) for row in range(min(self.cells.rows, _MEASURED)))]
+            texts += [self.cells.prompt] * (at == 0)
             widths.append(min(max(*map(metrics.horizontalAdvance, texts), 3 * digit) + 14, 16 * digit))
         spare = self.viewport().width() - sum(widths)
         giving = [at for at, column in enumerate(columns) if spare > 0 or not column.unit]
@@ -218,7 +237,7 @@ class CellTable(QTableView):
             QApplication.clipboard().setText("\n".join(lines).replace(MINUS, "-"))
         elif event.key() in (_Key.Key_Delete, _Key.Key_Backspace) and chosen:
             self.typed.emit({(each.row(), each.column()): None for each in chosen}, None)
-        elif event.key() in (_Key.Key_Return, _Key.Key_Enter) and self.indexWidget(current) is None:
+        elif event.key() in _ENTER and self.indexWidget(current) is None:
             self.edit(current)
         else:
             super().keyPressEvent(event)

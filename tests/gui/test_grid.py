@@ -9,6 +9,7 @@ from engine.analyses.contract.grid import Grid, GridColumn
 from engine.analyses.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.project.document import Document
+from engine.project.examples import starter
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE
 from gui.editors.editor import editor_for
 from gui.window.workspace import Workspace
@@ -80,3 +81,20 @@ def test_pasted_chances_may_be_fractions_or_percentages(text):
 def test_a_block_that_is_too_wide_is_refused():
     with pytest.raises(InputError, match="4 columns wide"):
         GRID.paste(Recipe("rate"), (0, 0), "a\t1\t2\t3")
+
+
+def test_keys_that_come_faster_than_the_window_draws_reach_the_right_cells(open_window, qtlog):
+    user = open_window(starter("compare"))
+    click_cell(user.named("Table with a row for each row"), 0, 2)
+    for key in ("5", "0", Qt.Key.Key_Return, "6", "0", Qt.Key.Key_Return, Qt.Key.Key_Up, "7", "0", Qt.Key.Key_Tab):
+        QTest.keyClick(QApplication.focusWidget(), key)
+    user.finding()
+    assert user.recipe.table.column("trials").numbers().tolist() == [50, 70]
+    assert [record.message for record in qtlog.records if "editor" in record.message] == []
+
+
+def test_f2_edits_the_cell_and_not_the_name_of_the_analysis(open_window):
+    user = open_window(starter("compare"))
+    click_cell(user.named("Table with a row for each row"), 0, 0)
+    user.press(Qt.Key.Key_F2)
+    assert QApplication.focusWidget().accessibleName() == "Group, row 1"
