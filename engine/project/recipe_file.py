@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
-from engine.analyses.contract.analysis import analysis_named
+from engine.analyses.contract.analysis import Analysis, analysis_named
 from engine.analyses.contract.recipe import Recipe
+from engine.analyses.contract.settings import INTERVAL, SAMPLING
 from engine.analyses.contract.sharing import observations_input
 from engine.errors import InputError, blaming, cannot_open, suggestion
 from engine.tables.decoding import text_of
@@ -39,9 +40,11 @@ class _Written(msgspec.Struct):
 def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
     keys = _read_toml(path, decode)
     _check_depth(keys, path)
+    _check_lists(keys.get("table"))
     try:
         written = msgspec.convert(keys, _Written)
-        analysis_named(written.analysis)  # any other mistake can be shown and corrected in the window
+        analysis = analysis_named(written.analysis)  # any other mistake can be shown and corrected in the window
+        _check_sections(keys, analysis)
         data = _read_data(path.parent / written.data if written.data else None, keys)
     except msgspec.ValidationError as error:
         raise InputError(
@@ -77,6 +80,20 @@ def _check_depth(keys: dict[str, Any], path: Path) -> None:
         level = [value for value in values if isinstance(value, dict | list)]
     if level:
         raise InputError(f'"{path.name}" has values nested more than {DEEPEST_VALUE} deep. Check its brackets.')
+
+
+def _check_lists(table: object) -> None:
+    for name, cells in table.items() if isinstance(table, dict) else ():
+        if not isinstance(cells, list):
+            raise InputError(f'The [table] needs a list of cells for "{name}". Write it like {name} = [7, 3].')
+
+
+def _check_sections(keys: dict[str, Any], analysis: Analysis[Any, Any]) -> None:
+    """For a key that has lost the heading above it."""
+    options = [setting.key for setting in (*analysis.settings, INTERVAL, *SAMPLING)]
+    for section, known in (("options", options), ("priors", analysis.priors)):
+        for key in keys.keys() & set(known):
+            raise InputError(f'"{key}" stands outside its section. Move it below a line [{section}].')
 
 
 def _read_data(path: Path | None, keys: dict[str, Any]) -> Table | None:
