@@ -87,7 +87,7 @@ class _Canvas:
             self.cost[left:right, bottom:top] = _LABEL_COST
 
     @cached_property
-    def _sums(self) -> Values:
+    def _sums(self) -> np.ndarray:
         """The cost of everything below and left of each corner, once all marks are on the map."""
         sums = np.zeros((self.cost.shape[0] + 1, self.cost.shape[1] + 1), np.float32)
         sums[1:, 1:] = self.cost.cumsum(1).cumsum(0)
