@@ -36,7 +36,7 @@ SHAPE = positive(
 MEDIAN = positive("median_time", "Median time of each group", "The time by which half have ended.")
 _ROLES = (
     Role("time", "Time"),
-    Role("event", "Has ended", ("yes_no", "text"), success_option=SUCCESS.key),
+    Role("event", "Has ended", ("yes_no", "text"), success_option=SUCCESS.key, success_label="Ended when it is"),
     Role("group", "Group", ("text",), optional=True),
 )
 _EVENT = Noun("event", "events")
@@ -48,6 +48,7 @@ class Problem(Written):
     column: str
     groups: Sequence[Group]  # one with no name, if there is no column of groups
     baseline: Group
+    grouped_by: str
 
 
 class Survival(Guided[Problem]):
@@ -99,7 +100,8 @@ class Survival(Guided[Problem]):
         observed = f"{script.numbers(time, times, 'as a number')} ~ Weibull(shape, scale{censored})"
         script.section("How the data arose", [f"scale = median_time{index} / log(2) ^ (1 / shape)", observed])
         on = [(SHAPE.key, SHAPE.key), *((MEDIAN.key, group.own(MEDIAN.key)) for group in groups)]
-        return Problem(script.build(), rows, priors, on, time.name, groups, baseline)
+        grouped_by = roles.column("group").name if roles.has("group") else ""
+        return Problem(script.build(), rows, priors, on, time.name, groups, baseline, grouped_by)
 
     def describe(self, recipe: Recipe, problem: Problem, run: Snapshot) -> Finding:
         found = Lifetimes(recipe, problem.column, problem.groups, problem.baseline, run, INTERVAL.read(recipe))
@@ -113,7 +115,7 @@ class Survival(Guided[Problem]):
         else:
             figures.append(key_figure(found.lasting(shown[0])))
         return Finding(
-            *_sentences(found),
+            *_sentences(found, problem.grouped_by),
             figures,
             views,
             _cautions(found),
@@ -171,7 +173,7 @@ def _baseline(recipe: Recipe, groups: Sequence[Group]) -> Group:
     return next((group for group in matching if group.name == wanted), matching[0])
 
 
-def _sentences(found: Lifetimes) -> tuple[str, str]:
+def _sentences(found: Lifetimes, grouped_by: str) -> tuple[str, str]:
     base, shape, time = found.baseline, found.run.draws(SHAPE.key), quoted(found.column, 30)
     rising = float((shape > 1).mean())
     ageing = "It is not clear whether the risk of ending rises or falls with age."
@@ -190,6 +192,7 @@ def _sentences(found: Lifetimes) -> tuple[str, str]:
     else:
         headline = f"{names[0]} may last longer than {names[1]}, but that is not settled: {medians}."
     among = f" Of all the groups, {quoted(other.name, 30)} differs most surely from {quoted(base.name, 30)}."
+    headline = f"By {quoted(grouped_by, 30)}, {headline}"
     return headline, f"The chance that it lasts longer is {chance(sure)}.{among * (len(found.others) > 1)} {ageing}"
 
 

@@ -91,7 +91,7 @@ class TableUse(Editor[ObservationsInput]):
             picker = SeveralBox(role.label) if role.several else ChoiceBox(role.label, narrow=True)
             lines = [(f"columns.{role.key}", picker, partial(self._choose_column, role))]
             if role.success_option:
-                success = SeveralBox("Count when it is")
+                success = SeveralBox(role.success_label)
                 lines.append((f"options.{role.success_option}", success, partial(self._choose_success, role)))
             for field, box, choose in lines:
                 self._boxes[field] = box

@@ -137,7 +137,7 @@ def test_survival_goes_from_a_file_to_the_chance_of_lasting_beyond_a_dragged_tim
     user = start("pump-life")
     assert settled(user).headline.startswith("Half last beyond")
     user.choose("Group", "seal")
-    assert "“New seal” lasts longer" in settled(user).headline
+    assert settled(user).headline.startswith("By “seal”, “New seal” lasts longer") and user.named("Ended when it is")
     user.choose("Compare with", "New seal")
     assert settled(user).quantities["hazard_ratio[Old seal]"].belief.median > 1
     time, share, run = user.mark("beyond").position, user.mark("beyond 0").y[0], user.finding().sampling

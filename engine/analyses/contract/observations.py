@@ -28,6 +28,7 @@ class Role(NamedTuple):
     optional: bool = False
     success_option: str = ""
     several: bool = False  # takes a list of columns
+    success_label: str = "Count when it is"
 
 
 DATE = Role("date", "Date", ("date",), optional=True)  # orders the history
