@@ -22,7 +22,6 @@ from engine.analyses.modelling.stated import contradictions
 from engine.analyses.modelling.typing_aids import words_of
 from engine.analyses.views.density import density_panel
 from engine.analyses.views.paging import some_of
-from engine.analyses.views.traces import envelope
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -36,6 +35,7 @@ MODEL = Text("model", "Model")
 _PLACEHOLDER = "# my_column ~"  # in the text of a new model
 _PANELS = 6
 _MOST_BARS = 150
+_MOST_DOTS = 800
 
 
 class Custom(Comparable[Model, None]):
@@ -113,10 +113,14 @@ def _preview(recipe: Recipe, model: Model) -> Figure | None:
     if table is None or name is None or table.column(name).kind not in ("number", "yes_no"):
         return None
     column = table.column(name)
-    x, y = envelope(column.numbers() if column.kind == "number" else column.yes_no().values)
-    x, y = x[np.isfinite(y)], y[np.isfinite(y)]
-    if not len(y):
+    values = column.numbers() if column.kind == "number" else column.yes_no().values
+    rows = np.flatnonzero(np.isfinite(values))
+    if not len(rows):
         return None
+    if len(rows) > _MOST_DOTS:  # a fair sample, with the extremes so that a mistyped value shows
+        extremes = rows[[values[rows].argmin(), values[rows].argmax()]]
+        rows = np.union1d(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False), extremes)
+    x, y = rows + 1.0, values[rows]
     counts = len(y) <= _MOST_BARS and y.min() >= 0 and bool((y == y.round()).all())
     mark: Mark = Bars("data", x, y, role=Role.DATA) if counts else Points("data", x, y, 3, role=Role.DATA)
     heights = Axis(0, y.max() or 1, unit=WHOLE) if counts else Axis.around(y.min(), y.max())

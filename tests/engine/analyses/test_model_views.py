@@ -191,3 +191,9 @@ def test_priors_in_the_wrong_units_draw_a_warning(scale, contradicted):
     found = fitted(text, y=scale * np.linspace(1, 9, 30))
     assert any("the prior on “level” and “noise”" in each.text for each in found.warnings) == contradicted
     assert bool(found.warnings) == contradicted
+
+
+def test_the_preview_of_many_rows_keeps_their_shape_and_their_extremes():
+    y = np.append(np.random.default_rng(1).normal(size=5000), 9)
+    (dots,) = fitted("a ~ Normal(0, 1)\ny ~ Normal(a, 1)", y=y).preview().panels[0].marks
+    assert stats.kstest(dots.y, stats.norm.cdf).pvalue > 0.001 and (dots.x[-1], dots.y[-1]) == (5001, 9)
