@@ -120,7 +120,7 @@ def _preview(recipe: Recipe, model: Model) -> Figure | None:
     if len(rows) > _MOST_DOTS:  # a fair sample, with the extremes so that a mistyped value shows
         extremes = rows[[values[rows].argmin(), values[rows].argmax()]]
         rows = np.union1d(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False), extremes)
-    x, y = rows + 1.0, values[rows]
+    x, y = rows.astype(float) + 1, values[rows]
     counts = len(y) <= _MOST_BARS and y.min() >= 0 and bool((y == y.round()).all())
     mark: Mark = Bars("data", x, y, role=Role.DATA) if counts else Points("data", x, y, 3, role=Role.DATA)
     heights = Axis(0, y.max() or 1, unit=WHOLE) if counts else Axis.around(y.min(), y.max())

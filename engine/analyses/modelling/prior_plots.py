@@ -61,7 +61,7 @@ def prior_plots(model: Model) -> Figure:
                 simulated = simulated or _simulated(model)
                 draws = simulated[unknown.node].ravel()
                 prior = Sampled(draws[:: len(draws) // 50_000 + 1], unknown.node.whole, unknown.node.range)
-            panels.append(_panel(unknown.name, prior))
+            panels.append(_panel(unknown.name, prior) if unknown.distribution.proper else _blank(unknown.name))
         except InputError:  # it rests on a flat prior, so none of its draws is a number
             panels.append(_blank(unknown.name))
     return Figure(panels, "The prior of each unknown.", (1,) * (2 if len(panels) <= _MOST_IN_PAIRS else 3))

@@ -8,6 +8,7 @@ from scipy import signal, stats
 
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.custom import ANALYSIS
+from engine.analyses.modelling.prior_plots import prior_plots
 from engine.analyses.modelling.walk import BEST_WIDTH, WIDTHS
 from engine.analyses.modelling.watching import walk_from
 from engine.analyses.running.batch import compute
@@ -197,3 +198,9 @@ def test_the_preview_of_many_rows_keeps_their_shape_and_their_extremes():
     y = np.append(np.random.default_rng(1).normal(size=5000), 9)
     (dots,) = fitted("a ~ Normal(0, 1)\ny ~ Normal(a, 1)", y=y).preview().panels[0].marks
     assert stats.kstest(dots.y, stats.norm.cdf).pvalue > 0.001 and (dots.x[-1], dots.y[-1]) == (5001, 9)
+
+
+def test_a_flat_prior_is_not_drawn_as_if_it_had_ends():
+    model = build_model("a ~ Flat()\ny ~ Normal(a, 1)", Table.from_columns({"y": [1, 2]}))
+    (panel,) = prior_plots(model).panels
+    assert panel.x.hidden and panel.marks[0].texts == ["no limits"]
