@@ -46,7 +46,7 @@ class SettingsEditor(Editor[SettingsInput]):
                 widget.show_choices(setting.choices, options.get(setting.key, next(iter(setting.choices), None)))
             elif isinstance(widget, NumberField) and isinstance(setting, OptionalNumber):
                 widget.unit = setting.unit
-                widget.setPlaceholderText("none" if setting.default is None else widget.write(setting.default))
+                widget.setPlaceholderText(setting.empty if setting.default is None else widget.write(setting.default))
                 widget.show_value(options.get(setting.key), setting.default)
             elif isinstance(widget, TextField):
                 widget.show_value(options.get(setting.key))

@@ -73,7 +73,7 @@ class NumberField(TextField):
         super().__init__(name, placeholder)
         self.unit = unit
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self._narrowest = self.fontMetrics().horizontalAdvance("0" * characters) + 16
+        self._narrowest = max(map(self.fontMetrics().horizontalAdvance, ("0" * characters, placeholder + " "))) + 16
         self.textChanged.connect(self._fit)
         self._fit("")
 

@@ -63,7 +63,7 @@ def clipped(widget):
     if isinstance(widget, ChoiceBox):  # a long choice may be shortened, but not until it reads like another
         return list(map(widget.in_view, _texts(widget))).count(widget.in_view(widget.currentText())) > 1
     if isinstance(widget, QLineEdit):
-        return widget.fontMetrics().horizontalAdvance(widget.text() or widget.placeholderText()) > widget.width() - 12
+        return widget.fontMetrics().horizontalAdvance(widget.text() or widget.placeholderText()) > widget.width() - 16
     return False
 
 

@@ -16,6 +16,7 @@ COST = Number(
 FURTHER = OptionalNumber(
     "further",
     "Look ahead as far as",
+    empty="auto",
     low=0,
     inclusive=False,
     refits=False,

@@ -56,6 +56,7 @@ class OptionalNumber(Setting):
 
     _: KW_ONLY
     default: float | None = None
+    empty: str = "none"  # what its field says when it is left out and has no default
     unit: Unit = PLAIN
     low: float = -math.inf
     high: float = math.inf
