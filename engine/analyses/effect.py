@@ -18,7 +18,7 @@ from engine.analyses.guided.design import Design, chosen_names, design_of
 from engine.analyses.guided.families import FAMILY, IDENTITY
 from engine.analyses.guided.fitted import Fitted, unaided_estimates
 from engine.analyses.guided.linear import PRIOR_KEYS, Linear, Writer, slots
-from engine.analyses.guided.outcome import SUCCESS, likely_family, outcome_roles, read_outcome, yes_or_no
+from engine.analyses.guided.outcome import SUCCESS, family_choice, likely_family, outcome_roles, read_outcome, yes_or_no
 from engine.analyses.guided.priors import priors_card
 from engine.analyses.guided.script import roles_of
 from engine.analyses.views.density import belief_marks, height_axis, plot_range, readout
@@ -35,7 +35,7 @@ from engine.wording.nouns import ROW, listed
 from engine.wording.numbers import PERCENT, PLAIN, chance
 
 TREATMENT = Labels("treatment", "Treated when it is")
-_TREATED = Role("treated", "Treated", ("yes_no", "text"), success_option=TREATMENT.key)
+_TREATED = Role("treated", "Treated", ("yes_no", "text"), success_option=TREATMENT.key, success_label=TREATMENT.label)
 _ADJUST = Role("adjust_for", "Adjust for", ("number", "yes_no", "text"), optional=True, several=True)
 
 
@@ -48,7 +48,7 @@ class Problem(Linear):
 
 class Effect(Guided[Problem]):
     title = "Effect of a treatment"
-    question = "Did it make a difference, other things being equal?"
+    question = "Did the treatment make a difference?"
     icon = "scale-balance"
     roles = ("outcome", "treated", "adjust_for", "trials", "exposure")
     priors = PRIOR_KEYS
@@ -59,7 +59,7 @@ class Effect(Guided[Problem]):
         layout = Layout("One row for each case", [_TREATED, *outcome_roles(recipe), _ADJUST])
         return [
             Card("Observations", [ObservationsInput(layouts=[layout])]),
-            Card("Model", [SettingsInput([FAMILY])]),
+            Card("Model", [SettingsInput([family_choice(recipe)])]),
             priors_card(recipe, slots(recipe, likely_family(recipe), names)),
             method_card(),
         ]
