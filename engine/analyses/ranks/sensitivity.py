@@ -82,4 +82,5 @@ def _verdict(s: Standings, first: str, ranks: np.ndarray) -> str:
     worst, top = int(ranks[0].max()), min(s.top, len(ranks))
     lead = "stays first under all of these" if worst == 1 else f"falls as far as place {worst:,} under these"
     firm = int((ranks[:top].max(axis=1) <= s.top).sum())
-    return f'"{first}" {lead}.' + f" {firm or 'None'} of your first {top} would always be {s.top_words}." * (top > 1)
+    staying = f" {firm or 'Not one'} of your first {top} would always be {s.top_words}."
+    return f'"{first}" {lead}.' + staying * (top > 1)

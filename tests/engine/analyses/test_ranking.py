@@ -154,3 +154,10 @@ def test_a_leader_that_falls_far_under_other_assumptions_stays_on_the_plot():
         .figure.panels[0]
     )
     assert panel.y.powers and np.log10(61) <= max(mark.y.max() for mark in panel.marks) < panel.y.low
+
+
+def test_sensitivity_says_when_no_leader_is_safe():
+    """The two leaders have only their doubt to put them there: their medians are 16% and 13%, against 30% and 29%."""
+    groups = {"group": list("abcd"), "successes": [0, 0, 300, 290], "trials": [3, 4, 1000, 1000]}
+    page = ranking(groups, pooling="none", top=2).view("Sensitivity").build({})
+    assert page.caption.endswith("Not one of your first 2 would always be in the top 2.")
