@@ -8,13 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
-from engine.analyses.contract.category_counts import (
-    Categories,
-    SharesPriorInput,
-    Tally,
-    category_names,
-    read_categories,
-)
+from engine.analyses.contract.category_counts import Categories, read_categories
+from engine.analyses.contract.category_inputs import SharesPriorInput, Tally, category_names
 from engine.analyses.contract.finding import Finding, KeyFigure, Notice, Offer, Quantity
 from engine.analyses.contract.grid import Grid, GridColumn
 from engine.analyses.contract.inputs import Card, SettingsInput, WordsInput

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.category_counts import FIELD, SharesPriorInput
+from engine.analyses.contract.category_counts import FIELD
+from engine.analyses.contract.category_inputs import SharesPriorInput
 from engine.errors import InputError
 from gui.editors.editor import Editor
 from gui.editors.grid import GridEditor

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 
-from engine.analyses.contract.category_counts import Tally
+from engine.analyses.contract.category_inputs import Tally
 from engine.wording.chances import shortened
 from gui.editors.editor import Editor
 from gui.editors.latest import LATEST, so_far, without_last
