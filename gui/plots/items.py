@@ -36,10 +36,18 @@ def _pen(mark: Mark, width: float | None = None) -> QPen:
 def _shared_pen(rgba: int, width: float, pattern: tuple[float, ...]) -> QPen:
     """pyqtgraph renders and stores a symbol afresh for each pen or brush object that it has not met."""
     pen: QPen = pg.mkPen(QColor.fromRgba(rgba), width=width)
+    pen.setCosmetic(width <= 1)  # a cosmetic width is in the screen's own pixels: quick to draw, but halved at 200%
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     if pattern:
         pen.setDashPattern(list(pattern))
+    return pen
+
+
+@lru_cache(maxsize=256)
+def _ring(rgba: int, pixel_ratio: float) -> QPen:
+    """The pen of a symbol has to be cosmetic."""
+    pen: QPen = pg.mkPen(QColor.fromRgba(rgba), width=1.6 * pixel_ratio)
     return pen
 
 
@@ -107,7 +115,11 @@ def _bars(mark: Bars, frame: Frame) -> QPainterPath:
 
 
 def _show_points(item: Any, mark: Mark, frame: Frame, x: Values, y: Values, size: float, hollow: bool) -> None:
-    pen, fill = (_pen(mark, 1.6), QColor(THEME.palette.paper)) if hollow else (None, colour(mark))
+    pen, fill = (
+        (_ring(colour(mark).rgba(), item.getViewWidget().devicePixelRatioF()), QColor(THEME.palette.paper))
+        if hollow
+        else (None, colour(mark))
+    )
     item.setData(frame.x(x), frame.y(y), size=size, pen=pen, brush=_shared_brush(fill.rgba()))
 
 

@@ -30,7 +30,7 @@ class _Picker(QWidget):
     def __init__(self, control: Pick) -> None:
         super().__init__()
         self._box = ChoiceBox(control.label)
-        self._box.setMaximumWidth(280)
+        self._box.setMaximumWidth(460)
         self._box.chosen.connect(self.moved)
         self.setLayout(row(label(control.label, "muted"), self._box))
 
