@@ -188,7 +188,8 @@ def _bandwidth(draws: Array) -> float:
     sample = draws[:: len(draws) // 4000 + 1]
     quarter = max(len(sample) // 4, 1)
     narrowest = (sample[quarter:] - sample[:-quarter]).min() / 0.637 if len(sample) > 40 else 0.0
-    spread = min(narrowest or math.inf, sample.std()) if draws[0] < draws[-1] else 0.0
+    size = max(abs(draws[0]), abs(draws[-1]))  # divided out, since the squares of huge draws overflow
+    spread = min(narrowest or math.inf, size * (sample / size).std()) if draws[0] < draws[-1] else 0.0
     if spread == 0:
         return 1e-3 * (abs(draws[0]) or 1.0)
     return max(1.1 * spread * len(draws) ** -0.2, _BINS * math.ulp(draws[-1]))

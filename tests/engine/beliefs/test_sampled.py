@@ -95,3 +95,9 @@ def test_a_thinned_table_keeps_its_spike():
     x, y = Tabulated(np.arange(100_000), weights).curve(0, 100_000)
     assert len(x) <= 300
     assert x[y.argmax()] == 54_321
+
+
+def test_a_few_huge_draws_have_the_density_of_small_ones_rescaled():
+    draws = np.random.default_rng(0).lognormal(size=30)
+    scale = 2.0**520  # its square overflows
+    assert Sampled(draws * scale).density(scale) * scale == pytest.approx(Sampled(draws).density(1.0))
