@@ -9,7 +9,7 @@ from pathlib import Path
 
 from engine import VERSION
 from engine.errors import InputError
-from engine.startup import import_quickly
+from engine.startup import import_quickly, share_memory_between_threads
 
 _SMALLEST, _LARGEST = (800, 500), (8000, 8000)
 
@@ -89,6 +89,7 @@ def main(words: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels
     module, function = arguments.function.split(":")
+    share_memory_between_threads()
     try:
         status = int(getattr(import_quickly(module), function)(arguments))
         print(end="", flush=True)

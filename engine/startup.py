@@ -1,11 +1,20 @@
-"""Imports the window or a command with as little delay as can be."""
+"""Readies the process, and imports the window or a command with as little delay as can be."""
 
+import ctypes
 import gc
+import sys
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 _UNUSED_IN_NUMPY = {"f2py", "testing"}
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+def share_memory_between_threads() -> None:
+    """glibc gives each thread a heap of its own and keeps what is freed in it, so a long sitting would keep growing."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 2)
 
 
 def import_quickly(name: str) -> ModuleType:

@@ -15,6 +15,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
+from engine.startup import share_memory_between_threads
+
 _STRETCHES = 20
 _HEADINGS = ("steps", "memory MB", "most MB", "threads", "most", "widgets", "objects", "faults", "CPU s")
 
@@ -49,6 +51,7 @@ def main(steps=10_000, seed=1):
     os.environ["PRIORWISE_HOME"] = str(folder)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     faulthandler.enable()
+    share_memory_between_threads()
     from engine.mcmc.compiling import load_kernels
     from gui.app import application, example_document
     from gui.window.main_window import MainWindow

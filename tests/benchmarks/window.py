@@ -256,6 +256,10 @@ PARTS = {"launch": launch, "drag": drag, "sampling": sampling, "compile": compil
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
+        if sys.argv[2] in ("our_drag", "our_sampling", "our_compile"):
+            from engine.startup import share_memory_between_threads
+
+            share_memory_between_threads()  # as `main` does
         globals()[sys.argv[2]](*sys.argv[3:])
     for folder in ("engine", "gui"):
         compileall.compile_dir(ROOT / folder, quiet=1)  # as after an install
