@@ -30,7 +30,9 @@ class Summary:
         return (high - low) * 1.45 or 2 * (self.quantity.belief.sd or 0.0)  # one value may hold the middle half
 
     def write(self, value: float, digits: int = 2) -> str:
-        return self.quantity.unit.estimate(value, self.spread, digits)
+        """The median of a positive quantity keeps a digit, however long the tail above it."""
+        positive = value == self.median and value > 0 and self.quantity.belief.support[0] >= 0
+        return self.quantity.unit.estimate(value, min(self.spread, 100 * value) if positive else self.spread, digits)
 
     def write_region(self, digits: int = 2) -> str:
         return self.quantity.unit.region(self.region, self.spread, digits)
