@@ -9,16 +9,8 @@ import numpy as np
 
 from engine.analyses.contract.analysis import Analysis, Fit
 from engine.analyses.contract.finding import Finding, KeyFigure, Offer
-from engine.analyses.contract.hypothesis_table import (
-    MARKED,
-    ROLES,
-    TARGET,
-    TESTED,
-    EvidenceInput,
-    Hypotheses,
-    hypothesis_grid,
-    read_hypotheses,
-)
+from engine.analyses.contract.hypothesis_inputs import TARGET, TESTED, EvidenceInput, hypothesis_grid
+from engine.analyses.contract.hypothesis_table import MARKED, ROLES, Hypotheses, read_hypotheses
 from engine.analyses.contract.inputs import Card, WordsInput
 from engine.analyses.contract.observations import Layout, ObservationsInput, Role
 from engine.analyses.contract.recipe import Recipe, new_id

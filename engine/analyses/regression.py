@@ -11,6 +11,7 @@ from engine.analyses.contract.observations import Layout, ObservationsInput, Rol
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.settings import INTERVAL
 from engine.analyses.guided.base import Guided, TicksInput, method_card
+from engine.analyses.guided.cases import WHAT_IF, WhatIfInput, what_if_input
 from engine.analyses.guided.cautions import cautions
 from engine.analyses.guided.curve import curve_page, data_preview
 from engine.analyses.guided.design import VARYING, chosen_names, design_of
@@ -23,7 +24,7 @@ from engine.analyses.guided.outcome import SUCCESS, family_choice, likely_family
 from engine.analyses.guided.predictors import INTERACTIONS, pair_names
 from engine.analyses.guided.priors import priors_card
 from engine.analyses.guided.script import roles_of
-from engine.analyses.guided.what_if import WHAT_IF, WhatIf, WhatIfInput, what_if_input
+from engine.analyses.guided.what_if import WhatIf
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import ROW, Noun, listed
 

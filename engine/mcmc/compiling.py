@@ -17,6 +17,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from engine.errors import InputError
+from engine.files import write_file
 from engine.mcmc.shipped import shipped_library
 
 OBJECT_MARK = b"object\n"
@@ -184,12 +186,10 @@ def read_cache(path: Path) -> bytes | None:
 
 
 def write_cache(path: Path, code: bytes) -> None:
-    """Renaming is atomic, so processes that compile at once cannot spoil the file. A read-only folder costs time."""
-    draft = path.with_suffix(f".{os.getpid()}.part")
-    with contextlib.suppress(OSError):
+    """A folder that cannot be written to costs only the time to compile again."""
+    with contextlib.suppress(OSError, InputError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(hashlib.sha256(code).digest() + code)
-        draft.replace(path)
+        write_file(path, hashlib.sha256(code).digest() + code)
 
 
 def _link(code: bytes) -> Kernels:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.hypothesis_table import MARKED, MOST_EVIDENCE, STATES, EvidenceInput, state_of
+from engine.analyses.contract.hypothesis_inputs import STATES, EvidenceInput
+from engine.analyses.contract.hypothesis_table import MARKED, MOST_EVIDENCE, state_of
 from engine.analyses.contract.recipe import Recipe
 from engine.errors import InputError
 from gui.editors.editor import Editor

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.hypothesis_table import TARGET, TESTED, ScreeningInput
+from engine.analyses.contract.hypothesis_inputs import TARGET, TESTED, ScreeningInput
 from engine.analyses.contract.inputs import Input
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor

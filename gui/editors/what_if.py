@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from engine.analyses.contract.inputs import Input
-from engine.analyses.guided.what_if import WHAT_IF, Field, WhatIfInput
+from engine.analyses.guided.cases import WHAT_IF, Field, WhatIfInput
 from engine.errors import InputError
 from engine.tables.table import Table
 from engine.wording.chances import shortened

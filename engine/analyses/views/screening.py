@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.contract.finding import HELD_RANGE, Page, Pick, Picks, View
-from engine.analyses.contract.hypothesis_table import TARGET, TESTED, Hypotheses, Rate, ScreeningInput
+from engine.analyses.contract.hypothesis_inputs import TARGET, TESTED, Rate, ScreeningInput
+from engine.analyses.contract.hypothesis_table import Hypotheses
 from engine.analyses.contract.inputs import Word
 from engine.analyses.contract.recipe import Recipe
 from engine.exact.hypotheses import Screening

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.analyses.contract.hypothesis_table import hypothesis_grid
+from engine.analyses.contract.hypothesis_inputs import hypothesis_grid
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
 from engine.analyses.views.screening import natural_frequencies
