@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from engine.errors import InputError
 
@@ -11,52 +12,44 @@ MODEL_FIELD = "options.model"
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     value: float  # never negative: -2 is Unary("-", Number(2))
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     value: str
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class Index:
+class Index(Struct, frozen=True):
     """`name[column]`: one value for each distinct label of a column."""
 
     name: str
     column: str
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Struct, frozen=True):
     """`name["label"]`: the value for one label."""
 
     name: str
     label: str
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     name: str
     arguments: tuple[Expression, ...] = ()
     keywords: tuple[tuple[str, Expression], ...] = ()
 
 
-@dataclass(frozen=True)
-class Unary:
+class Unary(Struct, frozen=True):
     operator: str  # always "-"
     operand: Expression
 
 
-@dataclass(frozen=True)
-class Binary:
+class Binary(Struct, frozen=True):
     operator: str  # + - * / ^ or one of COMPARISONS
     left: Expression
     right: Expression
@@ -65,20 +58,17 @@ class Binary:
 Expression = Number | Text | Name | Index | Member | Call | Unary | Binary
 
 
-@dataclass(frozen=True)
-class Statement:
+class Statement(Struct, frozen=True):
     target: Name | Index
     expression: Expression
     line: int  # from 1
 
 
-@dataclass(frozen=True)
-class Definition(Statement):
+class Definition(Statement, frozen=True):
     """`name = expression`"""
 
 
-@dataclass(frozen=True)
-class Distributed(Statement):
+class Distributed(Statement, frozen=True):
     """`name ~ distribution`"""
 
 

@@ -26,7 +26,8 @@ class _CardFrame(QFrame):
         self.editors = EditorGroup(workspace)
         self.setLayout(column(row(self._title, None, self._fold), self._summary, self.editors, margin=12))
 
-    def show_card(self, number: int, card: Card) -> None:
+    def show_card(self, number: int, card: Card) -> bool:
+        """Says whether any editor is new."""
         self._number, self._card = number, card
         recipe, folded = self._workspace.recipe, card.summary is not None and not self._open
         self._title.setText(f"{number}  {card.title}")
@@ -36,8 +37,7 @@ class _CardFrame(QFrame):
         self._summary.setText(card.summary(recipe) if card.summary and recipe else "")
         self._summary.setVisible(folded)
         self.editors.setVisible(not folded)
-        if self.editors.show_inputs(card.inputs):
-            _order_tabs(self.parentWidget())
+        return self.editors.show_inputs(card.inputs)
 
     @property
     def title(self) -> str:
@@ -46,13 +46,6 @@ class _CardFrame(QFrame):
     def set_open(self, is_open: bool) -> None:
         self._open = is_open
         self.show_card(self._number, self._card)
-
-
-def _order_tabs(cards: QWidget | None) -> None:
-    """Qt would put new widgets after everything else in the window."""
-    if cards is not None and (viewport := cards.parentWidget()) and (area := viewport.parentWidget()):
-        for first, second in pairwise([area, *tab_stops(cards)]):
-            QWidget.setTabOrder(first, second)
 
 
 class InputCards(QScrollArea):
@@ -81,8 +74,10 @@ class InputCards(QScrollArea):
         while len(self._frames) < len(cards):
             self._frames.append(_CardFrame(self._workspace))
             self._layout.insertWidget(self._layout.count() - 1, self._frames[-1])
-        for number, (frame, card) in enumerate(zip(self._frames, cards, strict=True), 1):
-            frame.show_card(number, card)
+        renewed = [frame.show_card(at + 1, cards[at]) for at, frame in enumerate(self._frames)]
+        if any(renewed):  # Qt would put new widgets after everything else in the window
+            for first, second in pairwise([self, *tab_stops(*self._frames)]):
+                QWidget.setTabOrder(first, second)
 
     def titled(self, title: str) -> list[QWidget]:
         return [frame for frame in self._frames if frame.title == title]

@@ -225,14 +225,16 @@ def launch():
         start = time.time()
         return measure(name) - start
 
-    pairs = [(seconds("bare_launch"), seconds("our_launch")) for _ in range(9)]
+    pairs = [(seconds("bare_launch"), seconds("our_launch")) for _ in range(21)]
     bare, ours = (median(times) for times in zip(*pairs, strict=True))
-    print(f"Launch to first plot: {ours:.2f} s, bare {bare:.2f} s, ratio {ours / bare:.2f} (target 1.5)")
+    ratio = median(second / first for first, second in pairs)
+    print(f"Launch to first plot: {ours:.2f} s, bare {bare:.2f} s, ratio {ratio:.2f} (target 1.5)")
 
 
 def drag():
     for rows in (10, 1_000_000):
-        bare, ours = measure("bare_drag") * 1000, measure("our_drag", str(rows)) * 1000
+        pairs = [(measure("bare_drag"), measure("our_drag", str(rows))) for _ in range(3)]
+        bare, ours = (median(times) * 1000 for times in zip(*pairs, strict=True))
         print(f"Drag, {rows:,} rows: {ours:.1f} ms, bare {bare:.1f} ms, ratio {ours / bare:.2f} (target 2)")
 
 
