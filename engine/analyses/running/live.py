@@ -62,7 +62,7 @@ class Failure:
 class _Fitting:
     """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
 
-    def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[], None]) -> None:
+    def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[bool], None]) -> None:
         self._analysis, self._changed = analysis_named(recipe.analysis), changed
         self.problem = self._analysis.check(recipe)
         self.keys: set[Hashable] = {fit_key(recipe), fit_key(self.settled(recipe))}
@@ -106,8 +106,9 @@ class _Fitting:
     def _stream(self, fits: Iterator[Fit[Any]]) -> None:
         try:
             while True:
-                for self.latest in fits:
-                    self._changed()
+                for fit in fits:
+                    before, self.latest = self.latest.sampling, fit
+                    self._changed(bool(before and fit.sampling and before.state != fit.sampling.state))
                 with self._lock:
                     # More draws may have been asked for just as the chains finished.
                     run, again, self._again = self.latest.sampling, self._again, False
@@ -117,7 +118,7 @@ class _Fitting:
                 fits = self._analysis.fit(self.problem, self.sampler)
         except Exception as error:
             self.error = error
-            self._changed()
+            self._changed(True)
 
     def cancel(self) -> None:
         self.sampler.cancel()
@@ -193,6 +194,12 @@ class Live:
         for fitting in self._cancelled:
             fitting.join()
 
+    def _hear(self, new_state: bool) -> None:
+        """From the chains. More of the same can wait for the end of a rest."""
+        if new_state:
+            self._asked.set()
+        self._wake.set()
+
     def _retire(self) -> None:
         if self._fitting is not None:
             self._fitting.cancel()
@@ -206,7 +213,7 @@ class Live:
         draws = settings.draws
         if fitting is not None and fitting.latest.sampling and draws != fitting.draws and not fitting.extend(draws):
             self._retire()
-        self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._wake.set)
+        self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._hear)
         if self._fitting.error is not None:
             raise self._fitting.error
         return self._fitting
