@@ -50,6 +50,11 @@ class Sampler:
         """End early and keep the draws so far."""
         self._control(_stopping=True)
 
+    @property
+    def stopping(self) -> bool:
+        """From the call of `stop` until the kept draws have been judged."""
+        return self._stopping
+
     def cancel(self) -> None:
         """End for good, with no result."""
         self._control(_cancelled=True)

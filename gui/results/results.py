@@ -76,6 +76,11 @@ class Results(QObject):
     def replaying(self) -> bool:
         return self._state is not None and self._state.replay is not None
 
+    @property
+    def stopping(self) -> bool:
+        """The chains halt at once, and a reply that says so takes longer."""
+        return bool(self._state and (sampler := self._state.live.sampler) and sampler.stopping)
+
     def answer_for(self, recipe: Recipe) -> Reply | None:
         """The reply for any analysis, if it is for the inputs as they are now and any chains have draws."""
         state = self._states.get(recipe.id)
@@ -134,6 +139,7 @@ class Results(QObject):
         if self._state is not None and (sampler := self._state.live.sampler) is not None:
             getattr(sampler, action)()
             self._state.live.hurry()
+            self.changed.emit()
 
     def shut_down(self) -> None:
         for key in list(self._states):

@@ -49,7 +49,8 @@ class RunBar(QWidget):
         if run is None:
             return
         self._progress.setValue(round(run.progress * 1000))
-        self._count.setText(_STATES.get(run.state) or _draws(run))
+        state = "stopping" if self._results.stopping and not run.final else run.state
+        self._count.setText(_STATES.get(state) or _draws(run))
         from engine.analyses.views.diagnostics import run_checks  # not needed for the first plot
 
         for shown, check in zip(self._checks, run_checks(run), strict=True):
@@ -58,7 +59,7 @@ class RunBar(QWidget):
         running, paused = not run.final and not replaying, run.state == "paused"
         for pressed in (self._pause, self._stop):
             pressed.setVisible(running)
-            pressed.setEnabled(run.state not in ("compiling", "stopping"))
+            pressed.setEnabled(state not in ("compiling", "stopping"))
         if self._pause.text() != (text := "Resume" if paused else "Pause"):
             self._pause.setText(text)
             self._pause.setIcon(icon("play" if paused else "pause"))

@@ -37,6 +37,7 @@ def test_traces_grow_before_the_run_ends_and_stop_keeps_them(open_window):
     assert not run_of(user).final
     assert "R-hat" in user.texts() and "Divergences 0" in user.texts()
     user.click("Stop and keep")
+    assert "Stopping" in user.texts() or run_of(user).final
     finding = user.finding()
     assert finding.sampling.state == "stopped" and first.count < finding.sampling.count < 500_000
     assert "stopped early" in finding.warnings[0].text
