@@ -42,11 +42,13 @@ def assert_recovers(found, truths):
         assert abs(belief.mean - truth) < 3.5 * belief.sd < abs(truth) * 0.8, name
 
 
-def assert_alike(first, second, scale=1.0, shift=0.0):
+def assert_alike(first, second, scale=1.0, shift=0.0, *, long_tailed=False):
     """The second belief is the first in other units, to within the noise of sampling.
 
-    The width is that of the middle 80%, because a few far draws move the sd of a long-tailed quantity.
+    A few far draws move the sd of a `long_tailed` quantity, so that is held to the width of its middle 80% alone.
     """
     (low, high), (start, end) = first.belief.eti(0.8), second.belief.eti(0.8)
     assert second.belief.mean == pytest.approx(first.belief.mean * scale + shift, abs=0.15 * second.belief.sd)
     assert end - start == pytest.approx((high - low) * abs(scale), rel=0.12)
+    if not long_tailed:
+        assert second.belief.sd == pytest.approx(first.belief.sd * abs(scale), rel=0.12)

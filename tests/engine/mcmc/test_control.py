@@ -87,7 +87,7 @@ def test_a_paused_run_stands_still_then_goes_on_and_can_be_stopped(model, monkey
     next(run for run in stream if run.count > max(counts[-1], 3000))
     sampler.stop()
     *_, last = stream
-    assert last.state == "stopped"
+    assert (last.state, last.converged) == ("stopped", not last.divergences)
     assert last.worst.ess_bulk > 1000
     assert np.array_equal(last.values[..., :3000], undisturbed.values)
 
