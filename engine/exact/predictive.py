@@ -20,7 +20,7 @@ from engine.exact.expectations import NESTED_TOLERANCE, Rows, log_expectations
 _SCORES = np.linspace(-6, 6, 13)
 _KERNEL_SCORES = np.array([-12.0, -4, 0, 4, 12])
 _WAIT_STEPS = np.array([1e-6, 0.03, 1, 40])
-_MOST_COUNT = 1e15  # floats hold every whole number up to here
+MOST_COUNT = 1e15  # floats hold every whole number up to here
 
 
 def next_wait(rate: Belief, count: float = 1) -> Belief:
@@ -87,7 +87,7 @@ class Sampling(ABC):
     def table(self, rate: Belief, knots: int, also: float = 0, moments: Moments | None = None) -> Knotted:
         """The prediction at about this many counts, which include `also`."""
         first, second = self.variance_terms
-        rates = np.minimum(rate.quantile(special.ndtr(_SCORES)), _MOST_COUNT / self.size)
+        rates = np.minimum(rate.quantile(special.ndtr(_SCORES)), MOST_COUNT / self.size)
         spreads = np.sqrt(np.maximum(first * rates + second * rates**2, 0))
         marks = self.size * rates + _SCORES * spreads
         top = min(self.most, math.ceil(max(marks.max() + 30 * spreads.max() + 20, also)))
@@ -178,7 +178,7 @@ class Exposure(Sampling):
         if self.shapes:
             agreement = rng.choice(self.shapes, rates.shape, p=self.weights)
             means = rng.gamma(agreement, means / agreement)
-        return rng.poisson(np.minimum(means, _MOST_COUNT)).astype(float)
+        return rng.poisson(np.minimum(means, MOST_COUNT)).astype(float)
 
     def rates_near(self, counts: Array) -> Array:
         shape = counts[:, None] + 1

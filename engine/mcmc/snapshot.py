@@ -95,7 +95,9 @@ class Snapshot:
 
     def thinned(self, most: int) -> "Snapshot":
         """Every second draw of each chain, or every fourth and so on, until at most so many are left in all."""
-        every = 1 << max(-(-self.divergent.size // most) - 1, 0).bit_length()
+        every = 1
+        while self.divergent.size > every * most:
+            every *= 2
         if every == 1:
             return self
         return replace(self, values=self.values[..., ::every].copy(), divergent=self.divergent[:, ::every], table=None)

@@ -104,10 +104,7 @@ class Warmup:
         new = [(part - part.mean(axis=1, keepdims=True)).reshape(-1, self._dimension) for part in (draws, gradients)]
         stacked = [np.vstack([faint * past, present]) for past, present in zip(old, new, strict=True)]
         if all((abs(part) < 1e150).all() for part in stacked):
-            try:
-                metric = fit_metric(stacked[0], stacked[1], self._singles, slow=self._slow)
-            except np.linalg.LinAlgError:  # rounding has flattened some direction, so the old metric stays
-                return
+            metric = fit_metric(stacked[0], stacked[1], self._singles, slow=self._slow)
             if np.isfinite(metric.directions).all() and (metric.stretches > -1).all():
                 self._metric = metric
 

@@ -10,7 +10,6 @@ import msgspec
 
 from engine.analyses.contract.analysis import Analysis, analysis_named
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.settings import INTERVAL, SAMPLING
 from engine.analyses.contract.sharing import observations_input
 from engine.errors import InputError, blaming, cannot_open, suggestion
 from engine.tables.decoding import text_of
@@ -90,7 +89,7 @@ def _check_lists(table: object) -> None:
 
 def _check_sections(keys: dict[str, Any], analysis: Analysis[Any, Any]) -> None:
     """For a key that has lost the heading above it."""
-    options = [setting.key for setting in (*analysis.settings, INTERVAL, *SAMPLING)]
+    options = [setting.key for setting in analysis.all_settings]
     for section, known in (("options", options), ("priors", analysis.priors)):
         for key in keys.keys() & set(known):
             raise InputError(f'"{key}" stands outside its section. Move it below a line [{section}].')

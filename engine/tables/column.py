@@ -110,6 +110,9 @@ class Column(Remembering):
 
     def workable_numbers(self) -> np.ndarray:
         """For arithmetic, which the very largest would overflow."""
+        return self.once("workable numbers", self._workable_numbers)
+
+    def _workable_numbers(self) -> np.ndarray:
         if (beyond := np.abs(self.numbers()) > _LARGEST).any():
             raise self._misfit(int(beyond.argmax()), "which is too large to work with. Use larger units.")
         return self.numbers()

@@ -1,7 +1,5 @@
 """The column of numbered input cards."""
 
-from itertools import pairwise
-
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.analyses.contract.analysis import analysis_named
@@ -11,7 +9,7 @@ from engine.errors import InputError
 from gui.editors.group import EditorGroup
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, discard, holder, label, row
-from gui.widgets.tab_order import tab_stops
+from gui.widgets.tab_order import order_tabs, tab_stops
 from gui.window.workspace import Workspace
 
 
@@ -75,9 +73,8 @@ class InputCards(QScrollArea):
             self._frames.append(_CardFrame(self._workspace))
             self._layout.insertWidget(self._layout.count() - 1, self._frames[-1])
         renewed = [frame.show_card(at + 1, cards[at]) for at, frame in enumerate(self._frames)]
-        if any(renewed):  # Qt would put new widgets after everything else in the window
-            for first, second in pairwise([self, *tab_stops(*self._frames)]):
-                QWidget.setTabOrder(first, second)
+        if any(renewed):
+            order_tabs([self, *tab_stops(*self._frames)])
 
     def titled(self, title: str) -> list[QWidget]:
         return [frame for frame in self._frames if frame.title == title]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -14,6 +13,7 @@ from engine.errors import InputError
 from gui.editors.editor import Editor
 from gui.widgets.basics import button, column, discard, label, row, show_text
 from gui.widgets.fields import ChoiceBox, TextField
+from gui.widgets.tab_order import order_tabs
 from gui.window.workspace import Workspace
 
 _HINT = "Each piece is a column above. There, give the chance of seeing it under each hypothesis."
@@ -76,8 +76,7 @@ class EvidenceEditor(Editor[EvidenceInput]):
         self._list.addWidget(line)
         self._lines.append(line)
         line.show()
-        for first, second in pairwise([self._add, line.name, line.state, line.remove, self._add]):
-            QWidget.setTabOrder(first, second)  # Qt would put new widgets last in the window
+        order_tabs([self._add, line.name, line.state, line.remove, self._add])
 
     def _renamed(self, old: str, new: str) -> Recipe:
         return self.recipe if new == old else self.input.renamed(self.recipe, old, new)

@@ -115,11 +115,8 @@ def _bars(mark: Bars, frame: Frame) -> QPainterPath:
 
 
 def _show_points(item: Any, mark: Mark, frame: Frame, x: Values, y: Values, size: float, hollow: bool) -> None:
-    pen, fill = (
-        (_ring(colour(mark).rgba(), item.getViewWidget().devicePixelRatioF()), QColor(THEME.palette.paper))
-        if hollow
-        else (None, colour(mark))
-    )
+    pen = _ring(colour(mark).rgba(), item.getViewWidget().devicePixelRatioF()) if hollow else None
+    fill = QColor(THEME.palette.paper) if hollow else colour(mark)
     item.setData(frame.x(x), frame.y(y), size=size, pen=pen, brush=_shared_brush(fill.rgba()))
 
 

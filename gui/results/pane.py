@@ -1,7 +1,6 @@
 """The right side of the window: the finding, the run and the tabs. It is dimmed while it is out of date."""
 
 from functools import partial
-from itertools import pairwise
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
@@ -18,7 +17,7 @@ from gui.results.run_bar import RunBar
 from gui.results.tabs import ViewTabs
 from gui.theme.theme import THEME
 from gui.widgets.basics import column, label, row, show_text
-from gui.widgets.tab_order import tab_stops
+from gui.widgets.tab_order import order_tabs, tab_stops
 from gui.window.workspace import Drag, Workspace
 
 _SHORT_LINES, _PADDING = 20, 370  # a pane is short below so many lines of text and pixels around them
@@ -96,9 +95,8 @@ class ResultPane(QWidget):
         self.veil.raise_()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        """The controls of a tab come and go, and Qt would put new ones after everything else in the window."""
-        for first, second in pairwise(list(tab_stops(self))):
-            QWidget.setTabOrder(first, second)
+        """The controls of a tab come and go."""
+        order_tabs(list(tab_stops(self)))
         return super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

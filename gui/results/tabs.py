@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from gui.widgets.basics import button, literal, row
@@ -48,13 +48,12 @@ class ViewTabs(QWidget):
         self.names, shown = names, list(names[:_MOST_TABS])
         if names and current not in shown:
             shown[-1] = current
-        self.bar.blockSignals(True)
-        if shown != self._shown:
-            self._shown = shown
-            while self.bar.count():
-                self.bar.removeTab(0)
-            for name in shown:
-                self.bar.addTab(literal(name))
-        self.bar.setCurrentIndex(shown.index(current) if shown else -1)
-        self.bar.blockSignals(False)
+        with QSignalBlocker(self.bar):
+            if shown != self._shown:
+                self._shown = shown
+                while self.bar.count():
+                    self.bar.removeTab(0)
+                for name in shown:
+                    self.bar.addTab(literal(name))
+            self.bar.setCurrentIndex(shown.index(current) if shown else -1)
         self.more.setVisible(len(names) > _MOST_TABS)

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -22,7 +21,7 @@ from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
 from gui.widgets.basics import button, column, discard, holder, label, show_text
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
-from gui.widgets.tab_order import tab_stops
+from gui.widgets.tab_order import order_tabs, tab_stops
 from gui.window.workspace import Workspace
 
 
@@ -144,12 +143,10 @@ class TableUse(Editor[ObservationsInput]):
             success.show_ticked(labels, [*(label for label in labels if meaning(label) in meanings), *absent])
 
     def _order_tabs(self) -> None:
-        """Qt would put new controls after everything else in the window."""
         stops = list(tab_stops(self._selection, self._layouts, self._grid, self._question, self._point))
         if stops != self._stops:
             self._stops = stops
-            for first, second in pairwise([self._after, *stops]):
-                QWidget.setTabOrder(first, second)
+            order_tabs([self._after, *stops])
 
     def fields(self) -> Mapping[str, QWidget]:
         return {**self._selection.fields(), **self._boxes}

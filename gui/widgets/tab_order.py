@@ -1,6 +1,7 @@
 """The order in which the Tab key visits controls that were made after the rest of the window."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -15,3 +16,9 @@ def tab_stops(*parts: QWidget) -> Iterator[QWidget]:
         if part.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield part
         yield from tab_stops(*(each for each in part.children() if isinstance(each, QWidget) and not each.isWindow()))
+
+
+def order_tabs(stops: Iterable[QWidget]) -> None:
+    """Qt would put new widgets after everything else in the window."""
+    for first, second in pairwise(stops):
+        QWidget.setTabOrder(first, second)

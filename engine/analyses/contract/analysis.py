@@ -12,7 +12,7 @@ import engine.analyses
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.inputs import Card, Outline
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.settings import Setting
+from engine.analyses.contract.settings import INTERVAL, SAMPLING, Setting
 from engine.errors import InputError, suggestion
 from engine.mcmc.sampler import Sampler
 from engine.mcmc.snapshot import Snapshot
@@ -42,6 +42,10 @@ class Analysis(ABC, Generic[Problem, Result]):
     roles: Sequence[str] = ()
     priors: Sequence[str] = ()
     settings: Sequence[Setting] = ()  # beside the interval and the sampler's, which every analysis has
+
+    @property
+    def all_settings(self) -> list[Setting]:
+        return [*self.settings, INTERVAL, *SAMPLING]
 
     @abstractmethod
     def cards(self, recipe: Recipe) -> Sequence[Card]:

@@ -21,13 +21,12 @@ from engine.beliefs.belief import Belief
 from engine.decisions.more_data import Plan, Source, sure_about
 from engine.errors import InputError
 from engine.exact.dispersion import Overdispersed
-from engine.exact.predictive import Sampling
+from engine.exact.predictive import MOST_COUNT, Sampling
 from engine.figures.marks import Values
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PERCENT, WHOLE, plain
 
 _MOST_COPIED = 50_000
-_MOST_PREDICTED = 1e15  # floats hold every whole number up to here
 DISPERSION = Choice(
     "dispersion",
     "Extra variation",
@@ -124,7 +123,7 @@ class Tallies(OneUnknown):
         if "future" not in updated.recipe.options:
             return {}
         future, rate = self.future(updated.recipe), updated.result.posterior
-        if rate.proper and future.read(updated.recipe) * rate.median > _MOST_PREDICTED:
+        if rate.proper and future.read(updated.recipe) * rate.median > MOST_COUNT:
             message = f'"{future.label}" (future) would bring over 1e15, too many to count. Predict for fewer.'
             raise InputError(message, field="options.future")
         return {"future": forecast.summary.quantity} if forecast.summary else {}

@@ -10,12 +10,7 @@ import numpy as np
 from engine.analyses.contract.finding import Page, Quantity, View
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.guided.base import Central, SaveInput, central, with_columns
-from engine.analyses.guided.cases import (
-    WHAT_IF,
-    Cases,
-    WhatIfInput,
-    read_cases,
-)
+from engine.analyses.guided.cases import WHAT_IF, Cases, WhatIfInput, read_cases
 from engine.analyses.guided.curve import mean_name
 from engine.analyses.guided.fitted import Fitted
 from engine.analyses.guided.predictors import settings_of

@@ -197,8 +197,9 @@ class Live:
     def _hear(self, new_state: bool) -> None:
         """From the chains. More of the same can wait for the end of a rest."""
         if new_state:
-            self._asked.set()
-        self._wake.set()
+            self.hurry()
+        else:
+            self._wake.set()
 
     def _retire(self) -> None:
         if self._fitting is not None:

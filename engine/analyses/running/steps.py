@@ -9,7 +9,7 @@ from engine.analyses.contract.checks import Rival
 from engine.analyses.contract.finding import Finding, Notice, Page, View
 from engine.analyses.contract.recipe import Recipe
 from engine.analyses.contract.roles import hashable
-from engine.analyses.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SAMPLING, SEED, Setting
+from engine.analyses.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SEED
 from engine.analyses.running.rows import with_rows_accounted_for
 from engine.analyses.views.deciding import Deciding
 from engine.analyses.views.estimates import estimates_view
@@ -25,13 +25,9 @@ _PROVISIONAL_DRAWS = 64_000  # from which a run that is still going is summed up
 _DECIDE_TAB = 4  # the latest place, which keeps it and More data among the tabs in sight
 
 
-def _settings(recipe: Recipe) -> list[Setting]:
-    return [*analysis_named(recipe.analysis).settings, INTERVAL, *SAMPLING]
-
-
 def fit_key(recipe: Recipe) -> Hashable:
     """Recipes with the same key share one fit."""
-    presenting = {setting.key for setting in _settings(recipe) if not setting.refits}
+    presenting = {setting.key for setting in analysis_named(recipe.analysis).all_settings if not setting.refits}
     options = {key: value for key, value in recipe.options.items() if key not in presenting}
     table = recipe.table if recipe.data is None else recipe.data
     data = None if table is None else (table.key, recipe.select)
@@ -49,7 +45,8 @@ def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], an
 
 def check_settings(recipe: Recipe) -> Settings:
     """Refuses unknown keys, wrong options and a wrong choice of rows, and returns what the sampler needs."""
-    analysis, settings = analysis_named(recipe.analysis), _settings(recipe)
+    analysis = analysis_named(recipe.analysis)
+    settings = analysis.all_settings
     _refuse_unknown("options", recipe.options, (setting.key for setting in settings), recipe.analysis)
     _refuse_unknown("columns", recipe.columns, analysis.roles, recipe.analysis)
     _refuse_unknown("priors", recipe.priors, analysis.priors, recipe.analysis)
