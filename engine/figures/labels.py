@@ -1,6 +1,6 @@
 """Finds a free place for each mark's label, so that curves are named directly and no legend is needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ _CELL = 4  # pixels a side in the map of what is already drawn
 _GAP = 6
 _ANCHORS = 40
 _LABEL_COST = 50.0  # covering another label is far worse than crossing a line
+_CROWDED = 3.0  # a place that costs more crosses a line
 _SIDES = np.array([(1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1)])
 _WITHIN = np.reshape(np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)), (2, -1))  # a band, as shares
 
@@ -25,13 +26,19 @@ class Label(NamedTuple):
     y: float
 
 
+class _Place(NamedTuple):
+    x: float
+    y: float
+    cells: tuple[int, int, int, int]  # left, right, bottom, top
+    cost: float
+
+
 class _Canvas:
     """A coarse map of the panel that says how much it would cost to write over each part."""
 
     def __init__(self, panel: Panel, width: float, height: float) -> None:
         self.panel, self.width, self.height = panel, width, height
         self.cost = np.zeros((int(width // _CELL) + 1, int(height // _CELL) + 1), np.float32)
-        self._claimed: list[tuple[int, int, int, int]] = []
 
     def pixels(self, x: Values | float, y: Values | float) -> tuple[Values, Values]:
         across, up = self.panel.x, self.panel.y
@@ -93,19 +100,22 @@ class _Canvas:
         sums[1:, 1:] = self.cost.cumsum(1).cumsum(0)
         return sums
 
-    def claim(self, x: Values, y: Values, dislike: Values, size: tuple[float, float]) -> tuple[float, float]:
-        """Takes the cheapest of the candidate centres, each first moved inside the panel."""
+    def cheapest(self, x: Values, y: Values, dislike: Values, size: tuple[float, float], taken: list[_Place]) -> _Place:
+        """Of the candidate centres, each first moved inside the panel."""
         half_x, half_y = min(size[0], self.width) / 2, min(size[1], self.height) / 2
         x, y = x.clip(half_x, self.width - half_x), y.clip(half_y, self.height - half_y)
         left, right = ((x - half_x) // _CELL).astype(int), ((x + half_x) // _CELL).astype(int) + 1
         bottom, top = ((y - half_y) // _CELL).astype(int), ((y + half_y) // _CELL).astype(int) + 1
-        sums, (lefts, rights, bottoms, tops) = self._sums, np.reshape(self._claimed, (-1, 4)).T[..., None]
+        sums, (lefts, rights, bottoms, tops) = (
+            self._sums,
+            np.reshape([each.cells for each in taken], (-1, 4)).T[..., None],
+        )
         across = np.maximum(np.minimum(right, rights) - np.maximum(left, lefts), 0)
         up = np.maximum(np.minimum(top, tops) - np.maximum(bottom, bottoms), 0)
         covered = sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom]
-        best = np.argmin(covered + _LABEL_COST * (across * up).sum(axis=0) + dislike)
-        self._claimed.append((left[best], right[best], bottom[best], top[best]))
-        return float(x[best]), float(y[best])
+        costs = covered + _LABEL_COST * (across * up).sum(axis=0) + dislike
+        at = costs.argmin()
+        return _Place(float(x[at]), float(y[at]), (left[at], right[at], bottom[at], top[at]), float(costs[at]))
 
 
 def _candidates(
@@ -152,14 +162,24 @@ def place_labels(
     for mark in panel.marks:
         if isinstance(mark, Texts):
             canvas.reserve(mark, measure)
-    labels = []
-    # Rules have the least choice, so they choose first.
-    for mark in sorted((mark for mark in panel.marks if mark.label), key=lambda mark: not isinstance(mark, Rule)):
+    choices = {}
+    for mark in (mark for mark in panel.marks if mark.label):
         size = measure(mark.label)
         x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size)
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
-            labels.append(Label(mark, *canvas.claim(x, y, dislike, size)))
-    return labels
+            choices[mark] = x, y, dislike, size
+
+    def in_turn(marks: Iterable[Mark]) -> dict[Mark, _Place]:
+        """Rules have the least choice, so they choose first."""
+        places: dict[Mark, _Place] = {}
+        for mark in sorted(marks, key=lambda mark: not isinstance(mark, Rule)):
+            places[mark] = canvas.cheapest(*choices[mark], list(places.values()))
+        return places
+
+    places = in_turn(choices)
+    if any(place.cost > _CROWDED for place in places.values()):  # an early label may have taken a later one's only room
+        places = min(places, in_turn(reversed(choices)), key=lambda each: sum(place.cost for place in each.values()))
+    return [Label(mark, place.x, place.y) for mark, place in places.items()]
 
 
 def drawn_points(panel: Panel, width: float, height: float) -> tuple[Values, Values]:

@@ -34,7 +34,7 @@ def _on_one_scale(titled: Mapping[str, Central]) -> list[Panel]:
     ranges = [plot_range([summary.quantity.belief], 0.005) for summary in titled.values()]
     low, high, panels = min(ranges)[0], max(end for _, end in ranges), []
     for title, summary in titled.items():
-        marks, across = belief_marks(summary, low, high), Axis(low, high, unit=summary.quantity.unit)
+        marks, across = belief_marks(summary, low, high), Axis(low, high, summary.quantity.label, summary.quantity.unit)
         panels.append(Panel(across, height_axis(marks, low, high), marks, title, readout(summary)))
     return panels
 

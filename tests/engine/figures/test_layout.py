@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
-from engine.figures.labels import place_labels
+from engine.figures.labels import drawn_points, place_labels
 from engine.figures.marks import Curve, Rule
 from engine.wording.numbers import PERCENT
 
@@ -49,3 +49,12 @@ def test_labels_stay_inside_the_panel_and_off_each_other(bells, target):
 def test_a_short_axis_shows_its_scale_by_two_ticks_rather_than_one():
     ticks = Axis(-2900, 2900).ticks(120, lambda text: 60)
     assert [text for _, text in ticks] == ["−2,000", "2,000"]
+
+
+def test_an_early_label_leaves_a_later_one_its_only_room():
+    x, bells = np.linspace(0, 1, 200), [(0.31, 1), (0.63, 0.92), (0.43, 0.97)]
+    curves = [Curve(str(at), x, top * np.exp(-(((x - at) / 0.125) ** 2)), label="name") for at, top in bells]
+    panel = Panel(Axis(0, 1), Axis(0, 1.15), curves)
+    across, up = drawn_points(panel, 560, 240)
+    for label in place_labels(panel, 560, 240, lambda _: (130, 15)):
+        assert not ((abs(across - label.x) < 65) & (abs(up - label.y) < 7)).any()
