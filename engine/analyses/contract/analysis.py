@@ -12,7 +12,7 @@ import engine.analyses
 from engine.analyses.contract.finding import Finding
 from engine.analyses.contract.inputs import Card, Outline
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.settings import INTERVAL, SAMPLING, Setting
+from engine.analyses.contract.settings import ASSUMPTIONS, INTERVAL, SAMPLING, Setting
 from engine.errors import InputError, suggestion
 from engine.mcmc.sampler import Sampler
 from engine.mcmc.snapshot import Snapshot
@@ -41,11 +41,11 @@ class Analysis(ABC, Generic[Problem, Result]):
     icon: str  # a Material Design Icons name
     roles: Sequence[str] = ()
     priors: Sequence[str] = ()
-    settings: Sequence[Setting] = ()  # beside the interval and the sampler's, which every analysis has
+    settings: Sequence[Setting] = ()  # beside those that every analysis has
 
     @property
     def all_settings(self) -> list[Setting]:
-        return [*self.settings, INTERVAL, *SAMPLING]
+        return [*self.settings, ASSUMPTIONS, INTERVAL, *SAMPLING]
 
     @abstractmethod
     def cards(self, recipe: Recipe) -> Sequence[Card]:

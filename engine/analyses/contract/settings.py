@@ -135,6 +135,12 @@ INTERVAL = Number(
     refits=False,
     tip="How much of your belief the reported interval holds.",
 )
+ASSUMPTIONS = Choice(
+    "assumptions",
+    "Assumptions",
+    {"checked": "Checked against the data", "textbook": "Textbook"},
+    tip="Checked allows for the ways in which the data depart from the plain model. Textbook takes it at its word.",
+)
 SAMPLER = Choice(
     "sampler",
     "Method",

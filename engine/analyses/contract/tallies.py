@@ -13,7 +13,7 @@ from engine.analyses.contract.inputs import Card, SettingsInput
 from engine.analyses.contract.observed import Observed
 from engine.analyses.contract.one_unknown import Draws, OneUnknown, Updated
 from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.settings import Choice, Number
+from engine.analyses.contract.settings import ASSUMPTIONS, Choice, Number
 from engine.analyses.views import prediction
 from engine.analyses.views.prediction import Check, Forecast
 from engine.analyses.views.summary import Summary
@@ -27,7 +27,17 @@ from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PERCENT, WHOLE, plain
 
 _MOST_COPIED = 50_000
-DISPERSION = Choice(
+
+
+class _Dispersion(Choice):
+    def read(self, recipe: Recipe) -> str:
+        """Unless it is stated, it follows the assumptions."""
+        if self.key not in recipe.options and ASSUMPTIONS.read(recipe) == "textbook":
+            return "none"
+        return super().read(recipe)
+
+
+DISPERSION = _Dispersion(
     "dispersion",
     "Extra variation",
     {"auto": "Allow if clear", "none": "Never allow"},

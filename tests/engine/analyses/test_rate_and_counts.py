@@ -8,6 +8,7 @@ from engine.analyses.contract.recipe import Recipe
 from engine.analyses.running.batch import compute
 from engine.errors import InputError
 from engine.tables.table import Table
+from tests.engine.analyses.recipes import finding
 
 
 def recipe(analysis, prior=None, options=None, **columns):
@@ -90,3 +91,13 @@ def test_bad_input_is_tied_to_its_field(wrong, field, words):
 def test_a_prediction_beyond_countable_numbers_is_refused():
     with pytest.raises(InputError, match="too many to count"):
         compute(recipe("counts", options={"future": 1e12}, count=[3], exposure=[1e-9]))
+
+
+def test_textbook_assumptions_allow_for_no_extra_variation_unless_it_is_asked_for():
+    counts = [2, 40, 5, 61, 0, 33, 7, 52, 1, 48]
+
+    def sd(**options):
+        return finding("counts", options=options, count=counts).quantities["rate"].belief.sd
+
+    assert sd(assumptions="textbook") == pytest.approx((sum(counts) + 1) ** 0.5 / len(counts))
+    assert sd(assumptions="textbook", dispersion="auto") > 3 * sd(assumptions="textbook")
