@@ -16,7 +16,7 @@ import resources
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.project.opening import Opened, is_data, open_file
-from gui.project.remembered import remember_file, remembered_theme
+from gui.session.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
 from gui.window.main_window import MainWindow

@@ -6,9 +6,9 @@ from argparse import Namespace
 from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QFont
 
-from engine.analyses.running.live import Reply
 from engine.errors import InputError, suggestion
 from engine.project.opening import open_file
+from engine.running.live import Reply
 from gui.app import application
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME

@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 
 import engine.analyses
-from engine.analyses.contract.analysis import analysis_named, analysis_names
-from engine.analyses.running.batch import compute
 from engine.project.help_pages import help_page, help_titles
 from engine.project.recipe_file import read_recipe
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named, analysis_names
 from main import parse_arguments
 from scripts import pictures
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.analyses.contract.analysis import analysis_names
+from engine.running.catalogue import analysis_names
 from scripts.bundling import contents
 
 ROOT = Path(__file__).parent.parent

@@ -1,1 +1,1 @@
-"""One file per analysis, and the contract that they share."""
+"""One module or package for each analysis. None imports another."""

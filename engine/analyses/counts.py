@@ -2,33 +2,34 @@
 
 from functools import lru_cache
 
-from engine.analyses.contract.events import read_counts
-from engine.analyses.contract.further import FURTHER_SETTINGS
-from engine.analyses.contract.inputs import Word, WordsInput
-from engine.analyses.contract.log import LogField, LogInput
-from engine.analyses.contract.observations import (
+from engine.bases.one_parameter.base import ParameterProblem, Phrases
+from engine.bases.one_parameter.tallies import Tallies, dispersion_note, model_columns
+from engine.contract.further import FURTHER_SETTINGS
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.contract.settings import Number
+from engine.exact.likelihoods import PoissonLikelihood
+from engine.exact.overdispersion.likelihoods import Overdispersed, counts_likelihood
+from engine.exact.predictive import Exposure, Sampling
+from engine.figures.marks import Values
+from engine.inputs.entries import (
     DATE,
+    AddRow,
     Layout,
     ObservationsInput,
     OneByOne,
     Role,
     Row,
-    Step,
     Total,
     Totals,
 )
-from engine.analyses.contract.observed import Observed
-from engine.analyses.contract.one_unknown import Phrases, Problem
-from engine.analyses.contract.priors import EVENT_RATE, PriorInput
-from engine.analyses.contract.question import QuestionInput
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.roles import Roles
-from engine.analyses.contract.settings import Number
-from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note, model_columns
-from engine.exact.dispersion import Overdispersed, counts_likelihood
-from engine.exact.likelihoods import PoissonLikelihood
-from engine.exact.predictive import Exposure, Sampling
-from engine.figures.marks import Values
+from engine.inputs.fields import Word, WordsInput
+from engine.inputs.log import LogField, LogInput
+from engine.inputs.priors import EVENT_RATE, PriorInput
+from engine.inputs.question import QuestionInput
+from engine.observations.dispersion import DISPERSION
+from engine.observations.events import read_counts
+from engine.observations.observed import Observed
 from engine.wording.nouns import Noun, capitalised
 
 FUTURE = Number("future", "Further exposure", default=1, low=0, refits=False)
@@ -70,7 +71,7 @@ class Counts(Tallies):
         outcome, unit = _nouns(recipe)
         totals = [Total("count", outcome.many, "in"), Total("exposure", unit.many, whole=False, each=1)]
         steps = [
-            Step(f"{capitalised(unit.one)} with {count}", str(count), {"count": count, "exposure": 1})
+            AddRow(f"{capitalised(unit.one)} with {count}", str(count), {"count": count, "exposure": 1})
             for count in range(2)
         ]
         prompt = f"{capitalised(outcome.many)} in the next {unit.one}"
@@ -99,7 +100,7 @@ class Counts(Tallies):
     def plain_sampling(self, size: float) -> Sampling:
         return Exposure(size)
 
-    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+    def observed_lines(self, problem: ParameterProblem) -> tuple[list[str], dict[str, Values]]:
         observed, columns = problem.observed, model_columns(problem.observed, "count", "exposure")
         if not isinstance(observed.likelihood, Overdispersed):
             return ["count ~ Poisson(rate * exposure)"], columns

@@ -6,23 +6,14 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from engine.analyses.contract.finding import KeyFigure, Quantity
-from engine.analyses.contract.inputs import Input, Word, WordsInput
-from engine.analyses.contract.log import LogField, LogInput
-from engine.analyses.contract.observations import DATE, Layout, ObservationsInput, OneByOne, Role
-from engine.analyses.contract.observed import Observed
-from engine.analyses.contract.one_unknown import Draws, OneUnknown, Phrases, Problem, Updated
-from engine.analyses.contract.priors import LEVEL, PriorInput, Scale, level
-from engine.analyses.contract.question import QuestionInput
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.roles import Roles
-from engine.analyses.contract.settings import Number
-from engine.analyses.contract.spread import JOINT, SD_PRIOR, Spread, SpreadInput
-from engine.analyses.views import prediction
-from engine.analyses.views.prediction import Check, Forecast
-from engine.analyses.views.summary import Summary
+from engine.bases.one_parameter.base import Draws, OneParameter, ParameterProblem, Phrases, Updated
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, number_text
+from engine.contract.cards import Input
+from engine.contract.finding import KeyFigure, Quantity
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.contract.settings import Number
 from engine.errors import blaming
 from engine.exact import measurement
 from engine.exact.likelihoods import Measurements, NormalLikelihood
@@ -30,6 +21,16 @@ from engine.exact.measurement import MeanLikelihood, MeasurementUpdate, NormalIn
 from engine.exact.next_value import next_measurement
 from engine.exact.update import Update
 from engine.figures.marks import Values
+from engine.inputs.entries import DATE, Layout, ObservationsInput, OneByOne, Role
+from engine.inputs.fields import Word, WordsInput
+from engine.inputs.log import LogField, LogInput
+from engine.inputs.priors import LEVEL, PriorInput, Scale, level
+from engine.inputs.question import QuestionInput
+from engine.inputs.spread import JOINT, SD_PRIOR, Spread, SpreadInput
+from engine.observations.observed import Observed
+from engine.views import prediction
+from engine.views.prediction import Check, Forecast
+from engine.views.summary import Summary
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE, plain
 
@@ -69,7 +70,7 @@ def _read_values(roles: Roles, spread: Spread) -> Observed:
     return Observed(partial(_reduce, spread), roles, rows, values, np.broadcast_to(1.0, values.shape))
 
 
-def _parts(problem: Problem) -> tuple[Measurements, Spread]:
+def _parts(problem: ParameterProblem) -> tuple[Measurements, Spread]:
     likelihood = problem.observed.likelihood
     assert isinstance(likelihood, NormalLikelihood | MeanLikelihood)
     return likelihood.data, likelihood.sd if isinstance(likelihood, NormalLikelihood) else likelihood.spread
@@ -98,7 +99,7 @@ def _expected(prior: Belief, spread: Spread, count: float) -> Belief | None:
     return measurement.average_of(count, _update_both(prior, spread, Measurements()), prior, Measurements())
 
 
-class Measurement(OneUnknown):
+class Measurement(OneParameter):
     title = "Measurement"
     question = "What is the true average?"
     icon = "ruler"
@@ -136,7 +137,7 @@ class Measurement(OneUnknown):
         roles, spread = Roles.of(recipe), _SPREAD.read(recipe)
         return Observed(partial(_reduce, spread)) if roles is None else _read_values(roles, spread)
 
-    def learn(self, problem: Problem) -> Update:
+    def learn(self, problem: ParameterProblem) -> Update:
         data, spread = _parts(problem)
         if isinstance(spread, float):
             return super().learn(problem)
@@ -150,7 +151,7 @@ class Measurement(OneUnknown):
         model = f"Normal likelihood with {'a known' if known else 'an unknown'} sd"
         return Phrases(f"average {what}{unit}", estimate, _MEASUREMENT.counted(len(observed.values)), model)
 
-    def prior_words(self, problem: Problem, quantity: str) -> str:
+    def prior_words(self, problem: ParameterProblem, quantity: str) -> str:
         spread = _parts(problem)[1]
         if isinstance(spread, NormalInverseGamma):
             return f"{spread.text(4)} on the {quantity} and the variance"
@@ -175,8 +176,8 @@ class Measurement(OneUnknown):
             return prediction.few_rows_check(Summary(Quantity(label, single), updated.summary.interval), None, values)
         values, rng = values[prediction.checked_rows(len(values))], np.random.default_rng(0)
         draws = self.draw(updated, prediction.REPLICATES, rng)
-        replicas = rng.normal(draws["mean"], self._sds(updated, draws), (len(values), prediction.REPLICATES))
-        return prediction.rows_check(values, replicas.T, label, PLAIN)
+        replicates = rng.normal(draws["mean"], self._sds(updated, draws), (len(values), prediction.REPLICATES))
+        return prediction.rows_check(values, replicates.T, label, PLAIN)
 
     def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
         (what, unit), result, others = _words(updated.recipe), updated.result, {}
@@ -225,7 +226,7 @@ class Measurement(OneUnknown):
             return replace(fresh, priors={JOINT: result.both.joint.text(12)})
         return SD_PRIOR.carried_over(super().carried_over(updated, fresh), updated.recipe.name, result.both.sd)
 
-    def prior_lines(self, problem: Problem) -> list[str]:
+    def prior_lines(self, problem: ParameterProblem) -> list[str]:
         data, spread = _parts(problem)
         if isinstance(spread, NormalInverseGamma):
             mean, count, shape, scale = (number_text(value, None) for value in astuple(spread))
@@ -235,7 +236,7 @@ class Measurement(OneUnknown):
             return super().prior_lines(problem)
         return [*super().prior_lines(problem), f"sd ~ {spread.text()}"]
 
-    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+    def observed_lines(self, problem: ParameterProblem) -> tuple[list[str], dict[str, Values]]:
         spread = _parts(problem)[1]
         sd = number_text(spread, None) if isinstance(spread, float) else "sd"
         return [f"value ~ Normal(mean, {sd})"], {"value": problem.observed.values}

@@ -2,34 +2,35 @@
 
 from functools import lru_cache
 
-from engine.analyses.contract.events import read_batches, read_outcomes
-from engine.analyses.contract.further import FURTHER_SETTINGS
-from engine.analyses.contract.inputs import Word, WordsInput
-from engine.analyses.contract.log import LogField, LogInput
-from engine.analyses.contract.observations import (
+from engine.bases.one_parameter.base import ParameterProblem, Phrases
+from engine.bases.one_parameter.tallies import Tallies, dispersion_note, model_columns
+from engine.contract.further import FURTHER_SETTINGS
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.contract.settings import Labels, Number
+from engine.errors import InputError
+from engine.exact.likelihoods import BinomialLikelihood
+from engine.exact.overdispersion.likelihoods import Overdispersed, rate_likelihood
+from engine.exact.predictive import Sampling, Trials
+from engine.figures.marks import Values
+from engine.inputs.entries import (
     DATE,
+    AddRow,
     Layout,
     ObservationsInput,
     OneByOne,
     Role,
     Row,
-    Step,
     Total,
     Totals,
 )
-from engine.analyses.contract.observed import Observed
-from engine.analyses.contract.one_unknown import Phrases, Problem
-from engine.analyses.contract.priors import PROPORTION, PriorInput
-from engine.analyses.contract.question import QuestionInput
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.roles import Roles
-from engine.analyses.contract.settings import Labels, Number
-from engine.analyses.contract.tallies import DISPERSION, Tallies, dispersion_note, model_columns
-from engine.errors import InputError
-from engine.exact.dispersion import Overdispersed, rate_likelihood
-from engine.exact.likelihoods import BinomialLikelihood
-from engine.exact.predictive import Sampling, Trials
-from engine.figures.marks import Values
+from engine.inputs.fields import Word, WordsInput
+from engine.inputs.log import LogField, LogInput
+from engine.inputs.priors import PROPORTION, PriorInput
+from engine.inputs.question import QuestionInput
+from engine.observations.dispersion import DISPERSION
+from engine.observations.events import read_batches, read_outcomes
+from engine.observations.observed import Observed
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import WHOLE
 
@@ -78,8 +79,8 @@ class Rate(Tallies):
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         outcome, unit = _nouns(recipe)
         steps = [
-            Step(capitalised(outcome.one), "Y1+", {"successes": 1, "trials": 1}),
-            Step(f"No {outcome.one}", "N0-", {"successes": 0, "trials": 1}),
+            AddRow(capitalised(outcome.one), "Y1+", {"successes": 1, "trials": 1}),
+            AddRow(f"No {outcome.one}", "N0-", {"successes": 0, "trials": 1}),
         ]
         totals = [Total("successes", outcome.many, "out of"), Total("trials", unit.many, each=1)]
         outcomes = Role("outcome", "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
@@ -118,7 +119,7 @@ class Rate(Tallies):
     def plain_sampling(self, size: float) -> Sampling:
         return Trials(size)
 
-    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+    def observed_lines(self, problem: ParameterProblem) -> tuple[list[str], dict[str, Values]]:
         observed, columns = problem.observed, model_columns(problem.observed, "successes", "trials")
         if not isinstance(observed.likelihood, Overdispersed):
             return ["successes ~ Binomial(trials, rate)"], columns

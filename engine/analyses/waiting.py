@@ -7,27 +7,27 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from engine.analyses.contract.finding import KeyFigure, Quantity
-from engine.analyses.contract.inputs import Word, WordsInput
-from engine.analyses.contract.log import LogField, LogInput
-from engine.analyses.contract.observations import DATE, Layout, ObservationsInput, OneByOne, Role, Row, Step
-from engine.analyses.contract.observed import Observed
-from engine.analyses.contract.one_unknown import Draws, OneUnknown, Phrases, Problem, Updated
-from engine.analyses.contract.priors import EVENT_RATE, MEAN_WAIT, PriorInput
-from engine.analyses.contract.question import QuestionInput
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.roles import Roles
-from engine.analyses.contract.settings import Choice, Labels, Number
-from engine.analyses.views.prediction import Check, Forecast, waits_check
-from engine.analyses.views.summary import MEDIAN_TIP, Summary
+from engine.bases.one_parameter.base import Draws, OneParameter, ParameterProblem, Phrases, Updated
 from engine.beliefs.belief import Belief
 from engine.beliefs.transformed import reciprocal
+from engine.contract.finding import KeyFigure, Quantity
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.contract.settings import Choice, Labels, Number
 from engine.errors import InputError, blaming
 from engine.exact.classical import steady_rate
 from engine.exact.likelihoods import MeanWaitLikelihood, PoissonLikelihood
 from engine.exact.predictive import next_wait
 from engine.exact.update import Update
 from engine.figures.marks import Values
+from engine.inputs.entries import DATE, AddRow, Layout, ObservationsInput, OneByOne, Role, Row
+from engine.inputs.fields import Word, WordsInput
+from engine.inputs.log import LogField, LogInput
+from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
+from engine.inputs.question import QuestionInput
+from engine.observations.observed import Observed
+from engine.views.prediction import Check, Forecast, waits_check
+from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -75,7 +75,7 @@ def _labels(recipe: Recipe) -> dict[str, str]:
     return {"rate": f"{outcome.many} per {unit.one}", "mean_time": f"average wait, in {unit.many}"}
 
 
-class Waiting(OneUnknown):
+class Waiting(OneParameter):
     title = "Waiting time"
     question = "How long until it happens?"
     icon = "timer-sand"
@@ -98,7 +98,7 @@ class Waiting(OneUnknown):
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         outcome, unit = _nouns(recipe)
         time, happened = f"{capitalised(unit.many)} waited", f"{capitalised(outcome.one)} happened"
-        entry = OneByOne("time", {"event": 1}, _describe, time, otherwise=Step("Still waiting", "", {"event": 0}))
+        entry = OneByOne("time", {"event": 1}, _describe, time, otherwise=AddRow("Still waiting", "", {"event": 0}))
         roles = [Role("time", time), Role("event", happened, ("yes_no", "text"), True, SUCCESS.key), DATE]
         log = LogInput([LogField("time", time), LogField("event", "Over? (1/0)", 1, 1)])
         return ObservationsInput([entry], [Layout("One row for each wait", roles)], log)
@@ -115,7 +115,7 @@ class Waiting(OneUnknown):
             return Observed(partial(_reduce, _by_time(recipe)))
         return _read_waits(roles, SUCCESS.read(recipe), _by_time(recipe))
 
-    def learn(self, problem: Problem) -> Update:
+    def learn(self, problem: ParameterProblem) -> Update:
         if problem.unknown == "mean_time" and not (problem.prior.proper or problem.observed.totals[0]):
             message = "No wait is over yet, so the average could be any length. State a range that you find likely."
             raise InputError(message, field="priors.mean_time")
@@ -162,11 +162,11 @@ class Waiting(OneUnknown):
         other = summaries["rate" if _by_time(recipe) else "mean_time"]
         return [KeyFigure(other.quantity.label, other.write(other.median), MEDIAN_TIP)]
 
-    def prior_lines(self, problem: Problem) -> list[str]:
+    def prior_lines(self, problem: ParameterProblem) -> list[str]:
         other = "rate = 1 / mean_time" if problem.unknown == "mean_time" else "mean_time = 1 / rate"
         return [*super().prior_lines(problem), other]
 
-    def observed_lines(self, problem: Problem) -> tuple[list[str], dict[str, Values]]:
+    def observed_lines(self, problem: ParameterProblem) -> tuple[list[str], dict[str, Values]]:
         columns = {"time": problem.observed.sizes, "event": problem.observed.values}
         return ["time ~ Exponential(rate, censored=1 - event)"], columns
 

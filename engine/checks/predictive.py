@@ -17,7 +17,7 @@ _SHORTLIST = 200
 _CLOSER_LOOK = 4000  # simulations of each row on the shortlist
 
 
-class Replicas(NamedTuple):
+class Replicates(NamedTuple):
     """`simulated` has data sets as (set, row), for the `rows` among those used whose values are `seen`."""
 
     rows: Array
@@ -38,17 +38,17 @@ class Surprises(NamedTuple):
     tries: int
 
 
-def after_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicas]:
-    return _replicas(model, name, run.subset(_DATA_SETS), run.settings.seed)
+def after_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicates]:
+    return _replicates(model, name, run.subset(_DATA_SETS), run.settings.seed)
 
 
-def before_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicas]:
+def before_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicates]:
     """Raises an InputError under an improper prior."""
     seed = run.settings.seed
-    return (yield from _replicas(model, name, model.prior_draws(_DATA_SETS, np.random.default_rng([seed, 1])), seed))
+    return (yield from _replicates(model, name, model.prior_draws(_DATA_SETS, np.random.default_rng([seed, 1])), seed))
 
 
-def _replicas(model: Model, name: str, draws: Values, seed: int) -> Steps[Replicas]:
+def _replicates(model: Model, name: str, draws: Values, seed: int) -> Steps[Replicates]:
     """Of all the rows, or a fair sample of very many. Draws that leave the data undefined give no data set."""
     generator, (seen, censored) = np.random.default_rng(seed), model.observed_values(name)
     rows = np.sort(generator.choice(len(seen), min(len(seen), _MOST_ROWS), replace=False))
@@ -57,7 +57,7 @@ def _replicas(model: Model, name: str, draws: Values, seed: int) -> Steps[Replic
         parts.append(model.simulate(name, draws, generator, rows[some]))
         yield some.stop / len(rows)
     simulated = np.concatenate(parts, axis=1)
-    return Replicas(rows, seen[rows], censored[rows], simulated[~np.isnan(simulated).any(axis=1)])
+    return Replicates(rows, seen[rows], censored[rows], simulated[~np.isnan(simulated).any(axis=1)])
 
 
 def chances_of_yes(model: Model, run: Snapshot, line: Observation, rows: Array) -> Array:

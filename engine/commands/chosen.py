@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from engine.analyses.contract.finding import Finding
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
 from engine.commands.progress import ProgressBar
+from engine.contract.finding import Finding
+from engine.contract.recipe import Recipe
 from engine.project.opening import open_file
 from engine.project.project import Project
+from engine.running.batch import compute
 
 
 def chosen(arguments: Namespace) -> tuple[Project, Recipe]:

@@ -4,16 +4,16 @@ import json
 import textwrap
 from argparse import Namespace
 
-from engine.analyses.contract.finding import Finding
-from engine.analyses.views.deciding import DECIDE
-from engine.analyses.views.estimates import estimates
 from engine.commands.chosen import chosen, finding_of
 from engine.commands.timing import Timing
+from engine.contract.finding import Finding
 from engine.figures.sheet import Sheet
 from engine.project.project import check_name
 from engine.reports.draws import write_draws
 from engine.reports.result import result_object
 from engine.reports.summaries import write_summaries
+from engine.views.deciding import DECIDE
+from engine.views.estimates import estimates
 
 
 def run(arguments: Namespace) -> int:

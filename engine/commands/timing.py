@@ -3,10 +3,10 @@
 import time
 from importlib import import_module
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.finding import Finding
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.finding import Finding
+from engine.contract.recipe import Recipe
 from engine.mcmc.compiling import load_kernels
+from engine.running.catalogue import analysis_named
 
 
 class Timing:

@@ -7,7 +7,7 @@ import numpy as np
 from engine.beliefs.arrays import Array
 from engine.decisions.payoffs import Payoff, evaluate, names_in
 from engine.decisions.scenarios import Scenarios
-from engine.model.syntax import Binary, Expression, walk
+from engine.formulas.syntax import Binary, Expression, walk
 from engine.wording.numbers import plain
 
 _RARE = np.array([1e-5, 1e-8, 1e-10])  # three, so that a rare penalty which starts between two is not taken for growth

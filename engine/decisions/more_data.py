@@ -16,8 +16,8 @@ from engine.beliefs.belief import Belief
 from engine.beliefs.scored import scored
 from engine.beliefs.whole import binomial_log_mass, poisson_log_mass
 from engine.decisions.payoffs import Payoff
-from engine.exact.dispersion import Overdispersed
 from engine.exact.likelihoods import Likelihood
+from engine.exact.overdispersion.likelihoods import Overdispersed
 
 FURTHEST = 10_000  # times the observations that a belief is worth; beyond that the grid is too coarse
 _FUTURES, _VALUES, _SIZES = 400, 400, 14

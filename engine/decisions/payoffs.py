@@ -12,8 +12,8 @@ from scipy import special
 
 from engine.beliefs.arrays import Array
 from engine.errors import InputError, suggestion
-from engine.model.parser import parse_expression
-from engine.model.syntax import Binary, Call, Expression, Name, Number, Text, Unary, children, walk
+from engine.formulas.parser import parse_expression
+from engine.formulas.syntax import Binary, Call, Expression, Name, Number, Text, Unary, children, walk
 
 Values = Mapping[str, Array]
 

@@ -9,7 +9,6 @@ from scipy import special
 from engine.beliefs.arrays import Array, Interval
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Beta, Gamma, Normal, StudentT, restrict
-from engine.exact.dispersion import Overdispersed
 from engine.exact.likelihoods import (
     BinomialLikelihood,
     Likelihood,
@@ -19,6 +18,7 @@ from engine.exact.likelihoods import (
     PoissonLikelihood,
 )
 from engine.exact.measurement import MeanLikelihood
+from engine.exact.overdispersion.likelihoods import Overdispersed
 
 _SIMULATED = 9_999
 

@@ -11,7 +11,6 @@ from engine.beliefs.families import Normal, truncate
 from engine.beliefs.transformed import reciprocal
 from engine.errors import InputError
 from engine.exact.classical import Classical, classical
-from engine.exact.dispersion import Overdispersed
 from engine.exact.likelihoods import (
     BinomialLikelihood,
     Likelihood,
@@ -21,6 +20,7 @@ from engine.exact.likelihoods import (
 )
 from engine.exact.measurement import MeanLikelihood
 from engine.exact.next_value import next_measurement
+from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import Exposure, Trials
 from engine.exact.update import Update
 

@@ -16,10 +16,10 @@ from engine.beliefs.panels import FULL, SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.transformed import square_root
 from engine.errors import InputError
-from engine.exact.costly import CostlyLikelihood
-from engine.exact.expectations import NESTED_TOLERANCE, log_expectations
 from engine.exact.likelihoods import Likelihood, Measurements, NormalLikelihood, Sketch
 from engine.exact.next_value import log_blurred, next_average, next_value
+from engine.exact.quadrature.costly import CostlyLikelihood
+from engine.exact.quadrature.expectations import NESTED_TOLERANCE, log_expectations
 from engine.exact.update import CLOSED_FORM, QUADRATURE, no_posterior, update
 
 _SCORES = np.array([-6.0, -2, 0, 2, 6])

@@ -13,8 +13,8 @@ from engine.beliefs.grid import Grid
 from engine.beliefs.mixture import Blend, blend
 from engine.beliefs.panels import SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
-from engine.exact.expectations import NESTED_TOLERANCE, Terms, terms
 from engine.exact.likelihoods import Measurements, NormalLikelihood
+from engine.exact.quadrature.expectations import NESTED_TOLERANCE, Terms, terms
 from engine.exact.update import update
 
 _SCORES = np.linspace(-6, 6, 7)

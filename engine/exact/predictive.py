@@ -15,7 +15,7 @@ from engine.beliefs.mixture import Blend, blend
 from engine.beliefs.tabulated import Knotted, Tabulated, knots_over
 from engine.beliefs.transformed import reciprocal
 from engine.beliefs.whole import beta_binomial_log_mass, binomial_log_mass, negative_binomial_log_mass, poisson_log_mass
-from engine.exact.expectations import NESTED_TOLERANCE, Rows, log_expectations
+from engine.exact.quadrature.expectations import NESTED_TOLERANCE, Rows, log_expectations
 
 _SCORES = np.linspace(-6, 6, 13)
 _KERNEL_SCORES = np.array([-12.0, -4, 0, 4, 12])

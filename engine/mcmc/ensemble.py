@@ -7,16 +7,18 @@ import numpy as np
 
 from engine.mcmc.chain import Chain, Store
 from engine.mcmc.compiling import Kernels
-from engine.mcmc.crew import Crew
 from engine.mcmc.kernels import records
 from engine.mcmc.settings import Settings
+from engine.mcmc.thread_pool import ThreadPool
 from engine.model.arithmetic import Array
 from engine.model.posterior import Posterior
 
 
 class Ensemble:
-    def __init__(self, kernels: Kernels, posterior: Posterior, settings: Settings, crew: Crew, halt: Array) -> None:
-        self.posterior, self.crew = posterior, crew
+    def __init__(
+        self, kernels: Kernels, posterior: Posterior, settings: Settings, pool: ThreadPool, halt: Array
+    ) -> None:
+        self.posterior, self.pool = posterior, pool
         self.metropolis = settings.method == "metropolis"
         self.chains = [Chain(kernels, posterior, halt) for _ in range(settings.chains)]
         self.set(method=records.METROPOLIS if self.metropolis else records.NUTS)
@@ -63,7 +65,7 @@ class Ensemble:
             store.reserve(start + goal)
             for number, chain in enumerate(self.chains):
                 chain.write_to(store, number, start)
-            self.crew.map(partial(Chain.advance, until=goal), [chain for chain in self.chains if chain.count < goal])
+            self.pool.map(partial(Chain.advance, until=goal), [chain for chain in self.chains if chain.count < goal])
             yield
             if self.count >= until():
                 return

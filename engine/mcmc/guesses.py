@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.errors import InputError
+from engine.formulas.syntax import error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.coordinates import Block, Interval
@@ -10,7 +11,6 @@ from engine.model.distributions import Single
 from engine.model.graph import Node, as_node, evaluate
 from engine.model.model import Observation, Unknown
 from engine.model.posterior import Posterior
-from engine.model.syntax import error_at
 
 _WIDEST_LOG = 1.5  # a vague prior on a log or logit scale says nothing of where to start
 

@@ -10,16 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.mcmc import verdict
+from engine.mcmc import convergence as verdict
 from engine.mcmc.chain import Store
 from engine.mcmc.compiling import Kernels
-from engine.mcmc.crew import Crew
 from engine.mcmc.diagnostics import MIN_ESS, diagnose, worst_of
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.forecasts import Forecasts
 from engine.mcmc.peaks import find_start
 from engine.mcmc.settings import MAX_DRAWS, Settings
 from engine.mcmc.snapshot import Snapshot, State
+from engine.mcmc.thread_pool import ThreadPool
 from engine.mcmc.warmup import Warmup
 from engine.model.arithmetic import Array
 from engine.model.model import Model
@@ -38,7 +38,7 @@ class Run:
         self.model = model
         self.settings = settings  # its `draws` may be raised at any time
         self.halt = np.zeros(1, np.int64)  # while it is 1, the kernels return at once
-        self._crew = Crew(threads)
+        self._pool = ThreadPool(threads)
         self._forecasts = Forecasts(model, settings.seed, all_if_possible=settings.method == "auto")
         self._target = 0  # what the run itself has found necessary
         self.furthest = 0  # the most that it has found necessary, in this attempt or an earlier one
@@ -61,12 +61,12 @@ class Run:
 
     def step(self, kernels: Kernels) -> None:
         self._steps = self._steps or self._plan(kernels)
-        started = time.thread_time() + self._crew.extra_cpu
+        started = time.thread_time() + self._pool.extra_cpu
         self._judging = False
         with np.errstate(all="ignore"):
             next(self._steps)
         if not self._judging:
-            self._sampling_cpu += time.thread_time() + self._crew.extra_cpu - started
+            self._sampling_cpu += time.thread_time() + self._pool.extra_cpu - started
 
     def judge(self, state: State) -> Generator[None, None, Snapshot]:
         """The latest snapshot with its full diagnostics."""
@@ -75,11 +75,11 @@ class Run:
         batches = [latest.values[start : start + size] for start in range(0, len(latest.values), size)]
         tables: list[Array] = []
         threads = (
-            self._crew.threads if latest.divergent.size < 1_000_000 else 1
+            self._pool.threads if latest.divergent.size < 1_000_000 else 1
         )  # each takes 20 times its batch's memory
         for start in range(0, len(batches), threads):
             self._judging = True
-            tables += self._crew.map(diagnose, batches[start : start + threads])
+            tables += self._pool.map(diagnose, batches[start : start + threads])
             yield
         self._judging = True
         table = np.concatenate(tables)
@@ -91,7 +91,7 @@ class Run:
 
     def _plan(self, kernels: Kernels) -> Iterator[None]:
         posterior = Posterior(self._forecasts.rest)
-        ensemble = Ensemble(kernels, posterior, self.settings, self._crew, self.halt)
+        ensemble = Ensemble(kernels, posterior, self.settings, self._pool, self.halt)
         self.latest = replace(self.latest, method=_method_name(self.settings, posterior))
         generator = np.random.default_rng(self.settings.seed)
         ensemble.reseed(generator)

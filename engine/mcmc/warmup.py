@@ -83,7 +83,7 @@ class Warmup:
         if any(block.pooling for block in ensemble.posterior.blocks):
             typical = draws[:, :: max(1, draws.shape[1] // 8)].reshape(-1, draws.shape[-1])
             draws = retune(ensemble.posterior, ensemble.chains[0], typical, draws, generator)
-        results = ensemble.crew.map(
+        results = ensemble.pool.map(
             lambda pair: pair[0].evaluate(pair[1]), list(zip(ensemble.chains, draws, strict=True))
         )
         densities, gradients = (np.array(part) for part in zip(*results, strict=True))

@@ -7,15 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.model.checks import check_observation, check_parameters
-from engine.model.clauses import read_clause
-from engine.model.data import ROW, ModelData, on_line
-from engine.model.formulas import Indexed, Scope, Value, compared_as_text
-from engine.model.graph import Node, spread, total, variable
-from engine.model.model import Model, Observation, Quantity, Unknown
-from engine.model.parser import parse_model
-from engine.model.rowwise import row_keys, take
-from engine.model.syntax import (
+from engine.formulas.parser import parse_model
+from engine.formulas.syntax import (
     Call,
     Definition,
     Distributed,
@@ -29,6 +22,13 @@ from engine.model.syntax import (
     error_at,
     walk,
 )
+from engine.model.checks import check_observation, check_parameters
+from engine.model.clauses import read_clause
+from engine.model.data import ROW, ModelData, on_line
+from engine.model.formulas import Indexed, Scope, Value, compared_as_text
+from engine.model.graph import Node, spread, total, variable
+from engine.model.model import Model, Observation, Quantity, Unknown
+from engine.model.rowwise import row_keys, take
 from engine.tables.table import Table
 
 MAX_QUANTITIES = 20_000

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError, suggestion
+from engine.formulas.syntax import Binary, Call, Expression, Name, walk
 from engine.model.distributions import NO_LOWER, NO_UPPER, Distribution, Mixture, Single
 from engine.model.formulas import FUNCTIONS, Scope
 from engine.model.graph import ONE, ZERO, Node
-from engine.model.syntax import Binary, Call, Expression, Name, walk
 
 _OPTIONS = ("lower", "upper", "censored")
 _MIXTURE = "Write a mixture like w * Normal(0, 1) + (1 - w) * Normal(5, 1)."

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from engine.errors import InputError
+from engine.formulas.syntax import error_at
 from engine.model.arithmetic import Array
 from engine.model.graph import Node, constant
-from engine.model.syntax import error_at
 from engine.tables.labels import Labels, among
 from engine.tables.table import Table
 

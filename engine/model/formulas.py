@@ -10,12 +10,12 @@ import numpy as np
 
 from engine.beliefs.signatures import SIGNATURES
 from engine.errors import InputError, suggestion
+from engine.formulas.syntax import Binary, Call, Expression, Index, Member, Name, Number, Text, Unary
 from engine.model import functions
 from engine.model.arithmetic import Array
 from engine.model.data import ROW, ModelData
 from engine.model.graph import Node, constant, gather, total
 from engine.model.predictors import fuse_predictors
-from engine.model.syntax import Binary, Call, Expression, Index, Member, Name, Number, Text, Unary
 from engine.tables.labels import meaning
 from engine.tables.table import Table
 

@@ -8,6 +8,7 @@ from math import inf, prod
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.formulas.syntax import error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
@@ -15,7 +16,6 @@ from engine.model.distributions import Condition, Distribution, within
 from engine.model.functions import where
 from engine.model.graph import ZERO, Node, evaluate
 from engine.model.rowwise import take
-from engine.model.syntax import error_at
 
 Values = Mapping[str, ArrayLike]  # by quantity name: one number each, or arrays of draws of one shape
 

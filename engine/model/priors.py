@@ -7,8 +7,8 @@ from collections.abc import Callable
 from engine.beliefs.families import Distribution, Mixture, make, truncate
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError, suggestion
-from engine.model.parser import parse_expression
-from engine.model.syntax import Binary, Call, Expression, Name, Number, Unary
+from engine.formulas.parser import parse_expression
+from engine.formulas.syntax import Binary, Call, Expression, Name, Number, Unary
 
 _OPERATORS: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.tables.table import Table
 
 MOST_UNDO_STEPS = 1000

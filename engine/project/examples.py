@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import resources
-from engine.analyses.contract.analysis import analysis_named, analysis_names
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.project.recipe_file import read_recipe
+from engine.running.catalogue import analysis_named, analysis_names
 
 _FOLDER = Path(resources.__file__).parent
 _COMMON = ("rate", "compare", "measurement", "counts", "hypotheses", "regression")

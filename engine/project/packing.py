@@ -12,15 +12,15 @@ from typing import Any, Literal, get_type_hints
 import msgspec
 
 from engine import VERSION
-from engine.analyses.contract.analysis import analysis_names
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.finished import Finished
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.mcmc.snapshot import Snapshot
 from engine.project.archive import Member
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.project.values import from_json, plain, to_json
+from engine.running.catalogue import analysis_names
+from engine.running.finished import Finished
 from engine.tables.arrays import from_arrays, to_arrays
 from engine.tables.table import Table
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from engine.analyses.contract.checks import RIVALS, comparable
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.finished import Finished
-from engine.analyses.running.rivals import Other
+from engine.contract.comparable import RIVALS
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.mcmc.snapshot import Snapshot
 from engine.project.document import Document
+from engine.running.catalogue import comparable
+from engine.running.finished import Finished
+from engine.running.rivals import Other
 
 SUFFIX = ".priorwise"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.files import write_file
 from engine.project.values import plain
 from engine.tables.writing import to_csv

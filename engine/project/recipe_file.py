@@ -8,10 +8,11 @@ from typing import Any
 
 import msgspec
 
-from engine.analyses.contract.analysis import Analysis, analysis_named
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.sharing import observations_input
+from engine.contract.analysis import Analysis
+from engine.contract.recipe import Recipe
 from engine.errors import InputError, blaming, cannot_open, suggestion
+from engine.running.catalogue import analysis_named
+from engine.running.sharing import observations_input
 from engine.tables.decoding import text_of
 from engine.tables.selection import ALL_ROWS, Selection
 from engine.tables.table import Table

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import msgspec
 from filelock import FileLock
 
-from engine.analyses.contract.recipe import new_id
+from engine.contract.recipe import new_id
 from engine.errors import InputError
 from engine.project.archive import read_archive, write_archive
 from engine.project.folders import own_folder

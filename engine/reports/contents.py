@@ -9,10 +9,9 @@ from itertools import count
 import msgspec
 
 from engine import VERSION
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.finding import Finding, Page, Picks
-from engine.analyses.contract.recipe import Recipe
 from engine.checks.work import Work
+from engine.contract.finding import Finding, Page, Picks
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.figure import Figure
 from engine.figures.printing.plate import Plate, Size, Style
@@ -21,6 +20,7 @@ from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, 
 from engine.reports.methods import caution, listing, methods
 from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress
+from engine.running.catalogue import analysis_named
 from engine.wording.printable import font_remarks, one_line, printable
 
 ESTIMATES = "Table"  # the view that every report has

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.analyses.contract.finding import Finding
-from engine.analyses.contract.joint import joint_draws
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.steps import check_settings
+from engine.contract.finding import Finding
+from engine.contract.joint_draws import joint_draws
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.marks import Values
 from engine.files import replacing
 from engine.reports.progress import Progress, unwatched
+from engine.running.steps import check_settings
 from engine.tables.formulas import defused
 
 _INDEX = ("chain", "draw")

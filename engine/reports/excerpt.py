@@ -1,6 +1,6 @@
 """One finding, to be pasted into a mail or a document."""
 
-from engine.analyses.contract.finding import Finding, Page
+from engine.contract.finding import Finding, Page
 from engine.reports.blocks import Block, Image, KeyFigures, Paragraph, Table
 from engine.reports.cells import Clipping
 from engine.reports.contents import image, statement, tables

@@ -1,9 +1,9 @@
 """How a finding was reached: in a footnote, and in a paragraph fit for a paper."""
 
 from engine import VERSION
-from engine.analyses.contract.finding import Finding
-from engine.analyses.views.diagnostics import run_checks
+from engine.contract.finding import Finding
 from engine.mcmc.snapshot import Snapshot
+from engine.views.diagnostics import run_checks
 from engine.wording.nouns import ROW, Noun
 from engine.wording.numbers import PERCENT
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.contract.finding import Finding, Page, Pick
-from engine.analyses.views.paging import PART
+from engine.contract.finding import Finding, Page, Pick
 from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
 from engine.reports.methods import caution, footnote, sentence
+from engine.views.paging import PART
 
 
 def check_views(findings: Sequence[Finding], asked: Sequence[str]) -> list[str]:

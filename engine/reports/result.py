@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from engine.analyses.contract.finding import Finding
+from engine.contract.finding import Finding
 
 
 def _finite(value: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from engine.analyses.contract.finding import Finding
+from engine.contract.finding import Finding
 from engine.files import write_file
 from engine.reports.methods import caution
 from engine.reports.result import result_object

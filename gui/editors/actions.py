@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
-from engine.analyses.contract.actions import MOST_ACTIONS, ActionsInput, written_name
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
+from engine.inputs.actions import MOST_ACTIONS, ActionsInput, written_name
 from engine.wording.nouns import listed
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, discard, holder, label, row, show_text, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
-from gui.window.workspace import Workspace
 
 _ROWS_IN_SIGHT = 3.5
 _SPACING = 4

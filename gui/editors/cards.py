@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.inputs import Card
-from engine.analyses.running.live import Reply
+from engine.contract.cards import Card
 from engine.errors import InputError
+from engine.running.catalogue import analysis_named
+from engine.running.live import Reply
 from gui.editors.group import EditorGroup
+from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, discard, holder, label, row
 from gui.widgets.tab_order import order_tabs, tab_stops
-from gui.window.workspace import Workspace
 
 
 class _CardFrame(QFrame):

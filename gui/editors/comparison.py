@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from engine.analyses.comparing.question import BASELINE, HIGHER_IS_BETTER, ROPE, SPLIT, TOLERANCE, ComparisonInput
-from engine.analyses.contract.settings import Setting
+from engine.analyses.compare.inputs import BASELINE, HIGHER_IS_BETTER, ROPE, SPLIT, TOLERANCE, ComparisonInput
+from engine.contract.settings import Setting
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, label, row, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
-from gui.window.workspace import Workspace
 
 
 def _line(setting: Setting, *widgets: QWidget) -> QHBoxLayout:

@@ -6,12 +6,12 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.live import Reply
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.running.live import Reply
+from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
-from gui.window.workspace import Workspace
 
 Kind = TypeVar("Kind", bound=Input)
 

@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.hypothesis_inputs import STATES, EvidenceInput
-from engine.analyses.contract.hypothesis_table import MARKED, MOST_EVIDENCE, state_of
-from engine.analyses.contract.recipe import Recipe
+from engine.analyses.hypotheses.inputs import STATES, EvidenceInput
+from engine.analyses.hypotheses.table import MARKED, MOST_EVIDENCE, state_of
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, discard, label, row, show_text
 from gui.widgets.fields import ChoiceBox, TextField
 from gui.widgets.tab_order import order_tabs
-from gui.window.workspace import Workspace
 
 _HINT = "Each piece is a column above. There, give the chance of seeing it under each hypothesis."
 

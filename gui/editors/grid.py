@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication
 
-from engine.analyses.contract.grid import Grid, Place
 from engine.errors import InputError
+from engine.inputs.grid import Grid, Place
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row, show_text, tip
 from gui.widgets.cell_table import CellTable
-from gui.window.workspace import Workspace
 
 
 class GridEditor(Editor[Grid]):

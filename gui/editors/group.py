@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QLabel, QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.running.live import Reply
+from engine.contract.cards import Input
 from engine.errors import InputError
+from engine.running.live import Reply
 from gui.editors.editor import Editor, editor_for
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, discard, label, show_text
-from gui.window.workspace import Workspace
 
 
 class EditorGroup(QWidget):

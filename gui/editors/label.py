@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.guided.base import LabelInput
+from engine.contract.cards import Input
+from engine.inputs.fields import LabelInput
 from engine.tables.survey import surveyed
 from gui.editors.editor import Editor
-from gui.tables.job import Surveyor
+from gui.session.job import Surveyor
+from gui.session.workspace import Workspace
 from gui.tables.selection_editor import contents_of
 from gui.widgets.basics import label, row, tip
 from gui.widgets.fields import ChoiceBox
-from gui.window.workspace import Workspace
 
 _FIRST = "The first"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 
 LATEST = 10
 

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
-from engine.analyses.contract.observations import OneByOne, Row
 from engine.errors import InputError
+from engine.inputs.entries import OneByOne, Row
 from engine.tables.reading import read_list
 from engine.wording.nouns import Noun
 from gui.theme.theme import set_look

@@ -7,17 +7,17 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from engine.analyses.contract.grid import pasted_cells
-from engine.analyses.contract.inputs import Input
-from engine.analyses.contract.log import LogInput
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.inputs.grid import pasted_cells
+from engine.inputs.log import LogInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, row
 from gui.widgets.messages import tell
 from gui.widgets.typing_table import TypingTable
-from gui.window.workspace import Workspace
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 Index = QModelIndex | QPersistentModelIndex

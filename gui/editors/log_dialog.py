@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.analyses.contract.log import LogInput
 from engine.errors import InputError
+from engine.inputs.log import LogInput
 from gui.editors.log import LogEditor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row, show_text
-from gui.window.workspace import Workspace
 
 
 class LogDialog(QDialog):

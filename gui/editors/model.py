@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QMenu
 
-from engine.analyses.contract.inputs import ModelInput
-from engine.analyses.modelling.templates import templates
-from engine.analyses.modelling.typing_aids import form_at
-from engine.analyses.running.live import Reply
+from engine.analyses.custom.templates import templates
+from engine.analyses.custom.typing_aids import form_at
 from engine.errors import InputError
+from engine.inputs.fields import ModelInput
+from engine.running.live import Reply
 from gui.editors.editor import Editor
 from gui.editors.model_text import ModelText
 from gui.plots.figure_view import FigureView
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, literal, row
-from gui.window.workspace import Workspace
 
 _PLOT_LINES = 4.6  # the height of a prior's plot, in lines of text
 

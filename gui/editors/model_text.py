@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QCompleter, QTextEdit
 
-from engine.analyses.modelling.typing_aids import completions, faulty_spans, words_of
+from engine.analyses.custom.typing_aids import completions, faulty_spans, words_of
 from gui.editors.line_numbers import LineNumbers
 from gui.theme.theme import THEME
 from gui.widgets.text_area import TextArea

@@ -6,15 +6,15 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.contract.observations import ObservationsInput, Totals
-from engine.analyses.running.live import Reply
+from engine.contract.cards import Input
 from engine.errors import InputError
+from engine.inputs.entries import ObservationsInput, Totals
+from engine.running.live import Reply
 from gui.editors.editor import Editor, editor_for
 from gui.editors.table_source import TableSource
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, row
 from gui.widgets.segments import Segments
-from gui.window.workspace import Workspace
 
 
 class ObservationsEditor(Editor[ObservationsInput]):

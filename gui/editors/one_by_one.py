@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.analyses.contract.observations import OneByOne, Row
-from engine.analyses.contract.settings import as_number
+from engine.contract.settings import as_number
 from engine.errors import InputError
+from engine.inputs.entries import OneByOne, Row
 from engine.wording.numbers import PLAIN, WHOLE
 from gui.editors.editor import Editor
 from gui.editors.latest import LATEST, so_far, without_last
 from gui.editors.steps import StepButtons
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import NumberField
-from gui.window.workspace import Workspace
 
 
 class OneByOneEditor(Editor[OneByOne]):

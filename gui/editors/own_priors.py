@@ -1,10 +1,10 @@
 """Gives one group a prior of its own, or takes it away."""
 
-from engine.analyses.comparing.question import OwnPriorsInput
+from engine.analyses.compare.inputs import OwnPriorsInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column
 from gui.widgets.fields import ChoiceBox
-from gui.window.workspace import Workspace
 
 
 class OwnPriorsEditor(Editor[OwnPriorsInput]):

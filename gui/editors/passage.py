@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from engine.analyses.contract.passage import PassageInput
+from engine.analyses.joint.passage import PassageInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column
 from gui.widgets.fields import is_undo_key
-from gui.window.workspace import Workspace
 
 _LINES = 20
 

@@ -6,16 +6,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.contract.priors import Form, PriorInput
+from engine.contract.cards import Input
 from engine.errors import InputError
+from engine.inputs.priors import Form, PriorInput
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.fields import NumberField, TextField
 from gui.widgets.range_slider import RangeSlider
 from gui.widgets.segments import Segments
-from gui.window.workspace import Workspace
 
 _FORMS: dict[Form, str] = {"range": "A range", "guess": "A guess", "distribution": "Distribution"}
 _FORM_OF: dict[str, Form] = dict.fromkeys(("sure", "low", "high", "middle"), "range")

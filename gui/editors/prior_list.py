@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.contract.scaled import rescaled
-from engine.analyses.guided.priors import PriorListInput
+from engine.bases.sampled.priors import PriorListInput
+from engine.contract.cards import Input
+from engine.inputs.scaled import rescaled
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row, tip
 from gui.widgets.fields import TextField
-from gui.window.workspace import Workspace
 
 _ABOUT = (
     "Defaults are in grey. They were scaled to the data once, and stay put as rows arrive. "

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.question import SIDE, QuestionInput
+from engine.inputs.question import SIDE, QuestionInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, holder, label, row, tip
 from gui.widgets.fields import ChoiceBox, NumberField
-from gui.window.workspace import Workspace
 
 
 class QuestionEditor(Editor[QuestionInput]):

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
-from engine.analyses.contract.checks import OWN, RIVALS, RivalsInput, comparable
+from engine.contract.comparable import OWN, RIVALS, RivalsInput
+from engine.running.catalogue import comparable
 from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, discard, holder, label, literal, tip
 from gui.widgets.fields import NumberField
-from gui.window.workspace import Workspace
 
 _ACROSS = 2
 _ROWS_IN_SIGHT = 2

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.guided.base import SaveInput
+from engine.contract.cards import Input
 from engine.files import write_file
+from engine.inputs.saving import SaveInput
 from engine.tables.writing import to_csv
 from gui.editors.editor import Editor
-from gui.project.dialogs import choose_to_save
-from gui.tables.job import Job
+from gui.session.job import Job
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, label, row
+from gui.widgets.file_dialogs import choose_to_save
 from gui.widgets.messages import tell
-from gui.window.workspace import Workspace
 
 
 class SaveEditor(Editor[SaveInput]):

@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.hypothesis_inputs import TARGET, TESTED, ScreeningInput
-from engine.analyses.contract.inputs import Input
+from engine.analyses.hypotheses.inputs import TARGET, TESTED, ScreeningInput
+from engine.contract.cards import Input
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, holder, label, row, tip
 from gui.widgets.chance_slider import ChanceSlider
 from gui.widgets.fields import ChoiceBox, NumberField
-from gui.window.workspace import Workspace
 
 
 class ScreeningEditor(Editor[ScreeningInput]):

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input, SettingsInput
-from engine.analyses.contract.settings import Choice, OptionalNumber, Setting
+from engine.contract.cards import Input
+from engine.contract.settings import Choice, OptionalNumber, Setting
+from engine.inputs.fields import SettingsInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, label, row, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
-from gui.window.workspace import Workspace
 
 
 class SettingsEditor(Editor[SettingsInput]):

@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
-from engine.analyses.contract.priors import PriorInput
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.shapes import Shape, shapes
+from engine.contract.recipe import Recipe
 from engine.figures.marks import Role
+from engine.inputs.priors import PriorInput
+from engine.inputs.shapes import Shape, shapes
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, label, row
 

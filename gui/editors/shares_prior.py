@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.category_counts import FIELD
-from engine.analyses.contract.category_inputs import SharesPriorInput
+from engine.analyses.categories.counts import FIELD
+from engine.analyses.categories.inputs import SharesPriorInput
 from engine.errors import InputError
 from gui.editors.editor import Editor
 from gui.editors.grid import GridEditor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, holder, label, row, tip
 from gui.widgets.fields import NumberField
 from gui.widgets.segments import Segments
-from gui.window.workspace import Workspace
 
 
 class SharesPriorEditor(Editor[SharesPriorInput]):

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.spread import JOINT, SD_PRIOR, SpreadInput
 from engine.errors import InputError
+from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import column, label, row, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
-from gui.window.workspace import Workspace
 
 _WAYS = {"unknown": "Unknown", "known": "Known to be", "prior": "In a range", "joint": "In a joint prior"}
 _TIP = "How far single values typically lie from the average: their standard deviation."

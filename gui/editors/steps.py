@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.analyses.contract.observations import Step
+from engine.inputs.entries import AddRow
 from gui.widgets.basics import button, literal, row, tip
 
 _LONGEST = 22  # characters on a button
@@ -22,7 +22,7 @@ class StepButtons(QWidget):
 
     stepped = Signal(object)
 
-    def __init__(self, steps: Sequence[Step], anywhere: bool = False) -> None:
+    def __init__(self, steps: Sequence[AddRow], anywhere: bool = False) -> None:
         super().__init__()
         self._steps = steps
         self._buttons = [button("", partial(self._step, at), "plus") for at in range(len(steps))]
@@ -37,7 +37,7 @@ class StepButtons(QWidget):
     def _step(self, index: int) -> None:
         self.stepped.emit(self._steps[index].row)
 
-    def show_steps(self, steps: Sequence[Step]) -> None:
+    def show_steps(self, steps: Sequence[AddRow]) -> None:
         self._steps = steps
         for pressed, step in zip(self._buttons, steps, strict=True):
             pressed.setText(literal(step.label if len(step.label) <= _LONGEST else f"{step.label[: _LONGEST - 1]}…"))

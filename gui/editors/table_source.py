@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from engine.analyses.contract.observations import ObservationsInput
-from engine.analyses.contract.sharing import with_table
-from engine.analyses.running.live import Reply
 from engine.errors import InputError
+from engine.inputs.entries import ObservationsInput
+from engine.running.live import Reply
+from engine.running.sharing import with_table
 from engine.wording.nouns import ROW
 from gui.editors.editor import Editor
 from gui.plots.figure_view import FigureView
+from gui.session.workspace import Workspace
 from gui.tables.commands import importing
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
-from gui.window.workspace import Workspace
 
 if TYPE_CHECKING:
-    from gui.tables.table_use import TableUse
+    from gui.editors.table_use import TableUse
 
 
 class TableSource(Editor[ObservationsInput]):
@@ -76,7 +76,7 @@ class TableSource(Editor[ObservationsInput]):
 
     def _table_use(self) -> "TableUse":
         if self._use is None:
-            from gui.tables.table_use import TableUse  # not needed until there is a table
+            from gui.editors.table_use import TableUse  # not needed until there is a table
 
             self._use = TableUse(self.workspace, self.input, self._reload)
             self._layout.insertWidget(2, self._use)

@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 
-from engine.analyses.contract.category_inputs import Tally
+from engine.analyses.categories.inputs import Tally
 from engine.wording.chances import shortened
 from gui.editors.editor import Editor
 from gui.editors.latest import LATEST, so_far, without_last
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, literal, row
 from gui.widgets.fields import TextField
-from gui.window.workspace import Workspace
 
 _MOST_BUTTONS, _ACROSS = 12, 3
 

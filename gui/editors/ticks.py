@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.guided.base import TicksInput
+from engine.contract.cards import Input
+from engine.inputs.fields import TicksInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import label, row, tip
 from gui.widgets.several import SeveralBox
-from gui.window.workspace import Workspace
 
 
 class TicksEditor(Editor[TicksInput]):

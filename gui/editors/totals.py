@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.observations import Totals
+from engine.inputs.entries import Totals
 from engine.wording.numbers import PLAIN, WHOLE
 from gui.editors.editor import Editor
 from gui.editors.steps import StepButtons
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, row, tip
 from gui.widgets.fields import NumberField
-from gui.window.workspace import Workspace
 
 
 class TotalsEditor(Editor[Totals]):

@@ -7,18 +7,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
-from engine.analyses.contract.inputs import Input
-from engine.analyses.guided.cases import WHAT_IF, Field, WhatIfInput
+from engine.analyses.regression.cases import WHAT_IF, Field, WhatIfInput
+from engine.contract.cards import Input
 from engine.errors import InputError
 from engine.tables.table import Table
 from engine.wording.chances import shortened
 from engine.wording.nouns import ROW
 from gui.editors.editor import Editor
-from gui.project.dialogs import choose_to_open
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
+from gui.widgets.file_dialogs import choose_to_open
 from gui.widgets.messages import tell
-from gui.window.workspace import Workspace
 
 _A_LINE = 5
 _TITLE = "Rows to predict for"

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from engine.analyses.contract.inputs import Input, WordsInput
+from engine.contract.cards import Input
+from engine.inputs.fields import WordsInput
 from gui.editors.editor import Editor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, label, row, tip
 from gui.widgets.fields import TextField
-from gui.window.workspace import Workspace
 
 _TIP = 'All wording follows this name. For an irregular plural, write both forms: "mouse/mice".'
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QImage, QKeySequence
 
-from engine.analyses.running.live import Reply
+from engine.running.live import Reply
 from engine.wording.printable import font_remarks
 from gui.exports.jobs import Jobs
 from gui.results.page_view import PageView
+from gui.session.commands import Commands
 from gui.theme.icons import icon
 from gui.widgets.messages import tell
-from gui.window.commands import Commands
 
 if TYPE_CHECKING:
     from engine.figures.printing.plate import Plate, Style

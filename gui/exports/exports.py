@@ -9,18 +9,19 @@ from PySide6.QtCore import QBuffer, QObject, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
-from engine.analyses.running.live import Reply
 from engine.files import write_file
 from engine.reports.progress import Progress
+from engine.running.live import Reply
 from gui.exports.copying import Copying
 from gui.exports.jobs import Jobs
-from gui.project.dialogs import choose_to_save
 from gui.project.saving import Saving
 from gui.results.page_view import PageView
-from gui.results.results import GRACE_MS, Results
+from gui.session.commands import Commands
+from gui.session.results import GRACE_MS, Results
+from gui.session.workspace import Workspace
+from gui.widgets.drag import Drag
+from gui.widgets.file_dialogs import choose_to_save
 from gui.widgets.messages import tell
-from gui.window.commands import Commands
-from gui.window.workspace import Drag, Workspace
 
 if TYPE_CHECKING:
     from engine.figures.printing.plate import Plate, Style

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from engine.analyses.contract.finding import Finding
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.finding import Finding
+from engine.contract.recipe import Recipe
 from engine.reports.contents import Chapter, naming, optional_views
 from engine.reports.progress import Progress
 from engine.reports.saving import save_report
+from engine.running.batch import compute
 from gui.exports.report_dialog import Order
-from gui.results.results import Results
-from gui.window.workspace import Workspace
+from gui.session.results import Results
+from gui.session.workspace import Workspace
 
 
 def report_writer(order: Order, workspace: Workspace, results: Results) -> Callable[[Path, Progress], Sequence[str]]:

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
+from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, label, row
-from gui.window.workspace import Workspace
 
 
 class Strip(QFrame):

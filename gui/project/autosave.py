@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError
 from engine.wording.nouns import listed
-from gui.project.background import Background
-from gui.project.dialogs import Answer, Role, ask
 from gui.project.drafts import Drafts
 from gui.project.saving import Saving
+from gui.session.background import Background
+from gui.session.workspace import Workspace
+from gui.widgets.file_dialogs import Answer, Role, ask
 from gui.widgets.messages import tell
-from gui.window.workspace import Workspace
 
 if TYPE_CHECKING:  # imported on the worker, as it is not needed for the first plot
     from engine.project.recovery import Recovery, Work

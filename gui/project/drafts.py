@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QPl
 from shiboken6 import isValid
 
 from gui.editors.observations import ObservationsEditor
+from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row
-from gui.window.workspace import Workspace
 
 Field = QLineEdit | QPlainTextEdit
 _EDITS = "edits_document"

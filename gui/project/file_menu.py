@@ -8,18 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QProgressDialog
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.project.document import Document
 from engine.project.opening import Opened, is_data, open_file
 from engine.project.project import SUFFIX, Project
-from gui.project.background import Background
-from gui.project.dialogs import choose_to_open, choose_to_save
-from gui.project.remembered import recent_files, remember_file, set_recent_files
 from gui.project.saving import Saving
+from gui.session.background import Background
+from gui.session.commands import Commands
+from gui.session.remembered import recent_files, remember_file, set_recent_files
+from gui.session.workspace import Workspace
 from gui.widgets.basics import literal
+from gui.widgets.file_dialogs import choose_to_open, choose_to_save
 from gui.widgets.messages import tell
-from gui.window.commands import Commands
-from gui.window.workspace import Workspace
 
 _KINDS = f"Projects and recipes (*{SUFFIX} *.toml)"
 _PATIENCE_MS = 400

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QWidget
 from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import SUFFIX, Project
-from gui.project.background import Background
-from gui.project.dialogs import CANCEL, Answer, Role, ask, choose_to_save
-from gui.project.remembered import recent_files, remember_file
+from gui.session.background import Background
+from gui.session.remembered import recent_files, remember_file
+from gui.session.workspace import Workspace
+from gui.widgets.file_dialogs import CANCEL, Answer, Role, ask, choose_to_save
 from gui.widgets.messages import tell
-from gui.window.workspace import Workspace
 
 Then = Callable[[], object]
 
@@ -43,6 +43,7 @@ class Saving(QObject):
         self._saved: Project | None = workspace.project
         self._waiting: Then = _nothing  # what was asked for while a save was under way
         workspace.changed.connect(self.changed)
+        workspace.save_asked.connect(self.save)
         workspace.run_kept.connect(self.changed)
         workspace.amending.connect(self._follow_amendment)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSlider, QWidget
 
-from engine.analyses.contract.finding import Control, Dial, Pick, Scrub, Stepper, Toggle
+from engine.contract.finding import Control, Dial, Pick, Scrub, Stepper, Toggle
 from gui.theme.icons import icon
 from gui.widgets.basics import button, discard, label, literal, row
 from gui.widgets.fields import ChoiceBox

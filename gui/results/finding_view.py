@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
-from engine.analyses.contract.finding import Finding, KeyFigure, Notice
+from engine.contract.finding import Finding, KeyFigure, Notice
 from gui.results.offers import OfferButton
-from gui.results.results import Results
+from gui.session.results import Results
+from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import column, label, row, show_text, tip
-from gui.window.workspace import Workspace
 
 Item = TypeVar("Item", bound=QWidget)
 _TILE_MARGIN = 10

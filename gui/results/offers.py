@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QPushButton
 
-from engine.analyses.contract.finding import Offer
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.finding import Offer
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from gui.project.background import Background
-from gui.results.results import Results
+from gui.session.background import Background
+from gui.session.results import Results
+from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import literal
 from gui.widgets.messages import tell
-from gui.window.workspace import Workspace
 
 
 class OfferButton(QPushButton):

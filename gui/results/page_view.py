@@ -5,18 +5,19 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from engine.analyses.contract.finding import HELD_RANGE, Page
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.live import Reply
+from engine.contract.finding import HELD_RANGE, Page
+from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.sheet import SELECTED
+from engine.running.live import Reply
 from gui.editors.group import EditorGroup
 from gui.plots.figure_view import FigureView
 from gui.results.controls import ControlBar
-from gui.results.results import Results
 from gui.results.sheet_view import SheetView
+from gui.session.results import Results
+from gui.session.workspace import Workspace
 from gui.widgets.basics import column, label, show_text
-from gui.window.workspace import Drag, Workspace
+from gui.widgets.drag import Drag
 
 _FEW_ROWS = 4  # under a figure: they are all in view, and leave it the rest of the room
 _WIDEST_SHEET, _SCROLL_BAR = 0.7, 24  # beside a figure: as a share of the page, and in pixels

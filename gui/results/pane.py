@@ -6,19 +6,20 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.finding import Finding
-from engine.analyses.running.live import Reply
+from engine.contract.finding import Finding
 from engine.errors import InputError
+from engine.running.live import Reply
 from gui.results.finding_view import FindingView, keep_enough
 from gui.results.offers import OfferButton
 from gui.results.page_view import PageView
-from gui.results.results import GRACE_MS, Results
 from gui.results.run_bar import RunBar
 from gui.results.tabs import ViewTabs
+from gui.session.results import GRACE_MS, Results
+from gui.session.workspace import Workspace
 from gui.theme.theme import THEME
 from gui.widgets.basics import column, label, row, show_text
+from gui.widgets.drag import Drag
 from gui.widgets.tab_order import order_tabs, tab_stops
-from gui.window.workspace import Drag, Workspace
 
 _SHORT_LINES, _PADDING = 20, 370  # a pane is short below so many lines of text and pixels around them
 _NOTHING = Finding("")

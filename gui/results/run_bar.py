@@ -3,12 +3,12 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from engine.analyses.contract.sampling import with_more_draws
+from engine.inputs.sampling import with_more_draws
 from engine.mcmc.snapshot import Snapshot
-from gui.results.results import Results
+from gui.session.results import Results
+from gui.session.workspace import Workspace
 from gui.theme.icons import icon
 from gui.widgets.basics import button, column, label, row, tip
-from gui.window.workspace import Workspace
 
 _REPLAY_FRAMES = 100
 _FRAME_MS = 50
@@ -51,7 +51,7 @@ class RunBar(QWidget):
         self._progress.setValue(round(run.progress * 1000))
         state = "stopping" if self._results.stopping and not run.final else run.state
         self._count.setText(_STATES.get(state) or _draws(run))
-        from engine.analyses.views.diagnostics import run_checks  # not needed for the first plot
+        from engine.views.diagnostics import run_checks  # not needed for the first plot
 
         for shown, check in zip(self._checks, run_checks(run), strict=True):
             shown.setText(f"{check.label} {check.value}" if run.count else "")

@@ -9,8 +9,8 @@ from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from engine.tables.table import Table
-from gui.window.commands import Commands
-from gui.window.workspace import Workspace
+from gui.session.commands import Commands
+from gui.session.workspace import Workspace
 
 _NOT_DATA = (".priorwise", ".toml")
 

@@ -8,19 +8,19 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow, QMessageBox, QProgressDialog, QWidget
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.sharing import has_room_for, observations_input, suits, with_table
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.project.examples import question_order, starter
+from engine.running.catalogue import analysis_named
+from engine.running.sharing import has_room_for, observations_input, suits, with_table
 from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
 from engine.tables.table import Table
 from engine.wording.nouns import ROW
-from gui.tables.job import Job
+from gui.session.job import Job
+from gui.session.workspace import Workspace
 from gui.tables.preview import PreviewDialog, Reader
 from gui.widgets.basics import label
 from gui.widgets.messages import tell
-from gui.window.workspace import Workspace
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 _SELECTED, _NOWHERE = "", None  # uses of a table, beside a new analysis by its name

@@ -14,9 +14,9 @@ from engine.tables.grid import Progress
 from engine.tables.reading import AS_FOUND, Preview, Reading, UnreadableError, reading_of, with_reading
 from engine.tables.table import Table
 from engine.wording.nouns import ROW, Noun
+from gui.session.job import Job
 from gui.tables.cells_view import CellsView
 from gui.tables.corrections import CellCorrections, LayoutCorrections
-from gui.tables.job import Job
 from gui.tables.notices import Notices
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.fields import ChoiceBox

@@ -8,21 +8,20 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu, QToolButton, QWidget
 
-from engine.analyses.contract.sharing import with_column_renamed
 from engine.errors import InputError
+from engine.running.sharing import with_column_renamed
 from engine.tables import editing
 from engine.tables.table import Table
 from engine.wording.nouns import listed
-from gui.project.saving import Saving
+from gui.session.commands import Keys, add_toolbar, new_action
+from gui.session.job import Job
+from gui.session.workspace import Workspace
 from gui.tables import importing
 from gui.tables.cells_view import CellsView
-from gui.tables.job import Job
 from gui.tables.notices import Notices
 from gui.tables.preview import size_in_words
 from gui.widgets.basics import column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
-from gui.window.commands import Keys, add_toolbar, new_action
-from gui.window.workspace import Workspace
 
 _Key = QKeySequence.StandardKey
 _QUICK_ROWS = 20_000  # sorted within a frame or two
@@ -219,8 +218,7 @@ class TableWindow(QMainWindow):
     def _save(self) -> None:
         """The main window's shortcuts do not reach this one."""
         self.view.end_typing()
-        if (owner := self.parent()) and (saving := owner.findChild(Saving)):
-            saving.save()
+        self._workspace.save_asked.emit()
 
     def _insert_column(self, offset: int) -> None:
         at = min(self.view.place[1] + offset, len(self.table.names))

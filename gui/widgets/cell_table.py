@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analyses.contract.grid import GridColumn
+from engine.inputs.grid import GridColumn
 from engine.tables.formulas import defused
 from engine.wording.numbers import MINUS
 from gui.theme.theme import THEME

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
-from gui.window.workspace import Drag
+from gui.widgets.drag import Drag
 
 _STEPS = 100  # each side of even odds
 _REACH = math.log(1e5)

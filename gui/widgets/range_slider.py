@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.wording.numbers import rounded_for
 from gui.theme.theme import THEME
-from gui.window.workspace import Drag
+from gui.widgets.drag import Drag
 
 _RADIUS = 7
 _MARGIN = _RADIUS + 2

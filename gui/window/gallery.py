@@ -9,8 +9,8 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QScrollArea, QSizePolicy, QWidget
 
-from engine.analyses.contract.analysis import analysis_named
 from engine.project.examples import Listing, examples, question_order, questions, thumbnail
+from engine.running.catalogue import analysis_named
 from gui.theme.icons import icon
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, holder, label, row

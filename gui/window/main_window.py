@@ -13,23 +13,23 @@ from engine.project.origin import Origin
 from engine.project.project import Project
 from gui.editors.cards import InputCards
 from gui.exports.exports import Exports
-from gui.learning.guidance import Guidance
 from gui.project.autosave import Autosave
 from gui.project.file_menu import FileMenu
-from gui.project.remembered import remember_layout, remember_theme, restore_layout
 from gui.project.saving import Saving
 from gui.results.pane import ResultPane
-from gui.results.results import Results
+from gui.session.commands import Commands
+from gui.session.remembered import remember_layout, remember_theme, restore_layout
+from gui.session.results import Results
+from gui.session.workspace import Workspace
 from gui.tables.commands import TableCommands
 from gui.theme.theme import THEME, set_look
 from gui.widgets.basics import column, holder, label, tip
-from gui.window.commands import Commands
 from gui.window.faults import FaultReporter
+from gui.window.guidance import Guidance
 from gui.window.new_analysis import NewAnalysis
 from gui.window.sidebar import Sidebar
 from gui.window.status import status_of
 from gui.window.toolbar_fit import ToolbarFit
-from gui.window.workspace import Workspace
 
 
 class MainWindow(QMainWindow):

@@ -2,8 +2,8 @@
 
 from PySide6.QtGui import QKeySequence
 
-from gui.window.commands import Commands
-from gui.window.workspace import Workspace
+from gui.session.commands import Commands
+from gui.session.workspace import Workspace
 
 
 class NewAnalysis:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QTextCursor
 
+from gui.session.workspace import Workspace
 from gui.widgets.text_area import TextArea
-from gui.window.workspace import Workspace
 
 
 class Notes(TextArea):

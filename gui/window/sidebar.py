@@ -5,14 +5,14 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.recipe import new_id
+from engine.contract.recipe import new_id
+from engine.running.catalogue import analysis_named
+from gui.session.commands import Commands
+from gui.session.workspace import Workspace
 from gui.theme.icons import icon
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, label, row, tip
-from gui.window.commands import Commands
 from gui.window.notes import Notes
-from gui.window.workspace import Workspace
 
 
 class Sidebar(QWidget):

@@ -1,6 +1,6 @@
 """The line in the status bar."""
 
-from engine.analyses.contract.finding import Finding
+from engine.contract.finding import Finding
 from engine.wording.nouns import ROW
 
 _STATES = {"done": "Not reliable", "stopped": "Stopped early", "paused": "Paused", "compiling": "Preparing"}

@@ -21,7 +21,7 @@ TABLES = {
 
 
 def redraw(analysis):
-    from engine.analyses.contract.recipe import Recipe
+    from engine.contract.recipe import Recipe
     from engine.tables.table import Table
 
     recipe = Recipe(analysis, table=Table.from_columns(TABLES[analysis]), priors={"rate": "Beta(2, 30)"})

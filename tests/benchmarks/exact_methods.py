@@ -8,15 +8,15 @@ import time
 
 import numpy as np
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
 from engine.beliefs import families as f
 from engine.beliefs.elicit import fit_range
 from engine.beliefs.sampled import Sampled
-from engine.exact.dispersion import counts_likelihood
+from engine.contract.recipe import Recipe
 from engine.exact.likelihoods import BinomialLikelihood, Measurements, PoissonLikelihood
 from engine.exact.measurement import update_separate
+from engine.exact.overdispersion.likelihoods import counts_likelihood
 from engine.exact.update import update
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 

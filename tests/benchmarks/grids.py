@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.project.examples import example
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 

@@ -14,12 +14,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.running.steps import check_settings
+from engine.contract.recipe import Recipe
 from engine.mcmc.compiling import load_kernels
 from engine.mcmc.sampler import Sampler
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
+from engine.running.steps import check_settings
 from engine.tables.table import Table
 
 MULTILEVEL = """

@@ -14,12 +14,12 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
 from engine.checks.bridge import evidence
 from engine.checks.leave_one_out import leave_one_out
 from engine.checks.power_scaling import terms
 from engine.checks.predictive import after_the_data, surprises
+from engine.contract.recipe import Recipe
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 

@@ -19,11 +19,11 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analyses.contract.analysis import Fit
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.running.steps import present
+from engine.contract.analysis import Fit
+from engine.contract.recipe import Recipe
 from engine.project.examples import example
+from engine.running.batch import compute
+from engine.running.steps import present
 from engine.tables.table import Table
 from gui.app import application
 from gui.plots.figure_view import FigureView

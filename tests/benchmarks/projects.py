@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.project.project_file import read_project, write_project

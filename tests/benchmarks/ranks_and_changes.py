@@ -9,8 +9,8 @@ import tracemalloc
 
 import numpy as np
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 

@@ -20,7 +20,7 @@ def peak_memory():
 
 
 def measure(path):
-    from engine.analyses.contract.recipe import Recipe
+    from engine.contract.recipe import Recipe
     from engine.project.document import Document
     from gui.app import application
     from gui.tables.importing import import_file

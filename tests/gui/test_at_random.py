@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from engine.analyses.contract.analysis import analysis_names
-from engine.analyses.running import live
 from engine.project.examples import example, example_names
+from engine.running import live
+from engine.running.catalogue import analysis_names
 from tests.gui.wandering.actions import Person
 from tests.gui.wandering.walk import WEIGHTS, Walk
 

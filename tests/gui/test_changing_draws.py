@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.analyses.running.batch import compute
 from engine.project.examples import example
+from engine.running.batch import compute
 
 pytestmark = pytest.mark.usefixtures("kernels")
 

@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pytest
 
-from engine.analyses.contract.analysis import analysis_names
-from engine.analyses.running.batch import compute
 from engine.project.examples import example, example_names, starter
 from engine.reports.result import result_object
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_names
 from tests.gui.blemishes import blemishes
 
 pytestmark = pytest.mark.usefixtures("kernels")

@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from engine.analyses.contract.analysis import analysis_named, analysis_names
 from engine.project.examples import example_names
+from engine.running.catalogue import analysis_named, analysis_names
 from gui.window.gallery import Gallery
 
 

@@ -5,14 +5,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.analyses.contract.grid import Grid, GridColumn
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.inputs.grid import Grid, GridColumn
 from engine.project.document import Document
 from engine.project.examples import starter
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE
 from gui.editors.editor import editor_for
-from gui.window.workspace import Workspace
+from gui.session.workspace import Workspace
 from tests.gui.cells import click_cell, type_cells
 
 GRID = Grid([GridColumn("group", "Group"), GridColumn("n", "Number", WHOLE), GridColumn("t", "Time", PLAIN, True)])

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from gui.tables import importing
 from gui.tables.preview import PreviewDialog
 from tests.engine.tables.test_workbook import xlsx_parts, zipped

@@ -8,11 +8,11 @@ from PySide6.QtGui import QAction, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from engine.analyses.contract.analysis import analysis_named, analysis_names
 from engine.project.examples import starter
+from engine.running.catalogue import analysis_named, analysis_names
 from gui.learning.help_window import HelpWindow
 from gui.learning.strip import Welcome
-from gui.learning.tour import Tour
+from gui.window.tour import Tour
 from tests.gui.driver import LEFT
 from tests.gui.tables import confirm, focus
 

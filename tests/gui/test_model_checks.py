@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from scipy import special
 
-from engine.analyses.checking import scores
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.project.project_file import read_project, write_project
+from engine.running.batch import compute
 from engine.tables.table import Table
+from engine.views.checking import scores
 from tests.engine.checks.test_scores import COUNTS, poisson_evidence
 
 pytestmark = pytest.mark.usefixtures("kernels")

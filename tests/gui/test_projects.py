@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.mcmc.sampler import Sampler
 from engine.project.examples import example
 from engine.project.opening import open_file

@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from scipy import stats
 
-from engine.analyses.ranks.inputs import observations_input
+from engine.analyses.ranking.inputs import observations_input
 from engine.project.examples import example, starter
 from engine.tables.table import Table
 from tests.gui.cells import click_cell, type_cells

@@ -4,8 +4,8 @@ import threading
 
 import numpy as np
 
-from engine.analyses.contract.one_unknown import OneUnknown
-from engine.analyses.contract.recipe import Recipe
+from engine.bases.one_parameter.base import OneParameter
+from engine.contract.recipe import Recipe
 from engine.tables.table import Table
 
 
@@ -32,8 +32,8 @@ def test_a_narrow_window_keeps_every_command_on_its_toolbar(user):
 
 
 def test_many_rows_are_copied_for_a_model_off_the_gui_thread(open_window, monkeypatch, kernels):
-    threads, as_model = [], OneUnknown.as_model
-    monkeypatch.setattr(OneUnknown, "as_model", lambda *a: threads.append(threading.current_thread()) or as_model(*a))
+    threads, as_model = [], OneParameter.as_model
+    monkeypatch.setattr(OneParameter, "as_model", lambda *a: threads.append(threading.current_thread()) or as_model(*a))
     table = Table.from_columns({"value": np.random.default_rng(0).normal(size=25_000)}, "Values")
     user = open_window(Recipe("measurement", data=table))
     user.finding()

@@ -2,14 +2,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from engine.analyses.contract.observations import Layout, ObservationsInput, Role
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.roles import Roles
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.tables.reading import read_table
 from engine.wording.numbers import PLAIN, WHOLE
-from gui.tables.table_use import TableUse
+from gui.editors.table_use import TableUse
 from gui.widgets.fields import NumberField
 from tests.gui.tables import tick
 

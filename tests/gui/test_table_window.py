@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.project.project_file import read_project, write_project
 from tests.gui.driver import CONTROL
 from tests.gui.tables import (

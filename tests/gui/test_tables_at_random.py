@@ -5,11 +5,11 @@ import random
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from engine.analyses.contract.analysis import analysis_names
-from engine.analyses.contract.sharing import observations_input
 from engine.project.examples import starter
+from engine.running.catalogue import analysis_names
+from engine.running.sharing import observations_input
 from engine.tables.reading import read_text
-from gui.tables.table_use import TableUse
+from gui.editors.table_use import TableUse
 from gui.tables.table_window import show_table
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox

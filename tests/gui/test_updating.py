@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from tests.gui.driver import CONTROL, LEFT
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
 
 

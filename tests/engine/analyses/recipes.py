@@ -1,7 +1,7 @@
 """Short ways to write a recipe and to look into its finding."""
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 

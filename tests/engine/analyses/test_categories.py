@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.exact.categories import Shares
+from engine.exact.conjugate.categories import Shares
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 quick = settings(max_examples=20, deadline=None, derandomize=True)

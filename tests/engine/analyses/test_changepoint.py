@@ -3,14 +3,14 @@ import json
 import numpy as np
 import pytest
 
-from engine.analyses.changepoint import ANALYSIS
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.series.inputs import prior_inputs
-from engine.analyses.series.verdict import claims_change
+from engine.analyses.changepoint.analysis import ANALYSIS
+from engine.analyses.changepoint.inputs import prior_inputs
+from engine.analyses.changepoint.sentences import claims_change
 from engine.beliefs.families import Exponential
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.reports.result import result_object
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 COUNTS = [3, 5, 2, 4, 3, 4, 11, 9, 12, 8, 10, 13]

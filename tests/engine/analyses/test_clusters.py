@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.running.batch import compute
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
 from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, settled, warned
 from tests.engine.analyses.recipes import offered
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from engine.analyses.compare import ANALYSIS
-from engine.analyses.contract.joint import joint_draws
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.analyses.compare.analysis import ANALYSIS
+from engine.contract.joint_draws import joint_draws
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.reports.result import result_object
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 RANDOM = np.random.default_rng(5)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 GROUPS = ["A", "B", "C"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from engine.analyses.running.batch import compute
+from engine.running.batch import compute
 from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, warned
 from tests.engine.analyses.recipes import marks
 

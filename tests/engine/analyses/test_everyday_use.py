@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.views.sensitivity import Tipping
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
+from engine.views.sensitivity import Tipping
 from engine.wording.nouns import ROW
 from tests.engine.analyses.recipes import finding, marks, offered
 

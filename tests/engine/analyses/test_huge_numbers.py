@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from engine.analyses.running.batch import compute
 from engine.errors import InputError
 from engine.project.examples import example
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 ROW = 2

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.analyses.contract.hypothesis_inputs import hypothesis_grid
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.views.screening import natural_frequencies
+from engine.analyses.hypotheses.inputs import hypothesis_grid
+from engine.analyses.hypotheses.screening import natural_frequencies
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.exact.hypotheses import Screening
+from engine.running.batch import compute
 from engine.tables.table import Table
 from engine.wording.chances import exact_chance, share
 

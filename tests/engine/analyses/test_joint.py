@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.exact.joint import letters_of
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
 from engine.tables.reading import read_text
 from engine.tables.table import Table
 

@@ -6,17 +6,17 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import signal, stats
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.custom import ANALYSIS
-from engine.analyses.modelling.prior_plots import prior_plots
-from engine.analyses.modelling.walk import BEST_WIDTH, WIDTHS
-from engine.analyses.modelling.watching import walk_from
-from engine.analyses.running.batch import compute
-from engine.analyses.views.diagnostics import diagnostics_view
-from engine.analyses.views.mixing import autocorrelation, rank_shares
+from engine.analyses.custom.analysis import ANALYSIS
+from engine.analyses.custom.prior_plots import prior_plots
+from engine.contract.recipe import Recipe
+from engine.mcmc.walk import BEST_WIDTH, WIDTHS
 from engine.model.build import build_model
 from engine.project.examples import example
+from engine.running.batch import compute
 from engine.tables.table import Table
+from engine.views.diagnostics import diagnostics_view
+from engine.views.mixing import autocorrelation, rank_shares
+from engine.views.watching import walk_from
 
 pytestmark = [pytest.mark.usefixtures("kernels"), pytest.mark.filterwarnings("error::RuntimeWarning")]
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.analyses.running.batch import compute
 from engine.project.examples import example, example_names
+from engine.running.batch import compute
 
 pytestmark = pytest.mark.usefixtures("kernels")
 

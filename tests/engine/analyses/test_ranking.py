@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.reports.result import result_object
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 HOTELS = {"group": ["small", "large", "new", "good"], "successes": [1, 10, 0, 1], "trials": [10, 100, 1, 100]}

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.recipes import finding
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from scipy.special import expit
 
-from engine.analyses.running.batch import compute
 from engine.errors import InputError
+from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, settled, warned
 from tests.engine.analyses.recipes import marks, offered

@@ -2,9 +2,9 @@
 
 import math
 
-from engine.analyses.contract.finding import Quantity
-from engine.analyses.views.summary import Summary
 from engine.beliefs.families import LogNormal, Normal
+from engine.contract.finding import Quantity
+from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN
 
 

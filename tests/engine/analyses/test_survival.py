@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.analyses.guided.lifetimes import kaplan_meier
-from engine.analyses.running.batch import compute
+from engine.estimators.kaplan_meier import kaplan_meier
+from engine.running.batch import compute
 from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, warned
 from tests.engine.analyses.recipes import marks, offered
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.modelling.templates import templates
-from engine.analyses.modelling.typing_aids import completions, faulty_spans, form_at, words_of
-from engine.analyses.running.batch import compute
+from engine.analyses.custom.templates import templates
+from engine.analyses.custom.typing_aids import completions, faulty_spans, form_at, words_of
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.model.build import build_model
 from engine.project.examples import starter
+from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.guided import refusal
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.analyses.running.batch import compute
+from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.recipes import finding, offered
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from engine.analyses.running.batch import compute
+from engine.running.batch import compute
 from tests.engine.analyses.recipes import finding, marks, offered
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.running.rivals import Other
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.running.batch import compute
+from engine.running.rivals import Other
 from engine.tables.table import Table
 from tests.engine.analyses.recipes import marks
 

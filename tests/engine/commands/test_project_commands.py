@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.analyses.running.finished import Finished
 from engine.mcmc.sampler import Sampler
 from engine.project.project_file import read_project
+from engine.running.finished import Finished
 from main import main
 
 # Saved by the first release, and never to be written again: every later one must open it.

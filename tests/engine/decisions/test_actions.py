@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.analyses.contract.actions import ActionsInput
-from engine.analyses.contract.finding import Finding, Quantity
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.views.deciding import Deciding, advice
 from engine.beliefs.families import Beta, InverseGamma, Normal, Poisson, StudentT
 from engine.beliefs.sampled import Sampled
+from engine.contract.finding import Finding, Quantity
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.inputs.actions import ActionsInput
+from engine.running.batch import compute
 from engine.tables.table import Table
+from engine.views.deciding import Deciding, advice
 
 RATE = Recipe("rate", table=Table.from_columns({"successes": [12], "trials": [100]}))
 POSTERIOR = stats.beta(13, 89)

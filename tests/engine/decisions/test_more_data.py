@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
 from engine.beliefs.families import Beta, Gamma
+from engine.contract.recipe import Recipe
 from engine.decisions.more_data import Plan, Source, outlook
 from engine.decisions.payoffs import read_formula
 from engine.errors import InputError
+from engine.running.batch import compute
 from engine.tables.table import Table
 
 

@@ -6,10 +6,10 @@ from scipy import special, stats
 
 from engine.beliefs.families import InverseGamma, LogFlat
 from engine.beliefs.transformed import square_root
-from engine.exact.changes import FLAT_RATE, Series, conjugate_change, mixture_belief, shuffled_chance
-from engine.exact.components import BETAS, GAMMAS
-from engine.exact.normal_changes import NormalPrior, normal_change
-from engine.exact.scattered_changes import Scatter
+from engine.exact.changes.conjugate import FLAT_RATE, Series, conjugate_change, mixture_belief, shuffled_chance
+from engine.exact.changes.normal import NormalPrior, normal_change
+from engine.exact.changes.overdispersed import Scatter
+from engine.exact.conjugate.components import BETAS, GAMMAS
 
 
 def series(values, sizes=None):
@@ -71,7 +71,7 @@ def test_the_short_cut_for_long_series_gives_the_same_answer(monkeypatch):
     rng = np.random.default_rng(2)
     rows = series(rng.poisson(np.repeat([20, 23], [900, 600]) * rng.gamma(3, 1 / 3, 1500)))
     quick = Scatter(GAMMAS, rows).change((FLAT_RATE, FLAT_RATE))
-    monkeypatch.setattr("engine.exact.scattered_changes._MANY_ROWS", 10**6)
+    monkeypatch.setattr("engine.exact.changes.overdispersed._MANY_ROWS", 10**6)
     full = Scatter(GAMMAS, rows).change((FLAT_RATE, FLAT_RATE))
     assert quick.log_bf == pytest.approx(full.log_bf, abs=0.03)
     assert np.abs(quick.chances - full.chances).sum() < 0.01

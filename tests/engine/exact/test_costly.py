@@ -5,9 +5,9 @@ import pytest
 from scipy import special, stats
 
 from engine.beliefs import families as f
-from engine.exact.dispersion import counts_likelihood
 from engine.exact.likelihoods import Measurements
 from engine.exact.measurement import MeanLikelihood, average_of, update_separate
+from engine.exact.overdispersion.likelihoods import counts_likelihood
 from engine.exact.update import update
 
 VALUES = np.array([23.8, 21.4, 25.1, 26.7, 22.9, 24.3, 27.2, 23.5, 24.9])

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
 from engine.beliefs import families as f
-from engine.exact.dispersion import Overdispersed, counts_likelihood, rate_likelihood
 from engine.exact.evidence import classical, prior_conflict
-from engine.exact.sums import condense
+from engine.exact.overdispersion.likelihoods import Overdispersed, counts_likelihood, rate_likelihood
+from engine.exact.quadrature.sums import condense
 from engine.exact.update import update
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -3,11 +3,11 @@ import pytest
 from scipy import integrate, special, stats
 
 from engine.beliefs.families import Beta, Exponential, Gamma, LogFlat, Pareto
-from engine.exact.components import BETAS, GAMMAS
-from engine.exact.group_rates import ConjugateRates
-from engine.exact.mixtures import Mixtures
-from engine.exact.pooling import Pooling, Population
-from engine.exact.rules import gauss_rule
+from engine.exact.conjugate.components import BETAS, GAMMAS
+from engine.exact.conjugate.mixtures import Mixtures
+from engine.exact.hierarchical.group_rates import ConjugateRates
+from engine.exact.hierarchical.pooling import Pooling, Population
+from engine.exact.quadrature.rules import gauss_rule
 
 
 def brute_force(family, events, sizes, log_prior, least):

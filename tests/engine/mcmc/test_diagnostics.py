@@ -5,9 +5,9 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
+from engine.mcmc.convergence import problems
 from engine.mcmc.diagnostics import diagnose
 from engine.mcmc.metric import fit_metric
-from engine.mcmc.verdict import problems
 from tests.engine.mcmc.harness import finish, model_of
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from engine.beliefs.signatures import SIGNATURES
 from engine.errors import InputError
+from engine.formulas.parser import quote_name, quote_text
 from engine.model.formulas import FUNCTIONS
-from engine.model.parser import quote_name, quote_text
 from engine.model.posterior import Posterior
 from tests.engine.mcmc.harness import finish, model_of
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.tables.conditions import Condition

@@ -14,13 +14,13 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.analyses.contract.analysis import analysis_named
-from engine.analyses.running.batch import compute
-from engine.analyses.running.steps import check_settings
 from engine.errors import InputError
 from engine.project.opening import open_file
 from engine.project.project_file import read_project
 from engine.project.recipe_export import export_recipe
+from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
+from engine.running.steps import check_settings
 from tests.engine.project.samples import full_recipe
 
 FORMAT_1 = Path(__file__).with_name("format-1.priorwise")

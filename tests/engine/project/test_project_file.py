@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.analyses.contract.recipe import Recipe
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.project import archive
 from engine.project.document import Document

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.analyses.running.batch import compute
 from engine.project.examples import example, example_names
 from engine.project.recipe_export import export_recipe
 from engine.project.recipe_file import read_recipe
+from engine.running.batch import compute
 from tests.engine.project.samples import full_recipe
 
 

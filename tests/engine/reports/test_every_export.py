@@ -8,7 +8,6 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from engine.analyses.running.batch import compute
 from engine.figures.printing.plate import LEAST_DPI, SIZES, Style
 from engine.figures.printing.render import render
 from engine.project.examples import example, example_names
@@ -18,6 +17,7 @@ from engine.reports.plates import part_of, plate_of
 from engine.reports.result import result_object
 from engine.reports.saving import REPORT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
+from engine.running.batch import compute
 from tests.engine.reports.reading import squeezed, text_of, tidy_layout
 
 

@@ -12,10 +12,8 @@ from pypdf import PdfReader
 from scipy import stats
 
 from engine import VERSION
-from engine.analyses.contract.finding import Finding, Page, View
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.running.batch import compute
-from engine.analyses.views.paging import PART, some_of
+from engine.contract.finding import Finding, Page, View
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.printing.fonts import family_for
 from engine.figures.sheet import Heading, Sheet
@@ -29,7 +27,9 @@ from engine.reports.excerpt import excerpt
 from engine.reports.methods import caution, methods
 from engine.reports.saving import REPORT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
+from engine.running.batch import compute
 from engine.tables.table import Table
+from engine.views.paging import PART, some_of
 from main import main
 from tests.engine.reports.reading import squeezed, text_of
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.analyses.contract.observations import Role
-from engine.analyses.contract.recipe import Recipe
-from engine.analyses.contract.sharing import observations_input, with_column_renamed
-from engine.analyses.contract.suggestions import suggest_columns
-from engine.analyses.running.batch import compute
-from engine.analyses.running.steps import fit_key
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.inputs.entries import Role
+from engine.inputs.suggestions import suggest_columns
+from engine.running.batch import compute
+from engine.running.sharing import observations_input, with_column_renamed
+from engine.running.steps import fit_key
 from engine.tables.conditions import TESTS, Condition
 from engine.tables.reading import read_text
 from engine.tables.selection import Selection, Tally

@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 from shiboken6 import isValid
 
-from engine.analyses.contract.analysis import analysis_names
 from engine.mcmc.run import Run
 from engine.project.examples import examples, questions
+from engine.running.catalogue import analysis_names
 from gui.results.offers import OfferButton
 from tests.gui.driver import CONTROL, LEFT
 from tests.gui.wandering.hands import Hands, Key

@@ -5,13 +5,13 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
 
-from engine.analyses.running.batch import compute
-from engine.analyses.running.steps import fit_key
 from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.project.project_file import read_project, write_project
 from engine.reports.result import result_object
+from engine.running.batch import compute
+from engine.running.steps import fit_key
 
 _REMEMBERED = 200
 _CACHE = type(lru_cache(int))

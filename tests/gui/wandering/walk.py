@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from PySide6.QtCore import qInstallMessageHandler
 
-from engine.analyses.checking.scores import with_scores
+from engine.views.checking.scores import with_scores
 from tests.gui.wandering.actions import MOST_ANALYSES, Person
 from tests.gui.wandering.headless import Headless, answer_of
 

@@ -1,0 +1,129 @@
+"""Reads the counts of several categories, and the prior on their shares."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles, Rows
+from engine.contract.settings import as_number
+from engine.errors import InputError, suggestion
+from engine.figures.marks import Values
+from engine.tables.labels import label_key
+
+FIELD = "priors.shares"
+MOST_CATEGORIES = 1000
+_SMALLEST_WEIGHT, _LARGEST_WEIGHT = 1e-3, 1e12
+EVEN_PRIOR = re.compile(r"\s*Dirichlet\s*\((.*)\)\s*", re.IGNORECASE)
+
+
+class ObservedCategories(NamedTuple):
+    """`codes` and `counts` are those of the used rows. Without `totals`, each row is one observation."""
+
+    names: tuple[str, ...] = ()
+    codes: np.ndarray = np.zeros(0, int)
+    counts: Values = np.zeros(0)
+    rows: Rows = Rows(np.zeros(0, np.intp), 0)
+    totals: bool = False
+    sums: Values = np.zeros(0)
+
+
+class Categories(NamedTuple):
+    """`places` gives the place among `names` of each of the observed names."""
+
+    names: tuple[str, ...]
+    prior: Values
+    observed: ObservedCategories
+    places: np.ndarray
+
+    def spread(self, sums: Values) -> Values:
+        """Sums for the observed names, set out for all of them."""
+        return np.bincount(self.places, sums, len(self.names)).astype(float)
+
+    @property
+    def counts(self) -> Values:
+        return self.spread(self.observed.sums)
+
+
+@lru_cache(maxsize=2)
+def _observe(roles: Roles) -> ObservedCategories:
+    column, totals = roles.column("category"), roles.has("count")
+    codes, names = column.labels()
+    if len(names) > MOST_CATEGORIES:
+        raise InputError(
+            f'"{column.name}" has {len(names):,} different labels, and the limit is {MOST_CATEGORIES:,}. '
+            "Choose another column, or merge the rare labels.",
+            field="columns.category",
+        )
+    rows = roles.rows(np.where(codes < 0, np.nan, 0.0), *([roles.numbers("count")] if totals else []))
+    counts = roles.counts("count", rows) if totals else np.ones(len(rows.used))
+    return ObservedCategories(
+        names, codes[rows.used], counts, rows, totals, np.bincount(codes[rows.used], counts, len(names)).astype(float)
+    )
+
+
+def read_categories(recipe: Recipe) -> Categories:
+    roles, stated = Roles.of(recipe), recipe.priors.get("shares", "Dirichlet(1)")
+    observed = ObservedCategories() if roles is None else _observe(roles)
+    if isinstance(stated, dict | list):
+        weights = _listed_weights(stated)
+        return Categories(tuple(weights), np.array([*weights.values()]), observed, _places(recipe, observed, weights))
+    if not (match := EVEN_PRIOR.fullmatch(str(stated))):
+        remedy = 'Write it as "Dirichlet(1)", or as a table of pseudo-counts such as { win = 2, lose = 7 }.'
+        raise InputError(f"The prior on the shares cannot be {stated}. {remedy}", field=FIELD)
+    each = _weight(match[1], "The weight of each category in the Dirichlet prior")
+    if len(observed.names) < 2:
+        remedy = "List every one that can occur, with a count of 0 if it has not been seen."
+        raise InputError(f"Shares need at least two categories. {remedy}", field="table")
+    return Categories(observed.names, np.full(len(observed.names), each), observed, np.arange(len(observed.names)))
+
+
+def _weight(value: Any, name: str) -> float:
+    weight = as_number(value, name, FIELD)
+    if not _SMALLEST_WEIGHT <= weight <= _LARGEST_WEIGHT:
+        raise InputError(f"{name} is {weight:g}. Enter a number from 0.001 to 1e12, such as 1.", field=FIELD)
+    return weight
+
+
+def prior_pairs(stated: Any) -> list[tuple[str, Any]]:
+    """A prior is a table of label = weight or, while its labels are blank or repeated, a list of such pairs."""
+    pairs = stated.items() if isinstance(stated, dict) else stated if isinstance(stated, list) else ()
+    return [(str(p[0]).strip(), p[1]) if isinstance(p, list | tuple) and len(p) == 2 else ("", p) for p in pairs]
+
+
+def _listed_weights(stated: Any) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    spelling: dict[str, str] = {}
+    for row, (name, value) in enumerate(prior_pairs(stated)):
+        if not name and value != "":
+            message = f"Row {row + 1} of the prior has no category. Name it."
+            raise InputError(message, field=FIELD, column="category", row=row)
+        if name:
+            name = spelling.setdefault(label_key(name), name)
+            try:
+                weights[name] = weights.get(name, 0.0) + _weight(value, f'The prior weight of "{name}"')
+            except InputError as error:
+                raise InputError(error.message, field=FIELD, column="weight", row=row) from error
+    if not 2 <= len(weights) <= MOST_CATEGORIES:
+        remedy = f"List every one that can occur: at least two, and at most {MOST_CATEGORIES:,}."
+        raise InputError(f"The prior has too {'few' if len(weights) < 2 else 'many'} categories. {remedy}", field=FIELD)
+    return weights
+
+
+def _places(recipe: Recipe, observed: ObservedCategories, weights: Mapping[str, float]) -> np.ndarray:
+    known = {label_key(name): place for place, name in enumerate(weights)}
+    for code, name in enumerate(observed.names):
+        if label_key(name) not in known and observed.sums[code]:
+            roles, row = Roles.of(recipe), int(observed.rows.used[(observed.codes == code).argmax()])
+            assert roles is not None
+            raise InputError(
+                f'Row {roles.table.row_number(row)} has "{name}", which is not among the categories of the prior. '
+                f"{suggestion(name, weights)} Correct it, or add it to the prior.",
+                field="columns.category",
+                column=roles.column("category").name,
+                row=row,
+            )
+    return np.array([known.get(label_key(name), 0) for name in observed.names], int)

@@ -1,0 +1,116 @@
+"""The inputs that edit counts of categories and the prior on their shares."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.analyses.categories.counts import EVEN_PRIOR, FIELD, MOST_CATEGORIES, prior_pairs
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
+from engine.contract.settings import as_number
+from engine.errors import InputError
+from engine.inputs.entries import Entry, with_rows
+from engine.inputs.grid import Grid, GridColumn
+from engine.tables.labels import label_key
+from engine.tables.table import Table
+from engine.wording.numbers import PLAIN
+
+_WORTH_TIP = "The pseudo-count: your belief is as strong as having already seen this category so many times."
+
+
+def category_names(recipe: Recipe) -> list[str]:
+    """Those that the prior or else the observations name, however wrong the rest of the recipe is."""
+    if listed := [name for name, _ in prior_pairs(recipe.priors.get("shares")) if name]:
+        return list(dict.fromkeys(listed))[:MOST_CATEGORIES]
+    table = recipe.data or recipe.table  # unfiltered, since this runs on every edit
+    try:
+        column = table and table.column(str(recipe.columns.get("category", "category")))
+        return list(column.labels().names[:MOST_CATEGORIES]) if column else []
+    except InputError:
+        return []
+
+
+class _WeightGrid(Grid):
+    def table(self, recipe: Recipe) -> Table | None:
+        pairs = prior_pairs(recipe.priors.get("shares"))
+        return Table.from_columns({"category": [p[0] for p in pairs], "weight": [p[1] for p in pairs]})
+
+    def with_table(self, recipe: Recipe, table: Table | None) -> Recipe:
+        pairs = list(zip(*table.to_columns().values(), strict=True)) if table else []
+        distinct = len({name for name, _ in pairs if name}) == len(pairs)
+        return recipe.with_value("priors", "shares", dict(pairs) if distinct else [list(pair) for pair in pairs])
+
+
+@dataclass(frozen=True)
+class SharesPriorInput(Input):
+    """Either one weight for every category, or a weight for each."""
+
+    kind = "shares_prior"
+
+    @property
+    def grid(self) -> Grid:
+        columns = [GridColumn("category", "Category"), GridColumn("weight", "As if seen", PLAIN, tip=_WORTH_TIP)]
+        return _WeightGrid(columns, "category", fields=(FIELD,))
+
+    def is_listed(self, recipe: Recipe) -> bool:
+        return isinstance(recipe.priors.get("shares"), dict | list)
+
+    def each(self, recipe: Recipe) -> float | str | None:
+        """The one weight as a number, as the text that is not one, or None by default."""
+        stated = recipe.priors.get("shares")
+        if stated is None or self.is_listed(recipe):
+            return None
+        text = match[1] if (match := EVEN_PRIOR.fullmatch(str(stated))) else str(stated)
+        try:
+            return as_number(text, "", FIELD)
+        except InputError:
+            return text
+
+    def with_each(self, recipe: Recipe, each: float | str | None) -> Recipe:
+        text = f"{each:.15g}" if isinstance(each, int | float) else each
+        return recipe.with_value("priors", "shares", text and f"Dirichlet({text})")
+
+    def alike(self, recipe: Recipe) -> Recipe:
+        """The default prior. A category that only the old one named stays possible, as a row with no observations."""
+        even = self.with_each(recipe, None)
+        seen = set(map(label_key, category_names(even)))
+        unseen = [{"category": name, "count": 0} for name in category_names(recipe) if label_key(name) not in seen]
+        if unseen and recipe.data is not None:
+            return recipe.with_value("priors", "shares", dict.fromkeys(category_names(recipe), 1))
+        return with_rows(even, unseen, {"count": 1}) if unseen else even
+
+    def listed(self, recipe: Recipe) -> Recipe:
+        """The same belief, with a row for each category."""
+        return recipe.with_value("priors", "shares", dict.fromkeys(category_names(recipe), self.each(recipe) or 1))
+
+
+@dataclass(frozen=True)
+class Tally(Entry):
+    """A button for each category, which adds one observation of it."""
+
+    kind = "tally"
+    names: Sequence[str]
+    title: str = "One by one"
+    roles: Sequence[str] = ("category", "count")
+
+    def add(self, recipe: Recipe, names: Sequence[str]) -> Recipe:
+        counted = {"count": 1} if recipe.table is not None and recipe.table.has("count") else {}
+        return with_rows(recipe, [{"category": name, **counted} for name in names], {})
+
+    def split(self, text: str) -> list[str]:
+        """Spaces part the entries too where each word is a known category, as in "3 6 1"."""
+        known = set(map(label_key, self.names))
+        names: list[str] = []
+        for part in filter(None, map(str.strip, re.split(r"[,;\t\r\n]", text))):
+            spaced = label_key(part) not in known and all(label_key(word) in known for word in part.split())
+            names += part.split() if spaced else [part]
+        return names
+
+    def latest(self, recipe: Recipe, most: int) -> list[str]:
+        table = recipe.table
+        if table is None or not table.has("category"):
+            return []
+        rows = range(max(table.rows - most, 0), table.rows)
+        counts = [table.column("count").cell(row) if table.has("count") else "1" for row in rows]
+        names = [table.column("category").cell(row) for row in rows]
+        return [name if n == "1" else f"{n} × {name}" for name, n in zip(names, counts, strict=True) if n not in "0"]

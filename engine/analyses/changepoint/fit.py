@@ -1,0 +1,277 @@
+"""From a series and its priors to the chance of a change at each time. There is one problem for each kind of row."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.changepoint.inputs import KIND, SIDES, ObservedSeries, prior_inputs, read_series
+from engine.analyses.changepoint.sentences import GOOD_EVIDENCE
+from engine.beliefs.distribution import number_text
+from engine.beliefs.families import Beta, Distribution, Exponential, Flat, Gamma, InverseGamma, Normal
+from engine.beliefs.transformed import square_root
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.errors import InputError
+from engine.exact.changes.conjugate import (
+    FLAT_RATE,
+    Change,
+    Conjugate,
+    Series,
+    conjugate_change,
+    proper_priors,
+    shuffled_chance,
+    weak_prior,
+)
+from engine.exact.changes.normal import NormalPrior, normal_change
+from engine.exact.changes.overdispersed import Scatter
+from engine.exact.conjugate.components import BETAS, GAMMAS, RateComponents
+from engine.exact.measurement import NormalInverseGamma
+from engine.figures.marks import Values
+from engine.inputs.priors import PriorInput
+from engine.inputs.scaled import Scaled, rescaled, settle
+from engine.inputs.spread import JOINT, SpreadInput
+from engine.observations.dispersion import DISPERSION
+from engine.tables.table import Table
+
+FIRMNESS = 10  # how many times firmer or vaguer the other priors of the Sensitivity tab are
+
+
+class Weighed(NamedTuple):
+    """`scattered` says that the rows clearly vary more than a Poisson or binomial allows."""
+
+    change: Change
+    scattered: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ChangeProblem(ABC):
+    observed: ObservedSeries
+
+    @abstractmethod
+    def weigh(self, series: Series) -> Weighed:
+        """`series` is the whole one, or its start."""
+
+    @property
+    def defaults(self) -> Sequence[Scaled]:
+        """Those of its priors that were scaled to the data."""
+        return ()
+
+    @property
+    def textbook(self) -> bool:
+        """Whether the user asked to take the model at its word."""
+        return False
+
+    def shuffled(self, series: Series, change: Change, seed: int) -> float | None:
+        """How often a shuffle looks as changed. It is tried only where the model would claim a change."""
+        tried = change.log_bf >= GOOD_EVIDENCE and not self.textbook
+        return shuffled_chance(series, np.random.default_rng(seed)) if tried else None
+
+    @abstractmethod
+    def likelihood(self, found: Weighed) -> str: ...
+
+    @abstractmethod
+    def prior_texts(self, found: Weighed) -> dict[str, str]:
+        """In the model language, by unknown."""
+
+    @abstractmethod
+    def others(self) -> dict[str, "ChangeProblem"]:
+        """The same rows under other assumptions."""
+
+    @abstractmethod
+    def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]: ...
+
+    def model(self, found: Weighed) -> tuple[str, Table]:
+        """In the model language, given a change. `step` numbers the times, and `switch` is the first new one."""
+        series = self.observed.series
+        steps = np.searchsorted(series.cuts, np.arange(len(series.values)), side="right") + 1
+        observed, columns = self._observed_lines(found)
+        lines = [f"{name} ~ {text}" for name, text in self.prior_texts(found).items()]
+        lines += [f"switch ~ DiscreteUniform(2, {steps[-1]})", "level = where(step < switch, before, after)"]
+        times = self.observed.times.keys(np.arange(len(steps)))
+        return "\n".join(lines + observed), Table.from_columns({"step": steps, "time": times, **columns})
+
+
+@dataclass(frozen=True, eq=False)
+class EventProblem(ChangeProblem):
+    family: RateComponents
+    priors: tuple[Conjugate, Conjugate]
+    plain: bool
+    scaled: Sequence[Scaled] = ()
+
+    @property
+    def defaults(self) -> Sequence[Scaled]:
+        return self.scaled
+
+    @property
+    def textbook(self) -> bool:
+        return self.plain
+
+    def weigh(self, series: Series) -> Weighed:
+        change, scatter = conjugate_change(self.family, series, self.priors), Scatter(self.family, series)
+        scattered = scatter.evident(change)
+        return Weighed(scatter.change(self.priors) if scattered and not self.plain else change, scattered)
+
+    @property
+    def scattered(self) -> bool:
+        series = self.observed.series
+        return Scatter(self.family, series).evident(conjugate_change(self.family, series, self.priors))
+
+    def _widened(self, found: Weighed) -> bool:
+        return found.scattered and not self.plain
+
+    def likelihood(self, found: Weighed) -> str:
+        names = ("Binomial", "Beta-binomial") if self.family is BETAS else ("Poisson", "Negative binomial")
+        return names[self._widened(found)]
+
+    def prior_texts(self, found: Weighed) -> dict[str, str]:
+        series, written = self.observed.series, Beta if self.family is BETAS else Gamma
+        priors = proper_priors(series, self.priors) if self._widened(found) else self.priors
+        texts = {
+            side: "Flat(lower=0)" if prior == FLAT_RATE else written(*prior).text(6)
+            for side, prior in zip(SIDES, priors, strict=True)
+        }
+        if self._widened(found):
+            low, high = (number_text(math.exp(limit), 4) for limit in Scatter(self.family, series).limits)
+            texts["concentration" if self.family is BETAS else "shape"] = f"LogFlat(lower={low}, upper={high})"
+        return texts
+
+    def others(self) -> dict[str, ChangeProblem]:
+        series = self.observed.series
+        (a, b), (c, d) = proper_priors(series, self.priors)
+        rate = (series.values.sum() + 0.5) / (series.sizes.sum() + (self.family is BETAS))
+        worth = FIRMNESS / min(rate, 1 - rate if self.family is BETAS else math.inf)
+        alike = rate * worth, (1 - rate) * worth if self.family is BETAS else worth
+        vague = (a / FIRMNESS, b / FIRMNESS), (c / FIRMNESS, d / FIRMNESS)
+        return {
+            "Vaguer priors": replace(self, priors=vague),
+            "Firm, equal priors": replace(self, priors=(alike, alike)),
+            "Extra variation" if self.plain else "No extra variation": replace(self, plain=not self.plain),
+        }
+
+    def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
+        series, wide = self.observed.series, self._widened(found)
+        if self.family is BETAS:
+            spread = "BetaBinomial(trials, level * concentration, (1 - level) * concentration)"
+            line = f"successes ~ {spread if wide else 'Binomial(trials, level)'}"
+            return [line], {"successes": series.values, "trials": series.sizes}
+        exposure = {} if (series.sizes == 1).all() else {"exposure": series.sizes}
+        mean = "level * exposure" if exposure else "level"
+        line = f"value ~ NegativeBinomial({mean}, shape)" if wide else f"value ~ Poisson({mean})"
+        return [line], {"value": series.values, **exposure}
+
+
+@dataclass(frozen=True, eq=False)
+class MeasurementProblem(ChangeProblem):
+    """An InverseGamma `variance` stands in for the prior on the `sd` where the priors are joint ones."""
+
+    priors: tuple[NormalPrior, NormalPrior]
+    sd: Distribution | float
+    variance: InverseGamma | None = None
+
+    def weigh(self, series: Series) -> Weighed:
+        return Weighed(normal_change(series, self.priors, square_root(self.variance) if self.variance else self.sd))
+
+    def likelihood(self, found: Weighed) -> str:
+        return "Normal"
+
+    def prior_texts(self, found: Weighed) -> dict[str, str]:
+        texts = {side: _normal_text(prior) for side, prior in zip(SIDES, self.priors, strict=True)}
+        if self.variance:
+            return texts | {"variance": self.variance.text()}
+        return texts if isinstance(self.sd, float) else texts | {"sd": self.sd.text()}
+
+    def others(self) -> dict[str, ChangeProblem]:
+        center = float(self.observed.series.values.mean())
+        before, after = (
+            NormalPrior(center, 0.0, 1 / FIRMNESS)
+            if prior.flat
+            else NormalPrior(prior.mean, prior.variance * FIRMNESS, prior.worth / FIRMNESS)
+            for prior in self.priors
+        )
+        alike = NormalPrior(center, 0.0, FIRMNESS)
+        return {
+            "Vaguer priors": replace(self, priors=(before, after)),
+            "Firm, equal priors": replace(self, priors=(alike, alike)),
+        }
+
+    def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
+        sd = number_text(self.sd, None) if isinstance(self.sd, float) else "sd"
+        lines = ["sd = sqrt(variance)"] * bool(self.variance) + [f"value ~ Normal(level, {sd})"]
+        return lines, {"value": self.observed.series.values}
+
+
+def _normal_text(prior: NormalPrior) -> str:
+    if math.isfinite(prior.worth):
+        return f"Normal({number_text(prior.mean, None)}, sd / sqrt({number_text(prior.worth, None)}))"
+    return "Flat()" if prior.flat else Normal(prior.mean, math.sqrt(prior.variance)).text()
+
+
+def read_problem(recipe: Recipe) -> ChangeProblem:
+    if KIND.read(recipe) == "measurement":
+        return _read_measurements(recipe)
+    if "sd" in recipe.priors:
+        raise InputError(
+            'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".', field=KIND.field
+        )
+    family = BETAS if KIND.read(recipe) == "rate" else GAMMAS
+    before, after = (_conjugate(rescaled(recipe), each, family) for each in prior_inputs(recipe))
+    problem = EventProblem(read_series(recipe), family, (before, after), DISPERSION.read(recipe) == "none")
+    return problem if family is BETAS or problem.plain else _with_defaults(recipe, problem)
+
+
+def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
+    """Counts with extra variation cannot have a flat prior, stated or not, so one scaled to them takes its place."""
+    series, roles, inputs = problem.observed.series, Roles.of(recipe), prior_inputs(recipe)
+    assert roles is not None
+    to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
+    flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
+    if not flat or not (any(each.kept(recipe, to) for each in flat) or problem.scattered):
+        return problem
+    scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in flat]
+    before, after = (_conjugate(settle(recipe, scaled), each, GAMMAS) for each in inputs)
+    return replace(problem, priors=(before, after), scaled=scaled)
+
+
+def _not_conjugate(given: PriorInput, prior: Distribution, wanted: str) -> InputError:
+    return InputError(
+        f'The prior "{given.key}" is {prior.text(4)}, but a change point needs a conjugate one: {wanted} with no '
+        "bounds. Give that or a range, or use Open as model for any other prior.",
+        field=given.field,
+    )
+
+
+def _conjugate(recipe: Recipe, given: PriorInput, family: RateComponents) -> Conjugate:
+    prior = given.read(recipe)
+    if (parameters := family.parameters(prior)) is None:
+        raise _not_conjugate(given, prior, "a Beta" if family is BETAS else "a Gamma or an Exponential")
+    return parameters
+
+
+def _normal(recipe: Recipe, given: PriorInput) -> tuple[NormalPrior, InverseGamma | None]:
+    if str(stated := given.stated(recipe)).lstrip().startswith("NormalInverseGamma"):
+        try:
+            joint = SpreadInput().read(Recipe(recipe.analysis, priors={JOINT: stated}))
+        except InputError as error:
+            raise InputError(error.message.replace(JOINT, given.key), field=given.field) from None
+        assert isinstance(joint, NormalInverseGamma)
+        return NormalPrior(joint.mean, 0.0, joint.count), InverseGamma(joint.shape, joint.scale)
+    match prior := given.read(recipe):
+        case Normal(mean, sd):
+            return NormalPrior(mean, sd * sd), None
+        case Flat():
+            return NormalPrior(), None
+    raise _not_conjugate(given, prior, "a Normal")
+
+
+def _read_measurements(recipe: Recipe) -> ChangeProblem:
+    (before, first), (after, second) = (_normal(rescaled(recipe), each) for each in prior_inputs(recipe))
+    sd, variances = SpreadInput().read(recipe), {first, second} - {None}
+    if len(variances) + ("sd" in recipe.priors) > 1:
+        message = "A change keeps one sd, but these priors say different things about it. Make them agree."
+        raise InputError(message, field="priors.after")
+    assert not isinstance(sd, NormalInverseGamma)
+    return MeasurementProblem(read_series(recipe), (before, after), sd, first or second)

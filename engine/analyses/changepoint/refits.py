@@ -1,0 +1,123 @@
+"""The History and Sensitivity tabs of a change point, which weigh the series again."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.changepoint.fit import ChangeProblem
+from engine.analyses.changepoint.sentences import GOOD_EVIDENCE, ChangeSummary, claims_change
+from engine.beliefs.arrays import lazy
+from engine.checks.work import Steps, Work
+from engine.contract.finding import Page, Picks, Scrub
+from engine.errors import InputError
+from engine.exact.changes.conjugate import Change, Series
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.figures.sheet import Heading, Sheet
+from engine.views.sensitivity import intervals_panel
+from engine.views.summary import Summary
+from engine.wording.numbers import PERCENT, chance
+
+_MOST_STEPS, _FEWEST_STEPS, _ROWS_BUDGET = 30, 8, 100_000
+
+
+class _Step(NamedTuple):
+    """What was known after so many rows. `doubted` is a change that the model favoured but shuffles often matched."""
+
+    rows: int
+    changed: float
+    cut: int
+    doubted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ChangeHistory:
+    problem: ChangeProblem
+    verdict: ChangeSummary
+    seed: int
+
+    @lazy
+    def _work(self) -> Work[list[_Step]]:
+        return Work(self._weigh_heads())
+
+    @property
+    def _steps(self) -> list[_Step]:
+        return self._work.result
+
+    def _weigh_heads(self) -> Steps[list[_Step]]:
+        series = self.problem.observed.series
+        ends = np.append(series.cuts[1:], len(series.values))
+        count = min(max(_ROWS_BUDGET // len(series.values), _FEWEST_STEPS), _MOST_STEPS)
+        soon_after = self.verdict.likeliest + np.array([0, 1, 3, 9]) * max(len(ends) // 200, 1) * self.verdict.changed
+        chosen = np.union1d(np.linspace(0, len(ends) - 1, count).round(), soon_after[soon_after < len(ends)])
+        steps, lengths = [], ends[chosen.astype(int)]
+        for head in map(series.head, lengths.tolist()):
+            yield float(lengths[lengths < len(head.values)].sum() / lengths.sum())
+            if np.minimum(*head.sides(head.sizes)).any():
+                with suppress(InputError):
+                    steps.append(self._step(head))
+        return steps
+
+    def _step(self, head: Series) -> _Step:
+        change = self.problem.weigh(head).change
+        shuffled = self.problem.shuffled(head, change, self.seed)
+        doubted = shuffled is not None and not claims_change(change.log_bf, shuffled)
+        return _Step(len(head.values), 1 - change.no_change, int(change.chances.argmax()), doubted)
+
+    def _words(self, step: int) -> str:
+        rows, changed, cut, doubted = self._steps[step]
+        until = f"Up to {self.problem.observed.times.name(rows - 1)}"
+        if doubted:
+            return f"{until}, a few rows made it look like a change, which is not good evidence."
+        start = f", most likely at {self.verdict.when(cut)}" * (changed > 0.5)
+        return f"{until}, the chance of a change was {chance(changed)}{start}."
+
+    def steps(self, picks: Picks) -> Steps[Page]:
+        yield from self._work.steps()
+        return self.page(picks)
+
+    def page(self, picks: Picks) -> Page:
+        last = len(self._steps) - 1
+        at, (places, x) = min(int(picks.get("step", last)), last), self.problem.observed.times.places()
+        rows, chances, _, doubted = map(np.array, zip(*self._steps, strict=True))
+        across = places[rows - 1]
+        marks: list[Mark] = [
+            Rule("good", 1 / (1 + np.exp(-GOOD_EVIDENCE)), False, role=Role.GUIDE, label="Good evidence"),
+            Curve("chance", across[~doubted], chances[~doubted]),
+            Points("steps", across[~doubted], chances[~doubted], 6),
+            Points("doubted", across[doubted], chances[doubted], hollow=True, role=Role.PRIOR),
+            Points("here", across[[at]], chances[[at]], 12),
+        ]
+        y = Axis(-0.03, 1.05, "Chance of a change so far", PERCENT)
+        panel = Panel(x, y, marks, readout=lambda place, _: self._words(int(np.abs(across - place).argmin())))
+        figure = Figure([panel], "The chance that there had been a change, given the rows up to each time.")
+        caption = self._words(at) + " Rings rest on too few rows." * bool(doubted.any())
+        return Page(figure, caption=caption, controls=[Scrub("step", "Replay", at, last)] if last else [])
+
+
+def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
+    changes: dict[str, Change] = {"Your settings": verdict.change}
+    changes |= {name: other.weigh(other.observed.series).change for name, other in problem.others().items()}
+    rows, intervals = [], []
+    for name, change in changes.items():
+        before, after = (
+            Summary(verdict.after.quantity._replace(belief=belief), verdict.after.interval)
+            for belief in (change.before, change.after)
+        )
+        when = verdict.when(int(change.chances.argmax()), bare=True)
+        rows.append([name, chance(change.no_change), when, before.write(before.median), after.write(after.median)])
+        intervals.append([(side.median, side.region) for side in (before, after)])
+    headings = [Heading("Outlook", numeric=False), *map(Heading, ("No change", "Likeliest start", "Before", "After"))]
+    panels = [
+        intervals_panel(list(changes), side, Axis(0, 1, f"Level {name}", verdict.words.unit), [])
+        for name, side in zip(("before", "after"), zip(*intervals, strict=True), strict=True)
+    ]
+    good = [name for name, change in changes.items() if change.log_bf >= GOOD_EVIDENCE]
+    caption = "The evidence of a change depends on the assumptions."
+    if len(good) in (0, len(changes)):
+        caption = f"The model favours a change by 10 to 1 or more under {'all' if good else 'none'} of these."
+    caption += " That rests on a few rows, so it is not good evidence." * verdict.doubted
+    return Page(Figure(panels, "The two levels under each outlook.", (1, 1)), Sheet(headings, rows), caption)

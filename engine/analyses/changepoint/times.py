@@ -1,0 +1,76 @@
+"""When each row of a series happened: a date, a number, or failing those its row number."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.contract.roles import Roles
+from engine.errors import InputError, blaming
+from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.marks import Values
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import PLAIN, WHOLE
+
+_PERIODS = {"day": [1], "week": [7], "month": [28, 29, 30, 31], "year": [365, 366]}  # in days
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """`values` are seconds since 1970 if `dated`, and NaN where missing. `noun` goes before a number: "day 45"."""
+
+    values: Values
+    dated: bool = False
+    noun: str = "row"
+
+    @classmethod
+    def of(cls, roles: Roles) -> "Times":
+        if not roles.has("time"):
+            return cls(np.arange(1.0, roles.table.rows + 1))
+        column = roles.column("time")
+        with blaming("columns.time"):
+            if column.kind == "date":
+                dates = column.dates()
+                return cls(np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(float)), True, "")
+            try:
+                return cls(column.numbers(), False, column.name)
+            except InputError as error:
+                error.message += " The time of a row is a number, or a date such as 2026-02-01, the same in every row."
+                error.args = (error.message,)
+                raise
+
+    def take(self, rows: NDArray[np.intp]) -> "Times":
+        return replace(self, values=self.values[rows])
+
+    def keys(self, rows: NDArray[np.intp]) -> list[str]:
+        """As results name them."""
+        if not self.dated:
+            return [f"{value:.15g}" for value in self.values[rows].tolist()]
+        moments = self.values[rows].astype(np.int64).astype("datetime64[s]")
+        return list(np.datetime_as_string(moments, "s" if (self.values % SECONDS_A_DAY).any() else "D").tolist())
+
+    @property
+    def _years(self) -> bool:
+        whole = not self.dated and not (self.values % 1).any()
+        return whole and self.values.min() >= 1500 and self.values.max() <= 2200
+
+    @property
+    def period(self) -> str | None:
+        """What one row covers, if dates in order are mostly a day, a week or a month apart and none is repeated."""
+        days = np.diff(self.values) / SECONDS_A_DAY
+        if not (self.dated and days.all()):
+            return None
+        return next((name for name, gaps in _PERIODS.items() if np.isin(days, gaps).mean() > 0.7), None)
+
+    def name(self, row: int, *, bare: bool = False) -> str:
+        key = self.keys(np.array([row]))[0].replace("T", " ").removesuffix(":00")
+        return key if bare or self.dated or self._years else f"{self.noun} {key}"
+
+    def places(self) -> tuple[Values, Axis]:
+        """Along an axis. A long run of years goes on a date axis, which writes them without a thousands mark."""
+        places, years = self.values, self._years and np.ptp(self.values) > 8
+        if years:
+            places = (places.astype(np.int64) - 1970).astype("datetime64[Y]").astype("datetime64[s]").astype(float)
+        room = np.ptp(places) * max(0.02, 0.6 / len(places))
+        unit, label = PLAIN if (places % 1).any() else WHOLE, capitalised(self.noun)
+        return places, Axis(places[0] - room, places[-1] + room, label, unit, dates=bool(self.dated or years))

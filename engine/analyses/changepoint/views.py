@@ -1,0 +1,106 @@
+"""The Change and Levels tabs of a change point."""
+
+import numpy as np
+
+from engine.analyses.changepoint.sentences import ChangeSummary
+from engine.beliefs.sampled import Sampled
+from engine.contract.finding import Page
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Values
+from engine.views.density import density_panel, height_axis, plot_range
+from engine.views.summary import Summary
+from engine.wording.numbers import PERCENT, chance
+
+_MOST_DOTS, _MOST_BARS, _BAND_POINTS = 400, 200, 60
+_DRAWS = 4000
+
+
+def _data(verdict: ChangeSummary, places: Values) -> tuple[Values, Values, int]:
+    """The rows, or where they are many or are single trials, the averages of so many at a time."""
+    series = verdict.observed.series
+    single = verdict.words.kind == "rate" and series.sizes.max() == 1
+    run = max(-(-len(places) // (50 if single else _MOST_DOTS)), 1)
+    bins = np.arange(len(places)) // run
+    values, sizes = np.bincount(bins, series.values), np.bincount(bins, series.sizes)
+    return (np.bincount(bins, places) / np.bincount(bins))[sizes > 0], values[sizes > 0] / sizes[sizes > 0], run
+
+
+def _expected(verdict: ChangeSummary, rng: np.random.Generator) -> tuple[np.ndarray, Values, Values]:
+    """Some rows, with the mean of the level at each and its central interval. No change counts at its own chance."""
+    change, cuts, interval = verdict.change, verdict.observed.series.cuts, verdict.before.interval
+    likely = np.searchsorted(np.cumsum(change.chances), np.linspace(0.002, 0.998, _BAND_POINTS)).clip(0, len(cuts) - 1)
+    evenly = np.linspace(0, len(verdict.observed.series.values) - 1, _BAND_POINTS).round().astype(int)
+    rows = np.unique(np.concatenate([evenly, cuts[likely] - 1, cuts[likely]]))
+    means = (np.where(change.chances > 0, level.means, 0) for level in change.levels)
+    before, after = (np.append(0, np.cumsum(change.chances * each)) for each in means)
+    passed = np.searchsorted(cuts, rows, side="right")
+    mean = change.no_change * change.steady[0] + (1 - change.no_change) * (after[passed] + before[-1] - before[passed])
+    chosen, early, late = change.draws(_DRAWS, rng)
+    steady = round(_DRAWS * change.no_change)
+    early[:steady] = late[:steady] = change.steady_draws(steady, rng)
+    levels = np.where(cuts[chosen] <= rows[:, None], late, early)
+    return rows, mean, np.quantile(levels, [(1 - interval) / 2, (1 + interval) / 2], axis=1)
+
+
+def _chances_panel(verdict: ChangeSummary, places: Values, x: Axis) -> Panel:
+    at, chances = places[verdict.observed.series.cuts], verdict.chances
+    width = max(float(np.diff(at).min(initial=np.ptp(places))), (x.high - x.low) / 400)
+    bins = np.arange(len(at))
+    if len(at) > _MOST_BARS:
+        width = float(np.ptp(at)) / _MOST_BARS
+        bins = np.minimum(((at - at[0]) / width).astype(int), _MOST_BARS - 1)
+    heights = np.bincount(bins, chances).astype(float)
+    centers = at[0] + (np.arange(len(heights)) + 0.5) * width if len(at) > _MOST_BARS else at
+
+    def read(place: float, _: float) -> str:
+        nearest = bins[np.abs(at - place).argmin()]
+        first, last = np.searchsorted(bins, [nearest, nearest + 1]) - [0, 1]
+        times = verdict.when(first) + f" to {verdict.when(last)}" * bool(last > first)
+        return f"{times}\nChance that the new level starts here: {chance(heights[nearest])}"
+
+    bars = Bars("chances", centers, heights, 0.85 * width, role=Role.POSTERIOR if verdict.changed else Role.PRIOR)
+    title = "When the new level starts" + ("" if verdict.changed else ", if there was a change")
+    return Panel(x, Axis(0, heights.max() * 1.1, "Chance", PERCENT), [bars], title, read)
+
+
+def change_page(verdict: ChangeSummary, seed: int) -> Page:
+    places, x = verdict.observed.times.places()
+    (across, values, run), words = _data(verdict, places), verdict.words
+    rows, mean, (low, high) = _expected(verdict, np.random.default_rng(seed))
+    marks: list[Mark] = [
+        Points("data", across, values, 6 if len(values) < 150 else 4, role=Role.DATA, opacity=0.8),
+        Band("band", places[rows], low, high),
+        Curve("level", places[rows], mean, label="Expected level"),
+    ]
+    heights = np.concatenate([values, mean, np.quantile(low, [0.05]), np.quantile(high, [0.95])])
+    y = Axis.around(heights.min(), heights.max(), words.axis, words.unit)
+
+    def read(place: float, _: float) -> str:
+        row = int(np.abs(places - place).argmin())
+        level, bottom, top = (float(np.interp(row, rows, each)) for each in (mean, low, high))
+        written = [words.unit.estimate(value, (top - bottom) / 2) for value in (level, bottom, top)]
+        return "{}\nExpected: {} ({} to {})".format(verdict.observed.times.name(row), *written)
+
+    dots = "the rows" if run == 1 else f"averages of {run:,} rows"
+    caption = f"Dots are {dots}. The band is the {verdict.before.interval_name} of the level, not of single rows."
+    unnamed = Axis(x.low, x.high, "", x.unit, dates=x.dates)
+    panels = [Panel(unnamed, y, marks, readout=read), _chances_panel(verdict, places, x)]
+    description = f"{words.axis} over time with the expected level, and the chance of a change at each time."
+    return Page(Figure(panels, description, heights=(3, 2)), caption=caption)
+
+
+def levels_page(verdict: ChangeSummary, seed: int) -> Page:
+    sides, words = (verdict.before, verdict.after), verdict.words
+    low, high = plot_range([side.quantity.belief for side in sides], 0.005)
+    marks: list[Mark] = [
+        Curve(name, *side.quantity.belief.curve(low, high), role=Role.SERIES, series=k, label=name)
+        for k, (name, side) in enumerate(zip(("Before", "After"), sides, strict=True))
+    ]
+    both = Panel(Axis(low, high, words.axis, words.unit), height_axis(marks, low, high), marks, "The two levels")
+    _, before, after = verdict.change.draws(10 * _DRAWS, np.random.default_rng(seed))
+    difference = Summary(sides[0].quantity._replace(belief=Sampled(after - before)), sides[0].interval)
+    given = "After minus before is" if verdict.changed else "If there was a change, after minus before is"
+    points = " Those are percentage points." * words.unit.percent
+    figure = Figure([both, density_panel(difference, "After minus before")], "The levels and their difference.", (3, 2))
+    return Page(figure, caption=f"{given} {difference.about}, {difference.likely}.{points}")

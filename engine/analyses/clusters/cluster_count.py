@@ -1,0 +1,115 @@
+"""Which number of clusters the data favour: a quick guide by BIC, from maximum-likelihood fits."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.contract.finding import Page
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Bars, Role, Texts, Values
+from engine.wording.numbers import PERCENT, chance
+
+MOST_CLUSTERS = 8
+_MOST_POINTS = 1000
+_ROUNDS = 150
+_ROWS_EACH = 5
+_CLEARLY = 0.05  # of the support for the best number
+
+
+def _pooled(values: Values) -> tuple[Values, Values]:
+    """Sorted points and their counts. Many values are pooled with their neighbours, by rank and by distance."""
+    points, counts = np.unique(values, return_counts=True)
+    if len(points) <= _MOST_POINTS:
+        return points, counts.astype(float)
+    places = (points - points[0]) / np.ptp(points) + np.linspace(0, 1, len(points))
+    bins = np.unique((places * _MOST_POINTS / 2).astype(int), return_inverse=True)[1]
+    totals = np.bincount(bins, counts)
+    return np.bincount(bins, points * counts) / totals, totals.astype(float)
+
+
+def _climb(points: Values, counts: Values, cuts: Values, floor: float) -> tuple[float, Values]:
+    """EM from the clusters between `cuts`. Gives the log likelihood, less a constant, and each point's cluster."""
+    shares = np.equal.outer(np.arange(len(cuts) + 1), np.searchsorted(cuts, points)) * counts
+    best = -math.inf
+    for _ in range(_ROUNDS):
+        sizes = shares.sum(axis=1, keepdims=True) + 1e-12
+        gaps = (points - shares @ points[:, None] / sizes) ** 2
+        # Very small clusters borrow from the shared variance, or a few close rows would pass for a discovery.
+        squares, borrowed = (shares * gaps).sum(axis=1, keepdims=True), np.exp(-sizes / 3)
+        variances = np.maximum((squares + borrowed * squares.sum() / sizes.sum()) / (sizes + borrowed), floor**2)
+        logs = np.log(sizes / sizes.sum() / np.sqrt(variances)) - gaps / (2 * variances)
+        heights = np.exp(logs - (top := logs.max(axis=0)))
+        shares = heights * (counts / (total := heights.sum(axis=0)))
+        before, best = best, float(counts @ (top + np.log(total)))
+        if abs(best - before) < 0.005:
+            break
+    return best, shares.argmax(axis=0)
+
+
+def _starts(points: Values, counts: Values, clusters: int, last: Values) -> list[Values]:
+    """Cuts at equal shares, at equal distances, at the widest gaps, and in each cluster of the last fit."""
+    levels = np.arange(1, clusters) / clusters
+    gaps = np.sort(np.argsort(-np.diff(points))[: clusters - 1])
+    starts = [
+        points[np.searchsorted(counts.cumsum() / counts.sum(), levels)],
+        points[0] + levels * np.ptp(points),
+        points[gaps],
+    ]
+    if len(cuts := points[np.flatnonzero(np.diff(last))]) == clusters - 2:
+        starts += [np.sort([*cuts, np.average(points[last == k], weights=counts[last == k])]) for k in np.unique(last)]
+    return starts
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterCount:
+    """`floor` is the least spread of a cluster. The number that was `asked` for always gets a full trial."""
+
+    values: Values
+    floor: float
+    asked: int
+
+    @cached_property
+    def support(self) -> Values:
+        """For 1, 2, … clusters: exp(−BIC / 2), as shares."""
+        scale, rows = self.values.std(), len(self.values)
+        points, counts = _pooled((self.values - self.values.mean()) / scale)
+        scores, members = [], np.zeros(len(points))
+        for clusters in range(1, max(min(MOST_CLUSTERS, rows // _ROWS_EACH, len(points) // 3), 1) + 1):
+            starts = _starts(points, counts, clusters, members)[: None if clusters > 1 else 1]
+            fits = (_climb(points, counts, cuts, self.floor / scale) for cuts in starts)
+            likelihood, members = max(fits, key=lambda fit: fit[0])
+            scores.append(likelihood - (3 * clusters - 1) * math.log(rows) / 2)
+            if clusters >= self.asked and len(scores) - np.argmax(scores) > 2:  # two more have not helped
+                break
+        shares = np.exp(np.array(scores) - max(scores))
+        return shares / shares.sum()
+
+    @property
+    def best(self) -> int:
+        return int(self.support.argmax()) + 1
+
+    @property
+    def clearly_against(self) -> bool:
+        return self.asked > len(self.support) or self.support[self.asked - 1] < _CLEARLY * self.support.max()
+
+    def page(self) -> Page:
+        shares, chosen = self.support, self.asked
+        at, names = (
+            np.arange(len(shares), dtype=float),
+            [f"{k}" + " (in use)" * (k == chosen) for k in range(1, len(shares) + 1)],
+        )
+        used = at == chosen - 1
+        marks = [
+            Bars("others", at[~used], shares[~used], role=Role.PRIOR),
+            Bars("chosen", at[used], shares[used]),
+            Texts("shares", at, shares + 0.02, [chance(share) for share in shares], (0.5, 0), role=Role.GUIDE),
+        ]
+        caption = (
+            f"The data favour {self.best}. This is a rough guide (BIC), which weighs a closer fit against more "
+            "unknowns. One skewed kind can take several clusters to describe, so look at the Clusters tab too."
+        )
+        across = Axis(-0.6, len(at) - 0.4, "Number of clusters", categories=names)
+        return Page(Figure([Panel(across, Axis(0, 1.12, "Support", PERCENT), marks)], caption), caption=caption)

@@ -1,0 +1,245 @@
+"""Which is best? Two or more groups compared, as in an A/B test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine.analyses.compare import sentences
+from engine.analyses.compare.fit import Compared, Comparison, Learned
+from engine.analyses.compare.groups import labels_of
+from engine.analyses.compare.history import Progress
+from engine.analyses.compare.inputs import (
+    ANY_SPLIT,
+    BASELINE,
+    EQUAL_SPLIT,
+    QUESTION,
+    ROPE,
+    TOLERANCE,
+    ComparisonInput,
+    OwnPriorsInput,
+)
+from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, Waits, blaming_group
+from engine.analyses.compare.revenue import Revenue
+from engine.analyses.compare.sensitivity import Doubts
+from engine.analyses.compare.views import belief_page, groups_page, lift_page
+from engine.analyses.rate import SUCCESS
+from engine.beliefs.arrays import Array
+from engine.beliefs.scored import scored
+from engine.contract.analysis import Analysis, Fit
+from engine.contract.cards import Card, Input
+from engine.contract.finding import Finding, Offer, View
+from engine.contract.further import FURTHER_SETTINGS, Further
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL, SAMPLER, Choice
+from engine.decisions.more_data import Plan, Source
+from engine.exact.update import CLOSED_FORM, QUADRATURE
+from engine.inputs.column_words import with_column_words
+from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.fields import SettingsInput
+from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.priors import PriorInput
+from engine.inputs.sampling import sampler_card
+from engine.inputs.scaled import own_priors, reset_offers, settle
+from engine.mcmc.sampler import Sampler
+from engine.observations.dispersion import DISPERSION
+from engine.tables.table import Table
+from engine.views.history import HISTORY
+from engine.views.sensitivity import SENSITIVITY
+from engine.wording.nouns import listed
+
+KINDS: dict[str, Kind] = {
+    "rate": Rates(),
+    "counts": EventCounts(),
+    "waiting": Waits(),
+    "measurement": Measurements(),
+    "revenue": Revenue(),
+}
+_GROUP = Role("group", "Group", ("text", "yes_no", "number"))
+
+
+@dataclass(frozen=True)
+class _KindChoice(Choice):
+    def write(self, recipe: Recipe, value: Any) -> Recipe:
+        """Keeps the groups. Numbers, priors and limits would mean something else in another kind."""
+        if value == recipe.options.get(self.key, "rate"):
+            return recipe
+        options = {k: v for k, v in recipe.options.items() if k not in (TOLERANCE.key, ROPE.key, SUCCESS.key)}
+        fresh = replace(recipe, priors={}, words={}, options={**options, self.key: value})
+        if recipe.data is not None:
+            return _observations(fresh).attach(fresh, recipe.data)
+        names = labels_of(recipe)
+        columns = {"group": names, **{c.role: [None] * len(names) for c in _grid(fresh).columns[1:] if not c.optional}}
+        return replace(fresh, table=Table.from_columns(columns) if names else None)
+
+
+KIND = _KindChoice("kind", "Compare", {key: kind.title for key, kind in KINDS.items()})
+
+
+def _kind(recipe: Recipe) -> Kind:
+    return KINDS.get(str(recipe.options.get(KIND.key)), KINDS["rate"])
+
+
+def _grid(recipe: Recipe) -> Grid:
+    date = GridColumn(
+        "date", "Date", optional=True, tip="Optional. Rows of one group add up, and dates give a history."
+    )
+    return Grid([GridColumn("group", "Group"), *_kind(recipe).grid_columns(recipe), date])
+
+
+def _observations(recipe: Recipe) -> ObservationsInput:
+    layouts = [Layout(layout.label, [_GROUP, *layout.roles]) for layout in _kind(recipe).layouts(recipe)]
+    return ObservationsInput([_grid(recipe)], layouts)
+
+
+def _prior_inputs(recipe: Recipe) -> list[Input]:
+    first, *others = _kind(recipe).prior_inputs(recipe)
+    if not isinstance(first, PriorInput):
+        return [first, *others]
+    own = OwnPriorsInput(first.key, first.scale.default, labels_of(recipe))
+    owned = [
+        replace(first, key=f"{first.key}[{name}]", title=f"{name} only", short=name) for name in own.owners(recipe)
+    ]
+    return [replace(first, short="every group"), *others, own, *owned]
+
+
+def _prior_summary(recipe: Recipe) -> str:
+    if any("[" in key for key in recipe.priors):
+        return "Some groups have a prior of their own"
+    if recipe.priors and not own_priors(recipe):
+        return "A weak default, scaled to the data once"
+    return "Your prior, the same for every group" if recipe.priors else "No view: the observations decide"
+
+
+class Compare(Analysis[Comparison, Learned]):
+    title = "Compare groups"
+    question = "Which is best?"
+    icon = "ab-testing"
+    roles = (
+        "group",
+        "outcome",
+        "successes",
+        "trials",
+        "count",
+        "exposure",
+        "time",
+        "event",
+        "value",
+        "repeats",
+        "date",
+    )
+    priors = tuple({f"{key}{own}": 0 for kind in KINDS.values() for key in kind.priors for own in ("", "[]")})
+    settings = (KIND, SUCCESS, DISPERSION, *QUESTION, *FURTHER_SETTINGS)
+
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        kind, method = _kind(recipe), sampler_card(exact=True)
+        split = EQUAL_SPLIT if kind.randomised else ANY_SPLIT
+        question = ComparisonInput(labels_of(recipe), kind.unit, kind.directions, split)
+        dispersion = [SettingsInput([DISPERSION])] * kind.tallied
+        return [
+            Card("Before the data", _prior_inputs(recipe), _prior_summary),
+            Card("Observations", [SettingsInput([KIND]), _observations(recipe), kind.words_input(recipe)]),
+            Card("Your question", [question, SettingsInput([INTERVAL])]),
+            method._replace(inputs=[*dispersion, *method.inputs]),
+        ]
+
+    def check(self, recipe: Recipe) -> Comparison:
+        kind = KINDS[KIND.read(recipe)]
+        split, groups = kind.read(recipe)
+        return Comparison(kind, split, groups, BASELINE.among(recipe, split.names), SAMPLER.read(recipe) != "auto")
+
+    def fit(self, problem: Comparison, sampler: Sampler) -> Iterator[Fit[Learned]]:
+        updates = []
+        for group in problem.groups:
+            with blaming_group(group.name, {}):
+                updates.append(problem.kind.learn(group))
+        beliefs = [each.posterior for each in updates]
+        method = CLOSED_FORM if all(each.method == CLOSED_FORM for each in updates) else QUADRATURE
+        learned = Learned(beliefs, [scored(belief) for belief in beliefs], method)
+        if not problem.sampled:
+            yield Fit(learned)
+            return
+        from engine.analyses.compare.model import as_model  # not needed for the first plot
+        from engine.model.build import build_model
+
+        for run in sampler.sample(build_model(*as_model(problem.kind, problem.groups, problem.baseline))):
+            yield Fit(learned, run)
+
+    def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
+        recipe = with_column_words(recipe) if problem.kind.tallied else recipe
+        found, (kind, split, groups, _, _) = Compared(recipe, problem, fit.result, fit.sampling), problem
+        priors = {group.name: kind.prior_words(recipe, group) for group in groups}
+        return Finding(
+            headline=sentences.headline(found),
+            detail=sentences.detail(found),
+            key_figures=sentences.key_figures(found),
+            views=_views(found),
+            warnings=sentences.warnings(found),
+            offers=[*reset_offers(recipe, problem.defaults), Offer("Open as model", partial(_as_model, found))],
+            quantities=found.quantities,
+            exact={name: each.belief for name, each in found.exact.items()} if found.run else {},
+            joint=lambda _, count, rng: found.derived([belief.draws(count, rng) for belief in fit.result.beliefs]),
+            first_actions=_first_actions(found),
+            further=_further(found),
+            values=found.values,
+            model=f"{listed(list({kind.model(recipe, group): 0 for group in groups}))}, for each group by itself",
+            priors=_for_each(priors),
+            data="; ".join(f"{kind.seen(recipe, group)} in {group.name}" for group in groups),
+            method=QUADRATURE,
+            rows_used=len(split.rows.used),
+            rows_skipped=split.rows.skipped,
+            scaled_priors=bool(problem.defaults),
+        )
+
+    def settled(self, recipe: Recipe, problem: Comparison) -> Recipe:
+        return settle(recipe, problem.defaults)
+
+
+def _for_each(words: dict[str, str]) -> str:
+    if len(set(words.values())) == 1:
+        return f"{next(iter(words.values()))}, for each group"
+    return "; ".join(f"{text}, for {name}" for name, text in words.items())
+
+
+def _views(found: Compared) -> list[View]:
+    pages = {"Belief": belief_page, "Lift": lift_page, "Groups": groups_page}
+    views = [View(name, partial(page, found)) for name, page in pages.items()]
+    if len(found.problem.split.codes) > len(found.names) and found.kind.in_order(found.problem.split.roles):
+        views.append(View(HISTORY, Progress(found).page))
+    if not any(group.observed.likelihood.empty for group in found.problem.groups):
+        views.append(View(SENSITIVITY, Doubts(found).page))
+    return views
+
+
+def _first_actions(found: Compared) -> dict[str, Any]:
+    """A group pays by its difference from the baseline. Paying by its own level against doing nothing would mislead."""
+    others = {f"Switch to {found.names[place]}": {"per": found.key("difference", place)} for place in found.others}
+    return {**others, f"Keep {found.names[found.baseline]}": {}}
+
+
+def _further(found: Compared) -> Further | None:
+    if not found.kind.tallied:
+        return None
+
+    def settled(rates: Sequence[Array]) -> Array:
+        values = np.array(rates) * (1 if found.higher_is_better else -1)
+        return np.asarray(values.max(axis=0).mean(axis=1) - values.mean(axis=2).max(axis=0) <= found.tolerance, float)
+
+    pairs = zip(found.learned.tables, found.problem.groups, strict=True)
+    sources = [Source.of(belief, group.observed.likelihood) for belief, group in pairs]
+    plan = Plan(sources, found.derived, found.key("difference", found.challenger), settled)
+    return Further(plan, found.kind.noun(found.recipe), "the expected loss is within your tolerance")
+
+
+def _as_model(found: Compared) -> Recipe:
+    from engine.analyses.compare.model import as_model
+
+    recipe = found.recipe
+    text, table = as_model(found.kind, found.problem.groups, found.baseline, f"{recipe.name}, rows used")
+    opened = Recipe("custom", f"{recipe.name}, as a model", table, options={"model": text}, actions=recipe.actions)
+    return INTERVAL.write(opened, recipe.options.get(INTERVAL.key))
+
+
+ANALYSIS = Compare()

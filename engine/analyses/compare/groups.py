@@ -1,0 +1,132 @@
+"""Splits observations by group, and gives each group its priors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bases.one_parameter.base import ParameterProblem
+from engine.beliefs.belief import Belief
+from engine.beliefs.combined import Product
+from engine.beliefs.scored import Scored, scored
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles, Rows
+from engine.errors import InputError, suggestion
+from engine.exact.overdispersion.likelihoods import Overdispersed
+from engine.exact.update import update
+from engine.inputs.scaled import Scaled
+from engine.observations.observed import Observed
+from engine.wording.nouns import listed
+
+MOST_GROUPS = 50
+
+
+class Group(NamedTuple):
+    """Its quantity is the product of the unknowns of its `parts`, of which most kinds have one."""
+
+    name: str
+    parts: Sequence[ParameterProblem]
+    default: Scaled | None = None  # the prior of one part, if that was scaled to the data of all groups
+
+    @property
+    def observed(self) -> Observed:
+        return self.parts[0].observed
+
+    def belief(self, rows: int | None = None, prior: Belief | None = None) -> Scored:
+        """As it would be after only the earliest `rows`, or with another `prior` on the first part."""
+        priors = [prior or self.parts[0].prior, *(part.prior for part in self.parts[1:])]
+        seen = [part.observed.first(len(part.observed.values) if rows is None else rows) for part in self.parts]
+        factors = [update(*each).posterior for each in zip(priors, seen, strict=True)]
+        if not all(factor.proper for factor in factors):
+            raise InputError(f'There is nothing to go on for "{self.name}" yet. Add observations.')
+        return scored(factors[0]) if len(factors) == 1 else Product(*factors)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`codes` gives the group of each of the used `rows`."""
+
+    roles: Roles
+    rows: Rows
+    codes: NDArray[np.intp]
+    names: Sequence[str]
+    observed: Sequence[Observed]
+
+
+def labels_of(recipe: Recipe) -> Sequence[str]:
+    """The groups as far as they can be read, for offering as choices."""
+    roles = Roles.of(recipe)
+    try:
+        return roles.column("group").labels().names[:MOST_GROUPS] if roles else ()
+    except InputError:
+        return ()
+
+
+def place_of(name: str, names: Sequence[str]) -> int | None:
+    """A name as written, or failing that in another case."""
+    folded = [each.casefold() for each in names]
+    return names.index(name) if name in names else folded.index(name.casefold()) if name.casefold() in folded else None
+
+
+@lru_cache(maxsize=8)
+def split(whole: Observed) -> Split:
+    """In order of first appearance. A row with no group is skipped."""
+    if whole.roles is None:
+        raise InputError("Enter two or more groups with their observations, or choose a table.", field="table")
+    labels = whole.roles.column("group").labels()
+    kept = np.flatnonzero(labels.codes[whole.rows.used] >= 0)
+    present, codes = np.unique(labels.codes[whole.rows.used[kept]], return_inverse=True)
+    names = [labels.names[code] for code in present]
+    _check_count(names, whole.roles.column("group").name)
+    members = np.split(kept[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
+    observed = [
+        replace(whole, rows=Rows(whole.rows.used[own], 0), values=whole.values[own], sizes=whole.sizes[own])
+        for own in members
+    ]
+    rows = Rows(whole.rows.used[kept], whole.rows.skipped + len(whole.values) - len(kept))
+    return Split(whole.roles, rows, codes, names, _alike_in_dispersion(observed))
+
+
+def _check_count(names: Sequence[str], column: str) -> None:
+    if len(names) > MOST_GROUPS:
+        raise InputError(
+            f'The column "{column}" has {len(names):,} groups, and a comparison takes at most {MOST_GROUPS}. '
+            "Check that it is the right column, or use Ranking for many groups.",
+            field="columns.group",
+        )
+    if len(names) < 2:
+        found = f'Only one group, "{names[0]}", has' if names else "No group has"
+        message = f'{found} a complete row in "{column}". A comparison needs two or more groups: add another.'
+        raise InputError(message, field="columns.group")
+
+
+def _alike_in_dispersion(groups: list[Observed]) -> list[Observed]:
+    """Extra variation that is clear in one group is allowed for in all, where a test of each would often miss it."""
+    if not any(each.widen is not None and isinstance(each.likelihood, Overdispersed) for each in groups):
+        return groups
+    return [
+        replace(each, widen=partial(each.widen, always=True)) if each.widen else each  # type: ignore[call-arg]
+        for each in groups
+    ]
+
+
+def own_priors(recipe: Recipe, keys: Sequence[str], names: Sequence[str]) -> list[dict[str, str]]:
+    """For each group, the key in the recipe that holds each of its stated priors, such as "rate[B]" for "rate"."""
+    found: list[dict[str, str]] = [{} for _ in names]
+    for key in sorted(recipe.priors, key=len):
+        shared, bracket, label = key.removesuffix("]").partition("[")
+        if shared not in keys:
+            allowed = listed([f'"{each}"' for each in keys])
+            raise InputError(
+                f'This kind of comparison has priors on {allowed}, not "{key}". Remove it.', field="priors"
+            )
+        place = place_of(label, names)
+        if bracket and place is None:
+            message = f'The prior "{key}" is for "{label}", which is not a group. {suggestion(label, names)}'
+            raise InputError(message, field=f"priors.{key}")
+        for own in found if place is None or not bracket else [found[place]]:
+            own[shared] = key
+    return found

@@ -1,0 +1,139 @@
+"""What the user asks of a comparison: against which group, in which direction, and how much loss is too much."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.analyses.compare.groups import place_of
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
+from engine.contract.settings import OptionalNumber, Setting, as_number
+from engine.errors import InputError, suggestion
+from engine.wording.numbers import Unit
+
+ANY_SPLIT, EQUAL_SPLIT = "any", "equal"
+
+
+@dataclass(frozen=True)
+class Baseline(Setting):
+    def among(self, recipe: Recipe, names: Sequence[str]) -> int:
+        stated = str(recipe.options.get(self.key, names[0]))
+        if (place := place_of(stated, names)) is None:
+            message = f'The baseline "{stated}" is not one of the groups. {suggestion(stated, names)}'
+            raise InputError(message, field=self.field)
+        return place
+
+
+@dataclass(frozen=True)
+class Direction(Setting):
+    def read(self, recipe: Recipe) -> bool:
+        value = recipe.options.get(self.key, True)
+        if not isinstance(value, bool):
+            raise InputError(f'{self.key} is "{value}". Write true or false, without quotes.', field=self.field)
+        return value
+
+
+@dataclass(frozen=True)
+class Rope(Setting):
+    """The region of practical equivalence: differences too small to matter."""
+
+    def ends(self, recipe: Recipe) -> list[Any]:
+        """As they were typed."""
+        stated = recipe.options.get(self.key)
+        return list(stated) if isinstance(stated, list | tuple) and len(stated) == 2 else ["", ""]
+
+    def read(self, recipe: Recipe) -> tuple[float, float] | None:
+        if self.key not in recipe.options:
+            return None
+        if self.ends(recipe) == ["", ""]:
+            raise InputError("rope needs a low and a high end. Write it like [-0.01, 0.01].", field=self.field)
+        low, high = (
+            as_number(end, f"The {side} end of what is too small to matter (rope)", f"{self.field}.{side}")
+            for end, side in zip(self.ends(recipe), ("low", "high"), strict=True)
+        )
+        if low >= high:
+            message = "The range that is too small to matter (rope) is empty. Make its high end the greater."
+            raise InputError(message, field=f"{self.field}.high")
+        return low, high
+
+    def with_end(self, recipe: Recipe, place: int, value: Any) -> Recipe:
+        """The low end mirrors the high one until it is set by itself."""
+        ends = self.ends(recipe)
+        if place == 1 and ends[0] == _mirrored(ends[1]):
+            ends[0] = _mirrored(value)
+        ends[place] = "" if value is None else value
+        return self.write(recipe, None if ends == ["", ""] else ends)
+
+
+def _mirrored(value: Any) -> Any:
+    return 0.0 - value if isinstance(value, int | float) else ""
+
+
+@dataclass(frozen=True)
+class IntendedSplit(Setting):
+    def shares(self, recipe: Recipe, names: Sequence[str], default: str) -> list[float] | None:
+        """In the order of the groups, and not yet scaled to add up to 1. None if any sizes will do."""
+        stated = recipe.options.get(self.key, default)
+        if isinstance(stated, str) and (word := stated.strip().casefold()) in (ANY_SPLIT, EQUAL_SPLIT):
+            return [1.0] * len(names) if word == EQUAL_SPLIT else None
+        parts = stated if isinstance(stated, list | tuple) else re.split(r"[/:;]", str(stated).replace("%", ""))
+        shares = [as_number(part, "A share of the intended split", self.field) for part in parts if str(part).strip()]
+        if len(shares) != len(names) or min(shares) <= 0:
+            example = "/".join(["2"] + ["1"] * (len(names) - 1))
+            raise InputError(
+                f"The intended split needs a share above 0 for each of the {len(names)} groups, in their order. "
+                f'Write it like {example}, or as "{EQUAL_SPLIT}" or "{ANY_SPLIT}".',
+                field=self.field,
+            )
+        return shares
+
+
+BASELINE = Baseline("baseline", "Compare with", tip="The group that differences and lifts are measured from.")
+HIGHER_IS_BETTER = Direction("higher_is_better", "Better means", refits=False)
+TOLERANCE = OptionalNumber(
+    "tolerance",
+    "Expected loss I can accept",
+    low=0,
+    refits=False,
+    tip="A group is safe to choose once its expected loss is below this. Left empty, it is about 1% of the baseline.",
+)
+ROPE = Rope(
+    "rope", "Too small to matter", refits=False, tip="Differences from the baseline that you would call no difference."
+)
+SPLIT = IntendedSplit(
+    "split",
+    "Intended split",
+    refits=False,
+    tip='How the groups were meant to be shared out, such as 90/10. Write "equal", or "any" to skip this check.',
+)
+QUESTION = (BASELINE, HIGHER_IS_BETTER, TOLERANCE, ROPE, SPLIT)
+
+
+@dataclass(frozen=True)
+class ComparisonInput(Input):
+    """`directions` say what higher and lower mean, and `split` is the intended split unless one is given."""
+
+    kind = "comparison"
+    groups: Sequence[str]
+    unit: Unit
+    directions: tuple[str, str]
+    split: str
+
+
+@dataclass(frozen=True)
+class OwnPriorsInput(Input):
+    """Gives one of the `groups` a prior of its own on `key`, or takes it away."""
+
+    kind = "own_priors"
+    key: str
+    default: str
+    groups: Sequence[str]
+
+    def owners(self, recipe: Recipe) -> list[str]:
+        return [key[len(self.key) + 1 : -1] for key in recipe.priors if key.startswith(f"{self.key}[")]
+
+    def toggled(self, recipe: Recipe, group: str) -> Recipe:
+        """A new one starts as the shared prior."""
+        start = None if group in self.owners(recipe) else recipe.priors.get(self.key, self.default)
+        return recipe.with_value("priors", f"{self.key}[{group}]", start)

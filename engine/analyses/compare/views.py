@@ -1,0 +1,135 @@
+"""The Belief, Lift and Groups tabs of a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analyses.compare.fit import Compared
+from engine.analyses.compare.inputs import ROPE
+from engine.analyses.compare.sentences import BEST_TIP, LOSS_TIP, ROPE_TIP, write_effect
+from engine.contract.finding import Page, Pick, Picks
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.sheet import Heading, Sheet
+from engine.views.density import belief_marks, height_axis, plot_range, readout
+from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import chance
+
+_MOST_CURVES = 6  # more groups than this get a row each instead
+_WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
+_TALLEST = 4  # times the height of a usual belief
+_TOLERANCE_TIP = "The chance that the difference is within your tolerance for loss, since you gave no other range."
+_EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
+
+
+def _range(summaries: Sequence[Summary], also: Sequence[float] = ()) -> tuple[float, float]:
+    usual = sorted(summary.spread for summary in summaries)[(len(summaries) - 1) // 2]
+    low, high = plot_range([each.quantity.belief for each in summaries if each.spread <= _WIDEST * usual])
+    room = (high - low) * 0.05
+    near = [at for at in (*also, *(each.median for each in summaries)) if abs(at - low) < _WIDEST * (high - low)]
+    least, most = summaries[0].quantity.belief.support
+    return max(min(low, min(near) - room), least), min(max(high, max(near) + room), most)
+
+
+def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides: Sequence[Mark] = ()) -> Panel:
+    """Each summary is labelled with its group's name, and keeps the group's colour."""
+    marks: list[Mark] = []
+    if len(summaries) == 1:
+        marks = belief_marks(summaries[0], x.low, x.high, summaries[0].quantity.label)
+        return Panel(x, height_axis(marks, x.low, x.high), [*marks, *guides], readout=readout(summaries[0]))
+    if len(summaries) > _MOST_CURVES:
+        lows, middles, highs = np.array([(s.region[0][0], s.median, s.region[-1][1]) for s in summaries]).T
+        rows, names = np.arange(len(summaries), dtype=float), [each.quantity.label for each in summaries]
+        marks = [*guides, Segments("intervals", lows, rows, highs, rows, 3), Points("estimates", middles, rows, 8)]
+        return Panel(x, Axis(len(rows) - 0.5, -0.5, categories=names), marks)
+    # A spike may leave the plot. Each belief's height is judged by its spread, which a pole does not upset.
+    heights = sorted(1 / summary.spread for summary in summaries if summary.spread) or [np.inf]
+    ceiling = _TALLEST * heights[(len(heights) - 1) // 2]
+    for k, summary in zip(series, summaries, strict=True):
+        label, belief, _ = summary.quantity
+        across, density = belief.curve(x.low, x.high)
+        marks.append(
+            Curve(f"belief {k}", across, density.clip(max=2 * ceiling), role=Role.SERIES, series=k, label=label)
+        )
+    y = height_axis(marks, x.low, x.high)
+    return Panel(x, replace(y, high=min(y.high, ceiling)), [*marks, *guides])
+
+
+def belief_page(found: Compared, _: Picks) -> Page:
+    title, chances = capitalised(found.label), found.race.p_best
+    summaries = [
+        Summary(each.quantity._replace(label=f"{each.quantity.label} (best: {chance(p_best)})"), each.interval)
+        for each, p_best in zip(found.estimates, chances, strict=True)
+    ]
+    panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))
+    description = f"{title}: the belief about each group, labelled with its chance of being best."
+    return Page(Figure([panel], description), caption=description)
+
+
+def groups_page(found: Compared, _: Picks) -> Page:
+    estimates = found.estimates
+    headings = (
+        Heading("Group", numeric=False),
+        Heading("Seen", numeric=False),
+        Heading("Estimate", MEDIAN_TIP),
+        Heading(estimates[0].interval_name, HDI_TIP),
+        Heading("Best", BEST_TIP),
+        Heading("Expected loss", LOSS_TIP),
+    )
+    rows = [
+        [
+            group.name,
+            found.kind.seen(found.recipe, group),
+            summary.write(summary.median),
+            summary.write_region(),
+            chance(found.race.p_best[place]),
+            found.loss(place),
+        ]
+        for place, (group, summary) in enumerate(zip(found.problem.groups, estimates, strict=True))
+    ]
+    return Page(sheet=Sheet(headings, rows))
+
+
+def lift_page(found: Compared, picks: Picks) -> Page:
+    usual = "difference" if ROPE.read(found.recipe) else found.effect
+    effect = next((key for key, words in _EFFECTS.items() if words == picks.get("effect")), usual)
+    base, rope = found.names[found.baseline], ROPE.read(found.recipe) if effect == "difference" else None
+    summaries = [
+        Summary(found.quantities[found.key(effect, place)]._replace(label=found.names[place]), found.interval)
+        for place in found.others
+    ]
+    points = ", in percentage points" * (effect == "difference" and found.kind.unit.percent)
+    title = f"Lift over {base}" if effect == "lift" else f"Difference from {base}{points}"
+    x = Axis(*_range(summaries, [0.0, *(rope or ())]), title, summaries[0].quantity.unit)
+    panel = _panel(summaries, found.others, x, [Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}")])
+    if rope:
+        heights = np.full(2, panel.y.low), np.full(2, panel.y.high)
+        band = Band("rope", np.clip(rope, x.low, x.high), *heights, role=Role.PRIOR, label="Too small to matter")
+        panel = Panel(panel.x, panel.y, [band, *panel.marks], readout=panel.readout)
+    control = Pick("effect", "Show", _EFFECTS[effect], list(_EFFECTS.values()))
+    return Page(Figure([panel], f"{title}: the belief for each other group."), _effects(found), controls=[control])
+
+
+def _effects(found: Compared) -> Sheet:
+    base, interval = found.names[found.baseline], found.estimates[0].interval_name
+    rope = (stated := ROPE.read(found.recipe)) or (-found.tolerance, found.tolerance)
+    headings = [
+        Heading("Group", numeric=False),
+        Heading("Difference", f"This group less {base}, with its {interval}."),
+        Heading("Lift", f"The difference as a share of {base}, with its {interval}."),
+        Heading(f"Beats {base}", f"The chance that this group is better than {base}."),
+        Heading("Too small to matter", ROPE_TIP if stated else _TOLERANCE_TIP),
+    ]
+    rows = [
+        [
+            found.names[place],
+            *(write_effect(found, effect, found.summary(effect, place)) for effect in ("difference", "lift")),
+            chance(found.race.p_beats[place]),
+            chance(found.quantities[found.key("difference", place)].belief.between(*rope)),
+        ]
+        for place in found.others
+    ]
+    return Sheet(headings, rows)

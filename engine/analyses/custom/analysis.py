@@ -1,0 +1,131 @@
+"""Any model, written in the model language and sampled."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from engine.analyses.custom import sentences as words
+from engine.analyses.custom.bands import BY_ROW, bands_page
+from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.groups import GROUPS, forest_page
+from engine.analyses.custom.prior_plots import prior_plots
+from engine.analyses.custom.stated import contradictions
+from engine.analyses.custom.typing_aids import words_of
+from engine.contract.analysis import Fit
+from engine.contract.cards import Card, Outline
+from engine.contract.comparable import CHECK_SETTINGS, Comparable
+from engine.contract.finding import Finding, Page, Picks, View
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL, Text
+from engine.errors import InputError
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Bars, Mark, Points, Role
+from engine.inputs.entries import ObservationsInput
+from engine.inputs.fields import ModelInput, SettingsInput
+from engine.inputs.sampling import sampler_card
+from engine.mcmc.sampler import Sampler
+from engine.model.build import Model, build_model
+from engine.tables.table import Table
+from engine.views.density import density_panel
+from engine.views.paging import some_of
+from engine.wording.numbers import WHOLE
+
+MODEL = Text("model", "Model")
+_PLACEHOLDER = "# my_column ~"  # in the text of a new model
+_PANELS = 6
+_MOST_BARS = 150
+_MOST_DOTS = 800
+
+
+class Custom(Comparable[Model, None]):
+    title = "Custom model"
+    question = "What does my own model say?"
+    icon = "function-variant"
+    settings = (MODEL, *CHECK_SETTINGS)
+
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        method = sampler_card(exact=False)
+        return [
+            Card("Model and priors", [ModelInput(MODEL)]),
+            Card("Observations", [ObservationsInput()]),
+            method._replace(inputs=[*method.inputs, SettingsInput([INTERVAL])]),
+        ]
+
+    def check(self, recipe: Recipe) -> Model:
+        text, table = MODEL.read(recipe), recipe.observations
+        if table is not None and table.rows and _PLACEHOLDER in text and not _names_a_column(text, table):
+            raise InputError(
+                "Now say how the data arose. Start from one of the Templates, which are written for your columns, "
+                'or add a line with a column before "~".',
+                field=MODEL.field,
+            )
+        return build_model(text, table)
+
+    def fit(self, problem: Model, sampler: Sampler) -> Iterator[Fit[None]]:
+        return (Fit(None, run) for run in sampler.sample(problem))
+
+    def model_of(self, problem: Model) -> Model:
+        return problem
+
+    def outline(self, problem: Model) -> Outline:
+        return Outline(words.model_in_words(problem), prior_plots(problem))
+
+    def present(self, recipe: Recipe, problem: Model, fit: Fit[None]) -> Finding:
+        assert fit.sampling is not None
+        found = Estimated(problem, fit.sampling, INTERVAL.read(recipe))
+        views = [View("Belief", partial(_beliefs, found))]
+        views += [View(GROUPS, partial(forest_page, found))] if problem.families else []
+        views += [View(BY_ROW, partial(bands_page, found))] if problem.row_definitions else []
+        return Finding(
+            headline=words.headline(found),
+            detail=words.detail(found),
+            views=views,
+            warnings=contradictions(problem, fit.sampling),
+            quantities=found.quantities,
+            preview=partial(_preview, recipe, problem),
+            model=MODEL.read(recipe).strip(),
+            priors="as stated in the model",
+            data=words.data_in_words(problem),
+            rows_used=problem.rows_used,
+            rows_skipped=problem.rows_skipped,
+            sampled=problem,
+        )
+
+
+def _names_a_column(text: str, table: Table) -> bool:
+    names = {word.text for line in text.splitlines() for word in words_of(line) if word.kind == "name"}
+    return any(map(table.has, names))
+
+
+def _beliefs(found: Estimated, picks: Picks) -> Page:
+    names, controls = some_of(list(dict.fromkeys([*found.singles, *found.quantities])), picks, _PANELS)
+    summaries = [found.summary(name) for name in names]
+    panels = [density_panel(each, f"{each.quantity.label}: {each.write_region()}") for each in summaries]
+    description = f"The belief about each quantity, with its {summaries[0].interval_name} shaded."
+    return Page(Figure(panels, description, (1, 1) if len(panels) > 3 else (1,)), None, description, controls)
+
+
+def _preview(recipe: Recipe, model: Model) -> Figure | None:
+    """The first observed column, row by row."""
+    table = recipe.observations
+    name = next((name for name in model.observed if table is not None and table.has(name)), None)
+    if table is None or name is None or table.column(name).kind not in ("number", "yes_no"):
+        return None
+    column = table.column(name)
+    values = column.numbers() if column.kind == "number" else column.yes_no().values
+    rows = np.flatnonzero(np.isfinite(values))
+    if not len(rows):
+        return None
+    if len(rows) > _MOST_DOTS:  # a fair sample, with the extremes so that a mistyped value shows
+        extremes = rows[[values[rows].argmin(), values[rows].argmax()]]
+        rows = np.union1d(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False), extremes)
+    x, y = rows.astype(float) + 1, values[rows]
+    counts = len(y) <= _MOST_BARS and y.min() >= 0 and bool((y == y.round()).all())
+    mark: Mark = Bars("data", x, y, role=Role.DATA) if counts else Points("data", x, y, 3, role=Role.DATA)
+    heights = Axis(0, y.max() or 1, unit=WHOLE) if counts else Axis.around(y.min(), y.max())
+    return Figure([Panel(Axis(0, table.rows + 1, f"{name}, by row", WHOLE), heights, [mark])], f"{name} by row.")
+
+
+ANALYSIS = Custom()

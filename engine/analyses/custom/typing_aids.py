@@ -1,0 +1,95 @@
+"""What the editor knows about a line that is still being typed: its words, their completions, and where a fault lies.
+
+Unlike the parser, nothing here refuses any text.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from engine.beliefs.signatures import SIGNATURES
+from engine.formulas.parser import quote_name
+from engine.model.formulas import CONSTANTS, FUNCTIONS
+
+_TOKEN = re.compile(
+    r"""(?P<comment>\#.*) | (?P<text>["“][^"”]*["”]?|'[^']*'?) | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)
+    | (?P<name>`(?:[^`]|``)*`?|\w+) | (?P<symbol>\S)""",
+    re.VERBOSE,
+)
+_TARGET = re.compile(r"^\s*(`(?:[^`\n]|``)+`|\w+)[ \t]*(?:\[[^\]\n]*\])?[ \t]*[~=]", re.MULTILINE)
+_FORMS = {name: f"{name}({', '.join(signature.parameters)})" for name, signature in SIGNATURES.items()}
+_FORMS |= {name: f"{name}(x)" for name in FUNCTIONS} | {"where": "where(condition, if true, if false)"}
+_MOST_COMPLETIONS = 100
+
+
+class Word(NamedTuple):
+    """`kind` is comment, text, number, symbol, distribution, function, column or name. `text` has no backticks."""
+
+    start: int
+    end: int
+    kind: str
+    text: str
+
+
+class Completion(NamedTuple):
+    shown: str
+    typed: str
+
+
+def _unquoted(name: str) -> str:
+    return name[1:].removesuffix("`").replace("``", "`") if name.startswith("`") else name
+
+
+def words_of(line: str, columns: Collection[str] = ()) -> Iterator[Word]:
+    for found in _TOKEN.finditer(line):
+        kind, text = str(found.lastgroup), found.group()
+        if kind == "name":
+            text, called = _unquoted(text), line[found.end() : found.end() + 20].lstrip().startswith("(")
+            known = "distribution" if text in SIGNATURES else "function" if called and text in FUNCTIONS else kind
+            kind = "column" if text in columns and not called else known
+        yield Word(found.start(), found.end(), kind, text)
+
+
+def completions(before: str, model: str, columns: Sequence[str], asked: bool) -> tuple[int, list[Completion]]:
+    """For a line typed as far as `before`: where the word to replace starts, and what it may become.
+
+    Unless `asked`, it takes two letters, and a word that is already complete gets none, so that Enter ends the line.
+    """
+    *_, last = Word(0, 0, "symbol", ""), *words_of(before)
+    if last.end < len(before) or last.kind == "symbol":
+        last = Word(len(before), len(before), "name", "")
+    if last.kind in ("comment", "text", "number"):
+        return last.start, []
+    lead, stem = before[: last.start].rstrip(), last.text.casefold()
+    own = [] if not lead or lead.endswith("[") else [*map(_unquoted, _TARGET.findall(model)), *CONSTANTS]
+    names = dict.fromkeys([*columns, *own])
+    calls = [] if not own else list(_FORMS) if "~" in lead else list(FUNCTIONS)
+    if not asked and (len(before) - last.start < 2 or last.text in names):
+        return last.start, []
+    plain = [Completion(name, quote_name(name)) for name in names if name.casefold().startswith(stem)]
+    called = [Completion(_FORMS[name], f"{name}(") for name in calls if name.casefold().startswith(stem)]
+    return last.start, ([*called, *plain] if lead.endswith("~") else [*plain, *called])[:_MOST_COMPLETIONS]
+
+
+def form_at(before: str) -> str:
+    """How the innermost distribution that is still open is written, such as "Normal(mean, sd)"."""
+    opened, previous = [], ""
+    for word in words_of(before):
+        if word.kind == "symbol" and word.text == "(":
+            opened.append(previous)
+        elif word.kind == "symbol" and word.text == ")":
+            opened = opened[:-1]
+        previous = word.text
+    return next((_FORMS[name] for name in reversed(opened) if name in SIGNATURES), "")
+
+
+def faulty_spans(line: str, message: str) -> list[tuple[int, int]]:
+    """The words of a line that its error speaks of, or else all of the statement."""
+    words = [word for word in words_of(line) if word.kind != "comment"]
+    if not words:
+        return []
+    if "but the text ends" in message:
+        return [words[-1][:2]]
+    named = re.search(r'but found "([^"]+)"', message) or re.search(r'"([^"]+)"', message)
+    spans = [word[:2] for word in words if named and word.text == named[1] and word.text != "~"]
+    return spans or [(words[0].start, words[-1].end)]

@@ -1,0 +1,175 @@
+"""Who needs attention first? Groups in order of a percentile of their rate, so that luck does not decide it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from engine.analyses.ranking import inputs
+from engine.analyses.ranking.fit import Estimates, RankingProblem
+from engine.analyses.ranking.inputs import KIND, ORDER, POOLING, QUANTILE, SUCCESS, TOP, Words
+from engine.analyses.ranking.sensitivity import sensitivity
+from engine.analyses.ranking.standings import Standings
+from engine.analyses.ranking.table import RankingTable
+from engine.analyses.ranking.views import forest, shrinkage
+from engine.beliefs.belief import Belief
+from engine.beliefs.deferred import Deferred
+from engine.beliefs.sampled import Sampled
+from engine.contract.analysis import Analysis, Fit
+from engine.contract.cards import Card
+from engine.contract.finding import Finding, Offer, Quantity, View
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL, SAMPLER, SEED
+from engine.exact.hierarchical.group_rates import GroupRates, ListedRates
+from engine.inputs.column_words import with_column_words
+from engine.inputs.fields import SettingsInput, WordsInput
+from engine.inputs.kinds import prior_card
+from engine.inputs.sampling import sampler_card
+from engine.mcmc.sampler import Sampler
+from engine.mcmc.snapshot import Snapshot
+from engine.observations.timeline import Timeline
+from engine.views.history import HISTORY, History
+from engine.views.sensitivity import SENSITIVITY
+from engine.wording.nouns import capitalised, listed
+from engine.wording.numbers import PERCENT, PLAIN
+
+_UNKNOWNS = {
+    "rate": "each rate",
+    "mean": "the typical rate",
+    "concentration": "how alike they are (concentration)",
+    "shape": "how alike they are (shape)",
+    "inverse_scale": "the inverse scale",
+}
+_FOLLOWED = 4  # groups in the history
+
+
+class Ranking(Analysis[RankingProblem, Estimates]):
+    title = "Ranking"
+    question = "Who needs attention first?"
+    icon = "sort-descending"
+    roles = ("group", "outcome", "successes", "trials", "count", "exposure", "date")
+    priors = tuple(_UNKNOWNS)
+    settings = (KIND, POOLING, QUANTILE, ORDER, TOP, SUCCESS)
+
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        observations = [SettingsInput([KIND]), inputs.observations_input(recipe), WordsInput(Words.asked(recipe))]
+        return [
+            Card("Observations", observations),
+            Card("Your question", [SettingsInput([QUANTILE, ORDER, TOP, POOLING, INTERVAL])]),
+            *(
+                prior_card(f"Prior: {_UNKNOWNS[each.key].partition(' (')[0]}", each)
+                for each in inputs.prior_inputs(recipe)
+            ),
+            sampler_card(exact=True),
+        ]
+
+    def check(self, recipe: Recipe) -> RankingProblem:
+        inputs.refuse_unused_priors(recipe)
+        priors = {each.key: each.read(recipe) for each in inputs.prior_inputs(recipe)}
+        return RankingProblem(inputs.read_groups(recipe), priors, SAMPLER.read(recipe) != "auto")
+
+    def fit(self, problem: RankingProblem, sampler: Sampler) -> Iterator[Fit[Estimates]]:
+        exact = problem.estimate()
+        if not problem.sampled:
+            yield Fit(exact)
+            return
+        from engine.model.build import build_model  # not needed for the first plot
+
+        for run in sampler.sample(build_model(*problem.model())):
+            yield Fit(exact, run)
+
+    def present(self, recipe: Recipe, problem: RankingProblem, fit: Fit[Estimates]) -> Finding:
+        groups, found, run, words = problem.groups, fit.result, fit.sampling, Words.of(with_column_words(recipe))
+        standings = Standings(
+            groups,
+            found.rates if run is None else _sampled_rates(problem, run),
+            words,
+            QUANTILE.read(recipe),
+            ORDER.read(recipe) == "lowest",
+            min(int(TOP.read(recipe)), len(groups.names) - 1),
+            INTERVAL.read(recipe),
+            int(SEED.read(recipe)),
+        )
+        rates = {f"rate[{name}]": standings.quantity(group) for group, name in enumerate(groups.names)}
+        pooled = found.pooling is not None
+        likelihood = "Poisson likelihood" if words.counts else "Binomial likelihood"
+        return Finding(
+            headline=standings.headline(),
+            detail=standings.detail(),
+            key_figures=standings.key_figures(),
+            views=_views(recipe, problem, found, standings),
+            offers=[Offer("Open as model", partial(_as_model, recipe, problem))],
+            quantities=_pooling_quantities(problem, found, run) | rates,
+            values=partial(_values, standings),
+            joint=partial(problem.joint_draws, found) if pooled and run is None else None,
+            model=likelihood + f", with the rates drawn from one {'Gamma' if words.counts else 'Beta'}" * pooled,
+            priors=listed([f"{prior.text(4)} on {_UNKNOWNS[key]}" for key, prior in problem.priors.items()]),
+            data=f"{words.outcome.counted(groups.events.sum())} in {words.size.counted(groups.sizes.sum(), 12)} "
+            f"across {words.group.counted(len(groups.names))}",
+            method=found.method,
+            rows_used=len(groups.codes),
+            rows_skipped=groups.tallies.rows.skipped,
+        )
+
+
+def _sampled_rates(problem: RankingProblem, run: Snapshot) -> GroupRates:
+    draws = [run.draws(f"rate[{name}]") for name in problem.groups.names]
+    beliefs = [Sampled(each, support=problem.groups.family.support) for each in draws]
+    return ListedRates(beliefs, np.arange(len(draws)), np.column_stack([each.ravel() for each in draws]))
+
+
+def _pooling_quantities(problem: RankingProblem, found: Estimates, run: Snapshot | None) -> dict[str, Quantity]:
+    if (pooling := found.pooling) is None:
+        return {}
+    beliefs: list[Belief] = [Deferred(lambda: pooling.place), pooling.agreement]
+    if run is not None:
+        beliefs = [Sampled(run.draws(key), support=prior.support) for key, prior in problem.priors.items()]
+    return {
+        key: Quantity(capitalised(_UNKNOWNS[key].removeprefix("the ")), belief, PERCENT if key == "mean" else PLAIN)
+        for key, belief in zip(problem.priors, beliefs, strict=True)
+    }
+
+
+def _values(standings: Standings) -> dict[str, float]:
+    columns = {
+        "score": standings.scores,
+        "rank": standings.ranks,
+        "raw_rank": standings.raw_ranks,
+        "p_top": standings.top_chances,
+    }
+    names = standings.groups.names
+    return {f"{key}[{n}]": v for key, values in columns.items() for n, v in zip(names, values.tolist(), strict=True)}
+
+
+def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings: Standings) -> list[View]:
+    groups, alternatives = problem.groups, cache(partial(sensitivity, recipe, found, standings))
+    views = [
+        View("Ranking", RankingTable(standings).page),
+        View("Forest", partial(forest, standings)),
+        View("Shrinkage", partial(shrinkage, standings)),
+    ]
+    if len(groups.codes) > len(groups.names):  # with one row a group, nothing has a history
+        views.append(View(HISTORY, _history(problem, standings).page))
+    return [*views, View(SENSITIVITY, lambda _: alternatives())]
+
+
+def _history(problem: RankingProblem, standings: Standings) -> History:
+    groups = problem.groups
+    timeline = cache(lambda: Timeline.of(groups.roles, groups.tallies.rows.used))
+
+    def beliefs(rows: int) -> list[Quantity]:
+        if not rows:
+            return []
+        rates = problem.estimate(timeline().order[:rows]).rates
+        leaders = standings.order[:_FOLLOWED].tolist()
+        return [standings.quantity(group)._replace(belief=rates.belief(group)) for group in leaders]
+
+    return History(timeline, beliefs, standings.interval, capitalised(standings.words.rate), most=16)
+
+
+def _as_model(recipe: Recipe, problem: RankingProblem) -> Recipe:
+    text, table = problem.model()
+    return Recipe("custom", f"{recipe.name or 'Ranking'} as a model", table=table, options={"model": text})
+
+
+ANALYSIS = Ranking()

@@ -1,0 +1,97 @@
+"""From groups and priors to a belief about every group's rate."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.ranking.inputs import RankedGroups
+from engine.beliefs.families import Distribution
+from engine.errors import InputError, blaming
+from engine.exact.conjugate.components import BETAS
+from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows
+from engine.exact.hierarchical.pooling import Pooling, Population
+from engine.exact.likelihoods import BinomialLikelihood, PoissonLikelihood
+from engine.exact.update import CLOSED_FORM, QUADRATURE, update
+from engine.figures.marks import Values
+from engine.tables.table import Table
+
+_MOST_INTEGRATED = 2000  # groups with different data, under a prior that is not conjugate
+
+
+class Estimates(NamedTuple):
+    rates: GroupRates
+    method: str
+    pooling: Pooling | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RankingProblem:
+    """`priors` holds the one prior of every rate, or else those of the pooling's place and agreement."""
+
+    groups: RankedGroups
+    priors: dict[str, Distribution]
+    sampled: bool = False
+
+    def estimate(self, rows: np.ndarray | slice = slice(None)) -> Estimates:
+        events, sizes = self.groups.totals(rows)
+        return self._separately(events, sizes) if "rate" in self.priors else self._pooled(events, sizes)
+
+    def _pooled(self, events: Values, sizes: Values) -> Estimates:
+        (key, place), (_, agreement) = self.priors.items()
+        if not (events.any() or place.proper):
+            raise InputError(
+                "No group has had any event, so there is no typical rate to learn. Rank each on its own "
+                f'(pooling = "none"), or state a prior for "{key}".',
+                field="options.pooling",
+            )
+        with blaming(f"priors.{key}" if agreement.proper else f"priors.{list(self.priors)[1]}"):
+            pooling = Pooling(self.groups.family, events, sizes, place, agreement)
+            return Estimates(ConjugateRates(pooling.population, events, sizes), QUADRATURE, pooling)
+
+    def _separately(self, events: Values, sizes: Values) -> Estimates:
+        prior, family = self.priors["rate"], self.groups.family
+        if not (prior.proper or sizes.all()):
+            name = self.groups.names[int(sizes.argmin())]
+            message = f'"{name}" has no exposure, so its rate could be anything. Remove it, or state a plausible range.'
+            raise InputError(message, field="priors.rate")
+        if parameters := family.parameters(prior):
+            return Estimates(ConjugateRates(Population.known(family, *parameters), events, sizes), CLOSED_FORM)
+        events, sizes, places = distinct_rows(events, sizes)
+        if len(events) > _MOST_INTEGRATED:
+            raise InputError(
+                f"With over {_MOST_INTEGRATED:,} different groups, the prior must be a "
+                f"{'Beta' if family is BETAS else 'Gamma'}. Give it as a range or a guess.",
+                field="priors.rate",
+            )
+        likelihood = BinomialLikelihood if family is BETAS else PoissonLikelihood
+        with blaming("priors.rate"):
+            updates = [update(prior, likelihood(*row)) for row in zip(events.tolist(), sizes.tolist(), strict=True)]
+        return Estimates(ListedRates([each.posterior for each in updates], places), updates[0].method)
+
+    def model(self) -> tuple[str, Table]:
+        """The same in the model language, with a row for each group."""
+        groups = self.groups
+        if groups.family is BETAS:
+            roles, observed = ("successes", "trials"), "successes ~ Binomial(trials, rate[group])"
+            population = "Beta(mean * concentration, (1 - mean) * concentration)"
+        else:
+            roles, observed = ("count", "exposure"), "count ~ Poisson(rate[group] * exposure)"
+            population = "Gamma(shape, inverse_scale)"
+        lines = [f"{'rate[group]' if key == 'rate' else key} ~ {prior.text()}" for key, prior in self.priors.items()]
+        lines += [] if "rate" in self.priors else [f"rate[group] ~ {population}"]
+        table = Table.from_columns({"group": groups.names, roles[0]: groups.events, roles[1]: groups.sizes})
+        return "\n".join([*lines, observed]), table
+
+    def joint_draws(
+        self, found: Estimates, names: Collection[str], count: int, rng: np.random.Generator
+    ) -> dict[str, Values]:
+        assert found.pooling is not None and isinstance(found.rates, ConjugateRates)
+        a, b = found.rates.population.draws(count, rng)
+        rates = [name for name in names if name not in self.priors]
+        places = np.array([self.groups.places[name.removeprefix("rate[")[:-1]] for name in rates], np.intp)
+        draws = dict(zip(rates, found.rates.draws_given(a, b, places, rng).T, strict=True))
+        if len(rates) < len(names):
+            draws |= dict(zip(self.priors, found.pooling.draws_like(a, b, rng), strict=True))
+        return draws

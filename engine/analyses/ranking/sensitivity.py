@@ -1,0 +1,86 @@
+"""The Sensitivity tab of a ranking: where the leading groups would stand under other assumptions."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analyses.ranking.fit import Estimates, RankingProblem
+from engine.analyses.ranking.inputs import POOLING, pooled, prior_inputs
+from engine.analyses.ranking.standings import Standings, ranks_of
+from engine.analyses.ranking.views import short
+from engine.contract.finding import Page
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.exact.conjugate.components import BETAS
+from engine.exact.hierarchical.group_rates import ConjugateRates
+from engine.exact.hierarchical.pooling import Population
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Curve, Mark, Points, Role, Values
+from engine.figures.sheet import Heading, Sheet
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import WHOLE
+
+_MOST_ROWS, _MOST_LINES, _FACTOR = 50, 5, 4
+_MOST_EVEN = 20  # places on an evenly spaced axis
+
+
+def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Heading, Values]:
+    """The scores under each."""
+    groups, scores = s.groups, {}
+    others = {
+        Heading("No pooling" if pooled(recipe) else "Pooled"): POOLING.write(
+            recipe, "none" if pooled(recipe) else "partial"
+        )
+    }
+    if recipe.priors:
+        others[Heading("Default prior")] = replace(recipe, priors={})
+    for heading, other in others.items():
+        with suppress(InputError):
+            problem = RankingProblem(groups, {each.key: each.read(other) for each in prior_inputs(other)})
+            scores[heading._replace(tip="With the default priors.")] = problem.estimate().rates.quantiles(s.quantile)
+    typical, strength = (groups.events.sum() + 0.5) / (groups.sizes.sum() + (groups.family is BETAS)), 0.0
+    if found.pooling is not None:
+        population = found.pooling.population
+        typical = float(population.weights @ population.means)
+        strength = float(np.exp(population.weights @ np.log(population.strengths)))
+    strength = strength or np.median(groups.sizes[groups.sizes > 0])
+    for name, worth in (("Less alike", strength / _FACTOR), ("More alike", strength * _FACTOR)):
+        known = Population(groups.family, np.ones(1), np.array([typical]), np.zeros(1), np.array([worth]))
+        tip = f"A prior at the typical rate, worth {s.words.size.counted(float(worth), 2)}."
+        scores[Heading(name, tip)] = ConjugateRates(known, groups.events, groups.sizes).quantiles(s.quantile)
+    if s.quantile != 0.5:
+        scores[Heading("By estimate", "Ranked by the median instead.")] = s.bounds[1]
+    return scores
+
+
+def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
+    others = _alternatives(recipe, found, s)
+    headings = [Heading("Your ranking"), *others]
+    ranks = np.array([s.ranks, *(ranks_of(scores, s.lowest) for scores in others.values())]).T[s.order[:_MOST_ROWS]]
+    names = [s.groups.names[group] for group in s.order[:_MOST_ROWS]]
+    rows = [[name, *(f"{rank:,}" for rank in own)] for name, own in zip(names, ranks, strict=True)]
+    sheet = Sheet([Heading(capitalised(s.words.group.one), numeric=False), *headings], rows)
+    across, lines = np.arange(len(headings), dtype=float), ranks[:_MOST_LINES].astype(float)
+    y = Axis(lines.max() + 0.6, 0.2, "Rank", WHOLE)
+    if lines.max() > _MOST_EVEN:
+        lines = np.log10(lines)
+        y = Axis(lines.max() * 1.08, -0.2, "Rank", WHOLE, powers=True)
+    marks: list[Mark] = []
+    for k, line in enumerate(lines):
+        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=k, label=short(names[k])))
+        marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=k))
+    x = Axis(-0.5, len(across) - 0.5, categories=[heading.text for heading in headings])
+    panel = Panel(x, y, marks)
+    return Page(
+        Figure([panel], "The ranks of the leaders under other assumptions."), sheet, _verdict(s, names[0], ranks)
+    )
+
+
+def _verdict(s: Standings, first: str, ranks: np.ndarray) -> str:
+    worst, top = int(ranks[0].max()), min(s.top, len(ranks))
+    lead = "stays first under all of these" if worst == 1 else f"falls as far as place {worst:,} under these"
+    firm = int((ranks[:top].max(axis=1) <= s.top).sum())
+    staying = f" {firm or 'Not one'} of your first {top} would always be {s.top_words}."
+    return f'"{first}" {lead}.' + staying * (top > 1)

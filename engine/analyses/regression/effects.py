@@ -1,0 +1,120 @@
+"""A regression's effects, in sentences, key figures and a forest plot."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from engine.bases.glm.curve import mean_name
+from engine.bases.glm.families import LOGIT
+from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.predictors import Term
+from engine.beliefs.sampled import Sampled
+from engine.contract.finding import KeyFigure, Page, Picks, Quantity
+from engine.figures.figure import Figure
+from engine.views.density import density_panel
+from engine.views.forest import MOST_ROWS, forest_page
+from engine.views.summary import Central, Summary, key_figure
+from engine.wording.chances import quoted, shortened
+from engine.wording.nouns import capitalised, listed
+from engine.wording.numbers import PERCENT
+
+
+def by_strength(fitted: Fitted) -> list[Term]:
+    """The surest first."""
+    slopes = {term: fitted.run.draws(term.slope) for term in fitted.design.terms}
+    return sorted(slopes, key=lambda term: -abs(slopes[term].mean()) / (slopes[term].std() or 1))
+
+
+def _is_clear(fitted: Fitted, term: Term) -> bool:
+    return abs(2 * fitted.chance_positive(term) - 1) >= fitted.interval
+
+
+def _typical(fitted: Fitted) -> Summary:
+    label, unit = mean_name(fitted.design)
+    means = fitted.mean(fitted.run.draws(fitted.problem.level))
+    return Central(Quantity(label if unit is PERCENT else f"Average {label}", Sampled(means), unit), fitted.interval)
+
+
+def _statement(fitted: Fitted, term: Term) -> str:
+    outcome, change, clause = fitted.design.outcome, fitted.change(term), term.factors[0].clause
+    if outcome.family.link.ratio:
+        subject = (
+            f"The odds of {outcome.name} are" if outcome.family.link is LOGIT else f"The rate of {outcome.name} is"
+        )
+        return f"{subject} multiplied by {change.about} {clause}, {change.likely}."
+    falls = change.median < 0
+    size = Central(Quantity("", Sampled(fitted.run.draws(term.slope) * term.step * (-1) ** falls)), fitted.interval)
+    return f"{outcome.name} is {size.about} {'lower' if falls else 'higher'} {clause}, {size.likely}."
+
+
+def _where(fitted: Fitted, lead: Term) -> str:
+    """An effect that interacts holds only at one value of its partners."""
+    own = lead.factors[0]
+    partners = dict.fromkeys(f.predictor for term in fitted.design.terms if own in term.factors for f in term.factors)
+    places = [
+        f"{quoted(each.name)} is {each.choices[0] if each.choices else 'average'}"
+        for each in partners
+        if each is not own.predictor
+    ]
+    return f"That is where {listed(places)}." if places else ""
+
+
+def _naming(words: str, terms: Iterable[Term]) -> str:
+    sources = [shortened(source, 40) for source in dict.fromkeys(term.source for term in terms)]
+    return f"{words}: {listed(sources, 4)}." if sources else ""
+
+
+def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
+    if not ranked:
+        typical = _typical(fitted)
+        return f"{typical.quantity.label} is {typical.about}, {typical.likely}.", ""
+    design, clear = fitted.design, [term for term in ranked if _is_clear(fitted, term)]
+    if lead := next((term for term in clear if len(term.factors) == 1), None):
+        headline, others = _statement(fitted, lead), (term for term in clear if term.source != lead.source)
+        detail = [_where(fitted, lead), _naming("Also clearly linked", others)]
+    else:
+        headline = f"No predictor{' by itself' * bool(clear)} is clearly linked with {design.outcome.name}."
+        detail = [_naming("Clearly linked", clear)]
+    if sure := {term.source for term in clear}:
+        detail.append(_naming("Unclear", (term for term in ranked if term.source not in sure)))
+    else:
+        detail.append("There may still be links that more rows would show.")
+    detail += ["Each effect holds the other predictors fixed."] * (len(design.predictors) > 1)
+    return headline, " ".join(filter(None, [*detail, "A link need not be a cause." * bool(sure)]))
+
+
+def key_figures(fitted: Fitted, ranked: Sequence[Term]) -> list[KeyFigure]:
+    link, spreads = (
+        fitted.design.outcome.family.link,
+        [name for name in ("group_sd", "sd") if name in fitted.quantities],
+    )
+    tip = f"The {link.ratio or 'difference in the outcome'} for this change."
+    figures = [key_figure(fitted.change(term), tip) for term in ranked[: max(3 - len(spreads), 1)]]
+    figures = [
+        each._replace(label=f"{capitalised(link.ratio)}, {each.label}") if link.ratio else each for each in figures
+    ]
+    figures += [
+        key_figure(Summary(fitted.quantities[name], fitted.interval), "A standard deviation.") for name in spreads
+    ]
+    return figures if ranked else [key_figure(_typical(fitted)), *figures]
+
+
+def effects_page(fitted: Fitted, picks: Picks) -> Page:
+    design, level = fitted.design, PERCENT.exact(fitted.interval)
+    if not design.terms:
+        caption, typical = "Choose predictors to see what the outcome goes with.", _typical(fitted)
+        return Page(Figure([density_panel(typical, typical.quantity.label)], caption), caption=caption)
+    ratio, name = design.outcome.family.link.ratio, shortened(design.outcome.success or design.outcome.column.name, 40)
+    caption = f"The effect of each change, with its central {level} interval. A hollow dot may be no effect at all."
+    if any(len(term.factors) > 1 for term in design.terms):
+        caption += " A pair shows how much one's effect changes with the other."
+    label = f"{capitalised(ratio)} of {name}" if ratio else f"Difference in {name}"
+    return forest_page([*map(fitted.change, _in_order(fitted))], label, 1 if ratio else 0, caption, picks)
+
+
+def _in_order(fitted: Fitted) -> Sequence[Term]:
+    """As they were chosen. If they need several pages, a column with many labels must not push the others off."""
+    terms = fitted.design.terms
+    if len(terms) <= MOST_ROWS:
+        return terms
+    sizes = Counter(term.source for term in terms)
+    return sorted(terms, key=lambda term: sizes[term.source])

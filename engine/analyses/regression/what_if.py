@@ -1,0 +1,146 @@
+"""The What if tab: predictions for typed values or for the rows of another table."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.analyses.regression.cases import WHAT_IF, Cases, WhatIfInput, read_cases
+from engine.bases.glm.curve import mean_name
+from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.predictors import settings_of
+from engine.bases.sampled.base import central
+from engine.beliefs.sampled import Sampled
+from engine.contract.finding import Page, Quantity, View
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Values
+from engine.figures.sheet import Heading, LazyRows, Sheet
+from engine.inputs.saving import SaveInput, with_columns
+from engine.tables.table import Table
+from engine.views.density import belief_marks, height_axis, plot_range, readout
+from engine.views.summary import Central
+from engine.wording.chances import shortened
+from engine.wording.nouns import ROW, listed
+from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit, chance
+
+_ROWS_AT_ONCE = 250
+_REMARKS_SHOWN = 3  # beneath the table, where their rows may be out of sight
+
+
+def _on_one_scale(titled: Mapping[str, Central]) -> list[Panel]:
+    ranges = [plot_range([summary.quantity.belief], 0.005) for summary in titled.values()]
+    low, high, panels = min(ranges)[0], max(end for _, end in ranges), []
+    for title, summary in titled.items():
+        marks, across = belief_marks(summary, low, high), Axis(low, high, summary.quantity.label, summary.quantity.unit)
+        panels.append(Panel(across, height_axis(marks, low, high), marks, title, readout(summary)))
+    return panels
+
+
+@dataclass(frozen=True, eq=False)
+class WhatIf:
+    recipe: Recipe
+    fitted: Fitted
+    given: WhatIfInput
+
+    @cached_property
+    def _cases(self) -> Cases:
+        return read_cases(self.recipe, self.given, self.fitted.design)
+
+    @property
+    def _yes_no(self) -> bool:
+        return self.fitted.design.outcome.family.key == "bernoulli"
+
+    @property
+    def _expected(self) -> tuple[str, Unit]:
+        design = self.fitted.design
+        return mean_name(design) if self._yes_no else (f"Expected {shortened(design.outcome.column.name, 30)}", PLAIN)
+
+    def _draws(self, rows: np.ndarray) -> tuple[Values, Values]:
+        """The expected outcome and a new one, each as (draws, rows)."""
+        cases, fitted = self._cases, self.fitted
+        settings = settings_of(fitted.design.predictors, [own[rows] for own in cases.values])
+        linear = fitted.linear(settings, len(rows), None if cases.groups is None else cases.groups[rows])
+        expected = fitted.mean(linear) * cases.sizes[rows]
+        return expected, fitted.simulate(expected, cases.sizes[rows])
+
+    @cached_property
+    def _numbers(self) -> dict[str, Values]:
+        numbers, rows = np.full((5, self._cases.table.rows), np.nan), np.flatnonzero(self._cases.complete)
+        tails = (1 - self.fitted.interval) / 2, (1 + self.fitted.interval) / 2
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            expected, new = self._draws(some := rows[start : start + _ROWS_AT_ONCE])
+            low, middle, high = central(expected, self.fitted.interval)
+            numbers[:, some] = middle, low, high, *np.quantile(new, tails, axis=0, method="inverted_cdf")
+        names = ("expected", "expected_low", "expected_high", "new_low", "new_high")
+        return dict(zip(names[: 3 if self._yes_no else 5], numbers, strict=False))
+
+    def values(self) -> dict[str, float]:
+        if WHAT_IF.key not in self.recipe.options:
+            return {}
+        return {f"{name}[{row}]": value for name, own in self._numbers.items() for row, value in enumerate(own, 1)}
+
+    def table(self) -> Table:
+        return with_columns(self._cases.table, {**self._numbers, "remark": self._cases.remarks})
+
+    def view(self) -> View:
+        if self.given.rows(self.recipe) is None:
+            return View("What if", lambda _: self._one(), [self.given])
+        save = SaveInput.of("predictions", self.table, self.recipe, self.fitted.run)
+        return View("What if", lambda _: self._many(), [self.given, save])
+
+    @property
+    def _case(self) -> str:
+        """The typed values in words, since a figure is copied and reported without its fields."""
+        cells = {field.name: self._cases.table.column(field.name).cell(0) for field in self.given.fields}
+        values = [f"{name} = {cell}" for name, cell in cells.items() if cell]
+        return f"For {listed(values, len(values))}: " if values else ""
+
+    def _one(self) -> Page:
+        cases, interval, outcome = self._cases, self.fitted.interval, self.fitted.design.outcome
+        if not cases.complete[0]:
+            raise InputError("A value is missing. Fill it in.", field=WHAT_IF.field)
+        expected, new = (draws[:, 0] for draws in self._draws(np.zeros(1, int)))
+        label, unit = self._expected
+        mean = Central(Quantity(label, Sampled(expected), unit), interval)
+        shown = {f"{label}: {mean.about}": mean}
+        caption = f"{self._case}{label} is {mean.about}, {mean.likely}."
+        if self._yes_no:
+            caption += f" All in all, one new row has a chance of {chance(float(expected.mean()))}."
+        else:
+            whole = bool(outcome.family.link.ratio)
+            one = Central(Quantity("One new row", Sampled(new, discrete=whole), WHOLE if whole else PLAIN), interval)
+            shown[f"One new row: {one.write_region()}"] = one
+            caption += f" One new row is {one.likely}."
+        caption += f" Note that {cases.remarks[0]}." * bool(cases.remarks[0])
+        return Page(Figure(_on_one_scale(shown), caption, (1,) * len(shown)), caption=caption)
+
+    def _many(self) -> Page:
+        """The answers follow the first column, so that they are in sight however many predictors there are."""
+        cases, numbers, level = self._cases, self._numbers, PERCENT.exact(self.fitted.interval)
+        label, unit = self._expected
+        ends, columns = list(numbers.values()), [cases.table.column(name) for name in cases.table.names]
+        remarks = Counter(filter(None, cases.remarks)).most_common(_REMARKS_SHOWN)
+
+        def write(row: int) -> list[str]:
+            given, found = [column.cell(row) for column in columns], [""] * (len(ends) // 2 + 1)
+            if cases.complete[row]:
+                middle, *rest = (float(each[row]) for each in ends)
+                ranges = list(zip(rest[::2], rest[1::2], strict=True))
+                found = [unit.estimate(middle, (rest[1] - rest[0]) / 2)]
+                units = (unit, WHOLE if self.fitted.design.outcome.family.link.ratio else PLAIN)
+                found += [own.region([pair], (pair[1] - pair[0]) / 2) for own, pair in zip(units, ranges, strict=False)]
+            return [given[0], *found, *[cases.remarks[row]] * bool(remarks), *given[1:]]
+
+        first, *others = (Heading(column.name, numeric=column.kind == "number") for column in columns)
+        headings = [Heading(label, "The median.", keys=ends[0]), Heading(f"{level} interval", "For the average.")]
+        headings += [Heading("One new row", "Where a single row is very likely to fall.")] * (not self._yes_no)
+        headings += [Heading("Remark", numeric=False)] * bool(remarks)
+        sheet = Sheet([first, *headings, *others], LazyRows(cases.table.rows, write))
+        caption = f"Predictions for {ROW.counted(cases.table.rows)}, with central intervals."
+        caption += "".join(f" In {ROW.counted(rows)}, {remark}." for remark, rows in remarks)
+        return Page(sheet=sheet, caption=caption)

@@ -1,1 +1,0 @@
-"""The parts of the change point analysis: its inputs, its verdict and its tabs."""

@@ -1,1 +1,0 @@
-"""Views and sentences that several analyses share."""

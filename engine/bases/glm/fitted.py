@@ -1,0 +1,127 @@
+"""What a fitted regression expects of rows that it is given."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.bases.glm.design import Design
+from engine.bases.glm.families import LOGIT
+from engine.bases.glm.linear import Linear, varying_slot
+from engine.bases.glm.predictors import Settings, Term
+from engine.bases.sampled.base import drawn
+from engine.beliefs.sampled import Sampled
+from engine.contract.finding import Quantity
+from engine.figures.marks import Values
+from engine.mcmc.snapshot import Snapshot
+from engine.views.summary import Central, Summary
+
+DRAWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    problem: Linear
+    run: Snapshot
+    interval: float
+
+    @property
+    def design(self) -> Design:
+        return self.problem.design
+
+    @cached_property
+    def _draws(self) -> dict[str, Values]:
+        return self.run.subset(DRAWS)
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        design, groups = self.design, self.design.groups
+        scale = f" ({design.outcome.family.link.scale})" if design.outcome.family.link.scale else ""
+        labels = {"intercept": f"Intercept{scale}"}
+        labels |= {term.slope: f"Slope of {term.name}{scale}" for term in design.terms}
+        labels |= {slot.key: slot.label for slot in design.outcome.family.slots}
+        if groups is not None:
+            labels |= {groups.spread(None): f"Spread of groups{scale}"}
+            labels |= {groups.spread(each): varying_slot(each.name).label + scale for each in groups.varying}
+            for factor in (None, *groups.varying):
+                what = "Effect of" if factor is None else f"Extra slope of {factor.name} in"
+                labels |= {f"{groups.family(factor)}[{name}]": f"{what} {name}" for name in groups.labels.names}
+        return {name: drawn(self.run, name, label) for name, label in labels.items()}
+
+    def change(self, term: Term) -> Summary:
+        """What one step of a term does: a difference, or a ratio of odds or of rates."""
+        steps, link = self.run.draws(term.slope) * term.step, self.design.outcome.family.link
+        values = np.exp(steps.clip(-300, 300)) if link.ratio else steps
+        return Central(Quantity(term.words, Sampled(values)), self.interval)
+
+    def chance_positive(self, term: Term) -> float:
+        return float((self.run.draws(term.slope) > 0).mean())
+
+    def linear(self, settings: Settings, rows: int, groups: Values | None = None, seed: int = 0) -> Values:
+        """As (draws, rows). `groups` are places among the labels; any beyond them is a group not yet seen."""
+        problem, design, draws = self.problem, self.design, self._draws
+        total = np.repeat(draws[problem.level][:, None], rows, axis=1)
+        if design.terms:
+            terms = zip(design.terms, problem.offsets, strict=True)
+            columns = [np.broadcast_to(term.at(settings, problem.centres) - offset, rows) for term, offset in terms]
+            total += np.column_stack([draws[term.slope] for term in design.terms]) @ np.array(columns)
+        if design.groups is None or groups is None:
+            return total
+        names, random = design.groups.labels.names, np.random.default_rng(seed)
+        present, places = np.unique(groups.astype(int), return_inverse=True)
+        for factor in (None, *design.groups.varying):
+            family, spread = design.groups.family(factor), draws[design.groups.spread(factor)]
+            own = [
+                draws[f"{family}[{names[at]}]"] if 0 <= at < len(names) else random.normal(0, spread) for at in present
+            ]
+            times = 1.0 if factor is None else settings[factor.name] - problem.centres[factor.name]
+            total += np.column_stack(own)[:, places] * times
+        return total
+
+    def mean(self, linear: Values) -> Values:
+        return self.design.outcome.family.link.inverse(linear)
+
+    def simulate(self, expected: Values, sizes: Values) -> Values:
+        family = self.design.outcome.family
+        own: Mapping[str, Values] = {slot.key: self._draws[slot.key][:, None] for slot in family.slots}
+        return family.simulate(np.random.default_rng(1), expected, sizes, own)
+
+
+def best_linear(problem: Linear, run: Snapshot) -> Values:
+    """In each row used, at the means of the draws."""
+    design = problem.design
+    total = np.full(len(design.rows.used), run.draws(problem.level).mean())
+    for term, offset in zip(design.terms, problem.offsets, strict=True):
+        total += run.draws(term.slope).mean() * (term.at(design.settings, problem.centres) - offset)
+    if (groups := design.groups) is not None:
+        for factor in (None, *groups.varying):
+            own = np.array([run.draws(f"{groups.family(factor)}[{n}]").mean() for n in groups.labels.names])
+            times = 1.0 if factor is None else design.settings[factor.name] - problem.centres[factor.name]
+            total += own[groups.labels.codes] * times
+    return total
+
+
+def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
+    """The level and the slopes with their standard errors, one Newton step from the posterior towards the data."""
+    design, linear = problem.design, best_linear(problem, run)
+    (values, sizes), family = design.observed, design.outcome.family
+    if len(values) <= len(design.terms) + 2:
+        return {}
+    mean = family.link.inverse(linear)
+    weights = np.maximum(sizes * mean * (1 - mean if family.link is LOGIT else 1), 1e-9) if family.link.ratio else sizes
+    columns = [
+        term.at(design.settings, problem.centres) - at for term, at in zip(design.terms, problem.offsets, strict=True)
+    ]
+    matrix = (
+        np.column_stack([np.ones(len(values)), *columns, (values - sizes * mean) / weights]) * np.sqrt(weights)[:, None]
+    )
+    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
+    inverse = np.linalg.inv(triangle[:-1, :-1])
+    scatter = abs(triangle[-1, -1]) / math.sqrt(len(values) - len(inverse))
+    errors = np.linalg.norm(inverse, axis=1) * max(scatter, 1.0 if family.link.ratio else 0.0)
+    names, steps = [problem.level, *(term.slope for term in design.terms)], inverse @ triangle[:-1, -1]
+    return {
+        name: (run.draws(name).mean() + step, error) for name, step, error in zip(names, steps, errors, strict=True)
+    }

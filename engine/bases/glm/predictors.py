@@ -1,0 +1,264 @@
+"""Columns as predictors, and the terms of a linear formula that they give."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.bases.sampled.script import labelled, labels_in, written
+from engine.beliefs.distribution import number_text
+from engine.contract.roles import Rows
+from engine.contract.settings import Labels
+from engine.errors import InputError, blaming, suggestion
+from engine.figures.axis import SECONDS_A_DAY
+from engine.figures.marks import Values
+from engine.tables.column import Column
+from engine.tables.labels import label_key
+from engine.tables.notation import folded
+from engine.wording.chances import quoted, shortened
+from engine.wording.nouns import listed
+from engine.wording.numbers import plain
+from engine.wording.printable import one_line
+
+MOST_LEVELS = 60
+MOST_TERMS = 120
+INTERACTIONS = Labels(
+    "interactions", "Interactions", tip="Pairs of predictors where the effect of one depends on the other."
+)
+_DUPLICATE = 1e-9  # share of a term's variance that the others leave unexplained
+
+
+def cells(column: Column, kind: str) -> Values:
+    """A number for each row, or NaN where it is missing. Dates count in days from 1970."""
+    if kind == "date":
+        dates = column.dates()
+        return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(np.int64) / SECONDS_A_DAY)
+    return labelled(column) if kind == "text" else column.workable_numbers()
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """`values` are those of the rows used. For a column of labels, they are places among its `levels`."""
+
+    column: Column
+    kind: str
+    everywhere: Values  # what `cells` gives for all rows of the table
+    values: Values
+    levels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, column: Column, kind: str, values: Values, rows: Rows) -> "Predictor":
+        if kind != "text":
+            return cls(column, kind, values, values[rows.used])
+        codes, levels = labels_in(column, rows)
+        return cls(column, kind, values, codes.astype(float), levels)
+
+    @property
+    def name(self) -> str:
+        return one_line(self.column.name)
+
+    @property
+    def continuous(self) -> bool:
+        return self.kind in ("number", "date")
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:
+        """Its labels, where a value is a place among them."""
+        if self.kind != "yes_no":
+            return self.levels
+        return ("0", "1") if self.column.cell(int(np.nanargmax(self.everywhere))) == "1" else ("no", "yes")
+
+    @property
+    def factors(self) -> list["Factor"]:
+        return [Factor(self, level) for level in range(1, len(self.levels))] or [Factor(self, 0)]
+
+    @cached_property
+    def step(self) -> float:
+        """A round change that is not far from a typical one."""
+        if not self.continuous:
+            return 1.0
+        step = 10.0 ** math.floor(math.log10(2 * self.values.std()))
+        return max(step, 1.0) if (self.values == self.values.round()).all() else step
+
+    def read(self, column: Column) -> Values:
+        """Another table's cells, as `values` has its own."""
+        if not self.levels:
+            return cells(column, self.kind)
+        places = places_among(column, self.levels)
+        if (places == len(self.levels)).any():
+            label = column.cell(int(places.argmax()))
+            raise InputError(f'The data have no "{self.name}" called "{label}". {suggestion(label, self.levels)}')
+        return np.where(places < 0, np.nan, places)
+
+
+def places_among(column: Column, known: Sequence[str]) -> Values:
+    """The place of each row's label: -1 if it has none, and one past the end if it is not known."""
+    places = {label_key(label): place for place, label in enumerate(known)} | {a: b for b, a in enumerate(known)}
+    codes, labels = column.labels()
+    found = [places.get(label, places.get(label_key(label), len(known))) for label in map(written, labels)]
+    return np.array([*found, -1], float)[codes]
+
+
+class Factor(NamedTuple):
+    """A predictor's number, or whether it has one of its levels."""
+
+    predictor: Predictor
+    level: int
+
+    @property
+    def name(self) -> str:
+        return self.predictor.name + (f"={self.predictor.levels[self.level]}" if self.level else "")
+
+    def of(self, values: Values) -> Values:
+        return (values == self.level).astype(float) if self.level else values
+
+    @property
+    def mean(self) -> float:
+        """Rounded to the digits that matter."""
+        values = self.of(self.predictor.values)
+        return float(number_text(values.mean(), 3, values.std() / 10))
+
+    @property
+    def words(self) -> str:
+        """The change that a slope times the predictor's step stands for, as a short label."""
+        predictor, name = self.predictor, shortened(self.predictor.name, 26)
+        if predictor.continuous:
+            return f"{name} +{plain(predictor.step)}" + " days" * (predictor.kind == "date")
+        chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
+        return f"{name}: {shortened(chosen, 18)} vs {shortened(first, 18)}"
+
+    @property
+    def clause(self) -> str:
+        """The same, to end a sentence."""
+        predictor, name = self.predictor, quoted(self.predictor.name, 40)
+        if predictor.kind == "date":
+            return f"for each {'day' if predictor.step == 1 else plain(predictor.step) + ' days'} later in {name}"
+        if predictor.continuous:
+            return f"for each {plain(predictor.step)} more in {name}"
+        chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
+        return f"where {name} is {shortened(chosen, 30)} rather than {shortened(first, 30)}"
+
+
+Settings = Mapping[str, Values]  # the value of each factor in some rows, by its name
+
+
+class Term(NamedTuple):
+    """What one slope multiplies: a factor, or a product of two in which numbers count from their centres."""
+
+    factors: tuple[Factor, ...]
+
+    @property
+    def name(self) -> str:
+        return ":".join(factor.name for factor in self.factors)
+
+    @property
+    def slope(self) -> str:
+        return f"slope[{self.name}]"
+
+    @property
+    def source(self) -> str:
+        """Its columns, which all terms of a column of labels share."""
+        return ":".join(factor.predictor.name for factor in self.factors)
+
+    @property
+    def step(self) -> float:
+        return math.prod(factor.predictor.step for factor in self.factors)
+
+    @property
+    def words(self) -> str:
+        return " × ".join(factor.words for factor in self.factors)
+
+    def origin(self, factor: Factor, centres: Mapping[str, float]) -> float:
+        return centres[factor.name] if len(self.factors) > 1 and factor.predictor.continuous else 0.0
+
+    def at(self, settings: Settings | Mapping[str, float], centres: Mapping[str, float]) -> Values:
+        return np.asarray(math.prod(settings[each.name] - self.origin(each, centres) for each in self.factors))
+
+
+def settings_of(predictors: Sequence[Predictor], values: Sequence[Values]) -> dict[str, Values]:
+    return {f.name: f.of(own) for each, own in zip(predictors, values, strict=True) for f in each.factors}
+
+
+def pair_names(names: Sequence[str]) -> list[str]:
+    return [f"{a} × {b}" for a, b in combinations(names, 2)]
+
+
+def terms_of(predictors: Sequence[Predictor], interactions: Sequence[str], field: str) -> list[Term]:
+    pairs = {
+        folded(f"{first.name}{joint}{second.name}"): (first, second)
+        for a, b in (combinations(predictors, 2) if interactions else ())
+        for first, second in ((a, b), (b, a))
+        for joint in (":", " × ", " * ", "*")
+    }
+    for name in interactions:
+        if folded(name) not in pairs:
+            message = f'The interaction "{name}" is not a pair of the predictors, such as "price:season". Remove it.'
+            raise InputError(message, field=INTERACTIONS.field)
+    terms = [Term((factor,)) for each in predictors for factor in each.factors]
+    for a, b in {frozenset(pair := pairs[folded(name)]): pair for name in interactions}.values():
+        terms += map(Term, product(a.factors, b.factors))
+    if len(terms) > MOST_TERMS:
+        message = f"These predictors need {len(terms):,} slopes, and the most is {MOST_TERMS}. Choose fewer."
+        raise InputError(message, field=field)
+    if len({term.name for term in terms}) < len(terms):
+        raise InputError('Two slopes would get one name. Rename the column that has "=" or ":" in it.', field=field)
+    return terms
+
+
+def check_predictor(predictor: Predictor, field: str) -> None:
+    name, rows, levels = predictor.name, len(predictor.values), len(predictor.levels)
+    with blaming(field):
+        if not np.ptp(predictor.values):
+            raise InputError(f'"{name}" is the same in every row used, so it can explain nothing. Remove it.')
+        if levels == rows > 2 or levels > max(rows * 0.8, 10):
+            raise InputError(
+                f'"{name}" has {levels:,} different labels in {rows:,} rows. It identifies rows, and cannot predict '
+                "new ones. Remove it."
+            )
+        if levels > MOST_LEVELS:
+            raise InputError(
+                f'"{name}" has {levels:,} different labels, and a predictor can have {MOST_LEVELS}. Remove it, merge '
+                "rare labels, or make it the Group of a regression."
+            )
+
+
+def standardised(columns: Sequence[Values]) -> Values:
+    matrix = np.empty((len(columns[0]), len(columns)), order="F")
+    for place, column in enumerate(columns):
+        matrix[:, place] = (column - column.mean()) / (column.std() or 1.0)
+    return matrix
+
+
+def first_duplicate(columns: Sequence[Values], left: float = _DUPLICATE) -> tuple[int, list[int]] | None:
+    """The first column that is a linear formula of earlier ones, and which those are."""
+    matrix = standardised(columns)
+    correlations = matrix.T @ matrix / len(matrix)
+    for place in range(len(columns)):
+        shared = correlations[:place, place]
+        weights = np.linalg.solve(correlations[:place, :place], shared)
+        if correlations[place, place] - shared @ weights < left:
+            return place, np.flatnonzero(abs(weights) > 1e-5).tolist()
+    return None
+
+
+def refuse_duplicates(terms: Sequence[Term], columns: Sequence[Values], field: str) -> None:
+    if not terms:
+        return
+    if len(columns[0]) <= len(terms):
+        message = f"{len(columns[0])} rows cannot tell {len(terms)} slopes apart. Choose fewer columns, or add rows."
+        raise InputError(message, field=field)
+    if (found := first_duplicate(columns)) is None:
+        return
+    term, others = terms[found[0]], list(dict.fromkeys(f'"{terms[place].source}"' for place in found[1]))
+    if len(term.factors) > 1:
+        message = f'The rows do not hold the combinations that "{term.name}" needs. Remove the interaction.'
+        raise InputError(message, field=INTERACTIONS.field)
+    raise InputError(
+        f'"{term.name}" only repeats what is in {listed(others)}, so their effects cannot be told apart. '
+        "Remove one of them.",
+        field=field,
+    )

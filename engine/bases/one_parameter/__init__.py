@@ -1,0 +1,1 @@
+"""Analyses that update a belief about one number."""

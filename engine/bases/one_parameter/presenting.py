@@ -1,0 +1,191 @@
+"""Puts together the finding of an analysis with one unknown: its words, tabs, values and offers."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine.bases.one_parameter.base import Draws, OneParameter, ParameterProblem, Updated
+from engine.bases.one_parameter.updating import UpdatingView
+from engine.beliefs.sampled import Sampled
+from engine.contract.analysis import Fit
+from engine.contract.finding import Finding, KeyFigure, Offer, Page, Picks, Quantity, View
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL
+from engine.exact.overdispersion.likelihoods import Overdispersed
+from engine.exact.update import CLOSED_FORM, Update
+from engine.inputs.fields import SettingsInput
+from engine.inputs.priors import PriorInput
+from engine.mcmc.snapshot import Snapshot
+from engine.views.evidence import EVIDENCE, Evidence, point_log_factor
+from engine.views.history import HISTORY, History
+from engine.views.outlooks import Outlooks, conflict_notices
+from engine.views.prediction import PREDICTION
+from engine.views.sensitivity import SENSITIVITY
+from engine.views.summary import Summary
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import plain
+
+_RARE = 0.002
+_QUICKLY_COPIED = 20_000  # rows
+
+
+class Presenting:
+    def __init__(self, analysis: OneParameter, recipe: Recipe, problem: ParameterProblem, fit: Fit[Update]) -> None:
+        self._analysis, self._recipe, self._problem, self._run = analysis, recipe, problem, fit.sampling
+        self._phrases, self._asking = analysis.phrases(recipe, problem.observed), analysis.question_input(recipe)
+        self._likelihood, self._interval = problem.observed.likelihood, INTERVAL.read(recipe)
+        exact = Quantity(capitalised(self._phrases.quantity), fit.result.posterior, self._asking.unit)
+        self._updated = Updated(recipe, problem, fit.result, exact, self._asking.read(recipe))
+        self._forecast = analysis.forecast(self._updated)
+        self._exact = {problem.unknown: exact, **analysis.others(self._updated, self._forecast)}
+        self._quantities = self._exact if self._run is None else self._sampled(self._run)
+        self._summary = Summary(self._quantities[problem.unknown], self._interval)
+        first = analysis.prior_inputs(recipe)[0]
+        self._prior_input = first if isinstance(first, PriorInput) else None
+
+    def finding(self) -> Finding:
+        problem, phrases, summary, observed = self._problem, self._phrases, self._summary, self._problem.observed
+        return Finding(
+            headline=f"{phrases.estimate[0]} {summary.about}{phrases.estimate[1]}, {summary.likely}.",
+            detail=" ".join(
+                filter(None, [self._movement(), self._rarity(), phrases.note, observed.note, self._fitted()])
+            ),
+            key_figures=self._key_figures(),
+            views=self._views(),
+            warnings=conflict_notices(
+                self._recipe, self._prior_input, problem.prior, self._likelihood, self._asking.unit
+            ),
+            offers=self._offers(),
+            quantities=self._quantities,
+            exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
+            further=self._analysis.further(self._updated),
+            values=self._values,
+            joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
+            model=phrases.model,
+            priors=self._analysis.prior_words(problem, phrases.quantity),
+            data="no observations" if self._likelihood.empty else phrases.data,
+            method=self._updated.result.method,
+            rows_used=len(observed.values),
+            rows_skipped=observed.rows.skipped,
+        )
+
+    def _with_derived(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        return {**self._analysis.derive(self._updated, draws, rng), **draws}
+
+    def _sampled(self, run: Snapshot) -> dict[str, Quantity]:
+        draws = self._with_derived({name: run.draws(name) for name in run.names}, np.random.default_rng(0))
+        return {
+            name: quantity._replace(belief=Sampled(draws[name], quantity.belief.discrete, quantity.belief.support))
+            for name, quantity in self._exact.items()
+        }
+
+    def _key_figures(self) -> list[KeyFigure]:
+        figures, question = self._summary.key_figures(), self._updated.question
+        if question:
+            answer = question.answer(self._summary.quantity.belief)
+            return [*figures, KeyFigure(f"Chance {question.words}", capitalised(answer))]
+        others = {name: Summary(quantity, self._interval) for name, quantity in self._quantities.items()}
+        return figures + self._analysis.more_figures(self._recipe, others)
+
+    def _movement(self) -> str:
+        posterior, data = self._summary, self._phrases.data
+        if self._likelihood.empty:
+            return "This is your prior. Add observations to update it, or see under Prediction what it expects."
+        if not self._problem.prior.proper:
+            return f"This rests on {data} alone."
+        prior = Summary(posterior.quantity._replace(belief=self._problem.prior), posterior.interval)
+        if posterior.roughly(prior.median) == posterior.roughly(posterior.median):
+            return f"Seeing {data} left your estimate about where it was."
+        direction = "up" if posterior.median > prior.median else "down"
+        before = prior.roughly(prior.median)
+        if abs(posterior.median - prior.median) < min(prior.spread / 2, 30 * posterior.spread):
+            before = posterior.roughly(prior.median)  # the prior's own few digits could hide the move, or reverse it
+        return f"Seeing {data} moved your estimate {direction} from {before}."
+
+    def _rarity(self) -> str:
+        """A percentage with many zeros is hard to take in."""
+        median = self._summary.median
+        rare = self._asking.unit.percent and 1e-15 < median < _RARE
+        return f"It is now about 1 in {plain(1 / median, 2)}." if rare else ""
+
+    def _fitted(self) -> str:
+        given = [each for each in self._analysis.prior_inputs(self._recipe) if isinstance(each, PriorInput)]
+        source = next(filter(None, (each.approximated(self._recipe) for each in given)), "")
+        return source and f'The prior only approximates the result of "{source}".'
+
+    def _views(self) -> list[View]:
+        analysis, recipe = self._analysis, self._recipe
+        views = [View("Belief", self._belief)]
+        if self._problem.observed.roles is not None:
+            log = analysis.observations_input(recipe).log
+            views.append(View(HISTORY, self._history().page, [log] if log and recipe.data is None else []))
+        views.append(View(PREDICTION, self._forecast.page, [SettingsInput([analysis.future(recipe)])]))
+        if not self._likelihood.empty:
+            null = replace(self._asking.null, default=self._null)
+            views += [
+                View(SENSITIVITY, self._sensitivity),
+                View(EVIDENCE, self._evidence, [SettingsInput([null])]),
+            ]
+        return views
+
+    def _belief(self, picks: Picks) -> Page:
+        return UpdatingView(
+            self._recipe,
+            self._prior_input,
+            self._asking,
+            self._problem.prior,
+            not self._likelihood.empty,
+            self._likelihood.normalised(),
+            self._summary,
+            self._updated.result.posterior if self._run else None,
+        ).page(picks)
+
+    def _history(self) -> History:
+        updated, question = self._updated, self._updated.question
+        targets = [end for end in question.region if math.isfinite(end)] if question else []
+        most = 80 if updated.result.method == CLOSED_FORM else 12 if isinstance(self._likelihood, Overdispersed) else 24
+        label = updated.quantity.label
+        return History(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
+
+    def _sensitivity(self, picks: Picks) -> Page:
+        updated, worth = self._updated, self._analysis.prior_input(self._recipe).worth
+        scale = self._analysis.weighing(updated)
+        return Outlooks(scale, worth, self._problem.prior, self._likelihood, updated.summary, updated.question).page(
+            picks
+        )
+
+    @property
+    def _null(self) -> float | None:
+        """The value to test, which is the target until another is given."""
+        stated, question = self._asking.null.read(self._recipe), self._updated.question
+        return question.threshold if stated is None and question else stated
+
+    def _evidence(self, _: Picks) -> Page:
+        return Evidence.against_point(self._problem.prior, self._likelihood, self._updated.summary, self._null).page()
+
+    def _values(self) -> dict[str, float]:
+        question, tested = self._updated.question, self._asking.null.key in self._recipe.options
+        values = {
+            "log_evidence": self._updated.result.log_evidence,
+            "log_bf10": point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,
+            **(question.values(self._summary.quantity.belief) if question else {}),
+        }
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _offers(self) -> list[Offer]:
+        onward = [] if self._likelihood.empty else [Offer("Use this posterior as the prior", self._next_analysis)]
+        return [*onward, Offer("Open as model", self._as_model, len(self._problem.observed.values) > _QUICKLY_COPIED)]
+
+    def _next_analysis(self) -> Recipe:
+        recipe = self._recipe
+        options = {key: value for key, value in recipe.options.items() if key != "success"}
+        fresh = Recipe(
+            recipe.analysis, f"{recipe.name}, continued", options=options, words=recipe.words, actions=recipe.actions
+        )
+        return self._analysis.carried_over(self._updated, fresh)
+
+    def _as_model(self) -> Recipe:
+        text, table = self._analysis.as_model(self._problem, f"{self._recipe.name}, rows used")
+        recipe = Recipe("custom", f"{self._recipe.name}, as a model", data=table, options={"model": text})
+        return INTERVAL.write(recipe, self._recipe.options.get(INTERVAL.key))

@@ -1,0 +1,131 @@
+"""What `rate` and `counts` share: rows that each count something, and may vary more than chance alone allows."""
+
+import math
+from abc import abstractmethod
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.bases.one_parameter.base import Draws, OneParameter, Updated
+from engine.beliefs.belief import Belief
+from engine.contract.cards import Card
+from engine.contract.finding import Quantity
+from engine.contract.further import Further
+from engine.contract.recipe import Recipe
+from engine.contract.settings import Number
+from engine.decisions.more_data import Plan, Source, sure_about
+from engine.errors import InputError
+from engine.exact.overdispersion.likelihoods import Overdispersed
+from engine.exact.predictive import MOST_COUNT, Sampling
+from engine.figures.marks import Values
+from engine.inputs.fields import SettingsInput
+from engine.observations.dispersion import DISPERSION
+from engine.observations.observed import Observed
+from engine.views import prediction
+from engine.views.prediction import Check, Forecast
+from engine.views.summary import Summary
+from engine.wording.nouns import Noun, capitalised
+from engine.wording.numbers import PERCENT, WHOLE, plain
+
+_MOST_COPIED = 50_000
+
+
+def dispersion_note(observed: Observed) -> str:
+    if not isinstance(observed.likelihood, Overdispersed):
+        return ""
+    times = plain(observed.likelihood.ratio, 2)
+    return f"The rows vary {times} times as much as chance alone explains, so the interval allows for that."
+
+
+def model_columns(observed: Observed, value: str, size: str) -> dict[str, Values]:
+    """The rows that hold anything. Very many are summed, where their total says the same."""
+    if len(observed.values) > _MOST_COPIED and not isinstance(observed.likelihood, Overdispersed):
+        return {name: np.array([total]) for name, total in zip((value, size), observed.totals, strict=True)}
+    return {value: observed.values[observed.sizes > 0], size: observed.sizes[observed.sizes > 0]}
+
+
+class Tallies(OneParameter):
+    @abstractmethod
+    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        """What is counted, and in what."""
+
+    @abstractmethod
+    def plain_sampling(self, size: float) -> Sampling: ...
+
+    def looking_ahead(self, recipe: Recipe, future: Number) -> Number:
+        """With a default that is far enough ahead for even a rare event to be expected."""
+        events, size = self.observe(recipe).totals
+        default = 10.0 ** math.ceil(math.log10(size / (events + 1))) if size > future.default * (events + 1) else 0
+        label = f"Predict for this many further {self.nouns(recipe)[1].many}"
+        return replace(future, label=label, default=min(max(future.default, default), future.high))
+
+    def method_card(self) -> Card:
+        card = super().method_card()
+        return card._replace(inputs=[SettingsInput([DISPERSION]), *card.inputs])
+
+    def _sampling(self, updated: Updated, size: float) -> Sampling:
+        if isinstance(updated.likelihood, Overdispersed):
+            return updated.likelihood.sampling(updated.result.posterior, size)
+        return self.plain_sampling(size)
+
+    def _predict(self, updated: Updated, rate: Belief, size: float) -> Belief | None:
+        return self._sampling(updated, size).predict(rate) if rate.proper else None
+
+    def forecast(self, updated: Updated) -> Forecast:
+        (outcome, unit), size = self.nouns(updated.recipe), self.future(updated.recipe).read(updated.recipe)
+        return Forecast(
+            f"{capitalised(outcome.many)} in the next {unit.one if size == 1 else unit.counted(size)}",
+            WHOLE,
+            updated.summary.interval,
+            after=partial(self._predict, updated, updated.result.posterior, size),
+            before=partial(self._predict, updated, updated.problem.prior, size),
+            check=partial(self._check, updated),
+            updated=not updated.likelihood.empty,
+        )
+
+    def _check(self, updated: Updated) -> Check:
+        """Row by row where there are enough rows that each hold a count, and otherwise by their total."""
+        (outcome, unit), observed, rate = self.nouns(updated.recipe), updated.observed, updated.result.posterior
+        values, sizes = observed.values[observed.sizes > 0], observed.sizes[observed.sizes > 0]
+        if len(values) < prediction.FEWEST_ROWS or self.plain_sampling(sizes.max()).most == 1:
+            seen, size = observed.totals
+            label = f"{capitalised(outcome.many)} in {unit.counted(size, 9)}"
+            total = Summary(
+                Quantity(label, self._sampling(updated, size).predict(rate), WHOLE), updated.summary.interval
+            )
+            return prediction.few_rows_check(
+                total, self._predict(updated, updated.problem.prior, size), np.array([seen])
+            )
+        rows, rng = prediction.checked_rows(len(values)), np.random.default_rng(0)
+        values, sizes = values[rows], sizes[rows]
+        replicates = self._sampling(updated, 1).draw(rate.draws(prediction.REPLICATES, rng)[:, None], sizes, rng)
+        if np.ptp(sizes) == 0:
+            return prediction.rows_check(values, replicates, f"{capitalised(outcome.many)} in each row", WHOLE)
+        label, _, written = updated.quantity
+        return prediction.rows_check(values / sizes, replicates / sizes, f"{label}, row by row", written)
+
+    def further(self, updated: Updated) -> Further:
+        """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
+        question, level = updated.question, updated.summary.interval
+        source = Source.of(updated.result.posterior, updated.likelihood)
+        plan, noun = Plan([source], lambda rates: {"rate": rates[0]}, "rate"), self.nouns(updated.recipe)[1]
+        if question is None:
+            return Further(plan, noun)
+        sure = f"you are {PERCENT.exact(level)} sure whether the rate is {question.words}"
+        return Further(plan._replace(settled=partial(sure_about, question.region, level)), noun, sure)
+
+    def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
+        if "future" not in updated.recipe.options:
+            return {}
+        future, rate = self.future(updated.recipe), updated.result.posterior
+        if rate.proper and future.read(updated.recipe) * rate.median > MOST_COUNT:
+            message = f'"{future.label}" (future) would bring over 1e15, too many to count. Predict for fewer.'
+            raise InputError(message, field="options.future")
+        return {"future": forecast.summary.quantity} if forecast.summary else {}
+
+    def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
+        if "future" not in updated.recipe.options:
+            return {}
+        size = self.future(updated.recipe).read(updated.recipe)
+        return {"future": self._sampling(updated, size).draw(draws["rate"], size, rng)}

@@ -1,0 +1,1 @@
+"""Analyses that write a model for the sampler."""

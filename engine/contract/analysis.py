@@ -1,0 +1,67 @@
+"""The contract of an analysis, and how one is found."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from engine.contract.cards import Card, Outline
+from engine.contract.finding import Finding
+from engine.contract.recipe import Recipe
+from engine.contract.settings import ASSUMPTIONS, INTERVAL, SAMPLING, Setting
+from engine.mcmc.sampler import Sampler
+from engine.mcmc.snapshot import Snapshot
+
+Problem = TypeVar("Problem")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Generic[Result]):
+    """What was computed exactly, and the state of the chains if there are any."""
+
+    result: Result
+    sampling: Snapshot | None = None
+
+
+class Analysis(ABC, Generic[Problem, Result]):
+    """A module of `engine.analyses` holds one instance of this, named `ANALYSIS`.
+
+    `check` and `fit` may depend on the data, the priors and the settings that refit, and on nothing else: their
+    results are kept while the user edits the rest.
+    """
+
+    title: str
+    question: str  # what it answers, in plain words
+    icon: str  # a Material Design Icons name
+    roles: Sequence[str] = ()
+    priors: Sequence[str] = ()
+    settings: Sequence[Setting] = ()  # beside those that every analysis has
+
+    @property
+    def all_settings(self) -> list[Setting]:
+        return [*self.settings, ASSUMPTIONS, INTERVAL, *SAMPLING]
+
+    @abstractmethod
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        """The inputs to show. This runs on every edit, and must not fail on a wrong recipe."""
+
+    @abstractmethod
+    def check(self, recipe: Recipe) -> Problem:
+        """The validated problem, or an InputError tied to the field, row or line at fault."""
+
+    @abstractmethod
+    def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[Result]]:
+        """Yields once if exact, else once for each of the sampler's snapshots."""
+
+    @abstractmethod
+    def present(self, recipe: Recipe, problem: Problem, fit: Fit[Result]) -> Finding:
+        """The finding, less the views and warnings that every analysis gets. Any chains have draws by now."""
+
+    def outline(self, problem: Problem) -> Outline | None:
+        """How the inputs were understood, which is shown beside them before there is a finding."""
+        return None
+
+    def settled(self, recipe: Recipe, problem: Problem) -> Recipe:
+        """With any defaults that were scaled to the data written in, so that they stay put. Its fit is the same."""
+        return recipe

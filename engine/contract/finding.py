@@ -1,0 +1,161 @@
+"""What an analysis has to say. The window, the commands and the reports all show this and nothing else."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from engine.beliefs.belief import Belief
+from engine.checks.work import Steps
+from engine.contract.cards import Input
+from engine.contract.further import Further
+from engine.contract.recipe import Recipe
+from engine.decisions.scenarios import Outcomes
+from engine.figures.figure import Figure
+from engine.figures.marks import Values
+from engine.figures.sheet import Sheet
+from engine.mcmc.snapshot import Snapshot
+from engine.wording.numbers import PLAIN, Unit
+
+if TYPE_CHECKING:
+    from engine.model.model import Model
+
+
+class Quantity(NamedTuple):
+    label: str
+    belief: Belief
+    unit: Unit = PLAIN
+
+
+class KeyFigure(NamedTuple):
+    label: str
+    value: str
+    tip: str = ""
+
+
+class Offer(NamedTuple):
+    """A button. Its recipe replaces the current one, or opens beside it if it has another id."""
+
+    label: str
+    recipe: Callable[[], Recipe]
+    slow: bool = False  # made off the GUI thread, so it must have another id
+
+
+class Notice(NamedTuple):
+    """A warning in plain words, perhaps with a way forward."""
+
+    text: str
+    offer: Offer | None = None
+
+
+class Pick(NamedTuple):
+    key: str
+    label: str
+    value: str
+    choices: Sequence[str]
+
+
+class Toggle(NamedTuple):
+    key: str
+    label: str
+    value: bool
+
+
+class Scrub(NamedTuple):
+    """A slider over 0 to `last` that can also be played."""
+
+    key: str
+    label: str
+    value: int
+    last: int
+
+
+class Stepper(NamedTuple):
+    """Buttons that go from 1 to `last`, a step at a time or by playing."""
+
+    key: str
+    label: str
+    value: int
+    last: int
+
+
+class Dial(NamedTuple):
+    """A slider with a notch for each of `readings`. `value` is the index of one."""
+
+    key: str
+    label: str
+    value: int
+    readings: Sequence[str]
+
+
+Control = Pick | Toggle | Scrub | Stepper | Dial
+Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
+HELD_RANGE = "range"  # among the picks during a drag: the ends of the x axis, which holds still
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """The content of one tab. `controls` change what it shows, and never the recipe.
+
+    `drags` maps the key of a handle or rule to the recipe that results from dragging it to a place on the x axis.
+    """
+
+    figure: Figure | None = None
+    sheet: Sheet | None = None
+    caption: str = ""
+    controls: Sequence[Control] = ()
+    drags: Mapping[str, Callable[[float], Recipe]] = field(default_factory=dict)
+    hint: str = ""  # on how to work the tab; it follows the caption on screen, and is never printed
+    beside: bool = False  # whether the figure and the sheet are each too tall to go above the other on screen
+
+
+class View(NamedTuple):
+    """A tab, built only when it is shown. `inputs` are edited inside the tab.
+
+    One that can take long also has `steps`, which make the same page while the window shows their progress.
+    """
+
+    name: str
+    build: Callable[[Picks], Page]
+    inputs: Sequence[Input] = ()
+    steps: Callable[[Picks], Steps[Page]] | None = None
+    for_reports: bool = True  # if not, a report has it only when it is asked for by name
+
+
+# Given names of quantities and a count, makes that many draws of at least those, where draw i of each belongs together.
+Joint = Callable[[Sequence[str], int, np.random.Generator], Mapping[str, Values]]
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    headline: str
+    detail: str = ""
+    key_figures: Sequence[KeyFigure] = ()
+    views: Sequence[View] = ()
+    warnings: Sequence[Notice] = ()
+    offers: Sequence[Offer] = ()
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
+    joint: Joint | None = None  # needed where the quantities of an exact result depend on each other
+    hypotheses: Mapping[str, float] = field(default_factory=dict)  # the chance of each, where exactly one is true
+    outcomes: Outcomes | None = None  # what payoffs may name, where that is neither quantities nor hypotheses
+    first_actions: Mapping[str, Any] = field(default_factory=dict)  # what Decide starts with, as in a recipe
+    further: Further | None = None  # gives the More data tab; the analysis then needs FURTHER_SETTINGS
+    values: Callable[[], Mapping[str, float]] = dict
+    preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them
+    model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
+    priors: str = ""  # such as "Beta(2, 2) on the rate"
+    data: str = ""  # such as "37 sign-ups out of 120 visitors"
+    method: str = ""  # such as "closed form"; a sampled finding gets the sampler's words
+    rows_used: int = 0
+    rows_skipped: int = 0
+    interval: float = 0.95
+    sampling: Snapshot | None = None
+    sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data
+    scaled_priors: bool = False  # some default was scaled to the data, which leaves the evidence without meaning
+    traces_first: bool = True  # whether a sampled finding opens on its chains, rather than on its first view
+
+    def view(self, name: str | None) -> View:
+        """The view of that name in any case, or else the first."""
+        return next((view for view in self.views if view.name.casefold() == (name or "").casefold()), self.views[0])

@@ -1,0 +1,1 @@
+"""Classical estimators, which need no prior."""

@@ -1,0 +1,1 @@
+"""One change of level in a series."""

@@ -1,0 +1,1 @@
+"""Rows that vary more than a Poisson or binomial allows."""

@@ -1,0 +1,1 @@
+"""The one language of models, payoffs and priors."""

@@ -1,0 +1,255 @@
+"""Text to syntax tree, by recursive descent. The text is never executed."""
+
+import math
+import re
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.formulas.syntax import (
+    COMPARISONS,
+    MODEL_FIELD,
+    Binary,
+    Call,
+    Definition,
+    Distributed,
+    Expression,
+    Index,
+    Member,
+    Name,
+    Number,
+    Statement,
+    Text,
+    Unary,
+    children,
+    error_at,
+)
+
+MAX_CHARACTERS = 100_000
+MAX_STATEMENTS = 1_000
+MAX_NESTING = 40  # brackets, signs and powers inside one another
+MAX_CHAIN = 250  # operations that each feed the next, such as the terms of one sum
+
+_TOKEN = re.compile(
+    r"""\s*(?:
+      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+    | (?P<name>[^\W\d]\w*)
+    | `(?P<quoted>(?:[^`]|``)+)`
+    | ["“](?P<text>(?:[^"”]|"")*)["”]
+    | '(?P<single>[^']*)'
+    | (?P<symbol><=|>=|==|!=|\*\*|[-+*/^<>=~(),\[\]−×≤≥≠])
+    | (?P<end>\#.*|\Z)
+    | (?P<other>.)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_SPELLINGS = {"**": "^", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
+
+
+class Token(NamedTuple):
+    kind: str  # number, name, text, symbol or end
+    text: str
+
+
+def parse_expression(text: str) -> Expression:
+    """One expression, such as a prior. Its errors mention no line."""
+    _check_length(text, "")
+    parser = _Parser(text)
+    return parser.final_expression()
+
+
+def parse_model(text: str) -> tuple[Statement, ...]:
+    _check_length(text, MODEL_FIELD)
+    statements: list[Statement] = []
+    for line, source in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), start=1):
+        try:
+            parser = _Parser(source)
+            if parser.next.kind != "end":
+                statements.append(parser.statement(line))
+        except InputError as error:
+            raise error_at(line, error.message) from None
+        if len(statements) > MAX_STATEMENTS:
+            raise error_at(line, f"A model can have {MAX_STATEMENTS:,} statements. Use a[column] for many alike.")
+    return tuple(statements)
+
+
+def quote_name(name: str) -> str:
+    """A column's name as it must be written in a model."""
+    return name if re.fullmatch(r"[^\W\d]\w*", name) else "`" + name.replace("`", "``") + "`"
+
+
+def quote_text(label: str) -> str:
+    return '"' + label.replace('"', '""') + '"'
+
+
+def _check_length(text: str, field: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"The text is longer than {MAX_CHARACTERS:,} characters. Shorten it.", field=field)
+
+
+def _tokens(text: str) -> list[Token]:
+    tokens = []
+    for found in _TOKEN.finditer(text):
+        kind = str(found.lastgroup)
+        written = found[kind]
+        if kind == "other":
+            raise InputError(_stray(written))
+        if kind == "quoted":
+            kind, written = "name", written.replace("``", "`")
+        elif kind in ("text", "single"):
+            kind, written = "text", written.replace('""', '"')
+        elif kind == "symbol":
+            written = _SPELLINGS.get(written, written)
+        tokens.append(Token(kind, written))
+        if kind == "end":
+            break
+    return tokens
+
+
+def _stray(character: str) -> str:
+    if character in "\"'`“":
+        return f"A quote ({character}) is opened but not closed. Add the closing one."
+    if character == "%":
+        return 'The sign "%" cannot be used here. Write 12% as 0.12.'
+    shown = character if character.isprintable() else f"U+{ord(character):04X}"
+    return (
+        f'The character "{shown}" cannot be used here. Remove it, or if it is part of a name put that in `backticks`.'
+    )
+
+
+def _height(expression: Expression) -> int:
+    level, height = [expression], 0
+    while level:
+        level, height = [child for parent in level for child in children(parent)], height + 1
+    return height
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._tokens = _tokens(text)
+        self._position = 0
+        self._nesting = 0
+
+    @property
+    def next(self) -> Token:
+        return self._tokens[self._position]
+
+    def statement(self, line: int) -> Statement:
+        target = self._reference(self._name("a name to start the line"))
+        if isinstance(target, Member):
+            raise InputError(
+                f"A line describes all of {target.name} at once. Put a column's name inside [ ], unquoted."
+            )
+        sign = self._accept("~", "=")
+        if not sign:
+            raise self._expected('"~" or "="', 'A line reads "name ~ Distribution(…)" or "name = formula".')
+        return (Distributed if sign == "~" else Definition)(target, self.final_expression(), line)
+
+    def final_expression(self) -> Expression:
+        expression = self._comparison()
+        if self.next.kind != "end":
+            raise self._expected("nothing more", "Check for a missing operator such as *, or a bracket too many.")
+        if _height(expression) > MAX_CHAIN:
+            raise InputError(f"The formula chains more than {MAX_CHAIN} operations. Split it into shorter ones.")
+        return expression
+
+    def _comparison(self) -> Expression:
+        left = self._sum()
+        if operator := self._accept(*COMPARISONS):
+            left = Binary(operator, left, self._sum())
+            if self._accept(*COMPARISONS):
+                raise InputError("Comparisons cannot be chained. Write (a < b) * (b < c) to require both.")
+        return left
+
+    def _sum(self) -> Expression:
+        left = self._product()
+        while operator := self._accept("+", "-"):
+            left = Binary(operator, left, self._product())
+        return left
+
+    def _product(self) -> Expression:
+        left = self._signed()
+        while operator := self._accept("*", "/"):
+            left = Binary(operator, left, self._signed())
+        return left
+
+    def _signed(self) -> Expression:
+        self._nesting += 1
+        if self._nesting > MAX_NESTING:
+            raise InputError(f"The formula is nested more than {MAX_NESTING} levels deep. Split it into simpler ones.")
+        if sign := self._accept("-", "+"):
+            result = Unary("-", self._signed()) if sign == "-" else self._signed()
+        else:
+            result = self._atom()
+            if self._accept("^"):
+                result = Binary("^", result, self._signed())
+        self._nesting -= 1
+        return result
+
+    def _atom(self) -> Expression:
+        if self.next.kind == "number":
+            return self._number()
+        if self.next.kind == "text":
+            return Text(self._take().text)
+        if self._accept("("):
+            inner = self._comparison()
+            self._close(")")
+            return inner
+        name = self._name("a number, a name or a bracket")
+        return self._call(name) if self._accept("(") else self._reference(name)
+
+    def _number(self) -> Number:
+        written = self._take().text
+        if math.isinf(value := float(written)):
+            raise InputError(f"The number {written[:20]} is too large. Numbers must stay below 1e308.")
+        return Number(value)
+
+    def _reference(self, name: str) -> Name | Index | Member:
+        if not self._accept("["):
+            return Name(name)
+        if self.next.kind in ("text", "number"):
+            reference: Index | Member = Member(name, self._take().text)
+        else:
+            reference = Index(name, self._name("the name of a column inside [ ]"))
+        self._close("]")
+        return reference
+
+    def _call(self, name: str) -> Call:
+        arguments: list[Expression] = []
+        keywords: dict[str, Expression] = {}
+        while not self._accept(")"):
+            if self.next.kind == "name" and self._tokens[self._position + 1] == ("symbol", "="):
+                keyword = self._take().text
+                self._take()
+                if keyword in keywords:
+                    raise InputError(f'{name} is given "{keyword}" twice. Remove one.')
+                keywords[keyword] = self._comparison()
+            elif keywords and self.next.kind != "end":
+                raise InputError(f'In {name}(…), put named values such as "{next(iter(keywords))}=" last.')
+            else:
+                arguments.append(self._comparison())
+            if not self._accept(","):
+                self._close(")")
+                break
+        return Call(name, tuple(arguments), tuple(keywords.items()))
+
+    def _name(self, wanted: str) -> str:
+        if self.next.kind != "name":
+            raise self._expected(wanted, "Check for something missing or left over.")
+        return self._take().text
+
+    def _close(self, bracket: str) -> None:
+        if not self._accept(bracket):
+            equals = self.next == ("symbol", "=")
+            remedy = 'To compare, write "==".' if equals else "Check the brackets and commas."
+            raise self._expected(f'"{bracket}"', remedy)
+
+    def _accept(self, *symbols: str) -> str:
+        return self._take().text if self.next.kind == "symbol" and self.next.text in symbols else ""
+
+    def _take(self) -> Token:
+        self._position += 1
+        return self._tokens[self._position - 1]
+
+    def _expected(self, wanted: str, remedy: str) -> InputError:
+        found = "the text ends" if self.next.kind == "end" else f'found "{self.next.text[:40]}"'
+        return InputError(f"Expected {wanted}, but {found}. {remedy}")

@@ -1,0 +1,130 @@
+"""The actions that the user could take, each with its payoff as a formula or in simple parts."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any
+
+from engine.beliefs.distribution import number_text
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
+from engine.contract.settings import as_number
+from engine.decisions.payoffs import Payoff, payoff_error, read_formula, simple_payoff
+from engine.errors import InputError
+
+MOST_ACTIONS = 50
+PARTS = {"gain": 0.0, "times": 1.0, "cost": 0.0}  # the payoff is gain × times × the quantity `per` − cost
+_PART_NAMES = {"gain": "The gain", "times": "How many", "cost": "The fixed cost"}
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
+_SIMPLE = re.compile(
+    rf"(?P<gain>{_NUMBER})(?: \* (?P<times>{_NUMBER}))? \* `?(?P<per>.+?)`?(?: - (?P<cost>{_NUMBER}))?"
+)
+
+
+def read_payoffs(recipe: Recipe, known: Collection[str]) -> list[Payoff]:
+    """`known` are the names that a payoff may use. A simple payoff that names none is about the first."""
+    if len(recipe.actions) > MOST_ACTIONS:
+        message = f"There are {len(recipe.actions):,} actions, and the most is {MOST_ACTIONS}. Remove some."
+        raise InputError(message, field="actions")
+    payoffs: dict[str, Payoff] = {}
+    for key, stated in recipe.actions.items():
+        if not (name := key.strip()):
+            raise InputError("An action has no name. Give it one.", field="actions")
+        if name in payoffs:
+            raise InputError(f'Two actions are called "{name}". Rename one.', field="actions")
+        payoffs[name] = _payoff(name, stated, known)
+    return list(payoffs.values())
+
+
+def _payoff(action: str, stated: Any, known: Collection[str]) -> Payoff:
+    if isinstance(stated, str) and stated.strip():
+        return read_formula(action, stated, known)
+    if not isinstance(stated, Mapping):
+        return simple_payoff(action, 0, "", -as_number(stated, f'The payoff of "{action}"', f"actions.{action}"), known)
+    if unknown := [key for key in stated if key not in (*PARTS, "per")]:
+        raise payoff_error(
+            action, f'has a part "{unknown[0]}". Give gain, times, per and cost, or a formula in quotes.'
+        )
+    gain, times, cost = (
+        as_number(stated.get(part, default), f'{_PART_NAMES[part]} of "{action}"', f"actions.{action}.{part}")
+        for part, default in PARTS.items()
+    )
+    return simple_payoff(action, gain * times, str(stated.get("per", next(iter(known), ""))), cost, known)
+
+
+@dataclass(frozen=True)
+class ActionsInput(Input):
+    """`quantities` maps the names that a payoff may use to their words. Actions are addressed by their place."""
+
+    kind = "actions"
+    quantities: Mapping[str, str]
+    first_actions: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def _first(self) -> str:
+        return next(iter(self.quantities), "")
+
+    def parts(self, stated: Any) -> dict[str, Any] | None:
+        """None for a formula."""
+        return {"per": self._first, **stated} if isinstance(stated, Mapping) else None
+
+    def added(self, recipe: Recipe) -> Recipe:
+        """The first action comes with its alternatives: those of the analysis, or else doing nothing."""
+        taken = {key.strip() for key in recipe.actions}
+        name = next(name for number in count(len(taken) + 1) if (name := f"Action {number}") not in taken)
+        first = self.first_actions or {"Go ahead": {"per": self._first}, "Do nothing": {}}
+        new = {name: {"per": self._first}} if taken else first
+        return replace(recipe, actions={**recipe.actions, **new})
+
+    def removed(self, recipe: Recipe, place: int) -> Recipe:
+        return replace(recipe, actions=dict(each for at, each in enumerate(recipe.actions.items()) if at != place))
+
+    def renamed(self, recipe: Recipe, place: int, name: str) -> Recipe:
+        """A name that is taken gains spaces, so that both actions are kept until the user settles it."""
+        items, name = list(recipe.actions.items()), name.strip()
+        while any(key == name for at, (key, _) in enumerate(items) if at != place):
+            name += " "
+        items[place] = name, items[place][1]
+        return replace(recipe, actions=dict(items))
+
+    def with_formula(self, recipe: Recipe, place: int, text: str) -> Recipe:
+        return recipe.with_value("actions", list(recipe.actions)[place], text)
+
+    def with_part(self, recipe: Recipe, place: int, part: str, value: Any) -> Recipe:
+        name = list(recipe.actions)[place]
+        parts = {**(self.parts(recipe.actions[name]) or {}), part: value}
+        return recipe.with_value("actions", name, {key: kept for key, kept in parts.items() if kept is not None})
+
+    def in_form(self, recipe: Recipe, place: int, formula: bool) -> Recipe:
+        """With the same payoff in the other form. A formula that has no simple form starts afresh."""
+        name = list(recipe.actions)[place]
+        parts = self.parts(recipe.actions[name])
+        if formula == (parts is None):
+            return recipe
+        other = self._simplified(str(recipe.actions[name]).strip()) if parts is None else _as_formula(parts)
+        return recipe.with_value("actions", name, other)
+
+    def _simplified(self, text: str) -> dict[str, Any]:
+        if re.fullmatch(_NUMBER, text):
+            return {"cost": -float(text)} if float(text) else {}
+        found = _SIMPLE.fullmatch(text)
+        if found is None or found["per"] not in self.quantities:
+            return {}
+        return {"per": found["per"], **{part: float(found[part]) for part in PARTS if found[part]}}
+
+
+def _as_formula(parts: Mapping[str, Any]) -> str:
+    gain, times, cost = (
+        number_text(value, None) if isinstance(value := parts.get(part, default), int | float) else str(value)
+        for part, default in PARTS.items()
+    )
+    if gain == "0":
+        return cost[1:] if cost.startswith("-") else "0" if cost == "0" else f"-{cost}"
+    factors = [gain, *([times] * (times != "1")), written_name(str(parts["per"]))]
+    return " * ".join(factors) + f" - {cost}" * (cost != "0")
+
+
+def written_name(name: str) -> str:
+    """A quantity's name as a formula must have it."""
+    return name if re.fullmatch(r"[^\W\d]\w*(\[[^][\"“]*\])?", name) else "`" + name.replace("`", "``") + "`"

@@ -1,0 +1,54 @@
+"""Inputs that are plain fields: settings, the user's nouns, and the text of a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.contract.cards import Input
+from engine.contract.settings import Labels, Setting
+
+
+@dataclass(frozen=True)
+class SettingsInput(Input):
+    kind = "settings"
+    settings: Sequence[Setting]
+
+
+class Word(NamedTuple):
+    key: str
+    label: str
+    default: str
+
+
+@dataclass(frozen=True)
+class WordsInput(Input):
+    """The user's names for things, which all wording follows."""
+
+    kind = "words"
+    words: Sequence[Word]
+
+
+@dataclass(frozen=True)
+class ModelInput(Input):
+    """Text in the model language."""
+
+    kind = "model"
+    setting: Setting
+
+
+@dataclass(frozen=True)
+class TicksInput(Input):
+    """Any number of `choices`."""
+
+    kind = "ticks"
+    setting: Labels
+    choices: Sequence[str]
+
+
+@dataclass(frozen=True)
+class LabelInput(Input):
+    """One of the labels of the column that plays `role`."""
+
+    kind = "label"
+    setting: Setting
+    role: str

@@ -1,0 +1,48 @@
+"""Inputs for analyses that offer several kinds of observation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.contract.cards import Card
+from engine.contract.recipe import Recipe
+from engine.contract.settings import Choice
+from engine.errors import InputError
+from engine.inputs.priors import PriorInput
+from engine.tables.table import Table
+
+
+@dataclass(frozen=True)
+class KindChoice(Choice):
+    """Changing the kind keeps what was typed or picked, under the new kind's `roles`. The priors no longer apply."""
+
+    roles: Mapping[str, tuple[str, str]]
+
+    def current(self, recipe: Recipe) -> str:
+        """The default in place of a wrong value, so that the inputs can still be shown."""
+        value = str(recipe.options.get(self.key))
+        return value if value in self.choices else next(iter(self.choices))
+
+    def write(self, recipe: Recipe, value: Any) -> Recipe:
+        if value == (old := self.current(recipe)):
+            return super().write(recipe, value)
+        renamed, table = dict(zip(self.roles[old], self.roles[value], strict=True)), recipe.table
+        if table is not None:
+            names = tuple(renamed.get(name, name) for name in table.names)
+            table = table.changed(names=names) if len(set(names)) == len(names) else table
+        source = Table() if recipe.data is None else recipe.outline or Table()
+        columns = {role: source.column(role).name for role in renamed if source.has(role)} | dict(recipe.columns)
+        columns = {renamed.get(role, role): name for role, name in columns.items()}
+        return replace(super().write(recipe, value), table=table, columns=columns, priors={})
+
+
+def prior_card(title: str, prior: PriorInput) -> Card:
+    """A prior that most users leave alone: folded away, but always named."""
+
+    def summary(recipe: Recipe) -> str:
+        try:
+            return prior.describe(prior.read(recipe))
+        except InputError:
+            return str(prior.stated(recipe)) if prior.form(recipe) == "distribution" else "Not yet complete."
+
+    return Card(title, [prior], summary)

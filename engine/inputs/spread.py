@@ -1,0 +1,82 @@
+"""What is known beforehand about the spread of measurements: nothing, its value, a prior, or a joint prior."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from engine.beliefs.distribution import Distribution, check_arguments
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
+from engine.contract.settings import as_number
+from engine.errors import InputError, blaming
+from engine.exact.measurement import NormalInverseGamma
+from engine.formulas.parser import parse_expression
+from engine.formulas.syntax import Call
+from engine.inputs.priors import SPREAD, SURE, PriorInput
+from engine.model.priors import constant
+from engine.wording.nouns import Noun
+
+Way = Literal["unknown", "known", "prior", "joint"]
+Spread = float | Distribution | NormalInverseGamma
+JOINT = "mean_variance"
+SD_PRIOR = PriorInput("sd", SPREAD, Noun("value", "values"), "The spread (sd) of single values", "spread")
+
+
+@dataclass(frozen=True)
+class SpreadInput(Input):
+    """A known spread is a number. While its field holds anything else, it is kept as {known = text}."""
+
+    kind = "spread"
+
+    def way(self, recipe: Recipe) -> Way:
+        stated = recipe.priors.get("sd")
+        if JOINT in recipe.priors or stated is None:
+            return "joint" if JOINT in recipe.priors else "unknown"
+        known = isinstance(stated, int | float) or (isinstance(stated, Mapping) and "known" in stated)
+        return "known" if known else "prior"
+
+    def with_way(self, recipe: Recipe, way: Way) -> Recipe:
+        if way == self.way(recipe):
+            return recipe
+        if self.way(recipe) == "joint":
+            recipe = self._separated(recipe)
+        start = {"known": {"known": ""}, "prior": {"low": "", "high": "", "sure": SURE}}.get(way)
+        return recipe.with_value("priors", "sd", start)
+
+    def _separated(self, recipe: Recipe) -> Recipe:
+        """The joint prior gives way to its own margin for the mean."""
+        try:
+            mean = _read_joint(recipe).mean_margin.text(4)
+        except InputError:
+            mean = None
+        return recipe.with_value("priors", JOINT, None).with_value("priors", "mean", mean)
+
+    def known(self, recipe: Recipe) -> Any:
+        stated = recipe.priors.get("sd")
+        return stated.get("known") if isinstance(stated, Mapping) else stated
+
+    def with_known(self, recipe: Recipe, value: Any) -> Recipe:
+        return recipe.with_value("priors", "sd", value if isinstance(value, int | float) else {"known": value or ""})
+
+    def read(self, recipe: Recipe) -> Spread:
+        way = self.way(recipe)
+        if way == "joint":
+            return _read_joint(recipe)
+        if way != "known":
+            return SD_PRIOR.read(recipe)
+        value = as_number(self.known(recipe), "The known spread (sd)", SD_PRIOR.field)
+        if value <= 0:
+            raise InputError(f"The known spread (sd) is {value:g}. Enter a value above 0.", field=SD_PRIOR.field)
+        return value
+
+
+def _read_joint(recipe: Recipe) -> NormalInverseGamma:
+    with blaming(f"priors.{JOINT}"):
+        for key in recipe.priors.keys() & {"mean", "sd"}:
+            raise InputError(f'There are priors on both "{JOINT}" and "{key}". Remove one of them.')
+        match parse_expression(str(recipe.priors[JOINT])):
+            case Call("NormalInverseGamma", arguments, ()):
+                numbers = tuple(map(constant, arguments))
+                check_arguments("NormalInverseGamma", numbers)
+                return NormalInverseGamma(*numbers)
+        raise InputError(f'Write the prior on "{JOINT}" as NormalInverseGamma(mean, count, shape, scale), in numbers.')

@@ -1,0 +1,1 @@
+"""The kinds of observation: their roles, words, reading, likelihood and model lines."""

@@ -1,0 +1,62 @@
+"""The usable rows of an analysis with one unknown, and their likelihood."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.contract.roles import Roles, Rows
+from engine.exact.likelihoods import Likelihood
+from engine.exact.overdispersion.likelihoods import Overdispersed
+from engine.figures.marks import Values
+from engine.observations.timeline import Timeline
+
+Reduce = Callable[[Values, Values], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """Each used row has a value and a size, such as successes and trials.
+
+    `reduce` gives a likelihood that can be added to another. `widen`, if given, may allow for extra variation instead.
+    """
+
+    reduce: Reduce
+    roles: Roles | None = None
+    rows: Rows = Rows(np.empty(0, np.intp), 0)  # noqa: RUF009
+    values: Values = field(default_factory=lambda: np.empty(0))
+    sizes: Values = field(default_factory=lambda: np.empty(0))
+    widen: Reduce | None = None
+    note: str = ""  # how the cells were read, where that needs saying
+
+    @cached_property
+    def likelihood(self) -> Likelihood:
+        found: Likelihood = (self.widen or self.reduce)(self.values, self.sizes)
+        return found
+
+    @cached_property
+    def totals(self) -> tuple[float, float]:
+        return float(self.values.sum()), float(self.sizes.sum())
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline.of(self.roles, self.rows.used)
+
+    @cached_property
+    def _firsts(self) -> dict[int, Any]:
+        return {0: self.reduce(self.values[:0], self.sizes[:0])}
+
+    def first(self, count: int) -> Likelihood:
+        """The likelihood of the earliest rows. Each call builds on the last, so a whole history takes one pass."""
+        if count == len(self.values):
+            return self.likelihood
+        order, known = self.timeline.order, self._firsts
+        if count not in known and self.widen and isinstance(self.likelihood, Overdispersed):
+            known[count] = self.widen(self.values[order[:count]], self.sizes[order[:count]])
+        elif count not in known:
+            start = max(done for done in list(known) if done < count)
+            known[count] = known[start] + self.reduce(self.values[order[start:count]], self.sizes[order[start:count]])
+        found: Likelihood = known[count]
+        return found

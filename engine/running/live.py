@@ -1,0 +1,255 @@
+"""Keeps one analysis computed while its recipe is edited, on threads of its own."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from engine.checks.work import Work
+from engine.contract.analysis import Fit
+from engine.contract.cards import Outline
+from engine.contract.finding import Finding, Page, Picks, View
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.figures.figure import Figure
+from engine.mcmc.sampler import Sampler
+from engine.running.catalogue import analysis_named
+from engine.running.finished import Finished, sampler_for
+from engine.running.rivals import Other
+from engine.running.steps import check_settings, fit_key, present
+from engine.views.traces import TRACES
+
+_REPORT_SECONDS = 0.15  # between two reports on a page that takes long
+
+
+@dataclass(frozen=True)
+class Request:
+    """`view` is the tab that the user picked, if any. With `replay`, a run is shown as it stood at that draw."""
+
+    number: int
+    recipe: Recipe
+    view: str | None = None
+    picks: Picks = field(default_factory=dict)
+    replay: int | None = None
+    finished: Finished | None = None  # draws to use instead of sampling, if they suit
+    rivals: tuple[Other, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An `error` here spoils only this view, not the finding. `settled` is the recipe with its defaults written in."""
+
+    request: Request
+    finding: Finding
+    view: str
+    page: Page
+    preview: Figure | None
+    outline: Outline | None
+    error: InputError | None = None
+    settled: Recipe | None = None
+    progress: float | None = None  # the share that is done of a page that is still to come
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`error` is an InputError, or else a fault in Priorwise."""
+
+    request: Request
+    error: Exception
+
+
+class _Fitting:
+    """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
+
+    def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[bool], None]) -> None:
+        self._analysis, self._changed = analysis_named(recipe.analysis), changed
+        self.problem = self._analysis.check(recipe)
+        self.keys: set[Hashable] = {fit_key(recipe), fit_key(self.settled(recipe))}
+        self.sampler, self.draws = sampler, sampler.settings.draws
+        self.error: Exception | None = None
+        self.preview: Figure | None = None
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+        self._following = self._again = False
+        fits = self._analysis.fit(self.problem, self.sampler)
+        self.latest: Fit[Any] = next(fits)
+        if self.latest.sampling is not None:
+            self._follow(fits)
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        return self._analysis.outline(self.problem)
+
+    def settled(self, recipe: Recipe) -> Recipe:
+        return self._analysis.settled(recipe, self.problem)
+
+    def extend(self, draws: int) -> bool:
+        """Says whether these chains can give what a fresh run of so many draws would."""
+        if not self.sampler.extend(draws):
+            return False
+        self.draws = draws
+        with self._lock:
+            self._again = self._following
+            if self._following:
+                return True
+        fits = self._analysis.fit(self.problem, self.sampler)
+        self.latest = next(fits)
+        self._follow(fits)
+        return True
+
+    def _follow(self, fits: Iterator[Fit[Any]]) -> None:
+        self._following = True
+        self._thread = threading.Thread(target=self._stream, args=(fits,), name="chains")
+        self._thread.start()
+
+    def _stream(self, fits: Iterator[Fit[Any]]) -> None:
+        try:
+            while True:
+                for fit in fits:
+                    before, self.latest = self.latest.sampling, fit
+                    self._changed(bool(before and fit.sampling and before.state != fit.sampling.state))
+                with self._lock:
+                    # More draws may have been asked for just as the chains finished.
+                    run, again, self._again = self.latest.sampling, self._again, False
+                    if not (again and run is not None and run.state == "done" and run.count < self.draws):
+                        self._following = False
+                        return
+                fits = self._analysis.fit(self.problem, self.sampler)
+        except Exception as error:
+            self.error = error
+            self._changed(True)
+
+    def cancel(self) -> None:
+        self.sampler.cancel()
+
+    @property
+    def running(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def join(self) -> None:
+        if self._thread is not None:
+            self._thread.join()
+
+
+class Live:
+    """Only the newest request is worked on. `deliver` is called on the worker, again each time the chains advance."""
+
+    def __init__(self, deliver: Callable[[Reply | Failure], None]) -> None:
+        self._deliver = deliver
+        self._request: Request | None = None
+        self._fitting: _Fitting | None = None
+        self._cancelled: list[_Fitting] = []
+        self._presented: tuple[object, Finding] | None = None
+        self._building: tuple[object, Work[Page]] | None = None
+        self._wake, self._asked = threading.Event(), threading.Event()
+        self._closed = False
+        self._thread = threading.Thread(target=self._work, name="analysis")
+        self._thread.start()
+
+    def request(self, request: Request) -> None:
+        self._request = request
+        self.hurry()
+
+    @property
+    def sampler(self) -> Sampler | None:
+        """For pausing and stopping."""
+        fitting = self._fitting
+        return fitting.sampler if fitting else None
+
+    def hurry(self) -> None:
+        """Cuts short the rest between two updates of a long run."""
+        self._asked.set()
+        self._wake.set()
+
+    def close(self) -> None:
+        """Cancels any chains. `join` then waits for the threads."""
+        self._closed = True
+        self.hurry()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def join(self) -> None:
+        self._thread.join()
+
+    def _work(self) -> None:
+        while self._wake.wait() and not self._closed:
+            self._wake.clear()
+            self._asked.clear()
+            if (request := self._request) is None:
+                continue
+            started = time.perf_counter()
+            try:
+                reply: Reply | Failure | None = self._answer(request)
+            except Exception as error:
+                reply = Failure(request, error)
+            if reply is not None and not self._closed:
+                self._deliver(reply)
+            if isinstance(reply, Reply) and (run := reply.finding.sampling) and run.state == "sampling":
+                # However many draws there are, showing them leaves most of the processor to the chains.
+                self._asked.wait(min(3 * (time.perf_counter() - started), 0.06))
+        self._retire()
+        for fitting in self._cancelled:
+            fitting.join()
+
+    def _hear(self, new_state: bool) -> None:
+        """From the chains. More of the same can wait for the end of a rest."""
+        if new_state:
+            self.hurry()
+        else:
+            self._wake.set()
+
+    def _retire(self) -> None:
+        if self._fitting is not None:
+            self._fitting.cancel()
+            self._cancelled = [old for old in (*self._cancelled, self._fitting) if old.running]
+        self._fitting = self._presented = self._building = None
+
+    def _fitted(self, recipe: Recipe, finished: Finished | None) -> _Fitting:
+        if self._fitting is not None and fit_key(recipe) not in self._fitting.keys:
+            self._retire()
+        settings, fitting = check_settings(recipe), self._fitting
+        draws = settings.draws
+        if fitting is not None and fitting.latest.sampling and draws != fitting.draws and not fitting.extend(draws):
+            self._retire()
+        self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._hear)
+        if self._fitting.error is not None:
+            raise self._fitting.error
+        return self._fitting
+
+    def _answer(self, request: Request) -> Reply | None:
+        fitting = self._fitted(request.recipe, request.finished)
+        fit, run = fitting.latest, fitting.latest.sampling
+        if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:
+            return None  # there is nothing to show yet, and soon will be
+        inputs = request.recipe, fit, request.replay, [rival.recipe for rival in request.rivals]
+        if self._presented is None or self._presented[0] != inputs:
+            shown = fit if run is None or request.replay is None else replace(fit, sampling=run.head(request.replay))
+            self._presented = inputs, present(request.recipe, fitting.problem, shown, request.rivals)
+        finding = self._presented[1]
+        if finding.sampling is not None and finding.sampling.count:
+            _ = finding.sampling.worst  # worked out here, or the GUI thread would have to
+        fitting.preview = fitting.preview or finding.preview()
+        view = finding.view(request.view or (TRACES if run and finding.traces_first else None))
+        settled = fitting.settled(request.recipe)
+        try:
+            (page, progress), error = self._page(view, request.picks), None
+        except InputError as refusal:
+            page, progress, error = Page(), None, refusal
+        return Reply(request, finding, view.name, page, fitting.preview, fitting.outline, error, settled, progress)
+
+    def _page(self, view: View, picks: Picks) -> tuple[Page, float | None]:
+        """A long page is built a little at a time, so that it gives way to the next request."""
+        if view.steps is None:
+            return view.build(picks), None
+        if self._building is None or self._building[0] != (view, picks):
+            self._building = (view, picks), Work(view.steps(picks))
+        work, until = self._building[1], time.perf_counter() + _REPORT_SECONDS
+        for progress in work.steps():
+            if self._asked.is_set() or time.perf_counter() > until:
+                self._wake.set()
+                return Page(), progress
+        return work.result, None

@@ -1,0 +1,61 @@
+"""How a recipe takes up a shared table, and follows changes to it."""
+
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from engine.contract.recipe import Recipe
+from engine.inputs.entries import ObservationsInput
+from engine.running.catalogue import analysis_named
+from engine.tables.notation import folded
+from engine.tables.selection import Selection
+from engine.tables.table import Table
+
+
+def observations_input(recipe: Recipe) -> ObservationsInput | None:
+    """None if the analysis reads no table."""
+    inputs = (each for card in analysis_named(recipe.analysis).cards(recipe) for each in card.inputs)
+    return next((each for each in inputs if isinstance(each, ObservationsInput)), None)
+
+
+def _follows(table: Table, last: Table | None) -> bool:
+    return last is not None and bool(last.names) and all(map(table.has, last.names))
+
+
+def has_room_for(recipe: Recipe, table: Table, blank: Recipe) -> bool:
+    """Whether its observations are still those of `blank`, a new analysis, or are an earlier export of this table."""
+    if recipe.data is not None:
+        return _follows(table, recipe.data)
+    return recipe.table is None or not recipe.table.rows or recipe.table.key == (blank.table and blank.table.key)
+
+
+def suits(recipe: Recipe, table: Table) -> bool:
+    """Whether the table has a likely column for every role."""
+    given = observations_input(recipe)
+    return given is not None and all(given.attach(recipe, table).columns.values())
+
+
+def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe:
+    """A table with the columns of the last one, such as next month's export, is used as that was."""
+    if _follows(table, recipe.data):
+        return replace(recipe, data=table)
+    return given.attach(recipe, table)
+
+
+def with_column_renamed(recipe: Recipe, old: str, new: str) -> Recipe:
+    """Its roles, filters and tally name the column `new`. The text of a model is the user's to change."""
+
+    def renamed(name: Any) -> Any:
+        if isinstance(name, list | tuple):
+            return type(name)(map(renamed, name))
+        return new if folded(str(name)) == folded(old) else name
+
+    by_own_name = {role: new for role in analysis_named(recipe.analysis).roles if role == folded(old)}
+    columns = by_own_name | {role: renamed(name) for role, name in recipe.columns.items()}
+    where = tuple(structs.replace(each, column=renamed(each.column)) for each in recipe.select.where)
+    if (tally := recipe.select.tally) is not None:
+        if folded(old) not in map(folded, (tally.date, tally.group, *tally.sums)):
+            columns = dict(recipe.columns)  # the roles see only the tally's columns
+        tally = structs.replace(tally, date=renamed(tally.date), group=renamed(tally.group), sums=renamed(tally.sums))
+    return replace(recipe, columns=columns, select=Selection(where, tally))

@@ -1,0 +1,123 @@
+"""Check, fit and present, with everything that is the same for all analyses."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from engine.contract.analysis import Fit
+from engine.contract.comparable import Rival
+from engine.contract.finding import Finding, Notice, Page, View
+from engine.contract.recipe import Recipe
+from engine.contract.roles import hashable
+from engine.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SEED
+from engine.errors import InputError, suggestion
+from engine.mcmc.sampler import Settings
+from engine.mcmc.snapshot import Snapshot
+from engine.running.catalogue import analysis_named
+from engine.running.rows import with_rows_accounted_for
+from engine.tables.selection import select
+from engine.views.deciding import Deciding
+from engine.views.estimates import estimates_view
+from engine.views.more_data import MoreData
+from engine.views.traces import TRACES, traces_view
+
+_FEWEST_DRAWS = 4  # a chain, to show a belief at all
+_PROVISIONAL_DRAWS = 64_000  # from which a run that is still going is summed up, so that frames stay quick
+_DECIDE_TAB = 4  # the latest place, which keeps it and More data among the tabs in sight
+
+
+def fit_key(recipe: Recipe) -> Hashable:
+    """Recipes with the same key share one fit."""
+    presenting = {setting.key for setting in analysis_named(recipe.analysis).all_settings if not setting.refits}
+    options = {key: value for key, value in recipe.options.items() if key not in presenting}
+    table = recipe.table if recipe.data is None else recipe.data
+    data = None if table is None else (table.key, recipe.select)
+    return recipe.analysis, data, hashable([dict(recipe.columns), dict(recipe.priors), options])
+
+
+def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], analysis: str) -> None:
+    """A known key such as "rate[]" allows any label in its brackets, which the analysis then checks."""
+    known = list(known)
+    for key in given:
+        if key not in known and not (key.endswith("]") and f"{key.partition('[')[0]}[]" in known):
+            hint = suggestion(key, known) or "Remove it."
+            raise InputError(f'The analysis "{analysis}" has no "{key}" under [{section}]. {hint}', field=section)
+
+
+def check_settings(recipe: Recipe) -> Settings:
+    """Refuses unknown keys, wrong options and a wrong choice of rows, and returns what the sampler needs."""
+    analysis = analysis_named(recipe.analysis)
+    settings = analysis.all_settings
+    _refuse_unknown("options", recipe.options, (setting.key for setting in settings), recipe.analysis)
+    _refuse_unknown("columns", recipe.columns, analysis.roles, recipe.analysis)
+    _refuse_unknown("priors", recipe.priors, analysis.priors, recipe.analysis)
+    for setting in settings:
+        setting.read(recipe)
+    if recipe.data is not None:
+        select(recipe.data, recipe.select)
+    method: Any = SAMPLER.read(recipe)
+    chains, draws, seed = (int(setting.read(recipe)) for setting in (CHAINS, DRAWS, SEED))
+    return Settings(chains=chains, draws=draws, seed=seed, method=method)
+
+
+def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival] = ()) -> Finding:
+    run, interval = fit.sampling, INTERVAL.read(recipe)
+    if run is not None and run.count < _FEWEST_DRAWS:
+        return _without_draws(run, interval)
+    if run is not None and not run.final:
+        fit = replace(fit, sampling=run.thinned(_PROVISIONAL_DRAWS))
+    finding = with_rows_accounted_for(recipe, analysis_named(recipe.analysis).present(recipe, problem, fit))
+    views, warnings = list(finding.views), list(finding.warnings)
+    if run is not None:
+        from engine.views.diagnostics import diagnostics_view  # not needed for the first plot
+
+        views += [traces_view(run, finding.quantities, interval, finding.exact, bool(finding.key_figures))]
+        views += [diagnostics_view(run, finding.quantities)]
+        warnings = [*_run_warnings(run), *warnings]
+        finding = replace(finding, sampling=run, method=run.method)
+        if not run.final:
+            finding = replace(finding, detail="These figures are provisional until the chains agree.")
+    finding, own_views = replace(finding, views=views, warnings=warnings, interval=interval), len(finding.views)
+    if finding.sampled is not None:
+        from engine.views.checking.tabs import with_checks  # not needed for the first plot
+
+        finding = with_checks(recipe, finding, rivals, own_views)
+    if finding.quantities:
+        finding = replace(finding, views=[*finding.views, estimates_view(finding.quantities, interval)])
+    return _with_walk(_with_decision(recipe, finding))
+
+
+def _with_walk(finding: Finding) -> Finding:
+    if finding.sampled is None or finding.sampling is None:
+        return finding
+    from engine.views.watching import watch_view  # not needed for the first plot
+
+    return replace(finding, views=[*finding.views, watch_view(finding.sampled, finding.sampling, finding.quantities)])
+
+
+def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
+    if not (finding.quantities or finding.hypotheses or finding.outcomes or recipe.actions):
+        return finding
+    deciding, views = Deciding(recipe, finding), list(finding.views)
+    place = min(_DECIDE_TAB, len(views) - bool(finding.quantities))  # before the table of estimates
+    views[place:place] = [deciding.view(), *([MoreData(deciding, finding.further).view()] if finding.further else [])]
+    return replace(finding, views=views, values=lambda: {**finding.values(), **deciding.values()})
+
+
+def _run_warnings(run: Snapshot) -> list[Notice]:
+    stopped = [f"Sampling was stopped early, at {run.count:,} draws a chain."] if run.state == "stopped" else []
+    unreliable = ["This result is not reliable.", *run.problems] if run.final and not run.converged else []
+    return [Notice(" ".join(stopped + unreliable))] if stopped or unreliable else []
+
+
+def _without_draws(run: Snapshot, interval: float) -> Finding:
+    if run.state == "compiling":
+        headline = "Preparing the sampler…"
+        detail = "The first time, this takes about half a minute. You can keep working meanwhile."
+        return Finding(headline, detail, views=[View(TRACES, lambda _: Page())], sampling=run)
+    if run.final:
+        headline, detail = "Stopped before there were draws to keep.", "Draw more to get an answer."
+    else:
+        headline, detail = "Warming up…", "The chains are finding the likely values. These first steps are not kept."
+    views = [traces_view(run, {}, interval, {})]
+    return Finding(headline, detail, views=views, warnings=_run_warnings(run), sampling=run)

@@ -1,0 +1,1 @@
+"""Tabs and plots that several analyses share."""

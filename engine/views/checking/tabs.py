@@ -1,0 +1,37 @@
+"""Adds the checks to a finding that has a sampled model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from engine.checks.work import Steps, finish
+from engine.contract.cards import Input
+from engine.contract.comparable import Rival, RivalsInput
+from engine.contract.finding import Finding, Page, Picks, View
+from engine.contract.recipe import Recipe
+from engine.views.checking.comparison import COMPARE, comparison_page
+from engine.views.checking.fit import FIT, fit_page
+from engine.views.checking.priors import priors_page
+from engine.views.checking.scores import Checked, asked_for
+from engine.views.sensitivity import SENSITIVITY
+
+
+def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_views: int) -> Finding:
+    """Fit to data follows the analysis's own views, and the others follow the sampler's."""
+    checked = Checked.of(finding)
+    if not checked.model.observed:
+        return finding
+
+    def view(name: str, steps: Callable[[Picks], Steps[Page]], *inputs: Input) -> View:
+        if waiting := checked.too_early:
+            return View(name, lambda _: Page(caption=waiting), inputs)
+        return View(name, lambda picks: finish(steps(picks)), inputs, steps)
+
+    views = [
+        *finding.views[:own_views],
+        view(FIT, partial(fit_page, checked)),
+        *finding.views[own_views:],
+        view(SENSITIVITY, partial(priors_page, checked, finding.quantities, finding.interval)),
+        view(COMPARE, partial(comparison_page, recipe, checked, rivals), RivalsInput()),
+    ]
+    return replace(finding, views=views, values=lambda: {**finding.values(), **asked_for(recipe, checked).values})

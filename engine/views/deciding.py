@@ -1,0 +1,179 @@
+"""The Decide tab: the user's actions, weighed over the beliefs of any finding."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from engine.beliefs.arrays import lazy
+from engine.contract.finding import Finding, Page, Picks, View
+from engine.contract.joint_draws import joint_draws
+from engine.contract.recipe import Recipe
+from engine.contract.settings import SEED
+from engine.decisions import scenarios
+from engine.decisions.choice import Decision, Prospect, decide
+from engine.decisions.payoffs import Payoff
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.sheet import Heading, Sheet
+from engine.inputs.actions import ActionsInput, read_payoffs
+from engine.views.density import plot_range
+from engine.wording.nouns import listed
+from engine.wording.numbers import PERCENT, PLAIN, chance, plain
+
+DECIDE = "Decide"
+_DRAWS = 50_000
+_MOST_DRAWN = 5_000_000  # over all the quantities that payoffs name
+_MOST_OFFERED = 400
+_MOST_STACKED = 2  # more actions leave no room for the chart above the table
+_INVITATION = (
+    "What could you do, and what would it pay? Add your actions to see which one pays most on average, "
+    "how likely it is to lose, and what it would be worth to know for sure."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Deciding:
+    """Nothing is worked out until it is asked for, so a wrong payoff spoils only what depends on it."""
+
+    recipe: Recipe
+    finding: Finding
+
+    @lazy
+    def _outcomes(self) -> scenarios.Outcomes:
+        return self.finding.outcomes or scenarios.Outcomes.of_hypotheses(self.finding.hypotheses)
+
+    @lazy
+    def payoffs(self) -> list[Payoff]:
+        return read_payoffs(self.recipe, dict.fromkeys([*self.finding.quantities, *self._outcomes.events]))
+
+    @lazy
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(name for payoff in self.payoffs for name in payoff.names))
+
+    @lazy
+    def decision(self) -> Decision:
+        return decide(self.payoffs, self._scenarios(), self.finding.interval)
+
+    def _scenarios(self) -> scenarios.Scenarios:
+        finding, names = self.finding, self._names
+        if not names:
+            return scenarios.certain()
+        if all(name in self._outcomes.events for name in names):
+            return scenarios.of_outcomes(self._outcomes, names)
+        beliefs = {name: finding.quantities[name].belief for name in names if name in finding.quantities}
+        if finding.sampling is None and len(names) == 1:
+            return scenarios.of_belief(names[0], beliefs[names[0]])
+        draws = joint_draws(finding, names, (1, min(_DRAWS, _MOST_DRAWN // len(names))), int(SEED.read(self.recipe)))
+        if finding.sampling is None:
+            return scenarios.of_draws(draws, beliefs)
+        return scenarios.of_draws(draws, {name: finding.exact[name] for name in names if name in finding.exact})
+
+    def values(self) -> dict[str, float]:
+        return self.decision.values() if self.recipe.actions else {}
+
+    def view(self) -> View:
+        offered = list(self.finding.quantities)[:_MOST_OFFERED]
+        words = {name: self.finding.quantities[name].label for name in offered}
+        words |= {name: f"1 if {event.words}" for name, event in islice(self._outcomes.events.items(), _MOST_OFFERED)}
+        return View(DECIDE, self._page, [ActionsInput(words, self.finding.first_actions)])
+
+    def _page(self, _: Picks) -> Page:
+        if not self.recipe.actions:
+            return Page(caption=_INVITATION)
+        decision, interval = self.decision, self.finding.interval
+        panels = [_ranges(decision, interval)]
+        description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
+        if len(self._names) == 1 and self._names[0] in self.finding.quantities:
+            panels.append(self._lines(self._names[0]))
+            description = f"What each action pays, and how that depends on: {panels[-1].x.label}."
+        if beside := len(self.payoffs) > _MOST_STACKED:
+            panels = panels[-1:]
+        figure = Figure(panels, description, (1,) * len(panels))
+        return Page(figure, _sheet(decision, interval, brief=beside), advice(decision), beside=beside)
+
+    def _lines(self, name: str) -> Panel:
+        """Each payoff against the one quantity that they depend on, with its likely values shaded."""
+        label, belief, unit = self.finding.quantities[name]
+        low, high = plot_range([belief])
+        x = np.linspace(max(low, belief.support[0]), min(high, belief.support[1]), 202)[1:-1]
+        x = np.unique(x.round()) if belief.discrete else x
+        lines = np.array([np.broadcast_to(payoff.at({name: x}), x.shape) for payoff in self.payoffs])
+        shown = lines[np.isfinite(lines)]
+        y = Axis.around(shown.min(), shown.max(), "Payoff", margin=0.1)
+        likely, level = np.array(belief.eti(self.finding.interval)), PERCENT.exact(self.finding.interval)
+        marks: list[Mark] = [
+            Band("likely", likely, np.full(2, y.low), np.full(2, y.high), role=Role.PRIOR, label=f"{level} likely")
+        ]
+        for k, (payoff, line) in enumerate(zip(self.payoffs, lines, strict=True)):
+            usable = np.isfinite(line)
+            marks.append(Curve(f"payoff {k}", x[usable], line[usable], role=Role.SERIES, series=k, label=payoff.action))
+        return Panel(Axis(low, high, label, unit), y, marks)
+
+
+def _write(prospect: Prospect, value: float) -> str:
+    """To about three digits of the payoff's own size."""
+    return plain(value) if prospect.fixed else PLAIN.estimate(value, (prospect.high - prospect.low) / 4 or abs(value))
+
+
+def advice(decision: Decision) -> str:
+    best, rivals = decision.best, decision.rivals
+    expected, worth = _write(best, best.expected), decision.value_of_perfect_information
+    risk = f"It has a {chance(best.p_loss)} chance of a loss. " if best.p_loss > 0 and not best.fixed else ""
+    if len(decision.prospects) == 1:
+        return f'"{best.action}" is expected to pay {expected}. {risk}Add another action to weigh it against.'
+    if rivals:
+        names = listed([f'"{each.action}"' for each in (best, *rivals)])
+        start = f"{names} are expected to pay about the same, {expected}. "
+    else:
+        start = f'Choose "{best.action}": it has the highest expected payoff, {expected}. {risk}'
+    if worth <= 1e-6 * float(np.ptp(decision.amounts @ decision.scenarios.weights)):
+        return f"{start}Knowing for sure would add next to nothing."
+    return f"{start}Knowing for sure would be worth {plain(worth, 2)} (the value of perfect information)."
+
+
+def _brief_chance(probability: float, *, certain: bool = False) -> str:
+    return chance(probability, certain=certain).replace("less than ", "<").replace("more than ", ">")
+
+
+def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
+    headings = (
+        Heading("Action", numeric=False),
+        Heading(
+            "Expected" if brief else "Expected payoff", "The average payoff over everything that you believe possible."
+        ),
+        Heading(f"{PERCENT.exact(interval)} range", "The payoff is as likely to fall below this range as above it."),
+        Heading("Loses" if brief else "Chance of a loss", "The chance that the payoff is below 0."),
+        Heading(
+            "Is best" if brief else "Chance of being best",
+            "The chance that no other action would have paid more. Ties are shared.",
+        ),
+    )
+    write = _brief_chance if brief else chance
+    listed_all = not decision.scenarios.drawn and not decision.scenarios.beliefs
+    rows = [
+        [
+            each.action,
+            _write(each, each.expected),
+            "certain" if each.fixed else f"{_write(each, each.low)} to {_write(each, each.high)}",
+            write(each.p_loss, certain=each.fixed or listed_all),
+            write(each.p_best, certain=listed_all or len(decision.prospects) == 1),
+        ]
+        for each in decision.prospects
+    ]
+    return Sheet(headings, rows)
+
+
+def _ranges(decision: Decision, interval: float) -> Panel:
+    marks: list[Mark] = [Rule("even", 0.0, role=Role.FAINT)]
+    for k, each in enumerate(decision.prospects):
+        low, expected, high, level = (np.array([float(value)]) for value in (each.low, each.expected, each.high, k))
+        marks += [
+            Segments(f"range {k}", low, level, high, level, 3, role=Role.SERIES, series=k),
+            Points(f"expected {k}", expected, level, 10, role=Role.SERIES, series=k),
+        ]
+    ends = [value for each in decision.prospects for value in (each.low, each.expected, each.high)]
+    x = Axis.around(min(ends), max(ends), f"Payoff, with {PERCENT.exact(interval)} range", margin=0.08)
+    names = [each.action for each in decision.prospects]
+    return Panel(x, Axis(len(names) - 0.4, -0.6, categories=names), marks)

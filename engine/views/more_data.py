@@ -1,0 +1,148 @@
+"""The More data tab: is it worth collecting more, and how much?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.beliefs.arrays import Array, lazy
+from engine.contract.finding import Page, Picks, Quantity, View
+from engine.contract.further import COST, FURTHER, Further
+from engine.decisions.more_data import FURTHEST, Outlook, Plan, outlook
+from engine.decisions.payoffs import Payoff
+from engine.errors import InputError
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.inputs.fields import SettingsInput
+from engine.views.deciding import DECIDE, Deciding
+from engine.wording.nouns import listed
+from engine.wording.numbers import PERCENT, PLAIN, WHOLE, chance, plain
+
+MORE_DATA = "More data"
+_GOOD_CHANCE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class MoreData:
+    deciding: Deciding
+    further: Further
+
+    def view(self) -> View:
+        noun = self.further.noun
+        cost = replace(COST, label=f"Cost of one more {noun.one}")
+        further = replace(FURTHER, label=f"Look ahead to this many more {noun.many}")
+        return View(MORE_DATA, self._page, [SettingsInput([cost, further])])
+
+    @property
+    def _plan(self) -> Plan:
+        return self.further.plan
+
+    @lazy
+    def _foreign(self) -> list[str]:
+        """Quantities in the payoffs that more data are not followed through to."""
+        known = self._plan.quantities([np.ones(1)] * len(self._plan.sources))
+        return [name for payoff in self.deciding.payoffs for name in payoff.names if name not in known]
+
+    @lazy
+    def _payoffs(self) -> list[Payoff]:
+        if len(self.deciding.payoffs) < 2 or self._foreign:
+            return []
+        self.deciding.values()  # refuses a payoff with no finite mean
+        return self.deciding.payoffs
+
+    @lazy
+    def _outlook(self) -> Outlook:
+        weights = [source.weight for source in self._plan.sources]
+        limit = max(float(f"{FURTHEST * min(weights):.2g}"), 1.0)
+        usual = min(float(f"{10 * np.mean(weights):.1g}"), limit)
+        furthest = FURTHER.read(self.deciding.recipe) or usual
+        if furthest > limit:
+            raise InputError(
+                f"With so little known yet, Priorwise can look at most {self.further.noun.counted(limit)} ahead. "
+                "Enter a smaller number, or give a narrower prior.",
+                field=FURTHER.field,
+            )
+        furthest = max(round(furthest), 1) if self._plan.sources[0].of_trials else furthest
+        return outlook(self._plan, self._payoffs, furthest, self.deciding.finding.interval)
+
+    @property
+    def _watched(self) -> Quantity:
+        return self.deciding.finding.quantities[self._plan.watched]
+
+    @property
+    def _net(self) -> Array | None:
+        found, each = self._outlook, COST.read(self.deciding.recipe) * len(self._plan.sources)
+        return None if found.gain is None else found.gain - each * found.sizes
+
+    def _more(self, size: float, digits: int = 2) -> str:
+        noun = self.further.noun
+        number, _, name = noun.counted(size, digits).partition(" ")
+        return f"{number} more {name}" + " in each group" * (len(self._plan.sources) > 1)
+
+    def _page(self, _: Picks) -> Page:
+        found, net, level = self._outlook, self._net, PERCENT.exact(self.deciding.finding.interval)
+        widths = Axis(0, found.width.max() * 1.08, unit=self._watched.unit)
+        panels = [self._panel(f"Width of the {level} interval", found.width, widths)]
+        if found.p_decided is not None:
+            panels.append(self._panel("Chance of a decision", found.p_decided, Axis(-0.03, 1.03, unit=PERCENT)))
+        if net is not None:
+            top = [int(net.argmax())]
+            marks = [Rule("even", 0.0, False, role=Role.FAINT), Points("best", found.sizes[top], net[top], 10)]
+            panels.append(self._panel("Expected gain less cost", net, Axis.around(net.min(), net.max()), *marks))
+        description = f"What further {self.further.noun.many} are expected to bring."
+        caption = " ".join(filter(None, [self._worth(), self._narrowing(), self._settling()]))
+        return Page(Figure(panels, description, (1,) * len(panels)), caption=caption, hint=self._hint())
+
+    def _panel(self, title: str, values: Array, y: Axis, *marks: Mark) -> Panel:
+        sizes, several = self._outlook.sizes, len(self._plan.sources) > 1
+        unit = WHOLE if self._plan.sources[0].of_trials else PLAIN
+        x = Axis(0, sizes[-1] * 1.04, f"More {self.further.noun.many}" + " a group" * several, unit)
+
+        def read(size: float, _: float) -> str:
+            value = float(np.interp(size, sizes, values))
+            written = chance(value) if values is self._outlook.p_decided else y.unit.exact(value, 2)
+            return f"{self._more(max(size, 0))}\n{title}: {written}"
+
+        return Panel(x, y, [*marks, Curve("expected", sizes, values)], title, read)
+
+    def _hint(self) -> str:
+        if self._foreign:
+            return f"To price more data, write the payoffs under {DECIDE} without {listed(self._foreign)}."
+        if self._net is None:
+            return f"To see what more data are worth in money, add two or more actions under {DECIDE}."
+        return "" if COST.read(self.deciding.recipe) else "Enter a cost to find the best number."
+
+    def _worth(self) -> str:
+        net, sizes = self._net, self._outlook.sizes
+        if net is None:
+            return ""
+        top = int(net.argmax())
+        if net[top] <= 1e-9 * np.abs(self.deciding.decision.amounts).mean():
+            if COST.read(self.deciding.recipe):
+                return "More data are not worth it: they would cost more than they are expected to gain."
+            return "More data are not worth it: they are very unlikely to change your choice."
+        gain = f"is expected to gain {plain(net[top], 2)}"
+        if not COST.read(self.deciding.recipe):
+            return f"Collecting {self._more(sizes[top])} {gain}, before costs."
+        edge = " Still more may be better." * (top == len(sizes) - 1)
+        return f"More data are worth it: collecting about {self._more(sizes[top])} {gain} after costs.{edge}"
+
+    def _narrowing(self) -> str:
+        found, (label, _, unit) = self._outlook, self._watched
+        now, then = (unit.exact(width, 2) for width in found.width[[0, -1]])
+        return (
+            f'With {self._more(found.sizes[-1], 6)}, the interval of "{label}" should narrow from {now} to {then} wide.'
+        )
+
+    def _settling(self) -> str:
+        found = self._outlook
+        if found.p_decided is None:
+            return ""
+        level = PERCENT.exact(self.deciding.finding.interval)
+        rule = f"one action is {level} sure to be best" if self._payoffs else self.further.settled
+        if found.p_decided[0] == 1:
+            return f"A decision is already reached: {rule}."
+        if found.p_decided.max() < _GOOD_CHANCE:
+            return f"The chance that {rule} is then {chance(found.p_decided[-1])}."
+        size = np.interp(_GOOD_CHANCE, np.maximum.accumulate(found.p_decided), found.sizes)
+        return f"About {self._more(size)} give an {_GOOD_CHANCE:.0%} chance that {rule}."

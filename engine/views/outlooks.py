@@ -1,0 +1,159 @@
+"""Other priors that someone might hold on one unknown: neutral, sceptical, optimistic, or open to surprise."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from engine.beliefs.belief import Belief
+from engine.beliefs.families import Beta, Cauchy, Distribution, LogNormal, Mixture
+from engine.contract.finding import Notice, Offer, Page, Picks
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.exact.evidence import in_conflict
+from engine.exact.likelihoods import Likelihood
+from engine.exact.update import update
+from engine.inputs.priors import SURE, PriorInput, Scale
+from engine.inputs.question import Question
+from engine.model.priors import read_prior
+from engine.views.sensitivity import Outlook, Tipping, sensitivity_page
+from engine.views.summary import Summary
+from engine.wording.nouns import Noun
+from engine.wording.numbers import PERCENT, Unit
+
+_LEAN = 1.28  # in sds from the target, which leaves about a 10% chance on its other side
+_WIDEST = 0.5  # the sd of a leaning prior: on the logit or log scale, or in sds of one measurement
+_SURPRISE = 0.2
+
+
+def prior_words(prior: Belief, unit: Unit) -> str:
+    if not prior.proper:
+        return "No view"
+    low, high = prior.eti(SURE)
+    return f"{PERCENT.exact(SURE)} sure of {unit.region([(low, high)], (high - low) / 4, 1)}"
+
+
+@dataclass(frozen=True)
+class Outlooks:
+    """`posterior` is the exact result of the user's own prior. `worth` names the units of the scale's weight."""
+
+    scale: Scale
+    worth: Noun
+    prior: Distribution
+    likelihood: Likelihood
+    posterior: Summary
+    question: Question | None
+
+    def page(self, _: Picks) -> Page:
+        quantity, question = self.posterior.quantity, self._question
+        outlooks = [self._outlook("Yours", self.prior, quantity.belief)]
+        sceptic, optimist = self._guesses
+        others = {
+            "Neutral": read_prior(self.scale.default, self.scale.support),
+            "Sceptical": self.scale.from_guess(sceptic, self._weight(sceptic)),
+            "Optimistic": self.scale.from_guess(optimist, self._weight(optimist)),
+        }
+        for name, prior in others.items():
+            with suppress(InputError):  # the data may be too few for a neutral prior
+                outlooks.append(self._outlook(name, prior, update(prior, self.likelihood).posterior))
+        if question is None:
+            page = sensitivity_page(quantity, outlooks, self.posterior.interval)
+            hint = "Set a target under Your question to find the tipping point."
+            return replace(page, hint=hint)
+        targets = [end for end in question.region if math.isfinite(end)]
+        return sensitivity_page(quantity, outlooks, self.posterior.interval, question.words, targets, self.tipping)
+
+    @cached_property
+    def _question(self) -> Question | None:
+        """None also where a target at the edge of what is possible leaves nothing to doubt."""
+        least, most = self.scale.support
+        ends = self.question.region if self.question else ()
+        return self.question if any(least < end < most for end in ends) else None
+
+    def _outlook(self, name: str, prior: Distribution, posterior: Belief) -> Outlook:
+        chance = self._question.probability(posterior) if self._question else None
+        return Outlook(name, prior_words(prior, self.scale.unit), posterior, chance)
+
+    @property
+    def tipping(self) -> Tipping | None:
+        if (question := self._question) is None:
+            return None
+        holds = question.probability(self.posterior.quantity.belief) > 0.5
+        guess = self._guesses[not holds]
+        expects = self.scale.unit.estimate(guess, self._spread * self._slope(guess), 1)
+
+        def chance(weight: float) -> float:
+            return question.probability(update(self.scale.from_guess(guess, weight), self.likelihood).posterior)
+
+        who = f"{'A sceptic' if holds else 'An optimist'} who expects {expects}"
+        return Tipping(chance, holds, who, self.worth, self._weight(guess))
+
+    @cached_property
+    def _guesses(self) -> tuple[float, float]:
+        """What a sceptic and an optimist expect: either side of the target, or failing that of the estimate."""
+        (least, most), estimate, lean = self.scale.support, self.posterior.median, _LEAN * self._spread
+        low, high = self._question.region if self._question else (estimate, math.inf)
+        if least < low and high < most:
+            start, end = self._link(low), self._link(high)
+            outside = start - lean if self._link(estimate) < (start + end) / 2 else end + lean
+            return self._back(outside), self._back((start + end) / 2)
+        edge, side = (self._link(low), 1) if high >= most else (self._link(high), -1)
+        return self._back(edge - side * lean), self._back(edge + side * lean)
+
+    @cached_property
+    def _spread(self) -> float:
+        """A leaning prior is as firm as the user's, or firmer if that one is vague."""
+        if not self.prior.proper:
+            return _WIDEST
+        low, high = (self._link(end) for end in self.prior.eti(0.6827))
+        return min((high - low) / 2, _WIDEST) or _WIDEST
+
+    def _weight(self, guess: float) -> float:
+        return self.scale.weight(guess, self._spread * self._slope(guess))
+
+    def _link(self, x: float) -> float:
+        least, most = self.scale.support
+        if math.isinf(least):
+            return x / self._slope(x)
+        return float(special.logit(np.clip(x, 1e-100, 1 - 1e-14)) if most == 1 else np.log(np.clip(x, 1e-100, 1e100)))
+
+    def _back(self, u: float) -> float:
+        least, most = self.scale.support
+        return u * self._slope(u) if math.isinf(least) else float(special.expit(u) if most == 1 else np.exp(u))
+
+    def _slope(self, x: float) -> float:
+        least, most = self.scale.support
+        return math.sqrt(self.scale.weight(x, 1)) if math.isinf(least) else x * (1 - x / most)
+
+
+def conflict_notices(
+    recipe: Recipe, given: PriorInput | None, prior: Distribution, likelihood: Likelihood, unit: Unit
+) -> list[Notice]:
+    """A warning if the data contradict the prior, with an offer to rewrite it where there is an input to write to."""
+    if not in_conflict(prior, likelihood):
+        return []
+    low, high = prior.eti(SURE)
+    expected, shape = unit.region([(low, high)], (high - low) / 4, 1), likelihood.normalised()
+    seen = f"about {unit.estimate(shape.median, np.ptp(shape.eti(0.8)))}" if shape else "other values"
+    said = f"It expected {expected}, but they point to {seen}" if prior.unimodal else f"They point to {seen}"
+    text = f"The data contradict your prior. {said}, so this result may suit neither. Check both for mistakes."
+    if given is None:
+        return [Notice(text)]
+    wider = _open_to_surprise(prior, given.scale)
+    if in_conflict(wider, likelihood):
+        return [Notice(text, Offer("Drop the prior", lambda: recipe.with_value("priors", given.key, None)))]
+    return [Notice(text, Offer("Allow for a surprise", lambda: recipe.with_value("priors", given.key, wider.text(4))))]
+
+
+def _open_to_surprise(prior: Distribution, scale: Scale) -> Distribution:
+    """A robust mixture: where the data contradict the prior, its vague part takes over."""
+    least, most = scale.support
+    vague: Distribution = Beta(1, 1)
+    if math.isinf(least):
+        vague = Cauchy(prior.median, 5 * float(np.ptp(prior.eti(SURE))))
+    elif math.isinf(most):
+        vague = LogNormal(math.log(max(prior.median, 1e-100)), 2)
+    return Mixture([1 - _SURPRISE, _SURPRISE], [prior, vague])

@@ -1,0 +1,52 @@
+"""Shows a long list of quantities a few at a time."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from engine.contract.finding import Pick, Picks
+from engine.figures.sheet import LazyRows
+
+SEARCHED_FROM = 30  # rows beyond which a table gets a search box
+PART = "part"  # the key of the control that `some_of` gives
+_FIRST_ROWS = 50
+
+
+def some_of(
+    names: Sequence[str], picks: Picks, most: int, label: Callable[[str], str] = str
+) -> tuple[Sequence[str], list[Pick]]:
+    """The names to show, and a control that chooses others by their `label` if there are more."""
+    if len(names) <= most:
+        return names, []
+    groups = [names[start : start + most] for start in range(0, len(names), most)]
+    titled = {" to ".join(map(label, dict.fromkeys((group[0], group[-1])))): group for group in groups}
+    pick = one_of(PART, "Show", list(titled), picks)
+    return titled[pick.value], [pick]
+
+
+def one_of(key: str, label: str, choices: Sequence[str], picks: Picks, default: str | None = None) -> Pick:
+    """A control at the user's choice while that still exists, and otherwise at the default or the first."""
+    return Pick(key, label, picks[key] if picks.get(key) in choices else default or choices[0], choices)
+
+
+def main_first(names: Iterable[str]) -> list[str]:
+    """Single quantities before the members of indexed ones, which may be thousands."""
+    return sorted(names, key=lambda name: name.endswith("]"))
+
+
+def rows_on_demand(count: int, write: Callable[[int], Sequence[str]]) -> Sequence[Sequence[str]]:
+    """The first screens of a table are written now, and the rest when they are read."""
+    rows = LazyRows(count, cache(write))
+    first: list[Sequence[str]] = rows[:_FIRST_ROWS]
+    return first if count <= _FIRST_ROWS else rows
+
+
+def grid(count: int) -> tuple[float, ...]:
+    """The widths of the columns for up to six panels that are alike."""
+    return (1,) * (2 if count == 4 else min(max(count, 1), 3))
+
+
+def evenly(items: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, spread from the first to the last."""
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]

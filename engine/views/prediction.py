@@ -1,0 +1,162 @@
+"""The Prediction tab: what comes next, and how the data seen compare with what the model predicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.beliefs.belief import Belief
+from engine.contract.finding import Page, Picks, Quantity
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.views.density import belief_marks, height_axis, plot_range, readout
+from engine.views.summary import Summary
+from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
+
+PREDICTION = "Prediction"
+FEWEST_ROWS = 8  # for a histogram
+REPLICATES = 400
+_MOST_ROWS = 2000
+_FIT = "The data look like what this model predicts."
+
+
+class Check(NamedTuple):
+    """The data seen beside the model's predictions for them, and what to make of that."""
+
+    panel: Panel
+    words: str
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`after` and `before` predict from the posterior and from the prior, and give None where that is improper."""
+
+    label: str
+    unit: Unit
+    interval: float
+    after: Callable[[], Belief | None]
+    before: Callable[[], Belief | None]
+    check: Callable[[], Check | None]
+    updated: bool
+
+    @cached_property
+    def summary(self) -> Summary | None:
+        belief = self.after()
+        return None if belief is None else Summary(Quantity(self.label, belief, self.unit), self.interval)
+
+    @property
+    def words(self) -> str:
+        return f"{self.label}: {self.summary.about}, {self.summary.likely}." if self.summary else ""
+
+    def page(self, _: Picks) -> Page:
+        if self.summary is None:
+            return Page(caption="A prediction needs observations, or a prior on everything that is unknown.")
+        before, check = (self.before(), self.check()) if self.updated else (None, None)
+        name = "Predicted" if self.updated else "Predicted by your prior"
+        panels = [predicted_panel(self.summary, before, name, "What comes next"), *([check.panel] if check else [])]
+        earlier = f"Your prior alone predicted {_range(self.summary, before)}." if before else ""
+        caption = " ".join(filter(None, [self.words, earlier, check and check.words]))
+        return Page(Figure(panels, self.words, (1,) * len(panels)), caption=caption)
+
+
+def _range(like: Summary, belief: Belief) -> str:
+    return Summary(like.quantity._replace(belief=belief), like.interval).write_region()
+
+
+def predicted_panel(
+    summary: Summary, before: Belief | None, name: str, title: str, seen: Values | None = None
+) -> Panel:
+    label, belief, unit = summary.quantity
+    low, high = plot_range([belief])
+    if before is not None and np.ptp(wider := plot_range([belief, before], 0.01)) < 4 * (high - low):
+        low, high = min(low, wider[0]), max(high, wider[1])
+    if seen is not None:
+        room = (high - low) * 0.08
+        low, high = min(low, max(seen.min() - room, belief.support[0] - 1)), max(high, seen.max() + room)
+    marks = belief_marks(summary, low, high, name)
+    if before is not None:
+        marks.insert(0, Curve("prior", *before.curve(low, high), role=Role.PRIOR, label="Prior alone"))
+    heights = height_axis(marks, low, high)
+    if seen is not None and len(seen) == 1:
+        marks.append(Rule("seen", seen[0], role=Role.DATA, label=f"Seen: {unit.exact(seen[0])}"))
+    elif seen is not None:
+        marks.append(Points("seen", seen, np.full(len(seen), heights.high * 0.03), 9, role=Role.DATA, label="Seen"))
+    return Panel(Axis(low, high, label, unit), heights, marks, title, readout(summary))
+
+
+def few_rows_check(predicted: Summary, before: Belief | None, seen: Values) -> Check:
+    """For a total, or a handful of values, each of which `predicted` predicts."""
+    belief = predicted.quantity.belief
+    rarest = min(belief.cdf(float(seen.min())), belief.sf(float(seen.max()) - belief.discrete))
+    words = _FIT if rarest > 0.005 else "Even after updating, the model finds these data surprising."
+    return Check(predicted_panel(predicted, before, "", "The data seen", seen), words)
+
+
+def checked_rows(count: int) -> np.ndarray:
+    """The rows to replicate: all of them, or a fair sample of very many."""
+    return np.random.default_rng(0).choice(count, min(count, _MOST_ROWS), replace=False)
+
+
+def rows_check(seen: Values, replicates: Values, label: str, unit: Unit) -> Check:
+    """A histogram of the rows, with the range of each bar over `replicates`: data sets drawn from the model."""
+    low, high = np.quantile(replicates, [0.001, 0.999])
+    low, high = min(low, seen.min()), max(high, seen.max())
+    bins = int(np.clip(2 * np.sqrt(len(seen)), 8, 24))
+    width = max(np.ceil((high - low + 1) / bins), 1) if unit.whole else (high - low) / bins or 1.0
+    start = np.floor(low) - 0.5 if unit.whole else low
+    middles = start + width * (np.arange(np.ceil((high - start) / width - 1e-9) or 1) + 0.5)
+    span = (start, start + width * len(middles) * (1 + 1e-9))
+    counts = _histograms(np.vstack([seen, replicates]), np.linspace(*span, len(middles) + 1))
+    (least, most), typical = np.quantile(counts[1:], [0.05, 0.95], axis=0), counts[1:].mean(axis=0)
+    marks: list[Mark] = [
+        Bars("seen", middles, counts[0], width * 0.85, role=Role.DATA, opacity=0.7),
+        Segments("range", middles, least, middles, most),
+        Points("typical", middles, typical, 6),
+    ]
+    y = Axis(0, max(counts[0].max(), most.max()) * 1.1, "Rows", WHOLE)
+    panel = Panel(Axis.around(*span, label, unit), y, marks, "Seen (bars) and predicted (dots)")
+    return Check(panel, _misfit(seen, replicates))
+
+
+def _histograms(sets: Values, edges: Values) -> Values:
+    """One for each row of `sets`, without the values that lie outside the edges."""
+    slots = len(edges) + 1
+    places = np.searchsorted(edges, sets, side="right") + slots * np.arange(len(sets))[:, None]
+    return np.bincount(places.ravel(), minlength=slots * len(sets)).reshape(-1, slots)[:, 1:-1].astype(float)
+
+
+def _misfit(seen: Values, replicates: Values) -> str:
+    """Posterior predictive checks of the mean, the spread and the extremes."""
+    tests: list[tuple[Callable[..., Any], int, str]] = [
+        (np.mean, 1, "are higher"),
+        (np.mean, -1, "are lower"),
+        (np.std, 1, "vary more"),
+        (np.max, 1, "reach higher"),
+        (np.min, -1, "reach lower"),
+        (np.std, -1, "vary less"),
+    ]
+    for statistic, side, words in tests:
+        if np.mean(side * statistic(replicates, axis=1) >= side * statistic(seen)) < 0.004:
+            return f"The data {words} than this model predicts, so treat the prediction with care."
+    return _FIT
+
+
+def waits_check(times: Values, events: Values, rate: Belief, label: str, steady: bool) -> Check:
+    """The Kaplan–Meier curve of the waits beside the model's curve."""
+    order = np.lexsort((-events, times))
+    times, left = times[order], np.cumprod(1 - events[order] / np.arange(len(times), 0, -1))
+    shown = np.unique(np.linspace(0, len(times) - 1, 400).round().astype(int))
+    steps = np.repeat(np.append(0, times[shown]), 2)[1:], np.repeat(np.append(1, left[shown]), 2)[:-1]
+    x = np.linspace(0, times[-1] * 1.05 or 1, 120)
+    high, middle, low = np.exp(-np.outer(rate.quantile(np.array([0.05, 0.5, 0.95])), x))
+    marks = [
+        Band("range", x, low, high),
+        Curve("model", x, middle, label="Predicted"),
+        Curve("seen", *steps, role=Role.DATA, label="Seen"),
+    ]
+    panel = Panel(Axis(0, x[-1], label, PLAIN), Axis(0, 1.05, "Still waiting", PERCENT), marks, "The data seen")
+    changing = "The chance of an event changes as the wait goes on, which this model does not allow for."
+    return Check(panel, _FIT if steady else changing)

@@ -1,0 +1,86 @@
+"""One quantity summed up in words and key figures."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.contract.finding import KeyFigure, Quantity
+from engine.wording.numbers import PERCENT
+
+MEDIAN_TIP = "The median: the true value is as likely to be above it as below."
+HDI_TIP = "The highest-density interval (HDI): the most believable values that together hold this much of the belief."
+
+
+@dataclass(frozen=True)
+class Summary:
+    quantity: Quantity
+    interval: float
+
+    @cached_property
+    def median(self) -> float:
+        return self.quantity.belief.median
+
+    @cached_property
+    def region(self) -> list[tuple[float, float]]:
+        return self.quantity.belief.hdi(self.interval)
+
+    @cached_property
+    def spread(self) -> float:
+        """About the half-width of a 95% interval, but measured where even a heavy-tailed belief has one."""
+        low, high = self.quantity.belief.eti(0.5)
+        return (high - low) * 1.45 or 2 * (self.quantity.belief.sd or 0.0)  # one value may hold the middle half
+
+    def write(self, value: float, digits: int = 2) -> str:
+        """The median of a positive quantity keeps a digit, however long the tail above it."""
+        positive = value == self.median and value > 0 and self.quantity.belief.support[0] >= 0
+        return self.quantity.unit.estimate(value, min(self.spread, 100 * value) if positive else self.spread, digits)
+
+    def write_region(self, digits: int = 2) -> str:
+        return self.quantity.unit.region(self.region, self.spread, digits)
+
+    @property
+    def interval_name(self) -> str:
+        return f"{PERCENT.exact(self.interval)} interval"
+
+    @cached_property
+    def _rough_digits(self) -> int:
+        """One digit of the spread is enough for a sentence, unless that digit is a 1 or a 2."""
+        return 2 if f"{self.spread:e}"[0] in "12" else 1
+
+    def roughly(self, value: float) -> str:
+        return self.write(value, self._rough_digits)
+
+    @property
+    def about(self) -> str:
+        return f"about {self.roughly(self.median)}"
+
+    @property
+    def likely(self) -> str:
+        """Such as "very likely between 21% and 35%"."""
+        level = PERCENT.exact(self.interval)
+        sure = "very likely" if self.interval >= 0.9 else f"with a {level} chance that it is"
+        region = self.write_region(self._rough_digits)
+        single = len(self.region) == 1 and " to " in region
+        return f"{sure} between {region.replace(' to ', ' and ')}" if single else f"{sure} {region}"
+
+    def key_figures(self) -> list[KeyFigure]:
+        return [
+            KeyFigure("Best estimate (median)", self.write(self.median), MEDIAN_TIP),
+            KeyFigure(f"{self.interval_name} (highest density)", self.write_region(), HDI_TIP),
+        ]
+
+
+def in_brackets(summary: Summary) -> str:
+    return f"{summary.write(summary.median)} ({summary.write_region()})"
+
+
+def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
+    tip = f"{tip} {MEDIAN_TIP} In brackets: the {summary.interval_name}.".strip()
+    return KeyFigure(summary.quantity.label, in_brackets(summary), tip)
+
+
+class Central(Summary):
+    """With the equal-tailed interval, which for a ratio is the same whichever way up it is taken."""
+
+    @cached_property
+    def region(self) -> list[tuple[float, float]]:
+        return [self.quantity.belief.eti(self.interval)]

@@ -1,0 +1,85 @@
+"""The Traces tab: each quantity's belief so far, beside the path of every chain."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.beliefs.belief import Belief
+from engine.contract.finding import Page, Picks, Quantity, Toggle, View
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Curve, Mark, Role, Rule, Values
+from engine.mcmc.snapshot import Snapshot
+from engine.views.density import density_panel
+from engine.views.paging import main_first, some_of
+from engine.views.summary import Summary
+from engine.wording.numbers import PLAIN, WHOLE, Unit
+
+TRACES = "Traces"
+_ROWS = 3
+_BINS = 300
+CHAINS_DRAWN = 8
+
+
+def envelope(values: Values, first: int = 1) -> tuple[Values, Values]:
+    """A trace reduced to the least and greatest value in each of a few hundred bins, which looks the same."""
+    if len(values) <= 2 * _BINS:
+        return np.arange(first, first + len(values), dtype=float), values
+    starts = np.arange(0, len(values), -(-len(values) // _BINS))
+    ends = np.column_stack([np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)])
+    ends[1::2] = ends[1::2, ::-1]  # joining like ends halves the ink
+    return np.repeat(starts + float(first), 2), ends.ravel()
+
+
+def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool) -> Panel:
+    draws = run.draws(name)[:CHAINS_DRAWN]
+    lead = run.warmup(name)[:CHAINS_DRAWN] if warmup else draws[:, :0]
+    marks: list[Mark] = []
+    low, high = np.inf, -np.inf
+    for chain in range(len(draws)):
+        parts = envelope(lead[chain], 1 - lead.shape[1]), envelope(draws[chain])
+        x, y = (np.concatenate(pair) for pair in zip(*parts, strict=True))
+        x, y = x[np.isfinite(y)], y[np.isfinite(y)]
+        low, high = y.min(initial=low), y.max(initial=high)
+        marks.append(Curve(f"chain {chain}", x, y, thin=True, role=Role.SERIES, series=chain, opacity=0.75))
+    if warmup:
+        marks.append(Rule("warm-up", 0, role=Role.GUIDE))
+    across = Axis(-lead.shape[1], max(run.target, run.count), unit=WHOLE)
+    up = Axis.around(low, high, unit=unit) if low <= high else Axis(0, 1, hidden=True)
+    return Panel(across, up, marks, "Each chain, draw by draw" if first else "")
+
+
+def traces_view(
+    run: Snapshot,
+    quantities: Mapping[str, Quantity],
+    interval: float,
+    exact: Mapping[str, Belief],
+    crowded: bool = False,
+) -> View:
+    """Before there are draws to keep, `quantities` is empty and only the warm-up shows.
+
+    Where key figures take up part of the window it is `crowded`, and a page has one row fewer.
+    """
+
+    def build(picks: Picks) -> Page:
+        drawn = main_first(name for name in run.names if name in quantities or not quantities)
+        names, controls = some_of(
+            drawn, picks, _ROWS - crowded, lambda name: quantities[name].label if quantities else name
+        )
+        warmup = bool(picks.get("warmup"))
+        panels: list[Panel | None] = []
+        for name in names:
+            quantity = quantities.get(name)
+            if quantity:
+                panels.append(density_panel(Summary(quantity, interval), quantity.label, exact.get(name)))
+            else:
+                panels.append(Panel(Axis(0, 1, hidden=True), Axis(0, 1, hidden=True), [], name))
+            unit = quantity.unit if quantity else PLAIN
+            panels.append(_trace_panel(run, name, unit, warmup or not quantity, name == names[0]))
+        return Page(
+            Figure(panels, "Each quantity's draws as a distribution, beside the path of every chain.", (2, 3)),
+            caption="Each colour is one chain. They should overlap in one even band, with no drift or flat stretches.",
+            controls=[*controls, Toggle("warmup", "Show warm-up", warmup)],
+        )
+
+    return View(TRACES, build)

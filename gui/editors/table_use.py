@@ -1,0 +1,172 @@
+"""How one analysis uses its table: which rows, and which column for each role."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from engine.errors import InputError
+from engine.inputs.entries import ObservationsInput, Role
+from engine.tables.labels import evident_success, meaning
+from engine.tables.selection import Selection, outline, source_row
+from engine.tables.survey import surveyed
+from engine.tables.table import Table
+from engine.wording.nouns import listed
+from gui.editors.editor import Editor
+from gui.session.job import Surveyor
+from gui.session.workspace import Workspace
+from gui.tables.notices import Question
+from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
+from gui.widgets.basics import button, column, discard, holder, label, show_text
+from gui.widgets.fields import ChoiceBox
+from gui.widgets.several import SeveralBox
+from gui.widgets.tab_order import order_tabs, tab_stops
+
+
+def _names(value: Any) -> list[str]:
+    return [str(each) for each in (value if isinstance(value, list | tuple) else [value]) if each not in (None, "")]
+
+
+class TableUse(Editor[ObservationsInput]):
+    def __init__(self, workspace: Workspace, given: ObservationsInput, after: QWidget) -> None:
+        """Tab leads here from `after`."""
+        super().__init__(workspace, given)
+        self._after = after
+        self._error: InputError | None = None
+        self._roles: list[Role] = []
+        self._boxes: dict[str, ChoiceBox] = {}
+        self._stops: list[QWidget] = []
+        self._surveyor = Surveyor(self)
+        self._surveyor.finished.connect(self._surveyed)
+        self._selection, self._columns = SelectionEditor(), label(look="muted", wrap=True)
+        self._selection.edited.connect(self._select)
+        self._layouts, self._grid = ChoiceBox("How the table is laid out", narrow=True), QWidget()
+        self._layouts.chosen.connect(self._choose_layout)
+        self._question = Question(narrow=True)
+        self._question.answered.connect(lambda table: workspace.record(workspace.document.with_table(table)))
+        self._point = button("Show that cell", self._show_cell, "table-search")
+        parts = (self._selection, self._columns, self._layouts, self._grid, self._question, self._point)
+        self._layout = column(*parts, spacing=6)
+        self.setLayout(self._layout)
+        self._point.hide()
+
+    def _surveyed(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def _select(self, selection: Selection, gesture: Hashable) -> None:
+        """Counting gives other columns, so they are suggested anew."""
+        before, recipe = self.recipe, replace(self.recipe, select=selection)
+        assert recipe.data is not None
+        if outline(recipe.data, selection).names != outline(recipe.data, before.select).names:
+            recipe = self.input.attach(recipe, recipe.data)
+        self.edit(recipe, gesture)
+
+    def _choose_layout(self, index: int) -> None:
+        self.edit(self.input.attach(self.recipe, self.recipe.data, self.input.layouts[index]))
+
+    def _choose_column(self, role: Role, names: str | list[str]) -> None:
+        """A column that gets a role of its own leaves the lists that it was in, such as the predictors."""
+        recipe = self.recipe.with_value("columns", role.key, names)
+        for other in self._roles:
+            if other.several and names in (members := _names(recipe.columns.get(other.key))):
+                recipe = recipe.with_value("columns", other.key, [name for name in members if name != names])
+        self.edit(recipe.with_value("options", role.success_option, None))
+
+    def _choose_success(self, role: Role, labels: list[str]) -> None:
+        self.edit(
+            self.recipe.with_value("options", role.success_option, labels[0] if len(labels) == 1 else labels or None)
+        )
+
+    def _lay_out(self, roles: list[Role]) -> None:
+        focused = next((field for field, box in self._boxes.items() if self.window().focusWidget() is box), "")
+        self._roles, self._boxes = roles, {}
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setColumnStretch(1, 1)
+        for role in roles:
+            picker = SeveralBox(role.label) if role.several else ChoiceBox(role.label, narrow=True)
+            lines = [(f"columns.{role.key}", picker, partial(self._choose_column, role))]
+            if role.success_option:
+                success = SeveralBox(role.success_label)
+                lines.append((f"options.{role.success_option}", success, partial(self._choose_success, role)))
+            for field, box, choose in lines:
+                self._boxes[field] = box
+                box.setPlaceholderText("Choose")
+                box.chosen.connect(choose)
+                grid.addWidget(label(box.accessibleName()), grid.rowCount(), 0)
+                grid.addWidget(box, grid.rowCount() - 1, 1)
+        old, self._grid = self._grid, holder(grid)
+        self._layout.replaceWidget(old, self._grid)
+        if focused in self._boxes:
+            self._grid.show()
+            self._boxes[focused].setFocus()
+        discard(old)
+
+    def refresh(self) -> None:
+        recipe, given = self.recipe, self.input
+        data, table = recipe.data, recipe.outline
+        assert data is not None and table is not None
+        layout = given.layout(recipe) if given.layouts else None
+        if (roles := list(layout.roles) if layout else []) != self._roles:
+            self._lay_out(roles)
+        labelled = [str(recipe.columns.get(role.key, role.key)) for role in roles if role.success_option]
+        labelled += [condition.column for condition in recipe.select.where]
+        self._surveyor.look_at(filter(None, (contents_of(data, name) for name in labelled)))
+        self._selection.show_selection(data, recipe.select)
+        show_text(self._columns, "" if layout else f"Columns: {listed(table.names, 12)}")
+        self._layouts.setVisible(len(given.layouts) > 1)
+        self._grid.setVisible(bool(roles))
+        if layout is not None:
+            titles = {index: each.label for index, each in enumerate(given.layouts)}
+            self._layouts.show_choices(titles, given.layouts.index(layout))
+        for role in roles:
+            self._show_role(role, table, data)
+        self._order_tabs()
+
+    def _show_role(self, role: Role, table: Table, data: Table) -> None:
+        stated = self.recipe.columns.get(role.key, role.key if table.has(role.key) else "")
+        names, box = [name_in(table, name) for name in _names(stated)], self._boxes[f"columns.{role.key}"]
+        if isinstance(box, SeveralBox):
+            box.show_ticked(table.names, names)
+        else:
+            choices = ({"": "None"} if role.optional else {}) | {name: name for name in table.names}
+            box.show_choices(choices, next(iter(names), ""))
+        if isinstance(success := self._boxes.get(f"options.{role.success_option}"), SeveralBox):
+            contents = contents_of(data, names[0]) if names else None
+            labels = contents.present(found.labels) if contents and (found := surveyed(contents)) else []
+            wanted = _names(self.recipe.options.get(role.success_option)) or _names(evident_success(labels))
+            meanings, present = set(map(meaning, wanted)), set(map(meaning, labels))
+            absent = [label for label in wanted if meaning(label) not in present]
+            success.show_ticked(labels, [*(label for label in labels if meaning(label) in meanings), *absent])
+
+    def _order_tabs(self) -> None:
+        stops = list(tab_stops(self._selection, self._layouts, self._grid, self._question, self._point))
+        if stops != self._stops:
+            self._stops = stops
+            order_tabs([self._after, *stops])
+
+    def fields(self) -> Mapping[str, QWidget]:
+        return {**self._selection.fields(), **self._boxes}
+
+    def show_error(self, error: InputError | None) -> bool:
+        self._error = error
+        self._question.ask(self.recipe.data, error)
+        self._point.setVisible(self._question.isHidden() and self._cell() is not None)
+        return super().show_error(error)
+
+    def _cell(self) -> tuple[int, int] | None:
+        """The row and column of the table that the error blames."""
+        error, data = self._error, self.recipe.data
+        if error is None or error.row is None or data is None or contents_of(data, error.column) is None:
+            return None
+        row = source_row(data, self.recipe.select, error.row)
+        return None if row is None or row >= data.rows else (row, data.index(error.column))
+
+    def _show_cell(self) -> None:
+        from gui.tables.table_window import show_table
+
+        if (cell := self._cell()) and self._error and self.recipe.data is not None:
+            show_table(self, self.workspace, self.recipe.data).point_at(*cell, self._error.message)
