@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.changepoint.inputs import KIND, SIDES, ObservedSeries, prior_inputs, read_series
+from engine.analyses.changepoint.priors import conjugate_prior, normal_prior
 from engine.analyses.changepoint.sentences import GOOD_EVIDENCE
 from engine.beliefs.distribution import number_text
-from engine.beliefs.families import Beta, Distribution, Exponential, Flat, Gamma, InverseGamma, Normal
+from engine.beliefs.families import Beta, Distribution, Exponential, Gamma, InverseGamma, Normal
 from engine.beliefs.transformed import square_root
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
@@ -31,9 +32,8 @@ from engine.exact.changes.overdispersed import Scatter
 from engine.exact.conjugate.components import BETAS, GAMMAS, RateComponents
 from engine.exact.measurement import NormalInverseGamma
 from engine.figures.marks import Values
-from engine.inputs.priors import PriorInput
 from engine.inputs.scaled import Scaled, rescaled, settle
-from engine.inputs.spread import JOINT, SpreadInput
+from engine.inputs.spread import SpreadInput
 from engine.observations.dispersion import DISPERSION
 from engine.tables.table import Table
 
@@ -218,7 +218,7 @@ def read_problem(recipe: Recipe) -> ChangeProblem:
             'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".', field=KIND.field
         )
     family = BETAS if KIND.read(recipe) == "rate" else GAMMAS
-    before, after = (_conjugate(rescaled(recipe), each, family) for each in prior_inputs(recipe))
+    before, after = (conjugate_prior(rescaled(recipe), each, family) for each in prior_inputs(recipe))
     problem = EventProblem(read_series(recipe), family, (before, after), DISPERSION.read(recipe) == "none")
     return problem if family is BETAS or problem.plain else _with_defaults(recipe, problem)
 
@@ -232,43 +232,12 @@ def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     if not flat or not (any(each.kept(recipe, to) for each in flat) or problem.scattered):
         return problem
     scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in flat]
-    before, after = (_conjugate(settle(recipe, scaled), each, GAMMAS) for each in inputs)
+    before, after = (conjugate_prior(settle(recipe, scaled), each, GAMMAS) for each in inputs)
     return replace(problem, priors=(before, after), scaled=scaled)
 
 
-def _not_conjugate(given: PriorInput, prior: Distribution, wanted: str) -> InputError:
-    return InputError(
-        f'The prior "{given.key}" is {prior.text(4)}, but a change point needs a conjugate one: {wanted} with no '
-        "bounds. Give that or a range, or use Open as model for any other prior.",
-        field=given.field,
-    )
-
-
-def _conjugate(recipe: Recipe, given: PriorInput, family: RateComponents) -> Conjugate:
-    prior = given.read(recipe)
-    if (parameters := family.parameters(prior)) is None:
-        raise _not_conjugate(given, prior, "a Beta" if family is BETAS else "a Gamma or an Exponential")
-    return parameters
-
-
-def _normal(recipe: Recipe, given: PriorInput) -> tuple[NormalPrior, InverseGamma | None]:
-    if str(stated := given.stated(recipe)).lstrip().startswith("NormalInverseGamma"):
-        try:
-            joint = SpreadInput().read(Recipe(recipe.analysis, priors={JOINT: stated}))
-        except InputError as error:
-            raise InputError(error.message.replace(JOINT, given.key), field=given.field) from None
-        assert isinstance(joint, NormalInverseGamma)
-        return NormalPrior(joint.mean, 0.0, joint.count), InverseGamma(joint.shape, joint.scale)
-    match prior := given.read(recipe):
-        case Normal(mean, sd):
-            return NormalPrior(mean, sd * sd), None
-        case Flat():
-            return NormalPrior(), None
-    raise _not_conjugate(given, prior, "a Normal")
-
-
 def _read_measurements(recipe: Recipe) -> ChangeProblem:
-    (before, first), (after, second) = (_normal(rescaled(recipe), each) for each in prior_inputs(recipe))
+    (before, first), (after, second) = (normal_prior(rescaled(recipe), each) for each in prior_inputs(recipe))
     sd, variances = SpreadInput().read(recipe), {first, second} - {None}
     if len(variances) + ("sd" in recipe.priors) > 1:
         message = "A change keeps one sd, but these priors say different things about it. Make them agree."

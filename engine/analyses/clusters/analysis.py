@@ -1,7 +1,5 @@
 """Kinds hidden in one column of numbers: a mixture of normals, ordered by their centres."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,23 +7,22 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.clusters.cluster_count import MOST_CLUSTERS, ClusterCount
+from engine.analyses.clusters.priors import CENTER, SPREAD, WEIGHT, bounded_below, pseudo_count
 from engine.analyses.clusters.views import Components, histogram_preview
 from engine.bases.sampled.base import Guided, Written, method_card
-from engine.bases.sampled.priors import Priors, Slot, normal_around, positive, priors_card, wide
+from engine.bases.sampled.priors import Priors, normal_around, priors_card, wide
 from engine.bases.sampled.script import Script, complete_rows, roles_of
-from engine.beliefs.distribution import Distribution, Family, number_text
-from engine.beliefs.truncated import Truncated
+from engine.beliefs.distribution import number_text
 from engine.contract.cards import Card
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, Number, as_number
+from engine.contract.settings import INTERVAL, Number
 from engine.errors import InputError
 from engine.figures.marks import Values
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput
 from engine.inputs.saving import SaveInput
-from engine.inputs.scaled import own_priors
 from engine.mcmc.snapshot import Snapshot
 from engine.tables.table import Table
 from engine.views.summary import key_figure
@@ -43,10 +40,6 @@ CLUSTERS = Number(
     high=MOST_CLUSTERS,
     tip='The tab "How many?" shows which numbers the data favour.',
 )
-CENTER = Slot("center", "Centre of each cluster", "Where a cluster may lie.")
-SPREAD = positive("spread", "Spread of each cluster", "How far its rows lie from its centre (standard deviation).")
-WEIGHT = Slot("weight", "Shares", "Dirichlet(a) is as if a rows had been seen in each cluster.", fixed="Dirichlet(2)")
-_DIRICHLET = re.compile(r"\s*Dirichlet\s*\((.*)\)\s*", re.IGNORECASE)
 _CLUSTER = Noun("cluster", "clusters")
 _FEW_ROWS = 100  # below which the guide to the number of clusters tends to miss one
 _VALUES_EACH = 3  # different values that a cluster needs, to have a centre and a spread
@@ -92,11 +85,14 @@ class Clusters(Guided[MixtureProblem]):
         count = ClusterCount(values, floor, clusters)
         if not (priors.states(CENTER.key) or priors.states(SPREAD.key)):
             _refuse_spare(column.name, count)
-        each, numbers = _pseudo_count(recipe), range(1, clusters + 1)
+        each, numbers = pseudo_count(recipe), range(1, clusters + 1)
         script = Script(roles.table, rows, ("center", "spread", "weight", "part"))
         script.section(
             "Each centre lies above the last, so that clusters keep their numbers",
-            (f"`center[{k}]` ~ {_above(center, f'`center[{k - 1}]`') if k > 1 else center.text()}" for k in numbers),
+            (
+                f"`center[{k}]` ~ {bounded_below(center, f'`center[{k - 1}]`') if k > 1 else center.text()}"
+                for k in numbers
+            ),
         )
         script.section("Spreads", (f"`spread[{k}]` ~ {spread.text()}" for k in numbers))
         script.section(
@@ -149,23 +145,6 @@ def _refuse_spare(name: str, count: ClusterCount) -> None:
             f"Ask for at most {most}, or state what you know of their spread under Priors.",
             field=CLUSTERS.field,
         )
-
-
-def _pseudo_count(recipe: Recipe) -> float:
-    field, stated = f"priors.{WEIGHT.key}", _DIRICHLET.fullmatch(str(own_priors(recipe).get(WEIGHT.key, WEIGHT.fixed)))
-    each = as_number(stated[1], "The number in the Dirichlet prior", field) if stated else 0
-    if each <= 0:
-        raise InputError('Write the prior on "weight" as Dirichlet(2), with a number above 0.', field=field)
-    return each
-
-
-def _above(prior: Distribution, bound: str) -> str:
-    base, upper = (prior.base, prior.upper) if isinstance(prior, Truncated) else (prior, math.inf)
-    if not (isinstance(base, Family) and prior.proper):
-        message = 'The prior on "center" must be one proper distribution. Write it like Normal(50, 20).'
-        raise InputError(message, field=f"priors.{CENTER.key}")
-    cuts = [f"lower={bound}", *[f"upper={number_text(upper, None)}"] * (upper < math.inf)]
-    return f"{base.name}({', '.join(base.written_arguments(None) + cuts)})"
 
 
 def _shares(each: float, clusters: int) -> list[str]:

@@ -1,0 +1,44 @@
+"""Reads the priors on the level before and after a change, which must be conjugate ones."""
+
+from engine.beliefs.families import Distribution, Flat, InverseGamma, Normal
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.exact.changes.conjugate import (
+    Conjugate,
+)
+from engine.exact.changes.normal import NormalPrior
+from engine.exact.conjugate.components import BETAS, RateComponents
+from engine.exact.measurement import NormalInverseGamma
+from engine.inputs.priors import PriorInput
+from engine.inputs.spread import JOINT, SpreadInput
+
+
+def _not_conjugate(given: PriorInput, prior: Distribution, wanted: str) -> InputError:
+    return InputError(
+        f'The prior "{given.key}" is {prior.text(4)}, but a change point needs a conjugate one: {wanted} with no '
+        "bounds. Give that or a range, or use Open as model for any other prior.",
+        field=given.field,
+    )
+
+
+def conjugate_prior(recipe: Recipe, given: PriorInput, family: RateComponents) -> Conjugate:
+    prior = given.read(recipe)
+    if (parameters := family.parameters(prior)) is None:
+        raise _not_conjugate(given, prior, "a Beta" if family is BETAS else "a Gamma or an Exponential")
+    return parameters
+
+
+def normal_prior(recipe: Recipe, given: PriorInput) -> tuple[NormalPrior, InverseGamma | None]:
+    if str(stated := given.stated(recipe)).lstrip().startswith("NormalInverseGamma"):
+        try:
+            joint = SpreadInput().read(Recipe(recipe.analysis, priors={JOINT: stated}))
+        except InputError as error:
+            raise InputError(error.message.replace(JOINT, given.key), field=given.field) from None
+        assert isinstance(joint, NormalInverseGamma)
+        return NormalPrior(joint.mean, 0.0, joint.count), InverseGamma(joint.shape, joint.scale)
+    match prior := given.read(recipe):
+        case Normal(mean, sd):
+            return NormalPrior(mean, sd * sd), None
+        case Flat():
+            return NormalPrior(), None
+    raise _not_conjugate(given, prior, "a Normal")
