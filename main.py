@@ -8,10 +8,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from engine import VERSION
+from engine.commands.refusal import REFUSED, refusal
 from engine.errors import InputError
 from engine.startup import import_quickly, share_memory_between_threads
 
-_SMALLEST, _LARGEST = (800, 500), (8000, 8000)
+_SMALLEST = (800, 500)
+_LARGEST = (8000, 8000)
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -28,17 +30,18 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
     parser.add_argument("--version", action="version", version=f"Priorwise {VERSION}")
     commands = parser.add_subparsers(required=True)
 
-    def command(name: str, function: str, purpose: str) -> ArgumentParser:
+    def command(name: str, function: str, purpose: str, files: str | None = None) -> ArgumentParser:
+        """`files` is how many it takes, as argparse's `nargs`."""
         added = commands.add_parser(name, help=purpose, description=purpose)
-        added.add_argument("file", type=Path, nargs="?" if name == "open" else None, help="a recipe or project")
+        added.add_argument("files" if files == "+" else "file", type=Path, nargs=files, help="a recipe or project")
         added.add_argument("--analysis", type=int, metavar="N", help="which of a project's analyses, from 1")
         added.set_defaults(function=function)
         return added
 
-    command("open", "gui.app:open_window", "open the window (the default)")
+    command("open", "gui.app:open_window", "open the window (the default)", files="?")
 
-    run = command("run", "engine.commands.run:run", "compute an analysis and print the finding")
-    run.add_argument("--json", action="store_true", help="print one JSON object instead")
+    run = command("run", "engine.commands.run:run", "compute each file's analysis and print the finding", files="+")
+    run.add_argument("--json", action="store_true", help="print JSON instead: a line for each of several files")
     run.add_argument("--timing", action="store_true", help="print the JSON with the seconds that it took")
     run.add_argument("--draws", type=Path, metavar="FILE.csv", help="also write the posterior draws")
     run.add_argument("--summaries", type=Path, metavar="FILE.csv", help="also write the estimates at full precision")
@@ -76,12 +79,6 @@ def parse_arguments(words: list[str]) -> Namespace:
     return parser.parse_args(words if named else ["open", *words])
 
 
-def _placed(error: InputError) -> str:
-    """The window shows a prior's fault beside that prior. Here the message has to say which it is."""
-    section, _, key = error.field.partition(".")
-    return f"[priors] {key}: {error.message}" if section == "priors" and key else error.message
-
-
 def main(words: list[str] | None = None) -> int:
     if sys.stdout is None or sys.stderr is None:  # `priorwisew` on Windows, which has no console
         sys.stdout = sys.stderr = io.StringIO()
@@ -95,8 +92,8 @@ def main(words: list[str] | None = None) -> int:
         print(end="", flush=True)
         return status
     except InputError as error:
-        print(f"priorwise: {_placed(error)}", file=sys.stderr)
-        return 2
+        print(f"priorwise: {refusal(error)}", file=sys.stderr)
+        return REFUSED
     except BrokenPipeError:  # the reader has seen enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -1,6 +1,6 @@
 """The analysis that a command was given: a recipe, or one of a project's by its number."""
 
-from argparse import Namespace
+from pathlib import Path
 
 from engine.commands.progress import ProgressBar
 from engine.contract.finding import Finding
@@ -10,9 +10,9 @@ from engine.project.project import Project
 from engine.running.batch import compute
 
 
-def chosen(arguments: Namespace) -> tuple[Project, Recipe]:
+def chosen(file: Path, analysis: int | None) -> tuple[Project, Recipe]:
     """Everything in the file, with the analysis that was asked for selected."""
-    project = open_file(arguments.file, 1 if arguments.analysis is None else arguments.analysis).project
+    project = open_file(file, 1 if analysis is None else analysis).project
     recipe = project.document.find(project.selected)
     assert recipe is not None
     return project, recipe

@@ -1,12 +1,16 @@
-"""`priorwise run`: computes a recipe and prints the finding."""
+"""`priorwise run`: computes each recipe and prints its finding."""
 
 import json
+import sys
 import textwrap
 from argparse import Namespace
+from pathlib import Path
 
 from engine.commands.chosen import chosen, finding_of
+from engine.commands.refusal import REFUSED, refusal
 from engine.commands.timing import Timing
 from engine.contract.finding import Finding
+from engine.errors import InputError
 from engine.figures.sheet import Sheet
 from engine.project.project import check_name
 from engine.reports.draws import write_draws
@@ -15,11 +19,45 @@ from engine.reports.summaries import write_summaries
 from engine.views.deciding import DECIDE
 from engine.views.estimates import estimates
 
+_OUTPUTS = ("save", "draws", "summaries")  # the flags that name one file to write
+
 
 def run(arguments: Namespace) -> int:
+    if len(arguments.files) > 1:
+        return _run_several(arguments)
+    print(_output(arguments.files[0], arguments, indent=2))
+    return 0
+
+
+def _run_several(arguments: Namespace) -> int:
+    """A refused file does not stop the rest."""
+    for flag in _OUTPUTS:
+        if getattr(arguments, flag):
+            raise InputError(
+                f"--{flag} writes one file, so it cannot be used with {len(arguments.files):,} recipes or projects. "
+                f"Run them one at a time, or leave out --{flag}."
+            )
+    as_json = arguments.json or arguments.timing
+    status = 0
+    for place, file in enumerate(arguments.files):
+        if not as_json:
+            gap = "\n" if place else ""
+            print(f"{gap}==> {file} <==", flush=True)
+        try:
+            print(_output(file, arguments, indent=None), flush=True)
+        except InputError as error:
+            status = REFUSED
+            if as_json:
+                print(json.dumps({"error": refusal(error)}), flush=True)
+            print(f"priorwise: {file}: {refusal(error)}", file=sys.stderr)
+    return status
+
+
+def _output(file: Path, arguments: Namespace, indent: int | None) -> str:
+    """Computes one file's analysis, writes the files that were asked for, and returns what to print."""
     if arguments.save:
         check_name(arguments.save)
-    project, recipe = chosen(arguments)
+    project, recipe = chosen(file, arguments.analysis)
     timing = Timing(recipe) if arguments.timing else None
     finding = finding_of(project, recipe)
     result = result_object(finding) if arguments.json or timing else {}
@@ -33,8 +71,7 @@ def run(arguments: Namespace) -> int:
         write_draws(recipe, finding, arguments.draws)
     if arguments.summaries:
         write_summaries(finding, arguments.summaries)
-    print(json.dumps(result, indent=2, allow_nan=False) if result else _as_text(finding))
-    return 0
+    return json.dumps(result, indent=indent, allow_nan=False) if result else _as_text(finding)
 
 
 def _as_text(finding: Finding) -> str:
@@ -43,7 +80,8 @@ def _as_text(finding: Finding) -> str:
     if finding.quantities:
         paragraphs.append(_aligned(estimates(finding.quantities, finding.interval)))
     for page in (view.build({}) for view in finding.views if view.name == DECIDE):
-        paragraphs += [] if page.sheet is None else [_aligned(page.sheet), textwrap.fill(page.caption, 100)]
+        if page.sheet is not None:
+            paragraphs += [_aligned(page.sheet), textwrap.fill(page.caption, 100)]
     paragraphs += [textwrap.fill(f"Warning: {warning.text}", 100) for warning in finding.warnings]
     rows = f"Rows used: {finding.rows_used:,}. Rows skipped: {finding.rows_skipped:,}."
     return "\n\n".join(filter(None, [*paragraphs, f"Method: {finding.method}. {rows}"]))
