@@ -9,6 +9,7 @@ import numpy as np
 from engine.beliefs.belief import Belief
 from engine.checks.work import Steps
 from engine.contract.cards import Input
+from engine.contract.claims import Claim
 from engine.contract.further import Further
 from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Outcomes
@@ -135,6 +136,8 @@ class Finding:
     views: Sequence[View] = ()
     warnings: Sequence[Notice] = ()
     offers: Sequence[Offer] = ()
+    claims: Sequence[Claim] = ()
+    allowed_for: Sequence[str] = ()  # the keys of departures from the plain model, such as OVERDISPERSION
     quantities: Mapping[str, Quantity] = field(default_factory=dict)
     exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
     joint: Joint | None = None  # needed where the quantities of an exact result depend on each other

@@ -39,6 +39,8 @@ def result_object(finding: Finding) -> dict[str, Any]:
         **({} if run is None else {"converged": run.converged, "divergences": run.divergences}),
         "quantities": {name: _quantity(finding, name) for name in finding.quantities},
         "values": {name: _finite(value) for name, value in finding.values().items()},
+        "claims": [str(claim) for claim in finding.claims],
+        "allowed_for": list(finding.allowed_for),
         "summary": f"{finding.headline} {finding.detail}".strip(),
         "warnings": [warning.text for warning in finding.warnings],
     }

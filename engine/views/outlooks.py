@@ -9,14 +9,12 @@ import numpy as np
 from scipy import special
 
 from engine.beliefs.belief import Belief
-from engine.beliefs.families import Beta, Cauchy, Distribution, LogNormal, Mixture
-from engine.contract.finding import Notice, Offer, Page, Picks
-from engine.contract.recipe import Recipe
+from engine.beliefs.families import Distribution
+from engine.contract.finding import Page, Picks
 from engine.errors import InputError
-from engine.exact.evidence import in_conflict
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import update
-from engine.inputs.priors import SURE, PriorInput, Scale
+from engine.inputs.priors import SURE, Scale
 from engine.inputs.question import Question
 from engine.model.priors import read_prior
 from engine.views.sensitivity import Outlook, Tipping, sensitivity_page
@@ -26,7 +24,6 @@ from engine.wording.numbers import PERCENT, Unit
 
 _LEAN = 1.28  # in sds from the target, which leaves about a 10% chance on its other side
 _WIDEST = 0.5  # the sd of a leaning prior: on the logit or log scale, or in sds of one measurement
-_SURPRISE = 0.2
 
 
 def prior_words(prior: Belief, unit: Unit) -> str:
@@ -127,33 +124,3 @@ class Outlooks:
     def _slope(self, x: float) -> float:
         least, most = self.scale.support
         return math.sqrt(self.scale.weight(x, 1)) if math.isinf(least) else x * (1 - x / most)
-
-
-def conflict_notices(
-    recipe: Recipe, given: PriorInput | None, prior: Distribution, likelihood: Likelihood, unit: Unit
-) -> list[Notice]:
-    """A warning if the data contradict the prior, with an offer to rewrite it where there is an input to write to."""
-    if not in_conflict(prior, likelihood):
-        return []
-    low, high = prior.eti(SURE)
-    expected, shape = unit.region([(low, high)], (high - low) / 4, 1), likelihood.normalised()
-    seen = f"about {unit.estimate(shape.median, np.ptp(shape.eti(0.8)))}" if shape else "other values"
-    said = f"It expected {expected}, but they point to {seen}" if prior.unimodal else f"They point to {seen}"
-    text = f"The data contradict your prior. {said}, so this result may suit neither. Check both for mistakes."
-    if given is None:
-        return [Notice(text)]
-    wider = _open_to_surprise(prior, given.scale)
-    if in_conflict(wider, likelihood):
-        return [Notice(text, Offer("Drop the prior", lambda: recipe.with_value("priors", given.key, None)))]
-    return [Notice(text, Offer("Allow for a surprise", lambda: recipe.with_value("priors", given.key, wider.text(4))))]
-
-
-def _open_to_surprise(prior: Distribution, scale: Scale) -> Distribution:
-    """A robust mixture: where the data contradict the prior, its vague part takes over."""
-    least, most = scale.support
-    vague: Distribution = Beta(1, 1)
-    if math.isinf(least):
-        vague = Cauchy(prior.median, 5 * float(np.ptp(prior.eti(SURE))))
-    elif math.isinf(most):
-        vague = LogNormal(math.log(max(prior.median, 1e-100)), 2)
-    return Mixture([1 - _SURPRISE, _SURPRISE], [prior, vague])

@@ -16,6 +16,7 @@ from engine.beliefs.belief import Belief
 from engine.beliefs.sampled import Sampled
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
+from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, Notice, Offer, Quantity, View
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, SAMPLER, SEED
@@ -112,6 +113,8 @@ class ChangePoint(Analysis[Checked, Found]):
                 *reset_offers(recipe, stated.defaults),
                 Offer("Open as model", partial(_as_model, recipe, stated, weighed)),
             ],
+            claims=verdict.claims,
+            allowed_for=[OVERDISPERSION] if widened else [],
             quantities=quantities,
             exact=exact if run else {},
             joint=None if run else partial(_joint, change),

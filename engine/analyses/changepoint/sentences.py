@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.analyses.changepoint.inputs import ObservedSeries, Words
 from engine.beliefs.arrays import lazy
+from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure
 from engine.exact.changes.conjugate import Change, shuffled_chance
 from engine.figures.marks import Values
@@ -39,6 +40,11 @@ class ChangeSummary:
     @property
     def changed(self) -> bool:
         return claims_change(self.change.log_bf, self.shuffled)
+
+    @property
+    def claims(self) -> list[Claim]:
+        first_row = self.observed.series.cuts[[self.likeliest]]
+        return [Claim("step", tuple(self.observed.times.keys(first_row)))] if self.changed else []
 
     @property
     def doubted(self) -> bool:
@@ -110,7 +116,7 @@ class ChangeSummary:
         if self._early:
             verb = "risen" if self._rise > 0.5 else "fallen"
             return f"The {level} seems to have {verb} {self._move()} {at} {when}, but the rows are too few to be sure."
-        if not self.changed:
+        if not self.claims:
             return f"There is no good evidence that the {level} changed."
         if 0.1 < self._rise < 0.9:
             return f"The {level} changed, but a rise at one time fits about as well as a fall at another."

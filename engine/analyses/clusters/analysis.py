@@ -14,6 +14,7 @@ from engine.bases.sampled.priors import Priors, normal_around, priors_card, wide
 from engine.bases.sampled.script import Script, complete_rows, roles_of
 from engine.beliefs.distribution import number_text
 from engine.contract.cards import Card
+from engine.contract.claims import Claim
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.recipe import Recipe
@@ -53,6 +54,10 @@ class MixtureProblem(Written):
     clusters: int
     pseudo_count: float
     count: ClusterCount
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [] if self.count.clearly_against else [Claim("clusters", (str(self.clusters),))]
 
 
 class Clusters(Guided[MixtureProblem]):
@@ -117,6 +122,7 @@ class Clusters(Guided[MixtureProblem]):
                 View("How many?", lambda _: problem.count.page()),
             ],
             _count_notices(recipe, problem),
+            claims=problem.claims,
             quantities=found.quantities,
             preview=partial(histogram_preview, problem.column, problem.values),
             model=f"A mixture of {_CLUSTER.counted(problem.clusters)}, each normal, ordered by their centres",
@@ -173,7 +179,7 @@ def _sentences(found: Components) -> tuple[str, str]:
 
 
 def _count_notices(recipe: Recipe, problem: MixtureProblem) -> list[Notice]:
-    if not problem.count.clearly_against:
+    if problem.claims:
         return []
     best, name = problem.count.best, quoted(problem.column)
     if best < problem.clusters:

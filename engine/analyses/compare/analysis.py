@@ -30,6 +30,7 @@ from engine.beliefs.arrays import Array
 from engine.beliefs.scored import scored
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card, Input
+from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, Offer, View
 from engine.contract.further import FURTHER_SETTINGS, Further
 from engine.contract.recipe import Recipe
@@ -178,6 +179,8 @@ class Compare(Analysis[Comparison, Learned]):
             views=_views(found),
             warnings=sentences.warnings(found),
             offers=[*reset_offers(recipe, problem.defaults), Offer("Open as model", partial(_as_model, found))],
+            claims=found.claims,
+            allowed_for=[OVERDISPERSION] if found.dispersions else [],
             quantities=found.quantities,
             exact={name: each.belief for name, each in found.exact.items()} if found.run else {},
             joint=lambda _, count, rng: found.derived([belief.draws(count, rng) for belief in fit.result.beliefs]),

@@ -14,11 +14,13 @@ from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Difference, Lift
 from engine.beliefs.sampled import Sampled
 from engine.beliefs.scored import Scored
+from engine.contract.claims import Claim
 from engine.contract.finding import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.decisions.race import Race, race, race_of_draws
 from engine.decisions.verdict import Verdict, verdict
+from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.inputs.scaled import Scaled
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Summary
@@ -177,6 +179,21 @@ class Compared:
     def verdict(self) -> Verdict:
         negligible = (self.p_rope(self.challenger) or 0) >= self.interval
         return verdict(self.race, self.tolerance, (self.baseline, self.challenger) if negligible else ())
+
+    @property
+    def unseen(self) -> bool:
+        return all(group.observed.likelihood.empty for group in self.problem.groups)
+
+    @property
+    def claims(self) -> list[Claim]:
+        advice, groups = self.verdict
+        return [Claim("best", (self.names[groups[0]],))] if advice == "choose" and not self.unseen else []
+
+    @property
+    def dispersions(self) -> list[float]:
+        """For each group in which it is allowed for: how many times as much as chance explains its rows vary."""
+        likelihoods = (group.observed.likelihood for group in self.problem.groups)
+        return [each.ratio for each in likelihoods if isinstance(each, Overdispersed)]
 
     def loss(self, place: int) -> str:
         loss, least = float(self.race.expected_loss[place]), self.yardstick * 1e-6

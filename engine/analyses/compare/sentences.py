@@ -7,9 +7,8 @@ from engine.analyses.compare.inputs import ANY_SPLIT, EQUAL_SPLIT, SPLIT
 from engine.analyses.compare.revenue import has_few_purchases
 from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.decisions.verdict import fits_split
-from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.inputs.scaled import outgrown_notices, own_priors
-from engine.views.outlooks import conflict_notices
+from engine.views.conflict import conflict_notices
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance, plain
@@ -23,17 +22,13 @@ _EFFECT_TIPS = {
 }
 
 
-def _unseen(found: Compared) -> bool:
-    return all(group.observed.likelihood.empty for group in found.problem.groups)
-
-
 def headline(found: Compared) -> str:
     (advice, groups), race = found.verdict, found.race
     names, odds = listed([found.names[place] for place in groups]), chance(race.p_best[groups[0]])
     odds = f"{'an' if odds.startswith(('8', '11', '18')) else 'a'} {odds} chance of being best"
-    if _unseen(found):
+    if found.unseen:
         return "There are no observations yet. Enter each group's results to compare them."
-    if advice == "choose":
+    if found.claims:
         return f"Choose {names}: it has {odds}."
     if advice == "negligible":
         return f"Call it a tie between {names}: the difference is probably too small to matter."
@@ -54,7 +49,7 @@ def write_effect(found: Compared, effect: str, summary: Summary) -> str:
 
 
 def detail(found: Compared) -> str:
-    if _unseen(found):
+    if found.unseen:
         return "What you see is your prior."
     (advice, groups), limit = found.verdict, in_points(found.kind.unit.exact(found.tolerance))
     name, loss = found.names[groups[0]], found.race.expected_loss[groups[0]]
@@ -70,8 +65,7 @@ def detail(found: Compared) -> str:
 
 
 def _dispersion(found: Compared) -> str:
-    likelihoods = (group.observed.likelihood for group in found.problem.groups)
-    if not (ratios := [each.ratio for each in likelihoods if isinstance(each, Overdispersed)]):
+    if not (ratios := found.dispersions):
         return ""
     return f"The rows vary up to {plain(max(ratios), 2)} times as much as chance alone explains, which is allowed for."
 

@@ -17,6 +17,7 @@ from engine.bases.sampled.priors import priors_card
 from engine.bases.sampled.script import roles_of
 from engine.beliefs.sampled import Sampled
 from engine.contract.cards import Card
+from engine.contract.claims import Claim
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, KeyFigure, Notice, Offer, Page, Picks, Quantity, View
 from engine.contract.recipe import Recipe
@@ -111,6 +112,8 @@ class Effect(Guided[EffectProblem]):
             ],
             views,
             [*_overlooked_notices(recipe, problem), *_overlap_notices(problem), *cautions(recipe, fitted)],
+            claims=_claims(effect),
+            allowed_for=design.outcome.family.allows_for,
             quantities={"effect": effect.quantity, **fitted.quantities},
             values=lambda: {"raw_difference": raw},
             preview=partial(data_preview, design, design.predictors[0]),
@@ -124,9 +127,13 @@ def _adjusted(design: Design) -> list[str]:
     return [each.name for each in design.predictors[1:]]
 
 
+def _claims(effect: Summary) -> list[Claim]:
+    return [] if any(low <= 0 <= high for low, high in effect.region) else [Claim("effect")]
+
+
 def _headline(problem: EffectProblem, effect: Summary) -> str:
     outcome, belief, unit = problem.design.outcome, effect.quantity.belief, effect.quantity.unit
-    clear = not any(low <= 0 <= high for low, high in effect.region)
+    clear = bool(_claims(effect))
     falls, treatment = clear and effect.median < 0, quoted(problem.treatment, 40)
     assert isinstance(belief, Sampled)
     size = Summary(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.analyses.regression.cases import WHAT_IF, WhatIfInput, what_if_input
-from engine.analyses.regression.effects import by_strength, effects_page, key_figures, sentences
+from engine.analyses.regression.effects import by_strength, claims, effects_page, key_figures, sentences
 from engine.analyses.regression.groups import groups_page
 from engine.analyses.regression.what_if import WhatIf
 from engine.bases.glm.cautions import cautions
@@ -92,6 +92,8 @@ class Regression(Guided[RegressionProblem]):
             key_figures(fitted, ranked),
             [*views, what_if.view()],
             cautions(recipe, fitted),
+            claims=claims(fitted, ranked),
+            allowed_for=design.outcome.family.allows_for,
             quantities=fitted.quantities,
             values=what_if.values,
             preview=partial(data_preview, design),

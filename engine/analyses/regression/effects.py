@@ -8,6 +8,7 @@ from engine.bases.glm.families import LOGIT
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.predictors import Term
 from engine.beliefs.sampled import Sampled
+from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure, Page, Picks, Quantity
 from engine.figures.figure import Figure
 from engine.views.density import density_panel
@@ -26,6 +27,11 @@ def by_strength(fitted: Fitted) -> list[Term]:
 
 def _is_clear(fitted: Fitted, term: Term) -> bool:
     return abs(2 * fitted.chance_positive(term) - 1) >= fitted.interval
+
+
+def claims(fitted: Fitted, ranked: Sequence[Term]) -> list[Claim]:
+    sources = dict.fromkeys(term.source for term in ranked if _is_clear(fitted, term))
+    return [Claim("link", (source,)) for source in sources]
 
 
 def _typical(fitted: Fitted) -> Summary:
@@ -74,7 +80,7 @@ def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
     else:
         headline = f"No predictor{' by itself' * bool(clear)} is clearly linked with {design.outcome.name}."
         detail = [_naming("Clearly linked", clear)]
-    if sure := {term.source for term in clear}:
+    if sure := {claim.labels[0] for claim in claims(fitted, ranked)}:
         detail.append(_naming("Unclear", (term for term in ranked if term.source not in sure)))
     else:
         detail.append("There may still be links that more rows would show.")

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from engine.bases.sampled.priors import Slot, positive
+from engine.contract.claims import OVERDISPERSION
 from engine.contract.settings import Choice
 from engine.figures.marks import Values
 
@@ -45,6 +46,7 @@ class Family(NamedTuple):
     simulate: Simulator
     slots: tuple[Slot, ...] = ()
     size_role: str = ""
+    allows_for: tuple[str, ...] = ()  # departures from the plain model
 
 
 def _poisson(random: np.random.Generator, mean: Values) -> Values:
@@ -104,6 +106,7 @@ FAMILIES = {
             lambda random, mean, _, own: _poisson(random, random.gamma(own["shape"], mean / own["shape"])),
             (SHAPE,),
             "exposure",
+            (OVERDISPERSION,),
         ),
     )
 }

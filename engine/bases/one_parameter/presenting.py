@@ -9,6 +9,7 @@ from engine.bases.one_parameter.base import Draws, OneParameter, ParameterProble
 from engine.bases.one_parameter.updating import UpdatingView
 from engine.beliefs.sampled import Sampled
 from engine.contract.analysis import Fit
+from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, KeyFigure, Offer, Page, Picks, Quantity, View
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
@@ -17,9 +18,10 @@ from engine.exact.update import CLOSED_FORM, Update
 from engine.inputs.fields import SettingsInput
 from engine.inputs.priors import PriorInput
 from engine.mcmc.snapshot import Snapshot
+from engine.views.conflict import conflict_notices
 from engine.views.evidence import EVIDENCE, Evidence, point_log_factor
 from engine.views.history import HISTORY, History
-from engine.views.outlooks import Outlooks, conflict_notices
+from engine.views.outlooks import Outlooks
 from engine.views.prediction import PREDICTION
 from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
@@ -57,6 +59,7 @@ class Presenting:
                 self._recipe, self._prior_input, problem.prior, self._likelihood, self._asking.unit
             ),
             offers=self._offers(),
+            allowed_for=[OVERDISPERSION] if isinstance(self._likelihood, Overdispersed) else [],
             quantities=self._quantities,
             exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
             further=self._analysis.further(self._updated),
