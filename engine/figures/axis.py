@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.wording.numbers import PLAIN, Unit
+from engine.figures.marks import Values
+from engine.wording.numbers import PLAIN, WHOLE, Unit
 
 Tick = tuple[float, str]
 SECONDS_A_DAY = 86_400
@@ -21,7 +23,8 @@ class Axis:
     """Runs from `low` to `high`; downwards or leftwards if `low` is the greater.
 
     With `categories`, the names stand at 0, 1, 2 and so on. With `dates`, values are seconds since 1970. With
-    `powers`, values are base-10 logarithms and the ticks show the numbers themselves.
+    `powers`, values are base-10 logarithms and the ticks show the numbers themselves. `years` are written with no
+    thousands mark. Beyond `last_tick` there is only room for words.
     """
 
     low: float
@@ -32,12 +35,21 @@ class Axis:
     categories: Sequence[str] = ()
     dates: bool = False
     powers: bool = False
+    years: bool = False
+    last_tick: float = math.inf
 
     @classmethod
     def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":
         """An axis that holds `low` to `high` with room to spare, even when they are equal."""
         room = (high - low) * margin or (1.0 if unit.whole else abs(low) * margin or 1.0)
         return cls(low - room, high + room, label, unit)
+
+    @classmethod
+    def along(cls, places: Values, label: str = "", dates: bool = False) -> "Axis":
+        """The axis of a series: for times, or any other places at which rows were seen."""
+        margin = min(max(0.02, 0.6 / len(places)), 0.04)
+        axis = cls.around(places.min(), places.max(), label, PLAIN if (places % 1).any() else WHOLE, margin)
+        return replace(axis, dates=dates, years=not dates and are_years(places))
 
     def ticks(self, length: float, room: Callable[[str], float]) -> list[Tick]:
         """As many ticks as read well along `length`, where `room` is the length that one text needs."""
@@ -47,8 +59,11 @@ class Axis:
         if self.categories:
             return self._named_ticks(length / (high - low), room)
 
+        pitch = length / (high - low)
+        high = min(high, self.last_tick)
+
         def fit(ticks: list[Tick]) -> bool:
-            gap = np.diff([value for value, _ in ticks]).min(initial=high - low) * length / (high - low)
+            gap = np.diff([value for value, _ in ticks]).min(initial=high - low) * pitch
             return all(room(text) <= gap for _, text in ticks)
 
         ends: list[Tick] = []
@@ -74,9 +89,20 @@ class Axis:
         return [(value, self._text(value)) for value in values]
 
     def _text(self, value: float) -> str:
+        if self.years:
+            return f"{value:.0f}"
         if not self.powers:
             return self.unit.exact(value, 14)
         return self.unit.exact(10.0**value) if abs(value) < 7 else f"1e{value:.0f}"
+
+
+def seconds_since_1970(dates: NDArray[np.datetime64]) -> Values:
+    """Dates as an axis holds them. A missing one is NaN."""
+    return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(float))
+
+
+def are_years(values: Values) -> bool:
+    return bool(values.min() >= 1500 and values.max() <= 2200 and not (values % 1).any())
 
 
 def _date_ticks(low: float, high: float, most: int) -> list[Tick]:

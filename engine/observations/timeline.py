@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from engine.contract.roles import Roles
 from engine.errors import blaming
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import SECONDS_A_DAY, Axis, seconds_since_1970
 from engine.figures.marks import Values
 from engine.tables.column import Column
 from engine.wording.nouns import ROW
-from engine.wording.numbers import WHOLE
 
 Indices = NDArray[np.intp]
 _MOST_SINGLE = 80  # a longer log with dates steps by date, and not by row
@@ -65,9 +64,7 @@ class Timeline:
 
     @property
     def axis(self) -> Axis:
-        low, high = float(self.places[0]), float(self.places[-1])
-        room = (high - low) * 0.04 or 1.0
-        return Axis(low - room, high + room, "" if self.dated else "Entries so far", WHOLE, dates=self.dated)
+        return Axis.along(self.places, "" if self.dated else "Entries so far", self.dated)
 
     def thinned(self, most: int) -> list[int]:
         """At most about `most` steps, with more of the early ones, where a belief moves fastest."""
@@ -100,4 +97,4 @@ def _seconds(roles: Roles, used: Indices) -> Values | None:
         dates = column.dates()[used]
     if np.isnat(dates).any() or (dates == dates[0]).all():
         return None
-    return dates.astype("datetime64[s]").astype(float)
+    return seconds_since_1970(dates)

@@ -15,10 +15,11 @@ from engine.decisions.choice import Decision, Prospect, decide
 from engine.decisions.payoffs import Payoff
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.marks import Band, Curve, Mark, Role, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.inputs.actions import ActionsInput, read_payoffs
 from engine.views.density import plot_range
+from engine.views.forest import Forest, ForestRow
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, chance, plain
 
@@ -166,14 +167,9 @@ def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
 
 
 def _ranges(decision: Decision, interval: float) -> Panel:
-    marks: list[Mark] = [Rule("even", 0.0, role=Role.FAINT)]
-    for k, each in enumerate(decision.prospects):
-        low, expected, high, level = (np.array([float(value)]) for value in (each.low, each.expected, each.high, k))
-        marks += [
-            Segments(f"range {k}", low, level, high, level, 3, role=Role.SERIES, series=k),
-            Points(f"expected {k}", expected, level, 10, role=Role.SERIES, series=k),
-        ]
-    ends = [value for each in decision.prospects for value in (each.low, each.expected, each.high)]
-    x = Axis.around(min(ends), max(ends), f"Payoff, with {PERCENT.exact(interval)} range", margin=0.08)
-    names = [each.action for each in decision.prospects]
-    return Panel(x, Axis(len(names) - 0.4, -0.6, categories=names), marks)
+    rows = [
+        ForestRow.between(each.action, each.low, each.expected, each.high)._replace(role=Role.SERIES, series=k)
+        for k, each in enumerate(decision.prospects)
+    ]
+    even = Rule("even", 0.0, role=Role.FAINT)
+    return Forest(f"Payoff, with {PERCENT.exact(interval)} range", references=[even], tabulated=True).panel(rows)

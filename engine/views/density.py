@@ -1,6 +1,8 @@
-"""The picture of one belief: its curve or bars, with the interval shaded."""
+"""Pictures of beliefs: one with its interval shaded, or several laid over one another."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -8,10 +10,13 @@ from engine.beliefs.belief import Belief
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Role, Values
-from engine.views.summary import Summary
+from engine.views.summary import Summary, in_brackets
+from engine.wording.chances import shortened
 from engine.wording.numbers import chance
 
 HEADROOM = 1.14
+_TALLEST = 4  # over the spread of a usual belief: a spike higher than that leaves an overlay
+_LONGEST_NAME = 44
 
 
 def belief_marks(summary: Summary, low: float, high: float, label: str = "", role: Role = Role.POSTERIOR) -> list[Mark]:
@@ -80,3 +85,31 @@ def density_panel(summary: Summary, title: str = "", exact: Belief | None = None
         marks.append(Curve("exact", *exact.curve(low, high), role=Role.GUIDE, label="Exact"))
     axis = Axis(low, high, unit=summary.quantity.unit)
     return Panel(axis, height_axis(marks, low, high), marks, title, readout(summary))
+
+
+def overlay_axis(summaries: Sequence[Summary], label: str, tail: float = 0.001) -> Axis:
+    return Axis(*plot_range([each.quantity.belief for each in summaries], tail), label, summaries[0].quantity.unit)
+
+
+def overlay_panel(summaries: Sequence[Summary], x: Axis, title: str = "", series: Sequence[int] = ()) -> Panel:
+    """Each belief as a labelled curve, in the colour of its `series`. One alone has its interval shaded."""
+    if len(summaries) == 1:
+        marks = belief_marks(summaries[0], x.low, x.high, shortened(summaries[0].quantity.label, _LONGEST_NAME))
+        return Panel(x, height_axis(marks, x.low, x.high), marks, title, readout(summaries[0]))
+    # A belief's height is judged by its spread, which a pole does not upset.
+    heights = sorted(1 / each.spread for each in summaries if each.spread) or [np.inf]
+    ceiling = _TALLEST * heights[(len(heights) - 1) // 2]
+    curves = []
+    for k, (label, belief, _) in zip(series or count(), (each.quantity for each in summaries), strict=False):
+        across, density = belief.curve(x.low, x.high)
+        name = shortened(label, _LONGEST_NAME)
+        curves.append(
+            Curve(f"belief {k}", across, density.clip(max=2 * ceiling), role=Role.SERIES, series=k, label=name)
+        )
+
+    def nearest(at: float, _: float) -> str:
+        summary = min(summaries, key=lambda each: abs(each.median - at) / (each.spread or 1))
+        return f"{summary.quantity.label}\n{in_brackets(summary)}"
+
+    y = height_axis(curves, x.low, x.high)
+    return Panel(x, replace(y, high=min(y.high, ceiling)), curves, title, nearest)

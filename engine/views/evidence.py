@@ -15,7 +15,8 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Mark, Role, Rule, Texts
 from engine.figures.sheet import Heading, Sheet
-from engine.views.sensitivity import intervals_panel
+from engine.views.forest import Forest, ForestRow
+from engine.views.sensitivity import first_stressed
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import MINUS, Unit, plain
@@ -81,10 +82,13 @@ class Evidence:
         return self.null.name if self.null else ""
 
     def page(self) -> Page:
-        summary, (label, _, unit), found, null = self.posterior, self.posterior.quantity, self.found, self.null
-        rows = [(summary.median, summary.region)] + ([(found.estimate, [found.interval])] if found else [])
+        label, _, unit = self.posterior.quantity
+        found, null = self.found, self.null
+        rows = [ForestRow.of(self.posterior, "Bayesian")]
+        if found:
+            rows.append(ForestRow.between("Classical", found.interval[0], found.estimate, found.interval[1], unit))
         rules = [Rule("null", null.value, role=Role.GUIDE, label=null.label)] if null else []
-        panels = [intervals_panel(["Bayesian", "Classical"][: len(rows)], rows, Axis(0, 1, label, unit), rules)]
+        panels = [Forest(label, unit, references=rules, tabulated=True).panel(first_stressed(rows))]
         if self.log_factor is not None and math.isfinite(self.log_factor):
             panels.insert(0, self._scale(self.log_factor / math.log(10)))
         figure = Figure(panels, self._verdict(), (1,) * len(panels))

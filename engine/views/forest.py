@@ -1,52 +1,159 @@
-"""Estimates and their intervals, one beneath another."""
+"""The forest plot: estimates and their intervals, one beneath another."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Rule, Segments, Texts
-from engine.views.paging import some_of
+from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.views.paging import page_of
 from engine.views.summary import Summary, in_brackets
+from engine.wording.chances import shortened
 from engine.wording.numbers import PLAIN, Unit
 
 MOST_ROWS = 12
+_LONGEST_NAME = 40
 _WIDE_RATIO = 60  # from the lowest ratio to the highest, beyond which the axis is logarithmic
-_ROOM_FOR_NUMBERS = 0.42  # of the estimates' own width
+_FARTHEST = 12  # times the width of the estimates: a reference further off would squeeze them, so it is left out
+_LETTER = 0.0118  # the share of a whole figure's width that one letter takes, in the smallest window
+_MOST_DOTS = 2000
 
 
-def forest_panel(summaries: Sequence[Summary], label: str, null: float | None, unit: Unit = PLAIN) -> Panel:
-    """`null` is the value that means no difference: 1 for ratios. Estimates that may be at it are hollow."""
-    ends = np.array([(each.region[0][0], each.median, each.region[-1][1]) for each in summaries])
-    clear = np.ones(len(ends), bool) if null is None else (ends[:, 0] > null) | (ends[:, 2] < null)
-    powers = null == 1 and bool(max(ends.max(), 1) > _WIDE_RATIO * min(ends.min(), 1))
-    (low, middle, high), at = (np.log10(ends) if powers else ends).T, np.arange(len(ends), dtype=float)
-    marks: list[Mark] = [] if null is None else [Rule("null", 0 if powers else null, role=Role.GUIDE)]
-    held = [*low, *high, *(mark.position for mark in marks if isinstance(mark, Rule))]
-    across = Axis.around(min(held), max(held), label, unit)
-    edge = across.high + (across.high - across.low) * _ROOM_FOR_NUMBERS
-    texts = [*map(in_brackets, summaries)]
-    marks += [
-        Segments("intervals", low, at, high, at, 3),
-        Points("clear", middle[clear], at[clear], 10),
-        Points("unclear", middle[~clear], at[~clear], 9, hollow=True),
-        Texts("numbers", np.full(len(at), edge), at, texts, (1, 0.5), role=Role.GUIDE),
+class ForestRow(NamedTuple):
+    """`region` is an interval in one or more parts, and `numbers` is it and the estimate in writing.
+
+    `note` is added to the readout. An estimate that is not to be leant on is `hollow`.
+    """
+
+    name: str
+    estimate: float
+    region: Sequence[tuple[float, float]]
+    numbers: str
+    note: str = ""
+    hollow: bool = False
+    role: Role = Role.POSTERIOR
+    series: int = 0
+
+    @classmethod
+    def of(cls, summary: Summary, name: str = "", role: Role = Role.POSTERIOR, series: int = 0) -> "ForestRow":
+        name = name or summary.quantity.label
+        return cls(name, summary.median, summary.region, in_brackets(summary), role=role, series=series)
+
+    @classmethod
+    def between(cls, name: str, low: float, estimate: float, high: float, unit: Unit = PLAIN) -> "ForestRow":
+        spread = (high - low) / 2
+        numbers = f"{unit.estimate(estimate, spread)} ({unit.region([(low, high)], spread)})"
+        return cls(name, estimate, [(low, high)], numbers)
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The scale on which rows are drawn.
+
+    `null` is the value that means no difference: 1 for ratios. It gets a line, and estimates that may be at it are
+    hollow. `references` are further lines. The numbers stand in a column, unless they are `tabulated` on the same page.
+    `width` is the panel's share of its figure. An interval that passes the `limits` runs off the plot.
+    """
+
+    label: str
+    unit: Unit = PLAIN
+    null: float | None = None
+    references: Sequence[Rule] = ()
+    tabulated: bool = False
+    width: float = 1.0
+    limits: tuple[float, float] = (-np.inf, np.inf)
+
+    def page(self, rows: Sequence[ForestRow], caption: str, picks: Picks) -> Page:
+        shown, controls = page_of(len(rows), picks, MOST_ROWS)
+        return Page(Figure([self.panel([rows[at] for at in shown])], caption), caption=caption, controls=controls)
+
+    def panel(self, rows: Sequence[ForestRow], extras: Sequence[Mark] = (), held: Sequence[float] = ()) -> Panel:
+        """`extras` are drawn on top, where row k is at height k. The axis reaches the `held` values too."""
+        ends = [end for row in rows for part in row.region for end in part]
+        across = self._across(np.array([*ends, *(row.estimate for row in rows), *held]))
+        marks: list[Mark] = [*self._rules(across), *self._row_marks(rows, across), *extras]
+        if not self.tabulated:
+            texts = [row.numbers for row in rows]
+            plotted = self.width - min(_LETTER * max(len(row.name) for row in rows), self.width / 3)
+            share = min(_LETTER * max(map(len, texts)) / plotted, 0.5)
+            edge = across.low + (across.high - across.low) / (1 - share)
+            across = replace(across, high=edge, last_tick=across.high)
+            places = np.arange(len(rows), dtype=float)
+            marks.append(Texts("numbers", np.full(len(rows), edge), places, texts, (1, 0.5), role=Role.GUIDE))
+        return self._framed(across, [row.name for row in rows], marks, rows.__getitem__)
+
+    def overview(self, names: Sequence[str], ends: Values, row: Callable[[int], ForestRow]) -> Panel:
+        """More rows than can be named, as thin lines. `ends` holds their low ends, estimates and high ends."""
+        across = self._across(ends.ravel())
+        low, middle, high = _placed(ends, across)
+        places = np.arange(len(names), dtype=float)
+        opacity = min(max(150 / len(names), 0.03), 0.6)  # lines that share a pixel add up
+        estimates: Mark = Points("estimates", middle, places, 5 if len(names) < 100 else 2)
+        if len(names) > _MOST_DOTS:
+            estimates = Curve("estimates", middle, places, thin=True)
+        intervals = Segments("intervals", low, places, high, places, 1.5 if len(names) < 100 else 1, opacity=opacity)
+        return self._framed(across, names, [intervals, *self._rules(across), estimates], row)
+
+    def _across(self, values: Values) -> Axis:
+        values = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+        low, high = np.clip([values.min(), values.max()], *self.limits)
+        held = [rule.position for rule in self.references if abs(rule.position - low) <= _FARTHEST * (high - low)]
+        if self.null is not None:
+            held.append(self.null)
+        low, high = min([low, *held]), max([high, *held])
+        if self.null == 1 and high > _WIDE_RATIO * low > 0:
+            return replace(Axis.around(np.log10(low), np.log10(high), self.label, self.unit), powers=True)
+        return Axis.around(low, high, self.label, self.unit)
+
+    def _rules(self, across: Axis) -> list[Rule]:
+        rules = list(self.references)
+        if self.null is not None and all(rule.position != self.null for rule in rules):
+            rules.append(Rule("null", self.null, role=Role.GUIDE))
+        placed = (replace(rule, position=float(_placed(rule.position, across))) for rule in rules)
+        return [rule for rule in placed if across.low <= rule.position <= across.high]
+
+    def _may_be_null(self, row: ForestRow) -> bool:
+        return self.null is not None and row.region[0][0] <= self.null <= row.region[-1][1]
+
+    def _row_marks(self, rows: Sequence[ForestRow], across: Axis) -> list[Mark]:
+        """Rows of one colour share their marks, which is quicker to draw."""
+        marks: list[Mark] = []
+        estimates = _placed([row.estimate for row in rows], across)
+        hollow = np.array([row.hollow or self._may_be_null(row) for row in rows])
+        for role, series in dict.fromkeys((row.role, row.series) for row in rows):
+            own = np.array([at for at, row in enumerate(rows) if (row.role, row.series) == (role, series)])
+            suffix = "" if role is Role.POSTERIOR else f" {role} {series}"
+            level, *parts = np.array([(at, *part) for at in own for part in rows[at].region], float).T
+            low, high = _placed(parts, across).clip(across.low, across.high)
+            marks.append(Segments(f"intervals{suffix}", low, level, high, level, 3, role=role, series=series))
+            for key, at, ring in (("estimates", own[~hollow[own]], False), ("hollow", own[hollow[own]], True)):
+                marks.append(Points(key + suffix, estimates[at], at * 1.0, 10 - ring, ring, role=role, series=series))
+        return marks
+
+    def _framed(self, across: Axis, names: Sequence[str], marks: list[Mark], row: Callable[[int], ForestRow]) -> Panel:
+        def readout(_: float, y: float) -> str:
+            nearest = row(min(max(round(y), 0), len(names) - 1))
+            doubt = "There may be no difference." if self._may_be_null(nearest) else ""
+            return "\n".join(filter(None, [nearest.name, nearest.numbers, nearest.note, doubt]))
+
+        room = 0.55 + len(names) / 100
+        for_labels = 0.3 + len(names) / 40 if any(mark.label for mark in marks) else 0
+        shown = [shortened(name, _LONGEST_NAME) for name in names]
+        down = Axis(len(names) - 1 + room, -room - for_labels, categories=shown)
+        return Panel(across, down, marks, readout=readout)
+
+
+def _placed(values: ArrayLike, across: Axis) -> Values:
+    return np.log10(values) if across.powers else np.asarray(values, float)
+
+
+def target_rules(targets: Sequence[float], unit: Unit, vertical: bool = True) -> list[Rule]:
+    return [
+        Rule(f"target {k}", at, vertical, role=Role.GUIDE, label=f"Target {unit.exact(at)}")
+        for k, at in enumerate(targets)
     ]
-    names = [each.quantity.label for each in summaries]
-
-    def readout(_: float, y: float) -> str:
-        row = min(max(round(y), 0), len(names) - 1)
-        return f"{names[row]}\n{texts[row]}"
-
-    down = Axis(len(at) - 0.4, -0.6, categories=names)
-    return Panel(replace(across, high=edge, powers=powers), down, marks, readout=readout)
-
-
-def forest_page(summaries: Sequence[Summary], label: str, null: float | None, caption: str, picks: Picks) -> Page:
-    places = {f"{place}": summary for place, summary in enumerate(summaries, 1)}
-    shown, controls = some_of(list(places), picks, MOST_ROWS)
-    panel = forest_panel([places[place] for place in shown], label, null, summaries[0].quantity.unit)
-    return Page(Figure([panel], caption), caption=caption, controls=controls)

@@ -11,9 +11,11 @@ from engine.contract.finding import Control, Page, Picks, Quantity, Scrub, Toggl
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.marks import Curve, Mark, Points, Role, Segments
 from engine.observations.timeline import Timeline
-from engine.views.density import belief_marks, height_axis, plot_range, readout
+from engine.views.bands import band_marks
+from engine.views.density import belief_marks, height_axis, overlay_panel, plot_range, readout
+from engine.views.forest import target_rules
 from engine.views.summary import Summary
 from engine.wording.nouns import listed
 
@@ -98,20 +100,20 @@ class History:
         x, first = self._steps.places[[frame.step for frame in self._frames]], self._frames[0].summaries[0]
         unit, several = first.quantity.unit, len(self._bounds) > 1
         role = Role.SERIES if several else Role.POSTERIOR
-        marks: list[Mark] = [
-            Rule(f"target {k}", target, False, role=Role.GUIDE, label=f"Target {unit.exact(target)}")
-            for k, target in enumerate(self.targets)
-        ]
+        marks: list[Mark] = [*target_rules(self.targets, unit, vertical=False)]
         within = (self._bounds[:, 1] >= self._range[0]) & (self._bounds[:, 1] <= self._range[1])
         start = int(within.all(axis=0).argmax())  # a line down from far off the plot would show nothing true
         faint = min(2 / len(self._bounds), 1)  # or many bands would add up to a blot
-        for k, (low, middle, high) in enumerate(self._bounds):
+        dots = slice(None) if len(x) <= _MOST_DOTS else slice(0)
+        now = [at]
+        band = "" if several or start == len(x) - 1 else first.interval_name
+        for k, ends in enumerate(self._bounds):
             name = self._frames[0].summaries[k].quantity.label if several else ""
-            dots = slice(None) if len(x) <= _MOST_DOTS else slice(0)
-            now, band = [at], "" if several or start == len(x) - 1 else first.interval_name
+            low, middle, high = ends
             marks += [
-                Band(f"band {k}", x[start:], low[start:], high[start:], role=role, series=k, label=band, opacity=faint),
-                Curve(f"estimate {k}", x[start:], middle[start:], role=role, series=k, label=name),
+                *band_marks(
+                    x[start:], ends[:, start:], name, k if several else None, interval_name=band, opacity=faint
+                ),
                 Points(f"dots {k}", x[dots], middle[dots], 6, role=role, series=k),
                 Segments(f"now {k}", x[now], low[now], x[now], high[now], role=role, series=k),
                 Points(f"here {k}", x[now], middle[now], 11, role=role, series=k),
@@ -129,16 +131,13 @@ class History:
         room, (least, most) = np.ptp(self._range) * 0.15, frame.summaries[0].quantity.belief.support
         low = min(low, final[0], max(self._range[0] - room, least))
         high = max(high, final[1], min(self._range[1] + room, most))
-        marks: list[Mark] = []
+        first = frame.summaries[0]
+        axis = Axis(low, high, self.label, first.quantity.unit)
+        title = self._steps.name(frame.step)
         if len(frame.summaries) > 1:
-            for k, summary in enumerate(frame.summaries):
-                label, belief, _ = summary.quantity
-                marks.append(Curve(f"belief {k}", *belief.curve(low, high), role=Role.SERIES, series=k, label=label))
-        else:
-            marks = [*self._earlier(at, overlay, low, high), *belief_marks(frame.summaries[0], low, high)]
-        axis = Axis(low, high, self.label, frame.summaries[0].quantity.unit)
-        single = readout(frame.summaries[0]) if len(frame.summaries) == 1 else None
-        return Panel(axis, height_axis(marks, low, high), marks, self._steps.name(frame.step), single)
+            return overlay_panel(frame.summaries, axis, title)
+        marks = [*self._earlier(at, overlay, low, high), *belief_marks(first, low, high)]
+        return Panel(axis, height_axis(marks, low, high), marks, title, readout(first))
 
     def _earlier(self, at: int, overlay: bool, low: float, high: float) -> list[Mark]:
         """The prior and, in an overlay, some of the beliefs since, darker as they get later."""

@@ -9,8 +9,9 @@ from engine.contract.finding import Pick, Picks
 from engine.figures.sheet import LazyRows
 
 SEARCHED_FROM = 30  # rows beyond which a table gets a search box
-PART = "part"  # the key of the control that `some_of` gives
+PART = "part"  # the key of the control that turns the page
 _FIRST_ROWS = 50
+_MOST_PAGES = 40
 
 
 def some_of(
@@ -23,6 +24,20 @@ def some_of(
     titled = {" to ".join(map(label, dict.fromkeys((group[0], group[-1])))): group for group in groups}
     pick = one_of(PART, "Show", list(titled), picks)
     return titled[pick.value], [pick]
+
+
+def page_of(count: int, picks: Picks, most: int, with_all: bool = False) -> tuple[range, list[Pick]]:
+    """The places to show, and a control that chooses others by number. Of very many pages, both ends are offered."""
+    if count <= most:
+        return range(count), []
+    starts = list(range(0, count, most))
+    del starts[_MOST_PAGES // 2 : -_MOST_PAGES // 2]
+    pages = {"All": range(count)} if with_all else {}
+    for start in starts:
+        page = range(start, min(start + most, count))
+        pages[f"{start + 1:,} to {page.stop:,}" if len(page) > 1 else f"{page.stop:,}"] = page
+    pick = one_of(PART, "Show", list(pages), picks)
+    return pages[pick.value], [pick]
 
 
 def one_of(key: str, label: str, choices: Sequence[str], picks: Picks, default: str | None = None) -> Pick:

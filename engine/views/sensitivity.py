@@ -1,7 +1,7 @@
 """The Sensitivity tab: the answer under other priors, and how strong a contrary prior must be to reverse it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -14,8 +14,9 @@ from engine.beliefs.belief import Belief
 from engine.contract.finding import Page, Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Curve, Mark, Role, Rule, Values
 from engine.figures.sheet import Heading, Sheet
+from engine.views.forest import Forest, ForestRow, target_rules
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, chance
@@ -119,23 +120,9 @@ def _smooth(x: Values, known: Values, heights: Values) -> Values:
     return np.asarray(heights[k] + (x - known[k]) * (chords[k] + bend))
 
 
-def intervals_panel(
-    names: Sequence[str], rows: Sequence[tuple[float, Sequence[tuple[float, float]]]], x: Axis, rules: Sequence[Rule]
-) -> Panel:
-    """A named row for each estimate and its interval, with the first one stressed. `x` is widened to hold them."""
-    marks: list[Mark] = [*rules]
-    for k, (estimate, region) in enumerate(rows):
-        (starts, ends), role = np.array(region).T, Role.PRIOR if k else Role.POSTERIOR
-        level = np.full(len(starts), float(k))
-        marks += [
-            Segments(f"interval {k}", starts, level, ends, level, 3, role=role),
-            Points(f"estimate {k}", np.array([estimate]), level[:1], 10, role=role),
-        ]
-    shown = [end for _, region in rows for part in region for end in part if math.isfinite(end)]
-    low, high = min(shown), max(shown)
-    shown += [rule.position for rule in rules if abs(rule.position - low) < 12 * (high - low)]
-    y = Axis(len(rows) - 0.5, -0.9, categories=names)
-    return Panel(Axis.around(min(shown), max(shown), x.label, x.unit, 0.08), y, marks)
+def first_stressed(rows: Iterable[ForestRow]) -> list[ForestRow]:
+    """The user's own answer, and in grey those that it is set against."""
+    return [row._replace(role=Role.PRIOR) if at else row for at, row in enumerate(rows)]
 
 
 def sensitivity_page(
@@ -148,12 +135,9 @@ def sensitivity_page(
 ) -> Page:
     """The user's own outlook comes first. `claim` completes "Chance …", such as "above 25%"."""
     summaries = [Summary(quantity._replace(belief=outlook.posterior), interval) for outlook in outlooks]
-    rules = [
-        Rule(f"target {k}", at, role=Role.GUIDE, label=f"Target {quantity.unit.exact(at)}")
-        for k, at in enumerate(targets)
-    ]
-    rows = [(summary.median, summary.region) for summary in summaries]
-    panels = [intervals_panel([each.name for each in outlooks], rows, Axis(0, 1, quantity.label, quantity.unit), rules)]
+    rows = first_stressed(map(ForestRow.of, summaries, [outlook.name for outlook in outlooks]))
+    forest = Forest(quantity.label, quantity.unit, references=target_rules(targets, quantity.unit), tabulated=True)
+    panels = [forest.panel(rows)]
     panels += [tipping.panel(claim)] if tipping and 0 < tipping.weight < math.inf else []
     description = f"{quantity.label}: the estimate and {summaries[0].interval_name} under each prior."
     caption = f"{_agreement(outlooks, summaries)} {tipping.words(claim) if tipping else ''}".strip()

@@ -1,7 +1,9 @@
 """One quantity summed up in words and key figures."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from engine.contract.finding import KeyFigure, Quantity
 from engine.wording.numbers import PERCENT
@@ -28,6 +30,12 @@ class Summary:
         """About the half-width of a 95% interval, but measured where even a heavy-tailed belief has one."""
         low, high = self.quantity.belief.eti(0.5)
         return (high - low) * 1.45 or 2 * (self.quantity.belief.sd or 0.0)  # one value may hold the middle half
+
+    def named(self, label: str) -> Self:
+        """Under another label, keeping what has been worked out."""
+        twin = copy(self)
+        vars(twin)["quantity"] = self.quantity._replace(label=label)
+        return twin
 
     def write(self, value: float, digits: int = 2) -> str:
         """The median of a positive quantity keeps a digit, however long the tail above it."""

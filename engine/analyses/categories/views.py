@@ -18,15 +18,16 @@ from engine.exact.conjugate.categories import Shares, update_shares
 from engine.exact.likelihoods import BinomialLikelihood
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments, Texts
+from engine.figures.marks import Bars, Mark, Points, Role, Segments, Texts
 from engine.inputs.fields import SettingsInput, Word
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.question import Question, QuestionInput
 from engine.observations.timeline import Timeline
-from engine.views.density import height_axis, plot_range
+from engine.views.density import overlay_axis, overlay_panel
 from engine.views.evidence import EVIDENCE, Evidence, Null
+from engine.views.forest import MOST_ROWS, Forest, ForestRow, target_rules
 from engine.views.history import HISTORY, History
-from engine.views.paging import some_of
+from engine.views.paging import page_of
 from engine.views.sensitivity import SENSITIVITY, Outlook, Tipping, sensitivity_page
 from engine.views.summary import Summary
 from engine.wording.chances import quoted, share, shortened
@@ -37,23 +38,8 @@ UNIT = Word("unit", "Each observation is one", "observation")
 QUESTION = QuestionInput("its share", PERCENT, (0, 1))
 FUTURE = Number("future", "How many more to predict", default=20, unit=WHOLE, low=1, high=1e6, refits=False)
 _LOG = LogInput([LogField("category", "Category", numeric=False), LogField("count", "Seen", 1, 1, whole=True)])
-_MOST_ROWS, _MOST_SERIES = 12, 6
-
-
-def _intervals(key: str, summaries: Sequence[Summary], shift: float, role: Role, label: str) -> list[Mark]:
-    """A row for each belief: its interval as a line, and its median as a dot. The first row is labelled."""
-    parts = np.array([(*part, row + shift) for row, each in enumerate(summaries) for part in each.region], float)
-    medians, rows = np.array([each.median for each in summaries]), np.arange(len(summaries), dtype=float) + shift
-    strong = role is Role.POSTERIOR
-    return [
-        Segments(f"{key} intervals", parts[:, 0], parts[:, 2], parts[:, 1], parts[:, 2], 2 + 2 * strong, role=role),
-        Points(key, medians, rows, 7 + 4 * strong, role=role),
-        Points(f"{key} label", medians[:1], rows[:1], 7 + 4 * strong, role=role, label=label),
-    ]
-
-
-def _rows_axis(names: Sequence[str]) -> Axis:
-    return Axis(len(names) - 0.5, -0.9, categories=names)
+_MOST_SERIES = 6
+_PRIOR_SHIFT = -0.3  # in rows
 
 
 @dataclass(frozen=True)
@@ -107,23 +93,24 @@ class ShareViews:
         found = found and replace(found, log_p_value=log_p)
         return Evidence(Summary(self._focused, interval), null, self.log_bf_uneven, found, test).page()
 
-    def _page_of(self, picks: Picks, most: int) -> tuple[list[int], list[str], list[Pick]]:
+    def _page_of(self, picks: Picks, most: int) -> tuple[list[int], list[Pick]]:
         """A few categories stay in their own order. Many are shown a page at a time, the commonest first."""
-        names = self.given.names
-        order = np.argsort(-self.shares.counts, kind="stable").tolist() if len(names) > most else range(len(names))
-        shown, controls = some_of([names[at] for at in order], picks, most)
-        return [names.index(name) for name in shown], list(shown), controls
+        count = len(self.given.names)
+        order = np.argsort(-self.shares.counts, kind="stable") if count > most else np.arange(count)
+        shown, controls = page_of(count, picks, most)
+        return order[shown].tolist(), controls
 
     def _belief(self, picks: Picks) -> Page:
         curves = bool(picks.get("curves", False))
-        places, names, controls = self._page_of(picks, _MOST_SERIES if curves else _MOST_ROWS)
-        summaries, seen = [self.summary(at) for at in places], self.given.counts.any()
+        places, controls = self._page_of(picks, _MOST_SERIES if curves else MOST_ROWS)
+        summaries = [self.summary(at).named(self.given.names[at]) for at in places]
         if curves:
-            panel, caption = self._curves(summaries), "The higher a curve, the more believable that share."
+            panel = overlay_panel(summaries, overlay_axis(summaries, "Share"))
+            caption = "The higher a curve, the more believable that share."
         else:
-            panel = self._forest(places, names, summaries)
+            panel = self._forest(places, summaries)
             caption = f"Each dot is a best estimate, and each line a {summaries[0].interval_name}."
-            caption += " A ring marks the share in the data alone." if seen else ""
+            caption += " A ring marks the share in the data alone." if self.given.counts.any() else ""
         figure = Figure([panel], "The belief about the share of each category.")
         return Page(figure, caption=caption, controls=[Toggle("curves", "Show as curves", curves), *controls])
 
@@ -131,39 +118,36 @@ class ShareViews:
         question = QUESTION.read(self.recipe)
         return [at for at in (question.threshold, question.upper) if at <= 1] if question else []
 
-    def _forest(self, places: list[int], names: list[str], summaries: list[Summary]) -> Panel:
-        counts, targets = self.given.counts, self._targets()
-        top = max([each.region[-1][1] for each in summaries] + targets)
-        marks: list[Mark] = [
-            Rule(f"target {k}", at, role=Role.GUIDE, label=f"Target {PERCENT.exact(at)}")
-            for k, at in enumerate(targets)
+    def _forest(self, places: list[int], summaries: list[Summary]) -> Panel:
+        counts = self.given.counts
+        targets = self._targets()
+        forest = Forest("Share", PERCENT, references=target_rules(targets, PERCENT))
+        rows = [
+            ForestRow.of(each)._replace(note=f"Seen: {counts[at]:,.0f}")
+            for at, each in zip(places, summaries, strict=True)
         ]
-        if counts.any():
-            priors = [Summary(Quantity("", self.before.beliefs[at]), summaries[0].interval) for at in places]
-            seen = counts[places] / counts.sum()
-            top = max(top, seen.max(), min(max(each.region[-1][1] for each in priors), 2 * top))
-            marks += _intervals("prior", priors, -0.2, Role.PRIOR, "Before")
-            marks += _intervals("posterior", summaries, 0.08, Role.POSTERIOR, "After")
-            marks.append(
-                Points("seen", seen, np.arange(len(places), dtype=float) + 0.08, 9, hollow=True, role=Role.DATA)
-            )
-        else:
-            marks += _intervals("posterior", summaries, 0, Role.POSTERIOR, "Prior (no observations yet)")
-
-        def read(_: float, y: float) -> str:
-            row = min(max(round(y), 0), len(places) - 1)
-            own = summaries[row]
-            return f"{names[row]}: {own.write(own.median)} ({own.write_region()})\nSeen: {counts[places[row]]:,.0f}"
-
-        return Panel(Axis(-top / 60, top * 1.05, "Share", PERCENT), _rows_axis(names), marks, readout=read)
-
-    def _curves(self, summaries: list[Summary]) -> Panel:
-        low, high = plot_range([each.quantity.belief for each in summaries])
-        marks = [
-            Curve(f"belief {k}", *belief.curve(low, high), role=Role.SERIES, series=k, label=shortened(name, 20))
-            for k, (name, belief, _) in enumerate(each.quantity for each in summaries)
+        levels = np.arange(len(places), dtype=float)
+        name = "After" if counts.any() else "Prior (no observations yet)"
+        extras: list[Mark] = [Points("label", np.array([rows[0].estimate]), levels[:1], 10, label=name)]
+        if not counts.any():
+            return forest.panel(rows, extras, [0, *targets])
+        priors = [Summary(Quantity("", self.before.beliefs[at]), summaries[0].interval) for at in places]
+        level, low, high = np.array(
+            [(k + _PRIOR_SHIFT, *part) for k, each in enumerate(priors) for part in each.region]
+        ).T
+        medians = np.array([each.median for each in priors])
+        top = min(high.max(), 2 * max(targets + [row.region[-1][1] for row in rows]))  # a vague prior runs off
+        shown = medians <= top
+        seen = counts[places] / counts.sum()
+        extras += [
+            Segments("prior intervals", low.clip(max=top), level, high.clip(max=top), level, role=Role.PRIOR),
+            Points("prior", medians[shown], levels[shown] + _PRIOR_SHIFT, role=Role.PRIOR),
+            Points(
+                "prior label", medians[shown][:1], levels[shown][:1] + _PRIOR_SHIFT, role=Role.PRIOR, label="Before"
+            ),
+            Points("seen", seen, levels, 9, hollow=True, role=Role.DATA),
         ]
-        return Panel(Axis(low, high, "Share", PERCENT), height_axis(marks, low, high), marks)
+        return forest.panel(rows, extras, [0, top, *targets, *seen])
 
     @cached_property
     def _timeline(self) -> Timeline:
@@ -182,23 +166,24 @@ class ShareViews:
         return [Quantity(shortened(self.given.names[at], 20), beliefs[at], PERCENT) for at in shown]
 
     def _prediction(self, picks: Picks) -> Page:
-        places, names, controls = self._page_of(picks, _MOST_ROWS)
-        future, counts, interval = FUTURE.read(self.recipe), self.shares.counts, INTERVAL.read(self.recipe)
+        places, controls = self._page_of(picks, MOST_ROWS)
+        future = FUTURE.read(self.recipe)
+        counts = self.shares.counts
         beliefs = [BetaBinomial(future, counts[at], np.delete(counts, at).sum()) for at in places]
-        summaries = [Summary(Quantity("", belief, WHOLE), interval) for belief in beliefs]
-        title, top = f"In the next {self.noun.counted(future)}", max(each.region[-1][1] for each in summaries) or 1
-        rows, down = np.arange(len(names), dtype=float), Axis(len(names) - 0.5, -0.7, categories=names)
-        chances, middles = counts[places] / counts.sum(), np.array([each.median for each in summaries])
+        summaries = [Summary(Quantity("", belief, WHOLE), INTERVAL.read(self.recipe)) for belief in beliefs]
+        rows = [*map(ForestRow.of, summaries, [self.given.names[at] for at in places])]
+        several = Forest("How many", WHOLE, width=0.55).panel(rows, held=[0, 1])
+        levels = np.arange(len(places), dtype=float)
+        chances = counts[places] / counts.sum()
         likeliest = float(chances.max())
         single = [
-            Bars("next", rows, chances, 0.55, horizontal=True),
-            Texts("chances", chances + likeliest / 40, rows, [share(each) for each in chances], (0, 0.5)),
+            Bars("next", levels, chances, 0.55, horizontal=True),
+            Texts("chances", chances + likeliest / 40, levels, [share(each) for each in chances], (0, 0.5)),
         ]
-        several = _intervals("future", summaries, 0, Role.POSTERIOR, "")
-        several.append(Texts("ranges", middles, rows - 0.12, [each.write_region() for each in summaries], (0.5, 0)))
+        across = Axis(0, min(likeliest * 1.3, 1.19), "Chance", PERCENT)
         panels = [
-            Panel(Axis(0, min(likeliest * 1.3, 1.19), "Chance", PERCENT), down, single, f"The next {self.noun.one}"),
-            Panel(Axis.around(0, top, "How many", WHOLE), down, several, title),
+            Panel(across, several.y, single, f"The next {self.noun.one}"),
+            replace(several, title=f"In the next {self.noun.counted(future)}"),
         ]
         caption = f"Each line is a {summaries[0].interval_name}. It allows for luck, and for doubt about the share."
         return Page(Figure(panels, "What to expect of each category.", (2, 3)), None, caption, controls)

@@ -17,7 +17,8 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Points, Role, Rule
 from engine.figures.sheet import Heading, Sheet
-from engine.views.sensitivity import intervals_panel
+from engine.views.forest import Forest, ForestRow
+from engine.views.sensitivity import first_stressed
 from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, chance
 
@@ -81,9 +82,10 @@ class ChangeHistory:
 
     def page(self, picks: Picks) -> Page:
         last = len(self._steps) - 1
-        at, (places, x) = min(int(picks.get("step", last)), last), self.problem.observed.times.places()
+        at = min(int(picks.get("step", last)), last)
+        times = self.problem.observed.times
         rows, chances, _, doubted = map(np.array, zip(*self._steps, strict=True))
-        across = places[rows - 1]
+        across = times.values[rows - 1]
         marks: list[Mark] = [
             Rule("good", 1 / (1 + np.exp(-GOOD_EVIDENCE)), False, role=Role.GUIDE, label="Good evidence"),
             Curve("chance", across[~doubted], chances[~doubted]),
@@ -92,7 +94,7 @@ class ChangeHistory:
             Points("here", across[[at]], chances[[at]], 12),
         ]
         y = Axis(-0.03, 1.05, "Chance of a change so far", PERCENT)
-        panel = Panel(x, y, marks, readout=lambda place, _: self._words(int(np.abs(across - place).argmin())))
+        panel = Panel(times.axis, y, marks, readout=lambda place, _: self._words(int(np.abs(across - place).argmin())))
         figure = Figure([panel], "The chance that there had been a change, given the rows up to each time.")
         caption = self._words(at) + " Rings rest on too few rows." * bool(doubted.any())
         return Page(figure, caption=caption, controls=[Scrub("step", "Replay", at, last)] if last else [])
@@ -109,10 +111,10 @@ def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
         )
         when = verdict.when(int(change.chances.argmax()), bare=True)
         rows.append([name, chance(change.no_change), when, before.write(before.median), after.write(after.median)])
-        intervals.append([(side.median, side.region) for side in (before, after)])
+        intervals.append([ForestRow.of(side, name) for side in (before, after)])
     headings = [Heading("Outlook", numeric=False), *map(Heading, ("No change", "Likeliest start", "Before", "After"))]
     panels = [
-        intervals_panel(list(changes), side, Axis(0, 1, f"Level {name}", verdict.words.unit), [])
+        Forest(f"Level {name}", verdict.words.unit, tabulated=True).panel(first_stressed(side))
         for name, side in zip(("before", "after"), zip(*intervals, strict=True), strict=True)
     ]
     good = [name for name, change in changes.items() if change.log_bf >= GOOD_EVIDENCE]

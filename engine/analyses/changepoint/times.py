@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import SECONDS_A_DAY, Axis, are_years, seconds_since_1970
 from engine.figures.marks import Values
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import PLAIN, WHOLE
 
 _PERIODS = {"day": [1], "week": [7], "month": [28, 29, 30, 31], "year": [365, 366]}  # in days
 
@@ -30,8 +29,7 @@ class Times:
         column = roles.column("time")
         with blaming("columns.time"):
             if column.kind == "date":
-                dates = column.dates()
-                return cls(np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(float)), True, "")
+                return cls(seconds_since_1970(column.dates()), True, "")
             try:
                 return cls(column.numbers(), False, column.name)
             except InputError as error:
@@ -50,11 +48,6 @@ class Times:
         return list(np.datetime_as_string(moments, "s" if (self.values % SECONDS_A_DAY).any() else "D").tolist())
 
     @property
-    def _years(self) -> bool:
-        whole = not self.dated and not (self.values % 1).any()
-        return whole and self.values.min() >= 1500 and self.values.max() <= 2200
-
-    @property
     def period(self) -> str | None:
         """What one row covers, if dates in order are mostly a day, a week or a month apart and none is repeated."""
         days = np.diff(self.values) / SECONDS_A_DAY
@@ -64,13 +57,8 @@ class Times:
 
     def name(self, row: int, *, bare: bool = False) -> str:
         key = self.keys(np.array([row]))[0].replace("T", " ").removesuffix(":00")
-        return key if bare or self.dated or self._years else f"{self.noun} {key}"
+        return key if bare or self.dated or are_years(self.values) else f"{self.noun} {key}"
 
-    def places(self) -> tuple[Values, Axis]:
-        """Along an axis. A long run of years goes on a date axis, which writes them without a thousands mark."""
-        places, years = self.values, self._years and np.ptp(self.values) > 8
-        if years:
-            places = (places.astype(np.int64) - 1970).astype("datetime64[Y]").astype("datetime64[s]").astype(float)
-        room = np.ptp(places) * max(0.02, 0.6 / len(places))
-        unit, label = PLAIN if (places % 1).any() else WHOLE, capitalised(self.noun)
-        return places, Axis(places[0] - room, places[-1] + room, label, unit, dates=bool(self.dated or years))
+    @property
+    def axis(self) -> Axis:
+        return Axis.along(self.values, capitalised(self.noun), self.dated)

@@ -1,5 +1,7 @@
 """The Change and Levels tabs of a change point."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.analyses.changepoint.sentences import ChangeSummary
@@ -7,8 +9,9 @@ from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Page
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Values
-from engine.views.density import density_panel, height_axis, plot_range
+from engine.figures.marks import Bars, Mark, Points, Role, Values
+from engine.views.bands import band_marks
+from engine.views.density import density_panel, overlay_axis, overlay_panel
 from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, chance
 
@@ -65,13 +68,14 @@ def _chances_panel(verdict: ChangeSummary, places: Values, x: Axis) -> Panel:
 
 
 def change_page(verdict: ChangeSummary, seed: int) -> Page:
-    places, x = verdict.observed.times.places()
-    (across, values, run), words = _data(verdict, places), verdict.words
+    words = verdict.words
+    places = verdict.observed.times.values
+    x = verdict.observed.times.axis
+    across, values, run = _data(verdict, places)
     rows, mean, (low, high) = _expected(verdict, np.random.default_rng(seed))
     marks: list[Mark] = [
         Points("data", across, values, 6 if len(values) < 150 else 4, role=Role.DATA, opacity=0.8),
-        Band("band", places[rows], low, high),
-        Curve("level", places[rows], mean, label="Expected level"),
+        *band_marks(places[rows], (low, mean, high), "Expected level"),
     ]
     heights = np.concatenate([values, mean, np.quantile(low, [0.05]), np.quantile(high, [0.95])])
     y = Axis.around(heights.min(), heights.max(), words.axis, words.unit)
@@ -84,22 +88,17 @@ def change_page(verdict: ChangeSummary, seed: int) -> Page:
 
     dots = "the rows" if run == 1 else f"averages of {run:,} rows"
     caption = f"Dots are {dots}. The band is the {verdict.before.interval_name} of the level, not of single rows."
-    unnamed = Axis(x.low, x.high, "", x.unit, dates=x.dates)
-    panels = [Panel(unnamed, y, marks, readout=read), _chances_panel(verdict, places, x)]
+    panels = [Panel(replace(x, label=""), y, marks, readout=read), _chances_panel(verdict, places, x)]
     description = f"{words.axis} over time with the expected level, and the chance of a change at each time."
     return Page(Figure(panels, description, heights=(3, 2)), caption=caption)
 
 
 def levels_page(verdict: ChangeSummary, seed: int) -> Page:
-    sides, words = (verdict.before, verdict.after), verdict.words
-    low, high = plot_range([side.quantity.belief for side in sides], 0.005)
-    marks: list[Mark] = [
-        Curve(name, *side.quantity.belief.curve(low, high), role=Role.SERIES, series=k, label=name)
-        for k, (name, side) in enumerate(zip(("Before", "After"), sides, strict=True))
-    ]
-    both = Panel(Axis(low, high, words.axis, words.unit), height_axis(marks, low, high), marks, "The two levels")
+    words = verdict.words
+    sides = [verdict.before.named("Before"), verdict.after.named("After")]
+    both = overlay_panel(sides, overlay_axis(sides, words.axis, 0.005), "The two levels")
     _, before, after = verdict.change.draws(10 * _DRAWS, np.random.default_rng(seed))
-    difference = Summary(sides[0].quantity._replace(belief=Sampled(after - before)), sides[0].interval)
+    difference = Summary(verdict.before.quantity._replace(belief=Sampled(after - before)), verdict.before.interval)
     given = "After minus before is" if verdict.changed else "If there was a change, after minus before is"
     points = " Those are percentage points." * words.unit.percent
     figure = Figure([both, density_panel(difference, "After minus before")], "The levels and their difference.", (3, 2))

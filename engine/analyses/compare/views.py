@@ -11,16 +11,17 @@ from engine.analyses.compare.sentences import BEST_TIP, LOSS_TIP, ROPE_TIP, writ
 from engine.contract.finding import Page, Pick, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments
+from engine.figures.marks import Band, Role, Rule
 from engine.figures.sheet import Heading, Sheet
-from engine.views.density import belief_marks, height_axis, plot_range, readout
+from engine.views.density import overlay_panel, plot_range
+from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
+from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import chance
 
 _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
-_TALLEST = 4  # times the height of a usual belief
 _TOLERANCE_TIP = "The chance that the difference is within your tolerance for loss, since you gave no other range."
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
 
@@ -34,34 +35,23 @@ def _range(summaries: Sequence[Summary], also: Sequence[float] = ()) -> tuple[fl
     return max(min(low, min(near) - room), least), min(max(high, max(near) + room), most)
 
 
-def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, guides: Sequence[Mark] = ()) -> Panel:
+def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: Rule | None = None) -> Panel:
     """Each summary is labelled with its group's name, and keeps the group's colour."""
-    marks: list[Mark] = []
-    if len(summaries) == 1:
-        marks = belief_marks(summaries[0], x.low, x.high, summaries[0].quantity.label)
-        return Panel(x, height_axis(marks, x.low, x.high), [*marks, *guides], readout=readout(summaries[0]))
-    if len(summaries) > _MOST_CURVES:
-        lows, middles, highs = np.array([(s.region[0][0], s.median, s.region[-1][1]) for s in summaries]).T
-        rows, names = np.arange(len(summaries), dtype=float), [each.quantity.label for each in summaries]
-        marks = [*guides, Segments("intervals", lows, rows, highs, rows, 3), Points("estimates", middles, rows, 8)]
-        return Panel(x, Axis(len(rows) - 0.5, -0.5, categories=names), marks)
-    # A spike may leave the plot. Each belief's height is judged by its spread, which a pole does not upset.
-    heights = sorted(1 / summary.spread for summary in summaries if summary.spread) or [np.inf]
-    ceiling = _TALLEST * heights[(len(heights) - 1) // 2]
-    for k, summary in zip(series, summaries, strict=True):
-        label, belief, _ = summary.quantity
-        across, density = belief.curve(x.low, x.high)
-        marks.append(
-            Curve(f"belief {k}", across, density.clip(max=2 * ceiling), role=Role.SERIES, series=k, label=label)
-        )
-    y = height_axis(marks, x.low, x.high)
-    return Panel(x, replace(y, high=min(y.high, ceiling)), [*marks, *guides])
+    rules = [same] if same else []
+    if len(summaries) <= _MOST_CURVES:
+        panel = overlay_panel(summaries, x, series=series)
+        return replace(panel, marks=[*panel.marks, *rules])
+    rows = [ForestRow.of(each, role=Role.SERIES, series=k) for each, k in zip(summaries, series, strict=True)]
+    tabulated = same is not None or len(rows) > MOST_ROWS  # under Lift, or in the Groups tab
+    return Forest(x.label, x.unit, same.position if same else None, rules, tabulated, limits=(x.low, x.high)).panel(
+        rows
+    )
 
 
 def belief_page(found: Compared, _: Picks) -> Page:
     title, chances = capitalised(found.label), found.race.p_best
     summaries = [
-        Summary(each.quantity._replace(label=f"{each.quantity.label} (best: {chance(p_best)})"), each.interval)
+        each.named(f"{shortened(each.quantity.label, 20)} (best: {chance(p_best)})")
         for each, p_best in zip(found.estimates, chances, strict=True)
     ]
     panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))
@@ -104,11 +94,13 @@ def lift_page(found: Compared, picks: Picks) -> Page:
     points = ", in percentage points" * (effect == "difference" and found.kind.unit.percent)
     title = f"Lift over {base}" if effect == "lift" else f"Difference from {base}{points}"
     x = Axis(*_range(summaries, [0.0, *(rope or ())]), title, summaries[0].quantity.unit)
-    panel = _panel(summaries, found.others, x, [Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}")])
+    panel = _panel(summaries, found.others, x, Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}"))
     if rope:
         heights = np.full(2, panel.y.low), np.full(2, panel.y.high)
-        band = Band("rope", np.clip(rope, x.low, x.high), *heights, role=Role.PRIOR, label="Too small to matter")
-        panel = Panel(panel.x, panel.y, [band, *panel.marks], readout=panel.readout)
+        band = Band(
+            "rope", np.clip(rope, panel.x.low, panel.x.high), *heights, role=Role.PRIOR, label="Too small to matter"
+        )
+        panel = replace(panel, marks=[band, *panel.marks])
     control = Pick("effect", "Show", _EFFECTS[effect], list(_EFFECTS.values()))
     return Page(Figure([panel], f"{title}: the belief for each other group."), _effects(found), controls=[control])
 

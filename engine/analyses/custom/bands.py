@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.custom.fit import Estimated
+from engine.bases.sampled.base import central
 from engine.contract.finding import Control, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Segments, Values
+from engine.figures.marks import Mark, Points, Role, Segments, Values
 from engine.formulas.syntax import Call, Definition, Expression, Index, Name, children
 from engine.model.data import ROW
 from engine.model.distributions import Single
@@ -18,8 +19,9 @@ from engine.model.formulas import SUMMARIES
 from engine.model.graph import evaluate
 from engine.model.model import Model, Observation
 from engine.model.rowwise import take
+from engine.views.bands import band_marks
 from engine.views.paging import evenly, one_of
-from engine.wording.numbers import PERCENT, PLAIN, WHOLE
+from engine.wording.numbers import PERCENT
 
 BY_ROW = "By row"
 _BAND_ROWS = 300
@@ -77,7 +79,7 @@ def _across(found: Estimated, column: str) -> tuple[Values, Axis]:
         if column in data.table.names
         else np.arange(1.0, data.rows + 1)
     )
-    return x, Axis.around(x.min(), x.max(), column, WHOLE if (x == x.round()).all() else PLAIN, 0.02)
+    return x, Axis.along(x, column)
 
 
 def _readings(line: Observation, model: Model) -> _Data:
@@ -107,14 +109,14 @@ def _data(found: Estimated, name: str, rows: Rows) -> _Data | None:
 def _band(found: Estimated, name: str, x: Values, rows: Rows, joined: bool) -> tuple[list[Mark], Values]:
     """The marks, and the heights that they reach."""
     draws = {key: values[:: -(-len(values) // _DRAWS)] for key, values in found.sample.items()}
-    tail = (1 - found.interval) / 2
     with np.errstate(invalid="ignore"):
-        ends = np.quantile(found.model.row_values(name, draws, rows), [tail, 0.5, 1 - tail], axis=0)
+        ends = central(found.model.row_values(name, draws, rows), found.interval)
     finite = np.isfinite(ends).all(axis=0)
-    at, (low, middle, high) = x[rows][finite], ends[:, finite]
+    at = x[rows][finite]
+    low, middle, high = ends = ends[:, finite]
     if joined:
-        return [Band("band", at, low, high), Curve("median", at, middle, label=name)], ends[:, finite]
-    return [Segments("band", at, low, at, high, opacity=0.45), Points("median", at, middle, 5)], ends[:, finite]
+        return band_marks(at, ends, name), ends
+    return [Segments("intervals", at, low, at, high, opacity=0.45), Points("estimates", at, middle, 5)], ends
 
 
 def _dots(data: _Data, x: Values, rows: Rows) -> Iterator[Mark]:

@@ -8,7 +8,6 @@ import numpy as np
 from engine.analyses.ranking.fit import Estimates, RankingProblem
 from engine.analyses.ranking.inputs import POOLING, pooled, prior_inputs
 from engine.analyses.ranking.standings import Standings, ranks_of
-from engine.analyses.ranking.views import short
 from engine.contract.finding import Page
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
@@ -19,6 +18,7 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Points, Role, Values
 from engine.figures.sheet import Heading, Sheet
+from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import WHOLE
 
@@ -69,7 +69,7 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
         y = Axis(lines.max() * 1.08, -0.2, "Rank", WHOLE, powers=True)
     marks: list[Mark] = []
     for k, line in enumerate(lines):
-        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=k, label=short(names[k])))
+        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=k, label=shortened(names[k], 28)))
         marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=k))
     x = Axis(-0.5, len(across) - 0.5, categories=[heading.text for heading in headings])
     panel = Panel(x, y, marks)

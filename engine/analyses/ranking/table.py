@@ -7,11 +7,9 @@ import numpy as np
 from engine.analyses.ranking.standings import FEW_TIP, Standings, simulated_chance
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import Page, Picks
-from engine.figures.axis import Axis
-from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Role
+from engine.figures.figure import Figure
 from engine.figures.sheet import SELECTED, Heading, Intervals, LazyRows, Sheet
-from engine.views.density import belief_marks, height_axis, plot_range, readout
+from engine.views.density import overlay_axis, overlay_panel
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
 
@@ -96,15 +94,5 @@ def _natural(name: str) -> tuple[bool, float, str]:
 
 def _beliefs(standings: Standings, groups: list[int]) -> Figure:
     summaries = [Summary(standings.quantity(group), standings.interval) for group in groups]
-    low, high = plot_range([summary.quantity.belief for summary in summaries], 0.005)
-    marks: list[Mark] = [
-        Curve(
-            f"belief {k}", *each.quantity.belief.curve(low, high), role=Role.SERIES, series=k, label=each.quantity.label
-        )
-        for k, each in enumerate(summaries)
-    ]
-    if single := len(summaries) == 1:
-        marks = belief_marks(summaries[0], low, high, summaries[0].quantity.label)
-    x = Axis(low, high, capitalised(standings.words.rate), standings.words.unit)
-    panel = Panel(x, height_axis(marks, low, high), marks, readout=readout(summaries[0]) if single else None)
+    panel = overlay_panel(summaries, overlay_axis(summaries, capitalised(standings.words.rate), 0.005))
     return Figure([panel], f"The belief about the {standings.words.rate} of each {standings.words.group.one} shown.")

@@ -3,23 +3,25 @@
 import numpy as np
 
 from engine.analyses.ranking.standings import Standings
-from engine.contract.finding import Page, Pick, Picks
+from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Rule, Segments
+from engine.views.forest import Forest, ForestRow
+from engine.views.paging import page_of
 from engine.wording.nouns import capitalised
 
-_FOREST_ROWS, _MOST_PAGES, _MOST_DOTS = 10, 40, 400
-_LONGEST_NAME = 28
+_FOREST_ROWS = 10  # what fits beneath the key figures
+_MOST_DOTS = 400
 
 
-def short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-
-
-def _about(s: Standings, group: int) -> str:
-    low, middle, high = (s.write(group, float(value)) for value in s.bounds[:, group])
-    return f"{s.groups.names[group]}, rank {s.ranks[group]:,}\nSeen: {s.seen(group)}\n{middle} ({low} to {high})"
+def _row(s: Standings, group: int) -> ForestRow:
+    few = bool(s.few[group])
+    name = f"{s.groups.names[group]} *" if few else s.groups.names[group]
+    low, middle, high = s.bounds[:, group].tolist()
+    row = ForestRow.between(name, low, middle, high, s.words.unit)
+    note = f"Rank {s.ranks[group]:,}\nSeen: {s.seen(group)}"
+    return row._replace(note=note, hollow=few, role=Role.PRIOR if few else Role.POSTERIOR)
 
 
 def _overall(s: Standings, vertical: bool) -> Rule:
@@ -28,30 +30,16 @@ def _overall(s: Standings, vertical: bool) -> Rule:
 
 
 def forest(s: Standings, picks: Picks) -> Page:
-    """A page of ranks at a time. Of a long ranking, the pages at both ends are offered."""
-    count = len(s.order)
-    starts = list(range(0, count, _FOREST_ROWS))
-    starts = starts if len(starts) <= _MOST_PAGES else starts[: _MOST_PAGES // 2] + starts[-_MOST_PAGES // 2 :]
-    pages = {f"{start + 1:,} to {min(start + _FOREST_ROWS, count):,}": start for start in starts}
-    title = picks["ranks"] if picks.get("ranks") in pages else next(iter(pages))
-    shown = s.order[pages[title] : pages[title] + _FOREST_ROWS]
-    (low, middle, high), rows, few = s.bounds[:, shown], np.arange(len(shown), dtype=float), s.few[shown]
-    marks: list[Mark] = [_overall(s, True)]
-    for key, chosen, role in (("enough", ~few, Role.POSTERIOR), ("few", few, Role.PRIOR)):
-        at = rows[chosen]
-        marks += [
-            Segments(f"{key} intervals", low[chosen], at, high[chosen], at, 2.5, role=role),
-            Points(f"{key} estimates", middle[chosen], at, 9, hollow=key == "few", role=role),
-        ]
+    places, controls = page_of(len(s.order), picks, _FOREST_ROWS)
+    shown = s.order[places]
     scores = s.scores[shown]
-    marks.append(Segments("scores", scores, rows - 0.28, scores, rows + 0.28, 2.5, role=Role.DATA))
-    ends = [low.min(), high.max(), scores.min(), scores.max(), s.groups.overall]
-    x = Axis.around(min(ends), max(ends), capitalised(s.words.rate), s.words.unit)
-    y = Axis(len(shown) - 0.4, -1.2, categories=[short(s.groups.names[g]) + " *" * bool(s.few[g]) for g in shown])
-    panel = Panel(x, y, marks, readout=lambda _, row: _about(s, int(shown[np.abs(rows - row).argmin()])))
-    caption = f"Each {s.words.group.one}'s estimate and {s.interval_name}. The upright tick is its {s.percentile}."
-    controls = [Pick("ranks", "Places", title, list(pages))] if len(pages) > 1 else []
-    return Page(Figure([panel], caption), None, caption + " * Too little data to tell." * bool(few.any()), controls)
+    levels = np.arange(len(shown), dtype=float)
+    ticks = Segments("scores", scores, levels - 0.28, scores, levels + 0.28, 2.5, role=Role.DATA)
+    scale = Forest(capitalised(s.words.rate), s.words.unit, references=[_overall(s, True)])
+    panel = scale.panel([_row(s, group) for group in shown], [ticks], [*scores, s.groups.overall])
+    description = f"Each {s.words.group.one}'s estimate and {s.interval_name}. The upright tick is its {s.percentile}."
+    footnote = " * Too little data to tell." if s.few[shown].any() else ""
+    return Page(Figure([panel], description), None, description + footnote, controls)
 
 
 def shrinkage(s: Standings, _: Picks) -> Page:
@@ -76,7 +64,8 @@ def shrinkage(s: Standings, _: Picks) -> Page:
 
     def read(across: float, up: float) -> str:
         rise = np.minimum(np.abs(raw - up), np.abs(estimates - up)) / (y.high - y.low)
-        return _about(s, int(shown[np.hypot((sizes - across) / (x.high - x.low), rise).argmin()]))
+        row = _row(s, int(shown[np.hypot((sizes - across) / (x.high - x.low), rise).argmin()]))
+        return f"{row.name}\n{row.numbers}\n{row.note}"
 
     caption = "Each raw rate (ring) and the estimate that it becomes (dot). The fewer the data, the further it moves."
     thinned = f" Showing {len(shown):,} of {s.words.group.counted(len(by_size))}." * (len(shown) < len(by_size))

@@ -12,7 +12,7 @@ from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure, Page, Picks, Quantity
 from engine.figures.figure import Figure
 from engine.views.density import density_panel
-from engine.views.forest import MOST_ROWS, forest_page
+from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.summary import Central, Summary, key_figure
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised, listed
@@ -114,7 +114,8 @@ def effects_page(fitted: Fitted, picks: Picks) -> Page:
     if any(len(term.factors) > 1 for term in design.terms):
         caption += " A pair shows how much one's effect changes with the other."
     label = f"{capitalised(ratio)} of {name}" if ratio else f"Difference in {name}"
-    return forest_page([*map(fitted.change, _in_order(fitted))], label, 1 if ratio else 0, caption, picks)
+    rows = [ForestRow.of(fitted.change(term)) for term in _in_order(fitted)]
+    return Forest(label, null=1 if ratio else 0).page(rows, caption, picks)
 
 
 def _in_order(fitted: Fitted) -> Sequence[Term]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,7 +18,8 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Values
 from engine.mcmc.snapshot import Snapshot
-from engine.views.forest import forest_page
+from engine.views.bands import survival_steps
+from engine.views.forest import Forest, ForestRow
 from engine.views.paging import some_of
 from engine.views.summary import Central, Summary
 from engine.wording.chances import shortened
@@ -33,7 +34,6 @@ BEYOND = OptionalNumber(
     tip="You can also drag the dotted line on the plot. Left empty, it is about the middle of the times observed.",
 )
 _MOST_CURVES = 5
-_MOST_STEPS = 600
 _CURVE_DRAWS = 1000
 
 
@@ -47,10 +47,8 @@ class Cohort(NamedTuple):
 
 
 def _steps(group: Cohort, series: int) -> Curve:
-    moments, shares = kaplan_meier(group.times, group.events)
-    kept = np.unique(np.linspace(0, len(moments) - 1, _MOST_STEPS).astype(int))
-    x, y = np.repeat([0, *moments[kept]], 2)[1:], np.repeat([1, *shares[kept]], 2)[:-1]
-    return Curve(f"steps {series}", x, y, thin=True, role=Role.SERIES, series=series)
+    corners = survival_steps(*kaplan_meier(group.times, group.events))
+    return Curve(f"steps {series}", *corners, thin=True, role=Role.SERIES, series=series)
 
 
 def steps_preview(column: str, groups: Sequence[Cohort]) -> Figure:
@@ -145,18 +143,15 @@ class Lifetimes:
         drags = {"beyond": lambda time: BEYOND.write(self.recipe, max(time, 0))}
         return Page(Figure([panel], caption), caption=caption, controls=controls, drags=drags)
 
-    def _renamed(self, summary: Summary, group: Cohort) -> Summary:
-        return replace(summary, quantity=summary.quantity._replace(label=shortened(group.name or "All rows", 30)))
-
     def medians_page(self, picks: Picks) -> Page:
-        medians = [self._renamed(self.median(group), group) for group in self.groups]
+        medians = [ForestRow.of(self.median(group), group.name or "All rows") for group in self.groups]
         caption = f"The time by which half have ended, with its central {PERCENT.exact(self.interval)} interval."
-        return forest_page(medians, f"Median {shortened(self.column, 40)}", None, caption, picks)
+        return Forest(f"Median {shortened(self.column, 40)}").page(medians, caption, picks)
 
     def ratios_page(self, picks: Picks) -> Page:
-        ratios = [self._renamed(self.ratio(group), group) for group in self.groups if group is not self.baseline]
+        ratios = [ForestRow.of(self.ratio(group), group.name) for group in self.groups if group is not self.baseline]
         caption = (
             f"The risk of ending at any moment, against that of {self.baseline.name}, with its central "
             f"{PERCENT.exact(self.interval)} interval. Below 1, a group lasts longer. A hollow dot may be at 1."
         )
-        return forest_page(ratios, "Hazard ratio", 1, caption, picks)
+        return Forest("Hazard ratio", null=1).page(ratios, caption, picks)

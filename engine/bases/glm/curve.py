@@ -13,6 +13,7 @@ from engine.contract.finding import Page, Pick, Picks
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Points, Role, Segments, Values
+from engine.views.bands import band_marks
 from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
@@ -55,8 +56,7 @@ def _across(predictor: Predictor) -> tuple[Axis, float]:
         names = [shortened(choice, 16) for choice in predictor.choices]
         return Axis(-0.6, len(names) - 0.4, name, categories=names), 1
     scale = SECONDS_A_DAY if predictor.kind == "date" else 1
-    axis = Axis.around(predictor.values.min() * scale, predictor.values.max() * scale, name, margin=0.02)
-    return replace(axis, dates=predictor.kind == "date"), scale
+    return Axis.along(predictor.values * scale, name, predictor.kind == "date"), scale
 
 
 def _points(key: str, x: Values, y: Values, series: int | None = None, lines: int = 1) -> Points:
@@ -108,8 +108,7 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
     return [
         *marks,
         _points(f"data {key}", x * scale, y, level, lines),
-        Band(f"band {key}", grid * scale, low, high, role=role, series=series, opacity=1),
-        Curve(f"fit {key}", grid * scale, middle, role=role, series=series, label=name),
+        *band_marks(grid * scale, (low, middle, high), name, level),
     ]
 
 

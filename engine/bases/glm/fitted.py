@@ -10,7 +10,7 @@ import numpy as np
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import LOGIT
 from engine.bases.glm.linear import Linear, varying_slot
-from engine.bases.glm.predictors import Settings, Term
+from engine.bases.glm.predictors import Factor, Settings, Term
 from engine.bases.sampled.base import drawn
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Quantity
@@ -55,6 +55,17 @@ class Fitted:
         steps, link = self.run.draws(term.slope) * term.step, self.design.outcome.family.link
         values = np.exp(steps.clip(-300, 300)) if link.ratio else steps
         return Central(Quantity(term.words, Sampled(values)), self.interval)
+
+    def group_effects(self, factor: Factor | None) -> Values:
+        """As (group, draw): each group against the average one, or with a `factor` the effect of that within it."""
+        groups = self.design.groups
+        assert groups is not None
+        every = 1 + self.run.divergent.size // (2 * DRAWS + 1)
+        members = (f"{groups.family(factor)}[{name}]" for name in groups.labels.names)
+        draws = np.array([self.run.draws(member)[:, ::every].ravel() for member in members])
+        if factor is not None:
+            draws = (draws + self.run.draws(f"slope[{factor.name}]")[:, ::every].ravel()) * factor.predictor.step
+        return np.exp(draws.clip(-300, 300)) if self.design.outcome.family.link.ratio else draws
 
     def chance_positive(self, term: Term) -> float:
         return float((self.run.draws(term.slope) > 0).mean())

@@ -14,7 +14,7 @@ from engine.beliefs.distribution import number_text
 from engine.contract.roles import Rows
 from engine.contract.settings import Labels
 from engine.errors import InputError, blaming, suggestion
-from engine.figures.axis import SECONDS_A_DAY
+from engine.figures.axis import SECONDS_A_DAY, seconds_since_1970
 from engine.figures.marks import Values
 from engine.tables.column import Column
 from engine.tables.labels import label_key
@@ -36,7 +36,7 @@ def cells(column: Column, kind: str) -> Values:
     """A number for each row, or NaN where it is missing. Dates count in days from 1970."""
     if kind == "date":
         dates = column.dates()
-        return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(np.int64) / SECONDS_A_DAY)
+        return seconds_since_1970(dates) / SECONDS_A_DAY
     return labelled(column) if kind == "text" else column.workable_numbers()
 
 

@@ -1,7 +1,7 @@
 """The Compare models tab: which model the data favour, and which predicts new rows best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,10 +15,11 @@ from engine.contract.finding import Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import Bars, Mark, Points, Role, Rule, Texts, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.views.checking.candidates import Candidate, candidates
 from engine.views.checking.scores import EVIDENCE_TIP, LOO_TIP, Checked, with_error
+from engine.views.forest import Forest, ForestRow
 from engine.views.paging import one_of
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
@@ -26,6 +27,7 @@ from engine.wording.numbers import PERCENT, WHOLE, chance
 
 COMPARE = "Compare models"
 _NONE = "–"
+_PREDICTING = "Predicting new rows"
 _SMALLEST_GAP = 4  # in score, below which its standard error means little (Sivula and others, 2025)
 _MOST_DOTS = 1500
 _LONGEST_NAME = 22
@@ -104,7 +106,7 @@ class Comparison:
         show = one_of("show", "Show", ["Chart", "Table"] if panels else ["Table"], picks)
         if show.value == "Table":
             return Page(None, self._sheet(), words, [show])
-        return Page(Figure(panels, _DESCRIPTION, (1.4, 1)[: len(panels)]), None, words, [show])
+        return Page(Figure(panels, _DESCRIPTION, (1.2, 1)[: len(panels)]), None, words, [show])
 
     def _lacking(self, reasons: Sequence[object]) -> tuple[str, object]:
         pairs = zip(self.models, reasons, strict=True)
@@ -138,9 +140,10 @@ class Comparison:
     def _behind(self) -> list[str]:
         return [with_error(*gap) if gap.value else "best" for gap in self.gaps or ()] or [_NONE] * len(self.models)
 
-    def _names(self, hidden: bool = False) -> Axis:
+    @property
+    def _down(self) -> Axis:
         names = [shortened(each.name, _LONGEST_NAME) for each in self.models]
-        return Axis(len(names) - 0.5, -0.8, hidden=hidden, categories=names)
+        return Axis(len(names) - 0.5, -0.8, categories=names)
 
     def _chances_panel(self) -> Panel | None:
         if (after := self.probabilities) is None:
@@ -151,20 +154,19 @@ class Comparison:
             Points("before", before, places, 8, hollow=True, role=Role.PRIOR),
             Texts("figures", np.full(len(after), 0.02), places - 0.16, self._after, (0, 0)),
         ]
-        return Panel(Axis(0, 1.08, "Probability (ring: before the data)", PERCENT), self._names(), marks)
+        return Panel(Axis(0, 1.08, "Probability (ring: before the data)", PERCENT), self._down, marks)
 
     def _gaps_panel(self) -> Panel | None:
         if self.gaps is None:
             return None
-        (gaps, errors), places = np.array(self.gaps).T, np.arange(len(self.gaps), dtype=float)
-        low, high = gaps - 2 * errors, gaps + 2 * errors
-        marks = [
-            Segments("error", low, places, high, places, 3),
-            Points("gap", gaps, places, 9),
-            Texts("figures", gaps, places - 0.16, self._behind, (0.5, 0)),
+        rows = [
+            ForestRow(model.name, gap, [(gap - 2 * error, gap + 2 * error)], behind)
+            for model, (gap, error), behind in zip(self.models, self.gaps, self._behind, strict=True)
         ]
-        x = Axis.around(min(low.min(), -1), max(high.max(), 0), "Predicting new rows", margin=0.15)
-        return Panel(x, self._names(hidden=self.probabilities is not None), marks)
+        if self.probabilities is None:
+            return Forest(_PREDICTING).panel(rows, held=[-1, 0])
+        panel = Forest(_PREDICTING, width=0.6).panel(rows, held=[-1, 0])
+        return replace(panel, y=replace(self._down, hidden=True))  # the panel beside it has the names
 
     def _sheet(self) -> Sheet:
         headings = [

@@ -9,14 +9,14 @@ from engine.beliefs.sampled import Sampled
 from engine.checks.power_scaling import SENSITIVE, Scaled, nudged, scaled, sensitivities, stated_priors, terms
 from engine.checks.work import Steps, between
 from engine.contract.finding import Page, Picks, Quantity
-from engine.figures.axis import Axis
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.figures.sheet import Heading, Sheet
 from engine.views.checking.scores import Checked
+from engine.views.forest import Forest, ForestRow
 from engine.views.naming import by_label
 from engine.views.paging import one_of
-from engine.views.sensitivity import intervals_panel
+from engine.views.sensitivity import first_stressed
 from engine.wording.chances import shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, plain
@@ -77,15 +77,15 @@ def priors_page(checked: Checked, quantities: Mapping[str, Quantity], interval: 
 
 def _figure(moved: _Moved, weights: Scaled, interval: float) -> Figure:
     label, _, unit = moved.quantity
-    levels, rows = [(1 - interval) / 2, 0.5, (1 + interval) / 2], []
-    for each in (None, weights.weaker, weights.stronger):
-        low, middle, high = np.quantile(moved.draws, levels, weights=each, method="inverted_cdf")
-        rows.append((middle, [(low, high)]))
+    levels = [(1 - interval) / 2, 0.5, (1 + interval) / 2]
     names = ["As stated", *(f"{plain(power, 3)} × as strong" for power in (1 / weights.power, weights.power))]
-    description = (
-        f"{label}: the estimate and central {PERCENT.exact(interval)} interval as the prior's strength varies."
-    )
-    return Figure([intervals_panel(names, rows, Axis(0, 1, label, unit), [])], description)
+    rows = []
+    for name, each in zip(names, (None, weights.weaker, weights.stronger), strict=True):
+        low, middle, high = np.quantile(moved.draws, levels, weights=each, method="inverted_cdf")
+        rows.append(ForestRow.between(name, low, middle, high, unit))
+    level = PERCENT.exact(interval)
+    description = f"{label}: the estimate and central {level} interval as the prior's strength varies."
+    return Figure([Forest(label, unit).panel(first_stressed(rows))], description)
 
 
 def _words(moved: Sequence[_Moved], priors: str) -> str:

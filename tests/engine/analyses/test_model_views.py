@@ -61,11 +61,11 @@ def test_pair_plots_mark_the_draws_that_diverged_and_lead_with_the_suspect():
 def test_the_forest_has_each_groups_interval_in_order(many_groups):
     y, found = many_groups
     page = found.view("Groups").build({"sorted": False})
-    assert_allclose(mark(page, "medians").x, y / 2, atol=0.12)
+    assert_allclose(mark(page, "estimates").x, y / 2, atol=0.12)
     assert np.mean(mark(page, "intervals").x1 - mark(page, "intervals").x0) == pytest.approx(2.77, abs=0.05)
-    top = found.view("Groups").build({"rows": "1 to 16"}).figure.panels[0]
+    top = found.view("Groups").build({"part": "1 to 16"}).figure.panels[0]
     assert len(top.y.categories) == 16 and all(int(label[1:]) > 98 for label in top.y.categories)
-    assert top.readout(0, 0).startswith(f"a[{top.y.categories[0]}]")
+    assert top.readout(0, 0).startswith(f"{top.y.categories[0]}\n")
 
 
 def test_a_long_list_reads_in_two_short_sentences_and_can_be_searched(many_groups):
@@ -93,7 +93,7 @@ def test_the_band_of_a_line_is_that_of_least_squares():
     y = 2 + x + np.random.default_rng(4).normal(size=30)
     page = fitted("a ~ Flat()\nb ~ Flat()\nfit = a + b * x\ny ~ Normal(fit, 1)", x=x, y=y).view("By row").build({})
     centre, error = np.polyval(np.polyfit(x, y, 1), x), np.sqrt(1 / 30 + (x - 5) ** 2 / ((x - 5) ** 2).sum())
-    band = mark(page, "band")
+    band = mark(page, "band 0")
     assert_allclose([band.low, band.high], [centre - 1.96 * error, centre + 1.96 * error], atol=0.1)
     assert_allclose(mark(page, "data").y, y)
 
@@ -112,7 +112,7 @@ def test_a_group_has_a_band_of_its_own():
     assert mark(page, "data").y.tolist() == [
         y for y, at in zip(columns["sales"], columns["shop"], strict=True) if at == "Carlisle"
     ]
-    assert (np.diff(mark(page, "median").y) > 0).all()
+    assert (np.diff(mark(page, "estimate 0").y) > 0).all()
 
 
 def test_the_outline_counts_unknowns_and_draws_each_prior():

@@ -48,7 +48,7 @@ def test_every_family_recovers_the_truth_and_fills_its_tabs(family):
     assert_recovers(found, {"intercept": -1.5, "slope[x]": 0.6, "slope[kind=west]": 0.8, **own})
     assert not found.warnings
     assert "slope[kind=north]" not in found.quantities
-    effects = marks(found.view("Effects").build({}))["clear"].x
+    effects = marks(found.view("Effects").build({}))["estimates"].x
     assert effects[0] == pytest.approx(0.6 if "sd" in own else np.exp(0.6), rel=0.15)
     for picks in ({}, {"along": "kind"}, {"split": "kind"}):
         assert found.view("Fitted curve").build(picks).figure

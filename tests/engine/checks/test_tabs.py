@@ -151,8 +151,8 @@ def test_model_probabilities_follow_bayes_rule_and_the_difference_is_taken_row_b
     evidences = [stats.multivariate_normal.logpdf(y, cov=np.eye(25) + variance) for variance in (25, 0.01)]
     assert marks(shown)["after"].lengths == pytest.approx(special.softmax(np.log([0.8, 0.2]) + evidences), abs=0.003)
     rows = [stats.norm.logpdf(y, (y.sum() - y) / total, math.sqrt(1 + 1 / total)) for total in (24.04, 124)]
-    error = marks(shown, 1)["error"]
-    assert marks(shown, 1)["gap"].x.min() == pytest.approx(-abs((rows[0] - rows[1]).sum()), abs=0.1)
+    error = marks(shown, 1)["intervals"]
+    assert marks(shown, 1)["estimates"].x.min() == pytest.approx(-abs((rows[0] - rows[1]).sum()), abs=0.1)
     assert (error.x1 - error.x0).max() / 4 == pytest.approx(5 * (rows[0] - rows[1]).std(ddof=1), rel=0.05)
     assert "cannot tell" in shown.caption
 
