@@ -15,8 +15,10 @@ from engine import VERSION
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.mcmc.snapshot import Snapshot
+from engine.project import migrations
 from engine.project.archive import Member
 from engine.project.document import Document
+from engine.project.migrations import Manifest, migrated
 from engine.project.project import Project
 from engine.project.values import from_json, plain, to_json
 from engine.running.catalogue import analysis_names
@@ -24,8 +26,8 @@ from engine.running.finished import Finished
 from engine.tables.arrays import from_arrays, to_arrays
 from engine.tables.table import Table
 
-FORMAT = 1
 INDEX = "project.json"
+_ABOUT = "/about.json"
 _DRAWS = "draws"
 
 Part = Table | Snapshot
@@ -69,7 +71,7 @@ def index_of(project: Project, parts: Parts) -> dict[str, Any]:
     tables = [parts.name(table) for table in project.document.tables]
     analyses = [_entry(recipe, project.run_of(recipe), parts) for recipe in project.document.recipes]
     index = _Index(tables, analyses, project.selected)
-    return {"format": FORMAT, "saved_by": VERSION, **msgspec.structs.asdict(index)}
+    return {"format": migrations.FORMAT, "saved_by": VERSION, **msgspec.structs.asdict(index)}
 
 
 def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts) -> dict[str, Any]:
@@ -83,18 +85,25 @@ def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts) -> dict[str, Any]
 
 def members_of(name: str, part: Part) -> Iterator[Member]:
     about, arrays = to_arrays(part) if isinstance(part, Table) else part.to_arrays()
-    yield f"{name}/about.json", to_json(about)
+    yield name + _ABOUT, to_json(about)
     yield from ((f"{name}/{key}.npy", array) for key, array in arrays.items())
+
+
+def manifest_of(members: Mapping[str, Any]) -> Manifest:
+    parts = {name.removesuffix(_ABOUT): members[name] for name in members if name.endswith(_ABOUT)}
+    return Manifest(members[INDEX], parts)
 
 
 def unpack(members: Mapping[str, Any], file_name: str) -> Project:
     """Damage raises the errors that `read_archive` reports."""
-    written = members[INDEX]
-    _refuse_newer(written["format"] > FORMAT, file_name)
-    index, read = msgspec.convert(written, _Index), _part_reader(members)
+    _refuse_newer(members[INDEX]["format"] > migrations.FORMAT, file_name)
+    manifest = migrated(manifest_of(members))
+    index = msgspec.convert(manifest.index, _Index)
+    read = _part_reader(manifest, members)
     table = cache(lambda name: from_arrays(*read(name)))
     run = cache(lambda name: _finished_run(*read(name)))
-    recipes, finished = {}, {}
+    recipes = {}
+    finished = {}
     for entry in index.analyses:
         recipe = _recipe({key: value for key, value in entry.items() if key != _DRAWS}, table, file_name)
         if recipe.id in recipes:
@@ -113,7 +122,7 @@ def _refuse_newer(newer: bool, file_name: str) -> None:
         )
 
 
-def _part_reader(members: Mapping[str, Any]) -> Callable[[str], tuple[Any, dict[str, Any]]]:
+def _part_reader(manifest: Manifest, members: Mapping[str, Any]) -> Callable[[str], tuple[Any, dict[str, Any]]]:
     arrays = defaultdict(list)
     for member in members:
         if member.endswith(".npy"):
@@ -121,7 +130,7 @@ def _part_reader(members: Mapping[str, Any]) -> Callable[[str], tuple[Any, dict[
             arrays[part].append(key)
 
     def read(name: str) -> tuple[Any, dict[str, Any]]:
-        return from_json(members[f"{name}/about.json"]), {key: members[f"{name}/{key}.npy"] for key in arrays[name]}
+        return from_json(manifest.parts[name]), {key: members[f"{name}/{key}.npy"] for key in arrays[name]}
 
     return read
 
