@@ -4,7 +4,6 @@ import gc
 import signal
 import sys
 from argparse import Namespace
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +15,7 @@ import resources
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.project.opening import Opened, is_data, open_file
+from gui.session.job import Job, finish_jobs
 from gui.session.remembered import remember_file, remembered_theme
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
@@ -66,20 +66,18 @@ def _after_first_plot(window: MainWindow, file: Path | None) -> None:
     window.autosave.offer_recovery()
 
 
-def _read_briefly(file: Path, analysis: int | None) -> Future[Opened]:
+def _read_briefly(file: Path, analysis: int | None) -> Job[Opened]:
     """Most files are read by the time that this returns. The window does not wait for a large one."""
-    worker = ThreadPoolExecutor(1, "files")
-    reading = worker.submit(open_file, file, analysis)
-    worker.shutdown(wait=False)
-    wait([reading], _BRIEF_SECONDS)
+    reading = Job(lambda _: open_file(file, analysis), disposable=True)
+    reading.thread.join(_BRIEF_SECONDS)
     return reading
 
 
 def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
     """A file that cannot be opened is reported in the window, as a double-click leaves no terminal to read."""
     reading = None if file is None or is_data(file) else _read_briefly(file, analysis)
-    opened = reading.result() if reading and reading.done() and not reading.exception() else None
-    slow = reading is not None and not reading.done()
+    opened = reading.result() if reading and reading.ended and reading.error is None else None
+    slow = reading is not None and not reading.ended
     window = MainWindow(*opened) if opened else MainWindow(Document() if slow else example_document())
     window.resume()
     window.faults.catch_everything()
@@ -113,6 +111,7 @@ def open_window(arguments: Namespace) -> int:
     if window.workspace.recipe is None:  # no plot is on its way
         settle()
     status = app.exec()
+    finish_jobs()
     window.results.shut_down()
     cancel_compiling()
     return status

@@ -8,9 +8,9 @@ from engine.contract.cards import Input
 from engine.inputs.fields import LabelInput
 from engine.tables.survey import surveyed
 from gui.editors.editor import Editor
-from gui.session.job import Surveyor
 from gui.session.workspace import Workspace
 from gui.tables.selection_editor import contents_of
+from gui.tables.surveyor import Surveyor
 from gui.widgets.basics import label, row, tip
 from gui.widgets.fields import ChoiceBox
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from engine.contract.cards import Input
+from engine.errors import InputError
 from engine.files import write_file
 from engine.inputs.saving import SaveInput
 from engine.tables.writing import to_csv
 from gui.editors.editor import Editor
-from gui.session.job import Job
+from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, label, row
 from gui.widgets.file_dialogs import choose_to_save
@@ -17,10 +18,9 @@ from gui.widgets.messages import tell
 class SaveEditor(Editor[SaveInput]):
     def __init__(self, workspace: Workspace, given: SaveInput) -> None:
         super().__init__(workspace, given)
-        self._job, self._outcome = Job(self), label(look="muted", wrap=True)
+        self._jobs = JobQueue(self)
+        self._outcome = label(look="muted", wrap=True)
         self._button = button(f"Save the {given.what} as CSV…", self._choose, "download")
-        self._job.finished.connect(self._outcome.setText)
-        self._job.refused.connect(self._refuse)
         line = row(self._button, self._outcome)
         line.setStretch(1, 1)
         self.setLayout(line)
@@ -37,14 +37,14 @@ class SaveEditor(Editor[SaveInput]):
 
         def start(path: Path) -> None:
             self._outcome.setText("Saving…")
-            self._job.start(lambda _: write(path))
+            self._jobs.run(lambda _: write(path), self._outcome.setText, self._refuse)
 
         folder = data.source.path.parent if data and data.source and data.source.path else Path.home()
         choose_to_save(self.window(), f"Save the {given.what}", folder / f"{given.what}.csv", "CSV file", start)
 
-    def _refuse(self, error: Exception) -> None:
+    def _refuse(self, error: InputError) -> None:
         self._outcome.setText("")
-        tell(self, f"The {self.input.what} could not be saved", str(error))
+        tell(self, f"The {self.input.what} could not be saved", error.message)
 
     def suits(self, given: Input) -> bool:
         return isinstance(given, SaveInput) and given.what == self.input.what

@@ -15,10 +15,10 @@ from engine.tables.survey import surveyed
 from engine.tables.table import Table
 from engine.wording.nouns import listed
 from gui.editors.editor import Editor
-from gui.session.job import Surveyor
 from gui.session.workspace import Workspace
 from gui.tables.notices import Question
 from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
+from gui.tables.surveyor import Surveyor
 from gui.widgets.basics import button, column, discard, holder, label, show_text
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QImage, QKeySequence
 
 from engine.running.live import Reply
 from engine.wording.printable import font_remarks
-from gui.exports.jobs import Jobs
+from gui.exports.jobs import ExportJobs
 from gui.results.page_view import PageView
 from gui.session.commands import Commands
 from gui.theme.icons import icon
@@ -21,9 +21,10 @@ Content = TypeVar("Content")
 
 
 class Copying:
-    def __init__(self, commands: Commands, page: PageView, jobs: Jobs, current: Callable[[], Reply | None]) -> None:
+    def __init__(
+        self, commands: Commands, page: PageView, jobs: ExportJobs, current: Callable[[], Reply | None]
+    ) -> None:
         self._sheet_view, self._jobs, self._current = page.sheet_view, jobs, current
-        self._copies = 0
         commands.menus["Edit"].addSeparator()
         self.button = commands.add("Edit", "Copy figure", self._copy_view, "Ctrl+Shift+C")
         self.button.setIcon(icon("content-copy", "on_accent"))
@@ -85,21 +86,19 @@ class Copying:
         """`make` also gives the characters that it had no font for. A slow copy must not replace a later one."""
 
         def done(content: Content, fontless: str) -> None:
-            if number == self._copies:
-                put(content)
-                self._jobs.say(f"Copied the {what}. Paste it into a document, a slide or a mail.")
-                for remark in font_remarks(fontless):
-                    tell(self._sheet_view, f"The {what} was copied, with gaps", remark)
+            put(content)
+            self._jobs.say(f"Copied the {what}. Paste it into a document, a slide or a mail.")
+            for remark in font_remarks(fontless):
+                tell(self._sheet_view, f"The {what} was copied, with gaps", remark)
 
-        number = self._copies = self._copies + 1
         self._jobs.say(f"Copying the {what}…", lasting=True)
-        self._jobs.start(lambda _: make(), lambda made: done(*made))
+        self._jobs.copies.run_newest(lambda _: make(), lambda made: done(*made), self._jobs.refuse)
 
     def _copy_cells(self, selected: bool = False) -> None:
         from engine.reports.methods import caution
         from gui.exports.clipboard import copy_cells
 
         if (reply := self._current()) is not None and reply.page.sheet is not None:
-            self._copies += 1
+            self._jobs.copies.cancel()
             copy_cells(self._sheet_view, selected=selected, note=caution(reply.finding))
             self._jobs.say("Copied the cells. Paste them into a spreadsheet.")

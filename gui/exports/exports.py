@@ -13,7 +13,7 @@ from engine.files import write_file
 from engine.reports.progress import Progress
 from engine.running.live import Reply
 from gui.exports.copying import Copying
-from gui.exports.jobs import Jobs
+from gui.exports.jobs import ExportJobs
 from gui.project.saving import Saving
 from gui.results.page_view import PageView
 from gui.session.commands import Commands
@@ -43,8 +43,7 @@ class Exports(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._workspace, self._results, self._saving = window, workspace, results, saving
-        self.jobs = Jobs(window)
-        self.jobs.failed.connect(results.failed)
+        self.jobs = ExportJobs(window)
         self._copying = Copying(commands, page, self.jobs, lambda: self._reply)
         self._figure_dialog: FigureDialog | None = None
         self._report_dialog: ReportDialog | None = None
@@ -96,7 +95,7 @@ class Exports(QObject):
 
         def start(path: Path) -> None:
             self._folder = path.parent
-            self.jobs.start(partial(write, path), partial(done, path), f"Saving the {what}")
+            self.jobs.save(partial(write, path), partial(done, path), f"Saving the {what}")
 
         def done(path: Path, remarks: object) -> None:
             self.jobs.say(f"Saved the {what} as {path}")

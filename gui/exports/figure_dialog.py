@@ -7,7 +7,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from engine.figures.printing.plate import FORMATS, SIZES, AxisLabel, Plate, Style
-from gui.exports.jobs import Jobs
+from gui.exports.jobs import ExportJobs
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, discard, holder, label, row
 from gui.widgets.fields import ChoiceBox
@@ -54,12 +54,11 @@ class FigureDialog(QDialog):
     copy_asked = Signal(object, object)  # a plate and a style
     save_asked = Signal(object, object, str)  # and the ending of a file
 
-    def __init__(self, parent: QWidget, jobs: Jobs) -> None:
+    def __init__(self, parent: QWidget, jobs: ExportJobs) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self._jobs = jobs
         self._plate: Plate | None = None
-        self._drawing = self._stale = False
         self._inches = (0.0, 0.0)
         self._axes: dict[AxisLabel, QLineEdit] = {}
         self._title = QPlainTextEdit(tabChangesFocus=True)
@@ -148,9 +147,8 @@ class FigureDialog(QDialog):
         return Style(size, dpi, self._grey.isChecked(), self._transparent.isChecked())
 
     def _redraw(self) -> None:
-        """One drawing at a time. Edits made meanwhile are drawn together afterwards."""
-        self._stale = self._drawing
-        if self._drawing or self._plate is None:
+        """Edits made during a drawing are drawn together afterwards."""
+        if self._plate is None:
             return
         plate, style = self._edited(), self._style()
 
@@ -160,13 +158,7 @@ class FigureDialog(QDialog):
             png, width, height, _ = render(plate, replace(style, dpi=int(_PREVIEW_PIXELS / style.size.width)), "png")
             return QImage.fromData(png), width, height
 
-        self._drawing = True
-        self._jobs.start(draw, lambda drawn: self._show(*drawn), ended=self._catch_up)
-
-    def _catch_up(self) -> None:
-        self._drawing = False
-        if self._stale:
-            self._redraw()
+        self._jobs.previews.run_newest(draw, lambda drawn: self._show(*drawn), self._jobs.refuse)
 
     def _show(self, image: QImage, width: float, height: float) -> None:
         self._inches = width, height

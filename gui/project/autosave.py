@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.wording.nouns import listed
 from gui.project.drafts import Drafts
 from gui.project.saving import Saving
-from gui.session.background import Background
+from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
 from gui.widgets.file_dialogs import Answer, Role, ask
 from gui.widgets.messages import tell
@@ -24,7 +24,7 @@ _NAMED = 3
 
 
 class Autosave(QObject):
-    """It does nothing until `start`. The worker alone touches this copy's recovery folder."""
+    """It does nothing until `start`. Its jobs alone touch this copy's recovery folder."""
 
     changed = Signal()
 
@@ -32,7 +32,7 @@ class Autosave(QObject):
         super().__init__(window)
         self._window, self._workspace, self._saving = window, workspace, saving
         self.trouble = ""
-        self.background = Background(self)
+        self.jobs = JobQueue(self)
         self._drafts = Drafts(window, workspace)
         self._recovery: Recovery | None = None
         self._running = False
@@ -48,20 +48,23 @@ class Autosave(QObject):
         """At an orderly close, when the work has been saved or given up."""
         self._running = False
         self._timer.stop()
-        self.background.finish()
+        self.jobs.finish()
         self._discard()
 
     def offer_recovery(self, *, asked: bool = False) -> None:
         """`asked` is whether the user wants to hear that there is nothing, too."""
-        failed = partial(tell, self._window, "Autosaved work could not be recovered")
-        self.background.run(_newest_abandoned, partial(self._offer, asked), failed)
+
+        def failed(error: InputError) -> None:
+            tell(self._window, "Autosaved work could not be recovered", error.message)
+
+        self.jobs.run(lambda _: _newest_abandoned(), partial(self._offer, asked), failed)
 
     def _schedule(self) -> None:
         if self._running and not self._timer.isActive():
             self._timer.start(_DELAY_MS)
 
     def _keep(self) -> None:
-        if self.background.busy:
+        if self.jobs.busy:
             self._schedule()
             return
         project, origin, drafts = self._workspace.project, self._saving.origin, self._drafts.current()
@@ -72,13 +75,16 @@ class Autosave(QObject):
             self._recovery = self._recovery or Recovery()
             self._recovery.write(Work(project, origin, tuple(Draft(*draft) for draft in drafts)))
 
-        unsaved = self._saving.modified or drafts
-        self.background.run(write if unsaved else self._discard, lambda _: self._report(""), self._report)
+        work = write if self._saving.modified or drafts else self._discard
+        self.jobs.run(lambda _: work(), lambda _: self._report(""), self._failed)
 
     def _discard(self, successor: "Recovery | None" = None) -> None:
         if self._recovery is not None:
             self._recovery.discard()
         self._recovery = successor
+
+    def _failed(self, error: InputError) -> None:
+        self._report(error.message)
 
     def _report(self, trouble: str) -> None:
         self.trouble = trouble
@@ -103,7 +109,7 @@ class Autosave(QObject):
         ask(self._window, f"Recover your unsaved work on {_described(work)}?", when, recover, discard, later)
 
     def _give_up(self, recovery: "Recovery") -> None:
-        self.background.run(recovery.discard, lambda _: self.offer_recovery(), self._report)
+        self.jobs.run(lambda _: recovery.discard(), lambda _: self.offer_recovery(), self._failed)
 
     def _recover(self, recovery: "Recovery", work: "Work") -> None:
         def adopt() -> None:
@@ -111,7 +117,7 @@ class Autosave(QObject):
             for draft in work.drafts:
                 QTimer.singleShot(0, self, partial(self._drafts.restore, *draft))  # once the editors are showing
             if recovery.claim():  # the folder becomes this copy's own, so the work is on disk at every moment
-                self.background.run(partial(self._discard, recovery), lambda _: None, self._report)
+                self.jobs.run(lambda _: self._discard(recovery), lambda _: None, self._failed)
 
         recovery.release()  # the user may yet cancel
         self._saving.before_leaving(adopt)

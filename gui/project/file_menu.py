@@ -9,12 +9,13 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QProgressDialog
 
 from engine.contract.recipe import Recipe
+from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.opening import Opened, is_data, open_file
 from engine.project.project import SUFFIX, Project
 from gui.project.saving import Saving
-from gui.session.background import Background
 from gui.session.commands import Commands
+from gui.session.job import JobQueue
 from gui.session.remembered import recent_files, remember_file, set_recent_files
 from gui.session.workspace import Workspace
 from gui.widgets.basics import literal
@@ -43,7 +44,7 @@ class FileMenu:
     ) -> None:
         self._import_data = import_data
         self._window, self._workspace, self._saving = window, workspace, saving
-        self.background = Background(window)
+        self._exports = JobQueue(window)
         menu, keys = commands.menus["File"], QKeySequence.StandardKey
         menu.addSeparator()
         commands.add("File", "New project", self._start_afresh, "Ctrl+Shift+N")
@@ -70,16 +71,21 @@ class FileMenu:
         waiting.setWindowModality(Qt.WindowModality.WindowModal)
         waiting.setValue(0)  # or it would wait four seconds to appear
 
-        def ended(outcome: Opened | str) -> None:
-            wanted = not waiting.wasCanceled()
+        jobs = JobQueue(waiting)
+
+        def close() -> None:
+            jobs.cancel()
             waiting.reset()
             waiting.deleteLater()
-            if wanted and isinstance(outcome, str):
-                tell(self._window, "The file could not be opened", outcome)
-            elif wanted and isinstance(outcome, Opened):
-                self._show(path, outcome)
 
-        self.background.run(read, ended, ended)
+        waiting.canceled.connect(close)
+        jobs.emptied.connect(close)
+        jobs.run_newest(
+            lambda _: read(), partial(self._show, path), partial(self._refuse, "The file could not be opened")
+        )
+
+    def _refuse(self, title: str, error: InputError) -> None:
+        tell(self._window, title, error.message)
 
     def _show(self, path: Path, opened: Opened) -> None:
         remember_file(path)
@@ -113,8 +119,8 @@ class FileMenu:
             return
 
         def write(path: Path) -> None:
-            failed = partial(tell, self._window, "The recipe was not exported")
-            self.background.run(partial(_exported, recipe, path), self._announce, failed)
+            failed = partial(self._refuse, "The recipe was not exported")
+            self._exports.run(lambda _: _exported(recipe, path), self._announce, failed)
 
         choose_to_save(self._window, "Export as recipe", self._saving.suggested(".toml"), "Recipe", write)
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import SUFFIX, Project
-from gui.session.background import Background
+from gui.session.job import JobQueue
 from gui.session.remembered import recent_files, remember_file
 from gui.session.workspace import Workspace
 from gui.widgets.file_dialogs import CANCEL, Answer, Role, ask, choose_to_save
@@ -39,7 +40,7 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._workspace = window, workspace
         self.origin = origin
-        self.background = Background(self)
+        self.jobs = JobQueue(self)
         self._saved: Project | None = workspace.project
         self._waiting: Then = _nothing  # what was asked for while a save was under way
         workspace.changed.connect(self.changed)
@@ -67,7 +68,7 @@ class Saving(QObject):
 
     @property
     def status(self) -> str:
-        if self.background.busy:
+        if self.jobs.busy:
             return "Saving…"
         return "Unsaved changes" if self.modified else "All changes saved" if self.origin else ""
 
@@ -91,7 +92,7 @@ class Saving(QObject):
 
     def before_leaving(self, then: Then) -> None:
         """Goes on once the changes are saved or given up. After Cancel or a failed save, it does not."""
-        if self.background.busy:
+        if self.jobs.busy:
             self._waiting = partial(self.before_leaving, then)
         elif self.modified:
             answers = Answer("Save", partial(self.save, then)), Answer("Don't save", then, Role.DestructiveRole), CANCEL
@@ -100,7 +101,7 @@ class Saving(QObject):
             then()
 
     def save(self, then: Then = _nothing) -> None:
-        if self.background.busy:
+        if self.jobs.busy:
             self._waiting = partial(self.save, then)
         elif self.origin is None:
             self.save_as(then)
@@ -117,7 +118,7 @@ class Saving(QObject):
     def _write(self, path: Path, then: Then, expected: Origin | None = None) -> None:
         project = self._workspace.project
         done = partial(self._wrote, project, path, then)
-        self.background.run(partial(_written, project, path, expected), done, self._failed)
+        self.jobs.run(lambda _: _written(project, path, expected), done, self._failed)
         self.changed.emit()
 
     def _wrote(self, project: Project, path: Path, then: Then, origin: Origin | None) -> None:
@@ -143,8 +144,8 @@ class Saving(QObject):
             CANCEL,
         )
 
-    def _failed(self, message: str) -> None:
+    def _failed(self, error: InputError) -> None:
         self._waiting = _nothing
         self.changed.emit()
         kept = "Your work is still open, and any earlier file is as it was."
-        tell(self._window, "The project was not saved", f"{message}\n\n{kept}")
+        tell(self._window, "The project was not saved", f"{error.message}\n\n{kept}")

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPushButton
 from engine.contract.finding import Offer
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from gui.session.background import Background
+from gui.session.job import JobQueue
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
@@ -18,32 +18,33 @@ class OfferButton(QPushButton):
         super().__init__()
         self._workspace, self._results = workspace, results
         self._offer: Offer | None = None
-        self._background = Background(self)
+        self._jobs = JobQueue(self)
         set_look(self, "quiet")
         self.clicked.connect(self._take)
 
     def show_offer(self, offer: Offer | None) -> None:
         self._offer = offer
-        self.setText("Working…" if self._background.busy else literal(offer.label) if offer else "")
+        self.setText("Working…" if self._jobs.busy else literal(offer.label) if offer else "")
         self.setVisible(offer is not None)
 
     def _take(self) -> None:
         # An offer made for earlier inputs would bring those inputs back.
-        if self._offer is None or self._results.current is None or self._background.busy:
+        if self._offer is None or self._results.current is None or self._jobs.busy:
             return
         if self._offer.slow:
-            self._background.run(self._offer.recipe, self._open, self._refuse)
+            make = self._offer.recipe
+            self._jobs.run_newest(lambda _: make(), self._open, self._refuse)
             self.show_offer(self._offer)
             return
         try:
             self._open(self._offer.recipe())
         except InputError as error:
-            self._refuse(error.message)
+            self._refuse(error)
 
     def _open(self, recipe: Recipe) -> None:
         self.show_offer(self._offer)
         self._workspace.edit(recipe)
 
-    def _refuse(self, message: str) -> None:
+    def _refuse(self, error: InputError) -> None:
         self.show_offer(self._offer)
-        tell(self, "That cannot be done", message)
+        tell(self, "That cannot be done", error.message)

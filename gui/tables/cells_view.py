@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 
 from engine.tables.editing import copy_block
 from engine.tables.table import Table
-from gui.session.job import Surveyor
 from gui.tables.cells import CellsModel, Index
+from gui.tables.surveyor import Surveyor
 
 _FITTED_COLUMNS = 100  # the rest keep the default width
 

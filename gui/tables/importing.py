@@ -16,7 +16,7 @@ from engine.running.sharing import has_room_for, observations_input, suits, with
 from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
 from engine.tables.table import Table
 from engine.wording.nouns import ROW
-from gui.session.job import Job
+from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
 from gui.tables.preview import PreviewDialog, Reader
 from gui.widgets.basics import label
@@ -124,10 +124,10 @@ def _reload(window: QWidget, workspace: Workspace, table: Table) -> None:
     dialog.setWindowTitle("Reload from file")
     dialog.setModal(True)
     dialog.setLabel(label(f'Reading "{table.name}"…'))
-    job = Job(dialog)
+    jobs = JobQueue(dialog)
 
     def close() -> None:
-        job.cancel()
+        jobs.cancel()
         dialog.reset()
         dialog.deleteLater()
 
@@ -144,11 +144,9 @@ def _reload(window: QWidget, workspace: Workspace, table: Table) -> None:
         close()
         tell(window, "The table was not reloaded", f"{error.message}\n\nIts rows here are as they were.")
 
-    job.advanced.connect(lambda share: dialog.setValue(round(1000 * share)))
-    job.finished.connect(finish)
-    job.refused.connect(refuse)
+    jobs.advanced.connect(lambda share, _: dialog.setValue(round(1000 * share)))
     dialog.canceled.connect(close)
-    job.start(partial(reloaded, table))
+    jobs.run_newest(partial(reloaded, table), finish, refuse)
 
 
 def _change_in_words(old: Table, new: Table) -> str:

@@ -14,7 +14,7 @@ from engine.tables.grid import Progress
 from engine.tables.reading import AS_FOUND, Preview, Reading, UnreadableError, reading_of, with_reading
 from engine.tables.table import Table
 from engine.wording.nouns import ROW, Noun
-from gui.session.job import Job
+from gui.session.job import JobQueue
 from gui.tables.cells_view import CellsView
 from gui.tables.corrections import CellCorrections, LayoutCorrections
 from gui.tables.notices import Notices
@@ -45,7 +45,7 @@ class PreviewDialog(QDialog):
         self._use: Any = None
         self._offered: Mapping[Any, str] = {}
         self._likely: Callable[[Table], Any] | None = None
-        self.job = Job(self)
+        self.jobs = JobQueue(self)
         self.view = CellsView("Preview", editable=False)
         self._layout, self._cells, self._notices = LayoutCorrections(), CellCorrections(), Notices(self.view)
         self._size, self._aside = label(look="title"), label(look="muted", wrap=True)
@@ -75,10 +75,8 @@ class PreviewDialog(QDialog):
         self.resize(QSize(1000, 640).boundedTo(self.screen().availableSize() * 0.95))
 
     def _connect(self) -> None:
-        self.job.advanced.connect(lambda share: self._bar.setValue(round(1000 * share)))
-        self.job.finished.connect(self._show_preview)
-        self.job.refused.connect(self._show_refusal)
-        self.finished.connect(self.job.cancel)
+        self.jobs.advanced.connect(lambda share, _: self._bar.setValue(round(1000 * share)))
+        self.finished.connect(self.jobs.cancel)
         self.finished.connect(self.view.surveyor.cancel)
         self._layout.corrected.connect(self._read_again)
         self._cells.corrected.connect(self._correct_cells)
@@ -115,7 +113,7 @@ class PreviewDialog(QDialog):
         self._show_nothing("Reading…")
         self._bar.setValue(0)
         self._bar.show()
-        self.job.start(lambda progress: reader(reading, progress))
+        self.jobs.run_newest(lambda progress: reader(reading, progress), self._show_preview, self._show_refusal)
 
     def _show_nothing(self, heading: str) -> None:
         self.table = None

@@ -14,7 +14,7 @@ from engine.tables import editing
 from engine.tables.table import Table
 from engine.wording.nouns import listed
 from gui.session.commands import Keys, add_toolbar, new_action
-from gui.session.job import Job
+from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
 from gui.tables import importing
 from gui.tables.cells_view import CellsView
@@ -46,8 +46,7 @@ class TableWindow(QMainWindow):
         self._tables, self._about = ChoiceBox("Table"), label(look="muted", wrap=True)
         self._refusal, self._notices = label(look="wrong", wrap=True), Notices(self.view)
         self._cell = label(look="muted")
-        self.sorting = Job(self)
-        self.sorting.finished.connect(partial(importing.keep, workspace))
+        self.sorting = JobQueue(self)
         heading = row(self._tables, self._about, spacing=10)
         heading.setStretch(1, 1)
         self.setCentralWidget(holder(column(heading, self._notices, self._refusal, self.view, margin=10)))
@@ -211,7 +210,8 @@ class TableWindow(QMainWindow):
         sort = partial(editing.sort_rows, column=self.view.place[1], descending=descending)
         if table.rows > _QUICK_ROWS:
             self._cell.setText("Sorting…")
-            self.sorting.start(lambda _: sort(table))
+            keep = partial(importing.keep, self._workspace)
+            self.sorting.run_newest(lambda _: sort(table), keep, lambda error: show_text(self._refusal, error.message))
         elif table.names:
             self._edit(sort)
 

@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
         set_look(self.saved_status, "wrong" if trouble else "muted")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.saving.modified or self.saving.background.busy):
+        if not self._may_close and (self.saving.modified or self.saving.jobs.busy):
             event.ignore()
             self.saving.before_leaving(self._close_anyway)
             return

@@ -69,7 +69,9 @@ def measure_reports(app, window, folder):
     for ending in ("html", "pdf", "docx"):
         write = report_writer(Order("", True, (), ending), window.workspace, window.results)
 
-        start = partial(jobs.start, partial(write, Path(folder, f"report.{ending}")), lambda _: None)
+        start = partial(
+            jobs.save, partial(write, Path(folder, f"report.{ending}")), lambda _: None, "Saving the report"
+        )
         show(f"Report of these analyses, {ending}", [timed(app, start, lambda: not jobs.busy)])
 
 

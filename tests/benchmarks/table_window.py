@@ -53,15 +53,15 @@ def measure(path):
     made = []
     step("open the preview", lambda: made.append(import_file(window, workspace, path)))
     dialog = made.pop()
-    step("read", lambda: None, lambda: not dialog.job.running)
-    step("type every column", lambda: None, lambda: not dialog.view.surveyor.running)
+    step("read", lambda: None, lambda: not dialog.jobs.busy)
+    step("type every column", lambda: None, lambda: not dialog.view.surveyor.busy)
     step("import and analyse", dialog._finish)
     step("show the table", lambda: made.append(show_table(window, workspace, workspace.recipe.data)))
     editor = made.pop()
     view, rows = editor.view, workspace.recipe.data.rows
 
     def surveyed():
-        return not view.surveyor.running
+        return not view.surveyor.busy
 
     def scroll(name):
         frames = [busy(lambda at=at: view.verticalScrollBar().setValue(at)) for at in range(1, rows, rows // 50)]
@@ -74,7 +74,7 @@ def measure(path):
         wait(surveyed)
     step("undo", workspace.undo, surveyed)
     step("select a column", lambda: view.selectColumn(4))
-    step("sort", editor._sort, lambda: surveyed() and not editor.sorting.running)
+    step("sort", editor._sort, lambda: surveyed() and not editor.sorting.busy)
     scroll("scroll when sorted")
     view.go_to(rows // 2, 0)
     step("delete a row", editor._delete_rows, surveyed)

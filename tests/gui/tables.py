@@ -30,7 +30,7 @@ def preview(user):
     """Waits for the preview to show a table or a refusal."""
     user.until(lambda: user.visible(PreviewDialog))
     (dialog,) = user.visible(PreviewDialog)
-    user.until(lambda: not dialog.job.running and not dialog.view.surveyor.running)
+    user.until(lambda: not dialog.jobs.busy and not dialog.view.surveyor.busy)
     focus(user, dialog)
     return dialog
 

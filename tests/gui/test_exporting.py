@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from engine.project.examples import example
 from engine.reports import contents
-from gui.exports.jobs import ProgressDialog
+from gui.exports.progress_dialog import ProgressDialog
 from tests.engine.reports.reading import squeezed, text_of
 from tests.gui.driver import CONTROL, LEFT
 

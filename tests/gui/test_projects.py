@@ -254,7 +254,7 @@ def test_text_typed_in_a_dialog_is_recovered_for_copying(start, own_folder):
     user.until(lambda: QApplication.focusWidget() and QApplication.focusWidget().window() is not user.window)
     QTest.keyClicks(QApplication.focusWidget(), "yes no yes")
     kept = user.window.autosave
-    user.until(lambda: autosaved(own_folder) and not kept.background.busy and kept._recovery.read().drafts)
+    user.until(lambda: autosaved(own_folder) and not kept.jobs.busy and kept._recovery.read().drafts)
     kept._running = False
     kept._recovery.release()  # as its death would
     user.window.hide()
@@ -282,7 +282,7 @@ def edit(user):
     user.click("Add")
     user.type("Next observation", "17")
     kept = user.window.autosave
-    user.until(lambda: kept._recovery and not kept.background.busy and kept._recovery.read().drafts)
+    user.until(lambda: kept._recovery and not kept.jobs.busy and kept._recovery.read().drafts)
     print("autosaved", flush=True)
 def shown(*given):
     window = show(*given)

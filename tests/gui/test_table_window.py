@@ -192,8 +192,8 @@ def test_a_long_sort_runs_in_the_background_and_never_undoes_a_later_edit(user, 
     click_cell(view, 0, 1)
     window._sort()
     view.cells.typed.emit(0, 1, "12")
-    user.until(lambda: not window.sorting.running)
+    user.until(lambda: not window.sorting.busy)
     assert cells(user)["orders"] == ["12", "10", "5"]
     pick_from_cell_menu(user, view, "Sort rising by this column")
-    user.until(lambda: not window.sorting.running)
+    user.until(lambda: not window.sorting.busy)
     assert cells(user)["orders"] == ["5", "10", "12"]

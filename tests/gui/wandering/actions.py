@@ -207,7 +207,7 @@ class Person(Hands):
         self.press(Key.Key_S, CONTROL)
         if self.window.saving.origin is None:
             self._name_the_file()
-        self.until(lambda: self.window.saving.origin and not self.window.saving.background.busy)
+        self.until(lambda: self.window.saving.origin and not self.window.saving.jobs.busy)
         self.refocus()
         return True
 
