@@ -1,12 +1,14 @@
 """Brings the JSON of a project that was saved in an earlier format up to today's, one format at a time."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 FORMAT = 1
 
 
-class Manifest(NamedTuple):
+@dataclass(frozen=True)
+class Manifest:
     """All the JSON of a project, as it stands in the file. Its arrays are not included."""
 
     index: dict[str, Any]  # project.json
@@ -26,8 +28,8 @@ def migrated(manifest: Manifest) -> Manifest:
         raise ValueError("there never was such a format")
     for number in range(written, FORMAT):
         try:
-            index, parts = MIGRATIONS[number](manifest)
+            stepped = MIGRATIONS[number](manifest)
         except AttributeError as error:  # a step runs before anything has checked the kinds of the values
             raise ValueError("a value is of the wrong kind") from error
-        manifest = Manifest(index | {"format": number + 1}, parts)
+        manifest = Manifest(stepped.index | {"format": number + 1}, stepped.parts)
     return manifest
