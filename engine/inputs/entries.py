@@ -41,6 +41,17 @@ class Layout(NamedTuple):
     roles: Sequence[Role]
 
 
+def likeliest_layout(layouts: Sequence[Layout], recipe: Recipe) -> Layout:
+    """The layout of which the recipe names most, or failing that the table holds most."""
+    table = recipe.outline
+
+    def fit(layout: Layout) -> tuple[int, int]:
+        named = sum(role.key in recipe.columns for role in layout.roles)
+        return named, sum(table is not None and table.has(role.key) for role in layout.roles)
+
+    return max(layouts, key=fit)
+
+
 class Entry(Input):
     """A way to enter observations by hand. It fills the `roles` of the recipe's own table."""
 
@@ -63,14 +74,7 @@ class ObservationsInput(Input):
         return bool(self.entries) and not recipe.columns and set(recipe.table.names if recipe.table else ()) <= known
 
     def layout(self, recipe: Recipe) -> Layout:
-        """The layout of which the recipe names most, or failing that the table holds most."""
-        table = recipe.outline
-
-        def fit(layout: Layout) -> tuple[int, int]:
-            named = sum(role.key in recipe.columns for role in layout.roles)
-            return named, sum(table is not None and table.has(role.key) for role in layout.roles)
-
-        return max(self.layouts, key=fit)
+        return likeliest_layout(self.layouts, recipe)
 
     def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
         """Reads from `table` instead, with a column suggested for each role. None goes back to the hand entries."""

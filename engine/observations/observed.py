@@ -1,13 +1,14 @@
 """The usable rows of an analysis with one unknown, and their likelihood."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from engine.contract.roles import Roles, Rows
+from engine.errors import blaming
 from engine.exact.likelihoods import Likelihood
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.figures.marks import Values
@@ -39,6 +40,26 @@ class Observed:
     @cached_property
     def totals(self) -> tuple[float, float]:
         return float(self.values.sum()), float(self.sizes.sum())
+
+    def take(self, places: np.ndarray) -> "Observed":
+        """Some of the used rows. The others are not counted as skipped."""
+        rows = Rows(self.rows.used[places], 0)
+        return replace(self, rows=rows, values=self.values[places], sizes=self.sizes[places])
+
+    def having(self, present: np.ndarray) -> "Observed":
+        """With the rows skipped for which `present`, which covers the whole table, is false."""
+        kept = self.take(np.flatnonzero(present[self.rows.used]))
+        skipped = self.rows.skipped + len(self.values) - len(kept.values)
+        return replace(kept, rows=kept.rows._replace(skipped=skipped))
+
+    def labelled(self, role: str) -> tuple["Observed", np.ndarray, list[str]]:
+        """The rows that have a label in a column, the code of each, and the labels in order of appearance."""
+        assert self.roles is not None
+        with blaming(f"columns.{role}"):
+            labels = self.roles.column(role).labels()
+        kept = self.having(labels.codes >= 0)
+        present, codes = np.unique(labels.codes[kept.rows.used], return_inverse=True)
+        return kept, codes, [labels.names[code] for code in present.tolist()]
 
     @cached_property
     def timeline(self) -> Timeline:

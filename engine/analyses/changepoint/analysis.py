@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.analyses.changepoint import inputs
 from engine.analyses.changepoint.fit import ChangeProblem, Weighed, read_problem
-from engine.analyses.changepoint.inputs import KIND, SIDES, SUCCESS, Words
+from engine.analyses.changepoint.inputs import KIND, SIDES, SeriesWords
 from engine.analyses.changepoint.refits import ChangeHistory, sensitivity
 from engine.analyses.changepoint.sentences import ChangeSummary
 from engine.analyses.changepoint.views import change_page, levels_page
@@ -28,7 +28,8 @@ from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import outgrown_notices, reset_offers, settle
 from engine.inputs.spread import SD_PRIOR, SpreadInput
 from engine.mcmc.sampler import Sampler
-from engine.observations.dispersion import DISPERSION
+from engine.observations.events import DISPERSION
+from engine.observations.kind import SUCCESS
 from engine.views.history import HISTORY
 from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
@@ -55,7 +56,7 @@ class ChangePoint(Analysis[Checked, Found]):
     settings = (KIND, DISPERSION, SUCCESS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        observations = [SettingsInput([KIND]), inputs.observations_input(recipe), WordsInput(Words.asked(recipe))]
+        observations = [SettingsInput([KIND]), inputs.observations_input(recipe), WordsInput(SeriesWords.asked(recipe))]
         spread = SpreadInput()
         assumed = [spread, *[SD_PRIOR] * (spread.way(recipe) == "prior"), SettingsInput([INTERVAL])]
         measured = KIND.current(recipe) == "measurement"
@@ -86,7 +87,7 @@ class ChangePoint(Analysis[Checked, Found]):
             problem.problem,
             fit.result.weighed,
             fit.sampling,
-            Words.spoken(recipe, problem.problem.observed),
+            SeriesWords.spoken(recipe, problem.problem.observed),
         )
         change, observed, rows = weighed.change, stated.observed, len(stated.observed.series.values)
         exact = dict(zip(SIDES, (change.before, change.after), strict=True))

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.changepoint.inputs import KIND, SIDES, ObservedSeries, prior_inputs, read_series
+from engine.analyses.changepoint.inputs import EVENTS, KIND, SIDES, ObservedSeries, prior_inputs, read_series
 from engine.analyses.changepoint.priors import conjugate_prior, normal_prior
 from engine.analyses.changepoint.sentences import GOOD_EVIDENCE
 from engine.beliefs.distribution import number_text
-from engine.beliefs.families import Beta, Distribution, Exponential, Gamma, InverseGamma, Normal
+from engine.beliefs.families import Distribution, Exponential, InverseGamma, Normal
 from engine.beliefs.transformed import square_root
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
@@ -29,12 +29,12 @@ from engine.exact.changes.conjugate import (
 )
 from engine.exact.changes.normal import NormalPrior, normal_change
 from engine.exact.changes.overdispersed import Scatter
-from engine.exact.conjugate.components import BETAS, GAMMAS, RateComponents
+from engine.exact.conjugate.components import GAMMAS, RateComponents
 from engine.exact.measurement import NormalInverseGamma
 from engine.figures.marks import Values
 from engine.inputs.scaled import Scaled, rescaled, settle
 from engine.inputs.spread import SpreadInput
-from engine.observations.dispersion import DISPERSION
+from engine.observations.events import DISPERSION, Events
 from engine.tables.table import Table
 
 FIRMNESS = 10  # how many times firmer or vaguer the other priors of the Sensitivity tab are
@@ -97,7 +97,7 @@ class ChangeProblem(ABC):
 
 @dataclass(frozen=True, eq=False)
 class EventProblem(ChangeProblem):
-    family: RateComponents
+    kind: Events
     priors: tuple[Conjugate, Conjugate]
     plain: bool
     scaled: Sequence[Scaled] = ()
@@ -105,6 +105,10 @@ class EventProblem(ChangeProblem):
     @property
     def defaults(self) -> Sequence[Scaled]:
         return self.scaled
+
+    @property
+    def family(self) -> RateComponents:
+        return self.kind.family
 
     @property
     def textbook(self) -> bool:
@@ -124,27 +128,22 @@ class EventProblem(ChangeProblem):
         return found.scattered and not self.plain
 
     def likelihood(self, found: Weighed) -> str:
-        names = ("Binomial", "Beta-binomial") if self.family is BETAS else ("Poisson", "Negative binomial")
-        return names[self._widened(found)]
+        return self.kind.distributions[self._widened(found)]
 
     def prior_texts(self, found: Weighed) -> dict[str, str]:
-        series, written = self.observed.series, Beta if self.family is BETAS else Gamma
+        series = self.observed.series
         priors = proper_priors(series, self.priors) if self._widened(found) else self.priors
-        texts = {
-            side: "Flat(lower=0)" if prior == FLAT_RATE else written(*prior).text(6)
-            for side, prior in zip(SIDES, priors, strict=True)
-        }
+        texts = {side: self.family.distribution(*prior).text(6) for side, prior in zip(SIDES, priors, strict=True)}
         if self._widened(found):
             low, high = (number_text(math.exp(limit), 4) for limit in Scatter(self.family, series).limits)
-            texts["concentration" if self.family is BETAS else "shape"] = f"LogFlat(lower={low}, upper={high})"
+            texts[self.kind.agreement] = f"LogFlat(lower={low}, upper={high})"
         return texts
 
     def others(self) -> dict[str, ChangeProblem]:
         series = self.observed.series
         (a, b), (c, d) = proper_priors(series, self.priors)
-        rate = (series.values.sum() + 0.5) / (series.sizes.sum() + (self.family is BETAS))
-        worth = FIRMNESS / min(rate, 1 - rate if self.family is BETAS else math.inf)
-        alike = rate * worth, (1 - rate) * worth if self.family is BETAS else worth
+        rate = self.family.pooled_rate(series.values.sum(), series.sizes.sum())
+        alike = self.family.parameters_of(rate, FIRMNESS / min(rate, self.family.support[1] - rate))
         vague = (a / FIRMNESS, b / FIRMNESS), (c / FIRMNESS, d / FIRMNESS)
         return {
             "Vaguer priors": replace(self, priors=vague),
@@ -153,15 +152,9 @@ class EventProblem(ChangeProblem):
         }
 
     def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
-        series, wide = self.observed.series, self._widened(found)
-        if self.family is BETAS:
-            spread = "BetaBinomial(trials, level * concentration, (1 - level) * concentration)"
-            line = f"successes ~ {spread if wide else 'Binomial(trials, level)'}"
-            return [line], {"successes": series.values, "trials": series.sizes}
-        exposure = {} if (series.sizes == 1).all() else {"exposure": series.sizes}
-        mean = "level * exposure" if exposure else "level"
-        line = f"value ~ NegativeBinomial({mean}, shape)" if wide else f"value ~ Poisson({mean})"
-        return [line], {"value": series.values, **exposure}
+        series = self.observed.series
+        line = self.kind.model_line("level", self.kind.agreement if self._widened(found) else "")
+        return [line], dict(zip(self.kind.columns, (series.values, series.sizes), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,10 +210,10 @@ def read_problem(recipe: Recipe) -> ChangeProblem:
         raise InputError(
             'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".', field=KIND.field
         )
-    family = BETAS if KIND.read(recipe) == "rate" else GAMMAS
-    before, after = (conjugate_prior(rescaled(recipe), each, family) for each in prior_inputs(recipe))
-    problem = EventProblem(read_series(recipe), family, (before, after), DISPERSION.read(recipe) == "none")
-    return problem if family is BETAS or problem.plain else _with_defaults(recipe, problem)
+    kind = EVENTS[KIND.read(recipe)]
+    before, after = (conjugate_prior(rescaled(recipe), each, kind.family) for each in prior_inputs(recipe))
+    problem = EventProblem(read_series(recipe), kind, (before, after), DISPERSION.read(recipe) == "none")
+    return problem if problem.plain else _with_defaults(recipe, problem)
 
 
 def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:

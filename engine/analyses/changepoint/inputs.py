@@ -1,7 +1,8 @@
 """What a change point analysis asks for, and how its rows are read."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ import numpy as np
 from engine.analyses.changepoint.times import Times
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
-from engine.contract.settings import Labels
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Series
 from engine.inputs.column_words import EVENT_ROLES, with_column_words
@@ -18,12 +18,16 @@ from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.kinds import KindChoice
-from engine.inputs.priors import EVENT_RATE, LEVEL, PROPORTION
 from engine.inputs.scaled import ScalablePriorInput
-from engine.observations.events import Events, read_batches, read_counts, read_outcomes
+from engine.observations.binomial import Binomial
+from engine.observations.events import Events
+from engine.observations.kind import Observations
+from engine.observations.normal import NORMAL
+from engine.observations.observed import Observed
+from engine.observations.poisson import Poisson
 from engine.tables.table import Table
 from engine.wording.nouns import Noun, capitalised
-from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
+from engine.wording.numbers import Unit
 
 KIND = KindChoice(
     "kind",
@@ -31,34 +35,30 @@ KIND = KindChoice(
     {"counts": "A count of events", "measurement": "A measurement", "rate": "A share of trials"},
     {"counts": ("value", "exposure"), "measurement": ("value", "exposure"), "rate": ("successes", "trials")},
 )
-SUCCESS = Labels("success", "Counts as success")
 SIDES = ("before", "after")
-_SCALES = {"counts": EVENT_RATE, "measurement": LEVEL, "rate": PROPORTION}
-_WORDS = {
-    "counts": [Word("outcome", "Event", "event"), Word("unit", "Counted per", "period")],
-    "measurement": [Word("outcome", "Measured", "value")],
-    "rate": [Word("outcome", "Outcome", "success"), Word("unit", "Out of each", "trial")],
-}
+EVENTS: dict[str, Events] = {"counts": Poisson("value"), "rate": Binomial("value")}
+_KINDS: dict[str, Observations] = {**EVENTS, "measurement": NORMAL}
 _TIME_NAME = re.compile(r"\b(time|year|month|week|day|period|hour)\b", re.IGNORECASE)
 _STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
 
 
-class Words(NamedTuple):
+class SeriesWords(NamedTuple):
     kind: str
     outcome: Noun
     size: Noun
 
     @staticmethod
-    def asked(recipe: Recipe) -> list[Word]:
-        return _WORDS[KIND.current(recipe)]
+    def asked(recipe: Recipe) -> Sequence[Word]:
+        words = _KINDS[KIND.current(recipe)].words
+        return words if KIND.current(recipe) in EVENTS else words[:1]
 
     @classmethod
-    def of(cls, recipe: Recipe) -> "Words":
+    def of(cls, recipe: Recipe) -> "SeriesWords":
         outcome, *size = (recipe.noun(word.key, word.default) for word in cls.asked(recipe))
         return cls(KIND.current(recipe), outcome, size[0] if size else outcome)
 
     @classmethod
-    def spoken(cls, recipe: Recipe, observed: "ObservedSeries") -> "Words":
+    def spoken(cls, recipe: Recipe, observed: "ObservedSeries") -> "SeriesWords":
         """For the finding. Where the user gave no words, the columns and the spacing of the dates may suggest some."""
         counts = KIND.current(recipe) == "counts"
         recipe = with_column_words(recipe, {**EVENT_ROLES, "outcome": ("value",) if counts else ("successes",)})
@@ -78,13 +78,13 @@ class Words(NamedTuple):
 
     @property
     def unit(self) -> Unit:
-        return PERCENT if self.kind == "rate" else PLAIN
+        return _KINDS[self.kind].unit
 
 
 def prior_inputs(recipe: Recipe) -> list[ScalablePriorInput]:
-    words = Words.of(recipe)
+    words = SeriesWords.of(recipe)
     return [
-        ScalablePriorInput(side, _SCALES[words.kind], words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
+        ScalablePriorInput(side, _KINDS[words.kind].scale, words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
         for side in SIDES
     ]
 
@@ -103,25 +103,10 @@ class _SeriesInput(ObservationsInput):
 
 
 def observations_input(recipe: Recipe) -> ObservationsInput:
-    words = Words.of(recipe)
-    events, sizes = capitalised(words.outcome.many), capitalised(words.size.many)
-    time = Role("time", "When", ("date", "number"), optional=True)
-    if words.kind == "rate":
-        columns = [GridColumn("successes", events, WHOLE), GridColumn("trials", sizes, WHOLE)]
-        outcome = Role("value", "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
-        layouts = [
-            Layout("One row for each batch", [Role("successes", events), Role("trials", sizes), time]),
-            Layout(f"One row for each {words.size.one}", [outcome, time]),
-        ]
-    elif words.kind == "counts":
-        tip = "How long or large each row is, if they differ."
-        columns = [GridColumn("value", events, WHOLE), GridColumn("exposure", sizes, PLAIN, optional=True, tip=tip)]
-        layouts = [Layout("Counts", [Role("value", events), Role("exposure", sizes, optional=True), time])]
-    else:
-        columns = [GridColumn("value", capitalised(words.outcome.one), PLAIN)]
-        layouts = [Layout("Measurements", [Role("value", capitalised(words.outcome.one)), time])]
+    kind = _KINDS[KIND.current(recipe)]
     when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
-    return _SeriesInput([Grid([when, *columns])], layouts)
+    layouts = kind.layouts(recipe, after=[Role("time", "When", ("date", "number"), optional=True)])
+    return _SeriesInput([Grid([when, *kind.typed(recipe)])], layouts[::-1])  # batches are the usual form here
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,25 +125,15 @@ def read_series(recipe: Recipe) -> ObservedSeries:
     role = observations_input(recipe).layout(recipe).roles[0].key
     if not roles.has(role) and roles.has("successes") and KIND.read(recipe) != "rate":
         raise InputError('These data have "successes" and no "value". Choose kind = "rate".', field=KIND.field)
-    return _read(roles, KIND.read(recipe), role, SUCCESS.read(recipe))
-
-
-def _tallies(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None, times: Times) -> Events:
-    if kind == "counts":
-        return read_counts(roles, role, times.values)
-    if kind == "rate":
-        return (
-            read_outcomes(roles, role, success, times.values) if role == "value" else read_batches(roles, times.values)
-        )
-    rows = roles.rows(roles.numbers(role), times.values)
-    values = roles.numbers(role)[rows.used]
-    return Events(rows, values, np.ones(len(values)))
+    return _in_order(_KINDS[KIND.read(recipe)].observe(replace(recipe, priors={})), KIND.read(recipe))
 
 
 @lru_cache(maxsize=4)
-def _read(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None) -> ObservedSeries:
-    times = Times.of(roles)
-    rows, values, sizes, note = _tallies(roles, kind, role, success, times)
+def _in_order(observed: Observed, kind: str) -> ObservedSeries:
+    assert observed.roles is not None
+    times = Times.of(observed.roles)
+    observed = observed.having(~np.isnan(times.values))
+    rows = observed.rows
     order = np.argsort(times.values[rows.used], kind="stable")
     times = times.take(rows.used[order])
     cuts = np.flatnonzero(np.diff(times.values)) + 1  # no change can fall between rows of the same time
@@ -168,8 +143,8 @@ def _read(roles: Roles, kind: str, role: str, success: tuple[str, ...] | None) -
     if not len(cuts):
         message = f"Every row has the same time, {times.name(0)}. Choose a column that tells the rows apart, or none."
         raise InputError(message, field="columns.time")
-    series = Series(values[order], sizes[order], cuts)
+    series = Series(observed.values[order], observed.sizes[order], cuts)
     if not np.minimum(*series.sides(series.sizes)).any():
         what = "trials" if kind == "rate" else "exposure"
         raise InputError(f"Too few rows have any {what}. A change needs some at 2 different times.", field="table")
-    return ObservedSeries(series, times, rows.skipped, note)
+    return ObservedSeries(series, times, rows.skipped, observed.note)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.changepoint.inputs import ObservedSeries, Words
+from engine.analyses.changepoint.inputs import ObservedSeries, SeriesWords
 from engine.beliefs.arrays import lazy
 from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure
@@ -35,7 +35,7 @@ class ChangeSummary:
     shuffled: float | None
     before: Summary
     after: Summary
-    words: Words
+    words: SeriesWords
 
     @property
     def changed(self) -> bool:

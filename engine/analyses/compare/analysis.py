@@ -21,11 +21,10 @@ from engine.analyses.compare.inputs import (
     ComparisonInput,
     OwnPriorsInput,
 )
-from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, Waits, blaming_group
+from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, WaitingTimes, blaming_group
 from engine.analyses.compare.revenue import Revenue
 from engine.analyses.compare.sensitivity import Doubts
 from engine.analyses.compare.views import belief_page, groups_page, lift_page
-from engine.analyses.rate import SUCCESS
 from engine.beliefs.arrays import Array
 from engine.beliefs.scored import scored
 from engine.contract.analysis import Analysis, Fit
@@ -38,14 +37,15 @@ from engine.contract.settings import INTERVAL, SAMPLER, Choice
 from engine.decisions.more_data import Plan, Source
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.inputs.column_words import with_column_words
-from engine.inputs.entries import Layout, ObservationsInput, Role
-from engine.inputs.fields import SettingsInput
+from engine.inputs.entries import DATE, ObservationsInput, Role
+from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.priors import PriorInput
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
 from engine.mcmc.sampler import Sampler
-from engine.observations.dispersion import DISPERSION
+from engine.observations.events import DISPERSION
+from engine.observations.kind import SUCCESS
 from engine.tables.table import Table
 from engine.views.history import HISTORY
 from engine.views.sensitivity import SENSITIVITY
@@ -54,7 +54,7 @@ from engine.wording.nouns import listed
 KINDS: dict[str, Kind] = {
     "rate": Rates(),
     "counts": EventCounts(),
-    "waiting": Waits(),
+    "waiting": WaitingTimes(),
     "measurement": Measurements(),
     "revenue": Revenue(),
 }
@@ -87,11 +87,11 @@ def _grid(recipe: Recipe) -> Grid:
     date = GridColumn(
         "date", "Date", optional=True, tip="Optional. Rows of one group add up, and dates give a history."
     )
-    return Grid([GridColumn("group", "Group"), *_kind(recipe).grid_columns(recipe), date])
+    return Grid([GridColumn("group", "Group"), *_kind(recipe).observations.typed(recipe), date])
 
 
 def _observations(recipe: Recipe) -> ObservationsInput:
-    layouts = [Layout(layout.label, [_GROUP, *layout.roles]) for layout in _kind(recipe).layouts(recipe)]
+    layouts = _kind(recipe).observations.layouts(recipe, [_GROUP], [DATE])
     return ObservationsInput([_grid(recipe)], layouts)
 
 
@@ -141,7 +141,7 @@ class Compare(Analysis[Comparison, Learned]):
         dispersion = [SettingsInput([DISPERSION])] * kind.tallied
         return [
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
-            Card("Observations", [SettingsInput([KIND]), _observations(recipe), kind.words_input(recipe)]),
+            Card("Observations", [SettingsInput([KIND]), _observations(recipe), WordsInput(kind.observations.words)]),
             Card("Your question", [question, SettingsInput([INTERVAL])]),
             method._replace(inputs=[*dispersion, *method.inputs]),
         ]
@@ -171,6 +171,7 @@ class Compare(Analysis[Comparison, Learned]):
     def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
         recipe = with_column_words(recipe) if problem.kind.tallied else recipe
         found, (kind, split, groups, _, _) = Compared(recipe, problem, fit.result, fit.sampling), problem
+        models = dict.fromkeys(kind.phrases(recipe, group).model for group in groups)
         priors = {group.name: kind.prior_words(recipe, group) for group in groups}
         return Finding(
             headline=sentences.headline(found),
@@ -187,9 +188,9 @@ class Compare(Analysis[Comparison, Learned]):
             first_actions=_first_actions(found),
             further=_further(found),
             values=found.values,
-            model=f"{listed(list({kind.model(recipe, group): 0 for group in groups}))}, for each group by itself",
+            model=f"{listed(list(models))}, for each group by itself",
             priors=_for_each(priors),
-            data="; ".join(f"{kind.seen(recipe, group)} in {group.name}" for group in groups),
+            data="; ".join(f"{kind.phrases(recipe, group).data} in {group.name}" for group in groups),
             method=QUADRATURE,
             rows_used=len(split.rows.used),
             rows_skipped=split.rows.skipped,

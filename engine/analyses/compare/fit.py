@@ -89,7 +89,7 @@ class Compared:
 
     @lazy
     def label(self) -> str:
-        return self.kind.label(self.recipe, self.problem.groups[0])
+        return self.kind.label(self.recipe)
 
     def key(self, quantity: str, place: int) -> str:
         return f"{quantity}[{self.names[place]}]"

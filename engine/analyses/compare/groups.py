@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bases.one_parameter.base import ParameterProblem
 from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Product
 from engine.beliefs.scored import Scored, scored
@@ -18,6 +17,7 @@ from engine.errors import InputError, suggestion
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.update import update
 from engine.inputs.scaled import Scaled
+from engine.observations.kind import ParameterProblem
 from engine.observations.observed import Observed
 from engine.wording.nouns import listed
 
@@ -76,18 +76,11 @@ def split(whole: Observed) -> Split:
     """In order of first appearance. A row with no group is skipped."""
     if whole.roles is None:
         raise InputError("Enter two or more groups with their observations, or choose a table.", field="table")
-    labels = whole.roles.column("group").labels()
-    kept = np.flatnonzero(labels.codes[whole.rows.used] >= 0)
-    present, codes = np.unique(labels.codes[whole.rows.used[kept]], return_inverse=True)
-    names = [labels.names[code] for code in present]
+    whole, codes, names = whole.labelled("group")
+    assert whole.roles is not None
     _check_count(names, whole.roles.column("group").name)
-    members = np.split(kept[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
-    observed = [
-        replace(whole, rows=Rows(whole.rows.used[own], 0), values=whole.values[own], sizes=whole.sizes[own])
-        for own in members
-    ]
-    rows = Rows(whole.rows.used[kept], whole.rows.skipped + len(whole.values) - len(kept))
-    return Split(whole.roles, rows, codes, names, _alike_in_dispersion(observed))
+    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return Split(whole.roles, whole.rows, codes, names, _alike_in_dispersion([whole.take(own) for own in members]))
 
 
 def _check_count(names: Sequence[str], column: str) -> None:

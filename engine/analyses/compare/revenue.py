@@ -1,40 +1,37 @@
 """Revenue for each visitor: the chance of buying times the mean amount of a purchase."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from engine.analyses.compare.groups import Group, Split, own_priors, split
-from engine.analyses.compare.kinds import Kind, Statement, blaming_group
-from engine.bases.one_parameter.base import ParameterProblem
+from engine.analyses.compare.kinds import Kind, blaming_group
 from engine.beliefs.combined import Product
 from engine.beliefs.families import InverseGamma
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
-from engine.errors import InputError, blaming
+from engine.errors import InputError
 from engine.exact.likelihoods import BinomialLikelihood, MeanWaitLikelihood, PoissonLikelihood
-from engine.exact.update import QUADRATURE, Update, update
+from engine.exact.update import QUADRATURE, Update
 from engine.figures.marks import Values
-from engine.inputs.entries import DATE, Layout, Role
-from engine.inputs.fields import Word, WordsInput
-from engine.inputs.priors import MEAN_WAIT, PROPORTION, PriorInput
+from engine.inputs.entries import Layout, Role
+from engine.inputs.fields import Word
+from engine.inputs.grid import GridColumn
+from engine.inputs.priors import MEAN_WAIT, PriorInput
 from engine.inputs.scaled import ScalablePriorInput, Scaled, rescaled
+from engine.observations.binomial import Binomial
+from engine.observations.kind import Naming, ParameterProblem, Phrases
 from engine.observations.observed import Observed
-from engine.wording.nouns import Noun
-from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit, plain
+from engine.observations.waits import MeanWaits
+from engine.wording.numbers import PLAIN, WHOLE, plain
 
-_PURCHASE, _VISITOR = Word("outcome", "Outcome", "purchase"), Word("unit", "Out of each", "visitor")
 _FEWEST_PURCHASES = 5  # for a group's amounts to speak for themselves
 _BORROWED_ROWS = 10  # the weight of all groups' scatter in the estimate of one group's
 _ALMOST_NOTHING = 1e-9
-
-
-def _nouns(recipe: Recipe) -> tuple[Noun, Noun]:
-    return recipe.noun(_PURCHASE.key, _PURCHASE.default), recipe.noun(_VISITOR.key, _VISITOR.default)
 
 
 def _buying(amounts: Values, visitors: Values) -> BinomialLikelihood:
@@ -86,101 +83,107 @@ def _mean_amount(shapes: Values, scaled: Values) -> MeanWaitLikelihood:
     return MeanWaitLikelihood(PoissonLikelihood(float(shapes.sum()), float(scaled.sum())))
 
 
+class _Buying(Binomial):
+    """Whether each visitor bought, from rows of amounts."""
+
+    words = (Word("outcome", "Outcome", "purchase"), Word("unit", "Out of each", "visitor"))
+
+    def typed(self, recipe: Recipe) -> list[GridColumn]:
+        return [GridColumn("value", "Amount (or 0)", PLAIN), GridColumn("repeats", "How many", WHOLE, optional=True)]
+
+    def own_layouts(self, recipe: Recipe) -> list[Layout]:
+        roles = [Role(column.role, column.label, optional=column.optional) for column in self.typed(recipe)]
+        return [Layout(f"One row for each {self.nouns(recipe)[1].one}", roles)]
+
+    def observe(self, recipe: Recipe) -> Observed:
+        roles = Roles.of(recipe)
+        return Observed(_buying) if roles is None else _read(roles)
+
+    def prior_input(self, recipe: Recipe) -> PriorInput:
+        return replace(super().prior_input(recipe), title=f"The {self.label(recipe)}")
+
+    def model_columns(self, observed: Observed) -> Mapping[str, Values]:
+        return {"successes": np.array([_purchases(observed)[0]]), "trials": np.array([observed.totals[1]])}
+
+
+class _Amounts(MeanWaits):
+    """Gamma amounts have the likelihood of so many waits as their shapes add up to."""
+
+    unknown = "amount"
+    words = _Buying.words
+
+    def prior_input(self, recipe: Recipe) -> ScalablePriorInput:
+        purchase = self.nouns(recipe)[0]
+        return ScalablePriorInput("amount", MEAN_WAIT, purchase, f"The average amount of one {purchase.one}", "amount")
+
+    def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        return [f"{name('amount')} ~ {problem.prior.text()}", f"{name('mean')} = {name('rate')} * {name('amount')}"]
+
+    def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        remark = "shape is purchases / CV², or next to 0 if there are none"
+        return [f"average ~ Gamma(shape, shape / {name('amount')})  # {remark}"]
+
+    def model_columns(self, observed: Observed) -> Mapping[str, Values]:
+        shape, scaled = observed.totals
+        return {"average": np.array([scaled / shape if shape else 1.0]), "shape": np.array([shape or _ALMOST_NOTHING])}
+
+
+_AMOUNTS = _Amounts()
+
+
 class Revenue(Kind):
-    title, quantity, priors, optional, randomised = "Revenue per visitor", "mean", ("rate", "amount"), "repeats", True
-    typed = {"value": PLAIN, "repeats": WHOLE}  # noqa: RUF012
-
-    @property
-    def part_units(self) -> Sequence[Unit]:
-        return PERCENT, PLAIN
-
-    def _inputs(self, recipe: Recipe) -> tuple[PriorInput, ScalablePriorInput]:
-        purchase, visitor = _nouns(recipe)
-        return (
-            PriorInput("rate", PROPORTION, visitor, f"The {purchase.one} rate"),
-            ScalablePriorInput("amount", MEAN_WAIT, purchase, f"The average amount of one {purchase.one}", "amount"),
-        )
+    observations = _Buying()
+    title = "Revenue per visitor"
+    quantity = "mean"
+    unit = PLAIN
+    priors = ("rate", "amount")
+    randomised = True
 
     def prior_inputs(self, recipe: Recipe) -> Sequence[Input]:
-        return self._inputs(recipe)
-
-    def words_input(self, recipe: Recipe) -> WordsInput:
-        return WordsInput([_PURCHASE, _VISITOR])
-
-    def layouts(self, recipe: Recipe) -> Sequence[Layout]:
-        visitor = _nouns(recipe)[1]
-        roles = [Role("value", "Amount (or 0)"), Role("repeats", "How many", optional=True), DATE]
-        return [Layout(f"One row for each {visitor.one}", roles)]
-
-    def noun(self, recipe: Recipe) -> Noun:
-        return _nouns(recipe)[1]
+        return [self.observations.prior_input(recipe), _AMOUNTS.prior_input(recipe)]
 
     def in_order(self, roles: Roles) -> bool:
         return roles.has("date") or not roles.has("repeats")  # a tally of amounts is sorted by amount
 
-    def label(self, recipe: Recipe, group: Group) -> str:
+    def label(self, recipe: Recipe) -> str:
         return f"revenue per {self.noun(recipe).one}"
 
-    def seen(self, recipe: Recipe, group: Group) -> str:
-        (purchase, visitor), buying = _nouns(recipe), group.observed.likelihood
-        assert isinstance(buying, BinomialLikelihood)
-        shapes, scaled = group.parts[1].observed.totals
-        average = f" of {plain(scaled / shapes, 3)} on average" if shapes else ""
-        return f"{purchase.counted(buying.successes)}{average} from {visitor.counted(buying.trials)}"
-
-    def model(self, recipe: Recipe, group: Group) -> str:
-        return "Binomial likelihood for buying, times a Gamma likelihood for the amount"
+    def phrases(self, recipe: Recipe, group: Group) -> Phrases:
+        purchase, visitor = self.observations.nouns(recipe)
+        count, total, _ = _purchases(group.observed)
+        average = f" of {plain(total / count, 3)} on average" if count else ""
+        data = f"{purchase.counted(count)}{average} from {visitor.counted(self.size(group))}"
+        model = "Binomial likelihood for buying, times a Gamma likelihood for the amount"
+        return super().phrases(recipe, group)._replace(data=data, model=model)
 
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         rate, amount = (part.prior.text(4) for part in group.parts)
-        scaled = " (a default scaled to the data)" * bool(group.default)
-        return f"{rate} on the {_nouns(recipe)[0].one} rate and {amount} on the average amount{scaled}"
+        scaled = " (a default scaled to the data)" if group.default else ""
+        return f"{rate} on the {self.observations.label(recipe)} and {amount} on the average amount{scaled}"
 
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
-        roles, (rate, amount) = Roles.of(recipe), self._inputs(recipe)
-        found = split(Observed(_buying) if roles is None else _read(roles))
-        (amounts, purchases, usual), stated = _amounts(found), rescaled(recipe)
-        owned = own_priors(stated, self.priors, found.names)
+        found = split(self.observations.observe(recipe))
+        amounts, purchases, usual = _amounts(found)
+        amount = _AMOUNTS.prior_input(recipe)
+        owned = own_priors(rescaled(recipe), self.priors, found.names)
         needed = any(
             count < _FEWEST_PURCHASES for count, keys in zip(purchases, owned, strict=True) if "amount" not in keys
         )
-        default, groups = _default(recipe, amount, found.roles, usual, needed), []
+        default = _default(recipe, amount, found.roles, usual, needed)
+        groups = []
         for place, keys in enumerate(owned):
             own = replace(recipe, priors={shared: recipe.priors[key] for shared, key in keys.items()})
             scaled = None if "amount" in keys else default
             with blaming_group(found.names[place], keys):
-                buying = ParameterProblem("rate", rate.read(own), found.observed[place], False)
-                spending = ParameterProblem(
-                    "amount", scaled.prior if scaled else amount.read(own), amounts[place], False
-                )
+                buying = self.observations.problem(own, found.observed[place])
+                spending = ParameterProblem(_AMOUNTS, scaled.prior if scaled else amount.read(own), amounts[place])
                 if not spending.prior.proper and purchases[place] < _FEWEST_PURCHASES:
                     raise _unknown_amount(f"There are too few {amount.worth.many} for a prior that takes no view")
             groups.append(Group(found.names[place], [buying, spending], scaled))
         return found, groups
 
     def learn(self, group: Group) -> Update:
-        factors = []
-        for part in group.parts:
-            with blaming(f"priors.{part.unknown}"):
-                factors.append(update(part.prior, part.observed.likelihood).posterior)
-        return Update(Product(*factors), None, QUADRATURE)
-
-    def statement(self, group: Group, dispersed: bool) -> Statement:
-        buying, (shape, scaled) = group.observed.likelihood, group.parts[1].observed.totals
-        assert isinstance(buying, BinomialLikelihood)
-        return Statement(
-            [*(f"{part.unknown} ~ {part.prior.text()}" for part in group.parts), "mean = rate * amount"],
-            [
-                "purchases ~ Binomial(visitors, rate)",
-                "average ~ Gamma(shape, shape / amount)  # shape is purchases / CV², or next to 0 if there are none",
-            ],
-            {
-                "purchases": [buying.successes],
-                "visitors": [buying.trials],
-                "average": [scaled / shape if shape else group.parts[1].prior.median],
-                "shape": [shape or _ALMOST_NOTHING],
-            },
-        )
+        return Update(Product(*(part.kind.learn(part).posterior for part in group.parts)), None, QUADRATURE)
 
 
 def _default(recipe: Recipe, amount: ScalablePriorInput, roles: Roles, usual: float, needed: bool) -> Scaled | None:

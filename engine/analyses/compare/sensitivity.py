@@ -59,7 +59,7 @@ class Doubts:
 
     def page(self, _: Picks) -> Page:
         found, own, scale = self.found, self._pair[0], self._scale
-        (middle, gap), unit = self._middle_and_gap, found.kind.part_units[0]
+        (middle, gap), unit = self._middle_and_gap, found.kind.observations.unit
         weight, by = scale.weight(middle, gap), in_points(unit.exact(gap))
         tables = [found.learned.tables[place] for place in (found.challenger, found.baseline)]
         outlooks = [self._outlook("Yours", "As you stated it", tables)]

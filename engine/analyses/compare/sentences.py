@@ -119,8 +119,8 @@ def _conflicts(found: Compared) -> list[Notice]:
     notices = [
         Notice(f'Group "{group.name}": {notice.text}')
         for group in found.problem.groups
-        for part, unit in zip(group.parts, found.kind.part_units, strict=True)
+        for part in group.parts
         if not (group.default and group.default.key == part.unknown)
-        for notice in conflict_notices(found.recipe, None, part.prior, part.observed.likelihood, unit)
+        for notice in conflict_notices(found.recipe, None, part.prior, part.observed.likelihood, part.kind.unit)
     ]
     return notices[:2]

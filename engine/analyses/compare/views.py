@@ -72,7 +72,7 @@ def groups_page(found: Compared, _: Picks) -> Page:
     rows = [
         [
             group.name,
-            found.kind.seen(found.recipe, group),
+            found.kind.phrases(found.recipe, group).data,
             summary.write(summary.median),
             summary.write_region(),
             chance(found.race.p_best[place]),

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analyses.ranking import inputs
 from engine.analyses.ranking.fit import Estimates, RankingProblem
-from engine.analyses.ranking.inputs import KIND, ORDER, POOLING, QUANTILE, SUCCESS, TOP, Words
+from engine.analyses.ranking.inputs import KIND, ORDER, POOLING, QUANTILE, TOP, RankingWords
 from engine.analyses.ranking.sensitivity import sensitivity
 from engine.analyses.ranking.standings import Standings
 from engine.analyses.ranking.table import RankingTable
@@ -27,7 +27,7 @@ from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
 from engine.mcmc.sampler import Sampler
 from engine.mcmc.snapshot import Snapshot
-from engine.observations.timeline import Timeline
+from engine.observations.kind import SUCCESS
 from engine.views.history import HISTORY, History
 from engine.views.sensitivity import SENSITIVITY
 from engine.wording.nouns import capitalised, listed
@@ -52,7 +52,11 @@ class Ranking(Analysis[RankingProblem, Estimates]):
     settings = (KIND, POOLING, QUANTILE, ORDER, TOP, SUCCESS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        observations = [SettingsInput([KIND]), inputs.observations_input(recipe), WordsInput(Words.asked(recipe))]
+        observations = [
+            SettingsInput([KIND]),
+            inputs.observations_input(recipe),
+            WordsInput(RankingWords.asked(recipe)),
+        ]
         return [
             Card("Observations", observations),
             Card("Your question", [SettingsInput([QUANTILE, ORDER, TOP, POOLING, INTERVAL])]),
@@ -79,7 +83,7 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             yield Fit(exact, run)
 
     def present(self, recipe: Recipe, problem: RankingProblem, fit: Fit[Estimates]) -> Finding:
-        groups, found, run, words = problem.groups, fit.result, fit.sampling, Words.of(with_column_words(recipe))
+        groups, found, run, words = problem.groups, fit.result, fit.sampling, RankingWords.of(with_column_words(recipe))
         standings = Standings(
             groups,
             found.rates if run is None else _sampled_rates(problem, run),
@@ -92,7 +96,7 @@ class Ranking(Analysis[RankingProblem, Estimates]):
         )
         rates = {f"rate[{name}]": standings.quantity(group) for group, name in enumerate(groups.names)}
         pooled = found.pooling is not None
-        likelihood = "Poisson likelihood" if words.counts else "Binomial likelihood"
+        likelihood = f"{words.kind.distributions[0]} likelihood"
         return Finding(
             headline=standings.headline(),
             detail=standings.detail(),
@@ -102,13 +106,13 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             quantities=_pooling_quantities(problem, found, run) | rates,
             values=partial(_values, standings),
             joint=partial(problem.joint_draws, found) if pooled and run is None else None,
-            model=likelihood + f", with the rates drawn from one {'Gamma' if words.counts else 'Beta'}" * pooled,
+            model=likelihood + f", with the rates drawn from one {groups.family.name}" * pooled,
             priors=listed([f"{prior.text(4)} on {_UNKNOWNS[key]}" for key, prior in problem.priors.items()]),
             data=f"{words.outcome.counted(groups.events.sum())} in {words.size.counted(groups.sizes.sum(), 12)} "
             f"across {words.group.counted(len(groups.names))}",
             method=found.method,
             rows_used=len(groups.codes),
-            rows_skipped=groups.tallies.rows.skipped,
+            rows_skipped=groups.observed.rows.skipped,
         )
 
 
@@ -155,7 +159,7 @@ def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings:
 
 def _history(problem: RankingProblem, standings: Standings) -> History:
     groups = problem.groups
-    timeline = cache(lambda: Timeline.of(groups.roles, groups.tallies.rows.used))
+    timeline = cache(lambda: groups.observed.timeline)
 
     def beliefs(rows: int) -> list[Quantity]:
         if not rows:

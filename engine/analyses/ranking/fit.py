@@ -9,14 +9,16 @@ import numpy as np
 from engine.analyses.ranking.inputs import RankedGroups
 from engine.beliefs.families import Distribution
 from engine.errors import InputError, blaming
-from engine.exact.conjugate.components import BETAS
 from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows
 from engine.exact.hierarchical.pooling import Pooling, Population
-from engine.exact.likelihoods import BinomialLikelihood, PoissonLikelihood
 from engine.exact.update import CLOSED_FORM, QUADRATURE, update
 from engine.figures.marks import Values
 from engine.tables.table import Table
 
+_POPULATIONS = {
+    "Beta": "Beta(mean * concentration, (1 - mean) * concentration)",
+    "Gamma": "Gamma(shape, inverse_scale)",
+}
 _MOST_INTEGRATED = 2000  # groups with different data, under a prior that is not conjugate
 
 
@@ -62,10 +64,10 @@ class RankingProblem:
         if len(events) > _MOST_INTEGRATED:
             raise InputError(
                 f"With over {_MOST_INTEGRATED:,} different groups, the prior must be a "
-                f"{'Beta' if family is BETAS else 'Gamma'}. Give it as a range or a guess.",
+                f"{family.name}. Give it as a range or a guess.",
                 field="priors.rate",
             )
-        likelihood = BinomialLikelihood if family is BETAS else PoissonLikelihood
+        likelihood = self.groups.kind.likelihood
         with blaming("priors.rate"):
             updates = [update(prior, likelihood(*row)) for row in zip(events.tolist(), sizes.tolist(), strict=True)]
         return Estimates(ListedRates([each.posterior for each in updates], places), updates[0].method)
@@ -73,16 +75,12 @@ class RankingProblem:
     def model(self) -> tuple[str, Table]:
         """The same in the model language, with a row for each group."""
         groups = self.groups
-        if groups.family is BETAS:
-            roles, observed = ("successes", "trials"), "successes ~ Binomial(trials, rate[group])"
-            population = "Beta(mean * concentration, (1 - mean) * concentration)"
-        else:
-            roles, observed = ("count", "exposure"), "count ~ Poisson(rate[group] * exposure)"
-            population = "Gamma(shape, inverse_scale)"
         lines = [f"{'rate[group]' if key == 'rate' else key} ~ {prior.text()}" for key, prior in self.priors.items()]
-        lines += [] if "rate" in self.priors else [f"rate[group] ~ {population}"]
-        table = Table.from_columns({"group": groups.names, roles[0]: groups.events, roles[1]: groups.sizes})
-        return "\n".join([*lines, observed]), table
+        if "rate" not in self.priors:
+            lines.append(f"rate[group] ~ {_POPULATIONS[groups.family.name]}")
+        totals = dict(zip(groups.kind.columns, (groups.events, groups.sizes), strict=True))
+        table = Table.from_columns({"group": groups.names, **totals})
+        return "\n".join([*lines, groups.kind.model_line("rate[group]")]), table
 
     def joint_draws(
         self, found: Estimates, names: Collection[str], count: int, rng: np.random.Generator

@@ -1,6 +1,5 @@
 """What a ranking asks for, and how its recipe is read."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,20 +10,23 @@ from numpy.typing import NDArray
 from engine.beliefs.arrays import lazy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
-from engine.contract.settings import Choice, Labels, Number
-from engine.errors import InputError, blaming
-from engine.exact.conjugate.components import BETAS, GAMMAS, RateComponents
+from engine.contract.settings import Choice, Number
+from engine.errors import InputError
+from engine.exact.conjugate.components import RateComponents
 from engine.figures.marks import Values
-from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.entries import DATE, Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.kinds import KindChoice
-from engine.inputs.priors import EVENT_RATE, PROPORTION, SPREAD, PriorInput
-from engine.observations.events import Events, read_batches, read_counts, read_outcomes
+from engine.inputs.priors import PROPORTION, SPREAD, PriorInput
+from engine.observations.binomial import BINOMIAL
+from engine.observations.events import Events
+from engine.observations.observed import Observed
+from engine.observations.poisson import POISSON
 from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
 from engine.wording.nouns import Noun, capitalised, listed
-from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
+from engine.wording.numbers import PERCENT, WHOLE, Unit
 
 POOLING_PRIORS = {"rate": ("mean", "concentration"), "counts": ("inverse_scale", "shape")}
 _MOST_COLUMNS = 200  # looked into for the groups
@@ -78,35 +80,31 @@ TOP = Number(
     refits=False,
     tip="The table gives each group's chance of truly being in these places.",
 )
-SUCCESS = Labels("success", "Counts as success")
 
 
-class Words(NamedTuple):
+_KINDS: dict[str, Events] = {"rate": BINOMIAL, "counts": POISSON}
+_GROUP = Word("group", "Ranked", "group")
+
+
+class RankingWords(NamedTuple):
+    kind: Events
     group: Noun
     outcome: Noun
     size: Noun
-    counts: bool
+    rate: str
 
     @staticmethod
     def asked(recipe: Recipe) -> list[Word]:
-        if KIND.current(recipe) == "counts":
-            own = [Word("outcome", "Event", "event"), Word("unit", "Counted per", "period")]
-        else:
-            own = [Word("outcome", "Outcome", "success"), Word("unit", "Out of each", "trial")]
-        return [Word("group", "Ranked", "group"), *own]
+        return [_GROUP, *_KINDS[KIND.current(recipe)].words]
 
     @classmethod
-    def of(cls, recipe: Recipe) -> "Words":
-        group, outcome, size = (recipe.noun(word.key, word.default) for word in cls.asked(recipe))
-        return cls(group, outcome, size, KIND.current(recipe) == "counts")
-
-    @property
-    def rate(self) -> str:
-        return f"rate of {self.outcome.many} per {self.size.one}" if self.counts else f"{self.outcome.one} rate"
+    def of(cls, recipe: Recipe) -> "RankingWords":
+        kind = _KINDS[KIND.current(recipe)]
+        return cls(kind, recipe.noun(_GROUP.key, _GROUP.default), *kind.nouns(recipe), kind.rate_words(recipe))
 
     @property
     def unit(self) -> Unit:
-        return PLAIN if self.counts else PERCENT
+        return self.kind.unit
 
 
 def pooled(recipe: Recipe) -> bool:
@@ -114,7 +112,7 @@ def pooled(recipe: Recipe) -> bool:
 
 
 def prior_inputs(recipe: Recipe) -> list[PriorInput]:
-    words = Words.of(recipe)
+    words = RankingWords.of(recipe)
     if pooled(recipe):
         keys, weight = POOLING_PRIORS[KIND.current(recipe)], f"How many {words.size.many} the typical rate is worth"
         titles = {
@@ -124,7 +122,7 @@ def prior_inputs(recipe: Recipe) -> list[PriorInput]:
             "shape": "At 4, rates scatter by half their mean. At 100, by a tenth.",
         }
         return [PriorInput(key, _SCALES[key], words.size, titles[key], key.replace("_", " ")) for key in keys]
-    return [PriorInput("rate", EVENT_RATE if words.counts else PROPORTION, words.size, short="rate")]
+    return [PriorInput("rate", words.kind.scale, words.size, short="rate")]
 
 
 def refuse_unused_priors(recipe: Recipe) -> None:
@@ -151,36 +149,31 @@ class _GroupsInput(ObservationsInput):
 
 
 def observations_input(recipe: Recipe) -> ObservationsInput:
-    words = Words.of(recipe)
-    name, events, sizes = (capitalised(text) for text in (words.group.one, words.outcome.many, words.size.many))
-    group, date = Role("group", name, ("text",)), Role("date", "Date", ("date",), optional=True)
-    if words.counts:
-        columns = [GridColumn("count", events, WHOLE), GridColumn("exposure", sizes, PLAIN, optional=True)]
-        roles = [group, Role("count", events), Role("exposure", sizes, optional=True), date]
-        layouts = [Layout("One row for each count", roles)]
-    else:
-        columns = [GridColumn("successes", events, WHOLE), GridColumn("trials", sizes, WHOLE)]
-        outcome = Role("outcome", "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
-        layouts = [
-            Layout("Rows of totals", [group, Role("successes", events), Role("trials", sizes), date]),
-            Layout(f"One row for each {words.size.one}", [group, outcome, date]),
-        ]
-    return _GroupsInput([Grid([GridColumn("group", name), *columns], row=words.group.one)], layouts)
+    words = RankingWords.of(recipe)
+    name = capitalised(words.group.one)
+    grid = Grid([GridColumn("group", name), *words.kind.typed(recipe)], row=words.group.one)
+    layouts = words.kind.layouts(recipe, [Role("group", name, ("text",))], [DATE])
+    return _GroupsInput([grid], layouts[::-1])  # totals are the usual form here
 
 
 @dataclass(frozen=True, eq=False)
 class RankedGroups:
     """`codes` holds each used row's place among `names`."""
 
-    family: RateComponents
-    names: list[str]
+    kind: Events
+    observed: Observed
     codes: NDArray[np.intp]
-    tallies: Events
-    roles: Roles
+    names: list[str]
+
+    @property
+    def family(self) -> RateComponents:
+        return self.kind.family
 
     def totals(self, rows: NDArray[np.intp] | slice) -> tuple[Values, Values]:
-        events, sizes = (np.bincount(self.codes[rows], each[rows], len(self.names)) for each in self.tallies[1:3])
-        return events.astype(float), sizes.astype(float)
+        def summed(each: Values) -> Values:
+            return np.bincount(self.codes[rows], each[rows], len(self.names)).astype(float)
+
+        return summed(self.observed.values), summed(self.observed.sizes)
 
     @lazy
     def events(self) -> Values:
@@ -200,15 +193,16 @@ class RankedGroups:
 
 
 def read_groups(recipe: Recipe) -> RankedGroups:
-    words, roles = Words.of(recipe), Roles.of(recipe)
+    words, roles = RankingWords.of(recipe), Roles.of(recipe)
     if roles is None:
         message = f"There is nothing to rank yet. Enter at least two {words.group.many}, or choose a table."
         raise InputError(message, field="table")
     events = observations_input(recipe).layout(recipe).roles[1].key
-    if not roles.has(events) and roles.has(other := "successes" if words.counts else "count"):
-        remedy = f'kind = "{"rate" if words.counts else "counts"}"'
-        raise InputError(f'These data have "{other}" and no "{events}". Choose {remedy}.', field=KIND.field)
-    groups = _read(roles, events, SUCCESS.read(recipe))
+    for key, other in _KINDS.items():
+        if other is not words.kind and not roles.has(events) and roles.has(other.columns[0]):
+            message = f'These data have "{other.columns[0]}" and no "{events}". Choose kind = "{key}".'
+            raise InputError(message, field=KIND.field)
+    groups = _grouped(words.kind, words.kind.observe(recipe))
     if len(groups.names) < 2:
         found = f'only one {words.group.one}, "{groups.names[0]}"' if groups.names else "no complete row"
         message = (
@@ -221,14 +215,5 @@ def read_groups(recipe: Recipe) -> RankedGroups:
 
 
 @lru_cache(maxsize=4)
-def _read(roles: Roles, events: str, success: tuple[str, ...] | None) -> RankedGroups:
-    with blaming("columns.group"):
-        labels = roles.column("group").labels()
-    key = np.where(labels.codes < 0, math.nan, 0.0)
-    if events == "outcome":
-        tallies = read_outcomes(roles, events, success, key)
-    else:
-        tallies = read_counts(roles, events, key) if events == "count" else read_batches(roles, key)
-    present, codes = np.unique(labels.codes[tallies.rows.used], return_inverse=True)
-    names = [labels.names[code] for code in present.tolist()]
-    return RankedGroups(GAMMAS if events == "count" else BETAS, names, codes, tallies, roles)
+def _grouped(kind: Events, observed: Observed) -> RankedGroups:
+    return RankedGroups(kind, *observed.labelled("group"))

@@ -11,7 +11,6 @@ from engine.analyses.ranking.standings import Standings, ranks_of
 from engine.contract.finding import Page
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.exact.conjugate.components import BETAS
 from engine.exact.hierarchical.group_rates import ConjugateRates
 from engine.exact.hierarchical.pooling import Population
 from engine.figures.axis import Axis
@@ -40,7 +39,7 @@ def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Headin
         with suppress(InputError):
             problem = RankingProblem(groups, {each.key: each.read(other) for each in prior_inputs(other)})
             scores[heading._replace(tip="With the default priors.")] = problem.estimate().rates.quantiles(s.quantile)
-    typical, strength = (groups.events.sum() + 0.5) / (groups.sizes.sum() + (groups.family is BETAS)), 0.0
+    typical, strength = groups.family.pooled_rate(groups.events.sum(), groups.sizes.sum()), 0.0
     if found.pooling is not None:
         population = found.pooling.population
         typical = float(population.weights @ population.means)

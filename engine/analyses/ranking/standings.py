@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analyses.ranking.inputs import RankedGroups, Words
+from engine.analyses.ranking.inputs import RankedGroups, RankingWords
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import KeyFigure, Quantity
-from engine.exact.conjugate.components import BETAS
 from engine.exact.hierarchical.group_rates import GroupRates
 from engine.figures.marks import Values
 from engine.wording.nouns import capitalised
@@ -36,7 +35,7 @@ def simulated_chance(probability: float) -> str:
 class Standings:
     groups: RankedGroups
     rates: GroupRates
-    words: Words
+    words: RankingWords
     quantile: float
     lowest: bool
     top: int
@@ -77,7 +76,7 @@ class Standings:
     def few(self) -> NDArray[np.bool_]:
         """Too little data to tell. Of successes and failures, the rarer is the event."""
         groups = self.groups
-        failures = groups.family is BETAS and groups.overall > 0.5
+        failures = groups.overall > groups.family.support[1] / 2
         seen, rate = (groups.sizes - groups.events, 1 - groups.overall) if failures else (groups.events, groups.overall)
         return (groups.sizes * rate < FEWEST_EXPECTED) & (seen < FEWEST_SEEN)
 
@@ -89,7 +88,7 @@ class Standings:
         return self.words.unit.estimate(value, (high - low) / 2)
 
     def seen(self, group: int) -> str:
-        joint = "in" if self.words.counts else "of"
+        joint = self.words.kind.joint.removeprefix("out ")
         return f"{plain(self.groups.events[group], 15)} {joint} {plain(self.groups.sizes[group], 12)}"
 
     @property
@@ -126,7 +125,7 @@ class Standings:
             parts.append(f'"{names[first]}" has too little data to tell ({self.seen(first)}).')
         if self.raw_ranks[first] > 1:
             parts.append(f'By raw rate, "{names[raw_first]}" would be first, with {self.seen(raw_first)}.')
-        return " ".join([*parts, self.groups.tallies.note]).strip()
+        return " ".join([*parts, self.groups.observed.note]).strip()
 
     def key_figures(self) -> list[KeyFigure]:
         first, words = int(self.order[0]), self.words

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.bases.one_parameter.base import Draws, OneParameter, ParameterProblem, Updated
+from engine.bases.one_parameter.base import Draws, OneParameter, Updated
 from engine.bases.one_parameter.updating import UpdatingView
 from engine.beliefs.sampled import Sampled
 from engine.contract.analysis import Fit
@@ -18,6 +18,7 @@ from engine.exact.update import CLOSED_FORM, Update
 from engine.inputs.fields import SettingsInput
 from engine.inputs.priors import PriorInput
 from engine.mcmc.snapshot import Snapshot
+from engine.observations.kind import ParameterProblem
 from engine.views.conflict import conflict_notices
 from engine.views.evidence import EVIDENCE, Evidence, point_log_factor
 from engine.views.history import HISTORY, History
@@ -35,7 +36,7 @@ _QUICKLY_COPIED = 20_000  # rows
 class Presenting:
     def __init__(self, analysis: OneParameter, recipe: Recipe, problem: ParameterProblem, fit: Fit[Update]) -> None:
         self._analysis, self._recipe, self._problem, self._run = analysis, recipe, problem, fit.sampling
-        self._phrases, self._asking = analysis.phrases(recipe, problem.observed), analysis.question_input(recipe)
+        self._phrases, self._asking = problem.kind.phrases(recipe, problem.observed), analysis.question_input(recipe)
         self._likelihood, self._interval = problem.observed.likelihood, INTERVAL.read(recipe)
         exact = Quantity(capitalised(self._phrases.quantity), fit.result.posterior, self._asking.unit)
         self._updated = Updated(recipe, problem, fit.result, exact, self._asking.read(recipe))
@@ -43,7 +44,7 @@ class Presenting:
         self._exact = {problem.unknown: exact, **analysis.others(self._updated, self._forecast)}
         self._quantities = self._exact if self._run is None else self._sampled(self._run)
         self._summary = Summary(self._quantities[problem.unknown], self._interval)
-        first = analysis.prior_inputs(recipe)[0]
+        first = problem.kind.prior_inputs(recipe)[0]
         self._prior_input = first if isinstance(first, PriorInput) else None
 
     def finding(self) -> Finding:
@@ -66,7 +67,7 @@ class Presenting:
             values=self._values,
             joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,
-            priors=self._analysis.prior_words(problem, phrases.quantity),
+            priors=self._problem.kind.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,
             method=self._updated.result.method,
             rows_used=len(observed.values),
@@ -113,7 +114,7 @@ class Presenting:
         return f"It is now about 1 in {plain(1 / median, 2)}." if rare else ""
 
     def _fitted(self) -> str:
-        given = [each for each in self._analysis.prior_inputs(self._recipe) if isinstance(each, PriorInput)]
+        given = [each for each in self._problem.kind.prior_inputs(self._recipe) if isinstance(each, PriorInput)]
         source = next(filter(None, (each.approximated(self._recipe) for each in given)), "")
         return source and f'The prior only approximates the result of "{source}".'
 
@@ -152,7 +153,7 @@ class Presenting:
         return History(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
 
     def _sensitivity(self, picks: Picks) -> Page:
-        updated, worth = self._updated, self._analysis.prior_input(self._recipe).worth
+        updated, worth = self._updated, self._problem.kind.prior_input(self._recipe).worth
         scale = self._analysis.weighing(updated)
         return Outlooks(scale, worth, self._problem.prior, self._likelihood, updated.summary, updated.question).page(
             picks

@@ -1,7 +1,6 @@
 """What `rate` and `counts` share: rows that each count something, and may vary more than chance alone allows."""
 
 import math
-from abc import abstractmethod
 from dataclasses import replace
 from functools import partial
 
@@ -18,46 +17,26 @@ from engine.decisions.more_data import Plan, Source, sure_about
 from engine.errors import InputError
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import MOST_COUNT, Sampling
-from engine.figures.marks import Values
 from engine.inputs.fields import SettingsInput
-from engine.observations.dispersion import DISPERSION
-from engine.observations.observed import Observed
+from engine.observations.events import DISPERSION, Events
 from engine.views import prediction
 from engine.views.prediction import Check, Forecast
 from engine.views.summary import Summary
-from engine.wording.nouns import Noun, capitalised
-from engine.wording.numbers import PERCENT, WHOLE, plain
-
-_MOST_COPIED = 50_000
-
-
-def dispersion_note(observed: Observed) -> str:
-    if not isinstance(observed.likelihood, Overdispersed):
-        return ""
-    times = plain(observed.likelihood.ratio, 2)
-    return f"The rows vary {times} times as much as chance alone explains, so the interval allows for that."
-
-
-def model_columns(observed: Observed, value: str, size: str) -> dict[str, Values]:
-    """The rows that hold anything. Very many are summed, where their total says the same."""
-    if len(observed.values) > _MOST_COPIED and not isinstance(observed.likelihood, Overdispersed):
-        return {name: np.array([total]) for name, total in zip((value, size), observed.totals, strict=True)}
-    return {value: observed.values[observed.sizes > 0], size: observed.sizes[observed.sizes > 0]}
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import PERCENT, WHOLE
 
 
 class Tallies(OneParameter):
-    @abstractmethod
-    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
-        """What is counted, and in what."""
+    events: Events
 
-    @abstractmethod
-    def plain_sampling(self, size: float) -> Sampling: ...
+    def kind(self, recipe: Recipe) -> Events:
+        return self.events
 
     def looking_ahead(self, recipe: Recipe, future: Number) -> Number:
         """With a default that is far enough ahead for even a rare event to be expected."""
-        events, size = self.observe(recipe).totals
+        events, size = self.events.observe(recipe).totals
         default = 10.0 ** math.ceil(math.log10(size / (events + 1))) if size > future.default * (events + 1) else 0
-        label = f"Predict for this many further {self.nouns(recipe)[1].many}"
+        label = f"Predict for this many further {self.events.nouns(recipe)[1].many}"
         return replace(future, label=label, default=min(max(future.default, default), future.high))
 
     def method_card(self) -> Card:
@@ -67,13 +46,13 @@ class Tallies(OneParameter):
     def _sampling(self, updated: Updated, size: float) -> Sampling:
         if isinstance(updated.likelihood, Overdispersed):
             return updated.likelihood.sampling(updated.result.posterior, size)
-        return self.plain_sampling(size)
+        return self.events.sampling(size)
 
     def _predict(self, updated: Updated, rate: Belief, size: float) -> Belief | None:
         return self._sampling(updated, size).predict(rate) if rate.proper else None
 
     def forecast(self, updated: Updated) -> Forecast:
-        (outcome, unit), size = self.nouns(updated.recipe), self.future(updated.recipe).read(updated.recipe)
+        (outcome, unit), size = self.events.nouns(updated.recipe), self.future(updated.recipe).read(updated.recipe)
         return Forecast(
             f"{capitalised(outcome.many)} in the next {unit.one if size == 1 else unit.counted(size)}",
             WHOLE,
@@ -86,9 +65,9 @@ class Tallies(OneParameter):
 
     def _check(self, updated: Updated) -> Check:
         """Row by row where there are enough rows that each hold a count, and otherwise by their total."""
-        (outcome, unit), observed, rate = self.nouns(updated.recipe), updated.observed, updated.result.posterior
+        (outcome, unit), observed, rate = self.events.nouns(updated.recipe), updated.observed, updated.result.posterior
         values, sizes = observed.values[observed.sizes > 0], observed.sizes[observed.sizes > 0]
-        if len(values) < prediction.FEWEST_ROWS or self.plain_sampling(sizes.max()).most == 1:
+        if len(values) < prediction.FEWEST_ROWS or self.events.sampling(sizes.max()).most == 1:
             seen, size = observed.totals
             label = f"{capitalised(outcome.many)} in {unit.counted(size, 9)}"
             total = Summary(
@@ -109,7 +88,7 @@ class Tallies(OneParameter):
         """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
         question, level = updated.question, updated.summary.interval
         source = Source.of(updated.result.posterior, updated.likelihood)
-        plan, noun = Plan([source], lambda rates: {"rate": rates[0]}, "rate"), self.nouns(updated.recipe)[1]
+        plan, noun = Plan([source], lambda rates: {"rate": rates[0]}, "rate"), self.events.nouns(updated.recipe)[1]
         if question is None:
             return Further(plan, noun)
         sure = f"you are {PERCENT.exact(level)} sure whether the rate is {question.words}"

@@ -8,7 +8,7 @@ from scipy import special
 
 from engine.beliefs.arrays import Array, Interval
 from engine.beliefs.belief import Belief
-from engine.beliefs.families import Beta, Exponential, Flat, Gamma, Uniform
+from engine.beliefs.families import Beta, Distribution, Exponential, Flat, Gamma, Uniform, truncate
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.truncated import Truncated
 
@@ -40,6 +40,19 @@ class Components(ABC):
 class RateComponents(Components):
     """The conjugate family of a rate, of which `events` were seen in `sizes` trials or units of exposure."""
 
+    name: str
+
+    @abstractmethod
+    def distribution(self, a: float, b: float) -> Distribution: ...
+
+    def pooled_rate(self, events: float, size: float) -> float:
+        """The mean under Jeffreys' prior, which is never at a bound."""
+        return (events + 0.5) / (size + 1 / self.support[1])
+
+    def parameters_of(self, mean: float, worth: float) -> tuple[float, float]:
+        """Of a prior that is worth so many trials, or so much exposure."""
+        return mean * worth, (1 - mean / self.support[1]) * worth
+
     @abstractmethod
     def parameters(self, prior: Belief) -> tuple[float, float] | None:
         """None unless the prior is of this family."""
@@ -66,7 +79,11 @@ class RateComponents(Components):
 
 
 class _Betas(RateComponents):
+    name = "Beta"
     support = (0.0, 1.0)
+
+    def distribution(self, a: float, b: float) -> Distribution:
+        return Beta(a, b)
 
     def parameters(self, prior: Belief) -> tuple[float, float] | None:
         if isinstance(prior, Uniform) and prior.support == self.support:
@@ -110,7 +127,11 @@ class _Betas(RateComponents):
 
 
 class _Gammas(RateComponents):
+    name = "Gamma"
     support = (0.0, math.inf)
+
+    def distribution(self, a: float, b: float) -> Distribution:
+        return Gamma(a, b) if b else truncate(Flat(), 0.0)
 
     def parameters(self, prior: Belief) -> tuple[float, float] | None:
         match prior:

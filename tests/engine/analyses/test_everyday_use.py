@@ -6,6 +6,7 @@ from scipy import optimize, stats
 
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.observations.normal import NORMAL
 from engine.running.batch import compute
 from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
@@ -32,7 +33,7 @@ def test_the_tipping_point_and_its_curve_need_few_updates(successes, trials):
 def test_a_prior_that_only_approximates_an_earlier_result_says_so():
     fitted = offered(finding("measurement", {"mean": "Normal(21, 3)"}, value=[23.8, 21.4, 25.1, 26.7]), ONWARD)
     assert 'only approximates the result of "First"' in compute(fitted).detail
-    given = analysis_named("measurement").prior_input(fitted)
+    given = NORMAL.prior_input(fitted)
     assert "For an exact answer" in given.remark(fitted, given.read(fitted))
     exact = offered(finding("rate", successes=[3], trials=[10]), ONWARD)
     assert "approximates" not in compute(exact).detail

@@ -1,0 +1,130 @@
+"""Successes out of trials: one yes or no a row, or a batch a row."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.errors import InputError, blaming
+from engine.exact.conjugate.components import BETAS
+from engine.exact.likelihoods import BinomialLikelihood
+from engine.exact.overdispersion.likelihoods import rate_likelihood
+from engine.exact.predictive import Trials
+from engine.inputs.entries import Layout, Role, likeliest_layout
+from engine.inputs.fields import Word
+from engine.inputs.grid import GridColumn
+from engine.inputs.priors import PROPORTION
+from engine.observations.events import DISPERSION, Events
+from engine.observations.kind import SUCCESS
+from engine.observations.observed import Observed
+from engine.tables.labels import spells_yes_no
+from engine.wording.nouns import capitalised, listed
+from engine.wording.numbers import WHOLE
+
+_OR_BATCHES = 'If each row counts several trials, choose columns for "successes" and "trials" instead.'
+
+
+@dataclass(frozen=True)
+class Binomial(Events):
+    """`role` is that of a column with one yes or no a row."""
+
+    role: str = "outcome"
+
+    scale = PROPORTION
+    family = BETAS
+    words = (Word("outcome", "Outcome", "success"), Word("unit", "Out of each", "trial"))
+    columns = ("successes", "trials")
+    joint = "out of"
+    agreement = "concentration"
+    distributions = ("Binomial", "Beta-binomial")
+
+    def typed(self, recipe: Recipe) -> list[GridColumn]:
+        headings = (capitalised(noun.many) for noun in self.nouns(recipe))
+        return [GridColumn(role, heading, WHOLE) for role, heading in zip(self.columns, headings, strict=True)]
+
+    def own_layouts(self, recipe: Recipe) -> list[Layout]:
+        outcomes = Role(self.role, "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
+        return [
+            Layout(f"One row for each {self.nouns(recipe)[1].one}", [outcomes]),
+            Layout("One row for each batch", [Role(column.role, column.label) for column in self.typed(recipe)]),
+        ]
+
+    def observe(self, recipe: Recipe) -> Observed:
+        if (roles := Roles.of(recipe)) is None:
+            return Observed(BinomialLikelihood.of)
+        if likeliest_layout(self.own_layouts(recipe), recipe).roles[0].key == self.role:
+            return _read_outcomes(roles, self.role, SUCCESS.read(recipe))
+        observed = _read_batches(roles, DISPERSION.read(recipe) == "auto")
+        if observed is None:  # the user's words come in only now, so that typing them never reads the rows again
+            raise self._excess(recipe, roles)
+        return observed
+
+    def _excess(self, recipe: Recipe, roles: Roles) -> InputError:
+        outcome, unit = self.nouns(recipe)
+        name = roles.column("successes").name
+        if name == roles.column("trials").name:
+            message = f'"{name}" is chosen for both the {outcome.many} and the {unit.many}. Choose another for one.'
+            return InputError(message, field="columns.trials")
+        successes, trials = roles.numbers("successes"), roles.numbers("trials")
+        used = roles.rows(successes, trials).used
+        row = int(used[(successes[used] > trials[used]).argmax()])
+        return InputError(
+            f"{roles.place(row)} has {successes[row]:,.0f} {outcome.many} but only {trials[row]:,.0f} {unit.many}. "
+            "Check whether the two are swapped.",
+            field="columns.successes",
+            column=name,
+            row=row,
+        )
+
+    def label(self, recipe: Recipe) -> str:
+        return f"{self.nouns(recipe)[0].one} rate"
+
+    def _estimate_words(self, recipe: Recipe) -> tuple[str, str]:
+        return f"The {self.label(recipe)} is", ""
+
+    def likelihood(self, events: float, size: float) -> BinomialLikelihood:
+        return BinomialLikelihood(events, size)
+
+    def sampling(self, size: float) -> Trials:
+        return Trials(size)
+
+    def model_line(self, rate: str, agreement: str = "") -> str:
+        if agreement:
+            return f"successes ~ BetaBinomial(trials, {rate} * {agreement}, (1 - {rate}) * {agreement})"
+        return f"successes ~ Binomial(trials, {rate})"
+
+
+BINOMIAL = Binomial()
+
+
+@lru_cache(maxsize=4)
+def _read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None) -> Observed:
+    if roles.names.get("trials") and roles.has(role):
+        raise InputError(f'"{role}" is one yes or no a row, so it takes no "trials". {_OR_BATCHES}', field="columns")
+    try:
+        with blaming(f"columns.{role}"):
+            outcomes = roles.column(role).yes_no(success)
+    except InputError as error:
+        if not roles.has(role) or roles.column(role).kind == "number":
+            error.message += f" {_OR_BATCHES}"
+            error.args = (error.message,)
+        raise
+    rows = roles.rows(outcomes.values)
+    counted = success or outcomes.successes
+    note = ""
+    if counted and outcomes.failures and (success or not spells_yes_no([*counted, *outcomes.failures])):
+        yes, no = (listed([f'"{label}"' for label in labels]) for labels in (counted, outcomes.failures))
+        note = f"Counted: {yes}. Failures: {no}."
+    return Observed(BinomialLikelihood.of, roles, rows, outcomes.values[rows.used], np.ones(len(rows.used)), note=note)
+
+
+@lru_cache(maxsize=4)
+def _read_batches(roles: Roles, widen: bool) -> Observed | None:
+    """None if the successes cannot be a part of the trials."""
+    rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"))
+    successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)
+    if roles.column("trials").name == roles.column("successes").name or (successes > trials).any():
+        return None
+    return Observed(BinomialLikelihood.of, roles, rows, successes, trials, rate_likelihood if widen else None)

@@ -1,0 +1,122 @@
+"""What every kind of observation provides to the analyses that learn from it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from engine.beliefs.distribution import Distribution
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
+from engine.contract.settings import Labels
+from engine.errors import InputError, blaming
+from engine.exact.update import Update, update
+from engine.figures.marks import Values
+from engine.inputs.entries import Layout, Role
+from engine.inputs.fields import Word
+from engine.inputs.grid import GridColumn
+from engine.inputs.priors import PriorInput, Scale
+from engine.observations.observed import Observed
+from engine.wording.nouns import Noun
+from engine.wording.numbers import Unit
+
+SUCCESS = Labels("success", "Counts as success")
+Naming = Callable[[str], str]  # how an unknown is written in a model, such as "rate[group]" for "rate"
+
+
+class ParameterProblem(NamedTuple):
+    """A prior on the unknown of some kind of observation, and the rows to update it with."""
+
+    kind: "Observations"
+    prior: Distribution
+    observed: Observed
+    sampled: bool = False
+
+    @property
+    def unknown(self) -> str:
+        return self.kind.unknown
+
+
+class Phrases(NamedTuple):
+    """`estimate` is the words before and after the value in a headline, and `model` names the likelihood."""
+
+    quantity: str
+    estimate: tuple[str, str]
+    data: str
+    model: str
+    note: str = ""
+
+
+class Observations(ABC):
+    """A kind of row, such as successes out of trials. One unknown governs the rows."""
+
+    unknown = "rate"
+    priors: Sequence[str] = ("rate",)  # the keys of all that can be stated
+    scale: Scale
+    words: Sequence[Word]
+
+    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        """What is observed, and in what it is counted or measured."""
+        outcome, unit = (recipe.noun(word.key, word.default) for word in self.words)
+        return outcome, unit
+
+    @abstractmethod
+    def typed(self, recipe: Recipe) -> list[GridColumn]:
+        """The columns of rows that are entered by hand."""
+
+    @abstractmethod
+    def own_layouts(self, recipe: Recipe) -> list[Layout]:
+        """The ways in which a table can hold such rows."""
+
+    def layouts(self, recipe: Recipe, before: Sequence[Role] = (), after: Sequence[Role] = ()) -> list[Layout]:
+        """With the roles that an analysis adds, such as a group or a date."""
+        return [Layout(label, [*before, *roles, *after]) for label, roles in self.own_layouts(recipe)]
+
+    @abstractmethod
+    def observe(self, recipe: Recipe) -> Observed:
+        """Must not cost more for a large table than a small one, once the table has been read."""
+
+    @abstractmethod
+    def label(self, recipe: Recipe) -> str:
+        """The unknown in words, such as "sign-up rate"."""
+
+    @abstractmethod
+    def phrases(self, recipe: Recipe, observed: Observed) -> Phrases: ...
+
+    @property
+    def unit(self) -> Unit:
+        return self.scale.unit
+
+    def prior_input(self, recipe: Recipe) -> PriorInput:
+        return PriorInput(self.unknown, self.scale, self.nouns(recipe)[1])
+
+    def prior_inputs(self, recipe: Recipe) -> Sequence[Input]:
+        return [self.prior_input(recipe)]
+
+    def read_prior(self, recipe: Recipe) -> Distribution:
+        return self.prior_input(recipe).read(recipe)
+
+    def prior_words(self, problem: ParameterProblem, quantity: str) -> str:
+        return f"{problem.prior.text(4)} on the {quantity}"
+
+    def problem(self, recipe: Recipe, observed: Observed) -> ParameterProblem:
+        prior = self.read_prior(recipe)
+        if observed.likelihood.empty and not prior.proper:
+            message = "There is nothing to go on yet. Add observations, or give a prior: a range that you find likely."
+            raise InputError(message, field="table" if len(observed.values) else f"priors.{self.unknown}")
+        return ParameterProblem(self, prior, observed)
+
+    def learn(self, problem: ParameterProblem) -> Update:
+        with blaming(f"priors.{problem.unknown}"):
+            return update(problem.prior, problem.observed.likelihood)
+
+    def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        """The priors in the model language, and what is defined from them."""
+        return [f"{name(problem.unknown)} ~ {problem.prior.text()}"]
+
+    @abstractmethod
+    def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        """How the rows arose, in the model language."""
+
+    @abstractmethod
+    def model_columns(self, observed: Observed) -> Mapping[str, Values]:
+        """The columns that `observed_lines` names."""

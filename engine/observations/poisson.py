@@ -1,0 +1,88 @@
+"""Counts of events, each over some time or space."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.exact.conjugate.components import GAMMAS
+from engine.exact.likelihoods import PoissonLikelihood
+from engine.exact.overdispersion.likelihoods import counts_likelihood
+from engine.exact.predictive import Exposure
+from engine.inputs.entries import Layout, Role
+from engine.inputs.fields import Word
+from engine.inputs.grid import GridColumn
+from engine.inputs.priors import EVENT_RATE
+from engine.observations.events import DISPERSION, Events
+from engine.observations.observed import Observed
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import PLAIN, WHOLE
+
+_EXPOSURE_TIP = "How long or large each row is, if they differ."
+
+
+@dataclass(frozen=True)
+class Poisson(Events):
+    """`role` is that of the column of counts."""
+
+    role: str = "count"
+
+    scale = EVENT_RATE
+    family = GAMMAS
+    words = (Word("outcome", "Event", "event"), Word("unit", "Counted per", "period"))
+    columns = ("count", "exposure")
+    joint = "in"
+    agreement = "shape"
+    distributions = ("Poisson", "Negative binomial")
+
+    def typed(self, recipe: Recipe) -> list[GridColumn]:
+        outcome, unit = self.nouns(recipe)
+        return [
+            GridColumn(self.role, capitalised(outcome.many), WHOLE),
+            GridColumn("exposure", capitalised(unit.many), PLAIN, optional=True, tip=_EXPOSURE_TIP),
+        ]
+
+    def own_layouts(self, recipe: Recipe) -> list[Layout]:
+        roles = [Role(column.role, column.label, optional=column.optional) for column in self.typed(recipe)]
+        return [Layout("One row for each count", roles)]
+
+    def observe(self, recipe: Recipe) -> Observed:
+        if (roles := Roles.of(recipe)) is None:
+            return Observed(PoissonLikelihood.of)
+        return _read(roles, self.role, DISPERSION.read(recipe) == "auto")
+
+    def label(self, recipe: Recipe) -> str:
+        outcome, unit = self.nouns(recipe)
+        return f"{outcome.many} per {unit.one}"
+
+    def rate_words(self, recipe: Recipe) -> str:
+        return f"rate of {self.label(recipe)}"
+
+    def _estimate_words(self, recipe: Recipe) -> tuple[str, str]:
+        return "The average is", f" {self.label(recipe)}"
+
+    def likelihood(self, events: float, size: float) -> PoissonLikelihood:
+        return PoissonLikelihood(events, size)
+
+    def sampling(self, size: float) -> Exposure:
+        return Exposure(size)
+
+    def model_line(self, rate: str, agreement: str = "") -> str:
+        if agreement:
+            return f"count ~ NegativeBinomial({rate} * exposure, {agreement})"
+        return f"count ~ Poisson({rate} * exposure)"
+
+
+POISSON = Poisson()
+
+
+@lru_cache(maxsize=4)
+def _read(roles: Roles, role: str, widen: bool) -> Observed:
+    exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
+    rows = roles.rows(roles.numbers(role), exposures)
+    counts, exposures = roles.counts(role, rows), exposures[rows.used]
+    wrong = (exposures < 0) | ((exposures == 0) & (counts > 0))
+    roles.refuse("exposure", rows, wrong, "Events need time or space to happen in. Enter a value above 0.")
+    return Observed(PoissonLikelihood.of, roles, rows, counts, exposures, counts_likelihood if widen else None)

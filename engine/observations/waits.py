@@ -1,0 +1,121 @@
+"""Waiting times at a steady rate, some of which may not be over yet. A row's value is 1 if it is over."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
+from engine.errors import InputError, blaming
+from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood
+from engine.exact.update import Update
+from engine.figures.marks import Values
+from engine.inputs.entries import Layout, Role
+from engine.inputs.fields import Word
+from engine.inputs.grid import GridColumn
+from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
+from engine.observations.kind import SUCCESS, Naming, Observations, ParameterProblem, Phrases
+from engine.observations.observed import Observed
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import PLAIN, WHOLE
+
+
+class Waits(Observations):
+    """The unknown is the rate of events."""
+
+    scale = EVENT_RATE
+    reciprocal = "mean_time"  # the name of 1 / the unknown
+    words = (Word("outcome", "Event", "event"), Word("unit", "Time is in", "day"))
+
+    def typed(self, recipe: Recipe) -> list[GridColumn]:
+        outcome, unit = self.nouns(recipe)
+        return [
+            GridColumn("time", f"{capitalised(unit.many)} waited", PLAIN),
+            GridColumn("event", f"{capitalised(outcome.one)} happened", WHOLE, optional=True),
+        ]
+
+    def own_layouts(self, recipe: Recipe) -> list[Layout]:
+        time, event = self.typed(recipe)
+        roles = [Role("time", time.label), Role("event", event.label, ("yes_no", "text"), True, SUCCESS.key)]
+        return [Layout("One row for each wait", roles)]
+
+    def likelihood(self, events: Values, times: Values) -> Likelihood:
+        return PoissonLikelihood(float(events.sum()), float(times.sum()))
+
+    def observe(self, recipe: Recipe) -> Observed:
+        if (roles := Roles.of(recipe)) is None:
+            return Observed(self.likelihood)
+        return _read(roles, SUCCESS.read(recipe), self.likelihood)
+
+    def label(self, recipe: Recipe) -> str:
+        outcome, unit = self.nouns(recipe)
+        return f"{outcome.many} per {unit.one}"
+
+    def _estimate_words(self, recipe: Recipe) -> tuple[str, str]:
+        return "The rate is", f" {self.label(recipe)}"
+
+    def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
+        outcome, unit = self.nouns(recipe)
+        events, time = observed.totals
+        data = f"{outcome.counted(events)} in {unit.counted(time, 9)} of waiting"
+        phrases = Phrases(self.label(recipe), self._estimate_words(recipe), data, "Exponential waiting times")
+        if open_cases := len(observed.values) - events:
+            note = f"That includes {open_cases:,.0f} still waiting."
+            return phrases._replace(model=f"{phrases.model}, some censored", note=note)
+        return phrases
+
+    def prior_input(self, recipe: Recipe) -> PriorInput:
+        return PriorInput("rate", self.scale, self.nouns(recipe)[1], capitalised(self.label(recipe)))
+
+    def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        return [*super().unknown_lines(problem, name), f"{name(self.reciprocal)} = 1 / {name(self.unknown)}"]
+
+    def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        return [f"time ~ Exponential({name('rate')}, censored=1 - event)"]
+
+    def model_columns(self, observed: Observed) -> Mapping[str, Values]:
+        return {"time": observed.sizes, "event": observed.values}
+
+
+class MeanWaits(Waits):
+    """The unknown is the mean time."""
+
+    unknown = "mean_time"
+    priors = ("mean_time",)
+    scale = MEAN_WAIT
+    reciprocal = "rate"
+
+    def likelihood(self, events: Values, times: Values) -> Likelihood:
+        return MeanWaitLikelihood(PoissonLikelihood(float(events.sum()), float(times.sum())))
+
+    def label(self, recipe: Recipe) -> str:
+        return f"average wait, in {self.nouns(recipe)[1].many}"
+
+    def _estimate_words(self, recipe: Recipe) -> tuple[str, str]:
+        return "The average wait is", f" {self.nouns(recipe)[1].many}"
+
+    def prior_input(self, recipe: Recipe) -> PriorInput:
+        return PriorInput("mean_time", self.scale, self.nouns(recipe)[0], f"The {self.label(recipe)}")
+
+    def learn(self, problem: ParameterProblem) -> Update:
+        if not (problem.prior.proper or problem.observed.totals[0]):
+            message = "No wait is over yet, so the average could be any length. State a range that you find likely."
+            raise InputError(message, field="priors.mean_time")
+        return super().learn(problem)
+
+
+WAITS = Waits()
+MEAN_WAITS = MeanWaits()
+
+
+@lru_cache(maxsize=4)
+def _read(roles: Roles, success: tuple[str, ...] | None, reduce: Callable[[Values, Values], Likelihood]) -> Observed:
+    times = roles.numbers("time")
+    events = np.ones(roles.table.rows)
+    if roles.has("event"):
+        with blaming("columns.event"):
+            events = roles.column("event").yes_no(success).values
+    rows = roles.rows(times, events)
+    roles.refuse("time", rows, times[rows.used] < 0, "A waiting time is 0 or more. Correct it.")
+    return Observed(reduce, roles, rows, events[rows.used], times[rows.used])
