@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.bases.one_parameter.base import Draws, OneParameter, Updated
 from engine.beliefs.belief import Belief
-from engine.contract.finding import KeyFigure, Quantity
+from engine.contract.finding import KeyFigure
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
 from engine.exact import measurement

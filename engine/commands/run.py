@@ -77,8 +77,8 @@ def _output(file: Path, arguments: Namespace, indent: int | None) -> str:
 def _as_text(finding: Finding) -> str:
     paragraphs = [f"{finding.headline}\n{finding.detail}"]
     paragraphs += ["\n".join(f"{figure.label}: {figure.value}" for figure in finding.key_figures)]
-    if finding.quantities:
-        paragraphs.append(_aligned(estimates(finding.quantities, finding.interval)))
+    if finding.posterior.marginals:
+        paragraphs.append(_aligned(estimates(finding.posterior, finding.interval)))
     for page in (view.build({}) for view in finding.views if view.name == DECIDE):
         if page.sheet is not None:
             paragraphs += [_aligned(page.sheet), textwrap.fill(page.caption, 100)]

@@ -1,17 +1,21 @@
 """The contract of an analysis, and how one is found."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from engine.contract.cards import Card, Outline
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.contract.settings import ASSUMPTIONS, INTERVAL, SAMPLING, Setting
-from engine.mcmc.sampler import Sampler
 from engine.mcmc.snapshot import Snapshot
+from engine.tables.table import Table
 
+if TYPE_CHECKING:
+    from engine.model.model import Model
+
+ModelText = tuple[str, Table | None]  # a model in the model language, and the table that it reads
 Problem = TypeVar("Problem")
 Result = TypeVar("Result")
 
@@ -51,12 +55,28 @@ class Analysis(ABC, Generic[Problem, Result]):
         """The validated problem, or an InputError tied to the field, row or line at fault."""
 
     @abstractmethod
-    def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[Result]]:
-        """Yields once if exact, else once for each of the sampler's snapshots."""
+    def fit(self, problem: Problem) -> Result:
+        """All that can be worked out exactly."""
+
+    def model_of(self, problem: Problem) -> "Model | None":
+        """The model to sample, if there is no exact answer."""
+        return None
+
+    def as_model(self, problem: Problem, result: Result) -> ModelText | None:
+        """The same problem in the model language, in which the finding's quantities keep their names.
+
+        The runner samples it when the user forces MCMC, and offers to open it.
+        """
+        return None
+
+    @property
+    def writes_model(self) -> bool:
+        """Known without writing it, which can take long."""
+        return type(self).as_model is not Analysis.as_model
 
     @abstractmethod
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Result]) -> Finding:
-        """The finding, less the views and warnings that every analysis gets. Any chains have draws by now."""
+        """The finding, less the views, warnings and offers that every analysis gets. Any chains have draws by now."""
 
     def outline(self, problem: Problem) -> Outline | None:
         """How the inputs were understood, which is shown beside them before there is a finding."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from engine.checks.work import Steps
-from engine.contract.analysis import Analysis, Problem, Result
+from engine.contract.analysis import Analysis, Problem
 from engine.contract.cards import Input
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
@@ -45,8 +45,11 @@ class RivalsInput(Input):
     kind = "rivals"
 
 
-class Comparable(Analysis[Problem, Result]):
+class Comparable(Analysis[Problem, None]):
     """An analysis that samples one model. Its settings include `CHECK_SETTINGS`."""
+
+    def fit(self, problem: Problem) -> None:
+        """Nothing is exact."""
 
     @abstractmethod
     def model_of(self, problem: Problem) -> "Model": ...

@@ -4,29 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from engine.beliefs.belief import Belief
 from engine.checks.work import Steps
 from engine.contract.cards import Input
 from engine.contract.claims import Claim
 from engine.contract.further import Further
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
-from engine.decisions.scenarios import Outcomes
 from engine.figures.figure import Figure
-from engine.figures.marks import Values
 from engine.figures.sheet import Sheet
+from engine.formulas.keys import Key, by_name
 from engine.mcmc.snapshot import Snapshot
-from engine.wording.numbers import PLAIN, Unit
 
 if TYPE_CHECKING:
     from engine.model.model import Model
-
-
-class Quantity(NamedTuple):
-    label: str
-    belief: Belief
-    unit: Unit = PLAIN
 
 
 class KeyFigure(NamedTuple):
@@ -124,10 +114,6 @@ class View(NamedTuple):
     for_reports: bool = True  # if not, a report has it only when it is asked for by name
 
 
-# Given names of quantities and a count, makes that many draws of at least those, where draw i of each belongs together.
-Joint = Callable[[Sequence[str], int, np.random.Generator], Mapping[str, Values]]
-
-
 @dataclass(frozen=True, eq=False)
 class Finding:
     headline: str
@@ -138,14 +124,12 @@ class Finding:
     offers: Sequence[Offer] = ()
     claims: Sequence[Claim] = ()
     allowed_for: Sequence[str] = ()  # the keys of departures from the plain model, such as OVERDISPERSION
-    quantities: Mapping[str, Quantity] = field(default_factory=dict)
-    exact: Mapping[str, Belief] = field(default_factory=dict)  # known answers for quantities that were sampled
-    joint: Joint | None = None  # needed where the quantities of an exact result depend on each other
-    hypotheses: Mapping[str, float] = field(default_factory=dict)  # the chance of each, where exactly one is true
-    outcomes: Outcomes | None = None  # what payoffs may name, where that is neither quantities nor hypotheses
+    posterior: Posterior = field(default_factory=Posterior)
+    as_prior: Callable[[Recipe], Recipe] | None = None  # writes the posterior into a recipe that has no priors yet
+    prediction_lines: Callable[[], Sequence[str]] = tuple  # for quantities that the analysis's model does not name
     first_actions: Mapping[str, Any] = field(default_factory=dict)  # what Decide starts with, as in a recipe
     further: Further | None = None  # gives the More data tab; the analysis then needs FURTHER_SETTINGS
-    values: Callable[[], Mapping[str, float]] = dict
+    values: Callable[[], Mapping[Key, float]] = dict
     preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
     priors: str = ""  # such as "Beta(2, 2) on the rate"
@@ -158,6 +142,10 @@ class Finding:
     sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data
     scaled_priors: bool = False  # some default was scaled to the data, which leaves the evidence without meaning
     traces_first: bool = True  # whether a sampled finding opens on its chains, rather than on its first view
+
+    def named_values(self) -> dict[str, float]:
+        """Under their written names."""
+        return by_name(self.values())
 
     def view(self, name: str | None) -> View:
         """The view of that name in any case, or else the first."""

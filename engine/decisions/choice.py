@@ -12,6 +12,7 @@ from engine.decisions.finite import require_mean
 from engine.decisions.payoffs import Payoff
 from engine.decisions.race import shares_of_best
 from engine.decisions.scenarios import Scenarios
+from engine.formulas.keys import Key
 
 
 class Prospect(NamedTuple):
@@ -48,13 +49,13 @@ class Decision:
             if each is not self.best and self.best.expected - each.expected <= noise + 1e-9 * (each.high - each.low)
         ]
 
-    def values(self) -> dict[str, float]:
+    def values(self) -> dict[Key, float]:
         found = {}
         for each in self.prospects:
-            found[f"expected_payoff[{each.action}]"] = each.expected
-            found[f"p_best_action[{each.action}]"] = each.p_best
-            found[f"p_loss[{each.action}]"] = each.p_loss
-        return found | {"value_of_perfect_information": self.value_of_perfect_information}
+            found[Key.of("expected_payoff", each.action)] = each.expected
+            found[Key.of("p_best_action", each.action)] = each.p_best
+            found[Key.of("p_loss", each.action)] = each.p_loss
+        return found | {Key("value_of_perfect_information"): self.value_of_perfect_information}
 
 
 def decide(payoffs: Sequence[Payoff], scenarios: Scenarios, interval: float) -> Decision:

@@ -9,6 +9,7 @@ from scipy import special
 from engine.beliefs.arrays import Array
 from engine.beliefs.belief import Belief
 from engine.beliefs.scored import scored
+from engine.formulas.keys import Key
 
 _SCORES = np.linspace(-7, 7, 28_000)
 
@@ -31,21 +32,28 @@ class Outcomes(NamedTuple):
     """The chances of cases of which exactly one comes about, and the events that payoffs may name."""
 
     chances: Array
-    events: Mapping[str, Event]
+    events: Mapping[Key, Event]
 
     @classmethod
     def of_hypotheses(cls, chances: Mapping[str, float]) -> "Outcomes":
-        events = {name: Event(name, (at,)) for at, name in enumerate(chances)}
+        events = {Key(name): Event(name, (at,)) for at, name in enumerate(chances)}
         return cls(np.array(list(chances.values())), events)
 
+    def happens(self, event: Key) -> Array:
+        """1 in the event's own cases, and 0 in the rest."""
+        marks = np.zeros(self.chances.shape)
+        marks[self.events[event].cases] = 1
+        return marks
 
-def of_outcomes(outcomes: Outcomes, names: list[str]) -> Scenarios:
-    """One scenario for each case that is possible. An event is 1 in its own cases, and 0 in the rest."""
-    possible, values = outcomes.chances > 0, {}
-    for name in names:
-        happens = np.zeros(possible.shape)
-        happens[outcomes.events[name].cases] = 1
-        values[name] = happens[possible]
+    def draws(self, events: list[Key], count: int, random: np.random.Generator) -> dict[Key, Array]:
+        cases = random.choice(self.chances.size, count, p=self.chances.ravel() / self.chances.sum())
+        return {event: self.happens(event).ravel()[cases] for event in events}
+
+
+def of_outcomes(outcomes: Outcomes, events: Mapping[str, Key]) -> Scenarios:
+    """One scenario for each case that is possible. `events` are under the names that payoffs use."""
+    possible = outcomes.chances > 0
+    values = {name: outcomes.happens(event)[possible] for name, event in events.items()}
     return Scenarios(values, outcomes.chances[possible] / outcomes.chances.sum(), {})
 
 

@@ -27,7 +27,7 @@ class Key(NamedTuple):
         return cls(name, (label[:-1],)) if bracket and label.endswith("]") else cls(text)
 
 
-def written(keyed: Mapping[Key, Value]) -> dict[str, Value]:
+def by_name(keyed: Mapping[Key, Value]) -> dict[str, Value]:
     """Under their written names. Where commas in labels would make two names alike, those labels are quoted."""
     found = {str(key): value for key, value in keyed.items()}
     if len(found) == len(keyed):

@@ -9,6 +9,7 @@ from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, OptionalNumber, Setting
 from engine.errors import InputError
+from engine.formulas.keys import Key
 from engine.wording.numbers import Unit, chance
 
 SIDE = Choice("question", "Question", {"above": "above", "below": "below", "between": "between"}, refits=False)
@@ -40,8 +41,8 @@ class Question(NamedTuple):
         certain = (low <= least and most <= high) or high <= least or most <= low
         return chance(self.probability(belief), certain=certain)
 
-    def values(self, belief: Belief) -> dict[str, float]:
-        return {"p_above": belief.sf(self.threshold), f"p_{self.side}": self.probability(belief)}
+    def values(self, belief: Belief) -> dict[Key, float]:
+        return {Key("p_above"): belief.sf(self.threshold), Key(f"p_{self.side}"): self.probability(belief)}
 
 
 @dataclass(frozen=True)

@@ -47,8 +47,9 @@ class Run:
         self._judging = False  # whether this step went on diagnostics, which do not count as sampling
         nothing, method = Store(len(model.quantities), settings.chains), _method_name(settings)
         arrays = nothing.values, nothing.values, nothing.divergent
+        indexed = frozenset(name for name, key in model.keys.items() if key.labels)
         self.latest = Snapshot(
-            "warming", 0.0, settings, method, model.quantities, model.discrete, settings.draws, *arrays
+            "warming", 0.0, settings, method, model.quantities, model.discrete, settings.draws, *arrays, indexed=indexed
         )
 
     @property

@@ -35,6 +35,7 @@ class Snapshot:
     sampling_cpu: float = 0.0
     table: Array | None = None  # the full diagnostics, a row for each quantity
     problems: tuple[str, ...] = ()
+    indexed: frozenset[str] = frozenset()  # the members of families; needed only while the run goes on
     _provisional: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -59,6 +60,10 @@ class Snapshot:
     def divergences(self) -> int:
         return int(np.count_nonzero(self.divergent))
 
+    @property
+    def singles_first(self) -> list[str]:
+        return sorted(self.names, key=self.indexed.__contains__)
+
     def draws(self, name: str) -> Array:
         return self.values[self._places[name]]
 
@@ -80,8 +85,8 @@ class Snapshot:
     def worst(self) -> Diagnostics:
         if self.table is not None:
             return Diagnostics.of(worst_of(self.table))
-        # Scalars first: the spreads of hierarchies mix more slowly than their members.
-        watched = sorted(range(len(self.names)), key=lambda place: self.names[place].endswith("]"))[:_WATCHED]
+        # The spreads of hierarchies mix more slowly than their members.
+        watched = [self._places[name] for name in self.singles_first[:_WATCHED]]
         return Diagnostics.of(worst_of(self._estimated(watched)))
 
     def head(self, count: int) -> "Snapshot":

@@ -8,6 +8,7 @@ from math import inf, prod
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.formulas.keys import Key
 from engine.formulas.syntax import error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
@@ -32,8 +33,15 @@ class Quantity:
     labels: tuple[str, ...] | None
 
     @cached_property
+    def keys(self) -> tuple[Key, ...]:
+        """A line may name one member by itself, as in `rate[B]` between backticks."""
+        if self.labels is None:
+            return (Key.typed(self.name),)
+        return tuple(Key(self.name, (label,)) for label in self.labels)
+
+    @cached_property
     def members(self) -> tuple[str, ...]:
-        return (self.name,) if self.labels is None else tuple(f"{self.name}[{label}]" for label in self.labels)
+        return tuple(map(str, self.keys))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +97,11 @@ class Model:
     @cached_property
     def quantities(self) -> tuple[str, ...]:
         return tuple(member for quantity in self.reported for member in quantity.members)
+
+    @cached_property
+    def keys(self) -> dict[str, Key]:
+        """Of each of `quantities`."""
+        return {str(key): key for quantity in self.reported for key in quantity.keys}
 
     @property
     def unknowns(self) -> tuple[str, ...]:

@@ -29,7 +29,6 @@ class ParameterProblem(NamedTuple):
     kind: "Observations"
     prior: Distribution
     observed: Observed
-    sampled: bool = False
 
     @property
     def unknown(self) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from engine.contract.finding import Finding
-from engine.contract.joint_draws import joint_draws
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.marks import Values
 from engine.files import replacing
+from engine.formulas.keys import by_name
 from engine.reports.progress import Progress, unwatched
 from engine.running.steps import check_settings
 from engine.tables.formulas import defused
@@ -22,10 +22,10 @@ _CELLS_AT_ONCE = 20_000
 
 
 def posterior_draws(recipe: Recipe, finding: Finding) -> dict[str, Values]:
-    """Each quantity's draws, by chain and draw. A hypothesis is 1 in the draws in which it is true."""
+    """Each quantity's draws, by chain and draw. An event, such as a hypothesis, is 1 where it is true."""
     settings = check_settings(recipe)
-    names = [*finding.quantities, *finding.hypotheses]
-    return joint_draws(finding, names, (settings.chains, settings.draws), settings.seed)
+    keys = list(finding.posterior.keys.values())
+    return by_name(finding.posterior.draws(keys, (settings.chains, settings.draws), settings.seed))
 
 
 def write_draws(recipe: Recipe, finding: Finding, path: Path, progress: Progress = unwatched) -> None:

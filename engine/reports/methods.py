@@ -81,7 +81,7 @@ def methods(finding: Finding) -> str:
         parts.append(f"Data: {finding.data}" + (f" ({rows})" if finding.rows_used or finding.rows_skipped else ""))
     parts += [f"The posterior was computed without sampling ({finding.method})"] if run is None else _sampling(run)
     parts.append(caution(finding))
-    if finding.quantities:
+    if finding.posterior.marginals:
         parts.append(
             f"Estimates are posterior medians and intervals are {level} highest-density intervals (HDI), unless they "
             "are labelled otherwise; central intervals are equal-tailed"

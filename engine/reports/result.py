@@ -14,7 +14,7 @@ def _finite(value: Any) -> Any:
 
 
 def _quantity(finding: Finding, name: str) -> dict[str, Any]:
-    belief, run = finding.quantities[name].belief, finding.sampling
+    belief, run = finding.posterior.named[name].belief, finding.sampling
     fields = {
         "mean": belief.mean,
         "sd": belief.sd,
@@ -37,8 +37,8 @@ def result_object(finding: Finding) -> dict[str, Any]:
         "rows_used": finding.rows_used,
         "rows_skipped": finding.rows_skipped,
         **({} if run is None else {"converged": run.converged, "divergences": run.divergences}),
-        "quantities": {name: _quantity(finding, name) for name in finding.quantities},
-        "values": {name: _finite(value) for name, value in finding.values().items()},
+        "quantities": {name: _quantity(finding, name) for name in finding.posterior.named},
+        "values": {name: _finite(value) for name, value in finding.named_values().items()},
         "claims": [str(claim) for claim in finding.claims],
         "allowed_for": list(finding.allowed_for),
         "summary": f"{finding.headline} {finding.detail}".strip(),

@@ -23,7 +23,7 @@ def _rows(finding: Finding) -> Iterator[dict[str, Any]]:
     result = result_object(finding)
     for name, fields in result["quantities"].items():
         parts = fields["hdi"]
-        row = fields | {"name": name, "label": finding.quantities[name].label, "interval": finding.interval}
+        row = fields | {"name": name, "label": finding.posterior.named[name].label, "interval": finding.interval}
         row["eti_low"], row["eti_high"] = fields["eti"]
         if len(parts) == 1:
             row["hdi_low"], row["hdi_high"] = parts[0]

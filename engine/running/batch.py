@@ -8,7 +8,7 @@ from engine.contract.recipe import Recipe
 from engine.mcmc.snapshot import Snapshot
 from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
-from engine.running.steps import check_settings, present
+from engine.running.steps import check_settings, fits, present
 
 
 def compute(
@@ -21,7 +21,7 @@ def compute(
     analysis, sampler = analysis_named(recipe.analysis), sampler_for(recipe, check_settings(recipe), finished)
     problem = analysis.check(recipe)
     try:
-        for fit in analysis.fit(problem, sampler):
+        for fit in fits(analysis, problem, sampler):
             if fit.sampling is not None:
                 watch(fit.sampling)
     except BaseException:  # Ctrl+C included

@@ -1,20 +1,15 @@
 """Finds the analyses by their names."""
 
-from typing import TYPE_CHECKING, Any
-
-from engine.contract.analysis import Analysis
-from engine.contract.recipe import Recipe
-from engine.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 import pkgutil
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 import engine.analyses
+from engine.contract.analysis import Analysis
 from engine.contract.comparable import Comparable
-from engine.errors import suggestion
+from engine.contract.recipe import Recipe
+from engine.errors import InputError, suggestion
 
 
 @cache

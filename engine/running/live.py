@@ -18,7 +18,7 @@ from engine.mcmc.sampler import Sampler
 from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
 from engine.running.rivals import Other
-from engine.running.steps import check_settings, fit_key, present
+from engine.running.steps import check_settings, fit_key, fits, present
 from engine.views.traces import TRACES
 
 _REPORT_SECONDS = 0.15  # between two reports on a page that takes long
@@ -73,10 +73,10 @@ class _Fitting:
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
         self._following = self._again = False
-        fits = self._analysis.fit(self.problem, self.sampler)
-        self.latest: Fit[Any] = next(fits)
+        states = fits(self._analysis, self.problem, self.sampler)
+        self.latest: Fit[Any] = next(states)
         if self.latest.sampling is not None:
-            self._follow(fits)
+            self._follow(states)
 
     @cached_property
     def outline(self) -> Outline | None:
@@ -94,20 +94,20 @@ class _Fitting:
             self._again = self._following
             if self._following:
                 return True
-        fits = self._analysis.fit(self.problem, self.sampler)
-        self.latest = next(fits)
-        self._follow(fits)
+        states = fits(self._analysis, self.problem, self.sampler)
+        self.latest = next(states)
+        self._follow(states)
         return True
 
-    def _follow(self, fits: Iterator[Fit[Any]]) -> None:
+    def _follow(self, states: Iterator[Fit[Any]]) -> None:
         self._following = True
-        self._thread = threading.Thread(target=self._stream, args=(fits,), name="chains")
+        self._thread = threading.Thread(target=self._stream, args=(states,), name="chains")
         self._thread.start()
 
-    def _stream(self, fits: Iterator[Fit[Any]]) -> None:
+    def _stream(self, states: Iterator[Fit[Any]]) -> None:
         try:
             while True:
-                for fit in fits:
+                for fit in states:
                     before, self.latest = self.latest.sampling, fit
                     self._changed(bool(before and fit.sampling and before.state != fit.sampling.state))
                 with self._lock:
@@ -116,7 +116,7 @@ class _Fitting:
                     if not (again and run is not None and run.state == "done" and run.count < self.draws):
                         self._following = False
                         return
-                fits = self._analysis.fit(self.problem, self.sampler)
+                states = fits(self._analysis, self.problem, self.sampler)
         except Exception as error:
             self.error = error
             self._changed(True)

@@ -10,7 +10,7 @@ from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
-from engine.running.steps import check_settings, fit_key
+from engine.running.steps import check_settings, fit_key, fits
 
 if TYPE_CHECKING:
     from engine.model.model import Model
@@ -35,6 +35,6 @@ class Other(NamedTuple):
         analysis = analysis_named(self.recipe.analysis)
         sampler = sampler_for(self.recipe, check_settings(self.recipe), self.finished)
         problem = analysis.check(self.recipe)
-        for fit in analysis.fit(problem, sampler):
+        for fit in fits(analysis, problem, sampler):
             yield fit.sampling.progress if fit.sampling else 1.0
         return replace(analysis.present(self.recipe, problem, fit), sampling=fit.sampling)

@@ -1,19 +1,22 @@
 """Check, fit and present, with everything that is the same for all analyses."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from engine.contract.analysis import Fit
+from engine.contract.analysis import Analysis, Fit
 from engine.contract.comparable import Rival
 from engine.contract.finding import Finding, Notice, Page, View
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.roles import hashable
 from engine.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SEED
 from engine.errors import InputError, suggestion
-from engine.mcmc.sampler import Settings
+from engine.formulas.keys import Key
+from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
 from engine.running.catalogue import analysis_named
+from engine.running.offers import shared_offers
 from engine.running.rows import with_rows_accounted_for
 from engine.tables.selection import select
 from engine.views.deciding import Deciding
@@ -39,7 +42,8 @@ def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], an
     """A known key such as "rate[]" allows any label in its brackets, which the analysis then checks."""
     known = list(known)
     for key in given:
-        if key not in known and not (key.endswith("]") and f"{key.partition('[')[0]}[]" in known):
+        typed = Key.typed(key)
+        if key not in known and not (typed.labels and f"{typed.name}[]" in known):
             hint = suggestion(key, known) or "Remove it."
             raise InputError(f'The analysis "{analysis}" has no "{key}" under [{section}]. {hint}', field=section)
 
@@ -60,31 +64,55 @@ def check_settings(recipe: Recipe) -> Settings:
     return Settings(chains=chains, draws=draws, seed=seed, method=method)
 
 
+def fits(analysis: Analysis[Any, Any], problem: Any, sampler: Sampler) -> Iterator[Fit[Any]]:
+    """One exact fit. Where there is no exact answer, or the user forces MCMC, one for each state of the chains."""
+    result = analysis.fit(problem)
+    model = analysis.model_of(problem)
+    if model is None and sampler.settings.method != "auto" and (written := analysis.as_model(problem, result)):
+        from engine.model.build import build_model  # not needed for the first plot
+
+        model = build_model(*written)
+    if model is None:
+        yield Fit(result)
+    else:
+        yield from (Fit(result, run) for run in sampler.sample(model))
+
+
 def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival] = ()) -> Finding:
     run, interval = fit.sampling, INTERVAL.read(recipe)
     if run is not None and run.count < _FEWEST_DRAWS:
         return _without_draws(run, interval)
     if run is not None and not run.final:
         fit = replace(fit, sampling=run.thinned(_PROVISIONAL_DRAWS))
-    finding = with_rows_accounted_for(recipe, analysis_named(recipe.analysis).present(recipe, problem, fit))
-    views, warnings = list(finding.views), list(finding.warnings)
+    finding = analysis_named(recipe.analysis).present(recipe, problem, fit)
+    posterior = finding.posterior.with_draws(fit.sampling)
+    offers = [*finding.offers, *shared_offers(recipe, problem, fit.result, finding)]
+    finding = with_rows_accounted_for(recipe, replace(finding, posterior=posterior, offers=offers, interval=interval))
     if run is not None:
-        from engine.views.diagnostics import diagnostics_view  # not needed for the first plot
-
-        views += [traces_view(run, finding.quantities, interval, finding.exact, bool(finding.key_figures))]
-        views += [diagnostics_view(run, finding.quantities)]
-        warnings = [*_run_warnings(run), *warnings]
-        finding = replace(finding, sampling=run, method=run.method)
-        if not run.final:
-            finding = replace(finding, detail="These figures are provisional until the chains agree.")
-    finding, own_views = replace(finding, views=views, warnings=warnings, interval=interval), len(finding.views)
-    if finding.sampled is not None:
-        from engine.views.checking.tabs import with_checks  # not needed for the first plot
-
-        finding = with_checks(recipe, finding, rivals, own_views)
-    if finding.quantities:
-        finding = replace(finding, views=[*finding.views, estimates_view(finding.quantities, interval)])
+        finding = _with_chains(recipe, finding, run, rivals)
+    if posterior.marginals:
+        finding = replace(finding, views=[*finding.views, estimates_view(posterior, interval)])
     return _with_walk(_with_decision(recipe, finding))
+
+
+def _with_chains(recipe: Recipe, finding: Finding, run: Snapshot, rivals: Sequence[Rival]) -> Finding:
+    from engine.views.diagnostics import diagnostics_view  # not needed for the first plot
+
+    own_views = len(finding.views)
+    traces = traces_view(run, finding.posterior, finding.interval, crowded=bool(finding.key_figures))
+    finding = replace(
+        finding,
+        detail=finding.detail if run.final else "These figures are provisional until the chains agree.",
+        views=[*finding.views, traces, diagnostics_view(run, finding.posterior)],
+        warnings=[*_run_warnings(run), *finding.warnings],
+        sampling=run,
+        method=run.method,
+    )
+    if finding.sampled is None:
+        return finding
+    from engine.views.checking.tabs import with_checks
+
+    return with_checks(recipe, finding, rivals, own_views)
 
 
 def _with_walk(finding: Finding) -> Finding:
@@ -92,15 +120,19 @@ def _with_walk(finding: Finding) -> Finding:
         return finding
     from engine.views.watching import watch_view  # not needed for the first plot
 
-    return replace(finding, views=[*finding.views, watch_view(finding.sampled, finding.sampling, finding.quantities)])
+    return replace(finding, views=[*finding.views, watch_view(finding.sampled, finding.sampling, finding.posterior)])
 
 
 def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
-    if not (finding.quantities or finding.hypotheses or finding.outcomes or recipe.actions):
+    posterior = finding.posterior
+    if not (posterior.marginals or posterior.events or recipe.actions):
         return finding
-    deciding, views = Deciding(recipe, finding), list(finding.views)
-    place = min(_DECIDE_TAB, len(views) - bool(finding.quantities))  # before the table of estimates
-    views[place:place] = [deciding.view(), *([MoreData(deciding, finding.further).view()] if finding.further else [])]
+    deciding = Deciding(recipe, finding)
+    added = [deciding.view()]
+    if finding.further:
+        added.append(MoreData(deciding, finding.further).view())
+    place = min(_DECIDE_TAB, len(finding.views) - bool(posterior.marginals))  # before the table of estimates
+    views = [*finding.views[:place], *added, *finding.views[place:]]
     return replace(finding, views=views, values=lambda: {**finding.values(), **deciding.values()})
 
 
@@ -119,5 +151,5 @@ def _without_draws(run: Snapshot, interval: float) -> Finding:
         headline, detail = "Stopped before there were draws to keep.", "Draw more to get an answer."
     else:
         headline, detail = "Warming up…", "The chains are finding the likely values. These first steps are not kept."
-    views = [traces_view(run, {}, interval, {})]
+    views = [traces_view(run, Posterior(), interval)]
     return Finding(headline, detail, views=views, warnings=_run_warnings(run), sampling=run)

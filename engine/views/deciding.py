@@ -7,7 +7,6 @@ import numpy as np
 
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import Finding, Page, Picks, View
-from engine.contract.joint_draws import joint_draws
 from engine.contract.recipe import Recipe
 from engine.contract.settings import SEED
 from engine.decisions import scenarios
@@ -17,6 +16,7 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Role, Rule
 from engine.figures.sheet import Heading, Sheet
+from engine.formulas.keys import Key, by_name
 from engine.inputs.actions import ActionsInput, read_payoffs
 from engine.views.density import plot_range
 from engine.views.forest import Forest, ForestRow
@@ -42,43 +42,42 @@ class Deciding:
     finding: Finding
 
     @lazy
-    def _outcomes(self) -> scenarios.Outcomes:
-        return self.finding.outcomes or scenarios.Outcomes.of_hypotheses(self.finding.hypotheses)
-
-    @lazy
     def payoffs(self) -> list[Payoff]:
-        return read_payoffs(self.recipe, dict.fromkeys([*self.finding.quantities, *self._outcomes.events]))
+        return read_payoffs(self.recipe, self.finding.posterior.keys)
 
     @lazy
-    def _names(self) -> list[str]:
-        return list(dict.fromkeys(name for payoff in self.payoffs for name in payoff.names))
+    def _named(self) -> dict[str, Key]:
+        """What the payoffs depend on."""
+        return {name: self.finding.posterior.keys[name] for payoff in self.payoffs for name in payoff.names}
 
     @lazy
     def decision(self) -> Decision:
         return decide(self.payoffs, self._scenarios(), self.finding.interval)
 
     def _scenarios(self) -> scenarios.Scenarios:
-        finding, names = self.finding, self._names
-        if not names:
+        posterior, named = self.finding.posterior, self._named
+        if not named:
             return scenarios.certain()
-        if all(name in self._outcomes.events for name in names):
-            return scenarios.of_outcomes(self._outcomes, names)
-        beliefs = {name: finding.quantities[name].belief for name in names if name in finding.quantities}
-        if finding.sampling is None and len(names) == 1:
-            return scenarios.of_belief(names[0], beliefs[names[0]])
-        draws = joint_draws(finding, names, (1, min(_DRAWS, _MOST_DRAWN // len(names))), int(SEED.read(self.recipe)))
-        if finding.sampling is None:
-            return scenarios.of_draws(draws, beliefs)
-        return scenarios.of_draws(draws, {name: finding.exact[name] for name in names if name in finding.exact})
+        if posterior.outcomes and all(key in posterior.events for key in named.values()):
+            return scenarios.of_outcomes(posterior.outcomes, named)
+        if posterior.run is not None:
+            exact = {name: posterior.exact[key] for name, key in named.items() if key in posterior.exact}
+        else:
+            exact = {name: posterior.marginals[key].belief for name, key in named.items() if key in posterior.marginals}
+            if len(named) == 1:
+                return scenarios.of_belief(*exact.popitem())
+        shape = 1, min(_DRAWS, _MOST_DRAWN // len(named))
+        draws = posterior.draws(list(named.values()), shape, int(SEED.read(self.recipe)))
+        return scenarios.of_draws({name: draws[key] for name, key in named.items()}, exact)
 
-    def values(self) -> dict[str, float]:
+    def values(self) -> dict[Key, float]:
         return self.decision.values() if self.recipe.actions else {}
 
     def view(self) -> View:
-        offered = list(self.finding.quantities)[:_MOST_OFFERED]
-        words = {name: self.finding.quantities[name].label for name in offered}
-        words |= {name: f"1 if {event.words}" for name, event in islice(self._outcomes.events.items(), _MOST_OFFERED)}
-        return View(DECIDE, self._page, [ActionsInput(words, self.finding.first_actions)])
+        posterior = self.finding.posterior
+        words = {key: quantity.label for key, quantity in islice(posterior.marginals.items(), _MOST_OFFERED)}
+        words |= {key: f"1 if {event.words}" for key, event in islice(posterior.events.items(), _MOST_OFFERED)}
+        return View(DECIDE, self._page, [ActionsInput(by_name(words), self.finding.first_actions)])
 
     def _page(self, _: Picks) -> Page:
         if not self.recipe.actions:
@@ -86,8 +85,8 @@ class Deciding:
         decision, interval = self.decision, self.finding.interval
         panels = [_ranges(decision, interval)]
         description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
-        if len(self._names) == 1 and self._names[0] in self.finding.quantities:
-            panels.append(self._lines(self._names[0]))
+        if len(self._named) == 1 and (name := next(iter(self._named))) in self.finding.posterior.named:
+            panels.append(self._lines(name))
             description = f"What each action pays, and how that depends on: {panels[-1].x.label}."
         if beside := len(self.payoffs) > _MOST_STACKED:
             panels = panels[-1:]
@@ -96,7 +95,7 @@ class Deciding:
 
     def _lines(self, name: str) -> Panel:
         """Each payoff against the one quantity that they depend on, with its likely values shaded."""
-        label, belief, unit = self.finding.quantities[name]
+        label, belief, unit = self.finding.posterior.named[name]
         low, high = plot_range([belief])
         x = np.linspace(max(low, belief.support[0]), min(high, belief.support[1]), 202)[1:-1]
         x = np.unique(x.round()) if belief.discrete else x

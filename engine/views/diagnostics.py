@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from engine.contract.finding import KeyFigure, Page, Picks, Quantity, View
+from engine.contract.finding import KeyFigure, Page, Picks, View
+from engine.contract.posterior import Posterior, Quantity
 from engine.figures.sheet import Heading, Sheet
 from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS
 from engine.mcmc.snapshot import Snapshot
 from engine.views.mixing import memory_page, ranks_page
-from engine.views.paging import SEARCHED_FROM, main_first, one_of, rows_on_demand
+from engine.views.paging import SEARCHED_FROM, one_of, rows_on_demand
 from engine.views.pairs import pairs_page
 
 _RHAT_TIP = "R-hat compares the chains: at 1.01 or less they agree."
@@ -58,7 +59,7 @@ def _worst_first(run: Snapshot, quantities: Mapping[str, Quantity]) -> list[str]
         rhat, bulk, tail, _ = run.diagnostics(name)
         return -max(rhat or 0, MAX_RHAT), min(bulk or MIN_ESS, tail or MIN_ESS, MIN_ESS)
 
-    names = main_first(name for name in run.names if name in quantities)
+    names = list(quantities)
     return sorted(names, key=trouble) if run.problems and run.table is not None else names
 
 
@@ -79,9 +80,9 @@ def _summary(run: Snapshot, quantities: Mapping[str, Quantity], _: Picks) -> Pag
 _CHECKS = {"Summary": _summary, "Rank plots": ranks_page, "Autocorrelation": memory_page, "Pair plots": pairs_page}
 
 
-def diagnostics_view(run: Snapshot, quantities: Mapping[str, Quantity]) -> View:
+def diagnostics_view(run: Snapshot, posterior: Posterior) -> View:
     def build(picks: Picks) -> Page:
-        drawn = {name: quantities[name] for name in _worst_first(run, quantities)}
+        drawn = {name: posterior.chained[name] for name in _worst_first(run, posterior.chained)}
         checks = list(_CHECKS)[: 1 if not drawn else -1 if len(drawn) == 1 else None]
         check = one_of("check", "Check", checks, picks)
         page = _CHECKS[check.value](run, drawn, picks)

@@ -1,8 +1,7 @@
 """The table of estimates."""
 
-from collections.abc import Mapping
-
-from engine.contract.finding import Page, Quantity, View
+from engine.contract.finding import Page, View
+from engine.contract.posterior import Posterior
 from engine.figures.sheet import Heading, Sheet
 from engine.views.paging import SEARCHED_FROM, rows_on_demand
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
@@ -16,7 +15,7 @@ def _row(summary: Summary) -> list[str]:
     return [label, summary.write(summary.median), summary.write_region(), central, *moments]
 
 
-def estimates(quantities: Mapping[str, Quantity], interval: float) -> Sheet:
+def estimates(posterior: Posterior, interval: float) -> Sheet:
     level = PERCENT.exact(interval)
     headings = (
         Heading("Quantity", numeric=False),
@@ -26,10 +25,10 @@ def estimates(quantities: Mapping[str, Quantity], interval: float) -> Sheet:
         Heading("Mean", "The average over the belief. A belief with very long tails has none."),
         Heading("SD", "The standard deviation: a typical distance between the mean and the true value."),
     )
-    listed = list(quantities.values())
+    listed = list(posterior.marginals.values())
     rows = rows_on_demand(len(listed), lambda at: _row(Summary(listed[at], interval)))
     return Sheet(headings, rows, [quantity.label for quantity in listed] if len(listed) > SEARCHED_FROM else ())
 
 
-def estimates_view(quantities: Mapping[str, Quantity], interval: float) -> View:
-    return View("Table", lambda _: Page(sheet=estimates(quantities, interval)))
+def estimates_view(posterior: Posterior, interval: float) -> View:
+    return View("Table", lambda _: Page(sheet=estimates(posterior, interval)))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.contract.finding import Control, Page, Picks, Quantity, Scrub, Toggle
+from engine.contract.finding import Control, Page, Picks, Scrub, Toggle
+from engine.contract.posterior import Quantity
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel

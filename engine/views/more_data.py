@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.beliefs.arrays import Array, lazy
-from engine.contract.finding import Page, Picks, Quantity, View
+from engine.contract.finding import Page, Picks, View
 from engine.contract.further import COST, FURTHER, Further
+from engine.contract.posterior import Quantity
 from engine.decisions.more_data import FURTHEST, Outlook, Plan, outlook
 from engine.decisions.payoffs import Payoff
 from engine.errors import InputError
@@ -67,7 +68,7 @@ class MoreData:
 
     @property
     def _watched(self) -> Quantity:
-        return self.deciding.finding.quantities[self._plan.watched]
+        return self.deciding.finding.posterior.named[self._plan.watched]
 
     @property
     def _net(self) -> Array | None:

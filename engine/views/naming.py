@@ -1,17 +1,19 @@
 """Names a model's unknowns as the finding does."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from engine.contract.finding import Quantity
+from engine.contract.posterior import Posterior
+from engine.formulas.keys import Key
+from engine.wording.nouns import capitalised
 
 
-def by_label(names: Iterable[str], quantities: Mapping[str, Quantity]) -> dict[str, str]:
-    """Each name under its label. The names in a model that the user wrote are their own labels."""
-    typed = {name.partition("[")[0] for name, quantity in quantities.items() if quantity.label == name}
+def by_label(keys: Iterable[Key], posterior: Posterior) -> dict[str, str]:
+    """The sampler's name for each, under its label. The names in a model that the user wrote are their own labels."""
+    marginals = posterior.marginals
+    typed = {key.name for key, quantity in marginals.items() if quantity.label == str(key)}
     labelled: dict[str, str] = {}
-    for name in names:
-        family, bracket, member = name.partition("[")
-        spelt = name if family in typed else (family[:1].upper() + family[1:]).replace("_", " ") + bracket + member
-        label = quantities[name].label if name in quantities else spelt
-        labelled[name if label in labelled else label] = name
+    for key in keys:
+        spelt = key if key.name in typed else key._replace(name=capitalised(key.name).replace("_", " "))
+        label = marginals[key].label if key in marginals else str(spelt)
+        labelled[str(key) if label in labelled else label] = str(key)
     return labelled

@@ -1,6 +1,6 @@
 """Shows a long list of quantities a few at a time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -43,11 +43,6 @@ def page_of(count: int, picks: Picks, most: int, with_all: bool = False) -> tupl
 def one_of(key: str, label: str, choices: Sequence[str], picks: Picks, default: str | None = None) -> Pick:
     """A control at the user's choice while that still exists, and otherwise at the default or the first."""
     return Pick(key, label, picks[key] if picks.get(key) in choices else default or choices[0], choices)
-
-
-def main_first(names: Iterable[str]) -> list[str]:
-    """Single quantities before the members of indexed ones, which may be thousands."""
-    return sorted(names, key=lambda name: name.endswith("]"))
 
 
 def rows_on_demand(count: int, write: Callable[[int], Sequence[str]]) -> Sequence[Sequence[str]]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.contract.finding import Page, Picks, Quantity
+from engine.contract.finding import Page, Picks
+from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Values

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.beliefs.belief import Belief
-from engine.contract.finding import Page, Picks, Quantity
+from engine.contract.finding import Page, Picks
+from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values

@@ -11,7 +11,8 @@ import numpy as np
 from scipy import special
 
 from engine.beliefs.belief import Belief
-from engine.contract.finding import Page, Quantity
+from engine.contract.finding import Page
+from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Role, Rule, Values

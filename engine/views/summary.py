@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from engine.contract.finding import KeyFigure, Quantity
+from engine.contract.finding import KeyFigure
+from engine.contract.posterior import Quantity
 from engine.wording.numbers import PERCENT
 
 MEDIAN_TIP = "The median: the true value is as likely to be above it as below."

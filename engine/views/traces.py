@@ -1,17 +1,15 @@
 """The Traces tab: each quantity's belief so far, beside the path of every chain."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from engine.beliefs.belief import Belief
-from engine.contract.finding import Page, Picks, Quantity, Toggle, View
+from engine.contract.finding import Page, Picks, Toggle, View
+from engine.contract.posterior import Posterior
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Role, Rule, Values
 from engine.mcmc.snapshot import Snapshot
 from engine.views.density import density_panel
-from engine.views.paging import main_first, some_of
+from engine.views.paging import some_of
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE, Unit
 
@@ -49,20 +47,15 @@ def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool
     return Panel(across, up, marks, "Each chain, draw by draw" if first else "")
 
 
-def traces_view(
-    run: Snapshot,
-    quantities: Mapping[str, Quantity],
-    interval: float,
-    exact: Mapping[str, Belief],
-    crowded: bool = False,
-) -> View:
-    """Before there are draws to keep, `quantities` is empty and only the warm-up shows.
+def traces_view(run: Snapshot, posterior: Posterior, interval: float, crowded: bool = False) -> View:
+    """Before there are draws to keep, `posterior` is empty and only the warm-up shows.
 
     Where key figures take up part of the window it is `crowded`, and a page has one row fewer.
     """
 
     def build(picks: Picks) -> Page:
-        drawn = main_first(name for name in run.names if name in quantities or not quantities)
+        quantities = posterior.chained
+        drawn = list(quantities) or run.singles_first
         names, controls = some_of(
             drawn, picks, _ROWS - crowded, lambda name: quantities[name].label if quantities else name
         )
@@ -71,7 +64,11 @@ def traces_view(
         for name in names:
             quantity = quantities.get(name)
             if quantity:
-                panels.append(density_panel(Summary(quantity, interval), quantity.label, exact.get(name)))
+                panels.append(
+                    density_panel(
+                        Summary(quantity, interval), quantity.label, posterior.exact.get(posterior.keys[name])
+                    )
+                )
             else:
                 panels.append(Panel(Axis(0, 1, hidden=True), Axis(0, 1, hidden=True), [], name))
             unit = quantity.unit if quantity else PLAIN

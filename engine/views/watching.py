@@ -1,13 +1,14 @@
 """Watch it sample: Metropolis-Hastings on the user's own model, step by step. The finding never rests on this walk."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Control, Dial, Page, Picks, Quantity, Stepper, View
+from engine.contract.finding import Control, Dial, Page, Picks, Stepper, View
+from engine.contract.posterior import Posterior
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Texts, Values
@@ -16,7 +17,7 @@ from engine.mcmc.walk import BEST_WIDTH, WIDTHS, Point, Proposal, Walk, section,
 from engine.model.model import Model
 from engine.views.density import HEADROOM, height_axis, plot_range
 from engine.views.naming import by_label
-from engine.views.paging import main_first, one_of
+from engine.views.paging import one_of
 from engine.views.traces import envelope
 from engine.wording.numbers import PLAIN, WHOLE, Unit, plain
 
@@ -170,9 +171,10 @@ def _target(walk: Walk, run: Snapshot) -> tuple[Axis, tuple[Values, Values]]:
     return Axis.around(seen[0], seen[-1], unit=unit, margin=0.2), (x, heights / (heights * np.gradient(x)).sum())
 
 
-def _page(model: Model, run: Snapshot, quantities: Mapping[str, Quantity], picks: Picks) -> Page:
+def _page(model: Model, run: Snapshot, posterior: Posterior, picks: Picks) -> Page:
     in_order = sorted(model.latents, key=lambda unknown: unknown.line)
-    names = by_label(main_first(member for unknown in in_order for member in unknown.members), quantities)
+    keys = [key for unknown in in_order for key in unknown.keys]
+    names = by_label(sorted(keys, key=lambda key: bool(key.labels)), posterior)
     watched = one_of("unknown", "Unknown", list(names), picks)
     walk = walk_from(model, run, names[watched.value])
     key = f"step of {walk.name} from {walk.start[walk.name]}"  # another unknown or model starts again at 1
@@ -198,5 +200,5 @@ def _page(model: Model, run: Snapshot, quantities: Mapping[str, Quantity], picks
     return Page(figure, caption=caption, controls=[*controls, *([watched] if len(names) > 1 else [])])
 
 
-def watch_view(model: Model, run: Snapshot, quantities: Mapping[str, Quantity]) -> View:
-    return View(WATCH, lambda picks: _page(model, run, quantities, picks), for_reports=False)
+def watch_view(model: Model, run: Snapshot, posterior: Posterior) -> View:
+    return View(WATCH, lambda picks: _page(model, run, posterior, picks), for_reports=False)

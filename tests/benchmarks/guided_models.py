@@ -19,7 +19,7 @@ from engine.mcmc.compiling import load_kernels
 from engine.mcmc.sampler import Sampler
 from engine.running.batch import compute
 from engine.running.catalogue import analysis_named
-from engine.running.steps import check_settings
+from engine.running.steps import check_settings, fits
 from engine.tables.table import Table
 
 MULTILEVEL = """
@@ -57,7 +57,7 @@ def seconds(recipe):
     wall, cpu = time.perf_counter(), time.process_time()
     finding = compute(recipe)
     finding.views[0].build({})
-    finding.values()
+    finding.named_values()
     assert finding.sampling.converged
     return time.perf_counter() - wall, time.process_time() - cpu
 
@@ -92,7 +92,7 @@ def stopping(recipe):
     """Seconds to the first draws, and from Stop to the last snapshot."""
     start, analysis, sampler = time.perf_counter(), analysis_named(recipe.analysis), Sampler(check_settings(recipe))
     first = None
-    for fit in analysis.fit(analysis.check(recipe), sampler):
+    for fit in fits(analysis, analysis.check(recipe), sampler):
         if first is None and fit.sampling.count:
             first = time.perf_counter()
             threading.Thread(target=sampler.stop).start()

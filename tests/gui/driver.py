@@ -49,7 +49,7 @@ class Driver:
         return results.finding
 
     def belief(self, name="rate"):
-        return self.finding().quantities[name].belief
+        return self.finding().posterior.named[name].belief
 
     def error(self):
         """Waits for the inputs to be refused, and returns the message shown among them."""

@@ -113,7 +113,7 @@ def test_the_prediction_and_the_evidence_take_their_own_values(user):
     assert user.belief("future").mean == pytest.approx(10 * user.belief().mean)
     user.tab("Evidence")
     user.type("Test whether the rate is exactly", "40")
-    assert "log_bf10" in user.finding().values() and "exactly 40%" in user.page.caption
+    assert "log_bf10" in user.finding().named_values() and "exactly 40%" in user.page.caption
 
 
 def test_waits_are_typed_as_over_or_still_waiting(open_window):

@@ -51,9 +51,9 @@ def test_a_joint_table_from_pasted_counts_and_then_from_text(open_window):
     user.choose("Count", "Letter pairs in a text")
     assert "no pairs of letters" in user.error()
     user.type("Text", "abab")
-    assert user.finding().values()["joint[a,b]"] == pytest.approx(2 / 3)
+    assert user.finding().named_values()["joint[a,b]"] == pytest.approx(2 / 3)
     user.choose("Count", "Pairs of labels")
-    assert user.finding().values()["joint[q,u]"] == pytest.approx(0.09)
+    assert user.finding().named_values()["joint[q,u]"] == pytest.approx(0.09)
 
 
 def test_all_27_letters_are_written_on_both_sides_of_the_heat_map(open_window):

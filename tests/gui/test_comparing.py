@@ -28,7 +28,7 @@ def test_a_new_comparison_leads_to_a_choice_that_follows_the_tolerance_and_direc
     assert tester.mark("belief 1").label == "B (best: 96.1%)"
     assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
     tester.type("Expected loss I can accept", "0.01")
-    assert tester.finding().values()["tolerance"] == pytest.approx(0.0001)
+    assert tester.finding().named_values()["tolerance"] == pytest.approx(0.0001)
     assert tester.headline.startswith("Keep collecting: B is ahead")
     tester.choose("Better means", "Lower")
     assert tester.finding().headline.startswith("Keep collecting: A is ahead")
@@ -48,7 +48,7 @@ def test_a_range_too_small_to_matter_is_mirrored_drawn_and_calls_a_tie(tester):
 
 def test_a_third_group_of_another_size_draws_a_warning_that_can_be_answered(tester):
     type_cells(grid(tester), 2, 0, "C", "0", "1")
-    assert "rate[C]" in tester.finding().quantities
+    assert "rate[C]" in tester.finding().posterior.named
     assert "do not fit the intended split" in tester.texts()
     tester.click("The sizes were not planned")
     assert not tester.finding().warnings
@@ -143,4 +143,4 @@ def test_decide_starts_with_one_action_for_each_group_against_the_baseline(teste
     tester.click("Add an action")
     assert list(tester.recipe.actions) == ["Switch to B", "Keep A"]
     tester.type("Gain each of action 1", "1002")
-    assert tester.finding().values()["expected_payoff[Switch to B]"] == pytest.approx(25)
+    assert tester.finding().named_values()["expected_payoff[Switch to B]"] == pytest.approx(25)

@@ -25,7 +25,7 @@ def decider(open_window):
 
 
 def test_a_new_analysis_leads_to_advice(decider):
-    assert decider.finding().values()["expected_payoff[Launch]"] == pytest.approx(10_000 * 13 / 102 - 1000)
+    assert decider.finding().named_values()["expected_payoff[Launch]"] == pytest.approx(10_000 * 13 / 102 - 1000)
     assert 'Choose "Launch": it has the highest expected payoff, 275' in shown(decider)
     assert [row[0] for row in decider.page.sheet.rows] == ["Launch", "Do nothing"]
     decider.type("Total successes", "5")

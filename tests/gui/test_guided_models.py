@@ -47,20 +47,20 @@ def save_as(user, button, path):
 
 def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
     user = start("shop-sales")
-    assert user.recipe.columns["outcome"] == "sales" and "slope[shop=Station]" in settled(user).quantities
+    assert user.recipe.columns["outcome"] == "sales" and "slope[shop=Station]" in settled(user).posterior.named
     tick(user, "Predictors", "temperature")
     user.choose("Group", "shop")
-    slope = settled(user).quantities["slope[price]"].belief
+    slope = settled(user).posterior.named["slope[price]"].belief
     assert abs(slope.mean + 70) < 3 * slope.sd and "lower for each 1 more in “price”" in user.headline
     assert user.window.results.reply.view == "Effects"
     tick(user, "Interactions", "price × promotion")
     tick(user, "Slopes by group", "price")
-    assert {"slope[price:promotion]", "group_sd[price]"} <= set(settled(user).quantities)
+    assert {"slope[price:promotion]", "group_sd[price]"} <= set(settled(user).posterior.named)
     assert "fit 1" in [mark.key for mark in user.tab("Fitted curve").figure.panels[0].marks]
     assert len(user.tab("Groups").figure.panels[0].y.categories) == 8
     user.click("Open as model")
     assert user.recipe.analysis == "custom" and "group_effect[shop]" in user.recipe.options["model"]
-    assert "slope[price]" in user.finding().quantities
+    assert "slope[price]" in user.finding().posterior.named
 
 
 def test_a_yes_no_outcome_is_recognised_and_a_wrong_family_is_explained(start):
@@ -101,7 +101,7 @@ def test_a_typed_prior_moves_the_answer_and_a_wrong_one_is_kept_for_correction(o
     user.type("Prior: Slope of price", "Normal(0,")
     assert user.error() and user.named("Prior: Slope of price").text() == "Normal(0,"
     user.type("Prior: Slope of price", "-21 to -19")
-    assert settled(user).quantities["slope[price]"].belief.mean == pytest.approx(-20, abs=1.5)
+    assert settled(user).posterior.named["slope[price]"].belief.mean == pytest.approx(-20, abs=1.5)
     assert "contradict" in user.texts()
     user.type("Prior: Slope of price", "")
     assert not settled(user).warnings
@@ -115,7 +115,7 @@ def test_what_if_predicts_typed_values_and_pasted_rows_without_sampling_again(op
     expected = []
     for price in ("3", "4"):
         user.type("What if: price", price)
-        expected.append(settled(user).values()["expected[1]"])
+        expected.append(settled(user).named_values()["expected[1]"])
     assert expected[1] - expected[0] == pytest.approx(user.belief("slope[price]").mean, abs=1.5)
     user.until(lambda: user.page.caption.startswith("For price = 4, promotion = no, "))
     assert "and shop = Market: Expected sales is" in user.page.figure.description
@@ -139,7 +139,7 @@ def test_survival_goes_from_a_file_to_the_chance_of_lasting_beyond_a_dragged_tim
     user.choose("Group", "seal")
     assert settled(user).headline.startswith("By “seal”, “New seal” lasts longer") and user.named("Ended when it is")
     user.choose("Compare with", "New seal")
-    assert settled(user).quantities["hazard_ratio[Old seal]"].belief.median > 1
+    assert settled(user).posterior.named["hazard_ratio[Old seal]"].belief.median > 1
     time, share, run = user.mark("beyond").position, user.mark("beyond 0").y[0], user.finding().sampling
     user.drag("beyond", 80)
     assert user.recipe.options["threshold"] > time and user.mark("beyond 0").y[0] < share
@@ -160,10 +160,10 @@ def test_clusters_go_from_a_file_to_the_right_number_and_to_saved_memberships(st
 
 def test_an_effect_goes_from_a_file_to_an_adjusted_answer(start):
     user = start("sales-training")
-    raw = settled(user).quantities["effect"].belief.mean
+    raw = settled(user).posterior.named["effect"].belief.mean
     assert "Nothing is adjusted for" in user.texts()
     tick(user, "Adjust for", "experience", "area")
-    adjusted = settled(user).quantities["effect"].belief
+    adjusted = settled(user).posterior.named["effect"].belief
     assert adjusted.mean < raw - 2 and abs(adjusted.mean - 4) < 2 * adjusted.sd
     assert user.mark("raw").position == pytest.approx(raw, abs=0.2)
     assert user.tab("Balance").figure.panels[0].y.categories[0] == "experience"
@@ -181,7 +181,7 @@ def test_what_if_reads_a_file_from_beside_the_data_and_says_which_rows_are_doubt
     QTest.keyClicks(dialog.findChild(QLineEdit, "fileNameEdit"), "plans.csv")
     dialog.accept()
     confirm(user, "Predict")
-    values = settled(user).values()
+    values = settled(user).named_values()
     assert values["expected[2]"] - values["expected[1]"] == pytest.approx(
         27 * user.belief("slope[price]").mean, rel=0.03
     )

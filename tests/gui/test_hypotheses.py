@@ -10,7 +10,7 @@ GRID = "Table with a row for each hypothesis"
 
 
 def chance(user, name):
-    return user.finding().values()[f"posterior[{name}]"]
+    return user.finding().named_values()[f"posterior[{name}]"]
 
 
 def test_building_a_problem_by_hand(open_window):

@@ -48,7 +48,7 @@ def test_distributions_and_columns_are_completed(user):
     assert "HalfNormal(sd)" in user.texts(user.window.cards)
     press(editor, "sd(te", Key.Key_Tab, "))", Key.Key_Return)
     assert editor.toPlainText().endswith("\nextra ~ HalfNormal(sd(texts))\n")
-    assert "extra" in user.finding().quantities and "Four unknowns" in user.texts(user.window.cards)
+    assert "extra" in user.finding().posterior.named and "Four unknowns" in user.texts(user.window.cards)
 
 
 def test_completions_can_be_asked_for_chosen_among_and_dismissed(user):
@@ -65,7 +65,7 @@ def test_a_misspelt_name_is_underlined_until_it_is_mended(user):
     assert 'Did you mean "before"' in user.error()
     assert [mark.cursor.selectedText() for mark in editor.extraSelections()] == ["bfore"]
     press(editor, *[Key.Key_Left] * 4, "e")
-    assert "😀" in user.finding().quantities and not editor.extraSelections()
+    assert "😀" in user.finding().posterior.named and not editor.extraSelections()
 
 
 def test_a_template_is_written_for_the_table_and_undoes_in_one_step(user):

@@ -42,7 +42,7 @@ def test_from_an_empty_ranking_to_a_finding(open_window):
     assert 'only one group, "small"' in user.error()
     type_cells(user.named(GRID), 1, 0, "large", "10", "100")
     user.choose("Pooling", "Each on its own")
-    assert user.finding().values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
+    assert user.finding().named_values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
     assert user.headline == '"small" ranks first: its success rate could be as high as 36%.'
     user.type("Rank by the percentile", "5")
     user.finding()

@@ -156,7 +156,7 @@ def test_the_question_can_be_dragged_and_turned_round(user):
     user.finding()
     user.drag("upper", -20)
     upper = user.recipe.options["upper_threshold"]
-    assert user.finding().values()["p_between"] == pytest.approx(truth.cdf(upper) - truth.cdf(target))
+    assert user.finding().named_values()["p_between"] == pytest.approx(truth.cdf(upper) - truth.cdf(target))
 
 
 def test_hovering_reads_out_the_chances_on_either_side(user):

@@ -1,32 +1,29 @@
 """How is it shared out? The shares of several categories, such as win, draw and lose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from engine.analyses.categories.counts import Categories, read_categories
 from engine.analyses.categories.inputs import SharesPriorInput, Tally, category_names
 from engine.analyses.categories.views import FUTURE, QUESTION, UNIT, ShareViews
-from engine.beliefs.belief import Belief
 from engine.beliefs.families import BetaBinomial
-from engine.beliefs.sampled import Sampled
-from engine.contract.analysis import Analysis, Fit
+from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, KeyFigure, Notice, Offer, Quantity
-from engine.contract.recipe import Recipe, new_id
-from engine.contract.settings import INTERVAL, SAMPLER, Choice, Text
+from engine.contract.finding import Finding, KeyFigure, Notice, Offer
+from engine.contract.posterior import Posterior, Quantity
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL, Choice, Text
 from engine.errors import InputError, suggestion
 from engine.exact.conjugate.categories import Shares, log_orderings, update_shares
+from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.sampling import sampler_card
-from engine.mcmc.sampler import Sampler
 from engine.tables.labels import label_key
-from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
 from engine.views.summary import MEDIAN_TIP
 from engine.wording.chances import large, quoted
@@ -47,12 +44,7 @@ _SURPRISE = 0.001
 _EVEN_TIP = "The Bayes factor between your prior and the claim that all the shares are exactly equal."
 
 
-class SharesProblem(NamedTuple):
-    categories: Categories
-    sampled: bool
-
-
-class CategoriesAnalysis(Analysis[SharesProblem, Shares]):
+class CategoriesAnalysis(Analysis[Categories, Shares]):
     title = "Categories"
     question = "Which outcome, and how often?"
     icon = "dice-5-outline"
@@ -71,42 +63,34 @@ class CategoriesAnalysis(Analysis[SharesProblem, Shares]):
             sampler_card(exact=True),
         ]
 
-    def check(self, recipe: Recipe) -> SharesProblem:
-        return SharesProblem(read_categories(recipe), SAMPLER.read(recipe) != "auto")
+    def check(self, recipe: Recipe) -> Categories:
+        return read_categories(recipe)
 
-    def fit(self, problem: SharesProblem, sampler: Sampler) -> Iterator[Fit[Shares]]:
-        given = problem.categories
-        exact = update_shares(given.prior, given.counts, log_orderings(given.counts) if given.observed.totals else 0.0)
-        if not problem.sampled:
-            yield Fit(exact)
-            return
-        from engine.model.build import build_model  # not needed for the first plot
+    def fit(self, problem: Categories) -> Shares:
+        orderings = log_orderings(problem.counts) if problem.observed.totals else 0.0
+        return update_shares(problem.prior, problem.counts, orderings)
 
-        for run in sampler.sample(build_model(_MODEL, _totals(given))):
-            yield Fit(exact, run)
+    def as_model(self, problem: Categories, result: Shares) -> ModelText:
+        return _MODEL, Table.from_columns({"category": problem.names, "prior": problem.prior, "count": problem.counts})
 
-    def present(self, recipe: Recipe, problem: SharesProblem, fit: Fit[Shares]) -> Finding:
-        given, shares, run = problem.categories, fit.result, fit.sampling
-        keys, seen = [f"share[{name}]" for name in given.names], float(given.counts.sum())
-        beliefs: Sequence[Belief] = (
-            shares.beliefs if run is None else [Sampled(run.draws(key), support=(0, 1)) for key in keys]
-        )
-        quantities = [Quantity(name, belief, PERCENT) for name, belief in zip(given.names, beliefs, strict=True)]
-        views = ShareViews(recipe, given, shares, quantities, _focus(recipe, given.names, shares))
-        question, own = QUESTION.read(recipe), views.summary(views.focus)
+    def present(self, recipe: Recipe, given: Categories, fit: Fit[Shares]) -> Finding:
+        shares = fit.result
+        posterior = _posterior(given.names, shares).with_draws(fit.sampling)
+        focus = _focus(recipe, given.names, shares)
+        views = ShareViews(recipe, given, shares, list(posterior.marginals.values()), focus)
+        own = views.summary(focus)
+        question = QUESTION.read(recipe)
+        seen = float(given.counts.sum())
         data = views.noun.counted(seen) if seen else "no observations"
-        values = {"log_evidence": shares.log_evidence, "log_bf_uneven": views.log_bf_uneven}
-        onward = [Offer("Use this posterior as the prior", partial(_carried_over, recipe, given))] if seen else []
+        values = {Key("log_evidence"): shares.log_evidence, Key("log_bf_uneven"): views.log_bf_uneven}
         return Finding(
             headline=f"The share of {quoted(own.quantity.label)} is {own.about}, {own.likely}.",
             detail=_detail(views, data),
             key_figures=_key_figures(views),
             views=views.views(),
             warnings=_conflict(recipe, views),
-            offers=[*onward, Offer("Open as model", partial(_as_model, recipe, given))],
-            quantities=dict(zip(keys, quantities, strict=True)),
-            exact=dict(zip(keys, shares.beliefs, strict=True)) if run else {},
-            joint=None if run else lambda _, count, rng: dict(zip(keys, shares.draws(count, rng).T, strict=True)),
+            posterior=posterior,
+            as_prior=partial(_carried_over, given) if seen else None,
             values=lambda: values | (question.values(own.quantity.belief) if question else {}),
             model="Multinomial likelihood",
             priors=f"Dirichlet on the shares, with {_prior_words(given)}",
@@ -115,6 +99,12 @@ class CategoriesAnalysis(Analysis[SharesProblem, Shares]):
             rows_used=len(given.observed.codes),
             rows_skipped=given.observed.rows.skipped,
         )
+
+
+def _posterior(names: Sequence[str], shares: Shares) -> Posterior:
+    beliefs = zip(names, shares.beliefs, strict=True)
+    marginals = {Key("share", (name,)): Quantity(name, belief, PERCENT) for name, belief in beliefs}
+    return Posterior(marginals, lambda _, count, rng: dict(zip(marginals, shares.draws(count, rng).T, strict=True)))
 
 
 def _focus(recipe: Recipe, names: Sequence[str], shares: Shares) -> int:
@@ -180,20 +170,9 @@ def _conflict(recipe: Recipe, views: ShareViews) -> list[Notice]:
     return [Notice(text, Offer("Use a weak prior", lambda: recipe.with_value("priors", "shares", weak)))]
 
 
-def _carried_over(recipe: Recipe, given: Categories) -> Recipe:
+def _carried_over(given: Categories, fresh: Recipe) -> Recipe:
     weights = dict(zip(given.names, (given.prior + given.counts).tolist(), strict=True))
-    follower = replace(recipe, id=new_id(), name=f"{recipe.name}, continued", notes="", select=ALL_ROWS)
-    return replace(follower, data=None, table=None, columns={}, priors={"shares": weights})
-
-
-def _totals(given: Categories, name: str = "") -> Table:
-    return Table.from_columns({"category": given.names, "prior": given.prior, "count": given.counts}, name)
-
-
-def _as_model(recipe: Recipe, given: Categories) -> Recipe:
-    table = _totals(given, f"{recipe.name}, totals")
-    opened = Recipe("custom", f"{recipe.name}, as a model", table, options={"model": _MODEL}, actions=recipe.actions)
-    return INTERVAL.write(opened, recipe.options.get(INTERVAL.key))
+    return replace(fresh, priors={"shares": weights})
 
 
 ANALYSIS = CategoriesAnalysis()

@@ -9,7 +9,8 @@ import numpy as np
 
 from engine.analyses.categories.counts import Categories
 from engine.beliefs.families import Beta, BetaBinomial
-from engine.contract.finding import Page, Pick, Picks, Quantity, Toggle, View
+from engine.contract.finding import Page, Pick, Picks, Toggle, View
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import INTERVAL, Number

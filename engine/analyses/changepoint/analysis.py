@@ -1,6 +1,6 @@
 """Did it change, and when? One step in the level of a series."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -12,22 +12,21 @@ from engine.analyses.changepoint.inputs import KIND, SIDES, SeriesWords
 from engine.analyses.changepoint.refits import ChangeHistory, sensitivity
 from engine.analyses.changepoint.sentences import ChangeSummary
 from engine.analyses.changepoint.views import change_page, levels_page
-from engine.beliefs.belief import Belief
-from engine.beliefs.sampled import Sampled
-from engine.contract.analysis import Analysis, Fit
+from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
 from engine.contract.claims import OVERDISPERSION
-from engine.contract.finding import Finding, Notice, Offer, Quantity, View
+from engine.contract.finding import Finding, Notice, Offer, View
+from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, SAMPLER, SEED
+from engine.contract.settings import INTERVAL, SEED
 from engine.exact.changes.conjugate import Change
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import outgrown_notices, reset_offers, settle
 from engine.inputs.spread import SD_PRIOR, SpreadInput
-from engine.mcmc.sampler import Sampler
 from engine.observations.events import DISPERSION
 from engine.observations.kind import SUCCESS
 from engine.views.history import HISTORY
@@ -39,7 +38,6 @@ from engine.wording.nouns import ROW, listed
 class Checked(NamedTuple):
     problem: ChangeProblem
     seed: int
-    sampled: bool
 
 
 class Found(NamedTuple):
@@ -68,37 +66,31 @@ class ChangePoint(Analysis[Checked, Found]):
         ]
 
     def check(self, recipe: Recipe) -> Checked:
-        return Checked(read_problem(recipe), int(SEED.read(recipe)), SAMPLER.read(recipe) != "auto")
+        return Checked(read_problem(recipe), int(SEED.read(recipe)))
 
-    def fit(self, problem: Checked, sampler: Sampler) -> Iterator[Fit[Found]]:
+    def fit(self, problem: Checked) -> Found:
         series = problem.problem.observed.series
         weighed = problem.problem.weigh(series)
-        found = Found(weighed, problem.problem.shuffled(series, weighed.change, problem.seed))
-        if not problem.sampled:
-            yield Fit(found)
-            return
-        from engine.model.build import build_model  # not needed for the first plot
+        return Found(weighed, problem.problem.shuffled(series, weighed.change, problem.seed))
 
-        for run in sampler.sample(build_model(*problem.problem.model(weighed))):
-            yield Fit(found, run)
+    def as_model(self, problem: Checked, result: Found) -> ModelText:
+        return problem.problem.model(result.weighed)
 
     def present(self, recipe: Recipe, problem: Checked, fit: Fit[Found]) -> Finding:
-        stated, weighed, run, words = (
-            problem.problem,
-            fit.result.weighed,
-            fit.sampling,
-            SeriesWords.spoken(recipe, problem.problem.observed),
-        )
-        change, observed, rows = weighed.change, stated.observed, len(stated.observed.series.values)
-        exact = dict(zip(SIDES, (change.before, change.after), strict=True))
-        beliefs: dict[str, Belief] = exact
+        stated = problem.problem
+        observed = stated.observed
+        rows = len(observed.series.values)
+        words = SeriesWords.spoken(recipe, observed)
+        weighed = fit.result.weighed
+        change = weighed.change
+        levels = zip(SIDES, (change.before, change.after), strict=True)
+        exact = {Key(side): Quantity(f"Level {side}", belief, words.unit) for side, belief in levels}
+        posterior = Posterior(exact, partial(_joint, change)).with_draws(fit.sampling)
         chances = change.chances
-        if run is not None:
-            beliefs = {side: Sampled(run.draws(side), support=change.family.support) for side in SIDES}
-            switches = run.draws("switch").ravel().astype(int) - 2
+        if fit.sampling is not None:
+            switches = fit.sampling.draws("switch").ravel().astype(int) - 2
             chances = np.bincount(switches, minlength=len(chances)) / len(switches)
-        quantities = {side: Quantity(f"Level {side}", beliefs[side], words.unit) for side in SIDES}
-        before, after = (Summary(quantity, INTERVAL.read(recipe)) for quantity in quantities.values())
+        before, after = (Summary(quantity, INTERVAL.read(recipe)) for quantity in posterior.marginals.values())
         verdict = ChangeSummary(observed, change, chances, fit.result.shuffled, before, after, words)
         likelihood, widened = stated.likelihood(weighed), weighed.scattered and not stated.textbook
         note = f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}." * widened
@@ -110,15 +102,10 @@ class ChangePoint(Analysis[Checked, Found]):
             key_figures=verdict.key_figures(),
             views=_views(problem, verdict),
             warnings=warnings + outgrown_notices(recipe, stated.defaults),
-            offers=[
-                *reset_offers(recipe, stated.defaults),
-                Offer("Open as model", partial(_as_model, recipe, stated, weighed)),
-            ],
+            offers=reset_offers(recipe, stated.defaults),
             claims=verdict.claims,
             allowed_for=[OVERDISPERSION] if widened else [],
-            quantities=quantities,
-            exact=exact if run else {},
-            joint=None if run else partial(_joint, change),
+            posterior=posterior,
             values=partial(_values, verdict),
             model=f"{likelihood} likelihood with one change of level, equally likely in any gap between rows",
             priors=listed([f"{text} on {name}" for name, text in stated.prior_texts(weighed).items()])
@@ -151,24 +138,24 @@ def _too_scattered(recipe: Recipe, likelihood: str) -> Notice:
     return Notice(text, Offer("Allow for it", lambda: DISPERSION.write(recipe, "auto")))
 
 
-def _joint(change: Change, names: Sequence[str], count: int, rng: np.random.Generator) -> dict[str, Values]:
+def _joint(change: Change, _: Sequence[Key], count: int, rng: np.random.Generator) -> dict[Key, Values]:
     """Each level's own draws, paired as the levels move together."""
     return {
-        side: np.sort(belief.draws(count, rng))[np.argsort(np.argsort(paired))]
+        Key(side): np.sort(belief.draws(count, rng))[np.argsort(np.argsort(paired))]
         for side, belief, paired in zip(SIDES, (change.before, change.after), change.draws(count, rng)[1:], strict=True)
     }
 
 
-def _values(verdict: ChangeSummary) -> dict[str, float]:
+def _values(verdict: ChangeSummary) -> dict[Key, float]:
+    values = {
+        Key("log_bf_change"): verdict.change.log_bf,
+        Key("p_no_change"): verdict.change.no_change,
+        Key("changed"): int(verdict.changed),
+    }
+    if verdict.shuffled is not None:
+        values[Key("p_shuffled")] = verdict.shuffled
     times = verdict.observed.times.keys(verdict.observed.series.cuts)
-    values = {"log_bf_change": verdict.change.log_bf, "p_no_change": verdict.change.no_change}
-    values |= {"changed": int(verdict.changed)} | ({} if verdict.shuffled is None else {"p_shuffled": verdict.shuffled})
-    return values | {f"p_change_at[{t}]": p for t, p in zip(times, verdict.chances.tolist(), strict=True)}
-
-
-def _as_model(recipe: Recipe, problem: ChangeProblem, weighed: Weighed) -> Recipe:
-    text, table = problem.model(weighed)
-    return Recipe("custom", f"{recipe.name or 'Change point'} as a model", table=table, options={"model": text})
+    return values | {Key("p_change_at", (t,)): p for t, p in zip(times, verdict.chances.tolist(), strict=True)}
 
 
 ANALYSIS = ChangePoint()

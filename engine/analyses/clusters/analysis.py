@@ -17,6 +17,7 @@ from engine.contract.cards import Card
 from engine.contract.claims import Claim
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, Notice, Offer, View
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Number
 from engine.errors import InputError
@@ -123,7 +124,7 @@ class Clusters(Guided[MixtureProblem]):
             ],
             _count_notices(recipe, problem),
             claims=problem.claims,
-            quantities=found.quantities,
+            posterior=Posterior(found.quantities),
             preview=partial(histogram_preview, problem.column, problem.values),
             model=f"A mixture of {_CLUSTER.counted(problem.clusters)}, each normal, ordered by their centres",
             priors=f"Dirichlet({problem.pseudo_count:g}) on weight; ",

@@ -8,12 +8,14 @@ import numpy as np
 from scipy import special
 
 from engine.bases.sampled.base import central, drawn
-from engine.contract.finding import Page, Picks, Quantity
+from engine.contract.finding import Page, Picks
+from engine.contract.posterior import Quantity
 from engine.contract.roles import Rows
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Role, Values
 from engine.figures.sheet import Heading, LazyRows, Sheet
+from engine.formulas.keys import Key
 from engine.inputs.saving import with_columns
 from engine.mcmc.snapshot import Snapshot
 from engine.tables.table import Table
@@ -58,17 +60,17 @@ class Components:
     interval: float
 
     @cached_property
-    def quantities(self) -> dict[str, Quantity]:
+    def quantities(self) -> dict[Key, Quantity]:
         return {
-            f"{part}[{k}]": drawn(
-                self.run, f"{part}[{k}]", f"{label} of cluster {k}", PERCENT if part == "weight" else PLAIN
+            Key.of(part, k): drawn(
+                self.run, Key.of(part, k), f"{label} of cluster {k}", PERCENT if part == "weight" else PLAIN
             )
             for part, label in _PARTS.items()
             for k in range(1, self.clusters + 1)
         }
 
     def summary(self, part: str, cluster: int) -> Summary:
-        return Summary(self.quantities[f"{part}[{cluster}]"], self.interval)
+        return Summary(self.quantities[Key.of(part, cluster)], self.interval)
 
     def _log_heights(self, x: Values) -> Values:
         """Each cluster's share times its density, as (cluster, draw, x)."""

@@ -1,6 +1,6 @@
 """Which is best? Two or more groups compared, as in an A/B test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -22,20 +22,22 @@ from engine.analyses.compare.inputs import (
     OwnPriorsInput,
 )
 from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, WaitingTimes, blaming_group
+from engine.analyses.compare.model import as_model
 from engine.analyses.compare.revenue import Revenue
 from engine.analyses.compare.sensitivity import Doubts
 from engine.analyses.compare.views import belief_page, groups_page, lift_page
 from engine.beliefs.arrays import Array
 from engine.beliefs.scored import scored
-from engine.contract.analysis import Analysis, Fit
+from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card, Input
 from engine.contract.claims import OVERDISPERSION
-from engine.contract.finding import Finding, Offer, View
+from engine.contract.finding import Finding, View
 from engine.contract.further import FURTHER_SETTINGS, Further
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, SAMPLER, Choice
+from engine.contract.settings import INTERVAL, Choice
 from engine.decisions.more_data import Plan, Source
 from engine.exact.update import CLOSED_FORM, QUADRATURE
+from engine.formulas.keys import Key, by_name
 from engine.inputs.column_words import with_column_words
 from engine.inputs.entries import DATE, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput, WordsInput
@@ -43,7 +45,6 @@ from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.priors import PriorInput
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
-from engine.mcmc.sampler import Sampler
 from engine.observations.events import DISPERSION
 from engine.observations.kind import SUCCESS
 from engine.tables.table import Table
@@ -107,7 +108,7 @@ def _prior_inputs(recipe: Recipe) -> list[Input]:
 
 
 def _prior_summary(recipe: Recipe) -> str:
-    if any("[" in key for key in recipe.priors):
+    if any(Key.typed(key).labels for key in recipe.priors):
         return "Some groups have a prior of their own"
     if recipe.priors and not own_priors(recipe):
         return "A weak default, scaled to the data once"
@@ -149,28 +150,24 @@ class Compare(Analysis[Comparison, Learned]):
     def check(self, recipe: Recipe) -> Comparison:
         kind = KINDS[KIND.read(recipe)]
         split, groups = kind.read(recipe)
-        return Comparison(kind, split, groups, BASELINE.among(recipe, split.names), SAMPLER.read(recipe) != "auto")
+        return Comparison(kind, split, groups, BASELINE.among(recipe, split.names))
 
-    def fit(self, problem: Comparison, sampler: Sampler) -> Iterator[Fit[Learned]]:
+    def fit(self, problem: Comparison) -> Learned:
         updates = []
         for group in problem.groups:
             with blaming_group(group.name, {}):
                 updates.append(problem.kind.learn(group))
         beliefs = [each.posterior for each in updates]
         method = CLOSED_FORM if all(each.method == CLOSED_FORM for each in updates) else QUADRATURE
-        learned = Learned(beliefs, [scored(belief) for belief in beliefs], method)
-        if not problem.sampled:
-            yield Fit(learned)
-            return
-        from engine.analyses.compare.model import as_model  # not needed for the first plot
-        from engine.model.build import build_model
+        return Learned(beliefs, [scored(belief) for belief in beliefs], method)
 
-        for run in sampler.sample(build_model(*as_model(problem.kind, problem.groups, problem.baseline))):
-            yield Fit(learned, run)
+    def as_model(self, problem: Comparison, result: Learned) -> ModelText:
+        return as_model(problem.kind, problem.groups, problem.baseline)
 
     def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
         recipe = with_column_words(recipe) if problem.kind.tallied else recipe
-        found, (kind, split, groups, _, _) = Compared(recipe, problem, fit.result, fit.sampling), problem
+        found = Compared(recipe, problem, fit.result, fit.sampling)
+        kind, split, groups, _ = problem
         models = dict.fromkeys(kind.phrases(recipe, group).model for group in groups)
         priors = {group.name: kind.prior_words(recipe, group) for group in groups}
         return Finding(
@@ -179,12 +176,10 @@ class Compare(Analysis[Comparison, Learned]):
             key_figures=sentences.key_figures(found),
             views=_views(found),
             warnings=sentences.warnings(found),
-            offers=[*reset_offers(recipe, problem.defaults), Offer("Open as model", partial(_as_model, found))],
+            offers=reset_offers(recipe, problem.defaults),
             claims=found.claims,
             allowed_for=[OVERDISPERSION] if found.dispersions else [],
-            quantities=found.quantities,
-            exact={name: each.belief for name, each in found.exact.items()} if found.run else {},
-            joint=lambda _, count, rng: found.derived([belief.draws(count, rng) for belief in fit.result.beliefs]),
+            posterior=found.posterior,
             first_actions=_first_actions(found),
             further=_further(found),
             values=found.values,
@@ -219,7 +214,7 @@ def _views(found: Compared) -> list[View]:
 
 def _first_actions(found: Compared) -> dict[str, Any]:
     """A group pays by its difference from the baseline. Paying by its own level against doing nothing would mislead."""
-    others = {f"Switch to {found.names[place]}": {"per": found.key("difference", place)} for place in found.others}
+    others = {f"Switch to {found.names[place]}": {"per": str(found.key("difference", place))} for place in found.others}
     return {**others, f"Keep {found.names[found.baseline]}": {}}
 
 
@@ -233,17 +228,9 @@ def _further(found: Compared) -> Further | None:
 
     pairs = zip(found.learned.tables, found.problem.groups, strict=True)
     sources = [Source.of(belief, group.observed.likelihood) for belief, group in pairs]
-    plan = Plan(sources, found.derived, found.key("difference", found.challenger), settled)
+    watched = str(found.key("difference", found.challenger))
+    plan = Plan(sources, lambda rates: by_name(found.derived(rates)), watched, settled)
     return Further(plan, found.kind.noun(found.recipe), "the expected loss is within your tolerance")
-
-
-def _as_model(found: Compared) -> Recipe:
-    from engine.analyses.compare.model import as_model
-
-    recipe = found.recipe
-    text, table = as_model(found.kind, found.problem.groups, found.baseline, f"{recipe.name}, rows used")
-    opened = Recipe("custom", f"{recipe.name}, as a model", table, options={"model": text}, actions=recipe.actions)
-    return INTERVAL.write(opened, recipe.options.get(INTERVAL.key))
 
 
 ANALYSIS = Compare()

@@ -1,6 +1,6 @@
 """A fitted comparison with the user's question: everything that its sentences and tabs are made from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,15 +12,15 @@ from engine.analyses.compare.kinds import Kind
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Difference, Lift
-from engine.beliefs.sampled import Sampled
 from engine.beliefs.scored import Scored
 from engine.contract.claims import Claim
-from engine.contract.finding import Quantity
+from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.decisions.race import Race, race, race_of_draws
 from engine.decisions.verdict import Verdict, verdict
 from engine.exact.overdispersion.likelihoods import Overdispersed
+from engine.formulas.keys import Key
 from engine.inputs.scaled import Scaled
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Summary
@@ -41,7 +41,6 @@ class Comparison(NamedTuple):
     split: Split
     groups: Sequence[Group]
     baseline: int
-    sampled: bool
 
     @property
     def defaults(self) -> list[Scaled]:
@@ -91,11 +90,11 @@ class Compared:
     def label(self) -> str:
         return self.kind.label(self.recipe)
 
-    def key(self, quantity: str, place: int) -> str:
-        return f"{quantity}[{self.names[place]}]"
+    def key(self, quantity: str, place: int) -> Key:
+        return Key(quantity, (self.names[place],))
 
     @lazy
-    def exact(self) -> dict[str, Quantity]:
+    def exact(self) -> dict[Key, Quantity]:
         (beliefs, tables, _), unit, base = self.learned, self.kind.unit, self.names[self.baseline]
         quantities = {
             self.key(self.kind.quantity, place): Quantity(f"{capitalised(self.label)}, {name}", beliefs[place], unit)
@@ -110,15 +109,17 @@ class Compared:
         return quantities
 
     @lazy
-    def quantities(self) -> dict[str, Quantity]:
-        if (run := self.run) is None:
-            return self.exact
-        return {
-            name: each._replace(belief=Sampled(run.draws(name), support=each.belief.support))
-            for name, each in self.exact.items()
-        }
+    def posterior(self) -> Posterior:
+        def joint(_: Sequence[Key], count: int, rng: np.random.Generator) -> dict[Key, Array]:
+            return self.derived([belief.draws(count, rng) for belief in self.learned.beliefs])
 
-    def derived(self, values: Sequence[Array]) -> dict[str, Array]:
+        return Posterior(self.exact, joint).with_draws(self.run)
+
+    @property
+    def quantities(self) -> Mapping[Key, Quantity]:
+        return self.posterior.marginals
+
+    def derived(self, values: Sequence[Array]) -> dict[Key, Array]:
         """Every quantity, from values of each group's own."""
         found = {self.key(self.kind.quantity, place): each for place, each in enumerate(values)}
         with np.errstate(all="ignore"):
@@ -144,7 +145,7 @@ class Compared:
     def race(self) -> Race:
         if self.run is None:
             return race(self.learned.tables, self.baseline, self.higher_is_better)
-        draws = [self.run.draws(self.key(self.kind.quantity, place)).ravel() for place in range(len(self.names))]
+        draws = [self.run.draws(str(self.key(self.kind.quantity, place))).ravel() for place in range(len(self.names))]
         found = race_of_draws(np.array(draws), self.baseline, self.higher_is_better)
         endless = any(belief.mean is None for belief in self.learned.beliefs)
         return found._replace(expected_loss=found.expected_loss + (np.inf if endless else 0))
@@ -203,8 +204,8 @@ class Compared:
         unit = self.kind.unit
         return f"under {in_points(unit.exact(least, 1))}" if loss < least else in_points(unit.estimate(loss, loss))
 
-    def values(self) -> dict[str, float]:
-        found = {"tolerance": self.tolerance}
+    def values(self) -> dict[Key, float]:
+        found = {Key("tolerance"): self.tolerance}
         for place in range(len(self.names)):
             found[self.key("p_best", place)] = float(self.race.p_best[place])
             found[self.key("expected_loss", place)] = float(self.race.expected_loss[place])

@@ -16,6 +16,7 @@ from engine.contract.roles import Roles, Rows
 from engine.errors import InputError, suggestion
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.update import update
+from engine.formulas.keys import Key
 from engine.inputs.scaled import Scaled
 from engine.observations.kind import ParameterProblem
 from engine.observations.observed import Observed
@@ -110,16 +111,17 @@ def own_priors(recipe: Recipe, keys: Sequence[str], names: Sequence[str]) -> lis
     """For each group, the key in the recipe that holds each of its stated priors, such as "rate[B]" for "rate"."""
     found: list[dict[str, str]] = [{} for _ in names]
     for key in sorted(recipe.priors, key=len):
-        shared, bracket, label = key.removesuffix("]").partition("[")
+        shared, labels = Key.typed(key)
         if shared not in keys:
             allowed = listed([f'"{each}"' for each in keys])
             raise InputError(
                 f'This kind of comparison has priors on {allowed}, not "{key}". Remove it.', field="priors"
             )
+        label = "".join(labels)
         place = place_of(label, names)
-        if bracket and place is None:
+        if labels and place is None:
             message = f'The prior "{key}" is for "{label}", which is not a group. {suggestion(label, names)}'
             raise InputError(message, field=f"priors.{key}")
-        for own in found if place is None or not bracket else [found[place]]:
+        for own in found if place is None or not labels else [found[place]]:
             own[shared] = key
     return found

@@ -8,7 +8,8 @@ import numpy as np
 from engine.analyses.compare.fit import Compared
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.scored import Scored
-from engine.contract.finding import Page, Pick, Picks, Quantity
+from engine.contract.finding import Page, Pick, Picks
+from engine.contract.posterior import Quantity
 from engine.decisions.race import race
 from engine.errors import InputError
 from engine.exact.update import CLOSED_FORM

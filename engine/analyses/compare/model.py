@@ -15,7 +15,7 @@ from engine.tables.table import Table
 _NO_OVERDISPERSION = "exp(20)"  # as a shape or a concentration
 
 
-def as_model(kind: Kind, groups: Sequence[Group], baseline: int, name: str = "") -> tuple[str, Table | None]:
+def as_model(kind: Kind, groups: Sequence[Group], baseline: int) -> tuple[str, Table | None]:
     """Either way of writing it reports the same names, such as `rate[B]`."""
     names = [group.name for group in groups]
     tables = [_columns(group) for group in groups]
@@ -34,7 +34,7 @@ def as_model(kind: Kind, groups: Sequence[Group], baseline: int, name: str = "")
             lines.append(f"{_member(group, 'lift')} = {member} / {members[baseline]} - 1")
     columns = {role: np.concatenate([table[role] for table in tables]) for role in tables[0]}
     labels = [group for group, count in zip(names, rows, strict=True) for _ in range(count)]
-    return "\n".join(lines) + "\n", Table.from_columns({"group": labels, **columns}, name) if any(rows) else None
+    return "\n".join(lines) + "\n", Table.from_columns({"group": labels, **columns}) if any(rows) else None
 
 
 def _indexed(unknown: str) -> str:

@@ -1,6 +1,6 @@
 """Any model, written in the model language and sampled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -25,7 +25,6 @@ from engine.figures.marks import Bars, Mark, Points, Role
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import ModelInput, SettingsInput
 from engine.inputs.sampling import sampler_card
-from engine.mcmc.sampler import Sampler
 from engine.model.build import Model, build_model
 from engine.tables.table import Table
 from engine.views.density import density_panel
@@ -39,7 +38,7 @@ _MOST_BARS = 150
 _MOST_DOTS = 800
 
 
-class Custom(Comparable[Model, None]):
+class Custom(Comparable[Model]):
     title = "Custom model"
     question = "What does my own model say?"
     icon = "function-variant"
@@ -63,9 +62,6 @@ class Custom(Comparable[Model, None]):
             )
         return build_model(text, table)
 
-    def fit(self, problem: Model, sampler: Sampler) -> Iterator[Fit[None]]:
-        return (Fit(None, run) for run in sampler.sample(problem))
-
     def model_of(self, problem: Model) -> Model:
         return problem
 
@@ -83,7 +79,7 @@ class Custom(Comparable[Model, None]):
             detail=words.detail(found),
             views=views,
             warnings=contradictions(problem, fit.sampling),
-            quantities=found.quantities,
+            posterior=found.posterior,
             preview=partial(_preview, recipe, problem),
             model=MODEL.read(recipe).strip(),
             priors="as stated in the model",

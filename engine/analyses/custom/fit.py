@@ -5,7 +5,7 @@ from functools import cached_property
 from math import inf
 
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Quantity
+from engine.contract.posterior import Posterior, Quantity
 from engine.figures.marks import Values
 from engine.formulas.parser import parse_model
 from engine.formulas.syntax import Index, Statement
@@ -26,16 +26,20 @@ class Estimated:
     interval: float
 
     @cached_property
-    def quantities(self) -> dict[str, Quantity]:
+    def posterior(self) -> Posterior:
         every = 1 if self.run.final else -(-self.run.divergent.size // _PROVISIONAL_DRAWS)
         draws = dict(zip(self.run.names, self.run.values[..., ::every], strict=True))
         found = {}
         for reported in self.model.reported:
             whole, (low, high) = reported.node.whole, reported.node.range
             support = (low, high) if low < high and not whole else (-inf, inf)
-            for name in reported.members:
-                found[name] = Quantity(name, Sampled(draws[name], whole, support), WHOLE if whole else PLAIN)
-        return found
+            for key, name in zip(reported.keys, reported.members, strict=True):
+                found[key] = Quantity(name, Sampled(draws[name], whole, support), WHOLE if whole else PLAIN)
+        return Posterior(found, run=self.run)
+
+    @property
+    def quantities(self) -> dict[str, Quantity]:
+        return self.posterior.named
 
     def summary(self, name: str) -> Summary:
         return Summary(self.quantities[name], self.interval)

@@ -49,7 +49,7 @@ def _span(found: Estimated, family: str) -> str:
     low, high = (members[at] for at in np.argsort(medians)[[0, -1]])
     if low == high:
         return f"{low} is about {_estimate(found.summary(low))}"
-    summaries = {name[len(family) + 1 : -1]: found.summary(name) for name in (low, high)}
+    summaries = {found.model.keys[name].labels[0]: found.summary(name) for name in (low, high)}
     vaguer = max(summaries.values(), key=lambda summary: summary.spread)
     ends = [f"{vaguer.roughly(summary.median)} ({label})" for label, summary in summaries.items()]
     return f"{family} runs from about {ends[0]} to {ends[1]}"

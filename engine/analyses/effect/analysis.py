@@ -19,13 +19,15 @@ from engine.beliefs.sampled import Sampled
 from engine.contract.cards import Card
 from engine.contract.claims import Claim
 from engine.contract.comparable import CHECK_SETTINGS
-from engine.contract.finding import Finding, KeyFigure, Notice, Offer, Page, Picks, Quantity, View
+from engine.contract.finding import Finding, KeyFigure, Notice, Offer, Page, Picks, View
+from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Labels
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Role as MarkRole
 from engine.figures.marks import Rule
+from engine.formulas.keys import Key
 from engine.formulas.parser import quote_name
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput
@@ -93,7 +95,7 @@ class Effect(Guided[EffectProblem]):
     def describe(self, recipe: Recipe, problem: EffectProblem, run: Snapshot) -> Finding:
         design, fitted, balance = problem.design, Fitted(problem, run, INTERVAL.read(recipe)), problem.balance
         unit, adjusted = PERCENT if design.outcome.family.key == "bernoulli" else PLAIN, _adjusted(design)
-        effect = Summary(drawn(run, "effect", "Adjusted effect" if adjusted else "Effect", unit), fitted.interval)
+        effect = Summary(drawn(run, Key("effect"), "Adjusted effect" if adjusted else "Effect", unit), fitted.interval)
         views = [View("Effect", partial(_effect_page, problem, effect))]
         views += [View("Balance", balance.balance_page), View("Overlap", balance.overlap_page)] * bool(adjusted)
         rising, raw = effect.quantity.belief.sf(0), balance.raw_difference
@@ -114,8 +116,8 @@ class Effect(Guided[EffectProblem]):
             [*_overlooked_notices(recipe, problem), *_overlap_notices(problem), *cautions(recipe, fitted)],
             claims=_claims(effect),
             allowed_for=design.outcome.family.allows_for,
-            quantities={"effect": effect.quantity, **fitted.quantities},
-            values=lambda: {"raw_difference": raw},
+            posterior=Posterior({Key("effect"): effect.quantity, **fitted.quantities}),
+            values=lambda: {Key("raw_difference"): raw},
             preview=partial(data_preview, design, design.predictors[0]),
             model=f"{design.outcome.family.method} of {design.outcome.column.name} on "
             f"{listed([problem.treatment, *adjusted], 30)}, with the effect averaged over all rows",

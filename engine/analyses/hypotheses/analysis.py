@@ -1,7 +1,7 @@
 """Which explanation is right? Bayes' rule over a list of hypotheses."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,14 +13,15 @@ from engine.analyses.hypotheses.table import MARKED, ROLES, Hypotheses, read_hyp
 from engine.analyses.hypotheses.views import EVIDENCE_TIP, Weighing, chance_in
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, KeyFigure, Offer
-from engine.contract.recipe import Recipe, new_id
+from engine.contract.finding import Finding, KeyFigure
+from engine.contract.posterior import Posterior
+from engine.contract.recipe import Recipe
+from engine.decisions.scenarios import Outcomes
 from engine.errors import blaming
 from engine.exact.hypotheses import Step, weigh
+from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import WordsInput
-from engine.mcmc.sampler import Sampler
-from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
 from engine.wording.chances import exact_chance, large, quoted
 from engine.wording.nouns import capitalised, listed
@@ -46,27 +47,25 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
     def check(self, recipe: Recipe) -> Hypotheses:
         return read_hypotheses(recipe)
 
-    def fit(self, problem: Hypotheses, sampler: Sampler) -> Iterator[Fit[list[Step]]]:
+    def fit(self, problem: Hypotheses) -> list[Step]:
         known = [(name, chances, state == "seen") for name, chances, state in problem.pieces if state != "unknown"]
         with blaming("table"):
-            steps = weigh(problem.weights, known)
-        yield Fit(steps)
+            return weigh(problem.weights, known)
 
     def present(self, recipe: Recipe, problem: Hypotheses, fit: Fit[list[Step]]) -> Finding:
         weighing = Weighing(problem, fit.result)
         names, last, data = problem.names, weighing.steps[-1], _evidence_words(problem)
         posterior = dict(zip(names, last.probabilities.tolist(), strict=True))
-        values = {f"posterior[{name}]": chance for name, chance in posterior.items()}
-        carry_over = Offer("Use this posterior as the prior", partial(_carried_over, recipe, problem, fit.result[-1]))
+        values = {Key("posterior", (name,)): chance for name, chance in posterior.items()}
         priors = [f"{quoted(names[at])} {chance_in(weighing.steps[0], at)}" for at in range(len(names))]
         return Finding(
             headline=_headline(weighing),
             detail=_detail(weighing, data),
             key_figures=_key_figures(weighing),
             views=weighing.views(screening_views(recipe, problem)),
-            offers=[carry_over] if data else [],
-            values=lambda: values | {"log_evidence": last.log_evidence},
-            hypotheses=posterior,
+            as_prior=partial(_carried_over, problem, last) if data else None,
+            values=lambda: values | {Key("log_evidence"): last.log_evidence},
+            posterior=Posterior(outcomes=Outcomes.of_hypotheses(posterior)),
             model="Bayes' rule over the listed hypotheses, with the pieces of evidence independent under each",
             priors=listed(priors, 10),
             data=data or "no evidence",
@@ -127,13 +126,12 @@ def _key_figures(weighing: Weighing) -> list[KeyFigure]:
     return [*figures, KeyFigure("Chance of this evidence", exact_chance(last.log_evidence), EVIDENCE_TIP)]
 
 
-def _carried_over(recipe: Recipe, problem: Hypotheses, last: Step) -> Recipe:
+def _carried_over(problem: Hypotheses, last: Step, fresh: Recipe) -> Recipe:
     """A new analysis that starts where this one ends, without the evidence that has been counted."""
     weights = np.where(np.isfinite(last.log_probabilities), np.maximum(last.probabilities, _FAINTEST), 0.0)
     waiting = {piece.name: piece.chances for piece in problem.pieces if piece.state == "unknown"}
     table = Table.from_columns({"hypothesis": [problem.names[at] for at in problem.codes], "prior": weights, **waiting})
-    follower = replace(recipe, id=new_id(), name=f"{recipe.name}, continued", data=None, table=table, columns={})
-    return EvidenceInput().marked(replace(follower, notes="", select=ALL_ROWS), {})
+    return MARKED["unknown"].write(replace(fresh, table=table), list(waiting) or None)
 
 
 ANALYSIS = HypothesesAnalysis()

@@ -1,6 +1,6 @@
 """What goes with what? The joint, marginal and conditional shares of two labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -12,16 +12,17 @@ from engine.analyses.joint.views import CrossViews
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, KeyFigure, Notice
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import Choice, Text
 from engine.decisions.scenarios import Event, Outcomes
 from engine.errors import InputError
 from engine.exact.joint import SPACE, CrossTable, alphabet_of, letter_pairs, letters_of
+from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput, Word, WordsInput
 from engine.inputs.grid import Grid, GridColumn, Place, pasted_cells
-from engine.mcmc.sampler import Sampler
 from engine.tables.labels import label_key
 from engine.tables.numerals import is_number
 from engine.wording.chances import quoted, share
@@ -153,8 +154,8 @@ class Joint(Analysis[JointProblem, None]):
         message = "There is nothing to count yet. Enter pairs of labels with how often each was seen, or paste a table."
         raise InputError(message, field="table")
 
-    def fit(self, problem: JointProblem, sampler: Sampler) -> Iterator[Fit[None]]:
-        yield Fit(None)
+    def fit(self, problem: JointProblem) -> None:
+        """The shares are those of the table itself."""
 
     def present(self, recipe: Recipe, problem: JointProblem, fit: Fit[None]) -> Finding:
         table = problem.table
@@ -173,7 +174,7 @@ class Joint(Analysis[JointProblem, None]):
             key_figures=_key_figures(problem, *link) if link and len(table.xs) <= _MOST_WITH_FIGURES else [],
             views=CrossViews(table, names, link or (x, y), problem.letters).views(),
             warnings=_warnings(problem, link),
-            outcomes=_outcomes(table),
+            posterior=Posterior(outcomes=_outcomes(table)),
             values=partial(_values, table),
             model="Shares of a table of counts",
             priors="none, as these are the shares of the table itself",
@@ -218,18 +219,18 @@ def _warnings(problem: JointProblem, link: tuple[int, int] | None) -> list[Notic
 def _outcomes(table: CrossTable) -> Outcomes:
     """Which labels the next observation has."""
     row, column = ("", "") if set(table.xs).isdisjoint(table.ys) else ("row ", "column ")
-    rows = {f"x[{x}]": Event(row + x, (at,)) for at, x in enumerate(table.xs)}
-    columns = {f"y[{y}]": Event(column + y, (slice(None), at)) for at, y in enumerate(table.ys)}
+    rows = {Key("x", (x,)): Event(row + x, (at,)) for at, x in enumerate(table.xs)}
+    columns = {Key("y", (y,)): Event(column + y, (slice(None), at)) for at, y in enumerate(table.ys)}
     return Outcomes(table.joint, rows | columns)
 
 
-def _values(table: CrossTable) -> dict[str, float]:
+def _values(table: CrossTable) -> dict[Key, float]:
     """A conditional share is left out where its condition never occurs."""
-    values = {f"joint[{table.xs[x]},{table.ys[y]}]": float(p) for (x, y), p in np.ndenumerate(table.joint)}
+    values = {Key("joint", (table.xs[x], table.ys[y])): float(p) for (x, y), p in np.ndenumerate(table.joint)}
     for side, marginal, conditional in ((table, "p_x", "y_given_x"), (table.transposed, "p_y", "x_given_y")):
-        values |= {f"{marginal}[{name}]": float(p) for name, p in zip(side.xs, side.p_x, strict=True)}
+        values |= {Key(marginal, (name,)): float(p) for name, p in zip(side.xs, side.p_x, strict=True)}
         known = ((x, y, p) for (x, y), p in np.ndenumerate(side.y_given_x) if side.p_x[x])
-        values |= {f"{conditional}[{side.ys[y]},{side.xs[x]}]": float(p) for x, y, p in known}
+        values |= {Key(conditional, (side.ys[y], side.xs[x])): float(p) for x, y, p in known}
     return values
 
 

@@ -1,6 +1,7 @@
 """Who needs attention first? Groups in order of a percentile of their rate, so that luck does not decide it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -14,19 +15,18 @@ from engine.analyses.ranking.table import RankingTable
 from engine.analyses.ranking.views import forest, shrinkage
 from engine.beliefs.belief import Belief
 from engine.beliefs.deferred import Deferred
-from engine.beliefs.sampled import Sampled
-from engine.contract.analysis import Analysis, Fit
+from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, Offer, Quantity, View
+from engine.contract.finding import Finding, View
+from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, SAMPLER, SEED
-from engine.exact.hierarchical.group_rates import GroupRates, ListedRates
+from engine.contract.settings import INTERVAL, SEED
+from engine.exact.hierarchical.group_rates import ListedRates
+from engine.formulas.keys import Key
 from engine.inputs.column_words import with_column_words
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
-from engine.mcmc.sampler import Sampler
-from engine.mcmc.snapshot import Snapshot
 from engine.observations.kind import SUCCESS
 from engine.views.history import HISTORY, History
 from engine.views.sensitivity import SENSITIVITY
@@ -70,23 +70,19 @@ class Ranking(Analysis[RankingProblem, Estimates]):
     def check(self, recipe: Recipe) -> RankingProblem:
         inputs.refuse_unused_priors(recipe)
         priors = {each.key: each.read(recipe) for each in inputs.prior_inputs(recipe)}
-        return RankingProblem(inputs.read_groups(recipe), priors, SAMPLER.read(recipe) != "auto")
+        return RankingProblem(inputs.read_groups(recipe), priors)
 
-    def fit(self, problem: RankingProblem, sampler: Sampler) -> Iterator[Fit[Estimates]]:
-        exact = problem.estimate()
-        if not problem.sampled:
-            yield Fit(exact)
-            return
-        from engine.model.build import build_model  # not needed for the first plot
+    def fit(self, problem: RankingProblem) -> Estimates:
+        return problem.estimate()
 
-        for run in sampler.sample(build_model(*problem.model())):
-            yield Fit(exact, run)
+    def as_model(self, problem: RankingProblem, result: Estimates) -> ModelText:
+        return problem.model()
 
     def present(self, recipe: Recipe, problem: RankingProblem, fit: Fit[Estimates]) -> Finding:
         groups, found, run, words = problem.groups, fit.result, fit.sampling, RankingWords.of(with_column_words(recipe))
         standings = Standings(
             groups,
-            found.rates if run is None else _sampled_rates(problem, run),
+            found.rates,
             words,
             QUANTILE.read(recipe),
             ORDER.read(recipe) == "lowest",
@@ -94,18 +90,22 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             INTERVAL.read(recipe),
             int(SEED.read(recipe)),
         )
-        rates = {f"rate[{name}]": standings.quantity(group) for group, name in enumerate(groups.names)}
+        rates = {Key("rate", (name,)): standings.quantity(group) for group, name in enumerate(groups.names)}
         pooled = found.pooling is not None
+        joint = partial(problem.joint_draws, found) if pooled else None
+        posterior = Posterior(_pooling_quantities(problem, found) | rates, joint).with_draws(run)
+        if run is not None:
+            beliefs = [posterior.marginals[key].belief for key in rates]
+            draws = np.column_stack([run.draws(str(key)).ravel() for key in rates])
+            standings = replace(standings, rates=ListedRates(beliefs, np.arange(len(rates)), draws))
         likelihood = f"{words.kind.distributions[0]} likelihood"
         return Finding(
             headline=standings.headline(),
             detail=standings.detail(),
             key_figures=standings.key_figures(),
             views=_views(recipe, problem, found, standings),
-            offers=[Offer("Open as model", partial(_as_model, recipe, problem))],
-            quantities=_pooling_quantities(problem, found, run) | rates,
+            posterior=posterior,
             values=partial(_values, standings),
-            joint=partial(problem.joint_draws, found) if pooled and run is None else None,
             model=likelihood + f", with the rates drawn from one {groups.family.name}" * pooled,
             priors=listed([f"{prior.text(4)} on {_UNKNOWNS[key]}" for key, prior in problem.priors.items()]),
             data=f"{words.outcome.counted(groups.events.sum())} in {words.size.counted(groups.sizes.sum(), 12)} "
@@ -116,33 +116,31 @@ class Ranking(Analysis[RankingProblem, Estimates]):
         )
 
 
-def _sampled_rates(problem: RankingProblem, run: Snapshot) -> GroupRates:
-    draws = [run.draws(f"rate[{name}]") for name in problem.groups.names]
-    beliefs = [Sampled(each, support=problem.groups.family.support) for each in draws]
-    return ListedRates(beliefs, np.arange(len(draws)), np.column_stack([each.ravel() for each in draws]))
-
-
-def _pooling_quantities(problem: RankingProblem, found: Estimates, run: Snapshot | None) -> dict[str, Quantity]:
+def _pooling_quantities(problem: RankingProblem, found: Estimates) -> dict[Key, Quantity]:
     if (pooling := found.pooling) is None:
         return {}
     beliefs: list[Belief] = [Deferred(lambda: pooling.place), pooling.agreement]
-    if run is not None:
-        beliefs = [Sampled(run.draws(key), support=prior.support) for key, prior in problem.priors.items()]
     return {
-        key: Quantity(capitalised(_UNKNOWNS[key].removeprefix("the ")), belief, PERCENT if key == "mean" else PLAIN)
+        Key(key): Quantity(
+            capitalised(_UNKNOWNS[key].removeprefix("the ")), belief, PERCENT if key == "mean" else PLAIN
+        )
         for key, belief in zip(problem.priors, beliefs, strict=True)
     }
 
 
-def _values(standings: Standings) -> dict[str, float]:
+def _values(standings: Standings) -> dict[Key, float]:
     columns = {
         "score": standings.scores,
         "rank": standings.ranks,
         "raw_rank": standings.raw_ranks,
         "p_top": standings.top_chances,
     }
-    names = standings.groups.names
-    return {f"{key}[{n}]": v for key, values in columns.items() for n, v in zip(names, values.tolist(), strict=True)}
+    labels = [(name,) for name in standings.groups.names]
+    return {
+        Key(name, own): value
+        for name, values in columns.items()
+        for own, value in zip(labels, values.tolist(), strict=True)
+    }
 
 
 def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings: Standings) -> list[View]:
@@ -169,11 +167,6 @@ def _history(problem: RankingProblem, standings: Standings) -> History:
         return [standings.quantity(group)._replace(belief=rates.belief(group)) for group in leaders]
 
     return History(timeline, beliefs, standings.interval, capitalised(standings.words.rate), most=16)
-
-
-def _as_model(recipe: Recipe, problem: RankingProblem) -> Recipe:
-    text, table = problem.model()
-    return Recipe("custom", f"{recipe.name or 'Ranking'} as a model", table=table, options={"model": text})
 
 
 ANALYSIS = Ranking()

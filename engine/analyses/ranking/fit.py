@@ -13,6 +13,7 @@ from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, Li
 from engine.exact.hierarchical.pooling import Pooling, Population
 from engine.exact.update import CLOSED_FORM, QUADRATURE, update
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.tables.table import Table
 
 _POPULATIONS = {
@@ -34,7 +35,6 @@ class RankingProblem:
 
     groups: RankedGroups
     priors: dict[str, Distribution]
-    sampled: bool = False
 
     def estimate(self, rows: np.ndarray | slice = slice(None)) -> Estimates:
         events, sizes = self.groups.totals(rows)
@@ -83,13 +83,13 @@ class RankingProblem:
         return "\n".join([*lines, groups.kind.model_line("rate[group]")]), table
 
     def joint_draws(
-        self, found: Estimates, names: Collection[str], count: int, rng: np.random.Generator
-    ) -> dict[str, Values]:
+        self, found: Estimates, keys: Collection[Key], count: int, rng: np.random.Generator
+    ) -> dict[Key, Values]:
         assert found.pooling is not None and isinstance(found.rates, ConjugateRates)
         a, b = found.rates.population.draws(count, rng)
-        rates = [name for name in names if name not in self.priors]
-        places = np.array([self.groups.places[name.removeprefix("rate[")[:-1]] for name in rates], np.intp)
+        rates = [key for key in keys if key.labels]
+        places = np.array([self.groups.places[key.labels[0]] for key in rates], np.intp)
         draws = dict(zip(rates, found.rates.draws_given(a, b, places, rng).T, strict=True))
-        if len(rates) < len(names):
-            draws |= dict(zip(self.priors, found.pooling.draws_like(a, b, rng), strict=True))
+        if len(rates) < len(keys):
+            draws |= dict(zip(map(Key, self.priors), found.pooling.draws_like(a, b, rng), strict=True))
         return draws

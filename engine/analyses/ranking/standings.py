@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from engine.analyses.ranking.inputs import RankedGroups, RankingWords
 from engine.beliefs.arrays import lazy
-from engine.contract.finding import KeyFigure, Quantity
+from engine.contract.finding import KeyFigure
+from engine.contract.posterior import Quantity
 from engine.exact.hierarchical.group_rates import GroupRates
 from engine.figures.marks import Values
 from engine.wording.nouns import capitalised

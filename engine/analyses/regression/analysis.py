@@ -22,6 +22,7 @@ from engine.bases.sampled.script import roles_of
 from engine.contract.cards import Card, Input
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, View
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.inputs.entries import Layout, ObservationsInput, Role
@@ -94,7 +95,7 @@ class Regression(Guided[RegressionProblem]):
             cautions(recipe, fitted),
             claims=claims(fitted, ranked),
             allowed_for=design.outcome.family.allows_for,
-            quantities=fitted.quantities,
+            posterior=Posterior(fitted.quantities),
             values=what_if.values,
             preview=partial(data_preview, design),
             model=_method(fitted),

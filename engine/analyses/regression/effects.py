@@ -9,8 +9,10 @@ from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.predictors import Term
 from engine.beliefs.sampled import Sampled
 from engine.contract.claims import Claim
-from engine.contract.finding import KeyFigure, Page, Picks, Quantity
+from engine.contract.finding import KeyFigure, Page, Picks
+from engine.contract.posterior import Quantity
 from engine.figures.figure import Figure
+from engine.formulas.keys import Key
 from engine.views.density import density_panel
 from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.summary import Central, Summary, key_figure
@@ -89,17 +91,15 @@ def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
 
 
 def key_figures(fitted: Fitted, ranked: Sequence[Term]) -> list[KeyFigure]:
-    link, spreads = (
-        fitted.design.outcome.family.link,
-        [name for name in ("group_sd", "sd") if name in fitted.quantities],
-    )
+    link = fitted.design.outcome.family.link
+    spreads = [key for key in (Key("group_sd"), Key("sd")) if key in fitted.quantities]
     tip = f"The {link.ratio or 'difference in the outcome'} for this change."
     figures = [key_figure(fitted.change(term), tip) for term in ranked[: max(3 - len(spreads), 1)]]
     figures = [
         each._replace(label=f"{capitalised(link.ratio)}, {each.label}") if link.ratio else each for each in figures
     ]
     figures += [
-        key_figure(Summary(fitted.quantities[name], fitted.interval), "A standard deviation.") for name in spreads
+        key_figure(Summary(fitted.quantities[key], fitted.interval), "A standard deviation.") for key in spreads
     ]
     return figures if ranked else [key_figure(_typical(fitted)), *figures]
 

@@ -13,13 +13,15 @@ from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.predictors import settings_of
 from engine.bases.sampled.base import central
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Page, Quantity, View
+from engine.contract.finding import Page, View
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Values
 from engine.figures.sheet import Heading, LazyRows, Sheet
+from engine.formulas.keys import Key
 from engine.inputs.saving import SaveInput, with_columns
 from engine.tables.table import Table
 from engine.views.density import belief_marks, height_axis, plot_range, readout
@@ -79,10 +81,10 @@ class WhatIf:
         names = ("expected", "expected_low", "expected_high", "new_low", "new_high")
         return dict(zip(names[: 3 if self._yes_no else 5], numbers, strict=False))
 
-    def values(self) -> dict[str, float]:
+    def values(self) -> dict[Key, float]:
         if WHAT_IF.key not in self.recipe.options:
             return {}
-        return {f"{name}[{row}]": value for name, own in self._numbers.items() for row, value in enumerate(own, 1)}
+        return {Key.of(name, row): value for name, own in self._numbers.items() for row, value in enumerate(own, 1)}
 
     def table(self) -> Table:
         return with_columns(self._cases.table, {**self._numbers, "remark": self._cases.remarks})

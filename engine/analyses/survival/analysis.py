@@ -15,6 +15,7 @@ from engine.bases.sampled.script import Script, complete_rows, labelled, labels_
 from engine.contract.cards import Card
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, Notice, View
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import INTERVAL, Setting
@@ -121,7 +122,7 @@ class Survival(Guided[SurvivalProblem]):
             figures,
             views,
             _cautions(found),
-            quantities=found.quantities,
+            posterior=Posterior(found.quantities),
             values=found.values,
             preview=partial(steps_preview, problem.column, problem.groups),
             model="Weibull survival with right censoring" + ", and one shape for all groups" * bool(found.others),

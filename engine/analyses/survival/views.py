@@ -10,13 +10,15 @@ import numpy as np
 
 from engine.bases.sampled.base import central, drawn
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import HELD_RANGE, Page, Picks, Quantity
+from engine.contract.finding import HELD_RANGE, Page, Picks
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import OptionalNumber
 from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Values
+from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
 from engine.views.bands import survival_steps
 from engine.views.forest import Forest, ForestRow
@@ -42,8 +44,12 @@ class Cohort(NamedTuple):
     times: Values
     events: Values
 
+    def key(self, quantity: str) -> Key:
+        return Key.of(quantity, self.name) if self.name else Key(quantity)
+
     def own(self, quantity: str) -> str:
-        return f"{quantity}[{self.name}]" if self.name else quantity
+        """As the sampler names it."""
+        return str(self.key(quantity))
 
 
 def _steps(group: Cohort, series: int) -> Curve:
@@ -77,19 +83,19 @@ class Lifetimes:
         return sorted((group for group in self.groups if group is not self.baseline), key=doubt)
 
     @cached_property
-    def quantities(self) -> dict[str, Quantity]:
-        labels = {"shape": "Shape"}
+    def quantities(self) -> dict[Key, Quantity]:
+        labels = {Key("shape"): "Shape"}
         for group in self.groups:
-            labels[group.own("median_time")] = f"Median {self.column}" + f", {group.name}" * bool(group.name)
+            labels[group.key("median_time")] = f"Median {self.column}" + f", {group.name}" * bool(group.name)
         for group in (group for group in self.groups if group is not self.baseline):
-            labels[group.own("hazard_ratio")] = f"Hazard ratio, {group.name} vs {self.baseline.name}"
-        return {name: drawn(self.run, name, label) for name, label in labels.items()}
+            labels[group.key("hazard_ratio")] = f"Hazard ratio, {group.name} vs {self.baseline.name}"
+        return {key: drawn(self.run, key, label) for key, label in labels.items()}
 
     def median(self, group: Cohort) -> Summary:
-        return Central(self.quantities[group.own("median_time")], self.interval)
+        return Central(self.quantities[group.key("median_time")], self.interval)
 
     def ratio(self, group: Cohort) -> Summary:
-        return Central(self.quantities[group.own("hazard_ratio")], self.interval)
+        return Central(self.quantities[group.key("hazard_ratio")], self.interval)
 
     @cached_property
     def beyond(self) -> float:
@@ -111,9 +117,9 @@ class Lifetimes:
     def chance_beyond(self, group: Cohort) -> float:
         return float(self._surviving(group, np.array([self.beyond])).mean())
 
-    def values(self) -> dict[str, float]:
+    def values(self) -> dict[Key, float]:
         asked = BEYOND.key in self.recipe.options
-        return {group.own("p_beyond"): self.chance_beyond(group) for group in self.groups if asked}
+        return {group.key("p_beyond"): self.chance_beyond(group) for group in self.groups if asked}
 
     def curves_page(self, picks: Picks) -> Page:
         named = {group.name: group for group in self.groups}

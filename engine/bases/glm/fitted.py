@@ -13,8 +13,9 @@ from engine.bases.glm.linear import Linear, varying_slot
 from engine.bases.glm.predictors import Factor, Settings, Term
 from engine.bases.sampled.base import drawn
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Quantity
+from engine.contract.posterior import Quantity
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Central, Summary
 
@@ -36,19 +37,22 @@ class Fitted:
         return self.run.subset(DRAWS)
 
     @cached_property
-    def quantities(self) -> dict[str, Quantity]:
+    def quantities(self) -> dict[Key, Quantity]:
         design, groups = self.design, self.design.groups
         scale = f" ({design.outcome.family.link.scale})" if design.outcome.family.link.scale else ""
-        labels = {"intercept": f"Intercept{scale}"}
-        labels |= {term.slope: f"Slope of {term.name}{scale}" for term in design.terms}
-        labels |= {slot.key: slot.label for slot in design.outcome.family.slots}
+        labels = {Key("intercept"): f"Intercept{scale}"}
+        labels |= {Key.of("slope", term.name): f"Slope of {term.name}{scale}" for term in design.terms}
+        labels |= {Key(slot.key): slot.label for slot in design.outcome.family.slots}
         if groups is not None:
-            labels |= {groups.spread(None): f"Spread of groups{scale}"}
-            labels |= {groups.spread(each): varying_slot(each.name).label + scale for each in groups.varying}
+            labels |= {Key("group_sd"): f"Spread of groups{scale}"}
+            labels |= {
+                Key.of("group_sd", each.predictor.name): varying_slot(each.name).label + scale
+                for each in groups.varying
+            }
             for factor in (None, *groups.varying):
                 what = "Effect of" if factor is None else f"Extra slope of {factor.name} in"
-                labels |= {f"{groups.family(factor)}[{name}]": f"{what} {name}" for name in groups.labels.names}
-        return {name: drawn(self.run, name, label) for name, label in labels.items()}
+                labels |= {Key.of(groups.family(factor), name): f"{what} {name}" for name in groups.labels.names}
+        return {key: drawn(self.run, key, label) for key, label in labels.items()}
 
     def change(self, term: Term) -> Summary:
         """What one step of a term does: a difference, or a ratio of odds or of rates."""

@@ -1,18 +1,19 @@
 """What is common to the analyses that update a belief about one number."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from engine.contract.analysis import Analysis, Fit
+from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, KeyFigure, Quantity
+from engine.contract.finding import Finding, KeyFigure
 from engine.contract.further import Further
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, SAMPLER, Number
+from engine.contract.settings import INTERVAL, Number
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
@@ -21,7 +22,6 @@ from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.priors import Scale
 from engine.inputs.question import Question, QuestionInput
 from engine.inputs.sampling import sampler_card
-from engine.mcmc.sampler import Sampler
 from engine.observations.kind import Observations, ParameterProblem
 from engine.observations.observed import Observed
 from engine.tables.table import Table
@@ -118,26 +118,18 @@ class OneParameter(Analysis[ParameterProblem, Update]):
 
     def check(self, recipe: Recipe) -> ParameterProblem:
         kind = self.kind(recipe)
-        return kind.problem(recipe, kind.observe(recipe))._replace(sampled=SAMPLER.read(recipe) != "auto")
+        return kind.problem(recipe, kind.observe(recipe))
 
-    def fit(self, problem: ParameterProblem, sampler: Sampler) -> Iterator[Fit[Update]]:
-        exact = problem.kind.learn(problem)
-        if not problem.sampled:
-            yield Fit(exact)
-            return
-        from engine.model.build import build_model  # not needed for the first plot
+    def fit(self, problem: ParameterProblem) -> Update:
+        return problem.kind.learn(problem)
 
-        for run in sampler.sample(build_model(*self.as_model(problem))):
-            yield Fit(exact, run)
-
-    def as_model(self, problem: ParameterProblem, name: str = "") -> tuple[str, Table | None]:
-        """The same problem in the model language, with a table of the rows that count."""
+    def as_model(self, problem: ParameterProblem, result: Update) -> ModelText:
         kind = problem.kind
         lines = kind.unknown_lines(problem)
         if problem.observed.likelihood.empty:
             return "\n".join(lines) + "\n", None
         lines += kind.observed_lines(problem)
-        return "\n".join(lines) + "\n", Table.from_columns(kind.model_columns(problem.observed), name)
+        return "\n".join(lines) + "\n", Table.from_columns(kind.model_columns(problem.observed))
 
     def present(self, recipe: Recipe, problem: ParameterProblem, fit: Fit[Update]) -> Finding:
         from engine.bases.one_parameter.presenting import Presenting  # which needs this class

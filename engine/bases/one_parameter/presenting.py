@@ -1,23 +1,26 @@
 """Puts together the finding of an analysis with one unknown: its words, tabs, values and offers."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from engine.bases.one_parameter.base import Draws, OneParameter, Updated
+from engine.bases.one_parameter.base import OneParameter, Updated
 from engine.bases.one_parameter.updating import UpdatingView
-from engine.beliefs.sampled import Sampled
 from engine.contract.analysis import Fit
 from engine.contract.claims import OVERDISPERSION
-from engine.contract.finding import Finding, KeyFigure, Offer, Page, Picks, Quantity, View
+from engine.contract.finding import Finding, KeyFigure, Page, Picks, View
+from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.update import CLOSED_FORM, Update
+from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput
 from engine.inputs.priors import PriorInput
-from engine.mcmc.snapshot import Snapshot
 from engine.observations.kind import ParameterProblem
 from engine.views.conflict import conflict_notices
 from engine.views.evidence import EVIDENCE, Evidence, point_log_factor
@@ -30,7 +33,6 @@ from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
 
 _RARE = 0.002
-_QUICKLY_COPIED = 20_000  # rows
 
 
 class Presenting:
@@ -41,9 +43,8 @@ class Presenting:
         exact = Quantity(capitalised(self._phrases.quantity), fit.result.posterior, self._asking.unit)
         self._updated = Updated(recipe, problem, fit.result, exact, self._asking.read(recipe))
         self._forecast = analysis.forecast(self._updated)
-        self._exact = {problem.unknown: exact, **analysis.others(self._updated, self._forecast)}
-        self._quantities = self._exact if self._run is None else self._sampled(self._run)
-        self._summary = Summary(self._quantities[problem.unknown], self._interval)
+        self._posterior = self._believed({problem.unknown: exact, **analysis.others(self._updated, self._forecast)})
+        self._summary = Summary(self._posterior.marginals[Key(problem.unknown)], self._interval)
         first = problem.kind.prior_inputs(recipe)[0]
         self._prior_input = first if isinstance(first, PriorInput) else None
 
@@ -59,13 +60,11 @@ class Presenting:
             warnings=conflict_notices(
                 self._recipe, self._prior_input, problem.prior, self._likelihood, self._asking.unit
             ),
-            offers=self._offers(),
+            as_prior=None if self._likelihood.empty else partial(self._analysis.carried_over, self._updated),
             allowed_for=[OVERDISPERSION] if isinstance(self._likelihood, Overdispersed) else [],
-            quantities=self._quantities,
-            exact={name: quantity.belief for name, quantity in self._exact.items()} if self._run else {},
+            posterior=self._posterior,
             further=self._analysis.further(self._updated),
             values=self._values,
-            joint=lambda _, count, rng: self._with_derived(self._analysis.draw(self._updated, count, rng), rng),
             model=phrases.model,
             priors=self._problem.kind.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,
@@ -74,22 +73,24 @@ class Presenting:
             rows_skipped=observed.rows.skipped,
         )
 
-    def _with_derived(self, draws: Draws, rng: np.random.Generator) -> Draws:
-        return {**self._analysis.derive(self._updated, draws, rng), **draws}
+    def _believed(self, quantities: dict[str, Quantity]) -> Posterior:
+        exact = Posterior({Key(name): quantity for name, quantity in quantities.items()}, self._joint)
+        if (run := self._run) is None:
+            return exact
+        draws = {name: run.draws(name) for name in run.names}
+        return exact.with_draws(run, self._analysis.derive(self._updated, draws, np.random.default_rng(0)))
 
-    def _sampled(self, run: Snapshot) -> dict[str, Quantity]:
-        draws = self._with_derived({name: run.draws(name) for name in run.names}, np.random.default_rng(0))
-        return {
-            name: quantity._replace(belief=Sampled(draws[name], quantity.belief.discrete, quantity.belief.support))
-            for name, quantity in self._exact.items()
-        }
+    def _joint(self, _: Sequence[Key], count: int, rng: np.random.Generator) -> dict[Key, Values]:
+        draws = self._analysis.draw(self._updated, count, rng)
+        derived = self._analysis.derive(self._updated, draws, rng)
+        return {Key(name): values for name, values in {**derived, **draws}.items()}
 
     def _key_figures(self) -> list[KeyFigure]:
         figures, question = self._summary.key_figures(), self._updated.question
         if question:
             answer = question.answer(self._summary.quantity.belief)
             return [*figures, KeyFigure(f"Chance {question.words}", capitalised(answer))]
-        others = {name: Summary(quantity, self._interval) for name, quantity in self._quantities.items()}
+        others = {name: Summary(quantity, self._interval) for name, quantity in self._posterior.named.items()}
         return figures + self._analysis.more_figures(self._recipe, others)
 
     def _movement(self) -> str:
@@ -168,28 +169,11 @@ class Presenting:
     def _evidence(self, _: Picks) -> Page:
         return Evidence.against_point(self._problem.prior, self._likelihood, self._updated.summary, self._null).page()
 
-    def _values(self) -> dict[str, float]:
+    def _values(self) -> dict[Key, float]:
         question, tested = self._updated.question, self._asking.null.key in self._recipe.options
         values = {
-            "log_evidence": self._updated.result.log_evidence,
-            "log_bf10": point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,
+            Key("log_evidence"): self._updated.result.log_evidence,
+            Key("log_bf10"): point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,
             **(question.values(self._summary.quantity.belief) if question else {}),
         }
         return {name: value for name, value in values.items() if value is not None}
-
-    def _offers(self) -> list[Offer]:
-        onward = [] if self._likelihood.empty else [Offer("Use this posterior as the prior", self._next_analysis)]
-        return [*onward, Offer("Open as model", self._as_model, len(self._problem.observed.values) > _QUICKLY_COPIED)]
-
-    def _next_analysis(self) -> Recipe:
-        recipe = self._recipe
-        options = {key: value for key, value in recipe.options.items() if key != "success"}
-        fresh = Recipe(
-            recipe.analysis, f"{recipe.name}, continued", options=options, words=recipe.words, actions=recipe.actions
-        )
-        return self._analysis.carried_over(self._updated, fresh)
-
-    def _as_model(self) -> Recipe:
-        text, table = self._analysis.as_model(self._problem, f"{self._recipe.name}, rows used")
-        recipe = Recipe("custom", f"{self._recipe.name}, as a model", data=table, options={"model": text})
-        return INTERVAL.write(recipe, self._recipe.options.get(INTERVAL.key))

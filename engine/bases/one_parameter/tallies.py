@@ -9,8 +9,8 @@ import numpy as np
 from engine.bases.one_parameter.base import Draws, OneParameter, Updated
 from engine.beliefs.belief import Belief
 from engine.contract.cards import Card
-from engine.contract.finding import Quantity
 from engine.contract.further import Further
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
 from engine.decisions.more_data import Plan, Source, sure_about

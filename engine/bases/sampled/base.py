@@ -1,26 +1,26 @@
 """An analysis that writes a model, has the sampler run it, and says in the user's words what came out."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from engine.bases.sampled.priors import Priors
 from engine.beliefs.sampled import Sampled
-from engine.contract.analysis import Fit
+from engine.contract.analysis import Fit, ModelText
 from engine.contract.cards import Card
 from engine.contract.comparable import Comparable
-from engine.contract.finding import Finding, Offer, Quantity
+from engine.contract.finding import Finding
+from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Rows
-from engine.contract.settings import INTERVAL, SAMPLING
+from engine.contract.settings import INTERVAL
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput
 from engine.inputs.sampling import sampler_card
-from engine.mcmc.sampler import Sampler
 from engine.mcmc.snapshot import Snapshot
 from engine.model.model import Model
 from engine.wording.numbers import PLAIN, Unit
@@ -39,12 +39,12 @@ class Written:
 Problem = TypeVar("Problem", bound=Written)
 
 
-class Guided(Comparable[Problem, None]):
+class Guided(Comparable[Problem]):
     def model_of(self, problem: Problem) -> Model:
         return problem.model
 
-    def fit(self, problem: Problem, sampler: Sampler) -> Iterator[Fit[None]]:
-        return (Fit(None, run) for run in sampler.sample(problem.model))
+    def as_model(self, problem: Problem, result: None) -> ModelText:
+        return problem.model.text, problem.model.data.table
 
     @abstractmethod
     def describe(self, recipe: Recipe, problem: Problem, run: Snapshot) -> Finding:
@@ -58,7 +58,7 @@ class Guided(Comparable[Problem, None]):
         return replace(
             finding,
             warnings=[*finding.warnings, *problem.priors.notices(recipe, doubted)],
-            offers=[*finding.offers, Offer("Open as model", partial(_as_model, recipe, problem.model))],
+            posterior=replace(finding.posterior, run=run),
             priors=finding.priors + problem.priors.words,
             rows_used=len(problem.rows.used),
             rows_skipped=problem.rows.skipped,
@@ -92,17 +92,8 @@ def method_card() -> Card:
     return card._replace(inputs=[*card.inputs, SettingsInput([INTERVAL])])
 
 
-def drawn(run: Snapshot, name: str, label: str, unit: Unit = PLAIN) -> Quantity:
-    return Quantity(label, Sampled(run.draws(name)), unit)
-
-
-def _as_model(recipe: Recipe, model: Model) -> Recipe:
-    kept = {setting.key for setting in (INTERVAL, *SAMPLING)}
-    options = {"model": model.text} | {key: value for key, value in recipe.options.items() if key in kept}
-    opened = Recipe("custom", f"{recipe.name}, as a model", options=options)
-    if recipe.data is not None and model.data.table.id == recipe.data.id:
-        return replace(opened, data=recipe.data, select=recipe.select)
-    return replace(opened, data=replace(model.data.table, id=opened.id))
+def drawn(run: Snapshot, key: Key, label: str, unit: Unit = PLAIN) -> Quantity:
+    return Quantity(label, Sampled(run.draws(str(key))), unit)
 
 
 def central(draws: Values, interval: float, axis: int = 0) -> Values:

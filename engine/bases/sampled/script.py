@@ -12,6 +12,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.errors import InputError
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.formulas.parser import quote_name
 from engine.model.build import build_model
 from engine.model.model import Model
@@ -75,7 +76,7 @@ class Script:
                 self._table = replace(self._table, names=tuple(names))
 
     def _is_own(self, name: str) -> bool:
-        return name in self._own or (name.partition("[")[0] in self._own and name.endswith("]"))
+        return name in self._own or Key.typed(name).name in self._own
 
     def _free(self, name: str) -> str:
         name = one_line(name) or "column"

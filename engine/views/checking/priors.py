@@ -1,6 +1,6 @@
 """The Sensitivity tab of a sampled model: the answer under weaker and stronger priors, with no refit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,12 @@ import numpy as np
 from engine.beliefs.sampled import Sampled
 from engine.checks.power_scaling import SENSITIVE, Scaled, nudged, scaled, sensitivities, stated_priors, terms
 from engine.checks.work import Steps, between
-from engine.contract.finding import Page, Picks, Quantity
+from engine.contract.finding import Page, Picks
+from engine.contract.posterior import Posterior, Quantity
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.figures.sheet import Heading, Sheet
+from engine.formulas.keys import Key
 from engine.views.checking.scores import Checked
 from engine.views.forest import Forest, ForestRow
 from engine.views.naming import by_label
@@ -45,19 +47,20 @@ class _Moved(NamedTuple):
         return "Prior and data both pull on it" if self.by_data >= SENSITIVE else "Rests on the prior"
 
 
-def priors_page(checked: Checked, quantities: Mapping[str, Quantity], interval: float, picks: Picks) -> Steps[Page]:
-    if not (names := by_label(stated_priors(checked.model), quantities)):
+def priors_page(checked: Checked, posterior: Posterior, interval: float, picks: Picks) -> Steps[Page]:
+    stated = [checked.model.keys.get(name, Key(name)) for name in stated_priors(checked.model)]
+    if not (names := by_label(stated, posterior)):
         return Page(caption="Every prior is flat, so none can be made weaker or stronger. State one to see its effect.")
     prior = one_of("prior", "Change", [_ALL, *(names if len(names) > 1 else [])], picks)
     found = yield from between(0, 0.8, checked.check(terms))
     logs = np.sum(list(found.priors.values()), axis=0) if prior.value == _ALL else found.priors[names[prior.value]]
     nudges, moved = [nudged(logs), nudged(found.likelihood)], []
-    for at, quantity in enumerate(quantities.values()):
+    for at, quantity in enumerate(posterior.marginals.values()):
         belief = quantity.belief
         if isinstance(belief, Sampled) and belief.as_drawn.size == checked.run.divergent.size:
             draws = belief.as_drawn.flat[found.places]
             moved += [_Moved(quantity, draws, *sensitivities(draws, nudges))] if np.isfinite(draws).all() else []
-        yield 0.8 + 0.2 * at / len(quantities)
+        yield 0.8 + 0.2 * at / len(posterior.marginals)
     if not moved:
         return Page(caption="No quantity has draws that could be reweighted.")
     moved.sort(key=lambda each: -each.by_prior)

@@ -12,6 +12,7 @@ from engine.checks.work import Steps, finish
 from engine.contract.comparable import EVIDENCE, LOO
 from engine.contract.finding import Finding, KeyFigure, Notice
 from engine.contract.recipe import Recipe
+from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
 from engine.model.model import Model
 from engine.wording.nouns import ROW, listed
@@ -76,7 +77,7 @@ def with_error(value: float, error: float) -> str:
 
 
 class Asked(NamedTuple):
-    values: dict[str, float]
+    values: dict[Key, float]
     key_figures: list[KeyFigure]
     warnings: list[str]
 
@@ -86,15 +87,15 @@ def asked_for(recipe: Recipe, checked: Checked) -> Asked:
     asked = Asked({}, [], [])
     scores = finish(checked.leave_one_out()) if LOO.read(recipe) else None
     if isinstance(scores, LeaveOneOut):
-        asked.values.update(elpd_loo=scores.total.value, elpd_loo_se=scores.total.error)
-        asked.values.update(pareto_k_max=float(scores.pareto_k.max()))
+        asked.values.update({Key("elpd_loo"): scores.total.value, Key("elpd_loo_se"): scores.total.error})
+        asked.values[Key("pareto_k_max")] = float(scores.pareto_k.max())
         asked.key_figures.append(KeyFigure(LOO.label, with_error(*scores.total), LOO_TIP))
         asked.warnings.append(checked.doubts(scores))
     elif scores:
         asked.warnings.append(f"There is no leave-one-out score, because {scores}.")
     found = finish(checked.evidence()) if EVIDENCE.read(recipe) else None
     if isinstance(found, Evidence):
-        asked.values.update(log_evidence=found.log, log_evidence_error=found.error)
+        asked.values.update({Key("log_evidence"): found.log, Key("log_evidence_error"): found.error})
         asked.key_figures.append(KeyFigure("Log evidence", with_error(*found), EVIDENCE_TIP))
     elif found:
         asked.warnings.append(f"There is no log evidence, because {found}.")

@@ -31,7 +31,7 @@ def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_v
         *finding.views[:own_views],
         view(FIT, partial(fit_page, checked)),
         *finding.views[own_views:],
-        view(SENSITIVITY, partial(priors_page, checked, finding.quantities, finding.interval)),
+        view(SENSITIVITY, partial(priors_page, checked, finding.posterior, finding.interval)),
         view(COMPARE, partial(comparison_page, recipe, checked, rivals), RivalsInput()),
     ]
     return replace(finding, views=views, values=lambda: {**finding.values(), **asked_for(recipe, checked).values})

@@ -38,7 +38,7 @@ def warned(found):
 def assert_recovers(found, truths):
     """Each truth lies within 3.5 sd of the estimate, and the estimate is sharp enough for that to mean something."""
     for name, truth in truths.items():
-        belief = found.quantities[name].belief
+        belief = found.posterior.named[name].belief
         assert abs(belief.mean - truth) < 3.5 * belief.sd < abs(truth) * 0.8, name
 
 

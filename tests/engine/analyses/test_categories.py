@@ -22,7 +22,7 @@ def recipe(category, count=None, shares=None, **options):
 
 
 def means(given_recipe):
-    return {name: quantity.belief.mean for name, quantity in compute(given_recipe).quantities.items()}
+    return {name: quantity.belief.mean for name, quantity in compute(given_recipe).posterior.named.items()}
 
 
 @quick
@@ -30,10 +30,10 @@ def means(given_recipe):
 def test_shares_and_evidence_agree_with_scipy(prior, counts):
     finding = compute(recipe("abc", counts, dict(zip("abc", prior, strict=True))))
     posterior = stats.dirichlet(np.add(prior, counts))
-    assert [each.belief.mean for each in finding.quantities.values()] == pytest.approx(posterior.mean())
-    assert [each.belief.sd**2 for each in finding.quantities.values()] == pytest.approx(posterior.var())
+    assert [each.belief.mean for each in finding.posterior.named.values()] == pytest.approx(posterior.mean())
+    assert [each.belief.sd**2 for each in finding.posterior.named.values()] == pytest.approx(posterior.var())
     expected = stats.dirichlet_multinomial.logpmf(counts, prior, sum(counts))
-    assert finding.values()["log_evidence"] == pytest.approx(expected)
+    assert finding.named_values()["log_evidence"] == pytest.approx(expected)
 
 
 @quick
@@ -56,12 +56,12 @@ def test_equal_categories_are_equally_likely_to_be_commonest():
 
 
 def test_the_bayes_factor_for_ten_heads_is_the_textbook_one():
-    assert compute(recipe("ht", [10, 0])).values()["log_bf_uneven"] == pytest.approx(np.log(2**10 / 11))
+    assert compute(recipe("ht", [10, 0])).named_values()["log_bf_uneven"] == pytest.approx(np.log(2**10 / 11))
 
 
 def test_labels_match_the_prior_in_any_case_and_a_row_without_a_count_is_reported():
     finding = compute(recipe(["WIN", "lose"], [2, ""], {"win": 1, "Lose": 1}))
-    assert finding.quantities["share[win]"].belief.mean == pytest.approx(0.75)
+    assert finding.posterior.named["share[win]"].belief.mean == pytest.approx(0.75)
     assert (finding.rows_used, finding.rows_skipped, len(finding.warnings)) == (1, 1, 1)
 
 
@@ -106,7 +106,7 @@ def test_sampling_agrees_with_the_closed_form():
 
 def test_joint_draws_add_up_to_one():
     finding = compute(recipe("abc", [3, 1, 0]))
-    assert sum(finding.joint(list(finding.quantities), 50, np.random.default_rng(1)).values()) == pytest.approx(1)
+    assert sum(finding.posterior.draws(list(finding.posterior.marginals), (1, 50), 1).values()) == pytest.approx(1)
 
 
 def evidence_page(counts):

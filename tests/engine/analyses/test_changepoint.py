@@ -27,7 +27,7 @@ def change(columns, priors=None, **options):
 
 
 def chances(finding):
-    return {name[12:-1]: value for name, value in finding.values().items() if name.startswith("p_change_at")}
+    return {name[12:-1]: value for name, value in finding.named_values().items() if name.startswith("p_change_at")}
 
 
 def test_the_finding_names_the_first_row_at_the_new_level():
@@ -41,7 +41,7 @@ def test_the_finding_names_the_first_row_at_the_new_level():
 def test_the_order_of_dated_rows_does_not_matter():
     order = np.random.default_rng(0).permutation(12)
     shuffled = change({"time": [DAYS[at] for at in order], "value": [COUNTS[at] for at in order]})
-    assert shuffled.values() == change({"time": DAYS, "value": COUNTS}).values()
+    assert shuffled.named_values() == change({"time": DAYS, "value": COUNTS}).named_values()
 
 
 def test_no_change_falls_between_rows_of_one_date():
@@ -59,27 +59,29 @@ def test_rows_keep_their_numbers_when_one_is_skipped():
 def test_a_rate_is_the_same_from_single_outcomes_as_from_totals():
     outcomes = ["no", "no", "no", "yes", "no", "yes", "yes", "yes"]
     totals = {"successes": [int(each == "yes") for each in outcomes], "trials": [1] * 8}
-    assert change({"value": outcomes}, kind="rate").values() == change(totals, kind="rate").values()
+    assert change({"value": outcomes}, kind="rate").named_values() == change(totals, kind="rate").named_values()
 
 
 def test_other_units_give_the_same_finding():
     celsius = np.array([10.2, 9.1, 10.8, 9.7, 12.3, 11.1, 13.0, 12.2, 11.9])
     other = change({"value": celsius * 1800 + 3e8}, kind="measurement")
-    assert other.values() == pytest.approx(change({"value": celsius}, kind="measurement").values(), abs=1e-5)
-    hours, days = (change({"value": NOISY, "exposure": [size] * 16}).values() for size in (24, 1))
+    assert other.named_values() == pytest.approx(
+        change({"value": celsius}, kind="measurement").named_values(), abs=1e-5
+    )
+    hours, days = (change({"value": NOISY, "exposure": [size] * 16}).named_values() for size in (24, 1))
     assert hours == pytest.approx(days, abs=1e-3)
 
 
 def test_a_steady_series_is_said_to_hold_no_change():
     finding = change({"value": np.random.default_rng(0).poisson(20, 60)})
     assert finding.headline == "There is no good evidence that the number of events per period changed."
-    assert finding.values()["p_no_change"] > 0.5
+    assert finding.named_values()["p_no_change"] > 0.5
 
 
 def test_one_wild_row_is_not_a_change():
     finding = change({"value": [9, 11, 10, 8, 12, 10, 14, 7, 9, 10, 11, 1000]})
-    assert finding.values()["log_bf_change"] > 5
-    assert not finding.values()["changed"]
+    assert finding.named_values()["log_bf_change"] > 5
+    assert not finding.named_values()["changed"]
     assert "shuffles" in finding.detail
 
 
@@ -96,7 +98,7 @@ def test_the_textbook_model_warns_of_noise_and_offers_the_remedy():
 
 
 def claimed(columns, **options):
-    found = next(ANALYSIS.fit(ANALYSIS.check(recipe(columns, **options)), None)).result
+    found = ANALYSIS.fit(ANALYSIS.check(recipe(columns, **options)))
     return claims_change(found.weighed.change.log_bf, found.shuffled)
 
 
@@ -142,7 +144,7 @@ def test_a_real_change_in_noisy_counts_is_found():
 def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
     finding = change(columns, **options)
     json.dumps(result_object(finding), allow_nan=False)
-    assert np.isfinite(list(finding.values().values())).all()
+    assert np.isfinite(list(finding.named_values().values())).all()
     for view in finding.views:
         page = view.build({})
         for _, _, panel in page.figure.placed() if page.figure else ():
@@ -187,8 +189,8 @@ def test_the_sampler_and_the_opened_model_agree_with_the_exact_answer(columns, p
     exact, sampled = change(columns, priors, **options), change(columns, priors, **options, sampler="nuts")
     assert chances(sampled) == pytest.approx(chances(exact), abs=0.05)
     for finding in (sampled, compute(exact.offers[0].recipe())):
-        for name, (_, belief, _) in exact.quantities.items():
-            assert finding.quantities[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
+        for name, (_, belief, _) in exact.posterior.named.items():
+            assert finding.posterior.named[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
 
 
 @pytest.mark.parametrize("kind", ["counts", "measurement"])
@@ -196,7 +198,7 @@ def test_a_clean_step_in_a_few_rows_is_described_but_not_claimed(kind):
     finding = change({"value": [1, 1, 1, 9, 9, 9]}, kind=kind)
     assert "seems to have risen from about 1" in finding.headline and "at row 4, but" in finding.headline
     assert "0000" not in finding.headline + finding.key_figures[2].value
-    assert "no good evidence" in finding.detail and not finding.values()["changed"]
+    assert "no good evidence" in finding.detail and not finding.named_values()["changed"]
 
 
 def settled(stated):
@@ -208,10 +210,10 @@ def test_only_noisy_counts_get_a_scaled_default_which_then_stays_put():
     first = settled(recipe({"value": NOISY}))
     text = f"Exponential({1 / (2.5 * np.std(NOISY)):.6g})"
     assert [prior["scaled"] for prior in first.priors.values()] == [text, text]
-    assert compute(first).values() == change({"value": NOISY}).values()
+    assert compute(first).named_values() == change({"value": NOISY}).named_values()
     more = {"value": [*NOISY, 90, 35]}
     assert settled(recipe(more, first.priors)).priors == first.priors
-    assert change(more, first.priors).values() == change(more, {"before": text, "after": text}).values()
+    assert change(more, first.priors).named_values() == change(more, {"before": text, "after": text}).named_values()
     assert settled(recipe(more, first.priors, dispersion="none")).priors == {}
 
 
@@ -221,7 +223,7 @@ def test_the_stand_in_for_a_stated_flat_prior_stays_put_too(flat):
     assert settled(recipe({"value": COUNTS}, stated)).priors == stated
     first = settled(recipe({"value": NOISY}, stated))
     fixed = stated | {"before": f"Exponential({1 / (2.5 * np.std(NOISY)):.6g})"}
-    assert change(more, first.priors).values() == change(more, fixed).values()
+    assert change(more, first.priors).named_values() == change(more, fixed).named_values()
     assert "cannot have a flat prior" in prior_inputs(first)[0].remark(first, Exponential(1))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.contract.recipe import Recipe
-from engine.formulas.keys import Key, written
+from engine.formulas.keys import Key, by_name
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
@@ -44,4 +44,4 @@ def test_extra_variation_is_named_where_it_was_allowed_for(analysis, role):
 
 def test_labels_with_commas_keep_their_values_apart():
     values = {Key.of("joint", "a,b", "c"): 1, Key.of("joint", "a", "b,c"): 2, Key.of("joint", "a,b", "d"): 3}
-    assert written(values) == {'joint["a,b","c"]': 1, 'joint["a","b,c"]': 2, "joint[a,b,d]": 3}
+    assert by_name(values) == {'joint["a,b","c"]': 1, 'joint["a","b,c"]': 2, "joint[a,b,d]": 3}

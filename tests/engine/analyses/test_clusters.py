@@ -43,7 +43,7 @@ def test_the_shares_are_dirichlet_beforehand():
 def test_other_units_change_only_the_units():
     values = mixed(40, [0, 8], [1, 1.5], [0.5, 0.5])
     given = (recipe("clusters", {"value": own}, draws=5000) for own in (values, values * 1e4 - 3e7))
-    before, after = (reliable(each).quantities for each in given)
+    before, after = (reliable(each).posterior.named for each in given)
     assert_alike(before["center[2]"], after["center[2]"], 1e4, -3e7)
     assert_alike(before["spread[1]"], after["spread[1]"], 1e4, long_tailed=True)
     assert_alike(before["weight[1]"], after["weight[1]"])

@@ -5,9 +5,9 @@ import pytest
 from scipy import integrate, stats
 
 from engine.analyses.compare.analysis import ANALYSIS
-from engine.contract.joint_draws import joint_draws
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.formulas.keys import Key, by_name
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
@@ -54,24 +54,24 @@ EVERY_KIND = {
 
 def test_two_rates_agree_with_direct_integration():
     finding = compute(rates([45, 61], [500, 480], rope=[-0.01, 0.02]))
-    values, a, b = finding.values(), stats.beta(46, 456), stats.beta(62, 420)
+    values, a, b = finding.named_values(), stats.beta(46, 456), stats.beta(62, 420)
     assert values["p_best[B]"] == pytest.approx(chance_above(b, a), abs=2e-5)
     assert values["expected_loss[B]"] == pytest.approx(
         integrate.quad(lambda x: b.cdf(x) * a.sf(x), 0, 0.3)[0], rel=1e-3
     )
     inside = integrate.quad(lambda x: a.pdf(x) * (b.cdf(x + 0.02) - b.cdf(x - 0.01)), 0, 0.3)[0]
     assert values["p_rope[B]"] == pytest.approx(inside, abs=2e-5)
-    assert finding.quantities["difference[B]"].belief.mean == pytest.approx(b.mean() - a.mean())
+    assert finding.posterior.named["difference[B]"].belief.mean == pytest.approx(b.mean() - a.mean())
 
 
 def test_each_kind_gives_its_textbook_posterior():
-    counts, waits = (compute(EVERY_KIND[name]).values() for name in ("counts", "waiting"))
+    counts, waits = (compute(EVERY_KIND[name]).named_values() for name in ("counts", "waiting"))
     assert counts["p_best[2]"] == pytest.approx(stats.beta.sf(2 / 4.5, 10, 4), abs=2e-5)
     assert waits["p_best[a b]"] == pytest.approx(stats.beta.sf(8 / 36, 4, 3), abs=2e-5)
     values = np.array(EVERY_KIND["measurement"].table.to_columns()["value"], dtype=float)
     a, b = (stats.t(7, each.mean(), stats.sem(each)) for each in (values[::2], values[1::2]))
-    assert compute(EVERY_KIND["measurement"]).values()["p_best[B]"] == pytest.approx(chance_above(b, a), abs=2e-5)
-    known = compute(EVERY_KIND["known spread"]).values()["p_best[B]"]
+    assert compute(EVERY_KIND["measurement"]).named_values()["p_best[B]"] == pytest.approx(chance_above(b, a), abs=2e-5)
+    known = compute(EVERY_KIND["known spread"]).named_values()["p_best[B]"]
     assert known == pytest.approx(stats.norm.cdf(1.75 / np.sqrt(4.5)), abs=2e-5)
 
 
@@ -83,20 +83,20 @@ def test_revenue_has_the_mean_and_standard_error_of_its_rows_whatever_their_shap
     }
     finding = compute(spending({name: each.tolist() for name, each in amounts.items()}))
     for name, each in amounts.items():
-        belief = finding.quantities[f"mean[{name}]"].belief
+        belief = finding.posterior.named[f"mean[{name}]"].belief
         assert belief.mean == pytest.approx(each.mean(), rel=0.003)
         assert belief.sd == pytest.approx(stats.sem(each), rel=0.02)
 
 
 def test_revenue_rows_may_stand_for_many_visitors_and_units_do_not_matter():
-    listed = compute(spending({"A": [0] * 50 + [4] * 6, "B": [0] * 40 + [5] * 3 + [9] * 4})).values()
+    listed = compute(spending({"A": [0] * 50 + [4] * 6, "B": [0] * 40 + [5] * 3 + [9] * 4})).named_values()
     counted = comparison("revenue", group=list("AABBB"), value=[0, 4000, 0, 5000, 9000], repeats=[50, 6, 40, 3, 4])
-    assert compute(counted).values()["p_best[B]"] == pytest.approx(listed["p_best[B]"], abs=1e-5)
+    assert compute(counted).named_values()["p_best[B]"] == pytest.approx(listed["p_best[B]"], abs=1e-5)
 
 
 def test_a_group_with_no_purchases_borrows_their_size_and_says_so():
     finding = compute(spending({"A": [0] * 90 + [10] * 10, "B": [0] * 100}))
-    assert finding.quantities["mean[B]"].belief.mean == pytest.approx(10 / 102)
+    assert finding.posterior.named["mean[B]"].belief.mean == pytest.approx(10 / 102)
     (notice,) = finding.warnings
     assert "too few purchases in B" in notice.text
 
@@ -109,11 +109,11 @@ def test_the_default_for_the_amount_is_written_once_and_stays_as_purchases_arriv
     early = spending({"A": [0] * 90 + [10] * 10, "B": [0] * 100})
     kept = settled(early).priors
     assert kept["amount"]["scaled"] == "InverseGamma(2, 10)"
-    assert compute(settled(early)).values() == compute(early).values()
+    assert compute(settled(early)).named_values() == compute(early).named_values()
     amounts = {"A": [0] * 90 + [10] * 10, "B": [0] * 90 + [30] * 10}
     later = spending(amounts, kept)
     assert settled(later) is later and not compute(later).warnings
-    assert compute(later).values() == compute(spending(amounts, {"amount": "InverseGamma(2, 10)"})).values()
+    assert compute(later).named_values() == compute(spending(amounts, {"amount": "InverseGamma(2, 10)"})).named_values()
     reset = next(offer for offer in compute(later).offers if offer.label.startswith("Reset"))
     assert settled(reset.recipe()).priors == {}
 
@@ -150,9 +150,9 @@ def test_every_kind_fills_its_tabs_and_draws_jointly(name):
             assert page.figure or page.sheet or view.inputs
             for _, _, panel in page.figure.placed() if page.figure else ():
                 assert np.isfinite([panel.x.low, panel.x.high, panel.y.low, panel.y.high]).all()
-    first, second = list(finding.quantities)[:2]
+    first, second = list(finding.posterior.named)[:2]
     difference = "difference" + second[second.index("[") :]
-    draws = joint_draws(finding, [first, second, difference], (2, 50), 1)
+    draws = by_name(finding.posterior.draws([*map(Key.typed, (first, second, difference))], (2, 50), 1))
     assert draws[difference] == pytest.approx(draws[second] - draws[first])
 
 
@@ -160,11 +160,11 @@ def test_every_kind_fills_its_tabs_and_draws_jointly(name):
 @pytest.mark.parametrize("name", EVERY_KIND)
 def test_sampling_agrees_with_quadrature(name):
     exact, sampled = compute(EVERY_KIND[name]), compute(EVERY_KIND[name].with_value("options", "sampler", "nuts"))
-    for key, value in exact.values().items():
+    for key, value in exact.named_values().items():
         if key.startswith("p_"):
-            assert sampled.values()[key] == pytest.approx(value, abs=0.04)
-    for key, quantity in exact.quantities.items():
-        assert quantity.belief.cdf(sampled.quantities[key].belief.median) == pytest.approx(0.5, abs=0.05)
+            assert sampled.named_values()[key] == pytest.approx(value, abs=0.04)
+    for key, quantity in exact.posterior.named.items():
+        assert quantity.belief.cdf(sampled.posterior.named[key].belief.median) == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.usefixtures("kernels")
@@ -172,7 +172,9 @@ def test_open_as_model_keeps_the_names_and_so_the_actions():
     recipe = replace(rates([12, 20], [100, 110]), actions={"switch": "100 * difference[B]"})
     opened = compute(recipe).offers[0].recipe()
     assert "rate[group] ~ Beta(1, 1)" in opened.options["model"]
-    assert compute(opened).values()["expected_payoff[switch]"] == pytest.approx(100 * (21 / 112 - 13 / 102), abs=0.4)
+    assert compute(opened).named_values()["expected_payoff[switch]"] == pytest.approx(
+        100 * (21 / 112 - 13 / 102), abs=0.4
+    )
 
 
 @pytest.mark.parametrize(
@@ -199,8 +201,8 @@ def test_noisy_rows_widen_every_group_unless_that_is_switched_off():
     wide, plain = compute(recipe), compute(recipe.with_value("options", "dispersion", "none"))
     assert "times as much as chance" in wide.detail
     for name, rows in (("rate[x]", NOISY[::2]), ("rate[y]", NOISY[1::2])):
-        assert wide.quantities[name].belief.sd > stats.sem(rows) * 0.9
-        assert plain.quantities[name].belief.sd == pytest.approx(np.sqrt(sum(rows) + 1) / 12)
+        assert wide.posterior.named[name].belief.sd > stats.sem(rows) * 0.9
+        assert plain.posterior.named[name].belief.sd == pytest.approx(np.sqrt(sum(rows) + 1) / 12)
 
 
 @pytest.mark.parametrize(
@@ -227,7 +229,7 @@ def test_the_history_follows_dates_that_are_repeated_and_out_of_order():
     finding = compute(comparison(group=list("AABB"), successes=[30, 2, 9, 3], trials=[50] * 4, date=days))
     curve = finding.view("History").build({}).figure.panels[0].marks[1]
     first_day = chance_above(stats.beta(10, 42), stats.beta(3, 49))
-    assert curve.y == pytest.approx([0.5, first_day, finding.values()["p_best[B]"]], abs=1e-4)
+    assert curve.y == pytest.approx([0.5, first_day, finding.named_values()["p_best[B]"]], abs=1e-4)
 
 
 def test_without_dates_the_groups_advance_abreast():

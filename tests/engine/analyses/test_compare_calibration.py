@@ -48,7 +48,9 @@ def test_chances_of_being_best_and_expected_losses_come_true(simulate, runs):
     for _ in range(runs):
         truth, priors, columns = simulate(random)
         table = Table.from_columns({"group": GROUPS * (len(next(iter(columns.values()))) // 3), **columns})
-        values = compute(Recipe("compare", table=table, priors=priors, options={"kind": simulate.__name__})).values()
+        values = compute(
+            Recipe("compare", table=table, priors=priors, options={"kind": simulate.__name__})
+        ).named_values()
         stated += [values[f"p_best[{group}]"] for group in GROUPS]
         losses += [values[f"expected_loss[{group}]"] for group in GROUPS]
         truths.append(truth)

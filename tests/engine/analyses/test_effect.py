@@ -34,20 +34,20 @@ def test_adjusting_recovers_the_average_effect_where_the_raw_difference_misleads
     found = reliable(effect(outcome, more={role: SIZE} if role else {}, family=family))
     truth = (mean(0.8 * AGE + 0.4) - mean(0.8 * AGE - 0.5)).mean()
     assert_recovers(found, {"effect": truth})
-    assert found.values()["raw_difference"] > 1.3 * truth
+    assert found.named_values()["raw_difference"] > 1.3 * truth
     assert "causal effect only if" in found.detail and not found.warnings
 
 
 def test_the_raw_difference_and_the_balance_are_as_worked_by_hand():
     found = compute(effect([1, 3, 2, 6, 9, 6], [0, 0, 0, 1, 1, 1], [1, 2, 3, 3, 4, 5]))
-    assert found.values()["raw_difference"] == pytest.approx(7 - 2)
+    assert found.named_values()["raw_difference"] == pytest.approx(7 - 2)
     assert marks(found.view("Balance").build({}))["unbalanced"].x == pytest.approx([2 / np.sqrt(2 / 3)])
 
 
 def test_other_units_change_only_the_units():
     outcome, treated, age = (AGE + TREATED + NOISE)[:14], TREATED[:14], AGE[:14]
     before, after = compute(effect(outcome, treated, age)), compute(effect(outcome * 1e3 + 5e6, treated, age / 50 + 40))
-    assert_alike(before.quantities["effect"], after.quantities["effect"], 1e3)
+    assert_alike(before.posterior.named["effect"], after.posterior.named["effect"], 1e3)
 
 
 def test_poor_overlap_is_named_but_a_rare_treatment_is_not_poor_overlap():

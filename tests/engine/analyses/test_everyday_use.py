@@ -63,7 +63,7 @@ def pasted(analysis, *columns):
 def test_pasted_columns_find_their_place_in_the_log():
     counts = pasted("counts", ["Monday", "Tuesday"], ["4", "1,200"]).table.to_columns()
     assert counts == {"count": [4, 1200], "exposure": [1, 1], "label": ["Monday", "Tuesday"]}
-    assert compute(pasted("measurement", ["1,250", "1,75", "1,5"])).quantities["mean"].belief.median == 1.5
+    assert compute(pasted("measurement", ["1,250", "1,75", "1,5"])).posterior.named["mean"].belief.median == 1.5
     with pytest.raises(InputError, match="in this order: Successes, Trials"):
         pasted("rate", ["north"], ["web"], ["3"], ["10"])
 

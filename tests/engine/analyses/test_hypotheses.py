@@ -26,7 +26,7 @@ def recipe(prior, options=None, names="abc", **evidence):
 
 
 def posterior(given_recipe):
-    return [value for key, value in compute(given_recipe).values().items() if key.startswith("posterior[")]
+    return [value for key, value in compute(given_recipe).named_values().items() if key.startswith("posterior[")]
 
 
 @quick
@@ -34,8 +34,10 @@ def posterior(given_recipe):
 def test_the_posterior_is_bayes_rule_in_exact_fractions(prior, seen, absent, unknown):
     joint = [Fraction(p) * Fraction(s) * (1 - Fraction(a)) for p, s, a in zip(prior, seen, absent, strict=True)]
     found = compute(recipe(prior, {"absent": ["no"], "unknown": ["maybe"]}, yes=seen, no=absent, maybe=unknown))
-    assert [found.values()[f"posterior[{name}]"] for name in "abc"] == pytest.approx([j / sum(joint) for j in joint])
-    assert found.values()["log_evidence"] == pytest.approx(math.log(sum(joint) / sum(map(Fraction, prior))))
+    assert [found.named_values()[f"posterior[{name}]"] for name in "abc"] == pytest.approx(
+        [j / sum(joint) for j in joint]
+    )
+    assert found.named_values()["log_evidence"] == pytest.approx(math.log(sum(joint) / sum(map(Fraction, prior))))
 
 
 @quick
@@ -125,4 +127,4 @@ def test_chances_keep_their_digits_at_both_ends():
 
 
 def test_a_decision_is_given_the_chance_of_each_hypothesis():
-    assert compute(recipe([1, 3], clue=[1, 1])).hypotheses == pytest.approx({"a": 0.25, "b": 0.75})
+    assert compute(recipe([1, 3], clue=[1, 1])).posterior.outcomes.chances == pytest.approx([0.25, 0.75])

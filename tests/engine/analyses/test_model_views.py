@@ -53,7 +53,7 @@ def test_pair_plots_mark_the_draws_that_diverged_and_lead_with_the_suspect():
     found = fitted("a ~ Normal(0, 1)\nb ~ HalfNormal(1)")
     run = found.sampling
     lost = run.draws("b") < 0.02
-    page = diagnostics_view(replace(run, divergent=lost), found.quantities).build({"check": "Pair plots"})
+    page = diagnostics_view(replace(run, divergent=lost), found.posterior).build({"check": "Pair plots"})
     assert page.figure.panels[0].y.label == "b" and f"{lost.sum()} divergences" in page.caption
     assert_allclose([mark(page, "divergences").x, mark(page, "divergences").y], run.values[:, lost])
 
@@ -80,7 +80,7 @@ def test_a_long_list_reads_in_two_short_sentences_and_can_be_searched(many_group
 def test_two_peaks_are_both_named_rather_than_the_median_between_them():
     found = fitted("side ~ Bernoulli(0.5)\nz ~ Normal(0, 1)\nx = z + 20 * side")
     assert re.search(r"side is about 0 or 1, .* x (0|−?0\.[01]\d*) or (19\.[89]|20\.[012])\.", found.headline)
-    assert_allclose(found.quantities["x"].belief.hdi(0.95), [(-1.96, 1.96), (18.04, 21.96)], atol=0.25)
+    assert_allclose(found.posterior.named["x"].belief.hdi(0.95), [(-1.96, 1.96), (18.04, 21.96)], atol=0.25)
 
 
 def test_a_whole_number_that_hardly_varies_shows_few_digits():

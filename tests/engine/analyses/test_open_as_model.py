@@ -21,10 +21,10 @@ def test_a_guided_example_opens_as_a_model_with_the_same_answer(name):
     recipe = offer.recipe()
     opened = compute(recipe.with_value("options", "draws", 2500))
     assert recipe.analysis == "custom" and opened.sampling.converged
-    for key, (_, belief, _) in guided.quantities.items():
+    for key, (_, belief, _) in guided.posterior.named.items():
         if key.partition("[")[0] in PREDICTIONS:
             continue
-        drawn, at = opened.quantities[key].belief, belief.quantile(LEVELS)
+        drawn, at = opened.posterior.named[key].belief, belief.quantile(LEVELS)
         runs = [run for run in (opened.sampling, guided.sampling) if run is not None and key in run.names]
         error = np.sqrt(sum(0.25 / (run.diagnostics(key).ess_bulk or np.inf) for run in runs))
         assert drawn.cdf(at) == pytest.approx(belief.cdf(at), abs=4.5 * error), key

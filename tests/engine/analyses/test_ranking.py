@@ -6,6 +6,7 @@ from scipy import stats
 
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.formulas.keys import Key, by_name
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
@@ -19,7 +20,7 @@ def ranking(columns, priors=None, **options):
 
 
 def column(finding, key):
-    return [value for name, value in finding.values().items() if name.startswith(f"{key}[")]
+    return [value for name, value in finding.named_values().items() if name.startswith(f"{key}[")]
 
 
 @pytest.mark.parametrize("quantile", [0.95, 0.05])
@@ -47,7 +48,7 @@ def test_the_lowest_can_come_first():
     finding = ranking(HOTELS, pooling="none", order="lowest", top=1)
     assert column(finding, "rank") == [3, 2, 4, 1]
     assert finding.headline.startswith('"good" ranks first: its success rate is very likely at most')
-    assert max(column(finding, "p_top")) == finding.values()["p_top[good]"]
+    assert max(column(finding, "p_top")) == finding.named_values()["p_top[good]"]
 
 
 def test_rows_of_a_group_add_up_and_incomplete_ones_are_skipped():
@@ -78,11 +79,13 @@ def test_other_units_of_exposure_give_the_same_ranking():
 
 def test_joint_draws_keep_the_dependence_that_pooling_brings():
     finding = ranking({"group": list("abc"), "successes": [0, 0, 2], "trials": [1, 1, 5]})
-    draws = finding.joint(["mean", "rate[a]", "rate[b]"], 4000, np.random.default_rng(0))
+    draws = by_name(
+        finding.posterior.joint([Key("mean"), Key.of("rate", "a"), Key.of("rate", "b")], 4000, np.random.default_rng(0))
+    )
     assert np.corrcoef(draws["rate[a]"], draws["rate[b]"])[0, 1] > 0.15
     assert np.corrcoef(draws["rate[a]"], draws["mean"])[0, 1] > 0.3
     for name in ("mean", "rate[a]"):
-        assert stats.kstest(draws[name], finding.quantities[name].belief.cdf).pvalue > 0.001
+        assert stats.kstest(draws[name], finding.posterior.named[name].belief.cdf).pvalue > 0.001
 
 
 @pytest.mark.parametrize(
@@ -137,8 +140,8 @@ def test_the_sampler_and_the_opened_model_agree_with_the_exact_answer(columns, p
     exact = ranking(columns, priors, **options)
     for sampled in (ranking(columns, priors, **options, sampler="nuts"), compute(exact.offers[0].recipe())):
         assert sampled.sampling.converged
-        for name, (_, belief, _) in exact.quantities.items():
-            assert sampled.quantities[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
+        for name, (_, belief, _) in exact.posterior.named.items():
+            assert sampled.posterior.named[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
 
 
 def test_a_leader_that_falls_far_under_other_assumptions_stays_on_the_plot():

@@ -18,32 +18,32 @@ def recipe(analysis, prior=None, options=None, **columns):
 
 def test_a_rate_and_its_evidence_match_the_beta_binomial():
     finding = compute(recipe("rate", "Beta(2, 3)", {"threshold": 0.4}, successes=[7], trials=[12]))
-    assert finding.quantities["rate"].belief.eti(0.9) == pytest.approx(stats.beta(9, 8).interval(0.9))
+    assert finding.posterior.named["rate"].belief.eti(0.9) == pytest.approx(stats.beta(9, 8).interval(0.9))
     expected = {"log_evidence": stats.betabinom(12, 2, 3).logpmf(7), "p_above": stats.beta(9, 8).sf(0.4)}
-    assert finding.values() == pytest.approx(expected)
+    assert finding.named_values() == pytest.approx(expected)
 
 
 def test_a_count_and_its_evidence_match_the_gamma_poisson():
     finding = compute(recipe("counts", "Gamma(2, 3)", count=[7], exposure=[2.5]))
-    assert finding.quantities["rate"].belief.median == pytest.approx(stats.gamma(9, scale=1 / 5.5).median())
-    assert finding.values()["log_evidence"] == pytest.approx(stats.nbinom(2, 3 / 5.5).logpmf(7))
+    assert finding.posterior.named["rate"].belief.median == pytest.approx(stats.gamma(9, scale=1 / 5.5).median())
+    assert finding.named_values()["log_evidence"] == pytest.approx(stats.nbinom(2, 3 / 5.5).logpmf(7))
 
 
 def test_no_events_under_the_default_prior_give_the_rule_of_three():
-    belief = compute(recipe("counts", count=[0], exposure=[100])).quantities["rate"].belief
+    belief = compute(recipe("counts", count=[0], exposure=[100])).posterior.named["rate"].belief
     assert belief.hdi(0.95) == [pytest.approx((0, -np.log(0.05) / 100))]
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=30))
 def test_single_outcomes_and_their_totals_give_one_posterior(outcomes):
     rows, totals = recipe("rate", outcome=outcomes), recipe("rate", successes=[sum(outcomes)], trials=[len(outcomes)])
-    assert compute(rows).quantities["rate"].belief == compute(totals).quantities["rate"].belief
+    assert compute(rows).posterior.named["rate"].belief == compute(totals).posterior.named["rate"].belief
 
 
 def test_a_batch_that_is_switched_off_is_neither_used_nor_skipped():
     finding = compute(recipe("rate", successes=[1, 9, ""], trials=[4, 9, 5], included=[True, False, True]))
     assert (finding.rows_used, finding.rows_skipped) == (1, 1)
-    assert finding.quantities["rate"].belief.mean == pytest.approx(2 / 6)
+    assert finding.posterior.named["rate"].belief.mean == pytest.approx(2 / 6)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_a_batch_that_is_switched_off_is_neither_used_nor_skipped():
     ],
 )
 def test_a_prior_can_be_stated_in_many_ways(prior, mean):
-    assert compute(recipe("rate", prior)).quantities["rate"].belief.mean == pytest.approx(mean)
+    assert compute(recipe("rate", prior)).posterior.named["rate"].belief.mean == pytest.approx(mean)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_textbook_assumptions_allow_for_no_extra_variation_unless_it_is_asked_fo
     counts = [2, 40, 5, 61, 0, 33, 7, 52, 1, 48]
 
     def sd(**options):
-        return finding("counts", options=options, count=counts).quantities["rate"].belief.sd
+        return finding("counts", options=options, count=counts).posterior.named["rate"].belief.sd
 
     assert sd(assumptions="textbook") == pytest.approx((sum(counts) + 1) ** 0.5 / len(counts))
     assert sd(assumptions="textbook", dispersion="auto") > 3 * sd(assumptions="textbook")

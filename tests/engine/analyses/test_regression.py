@@ -47,7 +47,7 @@ def test_every_family_recovers_the_truth_and_fills_its_tabs(family):
     found = reliable(regression(table, ["x", "kind"], roles=roles, family=family))
     assert_recovers(found, {"intercept": -1.5, "slope[x]": 0.6, "slope[kind=west]": 0.8, **own})
     assert not found.warnings
-    assert "slope[kind=north]" not in found.quantities
+    assert "slope[kind=north]" not in found.posterior.named
     effects = marks(found.view("Effects").build({}))["estimates"].x
     assert effects[0] == pytest.approx(0.6 if "sd" in own else np.exp(0.6), rel=0.15)
     for picks in ({}, {"along": "kind"}, {"split": "kind"}):
@@ -61,12 +61,12 @@ def test_flat_priors_give_the_intervals_of_least_squares():
     found = reliable(regression({"y": y, "x": x}, ["x"], priors, what_if={"x": 4}, draws=4000))
     line, t = stats.linregress(x, y), stats.t(23).ppf(0.975)
     ends = line.slope + np.array([-t, t]) * line.stderr
-    assert found.quantities["slope[x]"].belief.eti(0.95) == pytest.approx(ends, abs=0.15 * line.stderr)
+    assert found.posterior.named["slope[x]"].belief.eti(0.95) == pytest.approx(ends, abs=0.15 * line.stderr)
     scatter = np.sqrt(((y - line.intercept - line.slope * x) ** 2).sum() / 23)
     leverage, at, values = (
         1 / 25 + (4 - x.mean()) ** 2 / (25 * x.var()),
         line.intercept + 4 * line.slope,
-        found.values(),
+        found.named_values(),
     )
     assert values["expected_high[1]"] == pytest.approx(at + t * scatter * np.sqrt(leverage), abs=0.05)
     assert values["new_low[1]"] == pytest.approx(at - t * scatter * np.sqrt(1 + leverage), abs=0.15)
@@ -78,7 +78,7 @@ def test_groups_get_their_own_intercepts_and_slopes():
     found = reliable(regression(table, ["z"], varying_slopes=["z"]))
     assert_recovers(found, {"slope[z]": 2, "group_sd": 2, "group_sd[z]": 1, "sd": 0.5})
     for name, truth in (("group_effect", levels), ("group_slope_z", slopes)):
-        means = [found.quantities[f"{name}[g{each}]"].belief.mean for each in range(30)]
+        means = [found.posterior.named[f"{name}[g{each}]"].belief.mean for each in range(30)]
         assert np.corrcoef(means, truth)[0, 1] > 0.98
     assert found.view("Groups").build({}).sheet.rows[0][0] == f"g{levels.argmax()}"
     assert found.view("Groups").build({"kind": "Slope of z"}).sheet.rows[0][0] == f"g{slopes.argmax()}"
@@ -88,7 +88,7 @@ def test_a_group_not_yet_seen_is_as_uncertain_as_groups_are_varied():
     table, levels, _ = grouped()
     new = {"z": [0, 0, 0, ""], "group": ["G3", "elsewhere", "", "g3"]}
     found = reliable(regression(table, ["z"], varying_slopes=["z"], what_if=new))
-    values, spread = found.values(), found.quantities["group_sd"].belief.median
+    values, spread = found.named_values(), found.posterior.named["group_sd"].belief.median
     assert values["expected[1]"] == pytest.approx(5 + levels[3], abs=0.4)
     for row in (2, 3):
         width = values[f"expected_high[{row}]"] - values[f"expected_low[{row}]"]
@@ -121,7 +121,7 @@ def test_an_interaction_is_recovered_and_the_intercept_is_at_zero():
     y = 4 + 2 * X + 3 * Z + 1.5 * X * Z + (Y - LINEAR)
     found = reliable(regression({"y": y, "x": X, "z": Z}, ["x", "z"], interactions=["Z:x"], what_if={"x": 1, "z": 2}))
     assert_recovers(found, {"intercept": 4, "slope[z:x]": 1.5, "slope[z]": 3 + 1.5 * X.mean()})
-    assert found.values()["expected[1]"] == pytest.approx(4 + 2 + 6 + 3, abs=0.3)
+    assert found.named_values()["expected[1]"] == pytest.approx(4 + 2 + 6 + 3, abs=0.3)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e6, 0), (1e-5, 0), (-3, 2e5)])
@@ -129,12 +129,12 @@ def test_other_units_change_only_the_units(scale, shift):
     """So few rows that the default priors matter."""
     table = {name: values[:24] for name, values in grouped(groups=8)[0].items()} | {"x": X[:24]}
     options = {"interactions": ["x:z"], "varying_slopes": ["z"], "draws": 3000}
-    before = compute(regression(table, ["z", "x"], **options)).quantities
-    after = compute(regression(table | {"y": table["y"] * scale + shift}, ["z", "x"], **options)).quantities
+    before = compute(regression(table, ["z", "x"], **options)).posterior.named
+    after = compute(regression(table | {"y": table["y"] * scale + shift}, ["z", "x"], **options)).posterior.named
     assert_alike(before["intercept"], after["intercept"], scale, shift)
     assert_alike(before["slope[z]"], after["slope[z]"], scale)
     assert_alike(before["sd"], after["sd"], abs(scale))
-    after = compute(regression(table | {"z": table["z"] * scale + shift}, ["z", "x"], **options)).quantities
+    after = compute(regression(table | {"z": table["z"] * scale + shift}, ["z", "x"], **options)).posterior.named
     for name, by in (("slope[z]", 1 / scale), ("slope[x:z]", 1 / scale), ("slope[x]", 1), ("group_effect[g0]", 1)):
         assert_alike(before[name], after[name], by)
 
@@ -144,7 +144,7 @@ def test_a_date_predicts_by_the_day():
     table = {"y": 0.05 * days + Z[:200], "day": np.datetime64("2024-01-01") + days}
     found = reliable(regression(table, ["day"], what_if={"day": "2024-04-10"}))
     assert_recovers(found, {"slope[day]": 0.05})
-    assert found.values()["expected[1]"] == pytest.approx(0.05 * 100, abs=0.3)
+    assert found.named_values()["expected[1]"] == pytest.approx(0.05 * 100, abs=0.3)
 
 
 def test_defaults_once_written_stay_put_until_they_are_reset():
@@ -180,8 +180,8 @@ def test_names_and_labels_stay_text_in_the_model():
         table, ["intercept", "a`b\n# c", "rows"], roles={"group": "typical"}, family="auto", success="won"
     )
     found = reliable(given)
-    assert found.quantities["slope[intercept]"].belief.sf(0) > 0.99
-    assert {"slope[a`b # c]", "slope[rows=#d`]", "group_effect[9]"} <= set(found.quantities)
+    assert found.posterior.named["slope[intercept]"].belief.sf(0) > 0.99
+    assert {"slope[a`b # c]", "slope[rows=#d`]", "group_effect[9]"} <= set(found.posterior.named)
     opened = compute(offered(found, "Open as model"))
     assert np.array_equal(opened.sampling.values, found.sampling.values)
 

@@ -3,7 +3,7 @@
 import math
 
 from engine.beliefs.families import LogNormal, Normal
-from engine.contract.finding import Quantity
+from engine.contract.posterior import Quantity
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN
 

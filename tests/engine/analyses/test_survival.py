@@ -21,7 +21,7 @@ def test_the_truth_is_recovered_through_the_censoring():
     found = reliable(recipe("survival", lives(1200), threshold=15))
     assert_recovers(found, {"shape": 1.5, "median_time[old]": 10, 'median_time[new "B"]': 20})
     assert_recovers(found, {'hazard_ratio[new "B"]': 0.5**1.5})
-    assert found.values()["p_beyond[old]"] == pytest.approx(0.5 ** (1.5**1.5), abs=0.04)
+    assert found.named_values()["p_beyond[old]"] == pytest.approx(0.5 ** (1.5**1.5), abs=0.04)
     assert "lasts longer than “old”" in found.headline and "rises with age" in found.detail
     curve = marks(found.view("Survival").build({}))["fit 0"]
     assert curve.y == pytest.approx(0.5 ** ((curve.x / 10) ** 1.5), abs=0.04)
@@ -44,8 +44,8 @@ def test_the_steps_are_those_of_scipy_even_with_ties():
 def test_another_unit_of_time_changes_only_the_unit():
     table = lives(16)
     days, seconds = (compute(recipe("survival", table | {"time": table["time"] * by}, draws=4000)) for by in (1, 86400))
-    assert_alike(days.quantities["shape"], seconds.quantities["shape"])
-    medians = [found.quantities["median_time[old]"].belief.eti(0.5) for found in (days, seconds)]
+    assert_alike(days.posterior.named["shape"], seconds.posterior.named["shape"])
+    medians = [found.posterior.named["median_time[old]"].belief.eti(0.5) for found in (days, seconds)]
     assert np.array(medians[1]) / 86400 == pytest.approx(medians[0], rel=0.03)
 
 
@@ -53,7 +53,7 @@ def test_labels_can_say_what_has_ended_and_a_row_just_begun_changes_nothing():
     table = {"time": lives(40)["time"], "event": lives(40)["event"]}
     worded = {"time": [*table["time"], 0], "event": [*np.where(table["event"], "failed", "running"), "running"]}
     first, second = compute(recipe("survival", table)), compute(recipe("survival", worded, success="failed"))
-    assert second.quantities["median_time"].belief.mean == first.quantities["median_time"].belief.mean
+    assert second.posterior.named["median_time"].belief.mean == first.posterior.named["median_time"].belief.mean
 
 
 def test_no_events_at_all_needs_a_prior_and_none_in_a_group_draws_a_warning():
@@ -61,7 +61,9 @@ def test_no_events_at_all_needs_a_prior_and_none_in_a_group_draws_a_warning():
     none = {"time": table["time"], "event": [0] * 40}
     assert '"event"' in refusal(recipe("survival", none)).message
     found = compute(recipe("survival", none, priors={"median_time": "10 to 500"}))
-    assert found.quantities["median_time"].belief.median > table["time"].max() and "Nothing has ended" in warned(found)
+    assert found.posterior.named["median_time"].belief.median > table["time"].max() and "Nothing has ended" in warned(
+        found
+    )
     assert "ended yet in “old”" in warned(compute(recipe("survival", table | {"event": table["group"] != "old"})))
 
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from engine.formulas.keys import by_name
 from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.recipes import finding, offered
@@ -41,7 +42,7 @@ EVERY = CONJUGATE + BY_QUADRATURE + TWO_UNKNOWNS
 
 
 def quartiles(found):
-    return np.array([quantity.belief.eti(0.5) for quantity in found.quantities.values()])
+    return np.array([quantity.belief.eti(0.5) for quantity in found.posterior.named.values()])
 
 
 @pytest.mark.parametrize(("analysis", "priors", "options", "columns"), EVERY)
@@ -78,7 +79,7 @@ def test_changing_units_changes_nothing_else(unit):
             finding("counts", {}, {"threshold": 12 * unit}, count=SCATTERED, exposure=[1 / unit] * 10),
             finding("measurement", {"mean": scaled}, asked, value=values),
         ):
-            yield found.values()["p_above"], found.values().get("log_bf10", 0)
+            yield found.named_values()["p_above"], found.named_values().get("log_bf10", 0)
 
     assert np.array(list(chances(unit))) == pytest.approx(np.array(list(chances(1))), abs=1e-4)
 
@@ -88,19 +89,19 @@ def test_sampling_and_the_opened_model_agree_with_the_exact_answer(kernels, anal
     exact = finding(analysis, priors, options | {"future": 20}, **columns)
     forced = finding(analysis, priors, options | {"future": 20, "sampler": "nuts"}, **columns)
     opened = compute(offered(exact, "Open as model"))
-    assert forced.quantities.keys() == exact.quantities.keys()
+    assert forced.posterior.named.keys() == exact.posterior.named.keys()
     for sampled in (forced, opened):
         assert sampled.sampling.converged
-        for name in sampled.quantities.keys() & exact.quantities.keys():
-            truth, draws = exact.quantities[name].belief, sampled.quantities[name].belief
+        for name in sampled.posterior.named.keys() & exact.posterior.named.keys():
+            truth, draws = exact.posterior.named[name].belief, sampled.posterior.named[name].belief
             points = np.array(truth.eti(0.6))
             assert draws.cdf(points) == pytest.approx(truth.cdf(points), abs=0.05), name
 
 
 def test_scattered_rows_widen_the_interval_unless_told_not_to():
     honest, plain = (finding("counts", {}, {"dispersion": way}, count=SCATTERED) for way in ("auto", "none"))
-    assert plain.quantities["rate"].belief.sd == pytest.approx(np.sqrt(sum(SCATTERED) + 1) / 10)
-    assert honest.quantities["rate"].belief.sd > stats.sem(SCATTERED)
+    assert plain.posterior.named["rate"].belief.sd == pytest.approx(np.sqrt(sum(SCATTERED) + 1) / 10)
+    assert honest.posterior.named["rate"].belief.sd > stats.sem(SCATTERED)
     assert "as much as chance alone" in honest.detail and "Negative binomial" in honest.model
     assert "vary more than this model" in plain.view("Prediction").build({}).caption
     assert "look like what this model predicts" in honest.view("Prediction").build({}).caption
@@ -109,8 +110,8 @@ def test_scattered_rows_widen_the_interval_unless_told_not_to():
 @pytest.mark.parametrize(("analysis", "priors", "options", "columns"), EVERY)
 def test_joint_draws_have_the_exact_margins_and_tie_the_future_to_the_unknown(analysis, priors, options, columns):
     found = finding(analysis, priors, options | {"future": 200}, **columns)
-    draws = found.joint(list(found.quantities), 4000, np.random.default_rng(1))
-    for name, quantity in found.quantities.items():
+    draws = by_name(found.posterior.joint(list(found.posterior.marginals), 4000, np.random.default_rng(1)))
+    for name, quantity in found.posterior.named.items():
         points = np.array(quantity.belief.eti(0.6))
         assert (draws[name][:, None] <= points).mean(axis=0) == pytest.approx(quantity.belief.cdf(points), abs=0.03)
-    assert abs(stats.spearmanr(draws[next(iter(found.quantities))], draws["future"]).statistic) > 0.4
+    assert abs(stats.spearmanr(draws[next(iter(found.posterior.named))], draws["future"]).statistic) > 0.4

@@ -99,12 +99,12 @@ def test_a_conflict_is_reported_with_a_way_out(analysis, priors, columns, seen):
     assert "contradict your prior" in found.warnings[0].text
     widened = compute(offered(found, "Allow for a surprise"))
     assert not widened.warnings
-    assert next(iter(widened.quantities.values())).belief.median == pytest.approx(seen, rel=0.15)
+    assert next(iter(widened.posterior.named.values())).belief.median == pytest.approx(seen, rel=0.15)
 
 
 def test_three_values_and_a_family_make_a_prior():
     prior = {"low": 1, "middle": 3, "high": 9, "sure": 0.8, "family": "LogNormal"}
-    belief = finding("counts", {"rate": prior}).quantities["rate"].belief
+    belief = finding("counts", {"rate": prior}).posterior.named["rate"].belief
     assert belief.quantile(np.array([0.1, 0.5, 0.9])) == pytest.approx([1, 3, 9])
 
 
@@ -118,5 +118,5 @@ def test_extreme_data_fill_every_tab(prior, successes, trials):
         for _, _, panel in shown.figure.placed() if shown.figure else ():
             arrays = [value for mark in panel.marks for value in vars(mark).values() if isinstance(value, np.ndarray)]
             assert arrays and all(np.isfinite(array).all() for array in arrays)
-    axis, (low, high) = page(found, "Belief").figure.panels[0].x, found.quantities["rate"].belief.eti(0.95)
+    axis, (low, high) = page(found, "Belief").figure.panels[0].x, found.posterior.named["rate"].belief.eti(0.95)
     assert axis.low <= low and high <= axis.high and axis.high - axis.low < 30 * (high - low)

@@ -12,10 +12,10 @@ BY_TIME = {"unknown": "mean_time"}
 
 def test_a_case_still_waiting_adds_time_but_no_event():
     found = finding("waiting", {"rate": "Gamma(2, 4)"}, {"threshold": 0.1}, **WAITS)
-    assert found.values()["p_above"] == pytest.approx(stats.gamma(5, scale=1 / 32).sf(0.1))
-    assert found.quantities["mean_time"].belief.mean == pytest.approx(8)
+    assert found.named_values()["p_above"] == pytest.approx(stats.gamma(5, scale=1 / 32).sf(0.1))
+    assert found.posterior.named["mean_time"].belief.mean == pytest.approx(8)
     evidence = integrate.quad(lambda r: stats.gamma(2, scale=1 / 4).pdf(r) * r**3 * np.exp(-28 * r), 0, 5)[0]
-    assert found.values()["log_evidence"] == pytest.approx(np.log(evidence))
+    assert found.named_values()["log_evidence"] == pytest.approx(np.log(evidence))
     assert "1 still waiting" in found.detail
 
 
@@ -27,12 +27,12 @@ def test_the_rate_and_the_mean_time_are_two_views_of_one_belief(on_rate, on_time
     time = finding("waiting", {"mean_time": on_time}, {"null": 5, **BY_TIME}, **WAITS)
     assert time.values() == pytest.approx(rate.values())
     for name in ("rate", "mean_time"):
-        assert time.quantities[name].belief.eti(0.9) == pytest.approx(rate.quantities[name].belief.eti(0.9))
+        assert time.posterior.named[name].belief.eti(0.9) == pytest.approx(rate.posterior.named[name].belief.eti(0.9))
 
 
 @pytest.mark.parametrize("count", [1, 3, 400])
 def test_the_wait_for_several_events_is_beta_prime(count):
-    belief = finding("waiting", {"rate": "Gamma(2, 4)"}, {"future": count}, **WAITS).quantities["future"].belief
+    belief = finding("waiting", {"rate": "Gamma(2, 4)"}, {"future": count}, **WAITS).posterior.named["future"].belief
     truth = stats.betaprime(count, 5, scale=32)
     assert belief.eti(0.9) == pytest.approx(truth.interval(0.9), rel=1e-4)
     assert (belief.mean, belief.sd) == pytest.approx((truth.mean(), truth.std()))
@@ -42,13 +42,15 @@ def test_the_default_priors_give_the_t_interval_and_prediction():
     found = finding("measurement", options={"future": 4}, value=VALUES)
     mean, sd = np.mean(VALUES), np.std(VALUES, ddof=1)
     for name, scale in (("mean", 0.5), ("next", 1.25**0.5), ("future", 0.5**0.5)):
-        assert found.quantities[name].belief.eti(0.9) == pytest.approx(stats.t(3, mean, sd * scale).interval(0.9))
-    assert "log_evidence" not in found.values()
+        assert found.posterior.named[name].belief.eti(0.9) == pytest.approx(stats.t(3, mean, sd * scale).interval(0.9))
+    assert "log_evidence" not in found.named_values()
 
 
 def test_the_average_of_further_values_by_quadrature_matches_the_closed_form():
     belief = (
-        finding("measurement", {"mean": "Normal(25, 1e4)"}, {"future": 4}, value=VALUES).quantities["future"].belief
+        finding("measurement", {"mean": "Normal(25, 1e4)"}, {"future": 4}, value=VALUES)
+        .posterior.named["future"]
+        .belief
     )
     truth = stats.t(3, np.mean(VALUES), np.std(VALUES, ddof=1) * 0.5**0.5)
     assert belief.eti(0.9) == pytest.approx(truth.interval(0.9), abs=0.01)
@@ -63,7 +65,7 @@ def test_the_bayes_factor_of_a_mean_averages_over_the_spread():
         return integrate.quad(at, 0.1, 25)[0]
 
     found = finding("measurement", {"mean": "Normal(20, 5)", "sd": "HalfNormal(3)"}, {"null": 22}, value=VALUES)
-    assert found.values()["log_bf10"] == pytest.approx(np.log(evidence(5, 20) / evidence(0, 22)), abs=1e-4)
+    assert found.named_values()["log_bf10"] == pytest.approx(np.log(evidence(5, 20) / evidence(0, 22)), abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -119,9 +119,9 @@ def test_sensitivity_tells_a_weak_prior_from_a_conflict_and_from_weak_data(text,
 
 def test_scores_are_given_only_when_asked_for_and_never_under_a_flat_prior():
     both = {"loo": True, "evidence": True}
-    assert compute(custom(MEAN, y=NOISE)).values() == {}
+    assert compute(custom(MEAN, y=NOISE)).named_values() == {}
     exact = stats.multivariate_normal.logpdf(NOISE, cov=np.eye(300) + 25)
-    assert compute(custom(MEAN, options=both, y=NOISE)).values()["log_evidence"] == pytest.approx(exact, abs=0.01)
+    assert compute(custom(MEAN, options=both, y=NOISE)).named_values()["log_evidence"] == pytest.approx(exact, abs=0.01)
     flat = compute(custom("m ~ Flat(); y ~ Normal(m, 1)", options=both, y=NOISE))
     assert "elpd_loo" in flat.values() and "log_evidence" not in flat.values()
     assert '"m" is flat' in flat.warnings[0].text
@@ -138,7 +138,7 @@ def test_default_priors_that_follow_the_data_give_no_evidence():
     table = custom("", x=X, y=2 * X + NOISE).table
     recipe = Recipe("regression", "Line", table=table, columns={"outcome": "y", "predictors": ["x"]})
     finding = compute(recipe.with_value("options", "evidence", True))
-    assert "log_evidence" not in finding.values() and "scaled to these very data" in finding.warnings[-1].text
+    assert "log_evidence" not in finding.named_values() and "scaled to these very data" in finding.warnings[-1].text
     shown = compared(custom(MEAN, y=2 * X + NOISE), recipe, show="Table")
     assert [row[2] for row in shown.sheet.rows] == ["–", "–"]
     assert "“Line” predicts new rows best" in shown.caption

@@ -6,9 +6,12 @@ from scipy import stats
 
 from engine.beliefs.families import Beta, InverseGamma, Normal, Poisson, StudentT
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Finding, Quantity
+from engine.contract.finding import Finding
+from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
+from engine.decisions.scenarios import Outcomes
 from engine.errors import InputError
+from engine.formulas.keys import Key, by_name
 from engine.inputs.actions import ActionsInput
 from engine.running.batch import compute
 from engine.tables.table import Table
@@ -19,12 +22,12 @@ POSTERIOR = stats.beta(13, 89)
 
 
 def weigh(actions, beliefs=None, **parts):
-    quantities = {name: Quantity(name, belief) for name, belief in (beliefs or {}).items()}
-    return Deciding(Recipe("rate", actions=actions), Finding("", quantities=quantities, **parts))
+    marginals = {Key.typed(name): Quantity(name, belief) for name, belief in (beliefs or {}).items()}
+    return Deciding(Recipe("rate", actions=actions), Finding("", posterior=Posterior(marginals, **parts)))
 
 
 def test_a_launch_has_the_payoff_risk_and_value_of_information_of_its_integrals():
-    values = compute(replace(RATE, actions={"go": "500 * (rate - 0.12)", "stay": 0})).values()
+    values = compute(replace(RATE, actions={"go": "500 * (rate - 0.12)", "stay": 0})).named_values()
     assert values["expected_payoff[go]"] == pytest.approx(500 * (POSTERIOR.mean() - 0.12), rel=1e-12)
     assert values["p_best_action[go]"] == pytest.approx(POSTERIOR.sf(0.12), abs=2e-4)
     assert values["p_loss[go]"] == pytest.approx(POSTERIOR.cdf(0.12), abs=2e-4)
@@ -37,14 +40,14 @@ def test_the_simple_form_equals_its_formula_and_converts_both_ways():
     given = ActionsInput({"rate": "Rate"})
     written = given.in_form(given.in_form(simple, 0, True), 1, True)
     assert written.actions == {"go": "20 * 500 * rate - 1100", "no": "0"}
-    assert compute(written).values() == pytest.approx(compute(simple).values())
+    assert compute(written).named_values() == pytest.approx(compute(simple).named_values())
     assert given.in_form(given.in_form(written, 0, False), 1, False) == simple
 
 
 def test_hypotheses_are_weighed_exactly_and_ties_are_shared():
     chances = {"a leak": 0.2, "damp": 0.7, "nothing": 0.1, "flood": 0.0}
     actions = {"fix": "-30 * (1 - nothing)", "wait": "-200 * `a leak` - 1 / (1 - flood) + 1"}
-    assert weigh(actions, hypotheses=chances).values() == pytest.approx(
+    assert by_name(weigh(actions, outcomes=Outcomes.of_hypotheses(chances)).values()) == pytest.approx(
         {
             "expected_payoff[fix]": -27,
             "expected_payoff[wait]": -40,
@@ -60,23 +63,25 @@ def test_hypotheses_are_weighed_exactly_and_ties_are_shared():
 def test_a_payoff_over_two_quantities_keeps_their_dependence():
     def joint(names, count, random):
         x = random.normal(size=count)
-        return {"x": x, "y": -x}
+        return {Key("x"): x, Key("y"): -x}
 
     beliefs = {"x": Normal(0, 1), "y": Normal(0, 1)}
-    assert weigh({"a": "x * y"}, beliefs, joint=joint).values()["expected_payoff[a]"] == pytest.approx(-1, abs=0.03)
-    assert weigh({"a": "x * y"}, beliefs).values()["expected_payoff[a]"] == pytest.approx(0, abs=0.03)
+    assert by_name(weigh({"a": "x * y"}, beliefs, joint=joint).values())["expected_payoff[a]"] == pytest.approx(
+        -1, abs=0.03
+    )
+    assert by_name(weigh({"a": "x * y"}, beliefs).values())["expected_payoff[a]"] == pytest.approx(0, abs=0.03)
 
 
 @pytest.mark.parametrize("written", ["rate[New page]", 'rate["New page"]', "`rate[New page]`", "rate[ New page ]"])
 def test_a_label_is_taken_as_written(written):
-    values = weigh({"a": f"2 * {written}"}, {"rate[New page]": Beta(1, 3)}).values()
+    values = by_name(weigh({"a": f"2 * {written}"}, {"rate[New page]": Beta(1, 3)}).values())
     assert values["expected_payoff[a]"] == pytest.approx(0.5)
 
 
 def test_stock_against_a_whole_number_demand_matches_the_sum():
     demand = np.arange(60)
     expected = stats.poisson.pmf(demand, 7) @ (5 * np.minimum(demand, 8) - 16)
-    values = weigh({"order": "5 * min(demand, 8) - 16"}, {"demand": Poisson(7)}).values()
+    values = by_name(weigh({"order": "5 * min(demand, 8) - 16"}, {"demand": Poisson(7)}).values())
     assert values["expected_payoff[order]"] == pytest.approx(expected, abs=0.005)
 
 
@@ -94,7 +99,7 @@ def test_stock_against_a_whole_number_demand_matches_the_sum():
 )
 def test_a_payoff_with_no_finite_mean_is_refused(formula, belief):
     with pytest.raises(InputError, match=r'"bet" has no finite mean'):
-        weigh({"bet": formula}, {"x": belief}).values()
+        by_name(weigh({"bet": formula}, {"x": belief}).values())
 
 
 @pytest.mark.parametrize(
@@ -111,7 +116,7 @@ def test_a_payoff_with_no_finite_mean_is_refused(formula, belief):
     ],
 )
 def test_a_payoff_that_only_looks_endless_is_weighed(formula, belief, expected):
-    found = weigh({"bet": formula}, {"x": belief}).values()["expected_payoff[bet]"]
+    found = by_name(weigh({"bet": formula}, {"x": belief}).values())["expected_payoff[bet]"]
     assert found == pytest.approx(expected, rel=3e-3, abs=2e-4)
 
 
@@ -119,11 +124,13 @@ def test_a_payoff_that_only_looks_endless_is_weighed(formula, belief, expected):
 def test_a_sampled_payoff_uses_the_draws_and_refuses_wild_ones():
     model = "a ~ Normal(1, 1)\nb ~ Normal(a, 0.1)\nratio = a / b"
     recipe = Recipe("custom", options={"model": model}, actions={"gap": "(a - b) ^ 2"})
-    assert compute(recipe).values()["expected_payoff[gap]"] == pytest.approx(0.01, rel=0.15)
+    assert compute(recipe).named_values()["expected_payoff[gap]"] == pytest.approx(0.01, rel=0.15)
     wild = Sampled(np.random.default_rng(1).standard_cauchy(4000))
-    sampled = replace(compute(recipe), quantities={"x": Quantity("x", wild)})
+    sampled = replace(
+        compute(recipe), posterior=replace(compute(recipe).posterior, marginals={Key("x"): Quantity("x", wild)})
+    )
     with pytest.raises(InputError, match="no finite mean"):
-        Deciding(replace(recipe, actions={"bet": "x"}), sampled).values()
+        by_name(Deciding(replace(recipe, actions={"bet": "x"}), sampled).values())
 
 
 @pytest.mark.parametrize(
@@ -145,7 +152,7 @@ def test_a_wrong_payoff_names_its_cause_and_spoils_nothing_else(payoff, words):
     finding = compute(replace(RATE, actions={"go": payoff}))
     assert finding.views[0].build({}).figure
     with pytest.raises(InputError, match=words) as refusal:
-        finding.values()
+        finding.named_values()
     assert refusal.value.field.startswith("actions.go")
 
 

@@ -23,7 +23,7 @@ def test_every_field_and_the_whole_table_are_exported(tmp_path):
     np.testing.assert_array_equal(read.data.column("spent").numbers(), [1200.5, np.nan, 3.25])
     assert read.data.column("shop").labels().names == ("Köln", "=Bonn")
     # Two visits in Köln over three days, on Gamma(2, 1).
-    assert compute(read).quantities["rate"].belief.mean == pytest.approx(4 / 4)
+    assert compute(read).posterior.named["rate"].belief.mean == pytest.approx(4 / 4)
 
 
 def test_observations_entered_by_hand_stay_inline(tmp_path):

@@ -71,7 +71,7 @@ def check_estimates(finding, pages, folder):
     }
     sheet = pages["Table"].sheet if "Table" in pages else None
     if sheet and [heading.text for heading in sheet.headings[:2]] == ["Quantity", "Median"]:
-        for row, (name, quantity) in zip(sheet.rows, finding.quantities.items(), strict=True):
+        for row, (name, quantity) in zip(sheet.rows, finding.posterior.named.items(), strict=True):
             check_rounding(row[1], result["quantities"][name]["median"], row[1].endswith("%"))
             assert row[0] == quantity.label
 

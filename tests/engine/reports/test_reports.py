@@ -13,10 +13,12 @@ from scipy import stats
 
 from engine import VERSION
 from engine.contract.finding import Finding, Page, View
+from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.printing.fonts import family_for
 from engine.figures.sheet import Heading, Sheet
+from engine.formulas.keys import Key
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.project.project_file import write_project
@@ -157,7 +159,11 @@ def test_summaries_hold_full_precision_and_no_formula(tmp_path):
 
 def test_a_quantity_called_draw_does_not_clash_with_the_index(tmp_path):
     finding = compute(rate())
-    write_draws(rate(), replace(finding, quantities={"draw": finding.quantities["rate"]}), tmp_path / "d.csv")
+    write_draws(
+        rate(),
+        replace(finding, posterior=Posterior({Key("draw"): finding.posterior.named["rate"]})),
+        tmp_path / "d.csv",
+    )
     assert (tmp_path / "d.csv").read_text().splitlines()[0] == "chain,draw,draw_"
 
 

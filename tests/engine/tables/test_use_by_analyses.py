@@ -98,7 +98,7 @@ def test_a_role_of_several_gets_the_columns_left_over_but_no_identifier():
 
 def test_a_filter_changes_the_fit_and_is_stated_in_the_finding():
     finding = compute(counts(select=NORTH))
-    assert finding.quantities["rate"].belief.mean == pytest.approx(9 / 3)
+    assert finding.posterior.named["rate"].belief.mean == pytest.approx(9 / 3)
     assert 'From the 2 of 3 rows where "shop" is North.' in finding.detail
     assert fit_key(counts(select=NORTH)) != fit_key(counts())
 
