@@ -5,12 +5,13 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
-from engine import VERSION
+from engine import VERSION, startup
 from engine.commands.refusal import REFUSED, refusal
 from engine.errors import InputError
-from engine.startup import import_quickly, share_memory_between_threads
 
 _SMALLEST = (800, 500)
 _LARGEST = (8000, 8000)
@@ -79,6 +80,17 @@ def parse_arguments(words: list[str]) -> Namespace:
     return parser.parse_args(words if named else ["open", *words])
 
 
+def start(module: str) -> ModuleType:
+    """Readies the process, and imports the window or a command."""
+    startup.start_no_blas_threads()
+    startup.share_memory_between_threads()
+    with startup.collector_paused():
+        if module.startswith("gui."):
+            with startup.import_hook_removed():
+                import_module("PySide6.QtCore")
+        return import_module(module)
+
+
 def main(words: list[str] | None = None) -> int:
     if sys.stdout is None or sys.stderr is None:  # `priorwisew` on Windows, which has no console
         sys.stdout = sys.stderr = io.StringIO()
@@ -86,9 +98,8 @@ def main(words: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels
     module, function = arguments.function.split(":")
-    share_memory_between_threads()
     try:
-        status = int(getattr(import_quickly(module), function)(arguments))
+        status = int(getattr(start(module), function)(arguments))
         print(end="", flush=True)
         return status
     except InputError as error:

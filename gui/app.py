@@ -1,6 +1,5 @@
 """Starts the application and opens its window."""
 
-import gc
 import signal
 import sys
 from argparse import Namespace
@@ -12,6 +11,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 import resources
+from engine import startup
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.project.opening import Opened, is_data, open_file
@@ -33,21 +33,12 @@ def application(theme: str | None = None) -> QApplication:
     app.setDesktopFileName("priorwise")
     app.setStyle("Fusion")
     THEME.apply(theme)
-    if gc.isenabled():
-        # Left to itself, the collector would also run on workers and destroy Qt objects there, which crashes.
-        gc.disable()
+    startup.switch_threads_often()
+    if startup.take_over_collection():
         collector = QTimer(app, interval=_COLLECT_MS)
-        collector.timeout.connect(_collect)
+        collector.timeout.connect(startup.collect_if_due)
         collector.start()
-        sys.setswitchinterval(0.001)  # Qt calls into Python many times a frame, and waits this long each time
     return app
-
-
-def _collect() -> None:
-    """As the automatic collector would: young objects often, and all of them rarely."""
-    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if due[2] else 1 if due[1] else 0)
 
 
 def example_document() -> Document:
@@ -61,7 +52,7 @@ def _after_first_plot(window: MainWindow, file: Path | None) -> None:
     if file is None:
         window.guidance.welcome()
     window.setWindowIcon(QIcon(str(Path(resources.__file__).parent / "icon.svg")))
-    gc.freeze()  # modules and the like are here for good, and need not be searched again
+    startup.exempt_from_collection()
     start_compiling()
     window.autosave.offer_recovery()
 

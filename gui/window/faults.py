@@ -5,7 +5,6 @@ import platform
 import sys
 import threading
 import traceback
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -20,6 +19,8 @@ _LOG = logging.getLogger("priorwise")
 
 def _log(details: str) -> Path | None:
     """Returns the log's path, or None if it cannot be written."""
+    from logging.handlers import RotatingFileHandler  # not needed for the first plot
+
     try:
         path = own_folder() / "priorwise.log"
         path.parent.mkdir(parents=True, exist_ok=True)
