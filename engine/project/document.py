@@ -58,7 +58,9 @@ class History:
     def record(self, document: Document, gesture: Hashable = None) -> None:
         if gesture is None or gesture != self._gesture:
             self._before = [*self._before[1 - MOST_UNDO_STEPS :], self.document]
-        self.document, self._gesture, self._after = document, gesture, []
+        self.document = document
+        self._gesture = gesture
+        self._after = []
 
     @property
     def can_undo(self) -> bool:
@@ -77,4 +79,5 @@ class History:
     def _move(self, source: list[Document], target: list[Document]) -> None:
         if source:
             target.append(self.document)
-            self.document, self._gesture = source.pop(), None
+            self.document = source.pop()
+            self._gesture = None

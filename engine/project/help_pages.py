@@ -6,7 +6,8 @@ from pathlib import Path
 import resources
 from engine.project.examples import question_order
 
-BASICS, LANGUAGE = "basics", "language"
+BASICS = "basics"
+LANGUAGE = "language"
 _FOLDER = Path(resources.__file__).parent / "help"
 
 

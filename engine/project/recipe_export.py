@@ -19,7 +19,8 @@ _WRITTEN_OTHERWISE = ("id", "data", "table")
 def export_recipe(recipe: Recipe, path: Path) -> list[Path]:
     """Returns the files that make up the recipe, starting with `path`."""
     own = {field.name: getattr(recipe, field.name) for field in fields(recipe) if field.name not in _WRITTEN_OTHERWISE}
-    keys, files = {key: value for key, value in plain(own).items() if value}, [path]
+    keys = {key: value for key, value in plain(own).items() if value}
+    files = [path]
     if recipe.data is not None:
         csv = to_csv(recipe.data)
         files.append(_data_path(path, csv.data))

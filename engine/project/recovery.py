@@ -23,7 +23,8 @@ from engine.project.origin import Origin
 from engine.project.packing import INDEX, Part, Parts, index_of, members_of, unpack
 from engine.project.project import Project
 
-_WORK, _SESSION = "work.zip", "session.json"
+_WORK = "work.zip"
+_SESSION = "session.json"
 
 
 class Draft(NamedTuple):
@@ -61,7 +62,8 @@ class Recovery:
         """A kill at any moment leaves this work whole, or the work before it."""
         self._prepare()
         parts = Parts(iter(new_id, None), self._written)  # a new part never replaces one that the last index names
-        index, origin = index_of(work.project, parts), work.origin
+        index = index_of(work.project, parts)
+        origin = work.origin
         for name, part in parts.named.items():
             if name not in self._written or not self._file(name).exists():
                 write_archive(self._file(name), members_of(name, part), compress=False)

@@ -20,7 +20,8 @@ _FIRST = "The first"
 class LabelEditor(Editor[LabelInput]):
     def __init__(self, workspace: Workspace, given: LabelInput) -> None:
         super().__init__(workspace, given)
-        name, self._box = label(given.setting.label), ChoiceBox(given.setting.label, narrow=True)
+        name = label(given.setting.label)
+        self._box = ChoiceBox(given.setting.label, narrow=True)
         self._box.setToolTip(tip(given.setting.tip))
         self._box.chosen.connect(lambda chosen: self.edit(self.input.setting.write(self.recipe, chosen)))
         self._surveyor = Surveyor(self)
@@ -33,7 +34,8 @@ class LabelEditor(Editor[LabelInput]):
         return given == self.input
 
     def refresh(self) -> None:
-        recipe, role = self.recipe, self.input.role
+        recipe = self.recipe
+        role = self.input.role
         contents = contents_of(recipe.data, str(recipe.columns.get(role, role))) if recipe.data else None
         self._surveyor.look_at([contents] if contents else [])
         labels = found.labels if contents and (found := surveyed(contents)) else ()

@@ -26,7 +26,8 @@ class SaveEditor(Editor[SaveInput]):
         self.setLayout(line)
 
     def _choose(self) -> None:
-        given, data = self.input, self.recipe.data
+        given = self.input
+        data = self.recipe.data
         if given.recipe != self.recipe or not given.ready:
             tell(self, f"The {given.what} cannot be saved yet", "Wait until the result is finished, or stop it.")
             return

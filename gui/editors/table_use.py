@@ -40,9 +40,11 @@ class TableUse(Editor[ObservationsInput]):
         self._stops: list[QWidget] = []
         self._surveyor = Surveyor(self)
         self._surveyor.finished.connect(self._surveyed)
-        self._selection, self._columns = SelectionEditor(), label(look="muted", wrap=True)
+        self._selection = SelectionEditor()
+        self._columns = label(look="muted", wrap=True)
         self._selection.edited.connect(self._select)
-        self._layouts, self._grid = ChoiceBox("How the table is laid out", narrow=True), QWidget()
+        self._layouts = ChoiceBox("How the table is laid out", narrow=True)
+        self._grid = QWidget()
         self._layouts.chosen.connect(self._choose_layout)
         self._question = Question(narrow=True)
         self._question.answered.connect(lambda table: workspace.record(workspace.document.with_table(table)))
@@ -58,7 +60,8 @@ class TableUse(Editor[ObservationsInput]):
 
     def _select(self, selection: Selection, gesture: Hashable) -> None:
         """Counting gives other columns, so they are suggested anew."""
-        before, recipe = self.recipe, replace(self.recipe, select=selection)
+        before = self.recipe
+        recipe = replace(self.recipe, select=selection)
         assert recipe.data is not None
         if outline(recipe.data, selection).names != outline(recipe.data, before.select).names:
             recipe = self.input.attach(recipe, recipe.data)
@@ -82,7 +85,8 @@ class TableUse(Editor[ObservationsInput]):
 
     def _lay_out(self, roles: list[Role]) -> None:
         focused = next((field for field, box in self._boxes.items() if self.window().focusWidget() is box), "")
-        self._roles, self._boxes = roles, {}
+        self._roles = roles
+        self._boxes = {}
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
@@ -98,7 +102,8 @@ class TableUse(Editor[ObservationsInput]):
                 box.chosen.connect(choose)
                 grid.addWidget(label(box.accessibleName()), grid.rowCount(), 0)
                 grid.addWidget(box, grid.rowCount() - 1, 1)
-        old, self._grid = self._grid, holder(grid)
+        old = self._grid
+        self._grid = holder(grid)
         self._layout.replaceWidget(old, self._grid)
         if focused in self._boxes:
             self._grid.show()
@@ -106,8 +111,10 @@ class TableUse(Editor[ObservationsInput]):
         discard(old)
 
     def refresh(self) -> None:
-        recipe, given = self.recipe, self.input
-        data, table = recipe.data, recipe.outline
+        recipe = self.recipe
+        given = self.input
+        data = recipe.data
+        table = recipe.outline
         assert data is not None and table is not None
         layout = given.layout(recipe) if given.layouts else None
         if (roles := list(layout.roles) if layout else []) != self._roles:
@@ -128,7 +135,8 @@ class TableUse(Editor[ObservationsInput]):
 
     def _show_role(self, role: Role, table: Table, data: Table) -> None:
         stated = self.recipe.columns.get(role.key, role.key if table.has(role.key) else "")
-        names, box = [name_in(table, name) for name in _names(stated)], self._boxes[f"columns.{role.key}"]
+        names = [name_in(table, name) for name in _names(stated)]
+        box = self._boxes[f"columns.{role.key}"]
         if isinstance(box, SeveralBox):
             box.show_ticked(table.names, names)
         else:
@@ -138,7 +146,8 @@ class TableUse(Editor[ObservationsInput]):
             contents = contents_of(data, names[0]) if names else None
             labels = contents.present(found.labels) if contents and (found := surveyed(contents)) else []
             wanted = _names(self.recipe.options.get(role.success_option)) or _names(evident_success(labels))
-            meanings, present = set(map(meaning, wanted)), set(map(meaning, labels))
+            meanings = set(map(meaning, wanted))
+            present = set(map(meaning, labels))
             absent = [label for label in wanted if meaning(label) not in present]
             success.show_ticked(labels, [*(label for label in labels if meaning(label) in meanings), *absent])
 
@@ -159,7 +168,8 @@ class TableUse(Editor[ObservationsInput]):
 
     def _cell(self) -> tuple[int, int] | None:
         """The row and column of the table that the error blames."""
-        error, data = self._error, self.recipe.data
+        error = self._error
+        data = self.recipe.data
         if error is None or error.row is None or data is None or contents_of(data, error.column) is None:
             return None
         row = source_row(data, self.recipe.select, error.row)

@@ -24,7 +24,8 @@ def copy_clipping(clipping: Clipping) -> None:
 
 def copy_cells(view: QTableView, *, selected: bool, note: str = "") -> None:
     """In the order shown. The whole table goes with its headings, and a `note` goes in a last row."""
-    model, chosen = view.model(), view.selectionModel().selectedIndexes() if selected else []
+    model = view.model()
+    chosen = view.selectionModel().selectedIndexes() if selected else []
     rows = sorted({index.row() for index in chosen}) or range(model.rowCount())
     columns = sorted({index.column() for index in chosen}) or range(model.columnCount())
     cells = [[model.index(row, column).data() or "" for column in columns] for row in rows]

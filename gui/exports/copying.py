@@ -24,7 +24,9 @@ class Copying:
     def __init__(
         self, commands: Commands, page: PageView, jobs: ExportJobs, current: Callable[[], Reply | None]
     ) -> None:
-        self._sheet_view, self._jobs, self._current = page.sheet_view, jobs, current
+        self._sheet_view = page.sheet_view
+        self._jobs = jobs
+        self._current = current
         commands.menus["Edit"].addSeparator()
         self.button = commands.add("Edit", "Copy figure", self._copy_view, "Ctrl+Shift+C")
         self.button.setIcon(icon("content-copy", "on_accent"))

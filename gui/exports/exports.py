@@ -42,7 +42,10 @@ class Exports(QObject):
         page: PageView,
     ) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._results, self._saving = window, workspace, results, saving
+        self._window = window
+        self._workspace = workspace
+        self._results = results
+        self._saving = saving
         self.jobs = ExportJobs(window)
         self._copying = Copying(commands, page, self.jobs, lambda: self._reply)
         self._figure_dialog: FigureDialog | None = None

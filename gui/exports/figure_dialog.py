@@ -31,7 +31,8 @@ class Preview(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter, room = QPainter(self), self.rect().adjusted(12, 12, -12, -12)
+        painter = QPainter(self)
+        room = self.rect().adjusted(12, 12, -12, -12)
         painter.fillRect(self.rect(), QColor(THEME.colours["border"]))
         if self.image.isNull():
             painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Drawing…")
@@ -67,16 +68,20 @@ class FigureDialog(QDialog):
         self._title.textChanged.connect(self._redraw)
         self._axis_heading = label("Axis labels", "muted")
         self._axis_fields = column(self._axis_heading, spacing=4)
-        self._size, self._dpi = ChoiceBox("Size"), ChoiceBox("Resolution")
+        self._size = ChoiceBox("Size")
+        self._dpi = ChoiceBox("Resolution")
         self._size.show_choices({key: size.label for key, size in SIZES.items()}, "page")
         self._dpi.show_choices(_RESOLUTIONS, Style().dpi)
         self._format = Segments([each.upper() for each in FORMATS])
-        self._subtitle, self._footnote = self._switch("Explanation under the title"), self._switch("Footnote")
-        self._grey, self._transparent = self._switch("Greyscale", False), self._switch("Transparent background", False)
+        self._subtitle = self._switch("Explanation under the title")
+        self._footnote = self._switch("Footnote")
+        self._grey = self._switch("Greyscale", False)
+        self._transparent = self._switch("Transparent background", False)
         self._size.chosen.connect(self._redraw)
         self._dpi.chosen.connect(self._describe)
         self._format.chosen.connect(self._describe)
-        self.preview, self._measures = Preview(), label(look="muted")
+        self.preview = Preview()
+        self._measures = label(look="muted")
         self._lay_out()
 
     def _switch(self, text: str, on: bool = True) -> QCheckBox:
@@ -139,18 +144,21 @@ class FigureDialog(QDialog):
         """A caution cannot be taken off."""
         assert self._plate is not None
         plate = self._plate.relabelled({axis: field.text() for axis, field in self._axes.items()})
-        subtitle, footnote = plate.subtitle * self._subtitle.isChecked(), plate.footnote * self._footnote.isChecked()
+        subtitle = plate.subtitle if self._subtitle.isChecked() else ""
+        footnote = plate.footnote if self._footnote.isChecked() else ""
         return replace(plate, title=self._title.toPlainText(), subtitle=subtitle, footnote=footnote)
 
     def _style(self) -> Style:
-        size, dpi = list(SIZES.values())[self._size.currentIndex()], list(_RESOLUTIONS)[self._dpi.currentIndex()]
+        size = list(SIZES.values())[self._size.currentIndex()]
+        dpi = list(_RESOLUTIONS)[self._dpi.currentIndex()]
         return Style(size, dpi, self._grey.isChecked(), self._transparent.isChecked())
 
     def _redraw(self) -> None:
         """Edits made during a drawing are drawn together afterwards."""
         if self._plate is None:
             return
-        plate, style = self._edited(), self._style()
+        plate = self._edited()
+        style = self._style()
 
         def draw(progress: object) -> tuple[QImage, float, float]:
             from engine.figures.printing.render import render
@@ -166,7 +174,9 @@ class FigureDialog(QDialog):
         self._describe()
 
     def _describe(self) -> None:
-        (width, height), dpi, pixels = self._inches, self._style().dpi, FORMATS[self._format.index] == "png"
+        width, height = self._inches
+        dpi = self._style().dpi
+        pixels = FORMATS[self._format.index] == "png"
         self._dpi.setEnabled(pixels)
         detail = (
             f"{int(width * dpi):,} × {int(height * dpi):,} pixels" if pixels else "sharp at any size, with real text"

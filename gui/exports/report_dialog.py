@@ -39,9 +39,11 @@ class ReportDialog(QDialog):
         self._scope.chosen.connect(self._follow_scope)
         self._title = QLineEdit()
         self._title.setAccessibleName("Title of the report")
-        self._views, self._note = QGridLayout(), label(look="muted", wrap=True)
+        self._views = QGridLayout()
+        self._note = label(look="muted", wrap=True)
         self._format = Segments([each.label for each in REPORT_FORMATS.values()])
-        self._cancel, self._save = button("Cancel", self.reject), button("Save…", self._finish, look="primary")
+        self._cancel = button("Cancel", self.reject)
+        self._save = button("Save…", self._finish, look="primary")
         self._save.setDefault(True)
         parts = [
             column(label("Report on", "muted"), self._scope, spacing=4),

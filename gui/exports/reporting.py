@@ -24,7 +24,8 @@ def report_writer(order: Order, workspace: Workspace, results: Results) -> Calla
         step = f"Computing {recipe.name}"
         progress(0, step)
         with naming(recipe, order.everything):
-            finished, rivals = project.finished.get(recipe.id), project.rivals_of(recipe)
+            finished = project.finished.get(recipe.id)
+            rivals = project.rivals_of(recipe)
             return compute(recipe, lambda run: progress(run.progress, step), finished, rivals)
 
     def write(path: Path, progress: Progress) -> Sequence[str]:

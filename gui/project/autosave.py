@@ -30,7 +30,9 @@ class Autosave(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace, saving: Saving) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._saving = window, workspace, saving
+        self._window = window
+        self._workspace = workspace
+        self._saving = saving
         self.trouble = ""
         self.jobs = JobQueue(self)
         self._drafts = Drafts(window, workspace)
@@ -67,7 +69,9 @@ class Autosave(QObject):
         if self.jobs.busy:
             self._schedule()
             return
-        project, origin, drafts = self._workspace.project, self._saving.origin, self._drafts.current()
+        project = self._workspace.project
+        origin = self._saving.origin
+        drafts = self._drafts.current()
 
         def write() -> None:
             from engine.project.recovery import Draft, Recovery, Work

@@ -26,7 +26,8 @@ class Drafts(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
-        self._window, self._workspace = window, workspace
+        self._window = window
+        self._workspace = workspace
         self._watched: Field | None = None
         self._before = workspace.document
         self._fields: list[Field] = []

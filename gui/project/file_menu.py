@@ -43,9 +43,12 @@ class FileMenu:
         import_data: Callable[[Path], None],
     ) -> None:
         self._import_data = import_data
-        self._window, self._workspace, self._saving = window, workspace, saving
+        self._window = window
+        self._workspace = workspace
+        self._saving = saving
         self._exports = JobQueue(window)
-        menu, keys = commands.menus["File"], QKeySequence.StandardKey
+        menu = commands.menus["File"]
+        keys = QKeySequence.StandardKey
         menu.addSeparator()
         commands.add("File", "New project", self._start_afresh, "Ctrl+Shift+N")
         opening = commands.add("File", "Open…", self._choose, keys.Open, "folder-open-outline")

@@ -38,7 +38,8 @@ class Saving(QObject):
 
     def __init__(self, window: QWidget, workspace: Workspace, origin: Origin | None) -> None:
         super().__init__(window)
-        self._window, self._workspace = window, workspace
+        self._window = window
+        self._workspace = workspace
         self.origin = origin
         self.jobs = JobQueue(self)
         self._saved: Project | None = workspace.project
@@ -60,7 +61,8 @@ class Saving(QObject):
     @property
     def modified(self) -> bool:
         """Draws that finished after a save count too, as the file would not reopen with them."""
-        now, saved = self._workspace.project, self._saved
+        now = self._workspace.project
+        saved = self._saved
         if saved is None or now.document is not saved.document:
             return True
         fresh = (now.run_of(recipe) and not saved.run_of(recipe) for recipe in now.document.recipes)
@@ -74,7 +76,8 @@ class Saving(QObject):
 
     def adopt(self, project: Project, origin: Origin | None, *, saved: bool = True) -> None:
         """Shows another project in place of this one, without asking."""
-        self.origin, self._saved = origin, project if saved else None
+        self.origin = origin
+        self._saved = project if saved else None
         self._workspace.open(project)
 
     def folder(self) -> Path:
@@ -122,9 +125,11 @@ class Saving(QObject):
         self.changed.emit()
 
     def _wrote(self, project: Project, path: Path, then: Then, origin: Origin | None) -> None:
-        waiting, self._waiting = self._waiting, _nothing
+        waiting = self._waiting
+        self._waiting = _nothing
         if origin is not None:
-            self.origin, self._saved = origin, project
+            self.origin = origin
+            self._saved = project
             remember_file(path)
         self.changed.emit()
         if origin is None:

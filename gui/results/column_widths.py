@@ -7,7 +7,10 @@ from PySide6.QtGui import QFontMetrics
 
 from engine.figures.sheet import Sheet
 
-_LONGEST_NAME, _SHORTEST_NAME, _SHORTEST_INTERVAL = 40, 16, 12  # in characters
+# In characters
+_LONGEST_NAME = 40
+_SHORTEST_NAME = 16
+_SHORTEST_INTERVAL = 12
 _PADDING = 20  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
 _MEASURED = 60  # rows
 
@@ -21,7 +24,9 @@ class ColumnWidths:
     """Measures rows all through the sheet, since a search or a sort can bring any of them into view."""
 
     def __init__(self, sheet: Sheet, metrics: QFontMetrics) -> None:
-        self._sheet, self._metrics, self._character = sheet, metrics, metrics.averageCharWidth()
+        self._sheet = sheet
+        self._metrics = metrics
+        self._character = metrics.averageCharWidth()
         count = len(sheet.rows)
         rows = [sheet.rows[row] for row in np.linspace(0, count - 1, min(count, _MEASURED)).astype(int).tolist()]
         self._cells = [self._widest([str(row[at]) for row in rows]) for at in range(len(sheet.headings))]
@@ -35,7 +40,8 @@ class ColumnWidths:
 
         Spare room goes to the drawn intervals if there are any, and otherwise to all columns alike.
         """
-        headings, widths = self.natural.headings, list(self.natural.widths)
+        headings = self.natural.headings
+        widths = list(self.natural.widths)
         if sum(widths) > room:
             headings, widths = self._under(list(map(self._folded, headings, self._cells)))
         if names := [at for at, heading in enumerate(self._sheet.headings) if not heading.numeric]:

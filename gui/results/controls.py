@@ -92,7 +92,8 @@ class _Steps(QWidget):
     def __init__(self, control: Stepper) -> None:
         super().__init__()
         self._value = self._shown = control.value
-        self._last, self._played = control.last, 0
+        self._last = control.last
+        self._played = 0
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._advance)
         self._play = button("Play", lambda: self._set_playing(not self._timer.isActive()), "play")
@@ -129,7 +130,8 @@ class _Steps(QWidget):
             self._go(self._value + 1 + self._played // 80)
 
     def show_control(self, control: Stepper) -> None:
-        self._shown, self._last = control.value, control.last
+        self._shown = control.value
+        self._last = control.last
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._set_playing(False)

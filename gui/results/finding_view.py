@@ -33,7 +33,8 @@ class _Tile(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_look(self, "card")
-        self._name, self._value = label(look="muted", wrap=True), label(look="figure", wrap=True)
+        self._name = label(look="muted", wrap=True)
+        self._value = label(look="figure", wrap=True)
         self.setLayout(column(self._name, self._value, None, spacing=1, margin=_TILE_MARGIN))
 
     def show_figure(self, figure: KeyFigure) -> None:
@@ -51,7 +52,8 @@ class _Warning(QFrame):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
         set_look(self, "warning")
-        self._text, self._offer = label(wrap=True), OfferButton(workspace, results)
+        self._text = label(wrap=True)
+        self._offer = OfferButton(workspace, results)
         layout = row(self._text, self._offer, margin=7)
         layout.setStretch(0, 1)
         self.setLayout(layout)
@@ -65,14 +67,17 @@ class FindingView(QWidget):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
         self._new_warning = partial(_Warning, workspace, results)
-        self.headline, self.detail = label(look="headline", wrap=True), label(look="muted", wrap=True)
+        self.headline = label(look="headline", wrap=True)
+        self.detail = label(look="muted", wrap=True)
         for text in (self.headline, self.detail):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._tiles: list[_Tile] = []
         self._warnings: list[_Warning] = []
-        self._tile_row, self._warning_column = row(spacing=10), column(spacing=4)
+        self._tile_row = row(spacing=10)
+        self._warning_column = column(spacing=4)
         self._figure_line = label(wrap=True)
-        self._finding, self._short = Finding(""), False
+        self._finding = Finding("")
+        self._short = False
         self.setLayout(column(self.headline, self.detail, self._warning_column, self._tile_row, self._figure_line))
 
     def set_short(self, short: bool) -> None:
@@ -84,7 +89,8 @@ class FindingView(QWidget):
     def show_finding(self, finding: Finding) -> None:
         self.headline.setText(finding.headline)
         show_text(self.detail, finding.detail)
-        self._finding, figures = finding, finding.key_figures
+        self._finding = finding
+        figures = finding.key_figures
         tiled, lined = ((), figures) if self._short and finding.warnings else (figures, ())
         show_text(self._figure_line, "  ·  ".join(f"{figure.label}: {figure.value}" for figure in lined))
         tiles = keep_enough(self._tiles, len(tiled), _Tile, self._tile_row)
@@ -97,7 +103,8 @@ class FindingView(QWidget):
 
     def _share_width(self) -> None:
         """Tiles are equally wide, unless that would break a line."""
-        tiles, gap = [tile for tile in self._tiles if not tile.isHidden()], self._tile_row.spacing()
+        tiles = [tile for tile in self._tiles if not tile.isHidden()]
+        gap = self._tile_row.spacing()
         needs = [tile.unwrapped_width() for tile in tiles]
         equal = len(tiles) * (max(needs, default=0) + gap) - gap <= self.width()
         for tile, need in zip(tiles, needs, strict=True):

@@ -16,7 +16,8 @@ from gui.widgets.messages import tell
 class OfferButton(QPushButton):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
-        self._workspace, self._results = workspace, results
+        self._workspace = workspace
+        self._results = results
         self._offer: Offer | None = None
         self._jobs = JobQueue(self)
         set_look(self, "quiet")

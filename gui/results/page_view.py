@@ -20,21 +20,26 @@ from gui.widgets.basics import column, label, show_text
 from gui.widgets.drag import Drag
 
 _FEW_ROWS = 4  # under a figure: they are all in view, and leave it the rest of the room
-_WIDEST_SHEET, _SCROLL_BAR = 0.7, 24  # beside a figure: as a share of the page, and in pixels
+_WIDEST_SHEET = 0.7  # beside a figure, as a share of the page
+_SCROLL_BAR = 24  # pixels
 
 
 class PageView(QWidget):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
-        self._workspace, self._results = workspace, results
+        self._workspace = workspace
+        self._results = results
         self._drag: tuple[Callable[[float], Recipe], Drag] | None = None
-        self._editors, self._controls = EditorGroup(workspace), ControlBar()
-        self.figure_view, self.sheet_view = FigureView(), SheetView()
+        self._editors = EditorGroup(workspace)
+        self._controls = ControlBar()
+        self.figure_view = FigureView()
+        self.sheet_view = SheetView()
         self._caption = label(look="muted", wrap=True)
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self._progress.setAccessibleName("Progress of this tab")
         self._view = ""
-        self._body, search = column(self.figure_view, self.sheet_view, spacing=6), self.sheet_view.search
+        self._body = column(self.figure_view, self.sheet_view, spacing=6)
+        search = self.sheet_view.search
         layout = column(self._editors, self._controls, self._progress, search, self._body, self._caption, spacing=6)
         layout.setStretchFactor(self._body, 1)
         self._caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -72,7 +77,8 @@ class PageView(QWidget):
 
     def _arrange(self, page: Page) -> None:
         """A sheet to select from comes first, and gets more room than the figure of what is selected."""
-        sheet_leads, directions = page.sheet is not None and bool(page.sheet.names), self._body.Direction
+        sheet_leads = page.sheet is not None and bool(page.sheet.names)
+        directions = self._body.Direction
         stacked = directions.BottomToTop if sheet_leads else directions.TopToBottom
         self.sheet_view.search.setVisible(sheet_leads)
         self._body.setDirection(directions.RightToLeft if page.beside else stacked)

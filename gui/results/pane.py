@@ -21,7 +21,8 @@ from gui.widgets.basics import column, label, row, show_text
 from gui.widgets.drag import Drag
 from gui.widgets.tab_order import order_tabs, tab_stops
 
-_SHORT_LINES, _PADDING = 20, 370  # a pane is short below so many lines of text and pixels around them
+_SHORT_LINES = 20  # a pane is short if it has no room for so many lines of text
+_PADDING = 370  # pixels around those lines
 _NOTHING = Finding("")
 
 
@@ -44,10 +45,13 @@ class _Veil(QWidget):
 class ResultPane(QWidget):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
-        self._workspace, self._results = workspace, results
+        self._workspace = workspace
+        self._results = results
         self._shown: Reply | None = None
-        self.finding_view, self.run_bar = FindingView(workspace, results), RunBar(workspace, results)
-        self.tabs, self.page = ViewTabs(), PageView(workspace, results)
+        self.finding_view = FindingView(workspace, results)
+        self.run_bar = RunBar(workspace, results)
+        self.tabs = ViewTabs()
+        self.page = PageView(workspace, results)
         self.tabs.chosen.connect(results.show_view)
         self._offers: list[OfferButton] = []
         self._offer_row = row()
@@ -61,7 +65,8 @@ class ResultPane(QWidget):
         self._show(None)
 
     def refresh(self) -> None:
-        results, reply = self._results, self._results.reply
+        results = self._results
+        reply = self._results.reply
         fresh = reply is not self._shown
         if fresh:
             self._show(reply)
@@ -80,7 +85,8 @@ class ResultPane(QWidget):
             self._grace.start()
 
     def _show(self, reply: Reply | None) -> None:
-        self._shown, finding = reply, reply.finding if reply else _NOTHING
+        self._shown = reply
+        finding = reply.finding if reply else _NOTHING
         self.finding_view.show_finding(finding)
         self.tabs.show_views([view.name for view in finding.views], reply.view if reply else "")
         self.page.show_reply(reply)

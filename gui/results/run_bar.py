@@ -19,7 +19,8 @@ _STATES = {"compiling": "Preparing the sampler", "warming": "Warming up", "stopp
 class RunBar(QWidget):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
-        self._workspace, self._results = workspace, results
+        self._workspace = workspace
+        self._results = results
         self._run: Snapshot | None = None
         self._progress = QProgressBar(textVisible=False, maximum=1000)
         self._progress.setAccessibleName("Sampling progress")
@@ -33,7 +34,8 @@ class RunBar(QWidget):
         self._replay.setToolTip(tip("Watch this run again, slowly."))
         self._timer = QTimer(self, interval=_FRAME_MS)
         self._timer.timeout.connect(self._next_frame)
-        self._frame = self._replayed_draws = 0
+        self._frame = 0
+        self._replayed_draws = 0
         state = column(self._progress, row(self._count, None, *self._checks, spacing=12), spacing=3)
         layout = row(state, self._pause, self._stop, self._more, self._replay)
         layout.insertSpacing(1, 8)
@@ -56,7 +58,8 @@ class RunBar(QWidget):
         for shown, check in zip(self._checks, run_checks(run), strict=True):
             shown.setText(f"{check.label} {check.value}" if run.count else "")
             shown.setToolTip(tip(check.tip))
-        running, paused = not run.final and not replaying, run.state == "paused"
+        running = not run.final and not replaying
+        paused = run.state == "paused"
         for pressed in (self._pause, self._stop):
             pressed.setVisible(running)
             pressed.setEnabled(state not in ("compiling", "stopping"))
@@ -80,13 +83,15 @@ class RunBar(QWidget):
         if self._results.replaying:
             self._end_replay()
         elif self._run is not None:
-            self._frame, self._replayed_draws = 0, self._run.count
+            self._frame = 0
+            self._replayed_draws = self._run.count
             self._next_frame()
             self._timer.start()
 
     def _next_frame(self) -> None:
         """Starts slowly, as the first draws change the picture most."""
-        share, self._frame = (self._frame / _REPLAY_FRAMES) ** 2, self._frame + 1
+        share = (self._frame / _REPLAY_FRAMES) ** 2
+        self._frame = self._frame + 1
         draws = _FIRST_DRAWS + int(share * (self._replayed_draws - _FIRST_DRAWS))
         if share < 1:
             self._results.replay(draws)
@@ -99,5 +104,6 @@ class RunBar(QWidget):
 
 
 def _draws(run: Snapshot) -> str:
-    drawn, target = run.count * run.settings.chains, run.target * run.settings.chains
+    drawn = run.count * run.settings.chains
+    target = run.target * run.settings.chains
     return f"{drawn:,} draws" if run.state == "done" else f"{drawn:,} of {target:,} draws"

@@ -18,8 +18,11 @@ class SheetModel(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet, self.order = Sheet([], []), np.arange(0)
-        self._search, self._column, self._descending = "", -1, False
+        self.sheet = Sheet([], [])
+        self.order = np.arange(0)
+        self._search = ""
+        self._column = -1
+        self._descending = False
         self._written: dict[int, Any] = {}
         self.headings: list[str] = []
 
@@ -28,7 +31,9 @@ class SheetModel(QAbstractTableModel):
         same_size = (len(order), len(sheet.headings)) == (self.rowCount(), self.columnCount())
         if not same_size:
             self.beginResetModel()
-        self.sheet, self.order, self._written = sheet, order, {}
+        self.sheet = sheet
+        self.order = order
+        self._written = {}
         if not same_size:
             self.endResetModel()
         elif len(order):  # the selection and the scroll position stay
@@ -41,7 +46,9 @@ class SheetModel(QAbstractTableModel):
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
 
     def arrange(self, search: str, column: int, descending: bool) -> None:
-        self._search, self._column, self._descending = search.strip().casefold(), column, descending
+        self._search = search.strip().casefold()
+        self._column = column
+        self._descending = descending
         self.show(self.sheet)
 
     def _arranged(self, sheet: Sheet) -> np.ndarray:

@@ -12,7 +12,8 @@ from gui.results.column_widths import ColumnWidths
 from gui.results.sheet_model import Index, SheetModel
 from gui.theme.theme import THEME
 
-_RISING, _FALLING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+_RISING = Qt.SortOrder.AscendingOrder
+_FALLING = Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
 _ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
 
@@ -24,10 +25,12 @@ def _titles(sheet: Sheet) -> list[str]:
 class _IntervalDelegate(QStyledItemDelegate):
     def __init__(self, model: SheetModel, view: QTableView) -> None:
         super().__init__(view)
-        self._model, self._view = model, view
+        self._model = model
+        self._view = view
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        intervals, headings = self._model.sheet.intervals, self._model.sheet.headings
+        intervals = self._model.sheet.intervals
+        headings = self._model.sheet.headings
         if not headings[index.column()].numeric:
             option.textElideMode = Qt.TextElideMode.ElideMiddle  # names in a list often start alike
         if intervals is None or index.column() != intervals.column:
@@ -37,9 +40,11 @@ class _IntervalDelegate(QStyledItemDelegate):
         self.initStyleOption(blank, index)
         blank.text = ""
         self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, self._view)
-        row, box = self._model.order[index.row()], option.rect.toRectF().adjusted(10, 0, -10, 0)
+        row = self._model.order[index.row()]
+        box = option.rect.toRectF().adjusted(10, 0, -10, 0)
         low, middle, high = (box.left() + box.width() * float(each[row]) for each in intervals[1:4])
-        y, hollow = box.center().y(), bool(intervals.hollow[row])
+        y = box.center().y()
+        hollow = bool(intervals.hollow[row])
         colour = QColor(THEME.colours["muted" if hollow else "accent"])
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -58,9 +63,11 @@ class SheetView(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model, self._arranging = SheetModel(), False
+        self._model = SheetModel()
+        self._arranging = False
         self._chosen: tuple[str, ...] = ()
-        self._columns, self._whole = ColumnWidths(self.sheet, self.fontMetrics()), False
+        self._columns = ColumnWidths(self.sheet, self.fontMetrics())
+        self._whole = False
         self.setModel(self._model)
         self.setItemDelegate(_IntervalDelegate(self._model, self))
         self.setAccessibleName("Table of results")
@@ -99,7 +106,8 @@ class SheetView(QTableView):
         self._restore_selection()
 
     def _show_new(self, sheet: Sheet) -> None:
-        header, named = self.horizontalHeader(), bool(sheet.names)
+        header = self.horizontalHeader()
+        named = bool(sheet.names)
         self._arranging = True
         if (named, len(sheet.headings)) != (bool(self.sheet.names), len(self.sheet.headings)):
             self.search.clear()
@@ -117,12 +125,15 @@ class SheetView(QTableView):
             self._spread_columns()
 
     def _sort_by_current(self) -> None:
-        header, column = self.horizontalHeader(), self.currentIndex().column()
+        header = self.horizontalHeader()
+        column = self.currentIndex().column()
         again = (header.sortIndicatorSection(), header.sortIndicatorOrder()) == (column, _RISING)
         header.setSortIndicator(column, _FALLING if again else _RISING)
 
     def _arrange(self) -> None:
-        header, was_arranging, self._arranging = self.horizontalHeader(), self._arranging, True
+        header = self.horizontalHeader()
+        was_arranging = self._arranging
+        self._arranging = True
         column = header.sortIndicatorSection()
         header.setSortIndicatorShown(column >= 0)
         self._model.arrange(self.search.text(), column, header.sortIndicatorOrder() == _FALLING)
@@ -139,7 +150,8 @@ class SheetView(QTableView):
         """The selection follows the names, wherever their rows have moved."""
         if not self.sheet.names or self._arranging or set(self._selected_names()) == set(self._chosen):
             return
-        wanted, selection = set(self._chosen), QItemSelection()
+        wanted = set(self._chosen)
+        selection = QItemSelection()
         for row in np.flatnonzero(np.array([name in wanted for name in self.sheet.names])[self._model.order]).tolist():
             selection.select(self._model.index(row, 0), self._model.index(row, self._model.columnCount() - 1))
         self._arranging = True

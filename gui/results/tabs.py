@@ -45,7 +45,8 @@ class ViewTabs(QWidget):
 
     def show_views(self, names: Sequence[str], current: str) -> None:
         """A view from under More takes the last tab while it is showing."""
-        self.names, shown = names, list(names[:_MOST_TABS])
+        self.names = names
+        shown = list(names[:_MOST_TABS])
         if names and current not in shown:
             shown[-1] = current
         with QSignalBlocker(self.bar):

@@ -105,13 +105,16 @@ class Results(QObject):
         """Follows a change of the document or the selection."""
         for gone in [key for key in self._states if self._workspace.document.find(key) is None]:
             self._close(gone)
-        recipe, gesture = self._workspace.recipe, self._workspace.gesture
+        recipe = self._workspace.recipe
+        gesture = self._workspace.gesture
         if recipe is not None and recipe.id not in self._states:
             self._states[recipe.id] = _State(Live(self._post))
         self._state = state = None if recipe is None else self._states[recipe.id]
         rivals = self._rivals(recipe) if recipe else []
         if state is not None and (recipe is not state.recipe or rivals != state.rivals):
-            state.recipe, state.rivals, state.replay = recipe, rivals, None
+            state.recipe = recipe
+            state.rivals = rivals
+            state.replay = None
             self._ask(state, continuing=isinstance(gesture, Drag) and gesture is state.gesture)
             state.gesture = gesture
         self.changed.emit()
@@ -158,7 +161,8 @@ class Results(QObject):
         assert state.recipe is not None
         state.asked = number = next(self._numbers)
         state.oldest = state.oldest if continuing else number
-        picks, finished = state.picks.get(state.view or "", {}), self._workspace.project.finished.get(state.recipe.id)
+        picks = state.picks.get(state.view or "", {})
+        finished = self._workspace.project.finished.get(state.recipe.id)
         rivals = self._workspace.project.rivals_of(state.recipe)
         state.live.request(Request(number, state.recipe, state.view, picks, state.replay, finished, rivals))
 
@@ -168,13 +172,15 @@ class Results(QObject):
         self._arrived.emit(answer.request.recipe.id)
 
     def _receive(self, key: str) -> None:
-        answer, state = self._newest.pop(key, None), self._states.get(key)
+        answer = self._newest.pop(key, None)
+        state = self._states.get(key)
         if answer is None or state is None or answer.request.number < state.oldest:
             return
         if isinstance(answer, Failure) or answer.progress is None:
             state.answered = answer.request.number
         if isinstance(answer, Reply):
-            state.reply, state.failure = answer, None
+            state.reply = answer
+            state.failure = None
             self._workspace.keep_run(answer.request.recipe, answer.finding.sampling)
             if answer.settled is not None:
                 self._workspace.amend(answer.request.recipe, answer.settled)

@@ -55,7 +55,8 @@ class Workspace(QObject):
 
     def select(self, recipe_id: str) -> None:
         if recipe_id != self._selected:
-            self._selected, self.gesture = recipe_id, None
+            self._selected = recipe_id
+            self.gesture = None
             self.changed.emit()
 
     def edit(self, recipe: Recipe, gesture: Hashable = None) -> None:

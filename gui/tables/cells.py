@@ -18,8 +18,10 @@ KINDS: dict[Kind, str] = {"number": "Numbers", "yes_no": "Yes/no", "date": "Date
 _CONVENTIONS = {",": "decimal comma", True: "day first", False: "month first"}
 _ONE = {"number": "a number", "date": "a date"}
 _ROOT = QModelIndex()
-_Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
-_LEFT, _RIGHT = _Align.AlignLeft | _Align.AlignVCenter, _Align.AlignRight | _Align.AlignVCenter
+_Role = Qt.ItemDataRole
+_Align = Qt.AlignmentFlag
+_LEFT = _Align.AlignLeft | _Align.AlignVCenter
+_RIGHT = _Align.AlignRight | _Align.AlignVCenter
 _SHOWN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
@@ -34,7 +36,8 @@ class CellsModel(QAbstractTableModel):
         self.blamed: tuple[int, int] | None = None  # a cell that an analysis refuses
         self._spare = int(editable)
         self._flags = _SHOWN | Qt.ItemFlag.ItemIsEditable if editable else _SHOWN
-        self._rows = self._columns = 0
+        self._rows = 0
+        self._columns = 0
         self._answers = {
             int(_Role.DisplayRole): self._text,
             int(_Role.EditRole): self._text,
@@ -47,7 +50,8 @@ class CellsModel(QAbstractTableModel):
 
     def show_table(self, table: Table) -> None:
         """Rows and columns come and go at the end, so that the selection and the scrolling stay."""
-        rows, columns = table.rows + self._spare, len(table.names)
+        rows = table.rows + self._spare
+        columns = len(table.names)
         if rows < self._rows:
             self.beginRemoveRows(_ROOT, rows, self._rows - 1)
             self._rows = rows
@@ -141,7 +145,8 @@ class CellsModel(QAbstractTableModel):
         """What a cell is read as, where that is not plain to see."""
         if not (0 <= row < self.table.rows and 0 <= column < len(self.table.names)):
             return ""
-        text, found = self._text(row, column), surveyed(self.table.contents[column])
+        text = self._text(row, column)
+        found = surveyed(self.table.contents[column])
         if found is not None and found.parsed is not None:
             place = self._place(row)
             if found.parsed.misfits[place]:
@@ -154,7 +159,8 @@ class CellsModel(QAbstractTableModel):
 
     def misfits(self) -> np.ndarray:
         """The cells that do not fit their columns, in reading order, each as row × columns + column."""
-        table, cells = self.table, [np.empty(0, np.int64)]
+        table = self.table
+        cells = [np.empty(0, np.int64)]
         for place, contents in enumerate(table.contents):
             if (found := surveyed(contents)) is not None and (mask := found.misfits) is not None:
                 cells.append(np.flatnonzero(table.column(place).own_rows(mask)) * len(table.names) + place)

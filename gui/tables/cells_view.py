@@ -25,7 +25,8 @@ class _NamingDelegate(QStyledItemDelegate):
     """Names the field of a cell, for a screen reader and for recovery after a crash."""
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor, cells = super().createEditor(parent, option, index), index.model()
+        editor = super().createEditor(parent, option, index)
+        cells = index.model()
         assert isinstance(cells, CellsModel)
         table = cells.table
         row = f"row {table.row_number(index.row())}" if index.row() < table.rows else "new row"
@@ -90,7 +91,8 @@ class CellsView(QTableView):
         self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
     def go_to_next_misfit(self) -> None:
-        misfits, width = self.cells.misfits(), self.cells.columnCount()
+        misfits = self.cells.misfits()
+        width = self.cells.columnCount()
         if len(misfits):
             after = np.searchsorted(misfits, self.place[0] * width + self.place[1], "right")
             self.go_to(*divmod(int(misfits[after % len(misfits)]), width))
@@ -98,7 +100,8 @@ class CellsView(QTableView):
 
     def blocks(self) -> list[tuple[range, range]]:
         """The rows and columns of each selected block, less the empty row at the end."""
-        rows, selection = self.cells.table.rows, self.selectionModel().selection()
+        rows = self.cells.table.rows
+        selection = self.selectionModel().selection()
         return [
             (range(block.top(), min(block.bottom() + 1, rows)), range(block.left(), block.right() + 1))
             for block in map(selection.at, range(selection.count()))

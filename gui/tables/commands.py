@@ -33,7 +33,8 @@ class TableCommands(QObject):
 
     def __init__(self, window: QMainWindow, workspace: Workspace, commands: Commands) -> None:
         super().__init__(window)
-        self._window, self._workspace = window, workspace
+        self._window = window
+        self._workspace = workspace
         choose = commands.add("File", "Import data…", self._choose_file, "Ctrl+I", "table-arrow-down")
         choose.setIconText("Import data")
         commands.put_on_toolbar(choose)
@@ -48,7 +49,8 @@ class TableCommands(QObject):
     @property
     def _table(self) -> Table | None:
         """The selected analysis's, or else the latest."""
-        recipe, tables = self._workspace.recipe, self._workspace.document.tables
+        recipe = self._workspace.recipe
+        tables = self._workspace.document.tables
         return recipe.data if recipe is not None and recipe.data is not None else tables[-1] if tables else None
 
     def _refresh(self) -> None:
@@ -64,7 +66,8 @@ class TableCommands(QObject):
 
     def _take_files(self, paths: list[Path]) -> None:
         """One after another."""
-        first, rest = paths[0], paths[1:]
+        first = paths[0]
+        rest = paths[1:]
         if first.suffix.lower() in _NOT_DATA:
             self.other_dropped.emit(first)
             return
@@ -74,7 +77,8 @@ class TableCommands(QObject):
 
     def _take(self, offered: QMimeData) -> None:
         """After the event, since the program that a drop comes from waits for that to end."""
-        paths, text = _files(offered), offered.text()
+        paths = _files(offered)
+        text = offered.text()
         if paths:
             QTimer.singleShot(0, self, lambda: self._take_files(paths))
         else:

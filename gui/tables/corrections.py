@@ -74,13 +74,14 @@ class CellCorrections(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._table, self._place = Table(), 0
-        self._decimal, self._order = ChoiceBox("Decimal mark", narrow=True), ChoiceBox("Dates", narrow=True)
-        self._column, self._kind = ChoiceBox("Column", narrow=True), ChoiceBox("It holds", narrow=True)
-        self._shared, self._own = (
-            TextField("Codes for missing", "Such as 9999; -"),
-            TextField("Its own codes for missing"),
-        )
+        self._table = Table()
+        self._place = 0
+        self._decimal = ChoiceBox("Decimal mark", narrow=True)
+        self._order = ChoiceBox("Dates", narrow=True)
+        self._column = ChoiceBox("Column", narrow=True)
+        self._kind = ChoiceBox("It holds", narrow=True)
+        self._shared = TextField("Codes for missing", "Such as 9999; -")
+        self._own = TextField("Its own codes for missing")
         self._decimal.chosen.connect(lambda mark: self._correct(decimal=mark))
         self._order.chosen.connect(lambda day_first: self._correct(day_first=day_first))
         self._column.chosen.connect(self.column_chosen)
@@ -120,7 +121,8 @@ class CellCorrections(QWidget):
         if table.id != self._table.id:
             common = set.intersection(*(set(contents.notation.missing) for contents in table.contents))
             self._shared_codes = tuple(code for code in table.contents[0].notation.missing if code in common)
-        self._table, self._place = table, min(place, len(table.names) - 1)
+        self._table = table
+        self._place = min(place, len(table.names) - 1)
         contents = table.contents[self._place]
         notation = contents.notation
         self._decimal.show_choices(_DECIMALS, notation.decimal)

@@ -23,7 +23,9 @@ from gui.widgets.basics import label
 from gui.widgets.messages import tell
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
-_SELECTED, _NOWHERE = "", None  # uses of a table, beside a new analysis by its name
+# Uses of a table, beside a new analysis by its name
+_SELECTED = ""
+_NOWHERE = None
 _MESSAGE_MS = 8000
 
 
@@ -51,7 +53,8 @@ def paste_table(parent: QWidget, workspace: Workspace) -> None:
 
 def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) -> PreviewDialog:
     dialog = PreviewDialog(parent.window(), title, "Import")
-    recipe, from_its_inputs = workspace.recipe, parent is not parent.window()
+    recipe = workspace.recipe
+    from_its_inputs = parent is not parent.window()
     dialog.offer_uses(_uses(recipe), lambda table: _SELECTED if from_its_inputs else _likely_use(recipe, table))
     dialog.confirmed.connect(partial(_use, workspace))
     dialog.read(reader)

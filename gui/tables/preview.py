@@ -47,9 +47,13 @@ class PreviewDialog(QDialog):
         self._likely: Callable[[Table], Any] | None = None
         self.jobs = JobQueue(self)
         self.view = CellsView("Preview", editable=False)
-        self._layout, self._cells, self._notices = LayoutCorrections(), CellCorrections(), Notices(self.view)
-        self._size, self._aside = label(look="title"), label(look="muted", wrap=True)
-        self._refusal, self._cell = label(look="wrong", wrap=True), label(look="muted", wrap=True)
+        self._layout = LayoutCorrections()
+        self._cells = CellCorrections()
+        self._notices = Notices(self.view)
+        self._size = label(look="title")
+        self._aside = label(look="muted", wrap=True)
+        self._refusal = label(look="wrong", wrap=True)
+        self._cell = label(look="muted", wrap=True)
         self._bar = QProgressBar(maximum=1000, textVisible=False)
         self._bar.setAccessibleName("Progress of reading")
         self._uses = ChoiceBox("Use it in")
@@ -87,7 +91,8 @@ class PreviewDialog(QDialog):
 
     def offer_uses(self, uses: Mapping[Any, str], likely: Callable[[Table], Any]) -> None:
         """Until the user chooses one, `likely` does."""
-        self._offered, self._likely = uses, likely
+        self._offered = uses
+        self._likely = likely
         self._show_use(Table())
         self._uses_row.show()
 
@@ -97,7 +102,8 @@ class PreviewDialog(QDialog):
             self._uses.show_choices(self._offered, self._use)
 
     def _choose_use(self, use: object) -> None:
-        self._use, self._likely = use, None
+        self._use = use
+        self._likely = None
 
     def read(self, reader: Reader) -> None:
         self._reader = reader
@@ -105,7 +111,8 @@ class PreviewDialog(QDialog):
 
     def _read_again(self, keys: dict[str, Any]) -> None:
         """The columns may now be others, so what was said of single ones is dropped."""
-        reader, before = self._reader, self._reading if self.table is None else reading_of(self.table)
+        reader = self._reader
+        before = self._reading if self.table is None else reading_of(self.table)
         assert reader is not None
         missing = () if isinstance(before.missing, dict) else before.missing
         anew = {} if "all_rows" in keys else {"types": {}, "missing": missing}

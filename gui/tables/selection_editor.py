@@ -60,10 +60,12 @@ class _ConditionRow(QWidget):
 
     def __init__(self, number: int) -> None:
         super().__init__()
-        self._table, self._condition = Table(), Condition("")
+        self._table = Table()
+        self._condition = Condition("")
         self._column = ChoiceBox(f"Column of filter {number}", narrow=True)
         self._test = ChoiceBox(f"Test of filter {number}", narrow=True)
-        self._labels, self._text = SeveralBox(f"Value of filter {number}"), TextField(f"Value of filter {number}")
+        self._labels = SeveralBox(f"Value of filter {number}")
+        self._text = TextField(f"Value of filter {number}")
         self._column.chosen.connect(lambda name: self.edited.emit(_first_condition(self._table, name), None))
         self._test.chosen.connect(self._choose_test)
         self._labels.chosen.connect(lambda labels: self._set_value(tuple(labels), None))
@@ -88,8 +90,10 @@ class _ConditionRow(QWidget):
         )
 
     def show_condition(self, table: Table, condition: Condition) -> None:
-        self._table, self._condition = table, condition
-        contents, name = contents_of(table, condition.column), name_in(table, condition.column)
+        self._table = table
+        self._condition = condition
+        contents = contents_of(table, condition.column)
+        name = name_in(table, condition.column)
         kind, found = (contents.likely_kind(), surveyed(contents)) if contents else ("text", None)
         ordered = kind in ("number", "date")
         unsuited = ("contains",) if ordered else _ORDERINGS
@@ -114,8 +118,10 @@ class _TallyGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._tally = Tally()
-        self.date, self._period = ChoiceBox("Dates to count by", narrow=True), ChoiceBox("Period", narrow=True)
-        self._group, self._sums = ChoiceBox("Groups to count by", narrow=True), SeveralBox("Columns to add up", "None")
+        self.date = ChoiceBox("Dates to count by", narrow=True)
+        self._period = ChoiceBox("Period", narrow=True)
+        self._group = ChoiceBox("Groups to count by", narrow=True)
+        self._sums = SeveralBox("Columns to add up", "None")
         for key, box in {"date": self.date, "period": self._period, "group": self._group, "sums": self._sums}.items():
             box.chosen.connect(partial(self._choose, key))
         grid = QGridLayout()
@@ -149,13 +155,12 @@ class SelectionEditor(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._table, self._selection = Table(), ALL_ROWS
+        self._table = Table()
+        self._selection = ALL_ROWS
         self._rows: list[_ConditionRow] = []
-        self._heading, self._conditions, self._tally = (
-            label("Only rows where", "muted"),
-            column(spacing=10),
-            _TallyGrid(),
-        )
+        self._heading = label("Only rows where", "muted")
+        self._conditions = column(spacing=10)
+        self._tally = _TallyGrid()
         self._tally.edited.connect(lambda tally: self.edited.emit(Selection(self._selection.where, tally), None))
         self._count = button("Count by date or group", self._add_tally, "sigma", "quiet")
         self._adders = holder(
@@ -164,7 +169,8 @@ class SelectionEditor(QWidget):
         self.setLayout(column(self._heading, self._conditions, self._tally, self._adders, spacing=4))
 
     def _add_condition(self) -> None:
-        table, filtered = self._table, [each.column for each in self._selection.where]
+        table = self._table
+        filtered = [each.column for each in self._selection.where]
         names = [*_of_kind(table, "text"), *_of_kind(table, "date"), *table.names]
         name = next((name for name in names if name not in filtered and _repeats(table, name)), table.names[0])
         self._set_condition(len(self._rows), _first_condition(table, name), None)
@@ -183,7 +189,8 @@ class SelectionEditor(QWidget):
         self.edited.emit(Selection(changed, self._selection.tally), gesture)
 
     def show_selection(self, table: Table, selection: Selection) -> None:
-        self._table, self._selection = table, selection
+        self._table = table
+        self._selection = selection
         while len(self._rows) > len(selection.where):
             discard(self._rows.pop())
         while (index := len(self._rows)) < len(selection.where):

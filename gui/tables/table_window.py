@@ -41,10 +41,13 @@ class TableWindow(QMainWindow):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
         self.setWindowFlag(Qt.WindowType.Dialog)  # stays above the finding that it changes
-        self._workspace, self._id = workspace, ""
+        self._workspace = workspace
+        self._id = ""
         self.view = CellsView("Cells", editable=True)
-        self._tables, self._about = ChoiceBox("Table"), label(look="muted", wrap=True)
-        self._refusal, self._notices = label(look="wrong", wrap=True), Notices(self.view)
+        self._tables = ChoiceBox("Table")
+        self._about = label(look="muted", wrap=True)
+        self._refusal = label(look="wrong", wrap=True)
+        self._notices = Notices(self.view)
         self._cell = label(look="muted")
         self.sorting = JobQueue(self)
         heading = row(self._tables, self._about, spacing=10)
@@ -67,11 +70,10 @@ class TableWindow(QMainWindow):
         return action
 
     def _add_commands(self) -> None:
-        add, workspace = self._action, self._workspace
-        self._undo, self._redo = (
-            add("Undo", workspace.undo, _Key.Undo, "undo"),
-            add("Redo", workspace.redo, _Key.Redo, "redo"),
-        )
+        add = self._action
+        workspace = self._workspace
+        self._undo = add("Undo", workspace.undo, _Key.Undo, "undo")
+        self._redo = add("Redo", workspace.redo, _Key.Redo, "redo")
         cells = [add("Cut", self._cut, _Key.Cut), add("Copy", self.view.copy, _Key.Copy)]
         cells += [add("Paste", self._paste, _Key.Paste), add("Clear", self._fill, _Key.Delete)]
         rows = [add("Insert rows above", self._insert_rows, "Ctrl++"), add("Delete rows", self._delete_rows, "Ctrl+-")]
@@ -113,7 +115,9 @@ class TableWindow(QMainWindow):
         for actions in groups.values():
             menu.addActions(actions)
             menu.addSeparator()
-        view, across, down = self.view, self.view.horizontalHeader(), self.view.verticalHeader()
+        view = self.view
+        across = self.view.horizontalHeader()
+        down = self.view.verticalHeader()
         for part in (view, across, down):
             part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         across.customContextMenuRequested.connect(
@@ -142,7 +146,8 @@ class TableWindow(QMainWindow):
         show_text(self._refusal, message)
 
     def _refresh(self) -> None:
-        document, history = self._workspace.document, self._workspace.history
+        document = self._workspace.document
+        history = self._workspace.history
         table = next((each for each in document.tables if each.id == self._id), None)
         if table is not self.table:
             self.sorting.cancel()  # its result would undo the newer edit
@@ -174,7 +179,8 @@ class TableWindow(QMainWindow):
         self._edit(lambda table: editing.type_cell(table, row, place, text))
 
     def _paste(self) -> None:
-        text, blocks = QApplication.clipboard().text(), self.view.blocks()
+        text = QApplication.clipboard().text()
+        blocks = self.view.blocks()
         row, place = min(((rows.start, columns.start) for rows, columns in blocks), default=(0, 0))
         if (cell := editing.only_cell(text)) is not None and sum(
             len(rows) * len(columns) for rows, columns in blocks

@@ -26,7 +26,8 @@ class _Picture(QWidget):
 
     def __init__(self, analysis: str) -> None:
         super().__init__()
-        self._analysis, self._sketch = analysis, thumbnail(analysis)
+        self._analysis = analysis
+        self._sketch = thumbnail(analysis)
         self.setFixedHeight(round(4.5 * self.fontMetrics().height()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -79,7 +80,8 @@ class _Shelf(QScrollArea):
 
     def add(self, listings: Sequence[Listing]) -> None:
         for listing in listings:
-            tile, at = _Tile(listing), len(self.tiles)
+            tile = _Tile(listing)
+            at = len(self.tiles)
             tile.clicked.connect(partial(self._pick, listing))
             tile.stepped.connect(partial(self._step, at))
             self._grid.addWidget(tile, *divmod(at, _ACROSS))
@@ -107,7 +109,8 @@ class Gallery(QDialog):
         self.setWindowTitle("New analysis")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         common, self._rarer = question_order()
-        self._title, self._pages = label(look="headline"), Segments(["Questions", "Examples"])
+        self._title = label(look="headline")
+        self._pages = Segments(["Questions", "Examples"])
         self._pages.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 26)
         self._pages.chosen.connect(self._turn_to)
         self._questions, self._examples = self._shelves = _Shelf(), _Shelf()
@@ -132,7 +135,8 @@ class Gallery(QDialog):
         self._shelves[page].tiles[0].setFocus()
 
     def _show_more(self) -> None:
-        shelf, first = self._questions, len(self._questions.tiles)
+        shelf = self._questions
+        first = len(self._questions.tiles)
         shelf.add(questions(self._rarer))
         self._rarer = []
         shelf.tiles[first].setFocus()

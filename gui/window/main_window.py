@@ -35,18 +35,21 @@ from gui.window.toolbar_fit import ToolbarFit
 class MainWindow(QMainWindow):
     def __init__(self, contents: Project | Document, origin: Origin | None = None) -> None:
         super().__init__()
-        self._resumed = self._may_close = False
+        self._resumed = False
+        self._may_close = False
         self.workspace = Workspace(contents)
         self.results = Results(self.workspace)
         self.results.refresh()  # the first answer is worked out while the widgets are being made
-        self.faults, self.commands = FaultReporter(self), Commands(self)
+        self.faults = FaultReporter(self)
+        self.commands = Commands(self)
         self.new_analysis = NewAnalysis(self.workspace, self.commands)
         self.tables = TableCommands(self, self.workspace, self.commands)
         self.saving = Saving(self, self.workspace, origin)
         self.files = FileMenu(self, self.workspace, self.commands, self.saving, self.tables.import_file)
         self.autosave = Autosave(self, self.workspace, self.saving)
         self.sidebar = Sidebar(self.workspace, self.commands)
-        self.cards, self.pane = InputCards(self.workspace), ResultPane(self.workspace, self.results)
+        self.cards = InputCards(self.workspace)
+        self.pane = ResultPane(self.workspace, self.results)
         self._add_commands()
         self.exports = Exports(self, self.workspace, self.results, self.saving, self.commands, self.pane.page)
         self._lay_out()
@@ -84,7 +87,8 @@ class MainWindow(QMainWindow):
         self.resize((self.screen().availableSize() - title_bar).boundedTo(QSize(1440, 900)))
 
     def _add_commands(self) -> None:
-        commands, keys = self.commands, QKeySequence.StandardKey
+        commands = self.commands
+        keys = QKeySequence.StandardKey
         self._undo = commands.add("Edit", "Undo", self.workspace.undo, keys.Undo, "undo")
         self._redo = commands.add("Edit", "Redo", self.workspace.redo, keys.Redo, "redo")
         for action in (self._undo, self._redo):
@@ -110,7 +114,8 @@ class MainWindow(QMainWindow):
         self.results.refresh()
 
     def _show_result(self) -> None:
-        error, reply = self.results.error, self.results.current
+        error = self.results.error
+        reply = self.results.current
         self.cards.show_error(error if isinstance(error, InputError) else None)
         if reply is not None:
             self.cards.show_reply(reply)

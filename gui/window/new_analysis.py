@@ -8,7 +8,8 @@ from gui.session.workspace import Workspace
 
 class NewAnalysis:
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
-        self._workspace, self._window = workspace, commands.toolbar.window()
+        self._workspace = workspace
+        self._window = commands.toolbar.window()
         action = commands.add("File", "New analysis…", self.offer, QKeySequence.StandardKey.New, "plus")
         action.setIconText("New analysis")
         commands.put_on_toolbar(action)

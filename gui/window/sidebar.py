@@ -52,7 +52,8 @@ class Sidebar(QWidget):
         self.setMinimumWidth(130)
 
     def refresh(self) -> None:
-        recipes, selected = self._workspace.document.recipes, self._workspace.recipe
+        recipes = self._workspace.document.recipes
+        selected = self._workspace.recipe
         with QSignalBlocker(self.list):
             if (listed := [(recipe.id, recipe.name) for recipe in recipes]) != self._listed:
                 self._listed = listed
@@ -77,7 +78,8 @@ class Sidebar(QWidget):
 
     def _renamed(self) -> None:
         names = {key: self.list.item(at).text().strip() for at, (key, _) in enumerate(self._listed)}
-        document, self._listed = self._workspace.document, []
+        document = self._workspace.document
+        self._listed = []
         for recipe in document.recipes:
             if names.get(recipe.id) not in (None, "", recipe.name):
                 self._workspace.record(document.with_recipe(replace(recipe, name=names[recipe.id])))

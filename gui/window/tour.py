@@ -28,7 +28,8 @@ class _Stop(NamedTuple):
 
 def _stops(window: "MainWindow") -> list[_Stop]:
     """Those that the open analysis has something to show for."""
-    cards, pane = window.cards, window.pane
+    cards = window.cards
+    pane = window.pane
 
     def tools(*texts: str) -> Parts:
         return lambda: [each for each in window.commands.toolbar.findChildren(QToolButton) if each.text() in texts]
@@ -85,7 +86,8 @@ class _Ring(QWidget):
 
     def _seen(self, part: QWidget) -> QRect:
         """In the window, less what is scrolled out of sight."""
-        area, parent = QRect(part.mapTo(self._window, QPoint()), part.size()), part.parentWidget()
+        area = QRect(part.mapTo(self._window, QPoint()), part.size())
+        parent = part.parentWidget()
         return area if parent is None or part is self._window else area.intersected(self._seen(parent))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -98,7 +100,9 @@ class _Ring(QWidget):
 class Tour(Strip):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self._cards, self._stops, self._at = window.cards, _stops(window), 0
+        self._cards = window.cards
+        self._stops = _stops(window)
+        self._at = 0
         self.ring = _Ring(window)
         self._back = button("Back", lambda: self._go(self._at - 1))
         self._next = button("Next", lambda: self._go(self._at + 1), look="primary")
@@ -115,7 +119,8 @@ class Tour(Strip):
         if at == len(self._stops):
             self.finish()
             return
-        self._at, stop = at, self._stops[at]
+        self._at = at
+        stop = self._stops[at]
         self.say(f"{at + 1} of {len(self._stops)}: {stop.title}", stop.text)
         self._next.setText("Done" if at + 1 == len(self._stops) else "Next")
         self._next.setAccessibleDescription(f"{stop.title}. {stop.text}")

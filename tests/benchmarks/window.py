@@ -42,7 +42,9 @@ def bare_window():
     import numpy as np
     import pyqtgraph as pg
 
-    app, view, x = pg.mkQApp(), pg.PlotWidget(background="w"), np.linspace(0, 1, 300)
+    app = pg.mkQApp()
+    view = pg.PlotWidget(background="w")
+    x = np.linspace(0, 1, 300)
     curves = [view.plot(pen=pg.mkPen(c, width=2), fillLevel=0, brush=(0, 0, 200, 40), antialias=True) for c in "rgb"]
 
     def draw(shift):
@@ -81,7 +83,8 @@ def time_frames(view, edit, ready=lambda: True):
     """The median time from an edit to the end of the paint that shows it."""
     from PySide6.QtCore import QEventLoop
 
-    loop, times = QEventLoop(), []
+    loop = QEventLoop()
+    times = []
     on_paint(view.viewport(), lambda: ready() and loop.quit())
     for frame in range(FRAMES):
         start = now()
@@ -158,7 +161,8 @@ def our_drag(rows):
 def watch_stalls():
     from PySide6.QtCore import Qt, QTimer
 
-    ticks, timer = [now()], QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    ticks = [now()]
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(now()))
     timer.start()
     return lambda: timer and max(later - earlier for earlier, later in pairwise(ticks))
@@ -171,7 +175,12 @@ def our_sampling():
 
     window = our_window(example("text-messages"))
     wait(window, lambda finding: finding.sampling.final)
-    firsts, kept, answers, stops, lasts, paints = [], [], [], [], [], []
+    firsts = []
+    kept = []
+    answers = []
+    stops = []
+    lasts = []
+    paints = []
     on_paint(window.pane.page.figure_view.viewport(), lambda: window.results.finding and paints.append(now()))
 
     def edit(key, value):
@@ -188,9 +197,11 @@ def our_sampling():
         rest(0.1)
         firsts.append(paints[0] - start)
     edit("draws", 500_000)
-    start, longest = now(), watch_stalls()
+    start = now()
+    longest = watch_stalls()
     wait(window, lambda finding: finding.sampling.final)
-    long_run, stall = now() - start, longest()
+    long_run = now() - start
+    stall = longest()
     for seed in range(20, 25):
         edit("seed", seed)
         wait(window, lambda finding: finding.sampling.count > 100_000)
@@ -208,7 +219,8 @@ def our_sampling():
 def our_compile():
     from engine.project.examples import example
 
-    start, window = now(), our_window(example("text-messages"))
+    start = now()
+    window = our_window(example("text-messages"))
     longest = watch_stalls()
     wait(window, lambda finding: finding.sampling.final)
     finish({"seconds": now() - start, "stall": longest()})

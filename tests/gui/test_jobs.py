@@ -2,8 +2,10 @@ import threading
 
 import pytest
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QProgressDialog
 
 from engine.errors import InputError
+from engine.project.opening import open_file
 from gui.session.job import JobQueue, finish_jobs
 
 
@@ -121,3 +123,17 @@ def test_the_exit_stops_answers_and_waits_for_saves_even_if_their_owner_is_gone(
         owner.deleteLater()
     finish_jobs()
     assert answer.stopped.is_set() and written == ["file"]
+
+
+def test_a_slow_opening_can_be_cancelled_and_then_changes_nothing(user, gate, tmp_path):
+    path = tmp_path / "slow.toml"
+    path.write_text('analysis = "rate"')
+    before = user.window.workspace.document
+    user.window.files.wait_for(path, lambda: gate.wait(30) and open_file(path))
+    user.until(lambda: user.visible(QProgressDialog))
+    user.click("Cancel")
+    gate.set()
+    user.until(lambda: "job" not in {thread.name for thread in threading.enumerate()})
+    assert not user.visible(QProgressDialog)
+    assert not any(queue.busy for queue in user.window.findChildren(JobQueue))
+    assert user.window.workspace.document is before
