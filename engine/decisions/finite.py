@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.beliefs.arrays import Array
-from engine.decisions.payoffs import Payoff, evaluate, names_in
+from engine.decisions.payoffs import Payoff, evaluate
 from engine.decisions.scenarios import Scenarios
 from engine.formulas.syntax import Binary, Expression, walk
 from engine.wording.numbers import plain
@@ -21,14 +21,15 @@ def require_mean(payoff: Payoff, amounts: Array, scenarios: Scenarios) -> None:
     if not (usable := np.abs(amounts) < 1e150).all():
         at = int(np.where(usable, -1, scenarios.weights).argmax())
         where = " and ".join(f"{name} is {plain(scenarios.values[name][at], 3)}" for name in payoff.names[:3])
+        when = f" when {where}" if where else ""
         raise payoff.error(
-            f"is not a finite number{f' when {where}' * bool(where)}. "
+            f"is not a finite number{when}. "
             "Look for a division by 0, a huge power, or a log or root of a value below 0."
         )
     for name in payoff.names:
         if name in scenarios.beliefs and _endless_tail(payoff, name, amounts, scenarios):
             raise payoff.error(f'has no finite mean: it grows too fast over the unlikely values of "{name}". {_REMEDY}')
-    for divisor in _divisors(payoff.formula)[:_MOST_DIVISORS]:
+    for divisor in _divisors(payoff)[:_MOST_DIVISORS]:
         if _pole(payoff, divisor, scenarios):
             raise payoff.error(f"has no finite mean: it divides by something that may be 0. {_REMEDY}")
     if scenarios.drawn and not set(payoff.names) <= set(scenarios.beliefs) and _wild(amounts):
@@ -46,11 +47,11 @@ def _endless_tail(payoff: Payoff, name: str, amounts: Array, scenarios: Scenario
     return bool((sizes[..., 1:] > _FADING * sizes[..., :-1]).all(axis=-1).any())
 
 
-def _divisors(formula: Expression) -> list[Expression]:
+def _divisors(payoff: Payoff) -> list[Expression]:
     """Everything inside a denominator or the base of a power that depends on a quantity."""
-    powers = [part for part in walk(formula) if isinstance(part, Binary) and part.operator in ("/", "^")]
+    powers = [part for part in walk(payoff.formula) if isinstance(part, Binary) and part.operator in ("/", "^")]
     inside = (inner for part in powers for inner in walk(part.right if part.operator == "/" else part.left))
-    return [part for part in dict.fromkeys(inside) if names_in(part)]
+    return [part for part in dict.fromkeys(inside) if payoff.varies(part)]
 
 
 def _pole(payoff: Payoff, divisor: Expression, scenarios: Scenarios) -> bool:

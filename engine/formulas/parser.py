@@ -1,13 +1,10 @@
 """Text to syntax tree, by recursive descent. The text is never executed."""
 
 import math
-import re
-from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.formulas.syntax import (
     COMPARISONS,
-    MODEL_FIELD,
     Binary,
     Call,
     Definition,
@@ -21,93 +18,54 @@ from engine.formulas.syntax import (
     Text,
     Unary,
     children,
-    error_at,
 )
+from engine.formulas.tokens import Token, tokenize
 
 MAX_CHARACTERS = 100_000
-MAX_STATEMENTS = 1_000
 MAX_NESTING = 40  # brackets, signs and powers inside one another
 MAX_CHAIN = 250  # operations that each feed the next, such as the terms of one sum
 
-_TOKEN = re.compile(
-    r"""\s*(?:
-      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-    | (?P<name>[^\W\d]\w*)
-    | `(?P<quoted>(?:[^`]|``)+)`
-    | ["“](?P<text>(?:[^"”]|"")*)["”]
-    | '(?P<single>[^']*)'
-    | (?P<symbol><=|>=|==|!=|\*\*|[-+*/^<>=~(),\[\]−×≤≥≠])
-    | (?P<end>\#.*|\Z)
-    | (?P<other>.)
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
-_SPELLINGS = {"**": "^", "−": "-", "×": "*", "≤": "<=", "≥": ">=", "≠": "!="}
+
+def parse_expression(text: str, *, labelled: bool = False) -> Expression:
+    """One expression, such as a prior. Its errors mention no line. `tokenize` says what `labelled` does."""
+    check_length(text, "")
+    return _Parser(text, labelled).final_expression()
 
 
-class Token(NamedTuple):
-    kind: str  # number, name, text, symbol or end
-    text: str
-
-
-def parse_expression(text: str) -> Expression:
-    """One expression, such as a prior. Its errors mention no line."""
-    _check_length(text, "")
+def parse_statement(text: str, line: int) -> Statement | None:
+    """None for a line that is blank or only a comment."""
     parser = _Parser(text)
-    return parser.final_expression()
+    return None if parser.next.kind == "end" else parser.statement(line)
 
 
-def parse_model(text: str) -> tuple[Statement, ...]:
-    _check_length(text, MODEL_FIELD)
-    statements: list[Statement] = []
-    for line, source in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), start=1):
-        try:
-            parser = _Parser(source)
-            if parser.next.kind != "end":
-                statements.append(parser.statement(line))
-        except InputError as error:
-            raise error_at(line, error.message) from None
-        if len(statements) > MAX_STATEMENTS:
-            raise error_at(line, f"A model can have {MAX_STATEMENTS:,} statements. Use a[column] for many alike.")
-    return tuple(statements)
-
-
-def quote_name(name: str) -> str:
-    """A column's name as it must be written in a model."""
-    return name if re.fullmatch(r"[^\W\d]\w*", name) else "`" + name.replace("`", "``") + "`"
+def quote_name(name: str, *, labelled: bool = False) -> str:
+    """A name as it must be written in a formula."""
+    first = next(tokenize(name, labelled=labelled), None)
+    if first and first.kind == "name" and first.text == name:
+        return name
+    return "`" + name.replace("`", "``") + "`"
 
 
 def quote_text(label: str) -> str:
     return '"' + label.replace('"', '""') + '"'
 
 
-def _check_length(text: str, field: str) -> None:
+def check_length(text: str, field: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The text is longer than {MAX_CHARACTERS:,} characters. Shorten it.", field=field)
 
 
-def _tokens(text: str) -> list[Token]:
-    tokens = []
-    for found in _TOKEN.finditer(text):
-        kind = str(found.lastgroup)
-        written = found[kind]
-        if kind == "other":
-            raise InputError(_stray(written))
-        if kind == "quoted":
-            kind, written = "name", written.replace("``", "`")
-        elif kind in ("text", "single"):
-            kind, written = "text", written.replace('""', '"')
-        elif kind == "symbol":
-            written = _SPELLINGS.get(written, written)
-        tokens.append(Token(kind, written))
-        if kind == "end":
-            break
-    return tokens
+def _tokens(text: str, labelled: bool) -> list[Token]:
+    tokens = [token for token in tokenize(text, labelled=labelled) if token.kind != "comment"]
+    for token in tokens:
+        if token.kind in ("open_name", "open_text"):
+            raise InputError(f"A quote ({text[token.start]}) is opened but not closed. Add the closing one.")
+        if token.kind == "stray":
+            raise InputError(_stray(token.text))
+    return [*tokens, Token("end", "", len(text), len(text))]
 
 
 def _stray(character: str) -> str:
-    if character in "\"'`“":
-        return f"A quote ({character}) is opened but not closed. Add the closing one."
     if character == "%":
         return 'The sign "%" cannot be used here. Write 12% as 0.12.'
     shown = character if character.isprintable() else f"U+{ord(character):04X}"
@@ -117,15 +75,17 @@ def _stray(character: str) -> str:
 
 
 def _height(expression: Expression) -> int:
-    level, height = [expression], 0
+    level = [expression]
+    height = 0
     while level:
-        level, height = [child for parent in level for child in children(parent)], height + 1
+        level = [child for parent in level for child in children(parent)]
+        height += 1
     return height
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._tokens = _tokens(text)
+    def __init__(self, text: str, labelled: bool = False) -> None:
+        self._tokens = _tokens(text, labelled)
         self._position = 0
         self._nesting = 0
 
@@ -217,7 +177,7 @@ class _Parser:
         arguments: list[Expression] = []
         keywords: dict[str, Expression] = {}
         while not self._accept(")"):
-            if self.next.kind == "name" and self._tokens[self._position + 1] == ("symbol", "="):
+            if self.next.kind == "name" and self._tokens[self._position + 1].is_symbol("="):
                 keyword = self._take().text
                 self._take()
                 if keyword in keywords:
@@ -239,12 +199,11 @@ class _Parser:
 
     def _close(self, bracket: str) -> None:
         if not self._accept(bracket):
-            equals = self.next == ("symbol", "=")
-            remedy = 'To compare, write "==".' if equals else "Check the brackets and commas."
+            remedy = 'To compare, write "==".' if self.next.is_symbol("=") else "Check the brackets and commas."
             raise self._expected(f'"{bracket}"', remedy)
 
     def _accept(self, *symbols: str) -> str:
-        return self._take().text if self.next.kind == "symbol" and self.next.text in symbols else ""
+        return self._take().text if self.next.is_symbol(*symbols) else ""
 
     def _take(self) -> Token:
         self._position += 1

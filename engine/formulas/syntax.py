@@ -55,7 +55,8 @@ class Binary(Struct, frozen=True):
     right: Expression
 
 
-Expression = Number | Text | Name | Index | Member | Call | Unary | Binary
+Reference = Text | Name | Index | Member  # what has a value only where the formula is used
+Expression = Number | Reference | Call | Unary | Binary
 
 
 class Statement(Struct, frozen=True):

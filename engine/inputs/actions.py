@@ -1,6 +1,5 @@
 """The actions that the user could take, each with its payoff as a formula or in simple parts."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -12,14 +11,12 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.decisions.payoffs import Payoff, payoff_error, read_formula, simple_payoff
 from engine.errors import InputError
+from engine.formulas.parser import parse_expression, quote_name
+from engine.formulas.syntax import Binary, Expression, Name, Number, Unary
 
 MOST_ACTIONS = 50
 PARTS = {"gain": 0.0, "times": 1.0, "cost": 0.0}  # the payoff is gain × times × the quantity `per` − cost
 _PART_NAMES = {"gain": "The gain", "times": "How many", "cost": "The fixed cost"}
-_NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
-_SIMPLE = re.compile(
-    rf"(?P<gain>{_NUMBER})(?: \* (?P<times>{_NUMBER}))? \* `?(?P<per>.+?)`?(?: - (?P<cost>{_NUMBER}))?"
-)
 
 
 def read_payoffs(recipe: Recipe, known: Collection[str]) -> list[Payoff]:
@@ -82,7 +79,8 @@ class ActionsInput(Input):
 
     def renamed(self, recipe: Recipe, place: int, name: str) -> Recipe:
         """A name that is taken gains spaces, so that both actions are kept until the user settles it."""
-        items, name = list(recipe.actions.items()), name.strip()
+        items = list(recipe.actions.items())
+        name = name.strip()
         while any(key == name for at, (key, _) in enumerate(items) if at != place):
             name += " "
         items[place] = name, items[place][1]
@@ -106,12 +104,36 @@ class ActionsInput(Input):
         return recipe.with_value("actions", name, other)
 
     def _simplified(self, text: str) -> dict[str, Any]:
-        if re.fullmatch(_NUMBER, text):
-            return {"cost": -float(text)} if float(text) else {}
-        found = _SIMPLE.fullmatch(text)
-        if found is None or found["per"] not in self.quantities:
+        try:
+            parts = _parts_of(parse_expression(text, labelled=True))
+        except InputError:
             return {}
-        return {"per": found["per"], **{part: float(found[part]) for part in PARTS if found[part]}}
+        return parts if "per" not in parts or parts["per"] in self.quantities else {}
+
+
+def _literal(formula: Expression) -> float | None:
+    match formula:
+        case Number(value):
+            return value
+        case Unary(_, Number(value)):
+            return -value
+    return None
+
+
+def _parts_of(formula: Expression) -> dict[str, Any]:
+    """Those of a formula in the shape that `_as_formula` writes, or else none."""
+    parts: dict[str, Any] = {}
+    if amount := _literal(formula):
+        return {"cost": -amount}
+    if isinstance(formula, Binary) and formula.operator == "-":
+        parts["cost"] = _literal(formula.right)
+        formula = formula.left
+    match formula:
+        case Binary("*", Binary("*", gain, times), Name(per)):
+            parts = {"per": per, "gain": _literal(gain), "times": _literal(times), **parts}
+        case Binary("*", gain, Name(per)):
+            parts = {"per": per, "gain": _literal(gain), **parts}
+    return parts if "per" in parts and None not in parts.values() else {}
 
 
 def _as_formula(parts: Mapping[str, Any]) -> str:
@@ -121,10 +143,11 @@ def _as_formula(parts: Mapping[str, Any]) -> str:
     )
     if gain == "0":
         return cost[1:] if cost.startswith("-") else "0" if cost == "0" else f"-{cost}"
-    factors = [gain, *([times] * (times != "1")), written_name(str(parts["per"]))]
-    return " * ".join(factors) + f" - {cost}" * (cost != "0")
+    factor = gain if times == "1" else f"{gain} * {times}"
+    gained = f"{factor} * {written_name(str(parts['per']))}"
+    return gained if cost == "0" else f"{gained} - {cost}"
 
 
 def written_name(name: str) -> str:
-    """A quantity's name as a formula must have it."""
-    return name if re.fullmatch(r"[^\W\d]\w*(\[[^][\"“]*\])?", name) else "`" + name.replace("`", "``") + "`"
+    """A quantity's name as a payoff must have it."""
+    return quote_name(name, labelled=True)

@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from engine.beliefs.distribution import Distribution, check_arguments
+from engine.beliefs.distribution import Distribution
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError, blaming
 from engine.exact.measurement import NormalInverseGamma
-from engine.formulas.parser import parse_expression
-from engine.formulas.syntax import Call
 from engine.inputs.priors import SPREAD, SURE, PriorInput
-from engine.model.priors import constant
+from engine.model.priors import read_joint
 from engine.wording.nouns import Noun
 
 Way = Literal["unknown", "known", "prior", "joint"]
@@ -74,9 +72,6 @@ def _read_joint(recipe: Recipe) -> NormalInverseGamma:
     with blaming(f"priors.{JOINT}"):
         for key in recipe.priors.keys() & {"mean", "sd"}:
             raise InputError(f'There are priors on both "{JOINT}" and "{key}". Remove one of them.')
-        match parse_expression(str(recipe.priors[JOINT])):
-            case Call("NormalInverseGamma", arguments, ()):
-                numbers = tuple(map(constant, arguments))
-                check_arguments("NormalInverseGamma", numbers)
-                return NormalInverseGamma(*numbers)
+        if numbers := read_joint(str(recipe.priors[JOINT]), "NormalInverseGamma"):
+            return NormalInverseGamma(*numbers)
         raise InputError(f'Write the prior on "{JOINT}" as NormalInverseGamma(mean, count, shape, scale), in numbers.')

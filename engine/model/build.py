@@ -7,7 +7,6 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.formulas.parser import parse_model
 from engine.formulas.syntax import (
     Call,
     Definition,
@@ -28,6 +27,7 @@ from engine.model.data import ROW, ModelData, on_line
 from engine.model.formulas import Indexed, Scope, Value, compared_as_text
 from engine.model.graph import Node, spread, total, variable
 from engine.model.model import Model, Observation, Quantity, Unknown
+from engine.model.parser import parse_model
 from engine.model.rowwise import row_keys, take
 from engine.tables.table import Table
 

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError, suggestion
-from engine.formulas.syntax import Binary, Call, Expression, Name, walk
+from engine.formulas.syntax import Call, Expression
 from engine.model.distributions import NO_LOWER, NO_UPPER, Distribution, Mixture, Single
-from engine.model.formulas import FUNCTIONS, Scope
-from engine.model.graph import ONE, ZERO, Node
+from engine.model.formulas import Scope
+from engine.model.graph import ZERO, Node
+from engine.model.mixtures import mixture_terms
 
 _OPTIONS = ("lower", "upper", "censored")
+_NO_DISTRIBUTION = 'After "~" comes a distribution, such as Normal(0, 1). To define a value by a formula, use "=".'
 _MIXTURE = "Write a mixture like w * Normal(0, 1) + (1 - w) * Normal(5, 1)."
 
 
@@ -42,10 +44,6 @@ def _check_mixture(weights: tuple[Node, ...], parts: tuple[Single, ...]) -> None
         raise InputError(f"The weights of a mixture must add up to 1, but these add up to {worst:g}. {_MIXTURE}")
 
 
-def _holds_distribution(expression: Expression) -> bool:
-    return any(isinstance(part, Call) and part.name not in FUNCTIONS for part in walk(expression))
-
-
 class _Reader:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
@@ -54,23 +52,8 @@ class _Reader:
         self.per_row = False
 
     def terms(self, expression: Expression) -> list[tuple[Node | None, Single]]:
-        match expression:
-            case Call(name) if name not in FUNCTIONS:
-                return [(None, self._single(expression))]
-            case Name(name) if name in SIGNATURES:
-                return [(None, self._single(Call(name)))]
-            case Binary("+", left, right) if _holds_distribution(left) and _holds_distribution(right):
-                return self.terms(left) + self.terms(right)
-            case Binary("*", left, right) if _holds_distribution(expression):
-                weight, rest = (left, right) if _holds_distribution(right) else (right, left)
-                factor = self._node(weight)
-                return [(factor * (share or ONE), part) for share, part in self.terms(rest)]
-            case Binary("/", left, right) if _holds_distribution(left):
-                divisor = self._node(right)
-                return [((share or ONE) / divisor, part) for share, part in self.terms(left)]
-        raise InputError(
-            'After "~" comes a distribution, such as Normal(0, 1). To define a value by a formula, use "=".'
-        )
+        terms = mixture_terms(expression, _NO_DISTRIBUTION)
+        return [(self._node(weight) if weight else None, self._single(call)) for weight, call in terms]
 
     def _node(self, expression: Expression) -> Node:
         node, per_row = self._scope.formula(expression)

@@ -1,50 +1,24 @@
 """Expressions to graphs: resolves names, and checks that each is used as what it is."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import log, nan, pi
-from operator import add, mul, sub, truediv
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.beliefs.signatures import SIGNATURES
 from engine.errors import InputError, suggestion
+from engine.formulas.functions import CONSTANTS, Aggregate, Function, function_of
 from engine.formulas.syntax import Binary, Call, Expression, Index, Member, Name, Number, Text, Unary
-from engine.model import functions
 from engine.model.arithmetic import Array
 from engine.model.data import ROW, ModelData
-from engine.model.graph import Node, constant, gather, total
+from engine.model.graph import Node, constant, gather, spread
+from engine.model.lowering import ELEMENTWISE, OPERATORS, OVER_ROWS
 from engine.model.predictors import fuse_predictors
 from engine.tables.labels import meaning
 from engine.tables.table import Table
 
-_OPERATORS: dict[str, Callable[[Node, Node], Node]] = {
-    "+": add,
-    "-": sub,
-    "*": mul,
-    "/": truediv,
-    "^": functions.power,
-    "<": functions.less,
-    "<=": functions.less_equal,
-    ">": lambda a, b: functions.less(b, a),
-    ">=": lambda a, b: functions.less_equal(b, a),
-    "==": functions.equal,
-    "!=": lambda a, b: 1 - functions.equal(a, b),
-}
-_ELEMENTWISE: dict[str, Callable[..., Node]] = {
-    "exp": functions.exp,
-    "log": functions.log,
-    "log10": lambda x: functions.log(x) / log(10),
-    "sqrt": functions.sqrt,
-    "abs": functions.absolute,
-    "logit": functions.logit,
-    "invlogit": functions.invlogit,
-    "where": functions.where,
-}
-SUMMARIES = ("mean", "sd", "sum", "min", "max")
-FUNCTIONS = (*_ELEMENTWISE, *SUMMARIES)
-CONSTANTS = (ROW, "rows", "pi")
+ROWS = "rows"
+BUILT_IN = (ROW, ROWS, *CONSTANTS)
 
 
 class Value(NamedTuple):
@@ -94,7 +68,7 @@ class Scope:
                     same = constant(self._same_labels(columns, right if isinstance(right, Text) else left))
                     return Value(same if operator == "==" else 1 - same, True)
                 a, b = self._value(left), self._value(right)
-                return Value(_OPERATORS[operator](a.node, b.node), a.per_row or b.per_row)
+                return Value(OPERATORS[operator](a.node, b.node), a.per_row or b.per_row)
             case Call():
                 return self._call(expression)
         raise InputError(
@@ -112,8 +86,10 @@ class Scope:
             return Value(self.data.numbers(name), True)
         if name == ROW:
             return Value(constant(np.arange(1, self.data.rows + 1)), True)
+        if name == ROWS:
+            return Value(constant(self.data.rows), False)
         if name in CONSTANTS:
-            return Value(constant(pi if name == "pi" else self.data.rows), False)
+            return Value(constant(CONSTANTS[name]), False)
         nearest = suggestion(name, [*self.data.table.names, *sorted(self.declared)])
         raise InputError(f'"{name}" is not a column, and no line says what it is. {nearest}'.strip())
 
@@ -164,33 +140,29 @@ class Scope:
     def _call(self, call: Call) -> Value:
         if call.name in SIGNATURES:
             raise InputError(f'{call.name} is a distribution. Give it a line of its own, as in "x ~ {call.name}(…)".')
-        if call.name not in FUNCTIONS:
-            raise InputError(f'There is no function "{call.name}". {suggestion(call.name, FUNCTIONS)}')
-        if call.keywords or len(call.arguments) != (3 if call.name == "where" else 1):
-            usage = "where(condition, value if true, value if false)" if call.name == "where" else f"{call.name}(x)"
-            raise InputError(f"{call.name} is given the wrong values. Write {usage}.")
+        function = function_of(call)
         arguments = [self._value(argument) for argument in call.arguments]
-        if call.name in SUMMARIES:
-            return Value(self._summary(call.name, arguments[0]), False)
-        result = _ELEMENTWISE[call.name](*(argument.node for argument in arguments))
+        if isinstance(function, Aggregate) and function.over_rows(call):
+            return Value(self._summary(call.name, function, arguments[0]), False)
+        nodes = [argument.node for argument in arguments]
+        result = _folded(function, nodes) or ELEMENTWISE[call.name](*nodes)
         return Value(result, any(argument.per_row for argument in arguments))
 
-    def _summary(self, name: str, column: Value) -> Node:
-        node, rows = column.node, self.data.rows
+    def _summary(self, name: str, function: Aggregate, column: Value) -> Node:
+        rows = self.data.rows
         if not column.per_row:
-            raise InputError(f"{name} works over a column, but is given a single value. Name a column inside it.")
-        if rows < {"sum": 0, "sd": 2}.get(name, 1):
+            raise InputError(f"{name} is given a single value. Give it a column, or 2 or more values.")
+        if rows < function.fewest_rows:
             raise InputError(f"There are too few complete rows to take the {name} of. Add data, or write a number.")
-        if name in ("min", "max"):
-            if not node.constant:
-                raise InputError(
-                    f"{name} works on data only, not on unknowns. Use where(a < b, a, b) to choose a value."
-                )
-            return constant(nan if np.isnan(node.data).any() else node.range[name == "max"])
-        if name == "sum":
-            return total(node, rows)
-        mean = total(node, rows) / rows
-        return mean if name == "mean" else functions.sqrt(total(functions.square(node - mean), rows) / (rows - 1))
+        return _folded(function, [spread(column.node, rows)]) or OVER_ROWS[name](column.node, rows)
+
+
+@np.errstate(all="ignore")
+def _folded(function: Function, nodes: list[Node]) -> Node | None:
+    """Its value, unless an unknown goes into it."""
+    if all(node.constant for node in nodes):
+        return constant(function.apply(*(node.data for node in nodes)))
+    return None
 
 
 def compared_as_text(expression: Expression, table: Table) -> tuple[str, ...]:

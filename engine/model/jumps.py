@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.model.arithmetic import COMPARING
-from engine.model.graph import Node, constant, evaluate, ordered, rebuild, variables
+from engine.model.graph import Node, evaluate, ordered, variables
 from engine.model.model import Model
 from engine.model.opcodes import Op
 
@@ -30,11 +30,11 @@ def _continuous(formula: Node, test: Node, model: Model) -> bool:
     given = {unknown.node: generator.uniform(0.2, 0.8, unknown.node.size) for unknown in model.latents}
     left, right = test.operands
     moved, edge = (left, right) if left.op is Op.VARIABLE or right.constant else (right, left)
-    answers = [rebuild([formula], {test: constant(answer)})[0] for answer in (0.0, 1.0)]
     edges = evaluate([edge], given)[0]
     for row in np.unique(np.linspace(0, edges.size - 1, 3).astype(int)) if edges.size else ():
         at_edge = np.full(moved.size, edges[row]) if moved.size != edges.size else edges
-        no, yes = (np.broadcast_to(value, formula.size) for value in evaluate(answers, given | {moved: at_edge}))
+        cases = (given | {moved: at_edge, test: np.full(test.size, answer)} for answer in (0.0, 1.0))
+        no, yes = (np.broadcast_to(evaluate([formula], case)[0], formula.size) for case in cases)
         rows = [row] if formula.size == edges.size else slice(None)
         if not np.allclose(no[rows], yes[rows], rtol=1e-6, atol=1e-9 * abs(edges[row])):
             return False

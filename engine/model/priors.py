@@ -1,38 +1,29 @@
 """Reads a prior written in the model language, such as `0.8 * Beta(20, 80) + 0.2 * Beta(1, 1, upper=0.5)`."""
 
 import math
-import operator
-from collections.abc import Callable
+from functools import lru_cache
 
+from engine.beliefs.distribution import check_arguments
 from engine.beliefs.families import Distribution, Mixture, make, truncate
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError, suggestion
+from engine.formulas.evaluator import Evaluator
 from engine.formulas.parser import parse_expression
-from engine.formulas.syntax import Binary, Call, Expression, Name, Number, Unary
+from engine.formulas.syntax import Call, Expression, Name, Reference, Text
+from engine.model.mixtures import mixture_terms
 
-_OPERATORS: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": math.pow,
-}
-_FUNCTIONS: dict[str, Callable[[float], float]] = {
-    "exp": math.exp,
-    "log": math.log,
-    "log10": math.log10,
-    "sqrt": math.sqrt,
-    "abs": abs,
-    "logit": lambda p: math.log(p / (1 - p)),
-    "invlogit": lambda x: 1 / (1 + math.exp(-x)),
-}
+_NO_DISTRIBUTION = (
+    "This is not a distribution. Write a name and its numbers, such as Normal(10, 2.5), or a range, such as 5 to 15."
+)
 
 
+@lru_cache(256)
 def read_prior(text: str, support: tuple[float, float]) -> Distribution:
     """The distribution, cut to the `support` of the quantity that it is about."""
-    terms = _terms(parse_expression(text))
+    written = parse_expression(text)
+    terms = mixture_terms(Call(written.name) if isinstance(written, Name) else written, _NO_DISTRIBUTION)
     parts = [_distribution(call) for _, call in terms]
-    weights = [weight for weight, _ in terms]
+    weights = [_number(weight) if weight else 1.0 for weight, _ in terms]
     if min(weights) <= 0:
         raise InputError(
             f"A part of this mixture has the weight {min(weights):g}. Make it above 0, or remove the part."
@@ -50,38 +41,39 @@ def read_prior(text: str, support: tuple[float, float]) -> Distribution:
     return truncate(whole, *support)
 
 
-def constant(expression: Expression) -> float:
-    """The value of arithmetic on numbers."""
-    try:
-        match expression:
-            case Number(value):
-                return value
-            case Name("pi"):
-                return math.pi
-            case Unary(_, operand):
-                return -constant(operand)
-            case Binary(symbol, left, right) if symbol in _OPERATORS:
-                return _OPERATORS[symbol](constant(left), constant(right))
-            case Call(name, (argument,), ()) if name in _FUNCTIONS:
-                return _FUNCTIONS[name](constant(argument))
-    except (ArithmeticError, ValueError) as error:
-        raise InputError("The arithmetic in this prior has no answer. Look for a division by 0 or the like.") from error
-    found = f'"{expression.name}"' if isinstance(expression, Name | Call) else "something else"
-    raise InputError(f"A number is needed where this prior has {found}. Write it like Normal(10, 2.5).")
+def read_joint(text: str, name: str) -> tuple[float, ...] | None:
+    """The checked numbers of the prior `name` on several quantities, or None if the text is something else."""
+    call = parse_expression(text)
+    if not (isinstance(call, Call) and call.name.casefold() == name.casefold()):
+        return None
+    numbers, _ = _numbers(call, list(JOINT_SIGNATURES[name].parameters))
+    check_arguments(name, numbers)
+    return numbers
 
 
-def _terms(expression: Expression) -> list[tuple[float, Call]]:
-    match expression:
-        case Binary("+", left, right):
-            return _terms(left) + _terms(right)
-        case Binary("*", left, right):
-            weight, rest = (right, left) if isinstance(left, Call) and left.name not in _FUNCTIONS else (left, right)
-            return [(constant(weight) * share, call) for share, call in _terms(rest)]
-        case Call():
-            return [(1.0, expression)]
-        case Name(name):
-            return [(1.0, Call(name))]
-    raise InputError("This is not a distribution. Write a name and its numbers, such as Normal(10, 2.5).")
+def _not_a_number(reference: Reference) -> str:
+    found = reference.value if isinstance(reference, Text) else reference.name
+    return f'A number is needed where this prior has "{found}". Write one such as 2.5, or arithmetic such as 1/2.'
+
+
+def _number(expression: Expression) -> float:
+    value = float(Evaluator(lambda _: None, _not_a_number).evaluate(expression))
+    if not math.isfinite(value):
+        raise InputError("The arithmetic in this prior has no answer. Look for a division by 0 or the like.")
+    return value
+
+
+def _numbers(
+    call: Call, parameters: list[str], options: tuple[str, ...] = ()
+) -> tuple[tuple[float, ...], dict[str, float]]:
+    """Its parameters in order, whether given by place or by name, and those of the `options` that it has."""
+    named = {name: _number(value) for name, value in call.keywords}
+    remaining = parameters[len(call.arguments) :]
+    for name in named:
+        if name not in (*remaining, *options):
+            raise InputError(f'{call.name} cannot take "{name}" here. {suggestion(name, [*remaining, *options])}')
+    by_name = [named.pop(name) for name in remaining if name in named]
+    return (*map(_number, call.arguments), *by_name), named
 
 
 def _distribution(call: Call) -> Distribution:
@@ -90,12 +82,5 @@ def _distribution(call: Call) -> Distribution:
         raise InputError(f"{call.name} describes several quantities at once. Use it for the {home}, and another here.")
     if call.name not in SIGNATURES:
         raise InputError(f'There is no distribution "{call.name}" for this. {suggestion(call.name, SIGNATURES)}')
-    named = {name: constant(value) for name, value in call.keywords}
-    lower, upper = named.pop("lower", -math.inf), named.pop("upper", math.inf)
-    arguments = [constant(argument) for argument in call.arguments]
-    parameters = list(SIGNATURES[call.name].parameters)
-    arguments += [named.pop(name) for name in parameters[len(arguments) :] if name in named]
-    for name in named:
-        hint = suggestion(name, [*parameters[len(call.arguments) :], "lower", "upper"])
-        raise InputError(f'{call.name} cannot take "{name}" here. {hint}')
-    return truncate(make(call.name, arguments), lower, upper)
+    numbers, bounds = _numbers(call, list(SIGNATURES[call.name].parameters), ("lower", "upper"))
+    return truncate(make(call.name, numbers), bounds.get("lower", -math.inf), bounds.get("upper", math.inf))

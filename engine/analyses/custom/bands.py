@@ -12,10 +12,10 @@ from engine.contract.finding import Control, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Segments, Values
+from engine.formulas.functions import FUNCTIONS
 from engine.formulas.syntax import Call, Definition, Expression, Index, Name, children
 from engine.model.data import ROW
 from engine.model.distributions import Single
-from engine.model.formulas import SUMMARIES
 from engine.model.graph import evaluate
 from engine.model.model import Model, Observation
 from engine.model.rowwise import take
@@ -56,7 +56,7 @@ def _columns(found: Estimated, name: str) -> list[str]:
                 waiting.append(formulas.pop(word))
             case Name(word) if word in found.model.columns or (word == ROW and word not in found.quantities):
                 columns[word] = None
-            case Call(function) if function in SUMMARIES:
+            case Call(function) if FUNCTIONS[function].over_rows(part):
                 pass
             case _:
                 waiting += reversed(children(part))

@@ -7,10 +7,10 @@ from math import inf
 from engine.beliefs.sampled import Sampled
 from engine.contract.posterior import Posterior, Quantity
 from engine.figures.marks import Values
-from engine.formulas.parser import parse_model
 from engine.formulas.syntax import Index, Statement
 from engine.mcmc.snapshot import Snapshot
 from engine.model.model import Model
+from engine.model.parser import parse_model
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE
 

@@ -1,13 +1,13 @@
 """Models to start from, written for the columns of the user's own table and with priors on the scale of its data."""
 
-import re
 from string import Template
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.errors import InputError
-from engine.formulas.parser import quote_name
+from engine.formulas.tokens import tokenize
+from engine.model.parser import declared_names, quote_name
 from engine.tables.table import Table
 from engine.wording.nouns import listed
 
@@ -56,7 +56,6 @@ $y ~ share * Normal(low, noise) + (1 - share) * Normal(high, noise)""",
 margin ~ Normal(12, 3)
 profit = customers * margin - 15000""",
 }
-_OWN_NAME = re.compile(r"^(\w+)(?:\[\S+\])? [~=]", re.MULTILINE)
 
 
 class ModelTemplate(NamedTuple):
@@ -86,16 +85,19 @@ def _cast(table: Table) -> dict[str, str]:
 
 
 def _written(text: str, cast: dict[str, str], columns: tuple[str, ...]) -> str:
-    for name in _OWN_NAME.findall(text):
-        free = name
-        while free in columns:
+    """A name of the template's own that is also a column gains underscores."""
+    own = declared_names(text)
+    for token in reversed(list(tokenize(text))):
+        free = token.text
+        while token.text in own and free in columns:
             free += "_"
-        text = re.sub(rf"\b{name}\b", free, text)
+        text = text[: token.start] + free + text[token.end :]
     return Template(text).substitute({part: quote_name(name) for part, name in cast.items()}) + "\n"
 
 
 def templates(table: Table | None) -> list[ModelTemplate]:
-    cast, found = {} if table is None else _cast(table), []
+    cast = {} if table is None else _cast(table)
+    found = []
     for title, text in _TEXTS.items():
         parts = Template(text).get_identifiers()
         lacking = listed([need for part, need in _NEEDS.items() if part in parts and part not in cast])

@@ -8,22 +8,19 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from engine.beliefs.signatures import SIGNATURES
-from engine.formulas.parser import quote_name
-from engine.model.formulas import CONSTANTS, FUNCTIONS
+from engine.formulas.functions import FUNCTIONS
+from engine.formulas.tokens import tokenize
+from engine.model.formulas import BUILT_IN
+from engine.model.parser import declared_names, quote_name
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#.*) | (?P<text>["“][^"”]*["”]?|'[^']*'?) | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)
-    | (?P<name>`(?:[^`]|``)*`?|\w+) | (?P<symbol>\S)""",
-    re.VERBOSE,
-)
-_TARGET = re.compile(r"^\s*(`(?:[^`\n]|``)+`|\w+)[ \t]*(?:\[[^\]\n]*\])?[ \t]*[~=]", re.MULTILINE)
+_UNFINISHED = {"open_name": "name", "open_text": "text", "stray": "symbol"}
 _FORMS = {name: f"{name}({', '.join(signature.parameters)})" for name, signature in SIGNATURES.items()}
-_FORMS |= {name: f"{name}(x)" for name in FUNCTIONS} | {"where": "where(condition, if true, if false)"}
+_FORMS |= {name: function.usage(name) for name, function in FUNCTIONS.items()}
 _MOST_COMPLETIONS = 100
 
 
 class Word(NamedTuple):
-    """`kind` is comment, text, number, symbol, distribution, function, column or name. `text` has no backticks."""
+    """`kind` is comment, text, number, symbol, distribution, function, column or name. `text` has no quotes."""
 
     start: int
     end: int
@@ -36,18 +33,22 @@ class Completion(NamedTuple):
     typed: str
 
 
-def _unquoted(name: str) -> str:
-    return name[1:].removesuffix("`").replace("``", "`") if name.startswith("`") else name
-
-
 def words_of(line: str, columns: Collection[str] = ()) -> Iterator[Word]:
-    for found in _TOKEN.finditer(line):
-        kind, text = str(found.lastgroup), found.group()
+    tokens = list(tokenize(line))
+    for place, token in enumerate(tokens, start=1):
+        kind = _UNFINISHED.get(token.kind, token.kind)
         if kind == "name":
-            text, called = _unquoted(text), line[found.end() : found.end() + 20].lstrip().startswith("(")
-            known = "distribution" if text in SIGNATURES else "function" if called and text in FUNCTIONS else kind
-            kind = "column" if text in columns and not called else known
-        yield Word(found.start(), found.end(), kind, text)
+            called = place < len(tokens) and tokens[place].is_symbol("(")
+            kind = _kind_of_name(token.text, called, columns)
+        yield Word(token.start, token.end, kind, token.text)
+
+
+def _kind_of_name(name: str, called: bool, columns: Collection[str]) -> str:
+    if name in columns and not called:
+        return "column"
+    if name in SIGNATURES:
+        return "distribution"
+    return "function" if called and name in FUNCTIONS else "name"
 
 
 def completions(before: str, model: str, columns: Sequence[str], asked: bool) -> tuple[int, list[Completion]]:
@@ -60,8 +61,9 @@ def completions(before: str, model: str, columns: Sequence[str], asked: bool) ->
         last = Word(len(before), len(before), "name", "")
     if last.kind in ("comment", "text", "number"):
         return last.start, []
-    lead, stem = before[: last.start].rstrip(), last.text.casefold()
-    own = [] if not lead or lead.endswith("[") else [*map(_unquoted, _TARGET.findall(model)), *CONSTANTS]
+    lead = before[: last.start].rstrip()
+    stem = last.text.casefold()
+    own = [] if not lead or lead.endswith("[") else [*declared_names(model), *BUILT_IN]
     names = dict.fromkeys([*columns, *own])
     calls = [] if not own else list(_FORMS) if "~" in lead else list(FUNCTIONS)
     if not asked and (len(before) - last.start < 2 or last.text in names):
@@ -73,7 +75,8 @@ def completions(before: str, model: str, columns: Sequence[str], asked: bool) ->
 
 def form_at(before: str) -> str:
     """How the innermost distribution that is still open is written, such as "Normal(mean, sd)"."""
-    opened, previous = [], ""
+    opened = []
+    previous = ""
     for word in words_of(before):
         if word.kind == "symbol" and word.text == "(":
             opened.append(previous)

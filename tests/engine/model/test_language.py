@@ -6,8 +6,8 @@ import pytest
 
 from engine.beliefs.signatures import SIGNATURES
 from engine.errors import InputError
-from engine.formulas.parser import quote_name, quote_text
-from engine.model.formulas import FUNCTIONS
+from engine.formulas.functions import FUNCTIONS
+from engine.model.parser import quote_name, quote_text
 from engine.model.posterior import Posterior
 from tests.engine.mcmc.harness import finish, model_of
 
@@ -120,8 +120,9 @@ def random_formula(rng, names, depth=3):
     inner = [random_formula(rng, names, depth - 1) for _ in range(3)]
     if kind < 0.8:
         return f"({inner[0]} {rng.choice(['+', '+', '-', '*', '*', '/', '^', '<', '>=', '=='])} {inner[1]})"
-    function = rng.choice(FUNCTIONS)
-    return f"{function}({', '.join(inner[: 3 if function == 'where' else 1])})"
+    function = rng.choice(list(FUNCTIONS))
+    count = rng.choice([count for count in (1, 2, 3) if FUNCTIONS[function].takes(count)])
+    return f"{function}({', '.join(inner[:count])})"
 
 
 def random_distribution(rng, names, options):

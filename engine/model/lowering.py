@@ -1,0 +1,71 @@
+"""The operators and functions of `engine.formulas.functions` as graphs, for values that hold unknowns."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from math import log
+from operator import add, mul, sub, truediv
+
+import numpy as np
+
+from engine.model import functions
+from engine.model.graph import Node, gather, total
+
+
+def _mean(*values: Node) -> Node:
+    return reduce(add, values) / len(values)
+
+
+def _sd(*values: Node) -> Node:
+    mean = _mean(*values)
+    squares: Node = reduce(add, (functions.square(value - mean) for value in values))
+    return functions.sqrt(squares / (len(values) - 1))
+
+
+def _column_sd(column: Node, rows: int) -> Node:
+    squares = functions.square(column - total(column, rows) / rows)
+    return functions.sqrt(total(squares, rows) / (rows - 1))
+
+
+def _extreme(choose: Callable[[Node, Node], Node], column: Node, rows: int) -> Node:
+    """A knockout between the halves of the column, which share the middle row of an odd number."""
+    while column.size > 1:
+        half = np.arange((column.size + 1) // 2)
+        column = choose(gather(column, half), gather(column, half + column.size // 2))
+    return column
+
+
+OPERATORS: dict[str, Callable[[Node, Node], Node]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": truediv,
+    "^": functions.power,
+    "<": functions.less,
+    "<=": functions.less_equal,
+    ">": lambda a, b: functions.less(b, a),
+    ">=": lambda a, b: functions.less_equal(b, a),
+    "==": functions.equal,
+    "!=": lambda a, b: 1 - functions.equal(a, b),
+}
+ELEMENTWISE: dict[str, Callable[..., Node]] = {
+    "exp": functions.exp,
+    "log": functions.log,
+    "log10": lambda x: functions.log(x) / log(10),
+    "sqrt": functions.sqrt,
+    "abs": functions.absolute,
+    "logit": functions.logit,
+    "invlogit": functions.invlogit,
+    "where": functions.where,
+    "mean": _mean,
+    "sd": _sd,
+    "sum": lambda *values: reduce(add, values),
+    "min": lambda *values: reduce(functions.smaller, values),
+    "max": lambda *values: reduce(functions.larger, values),
+}
+OVER_ROWS: dict[str, Callable[[Node, int], Node]] = {
+    "mean": lambda column, rows: total(column, rows) / rows,
+    "sd": _column_sd,
+    "sum": total,
+    "min": partial(_extreme, functions.smaller),
+    "max": partial(_extreme, functions.larger),
+}

@@ -1,0 +1,40 @@
+"""The text of a model: reading its lines, and quoting the names and labels that a program puts in it."""
+
+import re
+
+from engine.errors import InputError
+from engine.formulas.parser import check_length, parse_statement, quote_name, quote_text
+from engine.formulas.syntax import MODEL_FIELD, Statement, error_at
+from engine.formulas.tokens import tokenize
+
+__all__ = ["declared_names", "parse_model", "quote_name", "quote_text"]
+
+MAX_STATEMENTS = 1_000
+
+
+def parse_model(text: str) -> tuple[Statement, ...]:
+    check_length(text, MODEL_FIELD)
+    statements: list[Statement] = []
+    for line, source in enumerate(_lines(text), start=1):
+        try:
+            if statement := parse_statement(source, line):
+                statements.append(statement)
+        except InputError as error:
+            raise error_at(line, error.message) from None
+        if len(statements) > MAX_STATEMENTS:
+            raise error_at(line, f"A model can have {MAX_STATEMENTS:,} statements. Use a[column] for many alike.")
+    return tuple(statements)
+
+
+def declared_names(text: str) -> list[str]:
+    """The name that starts each statement, however unfinished the rest is."""
+    names = []
+    for tokens in map(tokenize, _lines(text)):
+        first = next(tokens, None)
+        if first and first.kind == "name" and any(token.is_symbol("~", "=") for token in tokens):
+            names.append(first.text)
+    return names
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
