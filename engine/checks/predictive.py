@@ -14,6 +14,7 @@ from engine.model.rowwise import take
 _DATA_SETS = 400
 _MOST_ROWS = 2000
 _SHORTLIST = 200
+_RARE = 0.05  # the chance that any row at all is so far out, below which one is named
 _CLOSER_LOOK = 4000  # simulations of each row on the shortlist
 
 
@@ -36,6 +37,14 @@ class Surprises(NamedTuple):
     high: Array
     as_far: Array
     tries: int
+
+    def outlying(self, count: int) -> Array:
+        """Which rows are rarer than chance explains among `count` rows, by a Bonferroni bound."""
+        low, middle, high = self.predicted
+        rare = 2 * count * self.as_far / self.tries < _RARE
+        if 2 * count / self.tries > _RARE:  # the simulations cannot reach so rare a value, so its distance must speak
+            rare &= (high > low) & (np.abs(self.seen - middle) > 1.5 * (high - low))
+        return rare
 
 
 def after_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicates]:
@@ -80,11 +89,9 @@ def _ranked(
     model: Model, name: str, draws: dict[str, Array], rows: Array, rng: np.random.Generator
 ) -> Steps[Surprises]:
     seen, censored = (part[rows] for part in model.observed_values(name))
-    tries, predicted, (above, below) = (
-        len(next(iter(draws.values()))),
-        np.empty((3, len(rows))),
-        np.empty((2, len(rows))),
-    )
+    tries = len(next(iter(draws.values())))
+    predicted = np.empty((3, len(rows)))
+    above, below = np.empty((2, len(rows)))
     for some in runs(len(rows), tries):
         simulated = np.sort(model.simulate(name, draws, rng, rows[some]).T.copy(), axis=1)
         predicted[:, some] = simulated[:, [tries // 20, tries // 2, -1 - tries // 20]].T

@@ -9,6 +9,7 @@ from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Role, Rule, Values
+from engine.mcmc.mixing import autocorrelation, rank_noise, rank_shares
 from engine.mcmc.snapshot import Snapshot
 from engine.views.paging import grid, some_of
 from engine.views.traces import CHAINS_DRAWN
@@ -21,26 +22,6 @@ _MOST_CORRELATED = 8000  # the latest draws of each chain
 _LAGS = 40
 
 
-def rank_shares(draws: Values, bins: int = _BINS) -> Values:
-    """The share of each chain's draws in each equal part of the ranking of all, as (chain, bin).
-
-    After Vehtari and others (2021). Ties are broken at random, so whole numbers that mix well also give level lines.
-    """
-    shuffled = np.random.default_rng(0).permutation(draws.size)
-    chain_of_rank = shuffled[np.argsort(draws.ravel()[shuffled], kind="stable")] // draws.shape[1]
-    cells = chain_of_rank * bins + np.arange(draws.size) * bins // draws.size
-    return np.bincount(cells, minlength=len(draws) * bins).reshape(-1, bins) / draws.shape[1]
-
-
-def autocorrelation(draws: Values, lags: int) -> Values:
-    """Of each chain with itself 0 to `lags` draws later, as (chain, lag). A chain that never moves has 1 throughout."""
-    length = draws.shape[1]
-    with np.errstate(all="ignore"):
-        scaled = (draws - draws.mean(axis=1, keepdims=True)) / np.ptp(draws, axis=1, keepdims=True)
-        sums = np.column_stack([np.einsum("cd,cd->c", scaled[:, k:], scaled[:, : length - k]) for k in range(lags + 1)])
-        return np.nan_to_num(sums / sums[:, :1], nan=1.0)
-
-
 def _chain_curves(x: Values, chains: Values) -> list[Mark]:
     lines = enumerate(chains[:CHAINS_DRAWN])
     return [Curve(f"chain {chain}", x, y, thin=True, role=Role.SERIES, series=chain) for chain, y in lines]
@@ -48,8 +29,9 @@ def _chain_curves(x: Values, chains: Values) -> list[Mark]:
 
 def _rank_panel(draws: Values, title: str) -> Panel:
     draws = draws[:, :: -(-draws.size // _MOST_RANKED)]
-    shares, even = rank_shares(draws), 1 / _BINS
-    noise = 2.58 * np.sqrt(even * (1 - even) * (1 - 1 / len(draws)) / draws.shape[1])  # holds 99% if independent
+    shares = rank_shares(draws, _BINS)
+    even = 1 / _BINS
+    noise = rank_noise(len(draws), draws.shape[1], _BINS)
     band = Band("chance", np.array([0.0, 1]), np.full(2, even - noise), np.full(2, even + noise), role=Role.PRIOR)
     steps = _chain_curves(np.repeat(np.linspace(0, 1, _BINS + 1), 2)[1:-1], np.repeat(shares, 2, axis=1))
     up = Axis(0, max(2 * even, 1.05 * shares.max()), unit=PERCENT)

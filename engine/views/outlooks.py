@@ -1,8 +1,7 @@
 """Other priors that someone might hold on one unknown: neutral, sceptical, optimistic, or open to surprise."""
 
 import math
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,14 +9,12 @@ from scipy import special
 
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Distribution
-from engine.contract.finding import Page, Picks
-from engine.errors import InputError
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import update
 from engine.inputs.priors import SURE, Scale
 from engine.inputs.question import Question
 from engine.model.priors import read_prior
-from engine.views.sensitivity import Outlook, Tipping, sensitivity_page
+from engine.views.sensitivity import Outlook, PriorSensitivity
 from engine.views.summary import Summary
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, Unit
@@ -34,34 +31,53 @@ def prior_words(prior: Belief, unit: Unit) -> str:
 
 
 @dataclass(frozen=True)
-class Outlooks:
-    """`posterior` is the exact result of the user's own prior. `worth` names the units of the scale's weight."""
+class Outlooks(PriorSensitivity):
+    """`posterior` is the exact result of the user's own prior."""
 
     scale: Scale
-    worth: Noun
+    unit_of_weight: Noun
     prior: Distribution
     likelihood: Likelihood
     posterior: Summary
     question: Question | None
 
-    def page(self, _: Picks) -> Page:
-        quantity, question = self.posterior.quantity, self._question
-        outlooks = [self._outlook("Yours", self.prior, quantity.belief)]
-        sceptic, optimist = self._guesses
-        others = {
-            "Neutral": read_prior(self.scale.default, self.scale.support),
-            "Sceptical": self.scale.from_guess(sceptic, self._weight(sceptic)),
-            "Optimistic": self.scale.from_guess(optimist, self._weight(optimist)),
-        }
-        for name, prior in others.items():
-            with suppress(InputError):  # the data may be too few for a neutral prior
-                outlooks.append(self._outlook(name, prior, update(prior, self.likelihood).posterior))
-        if question is None:
-            page = sensitivity_page(quantity, outlooks, self.posterior.interval)
-            hint = "Set a target under Your question to find the tipping point."
-            return replace(page, hint=hint)
-        targets = [end for end in question.region if math.isfinite(end)]
-        return sensitivity_page(quantity, outlooks, self.posterior.interval, question.words, targets, self.tipping)
+    @property
+    def worth(self) -> Noun:
+        return self.unit_of_weight
+
+    @property
+    def summary(self) -> Summary:
+        return self.posterior
+
+    @property
+    def claim(self) -> str:
+        return self._question.words if self._question else ""
+
+    @property
+    def targets(self) -> list[float]:
+        return [end for end in self._question.region if math.isfinite(end)] if self._question else []
+
+    def own(self) -> Outlook:
+        return self._outlook(self.prior, self.posterior.quantity.belief)
+
+    def neutral(self) -> Outlook:
+        return self._outlook(read_prior(self.scale.default, self.scale.support))
+
+    def leaning(self, hopeful: bool) -> Outlook:
+        return self._outlook(self.scale.from_guess(self._guesses[hopeful], self.weight(hopeful)))
+
+    def weight(self, hopeful: bool) -> float:
+        guess = self._guesses[hopeful]
+        return self.scale.weight(guess, self._spread * self._slope(guess))
+
+    def chance(self, hopeful: bool, weight: float) -> float:
+        assert self._question is not None
+        prior = self.scale.from_guess(self._guesses[hopeful], weight)
+        return self._question.probability(update(prior, self.likelihood).posterior)
+
+    def expects(self, hopeful: bool) -> str:
+        guess = self._guesses[hopeful]
+        return self.scale.unit.estimate(guess, self._spread * self._slope(guess), 1)
 
     @cached_property
     def _question(self) -> Question | None:
@@ -70,28 +86,17 @@ class Outlooks:
         ends = self.question.region if self.question else ()
         return self.question if any(least < end < most for end in ends) else None
 
-    def _outlook(self, name: str, prior: Distribution, posterior: Belief) -> Outlook:
+    def _outlook(self, prior: Distribution, posterior: Belief | None = None) -> Outlook:
+        posterior = posterior or update(prior, self.likelihood).posterior
         chance = self._question.probability(posterior) if self._question else None
-        return Outlook(name, prior_words(prior, self.scale.unit), posterior, chance)
-
-    @property
-    def tipping(self) -> Tipping | None:
-        if (question := self._question) is None:
-            return None
-        holds = question.probability(self.posterior.quantity.belief) > 0.5
-        guess = self._guesses[not holds]
-        expects = self.scale.unit.estimate(guess, self._spread * self._slope(guess), 1)
-
-        def chance(weight: float) -> float:
-            return question.probability(update(self.scale.from_guess(guess, weight), self.likelihood).posterior)
-
-        who = f"{'A sceptic' if holds else 'An optimist'} who expects {expects}"
-        return Tipping(chance, holds, who, self.worth, self._weight(guess))
+        return Outlook(prior_words(prior, self.scale.unit), posterior, chance)
 
     @cached_property
     def _guesses(self) -> tuple[float, float]:
         """What a sceptic and an optimist expect: either side of the target, or failing that of the estimate."""
-        (least, most), estimate, lean = self.scale.support, self.posterior.median, _LEAN * self._spread
+        least, most = self.scale.support
+        estimate = self.posterior.median
+        lean = _LEAN * self._spread
         low, high = self._question.region if self._question else (estimate, math.inf)
         if least < low and high < most:
             start, end = self._link(low), self._link(high)
@@ -107,9 +112,6 @@ class Outlooks:
             return _WIDEST
         low, high = (self._link(end) for end in self.prior.eti(0.6827))
         return min((high - low) / 2, _WIDEST) or _WIDEST
-
-    def _weight(self, guess: float) -> float:
-        return self.scale.weight(guess, self._spread * self._slope(guess))
 
     def _link(self, x: float) -> float:
         least, most = self.scale.support

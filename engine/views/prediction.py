@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.beliefs.belief import Belief
+from engine.checks.discrepancies import RARE, discrepancy
 from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
+from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.views.bands import band_marks, survival_steps
 from engine.views.density import belief_marks, height_axis, plot_range, readout
 from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
@@ -92,7 +95,7 @@ def few_rows_check(predicted: Summary, before: Belief | None, seen: Values) -> C
     """For a total, or a handful of values, each of which `predicted` predicts."""
     belief = predicted.quantity.belief
     rarest = min(belief.cdf(float(seen.min())), belief.sf(float(seen.max()) - belief.discrete))
-    words = _FIT if rarest > 0.005 else "Even after updating, the model finds these data surprising."
+    words = _FIT if rarest > RARE else "Even after updating, the model finds these data surprising."
     return Check(predicted_panel(predicted, before, "", "The data seen", seen), words)
 
 
@@ -111,15 +114,17 @@ def rows_check(seen: Values, replicates: Values, label: str, unit: Unit) -> Chec
     middles = start + width * (np.arange(np.ceil((high - start) / width - 1e-9) or 1) + 0.5)
     span = (start, start + width * len(middles) * (1 + 1e-9))
     counts = _histograms(np.vstack([seen, replicates]), np.linspace(*span, len(middles) + 1))
-    (least, most), typical = np.quantile(counts[1:], [0.05, 0.95], axis=0), counts[1:].mean(axis=0)
+    least, most = np.quantile(counts[1:], [0.05, 0.95], axis=0)
     marks: list[Mark] = [
         Bars("seen", middles, counts[0], width * 0.85, role=Role.DATA, opacity=0.7),
         Segments("range", middles, least, middles, most),
-        Points("typical", middles, typical, 6),
+        Points("typical", middles, counts[1:].mean(axis=0), 6),
     ]
     y = Axis(0, max(counts[0].max(), most.max()) * 1.1, "Rows", WHOLE)
     panel = Panel(Axis.around(*span, label, unit), y, marks, "Seen (bars) and predicted (dots)")
-    return Check(panel, _misfit(seen, replicates))
+    if how := discrepancy(seen, replicates):
+        return Check(panel, f"The data {how} than this model predicts, so treat the prediction with care.")
+    return Check(panel, _FIT)
 
 
 def _histograms(sets: Values, edges: Values) -> Values:
@@ -129,35 +134,15 @@ def _histograms(sets: Values, edges: Values) -> Values:
     return np.bincount(places.ravel(), minlength=slots * len(sets)).reshape(-1, slots)[:, 1:-1].astype(float)
 
 
-def _misfit(seen: Values, replicates: Values) -> str:
-    """Posterior predictive checks of the mean, the spread and the extremes."""
-    tests: list[tuple[Callable[..., Any], int, str]] = [
-        (np.mean, 1, "are higher"),
-        (np.mean, -1, "are lower"),
-        (np.std, 1, "vary more"),
-        (np.max, 1, "reach higher"),
-        (np.min, -1, "reach lower"),
-        (np.std, -1, "vary less"),
-    ]
-    for statistic, side, words in tests:
-        if np.mean(side * statistic(replicates, axis=1) >= side * statistic(seen)) < 0.004:
-            return f"The data {words} than this model predicts, so treat the prediction with care."
-    return _FIT
+def survival_marks(times: Values, events: Values, x: Values, predicted: Values) -> list[Mark]:
+    """The Kaplan–Meier steps of the data, over the band that a model predicts at `x`."""
+    steps = survival_steps(*kaplan_meier(times, events), start=x[0])
+    return [*band_marks(x, predicted, "Predicted"), Curve("seen", *steps, role=Role.DATA, label="Seen")]
 
 
 def waits_check(times: Values, events: Values, rate: Belief, label: str, steady: bool) -> Check:
-    """The Kaplan–Meier curve of the waits beside the model's curve."""
-    order = np.lexsort((-events, times))
-    times, left = times[order], np.cumprod(1 - events[order] / np.arange(len(times), 0, -1))
-    shown = np.unique(np.linspace(0, len(times) - 1, 400).round().astype(int))
-    steps = np.repeat(np.append(0, times[shown]), 2)[1:], np.repeat(np.append(1, left[shown]), 2)[:-1]
-    x = np.linspace(0, times[-1] * 1.05 or 1, 120)
-    high, middle, low = np.exp(-np.outer(rate.quantile(np.array([0.05, 0.5, 0.95])), x))
-    marks = [
-        Band("range", x, low, high),
-        Curve("model", x, middle, label="Predicted"),
-        Curve("seen", *steps, role=Role.DATA, label="Seen"),
-    ]
+    x = np.linspace(0, times.max() * 1.05 or 1, 120)
+    marks = survival_marks(times, events, x, np.exp(-np.outer(rate.quantile(np.array([0.95, 0.5, 0.05])), x)))
     panel = Panel(Axis(0, x[-1], label, PLAIN), Axis(0, 1.05, "Still waiting", PERCENT), marks, "The data seen")
     changing = "The chance of an event changes as the wait goes on, which this model does not allow for."
     return Check(panel, _FIT if steady else changing)

@@ -22,18 +22,20 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role, Segments, Texts
 from engine.inputs.fields import SettingsInput, Word
 from engine.inputs.log import LogField, LogInput
-from engine.inputs.question import Question, QuestionInput
+from engine.inputs.priors import PROPORTION
+from engine.inputs.question import QuestionInput
 from engine.observations.timeline import Timeline
 from engine.views.density import overlay_axis, overlay_panel
 from engine.views.evidence import EVIDENCE, Evidence, Null
 from engine.views.forest import MOST_ROWS, Forest, ForestRow, target_rules
 from engine.views.history import HISTORY, History
+from engine.views.outlooks import Outlooks
 from engine.views.paging import page_of
-from engine.views.sensitivity import SENSITIVITY, Outlook, Tipping, sensitivity_page
+from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
 from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
-from engine.wording.numbers import PERCENT, WHOLE, plain
+from engine.wording.numbers import PERCENT, WHOLE
 
 UNIT = Word("unit", "Each observation is one", "observation")
 QUESTION = QuestionInput("its share", PERCENT, (0, 1))
@@ -65,14 +67,13 @@ class ShareViews:
         return Summary(self.quantities[at], INTERVAL.read(self.recipe))
 
     def views(self) -> list[View]:
-        question = QUESTION.read(self.recipe)
         views = [View("Belief", self._belief)]
         if len(self.given.observed.codes) or self.recipe.table is not None:
             history = History(lambda: self._timeline, self._after, INTERVAL.read(self.recipe), "Share", most=40)
             views.append(View(HISTORY, history.page, [_LOG] if self.recipe.data is None else []))
         views.append(View("Prediction", self._prediction, [SettingsInput([FUTURE])]))
         if self.given.counts.any():
-            views += [View(SENSITIVITY, lambda _: self._sensitivity(question)), View(EVIDENCE, self._evidence)]
+            views += [View(SENSITIVITY, self._sensitivity), View(EVIDENCE, self._evidence)]
         return views
 
     @cached_property
@@ -85,10 +86,15 @@ class ShareViews:
     def _focused(self) -> Quantity:
         return self.quantities[self.focus]._replace(label=f"Share of {quoted(self.given.names[self.focus], 24)}")
 
+    @property
+    def _likelihood(self) -> BinomialLikelihood:
+        return BinomialLikelihood(float(self.given.counts[self.focus]), float(self.given.counts.sum()))
+
     def _evidence(self, _: Picks) -> Page:
         """The estimates are of the focus, and the tests of all the shares at once."""
-        counts, interval = self.given.counts, INTERVAL.read(self.recipe)
-        found = classical(BinomialLikelihood(float(counts[self.focus]), float(counts.sum())), interval)
+        counts = self.given.counts
+        interval = INTERVAL.read(self.recipe)
+        found = classical(self._likelihood, interval)
         log_p, test = equal_shares_test(counts)
         null = Null(1 / len(counts), "Equal shares", "an even split", "all the shares are equal")
         found = found and replace(found, log_p_value=log_p)
@@ -189,40 +195,10 @@ class ShareViews:
         caption = f"Each line is a {summaries[0].interval_name}. It allows for luck, and for doubt about the share."
         return Page(Figure(panels, "What to expect of each category.", (2, 3)), None, caption, controls)
 
-    def _under(self, own: float, rest: float) -> Beta:
-        """The belief about the focus, under a prior that gives it and all the rest these pseudo-counts."""
-        counts = self.given.counts
-        return Beta(own + counts[self.focus], rest + np.delete(counts, self.focus).sum())
-
-    def _sensitivity(self, question: Question | None) -> Page:
-        prior, others, noun = self.given.prior, len(self.given.names) - 1, self.noun
-        firm, even = max(float(prior.sum()), 10.0), 1 / (others + 1)
-        expected = float(prior[self.focus] / prior.sum())
-        priors = {
-            "Yours": (expected, float(prior.sum())),
-            "Sceptical": (expected / 2, firm),
-            "Neutral": (even, others + 1.0),
-            "Optimistic": (min(2 * expected, (1 + expected) / 2), firm),
-        }
-        outlooks = []
-        for name, (mean, weight) in priors.items():
-            belief = self._under(mean * weight, max(1 - mean, 1e-15) * weight)
-            words = f"{share(mean)}, worth {plain(weight, 3)} {noun.one if weight == 1 else noun.many}"
-            outlooks.append(Outlook(name, words, belief, question.probability(belief) if question else None))
-        claim, tipping = (question.words, self._tipping(question)) if question else ("", None)
-        return sensitivity_page(self._focused, outlooks, INTERVAL.read(self.recipe), claim, self._targets(), tipping)
-
-    def _tipping(self, question: Question) -> Tipping | None:
-        """The contrary prior expects a share a little beyond the target, on the side away from the estimate."""
-        target, belief = question.threshold, self.shares.beliefs[self.focus]
-        if question.side == "between" or not 0 < target < 1:
-            return None
-        room = min(target, 1 - target) / 5
-        mean = target - room if belief.median > target else target + room
-        return Tipping(
-            lambda weight: question.probability(self._under(mean * weight, (1 - mean) * weight)),
-            question.probability(belief) > 0.5,
-            f"Someone who expects {share(mean)}",
-            self.noun,
-            float(self.given.counts.sum()),
-        )
+    def _sensitivity(self, picks: Picks) -> Page:
+        """The focus against all the rest is a rate, whose neutral prior is that of equal shares."""
+        prior = self.given.prior
+        own = Beta(prior[self.focus], np.delete(prior, self.focus).sum())
+        scale = PROPORTION._replace(default=f"Beta(1, {len(prior) - 1})")
+        posterior = Summary(self._focused, INTERVAL.read(self.recipe))
+        return Outlooks(scale, self.noun, own, self._likelihood, posterior, QUESTION.read(self.recipe)).page(picks)

@@ -7,6 +7,7 @@ import numpy as np
 from engine.analyses.changepoint.sentences import ChangeSummary
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Page
+from engine.exact.changes.levels import expected_level
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role, Values
@@ -15,8 +16,9 @@ from engine.views.density import density_panel, overlay_axis, overlay_panel
 from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, chance
 
-_MOST_DOTS, _MOST_BARS, _BAND_POINTS = 400, 200, 60
-_DRAWS = 4000
+_MOST_DOTS = 400
+_MOST_BARS = 200
+_DRAWS = 40_000
 
 
 def _data(verdict: ChangeSummary, places: Values) -> tuple[Values, Values, int]:
@@ -29,37 +31,20 @@ def _data(verdict: ChangeSummary, places: Values) -> tuple[Values, Values, int]:
     return (np.bincount(bins, places) / np.bincount(bins))[sizes > 0], values[sizes > 0] / sizes[sizes > 0], run
 
 
-def _expected(verdict: ChangeSummary, rng: np.random.Generator) -> tuple[np.ndarray, Values, Values]:
-    """Some rows, with the mean of the level at each and its central interval. No change counts at its own chance."""
-    change, cuts, interval = verdict.change, verdict.observed.series.cuts, verdict.before.interval
-    likely = np.searchsorted(np.cumsum(change.chances), np.linspace(0.002, 0.998, _BAND_POINTS)).clip(0, len(cuts) - 1)
-    evenly = np.linspace(0, len(verdict.observed.series.values) - 1, _BAND_POINTS).round().astype(int)
-    rows = np.unique(np.concatenate([evenly, cuts[likely] - 1, cuts[likely]]))
-    means = (np.where(change.chances > 0, level.means, 0) for level in change.levels)
-    before, after = (np.append(0, np.cumsum(change.chances * each)) for each in means)
-    passed = np.searchsorted(cuts, rows, side="right")
-    mean = change.no_change * change.steady[0] + (1 - change.no_change) * (after[passed] + before[-1] - before[passed])
-    chosen, early, late = change.draws(_DRAWS, rng)
-    steady = round(_DRAWS * change.no_change)
-    early[:steady] = late[:steady] = change.steady_draws(steady, rng)
-    levels = np.where(cuts[chosen] <= rows[:, None], late, early)
-    return rows, mean, np.quantile(levels, [(1 - interval) / 2, (1 + interval) / 2], axis=1)
-
-
 def _chances_panel(verdict: ChangeSummary, places: Values, x: Axis) -> Panel:
-    at, chances = places[verdict.observed.series.cuts], verdict.chances
+    at = places[verdict.observed.series.cuts]
     width = max(float(np.diff(at).min(initial=np.ptp(places))), (x.high - x.low) / 400)
     bins = np.arange(len(at))
     if len(at) > _MOST_BARS:
         width = float(np.ptp(at)) / _MOST_BARS
         bins = np.minimum(((at - at[0]) / width).astype(int), _MOST_BARS - 1)
-    heights = np.bincount(bins, chances).astype(float)
+    heights = np.bincount(bins, verdict.chances).astype(float)
     centers = at[0] + (np.arange(len(heights)) + 0.5) * width if len(at) > _MOST_BARS else at
 
     def read(place: float, _: float) -> str:
         nearest = bins[np.abs(at - place).argmin()]
         first, last = np.searchsorted(bins, [nearest, nearest + 1]) - [0, 1]
-        times = verdict.when(first) + f" to {verdict.when(last)}" * bool(last > first)
+        times = f"{verdict.when(first)} to {verdict.when(last)}" if last > first else verdict.when(first)
         return f"{times}\nChance that the new level starts here: {chance(heights[nearest])}"
 
     bars = Bars("chances", centers, heights, 0.85 * width, role=Role.POSTERIOR if verdict.changed else Role.PRIOR)
@@ -72,7 +57,10 @@ def change_page(verdict: ChangeSummary, seed: int) -> Page:
     places = verdict.observed.times.values
     x = verdict.observed.times.axis
     across, values, run = _data(verdict, places)
-    rows, mean, (low, high) = _expected(verdict, np.random.default_rng(seed))
+    series = verdict.observed.series
+    rows, (low, mean, high) = expected_level(
+        verdict.change, series, verdict.before.interval, np.random.default_rng(seed)
+    )
     marks: list[Mark] = [
         Points("data", across, values, 6 if len(values) < 150 else 4, role=Role.DATA, opacity=0.8),
         *band_marks(places[rows], (low, mean, high), "Expected level"),
@@ -97,9 +85,9 @@ def levels_page(verdict: ChangeSummary, seed: int) -> Page:
     words = verdict.words
     sides = [verdict.before.named("Before"), verdict.after.named("After")]
     both = overlay_panel(sides, overlay_axis(sides, words.axis, 0.005), "The two levels")
-    _, before, after = verdict.change.draws(10 * _DRAWS, np.random.default_rng(seed))
+    _, before, after = verdict.change.draws(_DRAWS, np.random.default_rng(seed))
     difference = Summary(verdict.before.quantity._replace(belief=Sampled(after - before)), verdict.before.interval)
     given = "After minus before is" if verdict.changed else "If there was a change, after minus before is"
-    points = " Those are percentage points." * words.unit.percent
+    points = " Those are percentage points." if words.unit.percent else ""
     figure = Figure([both, density_panel(difference, "After minus before")], "The levels and their difference.", (3, 2))
     return Page(figure, caption=f"{given} {difference.about}, {difference.likely}.{points}")

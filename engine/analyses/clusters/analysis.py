@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.analyses.clusters.cluster_count import MOST_CLUSTERS, ClusterCount
 from engine.analyses.clusters.priors import CENTER, SPREAD, WEIGHT, bounded_below, pseudo_count
-from engine.analyses.clusters.views import Components, histogram_preview
+from engine.analyses.clusters.views import Components, count_page, histogram_preview
 from engine.bases.sampled.base import Guided, Written, method_card
 from engine.bases.sampled.priors import Priors, normal_around, priors_card, wide
 from engine.bases.sampled.script import Script, complete_rows, roles_of
@@ -21,6 +20,7 @@ from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Number
 from engine.errors import InputError
+from engine.estimators.cluster_count import MOST_CLUSTERS, ClusterCount
 from engine.figures.marks import Values
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput
@@ -120,7 +120,7 @@ class Clusters(Guided[MixtureProblem]):
             [
                 View("Clusters", found.components_page),
                 View("Membership", partial(found.membership_page, problem.table, problem.rows), [save]),
-                View("How many?", lambda _: problem.count.page()),
+                View("How many?", lambda _: count_page(problem.count)),
             ],
             _count_notices(recipe, problem),
             claims=problem.claims,

@@ -11,9 +11,10 @@ from engine.bases.sampled.base import central, drawn
 from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
 from engine.contract.roles import Rows
+from engine.estimators.cluster_count import ClusterCount
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Role, Values
+from engine.figures.marks import Band, Bars, Curve, Mark, Role, Texts, Values
 from engine.figures.sheet import Heading, LazyRows, Sheet
 from engine.formulas.keys import Key
 from engine.inputs.saving import with_columns
@@ -42,6 +43,24 @@ def _histogram(values: Values) -> Bars:
 
 def _across(column: str, bars: Bars) -> Axis:
     return Axis.around(bars.positions[0] - bars.width, bars.positions[-1] + bars.width, shortened(column, 50))
+
+
+def count_page(count: ClusterCount) -> Page:
+    shares = count.support
+    at = np.arange(len(shares), dtype=float)
+    names = [f"{k} (in use)" if k == count.asked else f"{k}" for k in range(1, len(shares) + 1)]
+    used = at == count.asked - 1
+    marks = [
+        Bars("others", at[~used], shares[~used], role=Role.PRIOR),
+        Bars("chosen", at[used], shares[used]),
+        Texts("shares", at, shares + 0.02, [chance(share) for share in shares], (0.5, 0), role=Role.GUIDE),
+    ]
+    caption = (
+        f"The data favour {count.best}. This is a rough guide (BIC), which weighs a closer fit against more "
+        "unknowns. One skewed kind can take several clusters to describe, so look at the Clusters tab too."
+    )
+    across = Axis(-0.6, len(at) - 0.4, "Number of clusters", categories=names)
+    return Page(Figure([Panel(across, Axis(0, 1.12, "Support", PERCENT), marks)], caption), caption=caption)
 
 
 def histogram_preview(column: str, values: Values) -> Figure:

@@ -24,7 +24,7 @@ from engine.analyses.compare.inputs import (
 from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, WaitingTimes, blaming_group
 from engine.analyses.compare.model import as_model
 from engine.analyses.compare.revenue import Revenue
-from engine.analyses.compare.sensitivity import Doubts
+from engine.analyses.compare.sensitivity import DifferenceSensitivity
 from engine.analyses.compare.views import belief_page, groups_page, lift_page
 from engine.beliefs.arrays import Array
 from engine.beliefs.scored import scored
@@ -208,7 +208,7 @@ def _views(found: Compared) -> list[View]:
     if len(found.problem.split.codes) > len(found.names) and found.kind.in_order(found.problem.split.roles):
         views.append(View(HISTORY, Progress(found).page))
     if not any(group.observed.likelihood.empty for group in found.problem.groups):
-        views.append(View(SENSITIVITY, Doubts(found).page))
+        views.append(View(SENSITIVITY, DifferenceSensitivity(found).page))
     return views
 
 

@@ -1,6 +1,5 @@
 """The Sensitivity tab of a comparison: whether the leading challenger beats the baseline under other priors."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,22 +7,21 @@ import numpy as np
 from engine.analyses.compare.fit import Compared, in_points
 from engine.analyses.compare.groups import Group
 from engine.beliefs.arrays import lazy
-from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Difference
 from engine.beliefs.scored import Scored
-from engine.contract.finding import Page, Picks
 from engine.decisions.race import race
-from engine.errors import InputError
 from engine.exact.update import update
 from engine.inputs.priors import Scale
 from engine.model.priors import read_prior
-from engine.views.sensitivity import Outlook, Tipping, sensitivity_page
+from engine.views.sensitivity import Outlook, PriorSensitivity
+from engine.views.summary import Summary
+from engine.wording.nouns import Noun
 
 _LEAN = 0.1  # of the kind's yardstick: the gap that a leaning prior expects, and its sd for each group
 
 
 @dataclass(frozen=True, eq=False)
-class Doubts:
+class DifferenceSensitivity(PriorSensitivity):
     """Other priors are on a group's first part: for revenue, the chance of buying."""
 
     found: Compared
@@ -40,40 +38,58 @@ class Doubts:
     def _middle_and_gap(self) -> tuple[float, float]:
         beliefs = [update(group.parts[0].prior, group.observed.likelihood).posterior for group in self._pair]
         sizes = [self.found.kind.yardstick(*each) for each in zip(self._pair, beliefs, strict=True)]
-        return float(np.mean([belief.mean or belief.median for belief in beliefs])), float(
-            f"{_LEAN * np.mean(sizes):.1g}"
-        )
+        middle = float(np.mean([belief.mean or belief.median for belief in beliefs]))
+        return middle, float(f"{_LEAN * np.mean(sizes):.1g}")
 
-    def _chance(self, pair: list[Scored]) -> float:
+    @property
+    def worth(self) -> Noun:
+        return self.found.kind.noun(self.found.recipe)
+
+    @lazy
+    def summary(self) -> Summary:
+        return Summary(self.found.exact[self.found.key("difference", self.found.challenger)], self.found.interval)
+
+    @property
+    def claim(self) -> str:
+        return f"{self._pair[0].name} is better"
+
+    @property
+    def targets(self) -> list[float]:
+        return [0.0]
+
+    def own(self) -> Outlook:
+        tables = [self.found.learned.tables[place] for place in (self.found.challenger, self.found.baseline)]
+        return self._outlook("As you stated it", tables)
+
+    def neutral(self) -> Outlook:
+        prior = read_prior(self._scale.default, self._scale.support)
+        return self._outlook("No view", [group.belief(prior=prior) for group in self._pair])
+
+    def leaning(self, hopeful: bool) -> Outlook:
+        words = f"Expects {self._pair[0].name} {self._by(hopeful)}"
+        return self._outlook(words, self._beliefs(hopeful, self.weight(hopeful)))
+
+    def weight(self, hopeful: bool) -> float:
+        return self._scale.weight(*self._middle_and_gap)
+
+    def chance(self, hopeful: bool, weight: float) -> float:
+        return self._p_beats(self._beliefs(hopeful, weight))
+
+    def expects(self, hopeful: bool) -> str:
+        return f"{self._pair[0].name} to be {self._by(hopeful)}"
+
+    def _by(self, hopeful: bool) -> str:
+        gap = in_points(self.found.kind.observations.unit.exact(self._middle_and_gap[1]))
+        return f"{gap} {'better' if hopeful else 'worse'}"
+
+    def _p_beats(self, pair: list[Scored]) -> float:
         return float(race(pair, 1, self.found.higher_is_better).p_beats[0])
 
-    def _leaning(self, lean: int, weight: float) -> list[Scored]:
-        """Under priors that expect the challenger to be better (1), the same (0) or worse (-1)."""
+    def _beliefs(self, hopeful: bool, weight: float) -> list[Scored]:
         middle, gap = self._middle_and_gap
-        shift = lean * gap / 2 * (1 if self.found.higher_is_better else -1)
-        priors: list[Belief] = [self._scale.from_guess(middle + side * shift, weight) for side in (1, -1)]
+        shift = gap / 2 if hopeful == self.found.higher_is_better else -gap / 2
+        priors = [self._scale.from_guess(middle + side * shift, weight) for side in (1, -1)]
         return [group.belief(prior=prior) for group, prior in zip(self._pair, priors, strict=True)]
 
-    def _outlook(self, name: str, words: str, pair: list[Scored]) -> Outlook:
-        return Outlook(name, words, Difference(*pair), self._chance(pair))
-
-    def page(self, _: Picks) -> Page:
-        found, own, scale = self.found, self._pair[0], self._scale
-        (middle, gap), unit = self._middle_and_gap, found.kind.observations.unit
-        weight, by = scale.weight(middle, gap), in_points(unit.exact(gap))
-        tables = [found.learned.tables[place] for place in (found.challenger, found.baseline)]
-        outlooks = [self._outlook("Yours", "As you stated it", tables)]
-        with suppress(InputError):  # the data may be too few for a neutral prior
-            neutral = [group.belief(prior=read_prior(scale.default, scale.support)) for group in self._pair]
-            outlooks.append(self._outlook("Neutral", "No view", neutral))
-        outlooks += [
-            self._outlook("Sceptical", f"Expects {own.name} {by} worse", self._leaning(-1, weight)),
-            self._outlook("Optimistic", f"Expects {own.name} {by} better", self._leaning(1, weight)),
-        ]
-        holds = self._chance(tables) > 0.5
-        holder, side, lean = ("A sceptic", "worse", -1) if holds else ("An optimist", "better", 1)
-        who = f"{holder} who expects {own.name} to be {by} {side}"
-        worth = found.kind.noun(found.recipe)
-        tipping = Tipping(lambda weight: self._chance(self._leaning(lean, weight)), holds, who, worth, weight)
-        quantity = found.exact[found.key("difference", found.challenger)]
-        return sensitivity_page(quantity, outlooks, found.interval, f"{own.name} is better", [0.0], tipping)
+    def _outlook(self, words: str, pair: list[Scored]) -> Outlook:
+        return Outlook(words, Difference(*pair), self._p_beats(pair))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.analyses.effect.balance import Balance
+from engine.analyses.effect.views import balance_page, overlap_page
 from engine.bases.glm.cautions import cautions
 from engine.bases.glm.curve import data_preview
 from engine.bases.glm.design import Design, chosen_names, design_of
@@ -97,7 +98,10 @@ class Effect(Guided[EffectProblem]):
         unit, adjusted = PERCENT if design.outcome.family.key == "bernoulli" else PLAIN, _adjusted(design)
         effect = Summary(drawn(run, Key("effect"), "Adjusted effect" if adjusted else "Effect", unit), fitted.interval)
         views = [View("Effect", partial(_effect_page, problem, effect))]
-        views += [View("Balance", balance.balance_page), View("Overlap", balance.overlap_page)] * bool(adjusted)
+        views += [
+            View("Balance", partial(balance_page, balance)),
+            View("Overlap", partial(overlap_page, balance)),
+        ] * bool(adjusted)
         rising, raw = effect.quantity.belief.sf(0), balance.raw_difference
         return Finding(
             _headline(problem, effect),

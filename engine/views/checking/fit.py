@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.checks.discrepancies import RARE
 from engine.checks.predictive import Replicates, Surprises, after_the_data, before_the_data, chances_of_yes, surprises
 from engine.checks.work import Steps
 from engine.contract.finding import Page, Picks
@@ -19,7 +20,6 @@ from engine.wording.numbers import PLAIN, WHOLE, chance, plain
 FIT = "Fit to data"
 AFTER, BEFORE, SURPRISING = "After the data", "Before the data", "Surprising rows"
 _MOST_COLUMNS = 4
-_RARE = 0.05  # the chance that any row at all is so far out, below which one is named
 
 
 def fit_page(checked: Checked, picks: Picks) -> Steps[Page]:
@@ -75,7 +75,7 @@ def _expected(found: Replicates, line: Observation) -> str:
     else:
         typical, seen = np.quantile(found.simulated, 0.5, axis=1, method="nearest"), np.median(found.seen)
         words = f"The priors alone expect {line.name} mostly between {plain(low, 2)} and {plain(high, 2)}."
-    reached = (typical >= seen).mean() > 0.005 and (found.censored.any() or (typical <= seen).mean() > 0.005)
+    reached = (typical >= seen).mean() > RARE and (found.censored.any() or (typical <= seen).mean() > RARE)
     if not reached:
         return f"{words} They did not expect data like these, so look at them again."
     if high - low > 100 * np.ptp(found.seen) > 0:
@@ -121,12 +121,8 @@ def _rarity(found: Surprises, at: int) -> str:
 
 
 def _verdict(found: Surprises, numbers: list[str], count: int) -> str:
-    low, middle, high = found.predicted
-    rare = 2 * count * found.as_far / found.tries < _RARE
-    if 2 * count / found.tries > _RARE:  # the simulations cannot reach so rare a value, so its distance must speak
-        rare &= (high > low) & (np.abs(found.seen - middle) > 1.5 * (high - low))
     usual = f"Among {ROW.counted(count)}, chance alone can give one as rare as about 1 in {plain(2 * count, 2)}."
-    if not (named := [numbers[at] for at in np.flatnonzero(rare)]):
+    if not (named := [numbers[at] for at in np.flatnonzero(found.outlying(count))]):
         return f"These are the rows that the model finds most surprising. {usual}"
     rows = f"Row {named[0]} stands" if len(named) == 1 else f"Rows {listed(named, 5)} stand"
-    return f"{rows} out. Look for a slip in the data, or use a model that allows more scatter. {usual}"
+    return f"{rows} out. Look for a slip in the data, or use a model that allows more variation. {usual}"

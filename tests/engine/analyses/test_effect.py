@@ -41,7 +41,7 @@ def test_adjusting_recovers_the_average_effect_where_the_raw_difference_misleads
 def test_the_raw_difference_and_the_balance_are_as_worked_by_hand():
     found = compute(effect([1, 3, 2, 6, 9, 6], [0, 0, 0, 1, 1, 1], [1, 2, 3, 3, 4, 5]))
     assert found.named_values()["raw_difference"] == pytest.approx(7 - 2)
-    assert marks(found.view("Balance").build({}))["unbalanced"].x == pytest.approx([2 / np.sqrt(2 / 3)])
+    assert marks(found.view("Balance").build({}))["estimates data 0"].x == pytest.approx([2 / np.sqrt(2 / 3)])
 
 
 def test_other_units_change_only_the_units():

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from engine.checks.tipping import TippingPoint
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.observations.normal import NORMAL
 from engine.running.batch import compute
 from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
-from engine.views.sensitivity import Tipping
-from engine.wording.nouns import ROW
 from tests.engine.analyses.recipes import finding, marks, offered
 
 ONWARD = "Use this posterior as the prior"
@@ -23,10 +22,10 @@ def test_the_tipping_point_and_its_curve_need_few_updates(successes, trials):
         return stats.beta.sf(0.25, successes + 0.17 * weight, trials - successes + 0.83 * weight)
 
     asked = []
-    tipping = Tipping(lambda weight: asked.append(weight) or chance(weight), True, "A sceptic", ROW, 40)
+    tipping = TippingPoint(lambda weight: asked.append(weight) or chance(weight), True, 40)
     assert tipping.weight == pytest.approx(optimize.brentq(lambda w: chance(w) - 0.5, 1, 1e9), rel=0.005)
-    curve = next(mark for mark in tipping.panel("above").marks if mark.key == "chance")
-    assert curve.y == pytest.approx(chance(10**curve.x), abs=0.02)
+    powers, chances = tipping.curve()
+    assert chances == pytest.approx(chance(10**powers), abs=0.02)
     assert len(asked) <= 22
 
 

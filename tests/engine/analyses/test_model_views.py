@@ -9,13 +9,13 @@ from scipy import signal, stats
 from engine.analyses.custom.analysis import ANALYSIS
 from engine.analyses.custom.prior_plots import prior_plots
 from engine.contract.recipe import Recipe
+from engine.mcmc.mixing import autocorrelation, rank_shares
 from engine.mcmc.walk import BEST_WIDTH, WIDTHS
 from engine.model.build import build_model
 from engine.project.examples import example
 from engine.running.batch import compute
 from engine.tables.table import Table
 from engine.views.diagnostics import diagnostics_view
-from engine.views.mixing import autocorrelation, rank_shares
 from engine.views.watching import walk_from
 
 pytestmark = [pytest.mark.usefixtures("kernels"), pytest.mark.filterwarnings("error::RuntimeWarning")]

@@ -1,4 +1,4 @@
-"""Which number of clusters the data favour: a quick guide by BIC, from maximum-likelihood fits."""
+"""Which number of clusters the data favour: a quick guide by BIC, from normal mixtures fitted by EM."""
 
 import math
 from dataclasses import dataclass
@@ -6,11 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.contract.finding import Page
-from engine.figures.axis import Axis
-from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Role, Texts, Values
-from engine.wording.numbers import PERCENT, chance
+from engine.figures.marks import Values
 
 MOST_CLUSTERS = 8
 _MOST_POINTS = 1000
@@ -30,7 +26,7 @@ def _pooled(values: Values) -> tuple[Values, Values]:
     return np.bincount(bins, points * counts) / totals, totals.astype(float)
 
 
-def _climb(points: Values, counts: Values, cuts: Values, floor: float) -> tuple[float, Values]:
+def _expectation_maximisation(points: Values, counts: Values, cuts: Values, floor: float) -> tuple[float, Values]:
     """EM from the clusters between `cuts`. Gives the log likelihood, less a constant, and each point's cluster."""
     shares = np.equal.outer(np.arange(len(cuts) + 1), np.searchsorted(cuts, points)) * counts
     best = -math.inf
@@ -38,7 +34,8 @@ def _climb(points: Values, counts: Values, cuts: Values, floor: float) -> tuple[
         sizes = shares.sum(axis=1, keepdims=True) + 1e-12
         gaps = (points - shares @ points[:, None] / sizes) ** 2
         # Very small clusters borrow from the shared variance, or a few close rows would pass for a discovery.
-        squares, borrowed = (shares * gaps).sum(axis=1, keepdims=True), np.exp(-sizes / 3)
+        squares = (shares * gaps).sum(axis=1, keepdims=True)
+        borrowed = np.exp(-sizes / 3)
         variances = np.maximum((squares + borrowed * squares.sum() / sizes.sum()) / (sizes + borrowed), floor**2)
         logs = np.log(sizes / sizes.sum() / np.sqrt(variances)) - gaps / (2 * variances)
         heights = np.exp(logs - (top := logs.max(axis=0)))
@@ -74,12 +71,14 @@ class ClusterCount:
     @cached_property
     def support(self) -> Values:
         """For 1, 2, … clusters: exp(−BIC / 2), as shares."""
-        scale, rows = self.values.std(), len(self.values)
+        scale = self.values.std()
+        rows = len(self.values)
         points, counts = _pooled((self.values - self.values.mean()) / scale)
-        scores, members = [], np.zeros(len(points))
+        scores = []
+        members = np.zeros(len(points))
         for clusters in range(1, max(min(MOST_CLUSTERS, rows // _ROWS_EACH, len(points) // 3), 1) + 1):
             starts = _starts(points, counts, clusters, members)[: None if clusters > 1 else 1]
-            fits = (_climb(points, counts, cuts, self.floor / scale) for cuts in starts)
+            fits = (_expectation_maximisation(points, counts, cuts, self.floor / scale) for cuts in starts)
             likelihood, members = max(fits, key=lambda fit: fit[0])
             scores.append(likelihood - (3 * clusters - 1) * math.log(rows) / 2)
             if clusters >= self.asked and len(scores) - np.argmax(scores) > 2:  # two more have not helped
@@ -94,22 +93,3 @@ class ClusterCount:
     @property
     def clearly_against(self) -> bool:
         return self.asked > len(self.support) or self.support[self.asked - 1] < _CLEARLY * self.support.max()
-
-    def page(self) -> Page:
-        shares, chosen = self.support, self.asked
-        at, names = (
-            np.arange(len(shares), dtype=float),
-            [f"{k}" + " (in use)" * (k == chosen) for k in range(1, len(shares) + 1)],
-        )
-        used = at == chosen - 1
-        marks = [
-            Bars("others", at[~used], shares[~used], role=Role.PRIOR),
-            Bars("chosen", at[used], shares[used]),
-            Texts("shares", at, shares + 0.02, [chance(share) for share in shares], (0.5, 0), role=Role.GUIDE),
-        ]
-        caption = (
-            f"The data favour {self.best}. This is a rough guide (BIC), which weighs a closer fit against more "
-            "unknowns. One skewed kind can take several clusters to describe, so look at the Clusters tab too."
-        )
-        across = Axis(-0.6, len(at) - 0.4, "Number of clusters", categories=names)
-        return Page(Figure([Panel(across, Axis(0, 1.12, "Support", PERCENT), marks)], caption), caption=caption)

@@ -1,0 +1,60 @@
+"""The Balance and Overlap tabs of an effect."""
+
+import numpy as np
+
+from engine.analyses.effect.balance import BALANCED, Balance
+from engine.contract.finding import Page, Picks
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Bars, Mark, Role, Rule
+from engine.views.forest import MOST_ROWS, Forest, ForestRow
+from engine.views.paging import page_of
+from engine.wording.numbers import PERCENT, WHOLE, chance, plain
+
+_BINS = 25
+
+
+def _stem(name: str, size: float) -> ForestRow:
+    alike = abs(size) <= BALANCED
+    stem = [(min(size, 0), max(size, 0))]
+    return ForestRow(name, size, stem, plain(round(size, 2)), hollow=alike, role=Role.PRIOR if alike else Role.DATA)
+
+
+def balance_page(balance: Balance, picks: Picks) -> Page:
+    shown, controls = page_of(len(balance.differences), picks, MOST_ROWS)
+    rows = [_stem(*balance.differences[at][1:]) for at in shown]
+    reach = max(abs(balance.differences[0][2]), 2 * BALANCED) * 1.1
+    rules = [
+        Rule("lower", -BALANCED, role=Role.GUIDE),
+        Rule("upper", BALANCED, role=Role.GUIDE),
+        Rule("even", 0, role=Role.FAINT),
+    ]
+    panel = Forest("Treated less untreated, in standard deviations", references=rules).panel(rows, held=[-reach, reach])
+    caption = (
+        "How the treated differed from the rest. Between the dotted lines, they are much alike. The further a "
+        "column lies outside them, the more the answer relies on adjusting for it."
+    )
+    return Page(Figure([panel], caption), caption=caption, controls=controls)
+
+
+def overlap_page(balance: Balance, _: Picks) -> Page:
+    scores = balance.propensities
+    top = min(1.0, float(scores.max()) * 1.2)
+    edges = np.linspace(0, top, _BINS + 1)
+    middles = (edges[1:] + edges[:-1]) / 2
+    limits = [Rule(f"limit {k}", at, role=Role.GUIDE) for k, at in enumerate(balance.overlap_limits) if at < top]
+    panels = []
+    for series, (name, side) in enumerate((("Treated", balance.treated), ("Untreated", ~balance.treated))):
+        counts = np.histogram(scores[side], edges)[0].astype(float)
+        marks: list[Mark] = [
+            Bars("rows", middles, counts, 0.92 * top / _BINS, role=Role.SERIES, series=series),
+            *limits,
+        ]
+        label = "Chance of being treated, going by the other columns" if series else ""
+        panels.append(Panel(Axis(0, top, label, PERCENT), Axis(0, counts.max() * 1.1, "Rows", WHOLE), marks, name))
+    outside = f"{chance(balance.unmatched, certain=True)} of the rows lie" if balance.unmatched else "No row lies"
+    caption = (
+        f"Both sides should cover the same range (of the propensity score). {outside} outside the dotted lines, "
+        "where there are hardly any to compare with."
+    )
+    return Page(Figure(panels, caption), caption=caption)
