@@ -16,7 +16,7 @@ def test_a_fault_in_the_engine_is_shown_and_logged_and_the_inputs_survive(open_w
     user = open_window(example("sign-ups"), expect_faults=True)
     user.finding()
     with monkeypatch.context() as patch:
-        patch.setattr(rate.Rate, "phrases", fail)
+        patch.setattr(rate.Rate, "present", fail)
         user.click("Sign-up")
         user.until(lambda: user.visible(FaultDialog))
     assert user.dimmed
