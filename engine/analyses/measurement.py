@@ -13,7 +13,7 @@ from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
 from engine.exact import measurement
-from engine.exact.likelihoods import Measurements
+from engine.exact.likelihoods import NormalStatistics
 from engine.exact.next_value import next_measurement
 from engine.figures.marks import Values
 from engine.inputs.entries import DATE, ObservationsInput, OneByOne
@@ -48,7 +48,7 @@ def _predict(updated: Updated, count: float, *, before: bool = False) -> Belief 
 @lru_cache(maxsize=4)
 def _expected(prior: Belief, spread: Spread, count: float) -> Belief | None:
     """What the priors alone predict, which new rows leave as it was."""
-    return measurement.average_of(count, update_both(prior, spread, Measurements()), prior, Measurements())
+    return measurement.average_of(count, update_both(prior, spread, NormalStatistics()), prior, NormalStatistics())
 
 
 class Measurement(OneParameter):

@@ -13,12 +13,12 @@ from engine.model.arithmetic import Array
 from engine.model.model import Model
 
 
-class Total(NamedTuple):
+class Elpd(NamedTuple):
     value: float
     error: float
 
     @classmethod
-    def of(cls, rows: Array) -> "Total":
+    def of(cls, rows: Array) -> "Elpd":
         """The sum, with the standard error that comes of having these rows and not others like them."""
         return cls(float(rows.sum()), math.sqrt(len(rows) * rows.var(ddof=1)) if len(rows) > 1 else math.inf)
 
@@ -31,8 +31,8 @@ class LeaveOneOut(NamedTuple):
     highest_k: float
 
     @property
-    def total(self) -> Total:
-        return Total.of(self.scores)
+    def total(self) -> Elpd:
+        return Elpd.of(self.scores)
 
     @property
     def doubtful(self) -> Array:

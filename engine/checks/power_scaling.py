@@ -22,7 +22,7 @@ _NUDGE = 1.01
 _POWERS = (2.0, 1.25)  # the first at which the weights can be trusted is shown
 
 
-class Terms(NamedTuple):
+class LogDensities(NamedTuple):
     """At the draws whose flat places in the run are `places`: the log of each stated prior, and of the likelihood."""
 
     places: Array
@@ -30,7 +30,7 @@ class Terms(NamedTuple):
     likelihood: Array
 
 
-class Scaled(NamedTuple):
+class PowerWeights(NamedTuple):
     """The weights of the draws under a term raised to 1 / `power`, and to `power`."""
 
     power: float
@@ -54,7 +54,7 @@ def stated_priors(model: Model) -> list[str]:
     return [unknown.name for unknown in sorted(model.latents, key=lambda unknown: unknown.line) if stated(unknown)]
 
 
-def terms(model: Model, run: Snapshot) -> Steps[Terms]:
+def terms(model: Model, run: Snapshot) -> Steps[LogDensities]:
     total, cost = run.divergent.size, model.rows_used + len(run.names)
     places = np.linspace(0, total - 1, min(total, int(np.clip(1e8 / cost, 2000, 8000)))).astype(int)
     draws, likelihood = run.subset(len(places)), np.empty(len(places))
@@ -65,23 +65,23 @@ def terms(model: Model, run: Snapshot) -> Steps[Terms]:
         for name, values in priors.items():
             values[some] = found[name]
         yield some.stop / len(places)
-    return Terms(places, priors, likelihood)
+    return LogDensities(places, priors, likelihood)
 
 
-def scaled(logs: Array) -> Scaled | None:
+def scaled(logs: Array) -> PowerWeights | None:
     """The largest change that the draws can stand in for, if any."""
     for power in _POWERS:
         (weaker, low), (stronger, high) = (smoothed_weights((each - 1) * logs) for each in (1 / power, power))
         if max(low, high) <= highest_k(len(logs)):
-            return Scaled(power, weaker, stronger)
+            return PowerWeights(power, weaker, stronger)
     return None
 
 
-def nudged(logs: Array) -> Scaled:
-    return Scaled(_NUDGE, *(smoothed_weights((each - 1) * logs)[0] for each in (1 / _NUDGE, _NUDGE)))
+def nudged(logs: Array) -> PowerWeights:
+    return PowerWeights(_NUDGE, *(smoothed_weights((each - 1) * logs)[0] for each in (1 / _NUDGE, _NUDGE)))
 
 
-def sensitivities(draws: Array, nudges: Sequence[Scaled]) -> list[float]:
+def sensitivities(draws: Array, nudges: Sequence[PowerWeights]) -> list[float]:
     """How fast the belief moves as each term's power doubles, in cumulative Jensen-Shannon distance."""
     order = np.argsort(draws)
     gaps = np.diff(draws[order])

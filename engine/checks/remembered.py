@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from engine.checks.work import Steps, Work
+from engine.checks.work import Resumable, Steps
 from engine.mcmc.snapshot import Snapshot
 from engine.model.model import Model
 
 Result = TypeVar("Result")
-_WORKS: WeakKeyDictionary[Snapshot, dict[Hashable, Work[Any]]] = WeakKeyDictionary()
+_WORKS: WeakKeyDictionary[Snapshot, dict[Hashable, Resumable[Any]]] = WeakKeyDictionary()
 
 
 def check(compute: Callable[..., Steps[Result]], model: Model, run: Snapshot, *more: Hashable) -> Steps[Result]:
@@ -21,4 +21,4 @@ def check(compute: Callable[..., Steps[Result]], model: Model, run: Snapshot, *m
 
 def kept_with(run: Snapshot, key: Hashable, start: Callable[[], Steps[Result]]) -> Steps[Result]:
     works = _WORKS.setdefault(run, {})
-    return (works.get(key) or works.setdefault(key, Work(start()))).steps()
+    return (works.get(key) or works.setdefault(key, Resumable(start()))).steps()

@@ -8,7 +8,7 @@ Result = TypeVar("Result")
 Steps = Generator[float, None, Result]  # yields the share that is done, and returns the result
 
 
-class Work(Generic[Result]):
+class Resumable(Generic[Result]):
     """Each step is taken once, by whichever thread asks for it."""
 
     def __init__(self, steps: Steps[Result]) -> None:

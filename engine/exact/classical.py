@@ -13,8 +13,8 @@ from engine.exact.likelihoods import (
     BinomialLikelihood,
     Likelihood,
     MeanWaitLikelihood,
-    Measurements,
     NormalLikelihood,
+    NormalStatistics,
     PoissonLikelihood,
 )
 from engine.exact.measurement import MeanLikelihood
@@ -35,7 +35,7 @@ class Classical:
         return None if self.log_p_value is None else math.exp(self.log_p_value)
 
 
-def classical(data: Likelihood | Measurements, mass: float, null: float | None = None) -> Classical | None:
+def classical(data: Likelihood | NormalStatistics, mass: float, null: float | None = None) -> Classical | None:
     """The estimate, its confidence interval, and the p-value against `null`; None if the data are too few."""
     match data:
         case BinomialLikelihood(successes, trials) if trials:
@@ -48,7 +48,7 @@ def classical(data: Likelihood | Measurements, mass: float, null: float | None =
         case NormalLikelihood() if not data.empty:
             normal = Normal(data.data.mean, data.standard_error)
             return Classical(normal.mean, *_invert(normal, normal, mass, null), "z")
-        case Measurements(count, mean, squares) if squares > 0:
+        case NormalStatistics(count, mean, squares) if squares > 0:
             student = StudentT(count - 1, mean, math.sqrt(squares / (count - 1) / count))
             return Classical(mean, *_invert(student, student, mass, null), "Student's t")
         case MeanLikelihood():

@@ -165,7 +165,7 @@ class MeanWaitLikelihood(Likelihood):
 
 
 @dataclass(frozen=True)
-class Measurements:
+class NormalStatistics:
     """How many values there are, their mean, and the sum of their squared distances from it."""
 
     count: float = 0
@@ -173,7 +173,7 @@ class Measurements:
     squares: float = 0.0
 
     @classmethod
-    def of(cls, values: Array) -> "Measurements":
+    def of(cls, values: Array) -> "NormalStatistics":
         if not len(values):
             return cls()
         offsets = values - values[0]  # identical values then have no spread at all, rather than rounding noise
@@ -184,24 +184,24 @@ class Measurements:
     def empty(self) -> bool:
         return self.count == 0
 
-    def __add__(self, other: "Measurements") -> "Measurements":
+    def __add__(self, other: "NormalStatistics") -> "NormalStatistics":
         if self.empty or other.empty:
             return other if self.empty else self
         count, gap = self.count + other.count, other.mean - self.mean
         squares = self.squares + other.squares + gap * gap * self.count * other.count / count
-        return Measurements(count, self.mean + gap * other.count / count, squares)
+        return NormalStatistics(count, self.mean + gap * other.count / count, squares)
 
 
 @dataclass(frozen=True)
 class NormalLikelihood(Likelihood):
     """Of the mean of measurements whose sd is known."""
 
-    data: Measurements
+    data: NormalStatistics
     sd: float
 
     @classmethod
     def of(cls, values: Array, sd: float) -> "NormalLikelihood":
-        return cls(Measurements.of(values), sd)
+        return cls(NormalStatistics.of(values), sd)
 
     @property
     def log_constant(self) -> float:

@@ -16,7 +16,7 @@ from engine.beliefs.panels import FULL, SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.transformed import square_root
 from engine.errors import InputError
-from engine.exact.likelihoods import Likelihood, Measurements, NormalLikelihood, Sketch
+from engine.exact.likelihoods import Likelihood, NormalLikelihood, NormalStatistics, Sketch
 from engine.exact.next_value import log_blurred, next_average, next_value
 from engine.exact.quadrature.costly import CostlyLikelihood
 from engine.exact.quadrature.expectations import NESTED_TOLERANCE, log_expectations
@@ -66,13 +66,13 @@ class MeasurementUpdate:
         return self.predict() if self.predict else None
 
 
-def update_conjugate(prior: NormalInverseGamma, data: Measurements) -> MeasurementUpdate:
-    pooled = Measurements(prior.count, prior.mean, 2 * prior.scale) + data
+def update_conjugate(prior: NormalInverseGamma, data: NormalStatistics) -> MeasurementUpdate:
+    pooled = NormalStatistics(prior.count, prior.mean, 2 * prior.scale) + data
     posterior = NormalInverseGamma(pooled.mean, pooled.count, prior.shape + data.count / 2, pooled.squares / 2)
     return _marginals(posterior, posterior.log_area - prior.log_area - data.count * LOG_ROOT_TAU)
 
 
-def update_separate(mean_prior: Belief, sd_prior: Belief, data: Measurements) -> MeasurementUpdate:
+def update_separate(mean_prior: Belief, sd_prior: Belief, data: NormalStatistics) -> MeasurementUpdate:
     """The posterior under independent priors on the mean and the sd."""
     if mean_prior.discrete or sd_prior.discrete:
         raise InputError("A mean or a spread is not a whole number. Give it a continuous prior, such as Normal.")
@@ -95,7 +95,7 @@ def update_separate(mean_prior: Belief, sd_prior: Belief, data: Measurements) ->
     return MeasurementUpdate(mean, sd, log_evidence, QUADRATURE, lambda: next_value(mean_prior, mean, sd, data))
 
 
-def average_of(count: float, after: MeasurementUpdate, mean_prior: Belief, data: Measurements) -> Belief | None:
+def average_of(count: float, after: MeasurementUpdate, mean_prior: Belief, data: NormalStatistics) -> Belief | None:
     """The average of the next `count` values."""
     if count == 1 or not (after.mean.proper and after.sd.proper):
         return after.next
@@ -106,7 +106,7 @@ def average_of(count: float, after: MeasurementUpdate, mean_prior: Belief, data:
 
 
 def paired_draws(
-    after: MeasurementUpdate, mean_prior: Belief, data: Measurements, count: int, rng: np.random.Generator
+    after: MeasurementUpdate, mean_prior: Belief, data: NormalStatistics, count: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """Draws of the mean and the sd together. Without a closed form, sds that nearly agree share one update."""
     sds = after.sd.draws(count, rng)
@@ -123,7 +123,7 @@ def paired_draws(
 class MeanLikelihood(Likelihood):
     """Of the mean, up to a constant, with the sd averaged over its prior."""
 
-    data: Measurements
+    data: NormalStatistics
     spread: Distribution | NormalInverseGamma
 
     @property
@@ -180,7 +180,7 @@ class MeanLikelihood(Likelihood):
 class _OverSds(CostlyLikelihood):
     support, empty = (-math.inf, math.inf), False
 
-    def __init__(self, data: Measurements, spread: Distribution) -> None:
+    def __init__(self, data: NormalStatistics, spread: Distribution) -> None:
         self._data, self._joint = data, _Joint(Flat(), spread, data)
 
     def _tabulate(self, depth: float) -> tuple[Grid, float]:
@@ -194,7 +194,7 @@ class _OverSds(CostlyLikelihood):
 _over_sds = lru_cache(maxsize=64)(_OverSds)  # a new row leaves the earlier steps of a history as they were
 
 
-def _no_posterior(data: Measurements) -> InputError:
+def _no_posterior(data: NormalStatistics) -> InputError:
     if data.squares > 0:
         return no_posterior()
     cause = "One value says" if data.count == 1 else "The values are all the same, so they say"
@@ -213,7 +213,7 @@ def _marginals(joint: NormalInverseGamma, log_evidence: float | None) -> Measure
 class _Joint:
     """Prior × likelihood, with either unknown integrated out. The likelihood is divided by `log_best`."""
 
-    def __init__(self, mean_prior: Belief, sd_prior: Belief, data: Measurements) -> None:
+    def __init__(self, mean_prior: Belief, sd_prior: Belief, data: NormalStatistics) -> None:
         self._mean_prior, self._sd_prior, self._data = mean_prior, sd_prior, data
         self._spread = math.sqrt(data.squares / data.count)
         proper = [prior.quantile(0.75) - prior.quantile(0.25) for prior in (sd_prior, mean_prior) if prior.proper]

@@ -13,7 +13,7 @@ from engine.beliefs.grid import Grid
 from engine.beliefs.mixture import Blend, blend
 from engine.beliefs.panels import SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
-from engine.exact.likelihoods import Measurements, NormalLikelihood
+from engine.exact.likelihoods import NormalLikelihood, NormalStatistics
 from engine.exact.quadrature.expectations import NESTED_TOLERANCE, Terms, terms
 from engine.exact.update import update
 
@@ -71,7 +71,7 @@ def _narrowest(belief: Belief, centers: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def next_value(mean_prior: Belief, mean: Belief, sd: Belief, data: Measurements) -> Belief:
+def next_value(mean_prior: Belief, mean: Belief, sd: Belief, data: NormalStatistics) -> Belief:
     """The next value when the sd is unknown too. `mean` and `sd` are the beliefs after the data."""
     centers, widths, weights = _from_prior(mean, sd) if data.empty else _from_posterior(mean_prior, sd, data)
     log_heights = np.log(weights / widths)
@@ -84,7 +84,7 @@ def next_value(mean_prior: Belief, mean: Belief, sd: Belief, data: Measurements)
     return Grid(log_density, (-math.inf, math.inf), hints, tolerance=_TOLERANCE, depth=SHALLOW, moments=moments)
 
 
-def next_average(count: float, mean_prior: Belief, mean: Belief, sd: Belief, data: Measurements) -> Belief:
+def next_average(count: float, mean_prior: Belief, mean: Belief, sd: Belief, data: NormalStatistics) -> Belief:
     """The average of the next `count` values, as a Gauss–Hermite sum over the sd."""
     scores, weights = hermite_e.hermegauss(11)
     sds, seen, log_weights = sd.quantile(special.ndtr(scores)), data.count, np.log(weights)
@@ -113,7 +113,7 @@ def _moments(mean: Belief, sd: Belief, count: float) -> Moments:
     return mean.mean, math.hypot(mean.sd, math.hypot(sd.mean, sd.sd) / math.sqrt(count))
 
 
-def _from_posterior(mean_prior: Belief, sd: Belief, data: Measurements) -> tuple[Array, Array, Array]:
+def _from_posterior(mean_prior: Belief, sd: Belief, data: NormalStatistics) -> tuple[Array, Array, Array]:
     """Normals for each likely sd and, given that sd, each likely mean."""
     sds, weights = _thinned_sds(sd, 0.05)
     middles, errors = np.full(len(sds), data.mean), sds / math.sqrt(data.count)

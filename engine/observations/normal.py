@@ -12,7 +12,7 @@ from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import blaming
-from engine.exact.likelihoods import Measurements, NormalLikelihood
+from engine.exact.likelihoods import NormalLikelihood, NormalStatistics
 from engine.exact.measurement import (
     MeanLikelihood,
     MeasurementUpdate,
@@ -43,13 +43,13 @@ class UpdateWithSpread(Update):
     both: MeasurementUpdate
 
 
-def data_and_spread(observed: Observed) -> tuple[Measurements, Spread]:
+def data_and_spread(observed: Observed) -> tuple[NormalStatistics, Spread]:
     likelihood = observed.likelihood
     assert isinstance(likelihood, NormalLikelihood | MeanLikelihood)
     return likelihood.data, likelihood.sd if isinstance(likelihood, NormalLikelihood) else likelihood.spread
 
 
-def update_both(prior: Belief, spread: Spread, data: Measurements) -> MeasurementUpdate:
+def update_both(prior: Belief, spread: Spread, data: NormalStatistics) -> MeasurementUpdate:
     if isinstance(spread, NormalInverseGamma):
         return update_conjugate(spread, data)
     assert isinstance(spread, Distribution)
@@ -151,7 +151,7 @@ NORMAL = Normal()
 
 
 def _reduce(spread: Spread, values: Values, _: Values) -> NormalLikelihood | MeanLikelihood:
-    data = Measurements.of(values)
+    data = NormalStatistics.of(values)
     return NormalLikelihood(data, spread) if isinstance(spread, float) else MeanLikelihood(data, spread)
 
 

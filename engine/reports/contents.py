@@ -9,7 +9,7 @@ from itertools import count
 import msgspec
 
 from engine import VERSION
-from engine.checks.work import Work
+from engine.checks.work import Resumable
 from engine.contract.finding import Finding, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
@@ -163,7 +163,7 @@ class _Writer:
         self._progress(done / self._total, f"{chapter.name}: {name}")
         if view.steps is None:
             return view.build(picks)
-        work = Work(view.steps(picks))
+        work = Resumable(view.steps(picks))
         for share in work.steps():
             self._progress((done + share) / self._total, f"{chapter.name}: {name}")
         return work.result

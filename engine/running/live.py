@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from engine.checks.work import Work
+from engine.checks.work import Resumable
 from engine.contract.analysis import Fit
 from engine.contract.cards import Outline
 from engine.contract.finding import Finding, Page, Picks, View
@@ -142,7 +142,7 @@ class Live:
         self._fitting: _Fitting | None = None
         self._cancelled: list[_Fitting] = []
         self._presented: tuple[object, Finding] | None = None
-        self._building: tuple[object, Work[Page]] | None = None
+        self._building: tuple[object, Resumable[Page]] | None = None
         self._wake, self._asked = threading.Event(), threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._work, name="analysis")
@@ -246,7 +246,7 @@ class Live:
         if view.steps is None:
             return view.build(picks), None
         if self._building is None or self._building[0] != (view, picks):
-            self._building = (view, picks), Work(view.steps(picks))
+            self._building = (view, picks), Resumable(view.steps(picks))
         work, until = self._building[1], time.perf_counter() + _REPORT_SECONDS
         for progress in work.steps():
             if self._asked.is_set() or time.perf_counter() > until:

@@ -61,7 +61,7 @@ def point_log_factor(prior: Belief, likelihood: Likelihood, null: float | None) 
 
 
 @dataclass(frozen=True)
-class Evidence:
+class EvidenceView:
     """`log_factor` is for the prior against `null`. `test` names the classical test, if it is not the interval's."""
 
     posterior: Summary
@@ -71,7 +71,9 @@ class Evidence:
     test: str = ""
 
     @classmethod
-    def against_point(cls, prior: Belief, likelihood: Likelihood, posterior: Summary, at: float | None) -> "Evidence":
+    def against_point(
+        cls, prior: Belief, likelihood: Likelihood, posterior: Summary, at: float | None
+    ) -> "EvidenceView":
         null = None if at is None else Null.point(at, posterior.quantity.unit)
         return cls(
             posterior, null, point_log_factor(prior, likelihood, at), classical(likelihood, posterior.interval, at)
@@ -142,7 +144,7 @@ class Evidence:
         rows = [["Bayesian", summary.write(summary.median), summary.write_region(), factor]]
         if found:
             interval = summary.quantity.unit.region([found.interval], summary.spread)
-            p_value = f"p = {from_log(found.log_p_value or 0.0)}" + f" ({self.test})" * bool(self.test)
+            p_value = f"p = {from_log(found.log_p_value or 0.0)}" + (f" ({self.test})" if self.test else "")
             rows.append([f"Classical ({found.method})", summary.write(found.estimate), interval, p_value])
         columns = 3 if self.null is None else 4
         return Sheet(headings[:columns], [row[:columns] for row in rows])

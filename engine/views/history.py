@@ -32,7 +32,7 @@ class _Frame(NamedTuple):
 
 
 @dataclass(frozen=True)
-class History:
+class HistoryView:
     """`beliefs(n)` gives the quantities after the first n rows of `timeline.order`; 0 is the prior.
 
     They share one axis, named `label`. A step at which they are improper, or raise an InputError, is left out. Only
@@ -74,7 +74,11 @@ class History:
             controls.append(Toggle("overlay", "Overlay earlier beliefs", overlay))
         description = f"{self.label}: the estimate and {frames[0].summaries[0].interval_name} after each step."
         figure = Figure([self._track(at), self._curves(at, overlay)], description, (3, 2))
-        thinned = f" Showing {last + 1:,} of {len(self._steps.ends):,} steps." * (len(self._steps.ends) > self.most + 1)
+        thinned = (
+            f" Showing {last + 1:,} of {len(self._steps.ends):,} steps."
+            if len(self._steps.ends) > self.most + 1
+            else ""
+        )
         return Page(figure, caption=self._words(frames[at]) + thinned, controls=controls)
 
     def _words(self, frame: _Frame) -> str:

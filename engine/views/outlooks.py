@@ -14,7 +14,7 @@ from engine.exact.update import update
 from engine.inputs.priors import SURE, Scale
 from engine.inputs.question import Question
 from engine.model.priors import read_prior
-from engine.views.sensitivity import Outlook, PriorSensitivity
+from engine.views.sensitivity import Conclusion, PriorSensitivity
 from engine.views.summary import Summary
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, Unit
@@ -57,13 +57,13 @@ class Outlooks(PriorSensitivity):
     def targets(self) -> list[float]:
         return [end for end in self._question.region if math.isfinite(end)] if self._question else []
 
-    def own(self) -> Outlook:
+    def own(self) -> Conclusion:
         return self._outlook(self.prior, self.posterior.quantity.belief)
 
-    def neutral(self) -> Outlook:
+    def neutral(self) -> Conclusion:
         return self._outlook(read_prior(self.scale.default, self.scale.support))
 
-    def leaning(self, hopeful: bool) -> Outlook:
+    def leaning(self, hopeful: bool) -> Conclusion:
         return self._outlook(self.scale.from_guess(self._guesses[hopeful], self.weight(hopeful)))
 
     def weight(self, hopeful: bool) -> float:
@@ -86,10 +86,10 @@ class Outlooks(PriorSensitivity):
         ends = self.question.region if self.question else ()
         return self.question if any(least < end < most for end in ends) else None
 
-    def _outlook(self, prior: Distribution, posterior: Belief | None = None) -> Outlook:
+    def _outlook(self, prior: Distribution, posterior: Belief | None = None) -> Conclusion:
         posterior = posterior or update(prior, self.likelihood).posterior
         chance = self._question.probability(posterior) if self._question else None
-        return Outlook(prior_words(prior, self.scale.unit), posterior, chance)
+        return Conclusion(prior_words(prior, self.scale.unit), posterior, chance)
 
     @cached_property
     def _guesses(self) -> tuple[float, float]:

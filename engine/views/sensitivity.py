@@ -23,7 +23,7 @@ from engine.wording.numbers import PERCENT, chance
 SENSITIVITY = "Sensitivity"
 
 
-class Outlook(NamedTuple):
+class Conclusion(NamedTuple):
     """What someone with another prior concludes. `prior` is in words, and `chance` is that of the user's claim."""
 
     prior: str
@@ -59,13 +59,13 @@ class PriorSensitivity(ABC):
     def targets(self) -> Sequence[float]: ...
 
     @abstractmethod
-    def own(self) -> Outlook: ...
+    def own(self) -> Conclusion: ...
 
     @abstractmethod
-    def neutral(self) -> Outlook: ...
+    def neutral(self) -> Conclusion: ...
 
     @abstractmethod
-    def leaning(self, hopeful: bool) -> Outlook:
+    def leaning(self, hopeful: bool) -> Conclusion:
         """The optimist's outlook, or else the sceptic's."""
 
     @abstractmethod
@@ -83,7 +83,7 @@ class PriorSensitivity(ABC):
     def page(self, _: Picks) -> Page:
         own = self.own()
         outlooks = {"Yours": own}
-        others: dict[str, Callable[[], Outlook]] = {
+        others: dict[str, Callable[[], Conclusion]] = {
             "Neutral": self.neutral,
             "Sceptical": partial(self.leaning, False),
             "Optimistic": partial(self.leaning, True),
@@ -129,7 +129,7 @@ class PriorSensitivity(ABC):
         return Panel(x, Axis(-0.03, 1.03, f"Chance {self.claim}", PERCENT), marks)
 
 
-def _agreement(outlooks: Iterable[Outlook], summaries: Sequence[Summary]) -> str:
+def _agreement(outlooks: Iterable[Conclusion], summaries: Sequence[Summary]) -> str:
     chances = [outlook.chance for outlook in outlooks if outlook.chance is not None]
     if chances:
         agree = min(chances) > 0.5 or max(chances) < 0.5
@@ -141,7 +141,7 @@ def _agreement(outlooks: Iterable[Outlook], summaries: Sequence[Summary]) -> str
     return f"These priors move the estimate from {own.write(min(medians))} to {own.write(max(medians))}."
 
 
-def _sheet(outlooks: Mapping[str, Outlook], summaries: Sequence[Summary], claim: str) -> Sheet:
+def _sheet(outlooks: Mapping[str, Conclusion], summaries: Sequence[Summary], claim: str) -> Sheet:
     headings = [
         Heading("Outlook", numeric=False),
         Heading("Before the data", numeric=False),

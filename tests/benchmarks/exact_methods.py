@@ -12,7 +12,7 @@ from engine.beliefs import families as f
 from engine.beliefs.elicit import fit_range
 from engine.beliefs.sampled import Sampled
 from engine.contract.recipe import Recipe
-from engine.exact.likelihoods import BinomialLikelihood, Measurements, PoissonLikelihood
+from engine.exact.likelihoods import BinomialLikelihood, NormalStatistics, PoissonLikelihood
 from engine.exact.measurement import update_separate
 from engine.exact.overdispersion.likelihoods import counts_likelihood
 from engine.exact.update import update
@@ -30,7 +30,7 @@ def one_unknown(prior, likelihood):
 
 
 def two_unknowns(mean_prior, sd_prior):
-    result = update_separate(mean_prior, sd_prior, Measurements(4, 25.25, 9.49))
+    result = update_separate(mean_prior, sd_prior, NormalStatistics(4, 25.25, 9.49))
     return show(result.mean), show(result.sd)
 
 

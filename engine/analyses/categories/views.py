@@ -26,9 +26,9 @@ from engine.inputs.priors import PROPORTION
 from engine.inputs.question import QuestionInput
 from engine.observations.timeline import Timeline
 from engine.views.density import overlay_axis, overlay_panel
-from engine.views.evidence import EVIDENCE, Evidence, Null
+from engine.views.evidence import EVIDENCE, EvidenceView, Null
 from engine.views.forest import MOST_ROWS, Forest, ForestRow, target_rules
-from engine.views.history import HISTORY, History
+from engine.views.history import HISTORY, HistoryView
 from engine.views.outlooks import Outlooks
 from engine.views.paging import page_of
 from engine.views.sensitivity import SENSITIVITY
@@ -69,7 +69,7 @@ class ShareViews:
     def views(self) -> list[View]:
         views = [View("Belief", self._belief)]
         if len(self.given.observed.codes) or self.recipe.table is not None:
-            history = History(lambda: self._timeline, self._after, INTERVAL.read(self.recipe), "Share", most=40)
+            history = HistoryView(lambda: self._timeline, self._after, INTERVAL.read(self.recipe), "Share", most=40)
             views.append(View(HISTORY, history.page, [_LOG] if self.recipe.data is None else []))
         views.append(View("Prediction", self._prediction, [SettingsInput([FUTURE])]))
         if self.given.counts.any():
@@ -98,7 +98,7 @@ class ShareViews:
         log_p, test = equal_shares_test(counts)
         null = Null(1 / len(counts), "Equal shares", "an even split", "all the shares are equal")
         found = found and replace(found, log_p_value=log_p)
-        return Evidence(Summary(self._focused, interval), null, self.log_bf_uneven, found, test).page()
+        return EvidenceView(Summary(self._focused, interval), null, self.log_bf_uneven, found, test).page()
 
     def _page_of(self, picks: Picks, most: int) -> tuple[list[int], list[Pick]]:
         """A few categories stay in their own order. Many are shown a page at a time, the commonest first."""

@@ -92,9 +92,9 @@ class ChangePoint(Analysis[Checked, Found]):
             chances = np.bincount(switches, minlength=len(chances)) / len(switches)
         before, after = (Summary(quantity, INTERVAL.read(recipe)) for quantity in posterior.marginals.values())
         verdict = ChangeSummary(observed, change, chances, fit.result.shuffled, before, after, words)
-        likelihood, widened = stated.likelihood(weighed), weighed.scattered and not stated.textbook
+        likelihood, widened = stated.likelihood(weighed), weighed.overdispersed and not stated.textbook
         note = f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}." * widened
-        warnings = [_too_scattered(recipe, likelihood)] if weighed.scattered and stated.textbook else []
+        warnings = [_overdispersion_notice(recipe, likelihood)] if weighed.overdispersed and stated.textbook else []
         warnings += [Notice(text)] if (text := verdict.second_change(problem.seed)) else []
         return Finding(
             headline=verdict.headline(),
@@ -133,7 +133,7 @@ def _views(checked: Checked, verdict: ChangeSummary) -> list[View]:
     ]
 
 
-def _too_scattered(recipe: Recipe, likelihood: str) -> Notice:
+def _overdispersion_notice(recipe: Recipe, likelihood: str) -> Notice:
     text = f"The rows vary more than a {likelihood} model allows, so noise can pass for a change."
     return Notice(text, Offer("Allow for it", lambda: DISPERSION.write(recipe, "auto")))
 

@@ -28,7 +28,7 @@ from engine.exact.changes.conjugate import (
     weak_prior,
 )
 from engine.exact.changes.normal import NormalPrior, normal_change
-from engine.exact.changes.overdispersed import Scatter
+from engine.exact.changes.overdispersed import OverdispersedSeries
 from engine.exact.conjugate.components import GAMMAS, RateComponents
 from engine.exact.measurement import NormalInverseGamma
 from engine.figures.marks import Values
@@ -41,10 +41,10 @@ FIRMNESS = 10  # how many times firmer or vaguer the other priors of the Sensiti
 
 
 class Weighed(NamedTuple):
-    """`scattered` says that the rows clearly vary more than a Poisson or binomial allows."""
+    """`overdispersed` says that the rows clearly vary more than a Poisson or binomial allows."""
 
     change: Change
-    scattered: bool = False
+    overdispersed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,17 +115,20 @@ class EventProblem(ChangeProblem):
         return self.plain
 
     def weigh(self, series: Series) -> Weighed:
-        change, scatter = conjugate_change(self.family, series, self.priors), Scatter(self.family, series)
-        scattered = scatter.evident(change)
-        return Weighed(scatter.change(self.priors) if scattered and not self.plain else change, scattered)
+        change, dispersion = (
+            conjugate_change(self.family, series, self.priors),
+            OverdispersedSeries(self.family, series),
+        )
+        overdispersed = dispersion.evident(change)
+        return Weighed(dispersion.change(self.priors) if overdispersed and not self.plain else change, overdispersed)
 
     @property
-    def scattered(self) -> bool:
+    def overdispersed(self) -> bool:
         series = self.observed.series
-        return Scatter(self.family, series).evident(conjugate_change(self.family, series, self.priors))
+        return OverdispersedSeries(self.family, series).evident(conjugate_change(self.family, series, self.priors))
 
     def _widened(self, found: Weighed) -> bool:
-        return found.scattered and not self.plain
+        return found.overdispersed and not self.plain
 
     def likelihood(self, found: Weighed) -> str:
         return self.kind.distributions[self._widened(found)]
@@ -135,7 +138,7 @@ class EventProblem(ChangeProblem):
         priors = proper_priors(series, self.priors) if self._widened(found) else self.priors
         texts = {side: self.family.distribution(*prior).text(6) for side, prior in zip(SIDES, priors, strict=True)}
         if self._widened(found):
-            low, high = (number_text(math.exp(limit), 4) for limit in Scatter(self.family, series).limits)
+            low, high = (number_text(math.exp(limit), 4) for limit in OverdispersedSeries(self.family, series).limits)
             texts[self.kind.agreement] = f"LogFlat(lower={low}, upper={high})"
         return texts
 
@@ -222,7 +225,7 @@ def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     assert roles is not None
     to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
     flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
-    if not flat or not (any(each.kept(recipe, to) for each in flat) or problem.scattered):
+    if not flat or not (any(each.kept(recipe, to) for each in flat) or problem.overdispersed):
         return problem
     scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in flat]
     before, after = (conjugate_prior(settle(recipe, scaled), each, GAMMAS) for each in inputs)

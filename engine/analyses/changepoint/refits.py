@@ -9,7 +9,7 @@ import numpy as np
 from engine.analyses.changepoint.fit import ChangeProblem
 from engine.analyses.changepoint.sentences import GOOD_EVIDENCE, ChangeSummary, claims_change
 from engine.beliefs.arrays import lazy
-from engine.checks.work import Steps, Work
+from engine.checks.work import Resumable, Steps
 from engine.contract.finding import Page, Picks, Scrub
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Change, Series
@@ -41,8 +41,8 @@ class ChangeHistory:
     seed: int
 
     @lazy
-    def _work(self) -> Work[list[_Step]]:
-        return Work(self._weigh_heads())
+    def _work(self) -> Resumable[list[_Step]]:
+        return Resumable(self._weigh_heads())
 
     @property
     def _steps(self) -> list[_Step]:
@@ -73,7 +73,7 @@ class ChangeHistory:
         until = f"Up to {self.problem.observed.times.name(rows - 1)}"
         if doubted:
             return f"{until}, a few rows made it look like a change, which is not good evidence."
-        start = f", most likely at {self.verdict.when(cut)}" * (changed > 0.5)
+        start = f", most likely at {self.verdict.when(cut)}" if changed > 0.5 else ""
         return f"{until}, the chance of a change was {chance(changed)}{start}."
 
     def steps(self, picks: Picks) -> Steps[Page]:
@@ -96,7 +96,7 @@ class ChangeHistory:
         y = Axis(-0.03, 1.05, "Chance of a change so far", PERCENT)
         panel = Panel(times.axis, y, marks, readout=lambda place, _: self._words(int(np.abs(across - place).argmin())))
         figure = Figure([panel], "The chance that there had been a change, given the rows up to each time.")
-        caption = self._words(at) + " Rings rest on too few rows." * bool(doubted.any())
+        caption = self._words(at) + (" Rings rest on too few rows." if doubted.any() else "")
         return Page(figure, caption=caption, controls=[Scrub("step", "Replay", at, last)] if last else [])
 
 
@@ -121,5 +121,6 @@ def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
     caption = "The evidence of a change depends on the assumptions."
     if len(good) in (0, len(changes)):
         caption = f"The model favours a change by 10 to 1 or more under {'all' if good else 'none'} of these."
-    caption += " That rests on a few rows, so it is not good evidence." * verdict.doubted
+    if verdict.doubted:
+        caption += " That rests on a few rows, so it is not good evidence."
     return Page(Figure(panels, "The two levels under each outlook.", (1, 1)), Sheet(headings, rows), caption)

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from engine.analyses.clusters.fit import FittedMixture
 from engine.analyses.clusters.priors import CENTER, SPREAD, WEIGHT, bounded_below, pseudo_count
-from engine.analyses.clusters.views import Components, count_page, histogram_preview
+from engine.analyses.clusters.views import components_page, count_page, histogram_preview, membership_page
 from engine.bases.sampled.base import Guided, Written, method_card
 from engine.bases.sampled.priors import Priors, normal_around, priors_card, wide
 from engine.bases.sampled.script import Script, complete_rows, roles_of
@@ -111,15 +112,15 @@ class Clusters(Guided[MixtureProblem]):
         return MixtureProblem(script.build(), rows, priors, on, roles.table, column.name, values, clusters, each, count)
 
     def describe(self, recipe: Recipe, problem: MixtureProblem, run: Snapshot) -> Finding:
-        found = Components(problem.column, problem.values, problem.clusters, run, INTERVAL.read(recipe))
+        found = FittedMixture(problem.column, problem.values, problem.clusters, run, INTERVAL.read(recipe))
         save = SaveInput.of("memberships", partial(found.membership_table, problem.table, problem.rows), recipe, run)
         numbers = range(1, problem.clusters + 1)
         return Finding(
             *_sentences(found),
             [key_figure(found.summary("center", k)) for k in numbers[:4]],
             [
-                View("Clusters", found.components_page),
-                View("Membership", partial(found.membership_page, problem.table, problem.rows), [save]),
+                View("Clusters", partial(components_page, found)),
+                View("Membership", partial(membership_page, found, problem.table, problem.rows), [save]),
                 View("How many?", lambda _: count_page(problem.count)),
             ],
             _count_notices(recipe, problem),
@@ -165,7 +166,7 @@ def _shares(each: float, clusters: int) -> list[str]:
     return [*lines, f"`weight[{clusters}]` = {left}"]
 
 
-def _sentences(found: Components) -> tuple[str, str]:
+def _sentences(found: FittedMixture) -> tuple[str, str]:
     numbers, name = range(1, found.clusters + 1), quoted(found.column, 40)
     centres = [found.summary("center", k) for k in numbers]
     if found.clusters == 1:

@@ -17,7 +17,7 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Role
 from engine.observations.timeline import Timeline
-from engine.views.history import History
+from engine.views.history import HistoryView
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance
 
@@ -59,13 +59,13 @@ class Progress:
         return self._known[rows]
 
     @lazy
-    def _estimates(self) -> History:
+    def _estimates(self) -> HistoryView:
         found = self.found
 
         def beliefs(rows: int) -> list[Quantity]:
             return [Quantity(*each, found.kind.unit) for each in zip(found.names, self._after(rows), strict=True)]
 
-        return History(lambda: self.timeline, beliefs, found.interval, capitalised(found.label), most=self._most)
+        return HistoryView(lambda: self.timeline, beliefs, found.interval, capitalised(found.label), most=self._most)
 
     @lazy
     def _chances(self) -> tuple[list[int], Array]:

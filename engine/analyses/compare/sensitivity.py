@@ -13,7 +13,7 @@ from engine.decisions.race import race
 from engine.exact.update import update
 from engine.inputs.priors import Scale
 from engine.model.priors import read_prior
-from engine.views.sensitivity import Outlook, PriorSensitivity
+from engine.views.sensitivity import Conclusion, PriorSensitivity
 from engine.views.summary import Summary
 from engine.wording.nouns import Noun
 
@@ -57,15 +57,15 @@ class DifferenceSensitivity(PriorSensitivity):
     def targets(self) -> list[float]:
         return [0.0]
 
-    def own(self) -> Outlook:
+    def own(self) -> Conclusion:
         tables = [self.found.learned.tables[place] for place in (self.found.challenger, self.found.baseline)]
         return self._outlook("As you stated it", tables)
 
-    def neutral(self) -> Outlook:
+    def neutral(self) -> Conclusion:
         prior = read_prior(self._scale.default, self._scale.support)
         return self._outlook("No view", [group.belief(prior=prior) for group in self._pair])
 
-    def leaning(self, hopeful: bool) -> Outlook:
+    def leaning(self, hopeful: bool) -> Conclusion:
         words = f"Expects {self._pair[0].name} {self._by(hopeful)}"
         return self._outlook(words, self._beliefs(hopeful, self.weight(hopeful)))
 
@@ -91,5 +91,5 @@ class DifferenceSensitivity(PriorSensitivity):
         priors = [self._scale.from_guess(middle + side * shift, weight) for side in (1, -1)]
         return [group.belief(prior=prior) for group, prior in zip(self._pair, priors, strict=True)]
 
-    def _outlook(self, words: str, pair: list[Scored]) -> Outlook:
-        return Outlook(words, Difference(*pair), self._p_beats(pair))
+    def _outlook(self, words: str, pair: list[Scored]) -> Conclusion:
+        return Conclusion(words, Difference(*pair), self._p_beats(pair))

@@ -91,7 +91,7 @@ def lift_page(found: Compared, picks: Picks) -> Page:
         Summary(found.quantities[found.key(effect, place)]._replace(label=found.names[place]), found.interval)
         for place in found.others
     ]
-    points = ", in percentage points" * (effect == "difference" and found.kind.unit.percent)
+    points = ", in percentage points" if effect == "difference" and found.kind.unit.percent else ""
     title = f"Lift over {base}" if effect == "lift" else f"Difference from {base}{points}"
     x = Axis(*_range(summaries, [0.0, *(rope or ())]), title, summaries[0].quantity.unit)
     panel = _panel(summaries, found.others, x, Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}"))

@@ -143,7 +143,8 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
         return Figure([Panel(across, _heights(name, reach), band)], f"{words}.")
     dots, seen = list(_dots(data, x, dotted)), data.values[dotted]
     words += f", {'over' if data.alike else 'above'} the observed {data.name}"
-    words += f" in {len(dotted):,} of the {len(rows):,} rows" * (len(dotted) < len(rows))
+    if len(dotted) < len(rows):
+        words += f" in {len(dotted):,} of the {len(rows):,} rows"
     words += ". Hollow dots are censored." if data.censored[dotted].any() else "."
     if data.alike:
         return Figure([Panel(across, _heights(data.name, reach, seen), [*dots, *band])], words)

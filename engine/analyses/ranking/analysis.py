@@ -28,7 +28,7 @@ from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
 from engine.observations.kind import SUCCESS
-from engine.views.history import HISTORY, History
+from engine.views.history import HISTORY, HistoryView
 from engine.views.sensitivity import SENSITIVITY
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, PLAIN
@@ -155,7 +155,7 @@ def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings:
     return [*views, View(SENSITIVITY, lambda _: alternatives())]
 
 
-def _history(problem: RankingProblem, standings: Standings) -> History:
+def _history(problem: RankingProblem, standings: Standings) -> HistoryView:
     groups = problem.groups
     timeline = cache(lambda: groups.observed.timeline)
 
@@ -166,7 +166,7 @@ def _history(problem: RankingProblem, standings: Standings) -> History:
         leaders = standings.order[:_FOLLOWED].tolist()
         return [standings.quantity(group)._replace(belief=rates.belief(group)) for group in leaders]
 
-    return History(timeline, beliefs, standings.interval, capitalised(standings.words.rate), most=16)
+    return HistoryView(timeline, beliefs, standings.interval, capitalised(standings.words.rate), most=16)
 
 
 ANALYSIS = Ranking()

@@ -10,7 +10,7 @@ from engine.analyses.ranking.inputs import RankedGroups
 from engine.beliefs.families import Distribution
 from engine.errors import InputError, blaming
 from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows
-from engine.exact.hierarchical.pooling import Pooling, Population
+from engine.exact.hierarchical.pooling import PartialPooling, Population
 from engine.exact.update import CLOSED_FORM, QUADRATURE, update
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
@@ -26,7 +26,7 @@ _MOST_INTEGRATED = 2000  # groups with different data, under a prior that is not
 class Estimates(NamedTuple):
     rates: GroupRates
     method: str
-    pooling: Pooling | None = None
+    pooling: PartialPooling | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class RankingProblem:
                 field="options.pooling",
             )
         with blaming(f"priors.{key}" if agreement.proper else f"priors.{list(self.priors)[1]}"):
-            pooling = Pooling(self.groups.family, events, sizes, place, agreement)
+            pooling = PartialPooling(self.groups.family, events, sizes, place, agreement)
             return Estimates(ConjugateRates(pooling.population, events, sizes), QUADRATURE, pooling)
 
     def _separately(self, events: Values, sizes: Values) -> Estimates:

@@ -82,4 +82,4 @@ def _verdict(s: Standings, first: str, ranks: np.ndarray) -> str:
     lead = "stays first under all of these" if worst == 1 else f"falls as far as place {worst:,} under these"
     firm = int((ranks[:top].max(axis=1) <= s.top).sum())
     staying = f" {firm or 'Not one'} of your first {top} would always be {s.top_words}."
-    return f'"{first}" {lead}.' + staying * (top > 1)
+    return f'"{first}" {lead}.' + (staying if top > 1 else "")

@@ -59,7 +59,7 @@ class RankingTable:
             unit.estimate(middle, spread),
             unit.region([(low, high)], spread),
             simulated_chance(s.top_chances[group]),
-            "* " * bool(s.few[group]) + s.seen(group),
+            f"* {s.seen(group)}" if s.few[group] else s.seen(group),
             "none" if empty else unit.estimate(float(s.raw[group]), spread) if s.raw[group] else unit.exact(0),
             "none" if empty else f"{s.raw_ranks[group]:,}",
         ]
@@ -79,11 +79,12 @@ class RankingTable:
         s = self.standings
         selected = [name for name in picks.get(SELECTED, ()) if name in s.groups.places]
         shown = [s.groups.places[name] for name in selected[:_MOST_CURVES]] or s.order[:_FIRST_CURVES].tolist()
-        notes = [f"Showing the first {_MOST_CURVES} selected." * (len(selected) > _MOST_CURVES)]
-        notes += ["* Too little data to tell." * bool(s.few.any())]
+        notes = [f"Showing the first {_MOST_CURVES} selected."] if len(selected) > _MOST_CURVES else []
+        if s.few.any():
+            notes.append("* Too little data to tell.")
         hint = "" if selected else "Select rows to see their beliefs."
         sheet = Sheet(self._headings, self._rows, self._names, selected, self._intervals)
-        return Page(_beliefs(s, shown), sheet, " ".join(filter(None, notes)), hint=hint)
+        return Page(_beliefs(s, shown), sheet, " ".join(notes), hint=hint)
 
 
 def _natural(name: str) -> tuple[bool, float, str]:

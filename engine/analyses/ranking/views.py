@@ -68,5 +68,7 @@ def shrinkage(s: Standings, _: Picks) -> Page:
         return f"{row.name}\n{row.numbers}\n{row.note}"
 
     caption = "Each raw rate (ring) and the estimate that it becomes (dot). The fewer the data, the further it moves."
-    thinned = f" Showing {len(shown):,} of {s.words.group.counted(len(by_size))}." * (len(shown) < len(by_size))
-    return Page(Figure([Panel(x, y, marks, readout=read)], caption), caption=caption + thinned)
+    figure = Figure([Panel(x, y, marks, readout=read)], caption)
+    if len(shown) < len(by_size):
+        caption += f" Showing {len(shown):,} of {s.words.group.counted(len(by_size))}."
+    return Page(figure, caption=caption)

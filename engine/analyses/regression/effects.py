@@ -80,14 +80,17 @@ def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
         headline, others = _statement(fitted, lead), (term for term in clear if term.source != lead.source)
         detail = [_where(fitted, lead), _naming("Also clearly linked", others)]
     else:
-        headline = f"No predictor{' by itself' * bool(clear)} is clearly linked with {design.outcome.name}."
+        headline = f"No predictor{' by itself' if clear else ''} is clearly linked with {design.outcome.name}."
         detail = [_naming("Clearly linked", clear)]
     if sure := {claim.labels[0] for claim in claims(fitted, ranked)}:
         detail.append(_naming("Unclear", (term for term in ranked if term.source not in sure)))
     else:
         detail.append("There may still be links that more rows would show.")
-    detail += ["Each effect holds the other predictors fixed."] * (len(design.predictors) > 1)
-    return headline, " ".join(filter(None, [*detail, "A link need not be a cause." * bool(sure)]))
+    if len(design.predictors) > 1:
+        detail.append("Each effect holds the other predictors fixed.")
+    if sure:
+        detail.append("A link need not be a cause.")
+    return headline, " ".join(filter(None, detail))
 
 
 def key_figures(fitted: Fitted, ranked: Sequence[Term]) -> list[KeyFigure]:

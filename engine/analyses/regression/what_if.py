@@ -118,7 +118,8 @@ class WhatIf:
             one = Central(Quantity("One new row", Sampled(new, discrete=whole), WHOLE if whole else PLAIN), interval)
             shown[f"One new row: {one.write_region()}"] = one
             caption += f" One new row is {one.likely}."
-        caption += f" Note that {cases.remarks[0]}." * bool(cases.remarks[0])
+        if cases.remarks[0]:
+            caption += f" Note that {cases.remarks[0]}."
         return Page(Figure(_on_one_scale(shown), caption, (1,) * len(shown)), caption=caption)
 
     def _many(self) -> Page:
@@ -136,12 +137,16 @@ class WhatIf:
                 found = [unit.estimate(middle, (rest[1] - rest[0]) / 2)]
                 units = (unit, WHOLE if self.fitted.design.outcome.family.link.ratio else PLAIN)
                 found += [own.region([pair], (pair[1] - pair[0]) / 2) for own, pair in zip(units, ranges, strict=False)]
-            return [given[0], *found, *[cases.remarks[row]] * bool(remarks), *given[1:]]
+            if remarks:
+                found.append(cases.remarks[row])
+            return [given[0], *found, *given[1:]]
 
         first, *others = (Heading(column.name, numeric=column.kind == "number") for column in columns)
         headings = [Heading(label, "The median.", keys=ends[0]), Heading(f"{level} interval", "For the average.")]
-        headings += [Heading("One new row", "Where a single row is very likely to fall.")] * (not self._yes_no)
-        headings += [Heading("Remark", numeric=False)] * bool(remarks)
+        if not self._yes_no:
+            headings.append(Heading("One new row", "Where a single row is very likely to fall."))
+        if remarks:
+            headings.append(Heading("Remark", numeric=False))
         sheet = Sheet([first, *headings, *others], LazyRows(cases.table.rows, write))
         caption = f"Predictions for {ROW.counted(cases.table.rows)}, with central intervals."
         caption += "".join(f" In {ROW.counted(rows)}, {remark}." for remark, rows in remarks)

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from engine.analyses.survival.views import BEYOND, Cohort, Lifetimes, steps_preview
+from engine.analyses.survival.fit import BEYOND, Cohort, Lifetimes
+from engine.analyses.survival.views import curves_page, medians_page, ratios_page, steps_preview
 from engine.bases.glm.outcome import SUCCESS, yes_or_no
 from engine.bases.sampled.base import Guided, Written, method_card
 from engine.bases.sampled.priors import Priors, normal_around, positive, priors_card
@@ -109,11 +110,11 @@ class Survival(Guided[SurvivalProblem]):
     def describe(self, recipe: Recipe, problem: SurvivalProblem, run: Snapshot) -> Finding:
         found = Lifetimes(recipe, problem.column, problem.groups, problem.baseline, run, INTERVAL.read(recipe))
         ended = sum(group.events.sum() for group in problem.groups)
-        views = [View("Survival", found.curves_page), View("Median times", found.medians_page)]
+        views = [View("Survival", partial(curves_page, found)), View("Median times", partial(medians_page, found))]
         shown = [problem.baseline, *found.others][:2]
         figures = [key_figure(found.median(group), "The time by which half have ended.") for group in shown]
         if found.others:
-            views.append(View("Hazard ratios", found.ratios_page))
+            views.append(View("Hazard ratios", partial(ratios_page, found)))
             figures.append(key_figure(found.ratio(shown[1]), "The risk of ending at any moment, as a ratio."))
         else:
             figures.append(key_figure(found.lasting(shown[0])))

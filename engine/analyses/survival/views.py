@@ -1,55 +1,23 @@
-"""What a fitted survival model says, and its tabs."""
+"""The tabs of a survival analysis."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.bases.sampled.base import central, drawn
-from engine.beliefs.sampled import Sampled
+from engine.analyses.survival.fit import BEYOND, Cohort, Lifetimes
 from engine.contract.finding import HELD_RANGE, Page, Picks
-from engine.contract.posterior import Quantity
-from engine.contract.recipe import Recipe
-from engine.contract.settings import OptionalNumber
 from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Values
-from engine.formulas.keys import Key
-from engine.mcmc.snapshot import Snapshot
-from engine.views.bands import survival_steps
+from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.views.bands import band_marks, survival_steps
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import some_of
-from engine.views.summary import Central, Summary
 from engine.wording.chances import shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, chance, plain
 
-BEYOND = OptionalNumber(
-    "threshold",
-    "Chance of lasting beyond",
-    low=0,
-    refits=False,
-    tip="You can also drag the dotted line on the plot. Left empty, it is about the middle of the times observed.",
-)
 _MOST_CURVES = 5
-_CURVE_DRAWS = 1000
-
-
-class Cohort(NamedTuple):
-    name: str
-    times: Values
-    events: Values
-
-    def key(self, quantity: str) -> Key:
-        return Key.of(quantity, self.name) if self.name else Key(quantity)
-
-    def own(self, quantity: str) -> str:
-        """As the sampler names it."""
-        return str(self.key(quantity))
 
 
 def _steps(group: Cohort, series: int) -> Curve:
@@ -63,101 +31,42 @@ def steps_preview(column: str, groups: Sequence[Cohort]) -> Figure:
     return Figure([Panel(across, Axis(0, 1.05, unit=PERCENT), marks)], "The share still lasting, as observed.")
 
 
-@dataclass(frozen=True, eq=False)
-class Lifetimes:
-    recipe: Recipe
-    column: str
-    groups: Sequence[Cohort]
-    baseline: Cohort
-    run: Snapshot
-    interval: float
+def curves_page(found: Lifetimes, picks: Picks) -> Page:
+    named = {group.name: group for group in found.groups}
+    names, controls = some_of(list(named), picks, _MOST_CURVES)
+    longest = max(max(named[name].times.max() for name in names) * 1.08, found.beyond * 1.05)
+    end = picks[HELD_RANGE][1] if HELD_RANGE in picks else longest
+    times = np.linspace(0, 1, 90) ** 1.5 * end
+    at = np.array([found.beyond])
+    marks: list[Mark] = []
+    chances = []
+    for series, name in enumerate(names):
+        group = named[name]
+        share = found.chance_beyond(group)
+        band, curve = band_marks(times, found.survival_band(group, times), shortened(name, 24), series)
+        dot = Points(f"beyond {series}", at, np.array([share]), 9, role=Role.SERIES, series=series, label=chance(share))
+        marks += [band, _steps(group, series), curve, dot]
+        chances.append(f"{chance(share)} for {name}" if name else chance(share))
+    marks.append(Rule("beyond", found.beyond, role=Role.GUIDE, label=plain(found.beyond)))
+    caption = (
+        f"The chance of lasting beyond {plain(found.beyond)} is {listed(chances)}. Curves are the model, with its "
+        f"central {PERCENT.exact(found.interval)} interval. Steps are the data alone (Kaplan-Meier)."
+    )
+    panel = Panel(Axis(0, end, shortened(found.column, 50)), Axis(0, 1.03, "Still lasting", PERCENT), marks)
+    drags = {"beyond": lambda time: BEYOND.write(found.recipe, max(time, 0))}
+    return Page(Figure([panel], caption), caption=caption, controls=controls, drags=drags)
 
-    @cached_property
-    def others(self) -> list[Cohort]:
-        """Those that differ most surely from the baseline come first."""
 
-        def doubt(group: Cohort) -> float:
-            logs = np.log(self.run.draws(group.own("median_time")) / self.run.draws(self.baseline.own("median_time")))
-            return -abs(logs.mean()) / (logs.std() or 1)
+def medians_page(found: Lifetimes, picks: Picks) -> Page:
+    medians = [ForestRow.of(found.median(group), group.name or "All rows") for group in found.groups]
+    caption = f"The time by which half have ended, with its central {PERCENT.exact(found.interval)} interval."
+    return Forest(f"Median {shortened(found.column, 40)}").page(medians, caption, picks)
 
-        return sorted((group for group in self.groups if group is not self.baseline), key=doubt)
 
-    @cached_property
-    def quantities(self) -> dict[Key, Quantity]:
-        labels = {Key("shape"): "Shape"}
-        for group in self.groups:
-            labels[group.key("median_time")] = f"Median {self.column}" + f", {group.name}" * bool(group.name)
-        for group in (group for group in self.groups if group is not self.baseline):
-            labels[group.key("hazard_ratio")] = f"Hazard ratio, {group.name} vs {self.baseline.name}"
-        return {key: drawn(self.run, key, label) for key, label in labels.items()}
-
-    def median(self, group: Cohort) -> Summary:
-        return Central(self.quantities[group.key("median_time")], self.interval)
-
-    def ratio(self, group: Cohort) -> Summary:
-        return Central(self.quantities[group.key("hazard_ratio")], self.interval)
-
-    @cached_property
-    def beyond(self) -> float:
-        typed = BEYOND.read(self.recipe)
-        return float(f"{np.median(self.baseline.times):.2g}") if typed is None else typed
-
-    def _surviving(self, group: Cohort, times: Values, every: int = 1) -> Values:
-        """As (draws, times)."""
-        shape, median = (
-            self.run.draws(name)[:, ::every].reshape(-1, 1) for name in ("shape", group.own("median_time"))
-        )
-        with np.errstate(over="ignore"):
-            return np.exp(-math.log(2) * (times / median) ** shape)
-
-    def lasting(self, group: Cohort) -> Summary:
-        shares = Sampled(self._surviving(group, np.array([self.beyond])), support=(0, 1))
-        return Central(Quantity(f"Share lasting beyond {plain(self.beyond)}", shares, PERCENT), self.interval)
-
-    def chance_beyond(self, group: Cohort) -> float:
-        return float(self._surviving(group, np.array([self.beyond])).mean())
-
-    def values(self) -> dict[Key, float]:
-        asked = BEYOND.key in self.recipe.options
-        return {group.key("p_beyond"): self.chance_beyond(group) for group in self.groups if asked}
-
-    def curves_page(self, picks: Picks) -> Page:
-        named = {group.name: group for group in self.groups}
-        names, controls = some_of(list(named), picks, _MOST_CURVES)
-        longest = max(max(named[name].times.max() for name in names) * 1.08, self.beyond * 1.05)
-        end = picks[HELD_RANGE][1] if HELD_RANGE in picks else longest
-        times, every = np.linspace(0, 1, 90) ** 1.5 * end, 1 + self.run.divergent.size // (_CURVE_DRAWS + 1)
-        marks: list[Mark] = []
-        for series, group in enumerate(named[name] for name in names):
-            low, middle, high = central(self._surviving(group, times, every), self.interval)
-            at, share, name = np.array([self.beyond]), self.chance_beyond(group), shortened(group.name, 24)
-            marks += [
-                Band(f"band {series}", times, low, high, role=Role.SERIES, series=series),
-                _steps(group, series),
-                Curve(f"fit {series}", times, middle, role=Role.SERIES, series=series, label=name),
-                Points(
-                    f"beyond {series}", at, np.array([share]), 9, role=Role.SERIES, series=series, label=chance(share)
-                ),
-            ]
-        marks.append(Rule("beyond", self.beyond, role=Role.GUIDE, label=plain(self.beyond)))
-        chances = [chance(self.chance_beyond(named[name])) + f" for {name}" * bool(name) for name in names]
-        caption = (
-            f"The chance of lasting beyond {plain(self.beyond)} is {listed(chances)}. Curves are the model, with its "
-            f"central {PERCENT.exact(self.interval)} interval. Steps are the data alone (Kaplan-Meier)."
-        )
-        panel = Panel(Axis(0, end, shortened(self.column, 50)), Axis(0, 1.03, "Still lasting", PERCENT), marks)
-        drags = {"beyond": lambda time: BEYOND.write(self.recipe, max(time, 0))}
-        return Page(Figure([panel], caption), caption=caption, controls=controls, drags=drags)
-
-    def medians_page(self, picks: Picks) -> Page:
-        medians = [ForestRow.of(self.median(group), group.name or "All rows") for group in self.groups]
-        caption = f"The time by which half have ended, with its central {PERCENT.exact(self.interval)} interval."
-        return Forest(f"Median {shortened(self.column, 40)}").page(medians, caption, picks)
-
-    def ratios_page(self, picks: Picks) -> Page:
-        ratios = [ForestRow.of(self.ratio(group), group.name) for group in self.groups if group is not self.baseline]
-        caption = (
-            f"The risk of ending at any moment, against that of {self.baseline.name}, with its central "
-            f"{PERCENT.exact(self.interval)} interval. Below 1, a group lasts longer. A hollow dot may be at 1."
-        )
-        return Forest("Hazard ratio", null=1).page(ratios, caption, picks)
+def ratios_page(found: Lifetimes, picks: Picks) -> Page:
+    ratios = [ForestRow.of(found.ratio(group), group.name) for group in found.groups if group is not found.baseline]
+    caption = (
+        f"The risk of ending at any moment, against that of {found.baseline.name}, with its central "
+        f"{PERCENT.exact(found.interval)} interval. Below 1, a group lasts longer. A hollow dot may be at 1."
+    )
+    return Forest("Hazard ratio", null=1).page(ratios, caption, picks)

@@ -141,10 +141,12 @@ def curve_page(fitted: Fitted, first: Predictor, picks: Picks) -> Page:
     split = splits.get(picks.get("split", usual))
     levels = range(len(split.choices)) if split else [None]
     marks = [mark for level in levels for mark in _line(fitted, predictor, split, level)]
-    controls = [Pick("along", "Along", predictor.name, list(named))] * (len(named) > 1)
-    controls += [Pick("split", "Split by", split.name if split else _ONE_LINE, [_ONE_LINE, *splits])] * bool(splits)
-    held = [" other predictors at their averages"] * (len(named) > 1 + bool(split))
-    held += [" an average group"] * (design.groups is not None)
+    controls = [Pick("along", "Along", predictor.name, list(named))] if len(named) > 1 else []
+    if splits:
+        controls.append(Pick("split", "Split by", split.name if split else _ONE_LINE, [_ONE_LINE, *splits]))
+    held = [" other predictors at their averages"] if len(named) > 1 + bool(split) else []
+    if design.groups is not None:
+        held.append(" an average group")
     caption = f"What the model expects, with its central {PERCENT.exact(fitted.interval)} interval"
     caption += f", for{' and'.join(held)}." if held else "."
     if any(mark.key == "rows" for mark in marks):

@@ -23,8 +23,8 @@ from engine.inputs.fields import SettingsInput
 from engine.inputs.priors import PriorInput
 from engine.observations.kind import ParameterProblem
 from engine.views.conflict import conflict_notices
-from engine.views.evidence import EVIDENCE, Evidence, point_log_factor
-from engine.views.history import HISTORY, History
+from engine.views.evidence import EVIDENCE, EvidenceView, point_log_factor
+from engine.views.history import HISTORY, HistoryView
 from engine.views.outlooks import Outlooks
 from engine.views.prediction import PREDICTION
 from engine.views.sensitivity import SENSITIVITY
@@ -146,12 +146,12 @@ class Presenting:
             self._updated.result.posterior if self._run else None,
         ).page(picks)
 
-    def _history(self) -> History:
+    def _history(self) -> HistoryView:
         updated, question = self._updated, self._updated.question
         targets = [end for end in question.region if math.isfinite(end)] if question else []
         most = 80 if updated.result.method == CLOSED_FORM else 12 if isinstance(self._likelihood, Overdispersed) else 24
         label = updated.quantity.label
-        return History(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
+        return HistoryView(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
 
     def _sensitivity(self, picks: Picks) -> Page:
         updated, worth = self._updated, self._problem.kind.prior_input(self._recipe).worth
@@ -167,7 +167,9 @@ class Presenting:
         return question.threshold if stated is None and question else stated
 
     def _evidence(self, _: Picks) -> Page:
-        return Evidence.against_point(self._problem.prior, self._likelihood, self._updated.summary, self._null).page()
+        return EvidenceView.against_point(
+            self._problem.prior, self._likelihood, self._updated.summary, self._null
+        ).page()
 
     def _values(self) -> dict[Key, float]:
         question, tested = self._updated.question, self._asking.null.key in self._recipe.options

@@ -101,7 +101,8 @@ class UpdatingView:
     def _targets(self, question: Question, drags: Drags) -> list[Mark]:
         between = question.side == "between"
         targets = [("threshold", question.threshold, "From" if between else "Target")]
-        targets += [("upper", question.upper, "To")] * between
+        if between:
+            targets.append(("upper", question.upper, "To"))
         for key, _, _ in targets:
             drags[key] = partial(self.question_input.dragged, self.recipe, question, key == "upper")
         return [Rule(key, at, role=Role.GUIDE, label=f"{word} {question.unit.exact(at)}") for key, at, word in targets]

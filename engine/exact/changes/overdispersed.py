@@ -33,7 +33,7 @@ class _Peak(NamedTuple):
     sd: float
 
 
-class Scatter:
+class OverdispersedSeries:
     """A rough look at the rows with no change and with the sharpest one, which finds how closely they agree."""
 
     def __init__(self, family: RateComponents, series: Series) -> None:

@@ -62,7 +62,7 @@ class Population:
         return np.maximum(a, 1e-300), np.maximum(b, 1e-300)
 
 
-class Pooling:
+class PartialPooling:
     def __init__(
         self, family: RateComponents, events: Array, sizes: Array, place_prior: Belief, agreement_prior: Belief
     ) -> None:

@@ -1,4 +1,4 @@
-"""The probability of rows that each have a rate of their own, scattered about a common level.
+"""The probability of rows that each have a rate of their own, varying about a common level.
 
 How closely they agree is the shape of a Gamma or the concentration of a Beta. Each row's own rate is integrated out,
 which leaves a negative binomial or a beta-binomial. Levels are on the link scale, and agreements are logs.

@@ -44,17 +44,18 @@ class Lines(NamedTuple):
     def height(self) -> float:
         return len(self.texts) * self.face.line
 
-    def at(self, x: float, y: float, colour: str, anchor: tuple[float, float] = (0, 0)) -> list["Word"]:
+    def at(self, x: float, y: float, colour: str, anchor: tuple[float, float] = (0, 0)) -> list["PlacedText"]:
         """`anchor` is the point of the block that lies at (x, y), as a share of its size from the top left."""
         first = y - anchor[1] * self.height + self.face.line / 2
         return [
-            Word(text, self.face, x, first + n * self.face.line, colour, anchor[0]) for n, text in enumerate(self.texts)
+            PlacedText(text, self.face, x, first + n * self.face.line, colour, anchor[0])
+            for n, text in enumerate(self.texts)
         ]
 
-    def upright_at(self, left: float, y: float, colour: str, align: float = 0.5) -> list["Word"]:
+    def upright_at(self, left: float, y: float, colour: str, align: float = 0.5) -> list["PlacedText"]:
         first = left + self.face.line / 2
         return [
-            Word(text, self.face, first + n * self.face.line, y, colour, align, True)
+            PlacedText(text, self.face, first + n * self.face.line, y, colour, align, True)
             for n, text in enumerate(self.texts)
         ]
 
@@ -106,7 +107,7 @@ class Face(NamedTuple):
         return keeping(bisect_right(range(1, len(text)), False, key=lambda n: not self._fits(keeping(n), width)))
 
 
-class Word(NamedTuple):
+class PlacedText(NamedTuple):
     """One line of text, whose middle line passes through (x, y) at the share `align` of its length."""
 
     text: str
@@ -145,13 +146,13 @@ class Plot(NamedTuple):
 
 
 @dataclass
-class Layout:
+class PageLayout:
     """Everything on a page. `losses` counts the texts that were cut or left out for want of room."""
 
     width: float
     height: float
     text: float  # the size of that in the figure or table
-    words: list[Word] = field(default_factory=list)
+    words: list[PlacedText] = field(default_factory=list)
     rules: list[tuple[float, float, float, float]] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     losses: float = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from engine.figures.marks import Role
-from engine.figures.printing.lettering import Box, Face, Layout, Lines
+from engine.figures.printing.lettering import Box, Face, Lines, PageLayout
 from engine.figures.printing.panels import lay_out_figure
 from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.printing.table import lay_out_sheet
@@ -23,7 +23,7 @@ def _heights(size: Size, words: float) -> list[float]:
     return sorted({usual + (tallest - usual) * share for share in (0, 0.25, 0.6, 1)})
 
 
-def _best(attempts: Iterable[Layout]) -> Layout:
+def _best(attempts: Iterable[PageLayout]) -> PageLayout:
     """The first in which no text is lost, or else the one that loses least."""
     made = []
     for attempt in attempts:
@@ -42,7 +42,7 @@ def _fitted(text: str, size: float, width: float, usual: int, bold: bool = False
     return smaller if lines.cut or len(smaller.texts) == 1 < len(lines.texts) else lines
 
 
-def lay_out(plate: Plate, style: Style) -> Layout:
+def lay_out(plate: Plate, style: Style) -> PageLayout:
     """With the largest text that the page can hold whole, on the shortest page that holds it."""
     size, palette = style.size, style.palette
     width, gap = size.width * POINTS_AN_INCH, size.text * 0.45
@@ -60,9 +60,9 @@ def lay_out(plate: Plate, style: Style) -> Layout:
     below = margin + (foot.height + 2 * gap if foot.texts else 0)
 
     @cache
-    def attempt(height: float, text: float) -> Layout:
+    def attempt(height: float, text: float) -> PageLayout:
         layout, room = (
-            Layout(width, height, text, list(head)),
+            PageLayout(width, height, text, list(head)),
             Box(margin, top + gap, inner, height - top - gap - below),
         )
         if isinstance(plate.body, Sheet):

@@ -12,7 +12,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.labels import drawn_points, place_labels
 from engine.figures.marks import Band, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
-from engine.figures.printing.lettering import Box, Face, Layout, Lines, Plot, Word
+from engine.figures.printing.lettering import Box, Face, Lines, PageLayout, PlacedText, Plot
 
 _TEXT_PIXELS = 13  # the window's text, against which marks are sized
 _WIDEST_NAMES = 0.4  # of a cell
@@ -109,7 +109,7 @@ class _Axes:
             yield area.left, area.top, area.left, area.bottom
             yield from ((area.left - self.gap, plot.y(value), area.left, plot.y(value)) for value, _ in self.side)
 
-    def blocks(self, plot: Plot, palette: Palette) -> Iterator[list[Word]]:
+    def blocks(self, plot: Plot, palette: Palette) -> Iterator[list[PlacedText]]:
         area, gap, muted = plot.area, self.gap, palette.muted
         middle = area.left + area.width / 2
         yield self.title.at(middle, area.top - gap, palette.ink, (0.5, 1))
@@ -143,7 +143,7 @@ def _areas(axes: dict[tuple[int, int], _Axes]) -> dict[tuple[int, int], Box]:
     return areas
 
 
-def lay_out_figure(layout: Layout, figure: Figure, room: Box, face: Face, palette: Palette) -> None:
+def lay_out_figure(layout: PageLayout, figure: Figure, room: Box, face: Face, palette: Palette) -> None:
     across, down = _edges(figure.widths, room.left, room.width), _edges(figure.row_heights, room.top, room.height)
     axes = {}
     for row, column, panel in figure.placed():
@@ -172,7 +172,7 @@ def _squeeze(plot: Plot, face: Face) -> float:
     return max((1 if bare else _LEAST_PLOT) - min(plot.area.width, plot.area.height) / face.line, 0)
 
 
-def _keep_apart(layout: Layout, blocks: list[list[Word]], cell: Box) -> None:
+def _keep_apart(layout: PageLayout, blocks: list[list[PlacedText]], cell: Box) -> None:
     """Moves each block of text inside the cell, and leaves out any that would cover an earlier one."""
     taken = np.empty((0, 4))
     for block in filter(None, blocks):
@@ -188,7 +188,7 @@ def _keep_apart(layout: Layout, blocks: list[list[Word]], cell: Box) -> None:
             layout.words += [word._replace(x=word.x + shift[0], y=word.y + shift[1]) for word in block]
 
 
-def _texts(plot: Plot, face: Face, palette: Palette) -> Iterator[list[Word]]:
+def _texts(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText]]:
     area = plot.area
     for mark in plot.panel.marks:
         if isinstance(mark, Texts):
@@ -207,7 +207,7 @@ def _label(plot: Plot, mark: Mark, face: Face) -> Lines:
     return Face(face.size, isinstance(mark, Curve)).wrapped(mark.label, widest, 3)
 
 
-def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[Word]]:
+def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText]]:
     area, pixel = plot.area, plot.pixel
     labels = {mark.label: _label(plot, mark, face) for mark in plot.panel.marks if mark.label}
 
@@ -226,7 +226,7 @@ def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[Word]]:
         yield [word._replace(backed=crossed) for word in words]
 
 
-def _write_cells(layout: Layout, plot: Plot, mark: Cells, face: Face, palette: Palette) -> None:
+def _write_cells(layout: PageLayout, plot: Plot, mark: Cells, face: Face, palette: Palette) -> None:
     """The numbers in a heat map, in text as small as it takes within reason, or else none."""
     width, height = abs(plot.x(1) - plot.x(0)), abs(plot.y(1) - plot.y(0))
     longest = max((text for line in mark.texts for text in line), key=len)

@@ -14,7 +14,7 @@ from engine import VERSION
 from engine.figures.palette import Palette
 from engine.figures.printing.artists import Painter
 from engine.figures.printing.fonts import font_for, fontless, taking_turns
-from engine.figures.printing.lettering import Layout, Word
+from engine.figures.printing.lettering import PageLayout, PlacedText
 from engine.figures.printing.page import POINTS_AN_INCH, lay_out
 from engine.figures.printing.plate import Plate, Style
 from engine.figures.printing.typesetting import typeset
@@ -60,7 +60,7 @@ def render(plate: Plate, style: Style, kind: str) -> Picture:
     return Picture(file.getvalue(), layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH, boxes)
 
 
-def _drawn(layout: Layout, palette: Palette) -> Canvas:
+def _drawn(layout: PageLayout, palette: Palette) -> Canvas:
     canvas = Canvas((layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH), facecolor=palette.paper)
     page = Affine2D().scale(1 / layout.width, -1 / layout.height).translate(0, 1) + canvas.transFigure
     rules = [(rule[:2], rule[2:]) for rule in layout.rules]
@@ -82,7 +82,7 @@ def _drawn(layout: Layout, palette: Palette) -> Canvas:
     return canvas
 
 
-def _text(word: Word, page: Transform) -> Text:
+def _text(word: PlacedText, page: Transform) -> Text:
     drop = word.face.size * _BASELINE
     return Text(
         word.x + drop * word.upright,

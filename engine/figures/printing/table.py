@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.figures.palette import Palette
-from engine.figures.printing.lettering import Box, Face, Layout, Lines
+from engine.figures.printing.lettering import Box, Face, Lines, PageLayout
 from engine.figures.sheet import Sheet
 from engine.wording.printable import one_line
 
@@ -19,7 +19,7 @@ def _column_widths(wanted: list[float], total: float) -> list[float]:
     return [min(width, float(cap)) for width in wanted]
 
 
-def lay_out_sheet(layout: Layout, sheet: Sheet, room: Box, face: Face, palette: Palette) -> float:
+def lay_out_sheet(layout: PageLayout, sheet: Sheet, room: Box, face: Face, palette: Palette) -> float:
     """Returns the height that was used. Rows that do not fit are counted in a last line."""
     bold, gap, pad = Face(face.size, True), face.size, face.size * 0.3
     rows = sheet.rows[: int(room.height / face.line)]

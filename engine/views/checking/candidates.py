@@ -18,7 +18,7 @@ from engine.contract.settings import as_number
 from engine.errors import InputError
 from engine.figures.marks import Values
 from engine.model.model import Model
-from engine.views.checking.scores import Checked
+from engine.views.checking.scores import CheckedRun
 from engine.wording.chances import quoted
 from engine.wording.nouns import ROW, listed
 from engine.wording.numbers import PERCENT
@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
     scores: Scores
 
 
-def candidates(recipe: Recipe, own: Checked, rivals: Sequence[Rival]) -> Steps[list[Candidate]]:
+def candidates(recipe: Recipe, own: CheckedRun, rivals: Sequence[Rival]) -> Steps[list[Candidate]]:
     """Every rival's observations are checked before any is sampled, so that a refusal comes at once."""
     priors, share, found = prior_probabilities(recipe, rivals), 1 / (len(rivals) + 1), []
     for rival in rivals:
@@ -83,7 +83,7 @@ def prior_probabilities(recipe: Recipe, rivals: Sequence[Rival]) -> Values:
     return np.asarray(priors / priors.sum())
 
 
-def _scores(checked: Checked) -> Steps[Scores]:
+def _scores(checked: CheckedRun) -> Steps[Scores]:
     rows = yield from between(0, 0.7, checked.leave_one_out())
     evidence = yield from between(0.7, 1, checked.evidence())
     return Scores(rows, evidence, "" if isinstance(rows, str) else checked.doubts(rows), checked.run.converged)
@@ -95,7 +95,7 @@ def _vet(rival: Rival, own: Model) -> Steps[None]:
 
 
 def _rival_scores(rival: Rival) -> Steps[Scores]:
-    checked = Checked.of((yield from between(0, 0.4, rival.fitted())))
+    checked = CheckedRun.of((yield from between(0, 0.4, rival.fitted())))
     return (yield from between(0.4, 1, _scores(checked)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from engine.checks.bridge import Evidence
-from engine.checks.leave_one_out import LeaveOneOut, Total
+from engine.checks.leave_one_out import Elpd, LeaveOneOut
 from engine.checks.work import Steps
 from engine.contract.comparable import Rival
 from engine.contract.finding import Page, Picks
@@ -18,7 +18,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role, Rule, Texts, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.views.checking.candidates import Candidate, candidates
-from engine.views.checking.scores import EVIDENCE_TIP, LOO_TIP, Checked, with_error
+from engine.views.checking.scores import EVIDENCE_TIP, LOO_TIP, CheckedRun, with_error
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import one_of
 from engine.wording.chances import quoted, shortened
@@ -34,9 +34,9 @@ _LONGEST_NAME = 22
 _DESCRIPTION = "How far the data favour each model. A line spans two standard errors each way."
 
 
-def comparison_page(recipe: Recipe, own: Checked, rivals: Sequence[Rival], picks: Picks) -> Steps[Page]:
+def comparison_page(recipe: Recipe, own: CheckedRun, rivals: Sequence[Rival], picks: Picks) -> Steps[Page]:
     models = yield from candidates(recipe, own, rivals)
-    return Comparison(models).page(picks) if rivals else _alone(own, models[0])
+    return ModelComparison(models).page(picks) if rivals else _alone(own, models[0])
 
 
 def _score_cells(model: Candidate) -> list[str]:
@@ -44,7 +44,7 @@ def _score_cells(model: Candidate) -> list[str]:
     return [_NONE if isinstance(each, str) else with_error(*each) for each in (evidence, getattr(rows, "total", rows))]
 
 
-def _alone(own: Checked, model: Candidate) -> Page:
+def _alone(own: CheckedRun, model: Candidate) -> Page:
     rows, evidence, doubts, _ = model.scores
     headings = [
         Heading("Model", numeric=False),
@@ -60,7 +60,7 @@ def _alone(own: Checked, model: Candidate) -> Page:
     return Page(figure, Sheet(headings, [[model.name, *_score_cells(model)]]), " ".join(words))
 
 
-def _sway(own: Checked, scores: LeaveOneOut) -> Figure:
+def _sway(own: CheckedRun, scores: LeaveOneOut) -> Figure:
     """Of very many rows, the worst of each run is drawn."""
     k = np.clip(scores.pareto_k, -1, 3)
     rows = np.array([part[k[part].argmax()] for part in np.array_split(np.arange(len(k)), min(len(k), _MOST_DOTS))])
@@ -77,7 +77,7 @@ def _sway(own: Checked, scores: LeaveOneOut) -> Figure:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     models: Sequence[Candidate]
 
     @cached_property
@@ -89,11 +89,11 @@ class Comparison:
         return np.asarray(softmax(np.log([each.prior for each in self.models]) + logs))
 
     @cached_property
-    def gaps(self) -> list[Total] | None:
+    def gaps(self) -> list[Elpd] | None:
         """Each leave-one-out score less the best. The error comes from the differences row by row."""
         found = [each.scores.leave_one_out for each in self.models]
         rows = [each.scores for each in found if isinstance(each, LeaveOneOut)]
-        return [Total.of(each - max(rows, key=np.sum)) for each in rows] if len(rows) == len(found) else None
+        return [Elpd.of(each - max(rows, key=np.sum)) for each in rows] if len(rows) == len(found) else None
 
     def page(self, picks: Picks) -> Page:
         if unreliable := [quoted(each.name) for each in self.models if not each.scores.reliable]:

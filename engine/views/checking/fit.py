@@ -10,7 +10,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.sheet import Heading, Sheet
 from engine.model.model import Model, Observation
 from engine.views.checking import predictive_checks as replicates
-from engine.views.checking.scores import Checked
+from engine.views.checking.scores import CheckedRun
 from engine.views.paging import one_of
 from engine.views.prediction import FEWEST_ROWS, Check
 from engine.wording.chances import shortened
@@ -22,12 +22,12 @@ AFTER, BEFORE, SURPRISING = "After the data", "Before the data", "Surprising row
 _MOST_COLUMNS = 4
 
 
-def fit_page(checked: Checked, picks: Picks) -> Steps[Page]:
+def fit_page(checked: CheckedRun, picks: Picks) -> Steps[Page]:
     model = checked.model
     observed = one_of("observed", "Of", list(model.observed), picks)
     line = model.observations[model.observed.index(observed.value)]
-    show = one_of("show", "Show", [AFTER, BEFORE, *[SURPRISING] * (line.rows > 1)], picks)
-    controls = [show, *[observed] * (len(model.observed) > 1)]
+    show = one_of("show", "Show", [AFTER, BEFORE, SURPRISING] if line.rows > 1 else [AFTER, BEFORE], picks)
+    controls = [show, observed] if len(model.observed) > 1 else [show]
     if show.value == SURPRISING:
         sheet, words = _surprising(model, line, (yield from checked.check(surprises, line.name)))
         return Page(None, sheet, words, controls)
@@ -46,7 +46,7 @@ def fit_page(checked: Checked, picks: Picks) -> Steps[Page]:
     return Page(Figure(panels, description, (1,) * len(panels)), None, words, controls)
 
 
-def _plots(checked: Checked, line: Observation, found: Replicates, before: bool) -> tuple[list[Panel], str]:
+def _plots(checked: CheckedRun, line: Observation, found: Replicates, before: bool) -> tuple[list[Panel], str]:
     """The plots that suit the outcome, and what to make of them."""
     (model, run, _), name, unit = checked, line.name, WHOLE if line.distribution.discrete else PLAIN
     varies = any(node.size > 1 for node in line.distribution.inputs) and not before
@@ -87,7 +87,7 @@ def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Shee
     unit, data = WHOLE if line.distribution.discrete else PLAIN, model.data
     numbers = [str(data.row_number(row)) for row in found.rows]
     seen = [
-        "over " * bool(censored) + (plain(value) if unit is PLAIN else unit.exact(value))
+        ("over " if censored else "") + (plain(value) if unit is PLAIN else unit.exact(value))
         for value, censored in zip(found.seen, found.censored, strict=True)
     ]
     outcome = Heading(line.name, "The value seen.")

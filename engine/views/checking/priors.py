@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.beliefs.sampled import Sampled
-from engine.checks.power_scaling import SENSITIVE, Scaled, nudged, scaled, sensitivities, stated_priors, terms
+from engine.checks.power_scaling import SENSITIVE, PowerWeights, nudged, scaled, sensitivities, stated_priors, terms
 from engine.checks.work import Steps, between
 from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Posterior, Quantity
@@ -14,7 +14,7 @@ from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.figures.sheet import Heading, Sheet
 from engine.formulas.keys import Key
-from engine.views.checking.scores import Checked
+from engine.views.checking.scores import CheckedRun
 from engine.views.forest import Forest, ForestRow
 from engine.views.naming import by_label
 from engine.views.paging import one_of
@@ -47,7 +47,7 @@ class _Moved(NamedTuple):
         return "Prior and data both pull on it" if self.by_data >= SENSITIVE else "Rests on the prior"
 
 
-def priors_page(checked: Checked, posterior: Posterior, interval: float, picks: Picks) -> Steps[Page]:
+def priors_page(checked: CheckedRun, posterior: Posterior, interval: float, picks: Picks) -> Steps[Page]:
     stated = [checked.model.keys.get(name, Key(name)) for name in stated_priors(checked.model)]
     if not (names := by_label(stated, posterior)):
         return Page(caption="Every prior is flat, so none can be made weaker or stronger. State one to see its effect.")
@@ -74,11 +74,12 @@ def priors_page(checked: Checked, posterior: Posterior, interval: float, picks: 
     words = _words(moved, "the priors" if prior.value == _ALL else f'the prior on "{prior.value}"')
     if weights is None:
         words += " Other strengths lie too far from these draws to be drawn. Edit the priors to see them."
-    controls = [each for each in (prior, *[shown] * bool(figure)) if len(each.choices) > 1]
+    offered = [prior, shown] if figure else [prior]
+    controls = [each for each in offered if len(each.choices) > 1]
     return Page(figure, Sheet(_HEADINGS, rows), words, controls)
 
 
-def _figure(moved: _Moved, weights: Scaled, interval: float) -> Figure:
+def _figure(moved: _Moved, weights: PowerWeights, interval: float) -> Figure:
     label, _, unit = moved.quantity
     levels = [(1 - interval) / 2, 0.5, (1 + interval) / 2]
     names = ["As stated", *(f"{plain(power, 3)} × as strong" for power in (1 / weights.power, weights.power))]

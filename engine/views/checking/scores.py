@@ -25,13 +25,13 @@ LOO_TIP = (
 EVIDENCE_TIP = "The log of the chance that the model and its priors gave to these data, with its sampling error."
 
 
-class Checked(NamedTuple):
+class CheckedRun(NamedTuple):
     model: Model
     run: Snapshot
     scaled_priors: bool
 
     @classmethod
-    def of(cls, finding: Finding) -> "Checked":
+    def of(cls, finding: Finding) -> "CheckedRun":
         assert finding.sampled is not None and finding.sampling is not None
         return cls(finding.sampled, finding.sampling, finding.scaled_priors)
 
@@ -82,7 +82,7 @@ class Asked(NamedTuple):
     warnings: list[str]
 
 
-def asked_for(recipe: Recipe, checked: Checked) -> Asked:
+def asked_for(recipe: Recipe, checked: CheckedRun) -> Asked:
     """What the options `loo` and `evidence` add. This can take long."""
     asked = Asked({}, [], [])
     scores = finish(checked.leave_one_out()) if LOO.read(recipe) else None
@@ -104,6 +104,6 @@ def asked_for(recipe: Recipe, checked: Checked) -> Asked:
 
 def with_scores(recipe: Recipe, finding: Finding) -> Finding:
     """For those who can wait. The window shows the same under Compare models."""
-    _, key_figures, warnings = asked_for(recipe, Checked.of(finding))
+    _, key_figures, warnings = asked_for(recipe, CheckedRun.of(finding))
     notices = [Notice(text) for text in warnings if text]
     return replace(finding, key_figures=[*finding.key_figures, *key_figures], warnings=[*finding.warnings, *notices])

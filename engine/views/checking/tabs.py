@@ -12,13 +12,13 @@ from engine.contract.recipe import Recipe
 from engine.views.checking.comparison import COMPARE, comparison_page
 from engine.views.checking.fit import FIT, fit_page
 from engine.views.checking.priors import priors_page
-from engine.views.checking.scores import Checked, asked_for
+from engine.views.checking.scores import CheckedRun, asked_for
 from engine.views.sensitivity import SENSITIVITY
 
 
 def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_views: int) -> Finding:
     """Fit to data follows the analysis's own views, and the others follow the sampler's."""
-    checked = Checked.of(finding)
+    checked = CheckedRun.of(finding)
     if not checked.model.observed:
         return finding
 

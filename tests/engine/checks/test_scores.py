@@ -16,7 +16,7 @@ from engine.checks.bridge import bridge, evidence
 from engine.checks.leave_one_out import leave_one_out, left_out
 from engine.checks.pareto import smoothed_weights
 from engine.checks.remembered import check
-from engine.checks.work import Work, finish
+from engine.checks.work import Resumable, finish
 from tests.engine.mcmc import harness
 from tests.engine.mcmc.harness import model_of
 
@@ -174,7 +174,7 @@ def test_work_goes_on_where_it_left_off():
             yield step / 4
         return "done"
 
-    work = Work(steps())
+    work = Resumable(steps())
     assert [next(work.steps()), next(work.steps())] == [0, 0.25]
     assert (work.result, work.result, taken) == ("done", "done", [0, 1, 2, 3])
 

@@ -8,7 +8,7 @@ from engine.beliefs.families import InverseGamma, LogFlat
 from engine.beliefs.transformed import square_root
 from engine.exact.changes.conjugate import FLAT_RATE, Series, conjugate_change, mixture_belief, shuffled_chance
 from engine.exact.changes.normal import NormalPrior, normal_change
-from engine.exact.changes.overdispersed import Scatter
+from engine.exact.changes.overdispersed import OverdispersedSeries
 from engine.exact.conjugate.components import BETAS, GAMMAS
 
 
@@ -61,18 +61,18 @@ def test_a_conjugate_change_matches_brute_force(family, rows, prior):
 
 @pytest.mark.parametrize(("family", "rows", "prior"), CASES)
 def test_an_overdispersed_change_matches_brute_force(family, rows, prior):
-    scatter = Scatter(family, rows)
-    edges = np.linspace(*scatter.limits, 41)
+    dispersion = OverdispersedSeries(family, rows)
+    edges = np.linspace(*dispersion.limits, 41)
     expected = brute_force(family, rows, prior, np.exp((edges[1:] + edges[:-1]) / 2))
-    assert_matches(scatter.change((prior, prior)), expected, 3e-3)
+    assert_matches(dispersion.change((prior, prior)), expected, 3e-3)
 
 
 def test_the_short_cut_for_long_series_gives_the_same_answer(monkeypatch):
     rng = np.random.default_rng(2)
     rows = series(rng.poisson(np.repeat([20, 23], [900, 600]) * rng.gamma(3, 1 / 3, 1500)))
-    quick = Scatter(GAMMAS, rows).change((FLAT_RATE, FLAT_RATE))
+    quick = OverdispersedSeries(GAMMAS, rows).change((FLAT_RATE, FLAT_RATE))
     monkeypatch.setattr("engine.exact.changes.overdispersed._MANY_ROWS", 10**6)
-    full = Scatter(GAMMAS, rows).change((FLAT_RATE, FLAT_RATE))
+    full = OverdispersedSeries(GAMMAS, rows).change((FLAT_RATE, FLAT_RATE))
     assert quick.log_bf == pytest.approx(full.log_bf, abs=0.03)
     assert np.abs(quick.chances - full.chances).sum() < 0.01
     assert quick.after.eti(0.9) == pytest.approx(full.after.eti(0.9), rel=1e-3)
@@ -86,9 +86,9 @@ def test_the_chances_add_up_to_one_however_large_the_counts():
 def test_a_step_alone_is_not_extra_variation():
     rng, priors = np.random.default_rng(0), (FLAT_RATE, FLAT_RATE)
     means = np.repeat([5, 50], 30)
-    for counts, scattered in ((rng.poisson(means), False), (rng.poisson(means * rng.gamma(4, 0.25, 60)), True)):
+    for counts, overdispersed in ((rng.poisson(means), False), (rng.poisson(means * rng.gamma(4, 0.25, 60)), True)):
         rows = series(counts)
-        assert Scatter(GAMMAS, rows).evident(conjugate_change(GAMMAS, rows, priors)) == scattered
+        assert OverdispersedSeries(GAMMAS, rows).evident(conjugate_change(GAMMAS, rows, priors)) == overdispersed
 
 
 VALUES = np.array([10.2, 9.1, 10.8, 9.7, 12.3, 11.1, 13.0, 12.2, 11.9])

@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 from engine.beliefs import families as f
-from engine.exact.likelihoods import Measurements
+from engine.exact.likelihoods import NormalStatistics
 from engine.exact.measurement import MeanLikelihood, average_of, update_separate
 from engine.exact.overdispersion.likelihoods import counts_likelihood
 from engine.exact.update import update
@@ -21,7 +21,7 @@ def log_joint(means, sds):
 def test_a_prior_at_any_distance_from_the_measurements_gives_the_right_mean(center, width):
     means, sds = center + width * np.linspace(-9, 9, 601), np.geomspace(0.3, 400, 2000)
     logs = special.logsumexp(log_joint(means, sds) + np.log(sds), axis=1) + stats.norm.logpdf(means, center, width)
-    found = update(f.Normal(center, width), MeanLikelihood(Measurements.of(VALUES), f.HalfNormal(3))).posterior
+    found = update(f.Normal(center, width), MeanLikelihood(NormalStatistics.of(VALUES), f.HalfNormal(3))).posterior
     assert found.mean == pytest.approx(special.softmax(logs) @ means, abs=1e-4)
 
 
@@ -40,7 +40,7 @@ def test_any_prior_on_overdispersed_counts_gives_the_right_mean(shape, rate):
 
 @pytest.mark.parametrize("count", [2, 5, 400])
 def test_the_average_of_further_values_under_a_cauchy_prior(count):
-    data, prior = Measurements.of(VALUES), f.Cauchy(21, 3)
+    data, prior = NormalStatistics.of(VALUES), f.Cauchy(21, 3)
     means, sds = np.linspace(10, 40, 1501), np.geomspace(0.3, 30, 300)
     weights = special.softmax(log_joint(means, sds) + np.log(sds) + stats.cauchy.logpdf(means, 21, 3)[:, None])
     found = average_of(count, update_separate(prior, f.HalfNormal(3), data), prior, data)

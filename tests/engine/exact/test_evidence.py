@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.exact.conjugate.categories import update_shares
 from engine.exact.evidence import classical, log_bayes_factor, prior_conflict
 from engine.exact.hypotheses import weigh
-from engine.exact.likelihoods import BinomialLikelihood, Measurements, NormalLikelihood, PoissonLikelihood
+from engine.exact.likelihoods import BinomialLikelihood, NormalLikelihood, NormalStatistics, PoissonLikelihood
 from engine.exact.update import update
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -39,7 +39,7 @@ def test_conflict_is_the_chance_of_data_no_likelier_than_those_seen():
     assert prior_conflict(f.Beta(12, 10), BinomialLikelihood(6, 30)) == pytest.approx(
         chances[chances <= chances[6]].sum()
     )
-    seen = NormalLikelihood(Measurements(1, 10.0), 3)
+    seen = NormalLikelihood(NormalStatistics(1, 10.0), 3)
     assert prior_conflict(f.Normal(0, 4), seen) == pytest.approx(2 * stats.norm.sf(2))
     assert prior_conflict(f.StudentT(1e6, 0, 4), seen) == pytest.approx(2 * stats.norm.sf(2), rel=0.15)
 
@@ -74,14 +74,14 @@ def test_the_classical_count_and_mean_agree_with_scipy():
     assert_allclose(counts.interval, stats.chi2.ppf([0.05, 0.95], [18, 20]) / 4)
     assert counts.p_value == pytest.approx(2 * stats.poisson.sf(8, 4))
     values = np.array([25.6, 23.1, 27.4, 24.9])
-    ours, theirs = classical(Measurements.of(values), 0.95, 22), stats.ttest_1samp(values, 22)
+    ours, theirs = classical(NormalStatistics.of(values), 0.95, 22), stats.ttest_1samp(values, 22)
     assert (*ours.interval, ours.p_value) == pytest.approx((*theirs.confidence_interval(), theirs.pvalue))
-    assert classical(Measurements.of(values[:1]), 0.95) is None
+    assert classical(NormalStatistics.of(values[:1]), 0.95) is None
 
 
 def test_a_tiny_p_value_keeps_its_log():
     assert classical(BinomialLikelihood(5000, 5000), 0.95, 0.5).log_p_value == pytest.approx(4999 * math.log(0.5))
-    far = classical(NormalLikelihood(Measurements(1, 100.0), 1), 0.95, 0)
+    far = classical(NormalLikelihood(NormalStatistics(1, 100.0), 1), 0.95, 0)
     assert far.log_p_value == pytest.approx(math.log(2) + stats.norm.logsf(100))
 
 
