@@ -44,7 +44,8 @@ class LeaveOneOut(NamedTuple):
 def leave_one_out(model: Model, run: Snapshot) -> Steps[LeaveOneOut]:
     """Only a few rows' likelihoods are held at a time."""
     count = min(run.divergent.size, int(np.clip(2e7 / model.rows_used, 4000, 16_000)))
-    scores, pareto_k = np.empty(model.rows_used), np.empty(model.rows_used)
+    scores = np.empty(model.rows_used)
+    pareto_k = np.empty(model.rows_used)
     for rows, log_likelihoods in model.row_log_likelihoods(run.subset(count)):
         scores[rows], pareto_k[rows] = left_out(log_likelihoods)
         yield (rows[-1] + 1) / model.rows_used

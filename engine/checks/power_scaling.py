@@ -55,13 +55,16 @@ def stated_priors(model: Model) -> list[str]:
 
 
 def terms(model: Model, run: Snapshot) -> Steps[LogDensities]:
-    total, cost = run.divergent.size, model.rows_used + len(run.names)
+    total = run.divergent.size
+    cost = model.rows_used + len(run.names)
     places = np.linspace(0, total - 1, min(total, int(np.clip(1e8 / cost, 2000, 8000)))).astype(int)
-    draws, likelihood = run.subset(len(places)), np.empty(len(places))
+    draws = run.subset(len(places))
+    likelihood = np.empty(len(places))
     priors = {name: np.empty(len(places)) for name in stated_priors(model)}
     for some in runs(len(places), cost / 10):
         chosen = {name: values[some] for name, values in draws.items()}
-        likelihood[some], found = model.log_likelihood(chosen), model.log_priors(chosen)
+        likelihood[some] = model.log_likelihood(chosen)
+        found = model.log_priors(chosen)
         for name, values in priors.items():
             values[some] = found[name]
         yield some.stop / len(places)

@@ -59,7 +59,8 @@ def before_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicates]
 
 def _replicates(model: Model, name: str, draws: Values, seed: int) -> Steps[Replicates]:
     """Of all the rows, or a fair sample of very many. Draws that leave the data undefined give no data set."""
-    generator, (seen, censored) = np.random.default_rng(seed), model.observed_values(name)
+    generator = np.random.default_rng(seed)
+    seen, censored = model.observed_values(name)
     rows = np.sort(generator.choice(len(seen), min(len(seen), _MOST_ROWS), replace=False))
     parts = []
     for some in runs(len(rows), _DATA_SETS):
@@ -77,7 +78,8 @@ def chances_of_yes(model: Model, run: Snapshot, line: Observation, rows: Array) 
 
 def surprises(model: Model, run: Snapshot, name: str, most: int = 20) -> Steps[Surprises]:
     """A quick look at every row makes a shortlist, which is then simulated many more times."""
-    rows, generator = np.arange(len(model.observed_values(name)[0])), np.random.default_rng(run.settings.seed)
+    rows = np.arange(len(model.observed_values(name)[0]))
+    generator = np.random.default_rng(run.settings.seed)
     if len(rows) > _SHORTLIST:
         quick = yield from between(0, 0.9, _ranked(model, name, run.subset(_DATA_SETS), rows, generator))
         rows = quick.rows[:_SHORTLIST]
@@ -98,6 +100,7 @@ def _ranked(
         above[some], below[some] = (simulated >= seen[some, None]).sum(1), (simulated <= seen[some, None]).sum(1)
         yield some.stop / len(rows)
     high = censored | (above < below)  # a censored value can only be surprisingly high
-    as_far, widths = np.where(high, above, below), predicted[2] - predicted[0]
+    as_far = np.where(high, above, below)
+    widths = predicted[2] - predicted[0]
     order = np.lexsort((-np.abs(seen - predicted[1]) / np.where(widths > 0, widths, 1), as_far))
     return Surprises(rows[order], seen[order], censored[order], predicted[:, order], high[order], as_far[order], tries)

@@ -12,7 +12,8 @@ class Resumable(Generic[Result]):
     """Each step is taken once, by whichever thread asks for it."""
 
     def __init__(self, steps: Steps[Result]) -> None:
-        self._steps, self._lock = steps, threading.Lock()
+        self._steps = steps
+        self._lock = threading.Lock()
         self._done = False
         self._result: Result | None = None
         self._error: Exception | None = None

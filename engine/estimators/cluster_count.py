@@ -40,7 +40,8 @@ def _expectation_maximisation(points: Values, counts: Values, cuts: Values, floo
         logs = np.log(sizes / sizes.sum() / np.sqrt(variances)) - gaps / (2 * variances)
         heights = np.exp(logs - (top := logs.max(axis=0)))
         shares = heights * (counts / (total := heights.sum(axis=0)))
-        before, best = best, float(counts @ (top + np.log(total)))
+        before = best
+        best = float(counts @ (top + np.log(total)))
         if abs(best - before) < 0.005:
             break
     return best, shares.argmax(axis=0)

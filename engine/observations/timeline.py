@@ -36,7 +36,8 @@ class Timeline:
 
         With `by_day`, rows of the same date are one step even in a short log.
         """
-        order, ends = np.arange(len(used)), np.arange(len(used) + 1)
+        order = np.arange(len(used))
+        ends = np.arange(len(used) + 1)
         if roles is None or not len(used):
             return cls(order, ends, ends.astype(float))
         labels = roles.column("label") if roles.has("label") else None
@@ -54,7 +55,8 @@ class Timeline:
 
     def in_tallies(self, codes: Indices) -> "Timeline":
         """For undated totals of categories: a step runs until one repeats, as half a tally says nothing."""
-        ends, seen = [0], set[int]()
+        ends = [0]
+        seen = set[int]()
         for at, code in enumerate(codes[self.order].tolist()):
             if code in seen:
                 ends.append(at)

@@ -42,7 +42,8 @@ def belief_marks(summary: Summary, low: float, high: float, label: str = "", rol
 def peak(x: Values, y: Values, low: float, high: float) -> float:
     """The height to make room for. A density that soars at the edge of the plot is allowed to leave it."""
     edge = (high - low) * 0.01
-    shown, inner = y[(x >= low) & (x <= high)], y[(x >= low + edge) & (x <= high - edge)]
+    shown = y[(x >= low) & (x <= high)]
+    inner = y[(x >= low + edge) & (x <= high - edge)]
     top = float(shown.max(initial=0))
     return min(top, 3 * float(inner.max())) if len(inner) and inner.max() > top / 1e4 else top
 

@@ -85,7 +85,8 @@ class EvidenceView:
 
     def page(self) -> Page:
         label, _, unit = self.posterior.quantity
-        found, null = self.found, self.null
+        found = self.found
+        null = self.null
         rows = [ForestRow.of(self.posterior, "Bayesian")]
         if found:
             rows.append(ForestRow.between("Classical", found.interval[0], found.estimate, found.interval[1], unit))
@@ -109,7 +110,8 @@ class EvidenceView:
             return "A Bayes factor needs a prior that predicts something."
         if self.log_factor == math.inf:
             return f"These data could not have happened at {self._name}."
-        size, exactly = abs(self.log_factor), f"if {self.null.clause}"
+        size = abs(self.log_factor)
+        exactly = f"if {self.null.clause}"
         strength = next(words for limit, words in _STRENGTHS if size <= math.log(limit))
         better, worse = ("under your prior", exactly) if self.log_factor > 0 else (exactly, "under your prior")
         lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} {self._name} is {strength}"
@@ -119,9 +121,12 @@ class EvidenceView:
         return f"{lead}: the data are {times} as likely {better} as {worse}."
 
     def _scale(self, power: float) -> Panel:
-        reach, weak, both = max(2.4, abs(power) * 1.2), math.log10(3), np.array([-1.0, 1.0])
+        reach = max(2.4, abs(power) * 1.2)
+        weak = math.log10(3)
+        both = np.array([-1.0, 1.0])
         sides = [f"For {self._name}", "For your prior"]
-        side, value = math.copysign(1, power), from_log(power * math.log(10))
+        side = math.copysign(1, power)
+        value = from_log(power * math.log(10))
         inward = float((power > 0) == (abs(power) > reach / 2))  # a long bar has its figure above it, not beyond
         marks: list[Mark] = [
             Band("weak", both * weak, np.zeros(2), np.ones(2), role=Role.PRIOR),
@@ -133,7 +138,8 @@ class EvidenceView:
         return Panel(Axis(-reach, reach, "Bayes factor (log scale)", powers=True), Axis(0, 1, hidden=True), marks)
 
     def _sheet(self) -> Sheet:
-        summary, found = self.posterior, self.found
+        summary = self.posterior
+        found = self.found
         headings = [
             Heading("Approach", numeric=False),
             Heading("Estimate"),

@@ -82,7 +82,8 @@ class HistoryView:
         return Page(figure, caption=self._words(frames[at]) + thinned, controls=controls)
 
     def _words(self, frame: _Frame) -> str:
-        first, name = frame.summaries[0], self._steps.name(frame.step)
+        first = frame.summaries[0]
+        name = self._steps.name(frame.step)
         if len(frame.summaries) == 1:
             return f"{name}: {first.about}, {first.likely}."
         return f"{name}: {listed([f'{each.quantity.label} {each.about}' for each in frame.summaries])}."
@@ -96,14 +97,18 @@ class HistoryView:
     @cached_property
     def _range(self) -> tuple[float, float]:
         lows, highs = self._bounds[:, 0].min(axis=0), self._bounds[:, 2].max(axis=0)
-        low, high, reach = lows[-1], highs[-1], (highs[-1] - lows[-1]) * _WIDEST
+        low = lows[-1]
+        high = highs[-1]
+        reach = (highs[-1] - lows[-1]) * _WIDEST
         shown = np.concatenate([lows, highs, self.targets])
         shown = shown[(shown >= high - reach) & (shown <= low + reach)]
         return float(shown.min()), float(shown.max())
 
     def _track(self, at: int) -> Panel:
-        x, first = self._steps.places[[frame.step for frame in self._frames]], self._frames[0].summaries[0]
-        unit, several = first.quantity.unit, len(self._bounds) > 1
+        x = self._steps.places[[frame.step for frame in self._frames]]
+        first = self._frames[0].summaries[0]
+        unit = first.quantity.unit
+        several = len(self._bounds) > 1
         role = Role.SERIES if several else Role.POSTERIOR
         marks: list[Mark] = [*target_rules(self.targets, unit, vertical=False)]
         within = (self._bounds[:, 1] >= self._range[0]) & (self._bounds[:, 1] <= self._range[1])
@@ -133,7 +138,8 @@ class HistoryView:
         frame = self._frames[at]
         low, high = plot_range([summary.quantity.belief for summary in frame.summaries])
         final = plot_range([summary.quantity.belief for summary in self._frames[-1].summaries])
-        room, (least, most) = np.ptp(self._range) * 0.15, frame.summaries[0].quantity.belief.support
+        room = np.ptp(self._range) * 0.15
+        least, most = frame.summaries[0].quantity.belief.support
         low = min(low, final[0], max(self._range[0] - room, least))
         high = max(high, final[1], min(self._range[1] + room, most))
         first = frame.summaries[0]

@@ -91,7 +91,8 @@ class PriorSensitivity(ABC):
         for name, outlook in others.items():
             with suppress(InputError):  # the data may be too few for a neutral prior
                 outlooks[name] = outlook()
-        quantity, interval = self.summary.quantity, self.summary.interval
+        quantity = self.summary.quantity
+        interval = self.summary.interval
         summaries = [Summary(quantity._replace(belief=each.posterior), interval) for each in outlooks.values()]
         forest = Forest(
             quantity.label, quantity.unit, references=target_rules(self.targets, quantity.unit), tabulated=True

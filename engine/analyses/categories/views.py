@@ -165,7 +165,8 @@ class ShareViews:
 
     def _after(self, rows: int) -> list[Quantity]:
         """The focus and the commonest categories, after some of the rows."""
-        observed, first = self.given.observed, self._timeline.order[:rows]
+        observed = self.given.observed
+        first = self._timeline.order[:rows]
         sums = np.bincount(observed.codes[first], observed.counts[first], len(observed.names)).astype(float)
         beliefs = Shares(self.given.prior + self.given.spread(sums), 0.0).beliefs
         leading = dict.fromkeys([self.focus, *np.argsort(-self.shares.counts, kind="stable")[:_MOST_SERIES].tolist()])

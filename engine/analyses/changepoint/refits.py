@@ -22,7 +22,9 @@ from engine.views.sensitivity import first_stressed
 from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, chance
 
-_MOST_STEPS, _FEWEST_STEPS, _ROWS_BUDGET = 30, 8, 100_000
+_MOST_STEPS = 30
+_FEWEST_STEPS = 8
+_ROWS_BUDGET = 100_000
 
 
 class _Step(NamedTuple):
@@ -54,7 +56,8 @@ class ChangeHistory:
         count = min(max(_ROWS_BUDGET // len(series.values), _FEWEST_STEPS), _MOST_STEPS)
         soon_after = self.verdict.likeliest + np.array([0, 1, 3, 9]) * max(len(ends) // 200, 1) * self.verdict.changed
         chosen = np.union1d(np.linspace(0, len(ends) - 1, count).round(), soon_after[soon_after < len(ends)])
-        steps, lengths = [], ends[chosen.astype(int)]
+        steps = []
+        lengths = ends[chosen.astype(int)]
         for head in map(series.head, lengths.tolist()):
             yield float(lengths[lengths < len(head.values)].sum() / lengths.sum())
             if np.minimum(*head.sides(head.sizes)).any():
@@ -103,7 +106,8 @@ class ChangeHistory:
 def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
     changes: dict[str, Change] = {"Your settings": verdict.change}
     changes |= {name: other.weigh(other.observed.series).change for name, other in problem.others().items()}
-    rows, intervals = [], []
+    rows = []
+    intervals = []
     for name, change in changes.items():
         before, after = (
             Summary(verdict.after.quantity._replace(belief=belief), verdict.after.interval)

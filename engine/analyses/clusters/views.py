@@ -62,10 +62,8 @@ def histogram_preview(column: str, values: Values) -> Figure:
 
 def components_page(found: FittedMixture, _: Picks) -> Page:
     bars = _histogram(found.values)
-    across, centres = (
-        _across(found.column, bars),
-        [found.summary("center", k + 1).median for k in range(found.clusters)],
-    )
+    across = _across(found.column, bars)
+    centres = [found.summary("center", k + 1).median for k in range(found.clusters)]
     x = np.unique([*np.linspace(across.low, across.high, 200), *np.clip(centres, across.low, across.high)])
     heights = np.exp(found.log_densities(x)) * len(found.values) * bars.width
     marks: list[Mark] = [Bars("data", bars.positions, bars.lengths, bars.width * 0.94, role=Role.FAINT, opacity=0.7)]
@@ -84,11 +82,13 @@ def components_page(found: FittedMixture, _: Picks) -> Page:
 
 
 def membership_page(found: FittedMixture, table: Table, rows: Rows, _: Picks) -> Page:
-    chances, column = found.membership, table.column(found.column)
+    chances = found.membership
+    column = table.column(found.column)
     likeliest = chances.argmax(axis=0) + 1
 
     def write(at: int) -> list[str]:
-        row, own = int(rows.used[at]), (chance(each, certain=found.clusters == 1) for each in chances[:, at])
+        row = int(rows.used[at])
+        own = (chance(each, certain=found.clusters == 1) for each in chances[:, at])
         return [f"{table.row_number(row)}", column.cell(row), f"{likeliest[at]}", *own]
 
     headings = [

@@ -21,7 +21,8 @@ from engine.views.history import HistoryView
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance
 
-_CHANCES, _ESTIMATES = "Chance of being best", "Estimates"
+_CHANCES = "Chance of being best"
+_ESTIMATES = "Estimates"
 _MOST_UPDATES = {True: 300, False: 36}  # over all groups and steps, by whether they have a closed form
 
 
@@ -53,7 +54,8 @@ class Progress:
 
     def _after(self, rows: int) -> list[Scored]:
         if rows not in self._known:
-            groups, codes = self.found.problem.groups, self.found.problem.split.codes
+            groups = self.found.problem.groups
+            codes = self.found.problem.split.codes
             counts = np.bincount(codes[self.timeline.order[:rows]], minlength=len(groups)).tolist()
             self._known[rows] = [group.belief(count) for group, count in zip(groups, counts, strict=True)]
         return self._known[rows]
@@ -83,8 +85,10 @@ class Progress:
         return replace(page, controls=[Pick("shown", "Show", shown, [_CHANCES, _ESTIMATES]), *page.controls])
 
     def _chances_page(self) -> Page:
-        (steps, chances), names = self._chances, self.found.names
-        x, labelled = self.timeline.places[steps], self.found.race.order[:6]
+        steps, chances = self._chances
+        names = self.found.names
+        x = self.timeline.places[steps]
+        labelled = self.found.race.order[:6]
         marks: list[Mark] = [
             Curve(f"chance {k}", x, line, role=Role.SERIES, series=k, label=names[k] if k in labelled else "")
             for k, line in enumerate(chances)

@@ -49,7 +49,8 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: R
 
 
 def belief_page(found: Compared, _: Picks) -> Page:
-    title, chances = capitalised(found.label), found.race.p_best
+    title = capitalised(found.label)
+    chances = found.race.p_best
     summaries = [
         each.named(f"{shortened(each.quantity.label, 20)} (best: {chance(p_best)})")
         for each, p_best in zip(found.estimates, chances, strict=True)
@@ -86,7 +87,8 @@ def groups_page(found: Compared, _: Picks) -> Page:
 def lift_page(found: Compared, picks: Picks) -> Page:
     usual = "difference" if ROPE.read(found.recipe) else found.effect
     effect = next((key for key, words in _EFFECTS.items() if words == picks.get("effect")), usual)
-    base, rope = found.names[found.baseline], ROPE.read(found.recipe) if effect == "difference" else None
+    base = found.names[found.baseline]
+    rope = ROPE.read(found.recipe) if effect == "difference" else None
     summaries = [
         Summary(found.quantities[found.key(effect, place)]._replace(label=found.names[place]), found.interval)
         for place in found.others
@@ -106,7 +108,8 @@ def lift_page(found: Compared, picks: Picks) -> Page:
 
 
 def _effects(found: Compared) -> Sheet:
-    base, interval = found.names[found.baseline], found.estimates[0].interval_name
+    base = found.names[found.baseline]
+    interval = found.estimates[0].interval_name
     rope = (stated := ROPE.read(found.recipe)) or (-found.tolerance, found.tolerance)
     headings = [
         Heading("Group", numeric=False),

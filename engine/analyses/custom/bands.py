@@ -96,7 +96,8 @@ def _readings(line: Observation, model: Model) -> _Data:
 
 def _data(found: Estimated, name: str, rows: Rows) -> _Data | None:
     """The observed line that the definition is the centre of, or failing that the first."""
-    model, lines = found.model, [line for line in found.model.observations if line.per_row]
+    model = found.model
+    lines = [line for line in found.model.observations if line.per_row]
     given = model.given(found.run.subset(3))
     for line in lines:
         if isinstance(part := line.distribution, Single) and part.name in _CENTRES:
@@ -136,12 +137,14 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
     x, across = _across(found, column)
     rows = rows[np.isfinite(x[rows])]
     drawn = evenly(rows[np.unique(x[rows], return_index=True)[1]] if joined else rows, _BAND_ROWS)
-    dotted, level = evenly(rows, _DATA_ROWS), f"{PERCENT.exact(found.interval)} central interval"
+    dotted = evenly(rows, _DATA_ROWS)
+    level = f"{PERCENT.exact(found.interval)} central interval"
     band, reach = _band(found, name, x, drawn, joined and len(drawn) > 1 and not across.categories)
     words = f"The median and {level} of {name}, in blue"
     if (data := _data(found, name, drawn)) is None:
         return Figure([Panel(across, _heights(name, reach), band)], f"{words}.")
-    dots, seen = list(_dots(data, x, dotted)), data.values[dotted]
+    dots = list(_dots(data, x, dotted))
+    seen = data.values[dotted]
     words += f", {'over' if data.alike else 'above'} the observed {data.name}"
     if len(dotted) < len(rows):
         words += f" in {len(dotted):,} of the {len(rows):,} rows"
@@ -153,21 +156,25 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
 
 
 def bands_page(found: Estimated, picks: Picks) -> Page:
-    model, names = found.model, list(found.model.row_definitions)
+    model = found.model
+    names = list(found.model.row_definitions)
     name = one_of("definition", "Show", names, picks, names[-1])
     used = _columns(found, name.value)
-    numbers, labels = [each for each in used if not _is_label(found, each)], [c for c in used if _is_label(found, c)]
+    numbers = [each for each in used if not _is_label(found, each)]
+    labels = [c for c in used if _is_label(found, c)]
     numbers.sort(key=lambda column: len(np.unique(_across(found, column)[0][:1000])) <= 2)  # yes and no come last
     column = one_of("across", "Against", list(dict.fromkeys([*numbers, *labels, ROW])), picks)
     controls: list[Control] = [*([name] if len(names) > 1 else []), column]
-    rows, varying = np.arange(model.rows_used), set(used) - {column.value}
+    rows = np.arange(model.rows_used)
+    varying = set(used) - {column.value}
     group = next((each for each in labels if each in varying), None)
     if group is not None and len((members := model.data.labels(group)).names) <= _MOST_LABELS:
         choices = [_ALL, *(f"{group} {label}" for label in members.names)]
         largest = choices[1 + np.bincount(members.codes).argmax()]  # one group has a band where all have a tangle
         controls.append(chosen := one_of("within", "For", choices, picks, largest if varying == {group} else _ALL))
         if chosen.value != _ALL:
-            rows, varying = np.flatnonzero(members.codes == choices.index(chosen.value) - 1), varying - {group}
+            rows = np.flatnonzero(members.codes == choices.index(chosen.value) - 1)
+            varying = varying - {group}
     figure = _figure(found, name.value, column.value, rows, not varying)
     caption = f"{figure.description} The interval is for {name.value} itself: single observations vary more."
     return Page(figure, caption=caption, controls=controls)

@@ -21,13 +21,16 @@ from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import WHOLE
 
-_MOST_ROWS, _MOST_LINES, _FACTOR = 50, 5, 4
+_MOST_ROWS = 50
+_MOST_LINES = 5
+_FACTOR = 4
 _MOST_EVEN = 20  # places on an evenly spaced axis
 
 
 def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Heading, Values]:
     """The scores under each."""
-    groups, scores = s.groups, {}
+    groups = s.groups
+    scores = {}
     others = {
         Heading("No pooling" if pooled(recipe) else "Pooled"): POOLING.write(
             recipe, "none" if pooled(recipe) else "partial"
@@ -39,7 +42,8 @@ def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Headin
         with suppress(InputError):
             problem = RankingProblem(groups, {each.key: each.read(other) for each in prior_inputs(other)})
             scores[heading._replace(tip="With the default priors.")] = problem.estimate().rates.quantiles(s.quantile)
-    typical, strength = groups.family.pooled_rate(groups.events.sum(), groups.sizes.sum()), 0.0
+    typical = groups.family.pooled_rate(groups.events.sum(), groups.sizes.sum())
+    strength = 0.0
     if found.pooling is not None:
         population = found.pooling.population
         typical = float(population.weights @ population.means)
@@ -61,7 +65,8 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
     names = [s.groups.names[group] for group in s.order[:_MOST_ROWS]]
     rows = [[name, *(f"{rank:,}" for rank in own)] for name, own in zip(names, ranks, strict=True)]
     sheet = Sheet([Heading(capitalised(s.words.group.one), numeric=False), *headings], rows)
-    across, lines = np.arange(len(headings), dtype=float), ranks[:_MOST_LINES].astype(float)
+    across = np.arange(len(headings), dtype=float)
+    lines = ranks[:_MOST_LINES].astype(float)
     y = Axis(lines.max() + 0.6, 0.2, "Rank", WHOLE)
     if lines.max() > _MOST_EVEN:
         lines = np.log10(lines)
@@ -78,7 +83,8 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
 
 
 def _verdict(s: Standings, first: str, ranks: np.ndarray) -> str:
-    worst, top = int(ranks[0].max()), min(s.top, len(ranks))
+    worst = int(ranks[0].max())
+    top = min(s.top, len(ranks))
     lead = "stays first under all of these" if worst == 1 else f"falls as far as place {worst:,} under these"
     firm = int((ranks[:top].max(axis=1) <= s.top).sum())
     staying = f" {firm or 'Not one'} of your first {top} would always be {s.top_words}."

@@ -13,7 +13,8 @@ from engine.views.density import overlay_axis, overlay_panel
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
 
-_MOST_CURVES, _FIRST_CURVES = 8, 3
+_MOST_CURVES = 8
+_FIRST_CURVES = 3
 _INTERVAL_COLUMN = 4
 
 
@@ -27,7 +28,8 @@ class RankingTable:
 
     @lazy
     def _headings(self) -> list[Heading]:
-        s, order = self.standings, self.standings.order
+        s = self.standings
+        order = self.standings.order
         alphabetical = np.argsort(sorted(range(len(order)), key=lambda row: _natural(self._names[row])))
         seen = (
             f"{capitalised(s.words.outcome.many)} and {s.words.size.many}. * marks too little data to tell. {FEW_TIP}"
@@ -49,8 +51,11 @@ class RankingTable:
         ]
 
     def _row(self, row: int) -> list[str]:
-        s, group = self.standings, int(self.standings.order[row])
-        (low, middle, high), unit, empty = s.bounds[:, group].tolist(), s.words.unit, not s.groups.sizes[group]
+        s = self.standings
+        group = int(self.standings.order[row])
+        low, middle, high = s.bounds[:, group].tolist()
+        unit = s.words.unit
+        empty = not s.groups.sizes[group]
         spread = (high - low) / 2
         return [
             f"{s.ranks[group]:,}",

@@ -45,7 +45,9 @@ def forest(s: Standings, picks: Picks) -> Page:
 def shrinkage(s: Standings, _: Picks) -> Page:
     by_size = np.argsort(s.groups.sizes, kind="stable")[np.count_nonzero(s.groups.sizes == 0) :]
     shown = by_size[np.unique(np.linspace(0, len(by_size) - 1, _MOST_DOTS).round().astype(int))]
-    sizes, raw, estimates = np.log10(s.groups.sizes[shown]), s.raw[shown], s.bounds[1, shown]
+    sizes = np.log10(s.groups.sizes[shown])
+    raw = s.raw[shown]
+    estimates = s.bounds[1, shown]
     dot = 8 if len(shown) < 60 else 5
     marks: list[Mark] = [
         _overall(s, False),

@@ -43,7 +43,9 @@ def _typical(fitted: Fitted) -> Summary:
 
 
 def _statement(fitted: Fitted, term: Term) -> str:
-    outcome, change, clause = fitted.design.outcome, fitted.change(term), term.factors[0].clause
+    outcome = fitted.design.outcome
+    change = fitted.change(term)
+    clause = term.factors[0].clause
     if outcome.family.link.ratio:
         subject = (
             f"The odds of {outcome.name} are" if outcome.family.link is LOGIT else f"The rate of {outcome.name} is"
@@ -75,9 +77,11 @@ def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
     if not ranked:
         typical = _typical(fitted)
         return f"{typical.quantity.label} is {typical.about}, {typical.likely}.", ""
-    design, clear = fitted.design, [term for term in ranked if _is_clear(fitted, term)]
+    design = fitted.design
+    clear = [term for term in ranked if _is_clear(fitted, term)]
     if lead := next((term for term in clear if len(term.factors) == 1), None):
-        headline, others = _statement(fitted, lead), (term for term in clear if term.source != lead.source)
+        headline = _statement(fitted, lead)
+        others = (term for term in clear if term.source != lead.source)
         detail = [_where(fitted, lead), _naming("Also clearly linked", others)]
     else:
         headline = f"No predictor{' by itself' if clear else ''} is clearly linked with {design.outcome.name}."
@@ -108,11 +112,14 @@ def key_figures(fitted: Fitted, ranked: Sequence[Term]) -> list[KeyFigure]:
 
 
 def effects_page(fitted: Fitted, picks: Picks) -> Page:
-    design, level = fitted.design, PERCENT.exact(fitted.interval)
+    design = fitted.design
+    level = PERCENT.exact(fitted.interval)
     if not design.terms:
-        caption, typical = "Choose predictors to see what the outcome goes with.", _typical(fitted)
+        caption = "Choose predictors to see what the outcome goes with."
+        typical = _typical(fitted)
         return Page(Figure([density_panel(typical, typical.quantity.label)], caption), caption=caption)
-    ratio, name = design.outcome.family.link.ratio, shortened(design.outcome.success or design.outcome.column.name, 40)
+    ratio = design.outcome.family.link.ratio
+    name = shortened(design.outcome.success or design.outcome.column.name, 40)
     caption = f"The effect of each change, with its central {level} interval. A hollow dot may be no effect at all."
     if any(len(term.factors) > 1 for term in design.terms):
         caption += " A pair shows how much one's effect changes with the other."

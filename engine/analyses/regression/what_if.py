@@ -36,9 +36,12 @@ _REMARKS_SHOWN = 3  # beneath the table, where their rows may be out of sight
 
 def _on_one_scale(titled: Mapping[str, Central]) -> list[Panel]:
     ranges = [plot_range([summary.quantity.belief], 0.005) for summary in titled.values()]
-    low, high, panels = min(ranges)[0], max(end for _, end in ranges), []
+    low = min(ranges)[0]
+    high = max(end for _, end in ranges)
+    panels = []
     for title, summary in titled.items():
-        marks, across = belief_marks(summary, low, high), Axis(low, high, summary.quantity.label, summary.quantity.unit)
+        marks = belief_marks(summary, low, high)
+        across = Axis(low, high, summary.quantity.label, summary.quantity.unit)
         panels.append(Panel(across, height_axis(marks, low, high), marks, title, readout(summary)))
     return panels
 
@@ -64,7 +67,8 @@ class WhatIf:
 
     def _draws(self, rows: np.ndarray) -> tuple[Values, Values]:
         """The expected outcome and a new one, each as (draws, rows)."""
-        cases, fitted = self._cases, self.fitted
+        cases = self._cases
+        fitted = self.fitted
         settings = settings_of(fitted.design.predictors, [own[rows] for own in cases.values])
         linear = fitted.linear(settings, len(rows), None if cases.groups is None else cases.groups[rows])
         expected = fitted.mean(linear) * cases.sizes[rows]
@@ -72,7 +76,8 @@ class WhatIf:
 
     @cached_property
     def _numbers(self) -> dict[str, Values]:
-        numbers, rows = np.full((5, self._cases.table.rows), np.nan), np.flatnonzero(self._cases.complete)
+        numbers = np.full((5, self._cases.table.rows), np.nan)
+        rows = np.flatnonzero(self._cases.complete)
         tails = (1 - self.fitted.interval) / 2, (1 + self.fitted.interval) / 2
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             expected, new = self._draws(some := rows[start : start + _ROWS_AT_ONCE])
@@ -103,7 +108,9 @@ class WhatIf:
         return f"For {listed(values, len(values))}: " if values else ""
 
     def _one(self) -> Page:
-        cases, interval, outcome = self._cases, self.fitted.interval, self.fitted.design.outcome
+        cases = self._cases
+        interval = self.fitted.interval
+        outcome = self.fitted.design.outcome
         if not cases.complete[0]:
             raise InputError("A value is missing. Fill it in.", field=WHAT_IF.field)
         expected, new = (draws[:, 0] for draws in self._draws(np.zeros(1, int)))
@@ -124,13 +131,17 @@ class WhatIf:
 
     def _many(self) -> Page:
         """The answers follow the first column, so that they are in sight however many predictors there are."""
-        cases, numbers, level = self._cases, self._numbers, PERCENT.exact(self.fitted.interval)
+        cases = self._cases
+        numbers = self._numbers
+        level = PERCENT.exact(self.fitted.interval)
         label, unit = self._expected
-        ends, columns = list(numbers.values()), [cases.table.column(name) for name in cases.table.names]
+        ends = list(numbers.values())
+        columns = [cases.table.column(name) for name in cases.table.names]
         remarks = Counter(filter(None, cases.remarks)).most_common(_REMARKS_SHOWN)
 
         def write(row: int) -> list[str]:
-            given, found = [column.cell(row) for column in columns], [""] * (len(ends) // 2 + 1)
+            given = [column.cell(row) for column in columns]
+            found = [""] * (len(ends) // 2 + 1)
             if cases.complete[row]:
                 middle, *rest = (float(each[row]) for each in ends)
                 ranges = list(zip(rest[::2], rest[1::2], strict=True))

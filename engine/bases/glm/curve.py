@@ -69,14 +69,16 @@ def data_preview(design: Design, along: Predictor | None = None) -> Figure | Non
     if not design.predictors:
         return None
     predictor = along or next((each for each in design.predictors if each.continuous), design.predictors[0])
-    (x, y), (across, scale) = _dots(design, predictor, np.ones(len(predictor.values), bool)), _across(predictor)
+    x, y = _dots(design, predictor, np.ones(len(predictor.values), bool))
+    across, scale = _across(predictor)
     label, unit = mean_name(design)
     points = replace(_points("data", x * scale, y), size=3 if len(x) > 30 else 5)
     return Figure([Panel(across, Axis.around(y.min(), y.max(), unit=unit), [points])], f"{label} by {predictor.name}.")
 
 
 def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: int | None) -> list[Mark]:
-    design, scale = fitted.design, _across(predictor)[1]
+    design = fitted.design
+    scale = _across(predictor)[1]
     among = np.ones(len(predictor.values), bool) if split is None else split.values == level
     own = predictor.values[among]
     grid = (
@@ -88,7 +90,8 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
     settings |= settings_of([split], [np.array(level, float)]) if split else {}
     means = fitted.mean(fitted.linear(settings, len(grid)))
     low, middle, high = central(means, fitted.interval)
-    (x, y), key = _dots(design, predictor, among), f"{level}"
+    x, y = _dots(design, predictor, among)
+    key = f"{level}"
     role, series = (Role.POSTERIOR, 0) if level is None else (Role.SERIES, level)
     name = "Expected" if split is None else f"{shortened(split.name, 14)}: {shortened(split.choices[series], 16)}"
     lines = len(split.choices) if split else 1

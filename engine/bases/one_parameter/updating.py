@@ -67,7 +67,8 @@ class UpdatingView:
     def _range(self, question: Question | None) -> tuple[float, float]:
         posterior = self.exact or self.posterior.quantity.belief
         low, high = plot_range([posterior])
-        own, widest = high - low, _WIDEST * (high - low)
+        own = high - low
+        widest = _WIDEST * (high - low)
         for other in (self.likelihood, self.prior if self.prior.proper else None):
             if other is not None:
                 start, end = plot_range([posterior, other], 0.002)

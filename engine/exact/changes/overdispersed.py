@@ -20,7 +20,8 @@ from engine.exact.conjugate.components import BETAS, Pair, RateComponents, poole
 from engine.exact.overdispersion.densities import LogJoint, log_joint, row_logs
 from engine.exact.quadrature.rules import close_rule, log_area, wide_rule
 
-_FEWEST_ROWS, _MANY_ROWS = 4, 300
+_FEWEST_ROWS = 4
+_MANY_ROWS = 300
 _CLEAR_FACTOR = 3  # the Bayes factor for extra variation at which it is allowed for
 _STEP = 0.25  # of the lattice, in asinh of the distance from a peak
 _CELLS_AT_ONCE = 400_000
@@ -37,7 +38,8 @@ class OverdispersedSeries:
     """A rough look at the rows with no change and with the sharpest one, which finds how closely they agree."""
 
     def __init__(self, family: RateComponents, series: Series) -> None:
-        self.family, self.series = family, series
+        self.family = family
+        self.series = series
         typical = series.sizes.mean() if family is BETAS else max(series.values.mean(), 1)
         self.limits = math.log(0.05), math.log(100 * typical)
 
@@ -60,7 +62,8 @@ class OverdispersedSeries:
     @lazy
     def _stretches(self) -> list[tuple[LogJoint, Array, float]]:
         """Of all rows, those before the cut and those after: the likelihood, likely levels, and the total size."""
-        found, cut = [], self._plain_logs[0]
+        found = []
+        cut = self._plain_logs[0]
         for rows in (slice(None), slice(cut), slice(cut, None)):
             values, sizes = self.series.values[rows], self.series.sizes[rows]
             total = float(sizes.sum()) or 1.0
@@ -92,7 +95,8 @@ class OverdispersedSeries:
 
     def _peak(self, stretch: int, agreement: float, prior: Conjugate) -> _Peak:
         joint, levels, _ = self._stretches[stretch]
-        center, half = float(levels[2]), 30.0
+        center = float(levels[2])
+        half = 30.0
         while True:
             x = center + np.linspace(-half, half, 41)
             logs = joint(x, np.array(agreement)) + _log_prior(self.family, prior, x)
@@ -100,12 +104,16 @@ class OverdispersedSeries:
             bend = 2 * logs[top] - logs[top - 1] - logs[top + 1]
             if bend < 2 or half < 1e-7:
                 return _Peak(float(x[top]), min(half / 20 / math.sqrt(max(bend, 1e-9)), 1.0))
-            center, half = float(x[top]), half / 10
+            center = float(x[top])
+            half = half / 10
 
     def change(self, priors: tuple[Conjugate, Conjugate]) -> Change:
         """A flat prior would leave a short side without a posterior, so the weak prior stands in for it."""
-        family, series, priors = self.family, self.series, proper_priors(self.series, priors)
-        steady, changed = self._profile(0), self._profile(1, 2)
+        family = self.family
+        series = self.series
+        priors = proper_priors(self.series, priors)
+        steady = self._profile(0)
+        changed = self._profile(1, 2)
         agreements, log_weights = self._rule(lambda x: np.maximum(steady(x), changed(x)))
         closest = float(agreements[changed(agreements).argmax()]) + 0.5 * (len(agreements) > 1)
         sides = [
@@ -119,7 +127,8 @@ class OverdispersedSeries:
             if finer == sides:
                 break
             sides = finer
-        log_cuts, (log_steady, moments) = log_sum_exp(logs, axis=0), self._steady(priors[0])
+        log_cuts = log_sum_exp(logs, axis=0)
+        log_steady, moments = self._steady(priors[0])
         before, after = sides[0].level(shares), sides[1].level(shares[:, ::-1])
         after = Level(after.means[::-1], after.variances[::-1], after.belief)
         log_bf = log_mean(log_cuts) - log_steady
@@ -167,13 +176,11 @@ class _Side:
     def __init__(
         self, family: RateComponents, series: Series, prior: Conjugate, agreements: Array, peaks: list[_Peak]
     ) -> None:
-        self._family, self._series, self._prior, self._agreements, self._peaks = (
-            family,
-            series,
-            prior,
-            agreements,
-            peaks,
-        )
+        self._family = family
+        self._series = series
+        self._prior = prior
+        self._agreements = agreements
+        self._peaks = peaks
         self._levels, self._log_widths = _lattice(peaks, prior)
         shape = (len(agreements), len(series.cuts))
         self.logs, self._means, self._variances, self._tops, self._bends = (np.empty(shape) for _ in range(5))
@@ -182,7 +189,8 @@ class _Side:
 
     def _terms(self) -> Iterator[tuple[slice, Array]]:
         """The log of what each level adds to the evidence, by agreement, level and cut, a run of cuts at a time."""
-        series, levels = self._series, self._levels
+        series = self._series
+        levels = self._levels
         carried = (self._log_widths + _log_prior(self._family, self._prior, levels))[:, None]
         length = max(_CELLS_AT_ONCE // (len(levels) * len(self._agreements)), 200)
         for start in range(0, int(series.cuts[-1]), length):
@@ -206,21 +214,24 @@ class _Side:
         shift = np.clip((right - left) / (2 * bend), -1, 1)
         terms -= peak[:, None]
         heights = np.exp(np.maximum(terms, -100, out=terms), out=terms)
-        rates, anchor = self._family.back(self._levels), float(self._family.back(np.array(self._peaks[0].level)))
+        rates = self._family.back(self._levels)
+        anchor = float(self._family.back(np.array(self._peaks[0].level)))
         area, first, second = np.moveaxis((rates - anchor) ** np.arange(3)[:, None] @ heights, 1, 0)
         parabola = center + bend * shift**2 / 2 + np.log(2 * math.pi / bend) / 2
         self.logs[:, cuts] = np.where(bend > 4, parabola, peak + np.log(area))
         self._means[:, cuts] = anchor + first / area
         least = (1e-6 * self._family.unit_variance(self._means[:, cuts])) ** 2
         self._variances[:, cuts] = np.maximum(second / area - (first / area) ** 2, least)
-        self._tops[:, cuts], self._bends[:, cuts] = middle[:, 0] + shift, bend
+        self._tops[:, cuts] = middle[:, 0] + shift
+        self._bends[:, cuts] = bend
 
     def refined(self, log_shares: Array) -> "_Side":
         """With the lattice made dense at the weightiest peak that it is too coarse for, if that matters."""
         coarse = np.where(self._bends > 1.5, np.exp(log_shares), 0)
         if coarse.sum() < 1e-4:
             return self
-        at, places = np.unravel_index(coarse.argmax(), coarse.shape), np.arange(len(self._levels))
+        at = np.unravel_index(coarse.argmax(), coarse.shape)
+        places = np.arange(len(self._levels))
         level, log_width = (float(np.interp(self._tops[at], places, each)) for each in (self._levels, self._log_widths))
         peaks = [*self._peaks, _Peak(level, math.exp(log_width) / math.sqrt(self._bends[at]))]
         return _Side(self._family, self._series, self._prior, self._agreements, peaks)
@@ -230,17 +241,21 @@ class _Side:
         return Level(*pooled_moments(within.T, self._means.T, self._variances.T), partial(self._belief, log_shares))
 
     def _belief(self, log_shares: Array) -> Belief:
-        masses, others = np.full(len(self._levels), 1e-300), log_shares - self.logs
+        masses = np.full(len(self._levels), 1e-300)
+        others = log_shares - self.logs
         last = np.flatnonzero(log_shares.max(axis=0) > -40)[-1]
         for cuts, terms in self._terms():
             terms += others[:, None, cuts]
             masses += np.exp(np.maximum(terms, -700, out=terms), out=terms).sum(axis=(0, 2))
             if cuts.stop > last:
                 break
-        family, levels, logs = self._family, self._levels, np.log(masses) - self._log_widths
+        family = self._family
+        levels = self._levels
+        logs = np.log(masses) - self._log_widths
         live = np.flatnonzero(masses > 1e-25)
         kept = slice(max(live[0] - 2, 0), live[-1] + 3)
-        rates, shares = family.back(levels), masses / masses.sum()
+        rates = family.back(levels)
+        shares = masses / masses.sum()
         mean, variance = pooled_moments(shares, rates, np.zeros(1))
 
         def log_density(x: Array) -> Array:
@@ -254,7 +269,8 @@ def _between(knots: Array, logs: Array, x: Array) -> Array:
     """The cubic through the four nearest knots, kept from soaring between them. Beyond the knots it falls away."""
     inside = np.clip(x, knots[0], knots[-1])
     near = np.clip(np.searchsorted(knots, inside) - 2, 0, len(knots) - 4)[:, None] + np.arange(4)
-    own, others = knots[near][:, :, None], knots[near][:, None, :]
+    own = knots[near][:, :, None]
+    others = knots[near][:, None, :]
     alone = np.eye(4, dtype=bool)
     basis = np.where(alone, 1, (inside[:, None, None] - others) / np.where(alone, 1, own - others)).prod(axis=2)
     return np.minimum((basis * logs[near]).sum(axis=1), np.interp(inside, knots, logs) + 0.5) - 5 * np.abs(x - inside)

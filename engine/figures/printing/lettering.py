@@ -121,7 +121,8 @@ class PlacedText(NamedTuple):
 
     @property
     def box(self) -> Box:
-        length, thickness = self.face.width(self.text), self.face.size * 1.1
+        length = self.face.width(self.text)
+        thickness = self.face.size * 1.1
         if self.upright:
             return Box(self.x - thickness / 2, self.y - (1 - self.align) * length, thickness, length)
         return Box(self.x - self.align * length, self.y - thickness / 2, length, thickness)

@@ -35,17 +35,17 @@ def _best(attempts: Iterable[PageLayout]) -> PageLayout:
 
 def _fitted(text: str, size: float, width: float, usual: int, bold: bool = False) -> Lines:
     """Text is set smaller if that keeps it on one line. So is text that would take more than its usual lines."""
-    lines, smaller = (
-        Face(size, bold).wrapped(text, width, usual),
-        Face(size * 0.88, bold).wrapped(text, width, 2 * usual),
-    )
+    lines = Face(size, bold).wrapped(text, width, usual)
+    smaller = Face(size * 0.88, bold).wrapped(text, width, 2 * usual)
     return smaller if lines.cut or len(smaller.texts) == 1 < len(lines.texts) else lines
 
 
 def lay_out(plate: Plate, style: Style) -> PageLayout:
     """With the largest text that the page can hold whole, on the shortest page that holds it."""
-    size, palette = style.size, style.palette
-    width, gap = size.width * POINTS_AN_INCH, size.text * 0.45
+    size = style.size
+    palette = style.palette
+    width = size.width * POINTS_AN_INCH
+    gap = size.text * 0.45
     margin = size.text * (1.3 if plate.title else 0.3)
     inner = width - 2 * margin
     heads = [
@@ -53,7 +53,9 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
         (_fitted(plate.caution, size.text, inner, 2, bold=True), palette.roles[Role.ALERT]),
         (_fitted(plate.subtitle, size.text * 0.95, inner, 4), palette.muted),
     ]
-    foot, top, head = _fitted(plate.footnote, size.text * 0.8, inner, 4), margin, []
+    foot = _fitted(plate.footnote, size.text * 0.8, inner, 4)
+    top = margin
+    head = []
     for lines, colour in heads:
         head += lines.at(margin, top, colour)
         top += lines.height + gap * bool(lines.texts)
@@ -61,10 +63,8 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
 
     @cache
     def attempt(height: float, text: float) -> PageLayout:
-        layout, room = (
-            PageLayout(width, height, text, list(head)),
-            Box(margin, top + gap, inner, height - top - gap - below),
-        )
+        layout = PageLayout(width, height, text, list(head))
+        room = Box(margin, top + gap, inner, height - top - gap - below)
         if isinstance(plate.body, Sheet):
             used = lay_out_sheet(layout, plate.body, room, Face(text), palette)
             layout.height -= (room.height - used) * (size.tallest > size.height)

@@ -32,7 +32,9 @@ class _Axes:
     """The words around one panel, wrapped to the room that its cell allows."""
 
     def __init__(self, panel: Panel, cell: Box, face: Face) -> None:
-        self.panel, self.cell, self.face = panel, cell, face
+        self.panel = panel
+        self.cell = cell
+        self.face = face
         self.gap = face.size / 3
         self.upright = False
         self.side: _Named = []
@@ -40,21 +42,24 @@ class _Axes:
         self.fit(Box(0, 0, cell.width * 0.8, cell.height * 0.8))
 
     def fit(self, area: Box) -> None:
-        panel, face = self.panel, self.face
+        panel = self.panel
+        face = self.face
         self.title = Face(face.size, True).wrapped(panel.title, area.width, 2)
         self.x_label = face.wrapped(panel.x.label, area.width, 2)
         self.y_label = face.wrapped(panel.y.label, area.height, 2)
         self.side, self.below = self._side_ticks(area.height), self._bottom_ticks(area.width)
 
     def _side_ticks(self, height: float) -> _Named:
-        axis, face = self.panel.y, self.face
+        axis = self.panel.y
+        face = self.face
         ticks = axis.ticks(height, lambda _: face.size * 1.15 if axis.categories else face.line * 1.7)
         pitch = height / abs(axis.high - axis.low) if axis.categories else 0
         most = min(max(int(pitch / face.line - 0.15), 1), 3)
         return [(value, face.wrapped(text, self.cell.width * _WIDEST_NAMES, most)) for value, text in ticks]
 
     def _bottom_ticks(self, width: float) -> _Named:
-        axis, face = self.panel.x, self.face
+        axis = self.panel.x
+        face = self.face
         if axis.hidden or not axis.categories:
             ticks = axis.ticks(width, lambda text: face.width(text) + face.line)
             return [(value, Lines(face, [text])) for value, text in ticks]
@@ -66,7 +71,8 @@ class _Axes:
         )
         if not self.upright:
             return [(value, face.wrapped(text, slot, 3)) for value, text in axis.ticks(width, lambda _: 0)]
-        most, length = min(max(int(pitch / face.line - 0.15), 1), 3), self.cell.height * _WIDEST_NAMES
+        most = min(max(int(pitch / face.line - 0.15), 1), 3)
+        length = self.cell.height * _WIDEST_NAMES
         return [
             (value, face.wrapped(text, length, most)) for value, text in axis.ticks(width, lambda _: face.size * 1.15)
         ]
@@ -82,7 +88,8 @@ class _Axes:
         )
 
     def margins(self) -> _Margins:
-        line, gap = self.face.line, self.gap
+        line = self.face.line
+        gap = self.gap
         ends = [lines.width / 2 + gap for _, lines in self.below[:1] + self.below[-1:] if not self.panel.x.categories]
         first, last = ends or (0, 0)
         left = self._side_width + (self.y_label.height + gap if self.y_label.texts else 0)
@@ -110,7 +117,9 @@ class _Axes:
             yield from ((area.left - self.gap, plot.y(value), area.left, plot.y(value)) for value, _ in self.side)
 
     def blocks(self, plot: Plot, palette: Palette) -> Iterator[list[PlacedText]]:
-        area, gap, muted = plot.area, self.gap, palette.muted
+        area = plot.area
+        gap = self.gap
+        muted = palette.muted
         middle = area.left + area.width / 2
         yield self.title.at(middle, area.top - gap, palette.ink, (0.5, 1))
         yield self.x_label.at(middle, area.bottom + self._below_height + gap, muted, (0.5, 0))
@@ -132,7 +141,8 @@ def _edges(shares: Sequence[float], start: float, length: float) -> list[float]:
 
 def _areas(axes: dict[tuple[int, int], _Axes]) -> dict[tuple[int, int], Box]:
     """Panels in one column share their sides, and those in one row their top and bottom."""
-    needs, areas = {place: each.margins() for place, each in axes.items()}, {}
+    needs = {place: each.margins() for place, each in axes.items()}
+    areas = {}
     for place, each in axes.items():
         left, _, right, _ = np.max([need for (_, column), need in needs.items() if column == place[1]], axis=0)
         _, top, _, bottom = np.max([need for (row, _), need in needs.items() if row == place[0]], axis=0)
@@ -144,7 +154,8 @@ def _areas(axes: dict[tuple[int, int], _Axes]) -> dict[tuple[int, int], Box]:
 
 
 def lay_out_figure(layout: PageLayout, figure: Figure, room: Box, face: Face, palette: Palette) -> None:
-    across, down = _edges(figure.widths, room.left, room.width), _edges(figure.row_heights, room.top, room.height)
+    across = _edges(figure.widths, room.left, room.width)
+    down = _edges(figure.row_heights, room.top, room.height)
     axes = {}
     for row, column, panel in figure.placed():
         printed = replace(panel, marks=[mark for mark in panel.marks if not isinstance(mark, Handle)])
@@ -208,7 +219,8 @@ def _label(plot: Plot, mark: Mark, face: Face) -> Lines:
 
 
 def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText]]:
-    area, pixel = plot.area, plot.pixel
+    area = plot.area
+    pixel = plot.pixel
     labels = {mark.label: _label(plot, mark, face) for mark in plot.panel.marks if mark.label}
 
     def measure(text: str) -> tuple[float, float]:

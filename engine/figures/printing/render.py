@@ -68,7 +68,8 @@ def _drawn(layout: PageLayout, palette: Palette) -> Canvas:
         LineCollection(rules, colors=palette.line, linewidths=layout.width / 800 + 0.2, transform=page, zorder=0)
     )
     for plot in layout.plots:
-        painter, area = Painter(plot, palette, page), plot.area
+        painter = Painter(plot, palette, page)
+        area = plot.area
         clip = Bbox.from_extents(area.left, area.top, area.right, area.bottom + 2 * plot.pixel)
         for artist in filter(None, map(painter.artist, plot.panel.marks)):
             artist.set(zorder=1, clip_box=TransformedBbox(clip, page))

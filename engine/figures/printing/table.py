@@ -21,7 +21,9 @@ def _column_widths(wanted: list[float], total: float) -> list[float]:
 
 def lay_out_sheet(layout: PageLayout, sheet: Sheet, room: Box, face: Face, palette: Palette) -> float:
     """Returns the height that was used. Rows that do not fit are counted in a last line."""
-    bold, gap, pad = Face(face.size, True), face.size, face.size * 0.3
+    bold = Face(face.size, True)
+    gap = face.size
+    pad = face.size * 0.3
     rows = sheet.rows[: int(room.height / face.line)]
     wanted = [
         gap
@@ -31,7 +33,8 @@ def lay_out_sheet(layout: PageLayout, sheet: Sheet, room: Box, face: Face, palet
         for at, heading in enumerate(sheet.headings)
     ]
     widths = _column_widths(wanted, room.width + gap)
-    starts, top = room.left + np.cumsum([0, *widths[:-1]]), room.top
+    starts = room.left + np.cumsum([0, *widths[:-1]])
+    top = room.top
     for number, row in enumerate([[heading.text for heading in sheet.headings], *rows]):
         font = face if number else bold
         cells = [font.wrapped(text, width - gap, _MOST_LINES) for text, width in zip(row, widths, strict=True)]

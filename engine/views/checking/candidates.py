@@ -41,7 +41,9 @@ class Candidate(NamedTuple):
 
 def candidates(recipe: Recipe, own: CheckedRun, rivals: Sequence[Rival]) -> Steps[list[Candidate]]:
     """Every rival's observations are checked before any is sampled, so that a refusal comes at once."""
-    priors, share, found = prior_probabilities(recipe, rivals), 1 / (len(rivals) + 1), []
+    priors = prior_probabilities(recipe, rivals)
+    share = 1 / (len(rivals) + 1)
+    found = []
     for rival in rivals:
         with _blaming(rival):
             yield from kept_with(own.run, (_vet, rival.key), partial(_vet, rival, own.model))
@@ -65,17 +67,20 @@ def _blaming(rival: Rival) -> Iterator[None]:
 
 def prior_probabilities(recipe: Recipe, rivals: Sequence[Rival]) -> Values:
     """Those left empty share what the others leave. If none is empty, they are scaled to add up to 1."""
-    typed, names = RIVALS.read(recipe), {OWN: recipe.name} | {rival.recipe.id: rival.recipe.name for rival in rivals}
+    typed = RIVALS.read(recipe)
+    names = {OWN: recipe.name} | {rival.recipe.id: rival.recipe.name for rival in rivals}
     priors = np.full(len(names), np.nan)
     for at, (key, name) in enumerate(names.items() if rivals else ()):
         if typed.get(key, "") != "":
-            field, words = f"{RIVALS.field}.{key}", f"The prior probability of {quoted(name)}"
+            field = f"{RIVALS.field}.{key}"
+            words = f"The prior probability of {quoted(name)}"
             priors[at] = as_number(typed[key], words, field)
             if not 0 < priors[at] <= 1:
                 raise InputError(
                     f"{words} is {PERCENT.exact(priors[at])}. Enter one above 0%, up to 100%.", field=field
                 )
-    empty, left = np.isnan(priors), 1 - np.nansum(priors)
+    empty = np.isnan(priors)
+    left = 1 - np.nansum(priors)
     if empty.any() and left < 1e-12:
         message = "The prior probabilities leave nothing for the models that have none. Lower them, or give each one."
         raise InputError(message, field=f"{RIVALS.field}.{OWN}")
@@ -110,7 +115,9 @@ def _digests(model: Model) -> dict[bytes, bool]:
 
 
 def require_same_observations(own: Model, other: Model) -> None:
-    mine, theirs, rule = _digests(own), _digests(other), "Only models of the same observations can be compared"
+    mine = _digests(own)
+    theirs = _digests(other)
+    rule = "Only models of the same observations can be compared"
     if not theirs:
         raise InputError(f"It observes nothing. {rule}.")
     if own.rows_used != other.rows_used:

@@ -53,9 +53,11 @@ def _alone(own: CheckedRun, model: Candidate) -> Page:
     ]
     words = ["These scores mean something only beside another model's."]
     if isinstance(rows, str):
-        figure, words = None, [*words, f"There is no leave-one-out score, because {rows}."]
+        figure = None
+        words = [*words, f"There is no leave-one-out score, because {rows}."]
     else:
-        figure, words = _sway(own, rows), [*words, doubts or "Every row passes the check on the leave-one-out score."]
+        figure = _sway(own, rows)
+        words = [*words, doubts or "Every row passes the check on the leave-one-out score."]
     words += [f"There is no log evidence, because {evidence}."] if isinstance(evidence, str) else []
     return Page(figure, Sheet(headings, [[model.name, *_score_cells(model)]]), " ".join(words))
 
@@ -117,7 +119,8 @@ class ModelComparison:
             name, reason = self._lacking([each.scores.evidence for each in self.models])
             return f"There are no probabilities: {name} has no log evidence, because {reason}."
         best = int(self.probabilities.argmax())
-        name, after = quoted(self.models[best].name), chance(self.probabilities[best])
+        name = quoted(self.models[best].name)
+        after = chance(self.probabilities[best])
         return f"If one of these models is right, the chance that it is {name} is {after}."
 
     def _predicts(self) -> str:
@@ -148,7 +151,8 @@ class ModelComparison:
     def _chances_panel(self) -> Panel | None:
         if (after := self.probabilities) is None:
             return None
-        places, before = np.arange(len(after), dtype=float), np.array([each.prior for each in self.models])
+        places = np.arange(len(after), dtype=float)
+        before = np.array([each.prior for each in self.models])
         marks: list[Mark] = [
             Bars("after", places, after, 0.3, horizontal=True),
             Points("before", before, places, 8, hollow=True, role=Role.PRIOR),

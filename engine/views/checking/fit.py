@@ -18,7 +18,9 @@ from engine.wording.nouns import ROW, listed
 from engine.wording.numbers import PLAIN, WHOLE, chance, plain
 
 FIT = "Fit to data"
-AFTER, BEFORE, SURPRISING = "After the data", "Before the data", "Surprising rows"
+AFTER = "After the data"
+BEFORE = "Before the data"
+SURPRISING = "Surprising rows"
 _MOST_COLUMNS = 4
 
 
@@ -48,7 +50,9 @@ def fit_page(checked: CheckedRun, picks: Picks) -> Steps[Page]:
 
 def _plots(checked: CheckedRun, line: Observation, found: Replicates, before: bool) -> tuple[list[Panel], str]:
     """The plots that suit the outcome, and what to make of them."""
-    (model, run, _), name, unit = checked, line.name, WHOLE if line.distribution.discrete else PLAIN
+    model, run, _ = checked
+    name = line.name
+    unit = WHOLE if line.distribution.discrete else PLAIN
     varies = any(node.size > 1 for node in line.distribution.inputs) and not before
     if found.censored.any():
         checks = [replicates.lasting(found, name)]
@@ -71,9 +75,12 @@ def _expected(found: Replicates, line: Observation) -> str:
     """What the priors alone say, and whether the data bear that out."""
     low, high = np.quantile(found.simulated, [0.05, 0.95], method="nearest")
     if _yes_or_no(line):
-        typical, seen, words = found.simulated.mean(axis=1), found.seen.mean(), "This is what the priors alone predict."
+        typical = found.simulated.mean(axis=1)
+        seen = found.seen.mean()
+        words = "This is what the priors alone predict."
     else:
-        typical, seen = np.quantile(found.simulated, 0.5, axis=1, method="nearest"), np.median(found.seen)
+        typical = np.quantile(found.simulated, 0.5, axis=1, method="nearest")
+        seen = np.median(found.seen)
         words = f"The priors alone expect {line.name} mostly between {plain(low, 2)} and {plain(high, 2)}."
     reached = (typical >= seen).mean() > RARE and (found.censored.any() or (typical <= seen).mean() > RARE)
     if not reached:
@@ -84,7 +91,8 @@ def _expected(found: Replicates, line: Observation) -> str:
 
 
 def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Sheet, str]:
-    unit, data = WHOLE if line.distribution.discrete else PLAIN, model.data
+    unit = WHOLE if line.distribution.discrete else PLAIN
+    data = model.data
     numbers = [str(data.row_number(row)) for row in found.rows]
     seen = [
         ("over " if censored else "") + (plain(value) if unit is PLAIN else unit.exact(value))
@@ -114,7 +122,8 @@ def _yes_or_no(line: Observation) -> bool:
 
 
 def _rarity(found: Surprises, at: int) -> str:
-    side, count = "high" if found.high[at] else "low", found.as_far[at]
+    side = "high" if found.high[at] else "low"
+    count = found.as_far[at]
     if count > found.tries / 4:
         return "Not unusual"
     return f"{'1' if count else 'Under 1'} in {plain(found.tries / max(count, 1), 1 if count < 20 else 2)} so {side}"

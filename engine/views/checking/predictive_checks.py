@@ -32,8 +32,10 @@ def prior_reach(found: Replicates, name: str, unit: Unit) -> Panel:
     high = min(high, max(middle, seen.max()) + room)
     width = np.ceil((high - low + 1) / _BARS) if unit.whole else (high - low) / _BARS or 1.0
     edges = low - (0.5 if unit.whole else width / 2) + width * np.arange((high - low) // width + 3)
-    shares, middles = np.histogram(found.simulated, edges)[0] / found.simulated.size, edges[:-1] + width / 2
-    top, values = 1.2 * shares.max() or 1.0, np.unique(seen)
+    shares = np.histogram(found.simulated, edges)[0] / found.simulated.size
+    middles = edges[:-1] + width / 2
+    top = 1.2 * shares.max() or 1.0
+    values = np.unique(seen)
     marks = [
         Bars("predicted", middles, shares, 0.85 * width, role=Role.PRIOR, opacity=0.6),
         Points("seen", values, np.full(len(values), 0.03 * top), 6, role=Role.DATA),
@@ -47,16 +49,19 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Che
     low, middle, high = ranges(found.simulated)
     marks: list[Mark]
     if len(seen) <= _IN_ORDER:
-        x, across = numbers, Axis.around(numbers.min() - 0.5, numbers.max() + 0.5, "Row", WHOLE, 0.01)
+        x = numbers
+        across = Axis.around(numbers.min() - 0.5, numbers.max() + 0.5, "Row", WHOLE, 0.01)
         marks = [Segments("range", x, low, x, high, 3, opacity=0.45), Points("typical", x, middle, 4)]
         title = "Seen (dots) and predicted (lines)"
     else:
         x = np.clip(found.simulated, low, high).mean(axis=0)
-        across, order = Axis.around(x.min(), x.max(), f"Predicted {name}"), np.argsort(x)
+        across = Axis.around(x.min(), x.max(), f"Predicted {name}")
+        order = np.argsort(x)
         groups = np.array_split(order, 15)
         at, below, above = (np.array([part[group].mean() for group in groups]) for part in (x, low, high))
         ends = np.array([x.min(), x.max()])
-        marks, title = [Band("range", at, below, above), Curve("typical", ends, ends)], "Seen against predicted"
+        marks = [Band("range", at, below, above), Curve("typical", ends, ends)]
+        title = "Seen against predicted"
     few = len(seen) <= _IN_ORDER
     dots = Points("seen", x, seen, 6 if few else 3, role=Role.DATA, opacity=1 if few else 0.5)
     heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), name, unit)
@@ -68,10 +73,13 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Che
 
 
 def share_of_yes(found: Replicates, name: str) -> Check:
-    rows, totals, seen = len(found.seen), found.simulated.sum(axis=1), found.seen.mean()
+    rows = len(found.seen)
+    totals = found.simulated.sum(axis=1)
+    seen = found.seen.mean()
     width = np.ceil((np.ptp(totals) + 1) / 24)
     starts, counts = np.unique(np.minimum(totals // width, (rows + 1) // width - 1) * width, return_counts=True)
-    middles, shares = (starts + (width - 1) / 2) / rows, counts / len(totals)
+    middles = (starts + (width - 1) / 2) / rows
+    shares = counts / len(totals)
     marks = [
         Bars("predicted", middles, shares, 0.85 * width / rows, opacity=0.6),
         Rule("seen", seen, role=Role.DATA, label=f"Seen: {chance(seen, certain=True)}"),

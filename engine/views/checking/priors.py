@@ -54,7 +54,8 @@ def priors_page(checked: CheckedRun, posterior: Posterior, interval: float, pick
     prior = one_of("prior", "Change", [_ALL, *(names if len(names) > 1 else [])], picks)
     found = yield from between(0, 0.8, checked.check(terms))
     logs = np.sum(list(found.priors.values()), axis=0) if prior.value == _ALL else found.priors[names[prior.value]]
-    nudges, moved = [nudged(logs), nudged(found.likelihood)], []
+    nudges = [nudged(logs), nudged(found.likelihood)]
+    moved = []
     for at, quantity in enumerate(posterior.marginals.values()):
         belief = quantity.belief
         if isinstance(belief, Sampled) and belief.as_drawn.size == checked.run.divergent.size:
@@ -65,7 +66,8 @@ def priors_page(checked: CheckedRun, posterior: Posterior, interval: float, pick
         return Page(caption="No quantity has draws that could be reweighted.")
     moved.sort(key=lambda each: -each.by_prior)
     labelled = {each.quantity.label: each for each in moved[:_MOST_CHOICES]}
-    shown, weights = one_of("quantity", "Show", list(labelled), picks), scaled(logs)
+    shown = one_of("quantity", "Show", list(labelled), picks)
+    weights = scaled(logs)
     rows = [
         [shortened(each.quantity.label, 36), each.verdict, f"{each.by_prior:.2f}", f"{each.by_data:.2f}"]
         for each in moved
