@@ -42,6 +42,10 @@ def tokenize(source: str, *, labelled: bool = False) -> Iterator[Token]:
         yield Token(*_meaning(found), *found.span())
 
 
+def without_comment(source: str) -> str:
+    return source[: next((token.start for token in tokenize(source) if token.kind == "comment"), None)]
+
+
 def _meaning(found: re.Match[str]) -> tuple[str, str]:
     kind = str(found.lastgroup)
     written = found.group()

@@ -26,7 +26,8 @@ class KindChoice(Choice):
     def write(self, recipe: Recipe, value: Any) -> Recipe:
         if value == (old := self.current(recipe)):
             return super().write(recipe, value)
-        renamed, table = dict(zip(self.roles[old], self.roles[value], strict=True)), recipe.table
+        renamed = dict(zip(self.roles[old], self.roles[value], strict=True))
+        table = recipe.table
         if table is not None:
             names = tuple(renamed.get(name, name) for name in table.names)
             table = table.changed(names=names) if len(set(names)) == len(names) else table
@@ -43,6 +44,6 @@ def prior_card(title: str, prior: PriorInput) -> Card:
         try:
             return prior.describe(prior.read(recipe))
         except InputError:
-            return str(prior.stated(recipe)) if prior.form(recipe) == "distribution" else "Not yet complete."
+            return prior.stated(recipe).text or "Not yet complete."
 
     return Card(title, [prior], summary)

@@ -3,30 +3,21 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.beliefs.approximate import written
 from engine.beliefs.belief import Belief
-from engine.beliefs.elicit import fit_quantiles, fit_range
 from engine.beliefs.families import Beta, Distribution, Gamma, InverseGamma, LogNormal, Normal
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
-from engine.errors import InputError, blaming
-from engine.model.priors import read_prior
+from engine.errors import blaming
+from engine.inputs.prior_forms import SURE, EarlierPrior, Form, PriorForm, parse_prior, stored_form
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
-Form = Literal["range", "guess", "distribution", "earlier"]
-SURE = 0.9
-_KEYS: dict[Form, tuple[str, ...]] = {
-    "range": ("low", "high", "sure", "middle", "family"),
-    "guess": ("guess", "weight"),
-    "earlier": ("earlier", "distribution", "approximate"),
-}
-_OPTIONAL = ("middle", "family")
 _NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
 
 
@@ -103,6 +94,7 @@ class PriorInput(Input):
     """`worth` names the observations in which the prior's weight is counted.
 
     `title` says what the prior is on, where that needs saying. `short` tells its fields from those of a second prior.
+    `scaled_remark` explains a default that was scaled to the data.
     """
 
     kind = "prior"
@@ -111,78 +103,22 @@ class PriorInput(Input):
     worth: Noun
     title: str = ""
     short: str = ""
+    scaled_remark: str = "A weak default, scaled to the data once."
 
     @property
     def field(self) -> str:
         return f"priors.{self.key}"
 
-    def stated(self, recipe: Recipe) -> Any:
-        return recipe.priors.get(self.key, self.scale.default)
-
-    def form(self, recipe: Recipe) -> Form:
-        stated = self.stated(recipe)
-        if not isinstance(stated, Mapping):
-            return "distribution"
-        return "earlier" if "earlier" in stated else "guess" if "guess" in stated and self.scale.by_guess else "range"
+    def stated(self, recipe: Recipe) -> PriorForm:
+        return parse_prior(recipe.priors.get(self.key, self.scale.default))
 
     def read(self, recipe: Recipe) -> Distribution:
-        stated, form = self.stated(recipe), self.form(recipe)
         with blaming(self.field):
-            if form == "distribution":
-                return read_prior(str(stated), self.scale.support)
-            if not set(stated) <= set(_KEYS[form]):
-                raise InputError(
-                    f'The prior "{self.key}" has the keys {", ".join(stated)}. Give low, high and sure; '
-                    f"{'or guess and weight; ' * self.scale.by_guess}or a distribution in quotes."
-                )
-            if form == "earlier":
-                return read_prior(str(stated.get("distribution", "")), self.scale.support)
-            if form == "guess":
-                return self.scale.from_guess(self._value(stated, "guess", "The guess"), self._weight(stated))
-            return self._from_range(stated)
-
-    def _value(self, stated: Mapping[str, Any], key: str, name: str) -> float:
-        field = f"{self.field}.{key}"
-        value, (low, high), write = as_number(stated.get(key), name, field), self.scale.support, self.scale.unit.exact
-        if not low < value < high:
-            allowed = f"above {write(low)}" + (f" and below {write(high)}" if high < math.inf else "")
-            raise InputError(f"{name} is {write(value)}. Enter a value {allowed}.", field=field)
-        return value
-
-    def _weight(self, stated: Mapping[str, Any]) -> float:
-        field = f"{self.field}.weight"
-        weight = as_number(stated.get("weight"), "The weight of the guess", field)
-        if weight <= 0:
-            raise InputError(f"A guess must be worth more than 0 {self.worth.many}. Raise its weight.", field=field)
-        return weight
-
-    def _from_range(self, stated: Mapping[str, Any]) -> Distribution:
-        low, high = self._value(stated, "low", "The low end"), self._value(stated, "high", "The high end")
-        sure = as_number(stated.get("sure", SURE), "How sure you are", f"{self.field}.sure")
-        if not 0 < sure < 1:
-            message = f"You cannot be {PERCENT.exact(sure)} sure. Enter a value above 0% and below 100%, such as 90%."
-            raise InputError(message, field=f"{self.field}.sure")
-        if low >= high:
-            write = self.scale.unit.exact
-            message = f"The range runs from {write(low)} to {write(high)}. Make the high end the greater."
-            raise InputError(message, field=f"{self.field}.high")
-        family = str(stated.get("family", self.scale.family))
-        if "middle" not in stated:
-            return fit_range(family, low, high, sure, self.scale.support)
-        middle = self._value(stated, "middle", "The middle value")
-        if not low < middle < high:
-            message = f"The middle value is {self.scale.unit.exact(middle)}. Put it inside the range, or leave it out."
-            raise InputError(message, field=f"{self.field}.middle")
-        quantiles = [((1 - sure) / 2, low), (0.5, middle), ((1 + sure) / 2, high)]
-        return fit_quantiles(family, quantiles, self.scale.support)
+            return self.stated(recipe).read(self)
 
     def restated(self, recipe: Recipe, prior: Distribution | None) -> dict[str, Any]:
         """The parts of every form: as typed for the form in use, and worked out from `prior` for the others."""
-        stated = self.stated(recipe)
-        parts: dict[str, Any] = {"sure": SURE}
-        parts |= stated if isinstance(stated, Mapping) else {"text": str(stated)}
-        if "earlier" in parts:
-            parts["text"] = str(parts.get("distribution", ""))
+        parts: dict[str, Any] = {"sure": SURE} | self.stated(recipe).parts
         if prior is None or not prior.proper:
             return parts
         parts |= {key: as_number(parts[key], key, self.field) for key in parts.keys() & _NUMBERS}
@@ -206,38 +142,19 @@ class PriorInput(Input):
         return f"{prior.text(3)}{worth}."
 
     def remark(self, recipe: Recipe, prior: Distribution) -> str:
-        """Where the prior came from, or how it misses three values that no member of its family can meet."""
-        stated, write = self.stated(recipe), self.scale.unit.estimate
-        if source := self.approximated(recipe):
-            return f'A close fit to the result of "{source}". For an exact answer, add the new observations there.'
-        if self.form(recipe) == "earlier":
-            return f'Carried over from "{stated["earlier"]}".'
-        if self.form(recipe) != "range" or "middle" not in stated:
-            return ""
-        parts = self.restated(recipe, prior)
-        (low, high), middle = prior.eti(parts["sure"]), prior.median
-        misses = np.subtract([low, middle, high], [parts[key] for key in ("low", "middle", "high")])
-        if np.abs(misses).max() < (high - low) / 50:
-            return ""
-        low_text, middle_text, high_text = (write(value, high - low) for value in (low, middle, high))
-        return f"The nearest fit is {low_text} to {high_text}, around {middle_text}. Another shape may fit better."
+        """Where the prior came from, or how it misses what was asked for."""
+        return self.stated(recipe).remark(self, prior)
 
     def carried_over(self, recipe: Recipe, source: str, posterior: Belief) -> Recipe:
         stand_in = written(posterior)
-        stated: dict[str, Any] = {"earlier": source, "distribution": stand_in.text(10)}
-        exact = stand_in is posterior
-        return recipe.with_value("priors", self.key, stated if exact else {**stated, "approximate": True})
+        earlier = EarlierPrior(source, approximate=stand_in is not posterior, text=stand_in.text(10))
+        return recipe.with_value("priors", self.key, earlier.stored)
 
     def approximated(self, recipe: Recipe) -> str:
-        """The earlier analysis whose posterior this prior only approximates, if there is one."""
-        stated = self.stated(recipe)
-        return str(stated["earlier"]) if self.form(recipe) == "earlier" and stated.get("approximate") else ""
+        return self.stated(recipe).approximated
 
     def write(self, recipe: Recipe, form: Form, parts: Mapping[str, Any]) -> Recipe:
-        if form == "distribution":
-            return recipe.with_value("priors", self.key, parts.get("text", ""))
-        keys = [key for key in _KEYS[form] if key not in _OPTIONAL or parts.get(key) is not None]
-        return recipe.with_value("priors", self.key, {key: _blank(parts.get(key)) for key in keys})
+        return recipe.with_value("priors", self.key, stored_form(form, parts))
 
     def with_end(self, recipe: Recipe, parts: Mapping[str, Any], end: str, value: float) -> Recipe:
         """With one end of the range dragged, but never onto the other end or the edge of what is possible."""
@@ -255,10 +172,6 @@ class PriorInput(Input):
             width = moved["high"] - moved["low"]
             moved["middle"] = _near(moved["low"] + share * width, min(share, 1 - share) * width)
         return self.write(recipe, "range", moved)
-
-
-def _blank(value: Any) -> Any:
-    return "" if value is None else value
 
 
 def _near(value: float, spread: float) -> float:

@@ -1,27 +1,24 @@
-"""Default priors that are scaled to the data once, and then stay put until they are reset.
+"""Default priors that are scaled to the data once, and then stay put until they are reset."""
 
-One that has been written into a recipe is {scaled = "Normal(0, 3)", to = what it was scaled to}.
-"""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from engine.beliefs.distribution import Distribution
 from engine.contract.finding import Notice, Offer
 from engine.contract.recipe import Recipe
+from engine.errors import blaming
+from engine.inputs.prior_forms import ScaledDefault, parse_prior
 from engine.inputs.priors import PriorInput
 
-OUTGROWN = 5  # times wider that a default would be if it were scaled today
-
-
-def is_scaled(stated: Any) -> bool:
-    return isinstance(stated, Mapping) and "scaled" in stated
+_OUTGROWN = 5  # times wider that a default would be if it were scaled today
+_CUT_OFF = 0.02  # of what a default scaled today allows, that the old one may rule out
 
 
 def own_priors(recipe: Recipe) -> dict[str, Any]:
-    return {key: stated for key, stated in recipe.priors.items() if not is_scaled(stated)}
+    return {key: stored for key, stored in recipe.priors.items() if not isinstance(parse_prior(stored), ScaledDefault)}
 
 
 def rescaled(recipe: Recipe) -> Recipe:
@@ -29,60 +26,63 @@ def rescaled(recipe: Recipe) -> Recipe:
     return replace(recipe, priors=own_priors(recipe))
 
 
-def with_defaults(recipe: Recipe, defaults: Mapping[str, Any]) -> Recipe:
-    priors = {**own_priors(recipe), **defaults}
-    return recipe if priors == recipe.priors else replace(recipe, priors=priors)
-
-
 class Scaled(NamedTuple):
-    """A default on a positive quantity. `today` is what a reset would give, if the data allow one."""
+    """A default in use. `today` is what a reset would give."""
 
     key: str
-    written: Mapping[str, Any]
+    written: ScaledDefault
     prior: Distribution
-    today: Distribution | None
+    today: Distribution
+
+    @property
+    def moved(self) -> bool:
+        return self.today != self.prior
+
+    @property
+    def outgrown(self) -> bool:
+        """Too wide is a fault only for an amount above 0, where it also puts the typical value too high."""
+        if not self.moved:
+            return False
+        least = self.prior.support[0]
+        kept, wanted = _width(self.prior), _width(self.today)
+        too_wide = least >= 0 and kept > _OUTGROWN * wanted
+        return bool(too_wide or wanted > _OUTGROWN * kept or least > self.today.quantile(_CUT_OFF))
 
 
-@dataclass(frozen=True)
-class ScalablePriorInput(PriorInput):
-    """Its default needs no data where that will do, and is otherwise scaled to them."""
+def _width(prior: Distribution) -> float:
+    low, high = prior.eti(0.5) if prior.proper else (0, math.inf)
+    return high - low
 
-    scaled_remark: str = "A weak default, scaled to the data once."
 
-    def stated(self, recipe: Recipe) -> Any:
-        stated = super().stated(recipe)
-        return str(stated["scaled"]) if is_scaled(stated) else stated
+def kept_default(given: PriorInput, recipe: Recipe, to: str) -> ScaledDefault | None:
+    """The default that was scaled to the same thing before, if there is one."""
+    stated = given.stated(recipe)
+    return stated if isinstance(stated, ScaledDefault) and stated.to == to else None
 
-    def remark(self, recipe: Recipe, prior: Distribution) -> str:
-        if is_scaled(recipe.priors.get(self.key)):
-            return self.scaled_remark
-        return super().remark(recipe, prior)
 
-    def kept(self, recipe: Recipe, to: str) -> bool:
-        """Whether a default was scaled to the same thing before."""
-        stated = recipe.priors.get(self.key, {})
-        return is_scaled(stated) and stated.get("to") == to
-
-    def scaled(self, recipe: Recipe, to: str, today: Distribution | None) -> Scaled:
-        """The default that was kept, or else `today`."""
-        if not self.kept(recipe, to):
-            assert today is not None
-            recipe = recipe.with_value("priors", self.key, {"scaled": today.text(), "to": to})
-        return Scaled(self.key, recipe.priors[self.key], self.read(recipe), today)
+def scaled_default(given: PriorInput, recipe: Recipe, to: str, today: str | None) -> Scaled | None:
+    """The default that was kept, or else the distribution `today`, which is None where the data allow none."""
+    fresh = None if today is None else ScaledDefault(to, text=today)
+    written = kept_default(given, recipe, to) or fresh
+    if written is None:
+        return None
+    with blaming(given.field):
+        return Scaled(given.key, written, written.read(given), (fresh or written).read(given))
 
 
 def settle(recipe: Recipe, defaults: Sequence[Scaled]) -> Recipe:
-    return with_defaults(recipe, {each.key: each.written for each in defaults})
+    """With these defaults written in, and no others."""
+    priors = own_priors(recipe) | {each.key: each.written.stored for each in defaults}
+    return recipe if priors == recipe.priors else replace(recipe, priors=priors)
 
 
 def reset_offers(recipe: Recipe, defaults: Sequence[Scaled]) -> list[Offer]:
-    moved = any(each.today not in (None, each.prior) for each in defaults)
-    return [Offer("Reset the default prior", partial(rescaled, recipe))] * moved
+    return [Offer("Reset the defaults", partial(rescaled, recipe))] if any(each.moved for each in defaults) else []
 
 
-def outgrown_notices(recipe: Recipe, defaults: Sequence[Scaled]) -> list[Notice]:
-    ratios = [each.today.median / each.prior.median for each in defaults if each.today]
-    if all(1 / OUTGROWN <= ratio <= OUTGROWN for ratio in ratios):
+def outgrown_notices(recipe: Recipe, defaults: Sequence[Scaled], doubted: Collection[str] = ()) -> list[Notice]:
+    """`doubted` are the keys of the priors that the data contradict."""
+    if not any(each.outgrown or (each.moved and each.key in doubted) for each in defaults):
         return []
-    text = "The default prior was scaled to other data, and does not suit these."
+    text = "The default priors were scaled to other data, and do not suit these."
     return [Notice(text, *reset_offers(recipe, defaults))]

@@ -1,6 +1,5 @@
 """What is known beforehand about the spread of measurements: nothing, its value, a prior, or a joint prior."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,8 +9,8 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError, blaming
 from engine.exact.measurement import NormalInverseGamma
-from engine.inputs.priors import SPREAD, SURE, PriorInput
-from engine.model.priors import read_joint
+from engine.inputs.prior_forms import SURE, KnownValue, parse_prior, stored_form
+from engine.inputs.priors import SPREAD, PriorInput
 from engine.wording.nouns import Noun
 
 Way = Literal["unknown", "known", "prior", "joint"]
@@ -22,23 +21,21 @@ SD_PRIOR = PriorInput("sd", SPREAD, Noun("value", "values"), "The spread (sd) of
 
 @dataclass(frozen=True)
 class SpreadInput(Input):
-    """A known spread is a number. While its field holds anything else, it is kept as {known = text}."""
-
     kind = "spread"
 
     def way(self, recipe: Recipe) -> Way:
-        stated = recipe.priors.get("sd")
-        if JOINT in recipe.priors or stated is None:
-            return "joint" if JOINT in recipe.priors else "unknown"
-        known = isinstance(stated, int | float) or (isinstance(stated, Mapping) and "known" in stated)
-        return "known" if known else "prior"
+        if JOINT in recipe.priors:
+            return "joint"
+        if SD_PRIOR.key not in recipe.priors:
+            return "unknown"
+        return "known" if isinstance(SD_PRIOR.stated(recipe), KnownValue) else "prior"
 
     def with_way(self, recipe: Recipe, way: Way) -> Recipe:
         if way == self.way(recipe):
             return recipe
         if self.way(recipe) == "joint":
             recipe = self._separated(recipe)
-        start = {"known": {"known": ""}, "prior": {"low": "", "high": "", "sure": SURE}}.get(way)
+        start = {"known": KnownValue("").stored, "prior": stored_form("range", {"sure": SURE})}.get(way)
         return recipe.with_value("priors", "sd", start)
 
     def _separated(self, recipe: Recipe) -> Recipe:
@@ -50,11 +47,11 @@ class SpreadInput(Input):
         return recipe.with_value("priors", JOINT, None).with_value("priors", "mean", mean)
 
     def known(self, recipe: Recipe) -> Any:
-        stated = recipe.priors.get("sd")
-        return stated.get("known") if isinstance(stated, Mapping) else stated
+        stated = SD_PRIOR.stated(recipe)
+        return stated.value if isinstance(stated, KnownValue) else None
 
     def with_known(self, recipe: Recipe, value: Any) -> Recipe:
-        return recipe.with_value("priors", "sd", value if isinstance(value, int | float) else {"known": value or ""})
+        return recipe.with_value("priors", "sd", KnownValue(value).stored)
 
     def read(self, recipe: Recipe) -> Spread:
         way = self.way(recipe)
@@ -72,6 +69,6 @@ def _read_joint(recipe: Recipe) -> NormalInverseGamma:
     with blaming(f"priors.{JOINT}"):
         for key in recipe.priors.keys() & {"mean", "sd"}:
             raise InputError(f'There are priors on both "{JOINT}" and "{key}". Remove one of them.')
-        if numbers := read_joint(str(recipe.priors[JOINT]), "NormalInverseGamma"):
+        if numbers := parse_prior(recipe.priors[JOINT]).joint("NormalInverseGamma"):
             return NormalInverseGamma(*numbers)
         raise InputError(f'Write the prior on "{JOINT}" as NormalInverseGamma(mean, count, shape, scale), in numbers.')

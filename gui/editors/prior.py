@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.contract.cards import Input
 from engine.errors import InputError
-from engine.inputs.priors import Form, PriorInput
+from engine.inputs.prior_forms import Form, PriorForm
+from engine.inputs.priors import PriorInput
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
@@ -28,9 +29,10 @@ _MIDDLE_TIP = (
 class PriorEditor(Editor[PriorInput]):
     def __init__(self, workspace: Workspace, given: PriorInput) -> None:
         super().__init__(workspace, given)
-        unit, whose = given.scale.unit, f" ({given.short})" if given.short else ""
+        unit = given.scale.unit
+        whose = f" ({given.short})" if given.short else ""
         self._parts: dict[str, Any] = {}
-        self._stated: Any = None
+        self._stated: PriorForm | None = None
         self._fields = fields = {
             "sure": NumberField("How sure you are", PERCENT, characters=4),
             "low": NumberField("Low end of the range", unit, characters=5),
@@ -38,7 +40,7 @@ class PriorEditor(Editor[PriorInput]):
             "middle": NumberField("Middle of the range", unit, "any", characters=5),
             "guess": NumberField("Your guess", unit),
             "weight": NumberField("Weight of the guess"),
-            "text": TextField("Distribution", "such as Normal(10, 2.5)"),
+            "text": TextField("Distribution", "such as Normal(10, 2.5), or 5 to 15"),
         }
         for key, field in fields.items():
             field.edited.connect(partial(self._type, key))
@@ -49,7 +51,8 @@ class PriorEditor(Editor[PriorInput]):
         self._shape.setAccessibleName(f"Shape…{whose}")
         self._slider = RangeSlider(f"Range of the prior{whose}")
         self._slider.moved.connect(self._slide)
-        self._worth, self._description = label(wrap=True), label(look="muted", wrap=True)
+        self._worth = label(wrap=True)
+        self._description = label(look="muted", wrap=True)
         sentence = row(label("I am"), fields["sure"], label("sure it is"), fields["low"], label("to"), fields["high"])
         sentence.setSpacing(4)
         sentence.addStretch()
@@ -71,7 +74,7 @@ class PriorEditor(Editor[PriorInput]):
         return isinstance(given, PriorInput) and (given.key, given.scale) == (self.input.key, self.input.scale)
 
     def _show_page(self, form: Form) -> None:
-        form = form if form in _FORMS else "distribution"
+        form = form if form in self._offered else "range"
         self._forms.choose(self._offered.index(form))
         for shown, page in zip(_FORMS, self._pages, strict=True):
             page.setVisible(shown == form)
@@ -90,18 +93,19 @@ class PriorEditor(Editor[PriorInput]):
         self.edit(self.input.with_end(self.recipe, self._parts, end, value), gesture)
 
     def refresh(self) -> None:
-        recipe, given = self.recipe, self.input
+        recipe = self.recipe
+        given = self.input
+        stated = given.stated(recipe)
         try:
             prior = given.read(recipe)
         except InputError:
             prior = None  # the result reports it; the other forms keep their last good values
         self._parts = (self._parts if prior is None else {}) | given.restated(recipe, prior)
-        if self._stated is None:
-            unstated = given.key not in recipe.priors or (prior is not None and not prior.proper)
-            self._show_page("range" if unstated else given.form(recipe))
-        elif prior is None and given.stated(recipe) != self._stated:
-            self._show_page(given.form(recipe))
-        self._stated = given.stated(recipe)
+        if prior is None and stated != self._stated:
+            self._show_page(stated.typed_in)
+        elif prior is not None and self._stated is None:
+            self._show_page(stated.form if given.key in recipe.priors and prior.proper else "range")
+        self._stated = stated
         for key, field in self._fields.items():
             field.show_value(self._parts.get(key))
         ranged = prior is not None and prior.proper and self._parts["low"] < self._parts["high"]
@@ -119,7 +123,7 @@ class PriorEditor(Editor[PriorInput]):
 
     def fields(self) -> Mapping[str, QWidget]:
         field = self.input.field
-        whole = self._fields["text"] if self.input.form(self.recipe) in ("distribution", "earlier") else self._forms
+        whole = self._fields["text"] if self.input.stated(self.recipe).typed_in == "distribution" else self._forms
         others = {f"{field}.{key}": widget for key, widget in self._fields.items()}
         return {**others, field: whole}
 

@@ -40,8 +40,8 @@ class PriorListEditor(Editor[PriorListInput]):
 
     def refresh(self) -> None:
         for slot in self.input.slots:
-            self._fields[slot.key].setPlaceholderText(self.input.default(self.recipe, slot) or "Default")
-            self._fields[slot.key].show_value(self.input.typed(self.recipe, slot))
+            self._fields[slot.key].setPlaceholderText(slot.default(self.recipe) or "Default")
+            self._fields[slot.key].show_value(slot.typed(self.recipe))
 
     def fields(self) -> Mapping[str, QWidget]:
         return {f"priors.{key}": field for key, field in self._fields.items()}

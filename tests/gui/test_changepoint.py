@@ -62,5 +62,5 @@ def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open
     type_cells(user.named(GRID), 0, 1, "90")
     user.finding()
     assert user.recipe.priors == kept
-    user.click("Reset the default prior")
+    user.click("Reset the defaults")
     user.until(lambda: user.recipe.priors not in ({}, kept))

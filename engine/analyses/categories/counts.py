@@ -1,6 +1,5 @@
 """Reads the counts of several categories, and the prior on their shares."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,14 +9,15 @@ import numpy as np
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import as_number
-from engine.errors import InputError, suggestion
+from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
+from engine.inputs.prior_forms import parse_prior
 from engine.tables.labels import label_key
 
 FIELD = "priors.shares"
 MOST_CATEGORIES = 1000
-_SMALLEST_WEIGHT, _LARGEST_WEIGHT = 1e-3, 1e12
-EVEN_PRIOR = re.compile(r"\s*Dirichlet\s*\((.*)\)\s*", re.IGNORECASE)
+_SMALLEST_WEIGHT = 1e-3
+_LARGEST_WEIGHT = 1e12
 
 
 class ObservedCategories(NamedTuple):
@@ -50,7 +50,8 @@ class Categories(NamedTuple):
 
 @lru_cache(maxsize=2)
 def _observe(roles: Roles) -> ObservedCategories:
-    column, totals = roles.column("category"), roles.has("count")
+    column = roles.column("category")
+    totals = roles.has("count")
     codes, names = column.labels()
     if len(names) > MOST_CATEGORIES:
         raise InputError(
@@ -66,19 +67,27 @@ def _observe(roles: Roles) -> ObservedCategories:
 
 
 def read_categories(recipe: Recipe) -> Categories:
-    roles, stated = Roles.of(recipe), recipe.priors.get("shares", "Dirichlet(1)")
+    roles = Roles.of(recipe)
+    stated = recipe.priors.get("shares", "Dirichlet(1)")
     observed = ObservedCategories() if roles is None else _observe(roles)
     if isinstance(stated, dict | list):
         weights = _listed_weights(stated)
         return Categories(tuple(weights), np.array([*weights.values()]), observed, _places(recipe, observed, weights))
-    if not (match := EVEN_PRIOR.fullmatch(str(stated))):
-        remedy = 'Write it as "Dirichlet(1)", or as a table of pseudo-counts such as { win = 2, lose = 7 }.'
-        raise InputError(f"The prior on the shares cannot be {stated}. {remedy}", field=FIELD)
-    each = _weight(match[1], "The weight of each category in the Dirichlet prior")
+    each = even_weight(stated)
     if len(observed.names) < 2:
         remedy = "List every one that can occur, with a count of 0 if it has not been seen."
         raise InputError(f"Shares need at least two categories. {remedy}", field="table")
     return Categories(observed.names, np.full(len(observed.names), each), observed, np.arange(len(observed.names)))
+
+
+def even_weight(stated: Any) -> float:
+    """The number in a prior such as Dirichlet(1/2)."""
+    with blaming(FIELD):
+        numbers = parse_prior(stated).joint("Dirichlet")
+    if numbers is None:
+        remedy = 'Write it as "Dirichlet(1)", or as a table of pseudo-counts such as { win = 2, lose = 7 }.'
+        raise InputError(f"The prior on the shares cannot be {stated}. {remedy}", field=FIELD)
+    return _weight(numbers[0], "The weight of each category in the Dirichlet prior")
 
 
 def _weight(value: Any, name: str) -> float:
@@ -117,7 +126,8 @@ def _places(recipe: Recipe, observed: ObservedCategories, weights: Mapping[str, 
     known = {label_key(name): place for place, name in enumerate(weights)}
     for code, name in enumerate(observed.names):
         if label_key(name) not in known and observed.sums[code]:
-            roles, row = Roles.of(recipe), int(observed.rows.used[(observed.codes == code).argmax()])
+            roles = Roles.of(recipe)
+            row = int(observed.rows.used[(observed.codes == code).argmax()])
             assert roles is not None
             raise InputError(
                 f'Row {roles.table.row_number(row)} has "{name}", which is not among the categories of the prior. '

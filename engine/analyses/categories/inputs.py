@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.analyses.categories.counts import EVEN_PRIOR, FIELD, MOST_CATEGORIES, prior_pairs
+from engine.analyses.categories.counts import FIELD, MOST_CATEGORIES, even_weight, prior_pairs
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError
+from engine.formulas.tokens import tokenize
 from engine.inputs.entries import Entry, with_rows
 from engine.inputs.grid import Grid, GridColumn
 from engine.tables.labels import label_key
@@ -60,9 +61,12 @@ class SharesPriorInput(Input):
         stated = recipe.priors.get("shares")
         if stated is None or self.is_listed(recipe):
             return None
-        text = match[1] if (match := EVEN_PRIOR.fullmatch(str(stated))) else str(stated)
+        text = str(stated)
+        match list(tokenize(text)):
+            case [name, bracket, *_] if name.text.casefold() == "dirichlet" and bracket.is_symbol("("):
+                text = text[bracket.end :].rstrip().removesuffix(")")
         try:
-            return as_number(text, "", FIELD)
+            return text if "," in text else as_number(text, "", FIELD)  # here a comma parts two numbers
         except InputError:
             return text
 
@@ -81,7 +85,11 @@ class SharesPriorInput(Input):
 
     def listed(self, recipe: Recipe) -> Recipe:
         """The same belief, with a row for each category."""
-        return recipe.with_value("priors", "shares", dict.fromkeys(category_names(recipe), self.each(recipe) or 1))
+        try:
+            each: float | str = even_weight(recipe.priors.get("shares"))
+        except InputError:
+            each = self.each(recipe) or 1
+        return recipe.with_value("priors", "shares", dict.fromkeys(category_names(recipe), each))
 
 
 @dataclass(frozen=True)

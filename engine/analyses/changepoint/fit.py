@@ -32,7 +32,7 @@ from engine.exact.changes.overdispersed import OverdispersedSeries
 from engine.exact.conjugate.components import GAMMAS, RateComponents
 from engine.exact.measurement import NormalInverseGamma
 from engine.figures.marks import Values
-from engine.inputs.scaled import Scaled, rescaled, settle
+from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default, settle
 from engine.inputs.spread import SpreadInput
 from engine.observations.events import DISPERSION, Events
 from engine.tables.table import Table
@@ -225,9 +225,10 @@ def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     assert roles is not None
     to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
     flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
-    if not flat or not (any(each.kept(recipe, to) for each in flat) or problem.overdispersed):
+    if not flat or not (any(kept_default(each, recipe, to) for each in flat) or problem.overdispersed):
         return problem
-    scaled = [each.scaled(recipe, to, Exponential(weak_prior(series)[1])) for each in flat]
+    today = Exponential(weak_prior(series)[1]).text()
+    scaled = [default for each in flat if (default := scaled_default(each, recipe, to, today))]
     before, after = (conjugate_prior(settle(recipe, scaled), each, GAMMAS) for each in inputs)
     return replace(problem, priors=(before, after), scaled=scaled)
 

@@ -18,7 +18,7 @@ from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.kinds import KindChoice
-from engine.inputs.scaled import ScalablePriorInput
+from engine.inputs.priors import PriorInput
 from engine.observations.binomial import Binomial
 from engine.observations.events import Events
 from engine.observations.kind import Observations
@@ -81,10 +81,10 @@ class SeriesWords(NamedTuple):
         return _KINDS[self.kind].unit
 
 
-def prior_inputs(recipe: Recipe) -> list[ScalablePriorInput]:
+def prior_inputs(recipe: Recipe) -> list[PriorInput]:
     words = SeriesWords.of(recipe)
     return [
-        ScalablePriorInput(side, _KINDS[words.kind].scale, words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
+        PriorInput(side, _KINDS[words.kind].scale, words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
         for side in SIDES
     ]
 

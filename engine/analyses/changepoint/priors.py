@@ -2,15 +2,12 @@
 
 from engine.beliefs.families import Distribution, Flat, InverseGamma, Normal
 from engine.contract.recipe import Recipe
-from engine.errors import InputError
-from engine.exact.changes.conjugate import (
-    Conjugate,
-)
+from engine.errors import InputError, blaming
+from engine.exact.changes.conjugate import Conjugate
 from engine.exact.changes.normal import NormalPrior
 from engine.exact.conjugate.components import BETAS, RateComponents
 from engine.exact.measurement import NormalInverseGamma
 from engine.inputs.priors import PriorInput
-from engine.inputs.spread import JOINT, SpreadInput
 
 
 def _not_conjugate(given: PriorInput, prior: Distribution, wanted: str) -> InputError:
@@ -29,12 +26,10 @@ def conjugate_prior(recipe: Recipe, given: PriorInput, family: RateComponents) -
 
 
 def normal_prior(recipe: Recipe, given: PriorInput) -> tuple[NormalPrior, InverseGamma | None]:
-    if str(stated := given.stated(recipe)).lstrip().startswith("NormalInverseGamma"):
-        try:
-            joint = SpreadInput().read(Recipe(recipe.analysis, priors={JOINT: stated}))
-        except InputError as error:
-            raise InputError(error.message.replace(JOINT, given.key), field=given.field) from None
-        assert isinstance(joint, NormalInverseGamma)
+    with blaming(given.field):
+        numbers = given.stated(recipe).joint("NormalInverseGamma")
+    if numbers:
+        joint = NormalInverseGamma(*numbers)
         return NormalPrior(joint.mean, 0.0, joint.count), InverseGamma(joint.shape, joint.scale)
     match prior := given.read(recipe):
         case Normal(mean, sd):

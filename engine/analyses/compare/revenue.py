@@ -22,7 +22,7 @@ from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import MEAN_WAIT, PriorInput
-from engine.inputs.scaled import ScalablePriorInput, Scaled, rescaled
+from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default
 from engine.observations.binomial import Binomial
 from engine.observations.kind import Naming, ParameterProblem, Phrases
 from engine.observations.observed import Observed
@@ -112,9 +112,9 @@ class _Amounts(MeanWaits):
     unknown = "amount"
     words = _Buying.words
 
-    def prior_input(self, recipe: Recipe) -> ScalablePriorInput:
+    def prior_input(self, recipe: Recipe) -> PriorInput:
         purchase = self.nouns(recipe)[0]
-        return ScalablePriorInput("amount", MEAN_WAIT, purchase, f"The average amount of one {purchase.one}", "amount")
+        return PriorInput("amount", MEAN_WAIT, purchase, f"The average amount of one {purchase.one}", "amount")
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         return [f"{name('amount')} ~ {problem.prior.text()}", f"{name('mean')} = {name('rate')} * {name('amount')}"]
@@ -186,15 +186,15 @@ class Revenue(Kind):
         return Update(Product(*(part.kind.learn(part).posterior for part in group.parts)), None, QUADRATURE)
 
 
-def _default(recipe: Recipe, amount: ScalablePriorInput, roles: Roles, usual: float, needed: bool) -> Scaled | None:
+def _default(recipe: Recipe, amount: PriorInput, roles: Roles, usual: float, needed: bool) -> Scaled | None:
     """The widest InverseGamma with the usual mean and a whole shape. Once it is `needed`, it holds for all groups."""
-    to, today = roles.column("value").name, None if math.isnan(usual) else InverseGamma(2, float(f"{usual:.3g}"))
-    if not amount.kept(recipe, to):
-        if not needed:
-            return None
-        if today is None:
-            raise _unknown_amount(f"No group has any {amount.worth.many} yet")
-    return amount.scaled(recipe, to, today)
+    to = roles.column("value").name
+    if not (needed or kept_default(amount, recipe, to)):
+        return None
+    today = None if math.isnan(usual) else InverseGamma(2, float(f"{usual:.3g}")).text()
+    if (default := scaled_default(amount, recipe, to, today)) is None:
+        raise _unknown_amount(f"No group has any {amount.worth.many} yet")
+    return default
 
 
 def _unknown_amount(cause: str) -> InputError:

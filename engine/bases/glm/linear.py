@@ -38,9 +38,10 @@ def varying_slot(name: str) -> Slot:
 
 def slots(recipe: Recipe, family: Family, sources: Sequence[str]) -> list[Slot]:
     """A slope with no prior of its own shows the one for every slope, if there is that."""
-    shared = recipe.priors.get("slope")
-    each = [slope_slot(source, family)._replace(fixed=shared if isinstance(shared, str) else "") for source in sources]
-    return [intercept_slot(family), *[slope_slot("", family)] * (shared is not None), *each, *family.slots]
+    every = slope_slot("", family)
+    each = [slope_slot(source, family)._replace(fixed=every.typed(recipe)) for source in sources]
+    shared = [every] if every.key in recipe.priors else []
+    return [intercept_slot(family), *shared, *each, *family.slots]
 
 
 @dataclass(frozen=True, eq=False)
