@@ -1,0 +1,75 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from engine.beliefs.families import Normal
+from engine.contract.posterior import Quantity
+from engine.figures.axis import Axis
+from engine.figures.marks import Rule
+from engine.views.density import overlay_axis, overlay_panel
+from engine.views.forest import Forest, ForestRow
+from engine.views.paging import page_of
+from engine.views.summary import Summary
+
+
+def marks(panel):
+    return {mark.key: mark for mark in panel.marks}
+
+
+def normal(name, mean, sd):
+    return Summary(Quantity(name, Normal(mean, sd)), 0.95)
+
+
+def test_an_estimate_that_may_be_at_the_null_is_hollow_and_its_readout_says_so():
+    panel = Forest("Effect", null=0).panel([ForestRow.of(normal("clear", 3, 1)), ForestRow.of(normal("unsure", 1, 1))])
+    drawn = marks(panel)
+    assert drawn["intervals"].x0 == pytest.approx(stats.norm.ppf(0.025, [3, 1]), abs=1e-4)
+    assert drawn["estimates"].x == pytest.approx([3])
+    assert drawn["hollow"].x == pytest.approx([1])
+    assert panel.readout(0, -5) == "clear\n3.0 (1.0 to 5.0)"
+    assert panel.readout(0, 1.2).endswith("There may be no difference.")
+
+
+def test_a_long_name_is_cut_on_the_axis_and_whole_in_the_readout():
+    name = "A very long name " * 6
+    panel = Forest("Rate").panel([ForestRow.between(name, 1, 2, 3)])
+    assert len(panel.y.categories[0]) <= 40
+    assert panel.readout(0, 0).startswith(name)
+
+
+def test_ratios_far_apart_go_on_a_log_axis():
+    panel = Forest("Ratio", null=1).panel([ForestRow.between("a", 10, 100, 1000)])
+    assert panel.x.powers
+    assert marks(panel)["null"].position == 0
+    assert marks(panel)["estimates"].x == pytest.approx([2])
+
+
+def test_nothing_runs_under_the_numbers():
+    forest = Forest("Wait", references=[Rule("near", 5), Rule("far", 1e6)])
+    panel = forest.panel([ForestRow("a", 2, [(1, 3)], "2 (1 to 3)"), ForestRow("b", 3, [(2, math.inf)], "over 2")])
+    drawn = marks(panel)
+    assert "near" in drawn and "far" not in drawn
+    assert max(drawn["intervals"].x1) == panel.x.last_tick < drawn["numbers"].x[0]
+    assert max(at for at, _ in panel.x.ticks(600, len)) <= panel.x.last_tick
+
+
+def test_pages_cover_a_list_and_offer_both_ends_of_a_very_long_one():
+    assert page_of(12, {}, 12) == (range(12), [])
+    shown, (pick,) = page_of(25, {"part": "25"}, 12, with_all=True)
+    assert list(shown) == [24]
+    assert pick.choices == ["All", "1 to 12", "13 to 24", "25"]
+    _, (pick,) = page_of(100_000, {}, 10)
+    assert (len(pick.choices), pick.choices[0], pick.choices[-1]) == (40, "1 to 10", "99,991 to 100,000")
+
+
+def test_a_spike_leaves_an_overlay_and_the_readout_names_the_nearest_belief():
+    summaries = [normal("wide", 0, 1), normal("other", 4, 1), normal("spike", 2, 0.001)]
+    panel = overlay_panel(summaries, overlay_axis(summaries, "Level"))
+    assert stats.norm.pdf(0) < panel.y.high < 6 * stats.norm.pdf(0)
+    assert panel.readout(3.5, 0).startswith("other\n")
+
+
+def test_years_have_no_thousands_mark_however_few():
+    assert [text for _, text in Axis.along(np.array([2020.0, 2021, 2022])).ticks(600, len)] == ["2020", "2021", "2022"]
