@@ -1,7 +1,6 @@
 """Pictures of beliefs: one with its interval shaded, or several laid over one another."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -15,8 +14,8 @@ from engine.wording.chances import shortened
 from engine.wording.numbers import chance
 
 HEADROOM = 1.14
-_TALLEST = 4  # over the spread of a usual belief: a spike higher than that leaves an overlay
-_LONGEST_NAME = 44
+_TALLEST = 5  # times the peak of a usual belief: a spike higher than that leaves an overlay
+_LONGEST_NAME = 56
 
 
 def belief_marks(summary: Summary, low: float, high: float, label: str = "", role: Role = Role.POSTERIOR) -> list[Mark]:
@@ -97,20 +96,16 @@ def overlay_panel(summaries: Sequence[Summary], x: Axis, title: str = "", series
     if len(summaries) == 1:
         marks = belief_marks(summaries[0], x.low, x.high, shortened(summaries[0].quantity.label, _LONGEST_NAME))
         return Panel(x, height_axis(marks, x.low, x.high), marks, title, readout(summaries[0]))
-    # A belief's height is judged by its spread, which a pole does not upset.
-    heights = sorted(1 / each.spread for each in summaries if each.spread) or [np.inf]
-    ceiling = _TALLEST * heights[(len(heights) - 1) // 2]
+    lines = [each.quantity.belief.curve(x.low, x.high) for each in summaries]
+    peaks = sorted(filter(None, (peak(*line, x.low, x.high) for line in lines))) or [1.0]
+    top = min(peaks[-1] * HEADROOM, _TALLEST * peaks[(len(peaks) - 1) // 2])
     curves = []
-    for k, (label, belief, _) in zip(series or count(), (each.quantity for each in summaries), strict=False):
-        across, density = belief.curve(x.low, x.high)
-        name = shortened(label, _LONGEST_NAME)
-        curves.append(
-            Curve(f"belief {k}", across, density.clip(max=2 * ceiling), role=Role.SERIES, series=k, label=name)
-        )
+    for k, summary, (across, density) in zip(series or count(), summaries, lines, strict=False):
+        name = shortened(summary.quantity.label, _LONGEST_NAME)
+        curves.append(Curve(f"belief {k}", across, density.clip(max=2 * top), role=Role.SERIES, series=k, label=name))
 
     def nearest(at: float, _: float) -> str:
         summary = min(summaries, key=lambda each: abs(each.median - at) / (each.spread or 1))
         return f"{summary.quantity.label}\n{in_brackets(summary)}"
 
-    y = height_axis(curves, x.low, x.high)
-    return Panel(x, replace(y, high=min(y.high, ceiling)), curves, title, nearest)
+    return Panel(x, Axis(0, top, hidden=True), curves, title, nearest)

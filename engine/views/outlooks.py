@@ -21,6 +21,7 @@ from engine.wording.numbers import PERCENT, Unit
 
 _LEAN = 1.28  # in sds from the target, which leaves about a 10% chance on its other side
 _WIDEST = 0.5  # the sd of a leaning prior: on the logit or log scale, or in sds of one measurement
+_FIRM = 0.75  # a prior with a smaller sd than this, on the same scale, holds a view
 
 
 def prior_words(prior: Belief, unit: Unit) -> str:
@@ -93,11 +94,17 @@ class Outlooks(PriorSensitivity):
 
     @cached_property
     def _guesses(self) -> tuple[float, float]:
-        """What a sceptic and an optimist expect: either side of the target, or failing that of the estimate."""
+        """What a sceptic and an optimist expect: either side of the target.
+
+        With no target, they stand either side of the estimate and of a firm prior, so as to go further than the user.
+        """
         least, most = self.scale.support
         estimate = self.posterior.median
         lean = _LEAN * self._spread
-        low, high = self._question.region if self._question else (estimate, math.inf)
+        if self._question is None:
+            views = [estimate, self.prior.median] if self._own_spread < _FIRM else [estimate]
+            return self._back(self._link(min(views)) - lean), self._back(self._link(max(views)) + lean)
+        low, high = self._question.region
         if least < low and high < most:
             start, end = self._link(low), self._link(high)
             outside = start - lean if self._link(estimate) < (start + end) / 2 else end + lean
@@ -106,12 +113,16 @@ class Outlooks(PriorSensitivity):
         return self._back(edge - side * lean), self._back(edge + side * lean)
 
     @cached_property
+    def _own_spread(self) -> float:
+        if not self.prior.proper:
+            return math.inf
+        low, high = (self._link(end) for end in self.prior.eti(0.6827))
+        return (high - low) / 2
+
+    @property
     def _spread(self) -> float:
         """A leaning prior is as firm as the user's, or firmer if that one is vague."""
-        if not self.prior.proper:
-            return _WIDEST
-        low, high = (self._link(end) for end in self.prior.eti(0.6827))
-        return min((high - low) / 2, _WIDEST) or _WIDEST
+        return min(self._own_spread, _WIDEST) or _WIDEST
 
     def _link(self, x: float) -> float:
         least, most = self.scale.support

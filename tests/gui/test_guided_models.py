@@ -56,7 +56,7 @@ def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
     tick(user, "Interactions", "price × promotion")
     tick(user, "Slopes by group", "price")
     assert {"slope[price:promotion]", "group_sd[price]"} <= set(settled(user).posterior.named)
-    assert "fit 1" in [mark.key for mark in user.tab("Fitted curve").figure.panels[0].marks]
+    assert "estimate 1" in [mark.key for mark in user.tab("Fitted curve").figure.panels[0].marks]
     assert len(user.tab("Groups").figure.panels[0].y.categories) == 8
     user.click("Open as model")
     assert user.recipe.analysis == "custom" and "group_effect[shop]" in user.recipe.options["model"]

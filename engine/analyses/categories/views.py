@@ -112,7 +112,9 @@ class ShareViews:
         places, controls = self._page_of(picks, _MOST_SERIES if curves else MOST_ROWS)
         summaries = [self.summary(at).named(self.given.names[at]) for at in places]
         if curves:
-            panel = overlay_panel(summaries, overlay_axis(summaries, "Share"))
+            panel = overlay_panel(
+                [each.named(shortened(each.quantity.label, 20)) for each in summaries], overlay_axis(summaries, "Share")
+            )
             caption = "The higher a curve, the more believable that share."
         else:
             panel = self._forest(places, summaries)

@@ -52,7 +52,7 @@ def belief_page(found: Compared, _: Picks) -> Page:
     title = capitalised(found.label)
     chances = found.race.p_best
     summaries = [
-        each.named(f"{shortened(each.quantity.label, 20)} (best: {chance(p_best)})")
+        each.named(f"{shortened(each.quantity.label, 32)} (best: {chance(p_best)})")
         for each, p_best in zip(found.estimates, chances, strict=True)
     ]
     panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))
@@ -104,7 +104,8 @@ def lift_page(found: Compared, picks: Picks) -> Page:
         )
         panel = replace(panel, marks=[band, *panel.marks])
     control = Pick("effect", "Show", _EFFECTS[effect], list(_EFFECTS.values()))
-    return Page(Figure([panel], f"{title}: the belief for each other group."), _effects(found), controls=[control])
+    caption = f"A hollow dot may be no different from {base}." if len(summaries) > _MOST_CURVES else ""
+    return Page(Figure([panel], f"{title}: the belief for each other group."), _effects(found), caption, [control])
 
 
 def _effects(found: Compared) -> Sheet:

@@ -1,5 +1,7 @@
 """The Groups tab: how each group differs from the average one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.bases.glm.fitted import Fitted
@@ -48,4 +50,6 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
         Heading(measure),
     )
     sheet = Sheet(headings, LazyRows(len(names), lambda at: (names[at], f"{counts[at]:,}", row(at).numbers)))
-    return Page(Figure([forest.overview(names, ends[:, order], row)], caption), sheet, caption, controls, beside=True)
+    panel = replace(forest, label=measure).overview(names, ends[:, order], row)
+    unnamed = replace(panel, y=replace(panel.y, hidden=True))  # the table beside it has the names
+    return Page(Figure([unnamed], caption), sheet, caption, controls, beside=True)

@@ -123,7 +123,7 @@ def test_scores_are_given_only_when_asked_for_and_never_under_a_flat_prior():
     exact = stats.multivariate_normal.logpdf(NOISE, cov=np.eye(300) + 25)
     assert compute(custom(MEAN, options=both, y=NOISE)).named_values()["log_evidence"] == pytest.approx(exact, abs=0.01)
     flat = compute(custom("m ~ Flat(); y ~ Normal(m, 1)", options=both, y=NOISE))
-    assert "elpd_loo" in flat.values() and "log_evidence" not in flat.values()
+    assert "elpd_loo" in flat.named_values() and "log_evidence" not in flat.named_values()
     assert '"m" is flat' in flat.warnings[0].text
     with pytest.raises(InputError, match="true or false"):
         compute(custom(MEAN, options={"loo": "yes"}, y=NOISE))
