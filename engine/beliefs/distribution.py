@@ -69,21 +69,6 @@ def check_arguments(name: str, arguments: tuple[float, ...]) -> None:
         wanted = {0: "no numbers", 1: "1 number"}.get(len(parameters), f"{len(parameters)} numbers")
         raise InputError(f"{name} takes {wanted}, but got {len(arguments)}. Write {name}({', '.join(parameters)}).")
     for (parameter, domain), value in zip(parameters.items(), arguments, strict=True):
-        if not (math.isfinite(value) and _allows(domain, value)):
+        if not domain.allows(value):
             rule = domain if math.isfinite(value) else Domain.REAL
             raise InputError(f"In {name}({', '.join(parameters)}), {parameter} is {value:g}. It must be {rule.value}.")
-
-
-def _allows(domain: Domain, value: float) -> bool:
-    match domain:
-        case Domain.POSITIVE:
-            return value > 0
-        case Domain.NON_NEGATIVE:
-            return value >= 0
-        case Domain.UNIT:
-            return 0 <= value <= 1
-        case Domain.COUNT:
-            return value >= 0 and value == int(value)
-        case Domain.WHOLE:
-            return value == int(value)
-    return True

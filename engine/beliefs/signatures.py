@@ -1,7 +1,11 @@
 """The distributions that users can name, and what each parameter may be. Priors and models both read this table."""
 
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_LARGEST_WHOLE = 2.0**53
 
 
 class Domain(Enum):
@@ -13,6 +17,20 @@ class Domain(Enum):
     UNIT = "between 0 and 1"
     COUNT = "a whole number, 0 or more"
     WHOLE = "a whole number"
+
+    def allows(self, values: Any) -> Any:
+        """Of a number, or of each in an array."""
+        usable = abs(values) < np.inf
+        if self in (Domain.COUNT, Domain.WHOLE):
+            usable = (values == np.floor(values)) & (abs(values) <= _LARGEST_WHOLE)
+        match self:
+            case Domain.POSITIVE:
+                return usable & (values > 0)
+            case Domain.NON_NEGATIVE | Domain.COUNT:
+                return usable & (values >= 0)
+            case Domain.UNIT:
+                return (values >= 0) & (values <= 1)
+        return usable
 
 
 class Signature(NamedTuple):

@@ -62,7 +62,9 @@ def _roles(statements: Sequence[Statement], table: Table) -> tuple[dict[str, Sta
         if first is not statement:
             raise error_at(statement.line, f'"{name}" is already described on line {first.line}. Remove or rename one.')
         if name in table.names and (isinstance(statement, Definition) or isinstance(statement.target, Index)):
-            plain = f' If the column is what was observed, write "{name} ~".' * isinstance(statement, Distributed)
+            plain = (
+                f' If the column is what was observed, write "{name} ~".' if isinstance(statement, Distributed) else ""
+            )
             raise error_at(statement.line, f'"{name}" is already the name of a column. Choose another name.{plain}')
     data = {*table.names, *(statement.target.name for statement in statements if isinstance(statement, Definition))}
     observed: list[Statement] = [s for s in statements if isinstance(s, Distributed) and s.target.name in data]
@@ -189,9 +191,11 @@ class _Builder:
         return shares
 
     def _definition(self, statement: Statement) -> Quantity | None:
-        target, value = statement.target, self.scope.formula(statement.expression)
+        target = statement.target
+        value = self.scope.formula(statement.expression)
         if value.per_row and isinstance(target, Name):
-            self.scope.values[target.name], self.row_formulas[target.name] = value, value.node
+            self.scope.values[target.name] = value
+            self.row_formulas[target.name] = value.node
             return None
         if value.node.constant and not np.isfinite(value.node.data).all():
             raise InputError(
@@ -234,7 +238,8 @@ class _Builder:
 
     def _per_label(self, nodes: list[Node], target: Index) -> list[Node]:
         data = self.scope.data
-        first, (codes, labels) = data.first_rows(target.column), data.labels(target.column)
+        first = data.first_rows(target.column)
+        codes, labels = data.labels(target.column)
         for key in row_keys(nodes):
             if (differs := key != key[first][codes]).any():
                 raise InputError(
@@ -244,7 +249,8 @@ class _Builder:
         return take(nodes, first)
 
     def observe(self, statement: Statement) -> Observation:
-        name, data = statement.target.name, self.scope.data
+        name = statement.target.name
+        data = self.scope.data
         if isinstance(statement.target, Index) or name in self.scope.indexed:
             raise InputError(f'"{name}" is defined by "=", so it cannot also be an unknown for each label. Remove one.')
         values = self.scope.formula(statement.target)

@@ -14,21 +14,6 @@ from engine.model.model import Observation
 
 Locate = Callable[[int], str]  # words for an element of a vector, such as " in row 14"
 
-_LARGEST_WHOLE = 2.0**53
-
-
-def allowed(domain: Domain, values: Array) -> Array:
-    whole = (values == np.floor(values)) & (abs(values) <= _LARGEST_WHOLE)
-    tests = {
-        Domain.REAL: True,
-        Domain.POSITIVE: values > 0,
-        Domain.NON_NEGATIVE: values >= 0,
-        Domain.UNIT: (values >= 0) & (values <= 1),
-        Domain.COUNT: whole & (values >= 0),
-        Domain.WHOLE: whole,
-    }
-    return np.isfinite(values) & tests[domain]
-
 
 def shown(value: float) -> str:
     return f"{value:.12g}" if np.isfinite(value) else "not a finite number"
@@ -37,7 +22,7 @@ def shown(value: float) -> str:
 def check_parameters(distribution: Distribution, locate: Locate) -> None:
     for part in distribution.parts:
         for (name, domain), value in zip(SIGNATURES[part.name].parameters.items(), part.parameters, strict=True):
-            if value.constant and not (fits := allowed(domain, value.data)).all():
+            if value.constant and not (fits := domain.allows(value.data)).all():
                 at = int(fits.argmin())
                 place = locate(at) if value.size > 1 else ""
                 raise InputError(
@@ -98,19 +83,21 @@ def _extreme(node: Node, side: int) -> Array | float:
 
 def _fits(part: Single, values: Array, censored: Array) -> Array:
     low, high = _ends(part, len(values))
-    exact = allowed(SIGNATURES[part.name].values, values) & (values >= low) & (values <= high)
+    exact = SIGNATURES[part.name].values.allows(values) & (values >= low) & (values <= high)
     if part.name == "Beta":
         exact &= (values > 0) & (values < 1)
-    return np.where(censored, allowed(Domain.WHOLE if part.discrete else Domain.REAL, values) & (values < high), exact)
+    limits = Domain.WHOLE if part.discrete else Domain.REAL
+    return np.where(censored, limits.allows(values) & (values < high), exact)
 
 
 def _misfit(observation: Observation, values: Array, row: int, data: ModelData) -> InputError:
-    name, part = observation.name, observation.distribution.parts[0]
+    name = observation.name
+    part = observation.distribution.parts[0]
     low, high = (ends[row] for ends in _ends(part, len(values)))
     domain = SIGNATURES[part.name].values
     if len(observation.distribution.parts) > 1:
         needed = "within the range of one of its parts"
-    elif not allowed(domain, values[row]):
+    elif not domain.allows(values[row]):
         needed = domain.value
     elif low <= values[row] <= high:
         needed = f"below {high:g}" if values[row] == high else f"above {low:g}"

@@ -3,15 +3,16 @@
 from typing import NamedTuple
 
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
-from engine.errors import InputError, suggestion
+from engine.errors import InputError
 from engine.formulas.syntax import Call, Expression
 from engine.model.distributions import NO_LOWER, NO_UPPER, Distribution, Mixture, Single
 from engine.model.formulas import Scope
 from engine.model.graph import ZERO, Node
-from engine.model.mixtures import mixture_terms
+from engine.model.written import arguments_of, mixture_terms
 
 _OPTIONS = ("lower", "upper", "censored")
 _NO_DISTRIBUTION = 'After "~" comes a distribution, such as Normal(0, 1). To define a value by a formula, use "=".'
+_INSTEAD = {"Dirichlet": "share[column] ~ Dirichlet(1)", "NormalInverseGamma": "an InverseGamma line and a Normal one"}
 _MIXTURE = "Write a mixture like w * Normal(0, 1) + (1 - w) * Normal(5, 1)."
 
 
@@ -61,37 +62,15 @@ class _Reader:
         return node
 
     def _single(self, call: Call) -> Single:
-        given = _arguments(call)
+        if call.name in JOINT_SIGNATURES:
+            raise InputError(f"{call.name} describes several quantities at once. Write {_INSTEAD[call.name]}.")
+        given = arguments_of(call, _OPTIONS)
         if censoring := given.get("censored"):
             if self._censoring not in (None, censoring):
                 raise InputError("The parts of the mixture are censored differently. Give censored= once.")
-            self._censoring, self.censored = censoring, self._node(censoring)
+            self._censoring = censoring
+            self.censored = self._node(censoring)
         lower = self._node(given["lower"]) if "lower" in given else NO_LOWER
         upper = self._node(given["upper"]) if "upper" in given else NO_UPPER
-        return Single(
-            call.name, tuple(self._node(given[name]) for name in SIGNATURES[call.name].parameters), lower, upper
-        )
-
-
-def _arguments(call: Call) -> dict[str, Expression]:
-    if call.name in JOINT_SIGNATURES:
-        instead = (
-            "share[column] ~ Dirichlet(1)" if call.name == "Dirichlet" else "an InverseGamma line and a Normal one"
-        )
-        raise InputError(f"{call.name} describes several quantities at once. Write {instead}.")
-    if call.name not in SIGNATURES:
-        raise InputError(f'There is no distribution "{call.name}". {suggestion(call.name, SIGNATURES)}')
-    names = list(SIGNATURES[call.name].parameters)
-    usage = f"Write {call.name}({', '.join(names)})."
-    given = dict(zip(names, call.arguments, strict=False))
-    for keyword, value in call.keywords:
-        if keyword not in (*names, *_OPTIONS):
-            raise InputError(f'{call.name} has no "{keyword}". {suggestion(keyword, [*names, *_OPTIONS])}')
-        if keyword in given:
-            raise InputError(f'{call.name} is given its "{keyword}" twice. {usage}')
-        given[keyword] = value
-    if len(call.arguments) > len(names):
-        raise InputError(f"{call.name} is given too many values. {usage}")
-    if missing := [name for name in names if name not in given]:
-        raise InputError(f'{call.name} is missing its "{missing[0]}". {usage}')
-    return given
+        parameters = tuple(self._node(given[name]) for name in SIGNATURES[call.name].parameters)
+        return Single(call.name, parameters, lower, upper)

@@ -8,7 +8,7 @@ from operator import add, mul, sub, truediv
 import numpy as np
 
 from engine.model import functions
-from engine.model.graph import Node, gather, total
+from engine.model.graph import Node, constant, gather, total
 
 
 def _mean(*values: Node) -> Node:
@@ -26,7 +26,13 @@ def _column_sd(column: Node, rows: int) -> Node:
     return functions.sqrt(total(squares, rows) / (rows - 1))
 
 
-def _extreme(choose: Callable[[Node, Node], Node], column: Node, rows: int) -> Node:
+def _extreme(choose: Callable[[Node, Node], Node], *values: Node) -> Node:
+    """A comparison would pass over a known value that is not a number, such as the log of a negative cell."""
+    faults = [constant(np.where(np.isnan(value.data), np.nan, 0)) for value in values if value.constant]
+    return sum(faults, reduce(choose, values))
+
+
+def _column_extreme(choose: Callable[[Node, Node], Node], column: Node, rows: int) -> Node:
     """A knockout between the halves of the column, which share the middle row of an odd number."""
     while column.size > 1:
         half = np.arange((column.size + 1) // 2)
@@ -59,13 +65,13 @@ ELEMENTWISE: dict[str, Callable[..., Node]] = {
     "mean": _mean,
     "sd": _sd,
     "sum": lambda *values: reduce(add, values),
-    "min": lambda *values: reduce(functions.smaller, values),
-    "max": lambda *values: reduce(functions.larger, values),
+    "min": partial(_extreme, functions.smaller),
+    "max": partial(_extreme, functions.larger),
 }
 OVER_ROWS: dict[str, Callable[[Node, int], Node]] = {
     "mean": lambda column, rows: total(column, rows) / rows,
     "sd": _column_sd,
     "sum": total,
-    "min": partial(_extreme, functions.smaller),
-    "max": partial(_extreme, functions.larger),
+    "min": partial(_column_extreme, functions.smaller),
+    "max": partial(_column_extreme, functions.larger),
 }

@@ -6,11 +6,11 @@ from functools import lru_cache
 from engine.beliefs.distribution import check_arguments
 from engine.beliefs.families import Distribution, Mixture, make, truncate
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
-from engine.errors import InputError, suggestion
+from engine.errors import InputError
 from engine.formulas.evaluator import Evaluator
 from engine.formulas.parser import parse_expression
 from engine.formulas.syntax import Call, Expression, Name, Reference, Text
-from engine.model.mixtures import mixture_terms
+from engine.model.written import arguments_of, mixture_terms
 
 _NO_DISTRIBUTION = (
     "This is not a distribution. Write a name and its numbers, such as Normal(10, 2.5), or a range, such as 5 to 15."
@@ -46,7 +46,8 @@ def read_joint(text: str, name: str) -> tuple[float, ...] | None:
     call = parse_expression(text)
     if not (isinstance(call, Call) and call.name.casefold() == name.casefold()):
         return None
-    numbers, _ = _numbers(call, list(JOINT_SIGNATURES[name].parameters))
+    given = arguments_of(Call(name, call.arguments, call.keywords), (), JOINT_SIGNATURES)
+    numbers = tuple(_number(given[parameter]) for parameter in JOINT_SIGNATURES[name].parameters)
     check_arguments(name, numbers)
     return numbers
 
@@ -63,24 +64,10 @@ def _number(expression: Expression) -> float:
     return value
 
 
-def _numbers(
-    call: Call, parameters: list[str], options: tuple[str, ...] = ()
-) -> tuple[tuple[float, ...], dict[str, float]]:
-    """Its parameters in order, whether given by place or by name, and those of the `options` that it has."""
-    named = {name: _number(value) for name, value in call.keywords}
-    remaining = parameters[len(call.arguments) :]
-    for name in named:
-        if name not in (*remaining, *options):
-            raise InputError(f'{call.name} cannot take "{name}" here. {suggestion(name, [*remaining, *options])}')
-    by_name = [named.pop(name) for name in remaining if name in named]
-    return (*map(_number, call.arguments), *by_name), named
-
-
 def _distribution(call: Call) -> Distribution:
     if call.name in JOINT_SIGNATURES:
         home = '"shares" of categories' if call.name == "Dirichlet" else '"mean_variance" of a measurement'
         raise InputError(f"{call.name} describes several quantities at once. Use it for the {home}, and another here.")
-    if call.name not in SIGNATURES:
-        raise InputError(f'There is no distribution "{call.name}" for this. {suggestion(call.name, SIGNATURES)}')
-    numbers, bounds = _numbers(call, list(SIGNATURES[call.name].parameters), ("lower", "upper"))
-    return truncate(make(call.name, numbers), bounds.get("lower", -math.inf), bounds.get("upper", math.inf))
+    given = {name: _number(value) for name, value in arguments_of(call, ("lower", "upper")).items()}
+    whole = make(call.name, [given[name] for name in SIGNATURES[call.name].parameters])
+    return truncate(whole, given.get("lower", -math.inf), given.get("upper", math.inf))

@@ -105,6 +105,13 @@ def test_a_floor_under_an_sd_leaves_its_unknown_free_to_go_below():
     assert_moments(run, "a", mean, np.average((grid - mean) ** 2, weights=weights) ** 0.5)
 
 
+@pytest.mark.usefixtures("kernels")
+@pytest.mark.parametrize("name", ["min", "max"])
+def test_an_undefined_cell_is_not_passed_over(name):
+    with pytest.raises(InputError, match="Model line 2"):
+        finish(model_of(f"a ~ Normal(0, 1); x ~ Normal({name}(a, log(x)), 1)", x=COLUMN))
+
+
 def test_a_quantity_comes_before_a_constant_of_its_name():
     assert read_formula("go", "2 * pi", ["pi"]).at({"pi": np.array(4.0)}) == 8
     payoff = read_formula("go", "pi * rate", ["rate"])
