@@ -10,16 +10,12 @@ from engine.analyses.ranking.inputs import RankedGroups
 from engine.beliefs.families import Distribution
 from engine.errors import InputError, blaming
 from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows
-from engine.exact.hierarchical.pooling import PartialPooling, Population
+from engine.exact.hierarchical.pooling import POOLINGS, PartialPooling, Population
 from engine.exact.update import CLOSED_FORM, QUADRATURE, update
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.tables.table import Table
 
-_POPULATIONS = {
-    "Beta": "Beta(mean * concentration, (1 - mean) * concentration)",
-    "Gamma": "Gamma(shape, inverse_scale)",
-}
 _MOST_INTEGRATED = 2000  # groups with different data, under a prior that is not conjugate
 
 
@@ -49,7 +45,7 @@ class RankingProblem:
                 field="options.pooling",
             )
         with blaming(f"priors.{key}" if agreement.proper else f"priors.{list(self.priors)[1]}"):
-            pooling = PartialPooling(self.groups.family, events, sizes, place, agreement)
+            pooling = POOLINGS[self.groups.family](events, sizes, place, agreement)
             return Estimates(ConjugateRates(pooling.population, events, sizes), QUADRATURE, pooling)
 
     def _separately(self, events: Values, sizes: Values) -> Estimates:
@@ -77,7 +73,7 @@ class RankingProblem:
         groups = self.groups
         lines = [f"{'rate[group]' if key == 'rate' else key} ~ {prior.text()}" for key, prior in self.priors.items()]
         if "rate" not in self.priors:
-            lines.append(f"rate[group] ~ {_POPULATIONS[groups.family.name]}")
+            lines.append(f"rate[group] ~ {POOLINGS[groups.family].text}")
         totals = dict(zip(groups.kind.columns, (groups.events, groups.sizes), strict=True))
         table = Table.from_columns({"group": groups.names, **totals})
         return "\n".join([*lines, groups.kind.model_line("rate[group]")]), table

@@ -5,6 +5,7 @@ scale. Given both, every group's rate is conjugate, so its belief is a mixture o
 """
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid, NoAreaError
-from engine.exact.conjugate.components import BETAS, Pair, RateComponents, pooled_moments
+from engine.exact.conjugate.components import BETAS, GAMMAS, Pair, RateComponents, pooled_moments
 from engine.exact.conjugate.mixtures import Mixtures
 from engine.exact.overdispersion.densities import log_joint
 from engine.exact.quadrature.expectations import NESTED_TOLERANCE, log_expectations, terms
@@ -37,7 +38,7 @@ class Population:
     @classmethod
     def known(cls, family: RateComponents, a: float, b: float) -> "Population":
         """One prior for every group. A Gamma's `b` may be 0."""
-        strength = a + b if family is BETAS else max(b, 1e-200)
+        strength = max(a / family.support[1] + b, 1e-200)
         return cls(family, np.ones(1), np.array([a / strength]), np.zeros(1), np.array([strength]))
 
     def _parameters(self, means: Array, strengths: Array) -> Pair:
@@ -49,7 +50,7 @@ class Population:
         if self.doubts.any():
             mean, variance = family.moments(a, b)
             total = self.strengths + sizes
-            added = (self.strengths / total) ** 2 * self.doubts * (total / (total + 1) if family is BETAS else 1)
+            added = (self.strengths / total) ** 2 * self.doubts * total / (total + 1 / family.support[1])
             a, b = family.matching(mean, variance + added)
         return Mixtures(family, a, b, self.weights)
 
@@ -62,36 +63,56 @@ class Population:
         return np.maximum(a, 1e-300), np.maximum(b, 1e-300)
 
 
-class PartialPooling:
-    def __init__(
-        self, family: RateComponents, events: Array, sizes: Array, place_prior: Belief, agreement_prior: Belief
-    ) -> None:
-        self._family, self._place_prior, self._agreement_prior = family, place_prior, agreement_prior
-        self._joint, self._groups = log_joint(family, events, sizes), int(np.count_nonzero(sizes)) or 1
+class PartialPooling(ABC):
+    """A population is given by its place and its agreement, which each family defines in its own way."""
+
+    text: str  # the population in the model language
+    _family: RateComponents
+    _highest_level = math.inf
+
+    def __init__(self, events: Array, sizes: Array, place_prior: Belief, agreement_prior: Belief) -> None:
+        self._place_prior = place_prior
+        self._agreement_prior = agreement_prior
+        self._joint = log_joint(self._family, events, sizes)
+        self._groups = int(np.count_nonzero(sizes)) or 1
         total = float(sizes.sum()) or 1.0
-        rarer = min(events.sum(), total - events.sum()) if family is BETAS else events.sum()
-        self._information = float(rarer) + 1
-        self._pooled = float(family.link((events.sum() + 0.5) / (total + (family is BETAS))))
+        self._information = float(min(events.sum(), total * self._family.support[1] - events.sum())) + 1
+        self._pooled = float(self._family.link(np.array(self._family.pooled_rate(events.sum(), total))))
         # Groups that agree this closely are as good as identical.
-        self._closest = math.log(1e5 * (total if family is BETAS else self._information))
+        self._closest = math.log(1e5 * self._whole_agreement(total))
         scan = np.linspace(-7, self._closest, 150)
         logs = self._joint(self._pooled + np.linspace(-3, 3, 61)[:, None], scan)
         self._log_best, self._likeliest = float(logs.max()), float(scan[logs.max(axis=0).argmax()])
 
+    @abstractmethod
+    def _whole_agreement(self, total: float) -> float:
+        """The agreement that is worth as much as all the data."""
+
+    @abstractmethod
     def _level(self, place: Array, agreement: Array) -> Array:
-        return self._family.link(place) if self._family is BETAS else np.log(agreement) - np.log(place)
+        """The mean rate, on the link scale."""
+
+    @abstractmethod
+    def _likely_places(self, agreements: Array) -> Array: ...
+
+    @abstractmethod
+    def _strength(self, agreement: float, means: Array) -> Array: ...
+
+    @abstractmethod
+    def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
+        """Draws of the place and the agreement, in the same order of size as in these draws of the population."""
+
+    def _likely_agreements(self, places: Array, usual: Array) -> Array:
+        return np.tile(usual, (len(places), 1))
 
     def _log_likelihood(self, place: Array, agreement: Array) -> Array:
         return self._joint(self._level(place, agreement), np.minimum(np.log(agreement), self._closest)) - self._log_best
 
     def _likely_levels(self, agreements: Array) -> Array:
-        variance = self._family.unit_variance(self._family.back(np.array(self._pooled))) if self._family is BETAS else 1
+        mean = self._family.back(np.array(self._pooled))
+        variance = self._family.unit_variance(mean) * self._strength(1.0, mean)
         error = np.sqrt(1 / self._information + np.minimum(1 / (self._groups * agreements * variance), 3))
         return self._pooled + np.sort(np.column_stack([error[:, None] * _LADDER, np.tile(_FAR, (len(error), 1))]))
-
-    def _likely_places(self, agreements: Array) -> Array:
-        levels = self._likely_levels(agreements)
-        return self._family.back(levels) if self._family is BETAS else agreements[:, None] * np.exp(-levels[:, ::-1])
 
     @lazy
     def agreement(self) -> Grid:
@@ -113,9 +134,7 @@ class PartialPooling:
         marks = self.agreement.quantile(np.array([1e-6, 0.02, 0.5, 0.98, 1 - 1e-6]))
 
         def log_density(x: Array) -> Array:
-            hints = np.tile(marks, (len(x), 1))
-            if self._family is not BETAS:  # the shape and the inverse scale rise together, along a narrow ridge
-                hints = np.column_stack([hints, x[:, None] * np.exp(self._likely_levels(x * math.exp(self._pooled)))])
+            hints = self._likely_agreements(x, marks)
             return self._place_prior.log_density(x) + log_expectations(
                 self._agreement_prior, lambda row, agreement: self._log_likelihood(x[row], agreement), np.sort(hints)
             )
@@ -145,30 +164,75 @@ class PartialPooling:
         weights, means, doubts, strengths = np.concatenate(points, axis=1)
         return Population(self._family, weights / weights.sum(), means, doubts, strengths)
 
-    def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
-        """Draws of the place and the agreement, in the same order of size as in these draws of the population."""
-
-        def ranked_as(belief: Belief, coarse: Array) -> Array:
-            order = np.lexsort((rng.random(len(coarse)), np.log(coarse).round(9)))
-            return np.sort(belief.draws(len(coarse), rng))[np.argsort(order)]
-
-        if self._family is BETAS:
-            return ranked_as(self.place, a / (a + b)), ranked_as(self.agreement, a + b)
-        shapes = ranked_as(self.agreement, a)
-        return shapes * b / a, shapes
-
     def _points(self, levels: Array, masses: Array, agreement: float, share: float) -> Array:
         """For one agreement. Where the mean is well known, or separate points would show as spikes, one point does."""
         family, masses = self._family, masses / masses.sum()
-        levels = np.minimum(levels, 30) if family is BETAS else levels
+        levels = np.minimum(levels, self._highest_level)
         mean, doubt = pooled_moments(masses, family.back(levels), np.zeros(1))
         width = math.sqrt(pooled_moments(masses, levels, np.zeros(1))[1])
-        strength = agreement if family is BETAS else agreement / mean
+        strength = self._strength(agreement, mean)
         if width < 0.04 or (doubt * strength > 2 * family.unit_variance(mean) and agreement > self._information):
             return np.array([[share], [mean], [doubt], [strength]])
         simple = width < 0.1 and agreement < self._information / 4
         levels, masses = gauss_rule(levels, masses, 4 if simple else min(10 + round(5 * width), 30))
         means = family.back(levels)
-        return np.array(
-            [share * masses, means, 0 * means, agreement / (np.ones_like(means) if family is BETAS else means)]
-        )
+        return np.array([share * masses, means, 0 * means, self._strength(agreement, means)])
+
+
+def _ranked_as(belief: Belief, coarse: Array, rng: np.random.Generator) -> Array:
+    order = np.lexsort((rng.random(len(coarse)), np.log(coarse).round(9)))
+    return np.sort(belief.draws(len(coarse), rng))[np.argsort(order)]
+
+
+class BetaPooling(PartialPooling):
+    """The place is the mean, and the agreement is the concentration."""
+
+    text = "Beta(mean * concentration, (1 - mean) * concentration)"
+    _family = BETAS
+    _highest_level = 30
+
+    def _whole_agreement(self, total: float) -> float:
+        return total
+
+    def _level(self, place: Array, agreement: Array) -> Array:
+        return BETAS.link(place)
+
+    def _likely_places(self, agreements: Array) -> Array:
+        return BETAS.back(self._likely_levels(agreements))
+
+    def _strength(self, agreement: float, means: Array) -> Array:
+        return np.full(np.shape(means), agreement)
+
+    def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
+        return _ranked_as(self.place, a / (a + b), rng), _ranked_as(self.agreement, a + b, rng)
+
+
+class GammaPooling(PartialPooling):
+    """The place is the inverse scale, and the agreement is the shape."""
+
+    text = "Gamma(shape, inverse_scale)"
+    _family = GAMMAS
+
+    def _whole_agreement(self, total: float) -> float:
+        return self._information
+
+    def _level(self, place: Array, agreement: Array) -> Array:
+        return np.log(agreement) - np.log(place)
+
+    def _likely_places(self, agreements: Array) -> Array:
+        return agreements[:, None] * np.exp(-self._likely_levels(agreements)[:, ::-1])
+
+    def _likely_agreements(self, places: Array, usual: Array) -> Array:
+        """The shape and the inverse scale rise together, along a narrow ridge."""
+        ridge = places[:, None] * np.exp(self._likely_levels(places * math.exp(self._pooled)))
+        return np.column_stack([super()._likely_agreements(places, usual), ridge])
+
+    def _strength(self, agreement: float, means: Array) -> Array:
+        return agreement / means
+
+    def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
+        shapes = _ranked_as(self.agreement, a, rng)
+        return shapes * b / a, shapes
+
+
+POOLINGS: dict[RateComponents, type[PartialPooling]] = {BETAS: BetaPooling, GAMMAS: GammaPooling}

@@ -6,7 +6,7 @@ from engine.beliefs.families import Beta, Exponential, Gamma, LogFlat, Pareto
 from engine.exact.conjugate.components import BETAS, GAMMAS
 from engine.exact.conjugate.mixtures import Mixtures
 from engine.exact.hierarchical.group_rates import ConjugateRates
-from engine.exact.hierarchical.pooling import PartialPooling, Population
+from engine.exact.hierarchical.pooling import POOLINGS, Population
 from engine.exact.quadrature.rules import gauss_rule
 
 
@@ -34,7 +34,7 @@ def brute_force(family, events, sizes, log_prior, least):
 )
 def test_pooled_rates_match_brute_force(successes, trials):
     events, sizes = np.array(successes, float), np.array(trials, float)
-    pooling = PartialPooling(BETAS, events, sizes, Beta(1, 1), Pareto(0.5, 1))
+    pooling = POOLINGS[BETAS](events, sizes, Beta(1, 1), Pareto(0.5, 1))
     rates = ConjugateRates(pooling.population, events, sizes)
     weights, a, b = brute_force(BETAS, events, sizes, lambda _, k: stats.pareto.logpdf(k, 0.5), 1)
     for p in (0.05, 0.5, 0.95):
@@ -54,7 +54,7 @@ def test_pooled_counts_match_brute_force(proper):
             return stats.gamma.logpdf(inverse_scale, 2) + stats.expon.logpdf(shape)
         return -np.log(inverse_scale) + stats.pareto.logpdf(shape, 0.5, scale=0.1)
 
-    pooling = PartialPooling(GAMMAS, events, sizes, *priors)
+    pooling = POOLINGS[GAMMAS](events, sizes, *priors)
     weights, a, b = brute_force(GAMMAS, events, sizes, log_prior, 0.001 if proper else 0.1)
     for y, n, found in zip(
         events, sizes, ConjugateRates(pooling.population, events, sizes).quantiles(0.95), strict=True
@@ -67,7 +67,7 @@ def test_many_groups_recover_their_population_and_are_calibrated():
     rng = np.random.default_rng(1)
     truth, sizes = rng.beta(3, 57, 4000), rng.integers(1, 400, 4000)
     events, sizes = rng.binomial(sizes, truth).astype(float), sizes.astype(float)
-    pooling = PartialPooling(BETAS, events, sizes, Beta(1, 1), Pareto(0.5, 1))
+    pooling = POOLINGS[BETAS](events, sizes, Beta(1, 1), Pareto(0.5, 1))
     rates = ConjugateRates(pooling.population, events, sizes)
     assert pooling.agreement.median == pytest.approx(60, rel=0.1)
     assert (truth < rates.quantiles(0.9)).mean() == pytest.approx(0.9, abs=0.015)
