@@ -117,6 +117,13 @@ class Measurement(OneParameter):
         spread = data_and_spread(updated.observed)[1]
         return spread if isinstance(spread, float) else draws["sd"]
 
+    def predictions(self, updated: Updated) -> dict[str, str]:
+        data, spread = data_and_spread(updated.observed)
+        sd = f"{spread!r}" if isinstance(spread, float) and data.empty else "sd"
+        count = int(FUTURE.read(updated.recipe))
+        average = f"~ Normal((next + {count - 1} * mean) / {count}, {sd} * sqrt({count - 1}) / {count})"
+        return {"next": f"next ~ Normal(mean, {sd})", "future": f"future {average if count > 1 else '= next'}"}
+
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
         if "sd" not in draws and isinstance(updated.result, UpdateWithSpread):
             return {}

@@ -99,6 +99,9 @@ class Waiting(OneParameter):
         asked = FUTURE.key in updated.recipe.options
         return others | ({"future": forecast.summary.quantity} if asked and forecast.summary else {})
 
+    def predictions(self, updated: Updated) -> dict[str, str]:
+        return {"future": f"future ~ Gamma({FUTURE.read(updated.recipe):.15g}, rate)"}
+
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
         times = draws["mean_time"] if "mean_time" in draws else 1 / draws["rate"]
         return {"rate": 1 / times, "mean_time": times, "future": rng.gamma(FUTURE.read(updated.recipe), times)}

@@ -9,6 +9,7 @@ from engine.contract.cards import Input
 from engine.contract.claims import Claim
 from engine.contract.further import Further
 from engine.contract.posterior import Posterior
+from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure
 from engine.figures.sheet import Sheet
@@ -125,6 +126,7 @@ class Finding:
     claims: Sequence[Claim] = ()
     allowed_for: Sequence[str] = ()  # the keys of departures from the plain model, such as OVERDISPERSION
     posterior: Posterior = field(default_factory=Posterior)
+    prior_tests: Sequence[PriorTest] = ()  # one for each prior that the user stated
     as_prior: Callable[[Recipe], Recipe] | None = None  # writes the posterior into a recipe that has no priors yet
     prediction_lines: Callable[[], Sequence[str]] = tuple  # for quantities that the analysis's model does not name
     first_actions: Mapping[str, Any] = field(default_factory=dict)  # what Decide starts with, as in a recipe

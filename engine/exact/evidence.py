@@ -24,7 +24,7 @@ from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import Exposure, Trials
 from engine.exact.update import Update
 
-__all__ = ["Classical", "classical", "in_conflict", "log_bayes_factor", "prior_conflict"]
+__all__ = ["Classical", "classical", "log_bayes_factor", "prior_conflict"]
 
 _KNOTS = 240
 _LEVELS = (np.arange(2000) + 0.5) / 2000
@@ -60,19 +60,8 @@ def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
         return min(2 * float(min(weights @ shape.cdf(values), weights @ shape.sf(values))), 1.0)
     chance = _predictive_tail(prior, likelihood)
     if prior.has_pole and not isinstance(likelihood, NormalLikelihood):
-        chance = max(chance, _tail_in_orders_of_magnitude(prior, shape.median, likelihood.support[1]))
+        chance = max(chance, tail_in_orders_of_magnitude(prior, shape.median, likelihood.support[1]))
     return min(chance, 1.0)
-
-
-def in_conflict(prior: Belief, likelihood: Likelihood) -> bool:
-    """Whether the prior gave data like these less than a 1% chance. Plain agreement is seen without working it out."""
-    if not prior.proper or likelihood.empty:
-        return False
-    shape = likelihood.normalised()
-    if shape is not None and prior.unimodal and 0.05 < prior.cdf(shape.median) < 0.95:
-        return False
-    chance = prior_conflict(prior, likelihood)
-    return chance is not None and chance < 0.01
 
 
 def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:
@@ -90,10 +79,10 @@ def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:
 
 
 @np.errstate(all="ignore")
-def _tail_in_orders_of_magnitude(prior: Belief, seen: float, most: float) -> float:
+def tail_in_orders_of_magnitude(prior: Belief, seen: float, most: float) -> float:
     """The prior's mass at rates no denser than `seen` on the log or logit scale.
 
-    Priors such as Gamma(0.001, 0.001) are vague on that scale. They pile up at a bound without claiming it.
+    Priors such as Gamma(0.001, 0.001) are vague on that scale. Their density soars near 0, yet they rule nothing out.
     """
     values, weights = prior.nodes
     rates = np.clip(np.append(values, seen), 1e-300, most * (1 - 1e-16))

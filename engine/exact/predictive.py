@@ -73,6 +73,10 @@ class Sampling(ABC):
     def draw(self, rates: Array, sizes: float | Array, rng: np.random.Generator) -> Array:
         """A random count for each rate and size, which broadcast."""
 
+    @abstractmethod
+    def text(self) -> str:
+        """In the model language, given `rate`."""
+
     def closed_form(self, rate: Belief) -> Belief | None:
         return None
 
@@ -147,6 +151,10 @@ class Trials(Sampling):
         a, b = counts[:, None] + 1, self.size - counts[:, None] + 1
         return special.expit(np.log(a / b) + _KERNEL_SCORES * np.sqrt(1 / a + 1 / b))
 
+    def text(self) -> str:
+        parts = [f"BetaBinomial({self.size:.15g}, rate * {c:.6g}, (1 - rate) * {c:.6g})" for c in self.concentrations]
+        return _mixture_text(self.weights, parts) or f"Binomial({self.size:.15g}, rate)"
+
     def closed_form(self, rate: Belief) -> Belief | None:
         rate = Beta(1, 1) if rate == Uniform(0, 1) else rate
         return BetaBinomial(self.size, rate.a, rate.b) if isinstance(rate, Beta) and not self.concentrations else None
@@ -183,6 +191,10 @@ class Exposure(Sampling):
     def rates_near(self, counts: Array) -> Array:
         shape = counts[:, None] + 1
         return shape / self.size * (1 if self.shapes else np.exp(_KERNEL_SCORES / np.sqrt(shape)))
+
+    def text(self) -> str:
+        parts = [f"NegativeBinomial(rate * {self.size:.15g}, {shape:.6g})" for shape in self.shapes]
+        return _mixture_text(self.weights, parts) or f"Poisson(rate * {self.size:.15g})"
 
     def closed_form(self, rate: Belief) -> Belief | None:
         gamma = None if self.shapes else _as_gamma(rate)
@@ -225,3 +237,7 @@ class _Lomax(Belief):
 
     def _quantile(self, p: Array) -> Array:
         return self.scale * np.expm1(-np.log1p(-p) / self.shape)
+
+
+def _mixture_text(weights: tuple[float, ...], parts: list[str]) -> str:
+    return " + ".join(f"{weight:.15g} * {part}" for weight, part in zip(weights, parts, strict=True))

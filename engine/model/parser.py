@@ -15,7 +15,7 @@ MAX_STATEMENTS = 1_000
 def parse_model(text: str) -> tuple[Statement, ...]:
     check_length(text, MODEL_FIELD)
     statements: list[Statement] = []
-    for line, source in enumerate(_lines(text), start=1):
+    for line, source in enumerate(model_lines(text), start=1):
         try:
             if statement := parse_statement(source, line):
                 statements.append(statement)
@@ -29,12 +29,12 @@ def parse_model(text: str) -> tuple[Statement, ...]:
 def declared_names(text: str) -> list[str]:
     """The name that starts each statement, however unfinished the rest is."""
     names = []
-    for tokens in map(tokenize, _lines(text)):
+    for tokens in map(tokenize, model_lines(text)):
         first = next(tokens, None)
         if first and first.kind == "name" and any(token.is_symbol("~", "=") for token in tokens):
             names.append(first.text)
     return names
 
 
-def _lines(text: str) -> list[str]:
+def model_lines(text: str) -> list[str]:
     return re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))

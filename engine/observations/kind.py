@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from engine.beliefs.distribution import Distribution
+from engine.checks import conflict
 from engine.contract.cards import Input
+from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Labels
 from engine.errors import InputError, blaming
@@ -15,6 +18,7 @@ from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PriorInput, Scale
+from engine.observations.loosening import open_to_surprise
 from engine.observations.observed import Observed
 from engine.wording.nouns import Noun
 from engine.wording.numbers import Unit
@@ -107,6 +111,14 @@ class Observations(ABC):
     def learn(self, problem: ParameterProblem) -> Update:
         with blaming(f"priors.{problem.unknown}"):
             return update(problem.prior, problem.observed.likelihood)
+
+    def prior_tests(self, problem: ParameterProblem, label: str, stated: Mapping[str, str]) -> list[PriorTest]:
+        """`stated` gives the recipe's key for each of `priors` that the user stated, such as "rate[B]" for "rate"."""
+        if self.unknown not in stated:
+            return []
+        prior, likelihood = problem.prior, problem.observed.likelihood
+        loosen = partial(open_to_surprise, stated[self.unknown], prior, likelihood)
+        return [PriorTest(label, prior, conflict.from_likelihood(prior, likelihood), loosen, self.unit)]
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         """The priors in the model language, and what is defined from them."""

@@ -8,7 +8,9 @@ import numpy as np
 
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, number_text
+from engine.checks import conflict
 from engine.contract.cards import Input
+from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import blaming
@@ -123,6 +125,17 @@ class Normal(Observations):
         with blaming(SD_PRIOR.field):
             both = update_both(problem.prior, spread, data)
         return UpdateWithSpread(both.mean, both.log_evidence, both.method, both)
+
+    def prior_tests(self, problem: ParameterProblem, label: str, stated: Mapping[str, str]) -> list[PriorTest]:
+        data, spread = data_and_spread(problem.observed)
+        if JOINT in stated:
+            surprise = conflict.from_likelihood(problem.prior, problem.observed.likelihood)
+            return [PriorTest(label, problem.prior, surprise, to_default(stated[JOINT]))]
+        tests = super().prior_tests(problem, label, stated)
+        if isinstance(spread, Distribution) and "sd" in stated and data.count > 1:
+            surprise = conflict.from_spread(spread, (data.squares / (data.count - 1)) ** 0.5, data.count - 1)
+            tests.append(PriorTest(f"{label}, spread", spread, surprise, to_default(stated["sd"])))
+        return tests
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         data, spread = data_and_spread(problem.observed)

@@ -16,6 +16,7 @@ from engine.formulas.keys import Key
 from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
 from engine.running.catalogue import analysis_named
+from engine.running.conflict import conflict_notices
 from engine.running.offers import shared_offers
 from engine.running.rows import with_rows_accounted_for
 from engine.tables.selection import select
@@ -87,7 +88,9 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
     finding = analysis_named(recipe.analysis).present(recipe, problem, fit)
     posterior = finding.posterior.with_draws(fit.sampling)
     offers = [*finding.offers, *shared_offers(recipe, problem, fit.result, finding)]
-    finding = with_rows_accounted_for(recipe, replace(finding, posterior=posterior, offers=offers, interval=interval))
+    warnings = [*finding.warnings, *conflict_notices(recipe, finding.prior_tests)]
+    finding = replace(finding, posterior=posterior, offers=offers, warnings=warnings, interval=interval)
+    finding = with_rows_accounted_for(recipe, finding)
     if run is not None:
         finding = _with_chains(recipe, finding, run, rivals)
     if posterior.marginals:

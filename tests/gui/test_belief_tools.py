@@ -103,7 +103,7 @@ def test_the_posterior_starts_the_next_analysis(user):
 def test_a_conflict_offers_a_wider_prior(user):
     user.type("Total sign-ups", "110")
     assert user.finding().warnings
-    user.click("Allow for a surprise")
+    user.click("Loosen the prior")
     assert not user.finding().warnings and user.belief().mean == pytest.approx(111 / 122, abs=1e-4)
 
 

@@ -9,15 +9,18 @@ import numpy as np
 from engine.analyses.categories.counts import Categories, read_categories
 from engine.analyses.categories.inputs import SharesPriorInput, Tally, category_names
 from engine.analyses.categories.views import FUTURE, QUESTION, UNIT, ShareViews
-from engine.beliefs.families import BetaBinomial
+from engine.beliefs.families import Beta
+from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, KeyFigure, Notice, Offer
+from engine.contract.finding import Finding, KeyFigure
 from engine.contract.posterior import Posterior, Quantity
+from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice, Text
 from engine.errors import InputError, suggestion
 from engine.exact.conjugate.categories import Shares, log_orderings, update_shares
+from engine.exact.likelihoods import BinomialLikelihood
 from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import SettingsInput, WordsInput
@@ -40,7 +43,6 @@ _GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WH
 _MODEL = """weight[category] ~ Gamma(prior, 1)
 count ~ Poisson(weight[category])
 share[category] = weight[category] / sum(weight[category])"""
-_SURPRISE = 0.001
 _EVEN_TIP = "The Bayes factor between your prior and the claim that all the shares are exactly equal."
 
 
@@ -88,7 +90,7 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
             detail=_detail(views, data),
             key_figures=_key_figures(views),
             views=views.views(),
-            warnings=_conflict(recipe, views),
+            prior_tests=_prior_tests(given),
             posterior=posterior,
             as_prior=partial(_carried_over, given) if seen else None,
             values=lambda: values | (question.values(own.quantity.belief) if question else {}),
@@ -151,23 +153,19 @@ def _key_figures(views: ShareViews) -> list[KeyFigure]:
     return figures
 
 
-def _conflict(recipe: Recipe, views: ShareViews) -> list[Notice]:
-    """Warns if the prior all but ruled out some category's count, allowing for the number of categories."""
-    given, total = views.given, float(views.given.counts.sum())
+def _prior_tests(given: Categories) -> list[PriorTest]:
+    """Of the share that lies furthest from its prior. Pseudo-counts of 1 or less rule nothing out."""
+    total = float(given.counts.sum())
     if not total or given.prior.max() <= 1:
         return []
     expected = total * given.prior / given.prior.sum()
     at = int((np.abs(given.counts - expected) / np.sqrt(expected)).argmax())
-    predicted = BetaBinomial(total, given.prior[at], given.prior.sum() - given.prior[at])
-    count = float(given.counts[at])
-    if min(predicted.cdf(count), predicted.sf(count - 1)) * len(given.names) > _SURPRISE:
-        return []
-    weak = dict(zip(given.names, [1] * len(given.names), strict=True))
-    text = (
-        f"The data and your prior disagree: it expected {quoted(given.names[at])} about {plain(expected[at], 3)} "
-        f"times, and you saw {count:,.0f}. Check the data, or try a weaker prior."
-    )
-    return [Notice(text, Offer("Use a weak prior", lambda: recipe.with_value("priors", "shares", weak)))]
+    prior = Beta(given.prior[at], np.delete(given.prior, at).sum())
+    surprise = conflict.from_likelihood(prior, BinomialLikelihood(float(given.counts[at]), total))
+    surprise = surprise._replace(tests=len(given.names) - 1)  # the last share follows from the others
+    even = dict.fromkeys(given.names, 1)  # the default would forget the categories that were never seen
+    label = f"Share of {given.names[at]}"
+    return [PriorTest(label, prior, surprise, lambda recipe: recipe.with_value("priors", "shares", even), PERCENT)]
 
 
 def _carried_over(given: Categories, fresh: Recipe) -> Recipe:

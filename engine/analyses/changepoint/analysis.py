@@ -1,6 +1,6 @@
 """Did it change, and when? One step in the level of a series."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -12,11 +12,13 @@ from engine.analyses.changepoint.inputs import KIND, SIDES, SeriesWords
 from engine.analyses.changepoint.refits import ChangeHistory, sensitivity
 from engine.analyses.changepoint.sentences import ChangeSummary
 from engine.analyses.changepoint.views import change_page, levels_page
+from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
 from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.posterior import Posterior, Quantity
+from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, SEED
 from engine.exact.changes.conjugate import Change
@@ -25,7 +27,7 @@ from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
-from engine.inputs.scaled import outgrown_notices, reset_offers, settle
+from engine.inputs.scaled import outgrown_notices, own_priors, reset_offers, settle
 from engine.inputs.spread import SD_PRIOR, SpreadInput
 from engine.observations.events import DISPERSION
 from engine.observations.kind import SUCCESS
@@ -106,6 +108,7 @@ class ChangePoint(Analysis[Checked, Found]):
             claims=verdict.claims,
             allowed_for=[OVERDISPERSION] if widened else [],
             posterior=posterior,
+            prior_tests=_prior_tests(recipe, stated, exact),
             values=partial(_values, verdict),
             model=f"{likelihood} likelihood with one change of level, equally likely in any gap between rows",
             priors=listed([f"{text} on {name}" for name, text in stated.prior_texts(weighed).items()])
@@ -136,6 +139,16 @@ def _views(checked: Checked, verdict: ChangeSummary) -> list[View]:
 def _overdispersion_notice(recipe: Recipe, likelihood: str) -> Notice:
     text = f"The rows vary more than a {likelihood} model allows, so noise can pass for a change."
     return Notice(text, Offer("Allow for it", lambda: DISPERSION.write(recipe, "auto")))
+
+
+def _prior_tests(recipe: Recipe, problem: ChangeProblem, levels: Mapping[Key, Quantity]) -> list[PriorTest]:
+    tests = []
+    for side, prior in zip(SIDES, problem.level_priors, strict=True):
+        if side in own_priors(recipe):
+            label, belief, unit = levels[Key(side)]
+            surprise = conflict.from_posterior(prior, belief.quantile(conflict.LEVELS))
+            tests.append(PriorTest(label, prior, surprise, to_default(side), unit))
+    return tests
 
 
 def _joint(change: Change, _: Sequence[Key], count: int, rng: np.random.Generator) -> dict[Key, Values]:

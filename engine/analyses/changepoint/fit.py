@@ -12,7 +12,7 @@ from engine.analyses.changepoint.inputs import EVENTS, KIND, SIDES, ObservedSeri
 from engine.analyses.changepoint.priors import conjugate_prior, normal_prior
 from engine.analyses.changepoint.sentences import GOOD_EVIDENCE
 from engine.beliefs.distribution import number_text
-from engine.beliefs.families import Distribution, Exponential, InverseGamma, Normal
+from engine.beliefs.families import Distribution, Exponential, Flat, InverseGamma, Normal
 from engine.beliefs.transformed import square_root
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
@@ -69,6 +69,11 @@ class ChangeProblem(ABC):
         """How often a shuffle looks as changed. It is tried only where the model would claim a change."""
         tried = change.log_bf >= GOOD_EVIDENCE and not self.textbook
         return shuffled_chance(series, np.random.default_rng(seed)) if tried else None
+
+    @property
+    @abstractmethod
+    def level_priors(self) -> list[Distribution]:
+        """Before and after."""
 
     @abstractmethod
     def likelihood(self, found: Weighed) -> str: ...
@@ -130,6 +135,10 @@ class EventProblem(ChangeProblem):
     def _widened(self, found: Weighed) -> bool:
         return found.overdispersed and not self.plain
 
+    @property
+    def level_priors(self) -> list[Distribution]:
+        return [self.family.distribution(*prior) for prior in self.priors]
+
     def likelihood(self, found: Weighed) -> str:
         return self.kind.distributions[self._widened(found)]
 
@@ -170,6 +179,15 @@ class MeasurementProblem(ChangeProblem):
 
     def weigh(self, series: Series) -> Weighed:
         return Weighed(normal_change(series, self.priors, square_root(self.variance) if self.variance else self.sd))
+
+    @property
+    def level_priors(self) -> list[Distribution]:
+        return [self._margin(prior) for prior in self.priors]
+
+    def _margin(self, prior: NormalPrior) -> Distribution:
+        if self.variance and math.isfinite(prior.worth):
+            return NormalInverseGamma(prior.mean, prior.worth, self.variance.shape, self.variance.scale).mean_margin
+        return Flat() if prior.flat else Normal(prior.mean, math.sqrt(prior.variance))
 
     def likelihood(self, found: Weighed) -> str:
         return "Normal"

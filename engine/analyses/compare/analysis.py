@@ -180,6 +180,7 @@ class Compare(Analysis[Comparison, Learned]):
             claims=found.claims,
             allowed_for=[OVERDISPERSION] if found.dispersions else [],
             posterior=found.posterior,
+            prior_tests=found.prior_tests,
             first_actions=_first_actions(found),
             further=_further(found),
             values=found.values,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.compare.groups import Group, Split
+from engine.analyses.compare.groups import Group, Split, own_priors
 from engine.analyses.compare.inputs import HIGHER_IS_BETTER, ROPE, TOLERANCE
 from engine.analyses.compare.kinds import Kind
 from engine.beliefs.arrays import Array, lazy
@@ -15,13 +15,14 @@ from engine.beliefs.combined import Difference, Lift
 from engine.beliefs.scored import Scored
 from engine.contract.claims import Claim
 from engine.contract.posterior import Posterior, Quantity
+from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.decisions.race import Race, race, race_of_draws
 from engine.decisions.verdict import Verdict, verdict
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.formulas.keys import Key
-from engine.inputs.scaled import Scaled
+from engine.inputs.scaled import Scaled, rescaled
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
@@ -195,6 +196,16 @@ class Compared:
         """For each group in which it is allowed for: how many times as much as chance explains its rows vary."""
         likelihoods = (group.observed.likelihood for group in self.problem.groups)
         return [each.ratio for each in likelihoods if isinstance(each, Overdispersed)]
+
+    @property
+    def prior_tests(self) -> list[PriorTest]:
+        stated = own_priors(rescaled(self.recipe), self.kind.priors, self.names)
+        return [
+            test
+            for group, keys in zip(self.problem.groups, stated, strict=True)
+            for part in group.parts
+            for test in part.kind.prior_tests(part, f"{capitalised(part.kind.label(self.recipe))}, {group.name}", keys)
+        ]
 
     def loss(self, place: int) -> str:
         loss, least = float(self.race.expected_loss[place]), self.yardstick * 1e-6

@@ -7,8 +7,7 @@ from engine.analyses.compare.inputs import ANY_SPLIT, EQUAL_SPLIT, SPLIT
 from engine.analyses.compare.revenue import has_few_purchases
 from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.decisions.verdict import fits_split
-from engine.inputs.scaled import outgrown_notices, own_priors
-from engine.views.conflict import conflict_notices
+from engine.inputs.scaled import outgrown_notices
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance, plain
@@ -84,7 +83,7 @@ def key_figures(found: Compared) -> list[KeyFigure]:
 
 def warnings(found: Compared) -> list[Notice]:
     outgrown = outgrown_notices(found.recipe, found.problem.defaults)
-    return [*_uneven(found), *(outgrown or _borrowing(found)), *_conflicts(found)]
+    return [*_uneven(found), *(outgrown or _borrowing(found))]
 
 
 def _uneven(found: Compared) -> list[Notice]:
@@ -111,16 +110,3 @@ def _borrowing(found: Compared) -> list[Notice]:
         f"the default prior, of about {plain(thin[0].parts[1].prior.mean or 0, 3)}."
     )
     return [Notice(text)]
-
-
-def _conflicts(found: Compared) -> list[Notice]:
-    if not own_priors(found.recipe):
-        return []
-    notices = [
-        Notice(f'Group "{group.name}": {notice.text}')
-        for group in found.problem.groups
-        for part in group.parts
-        if not (group.default and group.default.key == part.unknown)
-        for notice in conflict_notices(found.recipe, None, part.prior, part.observed.likelihood, part.kind.unit)
-    ]
-    return notices[:2]

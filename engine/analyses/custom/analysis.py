@@ -9,15 +9,16 @@ from engine.analyses.custom import sentences as words
 from engine.analyses.custom.bands import BY_ROW, bands_page
 from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.groups import GROUPS, forest_page
+from engine.analyses.custom.inputs import MODEL
 from engine.analyses.custom.prior_plots import prior_plots
-from engine.analyses.custom.stated import contradictions
+from engine.analyses.custom.stated import prior_tests
 from engine.analyses.custom.typing_aids import words_of
 from engine.contract.analysis import Fit
 from engine.contract.cards import Card, Outline
 from engine.contract.comparable import CHECK_SETTINGS, Comparable
 from engine.contract.finding import Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, Text
+from engine.contract.settings import INTERVAL
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -31,7 +32,6 @@ from engine.views.density import density_panel
 from engine.views.paging import some_of
 from engine.wording.numbers import WHOLE
 
-MODEL = Text("model", "Model")
 _PLACEHOLDER = "# my_column ~"  # in the text of a new model
 _PANELS = 6
 _MOST_BARS = 150
@@ -78,7 +78,7 @@ class Custom(Comparable[Model]):
             headline=words.headline(found),
             detail=words.detail(found),
             views=views,
-            warnings=contradictions(problem, fit.sampling),
+            prior_tests=prior_tests(found),
             posterior=found.posterior,
             preview=partial(_preview, recipe, problem),
             model=MODEL.read(recipe).strip(),

@@ -1,15 +1,26 @@
 """The priors of a model that are stated in plain numbers, and whether the data contradict them."""
 
+import math
+import re
+from functools import partial
+
+import numpy as np
+
+from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.inputs import MODEL
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import make, truncate
-from engine.contract.finding import Notice
-from engine.mcmc.snapshot import Snapshot
+from engine.checks.conflict_in_draws import from_draws
+from engine.checks.power_scaling import stated_priors
+from engine.contract.prior_tests import PriorTest
+from engine.contract.recipe import Recipe
+from engine.figures.marks import Values
 from engine.model.distributions import Single
-from engine.model.model import Model, Unknown
-from engine.wording.chances import quoted
-from engine.wording.nouns import listed
+from engine.model.model import Unknown
+from engine.model.parser import model_lines
 
-_CONTRADICTED = 1e-4  # the prior's chance of a value as far out as the estimate
+_WIDER = 100  # times, that a loosened prior is
+_LINE = re.compile(r"(?P<target>(?:`[^`]*`|[^~`])*)~(?P<prior>.*)")
 
 
 def stated_prior(unknown: Unknown) -> Belief | None:
@@ -21,17 +32,31 @@ def stated_prior(unknown: Unknown) -> Belief | None:
     return truncate(make(part.name, parameters), lower, upper)
 
 
-def _contradicted(unknown: Unknown, run: Snapshot) -> bool:
-    """A value near an end at which the prior is high, such as 0 for a spread, is no contradiction."""
-    if unknown.node.whole or not unknown.distribution.proper or (prior := stated_prior(unknown)) is None:
-        return False
-    means = [float(run.draws(name).mean()) for name in unknown.members]
-    tails = (min(means), prior.cdf), (max(means), prior.sf)
-    return any(tail(x) < _CONTRADICTED and prior.density(x) < prior.density(prior.median) / 10 for x, tail in tails)
+def prior_tests(found: Estimated) -> list[PriorTest]:
+    model, tests = found.model, []
+    stated = stated_priors(model) if found.run.final and model.observed else []
+    for unknown in sorted(model.latents, key=lambda unknown: unknown.line):
+        if unknown.name in stated and not unknown.node.whole and (prior := stated_prior(unknown)) and prior.proper:
+            surprise = from_draws(prior, model, found.run, unknown.members)
+            tests.append(PriorTest(unknown.name, prior, surprise, partial(_loosened, found, unknown, prior)))
+    return tests
 
 
-def contradictions(model: Model, run: Snapshot) -> list[Notice]:
-    judged = model.latents if run.final and model.observed else ()
-    names = [quoted(unknown.name) for unknown in judged if _contradicted(unknown, run)]
-    text = f"The data contradict the prior on {listed(names, 4)}. Check that every prior is in the data's units."
-    return [Notice(text)] * bool(names)
+def _vague(prior: Belief, draws: Values) -> str:
+    """With the same support, and far wider than the prior and the posterior alike."""
+    low, high = prior.support
+    if math.isfinite(low) and math.isfinite(high):
+        return f"Uniform({low:.15g}, {high:.15g})"
+    reach = max(np.ptp(prior.eti(0.7)), np.abs(draws - prior.median).max())
+    cuts = "".join(f", {side}={end:.15g}" for side, end in (("lower", low), ("upper", high)) if math.isfinite(end))
+    return f"Normal({prior.median:.4g}, {float(f'{_WIDER * reach:.1g}'):g}{cuts})"
+
+
+def _loosened(found: Estimated, unknown: Unknown, prior: Belief, recipe: Recipe) -> Recipe:
+    """The old prior stays in a comment."""
+    lines = model_lines(MODEL.read(recipe))
+    parts = _LINE.fullmatch(lines[unknown.line - 1])
+    assert parts is not None
+    vague = _vague(prior, np.array([found.sample[name] for name in unknown.members]))
+    lines[unknown.line - 1] = f"{parts['target']}~ {vague}  # was {parts['prior'].strip()}"
+    return MODEL.write(recipe, "\n".join(lines))

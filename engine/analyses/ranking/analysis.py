@@ -15,10 +15,12 @@ from engine.analyses.ranking.table import RankingTable
 from engine.analyses.ranking.views import forest, shrinkage
 from engine.beliefs.belief import Belief
 from engine.beliefs.deferred import Deferred
+from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior, Quantity
+from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, SEED
 from engine.exact.hierarchical.group_rates import ListedRates
@@ -31,7 +33,7 @@ from engine.observations.kind import SUCCESS
 from engine.views.history import HISTORY, HistoryView
 from engine.views.sensitivity import SENSITIVITY
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import PERCENT, PLAIN
+from engine.wording.numbers import PERCENT, PLAIN, Unit
 
 _UNKNOWNS = {
     "rate": "each rate",
@@ -105,6 +107,7 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             key_figures=standings.key_figures(),
             views=_views(recipe, problem, found, standings),
             posterior=posterior,
+            prior_tests=[_prior_test(problem, found, key, words.kind.unit) for key in recipe.priors],
             values=partial(_values, standings),
             model=likelihood + f", with the rates drawn from one {groups.family.name}" * pooled,
             priors=listed([f"{prior.text(4)} on {_UNKNOWNS[key]}" for key, prior in problem.priors.items()]),
@@ -126,6 +129,15 @@ def _pooling_quantities(problem: RankingProblem, found: Estimates) -> dict[Key, 
         )
         for key, belief in zip(problem.priors, beliefs, strict=True)
     }
+
+
+def _prior_test(problem: RankingProblem, found: Estimates, key: str, unit: Unit) -> PriorTest:
+    prior = problem.priors[key]
+    if found.pooling is None:
+        return PriorTest("Each rate", prior, problem.surprise(), to_default(key), unit)
+    label, belief, unit = _pooling_quantities(problem, found)[Key(key)]
+    surprise = conflict.from_posterior(prior, belief.quantile(conflict.LEVELS))
+    return PriorTest(label, prior, surprise, to_default(key), unit)
 
 
 def _values(standings: Standings) -> dict[Key, float]:

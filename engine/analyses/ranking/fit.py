@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.analyses.ranking.inputs import RankedGroups
 from engine.beliefs.families import Distribution
+from engine.checks import conflict
 from engine.errors import InputError, blaming
 from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows
 from engine.exact.hierarchical.pooling import POOLINGS, PartialPooling, Population
@@ -67,6 +68,19 @@ class RankingProblem:
         with blaming("priors.rate"):
             updates = [update(prior, likelihood(*row)) for row in zip(events.tolist(), sizes.tolist(), strict=True)]
         return Estimates(ListedRates([each.posterior for each in updates], places), updates[0].method)
+
+    def surprise(self) -> conflict.Surprise:
+        """At the one prior of every rate. Only the groups that lie furthest out on either side are worked out."""
+        prior, groups = self.priors["rate"], self.groups
+        if not prior.proper:
+            return conflict.Surprise()
+        low, middle, high = prior.quantile(conflict.LEVELS)
+        sds = np.sqrt(groups.sizes * middle + (groups.sizes * (high - low) / 2) ** 2)
+        scores = (groups.events - groups.sizes * middle) / np.maximum(sds, 1e-300)
+        ends = {int(scores.argmin()), int(scores.argmax())}
+        likelihoods = [groups.kind.likelihood(float(groups.events[at]), float(groups.sizes[at])) for at in ends]
+        found = conflict.worst([conflict.from_likelihood(prior, each) for each in likelihoods])
+        return found._replace(tests=len(scores))
 
     def model(self) -> tuple[str, Table]:
         """The same in the model language, with a row for each group."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import LOGIT
@@ -13,6 +14,7 @@ from engine.bases.glm.linear import Linear, varying_slot
 from engine.bases.glm.predictors import Factor, Settings, Term
 from engine.bases.sampled.base import drawn
 from engine.beliefs.sampled import Sampled
+from engine.checks.conflict import THRESHOLD
 from engine.contract.posterior import Quantity
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
@@ -137,6 +139,23 @@ def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tu
     scatter = abs(triangle[-1, -1]) / math.sqrt(len(values) - len(inverse))
     errors = np.linalg.norm(inverse, axis=1) * max(scatter, 1.0 if family.link.ratio else 0.0)
     names, steps = [problem.level, *(term.slope for term in design.terms)], inverse @ triangle[:-1, -1]
-    return {
+    found = {
         name: (run.draws(name).mean() + step, error) for name, step, error in zip(names, steps, errors, strict=True)
     }
+    for name, (shift, doubt) in _shared_by_groups(problem, run).items():
+        found[name] = found[name][0] + shift, math.hypot(found[name][1], doubt)
+    return found
+
+
+def _shared_by_groups(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
+    """The mean of the groups' effects, which take up what a firm prior denies the level or a slope, and its error."""
+    groups = problem.design.groups
+    if groups is None or (count := len(groups.labels.names)) < 2:
+        return {}
+    widening = special.stdtrit(count - 1, THRESHOLD / 2) / special.ndtri(THRESHOLD / 2)  # as few groups hide a spread
+    shared = {}
+    for factor in (None, *groups.varying):
+        own = np.array([run.draws(f"{groups.family(factor)}[{name}]").ravel() for name in groups.labels.names])
+        name = problem.level if factor is None else Term((factor,)).slope
+        shared[name] = own.mean(), widening * math.sqrt(own.var(axis=0, ddof=1).mean() / count)
+    return shared

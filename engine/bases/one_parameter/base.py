@@ -84,6 +84,10 @@ class OneParameter(Analysis[ParameterProblem, Update]):
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
         """Draws of the other quantities, one for each draw of the unknowns."""
 
+    @abstractmethod
+    def predictions(self, updated: Updated) -> dict[str, str]:
+        """For each of the other quantities that is yet to be observed, its line in the model language."""
+
     def draw(self, updated: Updated, count: int, rng: np.random.Generator) -> Draws:
         return {updated.problem.unknown: updated.result.posterior.draws(count, rng)}
 

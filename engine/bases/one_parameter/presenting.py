@@ -22,7 +22,6 @@ from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput
 from engine.inputs.priors import PriorInput
 from engine.observations.kind import ParameterProblem
-from engine.views.conflict import conflict_notices
 from engine.views.evidence import EVIDENCE, EvidenceView, point_log_factor
 from engine.views.history import HISTORY, HistoryView
 from engine.views.outlooks import Outlooks
@@ -50,6 +49,7 @@ class Presenting:
 
     def finding(self) -> Finding:
         problem, phrases, summary, observed = self._problem, self._phrases, self._summary, self._problem.observed
+        stated = {key: key for key in self._recipe.priors}
         return Finding(
             headline=f"{phrases.estimate[0]} {summary.about}{phrases.estimate[1]}, {summary.likely}.",
             detail=" ".join(
@@ -57,9 +57,8 @@ class Presenting:
             ),
             key_figures=self._key_figures(),
             views=self._views(),
-            warnings=conflict_notices(
-                self._recipe, self._prior_input, problem.prior, self._likelihood, self._asking.unit
-            ),
+            prior_tests=problem.kind.prior_tests(problem, self._updated.quantity.label, stated),
+            prediction_lines=self._prediction_lines,
             as_prior=None if self._likelihood.empty else partial(self._analysis.carried_over, self._updated),
             allowed_for=[OVERDISPERSION] if isinstance(self._likelihood, Overdispersed) else [],
             posterior=self._posterior,
@@ -84,6 +83,10 @@ class Presenting:
         draws = self._analysis.draw(self._updated, count, rng)
         derived = self._analysis.derive(self._updated, draws, rng)
         return {Key(name): values for name, values in {**derived, **draws}.items()}
+
+    def _prediction_lines(self) -> list[str]:
+        lines = self._analysis.predictions(self._updated)
+        return [line for name, line in lines.items() if Key(name) in self._posterior.marginals]
 
     def _key_figures(self) -> list[KeyFigure]:
         figures, question = self._summary.key_figures(), self._updated.question

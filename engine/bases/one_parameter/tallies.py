@@ -103,6 +103,12 @@ class Tallies(OneParameter):
             raise InputError(message, field="options.future")
         return {"future": forecast.summary.quantity} if forecast.summary else {}
 
+    def predictions(self, updated: Updated) -> dict[str, str]:
+        if "future" not in updated.recipe.options:
+            return {}
+        size = self.future(updated.recipe).read(updated.recipe)
+        return {"future": f"future ~ {self._sampling(updated, size).text()}"}
+
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
         if "future" not in updated.recipe.options:
             return {}

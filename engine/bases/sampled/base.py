@@ -9,6 +9,8 @@ import numpy as np
 
 from engine.bases.sampled.priors import Priors
 from engine.beliefs.sampled import Sampled
+from engine.checks import conflict
+from engine.checks.conflict_in_draws import from_draws
 from engine.contract.analysis import Fit, ModelText
 from engine.contract.cards import Card
 from engine.contract.comparable import Comparable
@@ -54,10 +56,11 @@ class Guided(Comparable[Problem]):
         run = fit.sampling
         assert run is not None
         finding = self.describe(recipe, problem, run)
-        doubted = self._doubted(problem, run) if run.final else set()
+        surprises = self._surprises(problem, run) if run.final else {}
         return replace(
             finding,
-            warnings=[*finding.warnings, *problem.priors.notices(recipe, doubted)],
+            warnings=[*finding.warnings, *problem.priors.notices(recipe, surprises)],
+            prior_tests=problem.priors.tests(surprises),
             posterior=replace(finding.posterior, run=run),
             priors=finding.priors + problem.priors.words,
             rows_used=len(problem.rows.used),
@@ -71,17 +74,21 @@ class Guided(Comparable[Problem]):
         """For any quantities where it is quick to find: the estimate from the data alone, and its standard error."""
         return {}
 
-    def _doubted(self, problem: Problem, run: Snapshot) -> set[str]:
-        """The keys of the priors that the data contradict. A very firm one shows that only beside the data alone."""
-        used = problem.priors.used
-        firm = any(not used[key].scaled or used[key].earlier for key, _ in problem.on)
-        alone = self.maximum_likelihood(problem, run) if firm else {}
-        return {
-            key
-            for key, name in problem.on
-            if used[key].excludes(float(np.median(run.draws(name))))
-            or (name in alone and used[key].excludes(*alone[name]))
-        }
+    def _surprises(self, problem: Problem, run: Snapshot) -> dict[str, conflict.Surprise]:
+        """At each prior that was not scaled to these very data."""
+        priors = problem.priors
+        tested: dict[str, list[str]] = {}
+        for key, name in problem.on:
+            if priors.states(key) or priors.used[key].earlier:
+                tested.setdefault(key, []).append(name)
+        alone = self.maximum_likelihood(problem, run) if tested else {}
+        surprises = {}
+        for key, names in tested.items():
+            prior = priors.used[key].prior
+            found = [conflict.from_estimate(prior, *alone[name]) for name in names if name in alone]
+            found.append(from_draws(prior, problem.model, run, names))
+            surprises[key] = conflict.worst(found)._replace(tests=len(names))
+        return surprises
 
     def settled(self, recipe: Recipe, problem: Problem) -> Recipe:
         return problem.priors.settle(recipe)

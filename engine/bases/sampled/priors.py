@@ -1,13 +1,15 @@
 """The priors of a guided model: the user's own, or defaults that are scaled to the data once and then stay put."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine.beliefs.distribution import Distribution, number_text
+from engine.checks.conflict import Surprise
 from engine.contract.cards import Card, Input
 from engine.contract.finding import Notice
+from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError
@@ -19,8 +21,6 @@ from engine.wording.nouns import ROW, listed
 
 WIDTH = 2.5  # of a default, in standard deviations of the data
 _FEWEST_ROWS = 4  # to scale a default to
-_CONTRADICTED = 0.002  # the prior's chance of a value as far out as the estimate
-_ERRORS = 3  # standard errors either side of an estimate that count as near it
 
 
 class Slot(NamedTuple):
@@ -100,15 +100,6 @@ class Used(NamedTuple):
         """Whether it was scaled to data other than today's."""
         return self.scaled is not None and self.scaled.moved
 
-    def excludes(self, estimate: float, error: float = 0.0) -> bool:
-        """Whether the prior all but rules out everything near `estimate`. That is not so of 0, if it peaks there."""
-        prior = self.prior
-        if not prior.proper:
-            return False
-        low, high = estimate - _ERRORS * error, estimate + _ERRORS * error
-        below = prior.cdf(high) < _CONTRADICTED and prior.density(high) < prior.density(prior.median) / 10
-        return bool(below or prior.sf(low) < _CONTRADICTED)
-
 
 class Priors:
     """Reads a recipe's priors one by one, and remembers which were used."""
@@ -174,10 +165,13 @@ class Priors:
         anchored = ", and the intercept's applies at the predictors' means" if "intercept" in scaled else ""
         return f"{priors} (defaults are scaled to the data{anchored})" if scaled else priors
 
-    def notices(self, recipe: Recipe, doubted: Collection[str]) -> list[Notice]:
-        own = [used.slot.label for key, used in self.used.items() if key in doubted and not used.scaled]
-        notices = []
-        if own:
-            text = f"The data contradict the prior on {listed([*map(quoted, own)])}. Check its units, or widen it."
-            notices.append(Notice(text))
-        return notices + outgrown_notices(recipe, self.defaults, doubted)
+    def tests(self, surprises: Mapping[str, Surprise]) -> list[PriorTest]:
+        """Of the user's own priors."""
+        own = {key: self.used[key] for key in surprises if self.states(key)}
+        return [PriorTest(used.slot.label, used.prior, surprises[key], to_default(key)) for key, used in own.items()]
+
+    def notices(self, recipe: Recipe, surprises: Mapping[str, Surprise]) -> list[Notice]:
+        """A default that the data contradict is not the user's mistake, and only needs scaling anew."""
+        count = sum(surprise.tests for surprise in surprises.values())
+        contradicted = [key for key, surprise in surprises.items() if surprise.contradicts(count)]
+        return outgrown_notices(recipe, self.defaults, contradicted)

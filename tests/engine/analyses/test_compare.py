@@ -221,7 +221,7 @@ def test_group_sizes_are_checked_against_the_intended_split(trials, options, war
 
 def test_a_prior_that_one_group_contradicts_draws_a_warning():
     (notice,) = compute(rates([100, 600], [1000, 1000], {"rate": "Beta(100, 900)"})).warnings
-    assert notice.text.startswith('Group "B": The data contradict')
+    assert notice.text.startswith("The data contradict your prior on “Success rate, B”.")
 
 
 def test_the_history_follows_dates_that_are_repeated_and_out_of_order():

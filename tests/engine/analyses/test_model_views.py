@@ -190,7 +190,7 @@ def test_every_view_can_be_drawn_for_awkward_beliefs(model):
 def test_priors_in_the_wrong_units_draw_a_warning(scale, contradicted):
     text = "level ~ Normal(0, 10)\nnoise ~ HalfNormal(5)\ny ~ Normal(level, noise)"
     found = fitted(text, y=scale * np.linspace(1, 9, 30))
-    assert any("the prior on “level” and “noise”" in each.text for each in found.warnings) == contradicted
+    assert any("your prior on “level” and “noise”" in each.text for each in found.warnings) == contradicted
     assert bool(found.warnings) == contradicted
 
 

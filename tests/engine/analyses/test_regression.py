@@ -168,7 +168,7 @@ def test_a_prior_can_be_a_range_and_the_data_can_contradict_it():
     found = reliable(regression({"y": Y, "x": X}, ["x"], {"slope[x]": "-0.002 to 0.002"}))
     beforehand = found.sampled.prior_draws(4000, np.random.default_rng(0))["slope[x]"]
     assert (abs(beforehand) < 0.002).mean() == pytest.approx(0.9, abs=0.02)
-    assert "contradict the prior on “Slope of x”" in warned(found)
+    assert "contradict your prior on “Slope of x”" in warned(found)
     assert not reliable(regression({"y": Y, "x": X}, ["x"], {"slope[x]": "0.5 to 0.7"})).warnings
 
 

@@ -97,7 +97,7 @@ def test_the_checks_notice_an_outlier_and_wear():
 def test_a_conflict_is_reported_with_a_way_out(analysis, priors, columns, seen):
     found = finding(analysis, priors, **columns)
     assert "contradict your prior" in found.warnings[0].text
-    widened = compute(offered(found, "Allow for a surprise"))
+    widened = compute(offered(found, "Loosen the prior"))
     assert not widened.warnings
     assert next(iter(widened.posterior.named.values())).belief.median == pytest.approx(seen, rel=0.15)
 

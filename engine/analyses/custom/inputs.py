@@ -1,0 +1,5 @@
+"""What a custom model asks for."""
+
+from engine.contract.settings import Text
+
+MODEL = Text("model", "Model")
