@@ -1,10 +1,14 @@
 """A figure as plain data. The window draws it live and reports draw it for print."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from engine.figures.axis import Axis
-from engine.figures.marks import Mark
+from engine.figures.marks import Mark, Role, Texts
+
+_WIDEST_NUMBERS = 0.55  # of a plot
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +20,21 @@ class Panel:
     marks: Sequence[Mark]
     title: str = ""
     readout: Callable[[float, float], str] | None = None  # what to say of the point under the mouse
+    numbers: Sequence[str] = ()  # one for each category of `y`, in a column on the right
+
+    def fitted(self, width: float, measure: Callable[[str], float]) -> "Panel":
+        """As it is drawn `width` wide, with the x axis extended to hold the numbers. They are left out if too wide."""
+        if not self.numbers:
+            return self
+        share = (max(map(measure, self.numbers)) + measure("0")) / width
+        if share > _WIDEST_NUMBERS:
+            return self
+        edge = self.x.low + (self.x.high - self.x.low) / (1 - share)
+        rows = np.arange(len(self.numbers), dtype=float)
+        column = Texts("numbers", np.full(len(rows), edge), rows, self.numbers, (1, 0.5), role=Role.GUIDE)
+        return replace(
+            self, x=replace(self.x, high=edge, last_tick=self.x.high), marks=[*self.marks, column], numbers=()
+        )
 
 
 @dataclass(frozen=True, eq=False)

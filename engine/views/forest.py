@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Values
 from engine.views.paging import page_of
 from engine.views.summary import Summary, in_brackets
 from engine.wording.chances import shortened
@@ -20,7 +20,6 @@ MOST_ROWS = 12
 _LONGEST_NAME = 40
 _WIDE_RATIO = 60  # from the lowest ratio to the highest, beyond which the axis is logarithmic
 _FARTHEST = 12  # times the width of the estimates: a reference further off would squeeze them, so it is left out
-_LETTER = 0.0118  # the share of a whole figure's width that one letter takes, in the smallest window
 _MOST_DOTS = 2000
 
 
@@ -57,7 +56,7 @@ class Forest:
 
     `null` is the value that means no difference: 1 for ratios. It gets a line, and estimates that may be at it are
     hollow. `references` are further lines. The numbers stand in a column, unless they are `tabulated` on the same page.
-    `width` is the panel's share of its figure. An interval that passes the `limits` runs off the plot.
+    An interval that passes the `limits` runs off the plot.
     """
 
     label: str
@@ -65,7 +64,6 @@ class Forest:
     null: float | None = None
     references: Sequence[Rule] = ()
     tabulated: bool = False
-    width: float = 1.0
     limits: tuple[float, float] = (-np.inf, np.inf)
 
     def page(self, rows: Sequence[ForestRow], caption: str, picks: Picks) -> Page:
@@ -77,15 +75,8 @@ class Forest:
         ends = [end for row in rows for part in row.region for end in part]
         across = self._across(np.array([*ends, *(row.estimate for row in rows), *held]))
         marks: list[Mark] = [*self._rules(across), *self._row_marks(rows, across), *extras]
-        if not self.tabulated:
-            texts = [row.numbers for row in rows]
-            plotted = self.width - min(_LETTER * max(len(row.name) for row in rows), self.width / 3)
-            share = min(_LETTER * max(map(len, texts)) / plotted, 0.5)
-            edge = across.low + (across.high - across.low) / (1 - share)
-            across = replace(across, high=edge, last_tick=across.high)
-            places = np.arange(len(rows), dtype=float)
-            marks.append(Texts("numbers", np.full(len(rows), edge), places, texts, (1, 0.5), role=Role.GUIDE))
-        return self._framed(across, [row.name for row in rows], marks, rows.__getitem__)
+        panel = self._framed(across, [row.name for row in rows], marks, rows.__getitem__)
+        return panel if self.tabulated else replace(panel, numbers=[row.numbers for row in rows])
 
     def overview(self, names: Sequence[str], ends: Values, row: Callable[[int], ForestRow]) -> Panel:
         """More rows than can be named, as thin lines. `ends` holds their low ends, estimates and high ends."""

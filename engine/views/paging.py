@@ -36,7 +36,8 @@ def page_of(count: int, picks: Picks, most: int, with_all: bool = False) -> tupl
     for start in starts:
         page = range(start, min(start + most, count))
         pages[f"{start + 1:,} to {page.stop:,}" if len(page) > 1 else f"{page.stop:,}"] = page
-    pick = one_of(PART, "Show", list(pages), picks)
+    whole = not with_all and count <= most * _MOST_PAGES  # only then may a report count the pages, or print them all
+    pick = one_of(PART if whole else "rows", "Show", list(pages), picks)
     return pages[pick.value], [pick]
 
 

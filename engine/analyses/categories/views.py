@@ -182,7 +182,7 @@ class ShareViews:
         beliefs = [BetaBinomial(future, counts[at], np.delete(counts, at).sum()) for at in places]
         summaries = [Summary(Quantity("", belief, WHOLE), INTERVAL.read(self.recipe)) for belief in beliefs]
         rows = [*map(ForestRow.of, summaries, [self.given.names[at] for at in places])]
-        several = Forest("How many", WHOLE, width=0.55).panel(rows, held=[0, 1])
+        several = Forest("How many", WHOLE).panel(rows, held=[0, 1])
         levels = np.arange(len(places), dtype=float)
         chances = counts[places] / counts.sum()
         likeliest = float(chances.max())

@@ -32,7 +32,7 @@ class _Axes:
     """The words around one panel, wrapped to the room that its cell allows."""
 
     def __init__(self, panel: Panel, cell: Box, face: Face) -> None:
-        self.panel = panel
+        self._given = panel
         self.cell = cell
         self.face = face
         self.gap = face.size / 3
@@ -42,8 +42,8 @@ class _Axes:
         self.fit(Box(0, 0, cell.width * 0.8, cell.height * 0.8))
 
     def fit(self, area: Box) -> None:
-        panel = self.panel
         face = self.face
+        panel = self.panel = self._given.fitted(area.width, face.width)
         self.title = Face(face.size, True).wrapped(panel.title, area.width, 2)
         self.x_label = face.wrapped(panel.x.label, area.width, 2)
         self.y_label = face.wrapped(panel.y.label, area.height, 2)

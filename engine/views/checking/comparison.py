@@ -27,7 +27,6 @@ from engine.wording.numbers import PERCENT, WHOLE, chance
 
 COMPARE = "Compare models"
 _NONE = "–"
-_PREDICTING = "Predicting new rows"
 _SMALLEST_GAP = 4  # in score, below which its standard error means little (Sivula and others, 2025)
 _MOST_DOTS = 1500
 _LONGEST_NAME = 22
@@ -167,9 +166,9 @@ class ModelComparison:
             ForestRow(model.name, gap, [(gap - 2 * error, gap + 2 * error)], behind)
             for model, (gap, error), behind in zip(self.models, self.gaps, self._behind, strict=True)
         ]
+        panel = Forest("Predicting new rows").panel(rows, held=[-1, 0])
         if self.probabilities is None:
-            return Forest(_PREDICTING).panel(rows, held=[-1, 0])
-        panel = Forest(_PREDICTING, width=0.6).panel(rows, held=[-1, 0])
+            return panel
         return replace(panel, y=replace(self._down, hidden=True))  # the panel beside it has the names
 
     def _sheet(self) -> Sheet:

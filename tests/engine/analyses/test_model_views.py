@@ -63,7 +63,7 @@ def test_the_forest_has_each_groups_interval_in_order(many_groups):
     page = found.view("Groups").build({"sorted": False})
     assert_allclose(mark(page, "estimates").x, y / 2, atol=0.12)
     assert np.mean(mark(page, "intervals").x1 - mark(page, "intervals").x0) == pytest.approx(2.77, abs=0.05)
-    top = found.view("Groups").build({"part": "1 to 16"}).figure.panels[0]
+    top = found.view("Groups").build({"rows": "1 to 16"}).figure.panels[0]
     assert len(top.y.categories) == 16 and all(int(label[1:]) > 98 for label in top.y.categories)
     assert top.readout(0, 0).startswith(f"{top.y.categories[0]}\n")
 

@@ -49,6 +49,9 @@ def test_ratios_far_apart_go_on_a_log_axis():
 def test_nothing_runs_under_the_numbers():
     forest = Forest("Wait", references=[Rule("near", 5), Rule("far", 1e6)])
     panel = forest.panel([ForestRow("a", 2, [(1, 3)], "2 (1 to 3)"), ForestRow("b", 3, [(2, math.inf)], "over 2")])
+    assert "numbers" not in marks(panel.fitted(15, len))
+    panel = panel.fitted(40, len)
+    assert (panel.x.high - panel.x.last_tick) / (panel.x.high - panel.x.low) * 40 > len("2 (1 to 3)")
     drawn = marks(panel)
     assert "near" in drawn and "far" not in drawn
     assert max(drawn["intervals"].x1) == panel.x.last_tick < drawn["numbers"].x[0]
@@ -57,7 +60,7 @@ def test_nothing_runs_under_the_numbers():
 
 def test_pages_cover_a_list_and_offer_both_ends_of_a_very_long_one():
     assert page_of(12, {}, 12) == (range(12), [])
-    shown, (pick,) = page_of(25, {"part": "25"}, 12, with_all=True)
+    shown, (pick,) = page_of(25, {"rows": "25"}, 12, with_all=True)
     assert list(shown) == [24]
     assert pick.choices == ["All", "1 to 12", "13 to 24", "25"]
     _, (pick,) = page_of(100_000, {}, 10)
