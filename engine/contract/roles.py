@@ -91,7 +91,8 @@ class Roles:
     def refuse(self, role: str, rows: Rows, wrong: NDArray[np.bool_], remedy: str) -> None:
         """Raises for the first of the used rows that is `wrong`, if there is one."""
         if wrong.any():
-            row, column = int(rows.used[wrong.argmax()]), self.column(role)
+            row = int(rows.used[wrong.argmax()])
+            column = self.column(role)
             message = f'{self.place(row)} has {column.cell(row)} for "{column.name}". {remedy}'
             raise InputError(message, field=f"columns.{role}", column=column.name, row=row)
 

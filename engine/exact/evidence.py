@@ -52,7 +52,8 @@ def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
     if isinstance(likelihood, Overdispersed):
         likelihood = likelihood.effective()
     if isinstance(likelihood, MeanWaitLikelihood):
-        prior, likelihood = reciprocal(prior), likelihood.rates
+        prior = reciprocal(prior)
+        likelihood = likelihood.rates
     if not prior.proper or (shape := likelihood.normalised()) is None:
         return None
     if isinstance(likelihood, MeanLikelihood):
@@ -71,7 +72,8 @@ def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:
         case PoissonLikelihood(events, exposure):
             return Exposure(exposure).table(prior, _KNOTS, events).no_likelier_than(events)
     assert isinstance(likelihood, NormalLikelihood)
-    seen, predicted = likelihood.data.mean, next_measurement(prior, likelihood.standard_error)
+    seen = likelihood.data.mean
+    predicted = next_measurement(prior, likelihood.standard_error)
     if isinstance(predicted, Normal):
         return 2 * float(special.ndtr(-abs(seen - predicted.mean) / predicted.sd))
     # The margin keeps quadrature error from ranking the points of a level stretch.

@@ -50,7 +50,9 @@ class Chapter:
     def shown(self) -> list[str]:
         """In the order of the tabs, and ending with the estimates."""
         names = [view.name for view in self.finding.views]
-        return [name for name in names if name in self.views and name != ESTIMATES] + [ESTIMATES] * (ESTIMATES in names)
+        return [name for name in names if name in self.views and name != ESTIMATES] + (
+            [ESTIMATES] if ESTIMATES in names else []
+        )
 
 
 def optional_views(finding: Finding) -> list[str]:
@@ -123,15 +125,19 @@ def statement(finding: Finding) -> Iterator[Block]:
 
 class _Writer:
     def __init__(self, chapters: Sequence[Chapter], picture_format: str, progress: Progress) -> None:
-        self._format, self._progress = picture_format, progress
-        self._figures, self._tables, self._steps = count(1), count(1), count()
+        self._format = picture_format
+        self._progress = progress
+        self._figures = count(1)
+        self._tables = count(1)
+        self._steps = count()
         self._total = sum(len(chapter.shown) for chapter in chapters) + 1
         self._several = len(chapters) > 1
         self._level = 1 + self._several
         self.left_out: list[str] = []
 
     def chapter(self, chapter: Chapter) -> Iterator[Block]:
-        finding, notes = chapter.finding, printable(chapter.recipe.notes).strip()
+        finding = chapter.finding
+        notes = printable(chapter.recipe.notes).strip()
         if self._several:
             yield Heading(chapter.name, 1, new_page=True)
         yield Heading(analysis_named(chapter.recipe.analysis).question, self._level)
@@ -155,11 +161,14 @@ class _Writer:
         part = part_of(page)
         if part is None or len(part.choices) > MOST_PARTS:
             return [page]
-        build, picks = chapter.finding.view(name).build, chapter.picks.get(name, {})
+        build = chapter.finding.view(name).build
+        picks = chapter.picks.get(name, {})
         return [page if choice == part.value else build({**picks, part.key: choice}) for choice in part.choices]
 
     def _page(self, chapter: Chapter, name: str) -> Page:
-        view, picks, done = chapter.finding.view(name), chapter.picks.get(name, {}), next(self._steps)
+        view = chapter.finding.view(name)
+        picks = chapter.picks.get(name, {})
+        done = next(self._steps)
         self._progress(done / self._total, f"{chapter.name}: {name}")
         if view.steps is None:
             return view.build(picks)
@@ -199,7 +208,8 @@ def _fontless(blocks: Sequence[Block]) -> str:
 def report_of(chapters: Sequence[Chapter], title: str, picture_format: str, progress: Progress) -> Report:
     """With no `title`, a report of one analysis takes its name."""
     title = one_line(title) or (chapters[0].name if len(chapters) == 1 else "Findings")
-    today, writer = date.today(), _Writer(chapters, picture_format, progress)
+    today = date.today()
+    writer = _Writer(chapters, picture_format, progress)
     blocks: list[Block] = [Heading(title, 0), Paragraph(f"{today.day} {today:%B %Y}", "muted")]
     if len(chapters) > 1:
         blocks += _overview(chapters)

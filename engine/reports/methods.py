@@ -7,7 +7,8 @@ from engine.views.diagnostics import run_checks
 from engine.wording.nouns import ROW, Noun
 from engine.wording.numbers import PERCENT
 
-_CHAIN, _DRAW = Noun("chain", "chains"), Noun("draw", "draws")
+_CHAIN = Noun("chain", "chains")
+_DRAW = Noun("draw", "draws")
 _DIVERGENCE = Noun("divergent transition", "divergent transitions")
 _LONGEST_CLAUSE = 200  # characters of a model or its priors in a footnote
 
@@ -67,12 +68,13 @@ def _sampling(run: Snapshot) -> list[str]:
     return [
         f"The posterior was sampled by Markov chain Monte Carlo ({run.method}), with {_chains(run)} after {warmup}, "
         f"from seed {run.settings.seed}",
-        f"The run had {divergences}{'; ' * bool(checks)}{' and '.join(checks)}",
+        f"The run had {divergences}{'; ' if checks else ''}{' and '.join(checks)}",
     ]
 
 
 def methods(finding: Finding) -> str:
-    run, level = finding.sampling, PERCENT.exact(finding.interval)
+    run = finding.sampling
+    level = PERCENT.exact(finding.interval)
     model = "the model listed below" if listing(finding) else f"the following model: {finding.model}"
     parts = [f"This Bayesian analysis used {model}" if finding.model else ""]
     parts.append(f"Priors: {finding.priors}" if finding.priors else "")

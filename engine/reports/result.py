@@ -14,7 +14,8 @@ def _finite(value: Any) -> Any:
 
 
 def _quantity(finding: Finding, name: str) -> dict[str, Any]:
-    belief, run = finding.posterior.named[name].belief, finding.sampling
+    belief = finding.posterior.named[name].belief
+    run = finding.sampling
     fields = {
         "mean": belief.mean,
         "sd": belief.sd,

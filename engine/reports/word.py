@@ -16,7 +16,11 @@ from docx.shared import Cm, Inches, Pt, RGBColor
 
 from engine.reports.blocks import Heading, Image, KeyFigures, Paragraph, Report, Table
 
-_INK, _MUTED, _ACCENT, _RULE, _PANEL = "1B2130", "5D6880", "1F6DD0", "D5DAE3", "F4F6F9"
+_INK = "1B2130"
+_MUTED = "5D6880"
+_ACCENT = "1F6DD0"
+_RULE = "D5DAE3"
+_PANEL = "F4F6F9"
 _TEXT_WIDTH = 16  # centimetres, on A4
 _LONGEST_PROPERTY = 255  # characters; Word's limit
 _ROOMY_COLUMNS = 6
@@ -73,23 +77,32 @@ def _define_styles(document: Document) -> None:
             inherited.getparent().remove(inherited)
         if look.fill:
             style.element.get_or_add_pPr().append(_element("shd", val="clear", fill=look.fill))
-        font, spacing = style.font, style.paragraph_format
-        font.name, font.size, font.bold = look.font, Pt(look.size), look.bold
+        font = style.font
+        spacing = style.paragraph_format
+        font.name = look.font
+        font.size = Pt(look.size)
+        font.bold = look.bold
         font.color.rgb = RGBColor.from_string(look.colour)
-        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(look.before), Pt(look.after), 1.08
+        spacing.space_before = Pt(look.before)
+        spacing.space_after = Pt(look.after)
+        spacing.line_spacing = 1.08
 
 
 def _new_document(report: Report) -> Document:
     document = docx.Document()
-    about, section = document.core_properties, document.sections[0]
-    about.title, about.author, about.comments = report.title[:_LONGEST_PROPERTY], "", f"Made with {report.maker}"
+    about = document.core_properties
+    section = document.sections[0]
+    about.title = report.title[:_LONGEST_PROPERTY]
+    about.author = ""
+    about.comments = f"Made with {report.maker}"
     about.created = about.modified = datetime.now(UTC)
     for mode in document.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
         mode.getparent().replace(
             mode,
             _element("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15),
         )
-    section.page_width, section.page_height = Cm(21), Cm(29.7)
+    section.page_width = Cm(21)
+    section.page_height = Cm(29.7)
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Cm(2.5)
     _define_styles(document)
     footer = section.footer.paragraphs[0]
@@ -112,7 +125,8 @@ def _add_key_figures(document: Document, figures: KeyFigures) -> None:
     for cell, label, value in zip(cells, figures.labels, figures.values, strict=True):
         low = _element("vAlign", val="bottom")  # so that the values line up when a label wraps
         cell._tc.get_or_add_tcPr().extend([_element("shd", val="clear", fill=_PANEL), low])
-        cell.paragraphs[0].text, cell.paragraphs[0].style = label, "Key label"
+        cell.paragraphs[0].text = label
+        cell.paragraphs[0].style = "Key label"
         cell.add_paragraph(value, "Key value")
 
 
@@ -126,7 +140,8 @@ def _column_widths(block: Table, size: float) -> list[float]:
     for at, heading in enumerate(block.headings):
         cells = [row[at] for row in block.rows]
         words = (word[:_LONGEST_WORD] for text in (heading, *cells) for word in text.split())
-        whole, title = width(cells, _EM), width([heading], _WIDE_EM)
+        whole = width(cells, _EM)
+        title = width([heading], _WIDE_EM)
         needs.append([_CELL_MARGINS, width(words, _WIDE_EM), whole * block.numeric[at], 0.55 * title, whole, title])
     steps = np.maximum.accumulate(needs, axis=1)
     return [float(np.interp(Cm(_TEXT_WIDTH).pt, steps.sum(axis=0), column)) for column in steps]

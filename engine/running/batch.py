@@ -18,7 +18,8 @@ def compute(
     rivals: Sequence[Rival] = (),
 ) -> Finding:
     """`watch` is shown each state of the chains, if there are any. `finished` draws that suit are not drawn again."""
-    analysis, sampler = analysis_named(recipe.analysis), sampler_for(recipe, check_settings(recipe), finished)
+    analysis = analysis_named(recipe.analysis)
+    sampler = sampler_for(recipe, check_settings(recipe), finished)
     problem = analysis.check(recipe)
     try:
         for fit in fits(analysis, problem, sampler):

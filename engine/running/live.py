@@ -64,10 +64,12 @@ class _Fitting:
     """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
 
     def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[bool], None]) -> None:
-        self._analysis, self._changed = analysis_named(recipe.analysis), changed
+        self._analysis = analysis_named(recipe.analysis)
+        self._changed = changed
         self.problem = self._analysis.check(recipe)
         self.keys: set[Hashable] = {fit_key(recipe), fit_key(self.settled(recipe))}
-        self.sampler, self.draws = sampler, sampler.settings.draws
+        self.sampler = sampler
+        self.draws = sampler.settings.draws
         self.error: Exception | None = None
         self.preview: Figure | None = None
         self._thread: threading.Thread | None = None
@@ -108,11 +110,14 @@ class _Fitting:
         try:
             while True:
                 for fit in states:
-                    before, self.latest = self.latest.sampling, fit
+                    before = self.latest.sampling
+                    self.latest = fit
                     self._changed(bool(before and fit.sampling and before.state != fit.sampling.state))
                 with self._lock:
                     # More draws may have been asked for just as the chains finished.
-                    run, again, self._again = self.latest.sampling, self._again, False
+                    run = self.latest.sampling
+                    again = self._again
+                    self._again = False
                     if not (again and run is not None and run.state == "done" and run.count < self.draws):
                         self._following = False
                         return
@@ -143,7 +148,8 @@ class Live:
         self._cancelled: list[_Fitting] = []
         self._presented: tuple[object, Finding] | None = None
         self._building: tuple[object, Resumable[Page]] | None = None
-        self._wake, self._asked = threading.Event(), threading.Event()
+        self._wake = threading.Event()
+        self._asked = threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._work, name="analysis")
         self._thread.start()
@@ -211,7 +217,8 @@ class Live:
     def _fitted(self, recipe: Recipe, finished: Finished | None) -> _Fitting:
         if self._fitting is not None and fit_key(recipe) not in self._fitting.keys:
             self._retire()
-        settings, fitting = check_settings(recipe), self._fitting
+        settings = check_settings(recipe)
+        fitting = self._fitting
         draws = settings.draws
         if fitting is not None and fitting.latest.sampling and draws != fitting.draws and not fitting.extend(draws):
             self._retire()
@@ -222,7 +229,8 @@ class Live:
 
     def _answer(self, request: Request) -> Reply | None:
         fitting = self._fitted(request.recipe, request.finished)
-        fit, run = fitting.latest, fitting.latest.sampling
+        fit = fitting.latest
+        run = fitting.latest.sampling
         if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:
             return None  # there is nothing to show yet, and soon will be
         inputs = request.recipe, fit, request.replay, [rival.recipe for rival in request.rivals]
@@ -236,9 +244,12 @@ class Live:
         view = finding.view(request.view or (TRACES if run and finding.traces_first else None))
         settled = fitting.settled(request.recipe)
         try:
-            (page, progress), error = self._page(view, request.picks), None
+            page, progress = self._page(view, request.picks)
+            error = None
         except InputError as refusal:
-            page, progress, error = Page(), None, refusal
+            page = Page()
+            progress = None
+            error = refusal
         return Reply(request, finding, view.name, page, fitting.preview, fitting.outline, error, settled, progress)
 
     def _page(self, view: View, picks: Picks) -> tuple[Page, float | None]:
@@ -247,7 +258,8 @@ class Live:
             return view.build(picks), None
         if self._building is None or self._building[0] != (view, picks):
             self._building = (view, picks), Resumable(view.steps(picks))
-        work, until = self._building[1], time.perf_counter() + _REPORT_SECONDS
+        work = self._building[1]
+        until = time.perf_counter() + _REPORT_SECONDS
         for progress in work.steps():
             if self._asked.is_set() or time.perf_counter() > until:
                 self._wake.set()

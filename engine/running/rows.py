@@ -9,9 +9,11 @@ from engine.wording.nouns import ROW
 
 
 def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
-    notes, detail = [], finding.detail
+    notes = []
+    detail = finding.detail
     if finding.rows_skipped:
-        skipped, used = ROW.counted(finding.rows_skipped), ROW.counted(finding.rows_used)
+        skipped = ROW.counted(finding.rows_skipped)
+        used = ROW.counted(finding.rows_used)
         notes.append(f"Left out {skipped} in which a needed cell is missing, and used {used}.")
     if recipe.data is not None and (rows := recipe.observations) is not None:
         notes += [*rows.notes, aside_in_words(recipe.data, titles=False)]

@@ -80,7 +80,8 @@ def fits(analysis: Analysis[Any, Any], problem: Any, sampler: Sampler) -> Iterat
 
 
 def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival] = ()) -> Finding:
-    run, interval = fit.sampling, INTERVAL.read(recipe)
+    run = fit.sampling
+    interval = INTERVAL.read(recipe)
     if run is not None and run.count < _FEWEST_DRAWS:
         return _without_draws(run, interval)
     if run is not None and not run.final:
@@ -151,8 +152,10 @@ def _without_draws(run: Snapshot, interval: float) -> Finding:
         detail = "The first time, this takes about half a minute. You can keep working meanwhile."
         return Finding(headline, detail, views=[View(TRACES, lambda _: Page())], sampling=run)
     if run.final:
-        headline, detail = "Stopped before there were draws to keep.", "Draw more to get an answer."
+        headline = "Stopped before there were draws to keep."
+        detail = "Draw more to get an answer."
     else:
-        headline, detail = "Warming up…", "The chains are finding the likely values. These first steps are not kept."
+        headline = "Warming up…"
+        detail = "The chains are finding the likely values. These first steps are not kept."
     views = [traces_view(run, Posterior(), interval)]
     return Finding(headline, detail, views=views, warnings=_run_warnings(run), sampling=run)

@@ -55,7 +55,8 @@ class Deciding:
         return decide(self.payoffs, self._scenarios(), self.finding.interval)
 
     def _scenarios(self) -> scenarios.Scenarios:
-        posterior, named = self.finding.posterior, self._named
+        posterior = self.finding.posterior
+        named = self._named
         if not named:
             return scenarios.certain()
         if posterior.outcomes and all(key in posterior.events for key in named.values()):
@@ -82,7 +83,8 @@ class Deciding:
     def _page(self, _: Picks) -> Page:
         if not self.recipe.actions:
             return Page(caption=_INVITATION)
-        decision, interval = self.decision, self.finding.interval
+        decision = self.decision
+        interval = self.finding.interval
         panels = [_ranges(decision, interval)]
         description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
         if len(self._named) == 1 and (name := next(iter(self._named))) in self.finding.posterior.named:
@@ -102,7 +104,8 @@ class Deciding:
         lines = np.array([np.broadcast_to(payoff.at({name: x}), x.shape) for payoff in self.payoffs])
         shown = lines[np.isfinite(lines)]
         y = Axis.around(shown.min(), shown.max(), "Payoff", margin=0.1)
-        likely, level = np.array(belief.eti(self.finding.interval)), PERCENT.exact(self.finding.interval)
+        likely = np.array(belief.eti(self.finding.interval))
+        level = PERCENT.exact(self.finding.interval)
         marks: list[Mark] = [
             Band("likely", likely, np.full(2, y.low), np.full(2, y.high), role=Role.PRIOR, label=f"{level} likely")
         ]
@@ -118,8 +121,10 @@ def _write(prospect: Prospect, value: float) -> str:
 
 
 def advice(decision: Decision) -> str:
-    best, rivals = decision.best, decision.rivals
-    expected, worth = _write(best, best.expected), decision.value_of_perfect_information
+    best = decision.best
+    rivals = decision.rivals
+    expected = _write(best, best.expected)
+    worth = decision.value_of_perfect_information
     risk = f"It has a {chance(best.p_loss)} chance of a loss. " if best.p_loss > 0 and not best.fixed else ""
     if len(decision.prospects) == 1:
         return f'"{best.action}" is expected to pay {expected}. {risk}Add another action to weigh it against.'

@@ -72,16 +72,19 @@ class MoreData:
 
     @property
     def _net(self) -> Array | None:
-        found, each = self._outlook, COST.read(self.deciding.recipe) * len(self._plan.sources)
+        found = self._outlook
+        each = COST.read(self.deciding.recipe) * len(self._plan.sources)
         return None if found.gain is None else found.gain - each * found.sizes
 
     def _more(self, size: float, digits: int = 2) -> str:
         noun = self.further.noun
         number, _, name = noun.counted(size, digits).partition(" ")
-        return f"{number} more {name}" + " in each group" * (len(self._plan.sources) > 1)
+        return f"{number} more {name}" + (" in each group" if len(self._plan.sources) > 1 else "")
 
     def _page(self, _: Picks) -> Page:
-        found, net, level = self._outlook, self._net, PERCENT.exact(self.deciding.finding.interval)
+        found = self._outlook
+        net = self._net
+        level = PERCENT.exact(self.deciding.finding.interval)
         widths = Axis(0, found.width.max() * 1.08, unit=self._watched.unit)
         panels = [self._panel(f"Width of the {level} interval", found.width, widths)]
         if found.p_decided is not None:
@@ -95,9 +98,10 @@ class MoreData:
         return Page(Figure(panels, description, (1,) * len(panels)), caption=caption, hint=self._hint())
 
     def _panel(self, title: str, values: Array, y: Axis, *marks: Mark) -> Panel:
-        sizes, several = self._outlook.sizes, len(self._plan.sources) > 1
+        sizes = self._outlook.sizes
+        several = len(self._plan.sources) > 1
         unit = WHOLE if self._plan.sources[0].of_trials else PLAIN
-        x = Axis(0, sizes[-1] * 1.04, f"More {self.further.noun.many}" + " a group" * several, unit)
+        x = Axis(0, sizes[-1] * 1.04, f"More {self.further.noun.many}" + (" a group" if several else ""), unit)
 
         def read(size: float, _: float) -> str:
             value = float(np.interp(size, sizes, values))
@@ -114,7 +118,8 @@ class MoreData:
         return "" if COST.read(self.deciding.recipe) else "Enter a cost to find the best number."
 
     def _worth(self) -> str:
-        net, sizes = self._net, self._outlook.sizes
+        net = self._net
+        sizes = self._outlook.sizes
         if net is None:
             return ""
         top = int(net.argmax())
@@ -125,11 +130,12 @@ class MoreData:
         gain = f"is expected to gain {plain(net[top], 2)}"
         if not COST.read(self.deciding.recipe):
             return f"Collecting {self._more(sizes[top])} {gain}, before costs."
-        edge = " Still more may be better." * (top == len(sizes) - 1)
+        edge = " Still more may be better." if top == len(sizes) - 1 else ""
         return f"More data are worth it: collecting about {self._more(sizes[top])} {gain} after costs.{edge}"
 
     def _narrowing(self) -> str:
-        found, (label, _, unit) = self._outlook, self._watched
+        found = self._outlook
+        label, _, unit = self._watched
         now, then = (unit.exact(width, 2) for width in found.width[[0, -1]])
         return (
             f'With {self._more(found.sizes[-1], 6)}, the interval of "{label}" should narrow from {now} to {then} wide.'

@@ -4,17 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.analyses.categories.counts import FIELD, MOST_CATEGORIES, even_weight, prior_pairs
+from engine.analyses.categories.counts import (
+    FIELD,
+    MOST_CATEGORIES,
+    even_weight,
+    prior_pairs,
+)
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import as_number
-from engine.errors import InputError
+from engine.contract.settings import Text, as_number
+from engine.errors import InputError, suggestion
+from engine.exact.conjugate.categories import Shares
 from engine.formulas.tokens import tokenize
-from engine.inputs.entries import Entry, with_rows
+from engine.inputs.entries import Entry, Layout, Role, with_rows
 from engine.inputs.grid import Grid, GridColumn
 from engine.tables.labels import label_key
 from engine.tables.table import Table
-from engine.wording.numbers import PLAIN
+from engine.wording.numbers import PLAIN, WHOLE
 
 _WORTH_TIP = "The pseudo-count: your belief is as strong as having already seen this category so many times."
 
@@ -122,3 +128,20 @@ class Tally(Entry):
         counts = [table.column("count").cell(row) if table.has("count") else "1" for row in rows]
         names = [table.column("category").cell(row) for row in rows]
         return [name if n == "1" else f"{n} × {name}" for name, n in zip(names, counts, strict=True) if n not in "0"]
+
+
+FOCUS = Text("category", "Category of interest", refits=False)
+LAYOUT = Layout(
+    "One row for each observation or total",
+    [Role("category", "Category", ("text", "yes_no", "number")), Role("count", "How many", optional=True)],
+)
+GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Counts")
+
+
+def focus_of(recipe: Recipe, names: Sequence[str], shares: Shares) -> int:
+    if not (wanted := FOCUS.read(recipe)):
+        return int(shares.counts.argmax())
+    keys = list(map(label_key, names))
+    if label_key(wanted) not in keys:
+        raise InputError(f'There is no category "{wanted}". {suggestion(wanted, names)}', field=FOCUS.field)
+    return keys.index(label_key(wanted))

@@ -58,7 +58,7 @@ class ChangePoint(Analysis[Checked, Found]):
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         observations = [SettingsInput([KIND]), inputs.observations_input(recipe), WordsInput(SeriesWords.asked(recipe))]
         spread = SpreadInput()
-        assumed = [spread, *[SD_PRIOR] * (spread.way(recipe) == "prior"), SettingsInput([INTERVAL])]
+        assumed = [spread, *([SD_PRIOR] if spread.way(recipe) == "prior" else []), SettingsInput([INTERVAL])]
         measured = KIND.current(recipe) == "measurement"
         return [
             Card("Observations", observations),
@@ -94,8 +94,11 @@ class ChangePoint(Analysis[Checked, Found]):
             chances = np.bincount(switches, minlength=len(chances)) / len(switches)
         before, after = (Summary(quantity, INTERVAL.read(recipe)) for quantity in posterior.marginals.values())
         verdict = ChangeSummary(observed, change, chances, fit.result.shuffled, before, after, words)
-        likelihood, widened = stated.likelihood(weighed), weighed.overdispersed and not stated.textbook
-        note = f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}." * widened
+        likelihood = stated.likelihood(weighed)
+        widened = weighed.overdispersed and not stated.textbook
+        note = (
+            f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}." if widened else ""
+        )
         warnings = [_overdispersion_notice(recipe, likelihood)] if weighed.overdispersed and stated.textbook else []
         warnings += [Notice(text)] if (text := verdict.second_change(problem.seed)) else []
         return Finding(
@@ -112,7 +115,7 @@ class ChangePoint(Analysis[Checked, Found]):
             values=partial(_values, verdict),
             model=f"{likelihood} likelihood with one change of level, equally likely in any gap between rows",
             priors=listed([f"{text} on {name}" for name, text in stated.prior_texts(weighed).items()])
-            + " (defaults are scaled to the data)" * bool(stated.defaults),
+            + (" (defaults are scaled to the data)" if stated.defaults else ""),
             data=f"{ROW.counted(rows)} from {observed.times.name(0)} to {observed.times.name(-1)}",
             method=change.method,
             rows_used=rows,

@@ -91,7 +91,8 @@ class ChangeSummary:
     def _early(self) -> bool:
         """A clean step with too few rows to be claimed: all rows on one side lie above all on the other."""
         series = self.observed.series
-        cut, seen = int(series.cuts[self.likeliest]), series.sizes > 0
+        cut = int(series.cuts[self.likeliest])
+        seen = series.sizes > 0
         before, after = np.split(series.values[seen] / series.sizes[seen], [int(seen[:cut].sum())])
         if self.changed or self.change.log_bf < HINT or min(len(before), len(after)) < 2:
             return False
@@ -99,7 +100,8 @@ class ChangeSummary:
 
     def second_change(self, seed: int) -> str:
         """A warning, if the rows on one side of the change are not steady either."""
-        series, rng = self.observed.series, np.random.default_rng(seed)
+        series = self.observed.series
+        rng = np.random.default_rng(seed)
         cut = int(series.cuts[self.likeliest])
         sides = {"before": series.head(cut), "after": series.tail(cut)} if self.changed else {}
         for name, side in sides.items():
@@ -111,7 +113,8 @@ class ChangeSummary:
         return ""
 
     def headline(self) -> str:
-        level, when = self.words.level, self.when(self.likeliest)
+        level = self.words.level
+        when = self.when(self.likeliest)
         at = "on" if self.observed.times.dated else "at" if " " in when else "in"
         if self._early:
             verb = "risen" if self._rise > 0.5 else "fallen"
@@ -124,14 +127,15 @@ class ChangeSummary:
         return f"The {level} {verb} {self._move()}, most likely {at} {when}."
 
     def detail(self) -> str:
-        (first, last), sure = self.span, PERCENT.exact(self.before.interval)
+        first, last = self.span
+        sure = PERCENT.exact(self.before.interval)
         if self.changed:
             within = self.when(first) if first == last else f"between {self.when(first)} and {self.when(last)}"
             return f"With {sure} certainty, the first row at the new level is {within}."
         start = f"{self.when(self.likeliest)}, {self._move()}"
         shuffled = "all" if self.shuffled == 1 else f"{self.shuffled or 0:.0%} of"
         if self._early:
-            luck = f": {shuffled} shuffles of these rows look as much like one" * self.doubted
+            luck = f": {shuffled} shuffles of these rows look as much like one" if self.doubted else ""
             return f"There is no good evidence of a change yet{luck}. A few more rows would tell."
         if self.doubted:
             return f"It seems to move at {start}, but {shuffled} shuffles of these rows look as much like a change."
@@ -146,7 +150,8 @@ class ChangeSummary:
         )
 
     def key_figures(self) -> list[KeyFigure]:
-        none, tip = chance(self.change.no_change), "Starting from even odds of one change or none."
+        none = chance(self.change.no_change)
+        tip = "Starting from even odds of one change or none."
         if self.doubted:
             none, tip = "unclear", f"The model says {none}, but that rests on a few rows."
         given = "" if self.changed else ", if so"

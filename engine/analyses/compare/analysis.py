@@ -136,10 +136,11 @@ class Compare(Analysis[Comparison, Learned]):
     settings = (KIND, SUCCESS, DISPERSION, *QUESTION, *FURTHER_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        kind, method = _kind(recipe), sampler_card(exact=True)
+        kind = _kind(recipe)
+        method = sampler_card(exact=True)
         split = EQUAL_SPLIT if kind.randomised else ANY_SPLIT
         question = ComparisonInput(labels_of(recipe), kind.unit, kind.directions, split)
-        dispersion = [SettingsInput([DISPERSION])] * kind.tallied
+        dispersion = [SettingsInput([DISPERSION])] if kind.tallied else []
         return [
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
             Card("Observations", [SettingsInput([KIND]), _observations(recipe), WordsInput(kind.observations.words)]),

@@ -96,13 +96,16 @@ class Compared:
 
     @lazy
     def exact(self) -> dict[Key, Quantity]:
-        (beliefs, tables, _), unit, base = self.learned, self.kind.unit, self.names[self.baseline]
+        beliefs, tables, _ = self.learned
+        unit = self.kind.unit
+        base = self.names[self.baseline]
         quantities = {
             self.key(self.kind.quantity, place): Quantity(f"{capitalised(self.label)}, {name}", beliefs[place], unit)
             for place, name in enumerate(self.names)
         }
         for place in self.others:
-            name, pair = self.names[place], (tables[place], tables[self.baseline])
+            name = self.names[place]
+            pair = (tables[place], tables[self.baseline])
             quantities[self.key("difference", place)] = Quantity(
                 f"Difference, {name} less {base}", Difference(*pair), unit
             )
@@ -208,7 +211,8 @@ class Compared:
         ]
 
     def loss(self, place: int) -> str:
-        loss, least = float(self.race.expected_loss[place]), self.yardstick * 1e-6
+        loss = float(self.race.expected_loss[place])
+        least = self.yardstick * 1e-6
         if not np.isfinite(loss):
             return "no limit yet"
         least = min(least, self.tolerance) or least

@@ -22,8 +22,10 @@ _EFFECT_TIPS = {
 
 
 def headline(found: Compared) -> str:
-    (advice, groups), race = found.verdict, found.race
-    names, odds = listed([found.names[place] for place in groups]), chance(race.p_best[groups[0]])
+    advice, groups = found.verdict
+    race = found.race
+    names = listed([found.names[place] for place in groups])
+    odds = chance(race.p_best[groups[0]])
     odds = f"{'an' if odds.startswith(('8', '11', '18')) else 'a'} {odds} chance of being best"
     if found.unseen:
         return "There are no observations yet. Enter each group's results to compare them."
@@ -42,7 +44,7 @@ def headline(found: Compared) -> str:
 def write_effect(found: Compared, effect: str, summary: Summary) -> str:
     """The estimate with its interval, such as "+12% (−3% to 29%)"."""
     median = summary.median if abs(summary.median) > summary.spread / 1000 else 0.0
-    middle = f"{'+' * (median > 0)}{summary.roughly(median)}"
+    middle = f"{'+' if median > 0 else ''}{summary.roughly(median)}"
     region = " or ".join(" to ".join(map(summary.roughly, part)) for part in summary.region)
     return f"{middle} ({region})" if effect == "lift" else f"{in_points(middle)} ({region.replace('%', '')})"
 
@@ -50,8 +52,10 @@ def write_effect(found: Compared, effect: str, summary: Summary) -> str:
 def detail(found: Compared) -> str:
     if found.unseen:
         return "What you see is your prior."
-    (advice, groups), limit = found.verdict, in_points(found.kind.unit.exact(found.tolerance))
-    name, loss = found.names[groups[0]], found.race.expected_loss[groups[0]]
+    advice, groups = found.verdict
+    limit = in_points(found.kind.unit.exact(found.tolerance))
+    name = found.names[groups[0]]
+    loss = found.race.expected_loss[groups[0]]
     reasons = {
         "choose": f"The expected loss with {name} is within your tolerance of {limit}.",
         "tie": f"The expected loss with each is within your tolerance of {limit}.",
@@ -70,8 +74,10 @@ def _dispersion(found: Compared) -> str:
 
 
 def key_figures(found: Compared) -> list[KeyFigure]:
-    leader, summary = found.race.order[0], found.summary(found.effect, found.challenger)
-    name, effect = found.names[leader], write_effect(found, found.effect, summary)
+    leader = found.race.order[0]
+    summary = found.summary(found.effect, found.challenger)
+    name = found.names[leader]
+    effect = write_effect(found, found.effect, summary)
     return [
         KeyFigure(f"Chance {name} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
         KeyFigure(f"Expected loss with {name}", capitalised(found.loss(leader)), LOSS_TIP),
@@ -87,7 +93,8 @@ def warnings(found: Compared) -> list[Notice]:
 
 
 def _uneven(found: Compared) -> list[Notice]:
-    recipe, sizes = found.recipe, [found.kind.size(group) for group in found.problem.groups]
+    recipe = found.recipe
+    sizes = [found.kind.size(group) for group in found.problem.groups]
     shares = SPLIT.shares(recipe, found.names, EQUAL_SPLIT if found.kind.randomised else ANY_SPLIT)
     if shares is None or fits_split(sizes, shares):
         return []

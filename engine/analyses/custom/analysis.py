@@ -53,7 +53,8 @@ class Custom(Comparable[Model]):
         ]
 
     def check(self, recipe: Recipe) -> Model:
-        text, table = MODEL.read(recipe), recipe.observations
+        text = MODEL.read(recipe)
+        table = recipe.observations
         if table is not None and table.rows and _PLACEHOLDER in text and not _names_a_column(text, table):
             raise InputError(
                 "Now say how the data arose. Start from one of the Templates, which are written for your columns, "

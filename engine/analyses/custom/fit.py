@@ -31,7 +31,8 @@ class Estimated:
         draws = dict(zip(self.run.names, self.run.values[..., ::every], strict=True))
         found = {}
         for reported in self.model.reported:
-            whole, (low, high) = reported.node.whole, reported.node.range
+            whole = reported.node.whole
+            low, high = reported.node.range
             support = (low, high) if low < high and not whole else (-inf, inf)
             for key, name in zip(reported.keys, reported.members, strict=True):
                 found[key] = Quantity(name, Sampled(draws[name], whole, support), WHOLE if whole else PLAIN)

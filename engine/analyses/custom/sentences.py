@@ -12,7 +12,7 @@ _SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{_SMALL_NUMBERS[count] if count < len(_SMALL_NUMBERS) else f'{count:,}'} {noun}{'s' * (count != 1)}"
+    return f"{_SMALL_NUMBERS[count] if count < len(_SMALL_NUMBERS) else f'{count:,}'} {noun}{'' if count == 1 else 's'}"
 
 
 def model_in_words(model: Model) -> str:
@@ -69,4 +69,4 @@ def detail(found: Estimated) -> str:
     left = len(found.quantities) - len(named)
     more = f"; {left:,} more" if left else ""
     source = f"From {data_in_words(found.model)}" if found.model.observed else "Nothing is observed: these are priors"
-    return f"{named[0].interval_name}{'s' * (len(named) > 1)}: {intervals}{more}. {source}."
+    return f"{named[0].interval_name}{'s' if len(named) > 1 else ''}: {intervals}{more}. {source}."

@@ -33,7 +33,8 @@ def stated_prior(unknown: Unknown) -> Belief | None:
 
 
 def prior_tests(found: Estimated) -> list[PriorTest]:
-    model, tests = found.model, []
+    model = found.model
+    tests = []
     stated = stated_priors(model) if found.run.final and model.observed else []
     for unknown in sorted(model.latents, key=lambda unknown: unknown.line):
         if unknown.name in stated and not unknown.node.whole and (prior := stated_prior(unknown)) and prior.proper:

@@ -1,14 +1,19 @@
-"""The Balance and Overlap tabs of an effect."""
+"""The tabs of an effect."""
 
 import numpy as np
 
 from engine.analyses.effect.balance import BALANCED, Balance
+from engine.analyses.effect.model import EffectProblem
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Role, Rule
+from engine.figures.marks import Role as MarkRole
+from engine.views.density import belief_marks, height_axis, plot_range, readout
 from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.paging import page_of
+from engine.views.summary import Summary
+from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT, WHOLE, chance, plain
 
 _BINS = 25
@@ -58,3 +63,16 @@ def overlap_page(balance: Balance, _: Picks) -> Page:
         "where there are hardly any to compare with."
     )
     return Page(Figure(panels, caption), caption=caption)
+
+
+def effect_page(problem: EffectProblem, effect: Summary, _: Picks) -> Page:
+    raw, (low, high) = problem.balance.raw_difference, plot_range([effect.quantity.belief])
+    outcome = shortened(problem.design.outcome.success or problem.design.outcome.column.name, 40)
+    label = f"Difference in {'the chance of ' * effect.quantity.unit.percent}{outcome}"
+    across = Axis.around(min(low, raw, 0), max(high, raw, 0), label, effect.quantity.unit, margin=0.08)
+    marks = belief_marks(effect, across.low, across.high, effect.quantity.label)
+    marks.append(Rule("none", 0, role=MarkRole.GUIDE, label="No effect"))
+    marks.append(Rule("raw", raw, role=MarkRole.DATA, label=f"Raw difference: {effect.roughly(raw)}"))
+    caption = "The belief about the average effect, beside the plain difference between treated and untreated rows."
+    panel = Panel(across, height_axis(marks, across.low, across.high), marks, readout=readout(effect))
+    return Page(Figure([panel], caption), caption=caption)

@@ -8,6 +8,7 @@ from engine.analyses.hypotheses.table import MARKED, ROLES, evidence_names, stat
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number, Text
+from engine.inputs.entries import Layout, Role
 from engine.inputs.grid import Grid, GridColumn, Place, is_headed, pasted_cells
 from engine.tables.editing import delete_columns, insert_column, rename_column
 from engine.tables.table import Table
@@ -115,3 +116,6 @@ class ScreeningInput(Input):
         else:
             cells = {"prior": {first: value}}
         return replace(recipe, table=recipe.table.with_cells(cells))
+
+
+LAYOUT = Layout("One row for each hypothesis", [Role("hypothesis", "Hypothesis", ("text",)), Role("prior", "Prior")])

@@ -81,7 +81,10 @@ class Ranking(Analysis[RankingProblem, Estimates]):
         return problem.model()
 
     def present(self, recipe: Recipe, problem: RankingProblem, fit: Fit[Estimates]) -> Finding:
-        groups, found, run, words = problem.groups, fit.result, fit.sampling, RankingWords.of(with_column_words(recipe))
+        groups = problem.groups
+        found = fit.result
+        run = fit.sampling
+        words = RankingWords.of(with_column_words(recipe))
         standings = Standings(
             groups,
             found.rates,
@@ -109,7 +112,7 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             posterior=posterior,
             prior_tests=[_prior_test(problem, found, key, words.kind.unit) for key in recipe.priors],
             values=partial(_values, standings),
-            model=likelihood + f", with the rates drawn from one {groups.family.name}" * pooled,
+            model=f"{likelihood}, with the rates drawn from one {groups.family.name}" if pooled else likelihood,
             priors=listed([f"{prior.text(4)} on {_UNKNOWNS[key]}" for key, prior in problem.priors.items()]),
             data=f"{words.outcome.counted(groups.events.sum())} in {words.size.counted(groups.sizes.sum(), 12)} "
             f"across {words.group.counted(len(groups.names))}",
@@ -156,7 +159,8 @@ def _values(standings: Standings) -> dict[Key, float]:
 
 
 def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings: Standings) -> list[View]:
-    groups, alternatives = problem.groups, cache(partial(sensitivity, recipe, found, standings))
+    groups = problem.groups
+    alternatives = cache(partial(sensitivity, recipe, found, standings))
     views = [
         View("Ranking", RankingTable(standings).page),
         View("Forest", partial(forest, standings)),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.analyses.regression.cases import WHAT_IF, WhatIfInput, what_if_input
-from engine.analyses.regression.effects import by_strength, claims, effects_page, key_figures, sentences
-from engine.analyses.regression.groups import groups_page
+from engine.analyses.regression.sentences import by_strength, claims, key_figures, sentences
+from engine.analyses.regression.views import effects_page, groups_page
 from engine.analyses.regression.what_if import WhatIf
 from engine.bases.glm.cautions import cautions
 from engine.bases.glm.curve import curve_page, data_preview
@@ -50,13 +50,18 @@ class Regression(Guided[RegressionProblem]):
     settings = (FAMILY, SUCCESS, INTERACTIONS, VARYING, WHAT_IF, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        names, grouped = chosen_names(recipe, "predictors"), bool(chosen_names(recipe, "group"))
-        pairs, varying = INTERACTIONS.read(recipe) or (), VARYING.read(recipe) or ()
+        names = chosen_names(recipe, "predictors")
+        grouped = bool(chosen_names(recipe, "group"))
+        pairs = INTERACTIONS.read(recipe) or ()
+        varying = VARYING.read(recipe) or ()
         shape: list[Input] = [SettingsInput([family_choice(recipe)])]
-        shape += [TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED]))] * (len(names) > 1 or bool(pairs))
-        shape += [TicksInput(VARYING, names)] * bool((grouped and names) or varying)
+        if len(names) > 1 or pairs:
+            shape.append(TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED])))
+        if (grouped and names) or varying:
+            shape.append(TicksInput(VARYING, names))
         listed_slots = slots(recipe, likely_family(recipe), [*names, *(pair.replace(" × ", ":") for pair in pairs)])
-        listed_slots += [GROUP_SD, *map(varying_slot, varying)] * grouped
+        if grouped:
+            listed_slots += [GROUP_SD, *map(varying_slot, varying)]
         layout = Layout("One row for each observation", [*outcome_roles(recipe), _PREDICTORS, _GROUP])
         return [
             Card("Observations", [ObservationsInput(layouts=[layout])]),
@@ -67,10 +72,12 @@ class Regression(Guided[RegressionProblem]):
 
     def check(self, recipe: Recipe) -> RegressionProblem:
         roles = roles_of(recipe)
-        outcome, group = read_outcome(recipe, roles), roles.column("group") if roles.has("group") else None
+        outcome = read_outcome(recipe, roles)
+        group = roles.column("group") if roles.has("group") else None
         if "group" not in recipe.columns and group in (outcome.column, *roles.columns("predictors")):
             group = None  # it only happens to have that name
-        pairs, varying = INTERACTIONS.read(recipe) or (), VARYING.read(recipe) or ()
+        pairs = INTERACTIONS.read(recipe) or ()
+        varying = VARYING.read(recipe) or ()
         design = design_of(roles, outcome, "predictors", (), pairs, group, varying)
         return RegressionProblem(**vars(Writer(recipe, roles, design).finish()), what_if=what_if_input(design))
 
@@ -78,14 +85,17 @@ class Regression(Guided[RegressionProblem]):
         return maximum_likelihood_estimates(problem, run)
 
     def describe(self, recipe: Recipe, problem: RegressionProblem, run: Snapshot) -> Finding:
-        fitted, design = Fitted(problem, run, INTERVAL.read(recipe)), problem.design
-        ranked, what_if = by_strength(fitted), WhatIf(recipe, fitted, problem.what_if)
+        fitted = Fitted(problem, run, INTERVAL.read(recipe))
+        design = problem.design
+        ranked = by_strength(fitted)
+        what_if = WhatIf(recipe, fitted, problem.what_if)
         views = [View("Effects", partial(effects_page, fitted))]
         if ranked:
             along = [term.factors[0].predictor for term in ranked]
             first = next((each for each in along if each.continuous), along[0])
             views.append(View("Fitted curve", partial(curve_page, fitted, first)))
-        views += [View("Groups", partial(groups_page, fitted))] * (design.groups is not None)
+        if design.groups is not None:
+            views.append(View("Groups", partial(groups_page, fitted)))
         headline, detail = sentences(fitted, ranked)
         return Finding(
             headline,
@@ -104,12 +114,14 @@ class Regression(Guided[RegressionProblem]):
 
 
 def _method(fitted: Fitted) -> str:
-    design, groups = fitted.design, fitted.design.groups
+    design = fitted.design
+    groups = fitted.design.groups
     sources = list(dict.fromkeys(term.source for term in design.terms))
     text = f"{design.outcome.family.method} of {design.outcome.success or design.outcome.column.name}"
-    text += f" on {listed(sources, 30)}" * bool(sources)
+    if sources:
+        text += f" on {listed(sources, 30)}"
     if groups is not None:
-        slopes = f" and slopes of {listed([each.name for each in groups.varying])}" * bool(groups.varying)
+        slopes = f" and slopes of {listed([each.name for each in groups.varying])}" if groups.varying else ""
         text += (
             f", with varying intercepts{slopes} for {_GROUPS.counted(len(groups.labels.names))} of {groups.column.name}"
         )

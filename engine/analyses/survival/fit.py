@@ -8,24 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.survival.inputs import BEYOND
 from engine.bases.sampled.base import central, drawn
 from engine.beliefs.sampled import Sampled
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
-from engine.contract.settings import OptionalNumber
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Central, Summary
 from engine.wording.numbers import PERCENT, plain
 
-BEYOND = OptionalNumber(
-    "threshold",
-    "Chance of lasting beyond",
-    low=0,
-    refits=False,
-    tip="You can also drag the dotted line on the plot. Left empty, it is about the middle of the times observed.",
-)
 _CURVE_DRAWS = 1000
 
 

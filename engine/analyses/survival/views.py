@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.analyses.survival.fit import BEYOND, Cohort, Lifetimes
+from engine.analyses.survival.fit import Cohort, Lifetimes
+from engine.analyses.survival.inputs import BEYOND
 from engine.contract.finding import HELD_RANGE, Page, Picks
 from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis

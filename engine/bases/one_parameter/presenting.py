@@ -36,9 +36,14 @@ _RARE = 0.002
 
 class Presenting:
     def __init__(self, analysis: OneParameter, recipe: Recipe, problem: ParameterProblem, fit: Fit[Update]) -> None:
-        self._analysis, self._recipe, self._problem, self._run = analysis, recipe, problem, fit.sampling
-        self._phrases, self._asking = problem.kind.phrases(recipe, problem.observed), analysis.question_input(recipe)
-        self._likelihood, self._interval = problem.observed.likelihood, INTERVAL.read(recipe)
+        self._analysis = analysis
+        self._recipe = recipe
+        self._problem = problem
+        self._run = fit.sampling
+        self._phrases = problem.kind.phrases(recipe, problem.observed)
+        self._asking = analysis.question_input(recipe)
+        self._likelihood = problem.observed.likelihood
+        self._interval = INTERVAL.read(recipe)
         exact = Quantity(capitalised(self._phrases.quantity), fit.result.posterior, self._asking.unit)
         self._updated = Updated(recipe, problem, fit.result, exact, self._asking.read(recipe))
         self._forecast = analysis.forecast(self._updated)
@@ -48,7 +53,10 @@ class Presenting:
         self._prior_input = first if isinstance(first, PriorInput) else None
 
     def finding(self) -> Finding:
-        problem, phrases, summary, observed = self._problem, self._phrases, self._summary, self._problem.observed
+        problem = self._problem
+        phrases = self._phrases
+        summary = self._summary
+        observed = self._problem.observed
         stated = {key: key for key in self._recipe.priors}
         return Finding(
             headline=f"{phrases.estimate[0]} {summary.about}{phrases.estimate[1]}, {summary.likely}.",
@@ -89,7 +97,8 @@ class Presenting:
         return [line for name, line in lines.items() if Key(name) in self._posterior.marginals]
 
     def _key_figures(self) -> list[KeyFigure]:
-        figures, question = self._summary.key_figures(), self._updated.question
+        figures = self._summary.key_figures()
+        question = self._updated.question
         if question:
             answer = question.answer(self._summary.quantity.belief)
             return [*figures, KeyFigure(f"Chance {question.words}", capitalised(answer))]
@@ -97,7 +106,8 @@ class Presenting:
         return figures + self._analysis.more_figures(self._recipe, others)
 
     def _movement(self) -> str:
-        posterior, data = self._summary, self._phrases.data
+        posterior = self._summary
+        data = self._phrases.data
         if self._likelihood.empty:
             return "This is your prior. Add observations to update it, or see under Prediction what it expects."
         if not self._problem.prior.proper:
@@ -123,7 +133,8 @@ class Presenting:
         return source and f'The prior only approximates the result of "{source}".'
 
     def _views(self) -> list[View]:
-        analysis, recipe = self._analysis, self._recipe
+        analysis = self._analysis
+        recipe = self._recipe
         views = [View("Belief", self._belief)]
         if self._problem.observed.roles is not None:
             log = analysis.observations_input(recipe).log
@@ -150,14 +161,16 @@ class Presenting:
         ).page(picks)
 
     def _history(self) -> HistoryView:
-        updated, question = self._updated, self._updated.question
+        updated = self._updated
+        question = self._updated.question
         targets = [end for end in question.region if math.isfinite(end)] if question else []
         most = 80 if updated.result.method == CLOSED_FORM else 12 if isinstance(self._likelihood, Overdispersed) else 24
         label = updated.quantity.label
         return HistoryView(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
 
     def _sensitivity(self, picks: Picks) -> Page:
-        updated, worth = self._updated, self._problem.kind.prior_input(self._recipe).worth
+        updated = self._updated
+        worth = self._problem.kind.prior_input(self._recipe).worth
         scale = self._analysis.weighing(updated)
         return Outlooks(scale, worth, self._problem.prior, self._likelihood, updated.summary, updated.question).page(
             picks
@@ -166,7 +179,8 @@ class Presenting:
     @property
     def _null(self) -> float | None:
         """The value to test, which is the target until another is given."""
-        stated, question = self._asking.null.read(self._recipe), self._updated.question
+        stated = self._asking.null.read(self._recipe)
+        question = self._updated.question
         return question.threshold if stated is None and question else stated
 
     def _evidence(self, _: Picks) -> Page:
@@ -175,7 +189,8 @@ class Presenting:
         ).page()
 
     def _values(self) -> dict[Key, float]:
-        question, tested = self._updated.question, self._asking.null.key in self._recipe.options
+        question = self._updated.question
+        tested = self._asking.null.key in self._recipe.options
         values = {
             Key("log_evidence"): self._updated.result.log_evidence,
             Key("log_bf10"): point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,

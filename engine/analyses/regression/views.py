@@ -1,16 +1,22 @@
-"""The Groups tab: how each group differs from the average one."""
+"""The Effects and Groups tabs of a regression."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from engine.analyses.regression.sentences import typical_outcome
 from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.predictors import Term
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
 from engine.figures.sheet import Heading, LazyRows, Sheet
+from engine.views.density import density_panel
 from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.paging import one_of, page_of
+from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT
 
@@ -53,3 +59,29 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
     panel = replace(forest, label=measure).overview(names, ends[:, order], row)
     unnamed = replace(panel, y=replace(panel.y, hidden=True))  # the table beside it has the names
     return Page(Figure([unnamed], caption), sheet, caption, controls, beside=True)
+
+
+def effects_page(fitted: Fitted, picks: Picks) -> Page:
+    design = fitted.design
+    level = PERCENT.exact(fitted.interval)
+    if not design.terms:
+        caption = "Choose predictors to see what the outcome goes with."
+        typical = typical_outcome(fitted)
+        return Page(Figure([density_panel(typical, typical.quantity.label)], caption), caption=caption)
+    ratio = design.outcome.family.link.ratio
+    name = shortened(design.outcome.success or design.outcome.column.name, 40)
+    caption = f"The effect of each change, with its central {level} interval. A hollow dot may be no effect at all."
+    if any(len(term.factors) > 1 for term in design.terms):
+        caption += " A pair shows how much one's effect changes with the other."
+    label = f"{capitalised(ratio)} of {name}" if ratio else f"Difference in {name}"
+    rows = [ForestRow.of(fitted.change(term)) for term in _in_order(fitted)]
+    return Forest(label, null=1 if ratio else 0).page(rows, caption, picks)
+
+
+def _in_order(fitted: Fitted) -> Sequence[Term]:
+    """As they were chosen. If they need several pages, a column with many labels must not push the others off."""
+    terms = fitted.design.terms
+    if len(terms) <= MOST_ROWS:
+        return terms
+    sizes = Counter(term.source for term in terms)
+    return sorted(terms, key=lambda term: sizes[term.source])

@@ -1,6 +1,5 @@
-"""A regression's effects, in sentences, key figures and a forest plot."""
+"""A regression's effects, in sentences and key figures."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from engine.bases.glm.curve import mean_name
@@ -9,12 +8,9 @@ from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.predictors import Term
 from engine.beliefs.sampled import Sampled
 from engine.contract.claims import Claim
-from engine.contract.finding import KeyFigure, Page, Picks
+from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
-from engine.figures.figure import Figure
 from engine.formulas.keys import Key
-from engine.views.density import density_panel
-from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.summary import Central, Summary, key_figure
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised, listed
@@ -36,7 +32,7 @@ def claims(fitted: Fitted, ranked: Sequence[Term]) -> list[Claim]:
     return [Claim("link", (source,)) for source in sources]
 
 
-def _typical(fitted: Fitted) -> Summary:
+def typical_outcome(fitted: Fitted) -> Summary:
     label, unit = mean_name(fitted.design)
     means = fitted.mean(fitted.run.draws(fitted.problem.level))
     return Central(Quantity(label if unit is PERCENT else f"Average {label}", Sampled(means), unit), fitted.interval)
@@ -75,7 +71,7 @@ def _naming(words: str, terms: Iterable[Term]) -> str:
 
 def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
     if not ranked:
-        typical = _typical(fitted)
+        typical = typical_outcome(fitted)
         return f"{typical.quantity.label} is {typical.about}, {typical.likely}.", ""
     design = fitted.design
     clear = [term for term in ranked if _is_clear(fitted, term)]
@@ -108,30 +104,4 @@ def key_figures(fitted: Fitted, ranked: Sequence[Term]) -> list[KeyFigure]:
     figures += [
         key_figure(Summary(fitted.quantities[key], fitted.interval), "A standard deviation.") for key in spreads
     ]
-    return figures if ranked else [key_figure(_typical(fitted)), *figures]
-
-
-def effects_page(fitted: Fitted, picks: Picks) -> Page:
-    design = fitted.design
-    level = PERCENT.exact(fitted.interval)
-    if not design.terms:
-        caption = "Choose predictors to see what the outcome goes with."
-        typical = _typical(fitted)
-        return Page(Figure([density_panel(typical, typical.quantity.label)], caption), caption=caption)
-    ratio = design.outcome.family.link.ratio
-    name = shortened(design.outcome.success or design.outcome.column.name, 40)
-    caption = f"The effect of each change, with its central {level} interval. A hollow dot may be no effect at all."
-    if any(len(term.factors) > 1 for term in design.terms):
-        caption += " A pair shows how much one's effect changes with the other."
-    label = f"{capitalised(ratio)} of {name}" if ratio else f"Difference in {name}"
-    rows = [ForestRow.of(fitted.change(term)) for term in _in_order(fitted)]
-    return Forest(label, null=1 if ratio else 0).page(rows, caption, picks)
-
-
-def _in_order(fitted: Fitted) -> Sequence[Term]:
-    """As they were chosen. If they need several pages, a column with many labels must not push the others off."""
-    terms = fitted.design.terms
-    if len(terms) <= MOST_ROWS:
-        return terms
-    sizes = Counter(term.source for term in terms)
-    return sorted(terms, key=lambda term: sizes[term.source])
+    return figures if ranked else [key_figure(typical_outcome(fitted)), *figures]

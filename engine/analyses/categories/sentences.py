@@ -1,0 +1,49 @@
+"""The shares of categories in words."""
+
+import numpy as np
+
+from engine.analyses.categories.counts import Categories
+from engine.analyses.categories.views import QUESTION, ShareViews
+from engine.contract.finding import KeyFigure
+from engine.views.summary import MEDIAN_TIP
+from engine.wording.chances import large
+from engine.wording.nouns import capitalised, listed
+from engine.wording.numbers import chance, plain
+
+_EVEN_TIP = "The Bayes factor between your prior and the claim that all the shares are exactly equal."
+
+
+def prior_words(given: Categories) -> str:
+    if np.ptp(given.prior) == 0:
+        return f"a pseudo-count of {plain(given.prior[0])} for each of {len(given.names):,} categories"
+    return "pseudo-counts " + listed([f"{n} {plain(a)}" for n, a in zip(given.names, given.prior, strict=True)], 12)
+
+
+def detail(views: ShareViews, data: str) -> str:
+    given = views.given
+    own = views.summary(views.focus)
+    if not given.counts.any():
+        return "This is your prior. Add observations to update it."
+    before = views.before.beliefs[views.focus].median
+    seen = f"It was seen in {given.counts[views.focus]:,.0f} of {data}"
+    if own.roughly(before) == own.roughly(own.median):
+        return f"{seen}, which left your estimate about where it was."
+    return f"{seen}, which moved your estimate {'up' if own.median > before else 'down'} from {own.roughly(before)}."
+
+
+def key_figures(views: ShareViews) -> list[KeyFigure]:
+    own = views.summary(views.focus)
+    question = QUESTION.read(views.recipe)
+    given = views.given
+    estimate = f"{own.write(own.median)} ({own.write_region()})"
+    figures = [KeyFigure(f"Share, with {own.interval_name}", estimate, MEDIAN_TIP)]
+    if views.shares.counts[views.focus] >= 0.5:  # the quadrature is not precise for less
+        commonest = capitalised(chance(views.shares.chance_commonest(views.focus)))
+        figures.append(KeyFigure("Chance it is the commonest", commonest, "That its true share is the largest of all."))
+    if question:
+        figures.append(KeyFigure(f"Chance {question.words}", capitalised(question.answer(own.quantity.belief))))
+    elif given.counts.any() and np.ptp(given.prior) == 0:
+        weight = views.log_bf_uneven
+        odds = f"{large(abs(weight))} to 1 {'against' if weight > 0 else 'for'}"
+        figures.append(KeyFigure("Evidence on equal shares", odds, _EVEN_TIP))
+    return figures

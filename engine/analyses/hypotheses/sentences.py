@@ -1,0 +1,72 @@
+"""Weighed hypotheses in words."""
+
+import math
+
+import numpy as np
+
+from engine.analyses.hypotheses.table import Hypotheses
+from engine.analyses.hypotheses.views import EVIDENCE_TIP, Weighing, chance_in
+from engine.contract.finding import KeyFigure
+from engine.wording.chances import exact_chance, large, quoted
+from engine.wording.nouns import capitalised, listed
+
+
+def evidence_words(problem: Hypotheses) -> str:
+    """Such as "seeing “call” but not “smoke”"."""
+    seen, absent = (
+        listed([quoted(piece.name) for piece in problem.pieces if piece.state == state], 4)
+        for state in ("seen", "absent")
+    )
+    if seen:
+        return f"seeing {seen} but not {absent}" if absent else f"seeing {seen}"
+    return absent and f"not seeing {absent}"
+
+
+def headline(weighing: Weighing) -> str:
+    first = weighing.steps[0]
+    last = weighing.steps[-1]
+    at = weighing.focus
+    name = quoted(weighing.names[at])
+    now = chance_in(last, at)
+    before = chance_in(first, at)
+    rose = last.log_probabilities[at] > first.log_probabilities[at]
+    move = "" if now == before else f", {'up' if rose else 'down'} from {before}"
+    if len(weighing.names) == 2:
+        return f"The chance of {name} is {now}{move}."
+    if len(leaders := weighing.leaders(last)) > 1:
+        return f"{listed([quoted(weighing.names[each]) for each in leaders], 4)} are equally likely, at {now} each."
+    return f"{name} is the most likely, at {now}{move}."
+
+
+def detail(weighing: Weighing, data: str) -> str:
+    if not data:
+        return "This is your prior. Add evidence, or mark some as seen or absent, to update it."
+    first = weighing.steps[0]
+    last = weighing.steps[-1]
+    names = weighing.names
+    if np.allclose(first.log_probabilities, last.log_probabilities, rtol=0, atol=1e-12):
+        return f"{capitalised(data)} changes nothing: it is as likely under one hypothesis as under another."
+    before, now = weighing.leaders(first), weighing.leaders(last)
+    ruled_out = np.flatnonzero(np.isinf(last.log_probabilities) & np.isfinite(first.log_probabilities))
+    if len(ruled_out):
+        return f"{capitalised(data)} rules out {listed([quoted(names[at]) for at in ruled_out.tolist()], 4)}."
+    if len(now) > 1:
+        return f"After {data}, no single explanation leads."
+    lead = "is still" if now == before else "has become"
+    return f"After {data}, {quoted(names[now[0]])} {lead} the {'more' if len(names) == 2 else 'most'} likely."
+
+
+def key_figures(weighing: Weighing) -> list[KeyFigure]:
+    first = weighing.steps[0]
+    last = weighing.steps[-1]
+    at = weighing.focus
+    names = weighing.names
+    figures = [KeyFigure(f"Chance of {quoted(names[at], 24)}", chance_in(last, at))]
+    if len(weighing.steps) == 1:
+        return figures
+    before, after = (float(step.log_probabilities[at]) - float(step.log_complements[at]) for step in (first, last))
+    if math.isfinite(gain := after - before):
+        tip = "The Bayes factor: how many times likelier the evidence is if this is true than if it is not."
+        odds = f"{large(abs(gain))} to 1 {'for' if gain > 0 else 'against'}" if abs(gain) > 1e-12 else "Neutral"
+        figures.append(KeyFigure("Weight of the evidence", odds, tip))
+    return [*figures, KeyFigure("Chance of this evidence", exact_chance(last.log_evidence), EVIDENCE_TIP)]
