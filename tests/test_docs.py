@@ -60,7 +60,7 @@ def test_a_recipe_gives_a_reliable_finding_with_no_warning(text, tmp_path, kerne
     assert [warning.text for warning in finding.warnings] == []
 
 
-def test_the_analysis_that_the_manual_adds_works(tmp_path, monkeypatch, request):
+def test_the_analysis_that_the_manual_adds_works(tmp_path, monkeypatch, request, kernels):
     (tmp_path / "limit.py").write_text(*blocks(ADDING, "python"), "utf-8")
     monkeypatch.setattr(engine.analyses, "__path__", [*engine.analyses.__path__, str(tmp_path)])
     analysis_names.cache_clear()
@@ -70,6 +70,9 @@ def test_the_analysis_that_the_manual_adds_works(tmp_path, monkeypatch, request)
     assert finding.posterior.named["limit"].belief.median == pytest.approx(60 * 2**0.25)
     assert [view.name for view in finding.views] == ["Belief", "Decide", "Table"]
     assert finding.view("Belief").build({}).figure
+    (offer,) = finding.offers
+    opened = compute(offer.recipe())
+    assert opened.posterior.named["limit"].belief.median == pytest.approx(60 * 2**0.25, rel=0.05)
 
 
 @every_page

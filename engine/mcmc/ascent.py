@@ -12,7 +12,7 @@ from engine.mcmc.chain import Chain
 from engine.mcmc.curvature import Arrow, Curvature, measure_curvature
 from engine.mcmc.pooling import retune
 from engine.model.arithmetic import Array
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 _MAX_ROUNDS = 120
 _PATIENCE = 12  # rounds that stragglers get once the best point has stopped improving
@@ -22,7 +22,7 @@ _SHRINKS = np.array([1.0, 0.3])  # the curvature can overstate the room, so a na
 
 
 class Ascent:
-    def __init__(self, posterior: Posterior, chain: Chain, generator: np.random.Generator) -> None:
+    def __init__(self, posterior: TargetDensity, chain: Chain, generator: np.random.Generator) -> None:
         self._posterior, self._chain, self._generator = posterior, chain, generator
         self.arrow = Arrow.of(posterior)
         noise = generator.standard_normal((2, posterior.layout.dimension))

@@ -9,7 +9,7 @@ from engine.mcmc.compiling import Kernels
 from engine.mcmc.kernels import records
 from engine.mcmc.metric import Metric
 from engine.model.arithmetic import Array
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 from engine.model.tape import Tape
 
 SLICE_SECONDS = 0.015
@@ -33,7 +33,7 @@ class Store:
 
 
 class Chain:
-    def __init__(self, kernels: Kernels, posterior: Posterior, halt: Array) -> None:
+    def __init__(self, kernels: Kernels, posterior: TargetDensity, halt: Array) -> None:
         layout = posterior.layout
         tapes = [posterior.gradient_tape, posterior.density_tape, posterior.report_tape]
         self._kernels, self._layout = kernels, layout
@@ -53,7 +53,7 @@ class Chain:
         self.set(scratch=_aligned(records.TREE_VECTORS * layout.dimension), start=np.zeros(layout.dimension))
         self.set(steps=self._steps(posterior), step_count=len(posterior.updates), max_depth=records.MAX_DEPTH)
 
-    def twin(self, posterior: Posterior) -> "Chain":
+    def twin(self, posterior: TargetDensity) -> "Chain":
         """A chain for another posterior, with the same random numbers ahead of it."""
         twin = Chain(self._kernels, posterior, np.zeros(1, np.int64))
         twin.set(random=self.state["random"])
@@ -110,7 +110,7 @@ class Chain:
             self._held[id(tape)] = tape.bound(self._workspace)
         return np.asarray(self._held[id(tape)])
 
-    def _steps(self, posterior: Posterior) -> Array:
+    def _steps(self, posterior: TargetDensity) -> Array:
         steps = np.zeros(len(posterior.updates), records.STEP)
         scratch = self._held["step scratch"] = np.zeros(2 * self._layout.coordinates)
         for number, (block, kind, members, tape) in enumerate(posterior.updates):

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.mcmc.chain import Chain
 from engine.model.arithmetic import Array
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 _SMALL = 24  # dimensions up to which the whole matrix is measured
 _FLATTEST = 1e-12  # of a direction's curvature, relative to the coordinates' own
@@ -22,7 +22,7 @@ class Arrow(NamedTuple):
     probes: Array  # rows mark the coordinates nudged together: each single, then each family
 
     @classmethod
-    def of(cls, posterior: Posterior) -> "Arrow":
+    def of(cls, posterior: TargetDensity) -> "Arrow":
         dimension = posterior.layout.dimension
         places = [place for place in posterior.places.values() if place.start < dimension]
         families = [place for place in places if place.stop - place.start > 3 and dimension > _SMALL]

@@ -11,12 +11,12 @@ from engine.mcmc.kernels import records
 from engine.mcmc.settings import Settings
 from engine.mcmc.thread_pool import ThreadPool
 from engine.model.arithmetic import Array
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 
 class Ensemble:
     def __init__(
-        self, kernels: Kernels, posterior: Posterior, settings: Settings, pool: ThreadPool, halt: Array
+        self, kernels: Kernels, posterior: TargetDensity, settings: Settings, pool: ThreadPool, halt: Array
     ) -> None:
         self.posterior, self.pool = posterior, pool
         self.metropolis = settings.method == "metropolis"

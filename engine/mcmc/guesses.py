@@ -10,12 +10,12 @@ from engine.model.coordinates import Block, Interval
 from engine.model.distributions import Single
 from engine.model.graph import Node, as_node, evaluate
 from engine.model.model import Observation, Unknown
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 _WIDEST_LOG = 1.5  # a vague prior on a log or logit scale says nothing of where to start
 
 
-def guess_positions(posterior: Posterior, jitter: Array) -> tuple[Array, Array]:
+def guess_positions(posterior: TargetDensity, jitter: Array) -> tuple[Array, Array]:
     """A position for each row of `jitter`, which counts prior spreads from the centre, and each coordinate's spread."""
     positions, spreads = np.empty_like(jitter), np.ones_like(jitter)
     given: dict[Node, Array] = {}
@@ -47,7 +47,7 @@ def _guess(block: Block, part: Single, jitter: Array, given: dict[Node, Array]) 
     return value, np.broadcast_to(width, jitter.shape)
 
 
-def no_start(posterior: Posterior, position: Array) -> InputError:
+def no_start(posterior: TargetDensity, position: Array) -> InputError:
     """Blames the first line that is impossible at the position."""
     model, given = posterior.model, posterior.values(position)
     for line in model.lines:
@@ -60,7 +60,7 @@ def no_start(posterior: Posterior, position: Array) -> InputError:
     return _blame(posterior, model.lines[-1], "The density is too large or too small to compute", np.ones(1))
 
 
-def _blame(posterior: Posterior, line: Unknown | Observation, cause: str, fine: Array) -> InputError:
+def _blame(posterior: TargetDensity, line: Unknown | Observation, cause: str, fine: Array) -> InputError:
     place = ""
     if fine.size > 1 and isinstance(line, Observation):
         place = f" in row {posterior.model.data.row_number(int(fine.argmin()))}"

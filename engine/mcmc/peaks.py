@@ -14,7 +14,7 @@ from engine.mcmc.guesses import guess_positions, no_start
 from engine.mcmc.metric import Metric, enough_draws, fit_metric
 from engine.mcmc.splits import split_models
 from engine.model.arithmetic import Array
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 # Each guess's distance from the priors' centre, in prior spreads. Opposite pairs find both of two mirrored peaks.
 _REACHES = np.array([0.0, 1.0, -1.0, 0.3, -0.3, 1.0, -1.0, 0.05])
@@ -48,11 +48,11 @@ def find_start(ensemble: Ensemble, generator: np.random.Generator) -> Generator[
 
 
 def _fits_to_splits(
-    posterior: Posterior, chain: Chain, generator: np.random.Generator
+    posterior: TargetDensity, chain: Chain, generator: np.random.Generator
 ) -> Generator[None, None, list[Array]]:
     found = []
     for model in split_models(posterior.model):
-        split = Posterior(model)
+        split = TargetDensity(model)
         climber = chain.twin(split)
         try:
             points, spreads = _valid_guesses(split, climber, _REACHES[:1], generator, tries=1)
@@ -65,7 +65,7 @@ def _fits_to_splits(
 
 
 def _valid_guesses(
-    posterior: Posterior, chain: Chain, reaches: Array, generator: np.random.Generator, tries: int = 30
+    posterior: TargetDensity, chain: Chain, reaches: Array, generator: np.random.Generator, tries: int = 30
 ) -> tuple[Array, Array]:
     coordinates = posterior.layout.coordinates
     noise = generator.standard_normal((len(reaches), coordinates))

@@ -6,13 +6,13 @@ from engine.mcmc.chain import Chain
 from engine.model.arithmetic import Array
 from engine.model.coordinates import Pooling
 from engine.model.graph import evaluate
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 _NUDGE = 1e-4
 
 
 def retune(
-    posterior: Posterior, chain: Chain, typical: Array, positions: Array, generator: np.random.Generator
+    posterior: TargetDensity, chain: Chain, typical: Array, positions: Array, generator: np.random.Generator
 ) -> Array:
     """Fit the poolings to the `typical` positions. Gives `positions` anew, at the same values of the unknowns."""
     both = np.concatenate([typical, positions.reshape(-1, positions.shape[-1])])

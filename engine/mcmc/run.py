@@ -23,7 +23,7 @@ from engine.mcmc.thread_pool import ThreadPool
 from engine.mcmc.warmup import Warmup
 from engine.model.arithmetic import Array
 from engine.model.model import Model
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 from engine.wording.nouns import listed
 
 ACCEPTANCES = (0.8, 0.9, 0.97, 0.995, 0.9995)  # a divergence starts the run again with the next: shorter steps
@@ -91,7 +91,7 @@ class Run:
         )
 
     def _plan(self, kernels: Kernels) -> Iterator[None]:
-        posterior = Posterior(self._forecasts.rest)
+        posterior = TargetDensity(self._forecasts.rest)
         ensemble = Ensemble(kernels, posterior, self.settings, self._pool, self.halt)
         self.latest = replace(self.latest, method=_method_name(self.settings, posterior))
         generator = np.random.default_rng(self.settings.seed)
@@ -160,7 +160,7 @@ class Run:
         )
 
 
-def _method_name(settings: Settings, posterior: Posterior | None = None) -> str:
+def _method_name(settings: Settings, posterior: TargetDensity | None = None) -> str:
     main = "Metropolis" if settings.method == "metropolis" else "NUTS"
     if posterior and not posterior.layout.coordinates:
         return "Independent draws from the priors"

@@ -9,7 +9,7 @@ from engine.mcmc.compiling import load_kernels
 from engine.mcmc.pooling import retune
 from engine.model.arithmetic import Array
 from engine.model.model import Model, Values
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 
 _TYPICAL = 32  # draws from which the form of a hierarchy is chosen
 
@@ -23,7 +23,7 @@ class FreeSpace:
 
     def __init__(self, model: Model, draws: Values) -> None:
         """`draws` holds a vector of posterior draws for each quantity."""
-        self._posterior = posterior = Posterior(model)
+        self._posterior = posterior = TargetDensity(model)
         self._chain = Chain(load_kernels(), posterior, np.zeros(1, np.int64))
         self.dimension = posterior.layout.dimension
         columns = [block for block, place in posterior.places.items() for _ in range(place.start, place.stop)]

@@ -34,7 +34,7 @@ class Update(NamedTuple):
     tape: Tape
 
 
-class Posterior:
+class TargetDensity:
     """Serves one run: the settings of its poolings change as the run warms up."""
 
     def __init__(self, model: Model) -> None:

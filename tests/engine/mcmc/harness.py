@@ -7,7 +7,7 @@ from engine.mcmc.compiling import load_kernels
 from engine.mcmc.kernels import records
 from engine.mcmc.sampler import Sampler, Settings
 from engine.model.build import build_model
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 from engine.tables.table import Table
 
 
@@ -23,7 +23,7 @@ def finish(model, threads=1, **settings):
 
 def compiled(model):
     """The model's posterior, and a function from positions to log densities and gradients."""
-    posterior = Posterior(model)
+    posterior = TargetDensity(model)
     return posterior, Chain(load_kernels(), posterior, np.zeros(1, np.int64)).evaluate
 
 

@@ -8,7 +8,7 @@ from engine.beliefs.signatures import SIGNATURES
 from engine.errors import InputError
 from engine.formulas.functions import FUNCTIONS
 from engine.model.parser import quote_name, quote_text
-from engine.model.posterior import Posterior
+from engine.model.posterior import TargetDensity
 from tests.engine.mcmc.harness import finish, model_of
 
 TABLE = {"y": [3, 0, 5, 2], "x": [0.5, 1.5, -1.0, 2.0], "g": ["A", "B", "A", "C"], "h": ["B", "A", "C", "A"]}
@@ -110,7 +110,7 @@ def test_a_fault_names_its_line_and_its_cause(text, line, words):
 
 def test_the_longest_allowed_chain_of_definitions_is_lowered_without_recursion():
     lines = ["a0 = m", *(f"a{i} = (a{i - 1} + a{i - 1}) / 2" for i in range(1, 990)), "x ~ Normal(a989, 1)"]
-    assert Posterior(model_of(START + "; ".join(lines), **TABLE)).layout.dimension == 1
+    assert TargetDensity(model_of(START + "; ".join(lines), **TABLE)).layout.dimension == 1
 
 
 def random_formula(rng, names, depth=3):
@@ -160,7 +160,7 @@ def test_any_text_yields_a_model_or_a_located_message(seed):
         text = random_model(rng)
         text = garbled(rng, text) if rng.random() < 0.4 else text
         try:
-            Posterior(model_of(text, **TABLE))
+            TargetDensity(model_of(text, **TABLE))
             built += 1
         except InputError as error:
             assert 1 <= error.line <= text.count("\n") + 1, text
