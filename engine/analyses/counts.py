@@ -1,6 +1,7 @@
 """How many should we expect? The rate at which events arrive."""
 
 from engine.bases.one_parameter.tallies import Tallies
+from engine.contract.assumptions import DISPERSION
 from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
@@ -16,8 +17,8 @@ from engine.inputs.entries import (
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import EVENT_RATE
 from engine.inputs.question import QuestionInput
-from engine.observations.events import DISPERSION
 from engine.observations.poisson import POISSON
+from engine.observations.units import UNIT
 from engine.wording.nouns import capitalised
 
 FUTURE = Number("future", "Further exposure", default=1, low=0, refits=False)
@@ -28,7 +29,7 @@ class Counts(Tallies):
     title = "Counts"
     question = "How many should we expect?"
     icon = "tally-mark-5"
-    roles = ("count", "exposure", "date")
+    roles = ("count", "exposure", "date", "unit")
     priors = ("rate",)
     events = POISSON
     settings = (DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings, *FURTHER_SETTINGS)
@@ -47,7 +48,7 @@ class Counts(Tallies):
         count, exposure = POISSON.typed(recipe)
         return ObservationsInput(
             [Totals(totals, steps), OneByOne("count", {"exposure": 1}, _describe, prompt, steps, whole=True)],
-            POISSON.layouts(recipe, after=[DATE]),
+            POISSON.layouts(recipe, after=[DATE, UNIT]),
             LogInput([LogField("count", count.label, whole=True), LogField("exposure", exposure.label, 1, 1)]),
         )
 

@@ -22,8 +22,9 @@ from engine.inputs.priors import LEVEL, Scale, level
 from engine.inputs.question import QuestionInput
 from engine.inputs.spread import JOINT, SD_PRIOR, Spread
 from engine.observations.normal import NORMAL, SPREAD_INPUT, Normal, UpdateWithSpread, data_and_spread, update_both
+from engine.observations.units import UNIT
 from engine.views import prediction
-from engine.views.prediction import Check, Forecast
+from engine.views.prediction import Forecast, PredictiveCheck
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -55,7 +56,7 @@ class Measurement(OneParameter):
     title = "Measurement"
     question = "What is the true average?"
     icon = "ruler"
-    roles = ("value", "date")
+    roles = ("value", "date", "unit")
     priors = NORMAL.priors
     settings = (FUTURE, _QUESTION.null, *_QUESTION.settings)
 
@@ -68,7 +69,9 @@ class Measurement(OneParameter):
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         name = NORMAL.heading(recipe)
         entry = OneByOne("value", {}, lambda row: str(row.get("value", "")), name)
-        return ObservationsInput([entry], NORMAL.layouts(recipe, after=[DATE]), LogInput([LogField("value", name)]))
+        return ObservationsInput(
+            [entry], NORMAL.layouts(recipe, after=[DATE, UNIT]), LogInput([LogField("value", name)])
+        )
 
     def future(self, recipe: Recipe) -> Number:
         return FUTURE
@@ -86,7 +89,7 @@ class Measurement(OneParameter):
             updated=not updated.likelihood.empty,
         )
 
-    def _check(self, updated: Updated) -> Check | None:
+    def _check(self, updated: Updated) -> PredictiveCheck | None:
         values, label = updated.observed.values, NORMAL.heading(updated.recipe)
         if len(values) < prediction.FEWEST_ROWS and (single := _predict(updated, 1)):
             return prediction.few_rows_check(Summary(Quantity(label, single), updated.summary.interval), None, values)

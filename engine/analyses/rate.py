@@ -1,6 +1,7 @@
 """How often does it happen? The share of trials that end in success."""
 
 from engine.bases.one_parameter.tallies import Tallies
+from engine.contract.assumptions import DISPERSION
 from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
@@ -17,8 +18,8 @@ from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import PROPORTION
 from engine.inputs.question import QuestionInput
 from engine.observations.binomial import BINOMIAL
-from engine.observations.events import DISPERSION
 from engine.observations.kind import SUCCESS
+from engine.observations.units import UNIT
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import WHOLE
 
@@ -30,7 +31,7 @@ class Rate(Tallies):
     title = "Rate"
     question = "How often does it happen?"
     icon = "percent"
-    roles = ("outcome", "successes", "trials", "date")
+    roles = ("outcome", "successes", "trials", "date", "unit")
     priors = ("rate",)
     events = BINOMIAL
     settings = (SUCCESS, DISPERSION, FUTURE, _QUESTION.null, *_QUESTION.settings, *FURTHER_SETTINGS)
@@ -50,7 +51,7 @@ class Rate(Tallies):
         ]
         return ObservationsInput(
             [Totals(totals, steps), OneByOne("successes", {"trials": 1}, _describe, steps=steps, yes_no=True)],
-            BINOMIAL.layouts(recipe, after=[DATE]),
+            BINOMIAL.layouts(recipe, after=[DATE, UNIT]),
             LogInput(log),
         )
 

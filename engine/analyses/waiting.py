@@ -21,8 +21,9 @@ from engine.inputs.entries import DATE, AddRow, ObservationsInput, OneByOne, Row
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.question import QuestionInput
 from engine.observations.kind import SUCCESS, ParameterProblem
+from engine.observations.units import UNIT
 from engine.observations.waits import MEAN_WAITS, WAITS, Waits
-from engine.views.prediction import Check, Forecast, waits_check
+from engine.views.prediction import Forecast, PredictiveCheck, waits_check
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, WHOLE
@@ -47,7 +48,7 @@ class Waiting(OneParameter):
     title = "Waiting time"
     question = "How long until it happens?"
     icon = "timer-sand"
-    roles = ("time", "event", "date")
+    roles = ("time", "event", "date", "unit")
     priors = ("rate", "mean_time")
     settings = (UNKNOWN, SUCCESS, FUTURE, _QUESTIONS["rate"].null, *_QUESTIONS["rate"].settings)
 
@@ -68,7 +69,7 @@ class Waiting(OneParameter):
         time = WAITS.typed(recipe)[0].label
         entry = OneByOne("time", {"event": 1}, _describe, time, otherwise=AddRow("Still waiting", "", {"event": 0}))
         log = LogInput([LogField("time", time), LogField("event", "Over? (1/0)", 1, 1)])
-        return ObservationsInput([entry], WAITS.layouts(recipe, after=[DATE]), log)
+        return ObservationsInput([entry], WAITS.layouts(recipe, after=[DATE, UNIT]), log)
 
     def future(self, recipe: Recipe) -> Number:
         return replace(FUTURE, label=f"Predict the wait for this many {WAITS.nouns(recipe)[0].many}")
@@ -87,7 +88,7 @@ class Waiting(OneParameter):
             updated=not updated.likelihood.empty,
         )
 
-    def _check(self, updated: Updated) -> Check:
+    def _check(self, updated: Updated) -> PredictiveCheck:
         events, times = updated.observed.values, updated.observed.sizes
         label = f"{capitalised(WAITS.nouns(updated.recipe)[1].many)} waited"
         return waits_check(times, events, _rate(updated, updated.result.posterior), label, steady_rate(times, events))

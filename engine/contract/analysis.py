@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from engine.contract.assumptions import ALLOW
 from engine.contract.cards import Card, Outline
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
@@ -44,7 +45,7 @@ class Analysis(ABC, Generic[Problem, Result]):
 
     @property
     def all_settings(self) -> list[Setting]:
-        return [*self.settings, ASSUMPTIONS, INTERVAL, *SAMPLING]
+        return [*self.settings, ASSUMPTIONS, ALLOW, INTERVAL, *SAMPLING]
 
     @abstractmethod
     def cards(self, recipe: Recipe) -> Sequence[Card]:

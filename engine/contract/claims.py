@@ -1,10 +1,8 @@
-"""What a finding asserts, and the departures from the plain model that it allowed for."""
+"""What a finding asserts."""
 
 from typing import NamedTuple
 
 from engine.formulas.keys import Key
-
-OVERDISPERSION = "overdispersion"  # rows vary more than chance alone explains
 
 
 class Claim(NamedTuple):
@@ -15,3 +13,6 @@ class Claim(NamedTuple):
 
     def __str__(self) -> str:
         return str(Key(self.kind, self.labels))
+
+
+MISFIT = Claim("misfit")  # the data contradict the model, and no remedy mends it

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.checks.work import Steps
+from engine.contract.assumptions import Check
 from engine.contract.cards import Input
 from engine.contract.claims import Claim
 from engine.contract.further import Further
@@ -124,7 +125,8 @@ class Finding:
     warnings: Sequence[Notice] = ()
     offers: Sequence[Offer] = ()
     claims: Sequence[Claim] = ()
-    allowed_for: Sequence[str] = ()  # the keys of departures from the plain model, such as OVERDISPERSION
+    checks: Sequence[Check] = ()
+    allowed_for: Sequence[str] = ()  # keys of departures: those that the model has built in, and then those of checks
     posterior: Posterior = field(default_factory=Posterior)
     prior_tests: Sequence[PriorTest] = ()  # one for each prior that the user stated
     as_prior: Callable[[Recipe], Recipe] | None = None  # writes the posterior into a recipe that has no priors yet

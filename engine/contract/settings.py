@@ -145,7 +145,7 @@ INTERVAL = Number(
 ASSUMPTIONS = Choice(
     "assumptions",
     "Assumptions",
-    {"checked": "Checked against the data", "textbook": "Textbook"},
+    {"checked": "Checked", "textbook": "Textbook"},
     tip="Checked allows for the ways in which the data depart from the plain model. Textbook takes it at its word.",
 )
 SAMPLER = Choice(

@@ -16,8 +16,6 @@ from engine.beliefs.belief import Belief
 from engine.beliefs.scored import scored
 from engine.beliefs.whole import binomial_log_mass, poisson_log_mass
 from engine.decisions.payoffs import Payoff
-from engine.exact.likelihoods import Likelihood
-from engine.exact.overdispersion.likelihoods import Overdispersed
 
 FURTHEST = 10_000  # times the observations that a belief is worth; beyond that the grid is too coarse
 _FUTURES, _VALUES, _SIZES = 400, 400, 14
@@ -29,10 +27,6 @@ class Source(NamedTuple):
     belief: Belief
     of_trials: bool  # successes in trials, or else events in exposure
     design_effect: float = 1.0
-
-    @classmethod
-    def of(cls, belief: Belief, seen: Likelihood) -> "Source":
-        return cls(belief, seen.support[1] == 1, seen.design_effect if isinstance(seen, Overdispersed) else 1.0)
 
     @property
     def weight(self) -> float:

@@ -26,6 +26,8 @@ class Sketch(NamedTuple):
 class Likelihood(ABC):
     """The probability of the rows, as a function of the unknown."""
 
+    design_effect = 1.0  # how many times the plain model's variance it gives the estimate
+
     @property
     @abstractmethod
     def support(self) -> Interval: ...
@@ -51,6 +53,10 @@ class Likelihood(ABC):
         low, high = self.support
         return elementwise(lambda v: np.where((v >= low) & (v <= high), self._log(v), -np.inf), x)
 
+    def discounted(self, design_effect: float) -> "Likelihood":
+        """Of fewer rows that give the same estimate, with `design_effect` times its variance (Kish, 1965)."""
+        raise NotImplementedError
+
     def sketches(self) -> Iterator[Sketch]:
         """Where `log` is slow, stand-ins for it that reach ever lower."""
         yield from ()
@@ -60,6 +66,11 @@ class Likelihood(ABC):
         """Points that cover the values which the data favour."""
         shape = self.normalised()
         return np.empty(0) if shape is None else shape.landmarks
+
+
+def _fewer(events: float, design_effect: float) -> float:
+    """It stays a whole number, so that a model can hold it."""
+    return min(max(round(events / design_effect), 1), events)
 
 
 @dataclass(frozen=True)
@@ -95,6 +106,12 @@ class BinomialLikelihood(Likelihood):
     def _log(self, x: Array) -> Array:
         return special.xlogy(self.successes, x) + special.xlog1py(self.failures, -x) + self.log_constant
 
+    def discounted(self, design_effect: float) -> "BinomialLikelihood":
+        rarer = min(self.successes, self.failures)
+        kept = _fewer(rarer, design_effect)
+        trials = round(self.trials * (kept / rarer if rarer else 1 / design_effect))
+        return BinomialLikelihood(kept if rarer == self.successes else trials - kept, trials)
+
     def __add__(self, other: "BinomialLikelihood") -> "BinomialLikelihood":
         return BinomialLikelihood(
             self.successes + other.successes, self.trials + other.trials, self.log_constant + other.log_constant
@@ -129,6 +146,10 @@ class PoissonLikelihood(Likelihood):
     def _log(self, x: Array) -> Array:
         return special.xlogy(self.events, x) - self.exposure * x + self.log_constant
 
+    def discounted(self, design_effect: float) -> "PoissonLikelihood":
+        kept = _fewer(self.events, design_effect)
+        return PoissonLikelihood(kept, self.exposure * (kept / self.events if self.events else 1 / design_effect))
+
     def __add__(self, other: "PoissonLikelihood") -> "PoissonLikelihood":
         return PoissonLikelihood(
             self.events + other.events, self.exposure + other.exposure, self.log_constant + other.log_constant
@@ -160,6 +181,9 @@ class MeanWaitLikelihood(Likelihood):
     def _log(self, x: Array) -> Array:
         return np.fmax(self.rates.log(1 / x), -np.inf)
 
+    def discounted(self, design_effect: float) -> "MeanWaitLikelihood":
+        return MeanWaitLikelihood(self.rates.discounted(design_effect))
+
     def __add__(self, other: "MeanWaitLikelihood") -> "MeanWaitLikelihood":
         return MeanWaitLikelihood(self.rates + other.rates)
 
@@ -183,6 +207,16 @@ class NormalStatistics:
     @property
     def empty(self) -> bool:
         return self.count == 0
+
+    def discounted(self, design_effect: float) -> "NormalStatistics":
+        """So few values with this sd that their t interval is as wide as the design effect makes a normal one."""
+        if self.count <= 2:
+            return self
+        counts = np.geomspace(self.count, 2, 200)
+        reaches = special.stdtrit(counts - 1, 0.975) / np.sqrt(counts)
+        wanted = special.ndtri(0.975) * math.sqrt(design_effect / self.count)
+        count = float(np.interp(wanted, reaches, counts))
+        return NormalStatistics(count, self.mean, self.squares * (count - 1) / (self.count - 1))
 
     def __add__(self, other: "NormalStatistics") -> "NormalStatistics":
         if self.empty or other.empty:
@@ -224,6 +258,10 @@ class NormalLikelihood(Likelihood):
 
     def _log(self, x: Array) -> Array:
         return self.log_constant - self.data.count / 2 * ((x - self.data.mean) / self.sd) ** 2
+
+    def discounted(self, design_effect: float) -> "NormalLikelihood":
+        data = self.data
+        return NormalLikelihood(NormalStatistics(data.count / design_effect, data.mean, data.squares), self.sd)
 
     def __add__(self, other: "NormalLikelihood") -> "NormalLikelihood":
         return NormalLikelihood(self.data + other.data, self.sd)

@@ -173,6 +173,9 @@ class MeanLikelihood(Likelihood):
         after, before = self._ratio
         return after.log_density(x) - before.log_density(x)
 
+    def discounted(self, design_effect: float) -> "MeanLikelihood":
+        return MeanLikelihood(self.data.discounted(design_effect), self.spread)
+
     def __add__(self, other: "MeanLikelihood") -> "MeanLikelihood":
         return MeanLikelihood(self.data + other.data, self.spread)
 

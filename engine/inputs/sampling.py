@@ -2,7 +2,7 @@
 
 from engine.contract.cards import Card
 from engine.contract.recipe import Recipe
-from engine.contract.settings import CHAINS, DRAWS, SAMPLER, SAMPLING
+from engine.contract.settings import ASSUMPTIONS, CHAINS, DRAWS, SAMPLER, SAMPLING
 from engine.inputs.fields import SettingsInput
 from engine.mcmc.snapshot import Snapshot
 
@@ -17,7 +17,7 @@ def sampler_card(*, exact: bool) -> Card:
         chains = recipe.options.get(CHAINS.key, CHAINS.default)
         return f"{method}: {f'{chains:g}' if isinstance(chains, int | float) else chains} chains"
 
-    return Card("Method", [SettingsInput(SAMPLING)], summary)
+    return Card("Method", [SettingsInput([ASSUMPTIONS, *SAMPLING] if exact else SAMPLING)], summary)
 
 
 def with_more_draws(recipe: Recipe, run: Snapshot) -> Recipe:

@@ -9,14 +9,13 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
 from engine.exact.conjugate.components import BETAS
-from engine.exact.likelihoods import BinomialLikelihood
-from engine.exact.overdispersion.likelihoods import rate_likelihood
+from engine.exact.likelihoods import BinomialLikelihood, Likelihood
 from engine.exact.predictive import Trials
 from engine.inputs.entries import Layout, Role, likeliest_layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PROPORTION
-from engine.observations.events import DISPERSION, Events
+from engine.observations.events import Events
 from engine.observations.kind import SUCCESS
 from engine.observations.observed import Observed
 from engine.tables.labels import spells_yes_no
@@ -56,7 +55,7 @@ class Binomial(Events):
             return Observed(BinomialLikelihood.of)
         if likeliest_layout(self.own_layouts(recipe), recipe).roles[0].key == self.role:
             return _read_outcomes(roles, self.role, SUCCESS.read(recipe))
-        observed = _read_batches(roles, DISPERSION.read(recipe) == "auto")
+        observed = _read_batches(roles)
         if observed is None:  # the user's words come in only now, so that typing them never reads the rows again
             raise self._excess(recipe, roles)
         return observed
@@ -90,6 +89,13 @@ class Binomial(Events):
     def sampling(self, size: float) -> Trials:
         return Trials(size)
 
+    def inflated_sampling(self, size: float, rate: float, inflation: float) -> Trials:
+        return Trials(size, (max((size - 1) / (inflation - 1) - 1, 1),), (1.0,))
+
+    def totals_of(self, likelihood: Likelihood) -> tuple[float, float]:
+        assert isinstance(likelihood, BinomialLikelihood)
+        return likelihood.successes, likelihood.trials
+
     def model_line(self, rate: str, agreement: str = "") -> str:
         if agreement:
             return f"successes ~ BetaBinomial(trials, {rate} * {agreement}, (1 - {rate}) * {agreement})"
@@ -121,10 +127,10 @@ def _read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None) -> 
 
 
 @lru_cache(maxsize=4)
-def _read_batches(roles: Roles, widen: bool) -> Observed | None:
+def _read_batches(roles: Roles) -> Observed | None:
     """None if the successes cannot be a part of the trials."""
     rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"))
     successes, trials = roles.counts("successes", rows), roles.counts("trials", rows)
     if roles.column("trials").name == roles.column("successes").name or (successes > trials).any():
         return None
-    return Observed(BinomialLikelihood.of, roles, rows, successes, trials, rate_likelihood if widen else None)
+    return Observed(BinomialLikelihood.of, roles, rows, successes, trials)

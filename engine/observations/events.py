@@ -6,38 +6,22 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.contract.recipe import Recipe
-from engine.contract.settings import ASSUMPTIONS, Choice
 from engine.exact.conjugate.components import RateComponents
 from engine.exact.likelihoods import Likelihood
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import Sampling
 from engine.figures.marks import Values
-from engine.observations.kind import Naming, Observations, ParameterProblem, Phrases
+from engine.observations.departures.overdispersion import examine_overdispersion
+from engine.observations.kind import EFFECTIVE, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
-from engine.wording.numbers import plain
 
 _MOST_COPIED = 50_000  # rows, into a model
-
-
-class _Dispersion(Choice):
-    def read(self, recipe: Recipe) -> str:
-        """Unless it is stated, it follows the assumptions."""
-        if self.key not in recipe.options and ASSUMPTIONS.read(recipe) == "textbook":
-            return "none"
-        return super().read(recipe)
-
-
-DISPERSION = _Dispersion(
-    "dispersion",
-    "Extra variation",
-    {"auto": "Allow if clear", "none": "Never allow"},
-    tip="Real days and batches often differ more than chance alone explains. Allowing for that widens the interval.",
-)
 
 
 class Events(Observations):
     """Each row has a number of events, and a size: its trials or its exposure."""
 
+    examinations = (examine_overdispersion, *Observations.examinations)
     family: RateComponents
     columns: tuple[str, str]  # the roles of the events and of the size
     joint: str  # the words between the two, such as "out of"
@@ -51,6 +35,14 @@ class Events(Observations):
     @abstractmethod
     def sampling(self, size: float) -> Sampling:
         """How a total of this size arises from a rate, with no overdispersion."""
+
+    @abstractmethod
+    def inflated_sampling(self, size: float, rate: float, inflation: float) -> Sampling:
+        """The same with `inflation` times the variance, at about that rate."""
+
+    @abstractmethod
+    def totals_of(self, likelihood: Likelihood) -> tuple[float, float]:
+        """The events and the size in a plain likelihood."""
 
     @abstractmethod
     def model_line(self, rate: str, agreement: str = "") -> str:
@@ -67,12 +59,8 @@ class Events(Observations):
         outcome, unit = self.nouns(recipe)
         events, size = observed.totals
         data = f"{outcome.counted(events)} {self.joint} {unit.counted(size, 12)}"
-        note = ""
-        if isinstance(observed.likelihood, Overdispersed):
-            times = plain(observed.likelihood.ratio, 2)
-            note = f"The rows vary {times} times as much as chance alone explains, so the interval allows for that."
-        model = f"{self.distributions[bool(note)]} likelihood"
-        return Phrases(self.label(recipe), self._estimate_words(recipe), data, model, note)
+        model = f"{self.distributions[isinstance(observed.row_model, Overdispersed)]} likelihood"
+        return Phrases(self.label(recipe), self._estimate_words(recipe), data, model)
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         lines = super().unknown_lines(problem, name)
@@ -84,11 +72,12 @@ class Events(Observations):
 
     def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         overdispersed = isinstance(problem.observed.likelihood, Overdispersed)
-        return [self.model_line(name("rate"), name(self.agreement) if overdispersed else "")]
+        line = self.model_line(name("rate"), name(self.agreement) if overdispersed else "")
+        return [f"{line}  # {EFFECTIVE}" if problem.observed.design_effect > 1 else line]
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
-        """The rows that hold anything. Very many are summed, where their total says the same."""
+        """The rows that hold anything. Very many become their total, and dependent ones their effective total."""
         events, sizes = observed.values, observed.sizes
-        if len(events) > _MOST_COPIED and not isinstance(observed.likelihood, Overdispersed):
-            events, sizes = np.array(observed.totals)[:, None]
+        if observed.design_effect > 1 or (len(events) > _MOST_COPIED and not observed.widen):
+            events, sizes = np.array(self.totals_of(observed.likelihood), float)[:, None]
         return dict(zip(self.columns, (events[sizes > 0], sizes[sizes > 0]), strict=True))

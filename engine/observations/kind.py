@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.beliefs.distribution import Distribution
 from engine.checks import conflict
+from engine.contract.assumptions import Check, Policy
 from engine.contract.cards import Input
 from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
@@ -18,12 +19,16 @@ from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PriorInput, Scale
+from engine.observations.departures.autocorrelation import examine_autocorrelation
+from engine.observations.departures.checking import Checked, Examination, checked
+from engine.observations.departures.clusters import examine_clusters
 from engine.observations.loosening import open_to_surprise
 from engine.observations.observed import Observed
 from engine.wording.nouns import Noun
 from engine.wording.numbers import Unit
 
 SUCCESS = Labels("success", "Counts as success")
+EFFECTIVE = "an effective total, as the rows are not independent"
 Naming = Callable[[str], str]  # how an unknown is written in a model, such as "rate[group]" for "rate"
 
 
@@ -33,6 +38,7 @@ class ParameterProblem(NamedTuple):
     kind: "Observations"
     prior: Distribution
     observed: Observed
+    checks: Sequence[Check] = ()
 
     @property
     def unknown(self) -> str:
@@ -56,6 +62,7 @@ class Observations(ABC):
     priors: Sequence[str] = ("rate",)  # the keys of all that can be stated
     scale: Scale
     words: Sequence[Word]
+    examinations: tuple[Examination, ...] = (examine_clusters, examine_autocorrelation)  # of its departures, in order
 
     def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
         """What is observed, and in what it is counted or measured."""
@@ -77,6 +84,18 @@ class Observations(ABC):
     @abstractmethod
     def observe(self, recipe: Recipe) -> Observed:
         """Must not cost more for a large table than a small one, once the table has been read."""
+
+    def level(self, observed: Observed) -> float:
+        """The pooled estimate: the values' total for each unit of size."""
+        values, size = observed.totals
+        return values / size if size else 0.0
+
+    def residuals(self, observed: Observed) -> Values:
+        """How far each row pulls the pooled estimate."""
+        return observed.values - self.level(observed) * observed.sizes
+
+    def checked(self, recipe: Recipe, groups: Sequence[Observed]) -> Checked:
+        return checked(self, tuple(groups), Policy.of(recipe), self.examinations)
 
     @abstractmethod
     def label(self, recipe: Recipe) -> str:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from engine.beliefs.belief import Belief
 from engine.contract.roles import Roles, Rows
+from engine.decisions.more_data import Source
 from engine.errors import blaming
 from engine.exact.likelihoods import Likelihood
-from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.figures.marks import Values
 from engine.observations.timeline import Timeline
 
@@ -21,7 +22,8 @@ Reduce = Callable[[Values, Values], Any]
 class Observed:
     """Each used row has a value and a size, such as successes and trials.
 
-    `reduce` gives a likelihood that can be added to another. `widen`, if given, may allow for extra variation instead.
+    `reduce` gives the plain likelihood, which can be added to another. Remedies change the rest: `widen` gives a wider
+    model of the rows, and `design_effect` rows are worth only one independent row.
     """
 
     reduce: Reduce
@@ -29,17 +31,39 @@ class Observed:
     rows: Rows = Rows(np.empty(0, np.intp), 0)  # noqa: RUF009
     values: Values = field(default_factory=lambda: np.empty(0))
     sizes: Values = field(default_factory=lambda: np.empty(0))
-    widen: Reduce | None = None
     note: str = ""  # how the cells were read, where that needs saying
+    widen: Reduce | None = None
+    design_effect: float = 1.0
+
+    @cached_property
+    def plain(self) -> Likelihood:
+        found: Likelihood = self.reduce(self.values, self.sizes)
+        return found
+
+    @cached_property
+    def row_model(self) -> Likelihood:
+        """Of independent rows. It says how a single row arises."""
+        found: Likelihood = self.widen(self.values, self.sizes) if self.widen else self.plain
+        return found
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        found: Likelihood = (self.widen or self.reduce)(self.values, self.sizes)
-        return found
+        return self._discounting(self.row_model)
+
+    def _discounting(self, likelihood: Likelihood) -> Likelihood:
+        return likelihood.discounted(self.design_effect) if self.design_effect > 1 else likelihood
+
+    def discounted(self, design_effect: float) -> "Observed":
+        """The excess variances of separate causes add up (Cameron, Gelbach and Miller, 2011)."""
+        return replace(self, design_effect=self.design_effect + design_effect - 1)
 
     @cached_property
     def totals(self) -> tuple[float, float]:
         return float(self.values.sum()), float(self.sizes.sum())
+
+    def source(self, belief: Belief) -> Source:
+        """Further rows like these, to be added to `belief`."""
+        return Source(belief, self.plain.support[1] == 1, self.design_effect * self.row_model.design_effect)
 
     def take(self, places: np.ndarray) -> "Observed":
         """Some of the used rows. The others are not counted as skipped."""
@@ -74,10 +98,9 @@ class Observed:
         if count == len(self.values):
             return self.likelihood
         order, known = self.timeline.order, self._firsts
-        if count not in known and self.widen and isinstance(self.likelihood, Overdispersed):
+        if count and count not in known and self.widen:
             known[count] = self.widen(self.values[order[:count]], self.sizes[order[:count]])
         elif count not in known:
             start = max(done for done in list(known) if done < count)
             known[count] = known[start] + self.reduce(self.values[order[start:count]], self.sizes[order[start:count]])
-        found: Likelihood = known[count]
-        return found
+        return self._discounting(known[count])

@@ -8,14 +8,13 @@ import numpy as np
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.exact.conjugate.components import GAMMAS
-from engine.exact.likelihoods import PoissonLikelihood
-from engine.exact.overdispersion.likelihoods import counts_likelihood
+from engine.exact.likelihoods import Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure
 from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE
-from engine.observations.events import DISPERSION, Events
+from engine.observations.events import Events
 from engine.observations.observed import Observed
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, WHOLE
@@ -51,7 +50,7 @@ class Poisson(Events):
     def observe(self, recipe: Recipe) -> Observed:
         if (roles := Roles.of(recipe)) is None:
             return Observed(PoissonLikelihood.of)
-        return _read(roles, self.role, DISPERSION.read(recipe) == "auto")
+        return _read(roles, self.role)
 
     def label(self, recipe: Recipe) -> str:
         outcome, unit = self.nouns(recipe)
@@ -69,6 +68,13 @@ class Poisson(Events):
     def sampling(self, size: float) -> Exposure:
         return Exposure(size)
 
+    def inflated_sampling(self, size: float, rate: float, inflation: float) -> Exposure:
+        return Exposure(size, (rate * size / (inflation - 1),), (1.0,))
+
+    def totals_of(self, likelihood: Likelihood) -> tuple[float, float]:
+        assert isinstance(likelihood, PoissonLikelihood)
+        return likelihood.events, likelihood.exposure
+
     def model_line(self, rate: str, agreement: str = "") -> str:
         if agreement:
             return f"count ~ NegativeBinomial({rate} * exposure, {agreement})"
@@ -79,10 +85,10 @@ POISSON = Poisson()
 
 
 @lru_cache(maxsize=4)
-def _read(roles: Roles, role: str, widen: bool) -> Observed:
+def _read(roles: Roles, role: str) -> Observed:
     exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
     rows = roles.rows(roles.numbers(role), exposures)
     counts, exposures = roles.counts(role, rows), exposures[rows.used]
     wrong = (exposures < 0) | ((exposures == 0) & (counts > 0))
     roles.refuse("exposure", rows, wrong, "Events need time or space to happen in. Enter a value above 0.")
-    return Observed(PoissonLikelihood.of, roles, rows, counts, exposures, counts_likelihood if widen else None)
+    return Observed(PoissonLikelihood.of, roles, rows, counts, exposures)

@@ -15,6 +15,7 @@ from engine.errors import InputError, suggestion
 from engine.formulas.keys import Key
 from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
+from engine.running.assumptions import with_checks_accounted_for
 from engine.running.catalogue import analysis_named
 from engine.running.conflict import conflict_notices
 from engine.running.offers import shared_offers
@@ -86,7 +87,7 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
         return _without_draws(run, interval)
     if run is not None and not run.final:
         fit = replace(fit, sampling=run.thinned(_PROVISIONAL_DRAWS))
-    finding = analysis_named(recipe.analysis).present(recipe, problem, fit)
+    finding = with_checks_accounted_for(analysis_named(recipe.analysis).present(recipe, problem, fit))
     posterior = finding.posterior.with_draws(fit.sampling)
     offers = [*finding.offers, *shared_offers(recipe, problem, fit.result, finding)]
     warnings = [*finding.warnings, *conflict_notices(recipe, finding.prior_tests)]

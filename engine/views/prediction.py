@@ -1,6 +1,6 @@
 """The Prediction tab: what comes next, and how the data seen compare with what the model predicts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.beliefs.belief import Belief
 from engine.checks.discrepancies import RARE, discrepancy
+from engine.contract.assumptions import AUTOCORRELATION, Check
 from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
 from engine.estimators.kaplan_meier import kaplan_meier
@@ -18,16 +19,18 @@ from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments
 from engine.views.bands import band_marks, survival_steps
 from engine.views.density import belief_marks, height_axis, plot_range, readout
 from engine.views.summary import Summary
+from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
 
 PREDICTION = "Prediction"
 FEWEST_ROWS = 8  # for a histogram
 REPLICATES = 400
 _MOST_ROWS = 2000
-_FIT = "The data look like what this model predicts."
+_TOO_FEW = "This is too little to show whether the model fits."
+_FIT = "The data's average, spread and extremes are what this model predicts."
 
 
-class Check(NamedTuple):
+class PredictiveCheck(NamedTuple):
     """The data seen beside the model's predictions for them, and what to make of that."""
 
     panel: Panel
@@ -43,8 +46,9 @@ class Forecast:
     interval: float
     after: Callable[[], Belief | None]
     before: Callable[[], Belief | None]
-    check: Callable[[], Check | None]
+    check: Callable[[], PredictiveCheck | None]
     updated: bool
+    checks: Sequence[Check] = ()
 
     @cached_property
     def summary(self) -> Summary | None:
@@ -55,6 +59,14 @@ class Forecast:
     def words(self) -> str:
         return f"{self.label}: {self.summary.about}, {self.summary.likely}." if self.summary else ""
 
+    def _caveat(self) -> str:
+        """What the checks of the rows found that a prediction cannot follow. No word of a good fit goes beside it."""
+        if ignored := listed([check.brief for check in self.checks if check.ignored]):
+            return f"The model ignores {ignored}, so treat the prediction with care."
+        if any(check.departure is AUTOCORRELATION and check.allowed for check in self.checks):
+            return "The level moves over time, and this is for a typical time rather than the very next."
+        return ""
+
     def page(self, _: Picks) -> Page:
         if self.summary is None:
             return Page(caption="A prediction needs observations, or a prior on everything that is unknown.")
@@ -62,7 +74,7 @@ class Forecast:
         name = "Predicted" if self.updated else "Predicted by your prior"
         panels = [predicted_panel(self.summary, before, name, "What comes next"), *([check.panel] if check else [])]
         earlier = f"Your prior alone predicted {_range(self.summary, before)}." if before else ""
-        caption = " ".join(filter(None, [self.words, earlier, check and check.words]))
+        caption = " ".join(filter(None, [self.words, earlier, self._caveat() or (check and check.words)]))
         return Page(Figure(panels, self.words, (1,) * len(panels)), caption=caption)
 
 
@@ -91,12 +103,12 @@ def predicted_panel(
     return Panel(Axis(low, high, label, unit), heights, marks, title, readout(summary))
 
 
-def few_rows_check(predicted: Summary, before: Belief | None, seen: Values) -> Check:
+def few_rows_check(predicted: Summary, before: Belief | None, seen: Values) -> PredictiveCheck:
     """For a total, or a handful of values, each of which `predicted` predicts."""
     belief = predicted.quantity.belief
     rarest = min(belief.cdf(float(seen.min())), belief.sf(float(seen.max()) - belief.discrete))
-    words = _FIT if rarest > RARE else "Even after updating, the model finds these data surprising."
-    return Check(predicted_panel(predicted, before, "", "The data seen", seen), words)
+    words = _TOO_FEW if rarest > RARE else "Even after updating, the model finds these data surprising."
+    return PredictiveCheck(predicted_panel(predicted, before, "", "The data seen", seen), words)
 
 
 def checked_rows(count: int) -> np.ndarray:
@@ -104,7 +116,7 @@ def checked_rows(count: int) -> np.ndarray:
     return np.random.default_rng(0).choice(count, min(count, _MOST_ROWS), replace=False)
 
 
-def rows_check(seen: Values, replicates: Values, label: str, unit: Unit) -> Check:
+def rows_check(seen: Values, replicates: Values, label: str, unit: Unit) -> PredictiveCheck:
     """A histogram of the rows, with the range of each bar over `replicates`: data sets drawn from the model."""
     low, high = np.quantile(replicates, [0.001, 0.999])
     low, high = min(low, seen.min()), max(high, seen.max())
@@ -123,8 +135,8 @@ def rows_check(seen: Values, replicates: Values, label: str, unit: Unit) -> Chec
     y = Axis(0, max(counts[0].max(), most.max()) * 1.1, "Rows", WHOLE)
     panel = Panel(Axis.around(*span, label, unit), y, marks, "Seen (bars) and predicted (dots)")
     if how := discrepancy(seen, replicates):
-        return Check(panel, f"The data {how} than this model predicts, so treat the prediction with care.")
-    return Check(panel, _FIT)
+        return PredictiveCheck(panel, f"The data {how} than this model predicts, so treat the prediction with care.")
+    return PredictiveCheck(panel, _FIT)
 
 
 def _histograms(sets: Values, edges: Values) -> Values:
@@ -140,9 +152,9 @@ def survival_marks(times: Values, events: Values, x: Values, predicted: Values) 
     return [*band_marks(x, predicted, "Predicted"), Curve("seen", *steps, role=Role.DATA, label="Seen")]
 
 
-def waits_check(times: Values, events: Values, rate: Belief, label: str, steady: bool) -> Check:
+def waits_check(times: Values, events: Values, rate: Belief, label: str, steady: bool) -> PredictiveCheck:
     x = np.linspace(0, times.max() * 1.05 or 1, 120)
     marks = survival_marks(times, events, x, np.exp(-np.outer(rate.quantile(np.array([0.95, 0.5, 0.05])), x)))
     panel = Panel(Axis(0, x[-1], label, PLAIN), Axis(0, 1.05, "Still waiting", PERCENT), marks, "The data seen")
     changing = "The chance of an event changes as the wait goes on, which this model does not allow for."
-    return Check(panel, _FIT if steady else changing)
+    return PredictiveCheck(panel, "Events come as often early in a wait as late." if steady else changing)

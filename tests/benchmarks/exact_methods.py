@@ -14,10 +14,10 @@ from engine.beliefs.sampled import Sampled
 from engine.contract.recipe import Recipe
 from engine.exact.likelihoods import BinomialLikelihood, NormalStatistics, PoissonLikelihood
 from engine.exact.measurement import update_separate
-from engine.exact.overdispersion.likelihoods import counts_likelihood
 from engine.exact.update import update
 from engine.running.batch import compute
 from engine.tables.table import Table
+from tests.engine.exact.overdispersed import counts_likelihood
 
 
 def show(belief, *others):

@@ -14,8 +14,8 @@ from engine.analyses.changepoint.sentences import ChangeSummary
 from engine.analyses.changepoint.views import change_page, levels_page
 from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
+from engine.contract.assumptions import DISPERSION, OVERDISPERSION
 from engine.contract.cards import Card
-from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest, to_default
@@ -29,7 +29,6 @@ from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import outgrown_notices, own_priors, reset_offers, settle
 from engine.inputs.spread import SD_PRIOR, SpreadInput
-from engine.observations.events import DISPERSION
 from engine.observations.kind import SUCCESS
 from engine.views.history import HISTORY
 from engine.views.sensitivity import SENSITIVITY
@@ -109,7 +108,7 @@ class ChangePoint(Analysis[Checked, Found]):
             warnings=warnings + outgrown_notices(recipe, stated.defaults),
             offers=reset_offers(recipe, stated.defaults),
             claims=verdict.claims,
-            allowed_for=[OVERDISPERSION] if widened else [],
+            allowed_for=[OVERDISPERSION.key] if widened else [],
             posterior=posterior,
             prior_tests=_prior_tests(recipe, stated, exact),
             values=partial(_values, verdict),

@@ -14,6 +14,7 @@ from engine.analyses.changepoint.sentences import GOOD_EVIDENCE
 from engine.beliefs.distribution import number_text
 from engine.beliefs.families import Distribution, Exponential, Flat, InverseGamma, Normal
 from engine.beliefs.transformed import square_root
+from engine.contract.assumptions import OVERDISPERSION, Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError
@@ -34,7 +35,7 @@ from engine.exact.measurement import NormalInverseGamma
 from engine.figures.marks import Values
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default, settle
 from engine.inputs.spread import SpreadInput
-from engine.observations.events import DISPERSION, Events
+from engine.observations.events import Events
 from engine.tables.table import Table
 
 FIRMNESS = 10  # how many times firmer or vaguer the other priors of the Sensitivity tab are
@@ -224,6 +225,12 @@ def _normal_text(prior: NormalPrior) -> str:
     return "Flat()" if prior.flat else Normal(prior.mean, math.sqrt(prior.variance)).text()
 
 
+def _takes_rows_as_plain(recipe: Recipe) -> bool:
+    policy = Policy.of(recipe)
+    wish = policy.wish(OVERDISPERSION)
+    return policy.textbook and not policy.clear_dispersion if wish is None else not wish
+
+
 def read_problem(recipe: Recipe) -> ChangeProblem:
     if KIND.read(recipe) == "measurement":
         return _read_measurements(recipe)
@@ -233,7 +240,7 @@ def read_problem(recipe: Recipe) -> ChangeProblem:
         )
     kind = EVENTS[KIND.read(recipe)]
     before, after = (conjugate_prior(rescaled(recipe), each, kind.family) for each in prior_inputs(recipe))
-    problem = EventProblem(read_series(recipe), kind, (before, after), DISPERSION.read(recipe) == "none")
+    problem = EventProblem(read_series(recipe), kind, (before, after), _takes_rows_as_plain(recipe))
     return problem if problem.plain else _with_defaults(recipe, problem)
 
 

@@ -29,13 +29,13 @@ from engine.analyses.compare.views import belief_page, groups_page, lift_page
 from engine.beliefs.arrays import Array
 from engine.beliefs.scored import scored
 from engine.contract.analysis import Analysis, Fit, ModelText
+from engine.contract.assumptions import DISPERSION
 from engine.contract.cards import Card, Input
-from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, View
 from engine.contract.further import FURTHER_SETTINGS, Further
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice
-from engine.decisions.more_data import Plan, Source
+from engine.decisions.more_data import Plan
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key, by_name
 from engine.inputs.column_words import with_column_words
@@ -45,8 +45,8 @@ from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.priors import PriorInput
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
-from engine.observations.events import DISPERSION
 from engine.observations.kind import SUCCESS
+from engine.observations.units import UNIT
 from engine.tables.table import Table
 from engine.views.history import HISTORY
 from engine.views.sensitivity import SENSITIVITY
@@ -92,7 +92,7 @@ def _grid(recipe: Recipe) -> Grid:
 
 
 def _observations(recipe: Recipe) -> ObservationsInput:
-    layouts = _kind(recipe).observations.layouts(recipe, [_GROUP], [DATE])
+    layouts = _kind(recipe).observations.layouts(recipe, [_GROUP], [DATE, UNIT])
     return ObservationsInput([_grid(recipe)], layouts)
 
 
@@ -131,6 +131,7 @@ class Compare(Analysis[Comparison, Learned]):
         "value",
         "repeats",
         "date",
+        "unit",
     )
     priors = tuple({f"{key}{own}": 0 for kind in KINDS.values() for key in kind.priors for own in ("", "[]")})
     settings = (KIND, SUCCESS, DISPERSION, *QUESTION, *FURTHER_SETTINGS)
@@ -140,12 +141,11 @@ class Compare(Analysis[Comparison, Learned]):
         method = sampler_card(exact=True)
         split = EQUAL_SPLIT if kind.randomised else ANY_SPLIT
         question = ComparisonInput(labels_of(recipe), kind.unit, kind.directions, split)
-        dispersion = [SettingsInput([DISPERSION])] if kind.tallied else []
         return [
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
             Card("Observations", [SettingsInput([KIND]), _observations(recipe), WordsInput(kind.observations.words)]),
             Card("Your question", [question, SettingsInput([INTERVAL])]),
-            method._replace(inputs=[*dispersion, *method.inputs]),
+            method,
         ]
 
     def check(self, recipe: Recipe) -> Comparison:
@@ -179,7 +179,7 @@ class Compare(Analysis[Comparison, Learned]):
             warnings=sentences.warnings(found),
             offers=reset_offers(recipe, problem.defaults),
             claims=found.claims,
-            allowed_for=[OVERDISPERSION] if found.dispersions else [],
+            checks=problem.split.checks,
             posterior=found.posterior,
             prior_tests=found.prior_tests,
             first_actions=_first_actions(found),
@@ -229,7 +229,7 @@ def _further(found: Compared) -> Further | None:
         return np.asarray(values.max(axis=0).mean(axis=1) - values.mean(axis=2).max(axis=0) <= found.tolerance, float)
 
     pairs = zip(found.learned.tables, found.problem.groups, strict=True)
-    sources = [Source.of(belief, group.observed.likelihood) for belief, group in pairs]
+    sources = [group.observed.source(belief) for belief, group in pairs]
     watched = str(found.key("difference", found.challenger))
     plan = Plan(sources, lambda rates: by_name(found.derived(rates)), watched, settled)
     return Further(plan, found.kind.noun(found.recipe), "the expected loss is within your tolerance")

@@ -20,7 +20,6 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.decisions.race import Race, race, race_of_draws
 from engine.decisions.verdict import Verdict, verdict
-from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.formulas.keys import Key
 from engine.inputs.scaled import Scaled, rescaled
 from engine.mcmc.snapshot import Snapshot
@@ -193,12 +192,6 @@ class Compared:
     def claims(self) -> list[Claim]:
         advice, groups = self.verdict
         return [Claim("best", (self.names[groups[0]],))] if advice == "choose" and not self.unseen else []
-
-    @property
-    def dispersions(self) -> list[float]:
-        """For each group in which it is allowed for: how many times as much as chance explains its rows vary."""
-        likelihoods = (group.observed.likelihood for group in self.problem.groups)
-        return [each.ratio for each in likelihoods if isinstance(each, Overdispersed)]
 
     @property
     def prior_tests(self) -> list[PriorTest]:

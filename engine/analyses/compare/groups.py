@@ -1,8 +1,8 @@
 """Splits observations by group, and gives each group its priors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Product
 from engine.beliefs.scored import Scored, scored
+from engine.contract.assumptions import Check
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.errors import InputError, suggestion
-from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.update import update
 from engine.formulas.keys import Key
 from engine.inputs.scaled import Scaled
@@ -55,6 +55,7 @@ class Split:
     codes: NDArray[np.intp]
     names: Sequence[str]
     observed: Sequence[Observed]
+    checks: Sequence[Check] = ()
 
 
 def labels_of(recipe: Recipe) -> Sequence[str]:
@@ -81,7 +82,7 @@ def split(whole: Observed) -> Split:
     assert whole.roles is not None
     _check_count(names, whole.roles.column("group").name)
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return Split(whole.roles, whole.rows, codes, names, _alike_in_dispersion([whole.take(own) for own in members]))
+    return Split(whole.roles, whole.rows, codes, names, [whole.take(own) for own in members])
 
 
 def _check_count(names: Sequence[str], column: str) -> None:
@@ -95,16 +96,6 @@ def _check_count(names: Sequence[str], column: str) -> None:
         found = f'Only one group, "{names[0]}", has' if names else "No group has"
         message = f'{found} a complete row in "{column}". A comparison needs two or more groups: add another.'
         raise InputError(message, field="columns.group")
-
-
-def _alike_in_dispersion(groups: list[Observed]) -> list[Observed]:
-    """Extra variation that is clear in one group is allowed for in all, where a test of each would often miss it."""
-    if not any(each.widen is not None and isinstance(each.likelihood, Overdispersed) for each in groups):
-        return groups
-    return [
-        replace(each, widen=partial(each.widen, always=True)) if each.widen else each  # type: ignore[call-arg]
-        for each in groups
-    ]
 
 
 def own_priors(recipe: Recipe, keys: Sequence[str], names: Sequence[str]) -> list[dict[str, str]]:

@@ -80,14 +80,19 @@ class Kind:
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         return self.observations.prior_words(group.parts[0], self.label(recipe))
 
+    def _checked(self, recipe: Recipe) -> Split:
+        found = split(self.observations.observe(recipe))
+        observed, checks = self.observations.checked(recipe, found.observed)
+        return replace(found, observed=observed, checks=checks)
+
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
         kind = self.observations
-        found = split(kind.observe(replace(recipe, priors={})))
+        found = self._checked(replace(recipe, priors={}))
         groups = []
         for place, keys in enumerate(own_priors(recipe, self.priors, found.names)):
             own = replace(recipe, priors={shared: recipe.priors[key] for shared, key in keys.items()})
             with blaming_group(found.names[place], keys):
-                groups.append(Group(found.names[place], [kind.problem(own, split(kind.observe(own)).observed[place])]))
+                groups.append(Group(found.names[place], [kind.problem(own, self._checked(own).observed[place])]))
         return found, groups
 
     def learn(self, group: Group) -> Update:

@@ -64,13 +64,7 @@ def detail(found: Compared) -> str:
     }
     limitless = advice == "collect" and not np.isfinite(loss)
     reason = "Some group has too few values to put a limit on the loss." if limitless else reasons[advice]
-    return " ".join(filter(None, [reason, _dispersion(found), found.problem.groups[0].observed.note]))
-
-
-def _dispersion(found: Compared) -> str:
-    if not (ratios := found.dispersions):
-        return ""
-    return f"The rows vary up to {plain(max(ratios), 2)} times as much as chance alone explains, which is allowed for."
+    return " ".join(filter(None, [reason, found.problem.groups[0].observed.note]))
 
 
 def key_figures(found: Compared) -> list[KeyFigure]:

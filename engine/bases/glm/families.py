@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from engine.bases.sampled.priors import Slot, positive
-from engine.contract.claims import OVERDISPERSION
+from engine.contract.assumptions import OVERDISPERSION
 from engine.contract.settings import Choice
 from engine.figures.marks import Values
 
@@ -106,7 +106,7 @@ FAMILIES = {
             lambda random, mean, _, own: _poisson(random, random.gamma(own["shape"], mean / own["shape"])),
             (SHAPE,),
             "exposure",
-            (OVERDISPERSION,),
+            (OVERDISPERSION.key,),
         ),
     )
 }

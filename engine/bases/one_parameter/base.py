@@ -114,15 +114,13 @@ class OneParameter(Analysis[ParameterProblem, Update]):
             Card("Before the data", kind.prior_inputs(recipe)),
             Card("Observations", [self.observations_input(recipe), WordsInput(kind.words)]),
             Card("Your question", [self.question_input(recipe), SettingsInput([INTERVAL])]),
-            self.method_card(),
+            sampler_card(exact=True),
         ]
-
-    def method_card(self) -> Card:
-        return sampler_card(exact=True)
 
     def check(self, recipe: Recipe) -> ParameterProblem:
         kind = self.kind(recipe)
-        return kind.problem(recipe, kind.observe(recipe))
+        (observed,), checks = kind.checked(recipe, [kind.observe(recipe)])
+        return kind.problem(recipe, observed)._replace(checks=checks)
 
     def fit(self, problem: ParameterProblem) -> Update:
         return problem.kind.learn(problem)

@@ -10,12 +10,10 @@ import numpy as np
 from engine.bases.one_parameter.base import OneParameter, Updated
 from engine.bases.one_parameter.updating import UpdatingView
 from engine.contract.analysis import Fit
-from engine.contract.claims import OVERDISPERSION
 from engine.contract.finding import Finding, KeyFigure, Page, Picks, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.update import CLOSED_FORM, Update
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
@@ -46,7 +44,7 @@ class Presenting:
         self._interval = INTERVAL.read(recipe)
         exact = Quantity(capitalised(self._phrases.quantity), fit.result.posterior, self._asking.unit)
         self._updated = Updated(recipe, problem, fit.result, exact, self._asking.read(recipe))
-        self._forecast = analysis.forecast(self._updated)
+        self._forecast = replace(analysis.forecast(self._updated), checks=problem.checks)
         self._posterior = self._believed({problem.unknown: exact, **analysis.others(self._updated, self._forecast)})
         self._summary = Summary(self._posterior.marginals[Key(problem.unknown)], self._interval)
         first = problem.kind.prior_inputs(recipe)[0]
@@ -68,7 +66,7 @@ class Presenting:
             prior_tests=problem.kind.prior_tests(problem, self._updated.quantity.label, stated),
             prediction_lines=self._prediction_lines,
             as_prior=None if self._likelihood.empty else partial(self._analysis.carried_over, self._updated),
-            allowed_for=[OVERDISPERSION] if isinstance(self._likelihood, Overdispersed) else [],
+            checks=problem.checks,
             posterior=self._posterior,
             further=self._analysis.further(self._updated),
             values=self._values,
@@ -164,7 +162,7 @@ class Presenting:
         updated = self._updated
         question = self._updated.question
         targets = [end for end in question.region if math.isfinite(end)] if question else []
-        most = 80 if updated.result.method == CLOSED_FORM else 12 if isinstance(self._likelihood, Overdispersed) else 24
+        most = 12 if updated.observed.widen else 80 if updated.result.method == CLOSED_FORM else 24
         label = updated.quantity.label
         return HistoryView(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
 

@@ -8,19 +8,17 @@ import numpy as np
 
 from engine.bases.one_parameter.base import Draws, OneParameter, Updated
 from engine.beliefs.belief import Belief
-from engine.contract.cards import Card
 from engine.contract.further import Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
-from engine.decisions.more_data import Plan, Source, sure_about
+from engine.decisions.more_data import Plan, sure_about
 from engine.errors import InputError
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import MOST_COUNT, Sampling
-from engine.inputs.fields import SettingsInput
-from engine.observations.events import DISPERSION, Events
+from engine.observations.events import Events
 from engine.views import prediction
-from engine.views.prediction import Check, Forecast
+from engine.views.prediction import Forecast, PredictiveCheck
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT, WHOLE
@@ -39,14 +37,19 @@ class Tallies(OneParameter):
         label = f"Predict for this many further {self.events.nouns(recipe)[1].many}"
         return replace(future, label=label, default=min(max(future.default, default), future.high))
 
-    def method_card(self) -> Card:
-        card = super().method_card()
-        return card._replace(inputs=[SettingsInput([DISPERSION]), *card.inputs])
+    def _row_sampling(self, updated: Updated, size: float) -> Sampling:
+        if isinstance(model := updated.observed.row_model, Overdispersed):
+            return model.sampling(updated.result.posterior, size)
+        return self.events.sampling(size)
 
     def _sampling(self, updated: Updated, size: float) -> Sampling:
-        if isinstance(updated.likelihood, Overdispersed):
-            return updated.likelihood.sampling(updated.result.posterior, size)
-        return self.events.sampling(size)
+        """Of a total. The more rows it spans, the more of the dependence between rows it shows."""
+        observed = updated.observed
+        if observed.design_effect == 1 or (rows := size / observed.sizes.mean()) <= 1:
+            return self._row_sampling(updated, size)
+        inflation = 1 + (observed.design_effect - 1) * min((rows - 1) / (2 * observed.design_effect), 1)
+        inflation *= observed.row_model.design_effect
+        return self.events.inflated_sampling(size, updated.result.posterior.median, inflation)
 
     def _predict(self, updated: Updated, rate: Belief, size: float) -> Belief | None:
         return self._sampling(updated, size).predict(rate) if rate.proper else None
@@ -63,7 +66,7 @@ class Tallies(OneParameter):
             updated=not updated.likelihood.empty,
         )
 
-    def _check(self, updated: Updated) -> Check:
+    def _check(self, updated: Updated) -> PredictiveCheck:
         """Row by row where there are enough rows that each hold a count, and otherwise by their total."""
         (outcome, unit), observed, rate = self.events.nouns(updated.recipe), updated.observed, updated.result.posterior
         values, sizes = observed.values[observed.sizes > 0], observed.sizes[observed.sizes > 0]
@@ -78,7 +81,7 @@ class Tallies(OneParameter):
             )
         rows, rng = prediction.checked_rows(len(values)), np.random.default_rng(0)
         values, sizes = values[rows], sizes[rows]
-        replicates = self._sampling(updated, 1).draw(rate.draws(prediction.REPLICATES, rng)[:, None], sizes, rng)
+        replicates = self._row_sampling(updated, 1).draw(rate.draws(prediction.REPLICATES, rng)[:, None], sizes, rng)
         if np.ptp(sizes) == 0:
             return prediction.rows_check(values, replicates, f"{capitalised(outcome.many)} in each row", WHOLE)
         label, _, written = updated.quantity
@@ -87,7 +90,7 @@ class Tallies(OneParameter):
     def further(self, updated: Updated) -> Further:
         """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
         question, level = updated.question, updated.summary.interval
-        source = Source.of(updated.result.posterior, updated.likelihood)
+        source = updated.observed.source(updated.result.posterior)
         plan, noun = Plan([source], lambda rates: {"rate": rates[0]}, "rate"), self.events.nouns(updated.recipe)[1]
         if question is None:
             return Further(plan, noun)

@@ -1,7 +1,8 @@
-"""Rows that vary more than a Poisson or binomial allows: the test, and the likelihood that makes room for it."""
+"""Rows that vary more than a Poisson or binomial allows: the likelihoods that make room for it."""
 
 import math
 from abc import abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 from numpy.polynomial import hermite_e
@@ -23,37 +24,25 @@ _CLEAR_GAIN = 4.77  # in log likelihood: half of χ²₁ at 0.002, which is 0.00
 _SCORES, _WEIGHTS = hermite_e.hermegauss(5)
 
 
-def counts_likelihood(counts: Array, exposures: Array, always: bool = False) -> Likelihood:
-    """Poisson, or negative binomial if the rows clearly vary more than that, or are `always` taken to."""
-    plain = PoissonLikelihood.of(counts, exposures)
-    counts, exposures = counts[exposures > 0], exposures[exposures > 0]
-    if len(counts) < _FEWEST_ROWS or counts.max() <= 1:
-        return plain
-    expected = exposures * (plain.events / plain.exposure)
-    if not always and not _worth_testing(counts, expected, expected):
-        return plain
-    wider = _NegativeBinomial(counts, exposures, plain)
-    return wider if always or wider.gain > _CLEAR_GAIN else plain
+def can_be_overdispersed(plain: Likelihood, events: Array, sizes: Array) -> bool:
+    """It takes three rows that could differ by more than a yes and a no."""
+    if np.count_nonzero(sizes) < _FEWEST_ROWS:
+        return False
+    if isinstance(plain, BinomialLikelihood):
+        return bool(sizes.max() > 1 and min(plain.successes, plain.failures) > 1)
+    return bool(events.max() > 1)
 
 
-def rate_likelihood(successes: Array, trials: Array, always: bool = False) -> Likelihood:
-    """Binomial, or beta-binomial if the rows clearly vary more than that, or are `always` taken to."""
-    plain = BinomialLikelihood.of(successes, trials)
-    successes, trials = successes[trials > 0], trials[trials > 0]
-    if len(trials) < _FEWEST_ROWS or trials.max() <= 1 or min(plain.successes, plain.failures) <= 1:
+def overdispersed(reduce: Callable[[Array, Array], Likelihood], events: Array, sizes: Array) -> Likelihood:
+    """Beta-binomial or negative binomial in place of the plain likelihood that `reduce` gives, where the rows allow."""
+    plain = reduce(events, sizes)
+    if not can_be_overdispersed(plain, events, sizes):
         return plain
-    rate = plain.successes / plain.trials
-    if not always and not _worth_testing(successes, trials * rate, trials * rate * (1 - rate)):
-        return plain
-    wider = _BetaBinomial(successes, trials, plain)
-    return wider if always or wider.gain > _CLEAR_GAIN else plain
-
-
-def _worth_testing(counts: Array, expected: Array, variances: Array) -> bool:
-    """A quick screen: whether the squared residuals exceed their expectation, weighted equally or by size."""
-    excess = (counts - expected) ** 2 - variances
-    by_size = excess.sum() > math.sqrt(2 * (variances @ variances))
-    return bool(by_size or (excess / variances).sum() > math.sqrt(2 * len(counts)))
+    events, sizes = events[sizes > 0], sizes[sizes > 0]
+    if isinstance(plain, BinomialLikelihood):
+        return _BetaBinomial(events, sizes, plain)
+    assert isinstance(plain, PoissonLikelihood)
+    return _NegativeBinomial(events, sizes, plain)
 
 
 class Overdispersed(CostlyLikelihood):
@@ -83,10 +72,6 @@ class Overdispersed(CostlyLikelihood):
     @abstractmethod
     def _sampling(self, size: float, agreements: Array, weights: tuple[float, ...]) -> Sampling: ...
 
-    @abstractmethod
-    def effective(self) -> Likelihood:
-        """Plain data that would pin the rate down about as well."""
-
     @property
     def support(self) -> Interval:
         return self._plain.support
@@ -103,8 +88,16 @@ class Overdispersed(CostlyLikelihood):
         return float(logs.max()), float(lattice[logs.argmax()])
 
     @property
-    def gain(self) -> float:
-        return self._best[0] - self._plain.log(self.estimate)
+    def clear(self) -> bool:
+        """Whether a likelihood-ratio test at 0.1% prefers this to the plain model."""
+        return self._best[0] - self._plain.log(self.estimate) > _CLEAR_GAIN
+
+    def discounted(self, design_effect: float) -> Likelihood:
+        return self._plain.discounted(design_effect * self.design_effect)
+
+    def effective(self) -> Likelihood:
+        """Plain data that would pin the rate down about as well."""
+        return self.discounted(1)
 
     def _tabulate(self, depth: float) -> tuple[Grid, float]:
         best, peak = self._best
@@ -136,7 +129,7 @@ class _NegativeBinomial(Overdispersed):
         # A shape of at least 4 / rows keeps the likelihood's tail short enough for the rate to have a mean and an sd.
         shapes = Uniform(math.log(4 / len(counts)), math.log(100 * max(counts.mean(), 1)))
         super().__init__(counts, exposures, plain, shapes)
-        self._events, self._joint = plain.events, log_joint(GAMMAS, counts, exposures)
+        self._joint = log_joint(GAMMAS, counts, exposures)
         self._row_size = float(exposures @ exposures / exposures.sum())
 
     def _log_joint(self, rate: Array, log_agreement: Array) -> Array:
@@ -144,10 +137,6 @@ class _NegativeBinomial(Overdispersed):
 
     def _sampling(self, size: float, agreements: Array, weights: tuple[float, ...]) -> Sampling:
         return Exposure(size, tuple(agreements * max(size / self._row_size, 1)), weights)
-
-    def effective(self) -> Likelihood:
-        events = max(round(self._events / self.design_effect), 1)
-        return PoissonLikelihood(events, events / self.estimate)
 
 
 class _BetaBinomial(Overdispersed):
@@ -165,7 +154,3 @@ class _BetaBinomial(Overdispersed):
         # Trials are correlated only within a row, so a longer run has a lower average correlation.
         dilution = max((size - 1) / (self._row_size - 1), 1)
         return Trials(size, tuple((agreements + 1) * dilution - 1), weights)
-
-    def effective(self) -> Likelihood:
-        trials = max(round(self._total / self.design_effect), 1)
-        return BinomialLikelihood(round(self.estimate * trials), trials)

@@ -12,7 +12,7 @@ from engine.model.model import Model, Observation
 from engine.views.checking import predictive_checks as replicates
 from engine.views.checking.scores import CheckedRun
 from engine.views.paging import one_of
-from engine.views.prediction import FEWEST_ROWS, Check
+from engine.views.prediction import FEWEST_ROWS, PredictiveCheck
 from engine.wording.chances import shortened
 from engine.wording.nouns import ROW, listed
 from engine.wording.numbers import PLAIN, WHOLE, chance, plain
@@ -61,7 +61,7 @@ def _plots(checked: CheckedRun, line: Observation, found: Replicates, before: bo
         if varies:
             checks.append(replicates.calibration(found, chances_of_yes(model, run, line, found.rows), name))
     elif before:
-        checks = [Check(replicates.prior_reach(found, name, unit), "")]
+        checks = [PredictiveCheck(replicates.prior_reach(found, name, unit), "")]
     else:
         numbers = np.array([model.data.row_number(row) for row in found.rows]) if line.per_row else np.ones(1)
         checks = [replicates.histogram(found, name, unit)] if line.rows >= FEWEST_ROWS else []

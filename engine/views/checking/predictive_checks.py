@@ -7,7 +7,7 @@ from engine.checks.predictive import Replicates
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
-from engine.views.prediction import Check, rows_check, survival_marks
+from engine.views.prediction import PredictiveCheck, rows_check, survival_marks
 from engine.wording.numbers import PERCENT, WHOLE, Unit, chance
 
 _REACH = 20  # times the range of the data
@@ -15,7 +15,7 @@ _BARS = 40
 _IN_ORDER = 150  # rows, up to which they are drawn in the table's order
 
 
-def histogram(found: Replicates, name: str, unit: Unit) -> Check:
+def histogram(found: Replicates, name: str, unit: Unit) -> PredictiveCheck:
     """Simulated values further from the data than the data's own range are counted in the end bars."""
     seen = found.seen
     low, _, high = ranges(found.simulated.ravel())
@@ -44,7 +44,7 @@ def prior_reach(found: Replicates, name: str, unit: Unit) -> Panel:
     return Panel(x, y, marks, "Predicted by the priors alone (bars) and seen (dots)")
 
 
-def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Check:
+def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> PredictiveCheck:
     seen = found.seen
     low, middle, high = ranges(found.simulated)
     marks: list[Mark]
@@ -69,10 +69,10 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Che
     words = f"{inside:,} of {len(seen):,} values lie within their predicted 90% range."
     if len(seen) == 1:
         words = f"The value seen lies {'within' if inside else 'outside'} its predicted 90% range."
-    return Check(Panel(across, heights, [*marks, dots] if few else [dots, *marks], title), words)
+    return PredictiveCheck(Panel(across, heights, [*marks, dots] if few else [dots, *marks], title), words)
 
 
-def share_of_yes(found: Replicates, name: str) -> Check:
+def share_of_yes(found: Replicates, name: str) -> PredictiveCheck:
     rows = len(found.seen)
     totals = found.simulated.sum(axis=1)
     seen = found.seen.mean()
@@ -88,10 +88,12 @@ def share_of_yes(found: Replicates, name: str) -> Check:
     x = Axis.around(*ends, f"Share of rows in which {name} is yes", PERCENT, 0.02)
     rare = tail_chance(found.seen.sum(), totals) < RARE
     words = f"The share of yes is {'not ' if rare else ''}what this model predicts."
-    return Check(Panel(x, Axis(0, shares.max() * 1.2, hidden=True), marks, "Predicted (bars) and seen"), words)
+    return PredictiveCheck(
+        Panel(x, Axis(0, shares.max() * 1.2, hidden=True), marks, "Predicted (bars) and seen"), words
+    )
 
 
-def calibration(found: Replicates, chances: Values, name: str) -> Check:
+def calibration(found: Replicates, chances: Values, name: str) -> PredictiveCheck:
     x, low, high, seen, sound = Calibration.of(found.seen, found.simulated, chances)
     ends = np.array([min(low.min(), seen.min()), max(high.max(), seen.max())])
     marks = [
@@ -101,13 +103,13 @@ def calibration(found: Replicates, chances: Values, name: str) -> Check:
     ]
     across, up = (Axis.around(ends[0], ends[1], label, PERCENT) for label in (f"Predicted chance of {name}", "Seen"))
     words = f"Rows given a low or a high chance {'' if sound else 'do not '}turn out as often as predicted."
-    return Check(Panel(across, up, marks, "Seen (dots) and predicted (lines)"), words)
+    return PredictiveCheck(Panel(across, up, marks, "Seen (dots) and predicted (lines)"), words)
 
 
-def lasting(found: Replicates, name: str) -> Check:
+def lasting(found: Replicates, name: str) -> PredictiveCheck:
     x = np.linspace(min(0, found.seen.min()), found.seen.max(), 100)
     predicted, strays = simulated_survival(found.seen, found.censored, found.simulated, x)
     marks = survival_marks(found.seen, 1.0 - found.censored, x, predicted)
     words = f"The steps seen, which allow for censored rows, {'stray from' if strays else 'follow'} the model's curve."
     across = Axis.around(x[0], x[-1], name, margin=0.01)
-    return Check(Panel(across, Axis(0, 1.05, "Share that last longer", PERCENT), marks), words)
+    return PredictiveCheck(Panel(across, Axis(0, 1.05, "Share that last longer", PERCENT), marks), words)

@@ -199,7 +199,7 @@ def test_the_finding_says_what_to_do(recipe, start):
 def test_noisy_rows_widen_every_group_unless_that_is_switched_off():
     recipe = comparison("counts", group=["x", "y"] * 12, count=NOISY)
     wide, plain = compute(recipe), compute(recipe.with_value("options", "dispersion", "none"))
-    assert "times as much as chance" in wide.detail
+    assert "times as much as chance" in wide.checks[0].says
     for name, rows in (("rate[x]", NOISY[::2]), ("rate[y]", NOISY[1::2])):
         assert wide.posterior.named[name].belief.sd > stats.sem(rows) * 0.9
         assert plain.posterior.named[name].belief.sd == pytest.approx(np.sqrt(sum(rows) + 1) / 12)

@@ -58,6 +58,7 @@ def test_the_order_of_the_rows_does_not_matter(analysis, priors, options, column
 @pytest.mark.parametrize("case", CONJUGATE + BY_QUADRATURE)
 def test_a_posterior_used_as_the_prior_gives_what_all_the_data_give_at_once(case):
     analysis, priors, options, columns = case
+    options = {**options, "assumptions": "textbook"}  # a remedy's own unknowns are not carried over
     early, late = ({name: values[part] for name, values in columns.items()} for part in (slice(3), slice(3, None)))
     onward = offered(finding(analysis, priors, options, **early), "Use this posterior as the prior")
     assert onward.table is None and onward.name == "First, continued"
@@ -102,9 +103,9 @@ def test_scattered_rows_widen_the_interval_unless_told_not_to():
     honest, plain = (finding("counts", {}, {"dispersion": way}, count=SCATTERED) for way in ("auto", "none"))
     assert plain.posterior.named["rate"].belief.sd == pytest.approx(np.sqrt(sum(SCATTERED) + 1) / 10)
     assert honest.posterior.named["rate"].belief.sd > stats.sem(SCATTERED)
-    assert "as much as chance alone" in honest.detail and "Negative binomial" in honest.model
-    assert "vary more than this model" in plain.view("Prediction").build({}).caption
-    assert "look like what this model predicts" in honest.view("Prediction").build({}).caption
+    assert "as much as chance alone" in honest.checks[0].says and "Negative binomial" in honest.model
+    assert "ignores extra variation" in plain.view("Prediction").build({}).caption
+    assert "are what this model predicts" in honest.view("Prediction").build({}).caption
 
 
 @pytest.mark.parametrize(("analysis", "priors", "options", "columns"), EVERY)

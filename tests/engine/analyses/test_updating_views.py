@@ -82,7 +82,7 @@ def test_the_checks_notice_an_outlier_and_wear():
     rng = np.random.default_rng(2)
     assert "reach lower" in page(finding("measurement", value=[*rng.normal(size=60), -9]), "Prediction").caption
     assert "changes as the wait" in page(finding("waiting", time=rng.weibull(3, 80)), "Prediction").caption
-    assert "look like" in page(finding("waiting", time=rng.exponential(3, 80)), "Prediction").caption
+    assert "as often early" in page(finding("waiting", time=rng.exponential(3, 80)), "Prediction").caption
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from scipy import special, stats
 from engine.beliefs import families as f
 from engine.exact.likelihoods import NormalStatistics
 from engine.exact.measurement import MeanLikelihood, average_of, update_separate
-from engine.exact.overdispersion.likelihoods import counts_likelihood
 from engine.exact.update import update
+from tests.engine.exact.overdispersed import counts_likelihood
 
 VALUES = np.array([23.8, 21.4, 25.1, 26.7, 22.9, 24.3, 27.2, 23.5, 24.9])
 

@@ -1,0 +1,162 @@
+"""The ways in which data can depart from a plain model, what checking for each found, and which are allowed for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from engine.contract.recipe import Recipe
+from engine.contract.settings import ASSUMPTIONS, Choice, Setting
+from engine.errors import InputError, suggestion
+from engine.figures.figure import Figure
+from engine.wording.nouns import listed
+
+
+class Departure(NamedTuple):
+    """`key` names it in recipes and in JSON, and `question` is what its check asks of the data."""
+
+    key: str
+    question: str
+
+
+OVERDISPERSION = Departure("overdispersion", "Do rows vary more than chance explains?")
+CLUSTERS = Departure("clusters", "Are there several rows for each person or thing?")
+AUTOCORRELATION = Departure("autocorrelation", "Are rows that are close in time alike?")
+OUTLIERS = Departure("outliers", "Is there a wild value among tame ones?")
+SKEW = Departure("skew", "Do the values have a long tail?")
+CHANGING_RISK = Departure("changing_risk", "Does the risk change as the wait goes on?")
+PAIRS = Departure("pairs", "Are the same people or things in every group?")
+SHARED_DAYS = Departure("shared_days", "Do the groups share good and bad days?")
+RARE_EVENTS = Departure("rare_events", "Would the default prior swamp rare events?")
+MANY_LABELS = Departure("many_labels", "Would the default prior swamp many rare labels?")
+DEPARTURES = (
+    OVERDISPERSION,
+    CLUSTERS,
+    AUTOCORRELATION,
+    OUTLIERS,
+    SKEW,
+    CHANGING_RISK,
+    PAIRS,
+    SHARED_DAYS,
+    RARE_EVENTS,
+    MANY_LABELS,
+)
+
+
+class Seen(Enum):
+    NO = "no"
+    UNSURE = "unsure"  # too few rows to tell, so the cautious reading is taken
+    YES = "yes"
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One departure, looked for in the data.
+
+    `says` is what the data show, in a sentence or two. `brief` completes "allows for …". `remedy` says for a methods
+    paragraph how that is done, and is empty if there is none: a departure that is seen is then a misfit.
+    """
+
+    departure: Departure
+    seen: Seen
+    says: str
+    brief: str
+    remedy: str
+    picture: Callable[[], Figure | None] = lambda: None
+    allowed: bool = False
+
+    @property
+    def ignored(self) -> bool:
+        return self.seen is Seen.YES and not self.allowed
+
+    @property
+    def misfit(self) -> bool:
+        return self.ignored and not self.remedy
+
+
+@dataclass(frozen=True)
+class _Allow(Setting):
+    def read(self, recipe: Recipe) -> Mapping[str, bool]:
+        stated = recipe.options.get(self.key, {})
+        if not isinstance(stated, Mapping) or not all(isinstance(value, bool) for value in stated.values()):
+            raise InputError("Write allow like { outliers = false, skew = true }.", field=self.field)
+        known = [departure.key for departure in DEPARTURES]
+        for key in stated.keys() - known:
+            raise InputError(f'There is no "{key}" to allow for. {suggestion(key, known)}', field=self.field)
+        return stated
+
+
+ALLOW = _Allow("allow", "Allow for")
+DISPERSION = Choice(
+    "dispersion",
+    "Extra variation",
+    {"auto": "Allow if clear", "none": "Never allow"},
+    tip="Real days and batches often differ more than chance alone explains. Allowing for that widens the interval.",
+)
+
+
+class Policy(NamedTuple):
+    """What a recipe says about departures. It can key a cache.
+
+    `clear_dispersion` is a textbook model that is to allow for extra variation where that is beyond doubt.
+    """
+
+    textbook: bool = False
+    stated: frozenset[tuple[str, bool]] = frozenset()
+    clear_dispersion: bool = False
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "Policy":
+        textbook = ASSUMPTIONS.read(recipe) == "textbook"
+        dispersion = DISPERSION.read(recipe) if DISPERSION.key in recipe.options else ""
+        stated = {OVERDISPERSION.key: False} if dispersion == "none" else {}
+        return cls(textbook, frozenset({**stated, **ALLOW.read(recipe)}.items()), textbook and dispersion == "auto")
+
+    def wish(self, departure: Departure) -> bool | None:
+        """None where the user has left it to the check."""
+        return dict(self.stated).get(departure.key)
+
+    def allows(self, check: Check) -> bool:
+        if not check.remedy:
+            return False
+        if (wish := self.wish(check.departure)) is not None:
+            return wish
+        asked = self.clear_dispersion and check.departure is OVERDISPERSION
+        return check.seen is not Seen.NO and (asked or not self.textbook)
+
+
+def switched(recipe: Recipe, check: Check, allow: bool) -> Recipe:
+    """With one departure allowed for, or not. A wish is kept only where it differs from what would happen anyway."""
+    if check.departure is OVERDISPERSION:
+        recipe = DISPERSION.write(recipe, None)
+    others = {key: value for key, value in ALLOW.read(recipe).items() if key != check.departure.key}
+    unstated = ALLOW.write(recipe, others or None)
+    if Policy.of(unstated).allows(check) == allow:
+        return unstated
+    return ALLOW.write(recipe, {**others, check.departure.key: allow})
+
+
+class ChecksLine(NamedTuple):
+    """The checks in one line. It is `sound` unless the data show a departure that is not allowed for."""
+
+    sound: bool
+    lead: str
+    rest: str
+
+    def __str__(self) -> str:
+        return f"{self.lead}: {self.rest}."
+
+
+def checks_line(checks: Sequence[Check]) -> ChecksLine | None:
+    """None where there was nothing to check, such as in a single total."""
+    if not checks:
+        return None
+    allowed = listed([check.brief for check in checks if check.allowed])
+    if ignored := listed([check.brief for check in checks if check.ignored]):
+        rest = f"ignores {ignored}" + (f", but allows for {allowed}" if allowed else "")
+        return ChecksLine(False, "The model does not fit the data", rest)
+    if allowed:
+        return ChecksLine(True, "Checked against the data", f"allows for {allowed}")
+    if unsure := listed([check.brief for check in checks if check.seen is Seen.UNSURE]):
+        return ChecksLine(True, "Plain model", f"does not allow for {unsure}")
+    return ChecksLine(True, "Checked against the data", "nothing needed allowing for")

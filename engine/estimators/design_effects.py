@@ -1,0 +1,102 @@
+"""Tests of whether rows are independent, and design effects: how many rows are then worth one independent row.
+
+Each works on residuals, which are a row's value less what the pooled estimate expects of its size. A design effect
+includes its own uncertainty: it is the one that gives a normal 95% interval the right width.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Array = NDArray[np.float64]
+
+_Z = float(special.ndtri(0.975))
+_MEMORIES = (np.arange(200) + 0.5) / 200  # the AR(1) coefficients that are averaged over
+
+
+class Dependence(NamedTuple):
+    p_value: float
+    design_effect: float
+
+
+INDEPENDENT = Dependence(1.0, 1.0)
+
+
+def combined_p_value(p_values: Iterable[float]) -> float:
+    """Fisher's method, for tests of separate groups."""
+    logs = [math.log(max(p, 1e-300)) for p in p_values]
+    return float(special.chdtrc(2 * len(logs), -2 * sum(logs))) if logs else 1.0
+
+
+def _ratio_p_value(ratio: float, variance: float) -> float:
+    """Of a variance ratio that is 1 by chance, taken as a scaled chi-squared (Satterthwaite, 1946)."""
+    return float(special.chdtrc(2 / variance, 2 / variance * ratio)) if variance > 0 else 1.0
+
+
+def overdispersion_test(residuals: Array, variances: Array, kurtoses: Array) -> tuple[float, float]:
+    """Pearson's statistic for each degree of freedom, and a p-value against the `variances` of the plain model.
+
+    `kurtoses` are the rows' excess kurtoses. Rows are weighed equally and also by size, as either may show it first.
+    """
+    scores = residuals**2 / variances
+    unfitted = 1 - variances / variances.sum()  # the share of a row's variance that estimating the rate leaves
+    ratios, p_values = [], []
+    for weights in (np.ones(len(scores)), variances):
+        expected = float(weights @ unfitted)
+        ratios.append(float(weights @ scores) / expected)
+        p_values.append(_ratio_p_value(ratios[-1], float(weights**2 @ (unfitted * (2 + kurtoses))) / expected**2))
+    return ratios[0], min(p_values)
+
+
+def clustering(residuals: Array, sizes: Array, codes: NDArray[np.intp]) -> Dependence:
+    """The cluster-robust variance of the estimate over its variance for independent rows (Liang and Zeger, 1986)."""
+    if not residuals.any() or not sizes.any():
+        return INDEPENDENT
+    residuals = residuals / np.abs(residuals).max()
+    squares = residuals**2
+    total = float(squares.sum())
+    shares = sizes / sizes.sum()
+    concentration = float(np.square(np.bincount(codes, shares)).sum())
+    if concentration > 1 - 1e-9:
+        return INDEPENDENT
+    left = (1 - concentration) / (1 - float(shares @ shares))  # what centring the residuals leaves of the variance
+    ratio = float(np.square(np.bincount(codes, residuals)).sum()) / total / left
+    pairs = float(np.square(np.bincount(codes, squares)).sum() - squares @ squares)
+    allowance = special.stdtrit(max(1 / concentration - 1, 1), 0.975) / _Z
+    p_value = _ratio_p_value(ratio, 2 * pairs / total**2 / left) if pairs > 1e-12 * total**2 else 1.0
+    return Dependence(p_value, max(ratio, 1.0) * float(allowance) ** 2)
+
+
+def autocorrelation(series: Array) -> Dependence:
+    """A one-sided test of the correlation between neighbours, and the design effect of AR(1) noise.
+
+    The coefficient is flat from 0 to 1 and is averaged over, with the mean and the variance integrated out.
+    """
+    if not np.ptp(series):
+        return INDEPENDENT
+    count = len(series)
+    series = series - series.mean()
+    series /= math.sqrt(series @ series)
+    neighbours = float(series[1:] @ series[:-1])
+    p_value = float(special.ndtr(-(neighbours + 1 / count) * count * math.sqrt(count - 1) / (count - 2)))
+
+    memory = _MEMORIES
+    ends = series[[0, -1]]
+    worth = (1 - memory) * (count - (count - 2) * memory)  # in independent rows of the innovations' variance
+    pull = memory * (1 - memory) * ends.sum()
+    squares = 1 - 2 * memory * neighbours + memory**2 * (1 - ends @ ends) - pull**2 / worth
+    logs = 0.5 * np.log((1 - memory**2) / worth) - (count - 1) / 2 * np.log(squares)
+    errors = np.sqrt(squares / worth * count)  # in standard errors of independent rows
+    reach = _t_mixture_reach(special.softmax(logs), errors, count - 1)
+    return Dependence(p_value, max(reach / _Z, 1.0) ** 2)
+
+
+def _t_mixture_reach(weights: Array, scales: Array, freedom: float) -> float:
+    """The half-width of the central 95% of a mixture of Student's t distributions about one point."""
+    reaches = np.geomspace(scales.min(), scales.max() * 13, 120)
+    held = special.stdtr(freedom, reaches[:, None] / scales) @ weights
+    return float(np.interp(0.975, held, reaches))

@@ -1,0 +1,1 @@
+"""The departures that kinds of observation declare. Each module has a cheap test, and a remedy."""

@@ -1,0 +1,58 @@
+"""The periods into which dated rows fall: days, or their own times where they span only a few days."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.contract.roles import Roles
+from engine.errors import InputError
+from engine.figures.axis import SECONDS_A_DAY
+from engine.figures.marks import Values
+from engine.observations.observed import Observed
+
+FEWEST_PERIODS = 8
+_MOST_LOOKED_AT = 60  # columns
+
+
+class Periods(NamedTuple):
+    """`codes` gives each row's place among `starts`, which rise and are in seconds since 1970."""
+
+    codes: np.ndarray
+    starts: Values
+
+
+@lru_cache(maxsize=2)
+def row_times(roles: Roles) -> Values | None:
+    """In seconds, for every row of the table: from the role "date" or else the table's only column of dates."""
+    table = roles.table
+    try:
+        if "date" in roles.names or roles.has("date"):
+            column = roles.column("date")
+        else:
+            dated = [at for at, each in enumerate(table.contents[:_MOST_LOOKED_AT]) if each.likely_kind() == "date"]
+            if len(dated) != 1:
+                return None
+            column = table.column(dated[0])
+        dates = column.dates()
+    except InputError:  # History reports a fault in the dates; the rows themselves are still usable
+        return None
+    return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(float))
+
+
+def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | None:
+    """None unless the rows fall in enough periods. A few undated rows make one period, after the last."""
+    times = row_times(observed.roles) if observed.roles else None
+    if times is None or not len(times := times[observed.rows.used]):
+        return None
+    undated = np.isnan(times)
+    if undated.mean() > 0.1:
+        return None
+    times = np.where(undated, np.nanmax(times) + SECONDS_A_DAY, times)
+    days = (times // SECONDS_A_DAY).astype(np.int64)
+    first = days.min()
+    present = np.bincount(days - first) > 0
+    if np.count_nonzero(present) >= fewest:
+        return Periods((np.cumsum(present) - 1)[days - first], (first + np.flatnonzero(present)) * float(SECONDS_A_DAY))
+    starts, codes = np.unique(times, return_inverse=True)
+    return Periods(codes, starts) if len(starts) >= fewest else None

@@ -1,0 +1,80 @@
+"""Who or what each row is about: the column that the user names, or one that could be such a unit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.contract.roles import LOG_COLUMNS, Roles
+from engine.errors import blaming
+from engine.inputs.entries import Role
+from engine.tables.column import Column
+from engine.tables.identities import identities
+from engine.tables.notation import folded
+
+UNIT = Role("unit", "A row is about", ("text", "number"), optional=True)
+FEWEST_UNITS = 8  # repeated labels, for a column that has no role
+_MOST_LOOKED_AT = 60  # columns
+_MOST_CELLS = 2_000_000  # read in search of a unit, beyond the likeliest column
+_ID = re.compile(r"(.*[ _.-])?(id|uid|uuid|no\.?|nr\.?|#|key|code)|.*(user|customer|client|account|patient)id")
+_PEOPLE = re.compile(r"user|customer|client|person|patient|subject|participant|visitor|member|student|respondent")
+
+
+class Units(NamedTuple):
+    """`codes` covers every row of the table, and a row with no label is a unit by itself.
+
+    They are `evident` if the user or the column's name says that these are units.
+    """
+
+    name: str
+    codes: np.ndarray
+    evident: bool
+
+
+def _units(column: Column, evident: bool) -> Units:
+    codes = identities(column)
+    if (unlabelled := codes < 0).any():
+        codes = np.where(unlabelled, codes.max() + np.cumsum(unlabelled), codes)
+    return Units(column.name, codes, evident)
+
+
+def stated_units(roles: Roles) -> Units | None:
+    """A column that merely bears the role's name may hold "kg", so it is only a candidate like any other."""
+    if not roles.names.get(UNIT.key):
+        return None
+    with blaming(f"columns.{UNIT.key}"):
+        return _units(roles.column(UNIT.key), evident=True)
+
+
+def _named_like_id(name: str) -> bool:
+    return bool(_ID.fullmatch(folded(name)) or re.search(r"[a-z](Id|ID)$", name))
+
+
+def candidate_units(roles: Roles, groups: Sequence[np.ndarray]) -> Iterator[Units]:
+    """Columns with no role that could be units, likeliest first. `groups` are the rows in use.
+
+    Such a column is text, or a number named like an id, and at least eight of its labels repeat.
+    """
+    if UNIT.key in roles.names:
+        return
+    table = roles.table
+    taken = {*LOG_COLUMNS, "group", "outcome", "value", "event", "category"} - set(roles.names)
+    taken |= {folded(str(name)) for name in roles.names.values()}
+    ranked = []
+    for place, name in enumerate(table.names[:_MOST_LOOKED_AT]):
+        contents = table.contents[place]
+        if folded(name) in taken:
+            continue
+        kind = contents.likely_kind()
+        if kind == "text" or (kind == "number" and _named_like_id(name)):
+            sample = contents.cells.sample()
+            labels = len(set(sample))
+            people = bool(_PEOPLE.search(folded(name)))
+            if labels >= FEWEST_UNITS and (labels < len(sample) or len(sample) < table.rows):
+                ranked.append((not people, not _named_like_id(name), -labels, name, place))
+    used = np.concatenate(groups)
+    for impersonal, unnamed, _, _, place in sorted(ranked)[: 1 + _MOST_CELLS // (table.rows + 1) // 2]:
+        units = _units(table.column(place), evident=not (impersonal and unnamed))
+        if np.count_nonzero(np.bincount(units.codes[used]) > 1) >= FEWEST_UNITS:
+            yield units
