@@ -139,6 +139,8 @@ def _prior_test(problem: RankingProblem, found: Estimates, key: str, unit: Unit)
     if found.pooling is None:
         return PriorTest("Each rate", prior, problem.surprise(), to_default(key), unit)
     label, belief, unit = _pooling_quantities(problem, found)[Key(key)]
+    if key == "mean":
+        belief = found.pooling.population.typical_rate  # this runs on every drag
     surprise = conflict.from_posterior(prior, belief.quantile(conflict.LEVELS))
     return PriorTest(label, prior, surprise, to_default(key), unit)
 

@@ -54,6 +54,12 @@ class Population:
             a, b = family.matching(mean, variance + added)
         return Mixtures(family, a, b, self.weights)
 
+    @property
+    def typical_rate(self) -> Belief:
+        """Matched by its moments, which is far quicker than integrating for it."""
+        mean, variance = pooled_moments(self.weights, self.means, self.doubts)
+        return self.family.distribution(*map(float, self.family.matching(np.array(mean), np.array(variance))))
+
     def draws(self, count: int, rng: np.random.Generator) -> Pair:
         """Parameters of the Beta or Gamma."""
         point = rng.choice(len(self.weights), count, p=self.weights)

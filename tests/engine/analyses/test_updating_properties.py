@@ -116,3 +116,21 @@ def test_joint_draws_have_the_exact_margins_and_tie_the_future_to_the_unknown(an
         points = np.array(quantity.belief.eti(0.6))
         assert (draws[name][:, None] <= points).mean(axis=0) == pytest.approx(quantity.belief.cdf(points), abs=0.03)
     assert abs(stats.spearmanr(draws[next(iter(found.posterior.named))], draws["future"]).statistic) > 0.4
+
+
+@pytest.mark.usefixtures("kernels")
+@pytest.mark.parametrize(
+    ("analysis", "priors", "columns"),
+    [
+        ("rate", {}, {"successes": [2, 40, 5, 31, 0, 22, 48, 3], "trials": [50] * 8}),
+        ("counts", {}, {"count": [2, 40, 5, 31, 0, 22, 48, 3]}),
+        ("waiting", {}, {"time": [3, 8, 1, 12, 6]}),
+        ("measurement", {}, {"value": [3, 8, 1, 12, 6]}),
+        ("measurement", {"mean": "Normal(5, 1)", "sd": 2}, {}),
+    ],
+)
+def test_a_prediction_keeps_its_name_and_belief_in_the_model(analysis, priors, columns):
+    found = finding(analysis, priors, {"future": 20}, **columns)
+    exact, drawn = (each.posterior.named["future"].belief for each in (found, compute(found.offers[-1].recipe())))
+    marks = exact.quantile(np.array([0.1, 0.5, 0.9]))
+    assert drawn.cdf(marks) == pytest.approx(exact.cdf(marks), abs=0.04)
