@@ -9,6 +9,7 @@ from pathlib import Path
 from engine.commands.chosen import chosen, finding_of
 from engine.commands.refusal import REFUSED, refusal
 from engine.commands.timing import Timing
+from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding
 from engine.errors import InputError
 from engine.figures.sheet import Sheet
@@ -75,8 +76,8 @@ def _output(file: Path, arguments: Namespace, indent: int | None) -> str:
 
 
 def _as_text(finding: Finding) -> str:
-    paragraphs = [f"{finding.headline}\n{finding.detail}"]
-    paragraphs += ["\n".join(f"{figure.label}: {figure.value}" for figure in finding.key_figures)]
+    paragraphs = [f"{finding.headline}\n{finding.detail}", str(checks_line(finding.checks) or "")]
+    paragraphs += ["\n".join(map(str, finding.key_figures))]
     if finding.posterior.marginals:
         paragraphs.append(_aligned(estimates(finding.posterior, finding.interval)))
     for page in (view.build({}) for view in finding.views if view.name == DECIDE):

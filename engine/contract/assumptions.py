@@ -18,6 +18,10 @@ class Departure(NamedTuple):
     key: str
     question: str
 
+    @property
+    def term(self) -> str:
+        return self.key.replace("_", " ")
+
 
 OVERDISPERSION = Departure("overdispersion", "Do rows vary more than chance explains?")
 CLUSTERS = Departure("clusters", "Are there several rows for each person or thing?")

@@ -22,9 +22,19 @@ if TYPE_CHECKING:
 
 
 class KeyFigure(NamedTuple):
+    """`range` is the interval of an estimate, and says which kind it is."""
+
     label: str
     value: str
     tip: str = ""
+    range: str = ""
+
+    @property
+    def reading(self) -> str:
+        return f"{self.value} ({self.range})" if self.range else self.value
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.reading}"
 
 
 class Offer(NamedTuple):
@@ -40,6 +50,7 @@ class Notice(NamedTuple):
 
     text: str
     offer: Offer | None = None
+    of_chains: bool = False  # exports say this in their own, shorter words
 
 
 class Pick(NamedTuple):
@@ -138,6 +149,8 @@ class Finding:
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
     priors: str = ""  # such as "Beta(2, 2) on the rate"
     data: str = ""  # such as "37 sign-ups out of 120 visitors"
+    source: str = ""  # the columns and the file, which the runner fills in
+    selection: str = ""  # which of the table's rows it is about, if not all; likewise
     method: str = ""  # such as "closed form"; a sampled finding gets the sampler's words
     rows_used: int = 0
     rows_skipped: int = 0

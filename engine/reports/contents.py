@@ -10,6 +10,7 @@ import msgspec
 
 from engine import VERSION
 from engine.checks.work import Resumable
+from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
@@ -17,7 +18,7 @@ from engine.figures.figure import Figure
 from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.sheet import Sheet
 from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, Report, Table
-from engine.reports.methods import caution, listing, methods
+from engine.reports.methods import caution, chains_caution, context, listing, methods
 from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress
 from engine.running.catalogue import analysis_named
@@ -71,10 +72,10 @@ def naming(recipe: Recipe, among_others: bool) -> Iterator[None]:
 
 
 def image(finding: Finding, figure: Figure, words: str, picture_format: str) -> Image:
-    """A caution is drawn into the picture, which may be lifted out of the report."""
+    """A caution, the rows chosen and the checks are drawn into the picture, which may be lifted out of the report."""
     from engine.figures.printing.render import render  # slow to load, and the report's dialog can open without it
 
-    plate = Plate(figure, caution=caution(finding))
+    plate = Plate(figure, caution=caution(finding), context=context(finding, warnings=False))
     alt = one_line(f"{plate.description} {finding.headline}")
     return Image(one_line(words), alt, picture_format, *render(plate, _STYLE, picture_format))
 
@@ -114,13 +115,15 @@ def statement(finding: Finding) -> Iterator[Block]:
     yield Paragraph(one_line(finding.headline), "lead")
     if finding.detail:
         yield Paragraph(one_line(finding.detail))
+    if line := checks_line(finding.checks):
+        yield Paragraph(one_line(str(line)), "muted" if line.sound else "warning")
     warnings = [notice.text for notice in finding.warnings]
     if finding.sampling is not None and not finding.sampling.final:  # a finished run warns of itself
-        warnings.insert(0, caution(finding))
+        warnings.insert(0, chains_caution(finding))
     yield from (Paragraph(one_line(text), "warning") for text in warnings)
     for start in range(0, len(finding.key_figures), _KEY_FIGURES_A_ROW):
         figures = finding.key_figures[start : start + _KEY_FIGURES_A_ROW]
-        yield KeyFigures([one_line(each.label) for each in figures], [one_line(each.value) for each in figures])
+        yield KeyFigures([one_line(each.label) for each in figures], [one_line(each.reading) for each in figures])
 
 
 class _Writer:

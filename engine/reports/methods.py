@@ -1,10 +1,13 @@
 """How a finding was reached: in a footnote, and in a paragraph fit for a paper."""
 
+from collections.abc import Iterator
+
 from engine import VERSION
+from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding
 from engine.mcmc.snapshot import Snapshot
 from engine.views.diagnostics import run_checks
-from engine.wording.nouns import ROW, Noun
+from engine.wording.nouns import ROW, Noun, listed
 from engine.wording.numbers import PERCENT
 
 _CHAIN = Noun("chain", "chains")
@@ -19,6 +22,22 @@ def sentence(text: str) -> str:
 
 def caution(finding: Finding) -> str:
     """Why nothing made from this finding should be relied on, if so."""
+    line = checks_line(finding.checks)
+    return " ".join(filter(None, [chains_caution(finding), "" if line is None or line.sound else str(line)]))
+
+
+def context(finding: Finding, *, warnings: bool = True, checks: bool = True) -> str:
+    """What must go wherever a figure or its cells go, beside any caution: the rows chosen, warnings and checks."""
+    line = checks_line(finding.checks)
+    parts = [finding.selection]
+    if warnings:
+        parts += [notice.text for notice in finding.warnings if not notice.of_chains]
+    if checks and line is not None and line.sound:
+        parts.append(str(line))
+    return " ".join(filter(None, parts))
+
+
+def chains_caution(finding: Finding) -> str:
     run = finding.sampling
     if run is None or (run.state == "done" and run.converged):
         return ""
@@ -49,6 +68,7 @@ def footnote(finding: Finding) -> str:
     method = f"exact ({finding.method})" if run is None else f"{run.method}, {_chains(run)}, seed {run.settings.seed}"
     parts = {
         "Data": finding.data + skipped,
+        "From": finding.source,
         "Model": _brief(finding.model),
         "Prior": _brief(finding.priors),
         "Method": method,
@@ -72,6 +92,14 @@ def _sampling(run: Snapshot) -> list[str]:
     ]
 
 
+def _checks(finding: Finding) -> Iterator[str]:
+    if finding.checks:
+        yield f"The data were checked for {listed([check.departure.term for check in finding.checks])}"
+    for check in finding.checks:
+        if check.allowed:
+            yield f"To allow for {check.brief}, {check.remedy}"
+
+
 def methods(finding: Finding) -> str:
     run = finding.sampling
     level = PERCENT.exact(finding.interval)
@@ -81,6 +109,7 @@ def methods(finding: Finding) -> str:
     rows = f"{ROW.counted(finding.rows_used)} used, {finding.rows_skipped:,} skipped"
     if finding.data:
         parts.append(f"Data: {finding.data}" + (f" ({rows})" if finding.rows_used or finding.rows_skipped else ""))
+    parts += [f"They are from {finding.source}" if finding.source else "", finding.selection, *_checks(finding)]
     parts += [f"The posterior was computed without sampling ({finding.method})"] if run is None else _sampling(run)
     parts.append(caution(finding))
     if finding.posterior.marginals:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.contract.finding import Finding, Page, Pick
 from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
-from engine.reports.methods import caution, footnote, sentence
+from engine.reports.methods import caution, context, footnote, sentence
 from engine.views.paging import PART
 
 
@@ -42,5 +42,6 @@ def plate_of(finding: Finding, view: str, page: Page) -> Plate:
         raise InputError(f'The tab "{view}" has nothing to show yet. Fill in its inputs, or choose another tab.')
     lines = [caption(page)]
     if view == finding.views[0].name:
-        lines.append("  ·  ".join(f"{figure.label}: {figure.value}" for figure in finding.key_figures))
-    return Plate(body, finding.headline, "\n".join(filter(None, lines)), footnote(finding), caution(finding))
+        lines.append("  ·  ".join(map(str, finding.key_figures)))
+    subtitle = "\n".join(filter(None, lines))
+    return Plate(body, finding.headline, subtitle, footnote(finding), caution(finding), context(finding))

@@ -144,7 +144,7 @@ def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
 def _run_warnings(run: Snapshot) -> list[Notice]:
     stopped = [f"Sampling was stopped early, at {run.count:,} draws a chain."] if run.state == "stopped" else []
     unreliable = ["This result is not reliable.", *run.problems] if run.final and not run.converged else []
-    return [Notice(" ".join(stopped + unreliable))] if stopped or unreliable else []
+    return [Notice(" ".join(stopped + unreliable), of_chains=True)] if stopped or unreliable else []
 
 
 def _without_draws(run: Snapshot, interval: float) -> Finding:

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
@@ -17,6 +17,8 @@ HDI_TIP = "The highest-density interval (HDI): the most believable values that t
 class Summary:
     quantity: Quantity
     interval: float
+    interval_kind: ClassVar[str] = "highest density"
+    interval_tip: ClassVar[str] = HDI_TIP
 
     @cached_property
     def median(self) -> float:
@@ -50,6 +52,10 @@ class Summary:
     def interval_name(self) -> str:
         return f"{PERCENT.exact(self.interval)} interval"
 
+    def labelled(self, region: str) -> str:
+        """Such as "21% to 35%, 95% highest density"."""
+        return f"{region}, {PERCENT.exact(self.interval)} {self.interval_kind}"
+
     @cached_property
     def _rough_digits(self) -> int:
         """One digit of the spread is enough for a sentence, unless that digit is a 1 or a 2."""
@@ -74,7 +80,7 @@ class Summary:
     def key_figures(self) -> list[KeyFigure]:
         return [
             KeyFigure("Best estimate (median)", self.write(self.median), MEDIAN_TIP),
-            KeyFigure(f"{self.interval_name} (highest density)", self.write_region(), HDI_TIP),
+            KeyFigure(f"{self.interval_name} ({self.interval_kind})", self.write_region(), self.interval_tip),
         ]
 
 
@@ -83,12 +89,17 @@ def in_brackets(summary: Summary) -> str:
 
 
 def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
-    tip = f"{tip} {MEDIAN_TIP} In brackets: the {summary.interval_name}.".strip()
-    return KeyFigure(summary.quantity.label, in_brackets(summary), tip)
+    tip = f"{tip} {MEDIAN_TIP} {summary.interval_tip}".strip()
+    return KeyFigure(
+        summary.quantity.label, summary.write(summary.median), tip, summary.labelled(summary.write_region())
+    )
 
 
 class Central(Summary):
     """With the equal-tailed interval, which for a ratio is the same whichever way up it is taken."""
+
+    interval_kind = "central"
+    interval_tip = "The central interval: it leaves out equal chances below and above."
 
     @cached_property
     def region(self) -> list[tuple[float, float]]:

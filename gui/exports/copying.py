@@ -97,10 +97,11 @@ class Copying:
         self._jobs.copies.run_newest(lambda _: make(), lambda made: done(*made), self._jobs.refuse)
 
     def _copy_cells(self, selected: bool = False) -> None:
-        from engine.reports.methods import caution
+        from engine.reports.methods import caution, context
         from gui.exports.clipboard import copy_cells
 
         if (reply := self._current()) is not None and reply.page.sheet is not None:
             self._jobs.copies.cancel()
-            copy_cells(self._sheet_view, selected=selected, note=caution(reply.finding))
+            note = f"{caution(reply.finding)} {context(reply.finding, checks=False)}".strip()
+            copy_cells(self._sheet_view, selected=selected, note=note)
             self._jobs.say("Copied the cells. Paste them into a spreadsheet.")

@@ -141,7 +141,7 @@ class FigureDialog(QDialog):
         self.open()
 
     def _edited(self) -> Plate:
-        """A caution cannot be taken off."""
+        """The caution and the context cannot be taken off."""
         assert self._plate is not None
         plate = self._plate.relabelled({axis: field.text() for axis, field in self._axes.items()})
         subtitle = plate.subtitle if self._subtitle.isChecked() else ""

@@ -8,7 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
+from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding, KeyFigure, Notice
+from gui.results.checks_bar import ChecksBar
 from gui.results.offers import OfferButton
 from gui.session.results import Results
 from gui.session.workspace import Workspace
@@ -35,16 +37,18 @@ class _Tile(QFrame):
         set_look(self, "card")
         self._name = label(look="muted", wrap=True)
         self._value = label(look="figure", wrap=True)
-        self.setLayout(column(self._name, self._value, None, spacing=1, margin=_TILE_MARGIN))
+        self._range = label(look="small", wrap=True)
+        self.setLayout(column(self._name, self._value, self._range, None, spacing=1, margin=_TILE_MARGIN))
 
     def show_figure(self, figure: KeyFigure) -> None:
         self._name.setText(figure.label)
         self._value.setText(figure.value)
+        show_text(self._range, figure.range)
         self.setToolTip(tip(figure.tip))
 
     def unwrapped_width(self) -> int:
         self.ensurePolished()
-        texts = (each.fontMetrics().horizontalAdvance(each.text()) for each in (self._name, self._value))
+        texts = (each.fontMetrics().horizontalAdvance(each.text()) for each in (self._name, self._value, self._range))
         return max(texts) + 2 * (_TILE_MARGIN + self.frameWidth() + 1)
 
 
@@ -71,6 +75,7 @@ class FindingView(QWidget):
         self.detail = label(look="muted", wrap=True)
         for text in (self.headline, self.detail):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.checks = ChecksBar(workspace, results)
         self._tiles: list[_Tile] = []
         self._warnings: list[_Warning] = []
         self._tile_row = row(spacing=10)
@@ -78,7 +83,9 @@ class FindingView(QWidget):
         self._figure_line = label(wrap=True)
         self._finding = Finding("")
         self._short = False
-        self.setLayout(column(self.headline, self.detail, self._warning_column, self._tile_row, self._figure_line))
+        self.setLayout(
+            column(self.headline, self.detail, self.checks, self._warning_column, self._tile_row, self._figure_line)
+        )
 
     def set_short(self, short: bool) -> None:
         """In a short window a warning takes its room from the key figures, which become a line, and not the plot."""
@@ -89,10 +96,11 @@ class FindingView(QWidget):
     def show_finding(self, finding: Finding) -> None:
         self.headline.setText(finding.headline)
         show_text(self.detail, finding.detail)
+        self.checks.show_line(checks_line(finding.checks))
         self._finding = finding
         figures = finding.key_figures
         tiled, lined = ((), figures) if self._short and finding.warnings else (figures, ())
-        show_text(self._figure_line, "  ·  ".join(f"{figure.label}: {figure.value}" for figure in lined))
+        show_text(self._figure_line, "  ·  ".join(map(str, lined)))
         tiles = keep_enough(self._tiles, len(tiled), _Tile, self._tile_row)
         for tile, figure in zip(tiles, tiled, strict=True):
             tile.show_figure(figure)

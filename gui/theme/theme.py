@@ -11,6 +11,7 @@ import resources
 from engine.figures.marks import Role
 from engine.figures.palette import DARK, LIGHT, Palette
 
+_SIZES = {"large": 1.55, "medium": 1.4, "title": 1.05, "small": 0.92}
 _SURFACES = {
     "light": {
         "side": "#f1f3f7",
@@ -24,6 +25,7 @@ _SURFACES = {
         "warning": "#fff6e0",
         "warning_border": "#ecc877",
         "wrong": "#fdecec",
+        "good": "#13795b",
     },
     "dark": {
         "side": "#10131a",
@@ -37,6 +39,7 @@ _SURFACES = {
         "warning": "#332a14",
         "warning_border": "#7a6326",
         "wrong": "#3d2024",
+        "good": "#5fd0a5",
     },
 }
 
@@ -69,7 +72,7 @@ class _Theme(QObject):
         app.setPalette(self._qt_palette())
         sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))
         size = app.font().pointSizeF()
-        sizes = {"large": f"{size * 1.55:.1f}pt", "medium": f"{size * 1.4:.1f}pt", "title": f"{size * 1.05:.1f}pt"}
+        sizes = {name: f"{size * times:.1f}pt" for name, times in _SIZES.items()}
         app.setStyleSheet(sheet.substitute(self.colours | sizes, folder=folder.as_posix()))
         self.changed.emit()
 

@@ -1,5 +1,6 @@
 """The line in the status bar."""
 
+from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding
 from engine.wording.nouns import ROW
 
@@ -11,7 +12,13 @@ def status_of(finding: Finding) -> str:
     if run is None:
         parts = [f"Exact result ({finding.method})"]
     else:
-        parts = ["MCMC", "Reliable" if run.state == "done" and run.converged else _STATES.get(run.state, "Sampling")]
+        parts = [
+            "MCMC",
+            "The chains agree" if run.state == "done" and run.converged else _STATES.get(run.state, "Sampling"),
+        ]
+    line = checks_line(finding.checks)
+    if line is not None and line.sound and not finding.warnings and (run is None or run.converged):
+        parts.append("Reliable")
     if finding.rows_used > 1 or finding.rows_skipped:
         parts.append(f"{ROW.counted(finding.rows_used)} used, {finding.rows_skipped:,} skipped")
     return "  ·  ".join(parts)

@@ -163,7 +163,7 @@ def test_three_weeks_pasted_from_a_spreadsheet_become_dated_batches(open_window)
     user.click("Paste rows")
     user.click("Done")
     user.refocus()
-    assert user.recipe.table.rows == 3 and user.belief().mean == pytest.approx(72 / 2352)
+    assert user.recipe.table.rows == 3 and user.finding().data == "71 successes out of 2,350 trials"
     assert user.tab("History").caption.startswith("By 2026-03-16")
 
 

@@ -46,7 +46,11 @@ def test_a_column_of_other_labels_asks_which_one_counts(open_window, visits):
 
 
 def test_counts_come_from_a_column(open_window, visits):
-    user = open_with(open_window, Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}), visits)
+    user = open_with(
+        open_window,
+        Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}, options={"assumptions": "textbook"}),
+        visits,
+    )
     assert user.belief().mean == pytest.approx(14 / 6)
 
 

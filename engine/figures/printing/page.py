@@ -50,10 +50,11 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
     inner = width - 2 * margin
     heads = [
         (_fitted(plate.title, size.text * 1.35, inner, 3, bold=True), palette.ink),
-        (_fitted(plate.caution, size.text, inner, 2, bold=True), palette.roles[Role.ALERT]),
+        (_fitted(plate.caution, size.text, inner, 3, bold=True), palette.roles[Role.ALERT]),
+        (_fitted(plate.context, size.text * 0.95, inner, 6), palette.ink if plate.title else palette.muted),
         (_fitted(plate.subtitle, size.text * 0.95, inner, 4), palette.muted),
     ]
-    foot = _fitted(plate.footnote, size.text * 0.8, inner, 4)
+    foot = _fitted(plate.footnote, size.text * 0.8, inner, 5)
     top = margin
     head = []
     for lines, colour in heads:

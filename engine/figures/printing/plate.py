@@ -54,19 +54,23 @@ class AxisLabel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plate:
-    """A figure or table with the words that let it stand alone. `caution` says why it should not be trusted."""
+    """A figure or table with the words that let it stand alone.
+
+    `caution` says why it should not be trusted, and `context` what a reader must know to read it rightly.
+    """
 
     body: Figure | Sheet
     title: str = ""
     subtitle: str = ""
     footnote: str = ""
     caution: str = ""
+    context: str = ""
 
     @property
     def description(self) -> str:
         """For those who cannot see it."""
         drawn = self.body.description if isinstance(self.body, Figure) else ""
-        return " ".join(filter(None, [self.caution, self.title, drawn]))
+        return " ".join(filter(None, [self.caution, self.title, self.context, drawn]))
 
     def axis_labels(self) -> list[AxisLabel]:
         """Each label once. A side that has none is listed with an empty one."""

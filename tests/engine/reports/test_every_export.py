@@ -51,7 +51,7 @@ def check_reports(recipe, finding, pages, folder):
     pages = {name: page for name, page in pages.items() if name != "Watch it sample"}  # a lesson, not a result
     sheets = [page.sheet for page in pages.values() if page.sheet]
     expected = [finding.headline, finding.detail, *(notice.text for notice in finding.warnings)]
-    expected += [figure.label + figure.value for figure in finding.key_figures]
+    expected += [figure.label + figure.reading for figure in finding.key_figures]
     expected += [cell for sheet in sheets for row in sheet.rows[: contents.MOST_ROWS] for cell in row]
     for ending in REPORT_FORMATS:
         path = folder / f"report.{ending}"
