@@ -85,4 +85,4 @@ def outgrown_notices(recipe: Recipe, defaults: Sequence[Scaled], doubted: Collec
     if not any(each.outgrown or (each.moved and each.key in doubted) for each in defaults):
         return []
     text = "The default priors were scaled to other data, and do not suit these."
-    return [Notice(text, *reset_offers(recipe, defaults))]
+    return [Notice(text, next(iter(reset_offers(recipe, defaults)), None))]
