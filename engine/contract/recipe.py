@@ -59,5 +59,8 @@ class Recipe:
         changes: dict[str, Any] = {section: {name: kept for name, kept in values.items() if kept is not None}}
         return replace(self, **changes)
 
+    def has_word(self, key: str) -> bool:
+        return bool(str(self.words.get(key, "")).strip(" /"))
+
     def noun(self, key: str, default: str) -> Noun:
         return Noun.of(str(self.words.get(key, "")).strip(" /") or default)

@@ -11,6 +11,7 @@ from engine.contract.recipe import Recipe
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.tables.column import Column
+from engine.tables.order import LabelOrder
 from engine.tables.table import Table
 
 LOG_COLUMNS = ("date", "label", "included")  # may accompany any observations entered by hand
@@ -40,6 +41,7 @@ class Roles:
     table: Table = field(compare=False)
     names: dict[str, object] = field(compare=False)
     key: Hashable
+    whole: Table | None = field(default=None, compare=False)  # before its rows were filtered or counted
 
     @classmethod
     def of(cls, recipe: Recipe) -> "Roles | None":
@@ -47,7 +49,7 @@ class Roles:
         table = recipe.observations
         if table is None or not table.names:
             return None
-        return cls(table, dict(recipe.columns), (table.key, hashable(dict(recipe.columns))))
+        return cls(table, dict(recipe.columns), (table.key, hashable(dict(recipe.columns))), recipe.data)
 
     def has(self, role: str) -> bool:
         """An empty name says that no column plays the role, even if one bears its name."""
@@ -68,6 +70,11 @@ class Roles:
         with blaming(f"columns.{role}"):
             places = [self.table.index(str(name)) for name in (given if isinstance(given, list | tuple) else [given])]
         return [self.table.column(place) for place in dict.fromkeys(places)]
+
+    def order(self, column: Column) -> LabelOrder:
+        """How to order and colour the labels of one of the table's columns."""
+        whole = self.whole if self.whole is not None and self.whole.has(column.name) else self.table
+        return LabelOrder.of(whole, column.name)
 
     def numbers(self, role: str) -> Values:
         with blaming(f"columns.{role}"):

@@ -1,32 +1,139 @@
-"""The nouns that a table's own headings suggest, so that a finding speaks of complaints and not of successes."""
+"""The nouns that a table's own headings suggest, so that a finding speaks of complaints and not of successes.
+
+A heading is inflected only where that is safe. Any other stands in quotes, just as it is written.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from engine.contract.recipe import Recipe
+from engine.tables.labels import meaning
+from engine.wording.chances import quoted
 from engine.wording.nouns import Noun
+from engine.wording.printable import one_line
 
-EVENT_ROLES = {"outcome": ("successes", "count"), "unit": ("trials", "exposure")}
-_PLURAL = re.compile(r"(?:(?:number|no\.?|count) of |total )?((?:[^\W\d]+[ -])?[^\W\d]+s)")
+_LONGEST = 40  # letters of a heading in a sentence
+_COUNTING = re.compile(r"(?:(?:number|num|no\.?|count|n|#)(?: of)? |total )?(.+?)(?: count)?")
+_WORDS = re.compile(r"(?:[a-z]+[ -])?[a-z]{3,}")
+# Endings from which the singular is certain, unlike those of "movies", "diabetes" or "news".
+_PLURAL_ENDING = re.compile(
+    r"(?:[bdfghklmnprty]|[aeio]w|ure|[ad]ge|[an]ce|ice|ate|ute|ote|ase|nse|ole|[aibp]le|[aio]ke|[aiu]me|ine|ue|"
+    r"sse|she|[nrt]che|xe|[eu]rie|[lp]lie|eplie|[lnt]tie|itie|uirie)s$"
+)
+_NO_PLURALS = {"news", "series", "lens", "always", "perhaps"}
 _NAMING = re.compile(r"([^\W\d]{3,})(?: (?:name|id|code))?")
 _NO_NOUNS = {"name", "label", "code", "key", "series"}
-
-
-def with_column_words(recipe: Recipe, counted: Mapping[str, Sequence[str]] = EVENT_ROLES) -> Recipe:
-    """`counted` gives, for each word, the roles whose column counts such things. The user's own words come first."""
-    found = {word: _plural(recipe, role) for word, roles in counted.items() for role in roles if role in recipe.columns}
-    if (naming := _NAMING.fullmatch(_heading(recipe, "group"))) and naming[1] not in _NO_NOUNS:
-        found["group"] = naming[1]
-    words = {word: noun for word, noun in found.items() if noun and not str(recipe.words.get(word, "")).strip()}
-    return replace(recipe, words={**recipe.words, **words}) if words else recipe
+_SAYS_NOTHING = re.compile(
+    r".?|outcome|result|value|count|count total|total|number|event|events|success|successes|trials|exposure|"
+    r"time|response|data|column ?\d*"
+)
+_EVENTS = {
+    "bought": "purchase",
+    "bounced": "bounce",
+    "canceled": "cancellation",
+    "cancelled": "cancellation",
+    "clicked": "click",
+    "complained": "complaint",
+    "completed": "completion",
+    "converted": "conversion",
+    "crashed": "crash",
+    "defective": "defect",
+    "died": "death",
+    "failed": "failure",
+    "ordered": "order",
+    "passed": "pass",
+    "purchased": "purchase",
+    "refunded": "refund",
+    "relapsed": "relapse",
+    "renewed": "renewal",
+    "replied": "reply",
+    "responded": "response",
+    "signed up": "sign-up",
+    "subscribed": "subscription",
+    "won": "win",
+}
+_TIME_UNITS = {
+    "millisecond": "ms|milliseconds",
+    "second": "secs?|seconds",
+    "minute": "mins|minutes",
+    "hour": "hrs?|hours",
+    "day": "days",
+    "week": "weeks",
+    "month": "months",
+    "year": "yrs|years",
+}
+_TIME_UNIT = Noun("time unit", "time units")
 
 
 def _heading(recipe: Recipe, role: str) -> str:
-    return str(recipe.columns.get(role, "")).replace("_", " ").strip().lower()
+    """Empty unless the role is stated, with a column of a table."""
+    name = recipe.columns.get(role) if recipe.data is not None else None
+    return one_line(name) if isinstance(name, str) else ""
 
 
-def _plural(recipe: Recipe, role: str) -> str:
-    """Empty unless the heading is a plain plural."""
-    found = _PLURAL.fullmatch(_heading(recipe, role))
-    return found[1] if found and found[1] not in _NO_NOUNS and Noun.of(found[1]).many == found[1] else ""
+def _plain(heading: str) -> str:
+    return heading.replace("_", " ").strip().lower()
+
+
+def _as_written(text: str) -> Noun:
+    return Noun(quoted(text, _LONGEST), quoted(text, _LONGEST))
+
+
+def counted_in(recipe: Recipe, role: str) -> Noun | None:
+    """What a column of counts or of sizes counts, such as "calls". None if its heading does not say."""
+    heading = _heading(recipe, role)
+    plain = _plain(heading)
+    if _SAYS_NOTHING.fullmatch(plain):
+        return None
+    found = _COUNTING.fullmatch(plain)
+    words = found[1] if found else plain
+    if _WORDS.fullmatch(words) and _PLURAL_ENDING.search(words) and words not in _NO_PLURALS:
+        return Noun.of(words)
+    return Noun.of(_EVENTS[words]) if words in _EVENTS else _as_written(heading)
+
+
+def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
+    """What a yes in a column marks. The option `option` may name the labels that count as one."""
+    heading = _heading(recipe, role)
+    given = recipe.options.get(option, [])
+    labels = [one_line(str(label)) for label in (given if isinstance(given, list | tuple) else [given]) if label != ""]
+    if any(meaning(label) != "yes" for label in labels):
+        return _counted_labels(heading or role, labels) if recipe.data is not None else None
+    plain = _plain(heading)
+    if _SAYS_NOTHING.fullmatch(plain):
+        return None
+    event = re.sub(r"^(is|has|was) |\?$", "", plain)
+    if event in _EVENTS or event in _EVENTS.values():
+        return Noun.of(_EVENTS.get(event, event))
+    return _as_written(f"{heading} = 1" if labels == ["1"] else heading)
+
+
+def _counted_labels(heading: str, labels: list[str]) -> Noun:
+    """A word such as "late" speaks for itself. A code or a no needs its column's name."""
+    either = " or ".join(labels)
+    speaks = all(re.search(r"[^\W\d]{3}", label) and meaning(label) not in ("yes", "no") for label in labels)
+    return _as_written(either if speaks else f"{heading} = {either}")
+
+
+def time_unit_of(recipe: Recipe, role: str) -> Noun | None:
+    """What a column of durations is in. If its heading names no unit, none is made up."""
+    plain = _plain(_heading(recipe, role))
+    named = [unit for unit, spellings in _TIME_UNITS.items() if re.search(rf"\b({spellings})\b", plain)]
+    if len(named) == 1:
+        return Noun.of(named[0])
+    return None if plain in ("", role) else _TIME_UNIT
+
+
+def period_of(recipe: Recipe, role: str) -> Noun | None:
+    """What an exposure is in: what its heading says, or else the period by which rows were counted."""
+    tally = recipe.select.tally
+    if tally is not None and tally.date and recipe.columns.get(role, role) == role:
+        return Noun.of(tally.period)
+    return counted_in(recipe, role)
+
+
+def with_column_words(recipe: Recipe) -> Recipe:
+    """With the heading of the groups as the word for a group, unless the user gave one."""
+    naming = _NAMING.fullmatch(_plain(_heading(recipe, "group")))
+    if not naming or naming[1] in _NO_NOUNS or str(recipe.words.get("group", "")).strip():
+        return recipe
+    return recipe.with_value("words", "group", naming[1])

@@ -11,6 +11,7 @@ from engine.errors import InputError, blaming
 from engine.exact.conjugate.components import BETAS
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood
 from engine.exact.predictive import Trials
+from engine.inputs.column_words import counted_in, marked_in
 from engine.inputs.entries import Layout, Role, likeliest_layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -19,7 +20,7 @@ from engine.observations.events import Events
 from engine.observations.kind import SUCCESS
 from engine.observations.observed import Observed
 from engine.tables.labels import spells_yes_no
-from engine.wording.nouns import capitalised, listed
+from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import WHOLE
 
 _OR_BATCHES = 'If each row counts several trials, choose columns for "successes" and "trials" instead.'
@@ -39,14 +40,23 @@ class Binomial(Events):
     agreement = "concentration"
     distributions = ("Binomial", "Beta-binomial")
 
+    def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
+        if self.role not in recipe.columns and (batches := self._batch_nouns(recipe)) != (None, None):
+            return batches
+        outcome = marked_in(recipe, self.role, SUCCESS.key)
+        return outcome, ROW if outcome else None
+
+    def _batch_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
+        return counted_in(recipe, "successes"), counted_in(recipe, "trials")
+
     def typed(self, recipe: Recipe) -> list[GridColumn]:
-        headings = (capitalised(noun.many) for noun in self.nouns(recipe))
+        headings = (capitalised(noun.many) for noun in self.field_nouns(recipe))
         return [GridColumn(role, heading, WHOLE) for role, heading in zip(self.columns, headings, strict=True)]
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
         outcomes = Role(self.role, "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
         return [
-            Layout(f"One row for each {self.nouns(recipe)[1].one}", [outcomes]),
+            Layout(f"One row for each {self.field_nouns(recipe)[1].one}", [outcomes]),
             Layout("One row for each batch", [Role(column.role, column.label) for column in self.typed(recipe)]),
         ]
 

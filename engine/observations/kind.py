@@ -65,7 +65,19 @@ class Observations(ABC):
     examinations: tuple[Examination, ...] = (examine_clusters, examine_autocorrelation)  # of its departures, in order
 
     def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
-        """What is observed, and in what it is counted or measured."""
+        """What is observed, and in what it is counted or measured: in the user's words, or else the columns'."""
+        outcome, unit = (
+            recipe.noun(word.key, word.default) if found is None or recipe.has_word(word.key) else found
+            for word, found in zip(self.words, self.column_nouns(recipe), strict=True)
+        )
+        return outcome, unit
+
+    def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
+        """The nouns that the headings of the chosen columns suggest, if any. No cell is read."""
+        return None, None
+
+    def field_nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        """For the names of fields and roles, which must not change with the column that is chosen in them."""
         outcome, unit = (recipe.noun(word.key, word.default) for word in self.words)
         return outcome, unit
 

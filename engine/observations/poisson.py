@@ -10,13 +10,14 @@ from engine.contract.roles import Roles
 from engine.exact.conjugate.components import GAMMAS
 from engine.exact.likelihoods import Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure
+from engine.inputs.column_words import counted_in, period_of
 from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE
 from engine.observations.events import Events
 from engine.observations.observed import Observed
-from engine.wording.nouns import capitalised
+from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
 _EXPOSURE_TIP = "How long or large each row is, if they differ."
@@ -36,8 +37,11 @@ class Poisson(Events):
     agreement = "shape"
     distributions = ("Poisson", "Negative binomial")
 
+    def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
+        return counted_in(recipe, self.role), period_of(recipe, "exposure")
+
     def typed(self, recipe: Recipe) -> list[GridColumn]:
-        outcome, unit = self.nouns(recipe)
+        outcome, unit = self.field_nouns(recipe)
         return [
             GridColumn(self.role, capitalised(outcome.many), WHOLE),
             GridColumn("exposure", capitalised(unit.many), PLAIN, optional=True, tip=_EXPOSURE_TIP),

@@ -11,13 +11,14 @@ from engine.errors import InputError, blaming
 from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood
 from engine.exact.update import Update
 from engine.figures.marks import Values
+from engine.inputs.column_words import marked_in, time_unit_of
 from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
 from engine.observations.kind import SUCCESS, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
-from engine.wording.nouns import capitalised
+from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
 
@@ -28,8 +29,11 @@ class Waits(Observations):
     reciprocal = "mean_time"  # the name of 1 / the unknown
     words = (Word("outcome", "Event", "event"), Word("unit", "Time is in", "day"))
 
+    def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
+        return marked_in(recipe, "event", SUCCESS.key), time_unit_of(recipe, "time")
+
     def typed(self, recipe: Recipe) -> list[GridColumn]:
-        outcome, unit = self.nouns(recipe)
+        outcome, unit = self.field_nouns(recipe)
         return [
             GridColumn("time", f"{capitalised(unit.many)} waited", PLAIN),
             GridColumn("event", f"{capitalised(outcome.one)} happened", WHOLE, optional=True),

@@ -13,7 +13,6 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Series
-from engine.inputs.column_words import EVENT_ROLES, with_column_words
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
@@ -61,10 +60,10 @@ class SeriesWords(NamedTuple):
     def spoken(cls, recipe: Recipe, observed: "ObservedSeries") -> "SeriesWords":
         """For the finding. Where the user gave no words, the columns and the spacing of the dates may suggest some."""
         counts = KIND.current(recipe) == "counts"
-        recipe = with_column_words(recipe, {**EVENT_ROLES, "outcome": ("value",) if counts else ("successes",)})
         if counts and not recipe.words.get("unit") and (observed.series.sizes == 1).all():
             recipe = recipe.with_value("words", "unit", observed.times.period)
-        return cls.of(recipe)
+        kind = KIND.current(recipe)
+        return cls(kind, *EVENTS[kind].nouns(recipe)) if kind in EVENTS else cls.of(recipe)
 
     @property
     def level(self) -> str:
