@@ -1,15 +1,40 @@
-"""The one way to write a file: all of it or nothing."""
+"""The one way to write a file: all of it or nothing, and never in place of an input."""
 
 import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import InputError
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Whatever links, relative paths or letter case lead to it. It need not exist."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuses an output that would replace an input or another output."""
+    inputs = list(inputs)
+    earlier: list[Path] = []
+    for output in outputs:
+        if output.exists() and not output.is_file():  # a pipe or a device loses nothing
+            continue
+        if source := next((path for path in inputs if same_file(output, path)), None):
+            raise InputError(
+                f'Writing "{output}" would replace "{source.name}", which this work is read from. Choose another name.'
+            )
+        if any(same_file(output, path) for path in earlier):
+            raise InputError(f'"{output}" is named for two outputs. Give each a name of its own.')
+        earlier.append(output)
 
 
 @contextmanager
@@ -44,11 +69,39 @@ def _beside(target: Path) -> Iterator[BinaryIO]:
     partial = target.with_name(f".priorwise-{secrets.token_hex(6)}.partial")
     try:
         with partial.open("xb") as file:
-            with suppress(OSError):  # there may be no target yet, and some drives keep no permissions
-                shutil.copymode(target, partial)
+            _copy_attributes(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _copy_attributes(target: Path, partial: Path) -> None:
+    """Its group, owner, extended attributes and mode, each as far as the drive and the user's rights allow."""
+    if not target.exists():
+        return
+    if sys.platform != "win32":
+        status = target.stat()
+        with suppress(OSError):
+            os.chown(partial, -1, status.st_gid)
+        with suppress(OSError):
+            os.chown(partial, status.st_uid, -1)
+    with suppress(OSError):
+        _copy_extended_attributes(target, partial)
+    with suppress(OSError):  # last, since a change of owner clears some of its bits
+        shutil.copymode(target, partial)
+
+
+def _copy_extended_attributes(target: Path, partial: Path) -> None:
+    """They hold tags, comments and access lists."""
+    if sys.platform == "linux":
+        for name in os.listxattr(target):
+            with suppress(OSError):
+                os.setxattr(partial, name, os.getxattr(target, name))
+    elif sys.platform == "darwin":  # where Python has no calls for them
+        import ctypes
+
+        access_list_and_attributes = 0b101  # COPYFILE_ACL | COPYFILE_XATTR, in copyfile(3)
+        ctypes.CDLL(None).copyfile(os.fsencode(target), os.fsencode(partial), None, access_list_and_attributes)

@@ -22,7 +22,7 @@ class Recipe:
     """Inputs only, kept as they were typed: a value may be wrong, and it is `Analysis.check` that says so.
 
     `table` holds observations entered by hand. `data` is a table that other analyses may share, and is used
-    instead when present. `select` is this analysis's own filter and tally of `data`.
+    instead when present. `select` is this analysis's own filter and tally of the result of `data`'s steps.
     """
 
     analysis: str
@@ -40,18 +40,18 @@ class Recipe:
 
     @property
     def observations(self) -> Table | None:
-        """The rows to analyse. A wrong `select` gives none, and `check_settings` says why."""
+        """The rows to analyse. A step that fails or a wrong `select` gives none, and `check_settings` says why."""
         if self.data is None:
             return self.table
         try:
-            return select(self.data, self.select)
+            return select(self.data.result, self.select)
         except InputError:
-            return outline(self.data, self.select).take([])
+            return outline(self.data.reached, self.select).take([])
 
     @property
     def outline(self) -> Table | None:
         """The columns of `observations`, for the window: no rows are filtered or counted to get them."""
-        return self.table if self.data is None else outline(self.data, self.select)
+        return self.table if self.data is None else outline(self.data.reached, self.select)
 
     def with_value(self, section: Section, key: str, value: Any) -> "Recipe":
         """With one key set, or removed if `value` is None."""

@@ -11,17 +11,25 @@ from engine.formulas.functions import CONSTANTS, FUNCTIONS, OPERATORS, Function,
 from engine.formulas.syntax import Binary, Call, Expression, Name, Number, Reference, Unary
 
 
+def _as_array(value: Any) -> np.ndarray:
+    result = np.asarray(value)
+    return result.astype(float) if result.dtype.kind in "biu" else result
+
+
 @dataclass(frozen=True)
 class Evaluator:
     """`resolve` gives the value of a name or a text, or None. Then it is a constant, or `unknown` says what is wrong.
 
     `rows` says that values are columns, so that `mean(x)` has something to work over. They may instead be draws.
+    A table's formulas also have dates and labels, so they bring their own `operators`, and `held` leaves those be.
     """
 
     resolve: Callable[[Reference], Any]
     unknown: Callable[[Reference], str]
     functions: Mapping[str, Function] = field(default_factory=lambda: FUNCTIONS)
     rows: bool = False
+    operators: Mapping[str, Callable[..., Any]] = field(default_factory=lambda: OPERATORS)
+    held: Callable[[Any], Any] = _as_array
 
     def evaluate(self, formula: Expression) -> np.ndarray:
         """Arithmetic that has no answer gives nan or inf, for the caller to judge. True is 1, and false is 0."""
@@ -34,15 +42,14 @@ class Evaluator:
             case Number(number):
                 value = number
             case Unary(_, operand):
-                value = -self._value(operand)
+                value = self.operators["*"](self.held(-1.0), self._value(operand))
             case Binary(operator, left, right):
-                value = OPERATORS[operator](self._value(left), self._value(right))
+                value = self.operators[operator](self._value(left), self._value(right))
             case Call():
                 value = self._called(formula).apply(*map(self._value, formula.arguments))
             case _:
                 value = self._resolved(formula)
-        result = np.asarray(value)
-        return result.astype(float) if result.dtype.kind in "biu" else result
+        return self.held(value)
 
     def _called(self, call: Call) -> Function:
         function = function_of(call, self.functions)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from engine.errors import InputError, suggestion
-from engine.formulas.syntax import Call
+from engine.formulas.syntax import LOGIC, Call
 
 CONSTANTS = {"pi": math.pi}
 OPERATORS: dict[str, Callable[..., Any]] = {
@@ -87,6 +87,8 @@ FUNCTIONS: Mapping[str, Function] = {
 
 def function_of(call: Call, functions: Mapping[str, Function] = FUNCTIONS) -> Function:
     """The function that is called, if there is one and it is given the right values."""
+    if call.name in LOGIC and call.name not in functions:
+        raise InputError(f'"{call.name}" works only in the formula of a column. Here, write {LOGIC[call.name]}.')
     if call.name not in functions:
         raise InputError(f'There is no function "{call.name}". {suggestion(call.name, functions)}')
     function = functions[call.name]

@@ -105,12 +105,35 @@ class _Parser:
         return (Distributed if sign == "~" else Definition)(target, self.final_expression(), line)
 
     def final_expression(self) -> Expression:
-        expression = self._comparison()
+        expression = self._either()
         if self.next.kind != "end":
             raise self._expected("nothing more", "Check for a missing operator such as *, or a bracket too many.")
         if _height(expression) > MAX_CHAIN:
             raise InputError(f"The formula chains more than {MAX_CHAIN} operations. Split it into shorter ones.")
         return expression
+
+    def _either(self) -> Expression:
+        left = self._both()
+        while self._accept_word("or"):
+            left = Call("or", (left, self._both()))
+        return left
+
+    def _both(self) -> Expression:
+        left = self._negated()
+        while self._accept_word("and"):
+            left = Call("and", (left, self._negated()))
+        return left
+
+    def _negated(self) -> Expression:
+        """`not` is a name unless a value follows it."""
+        negations = 0
+        while self.next.is_word("not") and self._tokens[self._position + 1].starts_value():
+            self._take()
+            negations += 1
+        result = self._comparison()
+        for _ in range(min(negations, MAX_CHAIN)):
+            result = Call("not", (result,))
+        return result
 
     def _comparison(self) -> Expression:
         left = self._sum()
@@ -151,7 +174,7 @@ class _Parser:
         if self.next.kind == "text":
             return Text(self._take().text)
         if self._accept("("):
-            inner = self._comparison()
+            inner = self._either()
             self._close(")")
             return inner
         name = self._name("a number, a name or a bracket")
@@ -182,11 +205,11 @@ class _Parser:
                 self._take()
                 if keyword in keywords:
                     raise InputError(f'{name} is given "{keyword}" twice. Remove one.')
-                keywords[keyword] = self._comparison()
+                keywords[keyword] = self._either()
             elif keywords and self.next.kind != "end":
                 raise InputError(f'In {name}(…), put named values such as "{next(iter(keywords))}=" last.')
             else:
-                arguments.append(self._comparison())
+                arguments.append(self._either())
             if not self._accept(","):
                 self._close(")")
                 break
@@ -204,6 +227,9 @@ class _Parser:
 
     def _accept(self, *symbols: str) -> str:
         return self._take().text if self.next.is_symbol(*symbols) else ""
+
+    def _accept_word(self, word: str) -> str:
+        return self._take().text if self.next.is_word(word) else ""
 
     def _take(self) -> Token:
         self._position += 1

@@ -10,6 +10,8 @@ from engine.errors import InputError
 
 MODEL_FIELD = "options.model"
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+# Words that are parsed as calls, each with the arithmetic that does the same.
+LOGIC = {"and": "(a < b) * (c < d)", "or": "max(a < b, c < d)", "not": "1 - (a < b)"}
 
 
 class Number(Struct, frozen=True):
@@ -90,6 +92,10 @@ def walk(expression: Expression) -> Iterator[Expression]:
     while waiting:
         yield (current := waiting.pop())
         waiting.extend(reversed(children(current)))
+
+
+def names_in(expression: Expression) -> list[str]:
+    return [part.name for part in walk(expression) if isinstance(part, Name)]
 
 
 def error_at(line: int, message: str, *, column: str = "", row: int | None = None) -> InputError:

@@ -35,6 +35,13 @@ class Token(NamedTuple):
     def is_symbol(self, *symbols: str) -> bool:
         return self.kind == "symbol" and self.text in symbols
 
+    def is_word(self, *words: str) -> bool:
+        """Whether it is one of them, in any letter case and not in backticks."""
+        return self.kind == "name" and self.text.lower() in words and self.end - self.start == len(self.text)
+
+    def starts_value(self) -> bool:
+        return self.is_symbol("(") or (self.kind in ("name", "number", "text") and not self.is_word("and", "or"))
+
 
 def tokenize(source: str, *, labelled: bool = False) -> Iterator[Token]:
     """If `labelled`, a label in brackets is taken as written and is part of the name, as in `rate[New page]`."""

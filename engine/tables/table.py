@@ -1,7 +1,12 @@
-"""An immutable table. Edits return a new one that shares all it can with the old."""
+"""An immutable table. Edits return a new one that shares all it can with the old.
+
+A table's own cells are its source rows, and edits by hand change those. Its `steps` reshape them into its `result`,
+which is what analyses see. A result is worked out on first use, and is never edited or put into a document.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from uuid import uuid4
@@ -13,9 +18,11 @@ from engine.tables.cells import Cells, Value, digest, value_of
 from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.notation import Notation, folded
+from engine.tables.settings import NO_SETTINGS, ColumnSettings
 
 if TYPE_CHECKING:
     from engine.tables.reading import Reading
+    from engine.tables.steps.step import Step
 
 Rows = Iterable[int] | np.ndarray  # indices from 0, or a mask
 Reason = Literal["title", "units", "total", "note", "repeated header"]
@@ -29,10 +36,31 @@ class Aside(NamedTuple):
     text: str
 
 
+class Files(NamedTuple):
+    """The files of a table that has more than one. Each is a path, or a pattern with `*` or `?`."""
+
+    appended: tuple[Path, ...] = ()  # read in place of the source's one path, with a column that names each file
+    added: tuple[Path, ...] = ()  # read after that, less the rows that the table has already
+
+
 class Source(NamedTuple):
-    path: Path | None  # None for pasted text
+    path: Path | None  # None for pasted text; of several files, the first
     reading: "Reading"
     aside: tuple[Aside, ...] = ()
+
+
+class Stage(NamedTuple):
+    """The rows after a step."""
+
+    table: "Table"
+    outcome: str = ""  # a few words on what the step did, such as "3,042 → 3,000 rows"
+
+
+class Replay(NamedTuple):
+    """How far a table's steps got. If there is a `failure`, it is that of the step `len(stages) - 1`."""
+
+    stages: tuple[Stage, ...]  # the source rows, and then the rows after each step that worked
+    failure: InputError | None = None  # its `column` and `row` are a cell of the last stage
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +74,9 @@ class Table:
     order: np.ndarray | None = None  # which of the stored rows it shows, after a sort or a filter
     row_numbers: range | np.ndarray | None = None  # None counts from 1
     notes: tuple[str, ...] = ()  # sentences for a finding, on rows left out in making this table
+    steps: tuple["Step", ...] = ()
+    settings: Mapping[str, ColumnSettings] = field(default_factory=dict)  # by name, of a source or a result column
+    files: Files = field(default_factory=Files)
     _results: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -74,16 +105,76 @@ class Table:
         return hash(self.key)
 
     def _identity(self) -> tuple[object, ...]:
-        return self.id, self.key, self.name, self.source, self.edited
+        return self.id, self.key, self.name, self.source, self.edited, self.files, self.joined
 
     @property
     def key(self) -> str:
-        """A fingerprint of the cells and how they are read, the same in every process."""
+        """A fingerprint of the cells, how they are read, the steps and the settings, the same in every process."""
         if "key" not in self._results:
             order = b"" if self.order is None else b"order" + self.order.astype("<i4").tobytes()
             names = repr(self.names).encode("utf-8", "replace")
-            self._results["key"] = digest(names, *(contents.digest for contents in self.contents), order).hex()
+            shaping = "".join([*(step.key for step in self.steps), *map(repr, sorted(self.settings.items()))])
+            cells = (contents.digest for contents in self.contents)
+            self._results["key"] = digest(names, *cells, order, shaping.encode("utf-8", "replace")).hex()
         return self._results["key"]
+
+    @property
+    def replay(self) -> Replay:
+        """The rows after each step, as far as the steps work. The first use takes as long as the steps do."""
+        if not self.steps:
+            return Replay((Stage(self),))
+        replay = self._results.get("replay")
+        if replay is None:
+            from engine.tables.steps.replaying import replayed  # not needed for the first plot
+
+            replay = self._results["replay"] = replayed(self, self._results.pop("stages", ()))
+        return replay
+
+    @property
+    def reached(self) -> "Table":
+        """The rows after the last step that works. This never fails."""
+        return self.replay.stages[-1].table
+
+    @property
+    def result(self) -> "Table":
+        """The rows after all steps. It raises the error of a step that fails."""
+        stages, failure = self.replay
+        if failure:
+            raise failure.with_traceback(None)
+        return stages[-1].table
+
+    @property
+    def joined(self) -> tuple["Table", ...]:
+        """The other tables that its own steps look up."""
+        return tuple(table for step in self.steps for table in step.tables)
+
+    def with_steps(self, steps: Iterable["Step"]) -> "Table":
+        """With these steps in place of its own. Those that it starts with already are not worked out again."""
+        table = replace(self, steps=tuple(steps))
+        if replay := self._results.get("replay"):
+            same = takewhile(lambda pair: pair[0].key == pair[1].key, zip(self.steps, table.steps, strict=False))
+            table._results["stages"] = replay.stages[: 1 + len(list(same))]
+        return table
+
+    def with_step(self, step: "Step", at: int | None = None) -> "Table":
+        """With a step added at the end, or in place of the step `at`."""
+        at = len(self.steps) if at is None else at
+        return self.with_steps((*self.steps[:at], step, *self.steps[at + 1 :]))
+
+    def without_step(self, at: int) -> "Table":
+        return self.with_steps((*self.steps[:at], *self.steps[at + 1 :]))
+
+    def settings_of(self, name: str) -> ColumnSettings:
+        return next((each for key, each in self.settings.items() if folded(key) == folded(name)), NO_SETTINGS)
+
+    def with_settings(self, name: str, settings: ColumnSettings) -> "Table":
+        others = {key: each for key, each in self.settings.items() if folded(key) != folded(name)}
+        return replace(self, settings=others if settings == NO_SETTINGS else {**others, name: settings})
+
+    def forget_replay(self) -> None:
+        """For a table that now rests among the undo steps."""
+        self._results.pop("replay", None)
+        self._results.pop("stages", None)
 
     @property
     def rows(self) -> int:

@@ -1,0 +1,119 @@
+"""Which rows have the same labels in some columns, within a table or between two."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.tables.cells import BETWEEN
+from engine.tables.column import Column
+from engine.tables.contents import Contents
+from engine.tables.derived import Picked, Values, coded, first_rows, picked
+from engine.tables.labels import label_key, meaning
+from engine.tables.notation import folded
+
+_LEADING_ZERO = re.compile(rf"{BETWEEN}0[0-9]")
+_IDENTIFYING = re.compile(
+    r"(?:.*[ _.-])?(?:id|uuid|key|email)|(?:.*[ _])?(?:order|invoice|ticket|account|customer)[ _]?(?:no\.?|nr\.?|number)"
+    r"|(?:user|customer|client|visitor|patient|subject|participant|respondent|student|employee|member|person)(?:id)?"
+)
+_EXACT_WHOLES = 1e15  # a float holds every whole number below this
+_DENSE = 4  # codes may leave gaps, up to this many for each row
+
+
+class Codes(NamedTuple):
+    """Rows with the same code are alike. Not every code below `size` need occur."""
+
+    codes: np.ndarray  # -1 = missing
+    size: int
+
+
+def is_identifier(column: Column) -> bool:
+    """Whether its name says that it tells who or what a row is about."""
+    named = _IDENTIFYING.fullmatch(folded(column.name)) or re.search(r"[a-z](?:Id|ID)$", column.name)
+    return bool(named) and column.kind in ("text", "number")
+
+
+def codes_of(columns: Sequence[Column]) -> Codes:
+    """For the rows of one column after those of another. Dates and whole numbers match by value, the rest as labels."""
+    values = [_exact_values(column) for column in columns]
+    exact = [each for each in values if each is not None]
+    if len(exact) == len(columns) and len({each.dtype for each in exact}) == 1:
+        return _value_codes(np.concatenate(exact))
+    if len(columns) == 1 and columns[0].kind != "yes_no":
+        codes, names = columns[0].labels()
+        return Codes(codes, len(names))
+    return _label_codes(columns)
+
+
+def _value_codes(values: np.ndarray) -> Codes:
+    known = values[~np.isnan(values)]
+    if values.dtype.kind == "f" and len(known) and np.ptp(known) < _DENSE * len(values) and not (known % 1).any():
+        return Codes(np.nan_to_num(values - known.min(), nan=-1).astype(np.int64), int(np.ptp(known)) + 1)
+    codes, distinct = coded(values)
+    return Codes(codes, len(distinct))
+
+
+def _label_codes(columns: Sequence[Column]) -> Codes:
+    yes_no = all(column.kind == "yes_no" for column in columns)
+    declared = any(column.contents.notation.kind == "text" for column in columns)
+    known: dict[str, int] = {}
+    parts = []
+    for column in columns:
+        codes, names = column.labels()
+        compared = names if declared else map(meaning if yes_no else label_key, names)
+        shared = np.array([known.setdefault(name, len(known)) for name in compared], np.int64)
+        if yes_no:
+            shared[~np.isin(names, column.contents.present(names))] = -1
+        parts.append(picked(shared, codes))
+    return Codes(np.concatenate(parts), len(known))
+
+
+def _exact_values(column: Column) -> np.ndarray | None:
+    """None if a value would not tell its cells apart, as with 007 and 7, 1.1 and 1.10, or ids of 18 digits."""
+    contents = column.contents
+    if column.kind not in ("number", "date"):
+        return None
+    parsed = contents.dates() if column.kind == "date" else contents.numbers()
+    if parsed.misfits.any() or parsed.doubtful.any() or (column.kind == "number" and not _exact_numbers(contents)):
+        return None
+    return column.own_rows(parsed.values)
+
+
+def _exact_numbers(contents: Contents) -> bool:
+    if isinstance(contents, Picked):
+        return _exact_numbers(contents.base)
+    return isinstance(contents, Values) or contents.once("plain wholes", lambda: _plain_wholes(contents))
+
+
+def _plain_wholes(contents: Contents) -> bool:
+    values = np.nan_to_num(contents.numbers().values)
+    if (values != np.floor(values)).any() or (np.abs(values) >= _EXACT_WHOLES).any():
+        return False
+    return not any(_LEADING_ZERO.search(BETWEEN + block.text) for block in contents.cells.blocks)
+
+
+def combined(parts: Sequence[Codes], rows: int, *, missing_matches: bool = False) -> Codes:
+    """One code for each combination. A row that lacks any part has none, unless `missing_matches`."""
+    codes = np.zeros(rows, np.int64)
+    lacking = np.zeros(rows, bool)
+    size = 1
+    for part in parts:
+        lacking |= part.codes < 0
+        codes = codes * (part.size + 1) + part.codes + 1
+        size *= part.size + 1
+        if size > _DENSE * rows:
+            distinct, codes = np.unique(codes, return_inverse=True)
+            size = len(distinct)
+    return Codes(codes if missing_matches else np.where(lacking, -1, codes), size)
+
+
+def row_codes(columns: Sequence[Column], rows: int, *, missing_matches: bool = False) -> Codes:
+    return combined([codes_of([column]) for column in columns], rows, missing_matches=missing_matches)
+
+
+def repeats(keys: Codes) -> np.ndarray:
+    """A mask of the rows whose code an earlier row has."""
+    first = picked(first_rows(*keys), keys.codes)
+    return (first >= 0) & (first < np.arange(len(first)))
