@@ -47,6 +47,7 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
     run.add_argument("--draws", type=Path, metavar="FILE.csv", help="also write the posterior draws")
     run.add_argument("--summaries", type=Path, metavar="FILE.csv", help="also write the estimates at full precision")
     run.add_argument("--save", type=Path, metavar="OUT.priorwise", help="also write a project, with its draws")
+    run.add_argument("--share", type=Path, metavar="OUT.priorwise", help="the same, with only the data in use")
 
     figure = command("figure", "engine.commands.figure:figure", "save one tab as a picture for print")
     figure.add_argument("out", type=Path, metavar="OUT.png|svg|pdf")

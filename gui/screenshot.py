@@ -30,7 +30,7 @@ def _finished(window: MainWindow) -> Reply:
 
 
 def screenshot(arguments: Namespace) -> int:
-    opened = open_file(arguments.file, 1 if arguments.analysis is None else arguments.analysis)
+    opened = open_file(arguments.file, 1 if arguments.analysis is None else arguments.analysis, [arguments.out])
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it remarks on having no window manager
     app = application(arguments.theme)

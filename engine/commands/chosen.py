@@ -1,5 +1,6 @@
 """The analysis that a command was given: a recipe, or one of a project's by its number."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.commands.progress import ProgressBar
@@ -10,9 +11,9 @@ from engine.project.project import Project
 from engine.running.batch import compute
 
 
-def chosen(file: Path, analysis: int | None) -> tuple[Project, Recipe]:
-    """Everything in the file, with the analysis that was asked for selected."""
-    project = open_file(file, 1 if analysis is None else analysis).project
+def chosen(file: Path, analysis: int | None, outputs: Sequence[Path]) -> tuple[Project, Recipe]:
+    """Everything in the file, with the analysis that was asked for selected. `outputs` will be written."""
+    project = open_file(file, 1 if analysis is None else analysis, outputs).project
     recipe = project.document.find(project.selected)
     assert recipe is not None
     return project, recipe

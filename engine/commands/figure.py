@@ -12,7 +12,7 @@ from engine.reports.saving import format_of, save_figure
 def figure(arguments: Namespace) -> int:
     format_of(arguments.out, FORMATS)  # a slip in the name should not cost a long run
     style = Style(SIZES[arguments.preset], arguments.dpi, arguments.greyscale, arguments.transparent)
-    finding = finding_of(*chosen(arguments.file, arguments.analysis))
+    finding = finding_of(*chosen(arguments.file, arguments.analysis, [arguments.out]))
     check_views([finding], [arguments.tab] if arguments.tab else [])
     view = finding.view(arguments.tab)
     for remark in save_figure(plate_of(finding, view.name, view.build({})), style, arguments.out):

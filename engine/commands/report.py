@@ -13,7 +13,7 @@ from engine.reports.saving import REPORT_FORMATS, format_of, save_report
 
 def report(arguments: Namespace) -> int:
     format_of(arguments.out, REPORT_FORMATS)  # a slip in the name should not cost a long run
-    project, selected = chosen(arguments.file, arguments.analysis)
+    project, selected = chosen(arguments.file, arguments.analysis, [arguments.out])
     recipes = project.document.recipes if arguments.analysis is None else [selected]
     findings = []
     for recipe in recipes:

@@ -13,14 +13,14 @@ from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding
 from engine.errors import InputError
 from engine.figures.sheet import Sheet
-from engine.project.project import check_name
+from engine.project.project import Project, check_name
 from engine.reports.draws import write_draws
 from engine.reports.result import result_object
 from engine.reports.summaries import write_summaries
 from engine.views.deciding import DECIDE
 from engine.views.estimates import estimates
 
-_OUTPUTS = ("save", "draws", "summaries")  # the flags that name one file to write
+_OUTPUTS = ("save", "share", "draws", "summaries")  # the flags that name one file to write
 
 
 def run(arguments: Namespace) -> int:
@@ -56,23 +56,32 @@ def _run_several(arguments: Namespace) -> int:
 
 def _output(file: Path, arguments: Namespace, indent: int | None) -> str:
     """Computes one file's analysis, writes the files that were asked for, and returns what to print."""
-    if arguments.save:
-        check_name(arguments.save)
-    project, recipe = chosen(file, arguments.analysis)
+    for project_file in filter(None, [arguments.save, arguments.share]):
+        check_name(project_file)
+    outputs = [path for flag in _OUTPUTS if (path := getattr(arguments, flag))]
+    project, recipe = chosen(file, arguments.analysis, outputs)
     timing = Timing(recipe) if arguments.timing else None
     finding = finding_of(project, recipe)
     result = result_object(finding) if arguments.json or timing else {}
     if timing:
         result["timing"] = timing.seconds(finding)
-    if arguments.save:
-        from engine.project.project_file import write_project  # most runs need no zip
-
-        write_project(project.with_run(recipe, finding.sampling), arguments.save)
+    if arguments.save or arguments.share:
+        _write_projects(project.with_run(recipe, finding.sampling), arguments.save, arguments.share)
     if arguments.draws:
         write_draws(recipe, finding, arguments.draws)
     if arguments.summaries:
         write_summaries(finding, arguments.summaries)
     return json.dumps(result, indent=indent, allow_nan=False) if result else _as_text(finding)
+
+
+def _write_projects(project: Project, whole: Path | None, shared: Path | None) -> None:
+    from engine.project.project_file import write_project  # most runs need no zip
+    from engine.project.sharing_copy import copy_for_sharing
+
+    if whole:
+        write_project(project, whole)
+    if shared:
+        write_project(copy_for_sharing(project), shared)
 
 
 def _as_text(finding: Finding) -> str:

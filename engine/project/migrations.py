@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,21 @@ class Manifest:
 # A step returns a new manifest and reads nothing else. It uses none of today's classes, as those go on changing.
 Migration = Callable[[Manifest], Manifest]
 
-MIGRATIONS: Mapping[int, Migration] = {}  # the step under N turns format N into format N + 1
+
+def _without_text_set_aside(manifest: Manifest) -> Manifest:
+    """Format 2 keeps only the number and the reason of a row that is not data.
+
+    Its paths are relative to the project, but an absolute one still leads to its file, until the next save.
+    """
+    parts = dict(manifest.parts)
+    for name, about in manifest.parts.items():
+        if aside := (about.get("source") or {}).get("aside"):
+            source = about["source"] | {"aside": [[number, reason, ""] for number, reason, _ in aside]}
+            parts[name] = about | {"source": source}
+    return Manifest(manifest.index, parts)
+
+
+MIGRATIONS: Mapping[int, Migration] = {1: _without_text_set_aside}  # the step under N turns format N into N + 1
 
 
 def migrated(manifest: Manifest) -> Manifest:

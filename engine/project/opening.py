@@ -1,8 +1,10 @@
 """The one way to open a file, whether it is a recipe or a project."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.files import check_outputs
 from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import SUFFIX, Project
@@ -23,8 +25,8 @@ def is_data(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
-def open_file(path: Path, analysis: int | None = None) -> Opened:
-    """`analysis` is the number of the one to select."""
+def open_file(path: Path, analysis: int | None = None, outputs: Sequence[Path] = ()) -> Opened:
+    """`analysis` is the number of the one to select. None of a command's `outputs` may be the file or its data."""
     if path.suffix.lower() == SUFFIX:
         from engine.project.project_file import read_project  # not needed for the first plot
 
@@ -32,4 +34,6 @@ def open_file(path: Path, analysis: int | None = None) -> Opened:
         opened = Opened(read_project(path), origin)
     else:
         opened = Opened(Project(Document().with_recipe(read_recipe(path))), None)
+    if outputs:
+        check_outputs(outputs, [path, *opened.project.document.input_files()])
     return opened if analysis is None else opened._replace(project=opened.project.selecting(analysis))

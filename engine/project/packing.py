@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal, get_type_hints
 
 import msgspec
@@ -20,10 +21,10 @@ from engine.project.archive import Member
 from engine.project.document import Document
 from engine.project.migrations import Manifest, migrated
 from engine.project.project import Project
+from engine.project.stored_tables import restored_table, stored_table
 from engine.project.values import from_json, plain, to_json
 from engine.running.catalogue import analysis_names
 from engine.running.finished import Finished
-from engine.tables.arrays import from_arrays, to_arrays
 from engine.tables.table import Table
 
 INDEX = "project.json"
@@ -64,6 +65,8 @@ class Parts:
         if id(part) not in self._names:
             self._names[id(part)] = f"{'table' if isinstance(part, Table) else _DRAWS}{next(self._labels)}"
         self.named[self._names[id(part)]] = part
+        for joined in part.joined if isinstance(part, Table) else ():
+            self.name(joined)
         return self._names[id(part)]
 
 
@@ -83,8 +86,10 @@ def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts) -> dict[str, Any]
     }
 
 
-def members_of(name: str, part: Part) -> Iterator[Member]:
-    about, arrays = to_arrays(part) if isinstance(part, Table) else part.to_arrays()
+def members_of(name: str, parts: Parts, folder: Path | None = None) -> Iterator[Member]:
+    """`folder` is that of the project's file. An autosave has none."""
+    part = parts.named[name]
+    about, arrays = stored_table(part, parts.name, folder) if isinstance(part, Table) else part.to_arrays()
     yield name + _ABOUT, to_json(about)
     yield from ((f"{name}/{key}.npy", array) for key, array in arrays.items())
 
@@ -94,13 +99,17 @@ def manifest_of(members: Mapping[str, Any]) -> Manifest:
     return Manifest(members[INDEX], parts)
 
 
-def unpack(members: Mapping[str, Any], file_name: str) -> Project:
+def unpack(members: Mapping[str, Any], file_name: str, folder: Path | None = None) -> Project:
     """Damage raises the errors that `read_archive` reports."""
     _refuse_newer(members[INDEX]["format"] > migrations.FORMAT, file_name)
     manifest = migrated(manifest_of(members))
     index = msgspec.convert(manifest.index, _Index)
     read = _part_reader(manifest, members)
-    table = cache(lambda name: from_arrays(*read(name)))
+
+    @cache
+    def table(name: str) -> Table:
+        return restored_table(*read(name), table, folder)
+
     run = cache(lambda name: _finished_run(*read(name)))
     recipes = {}
     finished = {}

@@ -1,4 +1,4 @@
-"""Writes one analysis as a recipe, with its table in a CSV file beside it."""
+"""Writes one analysis as a recipe, with the source rows of its tables in CSV files beside it."""
 
 import os
 from dataclasses import fields
@@ -9,8 +9,11 @@ from typing import Any
 import tomli_w
 
 from engine.contract.recipe import Recipe
-from engine.files import write_file
+from engine.files import check_outputs, write_file
 from engine.project.values import plain
+from engine.tables.sources import files_of
+from engine.tables.steps.written import write_steps
+from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
 _WRITTEN_OTHERWISE = ("id", "data", "table")
@@ -20,24 +23,35 @@ def export_recipe(recipe: Recipe, path: Path) -> list[Path]:
     """Returns the files that make up the recipe, starting with `path`."""
     own = {field.name: getattr(recipe, field.name) for field in fields(recipe) if field.name not in _WRITTEN_OTHERWISE}
     keys = {key: value for key, value in plain(own).items() if value}
-    files = [path]
+    beside: dict[Path, bytes] = {}
     if recipe.data is not None:
-        csv = to_csv(recipe.data)
-        files.append(_data_path(path, csv.data))
-        write_file(files[-1], csv.data)
-        keys |= {"data": files[-1].name, **plain(csv.reading)}
+        keys |= _table_keys(recipe.data, path, beside)
+        check_outputs([path], files_of(recipe.data))
     elif recipe.table is not None:
         keys.pop("select", None)  # left from a table no longer in use, and not meant for these rows
         keys["table"] = recipe.table.to_columns()
+    for data_path, contents in beside.items():
+        if not data_path.exists():
+            write_file(data_path, contents)
     write_file(path, tomli_w.dumps(_without_nulls(keys), multiline_strings=True).encode("utf-8", "replace"))
-    return files
+    return [path, *beside]
 
 
-def _data_path(recipe_path: Path, contents: bytes) -> Path:
+def _table_keys(table: Table, recipe_path: Path, beside: dict[Path, bytes]) -> dict[str, Any]:
+    """The keys that read its source rows and replay its steps. Its CSV, and any that it joins, go into `beside`."""
+    csv = to_csv(table)
+    path = _data_path(recipe_path, csv.data, beside)
+    beside[path] = csv.data
+    steps = write_steps(table.steps, lambda joined: _table_keys(joined, recipe_path, beside))
+    shaping = {"display": plain(dict(table.settings)), "steps": steps}
+    return {"data": path.name, **plain(csv.reading), **{key: value for key, value in shaping.items() if value}}
+
+
+def _data_path(recipe_path: Path, contents: bytes, taken: dict[Path, bytes]) -> Path:
     """Nobody was asked about this name, so it never replaces a file that holds anything else."""
     endings = chain([""], (f"-{number}" for number in count(2)))
     paths = (recipe_path.with_name(f"{recipe_path.stem}-data{ending}.csv") for ending in endings)
-    return next(path for path in paths if _is_free(path, contents))
+    return next(path for path in paths if taken.get(path, contents) == contents and _is_free(path, contents))
 
 
 def _is_free(path: Path, contents: bytes) -> bool:

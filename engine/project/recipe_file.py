@@ -1,7 +1,7 @@
 """Reads a recipe from its TOML file."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from engine.running.catalogue import analysis_named
 from engine.running.sharing import observations_input
 from engine.tables.decoding import text_of
 from engine.tables.selection import ALL_ROWS, Selection
+from engine.tables.settings import ColumnSettings
 from engine.tables.table import Table
 
 LARGEST_RECIPE = 50_000_000  # bytes
@@ -27,7 +28,9 @@ class _Written(msgspec.Struct):
     analysis: str
     name: str = ""
     notes: str = ""
-    data: str = ""
+    data: str | list[str] = ""
+    steps: list[dict[str, Any]] = []
+    display: dict[str, ColumnSettings] = {}
     table: dict[str, list[Any]] = {}
     select: Selection = ALL_ROWS
     columns: dict[str, str | list[str]] = {}
@@ -35,6 +38,13 @@ class _Written(msgspec.Struct):
     options: dict[str, Any] = {}
     words: dict[str, str] = {}
     actions: dict[str, Any] = {}
+
+
+class _Lookup(msgspec.Struct):
+    """The table of a join, with the same keys beside it."""
+
+    data: str | list[str]
+    display: dict[str, ColumnSettings] = {}
 
 
 def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
@@ -45,7 +55,7 @@ def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
         written = msgspec.convert(keys, _Written)
         analysis = analysis_named(written.analysis)  # any other mistake can be shown and corrected in the window
         _check_sections(keys, analysis)
-        data = _read_data(path.parent / written.data if written.data else None, keys)
+        data = _read_data(path.parent, written.data, keys, _Written.__struct_fields__)
     except msgspec.ValidationError as error:
         raise InputError(
             f'"{path.name}" is not a usable recipe. {error}. Correct that key.'.replace("$.", "")
@@ -57,9 +67,11 @@ def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
         table = Table.from_columns(written.table) if written.table else None
     sections = written.columns, written.priors, written.options, written.words
     recipe = Recipe(written.analysis, name, data, table, *sections, select=written.select)
-    if table is not None and not _entered_by_hand(recipe):
+    if table is not None and (written.steps or written.display or not _entered_by_hand(recipe)):
         recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
-    return replace(recipe, notes=written.notes, actions=written.actions)
+    return replace(
+        recipe, data=_shaped(recipe.data, written, path.parent), notes=written.notes, actions=written.actions
+    )
 
 
 def _read_toml(path: Path, decode: Callable[[bytes], str]) -> dict[str, Any]:
@@ -96,18 +108,43 @@ def _check_sections(keys: dict[str, Any], analysis: Analysis[Any, Any]) -> None:
             raise InputError(f'"{key}" stands outside its section. Move it below a line [{section}].')
 
 
-def _read_data(path: Path | None, keys: dict[str, Any]) -> Table | None:
-    others = {key: value for key, value in keys.items() if key not in _Written.__struct_fields__}
-    if path is None and not others:
+def _read_data(folder: Path, data: str | list[str], keys: dict[str, Any], known: Sequence[str]) -> Table | None:
+    """`keys` stand beside `data`. Those that are not `known` say how to read it."""
+    others = {key: value for key, value in keys.items() if key not in known}
+    if not data and not others:
         return None
     from engine.tables.reading import Reading, read_table  # not needed for the first plot
+    from engine.tables.sources import is_pattern, read_files
 
-    known = (*_Written.__struct_fields__, *Reading.__struct_fields__)
     for key in others:
-        if key not in known:
-            raise InputError(f'A recipe has no key "{key}". {suggestion(key, known)}')
+        if key not in Reading.__struct_fields__:
+            raise InputError(f'A recipe has no key "{key}". {suggestion(key, (*known, *Reading.__struct_fields__))}')
+    if not data:
+        return None
+    reading = msgspec.convert(others, Reading)
     with blaming("data"):
-        return None if path is None else read_table(path, msgspec.convert(others, Reading))
+        if isinstance(data, str) and not is_pattern(folder / data):
+            return read_table(folder / data, reading)
+        return read_files([folder / each for each in ([data] if isinstance(data, str) else data)], reading)
+
+
+def _shaped(table: Table | None, written: _Written, folder: Path) -> Table | None:
+    """With its steps and the settings of its columns. A step that fails says so when the analysis is run."""
+    if not written.steps and not written.display:
+        return table
+    if table is None:
+        raise InputError('[[steps]] and [display] need a table. Name a file, as in data = "sales.csv".', field="data")
+    from engine.tables.steps.written import read_steps  # most recipes have none
+
+    def joined(keys: dict[str, Any]) -> Table:
+        lookup = msgspec.convert(keys, _Lookup)
+        other = _read_data(folder, lookup.data, keys, _Lookup.__struct_fields__)
+        if other is None:
+            raise InputError('A join needs a file. Name one, as in data = "users.csv".', field="steps")
+        sheet = keys.get("sheet")
+        return replace(other, name=f"{other.name}, {sheet}" if sheet else other.name, settings=lookup.display)
+
+    return replace(table, steps=read_steps(written.steps, joined), settings=written.display)
 
 
 def _entered_by_hand(recipe: Recipe) -> bool:

@@ -64,9 +64,9 @@ class Recovery:
         parts = Parts(iter(new_id, None), self._written)  # a new part never replaces one that the last index names
         index = index_of(work.project, parts)
         origin = work.origin
-        for name, part in parts.named.items():
+        for name in parts.named:
             if name not in self._written or not self._file(name).exists():
-                write_archive(self._file(name), members_of(name, part), compress=False)
+                write_archive(self._file(name), members_of(name, parts), compress=False)
         session = _Session(list(parts.named), (str(origin.path), origin.fingerprint) if origin else None, work.drafts)
         write_archive(self.folder / _WORK, [(INDEX, index), (_SESSION, msgspec.structs.asdict(session))])
         self._written = parts.named

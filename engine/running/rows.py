@@ -21,9 +21,9 @@ def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
         notes.append(f"Left out {skipped} in which a needed cell is missing, and used {used}.")
     if recipe.data is not None and (rows := recipe.observations) is not None:
         notes += [*rows.notes, aside_in_words(recipe.data, titles=False)]
-        if recipe.data.rows and not rows.rows:
+        if recipe.data.reached.rows and not rows.rows:
             notes.append("No row meets the filter.")
-        selection = selection_in_words(recipe.data, recipe.select)
+        selection = selection_in_words(recipe.data.reached, recipe.select)
         detail = f"{detail} {selection}".strip()
         finding = replace(finding, selection=selection, source=_source(recipe, recipe.data, rows))
     note = " ".join(filter(None, notes))

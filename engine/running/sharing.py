@@ -20,7 +20,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput | None:
 
 
 def _follows(table: Table, last: Table | None) -> bool:
-    return last is not None and bool(last.names) and all(map(table.has, last.names))
+    return last is not None and bool(last.names) and all(map(table.reached.has, last.reached.names))
 
 
 def has_room_for(recipe: Recipe, table: Table, blank: Recipe) -> bool:

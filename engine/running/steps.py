@@ -60,7 +60,7 @@ def check_settings(recipe: Recipe) -> Settings:
     for setting in settings:
         setting.read(recipe)
     if recipe.data is not None:
-        select(recipe.data, recipe.select)
+        select(recipe.data.result, recipe.select)
     method: Any = SAMPLER.read(recipe)
     chains, draws, seed = (int(setting.read(recipe)) for setting in (CHAINS, DRAWS, SEED))
     return Settings(chains=chains, draws=draws, seed=seed, method=method)

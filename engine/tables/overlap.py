@@ -25,7 +25,7 @@ class Overlap(NamedTuple):
 
 
 def overlap(both: Table, earlier: int, names: list[str]) -> Overlap:
-    """`both` has the table's rows, which number `earlier`, and then the export's. `names` are the columns they share."""
+    """`both` has the table's `earlier` rows and then the export's. `names` are the columns that they share."""
     columns = [both.column(place) for place, name in enumerate(both.names) if name in names]
     parts = [codes_of([column]) for column in columns]
     whole = combined(parts, both.rows, missing_matches=True)

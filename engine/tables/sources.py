@@ -104,10 +104,17 @@ def add_rows(table: Table, path: Path, progress: Progress | None = None) -> Adde
 
 
 def following(table: Table, folder: Path | None, progress: Progress | None = None) -> Table:
-    """The table with the rows of each file of its kind in a folder, now and at each reload. None stops following."""
+    """The table with the rows of each file of its kind in a folder, now and at each reload.
+
+    None stops following, and keeps the files that are there.
+    """
     singles = tuple(path for path in table.files.added if not is_pattern(path))
     if folder is None:
-        so_far = (file for path in table.files.added for file in _matching(path))
+        matched = [
+            file for path in table.files.added if is_pattern(path) for file in sorted(_matching(path), key=_natural)
+        ]
+        read = _with_progress(matched, progress)
+        so_far = [*singles, *(file for file, report in read if _is_like(_read_like(table, file, report), table))]
         return replace(table, files=table.files._replace(added=tuple(dict.fromkeys(so_far))))
     suffix = table.source.path.suffix if table.source and table.source.path else ".csv"
     pattern = folder.absolute() / f"*{suffix}"

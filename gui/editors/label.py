@@ -36,7 +36,7 @@ class LabelEditor(Editor[LabelInput]):
     def refresh(self) -> None:
         recipe = self.recipe
         role = self.input.role
-        contents = contents_of(recipe.data, str(recipe.columns.get(role, role))) if recipe.data else None
+        contents = contents_of(recipe.data.reached, str(recipe.columns.get(role, role))) if recipe.data else None
         self._surveyor.look_at([contents] if contents else [])
         labels = found.labels if contents and (found := surveyed(contents)) else ()
         chosen = [str(recipe.options[key])] if (key := self.input.setting.key) in recipe.options else []

@@ -41,7 +41,8 @@ class SaveEditor(Editor[SaveInput]):
             self._jobs.run(lambda _: write(path), self._outcome.setText, self._refuse)
 
         folder = data.source.path.parent if data and data.source and data.source.path else Path.home()
-        choose_to_save(self.window(), f"Save the {given.what}", folder / f"{given.what}.csv", "CSV file", start)
+        inputs = self.workspace.document.input_files()
+        choose_to_save(self.window(), f"Save the {given.what}", folder / f"{given.what}.csv", "CSV file", start, inputs)
 
     def _refuse(self, error: InputError) -> None:
         self._outcome.setText("")

@@ -63,7 +63,7 @@ class TableUse(Editor[ObservationsInput]):
         before = self.recipe
         recipe = replace(self.recipe, select=selection)
         assert recipe.data is not None
-        if outline(recipe.data, selection).names != outline(recipe.data, before.select).names:
+        if outline(recipe.data.reached, selection).names != outline(recipe.data.reached, before.select).names:
             recipe = self.input.attach(recipe, recipe.data)
         self.edit(recipe, gesture)
 
@@ -113,7 +113,7 @@ class TableUse(Editor[ObservationsInput]):
     def refresh(self) -> None:
         recipe = self.recipe
         given = self.input
-        data = recipe.data
+        data = recipe.data and recipe.data.reached
         table = recipe.outline
         assert data is not None and table is not None
         layout = given.layout(recipe) if given.layouts else None
@@ -170,6 +170,8 @@ class TableUse(Editor[ObservationsInput]):
         """The row and column of the table that the error blames."""
         error = self._error
         data = self.recipe.data
+        if data is not None and data.steps:  # the cell is one of its result
+            return None
         if error is None or error.row is None or data is None or contents_of(data, error.column) is None:
             return None
         row = source_row(data, self.recipe.select, error.row)

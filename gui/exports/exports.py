@@ -107,7 +107,9 @@ class Exports(QObject):
 
         usual = self._saving.suggested(f"{tail}.{ending}", name)
         suggested = (self._folder or usual.parent) / usual.name
-        choose_to_save(self._window, f"Save the {what}", suggested, f"{ending.upper()} file", start)
+        choose_to_save(
+            self._window, f"Save the {what}", suggested, f"{ending.upper()} file", start, self._saving.inputs()
+        )
 
     def _offer_figure(self, reply: Reply) -> None:
         from engine.reports.plates import plate_of

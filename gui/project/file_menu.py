@@ -125,7 +125,9 @@ class FileMenu:
             failed = partial(self._refuse, "The recipe was not exported")
             self._exports.run(lambda _: _exported(recipe, path), self._announce, failed)
 
-        choose_to_save(self._window, "Export as recipe", self._saving.suggested(".toml"), "Recipe", write)
+        choose_to_save(
+            self._window, "Export as recipe", self._saving.suggested(".toml"), "Recipe", write, self._saving.inputs()
+        )
 
     def _announce(self, files: list[Path]) -> None:
         names = " and its data, ".join(f'"{path.name}"' for path in files)

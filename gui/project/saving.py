@@ -87,6 +87,11 @@ class Saving(QObject):
             return known[0].parent
         return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
 
+    def inputs(self) -> list[Path]:
+        """The files that no export may replace."""
+        own = [self.origin.path] if self.origin else []
+        return own + self._workspace.document.input_files()
+
     def suggested(self, suffix: str, name: str = "") -> Path:
         """Named after the selected analysis, unless a name is given."""
         recipe = self._workspace.recipe
@@ -116,7 +121,10 @@ class Saving(QObject):
             self._write(path, then, self.origin if self.origin and self.origin.path == path else None)
 
         suggested = self.origin.path if self.origin else self.suggested(SUFFIX)
-        choose_to_save(self._window, "Save the project", suggested.with_suffix(SUFFIX), "Priorwise project", write)
+        inputs = self._workspace.document.input_files()
+        choose_to_save(
+            self._window, "Save the project", suggested.with_suffix(SUFFIX), "Priorwise project", write, inputs
+        )
 
     def _write(self, path: Path, then: Then, expected: Origin | None = None) -> None:
         project = self._workspace.project

@@ -13,7 +13,8 @@ from engine.errors import InputError
 from engine.project.examples import question_order, starter
 from engine.running.catalogue import analysis_named
 from engine.running.sharing import has_room_for, observations_input, suits, with_table
-from engine.tables.reading import SUFFIXES, preview_file, preview_text, reloaded
+from engine.tables.reading import SUFFIXES, preview_file, preview_text
+from engine.tables.sources import reread
 from engine.tables.table import Table
 from engine.wording.nouns import ROW
 from gui.session.job import JobQueue
@@ -81,9 +82,7 @@ def _likely_use(recipe: Recipe | None, table: Table) -> str | None:
 
 
 def _use(workspace: Workspace, table: Table, use: str | None) -> None:
-    taken = {each.name for each in workspace.document.tables}
-    names = (table.name, *(f"{table.name} ({number})" for number in range(2, len(taken) + 3)))
-    table = replace(table, name=next(name for name in names if name not in taken))
+    table = workspace.document.imported(table)
     recipe = None if use is _NOWHERE else starter(use) if use else workspace.recipe
     if recipe is not None and use and table.source and table.source.path:
         recipe = replace(recipe, name=table.source.path.stem)
@@ -149,7 +148,7 @@ def _reload(window: QWidget, workspace: Workspace, table: Table) -> None:
 
     jobs.advanced.connect(lambda share, _: dialog.setValue(round(1000 * share)))
     dialog.canceled.connect(close)
-    jobs.run_newest(partial(reloaded, table), finish, refuse)
+    jobs.run_newest(partial(reread, table), finish, refuse)
 
 
 def _change_in_words(old: Table, new: Table) -> str:

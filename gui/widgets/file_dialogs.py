@@ -1,11 +1,15 @@
 """Questions about files, in dialogs that do not hold up the event loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from engine.errors import InputError
+from engine.files import check_outputs
+from gui.widgets.messages import tell
 
 Role = QMessageBox.ButtonRole
 
@@ -38,12 +42,19 @@ def choose_to_open(parent: QWidget, folder: Path, kinds: str, then: Callable[[Pa
     _show(dialog, then)
 
 
-def choose_to_save(parent: QWidget, title: str, suggested: Path, kind: str, then: Callable[[Path], object]) -> None:
-    """The path that `then` gets always has the ending of `suggested`."""
+def choose_to_save(
+    parent: QWidget, title: str, suggested: Path, kind: str, then: Callable[[Path], object], inputs: Sequence[Path]
+) -> None:
+    """The path that `then` gets always has the ending of `suggested`, and is none of the `inputs`."""
     suffix = suggested.suffix
 
     def complete(path: Path) -> None:
         named = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
+        try:
+            check_outputs([named], inputs)
+        except InputError as error:
+            tell(parent, "Nothing was saved", error.message)
+            return
         if named != path and named.exists():  # the dialog has asked only about the name as it was typed
             replace = Answer("Replace", lambda: then(named), Role.DestructiveRole)
             ask(parent, f'Replace "{named.name}"?', "A file of that name already exists.", replace, CANCEL)

@@ -29,7 +29,7 @@ def category_names(recipe: Recipe) -> list[str]:
     """Those that the prior or else the observations name, however wrong the rest of the recipe is."""
     if listed := [name for name, _ in prior_pairs(recipe.priors.get("shares")) if name]:
         return list(dict.fromkeys(listed))[:MOST_CATEGORIES]
-    table = recipe.data or recipe.table  # unfiltered, since this runs on every edit
+    table = recipe.data.reached if recipe.data else recipe.table  # unfiltered, since this runs on every edit
     try:
         column = table and table.column(str(recipe.columns.get("category", "category")))
         return list(column.labels().names[:MOST_CATEGORIES]) if column else []

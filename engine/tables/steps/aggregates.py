@@ -1,4 +1,4 @@
-"""The functions that work over the rows of a group. They pass over missing cells, and give each row its group's value."""
+"""Functions over the rows of a group. They pass over missing cells, and give each row its group's value."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

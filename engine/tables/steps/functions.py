@@ -102,7 +102,7 @@ def _check_spelling(column: Value, wanted: Value) -> None:
         near = get_close_matches(folded(label), [folded(name) for name in column.labels().names[:500]], 1, 0.82)
         if near and not any(map(str.isdigit, label)) and near[0] != folded(label):
             hint = suggestion(label, column.labels().names[:500])
-            raise InputError(f'No row of "{column.name}" holds "{label}". {hint}', column=column.name)
+            raise InputError(f'No row of "{column.name}" holds "{label}". {hint}')
 
 
 def truth(value: Value) -> np.ndarray:

@@ -42,7 +42,7 @@ class Join(Step):
         sheet = self.table.source.reading.sheet if self.table.source else None
         if not sheet or sheet in self.table.name:
             return self.table.name or "the other table"
-        return f"{sheet} of {self.table.name}"
+        return f"{self.table.name}, {sheet}"
 
     @property
     def tables(self) -> tuple[Table, ...]:

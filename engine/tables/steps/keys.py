@@ -15,7 +15,8 @@ from engine.tables.notation import folded
 
 _LEADING_ZERO = re.compile(rf"{BETWEEN}0[0-9]")
 _IDENTIFYING = re.compile(
-    r"(?:.*[ _.-])?(?:id|uuid|key|email)|(?:.*[ _])?(?:order|invoice|ticket|account|customer)[ _]?(?:no\.?|nr\.?|number)"
+    r"(?:.*[ _.-])?(?:id|uuid|key|email)"
+    r"|(?:.*[ _])?(?:order|invoice|ticket|account|customer)[ _]?(?:no\.?|nr\.?|number)"
     r"|(?:user|customer|client|visitor|patient|subject|participant|respondent|student|employee|member|person)(?:id)?"
 )
 _EXACT_WHOLES = 1e15  # a float holds every whole number below this

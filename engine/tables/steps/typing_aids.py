@@ -162,8 +162,9 @@ def _syntax_fault(formula: str, tokens: list[Token]) -> tuple[int, int]:
 
 def _named(error: InputError, tokens: list[Token], length: int) -> tuple[int, int]:
     """The token that the message is about, or else the whole formula."""
-    for token in tokens:
-        about = error.message.startswith(f"{token.text} ") or f'"{token.text}"' in error.message.partition(". ")[0]
-        if token.kind in ("name", "text") and (about or folded(token.text) == folded(error.column)):
-            return token.start, token.end
-    return 0, length
+    sentence = error.message.partition(". ")[0]
+    words = [token for token in tokens if token.kind in ("name", "text")]
+    blamed = [token for token in words if error.column and folded(token.text) == folded(error.column)]
+    quoted = [token for token in words if sentence.startswith(f"{token.text} ") or f'"{token.text}"' in sentence]
+    found = blamed or sorted(quoted, key=lambda token: token.kind != "text")
+    return (found[0].start, found[0].end) if found else (0, length)
