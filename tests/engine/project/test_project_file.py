@@ -19,6 +19,7 @@ from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.project import archive
 from engine.project.document import Document
+from engine.project.migrations import FORMAT
 from engine.project.project_file import read_project, write_project
 from engine.project.values import from_json, plain, to_json
 from engine.tables.table import Table
@@ -90,13 +91,18 @@ def test_numpy_numbers_and_times_are_values_too():
 
 def test_the_file_is_json_and_arrays_that_need_no_pickle(path):
     with zipfile.ZipFile(path) as opened:
-        assert json.loads(opened.read("project.json"))["format"] == 1
+        assert json.loads(opened.read("project.json"))["format"] == FORMAT
         assert {name.rpartition(".")[2] for name in opened.namelist()} == {"json", "npy"}
     assert np.load(path, allow_pickle=False)["table1/text1"].tobytes().decode() == "Köln\0=Bonn\0Köln"
 
 
 @pytest.mark.parametrize(
-    "change", [(b'"format": 1', b'"format": 2'), (b'"counts"', b'"forecast"'), (b'"notes"', b'"a_later_key"')]
+    "change",
+    [
+        (b'"format": %d' % FORMAT, b'"format": %d' % (FORMAT + 1)),
+        (b'"counts"', b'"forecast"'),
+        (b'"notes"', b'"a_later_key"'),
+    ],
 )
 def test_a_project_from_a_newer_version_is_refused_and_untouched(path, change):
     rewrite(path, "project.json", lambda text: text.replace(*change))
@@ -158,6 +164,7 @@ def test_a_full_disk_leaves_the_previous_file_whole(path, monkeypatch):
 
 HALTS_IN_MID_SAVE = """
 import sys, numpy, pathlib
+from engine.project.migrations import FORMAT
 from engine.project.project_file import read_project, write_project
 from tests.engine.project.samples import noted
 path = pathlib.Path(sys.argv[1])
