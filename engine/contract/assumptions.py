@@ -33,6 +33,7 @@ PAIRS = Departure("pairs", "Are the same people or things in every group?")
 SHARED_DAYS = Departure("shared_days", "Do the groups share good and bad days?")
 RARE_EVENTS = Departure("rare_events", "Would the default prior swamp rare events?")
 MANY_LABELS = Departure("many_labels", "Would the default prior swamp many rare labels?")
+CURVE = Departure("curve", "Do the numbers follow a curve, which a correlation would miss?")
 DEPARTURES = (
     OVERDISPERSION,
     CLUSTERS,
@@ -44,6 +45,7 @@ DEPARTURES = (
     SHARED_DAYS,
     RARE_EVENTS,
     MANY_LABELS,
+    CURVE,
 )
 
 

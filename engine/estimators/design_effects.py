@@ -32,23 +32,32 @@ def combined_p_value(p_values: Iterable[float]) -> float:
     return float(special.chdtrc(2 * len(logs), -2 * sum(logs))) if logs else 1.0
 
 
-def _ratio_p_value(ratio: float, variance: float) -> float:
+def ratio_p_value(ratio: float, variance: float) -> float:
     """Of a variance ratio that is 1 by chance, taken as a scaled chi-squared (Satterthwaite, 1946)."""
     return float(special.chdtrc(2 / variance, 2 / variance * ratio)) if variance > 0 else 1.0
 
 
-def overdispersion_test(residuals: Array, variances: Array, kurtoses: Array) -> tuple[float, float]:
+def allowance(freedom: float) -> float:
+    """What a variance that was itself estimated is multiplied by, for a normal 95% interval to be Student's."""
+    return float(special.stdtrit(max(freedom, 1), 0.975) / _Z) ** 2
+
+
+def overdispersion_test(
+    residuals: Array, variances: Array, kurtoses: Array, groups: NDArray[np.intp] | None = None
+) -> tuple[float, float]:
     """Pearson's statistic for each degree of freedom, and a p-value against the `variances` of the plain model.
 
     `kurtoses` are the rows' excess kurtoses. Rows are weighed equally and also by size, as either may show it first.
+    With `groups`, each group has a rate of its own.
     """
     scores = residuals**2 / variances
-    unfitted = 1 - variances / variances.sum()  # the share of a row's variance that estimating the rate leaves
+    totals = variances.sum() if groups is None else np.bincount(groups, variances)[groups]
+    unfitted = 1 - variances / totals  # the share of a row's variance that estimating the rate leaves
     ratios, p_values = [], []
     for weights in (np.ones(len(scores)), variances):
         expected = float(weights @ unfitted)
         ratios.append(float(weights @ scores) / expected)
-        p_values.append(_ratio_p_value(ratios[-1], float(weights**2 @ (unfitted * (2 + kurtoses))) / expected**2))
+        p_values.append(ratio_p_value(ratios[-1], float(weights**2 @ (unfitted * (2 + kurtoses))) / expected**2))
     return ratios[0], min(p_values)
 
 
@@ -66,9 +75,8 @@ def clustering(residuals: Array, sizes: Array, codes: NDArray[np.intp]) -> Depen
     left = (1 - concentration) / (1 - float(shares @ shares))  # what centring the residuals leaves of the variance
     ratio = float(np.square(np.bincount(codes, residuals)).sum()) / total / left
     pairs = float(np.square(np.bincount(codes, squares)).sum() - squares @ squares)
-    allowance = special.stdtrit(max(1 / concentration - 1, 1), 0.975) / _Z
-    p_value = _ratio_p_value(ratio, 2 * pairs / total**2 / left) if pairs > 1e-12 * total**2 else 1.0
-    return Dependence(p_value, max(ratio, 1.0) * float(allowance) ** 2)
+    p_value = ratio_p_value(ratio, 2 * pairs / total**2 / left) if pairs > 1e-12 * total**2 else 1.0
+    return Dependence(p_value, max(ratio, 1.0) * allowance(1 / concentration - 1))
 
 
 def autocorrelation(series: Array) -> Dependence:

@@ -1,5 +1,6 @@
 """Rows that resemble those of the same day, or of the time before. Only dated rows have an order."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from engine.estimators.design_effects import (
     clustering,
     combined_p_value,
 )
+from engine.figures.figure import Figure
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.observations.departures.clusters import worth_in_words
 from engine.observations.departures.pictures import spread_picture
@@ -39,6 +41,17 @@ def _tested(kind: Examinable, group: Observed, periods: Periods) -> _Tested:
     return _Tested(group, periods, within, autocorrelation(series) if len(series) > 3 else INDEPENDENT)
 
 
+def dates_check(within: bool, between: bool, worth: str, picture: Callable[[], Figure]) -> Check:
+    """`within` is whether the rows of one date are alike, and `between` whether each date resembles the last."""
+    says = "Rows that are close in time are no more alike than any others."
+    if between:
+        says = f"The level wanders: each date resembles the last, so {worth}."
+    elif within:
+        says = f"There are good and bad days, so {worth}."
+    brief = "good and bad days" if within and not between else "a level that wanders over time"
+    return Check(AUTOCORRELATION, Seen.YES if within or between else Seen.NO, says, brief, _REMEDY, picture)
+
+
 def examine_autocorrelation(kind: Examinable, groups: Groups, policy: Policy) -> Examined | None:
     tested = [_tested(kind, group, periods) for group in groups if (periods := periods_of(group))]
     if not tested:
@@ -50,13 +63,7 @@ def examine_autocorrelation(kind: Examinable, groups: Groups, policy: Policy) ->
         # Alike neighbours multiply whatever a period's own rows share, clearly or not.
         by_group[each.group] = each.within.design_effect * (each.between.design_effect if between or not within else 1)
     effects = [by_group.get(group, 1.0) for group in groups]
-    says = "Rows that are close in time are no more alike than any others."
-    if between:
-        says = f"The level wanders: each date resembles the last, so {worth_in_words(groups, effects)}."
-    elif within:
-        says = f"There are good and bad days, so {worth_in_words(groups, effects)}."
-    brief = "good and bad days" if within and not between else "a level that wanders over time"
     shown = min(tested, key=lambda each: min(each.within.p_value, each.between.p_value))
     picture = partial(spread_picture, kind, shown.group, "", codes=shown.periods.codes, times=shown.periods.starts)
-    check = Check(AUTOCORRELATION, Seen.YES if within or between else Seen.NO, says, brief, _REMEDY, picture)
+    check = dates_check(within, between, worth_in_words(groups, effects), picture)
     return Examined(check, lambda: [group.discounted(effect) for group, effect in zip(groups, effects, strict=True)])
