@@ -8,22 +8,36 @@ import numpy as np
 
 from engine.bases.one_parameter.base import Draws, OneParameter, Updated
 from engine.beliefs.belief import Belief
-from engine.contract.finding import KeyFigure
+from engine.contract.finding import KeyFigure, Page
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
 from engine.exact import measurement
 from engine.exact.likelihoods import NormalStatistics
+from engine.exact.measurement import Spread
 from engine.exact.next_value import next_measurement
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.inputs.entries import DATE, ObservationsInput, OneByOne
+from engine.inputs.grid import Grid
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import LEVEL, Scale, level
 from engine.inputs.question import QuestionInput
-from engine.inputs.spread import JOINT, SD_PRIOR, Spread
-from engine.observations.normal import NORMAL, SPREAD_INPUT, Normal, UpdateWithSpread, data_and_spread, update_both
+from engine.inputs.spread import JOINT, SD_PRIOR
+from engine.observations.normal import (
+    NORMAL,
+    SPREAD_INPUT,
+    Normal,
+    UpdateWithSpread,
+    data_and_spread,
+    t_test,
+    update_both,
+)
+from engine.observations.readings import SUMMARY_ROLES
 from engine.observations.units import UNIT
 from engine.views import prediction
+from engine.views.default_factor import with_default_factor
+from engine.views.evidence import EvidenceView
 from engine.views.prediction import Forecast, PredictiveCheck
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE
@@ -56,7 +70,7 @@ class Measurement(OneParameter):
     title = "Measurement"
     question = "What is the true average?"
     icon = "ruler"
-    roles = ("value", "date", "unit")
+    roles = ("value", *SUMMARY_ROLES, "date", "unit")
     priors = NORMAL.priors
     settings = (FUTURE, _QUESTION.null, *_QUESTION.settings)
 
@@ -69,9 +83,17 @@ class Measurement(OneParameter):
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         name = NORMAL.heading(recipe)
         entry = OneByOne("value", {}, lambda row: str(row.get("value", "")), name)
-        return ObservationsInput(
-            [entry], NORMAL.layouts(recipe, after=[DATE, UNIT]), LogInput([LogField("value", name)])
-        )
+        summary = Grid(NORMAL.summarised(recipe), title="Summary")
+        log = LogInput([LogField("value", name)])
+        return ObservationsInput([entry, summary], NORMAL.layouts(recipe, after=[DATE, UNIT]), log)
+
+    def evidence(self, updated: Updated, view: EvidenceView) -> Page:
+        return with_default_factor(view, t_test(updated.observed, view.null.value) if view.null else None)
+
+    def more_values(self, updated: Updated) -> dict[Key, float]:
+        null = _QUESTION.null.read(updated.recipe)
+        test = None if null is None else t_test(updated.observed, null)
+        return {Key("log_bf_default"): test.log_factor()} if test else {}
 
     def future(self, recipe: Recipe) -> Number:
         return FUTURE
@@ -90,6 +112,8 @@ class Measurement(OneParameter):
         )
 
     def _check(self, updated: Updated) -> PredictiveCheck | None:
+        if "squares" in updated.observed.extras:
+            return None
         values, label = updated.observed.values, NORMAL.heading(updated.recipe)
         if len(values) < prediction.FEWEST_ROWS and (single := _predict(updated, 1)):
             return prediction.few_rows_check(Summary(Quantity(label, single), updated.summary.interval), None, values)

@@ -204,6 +204,16 @@ class NormalStatistics:
         shift = offsets.mean()
         return cls(len(values), float(values[0] + shift), float(np.square(offsets - shift).sum()))
 
+    @classmethod
+    def of_batches(cls, means: Array, counts: Array, squares: Array) -> "NormalStatistics":
+        """From the same three numbers for each batch."""
+        if not len(means):
+            return cls()
+        offsets = means - means[0]
+        shift = counts @ offsets / counts.sum()
+        between = counts @ np.square(offsets - shift)
+        return cls(float(counts.sum()), float(means[0] + shift), float(squares.sum() + between))
+
     @property
     def empty(self) -> bool:
         return self.count == 0

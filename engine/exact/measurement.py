@@ -51,6 +51,9 @@ class NormalInverseGamma:
         return math.lgamma(self.shape) - self.shape * math.log(self.scale) - math.log(self.count) / 2
 
 
+Spread = float | Distribution | NormalInverseGamma  # a known sd, a prior on the sd, or a joint prior
+
+
 @dataclass(frozen=True)
 class MeasurementUpdate:
     mean: Belief
@@ -125,6 +128,9 @@ class MeanLikelihood(Likelihood):
 
     data: NormalStatistics
     spread: Distribution | NormalInverseGamma
+
+    def given(self, spread: Spread) -> Likelihood:
+        return NormalLikelihood(self.data, spread) if isinstance(spread, float) else MeanLikelihood(self.data, spread)
 
     @property
     def support(self) -> Interval:

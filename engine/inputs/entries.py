@@ -73,6 +73,12 @@ class ObservationsInput(Input):
         known = {*LOG_COLUMNS, *(role for entry in self.entries for role in entry.roles)}
         return bool(self.entries) and not recipe.columns and set(recipe.table.names if recipe.table else ()) <= known
 
+    def entry_in_use(self, recipe: Recipe) -> int:
+        """The place of the entry that shows most of the recipe's own table."""
+        names = set(recipe.table.names if recipe.table else ())
+        shown = [len(names.intersection(entry.roles)) for entry in self.entries]
+        return shown.index(max(shown)) if shown else 0
+
     def layout(self, recipe: Recipe) -> Layout:
         return likeliest_layout(self.layouts, recipe)
 

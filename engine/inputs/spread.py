@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from engine.beliefs.distribution import Distribution
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError, blaming
-from engine.exact.measurement import NormalInverseGamma
+from engine.exact.measurement import NormalInverseGamma, Spread
 from engine.inputs.prior_forms import SURE, KnownValue, parse_prior, stored_form
 from engine.inputs.priors import SPREAD, PriorInput
 from engine.wording.nouns import Noun
 
 Way = Literal["unknown", "known", "prior", "joint"]
-Spread = float | Distribution | NormalInverseGamma
 JOINT = "mean_variance"
 SD_PRIOR = PriorInput("sd", SPREAD, Noun("value", "values"), "The spread (sd) of single values", "spread")
 

@@ -85,6 +85,10 @@ class Observations(ABC):
     def typed(self, recipe: Recipe) -> list[GridColumn]:
         """The columns of rows that are entered by hand."""
 
+    def summarised(self, recipe: Recipe) -> list[GridColumn]:
+        """The columns of a summary that can be entered in place of those rows, if there is one."""
+        return []
+
     @abstractmethod
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
         """The ways in which a table can hold such rows."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
+from operator import methodcaller
 
 import numpy as np
 
@@ -14,11 +15,13 @@ from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import blaming
+from engine.exact.default_factor import TTest
 from engine.exact.likelihoods import NormalLikelihood, NormalStatistics
 from engine.exact.measurement import (
     MeanLikelihood,
     MeasurementUpdate,
     NormalInverseGamma,
+    Spread,
     update_conjugate,
     update_separate,
 )
@@ -28,14 +31,16 @@ from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import LEVEL, PriorInput
-from engine.inputs.spread import JOINT, SD_PRIOR, Spread, SpreadInput
-from engine.observations.kind import Naming, Observations, ParameterProblem, Phrases
+from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput
+from engine.observations.kind import EFFECTIVE, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
+from engine.observations.readings import SUMMARY_ROLES, read_summaries, read_values, reduce_readings, summarises
 from engine.wording.nouns import Noun, capitalised
-from engine.wording.numbers import PLAIN, plain
+from engine.wording.numbers import PLAIN, WHOLE, plain
 
 SPREAD_INPUT = SpreadInput()
 _MEASUREMENT = Noun("measurement", "measurements")
+_ALMOST_NOTHING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,21 @@ def data_and_spread(observed: Observed) -> tuple[NormalStatistics, Spread]:
     return likelihood.data, likelihood.sd if isinstance(likelihood, NormalLikelihood) else likelihood.spread
 
 
+def t_test(observed: Observed, null: float) -> TTest | None:
+    """Of the mean against `null`, on the rows as their remedies leave them."""
+    data, spread = data_and_spread(observed)
+    return TTest.one_sample(data, null, spread if isinstance(spread, float) else None)
+
+
+def t_test_between(baseline: Observed, other: Observed) -> TTest | None:
+    return TTest.two_samples(data_and_spread(baseline)[0], data_and_spread(other)[0])
+
+
+def _as_summary(observed: Observed) -> bool:
+    """Whether a model holds the rows' mean, sd and number in place of the rows."""
+    return observed.design_effect > 1 or "squares" in observed.extras
+
+
 def update_both(prior: Belief, spread: Spread, data: NormalStatistics) -> MeasurementUpdate:
     if isinstance(spread, NormalInverseGamma):
         return update_conjugate(spread, data)
@@ -58,7 +78,9 @@ def update_both(prior: Belief, spread: Spread, data: NormalStatistics) -> Measur
     return update_separate(prior, spread, data)
 
 
-class Normal(Observations):
+class SingleValues(Observations):
+    """Each row is one measurement."""
+
     unknown = "mean"
     priors = ("mean", "sd", JOINT)
     scale = LEVEL
@@ -83,10 +105,12 @@ class Normal(Observations):
         return [Layout("One row for each measurement", [Role("value", self.heading(recipe))])]
 
     def observe(self, recipe: Recipe) -> Observed:
-        spread = SPREAD_INPUT.read(recipe)
-        if (roles := Roles.of(recipe)) is None:
-            return Observed(partial(_reduce, spread))
-        return _read(roles, spread)
+        roles = Roles.of(recipe)
+        return Observed(reduce_readings) if roles is None else read_values(roles)
+
+    def problem(self, recipe: Recipe, observed: Observed) -> ParameterProblem:
+        """The prior on the sd joins the rows only now, so that dragging it runs no check again."""
+        return super().problem(recipe, _given(observed, SPREAD_INPUT.read(recipe)))
 
     def label(self, recipe: Recipe) -> str:
         return self.with_unit(recipe, f"average {self.what(recipe)}")
@@ -96,7 +120,7 @@ class Normal(Observations):
         estimate = f"The average {self.what(recipe)} is", f" {unit}".rstrip()
         known = isinstance(observed.likelihood, NormalLikelihood)
         model = f"Normal likelihood with {'a known' if known else 'an unknown'} sd"
-        return Phrases(self.label(recipe), estimate, _MEASUREMENT.counted(len(observed.values)), model)
+        return Phrases(self.label(recipe), estimate, _MEASUREMENT.counted(observed.totals[1], 15), model)
 
     def prior_input(self, recipe: Recipe) -> PriorInput:
         return PriorInput("mean", LEVEL, _MEASUREMENT, f"The {self.label(recipe)}")
@@ -154,22 +178,46 @@ class Normal(Observations):
         return [*lines, f"{name('sd')} ~ {spread.text()}"]
 
     def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
-        return [f"value ~ Normal({name('mean')}, {name('sd')})"]
+        if not _as_summary(problem.observed):
+            return [f"value ~ Normal({name('mean')}, {name('sd')})"]
+        remark = f"  # n is {EFFECTIVE}" if problem.observed.design_effect > 1 else ""
+        return [
+            f"average ~ Normal({name('mean')}, {name('sd')} / sqrt(n)){remark}",
+            f"squares ~ Gamma(freedom / 2, 0.5 / {name('sd')}^2)  # the sum of squared distances from the average",
+        ]
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
-        return {"value": observed.values}
+        if not _as_summary(observed):
+            return {"value": observed.values}
+        count, mean, squares = astuple(data_and_spread(observed)[0])
+        row = {"average": mean, "n": count, "squares": squares or 1e-100, "freedom": max(count - 1, _ALMOST_NOTHING)}
+        return {role: np.full(int(count > 0), float(value)) for role, value in row.items()}
 
 
+class Normal(SingleValues):
+    """A row may also be the mean, the sd and the number of several measurements."""
+
+    def summarised(self, recipe: Recipe) -> list[GridColumn]:
+        mean, sd, count = SUMMARY_ROLES
+        return [
+            GridColumn(mean, "Average", PLAIN),
+            GridColumn(sd, "Sd", PLAIN, tip="The standard deviation of single values, not the standard error."),
+            GridColumn(count, "How many", WHOLE),
+        ]
+
+    def own_layouts(self, recipe: Recipe) -> list[Layout]:
+        roles = [Role(column.role, column.label) for column in self.summarised(recipe)]
+        return [*super().own_layouts(recipe), Layout("Averages, sds and sizes", roles)]
+
+    def observe(self, recipe: Recipe) -> Observed:
+        roles = Roles.of(recipe)
+        return read_summaries(roles) if roles and summarises(roles) else super().observe(recipe)
+
+
+SINGLE_VALUES = SingleValues()
 NORMAL = Normal()
 
 
-def _reduce(spread: Spread, values: Values, _: Values) -> NormalLikelihood | MeanLikelihood:
-    data = NormalStatistics.of(values)
-    return NormalLikelihood(data, spread) if isinstance(spread, float) else MeanLikelihood(data, spread)
-
-
-@lru_cache(maxsize=4)
-def _read(roles: Roles, spread: Spread) -> Observed:
-    values = roles.numbers("value")
-    rows = roles.rows(values)
-    return Observed(partial(_reduce, spread), roles, rows, values[rows.used], np.broadcast_to(1.0, rows.used.shape))
+@lru_cache(maxsize=128)
+def _given(observed: Observed, spread: Spread) -> Observed:
+    return observed.given(methodcaller("given", spread))

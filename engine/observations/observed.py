@@ -1,6 +1,7 @@
 """The usable rows of an analysis with one unknown, and their likelihood."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,8 @@ from engine.exact.likelihoods import Likelihood
 from engine.figures.marks import Values
 from engine.observations.timeline import Timeline
 
-Reduce = Callable[[Values, Values], Any]
+Reduce = Callable[..., Any]  # takes values, sizes and, by name, any extras
+_HAIR = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,8 @@ class Observed:
     """Each used row has a value and a size, such as successes and trials.
 
     `reduce` gives the plain likelihood, which can be added to another. Remedies change the rest: `widen` gives a wider
-    model of the rows, and `design_effect` rows are worth only one independent row.
+    model of the rows, and `design_effect` rows are worth only one independent row. `extras` are any further numbers
+    that each row has. `stated` completes a likelihood with the user's priors on its other parameters.
     """
 
     reduce: Reduce
@@ -34,28 +37,47 @@ class Observed:
     note: str = ""  # how the cells were read, where that needs saying
     widen: Reduce | None = None
     design_effect: float = 1.0
+    extras: Mapping[str, Values] = field(default_factory=dict)
+    stated: Callable[[Any], Likelihood] | None = None
+    set_aside: int = 0  # wild rows, which count as used but say nothing about the unknown
+
+    def _reduced(self, reduce: Reduce, places: slice | np.ndarray = slice(None)) -> Any:
+        extras = {name: column[places] for name, column in self.extras.items()}
+        return reduce(self.values[places], self.sizes[places], **extras)
 
     @cached_property
     def plain(self) -> Likelihood:
-        found: Likelihood = self.reduce(self.values, self.sizes)
+        found: Likelihood = self._reduced(self.reduce)
         return found
 
     @cached_property
     def row_model(self) -> Likelihood:
         """Of independent rows. It says how a single row arises."""
-        found: Likelihood = self.widen(self.values, self.sizes) if self.widen else self.plain
+        found: Likelihood = self._reduced(self.widen) if self.widen else self.plain
         return found
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        return self._discounting(self.row_model)
+        return self._completed(self.row_model)
 
-    def _discounting(self, likelihood: Likelihood) -> Likelihood:
+    def given(self, stated: Callable[[Any], Likelihood]) -> "Observed":
+        """The same rows under other priors. What was worked out from the rows alone is shared."""
+        _ = self.row_model, self.totals, self._firsts
+        twin = copy.copy(self)
+        vars(twin).pop("likelihood", None)
+        vars(twin)["stated"] = stated
+        return twin
+
+    def _completed(self, likelihood: Likelihood) -> Likelihood:
+        likelihood = self.stated(likelihood) if self.stated else likelihood
         return likelihood.discounted(self.design_effect) if self.design_effect > 1 else likelihood
 
     def discounted(self, design_effect: float) -> "Observed":
-        """The excess variances of separate causes add up (Cameron, Gelbach and Miller, 2011)."""
-        return replace(self, design_effect=self.design_effect + design_effect - 1)
+        """The excess variances of separate causes add up (Cameron, Gelbach and Miller, 2011).
+
+        The result is always above 1, so that groups which are discounted together are written alike in a model.
+        """
+        return replace(self, design_effect=max(self.design_effect + design_effect - 1, 1 + _HAIR))
 
     @cached_property
     def totals(self) -> tuple[float, float]:
@@ -68,7 +90,8 @@ class Observed:
     def take(self, places: np.ndarray) -> "Observed":
         """Some of the used rows. The others are not counted as skipped."""
         rows = Rows(self.rows.used[places], 0)
-        return replace(self, rows=rows, values=self.values[places], sizes=self.sizes[places])
+        extras = {name: column[places] for name, column in self.extras.items()}
+        return replace(self, rows=rows, values=self.values[places], sizes=self.sizes[places], extras=extras)
 
     def having(self, present: np.ndarray) -> "Observed":
         """With the rows skipped for which `present`, which covers the whole table, is false."""
@@ -91,16 +114,16 @@ class Observed:
 
     @cached_property
     def _firsts(self) -> dict[int, Any]:
-        return {0: self.reduce(self.values[:0], self.sizes[:0])}
+        return {0: self._reduced(self.reduce, slice(0))}
 
     def first(self, count: int) -> Likelihood:
         """The likelihood of the earliest rows. Each call builds on the last, so a whole history takes one pass."""
-        if count == len(self.values):
+        if count >= len(self.values):
             return self.likelihood
         order, known = self.timeline.order, self._firsts
         if count and count not in known and self.widen:
-            known[count] = self.widen(self.values[order[:count]], self.sizes[order[:count]])
+            known[count] = self._reduced(self.widen, order[:count])
         elif count not in known:
             start = max(done for done in list(known) if done < count)
-            known[count] = known[start] + self.reduce(self.values[order[start:count]], self.sizes[order[start:count]])
-        return self._discounting(known[count])
+            known[count] = known[start] + self._reduced(self.reduce, order[start:count])
+        return self._completed(known[count])

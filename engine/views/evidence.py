@@ -39,6 +39,10 @@ def from_log(log_value: float) -> str:
     return f"{mantissa}e{math.floor(power) + int(carry)}".replace("-", MINUS)
 
 
+def strength(log_factor: float) -> str:
+    return next(words for limit, words in _STRENGTHS if abs(log_factor) <= math.log(limit))
+
+
 class Null(NamedTuple):
     """The claim that is tested. `value` is what it makes of the quantity shown."""
 
@@ -112,9 +116,8 @@ class EvidenceView:
             return f"These data could not have happened at {self._name}."
         size = abs(self.log_factor)
         exactly = f"if {self.null.clause}"
-        strength = next(words for limit, words in _STRENGTHS if size <= math.log(limit))
         better, worse = ("under your prior", exactly) if self.log_factor > 0 else (exactly, "under your prior")
-        lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} {self._name} is {strength}"
+        lead = f"The evidence {'against' if self.log_factor > 0 else 'for'} {self._name} is {strength(size)}"
         times = "about" if size < 0.1 else f"{from_log(size)} times"
         if self.log_factor < -math.log(3) and self.found and (self.found.log_p_value or 0.0) < math.log(0.05):
             lead = f"{capitalised(self._name)} fits the data poorly, but {_NO_BETTER}"

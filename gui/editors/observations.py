@@ -70,7 +70,7 @@ class ObservationsEditor(Editor[ObservationsInput]):
     def refresh(self) -> None:
         from_table = self.recipe.data is not None
         if from_table != self._from_table:
-            self._ways.choose(len(self._pages) - 1 if from_table else 0)
+            self._ways.choose(len(self._pages) - 1 if from_table else self.input.entry_in_use(self.recipe))
         self._from_table = from_table
         for page, given in zip(self._pages, [*self.input.entries, self.input], strict=True):
             page.input = given

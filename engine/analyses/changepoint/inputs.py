@@ -21,7 +21,7 @@ from engine.inputs.priors import PriorInput
 from engine.observations.binomial import Binomial
 from engine.observations.events import Events
 from engine.observations.kind import Observations
-from engine.observations.normal import NORMAL
+from engine.observations.normal import SINGLE_VALUES
 from engine.observations.observed import Observed
 from engine.observations.poisson import Poisson
 from engine.tables.table import Table
@@ -36,7 +36,7 @@ KIND = KindChoice(
 )
 SIDES = ("before", "after")
 EVENTS: dict[str, Events] = {"counts": Poisson("value"), "rate": Binomial("value")}
-_KINDS: dict[str, Observations] = {**EVENTS, "measurement": NORMAL}
+_KINDS: dict[str, Observations] = {**EVENTS, "measurement": SINGLE_VALUES}
 _TIME_NAME = re.compile(r"\b(time|year|month|week|day|period|hour)\b", re.IGNORECASE)
 _STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
 

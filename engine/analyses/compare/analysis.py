@@ -46,6 +46,7 @@ from engine.inputs.priors import PriorInput
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
 from engine.observations.kind import SUCCESS
+from engine.observations.readings import SUMMARY_ROLES
 from engine.observations.units import UNIT
 from engine.tables.table import Table
 from engine.views.history import HISTORY
@@ -93,7 +94,10 @@ def _grid(recipe: Recipe) -> Grid:
 
 def _observations(recipe: Recipe) -> ObservationsInput:
     layouts = _kind(recipe).observations.layouts(recipe, [_GROUP], [DATE, UNIT])
-    return ObservationsInput([_grid(recipe)], layouts)
+    grids = [_grid(recipe)]
+    if summary := _kind(recipe).observations.summarised(recipe):
+        grids.append(Grid([GridColumn("group", "Group"), *summary], title="Summary"))
+    return ObservationsInput(grids, layouts)
 
 
 def _prior_inputs(recipe: Recipe) -> list[Input]:
@@ -129,6 +133,7 @@ class Compare(Analysis[Comparison, Learned]):
         "time",
         "event",
         "value",
+        *SUMMARY_ROLES,
         "repeats",
         "date",
         "unit",

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, KeyFigure
+from engine.contract.finding import Finding, KeyFigure, Page
 from engine.contract.further import Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
@@ -17,6 +17,7 @@ from engine.contract.settings import INTERVAL, Number
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
+from engine.formulas.keys import Key
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.priors import Scale
@@ -25,6 +26,7 @@ from engine.inputs.sampling import sampler_card
 from engine.observations.kind import Observations, ParameterProblem
 from engine.observations.observed import Observed
 from engine.tables.table import Table
+from engine.views.evidence import EvidenceView
 from engine.views.prediction import Forecast
 from engine.views.summary import Summary
 
@@ -103,6 +105,12 @@ class OneParameter(Analysis[ParameterProblem, Update]):
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
         """Shown where the user has asked no question."""
         return []
+
+    def more_values(self, updated: Updated) -> dict[Key, float]:
+        return {}
+
+    def evidence(self, updated: Updated, view: EvidenceView) -> Page:
+        return view.page()
 
     def further(self, updated: Updated) -> Further | None:
         """How to judge whether more data are worth it, where that can be done."""

@@ -74,7 +74,7 @@ class Presenting:
             priors=self._problem.kind.prior_words(problem, phrases.quantity),
             data="no observations" if self._likelihood.empty else phrases.data,
             method=self._updated.result.method,
-            rows_used=len(observed.values),
+            rows_used=len(observed.values) + observed.set_aside,
             rows_skipped=observed.rows.skipped,
         )
 
@@ -182,9 +182,8 @@ class Presenting:
         return question.threshold if stated is None and question else stated
 
     def _evidence(self, _: Picks) -> Page:
-        return EvidenceView.against_point(
-            self._problem.prior, self._likelihood, self._updated.summary, self._null
-        ).page()
+        view = EvidenceView.against_point(self._problem.prior, self._likelihood, self._updated.summary, self._null)
+        return self._analysis.evidence(self._updated, view)
 
     def _values(self) -> dict[Key, float]:
         question = self._updated.question
@@ -193,5 +192,6 @@ class Presenting:
             Key("log_evidence"): self._updated.result.log_evidence,
             Key("log_bf10"): point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,
             **(question.values(self._summary.quantity.belief) if question else {}),
+            **self._analysis.more_values(self._updated),
         }
         return {name: value for name, value in values.items() if value is not None}

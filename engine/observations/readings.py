@@ -1,0 +1,53 @@
+"""Reads measurements from a table: single values, or the mean, sd and number of each batch."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from engine.beliefs.families import LogFlat
+from engine.contract.roles import Roles
+from engine.exact.likelihoods import NormalStatistics
+from engine.exact.measurement import MeanLikelihood
+from engine.figures.marks import Values
+from engine.observations.observed import Observed
+
+SUMMARY_ROLES = ("mean", "sd", "n")
+
+
+def reduce_readings(values: Values, sizes: Values, squares: Values | None = None) -> MeanLikelihood:
+    """Under the default prior on the sd. With `squares`, each value is the total of a batch."""
+    if squares is None:
+        return MeanLikelihood(NormalStatistics.of(values), LogFlat())
+    return MeanLikelihood(NormalStatistics.of_batches(values / sizes, sizes, squares), LogFlat())
+
+
+@lru_cache(maxsize=4)
+def read_values(roles: Roles) -> Observed:
+    values = roles.numbers("value")
+    rows = roles.rows(values)
+    return Observed(reduce_readings, roles, rows, values[rows.used], np.broadcast_to(1.0, rows.used.shape))
+
+
+@lru_cache(maxsize=4)
+def summarises(roles: Roles) -> bool:
+    """Single values come first. Only among rows entered by hand can a row with no value be a summary."""
+    if not roles.has("value"):
+        return "value" not in roles.names and any(roles.has(role) for role in SUMMARY_ROLES[:2])
+    by_hand = roles.table.source is None and not roles.names
+    return by_hand and all(map(roles.has, SUMMARY_ROLES)) and bool(np.isnan(roles.numbers("value")).any())
+
+
+@lru_cache(maxsize=4)
+def read_summaries(roles: Roles) -> Observed:
+    means, sds, counts = (roles.numbers(role) for role in SUMMARY_ROLES)
+    if roles.has("value"):
+        single = ~np.isnan(roles.numbers("value"))
+        means = np.where(single, roles.numbers("value"), means)
+        counts = np.where(single, 1.0, counts)
+    sds = np.where(counts == 1, 0.0, sds)  # one value has none
+    rows = roles.rows(means, sds, counts)
+    means, sds, counts = (each[rows.used] for each in (means, sds, counts))
+    impossible = (counts < 1) | (counts % 1 > 0) | (counts > 1e15)
+    roles.refuse("n", rows, impossible, "The number of values is a whole number, 1 or more. Correct it.")
+    roles.refuse("sd", rows, sds < 0, "An sd is 0 or more. Correct it.")
+    return Observed(reduce_readings, roles, rows, means * counts, counts, extras={"squares": (counts - 1) * sds**2})
