@@ -1,15 +1,30 @@
 """Makes every finding say which rows it rests on, so that none is dropped in silence."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.contract.finding import Finding, Notice
 from engine.contract.recipe import Recipe
 from engine.observations.units import UNIT
 from engine.running.catalogue import analysis_named
-from engine.tables.account import aside_in_words, selection_in_words
+from engine.tables.account import aside_in_words, encoding_in_words, merged_labels_in_words, selection_in_words
 from engine.tables.table import Table
 from engine.wording.chances import quoted
 from engine.wording.nouns import ROW, listed
+
+
+def _names_in_use(recipe: Recipe) -> Iterator[str]:
+    """Every name by which the recipe may mean a column."""
+    for chosen in recipe.columns.values():
+        yield from map(str, chosen if isinstance(chosen, list | tuple) else [chosen])
+    yield from (condition.column for condition in recipe.select.where)
+    if recipe.select.tally:
+        yield recipe.select.tally.group
+    roles = analysis_named(recipe.analysis).roles
+    yield from (role for role in roles if role not in recipe.columns)
+    if not roles:  # a model names its columns in its own text
+        yield from re.findall(r"\w+", " ".join(map(str, recipe.options.values())))
 
 
 def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
@@ -20,7 +35,8 @@ def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
         used = ROW.counted(finding.rows_used)
         notes.append(f"Left out {skipped} in which a needed cell is missing, and used {used}.")
     if recipe.data is not None and (rows := recipe.observations) is not None:
-        notes += [*rows.notes, aside_in_words(recipe.data, titles=False)]
+        notes += [*rows.notes, aside_in_words(recipe.data, titles=False), encoding_in_words(recipe.data)]
+        notes += merged_labels_in_words(recipe.data.reached, _names_in_use(recipe))
         if recipe.data.reached.rows and not rows.rows:
             notes.append("No row meets the filter.")
         selection = selection_in_words(recipe.data.reached, recipe.select)

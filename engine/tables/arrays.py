@@ -26,6 +26,8 @@ class _Source(msgspec.Struct, omit_defaults=True):
     reading: Reading
     path: str | None = None
     aside: tuple[Aside, ...] = ()
+    encoding: str = ""
+    hidden_rows: int = 0
 
 
 class _About(msgspec.Struct, omit_defaults=True):
@@ -49,17 +51,26 @@ def to_arrays(table: Table) -> StoredTable:
         arrays["order"] = table.order
     if isinstance(table.row_numbers, np.ndarray):
         arrays["row_numbers"] = table.row_numbers
-    source = table.source
     about = _About(
         table.id,
         table.name,
         tuple(zip(table.names, (contents.notation for contents in table.contents), strict=True)),
-        _Source(source.reading, str(source.path) if source.path else None, source.aside) if source else None,
+        _stored_source(table.source) if table.source else None,
         table.edited,
         int(table.row_numbers.start) if isinstance(table.row_numbers, range) else None,
         table.notes,
     )
     return StoredTable(msgspec.json.decode(msgspec.json.encode(about)), arrays)
+
+
+def _stored_source(source: Source) -> _Source:
+    path = str(source.path) if source.path else None
+    return _Source(source.reading, path, source.aside, source.encoding, source.hidden_rows)
+
+
+def _source(saved: _Source) -> Source:
+    path = Path(saved.path) if saved.path else None
+    return Source(path, saved.reading, saved.aside, saved.encoding, saved.hidden_rows)
 
 
 def from_arrays(about: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Table:
@@ -86,8 +97,8 @@ def _table(about: _About, arrays: Mapping[str, np.ndarray]) -> Table:
         raise ValueError("the order names rows that are not there")
     if row_numbers is not None and len(row_numbers) != rows:
         raise ValueError("the row numbers do not match the rows")
-    names, saved = tuple(name for name, _ in about.columns), about.source
-    source = Source(Path(saved.path) if saved.path else None, saved.reading, saved.aside) if saved else None
+    names = tuple(name for name, _ in about.columns)
+    source = _source(about.source) if about.source else None
     return Table(names, contents, about.name, about.id, source, about.edited, order, row_numbers, about.notes)
 
 

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from hashlib import sha1
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -38,9 +38,17 @@ def stored(value: object) -> str:
         return EXACT + value.replace(tzinfo=None).isoformat(" ", "seconds")
     if isinstance(value, date):
         return EXACT + value.isoformat()[:10]
+    if isinstance(value, timedelta):
+        return _clock(value)
     if isinstance(value, list | tuple | dict):
         raise InputError("A cell of the table holds a list. Give each cell one number, text or date.")
     return "" if value is None else str(value)
+
+
+def _clock(length: timedelta) -> str:
+    minutes, seconds = divmod(round(abs(length.total_seconds()), 6), 60)
+    sign = "-" if length < timedelta() else ""
+    return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").removesuffix(".")
 
 
 def written(cell: str) -> str:
@@ -112,11 +120,19 @@ class Cells:
     def is_empty(self) -> bool:
         return all(len(block.text) < block.size for block in self.blocks)
 
-    def sample(self) -> list[str]:
-        """Up to about 4,000 cells from the start, middle and end, leaving out empty ones."""
+    def sample(self, most: int = 4 * BLOCK_ROWS) -> list[str]:
+        """Up to about `most` cells from the start, middle and end, leaving out empty ones."""
         filled = [block for block in self.blocks if len(block.text) >= block.size]
         chosen = sorted({index * (len(filled) - 1) // 3 for index in range(4)}) if filled else []
-        return [cell for index in chosen for cell in filled[index].cells() if cell]
+        each = most // max(len(chosen), 1) + 1
+        pieces = (filled[index].text.lstrip(BETWEEN).split(BETWEEN, each)[:each] for index in chosen)
+        return list(filter(None, chain.from_iterable(pieces)))
+
+    def holding(self, part: str) -> Iterator[tuple[int, str]]:
+        """Each cell that has `part` in it, with its row."""
+        for block, start in zip(self.blocks, self._starts, strict=False):
+            if part in block.text:
+                yield from ((row, cell) for row, cell in enumerate(block.cells(), start) if part in cell)
 
     def replacing(self, changes: dict[int, str]) -> "Cells":
         opened: dict[int, list[str]] = {}

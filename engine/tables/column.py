@@ -2,24 +2,53 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.errors import InputError, suggestion
 from engine.tables.cells import Cells, stored, written
 from engine.tables.contents import Contents, Remembering
+from engine.tables.date_columns import are_periods, year_first
 from engine.tables.dates import is_date, moments
+from engine.tables.durations import has_two_parts
 from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
-from engine.tables.notation import AmbiguityError, Choice, Kind, Notation, Parsed, folded
-from engine.tables.numerals import MARKS, currency_signs, is_number, number
+from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, Kind, Notation, Parsed, folded
+from engine.tables.numerals import MARKS, is_amount, number, without_below
+from engine.tables.units import Clash, marked_text, unit_clash
+from engine.tables.yearless import could_be_dates, could_be_part_of_date, yearless_dates, yearless_names
 
 _LARGEST = 1e60  # so that the square of a product of two stays finite, summed over any rows
 _OR_MISSING = "or empty the cell if the value is missing."
 _UNAMBIGUOUSLY = {
     "decimal": "Leave out thousands marks, and write decimals with a point.",
     "day_first": "Write dates like 2026-02-01.",
+    "year_first": "Write dates like 2026-02-01.",
 }
 _MARK_NAMES = {".": "point", ",": "comma"}
+
+
+class CensoredNumbers(NamedTuple):
+    values: np.ndarray  # the limit, for a cell such as `<10`
+    below: np.ndarray  # a mask of the values that are known only to lie below their limit
+
+
+class RowTimes(NamedTuple):
+    """When each row happened."""
+
+    values: np.ndarray  # seconds since 1970 if `dated`, else the column's numbers; NaN where missing
+    dated: bool
+    # For cells that name no year, what to call each row. Its year in `values` is made up, and must not be shown.
+    names: np.ndarray | None = None
+
+
+def _in_words(moment: int | None) -> str:
+    day = np.datetime64(moment or 0, "s").item()
+    return f"{day.day} {day:%B %Y}"
+
+
+def _seconds(dates: np.ndarray) -> np.ndarray:
+    return _read_only((dates - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
@@ -80,33 +109,46 @@ class Column(Remembering):
     def day_first(self) -> bool | None:
         """The order that a column of dates is read in; None if it needs none, or it is ambiguous."""
         order = self.contents.dates().convention if self.kind == "date" else None
-        return None if order is None else bool(order)
+        return order if isinstance(order, bool) else None
 
     def problem(self) -> InputError | None:
         """What stops the column from being read as its kind. An unnamed success is for the analysis to settle."""
         try:
-            {"number": self.numbers, "date": self.dates}.get(self.kind, self.labels)()
+            {"number": self.censored_numbers, "date": self.dates}.get(self.kind, self.labels)()
         except InputError as error:
             return error
         return None
 
     def ambiguity(self, kind: Kind) -> AmbiguityError | None:
         """The question to ask if, as numbers or as dates, its cells can be read in two ways."""
-        if (
-            row := self._first((self.contents.dates() if kind == "date" else self.contents.numbers()).doubtful)
-        ) is None:
+        parsed = self.contents.dates() if kind == "date" else self.contents.numbers()
+        if (row := self._first(parsed.doubtful)) is None:
             return None
+        cell = self._stored(row)
+        if parsed.year_in_doubt:
+            leading = _in_words(moments(year_first(cell))[0])
+            trailing = _in_words(int(self.own_rows(parsed.values)[row].astype(np.int64)))
+            remedy = "Say whether the year comes first (year_first = true or false beside data in a recipe)."
+            return self._ambiguity(row, "year_first", (Choice(True, leading), Choice(False, trailing)), remedy)
         if kind == "date":
-            days = [np.datetime64(moment or 0, "s").item() for moment in moments(self._stored(row))]
-            day_first, month_first = (f"{day.day} {day:%B %Y}" for day in days)
+            day_first, month_first = map(_in_words, moments(cell))
             remedy = "Say which comes first (day_first = true or day_first = false beside data in a recipe)."
             return self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
-        point, comma = (Choice(mark, f"{number(self._stored(row), mark):.12g}") for mark in MARKS)
+        point, comma = (Choice(mark, f"{number(without_below(cell), mark):.12g}") for mark in MARKS)
         remedy = 'Say which is the decimal mark (decimal = "." or decimal = "," beside data in a recipe).'
         return self._ambiguity(row, "decimal", (point, comma), remedy)
 
     def numbers(self) -> np.ndarray:
         return self.once("numbers", self._numbers)
+
+    def censored_numbers(self) -> CensoredNumbers:
+        """As `numbers`, but a cell such as `<10` is allowed."""
+        return self.once("censored numbers", self._censored_numbers)
+
+    def unit_clash(self) -> Clash | None:
+        """The first number that is in another currency or unit than the rest."""
+        values = self.own_rows(self.contents.numbers().values)
+        return unit_clash(marked_text(self.contents.cells), self.stored_cells, values)
 
     def workable_numbers(self) -> np.ndarray:
         """For arithmetic, which the very largest would overflow."""
@@ -119,6 +161,14 @@ class Column(Remembering):
 
     def dates(self) -> np.ndarray:
         return self.once("dates", self._dates)
+
+    def times(self) -> RowTimes:
+        """For a series, whose time may be dates, dates with no year such as `Jan`, or plain numbers."""
+        return self.once("times", self._times)
+
+    def is_dated(self) -> bool:
+        """Whether `times` gives dates, as it does for quarters and month names too."""
+        return self._names_dates() or self._yearless_times() is not None
 
     def labels(self) -> Labels:
         return self.once("labels", self._labels)
@@ -159,26 +209,75 @@ class Column(Remembering):
         )
 
     def _numbers(self) -> np.ndarray:
+        values, below = self.censored_numbers()
+        if below.any():
+            remedy = "This analysis needs exact values. Give one, or leave the row out."
+            raise self._misfit(int(below.argmax()), f"which says only that the value lies below a limit. {remedy}")
+        return values
+
+    def _censored_numbers(self) -> CensoredNumbers:
         parsed = self.contents.numbers()
+        below = _read_only(self.own_rows(self.contents.below_limit()))
         if (row := self._first(parsed.misfits)) is not None:
+            self._check_saved()
             if self.kind == "yes_no":
-                return self.yes_no().values
+                return CensoredNumbers(self.yes_no().values, below)
             raise self._misfit(row, self._number_fault(row, parsed))
         if doubt := self.ambiguity("number"):
             raise doubt
-        self._check_one_currency()
-        return _read_only(self.own_rows(parsed.values))
+        if clash := self.unit_clash():
+            raise self._misfit(*clash)
+        return CensoredNumbers(_read_only(self.own_rows(parsed.values)), below)
 
-    def _check_one_currency(self) -> None:
-        signs, first = currency_signs(self.contents.cells), None
-        for row, cell in enumerate(self.stored_cells() if len(signs) > 1 else []):
-            sign = next((sign for sign in signs if sign in cell), first)
-            if first not in (None, sign):
-                raise self._misfit(row, f"but earlier amounts are in {first}. Convert them all to one currency.")
-            first = sign
+    def _check_saved(self) -> None:
+        if UNSAVED.casefold() in self.contents.notation.missing_labels():
+            return
+        unsaved = np.zeros(len(self.contents.cells), bool)
+        unsaved[[row for row, _ in self.contents.cells.holding(UNSAVED)]] = True
+        if (row := self._first(unsaved)) is not None:
+            raise InputError(
+                f'Row {self._row_numbers[row]} of "{self.name}" is a formula whose value was never saved. '
+                "Open the workbook in a spreadsheet, save it there, and read it again.",
+                column=self.name,
+                row=row,
+            )
+
+    def _times(self) -> RowTimes:
+        if self._names_dates():
+            return RowTimes(_seconds(self.dates()), dated=True)
+        if times := self._yearless_times():
+            return times
+        if (labels := self._short_labels()) and could_be_dates(labels.names):
+            remedy = "Write dates like 2026-02-01, or say under How it is read that the column holds numbers."
+            if (row := self._first(labels.codes >= 0)) is not None:
+                raise self._misfit(row, f"which could be a date or a decimal. {remedy}")
+        return RowTimes(self.numbers(), dated=False)
+
+    def _names_dates(self) -> bool:
+        return self.kind == "date" or are_periods(self.contents.present(tuple(self.contents.cells.sample(40))))
+
+    def _short_labels(self) -> Labels | None:
+        """Those of all `contents`, less the missing, if a first look finds that they may be parts of dates."""
+        first = self.contents.present(tuple(self.contents.cells.sample(40)))
+        if self.contents.notation.kind == "number" or not first or not all(map(could_be_part_of_date, first)):
+            return None
+        codes, names = self.contents.labels()
+        present = tuple(self.contents.present(names))
+        places = {name: place for place, name in enumerate(present)}
+        return Labels(np.array([*(places.get(name, -1) for name in names), -1])[codes], present)
+
+    def _yearless_times(self) -> RowTimes | None:
+        if (labels := self._short_labels()) is None:
+            return None
+        if (dates := yearless_dates(labels.names, labels.codes, self.contents.notation.day_first)) is None:
+            return None
+        names = yearless_names(labels.names, labels.codes, dates)
+        return RowTimes(_seconds(self.own_rows(dates)), dated=True, names=self.own_rows(names))
 
     def _number_fault(self, row: int, parsed: Parsed) -> str:
-        if is_number(self._stored(row)) and isinstance(parsed.convention, str):
+        if has_two_parts(self.cell(row)):
+            return "which could be hours and minutes, or minutes and seconds. Write durations like 0:12:30."
+        if is_amount(self._stored(row)) and isinstance(parsed.convention, str):
             return f"but the column is read with a decimal {_MARK_NAMES[parsed.convention]}. Use one mark throughout."
         if self.name and not any(map(str.isdigit, self.cell(row))):  # likely one of many, such as "-"
             where = "Codes for missing, under How it is read (missing = […] beside data in a recipe)"
@@ -188,8 +287,9 @@ class Column(Remembering):
     def _dates(self) -> np.ndarray:
         parsed = self.contents.dates()
         if (row := self._first(parsed.misfits)) is not None:
+            self._check_saved()
             if is_date(self._stored(row)):
-                first = "day" if parsed.convention else "month"
+                first = {True: "day", YEAR_FIRST: "year"}.get(parsed.convention, "month")
                 raise self._misfit(row, f"but the column is read with the {first} first. Use one order throughout.")
             raise self._misfit(row, f"which is not a date. Write it like 2026-02-01, {_OR_MISSING}")
         if doubt := self.ambiguity("date"):
@@ -197,6 +297,7 @@ class Column(Remembering):
         return _read_only(self.own_rows(parsed.values))
 
     def _labels(self) -> Labels:
+        self._check_saved()
         labels = self.contents.labels() if self._order is None else among(self.contents.labels(), self._order)
         _read_only(labels.codes)
         return labels

@@ -1,17 +1,19 @@
 """Conditions that a row must meet."""
 
 import operator
+import re
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.tables.cells import stored, written
+from engine.tables.cells import BETWEEN, stored, written
 from engine.tables.column import Column
-from engine.tables.dates import moments
+from engine.tables.dates import is_date, moments
 from engine.tables.labels import label_key, meaning
 from engine.tables.notation import folded
+from engine.tables.numerals import is_number
 from engine.tables.typed import read_number
 
 Test = Literal["is", "is_not", "above", "at_least", "below", "at_most", "contains", "missing", "present"]
@@ -27,6 +29,9 @@ TESTS: dict[Test, str] = {
     "present": "is not missing",
 }
 _ORDERINGS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "at_most": operator.le}
+_LONG_ID = re.compile(r"[0-9]{16,}")  # more digits than a float holds
+_FRACTION = re.compile(r"[0-9]+\.[0-9]*[1-9]0*")
+_DECIMALS = re.compile(rf"{BETWEEN}[0-9]+\.([0-9]+)(?={BETWEEN})")
 
 
 class Condition(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -54,12 +59,33 @@ def rows_meeting(column: Column, condition: Condition) -> np.ndarray:
         return _missing(column) == (condition.test == "missing")
     if not condition.values() or "" in map(stored, condition.values()):
         raise InputError(f'The filter on "{column.name}" has no value. Give one, or remove the filter.')
-    if condition.test != "contains" and column.kind == "date":
+    if condition.test == "contains":
+        return _labels_meeting(column, condition)
+    texts = [written(stored(value)) for value in condition.values()]
+    ordered = column.kind == "number" or condition.test in _ORDERINGS
+    if column.kind == "date" or (ordered and all(map(_is_only_a_date, texts))):
         return dates_meeting(column.dates(), condition)
-    if condition.test in _ORDERINGS or (condition.test != "contains" and column.kind == "number"):
+    if condition.test in _ORDERINGS or (column.kind == "number" and not _are_labels(texts, column)):
         wanted = [read_number(value) if isinstance(value, str) else value for value in condition.values()]
         return _compared(column.numbers(), condition.test, wanted)
     return _labels_meeting(column, condition)
+
+
+def _is_only_a_date(text: str) -> bool:
+    return is_date(text) and not is_number(text)
+
+
+def _are_labels(texts: list[str], column: Column) -> bool:
+    """Whether numbers must match as written: long ids, and versions among which 1.10 is not 1.1."""
+    if any(map(_LONG_ID.fullmatch, texts)):
+        return True
+    if not any(map(_FRACTION.fullmatch, texts)):
+        return False
+    blocks = (f"{BETWEEN}{block.text}{BETWEEN}" for block in column.contents.cells.blocks)
+    decimals = {digits for text in blocks for digits in _DECIMALS.findall(text)}
+    # A last zero means nothing where every number is padded to one length.
+    shortest = min(map(len, decimals), default=0)
+    return any(digits.endswith("0") and len(digits) > shortest for digits in decimals)
 
 
 def dates_meeting(dates: np.ndarray, condition: Condition) -> np.ndarray:
@@ -87,7 +113,7 @@ def _compared(values: np.ndarray, test: Test, wanted: Any) -> np.ndarray:
 
 def _missing(column: Column) -> np.ndarray:
     if column.kind in ("number", "date"):
-        return np.isnan(column.numbers() if column.kind == "number" else column.dates())
+        return np.isnan(column.censored_numbers().values if column.kind == "number" else column.dates())
     codes, names = column.labels()
     present = set(names if column.kind == "text" else column.contents.present(names))
     return np.array([*(name not in present for name in names), True])[codes]

@@ -4,14 +4,18 @@ import re
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from engine.tables.cells import Cells, digest, packed, stored, written
-from engine.tables.dates import are_dotted_months, are_short_months, is_date, parse_dates
-from engine.tables.labels import Labels, parse_labels, spells_yes_no
+import numpy as np
+
+from engine.tables.cells import BETWEEN, EXACT, Cells, digest, packed, stored, written
+from engine.tables.date_columns import are_dates, are_dates_in_digits, parse_dates
+from engine.tables.durations import are_durations
+from engine.tables.labels import Labels, merged_spellings, parse_labels, spells_yes_no
 from engine.tables.notation import Kind, Notation, Parsed, folded
-from engine.tables.numerals import MARKS, is_number, number, parse_numbers
+from engine.tables.numerals import BELOW_SIGNS, MARKS, are_bare_numbers, is_amount, number, parse_numbers
 
 T = TypeVar("T")
-_LEADING_ZERO = re.compile(r"0[0-9]+")
+# A leading zero, or more digits than a float holds.
+_IDENTIFIER = re.compile(rf"{BETWEEN}(?:0[0-9]+|{EXACT}?[0-9]{{16,}}){BETWEEN}")
 
 
 class Remembering:
@@ -40,16 +44,29 @@ class Contents(Remembering):
         super().__init__()
         self.cells = cells
         self.notation = notation
-        self.digest = digest(cells.digest, repr(notation).encode("utf-8", "replace"))
+        year_first = "" if notation.year_first is None else str(notation.year_first)
+        self.digest = digest(cells.digest, f"{notation!r}{year_first}".encode("utf-8", "replace"))
 
     def numbers(self) -> Parsed:
         return self.once("numbers", lambda: parse_numbers(self.cells, self.notation))
+
+    def below_limit(self) -> np.ndarray:
+        """A mask of the cells such as `<10`, for which `numbers` gives the limit."""
+        return self.once("below limit", self._below_limit)
+
+    def _below_limit(self) -> np.ndarray:
+        mask = np.zeros(len(self.cells), bool)
+        mask[[row for sign in BELOW_SIGNS for row, _ in self.cells.holding(sign)]] = True
+        return mask & ~np.isnan(self.numbers().values)
 
     def dates(self) -> Parsed:
         return self.once("dates", lambda: parse_dates(self.cells, self.notation))
 
     def labels(self) -> Labels:
         return self.once("labels", lambda: parse_labels(self.cells, self.notation))
+
+    def merged_spellings(self) -> list[list[str]]:
+        return self.once("merged spellings", lambda: merged_spellings(self.cells, self.notation))
 
     def present(self, names: tuple[str, ...]) -> list[str]:
         """The labels that are not markers of a missing value."""
@@ -83,10 +100,14 @@ class Contents(Remembering):
     def _evident_kind(self, *, confirm: bool) -> Kind:
         """What most cells are, so that a typo is pointed out and does not turn numbers into labels."""
         sample = self.cells.sample()
-        distinct = self.present(tuple({written(cell) for cell in sample}))
-        if spells_yes_no(distinct) and (not confirm or spells_yes_no(self.present(self.labels().names))):
+        bare = not self.notation.missing and are_bare_numbers(sample)
+        cells = sample if bare else self.present(tuple(sample))
+        two_labels = len(set(cells[:50])) < 20 and spells_yes_no(map(written, set(cells)))
+        if two_labels and (not confirm or spells_yes_no(self.present(self.labels().names))):
             return "yes_no"
-        cells = self.present(tuple(sample[:: 1 + len(sample) // 400]))
-        if 2 * sum(map(is_number, cells)) > len(cells) and not are_dotted_months(cells):
-            return "text" if any(map(_LEADING_ZERO.fullmatch, distinct)) else "number"
-        return "date" if 2 * sum(map(is_date, cells)) > len(cells) or are_short_months(cells) else "text"
+        if are_dates_in_digits(cells):
+            return "date"
+        few = cells[:: 1 + len(cells) // 400]
+        if cells and (bare or 2 * sum(map(is_amount, few)) > len(few) or are_durations(cells)):
+            return "text" if _IDENTIFIER.search(BETWEEN.join(["", *cells, ""])) else "number"
+        return "date" if are_dates(cells) else "text"

@@ -1,13 +1,11 @@
-"""Dates in their usual spellings, and which order of day and month a column uses."""
+"""Dates in their usual spellings, one cell at a time."""
 
 import re
 from datetime import date
 from functools import lru_cache
 
-import numpy as np
-
-from engine.tables.cells import BETWEEN, EXACT, Block, Cells, written
-from engine.tables.notation import Notation, Parsed, folded
+from engine.tables.cells import written
+from engine.tables.notation import folded
 
 # English, German, French, Spanish, Italian, Dutch and Portuguese. Three letters or more of a name will do.
 _MONTH_NAMES = (
@@ -24,7 +22,7 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember décembre decembre diciembre dicembre dezembro",
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
@@ -33,27 +31,31 @@ _MONTHS = {
 }
 _CLOCK = re.compile(
     r"(?:t|,? at |,? )(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?= ?[ap]\.?m))"
-    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt|uhr|[a-z]{1,3}[sde]t)? ?(?:[-+]\d\d(?::?\d\d)?)?$"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt|uhr|[a-z]{1,3}[sde]t)? ?(?:[-+]\d\d?(?::?\d\d)?)?$"
 )
 _WEEKDAY = re.compile(r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ")
 _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日]")
 _PART = re.compile(r"[0-9]+|[^\W\d_]+|[^-/.,' ]")
-_ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
-_AFTER_SECONDS = re.compile(r"(:[0-9]{2}:[0-9]{2})(?=[-+.Z])(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:?[0-9]{2})?")
-_SHORT_MONTH = re.compile(r"([^\W\d_]{3,4})\.?[- ]'?([0-9]{2})")  # Mar-24, as spreadsheets save a month
-_DOTTED_MONTH = re.compile(r"(?:0[1-9]|1[0-2])\.(?:19|20)[0-9]{2}")  # 03.2024, which also reads as a number
-_SERIAL = re.compile(r"[2-6][0-9]{4}(?:[.,][0-9]+)?")  # a spreadsheet's count of days, for 1954 to 2091
-_SERIAL_OF_1970 = 25_569
+_DOTTED_MONTH = re.compile(r"(?:0[1-9]|1[0-2])\.(?:19|20)[0-9]{2}")
+WEEK_WORDS = r"(?:w|wk|week|kw|cw)"
+_YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
+_PERIOD = rf"(?P<unit>q|quarter|t|k|h|m|{WEEK_WORDS}) ?(?P<number>[0-9]{{1,2}})"
+_PERIODS = (
+    re.compile(rf"{_YEAR}[-/., ]*{_PERIOD}(?:-(?P<weekday>[1-7]))?"),
+    re.compile(rf"{_PERIOD}[-/., ]+{_YEAR}"),
+    re.compile(r"(?P<unit>q)(?P<number>[1-4])[-/ ']+(?P<year>[0-9]{2})"),
+    re.compile(r"(?P<number>[1-4])\.? ?(?P<unit>q)(?:uartal)?[-/ ']*(?P<year>(?:19|20)?[0-9]{2})"),
+)
+_MONTHS_IN = {"q": 3, "quarter": 3, "t": 3, "k": 3, "h": 6, "m": 1}  # T and K are quarters in other languages
 _EPOCH = date(1970, 1, 1).toordinal()
-_DAY = 86_400  # seconds
-_MISSING = np.iinfo(np.int64).min  # NaT
-_MISFIT = _MISSING + 1
+DAY = 86_400  # seconds
+PIVOT = 69  # the first two-digit year that is 19xx, as in POSIX
 
 
-def moments(cell: str) -> tuple[int | None, int | None]:
+def moments(cell: str, pivot: int = PIVOT) -> tuple[int | None, int | None]:
     """Seconds since 1970 with the day first and with the month first; None where that order does not fit.
 
-    A time stays as the clock showed it, whatever its zone, so that an event keeps the day on which it happened.
+    A time stays as the clock showed it, whatever its zone. A week, month or quarter is its first day.
     """
     text = folded(written(cell))[:80]
     seconds = 0
@@ -63,113 +65,74 @@ def moments(cell: str) -> tuple[int | None, int | None]:
             return None, None
         hour = hour % 12 + 12 * (clock["half"] == "p") if clock["half"] else hour
         text, seconds = text[: clock.start()], 3600 * hour + 60 * minute + second
-    day_first, month_first = _days(text)
+    day_first, month_first = _days(text, pivot)
     return (
-        None if day_first is None else day_first * _DAY + seconds,
-        None if month_first is None else month_first * _DAY + seconds,
+        None if day_first is None else day_first * DAY + seconds,
+        None if month_first is None else month_first * DAY + seconds,
     )
+
+
+def names_a_period(cell: str) -> bool:
+    """As `2026 Q1` and `2026-W05` do."""
+    return _period(folded(written(cell))) is not None
+
+
+def _period(text: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(text) for pattern in _PERIODS)), None)
 
 
 def is_date(cell: str) -> bool:
     return moments(cell) != (None, None)
 
 
-def are_short_months(cells: list[str]) -> bool:
-    """Whether cells such as Mar-24 are months. As days, their numbers would change more often than their names."""
-    short = [found for cell in cells if (found := _short_month(cell))]
-    months, numbers = ({found[part] for found in short} for part in (0, 1))
-    return 2 * len(short) > len(cells) and len(months) > len(numbers)
-
-
-def are_dotted_months(cells: list[str]) -> bool:
-    return len(cells) > 1 and all(map(_DOTTED_MONTH.fullmatch, cells))
-
-
-def _short_month(cell: str) -> tuple[str, str] | None:
-    found = _SHORT_MONTH.fullmatch(folded(written(cell)))
-    return (found[1], found[2]) if found and found[1] in _MONTHS else None
-
-
 @lru_cache(maxsize=8192)  # time stamps differ, but their days repeat
-def _days(text: str) -> tuple[int | None, int | None]:
+def _days(text: str, pivot: int) -> tuple[int | None, int | None]:
     if weekday := _WEEKDAY.match(text):
         text = text[weekday.end() :]
-    return _day(text, day_first=True), _day(text, day_first=False)
+    return _day(text, pivot, day_first=True), _day(text, pivot, day_first=False)
 
 
-def _day(text: str, day_first: bool) -> int | None:
+def _day(text: str, pivot: int, *, day_first: bool) -> int | None:
     """Days since 1970."""
     try:
+        if period := _period(text):
+            return _start_of(period, pivot).toordinal() - _EPOCH
         year, month, day = _year_month_day(text, day_first)
         if len(year) not in (2, 4) or len(day) > 2:
             return None
-        century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900  # as POSIX reads a short year
-        return date(century + int(year), _MONTHS.get(month) or int(month), int(day)).toordinal() - _EPOCH
+        return date(full_year(year, pivot), MONTHS.get(month) or int(month), int(day)).toordinal() - _EPOCH
     except (ValueError, OverflowError):
         return None
+
+
+def full_year(year: str, pivot: int) -> int:
+    if len(year) == 4:
+        return int(year)
+    return int(year) + (2000 if int(year) < pivot else 1900)
+
+
+def _start_of(period: re.Match[str], pivot: int) -> date:
+    year = full_year(period["year"], pivot)
+    number = int(period["number"])
+    if months := _MONTHS_IN.get(period["unit"]):
+        return date(year, months * (number - 1) + 1, 1)
+    return date.fromisocalendar(year, number, int(period.groupdict().get("weekday") or 1))
 
 
 def _year_month_day(text: str, day_first: bool) -> tuple[str, str, str]:
     match _PART.findall(_FILLER.sub(" ", text)):
         case [digits] if len(digits) == 8 and digits[:2] in ("19", "20"):
             return digits[:4], digits[4:6], digits[6:]
-        case [year, month] if len(year) == 4 and (month in _MONTHS or re.fullmatch(r"\d{4}[-/]\d\d", text)):
+        case [year, month] if len(year) == 4 and (month in MONTHS or re.fullmatch(r"\d{4}[-/]\d\d", text)):
             return year, month, "1"
-        case [month, year] if len(year) == 4 and (month in _MONTHS or re.fullmatch(r"\d\d?[-/]\d{4}", text)):
+        case [month, year] if len(year) == 4 and (month in MONTHS or re.fullmatch(r"\d\d?[-/]\d{4}", text)):
             return year, month, "1"
         case [month, year] if _DOTTED_MONTH.fullmatch(text):
             return year, month, "1"
         case [year, month, day] if len(year) == 4 and year.isdigit():
             return year, month, day
-        case [first, second, year] if first in _MONTHS or (not day_first and second not in _MONTHS):
+        case [first, second, year] if first in MONTHS or (not day_first and second not in MONTHS):
             return year, first, second
         case [day, month, year]:
             return year, month, day
     raise ValueError(text)
-
-
-def parse_dates(cells: Cells, notation: Notation) -> Parsed:
-    """Read a column in the order of day and month that fits most of its cells."""
-    both, start = np.empty((2, len(cells)), np.int64), 0
-    known: dict[str, tuple[int, int]] = {}
-    monthly = are_short_months(cells.sample())
-    for block in cells.blocks:
-        iso = None if notation.missing else _iso_block(block)
-        both[:, start : start + block.size] = (
-            _any_block(block, notation.missing_values(), known, monthly) if iso is None else iso
-        )
-        start += block.size
-    misfits, differing = both == _MISFIT, both[0] != both[1]
-    misses = misfits.sum(axis=1)
-    unsettled = notation.day_first is None and bool((misfits[0] == misfits[1]).all())
-    day_first = bool(misses[0] <= misses[1]) if notation.day_first is None else notation.day_first
-    chosen = 0 if day_first else 1
-    values = np.where(misfits[chosen], _MISSING, both[chosen]).view("datetime64[s]")
-    convention = day_first if differing.any() and not unsettled else None
-    return Parsed(values, misfits[chosen], differing & unsettled, convention)
-
-
-def _iso_block(block: Block) -> np.ndarray | None:
-    text = _AFTER_SECONDS.sub(lambda found: found[1], block.text.replace(EXACT, ""))
-    if not _ISO_BLOCK.fullmatch(text + BETWEEN):
-        return None
-    try:
-        return np.array(text.split(BETWEEN), "datetime64[s]").view(np.int64)
-    except ValueError:
-        return None
-
-
-def _any_block(block: Block, missing: frozenset[str], known: dict[str, tuple[int, int]], monthly: bool) -> np.ndarray:
-    cells = block.cells()
-    if len(known) > 50_000:  # time stamps rarely repeat
-        known.clear()
-    for cell in set(cells).difference(known):
-        if folded(written(cell)) in missing:
-            known[cell] = _MISSING, _MISSING
-        elif _SERIAL.fullmatch(text := written(cell)):
-            known[cell] = (round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * _DAY),) * 2
-        else:
-            short = _short_month(cell) if monthly else None
-            day_first, month_first = moments(f"1 {short[0]} {short[1]}" if short else cell)
-            known[cell] = _MISFIT if day_first is None else day_first, _MISFIT if month_first is None else month_first
-    return np.array([known[cell] for cell in cells], np.int64).T

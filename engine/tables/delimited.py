@@ -11,23 +11,29 @@ from engine.errors import InputError
 from engine.tables import limits
 from engine.tables.cells import BETWEEN, BLOCK_ROWS, EXACT
 from engine.tables.dates import is_date
-from engine.tables.decoding import text_of
+from engine.tables.decoding import CHOOSE_ENCODING, Decoded, decode
 from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row
 from engine.tables.numerals import is_number
+from engine.tables.subheadings import is_rule
 
 SEPARATORS = ("\t", ";", ",", "|")  # where two fit equally, the earlier wins
 _STATED = re.compile(r'"?sep=(.)"?[\t;, ]*[\r\n]', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.IGNORECASE)
 _PIECE = 250_000  # characters
 
 
-def decoded(data: bytes, name: str) -> str:
-    text = text_of(data)
-    if len(_CONTROL.findall(text[:4000])) > 2 + len(text[:4000]) // 50 or _MARKUP.match(text[:4000]):
-        raise InputError(f'"{name}" is not a table of text or a workbook. Save the data as CSV or xlsx.', field="data")
-    return text
+def decoded(data: bytes, name: str, encoding: str | None) -> Decoded:
+    found = decode(data, encoding)
+    start = found.text[:4000]
+    if len(_CONTROL.findall(start)) > 2 + len(start) // 50 or _MARKUP.match(start):
+        message = f'"{name}" is not a table of text or a workbook. Save it as CSV or xlsx or, if it is text, '
+        raise InputError(f"{message}{CHOOSE_ENCODING}.", field="encoding")
+    if found.lost_letters:
+        message = f'Some letters of "{name}" would be lost, as they are not in the encoding that was tried. '
+        raise InputError(f"{message}Save it as UTF-8, or {CHOOSE_ENCODING}.", field="encoding")
+    return found
 
 
 def text_grid(text: str, separator: str | None, name: str, progress: Progress) -> Grid:
@@ -37,7 +43,8 @@ def text_grid(text: str, separator: str | None, name: str, progress: Progress) -
             'The separator must be one character, such as ";" or "\\t", or "" for none.', field="separator"
         )
     if separator is None:
-        separator = _find_separator(text[: limits.LINE_CHARACTERS])
+        start = text[: limits.LINE_CHARACTERS]
+        separator = _find_separator(start) or _spaces_or_nothing(start, name)
     height = 1 + max(text.count("\n"), text.count("\r"))
     limits.check(height + (text.count(separator) if separator else 0), limits.CELLS, f'"{name}" has {{}} cells')
     chunks = _chunks(text, separator, name, progress)
@@ -98,7 +105,7 @@ def _find_separator(text: str) -> str:
     """The separator that splits the longest run of lines, or "" if the text is one column."""
     if stated := _STATED.match(text):
         return stated[1]
-    lines = [line for line in islice(io.StringIO(text, newline=""), HEAD_ROWS) if line.strip(" \r\n")]
+    lines = _first_lines(text)
     splits = {separator: _split(lines, separator) for separator in SEPARATORS}
     runs = {separator: _longest_run(rows) for separator, rows in splits.items()}
     headed = (mark for mark in SEPARATORS if _is_headed_table(splits[mark], runs[mark]))
@@ -108,6 +115,32 @@ def _find_separator(text: str) -> str:
         return ""
     heads_short_rows = run[0] == 0 and len(rows) > 1 and _is_value(rows[1][0])
     return separator if _holds_values(rows, run[1:]) or heads_short_rows or 2 * len(run) > len(rows) else ""
+
+
+def _first_lines(text: str) -> list[str]:
+    lines = islice(io.StringIO(text, newline=""), HEAD_ROWS)
+    return [line for line in lines if line.strip(" \r\n") and not is_rule([line.strip()])]
+
+
+def _spaces_or_nothing(text: str, name: str) -> str:
+    """Spaces split a text whose every line has as many parts as the first has names, some of them values."""
+    lines = [line.strip() for line in _first_lines(text)]
+    names, *rows = _split(lines, " ") or [[]]
+    if len(names) < 2 or len(rows) < 2 or any(map(_is_value, names)) or {len(row) for row in rows} != {len(names)}:
+        return ""
+    columns = list(zip(*rows, strict=True))
+    if all(map(_is_value, lines[1:])):
+        if all(map(is_number, lines[1:])) and all(cell.isdigit() for column in columns for cell in column):
+            raise InputError(
+                f'"{name}" has the line "{lines[1][:60]}", which could be one number or several. Say whether spaces '
+                'split its cells (separator = " " or separator = "" beside data in a recipe).',
+                field="separator",
+            )
+        return ""
+    values = [all(map(_is_value, column)) for column in columns]
+    # "Shop 1" and "12 kg" are one cell each.
+    one_word = any(len(set(column)) == 1 for column, value in zip(columns, values, strict=True) if not value)
+    return " " if sum(values) > 1 or (any(values) and not one_word) else ""
 
 
 def _is_headed_table(rows: list[list[str]], run: list[int]) -> bool:

@@ -1,55 +1,81 @@
 """From a grid of cells to the table within it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from engine.errors import InputError
 from engine.tables import limits
-from engine.tables.cells import BETWEEN, Block, Cells, written
+from engine.tables.body import quoted
+from engine.tables.cells import BETWEEN, Block, Cells
 from engine.tables.contents import Contents
-from engine.tables.dates import are_dotted_months
-from engine.tables.footer import quoted, rows_aside
+from engine.tables.date_columns import are_dates_in_digits
+from engine.tables.footer import rows_aside
 from engine.tables.formulas import revived
 from engine.tables.grid import HEAD_ROWS, Grid, Row
-from engine.tables.header import Header, find_header
-from engine.tables.notation import Notation
+from engine.tables.header import COLUMNS_JUDGED, Header, find_header
+from engine.tables.notation import Mark, Notation
 from engine.tables.numerals import shown_mark
 from engine.tables.table import Aside, Table
+
+if TYPE_CHECKING:
+    from engine.tables.reading import Reading
+
+_MARK_CELLS = 100_000  # judged in all
 
 
 class Extracted(NamedTuple):
     table: Table
     header_row: int  # from 1; 0 if there is none
     aside: tuple[Aside, ...]
+    hidden_rows: int
 
 
-def extract(grid: Grid, name: str, header_row: int | None, *, all_rows: bool) -> Extracted:
-    """With `all_rows`, no row below the header is set aside."""
-    if header_row and header_row > len(grid.head):
-        message = f"The header cannot be row {header_row}: choose one of the first {min(len(grid.head), HEAD_ROWS)}."
-        raise InputError(message, field="header_row")
-    width = max(map(len, grid.head), default=0)
-    limits.check(width, limits.COLUMNS, f'"{name}" has {{}} columns')
-    header = find_header(grid.head, header_row)
-    if all_rows and header.has_units:
-        header = header._replace(data_start=header.data_start - 1, has_units=False)
-    if header.row is not None:
-        names = [revived(" ".join(written(cell).split())) for cell in grid.head[header.row]]
-    else:
-        names = [""] * width
+def extract(grid: Grid, name: str, reading: "Reading") -> Extracted:
+    header = _header(grid, name, reading)
+    names = list(map(revived, header.names))
     limits.check(len(names) * grid.height, limits.CELLS, f'"{name}" has {{}} cells')
     packing = _Packing(len(names))
     for first_number, chunk in _numbered(grid, header.data_start):
         packing.add(chunk, first_number)
     table = packing.table(names, Notation(separator=grid.separator or ""), name)
-    below = {} if all_rows else rows_aside(table)
+    left_out = {
+        row: Aside(table.row_number(row), "left out", _row_text(table, row))
+        for row in _rows_numbered(table, reading.leave_out)
+    }
+    all_data = reading.all_rows or grid.names is not None
+    below = ({} if all_data else rows_aside(table, left_out)) | left_out
+    hidden = [row for row in _rows_numbered(table, grid.hidden) if row not in below]
+    dropped = [*below, *hidden] if reading.visible_only else list(below)
     _check_overlong(packing.overlong, {aside.row_number for aside in below.values()}, grid, len(names), name)
-    table = _finished(table, list(below))
     header_number = 0 if header.row is None else header.row + 1
-    return Extracted(table, header_number, tuple(sorted([*_above(grid, header), *below.values()])))
+    aside = tuple(sorted([*_above(grid, header), *below.values()]))
+    return Extracted(_finished(table, dropped), header_number, aside, len(hidden))
+
+
+def row_texts(table: Table) -> Iterator[str]:
+    """Each row of a table just read, as it would be quoted if it were set aside."""
+    return map(quoted, zip(*(contents.cells for contents in table.contents[:COLUMNS_JUDGED]), strict=True))
+
+
+def _row_text(table: Table, row: int) -> str:
+    return quoted([contents.cells[row] for contents in table.contents[:COLUMNS_JUDGED]])
+
+
+def _header(grid: Grid, name: str, reading: "Reading") -> Header:
+    if grid.names is not None:
+        return Header(None, list(grid.names), 0)
+    if (row := reading.header_row) and row > len(grid.head):
+        message = f"The header cannot be row {row}: choose one of the first {min(len(grid.head), HEAD_ROWS)}."
+        raise InputError(message, field="header_row")
+    limits.check(max(map(len, grid.head), default=0), limits.COLUMNS, f'"{name}" has {{}} columns')
+    return find_header(grid.head, reading.header_row, all_rows=reading.all_rows)
+
+
+def _rows_numbered(table: Table, numbers: Sequence[int]) -> list[int]:
+    return np.flatnonzero(np.isin(np.asarray(table.row_numbers), numbers)).tolist() if numbers else []
 
 
 def _numbered(grid: Grid, start: int) -> Iterator[tuple[int, list[Row]]]:
@@ -63,8 +89,10 @@ def _numbered(grid: Grid, start: int) -> Iterator[tuple[int, list[Row]]]:
 
 def _above(grid: Grid, header: Header) -> Iterator[Aside]:
     for index, row in enumerate(grid.head[: header.data_start]):
-        if index != header.row and (text := quoted(row)):
-            yield Aside(index + 1, "units" if header.has_units and index == header.data_start - 1 else "title", text)
+        under = -1 if header.row is None else index - header.row - 1
+        reason = header.below[under] if under >= 0 else "title"
+        if index != header.row and reason != "rule" and (text := quoted(row)):
+            yield Aside(index + 1, reason, text)
 
 
 class _Packing:
@@ -112,7 +140,20 @@ def _check_overlong(overlong: dict[int, str], aside: set[int], grid: Grid, width
                 f'Row {number} of "{name}" has more cells than the {width} of its header: {text}. If a value holds '
                 f'"{grid.separator}", put it in quotation marks. If a column has no name, add one.',
                 field="data",
+                line=number,
             )
+
+
+def _file_mark(columns: list[Contents]) -> Mark | None:
+    """The decimal mark, if all columns that show one agree. The wider the table, the fewer cells of each are judged."""
+    most = max(_MARK_CELLS // max(len(columns), 1), 20)
+    marks = set()
+    for contents in columns:
+        cells = contents.cells.sample(most)
+        if not are_dates_in_digits(cells):
+            marks.add(shown_mark(cells, contents.notation))
+    marks.discard(None)
+    return marks.pop() if len(marks) == 1 else None
 
 
 def _finished(table: Table, aside: list[int]) -> Table:
@@ -120,9 +161,7 @@ def _finished(table: Table, aside: list[int]) -> Table:
     numbers = np.delete(np.asarray(table.row_numbers), aside)
     table = table.without_rows(aside) if aside else table
     used = [(name, c) for name, c in zip(table.names, table.contents, strict=True) if name or not c.cells.is_empty()]
-    samples = ((contents.cells.sample(), contents.notation) for _, contents in used)
-    marks = {shown_mark(cells, notation) for cells, notation in samples if not are_dotted_months(cells)} - {None}
-    mark = marks.pop() if len(marks) == 1 else None
+    mark = _file_mark([contents for _, contents in used])
     unbroken = len(numbers) and numbers[-1] - numbers[0] + 1 == len(numbers)
     return Table(
         tuple(name or f"Column {place}" for place, (name, _) in enumerate(used, 1)),

@@ -1,21 +1,17 @@
 """Rows among or below the data that are not observations: totals, notes and repeats of the header."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from engine.tables.cells import BETWEEN, written
-from engine.tables.contents import Contents
-from engine.tables.header import COLUMNS_JUDGED, cell_kind, column_kind
-from engine.tables.notation import Kind, folded
+from engine.tables.body import Body, quoted
+from engine.tables.cells import written
+from engine.tables.header import COLUMNS_JUDGED, cell_kind
+from engine.tables.notation import folded
 from engine.tables.table import Aside, Reason, Table
+from engine.tables.totals import AVERAGE, MAYBE_TOTAL, STATISTIC, TOTAL, Totals, is_mean, is_sum
 
-_TOTALS = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|totaa?le?|somme|suma|合計|合计"
-_TOTAL = re.compile(rf"\W*(?:{_TOTALS})(?: général| general)?\W*")
-_MAYBE_TOTAL = re.compile(rf"(?:{_TOTALS}|all|overall)\b.*|.*\b(?:{_TOTALS})\W*")
-_AVERAGE = re.compile(r"(?:average|avg|mean|median)\W*")
-_STATISTIC = re.compile(rf"{_AVERAGE.pattern}|(?:count|min|max|minimum|maximum|std|sd|stdev)\W*")
 _NOTE = re.compile(
     r"(?:notes?|sources?|quelle) ?\d?[:.]|(?:generated|exported|created)(?::| by| on| at| from)"
     r"|[*†©]|```|# |// |\(?\d+ rows?\b|.*:$"
@@ -23,38 +19,17 @@ _NOTE = re.compile(
 _LAST_ROWS = 100
 
 
-def rows_aside(table: Table) -> dict[int, Aside]:
-    """By row index."""
-    body = _Body(table)
+def rows_aside(table: Table, left_out: Collection[int]) -> dict[int, Aside]:
+    """By row index. The rows that the user has `left_out` still count towards a total."""
+    body = _Footer(table)
     reasons: dict[int, Reason] = dict.fromkeys(body.repeated_headers(), "repeated header")
-    reasons |= body.footer(reasons)
-    for row in body.subtotals(reasons):
+    reasons |= body.footer(reasons, left_out)
+    for row in Totals(body, reasons).find():
         reasons[row] = "total"
     return {row: Aside(table.row_number(row), reason, quoted(body.row(row))) for row, reason in reasons.items()}
 
 
-def quoted(cells: Sequence[str]) -> str:
-    return " · ".join(text for cell in cells if (text := written(cell).strip()))[:200]
-
-
-def _rows_holding(contents: Contents, part: str) -> Iterator[tuple[int, str]]:
-    start = 0
-    for block in contents.cells.blocks:
-        if part in block.text:
-            yield from ((start + offset, cell) for offset, cell in enumerate(block.text.split(BETWEEN)) if part in cell)
-        start += block.size
-
-
-class _Body:
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.columns = table.contents[:COLUMNS_JUDGED]
-        self.samples = [contents.cells.blocks[0].cells()[:100] if table.rows else [] for contents in self.columns]
-        self.kinds: list[Kind] = [column_kind(list(map(cell_kind, sample))) for sample in self.samples]
-
-    def row(self, row: int) -> list[str]:
-        return [contents.cells[row] for contents in self.columns]
-
+class _Footer(Body):
     def repeated_headers(self) -> list[int]:
         """As where two exports are joined. In one column of text, the name may be a label too."""
         names = list(map(folded, self.table.names[:COLUMNS_JUDGED]))
@@ -63,18 +38,20 @@ class _Body:
         if not typed and len(named) < 2:
             return []
         name = self.table.names[place := (typed or named)[0]]
-        rows = [row for row, cell in _rows_holding(self.columns[place], name) if cell == name]
+        rows = [row for row, cell in self.columns[place].cells.holding(name) if cell == name]
         return [row for row in rows[:10_000] if [folded(written(cell)) for cell in self.row(row)] == names]
 
-    def footer(self, known: dict[int, Reason]) -> dict[int, Reason]:
+    def footer(self, known: Collection[int], left_out: Collection[int]) -> dict[int, Reason]:
         """Work up from the last row, until one is data."""
         found: dict[int, Reason] = {}
         last_rows = range(self.table.rows - 1, max(self.table.rows - _LAST_ROWS, 0), -1)
         for row in last_rows:
-            if row not in known:
-                if not (reason := self._reason(row)):
-                    break
+            if row in known:
+                continue
+            if reason := self._reason(row):
                 found[row] = reason
+            elif row not in left_out:
+                break
         return found
 
     def _reason(self, row: int) -> Reason | None:
@@ -84,26 +61,15 @@ class _Body:
             return None
         label = folded(cells[first])
         if len(cells) > 1 or self.kinds[0] != "text":
-            if _TOTAL.fullmatch(label) and self._is_rare(first, row):
+            if TOTAL.fullmatch(label) and self.is_rare(first, row):
                 return "total"
-            if _MAYBE_TOTAL.fullmatch(label) and (self.kinds[first] != "text" or self._adds_up(row)):
+            if MAYBE_TOTAL.fullmatch(label) and (self.kinds[first] != "text" or self._adds_up(row)):
                 return "total"
-            if _STATISTIC.fullmatch(label) and (self.kinds[first] != "text" or self._follows_summary(row)):
+            if STATISTIC.fullmatch(label) and (self.kinds[first] != "text" or self._follows_summary(row)):
                 return "total"
-        if self._lacks_its_label(cells) and self._adds_up(row, fewest=3):
+        if self.lacks_its_label(cells) and self._adds_up(row, fewest=3):
             return "total"
         return "note" if self._is_note(row, cells, label) else None
-
-    def _is_rare(self, place: int, row: int) -> bool:
-        """A label that many rows carry is a category, or marks subtotals, which must add up."""
-        cells = self.columns[place].cells
-        return self.kinds[place] != "text" or sum(cell == cells[row] for cell in self.samples[place]) <= 1
-
-    def _lacks_its_label(self, cells: list[str]) -> bool:
-        """Only numbers, where every other row has something more."""
-        gaps = [sample for cell, sample in zip(cells, self.samples, strict=True) if not cell]
-        numbers = all(cell_kind(cell) == "number" for cell in cells if cell)
-        return numbers and any(sample.count("") <= 1 for sample in gaps)
 
     def _numbers_in(self, row: int) -> Iterator[np.ndarray]:
         for contents, kind in zip(self.columns, self.kinds, strict=True):
@@ -111,22 +77,21 @@ class _Body:
                 yield contents.numbers().values
 
     def _adds_up(self, row: int, fewest: int = 2) -> bool:
-        return any(_is_sum(values[row], values[:row], fewest) for values in self._numbers_in(row))
+        return any(is_sum(values[row], values[:row], fewest) for values in self._numbers_in(row))
 
     def _follows_summary(self, row: int) -> bool:
         """Max may be a person and Average a rating, so it takes a gap, a total or the true mean at or above them."""
         while row > 0:
-            label = folded(next(filter(None, self.row(row)), ""))
-            if not _STATISTIC.fullmatch(label):
-                return bool(_TOTAL.fullmatch(label))
-            if self._after_gap(row) or (_AVERAGE.fullmatch(label) and self._is_mean(row)):
+            label = self.label(row)
+            if not STATISTIC.fullmatch(label):
+                return bool(TOTAL.fullmatch(label))
+            if self._after_gap(row) or (AVERAGE.fullmatch(label) and self._is_mean(row)):
                 return True
             row -= 1
         return False
 
     def _is_mean(self, row: int) -> bool:
-        pairs = [(values[row], values[:row][~np.isnan(values[:row])]) for values in self._numbers_in(row)]
-        return any(len(earlier) > 1 and np.isclose(value, earlier.mean(), rtol=0.005) for value, earlier in pairs)
+        return any(is_mean(values[row], values[:row]) for values in self._numbers_in(row))
 
     def _after_gap(self, row: int) -> bool:
         return self.table.row_number(row) - self.table.row_number(row - 1) > 1
@@ -161,41 +126,3 @@ class _Body:
         counts = [sum(map(bool, cells)) for cells in zip(*self.samples, strict=True)][:row]
         last_full = max((index for index, count in enumerate(counts) if 2 * count > len(self.columns)), default=0)
         return 2 * last_full < len(counts) - 2 or any(count <= filled for count in counts[: last_full + 1])
-
-    def subtotals(self, known: dict[int, Reason]) -> list[int]:
-        """Rows such as `North Total` that equal the sum of the rows since the last of them, or of all the others."""
-        labelled = {
-            row
-            for contents in self.columns[:3]
-            for part in ("otal", "OTAL")
-            for row, cell in _rows_holding(contents, part)
-            if row not in known and _MAYBE_TOTAL.fullmatch(folded(cell))
-        }
-        if not labelled:
-            return []
-        observed = np.ones(self.table.rows, bool)
-        observed[[*labelled, *known]] = False
-        numbers = [c.numbers().values for c, kind in zip(self.columns, self.kinds, strict=True) if kind == "number"]
-        parts = [values[observed] for values in numbers]
-        rows = sorted(labelled)
-        ends = np.cumsum(observed)[rows].tolist()
-        grand = [np.nansum(values) if np.count_nonzero(values) > 1 else np.nan for values in parts]
-        found = [
-            row
-            for row, start, end in zip(rows, [0, *ends], ends, strict=False)
-            if any(
-                _is_sum(values[row], part[start:end]) or _is_close(values[row], whole)
-                for values, part, whole in zip(numbers, parts, grand, strict=True)
-            )
-        ]
-        # When half add up, the others are those of groups with one row; when few do, it is chance.
-        return rows if 2 * len(found) >= len(rows) else []
-
-
-def _is_sum(total: float, parts: np.ndarray, fewest: int = 2) -> bool:
-    """A sum of fewer than `fewest` parts could too easily be chance."""
-    return int(np.count_nonzero(np.nan_to_num(parts))) >= fewest and _is_close(total, np.nansum(parts))
-
-
-def _is_close(total: float, exact: float) -> bool:
-    return bool(abs(total - exact) <= 1e-3 * abs(exact))  # the parts may have been rounded

@@ -4,17 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median_high
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from engine.tables.cells import written
 from engine.tables.dates import is_date
 from engine.tables.grid import Row
 from engine.tables.labels import meaning
-from engine.tables.notation import Kind, Notation, folded
-from engine.tables.numerals import is_number
+from engine.tables.notation import UNSAVED, Kind, Notation, folded
+from engine.tables.numerals import is_amount, is_number
+from engine.tables.subheadings import is_rule, is_subheading, joined_names, tidy_names
 
 COLUMNS_JUDGED = 60  # enough to tell a header from data, however wide the table
-_MISSING = Notation().missing_values()
+_MISSING = Notation().missing_values() | {folded(UNSAVED)}
+_MOST_SUBHEADINGS = 3
+_YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _REMARK = re.compile(r"```|sep=|#[ #]|//|.*:$")
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|(?:in |per )?(?:[%‰#$€£¥]|°[cf]?|[kmcµμnd]?[gmls]|[kmg]?wh?|[kmgt]b|[kh]?pa|[hdtk]|k[$€£]|lbs?"
@@ -25,11 +30,15 @@ _UNIT = re.compile(
 )
 
 
+Below = Literal["units", "heading", "rule"]
+
+
 class Header(NamedTuple):
     row: int | None  # the index of the row of names, if there is one
+    names: list[str]
     data_start: int
-    has_units: bool
-    heads_values: bool  # there are names with numbers, dates or yes/no under them
+    below: tuple[Below, ...] = ()  # the rows between the names and the data
+    heads_values: bool = False  # there are names with numbers, dates or yes/no under them
 
 
 def cell_kind(cell: str) -> Kind | None:
@@ -37,7 +46,7 @@ def cell_kind(cell: str) -> Kind | None:
     text = folded(written(cell))
     if text in _MISSING:
         return None
-    if is_number(cell):
+    if is_amount(cell):
         return "number"
     if len(text) > 1 and meaning(text) in ("yes", "no"):  # y and n are common names
         return "yes_no"
@@ -53,19 +62,27 @@ def column_kind(kinds: Sequence[Kind | None]) -> Kind:
     return kind if 2 * count > len(present) - start and 4 * count >= min(len(present), 40) else "text"
 
 
-def find_header(head: list[Row], header_row: int | None = None) -> Header:
-    """`header_row` counts from 1, and 0 says that there is none."""
+def find_header(head: list[Row], header_row: int | None = None, *, all_rows: bool = False) -> Header:
+    """`header_row` counts from 1, and 0 says that there is none. With `all_rows`, the data start right below it."""
     top = _Top(head)
+    unnamed = [""] * max(map(len, head), default=0)
     if not top.used or header_row == 0:
-        return Header(None, 0, has_units=False, heads_values=False)
+        return Header(None, unnamed, 0)
     first_data = top.first_data_row()
     index = top.best_names(first_data) if header_row is None else header_row - 1
     if index is None:
         titles = [row for row in top.used if row < first_data and top.filled[row] == 1 < top.usual]
-        return Header(None, max(titles, default=-1) + 1, has_units=False, heads_values=False)
-    has_units = index + 1 < len(head) and top.holds_units(index + 1)
+        return Header(None, unnamed, max(titles, default=-1) + 1)
+    if header_row is None and top.completes_row_above(index):
+        index -= 1
+    below = () if all_rows else top.rows_below(index)
+    names = tidy_names(head[index])
+    if below[:1] == ("heading",):
+        names = joined_names(head[index], head[index + 1])
+    elif header_row is None and top.repeats_under_groups(index):
+        names = joined_names(head[index - 1], head[index])
     heads_values = sum(top.holds_data(row) for row in top.used if row > index) > 1
-    return Header(index, index + 1 + has_units, has_units, heads_values)
+    return Header(index, names, index + 1 + len(below), below, heads_values)
 
 
 class _Top:
@@ -76,7 +93,7 @@ class _Top:
         rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in head]
         judged = [place for place in range(width) if any(row[place] for row in rows)][:COLUMNS_JUDGED]
         self.rows = [[row[place] for place in judged] for row in rows]
-        self.kinds = [list(map(cell_kind, row)) for row in self.rows]
+        self.kinds = [[None if is_rule([cell]) else cell_kind(cell) for cell in row] for row in self.rows]
         self.filled = [sum(map(bool, row)) for row in self.rows]
         self.used = [row for row, count in enumerate(self.filled) if count]
         kinds = dict(enumerate(map(column_kind, zip(*self.kinds, strict=True))))
@@ -168,6 +185,8 @@ class _Top:
         best = max(scores, key=scores.__getitem__, default=None)
         while best is not None and scores.get(best + 1) == scores[best] and self._is_title_over(best):
             best += 1
+        if self._are_years(first_data) and (best is None or self.filled[best] < self.filled[first_data]):
+            return first_data
         if best is not None and scores[best] and 2 * self.filled[best] > min(self.usual, 2):
             return best
         if first_data < len(self.rows) and self._is_named_in_part(first_data):
@@ -180,14 +199,64 @@ class _Top:
         )
 
     def _is_named_in_part(self, row: int) -> bool:
-        """Names that look like data: years in a row, 0 1 2, or some words among numbers."""
-        cells = [written(self.rows[row][place]) for place in self.typed if self.rows[row][place]]
-        counted = [int(cell) for cell in cells if re.fullmatch(r"(19|20)[0-9]{2}", cell)]
-        in_step = len(counted) == len(cells) > 1 and counted == sorted(set(counted)) and counted[-1] - counted[0] < 100
-        below = [written(self.rows[later][place]) for later in self.used if later > row for place in self.typed]
-        years_below = any(re.fullmatch(r"(19|20)[0-9]{2}", cell) for cell in below[: len(cells)])
-        worded = any(self.kinds[row][place] == "text" and self.rows[row][place][0].isalpha() for place in self.typed)
-        return worded or (in_step and not years_below)
+        """Names that look like data: some words among numbers."""
+        return any(self.kinds[row][place] == "text" and self.rows[row][place][0].isalpha() for place in self.typed)
+
+    def _are_years(self, row: int) -> bool:
+        """Different years, in any order, over numbers that are not years."""
+        if row >= len(self.rows):
+            return False
+        places = [place for place, kind in self.typed.items() if self.kinds[row][place] == kind]
+        cells = [written(self.rows[row][place]) for place in places]
+        if not cells or not all(map(_YEAR.fullmatch, cells)) or len(set(cells)) < len(cells):
+            return False
+        years = list(map(int, cells))
+        below = [written(self.rows[later][place]) for later in self.used if later > row for place in places]
+        if len(years) > 2 and np.ptp(np.diff(years)) == 0:
+            return not all(map(_YEAR.fullmatch, below)) or not below
+        if len(years) > 1:
+            return np.ptp(years) < 100 and 2 * sum(bool(_YEAR.fullmatch(cell)) for cell in below) <= len(below)
+        # One year alone could be a number like those below it.
+        alike = any(re.fullmatch(r"[0-9]{3,4}", cell) and 500 <= int(cell) <= 5000 for cell in below)
+        labelled = self.kinds[row][0] == "text" and not self._recurs(row, 0)
+        return labelled and len(below) > 1 and not alike
+
+    def rows_below(self, names: int) -> tuple[Below, ...]:
+        """The rows right under the names that still belong to the header."""
+        found: list[Below] = []
+        for row in range(names + 1, min(names + 1 + _MOST_SUBHEADINGS, len(self.rows))):
+            fills_gaps = any(low and not high for high, low in zip(self.rows[names], self.rows[row], strict=True))
+            units = "units" not in found and self.holds_units(row)
+            if is_rule(self.rows[row]):
+                found.append("rule")
+            elif (fills_gaps or not units) and self._is_subheading(names, row):
+                found.append("heading")
+            elif units:
+                found.append("units")
+            else:
+                break
+        return tuple(found)
+
+    def _is_subheading(self, names: int, row: int) -> bool:
+        return is_subheading(self.rows[names], self.rows[row:], self.kinds[row], self.typed)
+
+    def _could_name_groups(self, row: int) -> bool:
+        return row >= 0 and self.filled[row] > 1 and not self._is_remark(row)
+
+    def completes_row_above(self, row: int) -> bool:
+        """Whether the row lacks names that the one above has, so that the two are one header."""
+        if not self._could_name_groups(row - 1):
+            return False
+        lacking = any(high and not low for high, low in zip(self.rows[row - 1], self.rows[row], strict=True))
+        return lacking and self._is_subheading(row - 1, row)
+
+    def repeats_under_groups(self, row: int) -> bool:
+        """As Q1 and Q2 do under each year."""
+        names = list(filter(None, self.rows[row]))
+        if len(set(names)) == len(names) or not self._could_name_groups(row - 1):
+            return False
+        joined = list(filter(None, joined_names(self.rows[row - 1], self.rows[row])))
+        return len(set(joined)) == len(joined) >= len(names)
 
     def holds_units(self, row: int) -> bool:
         cells = {place: folded(cell) for place, cell in enumerate(self.rows[row]) if cell.strip("-–— ")}

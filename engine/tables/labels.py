@@ -50,6 +50,17 @@ def parse_labels(cells: Cells, notation: Notation) -> Labels:
     return Labels(merged[spelling_codes], tuple(name for _, _, name in commonest.values()))
 
 
+def merged_spellings(cells: Cells, notation: Notation) -> list[list[str]]:
+    """For each label that is written in several letter cases, those spellings."""
+    if notation.kind == "text":
+        return []
+    by_label: dict[str, set[str]] = defaultdict(set)
+    for spelling in {cell for block in cells.blocks for cell in set(block.cells())}:
+        by_label[label_key(spelling)].add(" ".join(spelling.split()).removesuffix("."))
+    missing = set(map(label_key, notation.missing_labels()))
+    return sorted(sorted(each) for label, each in by_label.items() if len(each) > 1 and label not in missing)
+
+
 def label_key(label: str) -> str:
     """A label as it is compared: whatever its case, its spaces and a full stop after a word."""
     plain = folded(label)
@@ -84,5 +95,9 @@ def evident_success(names: Iterable[str]) -> str | None:
 
 
 def spells_yes_no(names: Iterable[str]) -> bool:
-    meanings = set(map(meaning, names))
+    meanings = set()
+    for name in names:
+        meanings.add(meaning(name))
+        if len(meanings) > 2:
+            return False
     return bool(meanings) and (meanings <= {"yes", "no"} or meanings == {"t", "f"})

@@ -9,6 +9,7 @@ LINE_CHARACTERS = 2_000_000
 UNPACKED_BYTES = 1_000_000_000
 SHEET_CELLS = 20_000_000  # counting the empty ones between: the workbook library spends 32 bytes on each
 PERIODS = 1_000_000
+LEFT_OUT = 10_000  # rows that are chosen one by one
 
 
 def check(amount: int, limit: int, what: str, remedy: str = "Keep only the rows and columns that you need.") -> None:

@@ -1,6 +1,6 @@
 """What is known about how a column is written, beyond its own cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
@@ -17,6 +17,8 @@ SPREADSHEET_ERRORS = frozenset(
     | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#¡valor!", "#¡div/0!", "#n/b"}
 )
 MISSING_WORDS = frozenset({"na", "n/a", "nan", "null"})
+UNSAVED = "#UNSAVED FORMULA"  # stands in a cell whose workbook holds a formula, but not its value
+YEAR_FIRST = "year first"
 _PLAIN_WIDTH = {0xFEFF: None, 0x200B: None} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
@@ -35,6 +37,7 @@ class Notation:
     missing: tuple[str, ...] = ()  # the user's own codes, such as 9999
     separator: str = ""  # of the file; "" where there was none
     file_decimal: Mark | None = None  # what the file's columns show
+    year_first: bool | None = field(default=None, repr=False)  # not in `repr`, on which the keys of saved tables rest
 
     def missing_labels(self) -> frozenset[str]:
         """Folded cells that are missing in any column."""
@@ -68,4 +71,5 @@ class Parsed(NamedTuple):
     values: np.ndarray
     misfits: np.ndarray
     doubtful: np.ndarray
-    convention: str | bool | None  # the decimal mark or `day_first` that was used, if the cells needed one
+    convention: str | bool | None  # the decimal mark, `day_first` or YEAR_FIRST that was used, if the cells needed one
+    year_in_doubt: bool = False  # the doubt is whether the year comes first

@@ -1,11 +1,13 @@
 """The one reader of data files and pasted text, for the window and the commands alike."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
+import numpy as np
 
 from engine.errors import InputError, blaming
 from engine.tables import limits
@@ -13,16 +15,24 @@ from engine.tables.cells import Cells, stored, written
 from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.delimited import decoded, text_grid
-from engine.tables.extraction import extract
+from engine.tables.extraction import extract, row_texts
 from engine.tables.grid import Grid, Progress
+from engine.tables.header import COLUMNS_JUDGED
 from engine.tables.lists import Wanted, entries
 from engine.tables.notation import Kind, Mark, Notation
-from engine.tables.table import Source, Table
+from engine.tables.table import Aside, Source, Table
 from engine.tables.typed import read_whole
+from engine.tables.typed_files import typed_grid
 
 T = TypeVar("T")
 Codes = tuple[str | int | float, ...]
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")  # for file dialogs; content decides
+_RowNumber = Annotated[int, msgspec.Meta(ge=1, le=2**31)]  # in the file
+# For file dialogs and drops. The content decides how a file is read.
+SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"),
+    *(".parquet", ".sav", ".zsav", ".dta", ".sqlite", ".sqlite3", ".db"),
+)
+UNKNOWN = "?"  # a separator or an encoding that is still to be chosen
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -37,6 +47,10 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     missing: Codes | dict[str, Codes] = ()  # for every column, or by column
     types: dict[str, Kind] = {}
     all_rows: bool = False  # take every row below the header as data, even one that looks like a total or a note
+    encoding: str | None = None
+    year_first: bool | None = None  # in a date such as 26/01/27
+    leave_out: Annotated[tuple[_RowNumber, ...], msgspec.Meta(max_length=limits.LEFT_OUT)] = ()
+    visible_only: bool = False  # leave out the rows that a worksheet hides
 
     def __hash__(self) -> int:
         return hash((self.sheet, self.decimal, self.day_first, self.header_row, self.separator))
@@ -54,13 +68,14 @@ class Preview(NamedTuple):
     separator: str | None  # None for a worksheet
     sheet: str
     sheets: tuple[str, ...]
+    encoding: str = ""  # that a text file was read in
 
 
 class UnreadableError(InputError):
-    """The rows hold no sound table. `preview` has them, so that another sheet or header can be tried."""
+    """The rows hold no sound table. `preview` has them, so that another sheet, header or encoding can be tried."""
 
     def __init__(self, cause: InputError, preview: Preview) -> None:
-        super().__init__(cause.message, field=cause.field)
+        super().__init__(cause.message, field=cause.field, line=cause.line)
         self.preview = preview
 
 
@@ -98,9 +113,9 @@ def preview_file(path: Path | str, reading: Reading = AS_FOUND, progress: Progre
 
 def preview_text(text: str, reading: Reading = AS_FOUND, name: str = "", progress: Progress | None = None) -> Preview:
     label = name or "Pasted data"
-    preview = _preview(
-        text_grid(text, reading.separator, label, progress or (lambda share: None)), reading, label, None
-    )
+    with _offering_choices(""):
+        grid = text_grid(text, reading.separator, label, progress or (lambda share: None))
+    preview = _preview(grid, reading, label, None)
     return preview._replace(table=replace(preview.table, name=name))
 
 
@@ -108,8 +123,16 @@ def reloaded(table: Table, progress: Progress | None = None) -> Table:
     """The table as its file now has it, under the same id and name. Edits by hand are lost."""
     if table.source is None or table.source.path is None:
         raise InputError("This table was typed or pasted, so it has no file to reload.")
-    reading = table.source.reading
-    fresh = read_table(table.source.path, msgspec.structs.replace(reading, types={}, missing=()), progress)
+    path, reading = table.source.path, table.source.reading
+
+    def read(leave_out: tuple[int, ...]) -> Table:
+        return read_table(path, msgspec.structs.replace(reading, types={}, missing=(), leave_out=leave_out), progress)
+
+    fresh = read(reading.leave_out)
+    if not set(_left_out(table)) <= set(_left_out(fresh)):
+        moved = _numbers_now(_left_out(table), read(()))
+        reading = msgspec.structs.replace(reading, leave_out=moved)
+        fresh = read(moved)
 
     def in_file(by_name: dict[str, T]) -> dict[str, T]:
         """A column that was added by hand is gone."""
@@ -118,6 +141,23 @@ def reloaded(table: Table, progress: Progress | None = None) -> Table:
     missing = in_file(reading.missing) if isinstance(reading.missing, dict) else reading.missing
     reading = msgspec.structs.replace(reading, types=in_file(reading.types), missing=missing)
     return replace(with_reading(fresh, reading), id=table.id, name=table.name)
+
+
+def _left_out(table: Table) -> list[Aside]:
+    return [row for row in (table.source.aside if table.source else ()) if row.reason == "left out" and row.text]
+
+
+def _numbers_now(left_out: list[Aside], table: Table) -> tuple[int, ...]:
+    """Where those rows are in a file that has changed: the nearest with the same cells, if there is one."""
+    numbers: dict[str, list[int]] = {row.text: [] for row in left_out}
+    for row, text in enumerate(row_texts(table)):
+        if text in numbers:
+            numbers[text].append(table.row_number(row))
+    found = []
+    for old in left_out:
+        if alike := numbers[old.text]:
+            found.append(alike.pop(int(np.abs(np.array(alike) - old.row_number).argmin())))
+    return tuple(sorted(found))
 
 
 def reading_of(table: Table) -> Reading:
@@ -135,7 +175,10 @@ def reading_of(table: Table) -> Reading:
 def with_reading(table: Table, reading: Reading) -> Table:
     """The same cells under another decimal mark, date order, missing codes or types. The file is not opened."""
     before = table.source.reading if table.source else AS_FOUND
-    notations = [replace(old.notation, decimal=reading.decimal, day_first=reading.day_first) for old in table.contents]
+    notations = [
+        replace(old.notation, decimal=reading.decimal, day_first=reading.day_first, year_first=reading.year_first)
+        for old in table.contents
+    ]
     if reading.types != before.types:
         kinds = _by_place(table, reading.types, before.types, "types")
         notations = [replace(old, kind=kinds.get(place)) for place, old in enumerate(notations)]
@@ -163,25 +206,41 @@ def _by_place(table: Table, by_name: dict[str, T] | Codes, before: Container[obj
 
 
 def _preview(grid: Grid, reading: Reading, name: str, path: Path | None) -> Preview:
-    top_rows = [[written(cell) for cell in row] for row in grid.head]
-    found = Preview(Table(), top_rows, reading.header_row or -1, grid.separator, grid.sheet, grid.sheets)
+    top_rows = [[written(cell) for cell in row[:COLUMNS_JUDGED]] for row in grid.head]
+    found = Preview(Table(), top_rows, reading.header_row or -1, grid.separator, grid.sheet, grid.sheets, grid.encoding)
     try:
-        table, header_row, aside = extract(grid, name, reading.header_row, all_rows=reading.all_rows)
+        table, header_row, aside, hidden_rows = extract(grid, name, reading)
     except InputError as error:
         raise UnreadableError(error, found) from error
-    table = with_reading(replace(table, source=Source(path, AS_FOUND, aside)), reading)
+    encoding = "" if grid.encoding.startswith("utf") else grid.encoding
+    table = with_reading(replace(table, source=Source(path, AS_FOUND, aside, encoding, hidden_rows)), reading)
     return found._replace(table=table, header_row=header_row)
 
 
+@contextmanager
+def _offering_choices(encoding: str) -> Iterator[None]:
+    """A text that is refused before it has rows may yet be read with another separator or encoding."""
+    try:
+        yield
+    except InputError as error:
+        raise UnreadableError(error, Preview(Table(), [], -1, UNKNOWN, "", (), encoding)) from error
+
+
 def _file_grid(path: Path, reading: Reading, progress: Progress) -> Grid:
-    if _start(path).startswith(_WORKBOOK_STARTS):
+    start = _start(path)
+    if start.startswith(_WORKBOOK_STARTS):
         from engine.tables.workbook import sheet_grid
 
         return sheet_grid(path, reading.sheet, progress)
-    return text_grid(decoded(_start(path, limits.FILE_BYTES), path.name), reading.separator, path.name, progress)
+    if grid := typed_grid(path, start, reading.sheet, reading.encoding, progress):
+        return grid
+    with _offering_choices(reading.encoding or UNKNOWN):
+        text, encoding, _ = decoded(_start(path, limits.FILE_BYTES), path.name, reading.encoding)
+    with _offering_choices(encoding):
+        return text_grid(text, reading.separator, path.name, progress)._replace(encoding=encoding)
 
 
-def _start(path: Path, length: int = 4) -> bytes:
+def _start(path: Path, length: int = 16) -> bytes:
     """Up to `length` bytes of a file that is within the limit."""
     try:
         if not path.is_file():

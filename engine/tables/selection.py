@@ -11,6 +11,7 @@ import numpy as np
 from engine.errors import InputError, blaming
 from engine.tables import limits
 from engine.tables.cells import Cells
+from engine.tables.column import Column
 from engine.tables.conditions import Condition, dates_meeting, rows_meeting
 from engine.tables.contents import Contents
 from engine.tables.notation import Kind, Notation, folded
@@ -39,6 +40,7 @@ class _Axis(NamedTuple):
     codes: np.ndarray  # of each row; -1 = missing
     size: int
     columns: dict[str, np.ndarray]  # what describes each code
+    strays: np.ndarray | None = None  # a mask of the rows whose date is far from all others
 
 
 ALL_ROWS = Selection()
@@ -115,7 +117,8 @@ def _tallied(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ..
         columns[_unused(name, columns)] = np.tile(values, periods.size)
     for name, values in totals:
         columns[_unused(name, columns)] = np.where(unknown, np.nan, values)
-    notes = _left_out(rows, used, [tally.date, tally.group, *summed])
+    strays = np.zeros(rows.rows, bool) if periods.strays is None else periods.strays
+    notes = _left_out(rows, used | strays, [tally.date, tally.group, *summed]) + _strayed(rows, strays, tally.date)
     return replace(Table.from_columns(columns, table.name), id=table.id, notes=notes)
 
 
@@ -133,6 +136,17 @@ def _left_out(rows: Table, used: np.ndarray, names: list[str]) -> tuple[str, ...
     return (f"{lacking:,} rows have no {needed}, so they were left out of the counting. The first is row {first}.",)
 
 
+def _strayed(rows: Table, strays: np.ndarray, name: str) -> tuple[str, ...]:
+    if not strays.any():
+        return ()
+    first = int(strays.argmax())
+    cell = rows.column(name).cell(first)
+    if strays.sum() == 1:
+        return (f"Row {rows.row_number(first)} is dated {cell}, far from all the others, so it was not counted.",)
+    example = f"The first is row {rows.row_number(first)}, dated {cell}."
+    return (f"{strays.sum():,} rows have dates far from all the others, so they were not counted. {example}",)
+
+
 def _groups(rows: Table, name: str) -> _Axis:
     column = rows.column(name)
     codes, names = column.labels()
@@ -142,8 +156,12 @@ def _groups(rows: Table, name: str) -> _Axis:
 def _periods(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ...]) -> _Axis:
     column = rows.column(tally.date)
     days = column.dates().astype("datetime64[D]")
-    dated = ~np.isnat(days)
-    covered = np.union1d(_days_covered(table, tally.date, where), days[dated])
+    span = _span(table.column(tally.date))
+    strays = (days < span[0]) | (days > span[-1]) if len(span) else np.zeros(len(days), bool)
+    if (strays | np.isnat(days)).all():  # the filter asks for just those
+        strays[:] = False
+    dated = ~np.isnat(days) & ~strays
+    covered = np.union1d(_days_covered(span, table, tally.date, where), days[dated])
     starts, periods = np.unique(_period_starts(covered, tally.period), return_inverse=True)
     codes = np.where(dated, np.searchsorted(starts, _period_starts(days, tally.period)), -1)
     months = covered.astype("datetime64[M]")
@@ -158,17 +176,27 @@ def _periods(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ..
     columns = {column.name: starts}
     for name in LENGTHS:
         columns[_unused(name, columns)] = lengths[name]
-    return _Axis(codes, len(starts), columns)
+    return _Axis(codes, len(starts), columns, strays)
 
 
-def _days_covered(table: Table, name: str, where: tuple[Condition, ...]) -> np.ndarray:
-    """The whole table's span, since a shop that sold nothing in the first week was still open, cut by date filters."""
-    column = table.column(name)
+def _span(column: Column) -> np.ndarray:
+    """Every day from the first date to the last, less a few that lie far off, as a placeholder of 1970 does."""
     dates = column.own_rows(column.contents.dates().values)
-    dates = dates[~np.isnat(dates)].astype("datetime64[D]")
-    if not len(dates):
-        return dates
-    days = np.arange(dates.min(), dates.max() + 1)
+    days = np.unique(dates[~np.isnat(dates)].astype("datetime64[D]"))
+    if not len(days):
+        return days
+    middle = len(days) // 2
+    spread = (days[3 * (len(days) - 1) // 4] - days[(len(days) + 2) // 4]).astype(int)  # about half the true span
+    least = 365 if len(days) > 10 else 20 * 365  # a few rare events can lie years apart
+    breaks = np.flatnonzero(np.diff(days).astype(int) > max(4 * spread, least)) + 1
+    kept = days[max(breaks[breaks <= middle], default=0) : min(breaks[breaks > middle], default=len(days))]
+    if len(kept) < 2 or len(days) - len(kept) > max(len(days) // 10, 1 if len(days) < 8 else 3):
+        kept = days
+    return np.arange(kept[0], kept[-1] + 1)
+
+
+def _days_covered(days: np.ndarray, table: Table, name: str, where: tuple[Condition, ...]) -> np.ndarray:
+    """The whole table's span, since a shop that sold nothing in the first week was still open, cut by date filters."""
     for condition in where:
         if table.index(condition.column) == table.index(name):
             if condition.test in ("contains", "missing"):

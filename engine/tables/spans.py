@@ -3,37 +3,51 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from engine.tables.sheet_marks import SheetMarks, column_number
+
 # A cell with something in it: one that is only formatted closes itself.
 _XLSX_CELL = re.compile(rb""" r=["']([A-Za-z]+)([0-9]{1,12})["'][^<>]*(?<!/)><(?!/)""")
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^<>]*|/?)>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["']([0-9]{1,18})""")
 
 
-def xlsx_spans(pieces: Iterable[bytes]) -> Iterator[tuple[int, int]]:
-    """The last row and column in use so far, after each piece of a worksheet's XML."""
+def xlsx_spans(pieces: Iterable[bytes], marks: SheetMarks) -> Iterator[tuple[int, int]]:
+    """The last row and column in use so far, after each piece of a worksheet's XML. `marks` takes in its own."""
     rows = columns = 0
     for xml in _whole_tags(pieces, b"<row"):
+        marks.scan(xml)
         cells = _XLSX_CELL.findall(xml)
         last = max({letters.upper() for letters, _ in cells}, key=lambda name: (len(name), name), default=b"")
-        columns = max(columns, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[:8]))))
+        columns = max(columns, column_number(last))
         rows = max([rows, *map(int, {row for _, row in cells})])
         yield rows, columns
 
 
-def ods_spans(pieces: Iterable[bytes]) -> Iterator[int]:
-    """The cells spanned so far by all sheets of an ods file together, since they are loaded together."""
+def ods_spans(pieces: Iterable[bytes], sheets: list[SheetMarks]) -> Iterator[int]:
+    """The cells spanned so far by all sheets of an ods file together, since they are loaded together.
+
+    The marks of each sheet are added to `sheets`.
+    """
     earlier = rows = columns = row = column = 0
     for xml in _whole_tags(pieces, b"<"):
         for tag, attributes in _ODS_TAG.findall(xml):
             repeats = int(found[1]) if b"-repeated" in attributes and (found := _ODS_REPEATS.search(attributes)) else 1
             if tag == b"-cell":
+                if sheets and b"-spanned" in attributes:
+                    sheets[-1].note_ods_cell(attributes, row - 1, column)
                 column += repeats
                 if b"value" in attributes or b"formula" in attributes:
-                    rows, columns = row, max(columns, column)
+                    rows = row
+                    columns = max(columns, column)
             elif tag == b"-row":
-                row, column = row + repeats, 0
+                if sheets and b"visibility" in attributes:
+                    sheets[-1].note_ods_rows(attributes, row, repeats)
+                row += repeats
+                column = 0
             else:
-                earlier, rows, columns, row = earlier + rows * columns, 0, 0, 0
+                sheets.append(SheetMarks())
+                earlier += rows * columns
+                rows = columns = row = 0
         yield earlier + rows * columns
 
 

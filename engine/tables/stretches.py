@@ -48,6 +48,12 @@ def stretches(path: Path, part: str) -> Iterator[io.BytesIO]:
         yield _zipped(shared | {part: opening + rows})
 
 
+def repacked(path: Path) -> io.BytesIO:
+    """The same members in a new zip. Spreadsheets overlook small flaws in one that the workbook library refuses."""
+    with zipfile.ZipFile(path) as archive:
+        return _zipped({name: archive.read(name) for name in archive.namelist()})
+
+
 def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:

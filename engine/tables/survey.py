@@ -34,8 +34,10 @@ def surveyed(contents: Contents) -> Survey | None:
 
 def _survey(contents: Contents) -> Survey:
     kind = contents.kind()
-    sampled = tuple(dict.fromkeys(map(written, contents.cells.sample())))
+    sampled = tuple(dict.fromkeys(contents.cells.sample(2 * MOST_LABELS)))
+    if len(sampled) <= MOST_LABELS:
+        sampled = tuple(dict.fromkeys(contents.cells.sample()))
     # Identifiers and measurements have about as many labels as rows, and nobody picks from those.
-    labels = sampled if len(sampled) > MOST_LABELS else contents.labels().names
+    labels = tuple(map(written, sampled[:MOST_LABELS])) if len(sampled) > MOST_LABELS else contents.labels().names
     parsed = contents.numbers() if kind == "number" else contents.dates() if kind == "date" else None
     return Survey(kind, labels[:MOST_LABELS], parsed)

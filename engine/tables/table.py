@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from engine.tables.steps.step import Step
 
 Rows = Iterable[int] | np.ndarray  # indices from 0, or a mask
-Reason = Literal["title", "units", "total", "note", "repeated header"]
+Reason = Literal["title", "units", "heading", "total", "note", "repeated header", "left out"]
 
 
 class Aside(NamedTuple):
@@ -47,6 +47,8 @@ class Source(NamedTuple):
     path: Path | None  # None for pasted text; of several files, the first
     reading: "Reading"
     aside: tuple[Aside, ...] = ()
+    encoding: str = ""  # of a text file that was not Unicode
+    hidden_rows: int = 0  # rows of data that the worksheet hides
 
 
 class Stage(NamedTuple):

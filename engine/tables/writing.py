@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.errors import InputError
 from engine.tables.cells import stored, written
 from engine.tables.column import Column
 from engine.tables.formulas import defused
@@ -20,8 +21,15 @@ class Csv(NamedTuple):
 
 
 def to_csv(table: Table) -> Csv:
-    """Cells stay as written, except that decimal commas become points and dates get one order."""
+    """Cells stay as written, except that decimal commas become points and dates get one order.
+
+    The file would settle an open question about a decimal mark, so that is raised instead.
+    """
     columns = [table.column(place) for place in range(len(table.names))]
+    for column in columns:
+        if column.kind == "number" and (doubt := column.ambiguity("number")):
+            remedy = 'Set the decimal mark under How it is read (decimal = "." or "," in a recipe), and export again.'
+            raise InputError(f"{doubt.question} {remedy}", field="decimal", column=column.name, row=doubt.row)
     data = io.BytesIO()
     with io.TextIOWrapper(data, "utf-8-sig", "replace", newline="") as text:
         writer = csv.writer(text)
@@ -34,13 +42,17 @@ def to_csv(table: Table) -> Csv:
 
 
 def _portable_cells(column: Column) -> Iterator[str]:
-    cells, contents = column.stored_cells(), column.contents
-    if column.kind in ("number", "date"):
-        parsed = contents.numbers() if column.kind == "number" else contents.dates()
-        if parsed.convention not in (None, "."):
-            values = column.own_rows(parsed.values)
-            for row in np.flatnonzero(~np.isnan(values)).tolist():
-                cells[row] = stored(values[row])
+    cells = column.stored_cells()
+    contents = column.contents
+    if column.kind == "date" and contents.dates().convention is not None:
+        dates = column.own_rows(contents.dates().values)
+        for row in np.flatnonzero(~np.isnat(dates)).tolist():
+            cells[row] = stored(dates[row])
+    elif column.decimal == "," and not column.unit_clash():  # bare numbers would hide the clash
+        values = column.own_rows(contents.numbers().values)
+        below = column.own_rows(contents.below_limit())
+        for row in np.flatnonzero(~np.isnan(values)).tolist():
+            cells[row] = f"<{written(stored(values[row]))}" if below[row] else stored(values[row])
     return (defused(written(cell)) for cell in cells)
 
 
@@ -48,6 +60,7 @@ def _reading(columns: list[Column]) -> Reading:
     codes: dict[str, Codes] = {column.name: column.contents.notation.missing for column in columns}
     shared = set(codes.values())
     return Reading(
+        encoding="utf-8",
         decimal=".",
         header_row=1,
         separator=",",

@@ -11,7 +11,7 @@ from scripts.bundling.places import KERNELS, ROOT
 Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the source, and the kind
 
 _COMPILER = ("llvmlite", "numba")  # the kernels come compiled
-_TOOLS = ("setuptools", "pkg_resources", "pip", "pytest", "tkinter", "readline", "curses", "sqlite3", "ssl")
+_TOOLS = ("setuptools", "pkg_resources", "pip", "pytest", "tkinter", "readline", "curses", "ssl")
 _OPTIONAL = ("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingtk", "PySide6.QtNetwork", "PySide6.QtDBus")
 UNUSED_MODULES = [*_COMPILER, *_TOOLS, *_OPTIONAL, "lxml.objectify", "lxml.html", "lxml.isoschematron"]
 
@@ -25,7 +25,7 @@ _UNUSED_FILES = re.compile(
 )
 # Of a Linux system's libraries, those that a desktop may lack. A copy of any other could clash with the desktop's own.
 _CARRIED = re.compile(
-    r"lib(python3|bz2|crypto|expat|ffi|lzma|mpdec|uuid|xcb-(cursor|icccm|image|keysyms|render-util|util))"
+    r"lib(python3|bz2|crypto|expat|ffi|lzma|mpdec|sqlite3|uuid|xcb-(cursor|icccm|image|keysyms|render-util|util))"
 )
 # The large libraries that keep their debugging symbols. Stripping can break others, which wheels have patched.
 _WITH_SYMBOLS = ("libpython*", "python3*/lib-dynload/*.so", "kiwisolver/*.so", "typst/*.so")

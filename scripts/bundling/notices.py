@@ -9,6 +9,7 @@ import sysconfig
 from collections.abc import Iterator
 from importlib.metadata import Distribution, distribution, distributions
 from pathlib import Path
+from typing import Any
 
 from scripts.bundling.contents import Entry, from_system
 from scripts.bundling.places import HERE
@@ -50,19 +51,30 @@ def _terms(package: Distribution) -> str:
     files = [file for file in package.files or () if not file.suffix.startswith(".py")]
     texts = [_read(Path(file.locate())) for file in files if _LICENCE_FILE.match(file.name)]
     declared = package.metadata.get("License-Expression") or package.metadata.get("License") or ""
+    bills = [Path(file.locate()) for file in files if file.match("sboms/*dx.json")]
+    declared = declared or ", ".join(filter(None, map(_own_terms, bills)))
     if not texts and not declared:
         sys.exit(f"{package.name} states no licence, so it cannot be shipped.")
-    parts = {line for file in files if file.match("sboms/*dx.json") for line in _parts(Path(file.locate()))}
+    parts = {line for bill in bills for line in _parts(bill)}
     if parts and any(file.suffix in (".so", ".pyd") for file in package.files or ()):
         texts.append("\n".join(["Its makers list these parts:", *sorted(parts)]))
     return "\n\n".join(dict.fromkeys([f"Licence: {declared}" if 0 < len(declared) < 200 else "", *texts]))
 
 
+def _own_terms(bill: Path) -> str:
+    """Some packages state their licence only in their bill of materials."""
+    return _stated(json.loads(_read(bill)).get("metadata", {}).get("component", {}))
+
+
+def _stated(part: dict[str, Any]) -> str:
+    stated = [each.get("license", each) for each in part.get("licenses", [])]
+    return ", ".join(each.get("expression") or each.get("id") or each.get("name", "") for each in stated)
+
+
 def _parts(bill: Path) -> Iterator[str]:
     """What was compiled into a package, from its CycloneDX bill of materials."""
     for part in json.loads(_read(bill)).get("components", []):
-        stated = [each.get("license", each) for each in part.get("licenses", [])]
-        terms = ", ".join(each.get("expression") or each.get("id") or each.get("name", "") for each in stated)
+        terms = _stated(part)
         facts = [
             f"{part['name']} {part.get('version', '')}".strip(),
             terms,

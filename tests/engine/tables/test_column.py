@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pytest
@@ -19,7 +19,14 @@ nan = np.nan
         (["1.286", "2"], [1.286, 2]),
         (["1.234.567", "1.286"], [1234567, 1286]),
         (["$1,200.50", "-$100", "$-3", "($4.00)", "5-", "USD 6"], [1200.5, -100, -3, -4, -5, 6]),
-        (["1 200,50 €", "−3", "1\u202f000", "7 %"], [1200.5, -3, 1000, 0.07]),
+        (["1 200,50 €", "−3", "1\u202f000"], [1200.5, -3, 1000]),
+        (["7 %", "12,5%", 0.15, "0"], [0.07, 0.125, 0.15, 0]),
+        (["12,- €", "1.200,–", "14,50 €", "-3,--"], [12, 1200, 14.5, -3]),
+        (["Fr. 12.-", "CHF 3.50"], [12, 3.5]),
+        (["$ 1,200.00", "$ -", "$ (300.00)"], [1200, 0, -300]),
+        (["1:23:45", "45:10", "0", "-0:00:30", "26:00:00.5"], [5025, 2710, 0, -30, 93600.5]),
+        (["1h 5m", "45m", "30 s", "PT2M", "1 day, 0:00:01", "4:05.5"], [3900, 2700, 30, 120, 86401, 245.5]),
+        ([timedelta(days=1, seconds=61), timedelta(seconds=-0.5), time(0, 2)], [86461, -0.5, 120]),
         (["1'200.5", "12,34,567", ".5", "+2."], [1200.5, 1234567, 0.5, 2]),
         ([1.286, "2,5", None, 7], [1.286, 2.5, nan, 7]),
         ([True, False, ""], [1, 0, nan]),
@@ -41,6 +48,38 @@ def test_a_typo_among_numbers_is_pointed_out(cell):
 def test_amounts_in_two_currencies_are_refused():
     with pytest.raises(InputError, match=r'Row 3 .*"6 €".* in \$'):
         Column.of("x", ["$5", "0", "6 €"]).numbers()
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["10 USD", "12 EUR"], "Row 2 .* one currency"),
+        (["$5", "USD 5", "CAD 5"], "Row 3 .* in USD"),
+        (["US$5", "A$5"], "one currency"),
+        (["5 kr", "5 zł"], "one currency"),
+        (["12%", "15", "14%"], 'Row 2 .*"15".*"12%"'),
+        (["0.4%", "0.5", "0.3%"], "Row 2 .* percentages"),
+        (["1:00:00", "45", "2:00:00"], "Row 2 .* durations"),
+        (["12:30", "4:15"], "hours and minutes, or minutes and seconds"),
+        (["5 m", "6 m"], "not a number"),
+    ],
+)
+def test_numbers_in_unclear_units_are_refused(cells, message):
+    with pytest.raises(InputError, match=message):
+        Column.of("x", cells).numbers()
+
+
+def test_a_sign_and_its_code_are_one_currency():
+    assert Column.of("x", ["5 €", "EUR 6"]).numbers().tolist() == [5, 6]
+
+
+def test_a_value_below_a_limit_is_a_number_only_for_those_who_ask():
+    column = Column.of("lead", ["<10", "12,5", "< 0,5", "", "≤2"])
+    values, below = column.censored_numbers()
+    np.testing.assert_array_equal(values, [10, 12.5, 0.5, nan, 2])
+    assert (column.kind, column.problem(), below.tolist()) == ("number", None, [True, False, True, False, True])
+    with pytest.raises(InputError, match=r'Row 1 of "lead" holds "<10".*below a limit'):
+        column.numbers()
 
 
 def test_the_odd_one_out_is_blamed_for_mixed_decimal_marks():

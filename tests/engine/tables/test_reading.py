@@ -5,6 +5,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.tables import limits
+from engine.tables.account import aside_in_words
 from engine.tables.notation import AmbiguityError
 from engine.tables.reading import Reading, preview_text, read_table, read_text, reloaded, with_reading
 
@@ -207,3 +208,25 @@ def test_reloading_brings_new_rows_under_the_same_id(tmp_path):
     saved(tmp_path, "x\n1,286\n2,104\n")
     fresh = reloaded(table.with_cell(0, "x", 5))
     assert (fresh.id, fresh.edited, fresh.column("x").numbers().tolist()) == (table.id, False, [1.286, 2.104])
+
+
+@pytest.mark.parametrize("text", ["shop\tx\na\t1.200 €\nb\t1.350 €", "shop\tx\na\t1.200\nb\t950\nc\t870"])
+def test_a_point_in_money_or_among_hundreds_may_mark_thousands(text):
+    with pytest.raises(AmbiguityError):
+        read_text(text).column("x").numbers()
+
+
+def test_any_row_can_be_left_out_and_still_counts_towards_a_total():
+    table = read_text("shop,x\na,120\ntest,215\nb,330\nc,95\nSkupaj,760", Reading(leave_out=(3,)))
+    assert table.column("x").numbers().tolist() == [120, 330, 95]
+    assert aside_in_words(table) == "Read row 6 as a total, and not as data. Left out row 3, as you chose."
+    assert read_text("id,x\na,1\nb,1,200\nc,3", Reading(leave_out=(3,))).rows == 2
+
+
+def test_a_row_that_was_left_out_is_followed_when_the_file_changes(tmp_path):
+    table = read_table(saved(tmp_path, "shop,x\na,1\ntest,99\nb,2\n"), Reading(leave_out=(3,)))
+    saved(tmp_path, "shop,x\nnew,7\na,1\ntest,99\nb,2\n")
+    moved = reloaded(table)
+    assert (moved.column("x").numbers().tolist(), moved.source.reading.leave_out) == ([7, 1, 2], (4,))
+    saved(tmp_path, "shop,x\nnew,7\na,1\nb,2\n")
+    assert reloaded(moved).rows == 3

@@ -6,7 +6,7 @@ import pytest
 from engine.errors import InputError
 from engine.tables.conditions import Condition
 from engine.tables.reading import read_text
-from engine.tables.selection import Selection, Tally, outline, select, source_row
+from engine.tables.selection import Selection, Tally, kept_rows, outline, select, source_row
 
 SALES = read_text("""when,shop,amount,paid
 2026-01-30 09:00,North,10,yes
@@ -111,3 +111,37 @@ def test_a_typo_is_traced_to_its_row_whether_a_filter_or_the_analysis_meets_it()
         with pytest.raises(InputError) as caught:
             select(table, selection).column("amount").numbers()
         assert source_row(table, selection, caught.value.row) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "condition", "kept"),
+    [
+        ("120210000000000001 120210000000000002", ("is", "120210000000000001"), [0]),
+        ("120210000000000001 120210000000000002", ("is_not", 120210000000000001), [1]),
+        ("1.1 1.10 1.9 1.1", ("is", "1.1"), [0, 3]),
+        ("1.1 1.10 1.9", ("is", "1.10"), [1]),
+        ("1.1 1.10 1.9", ("is_not", 1.1), [1, 2]),
+        ("2.50 3.00 3.25", ("is", "2.5"), [0]),
+        ("5 5.00 2.5", ("is", "5"), [0, 1]),
+        ("20260131 20260201 20260202", ("at_least", date(2026, 2, 1)), [1, 2]),
+        ("20260131 20260201 20260202", ("is", 20260201), [1]),
+        ("46053 46054 46055", ("below", "2026-02-01"), [0]),
+        ("2025-Q4 2026-Q1 2026-Q2", ("at_least", "2026 Q1"), [1, 2]),
+    ],
+)
+def test_a_filter_tells_ids_versions_and_dates_from_amounts(cells, condition, kept):
+    table = read_text("\n".join(["x", *cells.split()]))
+    assert kept_rows(table, Selection((Condition("x", *condition),))).tolist() == kept
+
+
+@pytest.mark.parametrize("strays", [["1970-01-01"], ["1900-01-01"] * 4, ["1970-01-01", "9999-12-31"]])
+def test_a_placeholder_date_adds_no_empty_days(strays):
+    table = read_text("\n".join(["when", *(f"2026-01-{day}" for day in range(10, 22)), *strays]))
+    counted = select(table, Selection(tally=Tally("when")))
+    assert counted.to_columns()["count"] == [1] * 12
+    assert strays[0] in counted.notes[0] and len(counted.notes) == 1
+
+
+def test_rare_events_years_apart_are_all_counted():
+    table = read_text("when\n2011-03-01\n2023-01-05\n2023-06-01\n2024-02-01")
+    assert sum(select(table, Selection(tally=Tally("when", "month"))).to_columns()["count"]) == 4

@@ -62,3 +62,17 @@ def test_a_written_csv_reads_back_the_same(tmp_path):
 def test_a_missing_cell_in_a_single_column_stays_a_row(tmp_path):
     back = written_and_read(Table.from_columns({"x": [1, None, 2]}), tmp_path)
     np.testing.assert_array_equal(back.column("x").numbers(), [1, np.nan, 2])
+
+
+def test_an_open_question_about_the_decimal_mark_stops_the_export(tmp_path):
+    text = "shop;x\na;1.613\nb;2.104"
+    with pytest.raises(InputError, match=r'"1\.613"\. Is that 1\.613 or 1613\?'):
+        to_csv(read_text(text))
+    answered = written_and_read(read_text(text, Reading(decimal=",")), tmp_path)
+    assert answered.column("x").numbers().tolist() == [1613, 2104]
+
+
+def test_an_export_keeps_limits_and_mixed_currencies(tmp_path):
+    back = written_and_read(read_text("lead;paid\n<0,5;1,5 €\n1,25;2,5 $"), tmp_path)
+    assert [part.tolist() for part in back.column("lead").censored_numbers()] == [[0.5, 1.25], [True, False]]
+    assert "one currency" in back.column("paid").problem().message

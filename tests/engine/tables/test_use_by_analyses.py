@@ -19,6 +19,13 @@ ORDERS = read_text("when,shop,count\n2026-01-01,North,3\n2026-01-03,South,10\n,N
 NORTH = Selection((Condition("shop", "is", "North"),))
 
 
+@pytest.mark.parametrize(("column", "warned"), [("genotype", True), ("farm", False)])
+def test_labels_merged_by_case_are_mentioned_where_they_are_used(column, warned):
+    table = read_text("farm,genotype\nA,AA\nB,Aa\nA,aa\nB,BB")
+    finding = compute(Recipe("categories", data=table, columns={"category": column}))
+    assert any('"AA", "Aa" and "aa" count as one label' in notice.text for notice in finding.warnings) == warned
+
+
 def counts(**parts):
     return Recipe("counts", data=ORDERS, priors={"rate": "Gamma(1, 1)"}, **parts)
 
@@ -133,3 +140,11 @@ def test_any_selection_gives_a_finding_or_a_message(where, tally):
     assert recipe.outline.names
     with suppress(InputError):
         assert compute(recipe).rows_used <= recipe.observations.rows
+
+
+def test_a_series_by_month_name_shows_no_made_up_year():
+    months = ["Sep", "Oct", "Nov", "Dec", "Jan", "Feb", "Mar", "Apr"]
+    rows = "\n".join(f"{month},{count}" for month, count in zip(months, [3, 5, 2, 4, 21, 22, 18, 20], strict=True))
+    recipe = Recipe("changepoint", options={"kind": "counts"})
+    finding = compute(observations_input(recipe).attach(recipe, read_text(f"month,orders\n{rows}")))
+    assert "in Jan" in finding.headline and "200" not in finding.headline + finding.detail

@@ -10,6 +10,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.tables import limits
+from engine.tables.account import aside_in_words
 from engine.tables.reading import Reading, preview_file, read_table
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -174,3 +175,64 @@ def test_a_long_sheet_read_in_stretches_keeps_every_cell_in_its_place(tmp_path, 
     expected = [["" if cell is None else cell for cell in column] for column in zip(*rows, strict=True)]
     assert list(table.to_columns().values()) == expected
     assert [table.row_number(row) for row in (0, 49, 50, 98)] == [3, 52, 113, 161]
+
+
+def edited(folder, rows, old, new):
+    parts = xlsx_parts({"Data": rows})
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(old, new)
+    return saved(folder, zipped(parts))
+
+
+@pytest.mark.parametrize("stretch", [1, 10**6])
+def test_a_merged_label_fills_its_rows_and_a_merged_amount_counts_once(tmp_path, monkeypatch, stretch):
+    monkeypatch.setattr("engine.tables.stretches.STRETCH_BYTES", stretch)
+    rows = [
+        [],
+        [None, "year", "shop", "x", "paid"],
+        [None, 2025, "A", 1, 50],
+        [None, None, None, 2],
+        [None, 2026, "B", 4, 7],
+    ]
+    merges = "".join(f'<mergeCell ref="{name}3:{name}4"/>' for name in "BCE")
+    table = read_table(edited(tmp_path, rows, "</sheetData>", f"</sheetData><mergeCells>{merges}</mergeCells>"))
+    expected = {"year": [2025, 2025, 2026], "shop": ["A", "A", "B"], "x": [1, 2, 4], "paid": [50, "", 7]}
+    assert table.to_columns() == expected
+
+
+def test_hidden_rows_are_mentioned_and_can_be_left_out(tmp_path):
+    path = edited(tmp_path, [["x"], [1], [500], [3]], '<row r="3">', '<row r="3" hidden="1">')
+    everything, visible = read_table(path), read_table(path, Reading(visible_only=True))
+    assert (everything.rows, aside_in_words(everything)) == (3, "Included 1 row that the sheet hides.")
+    assert (visible.to_columns(), aside_in_words(visible)) == ({"x": [1, 3]}, "Left out 1 row that the sheet hides.")
+
+
+@pytest.mark.parametrize("read", ["numbers", "labels", "dates", "yes_no"])
+def test_a_formula_with_no_saved_value_stops_only_its_own_column(tmp_path, read):
+    table = read_table(edited(tmp_path, [["x", "y"], [1, 0], [2, 0]], "<v>0</v>", "<f>A2*2</f><v/>"))
+    assert table.column("x").numbers().tolist() == [1, 2]
+    with pytest.raises(InputError, match='Row 2 of "y" is a formula'):
+        getattr(table.column("y"), read)()
+
+
+def test_a_duration_is_a_number_of_seconds(tmp_path):
+    parts = xlsx_parts({"Data": [["wait"], [1.5], [0.125]]})
+    parts["xl/styles.xml"] = parts["xl/styles.xml"].replace('"14"', '"46"')  # [h]:mm:ss
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace("><v>", ' s="1"><v>')
+    assert read_table(saved(tmp_path, zipped(parts))).column("wait").numbers().tolist() == [129_600, 10_800]
+
+
+def test_a_zip_whose_time_stamps_disagree_is_read(tmp_path):
+    data = bytearray(zipped(xlsx_parts(BOOK)))
+    data[10] ^= 1  # the first member's own time of day
+    assert read_table(saved(tmp_path, bytes(data))).rows == 3
+
+
+def test_an_ods_sheet_has_merged_cells_and_hidden_rows_too(tmp_path):
+    def text(word, more=""):
+        return ODS_NAME.replace(">x<", f">{word}<").replace("office:value-type", f"{more} office:value-type")
+
+    merged = text("A", 'table:number-rows-spanned="2" table:number-columns-spanned="1"')
+    hidden = ods_row(text("B") + ODS_NUMBER).replace("<table:table-row", '<table:table-row table:visibility="filter"')
+    rows = [text("shop") + ODS_NAME, merged + ODS_NUMBER, "<table:covered-table-cell/>" + ODS_NUMBER]
+    table = read_table(saved(tmp_path, ods("".join(map(ods_row, rows)) + hidden), "book.ods"))
+    assert (table.to_columns()["shop"], table.source.hidden_rows) == (["A", "A", "B"], 1)
