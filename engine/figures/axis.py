@@ -37,6 +37,7 @@ class Axis:
     powers: bool = False
     years: bool = False
     last_tick: float = math.inf
+    yearless: bool = False  # with `dates`: their years are made up, and are not shown
 
     @classmethod
     def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":
@@ -68,7 +69,7 @@ class Axis:
 
         ends: list[Tick] = []
         for most in (8, 6, 5, 4, 3, 2):
-            ticks = _date_ticks(low, high, most) if self.dates else self._number_ticks(low, high, most)
+            ticks = _date_ticks(low, high, most, self.yearless) if self.dates else self._number_ticks(low, high, most)
             if fit(ticks):
                 break
             if len(ticks) > 2 and fit(outermost := [ticks[0], ticks[-1]]):
@@ -105,11 +106,17 @@ def are_years(values: Values) -> bool:
     return bool(values.min() >= 1500 and values.max() <= 2200 and not (values % 1).any())
 
 
-def _date_ticks(low: float, high: float, most: int) -> list[Tick]:
+def _date_ticks(low: float, high: float, most: int, yearless: bool) -> list[Tick]:
     days = (high - low) / SECONDS_A_DAY
     period, size = next((step for step in _DATE_STEPS if days / (_DAYS[step[0]] * step[1]) <= most), _DATE_STEPS[-1])
     unit = f"datetime64[{period}]"
     first, last = np.array([int(low), int(high)], "datetime64[s]").astype(unit).astype(np.int64).tolist()
     dates = np.arange(first - first % size, last + 1, size).astype(unit)
     seconds = dates.astype("datetime64[s]").astype(np.int64)
-    return [(float(at), str(date)) for at, date in zip(seconds, dates, strict=True) if low <= at <= high]
+    write = _without_year if yearless else str
+    return [(float(at), write(date)) for at, date in zip(seconds, dates, strict=True) if low <= at <= high]
+
+
+def _without_year(date: np.datetime64) -> str:
+    day = date.astype("datetime64[D]").item()
+    return f"{day:%b}" if np.datetime_data(date.dtype)[0] in ("Y", "M") else f"{day.day} {day:%b}"

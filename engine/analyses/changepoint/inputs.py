@@ -97,6 +97,7 @@ class _SeriesInput(ObservationsInput):
         table = recipe.outline or table
         free = [name for name in table.names if table.names.count(name) == 1 and name not in recipe.columns.values()]
         dates = [name for name in free if table.column(name).kind == "date"]
+        dates += [name for name in free if table.column(name).is_dated()]
         numbers = [name for name in free if _TIME_NAME.search(name) and table.column(name).kind == "number"]
         return recipe.with_value("columns", "time", next(iter(dates + numbers), None))
 

@@ -115,7 +115,7 @@ class ChangeSummary:
     def headline(self) -> str:
         level = self.words.level
         when = self.when(self.likeliest)
-        at = "on" if self.observed.times.dated else "at" if " " in when else "in"
+        at = self.observed.times.preposition(when)
         if self._early:
             verb = "risen" if self._rise > 0.5 else "fallen"
             return f"The {level} seems to have {verb} {self._move()} {at} {when}, but the rows are too few to be sure."

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
-from engine.figures.axis import SECONDS_A_DAY, Axis, are_years, seconds_since_1970
+from engine.figures.axis import SECONDS_A_DAY, Axis, are_years
 from engine.figures.marks import Values
 from engine.wording.nouns import capitalised
 
@@ -21,6 +21,7 @@ class Times:
     values: Values
     dated: bool = False
     noun: str = "row"
+    names: np.ndarray | None = None  # of each row, where its date has a made-up year
 
     @classmethod
     def of(cls, roles: Roles) -> "Times":
@@ -28,20 +29,21 @@ class Times:
             return cls(np.arange(1.0, roles.table.rows + 1))
         column = roles.column("time")
         with blaming("columns.time"):
-            if column.kind == "date":
-                return cls(seconds_since_1970(column.dates()), True, "")
             try:
-                return cls(column.numbers(), False, column.name)
+                values, dated, names = column.times()
             except InputError as error:
                 error.message += " The time of a row is a number, or a date such as 2026-02-01, the same in every row."
                 error.args = (error.message,)
                 raise
+        return cls(values, dated, "" if dated else column.name, names)
 
     def take(self, rows: NDArray[np.intp]) -> "Times":
-        return replace(self, values=self.values[rows])
+        return replace(self, values=self.values[rows], names=None if self.names is None else self.names[rows])
 
     def keys(self, rows: NDArray[np.intp]) -> list[str]:
         """As results name them."""
+        if self.names is not None:
+            return self.names[rows].tolist()
         if not self.dated:
             return [f"{value:.15g}" for value in self.values[rows].tolist()]
         moments = self.values[rows].astype(np.int64).astype("datetime64[s]")
@@ -56,9 +58,18 @@ class Times:
         return next((name for name, gaps in _PERIODS.items() if np.isin(days, gaps).mean() > 0.7), None)
 
     def name(self, row: int, *, bare: bool = False) -> str:
+        if self.names is not None:
+            return self.names[row]
         key = self.keys(np.array([row]))[0].replace("T", " ").removesuffix(":00")
         return key if bare or self.dated or are_years(self.values) else f"{self.noun} {key}"
 
+    def preposition(self, name: str) -> str:
+        """The word before what `name` gave: on 2026-02-01, in March, in 1899, at row 7."""
+        if self.dated:
+            return "on" if self.names is None or np.median(np.diff(self.values)) < 7 * SECONDS_A_DAY else "in"
+        return "at" if " " in name else "in"
+
     @property
     def axis(self) -> Axis:
-        return Axis.along(self.values, capitalised(self.noun), self.dated)
+        axis = Axis.along(self.values, capitalised(self.noun), self.dated)
+        return replace(axis, yearless=self.names is not None)
