@@ -1,4 +1,4 @@
-"""Time and memory of importing, typing and editing a large CSV file of five columns.
+"""Time and memory of importing, typing and editing a large CSV file of five columns, and of opening a wide one.
 
 Usage: python tests/benchmarks/tables.py [ROWS ...]. Each step runs in a new process, and times are CPU time.
 """
@@ -6,6 +6,7 @@ Usage: python tests/benchmarks/tables.py [ROWS ...]. Each step runs in a new pro
 import csv
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BASELINE = "import csv, sys, time; t = time.process_time(); list(csv.reader(open(sys.argv[1], newline='')))"
 BASELINE += "; print(time.process_time() - t)"
+WIDE_COLUMNS = 2000
+WIDE_ROWS = 1000
 BASELINE_ROWS = 1_000_000  # its lists take about 450 MB for each million
 
 
@@ -60,6 +63,49 @@ def steps(path):
     print(json.dumps(seconds))
 
 
+def wide(path):
+    """From the file's name to a preview that has typed every column."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    sys.path.insert(0, str(ROOT))
+    from functools import partial
+
+    from PySide6.QtWidgets import QApplication, QWidget
+
+    from engine.tables.reading import preview_file, read_table
+    from gui.tables.preview import PreviewDialog
+
+    def run_until(done):
+        while not done():
+            application.processEvents()
+            time.sleep(0.005)
+        return time.process_time() - start
+
+    start = time.process_time()
+    read_table(path)
+    seconds = {"import": time.process_time() - start}
+    application = QApplication([])
+    window = QWidget()
+    start = time.process_time()
+    dialog = PreviewDialog(window, "Import", "Import")
+    dialog.read(partial(preview_file, path))
+    dialog.open()
+    seconds["preview shown"] = run_until(lambda: dialog.table is not None)
+    seconds["every column typed"] = run_until(lambda: not dialog.view.surveyor.busy)
+    print(json.dumps(seconds))
+
+
+def report_wide(folder):
+    chance = random.Random(1)
+    path = folder / "wide.csv"
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(f"sensor {place}" for place in range(WIDE_COLUMNS))
+        writer.writerows([f"{chance.gauss(50, 20):.2f}" for _ in range(WIDE_COLUMNS)] for _ in range(WIDE_ROWS))
+    print(f"{WIDE_COLUMNS:,} columns of {WIDE_ROWS:,} rows, {path.stat().st_size / 1e6:.0f} MB")
+    for name, seconds in json.loads(measured(__file__, "wide", path)[0]).items():
+        print(f"  {name:22}{1000 * seconds:9.1f} ms")
+
+
 def measured(*arguments):
     """What a Python process printed, its CPU seconds, and its peak memory in MB."""
     process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
@@ -93,7 +139,10 @@ if __name__ == "__main__":
             write_file(Path(path), int(rows))
         case ["steps", path]:
             steps(path)
+        case ["wide", path]:
+            wide(Path(path))
         case sizes:
-            for rows in sizes or [1_000_000]:
-                with tempfile.TemporaryDirectory() as folder:
+            with tempfile.TemporaryDirectory() as folder:
+                for rows in sizes or [1_000_000]:
                     report(int(rows), Path(folder))
+                report_wide(Path(folder))
