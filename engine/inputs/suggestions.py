@@ -87,7 +87,7 @@ def suggest_columns(roles: Sequence["Role"], table: Table) -> dict[str, Any]:
         if role.key not in chosen and not role.optional:
             taken = _suitable(role, roles, table, free)[: _MOST_OF_SEVERAL if role.several else 1]
             if role.several:
-                taken = sorted(place for place in taken if not _identifies_rows(table, place))
+                taken = sorted(place for place in taken if not identifies_rows(table, place))
             free = [place for place in free if place not in taken]
             found = [table.names[place] for place in taken]
             chosen[role.key] = found if role.several else next(iter(found), "")
@@ -102,7 +102,7 @@ def _evident_optionals(
     found = {}
     for role in roles:
         if role.optional and role.key not in chosen and role.key in ("event", "count"):
-            places = [place for place in _suitable(role, roles, table, free) if not _identifies_rows(table, place)]
+            places = [place for place in _suitable(role, roles, table, free) if not identifies_rows(table, place)]
             if role.key == "event":
                 places = [place for place in places if _is_named(role.key, table.names[place])]
             if len(places) == 1 and (role.key == "event" or _lists_each_once(table, list(chosen.values()))):
@@ -120,7 +120,7 @@ def _lists_each_once(table: Table, names: list[str]) -> bool:
 def _counts_by_name(roles: Sequence["Role"], table: Table, free: list[int]) -> dict[str, str]:
     """Any two number columns make a rate that looks sound. So where there are more, only a name picks one out."""
     places = _suitable(roles[0], roles, table, free)
-    numbers = [table.names[place] for place in places if not _identifies_rows(table, place)]
+    numbers = [table.names[place] for place in places if not identifies_rows(table, place)]
     if len(numbers) <= len(roles):
         return {}
     chosen: dict[str, str] = {}
@@ -141,7 +141,7 @@ def _suitable(role: "Role", roles: Sequence["Role"], table: Table, free: list[in
         amounts = role.kinds[0] == "text" and _holds_amounts(table, place)
         anothers = any(_is_named(other.key, name) for other in roles if other.optional)
         named = role.key != "outcome" and _is_named(role.key, name)  # "married" reads like one, but seldom is
-        return amounts, _identifies_rows(table, place), not named, anothers, role.kinds.index(kinds[place]), -place
+        return amounts, identifies_rows(table, place), not named, anothers, role.kinds.index(kinds[place]), -place
 
     return sorted(kinds, key=misgivings)
 
@@ -151,7 +151,7 @@ def _has_two_labels(table: Table, place: int) -> bool:
     return len(set(map(meaning, contents.present(tuple(set(contents.cells.sample())))))) == 2
 
 
-def _identifies_rows(table: Table, place: int) -> bool:
+def identifies_rows(table: Table, place: int) -> bool:
     """By its name, or by holding a label or a running number that no two rows share."""
     if _IDENTIFIER.fullmatch(folded(table.names[place])):
         return True

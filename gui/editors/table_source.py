@@ -51,10 +51,8 @@ class TableSource(Editor[ObservationsInput]):
         importing().reload_table(self, self.workspace, self.recipe.data)
 
     def _show_table(self) -> None:
-        from gui.tables.table_window import show_table
-
         if self.recipe.data is not None:
-            show_table(self, self.workspace, self.recipe.data)
+            self.workspace.show_table(self.recipe.data.id)
 
     def refresh(self) -> None:
         table, tables = self.recipe.data, self.workspace.document.tables

@@ -178,7 +178,5 @@ class TableUse(Editor[ObservationsInput]):
         return None if row is None or row >= data.rows else (row, data.index(error.column))
 
     def _show_cell(self) -> None:
-        from gui.tables.table_window import show_table
-
         if (cell := self._cell()) and self._error and self.recipe.data is not None:
-            show_table(self, self.workspace, self.recipe.data).point_at(*cell, self._error.message)
+            self.workspace.point_out(self.recipe.data.id, *cell, self._error.message)

@@ -48,6 +48,7 @@ class Exports(QObject):
         self._saving = saving
         self.jobs = ExportJobs(window)
         self._copying = Copying(commands, page, self.jobs, lambda: self._reply)
+        self.copy_action = self._copying.button
         self._figure_dialog: FigureDialog | None = None
         self._report_dialog: ReportDialog | None = None
         self._folder: Path | None = None

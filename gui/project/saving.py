@@ -45,7 +45,6 @@ class Saving(QObject):
         self._saved: Project | None = workspace.project
         self._waiting: Then = _nothing  # what was asked for while a save was under way
         workspace.changed.connect(self.changed)
-        workspace.save_asked.connect(self.save)
         workspace.run_kept.connect(self.changed)
         workspace.amending.connect(self._follow_amendment)
 
@@ -100,6 +99,7 @@ class Saving(QObject):
 
     def before_leaving(self, then: Then) -> None:
         """Goes on once the changes are saved or given up. After Cancel or a failed save, it does not."""
+        self._workspace.typing_ends.emit()
         if self.jobs.busy:
             self._waiting = partial(self.before_leaving, then)
         elif self.modified:
@@ -109,6 +109,7 @@ class Saving(QObject):
             then()
 
     def save(self, then: Then = _nothing) -> None:
+        self._workspace.typing_ends.emit()
         if self.jobs.busy:
             self._waiting = partial(self.save, then)
         elif self.origin is None:

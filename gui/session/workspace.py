@@ -1,6 +1,6 @@
-"""The open document and the selected analysis. Every edit goes through here."""
+"""The open document and what of it is showing. Every edit goes through here."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 
@@ -8,12 +8,17 @@ from engine.contract.recipe import Recipe
 from engine.mcmc.snapshot import Snapshot
 from engine.project.document import Document, History
 from engine.project.project import Project
+from engine.tables.table import Table
 
 
 class Workspace(QObject):
+    """While a table is showing, the analysis that was showing stays selected, and follows edits to that table."""
+
     changed = Signal()
     run_kept = Signal()
-    save_asked = Signal()  # by a window that has no File menu of its own
+    typing_ends = Signal()  # what is being typed in a cell must be entered now
+    pointed_out = Signal(int, int, str)  # a row and a column of the table that is showing, and what is wrong there
+    renewing = Signal(object, object)  # a table, and the one with new rows that is about to take its place
     amending = Signal(object)  # the document that is about to stand in for the present one
 
     def __init__(self, contents: Project | Document) -> None:
@@ -27,6 +32,7 @@ class Workspace(QObject):
         self._finished = project.finished
         showing = document.find(project.selected) or next(iter(document.recipes), None)
         self._selected = showing.id if showing else None
+        self._table_id = document.tables[0].id if document.tables and not showing else None
 
     def open(self, project: Project) -> None:
         """An empty project comes between, so that nothing is carried over to analyses that have the same ids."""
@@ -53,16 +59,54 @@ class Workspace(QObject):
     def recipe(self) -> Recipe | None:
         return self.document.find(self._selected)
 
+    @property
+    def table(self) -> Table | None:
+        """The one that is showing in place of the selected analysis."""
+        return self.document.table(self._table_id)
+
+    def analyses_of(self, table_id: str) -> list[Recipe]:
+        return [recipe for recipe in self.document.recipes if recipe.data is not None and recipe.data.id == table_id]
+
     def select(self, recipe_id: str) -> None:
-        if recipe_id != self._selected:
+        self._show(recipe_id, None)
+
+    def show_table(self, table_id: str) -> None:
+        self._show(self._selected, table_id)
+
+    def _show(self, recipe_id: str | None, table_id: str | None) -> None:
+        if (recipe_id, table_id) != (self._selected, self._table_id):
+            self.typing_ends.emit()
             self._selected = recipe_id
+            self._table_id = table_id
             self.gesture = None
             self.changed.emit()
+
+    def point_out(self, table_id: str, row: int, column: int, message: str) -> None:
+        self.show_table(table_id)
+        self.pointed_out.emit(row, column, message)
+
+    def add_table(self, table: Table) -> None:
+        """And shows it. It may be one that the project has, with fresh rows."""
+        self._table_id = table.id
+        self.renew_table(table)
+        self.changed.emit()
+
+    def keep_table(self, table: Table, gesture: Hashable = None) -> None:
+        """Every analysis that uses the table follows, in one step to undo."""
+        if table not in self.document.tables:
+            self.record(self.document.with_table(table), gesture)
+
+    def renew_table(self, table: Table) -> None:
+        """As `keep_table`, for new rows from a file, after which each analysis says how its answer moved."""
+        if (old := self.document.table(table.id)) is not None and old.key != table.key:
+            self.renewing.emit(old, table)
+        self.keep_table(table)
 
     def edit(self, recipe: Recipe, gesture: Hashable = None) -> None:
         """Replaces the recipe with this id, or adds it, and selects it. One `gesture` is one step to undo."""
         if recipe != self.document.find(recipe.id):
             self._selected = recipe.id
+            self._table_id = None
             self.record(self.document.with_recipe(recipe), gesture)
 
     def amend(self, recipe: Recipe, settled: Recipe) -> None:
@@ -89,16 +133,29 @@ class Workspace(QObject):
         self._reveal(before)
 
     def _reveal(self, before: Document) -> None:
-        """Selects the analysis that changed, so that an undo is never invisible."""
-        changed = [recipe.id for recipe in self.document.recipes if recipe is not before.find(recipe.id)]
-        if changed and self._selected not in changed:
-            self._selected = changed[0]
+        """Shows what changed, so that an undo is never invisible."""
+        recipes = [recipe.id for recipe in self.document.recipes if recipe is not before.find(recipe.id)]
+        tables = [table.id for table in self.document.tables if table is not before.table(table.id)]
+        if (self._table_id or self._selected) not in (*recipes, *tables):
+            restored = [key for key in recipes if before.find(key) is None]
+            if tables and not restored:
+                self._table_id = tables[0]
+            elif recipes:
+                self._selected = self._selected if self._selected in recipes else recipes[0]
+                self._table_id = None
         self._settle(before, None)
 
     def _settle(self, before: Document, gesture: Hashable) -> None:
-        recipes = self.document.recipes
+        """Whatever was deleted gives way to its neighbour."""
+        document = self.document
         if self.recipe is None:
-            place = next((at for at, recipe in enumerate(before.recipes) if recipe.id == self._selected), 0)
-            self._selected = recipes[min(place, len(recipes) - 1)].id if recipes else None
+            self._selected = _neighbour(self._selected, before.recipes, document.recipes)
+        if self.table is None:
+            self._table_id = None if self._selected else _neighbour(self._table_id, before.tables, document.tables)
         self.gesture = gesture
         self.changed.emit()
+
+
+def _neighbour(gone: str | None, before: Sequence[Recipe | Table], now: Sequence[Recipe | Table]) -> str | None:
+    place = next((at for at, each in enumerate(before) if each.id == gone), 0)
+    return now[min(place, len(now) - 1)].id if now else None

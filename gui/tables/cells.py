@@ -17,6 +17,7 @@ Index = QModelIndex | QPersistentModelIndex
 KINDS: dict[Kind, str] = {"number": "Numbers", "yes_no": "Yes/no", "date": "Dates", "text": "Text"}
 _CONVENTIONS = {",": "decimal comma", True: "day first", False: "month first"}
 _ONE = {"number": "a number", "date": "a date"}
+_EMPTY = "–"
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _Align = Qt.AlignmentFlag
@@ -39,7 +40,7 @@ class CellsModel(QAbstractTableModel):
         self._rows = 0
         self._columns = 0
         self._answers = {
-            int(_Role.DisplayRole): self._text,
+            int(_Role.DisplayRole): lambda row, column: self._text(row, column) or _EMPTY,
             int(_Role.EditRole): self._text,
             int(_Role.TextAlignmentRole): lambda row, column: self._alignment(column),
             int(_Role.ForegroundRole): self._ink,
@@ -86,7 +87,7 @@ class CellsModel(QAbstractTableModel):
         return answer(index.row(), index.column()) if answer and index.row() < self.table.rows else None
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
-        if (text := str(value or "").strip()) != (self.data(index) or ""):
+        if (text := str(value or "").strip()) != (self.data(index, _Role.EditRole) or ""):
             self.typed.emit(index.row(), index.column(), text)
         return True
 
@@ -100,8 +101,11 @@ class CellsModel(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return f"{self.table.names[section]}\n{self._kind_in_words(section)}"
         if role == _Role.ToolTipRole:
-            return tip(self.table.names[section])
+            return tip(self.table.names[section]) + tip(self._kind_in_words(section))
         return self._alignment(section) if role == _Role.TextAlignmentRole else None
+
+    def heading(self, column: int) -> str:
+        return self.table.names[column] if column < len(self.table.names) else ""
 
     def _kind_in_words(self, column: int) -> str:
         if (found := surveyed(self.table.contents[column])) is None:

@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
 from engine.tables.editing import copy_block
 from engine.tables.table import Table
 from gui.tables.cells import CellsModel, Index
+from gui.tables.column_heads import ColumnHeads
 from gui.tables.surveyor import Surveyor
+from gui.widgets.typing_table import TypingTable
 
 _FITTED_COLUMNS = 100  # the rest keep the default width
 
@@ -34,21 +36,25 @@ class _NamingDelegate(QStyledItemDelegate):
         return editor
 
 
-class CellsView(QTableView):
+class CellsView(TypingTable):
     """`changed` is emitted when the current cell moves, or more is known about the columns."""
 
     changed = Signal()
 
-    def __init__(self, name: str, *, editable: bool) -> None:
+    def __init__(self, name: str, *, editable: bool, profiled: bool = False) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.cells = CellsModel(editable=editable)
         self.cells.setParent(self)
+        self.heads = ColumnHeads(self.cells, self) if profiled else None
+        if self.heads is not None:
+            self.setHorizontalHeader(self.heads)
         self.setModel(self.cells)
         self.setItemDelegate(_NamingDelegate(self))
         self.surveyor = Surveyor(self)
         self.surveyor.finished.connect(self._repaint)
         self.selectionModel().currentChanged.connect(self.changed)
+        self.changed.connect(self._mark_column)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)  # Tab leaves the table, except while typing in a cell
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -61,6 +67,8 @@ class CellsView(QTableView):
 
     def show_table(self, table: Table) -> None:
         before = self.cells.table
+        if table.id != before.id:
+            self.reset()  # what was being typed belongs to the other table
         self.surveyor.look_at(table.contents)
         self.cells.show_table(table)
         if (table.id, table.names) != (before.id, before.names):
@@ -79,6 +87,11 @@ class CellsView(QTableView):
         for part in (self, header, self.verticalHeader()):
             part.viewport().update()
         self.changed.emit()
+
+    def _mark_column(self) -> None:
+        if self.heads is not None and self.heads.current != self.place[1]:
+            self.heads.current = self.place[1]
+            self.heads.viewport().update()
 
     @property
     def place(self) -> tuple[int, int]:

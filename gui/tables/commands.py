@@ -5,11 +5,12 @@ from pathlib import Path
 from types import ModuleType
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from engine.tables.table import Table
 from gui.session.commands import Commands
+from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
 
 _NOT_DATA = (".priorwise", ".toml")
@@ -35,30 +36,64 @@ class TableCommands(QObject):
         super().__init__(window)
         self._window = window
         self._workspace = workspace
-        choose = commands.add("File", "Import data…", self._choose_file, "Ctrl+I", "table-arrow-down")
+        self.jobs = JobQueue(self)
+        choose = commands.add("File", "Import data…", self.choose_file, "Ctrl+I", "table-arrow-down")
         choose.setIconText("Import data")
         commands.put_on_toolbar(choose)
         commands.add("File", "Paste a table…", self._paste, "Ctrl+Shift+V", "content-paste")
         self._reload = commands.add("File", "Reload from file", self._reload_table, "F5", "refresh")
-        self._show = commands.add("View", "Table", self._show_table, "Ctrl+T", "table")
+        self._show = commands.add("View", "Table", self._show_table, "Ctrl+T")
+        self._show.setCheckable(True)
         window.setAcceptDrops(True)
         window.installEventFilter(self)
         workspace.changed.connect(self._refresh)
         self._refresh()
 
+    def add_exports(self, commands: Commands, copy_figure: QAction) -> None:
+        """While a table is showing, Copy table takes the place of Copy figure."""
+        copy = commands.add("Edit", "Copy the whole table", self._copy)
+        copy.setIcon(copy_figure.icon())
+        copy.setIconVisibleInMenu(False)
+        copy.setIconText("Copy table")
+        commands.put_on_toolbar(copy, "primary")
+        export = commands.add("Export", "Table as CSV…", self._export)
+
+        def refresh() -> None:
+            copy_figure.setVisible(self._workspace.table is None)
+            copy.setVisible(self._workspace.table is not None)
+            export.setEnabled(self._table is not None)
+
+        self._workspace.changed.connect(refresh)
+        refresh()
+
+    def _copy(self) -> None:
+        from gui.tables.exporting import copy_table
+
+        if (table := self._table) is not None:
+            copy_table(self._window, self.jobs, table)
+
+    def _export(self) -> None:
+        from gui.tables.exporting import export_table
+
+        if (table := self._table) is not None:
+            export_table(self._window, self.jobs, table, self._workspace.document.input_files())
+
     @property
     def _table(self) -> Table | None:
-        """The selected analysis's, or else the latest."""
+        """The one that is showing, or the selected analysis's, or else the latest."""
+        if self._workspace.table is not None:
+            return self._workspace.table
         recipe = self._workspace.recipe
         tables = self._workspace.document.tables
         return recipe.data if recipe is not None and recipe.data is not None else tables[-1] if tables else None
 
     def _refresh(self) -> None:
         table = self._table
+        self._show.setChecked(self._workspace.table is not None)
         self._show.setEnabled(table is not None)
         self._reload.setEnabled(bool(table and table.source and table.source.path))
 
-    def _choose_file(self) -> None:
+    def choose_file(self) -> None:
         importing().choose_file(self._window, self._workspace)
 
     def import_file(self, path: Path) -> None:
@@ -91,10 +126,13 @@ class TableCommands(QObject):
         importing().reload_table(self._window, self._workspace, self._table)
 
     def _show_table(self) -> None:
-        from gui.tables.table_window import show_table
-
-        if (table := self._table) is not None:
-            show_table(self._window, self._workspace, table)
+        """And back again."""
+        recipe = self._workspace.recipe
+        if self._workspace.table is not None and recipe is not None:
+            self._workspace.select(recipe.id)
+        elif (table := self._table) is not None:
+            self._workspace.show_table(table.id)
+        self._refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The window gets a key only if no field or grid in it has taken that."""

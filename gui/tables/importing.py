@@ -54,7 +54,7 @@ def paste_table(parent: QWidget, workspace: Workspace) -> None:
 
 def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) -> PreviewDialog:
     dialog = PreviewDialog(parent.window(), title, "Import")
-    recipe = workspace.recipe
+    recipe = None if workspace.table else workspace.recipe
     from_its_inputs = parent is not parent.window()
     dialog.offer_uses(_uses(recipe), lambda table: _SELECTED if from_its_inputs else _likely_use(recipe, table))
     dialog.confirmed.connect(partial(_use, workspace))
@@ -65,20 +65,26 @@ def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) 
 
 def _uses(recipe: Recipe | None) -> dict[str | None, str]:
     uses: dict[str | None, str] = {_SELECTED: recipe.name} if recipe and observations_input(recipe) else {}
-    for name in chain(*question_order()):
-        if observations_input(starter(name)):
-            uses[name] = f"New analysis: {analysis_named(name).question} ({analysis_named(name).title})"
-    return uses | {_NOWHERE: "No analysis yet"}
+    for name in table_analyses():
+        uses[name] = f"New analysis: {analysis_named(name).question} ({analysis_named(name).title})"
+    return uses | {_NOWHERE: "No analysis yet: show the table"}
+
+
+def table_analyses() -> list[str]:
+    """Those that read a table, the commonest first."""
+    return [name for name in chain(*question_order()) if observations_input(starter(name))]
 
 
 def _likely_use(recipe: Recipe | None, table: Table) -> str | None:
     """An analysis of other data, such as an example, keeps them. Its prior and notes are not about this table."""
+    if recipe is None:
+        return _NOWHERE
     common = question_order()[0]
-    if recipe is not None and observations_input(recipe):
+    if observations_input(recipe):
         if has_room_for(recipe, table, starter(recipe.analysis)):
             return _SELECTED
         common = [recipe.analysis, *common]
-    return next((name for name in common if table.names and suits(starter(name), table)), common[0])
+    return next((name for name in common if table.names and suits(starter(name), table)), _NOWHERE)
 
 
 def _use(workspace: Workspace, table: Table, use: str | None) -> None:
@@ -89,18 +95,12 @@ def _use(workspace: Workspace, table: Table, use: str | None) -> None:
     if recipe is not None and (given := observations_input(recipe)):
         workspace.edit(with_table(recipe, given, table))
     else:
-        keep(workspace, table)
-
-
-def keep(workspace: Workspace, table: Table) -> None:
-    """Every analysis that uses the table follows, in one step to undo."""
-    if table not in workspace.document.tables:
-        workspace.record(workspace.document.with_table(table))
+        workspace.add_table(table)
 
 
 def correct_reading(parent: QWidget, workspace: Workspace, table: Table) -> None:
     dialog = PreviewDialog(parent.window(), f"How {table.name} is read", "Apply")
-    dialog.confirmed.connect(lambda corrected, _: keep(workspace, corrected))
+    dialog.confirmed.connect(lambda corrected, _: workspace.keep_table(corrected))
     dialog.show_table(table)
     dialog.setModal(True)
     dialog.show()
@@ -138,7 +138,7 @@ def _reload(window: QWidget, workspace: Workspace, table: Table) -> None:
         if table not in workspace.document.tables:
             tell(window, "The table was not reloaded", "It was edited meanwhile. Choose Reload from file again.")
             return
-        keep(workspace, fresh)
+        workspace.renew_table(fresh)
         if isinstance(window, QMainWindow):
             window.statusBar().showMessage(_change_in_words(table, fresh), _MESSAGE_MS)
 

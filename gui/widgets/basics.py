@@ -5,7 +5,17 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gui.theme.icons import icon
 from gui.theme.theme import set_look
@@ -40,6 +50,14 @@ def tip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
+def line_edit(name: str, text: str = "", placeholder: str = "") -> QLineEdit:
+    """For a dialog, which reads it when it is confirmed."""
+    made = QLineEdit(text)
+    made.setAccessibleName(name)
+    made.setPlaceholderText(placeholder)
+    return made
+
+
 def button(text: str, action: Callable[[], object], glyph: str = "", look: str = "") -> QPushButton:
     made = QPushButton(literal(text))
     made.setAutoDefault(False)
@@ -47,6 +65,20 @@ def button(text: str, action: Callable[[], object], glyph: str = "", look: str =
     if glyph:
         made.setIcon(icon(glyph, "on_accent" if look == "primary" else "muted"))
     set_look(made, look)
+    return made
+
+
+def menu_button(text: str, fill: Callable[[QMenu], object], glyph: str = "") -> QPushButton:
+    """`fill` adds the entries each time that the menu opens."""
+
+    def pop_up() -> None:
+        menu.clear()
+        fill(menu)
+        menu.popup(made.mapToGlobal(made.rect().bottomLeft()))
+
+    made = button(text if glyph else f"{text} ▾", pop_up, glyph, "quiet")
+    made.setAccessibleName(text)
+    menu = QMenu(made)
     return made
 
 

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from engine.project.help_pages import BASICS, LANGUAGE
 from gui.session.remembered import remember_welcome, was_welcomed
-from gui.tables.commands import importing
 from gui.widgets.basics import discard
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ class Guidance:
         choices = {
             "Take the tour": self._start_tour,
             "Start from a question": window.new_analysis.offer,
-            "Open my data": lambda: importing().choose_file(window, window.workspace),
+            "Open my data": window.tables.choose_file,
         }
         self._show_strip(Welcome(window, window.workspace, choices))
         remember_welcome()
@@ -43,6 +42,8 @@ class Guidance:
     def _start_tour(self) -> None:
         from gui.window.tour import Tour
 
+        if (recipe := self._window.workspace.recipe) is not None:  # a table may be showing in its place
+            self._window.workspace.select(recipe.id)
         self._show_strip(tour := Tour(self._window))
         tour.start()
 

@@ -28,6 +28,7 @@ from gui.window.faults import FaultReporter
 from gui.window.guidance import Guidance
 from gui.window.new_analysis import NewAnalysis
 from gui.window.sidebar import Sidebar
+from gui.window.stage import Stage
 from gui.window.status import status_of
 from gui.window.toolbar_fit import ToolbarFit
 
@@ -47,14 +48,17 @@ class MainWindow(QMainWindow):
         self.saving = Saving(self, self.workspace, origin)
         self.files = FileMenu(self, self.workspace, self.commands, self.saving, self.tables.import_file)
         self.autosave = Autosave(self, self.workspace, self.saving)
-        self.sidebar = Sidebar(self.workspace, self.commands)
+        self.sidebar = Sidebar(self.workspace, self.commands, self.tables.choose_file, self.new_analysis.offer)
         self.cards = InputCards(self.workspace)
         self.pane = ResultPane(self.workspace, self.results)
+        self.stage = Stage(self.workspace, self.results, self.cards, self.pane)
         self._add_commands()
         self.exports = Exports(self, self.workspace, self.results, self.saving, self.commands, self.pane.page)
+        self.tables.add_exports(self.commands, self.exports.copy_action)
         self._lay_out()
         self.workspace.changed.connect(self._show_document)
         self.results.changed.connect(self._show_result)
+        self.stage.status_changed.connect(self._show_status)
         self.results.failed.connect(self.faults.report)
         self.tables.other_dropped.connect(self.files.open)
         self.saving.changed.connect(self._show_saving)
@@ -71,7 +75,7 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         ToolbarFit(self.commands.toolbar)
         self.splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for part in (self.sidebar, self.cards, self.pane):
+        for part in (self.sidebar, self.stage.left, self.stage.right):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(2, 1)
         self.splitter.setSizes([185, self.cards.minimumWidth() + 10, 800])
@@ -111,6 +115,7 @@ class MainWindow(QMainWindow):
         self._redo.setEnabled(history.can_redo)
         self.sidebar.refresh()
         self.cards.refresh()
+        self.stage.refresh()
         self.results.refresh()
 
     def _show_result(self) -> None:
@@ -119,9 +124,15 @@ class MainWindow(QMainWindow):
         self.cards.show_error(error if isinstance(error, InputError) else None)
         if reply is not None:
             self.cards.show_reply(reply)
-        if reply is not None or error is not None or self.workspace.recipe is None:
-            self.status.setText(status_of(reply.finding) if reply else "")
+        self._show_status()
         self.pane.refresh()
+
+    def _show_status(self) -> None:
+        reply = self.results.current
+        if self.workspace.table is not None:
+            self.status.setText(self.stage.table_page.status)
+        elif reply is not None or self.results.error is not None or self.workspace.recipe is None:
+            self.status.setText(status_of(reply.finding) if reply else "")
 
     def _show_saving(self) -> None:
         trouble = self.autosave.trouble

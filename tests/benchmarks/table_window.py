@@ -20,11 +20,11 @@ def peak_memory():
 
 
 def measure(path):
+
     from engine.contract.recipe import Recipe
     from engine.project.document import Document
     from gui.app import application
     from gui.tables.importing import import_file
-    from gui.tables.table_window import show_table
     from gui.window.main_window import MainWindow
 
     app = application("light")
@@ -56,28 +56,38 @@ def measure(path):
     step("read", lambda: None, lambda: not dialog.jobs.busy)
     step("type every column", lambda: None, lambda: not dialog.view.surveyor.busy)
     step("import and analyse", dialog._finish)
-    step("show the table", lambda: made.append(show_table(window, workspace, workspace.recipe.data)))
-    editor = made.pop()
-    view, rows = editor.view, workspace.recipe.data.rows
+    step("show the table", lambda: workspace.show_table(workspace.recipe.data.id))
+    page = window.stage.table_page
+    editor = page.commands
+    view = page.view
+    rows = workspace.recipe.data.rows
 
     def surveyed():
-        return not view.surveyor.busy
+        return not (view.surveyor.busy or view.heads.jobs.busy or page.asking.jobs.busy)
 
     def scroll(name):
         frames = [busy(lambda at=at: view.verticalScrollBar().setValue(at)) for at in range(1, rows, rows // 50)]
         print(f"  {name:22}{max(frames):7.1f} ms; median {statistics.median(frames):.1f} ms")
 
+    def scroll_sideways():
+        bar = view.horizontalScrollBar()
+        places = range(0, bar.maximum() + 1, max(bar.maximum() // 50, 1))
+        frames = [busy(lambda at=at: bar.setValue(at)) for at in places]
+        print(f"  {'scroll sideways':22}{max(frames):7.1f} ms; median {statistics.median(frames):.1f} ms")
+
+    step("draw the column heads", lambda: None, surveyed)
     scroll("scroll")
+    scroll_sideways()
     step("edit a cell", lambda: view.cells.typed.emit(rows // 2, 3, "YES"), surveyed)
     for row in range(10):  # the peak memory includes these steps to undo
         busy(lambda row=row: view.cells.typed.emit(row, 3 + row % 2, "1"))
         wait(surveyed)
     step("undo", workspace.undo, surveyed)
     step("select a column", lambda: view.selectColumn(4))
-    step("sort", editor._sort, lambda: surveyed() and not editor.sorting.busy)
+    step("sort", editor.sort, lambda: surveyed() and not editor.sorting.busy)
     scroll("scroll when sorted")
     view.go_to(rows // 2, 0)
-    step("delete a row", editor._delete_rows, surveyed)
+    step("delete a row", editor.delete_rows, surveyed)
     print(f"  {'peak memory':22}{peak_memory():7.0f} MB; {results.finding.rows_used:,} rows analysed")
     results.shut_down()
 

@@ -125,8 +125,14 @@ class Driver:
             self.refocus()
 
     def select(self, name):
-        listing = self.window.sidebar.list
+        self._click_in(self.window.sidebar.list, name)
+
+    def select_table(self, name):
+        self._click_in(self.window.sidebar.tables, name)
+
+    def _click_in(self, listing, name):
         item = listing.findItems(name, Qt.MatchFlag.MatchExactly)[0]
+        listing.scrollToItem(item)
         QTest.mouseClick(listing.viewport(), LEFT, pos=listing.visualItemRect(item).center())
         QApplication.processEvents()
 

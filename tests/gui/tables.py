@@ -1,4 +1,4 @@
-"""Works the import preview and the table window with real mouse and key events."""
+"""Works the import preview and a table's page with real mouse and key events."""
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -6,7 +6,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gui.tables.preview import PreviewDialog
-from gui.tables.table_window import TableWindow
 from tests.gui.driver import LEFT
 
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -69,10 +68,21 @@ def tick(user, name, *labels):
     focus(user, box.window())
 
 
-def table_window(user):
-    (window,) = user.visible(TableWindow)
-    focus(user, window)
-    return window
+def table_page(user):
+    """Waits until all that the page works out is shown."""
+    page = user.window.stage.table_page
+    assert page.isVisible()
+    user.until(lambda: True)
+    user.until(lambda: not (page.view.surveyor.busy or page.view.heads.jobs.busy or page.asking.jobs.busy))
+    return page
+
+
+def click_head(user, name):
+    view = table_page(user).view
+    place = view.cells.table.index(name)
+    view.scrollTo(view.cells.index(0, place))
+    QTest.mouseClick(view.heads.viewport(), LEFT, pos=QPoint(view.heads.sectionViewportPosition(place) + 20, 12))
+    return table_page(user)
 
 
 def click_cell(view, row, column, modifier=PLAIN):

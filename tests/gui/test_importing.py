@@ -17,7 +17,7 @@ VISITS = "id,plan,bought\n1,free,yes\n2,pro,no\n3,pro,yes\n4,team,\n5,free,yes\n
 @pytest.fixture
 def counter(open_window):
     """With a Gamma(1, 1) prior, the mean is (1 + the sum of the counts) / (1 + the rows)."""
-    return open_window(Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}))
+    return open_window(Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}, options={"assumptions": "textbook"}))
 
 
 def test_a_file_is_opened_by_keyboard_and_undone_in_one_step(open_window, tmp_path, monkeypatch):
@@ -159,7 +159,7 @@ def test_reloading_updates_the_belief_with_new_rows(counter, tmp_path):
 
 def test_reloading_asks_before_it_discards_edits(counter, tmp_path):
     import_file(counter, tmp_path / "orders.csv", "orders\n3\n5\n")
-    importing.keep(counter.window.workspace, counter.recipe.data.with_cell(0, 0, "6"))
+    counter.window.workspace.keep_table(counter.recipe.data.with_cell(0, 0, "6"))
     counter.click("Reload from file")
     counter.click("Keep my edits")
     assert counter.belief().mean == pytest.approx(12 / 3)

@@ -10,7 +10,6 @@ from engine.running.catalogue import analysis_names
 from engine.running.sharing import observations_input
 from engine.tables.reading import read_text
 from gui.editors.table_use import TableUse
-from gui.tables.table_window import show_table
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
 
@@ -20,6 +19,7 @@ STEPS = 15
 
 
 def use_a_control(user, chance):
+    user.select(user.recipe.name)
     (use,) = user.visible(TableUse)
     box = chance.choice([None, *user.visible(ChoiceBox, use)])
     if box is None:
@@ -38,13 +38,15 @@ def shown(user, text):
     return any(button.text() == text for button in user.visible(QAbstractButton))
 
 
-def edit_the_table(window, chance):
+def edit_the_table(user, chance):
+    user.select_table("sales")
+    window = user.window.stage.table_page
     cells = window.view.cells
     window.view.go_to(chance.randrange(cells.rowCount()), chance.randrange(cells.columnCount() or 1))
     if chance.random() < 0.3 and cells.columnCount():
         cells.typed.emit(*window.view.place, chance.choice(["", "3", "1,286", "no", "<b>", "2026-02-01"]))
     else:
-        chance.choice([action for action in window.actions() if action.text().startswith(COMMANDS)]).trigger()
+        chance.choice([action for action in window.view.actions() if action.text().startswith(COMMANDS)]).trigger()
 
 
 @pytest.mark.parametrize("analysis", [name for name in analysis_names() if observations_input(starter(name))])
@@ -52,12 +54,11 @@ def test_random_edits_raise_no_fault(open_window, analysis):
     recipe, table, chance = starter(analysis), read_text(SALES, name="sales"), random.Random(analysis)
     user = open_window(observations_input(recipe).attach(recipe, table))
     QApplication.clipboard().setText("4\tB\n5")
-    window = show_table(user.window, user.window.workspace, table)
     for _ in range(STEPS):
         if chance.random() < 0.5:
             use_a_control(user, chance)
         else:
-            edit_the_table(window, chance)
+            edit_the_table(user, chance)
         results = user.window.results
         user.until(lambda results=results: results.settled)
         assert results.finding or results.error.message

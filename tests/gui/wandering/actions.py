@@ -160,7 +160,7 @@ class Person(Hands):
         return possible
 
     def delete(self):
-        if possible := bool(self.recipes):
+        if possible := bool(self.recipes) and self.window.workspace.table is None:
             self.window.sidebar.list.setFocus()
             self.press(Key.Key_Delete)
         return possible

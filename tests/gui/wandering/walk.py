@@ -98,7 +98,7 @@ class Walk(ExitStack):
     def _check(self):
         person, results = self.person, self.person.window.results
         recipe, finding = person.recipe, results.finding
-        if recipe is None:
+        if recipe is None or person.window.workspace.table is not None:
             return
         assert finding or results.error, "there is neither a result nor a message"
         assert person.dimmed == (finding is None)

@@ -1,10 +1,11 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication
 
 from engine.contract.recipe import Recipe
 from engine.project.project_file import read_project, write_project
+from gui.tables.column_dialog import ColumnDialog
 from tests.gui.driver import CONTROL
 from tests.gui.tables import (
     choose,
@@ -14,7 +15,7 @@ from tests.gui.tables import (
     import_file,
     pick_from_cell_menu,
     preview,
-    table_window,
+    table_page,
     tick,
     type_in_cell,
 )
@@ -25,14 +26,14 @@ ORDERS = "shop,orders\nNorth,3\nSouth,10\nNorth,5\n"
 @pytest.fixture
 def user(open_window):
     """With a Gamma(1, 1) prior, the mean is (1 + the sum of the counts) / (1 + the rows)."""
-    return open_window(Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}))
+    return open_window(Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}, options={"assumptions": "textbook"}))
 
 
 @pytest.fixture
 def view(user, tmp_path):
     import_file(user, tmp_path / "orders.csv", ORDERS)
     user.click("Show table")
-    return table_window(user).view
+    return table_page(user).view
 
 
 def cells(user):
@@ -86,15 +87,16 @@ def test_a_table_can_be_emptied_and_pasted_into_again(user, view):
 
 def test_a_renamed_column_keeps_its_role(user, view):
     click_cell(view, 0, 1)
-    pick_from_cell_menu(user, view, "Rename column…")
-    (dialog,) = user.visible(QInputDialog)
+    pick_from_cell_menu(user, view, "Name, unit and order…")
+    (dialog,) = user.visible(ColumnDialog)
+    focus(user, dialog)
     QTest.keyClicks(dialog.focusWidget(), "sales")
     QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
     assert list(cells(user)) == ["shop", "sales"] and user.belief().mean == pytest.approx(19 / 4)
 
 
 def test_how_a_table_is_read_can_be_changed_after_import(user, view):
-    user.click("How it is read")
+    user.click("How it is read…")
     preview(user)
     user.type("Codes for missing", "10")
     confirm(user, "Apply")
@@ -107,7 +109,7 @@ def test_a_typo_is_pointed_out_at_its_cell_even_behind_a_filter(user, tmp_path):
     tick(user, "Value of filter 1", "North")
     assert 'Row 5 of "orders" holds "1O"' in user.error()
     user.click("Show that cell")
-    view = table_window(user).view
+    view = table_page(user).view
     assert view.place == (3, 1) and view.cells.is_wrong(3, 1) and not view.cells.is_wrong(2, 1)
     type_in_cell(view, "10")
     assert user.belief().mean == pytest.approx(14 / 3)
@@ -116,7 +118,7 @@ def test_a_typo_is_pointed_out_at_its_cell_even_behind_a_filter(user, tmp_path):
 def test_show_next_goes_through_the_cells_that_do_not_fit(user, tmp_path):
     import_file(user, tmp_path / "orders.csv", "a,orders\n1,2\n2,x\n3,3\n?,4\n5,5\n")
     user.press(Qt.Key.Key_T, CONTROL)
-    window = table_window(user)
+    window = table_page(user)
     assert "2 cells do not fit" in user.texts(window)
     places = [user.click("Show next") or window.view.place for _ in range(3)]
     assert places == [(1, 1), (3, 0), (1, 1)]
@@ -132,7 +134,7 @@ def test_two_analyses_filter_one_table_and_both_follow_an_edit(user, tmp_path):
     user.type("Value of filter 1", "4,5")
     assert user.belief().mean == pytest.approx(16 / 3)
     user.click("Show table")
-    click_cell(view := table_window(user).view, 2, 1)
+    click_cell(view := table_page(user).view, 2, 1)
     type_in_cell(view, "8")
     assert user.belief().mean == pytest.approx(19 / 3)
     user.select("Counts")
@@ -160,7 +162,15 @@ def test_a_yes_no_column_is_summed_by_group_into_successes_and_trials(open_windo
 
 
 def test_a_rate_per_day_stays_per_day_when_rows_are_counted_by_week(open_window, tmp_path):
-    user = open_window(Recipe("counts", "Counts", priors={"rate": "Gamma(1, 1)"}, words={"unit": "day"}))
+    user = open_window(
+        Recipe(
+            "counts",
+            "Counts",
+            priors={"rate": "Gamma(1, 1)"},
+            options={"assumptions": "textbook"},
+            words={"unit": "day"},
+        )
+    )
     import_file(user, tmp_path / "tickets.csv", "opened\n2026-02-02\n2026-02-02\n2026-02-11\n")
     user.click("Count by date or group")
     choose(user, "Period", "Week")
@@ -187,13 +197,13 @@ def test_saving_from_the_table_includes_the_cell_being_typed(user, view, tmp_pat
 
 
 def test_a_long_sort_runs_in_the_background_and_never_undoes_a_later_edit(user, view, monkeypatch):
-    monkeypatch.setattr("gui.tables.table_window._QUICK_ROWS", 0)
-    window = view.window()
+    monkeypatch.setattr("gui.tables.cell_commands._QUICK_ROWS", 0)
+    commands = table_page(user).commands
     click_cell(view, 0, 1)
-    window._sort()
+    commands.sort()
     view.cells.typed.emit(0, 1, "12")
-    user.until(lambda: not window.sorting.busy)
+    user.until(lambda: not commands.sorting.busy)
     assert cells(user)["orders"] == ["12", "10", "5"]
     pick_from_cell_menu(user, view, "Sort rising by this column")
-    user.until(lambda: not window.sorting.busy)
+    user.until(lambda: not commands.sorting.busy)
     assert cells(user)["orders"] == ["5", "10", "12"]

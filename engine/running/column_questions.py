@@ -1,0 +1,223 @@
+"""The questions that can be asked about a column, each with the analysis that answers it and its roles stated."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.contract.recipe import Recipe
+from engine.running.catalogue import analysis_named
+from engine.running.leads import Lead, is_comparable, leads
+from engine.running.sharing import observations_input
+from engine.tables.notation import Kind, folded
+from engine.tables.profile import SECONDS_A_DAY, amounts, label_codes, profile
+from engine.tables.selection import COUNT, Selection, Tally
+from engine.tables.survey import survey
+from engine.tables.table import Table
+from engine.wording.chances import quoted, shortened
+from engine.wording.nouns import capitalised, listed
+
+_MOST_QUESTIONS = 3
+_MOST_PREDICTORS = 5
+_MOST_COMPARED = 12  # groups; more are ranked
+_NAME_LENGTH = 24
+_ARM = re.compile(r"\b(variant|arm|treatment|version)\b")
+_DURATION = re.compile(r"\b(tenure|duration|lifetime|time|days|weeks|months|years)\b")
+_ENDED = re.compile(r"\b(cancell?ed|churn(ed)?|ended|closed|resolved|died|failed|left|event)\b")
+
+
+class ColumnQuestion(NamedTuple):
+    title: str
+    roles: str  # a sentence on what the analysis does with which column
+    recipe: Recipe
+
+    @property
+    def icon(self) -> str:
+        return analysis_named(self.recipe.analysis).icon
+
+
+class Inquiry(NamedTuple):
+    summary: str
+    questions: list[ColumnQuestion]
+    leads: list[tuple[Lead, ColumnQuestion]]  # each with the question that would follow it up
+
+
+def inquire(table: Table, place: int, progress: Callable[[float], None] = lambda _: None) -> Inquiry:
+    """Reads whole columns, so a long table is for a worker."""
+    summary = profile(table, place).summary
+    if not table.rows or not is_comparable(table, place):
+        return Inquiry(summary, [], [])
+    asker = _Asker(table, place, leads(table, place, progress))
+    followed = [(lead, question) for lead in asker.leads if (question := asker.about_pair(place, lead.place))]
+    return Inquiry(summary, list(asker.questions())[:_MOST_QUESTIONS], followed)
+
+
+class _Asker:
+    def __init__(self, table: Table, place: int, found: list[Lead]) -> None:
+        self._table = table
+        self._place = place
+        self.leads = found
+
+    def _kind(self, place: int) -> Kind:
+        return survey(self._table.contents[place]).kind
+
+    def _labels(self, place: int) -> int:
+        return len(survey(self._table.contents[place]).labels)
+
+    def _said(self, place: int) -> str:
+        return quoted(self._table.names[place], _NAME_LENGTH)
+
+    def _name(self, place: int) -> str:
+        return shortened(self._table.names[place], _NAME_LENGTH)
+
+    def _in_title(self, place: int) -> str:
+        return "it" if place == self._place else self._name(place)
+
+    def _is_named(self, place: int, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search(folded(self._table.names[place]).replace("_", " ")))
+
+    def _others(self, *kinds: Kind) -> list[int]:
+        return [lead.place for lead in self.leads if self._kind(lead.place) in kinds]
+
+    def _recipe(self, analysis: str, name: str, roles: Mapping[str, int | list[int]], **options: Any) -> Recipe:
+        names = self._table.names
+        columns = {
+            role: [names[each] for each in given] if isinstance(given, list) else names[given]
+            for role, given in roles.items()
+        }
+        return _with_no_other_roles(Recipe(analysis, capitalised(name), self._table, columns=columns, options=options))
+
+    def questions(self) -> Iterator[ColumnQuestion]:
+        place = self._place
+        if self._kind(place) != "date" or self._has_several_a_day(place):
+            yield self._about_itself()
+        if self._kind(place) in ("text", "date"):
+            partners = self._others("number", "yes_no", "text")[:2]
+        else:
+            groups = sorted(self._others("text"), key=lambda other: not self._is_named(other, _ARM))
+            partners = [*groups[:1], *self._others("date")[:1]] if self._kind(place) == "number" else groups[:1]
+        pairs = [question for other in partners if (question := self.about_pair(place, other))]
+        yield from pairs[:1]
+        if self._kind(place) in ("number", "yes_no") and self._ended(place) is None and (found := self._predictors()):
+            yield self._drivers(place, found)
+        yield from pairs[1:]
+
+    def _has_several_a_day(self, place: int) -> bool:
+        """Otherwise its rows are periods, and counting them would say nothing."""
+        seconds = amounts(self._table.column(place))
+        days = seconds[~np.isnan(seconds)] // SECONDS_A_DAY
+        counts = np.unique(days, return_counts=True)[1]
+        return bool(len(counts) and counts.min() < counts.max())
+
+    def _predictors(self) -> list[int]:
+        chosen: list[int] = []
+        for other in self._others("number", "yes_no", "text"):
+            if len(chosen) == _MOST_PREDICTORS:
+                break
+            too_many = self._kind(other) == "text" and not self._is_few(other)
+            if not too_many and not any(self._are_nested(other, each) for each in chosen):
+                chosen.append(other)
+        return chosen
+
+    def _are_nested(self, first: int, second: int) -> bool:
+        """As towns are in regions. A regression cannot tell such columns apart."""
+        if "number" in (self._kind(first), self._kind(second)):
+            return False
+        codes = [label_codes(self._table.column(place)).codes + 1 for place in (first, second)]
+        pairs = codes[0].astype(np.int64) * (codes[1].max() + 1) + codes[1]
+        return len(np.unique(pairs)) == max(len(np.unique(each)) for each in codes)
+
+    def _is_few(self, place: int) -> bool:
+        return self._labels(place) <= _MOST_COMPARED
+
+    def _ended(self, place: int) -> int | None:
+        """The column that says whether a duration is over. A plain average would treat them all as over."""
+        if self._kind(place) != "number" or not self._is_named(place, _DURATION):
+            return None
+        answers = [self._place] if self._kind(self._place) == "yes_no" else []
+        answers += self._others("yes_no")
+        return next((other for other in answers if self._is_named(other, _ENDED)), None)
+
+    def _about_itself(self) -> ColumnQuestion:
+        place = self._place
+        said = self._said(place)
+        name = self._name(place)
+        if (ended := self._ended(place)) is not None:
+            recipe = self._recipe("survival", name, {"time": place, "event": ended})
+            return ColumnQuestion("How long do they last?", f"Allows for rows not yet {self._said(ended)}.", recipe)
+        match self._kind(place):
+            case "yes_no":
+                recipe = self._recipe("rate", f"rate of {name}", {"outcome": place})
+                return ColumnQuestion("How often is it yes?", f"The rate of {said}, with each row as a trial.", recipe)
+            case "number":
+                recipe = self._recipe("measurement", f"average {name}", {"value": place})
+                return ColumnQuestion("What is its average?", f"Takes each {said} as one measurement.", recipe)
+            case "text":
+                recipe = self._recipe("categories", f"shares of {name}", {"category": place})
+                return ColumnQuestion("How common is each?", f"The share of rows with each {said}.", recipe)
+        date = self._table.names[place]
+        by_week = Selection(tally=Tally(date=date, period="week"))
+        columns = {"time": date, "value": COUNT, "exposure": "exposure"}
+        recipe = Recipe("changepoint", "Rows a week", self._table, columns=columns, select=by_week)
+        return ColumnQuestion("Did the pace change?", f"Counts the rows in each week of {said}.", recipe)
+
+    def about_pair(self, place: int, other: int) -> ColumnQuestion | None:
+        """What was measured is the outcome, whichever of the two was asked about."""
+        match (self._kind(place), self._kind(other)):
+            case ("text", "text"):
+                recipe = self._recipe("joint", f"{self._name(place)} and {self._name(other)}", {"x": place, "y": other})
+                sentence = f"Counts the rows by {self._said(place)} and {self._said(other)}."
+                return ColumnQuestion(f"Does it go with {self._name(other)}?", sentence, recipe)
+            case ("text" | "date", "number" | "yes_no"):
+                return self.about_pair(other, place)
+            case ("number" | "yes_no", "text" | "yes_no"):
+                return self._between_groups(place, other)
+            case ("number" | "yes_no", "number"):
+                return self._drivers(place, [other])
+            case ("number" | "yes_no", "date"):
+                return self._over_time(place, other)
+        return None
+
+    def _between_groups(self, place: int, group: int) -> ColumnQuestion | None:
+        name = f"{self._name(place)} by {self._name(group)}"
+        by = "" if group == self._place else f" by {self._name(group)}"
+        title = f"Does {self._in_title(place)} differ{by}?"
+        sentence = f"Compares {self._said(place)} between the {self._labels(group)} groups of {self._said(group)}."
+        if (ended := self._ended(place)) is not None:
+            recipe = self._recipe("survival", name, {"time": place, "event": ended, "group": group})
+            sentence = f"Compares groups, allowing for rows not yet {self._said(ended)}."
+            return None if group == ended else ColumnQuestion(title, sentence, recipe)
+        if self._kind(place) == "number":
+            recipe = self._recipe("compare", name, {"group": group, "value": place}, kind="measurement")
+        else:
+            analysis = "compare" if self._is_few(group) else "ranking"
+            recipe = self._recipe(analysis, name, {"group": group, "outcome": place}, kind="rate")
+        return ColumnQuestion(title, sentence, recipe)
+
+    def _drivers(self, place: int, predictors: list[int]) -> ColumnQuestion:
+        roles: dict[str, int | list[int]] = {"outcome": place, "predictors": predictors}
+        recipe = self._recipe("regression", f"what goes with {self._name(place)}", roles, family="auto")
+        names = listed([self._said(other) for other in predictors], 3)
+        if len(predictors) > 1:
+            return ColumnQuestion("What goes with it?", f"Weighs {names} together.", recipe)
+        title = f"Does it go with {self._name(predictors[0])}?"
+        return ColumnQuestion(title, f"Predicts {self._said(place)} from {names}.", recipe)
+
+    def _over_time(self, place: int, date: int) -> ColumnQuestion:
+        kind = "measurement" if self._kind(place) == "number" else "rate"
+        recipe = self._recipe(
+            "changepoint", f"{self._name(place)} over time", {"value": place, "time": date}, kind=kind
+        )
+        sentence = f"Follows {self._said(place)} in the order of {self._said(date)}."
+        return ColumnQuestion(f"Did {self._in_title(place)} change?", sentence, recipe)
+
+
+def _with_no_other_roles(recipe: Recipe) -> Recipe:
+    """A column that happens to be called "group" or "count" must not take a role that the question did not state."""
+    given = observations_input(recipe)
+    assert given is not None and recipe.data is not None
+    unstated = [role.key for role in given.layout(recipe).roles if role.key not in recipe.columns]
+    captured = {key: "" for key in unstated if key != "date" and recipe.data.has(key)}
+    return replace(recipe, columns={**recipe.columns, **captured})

@@ -1,0 +1,143 @@
+"""A column at a glance: how its values are spread, and how many are missing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.tables.column import Column
+from engine.tables.contents import Remembering
+from engine.tables.labels import Labels, meaning
+from engine.tables.notation import Kind
+from engine.tables.table import Table
+from engine.wording.chances import quoted
+from engine.wording.numbers import chance, plain
+
+_BINS = 14
+_LABELS_SHOWN = 3
+_FEWEST_IDENTIFIERS = 8  # fewer rows may all differ by luck
+SECONDS_A_DAY = 86_400
+
+
+class LabelShare(NamedTuple):
+    label: str
+    share: float  # of the cells that are not missing
+
+
+class Profile(NamedTuple):
+    """Numbers and dates have a `histogram` between two `ends`, and labels have `shares`."""
+
+    kind: Kind
+    missing: int
+    summary: str  # a sentence
+    histogram: tuple[int, ...] = ()
+    ends: tuple[str, str] = ("", "")
+    shares: tuple[LabelShare, ...] = ()  # the commonest first
+    labels: int = 0  # how many different ones there are
+    identifies: bool = False  # it names its rows: labels or running numbers that no two share
+
+
+def profile(table: Table, place: int) -> Profile:
+    """Reads every cell, so a long column is for a worker."""
+    return _keeper(table, place).once("profile", lambda: _profile(table.column(place)))
+
+
+def profiled(table: Table, place: int) -> Profile | None:
+    """The profile, if it has been made."""
+    return _keeper(table, place).known("profile")
+
+
+def _keeper(table: Table, place: int) -> Remembering:
+    """Contents outlast an edit to another column, but stand for a column only if it shows them all."""
+    return table.contents[place] if table.order is None else table.column(place)
+
+
+def amounts(column: Column) -> np.ndarray:
+    """Numbers, or dates in seconds since 1970. A cell that is missing or does not fit gives NaN."""
+    if column.kind == "date":
+        return (column.own_rows(column.contents.dates().values) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return column.own_rows(column.contents.numbers().values)
+
+
+def label_codes(column: Column) -> Labels:
+    """Its labels, except that all spellings of yes are one, and so are those of no."""
+    codes, names = column.labels()
+    if column.kind != "yes_no":
+        return Labels(codes, names)
+    present = column.contents.present(names)
+    answers = [int(meaning(name) in ("yes", "t")) if name in present else -1 for name in names]
+    return Labels(np.array([*answers, -1])[codes], ("No", "Yes"))
+
+
+def _profile(column: Column) -> Profile:
+    return _of_amounts(column) if column.kind in ("number", "date") else _of_labels(column)
+
+
+def _of_labels(column: Column) -> Profile:
+    codes, names = label_codes(column)
+    counts = np.bincount(codes[codes >= 0], minlength=len(names))
+    present = int(counts.sum())
+    missing = len(column) - present
+    if not present:
+        return Profile(column.kind, missing, "It has no values.")
+    commonest = np.argsort(-counts, kind="stable")[:_LABELS_SHOWN]
+    shares = tuple(LabelShare(names[code], counts[code] / present) for code in commonest)
+    identifies = len(names) == present >= _FEWEST_IDENTIFIERS
+    if column.kind == "yes_no":
+        summary = f"It is yes in {counts[1]:,} of {present:,} rows ({chance(counts[1] / present, certain=True)})."
+    elif identifies:
+        summary = "No two rows share a label."
+    elif len(names) == 1:
+        summary = f"Its only label is {quoted(names[0], 30)}."
+    else:
+        summary = f"It has {len(names):,} labels. The commonest is {quoted(shares[0].label, 30)}."
+    return Profile(column.kind, missing, summary, shares=shares, labels=len(names), identifies=identifies)
+
+
+def _of_amounts(column: Column) -> Profile:
+    parsed = column.contents.dates() if column.kind == "date" else column.contents.numbers()
+    values = amounts(column)
+    missing = int((np.isnan(values) & ~column.own_rows(parsed.misfits | parsed.doubtful)).sum())
+    values = np.sort(values[np.isfinite(values)])
+    if not len(values):
+        return Profile(column.kind, missing, "It has no values that can be read.")
+    low = float(values[0])
+    high = float(values[-1])
+    if column.kind == "date":
+        days = values // SECONDS_A_DAY
+        summary = f"It runs from {_day(low)} to {_day(high)}."
+        return Profile("date", missing, summary, _histogram(days), _date_ends(low, high))
+    median = float(values[(len(values) - 1) // 2]) / 2 + float(values[len(values) // 2]) / 2
+    summary = f"It runs from {plain(low)} to {plain(high)}, with a median of {plain(median)}."
+    running = len(values) >= _FEWEST_IDENTIFIERS and high - low == len(values) - 1 and (np.diff(values) == 1).all()
+    ends = (_short(low), _short(high))
+    return Profile("number", missing, summary, _histogram(values), ends, identifies=bool(running))
+
+
+def _histogram(values: np.ndarray) -> tuple[int, ...]:
+    """Of sorted values. Bins of whole numbers are a whole number wide, or their heights would alternate."""
+    offsets = values / 2 - values[0] / 2  # halved, since the span of two floats may be too large for one
+    if offsets[-1] < 2**50 and (values == np.floor(values)).all():
+        width = np.ceil((2 * offsets[-1] + 1) / _BINS)
+        bins = 2 * offsets // width
+    else:
+        bins = np.minimum(offsets / (offsets[-1] or 1) * _BINS, _BINS - 1)
+    return tuple(np.bincount(bins.astype(np.intp)).tolist())
+
+
+def _short(value: float) -> str:
+    for size, suffix in ((1e9, "bn"), (1e6, "m")):
+        if size <= abs(value) < 1000 * size:
+            return plain(value / size, 3) + suffix
+    return plain(value, 6 if 1000 <= abs(value) < 1e6 and value.is_integer() else 3)
+
+
+def _day(seconds: float) -> str:
+    day = np.datetime64(int(seconds), "s").item()
+    return f"{day.day} {day:%b} {day.year}"
+
+
+def _date_ends(low: float, high: float) -> tuple[str, str]:
+    """Years, unless both are in one."""
+    first, first_year = _day(low).rsplit(" ", 1)
+    last, last_year = _day(high).rsplit(" ", 1)
+    return (first, last) if first_year == last_year else (first_year, last_year)
