@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import overload
+from typing import TypeVar
 
 import numpy as np
 from scipy import special
@@ -12,6 +12,7 @@ from engine.beliefs.arrays import Array, Interval, elementwise, lazy, subdivide
 from engine.errors import InputError
 
 Moments = tuple[float | None, float | None]
+At = TypeVar("At", float, Array)  # a number gives a number, and an array an array
 
 _CURVE_POINTS = 300
 _LANDMARK_LEVELS = special.ndtr(np.linspace(-4.8, 4.8, 25))
@@ -76,42 +77,22 @@ class Belief(ABC):
     def median(self) -> float:
         return self.quantile(0.5)
 
-    @overload
-    def log_density(self, x: float) -> float: ...
-    @overload
-    def log_density(self, x: Array) -> Array: ...
-    def log_density(self, x: float | Array) -> float | Array:
+    def log_density(self, x: At) -> At:
         """The log density, or for a discrete belief the log probability."""
         return elementwise(self._log_density_anywhere, x)
 
-    @overload
-    def density(self, x: float) -> float: ...
-    @overload
-    def density(self, x: Array) -> Array: ...
-    def density(self, x: float | Array) -> float | Array:
+    def density(self, x: At) -> At:
         return elementwise(lambda values: np.exp(self._log_density_anywhere(values)), x)
 
-    @overload
-    def cdf(self, x: float) -> float: ...
-    @overload
-    def cdf(self, x: Array) -> Array: ...
-    def cdf(self, x: float | Array) -> float | Array:
+    def cdf(self, x: At) -> At:
         """P(X ≤ x)."""
         return elementwise(lambda values: self._tail(values, upper=False), x)
 
-    @overload
-    def sf(self, x: float) -> float: ...
-    @overload
-    def sf(self, x: Array) -> Array: ...
-    def sf(self, x: float | Array) -> float | Array:
+    def sf(self, x: At) -> At:
         """P(X > x), accurate where it is tiny."""
         return elementwise(lambda values: self._tail(values, upper=True), x)
 
-    @overload
-    def quantile(self, p: float) -> float: ...
-    @overload
-    def quantile(self, p: Array) -> Array: ...
-    def quantile(self, p: float | Array) -> float | Array:
+    def quantile(self, p: At) -> At:
         """The lowest value whose cdf reaches p."""
         return elementwise(self._quantile_anywhere, p)
 

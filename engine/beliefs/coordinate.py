@@ -92,9 +92,8 @@ class Coordinate:
 def usable(hints: Array, support: Interval) -> Array:
     """The distinct hints that lie inside the support and within a coordinate's reach."""
     sizes = np.abs(hints)
-    return np.unique(
-        hints[(hints > support[0]) & (hints < support[1]) & (sizes < _FAR) & ((sizes > 1e10 / _FAR) | (sizes == 0))]
-    )
+    within_reach = (sizes < _FAR) & ((sizes > 1e10 / _FAR) | (sizes == 0))
+    return np.unique(hints[(hints > support[0]) & (hints < support[1]) & within_reach])
 
 
 def coordinate_for(log_density: Function, support: Interval, hints: Array) -> Coordinate:

@@ -94,8 +94,10 @@ def _parametrise(name: str, p: Array, x: Array) -> tuple[Arguments, Array]:
     ends, outer = x[[0, -1]], p[[0, -1]]
     if name == "Beta":
         return _beta(outer, ends)
-    if name in ("Gamma", "InverseGamma"):
-        return _gamma(outer, ends) if name == "Gamma" else _inverse_gamma(outer, ends)
+    if name == "Gamma":
+        return _gamma(outer, ends)
+    if name == "InverseGamma":
+        return _gamma(1 - outer[::-1], 1 / ends[::-1])
     standard = {
         "Weibull": lambda: np.log(-np.log1p(-outer)),
         "Uniform": lambda: outer,
@@ -143,10 +145,6 @@ def _gamma(p: Array, x: Array) -> tuple[Arguments, Array]:
         return shape, special.gammaincinv(shape, p[1]) / x[1] * np.exp(spread * free[0])
 
     return arguments, np.zeros(2)
-
-
-def _inverse_gamma(p: Array, x: Array) -> tuple[Arguments, Array]:
-    return _gamma(1 - p[::-1], 1 / x[::-1])
 
 
 def _least_squares(misses: Callable[[Array], Array], free: Array) -> tuple[Array, float]:

@@ -24,39 +24,6 @@ from engine.beliefs.truncated import Truncated
 from engine.beliefs.whole import Bernoulli, BetaBinomial, Binomial, DiscreteUniform, NegativeBinomial, Poisson
 from engine.errors import InputError, suggestion
 
-__all__ = [
-    "FAMILIES",
-    "Bernoulli",
-    "Beta",
-    "BetaBinomial",
-    "Binomial",
-    "Cauchy",
-    "DiscreteUniform",
-    "Distribution",
-    "Exponential",
-    "Family",
-    "Flat",
-    "Gamma",
-    "HalfCauchy",
-    "HalfNormal",
-    "InverseGamma",
-    "Laplace",
-    "LogFlat",
-    "LogNormal",
-    "Mixture",
-    "NegativeBinomial",
-    "Normal",
-    "Pareto",
-    "Poisson",
-    "StudentT",
-    "Truncated",
-    "Uniform",
-    "Weibull",
-    "make",
-    "restrict",
-    "truncate",
-]
-
 FAMILIES: dict[str, type[Family]] = {
     family.__name__: family
     for family in (

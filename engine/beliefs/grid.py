@@ -48,15 +48,12 @@ class Grid(Belief):
             self._coordinate = coordinate_for(log_density, support, hints)
             self._integrate(np.append(self._coordinate.forward(hints), self._coordinate.ladder()), tolerance, depth)
 
+    def _stretched(self, u: Array) -> Array:
+        """The log density of the coordinate, up to the same constant."""
+        return self._unscaled(self._coordinate.back(u)) + self._coordinate.log_stretch(u)
+
     def _integrate(self, hints: Array, tolerance: float, depth: float) -> None:
-        coordinate = self._coordinate
-        panels, peak = fit_panels(
-            lambda u: self._unscaled(coordinate.back(u)) + coordinate.log_stretch(u),
-            coordinate.reach(),
-            hints,
-            tolerance,
-            depth,
-        )
+        panels, peak = fit_panels(self._stretched, self._coordinate.reach(), hints, tolerance, depth)
         if peak == -math.inf:
             raise NoAreaError(infinite=False)
         edges = panels.edges

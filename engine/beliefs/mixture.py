@@ -1,7 +1,8 @@
 """Weighted sums of beliefs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -85,10 +86,12 @@ class Blend(Belief):
         return x
 
 
+@dataclass(init=False, unsafe_hash=True)
 class Mixture(Blend, Distribution):
     """A blend of written distributions. The weights are scaled to add up to 1."""
 
     parts: tuple[Distribution, ...]
+    weights: tuple[float, ...]
 
     def __init__(self, weights: Sequence[float], parts: Sequence[Distribution]) -> None:
         if not all(0 <= weight < math.inf for weight in weights) or not any(weights):
@@ -101,9 +104,7 @@ class Mixture(Blend, Distribution):
         pairs = [
             (weight * share, inner)
             for weight, part in zip(weights, parts, strict=True)
-            for share, inner in (
-                zip(part.weights, part.parts, strict=True) if isinstance(part, Mixture) else [(1.0, part)]
-            )
+            for share, inner in _flattened(part)
             if weight * share > 0
         ]
         super().__init__([math.log(weight) for weight, _ in pairs], [part for _, part in pairs])
@@ -114,14 +115,9 @@ class Mixture(Blend, Distribution):
         pairs = zip(self.weights, self.parts, strict=True)
         return " + ".join(f"{number_text(weight, digits)} * {part.text(digits)}" for weight, part in pairs)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Mixture) and (self.weights, self.parts) == (other.weights, other.parts)
 
-    def __hash__(self) -> int:
-        return hash((self.weights, self.parts))
-
-    def __repr__(self) -> str:
-        return f"Mixture({self.weights}, {self.parts})"
+def _flattened(part: Distribution) -> Iterable[tuple[float, Distribution]]:
+    return zip(part.weights, part.parts, strict=True) if isinstance(part, Mixture) else [(1.0, part)]
 
 
 def blend(log_weights: Sequence[float] | Array, parts: Sequence[Belief]) -> Belief:
@@ -130,6 +126,5 @@ def blend(log_weights: Sequence[float] | Array, parts: Sequence[Belief]) -> Beli
     written = [part for part in mixed.parts if isinstance(part, Distribution)]
     if len(mixed.parts) == 1:
         return mixed.parts[0]
-    return (
-        Mixture(mixed.weights, written) if len(written) == len(mixed.parts) and min(mixed.weights) > 1e-300 else mixed
-    )
+    writable = len(written) == len(mixed.parts) and min(mixed.weights) > 1e-300
+    return Mixture(mixed.weights, written) if writable else mixed

@@ -13,9 +13,7 @@ from engine.beliefs.real import LOG_ROOT_TAU, Cauchy, Improper
 
 
 class _Positive(Family):
-    @property
-    def support(self) -> Interval:
-        return 0.0, math.inf
+    support = (0.0, math.inf)
 
 
 @dataclass(frozen=True)

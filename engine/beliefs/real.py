@@ -18,6 +18,8 @@ LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 class _Symmetric(Family):
     """A standard symmetric shape, moved and stretched by the last two parameters."""
 
+    support = (-math.inf, math.inf)
+
     @abstractmethod
     def _standard_log_density(self, z: Array) -> Array: ...
 
@@ -26,10 +28,6 @@ class _Symmetric(Family):
 
     @abstractmethod
     def _standard_quantile(self, p: Array) -> Array: ...
-
-    @property
-    def support(self) -> Interval:
-        return -math.inf, math.inf
 
     def hdi(self, mass: float) -> list[Interval]:
         return [self.eti(mass)]
@@ -131,9 +129,7 @@ class Beta(Family):
     a: float
     b: float
 
-    @property
-    def support(self) -> Interval:
-        return 0.0, 1.0
+    support = (0.0, 1.0)
 
     @property
     def unimodal(self) -> bool:
@@ -195,9 +191,7 @@ class Uniform(Family):
 class Improper(Family):
     """A density whose area is infinite. `Belief` refuses its probabilities before they are asked for here."""
 
-    @property
-    def proper(self) -> bool:
-        return False
+    proper = False
 
     def _moments(self) -> Moments:
         return None, None
@@ -210,9 +204,7 @@ class Improper(Family):
 
 @dataclass(frozen=True)
 class Flat(Improper):
-    @property
-    def support(self) -> Interval:
-        return -math.inf, math.inf
+    support = (-math.inf, math.inf)
 
     def _log_density(self, x: Array) -> Array:
         return np.zeros(x.shape)

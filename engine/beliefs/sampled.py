@@ -1,6 +1,7 @@
 """A belief known by draws from it."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,28 +12,20 @@ from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.tabulated import Tabulated
 from engine.errors import InputError
 
-__all__ = ["Sampled", "Tabulated"]
-
 _BINS = 512
 _MOST_EXACT_VALUES = 50  # with more distinct whole numbers, an exact set would mostly show sampling noise
 
 
+@dataclass(eq=False)
 class Sampled(Belief):
     """Draws of any shape, pooled. Nothing is computed until it is asked for. Draws that are not finite are left out.
 
     `support` gives the quantity's own bounds, at which the density estimate is reflected.
     """
 
-    def __init__(self, draws: ArrayLike, discrete: bool = False, support: Interval = (-math.inf, math.inf)) -> None:
-        self._draws, self._discrete, self._support = draws, discrete, support
-
-    @property
-    def discrete(self) -> bool:
-        return self._discrete
-
-    @property
-    def support(self) -> Interval:
-        return self._support
+    _draws: ArrayLike
+    discrete: bool = False
+    support: Interval = (-math.inf, math.inf)
 
     @property
     def as_drawn(self) -> Array:
@@ -41,7 +34,7 @@ class Sampled(Belief):
 
     @lazy
     def _sorted(self) -> Array:
-        draws = np.sort(np.asarray(self._draws, dtype=float), axis=None)
+        draws = np.sort(self.as_drawn, axis=None)
         finite = draws[np.searchsorted(draws, -np.inf, side="right") : np.searchsorted(draws, np.inf)]
         if not len(finite):
             raise InputError("No draw of this quantity is a finite number. Look for a division by 0 or a log of 0.")

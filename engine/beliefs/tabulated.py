@@ -15,15 +15,13 @@ _ROUNDING = 1 - 1e-12  # so that a sum which should equal p exactly still reache
 class Tabulated(Belief):
     """Whole numbers with their probabilities, which are scaled to add up to 1. Repeated values add up."""
 
+    discrete = True
+
     def __init__(self, values: ArrayLike, probabilities: ArrayLike) -> None:
         self.values, places = np.unique(np.asarray(values, dtype=float), return_inverse=True)
         weights = np.bincount(places, np.asarray(probabilities, dtype=float))
         self.probabilities = weights / weights.sum()
         self._below = np.cumsum(self.probabilities)
-
-    @property
-    def discrete(self) -> bool:
-        return True
 
     @property
     def support(self) -> Interval:
@@ -71,6 +69,8 @@ class Knotted(Belief):
     With every number a knot it is exact. With fewer, a range of any size costs the same.
     """
 
+    discrete = True
+
     def __init__(self, knots: Array, log_masses: Array, moments: Moments | None = None) -> None:
         relative = np.maximum(log_masses - log_masses.max(), -2000.0)
         self._knots, self._known_moments = knots, moments
@@ -83,10 +83,6 @@ class Knotted(Belief):
         self._blocks = blocks / blocks.sum()
         self._before = np.append(0.0, np.cumsum(self._blocks)[:-1])
         self._after = np.append(np.cumsum(self._blocks[::-1])[-2::-1], 0.0)
-
-    @property
-    def discrete(self) -> bool:
-        return True
 
     @property
     def support(self) -> Interval:

@@ -36,9 +36,7 @@ def negative_binomial_log_mass(k: Array, mean: float | Array, shape: float | Arr
 
 
 class _Whole(Family):
-    @property
-    def discrete(self) -> bool:
-        return True
+    discrete = True
 
     def _quantile(self, p: Array) -> Array:
         mean, sd = self.mean or 0.0, self.sd or 0.0
@@ -52,9 +50,7 @@ class _Whole(Family):
 class Bernoulli(_Whole):
     p: float
 
-    @property
-    def support(self) -> Interval:
-        return 0.0, 1.0
+    support = (0.0, 1.0)
 
     def _moments(self) -> Moments:
         return self.p, math.sqrt(self.p * (1 - self.p))
@@ -131,9 +127,7 @@ class BetaBinomial(_Whole):
 class Poisson(_Whole):
     mean: float = field()
 
-    @property
-    def support(self) -> Interval:
-        return 0.0, math.inf
+    support = (0.0, math.inf)
 
     def _moments(self) -> Moments:
         return self.mean, math.sqrt(self.mean)
@@ -153,9 +147,7 @@ class NegativeBinomial(_Whole):
     mean: float = field()
     shape: float
 
-    @property
-    def support(self) -> Interval:
-        return 0.0, math.inf
+    support = (0.0, math.inf)
 
     def _moments(self) -> Moments:
         return self.mean, math.sqrt(self.mean * (1 + self.mean / self.shape))

@@ -46,9 +46,8 @@ def stated_priors(model: Model) -> list[str]:
         numbers = [node for part in prior.parts for node in part.parameters]
         if not (numbers and all(node.constant for node in numbers)):
             return False
-        standard = (
-            isinstance(prior, Single) and prior.name == "Normal" and numbers[0].equals(0) and numbers[1].equals(1)
-        )
+        normal = isinstance(prior, Single) and prior.name == "Normal"
+        standard = normal and numbers[0].equals(0) and numbers[1].equals(1)
         return not (standard and unknown.labels is not None)  # z-scores of groups
 
     return [unknown.name for unknown in sorted(model.latents, key=lambda unknown: unknown.line) if stated(unknown)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -25,10 +25,7 @@ class TippingPoint:
     chance: Callable[[float], float]
     holds: bool
     typical: float
-
-    @cached_property
-    def _scores(self) -> dict[float, float]:
-        return {}
+    _scores: dict[float, float] = field(default_factory=dict, init=False, compare=False)
 
     def _score(self, power: float) -> float:
         """The chance at a weight of 10^power as a normal score, which runs nearly straight. Each may be costly."""

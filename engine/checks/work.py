@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Generator, Iterator
+from concurrent.futures import Future
 from typing import Generic, TypeVar, cast
 
 Result = TypeVar("Result")
@@ -14,42 +15,33 @@ class Resumable(Generic[Result]):
     def __init__(self, steps: Steps[Result]) -> None:
         self._steps = steps
         self._lock = threading.Lock()
-        self._done = False
-        self._result: Result | None = None
-        self._error: Exception | None = None
+        self._outcome: Future[Result] = Future()
 
     def steps(self) -> Steps[Result]:
         """The steps that remain. Leaving off early loses nothing."""
         while (share := self._step()) is not None:
             yield share
-        if self._error is not None:
-            raise self._error
-        return cast(Result, self._result)
+        return self._outcome.result()
 
     @property
     def result(self) -> Result:
-        return finish(self.steps())
+        while not self._outcome.done():
+            self._step()
+        return self._outcome.result()
 
     def _step(self) -> float | None:
         with self._lock:
-            if self._done:
-                return None
             try:
-                return next(self._steps)
+                return None if self._outcome.done() else next(self._steps)
             except StopIteration as end:
-                self._result = end.value
+                self._outcome.set_result(end.value)
             except Exception as error:
-                self._error = error
-            self._done = True
+                self._outcome.set_exception(error)
             return None
 
 
 def finish(steps: Steps[Result]) -> Result:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return cast(Result, end.value)
+    return Resumable(steps).result
 
 
 def between(start: float, end: float, steps: Steps[Result]) -> Steps[Result]:

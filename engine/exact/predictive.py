@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Array, Interval, log_sum_exp
+from engine.beliefs.arrays import Array, log_sum_exp
 from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.families import Beta, BetaBinomial, Exponential, Gamma, NegativeBinomial, Uniform
 from engine.beliefs.grid import Grid
@@ -167,9 +167,7 @@ class Exposure(Sampling):
     shapes: tuple[float, ...] = ()
     weights: tuple[float, ...] = ()
 
-    @property
-    def most(self) -> float:
-        return math.inf
+    most = math.inf
 
     @property
     def variance_terms(self) -> tuple[float, float]:
@@ -212,13 +210,8 @@ class _Lomax(Belief):
     shape: float
     scale: float
 
-    @property
-    def support(self) -> Interval:
-        return 0.0, math.inf
-
-    @property
-    def unimodal(self) -> bool:
-        return True
+    support = (0.0, math.inf)
+    unimodal = True
 
     def _moments(self) -> Moments:
         if self.shape <= 1:

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,10 +48,8 @@ class _Loading:
     """One attempt to get the kernels, on a thread of its own."""
 
     def __init__(self) -> None:
-        self.kernels: Kernels | None = None
-        self.error: Exception | None = None
+        self.kernels: Future[Kernels] = Future()
         self.progress: float | None = None  # None unless a child is compiling
-        self.finished = threading.Event()
         self._child: subprocess.Popen[bytes] | None = None
         self._cancelled = False
         self._lock = threading.Lock()
@@ -65,10 +64,9 @@ class _Loading:
     def _run(self) -> None:
         try:
             library = shipped_library()
-            self.kernels = _open(library) if library else _link(self._object_file())
+            self.kernels.set_result(_open(library) if library else _link(self._object_file()))
         except Exception as error:
-            self.error = error
-        self.finished.set()
+            self.kernels.set_exception(error)
 
     def _object_file(self) -> bytes:
         path = cache_path()
@@ -118,22 +116,17 @@ def start_compiling() -> None:
 
 
 def load_kernels() -> Kernels:
-    kernels = wait_for_kernels(None)
-    assert kernels
-    return kernels
+    return _current().kernels.result()
 
 
-def wait_for_kernels(seconds: float | None) -> Kernels | None:
-    loading = _loading if _loading and not _loading.error else _current()
-    loading.finished.wait(seconds)
-    if loading.error:
-        raise loading.error
-    return loading.kernels
+def wait_for_kernels(seconds: float) -> Kernels | None:
+    kernels = _current().kernels
+    return kernels.result() if wait([kernels], seconds).done else None
 
 
 def compiling_progress() -> float | None:
     """From 0 to 1 while the kernels are being compiled, and otherwise None."""
-    return _loading.progress if _loading and not _loading.finished.is_set() else None
+    return _loading.progress if _loading and not _loading.kernels.done() else None
 
 
 @atexit.register
@@ -145,7 +138,7 @@ def cancel_compiling() -> None:
 def _current() -> _Loading:
     global _loading
     with _starting:
-        if _loading is None or _loading.error:
+        if _loading is None or (_loading.kernels.done() and _loading.kernels.exception()):
             _loading = _Loading()
         return _loading
 

@@ -29,10 +29,8 @@ class Arrow(NamedTuple):
         marks = np.zeros((len(families), dimension), bool)
         for mark, place in zip(marks, families, strict=True):
             mark[place] = True
-        singles = np.flatnonzero(~marks.any(axis=0))
-        return cls(
-            singles, np.flatnonzero(marks.any(axis=0)), np.vstack([singles[:, None] == np.arange(dimension), marks])
-        )
+        singles, members = np.flatnonzero(~marks.any(axis=0)), np.flatnonzero(marks.any(axis=0))
+        return cls(singles, members, np.vstack([singles[:, None] == np.arange(dimension), marks]))
 
 
 class Curvature(NamedTuple):

@@ -53,9 +53,8 @@ class Ensemble:
             chain.position[:] = position
 
     def reseed(self, generator: np.random.Generator) -> None:
-        for chain, seed in zip(
-            self.chains, generator.integers(2**64, size=len(self.chains), dtype=np.uint64), strict=True
-        ):
+        seeds = generator.integers(2**64, size=len(self.chains), dtype=np.uint64)
+        for chain, seed in zip(self.chains, seeds, strict=True):
             chain.set(random=seed)
 
     def advance(self, store: Store, until: Callable[[], int], start: int = 0) -> Iterator[None]:

@@ -35,11 +35,11 @@ def _guess(block: Block, part: Single, jitter: Array, given: dict[Node, Array]) 
     if part.discrete:
         return np.clip(np.round(centre + spread * jitter), low, high), np.broadcast_to(spread, jitter.shape)
     natural = Interval(*part.natural_support)
-    spread = np.minimum(spread, _WIDEST_LOG) if any(natural.closed) else spread
+    width = spread
+    if any(natural.closed):
+        spread = np.minimum(spread, _WIDEST_LOG)
+        width = abs(natural.placed(centre + spread, given) - natural.placed(centre, given))
     value = natural.placed(centre + spread * jitter, given)
-    width = (
-        abs(natural.placed(centre + spread, given) - natural.placed(centre, given)) if any(natural.closed) else spread
-    )
     if not (inside := (value > low) & (value < high)).all():
         edge = np.where(np.isfinite(low), low, high)
         offset = 0.0 if all(block.interval.closed) else np.log(np.maximum(width, 1e-6 * abs(edge)))

@@ -75,9 +75,8 @@ class Run:
         size = max(1, _BATCH // max(latest.divergent.size, 1))
         batches = [latest.values[start : start + size] for start in range(0, len(latest.values), size)]
         tables: list[Array] = []
-        threads = (
-            self._pool.threads if latest.divergent.size < 1_000_000 else 1
-        )  # each takes 20 times its batch's memory
+        # Each thread takes 20 times its batch's memory.
+        threads = self._pool.threads if latest.divergent.size < 1_000_000 else 1
         for start in range(0, len(batches), threads):
             self._judging = True
             tables += self._pool.map(diagnose, batches[start : start + threads])
@@ -164,12 +163,10 @@ def _method_name(settings: Settings, posterior: TargetDensity | None = None) -> 
     main = "Metropolis" if settings.method == "metropolis" else "NUTS"
     if posterior and not posterior.layout.coordinates:
         return "Independent draws from the priors"
+    updates = posterior.updates if posterior else []
     steps = []
     for step, walked in (("Gibbs", False), ("Metropolis", True)):
-        updates = posterior.updates if posterior else []
-        if names := dict.fromkeys(
-            update.block.unknown.name for update in updates if (update.kind == "walked") == walked
-        ):
+        if names := dict.fromkeys(each.block.unknown.name for each in updates if (each.kind == "walked") == walked):
             steps.append(f"a {step} step for {listed(list(names))}")
     if posterior and not posterior.layout.dimension:
         return "MCMC with " + " and ".join(steps)

@@ -73,9 +73,8 @@ class Snapshot:
     def subset(self, most: int) -> dict[str, Array]:
         """At most so many draws of every quantity, taken evenly from all chains."""
         picks = np.linspace(0, self.divergent.size - 1, min(most, self.divergent.size)).astype(int)
-        return dict(
-            zip(self.names, self.values[:, picks // max(self.count, 1), picks % max(self.count, 1)], strict=True)
-        )
+        chains, draws = np.divmod(picks, max(self.count, 1))
+        return dict(zip(self.names, self.values[:, chains, draws], strict=True))
 
     def diagnostics(self, name: str) -> Diagnostics:
         place = self._places[name]
@@ -111,9 +110,8 @@ class Snapshot:
         facts = {name: getattr(self, name) for name in ("state", "progress", "method", "target", "sampling_cpu")}
         lists = {"names": list(self.names), "discrete": sorted(self.discrete), "problems": list(self.problems)}
         arrays = {"values": self.values, "warmup_values": self.warmup_values, "divergent": self.divergent}
-        return facts | lists | {"settings": asdict(self.settings)}, arrays | (
-            {} if self.table is None else {"table": self.table}
-        )
+        table = {} if self.table is None else {"table": self.table}
+        return facts | lists | {"settings": asdict(self.settings)}, arrays | table
 
     @classmethod
     def from_arrays(cls, facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Snapshot":

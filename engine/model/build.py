@@ -62,34 +62,28 @@ def _roles(statements: Sequence[Statement], table: Table) -> tuple[dict[str, Sta
         if first is not statement:
             raise error_at(statement.line, f'"{name}" is already described on line {first.line}. Remove or rename one.')
         if name in table.names and (isinstance(statement, Definition) or isinstance(statement.target, Index)):
-            plain = (
-                f' If the column is what was observed, write "{name} ~".' if isinstance(statement, Distributed) else ""
-            )
-            raise error_at(statement.line, f'"{name}" is already the name of a column. Choose another name.{plain}')
+            hint = f' If the column is what was observed, write "{name} ~".' if type(statement) is Distributed else ""
+            raise error_at(statement.line, f'"{name}" is already the name of a column. Choose another name.{hint}')
     data = {*table.names, *(statement.target.name for statement in statements if isinstance(statement, Definition))}
     observed: list[Statement] = [s for s in statements if isinstance(s, Distributed) and s.target.name in data]
     lines = {statement.line for statement in observed}
     return {statement.target.name: statement for statement in statements if statement.line not in lines}, observed
 
 
+def _names(expression: Expression) -> list[str]:
+    return [part.name for part in walk(expression) if isinstance(part, Name | Index | Member)]
+
+
 def _in_order(makers: dict[str, Statement]) -> list[Statement]:
-    needs = {
-        name: [
-            part.name
-            for part in walk(made.expression)
-            if isinstance(part, Name | Index | Member) and part.name in makers
-        ]
-        for name, made in makers.items()
-    }
+    needs = {name: [used for used in _names(made.expression) if used in makers] for name, made in makers.items()}
     try:
         return [makers[name] for name in TopologicalSorter(needs).static_order()]
     except CycleError as error:
         circle = [f'"{name}"' for name in reversed(error.args[1])]
-        chain = f"{circle[0]} depends on " + (
-            "itself" if len(circle) == 2 else ", which depends on ".join(circle[1:12])
-        )
+        rest = "itself" if len(circle) == 2 else ", which depends on ".join(circle[1:12])
         line = makers[error.args[1][0]].line
-        raise error_at(line, f"{chain}. Break the circle: one of them must do without the rest.") from None
+        remedy = "Break the circle: one of them must do without the rest."
+        raise error_at(line, f"{circle[0]} depends on {rest}. {remedy}") from None
 
 
 def _check_purpose(makers: dict[str, Statement], observed: list[Statement], table: Table) -> None:
@@ -156,10 +150,8 @@ class _Builder:
 
     def make(self, statement: Statement) -> None:
         match statement:
-            case Distributed(
-                Index() as target, Call("Dirichlet", (count,), ()) | Call("Dirichlet", (), (("a", count),))
-            ):
-                quantity: Quantity | None = self._shares(target, count, statement.line)
+            case Distributed(Index() as target, Call("Dirichlet", (a,), ()) | Call("Dirichlet", (), (("a", a),))):
+                quantity: Quantity | None = self._shares(target, a, statement.line)
             case Distributed():
                 quantity = self._report(self._unknown(statement))
             case _:
@@ -204,9 +196,8 @@ class _Builder:
         if isinstance(target, Name):
             return Quantity(target.name, statement.line, value.node, None)
         labels = self.scope.data.labels(self.scope.index_column(target.column)).names
-        return Quantity(
-            target.name, statement.line, spread(self._per_label([value.node], target)[0], len(labels)), labels
-        )
+        (node,) = self._per_label([value.node], target)
+        return Quantity(target.name, statement.line, spread(node, len(labels)), labels)
 
     def _unknown(self, statement: Statement) -> Unknown:
         target = statement.target

@@ -9,7 +9,6 @@ from engine.errors import InputError
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
 from engine.model.distributions import Distribution, Single
-from engine.model.graph import Node
 from engine.model.model import Observation
 
 Locate = Callable[[int], str]  # words for an element of a vector, such as " in row 14"
@@ -73,12 +72,8 @@ def check_observation(observation: Observation, data: ModelData) -> None:
 
 def _ends(part: Single, rows: int) -> list[Array]:
     """The widest range that each row's value can have."""
-    low, high = part.support
-    return [np.broadcast_to(_extreme(low, 0), rows), np.broadcast_to(_extreme(high, 1), rows)]
-
-
-def _extreme(node: Node, side: int) -> Array | float:
-    return node.data if node.constant else node.range[side]
+    ends = enumerate(part.support)
+    return [np.broadcast_to(end.data if end.constant else end.range[side], rows) for side, end in ends]
 
 
 def _fits(part: Single, values: Array, censored: Array) -> Array:
@@ -103,9 +98,8 @@ def _misfit(observation: Observation, values: Array, row: int, data: ModelData) 
         needed = f"below {high:g}" if values[row] == high else f"above {low:g}"
     else:
         needed = f"at least {low:g}" if values[row] < low else f"at most {high:g}"
-    fault = (
-        f"but under {observation.distribution.name} it must be {needed}. Correct it, or choose another distribution."
-    )
+    remedy = "Correct it, or choose another distribution."
+    fault = f"but under {observation.distribution.name} it must be {needed}. {remedy}"
     if name in data.columns:
         holds = f'Row {data.row_number(row)} of "{name}" holds "{data.cell(name, row)}"'
         return InputError(f"{holds}, {fault}", column=name, row=int(data.places[row]))

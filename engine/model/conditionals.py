@@ -44,9 +44,8 @@ def per_member(terms: Sequence[Term], coordinate: Node) -> Node | None:
 def every_value(terms: Sequence[Term], coordinate: Node) -> Node | None:
     """The log weight of each value in a whole number's range at once, where that takes one pass over the rows."""
     low, high = coordinate.range
-    if coordinate.size > 1 or not high - low < max(
-        _FEW_WEIGHTS, 4 * max((term.node.size for term in terms), default=0)
-    ):
+    longest = max((term.node.size for term in terms), default=0)
+    if coordinate.size > 1 or not high - low < max(_FEW_WEIGHTS, 4 * longest):
         return None
     values, weights = np.arange(low, high + 1), ZERO
     for node, rows in terms:

@@ -5,7 +5,6 @@ from math import inf
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from engine.model.arithmetic import Array
 from engine.model.distributions import Single
@@ -37,11 +36,9 @@ class Interval(NamedTuple):
         return free, ZERO
 
     def placed(self, free: Array, given: dict[Node, Array]) -> Array:
-        low, high = evaluate(self, given)
-        below, above = self.closed
-        if below and above:
-            return low + (high - low) * expit(free)
-        return low + np.exp(free) if below else high - np.exp(free) if above else free
+        coordinate = variable(free.shape[-1])
+        value, _ = self.bounded(coordinate)
+        return evaluate([value], given | {coordinate: free})[0]
 
     def freed(self, value: Array, given: dict[Node, Array]) -> Array:
         low, high = evaluate(self, given)

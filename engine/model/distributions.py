@@ -115,6 +115,10 @@ class Single:
         *parameters, lower, upper = change(list(self.inputs))
         return Single(self.name, tuple(parameters), lower, upper)
 
+    def covers(self, x: Node) -> Node:
+        low, high = self.support
+        return less_equal(low, x) * less_equal(x, high)
+
     def log_density(self, x: Node) -> Node:
         """For x within the support."""
         return self.family.log_density(x, *self.parameters) - self.log_kept
@@ -153,10 +157,7 @@ class Mixture:
     weights: tuple[Node, ...]  # in proportion; they need not add up to 1
     parts: tuple[Single, ...]
     proper = True
-
-    @property
-    def name(self) -> str:
-        return "the mixture"
+    name = "the mixture"
 
     @property
     def text(self) -> str:
@@ -184,10 +185,7 @@ class Mixture:
         return Mixture(tuple(change(list(self.weights))), tuple(part.changed(change) for part in self.parts))
 
     def log_density(self, x: Node) -> Node:
-        inside = [less_equal(part.support[0], x) * less_equal(x, part.support[1]) for part in self.parts]
-        return self._mixed(
-            [where(test, part.log_density(x), -inf) for test, part in zip(inside, self.parts, strict=True)]
-        )
+        return self._mixed([where(part.covers(x), part.log_density(x), -inf) for part in self.parts])
 
     def log_tail(self, x: Node) -> Node:
         return self._mixed([part.log_tail(x) for part in self.parts])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -81,6 +82,10 @@ def _student_cdf(z: Node, df: Operand) -> Node:
     return _symmetric_cdf(z, _student_beyond(z, df))
 
 
+def _laplace(x: Node, center: Node, scale: Node) -> Node:
+    return -absolute(x - center) / scale - log(scale) - _LOG_2
+
+
 def _laplace_cdf(z: Node) -> Node:
     return _symmetric_cdf(z, -absolute(z))
 
@@ -113,35 +118,21 @@ def _binomial_tail(k: Node, n: Operand, p: Node) -> Node:
     return where(less(k, 0.0), 0.0, where(less(k, n), log_beta_cdf(p, k + 1, n - k), -inf))
 
 
+def _symmetric(log_density: Callable[..., Node], standard_cdf: Callable[..., Node]) -> Family:
+    """Its last two parameters move and stretch a standard shape, whose log cdf takes any others."""
+
+    def log_cdf(side: int, x: Node, *parameters: Node) -> Node:
+        *others, center, scale = parameters
+        return standard_cdf((x - center if side > 0 else center - x) / scale, *others)
+
+    return Family(_everywhere, lambda *given: given[-2:], log_density, partial(log_cdf, 1), partial(log_cdf, -1))
+
+
 FAMILIES: dict[str, Family] = {
-    "Normal": Family(
-        _everywhere,
-        lambda mean, sd: (mean, sd),
-        _normal,
-        lambda x, mean, sd: log_normal_cdf((x - mean) / sd),
-        lambda x, mean, sd: log_normal_cdf((mean - x) / sd),
-    ),
-    "StudentT": Family(
-        _everywhere,
-        lambda df, center, scale: (center, scale),
-        _student,
-        lambda x, df, center, scale: _student_cdf((x - center) / scale, df),
-        lambda x, df, center, scale: _student_cdf((center - x) / scale, df),
-    ),
-    "Cauchy": Family(
-        _everywhere,
-        lambda center, scale: (center, scale),
-        _cauchy,
-        lambda x, center, scale: _student_cdf((x - center) / scale, 1.0),
-        lambda x, center, scale: _student_cdf((center - x) / scale, 1.0),
-    ),
-    "Laplace": Family(
-        _everywhere,
-        lambda center, scale: (center, scale),
-        lambda x, center, scale: -absolute(x - center) / scale - log(scale) - _LOG_2,
-        lambda x, center, scale: _laplace_cdf((x - center) / scale),
-        lambda x, center, scale: _laplace_cdf((center - x) / scale),
-    ),
+    "Normal": _symmetric(_normal, log_normal_cdf),
+    "StudentT": _symmetric(_student, _student_cdf),
+    "Cauchy": _symmetric(_cauchy, partial(_student_cdf, df=1.0)),
+    "Laplace": _symmetric(_laplace, _laplace_cdf),
     "LogNormal": Family(
         _positive,
         lambda mu, sigma: (mu, sigma),

@@ -7,6 +7,7 @@ Graphs can be deep, so nothing here recurses.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from math import inf, isnan
 from typing import Any
 
@@ -18,22 +19,18 @@ from engine.model.opcodes import Op
 _KEEP_WHOLE = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.ABS, Op.WHERE})
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Node:
     """`data` is a constant's values, a gather's or scatter's index, or a linear predictor's matrix."""
 
-    __slots__ = ("data", "op", "operands", "range", "size", "whole")
-    __array_ufunc__ = None  # a numpy number on the left defers to the operators below
+    op: Op
+    operands: tuple[Node, ...]
+    size: int
+    data: Any = None
+    range: Range = ANYTHING
+    whole: bool = False
 
-    def __init__(
-        self,
-        op: Op,
-        operands: tuple[Node, ...],
-        size: int,
-        data: Any = None,
-        range: Range = ANYTHING,
-        whole: bool = False,
-    ) -> None:
-        self.op, self.operands, self.size, self.data, self.range, self.whole = op, operands, size, data, range, whole
+    __array_ufunc__ = None  # a numpy number on the left defers to the operators below
 
     @property
     def constant(self) -> bool:
@@ -218,9 +215,9 @@ def spread(node: Node, size: int) -> Node:
     """The node with all its `size` elements written out."""
     if node.size == size:
         return node
-    return (
-        constant(np.full(size, node.data[0])) if node.constant else Node(Op.GATHER, (node,), size, np.zeros(size, int))
-    )
+    if node.constant:
+        return constant(np.full(size, node.data[0]))
+    return Node(Op.GATHER, (node,), size, np.zeros(size, int))
 
 
 def rebuild(

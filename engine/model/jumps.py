@@ -10,9 +10,8 @@ from engine.model.opcodes import Op
 
 def jumping_unknowns(model: Model) -> set[Node]:
     found: set[Node] = set()
-    for formula in dict.fromkeys(
-        node for line in model.lines for node in line.distribution.inputs if not node.constant
-    ):
+    inputs = (node for line in model.lines for node in line.distribution.inputs if not node.constant)
+    for formula in dict.fromkeys(inputs):
         for test in ordered([formula]):
             if test.op in COMPARING:
                 compared = {node for node in variables(test) if not node.whole}

@@ -2,10 +2,10 @@
 
 import re
 
-from engine.errors import InputError
 from engine.formulas.parser import check_length, parse_statement, quote_name, quote_text
 from engine.formulas.syntax import MODEL_FIELD, Statement, error_at
 from engine.formulas.tokens import tokenize
+from engine.model.data import on_line
 
 __all__ = ["declared_names", "parse_model", "quote_name", "quote_text"]
 
@@ -16,11 +16,9 @@ def parse_model(text: str) -> tuple[Statement, ...]:
     check_length(text, MODEL_FIELD)
     statements: list[Statement] = []
     for line, source in enumerate(model_lines(text), start=1):
-        try:
+        with on_line(line):
             if statement := parse_statement(source, line):
                 statements.append(statement)
-        except InputError as error:
-            raise error_at(line, error.message) from None
         if len(statements) > MAX_STATEMENTS:
             raise error_at(line, f"A model can have {MAX_STATEMENTS:,} statements. Use a[column] for many alike.")
     return tuple(statements)

@@ -19,17 +19,18 @@ from engine.model.jumps import jumping_unknowns
 from engine.model.model import Model
 from engine.model.tape import Layout, Tape, lower_density, lower_values
 from engine.model.terms import likelihood_terms, prior_terms
-from engine.model.totals import Term, Total, summed
+from engine.model.totals import Term, summed
 
 FARTHEST = 1e150  # where an unknown that runs off under a flat prior is held, before it overflows
 _MAX_ENUMERATED = 32  # values; beyond this a walk costs less
+Kind = Literal["weighted", "enumerated", "walked"]
 
 
 class Update(NamedTuple):
     """A Gibbs or Metropolis step over some members of a block."""
 
     block: Block
-    kind: Literal["weighted", "enumerated", "walked"]
+    kind: Kind
     members: range
     tape: Tape
 
@@ -44,15 +45,16 @@ class TargetDensity:
         ends = list(accumulate((block.coordinate.size for block in placed), initial=0))
         self.places = {block: slice(start, end) for block, start, end in zip(placed, ends, ends[1:], strict=False)}
         dimension = sum(block.coordinate.size for block in placed if not block.stepped)
-        self.layout = Layout(
-            {block.coordinate: place.start for block, place in self.places.items()}, ends[-1], dimension
-        )
+        starts = {block.coordinate: place.start for block, place in self.places.items()}
+        self.layout = Layout(starts, ends[-1], dimension)
 
         self._replaced: dict[Node, Node] = {}
         for block in self.blocks:
             self._replaced[block.unknown.node] = rebuild([block.value], self._replaced)[0]
         self._conditions = [holds for condition in self._all_conditions() if not (holds := condition.holds).equals(1)]
-        density, broken = self._density()
+        failures = self._in_coordinates([1 - holds for holds in self._conditions])
+        broken = sum((total(failed, 1) for failed in failures), ZERO)
+        density = summed(self._terms(pooled=True))
         self.gradient_tape = lower_density(self.layout, density, broken, gradient=True)
         self.density_tape = lower_density(self.layout, density, broken, gradient=False)
         report = join([spread(quantity.node, len(quantity.members)) for quantity in model.reported])
@@ -93,10 +95,6 @@ class TargetDensity:
         nodes = self._in_coordinates([term.node for term in terms])
         return [Term(node, term.rows) for node, term in zip(nodes, terms, strict=True)]
 
-    def _density(self) -> tuple[Total, Node]:
-        failures = self._in_coordinates([1 - holds for holds in self._conditions])
-        return summed(self._terms(pooled=True)), sum((total(failed, 1) for failed in failures), ZERO)
-
     def _updates(self) -> Iterator[Update]:
         """A mixture prior gets a walk as well as NUTS, to carry it from one of its peaks to another."""
         blocks = [block for block in self.blocks if block.stepped or isinstance(block.unknown.distribution, Mixture)]
@@ -113,9 +111,7 @@ class TargetDensity:
         if coordinate.whole and (weights := every_value(terms, coordinate)):
             yield Update(block, "weighted", everyone, lower_values(self.layout, spread(weights, int(high - low) + 1)))
             return
-        kind: Literal["enumerated", "walked"] = (
-            "enumerated" if coordinate.whole and high - low < _MAX_ENUMERATED else "walked"
-        )
+        kind: Kind = "enumerated" if coordinate.whole and high - low < _MAX_ENUMERATED else "walked"
         if shares := per_member(terms, coordinate):
             yield Update(block, kind, everyone, lower_values(self.layout, spread(shares, coordinate.size)))
         else:

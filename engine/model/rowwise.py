@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.model.arithmetic import FORMULAS, Array
-from engine.model.graph import Node, constant, gather, linear, ordered, with_operands
+from engine.model.graph import Node, constant, gather, linear, ordered, rebuild
 from engine.model.opcodes import Op
 
 
@@ -33,11 +33,8 @@ def split_rows(roots: Sequence[Node]) -> tuple[list[Node], list[Node]]:
 
 
 def take(roots: Sequence[Node], rows: Array | slice) -> list[Node]:
-    steps, sources = split_rows(roots)
-    taken = {source: _take_source(source, rows) for source in sources}
-    for step in steps:
-        taken[step] = with_operands(step, [taken[operand] for operand in step.operands])
-    return [taken[root] for root in roots]
+    _, sources = split_rows(roots)
+    return rebuild(roots, {source: _take_source(source, rows) for source in sources})
 
 
 def _take_source(source: Node, rows: Array | slice) -> Node:

@@ -85,10 +85,8 @@ def _from_columns(piece: Piece) -> bool:
 
 def _inputs(piece: Piece) -> list[Node]:
     sources = split_rows(piece.vectors)[1]
-    return [
-        *piece.scalars,
-        *(source if source.size == 1 else source.operands[0] for source in sources if not source.constant),
-    ]
+    moving = (source if source.size == 1 else source.operands[0] for source in sources if not source.constant)
+    return [*piece.scalars, *moving]
 
 
 def _tiles(group: list[Piece], count: int) -> list[Node]:

@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
-from engine.beliefs.sampled import Sampled, Tabulated
+from engine.beliefs.sampled import Sampled
+from engine.beliefs.tabulated import Tabulated
 from engine.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")

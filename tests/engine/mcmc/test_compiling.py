@@ -19,8 +19,7 @@ def test_a_cold_cache_reports_progress_and_the_compile_can_be_cancelled(tmp_path
     while compiling.compiling_progress() is None:
         assert compiling.wait_for_kernels(0.01) is None
     compiling.cancel_compiling()
-    assert compiling._loading.finished.wait(20)
-    assert isinstance(compiling._loading.error, compiling.CompilingCancelled)
+    assert isinstance(compiling._loading.kernels.exception(20), compiling.CompilingCancelled)
     assert list(tmp_path.iterdir()) == []
 
 
