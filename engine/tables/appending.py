@@ -10,7 +10,7 @@ from engine.tables.cells import EXACT, Block, Cells, packed, stored
 from engine.tables.contents import Contents
 from engine.tables.derived import Values, rows_of
 from engine.tables.notation import Mark, folded
-from engine.tables.numerals import number
+from engine.tables.numerals import number, without_below
 from engine.tables.table import Table
 
 _OTHER_MARKS = str.maketrans(".,", ",.")
@@ -46,7 +46,7 @@ def _with_mark(part: Contents, mark: Mark) -> list[Block]:
     for cell, value in zip(cells, part.numbers().values.tolist(), strict=True):
         if cell not in rewritten and value == value and not cell.startswith(EXACT):
             swapped = cell.translate(_OTHER_MARKS)
-            rewritten[cell] = swapped if number(swapped, mark) == value else stored(value)
+            rewritten[cell] = swapped if number(without_below(swapped), mark) == value else stored(value)
     return packed([rewritten.get(cell, cell) for cell in cells])
 
 

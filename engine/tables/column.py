@@ -15,7 +15,7 @@ from engine.tables.durations import has_two_parts
 from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
 from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, Kind, Notation, Parsed, folded
 from engine.tables.numerals import MARKS, is_amount, number, without_below
-from engine.tables.units import Clash, marked_text, unit_clash
+from engine.tables.units import Clash, unit_clash
 from engine.tables.yearless import could_be_dates, could_be_part_of_date, yearless_dates, yearless_names
 
 _LARGEST = 1e60  # so that the square of a product of two stays finite, summed over any rows
@@ -148,7 +148,7 @@ class Column(Remembering):
     def unit_clash(self) -> Clash | None:
         """The first number that is in another currency or unit than the rest."""
         values = self.own_rows(self.contents.numbers().values)
-        return unit_clash(marked_text(self.contents.cells), self.stored_cells, values)
+        return unit_clash(self.contents.marked_text(), self.stored_cells, values)
 
     def workable_numbers(self) -> np.ndarray:
         """For arithmetic, which the very largest would overflow."""
@@ -232,9 +232,7 @@ class Column(Remembering):
     def _check_saved(self) -> None:
         if UNSAVED.casefold() in self.contents.notation.missing_labels():
             return
-        unsaved = np.zeros(len(self.contents.cells), bool)
-        unsaved[[row for row, _ in self.contents.cells.holding(UNSAVED)]] = True
-        if (row := self._first(unsaved)) is not None:
+        if (row := self._first(self.contents.holding(UNSAVED))) is not None:
             raise InputError(
                 f'Row {self._row_numbers[row]} of "{self.name}" is a formula whose value was never saved. '
                 "Open the workbook in a spreadsheet, save it there, and read it again.",

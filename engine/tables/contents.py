@@ -11,7 +11,7 @@ from engine.tables.date_columns import are_dates, are_dates_in_digits, parse_dat
 from engine.tables.durations import are_durations
 from engine.tables.labels import Labels, merged_spellings, parse_labels, spells_yes_no
 from engine.tables.notation import Kind, Notation, Parsed, folded
-from engine.tables.numerals import BELOW_SIGNS, MARKS, are_bare_numbers, is_amount, number, parse_numbers
+from engine.tables.numerals import BELOW_SIGNS, MARKS, are_bare_numbers, is_amount, is_plain, number, parse_numbers
 
 T = TypeVar("T")
 # A leading zero, or more digits than a float holds.
@@ -55,9 +55,17 @@ class Contents(Remembering):
         return self.once("below limit", self._below_limit)
 
     def _below_limit(self) -> np.ndarray:
+        return np.logical_or.reduce([self.holding(sign) for sign in BELOW_SIGNS]) & ~np.isnan(self.numbers().values)
+
+    def holding(self, part: str) -> np.ndarray:
+        """A mask of the cells that were written with `part` in them."""
         mask = np.zeros(len(self.cells), bool)
-        mask[[row for sign in BELOW_SIGNS for row, _ in self.cells.holding(sign)]] = True
-        return mask & ~np.isnan(self.numbers().values)
+        mask[[row for row, _ in self.cells.holding(part)]] = True
+        return mask
+
+    def marked_text(self) -> str:
+        """The blocks that hold more than bare numbers, in which to look for units."""
+        return " ".join(block.text for block in self.cells.blocks if not is_plain(block.text))
 
     def dates(self) -> Parsed:
         return self.once("dates", lambda: parse_dates(self.cells, self.notation))

@@ -101,6 +101,12 @@ class Values(Contents):
     def labels(self) -> Labels:
         return self.once("labels", self._labels)
 
+    def holding(self, part: str) -> np.ndarray:
+        return np.zeros(len(self.values), bool)
+
+    def marked_text(self) -> str:
+        return ""
+
     def _labels(self) -> Labels:
         codes, distinct = coded(self.values)
         names = tuple(map(written, _value_cells(distinct, np.arange(len(distinct)))))
@@ -134,6 +140,16 @@ class Picked(Contents):
     def _labels(self) -> Labels:
         codes, names = self.base.labels()
         return among(Labels(np.append(codes, -1), names), self.rows)
+
+    def holding(self, part: str) -> np.ndarray:
+        mask = self.base.holding(part)
+        return picked(mask, self.rows) if mask.any() else np.zeros(len(self.rows), bool)
+
+    def marked_text(self) -> str:
+        return self.base.marked_text()
+
+    def merged_spellings(self) -> list[list[str]]:
+        return self.base.merged_spellings()
 
     def _own(self, parsed: Parsed) -> Parsed:
         values, misfits, doubtful = (picked(array, self.rows) for array in parsed[:3])

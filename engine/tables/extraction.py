@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -41,10 +42,7 @@ def extract(grid: Grid, name: str, reading: "Reading") -> Extracted:
     for first_number, chunk in _numbered(grid, header.data_start):
         packing.add(chunk, first_number)
     table = packing.table(names, Notation(separator=grid.separator or ""), name)
-    left_out = {
-        row: Aside(table.row_number(row), "left out", _row_text(table, row))
-        for row in _rows_numbered(table, reading.leave_out)
-    }
+    left_out = {row: _left_out(table, row) for row in _rows_numbered(table, reading.leave_out)}
     all_data = reading.all_rows or grid.names is not None
     below = ({} if all_data else rows_aside(table, left_out)) | left_out
     hidden = [row for row in _rows_numbered(table, grid.hidden) if row not in below]
@@ -55,13 +53,18 @@ def extract(grid: Grid, name: str, reading: "Reading") -> Extracted:
     return Extracted(_finished(table, dropped), header_number, aside, len(hidden))
 
 
-def row_texts(table: Table) -> Iterator[str]:
-    """Each row of a table just read, as it would be quoted if it were set aside."""
-    return map(quoted, zip(*(contents.cells for contents in table.contents[:COLUMNS_JUDGED]), strict=True))
+def row_checksums(table: Table) -> Iterator[int]:
+    """Each row of a table just read, as `Aside.checksum` has it."""
+    return map(_checksum, zip(*(contents.cells for contents in table.contents[:COLUMNS_JUDGED]), strict=True))
 
 
-def _row_text(table: Table, row: int) -> str:
-    return quoted([contents.cells[row] for contents in table.contents[:COLUMNS_JUDGED]])
+def _checksum(cells: Sequence[str]) -> int:
+    return crc32(quoted(cells).encode("utf-8", "replace"))
+
+
+def _left_out(table: Table, row: int) -> Aside:
+    cells = [contents.cells[row] for contents in table.contents[:COLUMNS_JUDGED]]
+    return Aside(table.row_number(row), "left out", quoted(cells), _checksum(cells))
 
 
 def _header(grid: Grid, name: str, reading: "Reading") -> Header:

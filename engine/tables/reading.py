@@ -15,12 +15,12 @@ from engine.tables.cells import Cells, stored, written
 from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.delimited import decoded, text_grid
-from engine.tables.extraction import extract, row_texts
+from engine.tables.extraction import extract, row_checksums
 from engine.tables.grid import Grid, Progress
 from engine.tables.header import COLUMNS_JUDGED
 from engine.tables.lists import Wanted, entries
 from engine.tables.notation import Kind, Mark, Notation
-from engine.tables.table import Aside, Source, Table
+from engine.tables.table import Source, Table
 from engine.tables.typed import read_whole
 from engine.tables.typed_files import typed_grid
 
@@ -129,7 +129,7 @@ def reloaded(table: Table, progress: Progress | None = None) -> Table:
         return read_table(path, msgspec.structs.replace(reading, types={}, missing=(), leave_out=leave_out), progress)
 
     fresh = read(reading.leave_out)
-    if not set(_left_out(table)) <= set(_left_out(fresh)):
+    if _left_out(table) != _left_out(fresh):
         moved = _numbers_now(_left_out(table), read(()))
         reading = msgspec.structs.replace(reading, leave_out=moved)
         fresh = read(moved)
@@ -143,20 +143,22 @@ def reloaded(table: Table, progress: Progress | None = None) -> Table:
     return replace(with_reading(fresh, reading), id=table.id, name=table.name)
 
 
-def _left_out(table: Table) -> list[Aside]:
-    return [row for row in (table.source.aside if table.source else ()) if row.reason == "left out" and row.text]
+def _left_out(table: Table) -> dict[int, int]:
+    """The checksum of each such row, by its number."""
+    aside = table.source.aside if table.source else ()
+    return {row.row_number: row.checksum for row in aside if row.reason == "left out"}
 
 
-def _numbers_now(left_out: list[Aside], table: Table) -> tuple[int, ...]:
+def _numbers_now(left_out: dict[int, int], table: Table) -> tuple[int, ...]:
     """Where those rows are in a file that has changed: the nearest with the same cells, if there is one."""
-    numbers: dict[str, list[int]] = {row.text: [] for row in left_out}
-    for row, text in enumerate(row_texts(table)):
-        if text in numbers:
-            numbers[text].append(table.row_number(row))
+    numbers: dict[int, list[int]] = {checksum: [] for checksum in left_out.values()}
+    for row, checksum in enumerate(row_checksums(table)):
+        if checksum in numbers:
+            numbers[checksum].append(table.row_number(row))
     found = []
-    for old in left_out:
-        if alike := numbers[old.text]:
-            found.append(alike.pop(int(np.abs(np.array(alike) - old.row_number).argmin())))
+    for number, checksum in left_out.items():
+        if alike := numbers[checksum]:
+            found.append(alike.pop(int(np.abs(np.array(alike) - number).argmin())))
     return tuple(sorted(found))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.files import same_file
-from engine.tables.account import aside_in_words
+from engine.tables.account import aside_in_words, encoding_in_words
 from engine.tables.appending import appended, check_together
 from engine.tables.cells import Cells, packed
 from engine.tables.contents import Contents
@@ -149,7 +149,7 @@ def _with_added(table: Table, paths: Sequence[Path], progress: Progress | None) 
 
 
 def _read_like(table: Table, path: Path, progress: Progress | None) -> Table:
-    reading = reading_of(table)
+    reading = msgspec.structs.replace(reading_of(table), leave_out=())  # those are rows of the first file
     later = read_table(path, _for_any_file(reading), progress)
     return with_reading(later, _for_columns_of(later, reading))
 
@@ -195,10 +195,12 @@ def _unrelated(later: Table, table: Table) -> InputError:
 
 
 def _set_aside(tables: Sequence[Table]) -> tuple[str, ...]:
-    """The first few files in which rows below the header were not data."""
-    accounts = [(table.name, aside_in_words(table, titles=False)) for table in tables]
+    """The first few files in which rows below the header were not data, or which were not Unicode."""
+    accounts = [
+        (table.name, f"{aside_in_words(table, titles=False)} {encoding_in_words(table)}".strip()) for table in tables
+    ]
     notes = [f'In "{name}": {account}' for name, account in accounts if account]
-    return (*notes[:2], f"Rows were set aside in {len(notes) - 2:,} more files.") if len(notes) > 3 else tuple(notes)
+    return (*notes[:2], f"There are such remarks on {len(notes) - 2:,} more files.") if len(notes) > 3 else tuple(notes)
 
 
 def _for_any_file(reading: Reading) -> Reading:

@@ -34,6 +34,7 @@ class Aside(NamedTuple):
     row_number: int
     reason: Reason
     text: str
+    checksum: int = 0  # of a row that the user left out, to know it again in a project that keeps no text
 
 
 class Files(NamedTuple):

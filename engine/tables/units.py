@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.tables.cells import Cells, written
+from engine.tables.cells import written
 from engine.tables.durations import seconds
-from engine.tables.numerals import CURRENCY, is_plain
+from engine.tables.numerals import CURRENCY
 
 _CURRENCY = re.compile(CURRENCY)
 _CODES_OF = {
@@ -42,17 +42,12 @@ class Clash(NamedTuple):
 
 
 def unit_clash(marked: str, cells: Callable[[], list[str]], values: np.ndarray) -> Clash | None:
-    """`marked` is what `marked_text` gives for the whole column, and saves unpacking `cells` for most columns."""
+    """`marked` is what `Contents.marked_text` gives, which spares most columns the unpacking of `cells`."""
     if len(set(_CURRENCY.findall(marked))) > 1 and (clash := _currencies(cells())):
         return clash
     if "%" in marked and (clash := _percentages(cells(), values)):
         return clash
     return _durations(cells(), values) if re.search(r"[0-9] ?[:hmsHMS]", marked) else None
-
-
-def marked_text(cells: Cells) -> str:
-    """The blocks that hold more than bare numbers."""
-    return " ".join(block.text for block in cells.blocks if not is_plain(block.text))
 
 
 def _currencies(cells: list[str]) -> Clash | None:

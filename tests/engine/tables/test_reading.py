@@ -1,13 +1,16 @@
+import json
 import os
 
 import numpy as np
 import pytest
 
 from engine.errors import InputError
+from engine.project.stored_tables import restored_table, stored_table
 from engine.tables import limits
 from engine.tables.account import aside_in_words
 from engine.tables.notation import AmbiguityError
 from engine.tables.reading import Reading, preview_text, read_table, read_text, reloaded, with_reading
+from engine.tables.sources import add_rows
 
 
 def saved(folder, content):
@@ -230,3 +233,21 @@ def test_a_row_that_was_left_out_is_followed_when_the_file_changes(tmp_path):
     assert (moved.column("x").numbers().tolist(), moved.source.reading.leave_out) == ([7, 1, 2], (4,))
     saved(tmp_path, "shop,x\nnew,7\na,1\nb,2\n")
     assert reloaded(moved).rows == 3
+
+
+def test_a_saved_project_knows_a_left_out_row_again_without_its_text(tmp_path):
+    table = read_table(saved(tmp_path, "shop,x\na,1\nsecret,99\nb,2\n"), Reading(leave_out=(3,)))
+    about, arrays = stored_table(table, str, tmp_path)
+    assert "secret" not in json.dumps(about)
+    saved(tmp_path, "shop,x\nnew,7\na,1\nsecret,99\nb,2\n")
+    reopened = restored_table(json.loads(json.dumps(about)), arrays, None, tmp_path)
+    assert reloaded(reopened).column("x").numbers().tolist() == [7, 1, 2]
+
+
+def test_a_later_export_keeps_all_its_rows_its_limits_and_the_remark_on_its_encoding(tmp_path):
+    table = read_table(saved(tmp_path, "shop,x\na,1.5\ntest,99\n"), Reading(leave_out=(3,)))
+    (later := tmp_path / "later.csv").write_bytes("shop;x\nKöln;2,5\nBonn;<0,5\n".encode("cp1252"))
+    both = add_rows(table, later).table
+    values, below = both.column("x").censored_numbers()
+    assert (values.tolist(), below.tolist()) == ([1.5, 2.5, 0.5], [False, False, True])
+    assert "Windows-1252" in both.notes[0]
