@@ -28,6 +28,11 @@ class CrossTable:
         return cls(xs, ys, sums.astype(float).reshape(len(xs), len(ys)))
 
     @lazy
+    def whole(self) -> bool:
+        """Whether it holds counts of observations, rather than probabilities or weights."""
+        return bool((self.counts == self.counts.round()).all()) and 1 < self.counts.sum() < 2**53
+
+    @lazy
     def joint(self) -> Array:
         shares: Array = self.counts / self.counts.sum()
         return shares
@@ -47,6 +52,10 @@ class CrossTable:
     @lazy
     def transposed(self) -> "CrossTable":
         return CrossTable(self.ys, self.xs, self.counts.T)
+
+    @property
+    def commonest(self) -> tuple[int, int]:
+        return divmod(int(self.counts.argmax()), len(self.ys))
 
     def strongest_link(self) -> tuple[int, int] | None:
         """The pair whose excess over independence adds most to the deviance, or None if none is in excess."""

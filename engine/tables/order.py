@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from engine.tables.contents import Contents
-from engine.tables.labels import label_key, meaning
+from engine.tables.labels import Labels, label_key, meaning
 from engine.tables.table import Table
 
 COLOURS = 8  # in a palette's series
@@ -169,6 +171,12 @@ class LabelOrder(NamedTuple):
 
     def arranged(self, labels: Iterable[str]) -> list[str]:
         return sorted(labels, key=self._place)
+
+    def of_rows(self, labels: Labels) -> Labels:
+        """The same labels of some rows, numbered in the order in which to show them."""
+        shown = self.indices(labels.names)
+        renumbered = np.append(np.argsort(shown), -1)
+        return Labels(renumbered[labels.codes], tuple(labels.names[index] for index in shown))
 
     def colours(self, labels: Sequence[str]) -> list[int]:
         """The `series` of each label of one plot. A label gives up its own only if another there has the same."""

@@ -56,6 +56,26 @@ def test_a_joint_table_from_pasted_counts_and_then_from_text(open_window):
     assert user.finding().named_values()["joint[q,u]"] == pytest.approx(0.09)
 
 
+def test_numbers_taken_for_labels_are_offered_a_correlation(open_window):
+    rows = "".join(f"\n{150 + k},{50 + k + 7 * k % 11}" for k in range(30))
+    table = read_text(f"height,weight{rows}")
+    user = open_window(Recipe("joint", data=table, columns={"x": "height", "y": "weight"}))
+    assert not user.finding().claims
+    user.click("Treat them as numbers")
+    assert user.finding().headline.startswith("“height” and “weight” are strongly linked")
+    assert user.recipe.columns == {"x": "height", "y": "weight"}
+
+
+def test_two_numbers_are_typed_and_correlated(open_window):
+    user = open_window(starter("joint"))
+    user.choose("Each row has", "Two numbers")
+    assert "at least 3 pairs" in user.error()
+    QApplication.clipboard().setText("1\t9\n2\t8\n3\t6\n4\t6.5\n5\t4\n6\t3\n7\t2.5\n8\t1\n")
+    user.click("Paste")
+    assert user.belief("correlation").median < -0.9
+    assert user.finding().views[0].name == "Scatter"
+
+
 def test_all_27_letters_are_written_on_both_sides_of_the_heat_map(open_window):
     user = open_window(example("letter-pairs"))
     user.finding()
@@ -69,7 +89,7 @@ def test_all_27_letters_are_written_on_both_sides_of_the_heat_map(open_window):
     ("analysis", "text", "words"),
     [
         ("categories", "Order,Reason\n1,late\n2,late\n3,broken", "“late”"),
-        ("joint", "Plan,Country\nfree,UK\nfree,UK\npaid,US", "“paid” goes with “US”"),
+        ("joint", "Plan,Country" + "\nfree,UK\nfree,UK\npaid,US" * 8, "“paid” goes with “US”"),
         ("hypotheses", "Cause,Prior,Fever\nflu,3,0.2\ncold,1,0.2", "“flu” is 75%"),
     ],
 )

@@ -1,7 +1,8 @@
-"""Counts the pairs of labels, and gives their shares."""
+"""Counts the pairs of labels, gives their shares, and weighs whether they are linked."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,16 @@ from engine.analyses.joint.inputs import (
     from_text,
     observations_input,
 )
+from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.decisions.scenarios import Event, Outcomes
 from engine.errors import InputError
+from engine.exact.association import LinkEvidence, link_evidence, odds_ratio_quantiles
 from engine.exact.joint import CrossTable, alphabet_of, letter_pairs, letters_of
 from engine.formulas.keys import Key
-from engine.tables.labels import label_key
+from engine.observations.departures.labels import Discount, PairedRows, checked_labels
+from engine.tables.labels import Labels, label_key
 
 MOST_LABELS = 200
 LONGEST_TEXT = 2_000_000
@@ -30,6 +34,25 @@ class JointProblem(NamedTuple):
     rows_used: int = 0
     rows_skipped: int = 0
     letters: bool = False
+    discount: Discount = Discount()
+
+    @property
+    def effective_counts(self) -> np.ndarray:
+        return self.table.counts / self.discount.design_effect
+
+    def evidence(self) -> LinkEvidence | None:
+        """None for probabilities or weights, which have no sampling error."""
+        return link_evidence(self.effective_counts) if self.table.whole else None
+
+    def model(self) -> None:
+        """The shares are those of the table itself, so there is nothing to sample."""
+
+    def odds_ratio(self, interval: float) -> np.ndarray | None:
+        """That of the first cell of a 2 × 2 table of counts: its median, and the ends of its central interval."""
+        table = self.table
+        if table.counts.shape != (2, 2) or not (table.whole and table.p_x.all() and table.transposed.p_x.all()):
+            return None
+        return odds_ratio_quantiles(self.effective_counts, np.array([0.5, (1 - interval) / 2, (1 + interval) / 2]))
 
 
 def _limit(labels: Sequence[str], what: str, field: str, remedy: str) -> None:
@@ -47,10 +70,14 @@ def _read_text(text: str) -> CrossTable:
 
 
 def _labels(roles: Roles, role: str) -> tuple[np.ndarray, tuple[str, ...]]:
-    codes, names = roles.column(role).labels()
+    """In the order in which they are shown."""
+    column = roles.column(role)
+    codes, names = column.labels()
     remedy = "Choose another column, or merge the rare labels."
-    _limit(names, f'different labels in "{roles.column(role).name}"', f"columns.{role}", remedy)
-    return codes, names
+    if len(names) > MOST_LABELS and column.kind == "number":
+        remedy = 'To correlate two numbers, choose "Two numbers" (kind = "numbers" in a recipe).'
+    _limit(names, f'different labels in "{column.name}"', f"columns.{role}", remedy)
+    return roles.order(column).of_rows(Labels(codes, names))
 
 
 def _amounts(roles: Roles, role: str, rows: Rows) -> np.ndarray:
@@ -59,13 +86,15 @@ def _amounts(roles: Roles, role: str, rows: Rows) -> np.ndarray:
     return amounts
 
 
-def _read_pairs(roles: Roles) -> tuple[CrossTable, Rows]:
+@lru_cache(maxsize=2)
+def _read_pairs(roles: Roles) -> tuple[CrossTable, PairedRows]:
     x, xs = _labels(roles, "x")
     y, ys = _labels(roles, "y")
     counted = roles.has("count")
     rows = roles.rows(np.where((x < 0) | (y < 0), np.nan, 0.0), *([roles.numbers("count")] if counted else []))
     counts = _amounts(roles, "count", rows) if counted else np.ones(len(rows.used))
-    return CrossTable.of(xs, ys, x[rows.used], y[rows.used], counts), rows
+    x, y = x[rows.used], y[rows.used]
+    return CrossTable.of(xs, ys, x, y, counts), PairedRows(roles, rows, counts, x, xs, y, ys)
 
 
 def _read_wide(roles: Roles) -> tuple[CrossTable, Rows]:
@@ -103,9 +132,15 @@ def shares(table: CrossTable) -> dict[Key, float]:
 def read_problem(recipe: Recipe) -> JointProblem:
     if from_text(recipe):
         return JointProblem(_read_text(TEXT.read(recipe)), letters=True)
-    if (roles := Roles.of(recipe)) is not None:
-        table, rows = (_read_wide if observations_input(recipe).layout(recipe) == WIDE else _read_pairs)(roles)
+    roles = Roles.of(recipe)
+    if roles is not None and observations_input(recipe).layout(recipe) == WIDE:
+        table, rows = _read_wide(roles)
         if table.counts.any():
             return JointProblem(table, len(rows.used), rows.skipped)
+    elif roles is not None:
+        table, pairs = _read_pairs(roles)
+        if table.counts.any():
+            discount = checked_labels(pairs, Policy.of(recipe)) if table.whole else Discount()
+            return JointProblem(table, len(pairs.counts), pairs.rows.skipped, discount=discount)
     message = "There is nothing to count yet. Enter pairs of labels with how often each was seen, or paste a table."
     raise InputError(message, field="table")

@@ -1,24 +1,52 @@
-"""What a joint table asks for: pairs of labels, a table of counts, or a text."""
+"""What a joint table asks for: pairs of labels or of numbers, a table of counts, or a text."""
+
+from dataclasses import dataclass, replace
+from typing import Any
 
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Text
-from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.entries import DATE, Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn, Place, pasted_cells
+from engine.observations.units import UNIT
 from engine.tables.labels import label_key
 from engine.tables.numerals import is_number
+from engine.wording.chances import quoted
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import PLAIN
+from engine.wording.numbers import PLAIN, WHOLE
 
 TEXT = Text("text", "Text")
 SOURCE = Choice("source", "Count", {"table": "Pairs of labels", "text": "Letter pairs in a text"})
 _KINDS = ("text", "yes_no", "number")
 _PAIRS = Layout(
     "Two columns of labels",
-    [Role("x", "Rows", _KINDS), Role("y", "Columns", _KINDS), Role("count", "How many", optional=True)],
+    [Role("x", "Rows", _KINDS), Role("y", "Columns", _KINDS), Role("count", "How many", optional=True), UNIT, DATE],
 )
+_NUMBERS = Layout("Two columns of numbers", [Role("x", "Across"), Role("y", "Up"), UNIT, DATE])
 WIDE = Layout("A table of counts", [Role("rows", "Names of the rows", _KINDS)])
 TOTALS = ("total", "totals", "sum", "all", "grand total")
+
+
+@dataclass(frozen=True)
+class _KindChoice(Choice):
+    def write(self, recipe: Recipe, value: Any) -> Recipe:
+        """The chosen columns stay where they can be read in the new way."""
+        changed = super().write(recipe, value)
+        table = recipe.outline
+        if recipe.data is None or table is None or of_numbers(changed) == of_numbers(recipe):
+            return changed
+        chosen = [str(recipe.columns.get(role, role)) for role in "xy"]
+        kinds = {table.contents[table.index(name)].likely_kind() if table.has(name) else "" for name in chosen}
+        if kinds <= {"number", "yes_no"}:
+            return changed
+        return observations_input(changed).attach(replace(changed, columns={}), recipe.data)
+
+
+KIND = _KindChoice("kind", "Each row has", {"labels": "Two labels", "numbers": "Two numbers"})
+
+
+def of_numbers(recipe: Recipe) -> bool:
+    return recipe.options.get(KIND.key) == "numbers"
 
 
 class _PairGrid(Grid):
@@ -42,6 +70,8 @@ def from_text(recipe: Recipe) -> bool:
 
 def asked_words(recipe: Recipe) -> list[Word]:
     x, y = (str(recipe.columns.get(role) or default) for role, default in (("x", "first"), ("y", "second")))
+    if of_numbers(recipe):
+        return [Word("x", "Across is", x), Word("y", "Up is", y)]
     return [Word("x", "The rows are", str(recipe.columns.get("rows") or x)), Word("y", "The columns are", y)]
 
 
@@ -50,7 +80,23 @@ def side_names(recipe: Recipe) -> tuple[str, str]:
     return x, y
 
 
+def side_words(recipe: Recipe) -> tuple[str, str]:
+    """For a sentence: the user's own words, or else the headings in quotes."""
+    unnamed = ("the first number", "the second") if of_numbers(recipe) else ("the rows", "the columns")
+    headings = recipe.columns.get("rows") or recipe.columns.get("x"), recipe.columns.get("y")
+    x, y = (
+        str(recipe.words.get(role, "")).strip() or (quoted(str(heading), 40) if heading else default)
+        for role, heading, default in zip("xy", headings, unnamed, strict=True)
+    )
+    return x, y
+
+
 def observations_input(recipe: Recipe) -> ObservationsInput:
     x, y = side_names(recipe)
+    if of_numbers(recipe):
+        seen = GridColumn("count", "Seen", WHOLE, implied=1)
+        return ObservationsInput(
+            [Grid([GridColumn("x", x, PLAIN), GridColumn("y", y, PLAIN), seen], "pair")], [_NUMBERS]
+        )
     columns = [GridColumn("x", x), GridColumn("y", y), GridColumn("count", "Seen", PLAIN, implied=1)]
     return ObservationsInput([_PairGrid(columns, "pair")], [_PAIRS, WIDE])

@@ -140,7 +140,8 @@ def test_a_posterior_is_carried_on_with_the_question_and_without_the_data(analys
 
 @pytest.mark.parametrize("name", [name for analysis in WITH_MODELS for name in EXAMPLES[analysis]])
 def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
-    quantities = found(name).posterior.named
+    if not (quantities := found(name).posterior.named):
+        pytest.skip("It has no unknown numbers.")
     settings = {"interval": 0.8, "chains": 3, "draws": 2000, "seed": 7}
     actions = {"Simple": {"gain": 2}, "Formula": f"{written_name(list(quantities)[-1])} > 0"}
     recipe = replace(example(name), options={**example(name).options, **settings}, actions=actions)
@@ -165,7 +166,7 @@ def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
 
 @pytest.mark.parametrize("analysis", WITH_MODELS)
 def test_forced_sampling_puts_draws_in_place_of_exact_beliefs(analysis):
-    name = EXAMPLES[analysis][0]
+    name = next(name for name in EXAMPLES[analysis] if found(name).posterior.marginals)
     exact = found(name)
     if exact.sampling is None:
         sampled = compute(example(name).with_value("options", "sampler", "nuts"))

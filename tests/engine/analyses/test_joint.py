@@ -23,6 +23,10 @@ def recipe(pairs, counts=None):
     return Recipe("joint", table=Table.from_columns({"x": x, "y": y} | ({"count": counts} if counts else {})))
 
 
+def shares_in(given):
+    return {name: value for name, value in compute(given).named_values().items() if "[" in name}
+
+
 @quick
 @given(pair_lists)
 def test_every_share_is_a_count_over_a_total(pairs):
@@ -40,7 +44,7 @@ def test_every_share_is_a_count_over_a_total(pairs):
 def test_order_batching_and_units_do_not_matter(pairs, scale):
     totals = Counter(reversed(pairs))
     batched = recipe(totals, [scale * seen for seen in totals.values()])
-    assert compute(batched).named_values() == pytest.approx(compute(recipe(pairs)).named_values())
+    assert shares_in(batched) == pytest.approx(shares_in(recipe(pairs)))
 
 
 def test_a_table_of_counts_reads_the_same_from_a_file_and_from_the_clipboard():
@@ -63,8 +67,9 @@ def test_letter_pairs_are_counted_over_the_whole_alphabet():
 
 def test_the_finding_names_no_link_between_independent_labels_and_warns_of_a_thin_one():
     pairs = [("a", "u"), ("a", "v"), ("b", "u"), ("b", "v")]
-    assert "nothing" in compute(recipe(pairs, [10, 30, 20, 60])).headline
-    assert "only 2 times" in compute(recipe(pairs, [2, 0, 1, 60])).warnings[0].text
+    assert "nothing" in compute(recipe(pairs, [10, 30, 20, 60])).detail
+    assert "nothing" in compute(recipe(pairs, [0.1, 0.3, 0.2, 0.6])).headline
+    assert "only 5 times" in compute(recipe(pairs, [5, 0, 1, 60])).warnings[0].text
 
 
 @pytest.mark.parametrize(

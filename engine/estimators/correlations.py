@@ -1,0 +1,157 @@
+"""What can mislead a correlation: wild points, long tails, curves, and series that wander."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import legendre
+from numpy.typing import NDArray
+from scipy import special
+
+from engine.beliefs.arrays import Array
+
+_MOST_WILD = 0.05  # of the points
+_MOST_BINS = 256
+
+
+def standardised(values: Array) -> Array:
+    """Zeros, if they are all alike."""
+    centred = values - values.mean()
+    return centred / centred.std() if np.ptp(values) else np.zeros(len(values))
+
+
+def correlation_of(x: Array, y: Array) -> float:
+    return min(max(float(standardised(x) @ standardised(y)) / len(x), -1.0), 1.0)
+
+
+def influences(x: Array, y: Array) -> Array:
+    """How far each point pulls the correlation (Devlin, Gnanadesikan and Kettenring, 1975)."""
+    x, y = standardised(x), standardised(y)
+    products = x * y
+    return products - products.mean() * (x**2 + y**2) / 2
+
+
+def _quantiles(values: Array, levels: Array | list[float]) -> Array:
+    places = np.multiply(levels, len(values) - 1).round(6)
+    ordered = np.sort(values)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    quantiles: Array = below + (above - below) * (places % 1)
+    return quantiles
+
+
+def _robust_scores(values: Array) -> Array:
+    """In sds that a few wild values do not stretch. Zeros, if most of the values are the same."""
+    low, middle, high = _quantiles(values, [0.15, 0.5, 0.85])
+    sd = (high - low) / (2 * special.ndtri(0.85))
+    return (values - middle) / sd if sd > 1e-9 * np.ptp(values) else np.zeros(len(values))
+
+
+def wild_points(x: Array, y: Array) -> NDArray[np.intp]:
+    """The few points that lie far beyond all others, along the cloud or across it. The end of a long tail does not."""
+    x, y = _robust_scores(x), _robust_scores(y)
+    distances = np.hypot(_robust_scores(x + y), _robust_scores(x - y))
+    count = len(x)
+    bound = math.sqrt(2 * math.log(count / 0.002)) * (1 + 6 / count)  # which normal points seldom pass
+    most = max(1, int(_MOST_WILD * count))
+    furthest = np.argpartition(-distances, most)[: most + 1]
+    furthest = furthest[np.argsort(-distances[furthest])]
+    outer, inner = distances[furthest[:-1]], distances[furthest[1:]]
+    gaps = np.flatnonzero((outer > bound) & (outer > np.where(inner <= bound, 1.5, 4) * inner))
+    return np.sort(furthest[: gaps[-1] + 1 if len(gaps) else 0])
+
+
+def jackknife_effect(x: Array, y: Array) -> float:
+    """The jackknife variance of Fisher's z, over the 1 / (n − 3) of normal points."""
+    x, y = standardised(x), standardised(y)
+    count = len(x)
+    weight = count / (count - 1)
+    products = x @ y - weight * x * y
+    squares = (count - weight * x**2) * (count - weight * y**2)
+    without = np.where(squares > 1e-9, products / np.sqrt(np.maximum(squares, 1e-9)), 0.0)
+    return float(np.arctanh(without.clip(-1 + 1e-9, 1 - 1e-9)).var()) * (count - 1) * (count - 3)
+
+
+def _binned(values: Array) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
+    """Each value's bin, and each bin's size and middle rank from −1 to 1. A value that many share has its own bin."""
+    count = len(values)
+    edges = np.unique(values if count <= _MOST_BINS else _quantiles(values, np.linspace(0, 1, _MOST_BINS)))
+    places = np.searchsorted(edges, values)
+    bins = 2 * places + (edges[places.clip(max=len(edges) - 1)] == values)
+    sizes = np.bincount(bins)
+    bins = (np.cumsum(sizes > 0) - 1)[bins]
+    sizes = sizes[sizes > 0]
+    return bins, sizes, (2 * np.cumsum(sizes) - sizes) / count - 1
+
+
+def ranks_of(values: Array) -> Array:
+    """From −1 to 1. Among many values, close ones share a rank."""
+    bins, _, ranks = _binned(values)
+    return ranks[bins]
+
+
+class CurveFit(NamedTuple):
+    """Shares of the variance that a line and a curve explain. The curve has `terms` coefficients beside its level.
+
+    `design_effect` allows for scatter that is largest where the curve is freest. It passes through `x` and `y`.
+    """
+
+    by_line: float
+    by_curve: float
+    terms: int
+    design_effect: float
+    x: Array
+    y: Array
+
+    def p_value(self, count: float) -> float:
+        """The F test of the curve against the line, for so many independent points."""
+        freedom = count / self.design_effect - self.terms - 1
+        if freedom < 1 or self.terms < 2:
+            return 1.0
+        gain = max(self.by_curve - self.by_line, 0.0) / (self.terms - 1)
+        return float(special.fdtrc(self.terms - 1, freedom, gain / max(1 - self.by_curve, 1e-12) * freedom))
+
+    def log_bf(self, count: float) -> float:
+        """For the curve against no link, under Zellner's prior worth one point (Liang and others, 2008)."""
+        count /= self.design_effect
+        unexplained = math.log1p(count * (1 - self.by_curve))
+        return ((count - 1 - self.terms) * math.log1p(count) - (count - 1) * unexplained) / 2
+
+
+def fit_curve(x: Array, y: Array) -> CurveFit:
+    """A line, plus a polynomial in the ranks of x, which no far point can bend. Many points are fitted by bins."""
+    count = len(x)
+    bins, sizes, ranks = _binned(x)
+    scores = standardised(y)
+    across, heights, squares = (np.bincount(bins, each) / sizes for each in (standardised(x), scores, scores**2))
+    design = np.column_stack([legendre.legvander(ranks, 4 if count >= 40 else 2), across])
+    roots = np.sqrt(sizes)
+    basis, singular, _ = np.linalg.svd(design * roots[:, None], full_matrices=False)
+    basis = basis[:, singular > 1e-6 * singular[0]]
+    fitted = basis @ (basis.T @ (heights * roots)) / roots
+    by_curve = min(float(sizes @ fitted**2) / count, 1.0)
+    scatter = squares - 2 * fitted * heights + fitted**2
+    leverages = np.square(basis).sum(axis=1) - sizes / count
+    terms = basis.shape[1] - 1
+    effect = float(leverages @ scatter) / max(terms, 1) / max(1 - by_curve, 1e-9)
+    path = x.mean() + across * x.std(), y.mean() + fitted * y.std()
+    return CurveFit(correlation_of(x, y) ** 2, by_curve, terms, max(effect, 1.0), *path)
+
+
+class Surprises(NamedTuple):
+    """What is left of two series once their trends and their last values are allowed for, by `terms` coefficients."""
+
+    x: Array
+    y: Array
+    terms: int
+
+
+def prewhitened(x: Array, y: Array, times: Array) -> Surprises:
+    """Series that merely wander leave unrelated surprises (Haugh, 1976). The points must be in order of time."""
+    lags = 2 if len(x) >= 30 else 1
+    both = np.column_stack([standardised(x), standardised(y)])
+    earlier = [both[lags - lag : -lag] for lag in range(1, lags + 1)]
+    design = np.column_stack([np.ones(len(x) - lags), standardised(times[lags:]), *earlier])
+    coefficients, _, rank, _ = np.linalg.lstsq(design, both[lags:], rcond=1e-9)
+    left = both[lags:] - design @ coefficients
+    left[:, left.std(axis=0) < 1e-7] = 0  # only rounding is left of a series that follows a rule
+    return Surprises(left[:, 0], left[:, 1], int(rank) - 1)
