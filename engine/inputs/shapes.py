@@ -1,10 +1,8 @@
 """The families that suit a prior, each with a picture and a line on when to use it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from engine.beliefs.distribution import Distribution
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.marks import Values
@@ -44,14 +42,11 @@ def shapes(given: PriorInput, recipe: Recipe, parts: Mapping[str, Any]) -> list[
     for family in sorted(families, key=lambda name: name != given.scale.family):
         chosen = given.write(recipe, "range", {**parts, "family": None if family == given.scale.family else family})
         typical = given.write(recipe, "range", {"low": 0.1, "high": 0.5, "sure": 0.9, "family": family})
-        prior = _read(given, chosen) or given.read(typical)
+        try:
+            prior = given.read(chosen)
+        except InputError:
+            prior = given.read(typical)
         low, high = prior.eti(0.9)
         room = (high - low) * 0.6
         found.append(Shape(family, _USES[family], *prior.curve(max(low - room, least), min(high + room, most)), chosen))
     return found
-
-
-def _read(given: PriorInput, recipe: Recipe) -> Distribution | None:
-    with suppress(InputError):
-        return given.read(recipe)
-    return None

@@ -51,9 +51,8 @@ class Chapter:
     def shown(self) -> list[str]:
         """In the order of the tabs, and ending with the estimates."""
         names = [view.name for view in self.finding.views]
-        return [name for name in names if name in self.views and name != ESTIMATES] + (
-            [ESTIMATES] if ESTIMATES in names else []
-        )
+        chosen = [name for name in names if name in self.views and name != ESTIMATES]
+        return [*chosen, ESTIMATES] if ESTIMATES in names else chosen
 
 
 def optional_views(finding: Finding) -> list[str]:

@@ -74,11 +74,8 @@ class HistoryView:
             controls.append(Toggle("overlay", "Overlay earlier beliefs", overlay))
         description = f"{self.label}: the estimate and {frames[0].summaries[0].interval_name} after each step."
         figure = Figure([self._track(at), self._curves(at, overlay)], description, (3, 2))
-        thinned = (
-            f" Showing {last + 1:,} of {len(self._steps.ends):,} steps."
-            if len(self._steps.ends) > self.most + 1
-            else ""
-        )
+        steps = len(self._steps.ends)
+        thinned = f" Showing {last + 1:,} of {steps:,} steps." if steps > self.most + 1 else ""
         return Page(figure, caption=self._words(frames[at]) + thinned, controls=controls)
 
     def _words(self, frame: _Frame) -> str:
@@ -97,11 +94,9 @@ class HistoryView:
     @cached_property
     def _range(self) -> tuple[float, float]:
         lows, highs = self._bounds[:, 0].min(axis=0), self._bounds[:, 2].max(axis=0)
-        low = lows[-1]
-        high = highs[-1]
         reach = (highs[-1] - lows[-1]) * _WIDEST
         shown = np.concatenate([lows, highs, self.targets])
-        shown = shown[(shown >= high - reach) & (shown <= low + reach)]
+        shown = shown[(shown >= highs[-1] - reach) & (shown <= lows[-1] + reach)]
         return float(shown.min()), float(shown.max())
 
     def _track(self, at: int) -> Panel:
@@ -120,10 +115,9 @@ class HistoryView:
         for k, ends in enumerate(self._bounds):
             name = self._frames[0].summaries[k].quantity.label if several else ""
             low, middle, high = ends
+            series = k if several else None
             marks += [
-                *band_marks(
-                    x[start:], ends[:, start:], name, k if several else None, interval_name=band, opacity=faint
-                ),
+                *band_marks(x[start:], ends[:, start:], name, series, interval_name=band, opacity=faint),
                 Points(f"dots {k}", x[dots], middle[dots], 6, role=role, series=k),
                 Segments(f"now {k}", x[now], low[now], x[now], high[now], role=role, series=k),
                 Points(f"here {k}", x[now], middle[now], 11, role=role, series=k),

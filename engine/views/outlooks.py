@@ -33,22 +33,14 @@ def prior_words(prior: Belief, unit: Unit) -> str:
 
 @dataclass(frozen=True)
 class Outlooks(PriorSensitivity):
-    """`posterior` is the exact result of the user's own prior."""
+    """`summary` is the exact result of the user's own prior."""
 
     scale: Scale
-    unit_of_weight: Noun
+    worth: Noun
     prior: Distribution
     likelihood: Likelihood
-    posterior: Summary
+    summary: Summary
     question: Question | None
-
-    @property
-    def worth(self) -> Noun:
-        return self.unit_of_weight
-
-    @property
-    def summary(self) -> Summary:
-        return self.posterior
 
     @property
     def claim(self) -> str:
@@ -59,7 +51,7 @@ class Outlooks(PriorSensitivity):
         return [end for end in self._question.region if math.isfinite(end)] if self._question else []
 
     def own(self) -> Conclusion:
-        return self._outlook(self.prior, self.posterior.quantity.belief)
+        return self._outlook(self.prior, self.summary.quantity.belief)
 
     def neutral(self) -> Conclusion:
         return self._outlook(read_prior(self.scale.default, self.scale.support))
@@ -99,7 +91,7 @@ class Outlooks(PriorSensitivity):
         With no target, they stand either side of the estimate and of a firm prior, so as to go further than the user.
         """
         least, most = self.scale.support
-        estimate = self.posterior.median
+        estimate = self.summary.median
         lean = _LEAN * self._spread
         if self._question is None:
             views = [estimate, self.prior.median] if self._own_spread < _FIRM else [estimate]

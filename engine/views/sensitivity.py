@@ -39,15 +39,8 @@ def first_stressed(rows: Iterable[ForestRow]) -> list[ForestRow]:
 class PriorSensitivity(ABC):
     """What the user, a neutral, a sceptic and an optimist conclude. The last two lean against and towards the claim."""
 
-    @property
-    @abstractmethod
-    def worth(self) -> Noun:
-        """What the weight of a prior counts."""
-
-    @property
-    @abstractmethod
-    def summary(self) -> Summary:
-        """The answer under the user's own prior."""
+    worth: Noun  # what the weight of a prior counts
+    summary: Summary  # the answer under the user's own prior
 
     @property
     @abstractmethod
@@ -92,11 +85,9 @@ class PriorSensitivity(ABC):
             with suppress(InputError):  # the data may be too few for a neutral prior
                 outlooks[name] = outlook()
         quantity = self.summary.quantity
-        interval = self.summary.interval
-        summaries = [Summary(quantity._replace(belief=each.posterior), interval) for each in outlooks.values()]
-        forest = Forest(
-            quantity.label, quantity.unit, references=target_rules(self.targets, quantity.unit), tabulated=True
-        )
+        summaries = [self.summary.of(each.posterior) for each in outlooks.values()]
+        targets = target_rules(self.targets, quantity.unit)
+        forest = Forest(quantity.label, quantity.unit, references=targets, tabulated=True)
         panels = [forest.panel(first_stressed(map(ForestRow.of, summaries, outlooks)))]
         caption = _agreement(outlooks.values(), summaries)
         if own.chance is not None:

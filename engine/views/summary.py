@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
 
+from engine.beliefs.belief import Belief
 from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
 from engine.wording.numbers import PERCENT
@@ -33,6 +34,10 @@ class Summary:
         """About the half-width of a 95% interval, but measured where even a heavy-tailed belief has one."""
         low, high = self.quantity.belief.eti(0.5)
         return (high - low) * 1.45 or 2 * (self.quantity.belief.sd or 0.0)  # one value may hold the middle half
+
+    def of(self, belief: Belief) -> "Summary":
+        """Of another belief about the same quantity."""
+        return Summary(self.quantity._replace(belief=belief), self.interval)
 
     def named(self, label: str) -> Self:
         """Under another label, keeping what has been worked out."""
@@ -90,9 +95,8 @@ def in_brackets(summary: Summary) -> str:
 
 def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
     tip = f"{tip} {MEDIAN_TIP} {summary.interval_tip}".strip()
-    return KeyFigure(
-        summary.quantity.label, summary.write(summary.median), tip, summary.labelled(summary.write_region())
-    )
+    interval = summary.labelled(summary.write_region())
+    return KeyFigure(summary.quantity.label, summary.write(summary.median), tip, interval)
 
 
 class Central(Summary):

@@ -56,23 +56,18 @@ def traces_view(run: Snapshot, posterior: Posterior, interval: float, crowded: b
     def build(picks: Picks) -> Page:
         quantities = posterior.chained
         drawn = list(quantities) or run.singles_first
-        names, controls = some_of(
-            drawn, picks, _ROWS - crowded, lambda name: quantities[name].label if quantities else name
-        )
+        labels = {name: quantity.label for name, quantity in quantities.items()}
+        names, controls = some_of(drawn, picks, _ROWS - crowded, lambda name: labels.get(name, name))
         warmup = bool(picks.get("warmup"))
         panels: list[Panel | None] = []
         for name in names:
-            quantity = quantities.get(name)
-            if quantity:
-                panels.append(
-                    density_panel(
-                        Summary(quantity, interval), quantity.label, posterior.exact.get(posterior.keys[name])
-                    )
-                )
+            if quantity := quantities.get(name):
+                exact = posterior.exact.get(posterior.keys[name])
+                panels.append(density_panel(Summary(quantity, interval), quantity.label, exact))
+                panels.append(_trace_panel(run, name, quantity.unit, warmup, name == names[0]))
             else:
                 panels.append(Panel(Axis(0, 1, hidden=True), Axis(0, 1, hidden=True), [], name))
-            unit = quantity.unit if quantity else PLAIN
-            panels.append(_trace_panel(run, name, unit, warmup or not quantity, name == names[0]))
+                panels.append(_trace_panel(run, name, PLAIN, True, name == names[0]))
         return Page(
             Figure(panels, "Each quantity's draws as a distribution, beside the path of every chain.", (2, 3)),
             caption="Each colour is one chain. They should overlap in one even band, with no drift or flat stretches.",

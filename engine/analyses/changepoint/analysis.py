@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, SEED
+from engine.contract.settings import INTERVAL
 from engine.exact.changes.conjugate import Change
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
@@ -36,17 +35,7 @@ from engine.views.summary import Summary
 from engine.wording.nouns import ROW, listed
 
 
-class Checked(NamedTuple):
-    problem: ChangeProblem
-    seed: int
-
-
-class Found(NamedTuple):
-    weighed: Weighed
-    shuffled: float | None
-
-
-class ChangePoint(Analysis[Checked, Found]):
+class ChangePoint(Analysis[ChangeProblem, Weighed]):
     title = "Change point"
     question = "Did it change, and when?"
     icon = "stairs-up"
@@ -66,23 +55,20 @@ class ChangePoint(Analysis[Checked, Found]):
             sampler_card(exact=True),
         ]
 
-    def check(self, recipe: Recipe) -> Checked:
-        return Checked(read_problem(recipe), int(SEED.read(recipe)))
+    def check(self, recipe: Recipe) -> ChangeProblem:
+        return read_problem(recipe)
 
-    def fit(self, problem: Checked) -> Found:
-        series = problem.problem.observed.series
-        weighed = problem.problem.weigh(series)
-        return Found(weighed, problem.problem.shuffled(series, weighed.change, problem.seed))
+    def fit(self, problem: ChangeProblem) -> Weighed:
+        return problem.tested(problem.series)
 
-    def as_model(self, problem: Checked, result: Found) -> ModelText:
-        return problem.problem.model(result.weighed)
+    def as_model(self, problem: ChangeProblem, result: Weighed) -> ModelText:
+        return problem.model(result)
 
-    def present(self, recipe: Recipe, problem: Checked, fit: Fit[Found]) -> Finding:
-        stated = problem.problem
-        observed = stated.observed
+    def present(self, recipe: Recipe, problem: ChangeProblem, fit: Fit[Weighed]) -> Finding:
+        observed = problem.observed
         rows = len(observed.series.values)
         words = SeriesWords.spoken(recipe, observed)
-        weighed = fit.result.weighed
+        weighed = fit.result
         change = weighed.change
         levels = zip(SIDES, (change.before, change.after), strict=True)
         exact = {Key(side): Quantity(f"Level {side}", belief, words.unit) for side, belief in levels}
@@ -92,44 +78,41 @@ class ChangePoint(Analysis[Checked, Found]):
             switches = fit.sampling.draws("switch").ravel().astype(int) - 2
             chances = np.bincount(switches, minlength=len(chances)) / len(switches)
         before, after = (Summary(quantity, INTERVAL.read(recipe)) for quantity in posterior.marginals.values())
-        verdict = ChangeSummary(observed, change, chances, fit.result.shuffled, before, after, words)
-        likelihood = stated.likelihood(weighed)
-        widened = weighed.overdispersed and not stated.textbook
-        note = (
-            f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}." if widened else ""
-        )
-        warnings = [_overdispersion_notice(recipe, likelihood)] if weighed.overdispersed and stated.textbook else []
+        verdict = ChangeSummary(observed, change, chances, weighed.shuffled, before, after, words)
+        likelihood = problem.likelihood(weighed)
+        note = f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}."
+        warnings = [_overdispersion_notice(recipe, likelihood)] if weighed.overdispersed and problem.textbook else []
         warnings += [Notice(text)] if (text := verdict.second_change(problem.seed)) else []
         return Finding(
             headline=verdict.headline(),
-            detail=f"{verdict.detail()}{note} {observed.note}".strip(),
+            detail=f"{verdict.detail()}{note if weighed.widened else ''} {observed.note}".strip(),
             key_figures=verdict.key_figures(),
             views=_views(problem, verdict),
-            warnings=warnings + outgrown_notices(recipe, stated.defaults),
-            offers=reset_offers(recipe, stated.defaults),
+            warnings=warnings + outgrown_notices(recipe, problem.defaults),
+            offers=reset_offers(recipe, problem.defaults),
             claims=verdict.claims,
-            allowed_for=[OVERDISPERSION.key] if widened else [],
+            allowed_for=[OVERDISPERSION.key] if weighed.widened else [],
             posterior=posterior,
-            prior_tests=_prior_tests(recipe, stated, exact),
+            prior_tests=_prior_tests(recipe, problem, exact),
             values=partial(_values, verdict),
             model=f"{likelihood} likelihood with one change of level, equally likely in any gap between rows",
-            priors=listed([f"{text} on {name}" for name, text in stated.prior_texts(weighed).items()])
-            + (" (defaults are scaled to the data)" if stated.defaults else ""),
+            priors=listed([f"{text} on {name}" for name, text in problem.prior_texts(weighed).items()])
+            + (" (defaults are scaled to the data)" if problem.defaults else ""),
             data=f"{ROW.counted(rows)} from {observed.times.name(0)} to {observed.times.name(-1)}",
             method=change.method,
             rows_used=rows,
             rows_skipped=observed.skipped,
-            scaled_priors=bool(stated.defaults),
+            scaled_priors=bool(problem.defaults),
         )
 
-    def settled(self, recipe: Recipe, problem: Checked) -> Recipe:
-        return settle(recipe, problem.problem.defaults)
+    def settled(self, recipe: Recipe, problem: ChangeProblem) -> Recipe:
+        return settle(recipe, problem.defaults)
 
 
-def _views(checked: Checked, verdict: ChangeSummary) -> list[View]:
-    first, levels = (cache(partial(page, verdict, checked.seed)) for page in (change_page, levels_page))
-    others = cache(partial(sensitivity, checked.problem, verdict))
-    history = ChangeHistory(checked.problem, verdict, checked.seed)
+def _views(problem: ChangeProblem, verdict: ChangeSummary) -> list[View]:
+    first, levels = (cache(partial(page, verdict, problem.seed)) for page in (change_page, levels_page))
+    others = cache(partial(sensitivity, problem, verdict))
+    history = ChangeHistory(problem, verdict)
     return [
         View("Change", lambda _: first()),
         View("Levels", lambda _: levels()),

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from engine.beliefs.transformed import square_root
 from engine.contract.assumptions import OVERDISPERSION, Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
+from engine.contract.settings import SEED
 from engine.errors import InputError
 from engine.exact.changes.conjugate import (
     FLAT_RATE,
@@ -42,34 +43,41 @@ FIRMNESS = 10  # how many times firmer or vaguer the other priors of the Sensiti
 
 
 class Weighed(NamedTuple):
-    """`overdispersed` says that the rows clearly vary more than a Poisson or binomial allows."""
+    """`overdispersed` says that the rows clearly vary more than a Poisson or binomial allows.
+
+    The model is `widened` if it allows for that. `shuffled` is how often a shuffle looks as changed, if that was tried.
+    """
 
     change: Change
     overdispersed: bool = False
+    widened: bool = False
+    shuffled: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class ChangeProblem(ABC):
+    """`defaults` are the priors that were scaled to the data. With `textbook`, the model is taken at its word."""
+
     observed: ObservedSeries
+    _: KW_ONLY
+    seed: int
+    defaults: Sequence[Scaled] = ()
+    textbook: bool = False
+
+    @property
+    def series(self) -> Series:
+        return self.observed.series
 
     @abstractmethod
     def weigh(self, series: Series) -> Weighed:
         """`series` is the whole one, or its start."""
 
-    @property
-    def defaults(self) -> Sequence[Scaled]:
-        """Those of its priors that were scaled to the data."""
-        return ()
-
-    @property
-    def textbook(self) -> bool:
-        """Whether the user asked to take the model at its word."""
-        return False
-
-    def shuffled(self, series: Series, change: Change, seed: int) -> float | None:
-        """How often a shuffle looks as changed. It is tried only where the model would claim a change."""
-        tried = change.log_bf >= GOOD_EVIDENCE and not self.textbook
-        return shuffled_chance(series, np.random.default_rng(seed)) if tried else None
+    def tested(self, series: Series) -> Weighed:
+        """Weighed and, only where the model would claim a change, set against shuffles of its rows."""
+        found = self.weigh(series)
+        if found.change.log_bf < GOOD_EVIDENCE or self.textbook:
+            return found
+        return found._replace(shuffled=shuffled_chance(series, np.random.default_rng(self.seed)))
 
     @property
     @abstractmethod
@@ -92,8 +100,7 @@ class ChangeProblem(ABC):
 
     def model(self, found: Weighed) -> tuple[str, Table]:
         """In the model language, given a change. `step` numbers the times, and `switch` is the first new one."""
-        series = self.observed.series
-        steps = np.searchsorted(series.cuts, np.arange(len(series.values)), side="right") + 1
+        steps = np.searchsorted(self.series.cuts, np.arange(len(self.series.values)), side="right") + 1
         observed, columns = self._observed_lines(found)
         lines = [f"{name} ~ {text}" for name, text in self.prior_texts(found).items()]
         lines += [f"switch ~ DiscreteUniform(2, {steps[-1]})", "level = where(step < switch, before, after)"]
@@ -105,69 +112,52 @@ class ChangeProblem(ABC):
 class EventProblem(ChangeProblem):
     kind: Events
     priors: tuple[Conjugate, Conjugate]
-    plain: bool
-    scaled: Sequence[Scaled] = ()
-
-    @property
-    def defaults(self) -> Sequence[Scaled]:
-        return self.scaled
 
     @property
     def family(self) -> RateComponents:
         return self.kind.family
 
-    @property
-    def textbook(self) -> bool:
-        return self.plain
-
     def weigh(self, series: Series) -> Weighed:
-        change, dispersion = (
-            conjugate_change(self.family, series, self.priors),
-            OverdispersedSeries(self.family, series),
-        )
-        overdispersed = dispersion.evident(change)
-        return Weighed(dispersion.change(self.priors) if overdispersed and not self.plain else change, overdispersed)
+        plain = conjugate_change(self.family, series, self.priors)
+        dispersion = OverdispersedSeries(self.family, series)
+        overdispersed = dispersion.evident(plain)
+        widened = overdispersed and not self.textbook
+        return Weighed(dispersion.change(self.priors) if widened else plain, overdispersed, widened)
 
     @property
     def overdispersed(self) -> bool:
-        series = self.observed.series
-        return OverdispersedSeries(self.family, series).evident(conjugate_change(self.family, series, self.priors))
-
-    def _widened(self, found: Weighed) -> bool:
-        return found.overdispersed and not self.plain
+        return replace(self, textbook=True).weigh(self.series).overdispersed
 
     @property
     def level_priors(self) -> list[Distribution]:
         return [self.family.distribution(*prior) for prior in self.priors]
 
     def likelihood(self, found: Weighed) -> str:
-        return self.kind.distributions[self._widened(found)]
+        return self.kind.distributions[found.widened]
 
     def prior_texts(self, found: Weighed) -> dict[str, str]:
-        series = self.observed.series
-        priors = proper_priors(series, self.priors) if self._widened(found) else self.priors
+        priors = proper_priors(self.series, self.priors) if found.widened else self.priors
         texts = {side: self.family.distribution(*prior).text(6) for side, prior in zip(SIDES, priors, strict=True)}
-        if self._widened(found):
-            low, high = (number_text(math.exp(limit), 4) for limit in OverdispersedSeries(self.family, series).limits)
+        if found.widened:
+            limits = OverdispersedSeries(self.family, self.series).limits
+            low, high = (number_text(math.exp(limit), 4) for limit in limits)
             texts[self.kind.agreement] = f"LogFlat(lower={low}, upper={high})"
         return texts
 
     def others(self) -> dict[str, ChangeProblem]:
-        series = self.observed.series
-        (a, b), (c, d) = proper_priors(series, self.priors)
-        rate = self.family.pooled_rate(series.values.sum(), series.sizes.sum())
+        (a, b), (c, d) = proper_priors(self.series, self.priors)
+        rate = self.family.pooled_rate(self.series.values.sum(), self.series.sizes.sum())
         alike = self.family.parameters_of(rate, FIRMNESS / min(rate, self.family.support[1] - rate))
         vague = (a / FIRMNESS, b / FIRMNESS), (c / FIRMNESS, d / FIRMNESS)
         return {
             "Vaguer priors": replace(self, priors=vague),
             "Firm, equal priors": replace(self, priors=(alike, alike)),
-            "Extra variation" if self.plain else "No extra variation": replace(self, plain=not self.plain),
+            "Extra variation" if self.textbook else "No extra variation": replace(self, textbook=not self.textbook),
         }
 
     def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
-        series = self.observed.series
-        line = self.kind.model_line("level", self.kind.agreement if self._widened(found) else "")
-        return [line], dict(zip(self.kind.columns, (series.values, series.sizes), strict=True))
+        line = self.kind.model_line("level", self.kind.agreement if found.widened else "")
+        return [line], dict(zip(self.kind.columns, (self.series.values, self.series.sizes), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,13 +190,9 @@ class MeasurementProblem(ChangeProblem):
         return texts if isinstance(self.sd, float) else texts | {"sd": self.sd.text()}
 
     def others(self) -> dict[str, ChangeProblem]:
-        center = float(self.observed.series.values.mean())
-        before, after = (
-            NormalPrior(center, 0.0, 1 / FIRMNESS)
-            if prior.flat
-            else NormalPrior(prior.mean, prior.variance * FIRMNESS, prior.worth / FIRMNESS)
-            for prior in self.priors
-        )
+        center = float(self.series.values.mean())
+        vague = NormalPrior(center, 0.0, 1 / FIRMNESS)
+        before, after = (vague if prior.flat else prior.widened(FIRMNESS) for prior in self.priors)
         alike = NormalPrior(center, 0.0, FIRMNESS)
         return {
             "Vaguer priors": replace(self, priors=(before, after)),
@@ -216,7 +202,7 @@ class MeasurementProblem(ChangeProblem):
     def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
         sd = number_text(self.sd, None) if isinstance(self.sd, float) else "sd"
         lines = ["sd = sqrt(variance)"] * bool(self.variance) + [f"value ~ Normal(level, {sd})"]
-        return lines, {"value": self.observed.series.values}
+        return lines, {"value": self.series.values}
 
 
 def _normal_text(prior: NormalPrior) -> str:
@@ -232,21 +218,21 @@ def _takes_rows_as_plain(recipe: Recipe) -> bool:
 
 
 def read_problem(recipe: Recipe) -> ChangeProblem:
+    seed = int(SEED.read(recipe))
     if KIND.read(recipe) == "measurement":
-        return _read_measurements(recipe)
+        return _read_measurements(recipe, seed)
     if "sd" in recipe.priors:
-        raise InputError(
-            'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".', field=KIND.field
-        )
+        message = 'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".'
+        raise InputError(message, field=KIND.field)
     kind = EVENTS[KIND.read(recipe)]
     before, after = (conjugate_prior(rescaled(recipe), each, kind.family) for each in prior_inputs(recipe))
-    problem = EventProblem(read_series(recipe), kind, (before, after), _takes_rows_as_plain(recipe))
-    return problem if problem.plain else _with_defaults(recipe, problem)
+    problem = EventProblem(read_series(recipe), kind, (before, after), seed=seed, textbook=_takes_rows_as_plain(recipe))
+    return problem if problem.textbook else _with_defaults(recipe, problem)
 
 
 def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     """Counts with extra variation cannot have a flat prior, stated or not, so one scaled to them takes its place."""
-    series, roles, inputs = problem.observed.series, Roles.of(recipe), prior_inputs(recipe)
+    series, roles, inputs = problem.series, Roles.of(recipe), prior_inputs(recipe)
     assert roles is not None
     to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
     flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
@@ -255,14 +241,14 @@ def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     today = Exponential(weak_prior(series)[1]).text()
     scaled = [default for each in flat if (default := scaled_default(each, recipe, to, today))]
     before, after = (conjugate_prior(settle(recipe, scaled), each, GAMMAS) for each in inputs)
-    return replace(problem, priors=(before, after), scaled=scaled)
+    return replace(problem, priors=(before, after), defaults=scaled)
 
 
-def _read_measurements(recipe: Recipe) -> ChangeProblem:
+def _read_measurements(recipe: Recipe, seed: int) -> ChangeProblem:
     (before, first), (after, second) = (normal_prior(rescaled(recipe), each) for each in prior_inputs(recipe))
     sd, variances = SpreadInput().read(recipe), {first, second} - {None}
     if len(variances) + ("sd" in recipe.priors) > 1:
         message = "A change keeps one sd, but these priors say different things about it. Make them agree."
         raise InputError(message, field="priors.after")
     assert not isinstance(sd, NormalInverseGamma)
-    return MeasurementProblem(read_series(recipe), (before, after), sd, first or second)
+    return MeasurementProblem(read_series(recipe), (before, after), sd, first or second, seed=seed)

@@ -19,7 +19,6 @@ from engine.figures.marks import Curve, Mark, Points, Role, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow
 from engine.views.sensitivity import first_stressed
-from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, chance
 
 _MOST_STEPS = 30
@@ -40,7 +39,6 @@ class _Step(NamedTuple):
 class ChangeHistory:
     problem: ChangeProblem
     verdict: ChangeSummary
-    seed: int
 
     @lazy
     def _work(self) -> Resumable[list[_Step]]:
@@ -51,7 +49,7 @@ class ChangeHistory:
         return self._work.result
 
     def _weigh_heads(self) -> Steps[list[_Step]]:
-        series = self.problem.observed.series
+        series = self.problem.series
         ends = np.append(series.cuts[1:], len(series.values))
         count = min(max(_ROWS_BUDGET // len(series.values), _FEWEST_STEPS), _MOST_STEPS)
         soon_after = self.verdict.likeliest + np.array([0, 1, 3, 9]) * max(len(ends) // 200, 1) * self.verdict.changed
@@ -66,8 +64,7 @@ class ChangeHistory:
         return steps
 
     def _step(self, head: Series) -> _Step:
-        change = self.problem.weigh(head).change
-        shuffled = self.problem.shuffled(head, change, self.seed)
+        change, _, _, shuffled = self.problem.tested(head)
         doubted = shuffled is not None and not claims_change(change.log_bf, shuffled)
         return _Step(len(head.values), 1 - change.no_change, int(change.chances.argmax()), doubted)
 
@@ -105,14 +102,11 @@ class ChangeHistory:
 
 def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
     changes: dict[str, Change] = {"Your settings": verdict.change}
-    changes |= {name: other.weigh(other.observed.series).change for name, other in problem.others().items()}
+    changes |= {name: other.weigh(other.series).change for name, other in problem.others().items()}
     rows = []
     intervals = []
     for name, change in changes.items():
-        before, after = (
-            Summary(verdict.after.quantity._replace(belief=belief), verdict.after.interval)
-            for belief in (change.before, change.after)
-        )
+        before, after = (verdict.after.of(belief) for belief in (change.before, change.after))
         when = verdict.when(int(change.chances.argmax()), bare=True)
         rows.append([name, chance(change.no_change), when, before.write(before.median), after.write(after.median)])
         intervals.append([ForestRow.of(side, name) for side in (before, after)])

@@ -145,9 +145,8 @@ class ChangeSummary:
             return "Every row is 0."
         mean, variance = self.change.steady
         rows = ROW.counted(len(self.observed.series.values))
-        return (
-            f"One steady level of about {self.words.unit.estimate(mean, 2 * math.sqrt(variance))} explains the {rows}."
-        )
+        level = self.words.unit.estimate(mean, 2 * math.sqrt(variance))
+        return f"One steady level of about {level} explains the {rows}."
 
     def key_figures(self) -> list[KeyFigure]:
         none = chance(self.change.no_change)

@@ -13,7 +13,6 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role, Values
 from engine.views.bands import band_marks
 from engine.views.density import density_panel, overlay_axis, overlay_panel
-from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, chance
 
 _MOST_DOTS = 400
@@ -57,10 +56,8 @@ def change_page(verdict: ChangeSummary, seed: int) -> Page:
     places = verdict.observed.times.values
     x = verdict.observed.times.axis
     across, values, run = _data(verdict, places)
-    series = verdict.observed.series
-    rows, (low, mean, high) = expected_level(
-        verdict.change, series, verdict.before.interval, np.random.default_rng(seed)
-    )
+    rng = np.random.default_rng(seed)
+    rows, (low, mean, high) = expected_level(verdict.change, verdict.observed.series, verdict.before.interval, rng)
     marks: list[Mark] = [
         Points("data", across, values, 6 if len(values) < 150 else 4, role=Role.DATA, opacity=0.8),
         *band_marks(places[rows], (low, mean, high), "Expected level"),
@@ -86,7 +83,7 @@ def levels_page(verdict: ChangeSummary, seed: int) -> Page:
     sides = [verdict.before.named("Before"), verdict.after.named("After")]
     both = overlay_panel(sides, overlay_axis(sides, words.axis, 0.005), "The two levels")
     _, before, after = verdict.change.draws(_DRAWS, np.random.default_rng(seed))
-    difference = Summary(verdict.before.quantity._replace(belief=Sampled(after - before)), verdict.before.interval)
+    difference = verdict.before.of(Sampled(after - before))
     given = "After minus before is" if verdict.changed else "If there was a change, after minus before is"
     points = " Those are percentage points." if words.unit.percent else ""
     figure = Figure([both, density_panel(difference, "After minus before")], "The levels and their difference.", (3, 2))

@@ -18,7 +18,7 @@ from engine.tables.table import Table
 from engine.views.summary import Summary
 from engine.wording.numbers import PERCENT, PLAIN
 
-_PARTS = {"center": "Centre", "spread": "Spread", "weight": "Share"}
+_PARTS = {"center": ("Centre", PLAIN), "spread": ("Spread", PLAIN), "weight": ("Share", PERCENT)}
 _DRAWS = 400
 _CELLS_AT_ONCE = 1_000_000
 _MOST_EVALUATED = 4000  # different values, beyond which chances are interpolated
@@ -35,10 +35,8 @@ class FittedMixture:
     @cached_property
     def quantities(self) -> dict[Key, Quantity]:
         return {
-            Key.of(part, k): drawn(
-                self.run, Key.of(part, k), f"{label} of cluster {k}", PERCENT if part == "weight" else PLAIN
-            )
-            for part, label in _PARTS.items()
+            Key.of(part, k): drawn(self.run, Key.of(part, k), f"{label} of cluster {k}", unit)
+            for part, (label, unit) in _PARTS.items()
             for k in range(1, self.clusters + 1)
         }
 

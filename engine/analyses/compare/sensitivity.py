@@ -41,7 +41,7 @@ class DifferenceSensitivity(PriorSensitivity):
         middle = float(np.mean([belief.mean or belief.median for belief in beliefs]))
         return middle, float(f"{_LEAN * np.mean(sizes):.1g}")
 
-    @property
+    @lazy
     def worth(self) -> Noun:
         return self.found.kind.noun(self.found.recipe)
 

@@ -25,13 +25,11 @@ def _simulated(model: Model) -> dict[Node, Values]:
     from engine.model.simulation import random_values  # not needed for the first plot
 
     count = min(_DRAWS, max(_MOST_VALUES // max(unknown.node.size for unknown in model.latents), 50))
-    generator, given = np.random.default_rng(0), dict[Node, Values]()
+    generator = np.random.default_rng(0)
+    given = {unknown.node: np.full((count, unknown.node.size), np.nan) for unknown in model.latents}
     for unknown in model.latents:
-        shape = count, unknown.node.size
-        proper = unknown.distribution.proper
-        given[unknown.node] = (
-            random_values(unknown.distribution, given, shape, generator) if proper else np.full(shape, np.nan)
-        )
+        if unknown.distribution.proper:
+            given[unknown.node] = random_values(unknown.distribution, given, given[unknown.node].shape, generator)
     return given
 
 

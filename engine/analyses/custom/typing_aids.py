@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.beliefs.signatures import SIGNATURES
 from engine.formulas.functions import FUNCTIONS
-from engine.formulas.tokens import tokenize
+from engine.formulas.tokens import Token, tokenize
 from engine.model.formulas import BUILT_IN
 from engine.model.parser import declared_names, quote_name
 
@@ -19,28 +19,20 @@ _FORMS |= {name: function.usage(name) for name, function in FUNCTIONS.items()}
 _MOST_COMPLETIONS = 100
 
 
-class Word(NamedTuple):
-    """`kind` is comment, text, number, symbol, distribution, function, column or name. `text` has no quotes."""
-
-    start: int
-    end: int
-    kind: str
-    text: str
-
-
 class Completion(NamedTuple):
     shown: str
     typed: str
 
 
-def words_of(line: str, columns: Collection[str] = ()) -> Iterator[Word]:
+def words_of(line: str, columns: Collection[str] = ()) -> Iterator[Token]:
+    """Tokens whose kind is comment, text, number, symbol, distribution, function, column or name."""
     tokens = list(tokenize(line))
     for place, token in enumerate(tokens, start=1):
         kind = _UNFINISHED.get(token.kind, token.kind)
         if kind == "name":
             called = place < len(tokens) and tokens[place].is_symbol("(")
             kind = _kind_of_name(token.text, called, columns)
-        yield Word(token.start, token.end, kind, token.text)
+        yield token._replace(kind=kind)
 
 
 def _kind_of_name(name: str, called: bool, columns: Collection[str]) -> str:
@@ -56,9 +48,9 @@ def completions(before: str, model: str, columns: Sequence[str], asked: bool) ->
 
     Unless `asked`, it takes two letters, and a word that is already complete gets none, so that Enter ends the line.
     """
-    *_, last = Word(0, 0, "symbol", ""), *words_of(before)
+    *_, last = Token("symbol", "", 0, 0), *words_of(before)
     if last.end < len(before) or last.kind == "symbol":
-        last = Word(len(before), len(before), "name", "")
+        last = Token("name", "", len(before), len(before))
     if last.kind in ("comment", "text", "number"):
         return last.start, []
     lead = before[: last.start].rstrip()
@@ -78,9 +70,9 @@ def form_at(before: str) -> str:
     opened = []
     previous = ""
     for word in words_of(before):
-        if word.kind == "symbol" and word.text == "(":
+        if word.is_symbol("("):
             opened.append(previous)
-        elif word.kind == "symbol" and word.text == ")":
+        elif word.is_symbol(")"):
             opened = opened[:-1]
         previous = word.text
     return next((_FORMS[name] for name in reversed(opened) if name in SIGNATURES), "")
@@ -92,7 +84,7 @@ def faulty_spans(line: str, message: str) -> list[tuple[int, int]]:
     if not words:
         return []
     if "but the text ends" in message:
-        return [words[-1][:2]]
+        return [(words[-1].start, words[-1].end)]
     named = re.search(r'but found "([^"]+)"', message) or re.search(r'"([^"]+)"', message)
-    spans = [word[:2] for word in words if named and word.text == named[1] and word.text != "~"]
+    spans = [(word.start, word.end) for word in words if named and word.text == named[1] and word.text != "~"]
     return spans or [(words[0].start, words[-1].end)]

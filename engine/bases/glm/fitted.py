@@ -47,10 +47,8 @@ class Fitted:
         labels |= {Key(slot.key): slot.label for slot in design.outcome.family.slots}
         if groups is not None:
             labels |= {Key("group_sd"): f"Spread of groups{scale}"}
-            labels |= {
-                Key.of("group_sd", each.predictor.name): varying_slot(each.name).label + scale
-                for each in groups.varying
-            }
+            for each in groups.varying:
+                labels[Key.of("group_sd", each.predictor.name)] = varying_slot(each.name).label + scale
             for factor in (None, *groups.varying):
                 what = "Effect of" if factor is None else f"Extra slope of {factor.name} in"
                 labels |= {Key.of(groups.family(factor), name): f"{what} {name}" for name in groups.labels.names}
@@ -81,8 +79,7 @@ class Fitted:
         problem, design, draws = self.problem, self.design, self._draws
         total = np.repeat(draws[problem.level][:, None], rows, axis=1)
         if design.terms:
-            terms = zip(design.terms, problem.offsets, strict=True)
-            columns = [np.broadcast_to(term.at(settings, problem.centres) - offset, rows) for term, offset in terms]
+            columns = [np.broadcast_to(column, rows) for column in problem.columns(settings)]
             total += np.column_stack([draws[term.slope] for term in design.terms]) @ np.array(columns)
         if design.groups is None or groups is None:
             return total
@@ -108,16 +105,10 @@ class Fitted:
 
 def best_linear(problem: Linear, run: Snapshot) -> Values:
     """In each row used, at the means of the draws."""
-    design = problem.design
-    total = np.full(len(design.rows.used), run.draws(problem.level).mean())
-    for term, offset in zip(design.terms, problem.offsets, strict=True):
-        total += run.draws(term.slope).mean() * (term.at(design.settings, problem.centres) - offset)
-    if (groups := design.groups) is not None:
-        for factor in (None, *groups.varying):
-            own = np.array([run.draws(f"{groups.family(factor)}[{n}]").mean() for n in groups.labels.names])
-            times = 1.0 if factor is None else design.settings[factor.name] - problem.centres[factor.name]
-            total += own[groups.labels.codes] * times
-    return total
+    means = dict(zip(run.names, run.values.mean(axis=(1, 2)), strict=True))
+    if "linear" in means:  # with no predictor and no group, it is one number
+        return np.full(problem.model.rows_used, means["linear"])
+    return problem.model.row_values("linear", means)
 
 
 def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
@@ -128,20 +119,15 @@ def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tu
         return {}
     mean = family.link.inverse(linear)
     weights = np.maximum(sizes * mean * (1 - mean if family.link is LOGIT else 1), 1e-9) if family.link.ratio else sizes
-    columns = [
-        term.at(design.settings, problem.centres) - at for term, at in zip(design.terms, problem.offsets, strict=True)
-    ]
-    matrix = (
-        np.column_stack([np.ones(len(values)), *columns, (values - sizes * mean) / weights]) * np.sqrt(weights)[:, None]
-    )
-    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))
+    residuals = (values - sizes * mean) / weights
+    matrix = np.column_stack([np.ones(len(values)), *problem.columns(design.settings), residuals])
+    triangle = np.asarray(np.linalg.qr(matrix * np.sqrt(weights)[:, None], mode="r"))
     inverse = np.linalg.inv(triangle[:-1, :-1])
     scatter = abs(triangle[-1, -1]) / math.sqrt(len(values) - len(inverse))
     errors = np.linalg.norm(inverse, axis=1) * max(scatter, 1.0 if family.link.ratio else 0.0)
     names, steps = [problem.level, *(term.slope for term in design.terms)], inverse @ triangle[:-1, -1]
-    found = {
-        name: (run.draws(name).mean() + step, error) for name, step, error in zip(names, steps, errors, strict=True)
-    }
+    estimates = [run.draws(name).mean() for name in names] + steps
+    found = dict(zip(names, zip(estimates, errors, strict=True), strict=True))
     for name, (shift, doubt) in _shared_by_groups(problem, run).items():
         found[name] = found[name][0] + shift, math.hypot(found[name][1], doubt)
     return found

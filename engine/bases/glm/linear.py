@@ -6,12 +6,13 @@ from functools import partial
 
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import SD, Family
-from engine.bases.glm.predictors import Factor, Term
+from engine.bases.glm.predictors import Factor, Settings, Term
 from engine.bases.sampled.base import Written
 from engine.bases.sampled.priors import Priors, Slot, normal_around, positive, wide
 from engine.bases.sampled.script import Script, plus
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
+from engine.figures.marks import Values
 from engine.formulas.parser import quote_name, quote_text
 from engine.wording.printable import one_line
 
@@ -52,6 +53,10 @@ class Linear(Written):
     centres: Mapping[str, float]
     level: str
     offsets: Sequence[float]
+
+    def columns(self, settings: Settings) -> list[Values]:
+        """What each slope multiplies, in rows that have these settings."""
+        return [term.at(settings, self.centres) - at for term, at in zip(self.design.terms, self.offsets, strict=True)]
 
 
 def _tidy(value: float) -> float:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -132,9 +133,8 @@ def _merged(weights: Array, means: Array, variances: Array) -> tuple[Array, Arra
 def weak_prior(series: Series) -> Conjugate:
     """For counts: worth one event, with a mean of the overall rate or 2.5 sds of the rows' rates if that is more."""
     seen = series.sizes > 0
-    rate, variance = pooled_moments(
-        series.sizes[seen] / series.sizes.sum(), series.values[seen] / series.sizes[seen], np.zeros(1)
-    )
+    rates = series.values[seen] / series.sizes[seen]
+    rate, variance = pooled_moments(series.sizes[seen] / series.sizes.sum(), rates, np.zeros(1))
     mean = max(float(rate), 2.5 * math.sqrt(variance)) or 1 / float(series.sizes.sum())
     return 1.0, float(f"{1 / mean:.6g}")  # as it is written into a recipe
 
@@ -153,16 +153,14 @@ def conjugate_change(family: RateComponents, series: Series, priors: tuple[Conju
     log_cuts[~np.isfinite(log_cuts)] = -np.inf  # a side with no exposure, under a flat prior
     steady = family.updated(*priors[0], series.values.sum(), series.sizes.sum())
     before, after = (
-        Level(*family.moments(*each), lambda each=each: mixture_belief(family, log_cuts, *each))  # type: ignore[misc]
-        for each in posteriors
+        Level(*family.moments(*own), partial(mixture_belief, family, log_cuts, *own)) for own in posteriors
     )
     mean, variance = family.moments(*steady)
-    change = Change(family, log_cuts, 0.0, (before, after), (float(mean), float(variance)))
     if family is not BETAS and FLAT_RATE in priors:
-        return replace(change, log_bf=conjugate_change(family, series, proper_priors(series, priors)).log_bf)
-    return replace(
-        change, log_bf=log_mean(log_cuts) - float(family.log_area(*steady) + family.log_area(*np.array(priors[1])))
-    )
+        log_bf = conjugate_change(family, series, proper_priors(series, priors)).log_bf
+    else:
+        log_bf = log_mean(log_cuts) - float(family.log_area(*steady) + family.log_area(*np.array(priors[1])))
+    return Change(family, log_cuts, log_bf, (before, after), (float(mean), float(variance)))
 
 
 def shuffled_chance(series: Series, rng: np.random.Generator, patience: int = 10) -> float:

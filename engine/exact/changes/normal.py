@@ -29,6 +29,9 @@ class NormalPrior(NamedTuple):
     def flat(self) -> bool:
         return math.isinf(self.variance)
 
+    def widened(self, times: float) -> "NormalPrior":
+        return NormalPrior(self.mean, self.variance * times, self.worth / times)
+
 
 @dataclass(frozen=True, eq=False)
 class _Stretch:
@@ -76,14 +79,10 @@ def normal_change(series: Series, priors: tuple[NormalPrior, NormalPrior], sd: B
     steady_variances, steady_logs = weigh(np.array([squares]), [whole])
     steady = _level(whole, steady_variances, steady_logs)
     before, after = (_level(side, variances, logs) for side in sides(priors))
-    return Change(
-        NORMALS,
-        log_cuts,
-        evidence - float(log_sum_exp(steady_logs.ravel())),
-        (before, after),
-        (float(steady.means[0]), float(steady.variances[0])),
-        "enumeration" if isinstance(sd, float) else "enumeration and quadrature",
-    )
+    log_bf = evidence - float(log_sum_exp(steady_logs.ravel()))
+    moments = float(steady.means[0]), float(steady.variances[0])
+    method = "enumeration" if isinstance(sd, float) else "enumeration and quadrature"
+    return Change(NORMALS, log_cuts, log_bf, (before, after), moments, method)
 
 
 def _require_spread(series: Series, sd: Belief | float) -> None:
@@ -105,9 +104,8 @@ def _weigh(sd: Belief | float, rows: int, spread: float, within: Array, stretche
     """A column of variances, and the log weight of each with each cut."""
 
     def log_likelihood(variances: Array, squares: Array, parts: list[_Stretch]) -> Array:
-        return sum(
-            (part.log_factor(variances) for part in parts), -(rows * np.log(variances) + squares / variances) / 2
-        )
+        at_their_means = -(rows * np.log(variances) + squares / variances) / 2
+        return sum((part.log_factor(variances) for part in parts), at_their_means)
 
     if isinstance(sd, float):
         return np.array([[sd**2]]), log_likelihood(np.array([[sd**2]]), within, stretches)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Array, Function, lazy, log_sum_exp
+from engine.beliefs.arrays import Array, Function, first_reaching, lazy, log_sum_exp
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid
 from engine.exact.changes.conjugate import Change, Conjugate, Level, Series, log_mean, proper_priors
@@ -43,27 +43,18 @@ class OverdispersedSeries:
         typical = series.sizes.mean() if family is BETAS else max(series.values.mean(), 1)
         self.limits = math.log(0.05), math.log(100 * typical)
 
-    @lazy
-    def _plain_logs(self) -> tuple[int, float]:
-        """The cut that best fits rows with no extra variation, and its gain in log likelihood."""
-        series = self.series
-        values, sizes = series.sides(series.values), series.sides(series.sizes)
-        logs = self._plain_log(values[0], sizes[0]) + self._plain_log(values[1], sizes[1])
-        return int(series.cuts[logs.argmax()]), float(
-            logs.max() - self._plain_log(series.values.sum(), series.sizes.sum())
-        )
-
-    def _plain_log(self, events: Array, sizes: Array) -> Array:
-        rate = events / np.maximum(sizes, 1e-300)
-        return special.xlogy(events, rate) + (
-            special.xlog1py(sizes - events, -rate) if self.family is BETAS else -events
-        )
+    def _sharpest_cut(self) -> int:
+        """The one that best fits rows with no extra variation."""
+        events, sizes = np.array([self.series.sides(self.series.values), self.series.sides(self.series.sizes)])
+        rates = events / np.maximum(sizes, 1e-300)
+        misses = special.xlog1py(sizes - events, -rates) if self.family is BETAS else -events
+        return int(self.series.cuts[(special.xlogy(events, rates) + misses).sum(axis=0).argmax()])
 
     @lazy
     def _stretches(self) -> list[tuple[LogJoint, Array, float]]:
         """Of all rows, those before the cut and those after: the likelihood, likely levels, and the total size."""
         found = []
-        cut = self._plain_logs[0]
+        cut = self._sharpest_cut()
         for rows in (slice(None), slice(cut), slice(cut, None)):
             values, sizes = self.series.values[rows], self.series.sizes[rows]
             total = float(sizes.sum()) or 1.0
@@ -109,16 +100,14 @@ class OverdispersedSeries:
 
     def change(self, priors: tuple[Conjugate, Conjugate]) -> Change:
         """A flat prior would leave a short side without a posterior, so the weak prior stands in for it."""
-        family = self.family
-        series = self.series
         priors = proper_priors(self.series, priors)
         steady = self._profile(0)
         changed = self._profile(1, 2)
         agreements, log_weights = self._rule(lambda x: np.maximum(steady(x), changed(x)))
         closest = float(agreements[changed(agreements).argmax()]) + 0.5 * (len(agreements) > 1)
         sides = [
-            _Side(family, rows, prior, agreements, [self._peak(stretch, closest, prior)])
-            for stretch, rows, prior in ((1, series, priors[0]), (2, series.reversed(), priors[1]))
+            _Side(self.family, rows, prior, agreements, [self._peak(stretch, closest, prior)])
+            for stretch, rows, prior in ((1, self.series, priors[0]), (2, self.series.reversed(), priors[1]))
         ]
         for _ in range(8):
             logs = log_weights[:, None] + sides[0].logs + sides[1].logs[:, ::-1]
@@ -132,7 +121,7 @@ class OverdispersedSeries:
         before, after = sides[0].level(shares), sides[1].level(shares[:, ::-1])
         after = Level(after.means[::-1], after.variances[::-1], after.belief)
         log_bf = log_mean(log_cuts) - log_steady
-        return Change(family, log_cuts, log_bf, (before, after), moments, "enumeration and quadrature")
+        return Change(self.family, log_cuts, log_bf, (before, after), moments, "enumeration and quadrature")
 
     def _steady(self, prior: Conjugate) -> tuple[float, tuple[float, float]]:
         agreements, log_weights = self._rule(self._profile(0))
@@ -161,12 +150,8 @@ def _lattice(peaks: list[_Peak], prior: Conjugate) -> Pair:
     def position(levels: Array) -> Array:
         return np.arcsinh((levels[:, None] - centers) / scales).sum(axis=1) / _STEP
 
-    wanted = np.arange(*position(np.array([low, high])))
-    below, above = np.full(len(wanted), low), np.full(len(wanted), high)
-    for _ in range(50):
-        levels = (below + above) / 2
-        short = position(levels) < wanted
-        below, above = np.where(short, levels, below), np.where(short, above, levels)
+    wanted = np.arange(*position(np.array([low, high])), dtype=float)
+    levels = first_reaching(position, wanted, np.full(len(wanted), low), np.full(len(wanted), high))
     return levels, -np.log((1 / np.hypot(levels[:, None] - centers, scales)).sum(axis=1) / _STEP)
 
 
@@ -207,9 +192,8 @@ class _Side:
         """A peak that falls between the levels is measured by the parabola through its three highest terms."""
         top = terms.argmax(axis=1)[:, None]
         middle = np.clip(top, 1, len(self._levels) - 2)
-        left, center, right, peak = (
-            np.take_along_axis(terms, at, 1)[:, 0] for at in (middle - 1, middle, middle + 1, top)
-        )
+        places = middle - 1, middle, middle + 1, top
+        left, center, right, peak = (np.take_along_axis(terms, at, 1)[:, 0] for at in places)
         bend = np.maximum(2 * center - left - right, 1e-9)
         shift = np.clip((right - left) / (2 * bend), -1, 1)
         terms -= peak[:, None]
@@ -250,16 +234,15 @@ class _Side:
             if cuts.stop > last:
                 break
         family = self._family
-        levels = self._levels
         logs = np.log(masses) - self._log_widths
         live = np.flatnonzero(masses > 1e-25)
         kept = slice(max(live[0] - 2, 0), live[-1] + 3)
-        rates = family.back(levels)
+        rates = family.back(self._levels)
         shares = masses / masses.sum()
         mean, variance = pooled_moments(shares, rates, np.zeros(1))
 
         def log_density(x: Array) -> Array:
-            return _between(levels[kept], logs[kept], family.link(x)) - np.log(family.unit_variance(x))
+            return _between(self._levels[kept], logs[kept], family.link(x)) - np.log(family.unit_variance(x))
 
         hints = rates[np.searchsorted(np.cumsum(shares), [1e-4, 0.03, 0.2, 0.5, 0.8, 0.97, 1 - 1e-4])]
         return Grid(log_density, family.support, hints, tolerance=1e-5, moments=(float(mean), math.sqrt(variance)))

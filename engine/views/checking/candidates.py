@@ -106,12 +106,8 @@ def _rival_scores(rival: Rival) -> Steps[Scores]:
 
 def _digests(model: Model) -> dict[bytes, bool]:
     """Of each observed line's values, in order, with whether the model takes them as whole numbers."""
-    return {
-        hashlib.sha256(
-            (np.stack(model.observed_values(line.name)) + 0.0).tobytes()
-        ).digest(): line.distribution.discrete
-        for line in model.observations
-    }
+    observed = {line: np.stack(model.observed_values(line.name)) + 0.0 for line in model.observations}
+    return {hashlib.sha256(values.tobytes()).digest(): line.distribution.discrete for line, values in observed.items()}
 
 
 def require_same_observations(own: Model, other: Model) -> None:

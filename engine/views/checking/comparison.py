@@ -31,6 +31,8 @@ _SMALLEST_GAP = 4  # in score, below which its standard error means little (Sivu
 _MOST_DOTS = 1500
 _LONGEST_NAME = 22
 _DESCRIPTION = "How far the data favour each model. A line spans two standard errors each way."
+_MODEL = Heading("Model", numeric=False)
+_SCORES = Heading("Log evidence", EVIDENCE_TIP), Heading("Leave-one-out", LOO_TIP)
 
 
 def comparison_page(recipe: Recipe, own: CheckedRun, rivals: Sequence[Rival], picks: Picks) -> Steps[Page]:
@@ -45,20 +47,16 @@ def _score_cells(model: Candidate) -> list[str]:
 
 def _alone(own: CheckedRun, model: Candidate) -> Page:
     rows, evidence, doubts, _ = model.scores
-    headings = [
-        Heading("Model", numeric=False),
-        Heading("Log evidence", EVIDENCE_TIP),
-        Heading("Leave-one-out", LOO_TIP),
-    ]
-    words = ["These scores mean something only beside another model's."]
+    figure = None
+    words = "These scores mean something only beside another model's. "
     if isinstance(rows, str):
-        figure = None
-        words = [*words, f"There is no leave-one-out score, because {rows}."]
+        words += f"There is no leave-one-out score, because {rows}."
     else:
         figure = _sway(own, rows)
-        words = [*words, doubts or "Every row passes the check on the leave-one-out score."]
-    words += [f"There is no log evidence, because {evidence}."] if isinstance(evidence, str) else []
-    return Page(figure, Sheet(headings, [[model.name, *_score_cells(model)]]), " ".join(words))
+        words += doubts or "Every row passes the check on the leave-one-out score."
+    if isinstance(evidence, str):
+        words += f" There is no log evidence, because {evidence}."
+    return Page(figure, Sheet([_MODEL, *_SCORES], [[model.name, *_score_cells(model)]]), words)
 
 
 def _sway(own: CheckedRun, scores: LeaveOneOut) -> Figure:
@@ -173,11 +171,10 @@ class ModelComparison:
 
     def _sheet(self) -> Sheet:
         headings = [
-            Heading("Model", numeric=False),
+            _MODEL,
             Heading("Before", "Your probability that this is the right model, before the data."),
             Heading("After", "The probability that this is the right model, if one of these is."),
-            Heading("Log evidence", EVIDENCE_TIP),
-            Heading("Leave-one-out", LOO_TIP),
+            *_SCORES,
             Heading("Against the best", "The difference in leave-one-out score, with its standard error."),
         ]
         rows = [

@@ -48,7 +48,8 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
     seen = found.seen
     low, middle, high = ranges(found.simulated)
     marks: list[Mark]
-    if len(seen) <= _IN_ORDER:
+    few = len(seen) <= _IN_ORDER
+    if few:
         x = numbers
         across = Axis.around(numbers.min() - 0.5, numbers.max() + 0.5, "Row", WHOLE, 0.01)
         marks = [Segments("range", x, low, x, high, 3, opacity=0.45), Points("typical", x, middle, 4)]
@@ -62,7 +63,6 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
         ends = np.array([x.min(), x.max()])
         marks = [Band("range", at, below, above), Curve("typical", ends, ends)]
         title = "Seen against predicted"
-    few = len(seen) <= _IN_ORDER
     dots = Points("seen", x, seen, 6 if few else 3, role=Role.DATA, opacity=1 if few else 0.5)
     heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), name, unit)
     inside = int(((low <= seen) & (seen <= high)).sum())
@@ -88,9 +88,8 @@ def share_of_yes(found: Replicates, name: str) -> PredictiveCheck:
     x = Axis.around(*ends, f"Share of rows in which {name} is yes", PERCENT, 0.02)
     rare = tail_chance(found.seen.sum(), totals) < RARE
     words = f"The share of yes is {'not ' if rare else ''}what this model predicts."
-    return PredictiveCheck(
-        Panel(x, Axis(0, shares.max() * 1.2, hidden=True), marks, "Predicted (bars) and seen"), words
-    )
+    y = Axis(0, shares.max() * 1.2, hidden=True)
+    return PredictiveCheck(Panel(x, y, marks, "Predicted (bars) and seen"), words)
 
 
 def calibration(found: Replicates, chances: Values, name: str) -> PredictiveCheck:

@@ -98,9 +98,8 @@ def _words(moved: Sequence[_Moved], priors: str) -> str:
     sensitive = [each for each in moved if each.by_prior >= SENSITIVE]
     if not sensitive:
         return f"The answer hardly depends on {priors}: the data decide it."
-    pulled, resting = (
-        [m.quantity.label for m in sensitive if (m.by_data >= SENSITIVE) == side] for side in (True, False)
-    )
+    pulled = [each.quantity.label for each in sensitive if each.by_data >= SENSITIVE]
+    resting = [each.quantity.label for each in sensitive if not each.by_data >= SENSITIVE]
     parts = [f"The answer depends on the strength of {priors}."]
     parts += [f"Prior and data may disagree about {listed(pulled, 3)}."] if pulled else []
     parts += [f"The data say little about {listed(resting, 3)}."] if resting else []

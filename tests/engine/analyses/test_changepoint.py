@@ -99,7 +99,7 @@ def test_the_textbook_model_warns_of_noise_and_offers_the_remedy():
 
 def claimed(columns, **options):
     found = ANALYSIS.fit(ANALYSIS.check(recipe(columns, **options)))
-    return claims_change(found.weighed.change.log_bf, found.shuffled)
+    return claims_change(found.change.log_bf, found.shuffled)
 
 
 @pytest.mark.parametrize("noise", ["mild", "negative binomial", "bursts", "beta-binomial"])

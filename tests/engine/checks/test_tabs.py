@@ -36,7 +36,7 @@ def compared(own, *others, priors=(), **picks):
 
 
 def test_a_right_model_fits_and_counts_that_scatter_too_much_do_not():
-    assert "look like what this model predicts" in page(custom(LINE, x=X, y=2 * X + NOISE)).caption
+    assert "are what this model predicts" in page(custom(LINE, x=X, y=2 * X + NOISE)).caption
     scattered = custom("r ~ Exponential(0.1); y ~ Poisson(r)", y=stats.nbinom.ppf(CHANCE, 1, 0.1))
     assert "vary more" in page(scattered).caption
 
