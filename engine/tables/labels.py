@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.tables.cells import BETWEEN, EXACT, Cells
+from engine.tables.cells import BETWEEN, Cells
 from engine.tables.notation import Notation, folded
+from engine.tables.spellings import spellings_of
 
 _YES = {"1", "true", "yes", "y", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero", "vero", "waar", "✓", "✔"}
 _NO = {"0", "false", "no", "n", "nein", "non", "nee", "não", "falsch", "faux", "falso", "onwaar", "✗", "✘"}
@@ -29,19 +30,18 @@ class YesNo(NamedTuple):
 
 def parse_labels(cells: Cells, notation: Notation) -> Labels:
     """Spellings with one `label_key` are one label, named by the commonest, unless the column is declared text."""
-    seen: dict[str, int] = defaultdict(count().__next__)
-    spelling_codes, start = np.empty(len(cells), np.int32), 0
-    for block in cells.blocks:
-        spelling_codes[start : start + block.size] = list(
-            map(seen.__getitem__, block.text.replace(EXACT, "").split(BETWEEN))
-        )
-        start += block.size
-    uses = np.bincount(spelling_codes, minlength=len(seen)).tolist()
+    spelling_codes, spellings = spellings_of(cells)
     missing = set(map(label_key, notation.missing_labels()))
+    keys = label_keys(spellings)
+    if len(set(keys)) == len(keys):  # nothing to merge, which spares a column of ids the loop below
+        present = ~np.fromiter(map(missing.__contains__, keys), bool, len(keys))
+        renumbered = np.where(present, np.cumsum(present, dtype=np.int32) - 1, -1)
+        return Labels(renumbered[spelling_codes], tuple(compress(spellings, present.tolist())))
+    uses = np.bincount(spelling_codes, minlength=len(spellings)).tolist()
     commonest: dict[str, tuple[int, int, str]] = {}
-    merged = np.full(len(seen), -1, np.int32)
-    for spelling, index in seen.items():
-        if (plain := label_key(spelling)) not in missing:
+    merged = np.full(len(spellings), -1, np.int32)
+    for index, (spelling, plain) in enumerate(zip(spellings, keys, strict=True)):
+        if plain not in missing:
             label = spelling if notation.kind == "text" else plain
             code, most, _ = commonest.setdefault(label, (len(commonest), uses[index], spelling))
             merged[index] = code
@@ -67,6 +67,15 @@ def label_key(label: str) -> str:
     return plain.removesuffix(".") if plain[-2:-1].isalpha() else plain
 
 
+def label_keys(labels: Sequence[str]) -> list[str]:
+    """The `label_key` of each. Most labels need only lower case, which is done to all at once."""
+    text = f"{BETWEEN}{BETWEEN.join(labels)}{BETWEEN}"
+    untidy = (f"{BETWEEN} ", f" {BETWEEN}", f".{BETWEEN}")
+    if labels and text.isascii() and " ".join(text.split()) == text and not any(part in text for part in untidy):
+        return text[1:-1].lower().split(BETWEEN)
+    return list(map(label_key, labels))
+
+
 def among(labels: Labels, rows: np.ndarray) -> Labels:
     """The labels of some rows, numbered anew in order of first appearance."""
     codes = labels.codes[rows]
@@ -75,7 +84,7 @@ def among(labels: Labels, rows: np.ndarray) -> Labels:
     present = np.argsort(first[:-1])[: np.count_nonzero(first[:-1] < len(codes))]
     renumbered = np.full(len(labels.names) + 1, -1, np.int32)
     renumbered[present] = np.arange(len(present))
-    return Labels(renumbered[codes], tuple(labels.names[code] for code in present))
+    return Labels(renumbered[codes], tuple(map(labels.names.__getitem__, present.tolist())))
 
 
 def meaning(label: str) -> str:

@@ -1,6 +1,6 @@
 """CPU seconds of each step on a table that was read from text, and how they grow with ten times the rows.
 
-Usage: python tests/benchmarks/steps.py [ROWS]. It measures a tenth of ROWS (1,000,000) and ROWS, each the best of three.
+Usage: python tests/benchmarks/steps.py [ROWS]. It measures ROWS (1,000,000) and a tenth, each the best of three.
 "First" includes typing the columns that the step uses, which a table does once. "Again" is the step alone.
 """
 

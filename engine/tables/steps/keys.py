@@ -1,7 +1,9 @@
 """Which rows have the same labels in some columns, within a table or between two."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from engine.tables.cells import BETWEEN
 from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.derived import Picked, Values, coded, first_rows, picked
-from engine.tables.labels import label_key, meaning
+from engine.tables.labels import label_keys, meaning
 from engine.tables.notation import folded
 
 _LEADING_ZERO = re.compile(rf"{BETWEEN}0[0-9]")
@@ -59,12 +61,12 @@ def _value_codes(values: np.ndarray) -> Codes:
 def _label_codes(columns: Sequence[Column]) -> Codes:
     yes_no = all(column.kind == "yes_no" for column in columns)
     declared = any(column.contents.notation.kind == "text" for column in columns)
-    known: dict[str, int] = {}
+    known: dict[str, int] = defaultdict(count().__next__)
     parts = []
     for column in columns:
         codes, names = column.labels()
-        compared = names if declared else map(meaning if yes_no else label_key, names)
-        shared = np.array([known.setdefault(name, len(known)) for name in compared], np.int64)
+        compared = names if declared else map(meaning, names) if yes_no else label_keys(names)
+        shared = np.fromiter(map(known.__getitem__, compared), np.int64, len(names))
         if yes_no:
             shared[~np.isin(names, column.contents.present(names))] = -1
         parts.append(picked(shared, codes))
