@@ -49,7 +49,8 @@ class Roles:
         table = recipe.observations
         if table is None or not table.names:
             return None
-        return cls(table, dict(recipe.columns), (table.key, hashable(dict(recipe.columns))), recipe.data)
+        whole = None if recipe.data is None else recipe.data.reached
+        return cls(table, dict(recipe.columns), (table.key, hashable(dict(recipe.columns))), whole)
 
     def has(self, role: str) -> bool:
         """An empty name says that no column plays the role, even if one bears its name."""

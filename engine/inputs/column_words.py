@@ -7,6 +7,7 @@ import re
 
 from engine.contract.recipe import Recipe
 from engine.tables.labels import meaning
+from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun
 from engine.wording.printable import one_line
@@ -64,10 +65,25 @@ _TIME_UNITS = {
 _TIME_UNIT = Noun("time unit", "time units")
 
 
-def _heading(recipe: Recipe, role: str) -> str:
-    """Empty unless the role is stated, with a column of a table."""
+def _settings(recipe: Recipe, role: str) -> ColumnSettings:
+    name = recipe.columns.get(role, role)
+    return recipe.data.reached.settings_of(name) if recipe.data is not None and isinstance(name, str) else NO_SETTINGS
+
+
+def heading_of(recipe: Recipe, role: str) -> str:
+    """The display name of the role's column, or else its own name if the role is stated. Otherwise it is empty."""
     name = recipe.columns.get(role) if recipe.data is not None else None
-    return one_line(name) if isinstance(name, str) else ""
+    return title_of(recipe, role) or (one_line(name) if isinstance(name, str) else "")
+
+
+def title_of(recipe: Recipe, role: str) -> str:
+    """The display name that the user gave to the role's column."""
+    return one_line(_settings(recipe, role).title)
+
+
+def unit_of(recipe: Recipe, role: str) -> str:
+    """The unit or currency that the user gave to the role's column."""
+    return one_line(_settings(recipe, role).unit)
 
 
 def _plain(heading: str) -> str:
@@ -80,7 +96,7 @@ def _as_written(text: str) -> Noun:
 
 def counted_in(recipe: Recipe, role: str) -> Noun | None:
     """What a column of counts or of sizes counts, such as "calls". None if its heading does not say."""
-    heading = _heading(recipe, role)
+    heading = heading_of(recipe, role)
     plain = _plain(heading)
     if _SAYS_NOTHING.fullmatch(plain):
         return None
@@ -93,7 +109,7 @@ def counted_in(recipe: Recipe, role: str) -> Noun | None:
 
 def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
     """What a yes in a column marks. The option `option` may name the labels that count as one."""
-    heading = _heading(recipe, role)
+    heading = heading_of(recipe, role)
     given = recipe.options.get(option, [])
     labels = [one_line(str(label)) for label in (given if isinstance(given, list | tuple) else [given]) if label != ""]
     if any(meaning(label) != "yes" for label in labels):
@@ -116,10 +132,13 @@ def _counted_labels(heading: str, labels: list[str]) -> Noun:
 
 def time_unit_of(recipe: Recipe, role: str) -> Noun | None:
     """What a column of durations is in. If its heading names no unit, none is made up."""
-    plain = _plain(_heading(recipe, role))
+    unit = unit_of(recipe, role)
+    plain = _plain(unit or heading_of(recipe, role))
     named = [unit for unit, spellings in _TIME_UNITS.items() if re.search(rf"\b({spellings})\b", plain)]
     if len(named) == 1:
         return Noun.of(named[0])
+    if unit:
+        return Noun.of(unit) if len(unit) > 3 else Noun(unit, unit)  # a symbol has no plural
     return None if plain in ("", role) else _TIME_UNIT
 
 
@@ -133,7 +152,7 @@ def period_of(recipe: Recipe, role: str) -> Noun | None:
 
 def with_column_words(recipe: Recipe) -> Recipe:
     """With the heading of the groups as the word for a group, unless the user gave one."""
-    naming = _NAMING.fullmatch(_plain(_heading(recipe, "group")))
+    naming = _NAMING.fullmatch(_plain(heading_of(recipe, "group")))
     if not naming or naming[1] in _NO_NOUNS or str(recipe.words.get("group", "")).strip():
         return recipe
     return recipe.with_value("words", "group", naming[1])

@@ -53,6 +53,7 @@ class Phrases(NamedTuple):
     data: str
     model: str
     note: str = ""
+    measured_in: str = ""  # a unit or currency
 
 
 class Observations(ABC):

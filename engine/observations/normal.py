@@ -27,6 +27,7 @@ from engine.exact.measurement import (
 )
 from engine.exact.update import Update
 from engine.figures.marks import Values
+from engine.inputs.column_words import heading_of, unit_of
 from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -35,6 +36,7 @@ from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput
 from engine.observations.kind import EFFECTIVE, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
 from engine.observations.readings import SUMMARY_ROLES, read_summaries, read_values, reduce_readings, summarises
+from engine.wording.amounts import with_unit
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE, plain
 
@@ -88,12 +90,13 @@ class SingleValues(Observations):
 
     def what(self, recipe: Recipe) -> str:
         """What is measured, or else the name of its column."""
-        column = recipe.columns.get("value") if recipe.data is not None else None
-        return str(recipe.words.get("outcome", "")).strip() or (column if isinstance(column, str) else "") or "value"
+        return str(recipe.words.get("outcome", "")).strip() or heading_of(recipe, "value") or "value"
+
+    def measured_in(self, recipe: Recipe) -> str:
+        return str(recipe.words.get("unit", "")).strip() or unit_of(recipe, "value")
 
     def with_unit(self, recipe: Recipe, label: str) -> str:
-        unit = str(recipe.words.get("unit", "")).strip()
-        return f"{label} ({unit})" if unit else label
+        return with_unit(label, self.measured_in(recipe))
 
     def heading(self, recipe: Recipe) -> str:
         return capitalised(self.with_unit(recipe, self.what(recipe)))
@@ -116,11 +119,16 @@ class SingleValues(Observations):
         return self.with_unit(recipe, f"average {self.what(recipe)}")
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
-        unit = str(recipe.words.get("unit", "")).strip()
-        estimate = f"The average {self.what(recipe)} is", f" {unit}".rstrip()
+        estimate = f"The average {self.what(recipe)} is", ""
         known = isinstance(observed.likelihood, NormalLikelihood)
         model = f"Normal likelihood with {'a known' if known else 'an unknown'} sd"
-        return Phrases(self.label(recipe), estimate, _MEASUREMENT.counted(observed.totals[1], 15), model)
+        return Phrases(
+            self.label(recipe),
+            estimate,
+            _MEASUREMENT.counted(observed.totals[1], 15),
+            model,
+            measured_in=self.measured_in(recipe),
+        )
 
     def prior_input(self, recipe: Recipe) -> PriorInput:
         return PriorInput("mean", LEVEL, _MEASUREMENT, f"The {self.label(recipe)}")

@@ -14,6 +14,7 @@ from engine.errors import InputError
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalStatistics
 from engine.exact.ratings import RatingLikelihood
 from engine.figures.marks import Values
+from engine.inputs.column_words import heading_of
 from engine.inputs.entries import Layout, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -120,8 +121,7 @@ class Ratings(Observations):
 
     def what(self, recipe: Recipe) -> str:
         """What is rated, or else the name of its column."""
-        column = recipe.columns.get("value")
-        return str(recipe.words.get("outcome", "")).strip() or (column if isinstance(column, str) else "") or "rating"
+        return str(recipe.words.get("outcome", "")).strip() or heading_of(recipe, "value") or "rating"
 
     def label(self, recipe: Recipe) -> str:
         return f"average {self.what(recipe)}"

@@ -219,5 +219,5 @@ def _with_no_other_roles(recipe: Recipe) -> Recipe:
     given = observations_input(recipe)
     assert given is not None and recipe.data is not None
     unstated = [role.key for role in given.layout(recipe).roles if role.key not in recipe.columns]
-    captured = {key: "" for key in unstated if key != "date" and recipe.data.has(key)}
+    captured = {key: "" for key in unstated if key != "date" and recipe.data.reached.has(key)}
     return replace(recipe, columns={**recipe.columns, **captured})

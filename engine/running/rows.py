@@ -21,6 +21,7 @@ def _names_in_use(recipe: Recipe) -> Iterator[str]:
     yield from (condition.column for condition in recipe.select.where)
     if recipe.select.tally:
         yield recipe.select.tally.group
+    yield from (name for step in (recipe.data.steps if recipe.data else ()) for name in step.matched)
     roles = analysis_named(recipe.analysis).roles
     yield from (role for role in roles if role not in recipe.columns)
     if not roles:  # a model names its columns in its own text

@@ -15,8 +15,10 @@ from engine.tables.durations import has_two_parts
 from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
 from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, Kind, Notation, Parsed, folded
 from engine.tables.numerals import MARKS, is_amount, number, without_below
+from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.tables.units import Clash, unit_clash
 from engine.tables.yearless import could_be_dates, could_be_part_of_date, yearless_dates, yearless_names
+from engine.wording.amounts import with_unit
 
 _LARGEST = 1e60  # so that the square of a product of two stays finite, summed over any rows
 _OR_MISSING = "or empty the cell if the value is missing."
@@ -72,9 +74,12 @@ class Column(Remembering):
         contents: Contents,
         order: np.ndarray | None = None,
         row_numbers: range | np.ndarray | None = None,
+        settings: ColumnSettings = NO_SETTINGS,
     ) -> None:
         super().__init__()
         self.name = name
+        self.title = settings.title or name  # for findings; messages on its cells use the name, as its file does
+        self.unit = settings.unit
         self.contents = contents
         self._order = order
         self._row_numbers = range(1, len(self) + 1) if row_numbers is None else row_numbers
@@ -85,6 +90,11 @@ class Column(Remembering):
 
     def __len__(self) -> int:
         return len(self.contents.cells if self._order is None else self._order)
+
+    @property
+    def heading(self) -> str:
+        """Its title with its unit, for an axis."""
+        return with_unit(self.title, self.unit)
 
     def cell(self, row: int) -> str:
         """The cell as written."""

@@ -155,7 +155,7 @@ class LabelOrder(NamedTuple):
     def of(cls, table: Table, name: str) -> "LabelOrder":
         """The order that the user gave to the column comes first, and the natural one follows."""
         contents = table.contents[table.index(name)]
-        stated: tuple[str, ...] = ()
+        stated = table.settings_of(name).order
         return contents.once(("label order", stated), lambda: cls._of(contents, stated))
 
     @classmethod

@@ -77,7 +77,7 @@ def outline(table: Table, selection: Selection) -> Table:
         for name in filter(None, names):
             kinds[_unused(name, kinds)] = kind
     contents = tuple(Contents(Cells.empty(0), Notation(kind=kind)) for kind in kinds.values())
-    return Table(tuple(kinds), contents, table.name, table.id)
+    return Table(tuple(kinds), contents, table.name, table.id, settings=table.settings)
 
 
 @lru_cache(maxsize=3)
@@ -118,8 +118,12 @@ def _tallied(table: Table, rows: Table, tally: Tally, where: tuple[Condition, ..
     for name, values in totals:
         columns[_unused(name, columns)] = np.where(unknown, np.nan, values)
     strays = np.zeros(rows.rows, bool) if periods.strays is None else periods.strays
-    notes = _left_out(rows, used | strays, [tally.date, tally.group, *summed]) + _strayed(rows, strays, tally.date)
-    return replace(Table.from_columns(columns, table.name), id=table.id, notes=notes)
+    notes = (
+        table.notes
+        + _left_out(rows, used | strays, [tally.date, tally.group, *summed])
+        + _strayed(rows, strays, tally.date)
+    )
+    return replace(Table.from_columns(columns, table.name), id=table.id, notes=notes, settings=table.settings)
 
 
 def _unused(name: str, columns: Collection[str]) -> str:

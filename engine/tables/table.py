@@ -168,7 +168,9 @@ class Table:
         return self.with_steps((*self.steps[:at], *self.steps[at + 1 :]))
 
     def settings_of(self, name: str) -> ColumnSettings:
-        return next((each for key, each in self.settings.items() if folded(key) == folded(name)), NO_SETTINGS)
+        if "settings" not in self._results:
+            self._results["settings"] = {folded(key): each for key, each in self.settings.items()}
+        return self._results["settings"].get(folded(name), NO_SETTINGS)
 
     def with_settings(self, name: str, settings: ColumnSettings) -> "Table":
         others = {key: each for key, each in self.settings.items() if folded(key) != folded(name)}
@@ -210,9 +212,9 @@ class Table:
         index = self.index(name)
         column = self._results.get(index)
         if column is None:
-            column = self._results[index] = Column(
-                self.names[index], self.contents[index], self.order, self.row_numbers
-            )
+            name = self.names[index]
+            column = Column(name, self.contents[index], self.order, self.row_numbers, self.settings_of(name))
+            self._results[index] = column
         return column
 
     def _places(self) -> dict[str, list[int]]:

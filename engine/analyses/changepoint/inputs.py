@@ -13,6 +13,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Series
+from engine.inputs.column_words import title_of
 from engine.inputs.entries import Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
@@ -63,6 +64,8 @@ class SeriesWords(NamedTuple):
         if counts and not recipe.words.get("unit") and (observed.series.sizes == 1).all():
             recipe = recipe.with_value("words", "unit", observed.times.period)
         kind = KIND.current(recipe)
+        if kind not in EVENTS and not recipe.words.get("outcome") and (title := title_of(recipe, "value")):
+            return cls(kind, Noun(title, title), Noun(title, title))
         return cls(kind, *EVENTS[kind].nouns(recipe)) if kind in EVENTS else cls.of(recipe)
 
     @property

@@ -45,7 +45,7 @@ class Clusters(Guided[MixtureProblem]):
         return read_problem(recipe)
 
     def describe(self, recipe: Recipe, problem: MixtureProblem, run: Snapshot) -> Finding:
-        found = FittedMixture(problem.column, problem.values, problem.clusters, run, INTERVAL.read(recipe))
+        found = FittedMixture(problem.heading, problem.values, problem.clusters, run, INTERVAL.read(recipe))
         save = SaveInput.of("memberships", partial(found.membership_table, problem.table, problem.rows), recipe, run)
         numbers = range(1, problem.clusters + 1)
         return Finding(
@@ -53,13 +53,15 @@ class Clusters(Guided[MixtureProblem]):
             [key_figure(found.summary("center", k)) for k in numbers[:4]],
             [
                 View("Clusters", partial(components_page, found)),
-                View("Membership", partial(membership_page, found, problem.table, problem.rows), [save]),
+                View(
+                    "Membership", partial(membership_page, found, problem.table, problem.column, problem.rows), [save]
+                ),
                 View("How many?", lambda _: count_page(problem.count)),
             ],
             count_notices(recipe, problem),
             claims=problem.claims,
             posterior=Posterior(found.quantities),
-            preview=partial(histogram_preview, problem.column, problem.values),
+            preview=partial(histogram_preview, problem.heading, problem.values),
             model=f"A mixture of {CLUSTER.counted(problem.clusters)}, each normal, ordered by their centres",
             priors=f"Dirichlet({problem.pseudo_count:g}) on weight; ",
             data=f"{ROW.counted(len(problem.values))} of {problem.column}",

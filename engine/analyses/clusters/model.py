@@ -34,6 +34,10 @@ class MixtureProblem(Written):
     count: ClusterCount
 
     @property
+    def heading(self) -> str:
+        return self.table.column(self.column).heading
+
+    @property
     def claims(self) -> list[Claim]:
         return [] if self.count.clearly_against else [Claim("clusters", (str(self.clusters),))]
 

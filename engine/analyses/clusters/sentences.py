@@ -31,7 +31,7 @@ def count_notices(recipe: Recipe, problem: MixtureProblem) -> list[Notice]:
     if problem.claims:
         return []
     best = problem.count.best
-    name = quoted(problem.column)
+    name = quoted(problem.heading)
     if best < problem.clusters:
         text = f"{name} does not seem to hold {problem.clusters} clusters: {best} would do, and the rest are guesswork."
     else:

@@ -81,9 +81,9 @@ def components_page(found: FittedMixture, _: Picks) -> Page:
     return Page(Figure([Panel(across, Axis(0, top * 1.15, "Rows", WHOLE), marks)], caption), caption=caption)
 
 
-def membership_page(found: FittedMixture, table: Table, rows: Rows, _: Picks) -> Page:
+def membership_page(found: FittedMixture, table: Table, name: str, rows: Rows, _: Picks) -> Page:
     chances = found.membership
-    column = table.column(found.column)
+    column = table.column(name)
     likeliest = chances.argmax(axis=0) + 1
 
     def write(at: int) -> list[str]:

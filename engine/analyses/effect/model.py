@@ -42,5 +42,5 @@ def read_problem(recipe: Recipe) -> EffectProblem:
     chosen = ADJUST.key in recipe.columns or len(design.predictors) > 1
     overlooked = [] if chosen else balance.unlike_in(roles.table)
     return EffectProblem(
-        **vars(writer.finish()), treatment=label or column.name, balance=balance, overlooked=overlooked
+        **vars(writer.finish()), treatment=label or column.title, balance=balance, overlooked=overlooked
     )

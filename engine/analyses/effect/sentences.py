@@ -11,6 +11,7 @@ from engine.contract.finding import Notice, Offer
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.views.summary import Summary
+from engine.wording.amounts import amount, priced
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import chance
@@ -36,17 +37,18 @@ def headline(problem: EffectProblem, effect: Summary) -> str:
         Quantity("", Sampled(belief.as_drawn * (-1) ** falls * (100 if unit.percent else 1))), effect.interval
     )
     subject = f"the chance of {outcome.name}" if unit.percent else outcome.name
-    change = f"{size.about} percentage points" if unit.percent else size.about
+    change = f"{size.about} percentage points" if unit.percent else amount(size.about, outcome.column.unit)
+    likely = priced(size.likely, outcome.column.unit)
     if not clear:
-        return f"{treatment} has no clear effect: it changes {subject} by {change}, {size.likely}."
-    return f"With {treatment}, {subject} is {change} {'lower' if falls else 'higher'}, {size.likely}."
+        return f"{treatment} has no clear effect: it changes {subject} by {change}, {likely}."
+    return f"With {treatment}, {subject} is {change} {'lower' if falls else 'higher'}, {likely}."
 
 
 def assumption(problem: EffectProblem) -> str:
-    if not (adjusted := adjusted_for(problem.design)):
+    if not (adjusted := problem.design.predictors[1:]):
         return "Nothing is adjusted for. This is a causal effect only if the treatment was given as if at random."
     return (
-        f"Adjusted for {listed([shortened(name, 30) for name in adjusted], 5)}. This is a causal effect only if "
+        f"Adjusted for {listed([shortened(each.title, 30) for each in adjusted], 5)}. This is a causal effect only if "
         "nothing else sways both who is treated and the outcome, and the treatment did not change what is adjusted for."
     )
 

@@ -67,7 +67,7 @@ def overlap_page(balance: Balance, _: Picks) -> Page:
 
 def effect_page(problem: EffectProblem, effect: Summary, _: Picks) -> Page:
     raw, (low, high) = problem.balance.raw_difference, plot_range([effect.quantity.belief])
-    outcome = shortened(problem.design.outcome.success or problem.design.outcome.column.name, 40)
+    outcome = shortened(problem.design.outcome.success or problem.design.outcome.column.title, 40)
     label = f"Difference in {'the chance of ' * effect.quantity.unit.percent}{outcome}"
     across = Axis.around(min(low, raw, 0), max(high, raw, 0), label, effect.quantity.unit, margin=0.08)
     marks = belief_marks(effect, across.low, across.high, effect.quantity.label)

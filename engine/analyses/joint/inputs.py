@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Text
+from engine.inputs.column_words import title_of
 from engine.inputs.entries import DATE, Layout, ObservationsInput, Role
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn, Place, pasted_cells
@@ -69,7 +70,8 @@ def from_text(recipe: Recipe) -> bool:
 
 
 def asked_words(recipe: Recipe) -> list[Word]:
-    x, y = (str(recipe.columns.get(role) or default) for role, default in (("x", "first"), ("y", "second")))
+    x = title_of(recipe, "x") or str(recipe.columns.get("x") or "first")
+    y = title_of(recipe, "y") or str(recipe.columns.get("y") or "second")
     if of_numbers(recipe):
         return [Word("x", "Across is", x), Word("y", "Up is", y)]
     return [Word("x", "The rows are", str(recipe.columns.get("rows") or x)), Word("y", "The columns are", y)]

@@ -12,6 +12,7 @@ from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
 from engine.formulas.keys import Key
 from engine.views.summary import Central, Summary, key_figure
+from engine.wording.amounts import amount, priced
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT
@@ -49,7 +50,9 @@ def _statement(fitted: Fitted, term: Term) -> str:
         return f"{subject} multiplied by {change.about} {clause}, {change.likely}."
     falls = change.median < 0
     size = Central(Quantity("", Sampled(fitted.run.draws(term.slope) * term.step * (-1) ** falls)), fitted.interval)
-    return f"{outcome.name} is {size.about} {'lower' if falls else 'higher'} {clause}, {size.likely}."
+    about = amount(size.about, outcome.column.unit)
+    likely = priced(size.likely, outcome.column.unit)
+    return f"{outcome.name} is {about} {'lower' if falls else 'higher'} {clause}, {likely}."
 
 
 def _where(fitted: Fitted, lead: Term) -> str:
@@ -57,7 +60,7 @@ def _where(fitted: Fitted, lead: Term) -> str:
     own = lead.factors[0]
     partners = dict.fromkeys(f.predictor for term in fitted.design.terms if own in term.factors for f in term.factors)
     places = [
-        f"{quoted(each.name)} is {each.choices[0] if each.choices else 'average'}"
+        f"{quoted(each.title)} is {each.choices[0] if each.choices else 'average'}"
         for each in partners
         if each is not own.predictor
     ]
@@ -65,7 +68,7 @@ def _where(fitted: Fitted, lead: Term) -> str:
 
 
 def _naming(words: str, terms: Iterable[Term]) -> str:
-    sources = [shortened(source, 40) for source in dict.fromkeys(term.source for term in terms)]
+    sources = [shortened(source, 40) for source in dict.fromkeys(term.title for term in terms)]
     return f"{words}: {listed(sources, 4)}." if sources else ""
 
 

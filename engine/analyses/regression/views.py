@@ -51,7 +51,7 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
         return Page(Figure([forest.panel([*map(row, shown)])], caption), None, caption, controls)
     counts = np.bincount(groups.labels.codes)[order]
     headings = (
-        Heading(groups.column.name, numeric=False),
+        Heading(groups.column.title, numeric=False),
         Heading("Rows", keys=counts.astype(float)),
         Heading(measure),
     )
@@ -69,7 +69,7 @@ def effects_page(fitted: Fitted, picks: Picks) -> Page:
         typical = typical_outcome(fitted)
         return Page(Figure([density_panel(typical, typical.quantity.label)], caption), caption=caption)
     ratio = design.outcome.family.link.ratio
-    name = shortened(design.outcome.success or design.outcome.column.name, 40)
+    name = shortened(design.outcome.success or design.outcome.column.title, 40)
     caption = f"The effect of each change, with its central {level} interval. A hollow dot may be no effect at all."
     if any(len(term.factors) > 1 for term in design.terms):
         caption += " A pair shows how much one's effect changes with the other."

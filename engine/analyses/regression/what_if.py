@@ -63,7 +63,7 @@ class WhatIf:
     @property
     def _expected(self) -> tuple[str, Unit]:
         design = self.fitted.design
-        return mean_name(design) if self._yes_no else (f"Expected {shortened(design.outcome.column.name, 30)}", PLAIN)
+        return mean_name(design) if self._yes_no else (f"Expected {shortened(design.outcome.column.title, 30)}", PLAIN)
 
     def _draws(self, rows: np.ndarray) -> tuple[Values, Values]:
         """The expected outcome and a new one, each as (draws, rows)."""

@@ -115,5 +115,5 @@ def read_problem(recipe: Recipe) -> SurvivalProblem:
     observed = f"{script.numbers(time, times, 'as a number')} ~ Weibull(shape, scale{censored})"
     script.section("How the data arose", [f"scale = median_time{index} / log(2) ^ (1 / shape)", observed])
     on = [(SHAPE.key, SHAPE.key), *((MEDIAN.key, group.own(MEDIAN.key)) for group in groups)]
-    grouped_by = roles.column("group").name if roles.has("group") else ""
-    return SurvivalProblem(script.build(), rows, priors, on, time.name, groups, baseline, grouped_by)
+    grouped_by = roles.column("group").title if roles.has("group") else ""
+    return SurvivalProblem(script.build(), rows, priors, on, time.heading, groups, baseline, grouped_by)

@@ -14,8 +14,10 @@ from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Points, Role, Segments, Values
 from engine.views.bands import band_marks
+from engine.wording.amounts import with_unit
 from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT, PLAIN, Unit
+from engine.wording.printable import one_line
 
 _MOST_POINTS = 1500
 _MOST_LINES = 6
@@ -27,10 +29,11 @@ _ONE_LINE = "All rows together"
 def mean_name(design: Design) -> tuple[str, Unit]:
     """What the inverse link gives."""
     outcome = design.outcome
-    name = shortened(outcome.success or outcome.column.name, 40)
+    name = shortened(outcome.success or outcome.column.title, 40)
     if outcome.family.link is LOGIT:
         return f"Chance of {name}", PERCENT
-    return name + (f" per {shortened(outcome.size_column.name, 20)}" if outcome.size_column else ""), PLAIN
+    per = f" per {shortened(outcome.size_column.title, 20)}" if outcome.size_column else ""
+    return with_unit(name, outcome.column.unit) + per, PLAIN
 
 
 def _dots(design: Design, predictor: Predictor, among: np.ndarray) -> tuple[Values, Values]:
@@ -51,7 +54,7 @@ def _dots(design: Design, predictor: Predictor, among: np.ndarray) -> tuple[Valu
 
 def _across(predictor: Predictor) -> tuple[Axis, float]:
     """Also gives the axis's units in one of the predictor's."""
-    name = shortened(predictor.name, 50)
+    name = shortened(one_line(predictor.column.heading), 50)
     if predictor.choices:
         names = [shortened(choice, 16) for choice in predictor.choices]
         return Axis(-0.6, len(names) - 0.4, name, categories=names), 1
@@ -73,7 +76,7 @@ def data_preview(design: Design, along: Predictor | None = None) -> Figure | Non
     across, scale = _across(predictor)
     label, unit = mean_name(design)
     points = replace(_points("data", x * scale, y), size=3 if len(x) > 30 else 5)
-    return Figure([Panel(across, Axis.around(y.min(), y.max(), unit=unit), [points])], f"{label} by {predictor.name}.")
+    return Figure([Panel(across, Axis.around(y.min(), y.max(), unit=unit), [points])], f"{label} by {predictor.title}.")
 
 
 def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: int | None) -> list[Mark]:
@@ -93,7 +96,7 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
     x, y = _dots(design, predictor, among)
     key = f"{level}"
     role, series = (Role.POSTERIOR, 0) if level is None else (Role.SERIES, level)
-    name = "Expected" if split is None else f"{shortened(split.name, 14)}: {shortened(split.choices[series], 16)}"
+    name = "Expected" if split is None else f"{shortened(split.title, 14)}: {shortened(split.choices[series], 16)}"
     lines = len(split.choices) if split else 1
     if predictor.choices:
         shift = (series - (lines - 1) / 2) * 0.6 / lines

@@ -66,7 +66,7 @@ class Outcome(NamedTuple):
 
     @property
     def name(self) -> str:
-        return quoted(self.success or self.column.name, 40)
+        return quoted(self.success or self.column.title, 40)
 
     def level(self, rows: Rows) -> tuple[float, float]:
         """Its centre and its spread on the scale of the link."""
@@ -116,7 +116,7 @@ def yes_or_no(roles: Roles, role: str, labels: tuple[str, ...] | None, setting: 
             raise InputError(message, field=setting.field, column=error.column) from error
         raise
     plain = all(meaning(label) == "yes" for label in found.successes)
-    return found.values, "" if plain else f"{column.name} = {listed(found.successes, 3).replace(' and ', ' or ')}"
+    return found.values, "" if plain else f"{column.title} = {listed(found.successes, 3).replace(' and ', ' or ')}"
 
 
 def check_outcome(outcome: Outcome, roles: Roles, rows: Rows) -> None:

@@ -19,6 +19,7 @@ from engine.figures.marks import Values
 from engine.tables.column import Column
 from engine.tables.labels import label_key
 from engine.tables.notation import folded
+from engine.wording.amounts import amount
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import plain
@@ -60,6 +61,11 @@ class Predictor:
     @property
     def name(self) -> str:
         return one_line(self.column.name)
+
+    @property
+    def title(self) -> str:
+        """For sentences and labels. `name` is the one in the names of quantities."""
+        return one_line(self.column.title)
 
     @property
     def continuous(self) -> bool:
@@ -125,20 +131,21 @@ class Factor(NamedTuple):
     @property
     def words(self) -> str:
         """The change that a slope times the predictor's step stands for, as a short label."""
-        predictor, name = self.predictor, shortened(self.predictor.name, 26)
+        predictor, name = self.predictor, shortened(self.predictor.title, 26)
         if predictor.continuous:
-            return f"{name} +{plain(predictor.step)}" + " days" * (predictor.kind == "date")
+            unit = "days" if predictor.kind == "date" else predictor.column.unit
+            return f"{name} +{amount(plain(predictor.step), unit)}"
         chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
         return f"{name}: {shortened(chosen, 18)} vs {shortened(first, 18)}"
 
     @property
     def clause(self) -> str:
         """The same, to end a sentence."""
-        predictor, name = self.predictor, quoted(self.predictor.name, 40)
+        predictor, name = self.predictor, quoted(self.predictor.title, 40)
         if predictor.kind == "date":
             return f"for each {'day' if predictor.step == 1 else plain(predictor.step) + ' days'} later in {name}"
         if predictor.continuous:
-            return f"for each {plain(predictor.step)} more in {name}"
+            return f"for each {amount(plain(predictor.step), predictor.column.unit)} more in {name}"
         chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
         return f"where {name} is {shortened(chosen, 30)} rather than {shortened(first, 30)}"
 
@@ -163,6 +170,10 @@ class Term(NamedTuple):
     def source(self) -> str:
         """Its columns, which all terms of a column of labels share."""
         return ":".join(factor.predictor.name for factor in self.factors)
+
+    @property
+    def title(self) -> str:
+        return ":".join(factor.predictor.title for factor in self.factors)
 
     @property
     def step(self) -> float:

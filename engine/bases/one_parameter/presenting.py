@@ -26,6 +26,7 @@ from engine.views.outlooks import Outlooks
 from engine.views.prediction import PREDICTION
 from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
+from engine.wording.amounts import amount, priced
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
 
@@ -56,8 +57,10 @@ class Presenting:
         summary = self._summary
         observed = self._problem.observed
         stated = {key: key for key in self._recipe.priors}
+        about = amount(summary.about, phrases.measured_in)
+        likely = priced(summary.likely, phrases.measured_in)
         return Finding(
-            headline=f"{phrases.estimate[0]} {summary.about}{phrases.estimate[1]}, {summary.likely}.",
+            headline=f"{phrases.estimate[0]} {about}{phrases.estimate[1]}, {likely}.",
             detail=" ".join(
                 filter(None, [self._movement(), self._rarity(), phrases.note, observed.note, self._fitted()])
             ),
