@@ -10,7 +10,7 @@ from engine.wording.nouns import ROW
 from gui.editors.editor import Editor
 from gui.plots.figure_view import FigureView
 from gui.session.workspace import Workspace
-from gui.tables.commands import importing
+from gui.tables.commands import importing, renewing
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
 
@@ -48,7 +48,7 @@ class TableSource(Editor[ObservationsInput]):
             self.edit(with_table(self.recipe, self.input, table))
 
     def _reload_table(self) -> None:
-        importing().reload_table(self, self.workspace, self.recipe.data)
+        renewing().reload_table(self, self.workspace, self.recipe.data)
 
     def _show_table(self) -> None:
         if self.recipe.data is not None:

@@ -167,15 +167,13 @@ class TableUse(Editor[ObservationsInput]):
         return super().show_error(error)
 
     def _cell(self) -> tuple[int, int] | None:
-        """The row and column of the table that the error blames."""
+        """The row and column that the error blames, in the rows after the last step that works."""
         error = self._error
         data = self.recipe.data
-        if data is not None and data.steps:  # the cell is one of its result
+        if error is None or error.row is None or data is None or contents_of(data.reached, error.column) is None:
             return None
-        if error is None or error.row is None or data is None or contents_of(data, error.column) is None:
-            return None
-        row = source_row(data, self.recipe.select, error.row)
-        return None if row is None or row >= data.rows else (row, data.index(error.column))
+        row = error.row if data.replay.failure else source_row(data.reached, self.recipe.select, error.row)
+        return None if row is None or row >= data.reached.rows else (row, data.reached.index(error.column))
 
     def _show_cell(self) -> None:
         if (cell := self._cell()) and self._error and self.recipe.data is not None:

@@ -4,26 +4,26 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMainWindow, QProgressDialog
+from PySide6.QtWidgets import QMainWindow
 
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.opening import Opened, is_data, open_file
 from engine.project.project import SUFFIX, Project
+from engine.wording.nouns import listed
 from gui.project.saving import Saving
 from gui.session.commands import Commands
-from gui.session.job import JobQueue
+from gui.session.job import JobQueue, Report
 from gui.session.remembered import recent_files, remember_file, set_recent_files
+from gui.session.waiting import wait_for
 from gui.session.workspace import Workspace
 from gui.widgets.basics import literal
 from gui.widgets.file_dialogs import choose_to_open, choose_to_save
 from gui.widgets.messages import tell
 
 _KINDS = f"Projects and recipes (*{SUFFIX} *.toml)"
-_PATIENCE_MS = 400
 _NOTICE_MS = 8000
 
 
@@ -31,6 +31,18 @@ def _exported(recipe: Recipe, path: Path) -> list[Path]:
     from engine.project.recipe_export import export_recipe  # not needed for the first plot
 
     return export_recipe(recipe, path)
+
+
+def _copy_for_sharing(project: Project, report: Report) -> Project:
+    from engine.project.sharing_copy import copy_for_sharing
+
+    return copy_for_sharing(project, report)
+
+
+def _written(project: Project, path: Path) -> None:
+    from engine.project.project_file import write_project
+
+    write_project(project, path)
 
 
 class FileMenu:
@@ -58,6 +70,8 @@ class FileMenu:
         self._recent.aboutToShow.connect(self._list_recent)
         commands.put_on_toolbar(commands.add("File", "Save", saving.save, keys.Save, "content-save-outline"))
         commands.add("File", "Save as…", saving.save_as, "Ctrl+Shift+S")
+        share = commands.add("File", "Save a copy for sharing…", self._share)
+        menu.aboutToShow.connect(lambda: share.setEnabled(bool(workspace.document.recipes)))
         export = commands.add("File", "Export as recipe…", self._export)
         menu.aboutToShow.connect(lambda: export.setEnabled(workspace.recipe is not None))
 
@@ -69,23 +83,8 @@ class FileMenu:
             self.wait_for(path, partial(open_file, path))
 
     def wait_for(self, path: Path, read: Callable[[], Opened]) -> None:
-        waiting = QProgressDialog("Opening…", "Cancel", 0, 0, self._window, minimumDuration=_PATIENCE_MS)
-        waiting.setWindowTitle("Priorwise")
-        waiting.setWindowModality(Qt.WindowModality.WindowModal)
-        waiting.setValue(0)  # or it would wait four seconds to appear
-
-        jobs = JobQueue(waiting)
-
-        def close() -> None:
-            jobs.cancel()
-            waiting.reset()
-            waiting.deleteLater()
-
-        waiting.canceled.connect(close)
-        jobs.emptied.connect(close)
-        jobs.run_newest(
-            lambda _: read(), partial(self._show, path), partial(self._refuse, "The file could not be opened")
-        )
+        failed = partial(self._refuse, "The file could not be opened")
+        wait_for(self._window, "Opening…", lambda _: read(), partial(self._show, path), failed)
 
     def _refuse(self, title: str, error: InputError) -> None:
         tell(self._window, title, error.message)
@@ -128,6 +127,28 @@ class FileMenu:
         choose_to_save(
             self._window, "Export as recipe", self._saving.suggested(".toml"), "Recipe", write, self._saving.inputs()
         )
+
+    def _share(self) -> None:
+        """The copy has only the rows and columns in use. This project stays open, under its own name."""
+        project = self._workspace.project
+        failed = partial(self._refuse, "The copy was not saved")
+
+        def make(path: Path) -> None:
+            work = partial(_copy_for_sharing, project)
+            wait_for(self._window, "Finding the rows and columns in use…", work, partial(write, path), failed)
+
+        def write(path: Path, copy: Project) -> None:
+            self._exports.run(lambda _: _written(copy, path), lambda _: self._announce_copy(copy, path), failed)
+
+        suggested = self._saving.suggested(SUFFIX, f"{self._saving.name} for sharing")
+        choose_to_save(
+            self._window, "Save a copy for sharing", suggested, "Priorwise project", make, self._saving.inputs()
+        )
+
+    def _announce_copy(self, copy: Project, path: Path) -> None:
+        columns = list(dict.fromkeys(f'"{name}"' for table in copy.document.tables for name in table.names))
+        held = f", with only the rows in use of {listed(columns)}" if columns else ""
+        self._window.statusBar().showMessage(f'Saved "{path.name}"{held}.', _NOTICE_MS)
 
     def _announce(self, files: list[Path]) -> None:
         names = " and its data, ".join(f'"{path.name}"' for path in files)

@@ -17,8 +17,8 @@ class Workspace(QObject):
     changed = Signal()
     run_kept = Signal()
     typing_ends = Signal()  # what is being typed in a cell must be entered now
-    pointed_out = Signal(int, int, str)  # a row and a column of the table that is showing, and what is wrong there
-    renewing = Signal(object, object)  # a table, and the one with new rows that is about to take its place
+    pointed_out = Signal(int, int, str)  # a row and a column of the showing table's result, and what is wrong there
+    renewing = Signal(object)  # the document that is about to follow this one, in which a table has new rows
     amending = Signal(object)  # the document that is about to stand in for the present one
 
     def __init__(self, contents: Project | Document) -> None:
@@ -91,16 +91,18 @@ class Workspace(QObject):
         self.renew_table(table)
         self.changed.emit()
 
-    def keep_table(self, table: Table, gesture: Hashable = None) -> None:
+    def keep_table(self, table: Table) -> None:
         """Every analysis that uses the table follows, in one step to undo."""
         if table not in self.document.tables:
-            self.record(self.document.with_table(table), gesture)
+            self.record(self.document.with_table(table))
 
-    def renew_table(self, table: Table) -> None:
+    def renew_table(self, table: Table, gesture: Hashable = None) -> None:
         """As `keep_table`, for new rows from a file, after which each analysis says how its answer moved."""
-        if (old := self.document.table(table.id)) is not None and old.key != table.key:
-            self.renewing.emit(old, table)
-        self.keep_table(table)
+        if table not in self.document.tables:
+            document = self.document.with_table(table)
+            if self.document.table(table.id) is not None:
+                self.renewing.emit(document)
+            self.record(document, gesture)
 
     def edit(self, recipe: Recipe, gesture: Hashable = None) -> None:
         """Replaces the recipe with this id, or adds it, and selects it. One `gesture` is one step to undo."""

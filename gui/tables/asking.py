@@ -53,7 +53,8 @@ class AskPanel(QWidget):
         super().__init__()
         self.jobs = JobQueue(self)
         self._table = Table()
-        self._place = -1
+        self._rows = Table()  # its result
+        self._place: int | None = None
         self._inquiry = Inquiry("", [], [])
         self._summary = ElidedLabel("muted")
         self._cards = [TileButton(partial(self._ask, at), "question") for at in range(_CARDS)]
@@ -76,16 +77,21 @@ class AskPanel(QWidget):
         self.setLayout(column(heading, row(*self._cards, spacing=10), self._leads, spacing=6))
         THEME.changed.connect(self._redraw)
 
-    def show_column(self, table: Table, place: int) -> None:
+    def show_column(self, table: Table, place: int | None) -> None:
+        """`place` is in its result. None stands for a column that the steps do not keep."""
+        rows = table.reached
         if table is self._table and place == self._place:
             return
-        if (table.id, table.names, place) != (self._table.id, self._table.names, self._place):
-            self._show(Inquiry("Looking…" if table.names else "", [], []))
+        if place is None:
+            self._show(Inquiry("The steps do not keep this column." if rows.names else "", [], []))
+        elif (rows.id, rows.names, place) != (self._rows.id, self._rows.names, self._place):
+            self._show(Inquiry("Looking…", [], []))
         self._table = table
+        self._rows = rows
         self._place = place
         self.jobs.cancel()
-        if place < len(table.names):
-            self.jobs.run_newest(partial(inquire, table, place), self._show, lambda _: None)
+        if place is not None:
+            self.jobs.run_newest(partial(inquire, rows, place), self._show, lambda _: None)
 
     def _show(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
@@ -105,7 +111,7 @@ class AskPanel(QWidget):
         self._fit_leads()
 
     def _named(self, lead: Lead) -> str:
-        return f"{shortened(self._table.names[lead.place], 22)}: {lead.in_words}"
+        return f"{shortened(self._rows.names[lead.place], 22)}: {lead.in_words}"
 
     def _fit_leads(self) -> None:
         leads = self._inquiry.leads

@@ -27,22 +27,23 @@ class CellCommands(QObject):
         super().__init__(view)
         self._view = view
         self.sorting = JobQueue(self)
+        self._editing: list[QAction] = []
         add = self._action
         self.groups = {
             "Cells": [
                 add("Cut", self._cut, _Key.Cut),
-                add("Copy", view.copy, _Key.Copy),
+                add("Copy", view.copy, _Key.Copy, edits=False),
                 add("Paste", self._paste, _Key.Paste),
                 add("Clear", self._fill, _Key.Delete),
             ],
             "Rows": [
                 add("Insert rows above", self._insert_rows, "Ctrl++"),
                 add("Delete rows", self.delete_rows, "Ctrl+-"),
-                add("Sort rising by this column", self.sort),
-                add("Sort falling by this column", partial(self.sort, descending=True)),
+                add("Sort rising by this column", self.sort, edits=False),
+                add("Sort falling by this column", partial(self.sort, descending=True), edits=False),
             ],
             "Columns": [
-                add("Name, unit and order…", self._describe_column, "Alt+Return"),
+                add("Name, unit and order…", self._describe_column, "Alt+Return", edits=False),
                 add("Insert column left", partial(self._insert_column, 0)),
                 add("Insert column right", partial(self._insert_column, 1)),
                 add("Delete columns", self._delete_columns),
@@ -52,11 +53,17 @@ class CellCommands(QObject):
         view.horizontalHeader().sectionDoubleClicked.connect(self.column_asked)
         self._offer_on_right_click()
 
-    def _action(self, text: str, run: Callable[[], object], keys: Keys = "") -> QAction:
+    def _action(self, text: str, run: Callable[[], object], keys: Keys = "", *, edits: bool = True) -> QAction:
         action = new_action(self._view, text, run, keys)
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._view.addAction(action)
+        if edits:
+            self._editing.append(action)
         return action
+
+    def allow_edits(self, allowed: bool) -> None:
+        for action in self._editing:
+            action.setEnabled(allowed)
 
     def _offer_on_right_click(self) -> None:
         view = self._view

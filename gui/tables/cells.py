@@ -35,8 +35,7 @@ class CellsModel(QAbstractTableModel):
         super().__init__()
         self.table = Table()
         self.blamed: tuple[int, int] | None = None  # a cell that an analysis refuses
-        self._spare = int(editable)
-        self._flags = _SHOWN | Qt.ItemFlag.ItemIsEditable if editable else _SHOWN
+        self.editable = editable  # a change takes effect with the next table
         self._rows = 0
         self._columns = 0
         self._answers = {
@@ -51,7 +50,7 @@ class CellsModel(QAbstractTableModel):
 
     def show_table(self, table: Table) -> None:
         """Rows and columns come and go at the end, so that the selection and the scrolling stay."""
-        rows = table.rows + self._spare
+        rows = table.rows + int(self.editable)
         columns = len(table.names)
         if rows < self._rows:
             self.beginRemoveRows(_ROOT, rows, self._rows - 1)
@@ -80,7 +79,7 @@ class CellsModel(QAbstractTableModel):
         return self._columns
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return self._flags
+        return _SHOWN | Qt.ItemFlag.ItemIsEditable if self.editable else _SHOWN
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         answer = self._answers.get(role)
@@ -105,7 +104,11 @@ class CellsModel(QAbstractTableModel):
         return self._alignment(section) if role == _Role.TextAlignmentRole else None
 
     def heading(self, column: int) -> str:
-        return self.table.names[column] if column < len(self.table.names) else ""
+        """What findings call it, with its unit."""
+        if column >= len(self.table.names):
+            return ""
+        settings = self.table.settings_of(name := self.table.names[column])
+        return f"{settings.title or name} ({settings.unit})" if settings.unit else settings.title or name
 
     def _kind_in_words(self, column: int) -> str:
         if (found := surveyed(self.table.contents[column])) is None:

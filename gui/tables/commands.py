@@ -1,17 +1,22 @@
 """The ways in for data: the menu, a paste, and a drop on the window."""
 
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from engine.tables.table import Table
+from engine.tables.table import Files, Table
 from gui.session.commands import Commands
 from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gui.tables.following import FolderFollower
 
 _NOT_DATA = (".priorwise", ".toml")
 
@@ -19,6 +24,10 @@ _NOT_DATA = (".priorwise", ".toml")
 def importing() -> ModuleType:
     """Loaded on first use, as the readers and dialogs are not needed for the first plot."""
     return import_module("gui.tables.importing")
+
+
+def renewing() -> ModuleType:
+    return import_module("gui.tables.renewing")
 
 
 def _files(offered: QMimeData) -> list[Path]:
@@ -42,10 +51,16 @@ class TableCommands(QObject):
         commands.put_on_toolbar(choose)
         commands.add("File", "Paste a table…", self._paste, "Ctrl+Shift+V", "content-paste")
         self._reload = commands.add("File", "Reload from file", self._reload_table, "F5", "refresh")
+        self._add_rows = commands.add(
+            "File", "Add rows from a file…", self._add_rows_from_file, "", "table-row-plus-after"
+        )
         self._show = commands.add("View", "Table", self._show_table, "Ctrl+T")
         self._show.setCheckable(True)
         window.setAcceptDrops(True)
         window.installEventFilter(self)
+        self._may_follow = False
+        workspace.changed.connect(self._follow_folders)
+        QTimer.singleShot(0, self, self._follow_folders)
         workspace.changed.connect(self._refresh)
         self._refresh()
 
@@ -91,7 +106,22 @@ class TableCommands(QObject):
         table = self._table
         self._show.setChecked(self._workspace.table is not None)
         self._show.setEnabled(table is not None)
+        self._add_rows.setEnabled(table is not None)
         self._reload.setEnabled(bool(table and table.source and table.source.path))
+
+    @cached_property
+    def follower(self) -> "FolderFollower":
+        from gui.tables.following import FolderFollower
+
+        return FolderFollower(self._window, self._workspace)
+
+    def _follow_folders(self) -> None:
+        self._may_follow |= any(table.files != Files() for table in self._workspace.document.tables)
+        if self._may_follow:
+            self.follower.refresh()
+
+    def _add_rows_from_file(self) -> None:
+        renewing().add_rows_from_file(self._window, self._workspace, self._table)
 
     def choose_file(self) -> None:
         importing().choose_file(self._window, self._workspace)
@@ -123,7 +153,7 @@ class TableCommands(QObject):
         self._take(QApplication.clipboard().mimeData() or QMimeData())
 
     def _reload_table(self) -> None:
-        importing().reload_table(self._window, self._workspace, self._table)
+        renewing().reload_table(self._window, self._workspace, self._table)
 
     def _show_table(self) -> None:
         """And back again."""

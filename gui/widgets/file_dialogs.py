@@ -42,6 +42,12 @@ def choose_to_open(parent: QWidget, folder: Path, kinds: str, then: Callable[[Pa
     _show(dialog, then)
 
 
+def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, str(start))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    _show(dialog, then)
+
+
 def choose_to_save(
     parent: QWidget, title: str, suggested: Path, kind: str, then: Callable[[Path], object], inputs: Sequence[Path]
 ) -> None:

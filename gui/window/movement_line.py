@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
+from engine.project.document import Document
 from engine.running.batch import compute
 from engine.running.finished import Finished
 from engine.running.movement import movement
@@ -59,12 +60,14 @@ class MovementLine(QFrame):
         self.hide()
         results.changed.connect(self._refresh)
 
-    def note(self, old: Table, new: Table) -> None:
-        """Before `new` takes the place of `old`."""
-        for recipe in self._workspace.analyses_of(old.id):
-            reply = self._results.answer_for(recipe)
-            before = reply.finding if reply and _is_final(reply.finding) else None
-            self._renewals[recipe.id] = _Renewal(old, new, recipe, before)
+    def note(self, document: Document) -> None:
+        """Before it takes the place of the present one."""
+        for recipe in self._workspace.document.recipes:
+            renewed = document.find(recipe.id)
+            if recipe.data and renewed and renewed.data and renewed.data.key != recipe.data.key:
+                reply = self._results.answer_for(recipe)
+                before = reply.finding if reply and _is_final(reply.finding) else None
+                self._renewals[recipe.id] = _Renewal(recipe.data, renewed.data, recipe, before)
 
     def _dismiss(self) -> None:
         if (recipe := self._workspace.recipe) is not None:

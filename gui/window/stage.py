@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.tables.table import Table
+from engine.project.document import Document
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 from gui.widgets.basics import column, holder
@@ -54,8 +54,8 @@ class Stage(QObject):
         self._above_pane.insertWidget(0, line := MovementLine(self._workspace, self._results))
         return line
 
-    def _note_new_rows(self, old: Table, new: Table) -> None:
-        self.movement.note(old, new)
+    def _note_new_rows(self, document: Document) -> None:
+        self.movement.note(document)
 
     def refresh(self) -> None:
         table_is_up = self._workspace.table is not None

@@ -1,0 +1,105 @@
+"""Gives a table new rows: from its own files, another in their place, a later export, or a folder."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from engine.errors import InputError
+from engine.tables.sources import add_rows, following, reread
+from engine.tables.table import Files, Table
+from engine.wording.nouns import ROW
+from gui.session.job import Report
+from gui.session.waiting import wait_for
+from gui.session.workspace import Workspace
+from gui.tables.importing import choose_data_file
+from gui.widgets.file_dialogs import Answer, Role, ask, choose_folder
+from gui.widgets.messages import tell
+
+Renewed = tuple[Table, str]  # with a sentence on what changed
+_MESSAGE_MS = 8000
+
+
+def reload_table(parent: QWidget, workspace: Workspace, table: Table) -> None:
+    _unless_edits_are_kept(parent, table, partial(_renew, parent, workspace, table, partial(read_again, table)))
+
+
+def use_another_file(parent: QWidget, workspace: Workspace, table: Table) -> None:
+    """It is read in the same way, and the steps and the analyses stay."""
+
+    def use(path: Path) -> None:
+        assert table.source is not None
+        moved = replace(table, source=table.source._replace(path=path.absolute()), files=Files())
+        _unless_edits_are_kept(parent, table, partial(_renew, parent, workspace, table, partial(read_again, moved)))
+
+    choose_data_file(parent, workspace.document, use)
+
+
+def add_rows_from_file(parent: QWidget, workspace: Workspace, table: Table) -> None:
+    def add(path: Path, report: Report) -> Renewed:
+        added = add_rows(table, path, report)
+        return added.table, added.in_words
+
+    choose_data_file(parent, workspace.document, lambda path: _renew(parent, workspace, table, partial(add, path)))
+
+
+def follow_folder(parent: QWidget, workspace: Workspace, table: Table) -> None:
+    def follow(folder: Path, report: Report) -> Renewed:
+        fresh = following(table, folder, report)
+        return fresh, f'"{table.name}" now follows the folder "{folder.name}": {_rows_in_words(table, fresh)}.'
+
+    start = table.source.path.parent if table.source and table.source.path else Path.home()
+    choose_folder(
+        parent.window(), "Follow a folder", start, lambda path: _renew(parent, workspace, table, partial(follow, path))
+    )
+
+
+def read_again(table: Table, report: Report) -> Renewed:
+    fresh = reread(table, report)
+    if fresh.key == table.key:
+        return fresh, f'The rows of "{table.name}" have not changed.'
+    return fresh, f'Reloaded "{table.name}": {_rows_in_words(table, fresh)}.'
+
+
+def _rows_in_words(old: Table, new: Table) -> str:
+    added = new.rows - old.rows
+    change = f", {abs(added):,} {'more' if added > 0 else 'fewer'} than before" if added else ""
+    return f"{ROW.counted(new.rows)}{change}"
+
+
+def _unless_edits_are_kept(parent: QWidget, table: Table, go_on: Callable[[], object]) -> None:
+    if not table.edited:
+        go_on()
+        return
+    keep = Answer("Keep my edits", role=Role.RejectRole)
+    discard = Answer("Discard edits and reload", go_on, Role.DestructiveRole)
+    ask(parent.window(), f'"{table.name}" has edits that its file lacks.', "Reloading discards them.", keep, discard)
+
+
+def replayed(work: Callable[[Report], Renewed], report: Report) -> Renewed:
+    """Runs the steps too, which would otherwise be left to the GUI thread."""
+    fresh, words = work(report)
+    return fresh, f"{words} A step now fails." if fresh.replay.failure else words
+
+
+def announce(window: QWidget, text: str) -> None:
+    if isinstance(window, QMainWindow):
+        window.statusBar().showMessage(text, _MESSAGE_MS)
+
+
+def _renew(parent: QWidget, workspace: Workspace, table: Table, work: Callable[[Report], Renewed]) -> None:
+    window = parent.window()
+
+    def finish(renewed: Renewed) -> None:
+        if table in workspace.document.tables:
+            workspace.renew_table(renewed[0])
+            announce(window, renewed[1])
+        else:
+            tell(window, "The table has no new rows", "It was edited while the file was being read. Try again.")
+
+    def refuse(error: InputError) -> None:
+        tell(window, "The table has no new rows", f"{error.message}\n\nIts rows here are as they were.")
+
+    wait_for(window, f'Reading "{table.name}"…', partial(replayed, work), finish, refuse)

@@ -1,0 +1,107 @@
+"""A line for a formula, which completes names and underlines a fault."""
+
+from PySide6.QtCore import QModelIndex, QStringListModel, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from engine.tables.steps.typing_aids import Completion, FormulaFault, completions
+from engine.tables.table import Table
+from gui.theme.theme import THEME
+
+_POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+_COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+_WIDEST_POPUP = 520
+
+
+def _units(text: str) -> int:
+    """Qt counts places in UTF-16, where an emoji takes two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class FormulaField(QLineEdit):
+    """`table` has the columns that it may use."""
+
+    def __init__(self, name: str, table: Table, text: str = "") -> None:
+        super().__init__(text)
+        self.setAccessibleName(name)
+        self.setAccessibleDescription("Ctrl+Space offers names.")
+        self.setAcceptDrops(False)  # a file dropped here is for the window
+        self.setCursorPosition(0)
+        self.table = table
+        self.fault: FormulaFault | None = None
+        self._offered: list[Completion] = []
+        self._choices = QStringListModel(self)
+        self._completer = QCompleter(self._choices, self)
+        self._completer.setWidget(self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self._completer.activated[QModelIndex].connect(self._complete)  # type: ignore[index]
+        self.textEdited.connect(lambda: self.show_fault(None))
+
+    @property
+    def _before_cursor(self) -> str:
+        units = self.text().encode("utf-16-le", "surrogatepass")
+        return units[: 2 * self.cursorPosition()].decode("utf-16-le", "surrogatepass")
+
+    @property
+    def is_offering(self) -> bool:
+        return bool(self._offered) and (popup := self._completer.popup()) is not None and popup.isVisible()
+
+    def show_fault(self, fault: FormulaFault | None) -> None:
+        self.fault = fault
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.fault is not None:
+            width = self.fontMetrics().horizontalAdvance
+            origin = self.cursorRect().center().x() - width(self._before_cursor)
+            left = origin + width(self.text()[: self.fault.start])
+            right = max(origin + width(self.text()[: self.fault.end]), left + 6)
+            bottom = (self.height() + self.fontMetrics().height()) // 2 + 1
+            with QPainter(self) as painter:
+                painter.setPen(QPen(QColor(THEME.colours["alert"]), 2))
+                painter.drawLine(left, bottom, right, bottom)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab takes a completion while there is one."""
+        return not self.is_offering and super().focusNextPrevChild(forwards)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.is_offering and event.key() in _POPUP_KEYS:
+            event.ignore()  # the completer acts on it
+        elif event.key() == Qt.Key.Key_Space and event.modifiers() & _COMMANDS:
+            self._offer(asked=True)
+        else:
+            super().keyPressEvent(event)
+            if (event.text() and event.text().isprintable()) or event.key() == Qt.Key.Key_Backspace:
+                self._offer(asked=False)
+            elif event.key() != Qt.Key.Key_Shift:
+                self._show_offers([])
+
+    def _offer(self, *, asked: bool) -> None:
+        """Unasked, it waits for a letter, and stops once a name is whole, so that Enter can end the formula."""
+        found = completions(self.text(), len(self._before_cursor), self.table)
+        typed = self.text()[found[0].start : found[0].end].casefold() if found else ""
+        whole = any(each.text.casefold() == typed for each in found)
+        self._show_offers(found if asked or (typed and not whole) else [])
+
+    def _show_offers(self, found: list[Completion]) -> None:
+        was_offering = self.is_offering
+        self._offered = found
+        if not (found or was_offering) or (popup := self._completer.popup()) is None:
+            return
+        if not found:
+            popup.hide()
+            return
+        self._choices.setStringList([f"{each.label}  ·  {each.meaning}" for each in found])
+        popup.setAccessibleName("Completions")
+        below = self.cursorRect().translated(0, 6)
+        below.setWidth(min(popup.sizeHintForColumn(0) + 24, _WIDEST_POPUP))
+        self._completer.complete(below)
+        popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
+
+    def _complete(self, index: QModelIndex) -> None:
+        chosen = self._offered[index.row()]
+        start = _units(self.text()[: chosen.start])
+        self.setSelection(start, _units(self.text()[: chosen.end]) - start)
+        self.insert(chosen.text)
