@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
 
 from engine.contract.recipe import new_id
 from engine.project.examples import starter
@@ -24,6 +24,7 @@ from gui.widgets.basics import button, column, holder, label, literal, menu_butt
 from gui.widgets.elided import ElidedLabel
 from gui.widgets.tile_button import TileButton
 
+_LOOKING = "Looking…"
 _CARDS = 3
 _CHIPS = 4
 _MOST_LISTED = 20
@@ -74,7 +75,13 @@ class AskPanel(QWidget):
         others = menu_button("Other questions", self._list_analyses)
         heading = row(label("Ask about this column", "title"), self._summary, others, spacing=10)
         heading.setStretch(1, 1)
-        self.setLayout(column(heading, row(*self._cards, spacing=10), self._leads, spacing=6))
+        self._nothing = label(
+            "No question suits this column by itself. Click another column's head.", "muted", wrap=True
+        )
+        cards = QGridLayout()
+        cards.addLayout(row(*self._cards, spacing=10), 0, 0)
+        cards.addWidget(self._nothing, 0, 0)
+        self.setLayout(column(heading, cards, self._leads, spacing=6))
         THEME.changed.connect(self._redraw)
 
     def show_column(self, table: Table, place: int | None) -> None:
@@ -85,7 +92,7 @@ class AskPanel(QWidget):
         if place is None:
             self._show(Inquiry("The steps do not keep this column." if rows.names else "", [], []))
         elif (rows.id, rows.names, place) != (self._rows.id, self._rows.names, self._place):
-            self._show(Inquiry("Looking…", [], []))
+            self._show(Inquiry(_LOOKING, [], []))
         self._table = table
         self._rows = rows
         self._place = place
@@ -100,6 +107,7 @@ class AskPanel(QWidget):
     def _redraw(self) -> None:
         inquiry = self._inquiry
         self._summary.show_text(inquiry.summary)
+        self._nothing.setVisible(not inquiry.questions and inquiry.summary not in ("", _LOOKING))
         for at, card in enumerate(self._cards):
             card.setVisible(at < len(inquiry.questions))
         for card, question in zip(self._cards, inquiry.questions, strict=False):

@@ -198,6 +198,7 @@ class TablePage(QWidget):
     def _keep_formula(self, table: Table, name: str) -> None:
         self._stage = len(table.steps)
         self._workspace.keep_table(table)
+        self._show(self._workspace.table or Table())  # at once, as the bar has run its steps
         if name in self.table.names:
             self.view.go_to(self.view.place[0], self.table.names.index(name))
         self.view.setFocus()

@@ -3,9 +3,11 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
+from gui.session.job import JobQueue
 from gui.tables.preview import PreviewDialog
+from gui.tables.steps.dialog import StepDialog
 from tests.gui.driver import LEFT
 
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -73,8 +75,50 @@ def table_page(user):
     page = user.window.stage.table_page
     assert page.isVisible()
     user.until(lambda: True)
-    user.until(lambda: not (page.view.surveyor.busy or page.view.heads.jobs.busy or page.asking.jobs.busy))
+    user.until(lambda: not is_working(page))
     return page
+
+
+def is_working(page):
+    queues = [page.replaying, page.view.surveyor, page.view.heads.jobs, page.asking.jobs, page.formula_bar.jobs]
+    return any(queue.busy for queue in [*queues, page.side.steps.jobs])
+
+
+def import_table(user, path, text=None):
+    """For no analysis."""
+    if text is not None:
+        path.write_text(text)
+    drop(user, path)
+    preview(user)
+    choose(user, "Use it in", "No analysis yet")
+    confirm(user)
+    return table_page(user)
+
+
+def add_step(user, title):
+    user.click("Add step")
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if action.text() == title)
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+    return step_dialog(user)
+
+
+def step_dialog(user):
+    """Waits for its preview."""
+    user.until(lambda: True)
+    (dialog,) = user.visible(StepDialog)
+    user.until(lambda: not any(queue.busy for queue in dialog.findChildren(JobQueue)))
+    focus(user, dialog)
+    return dialog
+
+
+def finish_step(user, verb="Add step"):
+    dialog = step_dialog(user)
+    (button,) = [each for each in user.visible(QPushButton, dialog) if each.text() == verb]
+    QTest.mouseClick(button, LEFT)
+    user.until(lambda: not user.visible(StepDialog))
+    user.refocus()
+    return table_page(user)
 
 
 def click_head(user, name):

@@ -15,7 +15,7 @@ from engine.tables.profile import profiled
 from engine.tables.table import Table
 from tests.gui.blemishes import blemishes
 from tests.gui.driver import CONTROL
-from tests.gui.tables import choose, click_cell, click_head, confirm, drop, preview, table_page, type_in_cell
+from tests.gui.tables import click_cell, click_head, import_table, table_page, type_in_cell
 from tests.gui.test_exporting import name_the_file
 from tests.gui.test_keyboard import tab_to
 
@@ -36,11 +36,7 @@ def visits(tmp_path):
 
 @pytest.fixture
 def page(user, visits):
-    drop(user, visits)
-    preview(user)
-    choose(user, "Use it in", "No analysis yet")
-    confirm(user)
-    return table_page(user)
+    return import_table(user, visits)
 
 
 def names(user):

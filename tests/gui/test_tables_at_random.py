@@ -5,13 +5,15 @@ import random
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from engine.project.examples import starter
+from engine.project.examples import example, starter
 from engine.running.catalogue import analysis_names
 from engine.running.sharing import observations_input
 from engine.tables.reading import read_text
 from gui.editors.table_use import TableUse
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
+from tests.gui.wandering.actions import Person
+from tests.gui.wandering.walk import AT_A_TABLE, Walk
 
 SALES = "when,shop,paid,amount,amount,visits\n2026-01-05,A,yes,1.5,2,9\n2026-01-09,B,no,,4,12\n03/04/26,A,yes,x,1,7\n"
 COMMANDS = ("Undo", "Cut", "Paste", "Clear", "Insert", "Delete", "Sort")
@@ -62,3 +64,14 @@ def test_random_edits_raise_no_fault(open_window, analysis):
         results = user.window.results
         user.until(lambda results=results: results.settled)
         assert results.finding or results.error.message
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_random_walk_among_tables_and_their_steps(open_window, tmp_path, seed):
+    window = open_window(example("sign-ups")).window
+    with Walk(window, seed, tmp_path) as walk:
+        for action in [*AT_A_TABLE, *[None] * 30]:
+            if window.workspace.table is None:
+                walk.step(Person.open_a_table)
+            walk.step(action)
+    assert walk.tally["add_a_step"] and walk.tally["enter_a_formula"]

@@ -18,6 +18,7 @@ from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, label, row
 from gui.widgets.tab_order import order_tabs, tab_stops
 
+_PREVIEW_ROWS = 100_000  # on which a step takes about a tenth of a second
 FORMS: dict[str, type[AnyForm]] = {
     "compute": ComputeForm,
     "summarise": SummariseForm,
@@ -95,7 +96,7 @@ class StepDialog(QDialog):
         step = self.form.step()
         at = self._at
         self._confirm.setEnabled(True)  # Enter may come before the preview does
-        self.jobs.run_newest(lambda _: preview(table, step, at), self._show, self._refuse)
+        self.jobs.run_newest(lambda _: preview(table, step, at, _PREVIEW_ROWS), self._show, self._refuse)
 
     def _show(self, stage: Stage) -> None:
         self.view.show_table(stage.table)

@@ -1,12 +1,13 @@
 """A line for a formula, which completes names and underlines a fault."""
 
-from PySide6.QtCore import QModelIndex, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QStringListModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from engine.tables.steps.typing_aids import Completion, FormulaFault, completions
 from engine.tables.table import Table
 from gui.theme.theme import THEME
+from gui.widgets.fields import is_undo_key
 
 _POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
 _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
@@ -61,6 +62,12 @@ class FormulaField(QLineEdit):
             with QPainter(self) as painter:
                 painter.setPen(QPen(QColor(THEME.colours["alert"]), 2))
                 painter.drawLine(left, bottom, right, bottom)
+
+    def event(self, event: QEvent) -> bool:
+        if is_undo_key(event) and not self.isUndoAvailable():  # it is then the document's
+            event.ignore()
+            return False
+        return super().event(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab takes a completion while there is one."""

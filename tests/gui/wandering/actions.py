@@ -9,16 +9,26 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 from shiboken6 import isValid
 
+from engine.formulas.parser import quote_name
 from engine.mcmc.run import Run
 from engine.project.examples import examples, questions
 from engine.running.catalogue import analysis_names
+from engine.tables.reading import read_table
 from gui.results.offers import OfferButton
+from gui.tables.steps.dialog import StepDialog
 from tests.gui.driver import CONTROL, LEFT
+from tests.gui.tables import is_working
 from tests.gui.wandering.hands import Hands, Key
 from tests.gui.wandering.headless import inputs_of
 
 MOST_ANALYSES = 6
 MOST_DRAWS = 8000  # a chain; a longer run is stopped
+_VISITS = (f"u{row % 9},{'AB'[row % 9 % 2]},2026-01-{row + 1:02},{row % 3 // 2},{row * 7 % 11}.5" for row in range(24))
+_FILES = {
+    "visits.csv": "\n".join(["user_id,variant,day,bought,amount", *_VISITS]),
+    "users.csv": "user_id,plan,Jan,Feb,Mar\nu0,pro,1,2,\nu1,free,3,x,5\nu2,Pro,6,7,8\nu3,,9,1,2",
+}
+_FORMULAS = ("{} + {}", "{} / {}", "missing({})", "where({} == {}, 1, 0)", "week({})", "mean({})", "{} (")
 
 
 class Person(Hands):
@@ -43,6 +53,8 @@ class Person(Hands):
 
         def finished():
             run = self.run
+            if self.window.workspace.table is not None and is_working(self.window.stage.table_page):
+                return False
             if run is None or run.final or results.replaying:
                 return results.settled and all(each.text() != "Working…" for each in offers)
             if run.state == "paused" or run.target > MOST_DRAWS or time.process_time() - started > 2:
@@ -72,6 +84,11 @@ class Person(Hands):
             self.until(lambda: True)
             if QApplication.activeModalWidget() not in (None, dialog) or not isValid(dialog):
                 continue
+            self.until(
+                lambda dialog=dialog: not (isValid(dialog) and isinstance(dialog, StepDialog) and dialog.jobs.busy)
+            )
+            if not isValid(dialog) or not dialog.isVisible():
+                continue
             roll = 1 if turn > 8 or isinstance(dialog, QFileDialog | QMessageBox) else self.chance.random()
             primary = [each for each in self.controls(dialog, QAbstractButton) if each.property("look") == "primary"]
             if roll < 0.65:
@@ -88,6 +105,45 @@ class Person(Hands):
     def use_the_tab(self):
         return self.use_one(self.window.pane.page)
 
+    def open_a_table(self):
+        """One of the project's, or else a new one."""
+        workspace = self.window.workspace
+        tables = workspace.document.tables
+        if tables and self.chance.random() < 0.6:
+            self.select_table(self.chance.choice(tables).name)
+        else:
+            path = self._path.with_name(name := self.chance.choice(sorted(_FILES)))
+            path.write_text(_FILES[name])
+            workspace.add_table(workspace.document.imported(read_table(path)))
+        return True
+
+    def use_the_table(self):
+        return self.window.workspace.table is not None and self.use_one(self.window.stage.table_page)
+
+    def use_the_steps(self):
+        return self.window.workspace.table is not None and self.use_one(self.window.stage.table_page.side)
+
+    def add_a_step(self):
+        if self.window.workspace.table is None:
+            return False
+        buttons = self.controls(self.window.stage.table_page.side, QAbstractButton)
+        if adding := [each for each in buttons if each.accessibleName() == "Add step"]:
+            self.push(adding[0])
+        return bool(adding)
+
+    def enter_a_formula(self):
+        if (table := self.window.workspace.table) is None or not table.reached.names:
+            return False
+        fields = self.controls(self.window.stage.table_page.formula_bar, QLineEdit)
+        columns = [quote_name(self.chance.choice(table.reached.names)) for _ in range(2)]
+        texts = [self.chance.choice(["x", "y", "amount"]), self.chance.choice(_FORMULAS).format(*columns)]
+        for field, text in zip(fields, texts, strict=False):
+            field.setFocus()
+            self.press(Key.Key_A, CONTROL)
+            self._enter(text)
+        self.press(Key.Key_Return)
+        return True
+
     def take_an_offer(self):
         offers = self.controls(self.window.pane, OfferButton)
         if offers and len(self.recipes) < MOST_ANALYSES:
@@ -96,7 +152,7 @@ class Person(Hands):
         return False
 
     def drag_a_handle(self):
-        if grips := self.plot.grips():
+        if grips := self.plot.isVisible() and self.plot.grips():
             start = grips[self.chance.choice(sorted(grips))][1].toPoint()
             reach = self.chance.choice([40, 150, 900])
             self.pull(self.plot.viewport(), start, start + QPoint(self.chance.randint(-reach, reach), 0))
@@ -120,13 +176,14 @@ class Person(Hands):
         return possible
 
     def switch_analysis(self):
-        if others := [recipe.name for recipe in self.recipes if recipe is not self.recipe]:
+        showing = None if self.window.workspace.table else self.recipe
+        if others := [recipe.name for recipe in self.recipes if recipe is not showing]:
             self.select(self.chance.choice(others))
         return bool(others)
 
     def switch_tab(self):
         tabs = self.window.pane.tabs
-        if not tabs.names:
+        if not tabs.names or not tabs.isVisible():
             return False
         place = self.chance.randrange(len(tabs.names))
         if place < tabs.bar.count():

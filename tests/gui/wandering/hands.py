@@ -61,7 +61,9 @@ class Hands(Driver):
         found = []
         for each in within.children():
             if isinstance(each, QWidget) and each.isVisible() and each.isEnabled() and not each.isWindow():
-                found += [each] if isinstance(each, kinds) else self.controls(each, kinds)
+                found += [each] if isinstance(each, kinds) else []
+                if isinstance(each, QAbstractButton) or not isinstance(each, kinds):  # a step's line holds buttons
+                    found += self.controls(each, kinds)
         return found
 
     def use_one(self, within, kinds=CONTROLS):

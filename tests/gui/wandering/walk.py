@@ -6,6 +6,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from unittest.mock import patch
 
 from PySide6.QtCore import qInstallMessageHandler
@@ -34,9 +35,28 @@ WEIGHTS = {
     Person.replay: 1,
     Person.save: 0.7,
     Person.reopen: 0.4,
+    Person.open_a_table: 1.5,
+}
+AT_A_TABLE = {
+    Person.use_the_table: 30,
+    Person.use_the_steps: 20,
+    Person.add_a_step: 20,
+    Person.enter_a_formula: 10,
+    Person.go_back: 8,
+    Person.go_forward: 4,
+    Person.open_a_table: 4,
+    Person.switch_analysis: 8,
+    Person.rename: 0.5,
+    Person.reopen: 0.5,
 }
 _PAINTED = 0.25  # the share of steps in which the window paints itself, which costs more than the rest
 _HURRIED = 0.1  # the share of steps in which a second action follows before the first is answered
+
+
+def _cells(table):
+    """In any order of rows, since those after a step can be sorted to look at."""
+    columns = [table.column(place).stored_cells() for place in range(len(table.names))]
+    return table.names, sorted(zip(*columns, strict=True))
 
 
 class Walk(ExitStack):
@@ -91,6 +111,8 @@ class Walk(ExitStack):
 
     def _weights(self):
         """A person mends what was refused, or gives the analysis up, and clears a list that is full."""
+        if self.person.window.workspace.table is not None:
+            return AT_A_TABLE
         refused, full = self.person.window.results.error, len(self.person.recipes) >= MOST_ANALYSES
         mending = {Person.go_back: 50, Person.switch_tab: 3, Person.use_the_tab: 3, Person.delete: 4} if refused else {}
         return WEIGHTS | mending | ({Person.delete: 5} if full else {})
@@ -98,7 +120,10 @@ class Walk(ExitStack):
     def _check(self):
         person, results = self.person, self.person.window.results
         recipe, finding = person.recipe, results.finding
-        if recipe is None or person.window.workspace.table is not None:
+        if (table := person.window.workspace.table) is not None:
+            self._check_table(table)
+            return
+        if recipe is None:
             return
         assert finding or results.error, "there is neither a result nor a message"
         assert person.dimmed == (finding is None)
@@ -110,6 +135,15 @@ class Walk(ExitStack):
         elif (finding or results.error) is not self._checked:
             self._checked = finding or results.error
             self._compare(recipe, finding)
+
+    def _check_table(self, table):
+        """The rows in view are those of one stage, as a fresh run of the steps gives them."""
+        page = self.person.window.stage.table_page
+        stages, failure = replace(table).replay
+        assert page.isVisible() and page.side.isEnabled()
+        assert _cells(page.table) in [_cells(stage.table) for stage in stages]
+        assert (failure is not None) == ("It fails" in self.person.texts(page.side))
+        self.tally.update(step.kind for step in table.steps)
 
     def _compare(self, recipe, finding):
         window = self.person.window
