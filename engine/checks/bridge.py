@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
     error: float
 
 
-class _Normal:
+class _NormalProposal:
     def __init__(self, points: Array) -> None:
         count, dimension = points.shape
         self._mean, self._sd = points.mean(axis=0), points.std(axis=0)
@@ -55,7 +55,7 @@ class _Normal:
         return -(z**2).sum(axis=1) / 2 - log_volume
 
 
-class _Histogram:
+class _HistogramProposal:
     """For a whole number or a threshold, whose belief may have any shape."""
 
     def __init__(self, values: Array, whole: bool) -> None:
@@ -74,11 +74,11 @@ class _Histogram:
         return heights[np.searchsorted(self._edges, values, side="right")]
 
 
-class _Proposal:
+class _JointProposal:
     def __init__(self, space: FreeSpace, points: Array) -> None:
-        self._smooth = _Normal(points[:, : space.dimension])
+        self._smooth = _NormalProposal(points[:, : space.dimension])
         self._others = {
-            at: _Histogram(points[:, at], space.whole[at]) for at in range(space.dimension, points.shape[1])
+            at: _HistogramProposal(points[:, at], space.whole[at]) for at in range(space.dimension, points.shape[1])
         }
         self._dimension = space.dimension
 
@@ -102,7 +102,7 @@ def evidence(model: Model, run: Snapshot) -> Steps[Evidence | None]:
     shaping, posterior = (part.reshape(-1, part.shape[-1]) for part in (by_chain[:, :half], by_chain[:, half:]))
     if not (np.isfinite(space.points).all() and np.ptp(shaping[:, ~space.whole], axis=0).all()):
         return None
-    proposal, cost = _Proposal(space, shaping), model.rows_used + 10 * size
+    proposal, cost = _JointProposal(space, shaping), model.rows_used + 10 * size
     proposed = proposal.draw(len(space.points), generator)
     at_posterior = yield from between(0.05, 0.35, _log_ratios(space, proposal, posterior, cost))
     at_proposed = yield from between(0.35, 0.95, _log_ratios(space, proposal, proposed, cost))
@@ -112,7 +112,7 @@ def evidence(model: Model, run: Snapshot) -> Steps[Evidence | None]:
     return Evidence(found.log - allowed.log, error) if error < 0.5 else None
 
 
-def _log_ratios(space: FreeSpace, proposal: _Proposal, points: Array, cost: float) -> Steps[Array]:
+def _log_ratios(space: FreeSpace, proposal: _JointProposal, points: Array, cost: float) -> Steps[Array]:
     ratios = np.empty(len(points))
     for some in runs(len(points), cost):
         ratios[some] = space.log_density(points[some]) - proposal.log_density(points[some])

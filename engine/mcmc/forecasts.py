@@ -10,7 +10,7 @@ import numpy as np
 from engine.model.arithmetic import Array
 from engine.model.distributions import LARGEST_SHAPE
 from engine.model.graph import ZERO, Node, variables
-from engine.model.model import Model, Quantity, Unknown
+from engine.model.model import Model, Reported, Unknown
 
 
 class Forecasts:
@@ -21,7 +21,7 @@ class Forecasts:
         self.unknowns = unknowns if all_if_possible or len(unknowns) < len(model.latents) else []
         nodes = {unknown.node for unknown in self.unknowns}
         self._reported = [quantity for quantity in model.reported if nodes and nodes & variables(quantity.node)]
-        blanks = {each: Quantity(each.name, each.line, ZERO, each.labels) for each in self._reported}
+        blanks = {each: Reported(each.name, each.line, ZERO, each.labels) for each in self._reported}
         self.rest = replace(
             model,
             latents=tuple(unknown for unknown in model.latents if unknown not in self.unknowns),

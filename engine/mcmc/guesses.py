@@ -6,7 +6,7 @@ from engine.errors import InputError
 from engine.formulas.syntax import error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
-from engine.model.coordinates import Block, Interval
+from engine.model.coordinates import CoordinateBlock, Interval
 from engine.model.distributions import Single
 from engine.model.graph import Node, as_node, evaluate
 from engine.model.model import Observation, Unknown
@@ -30,7 +30,7 @@ def guess_positions(posterior: TargetDensity, jitter: Array) -> tuple[Array, Arr
     return positions, np.where(np.isfinite(spreads) & (spreads > 0), spreads, 1.0)
 
 
-def _guess(block: Block, part: Single, jitter: Array, given: dict[Node, Array]) -> tuple[Array, Array]:
+def _guess(block: CoordinateBlock, part: Single, jitter: Array, given: dict[Node, Array]) -> tuple[Array, Array]:
     centre, spread, low, high = evaluate([*map(as_node, part.family.guess(*part.parameters)), *block.interval], given)
     if part.discrete:
         return np.clip(np.round(centre + spread * jitter), low, high), np.broadcast_to(spread, jitter.shape)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.model.arithmetic import Array
-from engine.model.distributions import Mixture
+from engine.model.distributions import Mixed
 from engine.model.graph import ZERO
 from engine.model.model import Model, Observation
 from engine.model.rowwise import take
@@ -23,7 +23,7 @@ def split_models(model: Model) -> Iterator[Model]:
 
 
 def _splittable(line: Observation) -> bool:
-    return isinstance(line.distribution, Mixture) and line.values.size >= 2 * len(line.distribution.parts)
+    return isinstance(line.distribution, Mixed) and line.values.size >= 2 * len(line.distribution.parts)
 
 
 def _split(line: Observation, rising: bool) -> Iterator[Observation]:

@@ -26,7 +26,7 @@ from engine.model.clauses import read_clause
 from engine.model.data import ROW, ModelData, on_line
 from engine.model.formulas import Indexed, Scope, Value, compared_as_text
 from engine.model.graph import Node, spread, total, variable
-from engine.model.model import Model, Observation, Quantity, Unknown
+from engine.model.model import Model, Observation, Reported, Unknown
 from engine.model.parser import parse_model
 from engine.model.rowwise import row_keys, take
 from engine.tables.table import Table
@@ -108,7 +108,7 @@ def _check_purpose(makers: dict[str, Statement], observed: list[Statement], tabl
         )
 
 
-def _check_names(reported: Sequence[Quantity]) -> None:
+def _check_names(reported: Sequence[Reported]) -> None:
     seen: set[str] = set()
     for quantity in reported:
         if clash := seen.intersection(quantity.members):
@@ -143,7 +143,7 @@ class _Builder:
     def __init__(self, statements: Sequence[Statement], scope: Scope) -> None:
         self.scope = scope
         self.latents: list[Unknown] = []
-        self.reported: list[Quantity] = []
+        self.reported: list[Reported] = []
         self.row_formulas: dict[str, Node] = {}
         self._references = [part for line in statements for part in walk(line.expression) if isinstance(part, Index)]
         self._count = 0
@@ -151,7 +151,7 @@ class _Builder:
     def make(self, statement: Statement) -> None:
         match statement:
             case Distributed(Index() as target, Call("Dirichlet", (a,), ()) | Call("Dirichlet", (), (("a", a),))):
-                quantity: Quantity | None = self._shares(target, a, statement.line)
+                quantity: Reported | None = self._shares(target, a, statement.line)
             case Distributed():
                 quantity = self._report(self._unknown(statement))
             case _:
@@ -163,14 +163,14 @@ class _Builder:
         else:
             self.scope.values[quantity.name] = Value(quantity.node, False)
 
-    def _report(self, quantity: Quantity) -> Quantity:
+    def _report(self, quantity: Reported) -> Reported:
         self._count += len(quantity.members)
         if self._count > MAX_QUANTITIES:
             raise InputError(f"A model can report {MAX_QUANTITIES:,} quantities. Index by a column with fewer labels.")
         self.reported.append(quantity)
         return quantity
 
-    def _shares(self, target: Index, count: Expression, line: int) -> Quantity:
+    def _shares(self, target: Index, count: Expression, line: int) -> Reported:
         """Dirichlet shares are Gamma unknowns divided by their sum."""
         if (known := self.scope.formula(count).node).constant and not (known.data > 0).all():
             raise InputError("The a of Dirichlet must be above 0. Dirichlet(1) makes all shares equally likely.")
@@ -178,11 +178,11 @@ class _Builder:
         weights = self._unknown(Distributed(unscaled, Call("Gamma", (count, Number(1))), line))
         node = weights.node / total(weights.node, weights.node.size)
         node.range = 0.0, 1.0
-        shares = self._report(Quantity(target.name, line, node, weights.labels))
+        shares = self._report(Reported(target.name, line, node, weights.labels))
         self._report(weights)
         return shares
 
-    def _definition(self, statement: Statement) -> Quantity | None:
+    def _definition(self, statement: Statement) -> Reported | None:
         target = statement.target
         value = self.scope.formula(statement.expression)
         if value.per_row and isinstance(target, Name):
@@ -194,10 +194,10 @@ class _Builder:
                 f'"{target.name}" is not a finite number. Check for division by 0 or the log of 0 or less.'
             )
         if isinstance(target, Name):
-            return Quantity(target.name, statement.line, value.node, None)
+            return Reported(target.name, statement.line, value.node, None)
         labels = self.scope.data.labels(self.scope.index_column(target.column)).names
         (node,) = self._per_label([value.node], target)
-        return Quantity(target.name, statement.line, spread(node, len(labels)), labels)
+        return Reported(target.name, statement.line, spread(node, len(labels)), labels)
 
     def _unknown(self, statement: Statement) -> Unknown:
         target = statement.target

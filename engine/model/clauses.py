@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError
 from engine.formulas.syntax import Call, Expression
-from engine.model.distributions import NO_LOWER, NO_UPPER, Distribution, Mixture, Single
+from engine.model.distributions import NO_LOWER, NO_UPPER, Distribution, Mixed, Single
 from engine.model.formulas import Scope
 from engine.model.graph import ZERO, Node
 from engine.model.written import arguments_of, mixture_terms
@@ -31,7 +31,7 @@ def read_clause(expression: Expression, scope: Scope) -> Clause:
     if len(parts) == 1 or None in weights:
         raise InputError(f"A mixture needs two or more distributions, each with a weight. {_MIXTURE}")
     _check_mixture(weights, parts)
-    return Clause(Mixture(weights, parts), reader.censored, reader.per_row)
+    return Clause(Mixed(weights, parts), reader.censored, reader.per_row)
 
 
 def _check_mixture(weights: tuple[Node, ...], parts: tuple[Single, ...]) -> None:

@@ -9,20 +9,20 @@ from engine.model.algebra import simplified
 from engine.model.arithmetic import COMPARING, FORMULAS, Array
 from engine.model.graph import ZERO, Node, constant, gather, ordered, rebuild, running_sum, scatter, total, variables
 from engine.model.opcodes import Op
-from engine.model.totals import Term
+from engine.model.totals import RowTerm
 
 _FEW_WEIGHTS = 5000  # beyond this, and beyond a few for each row, a walk costs less
 
 
-def involving(terms: Sequence[Term], coordinate: Node) -> list[Term]:
+def involving(terms: Sequence[RowTerm], coordinate: Node) -> list[RowTerm]:
     return [term for term in terms if coordinate in variables(term.node)]
 
 
-def joint(terms: Sequence[Term]) -> Node:
+def joint(terms: Sequence[RowTerm]) -> Node:
     return sum((total(node, rows) for node, rows in terms), ZERO)
 
 
-def per_member(terms: Sequence[Term], coordinate: Node) -> Node | None:
+def per_member(terms: Sequence[RowTerm], coordinate: Node) -> Node | None:
     """Each member's own share of the terms, or None if some row involves two members."""
     if coordinate.size == 1:
         return joint(terms)
@@ -41,7 +41,7 @@ def per_member(terms: Sequence[Term], coordinate: Node) -> Node | None:
     return sum(shares, ZERO)
 
 
-def every_value(terms: Sequence[Term], coordinate: Node) -> Node | None:
+def every_value(terms: Sequence[RowTerm], coordinate: Node) -> Node | None:
     """The log weight of each value in a whole number's range at once, where that takes one pass over the rows."""
     low, high = coordinate.range
     longest = max((term.node.size for term in terms), default=0)

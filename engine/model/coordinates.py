@@ -76,7 +76,7 @@ class Pooling:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class CoordinateBlock:
     """One unknown's share of the position. Its formulas refer to earlier unknowns by their own nodes."""
 
     unknown: Unknown
@@ -99,12 +99,12 @@ class Block:
         return self.pooling.score(free, given) if self.pooling else free
 
 
-def stepped_block(unknown: Unknown, interval: Interval) -> Block:
+def stepped_block(unknown: Unknown, interval: Interval) -> CoordinateBlock:
     coordinate = variable(unknown.node.size, (interval.low.range[0], interval.high.range[1]), unknown.node.whole)
-    return Block(unknown, coordinate, interval, True, None, None, coordinate, ZERO)
+    return CoordinateBlock(unknown, coordinate, interval, True, None, None, coordinate, ZERO)
 
 
-def smooth_block(unknown: Unknown, interval: Interval, *, pooled: bool, informed: bool) -> Block:
+def smooth_block(unknown: Unknown, interval: Interval, *, pooled: bool, informed: bool) -> CoordinateBlock:
     """`informed` says whether any data depend on the unknown."""
     coordinate, distribution = variable(unknown.node.size), unknown.distribution
     free, stretch, pooling, heavy = coordinate, ONE, None, None
@@ -117,4 +117,4 @@ def smooth_block(unknown: Unknown, interval: Interval, *, pooled: bool, informed
             pooling = Pooling(coordinate, centre, spread)
             free, stretch = pooling.free, pooling.scale
     value, log_slope = interval.bounded(free)
-    return Block(unknown, coordinate, interval, False, pooling, heavy, value, log_slope + log(stretch))
+    return CoordinateBlock(unknown, coordinate, interval, False, pooling, heavy, value, log_slope + log(stretch))

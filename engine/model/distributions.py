@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from engine.beliefs.signatures import SIGNATURES, Domain
 from engine.model.domains import unavoidable_arguments
-from engine.model.families import FAMILIES, Family
+from engine.model.families import FAMILIES, FamilyFormulas
 from engine.model.functions import (
     ceiling,
     floor,
@@ -33,7 +33,7 @@ LARGEST_SHAPE = constant(1e12)
 _SHAPES = {"Beta": ("a", "b"), "Gamma": ("shape",), "InverseGamma": ("shape",)}
 
 
-class Condition(NamedTuple):
+class Constraint(NamedTuple):
     """`low` ≤ `high` in every row, or else the density is zero."""
 
     low: Node
@@ -53,7 +53,7 @@ class Single:
     upper: Node = NO_UPPER
 
     @property
-    def family(self) -> Family:
+    def family(self) -> FamilyFormulas:
         return FAMILIES[self.name]
 
     @property
@@ -97,19 +97,19 @@ class Single:
         return larger(low, lower), smaller(high, upper)
 
     @cached_property
-    def conditions(self) -> list[Condition]:
+    def conditions(self) -> list[Constraint]:
         """What the parameters must satisfy."""
-        found = [Condition(*self.support, f"the lower end of {self.name} to be below the upper")]
+        found = [Constraint(*self.support, f"the lower end of {self.name} to be below the upper")]
         for (name, domain), value in zip(SIGNATURES[self.name].parameters.items(), self.parameters, strict=True):
             meaning = f"the {name} of {self.name} to be {domain.value}"
             if domain not in (Domain.REAL, Domain.WHOLE):
-                found.append(Condition(ZERO, value, meaning))
+                found.append(Constraint(ZERO, value, meaning))
             if domain is Domain.UNIT:
-                found.append(Condition(value, ONE, meaning))
+                found.append(Constraint(value, ONE, meaning))
             if name in _SHAPES.get(self.name, ()) and not value.constant:
-                found.append(Condition(value, LARGEST_SHAPE, f"the {name} of {self.name} to be below 1e12"))
+                found.append(Constraint(value, LARGEST_SHAPE, f"the {name} of {self.name} to be below 1e12"))
         inside = unavoidable_arguments(self.parameters)
-        return found + [Condition(ZERO, argument, "what is inside log or sqrt to be 0 or more") for argument in inside]
+        return found + [Constraint(ZERO, argument, "what is inside log or sqrt to be 0 or more") for argument in inside]
 
     def changed(self, change: Callable[[list[Node]], list[Node]]) -> Single:
         *parameters, lower, upper = change(list(self.inputs))
@@ -153,7 +153,7 @@ class Single:
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture:
+class Mixed:
     weights: tuple[Node, ...]  # in proportion; they need not add up to 1
     parts: tuple[Single, ...]
     proper = True
@@ -177,12 +177,12 @@ class Mixture:
         return reduce(smaller, lows), reduce(larger, highs)
 
     @property
-    def conditions(self) -> list[Condition]:
-        own = [Condition(ZERO, weight, "the weights of the mixture to be 0 or more") for weight in self.weights]
+    def conditions(self) -> list[Constraint]:
+        own = [Constraint(ZERO, weight, "the weights of the mixture to be 0 or more") for weight in self.weights]
         return own + [condition for part in self.parts for condition in part.conditions]
 
-    def changed(self, change: Callable[[list[Node]], list[Node]]) -> Mixture:
-        return Mixture(tuple(change(list(self.weights))), tuple(part.changed(change) for part in self.parts))
+    def changed(self, change: Callable[[list[Node]], list[Node]]) -> Mixed:
+        return Mixed(tuple(change(list(self.weights))), tuple(part.changed(change) for part in self.parts))
 
     def log_density(self, x: Node) -> Node:
         return self._mixed([where(part.covers(x), part.log_density(x), -inf) for part in self.parts])
@@ -195,10 +195,10 @@ class Mixture:
         return reduce(log_add_exp, weighted) - log(sum(self.weights, ZERO))
 
 
-Distribution = Single | Mixture
+Distribution = Single | Mixed
 
 
-def within(distribution: Distribution, x: Node, name: str) -> list[Condition]:
+def within(distribution: Distribution, x: Node, name: str) -> list[Constraint]:
     low, high = distribution.support
     meaning = f'"{name}" to lie within the range of {distribution.name}'
-    return [Condition(low, x, meaning), Condition(x, high, meaning)]
+    return [Constraint(low, x, meaning), Constraint(x, high, meaning)]

@@ -30,7 +30,7 @@ HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
 _LOG_2, _LOG_PI = math.log(2), math.log(math.pi)
 
 
-class Family(NamedTuple):
+class FamilyFormulas(NamedTuple):
     """`log_cdf` is log P(X ≤ x) and `log_tail` is log P(X > x). An improper family has neither.
 
     `guess` is a rough centre and spread. For a continuous family they are on the scale that frees its support:
@@ -118,129 +118,131 @@ def _binomial_tail(k: Node, n: Operand, p: Node) -> Node:
     return where(less(k, 0.0), 0.0, where(less(k, n), log_beta_cdf(p, k + 1, n - k), -inf))
 
 
-def _symmetric(log_density: Callable[..., Node], standard_cdf: Callable[..., Node]) -> Family:
+def _symmetric(log_density: Callable[..., Node], standard_cdf: Callable[..., Node]) -> FamilyFormulas:
     """Its last two parameters move and stretch a standard shape, whose log cdf takes any others."""
 
     def log_cdf(side: int, x: Node, *parameters: Node) -> Node:
         *others, center, scale = parameters
         return standard_cdf((x - center if side > 0 else center - x) / scale, *others)
 
-    return Family(_everywhere, lambda *given: given[-2:], log_density, partial(log_cdf, 1), partial(log_cdf, -1))
+    return FamilyFormulas(
+        _everywhere, lambda *given: given[-2:], log_density, partial(log_cdf, 1), partial(log_cdf, -1)
+    )
 
 
-FAMILIES: dict[str, Family] = {
+FAMILIES: dict[str, FamilyFormulas] = {
     "Normal": _symmetric(_normal, log_normal_cdf),
     "StudentT": _symmetric(_student, _student_cdf),
     "Cauchy": _symmetric(_cauchy, partial(_student_cdf, df=1.0)),
     "Laplace": _symmetric(_laplace, _laplace_cdf),
-    "LogNormal": Family(
+    "LogNormal": FamilyFormulas(
         _positive,
         lambda mu, sigma: (mu, sigma),
         lambda x, mu, sigma: _normal(log(x), mu, sigma) - log(x),
         lambda x, mu, sigma: log_normal_cdf((log(x) - mu) / sigma),
         lambda x, mu, sigma: log_normal_cdf((mu - log(x)) / sigma),
     ),
-    "HalfNormal": Family(
+    "HalfNormal": FamilyFormulas(
         _positive,
         lambda sd: (log(sd), 1.0),
         lambda x, sd: _normal(x, 0.0, sd) + _LOG_2,
         lambda x, sd: log_gamma_cdf(0.5 * square(x / sd), 0.5),
         lambda x, sd: log_normal_cdf(-x / sd) + _LOG_2,
     ),
-    "HalfCauchy": Family(
+    "HalfCauchy": FamilyFormulas(
         _positive,
         lambda scale: (log(scale), 1.5),
         lambda x, scale: _cauchy(x, 0.0, scale) + _LOG_2,
         lambda x, scale: _student_beyond(scale / x, 1.0),
         lambda x, scale: _student_beyond(x / scale, 1.0),
     ),
-    "Exponential": Family(
+    "Exponential": FamilyFormulas(
         _positive,
         lambda rate: (-log(rate), 1.0),
         lambda x, rate: log(rate) - rate * x,
         lambda x, rate: log1m_exp(-(rate * x)),
         lambda x, rate: -(rate * x),
     ),
-    "Gamma": Family(
+    "Gamma": FamilyFormulas(
         _positive,
         lambda shape, rate: (log(shape) - log(rate), 1 / sqrt(shape)),
         lambda x, shape, rate: shape * log(rate) - log_gamma(shape) + (shape - 1) * log(x) - rate * x,
         lambda x, shape, rate: log_gamma_cdf(rate * x, shape),
         lambda x, shape, rate: log_gamma_tail(rate * x, shape),
     ),
-    "InverseGamma": Family(
+    "InverseGamma": FamilyFormulas(
         _positive,
         lambda shape, scale: (log(scale) - log(shape), 1 / sqrt(shape)),
         lambda x, shape, scale: shape * log(scale) - log_gamma(shape) - (shape + 1) * log(x) - scale * (1 / x),
         lambda x, shape, scale: log_gamma_tail(scale / x, shape),
         lambda x, shape, scale: log_gamma_cdf(scale / x, shape),
     ),
-    "Weibull": Family(
+    "Weibull": FamilyFormulas(
         _positive,
         lambda shape, scale: (log(scale), 1 / shape),
         _weibull,
         lambda x, shape, scale: log1m_exp(-_weibull_hazard(x, shape, scale)),
         lambda x, shape, scale: -_weibull_hazard(x, shape, scale),
     ),
-    "Pareto": Family(
+    "Pareto": FamilyFormulas(
         lambda shape, minimum: (minimum, inf),
         lambda shape, minimum: (log(minimum) - log(shape), 1.5),
         lambda x, shape, minimum: log(shape) + shape * log(minimum) - (shape + 1) * log(x),
         lambda x, shape, minimum: log1m_exp(shape * (log(minimum) - log(x))),
         lambda x, shape, minimum: shape * (log(minimum) - log(x)),
     ),
-    "Beta": Family(
+    "Beta": FamilyFormulas(
         _unit,
         lambda a, b: (log(a) - log(b), sqrt(1 / a + 1 / b)),
         _beta,
         log_beta_cdf,
         lambda x, a, b: log_beta_cdf(1 - x, b, a),
     ),
-    "Uniform": Family(
+    "Uniform": FamilyFormulas(
         lambda low, high: (low, high),
         lambda low, high: (0.0, 1.5),
         lambda x, low, high: -log(high - low),
         lambda x, low, high: log(x - low) - log(high - low),
         lambda x, low, high: log(high - x) - log(high - low),
     ),
-    "Flat": Family(_everywhere, lambda: (0.0, 1.0), lambda x: ZERO),
-    "LogFlat": Family(_positive, lambda: (0.0, 1.0), lambda x: -log(x)),
-    "Bernoulli": Family(
+    "Flat": FamilyFormulas(_everywhere, lambda: (0.0, 1.0), lambda x: ZERO),
+    "LogFlat": FamilyFormulas(_positive, lambda: (0.0, 1.0), lambda x: -log(x)),
+    "Bernoulli": FamilyFormulas(
         _unit,
         lambda p: (p, 0.5),
         lambda k, p: k * log(p) + (1 - k) * log(1 - p),
         lambda k, p: _binomial_cdf(k, 1.0, p),
         lambda k, p: _binomial_tail(k, 1.0, p),
     ),
-    "Binomial": Family(
+    "Binomial": FamilyFormulas(
         lambda n, p: (0.0, n),
         lambda n, p: (n * p, sqrt(n * p * (1 - p))),
         lambda k, n, p: _log_choose(n, k) + k * log(p) + (n - k) * log(1 - p),
         _binomial_cdf,
         _binomial_tail,
     ),
-    "BetaBinomial": Family(
+    "BetaBinomial": FamilyFormulas(
         lambda n, a, b: (0.0, n),
         lambda n, a, b: (n * a / (a + b), sqrt(n * a * b * (a + b + n) / (a + b + 1)) / (a + b)),
         lambda k, n, a, b: _log_choose(n, k) + log_rising(a, k) + log_rising(b, n - k) - log_rising(a + b, n),
         log_beta_binomial_cdf,
         lambda k, n, a, b: log_beta_binomial_cdf(n - k - 1, n, b, a),
     ),
-    "Poisson": Family(
+    "Poisson": FamilyFormulas(
         _positive,
         lambda mean: (mean, sqrt(mean)),
         lambda k, mean: k * log(mean) - mean - log_gamma(k + 1),
         lambda k, mean: where(less(k, 0.0), -inf, log_gamma_tail(mean, k + 1)),
         lambda k, mean: where(less(k, 0.0), 0.0, log_gamma_cdf(mean, k + 1)),
     ),
-    "NegativeBinomial": Family(
+    "NegativeBinomial": FamilyFormulas(
         _positive,
         lambda mean, shape: (mean, sqrt(mean + square(mean) / shape)),
         _negative_binomial,
         lambda k, mean, shape: where(less(k, 0.0), -inf, log_beta_cdf(shape / (shape + mean), shape, k + 1)),
         lambda k, mean, shape: where(less(k, 0.0), 0.0, log_beta_cdf(mean / (shape + mean), k + 1, shape)),
     ),
-    "DiscreteUniform": Family(
+    "DiscreteUniform": FamilyFormulas(
         lambda low, high: (low, high),
         lambda low, high: (0.5 * (low + high), 0.3 * (high - low)),
         lambda k, low, high: -log(high - low + 1),

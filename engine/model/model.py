@@ -13,7 +13,7 @@ from engine.formulas.syntax import error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
-from engine.model.distributions import Condition, Distribution, within
+from engine.model.distributions import Constraint, Distribution, within
 from engine.model.functions import where
 from engine.model.graph import ZERO, Node, evaluate
 from engine.model.rowwise import take
@@ -24,7 +24,7 @@ _CHUNK = 250_000  # draws times rows that are evaluated together
 
 
 @dataclass(frozen=True, eq=False)
-class Quantity:
+class Reported:
     """Something reported: one number, or one for each label."""
 
     name: str
@@ -45,11 +45,11 @@ class Quantity:
 
 
 @dataclass(frozen=True, eq=False)
-class Unknown(Quantity):
+class Unknown(Reported):
     distribution: Distribution
 
     @property
-    def conditions(self) -> list[Condition]:
+    def conditions(self) -> list[Constraint]:
         return self.distribution.conditions + within(self.distribution, self.node, self.name)
 
     @cached_property
@@ -68,7 +68,7 @@ class Observation:
     per_row: bool
 
     @property
-    def conditions(self) -> list[Condition]:
+    def conditions(self) -> list[Constraint]:
         above, below = within(self.distribution, self.values, self.name)
         return [*self.distribution.conditions, above._replace(high=where(self.censored, inf, self.values)), below]
 
@@ -86,7 +86,7 @@ class Model:
     data: ModelData
     latents: tuple[Unknown, ...]  # each after those that it depends on
     observations: tuple[Observation, ...]
-    reported: tuple[Quantity, ...]  # in the order of the text
+    reported: tuple[Reported, ...]  # in the order of the text
     row_formulas: Mapping[str, Node]
 
     @property
@@ -245,7 +245,7 @@ class Model:
         return dict(zip(self.lines, nodes, strict=True))
 
 
-def _guarded(log_density: Node, conditions: list[Condition]) -> Node:
+def _guarded(log_density: Node, conditions: list[Constraint]) -> Node:
     for condition in conditions:
         log_density = where(condition.holds, log_density, -inf)
     return log_density

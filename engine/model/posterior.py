@@ -11,25 +11,25 @@ from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.bounds import intervals
 from engine.model.conditionals import every_value, involving, joint, per_member
-from engine.model.coordinates import Block, smooth_block, stepped_block
-from engine.model.distributions import Condition, Mixture
+from engine.model.coordinates import CoordinateBlock, smooth_block, stepped_block
+from engine.model.distributions import Constraint, Mixed
 from engine.model.functions import log
 from engine.model.graph import ZERO, Node, constant, evaluate, join, rebuild, spread, total, variables
 from engine.model.jumps import jumping_unknowns
 from engine.model.model import Model
-from engine.model.tape import Layout, Tape, lower_density, lower_values
+from engine.model.tape import Tape, WorkspaceLayout, lower_density, lower_values
 from engine.model.terms import likelihood_terms, prior_terms
-from engine.model.totals import Term, summed
+from engine.model.totals import RowTerm, summed
 
 FARTHEST = 1e150  # where an unknown that runs off under a flat prior is held, before it overflows
 _MAX_ENUMERATED = 32  # values; beyond this a walk costs less
 Kind = Literal["weighted", "enumerated", "walked"]
 
 
-class Update(NamedTuple):
+class BlockUpdate(NamedTuple):
     """A Gibbs or Metropolis step over some members of a block."""
 
-    block: Block
+    block: CoordinateBlock
     kind: Kind
     members: range
     tape: Tape
@@ -46,7 +46,7 @@ class TargetDensity:
         self.places = {block: slice(start, end) for block, start, end in zip(placed, ends, ends[1:], strict=False)}
         dimension = sum(block.coordinate.size for block in placed if not block.stepped)
         starts = {block.coordinate: place.start for block, place in self.places.items()}
-        self.layout = Layout(starts, ends[-1], dimension)
+        self.layout = WorkspaceLayout(starts, ends[-1], dimension)
 
         self._replaced: dict[Node, Node] = {}
         for block in self.blocks:
@@ -75,51 +75,53 @@ class TargetDensity:
     def _in_coordinates(self, nodes: Sequence[Node]) -> list[Node]:
         return simplified(rebuild(nodes, self._replaced))
 
-    def _all_conditions(self) -> Iterator[Condition]:
+    def _all_conditions(self) -> Iterator[Constraint]:
         for block in self.blocks:
             unknown = block.unknown
             yield from unknown.conditions if block.stepped else unknown.distribution.conditions
-            yield Condition(*block.interval, "")
+            yield Constraint(*block.interval, "")
             if not (block.stepped or unknown.distribution.proper) and any(block.interval.closed):
-                yield Condition(block.coordinate, constant(math.log(FARTHEST)), "")
+                yield Constraint(block.coordinate, constant(math.log(FARTHEST)), "")
         for observation in self.model.observations:
             yield from observation.conditions if observation.rows else ()
 
-    def _terms(self, *, pooled: bool) -> list[Term]:
+    def _terms(self, *, pooled: bool) -> list[RowTerm]:
         terms = [term for line in self.model.observations for term in likelihood_terms(line, pooled=pooled)]
         plain = [block.unknown for block in self.blocks if not (block.pooling or block.stepped) and pooled]
         terms += prior_terms(plain)
         for block in self.blocks:
             own = block.log_jacobian if block.unknown in plain else block.unknown.log_density + block.log_jacobian
-            terms.append(Term(block.pooling.prior_weight * own if block.pooling else own, block.coordinate.size))
+            terms.append(RowTerm(block.pooling.prior_weight * own if block.pooling else own, block.coordinate.size))
         nodes = self._in_coordinates([term.node for term in terms])
-        return [Term(node, term.rows) for node, term in zip(nodes, terms, strict=True)]
+        return [RowTerm(node, term.rows) for node, term in zip(nodes, terms, strict=True)]
 
-    def _updates(self) -> Iterator[Update]:
+    def _updates(self) -> Iterator[BlockUpdate]:
         """A mixture prior gets a walk as well as NUTS, to carry it from one of its peaks to another."""
-        blocks = [block for block in self.blocks if block.stepped or isinstance(block.unknown.distribution, Mixture)]
+        blocks = [block for block in self.blocks if block.stepped or isinstance(block.unknown.distribution, Mixed)]
         if not blocks:
             return
-        guards = [Term(log(holds), holds.size) for holds in self._in_coordinates(self._conditions)]
+        guards = [RowTerm(log(holds), holds.size) for holds in self._in_coordinates(self._conditions)]
         terms = self._terms(pooled=False) + guards
         for block in blocks:
             yield from self._block_updates(block, involving(terms, block.coordinate))
 
-    def _block_updates(self, block: Block, terms: list[Term]) -> Iterator[Update]:
+    def _block_updates(self, block: CoordinateBlock, terms: list[RowTerm]) -> Iterator[BlockUpdate]:
         coordinate, everyone = block.coordinate, range(block.coordinate.size)
         low, high = coordinate.range
         if coordinate.whole and (weights := every_value(terms, coordinate)):
-            yield Update(block, "weighted", everyone, lower_values(self.layout, spread(weights, int(high - low) + 1)))
+            yield BlockUpdate(
+                block, "weighted", everyone, lower_values(self.layout, spread(weights, int(high - low) + 1))
+            )
             return
         kind: Kind = "enumerated" if coordinate.whole and high - low < _MAX_ENUMERATED else "walked"
         if shares := per_member(terms, coordinate):
-            yield Update(block, kind, everyone, lower_values(self.layout, spread(shares, coordinate.size)))
+            yield BlockUpdate(block, kind, everyone, lower_values(self.layout, spread(shares, coordinate.size)))
         else:
             tape = lower_values(self.layout, joint(terms))
-            yield from (Update(block, kind, range(member, member + 1), tape) for member in everyone)
+            yield from (BlockUpdate(block, kind, range(member, member + 1), tape) for member in everyone)
 
 
-def _blocks(model: Model) -> list[Block]:
+def _blocks(model: Model) -> list[CoordinateBlock]:
     stepped = {unknown.node for unknown in model.latents if unknown.node.whole} | jumping_unknowns(model)
     informed = variables(*(node for line in model.observations if line.rows for node in line.distribution.inputs))
     parents = {unknown: variables(*unknown.distribution.inputs) for unknown in model.latents}

@@ -12,7 +12,7 @@ from engine.model.pieces import Piece, pieces, product
 _SUMMING = (Op.ADD, Op.SUBTRACT)
 
 
-class Predictor(NamedTuple):
+class LinearPredictor(NamedTuple):
     """columns · coefficients + offset + the rest, whose coefficients differ from row to row"""
 
     columns: list[Array]
@@ -21,7 +21,7 @@ class Predictor(NamedTuple):
     rest: list[Piece]
 
 
-def predictor(node: Node) -> Predictor:
+def predictor(node: Node) -> LinearPredictor:
     columns, coefficients, offset, rest = [], [], ZERO.data, []
     for piece in (part for whole in pieces(node) for part in _opened(whole)):
         if piece.vectors or not np.isfinite(piece.weights).all():
@@ -31,7 +31,7 @@ def predictor(node: Node) -> Predictor:
             coefficients.append(product(piece.scalars))
         else:
             offset = piece.weights
-    return Predictor(columns, coefficients, offset, rest)
+    return LinearPredictor(columns, coefficients, offset, rest)
 
 
 def _opened(piece: Piece) -> list[Piece]:

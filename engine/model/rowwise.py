@@ -10,7 +10,7 @@ from engine.model.graph import Node, constant, gather, linear, ordered, rebuild
 from engine.model.opcodes import Op
 
 
-class Cells(NamedTuple):
+class AlikeRows(NamedTuple):
     """Rows that are alike."""
 
     first: Array  # a row of each cell
@@ -60,7 +60,7 @@ def row_keys(roots: Sequence[Node]) -> list[Array]:
     return [key.view(np.uint64) for key in keys]  # as bits, so that NaN equals itself
 
 
-def cells(roots: Sequence[Node], count: int) -> Cells | None:
+def cells(roots: Sequence[Node], count: int) -> AlikeRows | None:
     """The rows grouped by value, if that at least halves them."""
     keys, digest = row_keys(roots), np.zeros(count, np.uint64)
     for key in keys:
@@ -71,4 +71,4 @@ def cells(roots: Sequence[Node], count: int) -> Cells | None:
     _, first, of_row = np.unique(digest, return_index=True, return_inverse=True)
     order = np.argsort(first)  # in the table's order, which keeps a group's index in step with its unknowns
     first, of_row = first[order], np.argsort(order)[of_row]
-    return Cells(first, of_row) if all((key[first][of_row] == key).all() for key in keys) else None
+    return AlikeRows(first, of_row) if all((key[first][of_row] == key).all() for key in keys) else None

@@ -12,7 +12,7 @@ from engine.model.functions import square
 from engine.model.graph import ONE, ZERO, Node, constant, join, linear, total
 from engine.model.pieces import Piece, pieces, product
 from engine.model.predictors import as_matrix, predictor
-from engine.model.rowwise import Cells, cells, take
+from engine.model.rowwise import AlikeRows, cells, take
 
 
 def sum_of_squares(outcome: Array, mean: Node, sd: Node) -> Node | None:
@@ -20,7 +20,7 @@ def sum_of_squares(outcome: Array, mean: Node, sd: Node) -> Node | None:
     count, (columns, shared, offset, rest) = outcome.size, predictor(mean)
     known_sd, scalars, vectors = _factors(sd)
     own_columns, own = _by_column(rest)
-    alike = cells([*own, *vectors], count) if own or vectors else Cells(np.zeros(1, int), np.zeros(count, int))
+    alike = cells([*own, *vectors], count) if own or vectors else AlikeRows(np.zeros(1, int), np.zeros(count, int))
     width = len(own) + len(shared) + 1
     by_cell = width if vectors else len(own)  # rows of R that each cell has to itself
     if alike is None or 2 * max(by_cell * len(alike.first), width) > count:
@@ -53,7 +53,7 @@ def _by_column(rest: list[Piece]) -> tuple[list[Array], list[Node]]:
     return [column for column, _ in pairs], [coefficient for _, coefficient in pairs]
 
 
-def _eliminate(matrix: Array, j: int, alike: Cells) -> Array:
+def _eliminate(matrix: Array, j: int, alike: AlikeRows) -> Array:
     """One step of modified Gram-Schmidt within every cell, in place. Gives each cell's row j of R."""
     lengths = np.sqrt(np.bincount(alike.of_row, matrix[:, j] ** 2))
     unit = matrix[:, j] / np.where(lengths > 0, lengths, 1.0)[alike.of_row]

@@ -13,7 +13,7 @@ import numpy as np
 from engine.model.arithmetic import STEPWISE, Array
 from engine.model.graph import ONE, Node, ordered
 from engine.model.opcodes import WANTED, Op
-from engine.model.totals import Total
+from engine.model.totals import TiledSum
 
 _WORKSPACE = 1 << 60  # above every real address: marks an offset
 _FLOAT = 8
@@ -22,7 +22,7 @@ _NO_SLOPES = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.LESS, Op.LESS_EQUAL
 
 
 @dataclass(frozen=True)
-class Layout:
+class WorkspaceLayout:
     """A workspace starts with the position, then the gradient, two results and the tapes' own room."""
 
     starts: Mapping[Node, int]  # of each variable within the position
@@ -51,17 +51,17 @@ class Tape:
         return np.where(self.instructions >= _WORKSPACE, self.instructions + shift, self.instructions)
 
 
-def lower_values(layout: Layout, node: Node) -> Tape:
-    writer = _Writer(layout)
+def lower_values(layout: WorkspaceLayout, node: Node) -> Tape:
+    writer = _TapeWriter(layout)
     writer.forward(ordered([node], writer.places))
     result = writer.allocate(node.size)
     writer.write(Op.COPY, node.size, result, writer.places[node])
     return writer.tape(result)
 
 
-def lower_density(layout: Layout, density: Total, broken: Node, *, gradient: bool) -> Tape:
+def lower_density(layout: WorkspaceLayout, density: TiledSum, broken: Node, *, gradient: bool) -> Tape:
     """The results are the log density and the number of broken conditions."""
-    writer = _Writer(layout, gradient)
+    writer = _TapeWriter(layout, gradient)
     result = _offset(layout.results)
     order = ordered([density.node, broken, *density.shared], writer.places)
     writer.forward(order)
@@ -95,8 +95,8 @@ class _Slope(NamedTuple):
         return _Slope(self.number * other.number, self.scalars + other.scalars, self.vectors + other.vectors)
 
 
-class _Writer:
-    def __init__(self, layout: Layout, gradient: bool = False) -> None:
+class _TapeWriter:
+    def __init__(self, layout: WorkspaceLayout, gradient: bool = False) -> None:
         self.places = {node: _offset(start) for node, start in layout.starts.items()}
         moving = {node: start for node, start in layout.starts.items() if gradient and start < layout.dimension}
         self._sums = {node: _offset(layout.gradient + start) for node, start in moving.items()}

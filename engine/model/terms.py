@@ -11,40 +11,40 @@ from engine.model.graph import Node, constant, join
 from engine.model.model import Observation, Unknown
 from engine.model.rowwise import take
 from engine.model.squares import sum_of_squares
-from engine.model.totals import Term
+from engine.model.totals import RowTerm
 
 _UNBOUNDED = ("Normal", "StudentT", "Cauchy", "Laplace")
 
 
-def likelihood_terms(observation: Observation, *, pooled: bool) -> Iterator[Term]:
+def likelihood_terms(observation: Observation, *, pooled: bool) -> Iterator[RowTerm]:
     """Censored rows go apart from the rest. `pooled` allows normal rows to be replaced by their sums of squares."""
     censored = np.broadcast_to(observation.censored.data == 1, observation.rows)
     if censored.any():
         distribution, values = _in_rows(observation, np.flatnonzero(censored))
-        yield Term(distribution.log_tail(values), int(censored.sum()))
+        yield RowTerm(distribution.log_tail(values), int(censored.sum()))
     if rows := int((~censored).sum()):
         whole = observation.distribution, observation.values
         distribution, values = _in_rows(observation, np.flatnonzero(~censored)) if censored.any() else whole
         normal = _normal_terms(distribution, values, rows) if pooled else []
-        yield from normal or [Term(distribution.log_density(values), rows)]
+        yield from normal or [RowTerm(distribution.log_density(values), rows)]
 
 
 def _in_rows(observation: Observation, rows: np.ndarray) -> tuple[Distribution, Node]:
     return observation.distribution.changed(lambda nodes: take(nodes, rows)), take([observation.values], rows)[0]
 
 
-def _normal_terms(distribution: Distribution, values: Node, rows: int) -> list[Term]:
+def _normal_terms(distribution: Distribution, values: Node, rows: int) -> list[RowTerm]:
     if not isinstance(distribution, Single) or distribution.name not in ("Normal", "LogNormal") or values.size == 1:
         return []
     mean, sd = distribution.parameters
     outcome = log(values) if distribution.name == "LogNormal" else values
     if not (squares := sum_of_squares(outcome.data, mean, sd)):
         return []
-    terms = [Term(-0.5 * squares, 1), Term(-log(sd) - HALF_LOG_2PI - distribution.log_kept, rows)]
-    return terms if outcome is values else [*terms, Term(-outcome, rows)]
+    terms = [RowTerm(-0.5 * squares, 1), RowTerm(-log(sd) - HALF_LOG_2PI - distribution.log_kept, rows)]
+    return terms if outcome is values else [*terms, RowTerm(-outcome, rows)]
 
 
-def prior_terms(unknowns: Iterable[Unknown]) -> Iterator[Term]:
+def prior_terms(unknowns: Iterable[Unknown]) -> Iterator[RowTerm]:
     """Coefficients with fixed priors of one family share one vector operation."""
     batches: dict[str, list[tuple[Node, tuple[Node, ...]]]] = {}
     for unknown in unknowns:
@@ -53,8 +53,8 @@ def prior_terms(unknowns: Iterable[Unknown]) -> Iterator[Term]:
         if fixed and prior.name in _UNBOUNDED and unknown.node.size == 1:
             batches.setdefault(prior.name, []).append((unknown.node, prior.parts[0].parameters))
         else:
-            yield Term(unknown.log_density, unknown.node.size)
+            yield RowTerm(unknown.log_density, unknown.node.size)
     for name, batch in batches.items():
         nodes, parameters = zip(*batch, strict=True)
         columns = [constant(np.concatenate([node.data for node in column])) for column in zip(*parameters, strict=True)]
-        yield Term(FAMILIES[name].log_density(join(nodes), *columns), len(batch))
+        yield RowTerm(FAMILIES[name].log_density(join(nodes), *columns), len(batch))

@@ -17,14 +17,14 @@ TILE = 2048  # rows whose intermediate values fit a processor's cache together
 _FEW = 24  # rows too few to be worth merging
 
 
-class Term(NamedTuple):
+class RowTerm(NamedTuple):
     """A formula to be added up over its rows."""
 
     node: Node
     rows: int
 
 
-class Total(NamedTuple):
+class TiledSum(NamedTuple):
     """`node` plus all the `tiles`, which are long sums cut into runs of rows. They draw on the `shared` nodes."""
 
     node: Node
@@ -32,7 +32,7 @@ class Total(NamedTuple):
     shared: tuple[Node, ...] = ()
 
 
-def summed(terms: Iterable[Term]) -> Total:
+def summed(terms: Iterable[RowTerm]) -> TiledSum:
     known, parts = 0.0, []
     long: dict[int, list[Piece]] = {}
     waiting = [(piece, count) for node, count in terms for piece in pieces(node)][::-1]
@@ -50,7 +50,7 @@ def summed(terms: Iterable[Term]) -> Total:
             parts.append(_added(piece, count))
     tiles = [tile for count, group in long.items() for tile in _tiles(group, count)]
     shared = [node for group in long.values() for piece in group for node in _inputs(piece)]
-    return Total(sum(parts, ZERO) + known, tuple(tiles), tuple(shared))
+    return TiledSum(sum(parts, ZERO) + known, tuple(tiles), tuple(shared))
 
 
 def _shortened(piece: Piece, count: int) -> list[tuple[Piece, int]]:

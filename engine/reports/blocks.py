@@ -6,36 +6,36 @@ from typing import Literal
 from msgspec import Struct
 
 
-class _Block(Struct, frozen=True, tag=str.lower, tag_field="kind"):
+class _Tagged(Struct, frozen=True, tag=str.lower, tag_field="kind"):
     @property
     def kind(self) -> str:
-        return type(self).__name__.lower()
+        return str(self.__struct_config__.tag)
 
 
-class Heading(_Block, frozen=True):
+class HeadingBlock(_Tagged, frozen=True, tag="heading"):
     text: str
     level: int  # the title is 0
     new_page: bool = False
 
 
-class Paragraph(_Block, frozen=True):
+class Paragraph(_Tagged, frozen=True):
     text: str
     look: Literal["body", "lead", "muted", "warning", "listing"] = "body"
 
 
-class KeyFigures(_Block, frozen=True):
+class KeyFigures(_Tagged, frozen=True):
     labels: Sequence[str]
     values: Sequence[str]
 
 
-class Table(_Block, frozen=True):
+class TableBlock(_Tagged, frozen=True, tag="table"):
     caption: str
     headings: Sequence[str]
     numeric: Sequence[bool]
     rows: Sequence[Sequence[str]]
 
 
-class Image(_Block, frozen=True):
+class Image(_Tagged, frozen=True):
     caption: str
     alt: str
     format: str
@@ -45,11 +45,11 @@ class Image(_Block, frozen=True):
     fontless: str  # the characters that show as boxes
 
 
-Block = Heading | Paragraph | KeyFigures | Table | Image
+ReportBlock = HeadingBlock | Paragraph | KeyFigures | TableBlock | Image
 
 
-class Report(Struct, frozen=True):
+class ReportContents(Struct, frozen=True):
     title: str
     maker: str
-    blocks: Sequence[Block]
+    blocks: Sequence[ReportBlock]
     remarks: Sequence[str] = ()  # for the author: why some views or letters are missing

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.figures.figure import Figure
 from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.sheet import Sheet
-from engine.reports.blocks import Block, Heading, Image, KeyFigures, Paragraph, Report, Table
+from engine.reports.blocks import HeadingBlock, Image, KeyFigures, Paragraph, ReportBlock, ReportContents, TableBlock
 from engine.reports.methods import caution, chains_caution, context, listing, methods
 from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress
@@ -95,13 +95,13 @@ def _column_groups(sheet: Sheet, rows: Sequence[Sequence[str]]) -> Iterator[list
     yield group
 
 
-def tables(sheet: Sheet, words: str) -> Iterator[Table]:
+def tables(sheet: Sheet, words: str) -> Iterator[TableBlock]:
     """A table too wide for a page goes on below."""
     rows = sheet.rows[:MOST_ROWS]
     if len(sheet.rows) > MOST_ROWS:
         words += f" These are the first {MOST_ROWS:,} of {len(sheet.rows):,} rows."
     for part, shown in enumerate(_column_groups(sheet, rows)):
-        yield Table(
+        yield TableBlock(
             "Continued." if part else one_line(words),
             [one_line(sheet.headings[at].text) for at in shown],
             [sheet.headings[at].numeric for at in shown],
@@ -109,7 +109,7 @@ def tables(sheet: Sheet, words: str) -> Iterator[Table]:
         )
 
 
-def statement(finding: Finding) -> Iterator[Block]:
+def statement(finding: Finding) -> Iterator[ReportBlock]:
     """The finding in words, with its warnings and key figures."""
     yield Paragraph(one_line(finding.headline), "lead")
     if finding.detail:
@@ -125,7 +125,7 @@ def statement(finding: Finding) -> Iterator[Block]:
         yield KeyFigures([one_line(each.label) for each in figures], [one_line(each.reading) for each in figures])
 
 
-class _Writer:
+class _ChapterWriter:
     def __init__(self, chapters: Sequence[Chapter], picture_format: str, progress: Progress) -> None:
         self._format = picture_format
         self._progress = progress
@@ -137,22 +137,22 @@ class _Writer:
         self._level = 1 + self._several
         self.left_out: list[str] = []
 
-    def chapter(self, chapter: Chapter) -> Iterator[Block]:
+    def chapter(self, chapter: Chapter) -> Iterator[ReportBlock]:
         finding = chapter.finding
         notes = printable(chapter.recipe.notes).strip()
         if self._several:
-            yield Heading(chapter.name, 1, new_page=True)
-        yield Heading(analysis_named(chapter.recipe.analysis).question, self._level)
+            yield HeadingBlock(chapter.name, 1, new_page=True)
+        yield HeadingBlock(analysis_named(chapter.recipe.analysis).question, self._level)
         yield from statement(finding)
         if notes:
-            yield Heading("Notes", self._level)
+            yield HeadingBlock("Notes", self._level)
             yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
         for name in chapter.shown:
             try:
                 yield from self._view(finding, name, self._parts(chapter, name))
             except InputError as error:
                 self.left_out.append(f'Left out "{name}" of "{chapter.name}": {error.message}')
-        yield Heading("Methods", self._level)
+        yield HeadingBlock("Methods", self._level)
         yield Paragraph(one_line(methods(finding)))
         if listing(finding):
             yield Paragraph(printable(listing(finding)), "listing")
@@ -179,10 +179,10 @@ class _Writer:
             self._progress((done + share) / self._total, f"{chapter.name}: {name}")
         return work.result
 
-    def _view(self, finding: Finding, name: str, parts: Sequence[Page]) -> Iterator[Block]:
+    def _view(self, finding: Finding, name: str, parts: Sequence[Page]) -> Iterator[ReportBlock]:
         page = parts[0]
         if page.figure or page.sheet:
-            yield Heading("Estimates" if name == ESTIMATES else one_line(name), self._level)
+            yield HeadingBlock("Estimates" if name == ESTIMATES else one_line(name), self._level)
         for part in parts:
             if part.figure:
                 yield image(finding, part.figure, f"Figure {next(self._figures)}. {caption(part)}", self._format)
@@ -192,13 +192,13 @@ class _Writer:
             yield from tables(page.sheet, f"Table {next(self._tables)}. {words} {caution(finding)}")
 
 
-def _overview(chapters: Sequence[Chapter]) -> Iterator[Block]:
-    yield Heading("Summary", 1)
+def _overview(chapters: Sequence[Chapter]) -> Iterator[ReportBlock]:
+    yield HeadingBlock("Summary", 1)
     rows = [[each.name, one_line(f"{each.finding.headline} {caution(each.finding)}")] for each in chapters]
-    yield Table("", ["Analysis", "Finding"], [False, False], rows)
+    yield TableBlock("", ["Analysis", "Finding"], [False, False], rows)
 
 
-def _fontless(blocks: Sequence[Block]) -> str:
+def _fontless(blocks: Sequence[ReportBlock]) -> str:
     """Of the running text only the letters count, as a document can show coloured symbols that a picture cannot."""
     from engine.figures.printing.fonts import fontless
 
@@ -207,14 +207,14 @@ def _fontless(blocks: Sequence[Block]) -> str:
     return in_pictures + fontless("".join(filter(str.isalpha, dict.fromkeys(text))))
 
 
-def report_of(chapters: Sequence[Chapter], title: str, picture_format: str, progress: Progress) -> Report:
+def report_of(chapters: Sequence[Chapter], title: str, picture_format: str, progress: Progress) -> ReportContents:
     """With no `title`, a report of one analysis takes its name."""
     title = one_line(title) or (chapters[0].name if len(chapters) == 1 else "Findings")
     today = date.today()
-    writer = _Writer(chapters, picture_format, progress)
-    blocks: list[Block] = [Heading(title, 0), Paragraph(f"{today.day} {today:%B %Y}", "muted")]
+    writer = _ChapterWriter(chapters, picture_format, progress)
+    blocks: list[ReportBlock] = [HeadingBlock(title, 0), Paragraph(f"{today.day} {today:%B %Y}", "muted")]
     if len(chapters) > 1:
         blocks += _overview(chapters)
     for chapter in chapters:
         blocks += writer.chapter(chapter)
-    return Report(title, f"Priorwise {VERSION}", blocks, writer.left_out + font_remarks(_fontless(blocks)))
+    return ReportContents(title, f"Priorwise {VERSION}", blocks, writer.left_out + font_remarks(_fontless(blocks)))

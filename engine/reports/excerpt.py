@@ -1,7 +1,7 @@
 """One finding, to be pasted into a mail or a document."""
 
 from engine.contract.finding import Finding, Page
-from engine.reports.blocks import Block, Image, KeyFigures, Paragraph, Table
+from engine.reports.blocks import Image, KeyFigures, Paragraph, ReportBlock, TableBlock
 from engine.reports.cells import Clipping
 from engine.reports.contents import image, statement, tables
 from engine.reports.methods import footnote
@@ -11,14 +11,14 @@ from engine.tables.formulas import defused
 from engine.wording.printable import one_line
 
 
-def _plain(block: Block) -> list[str]:
+def _plain(block: ReportBlock) -> list[str]:
     """No line or cell may start a formula, as plain text is what a spreadsheet takes."""
     match block:
         case Paragraph():
             return [f"Warning: {block.text}" if block.look == "warning" else defused(block.text)]
         case KeyFigures():
             return [defused(f"{label}: {value}") for label, value in zip(block.labels, block.values, strict=True)]
-        case Table():
+        case TableBlock():
             return ["\t".join(map(defused, row)) for row in (block.headings, *block.rows)]
     return []
 

@@ -6,10 +6,10 @@ import msgspec
 
 from engine.figures.printing.fonts import families_for, taking_turns
 from engine.figures.printing.typesetting import typeset
-from engine.reports.blocks import Image, Report
+from engine.reports.blocks import Image, ReportContents
 
 
-def written(report: Report) -> bytes:
+def written(report: ReportContents) -> bytes:
     pictures = {f"{at}.svg": block.data for at, block in enumerate(report.blocks) if isinstance(block, Image)}
     blocks = [
         msgspec.structs.replace(block, data=b"") if isinstance(block, Image) else block for block in report.blocks

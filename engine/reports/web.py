@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from engine.reports.blocks import Block, Image, Report
+from engine.reports.blocks import Image, ReportBlock, ReportContents
 
 _MEDIA = {"png": "image/png", "svg": "image/svg+xml"}
 
@@ -18,10 +18,10 @@ _TEMPLATES = Environment(loader=PackageLoader("resources", "reports"), autoescap
 _TEMPLATES.filters["embedded"] = _embedded
 
 
-def rich_text(blocks: Sequence[Block]) -> str:
+def rich_text(blocks: Sequence[ReportBlock]) -> str:
     return '<meta charset="utf-8">' + _TEMPLATES.get_template("blocks.html").render(blocks=blocks)
 
 
-def written(report: Report) -> bytes:
+def written(report: ReportContents) -> bytes:
     page = _TEMPLATES.get_template("report.html")
     return page.render(title=report.title, maker=report.maker, blocks=report.blocks).encode()

@@ -14,7 +14,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Inches, Pt, RGBColor
 
-from engine.reports.blocks import Heading, Image, KeyFigures, Paragraph, Report, Table
+from engine.reports.blocks import HeadingBlock, Image, KeyFigures, Paragraph, ReportContents, TableBlock
 
 _INK = "1B2130"
 _MUTED = "5D6880"
@@ -88,7 +88,7 @@ def _define_styles(document: Document) -> None:
         spacing.line_spacing = 1.08
 
 
-def _new_document(report: Report) -> Document:
+def _new_document(report: ReportContents) -> Document:
     document = docx.Document()
     about = document.core_properties
     section = document.sections[0]
@@ -130,7 +130,7 @@ def _add_key_figures(document: Document, figures: KeyFigures) -> None:
         cell.add_paragraph(value, "Key value")
 
 
-def _column_widths(block: Table, size: float) -> list[float]:
+def _column_widths(block: TableBlock, size: float) -> list[float]:
     """In points. Room goes first to whole words, then to numbers, headings in two lines, cells, and headings."""
 
     def width(texts: Iterable[str], em: float) -> float:
@@ -147,7 +147,7 @@ def _column_widths(block: Table, size: float) -> list[float]:
     return [float(np.interp(Cm(_TEXT_WIDTH).pt, steps.sum(axis=0), column)) for column in steps]
 
 
-def _add_table(document: Document, block: Table) -> None:
+def _add_table(document: Document, block: TableBlock) -> None:
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
     kind = "Wide table" if len(block.headings) > _ROOMY_COLUMNS else "Table"
@@ -176,11 +176,11 @@ def _add_image(document: Document, image: Image) -> None:
     document.add_paragraph(image.caption, "Caption")
 
 
-def written(report: Report) -> bytes:
+def written(report: ReportContents) -> bytes:
     document = _new_document(report)
     for before, block in zip([None, *report.blocks], report.blocks, strict=False):
         match block:
-            case Heading():
+            case HeadingBlock():
                 document.add_heading(block.text, block.level).paragraph_format.page_break_before = block.new_page
             case Paragraph():
                 paragraph = document.add_paragraph(style=_PARAGRAPHS[block.look])
@@ -191,7 +191,7 @@ def written(report: Report) -> bytes:
                 if isinstance(before, KeyFigures):
                     document.add_paragraph(style="Footer")  # Word joins tables that touch
                 _add_key_figures(document, block)
-            case Table():
+            case TableBlock():
                 _add_table(document, block)
             case Image():
                 _add_image(document, block)

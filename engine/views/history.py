@@ -26,7 +26,7 @@ _OVERLAID = 7
 _WIDEST = 25  # early intervals this many times wider than the last run off the plot
 
 
-class _Frame(NamedTuple):
+class _Stage(NamedTuple):
     step: int
     summaries: Sequence[Summary]
 
@@ -51,7 +51,7 @@ class HistoryView:
         return self.timeline()
 
     @cached_property
-    def _frames(self) -> list[_Frame]:
+    def _frames(self) -> list[_Stage]:
         frames = []
         for step in self._steps.thinned(self.most):
             try:
@@ -59,7 +59,7 @@ class HistoryView:
             except InputError:
                 continue
             if quantities and all(quantity.belief.proper for quantity in quantities):
-                frames.append(_Frame(step, [Summary(quantity, self.interval) for quantity in quantities]))
+                frames.append(_Stage(step, [Summary(quantity, self.interval) for quantity in quantities]))
         return frames
 
     def page(self, picks: Picks) -> Page:
@@ -78,7 +78,7 @@ class HistoryView:
         thinned = f" Showing {last + 1:,} of {steps:,} steps." if steps > self.most + 1 else ""
         return Page(figure, caption=self._words(frames[at]) + thinned, controls=controls)
 
-    def _words(self, frame: _Frame) -> str:
+    def _words(self, frame: _Stage) -> str:
         first = frame.summaries[0]
         name = self._steps.name(frame.step)
         if len(frame.summaries) == 1:

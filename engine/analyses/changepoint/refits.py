@@ -26,7 +26,7 @@ _FEWEST_STEPS = 8
 _ROWS_BUDGET = 100_000
 
 
-class _Step(NamedTuple):
+class _SoFar(NamedTuple):
     """What was known after so many rows. `doubted` is a change that the model favoured but shuffles often matched."""
 
     rows: int
@@ -41,14 +41,14 @@ class ChangeHistory:
     verdict: ChangeSummary
 
     @lazy
-    def _work(self) -> Resumable[list[_Step]]:
+    def _work(self) -> Resumable[list[_SoFar]]:
         return Resumable(self._weigh_heads())
 
     @property
-    def _steps(self) -> list[_Step]:
+    def _steps(self) -> list[_SoFar]:
         return self._work.result
 
-    def _weigh_heads(self) -> Steps[list[_Step]]:
+    def _weigh_heads(self) -> Steps[list[_SoFar]]:
         series = self.problem.series
         ends = np.append(series.cuts[1:], len(series.values))
         count = min(max(_ROWS_BUDGET // len(series.values), _FEWEST_STEPS), _MOST_STEPS)
@@ -63,10 +63,10 @@ class ChangeHistory:
                     steps.append(self._step(head))
         return steps
 
-    def _step(self, head: Series) -> _Step:
+    def _step(self, head: Series) -> _SoFar:
         change, _, _, shuffled = self.problem.tested(head)
         doubted = shuffled is not None and not claims_change(change.log_bf, shuffled)
-        return _Step(len(head.values), 1 - change.no_change, int(change.chances.argmax()), doubted)
+        return _SoFar(len(head.values), 1 - change.no_change, int(change.chances.argmax()), doubted)
 
     def _words(self, step: int) -> str:
         rows, changed, cut, doubted = self._steps[step]

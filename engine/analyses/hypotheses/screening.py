@@ -45,7 +45,7 @@ def screening_views(recipe: Recipe, problem: Hypotheses) -> list[View]:
     given = partial(ScreeningInput, rates, (int(problem.rows[0]), int(problem.rows[1])), piece.name, list(pieces))
     alone = " This leaves the other evidence aside." if len(pieces) > 1 else ""
     crowd = _Crowd(test, problem, piece.name, piece.state != "absent", recipe.noun(CASE.key, CASE.default), alone)
-    what_if = _WhatIf(recipe, given(), test, f"chance of {first} after {name}", alone)
+    what_if = _NeededRates(recipe, given(), test, f"chance of {first} after {name}", alone)
     return [View("Test", crowd.page, [given()]), View("What if", what_if.page, [given(with_target=True)])]
 
 
@@ -122,7 +122,7 @@ def _node(key: str, x: float, y: float, number: int, words: str, role: Role) -> 
 
 
 @dataclass(frozen=True)
-class _WhatIf:
+class _NeededRates:
     recipe: Recipe
     given: ScreeningInput
     test: Screening

@@ -17,7 +17,7 @@ MARKED = {"absent": Labels("absent", "Absent"), "unknown": Labels("unknown", "No
 MOST_HYPOTHESES, MOST_EVIDENCE = 10_000, 500
 
 
-class Piece(NamedTuple):
+class PieceOfEvidence(NamedTuple):
     """`chances` has one for each row. Those of evidence that is not yet known may be missing (NaN)."""
 
     name: str
@@ -32,7 +32,7 @@ class Hypotheses(NamedTuple):
     codes: np.ndarray
     weights: Values
     rows: np.ndarray  # their places in the table
-    pieces: list[Piece]
+    pieces: list[PieceOfEvidence]
 
 
 def evidence_names(recipe: Recipe, table: Table | None) -> list[str]:
@@ -62,7 +62,7 @@ def read_hypotheses(recipe: Recipe) -> Hypotheses:
     # A hypothesis that was left out for an empty cell would change the chance of every other.
     _refuse(roles, roles.column("hypothesis").name, rows, labels.codes < 0, "Give the hypothesis a name.")
     _refuse(roles, roles.column("prior").name, rows, ~(weights >= 0), "Enter a prior weight of 0 or more.")
-    pieces = [Piece(name, chances[name][rows.used], state_of(recipe, name)) for name in names]
+    pieces = [PieceOfEvidence(name, chances[name][rows.used], state_of(recipe, name)) for name in names]
     for name, _, state in pieces:
         wrong = (chances[name] < 0) | (chances[name] > 1) | (np.isnan(chances[name]) & (state != "unknown"))
         remedy = "Enter the probability of seeing it if this hypothesis is true, from 0 to 1 (0% to 100%)."

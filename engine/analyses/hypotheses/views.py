@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.analyses.hypotheses.table import Hypotheses, Piece
+from engine.analyses.hypotheses.table import Hypotheses, PieceOfEvidence
 from engine.contract.finding import Page, Picks, Toggle, View
 from engine.errors import InputError
 from engine.exact.hypotheses import Step
@@ -58,7 +58,7 @@ class Weighing:
         return f"These are the {most} most likely of {len(self.names):,}. " if len(self.names) > most else ""
 
     @property
-    def _waiting(self) -> list[Piece]:
+    def _waiting(self) -> list[PieceOfEvidence]:
         pieces = self.problem.pieces
         return [piece for piece in pieces if piece.state == "unknown" and not np.isnan(piece.chances).any()]
 

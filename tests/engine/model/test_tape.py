@@ -9,8 +9,8 @@ from scipy import special
 from engine.model import graph
 from engine.model.arithmetic import FORMULAS
 from engine.model.opcodes import Op
-from engine.model.tape import Layout, lower_density, lower_values
-from engine.model.totals import Total
+from engine.model.tape import WorkspaceLayout, lower_density, lower_values
+from engine.model.totals import TiledSum
 from tests.engine.mcmc.harness import run_tape, slopes
 
 ANY, POSITIVE, UNIT, NEGATIVE = (-3, 3), (0.2, 12), (0.05, 0.95), (-4, -0.05)
@@ -47,7 +47,7 @@ ROWS = 19  # some whole vector registers, and a remainder
 
 def layout_of(variables):
     ends = np.cumsum([0, *(node.size for node in variables)]).tolist()
-    return Layout(dict(zip(variables, ends, strict=False)), ends[-1], ends[-1])
+    return WorkspaceLayout(dict(zip(variables, ends, strict=False)), ends[-1], ends[-1])
 
 
 def assert_gradient(node, variables, point):
@@ -58,7 +58,7 @@ def assert_gradient(node, variables, point):
     def in_numpy(at):
         return graph.evaluate([root], {v: at[start : start + v.size] for v, start in layout.starts.items()})[0].item()
 
-    workspace = run_tape(lower_density(layout, Total(root), graph.ZERO, gradient=True), layout, point)
+    workspace = run_tape(lower_density(layout, TiledSum(root), graph.ZERO, gradient=True), layout, point)
     assert workspace[layout.results] == pytest.approx(in_numpy(point), rel=1e-11, abs=1e-12)
     expected = slopes(in_numpy, point, step=1e-5)
     assert workspace[layout.gradient : layout.results] == pytest.approx(expected, rel=1e-5, abs=1e-5)
