@@ -42,7 +42,9 @@ class Grid(Belief):
         depth: float = FULL,
         moments: Moments | None = None,
     ) -> None:
-        self._unscaled, self._support, self._known_moments = log_density, support, moments
+        self._unscaled = log_density
+        self._support = support
+        self._known_moments = moments
         hints = usable(hints, support)
         with np.errstate(all="ignore"):
             self._coordinate = coordinate_for(log_density, support, hints)
@@ -122,7 +124,8 @@ class Grid(Belief):
     @lazy
     def rough_below(self) -> float:
         """The highest log density in the stretches where `rough` is rough."""
-        edges, unresolved = self._panels.edges, ~self._panels.resolved
+        edges = self._panels.edges
+        unresolved = ~self._panels.resolved
         u = np.concatenate([edges[:-1][unresolved], edges[1:][unresolved], self._u[unresolved].ravel()])
         with np.errstate(all="ignore"):
             return float(self.rough.log_density(self._coordinate.back(u)).max(initial=-np.inf))
@@ -152,7 +155,8 @@ class Grid(Belief):
         return float(np.sign(offsets) ** power @ np.exp(log_masses + power * np.log(np.abs(offsets))))
 
     def _log_density(self, x: Array) -> Array:
-        u, panels = self._coordinate.forward(x), self._panels
+        u = self._coordinate.forward(x)
+        panels = self._panels
         inside = np.clip(u, panels.edges[0], panels.edges[-1])
         panel = panels.locate(inside)
         result = panels.at(inside, panel) - self._coordinate.log_stretch(inside)
@@ -192,7 +196,8 @@ class Grid(Belief):
 
     def _solve(self, p: Array) -> Array:
         """Newton's method within the panel that holds each p, started from the running sum over the Gauss nodes."""
-        panels, masses = self._panels, np.exp(self._log_masses).ravel()
+        panels = self._panels
+        masses = np.exp(self._log_masses).ravel()
         panel = np.searchsorted(self._below[1:-1], p)
         left, right = panels.edges[panel], panels.edges[panel + 1]
         u = np.clip(np.interp(p, self._ends[0] + np.cumsum(masses) - masses / 2, self._u.ravel()), left, right)

@@ -73,7 +73,8 @@ class Knotted(Belief):
 
     def __init__(self, knots: Array, log_masses: Array, moments: Moments | None = None) -> None:
         relative = np.maximum(log_masses - log_masses.max(), -2000.0)
-        self._knots, self._known_moments = knots, moments
+        self._knots = knots
+        self._known_moments = moments
         self._widths = np.append(np.diff(knots), 1.0)
         self._slopes = np.append(np.diff(relative), 0.0) / self._widths
         with np.errstate(all="ignore"):
@@ -119,7 +120,8 @@ class Knotted(Belief):
 
     def _quantile(self, p: Array) -> Array:
         block = np.searchsorted(self._before, p * _ROUNDING) - 1
-        slope, terms = self._slopes[block], (p * _ROUNDING - self._before[block]) / np.exp(self._starts[block])
+        slope = self._slopes[block]
+        terms = (p * _ROUNDING - self._before[block]) / np.exp(self._starts[block])
         count = np.where(slope == 0, terms, np.log1p(terms * np.expm1(slope)) / slope)
         return self._knots[block] + np.fmax(np.fmin(np.ceil(count), self._widths[block]), 1) - 1
 

@@ -42,7 +42,8 @@ def next_wait(rate: Belief, count: float = 1) -> Belief:
 
         return log_expectations(rate, kernel, steps / time[:, None]) - np.log(time)
 
-    longest, hints = min(40 * count * mean_time.quantile(1 - 1e-12), 1e140), count * mean_time.landmarks[::6]
+    longest = min(40 * count * mean_time.quantile(1 - 1e-12), 1e140)
+    hints = count * mean_time.landmarks[::6]
     return Grid(log_density, (0.0, longest), hints, tolerance=NESTED_TOLERANCE, moments=moments)
 
 

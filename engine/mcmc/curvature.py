@@ -58,7 +58,9 @@ class Curvature(NamedTuple):
 
     def simulate(self, arrow: Arrow, noise: Array) -> tuple[Array, Array]:
         """Offsets, and their gradients, under the normal with each point's curvature: by (point, row of noise)."""
-        own, members, root = noise[:, arrow.singles], noise[:, arrow.members], np.sqrt(self.strengths[:, None])
+        own = noise[:, arrow.singles]
+        members = noise[:, arrow.members]
+        root = np.sqrt(self.strengths[:, None])
         offsets, forces = np.tile(noise, (2, len(self.points), 1, 1))
         offsets[..., arrow.singles] = (own / root) @ self.axes.mT
         offsets[..., arrow.members] -= offsets[..., arrow.singles] @ self.coupling
@@ -71,7 +73,8 @@ class Curvature(NamedTuple):
 
 def measure_curvature(chain: Chain, arrow: Arrow, points: Array, scales: Array) -> Curvature:
     """`scales` is the last estimate of how far each coordinate can move, which sets the size of the nudges."""
-    dimension, singles = scales.shape[1], len(arrow.singles)
+    dimension = scales.shape[1]
+    singles = len(arrow.singles)
     density, gradient = chain.evaluate(points)
     gradient = _finite(gradient)
     start = points[:, :dimension]

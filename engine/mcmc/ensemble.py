@@ -18,7 +18,8 @@ class Ensemble:
     def __init__(
         self, kernels: Kernels, posterior: TargetDensity, settings: Settings, pool: ThreadPool, halt: Array
     ) -> None:
-        self.posterior, self.pool = posterior, pool
+        self.posterior = posterior
+        self.pool = pool
         self.metropolis = settings.method == "metropolis"
         self.chains = [Chain(kernels, posterior, halt) for _ in range(settings.chains)]
         self.set(method=records.METROPOLIS if self.metropolis else records.NUTS)

@@ -20,7 +20,8 @@ def guess_positions(posterior: TargetDensity, jitter: Array) -> tuple[Array, Arr
     positions, spreads = np.empty_like(jitter), np.ones_like(jitter)
     given: dict[Node, Array] = {}
     for block in posterior.blocks:
-        place, parts = posterior.places[block], block.unknown.distribution.parts
+        place = posterior.places[block]
+        parts = block.unknown.distribution.parts
         values, widths = np.array([_guess(block, part, jitter[:, place], given) for part in parts]).swapaxes(0, 1)
         rows = np.arange(len(jitter))
         given[block.unknown.node] = values[rows % len(parts), rows]
@@ -49,7 +50,8 @@ def _guess(block: CoordinateBlock, part: Single, jitter: Array, given: dict[Node
 
 def no_start(posterior: TargetDensity, position: Array) -> InputError:
     """Blames the first line that is impossible at the position."""
-    model, given = posterior.model, posterior.values(position)
+    model = posterior.model
+    given = posterior.values(position)
     for line in model.lines:
         for condition in line.conditions:
             if not (holds := evaluate([condition.holds], given)[0]).all():

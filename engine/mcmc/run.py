@@ -45,7 +45,8 @@ class Run:
         self._steps: Iterator[None] | None = None
         self._sampling_cpu = 0.0
         self._judging = False  # whether this step went on diagnostics, which do not count as sampling
-        nothing, method = Store(len(model.quantities), settings.chains), _method_name(settings)
+        nothing = Store(len(model.quantities), settings.chains)
+        method = _method_name(settings)
         arrays = nothing.values, nothing.values, nothing.divergent
         indexed = frozenset(name for name, key in model.keys.items() if key.labels)
         self.latest = Snapshot(
@@ -98,7 +99,8 @@ class Run:
         yield
         warmup = Warmup(ensemble, (yield from find_start(ensemble, generator)))
         for attempt, acceptance in enumerate(ACCEPTANCES):
-            self._target, store = 0, Store(len(self.model.quantities), self.settings.chains)
+            self._target = 0
+            store = Store(len(self.model.quantities), self.settings.chains)
             for _ in warmup.run(acceptance, generator):
                 shown = self.latest.warmup_values.shape[-1]
                 self._forecasts.fill(warmup.store.values[..., shown : warmup.count], MAX_DRAWS + shown)
@@ -122,7 +124,8 @@ class Run:
             if judged.count < self.target:  # more were asked for meanwhile, and those are judged in their turn
                 continue
             if more > judged.count:
-                self._target, self.furthest = more, max(more, self.furthest)
+                self._target = more
+                self.furthest = max(more, self.furthest)
             else:
                 self.latest = judged
                 yield
@@ -130,7 +133,8 @@ class Run:
     def _worth_drawing(self, judged: Snapshot, work: float) -> int:
         """Twice as many draws if they are affordable and could make the run reliable, and otherwise none."""
         assert judged.table is not None
-        count, chains = judged.count, self.settings.chains
+        count = judged.count
+        chains = self.settings.chains
         affordable = max(4 * max(self.settings.draws, 1000), int(WORK_BUDGET * count / max(work, 1.0)))
         most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
         least_ess = np.fmin.reduce(worst_of(judged.table)[1:3])

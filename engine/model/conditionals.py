@@ -47,7 +47,8 @@ def every_value(terms: Sequence[RowTerm], coordinate: Node) -> Node | None:
     longest = max((term.node.size for term in terms), default=0)
     if coordinate.size > 1 or not high - low < max(_FEW_WEIGHTS, 4 * longest):
         return None
-    values, weights = np.arange(low, high + 1), ZERO
+    values = np.arange(low, high + 1)
+    weights = ZERO
     for node, rows in terms:
         if node.size == 1 and _elementwise_in(node, coordinate):
             weights += rows * rebuild([node], {coordinate: constant(values)})[0]
@@ -86,7 +87,8 @@ def _change_point(node: Node, coordinate: Node, values: Array) -> Node | None:
     late = rebuild([node], {test: constant(1 - state) for test, state in states.items()})[0]
     if coordinate in variables(early, late):
         return None
-    places, count = flips[0][0], len(values)
+    places = flips[0][0]
+    count = len(values)
     flipped = gather(running_sum(scatter(late, places, count + 1)), np.arange(count))
     waiting = gather(running_sum(scatter(early, count - places, count + 1)), np.arange(count)[::-1])
     return flipped + waiting

@@ -106,12 +106,18 @@ def stepped_block(unknown: Unknown, interval: Interval) -> CoordinateBlock:
 
 def smooth_block(unknown: Unknown, interval: Interval, *, pooled: bool, informed: bool) -> CoordinateBlock:
     """`informed` says whether any data depend on the unknown."""
-    coordinate, distribution = variable(unknown.node.size), unknown.distribution
-    free, stretch, pooling, heavy = coordinate, ONE, None, None
+    coordinate = variable(unknown.node.size)
+    distribution = unknown.distribution
+    free = coordinate
+    stretch = ONE
+    pooling = None
+    heavy = None
     if isinstance(distribution, Single) and interval == distribution.natural_support:
         centre, spread = map(as_node, distribution.family.guess(*distribution.parameters))
         if not informed and distribution.name in ("Cauchy", "StudentT"):
-            heavy, rising, falling = (centre, spread), 0.5 * exp(coordinate), 0.5 * exp(-coordinate)
+            heavy = centre, spread
+            rising = 0.5 * exp(coordinate)
+            falling = 0.5 * exp(-coordinate)
             free, stretch = centre + spread * (rising - falling), spread * (rising + falling)
         elif pooled and not (centre.constant and spread.constant):
             pooling = Pooling(coordinate, centre, spread)

@@ -140,7 +140,9 @@ class Single:
 
     def _log_between(self, low: Node) -> Node:
         """log P(low < X ≤ the upper end) before truncation, from whichever tail keeps the digits."""
-        high, log_cdf, log_tail = self.support[1], self.family.log_cdf, self.family.log_tail
+        high = self.support[1]
+        log_cdf = self.family.log_cdf
+        log_tail = self.family.log_tail
         if not (log_cdf and log_tail):
             return log(high - low) if self.name == "Flat" else log(log(high) - log(low))
         above_low = log_tail(low, *self.parameters)

@@ -106,7 +106,8 @@ class TargetDensity:
             yield from self._block_updates(block, involving(terms, block.coordinate))
 
     def _block_updates(self, block: CoordinateBlock, terms: list[RowTerm]) -> Iterator[BlockUpdate]:
-        coordinate, everyone = block.coordinate, range(block.coordinate.size)
+        coordinate = block.coordinate
+        everyone = range(block.coordinate.size)
         low, high = coordinate.range
         if coordinate.whole and (weights := every_value(terms, coordinate)):
             yield BlockUpdate(

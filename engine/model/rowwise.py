@@ -62,7 +62,8 @@ def row_keys(roots: Sequence[Node]) -> list[Array]:
 
 def cells(roots: Sequence[Node], count: int) -> AlikeRows | None:
     """The rows grouped by value, if that at least halves them."""
-    keys, digest = row_keys(roots), np.zeros(count, np.uint64)
+    keys = row_keys(roots)
+    digest = np.zeros(count, np.uint64)
     for key in keys:
         digest = (digest ^ key) * np.uint64(0x9E3779B97F4A7C15)
         digest ^= digest >> np.uint64(29)

@@ -33,7 +33,8 @@ class TiledSum(NamedTuple):
 
 
 def summed(terms: Iterable[RowTerm]) -> TiledSum:
-    known, parts = 0.0, []
+    known = 0.0
+    parts = []
     long: dict[int, list[Piece]] = {}
     waiting = [(piece, count) for node, count in terms for piece in pieces(node)][::-1]
     while waiting:
@@ -55,15 +56,18 @@ def summed(terms: Iterable[RowTerm]) -> TiledSum:
 
 def _shortened(piece: Piece, count: int) -> list[tuple[Piece, int]]:
     """The same sum over fewer rows, if there is one."""
-    weights, vector = np.broadcast_to(piece.weights, count), piece.vectors[0]
+    weights = np.broadcast_to(piece.weights, count)
+    vector = piece.vectors[0]
     alone = len(piece.vectors) == 1
     if alone and vector.op is Op.LINEAR:
-        node, weights = vector.operands[0], weights @ vector.data
+        node = vector.operands[0]
+        weights = weights @ vector.data
     elif alone and vector.op is Op.GATHER:
         node = vector.operands[0]
         weights = np.bincount(vector.data, weights, node.size)
     elif count > _FEW and (alike := cells(piece.vectors, count)):
-        node, weights = product(tuple(take(piece.vectors, alike.first))), np.bincount(alike.of_row, weights)
+        node = product(tuple(take(piece.vectors, alike.first)))
+        weights = np.bincount(alike.of_row, weights)
     else:
         return []
     inner = pieces(node, weights) or [Piece(ZERO.data, (), ())]
@@ -71,7 +75,8 @@ def _shortened(piece: Piece, count: int) -> list[tuple[Piece, int]]:
 
 
 def _added(piece: Piece, count: int) -> Node:
-    weights, (*others, last) = constant(piece.weights), piece.vectors
+    weights = constant(piece.weights)
+    *others, last = piece.vectors
     if weights.range[0] == weights.range[1]:
         rows = total(last, count) if not others else dot(product(tuple(others)), last)
         return weights.range[0] * product(piece.scalars) * rows

@@ -232,7 +232,9 @@ def read_problem(recipe: Recipe) -> ChangeProblem:
 
 def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     """Counts with extra variation cannot have a flat prior, stated or not, so one scaled to them takes its place."""
-    series, roles, inputs = problem.series, Roles.of(recipe), prior_inputs(recipe)
+    series = problem.series
+    roles = Roles.of(recipe)
+    inputs = prior_inputs(recipe)
     assert roles is not None
     to = " per ".join(roles.column(role).name for role in ("value", "exposure") if roles.has(role))
     flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
@@ -246,7 +248,8 @@ def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
 
 def _read_measurements(recipe: Recipe, seed: int) -> ChangeProblem:
     (before, first), (after, second) = (normal_prior(rescaled(recipe), each) for each in prior_inputs(recipe))
-    sd, variances = SpreadInput().read(recipe), {first, second} - {None}
+    sd = SpreadInput().read(recipe)
+    variances = {first, second} - {None}
     if len(variances) + ("sd" in recipe.priors) > 1:
         message = "A change keeps one sd, but these priors say different things about it. Make them agree."
         raise InputError(message, field="priors.after")

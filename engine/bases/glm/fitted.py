@@ -40,7 +40,8 @@ class Fitted:
 
     @cached_property
     def quantities(self) -> dict[Key, Quantity]:
-        design, groups = self.design, self.design.groups
+        design = self.design
+        groups = self.design.groups
         scale = f" ({design.outcome.family.link.scale})" if design.outcome.family.link.scale else ""
         labels = {Key("intercept"): f"Intercept{scale}"}
         labels |= {Key.of("slope", term.name): f"Slope of {term.name}{scale}" for term in design.terms}
@@ -56,7 +57,8 @@ class Fitted:
 
     def change(self, term: Term) -> Summary:
         """What one step of a term does: a difference, or a ratio of odds or of rates."""
-        steps, link = self.run.draws(term.slope) * term.step, self.design.outcome.family.link
+        steps = self.run.draws(term.slope) * term.step
+        link = self.design.outcome.family.link
         values = np.exp(steps.clip(-300, 300)) if link.ratio else steps
         return Central(Quantity(term.words, Sampled(values)), self.interval)
 
@@ -76,17 +78,21 @@ class Fitted:
 
     def linear(self, settings: Settings, rows: int, groups: Values | None = None, seed: int = 0) -> Values:
         """As (draws, rows). `groups` are places among the labels; any beyond them is a group not yet seen."""
-        problem, design, draws = self.problem, self.design, self._draws
+        problem = self.problem
+        design = self.design
+        draws = self._draws
         total = np.repeat(draws[problem.level][:, None], rows, axis=1)
         if design.terms:
             columns = [np.broadcast_to(column, rows) for column in problem.columns(settings)]
             total += np.column_stack([draws[term.slope] for term in design.terms]) @ np.array(columns)
         if design.groups is None or groups is None:
             return total
-        names, random = design.groups.labels.names, np.random.default_rng(seed)
+        names = design.groups.labels.names
+        random = np.random.default_rng(seed)
         present, places = np.unique(groups.astype(int), return_inverse=True)
         for factor in (None, *design.groups.varying):
-            family, spread = design.groups.family(factor), draws[design.groups.spread(factor)]
+            family = design.groups.family(factor)
+            spread = draws[design.groups.spread(factor)]
             own = [
                 draws[f"{family}[{names[at]}]"] if 0 <= at < len(names) else random.normal(0, spread) for at in present
             ]
@@ -113,8 +119,10 @@ def best_linear(problem: Linear, run: Snapshot) -> Values:
 
 def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
     """The level and the slopes with their standard errors, one Newton step from the posterior towards the data."""
-    design, linear = problem.design, best_linear(problem, run)
-    (values, sizes), family = design.observed, design.outcome.family
+    design = problem.design
+    linear = best_linear(problem, run)
+    values, sizes = design.observed
+    family = design.outcome.family
     if len(values) <= len(design.terms) + 2:
         return {}
     mean = family.link.inverse(linear)
@@ -125,7 +133,8 @@ def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tu
     inverse = np.linalg.inv(triangle[:-1, :-1])
     scatter = abs(triangle[-1, -1]) / math.sqrt(len(values) - len(inverse))
     errors = np.linalg.norm(inverse, axis=1) * max(scatter, 1.0 if family.link.ratio else 0.0)
-    names, steps = [problem.level, *(term.slope for term in design.terms)], inverse @ triangle[:-1, -1]
+    names = [problem.level, *(term.slope for term in design.terms)]
+    steps = inverse @ triangle[:-1, -1]
     estimates = [run.draws(name).mean() for name in names] + steps
     found = dict(zip(names, zip(estimates, errors, strict=True), strict=True))
     for name, (shift, doubt) in _shared_by_groups(problem, run).items():

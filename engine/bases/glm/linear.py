@@ -68,7 +68,9 @@ class Writer:
     """Writes the model at once. More can be added to its `script` before `finish`."""
 
     def __init__(self, recipe: Recipe, roles: Roles, design: Design) -> None:
-        self.design, self._family, groups = design, design.outcome.family, design.groups
+        self.design = design
+        self._family = design.outcome.family
+        groups = design.groups
         own = [*_OWN, *(groups.family(factor) for factor in groups.varying)] if groups else _OWN
         self.script = Script(roles.table, design.rows, own)
         self._priors = Priors(recipe, len(design.rows.used))
@@ -80,7 +82,9 @@ class Writer:
         self._write()
 
     def _write(self) -> None:
-        design, script, family = self.design, self.script, self._family
+        design = self.design
+        script = self.script
+        family = self._family
         priors = [self._level(), *self._slopes()]
         for slot in family.slots:
             priors.append(self._half_normal(slot, 1.0, self._subject) if slot is SD else self._fixed(slot))
@@ -90,7 +94,8 @@ class Writer:
             gaps = zip(self._terms_at(dict.fromkeys(self._centres, 0.0)), self._offsets, design.terms, strict=True)
             back = "".join(plus(_tidy(zero - mean), quote_name(term.slope)) for zero, mean, term in gaps)
             script.section("typical is at the predictors' means, and intercept at 0", [f"intercept = typical{back}"])
-        linear, outcome = self._name, design.outcome
+        linear = self._name
+        outcome = design.outcome
         for term, offset in zip(design.terms, self._offsets, strict=True):
             linear += f" + {quote_name(term.slope)} * {self._term(term, offset)}"
         arose = family.text.format(
@@ -111,7 +116,8 @@ class Writer:
         return f"{self.size} * " * bool(self.size) + self._family.link.text.format(linear)
 
     def _level(self) -> str:
-        design, slot = self.design, intercept_slot(self._family)
+        design = self.design
+        slot = intercept_slot(self._family)
         to = f"{self._subject}, at the means of {', '.join(each.name for each in design.predictors)}"
         prior = self._priors.scaled(slot, to, self._spread, partial(normal_around, self._center))
         self._centres = self._priors.anchors(slot.key, design.means)
@@ -122,7 +128,9 @@ class Writer:
         return f"{self._name} ~ {prior.text()}"
 
     def _slopes(self) -> list[str]:
-        design, lines, priors = self.design, [], self._priors
+        design = self.design
+        lines = []
+        priors = self._priors
         alike: dict[str, list[int]] = {}
         for place, term in enumerate(design.terms):
             alike.setdefault(term.source, []).append(place)
@@ -152,13 +160,16 @@ class Writer:
         """Gives what they add to the linear predictor."""
         if (groups := self.design.groups) is None:
             return ""
-        index, lines, added = self.script.labels(groups.column), [], ""
+        index = self.script.labels(groups.column)
+        lines = []
+        added = ""
         for factor in (None, *groups.varying):
             member = f"{quote_name(groups.family(factor))}[{index}]"
             if factor is None:
                 lines.append(self._half_normal(GROUP_SD, 1.0, self._subject))
             else:
-                per, slot = float(self.design.settings[factor.name].std(ddof=1)), varying_slot(factor.predictor.name)
+                per = float(self.design.settings[factor.name].std(ddof=1))
+                slot = varying_slot(factor.predictor.name)
                 lines.append(self._half_normal(slot, per, f"{self._subject}, by {factor.name}"))
             lines.append(f"{member} ~ Normal(0, {quote_name(groups.spread(factor))})")
             added += f" + {member}" + (f" * {self._factor(factor, self._centres[factor.name])}" if factor else "")
@@ -182,5 +193,6 @@ class Writer:
 
     def finish(self) -> Linear:
         self._priors.refuse_unused(spare=["slope"])
-        design, model = self.design, self.script.build()
+        design = self.design
+        model = self.script.build()
         return Linear(model, design.rows, self._priors, self._on, design, self._centres, self._name, self._offsets)

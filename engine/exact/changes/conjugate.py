@@ -171,14 +171,17 @@ def shuffled_chance(series: Series, rng: np.random.Generator, patience: int = 10
     """
     if not (len(series.cuts) and series.sizes.any()):
         return 1.0
-    scores, rows = _normal_scores(series), len(series.values)
+    scores = _normal_scores(series)
+    rows = len(series.values)
     scales = np.zeros(rows)
     scales[series.cuts - 1] = 1 / np.sqrt(series.cuts * (rows - series.cuts.astype(float)))
 
     def sharpness() -> float:
         return float(np.abs(np.cumsum(scores) * scales).max())
 
-    seen, as_sharp, most = sharpness() * (1 - 1e-9), 0, min(max(2_000_000 // rows, 99), 999)
+    seen = sharpness() * (1 - 1e-9)
+    as_sharp = 0
+    most = min(max(2_000_000 // rows, 99), 999)
     if seen > 0 and (bound := _most_shuffled(scores, series.cuts, seen)) < 1 / (most + 1):
         return bound
     for shuffles in range(1, most + 1):
@@ -191,7 +194,8 @@ def shuffled_chance(series: Series, rng: np.random.Generator, patience: int = 10
 
 def _most_shuffled(scores: Array, cuts: NDArray[np.intp], sharpness: float) -> float:
     """Bernstein's bound on the same chance, summed over the cuts. It spares the shuffling where a change is glaring."""
-    short, largest = np.minimum(cuts, len(scores) - cuts).astype(float), np.abs(scores).max()
+    short = np.minimum(cuts, len(scores) - cuts).astype(float)
+    largest = np.abs(scores).max()
     sums = sharpness * np.sqrt(short * (len(scores) - short))
     tails = 2 * np.exp(-(sums**2) / (2 * (short * scores.var() + largest * sums / 3)))
     return float(tails[sums <= short * largest].sum())

@@ -60,7 +60,8 @@ class _Stretch:
 
 def normal_change(series: Series, priors: tuple[NormalPrior, NormalPrior], sd: Belief | float) -> Change:
     """For the Bayes factor alone, a flat prior gives way to one at the overall mean that is worth one row."""
-    rows, center = len(series.values), float(series.values.mean())
+    rows = len(series.values)
+    center = float(series.values.mean())
     offsets = series.values - center
     squares = float(offsets @ offsets)
     _require_spread(series, sd)

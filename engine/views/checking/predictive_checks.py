@@ -40,7 +40,8 @@ def prior_reach(found: Replicates, name: str, unit: Unit) -> Panel:
         Bars("predicted", middles, shares, 0.85 * width, role=Role.PRIOR, opacity=0.6),
         Points("seen", values, np.full(len(values), 0.03 * top), 6, role=Role.DATA),
     ]
-    x, y = Axis.around(edges[0], edges[-1], name, unit, 0.01), Axis(0, top, "Share of predicted values", PERCENT)
+    x = Axis.around(edges[0], edges[-1], name, unit, 0.01)
+    y = Axis(0, top, "Share of predicted values", PERCENT)
     return Panel(x, y, marks, "Predicted by the priors alone (bars) and seen (dots)")
 
 
