@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -22,6 +22,22 @@ class InputError(Exception):
         self.line = line
         self.column = column
         self.row = row
+
+
+class MissingRoleError(InputError):
+    """No column plays a role that is needed."""
+
+    def __init__(self, message: str, role: str) -> None:
+        super().__init__(message, field=f"columns.{role}")
+        self.role = role
+
+
+class UnclearLabelsError(InputError):
+    """A column's labels do not say which of them is the yes. `counts` has the number of rows with each."""
+
+    def __init__(self, message: str, *, field: str, column: str, counts: Mapping[str, int]) -> None:
+        super().__init__(message, field=field, column=column)
+        self.counts = counts
 
 
 @contextmanager

@@ -36,6 +36,7 @@ class Recipe:
     notes: str = ""
     select: Selection = ALL_ROWS
     actions: Mapping[str, Any] = field(default_factory=dict)  # in order; a payoff is a formula or a table of its parts
+    set_aside: Mapping[str, Any] = field(default_factory=dict)  # columns chosen for another layout, kind or tally
     id: str = field(default_factory=new_id, compare=False)
 
     @property

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.contract.recipe import Recipe
-from engine.errors import InputError, blaming, suggestion
+from engine.errors import InputError, MissingRoleError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.tables.column import Column
 from engine.tables.order import LabelOrder
 from engine.tables.table import Table
 
 LOG_COLUMNS = ("date", "label", "included")  # may accompany any observations entered by hand
+UNDECIDED = "(to be chosen)"  # in place of a column's name, while the user is asked whether there is one
 _LARGEST_COUNT = 2**53  # beyond this a float cannot hold every whole number
 
 
@@ -25,6 +26,12 @@ def hashable(value: object) -> Hashable:
     if isinstance(value, list | tuple):
         return tuple(map(hashable, value))
     return (isinstance(value, bool), value)
+
+
+def names_in(given: object) -> list[str]:
+    """The names in a recipe's value, which may be one, a list, or none."""
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [str(name) for name in listed if name not in (None, "", UNDECIDED)]
 
 
 class Rows(NamedTuple):
@@ -60,7 +67,7 @@ class Roles:
         if not self.has(role):
             hint = f'Add it to the table, or choose it ({role} = "…" under [columns] in a recipe). '
             hint += suggestion(role, self.table.names).replace("Choose from", "The table has", 1)
-            raise InputError(f'No column is chosen for "{role}". {hint}', field=f"columns.{role}")
+            raise MissingRoleError(f'No column is chosen for "{role}". {hint}', role)
         if len(columns := self.columns(role)) > 1:
             raise InputError(f'"{role}" takes one column, not a list. Choose one.', field=f"columns.{role}")
         return columns[0]

@@ -6,6 +6,7 @@ A heading is inflected only where that is safe. Any other stands in quotes, just
 import re
 
 from engine.contract.recipe import Recipe
+from engine.contract.roles import UNDECIDED
 from engine.tables.labels import meaning
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.wording.chances import quoted
@@ -73,7 +74,7 @@ def _settings(recipe: Recipe, role: str) -> ColumnSettings:
 def heading_of(recipe: Recipe, role: str) -> str:
     """The display name of the role's column, or else its own name if the role is stated. Otherwise it is empty."""
     name = recipe.columns.get(role) if recipe.data is not None else None
-    return title_of(recipe, role) or (one_line(name) if isinstance(name, str) else "")
+    return title_of(recipe, role) or (one_line(name) if isinstance(name, str) and name != UNDECIDED else "")
 
 
 def title_of(recipe: Recipe, role: str) -> str:

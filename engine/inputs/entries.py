@@ -8,10 +8,18 @@ import numpy as np
 
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.roles import LOG_COLUMNS
+from engine.contract.roles import LOG_COLUMNS, names_in
 from engine.errors import InputError
 from engine.inputs.log import LogInput
-from engine.inputs.suggestions import suggest_among
+from engine.inputs.role import Role
+from engine.inputs.set_aside import (
+    recalled,
+    recalled_columns,
+    with_recalled_labels,
+    with_role_set_aside,
+    with_set_aside,
+)
+from engine.inputs.suggestions import is_open, open_value, suggest_among, suggest_columns
 from engine.tables.column import Column
 from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
@@ -19,19 +27,14 @@ from engine.tables.table import Table
 Row = Mapping[str, Any]
 
 
-class Role(NamedTuple):
-    """`kinds` are the kinds of column that suit it, best first. A yes/no role names the option for its success."""
-
-    key: str
-    label: str
-    kinds: Sequence[str] = ("number",)
-    optional: bool = False
-    success_option: str = ""
-    several: bool = False  # takes a list of columns
-    success_label: str = "Count when it is"
-
-
-DATE = Role("date", "Date", ("date",), optional=True)  # orders the history
+DATE = Role(
+    "date",
+    "Date",
+    ("date",),
+    optional=True,
+    automatic="Automatic checks for drift by the table's only column of dates. Choose a column to order History by it.",
+)
+_LAYOUT = "layout"  # among what is set aside
 
 
 class Layout(NamedTuple):
@@ -83,15 +86,74 @@ class ObservationsInput(Input):
         return likeliest_layout(self.layouts, recipe)
 
     def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
-        """Reads from `table` instead, with a column suggested for each role. None goes back to the hand entries."""
-        stale = {role.success_option for each in self.layouts for role in each.roles}
-        options = {key: value for key, value in recipe.options.items() if key not in stale}
+        """Reads from `table` instead. None goes back to the hand entries.
+
+        Each role gets the column that the user chose for it before, or one that clearly fits, or is left open.
+        """
         select = recipe.select if table is recipe.data else ALL_ROWS
-        recipe = replace(recipe, data=table, columns={}, options=options, select=select)
-        if table is None or not self.layouts:
+        recipe = replace(self.set_aside(recipe), data=table, select=select)
+        if recipe.outline is None or table is None or not self.layouts:
             return recipe
-        choices = [each.roles for each in ([layout] if layout else self.layouts)]
-        return replace(recipe, columns=suggest_among(choices, recipe.outline or table))
+        layouts = [layout] if layout else self._recalled_layouts(recipe)
+        choices = [each.roles for each in layouts]
+        columns = suggest_among(choices, recipe.outline, [recalled_columns(recipe, roles) for roles in choices])
+        recipe = replace(recipe, columns=columns)
+        return with_recalled_labels(recipe, self.layout(recipe).roles)
+
+    def _recalled_layouts(self, recipe: Recipe) -> Sequence[Layout]:
+        """The one that the user had left the table in, or else all."""
+        assert recipe.data is not None
+        kept = recalled(recipe, _LAYOUT)
+        return [each for each in self.layouts if kept == [recipe.data.id, *_needed_keys(each)]] or self.layouts
+
+    def set_aside(self, recipe: Recipe) -> Recipe:
+        """With no columns in use, but the user's choice of them kept. Call it before changing the kind or the tally."""
+        stale = {role.success_option for each in self.layouts for role in each.roles}
+        table = recipe.outline
+        if (
+            recipe.data is not None
+            and table is not None
+            and self.layouts
+            and (recipe.columns or stale & {*recipe.options})
+        ):
+            layout = self.layout(recipe)
+            unasked = suggest_columns(layout.roles, table)
+            for role in layout.roles:
+                if not is_open(role, recipe.columns):
+                    recipe = with_role_set_aside(recipe, role, unasked)
+            usual = suggest_among([each.roles for each in self.layouts], table, [{}] * len(self.layouts))
+            chosen = recipe.columns != usual
+            recipe = with_set_aside(recipe, _LAYOUT, [table.id, *_needed_keys(layout)] if chosen else None)
+        options = {key: value for key, value in recipe.options.items() if key not in stale}
+        return replace(recipe, columns={}, options=options)
+
+    def choose(self, recipe: Recipe, role: Role, names: str | list[str] | None) -> Recipe:
+        """With a role's column chosen, which may leave only one for a role that is open. None leaves it unstated.
+
+        A column that gets a role of its own leaves the lists that it was in, such as the predictors.
+        """
+        if names == recipe.columns.get(role.key):
+            return recipe
+        roles = self.layout(recipe).roles
+        asking = any(is_open(each, recipe.columns) for each in roles)
+        recipe = recipe.with_value("columns", role.key, names).with_value("options", role.success_option, None)
+        for other in roles:
+            if other.several and names in (members := names_in(recipe.columns.get(other.key))):
+                recipe = recipe.with_value("columns", other.key, [name for name in members if name != names])
+        if not asking or recipe.outline is None:
+            return recipe
+        return replace(recipe, columns={**recipe.columns, **suggest_columns(roles, recipe.outline, recipe.columns)})
+
+    def choose_labels(self, recipe: Recipe, role: Role, labels: Sequence[str]) -> Recipe:
+        """Those of a yes/no role's column that are its yes."""
+        return recipe.with_value("options", role.success_option, labels[0] if len(labels) == 1 else [*labels] or None)
+
+    def reopen(self, recipe: Recipe, role: Role) -> Recipe:
+        return recipe.with_value("columns", role.key, open_value(role)).with_value("options", role.success_option, None)
+
+
+def _needed_keys(layout: Layout) -> list[str]:
+    return [role.key for role in layout.roles if not role.optional]
 
 
 class AddRow(NamedTuple):

@@ -12,14 +12,15 @@ from engine.exact.conjugate.components import BETAS
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood
 from engine.exact.predictive import Trials
 from engine.inputs.column_words import counted_in, marked_in
-from engine.inputs.entries import Layout, Role, likeliest_layout
+from engine.inputs.entries import Layout, likeliest_layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PROPORTION
+from engine.inputs.role import YES_OR_NO, Role
 from engine.observations.events import Events
 from engine.observations.kind import SUCCESS
 from engine.observations.observed import Observed
-from engine.tables.labels import spells_yes_no
+from engine.tables.labels import FEW_LABELS, spells_yes_no
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import WHOLE
 
@@ -54,7 +55,7 @@ class Binomial(Events):
         return [GridColumn(role, heading, WHOLE) for role, heading in zip(self.columns, headings, strict=True)]
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
-        outcomes = Role(self.role, "Outcome", ("yes_no", "text"), success_option=SUCCESS.key)
+        outcomes = Role(self.role, "Outcome", ("yes_no", "text"), success_option=SUCCESS.key, own_hint=YES_OR_NO)
         return [
             Layout(f"One row for each {self.field_nouns(recipe)[1].one}", [outcomes]),
             Layout("One row for each batch", [Role(column.role, column.label) for column in self.typed(recipe)]),
@@ -119,14 +120,12 @@ BINOMIAL = Binomial()
 def _read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None) -> Observed:
     if roles.names.get("trials") and roles.has(role):
         raise InputError(f'"{role}" is one yes or no a row, so it takes no "trials". {_OR_BATCHES}', field="columns")
-    try:
-        with blaming(f"columns.{role}"):
-            outcomes = roles.column(role).yes_no(success)
-    except InputError as error:
-        if not roles.has(role) or roles.column(role).kind == "number":
-            error.message += f" {_OR_BATCHES}"
-            error.args = (error.message,)
-        raise
+    column = roles.column(role)
+    if not success and column.kind == "number" and len(column.labels().names) > FEW_LABELS:
+        message = f'"{column.name}" holds many different numbers, not a yes or no for each row. {_OR_BATCHES}'
+        raise InputError(message, field=f"columns.{role}", column=column.name)
+    with blaming(f"columns.{role}"):
+        outcomes = column.yes_no(success)
     rows = roles.rows(outcomes.values)
     counted = success or outcomes.successes
     note = ""

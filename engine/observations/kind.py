@@ -15,10 +15,11 @@ from engine.contract.settings import Labels
 from engine.errors import InputError, blaming
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PriorInput, Scale
+from engine.inputs.role import Role
 from engine.observations.departures.autocorrelation import examine_autocorrelation
 from engine.observations.departures.checking import Checked, Examination, checked
 from engine.observations.departures.clusters import examine_clusters
@@ -76,6 +77,11 @@ class Observations(ABC):
     def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
         """The nouns that the headings of the chosen columns suggest, if any. No cell is read."""
         return None, None
+
+    def asked_words(self, recipe: Recipe) -> list[Word]:
+        """`words`, with the default that each comes to for the chosen columns."""
+        pairs = zip(self.words, self.column_nouns(recipe), strict=True)
+        return [word._replace(default=found.one) if found else word for word, found in pairs]
 
     def field_nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
         """For the names of fields and roles, which must not change with the column that is chosen in them."""

@@ -28,10 +28,11 @@ from engine.exact.measurement import (
 from engine.exact.update import Update
 from engine.figures.marks import Values
 from engine.inputs.column_words import heading_of, unit_of
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import LEVEL, PriorInput
+from engine.inputs.role import Role
 from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput
 from engine.observations.kind import EFFECTIVE, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed

@@ -10,6 +10,8 @@ from engine.errors import InputError
 from engine.figures.axis import SECONDS_A_DAY
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
+from engine.tables.notation import folded
+from engine.tables.table import Table
 
 FEWEST_PERIODS = 8
 _MOST_LOOKED_AT = 60  # columns
@@ -22,18 +24,24 @@ class Periods(NamedTuple):
     starts: Values
 
 
+def dates_by_default(table: Table) -> str:
+    """The column that dates the rows where none is stated: one called "date", or else the only column of dates."""
+    named = zip(table.names[:_MOST_LOOKED_AT], table.contents, strict=False)
+    dated = [name for name, contents in named if contents.likely_kind() == "date"]
+    dated = [name for name in dated if folded(name) == "date"] or dated
+    return dated[0] if len(dated) == 1 else ""
+
+
 @lru_cache(maxsize=2)
 def row_times(roles: Roles) -> Values | None:
-    """In seconds, for every row of the table: from the role "date" or else the table's only column of dates."""
-    table = roles.table
+    """In seconds, for every row of the table: from the role "date", or else from the default column."""
     try:
-        if "date" in roles.names or roles.has("date"):
+        if "date" in roles.names:
             column = roles.column("date")
+        elif name := dates_by_default(roles.table):
+            column = roles.table.column(name)
         else:
-            dated = [at for at, each in enumerate(table.contents[:_MOST_LOOKED_AT]) if each.likely_kind() == "date"]
-            if len(dated) != 1:
-                return None
-            column = table.column(dated[0])
+            return None
         dates = column.dates()
     except InputError:  # History reports a fault in the dates; the rows themselves are still usable
         return None

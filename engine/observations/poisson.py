@@ -11,10 +11,11 @@ from engine.exact.conjugate.components import GAMMAS
 from engine.exact.likelihoods import Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure
 from engine.inputs.column_words import counted_in, period_of
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE
+from engine.inputs.role import EVENTS, Role
 from engine.observations.events import Events
 from engine.observations.observed import Observed
 from engine.wording.nouns import Noun, capitalised
@@ -48,7 +49,8 @@ class Poisson(Events):
         ]
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
-        roles = [Role(column.role, column.label, optional=column.optional) for column in self.typed(recipe)]
+        count, exposure = self.typed(recipe)
+        roles = [Role(count.role, count.label, own_hint=EVENTS), Role(exposure.role, exposure.label, optional=True)]
         return [Layout("One row for each count", roles)]
 
     def observe(self, recipe: Recipe) -> Observed:

@@ -15,10 +15,11 @@ from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalStati
 from engine.exact.ratings import RatingLikelihood
 from engine.figures.marks import Values
 from engine.inputs.column_words import heading_of
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PROPORTION, PriorInput, Scale, level
+from engine.inputs.role import RATING, Role
 from engine.observations.kind import Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
 from engine.wording.nouns import Noun
@@ -110,7 +111,8 @@ class Ratings(Observations):
         return [GridColumn("value", "Rating", PLAIN), GridColumn("repeats", "How many", WHOLE, optional=True)]
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
-        roles = [Role(column.role, column.label, optional=column.optional) for column in self.typed(recipe)]
+        rating, repeats = self.typed(recipe)
+        roles = [Role(rating.role, rating.label, own_hint=RATING), Role(repeats.role, repeats.label, optional=True)]
         return [Layout("One row for each rating", roles)]
 
     def observe(self, recipe: Recipe) -> Observed:

@@ -8,12 +8,18 @@ import numpy as np
 
 from engine.contract.roles import LOG_COLUMNS, Roles
 from engine.errors import blaming
-from engine.inputs.entries import Role
+from engine.inputs.role import Role
 from engine.tables.column import Column
 from engine.tables.identities import identities
 from engine.tables.notation import folded
 
-UNIT = Role("unit", "A row is about", ("text", "number"), optional=True)
+UNIT = Role(
+    "unit",
+    "A row is about",
+    ("text", "number"),
+    optional=True,
+    automatic="Rows about the same person or thing are not independent. Automatic looks for a column that names them.",
+)
 FEWEST_UNITS = 8  # repeated labels, for a column that has no role
 _MOST_LOOKED_AT = 60  # columns
 _MOST_CELLS = 2_000_000  # read in search of a unit, beyond the likeliest column

@@ -12,14 +12,18 @@ from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLike
 from engine.exact.update import Update
 from engine.figures.marks import Values
 from engine.inputs.column_words import marked_in, time_unit_of
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
+from engine.inputs.role import DURATION, ENDED, Role
 from engine.observations.kind import SUCCESS, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
+from engine.tables.labels import YesOption
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
+
+MEANS_ENDED = YesOption(SUCCESS.key, "means that a row has ended")
 
 
 class Waits(Observations):
@@ -41,7 +45,10 @@ class Waits(Observations):
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
         time, event = self.typed(recipe)
-        roles = [Role("time", time.label), Role("event", event.label, ("yes_no", "text"), True, SUCCESS.key)]
+        roles = [
+            Role("time", time.label, own_hint=DURATION),
+            Role("event", event.label, ("yes_no", "text"), True, SUCCESS.key, own_hint=ENDED),
+        ]
         return [Layout("One row for each wait", roles)]
 
     def likelihood(self, events: Values, times: Values) -> Likelihood:
@@ -119,7 +126,7 @@ def _read(roles: Roles, success: tuple[str, ...] | None, reduce: Callable[[Value
     events = np.ones(roles.table.rows)
     if roles.has("event"):
         with blaming("columns.event"):
-            events = roles.column("event").yes_no(success).values
+            events = roles.column("event").yes_no(success, MEANS_ENDED).values
     rows = roles.rows(times, events)
     roles.refuse("time", rows, times[rows.used] < 0, "A waiting time is 0 or more. Correct it.")
     return Observed(reduce, roles, rows, events[rows.used], times[rows.used])

@@ -16,7 +16,7 @@ from engine.tables.steps.written import write_steps
 from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
-_WRITTEN_OTHERWISE = ("id", "data", "table")
+_WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside")
 
 
 def export_recipe(recipe: Recipe, path: Path) -> list[Path]:

@@ -8,7 +8,7 @@ from engine.contract.recipe import Recipe
 from engine.mcmc.snapshot import Snapshot
 from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
-from engine.running.steps import check_settings, fits, present
+from engine.running.steps import check, check_settings, fits, present
 
 
 def compute(
@@ -20,7 +20,7 @@ def compute(
     """`watch` is shown each state of the chains, if there are any. `finished` draws that suit are not drawn again."""
     analysis = analysis_named(recipe.analysis)
     sampler = sampler_for(recipe, check_settings(recipe), finished)
-    problem = analysis.check(recipe)
+    problem = check(recipe)
     try:
         for fit in fits(analysis, problem, sampler):
             if fit.sampling is not None:

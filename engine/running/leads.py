@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.estimators.association import association, quantile_classes
-from engine.inputs.suggestions import identifies_rows
+from engine.inputs.candidates import identifies_rows
 from engine.tables.column import Column
 from engine.tables.profile import amounts, label_codes
 from engine.tables.survey import MOST_LABELS, survey

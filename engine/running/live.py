@@ -18,7 +18,7 @@ from engine.mcmc.sampler import Sampler
 from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
 from engine.running.rivals import Other
-from engine.running.steps import check_settings, fit_key, fits, present
+from engine.running.steps import check, check_settings, fit_key, fits, present
 from engine.views.traces import TRACES
 
 _REPORT_SECONDS = 0.15  # between two reports on a page that takes long
@@ -66,7 +66,7 @@ class _Fitting:
     def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[bool], None]) -> None:
         self._analysis = analysis_named(recipe.analysis)
         self._changed = changed
-        self.problem = self._analysis.check(recipe)
+        self.problem = check(recipe)
         self.keys: set[Hashable] = {fit_key(recipe), fit_key(self.settled(recipe))}
         self.sampler = sampler
         self.draws = sampler.settings.draws

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from engine.contract.recipe import Recipe
 from engine.inputs.entries import ObservationsInput
+from engine.inputs.suggestions import is_open
 from engine.running.catalogue import analysis_named
 from engine.tables.notation import folded
 from engine.tables.selection import Selection
@@ -31,9 +32,12 @@ def has_room_for(recipe: Recipe, table: Table, blank: Recipe) -> bool:
 
 
 def suits(recipe: Recipe, table: Table) -> bool:
-    """Whether the table has a likely column for every role."""
+    """Whether a column of the table clearly fits every role."""
     given = observations_input(recipe)
-    return given is not None and all(given.attach(recipe, table).columns.values())
+    if given is None or not given.layouts:
+        return given is not None
+    attached = given.attach(recipe, table)
+    return not any(is_open(role, attached.columns) for role in given.layout(attached).roles)
 
 
 def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe:

@@ -15,6 +15,7 @@ from engine.errors import InputError, suggestion
 from engine.formulas.keys import Key
 from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
+from engine.running.asking import asking
 from engine.running.assumptions import with_checks_accounted_for
 from engine.running.catalogue import analysis_named
 from engine.running.conflict import conflict_notices
@@ -64,6 +65,12 @@ def check_settings(recipe: Recipe) -> Settings:
     method: Any = SAMPLER.read(recipe)
     chains, draws, seed = (int(setting.read(recipe)) for setting in (CHAINS, DRAWS, SEED))
     return Settings(chains=chains, draws=draws, seed=seed, method=method)
+
+
+def check(recipe: Recipe) -> Any:
+    """The analysis's problem. A refusal that the user's answer would settle carries the question."""
+    with asking(recipe):
+        return analysis_named(recipe.analysis).check(recipe)
 
 
 def fits(analysis: Analysis[Any, Any], problem: Any, sampler: Sampler) -> Iterator[Fit[Any]]:

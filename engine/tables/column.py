@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.errors import InputError, suggestion
+from engine.errors import InputError, UnclearLabelsError, suggestion
 from engine.tables.cells import Cells, stored, written
 from engine.tables.contents import Contents, Remembering
 from engine.tables.date_columns import are_periods, year_first
 from engine.tables.dates import is_date, moments
 from engine.tables.durations import has_two_parts
-from engine.tables.labels import Labels, YesNo, among, evident_success, meaning
+from engine.tables.labels import FEW_LABELS, SUCCESS_OPTION, Labels, YesNo, YesOption, among, evident_success, meaning
 from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, Kind, Notation, Parsed, folded
 from engine.tables.numerals import MARKS, is_amount, number, without_below
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.tables.units import Clash, unit_clash
 from engine.tables.yearless import could_be_dates, could_be_part_of_date, yearless_dates, yearless_names
 from engine.wording.amounts import with_unit
+from engine.wording.nouns import ROW, listed
 
 _LARGEST = 1e60  # so that the square of a product of two stays finite, summed over any rows
 _OR_MISSING = "or empty the cell if the value is missing."
@@ -183,11 +184,11 @@ class Column(Remembering):
     def labels(self) -> Labels:
         return self.once("labels", self._labels)
 
-    def yes_no(self, success: object = None) -> YesNo:
+    def yes_no(self, success: object = None, option: YesOption = SUCCESS_OPTION) -> YesNo:
         """`success` is a label or a list of them. Without it, the labels must say themselves which it is."""
         given = success if isinstance(success, list | tuple) else [success]
         wanted = tuple(label for value in given if (label := written(stored(value))))
-        return self.once(("yes_no", wanted), lambda: self._yes_no(wanted))
+        return self.once(("yes_no", wanted), lambda: self._yes_no(wanted, option))
 
     def own_rows(self, array: np.ndarray) -> np.ndarray:
         """This column's part of an array that has an entry for each cell of `contents`."""
@@ -310,16 +311,16 @@ class Column(Remembering):
         _read_only(labels.codes)
         return labels
 
-    def _yes_no(self, wanted: Sequence[str]) -> YesNo:
+    def _yes_no(self, wanted: Sequence[str], option: YesOption) -> YesNo:
         codes, names = self.labels()
-        meanings = self._named_successes(wanted) if wanted else {self._evident_success()}
+        meanings = self._named_successes(wanted, option) if wanted else {self._evident_success(option)}
         successes = tuple(name for name in names if meaning(name) in meanings)
         failures = tuple(name for name in self.contents.present(names) if meaning(name) not in meanings)
         outcomes = dict.fromkeys(successes, 1.0) | dict.fromkeys(failures, 0.0)
         values = np.array([*(outcomes.get(name, np.nan) for name in names), np.nan])[codes]
         return YesNo(_read_only(values), successes, failures)
 
-    def _named_successes(self, wanted: Sequence[str]) -> set[str]:
+    def _named_successes(self, wanted: Sequence[str], option: YesOption) -> set[str]:
         """A label that never occurs is allowed (no success yet), unless it looks like a slip."""
         meanings = set(map(meaning, wanted))
         labels = self.contents.labels().names
@@ -331,23 +332,29 @@ class Column(Remembering):
                 (len(set(map(meaning, others))) > 1 and not meanings & found)
                 or get_close_matches(folded(label), [folded(name) for name in others[:200]], cutoff=0.82)
             ):
-                message = (
-                    f'No row of "{self.name}" holds the success {_quoted(label)}. {suggestion(label, others[:200])}'
-                )
-                raise InputError(message, field="options.success", column=self.name)
+                message = f'No row of "{self.name}" holds the label {_quoted(label)}. {suggestion(label, others[:200])}'
+                raise InputError(message, field=f"options.{option.key}", column=self.name)
         return meanings
 
-    def _evident_success(self) -> str:
+    def _evident_success(self, option: YesOption) -> str:
+        """A filter that leaves only the 1 of a column of 1 and 2 does not make that a yes."""
         codes, names = self.labels()
         present = self.contents.present(names)
-        if success := evident_success(present) or evident_success(self.contents.present(self.contents.labels().names)):
+        whole = self.contents.present(self.contents.labels().names)
+        if success := evident_success(whole):
             return success
         meanings = list(dict.fromkeys(map(meaning, present)))
-        remedy = 'name the label that counts as a success (success = "…" under [options] in a recipe).'
-        if len(meanings) <= 2:
-            labels = " and ".join(map(_quoted, present))
+        if evident_success(present) and {"yes", "no"} <= set(map(meaning, whole)):
+            return "yes"
+        remedy = f'name the label that {option.meaning} ({option.key} = "…" under [options] in a recipe).'
+        if not present:
+            return "yes"
+        if len(meanings) <= FEW_LABELS and not {"yes", "no"} <= set(meanings):
+            rows = np.bincount(codes[codes >= 0], minlength=len(names))
+            counts = {name: int(rows[names.index(name)]) for name in present}
+            labels = listed([f"{_quoted(name)} ({ROW.counted(count)})" for name, count in counts.items()], FEW_LABELS)
             message = f"{_quoted(self.name) if self.name else 'The list'} holds {labels}. Please {remedy}"
-            raise InputError(message, field="options.success", column=self.name)
+            raise UnclearLabelsError(message, field=f"options.{option.key}", column=self.name, counts=counts)
         usual = {"yes", "no"} if {"yes", "no"} <= set(meanings) else set(meanings[:2])
         odd = next(name for name in present if meaning(name) not in usual)
         row = int((codes == names.index(odd)).argmax())

@@ -14,12 +14,23 @@ from engine.tables.spellings import spellings_of
 
 _YES = {"1", "true", "yes", "y", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero", "vero", "waar", "✓", "✔"}
 _NO = {"0", "false", "no", "n", "nein", "non", "nee", "não", "falsch", "faux", "falso", "onwaar", "✗", "✘"}
+FEW_LABELS = 12  # as many as can be asked about
 _WHOLE_WITH_ZEROS = re.compile(r"([01])[.,]0{1,2}|([01])\.0{4,}")
 
 
 class Labels(NamedTuple):
     codes: np.ndarray  # an index into `names` for each row; -1 = missing
     names: tuple[str, ...]
+
+
+class YesOption(NamedTuple):
+    """The option that names the labels which are a column's yes, and what such a label does."""
+
+    key: str = "success"
+    meaning: str = "counts as a success"
+
+
+SUCCESS_OPTION = YesOption()
 
 
 class YesNo(NamedTuple):
@@ -100,7 +111,7 @@ def evident_success(names: Iterable[str]) -> str | None:
     meanings = set(map(meaning, names))
     if meanings == {"t", "f"}:  # a lone T may be tails
         return "t"
-    return "yes" if meanings <= {"no"} or ("yes" in meanings and len(meanings) <= 2) else None
+    return "yes" if meanings <= {"yes", "no"} else None
 
 
 def spells_yes_no(names: Iterable[str]) -> bool:

@@ -1,5 +1,6 @@
 """Takes a pasted list of observations, and shows how it was read before anything is added."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
@@ -28,6 +29,7 @@ class ListDialog(QDialog):
         self._text.setTabChangesFocus(True)
         self._text.setPlaceholderText("yes, no, yes   or   H T H H   or   1 0 1" if entry.yes_no else "3 5 2 4")
         self._labels = ChoiceBox("Which label counts")
+        self._labels.setPlaceholderText("Choose")
         self._labels.chosen.connect(self._choose)
         counted = entry.steps[0].label if entry.steps else ""
         self._which = holder(row(label(f"Count as “{counted}”:"), self._labels, None))
@@ -54,7 +56,7 @@ class ListDialog(QDialog):
         except InputError as error:
             reading = error.message
         self._reading.setText(reading)
-        set_look(self._reading, "muted" if self.rows else "wrong")
+        set_look(self._reading, "muted" if self.rows or not self._which.isHidden() else "wrong")
         self._add.setEnabled(bool(self.rows))
 
     def _describe(self, text: str) -> str:
@@ -63,9 +65,13 @@ class ListDialog(QDialog):
         success = None
         if entry.yes_no and listed.kind != "yes_no":
             names = listed.labels().names[:100]
-            success = self._success if self._success in names else next(iter(names), None)
-            self._labels.show_choices({name: name for name in names}, success)
+            success = self._success if self._success in names else None
+            counts = np.bincount(listed.labels().codes + 1)[1:]
+            choices = {name: f"{name} ({count:,})" for name, count in zip(names, counts.tolist(), strict=False)}
+            self._labels.show_choices(choices, success)
             self._which.show()
+            if success is None:
+                return "Choose which label counts."
         self.rows = entry.listed_rows(listed, success)
         first = ", ".join(
             entry.describe({key: f"{value:.15g}" for key, value in each.items()}) for each in self.rows[:_SHOWN]

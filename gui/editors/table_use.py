@@ -1,14 +1,19 @@
 """How one analysis uses its table: which rows, and which column for each role."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from engine.contract.recipe import Recipe
+from engine.contract.roles import UNDECIDED, names_in
 from engine.errors import InputError
-from engine.inputs.entries import ObservationsInput, Role
+from engine.inputs.candidates import free_places
+from engine.inputs.entries import DATE, ObservationsInput
+from engine.inputs.role import Role
+from engine.inputs.suggestions import is_open, taken_by
+from engine.observations.periods import dates_by_default
 from engine.tables.labels import evident_success, meaning
 from engine.tables.selection import Selection, outline, source_row
 from engine.tables.survey import surveyed
@@ -19,14 +24,21 @@ from gui.session.workspace import Workspace
 from gui.tables.notices import Question
 from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
 from gui.tables.surveyor import Surveyor
-from gui.widgets.basics import button, column, discard, holder, label, show_text
+from gui.widgets.basics import button, column, discard, holder, label, show_text, tip
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
 from gui.widgets.tab_order import order_tabs, tab_stops
 
+_AUTOMATIC = None  # as a choice: the role is not stated
 
-def _names(value: Any) -> list[str]:
-    return [str(each) for each in (value if isinstance(value, list | tuple) else [value]) if each not in (None, "")]
+
+def _roles_to_show(roles: Sequence[Role], recipe: Recipe) -> list[Role]:
+    """An automatic role is left out while the table has no column to spare that could play it."""
+    table = recipe.outline
+    assert table is not None
+    free = free_places(table, taken_by(recipe.columns))
+    kinds = {table.contents[place].likely_kind() for place in free} if any(role.automatic for role in roles) else set()
+    return [role for role in roles if not role.automatic or role.key in recipe.columns or kinds & set(role.kinds)]
 
 
 class TableUse(Editor[ObservationsInput]):
@@ -59,29 +71,23 @@ class TableUse(Editor[ObservationsInput]):
             self.refresh()
 
     def _select(self, selection: Selection, gesture: Hashable) -> None:
-        """Counting gives other columns, so they are suggested anew."""
+        """Counting gives other columns. Those that were chosen come back when it stops."""
         before = self.recipe
         recipe = replace(self.recipe, select=selection)
         assert recipe.data is not None
         if outline(recipe.data.reached, selection).names != outline(recipe.data.reached, before.select).names:
-            recipe = self.input.attach(recipe, recipe.data)
+            recipe = self.input.attach(replace(self.input.set_aside(before), select=selection), recipe.data)
         self.edit(recipe, gesture)
 
     def _choose_layout(self, index: int) -> None:
-        self.edit(self.input.attach(self.recipe, self.recipe.data, self.input.layouts[index]))
+        if (layout := self.input.layouts[index]) != self.input.layout(self.recipe):
+            self.edit(self.input.attach(self.recipe, self.recipe.data, layout))
 
-    def _choose_column(self, role: Role, names: str | list[str]) -> None:
-        """A column that gets a role of its own leaves the lists that it was in, such as the predictors."""
-        recipe = self.recipe.with_value("columns", role.key, names)
-        for other in self._roles:
-            if other.several and names in (members := _names(recipe.columns.get(other.key))):
-                recipe = recipe.with_value("columns", other.key, [name for name in members if name != names])
-        self.edit(recipe.with_value("options", role.success_option, None))
+    def _choose_column(self, role: Role, names: str | list[str] | None) -> None:
+        self.edit(self.input.choose(self.recipe, role, names))
 
     def _choose_success(self, role: Role, labels: list[str]) -> None:
-        self.edit(
-            self.recipe.with_value("options", role.success_option, labels[0] if len(labels) == 1 else labels or None)
-        )
+        self.edit(self.input.choose_labels(self.recipe, role, labels))
 
     def _lay_out(self, roles: list[Role]) -> None:
         focused = next((field for field, box in self._boxes.items() if self.window().focusWidget() is box), "")
@@ -99,6 +105,7 @@ class TableUse(Editor[ObservationsInput]):
             for field, box, choose in lines:
                 self._boxes[field] = box
                 box.setPlaceholderText("Choose")
+                box.setToolTip(tip(role.automatic))
                 box.chosen.connect(choose)
                 grid.addWidget(label(box.accessibleName()), grid.rowCount(), 0)
                 grid.addWidget(box, grid.rowCount() - 1, 1)
@@ -117,7 +124,7 @@ class TableUse(Editor[ObservationsInput]):
         table = recipe.outline
         assert data is not None and table is not None
         layout = given.layout(recipe) if given.layouts else None
-        if (roles := list(layout.roles) if layout else []) != self._roles:
+        if (roles := _roles_to_show(layout.roles, recipe) if layout else []) != self._roles:
             self._lay_out(roles)
         labelled = [str(recipe.columns.get(role.key, role.key)) for role in roles if role.success_option]
         labelled += [condition.column for condition in recipe.select.where]
@@ -135,21 +142,35 @@ class TableUse(Editor[ObservationsInput]):
 
     def _show_role(self, role: Role, table: Table, data: Table) -> None:
         stated = self.recipe.columns.get(role.key, role.key if table.has(role.key) else "")
-        names = [name_in(table, name) for name in _names(stated)]
+        names = [name_in(table, name) for name in names_in(stated)]
         box = self._boxes[f"columns.{role.key}"]
         if isinstance(box, SeveralBox):
             box.show_ticked(table.names, names)
         else:
-            choices = ({"": "None"} if role.optional else {}) | {name: name for name in table.names}
-            box.show_choices(choices, next(iter(names), ""))
+            self._show_column(box, role, table, next(iter(names), ""))
         if isinstance(success := self._boxes.get(f"options.{role.success_option}"), SeveralBox):
             contents = contents_of(data, names[0]) if names else None
             labels = contents.present(found.labels) if contents and (found := surveyed(contents)) else []
-            wanted = _names(self.recipe.options.get(role.success_option)) or _names(evident_success(labels))
+            wanted = names_in(self.recipe.options.get(role.success_option)) or names_in(
+                evident_success(labels) if labels else None
+            )
             meanings = set(map(meaning, wanted))
             present = set(map(meaning, labels))
             absent = [label for label in wanted if meaning(label) not in present]
             success.show_ticked(labels, [*(label for label in labels if meaning(label) in meanings), *absent])
+
+    def _show_column(self, box: ChoiceBox, role: Role, table: Table, name: str) -> None:
+        """A role that is still to be chosen shows no choice, not even None."""
+        stated = self.recipe.columns
+        choices: dict[str | None, str] = {}
+        shown: str | None = UNDECIDED if is_open(role, stated) else name
+        if role.automatic:
+            found = dates_by_default(table) if role == DATE else ""
+            choices[_AUTOMATIC] = f"Automatic: {found}" if found else "Automatic"
+            shown = shown if role.key in stated else _AUTOMATIC
+        if role.optional or (role.hint.none and stated.get(role.key) == ""):
+            choices[""] = "None"
+        box.show_choices(choices | {each: each for each in table.names}, shown)
 
     def _order_tabs(self) -> None:
         stops = list(tab_stops(self._selection, self._layouts, self._grid, self._question, self._point))

@@ -1,13 +1,17 @@
 """The right side of the window: the finding, the run and the tabs. It is dimmed while it is out of date."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.contract.finding import Finding
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.running.asking import OpenQuestion, UnansweredError
 from engine.running.live import Reply
 from gui.results.finding_view import FindingView, keep_enough
 from gui.results.offers import OfferButton
@@ -17,9 +21,12 @@ from gui.results.tabs import ViewTabs
 from gui.session.results import GRACE_MS, Results
 from gui.session.workspace import Workspace
 from gui.theme.theme import THEME
-from gui.widgets.basics import column, label, row, show_text
+from gui.widgets.basics import column, holder, label, row, show_text
 from gui.widgets.drag import Drag
 from gui.widgets.tab_order import order_tabs, tab_stops
+
+if TYPE_CHECKING:
+    from gui.results.question_view import QuestionView
 
 _SHORT_LINES = 20  # a pane is short if it has no room for so many lines of text
 _PADDING = 370  # pixels around those lines
@@ -58,10 +65,13 @@ class ResultPane(QWidget):
         layout = column(self.finding_view, self.run_bar, self.tabs, self.page, row(None, self._offer_row))
         layout.setContentsMargins(20, 16, 20, 8)
         layout.setStretchFactor(self.page, 1)
-        self.setLayout(layout)
+        self._finding = holder(layout)
+        self._question_view: QuestionView | None = None
+        self._layout = column(self._finding)
+        self.setLayout(self._layout)
         self.veil = _Veil(self)
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
-        self._grace.timeout.connect(lambda: self._dim("" if self._shown else "Working…"))
+        self._grace.timeout.connect(lambda: self._dim("" if self._shown and not self.asking else "Working…"))
         self._show(None)
 
     def refresh(self) -> None:
@@ -72,9 +82,16 @@ class ResultPane(QWidget):
             self._show(reply)
         self.run_bar.show_run(reply.finding.sampling if reply else None)
         dragging = isinstance(self._workspace.gesture, Drag)
+        error = results.error
+        self._ask(error.question if isinstance(error, UnansweredError) else None)
         if self._workspace.recipe is None:
             self._dim("No analysis is open. Choose New analysis to start one.")
-        elif (error := results.error) is not None:
+        elif self.asking and not results.settled:
+            self._grace.start()
+        elif self.asking:
+            self._grace.stop()
+            self.veil.hide()
+        elif error is not None:
             self._dim(error.message if isinstance(error, InputError) else "This could not be computed.")
         elif results.current is not None:
             self._grace.stop()
@@ -83,6 +100,36 @@ class ResultPane(QWidget):
             self._dim("")
         elif (fresh and dragging) or not self._grace.isActive():
             self._grace.start()
+
+    @property
+    def asking(self) -> bool:
+        """Whether a question stands in place of the finding."""
+        return self._finding.isHidden()
+
+    @property
+    def question_view(self) -> "QuestionView":
+        if self._question_view is None:
+            from gui.results.question_view import QuestionView  # not needed for the first plot
+
+            self._question_view = QuestionView()
+            self._question_view.answered.connect(self._answer)
+            self._layout.addWidget(self._question_view)
+        return self._question_view
+
+    def _ask(self, question: OpenQuestion | None) -> None:
+        if question is not None:
+            self._finding.hide()
+            self.question_view.show()
+            self.question_view.ask(question)
+        elif self.asking:
+            self._finding.show()
+            self.question_view.hide()
+            self.question_view.forget()
+
+    def _answer(self, answered: Callable[[], Recipe]) -> None:
+        """A question about earlier inputs would put those back."""
+        if self._results.settled:
+            self._workspace.edit(answered())
 
     def _show(self, reply: Reply | None) -> None:
         self._shown = reply

@@ -123,10 +123,10 @@ class ColumnHeads(QHeaderView):
             painter.setFont(self._small_font())
             line = painter.fontMetrics().height()
             picture = inner.adjusted(0, title.height() + 4, 0, -line - 2)
-            _paint_picture(painter, picture, found, QColor(colours["accent" if is_current else "disabled"]))
+            paint_profile(painter, picture, found, QColor(colours["accent" if is_current else "disabled"]))
             missing = f"{found.missing:,} missing" if found.missing else "None missing"
             foot = QRect(inner.left(), inner.bottom() - line + 1, inner.width(), line)
-            _write(painter, foot, missing, "data" if found.missing else "muted")
+            write_elided(painter, foot, missing, "data" if found.missing else "muted")
         painter.restore()
 
     def _paint_title(self, painter: QPainter, area: QRect, place: int, found: Profile | None) -> None:
@@ -134,29 +134,29 @@ class ColumnHeads(QHeaderView):
         glyph = "key-outline" if found and found.identifies else _GLYPHS[kind]
         icon(glyph).paint(painter, QRect(area.left() - 1, area.center().y() - _ICON // 2 + 1, _ICON, _ICON))
         painter.setFont(self._name_font())
-        _write(painter, area.adjusted(_ICON + 3, 0, 2, 0), self._cells.heading(place), "ink")
+        write_elided(painter, area.adjusted(_ICON + 3, 0, 2, 0), self._cells.heading(place), "ink")
 
 
-def _write(painter: QPainter, area: QRect, text: str, colour: str, alignment: Qt.AlignmentFlag = _LEFT) -> None:
+def write_elided(painter: QPainter, area: QRect, text: str, colour: str, alignment: Qt.AlignmentFlag = _LEFT) -> None:
     painter.setPen(QColor(THEME.colours[colour]))
     shown = painter.fontMetrics().elidedText(" ".join(text[:200].split()), Qt.TextElideMode.ElideRight, area.width())
     painter.drawText(area, alignment, shown)
 
 
-def _paint_picture(painter: QPainter, area: QRect, found: Profile, colour: QColor) -> None:
+def paint_profile(painter: QPainter, area: QRect, found: Profile, colour: QColor) -> None:
     line = painter.fontMetrics().height()
     top = QRect(area.left(), area.top(), area.width(), line)
     if found.identifies:
-        _write(painter, top, "All different", "ink")
-        _write(painter, top.translated(0, line + 2), " to ".join(filter(None, found.ends)), "muted")
+        write_elided(painter, top, "All different", "ink")
+        write_elided(painter, top.translated(0, line + 2), " to ".join(filter(None, found.ends)), "muted")
     elif found.histogram:
         paint_bars(painter, QRectF(area.adjusted(0, 0, 0, -line - 2)), found.histogram, colour)
         ends = top.translated(0, area.height() - line)
         low, high = found.ends
-        _write(painter, ends, high, "muted", _RIGHT)
-        _write(painter, ends.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(high) - 4, 0), low, "muted")
+        write_elided(painter, ends, high, "muted", _RIGHT)
+        write_elided(painter, ends.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(high) - 4, 0), low, "muted")
     elif found.shares and found.kind == "text" and found.shares[0].share < 0.05:  # too small to draw
-        _write(painter, top, f"{found.labels:,} labels", "ink")
+        write_elided(painter, top, f"{found.labels:,} labels", "ink")
     else:
         for place, (label, share) in enumerate(found.shares):
             _paint_share(painter, top.translated(0, place * (line + _METER + 1)), label, share, colour)
@@ -164,8 +164,8 @@ def _paint_picture(painter: QPainter, area: QRect, found: Profile, colour: QColo
 
 def _paint_share(painter: QPainter, area: QRect, label: str, share: float, colour: QColor) -> None:
     percent = chance(share, certain=True).replace("less than ", "<").replace("more than ", ">")
-    _write(painter, area, percent, "muted", _RIGHT)
-    _write(painter, area.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(percent) - 4, 0), label, "ink")
+    write_elided(painter, area, percent, "muted", _RIGHT)
+    write_elided(painter, area.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(percent) - 4, 0), label, "ink")
     meter = QRectF(area.left(), area.bottom() + 1, area.width(), _METER)
     painter.fillRect(meter, QColor(THEME.colours["border"]))
     meter.setWidth(meter.width() * share)

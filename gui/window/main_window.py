@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import Project
+from engine.running.asking import UnansweredError
 from gui.editors.cards import InputCards
 from gui.exports.exports import Exports
 from gui.project.autosave import Autosave
@@ -121,6 +122,8 @@ class MainWindow(QMainWindow):
     def _show_result(self) -> None:
         error = self.results.error
         reply = self.results.current
+        if isinstance(error, UnansweredError):  # nothing is wrong: the pane asks the question
+            error = None
         self.cards.show_error(error if isinstance(error, InputError) else None)
         if reply is not None:
             self.cards.show_reply(reply)

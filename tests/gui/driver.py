@@ -32,6 +32,28 @@ class Driver:
     def dimmed(self):
         return self.window.pane.veil.isVisible()
 
+    @property
+    def asked(self):
+        """The question that stands in place of the finding, if any."""
+        pane = self.window.pane
+        return pane.question_view.text.text() if pane.asking else None
+
+    def candidates(self):
+        """Waits for a question, and returns the columns or labels that it offers."""
+        self.until(lambda: self.window.results.settled)
+        assert self.asked, self.window.results.error or "there is a finding"
+        return [tile.name for tile in self.window.pane.question_view.tiles]
+
+    def answer(self, *names):
+        """Clicks the candidates, and then confirms them if several could be ticked."""
+        offered = self.candidates()
+        tiles = [self.window.pane.question_view.tiles[offered.index(name)] for name in names]
+        for tile in tiles:
+            QTest.mouseClick(tile, LEFT)
+        if tiles[0].isCheckable():
+            self.click("Use these")
+        self.until(lambda: self.window.results.settled)
+
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
         QApplication.processEvents()

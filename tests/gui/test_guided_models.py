@@ -47,7 +47,9 @@ def save_as(user, button, path):
 
 def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
     user = start("shop-sales")
-    assert user.recipe.columns["outcome"] == "sales" and "slope[shop=Station]" in settled(user).posterior.named
+    user.answer("sales")
+    user.answer("shop", "price", "promotion", "temperature")
+    assert "slope[shop=Station]" in settled(user).posterior.named
     tick(user, "Predictors", "temperature")
     user.choose("Group", "shop")
     slope = settled(user).posterior.named["slope[price]"].belief
@@ -63,16 +65,16 @@ def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
     assert "slope[price]" in user.finding().posterior.named
 
 
-def test_a_yes_no_outcome_is_recognised_and_a_wrong_family_is_explained(start):
+def test_a_yes_no_outcome_is_recognised_and_another_family_asks_for_its_column(start):
     user = start("who-leaves")
     user.choose("Outcome", "complaints")
     assert user.named("Outcome is").currentText() == "Auto: an amount"
     user.choose("Outcome", "leaving")
     assert user.named("Outcome is").currentText() == "Auto: yes or no" and user.named("Outcome").hasFocus()
-    tick(user, "Predictors", "complaints")
+    user.answer("complaints")
     assert "odds of “leaving”" in settled(user).headline
     user.choose("Outcome is", "Successes in trials")
-    assert '"trials"' in user.error() and user.named("Trials")
+    assert user.candidates() and user.asked == "Out of how many?" and user.named("Trials")
 
 
 def test_defaults_are_written_once_without_a_second_run_or_a_step_to_undo(open_window):
@@ -160,6 +162,8 @@ def test_clusters_go_from_a_file_to_the_right_number_and_to_saved_memberships(st
 
 def test_an_effect_goes_from_a_file_to_an_adjusted_answer(start):
     user = start("sales-training")
+    user.answer("trained")
+    user.answer(example("sales-training").columns["outcome"])
     raw = settled(user).posterior.named["effect"].belief.mean
     assert "Nothing is adjusted for" in user.texts()
     tick(user, "Adjust for", "experience", "area")
@@ -172,6 +176,8 @@ def test_an_effect_goes_from_a_file_to_an_adjusted_answer(start):
 
 def test_what_if_reads_a_file_from_beside_the_data_and_says_which_rows_are_doubtful(start, tmp_path):
     user = start("shop-sales")
+    user.answer("sales")
+    user.answer("shop", "price", "promotion", "temperature")
     settled(user)
     (tmp_path / "plans.csv").write_text("shop,price,promotion,temperature\nMarket,3,no,15\nMarket,30,no,15\n")
     user.tab("What if")

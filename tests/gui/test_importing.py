@@ -199,4 +199,7 @@ def test_a_dropped_file_does_not_take_an_examples_prior_or_displace_its_data(use
 
 def test_unrelated_numbers_are_not_taken_for_a_rate(user, tmp_path):
     import_file(user, tmp_path / "homes.csv", "Area,Age,Price\n50,10,1000\n70,30,1400\n60,5,1100\n90,8,2100\n")
-    assert (user.recipe.analysis, user.recipe.columns["value"]) == ("measurement", "Price")
+    assert user.window.workspace.table.name == "homes.csv"
+    assert all(
+        recipe.data is None or recipe.data.name != "homes.csv" for recipe in user.window.workspace.document.recipes
+    )

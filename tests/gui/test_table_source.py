@@ -4,7 +4,8 @@ from PySide6.QtTest import QTest
 
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
-from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.role import Role
 from engine.project.document import Document
 from engine.project.examples import example
 from engine.tables.reading import read_table
@@ -39,8 +40,8 @@ def test_a_yes_no_column_is_suggested_and_a_missing_cell_is_reported(open_window
 def test_a_column_of_other_labels_asks_which_one_counts(open_window, visits):
     user = open_with(open_window, Recipe("rate", "Rate"), visits)
     user.choose("Outcome", "plan")
-    assert user.error()
-    tick(user, "Count when it is", "pro")
+    assert user.candidates() == ["free", "pro", "team"]
+    user.answer("pro")
     assert user.belief().mean == pytest.approx(3 / 7)
     assert '"free" and "team"' in user.finding().detail
 
@@ -69,14 +70,16 @@ def test_several_labels_can_count_as_successes(open_window, visits):
 
 
 def test_a_role_takes_several_columns_by_mouse_and_by_keyboard(open_window, visits):
-    given = ObservationsInput(layouts=[Layout("", [Role("predictors", "Predictors", ("number",), several=True)])])
+    given = ObservationsInput(
+        layouts=[Layout("", [Role("predictors", "Predictors", ("number", "text"), several=True)])]
+    )
     user = open_window(given.attach(Recipe("rate", "Rate"), visits))
     picker = TableUse(user.window.workspace, given, user.window.cards)
     picker.setParent(user.window)
     user.window.workspace.changed.connect(picker.refresh)
     picker.refresh()
     picker.show()
-    tick(user, "Predictors", "plan")
+    tick(user, "Predictors", "plan", "seats")
     assert user.recipe.columns == {"predictors": ["plan", "seats"]}
     QTest.keyClick(box := user.named("Predictors"), Qt.Key.Key_Space)
     for key in (Qt.Key.Key_Space, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Return):

@@ -16,8 +16,9 @@ from engine.contract.settings import Text, as_number
 from engine.errors import InputError, suggestion
 from engine.exact.conjugate.categories import Shares
 from engine.formulas.tokens import tokenize
-from engine.inputs.entries import Entry, Layout, Role, with_rows
+from engine.inputs.entries import Entry, Layout, with_rows
 from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.role import Role
 from engine.tables.labels import label_key
 from engine.tables.table import Table
 from engine.wording.numbers import PLAIN, WHOLE

@@ -1,6 +1,5 @@
 """What a change point analysis asks for, and how its rows are read."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,18 +13,18 @@ from engine.contract.roles import Roles
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Series
 from engine.inputs.column_words import title_of
-from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.kinds import KindChoice
 from engine.inputs.priors import PriorInput
+from engine.inputs.role import Hint, Role
 from engine.observations.binomial import Binomial
 from engine.observations.events import Events
 from engine.observations.kind import Observations
 from engine.observations.normal import SINGLE_VALUES
 from engine.observations.observed import Observed
 from engine.observations.poisson import Poisson
-from engine.tables.table import Table
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import Unit
 
@@ -38,7 +37,14 @@ KIND = KindChoice(
 SIDES = ("before", "after")
 EVENTS: dict[str, Events] = {"counts": Poisson("value"), "rate": Binomial("value")}
 _KINDS: dict[str, Observations] = {**EVENTS, "measurement": SINGLE_VALUES}
-_TIME_NAME = re.compile(r"\b(time|year|month|week|day|period|hour)\b", re.IGNORECASE)
+_WHICH_TIME = Hint(
+    "Which column says when each row is from?",
+    "Rows are put in its order. In a file that is newest first, the order of the rows would reverse the finding.",
+    called="time|date",
+    suggests="time|year|month|week|day|period|hour",
+    none="None: take the rows in order",
+)
+_WHEN = Role("time", "When", ("date", "number"), optional=True, own_hint=_WHICH_TIME)
 _STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
 
 
@@ -91,25 +97,11 @@ def prior_inputs(recipe: Recipe) -> list[PriorInput]:
     ]
 
 
-class _SeriesInput(ObservationsInput):
-    def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
-        """A table's dates become its time: in a file that is newest first, row order would reverse the finding."""
-        recipe = super().attach(recipe, table, layout)
-        if table is None or "time" in recipe.columns:
-            return recipe
-        table = recipe.outline or table
-        free = [name for name in table.names if table.names.count(name) == 1 and name not in recipe.columns.values()]
-        dates = [name for name in free if table.column(name).kind == "date"]
-        dates += [name for name in free if table.column(name).is_dated()]
-        numbers = [name for name in free if _TIME_NAME.search(name) and table.column(name).kind == "number"]
-        return recipe.with_value("columns", "time", next(iter(dates + numbers), None))
-
-
 def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = _KINDS[KIND.current(recipe)]
     when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
-    layouts = kind.layouts(recipe, after=[Role("time", "When", ("date", "number"), optional=True)])
-    return _SeriesInput([Grid([when, *kind.typed(recipe)])], layouts[::-1])  # batches are the usual form here
+    layouts = kind.layouts(recipe, after=[_WHEN])
+    return ObservationsInput([Grid([when, *kind.typed(recipe)])], layouts[::-1])  # batches are the usual form here
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,9 @@ from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import SettingsInput
+from engine.inputs.role import Role
 from engine.inputs.saving import SaveInput
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import key_figure

@@ -39,10 +39,11 @@ from engine.decisions.more_data import Plan
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key, by_name
 from engine.inputs.column_words import with_column_words
-from engine.inputs.entries import DATE, ObservationsInput, Role
+from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.priors import PriorInput
+from engine.inputs.role import Role
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
 from engine.observations.kind import SUCCESS
@@ -70,7 +71,9 @@ class _KindChoice(Choice):
         if value == recipe.options.get(self.key, "rate"):
             return recipe
         options = {k: v for k, v in recipe.options.items() if k not in (TOLERANCE.key, ROPE.key, SUCCESS.key)}
-        fresh = replace(recipe, priors={}, words={}, options={**options, self.key: value})
+        fresh = replace(
+            _observations(recipe).set_aside(recipe), priors={}, words={}, options={**options, self.key: value}
+        )
         if recipe.data is not None:
             return _observations(fresh).attach(fresh, recipe.data)
         names = labels_of(recipe)

@@ -18,10 +18,11 @@ from engine.errors import InputError
 from engine.exact.likelihoods import BinomialLikelihood, MeanWaitLikelihood, PoissonLikelihood
 from engine.exact.update import QUADRATURE, Update
 from engine.figures.marks import Values
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import MEAN_WAIT, PriorInput
+from engine.inputs.role import SPENT, Role
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default
 from engine.observations.binomial import Binomial
 from engine.observations.kind import Naming, ParameterProblem, Phrases
@@ -92,7 +93,8 @@ class _Buying(Binomial):
         return [GridColumn("value", "Amount (or 0)", PLAIN), GridColumn("repeats", "How many", WHOLE, optional=True)]
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
-        roles = [Role(column.role, column.label, optional=column.optional) for column in self.typed(recipe)]
+        amount, repeats = self.typed(recipe)
+        roles = [Role(amount.role, amount.label, own_hint=SPENT), Role(repeats.role, repeats.label, optional=True)]
         return [Layout(f"One row for each {self.nouns(recipe)[1].one}", roles)]
 
     def observe(self, recipe: Recipe) -> Observed:

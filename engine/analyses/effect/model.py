@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.analyses.effect.balance import Balance
-from engine.analyses.effect.inputs import ADJUST, TREATMENT
+from engine.analyses.effect.inputs import ADJUST, MEANS_TREATED, TREATMENT
 from engine.bases.glm.design import design_of
 from engine.bases.glm.families import IDENTITY
 from engine.bases.glm.linear import Linear, Writer
@@ -25,7 +25,7 @@ def read_problem(recipe: Recipe) -> EffectProblem:
     roles = roles_of(recipe)
     outcome = read_outcome(recipe, roles)
     column = roles.column("treated")
-    treated, label = yes_or_no(roles, "treated", TREATMENT.read(recipe), TREATMENT)
+    treated, label = yes_or_no(roles, "treated", TREATMENT.read(recipe), MEANS_TREATED)
     design = design_of(roles, outcome, "adjust_for", [("treated", treated)])
     writer = Writer(recipe, roles, design)
     slope = quote_name(design.terms[0].slope)

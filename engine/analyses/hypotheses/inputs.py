@@ -8,8 +8,9 @@ from engine.analyses.hypotheses.table import MARKED, ROLES, evidence_names, stat
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number, Text
-from engine.inputs.entries import Layout, Role
+from engine.inputs.entries import Layout
 from engine.inputs.grid import Grid, GridColumn, Place, is_headed, pasted_cells
+from engine.inputs.role import Role
 from engine.tables.editing import delete_columns, insert_column, rename_column
 from engine.tables.table import Table
 from engine.wording.numbers import PERCENT, PLAIN

@@ -1,14 +1,15 @@
 """What a joint table asks for: pairs of labels or of numbers, a table of counts, or a text."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Text
 from engine.inputs.column_words import title_of
-from engine.inputs.entries import DATE, Layout, ObservationsInput, Role
+from engine.inputs.entries import DATE, Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn, Place, pasted_cells
+from engine.inputs.role import Hint, Role
 from engine.observations.units import UNIT
 from engine.tables.labels import label_key
 from engine.tables.numerals import is_number
@@ -23,7 +24,9 @@ _PAIRS = Layout(
     "Two columns of labels",
     [Role("x", "Rows", _KINDS), Role("y", "Columns", _KINDS), Role("count", "How many", optional=True), UNIT, DATE],
 )
-_NUMBERS = Layout("Two columns of numbers", [Role("x", "Across"), Role("y", "Up"), UNIT, DATE])
+_ACROSS = Role("x", "Across", own_hint=Hint("Which is the first number?", "It goes along the bottom of the plot."))
+_UP = Role("y", "Up", own_hint=Hint("Which number might go with it?"))
+_NUMBERS = Layout("Two columns of numbers", [_ACROSS, _UP, UNIT, DATE])
 WIDE = Layout("A table of counts", [Role("rows", "Names of the rows", _KINDS)])
 TOTALS = ("total", "totals", "sum", "all", "grand total")
 
@@ -40,7 +43,8 @@ class _KindChoice(Choice):
         kinds = {table.contents[table.index(name)].likely_kind() if table.has(name) else "" for name in chosen}
         if kinds <= {"number", "yes_no"}:
             return changed
-        return observations_input(changed).attach(replace(changed, columns={}), recipe.data)
+        changed = super().write(observations_input(recipe).set_aside(recipe), value)
+        return observations_input(changed).attach(changed, recipe.data)
 
 
 KIND = _KindChoice("kind", "Each row has", {"labels": "Two labels", "numbers": "Two numbers"})

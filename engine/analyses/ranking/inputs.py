@@ -14,22 +14,20 @@ from engine.contract.settings import Choice, Number
 from engine.errors import InputError
 from engine.exact.conjugate.components import RateComponents
 from engine.figures.marks import Values
-from engine.inputs.entries import DATE, Layout, ObservationsInput, Role
+from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.kinds import KindChoice
 from engine.inputs.priors import PROPORTION, SPREAD, PriorInput
+from engine.inputs.role import Role
 from engine.observations.binomial import BINOMIAL
 from engine.observations.events import Events
 from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
-from engine.tables.selection import ALL_ROWS
-from engine.tables.table import Table
 from engine.wording.nouns import Noun, capitalised, listed
 from engine.wording.numbers import PERCENT, WHOLE, Unit
 
 POOLING_PRIORS = {"rate": ("mean", "concentration"), "counts": ("inverse_scale", "shape")}
-_MOST_COLUMNS = 200  # looked into for the groups
 # Both Pareto priors are flat in how far the groups' rates scatter (Gelman and others, Bayesian Data Analysis, 5.3).
 _SCALES = {
     "mean": PROPORTION,
@@ -134,26 +132,12 @@ def refuse_unused_priors(recipe: Recipe) -> None:
         raise InputError(message, field=POOLING.field)
 
 
-class _GroupsInput(ObservationsInput):
-    def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
-        """In rows of totals, what is ranked is the text with the most labels: the hotels, not their regions."""
-        recipe = super().attach(recipe, table, layout)
-        if table is None or recipe.select != ALL_ROWS or table.has("group") or "outcome" in recipe.columns:
-            return recipe
-        named = zip(table.names[:_MOST_COLUMNS], table.contents, strict=False)
-        labels = {name: len(set(each.cells.sample())) for name, each in named if each.likely_kind() == "text"}
-        best = max(
-            labels, key=lambda name: (not name.casefold().endswith((" id", "_id", "code")), labels[name]), default=""
-        )
-        return recipe.with_value("columns", "group", best) if best else recipe
-
-
 def observations_input(recipe: Recipe) -> ObservationsInput:
     words = RankingWords.of(recipe)
     name = capitalised(words.group.one)
     grid = Grid([GridColumn("group", name), *words.kind.typed(recipe)], row=words.group.one)
     layouts = words.kind.layouts(recipe, [Role("group", name, ("text",))], [DATE])
-    return _GroupsInput([grid], layouts[::-1])  # totals are the usual form here
+    return ObservationsInput([grid], layouts[::-1])  # totals are the usual form here
 
 
 @dataclass(frozen=True, eq=False)

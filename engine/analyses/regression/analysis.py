@@ -25,13 +25,19 @@ from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.inputs.entries import Layout, ObservationsInput, Role
+from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import SettingsInput, TicksInput
+from engine.inputs.role import GROUP, Hint, Role
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import ROW, Noun, listed
 
-_PREDICTORS = Role("predictors", "Predictors", ("number", "yes_no", "text"), several=True)
-_GROUP = Role("group", "Group", ("text",), optional=True)
+_DRIVERS = Hint(
+    "What might the outcome depend on?",
+    "Choose one or more columns. Leave out any that follow from the outcome.",
+    none="None of them",
+)
+_PREDICTORS = Role("predictors", "Predictors", ("number", "yes_no", "text"), several=True, own_hint=_DRIVERS)
+_GROUP = Role("group", "Group", ("text",), optional=True, own_hint=GROUP._replace(called="group"))
 _GROUPS = Noun("group", "groups")
 _MOST_PAIRED = 25  # predictors whose interactions are offered
 

@@ -87,7 +87,8 @@ def _field(predictor: Predictor) -> Field:
     values = predictor.values
     if predictor.choices:
         usual = predictor.choices[int(np.bincount(values.astype(int)).argmax())]
-        return Field(predictor.name, predictor.kind, usual, {choice: choice for choice in predictor.choices})
+        labels = [predictor.choices[level] for level in predictor.shown]
+        return Field(predictor.name, predictor.kind, usual, {label: label for label in labels})
     if predictor.kind == "date":
         return Field(predictor.name, "date", str(np.datetime64(int(np.median(values)), "D")))
     return Field(predictor.name, "number", float(number_text(float(np.median(values)), 2, values.std())))

@@ -79,8 +79,17 @@ def effects_page(fitted: Fitted, picks: Picks) -> Page:
 
 
 def _in_order(fitted: Fitted) -> Sequence[Term]:
-    """As they were chosen. If they need several pages, a column with many labels must not push the others off."""
-    terms = fitted.design.terms
+    """As they were chosen, with each column's labels in their own order.
+
+    If they need several pages, a column with many labels must not push the others off.
+    """
+    sources = list(dict.fromkeys(term.source for term in fitted.design.terms))
+
+    def place(term: Term) -> list[int]:
+        levels = (each.predictor.shown.index(each.level) for each in term.factors if each.level)
+        return [sources.index(term.source), *levels]
+
+    terms = sorted(fitted.design.terms, key=place)
     if len(terms) <= MOST_ROWS:
         return terms
     sizes = Counter(term.source for term in terms)

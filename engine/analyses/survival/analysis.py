@@ -50,7 +50,10 @@ class Survival(Guided[SurvivalProblem]):
     def describe(self, recipe: Recipe, problem: SurvivalProblem, run: Snapshot) -> Finding:
         found = Lifetimes(recipe, problem.column, problem.groups, problem.baseline, run, INTERVAL.read(recipe))
         ended = sum(group.events.sum() for group in problem.groups)
-        views = [View("Survival", partial(curves_page, found)), View("Median times", partial(medians_page, found))]
+        views = [
+            View("Survival", partial(curves_page, found, problem.order)),
+            View("Median times", partial(medians_page, found)),
+        ]
         shown = [problem.baseline, *found.others][:2]
         figures = [key_figure(found.median(group), "The time by which half have ended.") for group in shown]
         if found.others:
@@ -65,7 +68,7 @@ class Survival(Guided[SurvivalProblem]):
             cautions(found),
             posterior=Posterior(found.quantities),
             values=found.values,
-            preview=partial(steps_preview, problem.column, problem.groups),
+            preview=partial(steps_preview, problem.column, problem.groups, problem.order),
             model="Weibull survival with right censoring" + (", and one shape for all groups" if found.others else ""),
             data=f"{_EVENT.counted(ended)} in {ROW.counted(len(problem.rows.used))} of {problem.column}",
         )

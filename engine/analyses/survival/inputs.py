@@ -3,7 +3,7 @@
 from engine.bases.glm.outcome import SUCCESS
 from engine.bases.sampled.priors import positive
 from engine.contract.settings import OptionalNumber, Setting
-from engine.inputs.entries import Role
+from engine.inputs.role import DURATION, ENDED, Role
 
 BEYOND = OptionalNumber(
     "threshold",
@@ -20,7 +20,14 @@ SHAPE = positive(
 )
 MEDIAN = positive("median_time", "Median time of each group", "The time by which half have ended.")
 ROLES = (
-    Role("time", "Time"),
-    Role("event", "Has ended", ("yes_no", "text"), success_option=SUCCESS.key, success_label="Ended when it is"),
+    Role("time", "Time", own_hint=DURATION),
+    Role(
+        "event",
+        "Has ended",
+        ("yes_no", "text"),
+        success_option=SUCCESS.key,
+        success_label="Ended when it is",
+        own_hint=ENDED,
+    ),
     Role("group", "Group", ("text",), optional=True),
 )

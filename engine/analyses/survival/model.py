@@ -18,7 +18,9 @@ from engine.contract.roles import Roles, Rows
 from engine.errors import InputError, suggestion
 from engine.figures.marks import Values
 from engine.formulas.parser import quote_text
+from engine.observations.waits import MEANS_ENDED
 from engine.tables.labels import label_key
+from engine.tables.order import LabelOrder
 from engine.wording.nouns import ROW
 from engine.wording.printable import one_line
 
@@ -28,9 +30,10 @@ _MOST_GROUPS = 100
 @dataclass(frozen=True, eq=False)
 class SurvivalProblem(Written):
     column: str
-    groups: Sequence[Cohort]  # one with no name, if there is no column of groups
+    groups: Sequence[Cohort]  # as they are shown; one with no name, if there is no column of groups
     baseline: Cohort
     grouped_by: str
+    order: LabelOrder
 
 
 def _read(recipe: Recipe, roles: Roles) -> tuple[Values, Values, Rows]:
@@ -43,7 +46,7 @@ def _read(recipe: Recipe, roles: Roles) -> tuple[Values, Values, Rows]:
     for column in (column for column in chosen if chosen.count(column) > 1):
         raise InputError(f'"{column.name}" is chosen for two roles. Choose another for one.', field="columns.time")
     uncensored = recipe.columns.get("event") == ""
-    events = np.ones(len(times)) if uncensored else yes_or_no(roles, "event", SUCCESS.read(recipe), SUCCESS)[0]
+    events = np.ones(len(times)) if uncensored else yes_or_no(roles, "event", SUCCESS.read(recipe), MEANS_ENDED)[0]
     rows = complete_rows(roles, times, events, *([labelled(roles.column("group"))] if roles.has("group") else []))
     used = times[rows.used]
     ended = events[rows.used] == 1
@@ -87,6 +90,8 @@ def read_problem(recipe: Recipe) -> SurvivalProblem:
     times, events, rows = _read(recipe, roles)
     groups = _groups(roles, rows, times[rows.used], events[rows.used])
     baseline = _baseline(recipe, groups)
+    order = roles.order(roles.column("group")) if roles.has("group") else LabelOrder({})
+    groups = [groups[place] for place in order.indices([group.name for group in groups])]
     priors = Priors(recipe, len(rows.used))
     time = roles.column("time")
     ended = events[rows.used].sum()
@@ -116,4 +121,4 @@ def read_problem(recipe: Recipe) -> SurvivalProblem:
     script.section("How the data arose", [f"scale = median_time{index} / log(2) ^ (1 / shape)", observed])
     on = [(SHAPE.key, SHAPE.key), *((MEDIAN.key, group.own(MEDIAN.key)) for group in groups)]
     grouped_by = roles.column("group").title if roles.has("group") else ""
-    return SurvivalProblem(script.build(), rows, priors, on, time.heading, groups, baseline, grouped_by)
+    return SurvivalProblem(script.build(), rows, priors, on, time.heading, groups, baseline, grouped_by, order)

@@ -11,6 +11,7 @@ from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.tables.order import LabelOrder
 from engine.views.bands import band_marks, survival_steps
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import some_of
@@ -26,13 +27,14 @@ def _steps(group: Cohort, series: int) -> Curve:
     return Curve(f"steps {series}", *corners, thin=True, role=Role.SERIES, series=series)
 
 
-def steps_preview(column: str, groups: Sequence[Cohort]) -> Figure:
-    marks = [_steps(group, series) for series, group in enumerate(groups[:_MOST_CURVES])]
+def steps_preview(column: str, groups: Sequence[Cohort], order: LabelOrder) -> Figure:
+    shown = groups[:_MOST_CURVES]
+    marks = list(map(_steps, shown, order.colours([group.name for group in shown])))
     across = Axis(0, max(group.times.max() for group in groups) * 1.02, shortened(column, 40))
     return Figure([Panel(across, Axis(0, 1.05, unit=PERCENT), marks)], "The share still lasting, as observed.")
 
 
-def curves_page(found: Lifetimes, picks: Picks) -> Page:
+def curves_page(found: Lifetimes, order: LabelOrder, picks: Picks) -> Page:
     named = {group.name: group for group in found.groups}
     names, controls = some_of(list(named), picks, _MOST_CURVES)
     longest = max(max(named[name].times.max() for name in names) * 1.08, found.beyond * 1.05)
@@ -41,7 +43,7 @@ def curves_page(found: Lifetimes, picks: Picks) -> Page:
     at = np.array([found.beyond])
     marks: list[Mark] = []
     chances = []
-    for series, name in enumerate(names):
+    for series, name in zip(order.colours(names), names, strict=True):
         group = named[name]
         share = found.chance_beyond(group)
         band, curve = band_marks(times, found.survival_band(group, times), shortened(name, 24), series)

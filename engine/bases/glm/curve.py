@@ -1,5 +1,6 @@
 """The Fitted curve tab: the outcome against one predictor, over the data."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -40,7 +41,8 @@ def _dots(design: Design, predictor: Predictor, among: np.ndarray) -> tuple[Valu
     """Rows one by one, or for a yes/no outcome the share among rows that are alike."""
     values, sizes = design.observed
     rows = np.flatnonzero(among & (sizes > 0))
-    x, y = predictor.values[rows], values[rows] / sizes[rows]
+    x = predictor.positions(predictor.values[rows])
+    y = values[rows] / sizes[rows]
     if design.outcome.family.key == "bernoulli":
         edges = np.unique(x) if len(np.unique(x)) <= _BINS or predictor.choices else None
         if edges is None:
@@ -56,7 +58,7 @@ def _across(predictor: Predictor) -> tuple[Axis, float]:
     """Also gives the axis's units in one of the predictor's."""
     name = shortened(one_line(predictor.column.heading), 50)
     if predictor.choices:
-        names = [shortened(choice, 16) for choice in predictor.choices]
+        names = [shortened(predictor.choices[level], 16) for level in predictor.shown]
         return Axis(-0.6, len(names) - 0.4, name, categories=names), 1
     scale = SECONDS_A_DAY if predictor.kind == "date" else 1
     return Axis.along(predictor.values * scale, name, predictor.kind == "date"), scale
@@ -95,16 +97,20 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
     low, middle, high = central(means, fitted.interval)
     x, y = _dots(design, predictor, among)
     key = f"{level}"
-    role, series = (Role.POSTERIOR, 0) if level is None else (Role.SERIES, level)
-    name = "Expected" if split is None else f"{shortened(split.title, 14)}: {shortened(split.choices[series], 16)}"
+    colour = None if split is None or level is None else split.colour(level)
+    role = Role.POSTERIOR if colour is None else Role.SERIES
+    series = colour or 0
+    name = "Expected" if split is None else f"{shortened(split.title, 14)}: {shortened(split.choices[level or 0], 16)}"
     lines = len(split.choices) if split else 1
     if predictor.choices:
-        shift = (series - (lines - 1) / 2) * 0.6 / lines
+        place = split.shown.index(level or 0) if split else 0
+        shift = (place - (lines - 1) / 2) * 0.6 / lines
+        at = predictor.positions(grid) + shift
         x = x.round() + (x - x.round()) / lines + shift
         return [
-            _points(f"data {key}", x, y, level, lines),
-            Segments(f"interval {key}", grid + shift, low, grid + shift, high, 3, role=role, series=series),
-            Points(f"fit {key}", grid + shift, middle, 11, hollow=True, role=role, series=series, label=name),
+            _points(f"data {key}", x, y, colour, lines),
+            Segments(f"interval {key}", at, low, at, high, 3, role=role, series=series),
+            Points(f"fit {key}", at, middle, 11, hollow=True, role=role, series=series, label=name),
         ]
     marks: list[Mark] = []
     if split is None and design.outcome.family.link is not LOGIT and design.outcome.size_column is None:
@@ -113,8 +119,8 @@ def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: 
         marks.append(Band("rows", grid * scale, least, most, role=Role.PRIOR))
     return [
         *marks,
-        _points(f"data {key}", x * scale, y, level, lines),
-        *band_marks(grid * scale, (low, middle, high), name, level),
+        _points(f"data {key}", x * scale, y, colour, lines),
+        *band_marks(grid * scale, (low, middle, high), name, colour),
     ]
 
 
@@ -145,7 +151,7 @@ def curve_page(fitted: Fitted, first: Predictor, picks: Picks) -> Page:
     pairs = [{factor.predictor.name for factor in term.factors} for term in design.terms if len(term.factors) > 1]
     usual = next((name for name in splits if {name, predictor.name} in pairs), _ONE_LINE)
     split = splits.get(picks.get("split", usual))
-    levels = range(len(split.choices)) if split else [None]
+    levels: Sequence[int | None] = split.shown if split else [None]
     marks = [mark for level in levels for mark in _line(fitted, predictor, split, level)]
     controls = [Pick("along", "Along", predictor.name, list(named))] if len(named) > 1 else []
     if splits:

@@ -22,7 +22,7 @@ from engine.bases.glm.predictors import (
 )
 from engine.bases.sampled.script import complete_rows, labelled, labels_in
 from engine.contract.recipe import Recipe
-from engine.contract.roles import Roles, Rows
+from engine.contract.roles import Roles, Rows, names_in
 from engine.contract.settings import Labels as LabelsSetting
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
@@ -41,7 +41,7 @@ def chosen_names(recipe: Recipe, role: str) -> list[str]:
     """As the table spells them. Quick, and safe on a wrong recipe."""
     table, given = recipe.outline, recipe.columns.get(role, role if recipe.outline and recipe.outline.has(role) else "")
     spelling = {folded(name): name for name in table.names} if table else {}
-    names = [str(name) for name in (given if isinstance(given, list | tuple) else [given]) if name]
+    names = names_in(given)
     return list(dict.fromkeys(one_line(spelling.get(folded(name), name)) for name in names))
 
 
@@ -105,7 +105,7 @@ def design_of(
     needed = [outcome.values, outcome.sizes, *(values for *_, values in read), *([labelled(group)] if group else [])]
     rows = complete_rows(roles, *needed)
     check_outcome(outcome, roles, rows)
-    predictors = [Predictor.of(*each, rows) for each in read]
+    predictors = [Predictor.of(*each, rows, roles) for each in read]
     for predictor, (key, _) in zip(predictors, leading, strict=False):
         if not np.ptp(predictor.values):
             message = (

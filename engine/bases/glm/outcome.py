@@ -12,15 +12,21 @@ from engine.contract.roles import Roles, Rows
 from engine.contract.settings import Choice, Labels
 from engine.errors import InputError, blaming
 from engine.figures.marks import Values
-from engine.inputs.entries import Role
+from engine.inputs.role import YES_OR_NO, Hint, Role
 from engine.tables.column import Column
-from engine.tables.labels import meaning
+from engine.tables.labels import SUCCESS_OPTION, YesOption, meaning
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 
 SUCCESS = Labels("success", "Count when it is")
 _SIZES = {"trials": Role("trials", "Trials"), "exposure": Role("exposure", "Exposure", optional=True)}
-_YES_MEANS = {"outcome": "is to be counted", "event": "means that a row has ended", "treated": "means treated"}
+_EXPLAINED = Hint(
+    "Which column is the outcome?",
+    "Choose what you want to explain or predict.",
+    called="outcome|y|target|response",
+    by_name_only=True,
+    which_label=YES_OR_NO.which_label,
+)
 _OTHER_FAMILY = 'or change "Outcome is" (family).'
 
 
@@ -51,7 +57,7 @@ def outcome_roles(recipe: Recipe) -> list[Role]:
         for key, role in _SIZES.items()
         if key == family.size_role or recipe.columns.get(key)
     ]
-    return [Role("outcome", "Outcome", ("number", "yes_no"), success_option=success), *sizes]
+    return [Role("outcome", "Outcome", ("number", "yes_no"), success_option=success, own_hint=_EXPLAINED), *sizes]
 
 
 class Outcome(NamedTuple):
@@ -99,22 +105,15 @@ def read_outcome(recipe: Recipe, roles: Roles) -> Outcome:
         rows = Rows(np.flatnonzero(np.isfinite(numbers)), 0)
         remedy = f"A yes/no outcome is 0 or 1. Correct it, {_OTHER_FAMILY}"
         roles.refuse("outcome", rows, ~np.isin(numbers[rows.used], (0, 1)), remedy)
-    values, counted = yes_or_no(roles, "outcome", success, SUCCESS)
+    values, counted = yes_or_no(roles, "outcome", success, SUCCESS_OPTION)
     return Outcome(family, column, values, None, sizes, counted)
 
 
-def yes_or_no(roles: Roles, role: str, labels: tuple[str, ...] | None, setting: Labels) -> tuple[Values, str]:
+def yes_or_no(roles: Roles, role: str, labels: tuple[str, ...] | None, option: YesOption) -> tuple[Values, str]:
     """Also gives words for what counts as yes, if the column's name alone would not say."""
     column = roles.column(role)
-    try:
-        with blaming(f"columns.{role}"):
-            found = column.yes_no(labels)
-    except InputError as error:
-        if error.field == SUCCESS.field:  # the table knows only that one name for the option
-            message = error.message.replace(f"({SUCCESS.key} =", f"({setting.key} =")
-            message = message.replace("counts as a success", _YES_MEANS[role])
-            raise InputError(message, field=setting.field, column=error.column) from error
-        raise
+    with blaming(f"columns.{role}"):
+        found = column.yes_no(labels, option)
     plain = all(meaning(label) == "yes" for label in found.successes)
     return found.values, "" if plain else f"{column.title} = {listed(found.successes, 3).replace(' and ', ' or ')}"
 

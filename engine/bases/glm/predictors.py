@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.bases.sampled.script import labelled, labels_in, written
 from engine.beliefs.distribution import number_text
-from engine.contract.roles import Rows
+from engine.contract.roles import Roles, Rows
 from engine.contract.settings import Labels
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.axis import SECONDS_A_DAY, seconds_since_1970
@@ -19,6 +19,7 @@ from engine.figures.marks import Values
 from engine.tables.column import Column
 from engine.tables.labels import label_key
 from engine.tables.notation import folded
+from engine.tables.order import LabelOrder
 from engine.wording.amounts import amount
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
@@ -49,14 +50,15 @@ class Predictor:
     kind: str
     everywhere: Values  # what `cells` gives for all rows of the table
     values: Values
-    levels: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()  # as they first appear, so the first is the reference
+    order: LabelOrder | None = None  # of the levels, for display
 
     @classmethod
-    def of(cls, column: Column, kind: str, values: Values, rows: Rows) -> "Predictor":
+    def of(cls, column: Column, kind: str, values: Values, rows: Rows, roles: Roles) -> "Predictor":
         if kind != "text":
             return cls(column, kind, values, values[rows.used])
         codes, levels = labels_in(column, rows)
-        return cls(column, kind, values, codes.astype(float), levels)
+        return cls(column, kind, values, codes.astype(float), levels, roles.order(column))
 
     @property
     def name(self) -> str:
@@ -77,6 +79,18 @@ class Predictor:
         if self.kind != "yes_no":
             return self.levels
         return ("0", "1") if self.column.cell(int(np.nanargmax(self.everywhere))) == "1" else ("no", "yes")
+
+    @cached_property
+    def shown(self) -> list[int]:
+        """The indices of its `choices`, in the order in which to show them."""
+        return self.order.indices(self.choices) if self.order else list(range(len(self.choices)))
+
+    def positions(self, values: Values) -> Values:
+        """Where values lie along an axis on which its `choices` are as `shown`."""
+        return np.argsort(self.shown)[values.astype(int)].astype(float) if self.choices else values
+
+    def colour(self, level: int) -> int:
+        return self.order.colours(self.choices)[level] if self.order else level
 
     @property
     def factors(self) -> list["Factor"]:

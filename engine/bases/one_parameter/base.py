@@ -120,7 +120,7 @@ class OneParameter(Analysis[ParameterProblem, Update]):
         kind = self.kind(recipe)
         return [
             Card("Before the data", kind.prior_inputs(recipe)),
-            Card("Observations", [self.observations_input(recipe), WordsInput(kind.words)]),
+            Card("Observations", [self.observations_input(recipe), WordsInput(kind.asked_words(recipe))]),
             Card("Your question", [self.question_input(recipe), SettingsInput([INTERVAL])]),
             sampler_card(exact=True),
         ]

@@ -27,6 +27,7 @@ def full_recipe():
         words={"event": "visit"},
         notes='Two lines,\nwith """ and a \\ in them. ✓',
         actions={"Stay": 0, "Expand": "10 * rate - 4"},
+        set_aside={"rows: layout": ["visits", "count"]},
         select=Selection((Condition("shop", "is", ["Köln"]),), Tally("day", sums=("spent",))),
     )
 

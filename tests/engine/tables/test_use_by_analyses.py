@@ -6,8 +6,6 @@ from hypothesis import strategies as st
 
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.inputs.entries import Role
-from engine.inputs.suggestions import suggest_columns
 from engine.running.batch import compute
 from engine.running.sharing import observations_input, with_column_renamed
 from engine.running.steps import fit_key
@@ -31,48 +29,6 @@ def counts(**parts):
 
 
 @pytest.mark.parametrize(
-    ("analysis", "text", "columns"),
-    [
-        ("counts", "orders,customer id\n3,17\n5,29\n", {"count": "orders"}),
-        ("rate", "shop,visitors,sales\nA,90,4\nB,70,9\nC,5,1\n", {"successes": "sales", "trials": "visitors"}),
-        ("rate", "shop,sales,visitors\nA,4,90\nB,9,70\nC,1,5\n", {"successes": "sales", "trials": "visitors"}),
-        ("rate", "visitors,sign_ups,revenue\n90,4,400\n70,9,950\n", {"successes": "sign_ups", "trials": "visitors"}),
-        ("rate", "result,name\nwon,Ann\nlost,Bo\nwon,Cy\n", {"outcome": "result"}),
-        ("rate", "page,visitors,orders\nOld,900,41\nNew,880,52\n", {"successes": "orders", "trials": "visitors"}),
-        ("rate", "shift,made,scrap\nday,900,41\nnight,880,52\n", {"successes": "scrap", "trials": "made"}),
-        ("rate", "paid,trials,successes\nyes,41,3\nno,52,8\n", {"successes": "successes", "trials": "trials"}),
-        ("rate", "visits,clicks,churned\n31,5,yes\n45,3,no\n", {"outcome": "churned"}),
-        ("rate", "smoker,age,children\nyes,31,2\nno,45,3\n", {"outcome": "smoker"}),
-        ("counts", "site,accidents,hours\nA,3,1000\nB,5,2500\n", {"count": "accidents"}),
-        ("waiting", "days,closed,insured\n3,yes,no\n5,no,no\n", {"time": "days", "event": "closed"}),
-        ("waiting", "days,censored\n3,yes\n5,no\n", {"time": "days"}),
-        ("categories", "colour,votes\nred,30\nblue,12\ngreen,4\n", {"category": "colour", "count": "votes"}),
-        ("categories", "colour,age\nred,30\nblue,12\nred,4\n", {"category": "colour"}),
-        ("joint", "old,ill,people\nyes,yes,30\nyes,no,12\nno,no,4\n", {"x": "old", "y": "ill", "count": "people"}),
-        ("hypotheses", "cause,chance,smoke\nA,0.3,0.1\nB,0.7,0.5\n", {"hypothesis": "cause", "prior": "chance"}),
-        (
-            "compare",
-            "device,page,visitors,orders\nPC,Old,900,41\nPC,New,880,52\nPhone,Old,700,30\nPhone,New,720,47\n",
-            {"group": "page", "successes": "orders", "trials": "visitors"},
-        ),
-        (
-            "compare",
-            "page,visitors,orders\nOld,900,41\nNew,880,52\nOld,700,30\nNew,720,47\n",
-            {"group": "page", "successes": "orders", "trials": "visitors"},
-        ),
-        (
-            "compare",
-            "age,page,result\n31,2,won\n45,3,lost\n27,2,lost\n52,3,won\n",
-            {"group": "page", "outcome": "result"},
-        ),
-    ],
-)
-def test_columns_are_suggested_for_roles(analysis, text, columns):
-    recipe = Recipe(analysis)
-    assert observations_input(recipe).attach(recipe, read_text(text)).columns == columns
-
-
-@pytest.mark.parametrize(
     ("columns", "words"),
     [
         ({}, '"successes" and "trials"'),
@@ -87,20 +43,15 @@ def test_batches_with_the_wrong_columns_are_refused_with_the_right_ones(columns,
         compute(Recipe("rate", data=read_text("page,visitors,orders\n1,100,3\n0,200,5\n"), columns=columns))
 
 
-def test_a_failure_that_does_not_spell_no_is_named_in_the_finding():
-    assert 'Counted: "1". Failures: "2".' in compute(Recipe("rate", data=read_text("outcome\n1\n2\n2"))).detail
+def test_the_counted_label_is_named_in_the_finding_unless_it_spells_yes():
+    coded = Recipe("rate", data=read_text("outcome\n1\n2\n2"), options={"success": 1})
+    assert 'Counted: "1". Failures: "2".' in compute(coded).detail
     assert "Counted" not in compute(Recipe("rate", data=read_text("outcome\n1\nno\nYes"))).detail
 
 
 def test_a_marker_among_numbers_is_refused_with_the_way_to_declare_it():
     with pytest.raises(InputError, match=r"Row 3.*Codes for missing"):
         compute(Recipe("counts", data=read_text("count,shop\n3,A\n-,B\n5,C\n6,D\n")))
-
-
-def test_a_role_of_several_gets_the_columns_left_over_but_no_identifier():
-    roles = [Role("outcome", "Outcome"), Role("predictors", "Predictors", ("number", "text"), several=True)]
-    table = read_text("id,area,town,price\n7,50,A,100\n8,70,A,130\n9,60,B,90\n")
-    assert suggest_columns(roles, table) == {"outcome": "price", "predictors": ["area", "town"]}
 
 
 def test_a_filter_changes_the_fit_and_is_stated_in_the_finding():

@@ -126,7 +126,7 @@ class Walk(ExitStack):
         if recipe is None:
             return
         assert finding or results.error, "there is neither a result nor a message"
-        assert person.dimmed == (finding is None)
+        assert (person.dimmed or person.asked is not None) == (finding is None)
         if finding is not None:
             assert person.headline == finding.headline
             assert not re.search(r"\b(nan|None)\b", shown := person.texts(person.window.pane)), shown
