@@ -19,7 +19,10 @@ def test_every_field_and_the_whole_table_are_exported(tmp_path):
     files = export_recipe(recipe, tmp_path / "visits.toml")
     assert [path.name for path in files] == ["visits.toml", "visits-data.csv"]
     read = read_recipe(files[0])
-    assert without_tables(read) == without_tables(recipe) and list(read.actions) == ["Stay", "Expand"]
+    assert without_tables(read) == without_tables(replace(recipe, set_aside={})) and list(read.actions) == [
+        "Stay",
+        "Expand",
+    ]
     np.testing.assert_array_equal(read.data.column("spent").numbers(), [1200.5, np.nan, 3.25])
     assert read.data.column("shop").labels().names == ("Köln", "=Bonn")
     # Two visits in Köln over three days, on Gamma(2, 1).
