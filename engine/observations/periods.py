@@ -57,7 +57,7 @@ def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | No
     if undated.mean() > 0.1:
         return None
     times = np.where(undated, np.nanmax(times) + SECONDS_A_DAY, times)
-    days = (times // SECONDS_A_DAY).astype(np.int64)
+    days = np.floor(times / SECONDS_A_DAY).astype(np.int64)
     first = days.min()
     present = np.bincount(days - first) > 0
     if np.count_nonzero(present) >= fewest:

@@ -17,6 +17,7 @@ BLOCK_ROWS = 1024  # an edit rewrites one block, and showing a cell splits one
 BETWEEN = "\0"
 # Starts a cell that arrived as a number, truth value or date and not as text, so no decimal mark applies to it.
 EXACT = "\1"
+_ANY_DIGIT = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def digest(*parts: bytes) -> bytes:
@@ -54,6 +55,13 @@ def _clock(length: timedelta) -> str:
 def written(cell: str) -> str:
     """The text that a cell shows."""
     return cell.removeprefix(EXACT)
+
+
+def exemplar_of(text: str) -> str | None:
+    """The first of a block's cells, if the rest differ from it only in their digits."""
+    shapes = (text + BETWEEN).encode(errors="replace").translate(_ANY_DIGIT)
+    first = shapes[: shapes.index(0) + 1]
+    return text.partition(BETWEEN)[0] if shapes == first * (len(shapes) // len(first)) else None
 
 
 def value_of(cell: str) -> Value:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.tables.cells import BETWEEN, EXACT, Block, Cells, written
+from engine.tables.cells import BETWEEN, EXACT, Block, Cells, exemplar_of, written
 from engine.tables.dates import DAY, MONTHS, PIVOT, full_year, is_date, moments, names_a_period
 from engine.tables.notation import YEAR_FIRST, Notation, Parsed, folded
 from engine.tables.zones import in_one_zone
@@ -198,9 +198,14 @@ def _parsed(cells: Cells, notation: Notation, style: _Style) -> Parsed:
     return Parsed(in_one_zone(values, cells), misfits[chosen], differing & unsettled, convention)
 
 
+def _is_iso(text: str) -> bool:
+    exemplar = None if f"{BETWEEN}0" in text else exemplar_of(text)  # a year cannot start with 0
+    return bool(_ISO_BLOCK.fullmatch((exemplar or text) + BETWEEN))
+
+
 def _iso_block(block: Block) -> np.ndarray | None:
-    text = _AFTER_SECONDS.sub(lambda found: found[1], block.text.replace(EXACT, ""))
-    if not _ISO_BLOCK.fullmatch(text + BETWEEN):
+    text = block.text.replace(EXACT, "")
+    if not (_is_iso(text) or _is_iso(text := _AFTER_SECONDS.sub(lambda found: found[1], text))):
         return None
     try:
         return np.array(text.split(BETWEEN), "datetime64[s]").view(np.int64)

@@ -23,7 +23,9 @@ def _identities(contents: Contents) -> NDArray[np.intp]:
         return np.empty(0, np.intp)
     missing = list(contents.notation.missing_labels())
     text = BETWEEN.join([*missing, *(block.text for block in contents.cells.blocks)])
-    hashes = _hashes(text.replace(EXACT, "").casefold().encode(errors="surrogatepass"))
+    text = text.replace(EXACT, "")
+    folded = text.lower() if text.isascii() else text.casefold()  # the same, but many times quicker
+    hashes = _hashes(folded.encode(errors="surrogatepass"))
     # With each cell's place in the low bits, a plain sort does the work of a much slower argsort.
     bits = np.uint64(len(hashes).bit_length())
     keys = np.sort(hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64))

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from engine.tables.cells import Cells
+from engine.tables.cells import Cells, exemplar_of
 
 _ZONE = re.compile(
     r":[0-9]{2}(?:[.,][0-9]+)?(?: ?[AaPp][Mm])? ?([A-Z]{1,4}|)? ?([-+][0-9]{1,2}(?::?[0-9]{2})?|)(?=\0|$)"
@@ -20,7 +20,7 @@ def in_one_zone(times: np.ndarray, cells: Cells) -> np.ndarray:
 
     Summer time alone changes nothing, so that each event keeps its day, unless that would put two out of order.
     """
-    zones = {zone for block in cells.blocks if ":" in block.text for zone in _ZONE.findall(block.text)}
+    zones = {zone for block in cells.blocks if ":" in block.text for zone in _zones(block.text)}
     offset_of = {zone: _offset(*zone) for zone in zones}
     if len({offset for offset in offset_of.values() if not np.isnan(offset)}) < 2:
         return times
@@ -31,6 +31,11 @@ def in_one_zone(times: np.ndarray, cells: Cells) -> np.ndarray:
     order = np.argsort(converted)
     reordered = (np.diff(times[order]) <= np.timedelta64(0)) & (np.diff(converted[order]) > np.timedelta64(0))
     return converted if np.ptp(used) > _HOUR or reordered.any() else times
+
+
+def _zones(text: str) -> list[tuple[str, str]]:
+    exemplar = exemplar_of(text)
+    return [("", "")] if exemplar and _ZONE.findall(exemplar) == [("", "")] else _ZONE.findall(text)
 
 
 def _offset(name: str, digits: str) -> float:
