@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.beliefs.arrays import Array, Interval, lazy
-from engine.beliefs.belief import Belief, Moments
+from engine.beliefs.belief import Moments
 from engine.beliefs.distribution import Distribution, Family, number_text
 from engine.beliefs.grid import Grid, NoAreaError
 from engine.beliefs.positive import LogFlat
@@ -79,8 +79,7 @@ class Truncated(Distribution):
         return self._direct and not self.discrete
 
     def _moments(self) -> Moments:
-        table: Belief = self._table
-        return table.mean, table.sd
+        return self._table.mean, self._table.sd
 
     def _log_density(self, x: Array) -> Array:
         return self.base.log_density(x) - self.log_mass

@@ -134,13 +134,12 @@ class Run:
         """Twice as many draws if they are affordable and could make the run reliable, and otherwise none."""
         assert judged.table is not None
         count = judged.count
-        chains = self.settings.chains
         affordable = max(4 * max(self.settings.draws, 1000), int(WORK_BUDGET * count / max(work, 1.0)))
         most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
         least_ess = np.fmin.reduce(worst_of(judged.table)[1:3])
         # Chains that never meet score an ESS of about their number, however long they run.
         hopeless = (count >= 16_000 and not least_ess * most / count > MIN_ESS / 4) or (
-            count >= 64_000 and least_ess < 4 * chains
+            count >= 64_000 and least_ess < 4 * self.settings.chains
         )
         if judged.divergences or hopeless or not np.isfinite(judged.values[..., -1000:]).all():
             return 0

@@ -232,7 +232,6 @@ def read_problem(recipe: Recipe) -> ChangeProblem:
 
 def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     """Counts with extra variation cannot have a flat prior, stated or not, so one scaled to them takes its place."""
-    series = problem.series
     roles = Roles.of(recipe)
     inputs = prior_inputs(recipe)
     assert roles is not None
@@ -240,7 +239,7 @@ def _with_defaults(recipe: Recipe, problem: EventProblem) -> EventProblem:
     flat = [each for each, prior in zip(inputs, problem.priors, strict=True) if prior == FLAT_RATE]
     if not flat or not (any(kept_default(each, recipe, to) for each in flat) or problem.overdispersed):
         return problem
-    today = Exponential(weak_prior(series)[1]).text()
+    today = Exponential(weak_prior(problem.series)[1]).text()
     scaled = [default for each in flat if (default := scaled_default(each, recipe, to, today))]
     before, after = (conjugate_prior(settle(recipe, scaled), each, GAMMAS) for each in inputs)
     return replace(problem, priors=(before, after), defaults=scaled)

@@ -60,8 +60,7 @@ def key_figures(weighing: Weighing) -> list[KeyFigure]:
     first = weighing.steps[0]
     last = weighing.steps[-1]
     at = weighing.focus
-    names = weighing.names
-    figures = [KeyFigure(f"Chance of {quoted(names[at], 24)}", chance_in(last, at))]
+    figures = [KeyFigure(f"Chance of {quoted(weighing.names[at], 24)}", chance_in(last, at))]
     if len(weighing.steps) == 1:
         return figures
     before, after = (float(step.log_probabilities[at]) - float(step.log_complements[at]) for step in (first, last))

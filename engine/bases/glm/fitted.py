@@ -78,12 +78,11 @@ class Fitted:
 
     def linear(self, settings: Settings, rows: int, groups: Values | None = None, seed: int = 0) -> Values:
         """As (draws, rows). `groups` are places among the labels; any beyond them is a group not yet seen."""
-        problem = self.problem
         design = self.design
         draws = self._draws
-        total = np.repeat(draws[problem.level][:, None], rows, axis=1)
+        total = np.repeat(draws[self.problem.level][:, None], rows, axis=1)
         if design.terms:
-            columns = [np.broadcast_to(column, rows) for column in problem.columns(settings)]
+            columns = [np.broadcast_to(column, rows) for column in self.problem.columns(settings)]
             total += np.column_stack([draws[term.slope] for term in design.terms]) @ np.array(columns)
         if design.groups is None or groups is None:
             return total
@@ -96,7 +95,7 @@ class Fitted:
             own = [
                 draws[f"{family}[{names[at]}]"] if 0 <= at < len(names) else random.normal(0, spread) for at in present
             ]
-            times = 1.0 if factor is None else settings[factor.name] - problem.centres[factor.name]
+            times = 1.0 if factor is None else settings[factor.name] - self.problem.centres[factor.name]
             total += np.column_stack(own)[:, places] * times
         return total
 
