@@ -82,24 +82,28 @@ class Difference(_Combined):
         return mean, None if x.sd is None or y.sd is None else math.hypot(x.sd, y.sd)
 
 
+def lift_of(x: Array, y: Array) -> Array:
+    """The change from y to x, as a share of y's size. From −10 to −5 is a rise of a half."""
+    return (x - y) / np.abs(y)
+
+
 class Lift(_Combined):
-    """X / Y − 1."""
+    """(X − Y) / |Y|."""
 
     @property
     def support(self) -> Interval:
         return -1.0 if min(self.x.support[0], self.y.support[0]) >= 0 else -math.inf, math.inf
 
     def of(self, x: Array, y: Array) -> Array:
-        return x / y - 1
+        return lift_of(x, y)
 
     def _x_for(self, value: Array, y: Array) -> Array:
-        return (1 + value) * y
+        return y + value * np.abs(y)
 
     def _y_for(self, value: Array, x: Array) -> Array:
-        return x / (1 + value)
-
-    def _x_score(self, value: Array, y: Array) -> Array:
-        return super()._x_score(value, y) * np.where(y < 0, -1, 1)
+        """There is one for each sign that Y can have."""
+        ends = self.y.table.x[[0, -1]]
+        return np.hstack([x / (1 + sign * value) for sign in np.unique(np.where(ends < 0, -1, 1))])
 
     def _far_hints(self) -> Array:
         """Where Y can be 0, the tails run out much further than any ring reaches."""

@@ -70,6 +70,7 @@ class Check:
     remedy: str
     picture: Callable[[], Figure | None] = lambda: None
     allowed: bool = False
+    stated: bool = False  # the user gave the role that it rests on, so even a textbook model allows for it
 
     @property
     def ignored(self) -> bool:
@@ -127,7 +128,7 @@ class Policy(NamedTuple):
             return False
         if (wish := self.wish(check.departure)) is not None:
             return wish
-        asked = self.clear_dispersion and check.departure is OVERDISPERSION
+        asked = check.stated or (self.clear_dispersion and check.departure is OVERDISPERSION)
         return check.seen is not Seen.NO and (asked or not self.textbook)
 
 

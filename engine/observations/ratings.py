@@ -92,6 +92,11 @@ class Ratings(Observations):
         low, high = self.ends
         return level((high - low) / 4)._replace(support=self.ends, default=f"Uniform({low:g}, {high:g})")
 
+    @property
+    def step(self) -> float:
+        """Between neighbouring scores."""
+        return 1.0
+
     def scores(self, ratings: Values) -> Values:
         return ratings
 
@@ -189,6 +194,10 @@ class NetPromoter(Ratings):
     @property
     def ends(self) -> tuple[float, float]:
         return -100, 100
+
+    @property
+    def step(self) -> float:
+        return 100.0
 
     def scores(self, ratings: Values) -> Values:
         return np.select([ratings >= _PROMOTER, ratings >= _PASSIVE], [100.0, 0.0], -100.0)

@@ -36,6 +36,7 @@ class Units(NamedTuple):
     name: str
     codes: np.ndarray
     evident: bool
+    stated: bool = False
 
 
 def _units(column: Column, evident: bool) -> Units:
@@ -50,7 +51,7 @@ def stated_units(roles: Roles) -> Units | None:
     if not roles.names.get(UNIT.key):
         return None
     with blaming(f"columns.{UNIT.key}"):
-        return _units(roles.column(UNIT.key), evident=True)
+        return _units(roles.column(UNIT.key), evident=True)._replace(stated=True)
 
 
 def _named_like_id(name: str) -> bool:

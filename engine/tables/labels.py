@@ -15,6 +15,7 @@ from engine.tables.spellings import spellings_of
 _YES = {"1", "true", "yes", "y", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero", "vero", "waar", "✓", "✔"}
 _NO = {"0", "false", "no", "n", "nein", "non", "nee", "não", "falsch", "faux", "falso", "onwaar", "✗", "✘"}
 FEW_LABELS = 12  # as many as can be asked about
+_BASELINES = ("control", "baseline", "current", "original", "placebo")
 _WHOLE_WITH_ZEROS = re.compile(r"([01])[.,]0{1,2}|([01])\.0{4,}")
 
 
@@ -112,6 +113,12 @@ def evident_success(names: Iterable[str]) -> str | None:
     if meanings == {"t", "f"}:  # a lone T may be tails
         return "t"
     return "yes" if meanings <= {"yes", "no"} else None
+
+
+def default_baseline(names: Sequence[str]) -> int:
+    """The place of the group that others are measured from: one named like "control", or else the first."""
+    keys = list(map(label_key, names))
+    return next((keys.index(word) for word in _BASELINES if word in keys), 0)
 
 
 def spells_yes_no(names: Iterable[str]) -> bool:

@@ -45,6 +45,7 @@ class HistoryView:
     label: str
     targets: Sequence[float] = ()
     most: int = 80
+    series: Sequence[int] = ()  # the colour of each quantity, if not in their order
 
     @cached_property
     def _steps(self) -> Timeline:
@@ -114,13 +115,14 @@ class HistoryView:
         band = "" if several or start == len(x) - 1 else first.interval_name
         for k, ends in enumerate(self._bounds):
             name = self._frames[0].summaries[k].quantity.label if several else ""
+            colour = self.series[k] if self.series else k
             low, middle, high = ends
-            series = k if several else None
+            series = colour if several else None
             marks += [
                 *band_marks(x[start:], ends[:, start:], name, series, interval_name=band, opacity=faint),
-                Points(f"dots {k}", x[dots], middle[dots], 6, role=role, series=k),
-                Segments(f"now {k}", x[now], low[now], x[now], high[now], role=role, series=k),
-                Points(f"here {k}", x[now], middle[now], 11, role=role, series=k),
+                Points(f"dots {k}", x[dots], middle[dots], 6, role=role, series=colour),
+                Segments(f"now {k}", x[now], low[now], x[now], high[now], role=role, series=colour),
+                Points(f"here {k}", x[now], middle[now], 11, role=role, series=colour),
             ]
 
         def read(place: float, _: float) -> str:
@@ -140,7 +142,7 @@ class HistoryView:
         axis = Axis(low, high, self.label, first.quantity.unit)
         title = self._steps.name(frame.step)
         if len(frame.summaries) > 1:
-            return overlay_panel(frame.summaries, axis, title)
+            return overlay_panel(frame.summaries, axis, title, self.series)
         marks = [*self._earlier(at, overlay, low, high), *belief_marks(first, low, high)]
         return Panel(axis, height_axis(marks, low, high), marks, title, readout(first))
 

@@ -26,8 +26,10 @@ def _line(setting: Setting, *widgets: QWidget) -> QHBoxLayout:
 class ComparisonEditor(Editor[ComparisonInput]):
     def __init__(self, workspace: Workspace, given: ComparisonInput) -> None:
         super().__init__(workspace, given)
-        self._baseline, self._better = ChoiceBox(BASELINE.label), ChoiceBox(HIGHER_IS_BETTER.label)
-        self._tolerance, self._split = NumberField(TOLERANCE.label, placeholder="auto"), TextField(SPLIT.label)
+        self._baseline = ChoiceBox(BASELINE.label)
+        self._better = ChoiceBox(HIGHER_IS_BETTER.label)
+        self._tolerance = NumberField(TOLERANCE.label, placeholder="auto")
+        self._split = TextField(SPLIT.label)
         self._rope = [NumberField(f"{ROPE.label}, {end}", placeholder=end, characters=5) for end in ("from", "to")]
         for widget in (self._baseline, self._better, self._split):
             widget.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 18)
@@ -53,8 +55,9 @@ class ComparisonEditor(Editor[ComparisonInput]):
         self.edit(ROPE.with_end(self.recipe, place, value), gesture)
 
     def refresh(self) -> None:
-        options, given = self.recipe.options, self.input
-        baseline = str(options.get(BASELINE.key, next(iter(given.groups), "")))
+        options = self.recipe.options
+        given = self.input
+        baseline = BASELINE.name(self.recipe, given.groups)
         self._baseline.show_choices({name: name for name in (*given.groups, baseline)}, baseline)
         directions = dict(zip((True, False), given.directions, strict=True))
         self._better.show_choices(directions, options.get(HIGHER_IS_BETTER.key, True))

@@ -23,27 +23,45 @@ def tester(open_window):
     return user
 
 
-def test_a_new_comparison_leads_to_a_choice_that_follows_the_tolerance_and_direction(tester):
-    assert tester.headline == "Choose B: it has a 96.1% chance of being best."
+def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_direction(tester):
+    assert tester.headline == "Too early to tell: B has the higher success rate so far, but that could be luck."
     assert tester.mark("belief 1").label == "B (best: 96.1%)"
-    assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
-    tester.type("Expected loss I can accept", "0.01")
-    assert tester.finding().named_values()["tolerance"] == pytest.approx(0.0001)
-    assert tester.headline.startswith("Keep collecting: B is ahead")
+    assert [row[-2] for row in tester.tab("Belief").sheet.rows] == ["3.9%", "96.1%"]
+    tester.type("Expected loss I can accept", "3")
+    assert tester.finding().named_values()["tolerance"] == pytest.approx(0.03)
+    assert "Either will do: choosing B" in tester.headline
     tester.choose("Better means", "Lower")
-    assert tester.finding().headline.startswith("Keep collecting: A is ahead")
+    assert "Either will do: choosing A" in tester.finding().headline
     tester.choose("Compare with", "B")
     assert tester.belief("difference[A]").mean == pytest.approx(-25 / 1002)
 
 
+def test_a_winner_is_advised_only_once_the_direction_is_known(tester):
+    type_cells(grid(tester), 1, 1, "170")
+    assert tester.finding().headline == "B really has the higher success rate. If higher is better, choose B."
+    tester.click("Lower is better")
+    assert tester.finding().headline == "Choose A: it really has the lower success rate."
+
+
+def test_ratings_can_be_judged_by_another_score_on_a_stated_scale(open_window):
+    user = open_window(starter("compare"))
+    user.choose("Compare", "Ratings or scores")
+    for place, cells in enumerate([("A", "4", "30"), ("B", "5", "10"), ("B", "6", "8")]):
+        type_cells(grid(user), place, 0, *cells)
+    user.choose("Judge by", "Share in the top two")
+    assert user.belief("mean[B]").mean == pytest.approx(9 / 20)
+    user.type("Scale", "1 to 6")
+    assert user.belief("mean[B]").mean == pytest.approx(19 / 20)
+
+
 def test_a_range_too_small_to_matter_is_mirrored_drawn_and_calls_a_tie(tester):
     tester.type("Too small to matter, to", "6")
-    assert tester.finding().headline.startswith("Call it a tie")
+    assert tester.finding().headline.startswith("Either will do")
     assert tester.recipe.options["rope"] == pytest.approx([-0.06, 0.06])
     assert tester.tab("Lift").sheet.headings[-1].text == "Too small to matter"
     assert tester.mark("rope").x == pytest.approx([-0.06, 0.06])
     tester.type("Too small to matter, to", "")
-    assert tester.finding().headline.startswith("Choose B")
+    assert tester.finding().headline.startswith("Too early to tell: B")
 
 
 def test_a_third_group_of_another_size_draws_a_warning_that_can_be_answered(tester):
@@ -71,7 +89,7 @@ def test_a_single_group_and_a_vanished_baseline_are_explained_beside_their_field
     type_cells(grid(tester), 1, 0, "New")
     assert 'The baseline "B" is not one of the groups' in tester.error()
     tester.choose("Compare with", "A")
-    assert tester.finding().headline.startswith("Choose New")
+    assert tester.finding().headline.startswith("Too early to tell: New")
 
 
 @pytest.mark.parametrize(
@@ -80,6 +98,7 @@ def test_a_single_group_and_a_vanished_baseline_are_explained_beside_their_field
         ("Counts of events", [("A", "9", "2"), ("B", "3", "4")], "rate[B]", 1),
         ("Waiting times", [("A", "5", "1"), ("B", "8", "0")], "rate[B]", 1 / 8),
         ("Measurements", [(name, value) for name in "AB" for value in ("1", "2", "6")], "mean[B]", 3),
+        ("Ratings or scores", [("A", "5", "90"), ("B", "2", "50"), ("B", "4", "50")], "mean[B]", 3),
         ("Revenue per visitor", [("A", "0", "90"), ("A", "20", "8"), ("B", "0", "50")], "mean[B]", 20 / 52),
     ],
 )

@@ -21,13 +21,12 @@ from engine.analyses.compare.inputs import (
     ComparisonInput,
     OwnPriorsInput,
 )
-from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, WaitingTimes, blaming_group
-from engine.analyses.compare.model import as_model
+from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, Scores, WaitingTimes, blaming_group
+from engine.analyses.compare.model import as_model, as_model_within_blocks
 from engine.analyses.compare.revenue import Revenue
 from engine.analyses.compare.sensitivity import DifferenceSensitivity
-from engine.analyses.compare.views import belief_page, groups_page, lift_page
+from engine.analyses.compare.views import belief_page, evidence_page, lift_page
 from engine.beliefs.arrays import Array
-from engine.beliefs.scored import scored
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.assumptions import DISPERSION
 from engine.contract.cards import Card, Input
@@ -35,7 +34,9 @@ from engine.contract.finding import Finding, View
 from engine.contract.further import FURTHER_SETTINGS, Further
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice
-from engine.decisions.more_data import Plan
+from engine.decisions.more_data import Plan, Source
+from engine.decisions.runners import IndependentRunners
+from engine.decisions.verdict import decided
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key, by_name
 from engine.inputs.column_words import with_column_words
@@ -47,9 +48,11 @@ from engine.inputs.role import Role
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
 from engine.observations.kind import SUCCESS
+from engine.observations.ratings import RATING_SETTINGS, Ratings
 from engine.observations.readings import SUMMARY_ROLES
 from engine.observations.units import UNIT
 from engine.tables.table import Table
+from engine.views.evidence import EVIDENCE
 from engine.views.history import HISTORY
 from engine.views.sensitivity import SENSITIVITY
 from engine.wording.nouns import listed
@@ -59,8 +62,10 @@ KINDS: dict[str, Kind] = {
     "counts": EventCounts(),
     "waiting": WaitingTimes(),
     "measurement": Measurements(),
+    "ratings": Scores(Ratings()),
     "revenue": Revenue(),
 }
+_WITHIN_BLOCKS = "Student's t likelihood for the groups' levels, estimated together within blocks"
 _GROUP = Role("group", "Group", ("text", "yes_no", "number"))
 
 
@@ -70,10 +75,10 @@ class _KindChoice(Choice):
         """Keeps the groups. Numbers, priors and limits would mean something else in another kind."""
         if value == recipe.options.get(self.key, "rate"):
             return recipe
-        options = {k: v for k, v in recipe.options.items() if k not in (TOLERANCE.key, ROPE.key, SUCCESS.key)}
-        fresh = replace(
-            _observations(recipe).set_aside(recipe), priors={}, words={}, options={**options, self.key: value}
-        )
+        stale = {setting.key for setting in (TOLERANCE, ROPE, SUCCESS, *RATING_SETTINGS)}
+        options = {key: stated for key, stated in recipe.options.items() if key not in stale}
+        fresh = _observations(recipe).set_aside(recipe)
+        fresh = replace(fresh, priors={}, words={}, options={**options, self.key: value})
         if recipe.data is not None:
             return _observations(fresh).attach(fresh, recipe.data)
         names = labels_of(recipe)
@@ -85,7 +90,7 @@ KIND = _KindChoice("kind", "Compare", {key: kind.title for key, kind in KINDS.it
 
 
 def _kind(recipe: Recipe) -> Kind:
-    return KINDS.get(str(recipe.options.get(KIND.key)), KINDS["rate"])
+    return KINDS.get(str(recipe.options.get(KIND.key)), KINDS["rate"]).suited(recipe)
 
 
 def _grid(recipe: Recipe) -> Grid:
@@ -142,7 +147,7 @@ class Compare(Analysis[Comparison, Learned]):
         "unit",
     )
     priors = tuple({f"{key}{own}": 0 for kind in KINDS.values() for key in kind.priors for own in ("", "[]")})
-    settings = (KIND, SUCCESS, DISPERSION, *QUESTION, *FURTHER_SETTINGS)
+    settings = (KIND, SUCCESS, DISPERSION, *RATING_SETTINGS, *QUESTION, *FURTHER_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         kind = _kind(recipe)
@@ -151,26 +156,35 @@ class Compare(Analysis[Comparison, Learned]):
         question = ComparisonInput(labels_of(recipe), kind.unit, kind.directions, split)
         return [
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
-            Card("Observations", [SettingsInput([KIND]), _observations(recipe), WordsInput(kind.observations.words)]),
+            Card(
+                "Observations",
+                [SettingsInput([KIND, *kind.settings]), _observations(recipe), WordsInput(kind.observations.words)],
+            ),
             Card("Your question", [question, SettingsInput([INTERVAL])]),
             method,
         ]
 
     def check(self, recipe: Recipe) -> Comparison:
-        kind = KINDS[KIND.read(recipe)]
+        kind = KINDS[KIND.read(recipe)].suited(recipe)
         split, groups = kind.read(recipe)
         return Comparison(kind, split, groups, BASELINE.among(recipe, split.names))
 
     def fit(self, problem: Comparison) -> Learned:
+        groups = problem.groups
+        if problem.blocks is not None:
+            flat = not any(problem.kind.prior_on_quantity(group) for group in groups)
+            runners = problem.runners(groups, range(len(groups)), problem.blocks)
+            return Learned(runners, CLOSED_FORM if flat else QUADRATURE)
         updates = []
-        for group in problem.groups:
+        for group in groups:
             with blaming_group(group.name, {}):
                 updates.append(problem.kind.learn(group))
-        beliefs = [each.posterior for each in updates]
         method = CLOSED_FORM if all(each.method == CLOSED_FORM for each in updates) else QUADRATURE
-        return Learned(beliefs, [scored(belief) for belief in beliefs], method)
+        return Learned(IndependentRunners([each.posterior for each in updates]), method)
 
     def as_model(self, problem: Comparison, result: Learned) -> ModelText:
+        if problem.blocks is not None:
+            return as_model_within_blocks(problem.kind, problem.groups, problem.baseline, problem.blocks)
         return as_model(problem.kind, problem.groups, problem.baseline)
 
     def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
@@ -185,7 +199,7 @@ class Compare(Analysis[Comparison, Learned]):
             key_figures=sentences.key_figures(found),
             views=_views(found),
             warnings=sentences.warnings(found),
-            offers=reset_offers(recipe, problem.defaults),
+            offers=[*sentences.offers(found), *reset_offers(recipe, problem.defaults)],
             claims=found.claims,
             checks=problem.split.checks,
             posterior=found.posterior,
@@ -193,7 +207,7 @@ class Compare(Analysis[Comparison, Learned]):
             first_actions=_first_actions(found),
             further=_further(found),
             values=found.values,
-            model=f"{listed(list(models))}, for each group by itself",
+            model=f"{listed(list(models))}, for each group by itself" if problem.blocks is None else _WITHIN_BLOCKS,
             priors=_for_each(priors),
             data="; ".join(f"{kind.phrases(recipe, group).data} in {group.name}" for group in groups),
             method=QUADRATURE,
@@ -213,10 +227,12 @@ def _for_each(words: dict[str, str]) -> str:
 
 
 def _views(found: Compared) -> list[View]:
-    pages = {"Belief": belief_page, "Lift": lift_page, "Groups": groups_page}
+    pages = {"Belief": belief_page, "Lift": lift_page}
     views = [View(name, partial(page, found)) for name, page in pages.items()]
     if len(found.problem.split.codes) > len(found.names) and found.kind.in_order(found.problem.split.roles):
         views.append(View(HISTORY, Progress(found).page))
+    if found.t_test is not None:
+        views.append(View(EVIDENCE, partial(evidence_page, found.t_test)))
     if not any(group.observed.likelihood.empty for group in found.problem.groups):
         views.append(View(SENSITIVITY, DifferenceSensitivity(found).page))
     return views
@@ -233,14 +249,28 @@ def _further(found: Compared) -> Further | None:
         return None
 
     def settled(rates: Sequence[Array]) -> Array:
-        values = np.array(rates) * (1 if found.higher_is_better else -1)
-        return np.asarray(values.max(axis=0).mean(axis=1) - values.mean(axis=2).max(axis=0) <= found.tolerance, float)
+        return decided(np.array(rates) * (1 if found.higher_is_better else -1), found.tolerance, found.typical_gap)
 
-    pairs = zip(found.learned.tables, found.problem.groups, strict=True)
-    sources = [group.observed.source(belief) for belief, group in pairs]
     watched = str(found.key("difference", found.challenger))
-    plan = Plan(sources, lambda rates: by_name(found.derived(rates)), watched, settled)
-    return Further(plan, found.kind.noun(found.recipe), "the expected loss is within your tolerance")
+    plan = Plan(_sources(found), lambda rates: by_name(found.derived(rates)), watched, settled)
+    return Further(plan, found.kind.noun(found.recipe), "there is a winner, or either will do")
+
+
+def _sources(found: Compared) -> list[Source]:
+    """Within blocks, only the noise that the groups do not share stands between them."""
+    sources = [
+        group.observed.source(belief) for belief, group in zip(found.runners.quick, found.problem.groups, strict=True)
+    ]
+    if (blocks := found.problem.blocks) is None:
+        return sources
+    scale = found.kind.observations.scale
+    errors = zip(found.runners.unshared_errors(), blocks.fit.unshared_errors(), strict=True)
+    for place, (source, (error, data_error)) in enumerate(zip(sources, errors, strict=True)):
+        middle = source.belief.median
+        weight = max(scale.weight(middle, error), 1.0)
+        design_effect = float(blocks.sizes[:, place].sum()) / max(scale.weight(middle, data_error), 1.0)
+        sources[place] = Source(scale.from_guess(middle, weight), source.of_trials, design_effect)
+    return sources
 
 
 ANALYSIS = Compare()

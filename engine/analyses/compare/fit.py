@@ -10,19 +10,24 @@ from engine.analyses.compare.groups import Group, Split, own_priors
 from engine.analyses.compare.inputs import HIGHER_IS_BETTER, ROPE, TOLERANCE
 from engine.analyses.compare.kinds import Kind
 from engine.beliefs.arrays import Array, lazy
-from engine.beliefs.belief import Belief
-from engine.beliefs.combined import Difference, Lift
-from engine.beliefs.scored import Scored
+from engine.beliefs.combined import lift_of
 from engine.contract.claims import Claim
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.decisions.race import Race, race, race_of_draws
-from engine.decisions.verdict import Verdict, verdict
+from engine.decisions.evidence import chance_of_luck
+from engine.decisions.race import Race, race_of_draws
+from engine.decisions.runners import CorrelatedRunners, IndependentRunners, Runners
+from engine.decisions.verdict import Lead, Verdict, lead_in, verdict
+from engine.errors import InputError
+from engine.estimators.blocks import Blocks
+from engine.exact.correlated import with_priors
+from engine.exact.default_factor import TTest
 from engine.formulas.keys import Key
 from engine.inputs.scaled import Scaled, rescaled
 from engine.mcmc.snapshot import Snapshot
+from engine.tables.order import LabelOrder
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import Unit
@@ -46,12 +51,24 @@ class Comparison(NamedTuple):
     def defaults(self) -> list[Scaled]:
         return [group.default for group in self.groups if group.default][:1]
 
+    @property
+    def blocks(self) -> Blocks | None:
+        """The pairs or days within which the groups are compared, if any."""
+        return self.split.blocked.blocks
+
+    def runners(self, groups: Sequence[Group], places: Sequence[int], blocks: Blocks | None) -> Runners:
+        """The beliefs about the groups at `places`. `groups` are all of them, perhaps under other priors."""
+        if blocks is None:
+            return IndependentRunners([groups[place].belief() for place in places])
+        if not blocks.comparable:
+            raise InputError("Too few blocks hold more than one group.")
+        seen = self.kind.within_blocks(blocks, groups).among(places)
+        priors = [self.kind.prior_on_quantity(groups[place]) for place in places]
+        return CorrelatedRunners(*with_priors(seen, priors, self.kind.support))
+
 
 class Learned(NamedTuple):
-    """Each group's exact belief, and the same as a table for quick work."""
-
-    beliefs: Sequence[Belief]
-    tables: Sequence[Scored]
+    runners: Runners
     method: str
 
 
@@ -75,8 +92,26 @@ class Compared:
         return self.problem.baseline
 
     @property
+    def runners(self) -> Runners:
+        return self.learned.runners
+
+    @lazy
+    def _label_order(self) -> LabelOrder:
+        roles = self.problem.split.roles
+        return roles.order(roles.column("group"))
+
+    @lazy
+    def shown(self) -> list[int]:
+        """The groups in their natural order."""
+        return self._label_order.indices(self.names)
+
+    @lazy
+    def colours(self) -> list[int]:
+        return self._label_order.colours(self.names)
+
+    @property
     def others(self) -> list[int]:
-        return [place for place in range(len(self.names)) if place != self.baseline]
+        return [place for place in self.shown if place != self.baseline]
 
     @property
     def interval(self) -> float:
@@ -95,7 +130,8 @@ class Compared:
 
     @lazy
     def exact(self) -> dict[Key, Quantity]:
-        beliefs, tables, _ = self.learned
+        runners = self.runners
+        beliefs = runners.beliefs
         unit = self.kind.unit
         base = self.names[self.baseline]
         quantities = {
@@ -104,17 +140,16 @@ class Compared:
         }
         for place in self.others:
             name = self.names[place]
-            pair = (tables[place], tables[self.baseline])
-            quantities[self.key("difference", place)] = Quantity(
-                f"Difference, {name} less {base}", Difference(*pair), unit
-            )
-            quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", Lift(*pair), _LIFT)
+            difference = runners.difference(place, self.baseline)
+            lift = runners.lift(place, self.baseline)
+            quantities[self.key("difference", place)] = Quantity(f"Difference, {name} less {base}", difference, unit)
+            quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", lift, _LIFT)
         return quantities
 
     @lazy
     def posterior(self) -> Posterior:
         def joint(_: Sequence[Key], count: int, rng: np.random.Generator) -> dict[Key, Array]:
-            return self.derived([belief.draws(count, rng) for belief in self.learned.beliefs])
+            return self.derived(self.runners.draws(count, rng))
 
         return Posterior(self.exact, joint).with_draws(self.run)
 
@@ -128,7 +163,7 @@ class Compared:
         with np.errstate(all="ignore"):
             for place in self.others:
                 found[self.key("difference", place)] = values[place] - values[self.baseline]
-                found[self.key("lift", place)] = values[place] / values[self.baseline] - 1
+                found[self.key("lift", place)] = lift_of(values[place], values[self.baseline])
         return found
 
     def summary(self, quantity: str, place: int) -> Summary:
@@ -138,7 +173,7 @@ class Compared:
     def estimates(self) -> list[Summary]:
         """Of each group's own quantity, labelled with the group's name."""
         own = [self.quantities[self.key(self.kind.quantity, place)].belief for place in range(len(self.names))]
-        beliefs = own if self.run else self.learned.tables
+        beliefs = own if self.run else self.runners.quick
         return [
             Summary(Quantity(name, belief, self.kind.unit), self.interval)
             for name, belief in zip(self.names, beliefs, strict=True)
@@ -147,10 +182,10 @@ class Compared:
     @lazy
     def race(self) -> Race:
         if self.run is None:
-            return race(self.learned.tables, self.baseline, self.higher_is_better)
+            return self.runners.race(self.baseline, self.higher_is_better)
         draws = [self.run.draws(str(self.key(self.kind.quantity, place))).ravel() for place in range(len(self.names))]
         found = race_of_draws(np.array(draws), self.baseline, self.higher_is_better)
-        endless = any(belief.mean is None for belief in self.learned.beliefs)
+        endless = any(belief.mean is None for belief in self.runners.beliefs)
         return found._replace(expected_loss=found.expected_loss + (np.inf if endless else 0))
 
     @lazy
@@ -161,19 +196,38 @@ class Compared:
     @lazy
     def effect(self) -> str:
         """Which of "lift" and "difference" to lead with. A lift needs a true zero and a baseline well above it."""
-        base = self.learned.tables[self.baseline]
-        return (
-            "lift" if base.support[0] >= 0 and base.quantile(0.001) > (base.mean or base.median) / 8 else "difference"
-        )
+        base = self.runners.quick[self.baseline]
+        clear = self.kind.true_zero and base.support[0] >= 0 and base.quantile(0.001) > (base.mean or base.median) / 8
+        return "lift" if clear else "difference"
 
     @lazy
     def yardstick(self) -> float:
-        return self.kind.yardstick(self.problem.groups[self.baseline], self.learned.tables[self.baseline])
+        """Of all the groups together, so that neither their order nor the baseline changes it."""
+        groups = self.problem.groups
+        each = [self.kind.yardstick(group, belief) for group, belief in zip(groups, self.runners.quick, strict=True)]
+        sizes = [self.kind.size(group) for group in groups]
+        return float(np.average(each, weights=sizes if any(sizes) else None))
 
     @lazy
     def tolerance(self) -> float:
         stated = TOLERANCE.read(self.recipe)
-        return float(f"{_TOLERATED * self.yardstick:.1g}") if stated is None else stated
+        return _TOLERATED * self.yardstick if stated is None else stated
+
+    @property
+    def typical_gap(self) -> float:
+        return self.kind.typical_gap * self.yardstick
+
+    @lazy
+    def lead(self) -> Lead:
+        return lead_in(self.runners, self.race, self.higher_is_better, self.typical_gap)
+
+    @property
+    def luck(self) -> float:
+        return chance_of_luck(self.lead.log_odds)
+
+    @lazy
+    def t_test(self) -> TTest | None:
+        return self.kind.t_test(self.problem.split, self.baseline)
 
     def p_rope(self, place: int) -> float | None:
         rope = ROPE.read(self.recipe)
@@ -182,7 +236,8 @@ class Compared:
     @lazy
     def verdict(self) -> Verdict:
         negligible = (self.p_rope(self.challenger) or 0) >= self.interval
-        return verdict(self.race, self.tolerance, (self.baseline, self.challenger) if negligible else ())
+        alike = (self.baseline, self.challenger) if negligible else ()
+        return verdict(self.race, self.lead, self.tolerance, self.interval, alike)
 
     @property
     def unseen(self) -> bool:
@@ -191,7 +246,7 @@ class Compared:
     @property
     def claims(self) -> list[Claim]:
         advice, groups = self.verdict
-        return [Claim("best", (self.names[groups[0]],))] if advice == "choose" and not self.unseen else []
+        return [Claim("best", (self.names[groups[0]],))] if advice == "better" and not self.unseen else []
 
     @property
     def prior_tests(self) -> list[PriorTest]:
@@ -203,17 +258,25 @@ class Compared:
             for test in part.kind.prior_tests(part, f"{capitalised(part.kind.label(self.recipe))}, {group.name}", keys)
         ]
 
+    @property
+    def least_loss(self) -> float:
+        """Below this, the figure is not worth showing."""
+        least = self.yardstick * 1e-6
+        return min(least, self.tolerance) or least
+
     def loss(self, place: int) -> str:
         loss = float(self.race.expected_loss[place])
-        least = self.yardstick * 1e-6
         if not np.isfinite(loss):
             return "no limit yet"
-        least = min(least, self.tolerance) or least
         unit = self.kind.unit
-        return f"under {in_points(unit.exact(least, 1))}" if loss < least else in_points(unit.estimate(loss, loss))
+        if loss < self.least_loss:
+            return f"under {in_points(unit.exact(self.least_loss, 1))}"
+        return in_points(unit.estimate(loss, loss))
 
     def values(self) -> dict[Key, float]:
-        found = {Key("tolerance"): self.tolerance}
+        found = {Key("tolerance"): self.tolerance, Key("p_luck"): self.luck}
+        if self.t_test is not None:
+            found[Key("log_bf_default")] = self.t_test.log_factor()
         for place in range(len(self.names)):
             found[self.key("p_best", place)] = float(self.race.p_best[place])
             found[self.key("expected_loss", place)] = float(self.race.expected_loss[place])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.beliefs.belief import Belief
 from engine.beliefs.combined import Product
+from engine.beliefs.distribution import Distribution
 from engine.beliefs.scored import Scored, scored
 from engine.contract.assumptions import Check
 from engine.contract.recipe import Recipe
@@ -18,6 +18,7 @@ from engine.errors import InputError, suggestion
 from engine.exact.update import update
 from engine.formulas.keys import Key
 from engine.inputs.scaled import Scaled
+from engine.observations.departures.blocks import Blocked
 from engine.observations.kind import ParameterProblem
 from engine.observations.observed import Observed
 from engine.wording.nouns import listed
@@ -36,11 +37,18 @@ class Group(NamedTuple):
     def observed(self) -> Observed:
         return self.parts[0].observed
 
-    def belief(self, rows: int | None = None, prior: Belief | None = None) -> Scored:
-        """As it would be after only the earliest `rows`, or with another `prior` on the first part."""
-        priors = [prior or self.parts[0].prior, *(part.prior for part in self.parts[1:])]
+    @property
+    def prior(self) -> Distribution:
+        return self.parts[0].prior
+
+    def with_prior(self, prior: Distribution) -> "Group":
+        """On the first part."""
+        return self._replace(parts=[self.parts[0]._replace(prior=prior), *self.parts[1:]])
+
+    def belief(self, rows: int | None = None) -> Scored:
+        """As it would be after only the earliest `rows`."""
         seen = [part.observed.first(len(part.observed.values) if rows is None else rows) for part in self.parts]
-        factors = [update(*each).posterior for each in zip(priors, seen, strict=True)]
+        factors = [update(part.prior, each).posterior for part, each in zip(self.parts, seen, strict=True)]
         if not all(factor.proper for factor in factors):
             raise InputError(f'There is nothing to go on for "{self.name}" yet. Add observations.')
         return scored(factors[0]) if len(factors) == 1 else Product(*factors)
@@ -56,6 +64,7 @@ class Split:
     names: Sequence[str]
     observed: Sequence[Observed]
     checks: Sequence[Check] = ()
+    blocked: Blocked = Blocked()  # noqa: RUF009
 
 
 def labels_of(recipe: Recipe) -> Sequence[str]:

@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analyses.compare.fit import Compared
+from engine.analyses.compare.sentences import LUCK
 from engine.beliefs.arrays import Array, lazy
-from engine.beliefs.scored import Scored
 from engine.contract.finding import Page, Pick, Picks
 from engine.contract.posterior import Quantity
-from engine.decisions.race import race
+from engine.decisions.evidence import LUCK_ALLOWED, chance_of_luck
+from engine.decisions.runners import IndependentRunners, Runners
+from engine.decisions.verdict import lead_in
 from engine.errors import InputError
 from engine.exact.update import CLOSED_FORM
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Role
+from engine.figures.marks import Curve, Mark, Role, Rule
 from engine.observations.timeline import Timeline
 from engine.views.history import HistoryView
 from engine.wording.nouns import capitalised, listed
@@ -23,6 +25,7 @@ from engine.wording.numbers import PERCENT, chance
 
 _CHANCES = "Chance of being best"
 _ESTIMATES = "Estimates"
+_MANY_BLOCKS = 20_000
 _MOST_UPDATES = {True: 300, False: 36}  # over all groups and steps, by whether they have a closed form
 
 
@@ -31,9 +34,22 @@ class Progress:
     found: Compared
 
     @lazy
-    def timeline(self) -> Timeline:
-        """By date. Without dates the groups advance abreast, since a file may well list one after the other."""
+    def _blocks_of_rows(self) -> np.ndarray:
         split = self.found.problem.split
+        blocks = np.empty(len(split.codes), np.intp)
+        blocks[np.argsort(split.codes, kind="stable")] = np.concatenate(split.blocked.codes)
+        return blocks
+
+    @lazy
+    def timeline(self) -> Timeline:
+        """By block or by date. Otherwise the groups advance abreast, since a file may list one after the other."""
+        split = self.found.problem.split
+        if split.blocked.blocks is not None:
+            ends = np.append(0, np.cumsum(np.bincount(self._blocks_of_rows)))
+            order = np.argsort(self._blocks_of_rows, kind="stable")
+            if (times := split.blocked.times) is None:
+                return Timeline(order, ends, ends.astype(float))
+            return Timeline(order, ends, np.append(times[0] - np.median(np.diff(times)), times), dated=True)
         dated = Timeline.of(split.roles, split.rows.used, by_day=True)
         if dated.dated:
             return dated
@@ -46,38 +62,51 @@ class Progress:
 
     @lazy
     def _most(self) -> int:
-        return int(np.clip(_MOST_UPDATES[self.found.learned.method == CLOSED_FORM] // len(self.found.names), 6, 60))
+        blocks = self.found.problem.blocks
+        quick = self.found.learned.method == CLOSED_FORM and (blocks is None or len(blocks) < _MANY_BLOCKS)
+        return int(np.clip(_MOST_UPDATES[quick] // len(self.found.names), 6, 60))
 
     @lazy
-    def _known(self) -> dict[int, list[Scored]]:
-        return {len(self.timeline.order): list(self.found.learned.tables)}
+    def _known(self) -> dict[int, Runners]:
+        return {len(self.timeline.order): self.found.runners}
 
-    def _after(self, rows: int) -> list[Scored]:
+    def _after(self, rows: int) -> Runners:
         if rows not in self._known:
-            groups = self.found.problem.groups
-            codes = self.found.problem.split.codes
-            counts = np.bincount(codes[self.timeline.order[:rows]], minlength=len(groups)).tolist()
-            self._known[rows] = [group.belief(count) for group, count in zip(groups, counts, strict=True)]
+            self._known[rows] = self._learned_from(rows)
         return self._known[rows]
+
+    def _learned_from(self, rows: int) -> Runners:
+        problem = self.found.problem
+        groups = problem.groups
+        if problem.blocks is not None:
+            first = problem.blocks.first(int(np.searchsorted(self.timeline.ends, rows)))
+            return problem.runners(groups, range(len(groups)), first)
+        counts = np.bincount(problem.split.codes[self.timeline.order[:rows]], minlength=len(groups)).tolist()
+        return IndependentRunners([group.belief(count) for group, count in zip(groups, counts, strict=True)])
 
     @lazy
     def _estimates(self) -> HistoryView:
         found = self.found
 
         def beliefs(rows: int) -> list[Quantity]:
-            return [Quantity(*each, found.kind.unit) for each in zip(found.names, self._after(rows), strict=True)]
+            return [Quantity(*each, found.kind.unit) for each in zip(found.names, self._after(rows).quick, strict=True)]
 
-        return HistoryView(lambda: self.timeline, beliefs, found.interval, capitalised(found.label), most=self._most)
+        label = capitalised(found.label)
+        return HistoryView(lambda: self.timeline, beliefs, found.interval, label, most=self._most, series=found.colours)
 
     @lazy
-    def _chances(self) -> tuple[list[int], Array]:
-        """The steps at which every group has a belief, and the chances there by group."""
-        chances = {}
+    def _chances(self) -> tuple[list[int], Array, Array]:
+        """The steps at which every group has a belief, and there the chances by group and that the lead is luck."""
+        found = self.found
+        steps, chances, lucks = [], [], []
         for step in self.timeline.thinned(self._most):
             with suppress(InputError):
-                beliefs = self._after(int(self.timeline.ends[step]))
-                chances[step] = race(beliefs, self.found.baseline, self.found.higher_is_better).p_best
-        return list(chances), np.array(list(chances.values())).T
+                runners = self._after(int(self.timeline.ends[step]))
+                race = runners.race(found.baseline, found.higher_is_better)
+                lucks.append(chance_of_luck(lead_in(runners, race, found.higher_is_better, found.typical_gap).log_odds))
+                chances.append(race.p_best)
+                steps.append(step)
+        return steps, np.array(chances).T, np.array(lucks)
 
     def page(self, picks: Picks) -> Page:
         shown = _ESTIMATES if picks.get("shown") == _ESTIMATES else _CHANCES
@@ -85,22 +114,28 @@ class Progress:
         return replace(page, controls=[Pick("shown", "Show", shown, [_CHANCES, _ESTIMATES]), *page.controls])
 
     def _chances_page(self) -> Page:
-        steps, chances = self._chances
+        steps, chances, lucks = self._chances
         names = self.found.names
         x = self.timeline.places[steps]
         labelled = self.found.race.order[:6]
-        marks: list[Mark] = [
-            Curve(f"chance {k}", x, line, role=Role.SERIES, series=k, label=names[k] if k in labelled else "")
-            for k, line in enumerate(chances)
+        lines: list[Mark] = [
+            Curve(f"chance {k}", x, line, role=Role.SERIES, series=colour, label=names[k] if k in labelled else "")
+            for k, (line, colour) in enumerate(zip(chances, self.found.colours, strict=True))
         ]
+        needed = Rule("needed", LUCK_ALLOWED, vertical=False, role=Role.GUIDE, label="A winner below this")
 
         def read(place: float, _: float) -> str:
             at = int(np.abs(x - place).argmin())
-            return (
-                f"{self.timeline.name(steps[at])}: {listed([f'{names[k]} {chance(chances[k, at])}' for k in labelled])}"
-            )
+            each = listed([f"{names[k]} {chance(chances[k, at])}" for k in labelled])
+            return f"{self.timeline.name(steps[at])}: {each}\n{LUCK}: {chance(lucks[at])}"
 
-        panel = Panel(self.timeline.axis, Axis(-0.03, 1.03, _CHANCES, PERCENT), marks, readout=read)
-        caption = "Early swings are normal: go by the expected loss, not by a passing lead."
-        caption += "" if self.timeline.dated else " With no dates, each group's rows are taken in order, abreast."
-        return Page(Figure([panel], "Each group's chance of being best, as the observations came in."), None, caption)
+        heights = Axis(-0.03, 1.03, unit=PERCENT)
+        panels = [
+            Panel(self.timeline.axis, heights, lines, _CHANCES, read),
+            Panel(self.timeline.axis, heights, [needed, Curve("luck", x, lucks)], LUCK, read),
+        ]
+        caption = "Early swings are normal. A winner is named only once its lead is unlikely to be luck."
+        if not self.timeline.dated and self.found.problem.blocks is None:
+            caption += " With no dates, each group's rows are taken in order, abreast."
+        description = "Each group's chance of being best, and the chance that the lead is luck, as the data came in."
+        return Page(Figure(panels, description, (1, 1)), None, caption)

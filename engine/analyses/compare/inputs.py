@@ -10,6 +10,7 @@ from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import OptionalNumber, Setting, as_number
 from engine.errors import InputError, suggestion
+from engine.tables.labels import default_baseline
 from engine.wording.numbers import Unit
 
 ANY_SPLIT, EQUAL_SPLIT = "any", "equal"
@@ -17,8 +18,12 @@ ANY_SPLIT, EQUAL_SPLIT = "any", "equal"
 
 @dataclass(frozen=True)
 class Baseline(Setting):
+    def name(self, recipe: Recipe, names: Sequence[str]) -> str:
+        """As it is stated, whether or not there is such a group."""
+        return str(recipe.options.get(self.key, names[default_baseline(names)] if names else ""))
+
     def among(self, recipe: Recipe, names: Sequence[str]) -> int:
-        stated = str(recipe.options.get(self.key, names[0]))
+        stated = self.name(recipe, names)
         if (place := place_of(stated, names)) is None:
             message = f'The baseline "{stated}" is not one of the groups. {suggestion(stated, names)}'
             raise InputError(message, field=self.field)
@@ -96,7 +101,7 @@ TOLERANCE = OptionalNumber(
     "Expected loss I can accept",
     low=0,
     refits=False,
-    tip="A group is safe to choose once its expected loss is below this. Left empty, it is about 1% of the baseline.",
+    tip="Any group will do whose expected loss is below this. Left empty, it is 1% of the groups' level or spread.",
 )
 ROPE = Rope(
     "rope", "Too small to matter", refits=False, tip="Differences from the baseline that you would call no difference."

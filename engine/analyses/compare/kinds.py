@@ -1,5 +1,6 @@
 """The kinds of thing that can be compared. Each group is read and updated as its kind of observation says."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,17 +8,31 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analyses.compare.groups import Group, Split, own_priors, split
+from engine.beliefs.arrays import Interval
 from engine.beliefs.belief import Belief
+from engine.beliefs.distribution import Distribution
+from engine.beliefs.families import Beta, Flat, LogFlat, Uniform
+from engine.beliefs.multivariate import MultivariateT
+from engine.contract.assumptions import Policy
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
+from engine.contract.settings import Setting
 from engine.errors import InputError
+from engine.estimators.blocks import Blocks
+from engine.exact.default_factor import TTest
 from engine.exact.update import Update
 from engine.inputs.priors import Scale, level
 from engine.observations.binomial import BINOMIAL
+from engine.observations.departures.blocks import Blocked, Grouped, blocked
+from engine.observations.departures.checking import Examinable, Groups
+from engine.observations.departures.rare_events import examine_rare_events
+from engine.observations.events import Events
 from engine.observations.kind import Naming, Observations, Phrases
-from engine.observations.normal import NORMAL, data_and_spread
+from engine.observations.normal import NORMAL, data_and_spread, t_test_between
+from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
+from engine.observations.ratings import RATING_SETTINGS, Ratings
 from engine.observations.waits import WAITS
 from engine.wording.nouns import Noun
 from engine.wording.numbers import Unit
@@ -43,6 +58,14 @@ class Kind:
     directions = ("Higher", "Lower")
     randomised = False  # whether the groups are usually an experiment's, of equal size
     tallied = False  # whether rows are counts, which may be overdispersed and can be looked ahead from
+    true_zero = True  # whether a change means anything as a percentage
+    step = 0.0  # the least by which a total of the rows can change, if it is not continuous
+    typical_gap = 0.15  # of the yardstick: half of all real differences between groups are taken to be larger
+    settings: Sequence[Setting] = ()  # that only this kind has
+
+    def suited(self, recipe: Recipe) -> "Kind":
+        """As the recipe's settings and data make it."""
+        return self
 
     @property
     def quantity(self) -> str:
@@ -51,6 +74,10 @@ class Kind:
     @property
     def unit(self) -> Unit:
         return self.observations.unit
+
+    @property
+    def support(self) -> Interval:
+        return self.observations.scale.support
 
     @property
     def priors(self) -> Sequence[str]:
@@ -74,26 +101,56 @@ class Kind:
     def label(self, recipe: Recipe) -> str:
         return self.observations.label(recipe)
 
+    def what(self, recipe: Recipe) -> str:
+        """The quantity as a singular noun, which completes "B has the higher …"."""
+        return self.label(recipe)
+
     def phrases(self, recipe: Recipe, group: Group) -> Phrases:
         return self.observations.phrases(recipe, group.observed)
 
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         return self.observations.prior_words(group.parts[0], self.label(recipe))
 
+    def _blocked(self, recipe: Recipe, found: Split, kind: Examinable, groups: Groups) -> Blocked:
+        return blocked(Grouped(kind, groups, tuple(found.names), self.tallied, self.step), Policy.of(recipe))
+
     def _checked(self, recipe: Recipe) -> Split:
+        """Groups that are compared within blocks need no remedy of their own."""
         found = split(self.observations.observe(recipe))
+        within = self._blocked(recipe, found, self.observations, tuple(found.observed))
+        if within.blocks is not None:
+            return replace(found, checks=within.checks, blocked=within)
         observed, checks = self.observations.checked(recipe, found.observed)
-        return replace(found, observed=observed, checks=checks)
+        return replace(found, observed=observed, checks=(*within.checks, *checks))
 
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
-        kind = self.observations
         found = self._checked(replace(recipe, priors={}))
         groups = []
-        for place, keys in enumerate(own_priors(recipe, self.priors, found.names)):
+        for name, observed, keys in zip(
+            found.names, found.observed, own_priors(recipe, self.priors, found.names), strict=True
+        ):
             own = replace(recipe, priors={shared: recipe.priors[key] for shared, key in keys.items()})
-            with blaming_group(found.names[place], keys):
-                groups.append(Group(found.names[place], [kind.problem(own, self._checked(own).observed[place])]))
+            with blaming_group(name, keys):
+                groups.append(Group(name, [self.observations.problem(own, observed)]))
         return found, groups
+
+    def prior_on_quantity(self, group: Group) -> Distribution | None:
+        """What the group's priors say about its quantity. None if they take no view."""
+        prior = group.prior
+        flat = (
+            isinstance(prior, Flat)
+            or prior == Beta(1, 1)
+            or (isinstance(prior, Uniform) and prior.support == self.support)
+        )
+        return None if flat else prior
+
+    def within_blocks(self, blocks: Blocks, groups: Sequence[Group]) -> MultivariateT:
+        """What the data alone say about the groups' quantities."""
+        return blocks.fit
+
+    def t_test(self, found: Split, baseline: int) -> TTest | None:
+        """Where there is a default Bayes factor."""
+        return None
 
     def learn(self, group: Group) -> Update:
         return self.observations.learn(group.parts[0])
@@ -111,23 +168,53 @@ class Kind:
         return [line for part in group.parts for line in part.kind.unknown_lines(part, name)]
 
 
-class Rates(Kind):
+class _Tallies(Kind):
+    observations: Events
+    tallied = True
+    step = 1.0
+
+    def what(self, recipe: Recipe) -> str:
+        return self.observations.rate_words(recipe)
+
+    def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
+        """A default prior gives way to one that suits rare events."""
+        found, groups = super().read(recipe)
+        unstated = [not keys for keys in own_priors(recipe, self.priors, found.names)]
+        if found.blocked.blocks is not None or not any(unstated):
+            return found, groups
+        if (rare := examine_rare_events(self.observations, tuple(found.observed), found.names)) is None:
+            return found, groups
+        check = replace(rare.check, allowed=Policy.of(recipe).allows(rare.check))
+        if check.allowed:
+            groups = [
+                group.with_prior(rare.prior) if own else group for group, own in zip(groups, unstated, strict=True)
+            ]
+        return replace(found, checks=(*found.checks, check)), groups
+
+
+class Rates(_Tallies):
     observations = BINOMIAL
     title = "Rates (yes or no)"
     randomised = True
-    tallied = True
 
 
-class EventCounts(Kind):
+class EventCounts(_Tallies):
     observations = POISSON
     title = "Counts of events"
-    tallied = True
 
 
 class WaitingTimes(Kind):
     observations = WAITS
     title = "Waiting times"
     directions = ("Sooner", "Later")
+    typical_gap = 0.3
+
+    def _blocked(self, recipe: Recipe, found: Split, kind: Examinable, groups: Groups) -> Blocked:
+        """Blocks would hide a risk that changes as the wait goes on, which matters more."""
+        return Blocked()
+
+    def what(self, recipe: Recipe) -> str:
+        return f"rate of {self.label(recipe)}"
 
     def size(self, group: Group) -> float:
         return len(group.observed.values)
@@ -136,6 +223,7 @@ class WaitingTimes(Kind):
 class Measurements(Kind):
     observations = NORMAL
     title = "Measurements"
+    typical_gap = 0.5
 
     def scale(self, recipe: Recipe, groups: Sequence[Group]) -> Scale:
         return level(float(np.mean([self._spread(group) for group in groups])) or 1.0)
@@ -145,4 +233,47 @@ class Measurements(Kind):
 
     def _spread(self, group: Group) -> float:
         data, spread = data_and_spread(group.observed)
-        return spread if isinstance(spread, float) else (data.squares / data.count) ** 0.5
+        return spread if isinstance(spread, float) else (data.squares / (data.count or 1)) ** 0.5
+
+    def within_blocks(self, blocks: Blocks, groups: Sequence[Group]) -> MultivariateT:
+        return blocks.fit.stretched(np.array([_stretch(group.observed) for group in groups]))
+
+    def t_test(self, found: Split, baseline: int) -> TTest | None:
+        if len(found.names) != 2:
+            return None
+        other = 1 - baseline
+        plain = t_test_between(found.observed[baseline], found.observed[other])
+        if (blocks := found.blocked.blocks) is None or plain is None:
+            return plain
+        freedom, gap, error = blocks.fit.difference(other, baseline).arguments
+        return TTest(gap / error, freedom + 1 if blocks.chance is None else plain.count, freedom)
+
+
+def _stretch(observed: Observed) -> float:
+    """How many times wider a stated sd, or a prior on it, makes the interval of the mean."""
+    if isinstance(data_and_spread(observed)[1], LogFlat):
+        return 1.0
+    stated, plain = observed.likelihood.normalised(), observed.plain.normalised()
+    return float(np.ptp(stated.eti(0.95)) / np.ptp(plain.eti(0.95))) if stated and plain else 1.0
+
+
+class Scores(Kind):
+    title = "Ratings or scores"
+    true_zero = False
+    typical_gap = 0.3
+    settings = RATING_SETTINGS
+
+    def __init__(self, ratings: Ratings) -> None:
+        self.observations = ratings
+        self.step = ratings.step
+
+    def suited(self, recipe: Recipe) -> "Scores":
+        return Scores(Ratings.of(recipe))
+
+    def in_order(self, roles: Roles) -> bool:
+        return roles.has("date") or not roles.has("repeats")  # a tally is sorted by rating
+
+    def yardstick(self, group: Group, belief: Belief) -> float:
+        """About the sd of single scores."""
+        low, high = self.support
+        return math.sqrt((belief.median - low) * (high - belief.median)) / 2

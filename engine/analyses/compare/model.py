@@ -7,6 +7,8 @@ import numpy as np
 
 from engine.analyses.compare.groups import Group
 from engine.analyses.compare.kinds import Kind
+from engine.beliefs.families import Flat, truncate
+from engine.estimators.blocks import KNOWN, Blocks
 from engine.figures.marks import Values
 from engine.formulas.parser import quote_name, quote_text
 from engine.observations.kind import Naming
@@ -28,13 +30,43 @@ def as_model(kind: Kind, groups: Sequence[Group], baseline: int) -> tuple[str, T
         lines = [line for group in groups for line in kind.unknown_lines(group, partial(_member, group.name))]
         lines += _by_row([group for group, count in zip(groups, rows, strict=True) if count])
         members = [_member(each, kind.quantity) for each in names]
-    for group, member in zip(names, members, strict=True):
-        if group != names[baseline]:
-            lines.append(f"{_member(group, 'difference')} = {member} - {members[baseline]}")
-            lines.append(f"{_member(group, 'lift')} = {member} / {members[baseline]} - 1")
+    lines += _effects(names, members, baseline)
     columns = {role: np.concatenate([table[role] for table in tables]) for role in tables[0]}
     labels = [group for group, count in zip(names, rows, strict=True) for _ in range(count)]
     return "\n".join(lines) + "\n", Table.from_columns({"group": labels, **columns}) if any(rows) else None
+
+
+def as_model_within_blocks(kind: Kind, groups: Sequence[Group], baseline: int, blocks: Blocks) -> tuple[str, Table]:
+    """The groups' estimates are jointly Student's t: each is normal, given the errors of those before it."""
+    names = [group.name for group in groups]
+    members = [_member(name, kind.quantity) for name in names]
+    levels, scatter, freedom = kind.within_blocks(blocks, groups)
+    columns = [f"estimate_{place + 1}" for place in range(len(groups))]
+    lines = [
+        f"{member} ~ {truncate(kind.prior_on_quantity(group) or Flat(), *kind.support).text()}"
+        for member, group in zip(members, groups, strict=True)
+    ]
+    doubt = ""
+    if freedom < KNOWN:
+        lines.append(f"doubt ~ InverseGamma({freedom / 2:.6g}, {freedom / 2:.6g})  # the errors' size is estimated too")
+        doubt = " * sqrt(doubt)"
+    lines.append("# Each estimate is a group's average over the pairs or days, so their errors go together.")
+    for place, column in enumerate(columns):
+        slopes = np.linalg.solve(scatter[:place, :place], scatter[:place, place])
+        error = np.sqrt(scatter[place, place] - slopes @ scatter[:place, place])
+        shared = "".join(f" + {slope:.8g} * ({columns[at]} - {members[at]})" for at, slope in enumerate(slopes))
+        lines.append(f"{column} ~ Normal({members[place]}{shared}, {error:.8g}{doubt})")
+    table = Table.from_columns({column: [level] for column, level in zip(columns, levels.tolist(), strict=True)})
+    return "\n".join([*lines, *_effects(names, members, baseline), ""]), table
+
+
+def _effects(names: Sequence[str], members: Sequence[str], baseline: int) -> list[str]:
+    lines = []
+    for group, member in zip(names, members, strict=True):
+        if group != names[baseline]:
+            lines.append(f"{_member(group, 'difference')} = {member} - {members[baseline]}")
+            lines.append(f"{_member(group, 'lift')} = {_member(group, 'difference')} / abs({members[baseline]})")
+    return lines
 
 
 def _indexed(unknown: str) -> str:

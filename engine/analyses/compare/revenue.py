@@ -10,7 +10,9 @@ import numpy as np
 from engine.analyses.compare.groups import Group, Split, own_priors, split
 from engine.analyses.compare.kinds import Kind, blaming_group
 from engine.beliefs.combined import Product
-from engine.beliefs.families import InverseGamma
+from engine.beliefs.distribution import Distribution
+from engine.beliefs.families import Beta, InverseGamma, LogFlat, Normal
+from engine.contract.assumptions import Policy
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
@@ -25,8 +27,12 @@ from engine.inputs.priors import MEAN_WAIT, PriorInput
 from engine.inputs.role import SPENT, Role
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default
 from engine.observations.binomial import Binomial
+from engine.observations.departures.autocorrelation import examine_autocorrelation
+from engine.observations.departures.checking import Groups, checked
+from engine.observations.departures.clusters import examine_clusters
 from engine.observations.kind import Naming, ParameterProblem, Phrases
 from engine.observations.observed import Observed
+from engine.observations.poisson import POISSON
 from engine.observations.waits import MeanWaits
 from engine.wording.numbers import PLAIN, WHOLE, plain
 
@@ -80,6 +86,16 @@ def _amounts(found: Split) -> tuple[list[Observed], list[float], float]:
     return amounts, counts.tolist(), totals.sum() / counts.sum() if counts.any() else math.nan
 
 
+@lru_cache(maxsize=8)
+def _takings(found: Split) -> Groups:
+    return tuple(replace(each, values=each.values * each.sizes) for each in found.observed)
+
+
+@lru_cache(maxsize=256)
+def _discounted(observed: Observed, design_effect: float) -> Observed:
+    return observed.discounted(design_effect) if design_effect > 1 else observed
+
+
 def _mean_amount(shapes: Values, scaled: Values) -> MeanWaitLikelihood:
     return MeanWaitLikelihood(PoissonLikelihood(float(shapes.sum()), float(scaled.sum())))
 
@@ -105,7 +121,8 @@ class _Buying(Binomial):
         return replace(super().prior_input(recipe), title=f"The {self.label(recipe)}")
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
-        return {"successes": np.array([_purchases(observed)[0]]), "trials": np.array([observed.totals[1]])}
+        purchases, visitors = self.totals_of(observed.likelihood)
+        return {"successes": np.array([purchases]), "trials": np.array([visitors])}
 
 
 class _Amounts(MeanWaits):
@@ -126,7 +143,9 @@ class _Amounts(MeanWaits):
         return [f"average ~ Gamma(shape, shape / {name('amount')})  # {remark}"]
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
-        shape, scaled = observed.totals
+        likelihood = observed.likelihood
+        assert isinstance(likelihood, MeanWaitLikelihood)
+        shape, scaled = POISSON.totals_of(likelihood.rates)
         return {"average": np.array([scaled / shape if shape else 1.0]), "shape": np.array([shape or _ALMOST_NOTHING])}
 
 
@@ -138,6 +157,7 @@ class Revenue(Kind):
     title = "Revenue per visitor"
     quantity = "mean"
     unit = PLAIN
+    support = (0.0, math.inf)
     priors = ("rate", "amount")
     randomised = True
 
@@ -163,9 +183,31 @@ class Revenue(Kind):
         scaled = " (a default scaled to the data)" if group.default else ""
         return f"{rate} on the {self.observations.label(recipe)} and {amount} on the average amount{scaled}"
 
+    def _checked_takings(self, recipe: Recipe, found: Split) -> tuple[Split, list[float]]:
+        """With each group's design effect. Takings are examined as counts are: both are a total for each visitor."""
+        takings = _takings(found)
+        within = self._blocked(recipe, found, POISSON, takings)
+        if within.blocks is not None:
+            return replace(found, checks=within.checks, blocked=within), [1.0] * len(takings)
+        remedied, checks = checked(POISSON, takings, Policy.of(recipe), (examine_clusters, examine_autocorrelation))
+        return replace(found, checks=(*within.checks, *checks)), [each.design_effect for each in remedied]
+
+    def prior_on_quantity(self, group: Group) -> Distribution | None:
+        """The normal prior that would move and narrow the group's own belief as its two priors do."""
+        buying, spending = group.parts
+        if not has_few_purchases(group):
+            spending = spending._replace(prior=LogFlat())
+        neutral = group._replace(parts=[buying._replace(prior=Beta(1, 1)), spending]).belief()
+        stated = group.belief()
+        if not (stated.sd and neutral.sd and stated.mean and neutral.mean) or stated.sd > 0.995 * neutral.sd:
+            return None
+        gain = stated.sd**-2 - neutral.sd**-2
+        return Normal((stated.mean / stated.sd**2 - neutral.mean / neutral.sd**2) / gain, gain**-0.5)
+
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
-        found = split(self.observations.observe(recipe))
-        amounts, purchases, usual = _amounts(found)
+        whole = split(self.observations.observe(recipe))
+        amounts, purchases, usual = _amounts(whole)
+        found, effects = self._checked_takings(recipe, whole)
         amount = _AMOUNTS.prior_input(recipe)
         owned = own_priors(rescaled(recipe), self.priors, found.names)
         needed = any(
@@ -177,8 +219,9 @@ class Revenue(Kind):
             own = replace(recipe, priors={shared: recipe.priors[key] for shared, key in keys.items()})
             scaled = None if "amount" in keys else default
             with blaming_group(found.names[place], keys):
-                buying = self.observations.problem(own, found.observed[place])
-                spending = ParameterProblem(_AMOUNTS, scaled.prior if scaled else amount.read(own), amounts[place])
+                buying = self.observations.problem(own, _discounted(found.observed[place], effects[place]))
+                spent = _discounted(amounts[place], effects[place])
+                spending = ParameterProblem(_AMOUNTS, scaled.prior if scaled else amount.read(own), spent)
                 if not spending.prior.proper and purchases[place] < _FEWEST_PURCHASES:
                     raise _unknown_amount(f"There are too few {amount.worth.many} for a prior that takes no view")
             groups.append(Group(found.names[place], [buying, spending], scaled))

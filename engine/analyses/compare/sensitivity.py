@@ -7,9 +7,8 @@ import numpy as np
 from engine.analyses.compare.fit import Compared, in_points
 from engine.analyses.compare.groups import Group
 from engine.beliefs.arrays import lazy
-from engine.beliefs.combined import Difference
-from engine.beliefs.scored import Scored
-from engine.decisions.race import race
+from engine.beliefs.distribution import Distribution
+from engine.decisions.runners import Runners
 from engine.exact.update import update
 from engine.inputs.priors import Scale
 from engine.model.priors import read_prior
@@ -58,12 +57,12 @@ class DifferenceSensitivity(PriorSensitivity):
         return [0.0]
 
     def own(self) -> Conclusion:
-        tables = [self.found.learned.tables[place] for place in (self.found.challenger, self.found.baseline)]
-        return self._outlook("As you stated it", tables)
+        found = self.found
+        return self._outlook("As you stated it", found.runners, found.challenger, found.baseline)
 
     def neutral(self) -> Conclusion:
         prior = read_prior(self._scale.default, self._scale.support)
-        return self._outlook("No view", [group.belief(prior=prior) for group in self._pair])
+        return self._outlook("No view", self._under(prior, prior))
 
     def leaning(self, hopeful: bool) -> Conclusion:
         words = f"Expects {self._pair[0].name} {self._by(hopeful)}"
@@ -82,14 +81,23 @@ class DifferenceSensitivity(PriorSensitivity):
         gap = in_points(self.found.kind.observations.unit.exact(self._middle_and_gap[1]))
         return f"{gap} {'better' if hopeful else 'worse'}"
 
-    def _p_beats(self, pair: list[Scored]) -> float:
-        return float(race(pair, 1, self.found.higher_is_better).p_beats[0])
+    def _p_beats(self, runners: Runners, challenger: int = 0, baseline: int = 1) -> float:
+        pair = (challenger, baseline) if self.found.higher_is_better else (baseline, challenger)
+        return runners.chance_above(*pair)
 
-    def _beliefs(self, hopeful: bool, weight: float) -> list[Scored]:
+    def _beliefs(self, hopeful: bool, weight: float) -> Runners:
         middle, gap = self._middle_and_gap
         shift = gap / 2 if hopeful == self.found.higher_is_better else -gap / 2
-        priors = [self._scale.from_guess(middle + side * shift, weight) for side in (1, -1)]
-        return [group.belief(prior=prior) for group, prior in zip(self._pair, priors, strict=True)]
+        return self._under(*(self._scale.from_guess(middle + side * shift, weight) for side in (1, -1)))
 
-    def _outlook(self, words: str, pair: list[Scored]) -> Conclusion:
-        return Conclusion(words, Difference(*pair), self._p_beats(pair))
+    def _under(self, *priors: Distribution) -> Runners:
+        """The challenger and the baseline, with a prior for each."""
+        problem = self.found.problem
+        places = (self.found.challenger, self.found.baseline)
+        groups = list(problem.groups)
+        for place, prior in zip(places, priors, strict=True):
+            groups[place] = groups[place].with_prior(prior)
+        return problem.runners(groups, places, problem.blocks)
+
+    def _outlook(self, words: str, runners: Runners, challenger: int = 0, baseline: int = 1) -> Conclusion:
+        return Conclusion(words, runners.difference(challenger, baseline), self._p_beats(runners, challenger, baseline))

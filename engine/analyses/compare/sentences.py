@@ -1,44 +1,77 @@
 """A comparison in words: what to do, why, and what to beware of."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from engine.analyses.compare.fit import Compared, in_points
-from engine.analyses.compare.inputs import ANY_SPLIT, EQUAL_SPLIT, SPLIT
+from engine.analyses.compare.inputs import ANY_SPLIT, EQUAL_SPLIT, HIGHER_IS_BETTER, SPLIT, TOLERANCE
 from engine.analyses.compare.revenue import has_few_purchases
 from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.decisions.verdict import fits_split
 from engine.inputs.scaled import outgrown_notices
-from engine.views.summary import Summary
+from engine.views.summary import HDI_TIP, Summary
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance, plain
 
-BEST_TIP = "The chance that this group's true value is better than that of every other."
+LUCK = "Chance the lead is luck"
+BEST_TIP = "The chance that this group's true value is better than that of every other, if they differ at all."
 LOSS_TIP = "How far this group falls short of the best one on average, counting 0 where it is itself the best."
 ROPE_TIP = "The chance that the difference from the baseline lies in the range that you call too small to matter."
+_LUCK_TIP = (
+    "The chance that the leader is no different from its closest rival, if that was as likely as not beforehand. "
+    "A winner is named once the odds against it are 10 to 1."
+)
+_LEVEL_PEGGING = 0.01  # how near to a half the chance of being ahead is, when no one is
+_MOST_NAMED = 4
 _EFFECT_TIPS = {
     "lift": "How much higher or lower it is than the baseline, as a share of the baseline.",
     "difference": "This group's value less the baseline's.",
 }
 
 
+def _direction_assumed(found: Compared) -> bool:
+    return HIGHER_IS_BETTER.key not in found.recipe.options
+
+
+def _ahead(found: Compared) -> str:
+    """Such as "the higher crash rate"."""
+    side = "high" if found.higher_is_better else "low"
+    return f"the {side}{'er' if len(found.names) == 2 else 'est'} {found.kind.what(found.recipe)}"
+
+
+def _risk(found: Compared, place: int) -> str:
+    slight = found.race.expected_loss[place] <= max(found.tolerance / 100, found.least_loss)
+    return f"choosing {found.names[place]} risks {'next to nothing' if slight else f'about {found.loss(place)}'}"
+
+
 def headline(found: Compared) -> str:
-    advice, groups = found.verdict
-    race = found.race
-    names = listed([found.names[place] for place in groups])
-    odds = chance(race.p_best[groups[0]])
-    odds = f"{'an' if odds.startswith(('8', '11', '18')) else 'a'} {odds} chance of being best"
     if found.unseen:
         return "There are no observations yet. Enter each group's results to compare them."
+    advice, groups = found.verdict
+    what = found.kind.what(found.recipe)
+    names = [found.names[place] for place in found.shown if place in groups]
+    if found.claims and _direction_assumed(found):
+        return f"{names[0]} really has {_ahead(found)}. If {_better(found)} is better, choose {names[0]}."
     if found.claims:
-        return f"Choose {names}: it has {odds}."
+        return f"Choose {names[0]}: it really has {_ahead(found)}."
     if advice == "negligible":
-        return f"Call it a tie between {names}: the difference is probably too small to matter."
-    if advice == "tie":
-        return f"Call it a tie between {names}: {'either' if len(groups) == 2 else 'each'} is safe to choose."
-    lead = race.p_best[groups[0]] - np.delete(race.p_best, groups[0]).max()
-    if abs(lead) < 0.01:
-        return "Keep collecting: no group is ahead yet."
-    return f"Keep collecting: {names} is {'ahead' if lead > 0 else 'the least risky'} so far, with {odds}."
+        return f"Either will do: any difference in {what} between {listed(names)} is too small to matter."
+    if advice == "either":
+        which = "Either" if len(found.names) == 2 else _any_of(names)
+        return f"No clear winner on {what}. {which} will do: {_risk(found, found.lead.leader)}."
+    if abs(found.lead.chance - 0.5) < _LEVEL_PEGGING:
+        return f"Too early to tell: no group is ahead on {what} yet."
+    return f"Too early to tell: {names[0]} has {_ahead(found)} so far, but that could be luck."
+
+
+def _any_of(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) <= _MOST_NAMED else f"Any of {len(names)} groups"
+
+
+def _better(found: Compared) -> str:
+    return found.kind.directions[0].lower()
 
 
 def write_effect(found: Compared, effect: str, summary: Summary) -> str:
@@ -52,33 +85,62 @@ def write_effect(found: Compared, effect: str, summary: Summary) -> str:
 def detail(found: Compared) -> str:
     if found.unseen:
         return "What you see is your prior."
-    advice, groups = found.verdict
-    limit = in_points(found.kind.unit.exact(found.tolerance))
-    name = found.names[groups[0]]
-    loss = found.race.expected_loss[groups[0]]
-    reasons = {
-        "choose": f"The expected loss with {name} is within your tolerance of {limit}.",
-        "tie": f"The expected loss with each is within your tolerance of {limit}.",
-        "negligible": f"The chance of that is {chance(found.p_rope(found.challenger) or 0)}.",
-        "collect": f"The expected loss with {name} is still above your tolerance of {limit}.",
-    }
-    limitless = advice == "collect" and not np.isfinite(loss)
-    reason = "Some group has too few values to put a limit on the loss." if limitless else reasons[advice]
-    return " ".join(filter(None, [reason, found.problem.groups[0].observed.note]))
+    reasons = {"better": _why_better, "either": _why_either, "negligible": _why_negligible, "early": _why_early}
+    sentences = [reasons[found.verdict.advice](found)]
+    if _direction_assumed(found) and found.verdict.advice in ("either", "early"):
+        sentences.append(f"{capitalised(_better(found))} is taken to be better.")
+    return " ".join(filter(None, [*sentences, found.problem.groups[0].observed.note]))
+
+
+def _tolerance(found: Compared) -> str:
+    digits = 2 if TOLERANCE.read(found.recipe) is None else 12
+    return f"your tolerance of {in_points(found.kind.unit.exact(found.tolerance, digits))}"
+
+
+def _why_better(found: Compared) -> str:
+    rival = found.names[found.lead.rival]
+    if found.race.expected_loss[found.lead.rival] <= found.tolerance:
+        return f"Its lead is real but small: {rival} is within {_tolerance(found)}."
+    return f"Its lead over {rival} is unlikely to be luck, however often you have looked."
+
+
+def _why_either(found: Compared) -> str:
+    return f"The expected loss with each is within {_tolerance(found)}."
+
+
+def _why_negligible(found: Compared) -> str:
+    return f"The chance of that is {chance(found.p_rope(found.challenger) or 0)}."
+
+
+def _why_early(found: Compared) -> str:
+    leader, rival, _, ahead = found.lead
+    loss = found.race.expected_loss[leader]
+    if not np.isfinite(loss):
+        return "Some group has too few values to put a limit on the loss."
+    within = "within" if loss <= found.tolerance else "more than"
+    advice = f"If you must pick now, {_risk(found, leader)}, which is {within} {_tolerance(found)}."
+    if ahead > (1 + found.interval) / 2:
+        return f"It is probably ahead of {found.names[rival]}, but leads of this size often fade. {advice}"
+    return advice if len(found.names) == 2 else f"Its closest rival is {found.names[rival]}. {advice}"
 
 
 def key_figures(found: Compared) -> list[KeyFigure]:
     leader = found.race.order[0]
     summary = found.summary(found.effect, found.challenger)
-    name = found.names[leader]
     effect = write_effect(found, found.effect, summary)
+    label = f"{summary.quantity.label} ({summary.interval_name})"
     return [
-        KeyFigure(f"Chance {name} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
-        KeyFigure(f"Expected loss with {name}", capitalised(found.loss(leader)), LOSS_TIP),
-        KeyFigure(
-            summary.quantity.label, effect, f"{_EFFECT_TIPS[found.effect]} In brackets is its {summary.interval_name}."
-        ),
+        KeyFigure(f"Chance {found.names[leader]} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
+        KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP),
+        KeyFigure(label, effect, f"{_EFFECT_TIPS[found.effect]} In brackets: {HDI_TIP[0].lower()}{HDI_TIP[1:]}"),
     ]
+
+
+def offers(found: Compared) -> list[Offer]:
+    """The other reading, where the direction was only assumed."""
+    if found.unseen or not _direction_assumed(found):
+        return []
+    return [Offer(f"{found.kind.directions[1]} is better", partial(HIGHER_IS_BETTER.write, found.recipe, False))]
 
 
 def warnings(found: Compared) -> list[Notice]:

@@ -1,4 +1,4 @@
-"""The Belief, Lift and Groups tabs of a comparison."""
+"""The Belief, Lift and Evidence tabs of a comparison."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,12 +9,15 @@ from engine.analyses.compare.fit import Compared
 from engine.analyses.compare.inputs import ROPE
 from engine.analyses.compare.sentences import BEST_TIP, LOSS_TIP, ROPE_TIP, write_effect
 from engine.contract.finding import Page, Pick, Picks
+from engine.exact.default_factor import TTest
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Role, Rule
 from engine.figures.sheet import Heading, Sheet
+from engine.views.default_factor import default_verdict, robustness_panel
 from engine.views.density import overlay_panel, plot_range
-from engine.views.forest import MOST_ROWS, Forest, ForestRow
+from engine.views.evidence import Null
+from engine.views.forest import Forest, ForestRow
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
@@ -23,6 +26,7 @@ from engine.wording.numbers import chance
 _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
 _TOLERANCE_TIP = "The chance that the difference is within your tolerance for loss, since you gave no other range."
+_SHARED_NOISE = "The groups share much of their uncertainty, so curves can overlap though the difference is clear."
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
 
 
@@ -42,25 +46,26 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: R
         panel = overlay_panel(summaries, x, series=series)
         return replace(panel, marks=[*panel.marks, *rules])
     rows = [ForestRow.of(each, role=Role.SERIES, series=k) for each, k in zip(summaries, series, strict=True)]
-    tabulated = same is not None or len(rows) > MOST_ROWS  # under Lift, or in the Groups tab
-    return Forest(x.label, x.unit, same.position if same else None, rules, tabulated, limits=(x.low, x.high)).panel(
-        rows
-    )
+    null = same.position if same else None
+    return Forest(x.label, x.unit, null, rules, tabulated=True, limits=(x.low, x.high)).panel(rows)
 
 
 def belief_page(found: Compared, _: Picks) -> Page:
     title = capitalised(found.label)
     chances = found.race.p_best
     summaries = [
-        each.named(f"{shortened(each.quantity.label, 32)} (best: {chance(p_best)})")
-        for each, p_best in zip(found.estimates, chances, strict=True)
+        found.estimates[place].named(f"{shortened(found.names[place], 32)} (best: {chance(chances[place])})")
+        for place in found.shown
     ]
-    panel = _panel(summaries, range(len(summaries)), Axis(*_range(summaries), title, found.kind.unit))
+    panel = _panel(
+        summaries, [found.colours[place] for place in found.shown], Axis(*_range(summaries), title, found.kind.unit)
+    )
     description = f"{title}: the belief about each group, labelled with its chance of being best."
-    return Page(Figure([panel], description), caption=description)
+    caption = "" if found.problem.blocks is None else _SHARED_NOISE
+    return Page(Figure([panel], description), _groups(found), caption)
 
 
-def groups_page(found: Compared, _: Picks) -> Page:
+def _groups(found: Compared) -> Sheet:
     estimates = found.estimates
     headings = (
         Heading("Group", numeric=False),
@@ -81,7 +86,7 @@ def groups_page(found: Compared, _: Picks) -> Page:
         ]
         for place, (group, summary) in enumerate(zip(found.problem.groups, estimates, strict=True))
     ]
-    return Page(sheet=Sheet(headings, rows))
+    return Sheet(headings, [rows[place] for place in found.shown])
 
 
 def lift_page(found: Compared, picks: Picks) -> Page:
@@ -96,7 +101,12 @@ def lift_page(found: Compared, picks: Picks) -> Page:
     points = ", in percentage points" if effect == "difference" and found.kind.unit.percent else ""
     title = f"Lift over {base}" if effect == "lift" else f"Difference from {base}{points}"
     x = Axis(*_range(summaries, [0.0, *(rope or ())]), title, summaries[0].quantity.unit)
-    panel = _panel(summaries, found.others, x, Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}"))
+    panel = _panel(
+        summaries,
+        [found.colours[place] for place in found.others],
+        x,
+        Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}"),
+    )
     if rope:
         heights = np.full(2, panel.y.low), np.full(2, panel.y.high)
         band = Band(
@@ -129,3 +139,9 @@ def _effects(found: Compared) -> Sheet:
         for place in found.others
     ]
     return Sheet(headings, rows)
+
+
+def evidence_page(test: TTest, _: Picks) -> Page:
+    null = Null(0.0, "0", "no difference", "there is no difference")
+    caption = default_verdict(test, null)
+    return Page(Figure([robustness_panel(test, null)], caption), caption=caption)

@@ -19,7 +19,7 @@ from engine.errors import InputError, suggestion
 from engine.figures.marks import Values
 from engine.formulas.parser import quote_text
 from engine.observations.waits import MEANS_ENDED
-from engine.tables.labels import label_key
+from engine.tables.labels import default_baseline, label_key
 from engine.tables.order import LabelOrder
 from engine.wording.nouns import ROW
 from engine.wording.printable import one_line
@@ -75,7 +75,7 @@ def _groups(roles: Roles, rows: Rows, times: Values, events: Values) -> list[Coh
 
 def _baseline(recipe: Recipe, groups: Sequence[Cohort]) -> Cohort:
     if BASELINE.key not in recipe.options:
-        return groups[0]
+        return groups[default_baseline([group.name for group in groups])]
     wanted = written(str(BASELINE.read(recipe)))
     names = [group.name for group in groups if group.name]
     matching = [group for group in groups if label_key(group.name) == label_key(wanted)]

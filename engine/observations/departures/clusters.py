@@ -65,7 +65,8 @@ def clusters_check(found: TestedUnits, worth: str, picture: Callable[[], Figure]
     if found.matters:
         says = f"Rows with the same {name} are alike, so {worth}."
     seen = Seen.YES if found.matters else Seen.NO
-    return Check(CLUSTERS, seen, says, f"several rows for each {name}", _REMEDY.format(name), picture)
+    brief = f"several rows for each {name}"
+    return Check(CLUSTERS, seen, says, brief, _REMEDY.format(name), picture, stated=found.units.stated)
 
 
 def examine_clusters(kind: Examinable, groups: Groups, policy: Policy) -> Examined | None:

@@ -1,15 +1,20 @@
 """The picture of a check: what rows, units or dates showed, against what the plain model allows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from engine.estimators.blocks import Blocks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Values
+from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments, Values
 from engine.observations.departures.checking import Examinable
 from engine.observations.observed import Observed
+from engine.wording.chances import shortened
 from engine.wording.numbers import WHOLE
 
 _MOST_DOTS = 150
+_MOST_GROUPS = 6
 
 
 def spread_picture(
@@ -49,3 +54,48 @@ def spread_picture(
     across = Axis(x[0] - room, x[-1] + room, label, WHOLE, dates=times is not None)
     heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), unit=kind.scale.unit)
     return Figure([Panel(across, heights, marks)], "Under the plain model, about 19 dots in 20 would lie in the band.")
+
+
+def blocks_picture(
+    kind: Examinable, blocks: Blocks, names: Sequence[str], label: str, times: Values | None = None
+) -> Figure:
+    """Each group's level in each block: by date, or else from the lowest block to the highest."""
+    shown = np.arange(len(blocks))
+    if times is None:
+        shown = np.argsort(blocks.block_residuals / blocks.sizes.sum(axis=1), kind="stable")
+    shown = shown[np.unique(np.linspace(0, len(shown) - 1, _MOST_DOTS).round().astype(int))]
+    x = np.arange(1.0, len(shown) + 1) if times is None else times[shown]
+    marks: list[Mark] = []
+    heights = []
+    for place, name in enumerate(names[:_MOST_GROUPS]):
+        filled = blocks.sizes[shown, place] > 0
+        seen = blocks.totals[shown[filled], place] / blocks.sizes[shown[filled], place]
+        heights.append(seen)
+        if filled.any():
+            marks.append(Curve(f"path {place}", x[filled], seen, role=Role.SERIES, series=place, label=name))
+            marks.append(Points(f"seen {place}", x[filled], seen, 5, role=Role.SERIES, series=place))
+    room = float(np.ptp(x)) * 0.03 or 1.0
+    title = f"{label}, from lowest to highest" if times is None else ""
+    across = Axis(x[0] - room, x[-1] + room, title, WHOLE, dates=times is not None)
+    levels = np.concatenate(heights)
+    panel = Panel(across, Axis.around(levels.min(), levels.max(), unit=kind.scale.unit), marks)
+    return Figure([panel], "Where the lines rise and fall together, only the gaps between them tell the groups apart.")
+
+
+def rare_events_picture(names: Sequence[str], events: Values, expected: Values) -> Figure:
+    """For the smallest groups: the rate seen, and what one more event makes of it, against the pooled rate."""
+    shown = np.argsort(expected)[:_MOST_GROUPS]
+    rows = np.arange(len(shown), dtype=float)
+    seen = events[shown] / expected[shown]
+    tilted = seen + 1 / expected[shown]
+    marks: list[Mark] = [
+        Rule("pooled", 1.0, role=Role.GUIDE, label="Pooled rate"),
+        Segments("tilt", seen, rows, tilted, rows, role=Role.PRIOR),
+        Points("seen", seen, rows, 8, role=Role.DATA),
+        Points("tilted", tilted, rows, 8, hollow=True, role=Role.PRIOR),
+    ]
+    across = Axis.around(0, max(float(tilted.max()), 1.0), "Times the pooled rate")
+    down = Axis(len(shown) - 0.5, -0.5, categories=[shortened(names[place], 30) for place in shown])
+    return Figure(
+        [Panel(across, down, marks)], "A full dot is the rate seen, and a hollow one is where a flat prior puts it."
+    )

@@ -11,6 +11,7 @@ from engine.formulas.keys import Key, by_name
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
+from tests.engine.analyses.recipes import offered
 
 RANDOM = np.random.default_rng(5)
 NOISY = RANDOM.negative_binomial(3, 3 / 43, 24).tolist()
@@ -170,7 +171,7 @@ def test_sampling_agrees_with_quadrature(name):
 @pytest.mark.usefixtures("kernels")
 def test_open_as_model_keeps_the_names_and_so_the_actions():
     recipe = replace(rates([12, 20], [100, 110]), actions={"switch": "100 * difference[B]"})
-    opened = compute(recipe).offers[0].recipe()
+    opened = offered(compute(recipe), "Open as model")
     assert "rate[group] ~ Beta(1, 1)" in opened.options["model"]
     assert compute(opened).named_values()["expected_payoff[switch]"] == pytest.approx(
         100 * (21 / 112 - 13 / 102), abs=0.4
@@ -180,16 +181,17 @@ def test_open_as_model_keeps_the_names_and_so_the_actions():
 @pytest.mark.parametrize(
     ("recipe", "start"),
     [
-        (rates([100, 160], [1000, 1000]), "Choose B"),
-        (rates([100, 160], [1000, 1000], higher_is_better=False), "Choose A"),
-        (rates([10, 13], [100, 100]), "Keep collecting: B is ahead"),
-        (rates([10, 13], [100, 100], tolerance=0.01), "Choose B"),
-        (rates([0, 0], [5000, 5000]), "Keep collecting: no group is ahead"),
-        (rates([1, 0], [1, 1]), "Keep collecting: A is ahead"),
-        (rates([5_000_000, 5_009_000, 4_000_000], [10**8] * 3), "Call it a tie between A and B"),
-        (rates([1000, 1060], [10_000, 10_000], rope=[-0.02, 0.02]), "Call it a tie between A and B: the difference"),
+        (rates([100, 160], [1000, 1000]), "B really has the higher success rate. If higher is better, choose B."),
+        (rates([100, 160], [1000, 1000], higher_is_better=False), "Choose A: it really has the lower success rate."),
+        (rates([10, 13], [100, 100]), "Too early to tell: B has the higher"),
+        (rates([10, 13], [100, 100], tolerance=0.01), "Too early to tell: B has the higher"),
+        (rates([10, 13], [100, 100], tolerance=0.05), "No clear winner on success rate. Either will do: choosing B"),
+        (rates([0, 0], [5000, 5000]), "Too early to tell: no group is ahead"),
+        (rates([1, 0], [1, 1]), "Too early to tell: A has the higher"),
+        (rates([5_000_000, 5_009_000, 4_000_000], [10**8] * 3), "No clear winner on success rate. A or B will do"),
+        (rates([1000, 1060], [10_000, 10_000], rope=[-0.02, 0.02]), "Either will do: any difference"),
         (rates([0, 0], [0, 0]), "There are no observations"),
-        (comparison("measurement", group=list("AABB"), value=[1, 2, 50, 51]), "Keep collecting"),
+        (comparison("measurement", group=list("AABB"), value=[1, 2, 2, 5]), "Too early to tell"),
     ],
 )
 def test_the_finding_says_what_to_do(recipe, start):
@@ -226,7 +228,7 @@ def test_a_prior_that_one_group_contradicts_draws_a_warning():
 
 def test_the_history_follows_dates_that_are_repeated_and_out_of_order():
     days = ["2026-01-03", "2026-01-01", "2026-01-01", "2026-01-03"]
-    finding = compute(comparison(group=list("AABB"), successes=[30, 2, 9, 3], trials=[50] * 4, date=days))
+    finding = compute(comparison(group=list("AABB"), successes=[8, 2, 9, 3], trials=[50] * 4, date=days))
     curve = finding.view("History").build({}).figure.panels[0].marks[1]
     first_day = chance_above(stats.beta(10, 42), stats.beta(3, 49))
     assert curve.y == pytest.approx([0.5, first_day, finding.named_values()["p_best[B]"]], abs=1e-4)

@@ -43,7 +43,6 @@ def test_a_table_of_scores_follows_two_far_peaks():
         (Difference(Cauchy(0, 1), Cauchy(5, 2)), stats.cauchy(-5, 3)),
         (Lift(Gamma(7, 1), Gamma(4, 1)), stats.betaprime(7, 4, -1)),
         (Lift(Gamma(0.5, 1), Gamma(0.5, 1)), stats.betaprime(0.5, 0.5, -1)),
-        (Lift(Normal(0, 2), Normal(0, 1)), stats.cauchy(-1, 2)),
         (Product(LogNormal(1, 0.3), LogNormal(-3, 0.4)), stats.lognorm(0.5, scale=np.exp(-2))),
         (Product(Beta(2, 3), Gamma(5, 1)), stats.gamma(2)),
     ],
@@ -65,3 +64,11 @@ def test_the_lift_between_two_rates_has_the_moments_and_interval_of_its_integral
     heights = [integrate.quad(lambda y, r=r: old.pdf(y) * y * new.pdf((1 + r) * y), 0, 0.3)[0] for r in (low, high)]
     assert inside == pytest.approx(0.9, abs=5e-5)
     assert heights[0] == pytest.approx(heights[1], rel=0.005)
+
+
+def test_a_lift_from_a_baseline_of_either_sign_is_a_share_of_its_size():
+    """X / |Y| is Cauchy whatever the sign of Y, and Y / |Y| is 1 or −1."""
+    values = np.array([-30, -3, -1, 0, 0.5, 2, 40])
+    expected = (stats.cauchy(-1, 2).cdf(values) + stats.cauchy(1, 2).cdf(values)) / 2
+    assert Lift(Normal(0, 2), Normal(0, 1)).cdf(values) == pytest.approx(expected, abs=1e-4)
+    assert Lift(Normal(-5, 1), Normal(-10, 1e-6)).eti(0.9) == pytest.approx(stats.norm(0.5, 0.1).interval(0.9), 1e-4)
