@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from engine.analyses.categories.counts import Categories, read_categories
-from engine.analyses.categories.fit import MODEL, carried_over, posterior_of, prior_tests
+from engine.analyses.categories.fit import carried_over, model_of, posterior_of, prior_tests
 from engine.analyses.categories.inputs import FOCUS, GRID, LAYOUT, SharesPriorInput, Tally, category_names, focus_of
 from engine.analyses.categories.sentences import detail, key_figures, prior_words
 from engine.analyses.categories.views import FUTURE, QUESTION, UNIT, ShareViews
@@ -18,7 +18,6 @@ from engine.formulas.keys import Key
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.sampling import sampler_card
-from engine.tables.table import Table
 from engine.wording.chances import quoted
 
 
@@ -26,7 +25,7 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
     title = "Categories"
     question = "Which outcome, and how often?"
     icon = "dice-5-outline"
-    roles = ("category", "count")
+    roles = ("category", "count", "unit", "date")
     priors = ("shares",)
     settings = (FOCUS, FUTURE, *QUESTION.settings)
 
@@ -45,11 +44,11 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
         return read_categories(recipe)
 
     def fit(self, problem: Categories) -> Shares:
-        orderings = log_orderings(problem.counts) if problem.observed.totals else 0.0
-        return update_shares(problem.prior, problem.counts, orderings)
+        orderings = log_orderings(problem.effective_counts) if problem.observed.totals else 0.0
+        return update_shares(problem.prior, problem.effective_counts, orderings)
 
     def as_model(self, problem: Categories, result: Shares) -> ModelText:
-        return MODEL, Table.from_columns({"category": problem.names, "prior": problem.prior, "count": problem.counts})
+        return model_of(problem)
 
     def present(self, recipe: Recipe, given: Categories, fit: Fit[Shares]) -> Finding:
         shares = fit.result
@@ -66,6 +65,7 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
             detail=detail(views, data),
             key_figures=key_figures(views),
             views=views.views(),
+            checks=given.checks,
             prior_tests=prior_tests(given),
             posterior=posterior,
             as_prior=partial(carried_over, given) if seen else None,

@@ -1,18 +1,23 @@
 """Reads the counts of several categories, and the prior on their shares."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.contract.assumptions import Check, Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import as_number
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.inputs.prior_forms import parse_prior
+from engine.observations.departures.labels import Discount, LabelledRows, checked_labels
+from engine.observations.departures.many_labels import WHOLE_WEIGHT, examine_many_labels
 from engine.tables.labels import label_key
+from engine.tables.order import LabelOrder
 
 FIELD = "priors.shares"
 MOST_CATEGORIES = 1000
@@ -29,15 +34,22 @@ class ObservedCategories(NamedTuple):
     rows: Rows = Rows(np.zeros(0, np.intp), 0)
     totals: bool = False
     sums: Values = np.zeros(0)
+    labelled: LabelledRows | None = None
 
 
 class Categories(NamedTuple):
-    """`places` gives the place among `names` of each of the observed names."""
+    """`places` gives the place among `names` of each of the observed names.
+
+    `design_effect` observations are worth one independent one.
+    """
 
     names: tuple[str, ...]
     prior: Values
     observed: ObservedCategories
     places: np.ndarray
+    order: LabelOrder
+    design_effect: float = 1.0
+    checks: tuple[Check, ...] = ()
 
     def spread(self, sums: Values) -> Values:
         """Sums for the observed names, set out for all of them."""
@@ -47,37 +59,59 @@ class Categories(NamedTuple):
     def counts(self) -> Values:
         return self.spread(self.observed.sums)
 
+    @property
+    def effective_counts(self) -> Values:
+        return self.counts / self.design_effect
+
 
 @lru_cache(maxsize=2)
 def _observe(roles: Roles) -> ObservedCategories:
     column = roles.column("category")
     totals = roles.has("count")
-    codes, names = column.labels()
-    if len(names) > MOST_CATEGORIES:
+    if len(names := column.labels().names) > MOST_CATEGORIES:
         raise InputError(
             f'"{column.name}" has {len(names):,} different labels, and the limit is {MOST_CATEGORIES:,}. '
             "Choose another column, or merge the rare labels.",
             field="columns.category",
         )
+    codes, names = roles.order(column).of_rows(column.labels())
     rows = roles.rows(np.where(codes < 0, np.nan, 0.0), *([roles.numbers("count")] if totals else []))
     counts = roles.counts("count", rows) if totals else np.ones(len(rows.used))
-    return ObservedCategories(
-        names, codes[rows.used], counts, rows, totals, np.bincount(codes[rows.used], counts, len(names)).astype(float)
-    )
+    codes = codes[rows.used]
+    sums = np.bincount(codes, counts, len(names)).astype(float)
+    return ObservedCategories(names, codes, counts, rows, totals, sums, LabelledRows(roles, rows, counts, codes, names))
+
+
+def _default_weight(counts: Values, policy: Policy) -> tuple[float, tuple[Check, ...]]:
+    """Of each label, with the check that chose it."""
+    if (check := examine_many_labels(counts)) is None:
+        return 1.0, ()
+    check = replace(check, allowed=policy.allows(check))
+    return WHOLE_WEIGHT / len(counts) if check.allowed else 1.0, (check,)
 
 
 def read_categories(recipe: Recipe) -> Categories:
     roles = Roles.of(recipe)
-    stated = recipe.priors.get("shares", "Dirichlet(1)")
+    policy = Policy.of(recipe)
+    stated = recipe.priors.get("shares")
     observed = ObservedCategories() if roles is None else _observe(roles)
+    discount = checked_labels(observed.labelled, policy) if observed.labelled else Discount()
     if isinstance(stated, dict | list):
         weights = _listed_weights(stated)
-        return Categories(tuple(weights), np.array([*weights.values()]), observed, _places(recipe, observed, weights))
-    each = even_weight(stated)
-    if len(observed.names) < 2:
+        prior = np.array([*weights.values()])
+        places = _places(recipe, observed, weights)
+        return Categories(tuple(weights), prior, observed, places, LabelOrder.among(weights), *discount)
+    if stated is None:
+        each, checks = _default_weight(observed.sums / discount.design_effect, policy)
+        discount = discount._replace(checks=discount.checks + checks)
+    else:
+        each = even_weight(stated)
+    count = len(observed.names)
+    if roles is None or count < 2:
         remedy = "List every one that can occur, with a count of 0 if it has not been seen."
         raise InputError(f"Shares need at least two categories. {remedy}", field="table")
-    return Categories(observed.names, np.full(len(observed.names), each), observed, np.arange(len(observed.names)))
+    order = roles.order(roles.column("category"))
+    return Categories(observed.names, np.full(count, each), observed, np.arange(count), order, *discount)
 
 
 def even_weight(stated: Any) -> float:

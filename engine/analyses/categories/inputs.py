@@ -9,6 +9,7 @@ from engine.analyses.categories.counts import (
     MOST_CATEGORIES,
     even_weight,
     prior_pairs,
+    read_categories,
 )
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
@@ -16,10 +17,13 @@ from engine.contract.settings import Text, as_number
 from engine.errors import InputError, suggestion
 from engine.exact.conjugate.categories import Shares
 from engine.formulas.tokens import tokenize
-from engine.inputs.entries import Entry, Layout, with_rows
+from engine.inputs.entries import DATE, Entry, Layout, with_rows
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.role import Role
+from engine.observations.departures.many_labels import WHOLE_WEIGHT
+from engine.observations.units import UNIT
 from engine.tables.labels import label_key
+from engine.tables.order import in_natural_order
 from engine.tables.table import Table
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -33,7 +37,7 @@ def category_names(recipe: Recipe) -> list[str]:
     table = recipe.data.reached if recipe.data else recipe.table  # unfiltered, since this runs on every edit
     try:
         column = table and table.column(str(recipe.columns.get("category", "category")))
-        return list(column.labels().names[:MOST_CATEGORIES]) if column else []
+        return in_natural_order(column.labels().names[:MOST_CATEGORIES]) if column else []
     except InputError:
         return []
 
@@ -77,6 +81,10 @@ class SharesPriorInput(Input):
         except InputError:
             return text
 
+    def default(self, recipe: Recipe) -> float | None:
+        """The weight of each by default, or None where that is for the checks to settle."""
+        return 1 if len(category_names(recipe)) <= WHOLE_WEIGHT else None
+
     def with_each(self, recipe: Recipe, each: float | str | None) -> Recipe:
         text = f"{each:.15g}" if isinstance(each, int | float) else each
         return recipe.with_value("priors", "shares", text and f"Dirichlet({text})")
@@ -92,8 +100,11 @@ class SharesPriorInput(Input):
 
     def listed(self, recipe: Recipe) -> Recipe:
         """The same belief, with a row for each category."""
+        stated = recipe.priors.get("shares")
         try:
-            each: float | str = even_weight(recipe.priors.get("shares"))
+            each: float | str = (
+                float(f"{read_categories(recipe).prior[0]:.3g}") if stated is None else even_weight(stated)
+            )
         except InputError:
             each = self.each(recipe) or 1
         return recipe.with_value("priors", "shares", dict.fromkeys(category_names(recipe), each))
@@ -134,7 +145,7 @@ class Tally(Entry):
 FOCUS = Text("category", "Category of interest", refits=False)
 LAYOUT = Layout(
     "One row for each observation or total",
-    [Role("category", "Category", ("text", "yes_no", "number")), Role("count", "How many", optional=True)],
+    [Role("category", "Category", ("text", "yes_no", "number")), Role("count", "How many", optional=True), DATE, UNIT],
 )
 GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Counts")
 

@@ -15,7 +15,7 @@ _EVEN_TIP = "The Bayes factor between your prior and the claim that all the shar
 
 def prior_words(given: Categories) -> str:
     if np.ptp(given.prior) == 0:
-        return f"a pseudo-count of {plain(given.prior[0])} for each of {len(given.names):,} categories"
+        return f"a pseudo-count of {plain(given.prior[0], 3)} for each of {len(given.names):,} categories"
     return "pseudo-counts " + listed([f"{n} {plain(a)}" for n, a in zip(given.names, given.prior, strict=True)], 12)
 
 

@@ -66,10 +66,15 @@ class ShareViews:
     def summary(self, at: int) -> Summary:
         return Summary(self.quantities[at], INTERVAL.read(self.recipe))
 
+    def _colours(self, places: Sequence[int]) -> list[int]:
+        return self.given.order.colours([self.given.names[at] for at in places])
+
     def views(self) -> list[View]:
         views = [View("Belief", self._belief)]
         if len(self.given.observed.codes) or self.recipe.table is not None:
-            history = HistoryView(lambda: self._timeline, self._after, INTERVAL.read(self.recipe), "Share", most=40)
+            series = self._colours(self._followed)
+            interval = INTERVAL.read(self.recipe)
+            history = HistoryView(lambda: self._timeline, self._after, interval, "Share", most=40, series=series)
             views.append(View(HISTORY, history.page, [_LOG] if self.recipe.data is None else []))
         views.append(View("Prediction", self._prediction, [SettingsInput([FUTURE])]))
         if self.given.counts.any():
@@ -79,7 +84,7 @@ class ShareViews:
     @cached_property
     def log_bf_uneven(self) -> float:
         """The log Bayes factor for the prior against exactly equal shares."""
-        counts = self.given.counts
+        counts = self.given.effective_counts
         return update_shares(self.given.prior, counts).log_evidence + float(counts.sum()) * math.log(len(counts))
 
     @property
@@ -88,11 +93,12 @@ class ShareViews:
 
     @property
     def _likelihood(self) -> BinomialLikelihood:
-        return BinomialLikelihood(float(self.given.counts[self.focus]), float(self.given.counts.sum()))
+        counts = self.given.effective_counts
+        return BinomialLikelihood(float(counts[self.focus]), float(counts.sum()))
 
     def _evidence(self, _: Picks) -> Page:
         """The estimates are of the focus, and the tests of all the shares at once."""
-        counts = self.given.counts
+        counts = self.given.effective_counts
         interval = INTERVAL.read(self.recipe)
         found = classical(self._likelihood, interval)
         log_p, test = equal_shares_test(counts)
@@ -112,9 +118,8 @@ class ShareViews:
         places, controls = self._page_of(picks, _MOST_SERIES if curves else MOST_ROWS)
         summaries = [self.summary(at).named(self.given.names[at]) for at in places]
         if curves:
-            panel = overlay_panel(
-                [each.named(shortened(each.quantity.label, 20)) for each in summaries], overlay_axis(summaries, "Share")
-            )
+            named = [each.named(shortened(each.quantity.label, 20)) for each in summaries]
+            panel = overlay_panel(named, overlay_axis(summaries, "Share"), series=self._colours(places))
             caption = "The higher a curve, the more believable that share."
         else:
             panel = self._forest(places, summaries)
@@ -165,20 +170,23 @@ class ShareViews:
         timeline = Timeline.of(Roles.of(self.recipe), observed.rows.used, by_day=totals)
         return timeline.in_tallies(observed.codes) if totals and not timeline.dated else timeline
 
+    @cached_property
+    def _followed(self) -> list[int]:
+        """The focus and the commonest categories."""
+        leading = dict.fromkeys([self.focus, *np.argsort(-self.shares.counts, kind="stable")[:_MOST_SERIES].tolist()])
+        return sorted(list(leading)[:_MOST_SERIES])
+
     def _after(self, rows: int) -> list[Quantity]:
-        """The focus and the commonest categories, after some of the rows."""
         observed = self.given.observed
         first = self._timeline.order[:rows]
         sums = np.bincount(observed.codes[first], observed.counts[first], len(observed.names)).astype(float)
-        beliefs = Shares(self.given.prior + self.given.spread(sums), 0.0).beliefs
-        leading = dict.fromkeys([self.focus, *np.argsort(-self.shares.counts, kind="stable")[:_MOST_SERIES].tolist()])
-        shown = sorted(list(leading)[:_MOST_SERIES])
-        return [Quantity(shortened(self.given.names[at], 20), beliefs[at], PERCENT) for at in shown]
+        beliefs = Shares(self.given.prior + self.given.spread(sums) / self.given.design_effect, 0.0).beliefs
+        return [Quantity(shortened(self.given.names[at], 20), beliefs[at], PERCENT) for at in self._followed]
 
     def _prediction(self, picks: Picks) -> Page:
         places, controls = self._page_of(picks, MOST_ROWS)
         future = FUTURE.read(self.recipe)
-        counts = self.shares.counts
+        counts = self.shares.ahead(future, self.given.design_effect)
         beliefs = [BetaBinomial(future, counts[at], np.delete(counts, at).sum()) for at in places]
         summaries = [Summary(Quantity("", belief, WHOLE), INTERVAL.read(self.recipe)) for belief in beliefs]
         rows = [*map(ForestRow.of, summaries, [self.given.names[at] for at in places])]

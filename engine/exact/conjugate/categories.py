@@ -32,6 +32,14 @@ class Shares:
         below = special.gammainc(np.delete(self.counts, at)[:, None], sizes)
         return float(below.prod(axis=0) @ weights / weights.sum())
 
+    def ahead(self, future: float, design_effect: float) -> Array:
+        """Pseudo-counts whose Dirichlet-multinomial has the variance of so many more observations that are alike."""
+        if design_effect <= 1 or future <= 1:
+            return self.counts
+        worth = float(self.counts.sum())
+        inflation = (future + worth * min(design_effect, (future + 1) / 2)) / (worth + 1)
+        return self.counts / worth * (future - inflation) / (inflation - 1)
+
     def draws(self, n: int, rng: np.random.Generator) -> Array:
         """Joint draws, one column for each category."""
         return rng.dirichlet(self.counts, n)
