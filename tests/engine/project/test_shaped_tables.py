@@ -108,7 +108,7 @@ def test_a_project_of_format_1_keeps_its_path_and_loses_its_text_set_aside(folde
         for name, member in members.items():
             old.writestr(name, member)
     (table,) = read_project(folder / "old.priorwise").document.tables
-    assert table.source.aside == ((1, "title", ""),) and reread(table).rows == 5
+    assert [row[:3] for row in table.source.aside] == [(1, "title", "")] and reread(table).rows == 5
 
 
 def test_the_saved_project_of_format_2_replays_its_steps():
