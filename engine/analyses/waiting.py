@@ -1,9 +1,9 @@
-"""How long until it happens? Waiting times at a steady rate, some of which may not be over yet."""
+"""How long until it happens? Waiting times, some of which may not be over yet."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,14 +15,16 @@ from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Number
 from engine.errors import InputError
-from engine.exact.classical import steady_rate
 from engine.exact.predictive import next_wait
+from engine.exact.weibull import WeibullWaits
+from engine.figures.marks import Values
 from engine.inputs.entries import DATE, AddRow, ObservationsInput, OneByOne, Row
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.question import QuestionInput
+from engine.observations.departures.changing_risk import MOST_UNTESTABLE, strays
 from engine.observations.kind import SUCCESS, ParameterProblem
 from engine.observations.units import UNIT
-from engine.observations.waits import MEAN_WAITS, WAITS, Waits
+from engine.observations.waits import MEAN_WAITS, WAITS, Waits, weibull_arguments, weibull_of
 from engine.views.prediction import Forecast, PredictiveCheck, waits_check
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
@@ -32,8 +34,9 @@ UNKNOWN = Choice("unknown", "The prior and the question are about", {"rate": "Th
 FUTURE = Number("future", "Events to wait for", default=1, unit=WHOLE, low=1, high=1e6, refits=False)
 _QUESTIONS = {
     "rate": QuestionInput("the rate", PLAIN, (0, math.inf)),
-    "mean_time": QuestionInput("the average", PLAIN, (0, math.inf)),
+    "mean_time": QuestionInput("the average", PLAIN, (0, math.inf), always_named=True),
 }
+_BAND = np.array([0.05, 0.5, 0.95])
 
 
 def _describe(row: Row) -> str:
@@ -42,6 +45,13 @@ def _describe(row: Row) -> str:
 
 def _rate(updated: Updated, belief: Belief) -> Belief:
     return belief if updated.problem.unknown == "rate" else reciprocal(belief)
+
+
+@lru_cache(maxsize=2)
+def _changing(updated: Updated) -> WeibullWaits | None:
+    """None at a steady risk."""
+    weibull = weibull_of(updated.observed.row_model)
+    return WeibullWaits(weibull, _rate(updated, updated.result.posterior)) if weibull else None
 
 
 class Waiting(OneParameter):
@@ -82,16 +92,32 @@ class Waiting(OneParameter):
             f"{capitalised(unit.many)} until the next {outcome.one if count == 1 else outcome.counted(count)}",
             PLAIN,
             updated.summary.interval,
-            after=lambda: next_wait(_rate(updated, updated.result.posterior), count),
-            before=lambda: next_wait(_rate(updated, prior), count) if prior.proper else None,
+            after=partial(self._predict, updated, count),
+            before=lambda: next_wait(_rate(updated, prior), count) if prior.proper and not _changing(updated) else None,
             check=partial(self._check, updated),
             updated=not updated.likelihood.empty,
         )
 
+    def _predict(self, updated: Updated, count: float) -> Belief:
+        rate = _rate(updated, updated.result.posterior)
+        changing = _changing(updated)
+        return changing.predict(count, reciprocal(rate)) if changing else next_wait(rate, count)
+
     def _check(self, updated: Updated) -> PredictiveCheck:
-        events, times = updated.observed.values, updated.observed.sizes
+        observed = updated.observed
         label = f"{capitalised(WAITS.nouns(updated.recipe)[1].many)} waited"
-        return waits_check(times, events, _rate(updated, updated.result.posterior), label, steady_rate(times, events))
+        rates = _rate(updated, updated.result.posterior).quantile(_BAND[::-1])
+        changing = _changing(updated)
+
+        def lasting(times: Values) -> Values:
+            return changing.lasting(times, _BAND) if changing else np.exp(-np.outer(rates, times))
+
+        words = "Too few waits are over to show whether the model fits."
+        if strays(observed, rates[1], changing.typical_shape if changing else 1.0):
+            words = "The waits seen stray from what this model predicts, so treat the prediction with care."
+        elif observed.totals[0] >= MOST_UNTESTABLE:
+            words = "The waits seen follow what this model predicts."
+        return waits_check(observed.sizes, observed.values, lasting, label, words)
 
     def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
         other = WAITS if updated.problem.kind is MEAN_WAITS else MEAN_WAITS
@@ -101,11 +127,21 @@ class Waiting(OneParameter):
         return others | ({"future": forecast.summary.quantity} if asked and forecast.summary else {})
 
     def predictions(self, updated: Updated) -> dict[str, str]:
-        return {"future": f"future ~ Gamma({FUTURE.read(updated.recipe):.15g}, rate)"}
+        count = f"{FUTURE.read(updated.recipe):.15g}"
+        if (changing := _changing(updated)) is None:
+            return {"future": f"future ~ Gamma({count}, rate)"}
+        shape = "shape" if weibull_of(updated.likelihood) else f"{changing.typical_shape:.4g}"
+        if count == "1":
+            return {"future": f"future ~ Weibull({weibull_arguments('rate', shape)})"}
+        variance = f"cv_squared = exp(log_gamma(1 + 2 / {shape}) - 2 * log_gamma(1 + 1 / {shape})) - 1"
+        return {"future": f"{variance}\nfuture ~ Gamma({count} / cv_squared, rate / cv_squared)"}
 
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:
         times = draws["mean_time"] if "mean_time" in draws else 1 / draws["rate"]
-        return {"rate": 1 / times, "mean_time": times, "future": rng.gamma(FUTURE.read(updated.recipe), times)}
+        count = FUTURE.read(updated.recipe)
+        changing = _changing(updated)
+        future = changing.simulate(1 / times, count, rng) if changing else rng.gamma(count, times)
+        return {"rate": 1 / times, "mean_time": times, "future": future}
 
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
         other = summaries[self.kind(recipe).reciprocal]

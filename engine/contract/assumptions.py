@@ -28,6 +28,7 @@ CLUSTERS = Departure("clusters", "Are there several rows for each person or thin
 AUTOCORRELATION = Departure("autocorrelation", "Are rows that are close in time alike?")
 OUTLIERS = Departure("outliers", "Is there a wild value among tame ones?")
 SKEW = Departure("skew", "Do the values have a long tail?")
+LUMPS = Departure("lumps", "Do the values lie in two lumps?")
 CHANGING_RISK = Departure("changing_risk", "Does the risk change as the wait goes on?")
 PAIRS = Departure("pairs", "Are the same people or things in every group?")
 SHARED_DAYS = Departure("shared_days", "Do the groups share good and bad days?")
@@ -40,6 +41,7 @@ DEPARTURES = (
     AUTOCORRELATION,
     OUTLIERS,
     SKEW,
+    LUMPS,
     CHANGING_RISK,
     PAIRS,
     SHARED_DAYS,

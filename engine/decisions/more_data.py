@@ -6,6 +6,7 @@ stand for themselves by evenly spread values, so nothing is random and the curve
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ FURTHEST = 10_000  # times the observations that a belief is worth; beyond that 
 _FUTURES, _VALUES, _SIZES = 400, 400, 14
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     """A rate that can be observed further. Overdispersed rows are each worth 1 / `design_effect` of a plain one."""
 
     belief: Belief
@@ -29,11 +31,57 @@ class Source(NamedTuple):
     design_effect: float = 1.0
 
     @property
+    def whole(self) -> bool:
+        """Whether observations come one at a time."""
+        return self.of_trials
+
+    @property
     def weight(self) -> float:
         """Roughly how many observations the belief is worth."""
         belief = self.belief
-        middle, spread = belief.mean or belief.median, belief.sd or float(np.ptp(belief.eti(0.6827))) / 2
-        return self.design_effect * middle * (1 - middle * self.of_trials) / spread / spread
+        middle = belief.mean or belief.median
+        spread = belief.sd or float(np.ptp(belief.eti(0.6827))) / 2
+        return self.design_effect * self._variance(middle) / spread / spread
+
+    def _variance(self, value: float) -> float:
+        """Of one observation."""
+        return value * (1 - value * self.of_trials)
+
+    def futures(self, size: float, values: Array) -> tuple[Array, Array]:
+        """The log chance of each result with each value, and how many neighbouring results each stands for."""
+        rates = np.clip(values, 1e-300, 1 - 1e-16 if self.of_trials else None)
+        means = size * rates[:: len(rates) // 200]
+        reach = 6 * np.sqrt(means * (1 - means / size * self.of_trials)) + 6
+        counts = np.unique(np.clip(_covering(means, reach).round(), 0, size if self.of_trials else None))
+        if self.of_trials:
+            return binomial_log_mass(counts[:, None], size, rates), np.gradient(counts)
+        return poisson_log_mass(counts[:, None], size * rates), np.gradient(counts)
+
+
+@dataclass(frozen=True)
+class MeasuredSource(Source):
+    """A mean that can be measured further. The average of the new values is taken to be normal, with a known sd."""
+
+    sd: float = 1.0
+
+    @property
+    def whole(self) -> bool:
+        return True
+
+    def _variance(self, value: float) -> float:
+        return self.sd * self.sd
+
+    def futures(self, size: float, values: Array) -> tuple[Array, Array]:
+        error = self.sd / math.sqrt(size)
+        means = values[:: len(values) // 200]
+        averages = np.unique(_covering(means, np.full(len(means), 5 * error)))
+        return -0.5 * ((averages[:, None] - values) / error) ** 2, np.gradient(averages)
+
+
+def _covering(means: Array, reach: Array) -> Array:
+    """The means, with evenly spaced results around the likelier of them."""
+    bulk = slice(len(means) // 5, -len(means) // 5)
+    return np.append(means, np.linspace((means - reach)[bulk].min(), (means + reach)[bulk].max(), 200))
 
 
 class Outlook(NamedTuple):
@@ -68,7 +116,7 @@ def sure_about(region: Interval, level: float, rates: Sequence[Array]) -> Array:
 def outlook(plan: Plan, payoffs: Sequence[Payoff], furthest: float, interval: float) -> Outlook:
     """Given payoffs, a decision is reached when one action is best with a chance of `interval`."""
     sizes = furthest * np.linspace(0, 1, _SIZES + 1) ** 2
-    sizes = np.unique(sizes.round()) if plan.sources[0].of_trials else sizes
+    sizes = np.unique(sizes.round()) if plan.sources[0].whole else sizes
     grids = [_Grid(source, furthest, place) for place, source in enumerate(plan.sources)]
     widths, decided, gains = [], [], []
     for size in sizes:
@@ -98,9 +146,7 @@ class _Grid:
         cells = int(np.clip(40 * math.sqrt(furthest / source.weight), 200, 4000))
         scores, table = np.linspace(-6, 6, cells + 1), scored(source.belief).table
         self._source, self._edges = source, table.value(scores)
-        self._rates = np.clip(
-            table.value((scores[1:] + scores[:-1]) / 2), 1e-300, 1 - 1e-16 if source.of_trials else None
-        )
+        self._values = table.value((scores[1:] + scores[:-1]) / 2)
         self._weights = np.diff(special.ndtr(scores))
         self._futures, self._levels = _spread(_FUTURES, place), _spread(_VALUES, place)
 
@@ -115,14 +161,5 @@ class _Grid:
         return np.array([np.interp(self._levels * row[-1], row, self._edges) for row in below])[which]
 
     def _joint(self, size: float) -> tuple[Array, Array]:
-        """The chance of each count with each rate, and how many neighbouring counts each stands for."""
-        means = size * self._rates[:: len(self._rates) // 200]
-        reach = 6 * np.sqrt(means * (1 - means / size * self._source.of_trials)) + 6
-        bulk = slice(len(means) // 5, -len(means) // 5)
-        evenly = np.linspace((means - reach)[bulk].min(), (means + reach)[bulk].max(), 200)
-        counts = np.unique(np.clip(np.append(means, evenly).round(), 0, size if self._source.of_trials else None))
-        if self._source.of_trials:
-            logs = binomial_log_mass(counts[:, None], size, self._rates)
-        else:
-            logs = poisson_log_mass(counts[:, None], size * self._rates)
-        return np.exp(logs) * self._weights, np.gradient(counts)
+        logs, gaps = self._source.futures(size, self._values)
+        return np.exp(logs) * self._weights, gaps

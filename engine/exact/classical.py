@@ -19,6 +19,8 @@ from engine.exact.likelihoods import (
 )
 from engine.exact.measurement import MeanLikelihood
 from engine.exact.overdispersion.likelihoods import Overdispersed
+from engine.exact.shapes.likelihood import ShapedLikelihood
+from engine.exact.weibull import WeibullLikelihood, WeibullMeanLikelihood
 
 _SIMULATED = 9_999
 
@@ -51,12 +53,15 @@ def classical(data: Likelihood | NormalStatistics, mass: float, null: float | No
         case NormalStatistics(count, mean, squares) if squares > 0:
             student = StudentT(count - 1, mean, math.sqrt(squares / (count - 1) / count))
             return Classical(mean, *_invert(student, student, mass, null), "Student's t")
-        case MeanLikelihood():
+        case MeanLikelihood() | ShapedLikelihood():
             return classical(data.data, mass, null)
         case MeanWaitLikelihood(rates) if rates.events and rates.exposure:
             found = classical(rates, mass, null if null is None else 1 / null if null else math.inf)
             assert found is not None
             return replace(found, estimate=1 / found.estimate, interval=(1 / found.interval[1], 1 / found.interval[0]))
+        case WeibullLikelihood() | WeibullMeanLikelihood():
+            found = classical(data.effective(), mass, null)
+            return found and replace(found, method="Poisson, at the Weibull's precision")
         case Overdispersed():
             return _clustered(data, mass, null)
     return None
@@ -77,17 +82,6 @@ def equal_shares_test(counts: Array) -> tuple[float, str]:
     tables = np.random.default_rng(0).multinomial(round(total), np.full(kinds, 1 / kinds), _SIMULATED)
     as_uneven = np.count_nonzero(np.einsum("ij,ij->i", tables, tables) >= counts @ counts)
     return math.log((as_uneven + 1) / (_SIMULATED + 1)), "chi-squared, simulated"
-
-
-def steady_rate(times: Array, events: Array) -> bool:
-    """Whether events are about as frequent early in a wait as late: a binomial test at the median event, at 1%."""
-    ended = times[events > 0]
-    if len(ended) < 8 or not times.any():
-        return True
-    cut = np.median(ended)
-    share = float(np.minimum(times, cut).sum() / times.sum())
-    found = classical(BinomialLikelihood(float((ended <= cut).sum()), len(ended)), 0.99)
-    return found is None or found.interval[0] <= share <= found.interval[1]
 
 
 @np.errstate(all="ignore")

@@ -14,10 +14,10 @@ _STEP = 0.2  # in log g, over which the integrand is smooth enough for a plain s
 
 
 class TTest(NamedTuple):
-    """`count` is the sample size that scales an effect into t. With an infinite `freedom`, the sd is known."""
+    """`size` is the sample size that scales an effect into t. With an infinite `freedom`, the sd is known."""
 
     t: float
-    count: float
+    size: float
     freedom: float
 
     @classmethod
@@ -46,7 +46,7 @@ class TTest(NamedTuple):
         log_scale = 2 * math.log(scale)
         log_g = np.arange(log_scale - 8, max(log_scale, 0) + 2 * math.log1p(abs(self.t)) + 30, _STEP)
         log_prior = (log_scale - log_g - np.exp(log_scale - log_g)) / 2 - LOG_ROOT_TAU
-        log_widening = np.logaddexp(0, math.log(self.count) + log_g)
+        log_widening = np.logaddexp(0, math.log(self.size) + log_g)
         logs = log_prior - log_widening / 2 + self._log_kernel(log_widening) - self._log_kernel(np.zeros(1))
         return float(log_sum_exp(logs)) + math.log(_STEP)
 

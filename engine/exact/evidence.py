@@ -22,7 +22,9 @@ from engine.exact.measurement import MeanLikelihood
 from engine.exact.next_value import next_measurement
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import Exposure, Trials
+from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
+from engine.exact.weibull import WeibullLikelihood, WeibullMeanLikelihood
 
 __all__ = ["Classical", "classical", "log_bayes_factor", "prior_conflict"]
 
@@ -49,14 +51,14 @@ def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
     """
     if isinstance(prior, Distribution):
         prior = truncate(prior, *likelihood.support)
-    if isinstance(likelihood, Overdispersed):
+    if isinstance(likelihood, Overdispersed | WeibullLikelihood | WeibullMeanLikelihood):
         likelihood = likelihood.effective()
     if isinstance(likelihood, MeanWaitLikelihood):
         prior = reciprocal(prior)
         likelihood = likelihood.rates
     if not prior.proper or (shape := likelihood.normalised()) is None:
         return None
-    if isinstance(likelihood, MeanLikelihood):
+    if isinstance(likelihood, MeanLikelihood | ShapedLikelihood):
         values, weights = prior.nodes
         return min(2 * float(min(weights @ shape.cdf(values), weights @ shape.sf(values))), 1.0)
     chance = _predictive_tail(prior, likelihood)

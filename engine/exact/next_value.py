@@ -80,7 +80,7 @@ def next_value(mean_prior: Belief, mean: Belief, sd: Belief, data: NormalStatist
         return log_sum_exp(log_heights - 0.5 * ((value[:, None] - centers) / widths) ** 2)
 
     hints = np.append(mean.quantile(special.ndtr(_SCORES * 0.6)) + _SCORES * sd.median, mean.landmarks[::6])
-    moments = _moments(mean, sd, 1)
+    moments = next_moments(mean, sd, 1)
     return Grid(log_density, (-math.inf, math.inf), hints, tolerance=_TOLERANCE, depth=SHALLOW, moments=moments)
 
 
@@ -103,11 +103,11 @@ def next_average(count: float, mean_prior: Belief, mean: Belief, sd: Belief, dat
 
     hints = mean.quantile(special.ndtr(_SCORES * 0.6)) + _SCORES * 0.6 * sd.median / math.sqrt(count)
     (low, high), reach = np.clip(mean.eti(1 - 1e-10), -1e140, 1e140).tolist(), 7 * sds[-1] / math.sqrt(count)
-    support, moments = (low - reach, high + reach), _moments(mean, sd, count)
+    support, moments = (low - reach, high + reach), next_moments(mean, sd, count)
     return Grid(log_density, support, hints, tolerance=_TOLERANCE, depth=SHALLOW / 2, moments=moments)
 
 
-def _moments(mean: Belief, sd: Belief, count: float) -> Moments:
+def next_moments(mean: Belief, sd: Belief, count: float) -> Moments:
     if mean.sd is None or sd.mean is None or sd.sd is None:
         return None if sd.mean is None else mean.mean, None
     return mean.mean, math.hypot(mean.sd, math.hypot(sd.mean, sd.sd) / math.sqrt(count))

@@ -47,12 +47,16 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionInput(Input):
-    """`subject` completes "Chance … is"."""
+    """`subject` completes "Chance … is". It is `always_named` where it could be taken for a single value."""
 
     kind = "question"
     subject: str
     unit: Unit
     support: tuple[float, float]
+    always_named: bool = False
+
+    def label(self, question: Question) -> str:
+        return f"Chance {self.subject} is {question.words}" if self.always_named else f"Chance {question.words}"
 
     def _limit(self, key: str, label: str) -> OptionalNumber:
         return OptionalNumber(key, label, unit=self.unit, low=self.support[0], high=self.support[1], refits=False)

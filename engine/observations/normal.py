@@ -1,30 +1,29 @@
 """Measurements that scatter normally about a mean, with a spread that may be known or not."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from operator import methodcaller
 
-import numpy as np
-
 from engine.beliefs.belief import Belief
-from engine.beliefs.distribution import Distribution, number_text
+from engine.beliefs.distribution import Distribution
 from engine.checks import conflict
 from engine.contract.cards import Input
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
+from engine.decisions.more_data import MeasuredSource
 from engine.errors import blaming
 from engine.exact.default_factor import TTest
-from engine.exact.likelihoods import NormalLikelihood, NormalStatistics
+from engine.exact.likelihoods import NormalStatistics
 from engine.exact.measurement import (
-    MeanLikelihood,
     MeasurementUpdate,
     NormalInverseGamma,
     Spread,
     update_conjugate,
     update_separate,
 )
+from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
 from engine.figures.marks import Values
 from engine.inputs.column_words import heading_of, unit_of
@@ -34,16 +33,27 @@ from engine.inputs.grid import GridColumn
 from engine.inputs.priors import LEVEL, PriorInput
 from engine.inputs.role import Role
 from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput
-from engine.observations.kind import EFFECTIVE, Naming, Observations, ParameterProblem, Phrases
+from engine.observations.departures.outliers import examine_outliers
+from engine.observations.departures.skew import examine_skew
+from engine.observations.kind import Naming, Observations, ParameterProblem, Phrases
+from engine.observations.measurement_models import written_rows
 from engine.observations.observed import Observed
-from engine.observations.readings import SUMMARY_ROLES, read_summaries, read_values, reduce_readings, summarises
+from engine.observations.readings import (
+    SUMMARY_ROLES,
+    data_and_spread,
+    read_censored,
+    read_summaries,
+    read_values,
+    reduce_readings,
+    summarises,
+)
 from engine.wording.amounts import with_unit
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE, plain
 
 SPREAD_INPUT = SpreadInput()
 _MEASUREMENT = Noun("measurement", "measurements")
-_ALMOST_NOTHING = 1e-9
+_WILD = Noun("wild value", "wild values")
 
 
 @dataclass(frozen=True)
@@ -51,12 +61,6 @@ class UpdateWithSpread(Update):
     """The update of the mean, with that of an unknown sd."""
 
     both: MeasurementUpdate
-
-
-def data_and_spread(observed: Observed) -> tuple[NormalStatistics, Spread]:
-    likelihood = observed.likelihood
-    assert isinstance(likelihood, NormalLikelihood | MeanLikelihood)
-    return likelihood.data, likelihood.sd if isinstance(likelihood, NormalLikelihood) else likelihood.spread
 
 
 def t_test(observed: Observed, null: float) -> TTest | None:
@@ -69,9 +73,26 @@ def t_test_between(baseline: Observed, other: Observed) -> TTest | None:
     return TTest.two_samples(data_and_spread(baseline)[0], data_and_spread(other)[0])
 
 
-def _as_summary(observed: Observed) -> bool:
-    """Whether a model holds the rows' mean, sd and number in place of the rows."""
-    return observed.design_effect > 1 or "squares" in observed.extras
+def measured_source(observed: Observed, mean: Belief, sd: float | None = None) -> MeasuredSource:
+    """Further values like these, whose `sd` is that seen unless it is given."""
+    data, spread = data_and_spread(observed)
+    if sd is None:
+        sd = spread if isinstance(spread, float) else (data.squares / max(data.count - 1, 1)) ** 0.5
+    return MeasuredSource(mean, of_trials=False, design_effect=observed.design_effect, sd=sd or _width(mean))
+
+
+def _width(belief: Belief) -> float:
+    low, high = belief.eti(0.68)
+    return high - low
+
+
+def _rows_note(observed: Observed) -> str:
+    notes = []
+    if "below" in observed.extras:
+        notes.append(f"That includes {observed.extras['below'].sum():,.0f} known only to lie below a limit.")
+    if observed.set_aside:
+        notes.append(f"It sets aside {_WILD.counted(observed.set_aside)}.")
+    return " ".join(notes)
 
 
 def update_both(prior: Belief, spread: Spread, data: NormalStatistics) -> MeasurementUpdate:
@@ -87,6 +108,7 @@ class SingleValues(Observations):
     unknown = "mean"
     priors = ("mean", "sd", JOINT)
     scale = LEVEL
+    examinations = (examine_outliers, examine_skew, *Observations.examinations)
     words = (Word("outcome", "What is measured", "value"), Word("unit", "Its unit", "none"))
 
     def what(self, recipe: Recipe) -> str:
@@ -121,13 +143,14 @@ class SingleValues(Observations):
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
         estimate = f"The average {self.what(recipe)} is", ""
-        known = isinstance(observed.likelihood, NormalLikelihood)
-        model = f"Normal likelihood with {'a known' if known else 'an unknown'} sd"
+        known = isinstance(data_and_spread(observed)[1], float)
+        model = f"{written_rows(observed).words} with {'a known' if known else 'an unknown'} sd"
         return Phrases(
             self.label(recipe),
             estimate,
             _MEASUREMENT.counted(observed.totals[1], 15),
             model,
+            _rows_note(observed),
             measured_in=self.measured_in(recipe),
         )
 
@@ -153,6 +176,9 @@ class SingleValues(Observations):
 
     def learn(self, problem: ParameterProblem) -> Update:
         data, spread = data_and_spread(problem.observed)
+        if isinstance(likelihood := problem.observed.likelihood, ShapedLikelihood):
+            found = super().learn(problem)
+            return found if likelihood.has_evidence else replace(found, log_evidence=None)
         if isinstance(spread, float):
             return super().learn(problem)
         with blaming(SD_PRIOR.field):
@@ -166,45 +192,24 @@ class SingleValues(Observations):
             return [PriorTest(label, problem.prior, surprise, to_default(stated[JOINT]))]
         tests = super().prior_tests(problem, label, stated)
         if isinstance(spread, Distribution) and "sd" in stated and data.count > 1:
-            surprise = conflict.from_spread(spread, (data.squares / (data.count - 1)) ** 0.5, data.count - 1)
+            likelihood = problem.observed.likelihood
+            freedom = likelihood.freedom if isinstance(likelihood, ShapedLikelihood) else data.count - 1
+            surprise = conflict.from_spread(spread, (data.squares / (data.count - 1)) ** 0.5, freedom)
             tests.append(PriorTest(f"{label}, spread", spread, surprise, to_default(stated["sd"])))
         return tests
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
-        data, spread = data_and_spread(problem.observed)
-        if isinstance(spread, NormalInverseGamma):
-            mean, count, shape, scale = (number_text(value, None) for value in astuple(spread))
-            return [
-                f"{name('mean')} ~ Normal({mean}, {name('sd')} / sqrt({count}))",
-                f"{name('sd')} = sqrt({name('variance')})",
-                f"{name('variance')} ~ InverseGamma({shape}, {scale})",
-            ]
-        lines = super().unknown_lines(problem, name)
-        if isinstance(spread, float):
-            return lines if data.empty else [*lines, f"{name('sd')} = {number_text(spread, None)}"]
-        if data.empty and not spread.proper:
-            return lines
-        return [*lines, f"{name('sd')} ~ {spread.text()}"]
+        return written_rows(problem.observed).unknown_lines(problem.prior, name)
 
     def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
-        if not _as_summary(problem.observed):
-            return [f"value ~ Normal({name('mean')}, {name('sd')})"]
-        remark = f"  # n is {EFFECTIVE}" if problem.observed.design_effect > 1 else ""
-        return [
-            f"average ~ Normal({name('mean')}, {name('sd')} / sqrt(n)){remark}",
-            f"squares ~ Gamma(freedom / 2, 0.5 / {name('sd')}^2)  # the sum of squared distances from the average",
-        ]
+        return written_rows(problem.observed).observed_lines(name)
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
-        if not _as_summary(observed):
-            return {"value": observed.values}
-        count, mean, squares = astuple(data_and_spread(observed)[0])
-        row = {"average": mean, "n": count, "squares": squares or 1e-100, "freedom": max(count - 1, _ALMOST_NOTHING)}
-        return {role: np.full(int(count > 0), float(value)) for role, value in row.items()}
+        return written_rows(observed).columns()
 
 
 class Normal(SingleValues):
-    """A row may also be the mean, the sd and the number of several measurements."""
+    """A row may also be the mean, the sd and the number of several measurements, or a value below a limit."""
 
     def summarised(self, recipe: Recipe) -> list[GridColumn]:
         mean, sd, count = SUMMARY_ROLES
@@ -219,8 +224,9 @@ class Normal(SingleValues):
         return [*super().own_layouts(recipe), Layout("Averages, sds and sizes", roles)]
 
     def observe(self, recipe: Recipe) -> Observed:
-        roles = Roles.of(recipe)
-        return read_summaries(roles) if roles and summarises(roles) else super().observe(recipe)
+        if (roles := Roles.of(recipe)) is None:
+            return super().observe(recipe)
+        return read_summaries(roles) if summarises(roles) else read_censored(roles)
 
 
 SINGLE_VALUES = SingleValues()

@@ -1,20 +1,32 @@
 """Reads measurements from a table: single values, or the mean, sd and number of each batch."""
 
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
 from engine.beliefs.families import LogFlat
 from engine.contract.roles import Roles
-from engine.exact.likelihoods import NormalStatistics
-from engine.exact.measurement import MeanLikelihood
+from engine.errors import blaming
+from engine.exact.likelihoods import NormalLikelihood, NormalStatistics
+from engine.exact.measurement import MeanLikelihood, Spread
+from engine.exact.shapes.families import BELL
+from engine.exact.shapes.likelihood import ShapedLikelihood, shaped
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
 
 SUMMARY_ROLES = ("mean", "sd", "n")
+_LARGEST = 1e100
 
 
-def reduce_readings(values: Values, sizes: Values, squares: Values | None = None) -> MeanLikelihood:
+def data_and_spread(observed: Observed) -> tuple[NormalStatistics, Spread]:
+    """The rows as their remedies leave them, and what is known beforehand of their sd."""
+    likelihood = observed.likelihood
+    assert isinstance(likelihood, NormalLikelihood | MeanLikelihood | ShapedLikelihood)
+    return likelihood.data, likelihood.sd if isinstance(likelihood, NormalLikelihood) else likelihood.spread
+
+
+def reduce_readings(values: Values, sizes: Values, squares: Values | None = None, **_: Values) -> MeanLikelihood:
     """Under the default prior on the sd. With `squares`, each value is the total of a batch."""
     if squares is None:
         return MeanLikelihood(NormalStatistics.of(values), LogFlat())
@@ -26,6 +38,21 @@ def read_values(roles: Roles) -> Observed:
     values = roles.numbers("value")
     rows = roles.rows(values)
     return Observed(reduce_readings, roles, rows, values[rows.used], np.broadcast_to(1.0, rows.used.shape))
+
+
+@lru_cache(maxsize=4)
+def read_censored(roles: Roles) -> Observed:
+    """As `read_values`, but a cell such as `<10` is a value known only to lie below 10."""
+    with blaming("columns.value"):
+        values, below = roles.column("value").censored_numbers()
+    rows = roles.rows(values) if below.any() else None
+    if rows is None:
+        return read_values(roles)
+    roles.refuse(
+        "value", rows, np.abs(values[rows.used]) > _LARGEST, "That is too large to work with. Use larger units."
+    )
+    observed = Observed(reduce_readings, roles, rows, values[rows.used], np.broadcast_to(1.0, rows.used.shape))
+    return replace(observed, widen=partial(shaped, (BELL,)), extras={"below": below[rows.used].astype(float)})
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,7 @@
-"""Waiting times at a steady rate, some of which may not be over yet. A row's value is 1 if it is over."""
+"""Waiting times, some of which may not be over yet. A row's value is 1 if it is over."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
 from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood
 from engine.exact.update import Update
+from engine.exact.weibull import WeibullLikelihood, WeibullMeanLikelihood, positive_times
 from engine.figures.marks import Values
 from engine.inputs.column_words import marked_in, time_unit_of
 from engine.inputs.entries import Layout
@@ -17,13 +18,25 @@ from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
 from engine.inputs.role import DURATION, ENDED, Role
-from engine.observations.kind import SUCCESS, Naming, Observations, ParameterProblem, Phrases
+from engine.observations.departures.changing_risk import examine_changing_risk
+from engine.observations.kind import EFFECTIVE, SUCCESS, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
 from engine.tables.labels import YesOption
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
 MEANS_ENDED = YesOption(SUCCESS.key, "means that a row has ended")
+
+
+def weibull_of(likelihood: Likelihood) -> WeibullLikelihood | None:
+    """The likelihood of the rate, if the waits are taken to be Weibull."""
+    rates = likelihood.rates if isinstance(likelihood, WeibullMeanLikelihood) else likelihood
+    return rates if isinstance(rates, WeibullLikelihood) else None
+
+
+def weibull_arguments(rate: str, shape: str) -> str:
+    """In the model language, such that the mean is 1 / rate."""
+    return f"{shape}, exp(-log_gamma(1 + 1 / {shape})) / {rate}"
 
 
 class Waits(Observations):
@@ -35,6 +48,15 @@ class Waits(Observations):
 
     def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
         return marked_in(recipe, "event", SUCCESS.key), time_unit_of(recipe, "time")
+
+    def __init__(self) -> None:
+        self.examinations = (partial(examine_changing_risk, self._changing_risk), *Observations.examinations)
+
+    def _changing_risk(self, events: Values, times: Values) -> Likelihood:
+        return self._weibull(events, times) if times.any() else self.likelihood(events, times)
+
+    def _weibull(self, events: Values, times: Values) -> Likelihood:
+        return WeibullLikelihood(events, times)
 
     def typed(self, recipe: Recipe) -> list[GridColumn]:
         outcome, unit = self.field_nouns(recipe)
@@ -70,7 +92,8 @@ class Waits(Observations):
         outcome, unit = self.nouns(recipe)
         events, time = observed.totals
         data = f"{outcome.counted(events)} in {unit.counted(time, 9)} of waiting"
-        phrases = Phrases(self.label(recipe), self._estimate_words(recipe), data, "Exponential waiting times")
+        model = f"{'Weibull' if weibull_of(observed.row_model) else 'Exponential'} waiting times"
+        phrases = Phrases(self.label(recipe), self._estimate_words(recipe), data, model)
         if open_cases := len(observed.values) - events:
             note = f"That includes {open_cases:,.0f} still waiting."
             return phrases._replace(model=f"{phrases.model}, some censored", note=note)
@@ -80,13 +103,28 @@ class Waits(Observations):
         return PriorInput("rate", self.scale, self.nouns(recipe)[1], capitalised(self.label(recipe)))
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
-        return [*super().unknown_lines(problem, name), f"{name(self.reciprocal)} = 1 / {name(self.unknown)}"]
+        lines = [*super().unknown_lines(problem, name), f"{name(self.reciprocal)} = 1 / {name(self.unknown)}"]
+        if weibull := weibull_of(problem.observed.likelihood):
+            lines.append(f"{name('log_shape')} ~ {weibull.branch.log_shape.text()}")
+            lines.append(f"{name('shape')} = exp({name('log_shape')})  # above 1, the risk rises with the wait")
+        return lines
 
     def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
+        if problem.observed.design_effect > 1:
+            return [f"events ~ Poisson({name('rate')} * time)  # {EFFECTIVE}"]
+        if weibull_of(problem.observed.likelihood):
+            return [f"time ~ Weibull({weibull_arguments(name('rate'), name('shape'))}, censored=1 - event)"]
         return [f"time ~ Exponential({name('rate')}, censored=1 - event)"]
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
-        return {"time": observed.sizes, "event": observed.values}
+        likelihood = observed.likelihood
+        if observed.design_effect > 1:
+            total = likelihood.rates if isinstance(likelihood, MeanWaitLikelihood) else likelihood
+            assert isinstance(total, PoissonLikelihood)
+            rows = int(not total.empty)
+            return {"events": np.full(rows, float(total.events)), "time": np.full(rows, total.exposure)}
+        times = positive_times(observed.sizes) if weibull_of(likelihood) else observed.sizes
+        return {"time": times, "event": observed.values}
 
 
 class MeanWaits(Waits):
@@ -99,6 +137,9 @@ class MeanWaits(Waits):
 
     def likelihood(self, events: Values, times: Values) -> Likelihood:
         return MeanWaitLikelihood(PoissonLikelihood(float(events.sum()), float(times.sum())))
+
+    def _weibull(self, events: Values, times: Values) -> Likelihood:
+        return WeibullMeanLikelihood(events, times)
 
     def label(self, recipe: Recipe) -> str:
         return f"average wait, in {self.nouns(recipe)[1].many}"

@@ -61,6 +61,8 @@ def point_log_factor(prior: Belief, likelihood: Likelihood, null: float | None) 
     """For the prior against the point. None if either is missing, since an improper prior predicts nothing."""
     if null is None or not prior.proper:
         return None
+    if not likelihood.support[0] <= null <= likelihood.support[1]:
+        return math.inf
     return log_bayes_factor(update(prior, likelihood), likelihood, null)
 
 

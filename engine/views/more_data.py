@@ -63,7 +63,7 @@ class MoreData:
                 "Enter a smaller number, or give a narrower prior.",
                 field=FURTHER.field,
             )
-        furthest = max(round(furthest), 1) if self._plan.sources[0].of_trials else furthest
+        furthest = max(round(furthest), 1) if self._plan.sources[0].whole else furthest
         return outlook(self._plan, self._payoffs, furthest, self.deciding.finding.interval)
 
     @property
@@ -100,7 +100,7 @@ class MoreData:
     def _panel(self, title: str, values: Array, y: Axis, *marks: Mark) -> Panel:
         sizes = self._outlook.sizes
         several = len(self._plan.sources) > 1
-        unit = WHOLE if self._plan.sources[0].of_trials else PLAIN
+        unit = WHOLE if self._plan.sources[0].whole else PLAIN
         x = Axis(0, sizes[-1] * 1.04, f"More {self.further.noun.many}" + (" a group" if several else ""), unit)
 
         def read(size: float, _: float) -> str:

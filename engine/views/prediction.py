@@ -49,6 +49,7 @@ class Forecast:
     check: Callable[[], PredictiveCheck | None]
     updated: bool
     checks: Sequence[Check] = ()
+    instead: Callable[[], PredictiveCheck] | None = None  # answers a question of the user's, in the first panel
 
     @cached_property
     def summary(self) -> Summary | None:
@@ -73,8 +74,13 @@ class Forecast:
         before, check = (self.before(), self.check()) if self.updated else (None, None)
         name = "Predicted" if self.updated else "Predicted by your prior"
         panels = [predicted_panel(self.summary, before, name, "What comes next"), *([check.panel] if check else [])]
+        asked = self.instead() if self.instead else None
+        if asked:
+            panels[0] = asked.panel
         earlier = f"Your prior alone predicted {_range(self.summary, before)}." if before else ""
-        caption = " ".join(filter(None, [self.words, earlier, self._caveat() or (check and check.words)]))
+        caption = " ".join(
+            filter(None, [asked and asked.words, self.words, earlier, self._caveat() or (check and check.words)])
+        )
         return Page(Figure(panels, self.words, (1,) * len(panels)), caption=caption)
 
 
@@ -152,9 +158,11 @@ def survival_marks(times: Values, events: Values, x: Values, predicted: Values) 
     return [*band_marks(x, predicted, "Predicted"), Curve("seen", *steps, role=Role.DATA, label="Seen")]
 
 
-def waits_check(times: Values, events: Values, rate: Belief, label: str, steady: bool) -> PredictiveCheck:
+def waits_check(
+    times: Values, events: Values, lasting: Callable[[Values], Values], label: str, words: str
+) -> PredictiveCheck:
+    """`lasting` gives the low ends, the estimates and the high ends of the share that lasts beyond each time."""
     x = np.linspace(0, times.max() * 1.05 or 1, 120)
-    marks = survival_marks(times, events, x, np.exp(-np.outer(rate.quantile(np.array([0.95, 0.5, 0.05])), x)))
+    marks = survival_marks(times, events, x, lasting(x))
     panel = Panel(Axis(0, x[-1], label, PLAIN), Axis(0, 1.05, "Still waiting", PERCENT), marks, "The data seen")
-    changing = "The chance of an event changes as the wait goes on, which this model does not allow for."
-    return PredictiveCheck(panel, "Events come as often early in a wait as late." if steady else changing)
+    return PredictiveCheck(panel, words)

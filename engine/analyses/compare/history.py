@@ -54,8 +54,8 @@ class Progress:
         if dated.dated:
             return dated
         shares = np.empty(len(split.codes))
-        for code, observed in enumerate(split.observed):
-            shares[split.codes == code] = np.arange(1, len(observed.values) + 1) / len(observed.values)
+        for code, count in enumerate(np.bincount(split.codes)):
+            shares[split.codes == code] = np.arange(1, count + 1) / count
         order = np.argsort(shares, kind="stable")
         ends = np.concatenate([[0], np.flatnonzero(np.diff(shares[order])) + 1, [len(order)]])
         return Timeline(order, ends, ends.astype(float))

@@ -29,10 +29,11 @@ from engine.observations.departures.checking import Examinable, Groups
 from engine.observations.departures.rare_events import examine_rare_events
 from engine.observations.events import Events
 from engine.observations.kind import Naming, Observations, Phrases
-from engine.observations.normal import NORMAL, data_and_spread, t_test_between
+from engine.observations.normal import NORMAL, t_test_between
 from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
 from engine.observations.ratings import RATING_SETTINGS, Ratings
+from engine.observations.readings import data_and_spread
 from engine.observations.waits import WAITS
 from engine.wording.nouns import Noun
 from engine.wording.numbers import Unit
@@ -246,7 +247,7 @@ class Measurements(Kind):
         if (blocks := found.blocked.blocks) is None or plain is None:
             return plain
         freedom, gap, error = blocks.fit.difference(other, baseline).arguments
-        return TTest(gap / error, freedom + 1 if blocks.chance is None else plain.count, freedom)
+        return TTest(gap / error, freedom + 1 if blocks.chance is None else plain.size, freedom)
 
 
 def _stretch(observed: Observed) -> float:

@@ -3,17 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from engine.contract.analysis import Analysis, Fit, ModelText
-from engine.contract.cards import Card
+from engine.contract.cards import Card, Input
 from engine.contract.finding import Finding, KeyFigure, Page
 from engine.contract.further import Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Number
+from engine.decisions.more_data import Plan, Source, sure_about
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
@@ -29,6 +30,8 @@ from engine.tables.table import Table
 from engine.views.evidence import EvidenceView
 from engine.views.prediction import Forecast
 from engine.views.summary import Summary
+from engine.wording.nouns import Noun
+from engine.wording.numbers import PERCENT
 
 Draws = Mapping[str, Values]
 
@@ -106,6 +109,13 @@ class OneParameter(Analysis[ParameterProblem, Update]):
         """Shown where the user has asked no question."""
         return []
 
+    def answers(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
+        """To any other questions that the user has asked."""
+        return []
+
+    def question_inputs(self, recipe: Recipe) -> Sequence[Input]:
+        return [self.question_input(recipe)]
+
     def more_values(self, updated: Updated) -> dict[Key, float]:
         return {}
 
@@ -116,12 +126,24 @@ class OneParameter(Analysis[ParameterProblem, Update]):
         """How to judge whether more data are worth it, where that can be done."""
         return None
 
+    def further_from(self, updated: Updated, source: Source, noun: Noun) -> Further:
+        """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
+        unknown = updated.problem.unknown
+        question = updated.question
+        level = updated.summary.interval
+        plan = Plan([source], lambda values: {unknown: values[0]}, unknown)
+        if question is None:
+            return Further(plan, noun)
+        subject = self.question_input(updated.recipe).subject
+        sure = f"you are {PERCENT.exact(level)} sure whether {subject} is {question.words}"
+        return Further(plan._replace(settled=partial(sure_about, question.region, level)), noun, sure)
+
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         kind = self.kind(recipe)
         return [
             Card("Before the data", kind.prior_inputs(recipe)),
             Card("Observations", [self.observations_input(recipe), WordsInput(kind.asked_words(recipe))]),
-            Card("Your question", [self.question_input(recipe), SettingsInput([INTERVAL])]),
+            Card("Your question", [*self.question_inputs(recipe), SettingsInput([INTERVAL])]),
             sampler_card(exact=True),
         ]
 

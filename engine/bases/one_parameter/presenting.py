@@ -98,13 +98,12 @@ class Presenting:
         return [line for name, line in lines.items() if Key(name) in self._posterior.marginals]
 
     def _key_figures(self) -> list[KeyFigure]:
-        figures = self._summary.key_figures()
-        question = self._updated.question
-        if question:
+        summaries = {name: Summary(quantity, self._interval) for name, quantity in self._posterior.named.items()}
+        answers = self._analysis.answers(self._recipe, summaries)
+        if question := self._updated.question:
             answer = question.answer(self._summary.quantity.belief)
-            return [*figures, KeyFigure(f"Chance {question.words}", capitalised(answer))]
-        others = {name: Summary(quantity, self._interval) for name, quantity in self._posterior.named.items()}
-        return figures + self._analysis.more_figures(self._recipe, others)
+            answers.insert(0, KeyFigure(self._asking.label(question), capitalised(answer)))
+        return self._summary.key_figures() + (answers or self._analysis.more_figures(self._recipe, summaries))
 
     def _movement(self) -> str:
         posterior = self._summary

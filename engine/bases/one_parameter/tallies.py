@@ -12,7 +12,6 @@ from engine.contract.further import Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
-from engine.decisions.more_data import Plan, sure_about
 from engine.errors import InputError
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import MOST_COUNT, Sampling
@@ -21,7 +20,7 @@ from engine.views import prediction
 from engine.views.prediction import Forecast, PredictiveCheck
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import PERCENT, WHOLE
+from engine.wording.numbers import WHOLE
 
 
 class Tallies(OneParameter):
@@ -88,14 +87,8 @@ class Tallies(OneParameter):
         return prediction.rows_check(values / sizes, replicates / sizes, f"{label}, row by row", written)
 
     def further(self, updated: Updated) -> Further:
-        """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
-        question, level = updated.question, updated.summary.interval
         source = updated.observed.source(updated.result.posterior)
-        plan, noun = Plan([source], lambda rates: {"rate": rates[0]}, "rate"), self.events.nouns(updated.recipe)[1]
-        if question is None:
-            return Further(plan, noun)
-        sure = f"you are {PERCENT.exact(level)} sure whether the rate is {question.words}"
-        return Further(plan._replace(settled=partial(sure_about, question.region, level)), noun, sure)
+        return self.further_from(updated, source, self.events.nouns(updated.recipe)[1])
 
     def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
         if "future" not in updated.recipe.options:

@@ -45,6 +45,9 @@ _MEANINGS = {
     "exp": "e to this power",
     "logit": "The log odds of a chance",
     "invlogit": "The chance that log odds stand for",
+    "log_gamma": "The logarithm of the gamma function",
+    "normal_cdf": "The chance that a standard normal lies below this",
+    "gamma_cdf": "The chance that a gamma of this shape, with a rate of 1, lies below x",
 }
 
 

@@ -66,7 +66,8 @@ def test_two_rates_agree_with_direct_integration():
 
 
 def test_each_kind_gives_its_textbook_posterior():
-    counts, waits = (compute(EVERY_KIND[name]).named_values() for name in ("counts", "waiting"))
+    plain = (EVERY_KIND[name].with_value("options", "assumptions", "textbook") for name in ("counts", "waiting"))
+    counts, waits = (compute(recipe).named_values() for recipe in plain)
     assert counts["p_best[2]"] == pytest.approx(stats.beta.sf(2 / 4.5, 10, 4), abs=2e-5)
     assert waits["p_best[a b]"] == pytest.approx(stats.beta.sf(8 / 36, 4, 3), abs=2e-5)
     values = np.array(EVERY_KIND["measurement"].table.to_columns()["value"], dtype=float)

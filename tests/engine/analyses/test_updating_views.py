@@ -78,11 +78,15 @@ def test_the_prediction_shows_what_the_prior_alone_expects():
     assert shown["bars"].lengths == pytest.approx(stats.betabinom(20, 7, 13).pmf(shown["bars"].positions))
 
 
-def test_the_checks_notice_an_outlier_and_wear():
+def test_the_textbook_prediction_notices_an_outlier_and_wear():
+    def caption(analysis, **columns):
+        return page(finding(analysis, options={"assumptions": "textbook"}, **columns), "Prediction").caption
+
     rng = np.random.default_rng(2)
-    assert "reach lower" in page(finding("measurement", value=[*rng.normal(size=60), -9]), "Prediction").caption
-    assert "changes as the wait" in page(finding("waiting", time=rng.weibull(3, 80)), "Prediction").caption
-    assert "as often early" in page(finding("waiting", time=rng.exponential(3, 80)), "Prediction").caption
+    assert "ignores a wild value in row 61" in caption("measurement", value=[*rng.normal(size=60), -9])
+    assert "ignores a risk that rises" in caption("waiting", time=rng.weibull(3, 80))
+    assert "follow what this model predicts" in caption("waiting", time=rng.exponential(3, 80))
+    assert "Too few waits" in caption("waiting", time=rng.exponential(3, 8))
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ from tests.engine.analyses.recipes import finding
 
 WAITS = {"time": [3, 8, 5, 12], "event": [1, 1, 0, 1]}
 VALUES = [25.6, 23.1, 27.4, 24.9]
+TEXTBOOK = {"assumptions": "textbook"}
 BY_TIME = {"unknown": "mean_time"}
 
 
 def test_a_case_still_waiting_adds_time_but_no_event():
-    found = finding("waiting", {"rate": "Gamma(2, 4)"}, {"threshold": 0.1}, **WAITS)
+    found = finding("waiting", {"rate": "Gamma(2, 4)"}, {"threshold": 0.1, **TEXTBOOK}, **WAITS)
     assert found.named_values()["p_above"] == pytest.approx(stats.gamma(5, scale=1 / 32).sf(0.1))
     assert found.posterior.named["mean_time"].belief.mean == pytest.approx(8)
     evidence = integrate.quad(lambda r: stats.gamma(2, scale=1 / 4).pdf(r) * r**3 * np.exp(-28 * r), 0, 5)[0]
@@ -32,7 +33,8 @@ def test_the_rate_and_the_mean_time_are_two_views_of_one_belief(on_rate, on_time
 
 @pytest.mark.parametrize("count", [1, 3, 400])
 def test_the_wait_for_several_events_is_beta_prime(count):
-    belief = finding("waiting", {"rate": "Gamma(2, 4)"}, {"future": count}, **WAITS).posterior.named["future"].belief
+    found = finding("waiting", {"rate": "Gamma(2, 4)"}, {"future": count, **TEXTBOOK}, **WAITS)
+    belief = found.posterior.named["future"].belief
     truth = stats.betaprime(count, 5, scale=32)
     assert belief.eti(0.9) == pytest.approx(truth.interval(0.9), rel=1e-4)
     assert (belief.mean, belief.sd) == pytest.approx((truth.mean(), truth.std()))

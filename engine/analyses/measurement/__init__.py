@@ -1,0 +1,1 @@
+"""What is the true average of some measurements?"""
