@@ -100,7 +100,9 @@ def autocorrelation(series: Array) -> Dependence:
     logs = 0.5 * np.log((1 - memory**2) / worth) - (count - 1) / 2 * np.log(squares)
     errors = np.sqrt(squares / worth * count)  # in standard errors of independent rows
     reach = _t_mixture_reach(special.softmax(logs), errors, count - 1)
-    return Dependence(p_value, max(reach / _Z, 1.0) ** 2)
+    # A trend looks like a coefficient of 1, under which the mean could be anywhere. Yet it is the mean of the stretch
+    # seen that is asked for, so the series counts as at least two independent values.
+    return Dependence(p_value, min(max(reach / _Z, 1.0) ** 2, count / 2))
 
 
 def _t_mixture_reach(weights: Array, scales: Array, freedom: float) -> float:

@@ -164,3 +164,10 @@ def test_a_departure_with_no_remedy_takes_the_place_of_the_answer():
     found = with_checks_accounted_for(Finding("It is about 12.", checks=[check]))
     assert [str(claim) for claim in found.claims] == ["misfit"]
     assert "12" not in found.headline
+
+
+def test_a_trend_leaves_the_average_within_the_levels_seen():
+    rng = np.random.default_rng(0)
+    day = np.repeat(np.arange(28), 200)
+    low, high = interval(finding("measurement", date=np.array(days(28))[day], value=rng.normal(50 - day, 5)), "mean")
+    assert 23 < low < 36.5 < high < 50
