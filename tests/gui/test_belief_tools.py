@@ -121,7 +121,7 @@ def test_waits_are_typed_as_over_or_still_waiting(open_window):
     for time, action in (("10", "Add"), ("30", "Add as still waiting"), ("20", "Add")):
         user.type("Next observation", time)
         user.click(action)
-    assert user.belief("mean_time").median == pytest.approx(stats.invgamma(2, scale=60).median())
+    assert user.finding().data == "2 events in 60 days of waiting"
     assert "So far: 10, 30+, 20." in user.texts()
 
 

@@ -23,6 +23,10 @@ from engine.wording.numbers import PERCENT
 SIGNIFICANCE = 0.03
 MOST_UNTESTABLE = 20  # events: with fewer, even a shape of 0.65 or 1.5 would often pass for 1
 _MOST_WIDENING = 1.6  # beyond this, the mean rests on waits longer than any that were seen
+_FEWEST_UNFINISHED = 0.05  # the share that outlasts the longest wait, for the tail to matter to the mean
+_LATE = 0.2  # the share of all expected events that counts as late
+_FEWEST_LATE = 0.6  # as a share of those expected
+_LEAST_GAP = 0.04
 _MOST_COMPARED = 20_000  # rows, with their Kaplan–Meier curve
 _REMEDY = "the waits were taken to be Weibull, and the shape was integrated out"
 _UNTESTED = "Too few waits are over to tell. Risks usually do change, so that is the safer reading."
@@ -50,8 +54,8 @@ def _lasting(times: Values, rate: float, shape: float) -> Values:
         return np.exp(-np.exp(log_hazard(times, np.array(rate), np.array(shape))))
 
 
-def strays(group: Observed, rate: float, shape: float, least: float = 0.04) -> bool:
-    """Whether the Kaplan–Meier curve lies further than `least`, and than chance explains, from a Weibull's.
+def strays(group: Observed, rate: float, shape: float) -> bool:
+    """Whether the Kaplan–Meier curve lies further than chance explains, and far enough to matter, from a Weibull's.
 
     Where times are rounded, the curve may pass anywhere through a step.
     """
@@ -61,7 +65,7 @@ def strays(group: Observed, rate: float, shape: float, least: float = 0.04) -> b
     followed = shares > 0.5 * (1 - group.values.mean()) if len(times) else slice(None)
     at_risk = 1 - np.searchsorted(np.sort(group.sizes), times) / len(group.values)
     allowed = 1.3 * np.sqrt(np.maximum(fitted, 0.05) / at_risk / len(group.values))
-    return bool((gaps > np.maximum(least, allowed))[followed].any())
+    return bool((gaps > np.maximum(_LEAST_GAP, allowed))[followed].any())
 
 
 def _picture(group: Observed, fit: WeibullFit, changing: bool) -> Figure:
@@ -105,22 +109,28 @@ def examine_changing_risk(
         says = _UNTESTED if events < MOST_UNTESTABLE else _EXTRAPOLATED
         brief = "a risk that may change with the wait"
     remedy = _REMEDY
-    if len(groups) == 1 and _levels_off(groups[0], fits[0]):
+    if len(groups) == 1 and _tail_misleads(groups[0], fits[0]):
         seen = Seen.YES
         remedy = ""
         brief = "waits that may never end"
         says = (
-            "Many waits are not over, and the risk changes in a way that gives no clue to how long they will last. "
-            "Some may never end, so there is no average. Use a survival analysis instead."
+            "Many waits are not over, and the longest end so seldom that some may never end. "
+            "The data cannot tell their average. Use a survival analysis instead."
         )
     picture = partial(_picture, tested[shown], fits[shown], seen is Seen.YES)
     check = Check(CHANGING_RISK, seen, says, brief, remedy, picture)
     return Examined(check, lambda: [replace(group, widen=widen) for group in groups])
 
 
-def _levels_off(group: Observed, fit: WeibullFit) -> bool:
-    """Whether the mean would rest on a Weibull's tail, where the waits that were seen contradict the Weibull."""
-    unfinished = _lasting(np.array([group.sizes.max()]), fit.rate, fit.shape)[0]
-    if group.totals[0] < MOST_UNTESTABLE or not math.isfinite(unfinished) or unfinished < 0.05:
+def _tail_misleads(group: Observed, fit: WeibullFit) -> bool:
+    """Whether the mean would rest on the Weibull's tail, though the longest waits end far less often than it says."""
+    with np.errstate(divide="ignore", over="ignore"):
+        hazards = np.exp(log_hazard(group.sizes, np.array(fit.rate), np.array(fit.shape)))
+    if group.totals[0] < MOST_UNTESTABLE or not hazards.max() < -math.log(_FEWEST_UNFINISHED):
         return False
-    return strays(group, fit.rate, fit.shape, least=0.05)
+    cuts = np.linspace(0, hazards.max(), 201)
+    beyond = np.cumsum(np.histogram(hazards, len(cuts) - 1, (0, cuts[-1]))[0][::-1])[::-1]
+    cut = cuts[np.searchsorted(np.cumsum(beyond), (1 - _LATE) * beyond.sum())]
+    expected = float(np.maximum(hazards - cut, 0).sum())
+    seen = float(group.values[hazards > cut].sum())
+    return seen < _FEWEST_LATE * expected and special.pdtr(seen, expected) < 0.001

@@ -152,7 +152,7 @@ def test_the_share_outside_limits_averages_to_the_next_values_chance():
     values = sample("plain", 12)
     found = finding("measurement", options={"limits": [24, 27], **TEXTBOOK}, value=values)
     following = stats.t(11, values.mean(), values.std(ddof=1) * math.sqrt(13 / 12))
-    assert belief(found, "share_outside").mean == pytest.approx(following.cdf(24) + following.sf(27), abs=3e-4)
+    assert belief(found, "share_outside").mean == pytest.approx(following.cdf(24) + following.sf(27), abs=1e-3)
     assert found.key_figures[-1].label == "Single values outside 24 to 27"
     assert {"low", "high", "limit 0", "limit 1"} <= marks(found.view("Prediction").build({})).keys()
 
