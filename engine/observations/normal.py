@@ -77,7 +77,7 @@ def measured_source(observed: Observed, mean: Belief, sd: float | None = None) -
     """Further values like these, whose `sd` is that seen unless it is given."""
     data, spread = data_and_spread(observed)
     if sd is None:
-        sd = spread if isinstance(spread, float) else (data.squares / max(data.count - 1, 1)) ** 0.5
+        sd = spread if isinstance(spread, float) else (data.squares / max(data.count, 1)) ** 0.5
     return MeasuredSource(mean, of_trials=False, design_effect=observed.design_effect, sd=sd or _width(mean))
 
 

@@ -5,6 +5,8 @@ Run `python -m tests.benchmarks.exact_methods` from the project's folder.
 
 import statistics
 import time
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +17,9 @@ from engine.contract.recipe import Recipe
 from engine.exact.likelihoods import BinomialLikelihood, NormalStatistics, PoissonLikelihood
 from engine.exact.measurement import update_separate
 from engine.exact.update import update
+from engine.observations.departures.checking import checked
 from engine.running.batch import compute
+from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
 from tests.engine.exact.overdispersed import counts_likelihood
 
@@ -66,6 +70,43 @@ def tab_jobs(rng):
     }
 
 
+def remedy_jobs(rng):
+    """A drag states a new prior each time, on the same rows. A check meets new rows, which are already read."""
+
+    def rows(size):
+        lives, watched = 100 * rng.weibull(0.6, size), rng.uniform(0, 150, size)
+        skewed = rng.lognormal(3, 0.8, size)
+        return {
+            "plain": {"value": rng.normal(25, 1, size)},
+            "wild value": {"value": np.append(rng.normal(25, 1, size), 250)},
+            "skewed": {"value": skewed},
+            "skewed, zeros": {"value": skewed * (rng.random(size) < 0.4)},
+            "changing risk": {"time": np.minimum(lives, watched), "event": 1 * (lives < watched)},
+        }
+
+    def recipe(columns):
+        return Recipe("waiting" if "time" in columns else "measurement", table=Table.from_columns(columns))
+
+    def drag(recipe, tab, key, center):
+        priors = {key: f"LogNormal({np.log(center)}, {rng.uniform(0.3, 0.6)})"}
+        return compute(replace(recipe, priors=priors)).view(tab).build({})
+
+    def check(recipe):
+        checked.cache_clear()
+        kind = analysis_named(recipe.analysis).kind(recipe)
+        return kind.checked(recipe, [kind.observe(recipe)])
+
+    few = rows(40)
+    few["below a limit"] = {"value": ["<12" if value < 12 else f"{value:.1f}" for value in few["skewed"]["value"]]}
+    jobs = {}
+    for name, columns in few.items():
+        centers = {"rate": 0.007} if "time" in columns else {"mean": 25, "sd": 1 if name[0] in "pw" else 20}
+        for tab in ("Belief", "Prediction"):
+            for key, center in centers.items():
+                jobs[f"Drag {key}, {name}, {tab}"] = partial(drag, recipe(columns), tab, key, center)
+    return jobs | {f"Check 1,000,000, {name}": partial(check, recipe(each)) for name, each in rows(1_000_000).items()}
+
+
 def main():
     rng = np.random.default_rng(0)
     counts, draws = rng.negative_binomial(2, 0.1, 1_000_000) * 1.0, rng.normal(size=2_000_000)
@@ -85,13 +126,13 @@ def main():
         "4,000 draws": lambda: show(Sampled(draws[:4000])),
         "2,000,000 draws": lambda: show(Sampled(draws)),
     }
-    for name, job in (jobs | tab_jobs(rng)).items():
+    for name, job in (jobs | tab_jobs(rng) | remedy_jobs(rng)).items():
         times = []
         for _ in range(7):
             start = time.thread_time()
             job()
             times.append(time.thread_time() - start)
-        print(f"{name:<34}{1000 * statistics.median(times):8.1f} ms")
+        print(f"{name:<40}{1000 * statistics.median(times):8.1f} ms")
 
 
 if __name__ == "__main__":

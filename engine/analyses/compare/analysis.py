@@ -211,7 +211,7 @@ class Compare(Analysis[Comparison, Learned]):
             priors=_for_each(priors),
             data="; ".join(f"{kind.phrases(recipe, group).data} in {group.name}" for group in groups),
             method=QUADRATURE,
-            rows_used=len(split.rows.used),
+            rows_used=len(split.rows.used) + sum(each.set_aside for each in split.observed),
             rows_skipped=split.rows.skipped,
             scaled_priors=bool(problem.defaults),
         )
@@ -245,31 +245,29 @@ def _first_actions(found: Compared) -> dict[str, Any]:
 
 
 def _further(found: Compared) -> Further | None:
-    if not found.kind.tallied:
+    if not (sources := _sources(found)):
         return None
 
     def settled(rates: Sequence[Array]) -> Array:
         return decided(np.array(rates) * (1 if found.higher_is_better else -1), found.tolerance, found.typical_gap)
 
     watched = str(found.key("difference", found.challenger))
-    plan = Plan(_sources(found), lambda rates: by_name(found.derived(rates)), watched, settled)
+    plan = Plan(sources, lambda rates: by_name(found.derived(rates)), watched, settled)
     return Further(plan, found.kind.noun(found.recipe), "there is a winner, or either will do")
 
 
 def _sources(found: Compared) -> list[Source]:
     """Within blocks, only the noise that the groups do not share stands between them."""
-    sources = [
-        group.observed.source(belief) for belief, group in zip(found.runners.quick, found.problem.groups, strict=True)
-    ]
-    if (blocks := found.problem.blocks) is None:
+    sources = list(filter(None, map(found.kind.source, found.problem.groups, found.runners.quick)))
+    if (blocks := found.problem.blocks) is None or not sources:
         return sources
-    scale = found.kind.observations.scale
     errors = zip(found.runners.unshared_errors(), blocks.fit.unshared_errors(), strict=True)
     for place, (source, (error, data_error)) in enumerate(zip(sources, errors, strict=True)):
         middle = source.belief.median
+        scale = found.kind.scale(found.recipe, [found.problem.groups[place]])
         weight = max(scale.weight(middle, error), 1.0)
         design_effect = float(blocks.sizes[:, place].sum()) / max(scale.weight(middle, data_error), 1.0)
-        sources[place] = Source(scale.from_guess(middle, weight), source.of_trials, design_effect)
+        sources[place] = replace(source, belief=scale.from_guess(middle, weight), design_effect=design_effect)
     return sources
 
 

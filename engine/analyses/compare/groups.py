@@ -1,7 +1,7 @@
 """Splits observations by group, and gives each group its priors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,6 +92,16 @@ def split(whole: Observed) -> Split:
     _check_count(names, whole.roles.column("group").name)
     members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     return Split(whole.roles, whole.rows, codes, names, [whole.take(own) for own in members])
+
+
+@lru_cache(maxsize=8)
+def narrowed(whole: Split, groups: tuple[Observed, ...]) -> Split:
+    """Without the rows that its `groups` have set aside."""
+    if not any(group.set_aside for group in groups):
+        return whole
+    kept = np.isin(whole.rows.used, np.concatenate([group.rows.used for group in groups]))
+    rows = whole.rows._replace(used=whole.rows.used[kept])
+    return replace(whole, rows=rows, codes=whole.codes[kept], observed=groups)
 
 
 def _check_count(names: Sequence[str], column: str) -> None:

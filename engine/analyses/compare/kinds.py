@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analyses.compare.groups import Group, Split, own_priors, split
+from engine.analyses.compare.groups import Group, Split, narrowed, own_priors, split
 from engine.beliefs.arrays import Interval
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution
@@ -18,6 +18,7 @@ from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Setting
+from engine.decisions.more_data import Source
 from engine.errors import InputError
 from engine.estimators.blocks import Blocks
 from engine.exact.default_factor import TTest
@@ -25,11 +26,12 @@ from engine.exact.update import Update
 from engine.inputs.priors import Scale, level
 from engine.observations.binomial import BINOMIAL
 from engine.observations.departures.blocks import Blocked, Grouped, blocked
-from engine.observations.departures.checking import Examinable, Groups
+from engine.observations.departures.checking import Examinable, Examination, Groups, checked
+from engine.observations.departures.outliers import examine_outliers
 from engine.observations.departures.rare_events import examine_rare_events
 from engine.observations.events import Events
 from engine.observations.kind import Naming, Observations, Phrases
-from engine.observations.normal import NORMAL, t_test_between
+from engine.observations.normal import NORMAL, measured_source, t_test_between
 from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
 from engine.observations.ratings import RATING_SETTINGS, Ratings
@@ -62,6 +64,7 @@ class Kind:
     true_zero = True  # whether a change means anything as a percentage
     step = 0.0  # the least by which a total of the rows can change, if it is not continuous
     typical_gap = 0.15  # of the yardstick: half of all real differences between groups are taken to be larger
+    before_blocks: tuple[Examination, ...] = ()  # the checks whose remedies still apply within blocks
     settings: Sequence[Setting] = ()  # that only this kind has
 
     def suited(self, recipe: Recipe) -> "Kind":
@@ -118,11 +121,12 @@ class Kind:
     def _checked(self, recipe: Recipe) -> Split:
         """Groups that are compared within blocks need no remedy of their own."""
         found = split(self.observations.observe(recipe))
-        within = self._blocked(recipe, found, self.observations, tuple(found.observed))
+        tame, before = checked(self.observations, tuple(found.observed), Policy.of(recipe), self.before_blocks)
+        within = self._blocked(recipe, found, self.observations, tame)
         if within.blocks is not None:
-            return replace(found, checks=within.checks, blocked=within)
+            return replace(narrowed(found, tame), checks=(*before, *within.checks), blocked=within)
         observed, checks = self.observations.checked(recipe, found.observed)
-        return replace(found, observed=observed, checks=(*within.checks, *checks))
+        return replace(narrowed(found, observed), observed=observed, checks=(*within.checks, *checks))
 
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
         found = self._checked(replace(recipe, priors={}))
@@ -152,6 +156,10 @@ class Kind:
     def t_test(self, found: Split, baseline: int) -> TTest | None:
         """Where there is a default Bayes factor."""
         return None
+
+    def source(self, group: Group, belief: Belief) -> Source | None:
+        """Further rows like the group's, where they can be looked ahead to."""
+        return group.observed.source(belief) if self.tallied else None
 
     def learn(self, group: Group) -> Update:
         return self.observations.learn(group.parts[0])
@@ -225,6 +233,14 @@ class Measurements(Kind):
     observations = NORMAL
     title = "Measurements"
     typical_gap = 0.5
+    before_blocks = (examine_outliers,)
+
+    def _blocked(self, recipe: Recipe, found: Split, kind: Examinable, groups: Groups) -> Blocked:
+        """Blocks would take a detection limit for the value itself."""
+        return Blocked() if "below" in groups[0].extras else super()._blocked(recipe, found, kind, groups)
+
+    def source(self, group: Group, belief: Belief) -> Source | None:
+        return measured_source(group.observed, belief)
 
     def scale(self, recipe: Recipe, groups: Sequence[Group]) -> Scale:
         return level(float(np.mean([self._spread(group) for group in groups])) or 1.0)

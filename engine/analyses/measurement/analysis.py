@@ -63,7 +63,7 @@ class Measurement(OneParameter):
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         name = NORMAL.heading(recipe)
         entry = OneByOne("value", {}, lambda row: str(row.get("value", "")), name)
-        summary = Grid(NORMAL.summarised(recipe), title="Summary")
+        summary = Grid(NORMAL.summarised(recipe), "summary", "Summary")
         log = LogInput([LogField("value", name)])
         return ObservationsInput([entry, summary], NORMAL.layouts(recipe, after=[DATE, UNIT]), log)
 

@@ -82,14 +82,14 @@ def test_a_long_tail_is_not_taken_for_wild_values(size):
         assert np.mean([len(wild_values(values, 0.001)) > 0 for values in samples]) <= 0.03
 
 
-@pytest.mark.parametrize(
-    ("name", "truth"),
-    [("lognormal", math.exp(3.32)), ("gamma", 20), ("zeros", 0.4 * math.exp(3.32)), ("losses", 40 - math.exp(3.32))],
-)
-def test_the_interval_holds_the_mean_of_skewed_values(name, truth):
-    problems = [problem(sample(name, 40, seed)) for seed in range(30)]
-    ends = np.array([each.kind.learn(each).posterior.eti(0.95) for each in problems])
-    assert np.count_nonzero((ends[:, 0] > truth) | (ends[:, 1] < truth)) <= 4
+def test_the_interval_holds_the_mean_of_skewed_values():
+    mean = math.exp(3.32)
+    misses = []
+    truths = {"lognormal": mean, "gamma": 20, "zeros": 0.4 * mean, "losses": 40 - mean}
+    for place, (name, truth) in enumerate(truths.items()):
+        problems = [problem(sample(name, 100, [place, run])) for run in range(30)]
+        misses += [not 0.025 < each.kind.learn(each).posterior.cdf(truth) < 0.975 for each in problems]
+    assert np.mean(misses) <= 0.1
 
 
 @pytest.mark.parametrize("name", ["lognormal", "gamma", "zeros", "losses", "lumps"])
@@ -118,9 +118,8 @@ def test_stated_priors_are_kept_when_two_families_are_weighed():
     sigma = np.sqrt(np.log1p((sd / mean) ** 2))
     lognormal = stats.lognorm.logpdf(values, sigma, scale=mean * np.exp(-(sigma**2) / 2)).sum(axis=2)
     gamma = stats.gamma.logpdf(values, (mean / sd) ** 2, scale=sd**2 / mean).sum(axis=2)
-    joint = (
-        (np.exp(lognormal) + np.exp(gamma)) / 2 * stats.norm(25, 5).pdf(means)[:, None] * stats.halfnorm(0, 20).pdf(sds)
-    )
+    priors = np.outer(stats.norm(25, 5).pdf(means), stats.halfnorm(0, 20).pdf(sds))
+    joint = priors * (np.exp(lognormal) + np.exp(gamma)) / 2
     assert belief(found).mean == pytest.approx(joint.sum(axis=1) @ means / joint.sum(), rel=1e-4)
     assert belief(found, "sd").mean == pytest.approx(joint.sum(axis=0) @ sds / joint.sum(), rel=2e-3)
     area = joint.sum() * np.diff(means)[0] * np.diff(sds)[0]
@@ -225,6 +224,24 @@ def test_groups_get_the_same_remedies(name, kernels):
     assert all(view.build({}) for view in found.views)
     other = belief(compute(offered(found, "Open as model")), "difference[B]")
     assert other.cdf(belief(found, "difference[B]").quantile(LEVELS)) == pytest.approx(LEVELS, abs=0.05)
+
+
+def test_a_wild_value_among_pairs_is_set_aside():
+    rng = np.random.default_rng(0)
+    values = np.tile(rng.normal(100, 15, 20), 2) + np.repeat([0, 3], 20) + rng.normal(0, 2, 40)
+    values[4] *= 10
+    rows = {"person": [f"p{k}" for k in range(20)] * 2, "group": np.repeat(["A", "B"], 20), "value": values}
+    found = finding("compare", options={"kind": "measurement"}, **rows)
+    assert (found.allowed_for, found.rows_used) == (["outliers", "pairs"], 40)
+    assert belief(found, "difference[B]").eti(0.95) == pytest.approx((3, 3), abs=2.5)
+    assert all(view.build({}) for view in found.views)
+
+
+def test_more_data_for_measured_groups_narrow_their_difference():
+    rows = {"group": ["A", "B"] * 4, "value": sample("plain", 8)}
+    found = finding("compare", {"sd": 2}, {"kind": "measurement", "further": 96}, **rows)
+    widths = marks(found.view("More data").build({}))["expected"]
+    assert widths.y == pytest.approx(2 * 1.96 * 2 * np.sqrt(2 / (4 + widths.x)), rel=0.05)
 
 
 def test_more_measurements_narrow_the_interval_as_the_textbook_says():
