@@ -95,6 +95,11 @@ def _as_written(text: str) -> Noun:
     return Noun(quoted(text, _LONGEST), quoted(text, _LONGEST))
 
 
+def _cases_of(name: str) -> Noun:
+    """For a word that has no plural, such as "late"."""
+    return Noun(name, f"cases of {name}")
+
+
 def counted_in(recipe: Recipe, role: str) -> Noun | None:
     """What a column of counts or of sizes counts, such as "calls". None if its heading does not say."""
     heading = heading_of(recipe, role)
@@ -121,14 +126,16 @@ def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
     event = re.sub(r"^(is|has|was) |\?$", "", plain)
     if event in _EVENTS or event in _EVENTS.values():
         return Noun.of(_EVENTS.get(event, event))
-    return _as_written(f"{heading} = 1" if labels == ["1"] else heading)
+    if event in ("churn", "churned"):
+        return _cases_of("churn")
+    return _cases_of(quoted(f"{heading} = 1" if labels == ["1"] else heading, _LONGEST))
 
 
 def _counted_labels(heading: str, labels: list[str]) -> Noun:
     """A word such as "late" speaks for itself. A code or a no needs its column's name."""
     either = " or ".join(labels)
     speaks = all(re.search(r"[^\W\d]{3}", label) and meaning(label) not in ("yes", "no") for label in labels)
-    return _as_written(either if speaks else f"{heading} = {either}")
+    return _cases_of(quoted(either if speaks else f"{heading} = {either}", _LONGEST))
 
 
 def time_unit_of(recipe: Recipe, role: str) -> Noun | None:

@@ -136,7 +136,8 @@ class ObservationsInput(Input):
             return recipe
         roles = self.layout(recipe).roles
         asking = any(is_open(each, recipe.columns) for each in roles)
-        recipe = recipe.with_value("columns", role.key, names).with_value("options", role.success_option, None)
+        recipe = recipe.with_value("columns", role.key, names)
+        recipe = recipe.with_value("options", role.success_option, _evident_label(recipe, role, names))
         for other in roles:
             if other.several and names in (members := names_in(recipe.columns.get(other.key))):
                 recipe = recipe.with_value("columns", other.key, [name for name in members if name != names])
@@ -150,6 +151,14 @@ class ObservationsInput(Input):
 
     def reopen(self, recipe: Recipe, role: Role) -> Recipe:
         return recipe.with_value("columns", role.key, open_value(role)).with_value("options", role.success_option, None)
+
+
+def _evident_label(recipe: Recipe, role: Role, name: object) -> str | None:
+    """A row has ended where "censored" or "active" says no."""
+    table = recipe.outline
+    if not isinstance(name, str) or table is None or not table.has(name) or not role.is_reversed_by(name):
+        return None
+    return "no" if table.contents[table.index(name)].likely_kind() == "yes_no" else None
 
 
 def _needed_keys(layout: Layout) -> list[str]:

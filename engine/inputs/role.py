@@ -18,6 +18,7 @@ class Hint(NamedTuple):
     by_name_only: bool = False  # being the only column of its kind is not enough, if the table holds anything else
     counts: bool = False  # it holds whole numbers, 0 or more
     none: str = ""  # the answer that says that there is no such column
+    reversed_by: str = ""  # whole headings under which the no, not the yes, is what the role asks for
     which_label: str = ""  # asks which label is the yes, with {} for the column's name
 
 
@@ -86,11 +87,12 @@ DURATION = Hint(
 )
 ENDED = Hint(
     "Which column says whether a row has ended?",
-    "A yes must mean that it is over. Rows that are still going count as lasting at least so long.",
+    "Rows that are still going count as lasting at least so long.",
     called="(has |is )?(event|closed|resolved|ended|finished|completed|done|failed|died|dead|death|relapsed?|"
     "churn(ed)?|cancell?ed)",
     suggests=r"status|event|censor\w*|active|alive|open|ended|closed|churn\w*",
     by_name_only=True,
+    reversed_by=r"(is |still )?(censor(ed)?|active|alive|open|ongoing|retained|survived)",
     none="Every row has ended",
     which_label="Which label of {} means that a row has ended?",
 )
@@ -149,6 +151,9 @@ class Role(NamedTuple):
         words = _words_of(heading)
         called = self.hint.called
         return folded(heading) == self.key or bool(called and re.fullmatch(called, words))
+
+    def is_reversed_by(self, heading: str) -> bool:
+        return bool(self.hint.reversed_by and re.fullmatch(self.hint.reversed_by, _words_of(heading)))
 
     def is_suggested_by(self, heading: str) -> bool:
         suggests = self.hint.suggests

@@ -80,7 +80,7 @@ class Observations(ABC):
 
     def asked_words(self, recipe: Recipe) -> list[Word]:
         """`words`, with the default that each comes to for the chosen columns."""
-        pairs = zip(self.words, self.column_nouns(recipe), strict=True)
+        pairs = zip(self.words, self.column_nouns(recipe), strict=False)  # a kind may have no word for its unit
         return [word._replace(default=found.one) if found else word for word, found in pairs]
 
     def field_nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:

@@ -14,7 +14,7 @@ from gui.tables.surveyor import Surveyor
 from gui.widgets.basics import label, row, tip
 from gui.widgets.fields import ChoiceBox
 
-_FIRST = "The first"
+_UNSTATED = "Automatic"
 
 
 class LabelEditor(Editor[LabelInput]):
@@ -40,7 +40,9 @@ class LabelEditor(Editor[LabelInput]):
         self._surveyor.look_at([contents] if contents else [])
         labels = found.labels if contents and (found := surveyed(contents)) else ()
         chosen = [str(recipe.options[key])] if (key := self.input.setting.key) in recipe.options else []
-        self._box.show_choices({None: _FIRST} | {each: each for each in (*labels, *chosen)}, next(iter(chosen), None))
+        self._box.show_choices(
+            {None: _UNSTATED} | {each: each for each in (*labels, *chosen)}, next(iter(chosen), None)
+        )
 
     def fields(self) -> Mapping[str, QWidget]:
         return {self.input.setting.field: self._box}

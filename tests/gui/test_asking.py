@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox
 
+from engine.analyses.compare.analysis import KIND
 from engine.contract.recipe import Recipe
 from engine.project.examples import starter
 from engine.tables.table import Table
@@ -101,8 +102,7 @@ def test_the_chosen_outcome_outlasts_a_tally_a_layout_a_kind_and_a_reload(start,
     user.choose("How the table is laid out", "One row for each batch")
     user.choose("How the table is laid out", "One row for each trial")
     assert user.recipe.columns == chosen
-    kinds = user.named("Compare")
-    rates, measurements, revenue = (kinds.itemText(at) for at in (0, 3, 4))
+    rates, measurements, revenue = (KIND.choices[key] for key in ("rate", "measurement", "revenue"))
     user.choose("Compare", measurements)
     user.answer("load_ms")
     user.choose("Compare", revenue)

@@ -39,7 +39,6 @@ from engine.decisions.runners import IndependentRunners
 from engine.decisions.verdict import decided
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key, by_name
-from engine.inputs.column_words import with_column_words
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn
@@ -158,7 +157,11 @@ class Compare(Analysis[Comparison, Learned]):
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
             Card(
                 "Observations",
-                [SettingsInput([KIND, *kind.settings]), _observations(recipe), WordsInput(kind.observations.words)],
+                [
+                    SettingsInput([KIND, *kind.settings]),
+                    _observations(recipe),
+                    WordsInput(kind.observations.asked_words(recipe)),
+                ],
             ),
             Card("Your question", [question, SettingsInput([INTERVAL])]),
             method,
@@ -188,7 +191,6 @@ class Compare(Analysis[Comparison, Learned]):
         return as_model(problem.kind, problem.groups, problem.baseline)
 
     def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
-        recipe = with_column_words(recipe) if problem.kind.tallied else recipe
         found = Compared(recipe, problem, fit.result, fit.sampling)
         kind, split, groups, _ = problem
         models = dict.fromkeys(kind.phrases(recipe, group).model for group in groups)

@@ -14,7 +14,11 @@ BEYOND = OptionalNumber(
 )
 
 
-BASELINE = Setting("baseline", "Compare with", tip="The group against which hazard ratios are given.")
+BASELINE = Setting(
+    "baseline",
+    "Compare with",
+    tip="The group against which hazard ratios are given. Automatic takes one such as control, or else the first.",
+)
 SHAPE = positive(
     "shape", "Shape", "Above 1 the risk rises with age, and below 1 it falls (Weibull shape).", "LogNormal(0, 1)"
 )

@@ -17,6 +17,7 @@ def recipe(columns, words=None, **options):
     [
         ("crashed", None, "crash rate"),
         ("Is_Converted", "yes", "conversion rate"),
+        ("Churn", None, "churn rate"),
         ("bad_review", None, "“bad_review” rate"),
         ("Refund requested", None, "“Refund requested” rate"),
         ("diabetes", None, "“diabetes” rate"),

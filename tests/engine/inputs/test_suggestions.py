@@ -190,3 +190,13 @@ def test_another_kind_and_back_keeps_the_chosen_columns(analysis, columns):
     given = observations_input(counts)
     role = next(role for role in given.layout(counts).roles if role.hint.counts)
     assert kind.write(given.choose(counts, role, "load_ms"), "rate").columns == columns
+
+
+def test_a_row_has_ended_where_a_column_called_censored_says_no():
+    recipe = refusal(attached("waiting", "days,censored\n3,1\n5,0\n4,0\n")).question.answer(["censored"])
+    assert check(recipe).observed.totals == (2, 12)
+
+
+def test_survival_compares_with_the_control_wherever_it_appears():
+    table = PATIENTS.with_column("arm", ["drug", "Control"] * 30)
+    assert check(Recipe("survival", data=table, columns={"event": "", "group": "arm"})).baseline.name == "Control"
