@@ -8,6 +8,7 @@ import numpy as np
 from engine.estimators.association import association, quantile_classes
 from engine.inputs.candidates import identifies_rows
 from engine.tables.column import Column
+from engine.tables.identities import identities
 from engine.tables.profile import amounts, label_codes
 from engine.tables.survey import MOST_LABELS, survey
 from engine.tables.table import Table
@@ -70,7 +71,7 @@ def _sampled_rows(table: Table) -> np.ndarray:
     rows = np.random.default_rng(0).choice(table.rows, min(table.rows, _MOST_ROWS), replace=False)
     for place in range(min(len(table.names), MOST_COLUMNS)):
         if identifies_rows(table, place) and len(survey(table.contents[place]).labels) >= _FEWEST_IDS:
-            codes = table.column(place).labels().codes[rows]
+            codes = identities(table.column(place))[rows]
             first = np.unique(codes, return_index=True)[1]
             return np.union1d(rows[first], rows[codes < 0])
     return rows

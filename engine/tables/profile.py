@@ -6,12 +6,15 @@ import numpy as np
 
 from engine.tables.column import Column
 from engine.tables.contents import Remembering
+from engine.tables.identities import identities
 from engine.tables.labels import Labels, meaning
 from engine.tables.notation import Kind
+from engine.tables.survey import MOST_LABELS, survey
 from engine.tables.table import Table
 from engine.wording.chances import quoted
 from engine.wording.numbers import chance, plain
 
+_ALL_DIFFERENT = "No two rows share a label."
 _BINS = 14
 _LABELS_SHOWN = 3
 _FEWEST_IDENTIFIERS = 8  # fewer rows may all differ by luck
@@ -38,7 +41,7 @@ class Profile(NamedTuple):
 
 def profile(table: Table, place: int) -> Profile:
     """Reads every cell, so a long column is for a worker."""
-    return _keeper(table, place).once("profile", lambda: _profile(table.column(place)))
+    return _keeper(table, place).once("profile", lambda: _profile(_in_any_order(table, place)))
 
 
 def profiled(table: Table, place: int) -> Profile | None:
@@ -48,7 +51,15 @@ def profiled(table: Table, place: int) -> Profile | None:
 
 def _keeper(table: Table, place: int) -> Remembering:
     """Contents outlast an edit to another column, but stand for a column only if it shows them all."""
-    return table.contents[place] if table.order is None else table.column(place)
+    return table.contents[place] if _shows_all(table) else table.column(place)
+
+
+def _shows_all(table: Table) -> bool:
+    return table.order is None or len(table.order) == len(table.contents[0].cells)
+
+
+def _in_any_order(table: Table, place: int) -> Column:
+    return Column(table.names[place], table.contents[place]) if _shows_all(table) else table.column(place)
 
 
 def amounts(column: Column) -> np.ndarray:
@@ -69,7 +80,18 @@ def label_codes(column: Column) -> Labels:
 
 
 def _profile(column: Column) -> Profile:
-    return _of_amounts(column) if column.kind in ("number", "date") else _of_labels(column)
+    if column.kind in ("number", "date"):
+        return _of_amounts(column)
+    return _of_labels(column) if len(survey(column.contents).labels) < MOST_LABELS else _of_many_labels(column)
+
+
+def _of_many_labels(column: Column) -> Profile:
+    """Ids and free text are counted without being read, which for a million would take seconds."""
+    codes = identities(column)
+    present = int((codes >= 0).sum())
+    labels = int(np.count_nonzero(np.bincount(codes[codes >= 0])))
+    summary = _ALL_DIFFERENT if labels == present else f"It has {labels:,} different labels."
+    return Profile("text", len(column) - present, summary, labels=labels, identifies=labels == present)
 
 
 def _of_labels(column: Column) -> Profile:
@@ -85,7 +107,7 @@ def _of_labels(column: Column) -> Profile:
     if column.kind == "yes_no":
         summary = f"It is yes in {counts[1]:,} of {present:,} rows ({chance(counts[1] / present, certain=True)})."
     elif identifies:
-        summary = "No two rows share a label."
+        summary = _ALL_DIFFERENT
     elif len(names) == 1:
         summary = f"Its only label is {quoted(names[0], 30)}."
     else:

@@ -155,7 +155,7 @@ def paint_profile(painter: QPainter, area: QRect, found: Profile, colour: QColor
         low, high = found.ends
         write_elided(painter, ends, high, "muted", _RIGHT)
         write_elided(painter, ends.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(high) - 4, 0), low, "muted")
-    elif found.shares and found.kind == "text" and found.shares[0].share < 0.05:  # too small to draw
+    elif found.labels and not any(share >= 0.05 for _, share in found.shares):  # too small to draw
         write_elided(painter, top, f"{found.labels:,} labels", "ink")
     else:
         for place, (label, share) in enumerate(found.shares):

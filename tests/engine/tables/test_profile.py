@@ -34,6 +34,11 @@ def test_labels_are_listed_from_the_commonest():
     assert (found.labels, found.missing) == (4, 1)
 
 
+def test_ids_are_counted():
+    found = of([*(f"u{number % 300}" for number in range(700)), ""])
+    assert (found.labels, found.missing, found.identifies) == (300, 1, False)
+
+
 def test_all_spellings_of_yes_are_one():
     found = of(["yes", "Y", "1", "no", "NA"])
     assert found.shares == (("Yes", 0.75), ("No", 0.25))
