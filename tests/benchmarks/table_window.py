@@ -1,6 +1,7 @@
 """How the window bears a large table: the longest that its thread is kept from the user in each step.
 
-Usage: python tests/benchmarks/table_window.py [ROWS or FILE]. Times are the GUI thread's CPU time, except where marked.
+Usage: python tests/benchmarks/table_window.py [ROWS, FILE or wide].
+Times are the GUI thread's CPU time, except where marked.
 """
 
 import resource
@@ -92,7 +93,21 @@ def measure(path):
     results.shut_down()
 
 
-if __name__ == "__main__" and sys.argv[1:] and not sys.argv[1].isdigit():
+def write_wide(path):
+    """2,000 columns of 2,000 rows."""
+    import numpy as np
+
+    names = ",".join(["a", "b", "c", "bought", *(f"x{place}" for place in range(1996))])
+    cells = np.random.default_rng(1).normal(size=(2000, 2000))
+    cells[:, 3] = cells[:, 3] > 0
+    np.savetxt(path, cells, "%.3g", ",", header=names, comments="")
+
+
+if __name__ == "__main__" and sys.argv[1:] == ["wide"]:
+    with tempfile.TemporaryDirectory() as folder:
+        write_wide(file := Path(folder, "wide.csv"))
+        measure(file)
+elif __name__ == "__main__" and sys.argv[1:] and not sys.argv[1].isdigit():
     measure(Path(sys.argv[1]))
 elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
