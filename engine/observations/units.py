@@ -38,6 +38,13 @@ class Units(NamedTuple):
     evident: bool
     stated: bool = False
 
+    def groups_of_each(self, groups: Sequence[np.ndarray]) -> np.ndarray:
+        """In how many of the groups, which are lists of rows, each unit in use has a row."""
+        found = np.zeros(int(self.codes.max()) + 1, np.intp)
+        for rows in groups:
+            found += np.bincount(self.codes[rows], minlength=len(found)) > 0
+        return found[found > 0]
+
 
 def _units(column: Column, evident: bool) -> Units:
     codes = identities(column)

@@ -38,7 +38,7 @@ def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_dire
 
 def test_a_winner_is_advised_only_once_the_direction_is_known(tester):
     type_cells(grid(tester), 1, 1, "170")
-    assert tester.finding().headline == "B really has the higher success rate. If higher is better, choose B."
+    assert tester.finding().headline == "B really has the higher success rate. If higher is better, choose it."
     tester.click("Lower is better")
     assert tester.finding().headline == "Choose A: it really has the lower success rate."
 

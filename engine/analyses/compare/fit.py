@@ -1,5 +1,6 @@
 """A fitted comparison with the user's question: everything that its sentences and tabs are made from."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.decisions.evidence import chance_of_luck
+from engine.decisions.evidence import allowing_for, chance_of_luck, convincing
 from engine.decisions.race import Race, race_of_draws
 from engine.decisions.runners import CorrelatedRunners, IndependentRunners, Runners
 from engine.decisions.verdict import Lead, Verdict, lead_in, verdict
@@ -125,6 +126,11 @@ class Compared:
     def label(self) -> str:
         return self.kind.label(self.recipe)
 
+    def spoken(self, place: int) -> str:
+        """A group's name in a sentence, where a bare number would read as an amount."""
+        name = self.names[place]
+        return f"{self.recipe.noun('group', 'group').one} {name}" if re.fullmatch(r"[\d.,+−-]+", name) else name
+
     def key(self, quantity: str, place: int) -> Key:
         return Key(quantity, (self.names[place],))
 
@@ -220,6 +226,15 @@ class Compared:
     @lazy
     def lead(self) -> Lead:
         return lead_in(self.runners, self.race, self.higher_is_better, self.typical_gap)
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether the leader is really better than the baseline, whatever its other rivals."""
+        leader = self.lead.leader
+        if leader == self.baseline or self.race.p_beats[leader] <= (1 + self.interval) / 2:
+            return False
+        log_odds = self.runners.log_odds_apart(leader, self.baseline, self.typical_gap)
+        return convincing(allowing_for(log_odds, len(self.others)))
 
     @property
     def luck(self) -> float:

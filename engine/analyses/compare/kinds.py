@@ -38,7 +38,7 @@ from engine.observations.ratings import RATING_SETTINGS, Ratings
 from engine.observations.readings import data_and_spread
 from engine.observations.waits import WAITS
 from engine.wording.nouns import Noun
-from engine.wording.numbers import Unit
+from engine.wording.numbers import Unit, plain
 
 
 @contextmanager
@@ -112,6 +112,10 @@ class Kind:
     def phrases(self, recipe: Recipe, group: Group) -> Phrases:
         return self.observations.phrases(recipe, group.observed)
 
+    def seen(self, recipe: Recipe, group: Group) -> str:
+        """The group's data, briefly enough for a table."""
+        return self.phrases(recipe, group).data
+
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         return self.observations.prior_words(group.parts[0], self.label(recipe))
 
@@ -184,6 +188,10 @@ class _Tallies(Kind):
 
     def what(self, recipe: Recipe) -> str:
         return self.observations.rate_words(recipe)
+
+    def seen(self, recipe: Recipe, group: Group) -> str:
+        events, size = group.observed.totals
+        return f"{plain(events, 15)} {self.observations.joint} {plain(size, 15 if size.is_integer() else 6)}"
 
     def read(self, recipe: Recipe) -> tuple[Split, list[Group]]:
         """A default prior gives way to one that suits rare events."""

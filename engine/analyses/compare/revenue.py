@@ -178,6 +178,9 @@ class Revenue(Kind):
         model = "Binomial likelihood for buying, times a Gamma likelihood for the amount"
         return super().phrases(recipe, group)._replace(data=data, model=model)
 
+    def seen(self, recipe: Recipe, group: Group) -> str:
+        return f"{_purchases(group.observed)[0]:,.0f} of {self.size(group):,.0f} bought"
+
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         rate, amount = (part.prior.text(4) for part in group.parts)
         scaled = " (a default scaled to the data)" if group.default else ""

@@ -26,7 +26,7 @@ _LUCK_TIP = (
 _LEVEL_PEGGING = 0.01  # how near to a half the chance of being ahead is, when no one is
 _MOST_NAMED = 4
 _EFFECT_TIPS = {
-    "lift": "How much higher or lower it is than the baseline, as a share of the baseline.",
+    "lift": "The lift: how much higher or lower it is than the baseline, as a share of the baseline.",
     "difference": "This group's value less the baseline's.",
 }
 
@@ -43,7 +43,7 @@ def _ahead(found: Compared) -> str:
 
 def _risk(found: Compared, place: int) -> str:
     slight = found.race.expected_loss[place] <= max(found.tolerance / 100, found.least_loss)
-    return f"choosing {found.names[place]} risks {'next to nothing' if slight else f'about {found.loss(place)}'}"
+    return f"choosing {found.spoken(place)} risks {'next to nothing' if slight else f'about {found.loss(place)}'}"
 
 
 def headline(found: Compared) -> str:
@@ -51,9 +51,9 @@ def headline(found: Compared) -> str:
         return "There are no observations yet. Enter each group's results to compare them."
     advice, groups = found.verdict
     what = found.kind.what(found.recipe)
-    names = [found.names[place] for place in found.shown if place in groups]
+    names = [found.spoken(place) for place in found.shown if place in groups]
     if found.claims and _direction_assumed(found):
-        return f"{names[0]} really has {_ahead(found)}. If {_better(found)} is better, choose {names[0]}."
+        return f"{_opening(found, groups[0])} really has {_ahead(found)}. If {_better(found)} is better, choose it."
     if found.claims:
         return f"Choose {names[0]}: it really has {_ahead(found)}."
     if advice == "negligible":
@@ -64,6 +64,12 @@ def headline(found: Compared) -> str:
     if abs(found.lead.chance - 0.5) < _LEVEL_PEGGING:
         return f"Too early to tell: no group is ahead on {what} yet."
     return f"Too early to tell: {names[0]} has {_ahead(found)} so far, but that could be luck."
+
+
+def _opening(found: Compared, place: int) -> str:
+    """A name that starts a sentence. The user's own spelling is kept."""
+    spoken = found.spoken(place)
+    return spoken if spoken == found.names[place] else capitalised(spoken)
 
 
 def _any_of(names: Sequence[str]) -> str:
@@ -98,7 +104,7 @@ def _tolerance(found: Compared) -> str:
 
 
 def _why_better(found: Compared) -> str:
-    rival = found.names[found.lead.rival]
+    rival = found.spoken(found.lead.rival)
     if found.race.expected_loss[found.lead.rival] <= found.tolerance:
         return f"Its lead is real but small: {rival} is within {_tolerance(found)}."
     return f"Its lead over {rival} is unlikely to be luck, however often you have looked."
@@ -119,18 +125,20 @@ def _why_early(found: Compared) -> str:
         return "Some group has too few values to put a limit on the loss."
     within = "within" if loss <= found.tolerance else "more than"
     advice = f"If you must pick now, {_risk(found, leader)}, which is {within} {_tolerance(found)}."
+    if rival != found.baseline and found.beats_baseline:
+        return f"It is clearly ahead of {found.spoken(found.baseline)}, but not of {found.spoken(rival)}. {advice}"
     if ahead > (1 + found.interval) / 2:
-        return f"It is probably ahead of {found.names[rival]}, but leads of this size often fade. {advice}"
-    return advice if len(found.names) == 2 else f"Its closest rival is {found.names[rival]}. {advice}"
+        return f"It is probably ahead of {found.spoken(rival)}, but leads of this size often fade. {advice}"
+    return advice if len(found.names) == 2 else f"Its closest rival is {found.spoken(rival)}. {advice}"
 
 
 def key_figures(found: Compared) -> list[KeyFigure]:
     leader = found.race.order[0]
     summary = found.summary(found.effect, found.challenger)
     effect = write_effect(found, found.effect, summary)
-    label = f"{summary.quantity.label} ({summary.interval_name})"
+    label = f"{found.names[found.challenger]} vs {found.names[found.baseline]} ({summary.interval_name})"
     return [
-        KeyFigure(f"Chance {found.names[leader]} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
+        KeyFigure(f"Chance {found.spoken(leader)} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
         KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP),
         KeyFigure(label, effect, f"{_EFFECT_TIPS[found.effect]} In brackets: {HDI_TIP[0].lower()}{HDI_TIP[1:]}"),
     ]

@@ -17,7 +17,7 @@ from engine.figures.sheet import Heading, Sheet
 from engine.views.default_factor import default_verdict, robustness_panel
 from engine.views.density import overlay_panel, plot_range
 from engine.views.evidence import Null
-from engine.views.forest import Forest, ForestRow
+from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
@@ -27,6 +27,8 @@ _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
 _TOLERANCE_TIP = "The chance that the difference is within your tolerance for loss, since you gave no other range."
 _SHARED_NOISE = "The groups share much of their uncertainty, so curves can overlap though the difference is clear."
+_MOST_BENEATH = 4  # groups, for their table to fit under the plot
+_PLOT, _TABLE = "Beliefs", "Table of groups"
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
 
 
@@ -47,10 +49,17 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: R
         return replace(panel, marks=[*panel.marks, *rules])
     rows = [ForestRow.of(each, role=Role.SERIES, series=k) for each, k in zip(summaries, series, strict=True)]
     null = same.position if same else None
-    return Forest(x.label, x.unit, null, rules, tabulated=True, limits=(x.low, x.high)).panel(rows)
+    tabulated = same is not None or len(rows) > MOST_ROWS  # under Lift, or in the table of groups
+    return Forest(x.label, x.unit, null, rules, tabulated, limits=(x.low, x.high)).panel(rows)
 
 
-def belief_page(found: Compared, _: Picks) -> Page:
+def belief_page(found: Compared, picks: Picks) -> Page:
+    """The table of groups stands under the plot, or in its place where there is no room for both."""
+    crowded = len(found.names) > _MOST_BENEATH
+    shown = _TABLE if crowded and picks.get("shown") == _TABLE else _PLOT
+    controls = [Pick("shown", "Show", shown, [_PLOT, _TABLE])] if crowded else []
+    if shown == _TABLE:
+        return Page(sheet=_groups(found), controls=controls)
     title = capitalised(found.label)
     chances = found.race.p_best
     summaries = [
@@ -62,7 +71,7 @@ def belief_page(found: Compared, _: Picks) -> Page:
     )
     description = f"{title}: the belief about each group, labelled with its chance of being best."
     caption = "" if found.problem.blocks is None else _SHARED_NOISE
-    return Page(Figure([panel], description), _groups(found), caption)
+    return Page(Figure([panel], description), None if crowded else _groups(found), caption, controls)
 
 
 def _groups(found: Compared) -> Sheet:
@@ -78,7 +87,7 @@ def _groups(found: Compared) -> Sheet:
     rows = [
         [
             group.name,
-            found.kind.phrases(found.recipe, group).data,
+            found.kind.seen(found.recipe, group),
             summary.write(summary.median),
             summary.write_region(),
             chance(found.race.p_best[place]),
@@ -142,6 +151,6 @@ def _effects(found: Compared) -> Sheet:
 
 
 def evidence_page(test: TTest, _: Picks) -> Page:
-    null = Null(0.0, "0", "no difference", "there is no difference")
+    null = Null(0.0, "0", "equal averages", "the averages are equal")
     caption = default_verdict(test, null)
     return Page(Figure([robustness_panel(test, null)], caption), caption=caption)

@@ -91,13 +91,10 @@ def _crossed_units(grouped: Grouped) -> Iterator[Units]:
     used = [group.rows.used for group in grouped.groups]
     stated = stated_units(roles)
     for units in [stated] if stated else candidate_units(roles, used):
-        count = int(units.codes.max()) + 1
-        groups_in = np.zeros(count, np.intp)
-        for rows in used:
-            groups_in += np.bincount(units.codes[rows], minlength=count) > 0
+        groups_in = units.groups_of_each(used)
         crossed = np.count_nonzero(groups_in > 1)
         single = sum(map(len, used)) <= _MOST_ROWS_A_CELL * groups_in.sum()
-        fewest = max(2 if stated else FEWEST_UNITS, _FEWEST_CROSSED * np.count_nonzero(groups_in))
+        fewest = max(2 if stated else FEWEST_UNITS, _FEWEST_CROSSED * len(groups_in))
         if crossed >= fewest and (single or units.evident):
             yield units
 

@@ -73,11 +73,14 @@ def examine_clusters(kind: Examinable, groups: Groups, policy: Policy) -> Examin
     roles = groups[0].roles
     assert roles is not None
     residuals = [kind.residuals(group) for group in groups]
+    rows = [group.rows.used for group in groups]
 
     def test(units: Units) -> list[Dependence]:
+        if len(groups) > 1 and not units.evident and np.median(units.groups_of_each(rows)) > 1:
+            return []  # such as a country: every group has its share of each, so it blurs no difference
         return [clustering(own, g.sizes, units.codes[g.rows.used]) for g, own in zip(groups, residuals, strict=True)]
 
-    found = likeliest_units(roles, [group.rows.used for group in groups], test)
+    found = likeliest_units(roles, rows, test)
     if found is None:
         return None
     effects = [each.design_effect for each in found.groups]

@@ -182,7 +182,7 @@ def test_open_as_model_keeps_the_names_and_so_the_actions():
 @pytest.mark.parametrize(
     ("recipe", "start"),
     [
-        (rates([100, 160], [1000, 1000]), "B really has the higher success rate. If higher is better, choose B."),
+        (rates([100, 160], [1000, 1000]), "B really has the higher success rate. If higher is better, choose it."),
         (rates([100, 160], [1000, 1000], higher_is_better=False), "Choose A: it really has the lower success rate."),
         (rates([10, 13], [100, 100]), "Too early to tell: B has the higher"),
         (rates([10, 13], [100, 100], tolerance=0.01), "Too early to tell: B has the higher"),

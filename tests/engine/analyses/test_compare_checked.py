@@ -106,7 +106,7 @@ def test_units_and_the_order_of_undated_rows_change_no_claim(seed, paired):
 def test_the_arm_with_more_crashes_is_not_better_in_silence():
     table = {"arm": ["new"] * 2000 + ["control"] * 2000, "crashed": [1] * 90 + [0] * 3890 + [1] * 20}
     found = compute(from_file(table, {"group": "arm", "outcome": "crashed"}))
-    assert found.headline == "new really has the higher crash rate. If higher is better, choose new."
+    assert found.headline == "new really has the higher crash rate. If higher is better, choose it."
     assert "difference[new]" in found.posterior.named
     assert compute(offered(found, "Lower is better")).headline == "Choose control: it really has the lower crash rate."
 
@@ -262,3 +262,23 @@ def test_a_rise_from_a_negative_baseline_is_a_positive_lift():
     recipe = from_file({"group": ["A", "B"] * 3, "value": [-10.1, -5.1, -10, -5, -9.9, -4.9]}, kind="measurement")
     for each in (recipe, replace(recipe, priors={"sd": 0.1})):
         assert belief(compute(each), "lift[B]").median == pytest.approx(0.5, abs=0.002)
+
+
+def test_a_column_that_every_group_shares_does_not_widen_the_difference():
+    rng = np.random.default_rng(0)
+    country = rng.integers(10, size=4000)
+    table = {"country": [f"c{each}" for each in country], "group": ["A", "B"] * 2000}
+    found = compute(from_file({**table, "outcome": (rng.random(4000) < 0.1 + 0.05 * country).astype(int)}))
+    assert belief(found).sd == pytest.approx(np.sqrt(0.325 * 0.675 / 1000), rel=0.05)
+
+
+def test_two_arms_that_both_beat_the_baseline_are_said_to():
+    found = totals([100, 200, 204], 2000, ["1", "2", "3"])
+    assert found.headline.startswith("Too early to tell: group 3 has the highest")
+    assert found.detail.startswith("It is clearly ahead of group 1, but not of group 2.")
+
+
+def test_many_groups_have_their_table_in_place_of_the_plot():
+    view = totals([10] * 8, 100).view("Belief")
+    assert view.build({}).sheet is None
+    assert [row[1] for row in view.build({"shown": "Table of groups"}).sheet.rows] == ["10 out of 100"] * 8
