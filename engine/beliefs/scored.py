@@ -15,6 +15,7 @@ from engine.beliefs.arrays import Array, Function, Interval, lazy
 from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.coordinate import Coordinate
 from engine.beliefs.distribution import Family
+from engine.beliefs.mixture import Mixture
 from engine.beliefs.real import LOG_ROOT_TAU
 
 SCORES = np.linspace(-7, 7, 29)
@@ -152,7 +153,7 @@ class Tabled(Scored):
 def scored(belief: Belief) -> Scored:
     if isinstance(belief, Scored):
         return belief
-    return _remembered(belief) if isinstance(belief, Family) else Tabled(belief)
+    return _remembered(belief) if isinstance(belief, Family | Mixture) else Tabled(belief)
 
 
 _remembered = lru_cache(maxsize=128)(Tabled)  # an edit to one group leaves the others' tables as they are

@@ -8,17 +8,19 @@ from functools import lru_cache, partial
 import numpy as np
 from scipy import special
 
-from engine.beliefs.arrays import Array, lazy
+from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.combined import Difference, Lift, lift_of
 from engine.beliefs.deferred import Deferred
-from engine.beliefs.multivariate import MultivariateT
+from engine.beliefs.families import truncate
+from engine.beliefs.multivariate import CorrelatedLift, MultivariateT
 from engine.beliefs.sampled import Sampled
 from engine.beliefs.scored import scored
 from engine.decisions.evidence import log_odds_of_effect, log_odds_of_gap
 from engine.decisions.race import Race, race, race_of_draws
 
 _EVEN_DRAWS = 16_384
+_SURE_OF_SIGN = 1e-6
 
 
 class Runners(ABC):
@@ -85,9 +87,10 @@ class IndependentRunners(Runners):
 
 
 class CorrelatedRunners(Runners):
-    """Jointly Student's t. Differences are exact; lifts, and races of three or more, come from evenly spread draws."""
+    """Jointly Student's t. Races of three or more, and lifts from a baseline near 0, come from evenly spread draws."""
 
-    def __init__(self, joint: MultivariateT, beliefs: Sequence[Belief]) -> None:
+    def __init__(self, joint: MultivariateT, beliefs: Sequence[Belief], support: Interval) -> None:
+        self._support = support
         self.joint = joint
         self.beliefs = beliefs
 
@@ -95,18 +98,21 @@ class CorrelatedRunners(Runners):
         return self.joint.unshared_errors()
 
     def difference(self, place: int, other: int) -> Belief:
-        return self.joint.difference(place, other)
+        """Cut to what is possible, where that matters: two rates differ by at most 100 points."""
+        difference = self.joint.difference(place, other)
+        reach = self._support[1] - self._support[0]
+        return truncate(difference, -reach, reach) if difference.between(-reach, reach) < 0.999 else difference
 
     def lift(self, place: int, baseline: int) -> Belief:
         return Deferred(partial(self._lift, place, baseline))
 
     def _lift(self, place: int, baseline: int) -> Belief:
-        own, base = self._even_draws([place, baseline])
-        positive = self.beliefs[baseline].support[0] >= 0
+        support = (-1.0 if self.beliefs[baseline].support[0] >= 0 else -math.inf, math.inf)
+        below = self.joint.margin(baseline).cdf(0.0)
+        if min(below, 1 - below) < _SURE_OF_SIGN:
+            return CorrelatedLift(self.joint.among([place, baseline]), support)
         with np.errstate(all="ignore"):
-            lifts = lift_of(own, base)
-        drawn = Sampled if base.min() > 0 or base.max() < 0 else _WithoutMoments
-        return drawn(lifts, support=(-1.0 if positive else -math.inf, math.inf))
+            return _WithoutMoments(lift_of(*self._even_draws([place, baseline])), support=support)
 
     def race(self, baseline: int, higher_is_better: bool) -> Race:
         places = range(len(self.beliefs))

@@ -26,7 +26,7 @@ def tester(open_window):
 def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_direction(tester):
     assert tester.headline == "Too early to tell: B has the higher success rate so far, but that could be luck."
     assert tester.mark("belief 1").label == "B (best: 96.1%)"
-    assert [row[-2] for row in tester.tab("Belief").sheet.rows] == ["3.9%", "96.1%"]
+    assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
     tester.type("Expected loss I can accept", "3")
     assert tester.finding().named_values()["tolerance"] == pytest.approx(0.03)
     assert "Either will do: choosing B" in tester.headline
@@ -96,7 +96,7 @@ def test_a_single_group_and_a_vanished_baseline_are_explained_beside_their_field
     ("kind", "rows", "name", "mean"),
     [
         ("Counts of events", [("A", "9", "2"), ("B", "3", "4")], "rate[B]", 1),
-        ("Waiting times", [("A", "5", "1"), ("B", "8", "0")], "rate[B]", 1 / 8),
+        ("Waiting times", [("A", "5", "0"), ("B", "8", "0")], "rate[B]", 1 / 8),
         ("Measurements", [(name, value) for name in "AB" for value in ("1", "2", "6")], "mean[B]", 3),
         ("Ratings or scores", [("A", "5", "90"), ("B", "2", "50"), ("B", "4", "50")], "mean[B]", 3),
         ("Revenue per visitor", [("A", "0", "90"), ("A", "20", "8"), ("B", "0", "50")], "mean[B]", 20 / 52),

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from engine.analyses.compare import sentences
 from engine.analyses.compare.fit import Compared, Comparison, Learned
+from engine.analyses.compare.further import further
 from engine.analyses.compare.groups import labels_of
 from engine.analyses.compare.history import Progress
 from engine.analyses.compare.inputs import (
@@ -25,20 +24,17 @@ from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates
 from engine.analyses.compare.model import as_model, as_model_within_blocks
 from engine.analyses.compare.revenue import Revenue
 from engine.analyses.compare.sensitivity import DifferenceSensitivity
-from engine.analyses.compare.views import belief_page, evidence_page, lift_page
-from engine.beliefs.arrays import Array
+from engine.analyses.compare.views import belief_page, evidence_page, groups_page, lift_page
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.assumptions import DISPERSION
 from engine.contract.cards import Card, Input
 from engine.contract.finding import Finding, View
-from engine.contract.further import FURTHER_SETTINGS, Further
+from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice
-from engine.decisions.more_data import Plan, Source
 from engine.decisions.runners import IndependentRunners
-from engine.decisions.verdict import decided
 from engine.exact.update import CLOSED_FORM, QUADRATURE
-from engine.formulas.keys import Key, by_name
+from engine.formulas.keys import Key
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn
@@ -193,7 +189,8 @@ class Compare(Analysis[Comparison, Learned]):
     def present(self, recipe: Recipe, problem: Comparison, fit: Fit[Learned]) -> Finding:
         found = Compared(recipe, problem, fit.result, fit.sampling)
         kind, split, groups, _ = problem
-        models = dict.fromkeys(kind.phrases(recipe, group).model for group in groups)
+        phrases = {group.name: kind.phrases(recipe, group) for group in groups}
+        models = dict.fromkeys(each.model for each in phrases.values())
         priors = {group.name: kind.prior_words(recipe, group) for group in groups}
         return Finding(
             headline=sentences.headline(found),
@@ -207,11 +204,11 @@ class Compare(Analysis[Comparison, Learned]):
             posterior=found.posterior,
             prior_tests=found.prior_tests,
             first_actions=_first_actions(found),
-            further=_further(found),
+            further=further(found),
             values=found.values,
             model=f"{listed(list(models))}, for each group by itself" if problem.blocks is None else _WITHIN_BLOCKS,
             priors=_for_each(priors),
-            data="; ".join(f"{kind.phrases(recipe, group).data} in {group.name}" for group in groups),
+            data="; ".join(f"{each.data} in {name}" for name, each in phrases.items()),
             method=QUADRATURE,
             rows_used=len(split.rows.used) + sum(each.set_aside for each in split.observed),
             rows_skipped=split.rows.skipped,
@@ -237,40 +234,13 @@ def _views(found: Compared) -> list[View]:
         views.append(View(EVIDENCE, partial(evidence_page, found.t_test)))
     if not any(group.observed.likelihood.empty for group in found.problem.groups):
         views.append(View(SENSITIVITY, DifferenceSensitivity(found).page))
-    return views
+    return [*views, View("Groups", partial(groups_page, found))]
 
 
 def _first_actions(found: Compared) -> dict[str, Any]:
     """A group pays by its difference from the baseline. Paying by its own level against doing nothing would mislead."""
     others = {f"Switch to {found.names[place]}": {"per": str(found.key("difference", place))} for place in found.others}
     return {**others, f"Keep {found.names[found.baseline]}": {}}
-
-
-def _further(found: Compared) -> Further | None:
-    if not (sources := _sources(found)):
-        return None
-
-    def settled(rates: Sequence[Array]) -> Array:
-        return decided(np.array(rates) * (1 if found.higher_is_better else -1), found.tolerance, found.typical_gap)
-
-    watched = str(found.key("difference", found.challenger))
-    plan = Plan(sources, lambda rates: by_name(found.derived(rates)), watched, settled)
-    return Further(plan, found.kind.noun(found.recipe), "there is a winner, or either will do")
-
-
-def _sources(found: Compared) -> list[Source]:
-    """Within blocks, only the noise that the groups do not share stands between them."""
-    sources = list(filter(None, map(found.kind.source, found.problem.groups, found.runners.quick)))
-    if (blocks := found.problem.blocks) is None or not sources:
-        return sources
-    errors = zip(found.runners.unshared_errors(), blocks.fit.unshared_errors(), strict=True)
-    for place, (source, (error, data_error)) in enumerate(zip(sources, errors, strict=True)):
-        middle = source.belief.median
-        scale = found.kind.scale(found.recipe, [found.problem.groups[place]])
-        weight = max(scale.weight(middle, error), 1.0)
-        design_effect = float(blocks.sizes[:, place].sum()) / max(scale.weight(middle, data_error), 1.0)
-        sources[place] = replace(source, belief=scale.from_guess(middle, weight), design_effect=design_effect)
-    return sources
 
 
 ANALYSIS = Compare()

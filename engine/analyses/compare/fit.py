@@ -65,7 +65,7 @@ class Comparison(NamedTuple):
             raise InputError("Too few blocks hold more than one group.")
         seen = self.kind.within_blocks(blocks, groups).among(places)
         priors = [self.kind.prior_on_quantity(groups[place]) for place in places]
-        return CorrelatedRunners(*with_priors(seen, priors, self.kind.support))
+        return CorrelatedRunners(*with_priors(seen, priors, self.kind.support), self.kind.support)
 
 
 class Learned(NamedTuple):

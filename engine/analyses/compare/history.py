@@ -34,19 +34,13 @@ class Progress:
     found: Compared
 
     @lazy
-    def _blocks_of_rows(self) -> np.ndarray:
-        split = self.found.problem.split
-        blocks = np.empty(len(split.codes), np.intp)
-        blocks[np.argsort(split.codes, kind="stable")] = np.concatenate(split.blocked.codes)
-        return blocks
-
-    @lazy
     def timeline(self) -> Timeline:
         """By block or by date. Otherwise the groups advance abreast, since a file may list one after the other."""
         split = self.found.problem.split
         if split.blocked.blocks is not None:
-            ends = np.append(0, np.cumsum(np.bincount(self._blocks_of_rows)))
-            order = np.argsort(self._blocks_of_rows, kind="stable")
+            blocks = np.concatenate(split.blocked.codes)
+            ends = np.append(0, np.cumsum(np.bincount(blocks)))
+            order = np.argsort(blocks, kind="stable")
             if (times := split.blocked.times) is None:
                 return Timeline(order, ends, ends.astype(float))
             return Timeline(order, ends, np.append(times[0] - np.median(np.diff(times)), times), dated=True)

@@ -11,14 +11,14 @@ from engine.analyses.compare.groups import Group, Split, narrowed, own_priors, s
 from engine.beliefs.arrays import Interval
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution
-from engine.beliefs.families import Beta, Flat, LogFlat, Uniform
+from engine.beliefs.families import Beta, Flat, LogFlat, Normal, Uniform
 from engine.beliefs.multivariate import MultivariateT
 from engine.contract.assumptions import Policy
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Setting
-from engine.decisions.more_data import Source
+from engine.decisions.more_data import MeasuredSource, Source
 from engine.errors import InputError
 from engine.estimators.blocks import Blocks
 from engine.exact.default_factor import TTest
@@ -26,7 +26,7 @@ from engine.exact.update import Update
 from engine.inputs.priors import Scale, level
 from engine.observations.binomial import BINOMIAL
 from engine.observations.departures.blocks import Blocked, Grouped, blocked
-from engine.observations.departures.checking import Examinable, Examination, Groups, checked
+from engine.observations.departures.checking import Examination, Groups, checked
 from engine.observations.departures.outliers import examine_outliers
 from engine.observations.departures.rare_events import examine_rare_events
 from engine.observations.events import Events
@@ -60,7 +60,7 @@ class Kind:
     title: str
     directions = ("Higher", "Lower")
     randomised = False  # whether the groups are usually an experiment's, of equal size
-    tallied = False  # whether rows are counts, which may be overdispersed and can be looked ahead from
+    tallied = False  # whether rows are counts
     true_zero = True  # whether a change means anything as a percentage
     step = 0.0  # the least by which a total of the rows can change, if it is not continuous
     typical_gap = 0.15  # of the yardstick: half of all real differences between groups are taken to be larger
@@ -119,14 +119,15 @@ class Kind:
     def prior_words(self, recipe: Recipe, group: Group) -> str:
         return self.observations.prior_words(group.parts[0], self.label(recipe))
 
-    def _blocked(self, recipe: Recipe, found: Split, kind: Examinable, groups: Groups) -> Blocked:
-        return blocked(Grouped(kind, groups, tuple(found.names), self.tallied, self.step), Policy.of(recipe))
+    def _blocked(self, policy: Policy, names: Sequence[str], groups: Groups) -> Blocked:
+        return blocked(Grouped(self.observations, groups, tuple(names), self.tallied, self.step), policy)
 
     def _checked(self, recipe: Recipe) -> Split:
-        """Groups that are compared within blocks need no remedy of their own."""
+        """Groups that are compared within blocks need no other remedy of their own."""
+        policy = Policy.of(recipe)
         found = split(self.observations.observe(recipe))
-        tame, before = checked(self.observations, tuple(found.observed), Policy.of(recipe), self.before_blocks)
-        within = self._blocked(recipe, found, self.observations, tame)
+        tame, before = checked(self.observations, tuple(found.observed), policy, self.before_blocks)
+        within = self._blocked(policy, found.names, tame)
         if within.blocks is not None:
             return replace(narrowed(found, tame), checks=(*before, *within.checks), blocked=within)
         observed, checks = self.observations.checked(recipe, found.observed)
@@ -156,6 +157,10 @@ class Kind:
     def within_blocks(self, blocks: Blocks, groups: Sequence[Group]) -> MultivariateT:
         """What the data alone say about the groups' quantities."""
         return blocks.fit
+
+    def source_within(self, middle: float, error: float, noise: float) -> Source:
+        """The same within blocks, where one observation has an sd of `noise`."""
+        return MeasuredSource(Normal(middle, error), of_trials=False, sd=noise)
 
     def t_test(self, found: Split, baseline: int) -> TTest | None:
         """Where there is a default Bayes factor."""
@@ -188,6 +193,12 @@ class _Tallies(Kind):
 
     def what(self, recipe: Recipe) -> str:
         return self.observations.rate_words(recipe)
+
+    def source_within(self, middle: float, error: float, noise: float) -> Source:
+        scale = self.observations.scale
+        belief = scale.from_guess(middle, max(scale.weight(middle, error), 1.0))
+        most = self.support[1]
+        return Source(belief, most == 1, noise**2 / (middle * (1 - middle / most)))
 
     def seen(self, recipe: Recipe, group: Group) -> str:
         events, size = group.observed.totals
@@ -226,7 +237,7 @@ class WaitingTimes(Kind):
     directions = ("Sooner", "Later")
     typical_gap = 0.3
 
-    def _blocked(self, recipe: Recipe, found: Split, kind: Examinable, groups: Groups) -> Blocked:
+    def _blocked(self, policy: Policy, names: Sequence[str], groups: Groups) -> Blocked:
         """Blocks would hide a risk that changes as the wait goes on, which matters more."""
         return Blocked()
 
@@ -243,13 +254,6 @@ class Measurements(Kind):
     typical_gap = 0.5
     before_blocks = (examine_outliers,)
 
-    def _blocked(self, recipe: Recipe, found: Split, kind: Examinable, groups: Groups) -> Blocked:
-        """Blocks would take a detection limit for the value itself."""
-        return Blocked() if "below" in groups[0].extras else super()._blocked(recipe, found, kind, groups)
-
-    def source(self, group: Group, belief: Belief) -> Source | None:
-        return measured_source(group.observed, belief)
-
     def scale(self, recipe: Recipe, groups: Sequence[Group]) -> Scale:
         return level(float(np.mean([self._spread(group) for group in groups])) or 1.0)
 
@@ -259,6 +263,13 @@ class Measurements(Kind):
     def _spread(self, group: Group) -> float:
         data, spread = data_and_spread(group.observed)
         return spread if isinstance(spread, float) else (data.squares / (data.count or 1)) ** 0.5
+
+    def _blocked(self, policy: Policy, names: Sequence[str], groups: Groups) -> Blocked:
+        """A value that is known only to lie below a limit has no difference from its pair."""
+        return Blocked() if "below" in groups[0].extras else super()._blocked(policy, names, groups)
+
+    def source(self, group: Group, belief: Belief) -> Source:
+        return measured_source(group.observed, belief)
 
     def within_blocks(self, blocks: Blocks, groups: Sequence[Group]) -> MultivariateT:
         return blocks.fit.stretched(np.array([_stretch(group.observed) for group in groups]))

@@ -28,6 +28,7 @@ from engine.inputs.role import SPENT, Role
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default
 from engine.observations.binomial import Binomial
 from engine.observations.departures.autocorrelation import examine_autocorrelation
+from engine.observations.departures.blocks import Grouped, blocked
 from engine.observations.departures.checking import Groups, checked
 from engine.observations.departures.clusters import examine_clusters
 from engine.observations.kind import Naming, ParameterProblem, Phrases
@@ -189,10 +190,12 @@ class Revenue(Kind):
     def _checked_takings(self, recipe: Recipe, found: Split) -> tuple[Split, list[float]]:
         """With each group's design effect. Takings are examined as counts are: both are a total for each visitor."""
         takings = _takings(found)
-        within = self._blocked(recipe, found, POISSON, takings)
+        policy = Policy.of(recipe)
+        step = float(np.nan_to_num(_amounts(found)[2]))  # one usual purchase
+        within = blocked(Grouped(POISSON, takings, tuple(found.names), counted=False, step=step), policy)
         if within.blocks is not None:
             return replace(found, checks=within.checks, blocked=within), [1.0] * len(takings)
-        remedied, checks = checked(POISSON, takings, Policy.of(recipe), (examine_clusters, examine_autocorrelation))
+        remedied, checks = checked(POISSON, takings, policy, (examine_clusters, examine_autocorrelation))
         return replace(found, checks=(*within.checks, *checks)), [each.design_effect for each in remedied]
 
     def prior_on_quantity(self, group: Group) -> Distribution | None:

@@ -1,4 +1,4 @@
-"""The Belief, Lift and Evidence tabs of a comparison."""
+"""The Belief, Lift, Evidence and Groups tabs of a comparison."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,8 +27,6 @@ _MOST_CURVES = 6  # more groups than this get a row each instead
 _WIDEST = 8  # a belief this many times wider than most would squeeze them to spikes, so it runs off the plot
 _TOLERANCE_TIP = "The chance that the difference is within your tolerance for loss, since you gave no other range."
 _SHARED_NOISE = "The groups share much of their uncertainty, so curves can overlap though the difference is clear."
-_MOST_BENEATH = 4  # groups, for their table to fit under the plot
-_PLOT, _TABLE = "Beliefs", "Table of groups"
 _EFFECTS = {"lift": "Lift (relative)", "difference": "Difference"}
 
 
@@ -49,17 +47,11 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: R
         return replace(panel, marks=[*panel.marks, *rules])
     rows = [ForestRow.of(each, role=Role.SERIES, series=k) for each, k in zip(summaries, series, strict=True)]
     null = same.position if same else None
-    tabulated = same is not None or len(rows) > MOST_ROWS  # under Lift, or in the table of groups
+    tabulated = same is not None or len(rows) > MOST_ROWS  # under Lift, or in the Groups tab
     return Forest(x.label, x.unit, null, rules, tabulated, limits=(x.low, x.high)).panel(rows)
 
 
-def belief_page(found: Compared, picks: Picks) -> Page:
-    """The table of groups stands under the plot, or in its place where there is no room for both."""
-    crowded = len(found.names) > _MOST_BENEATH
-    shown = _TABLE if crowded and picks.get("shown") == _TABLE else _PLOT
-    controls = [Pick("shown", "Show", shown, [_PLOT, _TABLE])] if crowded else []
-    if shown == _TABLE:
-        return Page(sheet=_groups(found), controls=controls)
+def belief_page(found: Compared, _: Picks) -> Page:
     title = capitalised(found.label)
     chances = found.race.p_best
     summaries = [
@@ -70,11 +62,11 @@ def belief_page(found: Compared, picks: Picks) -> Page:
         summaries, [found.colours[place] for place in found.shown], Axis(*_range(summaries), title, found.kind.unit)
     )
     description = f"{title}: the belief about each group, labelled with its chance of being best."
-    caption = "" if found.problem.blocks is None else _SHARED_NOISE
-    return Page(Figure([panel], description), None if crowded else _groups(found), caption, controls)
+    caption = description if found.problem.blocks is None else _SHARED_NOISE
+    return Page(Figure([panel], description), caption=caption)
 
 
-def _groups(found: Compared) -> Sheet:
+def groups_page(found: Compared, _: Picks) -> Page:
     estimates = found.estimates
     headings = (
         Heading("Group", numeric=False),
@@ -95,7 +87,7 @@ def _groups(found: Compared) -> Sheet:
         ]
         for place, (group, summary) in enumerate(zip(found.problem.groups, estimates, strict=True))
     ]
-    return Sheet(headings, [rows[place] for place in found.shown])
+    return Page(sheet=Sheet(headings, [rows[place] for place in found.shown]))
 
 
 def lift_page(found: Compared, picks: Picks) -> Page:

@@ -97,10 +97,12 @@ def test_units_and_the_order_of_undated_rows_change_no_claim(seed, paired):
     columns = {} if paired else {"unit": ""}
     order = rng.permutation(45)
     other = {name: np.asarray(cells)[order] for name, cells in table.items()}
-    other["value"] = other["value"] * 1800 - 320_000
-    first, second = (compute(from_file(each, columns, kind="measurement")) for each in (table, other))
+    other["value"] = other["value"] * 1800
+    shifted = {**other, "value": other["value"] + 320_000}
+    first, second, third = (compute(from_file(each, columns, kind="measurement")) for each in (table, other, shifted))
+    assert claims(first) == claims(third)
     assert (claims(first), first.allowed_for) == (claims(second), second.allowed_for)
-    assert first.named_values()["p_luck"] == pytest.approx(second.named_values()["p_luck"], rel=0.01)
+    assert first.named_values()["p_luck"] == pytest.approx(second.named_values()["p_luck"], rel=1e-4)
 
 
 def test_the_arm_with_more_crashes_is_not_better_in_silence():
@@ -113,7 +115,7 @@ def test_the_arm_with_more_crashes_is_not_better_in_silence():
 
 def test_groups_are_shown_in_their_natural_order():
     found = totals([10, 20], 100, ["Q4", "Q3"])
-    assert [row[0] for row in found.view("Belief").build({}).sheet.rows] == ["Q3", "Q4"]
+    assert [row[0] for row in found.view("Groups").build({}).sheet.rows] == ["Q3", "Q4"]
 
 
 def test_pairs_of_measurements_give_the_paired_t():
@@ -127,13 +129,15 @@ def test_pairs_of_measurements_give_the_paired_t():
     keys = [found.posterior.keys[name] for name in ("mean[A]", "mean[B]")]
     first, second = found.posterior.draws(keys, (1, 40_000), 0).values()
     assert np.quantile(second - first, [0.025, 0.975]) == pytest.approx(belief(found).eti(0.95), abs=0.05)
+    lifts = np.quantile(second / first - 1, [0.025, 0.975])
+    assert lifts == pytest.approx(belief(found, "lift[B]").eti(0.95), abs=0.0005)
 
 
 def test_only_a_stated_unit_pairs_a_textbook_model_and_the_switch_unpairs_it():
     table = twice(people(np.random.default_rng(0)))
     assert not compute(from_file(table, kind="measurement", **TEXTBOOK)).allowed_for
     recipe = from_file(table, {"unit": "person"}, kind="measurement", **TEXTBOOK)
-    (check,) = compute(recipe).checks
+    check = compute(recipe).checks[-1]
     assert check.allowed
     assert check.picture().panels
     assert belief(compute(switched(recipe, check, False))).sd > 3
@@ -278,7 +282,23 @@ def test_two_arms_that_both_beat_the_baseline_are_said_to():
     assert found.detail.startswith("It is clearly ahead of group 1, but not of group 2.")
 
 
-def test_many_groups_have_their_table_in_place_of_the_plot():
-    view = totals([10] * 8, 100).view("Belief")
-    assert view.build({}).sheet is None
-    assert [row[1] for row in view.build({"shown": "Table of groups"}).sheet.rows] == ["10 out of 100"] * 8
+def test_a_slipped_decimal_point_does_not_hide_a_paired_gain():
+    values = people(np.random.default_rng(0), 30)
+    values[0, 4] *= 10
+    found = compute(from_file(twice(values), kind="measurement"))
+    assert (claims(found), found.allowed_for) == (["best[B]"], ["outliers", "pairs"])
+    assert covers(found, 3)
+    assert found.view("History").build({}).figure
+
+
+def test_a_few_pairs_of_yes_and_no_differ_by_no_more_than_is_possible():
+    found = compute(from_file(twice(np.repeat([[0.0], [1.0]], 10, axis=1)), {"outcome": "value"}))
+    assert 0.5 < belief(found).eti(0.95)[0] < belief(found).eti(0.95)[1] <= 1
+
+
+@pytest.mark.parametrize("columns", [{}, {"unit": ""}])
+def test_more_measurements_narrow_the_difference_as_the_root_of_their_number(columns):
+    found = compute(from_file(twice(people(np.random.default_rng(0), 100)), columns, kind="measurement", further=300))
+    widths = found.view("More data").build({}).figure.panels[0].marks[-1].y
+    now = np.ptp(belief(found).eti(0.95))
+    assert widths[[0, -1]] == pytest.approx([now, now / 2], rel=0.05)
