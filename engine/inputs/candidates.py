@@ -1,6 +1,7 @@
 """The columns of a table that could play a role. Only a sample of each is read, so this is quick on any table."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -128,8 +129,9 @@ def suitability(table: Table, place: int, role: Role, roles: Sequence[Role]) -> 
 def free_places(table: Table, taken: Collection[str]) -> list[int]:
     """A name that two columns share cannot be chosen."""
     names = [folded(name) for name in table.names[:_MOST_COLUMNS]]
+    uses = Counter(names)
     used = set(map(folded, taken))
-    return [place for place, name in enumerate(names) if name not in used and names.count(name) == 1]
+    return [place for place, name in enumerate(names) if name not in used and uses[name] == 1]
 
 
 def offered(table: Table, role: Role, roles: Sequence[Role], taken: Collection[str]) -> list[str]:

@@ -15,6 +15,7 @@ class Hint(NamedTuple):
     called: str = ""  # whole headings that leave no doubt
     suggests: str = ""  # words of a heading that point to the role
     suggestion_settles: bool = False  # if only one column has such a word
+    worded: bool = False  # the role's label is the user's word for it, so a column of that name is meant
     by_name_only: bool = False  # being the only column of its kind is not enough, if the table holds anything else
     counts: bool = False  # it holds whole numbers, 0 or more
     none: str = ""  # the answer that says that there is no such column
@@ -27,6 +28,7 @@ GROUP = Hint(
     "Rows with the same label belong together.",
     called="group|variant|arm|treatment",
     suggests="group|variant|arm|treatment|version",
+    worded=True,
 )
 YES_OR_NO = Hint(
     "Which outcome do you want to count?",
@@ -40,6 +42,7 @@ SUCCESSES = Hint(
     "Such as the orders, out of so many visitors.",
     called="successes",
     suggests=r"(success|conver|sign ?up|click|purchase|order|defect|fail|repl|win|won|open|complain)\w*",
+    worded=True,
     suggestion_settles=True,
     counts=True,
 )
@@ -48,16 +51,20 @@ TRIALS = Hint(
     "Choose the column that says how many chances there were, such as the visitors.",
     called="trials|n|total",
     suggests=r"(trial|visit|session|user|attempt|sent|tested|inspected|impression|views|leads|sample)\w*",
+    worded=True,
     suggestion_settles=True,
     counts=True,
 )
-EVENTS = Hint("Which column holds the counts?", "It says how many there were in each row.", "count", counts=True)
+EVENTS = Hint(
+    "Which column holds the counts?", "It says how many there were in each row.", "count", counts=True, worded=True
+)
 _SPANS = "exposure|hours|days|weeks|months|years|miles|km|population"
 EXPOSURE = Hint(
     "Does a column say how long or how large each row is?",
     "If so, the counts are taken per unit of it.",
     called="exposure",
     suggests=_SPANS,
+    worded=True,
     none="No, the rows are all alike",
 )
 FREQUENCY = Hint(
@@ -147,10 +154,15 @@ class Role(NamedTuple):
     def hint(self) -> Hint:
         return self.own_hint or _BY_KEY.get(self.key) or Hint(f"Which column is “{self.label}”?")
 
+    @property
+    def own_names(self) -> list[str]:
+        """The headings that name it outright, folded, and the surest first."""
+        return [folded(self.label), self.key] if self.hint.worded else [self.key]
+
     def is_called(self, heading: str) -> bool:
         words = _words_of(heading)
         called = self.hint.called
-        return folded(heading) == self.key or bool(called and re.fullmatch(called, words))
+        return folded(heading) in self.own_names or bool(called and re.fullmatch(called, words))
 
     def is_reversed_by(self, heading: str) -> bool:
         return bool(self.hint.reversed_by and re.fullmatch(self.hint.reversed_by, _words_of(heading)))

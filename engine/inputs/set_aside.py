@@ -42,7 +42,12 @@ def with_role_set_aside(recipe: Recipe, role: Role, suggested: Mapping[str, Any]
     if column is None and labels is not None and recipe.outline is not None and recipe.outline.has(role.key):
         column = role.key
     chosen = column is not None and (column != suggested.get(role.key) or labels is not None)
-    choice = {"column": column, "labels": labels, "table": recipe.data.id if recipe.data else ""}
+    choice = {
+        "column": column,
+        "option": role.success_option,
+        "labels": labels,
+        "table": recipe.data.id if recipe.data else "",
+    }
     return with_set_aside(recipe, _about(role), choice if chosen else None)
 
 
@@ -59,8 +64,9 @@ def recalled_columns(recipe: Recipe, roles: Sequence[Role]) -> dict[str, Any]:
 
 
 def with_recalled_labels(recipe: Recipe, roles: Sequence[Role]) -> Recipe:
+    """The option comes from the choice, as a regression's outcome has one only while its column holds labels."""
     for role in roles:
         choice = recalled(recipe, _about(role))
-        if role.success_option and isinstance(choice, dict) and choice.get("column") == recipe.columns.get(role.key):
-            recipe = recipe.with_value("options", role.success_option, choice.get("labels"))
+        if isinstance(choice, dict) and choice.get("option") and choice.get("column") == recipe.columns.get(role.key):
+            recipe = recipe.with_value("options", str(choice["option"]), choice.get("labels"))
     return recipe

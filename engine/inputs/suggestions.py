@@ -20,6 +20,7 @@ from engine.inputs.candidates import (
     suitability,
 )
 from engine.inputs.role import FREQUENCY, Role
+from engine.tables.notation import folded
 from engine.tables.selection import COUNT
 from engine.tables.table import Table
 
@@ -69,9 +70,10 @@ class _Matching:
         table = self._table
         single = [role for role in self.roles if not role.several]
         for role in self._unfilled(single):
-            for place in free_places(table, taken_by(self.columns)):
-                if table.names[place].strip().casefold() == role.key and suitability(table, place, role, self.roles):
-                    self._take(role, place)
+            free = {folded(table.names[place]): place for place in free_places(table, taken_by(self.columns))}
+            named = [free[name] for name in role.own_names if name in free]
+            if named and suitability(table, named[0], role, self.roles):
+                self._take(role, named[0])
         for role in self._unfilled(single):
             self._take_only(role, [place for place in self._likely(role) if role.is_called(table.names[place])])
         for role in self._unfilled(single):

@@ -37,8 +37,13 @@ def _roles_to_show(roles: Sequence[Role], recipe: Recipe) -> list[Role]:
     table = recipe.outline
     assert table is not None
     free = free_places(table, taken_by(recipe.columns))
-    kinds = {table.contents[place].likely_kind() for place in free} if any(role.automatic for role in roles) else set()
-    return [role for role in roles if not role.automatic or role.key in recipe.columns or kinds & set(role.kinds)]
+
+    def is_shown(role: Role) -> bool:
+        if not role.automatic or role.key in recipe.columns:
+            return True
+        return any(table.contents[place].likely_kind() in role.kinds for place in free)
+
+    return list(filter(is_shown, roles))
 
 
 class TableUse(Editor[ObservationsInput]):

@@ -13,7 +13,7 @@ from engine.project.examples import starter
 from engine.tables.table import Table
 from engine.tables.writing import to_csv
 from tests.exports import PATIENTS, SESSIONS, SUBSCRIBERS, TALLIED
-from tests.gui.tables import choose, import_file
+from tests.gui.tables import import_file
 
 
 @pytest.fixture
@@ -151,12 +151,12 @@ def test_roles_that_no_column_could_play_are_not_shown(open_window):
     assert not {"A row is about", "Date"} & {box.accessibleName() for box in user.visible(QComboBox)}
 
 
-def test_a_pasted_list_of_two_words_waits_to_hear_which_counts(open_window):
-    user = open_window(Recipe("rate", "Coin"))
-    QApplication.clipboard().setText("red blue blue blue")
-    user.click("One by one")
-    user.click("Paste a list…")
-    assert not user.button("Add").isEnabled()
-    choose(user, "Which label counts", "blue (3)")
-    user.click("Add")
-    assert user.belief().mean == pytest.approx(4 / 6)
+def test_a_regressions_outcome_label_and_predictors_outlast_a_tally(start):
+    user = start("regression", SESSIONS)
+    user.choose("Outcome", "variant")
+    user.answer("load_ms")
+    user.answer("one_click")
+    before = user.recipe
+    user.click("Count by date or group")
+    user.click("Stop counting")
+    assert (user.recipe.columns, user.recipe.options["success"]) == (before.columns, "one_click")

@@ -6,6 +6,7 @@ from scipy import stats
 
 from engine.contract.recipe import Recipe
 from tests.gui.driver import CONTROL, LEFT
+from tests.gui.tables import choose
 
 
 def uniform_rate(**changes):
@@ -130,6 +131,8 @@ def test_a_pasted_list_asks_which_label_counts(open_window):
     QApplication.clipboard().setText("H T H H")
     user.click("One by one")
     user.click("Paste a list…")
+    assert not user.button("Add").isEnabled()
+    choose(user, "Which label counts", "H (3)")
     assert "Read 4 observations: Yes, No, Yes, Yes." in user.texts()
     user.click("Add")
     assert user.belief().mean == pytest.approx(4 / 6)
