@@ -15,8 +15,9 @@ from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Number
 from engine.errors import InputError
+from engine.estimators.life_table import LifeTable
 from engine.exact.predictive import next_wait
-from engine.exact.weibull import WeibullWaits
+from engine.exact.weibull import WeibullWaits, positive_times
 from engine.figures.marks import Values
 from engine.inputs.entries import DATE, AddRow, ObservationsInput, OneByOne, Row
 from engine.inputs.log import LogField, LogInput
@@ -113,7 +114,8 @@ class Waiting(OneParameter):
             return changing.lasting(times, _BAND) if changing else np.exp(-np.outer(rates, times))
 
         words = "Too few waits are over to show whether the model fits."
-        if strays(observed, rates[1], changing.typical_shape if changing else 1.0):
+        table = LifeTable.of(observed.values, positive_times(observed.sizes))
+        if strays(table, rates[1], changing.typical_shape if changing else 1.0):
             words = "The waits seen stray from what this model predicts, so treat the prediction with care."
         elif observed.totals[0] >= MOST_UNTESTABLE:
             words = "The waits seen follow what this model predicts."

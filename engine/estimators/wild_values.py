@@ -39,7 +39,9 @@ def _chance(tame: Values, far: Values) -> float:
     nearest = float(far.min())
     plain = SampleMoments.of(tame)
     if np.count_nonzero((tame > plain.low) & (tame < plain.high)) == 0:  # two levels show no tail at all
-        return 1.0
+        sizes = sorted((abs(plain.mean), abs(nearest)))
+        slipped = plain.high - plain.low < abs(plain.mean) / 8 and sizes[1] > 5 * sizes[0]
+        return _beyond_normal(plain, nearest) if slipped else 1.0
     chance = _beyond_normal(plain, nearest)
     shape = plain
     if plain.low > 0 or plain.skew > 0.5:

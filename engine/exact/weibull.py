@@ -12,15 +12,16 @@ from engine.beliefs.arrays import Array, Interval, lazy, log_sum_exp
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Normal, truncate
 from engine.beliefs.grid import Grid, NoAreaError
+from engine.estimators.life_table import LifeTable
 from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood, Sketch
 from engine.exact.quadrature.nuisance import Branch, JointPosterior, WithNuisance
 from engine.exact.shapes.families import LEAST_SHAPE, log_gamma_ratio
 from engine.exact.shapes.populations import average_density
 
-_LOG_SHAPES = (math.log(0.125), math.log(100))
+_LOWEST = 0.125  # shape
 _SHAPE_SD = 0.7  # of the prior on the log shape: 95% of it lies between 1/4 and 4
+FEWEST_MODEL_FREE = 20  # events
 _DRAWS = 377
-_MOST_TIMES = 2048  # beyond that, times that are nearly equal are pooled
 
 
 def positive_times(times: Array) -> Array:
@@ -53,23 +54,20 @@ class WeibullBranch(Branch):
     """The unknown is the rate, and the nuisance is the log of the shape."""
 
     def __init__(self, events: Array, times: Array) -> None:
-        logs = np.log(positive_times(times))
-        self.events = float(events.sum())
-        self._longest = float(logs.max())
-        logs -= self._longest
-        self._ended = float(events @ logs)
-        weights = np.ones(len(logs))
-        if len(logs) > _MOST_TIMES:
-            bins = (np.sqrt(logs / (logs.min() or -1)) * _MOST_TIMES).astype(np.intp)
-            counts = np.bincount(bins)
-            weights = counts[counts > 0].astype(float)
-            logs = np.bincount(bins, logs)[counts > 0] / weights
+        self.table = LifeTable.of(events, positive_times(times))
+        self.events = float(self.table.events.sum())
+        self._longest = math.log(self.table.times[-1])
+        logs = np.log(self.table.times) - self._longest
+        self._ended = float(self.table.events @ logs)
+        offsets = logs - self._ended / max(self.events, 1)
+        scatter = math.sqrt(self.table.events @ offsets**2 / self.events) if self.events > 1 else 1.0
+        self._log_shapes = math.log(_LOWEST), math.ceil(math.log(np.clip(5 / max(scatter, 1e-9), 50, 1e5)))
         # The log of the sum of time^shape, as a function of the log shape.
         self._log_total = Chebyshev.interpolate(
-            lambda u: log_sum_exp(np.exp(u)[:, None] * logs + np.log(weights)), 48, _LOG_SHAPES
+            lambda u: log_sum_exp(np.exp(u)[:, None] * logs + np.log(self.table.rows)), 48, self._log_shapes
         )
-        least = max(min(LEAST_SHAPE / max(self.events, 1), 0.5), math.exp(_LOG_SHAPES[0]))
-        self.log_shape = truncate(Normal(0, _SHAPE_SD), round(math.log(least), 2), round(_LOG_SHAPES[1], 1))
+        least = max(min(LEAST_SHAPE / max(self.events, 1), 0.5), _LOWEST)
+        self.log_shape = truncate(Normal(0, _SHAPE_SD), round(math.log(least), 2), self._log_shapes[1])
 
     def bounds(self, x: Array) -> tuple[Array, Array]:
         low, high = self.log_shape.support
@@ -93,7 +91,7 @@ class WeibullBranch(Branch):
 
     @lazy
     def fit(self) -> WeibullFit:
-        u = np.linspace(*_LOG_SHAPES, 200)
+        u = np.linspace(*self._log_shapes, 200)
         for _ in range(3):
             best = int(self._profile(u)[0].argmax())
             u = np.linspace(u[max(best - 1, 0)], u[min(best + 1, len(u) - 1)], 21)
@@ -129,6 +127,14 @@ class WeibullLikelihood(WithNuisance):
         low, middle, high = self._near[0].quantile(special.ndtr(np.array([-1.0, 0, 1])))
         events = max(round(4 / math.log(high / low) ** 2 - 0.5), min(self.branch.events, 1))
         return PoissonLikelihood(events, (events + 2 / 3) / middle)
+
+    def model_free(self) -> PoissonLikelihood:
+        """The same for the Kaplan–Meier mean, which holds where the Weibull does not."""
+        if self.branch.events < FEWEST_MODEL_FREE:
+            return self.effective()
+        mean, variance = self.branch.table.mean()
+        events = max(round(1 / variance), 1)
+        return PoissonLikelihood(events, events * mean)
 
     def discounted(self, design_effect: float) -> PoissonLikelihood:
         return self.effective().discounted(design_effect)
@@ -171,12 +177,19 @@ class WeibullMeanLikelihood(Likelihood):
     def effective(self) -> MeanWaitLikelihood:
         return MeanWaitLikelihood(self.rates.effective())
 
+    def model_free(self) -> MeanWaitLikelihood:
+        return MeanWaitLikelihood(self.rates.model_free())
+
     def discounted(self, design_effect: float) -> MeanWaitLikelihood:
         return self.effective().discounted(design_effect)
 
 
 def _of_reciprocal(sketch: Sketch) -> Sketch:
     return Sketch(lambda x: sketch.log(1 / x), sketch.floor)
+
+
+def model_free(likelihood: Likelihood) -> Likelihood:
+    return likelihood.model_free() if isinstance(likelihood, WeibullLikelihood | WeibullMeanLikelihood) else likelihood
 
 
 class WeibullWaits:
@@ -201,7 +214,7 @@ class WeibullWaits:
 
         def log_densities(time: Array) -> Array:
             if count > 1:
-                return log_gamma_ratio(time * rates / count, count / _relative_variance(shapes)) - np.log(time)
+                return log_gamma_ratio(time * rates / count, count / relative_variance(shapes)) - np.log(time)
             logs = log_hazard(time, rates, shapes)
             return np.log(shapes / time) + logs - np.exp(logs)
 
@@ -210,19 +223,19 @@ class WeibullWaits:
             return average_density(
                 log_densities, (0.0, math.inf), hints, (mean_time.mean and count * mean_time.mean, None)
             )
-        sd = math.sqrt(count * np.mean(_relative_variance(shapes) / rates**2) + (count * mean_time.sd) ** 2)
+        sd = math.sqrt(count * np.mean(relative_variance(shapes) / rates**2) + (count * mean_time.sd) ** 2)
         return average_density(log_densities, (0.0, math.inf), hints, (count * mean_time.mean, sd))
 
     def simulate(self, rates: Array, count: float, rng: np.random.Generator) -> Array:
         return _total(rates, np.exp(self._joint.beside(rates, rng).u), count, rng)
 
 
-def _relative_variance(shapes: Array) -> Array:
+def relative_variance(shapes: Array) -> Array:
     return np.expm1(special.gammaln(1 + 2 / shapes) - 2 * special.gammaln(1 + 1 / shapes))
 
 
 def _total(rates: Array, shapes: Array, count: float, rng: np.random.Generator) -> Array:
     if count == 1:
         return np.exp(log_scale(rates, shapes)) * rng.weibull(shapes)
-    variances = _relative_variance(shapes)
+    variances = relative_variance(shapes)
     return rng.gamma(count / variances, variances / rates)

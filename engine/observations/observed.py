@@ -26,7 +26,7 @@ class Observed:
 
     `reduce` gives the plain likelihood, which can be added to another. Remedies change the rest: `widen` gives a wider
     model of the rows, and `design_effect` rows are worth only one independent row. `extras` are any further numbers
-    that each row has. `stated` completes a likelihood with the user's priors on its other parameters.
+    that each row has. `stated` completes a likelihood, as with the user's priors on its other parameters.
     """
 
     reduce: Reduce

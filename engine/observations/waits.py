@@ -19,7 +19,7 @@ from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
 from engine.inputs.role import DURATION, ENDED, Role
 from engine.observations.departures.changing_risk import examine_changing_risk
-from engine.observations.kind import EFFECTIVE, SUCCESS, Naming, Observations, ParameterProblem, Phrases
+from engine.observations.kind import SUCCESS, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
 from engine.tables.labels import YesOption
 from engine.wording.nouns import Noun, capitalised
@@ -37,6 +37,11 @@ def weibull_of(likelihood: Likelihood) -> WeibullLikelihood | None:
 def weibull_arguments(rate: str, shape: str) -> str:
     """In the model language, such that the mean is 1 / rate."""
     return f"{shape}, exp(-log_gamma(1 + 1 / {shape})) / {rate}"
+
+
+def _as_total(observed: Observed) -> bool:
+    """Whether the rows were replaced by a total that says as much."""
+    return observed.design_effect > 1 or observed.stated is not None
 
 
 class Waits(Observations):
@@ -91,8 +96,10 @@ class Waits(Observations):
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
         outcome, unit = self.nouns(recipe)
         events, time = observed.totals
-        data = f"{outcome.counted(events)} in {unit.counted(time, 9)} of waiting"
+        data = f"{outcome.counted(events)} in {unit.counted(time, 7)} of waiting"
         model = f"{'Weibull' if weibull_of(observed.row_model) else 'Exponential'} waiting times"
+        if observed.stated:
+            model = "The Kaplan–Meier mean of the waiting times"
         phrases = Phrases(self.label(recipe), self._estimate_words(recipe), data, model)
         if open_cases := len(observed.values) - events:
             note = f"That includes {open_cases:,.0f} still waiting."
@@ -110,15 +117,15 @@ class Waits(Observations):
         return lines
 
     def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
-        if problem.observed.design_effect > 1:
-            return [f"events ~ Poisson({name('rate')} * time)  # {EFFECTIVE}"]
+        if _as_total(problem.observed):
+            return [f"events ~ Poisson({name('rate')} * time)  # an effective total, which says as much as the rows"]
         if weibull_of(problem.observed.likelihood):
             return [f"time ~ Weibull({weibull_arguments(name('rate'), name('shape'))}, censored=1 - event)"]
         return [f"time ~ Exponential({name('rate')}, censored=1 - event)"]
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
         likelihood = observed.likelihood
-        if observed.design_effect > 1:
+        if _as_total(observed):
             total = likelihood.rates if isinstance(likelihood, MeanWaitLikelihood) else likelihood
             assert isinstance(total, PoissonLikelihood)
             rows = int(not total.empty)

@@ -40,7 +40,7 @@ def robustness_panel(test: TTest, null: Null) -> Panel:
         scale = max(scale, _SCALES[0])
         return f"Cauchy scale {plain(scale, 2)}\nBayes factor {from_log(test.log_factor(scale))}"
 
-    across = Axis(0, _SCALES[-1], "Size of effect expected, in sds (Cauchy scale)")
+    across = Axis(0, _SCALES[-1], "Effect expected (Cauchy scale)")
     heights = Axis(low - 2 * room, high + 2 * room, "Bayes factor", powers=True)
     return Panel(across, heights, marks, "Default Bayes factor", read)
 

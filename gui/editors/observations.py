@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.contract.cards import Input
 from engine.errors import InputError
 from engine.inputs.entries import ObservationsInput, Totals
+from engine.inputs.grid import Grid
 from engine.running.live import Reply
 from gui.editors.editor import Editor, editor_for
 from gui.editors.table_source import TableSource
@@ -76,7 +77,8 @@ class ObservationsEditor(Editor[ObservationsInput]):
             page.input = given
             page.setVisible(page is self._page)
         self._page.refresh()
-        self._batches.setVisible(self.input.log is not None and self._page is not self._pages[-1])
+        logged = self._page is not self._pages[-1] and not isinstance(self._page.input, Grid)
+        self._batches.setVisible(self.input.log is not None and logged)
         self._batch.setVisible(isinstance(self._page.input, Totals))
 
     def show_error(self, error: InputError | None) -> bool:

@@ -165,12 +165,14 @@ def shaped(
     shapeless = len(measured) < 3 or np.ptp(measured) == 0
     if not len(values) or (shapeless and below is None):
         return MeanLikelihood(NormalStatistics.of(values), LogFlat())
+    if not len(measured):
+        raise InputError("Every value is below its detection limit, which leaves no average. Add a measured value.")
     moments = SampleMoments.of(values)
     if not families:
         return ShapedLikelihood([MomentRows(moments)], (), values, moments)
     families = (BELL,) if shapeless else families
     models = [FamilyRows.of(family, values, below) for family in families]
-    if censored and (not len(measured) or np.ptp(measured) == 0):
+    if censored and np.ptp(measured) == 0:
         moments = moments._replace(sd=0.0)
     elif censored:
         _best, mean, sd = models[0].best

@@ -10,14 +10,13 @@ from scipy import special
 
 from engine.contract.assumptions import CHANGING_RISK, Check, Policy, Seen
 from engine.estimators.design_effects import combined_p_value
-from engine.estimators.kaplan_meier import kaplan_meier
+from engine.estimators.life_table import LifeTable
 from engine.exact.likelihoods import Likelihood
-from engine.exact.weibull import WeibullBranch, WeibullFit, log_hazard
+from engine.exact.weibull import FEWEST_MODEL_FREE, WeibullBranch, log_hazard, model_free, relative_variance
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Role, Values
 from engine.observations.departures.checking import Examinable, Examined, Groups
-from engine.observations.observed import Observed
 from engine.wording.numbers import PERCENT
 
 SIGNIFICANCE = 0.03
@@ -27,7 +26,15 @@ _FEWEST_UNFINISHED = 0.05  # the share that outlasts the longest wait, for the t
 _LATE = 0.2  # the share of all expected events that counts as late
 _FEWEST_LATE = 0.6  # as a share of those expected
 _LEAST_GAP = 0.04
-_MOST_COMPARED = 20_000  # rows, with their Kaplan–Meier curve
+FEWEST_EVENTS = 5
+_CHANGES = "a risk that changes with the wait"
+_MAY_CHANGE = "a risk that may change with the wait"
+_FREE = "the mean time is the area under the Kaplan–Meier curve, and single waits are predicted by a Weibull"
+_UNEVEN = "The risk changes as the wait goes on, and not steadily. Nearly all waits are over, so they give the average."
+_ENDLESS = (
+    "Many waits are not over, and the longest end so seldom that some may never end. "
+    "The data cannot tell their average. Use a survival analysis instead."
+)
 _REMEDY = "the waits were taken to be Weibull, and the shape was integrated out"
 _UNTESTED = "Too few waits are over to tell. Risks usually do change, so that is the safer reading."
 _EXTRAPOLATED = (
@@ -35,52 +42,36 @@ _EXTRAPOLATED = (
 )
 
 
-def _curve(group: Observed) -> tuple[Values, Values]:
-    """The Kaplan–Meier curve, at the times of events. Very many rows are thinned evenly along the wait."""
-    kept = slice(None) if len(group.values) <= _MOST_COMPARED else _evenly_by_time(group)
-    times, shares = kaplan_meier(group.sizes[kept], group.values[kept])
-    falls = np.diff(shares, prepend=1) < 0
-    return times[falls], shares[falls]
-
-
-def _evenly_by_time(group: Observed) -> np.ndarray:
-    step = len(group.values) // _MOST_COMPARED
-    ended = [np.flatnonzero(group.values == each) for each in (0, 1)]
-    return np.concatenate([rows[np.argsort(group.sizes[rows])[step // 2 :: step]] for rows in ended])
-
-
 def _lasting(times: Values, rate: float, shape: float) -> Values:
     with np.errstate(divide="ignore", over="ignore"):
         return np.exp(-np.exp(log_hazard(times, np.array(rate), np.array(shape))))
 
 
-def strays(group: Observed, rate: float, shape: float) -> bool:
-    """Whether the Kaplan–Meier curve lies further than chance explains, and far enough to matter, from a Weibull's.
+def strays(table: LifeTable, rate: float, shape: float) -> bool:
+    """Whether the Kaplan–Meier curve is further from a Weibull's than chance explains, and far enough to matter.
 
     Where times are rounded, the curve may pass anywhere through a step.
     """
-    times, shares = _curve(group)
-    fitted = _lasting(times, rate, shape)
+    shares = table.lasting
+    fitted = _lasting(table.times, rate, shape)
     gaps = np.maximum(shares - fitted, fitted - np.append(1, shares)[:-1])
-    followed = shares > 0.5 * (1 - group.values.mean()) if len(times) else slice(None)
-    at_risk = 1 - np.searchsorted(np.sort(group.sizes), times) / len(group.values)
-    allowed = 1.3 * np.sqrt(np.maximum(fitted, 0.05) / at_risk / len(group.values))
-    return bool((gaps > np.maximum(_LEAST_GAP, allowed))[followed].any())
+    allowed = 1.3 * np.sqrt(np.maximum(fitted, 0.05) / table.at_risk)
+    return bool((gaps > np.maximum(_LEAST_GAP, allowed)).any())
 
 
-def _picture(group: Observed, fit: WeibullFit, changing: bool) -> Figure:
-    times, shares = _curve(group)
-    end = float(group.sizes.max())
+def _picture(branch: WeibullBranch, changing: bool) -> Figure:
+    table = branch.table
+    end = float(table.times[-1])
     x = np.linspace(0, end, 120)
-    events, time = group.totals
-    kept = np.unique(np.linspace(0, len(times) - 1, min(len(times), 300)).round().astype(int))
-    steps = np.repeat([0, *times[kept], end], 2)[1:-1], np.repeat([1, *shares[kept]], 2)
+    kept = np.unique(np.linspace(0, len(table.times) - 1, 300).round().astype(int))
+    steps = np.repeat([0, *table.times[kept]], 2)[1:], np.repeat([1, *table.lasting[kept]], 2)[:-1]
+    steady = branch.events / (table.rows @ table.times)
     marks: list[Mark] = [
-        Curve("steady", x, np.exp(-events / time * x), role=Role.PRIOR, label="Steady risk"),
+        Curve("steady", x, np.exp(-steady * x), role=Role.PRIOR, label="Steady risk"),
         Curve("seen", *steps, role=Role.DATA, label="Seen"),
     ]
     if changing:
-        marks.append(Curve("changing", x, _lasting(x, fit.rate, fit.shape), label="Changing risk"))
+        marks.append(Curve("changing", x, _lasting(x, branch.fit.rate, branch.fit.shape), label="Changing risk"))
     panel = Panel(Axis(0, end * 1.03, "Time waited"), Axis(0, 1.05, "Still waiting", PERCENT), marks)
     return Figure([panel], "The share still waiting, beside what a steady risk would give.")
 
@@ -92,45 +83,60 @@ def examine_changing_risk(
     tested = [group for group in groups if min(group.totals) > 0]
     if not tested:
         return None
-    fits = [WeibullBranch(group.values, group.sizes).fit for group in tested]
-    p_values = [float(special.chdtrc(1, 2 * fit.gain)) for fit in fits]
-    events = sum(group.totals[0] for group in tested)
-    shown = p_values.index(min(p_values))
-    seen = Seen.NO
-    says = "Events come about as often early in a wait as late."
-    brief = "a risk that changes with the wait"
-    if events >= 5 and combined_p_value(p_values) < SIGNIFICANCE:
+    branches = [WeibullBranch(group.values, group.sizes) for group in tested]
+    p_values = [float(special.chdtrc(1, 2 * branch.fit.gain)) for branch in branches]
+    shown = branches[p_values.index(min(p_values))]
+    events = sum(branch.events for branch in branches)
+    alone = len(groups) == 1
+    free = all(map(_followed_to_the_end, branches)) and any(map(_no_weibull, branches))
+    if free:
+        seen, says, brief = Seen.YES, _UNEVEN, _CHANGES
+    elif alone and _tail_misleads(shown):
+        check = Check(CHANGING_RISK, Seen.YES, _ENDLESS, "waits that may never end", "", partial(_picture, shown, True))
+        return Examined(check, lambda: groups)
+    elif events >= FEWEST_EVENTS and combined_p_value(p_values) < SIGNIFICANCE:
+        way, cause = ("rises", "wear out") if shown.fit.shape > 1 else ("falls", "settle in")
         seen = Seen.YES
-        way = "rises" if fits[shown].shape > 1 else "falls"
-        says = f"The risk {way} as the wait goes on, as when things {'wear out' if way == 'rises' else 'settle in'}."
+        says = f"The risk {way} as the wait goes on, as when things {cause}."
         brief = f"a risk that {way} with the wait"
-    elif events < MOST_UNTESTABLE or (len(groups) == 1 and fits[0].widening > _MOST_WIDENING):
-        seen = Seen.UNSURE
-        says = _UNTESTED if events < MOST_UNTESTABLE else _EXTRAPOLATED
-        brief = "a risk that may change with the wait"
-    remedy = _REMEDY
-    if len(groups) == 1 and _tail_misleads(groups[0], fits[0]):
-        seen = Seen.YES
-        remedy = ""
-        brief = "waits that may never end"
-        says = (
-            "Many waits are not over, and the longest end so seldom that some may never end. "
-            "The data cannot tell their average. Use a survival analysis instead."
-        )
-    picture = partial(_picture, tested[shown], fits[shown], seen is Seen.YES)
-    check = Check(CHANGING_RISK, seen, says, brief, remedy, picture)
-    return Examined(check, lambda: [replace(group, widen=widen) for group in groups])
+    elif events < MOST_UNTESTABLE:
+        seen, says, brief = Seen.UNSURE, _UNTESTED, _MAY_CHANGE
+    elif alone and shown.fit.widening > _MOST_WIDENING:
+        seen, says, brief = Seen.UNSURE, _EXTRAPOLATED, _MAY_CHANGE
+    else:
+        seen, says, brief = Seen.NO, "Events come about as often early in a wait as late.", _CHANGES
+    picture = partial(_picture, shown, seen is Seen.YES)
+    check = Check(CHANGING_RISK, seen, says, brief, _FREE if free else _REMEDY, picture)
+    stated = model_free if free else None
+    return Examined(check, lambda: [replace(group, widen=widen, stated=stated) for group in groups])
 
 
-def _tail_misleads(group: Observed, fit: WeibullFit) -> bool:
+def _followed_to_the_end(branch: WeibullBranch) -> bool:
+    return branch.events >= FEWEST_MODEL_FREE and branch.table.lasting[-1] < _FEWEST_UNFINISHED
+
+
+def _no_weibull(branch: WeibullBranch) -> bool:
+    """Whether the waits stray from the best Weibull, or vary clearly more than it allows."""
+    table = branch.table
+    rate, shape, _, _ = branch.fit
+    if strays(table, rate, shape):
+        return True
+    shares = -np.diff(table.lasting, prepend=1)
+    shares[-1] += table.lasting[-1]
+    scaled = table.times / (shares @ table.times)
+    ratio = shares @ (scaled - 1) ** 2 / relative_variance(np.array(shape))
+    return bool(ratio > 1.1 + 1.5 / math.sqrt(branch.events))
+
+
+@np.errstate(divide="ignore", over="ignore")
+def _tail_misleads(branch: WeibullBranch) -> bool:
     """Whether the mean would rest on the Weibull's tail, though the longest waits end far less often than it says."""
-    with np.errstate(divide="ignore", over="ignore"):
-        hazards = np.exp(log_hazard(group.sizes, np.array(fit.rate), np.array(fit.shape)))
-    if group.totals[0] < MOST_UNTESTABLE or not hazards.max() < -math.log(_FEWEST_UNFINISHED):
+    table = branch.table
+    hazards = np.exp(log_hazard(table.times, np.array(branch.fit.rate), np.array(branch.fit.shape)))
+    if branch.events < MOST_UNTESTABLE or table.lasting[-1] < _FEWEST_UNFINISHED or not np.isfinite(hazards[-1]):
         return False
-    cuts = np.linspace(0, hazards.max(), 201)
-    beyond = np.cumsum(np.histogram(hazards, len(cuts) - 1, (0, cuts[-1]))[0][::-1])[::-1]
-    cut = cuts[np.searchsorted(np.cumsum(beyond), (1 - _LATE) * beyond.sum())]
-    expected = float(np.maximum(hazards - cut, 0).sum())
-    seen = float(group.values[hazards > cut].sum())
-    return seen < _FEWEST_LATE * expected and special.pdtr(seen, expected) < 0.001
+    expected_by = np.cumsum(np.diff(hazards, prepend=0) * table.at_risk)
+    cut = np.interp((1 - _LATE) * expected_by[-1], expected_by, hazards)
+    expected = _LATE * expected_by[-1]
+    seen = float(table.events[hazards > cut].sum())
+    return bool(seen < _FEWEST_LATE * expected and special.pdtr(seen, expected) < 0.001)

@@ -59,6 +59,14 @@ def test_a_few_early_events_give_no_confident_wrong_mean():
     assert misses({**BY_TIME, "assumptions": "textbook"}) >= 12
 
 
+@pytest.mark.parametrize("sigma", [0.01, 1, 1.5])
+def test_waits_that_are_no_weibull_keep_their_own_mean(sigma):
+    times = np.random.default_rng(0).lognormal(3, sigma, 3000)
+    found = finding("waiting", options=BY_TIME, time=times)
+    assert belief(found).mean == pytest.approx(times.mean(), abs=0.1 * stats.sem(times))
+    assert belief(found).sd == pytest.approx(stats.sem(times), rel=0.02)
+
+
 def test_a_steady_risk_keeps_its_closed_form():
     times = np.random.default_rng(0).exponential(5, 80)
     found = finding("waiting", options=BY_TIME, time=times)
@@ -93,6 +101,7 @@ STURDY = np.exp(np.repeat(np.random.default_rng(0).normal(0, 0.6, 20), 10))
 REMEDIED = {
     "falling": ({}, waits(0.6, 100)),
     "few": (BY_TIME, waits(1, 12)),
+    "no Weibull": (BY_TIME, {"time": np.random.default_rng(0).lognormal(3, 1, 1000)}),
     "a wait of 0": (BY_TIME, {"time": [0, 3, 8, 1, 20, 6]}),
     "clusters": (BY_TIME, {**MACHINES, "time": waits(4, 200, 1e9)["time"] * STURDY}),
 }

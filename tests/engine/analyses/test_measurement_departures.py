@@ -65,6 +65,11 @@ def test_wild_values_of_any_size_and_number_are_found(size, factors):
     assert wild_values(values, 0.001).tolist() == list(range(len(factors)))
 
 
+def test_a_slip_among_rounded_readings_is_wild_but_a_low_rating_is_not():
+    assert wild_values(np.array([25.0, 26] * 15 + [250]), 0.001).tolist() == [30]
+    assert not len(wild_values(np.array([4.0, 5] * 100 + [1]), 0.001))
+
+
 def test_a_typo_in_skewed_values_is_found_and_the_tail_is_kept():
     values = sample("lognormal", 200)
     values[0] = 300 * np.median(values)
