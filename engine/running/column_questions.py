@@ -174,6 +174,8 @@ class _Asker:
                 return self.about_pair(other, place)
             case ("number" | "yes_no", "text" | "yes_no"):
                 return self._between_groups(place, other)
+            case ("number", _) if self._ended(place) is not None:
+                return None  # recent rows have had less time, which would pass for a link or a change
             case ("number" | "yes_no", "number"):
                 return self._drivers(place, [other])
             case ("number" | "yes_no", "date"):

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from engine.inputs.candidates import identifies_rows
 from engine.tables.reading import reading_of, with_reading
 from engine.tables.steps.origins import source_cell
 from engine.tables.table import Table
@@ -125,7 +126,7 @@ class TablePage(QWidget):
             self._headline.show_text(f"{self._owner.name}: running the steps…")
 
     def _show(self, table: Table) -> None:
-        """An edit of a cell keeps the stage that is showing. A change of the steps goes to the last."""
+        """An edit of a cell keeps the stage that is showing. A change of the steps goes to the last that ran."""
         self.replaying.cancel()
         before = self._owner
         names_before = set(self.table.names)
@@ -133,7 +134,11 @@ class TablePage(QWidget):
         same_steps = table.id == before.id and [each.title for each in table.steps] == [
             each.title for each in before.steps
         ]
-        self._show_stage(self._stage if same_steps else len(table.steps))
+        stages, failure = table.replay
+        last = len(stages) if failure else len(table.steps)
+        self._show_stage(self._stage if same_steps else last)
+        if table.id != before.id and len(self.table.names) > 1 and identifies_rows(self.table, 0):
+            self.view.go_to(0, 1)  # there is nothing to ask about an id
         if table.id == before.id and len(table.steps) > len(before.steps):
             added = [place for place, name in enumerate(self.table.names) if name not in names_before]
             self.view.go_to(0, added[-1] if added else 0)
@@ -212,6 +217,7 @@ class TablePage(QWidget):
         self.asking.show_column(self._owner, place if place >= 0 else None)
         self.formula_bar.show_column(self._owner, name)
         fits = self.table.rows and self._notices.isHidden() and not self.view.surveyor.busy
+        fits = fits and self._owner.replay.failure is None
         self._about.show_text("✓ Every cell fits its column" if fits else "")
         self.status_changed.emit()
 

@@ -61,7 +61,8 @@ class Guidance:
         self._strip = None
 
     def _show_help(self) -> None:
-        recipe = self._window.workspace.recipe
+        workspace = self._window.workspace
+        recipe = None if workspace.table else workspace.recipe
         self._open_help(recipe.analysis if recipe else BASICS)
 
     def _open_help(self, page: str) -> None:

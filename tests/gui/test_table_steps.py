@@ -190,13 +190,14 @@ def test_a_step_is_added_by_keyboard_alone(user, sales):
 
 def test_a_step_that_fails_on_a_cell_leads_to_it_and_loses_nothing(user, sales):
     add_step(user, "Compute a column…")
-    user.type("Name of the new column", "twice")
-    user.type("Formula of the new column", "profit * 2")
+    QTest.keyClicks(QApplication.focusWidget(), "twice")
+    user.press(Key.Key_Tab)
+    QTest.keyClicks(QApplication.focusWidget(), "2 * (profit)")
     finish_step(user)
     user.click("Read sales.csv")
     click_cell(sales.view, 2, 2)
     type_in_cell(sales.view, "4O")
-    assert 'Step 1 of "sales.csv" (Add twice = profit * 2): Row 4 of "profit" holds "4O"' in user.texts(sales)
+    assert 'Step 1 of "sales.csv" (Add twice = 2 * (profit)): Row 4 of "profit" holds "4O"' in user.texts(sales)
     assert "It fails" in user.texts(sales.side)
     user.click("Show that cell")
     assert sales.view.place == (2, 2)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 from engine.tables.steps.offers import StepOffer, step_offers
 from engine.tables.steps.step import Step
 from engine.tables.table import Table
-from engine.wording.chances import shortened
 from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
 from gui.tables.preview import size_in_words
@@ -22,6 +21,7 @@ from gui.widgets.elided import ElidedLabel
 
 _BADGE = 22
 _INDENT = 8
+_LONGEST_OFFER = 34  # characters on a button
 
 
 class _StepRow(QPushButton):
@@ -85,6 +85,10 @@ class _StepRow(QPushButton):
                 icon("file-outline", ink).paint(painter, badge.adjusted(4, 4, -4, -4).toRect())
 
 
+def _offered_as(step: Step) -> str:
+    return f"{step.title if len(step.title) <= _LONGEST_OFFER else FORMS[step.kind].title}…"
+
+
 class _OfferFrame(QFrame):
     def __init__(self, offer: StepOffer, take: Callable[[Step], object], decline: Callable[[], object]) -> None:
         super().__init__()
@@ -94,9 +98,7 @@ class _OfferFrame(QFrame):
         close.setToolTip("Keep the table as it is")
         heading = row(label(offer.reason, wrap=True), column(close, None))
         heading.setStretch(0, 1)
-        choices = [
-            button(f"{shortened(step.title, 34)}…".replace("……", "…"), partial(take, step)) for step in offer.steps
-        ]
+        choices = [button(_offered_as(step), partial(take, step)) for step in offer.steps]
         self.setLayout(column(heading, *choices, spacing=4, margin=8))
 
 
@@ -117,7 +119,7 @@ class StepsCard(QFrame):
         self._add = menu_button("Add step", self._list_kinds, "plus")
         heading = column(label("Steps", "title"), label("They run again whenever the rows change.", "muted", wrap=True))
         heading.setSpacing(2)
-        heading.setContentsMargins(6, 6, 6, 0)
+        heading.setContentsMargins(6, 6, 6, 4)
         self._layout = column(heading, self._list, row(self._add, None, margin=4), spacing=4, margin=6)
         self.setLayout(self._layout)
 

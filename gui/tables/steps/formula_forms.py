@@ -19,7 +19,6 @@ from gui.tables.steps.form import StepForm
 from gui.tables.steps.formula_field import FormulaField
 from gui.widgets.basics import button, column, discard, label, line_edit, row
 from gui.widgets.fields import ChoiceBox
-from gui.widgets.tab_order import order_tabs, tab_stops
 
 _SUMMARIES = {
     "sum": "Total",
@@ -93,7 +92,7 @@ class _FormulaRows(QWidget):
         made.removed.connect(partial(self._remove, made))
         self._layout.insertWidget(len(self._rows), made)
         self._rows.append(made)
-        order_tabs([*tab_stops(*self._rows[-2:]), self._add])
+        self._add.raise_()  # Tab follows the order of the children
 
     def _add_empty(self) -> None:
         self._append("", "")
@@ -123,9 +122,7 @@ class _FormulaRows(QWidget):
 
 class ComputeForm(StepForm[Compute]):
     title = "Compute a column"
-    about = (
-        'Such as profit / sales, cancelled - signed_up or where(age < 18, "child", "adult"). Ctrl+Space offers names.'
-    )
+    about = 'Such as profit / sales, end - start or where(age < 18, "child", "adult"). Ctrl+Space offers names.'
     glyph = "function-variant"
 
     def lay_out(self, step: Compute | None) -> None:

@@ -47,7 +47,7 @@ class JoinForm(StepForm[Join]):
         source = self.table.source
         sheet.setVisible(bool(source and source.path and source.reading.sheet))
         self._on = self.add_columns("Match rows by", ())
-        self._other_on = self.add_columns("Which there is called", (), "The same")
+        self._other_on = self.add_columns("Its name there", (), "The same")
         self._columns = self.add_columns("Columns to bring", (), "All")
         if step is None and len(self._joinable) == 1:
             self._look_in(*self._joinable.values())

@@ -87,9 +87,7 @@ def test_the_arms_of_a_test_are_compared_even_if_they_show_no_sign_of_differing(
 
 def test_a_duration_that_may_not_be_over_is_not_averaged():
     table = shop()
-    assert {question.recipe.analysis for question in inquire(table, table.index("tenure")).questions[:2]} == {
-        "survival"
-    }
+    assert {question.recipe.analysis for question in inquire(table, table.index("tenure")).questions} == {"survival"}
 
 
 def test_an_identifier_has_no_questions():
