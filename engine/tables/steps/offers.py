@@ -53,7 +53,8 @@ def one_row_for_each(table: Table, by: tuple[str, ...]) -> Summarise:
     keys = row_codes([table.column(place) for place in places], table.rows)
     others = [table.column(place) for place in range(len(table.names)) if place not in places][:_MOST_COLUMNS]
     formulas = {column.name: f"{_summary(column, keys)}({quote_name(column.name)})" for column in others}
-    count = next(name for name in ("rows", "number of rows", "rows counted") if not table.has(name))
+    names = ("rows", "number of rows", *(f"rows {number}" for number in range(2, len(table.names) + 2)))
+    count = next(name for name in names if not table.has(name))
     return Summarise(by, formulas | {count: "count()"})
 
 

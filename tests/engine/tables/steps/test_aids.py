@@ -3,7 +3,7 @@ import pytest
 from engine.tables.reading import read_text
 from engine.tables.steps.distinct import Distinct
 from engine.tables.steps.formula import functions_over, one_group
-from engine.tables.steps.offers import step_offers
+from engine.tables.steps.offers import one_row_for_each, step_offers
 from engine.tables.steps.stack import Stack
 from engine.tables.steps.typing_aids import completions, formula_fault, functions
 
@@ -74,3 +74,10 @@ def test_a_few_repeats_get_the_offer_to_drop_them_first():
 def test_a_wide_table_gets_the_offer_to_stack(header, expected):
     offers = step_offers(read_text(f"{header}\nx,2,3,4\ny,5,6,7"))
     assert [offer.steps[0] for offer in offers] == expected
+
+
+def test_the_count_of_rows_finds_a_free_name_however_often_a_table_is_summed_up():
+    table = read_text("shop,sales\nA,1\nA,2\nB,3\n")
+    for _ in range(5):
+        table = table.with_step(one_row_for_each(table.result, ("shop",)))
+    assert len(table.result.names) == 7
