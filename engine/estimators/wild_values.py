@@ -10,6 +10,8 @@ from engine.figures.marks import Values
 
 FEWEST_VALUES = 5
 _GAP = 1.7  # a wild value is at least this many times as far from the median as any tame one
+_STEADY = 0.1  # an sd / mean so low that a value `_SLIP` times too large or small is a slip, whatever the tail
+_SLIP = 5
 _MOST_WILD = 100
 _MOST_SPACINGS = 30
 
@@ -38,11 +40,12 @@ def _chance(tame: Values, far: Values) -> float:
     """
     nearest = float(far.min())
     plain = SampleMoments.of(tame)
-    if np.count_nonzero((tame > plain.low) & (tame < plain.high)) == 0:  # two levels show no tail at all
-        sizes = sorted((abs(plain.mean), abs(nearest)))
-        slipped = plain.high - plain.low < abs(plain.mean) / 8 and sizes[1] > 5 * sizes[0]
-        return _beyond_normal(plain, nearest) if slipped else 1.0
     chance = _beyond_normal(plain, nearest)
+    smaller, larger = sorted((abs(plain.mean), abs(nearest)))
+    if plain.sd < _STEADY * abs(plain.mean) and larger > _SLIP * smaller:
+        return chance
+    if np.count_nonzero((tame > plain.low) & (tame < plain.high)) == 0:  # two levels show no tail at all
+        return 1.0
     shape = plain
     if plain.low > 0 or plain.skew > 0.5:
         origin = 0.0 if plain.low > 0 else plain.low - plain.sd / 4

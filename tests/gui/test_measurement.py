@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 from scipy import stats
 
 from engine.inputs.entries import ObservationsInput
@@ -60,3 +60,14 @@ def test_a_value_is_tested_with_no_prior(open_window):
     user.tab("Evidence")
     user.type("Test whether the average is exactly", "9.9")
     user.until(lambda: "evidence against exactly 9.9 is decisive" in user.page.caption)
+
+
+def test_a_wild_value_is_named_and_can_be_counted_after_all(open_window):
+    values = [*PARTS["value"], 100.2]
+    user = open_window(measured({"value": values}))
+    assert user.belief("mean").median == pytest.approx(10, abs=0.05)
+    user.click("Details of the checks")
+    (dialog,) = user.visible(QDialog)
+    assert "row 13 (100.2)" in user.texts(dialog)
+    user.click("Allow for outliers")
+    assert user.belief("mean").median > 15

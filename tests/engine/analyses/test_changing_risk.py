@@ -67,6 +67,16 @@ def test_waits_that_are_no_weibull_keep_their_own_mean(sigma):
     assert belief(found).sd == pytest.approx(stats.sem(times), rel=0.02)
 
 
+def test_an_unseen_tail_widens_the_mean_of_waits_that_are_no_weibull():
+    rng = np.random.default_rng(0)
+    lives, ends = rng.lognormal(4, 1, (10, 2000)), rng.uniform(0, 400, (10, 2000))
+    found = (
+        finding("waiting", options=BY_TIME, time=np.minimum(life, end), event=1 * (life < end))
+        for life, end in zip(lives, ends, strict=True)
+    )
+    assert sum(not 0.025 < belief(each).cdf(math.exp(4.5)) < 0.975 for each in found) <= 2
+
+
 def test_a_steady_risk_keeps_its_closed_form():
     times = np.random.default_rng(0).exponential(5, 80)
     found = finding("waiting", options=BY_TIME, time=times)
