@@ -17,6 +17,7 @@ ODDS_NEEDED = 10.0
 LUCK_ALLOWED = 1 / (1 + ODDS_NEEDED)
 _LOG_SURE = 40.0  # beyond the reach of a table of scores
 _NARROWEST = 0.25  # of the standard error: no prior is narrower, or weak data could not speak against an effect
+_ONE_SD_TAIL = 0.1587
 _LEVELS = (np.arange(400) + 0.5) / 400
 _SCORES = special.ndtri((np.arange(48) + 0.5) / 48)
 
@@ -45,7 +46,9 @@ def log_odds_of_estimates(estimates: Array, errors: Array, scale: float) -> Arra
 
 def _log_odds(values: Array, at_zero: float, scale: float) -> float:
     """`values` are evenly spread over the belief, whose density at 0 is `at_zero`."""
-    error = float(np.ptp(np.quantile(values, [0.1587, 0.8413]))) / 2
+    values = np.sort(values)
+    tail = int(_ONE_SD_TAIL * len(values))
+    error = float(values[-1 - tail] - values[tail]) / 2
     scale = math.hypot(scale, _NARROWEST * error)
     if not (at_zero > 0 and scale > 0):
         return _LOG_SURE if np.median(values) else 0.0

@@ -40,7 +40,8 @@ def lead_in(runners: Runners, race: Race, higher_is_better: bool, scale: float) 
         gaps = np.abs(levels - levels[leader]) / np.hypot(errors, errors[leader])
         rivals = sorted(rivals, key=lambda place: gaps[place])[:_CLOSEST]
     log_odds, rival = min((runners.log_odds_apart(leader, place, scale), place) for place in rivals)
-    ahead = runners.chance_above(leader, rival) if higher_is_better else runners.chance_above(rival, leader)
+    pair = (leader, rival) if higher_is_better else (rival, leader)
+    ahead = float(race.p_best[leader]) if len(rivals) == 1 else runners.chance_above(*pair)
     return Lead(leader, rival, allowing_for(log_odds, len(race.order) / 2), ahead)
 
 

@@ -266,11 +266,12 @@ class Compared:
     @property
     def prior_tests(self) -> list[PriorTest]:
         stated = own_priors(rescaled(self.recipe), self.kind.priors, self.names)
+        labels = [capitalised(part.kind.label(self.recipe)) for part in self.problem.groups[0].parts]
         return [
             test
             for group, keys in zip(self.problem.groups, stated, strict=True)
-            for part in group.parts
-            for test in part.kind.prior_tests(part, f"{capitalised(part.kind.label(self.recipe))}, {group.name}", keys)
+            for part, label in zip(group.parts, labels, strict=True)
+            for test in part.kind.prior_tests(part, f"{label}, {group.name}", keys)
         ]
 
     @property

@@ -21,7 +21,7 @@ def further(found: Compared) -> Further | None:
 
     watched = str(found.key("difference", found.challenger))
     plan = Plan(sources, lambda values: by_name(found.derived(values)), watched, settled)
-    return Further(plan, found.kind.noun(found.recipe), "there is a winner, or either will do")
+    return Further(plan, found.kind.noun(found.recipe), "the test ends in a winner or a safe tie")
 
 
 def _sources(found: Compared) -> list[Source]:

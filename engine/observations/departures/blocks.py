@@ -110,7 +110,8 @@ def _examine_pairs(grouped: Grouped, policy: Policy) -> Blocked | None:
         paired = units.evident or blocks.p_value < SIGNIFICANCE
         says = f"Rows with the same {name} in different groups are no more alike than any others."
         if paired:
-            says = f"The same {name} is in more than one group, {blocks.shared.sum():,} times out of {len(blocks):,}."
+            crossed = "all" if blocks.shared.all() else f"{blocks.shared.sum():,}"
+            says = f"Of the {len(blocks):,} labels under {name}, {crossed} are in more than one group."
         remedy = f"the groups were compared within each {name}, as in a paired t test"
         picture = partial(blocks_picture, grouped.kind, blocks, grouped.names, units.name)
         seen = Seen.YES if paired else Seen.NO
