@@ -37,9 +37,15 @@ def ratio_p_value(ratio: float, variance: float) -> float:
     return float(special.chdtrc(2 / variance, 2 / variance * ratio)) if variance > 0 else 1.0
 
 
+def allowances(freedoms: Array, level: float = 0.975) -> Array:
+    """What variances that were themselves estimated are multiplied by, for a normal quantile to be Student's."""
+    distinct, places = np.unique(np.maximum(freedoms, 1), return_inverse=True)
+    factors: Array = (special.stdtrit(distinct, level) / special.ndtri(level)) ** 2
+    return factors[places]
+
+
 def allowance(freedom: float) -> float:
-    """What a variance that was itself estimated is multiplied by, for a normal 95% interval to be Student's."""
-    return float(special.stdtrit(max(freedom, 1), 0.975) / _Z) ** 2
+    return float(allowances(np.array([freedom]))[0])
 
 
 def overdispersion_test(

@@ -16,18 +16,23 @@ _CLEARLY = 0.05  # the chance that some label seems more clustered than the rest
 _MOST_DENSE = 4  # possible cells for each row, up to which counting them all is quicker than sorting
 
 
-def cells_of(first: Codes, second: Codes, counts: Array) -> tuple[Codes, Codes, Array]:
-    """Each pair of codes that has any count, in order, with its total."""
+def paired_codes(first: Codes, second: Codes) -> tuple[Codes, Codes, Codes]:
+    """Each row's place among the pairs of codes that occur, in order, and the two codes of each pair."""
     width = int(second.max()) + 1
     keys = first.astype(np.int64) * width + second
     if keys.max() < _MOST_DENSE * len(keys):
-        totals = np.bincount(keys, counts)
-        present = np.arange(len(totals))
+        occurs = np.bincount(keys) > 0
+        present, places = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]
     else:
         present, places = np.unique(keys, return_inverse=True)
-        totals = np.bincount(places, counts)
-    seen = np.flatnonzero(totals)
-    return present[seen] // width, present[seen] % width, totals[seen].astype(float)
+    return places, present // width, present % width
+
+
+def cells_of(first: Codes, second: Codes, counts: Array) -> tuple[Codes, Codes, Array]:
+    """Each pair of codes that has any count, in order, with its total."""
+    places, first, second = paired_codes(first, second)
+    totals = np.bincount(places, counts).astype(float)
+    return first[totals > 0], second[totals > 0], totals[totals > 0]
 
 
 def _shares(labels: Codes, counts: Array) -> Array:

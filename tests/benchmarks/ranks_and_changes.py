@@ -24,6 +24,16 @@ def groups(kind, count, rng):
     return "ranking", {"group": names, **columns}, "counts" if kind == "counts" else "rate"
 
 
+def months(kind, count, rng):
+    """Ten dated rows for each group, so that every check runs."""
+    rows = np.arange(count)
+    columns = {"group": rows // 10, "date": (np.datetime64("2025-01-01") + 30 * (rows % 10)).astype(str)}
+    if kind == "grouped measurements":
+        return "ranking", {**columns, "value": rng.normal(20, 5, count).round(3)}, "measurement"
+    trials = rng.integers(100, 500, count)
+    return "ranking", {**columns, "successes": rng.binomial(trials, rng.beta(5, 95, count)), "trials": trials}, "rate"
+
+
 def series(kind, count, rng):
     level = np.where(np.arange(count) < 0.6 * count, 20.0, 20.0 if "no change" in kind else 21.0)
     if kind == "measurements":
@@ -53,6 +63,7 @@ def measure(make, kind, count, memory):
 def main():
     memory = "--memory" in sys.argv
     jobs = [(groups, kind, 10_000) for kind in ("rates", "rates, all alike", "counts")]
+    jobs += [(months, kind, 100_000) for kind in ("grouped noisy rates", "grouped measurements")]
     kinds = ("counts", "noisy counts", "noisy counts, no change", "measurements", "noisy rates")
     for make, kind, count in jobs + [(series, kind, 100_000) for kind in kinds]:
         measure(make, kind, 50, False)  # imports

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 from scipy import stats
 
 from engine.analyses.ranking.inputs import observations_input
@@ -40,10 +41,12 @@ def test_from_an_empty_ranking_to_a_finding(open_window):
     assert "Enter at least two groups" in user.error()
     type_cells(user.named(GRID), 0, 0, "small", "1", "10")
     assert 'only one group, "small"' in user.error()
-    type_cells(user.named(GRID), 1, 0, "large", "10", "100")
+    type_cells(user.named(GRID), 1, 0, "large", "12", "100")
     user.choose("Pooling", "Each on its own")
     assert user.finding().named_values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
-    assert user.headline == '"small" ranks first: its success rate could be as high as 36%.'
+    assert (
+        user.headline == 'No group clearly stands out. "small" ranks first: its success rate could be as high as 36%.'
+    )
     user.type("Rank by the percentile", "5")
     user.finding()
     assert shown(user) == ["large", "small"]
@@ -113,3 +116,19 @@ def test_a_table_of_hotels_is_ranked_by_name_in_its_own_words_with_every_column_
     assert user.finding().detail.startswith("Ranked 40 hotels")
     assert 'Tyne 39" ranks first: its complaint rate' in user.headline
     user.until(lambda: user.named("Table of results").horizontalScrollBar().maximum() == 0)
+
+
+def test_ratings_are_ranked_by_the_score_that_is_chosen(open_window):
+    user = open_window(example("restaurant-ratings"))
+    assert "It is surely above the typical restaurant" in user.finding().headline
+    user.choose("Judge by", "Share in the top two")
+    assert 0.8 < user.belief("mean[Little Saigon]").median < 1
+
+
+def test_measurements_are_pasted_and_ranked(open_window):
+    user = open_window(starter("ranking"))
+    user.choose("Each group has", "Measurements")
+    rows = [f"{name}\t{level + k}" for name, level in (("north", 10), ("south", 11), ("east", 30)) for k in range(4)]
+    QApplication.clipboard().setText("\n".join(rows))
+    user.click("Paste")
+    assert user.finding().headline.startswith('"east" ranks first: its average value')

@@ -20,7 +20,7 @@ from engine.formulas.tokens import tokenize
 from engine.inputs.entries import DATE, Entry, Layout, with_rows
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.role import Role
-from engine.observations.departures.many_labels import WHOLE_WEIGHT
+from engine.observations.departures.many_labels import FEW_LABELS
 from engine.observations.units import UNIT
 from engine.tables.labels import label_key
 from engine.tables.order import in_natural_order
@@ -83,7 +83,7 @@ class SharesPriorInput(Input):
 
     def default(self, recipe: Recipe) -> float | None:
         """The weight of each by default, or None where that is for the checks to settle."""
-        return 1 if len(category_names(recipe)) <= WHOLE_WEIGHT else None
+        return 1 if len(category_names(recipe)) <= FEW_LABELS else None
 
     def with_each(self, recipe: Recipe, each: float | str | None) -> Recipe:
         text = f"{each:.15g}" if isinstance(each, int | float) else each

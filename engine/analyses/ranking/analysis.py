@@ -6,11 +6,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from engine.analyses.ranking import inputs
+from engine.analyses.ranking import inputs, sentences
 from engine.analyses.ranking.fit import Estimates, RankingProblem
 from engine.analyses.ranking.inputs import KIND, ORDER, POOLING, QUANTILE, TOP, RankingWords
 from engine.analyses.ranking.sensitivity import sensitivity
-from engine.analyses.ranking.standings import Standings
+from engine.analyses.ranking.standings import Standings, surely_beyond
 from engine.analyses.ranking.table import RankingTable
 from engine.analyses.ranking.views import forest, shrinkage
 from engine.beliefs.belief import Belief
@@ -18,6 +18,7 @@ from engine.beliefs.deferred import Deferred
 from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
+from engine.contract.claims import Claim
 from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest, to_default
@@ -30,18 +31,23 @@ from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
 from engine.observations.kind import SUCCESS
+from engine.observations.ratings import RATING_SETTINGS
+from engine.observations.readings import SUMMARY_ROLES
 from engine.views.history import HISTORY, HistoryView
 from engine.views.sensitivity import SENSITIVITY
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import PERCENT, PLAIN, Unit
+from engine.wording.numbers import PLAIN, Unit
 
 _UNKNOWNS = {
     "rate": "each rate",
     "mean": "the typical rate",
+    "typical": "the typical level",
     "concentration": "how alike they are (concentration)",
     "shape": "how alike they are (shape)",
     "inverse_scale": "the inverse scale",
 }
+_PLACES = ("mean", "typical")  # the unknowns of pooling that are in the units of the groups
+_ROLES = ("group", "outcome", "successes", "trials", "count", "exposure", "value", "repeats", "date", "unit")
 _FOLLOWED = 4  # groups in the history
 
 
@@ -49,13 +55,13 @@ class Ranking(Analysis[RankingProblem, Estimates]):
     title = "Ranking"
     question = "Who needs attention first?"
     icon = "sort-descending"
-    roles = ("group", "outcome", "successes", "trials", "count", "exposure", "date")
+    roles = (*_ROLES, *SUMMARY_ROLES)
     priors = tuple(_UNKNOWNS)
-    settings = (KIND, POOLING, QUANTILE, ORDER, TOP, SUCCESS)
+    settings = (KIND, POOLING, QUANTILE, ORDER, TOP, SUCCESS, *RATING_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         observations = [
-            SettingsInput([KIND]),
+            SettingsInput([KIND, *RATING_SETTINGS] if KIND.current(recipe) == "ratings" else [KIND]),
             inputs.observations_input(recipe),
             WordsInput(RankingWords.asked(recipe)),
         ]
@@ -63,16 +69,14 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             Card("Observations", observations),
             Card("Your question", [SettingsInput([QUANTILE, ORDER, TOP, POOLING, INTERVAL])]),
             *(
-                prior_card(f"Prior: {_UNKNOWNS[each.key].partition(' (')[0]}", each)
+                prior_card(f"Prior: {_unknown_words(each.key, recipe).partition(' (')[0]}", each)
                 for each in inputs.prior_inputs(recipe)
             ),
             sampler_card(exact=True),
         ]
 
     def check(self, recipe: Recipe) -> RankingProblem:
-        inputs.refuse_unused_priors(recipe)
-        priors = {each.key: each.read(recipe) for each in inputs.prior_inputs(recipe)}
-        return RankingProblem(inputs.read_groups(recipe), priors)
+        return inputs.read_problem(recipe)
 
     def fit(self, problem: RankingProblem) -> Estimates:
         return problem.estimate()
@@ -86,8 +90,9 @@ class Ranking(Analysis[RankingProblem, Estimates]):
         run = fit.sampling
         words = RankingWords.of(with_column_words(recipe))
         standings = Standings(
-            groups,
+            problem,
             found.rates,
+            surely_beyond(groups, found.rates),
             words,
             QUANTILE.read(recipe),
             ORDER.read(recipe) == "lowest",
@@ -95,7 +100,7 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             INTERVAL.read(recipe),
             int(SEED.read(recipe)),
         )
-        rates = {Key("rate", (name,)): standings.quantity(group) for group, name in enumerate(groups.names)}
+        rates = {Key(problem.unknown, (name,)): standings.quantity(group) for group, name in enumerate(groups.names)}
         pooled = found.pooling is not None
         joint = partial(problem.joint_draws, found) if pooled else None
         posterior = Posterior(_pooling_quantities(problem, found) | rates, joint).with_draws(run)
@@ -103,33 +108,41 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             beliefs = [posterior.marginals[key].belief for key in rates]
             draws = np.column_stack([run.draws(str(key)).ravel() for key in rates])
             standings = replace(standings, rates=ListedRates(beliefs, np.arange(len(rates)), draws))
-        likelihood = f"{words.kind.distributions[0]} likelihood"
+        likelihood = problem.ranked.likelihood_words()
         return Finding(
-            headline=standings.headline(),
-            detail=standings.detail(),
-            key_figures=standings.key_figures(),
+            headline=sentences.headline(standings),
+            detail=sentences.detail(standings),
+            key_figures=sentences.key_figures(standings),
+            claims=[Claim("stands_out", (groups.names[group],)) for group in np.flatnonzero(standings.sides).tolist()],
+            checks=problem.checks,
             views=_views(recipe, problem, found, standings),
             posterior=posterior,
-            prior_tests=[_prior_test(problem, found, key, words.kind.unit) for key in recipe.priors],
+            prior_tests=[_prior_test(problem, found, key, words.unit) for key in recipe.priors],
             values=partial(_values, standings),
-            model=f"{likelihood}, with the rates drawn from one {groups.family.name}" if pooled else likelihood,
-            priors=listed([f"{prior.text(4)} on {_UNKNOWNS[key]}" for key, prior in problem.priors.items()]),
-            data=f"{words.outcome.counted(groups.events.sum())} in {words.size.counted(groups.sizes.sum(), 12)} "
-            f"across {words.group.counted(len(groups.names))}",
+            model=f"{likelihood}, with the {problem.ranked.noun}s drawn from one {groups.family.name}"
+            if pooled
+            else likelihood,
+            priors=listed(
+                [f"{prior.text(4)} on {_unknown_words(key, recipe)}" for key, prior in problem.priors.items()]
+            ),
+            data=f"{problem.ranked.data_words(recipe, problem.seen)} across {words.group.counted(len(groups.names))}",
             method=found.method,
-            rows_used=len(groups.codes),
+            rows_used=len(groups.cells.groups),
             rows_skipped=groups.observed.rows.skipped,
         )
+
+
+def _unknown_words(key: str, recipe: Recipe) -> str:
+    return _UNKNOWNS[key] if inputs.pooled(recipe) else f"each {inputs.kind_of(recipe).noun}"
 
 
 def _pooling_quantities(problem: RankingProblem, found: Estimates) -> dict[Key, Quantity]:
     if (pooling := found.pooling) is None:
         return {}
     beliefs: list[Belief] = [Deferred(lambda: pooling.place), pooling.agreement]
+    unit = problem.groups.kind.unit
     return {
-        Key(key): Quantity(
-            capitalised(_UNKNOWNS[key].removeprefix("the ")), belief, PERCENT if key == "mean" else PLAIN
-        )
+        Key(key): Quantity(capitalised(_UNKNOWNS[key].removeprefix("the ")), belief, unit if key in _PLACES else PLAIN)
         for key, belief in zip(problem.priors, beliefs, strict=True)
     }
 
@@ -137,11 +150,10 @@ def _pooling_quantities(problem: RankingProblem, found: Estimates) -> dict[Key, 
 def _prior_test(problem: RankingProblem, found: Estimates, key: str, unit: Unit) -> PriorTest:
     prior = problem.priors[key]
     if found.pooling is None:
-        return PriorTest("Each rate", prior, problem.surprise(), to_default(key), unit)
+        return PriorTest(f"Each {problem.ranked.noun}", prior, problem.surprise(), to_default(key), unit)
     label, belief, unit = _pooling_quantities(problem, found)[Key(key)]
-    if key == "mean":
-        belief = found.pooling.population.typical_rate  # this runs on every drag
-    surprise = conflict.from_posterior(prior, belief.quantile(conflict.LEVELS))
+    quantiles = found.pooling.population.typical_quantiles if key in _PLACES else belief.quantile  # on every drag
+    surprise = conflict.from_posterior(prior, quantiles(conflict.LEVELS))
     return PriorTest(label, prior, surprise, to_default(key), unit)
 
 
@@ -168,7 +180,7 @@ def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings:
         View("Forest", partial(forest, standings)),
         View("Shrinkage", partial(shrinkage, standings)),
     ]
-    if len(groups.codes) > len(groups.names):  # with one row a group, nothing has a history
+    if len(groups.cells.groups) > len(groups.names):  # with one row a group, nothing has a history
         views.append(View(HISTORY, _history(problem, standings).page))
     return [*views, View(SENSITIVITY, lambda _: alternatives())]
 
@@ -177,14 +189,16 @@ def _history(problem: RankingProblem, standings: Standings) -> HistoryView:
     groups = problem.groups
     timeline = cache(lambda: groups.observed.timeline)
 
+    leaders = standings.order[:_FOLLOWED].tolist()
+
     def beliefs(rows: int) -> list[Quantity]:
         if not rows:
             return []
         rates = problem.estimate(timeline().order[:rows]).rates
-        leaders = standings.order[:_FOLLOWED].tolist()
         return [standings.quantity(group)._replace(belief=rates.belief(group)) for group in leaders]
 
-    return HistoryView(timeline, beliefs, standings.interval, capitalised(standings.words.rate), most=16)
+    label = capitalised(standings.words.rate)
+    return HistoryView(timeline, beliefs, standings.interval, label, most=16, series=standings.colours(leaders))
 
 
 ANALYSIS = Ranking()

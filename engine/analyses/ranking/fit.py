@@ -1,20 +1,23 @@
-"""From groups and priors to a belief about every group's rate."""
+"""From groups and priors to a belief about every group's rate or average."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.ranking.inputs import RankedGroups
+from engine.analyses.ranking.kinds import Ranked
+from engine.beliefs.arrays import lazy
 from engine.beliefs.families import Distribution
 from engine.checks import conflict
+from engine.contract.assumptions import Check
 from engine.errors import InputError, blaming
-from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows
-from engine.exact.hierarchical.pooling import POOLINGS, PartialPooling, Population
+from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows, separate_rates
+from engine.exact.hierarchical.pooling import POOLINGS, PartialPooling
 from engine.exact.update import CLOSED_FORM, QUADRATURE, update
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
+from engine.observations.grouped import GroupedRows
 from engine.tables.table import Table
 
 _MOST_INTEGRATED = 2000  # groups with different data, under a prior that is not conjugate
@@ -28,69 +31,83 @@ class Estimates(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RankingProblem:
-    """`priors` holds the one prior of every rate, or else those of the pooling's place and agreement."""
+    """`seen` are the rows as they were read, and `groups` the same with the remedies applied.
 
-    groups: RankedGroups
+    `priors` holds the one prior of every group, or else those of the pooling's place and agreement.
+    """
+
+    ranked: Ranked
+    seen: GroupedRows
+    groups: GroupedRows
     priors: dict[str, Distribution]
+    checks: Sequence[Check] = ()
 
-    def estimate(self, rows: np.ndarray | slice = slice(None)) -> Estimates:
-        events, sizes = self.groups.totals(rows)
-        return self._separately(events, sizes) if "rate" in self.priors else self._pooled(events, sizes)
+    @property
+    def unknown(self) -> str:
+        return self.groups.kind.unknown
+
+    @lazy
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.groups.names)}
+
+    def estimate(self, rows: np.ndarray | None = None) -> Estimates:
+        events, sizes = self.groups.effective(rows)
+        return self._separately(events, sizes) if len(self.priors) == 1 else self._pooled(events, sizes)
 
     def _pooled(self, events: Values, sizes: Values) -> Estimates:
         (key, place), (_, agreement) = self.priors.items()
-        if not (events.any() or place.proper):
+        family = self.groups.family
+        if not (events.any() or place.proper or family.support[0] < 0):
             raise InputError(
                 "No group has had any event, so there is no typical rate to learn. Rank each on its own "
                 f'(pooling = "none"), or state a prior for "{key}".',
                 field="options.pooling",
             )
         with blaming(f"priors.{key}" if agreement.proper else f"priors.{list(self.priors)[1]}"):
-            pooling = POOLINGS[self.groups.family](events, sizes, place, agreement)
+            pooling = POOLINGS[family.standard](events, sizes, place, agreement, family)
             return Estimates(ConjugateRates(pooling.population, events, sizes), QUADRATURE, pooling)
 
     def _separately(self, events: Values, sizes: Values) -> Estimates:
-        prior, family = self.priors["rate"], self.groups.family
+        prior = self.priors[self.unknown]
+        family = self.groups.family
+        field = f"priors.{self.unknown}"
         if not (prior.proper or sizes.all()):
             name = self.groups.names[int(sizes.argmin())]
             message = f'"{name}" has no exposure, so its rate could be anything. Remove it, or state a plausible range.'
-            raise InputError(message, field="priors.rate")
-        if parameters := family.parameters(prior):
-            return Estimates(ConjugateRates(Population.known(family, *parameters), events, sizes), CLOSED_FORM)
+            raise InputError(message, field=field)
+        if rates := separate_rates(family, prior, events, sizes):
+            return Estimates(rates, CLOSED_FORM)
         events, sizes, places = distinct_rows(events, sizes)
         if len(events) > _MOST_INTEGRATED:
-            raise InputError(
-                f"With over {_MOST_INTEGRATED:,} different groups, the prior must be a "
-                f"{family.name}. Give it as a range or a guess.",
-                field="priors.rate",
-            )
-        likelihood = self.groups.kind.likelihood
-        with blaming("priors.rate"):
+            message = f"With over {_MOST_INTEGRATED:,} different groups, {self.ranked.simple_prior(family.name)}."
+            raise InputError(message, field=field)
+        likelihood = self.groups.likelihood
+        with blaming(field):
             updates = [update(prior, likelihood(*row)) for row in zip(events.tolist(), sizes.tolist(), strict=True)]
         return Estimates(ListedRates([each.posterior for each in updates], places), updates[0].method)
 
     def surprise(self) -> conflict.Surprise:
-        """At the one prior of every rate. Only the groups that lie furthest out on either side are worked out."""
-        prior, groups = self.priors["rate"], self.groups
+        """At the one prior of every group. Only the groups that lie furthest out on either side are worked out."""
+        prior = self.priors[self.unknown]
         if not prior.proper:
             return conflict.Surprise()
+        family = self.groups.family
+        events, sizes = self.groups.effective()
         low, middle, high = prior.quantile(conflict.LEVELS)
-        sds = np.sqrt(groups.sizes * middle + (groups.sizes * (high - low) / 2) ** 2)
-        scores = (groups.events - groups.sizes * middle) / np.maximum(sds, 1e-300)
+        variance = family.moments(*family.updated(0.0, 0.0, np.array(middle * 1e6), np.array(1e6)))[1] * 1e6
+        sds = np.sqrt(sizes * variance + (sizes * (high - low) / 2) ** 2)
+        scores = (events - sizes * middle) / np.maximum(sds, 1e-300)
         ends = {int(scores.argmin()), int(scores.argmax())}
-        likelihoods = [groups.kind.likelihood(float(groups.events[at]), float(groups.sizes[at])) for at in ends]
+        likelihoods = [self.groups.likelihood(float(events[at]), float(sizes[at])) for at in ends]
         found = conflict.worst([conflict.from_likelihood(prior, each) for each in likelihoods])
         return found._replace(tests=len(scores))
 
     def model(self) -> tuple[str, Table]:
         """The same in the model language, with a row for each group."""
-        groups = self.groups
-        lines = [f"{'rate[group]' if key == 'rate' else key} ~ {prior.text()}" for key, prior in self.priors.items()]
-        if "rate" not in self.priors:
-            lines.append(f"rate[group] ~ {POOLINGS[groups.family].text}")
-        totals = dict(zip(groups.kind.columns, (groups.events, groups.sizes), strict=True))
-        table = Table.from_columns({"group": groups.names, **totals})
-        return "\n".join([*lines, groups.kind.model_line("rate[group]")]), table
+        pooled = len(self.priors) > 1
+        priors = [f"{key if pooled else f'{key}[group]'} ~ {prior.text()}" for key, prior in self.priors.items()]
+        lines, columns = self.ranked.model(self.groups, pooled)
+        return "\n".join([*priors, *lines]), Table.from_columns({"group": self.groups.names, **columns})
 
     def joint_draws(
         self, found: Estimates, keys: Collection[Key], count: int, rng: np.random.Generator
@@ -98,7 +115,7 @@ class RankingProblem:
         assert found.pooling is not None and isinstance(found.rates, ConjugateRates)
         a, b = found.rates.population.draws(count, rng)
         rates = [key for key in keys if key.labels]
-        places = np.array([self.groups.places[key.labels[0]] for key in rates], np.intp)
+        places = np.array([self.places[key.labels[0]] for key in rates], np.intp)
         draws = dict(zip(rates, found.rates.draws_given(a, b, places, rng).T, strict=True))
         if len(rates) < len(keys):
             draws |= dict(zip(map(Key, self.priors), found.pooling.draws_like(a, b, rng), strict=True))

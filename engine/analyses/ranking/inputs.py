@@ -1,40 +1,26 @@
 """What a ranking asks for, and how its recipe is read."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from engine.beliefs.arrays import lazy
+from engine.analyses.ranking.fit import RankingProblem
+from engine.analyses.ranking.kinds import Ranked, grouped, ranked_kind
+from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Choice, Number
 from engine.errors import InputError
-from engine.exact.conjugate.components import RateComponents
-from engine.figures.marks import Values
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.kinds import KindChoice
-from engine.inputs.priors import PROPORTION, SPREAD, PriorInput
+from engine.inputs.priors import SPREAD, PriorInput
 from engine.inputs.role import Role
-from engine.observations.binomial import BINOMIAL
-from engine.observations.events import Events
-from engine.observations.observed import Observed
-from engine.observations.poisson import POISSON
+from engine.observations.departures.many_groups import checked_groups
+from engine.observations.grouped import GroupedRows
+from engine.observations.units import UNIT
 from engine.wording.nouns import Noun, capitalised, listed
 from engine.wording.numbers import PERCENT, WHOLE, Unit
-
-POOLING_PRIORS = {"rate": ("mean", "concentration"), "counts": ("inverse_scale", "shape")}
-# Both Pareto priors are flat in how far the groups' rates scatter (Gelman and others, Bayesian Data Analysis, 5.3).
-_SCALES = {
-    "mean": PROPORTION,
-    "concentration": SPREAD._replace(default="Pareto(0.5, 1)"),
-    "shape": SPREAD._replace(default="Pareto(0.5, 0.1)"),
-    "inverse_scale": SPREAD,
-}
 
 
 @dataclass(frozen=True)
@@ -45,11 +31,25 @@ class _PoolingChoice(Choice):
         return changed if pooled(changed) == pooled(recipe) else replace(changed, priors={})
 
 
-KIND = KindChoice(
+@dataclass(frozen=True)
+class _RankedChoice(KindChoice):
+    def write(self, recipe: Recipe, value: Any) -> Recipe:
+        """A column keeps its role only if the new kind has that role."""
+        changed = super().write(recipe, value)
+        roles = {role.key for layout in observations_input(changed).layouts for role in layout.roles}
+        return replace(changed, columns={role: name for role, name in changed.columns.items() if role in roles})
+
+
+KIND = _RankedChoice(
     "kind",
     "Each group has",
-    {"rate": "A share of trials", "counts": "A count of events"},
-    {"rate": ("successes", "trials"), "counts": ("count", "exposure")},
+    {"rate": "A share of trials", "counts": "A count of events", "measurement": "Measurements", "ratings": "Ratings"},
+    {
+        "rate": ("successes", "trials"),
+        "counts": ("count", "exposure"),
+        "measurement": ("value", "trials"),
+        "ratings": ("value", "trials"),
+    },
 )
 POOLING = _PoolingChoice(
     "pooling",
@@ -66,7 +66,7 @@ QUANTILE = Number(
     high=1,
     inclusive=False,
     refits=False,
-    tip="95% ranks by how high each rate could be, 5% by how high it surely is, and 50% by the best estimate.",
+    tip="95% ranks by how high each could be, 5% by how high it surely is, and 50% by the best estimate.",
 )
 ORDER = Choice("order", "First place goes to", {"highest": "The highest", "lowest": "The lowest"}, refits=False)
 TOP = Number(
@@ -80,29 +80,35 @@ TOP = Number(
 )
 
 
-_KINDS: dict[str, Events] = {"rate": BINOMIAL, "counts": POISSON}
 _GROUP = Word("group", "Ranked", "group")
 
 
+def kind_of(recipe: Recipe) -> Ranked:
+    return ranked_kind(KIND.current(recipe), recipe)
+
+
 class RankingWords(NamedTuple):
-    kind: Events
+    """`rate` is what each group has, such as "complaint rate" or "average wait", and `seen` what was seen of it."""
+
+    ranked: Ranked
     group: Noun
-    outcome: Noun
     size: Noun
     rate: str
+    seen: str
 
     @staticmethod
     def asked(recipe: Recipe) -> list[Word]:
-        return [_GROUP, *_KINDS[KIND.current(recipe)].words]
+        return [_GROUP, *kind_of(recipe).observations.words]
 
     @classmethod
     def of(cls, recipe: Recipe) -> "RankingWords":
-        kind = _KINDS[KIND.current(recipe)]
-        return cls(kind, recipe.noun(_GROUP.key, _GROUP.default), *kind.nouns(recipe), kind.rate_words(recipe))
+        ranked = kind_of(recipe)
+        group = recipe.noun(_GROUP.key, _GROUP.default)
+        return cls(ranked, group, ranked.size_noun(recipe), ranked.label(recipe), ranked.seen_words(recipe))
 
     @property
     def unit(self) -> Unit:
-        return self.kind.unit
+        return self.ranked.observations.unit
 
 
 def pooled(recipe: Recipe) -> bool:
@@ -111,19 +117,23 @@ def pooled(recipe: Recipe) -> bool:
 
 def prior_inputs(recipe: Recipe) -> list[PriorInput]:
     words = RankingWords.of(recipe)
-    if pooled(recipe):
-        keys, weight = POOLING_PRIORS[KIND.current(recipe)], f"How many {words.size.many} the typical rate is worth"
-        titles = {
-            "mean": "",
-            "concentration": f"{weight}. The more, the more alike.",
-            "inverse_scale": f"{weight}.",
-            "shape": "At 4, rates scatter by half their mean. At 100, by a tenth.",
-        }
-        return [PriorInput(key, _SCALES[key], words.size, titles[key], key.replace("_", " ")) for key in keys]
-    return [PriorInput("rate", words.kind.scale, words.size, short="rate")]
+    ranked = words.ranked
+    kind = ranked.observations
+    if not pooled(recipe):
+        return [PriorInput(kind.unknown, kind.scale, words.size, short=ranked.noun)]
+    # This prior is flat in how far the groups scatter (Gelman and others, Bayesian Data Analysis, 5.3).
+    agreement = SPREAD._replace(default=f"Pareto(0.5, {ranked.loosest})")
+    weight = f"How many {words.size.many} the typical {ranked.noun} is worth"
+    inputs = {
+        "concentration": (agreement, f"{weight}. The more, the more alike."),
+        "inverse_scale": (SPREAD, f"{weight}."),
+        "shape": (agreement, "At 4, rates scatter by half their mean. At 100, by a tenth."),
+    }
+    asked = {key: inputs.get(key, (kind.scale, "")) for key in ranked.pooling_priors}
+    return [PriorInput(key, scale, words.size, title, key.replace("_", " ")) for key, (scale, title) in asked.items()]
 
 
-def refuse_unused_priors(recipe: Recipe) -> None:
+def _refuse_unused_priors(recipe: Recipe) -> None:
     used = [each.key for each in prior_inputs(recipe)]
     for key in recipe.priors.keys() - used:
         setting = f'kind = "{KIND.read(recipe)}" and pooling = "{POOLING.read(recipe)}"'
@@ -134,70 +144,47 @@ def refuse_unused_priors(recipe: Recipe) -> None:
 
 def observations_input(recipe: Recipe) -> ObservationsInput:
     words = RankingWords.of(recipe)
+    kind = words.ranked.observations
     name = capitalised(words.group.one)
-    grid = Grid([GridColumn("group", name), *words.kind.typed(recipe)], row=words.group.one)
-    layouts = words.kind.layouts(recipe, [Role("group", name, ("text",))], [DATE])
-    return ObservationsInput([grid], layouts[::-1])  # totals are the usual form here
+    group = GridColumn("group", name)
+    grids = [Grid([group, *kind.typed(recipe)], row=words.ranked.row_noun or words.group.one)]
+    if summaries := kind.summarised(recipe):
+        grids = [replace(grids[0], title="Values"), Grid([group, *summaries], words.group.one, "Summaries")]
+    layouts = kind.layouts(recipe, [Role("group", name, ("text",))], [DATE, UNIT])
+    return ObservationsInput(grids, layouts if words.ranked.row_noun else layouts[::-1])
 
 
-@dataclass(frozen=True, eq=False)
-class RankedGroups:
-    """`codes` holds each used row's place among `names`."""
-
-    kind: Events
-    observed: Observed
-    codes: NDArray[np.intp]
-    names: list[str]
-
-    @property
-    def family(self) -> RateComponents:
-        return self.kind.family
-
-    def totals(self, rows: NDArray[np.intp] | slice) -> tuple[Values, Values]:
-        def summed(each: Values) -> Values:
-            return np.bincount(self.codes[rows], each[rows], len(self.names)).astype(float)
-
-        return summed(self.observed.values), summed(self.observed.sizes)
-
-    @lazy
-    def events(self) -> Values:
-        return self.totals(slice(None))[0]
-
-    @lazy
-    def sizes(self) -> Values:
-        return self.totals(slice(None))[1]
-
-    @lazy
-    def overall(self) -> float:
-        return float(self.events.sum() / self.sizes.sum())
-
-    @lazy
-    def places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
-
-
-def read_groups(recipe: Recipe) -> RankedGroups:
-    words, roles = RankingWords.of(recipe), Roles.of(recipe)
+def _read_groups(recipe: Recipe) -> GroupedRows:
+    words = RankingWords.of(recipe)
+    roles = Roles.of(recipe)
     if roles is None:
         message = f"There is nothing to rank yet. Enter at least two {words.group.many}, or choose a table."
         raise InputError(message, field="table")
-    events = observations_input(recipe).layout(recipe).roles[1].key
-    for key, other in _KINDS.items():
-        if other is not words.kind and not roles.has(events) and roles.has(other.columns[0]):
-            message = f'These data have "{other.columns[0]}" and no "{events}". Choose kind = "{key}".'
-            raise InputError(message, field=KIND.field)
-    groups = _grouped(words.kind, words.kind.observe(recipe))
+    needed = observations_input(recipe).layout(recipe).roles[1].key
+    for key, (other, _) in KIND.roles.items():
+        if other != KIND.roles[KIND.current(recipe)][0] and not roles.has(needed) and roles.has(other):
+            raise InputError(f'These data have "{other}" and no "{needed}". Choose kind = "{key}".', field=KIND.field)
+    groups = grouped(words.ranked, words.ranked.observations.observe(recipe))
     if len(groups.names) < 2:
         found = f'only one {words.group.one}, "{groups.names[0]}"' if groups.names else "no complete row"
         message = (
             f"A ranking needs at least two {words.group.many}, and there is {found}. Add more, or check the columns."
         )
         raise InputError(message, field="columns.group")
-    if not groups.sizes.any():
+    if not groups.totals[1].any():
         raise InputError(f"No {words.group.one} has any {words.size.many} yet. Enter some.", field="table")
     return groups
 
 
-@lru_cache(maxsize=4)
-def _grouped(kind: Events, observed: Observed) -> RankedGroups:
-    return RankedGroups(kind, *observed.labelled("group"))
+def read_problem(recipe: Recipe) -> RankingProblem:
+    _refuse_unused_priors(recipe)
+    priors = {each.key: each.read(recipe) for each in prior_inputs(recipe)}
+    ranked = kind_of(recipe)
+    policy = Policy.of(recipe)
+    seen = _read_groups(recipe)
+    groups, checks = checked_groups(seen, policy, ranked.examinations)
+    priors = ranked.suited(priors, recipe.priors.keys(), groups)
+    if not (pooled(recipe) or recipe.priors) and (rare := ranked.rare_events(groups)):
+        checks = [*checks, replace(rare.check, allowed=policy.allows(rare.check))]
+        priors = {"rate": rare.prior} if checks[-1].allowed else priors
+    return RankingProblem(ranked, seen, groups, priors, checks)

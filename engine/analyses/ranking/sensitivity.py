@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analyses.ranking.fit import Estimates, RankingProblem
-from engine.analyses.ranking.inputs import POOLING, pooled, prior_inputs
+from engine.analyses.ranking.fit import Estimates
+from engine.analyses.ranking.inputs import POOLING, pooled, read_problem
 from engine.analyses.ranking.standings import Standings, ranks_of
 from engine.contract.finding import Page
 from engine.contract.recipe import Recipe
@@ -29,7 +29,8 @@ _MOST_EVEN = 20  # places on an evenly spaced axis
 
 def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Heading, Values]:
     """The scores under each."""
-    groups = s.groups
+    family = s.problem.groups.family
+    events, sizes = s.problem.groups.effective()
     scores = {}
     others = {
         Heading("No pooling" if pooled(recipe) else "Pooled"): POOLING.write(
@@ -40,19 +41,19 @@ def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Headin
         others[Heading("Default prior")] = replace(recipe, priors={})
     for heading, other in others.items():
         with suppress(InputError):
-            problem = RankingProblem(groups, {each.key: each.read(other) for each in prior_inputs(other)})
+            problem = read_problem(other)
             scores[heading._replace(tip="With the default priors.")] = problem.estimate().rates.quantiles(s.quantile)
-    typical = groups.family.pooled_rate(groups.events.sum(), groups.sizes.sum())
+    typical = family.pooled_rate(events.sum(), sizes.sum())
     strength = 0.0
     if found.pooling is not None:
         population = found.pooling.population
         typical = float(population.weights @ population.means)
         strength = float(np.exp(population.weights @ np.log(population.strengths)))
-    strength = strength or np.median(groups.sizes[groups.sizes > 0])
+    strength = strength or np.median(sizes[sizes > 0])
     for name, worth in (("Less alike", strength / _FACTOR), ("More alike", strength * _FACTOR)):
-        known = Population(groups.family, np.ones(1), np.array([typical]), np.zeros(1), np.array([worth]))
-        tip = f"A prior at the typical rate, worth {s.words.size.counted(float(worth), 2)}."
-        scores[Heading(name, tip)] = ConjugateRates(known, groups.events, groups.sizes).quantiles(s.quantile)
+        known = Population(family, np.ones(1), np.array([typical]), np.zeros(1), np.array([worth]))
+        tip = f"A prior at the typical {s.words.ranked.noun}, worth {s.words.size.counted(float(worth), 2)}."
+        scores[Heading(name, tip)] = ConjugateRates(known, events, sizes).quantiles(s.quantile)
     if s.quantile != 0.5:
         scores[Heading("By estimate", "Ranked by the median instead.")] = s.bounds[1]
     return scores
@@ -72,9 +73,9 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
         lines = np.log10(lines)
         y = Axis(lines.max() * 1.08, -0.2, "Rank", WHOLE, powers=True)
     marks: list[Mark] = []
-    for k, line in enumerate(lines):
-        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=k, label=shortened(names[k], 28)))
-        marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=k))
+    for k, (line, colour) in enumerate(zip(lines, s.colours(s.order[:_MOST_LINES].tolist()), strict=True)):
+        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=colour, label=shortened(names[k], 28)))
+        marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=colour))
     x = Axis(-0.5, len(across) - 0.5, categories=[heading.text for heading in headings])
     panel = Panel(x, y, marks)
     return Page(

@@ -5,20 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analyses.ranking.inputs import RankedGroups, RankingWords
+from engine.analyses.ranking.fit import RankingProblem
+from engine.analyses.ranking.inputs import RankingWords
 from engine.beliefs.arrays import lazy
-from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
 from engine.exact.hierarchical.group_rates import GroupRates
+from engine.exact.hierarchical.standing_out import ODDS
 from engine.figures.marks import Values
-from engine.wording.nouns import capitalised
+from engine.observations.grouped import GroupedRows
 from engine.wording.numbers import PERCENT, plain
 
-FEWEST_EXPECTED, FEWEST_SEEN = 3, 5
-FEW_TIP = (
-    f"At the overall rate, fewer than {FEWEST_EXPECTED} events would be expected in so little data, "
-    f"and fewer than {FEWEST_SEEN} were seen."
-)
+SIDE_MARKS = {1: " ↑", 0: "", -1: " ↓"}
+
+
+def surely_beyond(groups: GroupedRows, rates: GroupRates) -> NDArray[np.intp]:
+    """1 for a group that stands out above the typical one, −1 below, or else 0. The priors must not say otherwise."""
+    sides = groups.standouts.sides
+    if not sides.any():
+        return sides
+    below = rates.cdf(float(np.median(rates.quantiles(0.5))))
+    return np.where(np.where(sides > 0, below, 1 - below) < 1 / (1 + ODDS), sides, 0)
 
 
 def ranks_of(scores: Values, lowest: bool) -> NDArray[np.intp]:
@@ -34,14 +40,26 @@ def simulated_chance(probability: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    groups: RankedGroups
+    """`sides` says which groups stand out, as `surely_beyond` gives it."""
+
+    problem: RankingProblem
     rates: GroupRates
+    sides: NDArray[np.intp]
     words: RankingWords
     quantile: float
     lowest: bool
     top: int
     interval: float
     seed: int
+
+    @property
+    def groups(self) -> GroupedRows:
+        """As they were seen, before any remedy."""
+        return self.problem.seen
+
+    @property
+    def sizes(self) -> Values:
+        return self.groups.totals[1]
 
     @lazy
     def scores(self) -> Values:
@@ -58,7 +76,7 @@ class Standings:
     @lazy
     def raw(self) -> Values:
         with np.errstate(invalid="ignore"):
-            return self.groups.events / self.groups.sizes
+            return self.groups.totals[0] / self.sizes
 
     @lazy
     def raw_ranks(self) -> NDArray[np.intp]:
@@ -75,11 +93,34 @@ class Standings:
 
     @lazy
     def few(self) -> NDArray[np.bool_]:
-        """Too little data to tell. Of successes and failures, the rarer is the event."""
-        groups = self.groups
-        failures = groups.overall > groups.family.support[1] / 2
-        seen, rate = (groups.sizes - groups.events, 1 - groups.overall) if failures else (groups.events, groups.overall)
-        return (groups.sizes * rate < FEWEST_EXPECTED) & (seen < FEWEST_SEEN)
+        return self.words.ranked.few(self.groups)
+
+    @property
+    def leading_side(self) -> int:
+        return -1 if self.lowest else 1
+
+    def standing_out(self, side: int) -> NDArray[np.intp]:
+        """The groups on that side of the typical one, the surest first."""
+        groups = np.flatnonzero(self.sides == side)
+        return groups[np.argsort(-side * self.problem.groups.standouts.scores[groups], kind="stable")]
+
+    def footnotes(self, groups: NDArray[np.intp]) -> list[str]:
+        """For the marks beside these groups."""
+        notes = [
+            f"{SIDE_MARKS[side].strip()} Surely {where} the typical {self.words.group.one}."
+            for side, where in ((1, "above"), (-1, "below"))
+            if side in self.sides[groups]
+        ]
+        return [*notes, "* Too little data to tell."] if self.few[groups].any() else notes
+
+    def colours(self, groups: list[int]) -> list[int]:
+        roles = self.groups.observed.roles
+        assert roles is not None
+        return roles.order(roles.column("group")).colours([self.groups.names[group] for group in groups])
+
+    @property
+    def overall(self) -> str:
+        return self.words.ranked.overall_words(self.groups)
 
     def quantity(self, group: int) -> Quantity:
         return Quantity(self.groups.names[group], self.rates.belief(group), self.words.unit)
@@ -89,8 +130,7 @@ class Standings:
         return self.words.unit.estimate(value, (high - low) / 2)
 
     def seen(self, group: int) -> str:
-        joint = self.words.kind.joint.removeprefix("out ")
-        return f"{plain(self.groups.events[group], 15)} {joint} {plain(self.groups.sizes[group], 12)}"
+        return self.words.ranked.seen(self.groups.totals[0][group], self.sizes[group], self.words.size)
 
     @property
     def percentile(self) -> str:
@@ -105,38 +145,3 @@ class Standings:
     @property
     def interval_name(self) -> str:
         return f"{PERCENT.exact(self.interval)} interval"
-
-    def headline(self) -> str:
-        first, tied = int(self.order[0]), int((self.ranks == 1).sum())
-        score, name = self.write(first, self.scores[first]), f'"{self.groups.names[first]}"'
-        if self.quantile == 0.5:
-            claim = f"is about {score}"
-        elif (self.quantile > 0.5) != self.lowest:
-            claim = f"could be as {'low' if self.lowest else 'high'} as {score}"
-        else:
-            sure = "very likely" if abs(self.quantile - 0.5) >= 0.4 - 1e-12 else "probably"
-            claim = f"is {sure} at {'most' if self.lowest else 'least'} {score}"
-        place = "ranks first" if tied == 1 else f"ties for first with {self.words.group.counted(tied - 1)}"
-        return f"{name} {place}: its {self.words.rate} {claim}."
-
-    def detail(self) -> str:
-        first, raw_first, names = int(self.order[0]), int(self.raw_ranks.argmin()), self.groups.names
-        parts = [f"Ranked {self.words.group.counted(len(names))} by the {self.percentile} of the rate."]
-        if self.few[first]:
-            parts.append(f'"{names[first]}" has too little data to tell ({self.seen(first)}).')
-        if self.raw_ranks[first] > 1:
-            parts.append(f'By raw rate, "{names[raw_first]}" would be first, with {self.seen(raw_first)}.')
-        return " ".join([*parts, self.groups.observed.note]).strip()
-
-    def key_figures(self) -> list[KeyFigure]:
-        first, words = int(self.order[0]), self.words
-        tip = "The chance that its true rate, which no one can see, earns that place."
-        return [
-            KeyFigure(f"Chance it is truly {self.top_words}", simulated_chance(self.top_chances[first]), tip),
-            KeyFigure(f"All {words.group.many} together", words.unit.exact(self.groups.overall, 3), "The raw rate."),
-            KeyFigure(
-                f"{capitalised(words.group.many)} with too little data",
-                f"{int(self.few.sum()):,} of {len(self.few):,}",
-                FEW_TIP,
-            ),
-        ]

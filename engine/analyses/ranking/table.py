@@ -1,10 +1,11 @@
 """The Ranking tab: every group in a table, and the full belief about those that are selected."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.ranking.standings import FEW_TIP, Standings, simulated_chance
+from engine.analyses.ranking.standings import SIDE_MARKS, Standings, simulated_chance
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
@@ -31,19 +32,22 @@ class RankingTable:
         s = self.standings
         order = self.standings.order
         alphabetical = np.argsort(sorted(range(len(order)), key=lambda row: _natural(self._names[row])))
-        seen = (
-            f"{capitalised(s.words.outcome.many)} and {s.words.size.many}. * marks too little data to tell. {FEW_TIP}"
-        )
+        noun = s.words.ranked.noun
+        seen = f"{capitalised(s.words.seen)}. * marks too little data to tell. {s.words.ranked.few_tip}"
         columns = [
-            ("Rank", f"By the {s.percentile} of the rate.", s.ranks[order]),
+            ("Rank", f"By the {s.percentile} of the {noun}.", s.ranks[order]),
             (capitalised(s.words.group.one), "", alphabetical),
-            ("Score", f"The {s.percentile} of the belief about the rate.", s.scores[order]),
+            ("Score", f"The {s.percentile} of the belief about the {noun}.", s.scores[order]),
             ("Estimate", MEDIAN_TIP, s.bounds[1, order]),
             (s.interval_name, "It leaves out equal chances below and above.", (s.bounds[2] - s.bounds[0])[order]),
-            (f"Top {s.top:,}", f"The chance that its true rate is {s.top_words}, by simulation.", s.top_chances[order]),
-            ("Seen", seen, s.groups.sizes[order]),
-            ("Raw rate", "What was seen, with no allowance for luck.", s.raw[order]),
-            ("Raw rank", "The rank by raw rate.", s.raw_ranks[order]),
+            (
+                f"Top {s.top:,}",
+                f"The chance that its true {noun} is {s.top_words}, by simulation.",
+                s.top_chances[order],
+            ),
+            ("Seen", seen, s.sizes[order]),
+            (f"Raw {noun}", "What was seen, with no allowance for luck.", s.raw[order]),
+            ("Raw rank", f"The rank by raw {noun}.", s.raw_ranks[order]),
         ]
         return [
             Heading(text, tip, at not in (1, _INTERVAL_COLUMN), keys.astype(float))
@@ -55,13 +59,13 @@ class RankingTable:
         group = int(self.standings.order[row])
         low, middle, high = s.bounds[:, group].tolist()
         unit = s.words.unit
-        empty = not s.groups.sizes[group]
+        empty = not s.sizes[group]
         spread = (high - low) / 2
         return [
             f"{s.ranks[group]:,}",
             s.groups.names[group],
             unit.estimate(float(s.scores[group]), spread),
-            unit.estimate(middle, spread),
+            f"{SIDE_MARKS[s.sides[group]]} {unit.estimate(middle, spread)}".strip(),
             unit.region([(low, high)], spread),
             simulated_chance(s.top_chances[group]),
             f"* {s.seen(group)}" if s.few[group] else s.seen(group),
@@ -82,23 +86,23 @@ class RankingTable:
 
     def page(self, picks: Picks) -> Page:
         s = self.standings
-        selected = [name for name in picks.get(SELECTED, ()) if name in s.groups.places]
-        shown = [s.groups.places[name] for name in selected[:_MOST_CURVES]] or s.order[:_FIRST_CURVES].tolist()
+        selected = [name for name in picks.get(SELECTED, ()) if name in s.problem.places]
+        shown = [s.problem.places[name] for name in selected[:_MOST_CURVES]] or s.order[:_FIRST_CURVES].tolist()
         notes = [f"Showing the first {_MOST_CURVES} selected."] if len(selected) > _MOST_CURVES else []
-        if s.few.any():
-            notes.append("* Too little data to tell.")
+        notes += s.footnotes(s.order)
         hint = "" if selected else "Select rows to see their beliefs."
         sheet = Sheet(self._headings, self._rows, self._names, selected, self._intervals)
         return Page(_beliefs(s, shown), sheet, " ".join(notes), hint=hint)
 
 
-def _natural(name: str) -> tuple[bool, float, str]:
-    """Numbers sort by size, and before words."""
-    number = name.isascii() and name.isdigit()
-    return not number, float(name) if number else 0.0, name.casefold()
+def _natural(name: str) -> list[str | int]:
+    """Numbers sort by size, so that "Shop 9" comes before "Shop 10"."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def _beliefs(standings: Standings, groups: list[int]) -> Figure:
     summaries = [Summary(standings.quantity(group), standings.interval) for group in groups]
-    panel = overlay_panel(summaries, overlay_axis(summaries, capitalised(standings.words.rate), 0.005))
+    across = overlay_axis(summaries, capitalised(standings.words.rate), 0.005)
+    panel = overlay_panel(summaries, across, series=standings.colours(groups))
     return Figure([panel], f"The belief about the {standings.words.rate} of each {standings.words.group.one} shown.")

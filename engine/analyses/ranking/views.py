@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analyses.ranking.standings import Standings
+from engine.analyses.ranking.standings import SIDE_MARKS, Standings
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -19,13 +19,14 @@ def _row(s: Standings, group: int) -> ForestRow:
     few = bool(s.few[group])
     name = f"{s.groups.names[group]} *" if few else s.groups.names[group]
     low, middle, high = s.bounds[:, group].tolist()
-    row = ForestRow.between(name, low, middle, high, s.words.unit)
     note = f"Rank {s.ranks[group]:,}\nSeen: {s.seen(group)}"
+    name += SIDE_MARKS[s.sides[group]]
+    row = ForestRow.between(name, low, middle, high, s.words.unit)
     return row._replace(note=note, hollow=few, role=Role.PRIOR if few else Role.POSTERIOR)
 
 
 def _overall(s: Standings, vertical: bool) -> Rule:
-    label = f"Overall {s.words.unit.exact(s.groups.overall, 3)}"
+    label = f"Overall {s.overall}"
     return Rule("overall", s.groups.overall, vertical, role=Role.GUIDE, label=label)
 
 
@@ -38,14 +39,13 @@ def forest(s: Standings, picks: Picks) -> Page:
     scale = Forest(capitalised(s.words.rate), s.words.unit, references=[_overall(s, True)])
     panel = scale.panel([_row(s, group) for group in shown], [ticks], [*scores, s.groups.overall])
     description = f"Each {s.words.group.one}'s estimate and {s.interval_name}. The upright tick is its {s.percentile}."
-    footnote = " * Too little data to tell." if s.few[shown].any() else ""
-    return Page(Figure([panel], description), None, description + footnote, controls)
+    return Page(Figure([panel], description), None, " ".join([description, *s.footnotes(shown)]), controls)
 
 
 def shrinkage(s: Standings, _: Picks) -> Page:
-    by_size = np.argsort(s.groups.sizes, kind="stable")[np.count_nonzero(s.groups.sizes == 0) :]
+    by_size = np.argsort(s.sizes, kind="stable")[np.count_nonzero(s.sizes == 0) :]
     shown = by_size[np.unique(np.linspace(0, len(by_size) - 1, _MOST_DOTS).round().astype(int))]
-    sizes = np.log10(s.groups.sizes[shown])
+    sizes = np.log10(s.sizes[shown])
     raw = s.raw[shown]
     estimates = s.bounds[1, shown]
     dot = 8 if len(shown) < 60 else 5
@@ -69,7 +69,8 @@ def shrinkage(s: Standings, _: Picks) -> Page:
         row = _row(s, int(shown[np.hypot((sizes - across) / (x.high - x.low), rise).argmin()]))
         return f"{row.name}\n{row.numbers}\n{row.note}"
 
-    caption = "Each raw rate (ring) and the estimate that it becomes (dot). The fewer the data, the further it moves."
+    caption = f"Each raw {s.words.ranked.noun} (ring) and the estimate that it becomes (dot). "
+    caption += "The fewer the data, the further it moves."
     figure = Figure([Panel(x, y, marks, readout=read)], caption)
     if len(shown) < len(by_size):
         caption += f" Showing {len(shown):,} of {s.words.group.counted(len(by_size))}."

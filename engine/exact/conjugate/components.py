@@ -41,6 +41,23 @@ class RateComponents(Components):
     """The conjugate family of a rate, of which `events` were seen in `sizes` trials or units of exposure."""
 
     name: str
+    flat: tuple[float, float]  # the parameters of a flat prior
+    origin = 0.0
+    width = 1.0
+
+    @property
+    def standard(self) -> "RateComponents":
+        """This family with an origin of 0 and a width of 1."""
+        return self
+
+    def standardised(self, x: Array) -> Array:
+        return (x - self.origin) / self.width
+
+    def rescaled(self, x: Array) -> Array:
+        return self.origin + self.width * x
+
+    def standard_events(self, events: Array, sizes: Array) -> Array:
+        return events
 
     @abstractmethod
     def distribution(self, a: float, b: float) -> Distribution: ...
@@ -81,6 +98,7 @@ class RateComponents(Components):
 class _Betas(RateComponents):
     name = "Beta"
     support = (0.0, 1.0)
+    flat = (1.0, 1.0)
 
     def distribution(self, a: float, b: float) -> Distribution:
         return Beta(a, b)
@@ -129,6 +147,7 @@ class _Betas(RateComponents):
 class _Gammas(RateComponents):
     name = "Gamma"
     support = (0.0, math.inf)
+    flat = (1.0, 0.0)
 
     def distribution(self, a: float, b: float) -> Distribution:
         return Gamma(a, b) if b else truncate(Flat(), 0.0)
@@ -197,6 +216,7 @@ class _Normals(Components):
 
 
 BETAS, GAMMAS, NORMALS = _Betas(), _Gammas(), _Normals()
+POSITIVE_MEANS = _Gammas()  # the same distributions, for means of skewed values, which are pooled in other terms
 
 
 def pooled_moments(weights: Array, means: Array, variances: Array) -> Pair:

@@ -15,7 +15,7 @@ _WIDEST_SPLIT = 9.0  # the logit of the left tail's share of both tails, beyond 
 
 @dataclass(frozen=True, eq=False)
 class Mixtures:
-    """Each row of `a` and `b` is one mixture. All have the same `weights`."""
+    """Each row of `a` and `b` is one mixture. `weights` are the same for all, or else have a row for each."""
 
     family: RateComponents
     a: Array
@@ -23,7 +23,12 @@ class Mixtures:
     weights: Array
 
     def take(self, rows: NDArray[np.intp]) -> "Mixtures":
-        return Mixtures(self.family, self.a[rows], self.b[rows], self.weights)
+        weights = self.weights if self.weights.ndim == 1 else self.weights[rows]
+        return Mixtures(self.family, self.a[rows], self.b[rows], weights)
+
+    def _weighed(self, parts: Array) -> Array:
+        sums: Array = parts @ self.weights if self.weights.ndim == 1 else (parts * self.weights).sum(axis=1)
+        return sums
 
     @lazy
     def moments(self) -> Pair:
@@ -34,16 +39,16 @@ class Mixtures:
         return self.family.log_area(self.a, self.b)
 
     def cdf(self, x: Array) -> Array:
-        return self.family.cdf(self.a, self.b, x[:, None]) @ self.weights
+        return self._weighed(self.family.cdf(self.a, self.b, x[:, None]))
 
     def density(self, x: Array) -> Array:
-        return np.exp(self.family.log_kernel(self.a, self.b, x[:, None]) - self._log_areas) @ self.weights
+        return self._weighed(np.exp(self.family.log_kernel(self.a, self.b, x[:, None]) - self._log_areas))
 
     @np.errstate(all="ignore")
     def quantile(self, p: Array) -> Array:
         """Newton's method on the log of the nearer tail, from the single part that has the mixture's moments."""
         family = self.family
-        if len(self.weights) == 1:
+        if self.a.shape[1] == 1:
             return family.quantile(self.a[:, 0], self.b[:, 0], p)
         mean, variance = self.moments
         close = 1e-3 * np.minimum(np.sqrt(variance) / family.unit_variance(mean), 1)

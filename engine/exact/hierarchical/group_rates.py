@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief, Moments
-from engine.exact.conjugate.components import BETAS
+from engine.beliefs.mixture import Blend
+from engine.exact.conjugate.components import BETAS, RateComponents
 from engine.exact.conjugate.mixtures import Mixtures
 from engine.exact.hierarchical.pooling import Population
 
@@ -97,7 +99,8 @@ class ConjugateRates(GroupRates):
     """Groups from one population. Those with the same data share their work, which is done a block at a time."""
 
     def __init__(self, population: Population, events: Array, sizes: Array) -> None:
-        self.population, self.count = population, len(events)
+        self.population = population
+        self.count = len(events)
         self._events, self._sizes, self._places = distinct_rows(events, sizes)
         self._blocks = range(math.ceil(len(self._events) / _BLOCK))
         self._known: dict[Hashable, Any] = {}
@@ -148,6 +151,36 @@ class ConjugateRates(GroupRates):
         return family.draws(*family.updated(a[:, None], b[:, None], self._events[places], self._sizes[places]), rng)
 
 
+class _MixedRates(ConjugateRates):
+    """Independent groups, whose prior is the mixture that `population` holds. Each group weighs its parts anew."""
+
+    def mixtures(self, places: slice) -> Mixtures:
+        rates = super().mixtures(places)
+        family = rates.family
+        logs = np.log(rates.weights) + family.log_area(rates.a, rates.b) - family.log_area(*self.population.parameters)
+        # A Normal's kernel leaves out a constant that depends on its parameters. The others' do not.
+        at = family.moments(rates.a, rates.b)[0][:, :1]
+        logs += family.log_kernel(*self.population.parameters, at) - family.log_kernel(rates.a, rates.b, at)
+        return Mixtures(family, rates.a, rates.b, special.softmax(logs, axis=1))
+
+    def draws(self, groups: Groups, count: int, rng: np.random.Generator) -> Array:
+        rates = self.mixtures(slice(None)).take(self._places[groups])
+        parts = (rng.random((count, len(groups), 1)) > rates.weights.cumsum(axis=1)[:, :-1]).sum(axis=2)
+        columns = np.arange(len(groups))
+        return rates.family.draws(rates.a[columns, parts], rates.b[columns, parts], rng)
+
+
+def separate_rates(family: RateComponents, prior: Belief, events: Array, sizes: Array) -> ConjugateRates | None:
+    """Of groups that each have this prior. None unless it is of the family, or a mixture of such."""
+    parts, weights = (prior.parts, prior.weights) if isinstance(prior, Blend) else ([prior], [1.0])
+    parameters = [each for part in parts if (each := family.parameters(part))]
+    if len(parameters) < len(parts):
+        return None
+    a, b = np.array(parameters).T
+    population = Population.known(family, a, b, np.array(weights))
+    return (ConjugateRates if len(parts) == 1 else _MixedRates)(population, events, sizes)
+
+
 class _GroupBelief(Belief):
     """One group's mixture. The usual summaries come from its block, since reports ask for them of every group."""
 
@@ -171,12 +204,13 @@ class _GroupBelief(Belief):
 
     def hdi(self, mass: float) -> list[Interval]:
         mean, sd = self.mean or 0.0, self.sd or 0.0
-        if self._rates.population.family is BETAS and max(BETAS.matching(np.array(mean), np.array(sd**2))) < 1.001:
+        family = self._rates.population.family
+        if family.standard is BETAS and max(family.matching(np.array(mean), np.array(sd**2))) < 1.001:
             return super().hdi(mass)  # flat, or highest at both ends
         return [self._rates.shortest_at(self._place, mass)]
 
     def draws(self, n: int, rng: np.random.Generator) -> Array:
-        part = rng.choice(len(self._own.weights), n, p=self._own.weights)
+        part = rng.choice(self._own.weights.size, n, p=self._own.weights.ravel())
         return self._own.family.draws(self._own.a[0, part], self._own.b[0, part], rng)
 
     def _moments(self) -> Moments:

@@ -1,4 +1,4 @@
-"""Partial pooling: groups whose rates come from one Beta or Gamma, itself unknown. Its two unknowns are integrated out.
+"""Partial pooling: groups whose rates come from one Beta, Gamma or Normal, whose two unknowns are integrated out.
 
 The `agreement` is the Beta's concentration or the Gamma's shape. The `place` is the Beta's mean or the Gamma's inverse
 scale. Given both, every group's rate is conjugate, so its belief is a mixture over a few well-chosen points.
@@ -9,15 +9,18 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid, NoAreaError
-from engine.exact.conjugate.components import BETAS, GAMMAS, Pair, RateComponents, pooled_moments
+from engine.exact.conjugate.components import BETAS, GAMMAS, POSITIVE_MEANS, Pair, RateComponents, pooled_moments
 from engine.exact.conjugate.mixtures import Mixtures
-from engine.exact.overdispersion.densities import log_joint
+from engine.exact.conjugate.rescaled import MEANS
+from engine.exact.overdispersion.densities import LogJoint, log_joint
 from engine.exact.quadrature.expectations import NESTED_TOLERANCE, log_expectations, terms
 from engine.exact.quadrature.rules import gauss_rule
+from engine.exact.quadrature.sums import RowSum
 from engine.exact.update import no_posterior
 
 _LADDER = np.array([-12.0, -4, 0, 4, 12])
@@ -36,29 +39,33 @@ class Population:
     strengths: Array  # how many trials, or how much exposure, the population is worth to each group
 
     @classmethod
-    def known(cls, family: RateComponents, a: float, b: float) -> "Population":
-        """One prior for every group. A Gamma's `b` may be 0."""
-        strength = max(a / family.support[1] + b, 1e-200)
-        return cls(family, np.ones(1), np.array([a / strength]), np.zeros(1), np.array([strength]))
+    def known(cls, family: RateComponents, a: ArrayLike, b: ArrayLike, weights: ArrayLike = 1.0) -> "Population":
+        """One prior for every group, which may be a mixture. Unless it is a Beta, `b` may be 0."""
+        first, second, shares = (np.array(each, float, ndmin=1) for each in (a, b, weights))
+        strengths = np.maximum(first / family.standard.support[1] + second, 1e-200)
+        return cls(family, shares, family.rescaled(first / strengths), np.zeros(len(shares)), strengths)
 
     def _parameters(self, means: Array, strengths: Array) -> Pair:
         return self.family.updated(0.0, 0.0, means * strengths, strengths)
 
+    @lazy
+    def parameters(self) -> Pair:
+        return self._parameters(self.means, self.strengths)
+
     def rates(self, events: Array, sizes: Array) -> Mixtures:
         family, sizes = self.family, sizes[:, None]
-        a, b = family.updated(*self._parameters(self.means, self.strengths), events[:, None], sizes)
+        a, b = family.updated(*self.parameters, events[:, None], sizes)
         if self.doubts.any():
             mean, variance = family.moments(a, b)
             total = self.strengths + sizes
-            added = (self.strengths / total) ** 2 * self.doubts * total / (total + 1 / family.support[1])
+            added = (self.strengths / total) ** 2 * self.doubts * total / (total + 1 / family.standard.support[1])
             a, b = family.matching(mean, variance + added)
         return Mixtures(family, a, b, self.weights)
 
-    @property
-    def typical_rate(self) -> Belief:
-        """Matched by its moments, which is far quicker than integrating for it."""
+    def typical_quantiles(self, levels: Array) -> Array:
+        """Of the typical rate, matched by its moments, which is far quicker than integrating for it."""
         mean, variance = pooled_moments(self.weights, self.means, self.doubts)
-        return self.family.distribution(*map(float, self.family.matching(np.array(mean), np.array(variance))))
+        return self.family.quantile(*self.family.matching(np.array(mean), np.array(variance)), levels)
 
     def draws(self, count: int, rng: np.random.Generator) -> Pair:
         """Parameters of the Beta or Gamma."""
@@ -66,7 +73,7 @@ class Population:
         means, unsure = self.means[point], self.doubts[point] > 0
         means[unsure] = self.family.draws(*self.family.matching(means[unsure], self.doubts[point][unsure]), rng)
         a, b = self._parameters(means, self.strengths[point])
-        return np.maximum(a, 1e-300), np.maximum(b, 1e-300)
+        return np.where(a == 0, 1e-300, a), np.maximum(b, 1e-300)
 
 
 class PartialPooling(ABC):
@@ -75,20 +82,35 @@ class PartialPooling(ABC):
     text: str  # the population in the model language
     _family: RateComponents
     _highest_level = math.inf
+    _loosest = -7.0  # the log of the lowest agreement that is scanned
 
-    def __init__(self, events: Array, sizes: Array, place_prior: Belief, agreement_prior: Belief) -> None:
+    def __init__(
+        self,
+        events: Array,
+        sizes: Array,
+        place_prior: Belief,
+        agreement_prior: Belief,
+        family: RateComponents | None = None,
+    ) -> None:
+        """`family` may move and stretch the class's own. The work is done on the standard scale."""
+        self._scaled = family or self._family
+        events = self._scaled.standard_events(events, sizes)
         self._place_prior = place_prior
         self._agreement_prior = agreement_prior
-        self._joint = log_joint(self._family, events, sizes)
+        self._joint = self._log_joint(events, sizes)
         self._groups = int(np.count_nonzero(sizes)) or 1
         total = float(sizes.sum()) or 1.0
         self._information = float(min(events.sum(), total * self._family.support[1] - events.sum())) + 1
         self._pooled = float(self._family.link(np.array(self._family.pooled_rate(events.sum(), total))))
         # Groups that agree this closely are as good as identical.
         self._closest = math.log(1e5 * self._whole_agreement(total))
-        scan = np.linspace(-7, self._closest, 150)
+        scan = np.linspace(self._loosest, self._closest, 150)
         logs = self._joint(self._pooled + np.linspace(-3, 3, 61)[:, None], scan)
-        self._log_best, self._likeliest = float(logs.max()), float(scan[logs.max(axis=0).argmax()])
+        self._log_best = float(logs.max())
+        self._likeliest = float(scan[logs.max(axis=0).argmax()])
+
+    def _log_joint(self, events: Array, sizes: Array) -> LogJoint:
+        return log_joint(self._family, events, sizes)
 
     @abstractmethod
     def _whole_agreement(self, total: float) -> float:
@@ -165,15 +187,16 @@ class PartialPooling(ABC):
             places, heights = found.x[found.rows == row].ravel(), found.logs[found.rows == row].ravel()
             weighty = heights > heights.max() - 30
             with np.errstate(divide="ignore"):
-                levels = np.clip(self._level(places[weighty], agreement), self._pooled - 200, self._pooled + 200)
+                levels = self._level(places[weighty], agreement)
             points.append(self._points(levels, np.exp(heights[weighty] - heights.max()), agreement, share))
         weights, means, doubts, strengths = np.concatenate(points, axis=1)
-        return Population(self._family, weights / weights.sum(), means, doubts, strengths)
+        family = self._scaled
+        return Population(family, weights / weights.sum(), family.rescaled(means), family.width**2 * doubts, strengths)
 
     def _points(self, levels: Array, masses: Array, agreement: float, share: float) -> Array:
         """For one agreement. Where the mean is well known, or separate points would show as spikes, one point does."""
         family, masses = self._family, masses / masses.sum()
-        levels = np.minimum(levels, self._highest_level)
+        levels = np.clip(levels, self._pooled - 200, min(self._pooled + 200, self._highest_level))
         mean, doubt = pooled_moments(masses, family.back(levels), np.zeros(1))
         width = math.sqrt(pooled_moments(masses, levels, np.zeros(1))[1])
         strength = self._strength(agreement, mean)
@@ -194,23 +217,37 @@ class BetaPooling(PartialPooling):
     """The place is the mean, and the agreement is the concentration."""
 
     text = "Beta(mean * concentration, (1 - mean) * concentration)"
-    _family = BETAS
-    _highest_level = 30
+    _family: RateComponents = BETAS
+    _highest_level = 30.0
 
     def _whole_agreement(self, total: float) -> float:
         return total
 
     def _level(self, place: Array, agreement: Array) -> Array:
-        return BETAS.link(place)
+        return self._scaled.link(place)
 
     def _likely_places(self, agreements: Array) -> Array:
-        return BETAS.back(self._likely_levels(agreements))
+        return self._scaled.back(self._likely_levels(agreements))
 
     def _strength(self, agreement: float, means: Array) -> Array:
         return np.full(np.shape(means), agreement)
 
     def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
         return _ranked_as(self.place, a / (a + b), rng), _ranked_as(self.agreement, a + b, rng)
+
+
+class PositiveMeanPooling(BetaPooling):
+    """A Gamma in a Beta's terms: the place is its mean, and the agreement is how many values it is worth."""
+
+    _family = POSITIVE_MEANS
+    _highest_level = math.inf
+
+    def _log_joint(self, events: Array, sizes: Array) -> LogJoint:
+        by_shape = super()._log_joint(events, sizes)
+        return lambda level, agreement: by_shape(level, (agreement + level).clip(-200, 200))
+
+    def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
+        return _ranked_as(self.place, a / b, rng), _ranked_as(self.agreement, b, rng)
 
 
 class GammaPooling(PartialPooling):
@@ -241,4 +278,49 @@ class GammaPooling(PartialPooling):
         return shapes * b / a, shapes
 
 
-POOLINGS: dict[RateComponents, type[PartialPooling]] = {BETAS: BetaPooling, GAMMAS: GammaPooling}
+class MeanPooling(PartialPooling):
+    """The place is the typical mean. The agreement is the variance of single values over that of the groups' means."""
+
+    _family = MEANS
+    _loosest = -14.0
+
+    def _log_joint(self, events: Array, sizes: Array) -> LogJoint:
+        means = np.divide(events, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+        self._sums = [RowSum(lambda n, c: n * c / (n + c), sizes, means**power) for power in range(3)]
+        widths = RowSum(lambda n, c: np.log1p(n / c), sizes, np.ones(len(sizes)))
+
+        def joint(level: Array, agreement: Array) -> Array:
+            weight, first, second = (each(agreement) for each in self._sums)
+            return -0.5 * (widths(agreement) + second - 2 * level * first + level**2 * weight)
+
+        return joint
+
+    def _whole_agreement(self, total: float) -> float:
+        return total
+
+    def _level(self, place: Array, agreement: Array) -> Array:
+        return self._scaled.standardised(place)
+
+    def _likely_places(self, agreements: Array) -> Array:
+        logs = np.log(agreements).clip(-40, self._closest)[:, None]
+        weight, first = (each(logs) for each in self._sums[:2])
+        return self._scaled.rescaled(first / weight + np.sort(np.append(_LADDER, _FAR)) / np.sqrt(weight))
+
+    def _strength(self, agreement: float, means: Array) -> Array:
+        return np.full(np.shape(means), agreement)
+
+    def _points(self, levels: Array, masses: Array, agreement: float, share: float) -> Array:
+        """One point is exact under a flat or a normal prior on the typical mean."""
+        mean, doubt = pooled_moments(masses / masses.sum(), levels, np.zeros(1))
+        return np.array([[share], [mean], [doubt], [agreement]])
+
+    def draws_like(self, a: Array, b: Array, rng: np.random.Generator) -> Pair:
+        return self._scaled.rescaled(a / b), _ranked_as(self.agreement, b, rng)
+
+
+POOLINGS: dict[RateComponents, type[PartialPooling]] = {
+    BETAS: BetaPooling,
+    GAMMAS: GammaPooling,
+    MEANS: MeanPooling,
+    POSITIVE_MEANS: PositiveMeanPooling,
+}

@@ -23,7 +23,7 @@ def log_joint(family: RateComponents, events: Array, sizes: Array) -> LogJoint:
 
 def log_ways(count: Array, x: Array) -> Array:
     """log(count × B(count, x)), which is 0 for a count of 0. Both distributions are products of such factors."""
-    some = np.maximum(count, 1)
+    some = np.where(count > 0, count, 1)
     return np.where(count > 0, np.log(some) + special.betaln(some, x), 0.0)
 
 

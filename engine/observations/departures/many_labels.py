@@ -12,7 +12,8 @@ from engine.figures.marks import Bars, Points, Role, Values
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
 
-WHOLE_WEIGHT = 10  # observations that the default prior is worth, once it is spread over the labels
+FEW_LABELS = 10  # or fewer keep one pseudo-count each
+WHOLE_WEIGHT = 4  # observations that the default prior is worth, once it is spread over the labels
 _MOST_BARS = 20
 _REMEDY = f"the default prior was given the weight of {WHOLE_WEIGHT} observations in all, spread evenly over the labels"
 
@@ -34,7 +35,7 @@ def _picture(counts: Values) -> Figure:
 def examine_many_labels(counts: Values) -> Check | None:
     """The plain prior moves a share by about labels / √observations of its standard error. None for a few labels."""
     total = float(counts.sum())
-    if len(counts) <= WHOLE_WEIGHT or not total:
+    if len(counts) <= FEW_LABELS or not total:
         return None
     swamps = len(counts) > math.sqrt(total) / 4
     added = Noun.of("made-up observation").counted(len(counts))

@@ -56,11 +56,8 @@ def _picture(group: Observed, wild: np.ndarray) -> Figure:
     return Figure([Panel(across, heights, marks)], "A dot for each value. A wild one is larger, and stands alone.")
 
 
-def examine_outliers(kind: Examinable, groups: Groups, policy: Policy) -> Examined | None:
-    testable = sum(len(group.values) >= FEWEST_VALUES for group in groups)
-    if not testable or "squares" in groups[0].extras:
-        return None
-    wild = [_wild(group, SIGNIFICANCE / testable**0.5) for group in groups]
+def outliers_check(groups: Groups, wild: list[np.ndarray]) -> Check:
+    """`wild` gives the places of the wild values in each group."""
     count = sum(map(len, wild))
     says = "No value stands alone, far from the others."
     brief = "wild values"
@@ -71,5 +68,12 @@ def examine_outliers(kind: Examinable, groups: Groups, policy: Policy) -> Examin
         brief = f"a wild value in {rows}" if count == 1 else f"{count} wild values"
     shown = max(range(len(groups)), key=lambda at: (len(wild[at]), len(groups[at].values)))
     picture = partial(_picture, groups[shown], wild[shown])
-    check = Check(OUTLIERS, Seen.YES if count else Seen.NO, says, brief, _REMEDY, picture)
-    return Examined(check, lambda: list(map(_without, groups, wild)))
+    return Check(OUTLIERS, Seen.YES if count else Seen.NO, says, brief, _REMEDY, picture)
+
+
+def examine_outliers(kind: Examinable, groups: Groups, policy: Policy) -> Examined | None:
+    testable = sum(len(group.values) >= FEWEST_VALUES for group in groups)
+    if not testable or "squares" in groups[0].extras:
+        return None
+    wild = [_wild(group, SIGNIFICANCE / testable**0.5) for group in groups]
+    return Examined(outliers_check(groups, wild), lambda: list(map(_without, groups, wild)))

@@ -10,6 +10,7 @@ from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Beta, Gamma
 from engine.beliefs.mixture import Mixture
 from engine.contract.assumptions import RARE_EVENTS, Check, Seen
+from engine.figures.marks import Values
 from engine.observations.departures.checking import Examinable, Groups
 from engine.observations.departures.pictures import rare_events_picture
 from engine.wording.numbers import plain
@@ -27,10 +28,17 @@ class Rare(NamedTuple):
 
 
 def examine_rare_events(kind: Examinable, groups: Groups, names: Sequence[str]) -> Rare | None:
-    """None unless the groups are of very different sizes. For a rate near 100%, it is the failures that are rare."""
+    """For a comparison, which only a prior that favours one group can mislead. None unless their sizes differ much."""
     events, sizes = np.array([group.totals for group in groups]).T
     if not 0 < _UNEQUAL * sizes.min() <= sizes.max():
         return None
+    return examine_rare_totals(kind, events, sizes, names, "rare events in groups of unequal size")
+
+
+def examine_rare_totals(
+    kind: Examinable, events: Values, sizes: Values, names: Sequence[str], brief: str
+) -> Rare | None:
+    """Every size must be above 0. For a rate near 100%, it is the failures that are rare."""
     bounded = kind.scale.support[1] == 1
     mirrored = bounded and 2 * events.sum() > sizes.sum()
     if mirrored:
@@ -42,10 +50,12 @@ def examine_rare_events(kind: Examinable, groups: Groups, names: Sequence[str]) 
     had = float(events[sizes.argmin()])
     smallest = names[int(sizes.argmin())]
     seen = Seen.YES if max(expected, had) < _FEWEST_EVENTS else Seen.NO
-    says = f"{smallest} has {plain(had)} of the rare outcome, and at the pooled rate would have {plain(expected, 2)}. "
+    says = (
+        f"{smallest} has {plain(had, 3)} of the rare outcome, and at the pooled rate would have {plain(expected, 2)}. "
+    )
     says += "A flat prior adds one, which " + ("would tilt the result." if seen is Seen.YES else "hardly matters.")
     picture = partial(rare_events_picture, names, events, pooled * sizes)
-    check = Check(RARE_EVENTS, seen, says, "rare events in groups of unequal size", _REMEDY, picture)
+    check = Check(RARE_EVENTS, seen, says, brief, _REMEDY, picture)
     worths = [float(f"{1 / pooled / 10**power:.3g}") for power in range(len(_WEIGHTS))]
     parts = [_one_event_in(worth, bounded, mirrored) for worth in worths]
     return Rare(check, Mixture(_WEIGHTS, parts))

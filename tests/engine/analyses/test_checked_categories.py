@@ -42,7 +42,7 @@ def daily(rng, shares, options=None):
 def test_many_rare_labels_do_not_swamp_the_commonest():
     found = finding("categories", **LONG_TAIL)
     assert found.allowed_for == ["many_labels"] and found.checks[0].picture().panels
-    assert interval(found, "share[c0]") == pytest.approx(stats.beta(90 + 10 / 141, 220 - 10 / 141).interval(0.95))
+    assert interval(found, "share[c0]") == pytest.approx(stats.beta(90 + 4 / 141, 214 - 4 / 141).interval(0.95))
 
 
 @pytest.mark.parametrize(("priors", "options"), [({"shares": "Dirichlet(1)"}, None), (None, TEXTBOOK)])

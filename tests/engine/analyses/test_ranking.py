@@ -13,6 +13,7 @@ from engine.tables.table import Table
 
 HOTELS = {"group": ["small", "large", "new", "good"], "successes": [1, 10, 0, 1], "trials": [10, 100, 1, 100]}
 PUMPS = {"group": list("abcde"), "count": [5, 1, 14, 19, 0], "exposure": [94.0, 16, 126, 31, 1]}
+FLAT = {"pooling": "none", "assumptions": "textbook"}
 
 
 def ranking(columns, priors=None, **options):
@@ -25,7 +26,7 @@ def column(finding, key):
 
 @pytest.mark.parametrize("quantile", [0.95, 0.05])
 def test_the_score_is_the_chosen_percentile_of_each_posterior(quantile):
-    finding = ranking(HOTELS, pooling="none", quantile=quantile)
+    finding = ranking(HOTELS, **FLAT, quantile=quantile)
     scores = stats.beta.ppf(quantile, [2, 11, 1, 2], [10, 91, 2, 100])
     assert column(finding, "score") == pytest.approx(scores)
     assert column(finding, "rank") == stats.rankdata(-scores).tolist()
@@ -33,8 +34,8 @@ def test_the_score_is_the_chosen_percentile_of_each_posterior(quantile):
 
 
 def test_the_finding_says_when_the_leader_has_too_little_data():
-    finding = ranking(HOTELS, pooling="none")
-    assert finding.headline == '"new" ranks first: its success rate could be as high as 78%.'
+    finding = ranking(HOTELS, **FLAT)
+    assert finding.headline.endswith('"new" ranks first: its success rate could be as high as 78%.')
     assert '"new" has too little data to tell (0 of 1)' in finding.detail
     assert [row[6] for row in finding.view("Ranking").build({}).sheet.rows] == [
         "* 0 of 1",
@@ -45,9 +46,9 @@ def test_the_finding_says_when_the_leader_has_too_little_data():
 
 
 def test_the_lowest_can_come_first():
-    finding = ranking(HOTELS, pooling="none", order="lowest", top=1)
+    finding = ranking(HOTELS, **FLAT, order="lowest", top=1)
     assert column(finding, "rank") == [3, 2, 4, 1]
-    assert finding.headline.startswith('"good" ranks first: its success rate is very likely at most')
+    assert '"good" ranks first: its success rate is very likely at most' in finding.headline
     assert max(column(finding, "p_top")) == finding.named_values()["p_top[good]"]
 
 
@@ -67,7 +68,7 @@ def test_any_prior_can_be_used_without_pooling():
 
 def test_counts_without_pooling_have_gamma_posteriors():
     expected = stats.gamma.ppf(0.95, np.add(PUMPS["count"], 1), scale=1 / np.array(PUMPS["exposure"]))
-    assert column(ranking(PUMPS, kind="counts", pooling="none"), "score") == pytest.approx(expected)
+    assert column(ranking(PUMPS, kind="counts", **FLAT), "score") == pytest.approx(expected)
 
 
 def test_other_units_of_exposure_give_the_same_ranking():

@@ -1,0 +1,87 @@
+"""A ranking in words. Only a group that stands out is said to differ from the rest."""
+
+import numpy as np
+
+from engine.analyses.ranking.standings import Standings, simulated_chance
+from engine.contract.finding import KeyFigure
+from engine.wording.chances import shortened
+from engine.wording.nouns import capitalised, listed
+
+_MOST_NAMED = 3
+_STANDING_OUT_TIP = "Those that are beyond the typical one at odds of 10 to 1, allowing for how many were ranked."
+
+
+def _name(s: Standings, group: int) -> str:
+    return f'"{shortened(s.groups.names[group], 60)}"'
+
+
+def _names(s: Standings, groups: list[int]) -> str:
+    return listed([_name(s, group) for group in groups], _MOST_NAMED)
+
+
+def _leader(s: Standings) -> str:
+    first = int(s.order[0])
+    tied = int((s.ranks == 1).sum())
+    score = s.write(first, s.scores[first])
+    if s.quantile == 0.5:
+        claim = f"is about {score}"
+    elif (s.quantile > 0.5) != s.lowest:
+        claim = f"could be as {'low' if s.lowest else 'high'} as {score}"
+    else:
+        sure = "very likely" if abs(s.quantile - 0.5) >= 0.4 - 1e-12 else "probably"
+        claim = f"is {sure} at {'most' if s.lowest else 'least'} {score}"
+    place = "ranks first" if tied == 1 else f"ties for first with {s.words.group.counted(tied - 1)}"
+    return f"{_name(s, first)} {place}: its {s.words.rate} {claim}."
+
+
+def _surely(s: Standings, side: int) -> str:
+    """Empty if no group stands out on that side."""
+    groups = s.standing_out(side).tolist()
+    if not groups:
+        return ""
+    where = f"surely {'above' if side > 0 else 'below'} the typical {s.words.group.one}"
+    if side != s.leading_side or s.order[0] not in groups:
+        return f"{_names(s, groups)} {'is' if len(groups) == 1 else 'are'} {where}."
+    groups.remove(s.order[0])
+    if not groups:
+        return f"It is {where}."
+    return f"It is {where}, and so {'is' if len(groups) == 1 else 'are'} {_names(s, groups)}."
+
+
+def headline(s: Standings) -> str:
+    one = s.words.group.one
+    if not s.sides.any():
+        return f"No {one} clearly stands out. {_leader(s)}"
+    if surely := _surely(s, s.leading_side):
+        return f"{_leader(s)} {surely}"
+    return f"No {one} is surely {'below' if s.lowest else 'above'} the typical one. {_leader(s)}"
+
+
+def detail(s: Standings) -> str:
+    first = int(s.order[0])
+    raw_first = int(s.raw_ranks.argmin())
+    noun = s.words.ranked.noun
+    parts = [f"Ranked {s.words.group.counted(len(s.ranks))} by the {s.percentile} of the {noun}."]
+    if s.few[first]:
+        parts.append(f"{_name(s, first)} has too little data to tell ({s.seen(first)}).")
+    elif not s.sides.any():
+        parts.append("The order could well be luck.")
+    if s.raw_ranks[first] > 1:
+        parts.append(f"By raw {noun}, {_name(s, raw_first)} would be first, with {s.seen(raw_first)}.")
+    return " ".join(filter(None, [*parts, _surely(s, -s.leading_side), s.groups.observed.note]))
+
+
+def key_figures(s: Standings) -> list[KeyFigure]:
+    """The leader's chance of a top place is left out unless it stands out, as among equals some group must lead."""
+    first = int(s.order[0])
+    many = s.words.group.many
+    count = len(s.ranks)
+    figures = [
+        KeyFigure("Stand out", f"{np.count_nonzero(s.sides):,} of {count:,}", _STANDING_OUT_TIP),
+        KeyFigure(f"All {many} together", s.overall, f"The raw {s.words.ranked.noun}."),
+    ]
+    if s.sides[first] == s.leading_side:
+        tip = f"The chance that its true {s.words.ranked.noun}, which no one can see, earns that place."
+        return [KeyFigure(f"Chance it is truly {s.top_words}", simulated_chance(s.top_chances[first]), tip), *figures]
+    few = f"{int(s.few.sum()):,} of {count:,}"
+    return [*figures, KeyFigure(f"{capitalised(many)} with too little data", few, s.words.ranked.few_tip)]
