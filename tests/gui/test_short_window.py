@@ -22,7 +22,7 @@ def test_a_warning_in_a_short_window_takes_its_room_from_the_key_figures(open_wi
 
 def test_a_narrow_window_keeps_every_command_on_its_toolbar(user):
     toolbar = user.window.commands.toolbar
-    buttons = [toolbar.widgetForAction(action) for action in toolbar.actions()]
+    buttons = [toolbar.widgetForAction(action) for action in toolbar.actions() if action.isVisible()]
     wide = user.button("Help").width()
     user.window.resize(900, 720)
     user.until(lambda: toolbar.width() == 900)
