@@ -17,7 +17,11 @@ _MOST_BINS = 256
 def standardised(values: Array) -> Array:
     """Zeros, if they are all alike."""
     centred = values - values.mean()
-    return centred / centred.std() if np.ptp(values) else np.zeros(len(values))
+    squares = float(centred @ centred)
+    if not squares or (values[0] == values[-1] and not np.ptp(values)):  # their mean may have been rounded
+        return np.zeros(len(values))
+    centred *= math.sqrt(len(values) / squares)
+    return centred
 
 
 def correlation_of(x: Array, y: Array) -> float:
@@ -71,22 +75,24 @@ def jackknife_effect(x: Array, y: Array) -> float:
     return float(np.arctanh(without.clip(-1 + 1e-9, 1 - 1e-9)).var()) * (count - 1) * (count - 3)
 
 
-def _binned(values: Array) -> tuple[NDArray[np.intp], NDArray[np.intp], Array]:
-    """Each value's bin, and each bin's size and middle rank from −1 to 1. A value that many share has its own bin."""
-    count = len(values)
-    edges = np.unique(values if count <= _MOST_BINS else _quantiles(values, np.linspace(0, 1, _MOST_BINS)))
-    places = np.searchsorted(edges, values)
-    bins = 2 * places + (edges[places.clip(max=len(edges) - 1)] == values)
-    sizes = np.bincount(bins)
-    bins = (np.cumsum(sizes > 0) - 1)[bins]
-    sizes = sizes[sizes > 0]
-    return bins, sizes, (2 * np.cumsum(sizes) - sizes) / count - 1
+class RankBins(NamedTuple):
+    """Each value's bin, and each bin's size and middle rank from −1 to 1. Among many values, close ones share a bin."""
 
+    bins: NDArray[np.intp]
+    sizes: NDArray[np.intp]
+    ranks: Array
 
-def ranks_of(values: Array) -> Array:
-    """From −1 to 1. Among many values, close ones share a rank."""
-    bins, _, ranks = _binned(values)
-    return ranks[bins]
+    @classmethod
+    def of(cls, values: Array) -> "RankBins":
+        """A value that many share has a bin to itself."""
+        count = len(values)
+        edges = np.unique(values if count <= _MOST_BINS else _quantiles(values, np.linspace(0, 1, _MOST_BINS)))
+        places = np.searchsorted(edges, values)
+        bins = 2 * places + (edges[places] == values)
+        sizes = np.bincount(bins)
+        bins = (np.cumsum(sizes > 0) - 1)[bins]
+        sizes = sizes[sizes > 0]
+        return cls(bins, sizes, (2 * np.cumsum(sizes) - sizes) / count - 1)
 
 
 class CurveFit(NamedTuple):
@@ -117,12 +123,13 @@ class CurveFit(NamedTuple):
         return ((count - 1 - self.terms) * math.log1p(count) - (count - 1) * unexplained) / 2
 
 
-def fit_curve(x: Array, y: Array) -> CurveFit:
-    """A line, plus a polynomial in the ranks of x, which no far point can bend. Many points are fitted by bins."""
+def fit_curve(x: Array, y: Array, binned: RankBins) -> CurveFit:
+    """A line, plus a polynomial in the ranks of x, which no far point can bend. `binned` is that of x."""
     count = len(x)
-    bins, sizes, ranks = _binned(x)
+    bins, sizes, ranks = binned
     scores = standardised(y)
-    across, heights, squares = (np.bincount(bins, each) / sizes for each in (standardised(x), scores, scores**2))
+    along = standardised(x)
+    across, heights, squares = (np.bincount(bins, each) / sizes for each in (along, scores, scores**2))
     design = np.column_stack([legendre.legvander(ranks, 4 if count >= 40 else 2), across])
     roots = np.sqrt(sizes)
     basis, singular, _ = np.linalg.svd(design * roots[:, None], full_matrices=False)
@@ -134,7 +141,7 @@ def fit_curve(x: Array, y: Array) -> CurveFit:
     terms = basis.shape[1] - 1
     effect = float(leverages @ scatter) / max(terms, 1) / max(1 - by_curve, 1e-9)
     path = x.mean() + across * x.std(), y.mean() + fitted * y.std()
-    return CurveFit(correlation_of(x, y) ** 2, by_curve, terms, max(effect, 1.0), *path)
+    return CurveFit(min(float(along @ scores / count) ** 2, 1.0), by_curve, terms, max(effect, 1.0), *path)
 
 
 class Surprises(NamedTuple):

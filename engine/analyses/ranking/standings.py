@@ -9,6 +9,7 @@ from engine.analyses.ranking.fit import RankingProblem
 from engine.analyses.ranking.inputs import RankingWords
 from engine.beliefs.arrays import lazy
 from engine.contract.posterior import Quantity
+from engine.contract.settings import INTERVAL
 from engine.exact.hierarchical.group_rates import GroupRates
 from engine.exact.hierarchical.standing_out import ODDS
 from engine.figures.marks import Values
@@ -23,8 +24,15 @@ def surely_beyond(groups: GroupedRows, rates: GroupRates) -> NDArray[np.intp]:
     sides = groups.standouts.sides
     if not sides.any():
         return sides
-    below = rates.cdf(float(np.median(rates.quantiles(0.5))))
-    return np.where(np.where(sides > 0, below, 1 - below) < 1 / (1 + ODDS), sides, 0)
+    typical = float(np.median(rates.quantiles(0.5)))
+    # The usual interval is worked out anyway, and settles nearly every group.
+    low, high = (rates.quantiles((1 + side * INTERVAL.default) / 2) for side in (-1, 1))
+    sides = sides.copy()
+    for group in np.flatnonzero(np.where(sides > 0, low <= typical, high >= typical) & (sides != 0)).tolist():
+        below = rates.belief(group).cdf(typical)
+        if (below if sides[group] > 0 else 1 - below) > 1 / (1 + ODDS):
+            sides[group] = 0
+    return sides
 
 
 def ranks_of(scores: Values, lowest: bool) -> NDArray[np.intp]:

@@ -14,7 +14,7 @@ from engine.contract.assumptions import AUTOCORRELATION, CURVE, OUTLIERS, SKEW, 
 from engine.contract.roles import Roles, Rows
 from engine.errors import InputError
 from engine.estimators import correlations
-from engine.estimators.correlations import CurveFit, correlation_of, standardised
+from engine.estimators.correlations import CurveFit, RankBins, correlation_of, standardised
 from engine.estimators.design_effects import autocorrelation
 from engine.figures.axis import Axis, are_years
 from engine.figures.figure import Figure, Panel
@@ -69,13 +69,39 @@ class NumberPairs:
     fitted: int = 0  # coefficients that were spent on the basis
     design_effect: float = 1.0
     tail_effect: float = 1.0
-    by_ranks: tuple[float, float] | None = None  # the correlation of the ranks, and how many normal points it is worth
+    long_tails: bool = False
     curve: CurveFit | None = None
     sideways: bool = False  # whether the curve is that of x on y
 
     @lazy
     def correlation(self) -> float:
         return correlation_of(self.x, self.y)
+
+    @lazy
+    def binned(self) -> tuple[RankBins, RankBins]:
+        return RankBins.of(self.x), RankBins.of(self.y)
+
+    @lazy
+    def ranks(self) -> tuple[Values, Values]:
+        of_x, of_y = self.binned
+        return of_x.ranks[of_x.bins], of_y.ranks[of_y.bins]
+
+    @lazy
+    def by_ranks(self) -> tuple[float, float] | None:
+        """With long tails: the correlation of the ranks, and how many normal points it is worth."""
+        if not self.long_tails:
+            return None
+        effect = max(correlations.jackknife_effect(*self.ranks), 1.0)
+        return correlation_of(*self.ranks), FEWEST_PAIRS + (self.independent - FEWEST_PAIRS) / effect
+
+    @lazy
+    def path(self) -> tuple[Values, Values]:
+        """Points on the curve, or else the ends of the line of least squares."""
+        if self.curve is not None:
+            return (self.curve.y, self.curve.x) if self.sideways else (self.curve.x, self.curve.y)
+        ends = np.array([self.x.min(), self.x.max()])
+        slope = self.correlation * self.y.std() / (self.x.std() or 1)
+        return ends, self.y.mean() + slope * (ends - self.x.mean())
 
     @property
     def independent(self) -> float:
@@ -89,8 +115,7 @@ class NumberPairs:
 
     def panel(self, names: tuple[str, str] | None = None) -> Panel:
         x, y = map(self.basis.axis.format, names or [self.roles.column(role).name for role in "xy"])
-        path = None if self.curve is None else (self.curve.x, self.curve.y)
-        return scatter_panel((self.x, self.y), (x, y), self.wild, path[::-1] if path and self.sideways else path)
+        return scatter_panel((self.x, self.y), (x, y), self.wild, self.path)
 
 
 Remedied = tuple[Check, NumberPairs] | None  # with the points as they would be if the departure were allowed for
@@ -217,11 +242,8 @@ def _examine_tails(pairs: NumberPairs) -> Remedied:
     if count <= FEWEST_PAIRS + 1:
         return None
     effect = max(correlations.jackknife_effect(pairs.x, pairs.y), 1.0)
-    ranks = correlations.ranks_of(pairs.x), correlations.ranks_of(pairs.y)
-    of_ranks = correlation_of(*ranks)
-    rank_effect = max(correlations.jackknife_effect(*ranks), 1.0)
-    by_ranks = of_ranks, FEWEST_PAIRS + (pairs.independent - FEWEST_PAIRS) / rank_effect
-    widened = replace(pairs, tail_effect=effect, by_ranks=by_ranks)
+    of_ranks = correlation_of(*pairs.ranks)
+    widened = replace(pairs, tail_effect=effect, long_tails=True)
     seen = Seen.YES
     # For normal points the effect is 1, with a variance of about 8 / n, and more if they are very few.
     if effect > max(1 + 2 * math.sqrt(8 / count) + 60 / count**2, 1.15):
@@ -239,7 +261,8 @@ def _examine_tails(pairs: NumberPairs) -> Remedied:
 def _examine_curve(pairs: NumberPairs) -> Remedied:
     if len(pairs.x) < _FEWEST_TESTED or not (np.ptp(pairs.x) and np.ptp(pairs.y)):
         return None
-    fits = [correlations.fit_curve(pairs.x, pairs.y), correlations.fit_curve(pairs.y, pairs.x)]
+    of_x, of_y = pairs.binned
+    fits = [correlations.fit_curve(pairs.x, pairs.y, of_x), correlations.fit_curve(pairs.y, pairs.x, of_y)]
     # A bend matters if it explains a fair part of what the line leaves, or more than the line itself does.
     bent = [
         fit

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.estimators.correlations import correlation_of
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
 from engine.figures.marks import Curve, Mark, Points, Role, Values
@@ -13,18 +12,14 @@ _FURTHEST = 0.3  # that a wild point is drawn from the others, as a share of the
 Cloud = tuple[Values, Values]
 
 
-def scatter_panel(points: Cloud, names: tuple[str, str], wild: Cloud, curve: Cloud | None) -> Panel:
-    """With the `curve`, or else the line of least squares. Of very many points, an even sample is drawn."""
+def scatter_panel(points: Cloud, names: tuple[str, str], wild: Cloud, curve: Cloud) -> Panel:
+    """Of very many points, an even sample is drawn."""
     x, y = points
     shown = np.unique(np.linspace(0, len(x) - 1, min(len(x), MOST_DOTS)).round().astype(int))
     few = len(shown) <= 200
     marks: list[Mark] = [
         Points("points", x[shown], y[shown], 7 if few else 4, role=Role.DATA, opacity=0.8 if few else 0.45)
     ]
-    if curve is None:
-        ends = np.array([x.min(), x.max()])
-        slope = correlation_of(x, y) * y.std() / (x.std() or 1)
-        curve = ends, y.mean() + slope * (ends - x.mean())
     marks.append(Curve("fit", *curve))
     dots = np.array([x[shown], y[shown]])
     exact = np.hstack([dots, np.array(wild)[:, :MOST_DOTS]])
