@@ -42,7 +42,7 @@ class RankingProblem:
     priors: dict[str, Distribution]
     checks: Sequence[Check] = ()
 
-    @property
+    @lazy
     def unknown(self) -> str:
         return self.groups.kind.unknown
 

@@ -14,7 +14,7 @@ from engine.exact.hierarchical.group_rates import GroupRates
 from engine.exact.hierarchical.standing_out import ODDS
 from engine.figures.marks import Values
 from engine.observations.grouped import GroupedRows
-from engine.wording.numbers import PERCENT, plain
+from engine.wording.numbers import PERCENT, Unit, plain
 
 SIDE_MARKS = {1: " ↑", 0: "", -1: " ↓"}
 
@@ -60,7 +60,7 @@ class Standings:
     interval: float
     seed: int
 
-    @property
+    @lazy
     def groups(self) -> GroupedRows:
         """As they were seen, before any remedy."""
         return self.problem.seen
@@ -130,8 +130,12 @@ class Standings:
     def overall(self) -> str:
         return self.words.ranked.overall_words(self.groups)
 
+    @lazy
+    def _unit(self) -> Unit:
+        return self.words.unit
+
     def quantity(self, group: int) -> Quantity:
-        return Quantity(self.groups.names[group], self.rates.belief(group), self.words.unit)
+        return Quantity(self.groups.names[group], self.rates.belief(group), self._unit)
 
     def write(self, group: int, value: float) -> str:
         low, high = self.rates.belief(group).eti(self.interval)

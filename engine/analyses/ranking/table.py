@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from engine.beliefs.arrays import lazy
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
 from engine.figures.sheet import SELECTED, Heading, Intervals, LazyRows, Sheet
+from engine.observations.grouped import GroupedRows
 from engine.views.density import overlay_axis, overlay_panel
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
@@ -31,12 +33,11 @@ class RankingTable:
     def _headings(self) -> list[Heading]:
         s = self.standings
         order = self.standings.order
-        alphabetical = np.argsort(sorted(range(len(order)), key=lambda row: _natural(self._names[row])))
         noun = s.words.ranked.noun
         seen = f"{capitalised(s.words.seen)}. * marks too little data to tell. {s.words.ranked.few_tip}"
         columns = [
             ("Rank", f"By the {s.percentile} of the {noun}.", s.ranks[order]),
-            (capitalised(s.words.group.one), "", alphabetical),
+            (capitalised(s.words.group.one), "", _alphabetical(s.groups)[order]),
             ("Score", f"The {s.percentile} of the belief about the {noun}.", s.scores[order]),
             ("Estimate", MEDIAN_TIP, s.bounds[1, order]),
             (s.interval_name, "It leaves out equal chances below and above.", (s.bounds[2] - s.bounds[0])[order]),
@@ -99,6 +100,13 @@ def _natural(name: str) -> list[str | int]:
     """Numbers sort by size, so that "Shop 9" comes before "Shop 10"."""
     parts = re.split(r"([0-9]{1,18})", name.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+@lru_cache(maxsize=2)
+def _alphabetical(groups: GroupedRows) -> np.ndarray:
+    """Each group's place by name, which no drag changes."""
+    keys = list(map(_natural, groups.names))
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
 
 
 def _beliefs(standings: Standings, groups: list[int]) -> Figure:
