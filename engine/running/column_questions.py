@@ -3,17 +3,21 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.contract.recipe import Recipe
+from engine.contract.recipe import Recipe, new_id
 from engine.running.catalogue import analysis_named
-from engine.running.leads import Lead, is_comparable, leads
+from engine.running.leads import Lead, is_comparable, kind_of, leads
 from engine.running.sharing import observations_input
 from engine.tables.notation import Kind, folded
 from engine.tables.profile import SECONDS_A_DAY, amounts, label_codes, profile
 from engine.tables.selection import COUNT, Selection, Tally
+from engine.tables.steps.date_spans import DAYS, ENDED, date_span
+from engine.tables.steps.step import Step
 from engine.tables.survey import survey
 from engine.tables.table import Table
 from engine.wording.chances import quoted, shortened
@@ -22,6 +26,8 @@ from engine.wording.nouns import capitalised, listed
 _MOST_QUESTIONS = 3
 _MOST_PREDICTORS = 5
 _MOST_COMPARED = 12  # groups; more are ranked
+_LEAST_COVERAGE = 0.5  # a predictor that more rows lack would cost a regression most of them
+_SAME_MEASURE = 0.99  # the correlation of days with weeks or months, rounded or not
 _NAME_LENGTH = 24
 _ARM = re.compile(r"\b(variant|arm|treatment|version)\b")
 _DURATION = re.compile(r"\b(tenure|duration|lifetime|time|days|weeks|months|years)\b")
@@ -32,6 +38,11 @@ class ColumnQuestion(NamedTuple):
     title: str
     roles: str  # a sentence on what the analysis does with which column
     recipe: Recipe
+    step: Step | None = None  # makes the columns that the recipe names
+
+    def about(self, table: Table) -> Recipe:
+        """A new analysis of the table whose result was asked about, with the step if it needs one."""
+        return replace(self.recipe, data=table.with_step(self.step) if self.step else table, id=new_id())
 
     @property
     def icon(self) -> str:
@@ -59,18 +70,25 @@ class _Asker:
         self._table = table
         self._place = place
         self.leads = found
+        span = date_span(table)
+        self._span = span if span and span.ongoing else None
+        self._is_cut_short = cache(self._holds_ended_lengths)
 
     def _kind(self, place: int) -> Kind:
-        return survey(self._table.contents[place]).kind
+        return kind_of(self._table, place)
 
     def _labels(self, place: int) -> int:
         return len(survey(self._table.contents[place]).labels)
 
     def _said(self, place: int) -> str:
-        return quoted(self._table.names[place], _NAME_LENGTH)
+        return quoted(self._title(place), _NAME_LENGTH)
 
     def _name(self, place: int) -> str:
-        return shortened(self._table.names[place], _NAME_LENGTH)
+        return shortened(self._title(place), _NAME_LENGTH)
+
+    def _title(self, place: int) -> str:
+        name = self._table.names[place]
+        return self._table.settings_of(name).title or name
 
     def _in_title(self, place: int) -> str:
         return "it" if place == self._place else self._name(place)
@@ -91,21 +109,55 @@ class _Asker:
 
     def questions(self) -> Iterator[ColumnQuestion]:
         place = self._place
+        if self._is_cut_short(place):
+            groups = [other for other in self._others("text") if self._is_few(other)]
+            yield from map(self._about_span, [None, *groups])
+            return
+        if self._span and self._table.names[place] in (self._span.start, self._span.end):
+            yield self._about_span(None)
         if self._kind(place) != "date" or self._has_several_a_day(place):
             yield self._about_itself()
         if self._kind(place) in ("text", "date"):
-            partners = self._others("number", "yes_no", "text")[:2]
+            partners = self._others("number", "yes_no", "text")
         else:
             groups = sorted(self._others("text"), key=lambda other: not self._is_named(other, _ARM))
             partners = [*groups[:1], *self._others("date")[:1]] if self._kind(place) == "number" else groups[:1]
-        pairs = [question for other in partners if (question := self.about_pair(place, other))]
+        pairs = list(islice(filter(None, (self.about_pair(place, other) for other in partners)), 2))
         yield from pairs[:1]
         if self._kind(place) in ("number", "yes_no") and self._ended(place) is None and (found := self._predictors()):
             yield self._drivers(place, found)
         yield from pairs[1:]
 
+    def _holds_ended_lengths(self, place: int) -> bool:
+        """Whether it is the time between two dates that only the ended rows have. Their average is too short."""
+        if self._span is None or self._kind(place) != "number":
+            return False
+        start, end = (amounts(self._table.column(name)) for name in (self._span.start, self._span.end))
+        values = amounts(self._table.column(place))
+        known = ~np.isnan(values)
+        if not np.array_equal(known, ~np.isnan(end - start)) or np.ptp(values[known]) == 0:
+            return False
+        with np.errstate(all="ignore"):
+            return bool(np.corrcoef(values[known], (end - start)[known])[0, 1] > _SAME_MEASURE)
+
+    def _about_span(self, group: int | None) -> ColumnQuestion:
+        assert self._span is not None
+        end = self._said(self._table.index(self._span.end))
+        columns = {"time": DAYS, "event": ENDED}
+        name = "How long they last"
+        title = "How long do they last?"
+        if group is not None:
+            columns["group"] = self._table.names[group]
+            name = f"{name}, by {self._name(group)}"
+            title = f"Which {self._name(group)} lasts longest?"
+        recipe = _with_no_other_roles(Recipe("survival", name, self._table, columns=columns))
+        step = None if self._table.has(DAYS) and self._table.has(ENDED) else self._span.step
+        return ColumnQuestion(title, f"Allows for the {self._span.ongoing:,} with no {end} yet.", recipe, step)
+
     def _has_several_a_day(self, place: int) -> bool:
         """Otherwise its rows are periods, and counting them would say nothing."""
+        if self._table.column(place).kind != "date":
+            return False
         seconds = amounts(self._table.column(place))
         days = seconds[~np.isnan(seconds)] // SECONDS_A_DAY
         counts = np.unique(days, return_counts=True)[1]
@@ -113,11 +165,12 @@ class _Asker:
 
     def _predictors(self) -> list[int]:
         chosen: list[int] = []
+        sparse = {lead.place for lead in self.leads if lead.coverage < _LEAST_COVERAGE}
         for other in self._others("number", "yes_no", "text"):
             if len(chosen) == _MOST_PREDICTORS:
                 break
             too_many = self._kind(other) == "text" and not self._is_few(other)
-            if not too_many and not any(self._are_nested(other, each) for each in chosen):
+            if not too_many and other not in sparse and not any(self._are_nested(other, each) for each in chosen):
                 chosen.append(other)
         return chosen
 
@@ -165,6 +218,8 @@ class _Asker:
 
     def about_pair(self, place: int, other: int) -> ColumnQuestion | None:
         """What was measured is the outcome, whichever of the two was asked about."""
+        if self._is_cut_short(place):
+            return self._about_span(other) if self._kind(other) == "text" else None
         match (self._kind(place), self._kind(other)):
             case ("text", "text"):
                 recipe = self._recipe("joint", f"{self._name(place)} and {self._name(other)}", {"x": place, "y": other})

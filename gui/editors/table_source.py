@@ -66,7 +66,7 @@ class TableSource(Editor[ObservationsInput]):
             show_text(self._about, "A CSV file or a spreadsheet. You can also drop one on this window.")
         else:
             self._reload.setVisible(table.source is not None and table.source.path is not None)
-            show_text(self._about, ROW.counted(table.rows))
+            show_text(self._about, ROW.counted(table.reached.rows))
             self._table_use().input = self.input
             self._table_use().refresh()
         if self._use is not None:

@@ -1,13 +1,11 @@
 """Ask about this column: the questions that suit it, and the columns that may go with it."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
 
-from engine.contract.recipe import new_id
 from engine.project.examples import starter
 from engine.running.catalogue import analysis_named
 from engine.running.column_questions import ColumnQuestion, Inquiry, inquire
@@ -119,7 +117,8 @@ class AskPanel(QWidget):
         self._fit_leads()
 
     def _named(self, lead: Lead) -> str:
-        return f"{shortened(self._rows.names[lead.place], 22)}: {lead.in_words}"
+        name = self._rows.names[lead.place]
+        return f"{shortened(self._rows.settings_of(name).title or name, 22)}: {lead.in_words}"
 
     def _fit_leads(self) -> None:
         leads = self._inquiry.leads
@@ -159,4 +158,4 @@ class AskPanel(QWidget):
 
     def _start(self, question: ColumnQuestion) -> None:
         """The question may have been worked out before the latest edit of a cell."""
-        self.asked.emit(replace(question.recipe, data=self._table, id=new_id()))
+        self.asked.emit(question.about(self._table))

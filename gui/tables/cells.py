@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 
 from engine.tables.cells import stored, written
 from engine.tables.notation import Kind, folded
+from engine.tables.rounding import rounded
 from engine.tables.survey import surveyed
 from engine.tables.table import Table
 from gui.theme.theme import THEME
@@ -39,7 +40,7 @@ class CellsModel(QAbstractTableModel):
         self._rows = 0
         self._columns = 0
         self._answers = {
-            int(_Role.DisplayRole): lambda row, column: self._text(row, column) or _EMPTY,
+            int(_Role.DisplayRole): lambda row, column: self._shown(row, column) or _EMPTY,
             int(_Role.EditRole): self._text,
             int(_Role.TextAlignmentRole): lambda row, column: self._alignment(column),
             int(_Role.ForegroundRole): self._ink,
@@ -119,6 +120,10 @@ class CellsModel(QAbstractTableModel):
     def _text(self, row: int, column: int) -> str:
         return self.table.column(column).cell(row)
 
+    def _shown(self, row: int, column: int) -> str:
+        contents = self.table.contents[column]
+        return rounded(contents.cells[self._place(row)], contents)
+
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return _RIGHT if self.table.contents[column].likely_kind() == "number" else _LEFT
 
@@ -162,6 +167,8 @@ class CellsModel(QAbstractTableModel):
                 return f'"{text}" can be read in two ways.'
             if (value := written(stored(found.parsed.values[place]))) not in ("", text):
                 return f'"{text}" is read as {value}.'
+        if self._shown(row, column) != text:
+            return f"In full, it is {text}."
         return f'"{text}" is read as missing.' if text and self._is_missing(row, column) else ""
 
     def misfits(self) -> np.ndarray:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.inputs.candidates import identifies_rows
+from engine.running.leads import names_rows
 from engine.tables.reading import reading_of, with_reading
 from engine.tables.steps.origins import source_cell
 from engine.tables.table import Table
@@ -137,7 +137,7 @@ class TablePage(QWidget):
         stages, failure = table.replay
         last = len(stages) if failure else len(table.steps)
         self._show_stage(self._stage if same_steps else last)
-        if table.id != before.id and len(self.table.names) > 1 and identifies_rows(self.table, 0):
+        if table.id != before.id and len(self.table.names) > 1 and names_rows(self.table, 0):
             self.view.go_to(0, 1)  # there is nothing to ask about an id
         if table.id == before.id and len(table.steps) > len(before.steps):
             added = [place for place, name in enumerate(self.table.names) if name not in names_before]

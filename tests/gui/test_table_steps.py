@@ -118,6 +118,24 @@ def test_from_two_sheets_to_a_comparison_and_back_in_one_undo(user, tmp_path):
     assert not table.steps
 
 
+def test_from_two_dates_to_how_long_they_last_and_back_in_one_undo(user, tmp_path):
+    lines = [f"2026-01-{day:02},{f'2026-03-{day * 7 % 28 + 1:02}' if day % 3 else ''}" for day in range(1, 31)]
+    import_table(user, tmp_path / "plans.csv", "\n".join(["start,end", *lines]))
+    user.click("How long do they last?")
+    assert user.finding().rows_used == 30
+    assert sum(user.recipe.data.result.column("has ended").numbers()) == 20
+    user.undo()
+    assert not user.window.workspace.document.tables[0].steps
+
+
+def test_a_computed_number_is_shown_rounded_and_copied_whole(user, sales):
+    enter_formula(user, "third", "profit / 3")
+    click_cell(sales.view, 0, 3)
+    assert sales.view.currentIndex().data() == "0.333"
+    user.press(Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert float(QApplication.clipboard().text()) == 1 / 3
+
+
 def test_the_formula_bar_completes_a_name_adds_a_column_and_changes_it(user, sales):
     user.type("Name of the computed column", "margin")
     field = user.type("Formula", "profit / ne")

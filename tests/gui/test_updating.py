@@ -188,6 +188,8 @@ def test_analyses_are_renamed_duplicated_and_deleted_with_undo(user):
     assert "37 sign-ups" in user.finding().detail
     while user.recipe:
         user.click("Delete")
+    assert "Text messages: 74 rows" in user.texts()  # its table outlasts an analysis
+    user.click("Delete")
     assert "No analysis is open" in user.texts()
     while user.button("Undo").isEnabled():
         user.click("Undo")

@@ -1,4 +1,4 @@
-"""The steps that a table seems to need: where ids repeat, and where it looks wide."""
+"""The steps that a table seems to need: where ids repeat, where it looks wide, and where it has two dates."""
 
 import re
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from engine.formulas.parser import quote_name
 from engine.tables.column import Column
 from engine.tables.derived import first_rows
 from engine.tables.notation import folded
+from engine.tables.steps.date_spans import DAYS, date_span
 from engine.tables.steps.distinct import Distinct
 from engine.tables.steps.keys import Codes, codes_of, is_identifier, repeats, row_codes
 from engine.tables.steps.stack import Stack
@@ -44,7 +45,7 @@ def step_offers(table: Table) -> list[StepOffer]:
         return []
     stacked = any(step.kind == Stack.kind for step in table.steps)  # which repeats ids on purpose
     offers = [] if stacked else [_wide(table.reached), _repeating(table.reached)]
-    return [offer for offer in offers if offer]
+    return [offer for offer in (*offers, _two_dates(table)) if offer]
 
 
 def one_row_for_each(table: Table, by: tuple[str, ...]) -> Summarise:
@@ -86,6 +87,18 @@ def _repeating(table: Table) -> StepOffer | None:
         return StepOffer(f'{ROW.counted(repeated)} {verb} an earlier "{column.name}".', steps[::-1])
     distinct = int((keys.codes >= 0).sum()) - repeated
     return StepOffer(f'There are {ROW.counted(table.rows)}, but only {distinct:,} different "{column.name}".', steps)
+
+
+def _two_dates(table: Table) -> StepOffer | None:
+    span = None if table.reached.has(DAYS) else date_span(table.reached)
+    if span is None:
+        return None
+    reason = f'"{span.start}" and "{span.end}" look like a start and an end.'
+    if span.ongoing:
+        return StepOffer(f"{reason} There is no end yet in {ROW.counted(span.ongoing)}.", (span.step,))
+    made = [step.written(lambda _: {}) for step in table.steps if step.kind == span.step.kind]
+    subtracted = any(span.start in formula and span.end in formula for each in made for formula in each.values())
+    return None if subtracted else StepOffer(reason, (span.step,))
 
 
 def _wide(table: Table) -> StepOffer | None:

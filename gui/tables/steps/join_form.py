@@ -9,7 +9,7 @@ from msgspec import structs
 from engine.tables.grid import Progress
 from engine.tables.reading import Preview, Reading, preview_file
 from engine.tables.steps.join import Join
-from engine.tables.steps.keys import is_identifier
+from engine.tables.steps.join_keys import likely_keys
 from engine.tables.table import Table
 from gui.tables.importing import choose_data_file
 from gui.tables.preview import PreviewDialog, Reader
@@ -76,9 +76,8 @@ class JoinForm(StepForm[Join]):
             self._look_in(self._joinable[table.id])
 
     def _look_in(self, other: Table) -> None:
-        shared = [place for place, name in enumerate(self.rows.names) if other.reached.has(name)]
-        shared.sort(key=lambda place: not is_identifier(self.rows.column(place)))
-        self._join = Join(other, tuple(self.rows.names[place] for place in shared[:1]))
+        keys = likely_keys(self.rows, other.reached)
+        self._join = Join(other, keys.on, other_on=keys.other_on)
         self._show()
         self.changed.emit()
 

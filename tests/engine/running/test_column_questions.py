@@ -1,3 +1,5 @@
+import calendar
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -10,6 +12,9 @@ from engine.running.column_questions import inquire
 from engine.running.leads import leads
 from engine.running.movement import movement
 from engine.running.steps import check_settings
+from engine.tables.settings import ColumnSettings
+from engine.tables.steps.compute import Compute
+from engine.tables.steps.offers import step_offers
 from engine.tables.table import Table
 
 
@@ -92,6 +97,72 @@ def test_a_duration_that_may_not_be_over_is_not_averaged():
 
 def test_an_identifier_has_no_questions():
     assert inquire(shop(), 0).questions == []
+
+
+@pytest.mark.parametrize(("name", "ids"), [("Ref", range(1000, 1400)), ("Customer", range(7, 2807, 7))])
+def test_a_number_that_names_a_row_is_neither_averaged_nor_weighed(name, ids):
+    table = shop().with_column(name, ids)
+    assert inquire(table, table.index(name)).questions == []
+    assert table.index(name) not in [lead.place for lead in leads(table, table.index("spend"))]
+
+
+@pytest.mark.parametrize(
+    ("name", "periods"),
+    [
+        ("when", [f"Q{at % 4 + 1} {2020 + at // 4}" for at in range(12)]),
+        ("when", [f"2026-W{at + 1:02}" for at in range(12)]),
+        ("when", list(calendar.month_abbr)[1:]),
+        ("Year", range(2010, 2022)),
+        ("week", range(1, 13)),
+    ],
+)
+def test_a_series_by_any_period_is_asked_whether_it_changed(name, periods):
+    table = Table.from_columns({name: periods, "sales": [10, 12, 11, 9, 10, 11, 30, 31, 29, 32, 30, 28]})
+    for place in (0, 1):
+        (question,) = [each for each in inquire(table, place).questions if each.recipe.analysis == "changepoint"]
+        assert "rose" in compute(question.recipe).headline
+
+
+def test_a_column_that_only_the_buyers_have_does_not_explain_buying():
+    table = shop()
+    bought = table.column("age").numbers() > 45
+    table = table.with_column("bought", bought).with_column("paid", np.where(bought, np.arange(400) % 17, np.nan))
+    for asked, other in (("bought", "paid"), ("paid", "bought"), ("spend", "paid")):
+        *_, drivers = (each for each in inquire(table, table.index(asked)).questions if "goes with" in each.title)
+        assert other not in drivers.recipe.columns["predictors"]
+
+
+def test_questions_speak_of_display_names():
+    table = shop().with_settings("variant", ColumnSettings("page"))
+    assert inquire(table, table.index("spend")).questions[1].title == "Does it differ by page?"
+
+
+def subscriptions():
+    """Half last 277 days, which is 400 ln 2, but those that have ended average about half of that."""
+    random = np.random.default_rng(0)
+    start = np.datetime64("2025-01-01") + random.integers(500, size=1500)
+    end = start + np.ceil(random.exponential(400, 1500)).astype(int)
+    end[end > start.max()] = np.datetime64("NaT")
+    return Table.from_columns({"signed up": start, "left on": end})
+
+
+@pytest.mark.parametrize("asked", ["signed up", "left on", "weeks"])
+def test_two_dates_lead_to_a_duration_that_allows_for_rows_with_no_end(asked):
+    table = subscriptions().with_step(Compute({"weeks": "round((`left on` - `signed up`) / 7)"}))
+    question, *others = inquire(table.result, table.result.index(asked)).questions
+    finding = compute(question.about(table))
+    starts = table.column("signed up").dates()
+    assert finding.rows_used == (starts < starts.max()).sum()  # those of the last day have lasted no time
+    assert finding.posterior.named["median"].belief.median == pytest.approx(400 * np.log(2), rel=0.12)
+    assert "measurement" not in [each.recipe.analysis for each in others]
+
+
+def test_the_step_for_two_dates_is_offered_until_it_is_taken():
+    table = subscriptions()
+    (offer,) = step_offers(table)
+    table = table.with_step(offer.steps[0])
+    assert step_offers(table) == []
+    assert inquire(table.result, 0).questions[0].step is None
 
 
 def test_the_line_on_new_rows_gives_the_estimate_before_and_after():

@@ -3,6 +3,7 @@ import pytest
 from engine.tables.reading import read_text
 from engine.tables.steps.distinct import Distinct
 from engine.tables.steps.formula import functions_over, one_group
+from engine.tables.steps.join_keys import likely_keys
 from engine.tables.steps.offers import one_row_for_each, step_offers
 from engine.tables.steps.stack import Stack
 from engine.tables.steps.typing_aids import completions, formula_fault, functions
@@ -74,6 +75,25 @@ def test_a_few_repeats_get_the_offer_to_drop_them_first():
 def test_a_wide_table_gets_the_offer_to_stack(header, expected):
     offers = step_offers(read_text(f"{header}\nx,2,3,4\ny,5,6,7"))
     assert [offer.steps[0] for offer in offers] == expected
+
+
+def test_the_first_and_last_days_of_periods_are_no_duration():
+    lines = [f"2026-01-{day:02},2026-01-{day + 2:02}" for day in range(1, 29, 3)]
+    assert step_offers(read_text("\n".join(["from,to", *lines]))) == []
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("Customer number,size\n1,7\n2,8\n3,9", (("Cust no",), ("Customer number",))),
+        ("code,name\nx,Ann\ny,Bo", (("shop",), ("code",))),
+        ("shop,name\nq,Ann\nr,Bo", (("shop",), ())),
+        ("rank,name\n1,Ann\n2,Bo\n3,Cy", ((), ())),
+    ],
+)
+def test_the_key_of_a_join_is_found_by_its_cells_when_the_names_differ(other, expected):
+    orders = read_text("items,Cust no,shop\n1,3,x\n2,3,y\n2,1,x\n3,2,x")
+    assert likely_keys(orders, read_text(other)) == expected
 
 
 def test_the_count_of_rows_finds_a_free_name_however_often_a_table_is_summed_up():
