@@ -17,7 +17,10 @@ from engine.contract.settings import Choice, Number
 from engine.errors import InputError
 from engine.estimators.life_table import LifeTable
 from engine.exact.predictive import next_wait
-from engine.exact.weibull import WeibullWaits, positive_times
+from engine.exact.shapes.populations import weighed_text
+from engine.exact.waits.branches import positive_times
+from engine.exact.waits.families import WEIBULL
+from engine.exact.waits.prediction import ChangingWaits
 from engine.figures.marks import Values
 from engine.inputs.entries import DATE, AddRow, ObservationsInput, OneByOne, Row
 from engine.inputs.log import LogField, LogInput
@@ -25,7 +28,7 @@ from engine.inputs.question import QuestionInput
 from engine.observations.departures.changing_risk import MOST_UNTESTABLE, strays
 from engine.observations.kind import SUCCESS, ParameterProblem
 from engine.observations.units import UNIT
-from engine.observations.waits import MEAN_WAITS, WAITS, Waits, weibull_arguments, weibull_of
+from engine.observations.waits import MEAN_WAITS, WAITS, Waits, changing_risk_of
 from engine.views.prediction import Forecast, PredictiveCheck, waits_check
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
@@ -49,10 +52,10 @@ def _rate(updated: Updated, belief: Belief) -> Belief:
 
 
 @lru_cache(maxsize=2)
-def _changing(updated: Updated) -> WeibullWaits | None:
+def _changing(updated: Updated) -> ChangingWaits | None:
     """None at a steady risk."""
-    weibull = weibull_of(updated.observed.row_model)
-    return WeibullWaits(weibull, _rate(updated, updated.result.posterior)) if weibull else None
+    changing = changing_risk_of(updated.observed.row_model)
+    return ChangingWaits(changing, _rate(updated, updated.result.posterior)) if changing else None
 
 
 class Waiting(OneParameter):
@@ -115,7 +118,8 @@ class Waiting(OneParameter):
 
         words = "Too few waits are over to show whether the model fits."
         table = LifeTable.of(observed.values, positive_times(observed.sizes))
-        if strays(table, rates[1], changing.typical_shape if changing else 1.0):
+        family, shape = changing.typical if changing else (WEIBULL, 1.0)
+        if strays(table, family.lasting(table.times, rates[1], shape)):
             words = "The waits seen stray from what this model predicts, so treat the prediction with care."
         elif observed.totals[0] >= MOST_UNTESTABLE:
             words = "The waits seen follow what this model predicts."
@@ -132,10 +136,16 @@ class Waiting(OneParameter):
         count = f"{FUTURE.read(updated.recipe):.15g}"
         if (changing := _changing(updated)) is None:
             return {"future": f"future ~ Gamma({count}, rate)"}
-        shape = "shape" if weibull_of(updated.likelihood) else f"{changing.typical_shape:.4g}"
+        shapes = {family: family.shape_name for family in changing.families}
+        if not changing_risk_of(updated.likelihood):  # the model holds a total, and so no shape
+            family, shape = changing.typical
+            shapes = {family: f"{shape:.4g}"}
+        families = list(shapes)
         if count == "1":
-            return {"future": f"future ~ Weibull({weibull_arguments('rate', shape)})"}
-        variance = f"cv_squared = exp(log_gamma(1 + 2 / {shape}) - 2 * log_gamma(1 + 1 / {shape})) - 1"
+            texts = [family.text("rate", shape) for family, shape in shapes.items()]
+            return {"future": f"future ~ {weighed_text(families, texts)}"}
+        texts = [f"({family.relative_variance_text(shape)})" for family, shape in shapes.items()]
+        variance = f"cv_squared = {weighed_text(families, texts)}"
         return {"future": f"{variance}\nfuture ~ Gamma({count} / cv_squared, rate / cv_squared)"}
 
     def derive(self, updated: Updated, draws: Draws, rng: np.random.Generator) -> Draws:

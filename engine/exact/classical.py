@@ -20,7 +20,7 @@ from engine.exact.likelihoods import (
 from engine.exact.measurement import MeanLikelihood
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.shapes.likelihood import ShapedLikelihood
-from engine.exact.weibull import WeibullLikelihood, WeibullMeanLikelihood
+from engine.exact.waits.likelihood import ChangingRiskLikelihood, ChangingRiskMeanLikelihood
 
 _SIMULATED = 9_999
 
@@ -59,9 +59,9 @@ def classical(data: Likelihood | NormalStatistics, mass: float, null: float | No
             found = classical(rates, mass, null if null is None else 1 / null if null else math.inf)
             assert found is not None
             return replace(found, estimate=1 / found.estimate, interval=(1 / found.interval[1], 1 / found.interval[0]))
-        case WeibullLikelihood() | WeibullMeanLikelihood():
+        case ChangingRiskLikelihood() | ChangingRiskMeanLikelihood():
             found = classical(data.effective(), mass, null)
-            return found and replace(found, method="Poisson, at the Weibull's precision")
+            return found and replace(found, method="Poisson, at the precision that a changing risk leaves")
         case Overdispersed():
             return _clustered(data, mass, null)
     return None

@@ -24,7 +24,7 @@ from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import Exposure, Trials
 from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
-from engine.exact.weibull import WeibullLikelihood, WeibullMeanLikelihood
+from engine.exact.waits.likelihood import ChangingRiskLikelihood, ChangingRiskMeanLikelihood
 
 __all__ = ["Classical", "classical", "log_bayes_factor", "prior_conflict"]
 
@@ -51,7 +51,7 @@ def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
     """
     if isinstance(prior, Distribution):
         prior = truncate(prior, *likelihood.support)
-    if isinstance(likelihood, Overdispersed | WeibullLikelihood | WeibullMeanLikelihood):
+    if isinstance(likelihood, Overdispersed | ChangingRiskLikelihood | ChangingRiskMeanLikelihood):
         likelihood = likelihood.effective()
     if isinstance(likelihood, MeanWaitLikelihood):
         prior = reciprocal(prior)

@@ -1,6 +1,6 @@
 """Waiting times, some of which may not be over yet. A row's value is 1 if it is over."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
@@ -9,8 +9,11 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
 from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood
+from engine.exact.shapes.populations import switch, weighed_text
 from engine.exact.update import Update
-from engine.exact.weibull import WeibullLikelihood, WeibullMeanLikelihood, positive_times
+from engine.exact.waits.branches import positive_times
+from engine.exact.waits.families import WaitFamily
+from engine.exact.waits.likelihood import ChangingRiskLikelihood, ChangingRiskMeanLikelihood
 from engine.figures.marks import Values
 from engine.inputs.column_words import marked_in, time_unit_of
 from engine.inputs.entries import Layout
@@ -28,15 +31,10 @@ from engine.wording.numbers import PLAIN, WHOLE
 MEANS_ENDED = YesOption(SUCCESS.key, "means that a row has ended")
 
 
-def weibull_of(likelihood: Likelihood) -> WeibullLikelihood | None:
-    """The likelihood of the rate, if the waits are taken to be Weibull."""
-    rates = likelihood.rates if isinstance(likelihood, WeibullMeanLikelihood) else likelihood
-    return rates if isinstance(rates, WeibullLikelihood) else None
-
-
-def weibull_arguments(rate: str, shape: str) -> str:
-    """In the model language, such that the mean is 1 / rate."""
-    return f"{shape}, exp(-log_gamma(1 + 1 / {shape})) / {rate}"
+def changing_risk_of(likelihood: Likelihood) -> ChangingRiskLikelihood | None:
+    """The likelihood of the rate, if the risk is taken to change with the wait."""
+    rates = likelihood.rates if isinstance(likelihood, ChangingRiskMeanLikelihood) else likelihood
+    return rates if isinstance(rates, ChangingRiskLikelihood) else None
 
 
 def _as_total(observed: Observed) -> bool:
@@ -57,11 +55,11 @@ class Waits(Observations):
     def __init__(self) -> None:
         self.examinations = (partial(examine_changing_risk, self._changing_risk), *Observations.examinations)
 
-    def _changing_risk(self, events: Values, times: Values) -> Likelihood:
-        return self._weibull(events, times) if times.any() else self.likelihood(events, times)
+    def _changing_risk(self, families: Sequence[WaitFamily], events: Values, times: Values) -> Likelihood:
+        return self._of_families(families, events, times) if times.any() else self.likelihood(events, times)
 
-    def _weibull(self, events: Values, times: Values) -> Likelihood:
-        return WeibullLikelihood(events, times)
+    def _of_families(self, families: Sequence[WaitFamily], events: Values, times: Values) -> Likelihood:
+        return ChangingRiskLikelihood(families, events, times)
 
     def typed(self, recipe: Recipe) -> list[GridColumn]:
         outcome, unit = self.field_nouns(recipe)
@@ -97,7 +95,9 @@ class Waits(Observations):
         outcome, unit = self.nouns(recipe)
         events, time = observed.totals
         data = f"{outcome.counted(events)} in {unit.counted(time, 7)} of waiting"
-        model = f"{'Weibull' if weibull_of(observed.row_model) else 'Exponential'} waiting times"
+        changing = changing_risk_of(observed.row_model)
+        names = " or ".join(family.name for family in changing.families) if changing else "exponential"
+        model = f"{capitalised(names)} waiting times"
         if observed.stated:
             model = "The Kaplan–Meier mean of the waiting times"
         phrases = Phrases(self.label(recipe), self._estimate_words(recipe), data, model)
@@ -111,16 +111,24 @@ class Waits(Observations):
 
     def unknown_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         lines = [*super().unknown_lines(problem, name), f"{name(self.reciprocal)} = 1 / {name(self.unknown)}"]
-        if weibull := weibull_of(problem.observed.likelihood):
-            lines.append(f"{name('log_shape')} ~ {weibull.branch.log_shape.text()}")
-            lines.append(f"{name('shape')} = exp({name('log_shape')})  # above 1, the risk rises with the wait")
+        if (changing := changing_risk_of(problem.observed.likelihood)) is None:
+            return lines
+        for branch in changing.branches:
+            shape = branch.family.shape_name
+            log_shape = name(f"log_{shape}")
+            lines.append(f"{log_shape} ~ {branch.log_shape.text()}")
+            lines.append(f"{name(shape)} = exp({log_shape})  # {branch.family.shape_meaning}")
+        if len(changing.families) > 1:
+            lines.append(f"{name(switch(changing.families))} ~ Bernoulli(0.5)")
         return lines
 
     def observed_lines(self, problem: ParameterProblem, name: Naming = str) -> list[str]:
         if _as_total(problem.observed):
             return [f"events ~ Poisson({name('rate')} * time)  # an effective total, which says as much as the rows"]
-        if weibull_of(problem.observed.likelihood):
-            return [f"time ~ Weibull({weibull_arguments(name('rate'), name('shape'))}, censored=1 - event)"]
+        if changing := changing_risk_of(problem.observed.likelihood):
+            families = changing.families
+            texts = [each.text(name("rate"), name(each.shape_name), ", censored=1 - event") for each in families]
+            return [f"time ~ {weighed_text(families, texts, name)}"]
         return [f"time ~ Exponential({name('rate')}, censored=1 - event)"]
 
     def model_columns(self, observed: Observed) -> Mapping[str, Values]:
@@ -130,7 +138,7 @@ class Waits(Observations):
             assert isinstance(total, PoissonLikelihood)
             rows = int(not total.empty)
             return {"events": np.full(rows, float(total.events)), "time": np.full(rows, total.exposure)}
-        times = positive_times(observed.sizes) if weibull_of(likelihood) else observed.sizes
+        times = positive_times(observed.sizes) if changing_risk_of(likelihood) else observed.sizes
         return {"time": times, "event": observed.values}
 
 
@@ -145,8 +153,8 @@ class MeanWaits(Waits):
     def likelihood(self, events: Values, times: Values) -> Likelihood:
         return MeanWaitLikelihood(PoissonLikelihood(float(events.sum()), float(times.sum())))
 
-    def _weibull(self, events: Values, times: Values) -> Likelihood:
-        return WeibullMeanLikelihood(events, times)
+    def _of_families(self, families: Sequence[WaitFamily], events: Values, times: Values) -> Likelihood:
+        return ChangingRiskMeanLikelihood(families, events, times)
 
     def label(self, recipe: Recipe) -> str:
         return f"average wait, in {self.nouns(recipe)[1].many}"

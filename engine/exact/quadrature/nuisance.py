@@ -78,8 +78,8 @@ class WithNuisance(CostlyLikelihood):
     branches: Sequence[Branch]
 
     @abstractmethod
-    def _guess(self) -> tuple[float, float]:
-        """Roughly where the likelihood peaks, and its width there."""
+    def _guesses(self) -> list[tuple[float, float]]:
+        """Roughly where each peak of the likelihood is, and its width there."""
 
     @property
     def empty(self) -> bool:
@@ -90,9 +90,9 @@ class WithNuisance(CostlyLikelihood):
         return log_sum_exp(logs, axis=0) - math.log(len(logs))
 
     def _tabulate(self, depth: float) -> tuple[Grid, float]:
-        center, width = self._guess()
+        hints = np.unique([center + width * _HINTS for center, width in self._guesses()])
         try:
-            shape = Grid(self._integrated, self.support, center + width * _HINTS, tolerance=_TOLERANCE, depth=depth)
+            shape = Grid(self._integrated, self.support, hints, tolerance=_TOLERANCE, depth=depth)
         except NoAreaError:
             raise no_posterior() from None
         return shape, shape.log_area

@@ -145,9 +145,9 @@ class ShapedLikelihood(WithNuisance):
             )
         return [_branch(rows, self.spread, self.moments.sd) for rows in self.models]
 
-    def _guess(self) -> tuple[float, float]:
+    def _guesses(self) -> list[tuple[float, float]]:
         seen = self.moments
-        return seen.mean, (seen.sd or abs(seen.mean) or 1.0) / math.sqrt(seen.size)
+        return [(seen.mean, (seen.sd or abs(seen.mean) or 1.0) / math.sqrt(seen.size))]
 
     def discounted(self, design_effect: float) -> Likelihood:
         moments = self.moments._replace(size=self.data.discounted(design_effect).count)

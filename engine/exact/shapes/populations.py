@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
@@ -25,12 +26,16 @@ _WRITTEN_LEVELS = np.array([0.001, 0.025, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0
 _MOST_WHOLE = 20  # different values, for a prediction to keep to those that were seen
 
 
-def switch(families: Sequence[ShapeFamily]) -> str:
+class Named(Protocol):
+    name: str
+
+
+def switch(families: Sequence[Named]) -> str:
     """The name of the unknown that is 1 if the second of two families is the true one."""
     return f"is_{families[-1].name}"
 
 
-def weighed_text(families: Sequence[ShapeFamily], texts: Sequence[str], name: Callable[[str], str] = str) -> str:
+def weighed_text(families: Sequence[Named], texts: Sequence[str], name: Callable[[str], str] = str) -> str:
     if len(families) == 1:
         return texts[0]
     second = name(switch(families))

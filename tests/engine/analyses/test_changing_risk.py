@@ -20,6 +20,13 @@ def waits(shape, size, watched=150, seed=0):
     return {"time": np.minimum(lives, ends), "event": (lives <= ends).astype(int)}
 
 
+def lognormal_waits(sigma, size, watched=150, seed=0):
+    rng = np.random.default_rng(seed)
+    lives = rng.lognormal(4, sigma, size)
+    ends = rng.uniform(0, watched, size)
+    return {"time": np.minimum(lives, ends), "event": (lives <= ends).astype(int)}
+
+
 def belief(found, name="mean_time"):
     return found.posterior.named[name].belief
 
@@ -39,15 +46,37 @@ def test_the_mean_and_the_next_wait_follow_a_changing_risk(shape, unknown):
     assert "follow what this model predicts" in page.caption
 
 
-def test_the_posterior_is_that_of_a_plain_grid():
-    rows = waits(2, 40)
+def test_the_posterior_is_that_of_a_plain_grid_over_both_families():
+    rows = waits(2, 80)
     found = finding("waiting", {"mean_time": "LogNormal(4, 0.5)"}, BY_TIME, **rows)
-    means, log_shapes = np.linspace(40, 400, 500), np.linspace(-1, 2.5, 200)
-    shapes = np.exp(log_shapes)[:, None]
-    weibull = stats.weibull_min(shapes, scale=means[:, None, None] / special.gamma(1 + 1 / shapes))
-    logs = np.where(rows["event"], weibull.logpdf(rows["time"]), weibull.logsf(rows["time"])).sum(axis=2)
-    weights = np.exp(logs) @ stats.norm(0, 0.7).pdf(log_shapes) * stats.lognorm(0.5, scale=math.exp(4)).pdf(means)
-    assert belief(found).mean == pytest.approx(weights @ means / weights.sum(), rel=1e-4)
+    assert "lognormal" in found.model.lower()
+    means = np.linspace(40, 400, 300)[:, None, None]
+    log_shapes = np.arange(-1.495, 2.5, 0.01)[:, None]
+    shapes = np.exp(log_shapes)
+    weibull = stats.weibull_min(shapes, scale=means / special.gamma(1 + 1 / shapes))
+    lognormal = stats.lognorm(shapes, scale=means * np.exp(-(shapes**2) / 2))
+    priors = stats.norm(0, 0.7), stats.truncnorm(-np.inf, 0.59 / 0.7, scale=0.7)
+    weights = 0
+    for family, prior in zip((weibull, lognormal), priors, strict=True):
+        with np.errstate(all="ignore"):
+            logs = np.where(rows["event"], family.logpdf(rows["time"]), family.logsf(rows["time"])).sum(axis=2)
+        weights += np.exp(logs) @ prior.pdf(log_shapes.ravel())
+    weights *= stats.lognorm(0.5, scale=math.exp(4)).pdf(means.ravel())
+    assert belief(found).mean == pytest.approx(weights @ means.ravel() / weights.sum(), rel=2e-4)
+
+
+@pytest.mark.parametrize(("sigma", "watched"), [(1, 150), (1.5, 400)])
+def test_the_interval_holds_the_mean_of_censored_lognormal_waits(sigma, watched):
+    found = (finding("waiting", options=BY_TIME, **lognormal_waits(sigma, 200, watched, seed)) for seed in range(12))
+    assert sum(not 0.025 < belief(each).cdf(math.exp(4 + sigma**2 / 2)) < 0.975 for each in found) <= 2
+
+
+def test_the_next_wait_follows_a_risk_that_rises_and_falls():
+    found = finding("waiting", options={"future": 1}, **lognormal_waits(1, 5000))
+    truth = stats.lognorm(1, scale=math.exp(4))
+    assert "rises at first and then falls" in found.checks[0].says
+    assert belief(found, "future").cdf(truth.ppf(LEVELS)) == pytest.approx(LEVELS, abs=0.02)
+    assert "follow what this model predicts" in found.view("Prediction").build({}).caption
 
 
 def test_a_few_early_events_give_no_confident_wrong_mean():
@@ -110,6 +139,8 @@ MACHINES = {"machine": [f"m{row // 10}" for row in range(200)]}
 STURDY = np.exp(np.repeat(np.random.default_rng(0).normal(0, 0.6, 20), 10))
 REMEDIED = {
     "falling": ({}, waits(0.6, 100)),
+    "lognormal": (BY_TIME, lognormal_waits(1, 400)),
+    "two families": ({}, lognormal_waits(1, 50)),
     "few": (BY_TIME, waits(1, 12)),
     "no Weibull": (BY_TIME, {"time": np.random.default_rng(0).lognormal(3, 1, 1000)}),
     "a wait of 0": (BY_TIME, {"time": [0, 3, 8, 1, 20, 6]}),
