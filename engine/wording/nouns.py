@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from engine.wording.numbers import plain
@@ -16,6 +17,7 @@ class Noun(NamedTuple):
     many: str
 
     @classmethod
+    @lru_cache(maxsize=256)  # every redraw asks for the same few, many times
     def of(cls, text: str) -> "Noun":
         """From a singular, or from both forms as in "mouse/mice". A regular plural is taken as one."""
         if both := _BOTH_FORMS.fullmatch(one := text.strip()):
