@@ -19,6 +19,8 @@ Kind = TypeVar("Kind", bound=Input)
 class Editor(QWidget, Generic[Kind]):
     """Shows one input of the selected recipe. It keeps no copy of the values: `refresh` runs after every edit."""
 
+    shows_priors = True  # whether a change to the priors alone can change what it shows
+
     def __init__(self, workspace: Workspace, given: Kind) -> None:
         super().__init__()
         self.workspace, self.input = workspace, given

@@ -1,11 +1,13 @@
 """Several editors one above another, each with room for an error beneath it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.running.live import Reply
 from gui.editors.editor import Editor, editor_for
@@ -18,6 +20,7 @@ class EditorGroup(QWidget):
         super().__init__()
         self._workspace = workspace
         self._editors: list[tuple[Editor[Any], QLabel]] = []
+        self._shown: Recipe | None = None
         self._layout = column()
         self.setLayout(self._layout)
 
@@ -35,10 +38,20 @@ class EditorGroup(QWidget):
             for widget in self._editors[-1]:
                 self._layout.addWidget(widget)
             self._editors[-1][1].hide()
+        only_priors = not replaced and self._only_priors_moved()
+        self._shown = self._workspace.recipe
         for (editor, _), given in zip(self._editors, inputs, strict=True):
-            editor.input = given
-            editor.refresh()
+            if editor.shows_priors or not only_priors or editor.input != given:
+                editor.input = given
+                editor.refresh()
         return replaced
+
+    def _only_priors_moved(self) -> bool:
+        """As in each frame of a drag, which should not pay for the editors that it leaves alone."""
+        old, new = self._shown, self._workspace.recipe
+        if old is None or new is None or old.id != new.id or old.priors == new.priors:
+            return False
+        return replace(old, priors=new.priors) == new
 
     def show_error(self, error: InputError | None) -> bool:
         """Says whether the error belongs to one of these editors."""

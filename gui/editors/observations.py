@@ -19,6 +19,8 @@ from gui.widgets.segments import Segments
 
 
 class ObservationsEditor(Editor[ObservationsInput]):
+    shows_priors = False
+
     _checked = Signal(object)  # what is wrong with the inputs, or None
 
     def __init__(self, workspace: Workspace, given: ObservationsInput) -> None:

@@ -12,6 +12,8 @@ from gui.widgets.fields import ChoiceBox, NumberField
 
 
 class QuestionEditor(Editor[QuestionInput]):
+    shows_priors = False
+
     def __init__(self, workspace: Workspace, given: QuestionInput) -> None:
         super().__init__(workspace, given)
         self._lead = label()

@@ -14,6 +14,8 @@ from gui.widgets.fields import ChoiceBox, NumberField, TextField
 
 
 class SettingsEditor(Editor[SettingsInput]):
+    shows_priors = False
+
     def __init__(self, workspace: Workspace, given: SettingsInput) -> None:
         super().__init__(workspace, given)
         self._widgets = {setting.field: self._widget(setting) for setting in given.settings}

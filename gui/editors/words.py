@@ -13,6 +13,8 @@ _TIP = 'All wording follows this name. For an irregular plural, write both forms
 
 
 class WordsEditor(Editor[WordsInput]):
+    shows_priors = False
+
     def __init__(self, workspace: Workspace, given: WordsInput) -> None:
         super().__init__(workspace, given)
         self._fields = {word.key: TextField(word.label, word.default) for word in given.words}
