@@ -153,7 +153,7 @@ def test_two_dates_lead_to_a_duration_that_allows_for_rows_with_no_end(asked):
     finding = compute(question.about(table))
     starts = table.column("signed up").dates()
     assert finding.rows_used == (starts < starts.max()).sum()  # those of the last day have lasted no time
-    assert finding.posterior.named["median"].belief.median == pytest.approx(400 * np.log(2), rel=0.12)
+    assert float(finding.key_figures[0].value) == pytest.approx(400 * np.log(2), rel=0.12)
     assert "measurement" not in [each.recipe.analysis for each in others]
 
 
