@@ -60,7 +60,10 @@ class ComparisonEditor(Editor[ComparisonInput]):
         baseline = BASELINE.name(self.recipe, given.groups)
         self._baseline.show_choices({name: name for name in (*given.groups, baseline)}, baseline)
         directions = dict(zip((True, False), given.directions, strict=True))
-        self._better.show_choices(directions, options.get(HIGHER_IS_BETTER.key, True))
+        if given.directed:
+            self._better.show_choices(directions, options.get(HIGHER_IS_BETTER.key, True))
+        else:
+            self._better.show_choices({None: "Not said yet", **directions}, None)
         values = [options.get(TOLERANCE.key), *ROPE.ends(self.recipe)]
         for field, value in zip([self._tolerance, *self._rope], values, strict=True):
             field.unit = given.unit

@@ -25,6 +25,9 @@ def tester(open_window):
 
 def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_direction(tester):
     assert tester.headline == "Too early to tell: B has the higher success rate so far, but that could be luck."
+    assert tester.mark("belief 1").label == "B (highest: 96.1%)"
+    tester.choose("Better means", "Higher")
+    tester.finding()
     assert tester.mark("belief 1").label == "B (best: 96.1%)"
     assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
     tester.type("Expected loss I can accept", "3")
@@ -38,7 +41,12 @@ def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_dire
 
 def test_a_winner_is_advised_only_once_the_direction_is_known(tester):
     type_cells(grid(tester), 1, 1, "170")
-    assert tester.finding().headline == "B really has the higher success rate. If higher is better, choose it."
+    assert tester.finding().headline == "B really has the higher success rate."
+    assert tester.named("Better means").currentText() == "Not said yet"
+    tester.click("Higher is better")
+    assert tester.finding().headline == "Choose B: it really has the higher success rate."
+    tester.undo()
+    tester.finding()
     tester.click("Lower is better")
     assert tester.finding().headline == "Choose A: it really has the lower success rate."
 

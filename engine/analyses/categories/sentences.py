@@ -5,7 +5,7 @@ import numpy as np
 from engine.analyses.categories.counts import Categories
 from engine.analyses.categories.views import QUESTION, ShareViews
 from engine.contract.finding import KeyFigure
-from engine.views.summary import MEDIAN_TIP
+from engine.views.summary import key_figure
 from engine.wording.chances import large
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance, plain
@@ -35,8 +35,7 @@ def key_figures(views: ShareViews) -> list[KeyFigure]:
     own = views.summary(views.focus)
     question = QUESTION.read(views.recipe)
     given = views.given
-    estimate = f"{own.write(own.median)} ({own.write_region()})"
-    figures = [KeyFigure(f"Share, with {own.interval_name}", estimate, MEDIAN_TIP)]
+    figures = [key_figure(own)._replace(label="Its share")]
     if views.shares.counts[views.focus] >= 0.5:  # the quadrature is not precise for less
         commonest = capitalised(chance(views.shares.chance_commonest(views.focus)))
         figures.append(KeyFigure("Chance it is the commonest", commonest, "That its true share is the largest of all."))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from engine.analyses.compare import sentences
+from engine.analyses.compare import direction, sentences
 from engine.analyses.compare.fit import Compared, Comparison, Learned
 from engine.analyses.compare.further import further
 from engine.analyses.compare.groups import labels_of
@@ -148,7 +148,9 @@ class Compare(Analysis[Comparison, Learned]):
         kind = _kind(recipe)
         method = sampler_card(exact=True)
         split = EQUAL_SPLIT if kind.randomised else ANY_SPLIT
-        question = ComparisonInput(labels_of(recipe), kind.unit, kind.directions, split)
+        question = ComparisonInput(
+            labels_of(recipe), kind.unit, kind.directions, split, direction.is_known(recipe, kind)
+        )
         return [
             Card("Before the data", _prior_inputs(recipe), _prior_summary),
             Card(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.compare import direction
 from engine.analyses.compare.groups import Group, Split, own_priors
 from engine.analyses.compare.inputs import HIGHER_IS_BETTER, ROPE, TOLERANCE
 from engine.analyses.compare.kinds import Kind
@@ -121,6 +122,15 @@ class Compared:
     @property
     def higher_is_better(self) -> bool:
         return HIGHER_IS_BETTER.read(self.recipe)
+
+    @lazy
+    def directed(self) -> bool:
+        """Whether it is known which way is good."""
+        return direction.is_known(self.recipe, self.kind)
+
+    @property
+    def degrees(self) -> direction.Degrees:
+        return direction.degrees(self.directed)
 
     @lazy
     def label(self) -> str:

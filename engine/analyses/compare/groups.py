@@ -21,6 +21,7 @@ from engine.inputs.scaled import Scaled
 from engine.observations.departures.blocks import Blocked
 from engine.observations.kind import ParameterProblem
 from engine.observations.observed import Observed
+from engine.observations.units import candidate_units, stated_units
 from engine.wording.nouns import listed
 
 MOST_GROUPS = 50
@@ -102,6 +103,16 @@ def narrowed(whole: Split, groups: tuple[Observed, ...]) -> Split:
     kept = np.isin(whole.rows.used, np.concatenate([group.rows.used for group in groups]))
     rows = whole.rows._replace(used=whole.rows.used[kept])
     return replace(whole, rows=rows, codes=whole.codes[kept], observed=groups)
+
+
+@lru_cache(maxsize=8)
+def unit_counts(whole: Split) -> list[float] | None:
+    """How many users, or the like, each group has. None unless the rows name them, and each keeps to one group."""
+    rows = [group.rows.used for group in whole.observed]
+    units = stated_units(whole.roles) or next(candidate_units(whole.roles, rows), None)
+    if units is None or not units.evident or np.median(units.groups_of_each(rows)) > 1:
+        return None
+    return [np.count_nonzero(np.bincount(units.codes[own])) for own in rows]
 
 
 def _check_count(names: Sequence[str], column: str) -> None:

@@ -23,7 +23,6 @@ from engine.views.history import HistoryView
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance
 
-_CHANCES = "Chance of being best"
 _ESTIMATES = "Estimates"
 _MANY_BLOCKS = 20_000
 _MOST_UPDATES = {True: 300, False: 36}  # over all groups and steps, by whether they have a closed form
@@ -102,10 +101,14 @@ class Progress:
                 steps.append(step)
         return steps, np.array(chances).T, np.array(lucks)
 
+    @property
+    def _title(self) -> str:
+        return f"Chance of being {self.found.degrees.best}"
+
     def page(self, picks: Picks) -> Page:
-        shown = _ESTIMATES if picks.get("shown") == _ESTIMATES else _CHANCES
+        shown = _ESTIMATES if picks.get("shown") == _ESTIMATES else self._title
         page = self._estimates.page(picks) if shown == _ESTIMATES else self._chances_page()
-        return replace(page, controls=[Pick("shown", "Show", shown, [_CHANCES, _ESTIMATES]), *page.controls])
+        return replace(page, controls=[Pick("shown", "Show", shown, [self._title, _ESTIMATES]), *page.controls])
 
     def _chances_page(self) -> Page:
         steps, chances, lucks = self._chances
@@ -125,11 +128,11 @@ class Progress:
 
         heights = Axis(-0.03, 1.03, unit=PERCENT)
         panels = [
-            Panel(self.timeline.axis, heights, lines, _CHANCES, read),
+            Panel(self.timeline.axis, heights, lines, self._title, read),
             Panel(self.timeline.axis, heights, [needed, Curve("luck", x, lucks)], LUCK, read),
         ]
         caption = "Early swings are normal. A winner is named only once its lead is unlikely to be luck."
         if not self.timeline.dated and self.found.problem.blocks is None:
             caption += " With no dates, each group's rows are taken in order, abreast."
-        description = "Each group's chance of being best, and the chance that the lead is luck, as the data came in."
+        description = f"Each group's {self._title.lower()}, and the chance that the lead is luck, as the data came in."
         return Page(Figure(panels, description, (1, 1)), None, caption)

@@ -117,13 +117,17 @@ QUESTION = (BASELINE, HIGHER_IS_BETTER, TOLERANCE, ROPE, SPLIT)
 
 @dataclass(frozen=True)
 class ComparisonInput(Input):
-    """`directions` say what higher and lower mean, and `split` is the intended split unless one is given."""
+    """`directions` say what higher and lower mean, and `split` is the intended split unless one is given.
+
+    It is `directed` if it is known which of the two is better.
+    """
 
     kind = "comparison"
     groups: Sequence[str]
     unit: Unit
     directions: tuple[str, str]
     split: str
+    directed: bool
 
 
 @dataclass(frozen=True)

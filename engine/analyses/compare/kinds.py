@@ -109,6 +109,10 @@ class Kind:
         """The quantity as a singular noun, which completes "B has the higher …"."""
         return self.label(recipe)
 
+    def outcome_name(self, recipe: Recipe) -> str:
+        """What shows whether more of it is welcome."""
+        return self.what(recipe)
+
     def phrases(self, recipe: Recipe, group: Group) -> Phrases:
         return self.observations.phrases(recipe, group.observed)
 

@@ -20,6 +20,7 @@ from engine.errors import InputError
 from engine.exact.likelihoods import BinomialLikelihood, MeanWaitLikelihood, PoissonLikelihood
 from engine.exact.update import QUADRATURE, Update
 from engine.figures.marks import Values
+from engine.inputs.column_words import heading_of
 from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -170,6 +171,10 @@ class Revenue(Kind):
 
     def label(self, recipe: Recipe) -> str:
         return f"revenue per {self.noun(recipe).one}"
+
+    def outcome_name(self, recipe: Recipe) -> str:
+        """The amounts may be refunds or costs, though they are worded as revenue."""
+        return heading_of(recipe, "value") or self.what(recipe)
 
     def phrases(self, recipe: Recipe, group: Group) -> Phrases:
         purchase, visitor = self.observations.nouns(recipe)

@@ -50,7 +50,7 @@ class DifferenceSensitivity(PriorSensitivity):
 
     @property
     def claim(self) -> str:
-        return f"{self._pair[0].name} is better"
+        return f"{self._pair[0].name} is {self.found.degrees.better}"
 
     @property
     def targets(self) -> list[float]:
@@ -79,7 +79,7 @@ class DifferenceSensitivity(PriorSensitivity):
 
     def _by(self, hopeful: bool) -> str:
         gap = in_points(self.found.kind.observations.unit.exact(self._middle_and_gap[1]))
-        return f"{gap} {'better' if hopeful else 'worse'}"
+        return f"{gap} {self.found.degrees.better if hopeful else self.found.degrees.worse}"
 
     def _p_beats(self, runners: Runners, challenger: int = 0, baseline: int = 1) -> float:
         pair = (challenger, baseline) if self.found.higher_is_better else (baseline, challenger)

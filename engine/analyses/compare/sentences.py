@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 
+from engine.analyses.compare import direction
 from engine.analyses.compare.fit import Compared, in_points
+from engine.analyses.compare.groups import unit_counts
 from engine.analyses.compare.inputs import ANY_SPLIT, EQUAL_SPLIT, HIGHER_IS_BETTER, SPLIT, TOLERANCE
 from engine.analyses.compare.revenue import has_few_purchases
 from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.decisions.verdict import fits_split
 from engine.inputs.scaled import outgrown_notices
-from engine.views.summary import HDI_TIP, Summary
+from engine.views.summary import Summary
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance, plain
 
 LUCK = "Chance the lead is luck"
-BEST_TIP = "The chance that this group's true value is better than that of every other, if they differ at all."
-LOSS_TIP = "How far this group falls short of the best one on average, counting 0 where it is itself the best."
 ROPE_TIP = "The chance that the difference from the baseline lies in the range that you call too small to matter."
 _LUCK_TIP = (
     "The chance that the leader is no different from its closest rival, if that was as likely as not beforehand. "
@@ -31,8 +31,13 @@ _EFFECT_TIPS = {
 }
 
 
-def _direction_assumed(found: Compared) -> bool:
-    return HIGHER_IS_BETTER.key not in found.recipe.options
+def best_tip(found: Compared) -> str:
+    return f"The chance that this group's true value is the {found.degrees.best}, if the groups differ at all."
+
+
+def loss_tip(found: Compared) -> str:
+    best = found.degrees.best
+    return f"How far this group falls short of the {best} one on average, counting 0 where it is itself the {best}."
 
 
 def _ahead(found: Compared) -> str:
@@ -52,12 +57,14 @@ def headline(found: Compared) -> str:
     advice, groups = found.verdict
     what = found.kind.what(found.recipe)
     names = [found.spoken(place) for place in found.shown if place in groups]
-    if found.claims and _direction_assumed(found):
-        return f"{_opening(found, groups[0])} really has {_ahead(found)}. If {_better(found)} is better, choose it."
+    if found.claims and not found.directed:
+        return f"{_opening(found, groups[0])} really has {_ahead(found)}."
     if found.claims:
         return f"Choose {names[0]}: it really has {_ahead(found)}."
     if advice == "negligible":
         return f"Either will do: any difference in {what} between {listed(names)} is too small to matter."
+    if advice == "either" and not found.directed:
+        return f"No clear difference in {what} between {listed(names, _MOST_NAMED)}, and any that there is looks small."
     if advice == "either":
         which = "Either" if len(found.names) == 2 else _any_of(names)
         return f"No clear winner on {what}. {which} will do: {_risk(found, found.lead.leader)}."
@@ -76,16 +83,17 @@ def _any_of(names: Sequence[str]) -> str:
     return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) <= _MOST_NAMED else f"Any of {len(names)} groups"
 
 
-def _better(found: Compared) -> str:
-    return found.kind.directions[0].lower()
-
-
-def write_effect(found: Compared, effect: str, summary: Summary) -> str:
-    """The estimate with its interval, such as "+12% (−3% to 29%)"."""
+def _effect_and_region(effect: str, summary: Summary) -> tuple[str, str]:
     median = summary.median if abs(summary.median) > summary.spread / 1000 else 0.0
     middle = f"{'+' if median > 0 else ''}{summary.roughly(median)}"
     region = " or ".join(" to ".join(map(summary.roughly, part)) for part in summary.region)
-    return f"{middle} ({region})" if effect == "lift" else f"{in_points(middle)} ({region.replace('%', '')})"
+    return (middle, region) if effect == "lift" else (in_points(middle), region.replace("%", ""))
+
+
+def write_effect(effect: str, summary: Summary) -> str:
+    """The estimate with its interval, such as "+12% (−3% to 29%)"."""
+    middle, region = _effect_and_region(effect, summary)
+    return f"{middle} ({region})"
 
 
 def detail(found: Compared) -> str:
@@ -93,24 +101,27 @@ def detail(found: Compared) -> str:
         return "What you see is your prior."
     reasons = {"better": _why_better, "either": _why_either, "negligible": _why_negligible, "early": _why_early}
     sentences = [reasons[found.verdict.advice](found)]
-    if _direction_assumed(found) and found.verdict.advice in ("either", "early"):
-        sentences.append(f"{capitalised(_better(found))} is taken to be better.")
+    if not found.directed and found.verdict.advice != "negligible":
+        first, second = (each.lower() for each in found.kind.directions)
+        sentences.append(f"For advice, say whether {first} or {second} is better.")
     return " ".join(filter(None, [*sentences, found.problem.groups[0].observed.note]))
 
 
 def _tolerance(found: Compared) -> str:
-    digits = 2 if TOLERANCE.read(found.recipe) is None else 12
-    return f"your tolerance of {in_points(found.kind.unit.exact(found.tolerance, digits))}"
+    whose, digits = ("the default", 2) if TOLERANCE.read(found.recipe) is None else ("your", 12)
+    return f"{whose} tolerance of {in_points(found.kind.unit.exact(found.tolerance, digits))}"
 
 
 def _why_better(found: Compared) -> str:
     rival = found.spoken(found.lead.rival)
     if found.race.expected_loss[found.lead.rival] <= found.tolerance:
-        return f"Its lead is real but small: {rival} is within {_tolerance(found)}."
-    return f"Its lead over {rival} is unlikely to be luck, however often you have looked."
+        return f"The gap is real but small: {rival} is within {_tolerance(found)}."
+    return f"{'Its lead over' if found.directed else 'The gap to'} {rival} is unlikely to be luck, however often you have looked."
 
 
 def _why_either(found: Compared) -> str:
+    if not found.directed:
+        return f"Each is expected to fall short of the highest by less than {_tolerance(found)}."
     return f"The expected loss with each is within {_tolerance(found)}."
 
 
@@ -119,36 +130,50 @@ def _why_negligible(found: Compared) -> str:
 
 
 def _why_early(found: Compared) -> str:
-    leader, rival, _, ahead = found.lead
+    leader = found.lead.leader
     loss = found.race.expected_loss[leader]
     if not np.isfinite(loss):
         return "Some group has too few values to put a limit on the loss."
     within = "within" if loss <= found.tolerance else "more than"
-    advice = f"If you must pick now, {_risk(found, leader)}, which is {within} {_tolerance(found)}."
-    if rival != found.baseline and found.beats_baseline:
-        return f"It is clearly ahead of {found.spoken(found.baseline)}, but not of {found.spoken(rival)}. {advice}"
-    if ahead > (1 + found.interval) / 2:
-        return f"It is probably ahead of {found.spoken(rival)}, but leads of this size often fade. {advice}"
-    return advice if len(found.names) == 2 else f"Its closest rival is {found.spoken(rival)}. {advice}"
+    risk = f"If you must pick now, {_risk(found, leader)}, which is {within} {_tolerance(found)}."
+    advice = risk if found.directed else ""
+    return f"{_standing(found)} {advice}".strip()
+
+
+def _standing(found: Compared) -> str:
+    """Of a leader that is no winner yet."""
+    rival = found.spoken(found.lead.rival)
+    ahead = "ahead of" if found.directed else "above"
+    if found.lead.rival != found.baseline and found.beats_baseline:
+        return f"It is clearly {ahead} {found.spoken(found.baseline)}, but not clearly {ahead} {rival}."
+    if found.lead.chance > (1 + found.interval) / 2:
+        return f"It is probably {ahead} {rival}, but gaps of this size often fade."
+    level = abs(found.lead.chance - 0.5) < _LEVEL_PEGGING
+    return "" if level or len(found.names) == 2 else f"Next comes {rival}."
 
 
 def key_figures(found: Compared) -> list[KeyFigure]:
     leader = found.race.order[0]
     summary = found.summary(found.effect, found.challenger)
-    effect = write_effect(found, found.effect, summary)
-    label = f"{found.names[found.challenger]} vs {found.names[found.baseline]} ({summary.interval_name})"
+    effect, region = _effect_and_region(found.effect, summary)
+    label = f"{found.names[found.challenger]} vs {found.names[found.baseline]}"
+    best = f"Chance {found.spoken(leader)} is {found.degrees.best}"
     return [
-        KeyFigure(f"Chance {found.spoken(leader)} is best", capitalised(chance(found.race.p_best[leader])), BEST_TIP),
+        KeyFigure(best, capitalised(chance(found.race.p_best[leader])), best_tip(found)),
         KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP),
-        KeyFigure(label, effect, f"{_EFFECT_TIPS[found.effect]} In brackets: {HDI_TIP[0].lower()}{HDI_TIP[1:]}"),
+        KeyFigure(label, effect, f"{_EFFECT_TIPS[found.effect]} {summary.interval_tip}", summary.labelled(region)),
     ]
 
 
 def offers(found: Compared) -> list[Offer]:
-    """The other reading, where the direction was only assumed."""
-    if found.unseen or not _direction_assumed(found):
+    """Both directions while neither is known, and the other one where it was read from the outcome's name."""
+    if found.unseen or direction.is_stated(found.recipe):
         return []
-    return [Offer(f"{found.kind.directions[1]} is better", partial(HIGHER_IS_BETTER.write, found.recipe, False))]
+    both = [
+        Offer(f"{word} is better", partial(HIGHER_IS_BETTER.write, found.recipe, higher))
+        for word, higher in zip(found.kind.directions, (True, False), strict=True)
+    ]
+    return both[1:] if found.directed else both
 
 
 def warnings(found: Compared) -> list[Notice]:
@@ -161,6 +186,9 @@ def _uneven(found: Compared) -> list[Notice]:
     sizes = [found.kind.size(group) for group in found.problem.groups]
     shares = SPLIT.shares(recipe, found.names, EQUAL_SPLIT if found.kind.randomised else ANY_SPLIT)
     if shares is None or fits_split(sizes, shares):
+        return []
+    sizes = unit_counts(found.problem.split) or sizes  # it is users who are shared out, however often they come back
+    if fits_split(sizes, shares):
         return []
     worst = int(np.argmax(np.abs(np.array(sizes) / sum(sizes) - np.array(shares) / sum(shares))))
     got, meant = (PERCENT.exact(each[worst] / sum(each), 3) for each in (sizes, shares))

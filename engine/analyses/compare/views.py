@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analyses.compare.fit import Compared
 from engine.analyses.compare.inputs import ROPE
-from engine.analyses.compare.sentences import BEST_TIP, LOSS_TIP, ROPE_TIP, write_effect
+from engine.analyses.compare.sentences import ROPE_TIP, best_tip, loss_tip, write_effect
 from engine.contract.finding import Page, Pick, Picks
 from engine.exact.default_factor import TTest
 from engine.figures.axis import Axis
@@ -54,14 +54,15 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: R
 def belief_page(found: Compared, _: Picks) -> Page:
     title = capitalised(found.label)
     chances = found.race.p_best
+    best = found.degrees.best
     summaries = [
-        found.estimates[place].named(f"{shortened(found.names[place], 32)} (best: {chance(chances[place])})")
+        found.estimates[place].named(f"{shortened(found.names[place], 32)} ({best}: {chance(chances[place])})")
         for place in found.shown
     ]
     panel = _panel(
         summaries, [found.colours[place] for place in found.shown], Axis(*_range(summaries), title, found.kind.unit)
     )
-    description = f"{title}: the belief about each group, labelled with its chance of being best."
+    description = f"{title}: the belief about each group, labelled with its chance of being {best}."
     caption = description if found.problem.blocks is None else _SHARED_NOISE
     return Page(Figure([panel], description), caption=caption)
 
@@ -73,8 +74,8 @@ def groups_page(found: Compared, _: Picks) -> Page:
         Heading("Seen", numeric=False),
         Heading("Estimate", MEDIAN_TIP),
         Heading(estimates[0].interval_name, HDI_TIP),
-        Heading("Best", BEST_TIP),
-        Heading("Expected loss", LOSS_TIP),
+        Heading(capitalised(found.degrees.best), best_tip(found)),
+        Heading(found.degrees.loss, loss_tip(found)),
     )
     rows = [
         [
@@ -127,13 +128,13 @@ def _effects(found: Compared) -> Sheet:
         Heading("Group", numeric=False),
         Heading("Difference", f"This group less {base}, with its {interval}."),
         Heading("Lift", f"The difference as a share of {base}, with its {interval}."),
-        Heading(f"Beats {base}", f"The chance that this group is better than {base}."),
+        Heading(f"{found.degrees.beats} {base}", f"The chance that this group is {found.degrees.better} than {base}."),
         Heading("Too small to matter", ROPE_TIP if stated else _TOLERANCE_TIP),
     ]
     rows = [
         [
             found.names[place],
-            *(write_effect(found, effect, found.summary(effect, place)) for effect in ("difference", "lift")),
+            *(write_effect(effect, found.summary(effect, place)) for effect in ("difference", "lift")),
             chance(found.race.p_beats[place]),
             chance(found.quantities[found.key("difference", place)].belief.between(*rope)),
         ]

@@ -182,14 +182,21 @@ def test_open_as_model_keeps_the_names_and_so_the_actions():
 @pytest.mark.parametrize(
     ("recipe", "start"),
     [
-        (rates([100, 160], [1000, 1000]), "B really has the higher success rate. If higher is better, choose it."),
+        (rates([100, 160], [1000, 1000]), "B really has the higher success rate."),
         (rates([100, 160], [1000, 1000], higher_is_better=False), "Choose A: it really has the lower success rate."),
         (rates([10, 13], [100, 100]), "Too early to tell: B has the higher"),
         (rates([10, 13], [100, 100], tolerance=0.01), "Too early to tell: B has the higher"),
-        (rates([10, 13], [100, 100], tolerance=0.05), "No clear winner on success rate. Either will do: choosing B"),
+        (rates([10, 13], [100, 100], tolerance=0.05), "No clear difference in success rate between A and B"),
+        (
+            rates([10, 13], [100, 100], tolerance=0.05, higher_is_better=True),
+            "No clear winner on success rate. Either will do: choosing B",
+        ),
         (rates([0, 0], [5000, 5000]), "Too early to tell: no group is ahead"),
         (rates([1, 0], [1, 1]), "Too early to tell: A has the higher"),
-        (rates([5_000_000, 5_009_000, 4_000_000], [10**8] * 3), "No clear winner on success rate. A or B will do"),
+        (
+            rates([5_000_000, 5_009_000, 4_000_000], [10**8] * 3, higher_is_better=True),
+            "No clear winner on success rate. A or B will do",
+        ),
         (rates([1000, 1060], [10_000, 10_000], rope=[-0.02, 0.02]), "Either will do: any difference"),
         (rates([0, 0], [0, 0]), "There are no observations"),
         (comparison("measurement", group=list("AABB"), value=[1, 2, 2, 5]), "Too early to tell"),

@@ -108,9 +108,54 @@ def test_units_and_the_order_of_undated_rows_change_no_claim(seed, paired):
 def test_the_arm_with_more_crashes_is_not_better_in_silence():
     table = {"arm": ["new"] * 2000 + ["control"] * 2000, "crashed": [1] * 90 + [0] * 3890 + [1] * 20}
     found = compute(from_file(table, {"group": "arm", "outcome": "crashed"}))
-    assert found.headline == "new really has the higher crash rate. If higher is better, choose it."
+    assert found.headline == "new really has the higher crash rate."
     assert "difference[new]" in found.posterior.named
     assert compute(offered(found, "Lower is better")).headline == "Choose control: it really has the lower crash rate."
+
+
+def counted(heading, successes):
+    table = {"arm": ["old", "new"], heading: successes, "users": [2000, 2000]}
+    return compute(from_file(table, {"group": "arm", "successes": heading, "trials": "users"}))
+
+
+@pytest.mark.parametrize("successes", [[100, 200], [100, 112], [100, 128]])
+@pytest.mark.parametrize("heading", ["crashes", "refunds", "Late", "order errors", "lost sales", "escalations"])
+def test_no_part_of_a_finding_advises_until_it_is_known_which_way_is_good(heading, successes):
+    found = counted(heading, successes)
+    figures = [figure.label for figure in found.key_figures]
+    curves = [mark.label for mark in found.view("Belief").page({}).figure.panels[0].marks]
+    said = " ".join([found.headline, found.detail, *figures, *curves]).lower()
+    assert not any(word in said for word in ("choos", "best", "pick", "will do"))
+    assert [offer.label for offer in found.offers[:2]] == ["Higher is better", "Lower is better"]
+    assert found.named_values()["p_best[new]"] > 0.5
+
+
+def test_an_outcome_that_is_plainly_wanted_needs_no_direction():
+    found = counted("Orders", [100, 200])
+    assert found.headline == "Choose new: it really has the higher order rate."
+    assert found.offers[0].label == "Lower is better"
+
+
+@pytest.mark.parametrize(("heading", "advised"), [("Revenue", True), ("Refund", False)])
+def test_amounts_are_welcome_only_if_their_heading_says_so(heading, advised):
+    table = {"arm": ["old"] * 400 + ["new"] * 400, heading: [0] * 380 + [9, 11] * 110 + [0] * 200}
+    found = compute(from_file(table, {"group": "arm", "value": heading}, kind="revenue"))
+    assert claims(found) == ["best[new]"]
+    assert found.headline.startswith("Choose") == advised
+
+
+def test_the_lift_says_which_kind_of_interval_it_has():
+    assert counted("Orders", [100, 200]).key_figures[-1].range.endswith("95% highest density")
+
+
+@pytest.mark.parametrize(("users", "warned"), [(300, False), (500, True)])
+def test_the_split_is_judged_by_users_and_not_by_their_visits(users, warned):
+    rows = [("old", f"o{user}") for user in range(300) for _ in range(2)]
+    rows += [("new", f"n{user}") for user in range(users) for _ in range(3)]
+    arms, names = map(list, zip(*rows, strict=True))
+    table = {"arm": arms, "user": names, "bought": np.random.default_rng(0).binomial(1, 0.2, len(rows))}
+    found = compute(from_file(table, {"group": "arm", "outcome": "bought"}))
+    assert ["37.5%" in each.text or "62.5%" in each.text for each in found.warnings] == ([True] if warned else [])
 
 
 def test_groups_are_shown_in_their_natural_order():
@@ -277,9 +322,9 @@ def test_a_column_that_every_group_shares_does_not_widen_the_difference():
 
 
 def test_two_arms_that_both_beat_the_baseline_are_said_to():
-    found = totals([100, 200, 204], 2000, ["1", "2", "3"])
+    found = totals([100, 200, 204], 2000, ["1", "2", "3"], higher_is_better=True)
     assert found.headline.startswith("Too early to tell: group 3 has the highest")
-    assert found.detail.startswith("It is clearly ahead of group 1, but not of group 2.")
+    assert found.detail.startswith("It is clearly ahead of group 1, but not clearly ahead of group 2.")
 
 
 def test_a_slipped_decimal_point_does_not_hide_a_paired_gain():
