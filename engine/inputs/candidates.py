@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(r"(.*[ _-])?(id|no\.?|nr\.?|#|index|key|code|zip|year)"
 _MOST_COLUMNS = 200  # looked into
 _MOST_LABELS = 200  # of a column that could hold groups
 _LISTS = ("rows", "hypothesis", "category")  # roles whose labels may come once each
-_TOTALS = ("successes", "count")  # roles that make each row a total, so that a group may have only one
+_TOTALS = ("successes", "count", "mean")  # roles that make each row a total, so that a group may have only one
 
 
 class Suitability(IntEnum):
@@ -71,6 +71,10 @@ def holds_counts(table: Table, place: int) -> bool:
     values = table.contents[place].sampled_numbers().values
     values = values[~np.isnan(values)]
     return bool(((values >= 0) & (values == np.floor(values))).all())
+
+
+def holds_codes(table: Table, place: int) -> bool:
+    return _traits(table.contents[place]).codes
 
 
 def holds_dates(table: Table, place: int) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import LOG_COLUMNS, names_in
+from engine.contract.settings import Choice, as_number
 from engine.errors import InputError
 from engine.inputs.log import LogInput
 from engine.inputs.role import Role
@@ -23,6 +24,7 @@ from engine.inputs.suggestions import is_open, open_value, suggest_among, sugges
 from engine.tables.column import Column
 from engine.tables.selection import ALL_ROWS
 from engine.tables.table import Table
+from engine.tables.typed import read_number
 
 Row = Mapping[str, Any]
 
@@ -70,6 +72,7 @@ class ObservationsInput(Input):
     entries: Sequence[Entry] = ()
     layouts: Sequence[Layout] = ()
     log: LogInput | None = None  # shows the hand entries row by row
+    kinds: Choice | None = None  # chooses among kinds of observation, each with layouts of its own
 
     def entered_by_hand(self, recipe: Recipe) -> bool:
         """Whether the entries can show the recipe's own table as it is."""
@@ -234,13 +237,22 @@ class Totals(Entry):
         return self.write(recipe, {role: v + row[role] for role, v in values.items() if not isinstance(v, str)})
 
 
+def _limit_in(typed: str) -> float | str:
+    limit = typed.strip().removeprefix("<").strip()
+    try:
+        return read_number(limit)
+    except InputError:
+        return limit
+
+
 @dataclass(frozen=True)
 class OneByOne(Entry):
     """One row for each observation, added by a button, by typing a number, or from a pasted list.
 
     `value` is the role that a typed or pasted observation fills, and `rest` is the remainder of its row.
     With `yes_no`, the observations are two labels that become 1 and 0. `describe` writes one row in a word or two.
-    `otherwise` is a second button for a typed observation, with another remainder.
+    `otherwise` is a second button for a typed observation, with another remainder. With `censored`, an observation
+    may be such as `<10`.
     """
 
     kind = "one_by_one"
@@ -253,6 +265,7 @@ class OneByOne(Entry):
     whole: bool = False
     title: str = "One by one"
     otherwise: AddRow | None = None
+    censored: bool = False
 
     @property
     def roles(self) -> list[str]:  # type: ignore[override]
@@ -267,8 +280,22 @@ class OneByOne(Entry):
                 raise InputError(f"{value:g} is not a count. Enter a whole number, 0 or more.")
         return [{self.value: value, **self.rest} for value in values]
 
+    def typed_row(self, typed: float | str | None) -> Row:
+        """From a field's value, which is text if it is no number."""
+        if self.censored and isinstance(typed, str) and typed.strip().startswith("<"):
+            return self._below(as_number(_limit_in(typed), "The limit after <", ""))
+        return self.rows([as_number(typed, "The observation", "")])[0]
+
+    def _below(self, limit: float) -> Row:
+        return {self.value: f"<{limit:.15g}", **self.rest}
+
     def listed_rows(self, column: Column, success: str | None) -> list[Row]:
         """The rows for a pasted list. Missing entries are left out."""
+        if self.censored:
+            values, below = column.censored_numbers()
+            given = ~np.isnan(values)
+            pairs = zip(self.rows(values[given].tolist()), below[given], strict=True)
+            return [self._below(row[self.value]) if under else row for row, under in pairs]
         values = column.yes_no(success).values if self.yes_no else column.numbers()
         return self.rows(values[~np.isnan(values)].tolist())
 

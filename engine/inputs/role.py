@@ -22,10 +22,14 @@ class Hint(NamedTuple):
     reversed_by: str = ""  # whole headings under which the no, not the yes, is what the role asks for
     which_label: str = ""  # asks which label is the yes, with {} for the column's name
 
+    def is_suggested_by(self, heading: str) -> bool:
+        return bool(self.suggests and re.search(rf"\b({self.suggests})\b", _words_of(heading)))
+
 
 GROUP = Hint(
     "Which column names the groups?",
-    "Rows with the same label belong together.",
+    "Rows with the same label belong together. If each group has a column of its own, such as Before and After, "
+    "first use Show table › Add step › Stack columns.",
     called="group|variant|arm|treatment",
     suggests="group|variant|arm|treatment|version",
     worded=True,
@@ -83,7 +87,14 @@ SPENT = Hint(
     suggests="revenue|amount|spend|spent|sales|value|price|total|paid",
     by_name_only=True,
 )
-RATING = Hint("Which column holds the ratings?", "Such as stars from 1 to 5.", called="value|ratings?")
+RECOMMENDING = Hint("Which column says how likely they are to recommend you?", suggests="nps|recommend|net promoter")
+RATING = Hint(
+    "Which column holds the ratings?",
+    "Such as stars from 1 to 5.",
+    called="value|ratings?",
+    suggests=f"ratings?|stars?|satisfaction|csat|{RECOMMENDING.suggests}",
+    suggestion_settles=True,
+)
 DURATION = Hint(
     "Which column says how long each row lasted?",
     "For a row that has not ended, that is how long it has lasted so far.",
@@ -168,5 +179,4 @@ class Role(NamedTuple):
         return bool(self.hint.reversed_by and re.fullmatch(self.hint.reversed_by, _words_of(heading)))
 
     def is_suggested_by(self, heading: str) -> bool:
-        suggests = self.hint.suggests
-        return self.is_called(heading) or bool(suggests and re.search(rf"\b({suggests})\b", _words_of(heading)))
+        return self.is_called(heading) or self.hint.is_suggested_by(heading)

@@ -71,7 +71,7 @@ class Waits(Observations):
     def own_layouts(self, recipe: Recipe) -> list[Layout]:
         time, event = self.typed(recipe)
         roles = [
-            Role("time", time.label, own_hint=DURATION),
+            Role("time", time.label if recipe.has_word(self.words[1].key) else "Time waited", own_hint=DURATION),
             Role("event", event.label, ("yes_no", "text"), True, SUCCESS.key, own_hint=ENDED),
         ]
         return [Layout("One row for each wait", roles)]

@@ -12,7 +12,7 @@ from engine.inputs.candidates import offered
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.role import YES_OR_NO, Role
 from engine.inputs.suggestions import is_open, taken_by
-from engine.running.sharing import observations_input
+from engine.running.sharing import observations_input, read_as
 from engine.tables.order import LabelOrder
 from engine.tables.table import Table
 from engine.wording.chances import quoted
@@ -39,6 +39,7 @@ class OpenQuestion(NamedTuple):
     several: bool = False
     counts: Mapping[str, int] | None = None
     other_ways: Sequence[Way] = ()
+    other_kinds: Sequence[Way] = ()  # of observation, which the table might hold instead
 
 
 class UnansweredError(InputError):
@@ -93,6 +94,15 @@ def _layout_ways(recipe: Recipe, given: ObservationsInput, role: Role) -> list[W
     ]
 
 
+def _kind_ways(recipe: Recipe, given: ObservationsInput, role: Role) -> list[Way]:
+    """None where the question would be the same in every kind, or comes after the kind has proved right."""
+    if given.kinds is None or role.optional or role.key == "group":
+        return []
+    choices = given.kinds.choices
+    current = recipe.options.get(given.kinds.key, next(iter(choices)))
+    return [Way(title, partial(read_as, recipe, given, kind)) for kind, title in choices.items() if kind != current]
+
+
 def _layout_remedies(recipe: Recipe, given: ObservationsInput, role: Role) -> list[str]:
     own = {each.key for each in given.layout(recipe).roles}
     remedies = []
@@ -118,9 +128,9 @@ def _which_column(recipe: Recipe, given: ObservationsInput, role: Role) -> Unans
         hint.detail if candidates else "No column of this table seems to fit. You can choose any under Observations."
     )
     ways = [*none, *_layout_ways(recipe, given, role)]
-    question = OpenQuestion(
-        hint.question, detail, recipe.observations or table, candidates, answer, role.several, other_ways=ways
-    )
+    kinds = _kind_ways(recipe, given, role)
+    shown = recipe.observations or table
+    question = OpenQuestion(hint.question, detail, shown, candidates, answer, role.several, None, ways, kinds)
     names = listed([f'"{name}"' for name in candidates or table.names], _MOST_NAMED)
     sentences = [
         f'No column is chosen for "{role.key}".',
@@ -143,5 +153,7 @@ def _which_label(recipe: Recipe, given: ObservationsInput, role: Role, error: Un
     several = len(labels) > 2
     detail = "Choose one or more." if several else "The labels do not say which it is, and the answer depends on it."
     ways = [Way("Choose another column", partial(given.reopen, recipe, role)), *_layout_ways(recipe, given, role)]
-    question = OpenQuestion(text, detail, table, labels, answer, several, error.counts, ways)
+    question = OpenQuestion(
+        text, detail, table, labels, answer, several, error.counts, ways, _kind_ways(recipe, given, role)
+    )
     return UnansweredError(" ".join([error.message, *_layout_remedies(recipe, given, role)]), error.field, question)

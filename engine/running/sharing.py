@@ -7,6 +7,7 @@ from msgspec import structs
 
 from engine.contract.recipe import Recipe
 from engine.inputs.entries import ObservationsInput
+from engine.inputs.evident_kind import evident_kinds
 from engine.inputs.suggestions import is_open
 from engine.running.catalogue import analysis_named
 from engine.tables.notation import folded
@@ -44,7 +45,23 @@ def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe
     """A table with the columns of the last one, such as next month's export, is used as that was."""
     if _follows(table, recipe.data):
         return replace(recipe, data=table)
-    return given.attach(recipe, table)
+    attached = given.attach(recipe, table)
+    if given.kinds is None or given.kinds.key in recipe.options or recipe.priors:
+        return attached
+    for kind, options in evident_kinds(table.reached):
+        if kind in given.kinds.choices:
+            changed = read_as(attached, given, kind)
+            return replace(changed, options={**options, **changed.options})
+    return attached
+
+
+def read_as(recipe: Recipe, given: ObservationsInput, kind: str) -> Recipe:
+    """With its table read as another kind of observation. Of its columns, only those that the user chose are kept."""
+    assert given.kinds is not None
+    changed = given.kinds.write(given.set_aside(recipe), kind)
+    own = observations_input(changed)
+    assert own is not None
+    return own.attach(replace(changed, columns={}), recipe.data)
 
 
 def with_column_renamed(recipe: Recipe, old: str, new: str) -> Recipe:

@@ -16,6 +16,10 @@ _OBSERVATION = Noun("observation", "observations")
 _SHOWN = 12
 
 
+def _written(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
 class ListDialog(QDialog):
     def __init__(self, parent: QWidget, entry: OneByOne) -> None:
         super().__init__(parent)
@@ -74,7 +78,7 @@ class ListDialog(QDialog):
                 return "Choose which label counts."
         self.rows = entry.listed_rows(listed, success)
         first = ", ".join(
-            entry.describe({key: f"{value:.15g}" for key, value in each.items()}) for each in self.rows[:_SHOWN]
+            entry.describe({key: _written(value) for key, value in each.items()}) for each in self.rows[:_SHOWN]
         )
         missing = len(listed) - len(self.rows)
         left_out = f" Left out {missing:,} marked as missing." if missing else ""

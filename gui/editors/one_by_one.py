@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.contract.settings import as_number
 from engine.errors import InputError
 from engine.inputs.entries import OneByOne, Row
 from engine.wording.numbers import PLAIN, WHOLE
@@ -46,13 +45,13 @@ class OneByOneEditor(Editor[OneByOne]):
 
     def _add_typed(self, changes: Row) -> None:
         try:
-            rows = self.input.rows([as_number(self._field.read(self._field.text()), "The observation", "")])
+            typed = self.input.typed_row(self._field.read(self._field.text()))
         except InputError as error:
             show_text(self._mistake, error.message)
             return
         show_text(self._mistake, "")
         self._field.show_value(None)
-        self._add([{**each, **changes} for each in rows])
+        self._add([{**typed, **changes}])
 
     def _paste(self) -> None:
         from gui.editors.list_dialog import ListDialog  # brings in the table reader

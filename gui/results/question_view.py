@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
 
-from engine.running.asking import OpenQuestion
+from engine.running.asking import OpenQuestion, Way
 from engine.tables.profile import LabelShare, Profile, profile
 from engine.tables.table import Table
 from engine.wording.nouns import ROW
@@ -16,6 +16,7 @@ from gui.widgets.basics import button, column, discard, holder, label, row, show
 
 _MOST_TILES = 48
 _MOST_ACROSS = 4
+_KINDS_ACROSS = 3
 _SPACING = 10
 _SIDE = 20  # margin
 
@@ -31,6 +32,10 @@ def _profiles(table: Table, names: list[str], progress: Report) -> dict[str, Pro
 def _label_profile(count: int, total: int) -> Profile:
     rows = ROW.counted(count)
     return Profile("yes_no", 0, f"It is in {rows}.", shares=(LabelShare(rows, count / total),))
+
+
+def _all_ways(question: OpenQuestion) -> list[Way]:
+    return [*question.other_ways, *question.other_kinds]
 
 
 class QuestionView(QWidget):
@@ -61,8 +66,11 @@ class QuestionView(QWidget):
         self._scroll.viewport().setAutoFillBackground(False)
         self._confirm = button("Use these", self._answer_with_ticked, look="primary")
         self._way_row = row(self._confirm, spacing=_SPACING)
+        self._kind_grid = QGridLayout()
+        self._kind_grid.setSpacing(_SPACING)
+        self._kinds = holder(column(label("Or does your table hold something else?"), row(self._kind_grid, None)))
         heading = column(self.text, self._detail, spacing=6)
-        layout = column(heading, self._scroll, row(self._way_row, None), self._more, None, spacing=14)
+        layout = column(heading, self._scroll, row(self._way_row, None), self._more, self._kinds, None, spacing=14)
         layout.setContentsMargins(_SIDE, 16, _SIDE, 12)
         layout.setStretchFactor(self._scroll, 100)
         self.setLayout(layout)
@@ -70,7 +78,7 @@ class QuestionView(QWidget):
     def ask(self, question: OpenQuestion) -> None:
         """The same question keeps its ticks and its focus. The next one takes the focus over from the last."""
         self._question = question
-        shown = (question.text, question.candidates, question.table.key, [way.label for way in question.other_ways])
+        shown = (question.text, question.candidates, question.table.key, [way.label for way in _all_ways(question)])
         if shown == self._shown:
             return
         self._shown = shown
@@ -118,9 +126,13 @@ class QuestionView(QWidget):
     def _add_ways(self, question: OpenQuestion) -> None:
         self._confirm.setVisible(question.several and bool(self.tiles))
         self._confirm.setEnabled(False)
-        self._ways = [button(way.label, partial(self._take_way, at)) for at, way in enumerate(question.other_ways)]
-        for way in self._ways:
+        self._ways = [button(way.label, partial(self._take_way, at)) for at, way in enumerate(_all_ways(question))]
+        own = len(question.other_ways)
+        for way in self._ways[:own]:
             self._way_row.addWidget(way)
+        for place, way in enumerate(self._ways[own:]):
+            self._kind_grid.addWidget(way, *divmod(place, _KINDS_ACROSS))
+        self._kinds.setVisible(bool(question.other_kinds))
 
     def _arrange(self) -> None:
         least = max((tile.sizeHint().width() for tile in self.tiles), default=0) + _SPACING
@@ -151,4 +163,4 @@ class QuestionView(QWidget):
 
     def _take_way(self, place: int) -> None:
         if self._question is not None:
-            self.answered.emit(self._question.other_ways[place].recipe)
+            self.answered.emit(_all_ways(self._question)[place].recipe)

@@ -25,7 +25,7 @@ def tester(open_window):
 
 def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_direction(tester):
     assert tester.headline == "Too early to tell: B has the higher success rate so far, but that could be luck."
-    assert tester.mark("belief 1").label == "B (highest: 96.1%)"
+    assert tester.mark("belief 1").label == "B (chance highest: 96.1%)"
     tester.choose("Better means", "Higher")
     tester.finding()
     assert tester.mark("belief 1").label == "B (best: 96.1%)"

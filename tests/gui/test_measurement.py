@@ -9,6 +9,7 @@ from scipy import stats
 
 from engine.inputs.entries import ObservationsInput
 from engine.project.examples import starter
+from engine.running.batch import compute
 from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
 
@@ -71,3 +72,21 @@ def test_a_wild_value_is_named_and_can_be_counted_after_all(open_window):
     assert "row 13 (100.2)" in user.texts(dialog)
     user.click("Allow for outliers")
     assert user.belief("mean").median > 15
+
+
+def test_a_value_below_a_limit_can_be_typed_or_pasted(open_window):
+    user = open_window(measured({"value": [12, 15, 11]}))
+    user.type("Next observation", "<ten")
+    user.click("Add")
+    assert "The limit after <" in user.texts()
+    user.type("Next observation", "< 10")
+    user.press(Qt.Key.Key_Return)
+    QApplication.clipboard().setText("14 <10.5 13")
+    user.click("Paste a list…")
+    (dialog,) = user.visible(QDialog)
+    assert "14, <10.5, 13" in user.texts(dialog)
+    dialog.accept()
+    typed = user.finding()
+    listed = compute(measured({"value": ["12", "15", "11", "<10", "14", "<10.5", "13"]}))
+    assert "2 known only to lie below" in typed.detail
+    assert typed.headline == listed.headline

@@ -100,7 +100,7 @@ def _observations(recipe: Recipe) -> ObservationsInput:
     grids = [_grid(recipe)]
     if summary := _kind(recipe).observations.summarised(recipe):
         grids.append(Grid([GridColumn("group", "Group"), *summary], title="Summary"))
-    return ObservationsInput(grids, layouts)
+    return ObservationsInput(grids, layouts, kinds=KIND)
 
 
 def _prior_inputs(recipe: Recipe) -> list[Input]:

@@ -103,7 +103,7 @@ def detail(found: Compared) -> str:
     sentences = [reasons[found.verdict.advice](found)]
     if not found.directed and found.verdict.advice != "negligible":
         first, second = (each.lower() for each in found.kind.directions)
-        sentences.append(f"For advice, say whether {first} or {second} is better.")
+        sentences.append(f"Which to prefer depends on whether {first} or {second} is better.")
     return " ".join(filter(None, [*sentences, found.problem.groups[0].observed.note]))
 
 

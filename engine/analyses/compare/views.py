@@ -55,8 +55,9 @@ def belief_page(found: Compared, _: Picks) -> Page:
     title = capitalised(found.label)
     chances = found.race.p_best
     best = found.degrees.best
+    tag = best if found.directed else f"chance {best}"  # "highest: 4%" would read as a value
     summaries = [
-        found.estimates[place].named(f"{shortened(found.names[place], 32)} ({best}: {chance(chances[place])})")
+        found.estimates[place].named(f"{shortened(found.names[place], 32)} ({tag}: {chance(chances[place])})")
         for place in found.shown
     ]
     panel = _panel(

@@ -1,19 +1,20 @@
 """What a joint table asks for: pairs of labels or of numbers, a table of counts, or a text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Text
-from engine.inputs.column_words import title_of
+from engine.inputs.column_words import heading_of, title_of
 from engine.inputs.entries import DATE, Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn, Place, pasted_cells
 from engine.inputs.role import Hint, Role
 from engine.observations.units import UNIT
-from engine.tables.labels import label_key
+from engine.tables.labels import label_key, meaning
 from engine.tables.numerals import is_number
-from engine.wording.chances import quoted
+from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -97,12 +98,23 @@ def side_words(recipe: Recipe) -> tuple[str, str]:
     return x, y
 
 
+def spoken_labels(recipe: Recipe, role: str, labels: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
+    """A yes, a code, or a label that the other side has too says nothing without its column's name."""
+    name = str(recipe.words.get(role, "")).strip() or heading_of(recipe, role)
+    shared = set(others)
+
+    def is_vague(label: str) -> bool:
+        return meaning(label) in ("yes", "no") or is_number(label) or label in shared
+
+    return tuple(f"{shortened(name, 18)} = {label}" if name and is_vague(label) else label for label in labels)
+
+
 def observations_input(recipe: Recipe) -> ObservationsInput:
     x, y = side_names(recipe)
     if of_numbers(recipe):
         seen = GridColumn("count", "Seen", WHOLE, implied=1)
         return ObservationsInput(
-            [Grid([GridColumn("x", x, PLAIN), GridColumn("y", y, PLAIN), seen], "pair")], [_NUMBERS]
+            [Grid([GridColumn("x", x, PLAIN), GridColumn("y", y, PLAIN), seen], "pair")], [_NUMBERS], kinds=KIND
         )
     columns = [GridColumn("x", x), GridColumn("y", y), GridColumn("count", "Seen", PLAIN, implied=1)]
-    return ObservationsInput([_PairGrid(columns, "pair")], [_PAIRS, WIDE])
+    return ObservationsInput([_PairGrid(columns, "pair")], [_PAIRS, WIDE], kinds=KIND)

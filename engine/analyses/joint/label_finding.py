@@ -1,12 +1,13 @@
 """A table of counts as a finding."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from engine.analyses.joint import sentences
 from engine.analyses.joint.fit import JointProblem, outcomes, shares
-from engine.analyses.joint.inputs import KIND, side_names, side_words
+from engine.analyses.joint.inputs import KIND, side_names, side_words, spoken_labels
 from engine.analyses.joint.views import CrossViews
 from engine.contract.finding import Finding, Notice, Offer
 from engine.contract.posterior import Posterior
@@ -38,6 +39,16 @@ def _amounts_notices(recipe: Recipe, table: CrossTable) -> list[Notice]:
     return [Notice("Both columns hold numbers, but each value counts here as a label of its own.", offer)]
 
 
+def _spoken(recipe: Recipe, problem: JointProblem) -> JointProblem:
+    """With its labels as a sentence has them."""
+    table = problem.table
+    xs = spoken_labels(recipe, "x", table.xs, table.ys)
+    ys = spoken_labels(recipe, "y", table.ys, table.xs)
+    if problem.letters or (xs, ys) == (table.xs, table.ys):
+        return problem
+    return problem._replace(table=replace(table, xs=xs, ys=ys))
+
+
 def label_finding(recipe: Recipe, problem: JointProblem, evidence: LinkEvidence | None) -> Finding:
     table = problem.table
     interval = INTERVAL.read(recipe)
@@ -45,7 +56,12 @@ def label_finding(recipe: Recipe, problem: JointProblem, evidence: LinkEvidence 
     sides = ("one letter", "the next") if problem.letters else side_words(recipe)
     data = Noun.of("pair" if problem.letters else "observation").counted(float(table.counts.sum()), 12)
     odds_ratio = problem.odds_ratio(interval)
-    headline, detail = sentences.headline_and_detail(problem, evidence, sides, data)
+    spoken = _spoken(recipe, problem)
+    headline, detail = sentences.headline_and_detail(spoken, evidence, sides, data)
+    amounts = _amounts_notices(recipe, table)
+    if amounts and not (evidence and evidence.clear):  # labels that come once each can show no link, however strong
+        headline = f"To see whether {sides[0]} and {sides[1]} are linked, treat them as numbers."
+        detail = ""
     roomy = len(table.xs) <= _MOST_WITH_FIGURES
     priors = "none, as these are the shares of the table itself"
     if evidence is not None:
@@ -53,9 +69,9 @@ def label_finding(recipe: Recipe, problem: JointProblem, evidence: LinkEvidence 
     return Finding(
         headline=headline,
         detail=detail,
-        key_figures=sentences.key_figures(problem, evidence, odds_ratio, interval) if roomy else [],
+        key_figures=sentences.key_figures(spoken, evidence, odds_ratio, interval) if roomy else [],
         views=CrossViews(table, names, table.strongest_link() or table.commonest, problem.letters).views(),
-        warnings=[*sentences.warnings(problem, evidence), *_amounts_notices(recipe, table)],
+        warnings=[*sentences.warnings(spoken, evidence), *amounts],
         claims=[sentences.LINK] if evidence is not None and evidence.clear else [],
         checks=problem.discount.checks,
         posterior=Posterior(outcomes=outcomes(table)),

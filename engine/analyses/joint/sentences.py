@@ -40,7 +40,8 @@ def _commonest_words(problem: JointProblem, x: int, y: int, data: str) -> str:
 
 def _share_figures(problem: JointProblem, x: int, y: int) -> list[KeyFigure]:
     table = problem.table
-    first, second = _label(problem, table.xs[x], 16), _label(problem, table.ys[y], 16)
+    first = _label(problem, table.xs[x], 26)
+    second = _label(problem, table.ys[y], 26)
     return [
         KeyFigure(f"{first} and {second}", share(table.joint[x, y]), "The joint share: both, out of everything."),
         KeyFigure(f"{second} given {first}", share(table.y_given_x[x, y]), "Its share of this row alone."),

@@ -62,7 +62,7 @@ class Measurement(OneParameter):
 
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         name = NORMAL.heading(recipe)
-        entry = OneByOne("value", {}, lambda row: str(row.get("value", "")), name)
+        entry = OneByOne("value", {}, lambda row: str(row.get("value", "")), name, censored=True)
         summary = Grid(NORMAL.summarised(recipe), "summary", "Summary")
         log = LogInput([LogField("value", name)])
         return ObservationsInput([entry, summary], NORMAL.layouts(recipe, after=[DATE, UNIT]), log)

@@ -151,7 +151,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     if summaries := kind.summarised(recipe):
         grids = [replace(grids[0], title="Values"), Grid([group, *summaries], words.group.one, "Summaries")]
     layouts = kind.layouts(recipe, [Role("group", name, ("text",))], [DATE, UNIT])
-    return ObservationsInput(grids, layouts if words.ranked.row_noun else layouts[::-1])
+    return ObservationsInput(grids, layouts if words.ranked.row_noun else layouts[::-1], kinds=KIND)
 
 
 def _read_groups(recipe: Recipe) -> GroupedRows:

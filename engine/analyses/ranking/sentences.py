@@ -54,7 +54,7 @@ def headline(s: Standings) -> str:
         return f"No {one} clearly stands out. {_leader(s)}"
     if surely := _surely(s, s.leading_side):
         return f"{_leader(s)} {surely}"
-    return f"No {one} is surely {'below' if s.lowest else 'above'} the typical one. {_leader(s)}"
+    return f"{_surely(s, -s.leading_side)} None is surely {'below' if s.lowest else 'above'} it."
 
 
 def detail(s: Standings) -> str:
@@ -68,7 +68,11 @@ def detail(s: Standings) -> str:
         parts.append("The order could well be luck.")
     if s.raw_ranks[first] > 1:
         parts.append(f"By raw {noun}, {_name(s, raw_first)} would be first, with {s.seen(raw_first)}.")
-    return " ".join(filter(None, [*parts, _surely(s, -s.leading_side), s.groups.observed.note]))
+    if _surely(s, s.leading_side):
+        parts.append(_surely(s, -s.leading_side))
+    elif s.sides.any():  # the headline is about the other end
+        parts.insert(1, _leader(s))
+    return " ".join(filter(None, [*parts, s.groups.observed.note]))
 
 
 def key_figures(s: Standings) -> list[KeyFigure]:

@@ -98,7 +98,7 @@ def test_steady_months_get_the_plain_answer():
 @pytest.mark.parametrize(("first", "words"), [(0.11, "It is surely above"), (0.015, '"0" is surely below')])
 def test_the_group_that_really_differs_is_named(first, words):
     found = ranking(**months(np.random.default_rng(0), first))
-    assert named(found) == ["0"] and words in f"{found.headline} {found.detail}"
+    assert named(found) == ["0"] and words in found.headline
 
 
 def test_the_luckiest_of_very_many_does_not_stand_out():
