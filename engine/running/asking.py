@@ -95,8 +95,8 @@ def _layout_ways(recipe: Recipe, given: ObservationsInput, role: Role) -> list[W
 
 
 def _kind_ways(recipe: Recipe, given: ObservationsInput, role: Role) -> list[Way]:
-    """None where the question would be the same in every kind, or comes after the kind has proved right."""
-    if given.kinds is None or role.optional or role.key == "group":
+    """None for an optional role, which is asked about only once the kind has proved right."""
+    if given.kinds is None or role.optional:
         return []
     choices = given.kinds.choices
     current = recipe.options.get(given.kinds.key, next(iter(choices)))

@@ -112,7 +112,7 @@ def unit_counts(whole: Split) -> list[float] | None:
     units = stated_units(whole.roles) or next(candidate_units(whole.roles, rows), None)
     if units is None or not units.evident or np.median(units.groups_of_each(rows)) > 1:
         return None
-    return [np.count_nonzero(np.bincount(units.codes[own])) for own in rows]
+    return [float(np.count_nonzero(np.bincount(units.codes[own]))) for own in rows]
 
 
 def _check_count(names: Sequence[str], column: str) -> None:

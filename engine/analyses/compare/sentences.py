@@ -116,7 +116,8 @@ def _why_better(found: Compared) -> str:
     rival = found.spoken(found.lead.rival)
     if found.race.expected_loss[found.lead.rival] <= found.tolerance:
         return f"The gap is real but small: {rival} is within {_tolerance(found)}."
-    return f"{'Its lead over' if found.directed else 'The gap to'} {rival} is unlikely to be luck, however often you have looked."
+    gap = "Its lead over" if found.directed else "The gap to"
+    return f"{gap} {rival} is unlikely to be luck, however often you have looked."
 
 
 def _why_either(found: Compared) -> str:
@@ -158,9 +159,10 @@ def key_figures(found: Compared) -> list[KeyFigure]:
     effect, region = _effect_and_region(found.effect, summary)
     label = f"{found.names[found.challenger]} vs {found.names[found.baseline]}"
     best = f"Chance {found.spoken(leader)} is {found.degrees.best}"
+    luck = [] if found.unseen else [KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP)]
     return [
         KeyFigure(best, capitalised(chance(found.race.p_best[leader])), best_tip(found)),
-        KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP),
+        *luck,
         KeyFigure(label, effect, f"{_EFFECT_TIPS[found.effect]} {summary.interval_tip}", summary.labelled(region)),
     ]
 

@@ -123,7 +123,7 @@ def counted(heading, successes):
 def test_no_part_of_a_finding_advises_until_it_is_known_which_way_is_good(heading, successes):
     found = counted(heading, successes)
     figures = [figure.label for figure in found.key_figures]
-    curves = [mark.label for mark in found.view("Belief").page({}).figure.panels[0].marks]
+    curves = [mark.label for mark in found.view("Belief").build({}).figure.panels[0].marks]
     said = " ".join([found.headline, found.detail, *figures, *curves]).lower()
     assert not any(word in said for word in ("choos", "best", "pick", "will do"))
     assert [offer.label for offer in found.offers[:2]] == ["Higher is better", "Lower is better"]
