@@ -11,7 +11,10 @@ from engine.figures.marks import Values
 FEWEST_VALUES = 5
 _GAP = 1.7  # a wild value is at least this many times as far from the median as any tame one
 _STEADY = 0.1  # an sd / mean so low that a value `_SLIP` times too large or small is a slip, whatever the tail
+_STEADY_IN_FEW = 0.25  # the same for a value that is too large, among values too few to show a tail
+_FEW = 50
 _SLIP = 5
+_SLIP_ODDS = 5  # how much weaker the evidence against a lognormal tail may be, for a value as large as a slip
 _MOST_WILD = 100
 _MOST_SPACINGS = 30
 
@@ -26,9 +29,9 @@ def wild_values(values: Values, significance: float) -> np.ndarray:
     farthest = np.sort(np.partition(distances, cut)[cut:])[::-1]
     for last in np.flatnonzero(farthest[:-1] > _GAP * farthest[1:])[::-1][:4].tolist():
         wild = distances >= farthest[last]
-        tame = values[~wild] if farthest[last + 1] > 0 else values[:0]
+        tame = values[~wild]
         sides = [(side, side * values[wild & (side * values > side * median)]) for side in (1, -1)]
-        if len(tame) and all(_chance(side * tame, far) < significance for side, far in sides if len(far)):
+        if all(_chance(side * tame, far) < significance for side, far in sides if len(far)):
             return np.flatnonzero(wild)
     return np.empty(0, np.intp)
 
@@ -40,18 +43,25 @@ def _chance(tame: Values, far: Values) -> float:
     """
     nearest = float(far.min())
     plain = SampleMoments.of(tame)
-    chance = _beyond_normal(plain, nearest)
     smaller, larger = sorted((abs(plain.mean), abs(nearest)))
-    if plain.sd < _STEADY * abs(plain.mean) and larger > _SLIP * smaller:
+    slipped = larger > _SLIP * smaller
+    if not plain.sd:  # beside zeros, or as a zero, any value may be the other side of a yes or no
+        return 0.0 if slipped and smaller and len(far) <= 2 + plain.size // 100 else 1.0
+    chance = _beyond_normal(plain, nearest)
+    steady = _STEADY_IN_FEW if abs(nearest) == larger and plain.size <= _FEW else _STEADY
+    if slipped and plain.sd < steady * abs(plain.mean):
         return chance
     if np.count_nonzero((tame > plain.low) & (tame < plain.high)) == 0:  # two levels show no tail at all
         return 1.0
     shape = plain
     if plain.low > 0 or plain.skew > 0.5:
         origin = 0.0 if plain.low > 0 else plain.low - plain.sd / 4
+        odds = _SLIP_ODDS if slipped and plain.low > 0 else 1
         logs = SampleMoments.of(np.log(tame - origin))
-        chance = max(chance, _beyond_normal(logs, math.log(nearest - origin)))
+        chance = max(chance, _beyond_normal(logs, math.log(nearest - origin)) / odds)
         shape = min(plain, logs, key=lambda each: abs(each.skew))
+    if plain.low == 0:  # zeros are often a kind of their own, and hide how widely the rest vary
+        chance = max(chance, _beyond_normal(SampleMoments.of(np.log(tame[tame > 0])), math.log(nearest)))
     if shape.skew_score > 2 or shape.kurtosis_score > 3:
         chance = max(chance, _beyond_power_law(tame, nearest, len(far)) / 10)
     return chance

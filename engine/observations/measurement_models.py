@@ -15,7 +15,7 @@ from engine.exact.shapes.rows import MomentRows
 from engine.figures.marks import Values
 from engine.observations.kind import EFFECTIVE, Naming
 from engine.observations.observed import Observed
-from engine.observations.readings import data_and_spread
+from engine.observations.readings import data_and_spread, reduce_rounded
 
 _ALMOST_NOTHING = 1e-9
 
@@ -163,5 +163,5 @@ def written_rows(observed: Observed) -> WrittenRows:
     likelihood = observed.likelihood
     if isinstance(likelihood, ShapedLikelihood):
         return (_Moments if isinstance(likelihood.models[0], MomentRows) else _FamilyValues)(observed, likelihood)
-    summarised = observed.design_effect > 1 or "squares" in observed.extras
+    summarised = observed.design_effect > 1 or "squares" in observed.extras or observed.widen is reduce_rounded
     return _NormalSummary(observed) if summarised else _NormalValues(observed)

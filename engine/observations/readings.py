@@ -1,5 +1,6 @@
 """Reads measurements from a table: single values, or the mean, sd and number of each batch."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -31,6 +32,17 @@ def reduce_readings(values: Values, sizes: Values, squares: Values | None = None
     if squares is None:
         return MeanLikelihood(NormalStatistics.of(values), LogFlat())
     return MeanLikelihood(NormalStatistics.of_batches(values / sizes, sizes, squares), LogFlat())
+
+
+def reduce_rounded(values: Values, sizes: Values) -> MeanLikelihood:
+    """Readings that are all the same are taken to be rounded to their last digit, of at least two."""
+    data = NormalStatistics.of(values)
+    if len(values) > 1 and not np.ptp(values):
+        digits, exponent = f"{abs(values[0]):.9e}".split("e")
+        decimals = max(len(digits.rstrip("0")) - len("0."), 1)
+        sd = 10.0 ** (int(exponent) - decimals) / math.sqrt(12)
+        data = replace(data, squares=(data.count - 1) * sd**2)
+    return MeanLikelihood(data, LogFlat())
 
 
 @lru_cache(maxsize=4)

@@ -12,6 +12,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.observations.observed import Observed
+from engine.observations.readings import reduce_rounded
 from engine.wording.nouns import listed
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -32,6 +33,14 @@ def _without(group: Observed, places: np.ndarray) -> Observed:
         return group
     kept = group.take(np.delete(np.arange(len(group.values)), places))
     return replace(kept, rows=kept.rows._replace(skipped=group.rows.skipped), set_aside=len(places))
+
+
+def _tamed(groups: Groups, wild: list[np.ndarray]) -> list[Observed]:
+    """What is left may show no spread at all, and it must still give an answer."""
+    tame = list(map(_without, groups, wild))
+    if "below" not in groups[0].extras and any(group.set_aside and not np.ptp(group.values) for group in tame):
+        return [replace(group, widen=reduce_rounded) for group in tame]
+    return tame
 
 
 def _named(groups: Groups, wild: list[np.ndarray]) -> str:
@@ -76,4 +85,4 @@ def examine_outliers(kind: Examinable, groups: Groups, policy: Policy) -> Examin
     if not testable or "squares" in groups[0].extras:
         return None
     wild = [_wild(group, SIGNIFICANCE / testable**0.5) for group in groups]
-    return Examined(outliers_check(groups, wild), lambda: list(map(_without, groups, wild)))
+    return Examined(outliers_check(groups, wild), partial(_tamed, groups, wild))

@@ -19,7 +19,7 @@ from engine.exact.shapes.likelihood import shaped
 from engine.exact.shapes.rows import FamilyRows
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role
+from engine.figures.marks import Bars, Curve, Mark, Role, Values
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.observations.observed import Observed
 
@@ -30,6 +30,8 @@ _LEAST_SKEW = 0.35  # less than this changes no answer, however clear it is
 _LEAST_KURTOSIS = 4.5
 _LEAST_SPLIT = 0.78
 _RULED_OUT = 4.0  # in log likelihood, below the better family
+_MOST_FLICKERS = 3
+_COARSEST_STEP = 0.5  # of the usual reading
 _MOST_FITTED = 20_000  # values: more speak for themselves, and would rule out any family
 _FREE = "the mean has a quasi-likelihood from the first four moments, and single values are predicted from those seen"
 
@@ -109,6 +111,14 @@ def _picture(group: Observed, seen: SampleMoments, families: Sequence[ShapeFamil
     return Figure([panel], "How often each value was seen, beside the even bell of the plain model.")
 
 
+def _flickers(values: Values) -> bool:
+    """Whether nearly all are one reading, and the rest a step of rounding from it. That is no tail."""
+    usual = np.median(values[: 2 * _MOST_FLICKERS + 1])
+    steps = np.abs(values[values != usual] - usual)
+    few = 0 < len(steps) <= min(_MOST_FLICKERS, len(values) / 5)
+    return few and bool(steps.max() <= min(1.01 * steps.min(), _COARSEST_STEP * abs(usual)))
+
+
 def _testable(group: Observed) -> bool:
     measured = group.values[group.extras["below"] == 0] if "below" in group.extras else group.values
     return len(measured) >= 3 and bool(np.ptp(measured))
@@ -119,7 +129,7 @@ def examine_skew(kind: Examinable, groups: Groups, policy: Policy) -> Examined |
     size = sum(len(group.values) for group in filled)
     if "squares" in groups[0].extras or size < FEWEST_VALUES * len(filled) - 2 * (len(filled) - 1):
         return None
-    if not all(map(_testable, filled)):
+    if not all(map(_testable, filled)) or all(_flickers(group.values) for group in filled):
         return None
     moments = [SampleMoments.of(group.values) for group in filled]
     censored = "below" in groups[0].extras

@@ -70,6 +70,39 @@ def test_a_slip_among_rounded_readings_is_wild_but_a_low_rating_is_not():
     assert not len(wild_values(np.array([4.0, 5] * 100 + [1]), 0.001))
 
 
+@pytest.mark.parametrize("usual", [[25.0] * 29, [25.0] * 4, [25.0] * 28 + [24], [0.025] * 12, [2, 3, 3] * 10])
+def test_a_slip_among_identical_or_rounded_readings_never_moves_the_average(usual):
+    found = finding("measurement", value=[*usual, 10 * usual[0]])
+    low, high = belief(found).eti(0.95)
+    assert f"row {len(usual) + 1} (" in found.checks[0].says
+    assert 0.9 * np.mean(usual) < low < np.mean(usual) < high < 1.1 * np.mean(usual)
+    assert all(view.build({}) for view in found.views)
+
+
+@pytest.mark.parametrize("values", [[0] * 29 + [250], [1] * 29 + [0], [5] * 29 + [1], [1] * 27 + [10, 12, 40]])
+def test_a_rare_second_level_is_not_a_slip(values):
+    assert not len(wild_values(np.array(values, float), 0.001))
+
+
+def test_one_reading_a_step_below_identical_ones_is_no_tail():
+    values = [25] * 29 + [24]
+    assert belief(finding("measurement", value=values)).eti(0.95) == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval()
+    )
+
+
+def test_a_slip_among_five_values_is_nearly_always_found():
+    samples = np.random.default_rng(0).normal(25, 3, (200, 5)) * [10, 1, 1, 1, 1]
+    assert np.mean([wild_values(values, 0.001).tolist() == [0] for values in samples]) > 0.93
+
+
+def test_a_group_of_identical_readings_with_a_slip_can_be_compared(kernels):
+    values = [250, *[25] * 19, *sample("plain", 20)]
+    found = finding("compare", options={"kind": "measurement"}, group=np.repeat(["A", "B"], 20), value=values)
+    for each in (found, compute(offered(found, "Open as model"))):
+        assert belief(each, "difference[B]").median == pytest.approx(np.mean(values[20:]) - 25, abs=0.05)
+
+
 def test_a_typo_in_skewed_values_is_found_and_the_tail_is_kept():
     values = sample("lognormal", 200)
     values[0] = 300 * np.median(values)
