@@ -13,6 +13,7 @@ _GAP = 1.7  # a wild value is at least this many times as far from the median as
 _STEADY = 0.1  # an sd / mean so low that a value `_SLIP` times too large or small is a slip, whatever the tail
 _STEADY_IN_FEW = 0.25  # the same for a value that is too large, among values too few to show a tail
 _FEW = 50
+_TOO_FEW_FOR_SKEW = 20
 _SLIP = 5
 _SLIP_ODDS = 5  # how much weaker the evidence against a lognormal tail may be, for a value as large as a slip
 _MOST_WILD = 100
@@ -60,6 +61,9 @@ def _chance(tame: Values, far: Values) -> float:
         logs = SampleMoments.of(np.log(tame - origin))
         chance = max(chance, _beyond_normal(logs, math.log(nearest - origin)) / odds)
         shape = min(plain, logs, key=lambda each: abs(each.skew))
+    elif plain.high > 0 and plain.size < _TOO_FEW_FOR_SKEW:  # gains and losses may have a tail that does not show yet
+        origin = plain.low - 2 * plain.sd
+        chance = max(chance, _beyond_normal(SampleMoments.of(np.log(tame - origin)), math.log(nearest - origin)))
     if plain.low == 0:  # zeros are often a kind of their own, and hide how widely the rest vary
         chance = max(chance, _beyond_normal(SampleMoments.of(np.log(tame[tame > 0])), math.log(nearest)))
     if shape.skew_score > 2 or shape.kurtosis_score > 3:

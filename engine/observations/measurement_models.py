@@ -146,8 +146,9 @@ class _Moments(_Shaped):
     def observed_lines(self, name: Naming) -> list[str]:
         distance = f"abs({name('mean')} - origin)"
         precision = f"({distance} / {name('sd')})^2"
+        shape = f"n * {precision}"
         return [
-            f"distance ~ Gamma(n * {precision}, n * {precision} / {distance}){self._remark or '  # of the average'}",
+            f"distance ~ Gamma({shape} + 1, {shape} / {distance}){self._remark or '  # of the average'}",
             f"scatter ~ Gamma(freedom / 2, freedom / 2 * {precision})  # (the values' sd / distance)²",
         ]
 

@@ -13,6 +13,7 @@ from engine.exact.shapes.families import LEAST_SHAPE, ShapeFamily, Sums, log_gam
 
 _NARROWEST = 30  # times less than the sd / mean that is seen
 _MOST_LIMITS = 12  # detection limits that are told apart; more are pooled with their neighbours
+_LEAST_WITH_MEAN = 1.2  # shape of the average: at 1, the belief about it would have no mean
 _STEPS = np.linspace(-1, 1, 9)
 
 
@@ -134,24 +135,38 @@ class MomentRows(RowModel):
         return self.moments.mean - self.side * self.average
 
     @property
-    def scatter(self) -> float:
+    def _seen_scatter(self) -> float:
         return (self.moments.sd / self.average) ** 2
+
+    @property
+    def scatter(self) -> float:
+        """The relative variance. The fewer values carry the total, the more a sample understates it."""
+        return self._seen_scatter * (1 + 1 / self._carriers)
 
     @lazy
     def freedom(self) -> float:
         """From the variance of the log of `scatter`, by the delta method."""
         seen = self.moments
-        variance = seen.kurtosis - 1 - 4 * abs(seen.skew) * math.sqrt(self.scatter) + 4 * self.scatter
-        return max(2 * (seen.size - 1) / max(variance, 2.0), min(seen.size - 1, 3.0))
+        variance = seen.kurtosis - 1 - 4 * abs(seen.skew) * math.sqrt(self._seen_scatter) + 4 * self._seen_scatter
+        freedom = max(2 * (seen.size - 1) / max(variance, 2.0), min(seen.size - 1, 3.0))
+        return min(freedom, self._carriers)  # a few values cannot show how far the next large one may lie
+
+    @property
+    def _carriers(self) -> float:
+        """About how many values carry the total. It is the shape of the average's gamma."""
+        return max(self.moments.size / self._seen_scatter, 1.0)
 
     def log(self, mean: Array, sd: Array) -> Array:
         distance = self.distance(mean)
         scatter = (sd / distance) ** 2
-        of_average = log_gamma_ratio(self.average / distance, self.moments.size / scatter)
+        ratio = self.average / distance
+        # With one more in the gamma's shape, a flat prior gives the confidence interval, and not one that is too high.
+        of_average = log_gamma_ratio(ratio, self.moments.size / scatter) + np.log(ratio)
         return of_average + log_gamma_ratio(self.scatter / scatter, np.array(self.freedom / 2))
 
     @property
     def relative_spreads(self) -> Interval:
         seen = math.sqrt(self.scatter)
-        widest = min(math.sqrt(self.moments.size / LEAST_SHAPE), 10 * seen)
+        least_shape = min(max(self._carriers / 3, _LEAST_WITH_MEAN), LEAST_SHAPE - 1)
+        widest = min(math.sqrt(self.moments.size / least_shape), 10 * seen)
         return min(seen, widest) / _NARROWEST, widest

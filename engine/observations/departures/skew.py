@@ -25,6 +25,8 @@ from engine.observations.observed import Observed
 
 FEWEST_VALUES = 5
 _CLEAR_SCORE = 2.8
+_HINT_SCORE = 1.5
+_MOST_UNTESTABLE = 20  # values: so few from a long tail seldom show it clearly
 _CLEAR_GAIN = 3.0  # in log likelihood, over the normal
 _LEAST_SKEW = 0.35  # less than this changes no answer, however clear it is
 _LEAST_KURTOSIS = 4.5
@@ -137,7 +139,7 @@ def examine_skew(kind: Examinable, groups: Groups, policy: Policy) -> Examined |
     if censored:  # the limits that stand in for values would pass for a tail
         shape = _Shape(0, heavy=False, lumps=False, near_zero=True)
     positive = all(each.low > 0 for each in moments)
-    hinted = shape.near_zero or shape.tail > 0 or any(each.skew_score > 1.5 for each in moments)
+    hinted = shape.near_zero or shape.tail > 0 or any(each.skew_score > _HINT_SCORE for each in moments)
     families: tuple[ShapeFamily, ...] = ()
     gain = -math.inf
     if positive and (hinted or policy.wish(SKEW)) and (censored or size <= _MOST_FITTED):
@@ -148,7 +150,7 @@ def examine_skew(kind: Examinable, groups: Groups, policy: Policy) -> Examined |
     seen = Seen.NO
     if shape.tail or shape.heavy or shape.lumps or (gain > _CLEAR_GAIN and sizeable):
         seen = Seen.YES
-    elif shape.near_zero and (gain > -1 if positive else _piled_at_zero(moments)):
+    elif (shape.near_zero and (gain > -1 if positive else _piled_at_zero(moments))) or all(map(_leans, moments)):
         seen = Seen.UNSURE
     if shape.tail < 0:
         families = ()
@@ -159,7 +161,8 @@ def examine_skew(kind: Examinable, groups: Groups, policy: Policy) -> Examined |
     if families:
         remedy = f"the values were taken to be {' or '.join(each.name for each in families)}"
         remedy += ", as the data weigh the two" if len(families) > 1 else ""
-    check = Check(LUMPS if shape.lumps else SKEW, seen, *_words(shape, seen), remedy, picture)
+    words = _words(shape, seen, signed=any(each.low < 0 for each in moments))
+    check = Check(LUMPS if shape.lumps else SKEW, seen, *words, remedy, picture)
     return Examined(check, lambda: [replace(group, widen=partial(shaped, families)) for group in groups])
 
 
@@ -168,12 +171,19 @@ def _piled_at_zero(moments: Sequence[SampleMoments]) -> bool:
     return min(each.low for each in moments) == 0 and sum(each.skew for each in moments) > 0
 
 
-def _words(shape: _Shape, seen: Seen) -> tuple[str, str]:
+def _leans(seen: SampleMoments) -> bool:
+    """Whether a few gains and losses hint at a tail. They have no floor at 0 that would give it away."""
+    return seen.low < 0 < seen.high and seen.size <= _MOST_UNTESTABLE and abs(seen.skew_score) > _HINT_SCORE
+
+
+def _words(shape: _Shape, seen: Seen, signed: bool) -> tuple[str, str]:
     """What the data show, and the same in brief."""
     if seen is Seen.NO:
         return "The values lie about evenly on either side of their average.", "a long tail"
     if seen is Seen.UNSURE:
         says = "It is too early to tell, but no value is below zero, and an even bell would predict some that are."
+        if signed:
+            says = "It is too early to tell, but the values reach further on one side than on the other."
         return says, "a possible long tail"
     if shape.lumps:
         return "The values lie in two lumps, so few are near their average. There may be two kinds.", "two lumps"

@@ -130,6 +130,28 @@ def test_the_interval_holds_the_mean_of_skewed_values():
     assert np.mean(misses) <= 0.1
 
 
+def test_a_few_values_among_zeros_seldom_miss_their_mean():
+    rng = np.random.default_rng(0)
+    samples = rng.lognormal(0, 1, (100, 10)) * (rng.random((100, 10)) < 0.3)
+    problems = [problem(values) for values in samples if values.any()]
+    places = np.array([each.kind.learn(each).posterior.cdf(0.3 * math.exp(0.5)) for each in problems])
+    assert np.mean(abs(places - 0.5) > 0.475) <= 0.14
+
+
+@pytest.mark.parametrize("size", [8, 15])
+def test_a_large_value_among_a_few_zeros_or_losses_is_not_set_aside(size):
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(0, 1, (400, size))
+    for samples in (values - 1, values * (rng.random(values.shape) < 0.6)):
+        assert np.mean([len(wild_values(each, 0.001)) > 0 for each in samples]) <= 0.02
+
+
+def test_a_few_gains_and_losses_that_lean_get_an_interval_that_leans():
+    values = [-0.7, -0.5, -0.4, -0.2, 0.1, 0.3, 0.9, 2.6]
+    low, high = belief(finding("measurement", value=values)).eti(0.95)
+    assert high - np.mean(values) > 1.5 * (np.mean(values) - low)
+
+
 @pytest.mark.parametrize("name", ["lognormal", "gamma", "zeros", "losses", "lumps"])
 def test_predictions_and_limits_follow_the_true_shape(name):
     truth = sample(name, 100_000, seed=0)
