@@ -18,7 +18,7 @@ from engine.estimators.design_effects import autocorrelation
 
 KNOWN = 1e4  # degrees of freedom, for errors that need no estimating
 _INTERACTION = 0.1  # the p-value below which the groups' gaps are taken to vary from block to block
-_INTERACTION_IN_FEW = 0.25  # the same where the test has little power
+_INTERACTION_IN_FEW = 1.2  # the same, over the degrees of freedom, where the test has little power
 _WANDERING = 0.02  # the same for blocks that resemble the last
 _JITTER = 1e-12  # of the variance, which keeps a gap that never varies from having no error at all
 
@@ -159,7 +159,7 @@ class Blocks:
         by_chance = solved.inverse @ (np.diag(variances.sum(axis=0)) - crossed - crossed.T + shared) @ solved.inverse.T
         ratio = _contrast_variance(robust.scatter) / _contrast_variance(by_chance)
         freedom = robust.freedom * (len(by_chance) - 1)
-        if special.chdtrc(freedom, freedom * ratio) < (_INTERACTION if freedom >= 6 else _INTERACTION_IN_FEW):
+        if special.chdtrc(freedom, freedom * ratio) < np.clip(_INTERACTION_IN_FEW / freedom, _INTERACTION, 0.5):
             return robust
         scatter = by_chance * max(ratio, 1)
         allowance = (special.stdtrit(robust.freedom, 0.975) / special.ndtri(0.975)) ** 2

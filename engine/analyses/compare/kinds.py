@@ -242,8 +242,7 @@ class WaitingTimes(Kind):
     typical_gap = 0.3
 
     def _blocked(self, policy: Policy, names: Sequence[str], groups: Groups) -> Blocked:
-        """Blocks would hide a risk that changes as the wait goes on, which matters more."""
-        return Blocked()
+        return blocked(Grouped(self.observations, groups, tuple(names), counted=True, step=1.0, timed=True), policy)
 
     def what(self, recipe: Recipe) -> str:
         return f"rate of {self.label(recipe)}"

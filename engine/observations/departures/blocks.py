@@ -28,6 +28,7 @@ _MOST_ROWS_A_CELL = 1.25  # on average, for pairs by a column that only might be
 _FEWEST_CROSSED = 0.2  # of the units; a few that strayed into a second group do not make a paired design
 _EVEN_SPLIT = 0.95  # the overlap below which the split between the groups has changed
 _MOST_CELLS_A_ROW = 10
+_END_DATES = 0.5  # the correlation of waits with their dates, above which those must be when they ended
 
 
 class Grouped(NamedTuple):
@@ -38,6 +39,7 @@ class Grouped(NamedTuple):
     names: tuple[str, ...]
     counted: bool
     step: float  # the least by which a total can change; 0 for measurements
+    timed: bool = False  # whether each row is one wait, and its size the time waited
 
 
 class Blocked(NamedTuple):
@@ -55,7 +57,7 @@ def blocked(grouped: Grouped, policy: Policy) -> Blocked:
     checks: list[Check] = []
     if not all(group.totals[1] for group in grouped.groups):
         return Blocked()
-    for examine in (_examine_pairs, _examine_days):
+    for examine in (_examine_days_of_waits,) if grouped.timed else (_examine_pairs, _examine_days):
         if (found := examine(grouped, policy)) is None:
             continue
         *others, check = found.checks
@@ -141,7 +143,7 @@ def _examine_days(grouped: Grouped, policy: Policy) -> Blocked | None:
         blocks = replace(blocks, chance=chance * [group.design_effect for group in clustered.groups])
     if not _usable(blocks):
         return None
-    shifting = _split_shifts(blocks)
+    shifting = _split_shifts(_rows_by_block(codes, len(blocks)) if grouped.timed else blocks)
     seen = Seen.YES if blocks.p_value < SIGNIFICANCE else Seen.UNSURE if shifting else Seen.NO
     says = {
         Seen.YES: "There are good and bad days" + (", and the split between the groups changes." if shifting else "."),
@@ -157,6 +159,21 @@ def _examine_days(grouped: Grouped, policy: Policy) -> Blocked | None:
     return Blocked((*clustered.checks, check), blocks, codes, times)
 
 
+def _examine_days_of_waits(grouped: Grouped, policy: Policy) -> Blocked | None:
+    """Blocks hide a risk that changes with the wait, so they are used only where days could make a false winner."""
+    found = _examine_days(grouped, policy)
+    if found is None or found.times is None or not _split_shifts(_rows_by_block(found.codes, len(found.times))):
+        return None
+    dates = found.times[np.concatenate(found.codes)]
+    waits = np.concatenate([group.sizes for group in grouped.groups])
+    return None if np.ptp(waits) and np.corrcoef(dates, waits)[0, 1] > _END_DATES else found
+
+
+def _rows_by_block(codes: tuple[np.ndarray, ...], count: int) -> Blocks:
+    rows = np.array([np.bincount(own, minlength=count) for own in codes], float).T
+    return Blocks(rows, rows)
+
+
 def _fewest_events(grouped: Grouped) -> float:
     most = grouped.kind.scale.support[1]
     return min(min(events, most * size - events) for events, size in (group.totals for group in grouped.groups))
@@ -169,7 +186,9 @@ def _chance(grouped: Grouped, blocks: Blocks, codes: tuple[np.ndarray, ...]) -> 
         sizes = blocks.sizes[:, place]
         levels = blocks.totals[:, place] / np.where(sizes > 0, sizes, 1)
         filled = group.sizes > 0
-        squares = float(((group.values - levels[own] * group.sizes)[filled] ** 2 / group.sizes[filled]).sum())
+        residuals = (group.values - levels[own] * group.sizes)[filled]
+        # One very short wait would swamp the rest, if each were divided by its own time.
+        squares = float((residuals**2 / (group.sizes[filled].mean() if grouped.timed else group.sizes[filled])).sum())
         squares += float(np.sum(group.extras.get("squares", 0.0)))
         spare = (filled.sum() if grouped.counted else sizes.sum()) - np.count_nonzero(sizes)
         variance = squares / spare if spare >= _FEWEST_SPARE_ROWS else 0.0

@@ -8,6 +8,7 @@ from scipy import integrate, stats
 
 from engine.contract.assumptions import switched
 from engine.contract.recipe import Recipe
+from engine.estimators.blocks import Blocks
 from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.recipes import finding, offered
@@ -347,3 +348,47 @@ def test_more_measurements_narrow_the_difference_as_the_root_of_their_number(col
     widths = found.view("More data").build({}).figure.panels[0].marks[-1].y
     now = np.ptp(belief(found).eti(0.95))
     assert widths[[0, -1]] == pytest.approx([now, now / 2], rel=0.05)
+
+
+def test_three_days_whose_gaps_vary_seldom_miss_the_average_gap():
+    rng = np.random.default_rng(0)
+    sizes = np.full((3, 2), 5000.0)
+    misses = []
+    for rates in 0.05 * np.exp(rng.normal(0, 0.14, (1500, 3, 2))):
+        blocks = Blocks(rng.binomial(5000, rates) * 1.0, sizes, np.full(2, 0.05 * 0.95), 1.0, dated=True)
+        misses.append(not 0.025 < blocks.fit.difference(1, 0).cdf(0) < 0.975)
+    assert np.mean(misses) < 0.075
+
+
+def ramped_waits(seed, faster=1.0):
+    """B gets most of the second week, when everyone waits longer."""
+    rng = np.random.default_rng(seed)
+    days = np.repeat(np.arange(14), 40)
+    in_b = rng.random(len(days)) < np.where(days < 7, 0.15, 0.85)
+    times = rng.exponential(np.where(days < 7, 10, 16) / np.where(in_b, faster, 1))
+    return {"date": dates(days), "group": np.where(in_b, "B", "A"), "time": times}
+
+
+WAITING = {"kind": "waiting", "baseline": "A"}
+
+
+def test_waits_have_no_false_winner_when_the_split_changes_over_time():
+    assert not any(claims(finding("compare", None, WAITING, **ramped_waits(seed))) for seed in range(10))
+
+
+def test_waits_within_days_show_a_real_winner_in_any_unit():
+    rows = ramped_waits(0, faster=2)
+    found = finding("compare", None, WAITING, **rows)
+    assert (claims(found), found.allowed_for) == (["best[B]"], ["shared_days"])
+    assert covers(found, 1, "lift[B]")
+    assert all(view.build({}) for view in found.views)
+    assert all(check.picture().panels for check in found.checks)
+    in_seconds = finding("compare", None, WAITING, **{**rows, "time": rows["time"] * 86400})
+    assert np.multiply(belief(in_seconds).eti(0.95), 86400) == pytest.approx(belief(found).eti(0.95), rel=1e-3)
+
+
+def test_waits_dated_by_their_end_are_not_compared_within_days():
+    times = np.random.default_rng(0).exponential([5, 10] * 200)
+    found = finding("compare", None, WAITING, date=dates(times.astype(int)), group=["A", "B"] * 200, time=times)
+    assert "shared_days" not in found.allowed_for
+    assert covers(found, 1 / 10 - 1 / 5)
