@@ -77,6 +77,12 @@ def heading_of(recipe: Recipe, role: str) -> str:
     return title_of(recipe, role) or (one_line(name) if isinstance(name, str) and name != UNDECIDED else "")
 
 
+def spoken_heading(recipe: Recipe, role: str) -> str:
+    """For the middle of a sentence. Only a capital that merely starts a heading goes, unlike that of "Hb" or "PaO2"."""
+    heading = heading_of(recipe, role)
+    return heading.lower() if re.fullmatch(r"[A-Z][a-z]{3,}[^A-Z]*", heading) else heading
+
+
 def title_of(recipe: Recipe, role: str) -> str:
     """The display name that the user gave to the role's column."""
     return one_line(_settings(recipe, role).title)

@@ -26,7 +26,7 @@ from engine.exact.measurement import (
 from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
 from engine.figures.marks import Values
-from engine.inputs.column_words import heading_of, unit_of
+from engine.inputs.column_words import spoken_heading, unit_of
 from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -113,7 +113,7 @@ class SingleValues(Observations):
 
     def what(self, recipe: Recipe) -> str:
         """What is measured, or else the name of its column."""
-        return str(recipe.words.get("outcome", "")).strip() or heading_of(recipe, "value") or "value"
+        return str(recipe.words.get("outcome", "")).strip() or spoken_heading(recipe, "value") or "value"
 
     def measured_in(self, recipe: Recipe) -> str:
         return str(recipe.words.get("unit", "")).strip() or unit_of(recipe, "value")

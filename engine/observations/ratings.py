@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalStatistics
 from engine.exact.ratings import RatingLikelihood
 from engine.figures.marks import Values
-from engine.inputs.column_words import heading_of
+from engine.inputs.column_words import spoken_heading
 from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -128,7 +128,7 @@ class Ratings(Observations):
 
     def what(self, recipe: Recipe) -> str:
         """What is rated, or else the name of its column."""
-        return str(recipe.words.get("outcome", "")).strip() or heading_of(recipe, "value") or "rating"
+        return str(recipe.words.get("outcome", "")).strip() or spoken_heading(recipe, "value") or "rating"
 
     def label(self, recipe: Recipe) -> str:
         return f"average {self.what(recipe)}"

@@ -45,7 +45,7 @@ def test_from_an_empty_ranking_to_a_finding(open_window):
     user.choose("Pooling", "Each on its own")
     assert user.finding().named_values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
     assert (
-        user.headline == 'No group clearly stands out. "small" ranks first: its success rate could be as high as 36%.'
+        user.headline == "No group clearly stands out. “small” ranks first: its success rate could be as high as 36%."
     )
     user.type("Rank by the percentile", "5")
     user.finding()
@@ -114,7 +114,7 @@ def test_a_table_of_hotels_is_ranked_by_name_in_its_own_words_with_every_column_
     empty = starter("ranking")
     user = open_window(observations_input(empty).attach(empty, Table.from_columns(columns, "hotels")))
     assert user.finding().detail.startswith("Ranked 40 hotels")
-    assert 'Tyne 39" ranks first: its complaint rate' in user.headline
+    assert "Tyne 39” ranks first: its complaint rate" in user.headline
     user.until(lambda: user.named("Table of results").horizontalScrollBar().maximum() == 0)
 
 
@@ -131,4 +131,4 @@ def test_measurements_are_pasted_and_ranked(open_window):
     rows = [f"{name}\t{level + k}" for name, level in (("north", 10), ("south", 11), ("east", 30)) for k in range(4)]
     QApplication.clipboard().setText("\n".join(rows))
     user.click("Paste")
-    assert user.finding().headline.startswith('"east" ranks first: its average value')
+    assert user.finding().headline.startswith("“east” ranks first: its average value")

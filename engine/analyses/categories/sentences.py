@@ -26,6 +26,8 @@ def detail(views: ShareViews, data: str) -> str:
         return "This is your prior. Add observations to update it."
     before = views.before.beliefs[views.focus].median
     seen = f"It was seen in {given.counts[views.focus]:,.0f} of {data}"
+    if not views.recipe.priors:  # the user had no estimate to move
+        return f"{seen}."
     if own.roughly(before) == own.roughly(own.median):
         return f"{seen}, which left your estimate about where it was."
     return f"{seen}, which moved your estimate {'up' if own.median > before else 'down'} from {own.roughly(before)}."

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.analyses.ranking.standings import Standings, simulated_chance
 from engine.contract.finding import KeyFigure
-from engine.wording.chances import shortened
+from engine.wording.chances import quoted
 from engine.wording.nouns import capitalised, listed
 
 _MOST_NAMED = 3
@@ -12,7 +12,7 @@ _STANDING_OUT_TIP = "Those that are beyond the typical one at odds of 10 to 1, a
 
 
 def _name(s: Standings, group: int) -> str:
-    return f'"{shortened(s.groups.names[group], 60)}"'
+    return quoted(s.groups.names[group])
 
 
 def _names(s: Standings, groups: list[int]) -> str:

@@ -112,6 +112,8 @@ class Presenting:
             return "This is your prior. Add observations to update it, or see under Prediction what it expects."
         if not self._problem.prior.proper:
             return f"This rests on {data} alone."
+        if not self._recipe.priors:  # the user had no estimate to move
+            return f"This rests on {data}."
         prior = Summary(posterior.quantity._replace(belief=self._problem.prior), posterior.interval)
         if posterior.roughly(prior.median) == posterior.roughly(posterior.median):
             return f"Seeing {data} left your estimate about where it was."

@@ -76,9 +76,21 @@ def test_long_tails_and_distant_targets_leave_the_posterior_room():
     assert page.figure.panels[0].x.high < 0.1
 
 
+@pytest.mark.parametrize("heading", ["Hb", "PaO2", "Volume (mL)"])
+def test_capitals_that_mean_something_are_kept(heading):
+    recipe = Recipe("measurement", data=Table.from_columns({heading: [4.0, 5.5, 6.1]}), columns={"value": heading})
+    assert compute(recipe).headline.startswith(f"The average {heading} is")
+
+
+@pytest.mark.parametrize(("priors", "moved"), [({}, False), ({"rate": "Beta(5, 5)"}, True)])
+def test_only_an_estimate_that_the_user_gave_is_said_to_move(priors, moved):
+    recipe = Recipe("rate", table=Table.from_columns({"successes": [7], "trials": [60]}), priors=priors)
+    assert ("moved your estimate" in compute(recipe).detail) == moved
+
+
 def test_findings_and_refusals_speak_the_users_words():
     weights = Recipe("measurement", data=Table.from_columns({"Weight": [4.0, 5.5, 6.1]}), columns={"value": "Weight"})
-    assert compute(weights).headline.startswith("The average Weight is")
+    assert compute(weights).headline.startswith("The average weight is")
     table, words = Table.from_columns({"successes": [30], "trials": [20]}), {"outcome": "order", "unit": "visit"}
     with pytest.raises(InputError, match="30 orders but only 20 visits"):
         compute(Recipe("rate", table=table, words=words))
