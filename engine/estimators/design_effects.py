@@ -5,7 +5,7 @@ includes its own uncertainty: it is the one that gives a normal 95% interval the
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -56,31 +56,50 @@ def overdispersion_test(
     `kurtoses` are the rows' excess kurtoses. Rows are weighed equally and also by size, as either may show it first.
     With `groups`, each group has a rate of its own.
     """
-    scores = residuals**2 / variances
+    squares = residuals**2
     totals = variances.sum() if groups is None else np.bincount(groups, variances)[groups]
     unfitted = 1 - variances / totals  # the share of a row's variance that estimating the rate leaves
-    ratios, p_values = [], []
-    for weights in (np.ones(len(scores)), variances):
-        expected = float(weights @ unfitted)
-        ratios.append(float(weights @ scores) / expected)
-        p_values.append(ratio_p_value(ratios[-1], float(weights**2 @ (unfitted * (2 + kurtoses))) / expected**2))
-    return ratios[0], min(p_values)
+    noise = unfitted * (2 + kurtoses)  # the variance of each row's score
+
+    def tested(score: float, expected: float, variance: float) -> tuple[float, float]:
+        return float(score / expected), ratio_p_value(float(score / expected), float(variance / expected**2))
+
+    ratio, equally = tested((squares / variances).sum(), unfitted.sum(), noise.sum())
+    _, by_size = tested(squares.sum(), variances @ unfitted, np.einsum("i,i,i", variances, variances, noise))
+    return ratio, min(equally, by_size)
+
+
+def totalling(codes: NDArray[np.intp]) -> Callable[[Array], Array]:
+    """What adds up the values of each code that occurs. Codes that do not may get a total of 0."""
+    if (codes[1:] < codes[:-1]).any():
+        return lambda values: np.bincount(codes, values).astype(float, copy=False)
+    # Rows in order, as dated rows mostly are, lie in runs, which are added up several times as quickly.
+    starts = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
+    return lambda values: np.add.reduceat(values, starts)
 
 
 def clustering(residuals: Array, sizes: Array, codes: NDArray[np.intp]) -> Dependence:
     """The cluster-robust variance of the estimate over its variance for independent rows (Liang and Zeger, 1986)."""
-    if not residuals.any() or not sizes.any():
+    largest = max(residuals.max(initial=0), -residuals.min(initial=0))
+    size = sizes.sum()
+    if not largest or not size:
         return INDEPENDENT
-    residuals = residuals / np.abs(residuals).max()
-    squares = residuals**2
-    total = float(squares.sum())
-    shares = sizes / sizes.sum()
-    concentration = float(np.square(np.bincount(codes, shares)).sum())
+    totals_of = totalling(codes)
+
+    def sums_of_squares(values: Array) -> tuple[float, float]:
+        """Of the clusters' totals, and of the rows."""
+        totals = totals_of(values)
+        return float(totals @ totals), float(values @ values)
+
+    scaled = sizes / size  # one array serves in turn, as making a long one takes as long as filling it
+    concentration, own_concentration = sums_of_squares(scaled)
     if concentration > 1 - 1e-9:
         return INDEPENDENT
-    left = (1 - concentration) / (1 - float(shares @ shares))  # what centring the residuals leaves of the variance
-    ratio = float(np.square(np.bincount(codes, residuals)).sum()) / total / left
-    pairs = float(np.square(np.bincount(codes, squares)).sum() - squares @ squares)
+    left = (1 - concentration) / (1 - own_concentration)  # what centring the residuals leaves of the variance
+    clustered, total = sums_of_squares(np.divide(residuals, largest, out=scaled))
+    ratio = clustered / total / left
+    all_pairs, own_pairs = sums_of_squares(np.square(scaled, out=scaled))
+    pairs = all_pairs - own_pairs
     p_value = ratio_p_value(ratio, 2 * pairs / total**2 / left) if pairs > 1e-12 * total**2 else 1.0
     return Dependence(p_value, max(ratio, 1.0) * allowance(1 / concentration - 1))
 

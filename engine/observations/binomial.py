@@ -1,7 +1,6 @@
 """Successes out of trials: one yes or no a row, or a batch a row."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from engine.observations.events import Events
 from engine.observations.kind import SUCCESS
 from engine.observations.observed import Observed
 from engine.tables.labels import FEW_LABELS, spells_yes_no
+from engine.tables.row_caches import row_cache
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import WHOLE
 
@@ -116,7 +116,7 @@ class Binomial(Events):
 BINOMIAL = Binomial()
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None) -> Observed:
     if roles.names.get("trials") and roles.has(role):
         raise InputError(f'"{role}" is one yes or no a row, so it takes no "trials". {_OR_BATCHES}', field="columns")
@@ -135,7 +135,7 @@ def _read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None) -> 
     return Observed(BinomialLikelihood.of, roles, rows, outcomes.values[rows.used], np.ones(len(rows.used)), note=note)
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _read_batches(roles: Roles) -> Observed | None:
     """None if the successes cannot be a part of the trials."""
     rows = roles.rows(roles.numbers("successes"), roles.numbers("trials"))

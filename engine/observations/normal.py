@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from operator import methodcaller
 
 from engine.beliefs.belief import Belief
@@ -47,6 +46,7 @@ from engine.observations.readings import (
     reduce_readings,
     summarises,
 )
+from engine.tables.row_caches import row_cache
 from engine.wording.amounts import with_unit
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE, plain
@@ -233,6 +233,6 @@ SINGLE_VALUES = SingleValues()
 NORMAL = Normal()
 
 
-@lru_cache(maxsize=128)
+@row_cache(maxsize=128)
 def _given(observed: Observed, spread: Spread) -> Observed:
     return observed.given(methodcaller("given", spread))

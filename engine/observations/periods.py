@@ -1,6 +1,5 @@
 """The periods into which dated rows fall: days, or their own times where they span only a few days."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from engine.figures.axis import SECONDS_A_DAY
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
 from engine.tables.notation import folded
+from engine.tables.row_caches import row_cache
 from engine.tables.table import Table
 
 FEWEST_PERIODS = 8
@@ -32,7 +32,7 @@ def dates_by_default(table: Table) -> str:
     return dated[0] if len(dated) == 1 else ""
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def row_times(roles: Roles) -> Values | None:
     """In seconds, for every row of the table: from the role "date", or else from the default column."""
     try:
@@ -45,7 +45,9 @@ def row_times(roles: Roles) -> Values | None:
         dates = column.dates()
     except InputError:  # History reports a fault in the dates; the rows themselves are still usable
         return None
-    return np.where(np.isnat(dates), np.nan, dates.astype("datetime64[s]").astype(float))
+    times = dates.view(np.int64).astype(float)
+    times[np.isnat(dates)] = np.nan
+    return times
 
 
 def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | None:
@@ -54,13 +56,18 @@ def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | No
     if times is None or not len(times := times[observed.rows.used]):
         return None
     undated = np.isnan(times)
-    if undated.mean() > 0.1:
+    if np.count_nonzero(undated) / len(times) > 0.1:
         return None
-    times = np.where(undated, np.nanmax(times) + SECONDS_A_DAY, times)
-    days = np.floor(times / SECONDS_A_DAY).astype(np.int64)
+    if undated.any():
+        times[undated] = np.nanmax(times) + SECONDS_A_DAY
+    days = times.astype(np.int64)
+    days //= int(SECONDS_A_DAY)
     first = days.min()
-    present = np.bincount(days - first) > 0
+    days -= first
+    present = np.zeros(days.max() + 1, bool)
+    present[days] = True
     if np.count_nonzero(present) >= fewest:
-        return Periods((np.cumsum(present) - 1)[days - first], (first + np.flatnonzero(present)) * float(SECONDS_A_DAY))
+        codes = days if present.all() else (np.cumsum(present) - 1)[days]
+        return Periods(codes, (first + np.flatnonzero(present)) * float(SECONDS_A_DAY))
     starts, codes = np.unique(times, return_inverse=True)
     return Periods(codes, starts) if len(starts) >= fewest else None

@@ -10,7 +10,6 @@ from engine.contract.roles import LOG_COLUMNS, Roles
 from engine.errors import blaming
 from engine.inputs.role import Role
 from engine.tables.column import Column
-from engine.tables.identities import identities
 from engine.tables.notation import folded
 
 UNIT = Role(
@@ -47,7 +46,7 @@ class Units(NamedTuple):
 
 
 def _units(column: Column, evident: bool) -> Units:
-    codes = identities(column)
+    codes = column.identities().astype(np.intp)
     if (unlabelled := codes < 0).any():
         codes = np.where(unlabelled, codes.max() + np.cumsum(unlabelled), codes)
     return Units(column.name, codes, evident)
@@ -87,7 +86,7 @@ def candidate_units(roles: Roles, groups: Sequence[np.ndarray]) -> Iterator[Unit
             people = bool(_PEOPLE.search(folded(name)))
             if labels >= FEWEST_UNITS and (labels < len(sample) or len(sample) < table.rows):
                 ranked.append((not people, not _named_like_id(name), -labels, name, place))
-    used = np.concatenate(groups)
+    used = groups[0] if len(groups) == 1 else np.concatenate(groups)
     for impersonal, unnamed, _, _, place in sorted(ranked)[: 1 + _MOST_CELLS // (table.rows + 1) // 2]:
         units = _units(table.column(place), evident=not (impersonal and unnamed))
         if np.count_nonzero(np.bincount(units.codes[used]) > 1) >= FEWEST_UNITS:

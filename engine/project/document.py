@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.files import same_file
+from engine.tables.row_caches import superseded
 from engine.tables.table import Table
 from engine.wording.nouns import listed
 
@@ -161,7 +162,7 @@ class History:
     def record(self, document: Document, gesture: Hashable = None) -> None:
         if gesture is None or gesture != self._gesture:
             self._before = [*self._before[1 - MOST_UNDO_STEPS :], self.document]
-        self.document = document
+        self._make_current(document)
         self._gesture = gesture
         self._after = []
 
@@ -182,5 +183,11 @@ class History:
     def _move(self, source: list[Document], target: list[Document]) -> None:
         if source:
             target.append(self.document)
-            self.document = source.pop()
+            self._make_current(source.pop())
             self._gesture = None
+
+    def _make_current(self, document: Document) -> None:
+        for old in self.document.tables:
+            if all(old is not table for table in document.tables):
+                superseded(old.rows)
+        self.document = document

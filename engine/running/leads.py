@@ -10,7 +10,6 @@ from engine.errors import InputError
 from engine.estimators.association import association, quantile_classes
 from engine.inputs.candidates import identifies_rows
 from engine.tables.cells import written
-from engine.tables.identities import identities
 from engine.tables.notation import Kind, folded
 from engine.tables.profile import amounts, label_codes
 from engine.tables.steps.keys import is_identifier
@@ -116,7 +115,7 @@ def _sampled_rows(table: Table) -> np.ndarray:
     rows = np.random.default_rng(0).choice(table.rows, min(table.rows, _MOST_ROWS), replace=False)
     for place in range(min(len(table.names), MOST_COLUMNS)):
         if identifies_rows(table, place) and len(survey(table.contents[place]).labels) >= _FEWEST_IDS:
-            codes = identities(table.column(place))[rows]
+            codes = table.column(place).identities()[rows]
             first = np.unique(codes, return_index=True)[1]
             return np.union1d(rows[first], rows[codes < 0])
     return rows

@@ -1,7 +1,7 @@
 """The cells of one column as written, packed into blocks that edited copies share."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from hashlib import sha1
 from itertools import accumulate, chain
@@ -14,6 +14,7 @@ from engine.errors import InputError
 Value = str | int | float | bool | date | time | None
 
 BLOCK_ROWS = 1024  # an edit rewrites one block, and showing a cell splits one
+_BATCH_BLOCKS = 16  # enough for numpy to be worth calling, and few enough to stay in the processor's cache
 BETWEEN = "\0"
 # Starts a cell that arrived as a number, truth value or date and not as text, so no decimal mark applies to it.
 EXACT = "\1"
@@ -64,6 +65,16 @@ def exemplar_of(text: str) -> str | None:
     return text.partition(BETWEEN)[0] if shapes == first * (len(shapes) // len(first)) else None
 
 
+def mostly(holds: Callable[[str], bool], cells: Sequence[str]) -> bool:
+    """Whether it holds for more than half of them. It stops as soon as that is settled."""
+    lead = 0
+    for seen, cell in enumerate(cells, 1):
+        lead += 1 if holds(cell) else -1
+        if abs(lead) > len(cells) - seen:
+            break
+    return lead > 0
+
+
 def value_of(cell: str) -> Value:
     """The inverse of `stored`."""
     if not cell.startswith(EXACT):
@@ -92,6 +103,11 @@ class Block(NamedTuple):
 def packed(cells: Sequence[str]) -> list[Block]:
     pieces = (cells[start : start + BLOCK_ROWS] for start in range(0, len(cells), BLOCK_ROWS))
     return [Block.joined(BETWEEN.join(piece), len(piece)) for piece in pieces]
+
+
+def joined_text(blocks: Iterable[Block]) -> str:
+    """Their cells as they show, with `BETWEEN` between them."""
+    return BETWEEN.join(block.text for block in blocks).replace(EXACT, "")
 
 
 class Cells:
@@ -124,6 +140,11 @@ class Cells:
         index = bisect_right(self._starts, row) - 1
         offset = row - self._starts[index]
         return self.blocks[index].text.split(BETWEEN, offset + 1)[offset]
+
+    def batches(self) -> Iterator[tuple[Block, ...]]:
+        """Its blocks, a few at a time."""
+        blocks = self.blocks
+        return (blocks[start : start + _BATCH_BLOCKS] for start in range(0, len(blocks), _BATCH_BLOCKS))
 
     def is_empty(self) -> bool:
         return all(len(block.text) < block.size for block in self.blocks)

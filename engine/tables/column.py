@@ -184,6 +184,10 @@ class Column(Remembering):
     def labels(self) -> Labels:
         return self.once("labels", self._labels)
 
+    def identities(self) -> np.ndarray:
+        """A code for each row, or -1 if it is missing. For a million ids this is far quicker than `labels`."""
+        return self.own_rows(self.contents.identities())
+
     def yes_no(self, success: object = None, option: YesOption = SUCCESS_OPTION) -> YesNo:
         """`success` is a label or a list of them. Without it, the labels must say themselves which it is."""
         given = success if isinstance(success, list | tuple) else [success]

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from engine.tables.cells import BETWEEN, EXACT, Cells, digest, packed, stored, written
+from engine.tables.cells import BETWEEN, EXACT, Cells, digest, mostly, packed, stored, written
 from engine.tables.date_columns import are_dates, are_dates_in_digits, parse_dates
 from engine.tables.durations import are_durations
 from engine.tables.labels import Labels, merged_spellings, parse_labels, spells_yes_no
-from engine.tables.notation import Kind, Notation, Parsed, folded
+from engine.tables.notation import Kind, Notation, Parsed, each_folded
 from engine.tables.numerals import BELOW_SIGNS, MARKS, are_bare_numbers, is_amount, is_plain, number, parse_numbers
+from engine.tables.spellings import identities
 
 T = TypeVar("T")
 # A leading zero, or more digits than a float holds.
@@ -73,13 +74,16 @@ class Contents(Remembering):
     def labels(self) -> Labels:
         return self.once("labels", lambda: parse_labels(self.cells, self.notation))
 
+    def identities(self) -> np.ndarray:
+        return self.once("identities", lambda: identities(self.cells, self.notation.missing_labels()))
+
     def merged_spellings(self) -> list[list[str]]:
         return self.once("merged spellings", lambda: merged_spellings(self.cells, self.notation))
 
     def present(self, names: tuple[str, ...]) -> list[str]:
         """The labels that are not markers of a missing value."""
         missing = self.notation.missing_values()
-        return [name for name in names if folded(name) not in missing]
+        return [name for name, plain in zip(names, each_folded(names), strict=True) if plain not in missing]
 
     def cell_for(self, value: object) -> str:
         """A cell typed by hand. A number with the other decimal mark is kept as its value, and upsets no others."""
@@ -116,6 +120,6 @@ class Contents(Remembering):
         if are_dates_in_digits(cells):
             return "date"
         few = cells[:: 1 + len(cells) // 400]
-        if cells and (bare or 2 * sum(map(is_amount, few)) > len(few) or are_durations(cells)):
+        if cells and (bare or mostly(is_amount, few) or are_durations(cells)):
             return "text" if _IDENTIFIER.search(BETWEEN.join(["", *cells, ""])) else "number"
         return "date" if are_dates(cells) else "text"

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.tables.cells import BETWEEN, EXACT, Block, Cells, exemplar_of, written
+from engine.tables.cells import BETWEEN, EXACT, Block, Cells, exemplar_of, joined_text, mostly, written
 from engine.tables.dates import DAY, MONTHS, PIVOT, full_year, is_date, moments, names_a_period
-from engine.tables.notation import YEAR_FIRST, Notation, Parsed, folded
+from engine.tables.notation import YEAR_FIRST, Notation, Parsed, each_folded, folded
+from engine.tables.stamps import even_stamps
 from engine.tables.zones import in_one_zone
 
 _ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
@@ -38,12 +39,12 @@ class _Style(NamedTuple):
 def are_dates(cells: list[str]) -> bool:
     """Whether most are. None of `cells` is missing. Quarters and weeks do not count, as they mostly serve as labels."""
     few = cells[:: 1 + len(cells) // 400]
-    dated = sum(is_date(cell) and not names_a_period(cell) for cell in few)
-    return 2 * dated > len(few) or _are_short_months(few) or bool(_has_year_first(few))
+    dated = mostly(lambda cell: is_date(cell) and not names_a_period(cell), few)
+    return dated or _are_short_months(few) or bool(_has_year_first(few))
 
 
 def are_periods(cells: list[str]) -> bool:
-    return 2 * sum(map(names_a_period, cells)) > len(cells)
+    return mostly(names_a_period, cells)
 
 
 def are_dates_in_digits(cells: list[str]) -> bool:
@@ -83,6 +84,8 @@ def _are_short_months(cells: list[str]) -> bool:
 
 
 def _short_month(cell: str) -> tuple[str, str] | None:
+    if cell[:1].isdigit():  # as most dates do, and this is far quicker to see
+        return None
     found = _SHORT_MONTH.fullmatch(folded(written(cell)))
     return (found[1], found[2]) if found and found[1] in MONTHS else None
 
@@ -159,7 +162,9 @@ def _pivot(short_years: np.ndarray) -> int:
 def parse_dates(cells: Cells, notation: Notation) -> Parsed:
     """Read a column in the order of day, month and year that fits most of its cells."""
     missing = notation.missing_values()
-    sample = [cell for cell in cells.sample() if folded(written(cell)) not in missing]
+    sample = cells.sample()
+    shown = each_folded(list(map(written, sample)))
+    sample = [cell for cell, plain in zip(sample, shown, strict=True) if plain not in missing]
     leads = notation.year_first
     if leads is None:
         leads = _has_year_first(sample) if notation.day_first is None else False
@@ -178,24 +183,41 @@ def parse_dates(cells: Cells, notation: Notation) -> Parsed:
 
 
 def _parsed(cells: Cells, notation: Notation, style: _Style) -> Parsed:
-    both = np.empty((2, len(cells)), np.int64)
-    start = 0
-    known: dict[str, tuple[int, int]] = {}
-    for block in cells.blocks:
-        iso = None if notation.missing else _iso_block(block)
-        both[:, start : start + block.size] = (
-            _any_block(block, notation.missing_values(), known, style) if iso is None else iso
-        )
-        start += block.size
-    misfits = both == _MISFIT
-    differing = both[0] != both[1]
-    misses = misfits.sum(axis=1)
+    with_day_first, with_month_first, zoned = _both_orders(cells, notation, style)
+    misfits = np.array([with_day_first == _MISFIT, with_month_first == _MISFIT])
+    differing = with_day_first != with_month_first
+    misses = [np.count_nonzero(each) for each in misfits]
     unsettled = notation.day_first is None and bool((misfits[0] == misfits[1]).all())
     day_first = bool(misses[0] <= misses[1]) if notation.day_first is None else notation.day_first
-    chosen = 0 if day_first else 1
-    values = np.where(misfits[chosen], _MISSING, both[chosen]).view("datetime64[s]")
+    seconds, own_misfits = (with_day_first, misfits[0]) if day_first else (with_month_first, misfits[1])
+    seconds[own_misfits] = _MISSING
+    values = seconds.view("datetime64[s]")
     convention = day_first if differing.any() and not unsettled else None
-    return Parsed(in_one_zone(values, cells), misfits[chosen], differing & unsettled, convention)
+    return Parsed(in_one_zone(values, cells) if zoned else values, own_misfits, differing & unsettled, convention)
+
+
+def _both_orders(cells: Cells, notation: Notation, style: _Style) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Seconds with the day first and with the month first, and whether the cells may name several time zones."""
+    day_first = month_first = np.empty(len(cells), np.int64)  # one array, until a cell could be read in two ways
+    zoned = False
+    start = 0
+    known: dict[str, tuple[int, int]] = {}
+    for batch in cells.batches():
+        stamps = None if notation.missing else even_stamps(joined_text(batch))
+        zoned = zoned or stamps is None or stamps.have_offsets
+        for part in [stamps.seconds] if stamps else [_block(block, notation, known, style) for block in batch]:
+            if part.ndim > 1 and month_first is day_first:
+                month_first = day_first.copy()
+            rows = slice(start, start + part.shape[-1])
+            day_first[rows], month_first[rows] = np.broadcast_to(part, (2, part.shape[-1]))
+            start = rows.stop
+    return day_first, month_first, zoned
+
+
+def _block(block: Block, notation: Notation, known: dict[str, tuple[int, int]], style: _Style) -> np.ndarray:
+    """Seconds, in a row for each order if there may be two."""
+    iso = None if notation.missing else _iso_block(block)
+    return _any_block(block, notation.missing_values(), known, style) if iso is None else iso
 
 
 def _is_iso(text: str) -> bool:

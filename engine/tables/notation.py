@@ -1,5 +1,6 @@
 """What is known about how a column is written, beyond its own cells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from unicodedata import normalize
@@ -7,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 
 from engine.errors import InputError
+from engine.tables.cells import BETWEEN
 
 Kind = Literal["number", "yes_no", "date", "text"]
 Mark = Literal[".", ","]
@@ -27,6 +29,11 @@ def folded(text: str) -> str:
     if not text.isascii():
         text = normalize("NFC", text.translate(_PLAIN_WIDTH))
     return " ".join(text.split()).casefold()
+
+
+def each_folded(cells: Sequence[str]) -> list[str]:
+    """All at once, which is several times as quick."""
+    return [cell.strip() for cell in folded(BETWEEN.join(cells)).split(BETWEEN)] if cells else []
 
 
 @dataclass(frozen=True)

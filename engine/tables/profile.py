@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.tables.column import Column
 from engine.tables.contents import Remembering
-from engine.tables.identities import identities
 from engine.tables.labels import Labels, meaning
 from engine.tables.notation import Kind
 from engine.tables.survey import MOST_LABELS, survey
@@ -87,7 +86,7 @@ def _profile(column: Column) -> Profile:
 
 def _of_many_labels(column: Column) -> Profile:
     """Ids and free text are counted without being read, which for a million would take seconds."""
-    codes = identities(column)
+    codes = column.identities()
     present = int((codes >= 0).sum())
     labels = int(np.count_nonzero(np.bincount(codes[codes >= 0])))
     summary = _ALL_DIFFERENT if labels == present else f"It has {labels:,} different labels."

@@ -12,6 +12,7 @@ from engine.observations.binomial import BINOMIAL
 from engine.observations.normal import NORMAL
 from engine.observations.poisson import POISSON
 from engine.observations.waits import WAITS
+from engine.tables.row_caches import superseded
 from engine.tables.table import Table
 
 ROWS = 1_000_000
@@ -31,6 +32,8 @@ def columns(rng):
 
 
 def seconds(kind, table, roles):
+    table.changed(contents=())  # which makes it forget all that was read from it
+    superseded(table.rows)
     recipe = Recipe("", data=table, columns=roles)
     observed = kind.observe(recipe)
     assert not observed.plain.empty
@@ -44,11 +47,7 @@ if __name__ == "__main__":
     for name, kind in {"rate": BINOMIAL, "counts": POISSON, "measurement": NORMAL, "waiting": WAITS}.items():
         times = []
         for roles in ({"unit": "", "date": ""}, {"unit": ""}, {"date": ""}, {}):
-            for table in tables:
-                for column in ("user", "date"):
-                    table.column(column).contents.forget()
-                    table.column(column).forget()
-            times.append(min(seconds(kind, table, {**roles, "": name}) for table in tables))
+            times.append(min(seconds(kind, table, roles) for table in tables))
         print(
             "{:12} alone {:.2f} s, with time stamps {:.2f} s, with ids {:.2f} s, with both {:.2f} s".format(
                 name, *times

@@ -21,6 +21,10 @@ def peak_memory():
 
 
 def measure(path):
+    from engine import startup
+
+    startup.start_no_blas_threads()  # as main.py does
+    startup.share_memory_between_threads()
 
     from engine.contract.recipe import Recipe
     from engine.project.document import Document

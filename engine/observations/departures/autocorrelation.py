@@ -13,6 +13,7 @@ from engine.estimators.design_effects import (
     autocorrelation,
     clustering,
     combined_p_value,
+    totalling,
 )
 from engine.figures.figure import Figure
 from engine.observations.departures.checking import Examinable, Examined, Groups
@@ -34,8 +35,9 @@ class _Tested(NamedTuple):
 
 def _tested(kind: Examinable, group: Observed, periods: Periods) -> _Tested:
     residuals = kind.residuals(group)
-    sizes = np.bincount(periods.codes, group.sizes)
-    series = np.bincount(periods.codes, residuals)[sizes > 0] / np.sqrt(sizes[sizes > 0])
+    totals_of = totalling(periods.codes)
+    sizes = totals_of(group.sizes)
+    series = totals_of(residuals)[sizes > 0] / np.sqrt(sizes[sizes > 0])
     shared = len(sizes) < len(residuals)
     within = clustering(residuals, group.sizes, periods.codes) if shared else INDEPENDENT
     return _Tested(group, periods, within, autocorrelation(series) if len(series) > 3 else INDEPENDENT)

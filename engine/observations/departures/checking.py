@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 from engine.contract.assumptions import Check, Policy
 from engine.figures.marks import Values
 from engine.inputs.priors import Scale
 from engine.observations.observed import Observed
+from engine.tables.row_caches import row_cache
 
 
 class Examinable(Protocol):
@@ -43,7 +43,7 @@ class Checked(NamedTuple):
     checks: tuple[Check, ...]
 
 
-@lru_cache(maxsize=16)
+@row_cache(maxsize=16)
 def checked(kind: Examinable, groups: Groups, policy: Policy, examinations: tuple[Examination, ...]) -> Checked:
     """Keyed on the rows, so that dragging a prior runs no test again. Each test sees the remedies before it."""
     checks = []

@@ -1,7 +1,6 @@
 """Several rows for each unit, such as a user's visits. They are worth fewer independent rows."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +84,10 @@ def examine_clusters(kind: Examinable, groups: Groups, policy: Policy) -> Examin
         return None
     effects = [each.design_effect for each in found.groups]
     shown = max(groups, key=lambda group: len(group.values))
-    picture = partial(spread_picture, kind, shown, found.units.name, codes=found.units.codes[shown.rows.used])
+    units = found.units
+
+    def picture() -> Figure:
+        return spread_picture(kind, shown, units.name, codes=units.codes[shown.rows.used])
+
     check = clusters_check(found, worth_in_words(groups, effects), picture)
     return Examined(check, lambda: [group.discounted(effect) for group, effect in zip(groups, effects, strict=True)])

@@ -14,6 +14,7 @@ from engine.tables.contents import Contents
 from engine.tables.derived import Picked, Values, coded, first_rows, picked
 from engine.tables.labels import label_keys, meaning
 from engine.tables.notation import folded
+from engine.tables.spellings import alike
 
 _LEADING_ZERO = re.compile(rf"{BETWEEN}0[0-9]")
 _IDENTIFYING = re.compile(
@@ -107,8 +108,8 @@ def combined(parts: Sequence[Codes], rows: int, *, missing_matches: bool = False
         codes = codes * (part.size + 1) + part.codes + 1
         size *= part.size + 1
         if size > _DENSE * rows:
-            distinct, codes = np.unique(codes, return_inverse=True)
-            size = len(distinct)
+            dense, size = alike(codes)
+            codes = dense.astype(np.int64)
     return Codes(codes if missing_matches else np.where(lacking, -1, codes), size)
 
 
