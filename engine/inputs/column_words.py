@@ -89,7 +89,11 @@ def title_of(recipe: Recipe, role: str) -> str:
 
 
 def unit_of(recipe: Recipe, role: str) -> str:
-    """The unit or currency that the user gave to the role's column."""
+    """The unit or currency that the user gave to the role's column, or else that of its cells."""
+    name = recipe.columns.get(role, role)
+    rows = recipe.data.reached if recipe.data is not None else None
+    if rows is not None and rows.names.count(name) == 1:
+        return one_line(rows.column(name).unit)
     return one_line(_settings(recipe, role).unit)
 
 

@@ -16,7 +16,7 @@ from engine.tables.labels import FEW_LABELS, SUCCESS_OPTION, Labels, YesNo, YesO
 from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, Kind, Notation, Parsed, folded
 from engine.tables.numerals import MARKS, is_amount, number, without_below
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
-from engine.tables.units import Clash, unit_clash
+from engine.tables.units import Clash, unit_clash, written_unit
 from engine.tables.yearless import could_be_dates, could_be_part_of_date, yearless_dates, yearless_names
 from engine.wording.amounts import with_unit
 from engine.wording.nouns import ROW, listed
@@ -80,7 +80,7 @@ class Column(Remembering):
         super().__init__()
         self.name = name
         self.title = settings.title or name  # for findings; messages on its cells use the name, as its file does
-        self.unit = settings.unit
+        self._stated_unit = settings.unit
         self.contents = contents
         self._order = order
         self._row_numbers = range(1, len(self) + 1) if row_numbers is None else row_numbers
@@ -91,6 +91,13 @@ class Column(Remembering):
 
     def __len__(self) -> int:
         return len(self.contents.cells if self._order is None else self._order)
+
+    @property
+    def unit(self) -> str:
+        """The one that the user gave, or else the one that its cells are written in."""
+        if self._stated_unit or self.contents.likely_kind() != "number":
+            return self._stated_unit
+        return self.contents.once("written unit", lambda: written_unit(self.contents.cells.sample(40)))
 
     @property
     def heading(self) -> str:

@@ -1,4 +1,4 @@
-"""Finding a column of numbers that are not all in one unit, and so cannot be added or averaged."""
+"""The unit that a column's numbers are written in, and those in several, which cannot be added or averaged."""
 
 import re
 from collections.abc import Callable
@@ -39,6 +39,14 @@ _CODES_OF = {
 class Clash(NamedTuple):
     row: int
     fault: str  # follows `Row 3 of "paid" holds "12 EUR",`
+
+
+def written_unit(cells: list[str]) -> str:
+    """The currency of some cells, or "seconds" for durations, which are read as those. Otherwise it is empty."""
+    signs = {found[0] for cell in cells if (found := _CURRENCY.search(cell))}
+    if signs:
+        return signs.pop() if len(signs) == 1 else ""
+    return "seconds" if 2 * sum(seconds(cell) is not None for cell in cells) > len(cells) else ""
 
 
 def unit_clash(marked: str, cells: Callable[[], list[str]], values: np.ndarray) -> Clash | None:

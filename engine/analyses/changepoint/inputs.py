@@ -12,7 +12,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Series
-from engine.inputs.column_words import title_of
+from engine.inputs.column_words import title_of, unit_of
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
@@ -52,6 +52,7 @@ class SeriesWords(NamedTuple):
     kind: str
     outcome: Noun
     size: Noun
+    measured_in: str = ""  # a unit or currency
 
     @staticmethod
     def asked(recipe: Recipe) -> Sequence[Word]:
@@ -70,9 +71,11 @@ class SeriesWords(NamedTuple):
         if counts and not recipe.words.get("unit") and (observed.series.sizes == 1).all():
             recipe = recipe.with_value("words", "unit", observed.times.period)
         kind = KIND.current(recipe)
-        if kind not in EVENTS and not recipe.words.get("outcome") and (title := title_of(recipe, "value")):
-            return cls(kind, Noun(title, title), Noun(title, title))
-        return cls(kind, *EVENTS[kind].nouns(recipe)) if kind in EVENTS else cls.of(recipe)
+        if kind in EVENTS:
+            return cls(kind, *EVENTS[kind].nouns(recipe))
+        if not recipe.words.get("outcome") and (title := title_of(recipe, "value")):
+            return cls(kind, Noun(title, title), Noun(title, title), unit_of(recipe, "value"))
+        return cls.of(recipe)._replace(measured_in=unit_of(recipe, "value"))
 
     @property
     def level(self) -> str:

@@ -13,6 +13,7 @@ from engine.contract.finding import KeyFigure
 from engine.exact.changes.conjugate import Change, shuffled_chance
 from engine.figures.marks import Values
 from engine.views.summary import MEDIAN_TIP, Summary
+from engine.wording.amounts import amount, priced
 from engine.wording.nouns import ROW
 from engine.wording.numbers import PERCENT, chance
 
@@ -79,7 +80,7 @@ class ChangeSummary:
         texts = [self._write(side.median, wide, wide.roughly) for side in sides]
         if texts[0] == texts[1] or wide.spread > 5 * narrow.spread:
             texts = [self._write(side.median, side, side.roughly) for side in sides]
-        return "from about {} to about {}".format(*texts)
+        return "from about {} to about {}".format(*(amount(text, self.words.measured_in) for text in texts))
 
     @property
     def _rise(self) -> float:
@@ -161,5 +162,5 @@ class ChangeSummary:
             KeyFigure(
                 f"Likeliest start{given}", when, "The first row at the new level, and its chance given a change."
             ),
-            KeyFigure(f"Before and after{given}", levels, MEDIAN_TIP),
+            KeyFigure(f"Before and after{given}", priced(levels, self.words.measured_in), MEDIAN_TIP),
         ]

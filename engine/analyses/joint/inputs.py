@@ -90,7 +90,7 @@ def side_names(recipe: Recipe) -> tuple[str, str]:
 def side_words(recipe: Recipe) -> tuple[str, str]:
     """For a sentence: the user's own words, or else the headings in quotes."""
     unnamed = ("the first number", "the second") if of_numbers(recipe) else ("the rows", "the columns")
-    headings = recipe.columns.get("rows") or recipe.columns.get("x"), recipe.columns.get("y")
+    headings = heading_of(recipe, "rows") or heading_of(recipe, "x"), heading_of(recipe, "y")
     x, y = (
         str(recipe.words.get(role, "")).strip() or (quoted(str(heading), 40) if heading else default)
         for role, heading, default in zip("xy", headings, unnamed, strict=True)

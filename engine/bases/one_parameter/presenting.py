@@ -103,7 +103,8 @@ class Presenting:
         if question := self._updated.question:
             answer = question.answer(self._summary.quantity.belief)
             answers.insert(0, KeyFigure(self._asking.label(question), capitalised(answer)))
-        return self._summary.key_figures() + (answers or self._analysis.more_figures(self._recipe, summaries))
+        figures = self._summary.key_figures() + (answers or self._analysis.more_figures(self._recipe, summaries))
+        return [each._replace(value=priced(each.value, self._phrases.measured_in)) for each in figures]
 
     def _movement(self) -> str:
         posterior = self._summary
