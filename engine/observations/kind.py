@@ -78,6 +78,10 @@ class Observations(ABC):
         """The nouns that the headings of the chosen columns suggest, if any. No cell is read."""
         return None, None
 
+    def measured_in(self, recipe: Recipe) -> str:
+        """The unit or currency of the unknown, if it has one."""
+        return ""
+
     def asked_words(self, recipe: Recipe) -> list[Word]:
         """`words`, with the default that each comes to for the chosen columns."""
         pairs = zip(self.words, self.column_nouns(recipe), strict=False)  # a kind may have no word for its unit

@@ -199,7 +199,7 @@ class _Asker:
         name = self._name(place)
         if (ended := self._ended(place)) is not None:
             recipe = self._recipe("survival", name, {"time": place, "event": ended})
-            return ColumnQuestion("How long do they last?", f"Allows for rows not yet {self._said(ended)}.", recipe)
+            return ColumnQuestion("How long do they last?", f"Allows for rows where {self._said(ended)} is no.", recipe)
         match self._kind(place):
             case "yes_no":
                 recipe = self._recipe("rate", f"rate of {name}", {"outcome": place})
@@ -244,7 +244,7 @@ class _Asker:
         sentence = f"Compares {self._said(place)} between the {self._labels(group)} groups of {self._said(group)}."
         if (ended := self._ended(place)) is not None:
             recipe = self._recipe("survival", name, {"time": place, "event": ended, "group": group})
-            sentence = f"Compares groups, allowing for rows not yet {self._said(ended)}."
+            sentence = f"Compares groups, allowing for rows where {self._said(ended)} is no."
             return None if group == ended else ColumnQuestion(title, sentence, recipe)
         if self._kind(place) == "number":
             recipe = self._recipe("compare", name, {"group": group, "value": place}, kind="measurement")

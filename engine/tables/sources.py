@@ -19,7 +19,7 @@ from engine.tables.contents import Contents
 from engine.tables.derived import cells_at
 from engine.tables.grid import Progress
 from engine.tables.notation import Notation
-from engine.tables.reading import AS_FOUND, Reading, read_table, reading_of, reloaded, with_reading
+from engine.tables.reading import AS_FOUND, SUFFIXES, Reading, read_table, reading_of, reloaded, with_reading
 from engine.tables.table import Files, Source, Table
 from engine.wording.nouns import ROW, listed
 
@@ -34,6 +34,7 @@ class Added(NamedTuple):
     new: int
     repeated: int  # rows that it had already
     revised: int  # rows of which the export has a newer state, by their date or id
+    mismatch: str = ""  # a sentence on the columns that only the table or only the export has
 
     @property
     def in_words(self) -> str:
@@ -42,7 +43,7 @@ class Added(NamedTuple):
             parts.append(f"The table already had {ROW.counted(self.repeated)} of the file.")
         if self.revised:
             parts.append(f"Updated {ROW.counted(self.revised)} that had changed.")
-        return " ".join(parts)
+        return " ".join([*parts, self.mismatch]).strip()
 
 
 def is_pattern(path: Path) -> bool:
@@ -59,6 +60,15 @@ def files_of(table: Table) -> list[Path]:
 def followed_folders(table: Table) -> list[Path]:
     """The folders in which a new file means new rows."""
     return [path.parent for path in (*table.files.appended, *table.files.added) if is_pattern(path)]
+
+
+def first_file_in(folder: Path) -> Path | None:
+    """The first by name of its commonest kind of data file."""
+    kinds: dict[str, list[Path]] = {}
+    for file in sorted(_matching(folder / "*"), key=_natural):
+        if file.suffix.lower() in SUFFIXES:
+            kinds.setdefault(file.suffix, []).append(file)
+    return max(kinds.values(), key=len)[0] if kinds else None
 
 
 def read_files(paths: Sequence[Path], reading: Reading = AS_FOUND, progress: Progress | None = None) -> Table:
@@ -181,8 +191,19 @@ def _merged(table: Table, later: Table) -> Added:
             for name, each in zip(both.names, both.contents, strict=True)
         )
         both = replace(both, contents=tuple(contents))
-    both = replace(both, notes=tuple(dict.fromkeys((*table.notes, *_set_aside([later])))))
-    return Added(both, len(new), len(found.repeated), len(found.revised))
+    mismatch = _mismatch(later, table)
+    notes = filter(None, (*table.notes, mismatch, *_set_aside([later])))
+    both = replace(both, notes=tuple(dict.fromkeys(notes)))
+    return Added(both, len(new), len(found.repeated), len(found.revised), mismatch)
+
+
+def _mismatch(later: Table, table: Table) -> str:
+    """A column that an export has renamed becomes two, each half empty."""
+    lacking = listed([f'"{name}"' for name in table.names if not later.has(name)], 3)
+    extra = listed([f'"{name}"' for name in later.names if not table.has(name)], 3)
+    if lacking and extra:
+        return f'"{later.name}" has {extra} but not {lacking}. If they are the same, name them alike in the files.'
+    return f'"{later.name}" does not have {lacking}, so its rows are empty there.' if lacking else ""
 
 
 def _unrelated(later: Table, table: Table) -> InputError:

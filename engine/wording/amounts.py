@@ -21,5 +21,5 @@ def priced(text: str, unit: str) -> str:
 
 
 def with_unit(label: str, unit: str) -> str:
-    """For an axis or a heading."""
-    return f"{label} ({unit})" if unit else label
+    """For an axis or a heading, which may have it already."""
+    return f"{label} ({unit})" if unit and f"({unit})" not in label else label

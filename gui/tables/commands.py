@@ -136,6 +136,9 @@ class TableCommands(QObject):
         if first.suffix.lower() in _NOT_DATA:
             self.other_dropped.emit(first)
             return
+        if first.is_dir():
+            renewing().import_folder(self._window, self._workspace, first)
+            return
         dialog = importing().import_file(self._window, self._workspace, first)
         if rest:
             dialog.confirmed.connect(lambda *_: self._take_files(rest))

@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from engine.errors import InputError
-from engine.tables.sources import add_rows, following, reread
+from engine.tables.sources import add_rows, first_file_in, following, reread
 from engine.tables.table import Files, Table
 from engine.wording.nouns import ROW
 from gui.session.job import Report
 from gui.session.waiting import wait_for
 from gui.session.workspace import Workspace
-from gui.tables.importing import choose_data_file
+from gui.tables.importing import choose_data_file, import_file
 from gui.widgets.file_dialogs import Answer, Role, ask, choose_folder
 from gui.widgets.messages import tell
 
@@ -46,14 +46,29 @@ def add_rows_from_file(parent: QWidget, workspace: Workspace, table: Table) -> N
 
 
 def follow_folder(parent: QWidget, workspace: Workspace, table: Table) -> None:
-    def follow(folder: Path, report: Report) -> Renewed:
+    start = table.source.path.parent if table.source and table.source.path else Path.home()
+    choose_folder(parent.window(), "Follow a folder", start, partial(_follow, parent, workspace, table))
+
+
+def import_folder(parent: QWidget, workspace: Workspace, folder: Path) -> None:
+    """Its first file is previewed, and the table then follows the folder."""
+
+    def follow(table: Table) -> None:
+        if kept := workspace.document.table(workspace.document.imported(table).id):
+            _follow(parent, workspace, kept, folder)
+
+    if (first := first_file_in(folder)) is None:
+        tell(parent, "There is nothing to import", f'The folder "{folder.name}" holds no data files.')
+    else:
+        import_file(parent, workspace, first).confirmed.connect(lambda table, _: follow(table))
+
+
+def _follow(parent: QWidget, workspace: Workspace, table: Table, folder: Path) -> None:
+    def follow(report: Report) -> Renewed:
         fresh = following(table, folder, report)
         return fresh, f'"{table.name}" now follows the folder "{folder.name}": {_rows_in_words(table, fresh)}.'
 
-    start = table.source.path.parent if table.source and table.source.path else Path.home()
-    choose_folder(
-        parent.window(), "Follow a folder", start, lambda path: _renew(parent, workspace, table, partial(follow, path))
-    )
+    _renew(parent, workspace, table, follow)
 
 
 def read_again(table: Table, report: Report) -> Renewed:

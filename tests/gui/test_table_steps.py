@@ -306,6 +306,17 @@ def test_a_followed_folder_brings_new_rows_by_itself(user, tmp_path, monkeypatch
     assert "every *.csv" not in user.texts()
 
 
+def test_a_dropped_folder_becomes_one_table_that_follows_it(user, tmp_path):
+    (folder := tmp_path / "weeks").mkdir()
+    (folder / "about.txt").write_text("Exports from the till")
+    for name, days in (("week 10.csv", DAYS[13:]), ("week 9.csv", DAYS[:13])):
+        (folder / name).write_text("\n".join(["date,orders", *days]))
+    import_table(user, folder)
+    user.until(lambda: "every *.csv" in user.texts())
+    (table,) = user.window.workspace.document.tables
+    assert table.to_columns()["date"] == [day[:10] for day in DAYS]
+
+
 def test_the_same_file_again_makes_no_second_table(user, sales, tmp_path):
     enter_formula(user, "twice", "profit * 2")
     user.select("Trial sign-ups")

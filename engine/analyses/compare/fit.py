@@ -31,6 +31,7 @@ from engine.inputs.scaled import Scaled, rescaled
 from engine.mcmc.snapshot import Snapshot
 from engine.tables.order import LabelOrder
 from engine.views.summary import Summary
+from engine.wording.amounts import amount
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import Unit
 
@@ -290,14 +291,18 @@ class Compared:
         least = self.yardstick * 1e-6
         return min(least, self.tolerance) or least
 
+    @property
+    def measured_in(self) -> str:
+        return self.kind.observations.measured_in(self.recipe)
+
     def loss(self, place: int) -> str:
         loss = float(self.race.expected_loss[place])
         if not np.isfinite(loss):
             return "no limit yet"
         unit = self.kind.unit
         if loss < self.least_loss:
-            return f"under {in_points(unit.exact(self.least_loss, 1))}"
-        return in_points(unit.estimate(loss, loss))
+            return f"under {amount(in_points(unit.exact(self.least_loss, 1)), self.measured_in)}"
+        return amount(in_points(unit.estimate(loss, loss)), self.measured_in)
 
     def values(self) -> dict[Key, float]:
         found = {Key("tolerance"): self.tolerance, Key("p_luck"): self.luck}

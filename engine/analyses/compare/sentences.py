@@ -14,6 +14,7 @@ from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.decisions.verdict import fits_split
 from engine.inputs.scaled import outgrown_notices
 from engine.views.summary import Summary
+from engine.wording.amounts import amount, priced
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, chance, plain
 
@@ -109,7 +110,8 @@ def detail(found: Compared) -> str:
 
 def _tolerance(found: Compared) -> str:
     whose, digits = ("the default", 2) if TOLERANCE.read(found.recipe) is None else ("your", 12)
-    return f"{whose} tolerance of {in_points(found.kind.unit.exact(found.tolerance, digits))}"
+    size = in_points(found.kind.unit.exact(found.tolerance, digits))
+    return f"{whose} tolerance of {amount(size, found.measured_in)}"
 
 
 def _why_better(found: Compared) -> str:

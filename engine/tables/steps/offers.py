@@ -28,6 +28,7 @@ _PERIODS = {
     "date": re.compile(r"\d{4}-\d\d(?:-\d\d)?|\d\d?[./]\d\d?[./]\d\d(?:\d\d)?"),
 }
 _ARM = re.compile(r"control|baseline|placebo|treatment|test|old|new|[a-e]|(?:variant|group|arm|version)[ _-]?\w{1,2}")
+_LETTERED = re.compile(r"(.*[^\W\d]{3})[ _-][a-e]")
 _NUMBERED = re.compile(r"(\D+?)[ _-]?\d+")
 _ADDS_UP = re.compile(r"revenue|amount|sales|spen[dt]|total|count|quantity|qty|orders|clicks|cost|profit|units")
 
@@ -108,7 +109,8 @@ def _wide(table: Table) -> StepOffer | None:
             families.setdefault(family, []).append(name)
     family = max(families, key=lambda each: len(families[each]), default="")
     columns = families.get(family, [])
-    if len(columns) < (2 if family == "group" else 3):
+    arms = family == "group" or all(_LETTERED.fullmatch(folded(name)) for name in columns)
+    if len(columns) < (2 if arms else 3):
         return None
     names, values = (f"{name} 2" if table.has(name) else name for name in (family, "value"))
     reason = f"{listed(columns, 4)} look like one measure, with a column for each {family}."
@@ -121,7 +123,7 @@ def _family(heading: str) -> str:
         return period
     if _ARM.fullmatch(heading):
         return "group"
-    numbered = _NUMBERED.fullmatch(heading)
+    numbered = _NUMBERED.fullmatch(heading) or _LETTERED.fullmatch(heading)
     if not numbered or numbered[1] in ("column", "x", "v"):  # names that say nothing of what they hold
         return ""
     return numbered[1] if len(numbered[1]) > 2 else "item"

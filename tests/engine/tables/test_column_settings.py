@@ -36,6 +36,32 @@ def test_a_measurement_is_named_and_priced_as_its_column_says_unless_the_analysi
     assert "The average load is about 72 kg," in compute(worded).headline
 
 
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [(("£70", "£72.50", "£73.50"), "about £72,"), (("0:01:10", "0:01:12", "0:01:14"), "about 72 seconds,")],
+)
+def test_the_unit_that_cells_are_written_in_needs_no_typing(cells, words):
+    assert words in headline("measurement", Table.from_columns({"x": cells * 2}), value="x")
+
+
+@pytest.mark.parametrize(
+    ("analysis", "columns", "figure"),
+    [
+        ("measurement", {"value": "s"}, 0),
+        ("changepoint", {"value": "s"}, 2),
+        ("compare", {"value": "s", "group": "k"}, 2),
+    ],
+)
+def test_key_figures_have_the_currency(analysis, columns, figure):
+    table = SHOP.with_column("s", SHOP.column("s").numbers() - 72).with_settings("s", ColumnSettings(unit="€"))
+    options = {} if analysis == "measurement" else {"kind": "measurement"}
+    assert "€" in compute(Recipe(analysis, data=table, columns=columns, options=options)).key_figures[figure].value
+
+
+def test_a_link_between_labels_speaks_of_display_names():
+    assert "“Tier”" in headline("joint", SHOP.with_settings("k", ColumnSettings("Tier")), x="k", y="p")
+
+
 def test_a_regression_speaks_of_display_names_and_keeps_the_names_of_its_quantities(kernels):
     table = SHOP.with_settings("s", ColumnSettings("Sales", "kg")).with_settings("p", ColumnSettings("price", "$"))
     finding = compute(Recipe("regression", data=table, columns={"outcome": "s", "predictors": ["p"]}))

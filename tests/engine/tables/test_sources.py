@@ -102,3 +102,12 @@ def test_a_followed_folder_brings_each_new_file_and_passes_over_other_tables(fil
     stopped = following(table, None)
     file("w3.csv", "day,n", *days("4,1"))
     assert lines_of(reread(stopped)) == lines_of(table) and not followed_folders(stopped)
+
+
+def test_an_export_that_renamed_a_column_is_told_of(tmp_path):
+    (tmp_path / "a.csv").write_text("day,shop,sales\n2026-01-01,A,5\n2026-01-02,A,6\n")
+    (tmp_path / "b.csv").write_text("day,shop,net sales\n2026-01-03,A,7\n2026-01-04,A,8\n")
+    added = add_rows(read_table(tmp_path / "a.csv"), tmp_path / "b.csv")
+    for words in (added.in_words, *reread(added.table).notes):
+        assert '"b.csv" has "net sales" but not "sales"' in words
+    assert added.table.notes

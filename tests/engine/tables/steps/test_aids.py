@@ -69,6 +69,7 @@ def test_a_few_repeats_get_the_offer_to_drop_them_first():
         ("shop,Jan,Feb,March", [Stack(("Jan", "Feb", "March"), "month")]),
         ("n,Control,Variant A,cost", [Stack(("Control", "Variant A"), "group")]),
         ("shop,week 1,week 2,week 3", [Stack(("week 1", "week 2", "week 3"), "week")]),
+        ("day,Layout A,Layout B,cost", [Stack(("Layout A", "Layout B"), "layout")]),
         ("shop,margin,marketing,decline", []),
     ],
 )
