@@ -158,7 +158,7 @@ def _standing(found: Compared) -> str:
 def key_figures(found: Compared) -> list[KeyFigure]:
     leader = found.race.order[0]
     summary = found.summary(found.effect, found.challenger)
-    effect, region = _effect_and_region(found.effect, summary)
+    effect, region = (priced(each, found.measured_in) for each in _effect_and_region(found.effect, summary))
     label = f"{found.names[found.challenger]} vs {found.names[found.baseline]}"
     best = f"Chance {found.spoken(leader)} is {found.degrees.best}"
     luck = [] if found.unseen else [KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP)]
