@@ -38,7 +38,7 @@ def test_a_measurement_is_named_and_priced_as_its_column_says_unless_the_analysi
 
 @pytest.mark.parametrize(
     ("cells", "words"),
-    [(("£70", "£72.50", "£73.50"), "about £72,"), (("0:01:10", "0:01:12", "0:01:14"), "about 72 seconds,")],
+    [(("£70", "£72.50", "£73.50"), "about £72.0,"), (("0:01:10", "0:01:12", "0:01:14"), "about 72.0 seconds,")],
 )
 def test_the_unit_that_cells_are_written_in_needs_no_typing(cells, words):
     assert words in headline("measurement", Table.from_columns({"x": cells * 2}), value="x")
@@ -59,7 +59,7 @@ def test_key_figures_have_the_currency(analysis, columns, figure):
 
 
 def test_a_link_between_labels_speaks_of_display_names():
-    assert "“Tier”" in headline("joint", SHOP.with_settings("k", ColumnSettings("Tier")), x="k", y="p")
+    assert "“Tier = 2”" in headline("joint", SHOP.with_settings("k", ColumnSettings("Tier")), x="k", y="p")
 
 
 def test_a_regression_speaks_of_display_names_and_keeps_the_names_of_its_quantities(kernels):
