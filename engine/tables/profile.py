@@ -1,5 +1,6 @@
 """A column at a glance: how its values are spread, and how many are missing."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
@@ -118,13 +119,14 @@ def _of_amounts(column: Column) -> Profile:
     parsed = column.contents.dates() if column.kind == "date" else column.contents.numbers()
     values = amounts(column)
     missing = int((np.isnan(values) & ~column.own_rows(parsed.misfits | parsed.doubtful)).sum())
-    values = np.sort(values[np.isfinite(values)])
+    values = values[np.isfinite(values)]
+    values.sort()
     if not len(values):
         return Profile(column.kind, missing, "It has no values that can be read.")
     low = float(values[0])
     high = float(values[-1])
     if column.kind == "date":
-        days = values // SECONDS_A_DAY
+        days = np.floor_divide(values, SECONDS_A_DAY, out=values)
         summary = f"It runs from {_day(low)} to {_day(high)}."
         return Profile("date", missing, summary, _histogram(days), _date_ends(low, high))
     median = float(values[(len(values) - 1) // 2]) / 2 + float(values[len(values) // 2]) / 2
@@ -136,13 +138,18 @@ def _of_amounts(column: Column) -> Profile:
 
 def _histogram(values: np.ndarray) -> tuple[int, ...]:
     """Of sorted values. Bins of whole numbers are a whole number wide, or their heights would alternate."""
-    offsets = values / 2 - values[0] / 2  # halved, since the span of two floats may be too large for one
-    if offsets[-1] < 2**50 and (values == np.floor(values)).all():
-        width = np.ceil((2 * offsets[-1] + 1) / _BINS)
-        bins = 2 * offsets // width
-    else:
-        bins = np.minimum(offsets / (offsets[-1] or 1) * _BINS, _BINS - 1)
-    return tuple(np.bincount(bins.astype(np.intp)).tolist())
+    low = values[0] / 2  # halved, since the span of two floats may be too large for one
+    span = values[-1] / 2 - low
+    whole = span < 2**50 and (values == np.floor(values)).all()
+
+    def bin_of(value: float) -> int:
+        offset = value / 2 - low
+        if whole:
+            return int(2 * offset // np.ceil((2 * span + 1) / _BINS))
+        return int(min(offset / (span or 1) * _BINS, _BINS - 1))
+
+    ends = [bisect_right(values, place, key=bin_of) for place in range(bin_of(values[-1]) + 1)]
+    return tuple(np.diff(ends, prepend=0).tolist())
 
 
 def _short(value: float) -> str:

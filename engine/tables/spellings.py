@@ -30,13 +30,16 @@ def identities(cells: Cells, missing: Iterable[str]) -> np.ndarray:
     No text is kept or compared, so two of a million long ids pass for one about once in thirty million columns.
     """
     markers = list(missing)
-    texts = chain(markers, map(joined_text, cells.batches()))
-    # For ASCII, lower case is the same as folding, and many times quicker.
-    folded = (text.lower() if text.isascii() else text.casefold() for text in texts)
-    codes, firsts = _numbered(np.concatenate([_Encoded(text).hashes() for text in folded]))
+    hashes = np.empty(len(markers) + len(cells), np.uint64)
+    start = 0
+    for text in chain(markers, map(joined_text, cells.batches())):
+        own = _Encoded(text.lower() if text.isascii() else text.casefold()).hashes()  # the same, but far quicker
+        hashes[start : start + len(own)] = own
+        start += len(own)
+    codes, firsts = _numbered(hashes)
     renumbered = np.arange(len(firsts), dtype=np.int32)
     renumbered[codes[: len(markers)]] = -1
-    return renumbered.take(codes[len(markers) :])
+    return renumbered[codes[len(markers) :]]
 
 
 def by_dictionary(cells: Cells) -> tuple[np.ndarray, list[str]]:
@@ -122,9 +125,10 @@ def _numbered(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keys &= ~low_bits
     keys |= np.arange(len(keys), dtype=np.uint32)
     keys.sort()
-    rows = (keys & low_bits).view(np.int64)
+    rows = keys.astype(np.uint32) & np.uint32(low_bits)
     keys &= ~low_bits
-    keys |= lows.take(rows)
+    keys |= lows[rows]
+    del lows
     if (keys[1:] < keys[:-1]).any():  # hashes that differ only in the bits that were given up
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
@@ -132,5 +136,6 @@ def _numbered(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     new = np.ones(len(keys), bool)
     new[1:] = keys[1:] != keys[:-1]
     codes = np.empty(len(keys), np.int32)
-    codes[rows] = np.cumsum(new, dtype=np.int32) - 1
-    return codes, rows.compress(new)
+    codes[rows] = np.cumsum(new, dtype=np.int32)
+    codes -= 1
+    return codes, rows[new]

@@ -1,11 +1,12 @@
 """What checking a million rows adds, once: python -m tests.benchmarks.checks
 
-Each is the least processor time of three fresh tables. It includes reading the columns that only the checks need.
+Each is the least processor time of three fresh starts, with the reading of the columns that only the checks need.
 """
 
 import time
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.contract.recipe import Recipe
 from engine.observations.binomial import BINOMIAL
@@ -43,11 +44,12 @@ def seconds(kind, table, roles):
 
 
 if __name__ == "__main__":
-    tables = [Table.from_columns(columns(np.random.default_rng(seed))) for seed in range(3)]
+    threadpool_limits(1)  # as in the app
+    table = Table.from_columns(columns(np.random.default_rng(0)))
     for name, kind in {"rate": BINOMIAL, "counts": POISSON, "measurement": NORMAL, "waiting": WAITS}.items():
         times = []
         for roles in ({"unit": "", "date": ""}, {"unit": ""}, {"date": ""}, {}):
-            times.append(min(seconds(kind, table, roles) for table in tables))
+            times.append(min(seconds(kind, table, roles) for _ in range(3)))
         print(
             "{:12} alone {:.2f} s, with time stamps {:.2f} s, with ids {:.2f} s, with both {:.2f} s".format(
                 name, *times

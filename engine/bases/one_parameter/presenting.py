@@ -33,6 +33,15 @@ from engine.wording.numbers import plain
 _RARE = 0.002
 
 
+def _joint(
+    analysis: OneParameter, updated: Updated, _: Sequence[Key], count: int, rng: np.random.Generator
+) -> dict[Key, Values]:
+    """As a method it would close a cycle, which would keep an old finding's rows until the next full collection."""
+    draws = analysis.draw(updated, count, rng)
+    derived = analysis.derive(updated, draws, rng)
+    return {Key(name): values for name, values in {**derived, **draws}.items()}
+
+
 class Presenting:
     def __init__(self, analysis: OneParameter, recipe: Recipe, problem: ParameterProblem, fit: Fit[Update]) -> None:
         self._analysis = analysis
@@ -82,16 +91,12 @@ class Presenting:
         )
 
     def _believed(self, quantities: dict[str, Quantity]) -> Posterior:
-        exact = Posterior({Key(name): quantity for name, quantity in quantities.items()}, self._joint)
+        joint = partial(_joint, self._analysis, self._updated)
+        exact = Posterior({Key(name): quantity for name, quantity in quantities.items()}, joint)
         if (run := self._run) is None:
             return exact
         draws = {name: run.draws(name) for name in run.names}
         return exact.with_draws(run, self._analysis.derive(self._updated, draws, np.random.default_rng(0)))
-
-    def _joint(self, _: Sequence[Key], count: int, rng: np.random.Generator) -> dict[Key, Values]:
-        draws = self._analysis.draw(self._updated, count, rng)
-        derived = self._analysis.derive(self._updated, draws, rng)
-        return {Key(name): values for name, values in {**derived, **draws}.items()}
 
     def _prediction_lines(self) -> list[str]:
         lines = self._analysis.predictions(self._updated)

@@ -1,4 +1,3 @@
-import gc
 import weakref
 
 import numpy as np
@@ -8,6 +7,7 @@ from engine.contract.recipe import Recipe
 from engine.observations.binomial import BINOMIAL
 from engine.observations.normal import NORMAL
 from engine.project.document import Document, History
+from engine.running.batch import compute
 from engine.tables import row_caches
 from engine.tables.table import Table
 
@@ -33,8 +33,17 @@ def test_an_edit_and_its_undoing_let_go_of_the_rows_of_a_long_table(kind, table)
         rows = checked_rows(kind, old)
         assert rows() is not None
         move()
-        gc.collect(1)
         assert rows() is None
+
+
+def test_a_finding_that_is_dropped_lets_go_of_its_rows_without_the_collector(table):
+    recipe = Recipe("rate", data=table)
+    finding = compute(recipe)
+    rows = weakref.ref(BINOMIAL.observe(recipe))
+    row_caches.superseded(table.rows)
+    assert rows() is not None
+    del finding
+    assert rows() is None
 
 
 def test_a_change_to_an_analysis_keeps_them(table):
