@@ -15,6 +15,7 @@ from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Number
 from engine.errors import InputError
+from engine.estimators.kaplan_meier import kaplan_meier
 from engine.estimators.life_table import LifeTable
 from engine.exact.predictive import next_wait
 from engine.exact.shapes.populations import weighed_text
@@ -27,6 +28,7 @@ from engine.inputs.log import LogField, LogInput
 from engine.inputs.question import QuestionInput
 from engine.observations.departures.changing_risk import MOST_UNTESTABLE, strays
 from engine.observations.kind import SUCCESS, ParameterProblem
+from engine.observations.observed import Observed
 from engine.observations.units import UNIT
 from engine.observations.waits import MEAN_WAITS, WAITS, Waits, changing_risk_of
 from engine.views.prediction import Forecast, PredictiveCheck, waits_check
@@ -56,6 +58,12 @@ def _changing(updated: Updated) -> ChangingWaits | None:
     """None at a steady risk."""
     changing = changing_risk_of(updated.observed.row_model)
     return ChangingWaits(changing, _rate(updated, updated.result.posterior)) if changing else None
+
+
+@lru_cache(maxsize=2)  # a dragged prior leaves them as they were
+def _summed_up(observed: Observed) -> tuple[LifeTable, tuple[Values, Values]]:
+    table = LifeTable.of(observed.values, positive_times(observed.sizes))
+    return table, kaplan_meier(observed.sizes, observed.values)
 
 
 class Waiting(OneParameter):
@@ -117,13 +125,13 @@ class Waiting(OneParameter):
             return changing.lasting(times, _BAND) if changing else np.exp(-np.outer(rates, times))
 
         words = "Too few waits are over to show whether the model fits."
-        table = LifeTable.of(observed.values, positive_times(observed.sizes))
+        table, seen = _summed_up(observed)
         family, shape = changing.typical if changing else (WEIBULL, 1.0)
         if strays(table, family.lasting(table.times, rates[1], shape)):
             words = "The waits seen stray from what this model predicts, so treat the prediction with care."
         elif observed.totals[0] >= MOST_UNTESTABLE:
             words = "The waits seen follow what this model predicts."
-        return waits_check(observed.sizes, observed.values, lasting, label, words)
+        return waits_check(seen, lasting, label, words)
 
     def others(self, updated: Updated, forecast: Forecast) -> dict[str, Quantity]:
         other = WAITS if updated.problem.kind is MEAN_WAITS else MEAN_WAITS

@@ -12,7 +12,6 @@ from engine.checks.discrepancies import RARE, discrepancy
 from engine.contract.assumptions import AUTOCORRELATION, Check
 from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
-from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments, Values
@@ -152,17 +151,17 @@ def _histograms(sets: Values, edges: Values) -> Values:
     return np.bincount(places.ravel(), minlength=slots * len(sets)).reshape(-1, slots)[:, 1:-1].astype(float)
 
 
-def survival_marks(times: Values, events: Values, x: Values, predicted: Values) -> list[Mark]:
-    """The Kaplan–Meier steps of the data, over the band that a model predicts at `x`."""
-    steps = survival_steps(*kaplan_meier(times, events), start=x[0])
+def survival_marks(seen: tuple[Values, Values], x: Values, predicted: Values) -> list[Mark]:
+    """The steps of the Kaplan–Meier estimate `seen`, over the band that a model predicts at `x`."""
+    steps = survival_steps(*seen, start=x[0])
     return [*band_marks(x, predicted, "Predicted"), Curve("seen", *steps, role=Role.DATA, label="Seen")]
 
 
 def waits_check(
-    times: Values, events: Values, lasting: Callable[[Values], Values], label: str, words: str
+    seen: tuple[Values, Values], lasting: Callable[[Values], Values], label: str, words: str
 ) -> PredictiveCheck:
     """`lasting` gives the low ends, the estimates and the high ends of the share that lasts beyond each time."""
-    x = np.linspace(0, times.max() * 1.05 or 1, 120)
-    marks = survival_marks(times, events, x, lasting(x))
+    x = np.linspace(0, seen[0][-1] * 1.05 or 1, 120)
+    marks = survival_marks(seen, x, lasting(x))
     panel = Panel(Axis(0, x[-1], label, PLAIN), Axis(0, 1.05, "Still waiting", PERCENT), marks, "The data seen")
     return PredictiveCheck(panel, words)

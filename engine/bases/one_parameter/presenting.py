@@ -10,6 +10,7 @@ import numpy as np
 from engine.bases.one_parameter.base import OneParameter, Updated
 from engine.bases.one_parameter.updating import UpdatingView
 from engine.contract.analysis import Fit
+from engine.contract.assumptions import AUTOCORRELATION, Seen
 from engine.contract.finding import Finding, KeyFigure, Page, Picks, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
@@ -68,11 +69,10 @@ class Presenting:
         stated = {key: key for key in self._recipe.priors}
         about = amount(summary.about, phrases.measured_in)
         likely = priced(summary.likely, phrases.measured_in)
+        remarks = [self._movement(), self._over_time(), self._rarity(), phrases.note, observed.note, self._fitted()]
         return Finding(
             headline=f"{phrases.estimate[0]} {about}{phrases.estimate[1]}, {likely}.",
-            detail=" ".join(
-                filter(None, [self._movement(), self._rarity(), phrases.note, observed.note, self._fitted()])
-            ),
+            detail=" ".join(filter(None, remarks)),
             key_figures=self._key_figures(),
             views=self._views(),
             prior_tests=problem.kind.prior_tests(problem, self._updated.quantity.label, stated),
@@ -128,6 +128,10 @@ class Presenting:
         if abs(posterior.median - prior.median) < min(prior.spread / 2, 30 * posterior.spread):
             before = posterior.roughly(prior.median)  # the prior's own few digits could hide the move, or reverse it
         return f"Seeing {data} moved your estimate {direction} from {before}."
+
+    def _over_time(self) -> str:
+        moving = any(check.departure is AUTOCORRELATION and check.seen is Seen.YES for check in self._problem.checks)
+        return "It varies from date to date, so this is its average over the dates seen." if moving else ""
 
     def _rarity(self) -> str:
         """A percentage with many zeros is hard to take in."""

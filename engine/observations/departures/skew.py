@@ -190,4 +190,4 @@ def _words(shape: _Shape, seen: Seen, signed: bool) -> tuple[str, str]:
     if shape.heavy and not shape.tail:
         return "Values far from the average are more common than in an even bell, on both sides.", "long tails"
     side = "low" if shape.tail < 0 else "high"
-    return f"There is a long tail of {side} values. They are real, so the average counts them all.", "a long tail"
+    return f"There is a long tail of {side} values, and the average counts them all.", "a long tail"

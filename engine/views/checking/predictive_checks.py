@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.checks.discrepancies import RARE, Calibration, ranges, simulated_survival, tail_chance
 from engine.checks.predictive import Replicates
+from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
@@ -109,7 +110,7 @@ def calibration(found: Replicates, chances: Values, name: str) -> PredictiveChec
 def lasting(found: Replicates, name: str) -> PredictiveCheck:
     x = np.linspace(min(0, found.seen.min()), found.seen.max(), 100)
     predicted, strays = simulated_survival(found.seen, found.censored, found.simulated, x)
-    marks = survival_marks(found.seen, 1.0 - found.censored, x, predicted)
+    marks = survival_marks(kaplan_meier(found.seen, 1.0 - found.censored), x, predicted)
     words = f"The steps seen, which allow for censored rows, {'stray from' if strays else 'follow'} the model's curve."
     across = Axis.around(x[0], x[-1], name, margin=0.01)
     return PredictiveCheck(Panel(across, Axis(0, 1.05, "Share that last longer", PERCENT), marks), words)

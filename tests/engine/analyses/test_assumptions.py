@@ -132,7 +132,9 @@ def test_a_departure_can_be_switched_off_and_on_and_is_still_shown():
 
 def test_drifting_counts_are_not_said_to_fit():
     counts = np.random.default_rng(0).poisson(np.linspace(10, 40, 60))
-    caption = finding("counts", date=days(60), count=counts).view("Prediction").build({}).caption
+    found = finding("counts", date=days(60), count=counts)
+    assert "average over the dates seen" in found.detail
+    caption = found.view("Prediction").build({}).caption
     assert "The level moves over time" in caption
     assert "what this model predicts" not in caption
 
