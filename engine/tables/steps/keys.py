@@ -1,20 +1,19 @@
 """Which rows have the same labels in some columns, within a table or between two."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.tables.cells import BETWEEN
+from engine.tables.cells import BETWEEN, Cells, packed
 from engine.tables.column import Column
 from engine.tables.contents import Contents
-from engine.tables.derived import Picked, Values, coded, first_rows, picked
+from engine.tables.dates import DAY
+from engine.tables.derived import Picked, Values, coded, picked
 from engine.tables.labels import label_keys, meaning
 from engine.tables.notation import folded
-from engine.tables.spellings import alike
+from engine.tables.spellings import alike, spellings_of
 
 _LEADING_ZERO = re.compile(rf"{BETWEEN}0[0-9]")
 _IDENTIFYING = re.compile(
@@ -52,22 +51,37 @@ def codes_of(columns: Sequence[Column]) -> Codes:
 
 
 def _value_codes(values: np.ndarray) -> Codes:
-    known = values[~np.isnan(values)]
-    if values.dtype.kind == "f" and len(known) and np.ptp(known) < _DENSE * len(values) and not (known % 1).any():
-        return Codes(np.nan_to_num(values - known.min(), nan=-1).astype(np.int64), int(np.ptp(known)) + 1)
+    present = ~np.isnan(values)
+    known = values[present]
+    steps = _steps(known)
+    if steps is not None and steps.max() < _DENSE * len(values):
+        codes = np.full(len(values), -1)
+        codes[present] = steps
+        return Codes(codes, int(steps.max()) + 1)
     codes, distinct = coded(values)
     return Codes(codes, len(distinct))
+
+
+def _steps(known: np.ndarray) -> np.ndarray | None:
+    """How far each lies above the least, if all are whole numbers or whole days."""
+    if not len(known):
+        return None
+    numbers = known.view(np.int64) / DAY if known.dtype.kind == "M" else known
+    return numbers - numbers.min() if (numbers == np.floor(numbers)).all() else None
 
 
 def _label_codes(columns: Sequence[Column]) -> Codes:
     yes_no = all(column.kind == "yes_no" for column in columns)
     declared = any(column.contents.notation.kind == "text" for column in columns)
-    known: dict[str, int] = defaultdict(count().__next__)
+    compared: list[str] = []
+    for column in columns:
+        names = column.labels().names
+        compared += names if declared else map(meaning, names) if yes_no else label_keys(names)
+    places, known = spellings_of(Cells(packed(compared)))
     parts = []
     for column in columns:
         codes, names = column.labels()
-        compared = names if declared else map(meaning, names) if yes_no else label_keys(names)
-        shared = np.fromiter(map(known.__getitem__, compared), np.int64, len(names))
+        shared, places = np.split(places.astype(np.int64), [len(names)])
         if yes_no:
             shared[~np.isin(names, column.contents.present(names))] = -1
         parts.append(picked(shared, codes))
@@ -105,12 +119,16 @@ def combined(parts: Sequence[Codes], rows: int, *, missing_matches: bool = False
     size = 1
     for part in parts:
         lacking |= part.codes < 0
-        codes = codes * (part.size + 1) + part.codes + 1
+        codes *= part.size + 1
+        codes += part.codes
+        codes += 1
         size *= part.size + 1
         if size > _DENSE * rows:
             dense, size = alike(codes)
             codes = dense.astype(np.int64)
-    return Codes(codes if missing_matches else np.where(lacking, -1, codes), size)
+    if not missing_matches:
+        codes[lacking] = -1
+    return Codes(codes, size)
 
 
 def row_codes(columns: Sequence[Column], rows: int, *, missing_matches: bool = False) -> Codes:
@@ -119,5 +137,9 @@ def row_codes(columns: Sequence[Column], rows: int, *, missing_matches: bool = F
 
 def repeats(keys: Codes) -> np.ndarray:
     """A mask of the rows whose code an earlier row has."""
-    first = picked(first_rows(*keys), keys.codes)
-    return (first >= 0) & (first < np.arange(len(first)))
+    rows = len(keys.codes)
+    first = np.full(keys.size + 1, rows, np.int32)  # narrow, so that more of it stays in the processor's cache
+    np.minimum.at(first, keys.codes, np.arange(rows, dtype=np.int32))
+    repeated = np.append(keys.codes >= 0, False)  # the last place takes the codes that no row has
+    repeated[first] = False
+    return repeated[:-1]
