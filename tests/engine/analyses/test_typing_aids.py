@@ -24,8 +24,8 @@ def offered(before, asked=False):
 @pytest.mark.parametrize(
     ("before", "expected"),
     [
-        ("x ~ no", ["Normal(", "noise"]),
-        ("x = no", ["noise"]),
+        ("x ~ no", ["Normal(", "normal_cdf(", "noise"]),
+        ("x = no", ["noise", "normal_cdf("]),
         ("x = 2 * ba", ["base"]),
         ("x = sq", ["sqrt("]),
         ("pr", ["price", "`Price ($)`"]),
