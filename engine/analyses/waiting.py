@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from engine.observations.kind import SUCCESS, ParameterProblem
 from engine.observations.observed import Observed
 from engine.observations.units import UNIT
 from engine.observations.waits import MEAN_WAITS, WAITS, Waits, changing_risk_of
+from engine.tables.row_caches import row_cache
 from engine.views.prediction import Forecast, PredictiveCheck, waits_check
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
@@ -53,14 +54,14 @@ def _rate(updated: Updated, belief: Belief) -> Belief:
     return belief if updated.problem.unknown == "rate" else reciprocal(belief)
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _changing(updated: Updated) -> ChangingWaits | None:
     """None at a steady risk."""
     changing = changing_risk_of(updated.observed.row_model)
     return ChangingWaits(changing, _rate(updated, updated.result.posterior)) if changing else None
 
 
-@lru_cache(maxsize=2)  # a dragged prior leaves them as they were
+@row_cache(maxsize=2)  # a dragged prior leaves them as they were
 def _summed_up(observed: Observed) -> tuple[LifeTable, tuple[Values, Values]]:
     table = LifeTable.of(observed.values, positive_times(observed.sizes))
     return table, kaplan_meier(observed.sizes, observed.values)

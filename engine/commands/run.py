@@ -17,6 +17,7 @@ from engine.project.project import Project, check_name
 from engine.reports.draws import write_draws
 from engine.reports.result import result_object
 from engine.reports.summaries import write_summaries
+from engine.tables.row_caches import clear_row_caches
 from engine.views.deciding import DECIDE
 from engine.views.estimates import estimates
 
@@ -41,6 +42,7 @@ def _run_several(arguments: Namespace) -> int:
     as_json = arguments.json or arguments.timing
     status = 0
     for place, file in enumerate(arguments.files):
+        clear_row_caches()
         if not as_json:
             gap = "\n" if place else ""
             print(f"{gap}==> {file} <==", flush=True)

@@ -1,7 +1,6 @@
 """Counts of events, each over some time or space."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from engine.inputs.priors import EVENT_RATE
 from engine.inputs.role import EVENTS, Role
 from engine.observations.events import Events
 from engine.observations.observed import Observed
+from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -90,7 +90,7 @@ class Poisson(Events):
 POISSON = Poisson()
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _read(roles: Roles, role: str) -> Observed:
     exposures = roles.numbers("exposure") if roles.has("exposure") else np.ones(roles.table.rows)
     rows = roles.rows(roles.numbers(role), exposures)

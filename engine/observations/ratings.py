@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from engine.inputs.priors import PROPORTION, PriorInput, Scale, level
 from engine.inputs.role import RATING, Role
 from engine.observations.kind import Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
+from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PLAIN, WHOLE, plain
 
@@ -215,7 +215,7 @@ class NetPromoter(Ratings):
 _KINDS = {"mean": Ratings, "top": TopShare, "nps": NetPromoter}
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _scale_that_fits(roles: Roles) -> tuple[float, float]:
     """A stray code, such as 99 for no answer, does not stretch the scale: its row is then refused."""
     ratings = roles.numbers("value")
@@ -232,7 +232,7 @@ def _scale_that_fits(roles: Roles) -> tuple[float, float]:
     return (0 if ratings[0] < 1 or high == 100 else 1), high
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _read(kind: Ratings, roles: Roles) -> Observed:
     ratings = roles.numbers("value")
     repeats = roles.numbers("repeats") if roles.has("repeats") else np.ones(roles.table.rows)

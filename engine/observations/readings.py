@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from engine.exact.shapes.families import BELL
 from engine.exact.shapes.likelihood import ShapedLikelihood, shaped
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
+from engine.tables.row_caches import row_cache
 
 SUMMARY_ROLES = ("mean", "sd", "n")
 _LARGEST = 1e100
@@ -45,14 +46,14 @@ def reduce_rounded(values: Values, sizes: Values) -> MeanLikelihood:
     return MeanLikelihood(data, LogFlat())
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def read_values(roles: Roles) -> Observed:
     values = roles.numbers("value")
     rows = roles.rows(values)
     return Observed(reduce_readings, roles, rows, values[rows.used], np.broadcast_to(1.0, rows.used.shape))
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def read_censored(roles: Roles) -> Observed:
     """As `read_values`, but a cell such as `<10` is a value known only to lie below 10."""
     with blaming("columns.value"):
@@ -67,7 +68,7 @@ def read_censored(roles: Roles) -> Observed:
     return replace(observed, widen=partial(shaped, (BELL,)), extras={"below": below[rows.used].astype(float)})
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def summarises(roles: Roles) -> bool:
     """Single values come first. Only among rows entered by hand can a row with no value be a summary."""
     if not roles.has("value"):
@@ -76,7 +77,7 @@ def summarises(roles: Roles) -> bool:
     return by_hand and all(map(roles.has, SUMMARY_ROLES)) and bool(np.isnan(roles.numbers("value")).any())
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def read_summaries(roles: Roles) -> Observed:
     means, sds, counts = (roles.numbers(role) for role in SUMMARY_ROLES)
     if roles.has("value"):

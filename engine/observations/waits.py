@@ -1,7 +1,7 @@
 """Waiting times, some of which may not be over yet. A row's value is 1 if it is over."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from engine.observations.departures.changing_risk import examine_changing_risk
 from engine.observations.kind import SUCCESS, Naming, Observations, ParameterProblem, Phrases
 from engine.observations.observed import Observed
 from engine.tables.labels import YesOption
+from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -176,7 +177,7 @@ WAITS = Waits()
 MEAN_WAITS = MeanWaits()
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _read(roles: Roles, success: tuple[str, ...] | None, reduce: Callable[[Values, Values], Likelihood]) -> Observed:
     times = roles.numbers("time")
     events = np.ones(roles.table.rows)

@@ -29,5 +29,9 @@ def row_cache(maxsize: int) -> "Callable[[Callable[..., T]], _lru_cache_wrapper[
 def superseded(rows: int) -> None:
     """Says that a table of so many rows now rests among the undo steps."""
     if rows >= MANY_ROWS:
-        for clear in _clearers:
-            clear()
+        clear_row_caches()
+
+
+def clear_row_caches() -> None:
+    for clear in _clearers:
+        clear()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from engine.observations.departures.labels import Discount, LabelledRows, checke
 from engine.observations.departures.many_labels import WHOLE_WEIGHT, examine_many_labels
 from engine.tables.labels import label_key
 from engine.tables.order import LabelOrder
+from engine.tables.row_caches import row_cache
 
 FIELD = "priors.shares"
 MOST_CATEGORIES = 1000
@@ -64,7 +64,7 @@ class Categories(NamedTuple):
         return self.counts / self.design_effect
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _observe(roles: Roles) -> ObservedCategories:
     column = roles.column("category")
     totals = roles.has("count")

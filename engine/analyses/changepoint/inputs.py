@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +24,7 @@ from engine.observations.kind import Observations
 from engine.observations.normal import SINGLE_VALUES
 from engine.observations.observed import Observed
 from engine.observations.poisson import Poisson
+from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import Unit
 
@@ -126,7 +126,7 @@ def read_series(recipe: Recipe) -> ObservedSeries:
     return _in_order(_KINDS[KIND.read(recipe)].observe(replace(recipe, priors={})), KIND.read(recipe))
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _in_order(observed: Observed, kind: str) -> ObservedSeries:
     assert observed.roles is not None
     times = Times.of(observed.roles)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +21,7 @@ from engine.observations.departures.blocks import Blocked
 from engine.observations.kind import ParameterProblem
 from engine.observations.observed import Observed
 from engine.observations.units import candidate_units, stated_units
+from engine.tables.row_caches import row_cache
 from engine.wording.nouns import listed
 
 MOST_GROUPS = 50
@@ -83,7 +83,7 @@ def place_of(name: str, names: Sequence[str]) -> int | None:
     return names.index(name) if name in names else folded.index(name.casefold()) if name.casefold() in folded else None
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def split(whole: Observed) -> Split:
     """In order of first appearance. A row with no group is skipped."""
     if whole.roles is None:
@@ -95,7 +95,7 @@ def split(whole: Observed) -> Split:
     return Split(whole.roles, whole.rows, codes, names, [whole.take(own) for own in members])
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def narrowed(whole: Split, groups: tuple[Observed, ...]) -> Split:
     """Without the rows that its `groups` have set aside."""
     if not any(group.set_aside for group in groups):
@@ -105,7 +105,7 @@ def narrowed(whole: Split, groups: tuple[Observed, ...]) -> Split:
     return replace(whole, rows=rows, codes=whole.codes[kept], observed=groups)
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def unit_counts(whole: Split) -> list[float] | None:
     """How many users, or the like, each group has. None unless the rows name them, and each keeps to one group."""
     rows = [group.rows.used for group in whole.observed]

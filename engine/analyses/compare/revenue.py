@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -36,6 +35,7 @@ from engine.observations.kind import Naming, ParameterProblem, Phrases
 from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
 from engine.observations.waits import MeanWaits
+from engine.tables.row_caches import row_cache
 from engine.wording.numbers import PLAIN, WHOLE, plain
 
 _FEWEST_PURCHASES = 5  # for a group's amounts to speak for themselves
@@ -47,7 +47,7 @@ def _buying(amounts: Values, visitors: Values) -> BinomialLikelihood:
     return BinomialLikelihood(float(visitors @ (amounts > 0)), float(visitors.sum()))
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def _read(roles: Roles) -> Observed:
     """A row stands for as many visitors as its repeats, which saves typing every one who bought nothing."""
     counts = roles.numbers("repeats") if roles.has("repeats") else np.ones(roles.table.rows)
@@ -70,7 +70,7 @@ def has_few_purchases(group: Group) -> bool:
     return _purchases(group.observed)[0] < _FEWEST_PURCHASES
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def _amounts(found: Split) -> tuple[list[Observed], list[float], float]:
     """Each group's amounts and number of purchases, and the mean purchase of all groups.
 
@@ -88,12 +88,12 @@ def _amounts(found: Split) -> tuple[list[Observed], list[float], float]:
     return amounts, counts.tolist(), totals.sum() / counts.sum() if counts.any() else math.nan
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def _takings(found: Split) -> Groups:
     return tuple(replace(each, values=each.values * each.sizes) for each in found.observed)
 
 
-@lru_cache(maxsize=256)
+@row_cache(maxsize=256)
 def _discounted(observed: Observed, design_effect: float) -> Observed:
     return observed.discounted(design_effect) if design_effect > 1 else observed
 

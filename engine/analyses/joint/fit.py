@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from engine.exact.joint import CrossTable, alphabet_of, letter_pairs, letters_of
 from engine.formulas.keys import Key
 from engine.observations.departures.labels import Discount, PairedRows, checked_labels
 from engine.tables.labels import Labels, label_key
+from engine.tables.row_caches import row_cache
 
 MOST_LABELS = 200
 LONGEST_TEXT = 2_000_000
@@ -86,7 +86,7 @@ def _amounts(roles: Roles, role: str, rows: Rows) -> np.ndarray:
     return amounts
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _read_pairs(roles: Roles) -> tuple[CrossTable, PairedRows]:
     x, xs = _labels(roles, "x")
     y, ys = _labels(roles, "y")

@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.exact.association import LinkEvidence
 from engine.exact.correlation import CorrelationUpdate
 from engine.observations.departures.number_pairs import FEWEST_PAIRS, NumberPairs, checked_pairs
+from engine.tables.row_caches import row_cache
 from engine.tables.table import Table
 from engine.wording.numbers import plain
 
@@ -68,7 +69,7 @@ class NumbersProblem:
 _updated = lru_cache(maxsize=4)(CorrelationUpdate)
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _read(roles: Roles, counted: bool) -> NumberPairs:
     x, y = roles.numbers("x"), roles.numbers("y")
     if roles.column("x").name == roles.column("y").name:

@@ -22,6 +22,7 @@ from engine.exact.shapes.populations import FamilyPopulation, Population, SeenPo
 from engine.exact.shapes.rows import MomentRows
 from engine.observations.normal import UpdateWithSpread, update_both
 from engine.observations.readings import data_and_spread
+from engine.tables.row_caches import row_cache
 
 _MANY, _FEW = 10_946, 233  # evenly spread draws, in Fibonacci numbers
 
@@ -149,14 +150,14 @@ class _ShapedSingles(Singles):
         return self.population.predict(draws, count, next_moments(self._mean, Sampled(self._even_draws["sd"]), count))
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def _population(likelihood: ShapedLikelihood) -> Population:
     if likelihood.families:
         return FamilyPopulation(likelihood.families)
     return SeenPopulation(likelihood.values, MomentRows(likelihood.moments))
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def singles_of(updated: Updated) -> Singles:
     likelihood = updated.likelihood
     return _ShapedSingles(updated, likelihood) if isinstance(likelihood, ShapedLikelihood) else _NormalSingles(updated)

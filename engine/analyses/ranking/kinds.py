@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -27,6 +26,7 @@ from engine.observations.normal import NORMAL
 from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
 from engine.observations.ratings import Ratings
+from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun
 from engine.wording.numbers import plain
@@ -269,7 +269,7 @@ def ranked_kind(key: str, recipe: Recipe) -> Ranked:
     return _FIXED.get(key) or _RankedRatings(Ratings.of(recipe))
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def grouped(ranked: Ranked, observed: Observed) -> GroupedRows:
     """The groups are in their natural order."""
     observed, codes, names = observed.labelled("group")

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
 from engine.figures.sheet import SELECTED, Heading, Intervals, LazyRows, Sheet
 from engine.observations.grouped import GroupedRows
+from engine.tables.row_caches import row_cache
 from engine.views.density import overlay_axis, overlay_panel
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import capitalised
@@ -102,7 +102,7 @@ def _natural(name: str) -> list[str | int]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _alphabetical(groups: GroupedRows) -> np.ndarray:
     """Each group's place by name, which no drag changes."""
     keys = list(map(_natural, groups.names))

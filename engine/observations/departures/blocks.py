@@ -5,7 +5,7 @@ Either way the groups are compared within blocks. That takes the place of the re
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from engine.observations.departures.clusters import examine_clusters
 from engine.observations.departures.pictures import blocks_picture
 from engine.observations.periods import periods_of
 from engine.observations.units import FEWEST_UNITS, Units, candidate_units, stated_units
+from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
 
 SIGNIFICANCE = 0.02
@@ -51,7 +52,7 @@ class Blocked(NamedTuple):
     times: Values | None = None  # of blocks that are days
 
 
-@lru_cache(maxsize=8)
+@row_cache(maxsize=8)
 def blocked(grouped: Grouped, policy: Policy) -> Blocked:
     """Keyed on the rows, so that dragging a prior runs no test again. Pairs come before days."""
     checks: list[Check] = []

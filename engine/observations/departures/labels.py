@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from engine.observations.departures.pictures import spread_picture
 from engine.observations.observed import Observed
 from engine.observations.periods import periods_of
 from engine.observations.units import Units
+from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
 
 
@@ -137,7 +138,7 @@ def _examine_dates(rows: LabelledRows) -> tuple[Check, float] | None:
 _EXAMINATIONS: tuple[Callable[[LabelledRows], tuple[Check, float] | None], ...] = (_examine_units, _examine_dates)
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def checked_labels(rows: LabelledRows, policy: Policy) -> Discount:
     """Keyed on the rows, so that a drag runs no test again. The excess variances of the two causes add up."""
     total = float(rows.counts.sum())

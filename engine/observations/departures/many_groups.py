@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from engine.observations.grouped import GroupedRows
 from engine.observations.observed import Observed
 from engine.observations.periods import Periods, periods_of
 from engine.observations.units import Units
+from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
 
 _FEWEST_PERIODS = 3
@@ -29,7 +30,7 @@ Remedied = tuple[Check, GroupedRows] | None  # with the rows as they would be if
 GroupExamination = Callable[[GroupedRows], Remedied]
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _periods(observed: Observed) -> Periods | None:
     return periods_of(observed, _FEWEST_PERIODS)
 
@@ -39,7 +40,7 @@ def _variation(rows: GroupedRows, cells: GroupCells, baseline: float = 1.0) -> V
     return extra_variation(cells, variances, rows.kurtoses(cells), rows.loads(cells), rows.spent, baseline)
 
 
-@lru_cache(maxsize=2)
+@row_cache(maxsize=2)
 def _of_batches(rows: GroupedRows) -> Variation | None:
     return _variation(rows, rows.cells.among(rows.cells.sizes > 0)) if rows.batched else None
 
@@ -136,7 +137,7 @@ def examine_dates(rows: GroupedRows) -> Remedied:
 OF_DEPENDENCE: tuple[GroupExamination, ...] = (examine_batches, examine_units, examine_dates)
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def checked_groups(
     rows: GroupedRows, policy: Policy, examinations: tuple[GroupExamination, ...]
 ) -> tuple[GroupedRows, Sequence[Check]]:

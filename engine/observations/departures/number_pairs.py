@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ from engine.observations.departures.scatter import scatter_panel
 from engine.observations.observed import Observed
 from engine.observations.periods import FEWEST_PERIODS, row_times
 from engine.tables.notation import folded
+from engine.tables.row_caches import row_cache
 from engine.wording.chances import shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import plain
@@ -289,7 +290,7 @@ _EXAMINATIONS = (
 )
 
 
-@lru_cache(maxsize=4)
+@row_cache(maxsize=4)
 def checked_pairs(pairs: NumberPairs, policy: Policy) -> tuple[NumberPairs, tuple[Check, ...]]:
     """Keyed on the rows, so that no edit of anything else runs a test again. Each test sees the remedies before it."""
     checks = []
