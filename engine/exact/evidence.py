@@ -10,7 +10,6 @@ from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Normal, truncate
 from engine.beliefs.transformed import reciprocal
 from engine.errors import InputError
-from engine.exact.classical import Classical, classical
 from engine.exact.likelihoods import (
     BinomialLikelihood,
     Likelihood,
@@ -18,15 +17,8 @@ from engine.exact.likelihoods import (
     NormalLikelihood,
     PoissonLikelihood,
 )
-from engine.exact.measurement import MeanLikelihood
-from engine.exact.next_value import next_measurement
-from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import Exposure, Trials
-from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
-from engine.exact.waits.likelihood import ChangingRiskLikelihood, ChangingRiskMeanLikelihood
-
-__all__ = ["Classical", "classical", "log_bayes_factor", "prior_conflict"]
 
 _KNOTS = 240
 _LEVELS = (np.arange(2000) + 0.5) / 2000
@@ -51,14 +43,13 @@ def prior_conflict(prior: Belief, likelihood: Likelihood) -> float | None:
     """
     if isinstance(prior, Distribution):
         prior = truncate(prior, *likelihood.support)
-    if isinstance(likelihood, Overdispersed | ChangingRiskLikelihood | ChangingRiskMeanLikelihood):
-        likelihood = likelihood.effective()
+    likelihood = likelihood.effective()
     if isinstance(likelihood, MeanWaitLikelihood):
         prior = reciprocal(prior)
         likelihood = likelihood.rates
     if not prior.proper or (shape := likelihood.normalised()) is None:
         return None
-    if isinstance(likelihood, MeanLikelihood | ShapedLikelihood):
+    if not isinstance(likelihood, BinomialLikelihood | PoissonLikelihood | NormalLikelihood):
         values, weights = prior.nodes
         return min(2 * float(min(weights @ shape.cdf(values), weights @ shape.sf(values))), 1.0)
     chance = _predictive_tail(prior, likelihood)
@@ -75,6 +66,8 @@ def _predictive_tail(prior: Belief, likelihood: Likelihood) -> float:
             return Exposure(exposure).table(prior, _KNOTS, events).no_likelier_than(events)
     assert isinstance(likelihood, NormalLikelihood)
     seen = likelihood.data.mean
+    from engine.exact.next_value import next_measurement  # not needed for the first plot
+
     predicted = next_measurement(prior, likelihood.standard_error)
     if isinstance(predicted, Normal):
         return 2 * float(special.ndtr(-abs(seen - predicted.mean) / predicted.sd))

@@ -57,6 +57,10 @@ class Likelihood(ABC):
         """Of fewer rows that give the same estimate, with `design_effect` times its variance (Kish, 1965)."""
         raise NotImplementedError
 
+    def effective(self) -> "Likelihood":
+        """Plain data that would pin the unknown down about as well, where there are such."""
+        return self
+
     def sketches(self) -> Iterator[Sketch]:
         """Where `log` is slow, stand-ins for it that reach ever lower."""
         yield from ()

@@ -19,7 +19,7 @@ from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
 from engine.running.rivals import Other
 from engine.running.steps import check, check_settings, fit_key, fits, present
-from engine.views.traces import TRACES
+from engine.views.tab_names import TRACES
 
 _REPORT_SECONDS = 0.15  # between two reports on a page that takes long
 

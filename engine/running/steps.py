@@ -25,7 +25,7 @@ from engine.tables.selection import select
 from engine.views.deciding import Deciding
 from engine.views.estimates import estimates_view
 from engine.views.more_data import MoreData
-from engine.views.traces import TRACES, traces_view
+from engine.views.tab_names import TRACES
 
 _FEWEST_DRAWS = 4  # a chain, to show a belief at all
 _PROVISIONAL_DRAWS = 64_000  # from which a run that is still going is summed up, so that frames stay quick
@@ -111,6 +111,8 @@ def _with_chains(recipe: Recipe, finding: Finding, run: Snapshot, rivals: Sequen
     from engine.views.diagnostics import diagnostics_view  # not needed for the first plot
 
     own_views = len(finding.views)
+    from engine.views.traces import traces_view  # not needed for the first plot
+
     traces = traces_view(run, finding.posterior, finding.interval, crowded=bool(finding.key_figures))
     finding = replace(
         finding,
@@ -165,5 +167,7 @@ def _without_draws(run: Snapshot, interval: float) -> Finding:
     else:
         headline = "Warming up…"
         detail = "The chains are finding the likely values. These first steps are not kept."
+    from engine.views.traces import traces_view  # not needed for the first plot
+
     views = [traces_view(run, Posterior(), interval)]
     return Finding(headline, detail, views=views, warnings=_run_warnings(run), sampling=run)

@@ -9,7 +9,6 @@ import numpy as np
 from engine.errors import InputError, UnclearLabelsError, suggestion
 from engine.tables.cells import Cells, stored, written
 from engine.tables.contents import Contents, Remembering
-from engine.tables.date_columns import are_periods, year_first
 from engine.tables.dates import is_date, moments
 from engine.tables.durations import has_two_parts
 from engine.tables.labels import FEW_LABELS, SUCCESS_OPTION, Labels, YesNo, YesOption, among, evident_success, meaning
@@ -17,7 +16,6 @@ from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, 
 from engine.tables.numerals import MARKS, is_amount, number, without_below
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.tables.units import Clash, unit_clash, written_unit
-from engine.tables.yearless import could_be_dates, could_be_part_of_date, yearless_dates, yearless_names
 from engine.wording.amounts import with_unit
 from engine.wording.nouns import ROW, listed
 
@@ -143,6 +141,8 @@ class Column(Remembering):
         if (row := self._first(parsed.doubtful)) is None:
             return None
         cell = self._stored(row)
+        from engine.tables.date_columns import year_first  # not needed for the first plot
+
         if parsed.year_in_doubt:
             leading = _in_words(moments(year_first(cell))[0])
             trailing = _in_words(int(self.own_rows(parsed.values)[row].astype(np.int64)))
@@ -267,6 +267,8 @@ class Column(Remembering):
             return RowTimes(_seconds(self.dates()), dated=True)
         if times := self._yearless_times():
             return times
+        from engine.tables.yearless import could_be_dates  # not needed for the first plot
+
         if (labels := self._short_labels()) and could_be_dates(labels.names):
             remedy = "Write dates like 2026-02-01, or say under How it is read that the column holds numbers."
             if (row := self._first(labels.codes >= 0)) is not None:
@@ -274,11 +276,15 @@ class Column(Remembering):
         return RowTimes(self.numbers(), dated=False)
 
     def _names_dates(self) -> bool:
+        from engine.tables.date_columns import are_periods  # not needed for the first plot
+
         return self.kind == "date" or are_periods(self.contents.present(tuple(self.contents.cells.sample(40))))
 
     def _short_labels(self) -> Labels | None:
         """Those of all `contents`, less the missing, if a first look finds that they may be parts of dates."""
         first = self.contents.present(tuple(self.contents.cells.sample(40)))
+        from engine.tables.yearless import could_be_part_of_date  # not needed for the first plot
+
         if self.contents.notation.kind == "number" or not first or not all(map(could_be_part_of_date, first)):
             return None
         codes, names = self.contents.labels()
@@ -289,6 +295,8 @@ class Column(Remembering):
     def _yearless_times(self) -> RowTimes | None:
         if (labels := self._short_labels()) is None:
             return None
+        from engine.tables.yearless import yearless_dates, yearless_names  # not needed for the first plot
+
         if (dates := yearless_dates(labels.names, labels.codes, self.contents.notation.day_first)) is None:
             return None
         names = yearless_names(labels.names, labels.codes, dates)

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.tables.cells import BETWEEN, EXACT, Cells, digest, mostly, packed, stored, written
-from engine.tables.date_columns import are_dates, are_dates_in_digits, parse_dates
 from engine.tables.durations import are_durations
 from engine.tables.labels import Labels, merged_spellings, parse_labels, spells_yes_no
 from engine.tables.notation import Kind, Notation, Parsed, each_folded
@@ -69,6 +68,8 @@ class Contents(Remembering):
         return " ".join(block.text for block in self.cells.blocks if not is_plain(block.text))
 
     def dates(self) -> Parsed:
+        from engine.tables.date_columns import parse_dates  # not needed for the first plot
+
         return self.once("dates", lambda: parse_dates(self.cells, self.notation))
 
     def labels(self) -> Labels:
@@ -117,6 +118,8 @@ class Contents(Remembering):
         two_labels = len(set(cells[:50])) < 20 and spells_yes_no(map(written, set(cells)))
         if two_labels and (not confirm or spells_yes_no(self.present(self.labels().names))):
             return "yes_no"
+        from engine.tables.date_columns import are_dates, are_dates_in_digits  # not needed for the first plot
+
         if are_dates_in_digits(cells):
             return "date"
         few = cells[:: 1 + len(cells) // 400]

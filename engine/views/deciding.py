@@ -19,7 +19,6 @@ from engine.figures.sheet import Heading, Sheet
 from engine.formulas.keys import Key, by_name
 from engine.inputs.actions import ActionsInput, read_payoffs
 from engine.views.density import plot_range
-from engine.views.forest import Forest, ForestRow
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, chance, plain
 
@@ -171,6 +170,8 @@ def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
 
 
 def _ranges(decision: Decision, interval: float) -> Panel:
+    from engine.views.forest import Forest, ForestRow  # not needed for the first plot
+
     rows = [
         ForestRow.between(each.action, each.low, each.expected, each.high)._replace(role=Role.SERIES, series=k)
         for k, each in enumerate(decision.prospects)

@@ -8,7 +8,8 @@ import numpy as np
 
 from engine.beliefs.belief import Belief
 from engine.contract.finding import Page
-from engine.exact.evidence import Classical, classical, log_bayes_factor
+from engine.exact.classical import Classical, classical
+from engine.exact.evidence import log_bayes_factor
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import update
 from engine.figures.axis import Axis
@@ -21,7 +22,6 @@ from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import MINUS, Unit, plain
 
-EVIDENCE = "Evidence"
 _STRENGTHS = ((3, "too weak to tell"), (10, "moderate"), (30, "strong"), (100, "very strong"), (math.inf, "decisive"))
 _NO_BETTER = "your prior is too wide or too far off to do better"
 _DIFFERENCE = (

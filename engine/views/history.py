@@ -20,7 +20,6 @@ from engine.views.forest import target_rules
 from engine.views.summary import Summary
 from engine.wording.nouns import listed
 
-HISTORY = "History"
 _MOST_DOTS = 25
 _OVERLAID = 7
 _WIDEST = 25  # early intervals this many times wider than the last run off the plot

@@ -21,7 +21,6 @@ from engine.views.summary import Summary
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
 
-PREDICTION = "Prediction"
 FEWEST_ROWS = 8  # for a histogram
 REPLICATES = 400
 _MOST_ROWS = 2000

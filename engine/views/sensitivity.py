@@ -20,8 +20,6 @@ from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, chance
 
-SENSITIVITY = "Sensitivity"
-
 
 class Conclusion(NamedTuple):
     """What someone with another prior concludes. `prior` is in words, and `chance` is that of the user's claim."""

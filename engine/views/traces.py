@@ -11,9 +11,9 @@ from engine.mcmc.snapshot import Snapshot
 from engine.views.density import density_panel
 from engine.views.paging import some_of
 from engine.views.summary import Summary
+from engine.views.tab_names import TRACES
 from engine.wording.numbers import PLAIN, WHOLE, Unit
 
-TRACES = "Traces"
 _ROWS = 3
 _BINS = 300
 CHAINS_DRAWN = 8

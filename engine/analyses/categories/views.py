@@ -26,13 +26,13 @@ from engine.inputs.priors import PROPORTION
 from engine.inputs.question import QuestionInput
 from engine.observations.timeline import Timeline
 from engine.views.density import overlay_axis, overlay_panel
-from engine.views.evidence import EVIDENCE, EvidenceView, Null
+from engine.views.evidence import EvidenceView, Null
 from engine.views.forest import MOST_ROWS, Forest, ForestRow, target_rules
-from engine.views.history import HISTORY, HistoryView
+from engine.views.history import HistoryView
 from engine.views.outlooks import Outlooks
 from engine.views.paging import page_of
-from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
+from engine.views.tab_names import EVIDENCE, HISTORY, SENSITIVITY
 from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE

@@ -29,9 +29,8 @@ from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import outgrown_notices, own_priors, reset_offers, settle
 from engine.inputs.spread import SD_PRIOR, SpreadInput
 from engine.observations.kind import SUCCESS
-from engine.views.history import HISTORY
-from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
+from engine.views.tab_names import HISTORY, SENSITIVITY
 from engine.wording.nouns import ROW, listed
 
 

@@ -47,9 +47,7 @@ from engine.observations.ratings import RATING_SETTINGS, Ratings
 from engine.observations.readings import SUMMARY_ROLES
 from engine.observations.units import UNIT
 from engine.tables.table import Table
-from engine.views.evidence import EVIDENCE
-from engine.views.history import HISTORY
-from engine.views.sensitivity import SENSITIVITY
+from engine.views.tab_names import EVIDENCE, HISTORY, SENSITIVITY
 from engine.wording.nouns import listed
 
 KINDS: dict[str, Kind] = {

@@ -33,8 +33,8 @@ from engine.inputs.sampling import sampler_card
 from engine.observations.kind import SUCCESS
 from engine.observations.ratings import RATING_SETTINGS
 from engine.observations.readings import SUMMARY_ROLES
-from engine.views.history import HISTORY, HistoryView
-from engine.views.sensitivity import SENSITIVITY
+from engine.views.history import HistoryView
+from engine.views.tab_names import HISTORY, SENSITIVITY
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PLAIN, Unit
 

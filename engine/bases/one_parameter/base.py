@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,11 +28,13 @@ from engine.inputs.sampling import sampler_card
 from engine.observations.kind import Observations, ParameterProblem
 from engine.observations.observed import Observed
 from engine.tables.table import Table
-from engine.views.evidence import EvidenceView
 from engine.views.prediction import Forecast
 from engine.views.summary import Summary
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT
+
+if TYPE_CHECKING:
+    from engine.views.evidence import EvidenceView
 
 Draws = Mapping[str, Values]
 
@@ -119,7 +122,7 @@ class OneParameter(Analysis[ParameterProblem, Update]):
     def more_values(self, updated: Updated) -> dict[Key, float]:
         return {}
 
-    def evidence(self, updated: Updated, view: EvidenceView) -> Page:
+    def evidence(self, updated: Updated, view: "EvidenceView") -> Page:
         return view.page()
 
     def further(self, updated: Updated) -> Further | None:

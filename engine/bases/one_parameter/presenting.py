@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.bases.one_parameter.base import OneParameter, Updated
 from engine.bases.one_parameter.updating import UpdatingView
+from engine.beliefs.arrays import lazy
 from engine.contract.analysis import Fit
 from engine.contract.assumptions import AUTOCORRELATION, Seen
 from engine.contract.finding import Finding, KeyFigure, Page, Picks, View
@@ -21,15 +23,14 @@ from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput
 from engine.inputs.priors import PriorInput
 from engine.observations.kind import ParameterProblem
-from engine.views.evidence import EVIDENCE, EvidenceView, point_log_factor
-from engine.views.history import HISTORY, HistoryView
-from engine.views.outlooks import Outlooks
-from engine.views.prediction import PREDICTION
-from engine.views.sensitivity import SENSITIVITY
 from engine.views.summary import Summary
+from engine.views.tab_names import EVIDENCE, HISTORY, PREDICTION, SENSITIVITY
 from engine.wording.amounts import amount, priced
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
+
+if TYPE_CHECKING:
+    from engine.views.history import HistoryView
 
 _RARE = 0.002
 
@@ -150,7 +151,9 @@ class Presenting:
         views = [View("Belief", self._belief)]
         if self._problem.observed.roles is not None:
             log = analysis.observations_input(recipe).log
-            views.append(View(HISTORY, self._history().page, [log] if log and recipe.data is None else []))
+            views.append(
+                View(HISTORY, lambda picks: self._history.page(picks), [log] if log and recipe.data is None else [])
+            )
         views.append(View(PREDICTION, self._forecast.page, [SettingsInput([analysis.future(recipe)])]))
         if not self._likelihood.empty:
             null = replace(self._asking.null, default=self._null)
@@ -172,18 +175,23 @@ class Presenting:
             self._updated.result.posterior if self._run else None,
         ).page(picks)
 
-    def _history(self) -> HistoryView:
+    @lazy
+    def _history(self) -> "HistoryView":
         updated = self._updated
         question = self._updated.question
         targets = [end for end in question.region if math.isfinite(end)] if question else []
         most = 12 if updated.observed.widen else 80 if updated.result.method == CLOSED_FORM else 24
         label = updated.quantity.label
+        from engine.views.history import HistoryView  # not needed for the first plot
+
         return HistoryView(lambda: updated.observed.timeline, updated.after, self._interval, label, targets, most)
 
     def _sensitivity(self, picks: Picks) -> Page:
         updated = self._updated
         worth = self._problem.kind.prior_input(self._recipe).worth
         scale = self._analysis.weighing(updated)
+        from engine.views.outlooks import Outlooks  # not needed for the first plot
+
         return Outlooks(scale, worth, self._problem.prior, self._likelihood, updated.summary, updated.question).page(
             picks
         )
@@ -196,12 +204,16 @@ class Presenting:
         return question.threshold if stated is None and question else stated
 
     def _evidence(self, _: Picks) -> Page:
+        from engine.views.evidence import EvidenceView  # not needed for the first plot
+
         view = EvidenceView.against_point(self._problem.prior, self._likelihood, self._updated.summary, self._null)
         return self._analysis.evidence(self._updated, view)
 
     def _values(self) -> dict[Key, float]:
         question = self._updated.question
         tested = self._asking.null.key in self._recipe.options
+        from engine.views.evidence import point_log_factor  # not needed for the first plot
+
         values = {
             Key("log_evidence"): self._updated.result.log_evidence,
             Key("log_bf10"): point_log_factor(self._problem.prior, self._likelihood, self._null) if tested else None,

@@ -13,7 +13,7 @@ from engine.views.checking.comparison import COMPARE, comparison_page
 from engine.views.checking.fit import FIT, fit_page
 from engine.views.checking.priors import priors_page
 from engine.views.checking.scores import CheckedRun, asked_for
-from engine.views.sensitivity import SENSITIVITY
+from engine.views.tab_names import SENSITIVITY
 
 
 def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_views: int) -> Finding:

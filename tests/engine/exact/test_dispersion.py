@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 from scipy import integrate, stats
 
 from engine.beliefs import families as f
-from engine.exact.evidence import classical, prior_conflict
+from engine.exact.classical import classical
+from engine.exact.evidence import prior_conflict
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.quadrature.sums import condense
 from engine.exact.update import update

@@ -8,8 +8,9 @@ from scipy import stats
 
 from engine.beliefs import families as f
 from engine.errors import InputError
+from engine.exact.classical import classical
 from engine.exact.conjugate.categories import update_shares
-from engine.exact.evidence import classical, log_bayes_factor, prior_conflict
+from engine.exact.evidence import log_bayes_factor, prior_conflict
 from engine.exact.hypotheses import weigh
 from engine.exact.likelihoods import BinomialLikelihood, NormalLikelihood, NormalStatistics, PoissonLikelihood
 from engine.exact.update import update
