@@ -1,10 +1,10 @@
 """The things that a figure draws, in the coordinates of its axes."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Values = NDArray[np.float64]
@@ -23,27 +23,26 @@ class Role(StrEnum):
     SERIES = "series"  # one of several peers, such as chains or groups, told apart by `Mark.series`
 
 
-@dataclass(frozen=True, eq=False)
-class Mark:
+class _Keyed(Struct, frozen=True, eq=False):  # structs, as dataclasses are slow to define at start-up
+    key: str
+
+
+class Mark(_Keyed, frozen=True, kw_only=True):
     """`key` is unique in a panel and stays the same across edits, so that the window updates the mark in place."""
 
-    key: str
-    _: KW_ONLY
     role: Role = Role.POSTERIOR
     series: int = 0
     label: str = ""  # written beside the mark, wherever there is room
     opacity: float = 1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Curve(Mark):
+class Curve(Mark, frozen=True):
     x: Values
     y: Values
     thin: bool = False  # a solid hairline, which is quick to draw however jagged
 
 
-@dataclass(frozen=True, eq=False)
-class Band(Mark):
+class Band(Mark, frozen=True):
     """The lightly shaded area between two curves."""
 
     x: Values
@@ -51,8 +50,7 @@ class Band(Mark):
     high: Values
 
 
-@dataclass(frozen=True, eq=False)
-class Bars(Mark):
+class Bars(Mark, frozen=True):
     """Bars that rise from `base`. When `horizontal`, `positions` are on the y axis."""
 
     positions: Values
@@ -62,16 +60,14 @@ class Bars(Mark):
     horizontal: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Points(Mark):
+class Points(Mark, frozen=True):
     x: Values
     y: Values
     size: float = 7  # in pixels
     hollow: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Segments(Mark):
+class Segments(Mark, frozen=True):
     """Separate straight lines from (x0, y0) to (x1, y1), such as the intervals of a forest plot."""
 
     x0: Values
@@ -81,24 +77,21 @@ class Segments(Mark):
     width: float = 2  # in pixels
 
 
-@dataclass(frozen=True, eq=False)
-class Rule(Mark):
+class Rule(Mark, frozen=True):
     """A line across the whole panel. A vertical one can be dragged if its page knows its key."""
 
     position: float
     vertical: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Handle(Mark):
+class Handle(Mark, frozen=True):
     """A grip that is dragged sideways. It is never printed."""
 
     x: float
     y: float
 
 
-@dataclass(frozen=True, eq=False)
-class Texts(Mark):
+class Texts(Mark, frozen=True):
     """Words at fixed places. `anchor` is the point of each text that lies there: (0, 0) is its bottom left."""
 
     x: Values
@@ -107,8 +100,7 @@ class Texts(Mark):
     anchor: tuple[float, float] = (0.5, 0.5)
 
 
-@dataclass(frozen=True, eq=False)
-class Cells(Mark):
+class Cells(Mark, frozen=True):
     """A heat map. Cell [i, j] is centred on x = j, y = i, and its `shades` run from 0 (empty) to 1 (full colour).
 
     `texts` are written in the cells where they fit.

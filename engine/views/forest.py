@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from engine.contract.finding import Page, Picks
@@ -105,7 +106,7 @@ class Forest:
         rules = list(self.references)
         if self.null is not None and all(rule.position != self.null for rule in rules):
             rules.append(Rule("null", self.null, role=Role.GUIDE))
-        placed = (replace(rule, position=float(_placed(rule.position, across))) for rule in rules)
+        placed = (structs.replace(rule, position=float(_placed(rule.position, across))) for rule in rules)
         return [rule for rule in placed if across.low <= rule.position <= across.high]
 
     def _may_be_null(self, row: ForestRow) -> bool:

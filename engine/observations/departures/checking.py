@@ -48,7 +48,7 @@ def checked(kind: Examinable, groups: Groups, policy: Policy, examinations: tupl
     """Keyed on the rows, so that dragging a prior runs no test again. Each test sees the remedies before it."""
     checks = []
     for examine in examinations:
-        if not any(len(group.values) for group in groups) or (examined := examine(kind, groups, policy)) is None:
+        if sum(len(group.values) for group in groups) < 2 or (examined := examine(kind, groups, policy)) is None:
             continue
         checks.append(replace(examined.check, allowed=policy.allows(examined.check)))
         if checks[-1].allowed:
