@@ -16,7 +16,10 @@ _MOST_BINS = 256
 
 def standardised(values: Array) -> Array:
     """Zeros, if they are all alike."""
-    centred = values - values.mean()
+    mean = values.mean()
+    if abs(mean) < 1e-12 and abs(values @ values / len(values) - 1) < 1e-12:  # already so, which saves two copies
+        return values
+    centred = values - mean
     squares = float(centred @ centred)
     if not squares or (values[0] == values[-1] and not np.ptp(values)):  # their mean may have been rounded
         return np.zeros(len(values))
@@ -53,7 +56,7 @@ def _robust_scores(values: Array) -> Array:
 def wild_points(x: Array, y: Array) -> NDArray[np.intp]:
     """The few points that lie far beyond all others, along the cloud or across it. The end of a long tail does not."""
     x, y = _robust_scores(x), _robust_scores(y)
-    distances = np.hypot(_robust_scores(x + y), _robust_scores(x - y))
+    distances = np.sqrt(_robust_scores(x + y) ** 2 + _robust_scores(x - y) ** 2)
     count = len(x)
     bound = math.sqrt(2 * math.log(count / 0.002)) * (1 + 6 / count)  # which normal points seldom pass
     most = max(1, int(_MOST_WILD * count))

@@ -1,9 +1,9 @@
 """The Fitted curve tab: the outcome against one predictor, over the data."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import IDENTITY, LOGIT
@@ -77,7 +77,7 @@ def data_preview(design: Design, along: Predictor | None = None) -> Figure | Non
     x, y = _dots(design, predictor, np.ones(len(predictor.values), bool))
     across, scale = _across(predictor)
     label, unit = mean_name(design)
-    points = replace(_points("data", x * scale, y), size=3 if len(x) > 30 else 5)
+    points = structs.replace(_points("data", x * scale, y), size=3 if len(x) > 30 else 5)
     return Figure([Panel(across, Axis.around(y.min(), y.max(), unit=unit), [points])], f"{label} by {predictor.title}.")
 
 

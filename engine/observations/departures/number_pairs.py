@@ -75,8 +75,12 @@ class NumberPairs:
     sideways: bool = False  # whether the curve is that of x on y
 
     @lazy
+    def scores(self) -> tuple[Values, Values]:
+        return correlations.standardised(self.x), correlations.standardised(self.y)
+
+    @lazy
     def correlation(self) -> float:
-        return correlation_of(self.x, self.y)
+        return correlation_of(*self.scores)
 
     @lazy
     def binned(self) -> tuple[RankBins, RankBins]:
@@ -231,7 +235,7 @@ class _Influences:
 
 
 def _examine_influences(examine: Examination, pairs: NumberPairs) -> Remedied:
-    pulls = correlations.influences(pairs.x, pairs.y)
+    pulls = correlations.influences(*pairs.scores)
     observed = Observed(np.dot, pairs.roles, pairs.rows, pulls, np.ones(len(pulls)), design_effect=pairs.design_effect)
     if (examined := examine(_Influences(), (observed,), Policy())) is None:
         return None
@@ -242,7 +246,7 @@ def _examine_tails(pairs: NumberPairs) -> Remedied:
     count = len(pairs.x)
     if count <= FEWEST_PAIRS + 1:
         return None
-    effect = max(correlations.jackknife_effect(pairs.x, pairs.y), 1.0)
+    effect = max(correlations.jackknife_effect(*pairs.scores), 1.0)
     of_ranks = correlation_of(*pairs.ranks)
     widened = replace(pairs, tail_effect=effect, long_tails=True)
     seen = Seen.YES

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 from scipy import optimize, stats
 
 from engine.running.batch import compute
@@ -120,7 +121,7 @@ def test_extreme_data_fill_every_tab(prior, successes, trials):
         shown = view.build({})
         assert not re.search(r"\b(nan|inf|None)\b", shown.caption)
         for _, _, panel in shown.figure.placed() if shown.figure else ():
-            arrays = [value for mark in panel.marks for value in vars(mark).values() if isinstance(value, np.ndarray)]
+            arrays = [value for mark in panel.marks for value in astuple(mark) if isinstance(value, np.ndarray)]
             assert arrays and all(np.isfinite(array).all() for array in arrays)
     axis, (low, high) = page(found, "Belief").figure.panels[0].x, found.posterior.named["rate"].belief.eti(0.95)
     assert axis.low <= low and high <= axis.high and axis.high - axis.low < 30 * (high - low)
