@@ -12,6 +12,8 @@ from engine.beliefs.arrays import Array
 
 _MOST_WILD = 0.05  # of the points
 _MOST_BINS = 256
+_MOST_SORTED = 100_000  # values, of which the quantiles are as good as those of all
+_CELLS = 2**16
 
 
 def standardised(values: Array) -> Array:
@@ -39,6 +41,9 @@ def influences(x: Array, y: Array) -> Array:
 
 
 def _quantiles(values: Array, levels: Array | list[float]) -> Array:
+    if len(values) > _MOST_SORTED:
+        chosen = values[np.random.default_rng(0).integers(len(values), size=_MOST_SORTED)]
+        values = np.append(chosen, [values.min(), values.max()])
     places = np.multiply(levels, len(values) - 1).round(6)
     ordered = np.sort(values)
     below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
@@ -50,7 +55,11 @@ def _robust_scores(values: Array) -> Array:
     """In sds that a few wild values do not stretch. Zeros, if most of the values are the same."""
     low, middle, high = _quantiles(values, [0.15, 0.5, 0.85])
     sd = (high - low) / (2 * special.ndtri(0.85))
-    return (values - middle) / sd if sd > 1e-9 * np.ptp(values) else np.zeros(len(values))
+    if sd <= 1e-9 * np.ptp(values):
+        return np.zeros(len(values))
+    scores = values - middle
+    scores /= sd
+    return scores
 
 
 def wild_points(x: Array, y: Array) -> NDArray[np.intp]:
@@ -59,6 +68,8 @@ def wild_points(x: Array, y: Array) -> NDArray[np.intp]:
     distances = np.sqrt(_robust_scores(x + y) ** 2 + _robust_scores(x - y) ** 2)
     count = len(x)
     bound = math.sqrt(2 * math.log(count / 0.002)) * (1 + 6 / count)  # which normal points seldom pass
+    if distances.max() <= bound:
+        return np.empty(0, np.intp)
     most = max(1, int(_MOST_WILD * count))
     furthest = np.argpartition(-distances, most)[: most + 1]
     furthest = furthest[np.argsort(-distances[furthest])]
@@ -74,8 +85,24 @@ def jackknife_effect(x: Array, y: Array) -> float:
     weight = count / (count - 1)
     products = x @ y - weight * x * y
     squares = (count - weight * x**2) * (count - weight * y**2)
-    without = np.where(squares > 1e-9, products / np.sqrt(np.maximum(squares, 1e-9)), 0.0)
-    return float(np.arctanh(without.clip(-1 + 1e-9, 1 - 1e-9)).var()) * (count - 1) * (count - 3)
+    squares[squares <= 1e-9] = np.inf  # without that point, a column is constant
+    products /= np.sqrt(squares, out=squares)
+    without = products.clip(-1 + 1e-9, 1 - 1e-9, out=products)
+    return float(np.arctanh(without, out=without).var()) * (count - 1) * (count - 3)
+
+
+def _places_among(edges: Array, values: Array) -> NDArray[np.intp]:
+    """As `searchsorted`, for values within the edges. Those in a cell of an even grid with no edge need no search."""
+    if len(values) <= _MOST_SORTED or len(edges) < 2:
+        return np.searchsorted(edges, values)
+    scale = _CELLS / (edges[-1] - edges[0])
+    cells, edge_cells = (((each - edges[0]) * scale).astype(np.intp) for each in (values, edges))
+    by_cell = np.searchsorted(edge_cells, np.arange(_CELLS + 1))
+    by_cell[edge_cells] = -1
+    places = by_cell[cells]
+    unsure = np.flatnonzero(places < 0)
+    places[unsure] = np.searchsorted(edges, values[unsure])
+    return places
 
 
 class RankBins(NamedTuple):
@@ -90,7 +117,7 @@ class RankBins(NamedTuple):
         """A value that many share has a bin to itself."""
         count = len(values)
         edges = np.unique(values if count <= _MOST_BINS else _quantiles(values, np.linspace(0, 1, _MOST_BINS)))
-        places = np.searchsorted(edges, values)
+        places = _places_among(edges, values)
         bins = 2 * places + (edges[places] == values)
         sizes = np.bincount(bins)
         bins = (np.cumsum(sizes > 0) - 1)[bins]
@@ -126,12 +153,14 @@ class CurveFit(NamedTuple):
         return ((count - 1 - self.terms) * math.log1p(count) - (count - 1) * unexplained) / 2
 
 
-def fit_curve(x: Array, y: Array, binned: RankBins) -> CurveFit:
-    """A line, plus a polynomial in the ranks of x, which no far point can bend. `binned` is that of x."""
+def fit_curve(x: Array, y: Array, binned: RankBins, standard: tuple[Array, Array]) -> CurveFit:
+    """A line, plus a polynomial in the ranks of x, which no far point can bend.
+
+    `binned` is that of x, and `standard` is x and y standardised.
+    """
     count = len(x)
     bins, sizes, ranks = binned
-    scores = standardised(y)
-    along = standardised(x)
+    along, scores = standard
     across, heights, squares = (np.bincount(bins, each) / sizes for each in (along, scores, scores**2))
     design = np.column_stack([legendre.legvander(ranks, 4 if count >= 40 else 2), across])
     roots = np.sqrt(sizes)

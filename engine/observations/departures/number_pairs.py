@@ -242,6 +242,12 @@ def _examine_influences(examine: Examination, pairs: NumberPairs) -> Remedied:
     return examined.check, replace(pairs, design_effect=examined.remedied()[0].design_effect)
 
 
+def _examine_units(pairs: NumberPairs) -> Remedied:
+    if len(pairs.roles.table.names) <= 2:  # no column is left to be a unit
+        return None
+    return _examine_influences(examine_clusters, pairs)
+
+
 def _examine_tails(pairs: NumberPairs) -> Remedied:
     count = len(pairs.x)
     if count <= FEWEST_PAIRS + 1:
@@ -267,7 +273,10 @@ def _examine_curve(pairs: NumberPairs) -> Remedied:
     if len(pairs.x) < _FEWEST_TESTED or not (np.ptp(pairs.x) and np.ptp(pairs.y)):
         return None
     of_x, of_y = pairs.binned
-    fits = [correlations.fit_curve(pairs.x, pairs.y, of_x), correlations.fit_curve(pairs.y, pairs.x, of_y)]
+    fits = [
+        correlations.fit_curve(pairs.x, pairs.y, of_x, pairs.scores),
+        correlations.fit_curve(pairs.y, pairs.x, of_y, pairs.scores[::-1]),
+    ]
     # A bend matters if it explains a fair part of what the line leaves, or more than the line itself does.
     bent = [
         fit
@@ -288,7 +297,7 @@ def _examine_curve(pairs: NumberPairs) -> Remedied:
 _EXAMINATIONS = (
     _examine_wild,
     _examine_time,
-    partial(_examine_influences, examine_clusters),
+    _examine_units,
     _examine_tails,
     _examine_curve,
 )
