@@ -53,9 +53,9 @@ def _quantiles(values: Array, levels: Array | list[float]) -> Array:
 
 def _robust_scores(values: Array) -> Array:
     """In sds that a few wild values do not stretch. Zeros, if most of the values are the same."""
-    low, middle, high = _quantiles(values, [0.15, 0.5, 0.85])
+    least, low, middle, high, most = _quantiles(values, [0, 0.15, 0.5, 0.85, 1])
     sd = (high - low) / (2 * special.ndtri(0.85))
-    if sd <= 1e-9 * np.ptp(values):
+    if sd <= 1e-9 * (most - least):
         return np.zeros(len(values))
     scores = values - middle
     scores /= sd
@@ -65,7 +65,10 @@ def _robust_scores(values: Array) -> Array:
 def wild_points(x: Array, y: Array) -> NDArray[np.intp]:
     """The few points that lie far beyond all others, along the cloud or across it. The end of a long tail does not."""
     x, y = _robust_scores(x), _robust_scores(y)
-    distances = np.sqrt(_robust_scores(x + y) ** 2 + _robust_scores(x - y) ** 2)
+    distances = np.square(_robust_scores(x + y))
+    x -= y
+    distances += np.square(_robust_scores(x))
+    np.sqrt(distances, out=distances)
     count = len(x)
     bound = math.sqrt(2 * math.log(count / 0.002)) * (1 + 6 / count)  # which normal points seldom pass
     if distances.max() <= bound:
@@ -83,8 +86,9 @@ def jackknife_effect(x: Array, y: Array) -> float:
     x, y = standardised(x), standardised(y)
     count = len(x)
     weight = count / (count - 1)
-    products = x @ y - weight * x * y
-    squares = (count - weight * x**2) * (count - weight * y**2)
+    products = x @ y / weight - x * y
+    squares = count / weight - x * x
+    squares *= count / weight - y * y
     squares[squares <= 1e-9] = np.inf  # without that point, a column is constant
     products /= np.sqrt(squares, out=squares)
     without = products.clip(-1 + 1e-9, 1 - 1e-9, out=products)
@@ -118,11 +122,17 @@ class RankBins(NamedTuple):
         count = len(values)
         edges = np.unique(values if count <= _MOST_BINS else _quantiles(values, np.linspace(0, 1, _MOST_BINS)))
         places = _places_among(edges, values)
-        bins = 2 * places + (edges[places] == values)
+        on_edge = edges[places] == values
+        bins = np.add(np.multiply(places, 2, out=places), on_edge, out=places)
         sizes = np.bincount(bins)
         bins = (np.cumsum(sizes > 0) - 1)[bins]
         sizes = sizes[sizes > 0]
         return cls(bins, sizes, (2 * np.cumsum(sizes) - sizes) / count - 1)
+
+    def scores(self) -> Array:
+        """Each value's rank, standardised. Ranks from −1 to 1 already average 0."""
+        sd = math.sqrt(float(self.sizes @ self.ranks**2) / len(self.bins))
+        return (self.ranks / sd if sd else self.ranks)[self.bins]
 
 
 class CurveFit(NamedTuple):
@@ -172,7 +182,8 @@ def fit_curve(x: Array, y: Array, binned: RankBins, standard: tuple[Array, Array
     leverages = np.square(basis).sum(axis=1) - sizes / count
     terms = basis.shape[1] - 1
     effect = float(leverages @ scatter) / max(terms, 1) / max(1 - by_curve, 1e-9)
-    path = x.mean() + across * x.std(), y.mean() + fitted * y.std()
+    # A column's sd is its mean product with its own standard scores.
+    path = x.mean() + across * (x @ along / count), y.mean() + fitted * (y @ scores / count)
     return CurveFit(min(float(along @ scores / count) ** 2, 1.0), by_curve, terms, max(effect, 1.0), *path)
 
 

@@ -89,7 +89,7 @@ class NumberPairs:
     @lazy
     def ranks(self) -> tuple[Values, Values]:
         of_x, of_y = self.binned
-        return of_x.ranks[of_x.bins], of_y.ranks[of_y.bins]
+        return of_x.scores(), of_y.scores()
 
     @lazy
     def by_ranks(self) -> tuple[float, float] | None:
