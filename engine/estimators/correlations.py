@@ -65,9 +65,11 @@ def _robust_scores(values: Array) -> Array:
 def wild_points(x: Array, y: Array) -> NDArray[np.intp]:
     """The few points that lie far beyond all others, along the cloud or across it. The end of a long tail does not."""
     x, y = _robust_scores(x), _robust_scores(y)
-    distances = np.square(_robust_scores(x + y))
+    distances = _robust_scores(x + y)
     x -= y
-    distances += np.square(_robust_scores(x))
+    across = _robust_scores(x)
+    distances *= distances
+    distances += np.square(across, out=across)
     np.sqrt(distances, out=distances)
     count = len(x)
     bound = math.sqrt(2 * math.log(count / 0.002)) * (1 + 6 / count)  # which normal points seldom pass
@@ -100,10 +102,16 @@ def _places_among(edges: Array, values: Array) -> NDArray[np.intp]:
     if len(values) <= _MOST_SORTED or len(edges) < 2:
         return np.searchsorted(edges, values)
     scale = _CELLS / (edges[-1] - edges[0])
-    cells, edge_cells = (((each - edges[0]) * scale).astype(np.intp) for each in (values, edges))
+
+    def cells_of(points: Array) -> NDArray[np.intp]:
+        offsets = points - edges[0]
+        offsets *= scale
+        return offsets.astype(np.intp)
+
+    edge_cells = cells_of(edges)
     by_cell = np.searchsorted(edge_cells, np.arange(_CELLS + 1))
     by_cell[edge_cells] = -1
-    places = by_cell[cells]
+    places = by_cell.take(cells_of(values))
     unsure = np.flatnonzero(places < 0)
     places[unsure] = np.searchsorted(edges, values[unsure])
     return places
@@ -122,17 +130,17 @@ class RankBins(NamedTuple):
         count = len(values)
         edges = np.unique(values if count <= _MOST_BINS else _quantiles(values, np.linspace(0, 1, _MOST_BINS)))
         places = _places_among(edges, values)
-        on_edge = edges[places] == values
+        on_edge = edges.take(places) == values
         bins = np.add(np.multiply(places, 2, out=places), on_edge, out=places)
         sizes = np.bincount(bins)
-        bins = (np.cumsum(sizes > 0) - 1)[bins]
+        bins = (np.cumsum(sizes > 0) - 1).take(bins)
         sizes = sizes[sizes > 0]
         return cls(bins, sizes, (2 * np.cumsum(sizes) - sizes) / count - 1)
 
     def scores(self) -> Array:
         """Each value's rank, standardised. Ranks from −1 to 1 already average 0."""
         sd = math.sqrt(float(self.sizes @ self.ranks**2) / len(self.bins))
-        return (self.ranks / sd if sd else self.ranks)[self.bins]
+        return (self.ranks / sd if sd else self.ranks).take(self.bins)
 
 
 class CurveFit(NamedTuple):
