@@ -38,6 +38,7 @@ class Axis:
     years: bool = False
     last_tick: float = math.inf
     yearless: bool = False  # with `dates`: their years are made up, and are not shown
+    zooms: bool = False  # it runs over time, so the window lets it be zoomed and panned
 
     @classmethod
     def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":

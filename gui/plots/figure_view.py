@@ -125,7 +125,7 @@ class FigureView(pg.GraphicsView):
         point, grip = event.position(), self._grip
         if grip is not None and (items := self.panels.get(grip.place)):
             value, _ = items.frame.value_at(point.x() + grip.offset - items.area.left(), 0)
-            self.dragged.emit(rounded_for(value, abs(grip.axis.high - grip.axis.low)))
+            self.dragged.emit(value if grip.axis.zooms else rounded_for(value, abs(grip.axis.high - grip.axis.low)))
             return
         over_grip = self._grip_at(point) is not None
         self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if over_grip else Qt.CursorShape.ArrowCursor)

@@ -3,7 +3,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from engine.analyses.changepoint.inputs import observations_input
+from engine.bases.series.inputs import observations_input
 from engine.project.examples import example, starter
 from engine.tables.table import Table
 from tests.gui.cells import click_cell, type_cells

@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.analyses.changepoint import inputs
 from engine.analyses.changepoint.fit import ChangeProblem, Weighed, read_problem
-from engine.analyses.changepoint.inputs import KIND, SIDES, SeriesWords
+from engine.analyses.changepoint.inputs import SIDES
 from engine.analyses.changepoint.refits import ChangeHistory, sensitivity
 from engine.analyses.changepoint.sentences import ChangeSummary
 from engine.analyses.changepoint.views import change_page, levels_page
+from engine.bases.series.inputs import KIND, ROLES, SeriesWords, observations_input
 from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.assumptions import DISPERSION, OVERDISPERSION
@@ -38,12 +39,12 @@ class ChangePoint(Analysis[ChangeProblem, Weighed]):
     title = "Change point"
     question = "Did it change, and when?"
     icon = "stairs-up"
-    roles = ("value", "successes", "trials", "time", "exposure")
+    roles = ROLES
     priors = (*SIDES, "sd")
     settings = (KIND, DISPERSION, SUCCESS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        observations = [SettingsInput([KIND]), inputs.observations_input(recipe), WordsInput(SeriesWords.asked(recipe))]
+        observations = [SettingsInput([KIND]), observations_input(recipe), WordsInput(SeriesWords.asked(recipe))]
         spread = SpreadInput()
         assumed = [spread, *([SD_PRIOR] if spread.way(recipe) == "prior" else []), SettingsInput([INTERVAL])]
         measured = KIND.current(recipe) == "measurement"
@@ -66,7 +67,7 @@ class ChangePoint(Analysis[ChangeProblem, Weighed]):
     def present(self, recipe: Recipe, problem: ChangeProblem, fit: Fit[Weighed]) -> Finding:
         observed = problem.observed
         rows = len(observed.series.values)
-        words = SeriesWords.spoken(recipe, observed)
+        words = SeriesWords.spoken(recipe, observed.times.period if (observed.series.sizes == 1).all() else None)
         weighed = fit.result
         change = weighed.change
         levels = zip(SIDES, (change.before, change.after), strict=True)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.changepoint.inputs import EVENTS, KIND, SIDES, ObservedSeries, prior_inputs, read_series
+from engine.analyses.changepoint.inputs import SIDES, ObservedSeries, prior_inputs, read_series
 from engine.analyses.changepoint.priors import conjugate_prior, normal_prior
 from engine.analyses.changepoint.sentences import GOOD_EVIDENCE
+from engine.bases.series.inputs import EVENTS, KIND
 from engine.beliefs.distribution import number_text
 from engine.beliefs.families import Distribution, Exponential, Flat, InverseGamma, Normal
 from engine.beliefs.transformed import square_root

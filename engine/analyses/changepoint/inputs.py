@@ -1,110 +1,28 @@
-"""What a change point analysis asks for, and how its rows are read."""
+"""The priors of a single switch point, and its rows in time order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.changepoint.times import Times
+from engine.bases.series.inputs import KIND, KINDS, SeriesWords, timed_rows
+from engine.bases.series.times import Times
 from engine.contract.recipe import Recipe
-from engine.contract.roles import Roles
 from engine.errors import InputError
 from engine.exact.changes.conjugate import Series
-from engine.inputs.column_words import title_of, unit_of
-from engine.inputs.entries import ObservationsInput
-from engine.inputs.fields import Word
-from engine.inputs.grid import Grid, GridColumn
-from engine.inputs.kinds import KindChoice
 from engine.inputs.priors import PriorInput
-from engine.inputs.role import Hint, Role
-from engine.observations.binomial import Binomial
-from engine.observations.events import Events
-from engine.observations.kind import Observations
-from engine.observations.normal import SINGLE_VALUES
 from engine.observations.observed import Observed
-from engine.observations.poisson import Poisson
 from engine.tables.row_caches import row_cache
-from engine.wording.nouns import Noun, capitalised
-from engine.wording.numbers import Unit
 
-KIND = KindChoice(
-    "kind",
-    "Each row has",
-    {"counts": "A count of events", "measurement": "A measurement", "rate": "A share of trials"},
-    {"counts": ("value", "exposure"), "measurement": ("value", "exposure"), "rate": ("successes", "trials")},
-)
 SIDES = ("before", "after")
-EVENTS: dict[str, Events] = {"counts": Poisson("value"), "rate": Binomial("value")}
-_KINDS: dict[str, Observations] = {**EVENTS, "measurement": SINGLE_VALUES}
-_WHICH_TIME = Hint(
-    "Which column says when each row is from?",
-    "Rows are put in its order. In a file that is newest first, the order of the rows would reverse the finding.",
-    called="time|date",
-    suggests="time|year|month|week|day|period|hour",
-    none="None: take the rows in order",
-)
-_WHEN = Role("time", "When", ("date", "number"), optional=True, own_hint=_WHICH_TIME)
 _STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
-
-
-class SeriesWords(NamedTuple):
-    kind: str
-    outcome: Noun
-    size: Noun
-    measured_in: str = ""  # a unit or currency
-
-    @staticmethod
-    def asked(recipe: Recipe) -> Sequence[Word]:
-        words = _KINDS[KIND.current(recipe)].words
-        return words if KIND.current(recipe) in EVENTS else words[:1]
-
-    @classmethod
-    def of(cls, recipe: Recipe) -> "SeriesWords":
-        outcome, *size = (recipe.noun(word.key, word.default) for word in cls.asked(recipe))
-        return cls(KIND.current(recipe), outcome, size[0] if size else outcome)
-
-    @classmethod
-    def spoken(cls, recipe: Recipe, observed: "ObservedSeries") -> "SeriesWords":
-        """For the finding. Where the user gave no words, the columns and the spacing of the dates may suggest some."""
-        counts = KIND.current(recipe) == "counts"
-        if counts and not recipe.words.get("unit") and (observed.series.sizes == 1).all():
-            recipe = recipe.with_value("words", "unit", observed.times.period)
-        kind = KIND.current(recipe)
-        if kind in EVENTS:
-            return cls(kind, *EVENTS[kind].nouns(recipe))
-        if not recipe.words.get("outcome") and (title := title_of(recipe, "value")):
-            return cls(kind, Noun(title, title), Noun(title, title), unit_of(recipe, "value"))
-        return cls.of(recipe)._replace(measured_in=unit_of(recipe, "value"))
-
-    @property
-    def level(self) -> str:
-        """Such as "sign-up rate"."""
-        names = {"counts": f"number of {self.outcome.many} per {self.size.one}", "rate": f"{self.outcome.one} rate"}
-        return names.get(self.kind, f"average {self.outcome.one}")
-
-    @property
-    def axis(self) -> str:
-        return capitalised(self.level.removeprefix("number of ").removeprefix("average "))
-
-    @property
-    def unit(self) -> Unit:
-        return _KINDS[self.kind].unit
 
 
 def prior_inputs(recipe: Recipe) -> list[PriorInput]:
     words = SeriesWords.of(recipe)
     return [
-        PriorInput(side, _KINDS[words.kind].scale, words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
+        PriorInput(side, KINDS[words.kind].scale, words.size, short=f"level {side}", scaled_remark=_STANDS_IN)
         for side in SIDES
     ]
-
-
-def observations_input(recipe: Recipe) -> ObservationsInput:
-    kind = _KINDS[KIND.current(recipe)]
-    when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
-    layouts = kind.layouts(recipe, after=[_WHEN])
-    return ObservationsInput([Grid([when, *kind.typed(recipe)])], layouts[::-1])  # batches are the usual form here
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,22 +36,13 @@ class ObservedSeries:
 
 
 def read_series(recipe: Recipe) -> ObservedSeries:
-    if (roles := Roles.of(recipe)) is None:
-        raise InputError("There is no series yet. Enter its rows in time order, or choose a table.", field="table")
-    role = observations_input(recipe).layout(recipe).roles[0].key
-    if not roles.has(role) and roles.has("successes") and KIND.read(recipe) != "rate":
-        raise InputError('These data have "successes" and no "value". Choose kind = "rate".', field=KIND.field)
-    return _in_order(_KINDS[KIND.read(recipe)].observe(replace(recipe, priors={})), KIND.read(recipe))
+    return _in_order(*timed_rows(recipe), KIND.read(recipe))
 
 
 @row_cache(maxsize=4)
-def _in_order(observed: Observed, kind: str) -> ObservedSeries:
-    assert observed.roles is not None
-    times = Times.of(observed.roles)
-    observed = observed.having(~np.isnan(times.values))
-    rows = observed.rows
-    order = np.argsort(times.values[rows.used], kind="stable")
-    times = times.take(rows.used[order])
+def _in_order(observed: Observed, times: Times, kind: str) -> ObservedSeries:
+    order = np.argsort(times.values, kind="stable")
+    times = times.take(order)
     cuts = np.flatnonzero(np.diff(times.values)) + 1  # no change can fall between rows of the same time
     if len(order) < 2:
         found = "only 1 complete row" if len(order) else "no complete row"
@@ -145,4 +54,4 @@ def _in_order(observed: Observed, kind: str) -> ObservedSeries:
     if not np.minimum(*series.sides(series.sizes)).any():
         what = "trials" if kind == "rate" else "exposure"
         raise InputError(f"Too few rows have any {what}. A change needs some at 2 different times.", field="table")
-    return ObservedSeries(series, times, rows.skipped, observed.note)
+    return ObservedSeries(series, times, observed.rows.skipped, observed.note)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analyses.changepoint.inputs import ObservedSeries, SeriesWords
+from engine.analyses.changepoint.inputs import ObservedSeries
+from engine.bases.series.inputs import SeriesWords
 from engine.beliefs.arrays import lazy
 from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure

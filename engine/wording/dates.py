@@ -1,0 +1,52 @@
+"""Dates and stretches of time as people write them. A time is in seconds since 1970."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+Grain = Literal["second", "minute", "day", "month", "quarter", "year"]  # the finest part of a date that is written
+
+MONTH_NAMES = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_EPOCH = datetime(1970, 1, 1)
+_EARLIEST, _LATEST = ((end - _EPOCH).total_seconds() for end in (datetime.min, datetime(9999, 12, 31)))
+
+
+def moment_of(time: float) -> datetime:
+    return _EPOCH + timedelta(seconds=round(min(max(time, _EARLIEST), _LATEST)))
+
+
+def _parts(time: float, grain: Grain) -> list[str]:
+    """Finest first. The last is the year."""
+    moment = moment_of(time)
+    year = str(moment.year)
+    if grain == "year":
+        return [year]
+    if grain == "quarter":
+        return [f"Q{(moment.month + 2) // 3}", year]
+    month = MONTH_NAMES[moment.month - 1][:3]
+    if grain == "month":
+        return [month, year]
+    if grain == "day":
+        return [str(moment.day), month, year]
+    clock = f"{moment:%H:%M:%S}" if grain == "second" else f"{moment:%H:%M}"
+    return [clock, f"on {moment.day} {month}", year]
+
+
+def date_words(time: float, grain: Grain = "day", *, year: bool = True) -> str:
+    """Such as "12 Oct 2026", "Q3 2026" or "14:00 on 12 Oct 2026"."""
+    parts = _parts(time, grain)
+    return " ".join(parts if year else parts[:-1] or parts)
+
+
+def span_words(first: float, last: float, grain: Grain = "day", *, year: bool = True) -> str:
+    """Such as "10 to 16 Jun 2025". What the two ends share is said once."""
+    start, end = _parts(first, grain), _parts(last, grain)
+    while start and start[-1] == end[len(start) - 1]:
+        start.pop()
+    if not year and len(start) == len(end) > 1:
+        start.pop()
+    ending = date_words(last, grain, year=year)
+    return f"{' '.join(start)} to {ending}" if start else ending
