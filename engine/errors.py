@@ -1,6 +1,6 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -22,6 +22,25 @@ class InputError(Exception):
         self.line = line
         self.column = column
         self.row = row
+
+    @property
+    def parts(self) -> Sequence["InputError"]:
+        """Each thing that is wrong."""
+        return (self,)
+
+
+class SeveralErrors(InputError):
+    """Faults in one field that were found together. It points where the first does."""
+
+    def __init__(self, parts: Sequence[InputError]) -> None:
+        first = parts[0]
+        message = "\n".join(part.message for part in parts)
+        super().__init__(message, field=first.field, line=first.line, column=first.column, row=first.row)
+        self._parts = parts
+
+    @property
+    def parts(self) -> Sequence[InputError]:
+        return self._parts
 
 
 class MissingRoleError(InputError):

@@ -49,8 +49,8 @@ class Posterior:
 
     @lazy
     def chained(self) -> dict[str, Quantity]:
-        """The marginals that have chains, under the sampler's names. Single ones come before a family's members."""
-        names = [name for name in self.run.names if name in self.named] if self.run else []
+        """The marginals whose chains move, under the sampler's names. Single ones come before a family's members."""
+        names = [name for name in self.run.singles_first if name in self.named] if self.run else []
         return {name: self.named[name] for name in sorted(names, key=lambda name: bool(self.keys[name].labels))}
 
     def with_draws(self, run: Snapshot | None, derived: Mapping[str, Values] | None = None) -> "Posterior":

@@ -52,3 +52,11 @@ class LabelInput(Input):
     kind = "label"
     setting: Setting
     role: str
+
+
+@dataclass(frozen=True)
+class QuantityInput(Input):
+    """One of the quantities of a sampled finding, or a family of them."""
+
+    kind = "quantity"
+    setting: Setting

@@ -60,9 +60,21 @@ class Snapshot:
     def divergences(self) -> int:
         return int(np.count_nonzero(self.divergent))
 
+    @cached_property
+    def constant(self) -> frozenset[str]:
+        """The quantities that have had one value throughout, the warm-up included, unless that is all of them."""
+        parts = [part for part in (self.warmup_values, self.values) if part.size]
+        if not parts:
+            return frozenset()
+        first = parts[0][:, 0, 0]
+        suspects = np.flatnonzero(first == parts[-1][:, -1, -1])
+        still = [self.names[at] for at in suspects if all((part[at] == first[at]).all() for part in parts)]
+        return frozenset(still if len(still) < len(self.names) else ())
+
     @property
     def singles_first(self) -> list[str]:
-        return sorted(self.names, key=self.indexed.__contains__)
+        """Of those that are not constant."""
+        return sorted((name for name in self.names if name not in self.constant), key=self.indexed.__contains__)
 
     def draws(self, name: str) -> Array:
         return self.values[self._places[name]]

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QMenu
 
+from engine.analyses.custom.foreign.recognition import ForeignModelError
 from engine.analyses.custom.templates import templates
 from engine.analyses.custom.typing_aids import form_at
 from engine.errors import InputError
@@ -14,7 +15,8 @@ from gui.editors.editor import Editor
 from gui.editors.model_text import ModelText
 from gui.plots.figure_view import FigureView
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, label, literal, row
+from gui.widgets.basics import button, column, label, literal, row, show_text
+from gui.widgets.widen import WidenButton
 
 _PLOT_LINES = 4.6  # the height of a prior's plot, in lines of text
 
@@ -34,10 +36,12 @@ class ModelEditor(Editor[ModelInput]):
         self.priors.setFont(small)
         self._text.textChanged.connect(self._type)
         self._text.cursorPositionChanged.connect(self._show_line)
-        beneath = row(self._line, self._templates, spacing=0)
-        beneath.setStretch(0, 1)
-        self.setLayout(column(self._text, beneath, self.priors, spacing=4))
+        self._rewritten = ""
+        self._rewrite = button("Rewrite it for me", lambda: self._start_from(self._rewritten), look="primary")
+        buttons = row(self._templates, None, WidenButton(), spacing=0)
+        self.setLayout(column(self._text, buttons, self._line, self._rewrite, self.priors, spacing=4))
         self.priors.hide()
+        self._rewrite.hide()
 
     def _type(self) -> None:
         if self._shown is not None and (text := self._text.toPlainText()) != self._shown:
@@ -57,7 +61,7 @@ class ModelEditor(Editor[ModelInput]):
 
     def _show_line(self) -> None:
         """Inside a distribution's brackets, its parameters are more use than the summary."""
-        self._line.setText((self._text.hasFocus() and form_at(self._text.before_cursor)) or self._understood)
+        show_text(self._line, (self._text.hasFocus() and form_at(self._text.before_cursor)) or self._understood)
 
     def refresh(self) -> None:
         table = self.recipe.outline
@@ -71,11 +75,11 @@ class ModelEditor(Editor[ModelInput]):
             self._understood = ""
             self._show_line()
             self.priors.hide()
-        if error is None or error.field != self.input.setting.field:
-            self._text.underline(None)
-            return False
-        self._text.underline(error.line, error.message)
-        return True
+        self._rewritten = error.rewritten if isinstance(error, ForeignModelError) else ""
+        self._rewrite.setVisible(bool(self._rewritten))
+        faults = error.parts if error is not None and error.field == self.input.setting.field else ()
+        self._text.underline(faults)
+        return bool(faults)
 
     def show_reply(self, reply: Reply) -> None:
         if reply.outline is not None:

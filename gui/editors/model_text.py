@@ -1,7 +1,7 @@
 """The box in which a model is typed: it colours words, completes them and underlines faults."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtGui import (
@@ -10,7 +10,6 @@ from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
     QSyntaxHighlighter,
-    QTextBlock,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
@@ -18,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QCompleter, QTextEdit
 
 from engine.analyses.custom.typing_aids import completions, faulty_spans, words_of
+from engine.errors import InputError
 from gui.editors.line_numbers import LineNumbers
 from gui.theme.theme import THEME
 from gui.widgets.text_area import TextArea
@@ -105,10 +105,13 @@ class ModelText(TextArea):
         cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, _KEEP)
         return cursor.selectedText()
 
-    def underline(self, line: int | None, message: str = "") -> None:
-        block = self.document().findBlockByNumber(line - 1) if line else QTextBlock()
-        text, marks = block.text(), []
-        for start, end in faulty_spans(text, message)[:50]:
+    def underline(self, faults: Sequence[InputError]) -> None:
+        self.setExtraSelections([mark for fault in faults if fault.line for mark in self._marks(fault.line, fault)])
+
+    def _marks(self, line: int, fault: InputError) -> Iterator[QTextEdit.ExtraSelection]:
+        block = self.document().findBlockByNumber(line - 1)
+        text = block.text()
+        for start, end in faulty_spans(text, fault.message)[:50]:
             mark = QTextEdit.ExtraSelection()
             mark.cursor = QTextCursor(block)
             mark.cursor.setPosition(block.position() + _units(text[:start]))
@@ -116,8 +119,7 @@ class ModelText(TextArea):
             mark.format.setBackground(QColor(THEME.colours["wrong"]))
             mark.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
             mark.format.setUnderlineColor(QColor(THEME.colours["alert"]))
-            marks.append(mark)
-        self.setExtraSelections(marks)
+            yield mark
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab takes a completion while there is one."""

@@ -80,6 +80,7 @@ def test_a_template_is_written_for_the_table_and_undoes_in_one_step(user):
 
 
 def test_traces_have_room_in_the_smallest_window_and_show_warm_up_on_request(user):
+    user.tab("Traces")
     assert min(items.area.height() for items in user.plot.panels.values()) >= 80
     assert user.mark("chain 0", panel=1).x.min() == 1
     user.click("Show warm-up")
@@ -133,3 +134,39 @@ def test_the_box_grows_to_show_lines_that_wrap(user):
     editor = user.named("Model")
     user.finding()
     assert editor.document().lineCount() > 8 and editor.verticalScrollBar().maximum() == 0
+
+
+def test_a_finished_run_shows_its_beliefs_with_the_chosen_quantity_first(user):
+    run = user.finding().sampling
+    assert user.window.results.reply.view == "Belief" and "switch is about" in user.headline
+    user.choose("Headline", "after")
+    assert user.finding().sampling is run and "after is about" in user.headline
+    assert user.page.figure.panels[0].title.startswith("after:")
+
+
+def test_every_fault_is_underlined(user):
+    editor = at_end(user)
+    editor.insertPlainText("a = bfore\nb ~ Norml(0, 1)\nc = Normal(0, 10)\n")
+    assert user.error().count("Model line") == 3
+    assert [mark.cursor.selectedText() for mark in editor.extraSelections()] == ["bfore", "Norml", "Normal"]
+
+
+def test_pasted_stan_is_rewritten_in_one_click(user):
+    editor = at_end(user)
+    QApplication.clipboard().setText("parameters { real<lower=0> m; }\nmodel { m ~ gamma(2, 1); texts ~ poisson(m); }")
+    QTest.keyClick(editor, Key.Key_A, CONTROL)
+    QTest.keyClick(editor, Key.Key_V, CONTROL)
+    assert "looks like Stan" in user.error()
+    user.click("Rewrite it for me")
+    texts = user.recipe.observations.column("texts").numbers()
+    assert user.belief("m").mean == pytest.approx((2 + texts.sum()) / (1 + len(texts)), abs=0.1)
+
+
+def test_the_editor_widens_and_narrows_again(user):
+    editor = user.named("Model")
+    width = editor.width()
+    user.click("Widen")
+    user.until(lambda: editor.width() > 1.4 * width)
+    assert user.window.width() == 1280
+    user.click("Narrow")
+    user.until(lambda: editor.width() == width)

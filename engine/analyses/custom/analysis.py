@@ -7,9 +7,10 @@ import numpy as np
 
 from engine.analyses.custom import sentences as words
 from engine.analyses.custom.bands import BY_ROW, bands_page
+from engine.analyses.custom.faults import checked_model
 from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.groups import GROUPS, forest_page
-from engine.analyses.custom.inputs import MODEL
+from engine.analyses.custom.inputs import HEADLINE, MODEL
 from engine.analyses.custom.prior_plots import prior_plots
 from engine.analyses.custom.stated import prior_tests
 from engine.analyses.custom.typing_aids import words_of
@@ -24,13 +25,13 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, Points, Role
 from engine.inputs.entries import ObservationsInput
-from engine.inputs.fields import ModelInput, SettingsInput
+from engine.inputs.fields import ModelInput, QuantityInput, SettingsInput
 from engine.inputs.sampling import sampler_card
-from engine.model.build import Model, build_model
+from engine.model.model import Model
 from engine.tables.table import Table
 from engine.views.density import density_panel
 from engine.views.paging import some_of
-from engine.wording.numbers import WHOLE
+from engine.wording.numbers import PERCENT, WHOLE
 
 _PLACEHOLDER = "# my_column ~"  # in the text of a new model
 _PANELS = 6
@@ -42,12 +43,12 @@ class Custom(Comparable[Model]):
     title = "Custom model"
     question = "What does my own model say?"
     icon = "function-variant"
-    settings = (MODEL, *CHECK_SETTINGS)
+    settings = (MODEL, HEADLINE, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         method = sampler_card(exact=False)
         return [
-            Card("Model and priors", [ModelInput(MODEL)]),
+            Card("Model and priors", [ModelInput(MODEL), QuantityInput(HEADLINE)]),
             Card("Observations", [ObservationsInput()]),
             method._replace(inputs=[*method.inputs, SettingsInput([INTERVAL])]),
         ]
@@ -61,7 +62,7 @@ class Custom(Comparable[Model]):
                 'or add a line with a column before "~".',
                 field=MODEL.field,
             )
-        return build_model(text, table)
+        return checked_model(text, table)
 
     def model_of(self, problem: Model) -> Model:
         return problem
@@ -71,14 +72,16 @@ class Custom(Comparable[Model]):
 
     def present(self, recipe: Recipe, problem: Model, fit: Fit[None]) -> Finding:
         assert fit.sampling is not None
-        found = Estimated(problem, fit.sampling, INTERVAL.read(recipe))
+        found = Estimated(problem, fit.sampling, INTERVAL.read(recipe), HEADLINE.read(recipe))
         views = [View("Belief", partial(_beliefs, found))]
-        views += [View(GROUPS, partial(forest_page, found))] if problem.families else []
+        if found.main_family is not None:
+            views.insert(0 if found.lead == found.main_family else 1, View(GROUPS, partial(forest_page, found)))
         views += [View(BY_ROW, partial(bands_page, found))] if problem.row_definitions else []
         return Finding(
             headline=words.headline(found),
             detail=words.detail(found),
             views=views,
+            warnings=words.headline_notices(found),
             prior_tests=prior_tests(found),
             posterior=found.posterior,
             preview=partial(_preview, recipe, problem),
@@ -88,6 +91,7 @@ class Custom(Comparable[Model]):
             rows_used=problem.rows_used,
             rows_skipped=problem.rows_skipped,
             sampled=problem,
+            traces_first=not fit.sampling.final,
         )
 
 
@@ -96,11 +100,18 @@ def _names_a_column(text: str, table: Table) -> bool:
     return any(map(table.has, names))
 
 
+def _belief_panel(found: Estimated, name: str) -> Panel:
+    title = f"{name}: {words.reading(found, name)}"
+    if (probability := found.chance_of(name)) is None:
+        return density_panel(found.summary(name), title)
+    bars = Bars("bars", np.arange(2.0), np.array([1 - probability, probability]), 0.6)
+    return Panel(Axis(-0.6, 1.6, categories=("No", "Yes")), Axis(0, 1.05, unit=PERCENT), [bars], title)
+
+
 def _beliefs(found: Estimated, picks: Picks) -> Page:
-    names, controls = some_of(list(dict.fromkeys([*found.singles, *found.quantities])), picks, _PANELS)
-    summaries = [found.summary(name) for name in names]
-    panels = [density_panel(each, f"{each.quantity.label}: {each.write_region()}") for each in summaries]
-    description = f"The belief about each quantity, with its {summaries[0].interval_name} shaded."
+    names, controls = some_of(found.in_order, picks, _PANELS)
+    panels = [_belief_panel(found, name) for name in names]
+    description = f"The belief about each quantity, with its {found.summary(names[0]).interval_name} shaded."
     return Page(Figure(panels, description, (1, 1) if len(panels) > 3 else (1,)), None, description, controls)
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
+from engine.analyses.custom.lead import by_interest
 from engine.beliefs.sampled import Sampled
 from engine.contract.posterior import Posterior, Quantity
 from engine.figures.marks import Values
 from engine.formulas.syntax import Index, Statement
 from engine.mcmc.snapshot import Snapshot
-from engine.model.model import Model
+from engine.model.model import Model, Reported
 from engine.model.parser import parse_model
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE
@@ -24,6 +25,7 @@ class Estimated:
     model: Model
     run: Snapshot
     interval: float
+    wanted: str = ""  # the user's choice of headline
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -46,15 +48,40 @@ class Estimated:
         return Summary(self.quantities[name], self.interval)
 
     @cached_property
-    def singles(self) -> list[str]:
-        """The quantities that are one number each, less those that are fixed by the data."""
-        return [each.name for each in self.model.reported if each.labels is None and not each.node.constant]
+    def varying(self) -> list[Reported]:
+        """The lines that hold unknowns, the most interesting first."""
+        return by_interest(self.model, self.statements)
+
+    @cached_property
+    def choices(self) -> set[str]:
+        """What the headline can be about."""
+        return {name for each in self.varying for name in (each.name, *each.members)}
+
+    @cached_property
+    def lead(self) -> str:
+        """The quantity or the family that the headline is about."""
+        return self.wanted if self.wanted in self.choices else self.varying[0].name
+
+    @cached_property
+    def in_order(self) -> list[str]:
+        """Every quantity that is not constant: the lead, those that are one number each, and then the families'."""
+        singles_first = sorted(self.varying, key=lambda each: each.labels is not None)
+        lead = [self.lead] if self.lead in self.quantities else []
+        return list(dict.fromkeys([*lead, *(name for each in singles_first for name in each.members)]))
 
     @cached_property
     def main_family(self) -> str | None:
-        """The last indexed line that holds unknowns, which is the one that its author worked towards."""
-        indexed = (each for each in reversed(self.model.reported) if each.labels is not None)
-        return next((each.name for each in indexed if not each.node.constant), None)
+        families = [each.name for each in self.varying if each.labels is not None]
+        return self.lead if self.lead in families else next(iter(families), None)
+
+    def chance_of(self, name: str) -> float | None:
+        """None unless the quantity is a yes or a no."""
+        return float(self.run.draws(name).mean()) if name in self._yes_or_no else None
+
+    @cached_property
+    def _yes_or_no(self) -> set[str]:
+        binary = (each for each in self.varying if each.node.whole and each.node.range == (0, 1))
+        return {name for each in binary for name in each.members}
 
     @cached_property
     def sample(self) -> dict[str, Values]:

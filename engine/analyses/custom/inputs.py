@@ -3,3 +3,4 @@
 from engine.contract.settings import Text
 
 MODEL = Text("model", "Model")
+HEADLINE = Text("headline", "Headline", refits=False, tip="The quantity that the finding is about.")

@@ -3,9 +3,12 @@
 import numpy as np
 
 from engine.analyses.custom.fit import Estimated
+from engine.contract.finding import Notice
+from engine.errors import suggestion
 from engine.model.model import Model, Unknown
 from engine.views.summary import Summary
 from engine.wording.nouns import ROW, capitalised, listed
+from engine.wording.numbers import chance
 
 _NAMED = 3
 _SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -45,28 +48,54 @@ def _estimate(summary: Summary) -> str:
 def _span(found: Estimated, family: str) -> str:
     """Such as "a runs from about 1.2 (Leeds) to 2.3 (York)"."""
     members = found.model.families[family]
-    medians = np.median([found.sample[name] for name in members], axis=1)
-    low, high = (members[at] for at in np.argsort(medians)[[0, -1]])
-    if low == high:
-        return f"{low} is about {_estimate(found.summary(low))}"
-    summaries = {found.model.keys[name].labels[0]: found.summary(name) for name in (low, high)}
-    vaguer = max(summaries.values(), key=lambda summary: summary.spread)
-    ends = [f"{vaguer.roughly(summary.median)} ({label})" for label, summary in summaries.items()]
-    return f"{family} runs from about {ends[0]} to {ends[1]}"
+    if len(members) == 1:
+        return _statement(found, members[0])
+    yes_or_no = found.chance_of(members[0]) is not None
+    typical = (np.mean if yes_or_no else np.median)([found.sample[name] for name in members], axis=1)
+    ends = [members[at] for at in np.argsort(typical)[[0, -1]]]
+    first, last = (", ".join(found.model.keys[name].labels) for name in ends)
+    if yes_or_no:
+        low, high = (chance(found.chance_of(name) or 0) for name in ends)
+        return f"the chance of {family} runs from {low} ({first}) to {high} ({last})"
+    summaries = [found.summary(name) for name in ends]
+    vaguer = max(summaries, key=lambda summary: summary.spread)
+    low, high = (vaguer.roughly(summary.median) for summary in summaries)
+    return f"{family} runs from about {low} ({first}) to {high} ({last})"
+
+
+def _statement(found: Estimated, name: str) -> str:
+    if (probability := found.chance_of(name)) is not None:
+        return f"the chance of {name} is {chance(probability)}"
+    summary = found.summary(name)
+    return f"{name} is about {_estimate(summary)}, {summary.likely}"
 
 
 def headline(found: Estimated) -> str:
-    if found.main_family is not None:
-        return f"In this model, {_span(found, found.main_family)}."
-    first, *rest = (found.summary(name) for name in found.singles[:_NAMED])
-    others = [f"{each.quantity.label} {_estimate(each)}" for each in rest]
-    return f"In this model, {listed([f'{first.quantity.label} is about {_estimate(first)}', *others])}."
+    about = _statement if found.lead in found.quantities else _span
+    return f"In this model, {about(found, found.lead)}."
+
+
+def reading(found: Estimated, name: str) -> str:
+    """Its interval, or else its chance."""
+    probability = found.chance_of(name)
+    return found.summary(name).write_region() if probability is None else f"{chance(probability)} chance"
 
 
 def detail(found: Estimated) -> str:
-    named = [found.summary(name) for name in found.singles[:_NAMED] or found.run.names[:_NAMED]]
-    intervals = "; ".join(f"{each.quantity.label} {each.write_region()}" for each in named)
-    left = len(found.quantities) - len(named)
-    more = f"; {left:,} more" if left else ""
+    others = [name for name in found.in_order if name != found.lead]
     source = f"From {data_in_words(found.model)}" if found.model.observed else "Nothing is observed: these are priors"
-    return f"{named[0].interval_name}{'s' if len(named) > 1 else ''}: {intervals}{more}. {source}."
+    if not others:
+        return f"{source}."
+    readings = "; ".join(f"{name} {reading(found, name)}" for name in others[:_NAMED])
+    more = f"; {len(others) - _NAMED:,} more" if len(others) > _NAMED else ""
+    ranges = sum(found.chance_of(name) is None for name in others[:_NAMED])
+    kind = f"{found.summary(others[0]).interval_name}{'s' if ranges > 1 else ''}" if ranges else "Also"
+    return f"{kind}: {readings}{more}. {source}."
+
+
+def headline_notices(found: Estimated) -> list[Notice]:
+    """An edit to the model can remove the chosen quantity, which should not cost the whole finding."""
+    if not found.wanted or found.wanted in found.choices:
+        return []
+    nearest = suggestion(found.wanted, [each.name for each in found.varying])
+    return [Notice(f'The headline cannot be about "{found.wanted}", which is not an unknown of this model. {nearest}')]

@@ -79,8 +79,34 @@ def test_a_long_list_reads_in_two_short_sentences_and_can_be_searched(many_group
 
 def test_two_peaks_are_both_named_rather_than_the_median_between_them():
     found = fitted("side ~ Bernoulli(0.5)\nz ~ Normal(0, 1)\nx = z + 20 * side")
-    assert re.search(r"side is about 0 or 1, .* x (0|−?0\.[01]\d*) or (19\.[89]|20\.[012])\.", found.headline)
+    assert re.search(r"x is about (0|−?0\.[01]\d*) or (19\.[89]|20\.[012]),", found.headline)
     assert_allclose(found.posterior.named["x"].belief.hdi(0.95), [(-1.96, 1.96), (18.04, 21.96)], atol=0.25)
+
+
+@pytest.mark.parametrize(
+    ("model", "lead"),
+    [
+        ("c = 2 * pi\nidle ~ Normal(0, 1)\ns ~ HalfNormal(1)\nm ~ Normal(0, c)\ny ~ Normal(m, s)", "m"),
+        ("a ~ Normal(0, 9)\nb ~ Normal(0, 9)\ny ~ Normal(a + x * b, 1)", "b"),
+        ("a ~ Normal(0, 9)\nb ~ Normal(0, 9)\nroot = -a / b\ny ~ Normal(a + x * b, 1)", "root"),
+        ("m ~ Normal(0, 9)\nidle ~ Normal(0, 1)\ntwice = 2 * idle\ny ~ Normal(m, 1)", "m"),
+    ],
+)
+def test_the_headline_is_about_what_matters_and_never_a_constant_or_an_idle_unknown(model, lead):
+    assert fitted(model, x=[1, 2, 3], y=[2.1, 2.9, 4.2]).headline.startswith(f"In this model, {lead} is about")
+
+
+def test_a_yes_or_no_is_a_chance_and_a_constant_has_no_density_or_trace():
+    found = fitted("hit = 0.9\nsmoke ~ Bernoulli(0.2)\nalarm ~ Bernoulli(where(smoke, hit, 0.1))", alarm=[1])
+    percent = re.fullmatch(r"In this model, the chance of smoke is (\d+)%\.", found.headline)[1]
+    assert int(percent) == pytest.approx(100 * 0.18 / (0.18 + 0.08), abs=3)
+    assert [len(found.view(view).build({}).figure.panels) for view in ("Belief", "Traces")] == [1, 2]
+    assert found.posterior.named["hit"].belief.median == 0.9
+
+
+def test_a_headline_that_the_model_does_not_have_is_pointed_out():
+    found = compute(Recipe("custom", options={"model": "level ~ Normal(0, 1)", "headline": "levle"}))
+    assert 'Did you mean "level"' in found.warnings[0].text and "level is about" in found.headline
 
 
 def test_a_whole_number_that_hardly_varies_shows_few_digits():

@@ -1,0 +1,1 @@
+"""Models that were written for other programs, recognised and put into our notation."""
