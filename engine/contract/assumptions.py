@@ -35,6 +35,9 @@ SHARED_DAYS = Departure("shared_days", "Do the groups share good and bad days?")
 RARE_EVENTS = Departure("rare_events", "Would the default prior swamp rare events?")
 MANY_LABELS = Departure("many_labels", "Would the default prior swamp many rare labels?")
 CURVE = Departure("curve", "Do the numbers follow a curve, which a correlation would miss?")
+SEASON = Departure("season", "Is there a pattern that repeats?")
+STEPS = Departure("steps", "Did the level jump, or the trend turn?")
+DRIFT = Departure("drift", "Does the level move over time?")
 DEPARTURES = (
     OVERDISPERSION,
     CLUSTERS,
@@ -48,6 +51,9 @@ DEPARTURES = (
     RARE_EVENTS,
     MANY_LABELS,
     CURVE,
+    SEASON,
+    STEPS,
+    DRIFT,
 )
 
 

@@ -1,7 +1,7 @@
 """What an analysis has to say. The window, the commands and the reports all show this and nothing else."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.checks.work import Steps
@@ -14,6 +14,7 @@ from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure
 from engine.figures.sheet import Sheet
+from engine.figures.zoom import zoomed
 from engine.formulas.keys import Key, by_name
 from engine.mcmc.snapshot import Snapshot
 
@@ -95,14 +96,15 @@ class Dial(NamedTuple):
 
 Control = Pick | Toggle | Scrub | Stepper | Dial
 Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
-HELD_RANGE = "range"  # among the picks during a drag: the ends of the x axis, which holds still
+HELD_RANGE = "range"  # among the picks during a drag: the ends of the axis that holds still
+ZOOM = "zoom"  # among the picks: the part of a plot over time that is in view
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
     """The content of one tab. `controls` change what it shows, and never the recipe.
 
-    `drags` maps the key of a handle or rule to the recipe that results from dragging it to a place on the x axis.
+    `drags` maps the key of a handle or rule to the recipe that results from dragging it to a place on its axis.
     """
 
     figure: Figure | None = None
@@ -112,6 +114,10 @@ class Page:
     drags: Mapping[str, Callable[[float], Recipe]] = field(default_factory=dict)
     hint: str = ""  # on how to work the tab; it follows the caption on screen, and is never printed
     beside: bool = False  # whether the figure and the sheet are each too tall to go above the other on screen
+
+    def in_view(self, picks: Picks) -> "Page":
+        """As the user has zoomed it."""
+        return replace(self, figure=zoomed(self.figure, picks[ZOOM])) if self.figure and ZOOM in picks else self
 
 
 class View(NamedTuple):

@@ -7,15 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.figures.date_ticks import date_ticks
 from engine.figures.marks import Values
 from engine.wording.numbers import PLAIN, WHOLE, Unit
 
 Tick = tuple[float, str]
 SECONDS_A_DAY = 86_400
-_DATE_STEPS = [("D", 1), ("D", 2), ("D", 4), ("D", 7), ("D", 14), ("M", 1), ("M", 2), ("M", 3), ("M", 6)] + [
-    ("Y", years) for years in (1, 2, 5, 10, 20, 50, 100, 500, 1000, 5000)
-]
-_DAYS = {"D": 1.0, "M": 30.4, "Y": 365.25}
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,13 @@ class Axis:
     last_tick: float = math.inf
     yearless: bool = False  # with `dates`: their years are made up, and are not shown
     zooms: bool = False  # it runs over time, so the window lets it be zoomed and panned
+    finest: float = 0.0  # the usual gap between its times
+    present: float = math.inf  # the time of the last row, if a forecast follows it
+    whole: tuple[float, float] | None = None  # its ends before it was zoomed
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return self.whole or (self.low, self.high)
 
     @classmethod
     def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":
@@ -51,7 +55,9 @@ class Axis:
         """The axis of a series: for times, or any other places at which rows were seen."""
         margin = min(max(0.02, 0.6 / len(places)), 0.04)
         axis = cls.around(places.min(), places.max(), label, PLAIN if (places % 1).any() else WHOLE, margin)
-        return replace(axis, dates=dates, years=not dates and are_years(places))
+        years = not dates and are_years(places)
+        finest = float(np.median(abs(np.diff(places)))) if len(places) > 1 else 0.0
+        return replace(axis, dates=dates, years=years, zooms=dates or years, finest=finest)
 
     def ticks(self, length: float, room: Callable[[str], float]) -> list[Tick]:
         """As many ticks as read well along `length`, where `room` is the length that one text needs."""
@@ -69,8 +75,8 @@ class Axis:
             return all(room(text) <= gap for _, text in ticks)
 
         ends: list[Tick] = []
-        for most in (8, 6, 5, 4, 3, 2):
-            ticks = _date_ticks(low, high, most, self.yearless) if self.dates else self._number_ticks(low, high, most)
+        for most in (12, 8, 6, 5, 4, 3, 2)[not self.dates :]:
+            ticks = self._date_ticks(low, high, most) if self.dates else self._number_ticks(low, high, most)
             if fit(ticks):
                 break
             if len(ticks) > 2 and fit(outermost := [ticks[0], ticks[-1]]):
@@ -80,6 +86,9 @@ class Axis:
     def _named_ticks(self, pitch: float, room: Callable[[str], float]) -> list[Tick]:
         every = math.ceil(max(map(room, self.categories)) / max(pitch, 1e-9)) or 1
         return [(float(at), self.categories[at]) for at in range(0, len(self.categories), every)]
+
+    def _date_ticks(self, low: float, high: float, most: int) -> list[Tick]:
+        return date_ticks(low, high, most, yearless=self.yearless, timed=self.finest < SECONDS_A_DAY)
 
     def _number_ticks(self, low: float, high: float, most: int) -> list[Tick]:
         rough = (high - low) / most
@@ -105,19 +114,3 @@ def seconds_since_1970(dates: NDArray[np.datetime64]) -> Values:
 
 def are_years(values: Values) -> bool:
     return bool(values.min() >= 1500 and values.max() <= 2200 and not (values % 1).any())
-
-
-def _date_ticks(low: float, high: float, most: int, yearless: bool) -> list[Tick]:
-    days = (high - low) / SECONDS_A_DAY
-    period, size = next((step for step in _DATE_STEPS if days / (_DAYS[step[0]] * step[1]) <= most), _DATE_STEPS[-1])
-    unit = f"datetime64[{period}]"
-    first, last = np.array([int(low), int(high)], "datetime64[s]").astype(unit).astype(np.int64).tolist()
-    dates = np.arange(first - first % size, last + 1, size).astype(unit)
-    seconds = dates.astype("datetime64[s]").astype(np.int64)
-    write = _without_year if yearless else str
-    return [(float(at), write(date)) for at, date in zip(seconds, dates, strict=True) if low <= at <= high]
-
-
-def _without_year(date: np.datetime64) -> str:
-    day = date.astype("datetime64[D]").item()
-    return f"{day:%b}" if np.datetime_data(date.dtype)[0] in ("Y", "M") else f"{day.day} {day:%b}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Bars, Curve, Handle, Mark, Points, Rule, Segments, Texts, Values
+from engine.figures.marks import Band, Bars, Callout, Curve, Handle, Mark, Points, Rule, Segments, Texts, Values
 
 _CELL = 4  # pixels a side in the map of what is already drawn
 _GAP = 6
@@ -15,6 +15,7 @@ _ANCHORS = 40
 _LABEL_COST = 50.0  # covering another label is far worse than crossing a line
 _CROWDED = 3.0  # a place that costs more crosses a line
 _SIDES = np.array([(1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1)])
+_STEMS = np.arange(14.0, 190.0, 8.0)  # the lengths that the line of a callout may have
 _WITHIN = np.reshape(np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)), (2, -1))  # a band, as shares
 
 
@@ -57,7 +58,7 @@ class _Canvas:
         match mark:
             case Curve() if len(mark.x) > 1:
                 return self._evenly(*self.pixels(mark.x, mark.y))
-            case Points() | Handle() | Curve():
+            case Points() | Handle() | Callout() | Curve():
                 return self.pixels(mark.x, mark.y)
             case Rule():
                 x, y = self.pixels(mark.position, mark.position)
@@ -132,6 +133,13 @@ def _candidates(
         bottom, top = np.interp(at, x, low), np.interp(at, x, high)
         return at, bottom + up * (top - bottom), abs(across - 0.5) + abs(up - 0.2)
     x, y = outline
+    if isinstance(mark, Callout) and len(x):
+        side, up, stem = (each.ravel() for each in np.meshgrid([1, -1], [1, -1], _STEMS))
+        x, y = x + side * (size[0] / 2 + _GAP), y + up * (stem + size[1] / 2)
+        fits = (abs(x - canvas.width / 2) <= (canvas.width - size[0]) / 2) & (
+            abs(y - canvas.height / 2) <= (canvas.height - size[1]) / 2
+        )
+        return x[fits], y[fits], stem[fits] / 60
     if not len(x):
         return x, x, x
     every = max(1, len(x) // _ANCHORS)
@@ -151,7 +159,7 @@ def place_labels(
 ) -> list[Label]:
     """Places for the labels of a panel that is `width` by `height` pixels, where `measure` gives a text's size.
 
-    A band that has no room for its label inside goes without.
+    A band that has no room for its label inside goes without, and so does a callout that would cover much.
     """
     if not any(mark.label for mark in panel.marks) or min(width, height) < _CELL:
         return []
@@ -179,7 +187,8 @@ def place_labels(
     places = in_turn(choices)
     if any(place.cost > _CROWDED for place in places.values()):  # an early label may have taken a later one's only room
         places = min(places, in_turn(reversed(choices)), key=lambda each: sum(place.cost for place in each.values()))
-    return [Label(mark, place.x, place.y) for mark, place in places.items()]
+    roomy = {mark: place for mark, place in places.items() if place.cost < _LABEL_COST or not isinstance(mark, Callout)}
+    return [Label(mark, place.x, place.y) for mark, place in roomy.items()]
 
 
 def drawn_points(panel: Panel, width: float, height: float) -> tuple[Values, Values]:

@@ -43,7 +43,7 @@ class Curve(Mark, frozen=True):
 
 
 class Band(Mark, frozen=True):
-    """The lightly shaded area between two curves."""
+    """The lightly shaded area between two curves. An infinite one lies beyond the edge of the panel."""
 
     x: Values
     low: Values
@@ -78,7 +78,7 @@ class Segments(Mark, frozen=True):
 
 
 class Rule(Mark, frozen=True):
-    """A line across the whole panel. A vertical one can be dragged if its page knows its key."""
+    """A line across the whole panel. It can be dragged if its page knows its key."""
 
     position: float
     vertical: bool = True
@@ -86,6 +86,13 @@ class Rule(Mark, frozen=True):
 
 class Handle(Mark, frozen=True):
     """A grip that is dragged sideways. It is never printed."""
+
+    x: float
+    y: float
+
+
+class Callout(Mark, frozen=True):
+    """Its `label`, of one or two lines, stands above or below (x, y) on a thin line. Without room it is left out."""
 
     x: float
     y: float

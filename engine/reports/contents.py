@@ -173,11 +173,11 @@ class _ChapterWriter:
         done = next(self._steps)
         self._progress(done / self._total, f"{chapter.name}: {name}")
         if view.steps is None:
-            return view.build(picks)
+            return view.build(picks).in_view(picks)
         work = Resumable(view.steps(picks))
         for share in work.steps():
             self._progress((done + share) / self._total, f"{chapter.name}: {name}")
-        return work.result
+        return work.result.in_view(picks)
 
     def _view(self, finding: Finding, name: str, parts: Sequence[Page]) -> Iterator[ReportBlock]:
         page = parts[0]

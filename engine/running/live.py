@@ -10,7 +10,7 @@ from typing import Any
 from engine.checks.work import Resumable
 from engine.contract.analysis import Fit
 from engine.contract.cards import Outline
-from engine.contract.finding import Finding, Page, Picks, View
+from engine.contract.finding import ZOOM, Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.figure import Figure
@@ -245,6 +245,7 @@ class Live:
         settled = fitting.settled(request.recipe)
         try:
             page, progress = self._page(view, request.picks)
+            page = page.in_view(request.picks)
             error = None
         except InputError as refusal:
             page = Page()
@@ -256,6 +257,7 @@ class Live:
         """A long page is built a little at a time, so that it gives way to the next request."""
         if view.steps is None:
             return view.build(picks), None
+        picks = {key: value for key, value in picks.items() if key != ZOOM}  # zooming must not start it again
         if self._building is None or self._building[0] != (view, picks):
             self._building = (view, picks), Resumable(view.steps(picks))
         work = self._building[1]

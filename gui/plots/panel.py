@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QGraphicsScene
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem, QGraphicsScene
 
 from engine.figures.axis import Tick
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
-from engine.figures.labels import place_labels
-from engine.figures.marks import Cells, Curve, Handle, Texts
+from engine.figures.labels import Label, place_labels
+from engine.figures.marks import Callout, Cells, Curve, Handle, Texts
 from gui.plots.items import colour, new_item, update_item
 from gui.theme.theme import THEME
 
@@ -86,6 +86,8 @@ class PanelItems:
         self._clip = QGraphicsRectItem()
         self._clip.setPen(Qt.PenStyle.NoPen)
         self._clip.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape)
+        self._grid = QGraphicsPathItem(self._clip)
+        self._grid.setZValue(-1)
         self._lettering = _Lettering(font)
         self._line = self._lettering.size("0")[1]
         scene.addItem(self._clip)
@@ -128,6 +130,18 @@ class PanelItems:
             middle = min(area.width() / 2, lettering.bounds.right() - _PAD - lettering.size(title, True)[0] / 2)
             lettering.words.append(_Word(title, middle, -_PAD, THEME.palette.ink, (0.5, 1), True))
         lettering.update()
+        self._show_grid()
+
+    def _show_grid(self) -> None:
+        """Faint lines lead the eye from the scale across a long series."""
+        path, ink = QPainterPath(), QColor(THEME.palette.line)
+        ink.setAlphaF(0.35)
+        for x0, y, x1, _ in self._lettering.lines if self.panel.x.zooms else ():
+            if x0 < x1 == 0:
+                path.moveTo(0, round(y) + 0.5)
+                path.lineTo(self.frame.width, round(y) + 0.5)
+        self._grid.setPen(QPen(ink))
+        self._grid.setPath(path)
 
     def _show_marks(self) -> None:
         marks = {(mark.key, type(mark)): mark for mark in self.panel.marks}
@@ -178,11 +192,27 @@ class PanelItems:
             if isinstance(mark, Texts):
                 anchor = (mark.anchor[0], 1 - mark.anchor[1])
                 for text, x, y in zip(mark.texts, frame.x(mark.x), frame.y(mark.y), strict=True):
-                    yield _Word(text, x, y, colour(mark), anchor)
+                    if self.panel.x.whole is None or 0 <= x <= frame.width:
+                        yield _Word(text, x, y, colour(mark), anchor)
             elif isinstance(mark, Cells) and len(mark.texts):
                 yield from self._cell_texts(mark)
-        for mark, x, y in place_labels(self.panel, frame.width, frame.height, lambda t: self._lettering.size(t, True)):
-            yield _Word(mark.label, x, frame.height - y, THEME.palette.colour(mark), bold=isinstance(mark, Curve))
+        for label in place_labels(self.panel, frame.width, frame.height, lambda t: self._lettering.size(t, True)):
+            mark, x, y = label
+            if isinstance(mark, Callout):
+                yield from self._callout(mark, label)
+            else:
+                yield _Word(mark.label, x, frame.height - y, THEME.palette.colour(mark), bold=isinstance(mark, Curve))
+
+    def _callout(self, mark: Callout, label: Label) -> Iterator[_Word]:
+        """Its lines stand flush against its stem, with the first in bold."""
+        x, y = float(self.frame.x(mark.x)), float(self.frame.y(mark.y))
+        height = self._lettering.size(mark.label, True)[1]
+        top = self.frame.height - label.y - height / 2
+        self._lettering.lines.append((x, y, x, top if top < y else top + height))
+        edge, anchor = (x + _PAD + 2, 0) if label.x > x else (x - _PAD - 2, 1)
+        title, _, detail = mark.label.partition("\n")
+        yield _Word(title, edge, top, THEME.palette.colour(mark), (anchor, 0), bold=True)
+        yield _Word(detail, edge, top + self._line, THEME.palette.muted, (anchor, 0))
 
     def _cell_texts(self, mark: Cells) -> Iterator[_Word]:
         frame, palette = self.frame, THEME.palette

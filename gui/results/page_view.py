@@ -5,15 +5,17 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from engine.contract.finding import HELD_RANGE, Page
+from engine.contract.finding import HELD_RANGE, ZOOM, Page
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.sheet import SELECTED
+from engine.figures.zoom import time_axis
 from engine.running.live import Reply
 from gui.editors.group import EditorGroup
 from gui.plots.figure_view import FigureView
 from gui.results.controls import ControlBar
 from gui.results.sheet_view import SheetView
+from gui.results.zoom_bar import ZoomBar
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 from gui.widgets.basics import column, label, show_text
@@ -33,6 +35,7 @@ class PageView(QWidget):
         self._editors = EditorGroup(workspace)
         self._controls = ControlBar()
         self.figure_view = FigureView()
+        self.zoom_bar = ZoomBar(self.figure_view.zooming)  # the pane gives it a place
         self.sheet_view = SheetView()
         self._caption = label(look="muted", wrap=True)
         self._progress = QProgressBar(maximum=100, textVisible=False)
@@ -47,6 +50,7 @@ class PageView(QWidget):
         self.setLayout(layout)
         self.sheet_view.selected.connect(lambda names: results.pick(SELECTED, names))
         self._controls.moved.connect(results.pick)
+        self.figure_view.zooming.changed.connect(lambda zoom: results.pick(ZOOM, zoom))
         self.figure_view.grabbed.connect(self._grab)
         self.figure_view.dragged.connect(self._move)
         self.figure_view.released.connect(self._release)
@@ -66,6 +70,7 @@ class PageView(QWidget):
         self._progress.setValue(round(100 * (progress or 0)))
         self.figure_view.setVisible(page.figure is not None or not (page.sheet or page.caption))
         self.figure_view.show_figure(page.figure, page.drags)
+        self._show_zoom(page)
         self.sheet_view.setVisible(page.sheet is not None)
         self._arrange(page)
         if page.sheet is not None:
@@ -74,6 +79,13 @@ class PageView(QWidget):
             if page.beside:
                 self._share_width()
         show_text(self._caption, error.message if error and not placed else f"{page.caption} {page.hint}".strip())
+
+    def _show_zoom(self, page: Page) -> None:
+        axis, recipe = time_axis(page.figure), self._workspace.recipe
+        picks = self._results.picks_for(recipe).get(self._view, {}) if recipe else {}
+        self.figure_view.zooming.follow(axis, picks.get(ZOOM))
+        self.figure_view.setFocusPolicy(Qt.FocusPolicy.TabFocus if axis else Qt.FocusPolicy.NoFocus)
+        self.zoom_bar.show_axis(axis)
 
     def _arrange(self, page: Page) -> None:
         """A sheet to select from comes first, and gets more room than the figure of what is selected."""

@@ -62,7 +62,8 @@ class ResultPane(QWidget):
         self.tabs.chosen.connect(results.show_view)
         self._offers: list[OfferButton] = []
         self._offer_row = row()
-        layout = column(self.finding_view, self.run_bar, self.tabs, self.page, row(None, self._offer_row))
+        foot = row(self.page.zoom_bar, None, self._offer_row)
+        layout = column(self.finding_view, self.run_bar, self.tabs, self.page, foot)
         layout.setContentsMargins(20, 16, 20, 8)
         layout.setStretchFactor(self.page, 1)
         self._finding = holder(layout)

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.figures.figure import Figure, Panel
 from engine.figures.labels import drawn_points, place_labels
-from engine.figures.marks import Band, Cells, Curve, Handle, Mark, Texts
+from engine.figures.marks import Band, Callout, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
 from engine.figures.printing.lettering import Box, Face, Lines, PageLayout, PlacedText, Plot
 
@@ -170,7 +170,7 @@ def lay_out_figure(layout: PageLayout, figure: Figure, room: Box, face: Face, pa
         layout.plots.append(plot)
         layout.rules += each.rules(plot)
         layout.losses += each.losses() + 5 * _squeeze(plot, face)
-        blocks = [*each.blocks(plot, palette), *_texts(plot, face, palette), *_labels(plot, face, palette)]
+        blocks = [*each.blocks(plot, palette), *_texts(plot, face, palette), *_labels(layout, plot, face, palette)]
         _keep_apart(layout, blocks, each.cell)
         for mark in each.panel.marks:
             if isinstance(mark, Cells) and len(mark.texts):
@@ -204,7 +204,8 @@ def _texts(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText
     for mark in plot.panel.marks:
         if isinstance(mark, Texts):
             for text, x, y in zip(mark.texts, mark.x, mark.y, strict=True):
-                if math.isfinite(x + y) and area.top - face.line <= plot.y(y) <= area.bottom + face.line:
+                in_view = plot.panel.x.whole is None or area.left <= plot.x(x) <= area.right
+                if in_view and math.isfinite(x + y) and area.top - face.line <= plot.y(y) <= area.bottom + face.line:
                     lines = face.wrapped(text, area.width, _MOST_LINES)
                     yield lines.at(plot.x(x), plot.y(y), palette.colour(mark), (mark.anchor[0], 1 - mark.anchor[1]))
 
@@ -218,7 +219,7 @@ def _label(plot: Plot, mark: Mark, face: Face) -> Lines:
     return Face(face.size, isinstance(mark, Curve)).wrapped(mark.label, widest, 3)
 
 
-def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText]]:
+def _labels(layout: PageLayout, plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText]]:
     area = plot.area
     pixel = plot.pixel
     labels = {mark.label: _label(plot, mark, face) for mark in plot.panel.marks if mark.label}
@@ -234,7 +235,10 @@ def _labels(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedTex
     for mark, x, y in placed:
         width, height = measure(mark.label)
         crossed = bool(((abs(across - x) < width / 2 - 2) & (abs(up - y) < height / 2 - 3)).any())
-        words = labels[mark.label].at(area.left + x * pixel, area.bottom - y * pixel, palette.colour(mark), (0.5, 0.5))
+        middle = area.bottom - y * pixel
+        words = labels[mark.label].at(area.left + x * pixel, middle, palette.colour(mark), (0.5, 0.5))
+        if isinstance(mark, Callout):
+            layout.rules.append((plot.x(mark.x), plot.y(mark.y), plot.x(mark.x), middle))
         yield [word._replace(backed=crossed) for word in words]
 
 

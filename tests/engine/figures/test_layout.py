@@ -30,9 +30,10 @@ def test_ticks_keep_their_digits_beside_a_large_offset():
     assert [text for _, text in Axis(1e9 + 0.9, 1e9 + 2.1).ticks(400, room)][:2] == ["1,000,000,001", "1,000,000,001.5"]
 
 
-def test_date_ticks_fall_on_months():
+def test_date_ticks_fall_on_mondays_or_months_and_say_the_year_once():
     low, high = (float(np.datetime64(day, "s").astype(int)) for day in ("2026-01-10", "2026-05-10"))
-    assert [text for _, text in Axis(low, high, dates=True).ticks(800, room)] == [f"2026-0{m}" for m in range(2, 6)]
+    assert [text for _, text in Axis(low, high, dates=True).ticks(1600, room)][:2] == ["19 Jan 2026", "2 Feb"]
+    assert [text for _, text in Axis(low, high, dates=True).ticks(400, room)] == ["Feb 2026", "Mar", "Apr", "May"]
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(0.01, 0.3)), min_size=1, max_size=5), st.floats(0, 1))
