@@ -11,6 +11,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import LOG_COLUMNS, names_in
 from engine.contract.settings import Choice, as_number
 from engine.errors import InputError
+from engine.inputs.as_labels import AS_LABELS
 from engine.inputs.log import LogInput
 from engine.inputs.role import Role
 from engine.inputs.set_aside import (
@@ -147,6 +148,14 @@ class ObservationsInput(Input):
         if not asking or recipe.outline is None:
             return recipe
         return replace(recipe, columns={**recipe.columns, **suggest_columns(roles, recipe.outline, recipe.columns)})
+
+    def switch_type(self, recipe: Recipe, role: Role, name: str) -> Recipe:
+        """With a column of numbers read as labels, which also chooses it, or else as numbers again."""
+        before = AS_LABELS.read(recipe) or ()
+        if name in before:
+            return AS_LABELS.write(recipe, [other for other in before if other != name] or None)
+        chosen = dict.fromkeys([*names_in(recipe.columns.get(role.key)), name])
+        return AS_LABELS.write(self.choose(recipe, role, list(chosen)), [*before, name])
 
     def choose_labels(self, recipe: Recipe, role: Role, labels: Sequence[str]) -> Recipe:
         """Those of a yes/no role's column that are its yes."""

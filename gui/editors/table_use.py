@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from engine.contract.recipe import Recipe
 from engine.contract.roles import UNDECIDED, names_in
 from engine.errors import InputError
+from engine.inputs.as_labels import AS_LABELS
 from engine.inputs.candidates import free_places
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.role import Role
@@ -19,6 +20,7 @@ from engine.tables.selection import Selection, outline, source_row
 from engine.tables.survey import surveyed
 from engine.tables.table import Table
 from engine.wording.nouns import listed
+from gui.editors.column_list import ColumnList
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.tables.notices import Question
@@ -94,6 +96,16 @@ class TableUse(Editor[ObservationsInput]):
     def _choose_success(self, role: Role, labels: list[str]) -> None:
         self.edit(self.input.choose_labels(self.recipe, role, labels))
 
+    def _switch_type(self, role: Role, name: str) -> None:
+        self.edit(self.input.switch_type(self.recipe, role, name))
+
+    def _picker(self, role: Role) -> ChoiceBox:
+        if not role.several:
+            return ChoiceBox(role.label, narrow=True)
+        picker = ColumnList(role.label, "None" if role.optional else "Choose")
+        picker.switched.connect(partial(self._switch_type, role))
+        return picker
+
     def _lay_out(self, roles: list[Role]) -> None:
         focused = next((field for field, box in self._boxes.items() if self.window().focusWidget() is box), "")
         self._roles = roles
@@ -102,8 +114,7 @@ class TableUse(Editor[ObservationsInput]):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
         for role in roles:
-            picker = SeveralBox(role.label) if role.several else ChoiceBox(role.label, narrow=True)
-            lines = [(f"columns.{role.key}", picker, partial(self._choose_column, role))]
+            lines = [(f"columns.{role.key}", self._picker(role), partial(self._choose_column, role))]
             if role.success_option:
                 success = SeveralBox(role.success_label)
                 lines.append((f"options.{role.success_option}", success, partial(self._choose_success, role)))
@@ -149,8 +160,10 @@ class TableUse(Editor[ObservationsInput]):
         stated = self.recipe.columns.get(role.key, role.key if table.has(role.key) else "")
         names = [name_in(table, name) for name in names_in(stated)]
         box = self._boxes[f"columns.{role.key}"]
-        if isinstance(box, SeveralBox):
-            box.show_ticked(table.names, names)
+        if isinstance(box, ColumnList):
+            kinds = {name: cells.likely_kind() for name, cells in zip(table.names, table.contents, strict=True)}
+            as_labels = [name_in(table, name) for name in AS_LABELS.read(self.recipe) or ()]
+            box.show_columns(kinds, names, as_labels if role.as_labels else None)
         else:
             self._show_column(box, role, table, next(iter(names), ""))
         if isinstance(success := self._boxes.get(f"options.{role.success_option}"), SeveralBox):

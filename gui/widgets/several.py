@@ -12,7 +12,7 @@ from gui.widgets.fields import ChoiceBox
 _MOST_IN_VIEW = 14
 
 
-class _Ticks(QListWidget):
+class TickList(QListWidget):
     toggled = Signal(int)
 
     def __init__(self, parent: QWidget) -> None:
@@ -35,16 +35,22 @@ class _Ticks(QListWidget):
             self.hide()
         return super().event(event)
 
+    def make_ready(self, least_width: int) -> None:
+        """Just before it is shown."""
+        rows = min(max(self.count(), 1), _MOST_IN_VIEW)
+        width = max(least_width, min(self.sizeHintForColumn(0) + 24, 400))
+        self.resize(width, rows * max(self.sizeHintForRow(0), 16) + 6)
+
 
 class SeveralBox(ChoiceBox):
     """`chosen` carries the list of ticked choices. Its list stays open while they are ticked."""
 
-    def __init__(self, name: str, empty: str = "Choose") -> None:
+    def __init__(self, name: str, empty: str = "Choose", listing: type[TickList] = TickList) -> None:
         super().__init__(name, narrow=True)
         self._empty = empty
         self._offered: list[str] = []
         self._ticked: list[str] = []
-        self.ticks = _Ticks(self)
+        self.ticks = listing(self)
         self.ticks.toggled.connect(self._toggle)
 
     def show_ticked(self, choices: Sequence[str], ticked: Sequence[str]) -> None:
@@ -68,12 +74,9 @@ class SeveralBox(ChoiceBox):
 
     def showPopup(self) -> None:
         ticks = self.ticks
-        rows = min(max(ticks.count(), 1), _MOST_IN_VIEW)
-        ticks.resize(
-            max(self.width(), min(ticks.sizeHintForColumn(0) + 24, 400)), rows * max(ticks.sizeHintForRow(0), 16) + 6
-        )
+        ticks.make_ready(self.width())
         corner, room = self.mapToGlobal(self.rect().bottomLeft()), self.screen().availableGeometry()
-        ticks.move(corner.x(), min(corner.y(), room.bottom() - ticks.height()))
+        ticks.move(min(corner.x(), room.right() - ticks.width()), min(corner.y(), room.bottom() - ticks.height()))
         ticks.setCurrentRow(0)
         ticks.show()
         ticks.setFocus()
