@@ -15,6 +15,7 @@ from engine.beliefs.scored import Scored
 
 ODDS_NEEDED = 10.0
 LUCK_ALLOWED = 1 / (1 + ODDS_NEEDED)
+TYPICAL_LIFT = 0.15  # half of all real differences between groups are taken to be larger
 _LOG_SURE = 40.0  # beyond the reach of a table of scores
 _NARROWEST = 0.25  # of the standard error: no prior is narrower, or weak data could not speak against an effect
 _ONE_SD_TAIL = 0.1587

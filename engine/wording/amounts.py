@@ -23,3 +23,8 @@ def priced(text: str, unit: str) -> str:
 def with_unit(label: str, unit: str) -> str:
     """For an axis or a heading, which may have it already."""
     return f"{label} ({unit})" if unit and f"({unit})" not in label else label
+
+
+def in_points(written: str) -> str:
+    """A difference between percentages is in points, which keeps it from being read as a lift."""
+    return written.replace("%", " point" if written == "1%" else " points")

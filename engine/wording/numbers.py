@@ -88,6 +88,7 @@ class Unit:
 
 PLAIN = Unit()
 PERCENT = Unit(percent=True)
+LIFT = Unit(percent=True, change=True)
 WHOLE = Unit(whole=True)
 
 

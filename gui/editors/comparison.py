@@ -6,8 +6,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from engine.analyses.compare.inputs import BASELINE, HIGHER_IS_BETTER, ROPE, SPLIT, TOLERANCE, ComparisonInput
+from engine.analyses.compare.inputs import HIGHER_IS_BETTER, ROPE, TOLERANCE, ComparisonInput
 from engine.contract.settings import Setting
+from engine.inputs.arms import BASELINE, SPLIT
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import column, label, row, tip
@@ -68,9 +69,8 @@ class ComparisonEditor(Editor[ComparisonInput]):
         for field, value in zip([self._tolerance, *self._rope], values, strict=True):
             field.unit = given.unit
             field.show_value(value)
-        split = options.get(SPLIT.key)
         self._split.setPlaceholderText(given.split)
-        self._split.show_value("/".join(map(str, split)) if isinstance(split, list | tuple) else split)
+        self._split.show_value(SPLIT.text(self.recipe))
 
     def fields(self) -> Mapping[str, QWidget]:
         return {

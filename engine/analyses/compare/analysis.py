@@ -8,18 +8,8 @@ from typing import Any
 from engine.analyses.compare import direction, sentences
 from engine.analyses.compare.fit import Compared, Comparison, Learned
 from engine.analyses.compare.further import further
-from engine.analyses.compare.groups import labels_of
 from engine.analyses.compare.history import Progress
-from engine.analyses.compare.inputs import (
-    ANY_SPLIT,
-    BASELINE,
-    EQUAL_SPLIT,
-    QUESTION,
-    ROPE,
-    TOLERANCE,
-    ComparisonInput,
-    OwnPriorsInput,
-)
+from engine.analyses.compare.inputs import QUESTION, ROPE, TOLERANCE, ComparisonInput, OwnPriorsInput
 from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, Scores, WaitingTimes, blaming_group
 from engine.analyses.compare.model import as_model, as_model_within_blocks
 from engine.analyses.compare.revenue import Revenue
@@ -35,6 +25,7 @@ from engine.contract.settings import INTERVAL, Choice
 from engine.decisions.runners import IndependentRunners
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key
+from engine.inputs.arms import ANY_SPLIT, BASELINE, EQUAL_SPLIT, labels_of
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn

@@ -1,15 +1,11 @@
 """Whether a comparison knows which way is good. Until it does, it says which group is higher, and gives no advice."""
 
-import re
 from typing import NamedTuple
 
 from engine.analyses.compare.inputs import HIGHER_IS_BETTER
 from engine.analyses.compare.kinds import Kind
 from engine.contract.recipe import Recipe
-
-_WANTED = "purchase|order|sale|conversion|sign-?up|subscription|renewal|booking|click|win|profit|revenue|star"
-# The whole name must match, so that "order errors" and "cost per sale" are not taken for good things.
-_WELCOME = re.compile(rf"net promoter score|(average |rate of )?({_WANTED})s?( rate| rating| per \w+)?")
+from engine.inputs.direction import is_welcome
 
 
 class Degrees(NamedTuple):
@@ -32,7 +28,7 @@ def is_stated(recipe: Recipe) -> bool:
 
 def is_known(recipe: Recipe, kind: Kind) -> bool:
     """The user has said so, or the outcome is plainly something that people want more of."""
-    return is_stated(recipe) or bool(_WELCOME.fullmatch(kind.outcome_name(recipe).lower()))
+    return is_stated(recipe) or is_welcome(kind.outcome_name(recipe))
 
 
 def degrees(known: bool) -> Degrees:

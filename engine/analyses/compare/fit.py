@@ -1,6 +1,5 @@
 """A fitted comparison with the user's question: everything that its sentences and tabs are made from."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,21 +26,16 @@ from engine.estimators.blocks import Blocks
 from engine.exact.correlated import with_priors
 from engine.exact.default_factor import TTest
 from engine.formulas.keys import Key
+from engine.inputs.arms import spoken_group
 from engine.inputs.scaled import Scaled, rescaled
 from engine.mcmc.snapshot import Snapshot
 from engine.tables.order import LabelOrder
 from engine.views.summary import Summary
-from engine.wording.amounts import amount
+from engine.wording.amounts import amount, in_points
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import Unit
+from engine.wording.numbers import LIFT
 
-_LIFT = Unit(percent=True, change=True)
 _TOLERATED = 0.01  # of the kind's yardstick
-
-
-def in_points(written: str) -> str:
-    """A difference between percentages is in points, which keeps it from being read as a lift."""
-    return written.replace("%", " point" if written == "1%" else " points")
 
 
 class Comparison(NamedTuple):
@@ -138,9 +132,7 @@ class Compared:
         return self.kind.label(self.recipe)
 
     def spoken(self, place: int) -> str:
-        """A group's name in a sentence, where a bare number would read as an amount."""
-        name = self.names[place]
-        return f"{self.recipe.noun('group', 'group').one} {name}" if re.fullmatch(r"[\d.,+−-]+", name) else name
+        return spoken_group(self.names[place], self.recipe.noun("group", "group").one)
 
     def key(self, quantity: str, place: int) -> Key:
         return Key(quantity, (self.names[place],))
@@ -160,7 +152,7 @@ class Compared:
             difference = runners.difference(place, self.baseline)
             lift = runners.lift(place, self.baseline)
             quantities[self.key("difference", place)] = Quantity(f"Difference, {name} less {base}", difference, unit)
-            quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", lift, _LIFT)
+            quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", lift, LIFT)
         return quantities
 
     @lazy

@@ -16,6 +16,7 @@ from engine.contract.roles import Roles, Rows
 from engine.errors import InputError, suggestion
 from engine.exact.update import update
 from engine.formulas.keys import Key
+from engine.inputs.arms import MOST_GROUPS, place_of
 from engine.inputs.scaled import Scaled
 from engine.observations.departures.blocks import Blocked
 from engine.observations.kind import ParameterProblem
@@ -23,8 +24,6 @@ from engine.observations.observed import Observed
 from engine.observations.units import candidate_units, stated_units
 from engine.tables.row_caches import row_cache
 from engine.wording.nouns import listed
-
-MOST_GROUPS = 50
 
 
 class Group(NamedTuple):
@@ -66,21 +65,6 @@ class Split:
     observed: Sequence[Observed]
     checks: Sequence[Check] = ()
     blocked: Blocked = Blocked()  # noqa: RUF009
-
-
-def labels_of(recipe: Recipe) -> Sequence[str]:
-    """The groups as far as they can be read, for offering as choices."""
-    roles = Roles.of(recipe)
-    try:
-        return roles.column("group").labels().names[:MOST_GROUPS] if roles else ()
-    except InputError:
-        return ()
-
-
-def place_of(name: str, names: Sequence[str]) -> int | None:
-    """A name as written, or failing that in another case."""
-    folded = [each.casefold() for each in names]
-    return names.index(name) if name in names else folded.index(name.casefold()) if name.casefold() in folded else None
 
 
 @row_cache(maxsize=8)

@@ -1,33 +1,15 @@
 """What the user asks of a comparison: against which group, in which direction, and how much loss is too much."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from engine.analyses.compare.groups import place_of
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import OptionalNumber, Setting, as_number
-from engine.errors import InputError, suggestion
-from engine.tables.labels import default_baseline
+from engine.errors import InputError
+from engine.inputs.arms import BASELINE, SPLIT
 from engine.wording.numbers import Unit
-
-ANY_SPLIT, EQUAL_SPLIT = "any", "equal"
-
-
-@dataclass(frozen=True)
-class Baseline(Setting):
-    def name(self, recipe: Recipe, names: Sequence[str]) -> str:
-        """As it is stated, whether or not there is such a group."""
-        return str(recipe.options.get(self.key, names[default_baseline(names)] if names else ""))
-
-    def among(self, recipe: Recipe, names: Sequence[str]) -> int:
-        stated = self.name(recipe, names)
-        if (place := place_of(stated, names)) is None:
-            message = f'The baseline "{stated}" is not one of the groups. {suggestion(stated, names)}'
-            raise InputError(message, field=self.field)
-        return place
 
 
 @dataclass(frozen=True)
@@ -75,26 +57,6 @@ def _mirrored(value: Any) -> Any:
     return 0.0 - value if isinstance(value, int | float) else ""
 
 
-@dataclass(frozen=True)
-class IntendedSplit(Setting):
-    def shares(self, recipe: Recipe, names: Sequence[str], default: str) -> list[float] | None:
-        """In the order of the groups, and not yet scaled to add up to 1. None if any sizes will do."""
-        stated = recipe.options.get(self.key, default)
-        if isinstance(stated, str) and (word := stated.strip().casefold()) in (ANY_SPLIT, EQUAL_SPLIT):
-            return [1.0] * len(names) if word == EQUAL_SPLIT else None
-        parts = stated if isinstance(stated, list | tuple) else re.split(r"[/:;]", str(stated).replace("%", ""))
-        shares = [as_number(part, "A share of the intended split", self.field) for part in parts if str(part).strip()]
-        if len(shares) != len(names) or min(shares) <= 0:
-            example = "/".join(["2"] + ["1"] * (len(names) - 1))
-            raise InputError(
-                f"The intended split needs a share above 0 for each of the {len(names)} groups, in their order. "
-                f'Write it like {example}, or as "{EQUAL_SPLIT}" or "{ANY_SPLIT}".',
-                field=self.field,
-            )
-        return shares
-
-
-BASELINE = Baseline("baseline", "Compare with", tip="The group that differences and lifts are measured from.")
 HIGHER_IS_BETTER = Direction("higher_is_better", "Better means", refits=False)
 TOLERANCE = OptionalNumber(
     "tolerance",
@@ -105,12 +67,6 @@ TOLERANCE = OptionalNumber(
 )
 ROPE = Rope(
     "rope", "Too small to matter", refits=False, tip="Differences from the baseline that you would call no difference."
-)
-SPLIT = IntendedSplit(
-    "split",
-    "Intended split",
-    refits=False,
-    tip='How the groups were meant to be shared out, such as 90/10. Write "equal", or "any" to skip this check.',
 )
 QUESTION = (BASELINE, HIGHER_IS_BETTER, TOLERANCE, ROPE, SPLIT)
 

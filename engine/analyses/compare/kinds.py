@@ -18,6 +18,7 @@ from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Setting
+from engine.decisions.evidence import TYPICAL_LIFT
 from engine.decisions.more_data import MeasuredSource, Source
 from engine.errors import InputError
 from engine.estimators.blocks import Blocks
@@ -63,7 +64,7 @@ class Kind:
     tallied = False  # whether rows are counts
     true_zero = True  # whether a change means anything as a percentage
     step = 0.0  # the least by which a total of the rows can change, if it is not continuous
-    typical_gap = 0.15  # of the yardstick: half of all real differences between groups are taken to be larger
+    typical_gap = TYPICAL_LIFT  # as a share of the yardstick
     before_blocks: tuple[Examination, ...] = ()  # the checks whose remedies still apply within blocks
     settings: Sequence[Setting] = ()  # that only this kind has
 

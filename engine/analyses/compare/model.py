@@ -8,9 +8,10 @@ import numpy as np
 from engine.analyses.compare.groups import Group
 from engine.analyses.compare.kinds import Kind
 from engine.beliefs.families import Flat, truncate
-from engine.estimators.blocks import KNOWN, Blocks
+from engine.estimators.blocks import Blocks
 from engine.figures.marks import Values
 from engine.formulas.parser import quote_name, quote_text
+from engine.observations.estimates import estimate_lines
 from engine.observations.kind import Naming
 from engine.tables.table import Table
 
@@ -37,26 +38,18 @@ def as_model(kind: Kind, groups: Sequence[Group], baseline: int) -> tuple[str, T
 
 
 def as_model_within_blocks(kind: Kind, groups: Sequence[Group], baseline: int, blocks: Blocks) -> tuple[str, Table]:
-    """The groups' estimates are jointly Student's t: each is normal, given the errors of those before it."""
+    """The groups' estimates are jointly Student's t."""
     names = [group.name for group in groups]
     members = [_member(name, kind.quantity) for name in names]
-    levels, scatter, freedom = kind.within_blocks(blocks, groups)
+    seen = kind.within_blocks(blocks, groups)
     columns = [f"estimate_{place + 1}" for place in range(len(groups))]
     lines = [
         f"{member} ~ {truncate(kind.prior_on_quantity(group) or Flat(), *kind.support).text()}"
         for member, group in zip(members, groups, strict=True)
     ]
-    doubt = ""
-    if freedom < KNOWN:
-        lines.append(f"doubt ~ InverseGamma({freedom / 2:.6g}, {freedom / 2:.6g})  # the errors' size is estimated too")
-        doubt = " * sqrt(doubt)"
     lines.append("# Each estimate is a group's average over the pairs or days, so their errors go together.")
-    for place, column in enumerate(columns):
-        slopes = np.linalg.solve(scatter[:place, :place], scatter[:place, place])
-        error = np.sqrt(scatter[place, place] - slopes @ scatter[:place, place])
-        shared = "".join(f" + {slope:.8g} * ({columns[at]} - {members[at]})" for at, slope in enumerate(slopes))
-        lines.append(f"{column} ~ Normal({members[place]}{shared}, {error:.8g}{doubt})")
-    table = Table.from_columns({column: [level] for column, level in zip(columns, levels.tolist(), strict=True)})
+    lines += estimate_lines(seen, members, columns)
+    table = Table.from_columns({column: [level] for column, level in zip(columns, seen.levels.tolist(), strict=True)})
     return "\n".join([*lines, *_effects(names, members, baseline), ""]), table
 
 

@@ -6,17 +6,19 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.compare import direction
-from engine.analyses.compare.fit import Compared, in_points
+from engine.analyses.compare.fit import Compared
 from engine.analyses.compare.groups import unit_counts
-from engine.analyses.compare.inputs import ANY_SPLIT, EQUAL_SPLIT, HIGHER_IS_BETTER, SPLIT, TOLERANCE
+from engine.analyses.compare.inputs import HIGHER_IS_BETTER, TOLERANCE
 from engine.analyses.compare.revenue import has_few_purchases
 from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.decisions.verdict import fits_split
+from engine.inputs.arms import ANY_SPLIT, EQUAL_SPLIT, SPLIT
 from engine.inputs.scaled import outgrown_notices
+from engine.observations.departures.uneven_split import uneven_split_notice
 from engine.views.summary import Summary
-from engine.wording.amounts import amount, priced
+from engine.wording.amounts import amount, in_points, priced
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import PERCENT, chance, plain
+from engine.wording.numbers import chance, plain
 
 LUCK = "Chance the lead is luck"
 ROPE_TIP = "The chance that the difference from the baseline lies in the range that you call too small to matter."
@@ -194,13 +196,7 @@ def _uneven(found: Compared) -> list[Notice]:
     sizes = unit_counts(found.problem.split) or sizes  # it is users who are shared out, however often they come back
     if fits_split(sizes, shares):
         return []
-    worst = int(np.argmax(np.abs(np.array(sizes) / sum(sizes) - np.array(shares) / sum(shares))))
-    got, meant = (PERCENT.exact(each[worst] / sum(each), 3) for each in (sizes, shares))
-    text = (
-        f"The group sizes do not fit the intended split: {found.names[worst]} has {got} of all, not {meant}. "
-        "In an experiment that points to a fault in assigning or counting, which can bias the result."
-    )
-    return [Notice(text, Offer("The sizes were not planned", lambda: SPLIT.write(recipe, ANY_SPLIT)))]
+    return [uneven_split_notice(recipe, found.names, sizes, shares)]
 
 
 def _borrowing(found: Compared) -> list[Notice]:

@@ -77,13 +77,19 @@ _REDUCERS: dict[str, Reduce] = {"sum": _sum, "mean": _mean, "sd": _sd, "median":
 _OF_DATES = ("mean", "median", "min", "max")
 
 
-def _reduced(groups: Groups, reduce: Reduce, numbers: np.ndarray) -> np.ndarray:
-    """A group with no value has none, not a sum of zero."""
-    numbers = np.broadcast_to(numbers, len(groups.codes))
-    known = ~np.isnan(numbers)
-    codes = groups.codes[known]
-    reduced = reduce(numbers[known], codes, groups.size)
-    return np.where(np.bincount(codes, minlength=groups.size) > 0, reduced, np.nan)[groups.codes]
+def for_each_group(groups: Groups, name: str, numbers: np.ndarray) -> np.ndarray:
+    """The aggregate of that name, once for each group. A group with no value has none, not a sum of zero."""
+    codes = groups.codes
+    if (missing := np.isnan(numbers)).any():
+        codes, numbers = codes[~missing], numbers[~missing]
+    occupied = np.zeros(groups.size, bool)
+    occupied[codes] = True
+    with np.errstate(all="ignore"):
+        return np.where(occupied, _REDUCERS[name](numbers, codes, groups.size), np.nan)
+
+
+def _reduced(groups: Groups, name: str, numbers: np.ndarray) -> np.ndarray:
+    return np.asarray(for_each_group(groups, name, np.broadcast_to(numbers, len(groups.codes)))[groups.codes])
 
 
 def _on_numbers_or_dates(name: str, compute: Callable[..., np.ndarray], *values: Value) -> np.ndarray:
@@ -100,7 +106,7 @@ def _count(groups: Groups, value: Value | None = None) -> np.ndarray:
 
 
 def _any(groups: Groups, value: Value) -> np.ndarray:
-    return _reduced(groups, _max, truth(value))
+    return _reduced(groups, "max", truth(value))
 
 
 def _end(groups: Groups, value: Value, *, last: bool) -> Column:
@@ -115,8 +121,8 @@ def _end(groups: Groups, value: Value, *, last: bool) -> Column:
 
 def aggregates(groups: Groups) -> Mapping[str, Function]:
     functions: dict[str, Function] = {}
-    for name, reduce in _REDUCERS.items():
-        over_rows = partial(_on_numbers_or_dates, name, partial(_reduced, groups, reduce))
+    for name in _REDUCERS:
+        over_rows = partial(_on_numbers_or_dates, name, partial(_reduced, groups, name))
         across = partial(_on_numbers_or_dates, name, FUNCTIONS.get(name, Aggregate(np.median)).apply)
         functions[name] = OverRows(over_rows, across=across)
     return functions | {
