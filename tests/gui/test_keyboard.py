@@ -80,4 +80,4 @@ def test_tab_goes_through_a_page_from_top_to_bottom(open_window):
     tab_to(user, "Views")
     stops = tab_to(user, "Open as model")
     assert stops[:4] == ["Views", "More", "Evidence log", "Add a batch"]
-    assert stops[-2:] == ["Overlay earlier beliefs", "Use this posterior as the prior"]
+    assert stops[-3:] == ["Overlay earlier beliefs", user.plot.accessibleName(), "Use this posterior as the prior"]
