@@ -64,10 +64,21 @@ def _replicates(model: Model, name: str, draws: Values, seed: int) -> Steps[Repl
     rows = np.sort(generator.choice(len(seen), min(len(seen), _MOST_ROWS), replace=False))
     parts = []
     for some in runs(len(rows), _DATA_SETS):
-        parts.append(model.simulate(name, draws, generator, rows[some]))
+        parts.append(_as_recorded(model, name, draws, generator, rows[some]))
         yield some.stop / len(rows)
     simulated = np.concatenate(parts, axis=1)
     return Replicates(rows, seen[rows], censored[rows], simulated[~np.isnan(simulated).any(axis=1)])
+
+
+def _as_recorded(model: Model, name: str, draws: Values, generator: np.random.Generator, rows: Array) -> Array:
+    """A simulated value below a limit of detection shows as the limit, which is the highest that the row allows."""
+    simulated = model.simulate(name, draws, generator, rows)
+    line = model.observations[model.observed.index(name)]
+    if not (below := line.censored.data < 0).any():
+        return simulated
+    seen = model.observed_values(name)[0]
+    limits = np.unique(np.append(seen[np.broadcast_to(below, seen.shape)], -np.inf))
+    return np.maximum(simulated, limits[np.searchsorted(limits, seen[rows], side="right") - 1])
 
 
 def chances_of_yes(model: Model, run: Snapshot, line: Observation, rows: Array) -> Array:
@@ -95,7 +106,7 @@ def _ranked(
     predicted = np.empty((3, len(rows)))
     above, below = np.empty((2, len(rows)))
     for some in runs(len(rows), tries):
-        simulated = np.sort(model.simulate(name, draws, rng, rows[some]).T.copy(), axis=1)
+        simulated = np.sort(_as_recorded(model, name, draws, rng, rows[some]).T.copy(), axis=1)
         predicted[:, some] = simulated[:, [tries // 20, tries // 2, -1 - tries // 20]].T
         above[some], below[some] = (simulated >= seen[some, None]).sum(1), (simulated <= seen[some, None]).sum(1)
         yield some.stop / len(rows)

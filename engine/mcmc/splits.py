@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.model.arithmetic import Array
-from engine.model.distributions import Mixed
+from engine.model.distributions import Mixed, atoms
 from engine.model.graph import ZERO
 from engine.model.model import Model, Observation
 from engine.model.rowwise import take
@@ -23,7 +23,8 @@ def split_models(model: Model) -> Iterator[Model]:
 
 
 def _splittable(line: Observation) -> bool:
-    return isinstance(line.distribution, Mixed) and line.values.size >= 2 * len(line.distribution.parts)
+    mixture = line.distribution
+    return isinstance(mixture, Mixed) and not atoms(mixture) and line.values.size >= 2 * len(mixture.parts)
 
 
 def _split(line: Observation, rising: bool) -> Iterator[Observation]:

@@ -27,7 +27,24 @@ def intervals(model: Model) -> dict[Unknown, Interval]:
             np.maximum.at(lows[source], members, edges)
         for source, members, edges in _edges(low, high):
             np.minimum.at(highs[source], members, edges)
-    return {unknown: _tightened(unknown, lows[unknown.node], highs[unknown.node]) for unknown in model.latents}
+    found = {unknown: _tightened(unknown, lows[unknown.node], highs[unknown.node]) for unknown in model.latents}
+    _order_cuts(model, found)
+    return found
+
+
+def _order_cuts(model: Model, found: dict[Unknown, Interval]) -> None:
+    """Each unknown that is a cut of an Ordinal is bounded by the nearest on either side that come before it."""
+    singles = {unknown.node: unknown for unknown in model.latents if unknown.node.size == 1}
+    turns = {node: turn for turn, node in enumerate(singles)}
+    for cuts in dict.fromkeys(part.cuts for line in model.lines for part in line.distribution.parts):
+        own = [cut for cut in cuts if cut in singles and not cut.whole]
+        for place, cut in enumerate(own):
+            low, high = found[singles[cut]]
+            below = next((other for other in reversed(own[:place]) if turns[other] < turns[cut]), low)
+            above = next((other for other in own[place + 1 :] if turns[other] < turns[cut]), high)
+            low = low if below is low else larger(low, below)
+            high = high if above is high else smaller(high, above)
+            found[singles[cut]] = Interval(low, high)
 
 
 def _edges(side: Node, edge: Node) -> Iterator[tuple[Node, np.ndarray, np.ndarray]]:

@@ -4,43 +4,37 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from graphlib import CycleError, TopologicalSorter
 
-import numpy as np
-
-from engine.errors import InputError, suggestion
+from engine.errors import suggestion
 from engine.formulas.syntax import (
-    Call,
     Definition,
     Distributed,
     Expression,
     Index,
     Member,
     Name,
-    Number,
     Statement,
     children,
     error_at,
     walk,
 )
-from engine.model.checks import check_observation, check_parameters
-from engine.model.clauses import read_clause
-from engine.model.data import ROW, ModelData, on_line
-from engine.model.formulas import Indexed, Scope, Value, compared_as_text
-from engine.model.graph import Node, spread, total, variable
-from engine.model.model import Model, Observation, Reported, Unknown
+from engine.model.builder import Builder
+from engine.model.correlation import Correlation, read_correlations
+from engine.model.data import ModelData, on_line
+from engine.model.formulas import Scope, compared_as_text
+from engine.model.model import Model, Reported
 from engine.model.parser import parse_model
-from engine.model.rowwise import row_keys, take
 from engine.tables.table import Table
-
-MAX_QUANTITIES = 20_000
 
 
 def build_model(text: str, table: Table | None) -> Model:
     statements = parse_model(text)
     table = Table.from_columns({}) if table is None else table
     makers, observed = _roles(statements, table)
-    order = _in_order(makers)
+    correlations = read_correlations(makers)
+    order = _in_order(makers, correlations)
     _check_purpose(makers, observed, table)
-    builder = _Builder(statements, Scope(_read_data(statements, table), frozenset(makers)))
+    scope = Scope(_read_data(statements, table), {made.target.name: made for made in order}, correlations)
+    builder = Builder(statements, scope)
     for statement in order:
         with on_line(statement.line):
             builder.make(statement)
@@ -50,7 +44,7 @@ def build_model(text: str, table: Table | None) -> Model:
             observations.append(builder.observe(statement))
     reported = tuple(sorted(builder.reported, key=lambda quantity: quantity.line))
     _check_names(reported)
-    return Model(text, builder.scope.data, tuple(builder.latents), tuple(observations), reported, builder.row_formulas)
+    return Model(text, statements, scope, tuple(builder.latents), tuple(observations), reported, builder.row_formulas)
 
 
 def _roles(statements: Sequence[Statement], table: Table) -> tuple[dict[str, Statement], list[Statement]]:
@@ -74,8 +68,18 @@ def _names(expression: Expression) -> list[str]:
     return [part.name for part in walk(expression) if isinstance(part, Name | Index | Member)]
 
 
-def _in_order(makers: dict[str, Statement]) -> list[Statement]:
-    needs = {name: [used for used in _names(made.expression) if used in makers] for name, made in makers.items()}
+def _needs(statement: Statement, correlations: dict[str, Correlation]) -> list[str]:
+    """A correlation comes before the unknowns that it names, and each of those after the last."""
+    name = statement.target.name
+    if not (correlation := correlations.get(name)):
+        return _names(statement.expression)
+    if name == correlation.name:
+        return _names(correlation.shape)
+    return [*_names(statement.expression), correlation.name, *correlation.before(name)]
+
+
+def _in_order(makers: dict[str, Statement], correlations: dict[str, Correlation]) -> list[Statement]:
+    needs = {name: [used for used in _needs(made, correlations) if used in makers] for name, made in makers.items()}
     try:
         return [makers[name] for name in TopologicalSorter(needs).static_order()]
     except CycleError as error:
@@ -123,7 +127,7 @@ def _read_data(statements: Sequence[Statement], table: Table) -> ModelData:
             for name, as_labels in (*_mentions(statement.target, table), *_mentions(statement.expression, table)):
                 if name in table.names:
                     uses[as_labels].setdefault(name, statement.line)
-    return ModelData(table, uses[False], uses[True])
+    return ModelData.complete(table, uses[False], uses[True])
 
 
 def _mentions(expression: Expression, table: Table) -> Iterator[tuple[str, bool]]:
@@ -137,121 +141,3 @@ def _mentions(expression: Expression, table: Table) -> Iterator[tuple[str, bool]
             yield (part.name, False) if isinstance(part, Name) else (part.column, True)
         else:
             waiting += children(part)
-
-
-class _Builder:
-    def __init__(self, statements: Sequence[Statement], scope: Scope) -> None:
-        self.scope = scope
-        self.latents: list[Unknown] = []
-        self.reported: list[Reported] = []
-        self.row_formulas: dict[str, Node] = {}
-        self._references = [part for line in statements for part in walk(line.expression) if isinstance(part, Index)]
-        self._count = 0
-
-    def make(self, statement: Statement) -> None:
-        match statement:
-            case Distributed(Index() as target, Call("Dirichlet", (a,), ()) | Call("Dirichlet", (), (("a", a),))):
-                quantity: Reported | None = self._shares(target, a, statement.line)
-            case Distributed():
-                quantity = self._report(self._unknown(statement))
-            case _:
-                quantity = (defined := self._definition(statement)) and self._report(defined)
-        if quantity is None:
-            return
-        if isinstance(statement.target, Index) and quantity.labels is not None:
-            self.scope.indexed[quantity.name] = Indexed(quantity.node, statement.target.column, quantity.labels)
-        else:
-            self.scope.values[quantity.name] = Value(quantity.node, False)
-
-    def _report(self, quantity: Reported) -> Reported:
-        self._count += len(quantity.members)
-        if self._count > MAX_QUANTITIES:
-            raise InputError(f"A model can report {MAX_QUANTITIES:,} quantities. Index by a column with fewer labels.")
-        self.reported.append(quantity)
-        return quantity
-
-    def _shares(self, target: Index, count: Expression, line: int) -> Reported:
-        """Dirichlet shares are Gamma unknowns divided by their sum."""
-        if (known := self.scope.formula(count).node).constant and not (known.data > 0).all():
-            raise InputError("The a of Dirichlet must be above 0. Dirichlet(1) makes all shares equally likely.")
-        unscaled = Index(f"{target.name} unscaled", target.column)
-        weights = self._unknown(Distributed(unscaled, Call("Gamma", (count, Number(1))), line))
-        node = weights.node / total(weights.node, weights.node.size)
-        node.range = 0.0, 1.0
-        shares = self._report(Reported(target.name, line, node, weights.labels))
-        self._report(weights)
-        return shares
-
-    def _definition(self, statement: Statement) -> Reported | None:
-        target = statement.target
-        value = self.scope.formula(statement.expression)
-        if value.per_row and isinstance(target, Name):
-            self.scope.values[target.name] = value
-            self.row_formulas[target.name] = value.node
-            return None
-        if value.node.constant and not np.isfinite(value.node.data).all():
-            raise InputError(
-                f'"{target.name}" is not a finite number. Check for division by 0 or the log of 0 or less.'
-            )
-        if isinstance(target, Name):
-            return Reported(target.name, statement.line, value.node, None)
-        labels = self.scope.data.labels(self.scope.index_column(target.column)).names
-        (node,) = self._per_label([value.node], target)
-        return Reported(target.name, statement.line, spread(node, len(labels)), labels)
-
-    def _unknown(self, statement: Statement) -> Unknown:
-        target = statement.target
-        distribution, censored, per_row = read_clause(statement.expression, self.scope)
-        if not censored.equals(0) or (per_row and isinstance(target, Name)):
-            cause = "its distribution differs from row to row" if censored.equals(0) else "only data can be censored"
-            remedy = f" For an unknown in each row, write {target.name}[{ROW}]." if censored.equals(0) else ""
-            nearest = suggestion(target.name, self.scope.data.table.names)
-            raise InputError(f'"{target.name}" is not a column, but {cause}. {nearest}{remedy}')
-        labels = None
-        if isinstance(target, Index):
-            labels = self._labels(target, shared=not per_row)
-            distribution = distribution.changed(lambda nodes: self._per_label(nodes, target))
-        check_parameters(distribution, lambda at: f' for "{labels[at]}"' if labels else "")
-        low, high = distribution.support
-        node = variable(len(labels) if labels else 1, (low.range[0], high.range[1]), distribution.discrete)
-        self.latents.append(Unknown(target.name, statement.line, node, labels, distribution))
-        return self.latents[-1]
-
-    def _labels(self, target: Index, *, shared: bool) -> tuple[str, ...]:
-        """A prior that is the same for all also serves columns that share labels, as in skill[home] − skill[away]."""
-        labels = dict.fromkeys(self.scope.data.labels(self.scope.index_column(target.column)).names)
-        others = dict.fromkeys(part.column for part in self._references if shared and part.name == target.name)
-        for column in filter(self.scope.is_column, others):
-            names = self.scope.data.labels(column).names
-            if not labels.keys().isdisjoint(names):
-                labels.update(dict.fromkeys(names))
-        return tuple(labels)
-
-    def _per_label(self, nodes: list[Node], target: Index) -> list[Node]:
-        data = self.scope.data
-        first = data.first_rows(target.column)
-        codes, labels = data.labels(target.column)
-        for key in row_keys(nodes):
-            if (differs := key != key[first][codes]).any():
-                raise InputError(
-                    f'{target.name}[{target.column}] has one value for "{labels[codes[differs.argmax()]]}", but this '
-                    f"line gives its rows different ones. Use columns that are the same within each {target.column}."
-                )
-        return take(nodes, first)
-
-    def observe(self, statement: Statement) -> Observation:
-        name = statement.target.name
-        data = self.scope.data
-        if isinstance(statement.target, Index) or name in self.scope.indexed:
-            raise InputError(f'"{name}" is defined by "=", so it cannot also be an unknown for each label. Remove one.')
-        values = self.scope.formula(statement.target)
-        if not values.node.constant:
-            raise InputError(f'"{name}" is defined from unknowns, so it cannot also have a distribution. Remove one.')
-        distribution, censored, per_row = read_clause(statement.expression, self.scope)
-        if per_row and not values.per_row:
-            raise InputError(f'"{name}" is one number, but its distribution differs from row to row. Use sum or mean.')
-        check_parameters(distribution, lambda at: f" in row {data.row_number(at)}")
-        rows = data.rows if values.per_row else 1
-        observation = Observation(name, statement.line, values.node, distribution, censored, rows, values.per_row)
-        check_observation(observation, data)
-        return observation

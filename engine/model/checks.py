@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.beliefs.signatures import SIGNATURES, Domain
+from engine.beliefs.signatures import Domain
 from engine.errors import InputError
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
@@ -20,7 +20,7 @@ def shown(value: float) -> str:
 
 def check_parameters(distribution: Distribution, locate: Locate) -> None:
     for part in distribution.parts:
-        for (name, domain), value in zip(SIGNATURES[part.name].parameters.items(), part.parameters, strict=True):
+        for (name, domain), value in zip(part.signature.parameters.items(), part.parameters, strict=True):
             if value.constant and not (fits := domain.allows(value.data)).all():
                 at = int(fits.argmin())
                 place = locate(at) if value.size > 1 else ""
@@ -56,16 +56,10 @@ def _check_ends(part: Single, locate: Locate) -> None:
 
 def check_observation(observation: Observation, data: ModelData) -> None:
     censored = observation.censored
-    if not censored.constant:
-        raise InputError("censored= must be made from columns alone, not from unknowns.")
-    if not (fits := np.isin(censored.data, (0, 1))).all():
-        at = int(fits.argmin())
-        place = f" in row {data.row_number(at)}" if censored.size > 1 else ""
-        raise InputError(f"censored= is {shown(censored.data[at])}{place}. It must be 0 or 1.")
     if not censored.equals(0) and not observation.distribution.proper:
         raise InputError("Flat and LogFlat cannot be censored. Choose another distribution.")
     values = np.broadcast_to(observation.values.data, observation.rows)
-    fitting = [_fits(part, values, censored.data == 1) for part in observation.distribution.parts]
+    fitting = [_fits(part, values, censored.data) for part in observation.distribution.parts]
     if not (fits := np.any(fitting, axis=0)).all():
         raise _misfit(observation, values, int(fits.argmin()), data)
 
@@ -78,18 +72,18 @@ def _ends(part: Single, rows: int) -> list[Array]:
 
 def _fits(part: Single, values: Array, censored: Array) -> Array:
     low, high = _ends(part, len(values))
-    exact = SIGNATURES[part.name].values.allows(values) & (values >= low) & (values <= high)
+    exact = part.signature.values.allows(values) & (values >= low) & (values <= high)
     if part.name == "Beta":
         exact &= (values > 0) & (values < 1)
     limits = Domain.WHOLE if part.discrete else Domain.REAL
-    return np.where(censored, limits.allows(values) & (values < high), exact)
+    return np.where(censored, limits.allows(values) & np.where(censored > 0, values < high, values > low), exact)
 
 
 def _misfit(observation: Observation, values: Array, row: int, data: ModelData) -> InputError:
     name = observation.name
     part = observation.distribution.parts[0]
     low, high = (ends[row] for ends in _ends(part, len(values)))
-    domain = SIGNATURES[part.name].values
+    domain = part.signature.values
     if len(observation.distribution.parts) > 1:
         needed = "within the range of one of its parts"
     elif not domain.allows(values[row]):

@@ -27,10 +27,17 @@ def on_line(line: int) -> Iterator[None]:
 
 
 class ModelData:
-    def __init__(self, table: Table, as_numbers: Mapping[str, int], as_labels: Mapping[str, int]) -> None:
-        """The mappings give, for each column that is read in that way, the first line that does so."""
+    def __init__(self, table: Table, places: Array, columns: tuple[str, ...]) -> None:
         self.table = table
-        self.columns = tuple(name for name in table.names if name in as_numbers or name in as_labels)
+        self.places = places  # of the rows used, within the table
+        self.rows = len(places)
+        self.columns = columns
+        self._numbers: dict[str, Node] = {}
+        self._labels: dict[str, Labels] = {}
+
+    @classmethod
+    def complete(cls, table: Table, as_numbers: Mapping[str, int], as_labels: Mapping[str, int]) -> "ModelData":
+        """The mappings give, for each column that is read in that way, the first line that does so."""
         complete = np.ones(table.rows, bool)
         for name, line in as_numbers.items():
             with on_line(line):
@@ -38,23 +45,25 @@ class ModelData:
         for name, line in as_labels.items():
             with on_line(line):
                 complete &= table.column(name).labels().codes >= 0
-        self.places = np.flatnonzero(complete)  # of the rows used, within the table
-        self.rows = len(self.places)
-        self._numbers = {name: constant(table.column(name).numbers()[self.places]) for name in as_numbers}
-        self._labels: dict[str, Labels] = {}
+        columns = tuple(name for name in table.names if name in as_numbers or name in as_labels)
+        return cls(table, np.flatnonzero(complete), columns)
 
     def numbers(self, column: str) -> Node:
+        if column not in self._numbers:
+            self._numbers[column] = constant(self.table.column(column).numbers()[self.places])
         return self._numbers[column]
 
     def labels(self, column: str) -> Labels:
         """In order of first appearance. Where the table has no column `row`, that labels each row by its number."""
         if column not in self._labels:
-            if column in self.table.names:
-                codes, names = among(self.table.column(column).labels(), self.places)
-            else:
-                codes, names = np.arange(self.rows), tuple(map(str, range(1, self.rows + 1)))
-            self._labels[column] = Labels(codes.astype(np.int64), names)
+            self._labels[column] = self._read_labels(column)
         return self._labels[column]
+
+    def _read_labels(self, column: str) -> Labels:
+        if column == ROW and column not in self.table.names:
+            return Labels(np.arange(self.rows), tuple(map(str, range(1, self.rows + 1))))
+        codes, names = among(self.table.column(column).labels(), self.places)
+        return Labels(codes.astype(np.int64), names)
 
     def first_rows(self, column: str) -> Array:
         return np.unique(self.labels(column).codes, return_index=True)[1]

@@ -6,14 +6,17 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import pairwise
 from math import inf
+from operator import mul
 from typing import NamedTuple
 
-from engine.beliefs.signatures import SIGNATURES, Domain
+from engine.beliefs.signatures import Domain, Signature
 from engine.model.domains import unavoidable_arguments
 from engine.model.families import FAMILIES, FamilyFormulas
 from engine.model.functions import (
     ceiling,
+    equal,
     floor,
     larger,
     less,
@@ -25,6 +28,7 @@ from engine.model.functions import (
     where,
 )
 from engine.model.graph import ONE, ZERO, Node, as_node, constant
+from engine.model.signatures import ATOM, signature_of
 
 NO_LOWER, NO_UPPER = constant(-inf), constant(inf)
 
@@ -57,6 +61,10 @@ class Single:
         return FAMILIES[self.name]
 
     @property
+    def signature(self) -> Signature:
+        return signature_of(self.name, len(self.parameters))
+
+    @property
     def parts(self) -> tuple[Single, ...]:
         return (self,)
 
@@ -66,7 +74,7 @@ class Single:
 
     @property
     def discrete(self) -> bool:
-        return SIGNATURES[self.name].values in (Domain.COUNT, Domain.WHOLE)
+        return self.signature.values in (Domain.COUNT, Domain.WHOLE)
 
     @property
     def truncated(self) -> bool:
@@ -85,6 +93,11 @@ class Single:
         closed = not (low.equals(-inf) or high.equals(inf) or (self.name == "LogFlat" and low.equals(0)))
         return closed or self.family.log_cdf is not None
 
+    @property
+    def cuts(self) -> tuple[Node, ...]:
+        """The parameters that must be in rising order."""
+        return self.parameters[1:] if self.name == "Ordinal" else ()
+
     @cached_property
     def natural_support(self) -> tuple[Node, Node]:
         low, high = self.family.support(*self.parameters)
@@ -100,7 +113,7 @@ class Single:
     def conditions(self) -> list[Constraint]:
         """What the parameters must satisfy."""
         found = [Constraint(*self.support, f"the lower end of {self.name} to be below the upper")]
-        for (name, domain), value in zip(SIGNATURES[self.name].parameters.items(), self.parameters, strict=True):
+        for (name, domain), value in zip(self.signature.parameters.items(), self.parameters, strict=True):
             meaning = f"the {name} of {self.name} to be {domain.value}"
             if domain not in (Domain.REAL, Domain.WHOLE):
                 found.append(Constraint(ZERO, value, meaning))
@@ -108,6 +121,7 @@ class Single:
                 found.append(Constraint(value, ONE, meaning))
             if name in _SHAPES.get(self.name, ()) and not value.constant:
                 found.append(Constraint(value, LARGEST_SHAPE, f"the {name} of {self.name} to be below 1e12"))
+        found += [Constraint(low, high, "the cuts of Ordinal to rise") for low, high in pairwise(self.cuts)]
         inside = unavoidable_arguments(self.parameters)
         return found + [Constraint(ZERO, argument, "what is inside log or sqrt to be 0 or more") for argument in inside]
 
@@ -126,27 +140,40 @@ class Single:
     def log_tail(self, x: Node) -> Node:
         """log P(X > x), for any x."""
         low, high = self.support
-        return self._log_between(smaller(larger(x, low - self.discrete), high)) - self.log_kept
+        bottom = smaller(larger(floor(x) if self.discrete else x, low - self.discrete), high)
+        return self._log_between(bottom, self.upper) - self.log_kept
+
+    def log_below(self, x: Node) -> Node:
+        """log P(X < x), for any x."""
+        low, high = self.support
+        top = smaller(larger(ceiling(x) - 1 if self.discrete else x, low - self.discrete), high)
+        return self._log_up_to(top) - self.log_kept
 
     @cached_property
     def log_kept(self) -> Node:
         """The log of the probability that truncation leaves."""
         if not (self.truncated and self.proper):
             return ZERO
-        low, high = self.support
-        if self.lower.equals(-inf) and self.family.log_cdf:
-            return self.family.log_cdf(high, *self.parameters)
-        return self._log_between(low - self.discrete)
+        return self._log_up_to(self.upper)
 
-    def _log_between(self, low: Node) -> Node:
-        """log P(low < X ≤ the upper end) before truncation, from whichever tail keeps the digits."""
-        high = self.support[1]
+    def _log_up_to(self, top: Node) -> Node:
+        """log P(the lower end ≤ X ≤ top) before truncation."""
+        if self.lower.equals(-inf) and self.family.log_cdf:
+            return self.family.log_cdf(self._within(top), *self.parameters)
+        return self._log_between(self.support[0] - self.discrete, top)
+
+    def _within(self, top: Node) -> Node:
+        return self.support[1] if top is self.upper else top
+
+    def _log_between(self, low: Node, top: Node) -> Node:
+        """log P(low < X ≤ top) before truncation, from whichever tail keeps the digits."""
+        high = self._within(top)
         log_cdf = self.family.log_cdf
         log_tail = self.family.log_tail
         if not (log_cdf and log_tail):
             return log(high - low) if self.name == "Flat" else log(log(high) - log(low))
         above_low = log_tail(low, *self.parameters)
-        if self.upper.equals(inf):
+        if top.equals(inf):
             return above_low
         below_high = log_cdf(high, *self.parameters)
         from_above = above_low + log1m_exp(log_tail(high, *self.parameters) - above_low)
@@ -171,7 +198,7 @@ class Mixed:
 
     @property
     def discrete(self) -> bool:
-        return self.parts[0].discrete
+        return all(part.discrete for part in self.parts)
 
     @cached_property
     def support(self) -> tuple[Node, Node]:
@@ -187,20 +214,38 @@ class Mixed:
         return Mixed(tuple(change(list(self.weights))), tuple(part.changed(change) for part in self.parts))
 
     def log_density(self, x: Node) -> Node:
-        return self._mixed([where(part.covers(x), part.log_density(x), -inf) for part in self.parts])
+        """At an atom, the density of a part with fractions counts for nothing beside the atom's probability."""
+        elsewhere = reduce(mul, (1 - equal(x, atom) for atom in atoms(self)), ONE)
+        counts = [part.covers(x) * (ONE if part.discrete else elsewhere) for part in self.parts]
+        logs = [where(count, part.log_density(x), -inf) for count, part in zip(counts, self.parts, strict=True)]
+        return self._mixed(logs)
 
     def log_tail(self, x: Node) -> Node:
         return self._mixed([part.log_tail(x) for part in self.parts])
 
+    def log_below(self, x: Node) -> Node:
+        return self._mixed([part.log_below(x) for part in self.parts])
+
     def _mixed(self, logs: list[Node]) -> Node:
-        weighted = [log(weight) + value for weight, value in zip(self.weights, logs, strict=True)]
-        return reduce(log_add_exp, weighted) - log(sum(self.weights, ZERO))
+        weighted = [log(w) + value for w, value in zip(self.weights, logs, strict=True) if not value.equals(-inf)]
+        return reduce(log_add_exp, weighted or logs) - log(sum(self.weights, ZERO))
 
 
 Distribution = Single | Mixed
 
 
-def within(distribution: Distribution, x: Node, name: str) -> list[Constraint]:
+def atoms(distribution: Distribution) -> list[Node]:
+    """The values of its `Exactly` parts."""
+    return [part.parameters[0] for part in distribution.parts if part.name == ATOM]
+
+
+def conditions_at(distribution: Distribution, x: Node, name: str) -> list[Constraint]:
+    """The distribution's own, and then that x lies above its lower end and below its upper."""
     low, high = distribution.support
     meaning = f'"{name}" to lie within the range of {distribution.name}'
-    return [Constraint(low, x, meaning), Constraint(x, high, meaning)]
+    return [*distribution.conditions, Constraint(low, x, meaning), Constraint(x, high, meaning)]
+
+
+def log_beyond(distribution: Distribution, x: Node, side: int) -> Node:
+    """Of a value that is censored from above, if `side` is 1, or from below."""
+    return distribution.log_tail(x) if side > 0 else distribution.log_below(x)

@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 from typing import NamedTuple
 
+from engine.model import choices
 from engine.model.functions import (
     absolute,
     exp,
@@ -25,6 +26,7 @@ from engine.model.functions import (
     where,
 )
 from engine.model.graph import ZERO, Node, Operand
+from engine.model.signatures import ATOM, CORRELATED
 
 HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
 _LOG_2, _LOG_PI = math.log(2), math.log(math.pi)
@@ -127,6 +129,13 @@ def _symmetric(log_density: Callable[..., Node], standard_cdf: Callable[..., Nod
 
     return FamilyFormulas(
         _everywhere, lambda *given: given[-2:], log_density, partial(log_cdf, 1), partial(log_cdf, -1)
+    )
+
+
+def _choice(*formulas: Callable[..., Node]) -> FamilyFormulas:
+    """Among as many numbers, from 1, as it has parameters."""
+    return FamilyFormulas(
+        lambda *given: (1.0, len(given)), lambda *given: ((len(given) + 1) / 2, len(given) / 3), *formulas
     )
 
 
@@ -248,5 +257,22 @@ FAMILIES: dict[str, FamilyFormulas] = {
         lambda k, low, high: -log(high - low + 1),
         lambda k, low, high: log(k - low + 1) - log(high - low + 1),
         lambda k, low, high: log(high - k) - log(high - low + 1),
+    ),
+    "Categorical": _choice(choices.categorical, choices.categorical_cdf, choices.categorical_tail),
+    "Ordinal": _choice(choices.ordinal, choices.ordinal_cdf, choices.ordinal_tail),
+    ATOM: FamilyFormulas(
+        lambda value: (value, value),
+        lambda value: (value, 0.0),
+        lambda k, value: ZERO,
+        lambda k, value: where(less(k, value), -inf, 0.0),
+        lambda k, value: where(less(k, value), 0.0, -inf),
+    ),
+    # One partial correlation: a symmetric Beta stretched from −1 to 1.
+    CORRELATED: FamilyFormulas(
+        lambda shape: (-1.0, 1.0),
+        lambda shape: (0.0, sqrt(2 / shape)),
+        lambda r, shape: _beta(0.5 * (1 + r), shape, shape) - _LOG_2,
+        lambda r, shape: log_beta_cdf(0.5 * (1 + r), shape, shape),
+        lambda r, shape: log_beta_cdf(0.5 * (1 - r), shape, shape),
     ),
 }

@@ -1,19 +1,33 @@
 """Expressions to graphs: resolves names, and checks that each is used as what it is."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.beliefs.signatures import SIGNATURES
 from engine.errors import InputError, suggestion
-from engine.formulas.functions import CONSTANTS, Aggregate, Function, function_of
-from engine.formulas.syntax import Binary, Call, Expression, Index, Member, Name, Number, Text, Unary
+from engine.formulas.functions import CONSTANTS, FUNCTIONS, Aggregate, Function, function_of
+from engine.formulas.syntax import (
+    Binary,
+    Call,
+    Expression,
+    Index,
+    Member,
+    Name,
+    Number,
+    Statement,
+    Text,
+    Unary,
+    children,
+)
 from engine.model.arithmetic import Array
+from engine.model.correlation import Correlation
 from engine.model.data import ROW, ModelData
 from engine.model.graph import Node, constant, gather, spread
 from engine.model.lowering import ELEMENTWISE, OPERATORS, OVER_ROWS
 from engine.model.predictors import fuse_predictors
+from engine.model.signatures import USAGES
 from engine.tables.labels import meaning
 from engine.tables.table import Table
 
@@ -37,7 +51,9 @@ class Indexed(NamedTuple):
 @dataclass
 class Scope:
     data: ModelData
-    declared: frozenset[str]
+    makers: Mapping[str, Statement]  # the line that makes each name, after those that it needs
+    correlations: Mapping[str, Correlation]
+    partials: dict[str, Node] = field(default_factory=dict)  # of each correlation
     values: dict[str, Value] = field(default_factory=dict)
     indexed: dict[str, Indexed] = field(default_factory=dict)
     _per_row: dict[Index, Node] = field(default_factory=dict)
@@ -46,8 +62,13 @@ class Scope:
         node, per_row = self._value(expression)
         return Value(fuse_predictors([node])[0] if node.size > 1 else node, per_row)
 
+    @property
+    def table(self) -> Table:
+        """The one whose columns the model's text names."""
+        return self.data.table
+
     def is_column(self, name: str) -> bool:
-        return name in self.data.table.names
+        return name in self.table.names
 
     def _value(self, expression: Expression) -> Value:
         match expression:
@@ -64,7 +85,7 @@ class Scope:
                 node, per_row = self._value(operand)
                 return Value(-node, per_row)
             case Binary(operator, left, right):
-                if columns := compared_as_text(expression, self.data.table):
+                if columns := compared_as_text(expression, self.table):
                     same = constant(self._same_labels(columns, right if isinstance(right, Text) else left))
                     return Value(same if operator == "==" else 1 - same, True)
                 a, b = self._value(left), self._value(right)
@@ -90,7 +111,7 @@ class Scope:
             return Value(constant(self.data.rows), False)
         if name in CONSTANTS:
             return Value(constant(CONSTANTS[name]), False)
-        nearest = suggestion(name, [*self.data.table.names, *sorted(self.declared)])
+        nearest = suggestion(name, [*self.table.names, *sorted(self.makers)])
         raise InputError(f'"{name}" is not a column, and no line says what it is. {nearest}'.strip())
 
     def _family(self, name: str) -> Indexed:
@@ -98,7 +119,7 @@ class Scope:
             return self.indexed[name]
         if name in self.values or self.is_column(name):
             raise InputError(f'"{name}" does not have a value for each label. Write it without [ ].')
-        raise InputError(f'No line says what "{name}[…]" is. {suggestion(name, sorted(self.declared))}'.strip())
+        raise InputError(f'No line says what "{name}[…]" is. {suggestion(name, sorted(self.makers))}'.strip())
 
     def _each_row(self, reference: Index) -> Node:
         if reference not in self._per_row:
@@ -132,13 +153,13 @@ class Scope:
         codes, names = self.data.labels(columns[0])
         if text.value in names:
             return codes == names.index(text.value)
-        known = self.data.table.column(columns[0]).labels().names
+        known = self.table.column(columns[0]).labels().names
         if known and meaning(text.value) not in {*map(meaning, known), "yes", "no"}:
             raise InputError(f'No row of "{columns[0]}" holds "{text.value}". {suggestion(text.value, known[:500])}')
         return sides[0] == meaning(text.value)
 
     def _call(self, call: Call) -> Value:
-        if call.name in SIGNATURES:
+        if call.name in USAGES:
             raise InputError(f'{call.name} is a distribution. Give it a line of its own, as in "x ~ {call.name}(…)".')
         function = function_of(call)
         arguments = [self._value(argument) for argument in call.arguments]
@@ -155,6 +176,49 @@ class Scope:
         if rows < function.fewest_rows:
             raise InputError(f"There are too few complete rows to take the {name} of. Add data, or write a number.")
         return _folded(function, [spread(column.node, rows)]) or OVER_ROWS[name](column.node, rows)
+
+
+@dataclass(kw_only=True)
+class OtherRows(Scope):
+    """The model's formulas on rows other than those fitted. What is one number stays as it is in `fitted`."""
+
+    fitted: Scope
+
+    @classmethod
+    def of(cls, fitted: Scope, data: ModelData, numbers: Array) -> "OtherRows":
+        """`numbers` are what `row` stands for."""
+        scope = cls(data, fitted.makers, fitted.correlations, fitted.partials, fitted=fitted)
+        scope.values = {name: value for name, value in fitted.values.items() if not value.per_row}
+        built_in = {ROW: Value(constant(numbers), True), ROWS: Value(constant(fitted.data.rows), False)}
+        scope.values |= {k: value for k, value in built_in.items() if not (scope.is_column(k) or k in fitted.makers)}
+        return scope
+
+    @property
+    def table(self) -> Table:
+        return self.fitted.table
+
+    def differs_by_row(self, name: str) -> bool:
+        """Whether a line makes the name, and must be built again on these rows."""
+        return name in self.makers and (name in self.fitted.indexed or self.fitted.values[name].per_row)
+
+    def _value(self, expression: Expression) -> Value:
+        return self.fitted.formula(expression) if _is_fixed(expression) else super()._value(expression)
+
+
+def _is_fixed(expression: Expression) -> bool:
+    """Whether it turns a column or a family into one number."""
+    if isinstance(expression, Call):
+        return expression.name in FUNCTIONS and FUNCTIONS[expression.name].over_rows(expression)
+    return isinstance(expression, Member)
+
+
+def row_parts(expression: Expression, table: Table) -> Iterator[Expression]:
+    """The parts that are worked out from a row's own cells. A comparison of labels is not taken apart."""
+    waiting = [expression]
+    while waiting:
+        if not _is_fixed(part := waiting.pop()):
+            yield part
+            waiting += () if compared_as_text(part, table) else children(part)
 
 
 @np.errstate(all="ignore")

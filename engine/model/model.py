@@ -1,22 +1,30 @@
 """A checked model, in the user's own terms and units."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from math import inf, prod
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.formulas.keys import Key
-from engine.formulas.syntax import error_at
+from engine.formulas.syntax import Statement, error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
-from engine.model.distributions import Constraint, Distribution, within
-from engine.model.functions import where
+from engine.model.distributions import Constraint, Distribution, conditions_at, log_beyond
+from engine.model.formulas import Scope
+from engine.model.functions import equal, where
 from engine.model.graph import ZERO, Node, evaluate
 from engine.model.rowwise import take
+from engine.tables.table import Table
+
+if TYPE_CHECKING:
+    from engine.model.prediction import Prediction
 
 Values = Mapping[str, ArrayLike]  # by quantity name: one number each, or arrays of draws of one shape
 
@@ -31,6 +39,9 @@ class Reported:
     line: int
     node: Node
     labels: tuple[str, ...] | None
+    _: KW_ONLY
+    index: str = ""  # what the labels are those of: mostly a column
+    serves: str = ""  # the quantity that it is a means to, if no line asked for it
 
     @cached_property
     def keys(self) -> tuple[Key, ...]:
@@ -50,7 +61,7 @@ class Unknown(Reported):
 
     @property
     def conditions(self) -> list[Constraint]:
-        return self.distribution.conditions + within(self.distribution, self.node, self.name)
+        return conditions_at(self.distribution, self.node, self.name)
 
     @cached_property
     def log_density(self) -> Node:
@@ -63,31 +74,40 @@ class Observation:
     line: int
     values: Node
     distribution: Distribution
-    censored: Node
+    censored: Node  # 1 where the true value lies above the one recorded, and −1 where it lies below
     rows: int
     per_row: bool
 
     @property
     def conditions(self) -> list[Constraint]:
-        above, below = within(self.distribution, self.values, self.name)
-        return [*self.distribution.conditions, above._replace(high=where(self.censored, inf, self.values)), below]
+        *own, above, below = conditions_at(self.distribution, self.values, self.name)
+        above = above._replace(high=where(equal(self.censored, 1), inf, self.values))
+        below = below._replace(low=where(equal(self.censored, -1), -inf, self.values))
+        return [*own, above, below]
 
     @cached_property
     def log_density(self) -> Node:
         """Of each row."""
-        if self.censored.equals(0):
-            return self.distribution.log_density(self.values)
-        return where(self.censored, self.distribution.log_tail(self.values), self.distribution.log_density(self.values))
+        node = self.distribution.log_density(self.values)
+        for side in (1, -1):
+            if (self.censored.data == side).any():
+                node = where(equal(self.censored, side), log_beyond(self.distribution, self.values, side), node)
+        return node
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     text: str
-    data: ModelData
+    statements: tuple[Statement, ...]
+    scope: Scope
     latents: tuple[Unknown, ...]  # each after those that it depends on
     observations: tuple[Observation, ...]
     reported: tuple[Reported, ...]  # in the order of the text
     row_formulas: Mapping[str, Node]
+
+    @property
+    def data(self) -> ModelData:
+        return self.scope.data
 
     @property
     def lines(self) -> list[Unknown | Observation]:
@@ -186,8 +206,14 @@ class Model:
         line, given = self.observations[self.observed.index(name)], self.given(draws)
         distribution = line.distribution if rows is None else line.distribution.changed(lambda nodes: take(nodes, rows))
         _require_proper(line)
-        shape = (*_draws_shape(given), line.rows if rows is None else len(rows))
+        shape = (*draws_shape(given), line.rows if rows is None else len(rows))
         return random_values(distribution, given, shape, generator)
+
+    def predict(self, table: Table, draws: Values, generator: np.random.Generator) -> Prediction:
+        """For the rows of another table, which needs only the columns that are asked about."""
+        from engine.model.prediction import Prediction
+
+        return Prediction(self, table, draws, generator)
 
     def prior_draws(self, count: int, generator: np.random.Generator) -> dict[str, Array]:
         """Independent draws of every quantity from the priors."""
@@ -210,7 +236,7 @@ class Model:
         """The inverse of `given`, with the definitions worked out too."""
         named: dict[str, Array] = {}
         for quantity, values in zip(self.reported, evaluate([q.node for q in self.reported], given), strict=True):
-            full = np.broadcast_to(values, (*_draws_shape(given), len(quantity.members)))
+            full = np.broadcast_to(values, (*draws_shape(given), len(quantity.members)))
             named.update(zip(quantity.members, np.moveaxis(full, -1, 0), strict=True))
         return named
 
@@ -224,10 +250,10 @@ class Model:
 
     def _log_likelihood(self, given: dict[Node, Array]) -> Array:
         parts = (self._summed(line, line.rows, given) for line in self.observations)
-        return sum(parts, np.zeros(_draws_shape(given)))
+        return sum(parts, np.zeros(draws_shape(given)))
 
     def _summed(self, line: Unknown | Observation, size: int, given: dict[Node, Array]) -> Array:
-        node, total = self._densities[line], np.zeros(_draws_shape(given))
+        node, total = self._densities[line], np.zeros(draws_shape(given))
         chunks = list(_chunks(size, given))
         with np.errstate(invalid="ignore"):
             for rows in chunks:
@@ -237,15 +263,15 @@ class Model:
 
     def _in_rows(self, node: Node, given: dict[Node, Array], rows: Array | None) -> Array:
         values = evaluate([node] if rows is None else take([node], rows), given)[0]
-        return np.broadcast_to(values, (*_draws_shape(given), self.rows_used if rows is None else len(rows)))
+        return np.broadcast_to(values, (*draws_shape(given), self.rows_used if rows is None else len(rows)))
 
     @cached_property
     def _densities(self) -> dict[Unknown | Observation, Node]:
-        nodes = simplified([_guarded(line.log_density, line.conditions) for line in self.lines])
+        nodes = simplified([guarded(line.log_density, line.conditions) for line in self.lines])
         return dict(zip(self.lines, nodes, strict=True))
 
 
-def _guarded(log_density: Node, conditions: list[Constraint]) -> Node:
+def guarded(log_density: Node, conditions: list[Constraint]) -> Node:
     for condition in conditions:
         log_density = where(condition.holds, log_density, -inf)
     return log_density
@@ -255,12 +281,12 @@ def _or_impossible(log_density: Array) -> Array:
     return np.where(np.isnan(log_density), -inf, log_density)
 
 
-def _draws_shape(given: dict[Node, Array]) -> tuple[int, ...]:
+def draws_shape(given: dict[Node, Array]) -> tuple[int, ...]:
     return np.broadcast_shapes(*{values.shape[:-1] for values in given.values()})
 
 
 def _chunks(rows: int, given: dict[Node, Array]) -> Iterator[Array]:
-    length = max(2, _CHUNK // max(1, prod(_draws_shape(given))))
+    length = max(2, _CHUNK // max(1, prod(draws_shape(given))))
     return (np.arange(start, min(start + length, rows)) for start in range(0, rows, length))
 
 

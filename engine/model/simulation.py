@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from numpy.random import Generator
 
-from engine.beliefs.signatures import SIGNATURES, Domain
+from engine.beliefs.signatures import Domain
 from engine.model.arithmetic import Array
 from engine.model.distributions import Distribution, Single
-from engine.model.graph import Node, evaluate
+from engine.model.graph import Node, constant, evaluate, variable
+from engine.model.signatures import ATOM, CORRELATED, LISTED
 
 # Each takes the generator first, and gives one value for each entry of its parameters.
 _DRAW: dict[str, Callable[..., Array]] = {
@@ -34,6 +35,8 @@ _DRAW: dict[str, Callable[..., Array]] = {
         np.fmin(random.gamma(shape) / shape * mean, _LARGEST_MEAN)
     ),
     "DiscreteUniform": lambda random, low, high: random.integers(low.astype(np.int64), high.astype(np.int64) + 1),
+    ATOM: lambda random, value: value,
+    CORRELATED: lambda random, shape: 2 * random.beta(shape, shape) - 1,
 }
 _LARGEST_MEAN = 1e15  # of a count; numpy refuses to draw beyond about 1e18
 
@@ -55,7 +58,7 @@ def _from_single(part: Single, given: Mapping[Node, Array], shape: tuple[int, ..
     valid = np.ones(shape, bool)
     for holds in evaluate([condition.holds for condition in part.conditions], given):
         valid &= holds == 1
-    for parameter, domain in zip(parameters, SIGNATURES[part.name].parameters.values(), strict=True):
+    for parameter, domain in zip(parameters, part.signature.parameters.values(), strict=True):
         valid &= abs(parameter) < (_LARGEST_MEAN if domain in (Domain.COUNT, Domain.WHOLE) else np.inf)
         if domain is Domain.POSITIVE:
             valid &= parameter > 0  # not so where a scale has underflowed
@@ -72,8 +75,26 @@ def _between(part: Single, parameters: list[Array], low: Array, high: Array, gen
     if part.name in ("Flat", "LogFlat"):
         shares = generator.random(len(low))
         return low + shares * (high - low) if part.name == "Flat" else low * (high / low) ** shares
+    if part.name in LISTED:
+        return _chosen(part.name, parameters, low, high, generator)
     if not part.truncated:
         return _DRAW[part.name](generator, *parameters)
     from engine.model.truncation import truncated_values  # scipy.stats takes half a second to import
 
     return truncated_values(part, parameters, low, high, generator)
+
+
+def _chosen(name: str, parameters: list[Array], low: Array, high: Array, generator: Generator) -> Array:
+    given = {variable(1): values[:, None] for values in parameters}
+    numbers = np.arange(1.0, len(parameters) + 1)
+    logs = evaluate([Single(name, tuple(given)).log_density(constant(numbers))], given)[0]
+    allowed = (low[:, None] <= numbers) & (numbers <= high[:, None])
+    return 1 + random_places(np.where(allowed, logs, -np.inf), generator)
+
+
+def random_places(log_weights: Array, generator: Generator) -> Array:
+    """One place along the last axis, in proportion to the weights. NaN where none has any."""
+    with np.errstate(all="ignore"):
+        sums = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True)).cumsum(axis=-1)
+    places = (sums <= generator.random((*sums.shape[:-1], 1)) * sums[..., -1:]).sum(axis=-1)
+    return np.where(sums[..., -1] > 0, places, np.nan)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from engine.model.distributions import Distribution, Single
+from engine.model.distributions import Distribution, Single, atoms, log_beyond
 from engine.model.families import FAMILIES, HALF_LOG_2PI
 from engine.model.functions import log
 from engine.model.graph import Node, constant, join
@@ -14,19 +14,29 @@ from engine.model.squares import sum_of_squares
 from engine.model.totals import RowTerm
 
 _UNBOUNDED = ("Normal", "StudentT", "Cauchy", "Laplace")
+_AT_ATOM = 2
 
 
 def likelihood_terms(observation: Observation, *, pooled: bool) -> Iterator[RowTerm]:
-    """Censored rows go apart from the rest. `pooled` allows normal rows to be replaced by their sums of squares."""
-    censored = np.broadcast_to(observation.censored.data == 1, observation.rows)
-    if censored.any():
-        distribution, values = _in_rows(observation, np.flatnonzero(censored))
-        yield RowTerm(distribution.log_tail(values), int(censored.sum()))
-    if rows := int((~censored).sum()):
-        whole = observation.distribution, observation.values
-        distribution, values = _in_rows(observation, np.flatnonzero(~censored)) if censored.any() else whole
-        normal = _normal_terms(distribution, values, rows) if pooled else []
-        yield from normal or [RowTerm(distribution.log_density(values), rows)]
+    """Censored rows go apart from the rest, and so do those at an atom, so that each kind gets its own formula.
+
+    `pooled` allows normal rows to be replaced by their sums of squares.
+    """
+    kinds = np.broadcast_to(observation.censored.data, observation.rows)
+    for atom in atoms(observation.distribution):
+        if atom.constant:
+            kinds = np.where((kinds == 0) & (observation.values.data == atom.data), _AT_ATOM, kinds)
+    for kind in (1, -1, _AT_ATOM, 0):
+        if not (rows := int(np.count_nonzero(kinds == kind))):
+            continue
+        distribution, values = observation.distribution, observation.values
+        if rows < observation.rows:
+            distribution, values = _in_rows(observation, np.flatnonzero(kinds == kind))
+        if abs(kind) == 1:
+            yield RowTerm(log_beyond(distribution, values, kind), rows)
+        else:
+            normal = _normal_terms(distribution, values, rows) if pooled else []
+            yield from normal or [RowTerm(distribution.log_density(values), rows)]
 
 
 def _in_rows(observation: Observation, rows: np.ndarray) -> tuple[Distribution, Node]:

@@ -6,6 +6,7 @@ from engine.beliefs.signatures import SIGNATURES, Signature
 from engine.errors import InputError, suggestion
 from engine.formulas.functions import FUNCTIONS
 from engine.formulas.syntax import Binary, Call, Expression, Name, Number, walk
+from engine.model.signatures import USAGES
 
 
 def mixture_terms(expression: Expression, complaint: str) -> list[tuple[Expression | None, Call]]:
@@ -13,7 +14,7 @@ def mixture_terms(expression: Expression, complaint: str) -> list[tuple[Expressi
     match expression:
         case Call(name) if name not in FUNCTIONS:
             return [(None, expression)]
-        case Name(name) if name in SIGNATURES:
+        case Name(name) if name in USAGES:
             return [(None, Call(name))]
         case Binary("+", left, right) if _holds_distribution(left) and _holds_distribution(right):
             return mixture_terms(left, complaint) + mixture_terms(right, complaint)

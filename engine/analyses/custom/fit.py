@@ -8,10 +8,9 @@ from engine.analyses.custom.lead import by_interest
 from engine.beliefs.sampled import Sampled
 from engine.contract.posterior import Posterior, Quantity
 from engine.figures.marks import Values
-from engine.formulas.syntax import Index, Statement
+from engine.formulas.syntax import Statement
 from engine.mcmc.snapshot import Snapshot
 from engine.model.model import Model, Reported
-from engine.model.parser import parse_model
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -89,11 +88,11 @@ class Estimated:
         fewest, most = _SAMPLE_DRAWS
         return self.run.subset(min(max(_SAMPLE_VALUES // len(self.run.names), fewest), most))
 
-    @cached_property
+    @property
     def statements(self) -> tuple[Statement, ...]:
-        return parse_model(self.model.text)
+        return self.model.statements
 
     @cached_property
     def indexes(self) -> dict[str, str]:
         """The column by which each indexed quantity is indexed."""
-        return {line.target.name: line.target.column for line in self.statements if isinstance(line.target, Index)}
+        return {each.name: each.index for each in self.model.reported if each.labels is not None}

@@ -51,4 +51,4 @@ def by_interest(model: Model, statements: Sequence[Statement]) -> list[Reported]
             return unused, 2, -quantity.line
         return unused, 4 if quantity.node.range == (0, float("inf")) else 3, quantity.line
 
-    return sorted((each for each in model.reported if not each.node.constant), key=rank)
+    return sorted((each for each in model.reported if not (each.node.constant or each.serves)), key=rank)

@@ -10,6 +10,7 @@ from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.inputs import MODEL
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import make, truncate
+from engine.beliefs.signatures import SIGNATURES
 from engine.checks.conflict_in_draws import from_draws
 from engine.checks.power_scaling import stated_priors
 from engine.contract.prior_tests import PriorTest
@@ -26,7 +27,8 @@ _LINE = re.compile(r"(?P<target>(?:`[^`]*`|[^~`])*)~(?P<prior>.*)")
 def stated_prior(unknown: Unknown) -> Belief | None:
     """The prior itself, if it is one distribution with plain numbers."""
     part = unknown.distribution
-    if not (isinstance(part, Single) and all(node.constant and node.size == 1 for node in part.inputs)):
+    plain = all(node.constant and node.size == 1 for node in part.inputs)
+    if not (plain and isinstance(part, Single) and part.name in SIGNATURES):
         return None
     *parameters, lower, upper = (node.data.item() for node in part.inputs)
     return truncate(make(part.name, parameters), lower, upper)

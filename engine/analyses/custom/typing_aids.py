@@ -7,15 +7,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from engine.beliefs.signatures import SIGNATURES
 from engine.formulas.functions import FUNCTIONS
 from engine.formulas.tokens import Token, tokenize
 from engine.model.formulas import BUILT_IN
 from engine.model.parser import declared_names, quote_name
+from engine.model.signatures import USAGES
 
 _UNFINISHED = {"open_name": "name", "open_text": "text", "stray": "symbol"}
-_FORMS = {name: f"{name}({', '.join(signature.parameters)})" for name, signature in SIGNATURES.items()}
-_FORMS |= {name: function.usage(name) for name, function in FUNCTIONS.items()}
+_FORMS = USAGES | {name: function.usage(name) for name, function in FUNCTIONS.items()}
 _MOST_COMPLETIONS = 100
 
 
@@ -38,7 +37,7 @@ def words_of(line: str, columns: Collection[str] = ()) -> Iterator[Token]:
 def _kind_of_name(name: str, called: bool, columns: Collection[str]) -> str:
     if name in columns and not called:
         return "column"
-    if name in SIGNATURES:
+    if name in USAGES:
         return "distribution"
     return "function" if called and name in FUNCTIONS else "name"
 
@@ -75,7 +74,7 @@ def form_at(before: str) -> str:
         elif word.is_symbol(")"):
             opened = opened[:-1]
         previous = word.text
-    return next((_FORMS[name] for name in reversed(opened) if name in SIGNATURES), "")
+    return next((_FORMS[name] for name in reversed(opened) if name in USAGES), "")
 
 
 def faulty_spans(line: str, message: str) -> list[tuple[int, int]]:

@@ -22,6 +22,7 @@ AFTER = "After the data"
 BEFORE = "Before the data"
 SURPRISING = "Surprising rows"
 _MOST_COLUMNS = 4
+_SIDES = {1: "over ", 0: "", -1: "under "}
 
 
 def fit_page(checked: CheckedRun, picks: Picks) -> Steps[Page]:
@@ -94,9 +95,10 @@ def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Shee
     unit = WHOLE if line.distribution.discrete else PLAIN
     data = model.data
     numbers = [str(data.row_number(row)) for row in found.rows]
+    sides = np.broadcast_to(line.censored.data, line.rows)[found.rows]
     seen = [
-        ("over " if censored else "") + (plain(value) if unit is PLAIN else unit.exact(value))
-        for value, censored in zip(found.seen, found.censored, strict=True)
+        _SIDES[side] + (plain(value) if unit is PLAIN else unit.exact(value))
+        for value, side in zip(found.seen, sides, strict=True)
     ]
     outcome = Heading(line.name, "The value seen.")
     columns = {Heading("Row"): numbers, outcome: seen}

@@ -2,10 +2,17 @@
 
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
-from engine.beliefs.signatures import SIGNATURES
+from engine.model.signatures import USAGES
 from tests.engine.mcmc.harness import compiled, model_of, slopes
+
+CUTS = np.array([-1.5, -0.5, 0.2, 1.0, 2.5])
+
+
+def choice(chances):
+    return stats.rv_discrete(values=(np.arange(1, len(chances) + 1), chances))
+
 
 # The parameters, and scipy's distribution. Those written as floats become unknowns.
 CASES = {
@@ -29,6 +36,8 @@ CASES = {
     "Poisson": ((7.5,), stats.poisson(7.5)),
     "NegativeBinomial": ((7.5, 2.5), stats.nbinom(2.5, 0.25)),
     "DiscreteUniform": ((-3, 12), stats.randint(-3, 13)),
+    "Categorical": ((2.0, 0.5, 1.0, 3.0, 1.5, 2.0), choice([0.2, 0.05, 0.1, 0.3, 0.15, 0.2])),
+    "Ordinal": ((0.4, -1.5, -0.5, 0.2, 1.0, 2.5), choice(-np.diff([1, *special.expit(0.4 - CUTS), 0]))),
 }
 
 
@@ -61,7 +70,7 @@ def assert_tape(model, values, expected):
 
 
 def test_no_distribution_is_left_out():
-    assert {*CASES, "Flat", "LogFlat"} == set(SIGNATURES)
+    assert {*CASES, "Flat", "LogFlat"} == set(USAGES) - {"Exactly", "Correlated", "GaussianProcess"}
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -88,6 +97,38 @@ def test_a_censored_row_counts_the_probability_above_it(name):
     y, hidden = frozen.ppf(np.linspace(0.05, 0.65, 6)), np.array([1, 0, 0, 1, 0, 1])
     expected = np.where(hidden, frozen.logsf(y), log_density(frozen, y))
     assert_likelihood(name, ["censored=hidden"], expected, y=y, hidden=hidden)
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("truncated", [False, True])
+def test_a_row_censored_from_below_counts_the_probability_under_it(name, truncated):
+    frozen = CASES[name][1]
+    y, hidden = frozen.ppf(np.linspace(0.75, 0.95, 6)), np.array([1, 0, 0, 1, 0, 1])
+    lower = float(frozen.ppf(0.25))
+    cut = frozen.cdf(lower - discrete(frozen)) if truncated else 0.0
+    expected = np.where(hidden, np.log(frozen.cdf(y - discrete(frozen)) - cut), log_density(frozen, y))
+    options = ["censored_below=hidden", *([f"lower={lower!r}"] if truncated else [])]
+    assert_likelihood(name, options, expected - np.log1p(-cut), y=y, hidden=hidden)
+
+
+def test_rows_may_be_censored_on_either_side():
+    model = model_of("m ~ Flat(); y ~ Normal(m, 2, censored=y >= 5, censored_below=y <= 0)", y=[0, 1.5, 5, 0])
+    normal = stats.norm(1, 2)
+    assert_tape(model, {"m": 1.0}, 2 * normal.logcdf(0) + normal.logpdf(1.5) + normal.logsf(5))
+
+
+@pytest.mark.parametrize("name", ["NegativeBinomial", "Gamma", "Exponential", "Normal"])
+def test_an_atom_adds_to_whole_numbers_and_replaces_a_density(name):
+    parameters, frozen = CASES[name]
+    y = np.array([0, 3, 0, 1, 8.0])
+    model = model_of(f"w ~ Uniform(0, 1); y ~ w * Exactly(0) + (1 - w) * {name}({str(list(parameters))[1:-1]})", y=y)
+    at_zero = 0.3 + 0.7 * (frozen.pmf(0) if discrete(frozen) else 0)
+    expected = np.where(y == 0, np.log(at_zero), np.log(0.7) + log_density(frozen, y))
+    [(_, rows)] = model.row_log_likelihoods({"w": 0.3})
+    assert rows == pytest.approx(expected)
+    assert_tape(model, {"w": 0.3}, expected.sum())
+    simulated = model.simulate("y", {"w": np.full(2000, 0.3)}, np.random.default_rng(1))
+    assert (simulated == 0).mean() == pytest.approx(at_zero, abs=0.02)
 
 
 @pytest.mark.parametrize("name", [name for name, (_, frozen) in CASES.items() if not discrete(frozen)])
