@@ -54,6 +54,15 @@ class Notice(NamedTuple):
     of_chains: bool = False  # exports say this in their own, shorter words
 
 
+class Found(NamedTuple):
+    """Something in the data that is listed among the inputs, with a tick. `switch` gives the recipe with it on or off."""
+
+    label: str
+    detail: str
+    on: bool
+    switch: Callable[[Recipe, bool], Recipe]
+
+
 class Pick(NamedTuple):
     key: str
     label: str
@@ -143,6 +152,7 @@ class Finding:
     offers: Sequence[Offer] = ()
     claims: Sequence[Claim] = ()
     checks: Sequence[Check] = ()
+    found: Sequence[Found] = ()
     allowed_for: Sequence[str] = ()  # keys of departures: those that the model has built in, and then those of checks
     posterior: Posterior = field(default_factory=Posterior)
     prior_tests: Sequence[PriorTest] = ()  # one for each prior that the user stated

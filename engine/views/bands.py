@@ -29,6 +29,11 @@ def band_marks(
     ]
 
 
+def shaded_span(key: str, start: float, end: float, opacity: float = 1.0) -> Band:
+    """A stretch of the x axis, shaded from top to bottom."""
+    return Band(key, np.array([start, end]), np.full(2, -np.inf), np.full(2, np.inf), role=Role.FAINT, opacity=opacity)
+
+
 def survival_steps(times: Values, shares: Values, start: float = 0.0) -> tuple[Values, Values]:
     """The corners of a curve that is 1 at `start`, and falls to each share at its time."""
     kept = evenly(np.arange(len(times)), _MOST_STEPS)

@@ -91,8 +91,8 @@ class SeriesWords(NamedTuple):
 def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = KINDS[KIND.current(recipe)]
     when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
-    layouts = kind.layouts(recipe, after=[_WHEN])
-    return ObservationsInput([Grid([when, *kind.typed(recipe)])], layouts[::-1])  # batches are the usual form here
+    layouts = kind.layouts(recipe, after=[_WHEN])[::-1]  # batches are the usual form here
+    return ObservationsInput([Grid([when, *kind.typed(recipe)])], layouts, kinds=KIND)
 
 
 def timed_rows(recipe: Recipe) -> tuple[Observed, Times]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from engine.bases.series.times import Times
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice
 from engine.errors import InputError
+from engine.exact.state_space.series import Kind
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
 from engine.tables.row_caches import row_cache
@@ -42,7 +44,7 @@ class TimeSeries:
     table's `rows` that is used.
     """
 
-    kind: str
+    kind: Kind
     calendar: Calendar
     times: Values
     values: Values
@@ -95,7 +97,7 @@ class TimeSeries:
 
 def read_points(recipe: Recipe, fewest: int, purpose: str) -> TimeSeries:
     """Refuses fewer than `fewest` points, as too few for the `purpose`, such as "a forecast"."""
-    kind = KIND.read(recipe)
+    kind = cast(Kind, KIND.read(recipe))
     added = kind == "counts" or (kind == "measurement" and COMBINE.read(recipe) == "total")
     observed, times = timed_rows(recipe)
     series = points_of(observed, times, kind, PER.read(recipe), added) if len(observed.values) else None
@@ -112,7 +114,7 @@ def read_points(recipe: Recipe, fewest: int, purpose: str) -> TimeSeries:
 
 
 @row_cache(maxsize=4)
-def points_of(observed: Observed, times: Times, kind: str, per: str, added: bool) -> TimeSeries | None:
+def points_of(observed: Observed, times: Times, kind: Kind, per: str, added: bool) -> TimeSeries | None:
     """`times` are those of the used rows. Rows with no trials or exposure say nothing; None if all are so."""
     held = observed.sizes > 0
     if not held.any():

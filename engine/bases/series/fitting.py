@@ -1,0 +1,171 @@
+"""Fits the state-space model to a series, under what its recipe states."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bases.series.calendar import Season
+from engine.bases.series.events import EVENTS, IGNORE, Event
+from engine.bases.series.moments import read_time
+from engine.bases.series.reading import TimeSeries
+from engine.contract.assumptions import AUTOCORRELATION, OUTLIERS, SEASON, STEPS, Departure, Policy
+from engine.contract.recipe import Recipe
+from engine.contract.settings import Setting, as_number
+from engine.errors import InputError
+from engine.exact.state_space import results
+from engine.exact.state_space.fit import SeriesFit
+from engine.exact.state_space.series import Assumptions, Guess, IncidentKind, Series
+from engine.figures.marks import Values
+from engine.tables.row_caches import row_cache
+from engine.wording.numbers import plain
+
+PARTS = (SEASON, STEPS, OUTLIERS, AUTOCORRELATION)  # of the model, which can each be switched off
+_INCIDENTS: dict[IncidentKind, Departure] = {"step": STEPS, "turn": STEPS, "outlier": OUTLIERS}
+
+
+@dataclass(frozen=True)
+class _Period(Setting):
+    def read(self, recipe: Recipe) -> tuple[float, ...] | None:
+        """None leaves it to the calendar and the data."""
+        value = recipe.options.get(self.key, "auto")
+        word = value.strip().lower() if isinstance(value, str) else ""
+        if word in ("auto", "none") or value is False:
+            return None if word == "auto" else ()
+        listed = value if isinstance(value, list | tuple) else [value]
+        periods = tuple(sorted({as_number(each, self._name, self.field) for each in listed}))
+        if periods and (periods[0] < 2 or len(periods) > 3):
+            message = f'{self._name} is "auto", "none", or up to three numbers of rows, each 2 or more. Enter one.'
+            raise InputError(message, field=self.field)
+        return periods
+
+
+PERIOD = _Period(
+    "season",
+    "Rows in a season",
+    tip="Left empty, daily, weekly and yearly patterns are looked for. Enter a number of rows for another, or none.",
+)
+SETTINGS = (PERIOD, EVENTS, IGNORE)
+
+
+class Stated(NamedTuple):
+    """What a recipe says of the model. It can key a cache."""
+
+    periods: tuple[float, ...] | None = None
+    events: tuple[Event, ...] = ()
+    ignored: tuple[float, ...] = ()  # times at which nothing is to be found
+    start: Guess | None = None
+    speed: Guess | None = None
+    without: frozenset[Departure] = frozenset()
+
+    @classmethod
+    def of(cls, recipe: Recipe, series: TimeSeries) -> "Stated":
+        calendar, periods, policy = series.calendar, PERIOD.read(recipe), Policy.of(recipe)
+        span = np.ptp(series.positions) + 1
+        if periods and 1.5 * periods[-1] > span:
+            message = f"A season of {plain(periods[-1])} rows needs at least {math.ceil(1.5 * periods[-1]):,} rows"
+            raise InputError(f"{message}, and there are {span:,.0f}. Shorten it, or clear it.", field=PERIOD.field)
+        texts = chain(*ignored_entries(recipe).values())
+        ignored = [read_time(text, calendar, "A change to ignore", IGNORE.field) for text in texts]
+
+        def is_off(part: Departure) -> bool:
+            wish = policy.wish(part)
+            return policy.textbook and not (part is SEASON and periods) if wish is None else not wish
+
+        return cls(periods, EVENTS.on(recipe, calendar), tuple(ignored), without=frozenset(filter(is_off, PARTS)))
+
+
+def ignored_entries(recipe: Recipe) -> dict[str, list[str]]:
+    """Each entry with its times. Those that belong together, as the ends of a dip do, have "and" between them."""
+    return {entry: entry.split(" and ") for entry in IGNORE.read(recipe) or ()}
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A series with its fit. `used` marks the points that were not left out."""
+
+    series: TimeSeries
+    stated: Stated
+
+    @cached_property
+    def used(self) -> NDArray[np.bool_]:
+        return ~self._covered([each for each in self.stated.events if each.effect == "left_out"], self.series.times)
+
+    def _covered(self, events: Sequence[Event], times: Values) -> NDArray[np.bool_]:
+        covered = np.zeros(len(times), bool)
+        for event in events:
+            covered |= event.covers(self.series.calendar, times)
+        return covered
+
+    @cached_property
+    def events(self) -> dict[str, list[Event]]:
+        """By name: those whose effect can be learned, since there are rows both in them and outside."""
+        named: dict[str, list[Event]] = {}
+        for event in self.stated.events:
+            if event.effect != "left_out":
+                named.setdefault(event.name, []).append(event)
+        times = self.series.times[self.used]
+        return {name: each for name, each in named.items() if 0 < self._covered(each, times).sum() < len(times)}
+
+    def event_columns(self, times: Values) -> Values | None:
+        columns = [self._covered(each, times) for each in self.events.values()]
+        return np.column_stack(columns).astype(float) if columns else None
+
+    @cached_property
+    def _periods(self) -> tuple[float, ...] | None:
+        if SEASON in self.stated.without:
+            return ()
+        if self.stated.periods is not None:
+            return self.stated.periods
+        return tuple(each.period for each in self.series.seasons) if self.series.calendar.length else None
+
+    @cached_property
+    def model(self) -> SeriesFit:
+        series, stated = self.series, self.stated
+        values = series.levels if series.kind == "measurement" else series.values
+        inside = [time for time in stated.ignored if series.times[0] <= time <= series.times[-1]]
+        assumed = Assumptions(
+            periods=self._periods,
+            events=self.event_columns(series.times),
+            start=stated.start,
+            speed=stated.speed,
+            correlated=AUTOCORRELATION not in stated.without,
+            incidents=tuple(kind for kind, part in _INCIDENTS.items() if part not in stated.without),
+            forbidden=tuple(np.searchsorted(series.times, inside).tolist()),
+        )
+        return SeriesFit(Series(np.where(self.used, values, np.nan), series.positions, series.sizes, series.kind), assumed)
+
+    @cached_property
+    def seasons(self) -> list[tuple[Season, results.Season]]:
+        """Those that the model found, each with its place in the calendar."""
+        cycles = self.series.calendar.seasons(math.inf)
+        return [
+            (next((each for each in cycles if abs(each.period / found.period - 1) < 0.005), Season(found.period)), found)
+            for found in self.model.seasons
+        ]
+
+    @cached_property
+    def adjusted(self) -> Values:
+        """Each point without the seasons and events."""
+        return self.without_pattern(self.series.levels, self.model.level.middle, self.model.expected)
+
+    def without_pattern(self, values: Values, level: Values, expected: Values) -> Values:
+        if self.model.scale.name == "plain":
+            return values - expected + level
+        return values * level / np.maximum(expected, 1e-300)
+
+    @property
+    def in_full(self) -> "Fitted":
+        """With no part switched off, which shows what the data hold."""
+        return fitted(self.series, self.stated._replace(without=frozenset()))
+
+
+@row_cache(maxsize=4)
+def fitted(series: TimeSeries, stated: Stated) -> Fitted:
+    """The model is fitted when it is first asked for."""
+    return Fitted(series, stated)

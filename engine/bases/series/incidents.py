@@ -1,0 +1,165 @@
+"""What happened in a series, as a person would list it: a dip with a start and an end is one episode."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from engine.bases.series.fitting import Fitted
+from engine.bases.series.speech import Speech
+from engine.contract.claims import Claim
+from engine.exact.state_space.results import Incident
+from engine.wording.nouns import capitalised
+
+CLAIM_ODDS = math.log(10)
+_CLAIMS = {"step": "step", "turn": "turn", "outlier": "unusual"}
+_LASTING = 7  # rows that must follow a step before it is called so
+_LEFT_OVER = 0.35  # of a step: a second that undoes all but this share of it ends a spell
+_LONGEST_SPELL = 0.3  # of the series
+Kind = Literal["step", "turn", "spell", "unusual"]
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """It affects the points from `first` to `last`. For a turn, `before` and `after` are the growth in a step."""
+
+    kind: Kind
+    first: int
+    last: int
+    before: float
+    after: float
+    incidents: Sequence[Incident]
+
+    @property
+    def up(self) -> bool:
+        return self.after > self.before
+
+    @property
+    def chance(self) -> float:
+        return min(each.chance for each in self.incidents)
+
+    @property
+    def weight(self) -> tuple[bool, float]:
+        """By which the most important come first."""
+        return self.kind != "unusual", max(each.log_odds for each in self.incidents)
+
+
+def _undoes(second: Incident, first: Incident, rows: int) -> bool:
+    slack = max(_LEFT_OVER * abs(first.size), 2 * math.hypot(first.size_sd, second.size_sd))
+    soon = second.row - first.row <= _LONGEST_SPELL * rows
+    return soon and first.size * second.size < 0 and abs(first.size + second.size) <= slack
+
+
+def episodes(incidents: Sequence[Incident], rows: int) -> list[Episode]:
+    """In time order."""
+    found = [Episode("turn", each.row, rows - 1, each.before, each.after, [each]) for each in incidents if each.kind == "turn"]
+    steps = [each for each in incidents if each.kind == "step"]
+    while steps:
+        step = steps.pop(0)
+        if steps and _undoes(steps[0], step, rows):
+            end = steps.pop(0)
+            found.append(Episode("spell", step.row, end.row - 1, step.before, step.after, [step, end]))
+        else:
+            found.append(Episode("step", step.row, steps[0].row - 1 if steps else rows - 1, step.before, step.after, [step]))
+    runs: list[list[Incident]] = []
+    for outlier in (each for each in incidents if each.kind == "outlier"):
+        if runs and runs[-1][-1].row == outlier.row - 1 and runs[-1][-1].size * outlier.size > 0:
+            runs[-1].append(outlier)
+        else:
+            runs.append([outlier])
+    for run in runs:
+        before, after = np.mean([(each.before, each.after) for each in run], axis=0).tolist()
+        found.append(Episode("spell" if len(run) > 1 else "unusual", run[0].row, run[-1].row, before, after, run))
+    return sorted(found, key=lambda each: each.first)
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    """What a fit found, in claims and in words."""
+
+    fitted: Fitted
+    speech: Speech
+
+    @cached_property
+    def episodes(self) -> list[Episode]:
+        return episodes(self.fitted.model.incidents, len(self.fitted.series))
+
+    def key(self, row: int) -> str:
+        series = self.fitted.series
+        return series.calendar.key(series.times[row])
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        model = self.fitted.model
+        claims = [Claim(_CLAIMS[each.kind], (self.key(each.row),)) for each in model.incidents]
+        claims += [Claim("trend")] if model.trend_log_odds > CLAIM_ODDS else []
+        return claims + [Claim("season", (str(season.rows),)) for season, _ in self.fitted.seasons]
+
+    def name(self, episode: Episode) -> str:
+        """Such as "Lasting drop"."""
+        if episode.kind == "turn":
+            return f"Turn {'upwards' if episode.up else 'downwards'}"
+        if episode.kind == "unusual":
+            return f"Unusually {'high' if episode.up else 'low'} {self.fitted.series.calendar.period.one}"
+        if episode.kind == "spell":
+            return "Surge" if episode.up else "Dip"
+        name = "rise" if episode.up else "drop"
+        return f"Lasting {name}" if episode.last - episode.first + 1 >= _LASTING else capitalised(name)
+
+    def size(self, episode: Episode) -> str:
+        """With its sign. That of a turn is the growth before and after."""
+        if episode.kind == "turn":
+            level = float(self.fitted.model.level.middle[episode.first])
+            return f"{self.growth(episode.before, level, per=False)} to {self.growth(episode.after, level)}"
+        return f"{'+' if episode.up else '−'}{self.speech.change(episode.before, episode.after)}"
+
+    def title(self, episode: Episode) -> str:
+        """Such as "Lasting drop of 15%"."""
+        if episode.kind in ("turn", "unusual"):
+            return self.name(episode)
+        return f"{self.name(episode)} of {self.speech.change(episode.before, episode.after)}"
+
+    def when(self, episode: Episode) -> str:
+        """Such as "From 12 Oct 2026" or "10 to 16 Jun 2025"."""
+        calendar, times = self.fitted.series.calendar, self.fitted.series.times
+        if episode.kind in ("spell", "unusual"):
+            return capitalised(calendar.span(times[episode.first], times[episode.last]))
+        return f"From {'about ' if self._is_vague(episode) else ''}{calendar.name(times[episode.first])}"
+
+    def _is_vague(self, episode: Episode) -> bool:
+        return episode.incidents[0].last - episode.incidents[0].first > 2
+
+    def sentence(self, episode: Episode, subject: str) -> str:
+        """Without its full stop, such as "They fell by 15% on 12 Oct 2026"."""
+        calendar, times = self.fitted.series.calendar, self.fitted.series.times
+        time = times[episode.first]
+        at = f"around {calendar.name(time)}" if self._is_vague(episode) else calendar.at(time)
+        if episode.kind == "turn":
+            return f"The trend turned {'upwards' if episode.up else 'downwards'} {at}, from {self.size(episode)}"
+        change = self.speech.change(episode.before, episode.after)
+        if episode.kind == "step":
+            return f"{capitalised(subject)} {'rose' if episode.up else 'fell'} by {change} {at}"
+        when = at if episode.first == episode.last else f"from {calendar.span(time, times[episode.last])}"
+        was = "were" if self.speech.plural else "was"
+        return f"{capitalised(subject)} {was} {change} {'higher' if episode.up else 'lower'} than usual {when}"
+
+    @cached_property
+    def growth_period(self) -> tuple[float, str]:
+        """The steps over which growth is told, and the words for them, such as "a month"."""
+        series = self.fitted.series
+        for period, words in (("hour", "an hour"), ("day", "a day"), ("month", "a month"), ("year", "a year")):
+            steps = series.calendar.steps_in(period) or 0
+            if steps >= 4 or (period == "year" and steps):
+                fits = steps <= np.ptp(series.positions) or series.calendar.period.one == "row"
+                return (steps, words) if fits else (1.0, f"per {series.calendar.period.one}")
+        return 1.0, "per row"
+
+    def growth(self, growth: float, level: float, *, per: bool = True) -> str:
+        """That of one step, told as "+1.3% a month"."""
+        steps, words = self.growth_period
+        moved = growth * steps
+        size = self.speech.change(level, level + abs(moved))
+        return f"{'−' if moved < 0 else '+'}{size}{f' {words}' if per else ''}"

@@ -1,0 +1,95 @@
+"""How the level of a series, and a change in it, are said."""
+
+import math
+from dataclasses import dataclass
+
+from engine.bases.series.inputs import SeriesWords
+from engine.bases.series.reading import TimeSeries
+from engine.contract.recipe import Recipe
+from engine.inputs.column_words import counted_in, spoken_heading
+from engine.wording.amounts import amount, priced, with_unit
+from engine.wording.chances import shortened
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import PLAIN, Unit, plain
+
+_LONGEST = 40
+
+
+@dataclass(frozen=True)
+class Speech:
+    """`subject` starts a sentence, such as "orders" or "the sign-up rate". `per` follows a level: " a day".
+
+    Changes are `relative`, and given as percentages, where the series is an amount that cannot go below 0.
+    """
+
+    subject: str
+    plural: bool
+    per: str
+    unit: Unit
+    measured_in: str
+    relative: bool
+
+    @classmethod
+    def of(cls, recipe: Recipe, series: TimeSeries) -> "Speech":
+        period = series.calendar.period.one
+        words = SeriesWords.spoken(recipe, period if series.added else None)
+        if series.kind == "rate":
+            return cls(f"the {words.level}", False, "", words.unit, "", relative=False)
+        if series.kind == "counts":
+            size = period if words.size.one == "period" else words.size.one
+            return cls(words.outcome.many, True, _per(size, period), PLAIN, "", relative=True)
+        name = str(recipe.words.get("outcome", "")).strip() or spoken_heading(recipe, "value").replace("_", " ")
+        counted = None if recipe.has_word("outcome") else counted_in(recipe, "value")
+        plural = counted is not None and counted.many == name.lower() and counted.one != counted.many
+        subject = "the level" if name.lower() in ("", "value") else shortened(name, _LONGEST)
+        per = _per(period, period) if series.added else ""
+        relative = bool(series.levels.min() >= 0) and words.measured_in[:1] not in ("%", "°")
+        return cls(subject, plural, per, PLAIN, words.measured_in, relative)
+
+    @property
+    def verb(self) -> str:
+        return "are" if self.plural else "is"
+
+    @property
+    def pronoun(self) -> str:
+        return "they" if self.plural else "it"
+
+    @property
+    def axis(self) -> str:
+        return with_unit(capitalised(self.subject.removeprefix("the ")) + self.per, self.measured_in)
+
+    def number(self, value: float, spread: float) -> str:
+        """To the digits that a range of `spread` on either side supports."""
+        digits = 2 if f"{spread * (100 if self.unit.percent else 1):e}"[0] in "123" else 1
+        return priced(self.unit.estimate(value, spread, digits), self.measured_in)
+
+    def range(self, low: float, high: float) -> str:
+        return f"{self.number(low, (high - low) / 2)} to {self.number(high, (high - low) / 2)}"
+
+    def level(self, value: float, spread: float) -> str:
+        """Such as "536 a day" or "64 kg"."""
+        text = self.number(value, spread)
+        return (amount(text, self.measured_in) if priced("0", self.measured_in) == "0" else text) + self.per
+
+    def change(self, before: float, after: float) -> str:
+        """Its size, without a sign: "15%", "0.4 points" or "3.2 kg"."""
+        if self.relative and before > 0 and after < 10 * before:
+            return percentage(abs(after / before - 1))
+        return self.difference(abs(after - before))
+
+    def difference(self, size: float) -> str:
+        if self.unit.percent:
+            text = plain(100 * size, 2)
+            return f"{text} point{'' if text == '1' else 's'}"
+        return amount(plain(size, 2), self.measured_in)
+
+
+def percentage(share: float) -> str:
+    """To two digits, without rounding "nearly all" up to all."""
+    return f"{math.floor(100 * share)}%" if 0.99 < share < 1 else f"{plain(100 * share, 2)}%"
+
+
+def _per(size: str, period: str) -> str:
+    if size == "row":
+        return ""
+    return f" {'an' if size == 'hour' else 'a'} {size}" if size == period else f" per {size}"
