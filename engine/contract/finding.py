@@ -55,7 +55,7 @@ class Notice(NamedTuple):
 
 
 class Found(NamedTuple):
-    """Something in the data that is listed among the inputs, with a tick. `switch` gives the recipe with it on or off."""
+    """Something in the data, listed among the inputs with a tick. `switch` gives the recipe with it on or off."""
 
     label: str
     detail: str

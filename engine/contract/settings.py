@@ -39,6 +39,7 @@ class Setting:
     label: str
     _: KW_ONLY
     tip: str = ""
+    empty: str = ""  # what its field says when it is left out
     refits: bool = True  # False if it changes only how a finished fit is presented
 
     @property
@@ -63,7 +64,7 @@ class OptionalNumber(Setting):
 
     _: KW_ONLY
     default: float | None = None
-    empty: str = "none"  # what its field says when it is left out and has no default
+    empty: str = "none"
     unit: Unit = PLAIN
     low: float = -math.inf
     high: float = math.inf

@@ -52,6 +52,7 @@ class SettingsEditor(Editor[SettingsInput]):
                 widget.setPlaceholderText(setting.empty if setting.default is None else widget.write(setting.default))
                 widget.show_value(options.get(setting.key), setting.default)
             elif isinstance(widget, TextField):
+                widget.setPlaceholderText(setting.empty)
                 widget.show_value(options.get(setting.key))
 
     def fields(self) -> Mapping[str, QWidget]:

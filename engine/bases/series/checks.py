@@ -36,7 +36,11 @@ def _told(story: Story, found: Sequence[Episode]) -> str:
 def _season_check(story: Story) -> Check:
     found = patterns(story)
     says = " ".join(each.sentence for each in found) or "No pattern stands out from the noise."
-    brief = listed([f"a {each.season.words}" for each in found]) or "a pattern"
+    names = [each.season.words for each in found]
+    if len(found) > 1:
+        brief = f"{listed([name.removesuffix(' pattern') if name.endswith('pattern') else 'other' for name in names])} patterns"
+    else:
+        brief = f"a {names[0] if found else 'pattern'}"
     remedy = "each season is a sum of harmonics, and is kept only if the evidence favours it"
     check = Check(SEASON, _seen(found), says, brief, remedy, lambda: pattern_figure(found[:1]) if found else None)
     return replace(check, stated=bool(story.fitted.stated.periods))
@@ -64,7 +68,9 @@ def _correlation_check(story: Story) -> Check:
     period = story.fitted.series.calendar.period
     seen = story.fitted.model.correlated_log_odds > CLAIM_ODDS
     says = f"A high {period.one} {'tends to be followed by another' if seen else 'says little about the next'}."
-    return Check(AUTOCORRELATION, _seen(seen), says, f"runs of high or low {period.many}", "the noise is autoregressive")
+    return Check(
+        AUTOCORRELATION, _seen(seen), says, f"runs of high or low {period.many}", "the noise is autoregressive"
+    )
 
 
 def series_checks(story: Story, policy: Policy) -> list[Check]:
@@ -85,7 +91,7 @@ def found_in(story: Story, checks: Sequence[Check], recipe: Recipe) -> list[Foun
     season = next(check for check in checks if check.departure is SEASON)
     if season.seen is Seen.YES:
         shown = patterns(story)
-        label = capitalised(season.brief.replace(" pattern and a ", " and a "))
+        label = capitalised(season.brief)
         found.append(Found(label, shown[0].brief if len(shown) == 1 else "", season.allowed, partial(_allow, season)))
     main = sorted(story.episodes, key=lambda each: each.weight, reverse=True)[:_MOST_LISTED]
     for episode in (each for each in story.episodes if each in main):

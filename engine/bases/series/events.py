@@ -14,8 +14,9 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import Labels, Setting
 from engine.errors import InputError, suggestion
 from engine.figures.marks import Values
+from engine.tables.dates import moments
 from engine.wording.chances import quoted
-from engine.wording.dates import moment_of
+from engine.wording.dates import moment_of, span_words
 
 EFFECTS = {
     "passing": "It has an effect while it lasts",
@@ -89,6 +90,16 @@ class _Events(Setting):
 
 def name_of(stated: Mapping[str, Any]) -> str:
     return str(stated.get("name", "")).strip() or ("Left out" if stated.get("effect") == "left_out" else "Event")
+
+
+def dates_of(stated: Mapping[str, Any]) -> str:
+    """In people's words where they can be read without the series, and otherwise as they were typed."""
+    texts = [str(stated[part]) for part in ("start", "end") if stated.get(part) not in (None, "")]
+    times = [first for first, second in map(moments, texts) if first is not None and first == second]
+    if not texts or len(times) < len(texts):
+        return " to ".join(texts)
+    yearly = stated.get("effect") == "yearly"
+    return span_words(times[0], times[-1], year=not yearly) + (", every year" if yearly else "")
 
 
 EVENTS = _Events("events", "Events")

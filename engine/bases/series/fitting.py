@@ -48,6 +48,7 @@ class _Period(Setting):
 PERIOD = _Period(
     "season",
     "Rows in a season",
+    empty="automatic",
     tip="Left empty, daily, weekly and yearly patterns are looked for. Enter a number of rows for another, or none.",
 )
 SETTINGS = (PERIOD, EVENTS, IGNORE)
@@ -138,14 +139,19 @@ class Fitted:
             incidents=tuple(kind for kind, part in _INCIDENTS.items() if part not in stated.without),
             forbidden=tuple(np.searchsorted(series.times, inside).tolist()),
         )
-        return SeriesFit(Series(np.where(self.used, values, np.nan), series.positions, series.sizes, series.kind), assumed)
+        return SeriesFit(
+            Series(np.where(self.used, values, np.nan), series.positions, series.sizes, series.kind), assumed
+        )
 
     @cached_property
     def seasons(self) -> list[tuple[Season, results.Season]]:
         """Those that the model found, each with its place in the calendar."""
         cycles = self.series.calendar.seasons(math.inf)
         return [
-            (next((each for each in cycles if abs(each.period / found.period - 1) < 0.005), Season(found.period)), found)
+            (
+                next((each for each in cycles if abs(each.period / found.period - 1) < 0.005), Season(found.period)),
+                found,
+            )
             for found in self.model.seasons
         ]
 
@@ -158,6 +164,14 @@ class Fitted:
         if self.model.scale.name == "plain":
             return values - expected + level
         return values * level / np.maximum(expected, 1e-300)
+
+    @property
+    def description(self) -> str:
+        """For a methods paragraph."""
+        scale = {"plain": "", "logit": " of the log odds"}.get(
+            self.model.scale.name, f" on the {self.model.scale.name} scale"
+        )
+        return f"State-space model{scale} with a level and a trend, averaged over its structures and variances"
 
     @property
     def in_full(self) -> "Fitted":

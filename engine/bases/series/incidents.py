@@ -55,7 +55,11 @@ def _undoes(second: Incident, first: Incident, rows: int) -> bool:
 
 def episodes(incidents: Sequence[Incident], rows: int) -> list[Episode]:
     """In time order."""
-    found = [Episode("turn", each.row, rows - 1, each.before, each.after, [each]) for each in incidents if each.kind == "turn"]
+    found = [
+        Episode("turn", each.row, rows - 1, each.before, each.after, [each])
+        for each in incidents
+        if each.kind == "turn"
+    ]
     steps = [each for each in incidents if each.kind == "step"]
     while steps:
         step = steps.pop(0)
@@ -63,7 +67,9 @@ def episodes(incidents: Sequence[Incident], rows: int) -> list[Episode]:
             end = steps.pop(0)
             found.append(Episode("spell", step.row, end.row - 1, step.before, step.after, [step, end]))
         else:
-            found.append(Episode("step", step.row, steps[0].row - 1 if steps else rows - 1, step.before, step.after, [step]))
+            found.append(
+                Episode("step", step.row, steps[0].row - 1 if steps else rows - 1, step.before, step.after, [step])
+            )
     runs: list[list[Incident]] = []
     for outlier in (each for each in incidents if each.kind == "outlier"):
         if runs and runs[-1][-1].row == outlier.row - 1 and runs[-1][-1].size * outlier.size > 0:

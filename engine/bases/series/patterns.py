@@ -58,7 +58,9 @@ class Pattern:
         if cycle == "day":
             return [f"{moment:%H:%M}" for moment in moments]
         if cycle == "week":
-            return [WEEKDAY_NAMES[each.weekday()] + (f" {each:%H:%M}" if calendar.step < DAY else "") for each in moments]
+            return [
+                WEEKDAY_NAMES[each.weekday()] + (f" {each:%H:%M}" if calendar.step < DAY else "") for each in moments
+            ]
         if calendar.grain == "quarter":
             return [f"Q{(moment.month + 2) // 3}" for moment in moments]
         return [MONTH_NAMES[moment.month - 1] for moment in moments]

@@ -11,7 +11,7 @@ from engine.bases.series.calendar import DAY, LENGTHS, MONDAY, Calendar, Season,
 from engine.bases.series.inputs import KIND, timed_rows
 from engine.bases.series.times import Times
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Choice
+from engine.contract.settings import Choice, Setting
 from engine.errors import InputError
 from engine.exact.state_space.series import Kind
 from engine.figures.marks import Values
@@ -93,6 +93,12 @@ class TimeSeries:
     def extent(self) -> str:
         """Such as "735 days from 16 Dec 2024 to 20 Dec 2026"."""
         return f"{self.calendar.stretch(len(self))} from {self.calendar.span(self.times[0], self.times[-1])}"
+
+
+def period_settings(recipe: Recipe) -> list[Setting]:
+    """Counts always add up, and rates are always pooled."""
+    gathers = KIND.current(recipe) == "measurement" and (PER.key in recipe.options or recipe.data is not None)
+    return [PER, COMBINE] if gathers else [PER]
 
 
 def read_points(recipe: Recipe, fewest: int, purpose: str) -> TimeSeries:

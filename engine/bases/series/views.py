@@ -9,7 +9,7 @@ from msgspec import structs
 from engine.bases.series.incidents import Episode, Story
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Callout, Curve, Mark, Points, Role, Rule, Values
+from engine.figures.marks import Band, Callout, Curve, Mark, Points, Role, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.figures.zoom import Zoom
 from engine.views.bands import band_marks, shaded_span
@@ -125,9 +125,15 @@ def level_panel(
     corners = np.union1d(evenly(shown, _MOST_CORNERS), np.intersect1d(np.append(steps, steps - 1), shown))
     dots, unusual, left_out = _dots(story, values, shown), _rows_of(story, "outlier"), shown[~fitted.used[shown]]
     ends = np.quantile(low[corners], 0.05), np.quantile(high[corners], 0.95)
-    y = level_axis(story, np.concatenate([dots.y, level[corners], ends, [] if room_for is None else room_for]), values[unusual])
+    y = level_axis(
+        story, np.concatenate([dots.y, level[corners], ends, [] if room_for is None else room_for]), values[unusual]
+    )
     left_out = evenly(left_out, _MOST_DOTS)
-    marks = [*_spans(story), dots, Points("left out", times[left_out], _inside(values[left_out], y), 4, role=Role.FAINT)]
+    marks = [
+        *_spans(story),
+        dots,
+        Points("left out", times[left_out], _inside(values[left_out], y), 4, role=Role.FAINT),
+    ]
     if as_seen and len(shown) <= _MOST_DOTS:
         marks.append(Curve("expected", times[shown], model.expected[shown], thin=True, opacity=0.45))
     marks += band_marks(times[corners], (low[corners], level[corners], high[corners]), "Underlying level")
