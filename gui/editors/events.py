@@ -11,7 +11,7 @@ from engine.running.live import Reply
 from engine.wording.chances import shortened
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, label, literal, row, tip
+from gui.widgets.basics import button, column, holder, label, literal, row, tip
 from gui.widgets.tab_order import order_tabs, tab_stops
 
 _LONGEST_NAME = 14
@@ -59,7 +59,8 @@ class EventsEditor(Editor[EventsInput]):
         self._found_column, self._event_column = column(spacing=6), column(spacing=4)
         self._add = button("Add an event you know of…", self._add_event, "plus", "quiet")
         self._add.setToolTip(tip("Such as a holiday or a sale, past or coming, or rows to leave out."))
-        self.setLayout(column(self._lead, self._found_column, self._event_column, row(self._add, None), spacing=6))
+        self._own = holder(column(self._event_column, row(self._add, None), spacing=4))
+        self.setLayout(column(self._lead, self._found_column, self._own, spacing=6))
 
     def _add_event(self) -> None:
         self.open_event(len(self.input.stated(self.recipe)))
@@ -112,7 +113,7 @@ class EventsEditor(Editor[EventsInput]):
         order_tabs([before, *lines, self._add])
 
     def fields(self) -> Mapping[str, QWidget]:
-        return {EVENTS.field: self._add, IGNORE.field: self._add}
+        return {EVENTS.field: self._own, IGNORE.field: self._own}
 
 
 EDITOR = EventsEditor

@@ -213,10 +213,10 @@ class Verdict:
         series = outlook.series
         return [
             KeyFigure(
-                f"Last {series.calendar.period.one}: {value}",
+                f"Last {series.calendar.period.one}",
                 capitalised(word),
                 self.last_point(),
-                f"expected {expected}",
+                f"{value}, against {expected}",
             )
         ]
 

@@ -37,9 +37,13 @@ class Season(NamedTuple):
         return round(self.period)
 
     @property
+    def adjective(self) -> str:
+        names = {"day": "time-of-day", "week": "weekday", "year": "yearly"}
+        return names.get(self.cycle, f"{plain(self.period, 4)}-row")
+
+    @property
     def words(self) -> str:
-        names = {"day": "time-of-day pattern", "week": "weekday pattern", "year": "yearly pattern"}
-        return names.get(self.cycle, f"pattern that repeats every {plain(self.period, 4)} rows")
+        return f"{self.adjective} pattern" if self.cycle else f"pattern of {plain(self.period, 4)} rows"
 
 
 @dataclass(frozen=True, eq=False)

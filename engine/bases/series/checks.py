@@ -36,11 +36,10 @@ def _told(story: Story, found: Sequence[Episode]) -> str:
 def _season_check(story: Story) -> Check:
     found = patterns(story)
     says = " ".join(each.sentence for each in found) or "No pattern stands out from the noise."
-    names = [each.season.words for each in found]
     if len(found) > 1:
-        brief = f"{listed([name.removesuffix(' pattern') if name.endswith('pattern') else 'other' for name in names])} patterns"
+        brief = f"{listed([each.season.adjective for each in found])} patterns"
     else:
-        brief = f"a {names[0] if found else 'pattern'}"
+        brief = f"a {found[0].season.words if found else 'pattern'}"
     remedy = "each season is a sum of harmonics, and is kept only if the evidence favours it"
     check = Check(SEASON, _seen(found), says, brief, remedy, lambda: pattern_figure(found[:1]) if found else None)
     return replace(check, stated=bool(story.fitted.stated.periods))

@@ -88,9 +88,10 @@ def _callouts(story: Story, line: Values, values: Values, y: Axis, shown: np.nda
     times = fitted.series.times
     visible = [each for each in story.episodes if shown[0] <= each.first <= shown[-1]]
     for number, episode in enumerate(sorted(visible, key=lambda each: each.weight, reverse=True)[:_MOST_CALLOUTS]):
-        height = (values if episode.incidents[0].kind == "outlier" else line)[episode.first]
+        row = episode.last if episode.kind == "spell" else episode.first
+        height = (values if episode.incidents[0].kind == "outlier" else line)[row]
         text = f"{story.title(episode)}\n{story.when(episode)}"
-        yield Callout(f"episode {number}", times[episode.first], float(_inside(height, y)), role=Role.GUIDE, label=text)
+        yield Callout(f"episode {number}", times[row], float(_inside(height, y)), role=Role.GUIDE, label=text)
     columns = fitted.event_columns(times[shown])
     for number, name in enumerate(list(fitted.events)[:_MOST_CALLOUTS]):
         if columns is not None and columns[:, number].any():

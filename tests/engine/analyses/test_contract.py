@@ -36,6 +36,7 @@ LEVELS = np.array([0.1, 0.5, 0.9])
 EXAMPLES = {
     analysis: [name for name in example_names() if example(name).analysis == analysis] for analysis in analysis_names()
 }
+AVERAGED = {"tracking"}  # over the structures of a series, which the model language cannot write
 WITH_MODELS = [analysis for analysis in analysis_names() if analysis_named(analysis).writes_model]
 # Priors that are not on one number: one that suits the first example, and one that does not.
 OTHER_PRIORS = {"categories": ("shares", "Dirichlet(2)", {str(face): 500 if face == 1 else 5 for face in range(1, 7)})}
@@ -113,10 +114,11 @@ def test_its_json_has_the_same_keys(analysis):
 
 
 @every_analysis
-def test_it_offers_its_model_unless_it_is_one_or_has_no_unknown_numbers(analysis):
+def test_it_offers_its_model_unless_it_is_one_averages_over_many_or_has_no_unknown_numbers(analysis):
     for name in EXAMPLES[analysis]:
         finding = found(name)
-        assert (AS_MODEL in offers(finding)) == (bool(finding.posterior.marginals) and analysis != "custom")
+        writable = analysis != "custom" and analysis not in AVERAGED
+        assert (AS_MODEL in offers(finding)) == (bool(finding.posterior.marginals) and writable)
 
 
 @every_analysis
