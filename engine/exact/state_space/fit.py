@@ -1,101 +1,205 @@
 """Fits a series, and answers questions about it without refitting."""
 
+from functools import cached_property
+
 import numpy as np
 
-from engine.errors import InputError
+from engine.exact.state_space import forecast, incidents
+from engine.exact.state_space.lattice import Lattice
+from engine.exact.state_space.model import TREND
+from engine.exact.state_space.posterior import DRAWS, Posterior
 from engine.exact.state_space.results import Band, Forecast, Incident, Predictions, Season, harmonics
-from engine.exact.state_space.scales import Scale
-from engine.exact.state_space.series import FEWEST_TIMES, Assumptions, Series
+from engine.exact.state_space.scales import PLAIN
+from engine.exact.state_space.search import OUTLIER, TURN, incident_columns
+from engine.exact.state_space.seasons import drifting_cycle, likely_periods
+from engine.exact.state_space.series import Assumptions, Series
+from engine.exact.state_space.weighing import weigh
 from engine.figures.marks import Values
 
-DRAWS = 4000
+__all__ = ["DRAWS", "SeriesFit"]
+
+_SEASON_LOG_ODDS = np.log(10)  # for a claim
+_WILDEST_TO_COME = 6.0  # sds: a past row further out than this was more likely a slip than a thing that recurs
 
 
 class SeriesFit:
-    """Least squares on a line, seasons and steps."""
-
-    scale: Scale
-    level: Band  # for each row, without season, events or noise
-    expected: Values  # for each row and a size of 1, with season, events and controls
-    now: Values  # DRAWS draws of the level at the last row
-    growth: Values  # and of its change in one unit of time there
-    incidents: list[Incident]  # those to claim, in time order
-    seasons: list[Season]  # those to claim
-    trend_log_odds: float  # of a steady rise or fall
-    wandering_log_odds: float  # that the level drifts at random
-    correlated_log_odds: float  # that each row's noise resembles the last
-    moving_log_odds: float  # of any trend, wandering, step or turn, against a level that stays put
-    coefficients: Band  # of the events and then the controls; read `mean` and `sd`
-    noise_sd: float  # on the working scale, for a typical row
-    speed: float  # the sd of the level's move in one unit of time, in the data's units
+    """The average over the accounts of a series. Each answer is worked out when it is first asked for."""
 
     def __init__(self, series: Series, assumed: Assumptions) -> None:
         self.series, self.assumed = series, assumed
-        seen = np.isfinite(series.values) & (series.sizes > 0)
-        if len(np.unique(series.times[seen])) < FEWEST_TIMES:
-            raise InputError(f"There are too few rows. Enter some at {FEWEST_TIMES} different times.", field="table")
-        self.scale = Scale({"measurement": "plain", "counts": "log", "rate": "logit"}[series.kind])
-        shares = (series.values + 0.5) / (series.sizes + (series.kind == "rate"))
-        working = self.scale.forward(series.values if series.kind == "measurement" else shares)
-        self._periods = [period for period in assumed.periods or () if 2 * period <= np.ptp(series.times)]
-        self._steps: list[int] = []
-        while True:
-            design, self._own = self._design(series.times, assumed.events, assumed.controls)
-            inverse = np.linalg.pinv(design[seen].T @ design[seen])
-            self._mean = inverse @ design[seen].T @ working[seen]
-            errors = np.where(seen, working - design @ self._mean, 0)
-            self.noise_sd = float(errors[seen].std()) + 1e-9
-            tails = np.cumsum((design * seen[:, None])[::-1], axis=0)[::-1]
-            information = tails[:, 0] - ((tails @ inverse) * tails).sum(axis=1)
-            scores = abs(np.cumsum(errors[::-1])[::-1]) / np.sqrt(information.clip(0.1)) / self.noise_sd
-            if scores.max() < 4.5 or len(self._steps) > 5 or "step" not in assumed.incidents:
-                break
-            self._steps.append(int(scores.argmax()))
-        covariance = inverse * self.noise_sd**2
-        self._draws = np.random.default_rng(0).multivariate_normal(self._mean, covariance, DRAWS)
-        own, sds = design * self._own, np.sqrt(covariance.diagonal())
-        self.level = Band(own @ self._mean, np.sqrt(((own @ covariance) * own).sum(axis=1)), self.scale)
-        self._fitted, self._errors = design @ self._mean, np.where(seen, errors, np.nan)
-        self.expected = self.scale.back(self._fitted)
-        self.now = self.scale.back(self._draws @ own[-1])
-        self.growth = self.scale.back(self._draws @ own[-1] + self._draws[:, 1]) - self.now
-        middle = self.level.middle
-        self.incidents = [
-            Incident("step", row, 5.0, self._mean[k], sds[k], middle[row - 1], middle[row], row, row)
-            for row, k in sorted((row, k) for k, row in enumerate(self._steps, 2))
-        ]
-        self.seasons, at = [], 2 + len(self._steps)
-        for period in self._periods:
-            part = slice(at, at := at + min(int(period) - 1, 12))
-            if (log_odds := float(((self._mean[part] / sds[part]) ** 2 / 2 - 2).sum())) > 2:
-                self.seasons.append(Season(period, log_odds, self._mean[part]))
-        self.coefficients = Band(self._mean[at:], sds[at:], Scale("plain"))
-        self.trend_log_odds = self.moving_log_odds = float((self._mean[1] / (sds[1] + 1e-300)) ** 2 / 2 - 3)
-        self.wandering_log_odds = self.correlated_log_odds = -5.0
-        self.speed = 0.0
+        periods = likely_periods(series) if assumed.periods is None else assumed.periods
+        self._lattice = Lattice.of(series, drifting_cycle(periods))
+        self._weighed = weigh(self._lattice, assumed, periods)
+        self._model = self._weighed.model
+        self._posterior = Posterior(self._weighed)
+        self.scale = self._model.scale
 
-    def _design(self, times: Values, events: Values | None, controls: Values | None) -> tuple[Values, Values]:
-        own = [np.ones(len(times)), (times - self.series.times[0]) * self.assumed.trend]
-        own += [times >= self.series.times[row] for row in self._steps]
-        others = [harmonics(times, period, min(int(period) - 1, 12)) for period in self._periods]
-        if self.assumed.events is not None:
-            others.append(np.zeros((len(times), self.assumed.events.shape[1])) if events is None else events)
-        design = np.column_stack([*own, *others, *([] if controls is None else [controls])])
-        return design, 1.0 * (np.arange(design.shape[1]) < len(own))
+    @cached_property
+    def level(self) -> Band:
+        """For each row, without season, events or noise."""
+        slots = self._lattice.slots
+        return Band(self._posterior.level[slots] + self._level_lift, self._posterior.level_sd[slots], self.scale)
+
+    @cached_property
+    def expected(self) -> Values:
+        """For each row and a size of 1, with season, events and controls."""
+        return self._bounded(self._posterior.fitted[self._lattice.slots] + self._noise_lift)
+
+    @cached_property
+    def now(self) -> Values:
+        """DRAWS draws of the level at the last row."""
+        return self._bounded(self._last_level)
+
+    @cached_property
+    def growth(self) -> Values:
+        """Draws of the level's change in one unit of time, at the last row."""
+        posterior, model = self._posterior, self._model
+        last = len(model.seen) - 1
+        changes = np.zeros(len(posterior.in_level))
+        changes[TREND] = model.columns[-1, TREND] / np.ptp(self._lattice.times)
+        changes[model.columns.shape[1] :] = np.diff(incident_columns(self._weighed.candidates, last + np.arange(2)).T).T
+        ending = posterior.ending
+        slope = ending.coefficients @ (changes * posterior.in_level) + ending.slope * posterior.structures.damping
+        return slope * self.scale.slope(self.now)
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        """Those to claim, in time order."""
+        return [incident for incident in self._incidents if incidents.is_claimed(incident, self._posterior)]
+
+    @cached_property
+    def seasons(self) -> list[Season]:
+        """Those to claim."""
+        return [season for season in self._seasons if season.log_odds > _SEASON_LOG_ODDS]
+
+    @cached_property
+    def trend_log_odds(self) -> float:
+        """Of a steady rise or fall. A slow bend, or a turn too weak to claim, would say the same and is no rival."""
+        weighed = self._weighed
+        turns = {self._lattice.slots[each.row] for each in self.incidents if each.kind == "turn"}
+        choices = [
+            choice
+            for choice in weighed.accounts
+            if all(each.kind != TURN or each.slot in turns for each in weighed.chosen(choice))
+        ]
+        straight = [not structure.slope for structure in weighed.regressions.grid.structures]
+        table = np.array([weighed.accounts[choice] for choice in choices])[:, straight]
+        return incidents.log_odds(table, [0 in choice for choice in choices])
 
     @property
+    def wandering_log_odds(self) -> float:
+        """That the level drifts at random."""
+        return self._structure_log_odds([structure.wanders for structure in self._weighed.regressions.grid.structures])
+
+    @property
+    def correlated_log_odds(self) -> float:
+        """That each row's noise resembles the last."""
+        return self._structure_log_odds([each.memory > 0 for each in self._weighed.regressions.grid.structures])
+
+    @cached_property
+    def moving_log_odds(self) -> float:
+        """Of any trend, wandering, step or turn, against a level that stays put."""
+        weighed = self._weighed
+        moves = [0 in choice or any(each.kind != OUTLIER for each in weighed.chosen(choice)) for choice in weighed.accounts]
+        wanders = [structure.wanders for structure in weighed.regressions.grid.structures]
+        return incidents.log_odds(np.array(list(weighed.accounts.values())), np.logical_or.outer(moves, wanders))
+
+    @cached_property
+    def coefficients(self) -> Band:
+        """Of the events and then the controls, on the working scale; read `mean` and `sd`."""
+        model = self._model
+        draws = self._posterior.ending.coefficients[:, model.regressor_columns]
+        draws = draws * model.spread / model.sd / model.regressors.units
+        return Band(draws.mean(axis=0), draws.std(axis=0), PLAIN)
+
+    @cached_property
+    def noise_sd(self) -> float:
+        """On the working scale, for a typical row."""
+        members = self._posterior.members
+        return float(self._posterior.average([each.variances.mean() * each.filter.structure.noise for each in members])) ** 0.5
+
+    @cached_property
+    def speed(self) -> float:
+        """The sd of the level's move in one unit of time, in the data's units."""
+        structures = self._posterior.structures
+        shares = structures.level + structures.slope / (1 - structures.damping**2)
+        return float(np.sqrt(np.mean(shares * self._posterior.ending.sds**2)) * self.scale.slope(np.median(self.now)))
+
+    @cached_property
     def one_step(self) -> Predictions:
-        sd = np.full(len(self._fitted), self.noise_sd)
-        return Predictions(self._fitted, sd, self.scale, self._errors / sd)
+        means, sds = (each[self._lattice.slots] for each in forecast.one_step(self._weighed))
+        errors = (self._model.working.values[self._lattice.slots] - means) / sds
+        return Predictions(means, sds, self.scale, np.where(self._lattice.used, errors, np.nan))
 
     def forecast(
         self, times: Values, sizes: Values | None = None, events: Values | None = None, controls: Values | None = None
     ) -> Forecast:
         """At rising times after the last row's. Sizes are 1 unless given. A fit with controls needs theirs."""
         rng = np.random.default_rng(1)
+        regressors = self._model.regressors.ahead(len(times), events, controls)
+        paths = forecast.paths(self._posterior, times, regressors, incidents.lasting_jumps(self._incidents), rng)
+        expected = self._bounded(paths.fitted + self._noise_lift)
+        outliers = np.array([each.size for each in self._incidents if each.kind == "outlier"])
+        most = _WILDEST_TO_COME * self._model.sd
         sizes = np.ones(len(times)) if sizes is None else sizes
-        design, own = self._design(times, events, controls)
-        expected = self._draws @ design.T
-        noisy = self.scale.back(expected + rng.normal(0, self.noise_sd, expected.shape))
-        observed = noisy if self.series.kind == "measurement" else np.round(noisy * sizes)
-        return Forecast(self.scale.back(self._draws @ (design * own).T), self.scale.back(expected), observed)
+        observed = forecast.observed(self._posterior, paths, expected, sizes, outliers.clip(-most, most), rng)
+        return Forecast(self._bounded(paths.level + self._level_lift), expected, observed)
+
+    def _bounded(self, working: Values) -> Values:
+        levels = self.scale.back(working)
+        return levels.clip(0) if self.series.kind == "counts" else levels
+
+    def _structure_log_odds(self, holds: list[bool]) -> float:
+        return incidents.log_odds(np.logaddexp.reduce(list(self._weighed.accounts.values()), axis=0), holds)
+
+    @cached_property
+    def _last_level(self) -> Values:
+        posterior = self._posterior
+        fixed = posterior.ending.coefficients @ (posterior.columns[-1] * posterior.in_level)
+        return self._model.start.middle + fixed + posterior.ending.level + self._level_lift
+
+    @cached_property
+    def _incidents(self) -> list[Incident]:
+        posterior = self._posterior
+        return incidents.incidents(posterior, posterior.level + self._level_lift, posterior.fitted + self._noise_lift)
+
+    @cached_property
+    def _seasons(self) -> list[Season]:
+        model, posterior = self._model, self._posterior
+        seasons = []
+        for season, columns in zip(model.seasons, model.season_columns, strict=True):
+            coefficients = posterior.coefficients[columns] * season.sds
+            if season.period == model.slots.cycle:
+                last = slice(-model.cycle, None)
+                waves = harmonics(self._lattice.times[last], season.period, len(coefficients))
+                coefficients = coefficients + np.linalg.lstsq(waves, posterior.drifted_season[last])[0]
+            seasons.append(Season(season.period, season.log_odds, coefficients))
+        return seasons
+
+    @cached_property
+    def _noise_lift(self) -> float:
+        """What turns the middle of a row on the working scale into its mean (Duan's smearing)."""
+        ordinary = self._model.seen.copy()
+        ordinary[[each.slot for each in self._weighed.found if each.kind == OUTLIER]] = False
+        sizes = self._lattice.sizes[ordinary]
+        return self._lift(self._posterior.fitted[ordinary], sizes, self._lattice.totals[ordinary].sum())
+
+    @cached_property
+    def _level_lift(self) -> float:
+        """Likewise, and so that the level is the mean over a season."""
+        middle = np.median(self._posterior.level, keepdims=True)
+        lift = self._noise_lift
+        for season in self._seasons:
+            phases = np.linspace(0, season.period, round(season.period), endpoint=False)
+            lift += self._lift(middle, np.ones(1), self.scale.back(middle + season.effect(phases)).mean())
+        return lift
+
+    def _lift(self, working: Values, sizes: Values, total: float) -> float:
+        """What must be added on the working scale for the levels to add up to a total."""
+        if self.scale == PLAIN or total <= 0 or (self.series.kind == "rate" and total >= sizes.sum()):
+            return 0.0
+        lift = 0.0
+        for _ in range(4):
+            levels = self.scale.back(working + lift)
+            lift += np.log(total / (sizes @ levels)) * (sizes @ levels) / (sizes @ self.scale.slope(levels))
+        return float(np.clip(lift, -3, 3))

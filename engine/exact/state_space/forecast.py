@@ -1,0 +1,116 @@
+"""Runs the draws of a series forward, and replays how well it foresaw its own rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from engine.exact.state_space.banded import GAP_VARIANCE
+from engine.exact.state_space.lattice import Indices
+from engine.exact.state_space.posterior import DRAWS, Posterior, paired_normals
+from engine.exact.state_space.regression import Regression
+from engine.exact.state_space.scales import PLAIN, is_sparse, sampling_variance
+from engine.exact.state_space.search import incident_columns
+from engine.exact.state_space.weighing import Weighed
+from engine.figures.marks import Values
+
+_BLOCK = 48
+_LARGEST_COUNT = 1e15
+
+
+class Paths(NamedTuple):
+    """Draws by times, on the working scale."""
+
+    level: Values
+    fitted: Values  # with seasons, events and controls
+    noise: Values  # for a typical row
+
+
+def paths(posterior: Posterior, times: Values, regressors: Values, jumps: Values, rng: np.random.Generator) -> Paths:
+    """Steps as large as the past's `jumps` come as often as they did, in either direction."""
+    model, ending, structure = posterior.model, posterior.ending, posterior.structures
+    count = len(model.seen)
+    ahead: Indices = np.floor(times - model.lattice.times[-1] + 0.5).astype(np.intp).clip(1)
+    columns = np.hstack(
+        [model.columns_at(times, regressors), incident_columns(posterior.weighed.candidates, count - 1 + ahead)]
+    )
+    levels = model.start.middle + (columns * posterior.in_level) @ ending.coefficients.T
+    others = (columns * ~posterior.in_level) @ ending.coefficients.T
+    noises = np.empty(levels.shape)
+
+    cycle = model.slots.cycle
+    level, slope, correlated = ending.level.copy(), ending.slope, ending.correlated
+    season = ending.season.T.copy()
+    shares = [structure.level, structure.slope, structure.correlated, np.full(DRAWS, model.season_drift)]
+    sds = np.sqrt(shares) * posterior.latest_sds
+    white = np.sqrt(structure.white) * posterior.latest_sds
+    edges = np.searchsorted(ahead, np.arange(1, ahead.max(initial=0) + 2))
+    for slot, (first, stop) in enumerate(zip(edges, edges[1:], strict=False), 1):
+        shocks = paired_normals(rng, DRAWS, len(sds)).T * sds
+        slope = structure.damping * slope + shocks[1]
+        correlated = structure.memory * correlated + shocks[2]
+        level += slope + shocks[0] + shocks[3] / cycle
+        season -= shocks[3] / cycle
+        season[-slot % cycle] += shocks[3]
+        if len(jumps):
+            struck = rng.integers(DRAWS, size=rng.poisson(DRAWS * len(jumps) / count))
+            level[struck] += rng.choice(jumps, len(struck)) * rng.standard_normal(len(struck))
+        levels[first:stop] += level
+        others[first:stop] += season[-slot % cycle]
+        noises[first:stop] = correlated + white * paired_normals(rng, DRAWS, stop - first).T
+    return Paths(levels.T, (levels + others).T, noises.T)
+
+
+def observed(
+    posterior: Posterior, ahead: Paths, expected: Values, sizes: Values, outliers: Values, rng: np.random.Generator
+) -> Values:
+    """Rows around the `expected` levels. Outliers like the past's come as often as they did."""
+    model = posterior.model
+    kind, scale = model.lattice.kind, model.scale
+    wild = np.zeros(expected.shape)
+    struck = rng.integers(wild.size, size=rng.poisson(wild.size * len(outliers) / (model.freedom + 1)))
+    wild.flat[struck] = rng.choice(outliers, len(struck))
+    safe_sizes = np.where(sizes > 0, sizes, 1)
+    if kind == "measurement":
+        return scale.back(ahead.fitted + ahead.noise * np.sqrt(model.relative_noise(1 / safe_sizes)) + wild)
+
+    # The Poisson or binomial draw brings its own noise, so only the excess is added to its mean.
+    levels = expected.clip(1e-12, 1 - 1e-12 if kind == "rate" else None)
+    sampling = sampling_variance(kind, scale, np.median(levels[:200], axis=0), safe_sizes)
+    typical = (posterior.structures.noise * posterior.latest_sds**2)[:, None]
+    excess = (typical * model.relative_noise(sampling) - sampling).clip(0)
+    if is_sparse(model.lattice):
+        excess = np.log1p(excess)
+    bias = 0 if scale == PLAIN else excess / 2 * (1 - 2 * levels if kind == "rate" else 1)
+    means = scale.back(scale.forward(levels) + ahead.noise * np.sqrt(excess / typical) - bias + wild)
+    if kind == "rate":
+        return rng.binomial(np.round(sizes).astype(np.int64), means).astype(float)
+    return rng.poisson((means * sizes).clip(0, _LARGEST_COUNT)).astype(float)
+
+
+def one_step(weighed: Weighed) -> tuple[Values, Values]:
+    """The mean and sd of each slot given those before it, under the best account. An incident is never foreseen."""
+    model, found = weighed.model, weighed.found
+    count = len(model.seen)
+    fit = Regression.of(model, weighed.structure, incident_columns(found, np.arange(count)))
+    inside = weighed.columns_of(weighed.choice & {0}) + list(range(model.columns.shape[1], fit.columns.shape[1]))
+    columns = fit.columns[:, inside]
+    products, scores = np.eye(len(inside)), np.zeros(len(inside))
+    errors, variances = np.empty(count), np.empty(count)
+    for first in range(0, count, _BLOCK):
+        rows = slice(first, first + _BLOCK)
+        block, values = columns[rows], fit.values[rows]
+        root = np.linalg.cholesky(products)
+        known = solve_triangular(root, np.column_stack([block.T, scores]), lower=True, check_finite=False)
+        stacked = np.vstack([known[:, :-1], np.eye(len(block))])
+        factor = np.linalg.qr(stacked, mode="r").T  # of the block's covariance, without squaring a flat prior
+        surprises = values - known[:, -1] @ known[:, :-1]
+        errors[rows] = factor.diagonal() * solve_triangular(factor, surprises, lower=True, check_finite=False)
+        variances[rows] = factor.diagonal() ** 2
+        products += block.T @ block
+        scores += values @ block
+    pivots = fit.filter.factor[0]
+    variances = variances * pivots**2 - GAP_VARIANCE * ~model.seen
+    for candidate in found:
+        variances[candidate.slot] -= candidate.sd**2
+    return model.start.middle + model.values - errors * pivots, np.sqrt(variances.clip(1e-12) * fit.variance)

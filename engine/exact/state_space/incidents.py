@@ -1,0 +1,126 @@
+"""Says which incidents to claim, with their odds and sizes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from engine.exact.state_space.model import TREND
+from engine.exact.state_space.posterior import Posterior
+from engine.exact.state_space.regression import log_sum
+from engine.exact.state_space.results import Incident
+from engine.exact.state_space.search import OUTLIER, STEP, TURN, Candidate
+from engine.exact.state_space.series import INCIDENT_KINDS
+from engine.exact.state_space.weighing import Choice, Weighed
+from engine.figures.marks import Values
+
+CERTAIN = 50.0  # in log odds, for what has no rival at all
+LEAST_LOG_ODDS = [np.log(3), np.log(3), np.log(10)]  # for a claim of each kind
+STRETCH = 12
+BEYOND = 2.0
+USUAL = 0.8
+
+
+def log_odds(logs: Values, holds: Values | Sequence[bool]) -> float:
+    holds = np.asarray(holds, dtype=bool)
+    if holds.all() or not holds.any():
+        return CERTAIN if holds.any() else -CERTAIN
+    return float(log_sum(logs[holds]) - log_sum(logs[~holds]))
+
+
+def choice_log_odds(weighed: Weighed, holds: Callable[[Choice], bool]) -> float:
+    return log_odds(np.array(list(weighed.totals.values())), [holds(choice) for choice in weighed.totals])
+
+
+def candidate_log_odds(weighed: Weighed, candidate: Candidate) -> float:
+    """That it, or one that says much the same, is there."""
+    found = weighed.found
+    alike = {
+        option
+        for option, other in enumerate(weighed.candidates, 1)
+        if other == candidate
+        or (other not in found and other.overlaps(candidate))
+        or (candidate.kind == OUTLIER and other.slot == candidate.slot == len(weighed.model.seen) - 1)
+    }
+    return choice_log_odds(weighed, lambda choice: not alike.isdisjoint(choice))
+
+
+def best_account(weighed: Weighed, choice: Choice) -> tuple[Values, Values]:
+    """The mean and sd of every coefficient under one choice, over the structures."""
+    inside = np.array(weighed.columns_of(choice))
+    logs = weighed.accounts[choice]
+    kept = np.flatnonzero(logs > logs.max() - 6)
+    weights = np.exp(logs[kept] - log_sum(logs[kept]))
+    products = weighed.regressions.products[kept]
+    inverses = np.linalg.inv(products[:, inside[:, None], inside])
+    scores = products[:, inside, -1]
+    each = np.einsum("gij,gj->gi", inverses, scores)
+    noises = np.array([weighed.regressions.grid.structures[index].noise for index in kept])
+    variances = weighed.model.variance(products[:, -1, -1] - (each * scores).sum(axis=1), noises)
+    means, sds = np.zeros((2, products.shape[1] - 1))
+    means[inside] = weights @ each
+    sds[inside] = np.sqrt(weights @ (inverses.diagonal(axis1=1, axis2=2) * variances[:, None] + (each - means[inside]) ** 2))
+    return means, sds
+
+
+def incidents(posterior: Posterior, level: Values, fitted: Values) -> list[Incident]:
+    """Of the best account, however weak. `level` and `fitted` are as they are reported, on the working scale."""
+    weighed, model = posterior.weighed, posterior.model
+    lattice, scale = model.lattice, model.scale
+    means, sds = best_account(weighed, weighed.choice)
+    count = model.columns.shape[1]
+    slope = means[TREND] * model.columns[-1, TREND] / np.ptp(lattice.times)
+
+    def outlier(slot: int, odds: float, sd: float) -> Incident:
+        row, size = int(lattice.rows[slot]), float(model.working.values[slot] - fitted[slot])
+        seen = lattice.totals[slot] / lattice.sizes[slot]
+        return Incident("outlier", row, odds, size, sd, float(scale.back(fitted[slot])), float(seen), row, row)
+
+    listed = [
+        outlier(slot, distance**2 / 2 - np.log(distance * len(level)), abs(model.working.values[slot] - fitted[slot]) / distance)
+        for slot, distance in weighed.wild.items()
+    ]
+    for candidate in sorted(weighed.found, key=lambda each: each.slot):
+        column, slot = count + weighed.candidates.index(candidate), candidate.slot
+        size, sd = float(means[column] * candidate.sd), float(sds[column] * candidate.sd)
+        odds = candidate_log_odds(weighed, candidate)
+        if candidate.kind == OUTLIER:
+            listed.append(outlier(slot, odds, sd))
+            continue
+        if candidate.kind == TURN:
+            sides = np.array([slope, slope := slope + size]) * scale.slope(scale.back(level[slot]))
+        else:
+            sides = scale.back((level[slot - 1] + level[slot] + np.array([-size, size])) / 2)
+        row, first, last = lattice.rows[[slot, candidate.first, candidate.last]].tolist()
+        listed.append(Incident(INCIDENT_KINDS[candidate.kind], row, odds, size, sd, *sides.tolist(), first, last))
+    return sorted(listed, key=lambda incident: incident.row)
+
+
+def is_claimed(incident: Incident, posterior: Posterior) -> bool:
+    return incident.log_odds > LEAST_LOG_ODDS[INCIDENT_KINDS.index(incident.kind)] and _stands_out(incident, posterior)
+
+
+def _stands_out(incident: Incident, posterior: Posterior) -> bool:
+    """A level that wanders also lurches. There, a change must be well beyond what any short stretch brings."""
+    model, structure = posterior.model, posterior.weighed.structure
+    stretch = int(np.clip(len(model.seen) // 10, 2, STRETCH))
+    if incident.kind == "outlier" or structure.level * stretch + structure.slope * stretch**3 / 3 < structure.noise:
+        return True
+    since = np.arange(len(model.seen)) - model.lattice.slots[incident.row] + 1
+    shape = since.clip(0, 1 if incident.kind == "step" else None)
+    others = posterior.level - incident.size * shape
+    moves = others[stretch:] - others[:-stretch]
+    if incident.kind == "turn":
+        moves = (moves[stretch:] - moves[:-stretch]) / stretch
+    return bool(abs(incident.size) > BEYOND * np.quantile(abs(moves), USUAL))
+
+
+def lasting_jumps(listed: Sequence[Incident]) -> Values:
+    """The sizes of the steps, but for any two of which the second undoes the first."""
+    sizes: list[float] = []
+    for incident in listed:
+        if incident.kind == INCIDENT_KINDS[STEP]:
+            if sizes and abs(sizes[-1] + incident.size) < abs(incident.size) / 3:
+                sizes.pop()
+            else:
+                sizes.append(incident.size)
+    return np.array(sizes)

@@ -1,0 +1,79 @@
+"""Puts rows on evenly spaced slots. Rows that share a slot are pooled, and a slot with no row is a gap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import InputError
+from engine.exact.state_space.series import FEWEST_TIMES, Kind, Series
+from engine.figures.marks import Values
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+_SLOTS_A_ROW = 4  # long gaps are shortened to keep about this many slots, so that cost follows the rows
+_SPARE_SLOTS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    kind: Kind
+    slots: Indices  # of each row
+    used: Mask  # of each row
+    times: Values  # of each slot, and so are the rest
+    totals: Values
+    sizes: Values  # 0 in a gap
+    rows: Indices  # the first row that is used, in the slot or after it
+
+    @classmethod
+    def of(cls, series: Series, cycle: int) -> "Lattice":
+        """A gap is only ever shortened by whole cycles, so that slots a cycle apart are in the same phase."""
+        used = np.isfinite(series.values) & (series.sizes > 0)
+        ticks = np.floor(series.times - series.times[:1] + 0.5)
+        if len(np.unique(ticks[used])) < FEWEST_TIMES:
+            raise InputError(f"There are too few rows. Enter some at {FEWEST_TIMES} different times.", field="table")
+        gaps = np.diff(ticks)
+        longest = _longest_gap(gaps)
+        kept = np.where(gaps > longest, longest + (gaps - longest) % cycle, gaps)
+        slots = np.r_[0, np.cumsum(kept)].astype(np.intp)
+        every = np.arange(slots[-1] + 1)
+        totals = series.values * series.sizes if series.kind == "measurement" else series.values
+        rows = np.flatnonzero(used)
+        return cls(
+            series.kind,
+            slots,
+            used,
+            series.times[0] + every + (ticks - slots)[np.searchsorted(slots, every)],
+            np.bincount(slots[used], totals[used], len(every)),
+            np.bincount(slots[used], series.sizes[used], len(every)),
+            rows[np.searchsorted(slots[used], every).clip(max=len(rows) - 1)],
+        )
+
+    @property
+    def seen(self) -> Mask:
+        return self.sizes > 0
+
+    def pooled(self, columns: Values) -> Values:
+        """The mean of each column in each slot, with straight lines across gaps."""
+        pooled = np.zeros((len(self.times), columns.shape[1]))
+        for index, column in enumerate(columns.T):
+            known = np.isfinite(column)
+            counts = np.bincount(self.slots[known], minlength=len(self.times))
+            sums = np.bincount(self.slots[known], column[known], len(self.times))
+            if known.any():
+                pooled[:, index] = bridged(sums / counts.clip(1), counts > 0)
+        return pooled
+
+
+def bridged(values: Values, known: Mask) -> Values:
+    """With straight lines in place of the values that are not known."""
+    return np.interp(np.arange(len(values)), np.flatnonzero(known), values[known])
+
+
+def _longest_gap(gaps: Values) -> float:
+    allowed = _SLOTS_A_ROW * len(gaps) + _SPARE_SLOTS
+    longest = gaps.max()
+    while np.minimum(gaps, longest).sum() > allowed:
+        longest = np.floor(0.8 * longest)
+    return float(longest)

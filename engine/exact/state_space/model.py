@@ -1,0 +1,200 @@
+"""A series on one scale with its regressors: everything but the structure and the incidents."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.exact.state_space.banded import Slots
+from engine.exact.state_space.lattice import Lattice, Mask, bridged
+from engine.exact.state_space.results import harmonics
+from engine.exact.state_space.scales import LOG, PLAIN, Scale, Working, is_sparse
+from engine.exact.state_space.series import Assumptions, Guess
+from engine.figures.marks import Values
+
+START, TREND = 0, 1  # the first two columns; events, controls and seasons follow
+_FLAT = 1e4  # the sd of a prior that says nothing, in sds of the noise
+TREND_SD = 2.0  # of the whole rise, in sds of the series
+_EVENT_SD = 3.0
+_FEWEST_CYCLES = 1.5
+_LONGEST_FREE_SEASON = 53  # up to this period, each phase may have its own effect
+_SMOOTH_SEASON_COLUMNS = 20
+
+
+class SeasonPrior(NamedTuple):
+    period: float
+    sds: Values  # of its harmonics, in sds of the noise
+    log_odds: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Regressors:
+    """The user's events and controls, as columns of size about 1."""
+
+    scales: list[Scale]  # of the controls
+    centres: Values
+    units: Values
+    columns: Values
+
+    @classmethod
+    def of(cls, lattice: Lattice, assumed: Assumptions, scale: Scale) -> "Regressors":
+        none = np.zeros((len(lattice.slots), 0))
+        events, controls = (lattice.pooled(none if each is None else each) for each in (assumed.events, assumed.controls))
+        scales = [_control_scale(column, scale) for column in controls.T]
+        controls = _forward(scales, controls)
+        centres = np.r_[np.zeros(events.shape[1]), controls.mean(axis=0)]
+        units = np.r_[abs(events).max(axis=0) / _EVENT_SD, controls.std(axis=0)]
+        units[units <= 1e-12 * abs(centres)] = np.inf
+        return cls(scales, centres, units, (np.hstack([events, controls]) - centres) / units)
+
+    def ahead(self, count: int, events: Values | None, controls: Values | None) -> Values:
+        """Their columns at `count` times to come."""
+        if events is None:
+            events = np.zeros((count, len(self.units) - len(self.scales)))
+        if controls is None:
+            controls = np.zeros((count, 0))
+        return (np.hstack([events, _forward(self.scales, controls)]) - self.centres) / self.units
+
+
+def _control_scale(column: Values, scale: Scale) -> Scale:
+    if scale == PLAIN or column.min() <= 0:
+        return PLAIN
+    return scale if column.max() < 1 else LOG
+
+
+def _forward(scales: list[Scale], controls: Values) -> Values:
+    working = np.empty(controls.shape)
+    for index, scale in enumerate(scales):
+        column = controls[:, index]
+        working[:, index] = scale.forward(column if scale == PLAIN else column.clip(1e-3 * (abs(column).max() or 1.0)))
+    return working
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Every coefficient has a normal prior in sds of the noise, so the overall variance integrates out."""
+
+    lattice: Lattice
+    assumed: Assumptions
+    working: Working
+    regressors: Regressors
+    seasons: tuple[SeasonPrior, ...]
+    seen: Mask  # without the slots that were set aside as wild
+    volatility: Values  # the relative variance of each slot's shocks
+    sd: float  # a pilot estimate of the overall sd, which turns priors in the data's units into ratios
+    by_size: float = 1.0  # the share of the noise that depends on the size of a row
+    cycle: int = 1
+    season_drift: float = 0.0
+
+    @classmethod
+    def of(cls, lattice: Lattice, assumed: Assumptions, scale: Scale, periods: tuple[float, ...]) -> "Model":
+        working = Working.of(lattice, scale)
+        seen = lattice.seen
+        sd = max(float(np.diff(working.values[seen]).std()) / 2, working.least_noise**0.5)
+        span = np.ptp(lattice.times[seen]) + 1
+        seasons = tuple(
+            SeasonPrior(period, season_sds(period, 10.0, 1.0))
+            for period in periods
+            if period >= 2 and span >= max(_FEWEST_CYCLES * period, period + 4)
+        )
+        regressors = Regressors.of(lattice, assumed, scale)
+        return cls(lattice, assumed, working, regressors, seasons, seen, np.ones(len(seen)), sd)
+
+    @property
+    def scale(self) -> Scale:
+        return self.working.scale
+
+    @cached_property
+    def start(self) -> Guess:
+        """The prior on the first level, on the working scale."""
+        if (stated := self.assumed.start) is None:
+            return Guess(float(np.median(self.working.values[self.seen])), _FLAT * max(self.sd, self.spread))
+        middle = np.array(stated.middle)
+        if self.scale != PLAIN:
+            middle = middle.clip(1e-3 * stated.sd + 1e-300, np.inf if self.scale == LOG else 1 - 1e-9)
+        return Guess(float(self.scale.forward(middle)), stated.sd / float(self.scale.slope(middle)))
+
+    @cached_property
+    def spread(self) -> float:
+        return max(float(self.working.values[self.seen].std()), self.sd)
+
+    @cached_property
+    def values(self) -> Values:
+        return bridged(self.working.values, self.seen) - self.start.middle
+
+    @cached_property
+    def typical_sampling(self) -> float:
+        return float(np.median(self.working.sampling[self.seen]))
+
+    def relative_noise(self, sampling: Values) -> Values:
+        return self.by_size * sampling / self.typical_sampling + 1 - self.by_size
+
+    @cached_property
+    def slots(self) -> Slots:
+        elapsed = np.diff(self.lattice.times, prepend=self.lattice.times[0])
+        cycle = self.cycle if self.season_drift else 1
+        noise = self.relative_noise(self.working.sampling)
+        return Slots(self.seen, noise, elapsed, self.volatility, cycle, self.season_drift)
+
+    def columns_at(self, times: Values, regressors: Values) -> Values:
+        """Each is scaled by its prior sd, so that every coefficient's prior is the same."""
+        first, last = self.lattice.times[[0, -1]]
+        spread = self.spread / self.sd
+        return np.column_stack(
+            [
+                np.full(len(times), self.start.sd / self.sd),
+                (times - first) / (last - first) * TREND_SD * spread * self.assumed.trend,
+                regressors * spread,
+                *(harmonics(times, season.period, len(season.sds)) * season.sds for season in self.seasons),
+            ]
+        )
+
+    @cached_property
+    def columns(self) -> Values:
+        return np.asfortranarray(self.columns_at(self.lattice.times, self.regressors.columns))
+
+    @property
+    def regressor_columns(self) -> slice:
+        return slice(TREND + 1, TREND + 1 + len(self.regressors.units))
+
+    @property
+    def season_columns(self) -> list[slice]:
+        edges = self.regressor_columns.stop + np.cumsum([0, *(len(season.sds) for season in self.seasons)])
+        return [slice(first, last) for first, last in zip(edges, edges[1:], strict=False)]
+
+    @cached_property
+    def freedom(self) -> int:
+        return int(self.seen.sum()) - 1
+
+    def variance(self, squares: Values, noise: Values | float) -> Values:
+        """The overall variance, for a sum of squares and the share of it that is noise."""
+        return np.maximum(squares / self.freedom, self.working.least_noise / noise)
+
+    def log_likelihood(self, squares: Values, noise: Values | float) -> Values:
+        """Short of the determinants."""
+        variance = self.variance(squares, noise)
+        return -0.5 * (self.freedom * np.log(variance) + squares / variance)
+
+    @property
+    def log_jacobian(self) -> float:
+        """What makes the evidence on different scales comparable."""
+        flat = np.log(self.start.sd / self.sd) if self.assumed.start is None else 0.0
+        return float(self.freedom * self.working.log_jacobians[self.seen].mean() + flat)
+
+    def refined(self, fitted: Values, variance: float, noise: float) -> "Model":
+        """With what an earlier fit says of the noise. `fitted` is on the working scale."""
+        model = replace(self, sd=variance**0.5)
+        if self.lattice.kind != "measurement":
+            model = replace(model, working=Working.of(self.lattice, self.scale, self.scale.back(fitted)))
+            if not is_sparse(self.lattice):
+                model = replace(model, by_size=min(1.0, model.typical_sampling / (variance * noise)))
+        ratio = self.sd / model.sd
+        return replace(model, seasons=tuple(season._replace(sds=season.sds * ratio) for season in self.seasons))
+
+
+def season_sds(period: float, sd: float, decay: float) -> Values:
+    """For a season of this sd, whose harmonics shrink as a power of their order."""
+    count = int(np.ceil(period)) - 1 if period <= _LONGEST_FREE_SEASON else _SMOOTH_SEASON_COLUMNS
+    sds = (np.arange(count) // 2 + 1.0) ** -decay
+    return sds * sd * np.sqrt(2 / (sds**2).sum())

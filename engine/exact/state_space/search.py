@@ -1,0 +1,236 @@
+"""Proposes steps, turns and outliers under one structure, from the exact evidence for one more at every slot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.exact.state_space.lattice import Indices, Mask
+from engine.exact.state_space.model import Model
+from engine.exact.state_space.regression import Regression
+from engine.exact.state_space.series import INCIDENT_KINDS
+from engine.exact.state_space.structures import Structure
+from engine.figures.marks import Values
+
+STEP, TURN, OUTLIER = range(3)  # as in INCIDENT_KINDS
+FIRST = [1.5, 0.5, 0.7]  # the prior odds of a first incident of each kind, anywhere in the series
+FURTHER = [0.7, 0.5, 1.5]  # and of each one more
+WANDER = 0.5
+SIZES = [3.0, 10.0, 4.0]  # typical, in sds of the noise; for a turn, what it adds over the length of the series
+_FEWEST_ERRORS = 2.5  # an incident is never expected to be smaller than this many of its standard errors
+_LEAST_TURN_SIDE = 4  # rows
+_FORBIDDEN_REACH = 3
+_WILD = 5.0  # robust sds
+_HOPELESS = -3.0  # log odds
+
+
+class Candidate(NamedTuple):
+    kind: int
+    slot: int
+    sd: float  # of the prior on its size, in sds of the noise
+    log_weight: float = 0.0  # what nearby dates add to its evidence, less what an unusually wide prior costs
+    first: int = 0  # the slots between which it lies, with a chance of 95%
+    last: int = 0
+
+    def overlaps(self, other: "Candidate") -> bool:
+        return self.kind == other.kind and self.first <= other.last and other.first <= self.last
+
+
+def incident_columns(candidates: Sequence[Candidate], slots: Indices) -> Values:
+    columns = np.empty((len(slots), len(candidates)), order="F")
+    for index, (kind, slot, sd, *_) in enumerate(candidates):
+        shape = slots >= slot if kind == STEP else (slots - slot + 1).clip(0) if kind == TURN else slots == slot
+        columns[:, index] = sd * shape
+    return columns
+
+
+def log_prior(candidates: Sequence[Candidate], rows: int) -> float:
+    """Of these incidents against none."""
+    counts = [0, 0, 0]
+    for candidate in candidates:
+        counts[candidate.kind] += 1
+    numbers = sum(
+        log(first / rows) + (count - 1) * log(further / rows)
+        for count, first, further in zip(counts, FIRST, FURTHER, strict=True)
+        if count
+    )
+    return numbers + sum(candidate.log_weight for candidate in candidates)
+
+
+def allowed_slots(model: Model) -> Mask:
+    """For each kind and slot."""
+    before = np.cumsum(model.seen) - model.seen
+    after = model.seen.sum() - before
+    allowed = np.array([(before >= 2) & (after >= 2), np.minimum(before, after) >= _LEAST_TURN_SIDE, after > 0])
+    allowed &= model.seen & np.array([[kind in model.assumed.incidents] for kind in INCIDENT_KINDS])
+    for slot in model.lattice.slots[list(model.assumed.forbidden)]:
+        allowed[:OUTLIER, max(0, slot - _FORBIDDEN_REACH) : slot + _FORBIDDEN_REACH + 1] = False
+        allowed[OUTLIER, slot] = False
+    return allowed
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A regression with some incidents in it. Arrays of three rows are by kind and slot."""
+
+    fit: Regression
+    found: tuple[Candidate, ...]  # the last of the regression's columns
+    information: Values  # on the size of one more incident
+    allowed: Mask
+
+    @classmethod
+    def of(cls, model: Model, structure: Structure, found: Sequence[Candidate] = ()) -> "Search":
+        fit = Regression.of(model, structure, incident_columns(found, np.arange(len(model.seen))))
+        root = np.linalg.inv(np.linalg.cholesky(fit.columns.T @ fit.columns + np.eye(fit.columns.shape[1])))
+        information = fit.filter.information.copy()
+        for first in range(0, len(root), 8):
+            scores = fit.filter.scores(fit.columns @ root[first : first + 8].T)
+            information -= np.einsum("ksc,ksc->ks", scores, scores)
+        return cls(fit, tuple(found), information, allowed_slots(model))
+
+    @property
+    def _rows(self) -> int:
+        return self.fit.model.freedom + 1
+
+    @cached_property
+    def log_posterior(self) -> float:
+        return self.fit.log_evidence + log_prior(self.found, self._rows)
+
+    def _explained(self, fit: Regression, column: int) -> Values:
+        direction = fit.inverse[:, column]
+        return fit.filter.scores(fit.columns @ direction) ** 2 / direction[column]
+
+    def adding(self, candidate: Candidate) -> "Search":
+        column = self.fit.filter.whiten(incident_columns([candidate], np.arange(len(self.fit.values))))
+        fit = replace(self.fit, columns=np.vstack([self.fit.columns.T, column.T]).T)
+        return Search(fit, (*self.found, candidate), self.information - self._explained(fit, -1), self.allowed)
+
+    def without(self, candidate: Candidate) -> "Search":
+        index = self.found.index(candidate)
+        column = index - len(self.found)
+        fit = replace(self.fit, columns=np.delete(self.fit.columns, column, axis=1))
+        found = self.found[:index] + self.found[index + 1 :]
+        return Search(fit, found, self.information + self._explained(self.fit, column), self.allowed)
+
+    @cached_property
+    def scores(self) -> Values:
+        return self.fit.filter.scores(self.fit.residuals)
+
+    @cached_property
+    def _possible(self) -> Mask:
+        return self.allowed & (self.information > 1e-9 * self.fit.filter.information)
+
+    @cached_property
+    def _weighed(self) -> tuple[Values, Values, Values]:
+        """The log Bayes factor, the prior variance, and the cost of that variance.
+
+        The prior widens to take in a large size at a cost that gives it the tails of a Cauchy distribution.
+        """
+        model, noise = self.fit.model, self.fit.filter.structure.noise
+        information = np.where(self._possible, self.information, 1.0)
+        explained = np.minimum(self.scores**2 / information, self.fit.squares)
+        wander = WANDER * np.sqrt(self.fit.filter.structure.level + self.fit.filter.structure.slope)
+        typical = np.array([[SIZES[STEP]], [SIZES[TURN] / len(model.seen) + wander], [SIZES[OUTLIER]]])
+        usual = typical**2 * information
+        seen = explained / model.variance(self.fit.squares - explained, noise)
+        widened = np.maximum(usual, seen.clip(_FEWEST_ERRORS**2))
+        costs = np.log(widened / usual) / 2
+        gains = model.log_likelihood(self.fit.squares - explained * widened / (1 + widened), noise)
+        gains -= model.log_likelihood(self.fit.squares, noise) + np.log1p(widened) / 2 + costs
+        return np.where(self._possible, gains, -np.inf), widened / information, costs
+
+    @property
+    def log_factors(self) -> Values:
+        return self._weighed[0]
+
+    def candidate(self, kind: int, slot: int) -> Candidate:
+        factors, variances, costs = (each[kind] for each in self._weighed)
+        if kind == OUTLIER or not np.isfinite(factors[slot]):
+            return Candidate(kind, slot, variances[slot] ** 0.5, -costs[slot], slot, slot)
+        far = np.flatnonzero(self._possible[kind] & (factors < factors[slot] - 7))
+        at = np.searchsorted(far, slot)
+        first, stop = far[at - 1] + 1 if at else 0, far[at] if at < len(far) else len(factors)
+        sums = np.exp((factors[first:stop] - factors[slot]).clip(max=0)).cumsum()
+        low, high = first + np.searchsorted(sums, sums[-1] * np.array([0.025, 0.975]))
+        weight = log(sums[-1]) - costs[slot]
+        return Candidate(kind, slot, variances[slot] ** 0.5, weight, min(int(low), slot), max(int(high), slot))
+
+    def best(self, kinds: Sequence[int] = (STEP, TURN, OUTLIER)) -> tuple[float, Candidate | None]:
+        """The likeliest further incident, after its log odds."""
+        most, best = -np.inf, None
+        for kind in kinds:
+            slot = int(self.log_factors[kind].argmax())
+            if np.isfinite(factor := self.log_factors[kind, slot]):
+                candidate = self.candidate(kind, slot)
+                prior = log_prior([*self.found, candidate], self._rows) - log_prior(self.found, self._rows)
+                if (odds := factor + self._weighed[2][kind, slot] + prior) > most:
+                    most, best = odds, candidate
+        return most, best
+
+    def settled(self, candidates: Sequence[Candidate] | None = None, *, pruning: bool = True) -> "Search":
+        """Each incident in turn gives way to the best one given the rest, or to none."""
+        search = self
+        for candidate in self.found if candidates is None else candidates:
+            rest = search.without(candidate)
+            odds, best = rest.best() if pruning else rest.near(candidate)
+            search = rest if best is None or (pruning and odds < _HOPELESS) else rest.adding(best)
+        return search
+
+    def near(self, candidate: Candidate) -> tuple[float, Candidate | None]:
+        """The best place for an incident that is no longer in the regression, among those close to where it was."""
+        reach = 0 if candidate.kind == OUTLIER else 3
+        first = max(0, candidate.first - reach)
+        factors = self.log_factors[candidate.kind, first : candidate.last + reach + 1]
+        if not np.isfinite(factors.max()):
+            return -np.inf, None
+        return factors.max(), self.candidate(candidate.kind, first + int(factors.argmax()))
+
+    def extended(self, most: int) -> "Search":
+        """With incidents added for as long as they help, up to `most` in all."""
+        search = self
+        for _ in range(most):
+            if len(search.found) >= most:
+                break
+            odds, best = search.best()
+            options = [] if best is None or odds < _HOPELESS else [search.adding(best)]
+            options += search._with_episode(max(odds, 0))
+            better = max(options, key=lambda option: option.log_posterior, default=search)
+            if better.log_posterior <= search.log_posterior:
+                break
+            search = better
+        return search
+
+    def _with_episode(self, to_beat: float) -> list["Search"]:
+        """With a step and its return, neither of which need show alone. The information is that of a central one."""
+        count = len(self.fit.values)
+        widths = np.unique(np.geomspace(2, max(2, count // 3), 12).astype(int))
+        since = np.arange(count)[:, None] - count // 3
+        boxes = self.fit.filter.whiten(1.0 * ((since >= 0) & (since < widths)))
+        least = np.median(self.fit.filter.information[OUTLIER, self.fit.model.seen])
+        informations = np.einsum("sw,sw->w", boxes, boxes).clip(least)
+        steps, possible = self.scores[STEP], self._possible[STEP]
+        most, ends = 2 * (to_beat + log(self._rows)) * self.fit.variance, None
+        for width, information in zip(widths, informations, strict=True):
+            explained = (steps[:-width] - steps[width:]) ** 2 * (possible[:-width] & possible[width:]) / information
+            if explained.max() > most:
+                most, ends = explained.max(), explained.argmax() + np.array([0, width])
+        if ends is None:
+            return []
+        reach = int(ends[1] - ends[0]) // 3
+        pair = [Candidate(STEP, int(slot), 100.0, 0.0, int(slot) - reach, int(slot) + reach) for slot in ends]
+        return [self.adding(pair[0]).adding(pair[1]).settled(pair, pruning=False)]
+
+    def wild(self) -> dict[int, float]:
+        """The slots that are far out of line with both their neighbours, with how many sds each is out."""
+        standard = np.where(self._possible, self.scores / np.sqrt(self.information.clip(1e-300)), 0)
+        seen = np.flatnonzero(self.fit.model.seen)
+        steps, _, outliers = standard[:, seen]
+        sd = max(np.quantile(abs(outliers), 0.85) / 1.44, self.fit.model.working.least_noise**0.5)
+        middle = outliers[1:-1]
+        alone = np.maximum(outliers[:-2] * np.sign(middle), outliers[2:] * np.sign(middle)) < 2 * sd
+        sharpest = abs(middle) > np.max(np.abs([steps[1:-1], steps[2:], outliers[:-2], outliers[2:]]), axis=0)
+        chosen = np.flatnonzero(alone & sharpest & (abs(middle) > (_WILD + 40 / len(seen)) * sd)) + 1
+        return dict(zip(seen[chosen].tolist(), (abs(outliers[chosen]) / sd).tolist(), strict=True))
