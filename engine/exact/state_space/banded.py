@@ -149,7 +149,7 @@ class Filter:
         return squares[:, width:].reshape(blocks, 3, size).transpose(1, 0, 2).reshape(3, -1)[:, :count]
 
     def _forcing(self, size: int) -> Values:
-        """Columns: what a block may be handed, then each incident at each slot. Rows: its slots, then what it hands on."""
+        """Columns: what a block is handed, then each incident at each slot. Rows: its slots, then what it hands on."""
         polynomial = self.differencing.polynomial
         reach = len(polynomial) - 1
         outliers = lagged(polynomial, np.eye(size + reach + 1, size))
@@ -168,7 +168,7 @@ class Filter:
         }
 
     def moments(self, loadings: dict[str, Values]) -> tuple[Values, Values]:
-        """For sums of shocks, one to a column: their whitened covariance with the series, and what it leaves of their own."""
+        """Of sums of shocks: their whitened covariance with the series, and their own covariance given it."""
         shape = next(iter(loadings.values())).shape
         covariance, own = np.zeros(shape, order="F"), np.zeros((shape[1], shape[1]))
         for name, loading in loadings.items():

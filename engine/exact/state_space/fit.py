@@ -13,7 +13,7 @@ from engine.exact.state_space.scales import PLAIN
 from engine.exact.state_space.search import OUTLIER, TURN, incident_columns
 from engine.exact.state_space.seasons import drifting_cycle, likely_periods
 from engine.exact.state_space.series import Assumptions, Series
-from engine.exact.state_space.weighing import weigh
+from engine.exact.state_space.weighing import Weighed, weigh, weigh_before
 from engine.figures.marks import Values
 
 __all__ = ["DRAWS", "SeriesFit"]
@@ -25,14 +25,23 @@ _WILDEST_TO_COME = 6.0  # sds: a past row further out than this was more likely 
 class SeriesFit:
     """The average over the accounts of a series. Each answer is worked out when it is first asked for."""
 
-    def __init__(self, series: Series, assumed: Assumptions) -> None:
+    def __init__(
+        self, series: Series, assumed: Assumptions, draws: int = DRAWS, weighed: Weighed | None = None
+    ) -> None:
         self.series, self.assumed = series, assumed
-        periods = likely_periods(series) if assumed.periods is None else assumed.periods
-        self._lattice = Lattice.of(series, drifting_cycle(periods))
-        self._weighed = weigh(self._lattice, assumed, periods)
-        self._model = self._weighed.model
-        self._posterior = Posterior(self._weighed)
+        if weighed is None:
+            periods = likely_periods(series) if assumed.periods is None else assumed.periods
+            weighed = weigh(Lattice.of(series, drifting_cycle(periods)), assumed, periods)
+        self._weighed, self._model, self._lattice = weighed, weighed.model, weighed.model.lattice
+        self._posterior = Posterior(weighed, draws)
         self.scale = self._model.scale
+
+    def before(self, row: int, draws: int = DRAWS) -> "SeriesFit":
+        """A quick fit of the rows before one. It keeps this fit's scale and seasons, and weighs again."""
+        lattice = self._lattice.before(row)
+        first, series = slice(len(lattice.slots)), self.series
+        shorter = Series(series.values[first], series.times[first], series.sizes[first], series.kind)
+        return SeriesFit(shorter, self.assumed, draws, weigh_before(self._weighed, lattice))
 
     @cached_property
     def level(self) -> Band:
@@ -47,7 +56,7 @@ class SeriesFit:
 
     @cached_property
     def now(self) -> Values:
-        """DRAWS draws of the level at the last row."""
+        """Draws of the level at the last row."""
         return self._bounded(self._last_level)
 
     @cached_property
@@ -100,7 +109,9 @@ class SeriesFit:
     def moving_log_odds(self) -> float:
         """Of any trend, wandering, step or turn, against a level that stays put."""
         weighed = self._weighed
-        moves = [0 in choice or any(each.kind != OUTLIER for each in weighed.chosen(choice)) for choice in weighed.accounts]
+        moves = [
+            0 in choice or any(each.kind != OUTLIER for each in weighed.chosen(choice)) for choice in weighed.accounts
+        ]
         wanders = [structure.wanders for structure in weighed.regressions.grid.structures]
         return incidents.log_odds(np.array(list(weighed.accounts.values())), np.logical_or.outer(moves, wanders))
 
@@ -116,14 +127,21 @@ class SeriesFit:
     def noise_sd(self) -> float:
         """On the working scale, for a typical row."""
         members = self._posterior.members
-        return float(self._posterior.average([each.variances.mean() * each.filter.structure.noise for each in members])) ** 0.5
+        return (
+            float(self._posterior.average([each.variances.mean() * each.filter.structure.noise for each in members]))
+            ** 0.5
+        )
 
     @cached_property
-    def speed(self) -> float:
-        """The sd of the level's move in one unit of time, in the data's units."""
+    def speeds(self) -> Values:
+        """Draws of the sd of the level's move in one unit of time, in the data's units. Many may be 0."""
         structures = self._posterior.structures
         shares = structures.level + structures.slope / (1 - structures.damping**2)
-        return float(np.sqrt(np.mean(shares * self._posterior.ending.sds**2)) * self.scale.slope(np.median(self.now)))
+        return np.sqrt(shares) * self._posterior.latest_sds * self.scale.slope(np.median(self.now))
+
+    @property
+    def speed(self) -> float:
+        return float(np.sqrt(np.mean(self.speeds**2)))
 
     @cached_property
     def one_step(self) -> Predictions:
@@ -150,7 +168,7 @@ class SeriesFit:
         return levels.clip(0) if self.series.kind == "counts" else levels
 
     def _structure_log_odds(self, holds: list[bool]) -> float:
-        return incidents.log_odds(np.logaddexp.reduce(list(self._weighed.accounts.values()), axis=0), holds)
+        return incidents.log_odds(self._weighed.structure_totals, holds)
 
     @cached_property
     def _last_level(self) -> Values:

@@ -1,5 +1,6 @@
 """Runs the draws of a series forward, and replays how well it foresaw its own rows."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.linalg import solve_triangular
 
 from engine.exact.state_space.banded import GAP_VARIANCE
 from engine.exact.state_space.lattice import Indices
-from engine.exact.state_space.posterior import DRAWS, Posterior, paired_normals
+from engine.exact.state_space.posterior import Posterior, paired_normals
 from engine.exact.state_space.regression import Regression
 from engine.exact.state_space.scales import PLAIN, is_sparse, sampling_variance
 from engine.exact.state_space.search import incident_columns
@@ -29,7 +30,7 @@ class Paths(NamedTuple):
 def paths(posterior: Posterior, times: Values, regressors: Values, jumps: Values, rng: np.random.Generator) -> Paths:
     """Steps as large as the past's `jumps` come as often as they did, in either direction."""
     model, ending, structure = posterior.model, posterior.ending, posterior.structures
-    count = len(model.seen)
+    count, draws = len(model.seen), posterior.draws
     ahead: Indices = np.floor(times - model.lattice.times[-1] + 0.5).astype(np.intp).clip(1)
     columns = np.hstack(
         [model.columns_at(times, regressors), incident_columns(posterior.weighed.candidates, count - 1 + ahead)]
@@ -41,23 +42,23 @@ def paths(posterior: Posterior, times: Values, regressors: Values, jumps: Values
     cycle = model.slots.cycle
     level, slope, correlated = ending.level.copy(), ending.slope, ending.correlated
     season = ending.season.T.copy()
-    shares = [structure.level, structure.slope, structure.correlated, np.full(DRAWS, model.season_drift)]
+    shares = [structure.level, structure.slope, structure.correlated, np.full(draws, model.season_drift)]
     sds = np.sqrt(shares) * posterior.latest_sds
     white = np.sqrt(structure.white) * posterior.latest_sds
     edges = np.searchsorted(ahead, np.arange(1, ahead.max(initial=0) + 2))
-    for slot, (first, stop) in enumerate(zip(edges, edges[1:], strict=False), 1):
-        shocks = paired_normals(rng, DRAWS, len(sds)).T * sds
+    for slot, (first, stop) in enumerate(itertools.pairwise(edges), 1):
+        shocks = paired_normals(rng, draws, len(sds)).T * sds
         slope = structure.damping * slope + shocks[1]
         correlated = structure.memory * correlated + shocks[2]
         level += slope + shocks[0] + shocks[3] / cycle
         season -= shocks[3] / cycle
         season[-slot % cycle] += shocks[3]
         if len(jumps):
-            struck = rng.integers(DRAWS, size=rng.poisson(DRAWS * len(jumps) / count))
+            struck = rng.integers(draws, size=rng.poisson(draws * len(jumps) / count))
             level[struck] += rng.choice(jumps, len(struck)) * rng.standard_normal(len(struck))
         levels[first:stop] += level
         others[first:stop] += season[-slot % cycle]
-        noises[first:stop] = correlated + white * paired_normals(rng, DRAWS, stop - first).T
+        noises[first:stop] = correlated + white * paired_normals(rng, draws, stop - first).T
     return Paths(levels.T, (levels + others).T, noises.T)
 
 

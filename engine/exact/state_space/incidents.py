@@ -15,9 +15,10 @@ from engine.figures.marks import Values
 
 CERTAIN = 50.0  # in log odds, for what has no rival at all
 LEAST_LOG_ODDS = [np.log(3), np.log(3), np.log(10)]  # for a claim of each kind
+LURCHING_LOG_ODDS = np.log(20)
 STRETCH = 12
 BEYOND = 2.0
-USUAL = 0.8
+USUAL = 0.9
 
 
 def log_odds(logs: Values, holds: Values | Sequence[bool]) -> float:
@@ -58,7 +59,9 @@ def best_account(weighed: Weighed, choice: Choice) -> tuple[Values, Values]:
     variances = weighed.model.variance(products[:, -1, -1] - (each * scores).sum(axis=1), noises)
     means, sds = np.zeros((2, products.shape[1] - 1))
     means[inside] = weights @ each
-    sds[inside] = np.sqrt(weights @ (inverses.diagonal(axis1=1, axis2=2) * variances[:, None] + (each - means[inside]) ** 2))
+    sds[inside] = np.sqrt(
+        weights @ (inverses.diagonal(axis1=1, axis2=2) * variances[:, None] + (each - means[inside]) ** 2)
+    )
     return means, sds
 
 
@@ -76,7 +79,11 @@ def incidents(posterior: Posterior, level: Values, fitted: Values) -> list[Incid
         return Incident("outlier", row, odds, size, sd, float(scale.back(fitted[slot])), float(seen), row, row)
 
     listed = [
-        outlier(slot, distance**2 / 2 - np.log(distance * len(level)), abs(model.working.values[slot] - fitted[slot]) / distance)
+        outlier(
+            slot,
+            distance**2 / 2 - np.log(distance * len(level)),
+            abs(model.working.values[slot] - fitted[slot]) / distance,
+        )
         for slot, distance in weighed.wild.items()
     ]
     for candidate in sorted(weighed.found, key=lambda each: each.slot):
@@ -105,6 +112,8 @@ def _stands_out(incident: Incident, posterior: Posterior) -> bool:
     stretch = int(np.clip(len(model.seen) // 10, 2, STRETCH))
     if incident.kind == "outlier" or structure.level * stretch + structure.slope * stretch**3 / 3 < structure.noise:
         return True
+    if incident.log_odds < LURCHING_LOG_ODDS:
+        return False
     since = np.arange(len(model.seen)) - model.lattice.slots[incident.row] + 1
     shape = since.clip(0, 1 if incident.kind == "step" else None)
     others = posterior.level - incident.size * shape

@@ -31,8 +31,7 @@ class Lattice:
         """A gap is only ever shortened by whole cycles, so that slots a cycle apart are in the same phase."""
         used = np.isfinite(series.values) & (series.sizes > 0)
         ticks = np.floor(series.times - series.times[:1] + 0.5)
-        if len(np.unique(ticks[used])) < FEWEST_TIMES:
-            raise InputError(f"There are too few rows. Enter some at {FEWEST_TIMES} different times.", field="table")
+        _refuse_few(len(np.unique(ticks[used])))
         gaps = np.diff(ticks)
         longest = _longest_gap(gaps)
         kept = np.where(gaps > longest, longest + (gaps - longest) % cycle, gaps)
@@ -54,6 +53,14 @@ class Lattice:
     def seen(self) -> Mask:
         return self.sizes > 0
 
+    def before(self, row: int) -> "Lattice":
+        """Without the slot of that row, or any later one."""
+        row = int(np.searchsorted(self.slots, self.slots[row])) if row < len(self.slots) else len(self.slots)
+        count = self.slots[row - 1] + 1 if row else 0
+        _refuse_few(int(self.seen[:count].sum()))
+        by_slot = (self.times[:count], self.totals[:count], self.sizes[:count], self.rows[:count].clip(max=row - 1))
+        return Lattice(self.kind, self.slots[:row], self.used[:row], *by_slot)
+
     def pooled(self, columns: Values) -> Values:
         """The mean of each column in each slot, with straight lines across gaps."""
         pooled = np.zeros((len(self.times), columns.shape[1]))
@@ -69,6 +76,11 @@ class Lattice:
 def bridged(values: Values, known: Mask) -> Values:
     """With straight lines in place of the values that are not known."""
     return np.interp(np.arange(len(values)), np.flatnonzero(known), values[known])
+
+
+def _refuse_few(times: int) -> None:
+    if times < FEWEST_TIMES:
+        raise InputError(f"There are too few rows. Enter some at {FEWEST_TIMES} different times.", field="table")
 
 
 def _longest_gap(gaps: Values) -> float:

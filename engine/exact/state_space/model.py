@@ -1,5 +1,6 @@
 """A series on one scale with its regressors: everything but the structure and the incidents."""
 
+import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -40,7 +41,9 @@ class Regressors:
     @classmethod
     def of(cls, lattice: Lattice, assumed: Assumptions, scale: Scale) -> "Regressors":
         none = np.zeros((len(lattice.slots), 0))
-        events, controls = (lattice.pooled(none if each is None else each) for each in (assumed.events, assumed.controls))
+        events, controls = (
+            lattice.pooled(none if each is None else each) for each in (assumed.events, assumed.controls)
+        )
         scales = [_control_scale(column, scale) for column in controls.T]
         controls = _forward(scales, controls)
         centres = np.r_[np.zeros(events.shape[1]), controls.mean(axis=0)]
@@ -161,7 +164,7 @@ class Model:
     @property
     def season_columns(self) -> list[slice]:
         edges = self.regressor_columns.stop + np.cumsum([0, *(len(season.sds) for season in self.seasons)])
-        return [slice(first, last) for first, last in zip(edges, edges[1:], strict=False)]
+        return [slice(first, last) for first, last in itertools.pairwise(edges)]
 
     @cached_property
     def freedom(self) -> int:
@@ -181,6 +184,21 @@ class Model:
         """What makes the evidence on different scales comparable."""
         flat = np.log(self.start.sd / self.sd) if self.assumed.start is None else 0.0
         return float(self.freedom * self.working.log_jacobians[self.seen].mean() + flat)
+
+    def before(self, lattice: Lattice) -> "Model":
+        """Of only the first slots, which `lattice` has."""
+        first, working = slice(len(lattice.times)), self.working
+        forbidden = tuple(row for row in self.assumed.forbidden if row < len(lattice.slots))
+        by_slot = {name: getattr(working, name)[first] for name in ("values", "sampling", "log_jacobians")}
+        return replace(
+            self,
+            lattice=lattice,
+            assumed=replace(self.assumed, forbidden=forbidden),
+            working=replace(working, **by_slot),
+            regressors=replace(self.regressors, columns=self.regressors.columns[first]),
+            seen=self.seen[first],
+            volatility=self.volatility[first],
+        )
 
     def refined(self, fitted: Values, variance: float, noise: float) -> "Model":
         """With what an earlier fit says of the noise. `fitted` is on the working scale."""

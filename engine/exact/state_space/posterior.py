@@ -110,8 +110,8 @@ def _evenly(log_weights: Values, count: int) -> Indices:
 class Posterior:
     """On the working scale, for each slot."""
 
-    def __init__(self, weighed: Weighed) -> None:
-        self.weighed, self.model = weighed, weighed.model
+    def __init__(self, weighed: Weighed, draws: int) -> None:
+        self.weighed, self.model, self.draws = weighed, weighed.model, draws - draws % (2 * _CHOICES)
         slots = np.arange(len(self.model.seen))
         columns = with_values(self.model, incident_columns(weighed.candidates, slots))
         self.columns = columns[:, :-1]
@@ -120,11 +120,12 @@ class Posterior:
         self.in_level[self.model.columns.shape[1] :] = [each.kind != OUTLIER for each in weighed.candidates]
 
         table = np.array(list(weighed.accounts.values()))
-        totals = np.logaddexp.reduce(table, axis=0)
-        picked, counts = np.unique(_evenly(totals * TEMPER, _STRUCTURES), return_counts=True)
+        picked, counts = np.unique(_evenly(weighed.structure_totals * TEMPER, _STRUCTURES), return_counts=True)
         structures = [weighed.regressions.grid.structures[index] for index in picked]
         self.members = [
-            self._member(picked[index], counts[index] / _STRUCTURES, made, made.whiten(columns), table[:, picked[index]])
+            self._member(
+                picked[index], counts[index] / _STRUCTURES, made, made.whiten(columns), table[:, picked[index]]
+            )
             for index, made in filters(self.model.slots, structures)
         ]
 
@@ -194,9 +195,15 @@ class Posterior:
         rng = np.random.default_rng(0)
         freedom = max(self.model.freedom, 3)
         pair = 2 * _CHOICES
-        edges = np.round(np.cumsum([0, *(member.weight for member in self.members)]) * DRAWS / pair).astype(int) * pair
-        endings = [member.ending(count, freedom, rng) for member, count in zip(self.members, np.diff(edges), strict=True)]
-        order = (2 * rng.permutation(DRAWS // 2)[:, None] + [0, 1]).ravel()  # so that the first few are a fair sample
+        edges = (
+            np.round(np.cumsum([0, *(member.weight for member in self.members)]) * self.draws / pair).astype(int) * pair
+        )
+        endings = [
+            member.ending(count, freedom, rng) for member, count in zip(self.members, np.diff(edges), strict=True)
+        ]
+        order = (
+            2 * rng.permutation(self.draws // 2)[:, None] + [0, 1]
+        ).ravel()  # so that the first few are a fair sample
         return Ending(*(np.concatenate(field)[order] for field in zip(*endings, strict=True)))
 
     @property

@@ -116,7 +116,7 @@ class Regressions:
         return self._weighed(self.products[:, -1, -1, None], self.log_determinants[:, None])[:, 0]
 
     def toggled(self, included: Sequence[int]) -> Values:
-        """Log posteriors with each column in turn added to those `included` or dropped from them, and last as they are."""
+        """Log posteriors with each column in turn added to the `included` or dropped, and last with no change."""
         inside = np.array(included, dtype=int)
         block = self.products[:, inside[:, None], inside]
         inverse = np.linalg.inv(block)

@@ -24,6 +24,7 @@ _FEWEST_ERRORS = 2.5  # an incident is never expected to be smaller than this ma
 _LEAST_TURN_SIDE = 4  # rows
 _FORBIDDEN_REACH = 3
 _WILD = 5.0  # robust sds
+_FAR_WORSE = 6.0  # in log Bayes factor
 _HOPELESS = -3.0  # log odds
 
 
@@ -150,9 +151,10 @@ class Search:
         factors, variances, costs = (each[kind] for each in self._weighed)
         if kind == OUTLIER or not np.isfinite(factors[slot]):
             return Candidate(kind, slot, variances[slot] ** 0.5, -costs[slot], slot, slot)
-        far = np.flatnonzero(self._possible[kind] & (factors < factors[slot] - 7))
-        at = np.searchsorted(far, slot)
-        first, stop = far[at - 1] + 1 if at else 0, far[at] if at < len(far) else len(factors)
+        reach = 3 + min(slot, len(factors) - slot) // 2  # a date further off would mean something else for a forecast
+        slots = np.arange(max(0, slot - reach), min(slot + reach + 1, len(factors)))
+        far = slots[self._possible[kind, slots] & (factors[slots] < factors[slot] - _FAR_WORSE)]
+        first, stop = far[far < slot].max(initial=slots[0] - 1) + 1, far[far > slot].min(initial=slots[-1] + 1)
         sums = np.exp((factors[first:stop] - factors[slot]).clip(max=0)).cumsum()
         low, high = first + np.searchsorted(sums, sums[-1] * np.array([0.025, 0.975]))
         weight = log(sums[-1]) - costs[slot]

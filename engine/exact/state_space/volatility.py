@@ -19,7 +19,9 @@ def volatility(errors: Values, seen: Mask) -> Values:
     squares = squares / squares.mean()
     memories = np.geomspace(max(_SHORTEST_MEMORY, len(squares) / 100), len(squares) / 4, 3)
     steady = _local_variances(squares, 1e3 * len(squares))
-    best = max((_local_variances(squares, memory) for memory in memories), key=lambda each: _log_likelihood(squares, each))
+    best = max(
+        (_local_variances(squares, memory) for memory in memories), key=lambda each: _log_likelihood(squares, each)
+    )
     if _log_likelihood(squares, best) < _log_likelihood(squares, steady) + _NEEDED:
         return np.ones(len(seen))
     variances = np.ones(len(seen))

@@ -1,16 +1,26 @@
 """Weighs the accounts of a series: its scale and seasons, then each structure with each choice of incidents."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from engine.exact.state_space.lattice import Lattice
+from engine.exact.state_space.lattice import Lattice, Mask
 from engine.exact.state_space.model import START, TREND, Model
 from engine.exact.state_space.regression import Regression, Regressions, log_sum, smoothed, with_values
 from engine.exact.state_space.scales import PLAIN, is_sparse, scales_for
-from engine.exact.state_space.search import OUTLIER, STEP, TURN, Candidate, Search, incident_columns, log_prior
+from engine.exact.state_space.search import (
+    OUTLIER,
+    STEP,
+    TURN,
+    Candidate,
+    Search,
+    allowed_slots,
+    incident_columns,
+    log_prior,
+)
 from engine.exact.state_space.seasons import drifting_cycle, with_season_drift, with_weighed_seasons
 from engine.exact.state_space.series import Assumptions
 from engine.exact.state_space.structures import Grid, Structure, grid_for
@@ -20,7 +30,10 @@ from engine.figures.marks import Values
 MOST_INCIDENTS = 40  # beside the wild rows, of which there may be any number
 _MOST_IF_STILL = 12
 _ROUNDS = 3
-PLAIN_LOG_ODDS = 1.0
+_REUSED = 10  # structures
+USUAL_SCALE = {"measurement": 1.0, "counts": 3.0, "rate": 0.0}  # log odds
+_MOST_WILD = 0.1  # of the rows
+_GENTLE = Structure(0.99, 0.01)  # smooths counts enough to say how noisy each is
 _LASTING = 0.2  # the odds that a jump in the very last row is a step, and not an outlier
 _NEGLIGIBLE = 12.0  # in log posterior
 _LARGE = 15_000  # slots times columns, past which hopeless structures are weeded out first
@@ -39,6 +52,10 @@ class Weighed:
     @cached_property
     def totals(self) -> dict[Choice, float]:
         return dict(zip(self.accounts, log_sum(np.array(list(self.accounts.values())), axis=1).tolist(), strict=True))
+
+    @cached_property
+    def structure_totals(self) -> Values:
+        return log_sum(np.array(list(self.accounts.values())), axis=0)
 
     @cached_property
     def choice(self) -> Choice:
@@ -63,39 +80,64 @@ class Weighed:
 
 
 def weigh(lattice: Lattice, assumed: Assumptions, periods: tuple[float, ...]) -> Weighed:
+    """Incidents can mislead the choice of scale, seasons and structure, and those the search, so they take turns."""
     models = [Model.of(lattice, assumed, scale, periods) for scale in scales_for(lattice, assumed.scale)]
-    models = [replace(model, cycle=drifting_cycle(periods)) for model in models]
-    model, structure = _first_look(models)
-    wild: dict[int, float] = {}
-    while "outlier" in assumed.incidents and len(wild) < 0.1 * model.freedom:
-        if not (more := Search.of(_supported(model), structure).wild()):
-            break
-        wild |= more
-        seen = model.seen.copy()
-        seen[list(more)] = False
-        if len(wild) == len(more):
-            model, structure = _first_look([replace(each, seen=seen) for each in models])
-        else:
-            model = replace(model, seen=seen)
+    looks = [_first_look(replace(model, cycle=drifting_cycle(periods))) for model in models]
+    model, structure = max(looks, key=lambda look: _scale_evidence(*look, ()))
+    seen, wild = _without_wild(model, structure)
+    if wild:
+        looks = [_first_look(replace(model, seen=seen)) for model, _ in looks]
+        model, structure = max(looks, key=lambda look: _scale_evidence(*look, ()))
+    models = [model for model, _ in looks]
 
-    model = _with_volatility(model, structure, ())
     found: list[Candidate] = []
     tried: list[Candidate] = []
-    for turn in range(_ROUNDS):
-        kept = with_season_drift(_supported(model), structure, _columns(model, found))
-        tried = _proposals(kept, structure, found, tried)
-        weighed = _weigh_choices(kept, tried, structure, wild)
-        if _places(weighed.found) == _places(found) and (turn or not found) or turn == _ROUNDS - 1:
+    for turn in range(1, _ROUNDS + 1):
+        model = _with_volatility(_supported(model), structure, found)
+        model = with_season_drift(model, structure, _columns(model, found))
+        tried = _proposals(model, structure, found, tried)
+        weighed = _weigh_choices(model, _weeded(model, structure, tried), tried, wild)
+        if turn == _ROUNDS or _places(weighed.found) == _places(found):
             break
         found, structure = weighed.found, weighed.structure
-        model = _refined(replace(model, season_drift=kept.season_drift), structure, found)
-        model = _with_volatility(model, structure, found)
+        models = [_refined(replace(each, season_drift=model.season_drift), structure, found) for each in models]
+        model = max(models, key=lambda each: _scale_evidence(each, structure, found))
     return weighed
 
 
+def _without_wild(model: Model, structure: Structure) -> tuple[Mask, dict[int, float]]:
+    """The slots that remain, and how many sds each of the others is out."""
+    seen = model.seen.copy()
+    wild: dict[int, float] = {}
+    while "outlier" in model.assumed.incidents and len(wild) < _MOST_WILD * model.freedom:
+        if not (more := Search.of(replace(_supported(model), seen=seen), structure).wild()):
+            break
+        wild |= more
+        seen[list(more)] = False
+    return seen, wild
+
+
+def _scale_evidence(model: Model, structure: Structure, found: Sequence[Candidate]) -> float:
+    """Where the data do not say, measurements add and counts multiply."""
+    usual = (model.scale == PLAIN) == (model.lattice.kind == "measurement")
+    evidence = Regression.of(_supported(model), structure, _columns(model, found)).log_evidence
+    return evidence + model.log_jacobian + USUAL_SCALE[model.lattice.kind] * usual
+
+
+def weigh_before(weighed: Weighed, lattice: Lattice) -> Weighed:
+    """Only the first slots, which `lattice` has, among the structures and candidates that suited them all."""
+    count = len(lattice.times)
+    model = weighed.model.before(lattice)
+    allowed = allowed_slots(model)
+    candidates = [each for each in weighed.candidates if each.slot < count and allowed[each.kind, each.slot]]
+    totals = weighed.structure_totals
+    likeliest = [index for index in np.argsort(-totals)[:_REUSED] if totals[index] > totals.max() - _NEGLIGIBLE / 2]
+    grid = weighed.regressions.grid.take(sorted({0, *likeliest}))
+    return _weigh_choices(model, grid, candidates, {slot: sds for slot, sds in weighed.wild.items() if slot < count})
+
+
 def _with_volatility(model: Model, structure: Structure, found: Sequence[Candidate]) -> Model:
-    steady = replace(model, volatility=np.ones(len(model.seen)))
-    fit = Regression.of(_supported(steady), structure, _columns(model, found))
+    fit = Regression.of(model, structure, _columns(model, found))
     quietest = model.working.least_noise / (fit.variance * structure.noise)
     return replace(model, volatility=volatility(fit.residuals, model.seen).clip(quietest))
 
@@ -119,20 +161,14 @@ def _supported(model: Model) -> Model:
     return replace(model, seasons=tuple(season for season in model.seasons if season.log_odds > 0))
 
 
-def _first_look(models: Sequence[Model]) -> tuple[Model, Structure]:
-    """The best scale and a fair structure, with no incidents."""
-    looks = []
-    for model in models:
-        if model.lattice.kind != "measurement":
-            for _ in range(1 + is_sparse(model.lattice)):
-                model = _refined(model, Structure(0.99, 0.01), ())
-        regressions = Regressions.of(model, _grid(model, coarse=True), with_values(model, None))
-        posteriors = regressions.given(range(model.columns.shape[1])).log_posteriors
-        structure = regressions.grid.structures[posteriors.argmax()]
-        model = _refined(model, structure, ())
-        evidence = Regression.of(_supported(model), structure).log_evidence + model.log_jacobian
-        looks.append((evidence + PLAIN_LOG_ODDS * (model.scale == PLAIN), model, structure))
-    return max(looks, key=lambda look: look[0])[1:]
+def _first_look(model: Model) -> tuple[Model, Structure]:
+    """With its seasons weighed, and a fair structure for it, before any incident is known."""
+    if model.lattice.kind != "measurement":
+        for _ in range(1 + is_sparse(model.lattice)):
+            model = _refined(model, _GENTLE, ())
+    regressions = Regressions.of(model, _grid(model, coarse=True), with_values(model, None))
+    structure = regressions.grid.structures[regressions.given(range(model.columns.shape[1])).log_posteriors.argmax()]
+    return _refined(model, structure, ()), structure
 
 
 def _refined(model: Model, structure: Structure, found: Sequence[Candidate]) -> Model:
@@ -184,13 +220,8 @@ def _among(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     )
 
 
-def _weigh_choices(model: Model, candidates: list[Candidate], structure: Structure, wild: dict[int, float]) -> Weighed:
-    more = _columns(model, candidates)
-    columns = with_values(model, more)
-    grid = _grid(model)
-    if columns.size > _LARGE:
-        grid = _weeded(model, grid, structure, more)
-    regressions = Regressions.of(model, grid, columns)
+def _weigh_choices(model: Model, grid: Grid, candidates: list[Candidate], wild: dict[int, float]) -> Weighed:
+    regressions = Regressions.of(model, grid, with_values(model, _columns(model, candidates)))
     count = model.columns.shape[1]
     fixed = [column for column in range(count) if column != TREND]
     choices = _Choices(regressions.given(fixed, [TREND, *range(count, count + len(candidates))]), candidates)
@@ -200,8 +231,11 @@ def _weigh_choices(model: Model, candidates: list[Candidate], structure: Structu
     return Weighed(model, candidates, regressions, choices.accounts, wild)
 
 
-def _weeded(model: Model, grid: Grid, structure: Structure, more: Values) -> Grid:
-    """The structures that are in the running with the incidents or without, when each kind of column is taken as one."""
+def _weeded(model: Model, structure: Structure, candidates: Sequence[Candidate]) -> Grid:
+    """The structures in the running with the incidents or without, judged on a few summary columns."""
+    grid, more = _grid(model), _columns(model, candidates)
+    if model.columns.size + more.size < _LARGE:
+        return grid
     count = model.columns.shape[1]
     patterns = model.columns[:, TREND + 1 :] @ Regression.of(model, structure, more).coefficients[TREND + 1 : count]
     sizes = (Regression.of(model, each, more).coefficients[count:] for each in (structure, Structure()))
@@ -251,11 +285,11 @@ class _Choices:
             choice = self._visit(choice)
 
     def explore(self) -> None:
-        """Around the best choice: without each column, and without each two incidents in a row, until none is better."""
+        """Around the best choice, without each column and each two incidents in a row, until none is better."""
         explored = set()
         while (best := max(self._totals, key=self._totals.__getitem__)) not in explored:
             explored.add(best)
             in_order = sorted(best - {0}, key=lambda option: self._candidates[option - 1].slot)
             self._visit(best)
-            for dropped in [*zip(best), *zip(in_order, in_order[1:], strict=False)]:
+            for dropped in [*zip(best), *itertools.pairwise(in_order)]:
                 self._visit(best - set(dropped))
