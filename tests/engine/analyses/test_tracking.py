@@ -1,0 +1,182 @@
+import numpy as np
+import pytest
+
+from engine.analyses.tracking.analysis import ANALYSIS
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.formulas.keys import Key
+from engine.running.batch import compute
+from engine.running.steps import fit_key
+from engine.tables.table import Table
+from tests.orders import WEEK, dates, orders, true_level
+
+LEVEL = true_level(238, dip=70, drop=168)
+SEEN = orders(LEVEL)[:210]
+
+
+def recipe(values, times=None, priors=None, **options):
+    table = Table.from_columns({"time": times or dates(len(values)), "value": np.asarray(values).tolist()})
+    return Recipe("tracking", table=table, priors=priors or {}, options=options, words={"outcome": "order"})
+
+
+def track(*given, **options):
+    return compute(recipe(*given, **options))
+
+
+def belief(finding, name):
+    return finding.posterior.named[name].belief
+
+
+def claims(finding, *kinds):
+    return [str(claim) for claim in finding.claims if claim.kind in kinds]
+
+
+@pytest.fixture(scope="module")
+def found():
+    return track(SEEN)
+
+
+def test_it_finds_the_level_the_trend_and_the_total_that_were_simulated(found):
+    assert belief(found, "now").median == pytest.approx(LEVEL[209], rel=0.025)
+    assert belief(found, "growth").median == pytest.approx(0.32, abs=0.12)
+    assert belief(found, "forecast_total").median == pytest.approx(LEVEL[210:].sum(), rel=0.03)
+    assert belief(found, "forecast[7]").median == pytest.approx(LEVEL[216] * WEEK[6], rel=0.04)
+    assert found.headline.startswith("Orders are running at about 3")
+    assert "a day and growing" in found.headline
+
+
+def test_a_dip_is_one_episode_and_a_drop_is_told_with_its_size_and_date(found):
+    assert claims(found, "step", "turn", "unusual") == [f"step[{dates(1, row)[0]}]" for row in (70, 77, 168)]
+    assert claims(found, "trend", "season") == ["trend", "season[7]"]
+    drop, dip = found.view("Changes").build({}).sheet.rows
+    assert (drop[:2], dip[:2]) == (["Lasting drop", "From 23 Jun 2025"], ["Dip", "17 to 23 Mar 2025"])
+    assert [float(each[2].strip("−%")) for each in (drop, dip)] == pytest.approx([20, 50], abs=4)
+    assert found.detail.endswith("on 23 Jun 2025 and have not made up the loss.")
+
+
+def test_the_pattern_is_that_of_the_weekdays(found):
+    page = found.view("Pattern").build({})
+    assert page.figure.panels[0].marks[0].lengths == pytest.approx(WEEK - 1, abs=0.03)
+    assert page.caption.startswith("Weekends are 3")
+
+
+def test_yesterday_is_judged_against_its_own_weekday():
+    usual = orders(true_level(91))
+    assert "was normal for a Sunday" in track(usual).view("Changes").build({}).caption
+    low = track([*usual, usual[-1]])
+    assert "was unusually low for a Monday" in low.detail
+    assert low.key_figures[-1].value == "Unusually low"
+
+
+def test_the_chance_of_a_target_is_read_from_the_total_or_the_level_whichever_it_is_near(found):
+    total = float(belief(found, "forecast_total").quantile(0.3))
+    assert track(SEEN, threshold=total).named_values()["p_above"] == pytest.approx(0.7, abs=0.005)
+    assert track(SEEN, threshold=total, question="below").named_values()["p_target"] == pytest.approx(0.3, abs=0.005)
+    assert track(SEEN, threshold=300).named_values()["p_above"] > 0.99
+    assert track(SEEN, threshold=500).named_values()["p_above"] < 0.01
+    assert track(SEEN, threshold=500, target="total").named_values()["p_above"] == 1
+
+
+def test_rows_so_far_count_towards_a_total_that_is_under_way():
+    ahead = track(SEEN, by=dates(1, 219)[0], threshold=3900)
+    under_way = track(SEEN, by=dates(1, 219)[0], since=dates(1, 200)[0], threshold=3900 + int(SEEN[200:].sum()))
+    assert "forecast[10]" in ahead.posterior.named and "forecast[11]" not in ahead.posterior.named
+    assert 0.05 < ahead.named_values()["p_above"] == under_way.named_values()["p_above"] < 0.95
+
+
+def test_a_question_never_refits():
+    asked = recipe(SEEN, by="2025-09-01", since="2025-07-01", threshold=5, target="total", horizon=3, question="below")
+    assert fit_key(asked)[2:] == fit_key(recipe(SEEN))[2:]
+
+
+def test_decide_draws_the_forecasts_together(found):
+    keys = [Key("forecast_total"), *(Key("forecast", (str(step),)) for step in range(1, 29))]
+    total, *days = found.posterior.draws(keys, (1, 500), 1).values()
+    assert (total == sum(days)).all()
+
+
+def test_a_coming_event_is_forecast_from_earlier_ones_of_its_name():
+    level = true_level(120)
+    level[[30, 65, 100]] *= 1.8
+    events = [{"name": "Sale", "start": dates(1, row)[0]} for row in (30, 65, 100, 121)]
+    finding = track(orders(level), events=events)
+    assert not claims(finding, "unusual", "step")
+    assert belief(finding, "forecast[2]").median == pytest.approx(1.8 * 448 * WEEK[121 % 7], rel=0.08)
+    assert belief(finding, "forecast[9]").median == pytest.approx(451 * WEEK[121 % 7], rel=0.05)
+
+
+def test_a_yearly_event_comes_again():
+    level = true_level(710)
+    level[353] /= 4
+    finding = track(orders(level), events=[{"name": "Christmas", "start": "2020-12-25", "effect": "yearly"}])
+    assert finding.posterior.named["forecast[9]"].label == "Forecast for 25 Dec 2026"
+    assert belief(finding, "forecast[9]").median == pytest.approx(belief(finding, "forecast[2]").median / 4, rel=0.25)
+
+
+def test_rows_that_are_left_out_say_nothing():
+    events = [{"start": dates(1, 70)[0], "end": dates(1, 76)[0], "effect": "left_out"}]
+    changed = SEEN.copy()
+    changed[70:77] = 9999
+    first, second = (track(values, events=events) for values in (SEEN, changed))
+    assert first.rows_used == 203
+    assert belief(first, "now").median == belief(second, "now").median
+    assert claims(first, "step") == ["step[2025-06-23]"]
+
+
+def test_the_textbook_model_says_what_it_ignores():
+    finding = track(SEEN, assumptions="textbook")
+    assert not claims(finding, "step", "season", "unusual")
+    assert {check.departure.key for check in finding.checks if check.ignored} >= {"season", "steps"}
+
+
+def test_priors_pull_the_starting_level_and_widen_the_forecast():
+    values = np.random.default_rng(1).normal(100, 10, 8)
+    free = track(values, kind="measurement")
+    started = track(values, priors={"start": "Normal(92, 1)"}, kind="measurement")
+    assert belief(started, "start").median == pytest.approx(92, abs=2)
+    restless = track(values, priors={"speed": "15 to 25"}, kind="measurement")
+    assert belief(restless, "forecast[3]").sd > 1.5 * belief(free, "forecast[3]").sd
+
+
+def test_the_track_record_does_not_know_what_came_later():
+    level = true_level(210, drop=196)
+    page = track(orders(level), horizon=14).view("Track record").build({})
+    missed = next(mark for mark in page.figure.panels[0].marks if mark.key == "missed")
+    assert (missed.x >= np.datetime64(dates(1, 196)[0], "s").astype(float)).sum() >= 12
+    assert len(missed.x) <= 24
+    assert page.caption.startswith("It made 8 forecasts of 14 days")
+
+
+def test_a_rate_is_tracked_as_a_percentage():
+    successes = np.random.default_rng(2).binomial(2000, np.linspace(0.06, 0.03, 60))
+    table = Table.from_columns({"time": dates(60), "successes": successes.tolist(), "trials": [2000] * 60})
+    finding = compute(Recipe("tracking", table=table, options={"kind": "rate", "threshold": 0.05}))
+    assert finding.headline.startswith("The success rate is now about 3.") and "falling" in finding.headline
+    assert belief(finding, "forecast[1]").median == pytest.approx(0.03, abs=0.004)
+    assert finding.named_values()["p_above"] < 0.01
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "field", "message"),
+    [
+        ([3, 4, 5], {}, "table", "only 3 complete rows"),
+        ([7] * 30, {}, "columns.value", "is 7 throughout"),
+        (SEEN[:20], {"horizon": 101}, "options.horizon", "101 days ahead is too far to forecast from 20 days"),
+        (SEEN[:20], {"by": "2031-01-01"}, "options.by", "too far"),
+        (SEEN[:20], {"by": "soon"}, "options.by", "is not a date"),
+        (SEEN[:20], {"since": "2020-01-01", "threshold": 5}, "options.since", "6 Jan 2025 at the earliest"),
+        (SEEN[:20], {"season": 30}, "options.season", "needs at least 45 rows"),
+        (SEEN[:20], {"events": [{"start": "2025-01-09", "end": "2025-01-07"}]}, "options.events", "ends before"),
+        (SEEN[:20], {"events": "Christmas"}, "options.events", "Write events like"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(values, options, field, message):
+    with pytest.raises(InputError, match=message) as refusal:
+        track(values, **options)
+    assert refusal.value.field == field
+    assert ANALYSIS.cards(recipe(values, **options))
+
+
+def test_a_far_horizon_and_a_date_that_has_passed_are_answered_with_a_warning():
+    assert "from only 20 days of data" in track(SEEN[:20], horizon=60).warnings[0].text
+    assert "have reached your date" in track(SEEN[:20], by="2025-01-10").warnings[0].text
