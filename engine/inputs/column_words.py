@@ -118,9 +118,15 @@ def counted_in(recipe: Recipe, role: str) -> Noun | None:
         return None
     found = _COUNTING.fullmatch(plain)
     words = found[1] if found else plain
-    if _WORDS.fullmatch(words) and _PLURAL_ENDING.search(words) and words not in _NO_PLURALS:
+    if is_plural(words):
         return Noun.of(words)
     return Noun.of(_EVENTS[words]) if words in _EVENTS else _as_written(heading)
+
+
+def is_plural(heading: str) -> bool:
+    """Plainly so, as "calls" is and "weight" or "news" is not."""
+    words = _plain(heading)
+    return bool(_WORDS.fullmatch(words) and _PLURAL_ENDING.search(words)) and words not in _NO_PLURALS
 
 
 def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:

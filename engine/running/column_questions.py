@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.contract.recipe import Recipe, new_id
+from engine.inputs.candidates import holds_counts
+from engine.inputs.column_words import is_plural
 from engine.running.catalogue import analysis_named
 from engine.running.leads import Lead, is_comparable, kind_of, leads
 from engine.running.sharing import observations_input
@@ -23,6 +25,7 @@ from engine.tables.table import Table
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised, listed
 
+_FEWEST_TRACKED = 10  # dates
 _MOST_QUESTIONS = 3
 _MOST_PREDICTORS = 5
 _MOST_COMPARED = 12  # groups; more are ranked
@@ -117,6 +120,8 @@ class _Asker:
             yield self._about_span(None)
         if self._kind(place) != "date" or self._has_several_a_day(place):
             yield self._about_itself()
+        if self._kind(place) == "number":
+            yield from (self._tracked(date) for date in self._others("date")[:1] if self._dates_a_series(date))
         if self._kind(place) in ("text", "date"):
             partners = self._others("number", "yes_no", "text")
         else:
@@ -162,6 +167,19 @@ class _Asker:
         days = seconds[~np.isnan(seconds)] // SECONDS_A_DAY
         counts = np.unique(days, return_counts=True)[1]
         return bool(len(counts) and counts.min() < counts.max())
+
+    def _dates_a_series(self, date: int) -> bool:
+        """Whether each row is a period of its own, and there are enough of them to look ahead."""
+        seconds = amounts(self._table.column(date))
+        distinct = len(np.unique(seconds[~np.isnan(seconds)]))
+        return distinct >= max(0.9 * self._table.rows, _FEWEST_TRACKED) and self._ended(self._place) is None
+
+    def _tracked(self, date: int) -> ColumnQuestion:
+        place = self._place
+        kind = "counts" if holds_counts(self._table, place) and is_plural(self._title(place)) else "measurement"
+        recipe = self._recipe("tracking", f"tracking {self._name(place)}", {"value": place, "time": date}, kind=kind)
+        sentence = f"Tracks {self._said(place)} by {self._said(date)}, with a forecast."
+        return ColumnQuestion("Where is it heading?", sentence, recipe)
 
     def _predictors(self) -> list[int]:
         chosen: list[int] = []

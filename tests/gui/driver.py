@@ -169,14 +169,14 @@ class Driver:
         self.until(lambda: self.window.results.settled and self.window.results.reply.view == name)
         return self.page
 
-    def drag(self, key, pixels):
-        """Drags a handle or a rule sideways, in several moves."""
+    def drag(self, key, pixels, up=0):
+        """Drags a handle or a rule to the right, or up, in several moves."""
         start, viewport = self.plot.grips()[key][1].toPoint(), self.plot.viewport()
         QTest.mousePress(viewport, LEFT, pos=start)
         for step in range(1, 6):
-            QTest.mouseMove(viewport, start + QPoint(pixels * step // 5, 0))
+            QTest.mouseMove(viewport, start + QPoint(pixels * step // 5, -up * step // 5))
             self.until(lambda: self.window.results.settled)
-        QTest.mouseRelease(viewport, LEFT, pos=start + QPoint(pixels, 0))
+        QTest.mouseRelease(viewport, LEFT, pos=start + QPoint(pixels, -up))
         self.until(lambda: self.window.results.settled)
 
     def mark(self, key, panel=0):

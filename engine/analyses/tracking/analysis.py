@@ -11,7 +11,8 @@ from engine.analyses.tracking.outlook import Outlook
 from engine.analyses.tracking.priors import prior_tests, priors_page
 from engine.analyses.tracking.record import record_steps
 from engine.analyses.tracking.sentences import Verdict
-from engine.analyses.tracking.views import changes_page, now_page, target_page
+from engine.analyses.tracking.target import target_page
+from engine.analyses.tracking.views import changes_page, now_page
 from engine.bases.series import fitting
 from engine.bases.series.checks import built_in, found_in, series_checks
 from engine.bases.series.events import EventsInput

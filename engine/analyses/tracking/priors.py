@@ -18,6 +18,7 @@ from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Handle, Mark, Role, Rule
+from engine.inputs.prior_forms import SURE
 from engine.inputs.priors import PriorInput
 from engine.views.density import HEADROOM, plot_range
 from engine.wording.numbers import rounded_for
@@ -46,7 +47,7 @@ def _panel(
     """With no prior, the handles stand at the `offered` range, and dragging one states it."""
     prior = given.read(recipe)
     low, high = (rounded_for(end, offered[1] - offered[0]) for end in offered)
-    parts = given.restated(recipe, prior) if prior.proper else {"low": low, "high": high}
+    parts = given.restated(recipe, prior) if prior.proper else {"sure": SURE, "low": low, "high": high}
     reach = [parts["low"], parts["high"], *(plot_range([after]) if isinstance(after, Belief) else [after])]
     x = Axis.around(min(reach), max(reach), unit=given.scale.unit, margin=0.3)
     x = replace(x, low=max(x.low, given.scale.support[0]), high=min(x.high, given.scale.support[1]))

@@ -86,14 +86,26 @@ class Record:
         miss = float(abs(seen - self.fan[1]).mean())
         size = percentage(miss / seen.mean()) if speech.relative and seen.any() else speech.difference(miss)
         held = f"The {PERCENT.exact(self.outlook.interval)} range held for {share}{totals}"
-        return f"{made}, each from only the rows before it. {held}. The average miss was {size}."
+        plot = " The plot leaves out the pattern." if self._flattened else ""
+        return f"{made}, each from only the rows before it. {held}. The average miss was {size}.{plot}"
+
+    @property
+    def _flattened(self) -> bool:
+        return self.outlook.story.fitted.blurs(len(self.rows))
+
+    def _drawn(self, values: Values, rows: np.ndarray) -> Values:
+        """Points and forecasts lose the same pattern, so each still lies inside or outside its range."""
+        fitted = self.outlook.story.fitted
+        if not self._flattened:
+            return values
+        return fitted.without_pattern(values, fitted.model.level.middle[rows], fitted.model.expected[rows])
 
     def figure(self) -> Figure:
         story, series, rows, fan, held = self.outlook.story, self.outlook.series, self.rows, self.fan, self.held
-        times, seen = series.times[rows], series.levels[rows]
+        times, seen = series.times[rows], self._drawn(series.levels[rows], rows)
         marks: list[Mark] = []
         for number, each in enumerate(self.trials):
-            along, ends = series.times[each.rows], each.fan
+            along, ends = series.times[each.rows], self._drawn(each.fan, each.rows)
             if len(along) == 1:
                 along, ends = along + np.array([-0.4, 0.4]) * series.calendar.step, ends.repeat(2, axis=1)
             marks.append(Band(f"range {number}", along, ends[0], ends[2], opacity=1.0 if number % 2 else 0.65))
@@ -103,10 +115,11 @@ class Record:
 
         def read(place: float, _: float) -> str:
             at = int(abs(times - place).argmin())
-            value = story.speech.unit.exact(seen[at], 6)
+            value = story.speech.unit.exact(series.levels[rows[at]], 6)
             return f"{series.calendar.name(times[at])}\nSeen: {value}\nForecast: {story.speech.range(*fan[::2, at])}"
 
-        y = level_axis(story, np.concatenate([seen[held], fan[1], np.median(fan, axis=1)]), np.append(seen, fan))
+        drawn = self._drawn(fan, rows)
+        y = level_axis(story, np.concatenate([seen[held], drawn[1], np.median(drawn, axis=1)]), np.append(seen, drawn))
         panel = Panel(series.calendar.axis(times), y, marks, readout=read)
         return Figure([panel], "Earlier forecasts with their ranges, and what then happened.")
 

@@ -26,6 +26,7 @@ from engine.tables.row_caches import row_cache
 from engine.wording.numbers import plain
 
 PARTS = (SEASON, STEPS, OUTLIERS, AUTOCORRELATION)  # of the model, which can each be switched off
+_MANY_CYCLES = 12
 _INCIDENTS: dict[IncidentKind, Departure] = {"step": STEPS, "turn": STEPS, "outlier": OUTLIERS}
 
 
@@ -159,6 +160,10 @@ class Fitted:
     def adjusted(self) -> Values:
         """Each point without the seasons and events."""
         return self.without_pattern(self.series.levels, self.model.level.middle, self.model.expected)
+
+    def blurs(self, points: int) -> bool:
+        """Whether a plot of so many points has too many cycles of a season to make them out."""
+        return any(points >= _MANY_CYCLES * season.period for season, _ in self.seasons)
 
     def without_pattern(self, values: Values, level: Values, expected: Values) -> Values:
         if self.model.scale.name == "plain":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine.bases.series.inputs import SeriesWords
 from engine.bases.series.reading import TimeSeries
 from engine.contract.recipe import Recipe
-from engine.inputs.column_words import counted_in, spoken_heading
+from engine.inputs.column_words import is_plural, spoken_heading
 from engine.wording.amounts import amount, priced, with_unit
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
@@ -39,8 +39,7 @@ class Speech:
             size = period if words.size.one == "period" else words.size.one
             return cls(words.outcome.many, True, _per(size, period), PLAIN, "", relative=True)
         name = str(recipe.words.get("outcome", "")).strip() or spoken_heading(recipe, "value").replace("_", " ")
-        counted = None if recipe.has_word("outcome") else counted_in(recipe, "value")
-        plural = counted is not None and counted.many == name.lower() and counted.one != counted.many
+        plural = is_plural(name)
         subject = "the level" if name.lower() in ("", "value") else shortened(name, _LONGEST)
         per = _per(period, period) if series.added else ""
         relative = bool(series.levels.min() >= 0) and words.measured_in[:1] not in ("%", "°")

@@ -1,0 +1,93 @@
+"""The Target tab of tracking: the way to the target, and the belief about where it will end."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analyses.tracking.outlook import Outlook
+from engine.analyses.tracking.sentences import Verdict
+from engine.analyses.tracking.views import Drags, date_rule, target_rule
+from engine.beliefs.sampled import Sampled
+from engine.contract.finding import Page
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Curve, Mark, Role, Rule, Values
+from engine.views.density import height_axis, plot_range
+from engine.wording.numbers import PLAIN, chance, rounded_for
+
+_HISTORY = 2  # times the forecast, before a target for the level
+
+
+def _way_so_far(outlook: Outlook) -> tuple[Values, Values]:
+    """The running total or the level, up to the last point."""
+    series = outlook.series
+    if not outlook.of_total:
+        latest = slice(-_HISTORY * outlook.shown, None)
+        return series.times[latest], outlook.story.fitted.model.level.middle[latest]
+    rows = outlook.counted
+    before = series.calendar.times(series.positions[rows[0]] - 1) if len(rows) else series.times[-1]
+    return np.append(before, series.times[rows]), np.append(0.0, outlook.so_far)
+
+
+def _way_panel(verdict: Verdict, target: float) -> Panel:
+    outlook, speech = verdict.outlook, verdict.speech
+    calendar, shown = outlook.series.calendar, outlook.shown
+    count = min(shown, max(round(1.5 * outlook.horizon), outlook.horizon + 2))
+    paths = outlook.tracked.paths(shown)
+    past_times, past = _way_so_far(outlook)
+    if outlook.of_total:
+        fan = outlook.banked + paths.fan("totals", outlook.interval)
+        name, unit = "Running total", PLAIN
+    else:
+        fan = paths.fan("level", outlook.interval)
+        name, unit = speech.axis, speech.unit
+    fan = np.column_stack([np.full(3, past[-1]), fan[:, :shown]])
+    along = np.append(past_times[-1], paths.times[:shown])
+    heights = np.concatenate([past, fan[:, : count + 1].ravel(), [target]])
+    marks: list[Mark] = [
+        Band("fan", along, fan[0], fan[2]),
+        Curve("so far", past_times, past, role=Role.DATA if outlook.of_total else Role.POSTERIOR),
+        Curve("forecast", along, fan[1], opacity=0.75),
+        date_rule(verdict),
+        target_rule(verdict, target),
+    ]
+
+    def read(place: float, _: float) -> str:
+        at = max(int(abs(along - place).argmin()), 1)
+        numbers = [verdict.amount(fan[row, at], np.ptp(fan[:, at]) / 2) for row in (1, 0, 2)]
+        return "By {}\n{} ({} to {})".format(calendar.name(along[at]), *numbers)
+
+    x = replace(calendar.axis(np.append(past_times, along[1 : count + 1])), present=past_times[-1])
+    return Panel(x, Axis.around(heights.min(), heights.max(), name, unit), marks, readout=read)
+
+
+def _belief_panel(verdict: Verdict, target: float) -> Panel:
+    """With the part that meets the target shaded."""
+    outlook = verdict.outlook
+    belief = Sampled(outlook.aimed_at)
+    low, high = plot_range([belief], 0.003)
+    x, y = belief.curve(low, high)
+    edge = min(max(target, low), high)
+    met = np.sort(np.append(x[x < edge if outlook.below else x > edge], edge))
+    label = "" if outlook.chance is None else chance(outlook.chance)
+    marks: list[Mark] = [
+        Band("met", met, np.zeros(len(met)), np.interp(met, x, y), label=label),
+        Curve("belief", x, y),
+        Rule("target across", target, role=Role.GUIDE, opacity=0.5 if outlook.chance is None else 1.0),
+    ]
+    axis = Axis(low, high, unit=PLAIN if outlook.of_total else verdict.speech.unit)
+    return Panel(
+        axis, height_axis(marks, low, high), marks, f"{'Total' if outlook.of_total else 'Level'} by {verdict.end}"
+    )
+
+
+def target_page(verdict: Verdict) -> Page:
+    outlook = verdict.outlook
+    target = outlook.threshold
+    if target is None:
+        low, middle, high = verdict.ends(outlook.aimed_at)
+        target = rounded_for(middle, 10 * (high - low) or 1.0)
+    panels = [_way_panel(verdict, target), _belief_panel(verdict, target)]
+    figure = Figure(panels, f"{panels[0].y.label} up to {verdict.end}, against the target.", (3, 2))
+    drags: Drags = {"by": outlook.dragged_date, **dict.fromkeys(("target", "target across"), outlook.dragged_target)}
+    return Page(figure, caption=verdict.target_sentence(), drags=drags, hint="Drag any dotted line.")
