@@ -189,14 +189,20 @@ def _span(column: Column) -> np.ndarray:
     days = np.unique(dates[~np.isnat(dates)].astype("datetime64[D]"))
     if not len(days):
         return days
+    kept = without_strays(days)
+    return np.arange(kept[0], kept[-1] + 1)
+
+
+def without_strays(days: np.ndarray) -> np.ndarray:
+    """Of distinct days in order, all but a few that lie far from the rest."""
     middle = len(days) // 2
     spread = (days[3 * (len(days) - 1) // 4] - days[(len(days) + 2) // 4]).astype(int)  # about half the true span
     least = 365 if len(days) > 10 else 20 * 365  # a few rare events can lie years apart
     breaks = np.flatnonzero(np.diff(days).astype(int) > max(4 * spread, least)) + 1
     kept = days[max(breaks[breaks <= middle], default=0) : min(breaks[breaks > middle], default=len(days))]
     if len(kept) < 2 or len(days) - len(kept) > max(len(days) // 10, 1 if len(days) < 8 else 3):
-        kept = days
-    return np.arange(kept[0], kept[-1] + 1)
+        return days
+    return kept
 
 
 def _days_covered(days: np.ndarray, table: Table, name: str, where: tuple[Condition, ...]) -> np.ndarray:

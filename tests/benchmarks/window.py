@@ -1,6 +1,6 @@
 """Times the window against a bare PySide6 + pyqtgraph one: python tests/benchmarks/window.py [PART ...]
 
-The parts are launch, drag, sampling and compile. Each measurement has a process of its own.
+The parts are launch, drag, tracking, sampling and compile. Each measurement has a process of its own.
 """
 
 import compileall
@@ -79,14 +79,14 @@ def our_launch():
     main.main([])
 
 
-def time_frames(view, edit, ready=lambda: True):
+def time_frames(view, edit, ready=lambda: True, frames=FRAMES):
     """The median time from an edit to the end of the paint that shows it."""
     from PySide6.QtCore import QEventLoop
 
     loop = QEventLoop()
     times = []
     on_paint(view.viewport(), lambda: ready() and loop.quit())
-    for frame in range(FRAMES):
+    for frame in range(frames):
         start = now()
         edit(frame)
         loop.exec()
@@ -156,6 +156,48 @@ def our_drag(rows):
         QTest.mouseMove(plot.viewport(), start + QPoint(10 + frame % 8 * 10, 0))
 
     finish(time_frames(plot, move, lambda: window.results.settled))
+
+
+def our_tracking():
+    """Two years of daily rows: an edit that refits, and drags of the date and the target."""
+    from dataclasses import replace
+
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    from engine.project.examples import example
+    from engine.tables.table import Table
+    from tests.orders import dates, orders, true_level
+
+    tables = [
+        Table.from_columns({"time": dates(735), "value": orders(true_level(735, 176, 665), seed).tolist()}, "orders")
+        for seed in range(22)
+    ]
+    window = our_window(replace(example("daily-orders"), table=None, data=tables.pop(), options={"threshold": 15_600}))
+    plot, results, workspace = window.pane.page.figure_view, window.results, window.workspace
+
+    def load(frame):
+        workspace.edit(replace(workspace.recipe, data=tables[frame]))
+
+    def dragged(view, key, step):
+        results.show_view(view)
+        wait(window, lambda _: results.settled)
+        rest(0.1)
+        start = plot.grips()[key][1].toPoint()
+        QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+        seconds = time_frames(
+            plot, lambda frame: QTest.mouseMove(plot.viewport(), start + step * (frame % 8 + 1)), ready, frames=60
+        )
+        QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+        return seconds
+
+    def ready():
+        return results.settled
+
+    times = {"edit": time_frames(plot, load, ready, frames=len(tables))}
+    times["date"] = dragged("Now and next", "by", QPoint(4, 0))
+    times["target"] = dragged("Target", "target", QPoint(0, -5))
+    finish(times)
 
 
 def watch_stalls():
@@ -252,6 +294,12 @@ def drag():
         print(f"Drag, {rows:,} rows: {ours:.1f} ms, bare {bare:.1f} ms, ratio {ours / bare:.2f} (target 2)")
 
 
+def tracking():
+    times = {name: seconds * 1000 for name, seconds in measure("our_tracking").items()}
+    print("Tracking 735 days, edit to answer painted: {edit:.0f} ms (target 300)".format(**times))
+    print("A frame of dragging its date: {date:.0f} ms; its target: {target:.0f} ms (50)".format(**times))
+
+
 def sampling():
     times = {name: seconds * 1000 for name, seconds in measure("our_sampling").items()}
     lines = (
@@ -269,11 +317,11 @@ def compiling():
     print(f"First run with the compile: {result['seconds']:.0f} s (target 40), stall {result['stall'] * 1000:.0f} ms")
 
 
-PARTS = {"launch": launch, "drag": drag, "sampling": sampling, "compile": compiling}
+PARTS = {"launch": launch, "drag": drag, "tracking": tracking, "sampling": sampling, "compile": compiling}
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        if sys.argv[2] in ("our_drag", "our_sampling", "our_compile"):
+        if sys.argv[2] in ("our_drag", "our_tracking", "our_sampling", "our_compile"):
             import main
 
             main.start("gui.app")

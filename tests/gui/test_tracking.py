@@ -68,7 +68,7 @@ def test_what_was_found_can_be_unticked_and_ticked_again(user):
     claims = user.finding().claims
     user.click("Lasting drop")
     assert not [claim for claim in user.finding().claims if claim.kind == "step" and claim.labels[0] > "2026-10"]
-    user.click("Ignored change")
+    user.click("Lasting drop")
     assert user.finding().claims == claims
     user.click("A weekday pattern")
     assert "Pattern" not in [view.name for view in user.finding().views]

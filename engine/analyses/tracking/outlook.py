@@ -100,7 +100,9 @@ class Outlook:
 
     @property
     def level_then(self) -> Values:
-        return self.paths.forecast.level[:, self.horizon - 1]
+        """At that time of year."""
+        position = self.series.positions[-1:] + self.horizon
+        return self.tracked.fitted.in_season(self.paths.forecast.level[:, self.horizon - 1], position)
 
     @property
     def adds_up(self) -> bool:
@@ -146,7 +148,8 @@ class Outlook:
             return self.series.kind != "rate"
         if self.threshold is None or self.horizon == 1:
             return self.adds_up
-        level, total = (abs(float(each.mean())) for each in (self.level_then, self.total))
+        level = abs(float(self.tracked.fitted.model.level.middle[-1]))
+        total = level * self.horizon * (self.paths.size if self.series.kind == "counts" else 1)
         return self.threshold**2 > level * total and (self.adds_up or abs(self.threshold) > total / 2)
 
     @property

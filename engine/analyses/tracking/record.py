@@ -83,11 +83,12 @@ class Record:
         made = f"It made {_FORECAST.counted(len(self.trials))} of {calendar.stretch(self.length)}"
         share = f"{self.held.sum():,} of {calendar.stretch(len(seen))} ({self.held.mean():.0%})"
         totals = f", and for {self._totals_held()} of the totals" if self.outlook.adds_up and self.length > 1 else ""
-        miss = float(abs(seen - self.fan[1]).mean())
-        size = percentage(miss / seen.mean()) if speech.relative and seen.any() else speech.difference(miss)
+        miss = float(np.median(abs(seen - self.fan[1])))
+        usual = float(np.median(seen))
+        size = percentage(miss / usual) if speech.relative and usual else speech.difference(miss)
         held = f"The {PERCENT.exact(self.outlook.interval)} range held for {share}{totals}"
         plot = " The plot leaves out the pattern." if self._flattened else ""
-        return f"{made}, each from only the rows before it. {held}. The average miss was {size}.{plot}"
+        return f"{made}, each from only the rows before it. {held}. The typical miss was {size}.{plot}"
 
     @property
     def _flattened(self) -> bool:

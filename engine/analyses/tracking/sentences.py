@@ -66,7 +66,8 @@ class Verdict:
         low, middle, high = self.now
         at = "running at" if speech.plural and speech.per else "now"
         level = speech.level(middle, (high - low) / 2)
-        return f"{capitalised(speech.subject)} {speech.verb} {at} about {level}{self._heading()}."
+        aside = "seasons aside, " if self.outlook.story.fitted.yearly else ""
+        return capitalised(f"{aside}{speech.subject} {speech.verb} {at} about {level}{self._heading()}.")
 
     @cached_property
     def _latest(self) -> Episode | None:
@@ -99,9 +100,9 @@ class Verdict:
 
     @cached_property
     def _last(self) -> tuple[str, str, str] | None:
-        """A word for the last point, its value, and the range that was expected. None if it was left out."""
+        """A word for the last point, its value, and the range that was expected. None if it is left out, or a yes or no."""
         fitted = self.outlook.story.fitted
-        if not fitted.used[-1]:
+        if not fitted.used[-1] or (fitted.series.kind == "rate" and fitted.series.sizes[-1] == 1):
             return None
         low, high = (float(each[-1]) for each in fitted.model.one_step.interval(self.outlook.interval))
         seen = float(fitted.series.levels[-1])
@@ -110,8 +111,9 @@ class Verdict:
         else:
             word = "normal" if self._is_within(seen, low, high) else f"a little {'high' if seen > high else 'low'}"
         whole = fitted.series.kind == "counts" and seen.is_integer()
-        value = PLAIN.exact(seen) if whole else self.speech.number(seen, (high - low) / 20)
-        return word, value, self.speech.range(low, high)
+        if whole:
+            return word, PLAIN.exact(seen), f"{round(low):,} to {round(high):,}"
+        return word, self.speech.number(seen, (high - low) / 2), self.speech.range(low, high)
 
     def _is_within(self, seen: float, low: float, high: float) -> bool:
         """Events come in whole numbers, so a range that ends at 0.3 of one holds 0."""
@@ -132,7 +134,7 @@ class Verdict:
         series = story.fitted.series
         name = f"The last {series.calendar.period.one}, {series.calendar.name(series.times[-1])},"
         if self._last is None:
-            return f"{name} is left out."
+            return "" if story.fitted.used[-1] else f"{name} is left out."
         word, value, expected = self._last
         return f"{name} was {word}{self._for_its_kind}: {value}, where {expected} was expected."
 
@@ -185,7 +187,7 @@ class Verdict:
         story, level = self.outlook.story, self.now[1]
         low, middle, high = self.ends(story.fitted.model.growth)
         value = story.growth(middle, level) if self.direction else "None clear"
-        ends = f"{story.growth(low, level, per=False)} to {story.growth(high, level, per=not self.direction)}"
+        ends = story.growths(low, high, level, per=not self.direction)
         return KeyFigure(
             "Trend", value, f"How fast the level is moving now.{self._range_tip}", ends if low < high else ""
         )
@@ -194,7 +196,7 @@ class Verdict:
         outlook = self.outlook
         if not (outlook.adds_up or outlook.of_total):
             return self._level_figure(
-                f"By {self.end}", self.ends(outlook.level_then), "The level that is expected then."
+                f"By {self.end}", self.ends(outlook.level_then), "The level expected at that time of year."
             )
         low, middle, high = self.ends(outlook.total)
         total, *ends = (self._total(each, (high - low) / 2) for each in (middle, low, high))

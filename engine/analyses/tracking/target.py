@@ -20,10 +20,10 @@ _HISTORY = 2  # times the forecast, before a target for the level
 
 def _way_so_far(outlook: Outlook) -> tuple[Values, Values]:
     """The running total or the level, up to the last point."""
-    series = outlook.series
+    series, fitted = outlook.series, outlook.story.fitted
     if not outlook.of_total:
         latest = slice(-_HISTORY * outlook.shown, None)
-        return series.times[latest], outlook.story.fitted.model.level.middle[latest]
+        return series.times[latest], fitted.in_season(fitted.model.level.middle[latest], series.positions[latest])
     rows = outlook.counted
     before = series.calendar.times(series.positions[rows[0]] - 1) if len(rows) else series.times[-1]
     return np.append(before, series.times[rows]), np.append(0.0, outlook.so_far)
@@ -39,7 +39,8 @@ def _way_panel(verdict: Verdict, target: float) -> Panel:
         fan = outlook.banked + paths.fan("totals", outlook.interval)
         name, unit = "Running total", PLAIN
     else:
-        fan = paths.fan("level", outlook.interval)
+        positions, _ = outlook.series.ahead(len(paths.times))
+        fan = outlook.story.fitted.in_season(paths.fan("level", outlook.interval), positions)
         name, unit = speech.axis, speech.unit
     fan = np.column_stack([np.full(3, past[-1]), fan[:, :shown]])
     along = np.append(past_times[-1], paths.times[:shown])

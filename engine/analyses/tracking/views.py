@@ -110,4 +110,4 @@ def changes_page(verdict: Verdict) -> Page:
     nothing = (
         "" if outlook.story.episodes else f" No change or unusual {outlook.series.calendar.period.one} stands out."
     )
-    return Page(surprise_figure(outlook.story, outlook.interval), sheet, verdict.last_point() + nothing)
+    return Page(surprise_figure(outlook.story, outlook.interval), sheet, (verdict.last_point() + nothing).strip())

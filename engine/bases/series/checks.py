@@ -1,6 +1,6 @@
 """The checks of a series, and the list of what was found in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -85,7 +85,7 @@ def built_in(story: Story) -> list[str]:
 
 
 def found_in(story: Story, checks: Sequence[Check], recipe: Recipe) -> list[Found]:
-    """The pattern and the main episodes, and then those that the user has said to ignore."""
+    """The pattern, and then the main episodes with those that the user has said to ignore."""
     found = []
     season = next(check for check in checks if check.departure is SEASON)
     if season.seen is Seen.YES:
@@ -93,14 +93,30 @@ def found_in(story: Story, checks: Sequence[Check], recipe: Recipe) -> list[Foun
         label = capitalised(season.brief)
         found.append(Found(label, shown[0].brief if len(shown) == 1 else "", season.allowed, partial(_allow, season)))
     main = sorted(story.episodes, key=lambda each: each.weight, reverse=True)[:_MOST_LISTED]
-    for episode in (each for each in story.episodes if each in main):
-        entry = " and ".join(story.key(each.row) for each in episode.incidents)
-        found.append(Found(story.name(episode), story.when(episode), True, partial(_heed, entry)))
+    lines = [(story.fitted.series.times[each.first], _line(story, each, on=True)) for each in main]
+    lines += _ignored(story, recipe)
+    return found + [line for _, line in sorted(lines, key=lambda pair: pair[0])]
+
+
+def _entry(story: Story, episode: Episode) -> str:
+    return " and ".join(story.key(each.row) for each in episode.incidents)
+
+
+def _line(story: Story, episode: Episode, *, on: bool) -> Found:
+    return Found(story.name(episode), story.when(episode), on, partial(_heed, _entry(story, episode)))
+
+
+def _ignored(story: Story, recipe: Recipe) -> Iterator[tuple[float, Found]]:
+    """Each with its time, and under the name that it had, if it would still be found."""
     calendar = story.fitted.series.calendar
+    heeding = Story(story.fitted.unignored, story.speech)
     for entry, texts in ignored_entries(recipe).items():
         start = read_time(texts[0], calendar, IGNORE.label, IGNORE.field)
-        found.append(Found("Ignored change", capitalised(calendar.name(start)), False, partial(_heed, entry)))
-    return found
+        known = (_line(heeding, each, on=False) for each in heeding.episodes if _entry(heeding, each) == entry)
+        yield (
+            start,
+            next(known, Found("Ignored change", capitalised(calendar.name(start)), False, partial(_heed, entry))),
+        )
 
 
 def _allow(check: Check, recipe: Recipe, allow: bool) -> Recipe:

@@ -26,6 +26,7 @@ from engine.tables.row_caches import row_cache
 from engine.wording.numbers import plain
 
 PARTS = (SEASON, STEPS, OUTLIERS, AUTOCORRELATION)  # of the model, which can each be switched off
+_IGNORED_REACH = 0.05  # of the series, on either side
 _MANY_CYCLES = 12
 _INCIDENTS: dict[IncidentKind, Departure] = {"step": STEPS, "turn": STEPS, "outlier": OUTLIERS}
 
@@ -126,11 +127,28 @@ class Fitted:
             return self.stated.periods
         return tuple(each.period for each in self.series.seasons) if self.series.calendar.length else None
 
+    @property
+    def unignored(self) -> "Fitted":
+        return fitted(self.series, self.stated._replace(ignored=()))
+
+    @property
+    def _forbidden(self) -> tuple[int, ...]:
+        """An ignored step or turn would be found again a few rows off, so its neighbours are ruled out too."""
+        times = self.series.times
+        rows = set(
+            np.searchsorted(times, [each for each in self.stated.ignored if times[0] <= each <= times[-1]]).tolist()
+        )
+        if not rows:
+            return ()
+        outliers = {each.row for each in self.unignored.model.incidents if each.kind == "outlier"}
+        reach = max(round(_IGNORED_REACH * len(times)), 2)
+        near = (range(max(row - reach, 0), min(row + reach + 1, len(times))) for row in rows - outliers)
+        return tuple(sorted(rows.union(*near)))
+
     @cached_property
     def model(self) -> SeriesFit:
         series, stated = self.series, self.stated
         values = series.levels if series.kind == "measurement" else series.values
-        inside = [time for time in stated.ignored if series.times[0] <= time <= series.times[-1]]
         assumed = Assumptions(
             periods=self._periods,
             events=self.event_columns(series.times),
@@ -138,7 +156,7 @@ class Fitted:
             speed=stated.speed,
             correlated=AUTOCORRELATION not in stated.without,
             incidents=tuple(kind for kind, part in _INCIDENTS.items() if part not in stated.without),
-            forbidden=tuple(np.searchsorted(series.times, inside).tolist()),
+            forbidden=self._forbidden,
         )
         return SeriesFit(
             Series(np.where(self.used, values, np.nan), series.positions, series.sizes, series.kind), assumed
@@ -160,6 +178,19 @@ class Fitted:
     def adjusted(self) -> Values:
         """Each point without the seasons and events."""
         return self.without_pattern(self.series.levels, self.model.level.middle, self.model.expected)
+
+    @cached_property
+    def yearly(self) -> results.Season | None:
+        return next((found for season, found in self.seasons if season.cycle == "year"), None)
+
+    def in_season(self, levels: Values, positions: Values) -> Values:
+        """With the time of year put back, but not the weekday."""
+        if self.yearly is None:
+            return levels
+        cycle = np.arange(round(self.yearly.period), dtype=float)
+        now = self.model.level.mean[-1]
+        then, usual = (self.model.scale.back(now + self.yearly.effect(each)) for each in (positions, cycle))
+        return self.without_pattern(levels, then, usual.mean())
 
     def blurs(self, points: int) -> bool:
         """Whether a plot of so many points has too many cycles of a season to make them out."""

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from engine.bases.series.fitting import Fitted
-from engine.bases.series.speech import Speech
+from engine.bases.series.speech import Speech, percentage
 from engine.contract.claims import Claim
 from engine.exact.state_space.results import Incident
 from engine.wording.nouns import capitalised
@@ -119,7 +119,7 @@ class Story:
         """With its sign. That of a turn is the growth before and after."""
         if episode.kind == "turn":
             level = float(self.fitted.model.level.middle[episode.first])
-            return f"{self.growth(episode.before, level, per=False)} to {self.growth(episode.after, level)}"
+            return self.growths(episode.before, episode.after, level)
         return f"{'+' if episode.up else '−'}{self.speech.change(episode.before, episode.after)}"
 
     def title(self, episode: Episode) -> str:
@@ -167,5 +167,14 @@ class Story:
         """That of one step, told as "+1.3% a month"."""
         steps, words = self.growth_period
         moved = growth * steps
-        size = self.speech.change(level, level + abs(moved))
-        return f"{'−' if moved < 0 else '+'}{size}{f' {words}' if per else ''}"
+        if self.speech.relative and level > 0:
+            size = percentage(round(abs(moved) / level, 5))
+        else:
+            size = self.speech.difference(abs(moved))
+        sign = "" if size.split()[0] in ("0", "0%") else "−" if moved < 0 else "+"
+        return f"{sign}{size}{f' {words}' if per else ''}"
+
+    def growths(self, first: float, second: float, level: float, *, per: bool = True) -> str:
+        """Such as "+1% to +1.7% a month"."""
+        start = self.growth(first, level, per=False).split()[0]
+        return f"{start} to {self.growth(second, level, per=per)}"

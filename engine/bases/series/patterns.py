@@ -53,7 +53,7 @@ class Pattern:
     def names(self) -> list[str]:
         calendar, cycle = self.story.fitted.series.calendar, self.season.cycle
         if not (calendar.dated and cycle):
-            return [f"{calendar.period.one} {place + 1}" for place in range(len(self._positions))]
+            return [f"{calendar.period.one} {place + 1} of the cycle" for place in range(len(self._positions))]
         moments = [moment_of(time) for time in calendar.times(self._positions).tolist()]
         if cycle == "day":
             return [f"{moment:%H:%M}" for moment in moments]
@@ -111,7 +111,7 @@ class Pattern:
         calendar, count = self.story.fitted.series.calendar, len(self.names)
         named = calendar.dated and self.season.cycle
         if count <= _MOST_BARS:
-            names = [(name if ":" in name else name[:3]) if named else name.split()[-1] for name in self.names]
+            names = [(name if ":" in name else name[:3]) if named else name.split()[1] for name in self.names]
             return np.arange(float(count)), Axis(-0.6, count - 0.4, categories=names)
         if not named:
             return np.arange(1.0, count + 1), Axis(1, count, f"{capitalised(calendar.period.one)} of the cycle")

@@ -17,6 +17,8 @@ from engine.exact.state_space.series import Kind
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
 from engine.tables.row_caches import row_cache
+from engine.tables.selection import without_strays
+from engine.wording.dates import date_words
 
 Indices = NDArray[np.intp]
 
@@ -123,9 +125,12 @@ def read_points(recipe: Recipe, fewest: int, purpose: str) -> TimeSeries:
 def points_of(observed: Observed, times: Times, kind: Kind, per: str, added: bool) -> TimeSeries | None:
     """`times` are those of the used rows. Rows with no trials or exposure say nothing; None if all are so."""
     held = observed.sizes > 0
+    skipped = observed.rows.skipped
+    strays = _strays(times)
+    notes = [observed.note, _strays_note(times.values[strays])]
+    held &= ~strays
     if not held.any():
         return None
-    skipped = observed.rows.skipped
     if not held.all():
         observed, times = observed.take(np.flatnonzero(held)), times.take(np.flatnonzero(held))
     own = Calendar.of(times)
@@ -144,7 +149,24 @@ def points_of(observed: Observed, times: Times, kind: Kind, per: str, added: boo
     series = TimeSeries(kind, calendar, starts, values, sizes, observed.rows.used, point_of, skipped, "", added)
     if added and parts:
         series = _as_totals(series, own, times.values, observed.values)
-    return replace(series, note=f"{observed.note} {_note(series, starts[counts > 1], parts)}".strip())
+    notes.append(_note(series, starts[counts > 1], parts))
+    return replace(series, note=" ".join(filter(None, notes)))
+
+
+def _strays(times: Times) -> NDArray[np.bool_]:
+    """Dates far from all others, as a mistyped year is. One such would pass for the present."""
+    if not times.dated:
+        return np.zeros(len(times.values), bool)
+    days = times.values // DAY
+    kept = without_strays(np.unique(days))
+    return (days < kept[0]) | (days > kept[-1])
+
+
+def _strays_note(times: Values) -> str:
+    if len(times) == 1:
+        return f"The row dated {date_words(times[0])} is far from all others, so it is left out."
+    example = f"such as {date_words(times[0])}" if len(times) else ""
+    return f"{len(times):,} rows with dates far from all others, {example}, are left out." if example else ""
 
 
 def _period(own: Calendar, times: Values, per: str) -> str:

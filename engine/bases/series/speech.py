@@ -89,6 +89,4 @@ def percentage(share: float) -> str:
 
 
 def _per(size: str, period: str) -> str:
-    if size == "row":
-        return ""
-    return f" {'an' if size == 'hour' else 'a'} {size}" if size == period else f" per {size}"
+    return f" {'an' if size == 'hour' else 'a'} {size}" if size == period != "row" else f" per {size}"

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 
 from engine.bases.series.incidents import Episode, Story
 from engine.figures.axis import Axis
@@ -137,9 +136,11 @@ def level_panel(
     ]
     if as_seen and len(shown) <= _MOST_DOTS:
         marks.append(Curve("expected", times[shown], model.expected[shown], thin=True, opacity=0.45))
-    marks += band_marks(times[corners], (low[corners], level[corners], high[corners]), "Underlying level")
+    marks += band_marks(times[corners], (low[corners], level[corners], high[corners]))
     marks.append(Points("unusual", times[unusual], _inside(values[unusual], y), 7, hollow=True, role=Role.DATA))
+    named = shown[len(shown) // 7]
     marks += _callouts(story, level, values, y, shown)
+    marks.append(Callout("name", times[named], level[named], label="Underlying level"))
 
     def read(place: float, _: float) -> str:
         row = int(abs(times - place).argmin())
@@ -153,7 +154,7 @@ def level_panel(
 
 def level_figure(story: Story) -> Figure:
     panel = level_panel(story)
-    marks = [structs.replace(mark, label="") for mark in panel.marks if not isinstance(mark, Callout)]
+    marks = [mark for mark in panel.marks if not isinstance(mark, Callout)]
     return Figure([replace(panel, marks=marks, y=replace(panel.y, label=""))], "The level over time.")
 
 

@@ -72,8 +72,8 @@ def test_the_chance_of_a_target_is_read_from_the_total_or_the_level_whichever_it
     total = float(belief(found, "forecast_total").quantile(0.3))
     assert track(SEEN, threshold=total).named_values()["p_above"] == pytest.approx(0.7, abs=0.005)
     assert track(SEEN, threshold=total, question="below").named_values()["p_target"] == pytest.approx(0.3, abs=0.005)
-    assert track(SEEN, threshold=300).named_values()["p_above"] > 0.99
-    assert track(SEEN, threshold=500).named_values()["p_above"] < 0.01
+    assert track(SEEN, threshold=200).named_values()["p_above"] > 0.99
+    assert track(SEEN, threshold=700).named_values()["p_above"] < 0.01
     assert track(SEEN, threshold=500, target="total").named_values()["p_above"] == 1
 
 
@@ -145,6 +145,16 @@ def test_the_track_record_does_not_know_what_came_later():
     assert (missed.x >= np.datetime64(dates(1, 196)[0], "s").astype(float)).sum() >= 12
     assert len(missed.x) <= 24
     assert page.caption.startswith("It made 8 forecasts of 14 days")
+
+
+def test_a_target_for_the_level_allows_for_the_time_of_year():
+    months = (np.datetime64("2020-01") + np.arange(60)).astype(str).tolist()
+    values = 10 - 8 * np.cos(np.arange(60) * np.pi / 6) + np.random.default_rng(3).normal(0, 1, 60)
+    july, december = (
+        track(values, months, kind="measurement", threshold=12, target="level", horizon=k) for k in (7, 12)
+    )
+    assert july.headline.startswith("Seasons aside, ")
+    assert july.named_values()["p_above"] > 0.95 and december.named_values()["p_above"] < 0.05
 
 
 def test_a_rate_is_tracked_as_a_percentage():

@@ -76,6 +76,12 @@ def test_a_copied_row_does_not_double_its_day_but_the_parts_of_a_day_add_up():
     assert read(MONDAY + np.arange(8) // 2, [10] * 8, kind="measurement").levels.tolist() == [10] * 4
 
 
+def test_a_mistyped_year_does_not_become_the_present():
+    series = read([*(MONDAY + np.arange(30)), "2062-01-09"])
+    assert next_times(series, 1) == ["2026-02-04"]
+    assert "9 Jan 2062 is far from all others" in series.note
+
+
 def test_a_partial_week_is_scaled_up_by_what_its_days_usually_bring():
     days = np.arange(2, 38)
     series = read(MONDAY + days, np.where(days % 7 < 5, 100, 10), per="week")
