@@ -117,7 +117,11 @@ def _bars(mark: Bars, frame: Frame) -> QPainterPath:
 def _show_points(item: Any, mark: Mark, frame: Frame, x: Values, y: Values, size: float, hollow: bool) -> None:
     pen = _ring(colour(mark).rgba(), item.getViewWidget().devicePixelRatioF()) if hollow else None
     fill = QColor(THEME.palette.paper) if hollow else colour(mark)
-    item.setData(frame.x(x), frame.y(y), size=size, pen=pen, brush=_shared_brush(fill.rgba()))
+    x, y = frame.x(x), frame.y(y)
+    shown = x.tobytes(), y.tobytes(), size, pen, fill.rgba()
+    if shown != getattr(item, "shown", None):  # a long series stays put while a line is dragged over it
+        item.shown = shown
+        item.setData(x, y, size=size, pen=pen, brush=_shared_brush(fill.rgba()))
 
 
 def _shaded(mark: Cells) -> Any:

@@ -112,7 +112,7 @@ def _views(verdict: Verdict, start: Quantity) -> list[View]:
     found = patterns(outlook.story)
     return [
         View("Now and next", partial(now_page, verdict)),
-        View("Target", lambda _: target_page(verdict), for_reports=outlook.threshold is not None),
+        View("Target", partial(target_page, verdict), for_reports=outlook.threshold is not None),
         View("Changes", lambda _: changes_page(verdict)),
         *([View("Pattern", lambda _: pattern_page(found))] if found else []),
         View("Track record", lambda _: finish(record_steps(outlook)), steps=lambda _: record_steps(outlook)),

@@ -21,6 +21,7 @@ from engine.figures.marks import Values
 FEWEST = 5  # points
 _RECENT = 28  # points whose sizes the coming ones are taken to have
 _SHORTEST_DRAWN = 8
+_SKETCHED = 16  # points
 
 
 class TrackingProblem(NamedTuple):
@@ -68,14 +69,14 @@ class Paths:
 
     times: Values
     forecast: Forecast
-    size: float | Values
+    sizes: Values
     kind: str
     _fans: dict[tuple[str, float], Values] = field(default_factory=dict)
 
     @cached_property
     def seen(self) -> Values:
         """As the points will be seen, on the scale of the level."""
-        return self.forecast.observed if self.kind == "measurement" else self.forecast.observed / self.size
+        return self.forecast.observed if self.kind == "measurement" else self.forecast.observed / self.sizes
 
     @cached_property
     def totals(self) -> Values:
@@ -92,8 +93,9 @@ class Paths:
         return self._fans[of, interval]
 
 
-def draw_paths(fitted: Fitted, positions: Values, times: Values, sizes: Values) -> Forecast:
-    return fitted.model.forecast(positions, sizes, fitted.event_columns(times))
+def draw_paths(fitted: Fitted, positions: Values, sizes: Values) -> Paths:
+    times = fitted.series.calendar.times(positions)
+    return Paths(times, fitted.model.forecast(positions, sizes, fitted.event_columns(times)), sizes, fitted.series.kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,20 +103,31 @@ class Tracked:
     """A fit that keeps its draws, so that moving a date or a target draws none afresh."""
 
     fitted: Fitted
-    _paths: dict[int, Paths] = field(default_factory=dict)
+    _paths: dict[range, Paths] = field(default_factory=dict)
+
+    @cached_property
+    def size(self) -> float:
+        return usual_size(self.fitted.series)
+
+    def _at(self, steps: range) -> Paths:
+        if steps not in self._paths:
+            positions = self.fitted.series.positions[-1] + np.array(steps)
+            self._paths[steps] = draw_paths(self.fitted, positions, np.full(len(steps), self.size))
+        return self._paths[steps]
 
     def paths(self, count: int) -> Paths:
         """For at least so many points. The same count always gives the same draws."""
         length = _SHORTEST_DRAWN
         while length < count:
             length *= 2
-        if length not in self._paths:
-            series = self.fitted.series
-            positions, times = series.ahead(length)
-            size = usual_size(series)
-            forecast = draw_paths(self.fitted, positions, times, np.full(length, size))
-            self._paths[length] = Paths(times, forecast, size, series.kind)
-        return self._paths[length]
+        return self._at(range(1, length + 1))
+
+    def sketch(self, count: int) -> Paths:
+        """For a few points up to that one, which is enough for a fan with no pattern in it. They share a weekday."""
+        every = max(count // _SKETCHED, 1)
+        cycle = min((season.rows for season, _ in self.fitted.seasons), default=1)
+        every = -(-every // cycle) * cycle if 3 * cycle <= count else every
+        return self._at(range((count - 1) % every + 1, count + 1, every))
 
     @cached_property
     def start(self) -> Values:

@@ -10,7 +10,7 @@ from engine.analyses.tracking.fit import Paths, Tracked
 from engine.analyses.tracking.inputs import AIM, BY, HORIZON, SINCE, TARGET_OF, threshold
 from engine.bases.series.incidents import Story
 from engine.bases.series.reading import TimeSeries
-from engine.contract.finding import Notice, Offer
+from engine.contract.finding import HELD_RANGE, Notice, Offer, Picks
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.errors import InputError
@@ -84,7 +84,14 @@ class Outlook:
     def shown(self) -> int:
         """How many points the plots look ahead, which leaves room to drag the date on."""
         usual = max(min(self._span // 8, _MOST_SHOWN), math.ceil(1.5 * default_horizon(self.series)))
-        return min(max(usual, math.ceil(1.14 * self.horizon)), self.farthest)
+        while usual < 1.1 * self.horizon:
+            usual = math.ceil(1.5 * usual)
+        return min(usual, self.farthest)
+
+    def prepare_drag(self, picks: Picks) -> None:
+        """Once something is grabbed, makes the draws for every date that it could be dragged to."""
+        for count in range(1, self.shown + 1) if HELD_RANGE in picks else ():
+            self.tracked.paths(count)
 
     @cached_property
     def paths(self) -> Paths:
@@ -149,7 +156,7 @@ class Outlook:
         if self.threshold is None or self.horizon == 1:
             return self.adds_up
         level = abs(float(self.tracked.fitted.model.level.middle[-1]))
-        total = level * self.horizon * (self.paths.size if self.series.kind == "counts" else 1)
+        total = level * self.horizon * (self.tracked.size if self.series.kind == "counts" else 1)
         return self.threshold**2 > level * total and (self.adds_up or abs(self.threshold) > total / 2)
 
     @property

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.tracking.fit import FEWEST, Paths, draw_paths
+from engine.analyses.tracking.fit import FEWEST, draw_paths
 from engine.analyses.tracking.outlook import Outlook
 from engine.bases.series.fitting import Fitted
 from engine.bases.series.speech import percentage
@@ -48,8 +48,7 @@ def trial(fitted: Fitted, first: int, length: int, interval: float) -> Trial | N
     if not len(rows) or len(learned) < FEWEST or not np.ptp(learned):
         return None
     earlier = Fitted(series.take(known), fitted.stated if known[0] else fitted.stated._replace(start=None))
-    drawn = draw_paths(earlier, series.positions[rows], series.times[rows], series.sizes[rows])
-    paths = Paths(series.times[rows], drawn, series.sizes[rows], series.kind)
+    paths = draw_paths(earlier, series.positions[rows], series.sizes[rows])
     return Trial(rows, paths.fan("seen", interval), paths.fan("totals", interval)[:, -1])
 
 

@@ -100,7 +100,7 @@ class Verdict:
 
     @cached_property
     def _last(self) -> tuple[str, str, str] | None:
-        """A word for the last point, its value, and the range that was expected. None if it is left out, or a yes or no."""
+        """A word for the last point, its value, and the expected range. None if it is left out, or a yes or no."""
         fitted = self.outlook.story.fitted
         if not fitted.used[-1] or (fitted.series.kind == "rate" and fitted.series.sizes[-1] == 1):
             return None

@@ -8,7 +8,7 @@ from engine.analyses.tracking.outlook import Outlook
 from engine.analyses.tracking.sentences import Verdict
 from engine.analyses.tracking.views import Drags, date_rule, target_rule
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Page
+from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Role, Rule, Values
@@ -31,9 +31,9 @@ def _way_so_far(outlook: Outlook) -> tuple[Values, Values]:
 
 def _way_panel(verdict: Verdict, target: float) -> Panel:
     outlook, speech = verdict.outlook, verdict.speech
-    calendar, shown = outlook.series.calendar, outlook.shown
-    count = min(shown, max(round(1.5 * outlook.horizon), outlook.horizon + 2))
-    paths = outlook.tracked.paths(shown)
+    calendar = outlook.series.calendar
+    count = min(outlook.shown, max(round(1.5 * outlook.horizon), outlook.horizon + 2))
+    paths = outlook.tracked.paths(count)
     past_times, past = _way_so_far(outlook)
     if outlook.of_total:
         fan = outlook.banked + paths.fan("totals", outlook.interval)
@@ -42,9 +42,9 @@ def _way_panel(verdict: Verdict, target: float) -> Panel:
         positions, _ = outlook.series.ahead(len(paths.times))
         fan = outlook.story.fitted.in_season(paths.fan("level", outlook.interval), positions)
         name, unit = speech.axis, speech.unit
-    fan = np.column_stack([np.full(3, past[-1]), fan[:, :shown]])
-    along = np.append(past_times[-1], paths.times[:shown])
-    heights = np.concatenate([past, fan[:, : count + 1].ravel(), [target]])
+    fan = np.column_stack([np.full(3, past[-1]), fan[:, :count]])
+    along = np.append(past_times[-1], paths.times[:count])
+    heights = np.concatenate([past, fan.ravel(), [target]])
     marks: list[Mark] = [
         Band("fan", along, fan[0], fan[2]),
         Curve("so far", past_times, past, role=Role.DATA if outlook.of_total else Role.POSTERIOR),
@@ -58,7 +58,7 @@ def _way_panel(verdict: Verdict, target: float) -> Panel:
         numbers = [verdict.amount(fan[row, at], np.ptp(fan[:, at]) / 2) for row in (1, 0, 2)]
         return "By {}\n{} ({} to {})".format(calendar.name(along[at]), *numbers)
 
-    x = replace(calendar.axis(np.append(past_times, along[1 : count + 1])), present=past_times[-1])
+    x = replace(calendar.axis(np.append(past_times, along[1:])), present=past_times[-1])
     return Panel(x, Axis.around(heights.min(), heights.max(), name, unit), marks, readout=read)
 
 
@@ -82,8 +82,9 @@ def _belief_panel(verdict: Verdict, target: float) -> Panel:
     )
 
 
-def target_page(verdict: Verdict) -> Page:
+def target_page(verdict: Verdict, picks: Picks) -> Page:
     outlook = verdict.outlook
+    outlook.prepare_drag(picks)
     target = outlook.threshold
     if target is None:
         low, middle, high = verdict.ends(outlook.aimed_at)

@@ -37,11 +37,12 @@ def _pattern_toggle(outlook: Outlook, picks: Picks) -> list[Toggle]:
 
 def _fans(outlook: Outlook, as_seen: bool) -> tuple[Values, Values, Values | None]:
     """The coming times, the fan of what is expected, and that of single points unless each is a yes or a no."""
-    paths, count = outlook.tracked.paths(outlook.shown), outlook.shown
+    count, tracked = outlook.shown, outlook.tracked
+    paths = tracked.paths(count) if as_seen else tracked.sketch(count)
     level, expected, seen = (paths.fan(of, outlook.interval)[:, :count] for of in ("level", "expected", "seen"))
     if not as_seen:
         seen = outlook.story.fitted.without_pattern(seen, level[1], expected[1])
-    single = outlook.series.kind == "rate" and paths.size == 1
+    single = outlook.series.kind == "rate" and tracked.size == 1
     return paths.times[:count], expected if as_seen else level, None if single else seen
 
 
@@ -52,7 +53,9 @@ def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | No
     times, inner, outer = _fans(outlook, as_seen)
     x = replace(calendar.axis(np.append(series.times, times)), present=last)
     widest = inner if outer is None else outer
-    room = np.concatenate([inner[1], widest[:, : outlook.horizon].ravel(), [] if target is None else [target]])
+    room = np.concatenate(
+        [inner[1], widest[:, times <= max(outlook.end, times[0])].ravel(), [] if target is None else [target]]
+    )
     panel = level_panel(story, outlook.interval, picks.get(ZOOM), as_seen=as_seen, x=x, room_for=room)
     low, now, high = verdict.now
     joined = np.column_stack([np.full(3, story.fitted.model.expected[-1]) if as_seen else verdict.now, inner])
@@ -73,8 +76,9 @@ def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | No
         if place < (last + times[0]) / 2 and panel.readout:
             return panel.readout(place, height)
         at = int(abs(times - place).argmin())
-        middle = speech.number(inner[1, at], (widest[2, at] - widest[0, at]) / 2)
-        return f"{capitalised(point_name(story, times[at]))}\nForecast: {middle} ({speech.range(*widest[::2, at])})"
+        middle = speech.number(inner[1, at], (inner[2, at] - inner[0, at]) / 2)
+        ends = speech.range(*(widest if as_seen else inner)[::2, at])
+        return f"{capitalised(point_name(story, times[at]))}\n{'Forecast' if as_seen else 'Level'}: {middle} ({ends})"
 
     return replace(panel, marks=marks, readout=read)
 
@@ -87,6 +91,7 @@ def target_rule(verdict: Verdict, at: float) -> Rule:
 
 def now_page(verdict: Verdict, picks: Picks) -> Page:
     outlook = verdict.outlook
+    outlook.prepare_drag(picks)
     toggles = _pattern_toggle(outlook, picks)
     as_seen = bool(toggles and toggles[0].value)
     target = None if outlook.of_total else outlook.threshold
