@@ -74,6 +74,8 @@ FUNCTIONS: Mapping[str, Function] = {
     "log10": Function(np.log10),
     "sqrt": Function(np.sqrt),
     "abs": Function(np.abs),
+    "sin": Function(np.sin),
+    "cos": Function(np.cos),
     "logit": Function(special.logit),
     "invlogit": Function(special.expit),
     "log_gamma": Function(special.gammaln),

@@ -83,6 +83,8 @@ class _Simplifier:
                 return make(Op.SUBTRACT, inner[0], make(Op.SOFTPLUS, inner[0]))
             case Op.SUBTRACT if inner[0].equals(1) and inner[1].op is Op.INVLOGIT:
                 return make(Op.SUBTRACT, 0.0, make(Op.SOFTPLUS, inner[1].operands[0]))
+            case Op.SUBTRACT if inner[0].equals(1) and _is_normal_cdf(inner[1]):
+                return make(Op.LOG_NORMAL_CDF, make(Op.SUBTRACT, 0.0, inner[1].operands[0].operands[0]))
             case Op.WHERE if x.size > 1 and inner[1].size == inner[2].size == 1:
                 return make(Op.WHERE, inner[0], make(Op.LOG, inner[1]), make(Op.LOG, inner[2]))
             case Op.MULTIPLY | Op.DIVIDE if all(part.range[0] >= 0 for part in inner) and any(map(_cheap_log, inner)):
@@ -97,6 +99,10 @@ def _with_scalar(node: Node, *ops: Op) -> tuple[Node, Node] | None:
         return None
     a, b = node.operands
     return (a, b) if b.size == 1 else (b, a) if a.size == 1 else None
+
+
+def _is_normal_cdf(node: Node) -> bool:
+    return node.op is Op.EXP and node.operands[0].op is Op.LOG_NORMAL_CDF
 
 
 def _cheap_log(node: Node) -> bool:

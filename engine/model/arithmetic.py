@@ -57,6 +57,8 @@ FORMULAS: dict[Op, Callable[..., Array]] = {
     Op.INVLOGIT: special.expit,
     Op.SQRT: np.sqrt,
     Op.ABS: np.abs,
+    Op.SIN: np.sin,
+    Op.COS: np.cos,
     Op.WHERE: _where,
     Op.LOG_GAMMA: _log_gamma,
     Op.LOG_RISING: _log_rising,
@@ -104,6 +106,8 @@ _RANGES: dict[Op, Callable[..., Range]] = {
     Op.INVLOGIT: lambda a: (0.0, 1.0),
     Op.SQRT: _rising(lambda x: sqrt(max(x, 0.0))),
     Op.ABS: lambda a: (max(a[0], -a[1], 0.0), max(-a[0], a[1])),
+    Op.SIN: lambda a: (-1.0, 1.0),
+    Op.COS: lambda a: (-1.0, 1.0),
     Op.WHERE: lambda _, yes, no: (min(yes[0], no[0]), max(yes[1], no[1])),
 }
 

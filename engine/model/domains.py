@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.model.arithmetic import STEPWISE
-from engine.model.graph import Node, ordered
+from engine.model.graph import SELF_EVALUATING, Node, ordered
 from engine.model.opcodes import Op
 
 
@@ -20,7 +20,7 @@ def unavoidable_arguments(roots: Sequence[Node]) -> list[Node]:
 
 def _always_used(node: Node) -> Sequence[Node]:
     """The operands that spoil the result if any element of theirs is not a number."""
-    if node.op in STEPWISE or node.op in (Op.WHERE, Op.GATHER, Op.POWER):
+    if node.op in STEPWISE or node.op in (Op.WHERE, Op.GATHER, Op.POWER) or node.op in SELF_EVALUATING:
         return ()
     if node.op in (Op.MULTIPLY, Op.DOT):
         a, b = node.operands

@@ -6,6 +6,7 @@ from engine.model.graph import ONE, Node, Operand, apply, as_node
 from engine.model.opcodes import Op
 
 absolute = partial(apply, Op.ABS)
+cos = partial(apply, Op.COS)
 equal = partial(apply, Op.EQUAL)
 exp = partial(apply, Op.EXP)
 floor = partial(apply, Op.FLOOR)
@@ -23,6 +24,7 @@ log_gamma_cdf = partial(apply, Op.LOG_GAMMA_CDF)
 log_gamma_tail = partial(apply, Op.LOG_GAMMA_TAIL)
 log_normal_cdf = partial(apply, Op.LOG_NORMAL_CDF)
 log_rising = partial(apply, Op.LOG_RISING)
+sin = partial(apply, Op.SIN)
 softplus = partial(apply, Op.SOFTPLUS)
 sqrt = partial(apply, Op.SQRT)
 where = partial(apply, Op.WHERE)

@@ -16,12 +16,13 @@ import numpy as np
 from engine.model.arithmetic import ANYTHING, FORMULAS, STEPWISE, Array, Range, result_range, times
 from engine.model.opcodes import Op
 
+SELF_EVALUATING = frozenset({Op.CARRY, Op.RECURRENCE, Op.SUM_PATHS, Op.CURVE})
 _KEEP_WHOLE = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.ABS, Op.WHERE})
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Node:
-    """`data` is a constant's values, a gather's or scatter's index, or a linear predictor's matrix."""
+    """`data` is a constant's values, an index, a linear predictor's matrix, or an object that can `evaluate` it."""
 
     op: Op
     operands: tuple[Node, ...]
@@ -169,6 +170,11 @@ def running_sum(source: Node) -> Node:
     return _folded(Node(Op.RUNNING_SUM, (source,), source.size))
 
 
+def operation(op: Op, operands: Sequence[Node], size: int, data: Any) -> Node:
+    """One of the `SELF_EVALUATING`."""
+    return _folded(Node(op, tuple(operands), size, data))
+
+
 def _folded(node: Node) -> Node:
     return constant(evaluate([node], {})[0]) if all(operand.constant for operand in node.operands) else node
 
@@ -245,12 +251,16 @@ def _value(node: Node, operands: list[Array]) -> Array:
         return node.data
     if node.op in FORMULAS:
         return FORMULAS[node.op](*operands)
+    if node.op in SELF_EVALUATING:
+        return node.data.evaluate(*operands)
     source = operands[0]
     match node.op:
         case Op.GATHER:
             return source[..., node.data]
         case Op.SCATTER:
-            return np.apply_along_axis(lambda row: np.bincount(node.data, row, node.size), -1, source)
+            rows = source.reshape(-1, source.shape[-1])
+            places = node.data + node.size * np.arange(len(rows))[:, None]
+            return np.bincount(places.ravel(), rows.ravel(), len(rows) * node.size).reshape(*source.shape[:-1], -1)
         case Op.JOIN:
             draws = np.broadcast_shapes(*{part.shape[:-1] for part in operands})
             return np.concatenate([np.broadcast_to(part, (*draws, part.shape[-1])) for part in operands], axis=-1)

@@ -21,6 +21,12 @@ def _sd(*values: Node) -> Node:
     return functions.sqrt(squares / (len(values) - 1))
 
 
+def _normal_cdf(x: Node) -> Node:
+    chance = functions.exp(functions.log_normal_cdf(x))
+    chance.range = chance.range if chance.constant else (0.0, 1.0)
+    return chance
+
+
 def _column_sd(column: Node, rows: int) -> Node:
     squares = functions.square(column - total(column, rows) / rows)
     return functions.sqrt(total(squares, rows) / (rows - 1))
@@ -59,10 +65,12 @@ ELEMENTWISE: dict[str, Callable[..., Node]] = {
     "log10": lambda x: functions.log(x) / log(10),
     "sqrt": functions.sqrt,
     "abs": functions.absolute,
+    "sin": functions.sin,
+    "cos": functions.cos,
     "logit": functions.logit,
     "invlogit": functions.invlogit,
     "log_gamma": functions.log_gamma,
-    "normal_cdf": lambda x: functions.exp(functions.log_normal_cdf(x)),
+    "normal_cdf": _normal_cdf,
     "gamma_cdf": lambda x, shape: functions.exp(functions.log_gamma_cdf(x, shape)),
     "where": functions.where,
     "mean": _mean,

@@ -31,6 +31,8 @@ class Op(IntEnum):
     INVLOGIT = auto()
     SQRT = auto()
     ABS = auto()
+    SIN = auto()
+    COS = auto()
     WHERE = auto()
     LOG_GAMMA = auto()
     LOG_RISING = auto()  # log Γ(a + k) − log Γ(a)
@@ -48,12 +50,23 @@ class Op(IntEnum):
     LINEAR = auto()  # a constant matrix times a vector
     RUNNING_SUM = auto()
 
+    # Their nodes' data work them out in numpy: see `sequences` and `curves`.
+    CARRY = auto()
+    RECURRENCE = auto()  # a tape does it by a loop
+    SUM_PATHS = auto()
+    CURVE = auto()
+
     # On tapes only, mostly for the backward pass.
     CLEAR = auto()
     COPY = auto()
     ADD_PRODUCT = auto()
     ADD_DOT = auto()
     ADD_TRANSPOSED = auto()
+    CARRY_BACK = auto()
+    ADD_CURVE = auto()
+    FETCH = auto()  # the element that the index `b` names for the turn of a loop, which is counted at `c`
+    DEPOSIT = auto()  # adds to that element
+    REPEAT = auto()  # goes back `b` instructions, until `out` has counted `size` turns
 
 
 # `out`, the operands `a` to `d` and `slopes` are addresses. An operation with a curved result writes its derivative
@@ -62,3 +75,6 @@ class Op(IntEnum):
 # SCATTER and the ADD_ operations multiply what they add by the one number at `slopes`.
 INSTRUCTION = np.dtype([(name, np.int64) for name in ("op", "size", "flags", "out", "a", "b", "c", "d", "slopes")])
 WANTED = 4
+
+CURVE_VECTORS = 10  # in the room of a CURVE, which also holds six matrices
+NEGLIGIBLE_VARIANCE = 1e-10  # of a curve at a place, given its values at others

@@ -5,20 +5,28 @@ addresses. Constants stay where they are, shared by all chains.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
+from operator import add, mul
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.model.arithmetic import STEPWISE, Array
-from engine.model.graph import ONE, Node, ordered
-from engine.model.opcodes import WANTED, Op
+from engine.model.graph import ONE, Node, ordered, variable
+from engine.model.opcodes import CURVE_VECTORS, WANTED, Op
+from engine.model.sequences import Recurrence
 from engine.model.totals import TiledSum
 
 _WORKSPACE = 1 << 60  # above every real address: marks an offset
 _FLOAT = 8
 _ONE = ONE.data.ctypes.data
 _NO_SLOPES = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.LESS, Op.LESS_EQUAL, Op.EQUAL})
+_SEQUENTIAL_COSTS = {Op.CARRY: 6.0, Op.CARRY_BACK: 4.0, Op.SUM_PATHS: 10.0, Op.CURVE: 800.0, Op.REPEAT: 0.0}
+# Operations whose backward pass needs their own derivative written out, and those that need room for their operands'.
+_READS_SUM = frozenset({Op.JOIN, Op.SCATTER, Op.CARRY, Op.RECURRENCE, Op.CURVE})
+_ADDS_TO_SUMS = frozenset({Op.JOIN, Op.GATHER, Op.LINEAR, Op.RECURRENCE})
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,14 @@ class _Slope(NamedTuple):
         return _Slope(self.number * other.number, self.scalars + other.scalars, self.vectors + other.vectors)
 
 
+class _Turn(NamedTuple):
+    """The addresses of a loop's rows, of its count of turns, and of the earlier rows of each link."""
+
+    rows: int
+    counter: int
+    earlier: list[int]
+
+
 class _TapeWriter:
     def __init__(self, layout: WorkspaceLayout, gradient: bool = False) -> None:
         self.places = {node: _offset(start) for node, start in layout.starts.items()}
@@ -151,6 +167,13 @@ class _TapeWriter:
             self.write(Op.SCATTER, node.data.size, out, operands[0], self._address(node.data), slopes=_ONE)
         elif node.op is Op.LINEAR:
             self.write(Op.LINEAR, node.size, out, operands[0], *self._matrix(node))
+        elif node.op is Op.RECURRENCE:
+            self._loop_forward(node)
+        elif node.op in (Op.CARRY, Op.SUM_PATHS, Op.CURVE):
+            size, room, data = self._needs(node)
+            self._slopes[node] = self.allocate(room)
+            flags = _vector_flags(*node.operands) | (node in self._active) << WANTED
+            self.write(node.op, size, out, *operands, *data, flags=flags, slopes=self._slopes[node])
         elif node.op in (Op.DOT, Op.RUNNING_SUM):
             self.write(node.op, node.operands[0].size, out, *operands, flags=_vector_flags(*node.operands))
         else:
@@ -158,6 +181,71 @@ class _TapeWriter:
             self._slopes[node] = 0 if node.op in _NO_SLOPES else self.allocate(len(operands) * node.size)
             flags = _vector_flags(*node.operands) | wanted << WANTED
             self.write(node.op, node.size, out, *operands, flags=flags, slopes=self._slopes[node])
+
+    def _needs(self, node: Node) -> tuple[int, int, tuple[int, ...]]:
+        """Its instruction's size, the room in which it works, and the fields that follow its operands."""
+        if node.op is Op.CARRY:
+            return node.size, 4 * node.size, (self._address(node.data.earlier),)
+        if node.op is Op.SUM_PATHS:
+            size, states = node.operands[0].size, node.data.states
+            return size, size + (states + 1) * (size // states**2 + 2), (states,)
+        size = len(node.data.places)
+        data = self._address(node.data.places), self._address(node.data.curvatures)
+        return size, size * (CURVE_VECTORS + 6 * size), data
+
+    @contextmanager
+    def _loop(self, node: Node, rows: Array) -> Iterator[_Turn]:
+        """What is written inside runs for each of the rows, with a recurrence's formulas worked out there."""
+        body: Recurrence = node.data
+        turn = _Turn(self._address(np.ascontiguousarray(rows)), self.allocate(1), [])
+        self.write(Op.CLEAR, 1, turn.counter)
+        start, cost, outside = len(self._rows), self._cost, set(self.places)
+        for stand_in, operand in zip(body.inputs, node.operands, strict=True):
+            source = self.places[operand]
+            self.places[stand_in] = self._fetch(source, turn.rows, turn) if operand.size > 1 else source
+            self._active |= {stand_in} if operand in self._active else set()
+        for place, link in zip(_results(self.places[node], body), body.links, strict=True):
+            turn.earlier.append(self._address(link.earlier[rows]))
+            self.places[link.node] = self._fetch(place, turn.earlier[-1], turn)
+            self._active |= {link.node} if node in self._active else set()
+        yield turn
+        self.write(Op.REPEAT, len(rows), turn.counter, turn.counter, len(self._rows) - start + 1)
+        self._cost += (self._cost - cost) * (len(rows) - 1)
+        for inner in set(self.places) - outside:
+            del self.places[inner]
+            self._sums.pop(inner, None)
+
+    def _fetch(self, source: int, index: int, turn: _Turn) -> int:
+        self.write(Op.FETCH, 1, out := self.allocate(1), source, index, turn.counter)
+        return out
+
+    def _loop_forward(self, node: Node) -> None:
+        body: Recurrence = node.data
+        self.write(Op.CLEAR, node.size, self.places[node])
+        with self._loop(node, np.arange(body.rows)) as turn:
+            self.forward(ordered(body.results, self.places))
+            for place, result in zip(_results(self.places[node], body), body.results, strict=True):
+                self.write(Op.DEPOSIT, 1, place, self.places[result], turn.rows, turn.counter)
+
+    def _loop_backward(self, node: Node) -> None:
+        """Each row is worked out again, and adds to the derivatives of the operands and of the rows before it."""
+        body: Recurrence = node.data
+        adjoints = _results(self._sums[node], body)
+        with self._loop(node, np.arange(body.rows)[::-1]) as turn:
+            seeds = [variable(1) for _ in adjoints]
+            self.places |= {seed: self._fetch(at, turn.rows, turn) for seed, at in zip(seeds, adjoints, strict=True)}
+            targets = {link.node: place for link, *place in zip(body.links, adjoints, turn.earlier, strict=True)}
+            for stand_in, operand in zip(body.inputs, node.operands, strict=True):
+                if operand in self._active and operand.size > 1:
+                    targets[stand_in] = [self._sums[operand], turn.rows]
+                elif operand in self._active:
+                    self._sums[stand_in] = self._sums[operand]
+            root = reduce(add, map(mul, seeds, body.results))
+            self.forward(order := ordered([root], self.places))
+            self.prepare_adjoints([*targets, *order], root, [*targets])
+            self.backward(order)
+            for stand_in, (target, index) in targets.items():
+                self.write(Op.DEPOSIT, 1, target, self._sums[stand_in], index, turn.counter)
 
     def _matrix(self, node: Node) -> tuple[int, int, int]:
         return self._address(node.data), node.data.shape[1], node.data.strides[1] // _FLOAT
@@ -206,8 +294,21 @@ class _TapeWriter:
             where = self._matrix(node) if node.op is Op.LINEAR else (self._address(node.data),)
             op = Op.ADD_TRANSPOSED if node.op is Op.LINEAR else Op.SCATTER
             self.write(op, node.size, target, source, *where, slopes=self._factor(adjoint))
+        elif node.op is Op.SCATTER:
+            size = node.data.size
+            spread = self.allocate(size)
+            self.write(Op.GATHER, size, spread, self._sums[node], self._address(node.data))
+            self._give(node.operands[0], size, _stored(spread, size))
+        elif node.op is Op.RECURRENCE:
+            self._loop_backward(node)
+        elif node.op is Op.CURVE:
+            target, size = self._sums[node.operands[0]], len(node.data.places)
+            self.write(Op.ADD_CURVE, size, target, self._sums[node], slopes=self._slopes[node])
         else:
             size = max(operand.size for operand in node.operands)
+            if node.op is Op.CARRY:
+                onward = self._slopes[node] + 3 * size * _FLOAT
+                self.write(Op.CARRY_BACK, size, self._sums[node], onward, self._address(node.data.earlier))
             for operand, slope in self._own_slopes(node, size):
                 self._give(operand, size, adjoint.times(slope))
 
@@ -267,7 +368,11 @@ def _is_square(node: Node) -> bool:
 def _hands_down(user: Node, node: Node) -> bool:
     """Whether the node's derivative is a plain product of its only user's and a slope."""
     same_size = node.size == max(operand.size for operand in user.operands) or user is node
-    return node.op is not Op.JOIN and (user is node or (same_size and user.op not in (Op.JOIN, Op.GATHER, Op.LINEAR)))
+    return node.op not in _READS_SUM and (user is node or (same_size and user.op not in _ADDS_TO_SUMS))
+
+
+def _results(address: int, body: Recurrence) -> list[int]:
+    return [address + _FLOAT * body.rows * number for number in range(len(body.results))]
 
 
 def _smooth_operands(node: Node) -> tuple[Node, ...]:
@@ -293,6 +398,8 @@ def _cost_per_element(op: Op, operands: tuple[int, ...]) -> float:
         return 0.15 * operands[2]
     if Op.LOG_GAMMA_CDF <= op <= Op.LOG_BETA_BINOMIAL_CDF:
         return 600.0
-    if op in (Op.POWER, Op.LOG1M_EXP, Op.LOG_GAMMA, Op.LOG_RISING, Op.LOG_NORMAL_CDF):
+    if op in _SEQUENTIAL_COSTS:
+        return _SEQUENTIAL_COSTS[op]
+    if op in (Op.SIN, Op.COS, Op.POWER, Op.LOG1M_EXP, Op.LOG_GAMMA, Op.LOG_RISING, Op.LOG_NORMAL_CDF):
         return 25.0
     return 2.0 if Op.EXP <= op <= Op.SQRT else 0.7 if op in (Op.GATHER, Op.SCATTER) else 0.3

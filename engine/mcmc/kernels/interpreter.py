@@ -2,7 +2,7 @@
 
 from math import inf
 
-from engine.mcmc.kernels import elementwise
+from engine.mcmc.kernels import curves, elementwise, sequences
 from engine.mcmc.kernels.elementwise import times
 from engine.mcmc.kernels.native import (
     Floats,
@@ -31,7 +31,9 @@ def interpret(address: int) -> None:
         op = instruction.op
         if op == Op.END:
             return
-        if op >= Op.GATHER:
+        if op == Op.REPEAT:
+            address -= sequences.repeat(instruction) * _SPACING
+        elif op >= Op.GATHER:
             _between_vectors(instruction, op)
         elif op >= Op.DIVIDE:
             _curved(instruction, op)
@@ -85,6 +87,10 @@ def _curved(instruction: Record, op: int) -> None:
         elementwise.sqrt(instruction)
     elif op == Op.ABS:
         elementwise.absolute(instruction)
+    elif op == Op.SIN:
+        elementwise.sin(instruction)
+    elif op == Op.COS:
+        elementwise.cos(instruction)
     elif op == Op.WHERE:
         elementwise.where(instruction)
     elif op == Op.POWER:
@@ -133,6 +139,26 @@ def _between_vectors(instruction: Record, op: int) -> None:
         clear(out, size)
     elif op == Op.COPY:
         copy(out, a, size)
+    else:
+        _along_rows(instruction, op)
+
+
+@inlined
+def _along_rows(instruction: Record, op: int) -> None:
+    if op == Op.FETCH:
+        sequences.fetch(instruction)
+    elif op == Op.DEPOSIT:
+        sequences.deposit(instruction)
+    elif op == Op.CARRY:
+        sequences.carry(instruction)
+    elif op == Op.CARRY_BACK:
+        sequences.carry_back(instruction)
+    elif op == Op.SUM_PATHS:
+        sequences.sum_paths(instruction)
+    elif op == Op.CURVE:
+        curves.curve(instruction)
+    elif op == Op.ADD_CURVE:
+        curves.add_curve(instruction)
 
 
 @inlined

@@ -43,6 +43,8 @@ _MEANINGS = {
     "log": "The natural logarithm",
     "log10": "The logarithm to base 10",
     "exp": "e to this power",
+    "sin": "The sine of an angle in radians",
+    "cos": "The cosine of an angle in radians",
     "logit": "The log odds of a chance",
     "invlogit": "The chance that log odds stand for",
     "log_gamma": "The logarithm of the gamma function",

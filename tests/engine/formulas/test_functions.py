@@ -23,6 +23,8 @@ MEANINGS = {
     "log10": ("log10({a})", math.log10(A)),
     "sqrt": ("sqrt({a})", math.sqrt(A)),
     "abs": ("abs({a} - {b})", B - A),
+    "sin": ("sin({a})", math.sin(A)),
+    "cos": ("cos({a})", math.cos(A)),
     "logit": ("logit({a})", math.log(A / (1 - A))),
     "invlogit": ("invlogit({a})", 1 / (1 + math.exp(-A))),
     "log_gamma": ("log_gamma({a})", math.lgamma(A)),

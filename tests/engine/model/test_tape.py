@@ -33,6 +33,8 @@ OPERANDS = {
     Op.INVLOGIT: (ANY,),
     Op.SQRT: (POSITIVE,),
     Op.ABS: (ANY,),
+    Op.SIN: (ANY,),
+    Op.COS: (ANY,),
     Op.WHERE: ([0, 1], ANY, ANY),
     Op.LOG_GAMMA: (POSITIVE,),
     Op.LOG_RISING: (POSITIVE, POSITIVE),
@@ -88,9 +90,10 @@ def test_elementwise_gradients_agree_with_finite_differences_for_any_mix_of_scal
         assert_gradient(graph.apply(op, *operands), variables, np.concatenate(values))
 
 
-# Scatters and running sums serve only Gibbs steps, which need no gradient.
+# Running sums serve only Gibbs steps, which need no gradient.
 BETWEEN_VECTORS = {
     "gather": lambda a, s, rng: graph.gather(a, rng.integers(ROWS, size=50)),
+    "scatter": lambda a, s, rng: graph.scatter(a * s, rng.integers(5, size=ROWS), 6),
     "join": lambda a, s, rng: graph.join([s, a * a, s * s, a]),
     "dot": lambda a, s, rng: graph.dot(a, a * s),
     "dot with a scalar": lambda a, s, rng: graph.dot(a, s),

@@ -1,0 +1,121 @@
+"""Operations that go through the rows in order, with their values in numpy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.model.arithmetic import Array, times
+from engine.model.graph import ZERO, Node, Operand, as_node, evaluate, gather, join, operation, spread
+from engine.model.opcodes import Op
+
+
+def depths(links: Sequence[Array]) -> Array:
+    """For each row, the length of the longest path back from it. A row with none before it links to itself."""
+    found = [0] * len(links[0])
+    for row, earlier in enumerate(zip(*(link.tolist() for link in links), strict=True)):
+        found[row] = max(found[before] + (before != row) for before in earlier)
+    return np.array(found)
+
+
+def waves(turns: Array) -> list[Array]:
+    """The places of each turn, from the first on."""
+    order = np.argsort(turns, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(turns[order])) + 1)
+
+
+def _by_row(values: Sequence[Array], rows: int) -> tuple[list[Array], tuple[int, ...]]:
+    """Each with its rows along the first axis, and the shape of the draws."""
+    draws = np.broadcast_shapes(*{each.shape[:-1] for each in values})
+    return [np.moveaxis(np.broadcast_to(each, (*draws, rows)), -1, 0) for each in values], draws
+
+
+@dataclass(frozen=True, eq=False)
+class Carry:
+    earlier: Array
+
+    @cached_property
+    def _waves(self) -> list[Array]:
+        return waves(depths([self.earlier]))
+
+    def evaluate(self, *operands: Array) -> Array:
+        damped = operands[2].any()
+        (added, factors, dampings), _ = _by_row(operands, len(self.earlier))
+        out = np.array(added, order="C")
+        for rows in self._waves[1:]:
+            before = out[self.earlier[rows]]
+            out[rows] += times(factors[rows], before / (1 + dampings[rows] * before) if damped else before)
+        return np.moveaxis(out, 0, -1)
+
+
+def carry(added: Node, factor: Operand, earlier: Array, damping: Operand = ZERO) -> Node:
+    """x = added + factor · p / (1 + damping · p), where p is x in the earlier row, or 0 if that is its own."""
+    operands = (spread(added, len(earlier)), as_node(factor), as_node(damping))
+    return operation(Op.CARRY, operands, len(earlier), Carry(np.ascontiguousarray(earlier, np.int64)))
+
+
+class Link(NamedTuple):
+    """Within a recurrence, `node` stands for one of its results in an earlier row."""
+
+    node: Node
+    earlier: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Recurrence:
+    """The formulas of one row. `inputs` stand for the operands there, and link j for result j in an earlier row."""
+
+    inputs: tuple[Node, ...]
+    links: tuple[Link, ...]
+    results: tuple[Node, ...]
+
+    @property
+    def rows(self) -> int:
+        return len(self.links[0].earlier)
+
+    @cached_property
+    def _waves(self) -> list[Array]:
+        return waves(depths([link.earlier for link in self.links]))
+
+    def evaluate(self, *operands: Array) -> Array:
+        columns, draws = _by_row(operands, self.rows)
+        out = np.zeros((len(self.results), self.rows, *draws))
+        for rows in self._waves:
+            given = {node: column[rows] for node, column in zip(self.inputs, columns, strict=True)}
+            given |= {link.node: past[link.earlier[rows]] for link, past in zip(self.links, out, strict=True)}
+            for past, values in zip(out, evaluate(self.results, given), strict=True):
+                past[rows] = values
+        return np.moveaxis(out.reshape(-1, *draws), 0, -1)
+
+    def solved(self, operands: Sequence[Node]) -> list[Node]:
+        """Each result, in all the rows."""
+        node = operation(Op.RECURRENCE, operands, len(self.results) * self.rows, self)
+        return [gather(node, start + np.arange(self.rows)) for start in range(0, node.size, self.rows)]
+
+
+class Paths(NamedTuple):
+    states: int
+
+    def filtered(self, logs: Array) -> Array:
+        """The log weight of all the paths to each state, as (row, draws, state). `logs` is (draws, from, to, row)."""
+        moves = np.ascontiguousarray(np.moveaxis(logs, -1, 0))
+        found = np.empty(moves.shape[:-1])
+        found[0] = moves[0, ..., 0, :]
+        for row in range(1, len(moves)):
+            np.logaddexp.reduce(found[row - 1, ..., None] + moves[row], axis=-2, out=found[row])
+        return found
+
+    def evaluate(self, joined: Array) -> Array:
+        logs = joined.reshape(*joined.shape[:-1], self.states, self.states, -1)
+        return np.logaddexp.reduce(self.filtered(logs)[-1], axis=-1, keepdims=True)
+
+
+def sum_paths(moves: Sequence[Sequence[Node]], rows: int) -> Node:
+    """The log of the total weight of all paths, from each row's log weight of moving from one state to another.
+
+    The first row is entered from the first state.
+    """
+    joined = join([spread(move, rows) for onward in moves for move in onward])
+    return operation(Op.SUM_PATHS, (joined,), 1, Paths(len(moves)))
