@@ -80,7 +80,7 @@ def _heights(mark: Mark, low: float, high: float) -> Values:
     """Of what lies from `low` to `high`."""
 
     def crossing(x: Values, y: Values) -> Values:
-        edges = np.interp([low, high], x, y, left=np.nan, right=np.nan) if len(x) else []
+        edges = np.interp([low, high], x, y, left=np.nan, right=np.nan) if len(x) else np.empty(0)
         return np.concatenate([y[(x >= low) & (x <= high)], edges])
 
     match mark:

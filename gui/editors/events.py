@@ -108,9 +108,9 @@ class EventsEditor(Editor[EventsInput]):
         """New lines go just before the button, wherever that stands in the window's order."""
         lines = list(tab_stops(*self._found_lines, *self._event_lines))
         before = self._add.previousInFocusChain()
-        while before in lines:
+        while before is not None and before in lines:
             before = before.previousInFocusChain()
-        order_tabs([before, *lines, self._add])
+        order_tabs([before or self, *lines, self._add])
 
     def fields(self) -> Mapping[str, QWidget]:
         return {EVENTS.field: self._own, IGNORE.field: self._own}

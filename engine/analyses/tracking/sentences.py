@@ -52,7 +52,8 @@ class Verdict:
 
     def _heading(self) -> str:
         if not self.direction:
-            return ", with no clear trend"
+            earlier = Claim("trend") in self.outlook.story.claims
+            return ", with no clear trend at present" if earlier else ", with no clear trend"
         story = self.outlook.story
         word = ("growing" if self.speech.plural else "rising") if self.direction > 0 else "falling"
         steps = story.fitted.series.calendar.steps_in("month")
@@ -94,9 +95,17 @@ class Verdict:
         ending = f" and {'have' if self.speech.plural else 'has'} not made up the loss" if still else ""
         return f"{story.sentence(episode, self.speech.pronoun)}{ending}."
 
+    @property
+    def _may_last(self) -> bool:
+        """Whether the range of the level reaches at least half way to the unusual last point."""
+        assert self._latest is not None
+        low, middle, high = self.now
+        return max(high - middle, middle - low) > abs(self._latest.after - self._latest.before) / 2
+
     def detail(self) -> str:
         unusual = self.last_point() if self._latest else ""
-        return " ".join(filter(None, [unusual, self._main_episode(), self.outlook.series.note]))
+        doubt = "The next rows will tell whether that lasts." if unusual and self._may_last else ""
+        return " ".join(filter(None, [unusual, doubt, self._main_episode(), self.outlook.series.note]))
 
     @cached_property
     def _last(self) -> tuple[str, str, str] | None:

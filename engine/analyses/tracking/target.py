@@ -23,7 +23,7 @@ def _way_so_far(outlook: Outlook) -> tuple[Values, Values]:
     series, fitted = outlook.series, outlook.story.fitted
     if not outlook.of_total:
         latest = slice(-_HISTORY * outlook.shown, None)
-        return series.times[latest], fitted.in_season(fitted.model.level.middle[latest], series.positions[latest])
+        return series.times[latest], fitted.in_season(fitted.level[latest], series.positions[latest])
     rows = outlook.counted
     before = series.calendar.times(series.positions[rows[0]] - 1) if len(rows) else series.times[-1]
     return np.append(before, series.times[rows]), np.append(0.0, outlook.so_far)

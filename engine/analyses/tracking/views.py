@@ -67,7 +67,7 @@ def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | No
         Band("fan", along, joined[0], joined[2]),
         Callout("now", last, now, label=text),
         *panel.marks,
-        Curve("forecast", along, joined[1], thin=as_seen and outlook.shown > 40, opacity=0.75),
+        Curve("forecast", along, joined[1], thin=as_seen and story.fitted.blurs(len(series)), opacity=0.75),
         Points("level now", np.array([last]), np.array([now]), 9),
         date_rule(verdict),
     ]

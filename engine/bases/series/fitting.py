@@ -175,6 +175,11 @@ class Fitted:
         ]
 
     @cached_property
+    def level(self) -> Values:
+        """At each point. The last is the median of its draws, which may lie in two lumps after an unusual point."""
+        return np.append(self.model.level.middle[:-1], np.median(self.model.now))
+
+    @cached_property
     def adjusted(self) -> Values:
         """Each point without the seasons and events."""
         return self.without_pattern(self.series.levels, self.model.level.middle, self.model.expected)

@@ -1,5 +1,6 @@
 """The seasons of a series, laid out over their cycles: the Pattern tab."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -63,7 +64,8 @@ class Pattern:
             ]
         if calendar.grain == "quarter":
             return [f"Q{(moment.month + 2) // 3}" for moment in moments]
-        return [MONTH_NAMES[moment.month - 1] for moment in moments]
+        parts = ("",) * 3 if calendar.months else ("early ", "mid-", "late ")
+        return [parts[min(each.day // 11, 2)] + MONTH_NAMES[each.month - 1] for each in moments]
 
     def _against_average(self, place: int) -> str:
         average, level = self.levels.mean(), self.levels[place]
@@ -111,7 +113,10 @@ class Pattern:
         calendar, count = self.story.fitted.series.calendar, len(self.names)
         named = calendar.dated and self.season.cycle
         if count <= _MOST_BARS:
-            names = [(name if ":" in name else name[:3]) if named else name.split()[1] for name in self.names]
+            names = [
+                (name if ":" in name else re.split("[ -]", name)[-1][:3]) if named else name.split()[1]
+                for name in self.names
+            ]
             return np.arange(float(count)), Axis(-0.6, count - 0.4, categories=names)
         if not named:
             return np.arange(1.0, count + 1), Axis(1, count, f"{capitalised(calendar.period.one)} of the cycle")

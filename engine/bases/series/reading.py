@@ -143,8 +143,8 @@ def points_of(observed: Observed, times: Times, kind: Kind, per: str, added: boo
     else:
         starts = np.full(len(first), np.inf)
         np.minimum.at(starts, point_of, times.values)
-    values, sizes = np.bincount(point_of, observed.values), np.bincount(point_of, observed.sizes)
-    parts = bool(period) or np.median(counts) > 1  # a few repeats are more likely to be copies than parts
+    values, sizes = (np.bincount(point_of, each).astype(float) for each in (observed.values, observed.sizes))
+    parts = bool(period or np.median(counts) > 1)  # a few repeats are more likely to be copies than parts
     added = added and bool((observed.sizes == 1).all())
     series = TimeSeries(kind, calendar, starts, values, sizes, observed.rows.used, point_of, skipped, "", added)
     if added and parts:
@@ -190,7 +190,7 @@ def _as_totals(series: TimeSeries, own: Calendar, times: Values, values: Values)
     if listed and calendar.even and np.ptp(series.positions) < 10 * len(series):
         places = (series.positions - series.positions[0]).astype(np.intp)
         starts = calendar.times(series.positions[0] + np.arange(places[-1] + 1))
-        series = replace(series, times=starts, values=np.bincount(places, series.values))
+        series = replace(series, times=starts, values=np.bincount(places, series.values).astype(float))
         series = replace(series, point_of=places[series.point_of])
     if calendar is own:
         return replace(series, sizes=np.ones(len(series)))

@@ -116,7 +116,7 @@ def level_panel(
     """The level with its range and its episodes, over the points: `as_seen`, or else without seasons and events."""
     fitted, speech = story.fitted, story.speech
     series, model = fitted.series, fitted.model
-    times, level = series.times, model.level.middle
+    times, level = series.times, fitted.level
     low, high = model.level.interval(interval)
     x = x or series.calendar.axis(times)
     shown = _in_view(times, x, zoom)
