@@ -195,7 +195,7 @@ class Verdict:
     def _trend_figure(self) -> KeyFigure:
         story, level = self.outlook.story, self.now[1]
         low, middle, high = self.ends(story.fitted.model.growth)
-        value = story.growth(middle, level) if self.direction else "None clear"
+        value = story.growth(middle, level) if self.direction else "Not clear"
         ends = story.growths(low, high, level, per=not self.direction)
         return KeyFigure(
             "Trend", value, f"How fast the level is moving now.{self._range_tip}", ends if low < high else ""
