@@ -92,7 +92,7 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
             prior_tests=prior_tests(problem, start),
             first_actions={"Go ahead": {"per": str(TOTAL)}, "Do nothing": {}} if outlook.adds_up else {},
             values=partial(_values, outlook),
-            model=fitted.description,
+            model=f"{fitted.description}, with central intervals",
             priors=listed([*stated, f"weak defaults on {'the rest' if stated else 'its parts'}, scaled to the data"]),
             data=series.extent,
             method="Kalman filter",

@@ -39,7 +39,7 @@ def _guess(prior: Distribution | None) -> Guess | None:
 
 def read_problem(recipe: Recipe) -> TrackingProblem:
     series = read_points(recipe, FEWEST, "a forecast")
-    read = {each.key: each.read(recipe) for each in prior_inputs(recipe)}
+    read = {each.key: each.read(recipe) for each in prior_inputs(recipe) if each.key in recipe.priors}
     priors = {key: prior for key, prior in read.items() if prior.proper}
     stated = Stated.of(recipe, series)._replace(start=_guess(priors.get("start")), speed=_guess(priors.get("speed")))
     problem = TrackingProblem(fitted(series, stated), priors)

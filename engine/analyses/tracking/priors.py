@@ -46,8 +46,9 @@ def _panel(
 ) -> Panel:
     """With no prior, the handles stand at the `offered` range, and dragging one states it."""
     prior = given.read(recipe)
+    stated = prior.proper and given.key in recipe.priors
     low, high = (rounded_for(end, offered[1] - offered[0]) for end in offered)
-    parts = given.restated(recipe, prior) if prior.proper else {"sure": SURE, "low": low, "high": high}
+    parts = given.restated(recipe, prior) if stated else {"sure": SURE, "low": low, "high": high}
     reach = [parts["low"], parts["high"], *(plot_range([after]) if isinstance(after, Belief) else [after])]
     x = Axis.around(min(reach), max(reach), unit=given.scale.unit, margin=0.3)
     x = replace(x, low=max(x.low, given.scale.support[0]), high=min(x.high, given.scale.support[1]))
@@ -55,7 +56,7 @@ def _panel(
         marks: list[Mark] = [_shape("posterior", after, x, Role.POSTERIOR, "After the data")]
     else:
         marks = [Rule("posterior", after, label="After the data")]
-    curve = _shape("prior", prior, x, Role.PRIOR, "Your prior") if prior.proper else None
+    curve = _shape("prior", prior, x, Role.PRIOR, "Your prior") if stated else None
     marks += [curve] if curve else []
     for end in ("low", "high"):
         key = f"{given.key} {end}"

@@ -23,6 +23,8 @@ from engine.exact.state_space.fit import SeriesFit
 from engine.exact.state_space.series import Assumptions, Guess, IncidentKind, Series
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
+from engine.wording.chances import quoted
+from engine.wording.nouns import listed
 from engine.wording.numbers import plain
 
 PARTS = (SEASON, STEPS, OUTLIERS, AUTOCORRELATION)  # of the model, which can each be switched off
@@ -212,7 +214,9 @@ class Fitted:
         scale = {"plain": "", "logit": " of the log odds"}.get(
             self.model.scale.name, f" on the {self.model.scale.name} scale"
         )
-        return f"State-space model{scale} with a level and a trend, averaged over its structures and variances"
+        events = f" with effects for {listed([quoted(name) for name in self.events])}" if self.events else ""
+        left_out = "" if self.used.all() else f", leaving out {self.series.calendar.stretch((~self.used).sum())}"
+        return f"State-space model{scale}{events}, averaged over its structures and variances{left_out}"
 
     @property
     def in_full(self) -> "Fitted":

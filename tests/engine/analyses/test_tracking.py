@@ -164,6 +164,7 @@ def test_a_rate_is_tracked_as_a_percentage():
     assert finding.headline.startswith("The success rate is now about 3.") and "falling" in finding.headline
     assert belief(finding, "forecast[1]").median == pytest.approx(0.03, abs=0.004)
     assert finding.named_values()["p_above"] < 0.01
+    assert not finding.prior_tests
 
 
 @pytest.mark.parametrize(
