@@ -21,19 +21,19 @@ _MOST_PARTS = 6
 
 
 @np.errstate(all="ignore")
-def written(belief: Belief) -> Distribution:
+def written(belief: Belief, close: float = _CLOSE) -> Distribution:
     """The belief itself if it has a written form, and otherwise the simplest family or mixture that is close to it."""
     if isinstance(belief, Distribution):
         return belief
     if isinstance(belief, Blend):
         kept = [(weight, part) for weight, part in zip(belief.weights, belief.parts, strict=True) if weight > 1e-9]
-        parts = [written(part) for _, part in kept]
+        parts = [written(part, close) for _, part in kept]
         return Mixture([weight for weight, _ in kept], parts) if len(parts) > 1 else parts[0]
     marks = belief.quantile(_LEVELS)
     fits: list[tuple[float, Distribution]] = []
     for fit in _candidates(belief, marks):
         fits.append((float(np.abs(fit.cdf(marks) - _LEVELS).max()), fit))
-        if fits[-1][0] < _CLOSE:
+        if fits[-1][0] < close:
             break
     if not fits:
         raise InputError("No distribution fits this posterior. Add the new observations to this analysis instead.")

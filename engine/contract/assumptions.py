@@ -1,6 +1,6 @@
 """The ways in which data can depart from a plain model, what checking for each found, and which are allowed for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -162,12 +162,17 @@ class ChecksLine(NamedTuple):
         return f"{self.lead}: {self.rest}."
 
 
+def briefs(checks: Iterable[Check]) -> str:
+    """As a list in words. Two checks may have found the same thing."""
+    return listed(list(dict.fromkeys(check.brief for check in checks)))
+
+
 def checks_line(checks: Sequence[Check]) -> ChecksLine | None:
     """None where there was nothing to check, such as in a single total."""
     if not checks:
         return None
-    allowed = listed([check.brief for check in checks if check.allowed])
-    if ignored := listed([check.brief for check in checks if check.ignored]):
+    allowed = briefs(check for check in checks if check.allowed)
+    if ignored := briefs(check for check in checks if check.ignored):
         rest = f"ignores {ignored}" + (f", but allows for {allowed}" if allowed else "")
         return ChecksLine(False, "The model does not fit the data", rest)
     if allowed:

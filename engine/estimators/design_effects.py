@@ -104,8 +104,15 @@ def clustering(residuals: Array, sizes: Array, codes: NDArray[np.intp]) -> Depen
     return Dependence(p_value, max(ratio, 1.0) * allowance(1 / concentration - 1))
 
 
+def neighbours_p_value(centred: Array) -> float:
+    """A one-sided test of the correlation between neighbours."""
+    count = len(centred)
+    correlation = float(centred[1:] @ centred[:-1] / (centred @ centred))
+    return float(special.ndtr(-(correlation + 1 / count) * count * math.sqrt(count - 1) / (count - 2)))
+
+
 def autocorrelation(series: Array) -> Dependence:
-    """A one-sided test of the correlation between neighbours, and the design effect of AR(1) noise.
+    """The test of neighbours, and the design effect of AR(1) noise.
 
     The coefficient is flat from 0 to 1 and is averaged over, with the mean and the variance integrated out.
     """
@@ -115,7 +122,6 @@ def autocorrelation(series: Array) -> Dependence:
     series = series - series.mean()
     series /= math.sqrt(series @ series)
     neighbours = float(series[1:] @ series[:-1])
-    p_value = float(special.ndtr(-(neighbours + 1 / count) * count * math.sqrt(count - 1) / (count - 2)))
 
     memory = _MEMORIES
     ends = series[[0, -1]]
@@ -127,7 +133,7 @@ def autocorrelation(series: Array) -> Dependence:
     reach = _t_mixture_reach(special.softmax(logs), errors, count - 1)
     # A trend looks like a coefficient of 1, under which the mean could be anywhere. Yet it is the mean of the stretch
     # seen that is asked for, so the series counts as at least two independent values.
-    return Dependence(p_value, min(max(reach / _Z, 1.0) ** 2, count / 2))
+    return Dependence(neighbours_p_value(series), min(max(reach / _Z, 1.0) ** 2, count / 2))
 
 
 def _t_mixture_reach(weights: Array, scales: Array, freedom: float) -> float:

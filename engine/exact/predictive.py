@@ -75,8 +75,8 @@ class Sampling(ABC):
         """A random count for each rate and size, which broadcast."""
 
     @abstractmethod
-    def text(self) -> str:
-        """In the model language, given `rate`."""
+    def text(self, rate: str = "rate") -> str:
+        """In the model language."""
 
     def closed_form(self, rate: Belief) -> Belief | None:
         return None
@@ -152,9 +152,10 @@ class Trials(Sampling):
         a, b = counts[:, None] + 1, self.size - counts[:, None] + 1
         return special.expit(np.log(a / b) + _KERNEL_SCORES * np.sqrt(1 / a + 1 / b))
 
-    def text(self) -> str:
-        parts = [f"BetaBinomial({self.size:.15g}, rate * {c:.6g}, (1 - rate) * {c:.6g})" for c in self.concentrations]
-        return _mixture_text(self.weights, parts) or f"Binomial({self.size:.15g}, rate)"
+    def text(self, rate: str = "rate") -> str:
+        size = f"{self.size:.15g}"
+        parts = [f"BetaBinomial({size}, {rate} * {c:.6g}, (1 - {rate}) * {c:.6g})" for c in self.concentrations]
+        return _mixture_text(self.weights, parts) or f"Binomial({size}, {rate})"
 
     def closed_form(self, rate: Belief) -> Belief | None:
         rate = Beta(1, 1) if rate == Uniform(0, 1) else rate
@@ -191,9 +192,9 @@ class Exposure(Sampling):
         shape = counts[:, None] + 1
         return shape / self.size * (1 if self.shapes else np.exp(_KERNEL_SCORES / np.sqrt(shape)))
 
-    def text(self) -> str:
-        parts = [f"NegativeBinomial(rate * {self.size:.15g}, {shape:.6g})" for shape in self.shapes]
-        return _mixture_text(self.weights, parts) or f"Poisson(rate * {self.size:.15g})"
+    def text(self, rate: str = "rate") -> str:
+        parts = [f"NegativeBinomial({rate} * {self.size:.15g}, {shape:.6g})" for shape in self.shapes]
+        return _mixture_text(self.weights, parts) or f"Poisson({rate} * {self.size:.15g})"
 
     def closed_form(self, rate: Belief) -> Belief | None:
         gamma = None if self.shapes else _as_gamma(rate)

@@ -121,8 +121,10 @@ class Observations(ABC):
         """How far each row pulls the pooled estimate."""
         return observed.values - self.level(observed) * observed.sizes
 
-    def checked(self, recipe: Recipe, groups: Sequence[Observed]) -> Checked:
-        return checked(self, tuple(groups), Policy.of(recipe), self.examinations)
+    def checked(self, recipe: Recipe, groups: Sequence[Observed], over_time: Sequence[Examination] = ()) -> Checked:
+        """`over_time` come before the last test, for alike neighbours, which a season would otherwise pass for."""
+        *others, last = self.examinations
+        return checked(self, tuple(groups), Policy.of(recipe), (*others, *over_time, last))
 
     @abstractmethod
     def label(self, recipe: Recipe) -> str:

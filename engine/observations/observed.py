@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,6 +18,13 @@ from engine.observations.timeline import Timeline
 
 Reduce = Callable[..., Any]  # takes values, sizes and, by name, any extras
 _HAIR = 1e-9
+
+
+class OverTime(Protocol):
+    """How dated rows move."""
+
+    def pattern(self, times: Values) -> Values:
+        """What the seasons add to the level at those times."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +47,7 @@ class Observed:
     extras: Mapping[str, Values] = field(default_factory=dict)
     stated: Callable[[Any], Likelihood] | None = None
     set_aside: int = 0  # wild rows, which count as used but say nothing about the unknown
+    course: OverTime | None = None  # where drift or a season is allowed for
 
     def _reduced(self, reduce: Reduce, places: slice | np.ndarray = slice(None)) -> Any:
         extras = {name: column[places] for name, column in self.extras.items()}

@@ -22,6 +22,12 @@ class Periods(NamedTuple):
 
     codes: np.ndarray
     starts: Values
+    has_undated: bool = False
+
+    @property
+    def dated(self) -> int:
+        """How many of the periods are real ones."""
+        return len(self.starts) - self.has_undated
 
 
 def dates_by_default(table: Table) -> str:
@@ -50,6 +56,7 @@ def row_times(roles: Roles) -> Values | None:
     return times
 
 
+@row_cache(maxsize=1)
 def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | None:
     """None unless the rows fall in enough periods. A few undated rows make one period, after the last."""
     times = row_times(observed.roles) if observed.roles else None
@@ -58,7 +65,7 @@ def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | No
     undated = np.isnan(times)
     if np.count_nonzero(undated) / len(times) > 0.1:
         return None
-    if undated.any():
+    if has_undated := bool(undated.any()):
         times[undated] = np.nanmax(times) + SECONDS_A_DAY
     days = times.astype(np.int64)
     days //= int(SECONDS_A_DAY)
@@ -68,6 +75,6 @@ def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | No
     present[days] = True
     if np.count_nonzero(present) >= fewest:
         codes = days if present.all() else (np.cumsum(present) - 1)[days]
-        return Periods(codes, (first + np.flatnonzero(present)) * float(SECONDS_A_DAY))
+        return Periods(codes, (first + np.flatnonzero(present)) * float(SECONDS_A_DAY), has_undated)
     starts, codes = np.unique(times, return_inverse=True)
-    return Periods(codes, starts) if len(starts) >= fewest else None
+    return Periods(codes, starts, has_undated) if len(starts) >= fewest else None

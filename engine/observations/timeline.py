@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from engine.contract.roles import Roles
 from engine.errors import blaming
-from engine.figures.axis import SECONDS_A_DAY, Axis, seconds_since_1970
+from engine.figures.axis import Axis, seconds_since_1970
 from engine.figures.marks import Values
 from engine.tables.column import Column
+from engine.wording.dates import date_words
 from engine.wording.nouns import ROW
 
 Indices = NDArray[np.intp]
@@ -84,7 +85,7 @@ class Timeline:
         label = self.labels.cell(int(self.rows[end - 1])) if self.labels and self.rows is not None and single else ""
         if not self.dated:
             return f"After {label or ROW.counted(end)}"
-        day = str(np.datetime64(int(self.places[step] // SECONDS_A_DAY), "D"))
+        day = date_words(self.places[step])
         return f"After {label}, {day}" if label else f"By {day}"
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.beliefs.belief import Belief
 from engine.checks.discrepancies import RARE, discrepancy
-from engine.contract.assumptions import AUTOCORRELATION, Check
+from engine.contract.assumptions import AUTOCORRELATION, Check, briefs
 from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
@@ -18,7 +18,6 @@ from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments
 from engine.views.bands import band_marks, survival_steps
 from engine.views.density import belief_marks, height_axis, plot_range, readout
 from engine.views.summary import Summary
-from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
 
 FEWEST_ROWS = 8  # for a histogram
@@ -48,6 +47,7 @@ class Forecast:
     updated: bool
     checks: Sequence[Check] = ()
     instead: Callable[[], PredictiveCheck] | None = None  # answers a question of the user's, in the first panel
+    dated: bool = False  # it is for the dates that come next, and not for a typical one
 
     @cached_property
     def summary(self) -> Summary | None:
@@ -60,9 +60,9 @@ class Forecast:
 
     def _caveat(self) -> str:
         """What the checks of the rows found that a prediction cannot follow. No word of a good fit goes beside it."""
-        if ignored := listed([check.brief for check in self.checks if check.ignored]):
+        if ignored := briefs(check for check in self.checks if check.ignored):
             return f"The model ignores {ignored}, so treat the prediction with care."
-        if any(check.departure is AUTOCORRELATION and check.allowed for check in self.checks):
+        if not self.dated and any(check.departure is AUTOCORRELATION and check.allowed for check in self.checks):
             return "The level moves over time, and this is for a typical time rather than the very next."
         return ""
 

@@ -63,7 +63,7 @@ def test_the_scrubber_replays_the_curve(shop):
     shop.until(lambda: shop.page.caption.startswith("Before the data"))
     for _ in range(2):
         QTest.keyClick(slider, Qt.Key.Key_Right)
-    shop.until(lambda: shop.page.caption.startswith("After Week 2, 2026-03-09"))
+    shop.until(lambda: shop.page.caption.startswith("After Week 2, 9 Mar 2026"))
     assert shop.mark("earlier 1", panel=1)
     shop.click("Overlay earlier beliefs")
     shop.until(lambda: not any(mark.key.startswith("earlier") for mark in shop.page.figure.panels[1].marks))
@@ -164,7 +164,7 @@ def test_three_weeks_pasted_from_a_spreadsheet_become_dated_batches(open_window)
     user.click("Done")
     user.refocus()
     assert user.recipe.table.rows == 3 and user.finding().data == "71 successes out of 2,350 trials"
-    assert user.tab("History").caption.startswith("By 2026-03-16")
+    assert user.tab("History").caption.startswith("By 16 Mar 2026")
 
 
 def test_a_refused_prior_is_not_described_as_an_earlier_one(open_window):

@@ -10,6 +10,7 @@ from engine.analyses.measurement.fit import singles_of
 from engine.analyses.measurement.inputs import FUTURE, LIMITS, LimitsInput, beyond
 from engine.analyses.measurement.views import limits_picture, values_check
 from engine.bases.one_parameter.base import Draws, OneParameter, Updated
+from engine.bases.one_parameter.dated import OVER_TIME
 from engine.contract.cards import Input
 from engine.contract.finding import KeyFigure, Page
 from engine.contract.further import FURTHER_SETTINGS, Further
@@ -49,6 +50,7 @@ class Measurement(OneParameter):
     icon = "ruler"
     roles = ("value", *SUMMARY_ROLES, "date", "unit")
     priors = NORMAL.priors
+    over_time = OVER_TIME
     settings = (FUTURE, LIMITS, _QUESTION.null, *_QUESTION.settings, *FURTHER_SETTINGS)
 
     def kind(self, recipe: Recipe) -> Normal:
@@ -88,7 +90,7 @@ class Measurement(OneParameter):
             NORMAL.with_unit(recipe, label),
             PLAIN,
             interval,
-            after=partial(singles.predict, count),
+            after=partial(updated.course.average if updated.course else singles.predict, count),
             before=partial(singles.expected, count),
             check=partial(values_check, singles, updated.observed, NORMAL.heading(recipe), interval),
             updated=not updated.likelihood.empty,
@@ -100,7 +102,7 @@ class Measurement(OneParameter):
         assert limits is not None
         named = self._of_singles(updated)
         single, share = (Summary(named[name], updated.summary.interval) for name in ("next", "share_outside"))
-        return limits_picture(single, share, limits, updated.observed.set_aside)
+        return limits_picture(single, share, limits, updated.observed.set_aside, moves=updated.course is not None)
 
     def _of_singles(self, updated: Updated) -> dict[str, Quantity]:
         recipe = updated.recipe
@@ -110,7 +112,8 @@ class Measurement(OneParameter):
         if singles.sd is not None and singles.sd.proper:
             found["sd"] = Quantity(NORMAL.with_unit(recipe, "Spread of single values"), singles.sd)
         if singles.predictable:
-            found["next"] = Quantity(NORMAL.with_unit(recipe, f"Next {NORMAL.what(recipe)}"), singles.single)
+            single = updated.course.average(1) if updated.course else singles.single
+            found["next"] = Quantity(NORMAL.with_unit(recipe, f"Next {NORMAL.what(recipe)}"), single)
         if singles.predictable and limits:
             found["share_outside"] = Quantity(f"Single values {beyond(limits)}", singles.share_outside(limits), PERCENT)
         return found

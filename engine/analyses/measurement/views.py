@@ -17,12 +17,12 @@ from engine.views import prediction
 from engine.views.density import height_axis, plot_range, readout
 from engine.views.prediction import PredictiveCheck
 from engine.views.summary import Summary
-from engine.wording.numbers import PLAIN
+from engine.wording.numbers import PLAIN, chance
 
 _FARTHEST = 3  # times the width of the prediction: a limit beyond that is left off the plot
 
 
-def limits_picture(single: Summary, share: Summary, limits: Interval, set_aside: int) -> PredictiveCheck:
+def limits_picture(single: Summary, share: Summary, limits: Interval, set_aside: int, moves: bool) -> PredictiveCheck:
     label, belief, unit = single.quantity
     low, high = plot_range([belief])
     width = high - low
@@ -42,6 +42,9 @@ def limits_picture(single: Summary, share: Summary, limits: Interval, set_aside:
     ]
     panel = Panel(Axis(low, high, label, unit), heights, marks, "What falls outside the limits", readout(single))
     words = f"Of all single values, {share.about} lie {beyond(limits)}, {share.likely}."
+    if moves:
+        outside = chance(belief.cdf(limits[0]) + belief.sf(limits[1]))
+        words += f" The level moves, and for the next one the chance is {outside}."
     return PredictiveCheck(panel, words + (" That does not count wild values." if set_aside else ""))
 
 

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.bases.one_parameter.dated import course_of
+from engine.bases.one_parameter.over_time import as_written
+from engine.beliefs.sampled import Sampled
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card, Input
 from engine.contract.finding import Finding, KeyFigure, Page
@@ -25,6 +28,7 @@ from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.priors import Scale
 from engine.inputs.question import Question, QuestionInput
 from engine.inputs.sampling import sampler_card
+from engine.observations.departures.checking import Examination
 from engine.observations.kind import Observations, ParameterProblem
 from engine.observations.observed import Observed
 from engine.tables.table import Table
@@ -34,6 +38,7 @@ from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT
 
 if TYPE_CHECKING:
+    from engine.bases.one_parameter.course import Course
     from engine.views.evidence import EvidenceView
 
 Draws = Mapping[str, Values]
@@ -57,6 +62,10 @@ class Updated:
     def likelihood(self) -> Likelihood:
         return self.problem.observed.likelihood
 
+    @property
+    def course(self) -> "Course | None":
+        return course_of(self.problem.observed)
+
     @cached_property
     def summary(self) -> Summary:
         return Summary(self.quantity, INTERVAL.read(self.recipe))
@@ -68,6 +77,8 @@ class Updated:
 
 
 class OneParameter(Analysis[ParameterProblem, Update]):
+    over_time: Sequence[Examination] = ()  # with these, predictions must follow `Updated.course`
+
     @abstractmethod
     def kind(self, recipe: Recipe) -> Observations: ...
 
@@ -95,6 +106,10 @@ class OneParameter(Analysis[ParameterProblem, Update]):
     @abstractmethod
     def predictions(self, updated: Updated) -> dict[str, str]:
         """For each of the other quantities that is yet to be observed, its line in the model language."""
+
+    def written_ahead(self, updated: Updated, belief: Sampled) -> str:
+        """A prediction that follows the course, as a distribution in the model language."""
+        return as_written(belief)
 
     def draw(self, updated: Updated, count: int, rng: np.random.Generator) -> Draws:
         return {updated.problem.unknown: updated.result.posterior.draws(count, rng)}
@@ -152,7 +167,7 @@ class OneParameter(Analysis[ParameterProblem, Update]):
 
     def check(self, recipe: Recipe) -> ParameterProblem:
         kind = self.kind(recipe)
-        (observed,), checks = kind.checked(recipe, [kind.observe(recipe)])
+        (observed,), checks = kind.checked(recipe, [kind.observe(recipe)], self.over_time)
         return kind.problem(recipe, observed)._replace(checks=checks)
 
     def fit(self, problem: ParameterProblem) -> Update:

@@ -1,16 +1,18 @@
 """Puts together the finding of an analysis with one unknown: its words, tabs, values and offers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.bases.one_parameter.base import OneParameter, Updated
+from engine.bases.one_parameter.base import Draws, OneParameter, Updated
+from engine.bases.one_parameter.over_time import NowWords, as_written, course_check
 from engine.bases.one_parameter.updating import UpdatingView
 from engine.beliefs.arrays import lazy
+from engine.beliefs.sampled import Sampled
 from engine.contract.analysis import Fit
 from engine.contract.assumptions import AUTOCORRELATION, Seen
 from engine.contract.finding import Finding, KeyFigure, Page, Picks, View
@@ -33,15 +35,27 @@ if TYPE_CHECKING:
     from engine.views.history import HistoryView
 
 _RARE = 0.002
+_NOW = "now"
+Ahead = Mapping[str, Sampled]  # the quantities that follow the course of dated rows
 
 
 def _joint(
-    analysis: OneParameter, updated: Updated, _: Sequence[Key], count: int, rng: np.random.Generator
+    analysis: OneParameter, updated: Updated, ahead: Ahead, _: Sequence[Key], count: int, rng: np.random.Generator
 ) -> dict[Key, Values]:
     """As a method it would close a cycle, which would keep an old finding's rows until the next full collection."""
     draws = analysis.draw(updated, count, rng)
-    derived = analysis.derive(updated, draws, rng)
+    derived = _derived(analysis, updated, ahead, draws, rng)
     return {Key(name): values for name, values in {**derived, **draws}.items()}
+
+
+def _derived(analysis: OneParameter, updated: Updated, ahead: Ahead, draws: Draws, rng: np.random.Generator) -> Draws:
+    derived = dict(analysis.derive(updated, draws, rng))
+    if ahead:
+        chosen = rng.integers(
+            min(each.as_drawn.size for each in ahead.values()), size=draws[updated.problem.unknown].shape
+        )
+        derived |= {name: belief.as_drawn[chosen] for name, belief in ahead.items()}
+    return derived
 
 
 class Presenting:
@@ -57,10 +71,31 @@ class Presenting:
         exact = Quantity(capitalised(self._phrases.quantity), fit.result.posterior, self._asking.unit)
         self._updated = Updated(recipe, problem, fit.result, exact, self._asking.read(recipe))
         self._forecast = replace(analysis.forecast(self._updated), checks=problem.checks)
-        self._posterior = self._believed({problem.unknown: exact, **analysis.others(self._updated, self._forecast)})
+        quantities = {problem.unknown: exact, **self._follow_course(exact)}
+        quantities |= analysis.others(self._updated, self._forecast)
+        followed = [name for name in (_NOW, "next", "future") if name in quantities and self._updated.course]
+        self._ahead = {name: each for name in followed if isinstance(each := quantities[name].belief, Sampled)}
+        self._posterior = self._believed(quantities)
         self._summary = Summary(self._posterior.marginals[Key(problem.unknown)], self._interval)
         first = problem.kind.prior_inputs(recipe)[0]
         self._prior_input = first if isinstance(first, PriorInput) else None
+
+    def _follow_course(self, overall: Quantity) -> dict[str, Quantity]:
+        """Shows the course beside the prediction, and gives the level now if it drifts."""
+        if (course := self._updated.course) is None:
+            return {}
+        size = self._analysis.future(self._recipe).read(self._recipe)
+        check = partial(course_check, course, overall.label, self._interval, size)
+        self._forecast = replace(self._forecast, check=check, dated=True)
+        return {_NOW: overall._replace(label=f"{overall.label} now", belief=course.now)} if course.drifts else {}
+
+    @lazy
+    def _now(self) -> NowWords | None:
+        course = self._updated.course
+        if course is None or not course.drifts:
+            return None
+        now = Summary(self._updated.quantity._replace(belief=course.now), self._interval)
+        return NowWords(course, self._summary, now, self._phrases)
 
     def finding(self) -> Finding:
         problem = self._problem
@@ -70,9 +105,14 @@ class Presenting:
         stated = {key: key for key in self._recipe.priors}
         about = amount(summary.about, phrases.measured_in)
         likely = priced(summary.likely, phrases.measured_in)
-        remarks = [self._movement(), self._over_time(), self._rarity(), phrases.note, observed.note, self._fitted()]
+        headline = f"{phrases.estimate[0]} {about}{phrases.estimate[1]}, {likely}."
+        remarks = [self._movement(), self._over_time(), self._rarity()]
+        if self._now:
+            headline = self._now.headline()
+            remarks = [self._now.detail(), self._movement()]
+        remarks += [phrases.note, observed.note, self._fitted()]
         return Finding(
-            headline=f"{phrases.estimate[0]} {about}{phrases.estimate[1]}, {likely}.",
+            headline=headline,
             detail=" ".join(filter(None, remarks)),
             key_figures=self._key_figures(),
             views=self._views(),
@@ -92,24 +132,32 @@ class Presenting:
         )
 
     def _believed(self, quantities: dict[str, Quantity]) -> Posterior:
-        joint = partial(_joint, self._analysis, self._updated)
+        joint = partial(_joint, self._analysis, self._updated, self._ahead)
         exact = Posterior({Key(name): quantity for name, quantity in quantities.items()}, joint)
         if (run := self._run) is None:
             return exact
         draws = {name: run.draws(name) for name in run.names}
-        return exact.with_draws(run, self._analysis.derive(self._updated, draws, np.random.default_rng(0)))
+        derived = _derived(self._analysis, self._updated, self._ahead, draws, np.random.default_rng(0))
+        return exact.with_draws(run, derived)
 
     def _prediction_lines(self) -> list[str]:
         lines = self._analysis.predictions(self._updated)
+        for name, belief in self._ahead.items():
+            text = as_written(belief) if name == _NOW else self._analysis.written_ahead(self._updated, belief)
+            lines[name] = f"{name} ~ {text}  # as the model of the dated rows gave it"
         return [line for name, line in lines.items() if Key(name) in self._posterior.marginals]
 
     def _key_figures(self) -> list[KeyFigure]:
         summaries = {name: Summary(quantity, self._interval) for name, quantity in self._posterior.named.items()}
         answers = self._analysis.answers(self._recipe, summaries)
-        if question := self._updated.question:
-            answer = question.answer(self._summary.quantity.belief)
-            answers.insert(0, KeyFigure(self._asking.label(question), capitalised(answer)))
-        figures = self._summary.key_figures() + (answers or self._analysis.more_figures(self._recipe, summaries))
+        question = self._updated.question
+        if self._now:
+            figures = self._now.key_figures(self._asking, question) + answers
+        else:
+            if question:
+                answer = question.answer(self._summary.quantity.belief)
+                answers.insert(0, KeyFigure(self._asking.label(question), capitalised(answer)))
+            figures = self._summary.key_figures() + (answers or self._analysis.more_figures(self._recipe, summaries))
         return [each._replace(value=priced(each.value, self._phrases.measured_in)) for each in figures]
 
     def _movement(self) -> str:

@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 
 from engine.bases.one_parameter.base import Draws, OneParameter, Updated
+from engine.bases.one_parameter.dated import OVER_TIME
 from engine.beliefs.belief import Belief
+from engine.beliefs.sampled import Sampled
 from engine.contract.further import Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
@@ -25,6 +27,7 @@ from engine.wording.numbers import WHOLE
 
 class Tallies(OneParameter):
     events: Events
+    over_time = OVER_TIME
 
     def kind(self, recipe: Recipe) -> Events:
         return self.events
@@ -53,13 +56,30 @@ class Tallies(OneParameter):
     def _predict(self, updated: Updated, rate: Belief, size: float) -> Belief | None:
         return self._sampling(updated, size).predict(rate) if rate.proper else None
 
+    def _next(self, updated: Updated, size: float) -> Belief | None:
+        course = updated.course
+        if course is None or not size:
+            return self._predict(updated, updated.result.posterior, size)
+        if not course.within_a_date(size):
+            return course.events(size)
+        sampling = self._row_sampling(updated, size)  # single rows may vary more than their dates' totals show
+        return Sampled(sampling.draw(course.next_rates(), size, np.random.default_rng(0)), True, (0.0, sampling.most))
+
+    def written_ahead(self, updated: Updated, belief: Sampled) -> str:
+        size = self.future(updated.recipe).read(updated.recipe)
+        counts = belief.as_drawn
+        rate = (counts.sum() + 0.5) / (size * len(counts) + 1)
+        first, second = self.events.sampling(size).variance_terms
+        inflation = max(counts.var() / (first * rate + second * rate**2), 1.001)
+        return self.events.inflated_sampling(size, rate, inflation).text(f"{rate:.6g}")
+
     def forecast(self, updated: Updated) -> Forecast:
         (outcome, unit), size = self.events.nouns(updated.recipe), self.future(updated.recipe).read(updated.recipe)
         return Forecast(
             f"{capitalised(outcome.many)} in the next {unit.one if size == 1 else unit.counted(size)}",
             WHOLE,
             updated.summary.interval,
-            after=partial(self._predict, updated, updated.result.posterior, size),
+            after=partial(self._next, updated, size),
             before=partial(self._predict, updated, updated.problem.prior, size),
             check=partial(self._check, updated),
             updated=not updated.likelihood.empty,

@@ -23,6 +23,7 @@ from engine.observations.observed import Observed
 from engine.observations.periods import Periods, periods_of
 
 SIGNIFICANCE = 0.02
+MOVING = "a level that moves over time"
 _REMEDY = "the rows were discounted to an effective sample size, for AR(1) noise and for rows that share a date"
 
 
@@ -37,7 +38,8 @@ def _tested(kind: Examinable, group: Observed, periods: Periods) -> _Tested:
     residuals = kind.residuals(group)
     totals_of = totalling(periods.codes)
     sizes = totals_of(group.sizes)
-    series = totals_of(residuals)[sizes > 0] / np.sqrt(sizes[sizes > 0])
+    seasonal = sizes * group.course.pattern(periods.starts) if group.course else 0.0
+    series = (totals_of(residuals) - seasonal)[sizes > 0] / np.sqrt(sizes[sizes > 0])
     shared = len(sizes) < len(residuals)
     within = clustering(residuals, group.sizes, periods.codes) if shared else INDEPENDENT
     return _Tested(group, periods, within, autocorrelation(series) if len(series) > 3 else INDEPENDENT)
@@ -47,10 +49,10 @@ def dates_check(within: bool, between: bool, worth: str, picture: Callable[[], F
     """`within` is whether the rows of one date are alike, and `between` whether each date resembles the last."""
     says = "Rows that are close in time are no more alike than any others."
     if between:
-        says = f"The level wanders: each date resembles the last, so {worth}."
+        says = f"The level moves: each date resembles the last, so {worth}."
     elif within:
         says = f"There are good and bad days, so {worth}."
-    brief = "good and bad days" if within and not between else "a level that wanders over time"
+    brief = "good and bad days" if within and not between else MOVING
     return Check(AUTOCORRELATION, Seen.YES if within or between else Seen.NO, says, brief, _REMEDY, picture)
 
 

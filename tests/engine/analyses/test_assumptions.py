@@ -89,7 +89,7 @@ def test_readings_that_resemble_the_last_keep_their_coverage():
 def test_only_dated_rows_have_an_order():
     values = np.sort(np.random.default_rng(0).normal(size=50))
     assert not finding("measurement", value=values).allowed_for
-    assert finding("measurement", taken=days(50), value=values).allowed_for == ["autocorrelation"]
+    assert finding("measurement", taken=days(50), value=values).allowed_for == ["drift", "autocorrelation"]
 
 
 def test_good_and_bad_days_widen_a_rate_of_single_visits():
@@ -132,10 +132,10 @@ def test_a_departure_can_be_switched_off_and_on_and_is_still_shown():
 
 def test_drifting_counts_are_not_said_to_fit():
     counts = np.random.default_rng(0).poisson(np.linspace(10, 40, 60))
-    found = finding("counts", date=days(60), count=counts)
+    found = finding("counts", options={"allow": {"drift": False}}, date=days(60), count=counts)
     assert "average over the dates seen" in found.detail
     caption = found.view("Prediction").build({}).caption
-    assert "The level moves over time" in caption
+    assert "ignores a level that moves over time" in caption
     assert "what this model predicts" not in caption
 
 

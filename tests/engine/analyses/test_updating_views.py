@@ -18,7 +18,7 @@ def test_history_follows_the_dates_and_leaves_out_what_is_switched_off():
     found = finding("rate", successes=[8, 1, 5], trials=[10, 10, 5], **log)
     medians = [stats.beta(a, b).median() for a, b in ((1, 1), (2, 10), (10, 12))]
     assert marks(page(found, "History"))["estimate 0"].y == pytest.approx(medians)
-    assert page(found, "History", step=1).caption.startswith("After A, 2026-03-02: about 15%")
+    assert page(found, "History", step=1).caption.startswith("After A, 2 Mar 2026: about 15%")
 
 
 def test_a_long_history_is_thinned_and_each_step_is_exact():
