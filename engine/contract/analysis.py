@@ -59,6 +59,10 @@ class Analysis(ABC, Generic[Problem, Result]):
     def fit(self, problem: Problem) -> Result:
         """All that can be worked out exactly."""
 
+    def sketched(self, problem: Problem) -> Problem | None:
+        """A quicker and rougher problem to fit during a drag, if one is needed. The real one follows on release."""
+        return None
+
     def model_of(self, problem: Problem) -> "Model | None":
         """The model to sample, if there is no exact answer."""
         return None

@@ -38,6 +38,8 @@ CURVE = Departure("curve", "Do the numbers follow a curve, which a correlation w
 SEASON = Departure("season", "Is there a pattern that repeats?")
 STEPS = Departure("steps", "Did the level jump, or the trend turn?")
 DRIFT = Departure("drift", "Does the level move over time?")
+AFFECTED_CONTROLS = Departure("affected_controls", "Did a control change at the start too?")
+PLACEBO = Departure("placebo", "Does the same test too often see an effect when nothing was done?")
 DEPARTURES = (
     OVERDISPERSION,
     CLUSTERS,
@@ -54,6 +56,8 @@ DEPARTURES = (
     SEASON,
     STEPS,
     DRIFT,
+    AFFECTED_CONTROLS,
+    PLACEBO,
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,15 @@ class Quantity(NamedTuple):
     unit: Unit = PLAIN
 
 
+def _paired(
+    quantities: Mapping[Key, Quantity], keys: Sequence[Key], count: int, rng: np.random.Generator
+) -> dict[Key, Values]:
+    """The beliefs' own draws, each used about equally often."""
+    drawn = {key: belief.as_drawn for key in keys if isinstance(belief := quantities[key].belief, Sampled)}
+    places = np.resize(rng.permutation(len(drawn[keys[0]])), count)
+    return {key: draws[places] for key, draws in drawn.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class Posterior:
     marginals: Mapping[Key, Quantity] = field(default_factory=dict)
@@ -32,6 +42,11 @@ class Posterior:
     outcomes: Outcomes | None = None  # cases of which exactly one is true, such as hypotheses
     run: Snapshot | None = None  # the chains whose draws the marginals hold
     exact: Mapping[Key, Belief] = field(default_factory=dict)  # known answers for marginals that were sampled
+
+    @classmethod
+    def of_draws(cls, quantities: Mapping[Key, Quantity]) -> "Posterior":
+        """Of beliefs that are all `Sampled`, where draw i of each belongs together."""
+        return cls(quantities, partial(_paired, quantities))
 
     @property
     def events(self) -> Mapping[Key, Event]:

@@ -14,7 +14,18 @@ from engine.running.catalogue import analysis_named, analysis_names
 
 _FOLDER = Path(resources.__file__).parent
 _COMMON = ("rate", "compare", "measurement", "counts", "hypotheses", "regression")
-_RARER = ("tracking", "categories", "waiting", "changepoint", "ranking", "joint", "effect", "survival", "clusters")
+_RARER = (
+    "tracking",
+    "impact",
+    "categories",
+    "waiting",
+    "changepoint",
+    "ranking",
+    "joint",
+    "effect",
+    "survival",
+    "clusters",
+)
 
 
 def example_names() -> list[str]:

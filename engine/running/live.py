@@ -10,7 +10,7 @@ from typing import Any
 from engine.checks.work import Resumable
 from engine.contract.analysis import Fit
 from engine.contract.cards import Outline
-from engine.contract.finding import ZOOM, Finding, Page, Picks, View
+from engine.contract.finding import HELD_RANGE, ZOOM, Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.figure import Figure
@@ -63,10 +63,13 @@ class Failure:
 class _Fitting:
     """The fit for one key. An exact one is complete at once; chains report from a thread of their own."""
 
-    def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[bool], None]) -> None:
+    def __init__(self, recipe: Recipe, sampler: Sampler, changed: Callable[[bool], None], dragging: bool) -> None:
         self._analysis = analysis_named(recipe.analysis)
         self._changed = changed
-        self.problem = check(recipe)
+        problem = check(recipe)
+        sketch = self._analysis.sketched(problem) if dragging else None
+        self.problem = problem if sketch is None else sketch
+        self.is_sketch = sketch is not None
         self.keys: set[Hashable] = {fit_key(recipe), fit_key(self.settled(recipe))}
         self.sampler = sampler
         self.draws = sampler.settings.draws
@@ -214,21 +217,22 @@ class Live:
             self._cancelled = [old for old in (*self._cancelled, self._fitting) if old.running]
         self._fitting = self._presented = self._building = None
 
-    def _fitted(self, recipe: Recipe, finished: Finished | None) -> _Fitting:
-        if self._fitting is not None and fit_key(recipe) not in self._fitting.keys:
+    def _fitted(self, recipe: Recipe, finished: Finished | None, dragging: bool) -> _Fitting:
+        kept = self._fitting
+        if kept is not None and (fit_key(recipe) not in kept.keys or (kept.is_sketch and not dragging)):
             self._retire()
         settings = check_settings(recipe)
         fitting = self._fitting
         draws = settings.draws
         if fitting is not None and fitting.latest.sampling and draws != fitting.draws and not fitting.extend(draws):
             self._retire()
-        self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._hear)
+        self._fitting = self._fitting or _Fitting(recipe, sampler_for(recipe, settings, finished), self._hear, dragging)
         if self._fitting.error is not None:
             raise self._fitting.error
         return self._fitting
 
     def _answer(self, request: Request) -> Reply | None:
-        fitting = self._fitted(request.recipe, request.finished)
+        fitting = self._fitted(request.recipe, request.finished, bool(request.picks.get(HELD_RANGE)))
         fit = fitting.latest
         run = fitting.latest.sampling
         if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:

@@ -1,6 +1,6 @@
 """Where is it now, and where is it heading? The level of a series, its trend and a forecast."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -30,7 +30,6 @@ from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import ASSUMPTIONS, INTERVAL
-from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.observations.kind import SUCCESS
@@ -138,16 +137,7 @@ def _posterior(verdict: Verdict) -> Posterior:
     for step, time in enumerate(paths.times[: outlook.horizon].tolist()):
         belief = Sampled(coming[:, step], whole, support)
         quantities[Key("forecast", (str(step + 1),))] = Quantity(f"Forecast for {calendar.name(time)}", belief, unit)
-    return Posterior(quantities, partial(_joint, quantities))
-
-
-def _joint(
-    quantities: Mapping[Key, Quantity], keys: Sequence[Key], count: int, rng: np.random.Generator
-) -> dict[Key, Values]:
-    """The fit's own draws, each used about equally often."""
-    drawn = {key: belief.as_drawn for key in keys if isinstance(belief := quantities[key].belief, Sampled)}
-    places = np.resize(rng.permutation(len(drawn[keys[0]])), count)
-    return {key: draws[places] for key, draws in drawn.items()}
+    return Posterior.of_draws(quantities)
 
 
 def _values(outlook: Outlook) -> dict[Key, float]:

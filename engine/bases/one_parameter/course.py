@@ -9,10 +9,12 @@ import numpy as np
 
 from engine.bases.one_parameter.dated_rows import DatedRows
 from engine.beliefs.sampled import Sampled
+from engine.contract.assumptions import DRIFT, SEASON, STEPS
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 
 if TYPE_CHECKING:
+    from engine.bases.series.fitting import Fitted
     from engine.exact.state_space.fit import SeriesFit
     from engine.exact.state_space.results import Forecast
 
@@ -30,11 +32,15 @@ class Course:
     drifts: bool = False
     seasonal: bool = False
 
+    @cached_property
+    def fitted(self) -> "Fitted":
+        """A part that the rows do not clearly show stays in, with what little weight it earns."""
+        still = [DRIFT, STEPS] if self.rows.moves and not self.drifts else []
+        return self.rows.fitted([*still, SEASON] if self.rows.seasons_seen and not self.seasonal else still)
+
     @property
     def fit(self) -> "SeriesFit":
-        """A part that the rows do not clearly show stays in, with what little weight it earns."""
-        rows = self.rows
-        return rows.fit(self.drifts or not rows.moves, self.seasonal or not rows.seasons_seen)
+        return self.fitted.model
 
     @cached_property
     def now(self) -> Sampled:
@@ -42,8 +48,8 @@ class Course:
 
     @property
     def _support(self) -> tuple[float, float]:
-        least = -math.inf if self.rows.kind == "measurement" else 0.0
-        return least, 1.0 if self.rows.kind == "rate" else math.inf
+        least = -math.inf if self.rows.series.kind == "measurement" else 0.0
+        return least, 1.0 if self.rows.series.kind == "rate" else math.inf
 
     def pattern(self, times: Values) -> Values:
         """What the seasons add to the level at those times."""
@@ -75,7 +81,7 @@ class Course:
         sizes = np.resize(self._last_sizes, min(_REACH * len(self.rows.series), _FARTHEST))
         reached = np.cumsum(sizes)
         reached = np.minimum(reached * max(total / reached[-1], 1), total)
-        reached = reached.round() if self.rows.kind == "rate" else reached
+        reached = reached.round() if self.rows.series.kind == "rate" else reached
         return np.diff(reached[: np.searchsorted(reached, reached[-1]) + 1], prepend=0)
 
     def when(self, total: float) -> str:
@@ -98,7 +104,7 @@ class Course:
     @row_cache(maxsize=4)
     def events(self, size: float) -> Sampled:
         """In the next so many trials or units of exposure."""
-        most = size if self.rows.kind == "rate" else math.inf
+        most = size if self.rows.series.kind == "rate" else math.inf
         return Sampled(self._forecast(self._sizes(size)).observed.sum(axis=1), discrete=True, support=(0.0, most))
 
     @row_cache(maxsize=4)

@@ -44,7 +44,7 @@ def examine_drift(kind: Examinable, groups: Groups, policy: Policy) -> Examined 
     says = "The level shows no clear rise, fall or drift over the dates seen."
     if moves:
         says = "The level has moved, so where it is now may differ from its average over the dates seen."
-    picture = partial(level_picture, course.rows, with_level=moves)
+    picture = partial(level_picture, kind, course.rows)
     check = Check(DRIFT, Seen.YES if moves else Seen.NO, says, MOVING, _FROM_NOW, picture)
     return Examined(check, lambda: [replace(group, course=replace(course, drifts=True))])
 
@@ -56,7 +56,7 @@ def examine_season(kind: Examinable, groups: Groups, policy: Policy) -> Examined
     seen = course.rows.seasons_seen
     patterns = " and ".join(f"a {season.words}" for season in seen or course.rows.series.seasons)
     says = f"There is {patterns}." if seen else f"There is no sign of {patterns.replace(' and ', ' or ')}."
-    picture = partial(season_picture, course.rows, (seen or course.rows.series.seasons)[0])
+    picture = partial(season_picture, course.rows)
     check = Check(SEASON, Seen.YES if seen else Seen.NO, says, patterns, _WITH_PATTERN, picture)
     return Examined(check, lambda: [replace(group, course=replace(course, seasonal=True))])
 

@@ -1,6 +1,7 @@
 """The rows of an analysis with one unknown, gathered by date into a series."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,10 +11,11 @@ import numpy as np
 from engine.bases.series.calendar import DAY, LENGTHS, Calendar, Season, period_starts
 from engine.bases.series.reading import TimeSeries
 from engine.bases.series.times import Times
+from engine.contract.assumptions import Departure
 from engine.estimators.design_effects import totalling
 from engine.estimators.steadiness import steadiness_p_value
 from engine.exact.state_space.results import harmonics
-from engine.exact.state_space.series import INCIDENT_KINDS, Assumptions, Kind, Series
+from engine.exact.state_space.series import Kind
 from engine.figures.marks import Values
 from engine.observations.departures.checking import Examinable
 from engine.observations.observed import Observed
@@ -21,7 +23,8 @@ from engine.observations.periods import FEWEST_PERIODS, Periods
 from engine.wording.numbers import Unit
 
 if TYPE_CHECKING:
-    from engine.exact.state_space.fit import SeriesFit
+    from engine.bases.series.fitting import Fitted
+    from engine.bases.series.incidents import Story
 
 _KINDS: dict[tuple[float, float], Kind] = {(0, 1): "rate", (0, math.inf): "counts"}
 _COARSER = ("minute", "hour", "day", "week", "month")
@@ -37,9 +40,8 @@ class DatedRows:
     observed: Observed
     periods: Periods
     series: TimeSeries
-    kind: Kind
     unit: Unit
-    _fits: dict[tuple[bool, bool], "SeriesFit"] = field(default_factory=dict)
+    _fits: dict[frozenset[Departure], "Fitted"] = field(default_factory=dict)  # kept, so that a drag never fits again
 
     @classmethod
     def of(cls, kind: Examinable, observed: Observed, periods: Periods) -> "DatedRows | None":
@@ -52,7 +54,7 @@ class DatedRows:
             return None
         unlisted = np.empty(0, np.intp)
         series = TimeSeries(name, Calendar.of(Times(times, True, "")), times, values, sizes, unlisted, unlisted, 0, "")
-        return cls(observed, periods, series, name, kind.scale.unit)
+        return cls(observed, periods, series, kind.scale.unit)
 
     @cached_property
     def stirs(self) -> bool:
@@ -64,29 +66,25 @@ class DatedRows:
         ]
         return steadiness_p_value(series.levels, series.sizes, series.positions, seasons) < _WORTH_A_FIT
 
-    def fit(self, drifts: bool = True, seasonal: bool = True) -> "SeriesFit":
-        from engine.exact.state_space.fit import SeriesFit  # steady rows never need it
+    def fitted(self, without: Iterable[Departure] = ()) -> "Fitted":
+        from engine.bases.series.fitting import Stated, fitted  # steady rows never need it
 
-        series = self.series
-        if (drifts, seasonal) not in self._fits:
-            values = series.levels if self.kind == "measurement" else series.values
-            assumed = Assumptions(
-                periods=tuple(season.period for season in series.seasons if seasonal),
-                trend=drifts,
-                wandering=drifts,
-                incidents=INCIDENT_KINDS if drifts else ("outlier",),
-            )
-            self._fits[drifts, seasonal] = SeriesFit(Series(values, series.positions, series.sizes, self.kind), assumed)
-        return self._fits[drifts, seasonal]
+        key = frozenset(without)
+        return self._fits.setdefault(key, fitted(self.series, Stated(without=key)))
+
+    def story(self, fitted: "Fitted", subject: str = "the level") -> "Story":
+        from engine.bases.series.incidents import Story
+        from engine.bases.series.speech import Speech
+
+        return Story(fitted, Speech(subject, False, "", self.unit, "", relative=self.series.kind == "counts"))
 
     @property
     def moves(self) -> bool:
-        return self.stirs and self.fit().moving_log_odds > _LOG_ODDS_NEEDED
+        return self.stirs and self.fitted().model.moving_log_odds > _LOG_ODDS_NEEDED
 
     @property
     def seasons_seen(self) -> list[Season]:
-        found = [season.period for season in self.fit().seasons] if self.stirs else []
-        return [season for season in self.series.seasons if season.period in found]
+        return [season for season, _ in self.fitted().seasons] if self.stirs else []
 
 
 def _gathered(points: Values, kind: Kind) -> Values:

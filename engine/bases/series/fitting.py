@@ -14,7 +14,7 @@ from engine.bases.series.calendar import Season
 from engine.bases.series.events import EVENTS, IGNORE, Event
 from engine.bases.series.moments import read_time
 from engine.bases.series.reading import TimeSeries
-from engine.contract.assumptions import AUTOCORRELATION, OUTLIERS, SEASON, STEPS, Departure, Policy
+from engine.contract.assumptions import AUTOCORRELATION, DRIFT, OUTLIERS, SEASON, STEPS, Departure, Policy
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Setting, as_number
 from engine.errors import InputError
@@ -96,6 +96,7 @@ class Fitted:
 
     series: TimeSeries
     stated: Stated
+    controls: Values | None = None  # points by columns of other series
 
     @cached_property
     def used(self) -> NDArray[np.bool_]:
@@ -154,6 +155,9 @@ class Fitted:
         assumed = Assumptions(
             periods=self._periods,
             events=self.event_columns(series.times),
+            controls=self.controls,
+            trend=DRIFT not in stated.without,
+            wandering=DRIFT not in stated.without,
             start=stated.start,
             speed=stated.speed,
             correlated=AUTOCORRELATION not in stated.without,

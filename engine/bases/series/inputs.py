@@ -42,7 +42,7 @@ _WHICH_TIME = Hint(
     suggests="time|year|month|week|day|period|hour",
     none="None: take the rows in order",
 )
-_WHEN = Role("time", "When", ("date", "number"), optional=True, own_hint=_WHICH_TIME)
+WHEN = Role("time", "When", ("date", "number"), optional=True, own_hint=_WHICH_TIME)
 
 
 class SeriesWords(NamedTuple):
@@ -91,7 +91,7 @@ class SeriesWords(NamedTuple):
 def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = KINDS[KIND.current(recipe)]
     when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
-    layouts = kind.layouts(recipe, after=[_WHEN])[::-1]  # batches are the usual form here
+    layouts = kind.layouts(recipe, after=[WHEN])[::-1]  # batches are the usual form here
     return ObservationsInput([Grid([when, *kind.typed(recipe)])], layouts, kinds=KIND)
 
 

@@ -36,6 +36,9 @@ class SeriesFit:
         self._posterior = Posterior(weighed, draws)
         self.scale = self._model.scale
 
+    def with_draws(self, draws: int) -> "SeriesFit":
+        return SeriesFit(self.series, self.assumed, draws, self._weighed)
+
     def before(self, row: int, draws: int = DRAWS) -> "SeriesFit":
         """A quick fit of the rows before one. It keeps this fit's scale and seasons, and weighs again."""
         lattice = self._lattice.before(row)

@@ -129,7 +129,7 @@ def weigh_before(weighed: Weighed, lattice: Lattice) -> Weighed:
     count = len(lattice.times)
     model = weighed.model.before(lattice)
     allowed = allowed_slots(model)
-    candidates = [each for each in weighed.candidates if each.slot < count and allowed[each.kind, each.slot]]
+    candidates = [each for each in weighed.candidates if each.last < count and allowed[each.kind, each.slot]]
     totals = weighed.structure_totals
     likeliest = [index for index in np.argsort(-totals)[:_REUSED] if totals[index] > totals.max() - _NEGLIGIBLE / 2]
     grid = weighed.regressions.grid.take(sorted({0, *likeliest}))

@@ -1,0 +1,1 @@
+"""Did it make a difference from this date?"""

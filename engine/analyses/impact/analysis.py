@@ -1,0 +1,101 @@
+"""Did it make a difference from this date? A series against what it would have been without the action."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from engine.analyses.impact.checks import impact_checks
+from engine.analyses.impact.fit import Impact, ImpactProblem, fit_impact
+from engine.analyses.impact.inputs import END, OBSERVATIONS, OUTCOME, START, TREATED, as_measured, combining
+from engine.analyses.impact.problem import read_problem
+from engine.analyses.impact.sentences import TOTAL, Verdict
+from engine.analyses.impact.views import before_page, effect_page, impact_page, placebo_page
+from engine.bases.series.events import EVENTS, EventsInput
+from engine.bases.series.fitting import PERIOD
+from engine.bases.series.reading import COMBINE, PER
+from engine.bases.series.speech import Speech
+from engine.contract.analysis import Analysis, Fit
+from engine.contract.assumptions import DRIFT, Policy
+from engine.contract.cards import Card
+from engine.contract.claims import Claim
+from engine.contract.finding import Finding, View
+from engine.contract.posterior import Posterior
+from engine.contract.recipe import Recipe
+from engine.contract.settings import ASSUMPTIONS, INTERVAL
+from engine.formulas.keys import Key
+from engine.inputs.column_words import with_column_words
+from engine.inputs.fields import SettingsInput, WordsInput
+
+
+class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
+    title = "Impact"
+    question = "Did it make a difference from this date?"
+    icon = "calendar-arrow-right"
+    roles = ("time", "value", "controls", "group")
+    settings = (START, END, TREATED, PER, COMBINE, PERIOD, EVENTS)
+
+    def cards(self, recipe: Recipe) -> Sequence[Card]:
+        periods = [SettingsInput([PER, combining(recipe)])] if recipe.data is not None else []
+        further = [WordsInput([OUTCOME]), SettingsInput([PERIOD, INTERVAL, ASSUMPTIONS])]
+        return [
+            Card("Observations", [OBSERVATIONS, *periods]),
+            Card("Your question", [SettingsInput([START, END])]),
+            Card("Other events", [EventsInput()], lambda _: "Holidays, outages and rows to leave out"),
+            Card("Words and method", further, lambda _: "What to call things, seasons of your own, and the interval"),
+        ]
+
+    def check(self, recipe: Recipe) -> ImpactProblem:
+        return read_problem(recipe)
+
+    def sketched(self, problem: ImpactProblem) -> ImpactProblem:
+        return problem._replace(sketch=True)
+
+    def fit(self, problem: ImpactProblem) -> Impact:
+        return fit_impact(problem)
+
+    def present(self, recipe: Recipe, problem: ImpactProblem, fit: Fit[Impact]) -> Finding:
+        impact, series = fit.result, problem.panel.series
+        group = with_column_words(recipe).noun("group", "group")
+        verdict = Verdict(problem, impact, Speech.of(as_measured(recipe), series), INTERVAL.read(recipe), group)
+        return Finding(
+            headline=verdict.headline(),
+            detail=verdict.detail(),
+            key_figures=verdict.key_figures(),
+            views=[
+                View("Impact", partial(impact_page, verdict, recipe)),
+                View("Effect", lambda _: effect_page(verdict)),
+                View("Fit before", lambda _: before_page(verdict)),
+                View("Placebo dates", lambda _: placebo_page(verdict)),
+            ],
+            claims=[Claim("effect")] if impact.claimed else [],
+            checks=impact_checks(verdict, Policy.of(recipe)),
+            allowed_for=[DRIFT.key] if impact.before.moving_log_odds > 0 else [],
+            posterior=Posterior.of_draws(verdict.quantities),
+            first_actions={"Do it again": {"per": str(TOTAL)}, "Stop": {}},
+            values=partial(_values, impact),
+            model=_description(verdict),
+            priors="weak defaults on its parts, scaled to the data",
+            data=series.extent,
+            method="Kalman filter",
+            rows_used=problem.panel.rows_used,
+            rows_skipped=series.skipped,
+            scaled_priors=True,
+        )
+
+
+def _description(verdict: Verdict) -> str:
+    model = verdict.impact.model
+    comparison = model.comparison
+    ratio = f", of the ratio to {verdict.names(comparison.peers)}" if comparison.parallel else ""
+    regressed = ", with regressors from the controls" if model.fitted.controls is not None else ""
+    return f"{model.fitted.description}{ratio}{regressed}, weighed on the rows before the start and run on from there"
+
+
+def _values(impact: Impact) -> dict[Key, float]:
+    return {
+        Key("log_bf_effect"): impact.log_odds,
+        Key("placebos"): len(impact.placebos),
+        Key("false_alarms"): sum(test.beyond_chance for test in impact.placebos),
+    }
+
+
+ANALYSIS = ImpactOfAnAction()

@@ -1,0 +1,61 @@
+"""The checks of an impact analysis: a season, controls that changed at the start, and the placebo dates."""
+
+from dataclasses import replace
+from functools import partial
+
+from engine.analyses.impact.fit import model_of
+from engine.analyses.impact.sentences import Verdict
+from engine.analyses.impact.views import controls_figure, placebo_figure
+from engine.contract.assumptions import AFFECTED_CONTROLS, PLACEBO, SEASON, Check, Policy, Seen
+from engine.wording.nouns import capitalised, listed
+from engine.wording.numbers import plain
+
+
+def _season_check(verdict: Verdict) -> Check | None:
+    model = verdict.impact.model
+    if not (model.panel.series.seasons or model.stated.periods):
+        return None
+    in_full = model_of(model.panel, model.comparison, model.stated._replace(without=frozenset()), model.known)
+    patterns = listed([f"a {season.words}" for season, _ in in_full.fitted.seasons])
+    beyond = " beyond that of the controls" if model.comparison.used else ""
+    says = f"There is {patterns}{beyond}." if patterns else f"No pattern{beyond} stands out from the noise."
+    remedy = "each season is learned from the rows before the start, and carried on after it"
+    seen = Seen.YES if patterns else Seen.NO
+    return Check(SEASON, seen, says, patterns or "a pattern", remedy, stated=bool(model.stated.periods))
+
+
+def _controls_check(verdict: Verdict) -> Check | None:
+    controls = verdict.problem.controls
+    if not controls.comparison().used:
+        return None
+    odd, doubtful = controls.suspects
+    sentences = []
+    if odd:
+        sentences.append(f"{verdict.names(odd)} changed at the start, unlike the other controls.")
+    if doubtful:
+        sentences.append(
+            f"{verdict.names(doubtful)} changed at the start too. That may be your action's doing, or something "
+            "that would have happened anyway. If you know that it was not your action, untick this."
+        )
+    says = " ".join(map(capitalised, sentences)) or "No control did anything unusual at the start."
+    brief = f"a change in {verdict.names(odd + doubtful)} at the start" if sentences else "affected controls"
+    remedy = "a control that changed unlike its peers is left out, and one with too few peers is used in half the draws"
+    seen = Seen.YES if sentences else Seen.NO
+    return Check(AFFECTED_CONTROLS, seen, says, brief, remedy, partial(controls_figure, verdict))
+
+
+def _placebo_check(verdict: Verdict) -> Check | None:
+    impact = verdict.impact
+    if not impact.placebos:
+        return None
+    seen = Seen.YES if impact.widening > 1 else Seen.NO
+    says = verdict.placebo_sentence()
+    if seen is Seen.YES:
+        says += f" That is too often, and calls for a range {plain(impact.widening, 2)} times as wide."
+    remedy = "the range of what would have happened is widened to match the errors at earlier dates"
+    return Check(PLACEBO, seen, says, "false alarms at earlier dates", remedy, partial(placebo_figure, verdict))
+
+
+def impact_checks(verdict: Verdict, policy: Policy) -> list[Check]:
+    checks = (examine(verdict) for examine in (_season_check, _controls_check, _placebo_check))
+    return [replace(check, allowed=policy.allows(check)) for check in checks if check]

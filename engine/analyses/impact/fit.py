@@ -1,0 +1,250 @@
+"""What would have happened without it, the effect, and the same test at dates when nothing was done."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from engine.analyses.impact.controls import Comparison, Controls
+from engine.analyses.impact.reading import FEWEST_BEFORE, Panel
+from engine.bases.series.fitting import Fitted, Stated
+from engine.bases.series.reading import TimeSeries
+from engine.decisions.evidence import convincing, log_odds_of_estimates
+from engine.exact.state_space.fit import SeriesFit
+from engine.figures.marks import Values
+from engine.tables.row_caches import row_cache
+
+_FEWEST_DRAWS = 320
+_CELLS, _SKETCHED_CELLS = 200_000, 30_000  # draws times points
+_MOST_PLACEBOS = 8
+TOO_MANY_FALSE = 3  # of so few placebo dates: chance does that less than 1 time in 100
+_FEW_EVENTS = 30
+_Z = float(special.ndtri(0.975))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The series against one choice of controls, fitted to the points before `known`."""
+
+    panel: Panel
+    comparison: Comparison
+    stated: Stated
+    known: int
+
+    @cached_property
+    def baseline(self) -> Values:
+        return self.comparison.baseline(self.panel)
+
+    @cached_property
+    def used(self) -> NDArray[np.bool_]:
+        return Fitted(self.panel.series, self.stated).used
+
+    @cached_property
+    def _counts_events(self) -> bool:
+        """Small whole numbers that vary about as much as chance would make them."""
+        series = self.panel.series
+        values = series.values[: self.known]
+        whole = values.min() >= 0 and not (values % 1).any() and (series.added or (series.sizes == 1).all())
+        return bool(whole and np.median(values) < _FEW_EVENTS and np.diff(values).var() > values.mean() / 2)
+
+    @cached_property
+    def _series(self) -> TimeSeries:
+        series = self.panel.series
+        if self._counts_events:
+            return replace(series, kind="counts", sizes=series.sizes * self.baseline)
+        return replace(series, values=series.values / self.baseline)
+
+    @cached_property
+    def _regressors(self) -> Values | None:
+        return self.comparison.regressors(self.panel)
+
+    def _controls(self, points: slice) -> Values | None:
+        return None if self._regressors is None else self._regressors[points]
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        known = self._series.take(np.arange(len(self._series)) < self.known)
+        return Fitted(known, self.stated, self._controls(slice(self.known)))
+
+    def before(self, first: int, draws: int) -> SeriesFit:
+        """The fit of the points before `first`, which is weighed again if more are known."""
+        fit = self.fitted.model
+        return fit.with_draws(draws) if first == self.known else fit.before(first, draws)
+
+    def forecast(self, before: SeriesFit, points: slice) -> Values:
+        """Draws by points, on the scale of the series."""
+        series = self._series
+        events = self.fitted.event_columns(series.times[points])
+        observed = before.forecast(
+            series.positions[points], series.sizes[points], events, self._controls(points)
+        ).observed
+        return observed / self.panel.series.sizes[points] if self._counts_events else observed * self.baseline[points]
+
+    def weights(self, points: slice) -> Values:
+        """How much each point counts towards a total."""
+        series = self.panel.series
+        return self.used[points] * (series.sizes[points] if series.added else 1.0)
+
+
+model_of = row_cache(maxsize=8)(Model)
+
+
+def score(differences: Values) -> float:
+    """How many sds their median lies from 0, where the end of their central 95% on that side is 1.96."""
+    low, middle, high = np.quantile(differences, [0.025, 0.5, 0.975])
+    reach = middle - low if middle > 0 else high - middle
+    return float(np.clip(_Z * middle / reach, -1e6, 1e6)) if reach else math.copysign(_Z, middle) * bool(middle)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Some points against `without`: draws of what they would have been, by draw and point."""
+
+    model: Model
+    first: int
+    without: Values
+
+    @property
+    def points(self) -> slice:
+        return slice(self.first, self.first + self.without.shape[1])
+
+    @cached_property
+    def weights(self) -> Values:
+        return self.model.weights(self.points)
+
+    @property
+    def actual(self) -> Values:
+        return self.model.panel.series.levels[self.points]
+
+    @cached_property
+    def total_without(self) -> Values:
+        return self.without @ self.weights
+
+    @cached_property
+    def total(self) -> Values:
+        """Of the effect."""
+        return self.actual @ self.weights - self.total_without
+
+    @property
+    def effect(self) -> Values:
+        return self.total / self.weights.sum()
+
+    @cached_property
+    def lift(self) -> Values | None:
+        """None unless the total without it is surely above 0."""
+        least = np.quantile(self.total_without, 0.02)
+        return self.total / np.maximum(self.total_without, least / 2) if least > 0 else None
+
+    @cached_property
+    def score(self) -> float:
+        return score(self.total)
+
+    @property
+    def beyond_chance(self) -> bool:
+        return abs(self.score) > _Z
+
+    @cached_property
+    def log_odds(self) -> float:
+        """That there was an effect. Half of all real ones are taken to be over twice their standard error."""
+        return float(log_odds_of_estimates(np.array([self.score]), np.ones(1), 2.0)[0])
+
+    def widened(self, factor: float) -> "Outcome":
+        middle = np.median(self.without, axis=0)
+        return replace(self, without=middle + factor * (self.without - middle))
+
+
+@row_cache(maxsize=8 * _MOST_PLACEBOS)
+def _placebo(model: Model, first: int, length: int) -> Values:
+    return model.forecast(model.before(first, _FEWEST_DRAWS), slice(first, first + length))
+
+
+def placebos(model: Model, first: int, length: int) -> list[Outcome]:
+    """Stretches before `first` that do not overlap. They start at multiples of a power of 2, so a drag reuses them."""
+    used = np.flatnonzero(model.used)
+    earliest = max(first // 3, int(used[FEWEST_BEFORE - 1]) + 1)
+    stride = 2 ** max(math.ceil(math.log2(max(first - earliest, 1) / (_MOST_PLACEBOS + 1))), 0)
+    length = min(length, stride)
+    starts = range(-(-earliest // stride) * stride, first - length + 1, stride)[-_MOST_PLACEBOS:]
+    drawn = min(stride, 4 ** math.ceil(math.log(max(length, 64), 4)))
+    tests = (Outcome(model, start, _placebo(model, start, drawn)[:, :length]) for start in starts)
+    return [test for test in tests if test.weights.any()]
+
+
+class ImpactProblem(NamedTuple):
+    """`heeds_controls` and `heeds_placebos` say whether what those checks find is to be allowed for.
+
+    A `sketch` is for a start that is being dragged. It reuses one fit of all the points, whose choice of seasons and
+    incidents has the benefit of hindsight. Otherwise nothing is learned from the series after the start.
+    """
+
+    controls: Controls
+    stated: Stated
+    heeds_controls: bool
+    heeds_placebos: bool
+    sketch: bool = False
+
+    @property
+    def panel(self) -> Panel:
+        return self.controls.panel
+
+
+@dataclass(frozen=True, eq=False)
+class Impact:
+    """There is a second of the `readings` if some control may have been affected itself: one that does without it."""
+
+    before: SeriesFit
+    readings: list[Outcome]
+    placebos: list[Outcome]
+    widening: float  # that the placebo dates call for
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """The readings together, with equal weight."""
+        if len(self.readings) == 1:
+            return self.readings[0]
+        return replace(self.readings[0], without=np.vstack([each.without for each in self.readings]))
+
+    @property
+    def model(self) -> Model:
+        return self.readings[0].model
+
+    @property
+    def log_odds(self) -> float:
+        agree = len({each.score > 0 for each in self.readings}) == 1
+        return min([*(each.log_odds for each in self.readings), *([] if agree else [0.0])])
+
+    @property
+    def claimed(self) -> bool:
+        return convincing(self.log_odds)
+
+
+def _widening(tests: list[Outcome]) -> float:
+    """The root mean square of the scores. The worst two are tamed, as one past incident could spoil that many."""
+    if sum(test.beyond_chance for test in tests) < TOO_MANY_FALSE:
+        return 1.0
+    scores = np.sort([abs(test.score) for test in tests])
+    return float(np.sqrt(np.mean(scores.clip(max=scores[-TOO_MANY_FALSE]) ** 2)))
+
+
+def fit_impact(problem: ImpactProblem) -> Impact:
+    controls = problem.controls
+    first, stop = controls.first, controls.stop
+    odd, doubtful = controls.suspects if problem.heeds_controls else ((), ())
+    left_out = [odd, *([odd + doubtful] if doubtful else [])]
+    known = len(problem.panel.series) if problem.sketch else first
+    models = [model_of(problem.panel, controls.comparison(each), problem.stated, known) for each in left_out]
+    cells = _SKETCHED_CELLS if problem.sketch else _CELLS
+    draws = int(np.clip(cells / (stop - first) // _FEWEST_DRAWS, 1 if problem.sketch else 3, 12)) * _FEWEST_DRAWS
+    fits = [model.before(first, draws) for model in models]
+    readings = [
+        Outcome(model, first, model.forecast(fit, slice(first, stop))) for model, fit in zip(models, fits, strict=True)
+    ]
+    tests = placebos(models[0], first, stop - first)
+    widening = _widening(tests)
+    if widening > 1 and problem.heeds_placebos:
+        readings = [each.widened(widening) for each in readings]
+    return Impact(fits[0], readings, tests, widening)

@@ -1,0 +1,81 @@
+"""What an impact analysis asks for: a series, its controls, and when the action began."""
+
+import re
+from dataclasses import replace
+
+from engine.bases.series.inputs import KIND, WHEN
+from engine.bases.series.moments import Moment
+from engine.bases.series.reading import COMBINE
+from engine.contract.recipe import Recipe
+from engine.contract.settings import Choice, Labels
+from engine.inputs.column_words import heading_of
+from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.fields import Word
+from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.role import Hint, Role
+from engine.wording.numbers import PLAIN
+
+START = Moment("start", "It started", tip="The first date that it could have affected.", empty="a date")
+END = Moment("end", "Count up to", tip="The last date to count.", empty="the last row")
+TREATED = Labels("treated", "Got it")
+OUTCOME = Word("outcome", "What is measured", "value")
+
+_AMOUNTS = "sales|revenue|turnover|profit|income|spend|amount|units|quantity|orders|bookings|sign ?ups|installs|"
+_AMOUNTS += "visits|visitors|sessions|clicks|conversions|calls|tickets|complaints|count"
+_NOT_AMOUNTS = "average|avg|mean|median|rate|per|share|percent"
+_VALUE = Role(
+    "value",
+    "Outcome",
+    own_hint=Hint(
+        "Which figure might it have changed?", "Such as the sales in each week.", called="value", suggests=_AMOUNTS
+    ),
+)
+_CONTROLS = Role(
+    "controls",
+    "Controls",
+    optional=True,
+    several=True,
+    own_hint=Hint(
+        "Did it leave any other figures untouched?",
+        "One that moves with yours, such as sales in another country, shows what would have happened anyway.",
+        none="None: go by its own past",
+    ),
+)
+_GROUP = Role(
+    "group",
+    "Region or group",
+    ("text", "yes_no", "number"),
+    success_option=TREATED.key,
+    success_label=TREATED.label,
+    own_hint=Hint(
+        "Which column names the regions or groups?",
+        "Some of them got it, and the others show what would have happened anyway.",
+        suggests="group|region|market|country|state|city|area|store|shop|branch|site|geo",
+        which_label="Which {} got it?",
+    ),
+)
+_TYPED = [
+    GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order."),
+    GridColumn("value", "Outcome", PLAIN),
+    GridColumn("controls", "Control", PLAIN, optional=True, tip="Another figure, which the action left untouched."),
+]
+OBSERVATIONS = ObservationsInput(
+    [Grid(_TYPED)],
+    [
+        Layout("One row for each date", [WHEN, _VALUE, _CONTROLS]),
+        Layout("One row for each date and region", [WHEN._replace(optional=False), _VALUE, _GROUP]),
+    ],
+)
+
+
+def as_measured(recipe: Recipe) -> Recipe:
+    """For the readers that the analyses of a series share, which ask what kind of row it has."""
+    return recipe.with_value("options", KIND.key, "measurement")
+
+
+def combining(recipe: Recipe) -> Choice:
+    """Rows are added up unasked if their heading names an amount, such as sales."""
+    heading = heading_of(recipe, "value").lower().replace("_", " ")
+    if not re.search(rf"\b({_AMOUNTS})\b", heading) or re.search(rf"\b({_NOT_AMOUNTS})\b", heading):
+        return COMBINE
+    return replace(COMBINE, choices=dict(reversed(list(COMBINE.choices.items()))))

@@ -1,0 +1,79 @@
+"""Finds the stretch that the action could have affected, and refuses one about which nothing can be said."""
+
+import numpy as np
+
+from engine.analyses.impact.controls import Controls
+from engine.analyses.impact.fit import ImpactProblem
+from engine.analyses.impact.inputs import END, START
+from engine.analyses.impact.reading import FEWEST_BEFORE, Panel, read_panel
+from engine.bases.series.calendar import DAY
+from engine.bases.series.events import EVENTS
+from engine.bases.series.fitting import Fitted, Stated
+from engine.contract.assumptions import AFFECTED_CONTROLS, PLACEBO, Departure, Policy
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.wording.numbers import plain
+
+MOST_AFTER = 5000  # points
+
+
+def _first(recipe: Recipe, panel: Panel) -> int:
+    series = panel.series
+    calendar, times = series.calendar, series.times
+    choose = f"Enter one from {calendar.key(times[FEWEST_BEFORE])} to {calendar.key(times[-1])}."
+    what = "date" if calendar.dated else calendar.noun
+    start = START.time(recipe, calendar)
+    if start is None:
+        message = f"When did it start? It needs the first {what} that it could have affected. {choose}"
+        raise InputError(f"{message} You can then drag it on the plot.", field=START.field)
+    ends = calendar.times(series.positions + 1) - 1 if panel.gathered else times
+    first = int(np.searchsorted(ends, start))
+    if first == len(times):
+        message = f"The start, {calendar.name(start)}, is after the last row, so there is nothing to judge yet."
+        raise InputError(f"{message} {choose}", field=START.field)
+    if first < FEWEST_BEFORE:
+        found = f"only {calendar.stretch(first)}" if first else "no rows"
+        message = f"The start, {calendar.name(start)}, has {found} before it, and it takes {FEWEST_BEFORE} to learn"
+        raise InputError(f"{message} what would have happened anyway. {choose}", field=START.field)
+    return first
+
+
+def _stop(recipe: Recipe, panel: Panel, first: int) -> int:
+    calendar, times = panel.series.calendar, panel.series.times
+    end = END.time(recipe, calendar)
+    stop = len(times)
+    if end is not None:
+        whole_day = calendar.dated and end % DAY == 0
+        stop = int(np.searchsorted(times, end + (DAY - 1) * whole_day, side="right"))
+        if stop <= first:
+            message = f"No row lies from the start up to {calendar.name(end)}."
+            raise InputError(f"{message} Enter {calendar.key(times[first])} or later, or clear it.", field=END.field)
+    if stop - first > MOST_AFTER:
+        message = f"There are {stop - first:,} points from the start on, and {MOST_AFTER:,} is the most."
+        raise InputError(f"{message} Enter an end, or use longer periods.", field=END.field)
+    return stop
+
+
+def read_problem(recipe: Recipe) -> ImpactProblem:
+    panel = read_panel(recipe)
+    series = panel.series
+    if not np.ptp(series.levels):
+        message = f"Every value is {plain(series.levels[0])}, so there is no change to explain."
+        raise InputError(f"{message} Check that the right column is chosen.", field="columns.value")
+    first = _first(recipe, panel)
+    stop = _stop(recipe, panel, first)
+    stated = Stated.of(recipe, series)
+    used = Fitted(series, stated).used
+    if used[:first].sum() < FEWEST_BEFORE or not used[first:stop].any():
+        message = f"Too many rows are left out: it needs {FEWEST_BEFORE} before the start, and one from it on."
+        raise InputError(f"{message} Leave out fewer.", field=EVENTS.field)
+    if not np.ptp(known := series.levels[:first][used[:first]]):
+        message = f"Every value before the start is {plain(known[0])}, so there is no telling how much it would have"
+        raise InputError(f"{message} varied anyway. Check the start, or add earlier rows.", field=START.field)
+    policy = Policy.of(recipe)
+
+    def heeds(departure: Departure) -> bool:
+        wish = policy.wish(departure)
+        return not policy.textbook if wish is None else wish
+
+    return ImpactProblem(Controls(panel, first, stop), stated, heeds(AFFECTED_CONTROLS), heeds(PLACEBO))

@@ -1,0 +1,243 @@
+"""The tabs of an impact analysis: Impact, Effect, Fit before and Placebo dates."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.analyses.impact.inputs import END, START
+from engine.analyses.impact.problem import MOST_AFTER
+from engine.analyses.impact.reading import FEWEST_BEFORE
+from engine.analyses.impact.sentences import TOTAL, Verdict
+from engine.bases.series.speech import percentage
+from engine.contract.finding import ZOOM, Page, Picks
+from engine.contract.recipe import Recipe
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Values
+from engine.views.bands import band_marks, shaded_span
+from engine.views.density import density_panel
+from engine.views.forest import Forest, ForestRow
+from engine.wording.chances import shortened
+from engine.wording.nouns import capitalised
+from engine.wording.numbers import LIFT, PERCENT, chance, plain
+
+_MOST_SHOWN = 160  # points in view; more are averaged
+_MOST_DRAWN = 1500
+_MOST_CONTROLS = 12
+_LATEST = 90  # points before the start whose fit is shown
+
+
+def _run_length(verdict: Verdict, picks: Picks) -> int:
+    """How many points are averaged into one: whole weeks, if they are days."""
+    series = verdict.problem.panel.series
+    axis = series.calendar.axis(series.times)
+    first, last = np.searchsorted(series.times, picks[ZOOM].ends(axis)) if picks.get(ZOOM) else (0, len(series))
+    length = max(-(-int(last - first) // _MOST_SHOWN), len(series) // _MOST_DRAWN, 1)
+    cycle = next((season.rows for season in series.seasons if season.cycle != "year"), 1)
+    return length if length == 1 else -(-length // cycle) * cycle
+
+
+def _averaged(values: Values, length: int) -> Values:
+    """In runs along the last axis. The last run takes in any that are left over."""
+    count = values.shape[-1]
+    if length == 1 or not count:
+        return values
+    firsts = np.arange(0, max(count - length, 0) + 1, length)
+    return np.asarray(np.add.reduceat(values, firsts, axis=-1) / np.diff(firsts, append=count))
+
+
+def _fan(draws: Values, interval: float) -> Values:
+    return np.asarray(np.quantile(draws, [(1 - interval) / 2, 0.5, (1 + interval) / 2], axis=0))
+
+
+def _reader(verdict: Verdict, times: Values, lines: Callable[[int], list[str]]) -> Callable[[float, float], str]:
+    def read(place: float, _: float) -> str:
+        at = int(np.abs(times - place).argmin())
+        return "\n".join([capitalised(verdict.calendar.name(verdict.calendar.snapped(times[at]))), *lines(at)])
+
+    return read
+
+
+def _in_range(verdict: Verdict, low: float, middle: float, high: float) -> str:
+    return f"{verdict.speech.number(middle, (high - low) / 2)} ({verdict.speech.range(low, high)})"
+
+
+def _stretch(verdict: Verdict) -> Band:
+    return shaded_span("stretch", verdict.times[0], verdict.times[-1], 0.45)
+
+
+def _actual_panel(verdict: Verdict, length: int, interval: float) -> Panel:
+    series, impact, speech = verdict.problem.panel.series, verdict.impact, verdict.speech
+    points = impact.outcome.points
+    rows = np.array([series.times, series.levels])
+    expected = impact.before.expected * impact.model.baseline[: points.start]
+    before = _averaged(np.vstack([rows[:, : points.start], expected])[:, ::-1], length)[:, ::-1]
+    during = _averaged(rows[:, points], length)
+    times, actual = np.hstack([before[:2], during, _averaged(rows[:, points.stop :], length)])
+    fan = _fan(_averaged(impact.outcome.without, length), interval).clip(0 if speech.relative else None)
+    along, joined = np.append(before[0, -1], during[0]), np.column_stack([np.full(3, before[2, -1]), fan])
+    many = len(times) > 2 * _MOST_SHOWN
+    marks: list[Mark] = [
+        _stretch(verdict),
+        Band("range", along, joined[0], joined[2]),
+        Curve("fit before", before[0], before[2], thin=True, opacity=0.7),
+        Curve("without", along, joined[1], thin=many, label="Without it"),
+        Curve("actual", times, actual, thin=many, role=Role.DATA, label="Actual"),
+    ]
+    reach = np.ptp(np.append(actual, fan[1]))
+    heights = np.concatenate([actual, fan[1], fan.ravel().clip(actual.min() - reach, actual.max() + reach)])
+
+    def lines(at: int) -> list[str]:
+        after = at - before.shape[1]
+        without = [f"Without it: {_in_range(verdict, *fan[:, after])}"] if 0 <= after < fan.shape[1] else []
+        return [f"Actual: {plain(actual[at])}", *without]
+
+    y = Axis.around(heights.min(), heights.max(), speech.axis, margin=0.08)
+    return Panel(series.calendar.axis(series.times), y, marks, readout=_reader(verdict, times, lines))
+
+
+def _gap_panel(verdict: Verdict, times: Values, fan: Values, x: Axis, label: str, title: str = "") -> Panel:
+    marks: list[Mark] = [Rule("zero", 0.0, False, role=Role.FAINT), *band_marks(times, fan)]
+    if len(times) == 1:
+        marks.append(Points("only", times, fan[1]))
+    y = Axis.around(min(fan.min(), 0), max(fan.max(), 0), label)
+    return Panel(x, y, marks, title, _reader(verdict, times, lambda at: [_in_range(verdict, *fan[:, at])]))
+
+
+def _running_total(verdict: Verdict, length: int, x: Axis) -> Panel:
+    outcome = verdict.impact.outcome
+    ends = np.unique(np.append(np.arange(length, len(verdict.times), length), len(verdict.times)))
+    sums = np.add.reduceat((outcome.actual - outcome.without) * outcome.weights, np.append(0, ends[:-1]), axis=1)
+    fan = np.column_stack([np.zeros(3), _fan(sums.cumsum(axis=1), verdict.interval)])
+    times = np.append(verdict.problem.panel.series.times[outcome.first - 1], verdict.times[ends - 1])
+    panel = _gap_panel(verdict, times, fan, x, "Effect so far")
+    return replace(panel, marks=[_stretch(verdict), *panel.marks])
+
+
+def impact_page(verdict: Verdict, recipe: Recipe, picks: Picks) -> Page:
+    calendar, times = verdict.calendar, verdict.problem.panel.series.times
+    length = _run_length(verdict, picks)
+    panel = _actual_panel(verdict, length, verdict.interval)
+    first, last = verdict.times[[0, -1]]
+    earliest = times[max(FEWEST_BEFORE, verdict.impact.outcome.points.stop - MOST_AFTER)]
+    rules = [Rule("start", first, role=Role.GUIDE, label=f"Start: {calendar.name(first, year=False)}")]
+    drags = {"start": partial(START.dragged, recipe, calendar, earliest, last)}
+    if END.read(recipe) not in (None, ""):
+        rules.append(Rule("end", last, role=Role.GUIDE, label="End"))
+        drags["end"] = partial(END.dragged, recipe, calendar, first, times[-1])
+    panels = [replace(panel, x=replace(panel.x, label=""), marks=[*panel.marks, *rules])]
+    panels.append(_running_total(verdict, length, panel.x))
+    averages = f" Each point is the average of {calendar.stretch(length)}." if length > 1 else ""
+    caption = f"Shading is the {PERCENT.exact(verdict.interval)} range.{averages}"
+    description = f"{verdict.speech.axis} over time against what it would have been without it, and the effect so far."
+    return Page(Figure(panels, description, heights=(5, 2)), None, caption, drags=drags, hint="Drag the dotted line.")
+
+
+def effect_page(verdict: Verdict) -> Page:
+    outcome, leading = verdict.impact.outcome, verdict.leading
+    length = -(-len(verdict.times) // _MOST_SHOWN)
+    times = _averaged(verdict.times, length)
+    fan = _fan(_averaged(outcome.actual - outcome.without, length), verdict.interval)
+    x = replace(verdict.calendar.axis(verdict.times), zooms=False)
+    by_date = _gap_panel(verdict, times, fan, x, "Actual minus without it", "Did it grow or fade?")
+    overall = density_panel(leading, "Overall")
+    overall = replace(overall, x=replace(overall.x, label=leading.quantity.label))
+    if overall.x.low < 0 < overall.x.high:
+        overall = replace(overall, marks=[*overall.marks, Rule("none", 0.0, role=Role.GUIDE, label="No effect")])
+    total = verdict.summaries[TOTAL]
+    seen, would = outcome.actual @ outcome.weights, np.median(outcome.total_without)
+    seen_words, would_words = (verdict.speech.number(each, total.spread) for each in (seen, would))
+    caption = (
+        f"The total was {seen_words}, and would have been about {would_words} without it. The chance that it was "
+        f"higher than it would have been is {chance(total.quantity.belief.sf(0.0))}."
+    )
+    return Page(Figure([by_date, overall], "The effect at each date, and overall.", (3, 2)), caption=caption)
+
+
+def _controls_panel(verdict: Verdict, length: int) -> Panel:
+    """Each line is a share of its own average before the start, or else is in its own sds."""
+    controls = verdict.problem.controls
+    panel = controls.panel
+    suspects = [*controls.suspects.odd, *controls.suspects.doubtful]
+    shown = list(dict.fromkeys([*suspects, *controls.comparison().used]))[:_MOST_CONTROLS]
+    lines = np.vstack([panel.controls[:, shown].T, panel.series.levels])
+    earlier = lines[:, : controls.first]
+    means = earlier.mean(axis=1, keepdims=True)
+    relative = lines.min() >= 0 and not controls.comparison().others
+    lines = _averaged((lines - means) / (means if relative else earlier.std(axis=1, keepdims=True)), length)
+    times = _averaged(panel.series.times, length)
+    marks: list[Mark] = []
+    for place, line in zip(shown, lines, strict=False):
+        suspect = place in suspects
+        name = shortened(panel.names[place], 20) if suspect or len(shown) <= 3 else ""
+        marks.append(
+            Curve(f"control {place}", times, line, True, role=Role.ALERT if suspect else Role.PRIOR, label=name)
+        )
+    marks.append(Curve("actual", times, lines[-1], role=Role.DATA, label="Yours"))
+    marks.append(Rule("start", verdict.times[0], role=Role.GUIDE))
+    y = Axis.around(lines.min(), lines.max(), unit=LIFT) if relative else Axis.around(lines.min(), lines.max())
+    return Panel(
+        replace(verdict.calendar.axis(panel.series.times), zooms=False), replace(y, hidden=not relative), marks
+    )
+
+
+def controls_figure(verdict: Verdict) -> Figure:
+    description = "Each line is set against its own average before the start, which is the dotted line."
+    return Figure([_controls_panel(verdict, _run_length(verdict, {}))], description)
+
+
+def before_page(verdict: Verdict) -> Page:
+    impact, series, speech = verdict.impact, verdict.problem.panel.series, verdict.speech
+    first, foreseen = impact.outcome.first, impact.before.one_step
+    rows = np.arange(max(first // 3, min(FEWEST_BEFORE, first - 2)), first)
+    rows = rows[impact.model.used[rows]] if impact.model.used[rows].any() else rows
+    low, high = foreseen.interval(verdict.interval)
+    fan = (np.array([low, foreseen.middle, high]) * impact.model.baseline[:first])[:, rows]
+    seen = series.levels[rows]
+    inside = int(((fan[0] <= seen) & (seen <= fan[2])).sum())
+    miss = float(np.median(np.abs(seen - fan[1])))
+    typical = percentage(miss / seen.mean()) if speech.relative and seen.any() else speech.difference(miss)
+    period = verdict.calendar.period
+    caption = (
+        f"Before the start, each {period.one} was predicted from those before it"
+        f"{f' and from {verdict.against}' if verdict.against else ''}. A typical miss was {typical}, and {inside:,} of "
+        f"{len(rows):,} fell in the shaded {PERCENT.exact(verdict.interval)} range."
+    )
+    times, seen, fan = series.times[rows[-_LATEST:]], seen[-_LATEST:], fan[:, -_LATEST:]
+    marks = [*band_marks(times, fan, "Predicted"), Points("seen", times, seen, 5, role=Role.DATA)]
+    heights = np.concatenate([seen, np.quantile(fan[0], [0.2]), np.quantile(fan[2], [0.8])])
+    read = _reader(
+        verdict, times, lambda at: [f"Actual: {plain(seen[at])}", f"Predicted: {_in_range(verdict, *fan[:, at])}"]
+    )
+    x = replace(verdict.calendar.axis(times), zooms=False)
+    y = Axis.around(heights.min(), heights.max(), speech.axis)
+    panels = [Panel(x, y, marks, "Before the start: predicted and actual", read)]
+    if verdict.problem.controls.comparison().used:
+        panels.append(replace(_controls_panel(verdict, _run_length(verdict, {})), title="Beside the controls"))
+    return Page(
+        Figure(panels, "How well the rows before the start were predicted.", (1,) * len(panels)), caption=caption
+    )
+
+
+def placebo_figure(verdict: Verdict, *, in_full: bool = False) -> Figure:
+    times = verdict.problem.panel.series.times
+    tests = [test for test in verdict.impact.placebos if test.lift is not None or not verdict.relative]
+    rows = [
+        ForestRow.of(verdict.summary_of(test), capitalised(verdict.calendar.name(times[test.first])), Role.PRIOR)
+        for test in tests
+    ]
+    if in_full:
+        rows.append(ForestRow.of(verdict.leading, f"The real start: {verdict.calendar.name(verdict.times[0])}"))
+    quantity = verdict.leading.quantity
+    forest = Forest(quantity.label if in_full else "", quantity.unit, null=0.0, tabulated=not in_full)
+    return Figure([forest.panel(rows)], "The effect found at each date. A hollow dot could be no effect.")
+
+
+def placebo_page(verdict: Verdict) -> Page:
+    caption = verdict.placebo_sentence()
+    if tests := verdict.impact.placebos:
+        stretch = verdict.calendar.stretch(tests[0].without.shape[1])
+        caption += f" Each is judged over the {stretch} that followed. By chance, about 1 range in 20 misses 0."
+    return Page(placebo_figure(verdict, in_full=True), caption=caption)
