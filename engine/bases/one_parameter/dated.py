@@ -56,7 +56,7 @@ def examine_season(kind: Examinable, groups: Groups, policy: Policy) -> Examined
     seen = course.rows.seasons_seen
     patterns = " and ".join(f"a {season.words}" for season in seen or course.rows.series.seasons)
     says = f"There is {patterns}." if seen else f"There is no sign of {patterns.replace(' and ', ' or ')}."
-    picture = partial(season_picture, course.rows)
+    picture = partial(season_picture, kind, course.rows)
     check = Check(SEASON, Seen.YES if seen else Seen.NO, says, patterns, _WITH_PATTERN, picture)
     return Examined(check, lambda: [replace(group, course=replace(course, seasonal=True))])
 

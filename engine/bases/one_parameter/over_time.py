@@ -61,18 +61,24 @@ def as_written(belief: Belief) -> str:
     return written(belief, _CLOSE_TO_DRAWS).text(6)
 
 
+def _steady_picture(kind: Examinable, rows: "DatedRows") -> Figure:
+    return spread_picture(kind, rows.observed, "", codes=rows.periods.codes, times=rows.periods.starts)
+
+
 def level_picture(kind: Examinable, rows: "DatedRows") -> Figure:
     if not rows.moves:
-        return spread_picture(kind, rows.observed, "", codes=rows.periods.codes, times=rows.periods.starts)
+        return _steady_picture(kind, rows)
     from engine.bases.series.views import level_figure  # steady rows never need it
 
     return level_figure(rows.story(rows.fitted()))
 
 
-def season_picture(rows: "DatedRows") -> Figure | None:
+def season_picture(kind: Examinable, rows: "DatedRows") -> Figure:
+    if not rows.seasons_seen:
+        return _steady_picture(kind, rows)
     from engine.bases.series.patterns import pattern_figure, patterns  # not needed for the first plot
 
-    return pattern_figure(patterns(rows.story(rows.fitted()))[:1]) if rows.seasons_seen else None
+    return pattern_figure(patterns(rows.story(rows.fitted()))[:1])
 
 
 def course_check(course: "Course", label: str, interval: float, size: float) -> PredictiveCheck:

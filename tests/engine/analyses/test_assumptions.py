@@ -157,7 +157,7 @@ def test_every_check_has_a_picture():
     rng = np.random.default_rng(0)
     shops = [f"s{k % 10}" for k in range(60)]
     checks = finding("counts", date=days(60), shop=shops, count=rng.poisson(20, 60)).checks
-    assert len(checks) == 3
+    assert len(checks) == 5
     assert all(len(check.picture().panels[0].marks) >= 2 for check in checks)
 
 
