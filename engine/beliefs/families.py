@@ -57,6 +57,19 @@ def truncate(distribution: Distribution, lower: float | None = None, upper: floa
     return kept
 
 
+def robust(prior: Distribution, weight: float, support: tuple[float, float]) -> Distribution:
+    """With a vague part of that weight, which takes over under a conflict (Schmidli and others, 2014)."""
+    low, high = prior.eti(0.68)
+    vague: Distribution
+    if support == (0, 1):
+        vague = Beta(1, 1)
+    elif support[0] == 0:
+        vague = LogNormal(math.log(prior.median), max(1.0, math.log(high / low)))
+    else:
+        vague = Normal(prior.median, 5 * (high - low))
+    return Mixture([1 - weight, weight], [prior, truncate(vague, *support)])
+
+
 def restrict(distribution: Distribution, lower: float, upper: float) -> tuple[Distribution | None, float]:
     """What is left within the bounds, if anything, and the log of its probability."""
     if distribution.discrete:

@@ -29,6 +29,11 @@ class Resumable(Generic[Result]):
             self._step()
         return self._outcome.result()
 
+    def close(self) -> None:
+        """Gives up the steps that remain. Nobody may ask for them afterwards."""
+        with self._lock:
+            self._steps.close()
+
     def _step(self) -> float | None:
         with self._lock:
             try:

@@ -22,4 +22,4 @@ def chosen(file: Path, analysis: int | None, outputs: Sequence[Path]) -> tuple[P
 def finding_of(project: Project, recipe: Recipe) -> Finding:
     """From the project's draws if it has them, and otherwise computed, with a progress bar on a terminal."""
     with ProgressBar() as bar:
-        return compute(recipe, bar.show, project.finished.get(recipe.id), project.rivals_of(recipe))
+        return compute(recipe, bar.show, project.finished)

@@ -42,6 +42,7 @@ class Analysis(ABC, Generic[Problem, Result]):
     roles: Sequence[str] = ()
     priors: Sequence[str] = ()
     settings: Sequence[Setting] = ()  # beside those that every analysis has
+    fits_inputs = False  # whether its beliefs rest on the recipe's inputs, which otherwise serve only the payoffs
 
     @property
     def all_settings(self) -> list[Setting]:

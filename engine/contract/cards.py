@@ -3,12 +3,25 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
+from engine.beliefs.belief import Belief
+from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure
 
 
+class LinkPlace(NamedTuple):
+    """Somewhere in a recipe that a quantity of another analysis can go."""
+
+    words: str
+    write: Callable[[Recipe, Link], Recipe]
+
+
 class Input:
     kind: ClassVar[str]
+
+    def link_places(self, belief: Belief) -> Sequence[LinkPlace]:
+        """Those that suit a quantity with this belief."""
+        return ()
 
 
 class Card(NamedTuple):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from engine.checks.work import Steps
 from engine.contract.assumptions import Check
 from engine.contract.cards import Input
-from engine.contract.claims import Claim
+from engine.contract.claims import MISFIT, Claim
 from engine.contract.further import Further
 from engine.contract.posterior import Posterior
 from engine.contract.prior_tests import PriorTest
@@ -19,6 +19,7 @@ from engine.formulas.keys import Key, by_name
 from engine.mcmc.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from engine.contract.linked import Linked
     from engine.model.model import Model
 
 
@@ -175,6 +176,17 @@ class Finding:
     sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data
     scaled_priors: bool = False  # some default was scaled to the data, which leaves the evidence without meaning
     traces_first: bool = True  # whether a sampled finding opens on its chains, rather than on its first view
+    linked: Mapping[str, "Linked"] = field(default_factory=dict)  # what its links lead to, by field; the runner's
+    doubtful_sources: Sequence[str] = ()  # the names of those that are not reliable; likewise
+
+    @property
+    def caveat(self) -> str:
+        """Why nothing should rest on it, in words that follow its name. Empty if it is reliable."""
+        if self.sampling is not None and not self.sampling.converged:
+            return "whose sampling was not reliable"
+        if MISFIT in self.claims or any(check.ignored for check in self.checks):
+            return "whose model does not fit its data"
+        return "which itself rests on an unreliable result" if self.doubtful_sources else ""
 
     def named_values(self) -> dict[str, float]:
         """Under their written names."""

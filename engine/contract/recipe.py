@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 from uuid import uuid4
 
 from engine.errors import InputError
@@ -10,7 +10,11 @@ from engine.tables.selection import ALL_ROWS, Selection, outline, select
 from engine.tables.table import Table
 from engine.wording.nouns import Noun
 
-Section = Literal["columns", "priors", "options", "words", "actions"]
+if TYPE_CHECKING:
+    from engine.contract.linked import Source
+
+Section = Literal["columns", "priors", "options", "words", "actions", "inputs"]
+DERIVED = ("sources", "received")  # the fields that are worked out from links, and never stored
 
 
 def new_id() -> str:
@@ -23,6 +27,9 @@ class Recipe:
 
     `table` holds observations entered by hand. `data` is a table that other analyses may share, and is used
     instead when present. `select` is this analysis's own filter and tally of the result of `data`'s steps.
+
+    `sources` holds, by id, the analyses that it is linked to or compared with, as they are now. So an edit to one of
+    those makes a new recipe of this one too. `received` has their results, but only while the runner has the recipe.
     """
 
     analysis: str
@@ -38,6 +45,9 @@ class Recipe:
     actions: Mapping[str, Any] = field(default_factory=dict)  # in order; a payoff is a formula or a table of its parts
     set_aside: Mapping[str, Any] = field(default_factory=dict)  # columns chosen for another layout, kind or tally
     id: str = field(default_factory=new_id, compare=False)
+    inputs: Mapping[str, Any] = field(default_factory=dict)  # named figures, guesses and links, for formulas to use
+    sources: Mapping[str, "Recipe"] = field(default_factory=dict, repr=False)
+    received: Mapping[str, "Source | InputError"] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def observations(self) -> Table | None:

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from engine.beliefs.arrays import Array
 from engine.beliefs.belief import Belief
-from engine.beliefs.scored import scored
+from engine.beliefs.stratified import at_scores
 from engine.formulas.keys import Key
 
 _SCORES = np.linspace(-7, 7, 28_000)
@@ -60,15 +59,7 @@ def of_outcomes(outcomes: Outcomes, events: Mapping[str, Key]) -> Scenarios:
 def of_belief(name: str, belief: Belief) -> Scenarios:
     """Quadrature, fine enough for payoffs that jump."""
     weights = np.exp(-(_SCORES**2) / 2)
-    values = _whole_values(belief) if belief.discrete else scored(belief).table.value(_SCORES)
-    return Scenarios({name: values}, weights / weights.sum(), {name: belief})
-
-
-def _whole_values(belief: Belief) -> Array:
-    """Finding a quantile is slow for whole numbers, so the scores are placed among the steps of the cdf instead."""
-    marks = belief.quantile(special.ndtr(np.linspace(-7, 7, 15)))
-    values = np.unique(np.linspace(marks[:-1], marks[1:], 400).round())
-    return values[np.searchsorted(belief.cdf(values[:-1]), special.ndtr(_SCORES))]
+    return Scenarios({name: at_scores(belief, _SCORES)}, weights / weights.sum(), {name: belief})
 
 
 def of_draws(draws: Mapping[str, Array], beliefs: Mapping[str, Belief]) -> Scenarios:

@@ -5,21 +5,27 @@ Values are kept as they were typed. It is `read` that refuses a wrong one.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.elicit import fit_quantiles, fit_range
+from engine.beliefs.families import robust, truncate
+from engine.contract.links import Link
+from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError
 from engine.formulas.tokens import without_comment
 from engine.model.priors import read_joint, read_prior
+from engine.wording.chances import quoted
 from engine.wording.numbers import PERCENT
 
 if TYPE_CHECKING:
+    from engine.contract.linked import Linked
     from engine.inputs.priors import PriorInput
 
 Form = Literal["range", "guess", "distribution"]  # the ways of entering one
@@ -107,6 +113,36 @@ class EarlierPrior(WrittenPrior):
         if self.approximate:
             return f'A close fit to the result of "{self.source}". For an exact answer, add the new observations there.'
         return f'Carried over from "{self.source}".'
+
+
+@dataclass(frozen=True)
+class LinkedPrior(PriorForm):
+    """A quantity of another analysis. `follow` gives what the link leads to, once the runner has worked that out."""
+
+    link: Link
+    follow: "Callable[[], Linked] | None" = field(default=None, compare=False)
+
+    @property
+    def approximated(self) -> str:
+        linked = self._linked()
+        return "" if linked.distribution is linked.quantity.belief else linked.source.name
+
+    def read(self, given: "PriorInput") -> Distribution:
+        linked = self._linked()
+        if not given.takes(linked.quantity.belief):
+            raise InputError(
+                f"{quoted(self.link.quantity)} in {quoted(linked.source.name)} cannot be this prior, which needs an "
+                "uncertain quantity that takes the same kind of values. Link to another."
+            )
+        if not 0 <= self.link.surprise < 1:
+            raise InputError(f"The weight of a surprise is {self.link.surprise:g}. Enter one from 0 to below 1.")
+        prior = truncate(linked.distribution, *given.scale.support)
+        return robust(prior, self.link.surprise, given.scale.support) if self.link.surprise else prior
+
+    def _linked(self) -> "Linked":
+        if self.follow is None:
+            raise InputError("This prior cannot be linked to another analysis. State it in numbers.")
+        return self.follow()
 
 
 @dataclass(frozen=True)
@@ -230,7 +266,16 @@ def _wrong_form(given: "PriorInput", fault: str) -> InputError:
     return InputError(f'The prior "{given.key}" {fault}. Give low, high and sure; {guess}or a distribution in quotes.')
 
 
-def parse_prior(stored: Any) -> PriorForm:
+def _follow(recipe: Recipe, link: Link) -> "Linked":
+    from engine.contract.linked import follow  # not needed for the first plot
+
+    return follow(recipe, link)
+
+
+def parse_prior(stored: Any, recipe: Recipe | None = None) -> PriorForm:
+    """A link can be read only if its `recipe` is given."""
+    if link := Link.of(stored):
+        return LinkedPrior(link, partial(_follow, recipe, link) if recipe else None)
     match stored:
         case {"scaled": text}:
             at = stored.get("at")

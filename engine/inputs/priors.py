@@ -1,7 +1,7 @@
 """A prior on one quantity. It keeps the form in which it was entered, and can be read back in every other."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from engine.beliefs.approximate import written
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Beta, Distribution, Gamma, InverseGamma, LogNormal, Normal
-from engine.contract.cards import Input
+from engine.contract.cards import Input, LinkPlace
+from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import blaming
@@ -19,6 +20,7 @@ from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
 _NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
+_MOSTLY = 0.9  # of a linked belief must be possible for the quantity that it is a prior on
 
 
 class Scale(NamedTuple):
@@ -110,11 +112,27 @@ class PriorInput(Input):
         return f"priors.{self.key}"
 
     def stated(self, recipe: Recipe) -> PriorForm:
-        return parse_prior(recipe.priors.get(self.key, self.scale.default))
+        return parse_prior(recipe.priors.get(self.key, self.scale.default), recipe)
 
     def read(self, recipe: Recipe) -> Distribution:
         with blaming(self.field):
             return self.stated(recipe).read(self)
+
+    def takes(self, belief: Belief) -> bool:
+        """Whether a belief from another analysis could be this prior."""
+        uncertain = belief.proper and not belief.discrete and belief.sd != 0
+        return uncertain and belief.between(*self.scale.support) > _MOSTLY
+
+    def is_linked(self, recipe: Recipe) -> bool:
+        """Such a prior has no handles, since a drag would break its link."""
+        return Link.of(recipe.priors.get(self.key)) is not None
+
+    def with_link(self, recipe: Recipe, link: Link) -> Recipe:
+        return recipe.with_value("priors", self.key, link.stored)
+
+    def link_places(self, belief: Belief) -> Sequence[LinkPlace]:
+        about = self.title[:1].lower() + self.title[1:] or f"the {self.short or self.key.replace('_', ' ')}"
+        return [LinkPlace(f"The prior on {about}", self.with_link)] if self.takes(belief) else ()
 
     def restated(self, recipe: Recipe, prior: Distribution | None) -> dict[str, Any]:
         """The parts of every form: as typed for the form in use, and worked out from `prior` for the others."""

@@ -20,6 +20,14 @@ _NO_DISTRIBUTION = (
 @lru_cache(256)
 def read_prior(text: str, support: tuple[float, float]) -> Distribution:
     """The distribution, cut to the `support` of the quantity that it is about."""
+    whole = read_distribution(text)
+    if whole.discrete:
+        raise InputError(f"{text.strip()} allows only whole numbers. Choose a distribution that allows fractions.")
+    return truncate(whole, *support)
+
+
+@lru_cache(256)
+def read_distribution(text: str) -> Distribution:
     written = parse_expression(text)
     terms = mixture_terms(Call(written.name) if isinstance(written, Name) else written, _NO_DISTRIBUTION)
     parts = [_distribution(call) for _, call in terms]
@@ -33,12 +41,11 @@ def read_prior(text: str, support: tuple[float, float]) -> Distribution:
             f"The weights of a mixture must add up to 1, but these add up to {sum(weights):g}. "
             "Write it like 0.8 * Beta(20, 80) + 0.2 * Beta(1, 1)."
         )
-    if any(part.discrete for part in parts):
-        raise InputError(f"{text.strip()} allows only whole numbers. Choose a distribution that allows fractions.")
+    if len(parts) > 1 and any(part.discrete for part in parts):
+        raise InputError("This mixture has a part that allows only whole numbers. Choose parts that allow fractions.")
     if len(parts) > 1 and not all(part.proper for part in parts):
         raise InputError("Flat and LogFlat cannot be part of a mixture. Use a wide distribution in their place.")
-    whole = parts[0] if len(parts) == 1 else Mixture(tuple(w / sum(weights) for w in weights), tuple(parts))
-    return truncate(whole, *support)
+    return parts[0] if len(parts) == 1 else Mixture(tuple(w / sum(weights) for w in weights), tuple(parts))
 
 
 def read_joint(text: str, name: str) -> tuple[float, ...] | None:

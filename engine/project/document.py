@@ -2,11 +2,14 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
+from engine.contract.links import Link, linked_to, upstream_of
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.files import same_file
+from engine.project.linking import linked
 from engine.tables.row_caches import superseded
 from engine.tables.table import Table
 from engine.wording.nouns import listed
@@ -28,26 +31,50 @@ class Document:
         return next((table for table in self.tables if table.id == table_id), None)
 
     def with_recipe(self, recipe: Recipe) -> "Document":
-        """In place of the recipe with its id, or else at the end under a name that no other has."""
+        """In place of the recipe with its id, or else at the end, under a name that no other has.
+
+        Analyses that it is linked to are brought in with it, and those that rest on it follow. A circle is refused.
+        """
+        brought = (source for source in upstream_of(recipe).values() if not self.find(source.id))
+        document = reduce(Document._holding, (recipe, *brought), self)
+        return replace(document, recipes=linked(document.recipes))
+
+    def _holding(self, recipe: Recipe) -> "Document":
         if recipe.data is not None and (twin := self._twin(recipe.data)):
             recipe = replace(recipe, data=twin)
-        if self.find(recipe.id):
-            recipes = tuple(recipe if old.id == recipe.id else old for old in self.recipes)
-        else:
-            name = _free_name(recipe.name, {each.name for each in self.recipes}, "{} {}")
-            recipes = (*self.recipes, replace(recipe, name=name))
+        old = self.find(recipe.id)
+        if old is None or old.name != recipe.name:
+            taken = {each.name for each in self.recipes if each is not old}
+            recipe = replace(recipe, name=_free_name(recipe.name, taken, "{} {}"))
+        recipes = tuple(recipe if each is old else each for each in self.recipes) if old else (*self.recipes, recipe)
         document = replace(self, recipes=recipes)
         known = recipe.data is None or any(table is recipe.data for table in self.tables)
-        return document if known or recipe.data is None else document.with_table(recipe.data)
+        return document if known or recipe.data is None else document._with_table(recipe.data)
 
     def without_recipe(self, recipe_id: str) -> "Document":
-        return replace(self, recipes=tuple(recipe for recipe in self.recipes if recipe.id != recipe_id))
+        return replace(self, recipes=linked([recipe for recipe in self.recipes if recipe.id != recipe_id]))
+
+    def resting_on(self, recipe_id: str) -> list[Recipe]:
+        """The analyses with a live link straight to it."""
+        return [recipe for recipe in self.recipes if recipe_id in linked_to(recipe)]
+
+    def may_link(self, user: Recipe, source: Recipe) -> bool:
+        """Whether `user` can rest on `source` without a circle or too long a chain."""
+        trial = replace(user, inputs={**user.inputs, "": Link(source.id, "").stored})
+        try:
+            return bool(linked([trial, *(each for each in self.recipes if each.id != user.id)]))
+        except InputError:
+            return False
 
     def with_table(self, table: Table) -> "Document":
         """In place of the table with its id, in every analysis and join that uses it, or else at the end.
 
         Tables that it joins are brought in with it. Tables that would join each other are refused.
         """
+        document = self._with_table(table)
+        return replace(document, recipes=linked(document.recipes))
+
+    def _with_table(self, table: Table) -> "Document":
         tables = {old.id: old for old in self.tables} | {table.id: table}
         for joined in _joined(table):
             tables.setdefault(joined.id, joined)

@@ -26,6 +26,7 @@ _RARER = (
     "survival",
     "clusters",
 )
+_LINKED_INTO = ("estimate", "rate", "counts", "measurement")
 
 
 def example_names() -> list[str]:
@@ -39,6 +40,11 @@ def example(name: str) -> Recipe:
 def starter(analysis: str) -> Recipe:
     """An analysis with no observations yet, which already has something to show."""
     return read_recipe(_FOLDER / "starters" / f"{analysis}.toml", bytes.decode)
+
+
+def starters_for_links() -> list[Recipe]:
+    """The new analyses that are offered as a home for a linked quantity."""
+    return [starter(name) for name in _LINKED_INTO if name in analysis_names()]
 
 
 class Listing(NamedTuple):

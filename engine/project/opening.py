@@ -8,7 +8,7 @@ from engine.files import check_outputs
 from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import SUFFIX, Project
-from engine.project.recipe_file import read_recipe
+from engine.project.recipe_file import recipe_files
 
 
 class Opened(NamedTuple):
@@ -27,13 +27,14 @@ def is_data(path: Path) -> bool:
 
 def open_file(path: Path, analysis: int | None = None, outputs: Sequence[Path] = ()) -> Opened:
     """`analysis` is the number of the one to select. None of a command's `outputs` may be the file or its data."""
+    files = recipe_files()
     if path.suffix.lower() == SUFFIX:
         from engine.project.project_file import read_project  # not needed for the first plot
 
         origin = Origin.of(path)  # before reading, so that a change made meanwhile is noticed
         opened = Opened(read_project(path), origin)
     else:
-        opened = Opened(Project(Document().with_recipe(read_recipe(path))), None)
+        opened = Opened(Project(Document().with_recipe(files.read(path))), None)
     if outputs:
-        check_outputs(outputs, [path, *opened.project.document.input_files()])
+        check_outputs(outputs, [path, *files.paths, *opened.project.document.input_files()])
     return opened if analysis is None else opened._replace(project=opened.project.selecting(analysis))

@@ -1,6 +1,6 @@
 """A project as the members of an archive: an index in JSON, and a part for each table and each set of draws.
 
-Every field of `Recipe` is stored under its own name, so renaming one changes the format.
+Every field of `Recipe` that is not derived is stored under its own name, so renaming one changes the format.
 """
 
 from collections import defaultdict
@@ -8,17 +8,18 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal
 
 import msgspec
 
 from engine import VERSION
-from engine.contract.recipe import Recipe
+from engine.contract.recipe import DERIVED, Recipe
 from engine.errors import InputError
 from engine.mcmc.snapshot import Snapshot
 from engine.project import migrations
 from engine.project.archive import Member
 from engine.project.document import Document
+from engine.project.linking import linked
 from engine.project.migrations import Manifest, migrated
 from engine.project.project import Project
 from engine.project.stored_tables import restored_table, stored_table
@@ -30,6 +31,7 @@ from engine.tables.table import Table
 INDEX = "project.json"
 _ABOUT = "/about.json"
 _DRAWS = "draws"
+_STORED = {field.name: field.type for field in fields(Recipe) if field.name not in DERIVED}
 
 Part = Table | Snapshot
 
@@ -78,7 +80,7 @@ def index_of(project: Project, parts: Parts) -> dict[str, Any]:
 
 
 def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts) -> dict[str, Any]:
-    values = {field.name: getattr(recipe, field.name) for field in fields(recipe)} | {_DRAWS: run}
+    values = {name: getattr(recipe, name) for name in _STORED} | {_DRAWS: run}
     return {
         key: parts.name(value) if isinstance(value, Part) else to_json(plain(value))
         for key, value in values.items()
@@ -112,15 +114,17 @@ def unpack(members: Mapping[str, Any], file_name: str, folder: Path | None = Non
 
     run = cache(lambda name: _finished_run(*read(name)))
     recipes = {}
-    finished = {}
+    runs = {}
     for entry in index.analyses:
         recipe = _recipe({key: value for key, value in entry.items() if key != _DRAWS}, table, file_name)
         if recipe.id in recipes:
             raise ValueError("two analyses have one id")
         recipes[recipe.id] = recipe
         if _DRAWS in entry:
-            finished[recipe.id] = Finished(recipe, run(entry[_DRAWS]))
-    return Project(Document(tuple(recipes.values()), tuple(map(table, index.tables))), index.selected, finished)
+            runs[recipe.id] = run(entry[_DRAWS])
+    document = Document(linked(list(recipes.values())), tuple(map(table, index.tables)))
+    finished = {recipe.id: Finished(recipe, runs[recipe.id]) for recipe in document.recipes if recipe.id in runs}
+    return Project(document, index.selected, finished)
 
 
 def _refuse_newer(newer: bool, file_name: str) -> None:
@@ -145,10 +149,9 @@ def _part_reader(manifest: Manifest, members: Mapping[str, Any]) -> Callable[[st
 
 
 def _recipe(entry: dict[str, Any], table: Callable[[str], Table], file_name: str) -> Recipe:
-    kinds = get_type_hints(Recipe)
-    _refuse_newer(not entry.keys() <= kinds.keys(), file_name)
+    _refuse_newer(not entry.keys() <= _STORED.keys(), file_name)
     values: dict[str, Any] = {
-        key: table(value) if kinds[key] == Table | None else msgspec.convert(from_json(value), kinds[key])
+        key: table(value) if _STORED[key] == Table | None else msgspec.convert(from_json(value), _STORED[key])
         for key, value in entry.items()
     }
     _refuse_newer(values["analysis"] not in analysis_names(), file_name)

@@ -4,14 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from engine.contract.comparable import RIVALS
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.mcmc.snapshot import Snapshot
 from engine.project.document import Document
-from engine.running.catalogue import comparable
 from engine.running.finished import Finished
-from engine.running.rivals import Other
 
 SUFFIX = ".priorwise"
 
@@ -32,11 +29,6 @@ class Project:
         """The finished draws, if they are for the recipe as it is now."""
         finished = self.finished.get(recipe.id)
         return finished.run if finished and finished.suits(recipe) else None
-
-    def rivals_of(self, recipe: Recipe) -> tuple[Other, ...]:
-        """The analyses that were ticked for comparison with `recipe`, less any that have since been deleted."""
-        chosen = [each for each in self.document.recipes if each.id in RIVALS.read(recipe) and each.id != recipe.id]
-        return tuple(Other(each, self.finished.get(each.id)) for each in chosen if comparable(each))
 
     def with_run(self, recipe: Recipe, run: Snapshot | None) -> "Project":
         """Only a run that reached its end is kept."""

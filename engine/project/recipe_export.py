@@ -1,4 +1,4 @@
-"""Writes one analysis as a recipe, with the source rows of its tables in CSV files beside it."""
+"""Writes one analysis as a recipe, with the source rows of its tables and the recipes that it rests on beside it."""
 
 import os
 from dataclasses import fields
@@ -8,7 +8,8 @@ from typing import Any
 
 import tomli_w
 
-from engine.contract.recipe import Recipe
+from engine.contract.links import Link, upstream_of, with_links
+from engine.contract.recipe import DERIVED, Recipe
 from engine.files import check_outputs, write_file
 from engine.project.values import plain
 from engine.tables.sources import files_of
@@ -16,42 +17,60 @@ from engine.tables.steps.written import write_steps
 from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
-_WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside")
+_WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside", *DERIVED)
 
 
 def export_recipe(recipe: Recipe, path: Path) -> list[Path]:
     """Returns the files that make up the recipe, starting with `path`."""
+    tables = [each.data for each in (recipe, *upstream_of(recipe).values()) if each.data is not None]
+    check_outputs([path], [file for table in tables for file in files_of(table)])
+    beside: dict[Path, bytes] = {}
+    text = _text(recipe, path, beside, {})
+    for other, contents in beside.items():
+        if not other.exists():
+            write_file(other, contents)
+    write_file(path, text)
+    return [path, *beside]
+
+
+def _text(recipe: Recipe, path: Path, beside: dict[Path, bytes], names: dict[str, str]) -> bytes:
+    """The files that it needs go into `beside`. `names` has the file of each source that is there already."""
+
+    def to_file(link: Link) -> Link:
+        if not link.live or link.source not in recipe.sources:
+            return link
+        if link.source not in names:
+            contents = _text(recipe.sources[link.source], path, beside, names)
+            names[link.source] = _put_beside(path, "source", ".toml", contents, beside)
+        return link.with_parts(source=names[link.source])
+
+    recipe = with_links(recipe, to_file)
     own = {field.name: getattr(recipe, field.name) for field in fields(recipe) if field.name not in _WRITTEN_OTHERWISE}
     keys = {key: value for key, value in plain(own).items() if value}
-    beside: dict[Path, bytes] = {}
     if recipe.data is not None:
         keys |= _table_keys(recipe.data, path, beside)
-        check_outputs([path], files_of(recipe.data))
     elif recipe.table is not None:
         keys.pop("select", None)  # left from a table no longer in use, and not meant for these rows
         keys["table"] = recipe.table.to_columns()
-    for data_path, contents in beside.items():
-        if not data_path.exists():
-            write_file(data_path, contents)
-    write_file(path, tomli_w.dumps(_without_nulls(keys), multiline_strings=True).encode("utf-8", "replace"))
-    return [path, *beside]
+    return tomli_w.dumps(_without_nulls(keys), multiline_strings=True).encode("utf-8", "replace")
 
 
 def _table_keys(table: Table, recipe_path: Path, beside: dict[Path, bytes]) -> dict[str, Any]:
     """The keys that read its source rows and replay its steps. Its CSV, and any that it joins, go into `beside`."""
     csv = to_csv(table)
-    path = _data_path(recipe_path, csv.data, beside)
-    beside[path] = csv.data
+    name = _put_beside(recipe_path, "data", ".csv", csv.data, beside)
     steps = write_steps(table.steps, lambda joined: _table_keys(joined, recipe_path, beside))
     shaping = {"display": plain(dict(table.settings)), "steps": steps}
-    return {"data": path.name, **plain(csv.reading), **{key: value for key, value in shaping.items() if value}}
+    return {"data": name, **plain(csv.reading), **{key: value for key, value in shaping.items() if value}}
 
 
-def _data_path(recipe_path: Path, contents: bytes, taken: dict[Path, bytes]) -> Path:
-    """Nobody was asked about this name, so it never replaces a file that holds anything else."""
+def _put_beside(recipe_path: Path, word: str, suffix: str, contents: bytes, beside: dict[Path, bytes]) -> str:
+    """The file's name. Nobody was asked about it, so it never replaces a file that holds anything else."""
     endings = chain([""], (f"-{number}" for number in count(2)))
-    paths = (recipe_path.with_name(f"{recipe_path.stem}-data{ending}.csv") for ending in endings)
-    return next(path for path in paths if taken.get(path, contents) == contents and _is_free(path, contents))
+    paths = (recipe_path.with_name(f"{recipe_path.stem}-{word}{ending}{suffix}") for ending in endings)
+    path = next(path for path in paths if beside.get(path, contents) == contents and _is_free(path, contents))
+    beside[path] = contents
+    return path.name
 
 
 def _is_free(path: Path, contents: bytes) -> bool:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import msgspec
 from engine.contract.analysis import Analysis
 from engine.contract.recipe import Recipe
 from engine.errors import InputError, blaming, cannot_open, suggestion
+from engine.project.linked_files import LinkedFiles
 from engine.running.catalogue import analysis_named
 from engine.running.sharing import observations_input
 from engine.tables.decoding import text_of
@@ -38,6 +40,7 @@ class _Written(msgspec.Struct):
     options: dict[str, Any] = {}
     words: dict[str, str] = {}
     actions: dict[str, Any] = {}
+    inputs: dict[str, Any] = {}
 
 
 class _Lookup(msgspec.Struct):
@@ -48,6 +51,15 @@ class _Lookup(msgspec.Struct):
 
 
 def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
+    """With the recipes that it is linked to as its `sources`."""
+    return recipe_files(decode).read(path)
+
+
+def recipe_files(decode: Callable[[bytes], str] = text_of) -> LinkedFiles:
+    return LinkedFiles(partial(_read_alone, decode=decode))
+
+
+def _read_alone(path: Path, decode: Callable[[bytes], str]) -> Recipe:
     keys = _read_toml(path, decode)
     _check_depth(keys, path)
     _check_lists(keys.get("table"))
@@ -66,7 +78,7 @@ def read_recipe(path: Path, decode: Callable[[bytes], str] = text_of) -> Recipe:
     with blaming("table"):
         table = Table.from_columns(written.table) if written.table else None
     sections = written.columns, written.priors, written.options, written.words
-    recipe = Recipe(written.analysis, name, data, table, *sections, select=written.select)
+    recipe = Recipe(written.analysis, name, data, table, *sections, select=written.select, inputs=written.inputs)
     if table is not None and (written.steps or written.display or not _entered_by_hand(recipe)):
         recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
     return replace(

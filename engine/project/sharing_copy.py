@@ -1,7 +1,7 @@
 """A copy of a project that holds only the rows and columns that its analyses use, and gives the same findings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ class _Use(NamedTuple):
     recipe: Recipe
     finding: Finding
     rows: Table
+    finished: Mapping[str, Finished]  # for the analyses that it rests on
 
     def reading(self, table: Table) -> Recipe:
         """The analysis on an excerpt of its rows. Its notes say how those were chosen."""
@@ -39,8 +40,9 @@ class _Use(NamedTuple):
         """Whether its finding is the same on an excerpt. Chains are not run again."""
         recipe = self.reading(table)
         run = self.finding.sampling
+        finished = {**self.finished, **({recipe.id: Finished(recipe, run)} if run else {})}
         try:
-            return _essence(compute(recipe, finished=Finished(recipe, run) if run else None)) == _essence(self.finding)
+            return _essence(compute(recipe, finished=finished)) == _essence(self.finding)
         except InputError:
             return False
 
@@ -68,20 +70,23 @@ def copy_for_sharing(project: Project, progress: Progress = lambda share: None) 
         if recipe.data is not None and not copy.document.table(recipe.data.id):
             copy = replace(copy, document=copy.document.with_table(copy.document.imported(recipe.data)))
         shared = replace(recipe, data=recipe.data and copy.document.table(recipe.data.id), select=ALL_ROWS)
-        copy = replace(copy, document=copy.document.with_recipe(shared)).with_run(shared, runs[recipe.id])
+        # Its old sources would bring in their whole tables.
+        copy = replace(copy, document=copy.document.with_recipe(replace(shared, sources={})))
+    for shared in copy.document.recipes:
+        copy = copy.with_run(shared, runs[shared.id])
     return copy
 
 
 def _use(project: Project, recipe: Recipe) -> _Use:
     try:
-        finding = compute(recipe, finished=project.finished.get(recipe.id))
+        finding = compute(recipe, finished=project.finished)
     except InputError as error:
         raise InputError(
             f'"{recipe.name}" has no finding, so the rows that it uses are not known. Correct or delete it first. '
             f"{error.message}"
         ) from error
     assert recipe.observations is not None
-    return _Use(recipe, finding, recipe.observations)
+    return _Use(recipe, finding, recipe.observations, project.finished)
 
 
 def _smallest_excerpt(uses: Sequence[_Use]) -> Table:

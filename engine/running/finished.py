@@ -8,7 +8,7 @@ from engine.contract.settings import DRAWS
 from engine.errors import InputError
 from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
-from engine.running.steps import fit_key
+from engine.running.keys import fit_key
 
 if TYPE_CHECKING:
     from engine.model.model import Model

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -17,8 +17,9 @@ from engine.figures.figure import Figure
 from engine.mcmc.sampler import Sampler
 from engine.running.catalogue import analysis_named
 from engine.running.finished import Finished, sampler_for
-from engine.running.rivals import Other
-from engine.running.steps import check, check_settings, fit_key, fits, present
+from engine.running.keys import fit_key
+from engine.running.steps import check, check_settings, fits, present
+from engine.running.upstream import Upstream, rivals_of
 from engine.views.tab_names import TRACES
 
 _REPORT_SECONDS = 0.15  # between two reports on a page that takes long
@@ -33,8 +34,7 @@ class Request:
     view: str | None = None
     picks: Picks = field(default_factory=dict)
     replay: int | None = None
-    finished: Finished | None = None  # draws to use instead of sampling, if they suit
-    rivals: tuple[Other, ...] = ()
+    finished: Mapping[str, Finished] = field(default_factory=dict)  # by id, to use instead of sampling if they suit
 
 
 @dataclass(frozen=True)
@@ -147,6 +147,7 @@ class Live:
     def __init__(self, deliver: Callable[[Reply | Failure], None]) -> None:
         self._deliver = deliver
         self._request: Request | None = None
+        self._upstream = Upstream({})
         self._fitting: _Fitting | None = None
         self._cancelled: list[_Fitting] = []
         self._presented: tuple[object, Finding] | None = None
@@ -200,6 +201,7 @@ class Live:
             if isinstance(reply, Reply) and (run := reply.finding.sampling) and run.state == "sampling":
                 # However many draws there are, showing them leaves most of the processor to the chains.
                 self._asked.wait(min(3 * (time.perf_counter() - started), 0.06))
+        self._upstream.keep_only_for(None)
         self._retire()
         for fitting in self._cancelled:
             fitting.join()
@@ -231,16 +233,28 @@ class Live:
             raise self._fitting.error
         return self._fitting
 
+    def _received(self, request: Request) -> Recipe | None:
+        """None if a newer request comes while a source is being sampled."""
+        self._upstream.finished = request.finished
+        self._upstream.keep_only_for(request.recipe)
+        work = Resumable(self._upstream.received(request.recipe))
+        for _ in work.steps():
+            if self._request is not request or self._closed:
+                return None
+        return work.result
+
     def _answer(self, request: Request) -> Reply | None:
-        fitting = self._fitted(request.recipe, request.finished, bool(request.picks.get(HELD_RANGE)))
+        if (recipe := self._received(request)) is None:
+            return None
+        fitting = self._fitted(recipe, request.finished.get(recipe.id), bool(request.picks.get(HELD_RANGE)))
         fit = fitting.latest
         run = fitting.latest.sampling
         if run is not None and run.state == "warming" and not run.warmup(run.names[0]).size:
             return None  # there is nothing to show yet, and soon will be
-        inputs = request.recipe, fit, request.replay, [rival.recipe for rival in request.rivals]
+        inputs = recipe, fit, request.replay
         if self._presented is None or self._presented[0] != inputs:
             shown = fit if run is None or request.replay is None else replace(fit, sampling=run.head(request.replay))
-            self._presented = inputs, present(request.recipe, fitting.problem, shown, request.rivals)
+            self._presented = inputs, present(recipe, fitting.problem, shown, rivals_of(recipe, request.finished))
         finding = self._presented[1]
         if finding.sampling is not None and finding.sampling.count:
             _ = finding.sampling.worst  # worked out here, or the GUI thread would have to

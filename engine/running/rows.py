@@ -6,12 +6,16 @@ from dataclasses import replace
 
 from engine.contract.finding import Finding, Notice
 from engine.contract.recipe import Recipe
+from engine.contract.roles import names_in
 from engine.observations.units import UNIT
 from engine.running.catalogue import analysis_named
 from engine.tables.account import aside_in_words, encoding_in_words, merged_labels_in_words, selection_in_words
+from engine.tables.notation import folded
 from engine.tables.table import Table
 from engine.wording.chances import quoted
 from engine.wording.nouns import ROW, listed
+
+_CONTEXT = ("date", "unit", "group", "trials", "exposure", "predictors", "adjust_for", "segments", "study")
 
 
 def _names_in_use(recipe: Recipe) -> Iterator[str]:
@@ -26,6 +30,16 @@ def _names_in_use(recipe: Recipe) -> Iterator[str]:
     yield from (role for role in roles if role not in recipe.columns)
     if not roles:  # a model names its columns in its own text
         yield from re.findall(r"\w+", " ".join(map(str, recipe.options.values())))
+
+
+def outcome_names(recipe: Recipe) -> set[str]:
+    """The columns that may hold what it learns from, as against those that only place or describe a row."""
+    if (table := recipe.observations) is None:
+        return set()
+    roles = analysis_named(recipe.analysis).roles
+    names = [name for role in roles if role not in _CONTEXT for name in names_in(recipe.columns.get(role, role))]
+    names += re.findall(r"\w+", str(recipe.options))
+    return {folded(name) for name in names if table.has(name) and table.column(name).kind != "date"}
 
 
 def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:

@@ -1,15 +1,15 @@
 """Check, fit and present, with everything that is the same for all analyses."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.comparable import Rival
 from engine.contract.finding import Finding, Notice, Page, View
+from engine.contract.links import links_of
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
-from engine.contract.roles import hashable
 from engine.contract.settings import CHAINS, DRAWS, INTERVAL, SAMPLER, SEED
 from engine.errors import InputError, suggestion
 from engine.formulas.keys import Key
@@ -30,15 +30,6 @@ from engine.views.tab_names import TRACES
 _FEWEST_DRAWS = 4  # a chain, to show a belief at all
 _PROVISIONAL_DRAWS = 64_000  # from which a run that is still going is summed up, so that frames stay quick
 _DECIDE_TAB = 4  # the latest place, which keeps it and More data among the tabs in sight
-
-
-def fit_key(recipe: Recipe) -> Hashable:
-    """Recipes with the same key share one fit."""
-    presenting = {setting.key for setting in analysis_named(recipe.analysis).all_settings if not setting.refits}
-    options = {key: value for key, value in recipe.options.items() if key not in presenting}
-    table = recipe.table if recipe.data is None else recipe.data
-    data = None if table is None else (table.key, recipe.select)
-    return recipe.analysis, data, hashable([dict(recipe.columns), dict(recipe.priors), options])
 
 
 def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], analysis: str) -> None:
@@ -70,7 +61,12 @@ def check_settings(recipe: Recipe) -> Settings:
 def check(recipe: Recipe) -> Any:
     """The analysis's problem. A refusal that the user's answer would settle carries the question."""
     with asking(recipe):
-        return analysis_named(recipe.analysis).check(recipe)
+        problem = analysis_named(recipe.analysis).check(recipe)
+    if recipe.sources:
+        from engine.running.reused_rows import refuse_reused_rows  # not needed for the first plot
+
+        refuse_reused_rows(recipe)
+    return problem
 
 
 def fits(analysis: Analysis[Any, Any], problem: Any, sampler: Sampler) -> Iterator[Fit[Any]]:
@@ -100,6 +96,10 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
     warnings = [*finding.warnings, *conflict_notices(recipe, finding.prior_tests)]
     finding = replace(finding, posterior=posterior, offers=offers, warnings=warnings, interval=interval)
     finding = with_rows_accounted_for(recipe, finding)
+    if links_of(recipe):
+        from engine.running.sources import with_sources_accounted_for  # not needed for the first plot
+
+        finding = with_sources_accounted_for(recipe, finding)
     if run is not None:
         finding = _with_chains(recipe, finding, run, rivals)
     if posterior.marginals:

@@ -8,13 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.tables.appending import appended
 from engine.tables.column import Column
 from engine.tables.derived import first_rows, picked
+from engine.tables.excerpt import excerpt
+from engine.tables.row_caches import row_cache
 from engine.tables.steps.keys import Codes, codes_of, combined, is_identifier, repeats
 from engine.tables.table import Table
 
 _AGREEING = 0.8  # the share of the rows on shared dates or ids that must be the same in both
 _CHANCE = 1e-4  # a run of equal rows that is less likely than this is no accident
+_FEWEST = 5  # rows, below which two tables can be the same by chance
 _KEY_COLUMNS = 3  # of labels, that may join a date in naming a row
 
 
@@ -41,6 +45,15 @@ def overlap(both: Table, earlier: int, names: list[str]) -> Overlap:
     none = np.empty(0, np.intp)
     repeated = _vouched_for((dates + ids)[0], whole, earlier, latest) if dates or ids else none
     return Overlap(repeated if len(repeated) else _run(whole, earlier), none, none)
+
+
+@row_cache(maxsize=4)
+def shared_rows(earlier: Table, later: Table) -> int:
+    """How many of the later table's rows the earlier one has. Either may be filtered."""
+    names = [name for name in earlier.names if later.has(name)]
+    if not names or min(earlier.rows, later.rows) < _FEWEST:
+        return 0
+    return len(overlap(appended([excerpt(earlier), excerpt(later)]), earlier.rows, names).repeated)
 
 
 def _is_label(column: Column) -> bool:

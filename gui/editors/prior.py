@@ -7,11 +7,14 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from engine.contract.cards import Input
+from engine.contract.links import Link
 from engine.errors import InputError
 from engine.inputs.prior_forms import Form, PriorForm
 from engine.inputs.priors import PriorInput
+from engine.running.live import Reply
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
+from gui.editors.link_chip import LinkChip, link_button
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.fields import NumberField, TextField
@@ -68,7 +71,15 @@ class PriorEditor(Editor[PriorInput]):
         self._offered = [form for form in _FORMS if form != "guess" or given.scale.by_guess]
         self._forms = Segments([_FORMS[form] for form in self._offered])
         self._forms.chosen.connect(lambda index: self._show_page(self._offered[index]))
-        self.setLayout(column(self._title, self._forms, *self._pages, self._description))
+        self._link = link_button(self, workspace, self._take_link, lambda belief: self.input.takes(belief))
+        self._link.setAccessibleName(self._link.text() + whose)
+        self._stating = holder(column(self._forms, *self._pages, self._description, row(self._link, None)))
+        self._chip = LinkChip(workspace, f"the prior{whose}", prior=True)
+        self._chip.edited.connect(lambda stored: self.edit(self.recipe.with_value("priors", self.input.key, stored)))
+        self.setLayout(column(self._title, self._stating, self._chip))
+
+    def _take_link(self, link: Link, _: str) -> None:
+        self.edit(self.input.with_link(self.recipe, link))
 
     def suits(self, given: Input) -> bool:
         return isinstance(given, PriorInput) and (given.key, given.scale) == (self.input.key, self.input.scale)
@@ -95,6 +106,14 @@ class PriorEditor(Editor[PriorInput]):
     def refresh(self) -> None:
         recipe = self.recipe
         given = self.input
+        show_text(self._title, given.title)
+        link = Link.of(recipe.priors.get(given.key))
+        self._chip.show_link(link)
+        self._stating.setVisible(link is None)
+        self._link.setVisible(len(self.workspace.document.recipes) > 1)
+        if link is not None:
+            self._stated = None
+            return
         stated = given.stated(recipe)
         try:
             prior = given.read(recipe)
@@ -112,7 +131,6 @@ class PriorEditor(Editor[PriorInput]):
         self._slider.setEnabled(ranged)
         if ranged:
             self._slider.show_range(self._parts["low"], self._parts["high"], given.scale.support)
-        show_text(self._title, given.title)
         self._worth.setText(given.worth.many)
         if prior is not None:
             hint = given.remark(recipe, prior) if ranged else "To state one, fill in both ends."
@@ -121,8 +139,17 @@ class PriorEditor(Editor[PriorInput]):
         else:
             show_text(self._description, "")  # it would describe whatever was typed on the way to the mistake
 
+    def show_reply(self, reply: Reply) -> None:
+        given = self.input
+        linked = reply.finding.linked.get(given.field)
+        weight = given.weight(linked.distribution) if linked else None
+        worth = f"It is worth about {given.worth.counted(weight, 2)}." if weight else ""
+        self._chip.show_finding(reply.finding, given.field, worth)
+
     def fields(self) -> Mapping[str, QWidget]:
         field = self.input.field
+        if not self._chip.isHidden():
+            return {field: self._chip.marked}
         whole = self._fields["text"] if self.input.stated(self.recipe).typed_in == "distribution" else self._forms
         others = {f"{field}.{key}": widget for key, widget in self._fields.items()}
         return {**others, field: whole}

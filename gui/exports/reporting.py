@@ -24,9 +24,7 @@ def report_writer(order: Order, workspace: Workspace, results: Results) -> Calla
         step = f"Computing {recipe.name}"
         progress(0, step)
         with naming(recipe, order.everything):
-            finished = project.finished.get(recipe.id)
-            rivals = project.rivals_of(recipe)
-            return compute(recipe, lambda run: progress(run.progress, step), finished, rivals)
+            return compute(recipe, lambda run: progress(run.progress, step), project.finished)
 
     def write(path: Path, progress: Progress) -> Sequence[str]:
         chapters = []

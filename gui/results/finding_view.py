@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
@@ -32,10 +32,12 @@ def keep_enough(widgets: list[Item], wanted: int, make: Callable[[], Item], layo
 
 
 class _Tile(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, use: Callable[[str], object]) -> None:
         super().__init__()
         set_look(self, "card")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._name = label(look="muted", wrap=True)
+        self.addAction("Use in…").triggered.connect(lambda: use(self._name.text()))
         self._value = label(look="figure", wrap=True)
         self._range = label(look="small", wrap=True)
         self.setLayout(column(self._name, self._value, self._range, None, spacing=1, margin=_TILE_MARGIN))
@@ -68,6 +70,8 @@ class _Warning(QFrame):
 
 
 class FindingView(QWidget):
+    use_wanted = Signal(str)  # the label of a key figure
+
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
         self._new_warning = partial(_Warning, workspace, results)
@@ -101,7 +105,7 @@ class FindingView(QWidget):
         figures = finding.key_figures
         tiled, lined = ((), figures) if self._short and finding.warnings else (figures, ())
         show_text(self._figure_line, "  ·  ".join(map(str, lined)))
-        tiles = keep_enough(self._tiles, len(tiled), _Tile, self._tile_row)
+        tiles = keep_enough(self._tiles, len(tiled), partial(_Tile, self.use_wanted.emit), self._tile_row)
         for tile, figure in zip(tiles, tiled, strict=True):
             tile.show_figure(figure)
         self._share_width()

@@ -21,7 +21,7 @@ from gui.results.tabs import ViewTabs
 from gui.session.results import GRACE_MS, Results
 from gui.session.workspace import Workspace
 from gui.theme.theme import THEME
-from gui.widgets.basics import column, holder, label, row, show_text
+from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.drag import Drag
 from gui.widgets.tab_order import order_tabs, tab_stops
 
@@ -62,7 +62,11 @@ class ResultPane(QWidget):
         self.tabs.chosen.connect(results.show_view)
         self._offers: list[OfferButton] = []
         self._offer_row = row()
-        foot = row(self.page.zoom_bar, None, self._offer_row)
+        self._use = button("Use in…", self.offer_use, "link-variant", "quiet")
+        self._use.setAccessibleName("Use in…")
+        self._use.setToolTip(tip("Makes one of these quantities a prior or an input of another analysis."))
+        self.finding_view.use_wanted.connect(self.offer_use)
+        foot = row(self.page.zoom_bar, None, self._offer_row, self._use)
         layout = column(self.finding_view, self.run_bar, self.tabs, self.page, foot)
         layout.setContentsMargins(20, 16, 20, 8)
         layout.setStretchFactor(self.page, 1)
@@ -142,6 +146,14 @@ class ResultPane(QWidget):
         buttons = keep_enough(self._offers, len(finding.offers), make, self._offer_row)
         for offer_button, offer in zip(buttons, finding.offers, strict=True):
             offer_button.show_offer(offer)
+        self._use.setVisible(bool(finding.posterior.marginals or finding.posterior.events))
+
+    def offer_use(self, first: str = "") -> None:
+        """`first` is the label of the quantity that the user pointed at."""
+        from gui.results.use_dialog import UseDialog  # not needed for the first plot
+
+        if (reply := self._results.current) is not None and reply.finding.posterior.keys:
+            UseDialog(self, self._workspace, reply.request.recipe, reply.finding.posterior, first).open()
 
     def _dim(self, message: str) -> None:
         self._grace.stop()

@@ -22,7 +22,6 @@ class _State:
 
     live: Live
     recipe: Recipe | None = None
-    rivals: list[Recipe] = field(default_factory=list)
     gesture: object = None
     oldest: int = 0
     asked: int = 0
@@ -62,7 +61,7 @@ class Results(QObject):
     def current(self) -> Reply | None:
         """The reply, if it is for the inputs as they are now."""
         reply = self.reply
-        return reply if reply and not self.error and self._answers(reply, self._workspace.recipe) else None
+        return reply if reply and not self.error and reply.request.recipe is self._workspace.recipe else None
 
     @property
     def finding(self) -> Finding | None:
@@ -86,16 +85,9 @@ class Results(QObject):
         """The reply for any analysis, if it is for the inputs as they are now and any chains have draws."""
         state = self._states.get(recipe.id)
         reply = state.reply if state and not state.failure else None
-        if reply is None or not self._answers(reply, recipe):
+        if reply is None or reply.request.recipe is not recipe:
             return None
         return reply if reply.finding.sampling is None or reply.finding.method else None
-
-    def _rivals(self, recipe: Recipe) -> list[Recipe]:
-        return [rival.recipe for rival in self._workspace.project.rivals_of(recipe)]
-
-    def _answers(self, reply: Reply, recipe: Recipe | None) -> bool:
-        asked = reply.request
-        return asked.recipe is recipe and [rival.recipe for rival in asked.rivals] == self._rivals(asked.recipe)
 
     def picks_for(self, recipe: Recipe) -> dict[str, dict[str, Any]]:
         """The controls that the user has moved, by view."""
@@ -110,10 +102,8 @@ class Results(QObject):
         if recipe is not None and recipe.id not in self._states:
             self._states[recipe.id] = _State(Live(self._post))
         self._state = state = None if recipe is None else self._states[recipe.id]
-        rivals = self._rivals(recipe) if recipe else []
-        if state is not None and (recipe is not state.recipe or rivals != state.rivals):
+        if state is not None and recipe is not state.recipe:
             state.recipe = recipe
-            state.rivals = rivals
             state.replay = None
             self._ask(state, continuing=isinstance(gesture, Drag) and gesture is state.gesture)
             state.gesture = gesture
@@ -162,9 +152,8 @@ class Results(QObject):
         state.asked = number = next(self._numbers)
         state.oldest = state.oldest if continuing else number
         picks = state.picks.get(state.view or "", {})
-        finished = self._workspace.project.finished.get(state.recipe.id)
-        rivals = self._workspace.project.rivals_of(state.recipe)
-        state.live.request(Request(number, state.recipe, state.view, picks, state.replay, finished, rivals))
+        finished = self._workspace.project.finished
+        state.live.request(Request(number, state.recipe, state.view, picks, state.replay, finished))
 
     def _post(self, answer: Reply | Failure) -> None:
         """On a worker. Answers that come faster than the window can show them replace each other."""

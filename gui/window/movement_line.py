@@ -1,5 +1,6 @@
 """A line above the finding on how the answer moved when its table got new rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,8 +11,8 @@ from engine.contract.recipe import Recipe
 from engine.project.document import Document
 from engine.running.batch import compute
 from engine.running.finished import Finished
+from engine.running.keys import fit_key
 from engine.running.movement import movement
-from engine.running.steps import fit_key
 from engine.tables.table import Table
 from gui.session.job import JobQueue, Report
 from gui.session.results import Results
@@ -35,7 +36,7 @@ def _is_final(finding: Finding) -> bool:
     return finding.sampling is None or finding.sampling.final
 
 
-def _earlier_finding(recipe: Recipe, finished: Finished | None, report: Report) -> Finding:
+def _earlier_finding(recipe: Recipe, finished: Mapping[str, Finished], report: Report) -> Finding:
     return compute(recipe, lambda _: report(0), finished)
 
 
@@ -103,7 +104,7 @@ class MovementLine(QFrame):
         if renewal is not self._working_on:
             self._working_on = renewal
             recipe = renewal.recipe
-            work = partial(_earlier_finding, recipe, self._workspace.project.finished.get(recipe.id))
+            work = partial(_earlier_finding, recipe, self._workspace.project.finished)
             self.jobs.run_newest(work, partial(self._worked_out, renewal, recipe), lambda _: None)
 
     def _worked_out(self, renewal: _Renewal, recipe: Recipe, before: Finding) -> None:

@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.contract.recipe import Recipe
 from engine.tables.table import Table
 from gui.theme.icons import icon
-from gui.theme.theme import set_look
+from gui.theme.theme import THEME, set_look
 from gui.widgets.basics import tip
+
+_NOTE = Qt.ItemDataRole.AccessibleDescriptionRole
+_Index = QModelIndex | QPersistentModelIndex
 
 
 class SideEntry(NamedTuple):
@@ -18,6 +21,33 @@ class SideEntry(NamedTuple):
     name: str
     glyph: str
     colour: str = "accent"
+    note: str = ""  # a small line beneath the name
+
+
+class _WithNote(QStyledItemDelegate):
+    """The note takes the foot of a taller item, and the name moves up."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        size = super().sizeHint(option, index)
+        return size + QSize(0, option.fontMetrics.height() - 4) if index.data(_NOTE) else size
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+        super().initStyleOption(option, index)
+        if index.data(_NOTE):
+            option.displayAlignment = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        super().paint(painter, option, index)
+        if note := index.data(_NOTE):
+            painter.save()
+            font = QFont(option.font)
+            font.setPointSizeF(0.85 * font.pointSizeF())
+            painter.setFont(font)
+            painter.setPen(QColor(THEME.colours["muted"]))
+            place = option.rect.adjusted(option.decorationSize.width() + 16, 0, -4, -6)
+            text = painter.fontMetrics().elidedText(note, Qt.TextElideMode.ElideRight, place.width())
+            painter.drawText(place, Qt.AlignmentFlag.AlignBottom, text)
+            painter.restore()
 
 
 class SideList(QListWidget):
@@ -32,6 +62,7 @@ class SideList(QListWidget):
         self._entries: list[SideEntry] = []
         self._most_in_view = most_in_view
         self.setAccessibleName(name)
+        self.setItemDelegate(_WithNote(self))
         self.setIconSize(QSize(20, 20))
         self.setEditTriggers(QListWidget.EditTrigger.DoubleClicked)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -50,7 +81,8 @@ class SideList(QListWidget):
                 for entry in entries:
                     item = QListWidgetItem(icon(entry.glyph, entry.colour), entry.name)
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                    item.setToolTip(tip(entry.name))
+                    item.setToolTip(tip(", ".join(filter(None, [entry.name, entry.note]))))
+                    item.setData(_NOTE, entry.note)
                     self.addItem(item)
                 self.updateGeometry()
             place = next((at for at, entry in enumerate(entries) if showing and entry.id == showing.id), None)

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.contract.recipe import new_id
+from engine.contract.links import linked_to
+from engine.contract.recipe import Recipe, new_id
 from engine.errors import InputError
+from engine.project.document import Document
 from engine.running.catalogue import analysis_named
 from engine.tables.table import Table
 from engine.wording.nouns import listed
 from gui.session.commands import Commands
+from gui.session.freezing import frozen_then
 from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, holder, label, row
@@ -31,6 +34,11 @@ def _heading(title: str, adding: str, add: Callable[[], object]) -> QWidget:
     line = row(label(title, "group"), None, plus)
     line.setContentsMargins(14, 6, 8, 0)
     return holder(line)
+
+
+def _entry(recipe: Recipe) -> SideEntry:
+    sources = listed([source.name for source in linked_to(recipe).values()], 3)
+    return SideEntry(recipe.id, recipe.name, analysis_named(recipe.analysis).icon, note=sources and f"uses {sources}")
 
 
 class Sidebar(QWidget):
@@ -86,7 +94,7 @@ class Sidebar(QWidget):
         table = self._workspace.table
         recipe = None if table else self._workspace.recipe
         self.tables.show_entries([SideEntry(each.id, each.name, "table", "muted") for each in document.tables], table)
-        analyses = [SideEntry(each.id, each.name, analysis_named(each.analysis).icon) for each in document.recipes]
+        analyses = [_entry(each) for each in document.recipes]
         self.list.show_entries(analyses, recipe)
         self.notes.refresh()
         self._noting.setVisible(table is None)
@@ -119,7 +127,24 @@ class Sidebar(QWidget):
         if (table := self._workspace.table) is not None:
             self._ask_to_delete(table)
         elif (recipe := self._workspace.recipe) is not None:
-            self._workspace.record(self._workspace.document.without_recipe(recipe.id))
+            self._ask_to_delete_analysis(recipe)
+
+    def _ask_to_delete_analysis(self, recipe: Recipe) -> None:
+        delete = partial(self._delete_analyses, [recipe.id], self._workspace.record)
+        if users := [f'"{each.name}"' for each in self._workspace.document.resting_on(recipe.id)]:
+            detail = f"It is used in {listed(users, 4)}, which will keep a frozen copy of its result."
+            answer = Answer("Delete", delete, Role.DestructiveRole)
+            ask(self.window(), f'Delete "{recipe.name}"?', detail, CANCEL, answer)
+        else:
+            delete()
+
+    def _delete_analyses(self, ids: list[str], then: Callable[[Document], object]) -> None:
+        """`then` is given the document without them, in which what rested on them has frozen copies."""
+
+        def without_them(document: Document) -> None:
+            then(reduce(Document.without_recipe, ids, document))
+
+        frozen_then(self.window(), self._workspace, ids, without_them)
 
     def _ask_to_delete(self, table: Table) -> None:
         delete = partial(self._delete_table, table.id)
@@ -131,9 +156,10 @@ class Sidebar(QWidget):
             delete()
 
     def _delete_table(self, table_id: str) -> None:
-        document = self._workspace.document
-        for recipe in self._workspace.analyses_of(table_id):
-            document = document.without_recipe(recipe.id)
+        users = [recipe.id for recipe in self._workspace.analyses_of(table_id)]
+        self._delete_analyses(users, partial(self._drop_table, table_id))
+
+    def _drop_table(self, table_id: str, document: Document) -> None:
         try:
             self._workspace.record(document.without_table(table_id))
         except InputError as error:  # another table looks it up

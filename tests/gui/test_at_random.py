@@ -31,6 +31,19 @@ def test_a_random_walk_through_every_analysis(open_window, tmp_path):
     assert all(walk.tally[outcome] for outcome in ("exact", "mcmc", "refused", "interrupt", "reopen"))
 
 
+def test_a_random_walk_among_links_never_sees_a_stale_result(open_window, tmp_path):
+    window = open_window(example("sign-ups")).window
+    linking = (Person.link, Person.edit_a_source, Person.go_back, Person.go_forward, Person.link, Person.edit_a_source)
+    with Walk(window, 2, tmp_path) as walk:
+        for action in (Person.hover, *linking, Person.reopen, Person.edit_a_source, Person.duplicate):
+            walk.step(action)
+        source = next(each for each in walk.person.recipes if window.workspace.document.resting_on(each.id))
+        walk.person.select(source.name)
+        for action in (Person.delete, Person.switch_analysis, Person.reopen, Person.switch_analysis):
+            walk.step(action)
+    assert walk.tally["link"] and walk.tally["edit_a_source"] and window.workspace.document.find(source.id) is None
+
+
 def test_the_walk_notices_a_wrong_result(open_window, tmp_path, monkeypatch):
     present = live.present
     monkeypatch.setattr(live, "present", lambda *given: replace(present(*given), rows_used=99))

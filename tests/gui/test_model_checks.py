@@ -79,7 +79,7 @@ def test_a_comparison_follows_edits_to_the_other_model_and_its_deletion(comparin
     shown(user)
     busy, quiet, _ = workspace.document.recipes
     workspace.edit(quiet.with_value("options", "model", "r ~ Exponential(0.5)\ncalls ~ Poisson(r)"))
-    assert user.window.results.answer_for(busy) is None
+    assert user.window.results.answer_for(workspace.document.find(busy.id)) is None
     user.select("Busy")
     assert_after(user, (0.2, 0.5), (0.5, 0.5))
     workspace.record(workspace.document.without_recipe(quiet.id))
@@ -99,7 +99,7 @@ def test_a_comparison_is_copied_and_kept_with_the_project(comparing, tmp_path):
     write_project(user.window.workspace.project, tmp_path / "calls.priorwise")
     project = read_project(tmp_path / "calls.priorwise")
     busy = project.document.recipes[0]
-    again = compute(busy, finished=project.finished[busy.id], rivals=project.rivals_of(busy))
+    again = compute(busy, finished=project.finished)
     assert again.view(COMPARE).build({"show": "Table"}).sheet.rows == rows
 
 

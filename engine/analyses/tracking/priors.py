@@ -58,7 +58,7 @@ def _panel(
         marks = [Rule("posterior", after, label="After the data")]
     curve = _shape("prior", prior, x, Role.PRIOR, "Your prior") if stated else None
     marks += [curve] if curve else []
-    for end in ("low", "high"):
+    for end in () if given.is_linked(recipe) else ("low", "high"):
         key = f"{given.key} {end}"
         drags[key] = partial(given.with_end, recipe, parts, end)
         height = float(np.interp(parts[end], curve.x, curve.y)) if curve else 0.0

@@ -109,6 +109,8 @@ class UpdatingView:
         return [Rule(key, at, role=Role.GUIDE, label=f"{word} {question.unit.exact(at)}") for key, at, word in targets]
 
     def _handles(self, prior_input: PriorInput, top: float, drags: Drags) -> list[Mark]:
+        if prior_input.is_linked(self.recipe):
+            return []
         parts = prior_input.restated(self.recipe, self.prior)
         handles: list[Mark] = []
         for end in ("low", "high"):

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, number_text
 from engine.checks.conflict import Surprise
-from engine.contract.cards import Card, Input
+from engine.contract.cards import Card, Input, LinkPlace
 from engine.contract.finding import Notice
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
@@ -63,6 +64,10 @@ def positive(key: str, label: str, tip: str, fixed: str = "") -> Slot:
 class PriorListInput(Input):
     kind = "prior_list"
     slots: Sequence[Slot]
+
+    def link_places(self, belief: Belief) -> Sequence[LinkPlace]:
+        suited = (slot for slot in self.slots if slot.input.takes(belief))
+        return [LinkPlace(f"The prior: {slot.label}", slot.input.with_link) for slot in suited]
 
 
 def priors_card(recipe: Recipe, slots: Sequence[Slot]) -> Card:

@@ -6,7 +6,7 @@ from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.formulas.keys import Key
 from engine.running.batch import compute
-from engine.running.steps import fit_key
+from engine.running.keys import fit_key
 from engine.tables.table import Table
 from tests.orders import WEEK, dates, orders, true_level
 

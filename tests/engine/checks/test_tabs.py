@@ -10,7 +10,7 @@ from scipy import special, stats
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.running.batch import compute
-from engine.running.rivals import Other
+from engine.running.upstream import Other
 from engine.tables.table import Table
 from tests.engine.analyses.recipes import marks
 
@@ -32,7 +32,7 @@ def page(recipe, view="Fit to data", **picks):
 
 def compared(own, *others, priors=(), **picks):
     own = own.with_value("options", "rivals", {each.id: "" for each in others} | dict(priors))
-    return compute(own, rivals=[Other(each) for each in others]).view("Compare models").build(picks)
+    return compute(replace(own, sources={each.id: each for each in others})).view("Compare models").build(picks)
 
 
 def test_a_right_model_fits_and_counts_that_scatter_too_much_do_not():

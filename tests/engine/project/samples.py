@@ -26,6 +26,7 @@ def full_recipe():
         options={"threshold": 0.5, "interval": 0.9},
         words={"event": "visit"},
         notes='Two lines,\nwith """ and a \\ in them. ✓',
+        inputs={"visitors": "30,000 to 70,000", "margin": {"from": "gone", "quantity": "mean", "frozen": 2.5}},
         actions={"Stay": 0, "Expand": "10 * rate - 4"},
         set_aside={"rows: layout": ["visits", "count"]},
         select=Selection((Condition("shop", "is", ["Köln"]),), Tally("day", sums=("spent",))),

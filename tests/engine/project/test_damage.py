@@ -62,7 +62,7 @@ def use(path):
                 analysis_named(recipe.analysis).cards(recipe)
                 check_settings(recipe)
                 if recipe.analysis != "custom" or project.run_of(recipe):
-                    compute(recipe, finished=project.finished.get(recipe.id))
+                    compute(recipe, finished=project.finished)
 
 
 @settings(max_examples=150)

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.contract.recipe import Recipe
+from engine.contract.recipe import DERIVED, Recipe
 from engine.errors import InputError
 from engine.project import archive
 from engine.project.document import Document
@@ -42,7 +42,8 @@ def rewrite(path, name, change):
 
 def test_the_sample_sets_every_field_so_that_a_new_one_is_tested_too():
     sample, blank = full_recipe(), Recipe("")
-    assert [field.name for field in fields(Recipe) if getattr(sample, field.name) == getattr(blank, field.name)] == []
+    unset = [field.name for field in fields(Recipe) if getattr(sample, field.name) == getattr(blank, field.name)]
+    assert unset == list(DERIVED)
     assert [field.name for field in fields(Document)] == ["recipes", "tables"]
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.running.batch import compute
+from engine.running.keys import fit_key
 from engine.running.sharing import observations_input, with_column_renamed
-from engine.running.steps import fit_key
 from engine.tables.conditions import TESTS, Condition
 from engine.tables.reading import read_text
 from engine.tables.selection import Selection, Tally

@@ -6,9 +6,10 @@ from unittest.mock import patch
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QMessageBox
 from shiboken6 import isValid
 
+from engine.contract.links import upstream_of
 from engine.formulas.parser import quote_name
 from engine.mcmc.run import Run
 from engine.project.examples import examples, questions
@@ -220,7 +221,36 @@ class Person(Hands):
         if possible := bool(self.recipes) and self.window.workspace.table is None:
             self.window.sidebar.list.setFocus()
             self.press(Key.Key_Delete)
+            if self.visible(QMessageBox):  # another analysis rests on it
+                count = len(self.recipes)
+                self.click("Delete")
+                self.until(lambda: len(self.recipes) < count)
         return possible
+
+    def link(self):
+        """Sends a quantity on to another analysis, of the project's or a new one."""
+        if self.window.results.finding is None or len(self.recipes) >= MOST_ANALYSES:
+            return False
+        if not (offers := [each for each in self.controls(self.window.pane) if each.accessibleName() == "Use in…"]):
+            return False
+        self.push(offers[0])
+        dialog = QApplication.activeModalWidget()
+        for box in self.controls(dialog, QComboBox):
+            self._choose(box)
+        self.click("Link")
+        return True
+
+    def edit_a_source(self):
+        """And then comes back to what rests on it."""
+        user = None if self.window.workspace.table else self.recipe
+        if user is None or not (sources := list(upstream_of(user).values())):
+            return False
+        self.select(self.chance.choice(sources).name)
+        self.edit()
+        self.leave_dialogs()
+        if (user := self.window.workspace.document.find(user.id)) is not None:
+            self.select(user.name)
+        return True
 
     def rename(self):
         if self.recipes:

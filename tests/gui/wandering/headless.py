@@ -5,13 +5,14 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
 
+from engine.contract.links import upstream_of
 from engine.errors import InputError
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.project.project_file import read_project, write_project
 from engine.reports.result import result_object
 from engine.running.batch import compute
-from engine.running.steps import fit_key
+from engine.running.keys import fit_key
 
 _REMEMBERED = 200
 _CACHE = type(lru_cache(int))
@@ -28,7 +29,7 @@ def answer_of(finding):
 
 def inputs_of(recipe):
     """Equal for recipes that say the same, whether typed or read from a file."""
-    sections = (recipe.options, recipe.words, recipe.actions)
+    sections = (recipe.options, recipe.words, recipe.actions, recipe.inputs)
     return fit_key(recipe), repr(sections), None if recipe.data is None else recipe.data.name
 
 
@@ -40,7 +41,7 @@ def _run(path):
     project = read_project(path)
     recipe = project.document.recipes[0]
     try:
-        return answer_of(compute(recipe, rivals=project.rivals_of(recipe)))
+        return answer_of(compute(recipe))
     except InputError as error:
         return {"refused": error.message}
 
@@ -52,9 +53,12 @@ class Headless:
         self._answers = {}
         self.runs = 0
 
-    def answer(self, recipe, rivals):
-        recipes = (recipe, *(rival.recipe for rival in rivals))
-        key = tuple(map(inputs_of, recipes))
+    def answer(self, recipe):
+        needed = {recipe.id: recipe}
+        for source in recipe.sources.values():
+            needed = {source.id: source, **upstream_of(source)} | needed
+        recipes = (needed.pop(recipe.id), *needed.values())
+        key = tuple((each.name, inputs_of(each)) for each in recipes) if recipe.sources else inputs_of(recipe)
         if key not in self._answers:
             write_project(Project(Document(recipes)), self._path)
             self._answers[key] = self._process.submit(_run, self._path).result()

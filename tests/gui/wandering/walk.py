@@ -29,6 +29,8 @@ WEIGHTS = {
     Person.delete: 1,
     Person.rename: 0.5,
     Person.take_an_offer: 1,
+    Person.link: 2,
+    Person.edit_a_source: 5,
     Person.choose_a_sampler: 1,
     Person.draw_more: 2,
     Person.interrupt: 3,
@@ -147,7 +149,7 @@ class Walk(ExitStack):
 
     def _compare(self, recipe, finding):
         window = self.person.window
-        expected = self.headless.answer(recipe, window.workspace.project.rivals_of(recipe))
+        expected = self.headless.answer(recipe)
         if finding is None:
             shown = {"refused": window.results.error.message}
         else:
