@@ -12,6 +12,11 @@ from engine.mcmc.snapshot import Snapshot
 from engine.model.arithmetic import Array
 from engine.model.model import Model
 
+_LONG = 5000  # rows
+_FEW_DRAWS = 400
+_CALM = 0.5  # the range of a row's log likelihood over those draws
+_MOST_SWAYING = 200  # rows that get all the draws however calm they are
+
 
 class Elpd(NamedTuple):
     value: float
@@ -42,14 +47,31 @@ class LeaveOneOut(NamedTuple):
 
 
 def leave_one_out(model: Model, run: Snapshot) -> Steps[LeaveOneOut]:
-    """Only a few rows' likelihoods are held at a time."""
-    count = min(run.divergent.size, int(np.clip(2e7 / model.rows_used, 4000, 16_000)))
-    scores = np.empty(model.rows_used)
-    pareto_k = np.empty(model.rows_used)
-    for rows, log_likelihoods in model.row_log_likelihoods(run.subset(count)):
+    """Only a few rows' likelihoods are held at a time.
+
+    In a long table most rows hardly sway the posterior. Their weights are all but equal, so a few draws give their
+    scores, and there is no tail to smooth: their k counts as 0.
+    """
+    total = model.rows_used
+    scores, pareto_k, swaying, done = np.empty(total), np.zeros(total), np.arange(total), 0.0
+    if total > _LONG:
+        sway = np.empty(total)
+        for rows, log_likelihoods in model.row_log_likelihoods(run.subset(_FEW_DRAWS)):
+            scores[rows], sway[rows] = _plainly_left_out(log_likelihoods)
+            yield (done := 0.8 * (rows[-1] + 1) / total)
+        swaying = np.union1d(np.flatnonzero(~(sway < _CALM)), np.argpartition(sway, -_MOST_SWAYING)[-_MOST_SWAYING:])
+    count = min(run.divergent.size, int(np.clip(2e7 / total, 4000, 16_000)))
+    for rows, log_likelihoods in model.row_log_likelihoods(run.subset(count), swaying):
         scores[rows], pareto_k[rows] = left_out(log_likelihoods)
-        yield (rows[-1] + 1) / model.rows_used
+        yield done + (1 - done) * (np.searchsorted(swaying, rows[-1]) + 1) / len(swaying)
     return LeaveOneOut(scores, pareto_k, highest_k(count))
+
+
+def _plainly_left_out(log_likelihoods: Array) -> tuple[Array, Array]:
+    """Each row's score from unsmoothed weights, and the range of their logs."""
+    lowest = log_likelihoods.min(axis=0)
+    with np.errstate(invalid="ignore"):
+        return lowest - np.log(np.exp(lowest - log_likelihoods).mean(axis=0)), log_likelihoods.max(axis=0) - lowest
 
 
 def left_out(log_likelihoods: Array) -> tuple[Array, Array]:

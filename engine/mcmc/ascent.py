@@ -17,6 +17,7 @@ from engine.model.posterior import TargetDensity
 _MAX_ROUNDS = 120
 _PATIENCE = 12  # rounds that stragglers get once the best point has stopped improving
 _GIBBS_ROUNDS = 6
+_HOPE = 50  # a path is given up once it trails the best by more than it would gain in so many rounds
 _NOISE = 2.0  # in a log mass; a later point that is no worse than this is preferred
 _SHRINKS = np.array([1.0, 0.3])  # the curvature can overstate the room, so a narrower normal is tried too
 
@@ -28,28 +29,36 @@ class Ascent:
         noise = generator.standard_normal((2, posterior.layout.dimension))
         self._noise = np.vstack([noise, -noise])
 
-    def climb(self, points: Array, scales: Array) -> Generator[None, None, Curvature]:
-        """The curvature at the best point of each path. It yields between rounds."""
-        points, scales, kept, kept_scales = points.copy(), scales.copy(), points.copy(), scales.copy()
+    def climb(self, points: Array, scales: Array, rival: float | None = None) -> Generator[None, None, Curvature]:
+        """The curvature at the best point of each path. It yields between rounds.
+
+        `rival` is the log mass of a peak found before, whose coordinates must then stay as they are.
+        """
+        points, earlier, kept = np.array([points] * 3)
+        scales, kept_scales = scales.copy(), scales.copy()
         best, climbing, patience = np.full(len(points), -np.inf), np.ones(len(points), bool), _PATIENCE
-        leader = int(self._chain.evaluate(points)[0].argmax())
+        leader = int(self._chain.heights(points).argmax())
         for number in range(_MAX_ROUNDS):
-            if climbing[leader]:
-                points, kept = self._retuned(points[leader], np.array([points, kept]))
+            if rival is None and climbing[leader]:
+                points, earlier, kept = self._retuned(points[leader], np.array([points, earlier, kept]))
             rows, record = np.flatnonzero(climbing), best.max()
             curvature = measure_curvature(self._chain, self.arrow, points[rows], scales[rows])
             masses = self.log_masses(curvature)
-            points[rows], climbing[rows] = self._step(curvature, scales[rows], number)
-            scales[rows] = curvature.scales
+            points[rows], gains = self._step(curvature, earlier[rows], number)
+            rescaled = abs(np.log(curvature.scales / scales[rows])).max(axis=1) > 1.0
+            earlier[rows], scales[rows] = curvature.points, curvature.scales
             sound = masses >= best[rows] - _NOISE
             kept[rows[sound]], kept_scales[rows[sound]] = curvature.points[sound], curvature.scales[sound]
             best[rows] = np.maximum(best[rows], masses)
+            behind = max(best.max(), -np.inf if rival is None else rival) - best[rows] > _HOPE * (gains + 1)
+            moving = (gains > 0.02) | (rescaled & (number < 30))
+            climbing[rows] = (moving & ~(behind & (number >= 2))) | bool(self._sweeps(number))
             leader = int(best.argmax()) if best.max() > -np.inf else int(rows[curvature.density.argmax()])
             patience -= bool(best.max() < record + 0.1)
             if not climbing.any() or not patience:
                 break
             yield
-        kept = self._retuned(kept[leader], kept)
+        kept = self._retuned(kept[leader], kept) if rival is None else kept
         return measure_curvature(self._chain, self.arrow, kept, kept_scales)
 
     def log_masses(self, curvature: Curvature) -> Array:
@@ -58,16 +67,24 @@ class Ascent:
         offsets = curvature.simulate(self.arrow, self._noise)[0]
         trials = np.tile(curvature.points[:, None], (len(_SHRINKS), 1, len(self._noise), 1))
         trials[..., :dimension] += _SHRINKS[:, None, None, None] * offsets
-        ratios = np.median(self._chain.evaluate(trials)[0] + 0.5 * (self._noise**2).sum(axis=1), axis=-1)
-        return (ratios + dimension * np.log(_SHRINKS)[:, None]).max(axis=0) + curvature.log_volume
+        ratios = np.median(self._chain.heights(trials) + 0.5 * (self._noise**2).sum(axis=1), axis=-1)
+        masses = (ratios + dimension * np.log(_SHRINKS)[:, None]).max(axis=0) + curvature.log_volume
+        # A point many sds from its normal's top is on a cliff, where the trials say nothing.
+        return masses - np.fmax(curvature.distance_to_top(self.arrow) - 3 * np.sqrt(dimension), 0.0)
 
-    def _step(self, curvature: Curvature, scales: Array, number: int) -> tuple[Array, Array]:
-        """The next points, and which of them are worth another step."""
-        sweeps = int(bool(self._posterior.updates) and number < _GIBBS_ROUNDS)
-        points = self._chain.climb(curvature.points, curvature.newton_step(self.arrow), sweeps)
-        gained = self._chain.evaluate(points)[0] - curvature.density > 0.02
-        rescaled = abs(np.log(curvature.scales / scales)).max(axis=1) > 1.0
-        return points, gained | (rescaled & (number < 30)) | bool(sweeps)
+    def _step(self, curvature: Curvature, earlier: Array, number: int) -> tuple[Array, Array]:
+        """The next points, and the height that each has gained.
+
+        Newton's steps zigzag along a ridge that the arrow misses. Going on from the point before the last follows it,
+        as conjugate gradients would (parallel tangents: Shah, Buehler and Kempthorne 1964).
+        """
+        points = self._chain.climb(curvature.points, curvature.newton_step(self.arrow), self._sweeps(number))
+        if number:
+            points = self._chain.climb(points, (points - earlier)[:, : self._noise.shape[1]], 0)
+        return points, self._chain.heights(points) - curvature.density
+
+    def _sweeps(self, number: int) -> int:
+        return int(bool(self._posterior.updates) and number < _GIBBS_ROUNDS)
 
     def _retuned(self, typical: Array, points: Array) -> Array:
         return retune(self._posterior, self._chain, np.array([typical] * 4), points, self._generator)

@@ -2,18 +2,24 @@
 
 import math
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
 from engine.mcmc.compiling import Kernels
 from engine.mcmc.kernels import records
-from engine.mcmc.metric import Metric
+from engine.mcmc.metric import Metric, Normal
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
 from engine.model.tape import Tape
 
 SLICE_SECONDS = 0.015
-_LONGEST_SWING = 1.4  # radians a step; a quarter turn already reaches an independent point
+LONGEST_SWING = 1.4  # radians a step; a quarter turn already reaches an independent point
+TOLERANCE = 5.0  # the change in energy beyond which a step is halved
+MOST_HALVINGS = 7
+_NUTS_EVERY = 32  # draws, among independent proposals
+_LANES = 8
+_LANES_ROOM = 200_000  # numbers in all lanes together
 _KINDS = {"weighted": records.WEIGHTED, "enumerated": records.ENUMERATED, "walked": records.WALKED}
 
 
@@ -36,7 +42,7 @@ class Chain:
     def __init__(self, kernels: Kernels, posterior: TargetDensity, halt: Array) -> None:
         layout = posterior.layout
         tapes = [posterior.gradient_tape, posterior.density_tape, posterior.report_tape]
-        self._kernels, self._layout = kernels, layout
+        self._kernels, self._layout, self._density_tape = kernels, layout, posterior.density_tape
         self._held: dict[object, object] = {"tapes": posterior}  # all that the record points to
         self._workspace = _aligned(max(tape.room for tape in (*tapes, *(update.tape for update in posterior.updates))))
         self._allowance = max(1, int(SLICE_SECONDS * 1e9 / (posterior.gradient_tape.cost + 200)))
@@ -51,6 +57,7 @@ class Chain:
         self.set(density=self._workspace[layout.results :], report=self._workspace[tapes[2].result :])
         self.set(coordinates=layout.coordinates, dimension=layout.dimension, quantities=len(posterior.model.quantities))
         self.set(scratch=_aligned(records.TREE_VECTORS * layout.dimension), start=np.zeros(layout.dimension))
+        self.set(loadings=np.zeros(layout.dimension), tolerance=TOLERANCE, most_halvings=MOST_HALVINGS)
         self.set(steps=self._steps(posterior), step_count=len(posterior.updates), max_depth=records.MAX_DEPTH)
 
     def twin(self, posterior: TargetDensity) -> "Chain":
@@ -68,12 +75,24 @@ class Chain:
     def count(self) -> int:
         return int(self.state["count"])
 
-    def use_metric(self, metric: Metric) -> None:
-        self.set(scales=metric.scales, directions=metric.directions, stretches=metric.stretches)
-        self.set(rank=len(metric.stretches), frequency=0.0, longest_step=math.inf)
+    def use_metric(self, metric: Metric, centre: Array | None = None) -> None:
+        """With the centre of a posterior that is nearly normal, the integrator swings about it."""
+        swings = centre is not None
+        self.set(metric=self._normals("metric", [Normal(metric.scales if centre is None else centre, metric)]))
+        self.set(frequency=float(swings), longest_step=LONGEST_SWING if swings else math.inf)
 
-    def swing_about(self, centre: Array) -> None:
-        self.set(centre=centre, frequency=1.0, longest_step=_LONGEST_SWING)
+    def hop_between(self, peaks: Sequence[Normal]) -> None:
+        self.set(peaks=self._normals("peaks", peaks), peak_count=len(peaks))
+
+    def propose_independently(self) -> None:
+        """The lanes' tapes take turns at each instruction, so that rows are read from memory once for all."""
+        tape = self._density_tape
+        spacing = -(-tape.room // 8) * 8
+        count = min(max(_LANES_ROOM // spacing, 1), _LANES)
+        lanes = _aligned(count * spacing)
+        turns = tape.interleaved([lanes[number * spacing :] for number in range(count)])
+        self.set(lanes=lanes, lane_count=count, lane_spacing=spacing, lanes_tape=turns)
+        self.set(method=records.INDEPENDENT, waiting=0, nuts_every=_NUTS_EVERY)
 
     def adapt_from(self, step_size: float, target_acceptance: float) -> None:
         self.set(step_size=step_size, first_log_step=math.log(step_size), mean_log_step=math.log(step_size))
@@ -100,10 +119,24 @@ class Chain:
         )
         return densities, gradients
 
+    def heights(self, points: Array) -> Array:
+        """The log density at each point."""
+        points, densities = np.ascontiguousarray(points, float), np.empty(points.shape[:-1])
+        self._kernels.evaluate(self._address, points.ctypes.data, densities.size, densities.ctypes.data, 0)
+        return densities
+
     def climb(self, points: Array, directions: Array, sweeps: int) -> Array:
         points, directions = np.array(points, float, order="C"), np.ascontiguousarray(directions, float)
         self._kernels.climb(self._address, points.ctypes.data, len(points), directions.ctypes.data, sweeps)
         return points
+
+    def _normals(self, purpose: str, normals: Sequence[Normal]) -> Array:
+        self._held[purpose, "arrays"] = normals
+        rows = [
+            (*(part.ctypes.data for part in (centre, *metric)), len(metric.stretches), metric.log_volume)
+            for centre, metric in normals
+        ]
+        return np.array(rows, records.NORMAL)
 
     def _bound(self, tape: Tape) -> Array:
         if id(tape) not in self._held:

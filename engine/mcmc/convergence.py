@@ -4,20 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS, worst_of
+from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS, diagnose, worst_of
 from engine.model.arithmetic import Array
 from engine.model.model import Model, Unknown
 from engine.model.posterior import FARTHEST
 from engine.wording.nouns import listed
 
-_FAR_APART = 1.2  # an R-hat that more draws will not mend
+FAR_APART = 1.2  # an R-hat that more draws will not mend
+_SETTLED_ESS = 20  # of one chain that has found a place and stays there
 
 
 def problems(model: Model, draws: Array, divergent: Array, table: Array) -> tuple[str, ...]:
     """Nothing, if the run is reliable. `table` holds the diagnostics of `draws`."""
     if draws.shape[-1] < 8:
         return ("There are too few draws to judge. Draw more.",)
-    return (*_unusable(model, draws), *_divergences(model, draws, divergent), *_mixing(model, table))
+    return (*_unusable(model, draws), *_divergences(model, draws, divergent), *_mixing(model, draws, table))
 
 
 def _named(model: Model, faults: Array, severity: Array | None = None) -> str:
@@ -72,14 +73,16 @@ def _divergences(model: Model, draws: Array, divergent: Array) -> Iterator[str]:
     )
 
 
-def _mixing(model: Model, table: Array) -> Iterator[str]:
+def _mixing(model: Model, draws: Array, table: Array) -> Iterator[str]:
     rhat, size = table[:, 0], np.fmin(table[:, 1], table[:, 2])
     if (apart := rhat > MAX_RHAT).any():
         worst = worst_of(table)[0]
-        far = worst > _FAR_APART
-        culprits = _named(model, rhat > _FAR_APART if far else apart, rhat)
+        far = worst > FAR_APART
+        culprits = _named(model, rhat > FAR_APART if far else apart, rhat)
         yield f"The chains disagree about {culprits} (R-hat {worst:.3f}; at most {MAX_RHAT} is reliable). " + (
-            _remedy(model, rhat > _FAR_APART) if far else "Draw more, or give more informative priors."
+            _remedy(model, rhat > FAR_APART, draws[np.nanargmax(rhat)])
+            if far
+            else "Draw more, or give more informative priors."
         )
     if (thin := (size < MIN_ESS) & ~apart).any():
         yield (
@@ -88,13 +91,20 @@ def _mixing(model: Model, table: Array) -> Iterator[str]:
         )
 
 
-def _remedy(model: Model, faults: Array) -> str:
+def _remedy(model: Model, faults: Array, worst: Array) -> str:
+    """`worst` holds the draws of the quantity on which the chains disagree most."""
     names = {model.quantities[place] for place in np.flatnonzero(faults)}
     loose: list[Unknown] = [u for u in model.latents if not u.distribution.proper and names.intersection(u.members)]
     if loose:
         return (
             f"The data may not pin down {listed([unknown.name for unknown in loose])}, and a flat prior sets no limit. "
             "Give a proper prior such as Normal, or remove an unknown that does the same job as another."
+        )
+    alone = diagnose(worst[:, None, -4000:])[:, 1]
+    if np.median(np.nan_to_num(alone, nan=np.inf)) < _SETTLED_ESS:
+        return (
+            "The chains are still drifting: the data may say little of these unknowns, or not tell them apart. Give "
+            "priors that rule out absurd values, or simplify the model."
         )
     return (
         "The posterior may have separate peaks, or the data may not tell these unknowns apart. Put unknowns that can "

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.mcmc.chain import Chain
+from engine.mcmc.metric import Normal, enough_draws, fit_metric
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
 
@@ -56,6 +57,10 @@ class Curvature(NamedTuple):
         step[:, arrow.singles], step[:, arrow.members] = singles[..., 0], (members - self.coupling.mT @ singles)[..., 0]
         return step * self.scales
 
+    def distance_to_top(self, arrow: Arrow) -> Array:
+        """In sds: Newton's decrement."""
+        return np.sqrt(abs((self.gradient * self.newton_step(arrow)).sum(axis=1)))
+
     def simulate(self, arrow: Arrow, noise: Array) -> tuple[Array, Array]:
         """Offsets, and their gradients, under the normal with each point's curvature: by (point, row of noise)."""
         own = noise[:, arrow.singles]
@@ -66,6 +71,12 @@ class Curvature(NamedTuple):
         offsets[..., arrow.members] -= offsets[..., arrow.singles] @ self.coupling
         forces[..., arrow.singles] = (own * root) @ self.axes.mT + members @ self.coupling.mT
         return offsets * self.scales[:, None], -forces / self.scales[:, None]
+
+    def normal(self, arrow: Arrow, generator: np.random.Generator, *, exact: bool = False) -> Normal:
+        """About the first point."""
+        dimension = self.scales.shape[1]
+        draws, gradients = self.simulate(arrow, generator.standard_normal((enough_draws(dimension), dimension)))
+        return Normal(self.points[0, :dimension].copy(), fit_metric(draws[0], gradients[0], arrow.singles, exact=exact))
 
     def at(self, point: int) -> "Curvature":
         return Curvature(*(part[point : point + 1] for part in self))
@@ -85,8 +96,9 @@ def measure_curvature(chain: Chain, arrow: Arrow, points: Array, scales: Array) 
     changes = _finite(gradient[:, None] - chain.evaluate(nudged)[1])
 
     diagonal = _finite((changes * arrow.probes).sum(axis=1) / nudges)
+    widest = np.maximum(1e4 * scales, 1e9 * nudges)
     fallback = np.where(gradient == 0, scales, 1 / abs(gradient))  # where the density is a straight slope
-    scales = np.minimum(np.where(diagonal == 0, fallback, abs(diagonal) ** -0.5), 1e4 * scales).clip(1e-150, 1e150)
+    scales = np.minimum(np.where(diagonal == 0, fallback, abs(diagonal) ** -0.5), widest).clip(1e-150, 1e150)
     rows = _finite(changes[:, :singles] * (scales / nudges)[:, arrow.singles, None] * scales[:, None]).clip(-1e9, 1e9)
     among, coupling = rows[..., arrow.singles], rows[..., arrow.members]
     among = 0.5 * (among + among.mT)

@@ -14,6 +14,7 @@ from engine.beliefs.arrays import Array
 
 MAX_RHAT = 1.01
 MIN_ESS = 400
+_FEW_LAGS = (10, 48)
 _APART = 1000.0  # stands for the infinite R-hat of chains that each sit at a value of their own
 
 
@@ -55,10 +56,10 @@ def _diagnose_split(split: Array, widths: Array) -> Array:
     scores, ranked = _normal_scores(split)
     low, median, high = (_quantile(ranked, share)[:, None, None] for share in (0.05, 0.5, 0.95))
     rhat = np.fmax(_rhat(scores), _rhat(_normal_scores(abs(split - median))[0]))
-    tail = np.fmin(*(_ess((split <= edge).astype(float)) for edge in (low, high)))
     unit = (split - median) / widths[:, None, None]
-    error = widths * unit.std(axis=(1, 2), ddof=1) / np.sqrt(_ess(unit))
-    return np.column_stack([np.minimum(rhat, _APART), _ess(scores), tail, error])
+    bulk, plain, *tails = _ess(np.concatenate([scores, unit, split <= low, split <= high])).reshape(4, -1)
+    error = widths * unit.std(axis=(1, 2), ddof=1) / np.sqrt(plain)
+    return np.column_stack([np.minimum(rhat, _APART), bulk, np.fmin(*tails), error])
 
 
 def _quantile(ranked: Array, share: float) -> Array:
@@ -69,17 +70,18 @@ def _quantile(ranked: Array, share: float) -> Array:
 def _normal_scores(split: Array) -> tuple[Array, Array]:
     """Each draw's rank among all chains as a normal quantile, ties averaged, and the draws in order."""
     flat = split.reshape(len(split), -1)
-    size = flat.shape[1]
-    order = (flat.argsort(axis=1) + size * np.arange(len(flat))[:, None]).ravel()
-    ranked = flat.take(order)
-    changes = np.ones(len(ranked) + 1, bool)
-    np.not_equal(ranked[1:], ranked[:-1], out=changes[1:-1])
-    changes[::size] = True
-    edges = np.flatnonzero(changes)
-    twice_rank = (edges[:-1] + edges[1:] - 1) % (2 * size)
-    scores = np.empty(len(ranked))
-    scores[order] = _score_table(size).take(twice_rank).take(np.cumsum(changes[:-1]) - 1)
-    return scores.reshape(split.shape), ranked.reshape(flat.shape)
+    size, table = flat.shape[1], _score_table(flat.shape[1])
+    order = flat.argsort(axis=1)
+    order += size * np.arange(len(flat))[:, None]
+    ranked, scores = flat.take(order), np.empty(flat.size)
+    scores[order] = table[::2]
+    repeats = np.zeros(flat.shape, bool)
+    np.equal(ranked[:, 1:], ranked[:, :-1], out=repeats[:, :-1])
+    first, last = np.flatnonzero(np.diff(repeats.ravel(), prepend=False)).reshape(-1, 2).T  # of each run of ties
+    lengths = last - first + 1
+    tied = np.arange(lengths.sum()) + np.repeat(last + 1 - lengths.cumsum(), lengths)
+    scores[order.take(tied)] = np.repeat(table[(first + last) % (2 * size)], lengths)
+    return scores.reshape(split.shape), ranked
 
 
 @lru_cache(maxsize=2)
@@ -87,29 +89,50 @@ def _score_table(size: int) -> Array:
     return ndtri((0.5 * np.arange(2 * size) + 1 - 3 / 8) / (size + 1 / 4))  # Blom's formula, at every half rank
 
 
-def _rhat(split: Array) -> Array:
-    length = split.shape[-1]
-    within = split.var(axis=-1, ddof=1).mean(axis=-1)
-    between = split.mean(axis=-1).var(axis=-1, ddof=1)
-    return np.where(within + between > 1e-20, np.sqrt((length - 1) / length + between / within), np.nan)
+def _rhat(scores: Array) -> Array:
+    length = scores.shape[-1]
+    means = scores.mean(axis=-1)
+    within = np.maximum(np.vecdot(scores, scores) - length * means**2, 0.0).mean(axis=-1) / (length - 1)
+    between = means.var(axis=-1, ddof=1)
+    return np.where(within + between > 1e-14, np.sqrt((length - 1) / length + between / within), np.nan)
 
 
 def _ess(split: Array) -> Array:
-    """By Geyer's initial monotone sequence of autocorrelations."""
+    """By Geyer's initial monotone sequence of autocorrelations. Most end within a few lags, which are tried first."""
     chains, length = split.shape[1:]
     means = split.mean(axis=-1)
+    centred, between = split - means[..., None], means.var(axis=-1, ddof=1, keepdims=True)
+    times, open_rows = np.empty(len(split)), np.arange(len(split))
+    for lags in [lags for lags in _FEW_LAGS if lags < length // 2] + [(length - 1) // 2 * 2]:
+        times[open_rows], ended = _autocorrelation_time(_autocovariance(centred, lags), between[open_rows], length)
+        centred, open_rows = centred[~ended], open_rows[~ended]
+        if ended.all():
+            break
+    size = chains * length
+    return size / np.maximum(times, 1 / np.log10(size))
+
+
+def _autocovariance(centred: Array, lags: int) -> Array:
+    """The mean over the chains, at lags from 0."""
+    chains, length = centred.shape[1:]
+    if lags <= _FEW_LAGS[-1]:
+        sums = [np.vecdot(centred[..., lag:], centred[..., : length - lag]) for lag in range(lags)]
+        return np.stack(sums, axis=1).sum(axis=-1) / (chains * length)
     padded = 1 << (2 * length - 1).bit_length()
-    spectrum = np.fft.rfft(split - means[..., None], padded)
-    power = np.einsum("qcf,qcf->qf", spectrum.view(float), spectrum.view(float))
-    covariance = np.fft.irfft(power[:, ::2] + power[:, 1::2], padded)[:, :length] / (chains * length)
+    spectrum = np.fft.rfft(centred, padded).view(float)
+    power = np.einsum("qcf,qcf->qf", spectrum, spectrum)
+    return np.fft.irfft(power[:, ::2] + power[:, 1::2], padded)[:, :lags] / (chains * length)
+
+
+def _autocorrelation_time(covariance: Array, between: Array, length: int) -> tuple[Array, Array]:
+    """Also whether each sequence ended within the lags given."""
     within = covariance[:, :1] * length / (length - 1)
-    correlation = 1 - (within - covariance) / (covariance[:, :1] + means.var(axis=-1, ddof=1, keepdims=True))
+    correlation = 1 - (within - covariance) / (covariance[:, :1] + between)
     correlation[:, 0] = 1.0
-    count = (length - 1) // 2
-    even = correlation[:, : 2 * count : 2]
-    pairs = even + correlation[:, 1 : 2 * count : 2]
-    kept = np.logical_and.accumulate(pairs[:, :-1] > 0, axis=1)
+    even = correlation[:, ::2]
+    pairs = even + correlation[:, 1::2]
+    positive = np.logical_and.accumulate(pairs > 0, axis=1)
+    kept = positive[:, :-1]
     last = np.take_along_axis(even, kept.sum(axis=1, keepdims=True), axis=1)[:, 0]
     time = 2 * np.minimum.accumulate(pairs[:, :-1], axis=1).sum(axis=1, where=kept) - 1 + np.maximum(last, 0)
-    size = chains * length
-    return np.where(np.isfinite(pairs[:, 0]), size / np.maximum(time, 1 / np.log10(size)), np.nan)
+    return np.where(np.isfinite(pairs[:, 0]), time, np.nan), ~positive[:, -1]

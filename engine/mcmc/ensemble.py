@@ -1,11 +1,11 @@
 """The chains of one run, moved along together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 
 import numpy as np
 
-from engine.mcmc.chain import Chain, Store
+from engine.mcmc.chain import SLICE_SECONDS, Chain, Store
 from engine.mcmc.compiling import Kernels
 from engine.mcmc.kernels import records
 from engine.mcmc.settings import Settings
@@ -21,8 +21,22 @@ class Ensemble:
         self.posterior = posterior
         self.pool = pool
         self.metropolis = settings.method == "metropolis"
+        self.free_to_choose = settings.method == "auto"
         self.chains = [Chain(kernels, posterior, halt) for _ in range(settings.chains)]
-        self.set(method=records.METROPOLIS if self.metropolis else records.NUTS)
+        self._kernels, self._settings, self._halt = kernels, settings, halt
+        self._move_plainly()
+
+    def twin(self, posterior: TargetDensity) -> "Ensemble":
+        """Chains for the same posterior in other coordinates."""
+        return Ensemble(self._kernels, posterior, self._settings, self.pool, self._halt)
+
+    def restart(self, positions: Array, generator: np.random.Generator) -> None:
+        self._move_plainly()
+        self.place(positions)
+        self.reseed(generator)
+
+    def _move_plainly(self) -> None:
+        self.set(method=records.METROPOLIS if self.metropolis else records.NUTS, peak_count=0)
 
     def set(self, **fields: float) -> None:
         for chain in self.chains:
@@ -35,6 +49,10 @@ class Ensemble:
     def count(self) -> int:
         """Draws that every chain has made."""
         return min(chain.count for chain in self.chains)
+
+    @property
+    def proposes_independently(self) -> bool:
+        return bool(self.chains[0].state["method"] == records.INDEPENDENT)
 
     @property
     def positions(self) -> Array:
@@ -57,6 +75,17 @@ class Ensemble:
         seeds = generator.integers(2**64, size=len(self.chains), dtype=np.uint64)
         for chain, seed in zip(self.chains, seeds, strict=True):
             chain.set(random=seed)
+
+    def evaluate(self, points: Array) -> Generator[None, None, tuple[Array, Array]]:
+        """The log density and its gradient at each point, with the work shared among the chains."""
+        size = len(self.chains) * max(1, int(SLICE_SECONDS * 1e9 / self.posterior.gradient_tape.cost))
+        results = []
+        for start in range(0, len(points), size):
+            shares = zip(self.chains, np.array_split(points[start : start + size], len(self.chains)), strict=True)
+            results += self.pool.map(lambda share: share[0].evaluate(share[1]), list(shares))
+            yield
+        densities, gradients = map(np.concatenate, zip(*results, strict=True))
+        return densities, gradients
 
     def advance(self, store: Store, until: Callable[[], int], start: int = 0) -> Iterator[None]:
         """Fill the store from `start` on, a slice for each chain at a time. It yields at least once."""

@@ -13,16 +13,21 @@ from engine.model.model import Observation, Unknown
 from engine.model.posterior import TargetDensity
 
 _WIDEST_LOG = 1.5  # a vague prior on a log or logit scale says nothing of where to start
+_VAGUE = 10.0  # a prior's spread, or the centre of a positive one, beyond which it may have been chosen to say nothing
+_MODEST = 3.0
 
 
-def guess_positions(posterior: TargetDensity, jitter: Array) -> tuple[Array, Array]:
-    """A position for each row of `jitter`, which counts prior spreads from the centre, and each coordinate's spread."""
+def guess_positions(posterior: TargetDensity, jitter: Array, *, modest: bool = False) -> tuple[Array, Array]:
+    """A position for each row of `jitter`, which counts prior spreads from the centre, and each coordinate's spread.
+
+    `modest` guesses take vague priors to mean values of about 1, as they usually do inside an exp or an invlogit.
+    """
     positions, spreads = np.empty_like(jitter), np.ones_like(jitter)
     given: dict[Node, Array] = {}
     for block in posterior.blocks:
         place = posterior.places[block]
         parts = block.unknown.distribution.parts
-        values, widths = np.array([_guess(block, part, jitter[:, place], given) for part in parts]).swapaxes(0, 1)
+        values, widths = np.swapaxes([_guess(block, part, jitter[:, place], given, modest) for part in parts], 0, 1)
         rows = np.arange(len(jitter))
         given[block.unknown.node] = values[rows % len(parts), rows]
         positions[:, place] = block.locate(given[block.unknown.node], given)
@@ -31,11 +36,17 @@ def guess_positions(posterior: TargetDensity, jitter: Array) -> tuple[Array, Arr
     return positions, np.where(np.isfinite(spreads) & (spreads > 0), spreads, 1.0)
 
 
-def _guess(block: CoordinateBlock, part: Single, jitter: Array, given: dict[Node, Array]) -> tuple[Array, Array]:
+def _guess(
+    block: CoordinateBlock, part: Single, jitter: Array, given: dict[Node, Array], modest: bool
+) -> tuple[Array, Array]:
     centre, spread, low, high = evaluate([*map(as_node, part.family.guess(*part.parameters)), *block.interval], given)
     if part.discrete:
         return np.clip(np.round(centre + spread * jitter), low, high), np.broadcast_to(spread, jitter.shape)
     natural = Interval(*part.natural_support)
+    if modest:
+        spread = np.where(spread >= _VAGUE, _MODEST, spread)
+        if natural.low.equals(0):
+            centre = np.where(natural.placed(centre, given) >= _VAGUE, natural.freed(np.ones(1), given), centre)
     width = spread
     if any(natural.closed):
         spread = np.minimum(spread, _WIDEST_LOG)

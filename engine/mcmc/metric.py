@@ -23,10 +23,21 @@ class Metric(NamedTuple):
     directions: Array
     stretches: Array
 
+    @classmethod
+    def diagonal(cls, scales: Array) -> "Metric":
+        return cls(scales, np.zeros((0, len(scales))), np.zeros(0))
+
+    @property
+    def log_volume(self) -> float:
+        return float(np.log(self.scales).sum() + np.log1p(self.stretches).sum())
+
+    def moves(self, noise: Array) -> Array:
+        return self._stretched(noise, 1) * self.scales
+
     def simulate(self, generator: np.random.Generator, count: int) -> tuple[Array, Array]:
         """Draws, and their gradients, from the normal that this metric suits."""
         noise = generator.standard_normal((count, len(self.scales)))
-        return self._stretched(noise, 1) * self.scales, -self._stretched(noise, -1) / self.scales
+        return self.moves(noise), -self._stretched(noise, -1) / self.scales
 
     def nearest_normal(self, draws: Array, gradients: Array) -> tuple[Array, float]:
         """The centre of the normal with this shape that best explains the gradients, and the share that it leaves."""
@@ -40,23 +51,31 @@ class Metric(NamedTuple):
         return rows + (rows @ self.directions.T * ((1 + self.stretches) ** power - 1)) @ self.directions
 
 
+class Normal(NamedTuple):
+    centre: Array
+    metric: Metric
+
+
 def enough_draws(dimension: int) -> int:
     return min(2 * dimension, _DENSE_AT_NEED) + 10
 
 
-def fit_metric(draws: Array, gradients: Array, singles: Array, *, slow: bool = False) -> Metric:
-    """Rows are centred. `singles` are the coordinates of scalar unknowns, which are the likeliest to be entangled."""
+def fit_metric(draws: Array, gradients: Array, singles: Array, *, slow: bool = False, exact: bool = False) -> Metric:
+    """Rows are centred. `singles` are the coordinates of scalar unknowns, which are the likeliest to be entangled.
+
+    An `exact` metric keeps even the directions that would not repay their cost in NUTS.
+    """
     dimension = draws.shape[1]
     scales = np.sqrt(_spread(draws)) / np.sqrt(_spread(gradients))
     scales = np.where(np.isfinite(scales) & (scales > 0), scales, 1.0)
     draws, gradients = draws / scales, gradients * scales
-    dense = dimension <= (_DENSE_AT_NEED if slow else _DENSE)
+    dense = dimension <= (_DENSE_AT_NEED if slow or exact else _DENSE)
     try:
         basis = np.eye(dimension) if dense else _subspace(draws, gradients, singles[: 2 * _DENSE])
         axes, lengths = _geometric_mean(draws @ basis, gradients @ basis)
     except np.linalg.LinAlgError:  # in some direction the density is quite flat
-        return Metric(scales, np.zeros((0, dimension)), np.zeros(0))
-    kept = abs(np.log(lengths)) > _WORTHWHILE[not dense]
+        return Metric.diagonal(scales)
+    kept = abs(np.log(lengths)) > (0.0 if exact else _WORTHWHILE[not dense])
     return Metric(scales, np.ascontiguousarray((basis @ axes[:, kept]).T), lengths[kept] - 1)
 
 

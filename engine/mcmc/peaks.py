@@ -11,20 +11,22 @@ from engine.mcmc.chain import Chain
 from engine.mcmc.curvature import Arrow, Curvature
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.guesses import guess_positions, no_start
-from engine.mcmc.metric import Metric, enough_draws, fit_metric
+from engine.mcmc.metric import Metric, Normal
+from engine.mcmc.modes import NEGLIGIBLE, Modes, ModeSearch
 from engine.mcmc.splits import split_models
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
 
 # Each guess's distance from the priors' centre, in prior spreads. Opposite pairs find both of two mirrored peaks.
 _REACHES = np.array([0.0, 1.0, -1.0, 0.3, -0.3, 1.0, -1.0, 0.05])
-_NEGLIGIBLE = 6.0  # a peak with e⁻⁶ of the probability of the best gets no chain
+_SCREENING = 5e6  # the cost of trying modest guesses
 
 
 class Start(NamedTuple):
     positions: Array  # one for each chain
-    metric: Metric
+    normal: Normal  # about the most probable peak
     singles: Array
+    modes: Modes
 
 
 def find_start(ensemble: Ensemble, generator: np.random.Generator) -> Generator[None, None, Start]:
@@ -36,15 +38,18 @@ def find_start(ensemble: Ensemble, generator: np.random.Generator) -> Generator[
     points, spreads = _valid_guesses(posterior, chain, _REACHES[: 4 if costly else 8], generator)
     _set_reaches(ensemble, spreads)
     if not dimension:
-        nothing = Metric(np.ones(0), np.ones((0, 0)), np.ones(0))
-        return Start(points[np.arange(count) % len(points)], nothing, arrow.singles)
+        nothing = Normal(np.ones(0), Metric.diagonal(np.ones(0)))
+        return Start(points[np.arange(count) % len(points)], nothing, arrow.singles, Modes({}, 0, False))
     for point in (yield from _fits_to_splits(posterior, chain, generator)):
         points, spreads = np.vstack([points, point]), np.vstack([spreads, spreads[0]])
-    curvature = yield from ascent.climb(points, spreads[:, :dimension])
-    peaks = [curvature.at(peak) for peak in _distinct_peaks(curvature, ascent.log_masses(curvature))]
-    draws, gradients = peaks[0].simulate(arrow, generator.standard_normal((enough_draws(dimension), dimension)))
+    points, spreads = map(np.vstack, zip((points, spreads), _modest_guesses(posterior, chain, generator), strict=True))
+    guessed = posterior.values(points)
+    ends = yield from ascent.climb(points, spreads[:, :dimension])
+    search = ModeSearch(posterior, chain, ascent, posterior.positions(guessed), spreads[0], generator)
+    ends, masses, modes = yield from search.widened(ends)
+    peaks = [ends.at(peak) for peak in _distinct_peaks(ends, masses)]
     positions = [_scattered(chain, arrow, peaks[number % len(peaks)], generator) for number in range(count)]
-    return Start(np.array(positions), fit_metric(draws[0], gradients[0], arrow.singles), arrow.singles)
+    return Start(np.array(positions), peaks[0].normal(arrow, generator), arrow.singles, modes)
 
 
 def _fits_to_splits(
@@ -86,6 +91,22 @@ def _valid_guesses(
     return points[valid], spreads[valid]
 
 
+def _modest_guesses(posterior: TargetDensity, chain: Chain, generator: np.random.Generator) -> tuple[Array, Array]:
+    """The central one and the best of many, if some prior is vague."""
+    coordinates = posterior.layout.coordinates
+    probe = np.ones((1, coordinates))
+    if np.array_equal(guess_positions(posterior, probe)[0], guess_positions(posterior, probe, modest=True)[0]):
+        return probe[:0], probe[:0]
+    count = int(np.clip(_SCREENING / (posterior.density_tape.cost + 100 * coordinates), 4, 1024))
+    jitter = generator.standard_normal((count, coordinates))
+    jitter[:, Arrow.of(posterior).members] *= 0.1
+    jitter[0] = 0.0
+    points, spreads = guess_positions(posterior, jitter, modest=True)
+    best = np.union1d([0], np.argsort(-chain.heights(points), kind="stable")[: min(count // 64, 4)])
+    best = best[_valid(chain, points[best])]
+    return points[best], spreads[best]
+
+
 def _valid(chain: Chain, points: Array) -> Array:
     densities, gradients = chain.evaluate(points)
     return np.isfinite(densities) & np.isfinite(gradients).all(axis=-1) & np.isfinite(points).all(axis=-1)
@@ -101,7 +122,7 @@ def _distinct_peaks(curvature: Curvature, masses: Array) -> list[int]:
     """The most probable first, and then each time the one farthest from those before."""
     masses = masses if masses.max() > -np.inf else curvature.density
     peaks = [int(masses.argmax())]
-    others = [int(point) for point in np.flatnonzero(masses > masses.max() - _NEGLIGIBLE) if point != peaks[0]]
+    others = [int(point) for point in np.flatnonzero(masses > masses.max() - NEGLIGIBLE) if point != peaks[0]]
     scaled = curvature.points[:, : curvature.scales.shape[1]] / curvature.scales[peaks[0]]
     while others:
         distances = abs(scaled[others, None] - scaled[peaks]).max(axis=-1).min(axis=-1)

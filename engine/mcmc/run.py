@@ -16,6 +16,7 @@ from engine.mcmc.compiling import Kernels
 from engine.mcmc.diagnostics import MIN_ESS, diagnose, worst_of
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.forecasts import Forecasts
+from engine.mcmc.modes import Modes
 from engine.mcmc.peaks import find_start
 from engine.mcmc.settings import MAX_DRAWS, Settings
 from engine.mcmc.snapshot import Snapshot, State
@@ -26,8 +27,9 @@ from engine.model.model import Model
 from engine.model.posterior import TargetDensity
 from engine.wording.nouns import listed
 
-ACCEPTANCES = (0.8, 0.9, 0.97, 0.995, 0.9995)  # a divergence starts the run again with the next: shorter steps
+ACCEPTANCES = (0.8, 0.95, 0.995)  # a divergence starts the run again with the next: shorter steps
 WORK_BUDGET = 1e10  # in the tapes' units of cost, for each of: starting again, and drawing more
+_PROMISING = 3  # budgets that a run may have once its chains are seen to mix
 MOST_ADDED = 512_000  # draws a chain up to which the run goes on unasked
 _WARMUP_SHARE = 0.15  # of the progress bar
 _BATCH = 64_000  # draws diagnosed in one call
@@ -93,11 +95,12 @@ class Run:
     def _plan(self, kernels: Kernels) -> Iterator[None]:
         posterior = TargetDensity(self._forecasts.rest)
         ensemble = Ensemble(kernels, posterior, self.settings, self._pool, self.halt)
-        self.latest = replace(self.latest, method=_method_name(self.settings, posterior))
+        self.latest = replace(self.latest, method=_method_name(self.settings, ensemble))
         generator = np.random.default_rng(self.settings.seed)
         ensemble.reseed(generator)
         yield
-        warmup = Warmup(ensemble, (yield from find_start(ensemble, generator)))
+        start = yield from find_start(ensemble, generator)
+        warmup = Warmup(ensemble, start)
         for attempt, acceptance in enumerate(ACCEPTANCES):
             self._target = 0
             store = Store(len(self.model.quantities), self.settings.chains)
@@ -107,11 +110,12 @@ class Run:
                 self._publish("warming", warmup, store, 0)
                 yield
             last = acceptance == ACCEPTANCES[-1] or (attempt > 0 and 5 * warmup.work > WORK_BUDGET)
-            yield from self._draw(ensemble, warmup, store, last)
+            self.latest = replace(self.latest, method=_method_name(self.settings, warmup.ensemble))
+            yield from self._draw(warmup, start.modes, store, last)
 
-    def _draw(self, ensemble: Ensemble, warmup: Warmup, store: Store, last: bool) -> Iterator[None]:
+    def _draw(self, warmup: Warmup, modes: Modes, store: Store, last: bool) -> Iterator[None]:
         """Ends only at a divergence, and in the last attempt never: a finished run can always be extended."""
-        complete = 0
+        ensemble, complete = warmup.ensemble, 0
         while True:
             for _ in ensemble.advance(store, lambda: self._forecasts.batch_end(self.target)):
                 complete = self._forecasts.complete(store.values, complete, ensemble.count)
@@ -120,7 +124,7 @@ class Run:
                 self._publish("sampling", warmup, store, min(complete, self.target))
                 yield
             judged = yield from self.judge("done")
-            more = self._worth_drawing(judged, ensemble.work) if judged.problems else 0
+            more = self._worth_drawing(judged, ensemble.work, modes) if judged.problems else 0
             if judged.count < self.target:  # more were asked for meanwhile, and those are judged in their turn
                 continue
             if more > judged.count:
@@ -130,17 +134,19 @@ class Run:
                 self.latest = judged
                 yield
 
-    def _worth_drawing(self, judged: Snapshot, work: float) -> int:
+    def _worth_drawing(self, judged: Snapshot, work: float, modes: Modes) -> int:
         """Twice as many draws if they are affordable and could make the run reliable, and otherwise none."""
         assert judged.table is not None
-        count = judged.count
-        affordable = max(4 * max(self.settings.draws, 1000), int(WORK_BUDGET * count / max(work, 1.0)))
-        most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
-        least_ess = np.fmin.reduce(worst_of(judged.table)[1:3])
+        count, worst = judged.count, worst_of(judged.table)
+        least_ess = np.fmin.reduce(worst[1:3])
         # Chains that never meet score an ESS of about their number, however long they run.
-        hopeless = (count >= 16_000 and not least_ess * most / count > MIN_ESS / 4) or (
-            count >= 64_000 and least_ess < 4 * self.settings.chains
-        )
+        mixing = least_ess > 4 * self.settings.chains
+        budget = WORK_BUDGET * (_PROMISING if mixing else 1)
+        affordable = max(4 * max(self.settings.draws, 1000), int(budget * count / max(work, 1.0)))
+        most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
+        parted = modes.count > 1 and not modes.weighable and worst[0] > verdict.FAR_APART
+        out_of_reach = count >= 2000 and not least_ess * most / count > MIN_ESS / 2
+        hopeless = (parted and count >= 1000) or out_of_reach or (count >= 16_000 and not mixing)
         if judged.divergences or hopeless or not np.isfinite(judged.values[..., -1000:]).all():
             return 0
         return min(max(2 * count, 250), most)
@@ -162,15 +168,22 @@ class Run:
         )
 
 
-def _method_name(settings: Settings, posterior: TargetDensity | None = None) -> str:
+def _method_name(settings: Settings, ensemble: Ensemble | None = None) -> str:
     main = "Metropolis" if settings.method == "metropolis" else "NUTS"
-    if posterior and not posterior.layout.coordinates:
+    if not ensemble:
+        return main
+    posterior = ensemble.posterior
+    if not posterior.layout.coordinates:
         return "Independent draws from the priors"
-    updates = posterior.updates if posterior else []
+    if ensemble.proposes_independently:
+        return "Metropolis-Hastings from a normal approximation, with NUTS steps"
+    updates = posterior.updates
     steps = []
     for step, walked in (("Gibbs", False), ("Metropolis", True)):
         if names := dict.fromkeys(each.block.unknown.name for each in updates if (each.kind == "walked") == walked):
             steps.append(f"a {step} step for {listed(list(names))}")
-    if posterior and not posterior.layout.dimension:
+    if peaks := ensemble.get("peak_count")[0]:
+        steps.append(f"jumps between {peaks} peaks")
+    if not posterior.layout.dimension:
         return "MCMC with " + " and ".join(steps)
     return f"{main} with {' and '.join(steps)}" if steps else main

@@ -1,31 +1,41 @@
-"""Warm-up: windows of draws from which the chains, together, tune the poolings, the metric and the step size."""
+"""Warm-up: windows of draws from which the chains, together, tune the coordinates, the metric and the step size."""
 
 from collections.abc import Generator, Iterator
+from functools import cached_property
 
 import numpy as np
 
-from engine.mcmc.chain import Store
+from engine.mcmc.approximation import close_normal
+from engine.mcmc.chain import LONGEST_SWING, MOST_HALVINGS, Store
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.kernels.records import MAX_DEPTH
-from engine.mcmc.metric import enough_draws, fit_metric
+from engine.mcmc.metric import Metric, Normal
 from engine.mcmc.peaks import Start
-from engine.mcmc.pooling import retune
+from engine.mcmc.tuning import Tuning, tune
 from engine.model.arithmetic import Array
+from engine.model.graph import Node
 
 _FIRST_WINDOWS = (30, 70)
 _MORE_WINDOWS = (120, 200, 300)  # only while the chains have not settled
 _RETRY_WINDOWS = (200,)
 _LAST_WINDOW = 60  # for the step size alone
+_PROPOSING_WINDOW = 20  # the only one that independent proposals need
 _PATIENCE = 3e9  # work after which no more windows are added
 _MAX_VALUES = 8_000_000  # numbers kept from one window
 _FITTED = 120  # draws a chain to which the metric is fitted
 _NEARLY_NORMAL = 0.2  # the share of the gradients' variance that a normal may leave unexplained
 _LOST = 25.0  # how far a chain's log density may trail the best, beyond its usual swings
+_WEDGED = 12.0  # and its log step size
+_WORTH_JOINING = 1.5e4  # the work of a draw below which the effects are not worth the trouble of joining
+_ROUND_ENOUGH = 0.015  # and the misfit
+_CLEARLY = 1.3  # how much less effort other coordinates must promise
 
 
 class Warmup:
     def __init__(self, ensemble: Ensemble, start: Start) -> None:
-        self._ensemble, self._singles, self._metric = ensemble, start.singles, start.metric
+        self._plain = ensemble
+        self.ensemble = ensemble  # it changes if other coordinates prove better
+        self._start, self._metric = start, start.normal.metric
         self._dimension = ensemble.posterior.layout.dimension
         self._positions = start.positions  # where warm-up last left the chains
         walking = 2.38 / np.sqrt(max(self._dimension, 1))  # Roberts, Gelman and Gilks (1997)
@@ -38,75 +48,118 @@ class Warmup:
 
     def run(self, acceptance: float, generator: np.random.Generator) -> Iterator[None]:
         """A second call takes up where the first ended, whatever the chains have done since."""
-        ensemble, again = self._ensemble, self.count > 0
-        if ensemble.metropolis:
-            acceptance = 0.234 + 0.21 / max(self._dimension, 1)  # the best rates: 0.44 in one dimension, 0.234 in many
-        ensemble.place(self._positions)
-        ensemble.reseed(generator)
+        ensemble, again = self.ensemble, self.count > 0
+        ensemble.restart(self._positions, generator)
         self._centre, self._may_swing = None, not (again or ensemble.metropolis)
+        may_propose = self._may_swing and ensemble.free_to_choose and self._start.modes.count == 1
+        if may_propose and (normal := (yield from close_normal(ensemble, self._start.normal, generator))):
+            yield from self._propose_from(normal)
+        else:
+            if ensemble.metropolis:  # the best rates: 0.44 in one dimension, 0.234 in many
+                acceptance = 0.234 + 0.21 / max(self._dimension, 1)
+            yield from self._adapt(acceptance, again, generator)
+        self.ensemble.set(step_size=self._step_size, target_acceptance=0.0, positions=0, count=0, evaluations=0)
+        self._positions = self.ensemble.positions
+
+    def _propose_from(self, normal: Normal) -> Iterator[None]:
+        (self._centre, self._metric), self._step_size = normal, LONGEST_SWING
+        for chain in self.ensemble.chains:
+            chain.propose_independently()
+        yield from self._window(_PROPOSING_WINDOW, 0.0)
+
+    def _adapt(self, acceptance: float, again: bool, generator: np.random.Generator) -> Iterator[None]:
         required = _RETRY_WINDOWS if again else _FIRST_WINDOWS
         for number, length in enumerate((*required, *_MORE_WINDOWS) if self._dimension else ()):
-            ensemble.set(max_depth=min(MAX_DEPTH, 6 + number + 2 * again))  # long paths under a poor metric are wasted
+            stage = number + 2 * again  # long paths and fine steps are wasted under a poor metric
+            self.ensemble.set(max_depth=min(MAX_DEPTH, 6 + stage), most_halvings=min(MOST_HALVINGS, 2 * stage))
             positions = yield from self._window(length, acceptance)
-            settled = self._learn(positions, generator)
+            settled = yield from self._learn(positions, generator)
             if number + 1 >= len(required) and (settled or self.work > _PATIENCE):
                 break
-        ensemble.set(max_depth=MAX_DEPTH)
+        ensemble, modes = self.ensemble, self._start.modes
+        ensemble.set(max_depth=MAX_DEPTH, most_halvings=MOST_HALVINGS)
+        if modes.weighable:
+            peaks = modes.normals(ensemble.posterior, ensemble.chains[0], self._metric.scales, generator)
+            for chain in ensemble.chains:
+                chain.hop_between(peaks)
         yield from self._window(_LAST_WINDOW * (1 + again), acceptance)
-        ensemble.set(step_size=self._step_size, target_acceptance=0.0, positions=0, count=0, evaluations=0)
-        self._positions = ensemble.positions
 
     def _window(self, length: int, acceptance: float) -> Generator[None, None, Array]:
-        ensemble, before = self._ensemble, self.count
+        ensemble, before = self.ensemble, self.count
         length *= min(3 + 2 * self._dimension, 30) if ensemble.metropolis else 1
         length = min(length, max(30, _MAX_VALUES // len(self.store.values) // len(ensemble.chains)))
         positions = np.empty((len(ensemble.chains), length, ensemble.posterior.layout.coordinates))
         for chain, kept in zip(ensemble.chains, positions, strict=True):
             chain.set(positions=kept, count=0, evaluations=0)
-            chain.use_metric(self._metric)
-            if self._centre is not None:
-                chain.swing_about(self._centre)
+            chain.use_metric(self._metric, self._centre)
             chain.adapt_from(self._step_size, acceptance if self._dimension else 0.0)
         for _ in ensemble.advance(self.store, lambda: length, before):
             self.count = before + ensemble.count
             yield
         self.work += ensemble.work
-        self._step_size = float(np.exp(np.median(ensemble.get("mean_log_step"))).clip(1e-12, 1e3))
+        self._adopt_step_size(np.ones(len(positions), bool))
         return positions
 
-    def _learn(self, positions: Array, generator: np.random.Generator) -> bool:
+    def _adopt_step_size(self, chains: Array) -> None:
+        self._step_size = float(np.exp(np.median(self.ensemble.get("mean_log_step")[chains])).clip(1e-12, 1e3))
+
+    def _learn(self, positions: Array, generator: np.random.Generator) -> Generator[None, None, bool]:
         """Tune to a window's draws, and say whether the chains had already settled."""
-        ensemble, length = self._ensemble, positions.shape[1]
+        ensemble, length = self.ensemble, positions.shape[1]
         quick = ensemble.get("evaluations").mean() / length < 5 + 6 * self._dimension**0.25
         self._slow |= not quick
         draws = positions[:, np.unique(np.linspace(length // 6, length - 1, _FITTED).astype(int))]
-        if any(block.pooling for block in ensemble.posterior.blocks):
-            typical = draws[:, :: max(1, draws.shape[1] // 8)].reshape(-1, draws.shape[-1])
-            draws = retune(ensemble.posterior, ensemble.chains[0], typical, draws, generator)
-        results = ensemble.pool.map(
-            lambda pair: pair[0].evaluate(pair[1]), list(zip(ensemble.chains, draws, strict=True))
+        densities = np.array(
+            ensemble.pool.map(lambda pair: pair[0].heights(pair[1]), [*zip(ensemble.chains, draws, strict=True)])
         )
-        densities, gradients = (np.array(part) for part in zip(*results, strict=True))
-        levels = np.median(densities[:, densities.shape[1] // 2 :], axis=1)
-        lost = ~(levels >= levels.max() - _LOST - 4 * np.sqrt(positions.shape[-1]))
-        ensemble.place(np.where(lost[:, None], draws[levels.argmax(), -1], draws[:, -1]))
-        draws, gradients = draws[~lost, :, : self._dimension], gradients[~lost]
-        self._refit(draws, gradients, generator)
-        centre, misfit = self._metric.nearest_normal(np.concatenate(draws), np.concatenate(gradients))
-        self._centre = centre if self._may_swing and misfit < _NEARLY_NORMAL else None
-        return not lost.any() and _level(densities) and quick
+        kept, arrival = _arrivals(densities, ensemble.get("mean_log_step"), positions.shape[-1])
+        self._adopt_step_size(kept)
+        given = ensemble.posterior.values(draws[kept, arrival:])
+        tuning = yield from tune(ensemble, given, self._metric, self._start.singles, generator, slow=self._slow)
+        round_enough = _NEARLY_NORMAL if ensemble.posterior.effects else _ROUND_ENOUGH
+        if ensemble.work / positions[..., 0].size > _WORTH_JOINING and not tuning.misfit < round_enough:
+            tuning = yield from self._better_of(tuning, given, generator)
+        self.ensemble, self._metric = tuning.ensemble, tuning.metric
+        self.ensemble.place(tuning.draws[np.maximum(kept.cumsum() - 1, 0), -1])  # a lost chain joins its neighbour
+        self._centre = tuning.centre if self._may_swing and tuning.misfit < _NEARLY_NORMAL else None
+        self._slow |= tuning.misfit > _NEARLY_NORMAL
+        self._step_size = max(self._step_size, 0.01 * self._dimension**-0.25) if tuning.misfit < 1 else self._step_size
+        return bool(kept.all() and _level(densities) and quick and self.ensemble is ensemble)
 
-    def _refit(self, draws: Array, gradients: Array, generator: np.random.Generator) -> None:
-        """A few faint draws from the old metric keep the new one sound in directions that the chains left out."""
-        count = enough_draws(self._dimension)
-        faint = np.sqrt(0.5 / count)
-        old = self._metric.simulate(generator, count)
-        new = [(part - part.mean(axis=1, keepdims=True)).reshape(-1, self._dimension) for part in (draws, gradients)]
-        stacked = [np.vstack([faint * past, present]) for past, present in zip(old, new, strict=True)]
-        if all((abs(part) < 1e150).all() for part in stacked):
-            metric = fit_metric(stacked[0], stacked[1], self._singles, slow=self._slow)
-            if np.isfinite(metric.directions).all() and (metric.stretches > -1).all():
-                self._metric = metric
+    def _better_of(
+        self, present: Tuning, given: dict[Node, Array], generator: np.random.Generator
+    ) -> Generator[None, None, Tuning]:
+        """The same draws with the effects joined, or parted again, if they are then rounder for their cost."""
+        other = self._joined if self.ensemble is self._plain else self._plain
+        if other is None:
+            return present
+        blank = Metric.diagonal(present.metric.scales)
+        changed = yield from tune(other, given, blank, self._start.singles, generator, slow=False)
+        if not _CLEARLY * changed.effort < present.effort:
+            return present
+        other.reseed(generator)
+        self._slow = False
+        return changed
+
+    @cached_property
+    def _joined(self) -> Ensemble | None:
+        posterior = self._plain.posterior
+        joined = posterior.with_joint_effects(affordable=4 * posterior.gradient_tape.cost + 10_000)
+        return joined and self._plain.twin(joined)
+
+
+def _arrivals(densities: Array, log_steps: Array, coordinates: int) -> tuple[Array, int]:
+    """Which chains have reached the level of the best, and the draw from which they have all stayed there.
+
+    A chain that is wedged in a crevice, however high, does not count.
+    """
+    half = densities.shape[1] // 2
+    wedged = log_steps < log_steps.max() - _WEDGED
+    levels = np.where(wedged, -np.inf, np.median(densities[:, half:], axis=1))
+    floor = levels.max() - _LOST - 4 * np.sqrt(coordinates)
+    kept = levels >= floor
+    below = np.flatnonzero((densities[kept] < floor).any(axis=0))
+    return kept, min(int(below.max(initial=-1)) + 1, 3 * half // 2)
 
 
 def _level(densities: Array) -> bool:

@@ -67,7 +67,7 @@ class Pooling:
         self.prior_weight = setting(np.ones(1))  # 0 while the rest of the model is being measured
         self.scale = spread / sqrt(1 + self.curvature * square(spread))
         self.pull = self.scale * (self.slope + self.curvature * (self.anchor - centre))
-        self.centre = centre
+        self.centre, self.spread = centre, spread
         self.free = centre + self.scale * (coordinate + self.pull)
 
     def score(self, free: Array, given: dict[Node, Array]) -> Array:

@@ -16,7 +16,7 @@ import numpy as np
 from engine.model.arithmetic import ANYTHING, FORMULAS, STEPWISE, Array, Range, result_range, times
 from engine.model.opcodes import Op
 
-SELF_EVALUATING = frozenset({Op.CARRY, Op.RECURRENCE, Op.SUM_PATHS, Op.CURVE})
+SELF_EVALUATING = frozenset({Op.CARRY, Op.RECURRENCE, Op.SUM_PATHS, Op.CURVE, Op.UNWHITEN})
 _KEEP_WHOLE = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.ABS, Op.WHERE})
 
 

@@ -187,11 +187,12 @@ class Model:
         """Of all the data, for each draw."""
         return self._log_likelihood(self.given(draws))
 
-    def row_log_likelihoods(self, draws: Values) -> Iterator[tuple[Array, Array]]:
+    def row_log_likelihoods(self, draws: Values, only: Array | None = None) -> Iterator[tuple[Array, Array]]:
         """Runs of rows, each with its log likelihoods as (draws, rows), added over the lines that observe each row."""
         given = self.given(draws)
         node = sum((self._densities[line] for line in self.observations if line.per_row), ZERO)
-        for rows in _chunks(self.rows_used, given):
+        for places in _chunks(self.rows_used if only is None else len(only), given):
+            rows = places if only is None else only[places]
             yield rows, _or_impossible(self._in_rows(node, given, rows))
 
     def observed_values(self, name: str) -> tuple[Array, Array]:

@@ -50,11 +50,12 @@ class Op(IntEnum):
     LINEAR = auto()  # a constant matrix times a vector
     RUNNING_SUM = auto()
 
-    # Their nodes' data work them out in numpy: see `sequences` and `curves`.
+    # Their nodes' data work them out in numpy: see `sequences`, `curves` and `arrowhead`.
     CARRY = auto()
     RECURRENCE = auto()  # a tape does it by a loop
     SUM_PATHS = auto()
     CURVE = auto()
+    UNWHITEN = auto()
 
     # On tapes only, mostly for the backward pass.
     CLEAR = auto()
@@ -64,6 +65,7 @@ class Op(IntEnum):
     ADD_TRANSPOSED = auto()
     CARRY_BACK = auto()
     ADD_CURVE = auto()
+    ADD_UNWHITENED = auto()
     FETCH = auto()  # the element that the index `b` names for the turn of a loop, which is counted at `c`
     DEPOSIT = auto()  # adds to that element
     REPEAT = auto()  # goes back `b` instructions, until `out` has counted `size` turns

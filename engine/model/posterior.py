@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,7 @@ from engine.model.bounds import intervals
 from engine.model.conditionals import every_value, involving, joint, per_member
 from engine.model.coordinates import CoordinateBlock, smooth_block, stepped_block
 from engine.model.distributions import Constraint, Mixed
+from engine.model.effects import JointEffects, joint_effects
 from engine.model.functions import log
 from engine.model.graph import ZERO, Node, constant, evaluate, join, rebuild, spread, total, variables
 from engine.model.jumps import jumping_unknowns
@@ -22,6 +24,7 @@ from engine.model.terms import likelihood_terms, prior_terms
 from engine.model.totals import RowTerm, summed
 
 FARTHEST = 1e150  # where an unknown that runs off under a flat prior is held, before it overflows
+_NARROWEST = 1e-140  # of a hierarchy: any less, and the squares in its prior would round to 0
 _MAX_ENUMERATED = 32  # values; beyond this a walk costs less
 Kind = Literal["weighted", "enumerated", "walked"]
 
@@ -38,9 +41,9 @@ class BlockUpdate(NamedTuple):
 class TargetDensity:
     """Serves one run: the settings of its poolings change as the run warms up."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, form: tuple[list[CoordinateBlock], JointEffects] | None = None) -> None:
         self.model = model
-        self.blocks = _blocks(model)
+        self.blocks, self.effects = form or (_blocks(model), None)
         placed = sorted(self.blocks, key=lambda block: (block.stepped, block.unknown.line))
         ends = list(accumulate((block.coordinate.size for block in placed), initial=0))
         self.places = {block: slice(start, end) for block, start, end in zip(placed, ends, ends[1:], strict=False)}
@@ -49,8 +52,8 @@ class TargetDensity:
         self.layout = WorkspaceLayout(starts, ends[-1], dimension)
 
         self._replaced: dict[Node, Node] = {}
-        for block in self.blocks:
-            self._replaced[block.unknown.node] = rebuild([block.value], self._replaced)[0]
+        for node, formula in self._definitions():
+            self._replaced[node] = rebuild([formula], self._replaced)[0]
         self._conditions = [holds for condition in self._all_conditions() if not (holds := condition.holds).equals(1)]
         failures = self._in_coordinates([1 - holds for holds in self._conditions])
         broken = sum((total(failed, 1) for failed in failures), ZERO)
@@ -61,16 +64,41 @@ class TargetDensity:
         self.report_tape = lower_values(self.layout, self._in_coordinates([report])[0])
         self.updates = list(self._updates())
 
+    def with_joint_effects(self, affordable: float) -> "TargetDensity | None":
+        """The same posterior in other coordinates, if it has effects to join for so much more cost a gradient."""
+        blocks = _blocks(self.model)
+        effects = None if self.updates else joint_effects(self.model, blocks, affordable)
+        return effects and TargetDensity(self.model, (effects.blocks(blocks), effects))
+
+    @cached_property
+    def effect_places(self) -> Array:
+        """Of the joint effects within a position, in their own order."""
+        starts = self.layout.starts
+        effects = self.effects.effects if self.effects else ()
+        return np.concatenate([starts[effect.block.coordinate] + np.arange(effect.size) for effect in effects])
+
     def values(self, positions: Array) -> dict[Node, Array]:
         """Each unknown, in its own units, at each position."""
         given = {block.coordinate: positions[..., place] for block, place in self.places.items()}
-        for block in self.blocks:
-            given[block.unknown.node] = evaluate([block.value], given)[0]
+        for node, formula in self._definitions():
+            given[node] = evaluate([formula], given)[0]
         return given
 
     def positions(self, given: dict[Node, Array]) -> Array:
         """The inverse of `values`."""
-        return np.concatenate([block.locate(given[block.unknown.node], given) for block in self.places], axis=-1)
+        positions = np.concatenate([block.locate(given[block.unknown.node], given) for block in self.places], axis=-1)
+        if self.effects:
+            positions[..., self.effect_places] = self.effects.scores(positions[..., self.effect_places], given)
+        return positions
+
+    def _definitions(self) -> Iterator[tuple[Node, Node]]:
+        """Each node with its formula, which needs only the coordinates and the nodes before it."""
+        waiting = self.effects
+        for block in self.blocks:
+            if waiting and waiting.deviations in variables(block.value):
+                yield waiting.deviations, waiting.formula
+                waiting = None
+            yield block.unknown.node, block.value
 
     def _in_coordinates(self, nodes: Sequence[Node]) -> list[Node]:
         return simplified(rebuild(nodes, self._replaced))
@@ -80,6 +108,8 @@ class TargetDensity:
             unknown = block.unknown
             yield from unknown.conditions if block.stepped else unknown.distribution.conditions
             yield Constraint(*block.interval, "")
+            if block.pooling and block.pooling.spread.size == 1:
+                yield Constraint(constant(_NARROWEST), block.pooling.spread, "")
             if not (block.stepped or unknown.distribution.proper) and any(block.interval.closed):
                 yield Constraint(block.coordinate, constant(math.log(FARTHEST)), "")
         for observation in self.model.observations:
@@ -88,7 +118,12 @@ class TargetDensity:
     def _terms(self, *, pooled: bool) -> list[RowTerm]:
         terms = [term for line in self.model.observations for term in likelihood_terms(line, pooled=pooled)]
         plain = [block.unknown for block in self.blocks if not (block.pooling or block.stepped) and pooled]
-        terms += prior_terms(plain)
+        if effects := self.effects:
+            varying = [effect.block.unknown for effect in effects.effects if effect.spread]
+            terms += [RowTerm(effects.prior_weight * node, rows) for node, rows in prior_terms(varying)]
+            terms += [RowTerm(effects.log_jacobian, effects.size), *prior_terms(u for u in plain if u not in varying)]
+        else:
+            terms += prior_terms(plain)
         for block in self.blocks:
             own = block.log_jacobian if block.unknown in plain else block.unknown.log_density + block.log_jacobian
             terms.append(RowTerm(block.pooling.prior_weight * own if block.pooling else own, block.coordinate.size))

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.model.arithmetic import STEPWISE, Array
+from engine.model.arrowhead import arrow_cost
 from engine.model.graph import ONE, Node, ordered, variable
-from engine.model.opcodes import CURVE_VECTORS, WANTED, Op
+from engine.model.opcodes import CURVE_VECTORS, INSTRUCTION, WANTED, Op
 from engine.model.sequences import Recurrence
 from engine.model.totals import TiledSum
 
@@ -25,7 +26,7 @@ _ONE = ONE.data.ctypes.data
 _NO_SLOPES = frozenset({Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.LESS, Op.LESS_EQUAL, Op.EQUAL})
 _SEQUENTIAL_COSTS = {Op.CARRY: 6.0, Op.CARRY_BACK: 4.0, Op.SUM_PATHS: 10.0, Op.CURVE: 800.0, Op.REPEAT: 0.0}
 # Operations whose backward pass needs their own derivative written out, and those that need room for their operands'.
-_READS_SUM = frozenset({Op.JOIN, Op.SCATTER, Op.CARRY, Op.RECURRENCE, Op.CURVE})
+_READS_SUM = frozenset({Op.JOIN, Op.SCATTER, Op.CARRY, Op.RECURRENCE, Op.CURVE, Op.UNWHITEN})
 _ADDS_TO_SUMS = frozenset({Op.JOIN, Op.GATHER, Op.LINEAR, Op.RECURRENCE})
 
 
@@ -57,6 +58,15 @@ class Tape:
     def bound(self, workspace: Array) -> Array:
         shift = workspace.ctypes.data - _WORKSPACE
         return np.where(self.instructions >= _WORKSPACE, self.instructions + shift, self.instructions)
+
+    def interleaved(self, workspaces: Sequence[Array]) -> Array:
+        """Bound to several workspaces, which take turns at each instruction, or at each whole loop."""
+        starts_turn = np.ones(len(self.instructions), bool)
+        fields = self.instructions.view(INSTRUCTION)[:, 0]
+        for end in np.flatnonzero(fields["op"] == Op.REPEAT):
+            starts_turn[end - fields["b"][end] + 2 : end + 1] = False
+        order = np.argsort(np.tile(starts_turn.cumsum(), len(workspaces)), kind="stable")
+        return np.concatenate([self.bound(workspace) for workspace in workspaces])[order]
 
 
 def lower_values(layout: WorkspaceLayout, node: Node) -> Tape:
@@ -140,7 +150,8 @@ class _TapeWriter:
             return
         unused = (operands[0] if operands else 0,) * (4 - len(operands))
         self._rows.append((op, size, flags, out, *operands, *unused, slopes))
-        self._cost += 5 + int(size * _cost_per_element(op, operands))
+        cost = arrow_cost(size, operands[2]) if op is Op.UNWHITEN else size * _cost_per_element(op, operands)
+        self._cost += 5 + int(cost)
 
     def _address(self, array: Array) -> int:
         self._arrays[id(array)] = array
@@ -169,7 +180,7 @@ class _TapeWriter:
             self.write(Op.LINEAR, node.size, out, operands[0], *self._matrix(node))
         elif node.op is Op.RECURRENCE:
             self._loop_forward(node)
-        elif node.op in (Op.CARRY, Op.SUM_PATHS, Op.CURVE):
+        elif node.op in (Op.CARRY, Op.SUM_PATHS, Op.CURVE, Op.UNWHITEN):
             size, room, data = self._needs(node)
             self._slopes[node] = self.allocate(room)
             flags = _vector_flags(*node.operands) | (node in self._active) << WANTED
@@ -189,6 +200,9 @@ class _TapeWriter:
         if node.op is Op.SUM_PATHS:
             size, states = node.operands[0].size, node.data.states
             return size, size + (states + 1) * (size // states**2 + 2), (states,)
+        if node.op is Op.UNWHITEN:
+            size, border = node.size // 2, node.data.border
+            return size, (4 + border) * size, (self._address(node.data.rows), border)
         size = len(node.data.places)
         data = self._address(node.data.places), self._address(node.data.curvatures)
         return size, size * (CURVE_VECTORS + 6 * size), data
@@ -289,6 +303,10 @@ class _TapeWriter:
         if node.op is Op.JOIN:
             for start, size, target in _runs(node, self._sums):
                 self.write(Op.ADD_PRODUCT, size, target, self._sums[node] + start, _ONE, flags=1, slopes=_ONE)
+        elif node.op is Op.UNWHITEN:
+            given, border = node.operands[0], node.data.border
+            addresses = self._sums[given], self._sums[node], self.places[given]
+            self.write(Op.ADD_UNWHITENED, node.size // 2, *addresses, border, slopes=self._slopes[node])
         elif node.op in (Op.GATHER, Op.LINEAR):
             target, source = self._sums[node.operands[0]], self._written_out(adjoint, node.size)
             where = self._matrix(node) if node.op is Op.LINEAR else (self._address(node.data),)

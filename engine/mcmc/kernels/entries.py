@@ -3,11 +3,11 @@
 import math
 from math import inf
 
-from engine.mcmc.kernels import gibbs, metropolis, nuts
+from engine.mcmc.kernels import gibbs, hopping, independence, metropolis, nuts
 from engine.mcmc.kernels.integrator import CURRENT, measure, vector
 from engine.mcmc.kernels.interpreter import log_density, run
 from engine.mcmc.kernels.native import Floats, Record, bytes_at, chain_at, floats_at, integers_at, kernel, shifted
-from engine.mcmc.kernels.records import NUTS
+from engine.mcmc.kernels.records import INDEPENDENT, METROPOLIS, NUTS
 from engine.mcmc.kernels.vectors import add_scaled, copy
 
 _GAMMA, _KAPPA, _T0 = 0.05, 0.75, 10.0  # dual averaging, as in Hoffman and Gelman (2014), section 3.2
@@ -17,10 +17,13 @@ def advance(address: int, until: int, allowance: int, _: int, __: int) -> None:
     """Draw until the chain holds `until` draws, has used `allowance` evaluations or is told to halt."""
     chain = chain_at(address)
     position, current, limit = floats_at(chain.position), vector(chain, CURRENT), chain.evaluations + allowance
-    _settle(chain)
-    chain.evaluations -= 1  # work must not depend on how a run is sliced
+    if chain.method != INDEPENDENT:
+        _settle(chain)
+        chain.evaluations -= 1  # work must not depend on how a run is sliced
     while chain.count < until and chain.evaluations < limit and _move(chain):
         copy(position, current, chain.dimension)
+        if chain.peak_count and hopping.hop(chain):
+            _settle(chain)
         if chain.step_count:
             gibbs.sweep(chain)
             _settle(chain)
@@ -30,11 +33,13 @@ def advance(address: int, until: int, allowance: int, _: int, __: int) -> None:
 
 
 def evaluate(address: int, points: int, count: int, densities: int, gradients: int) -> None:
+    """`gradients` is 0 if they are not wanted."""
     chain = chain_at(address)
     for i in range(count):
         copy(floats_at(chain.position), shifted(floats_at(points), i * chain.coordinates), chain.coordinates)
-        floats_at(densities)[i] = log_density(chain, chain.gradient_tape)
-        copy(shifted(floats_at(gradients), i * chain.dimension), floats_at(chain.gradient), chain.dimension)
+        floats_at(densities)[i] = log_density(chain, chain.gradient_tape if gradients else chain.density_tape)
+        if gradients:
+            copy(shifted(floats_at(gradients), i * chain.dimension), floats_at(chain.gradient), chain.dimension)
 
 
 def climb(address: int, points: int, count: int, directions: int, sweeps: int) -> None:
@@ -52,7 +57,7 @@ def climb(address: int, points: int, count: int, directions: int, sweeps: int) -
 @kernel
 def _settle(chain: Record) -> None:
     """Make the chain's position the current point. Metropolis must compare heights from one and the same tape."""
-    if chain.method == NUTS:
+    if chain.method != METROPOLIS:
         chain.log_density = measure(chain, vector(chain, CURRENT))
     else:
         copy(vector(chain, CURRENT), floats_at(chain.position), chain.dimension)
@@ -63,16 +68,31 @@ def _settle(chain: Record) -> None:
 def _move(chain: Record) -> bool:
     """One transition. If a halt comes meanwhile, undo it, to be made again later with the same random numbers."""
     random, evaluations, start = chain.random, chain.evaluations, floats_at(chain.start)
+    waiting, log_weight = chain.waiting, chain.log_weight
     copy(start, floats_at(chain.position), chain.dimension)
-    if chain.dimension and chain.method == NUTS:
+    if chain.method == INDEPENDENT:
+        _propose_independently(chain)
+    elif chain.dimension and chain.method == NUTS:
         nuts.transition(chain)
     elif chain.dimension:
         metropolis.transition(chain)
     if integers_at(chain.halt)[0]:
         chain.random, chain.evaluations = random, evaluations
+        chain.waiting, chain.log_weight = waiting, log_weight
         copy(floats_at(chain.position), start, chain.dimension)
         return False
     return True
+
+
+@kernel
+def _propose_independently(chain: Record) -> None:
+    """NUTS takes the first turn and one now and then. It can reach, and leave, tails that the normal lacks."""
+    if chain.count % chain.nuts_every:
+        independence.transition(chain)
+    else:
+        _settle(chain)
+        nuts.transition(chain)
+        independence.weigh_current(chain)
 
 
 @kernel

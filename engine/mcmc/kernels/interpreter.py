@@ -2,7 +2,7 @@
 
 from math import inf
 
-from engine.mcmc.kernels import curves, elementwise, sequences
+from engine.mcmc.kernels import curves, elementwise, sequences, unwhitening
 from engine.mcmc.kernels.elementwise import times
 from engine.mcmc.kernels.native import (
     Floats,
@@ -135,6 +135,10 @@ def _between_vectors(instruction: Record, op: int) -> None:
         add_dots(out, floats_at(instruction.b), a, size, instruction.c, instruction.d, _factor(instruction))
     elif op == Op.RUNNING_SUM:
         _running_sum(out, a, size)
+    elif op == Op.UNWHITEN:
+        unwhitening.unwhiten(instruction)
+    elif op == Op.ADD_UNWHITENED:
+        unwhitening.add_unwhitened(instruction)
     elif op == Op.CLEAR:
         clear(out, size)
     elif op == Op.COPY:
@@ -187,8 +191,16 @@ def _gather(out: Floats, source: Floats, address: int, size: int) -> None:
 
 @inlined
 def _scatter(out: Floats, source: Floats, address: int, size: int, factor: float) -> None:
-    index = integers_at(address)
-    for i in range(size if factor != 0.0 else 0):
+    """In a sorted table each row would wait for the sum of the last, so four stretches of it take turns."""
+    if factor == 0.0:
+        return
+    index, stretch = integers_at(address), size // 4
+    for i in range(stretch):
+        out[index[i]] += factor * source[i]
+        out[index[i + stretch]] += factor * source[i + stretch]
+        out[index[i + 2 * stretch]] += factor * source[i + 2 * stretch]
+        out[index[i + 3 * stretch]] += factor * source[i + 3 * stretch]
+    for i in range(4 * stretch, size):
         out[index[i]] += factor * source[i]
 
 

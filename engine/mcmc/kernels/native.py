@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from engine.mcmc.kernels.records import CHAIN, STEP
+from engine.mcmc.kernels.records import CHAIN, NORMAL, STEP
 from engine.model.opcodes import INSTRUCTION
 
 Floats = Any  # a pointer to float64
@@ -57,6 +57,7 @@ integers_at = _viewer(types.CPointer(types.int64))
 bytes_at = _viewer(types.CPointer(types.uint8))
 instruction_at = _viewer(numba.from_dtype(INSTRUCTION))
 chain_at = _viewer(numba.from_dtype(CHAIN))
+normal_at = _viewer(numba.from_dtype(NORMAL))
 step_at = _viewer(numba.from_dtype(STEP))
 
 

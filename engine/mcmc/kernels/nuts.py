@@ -6,14 +6,12 @@ A span of a trajectory is three vectors in a row: the sum of its momenta, its fi
 import math
 
 from engine.mcmc.kernels.chance import fill_normal, uniform
-from engine.mcmc.kernels.integrator import CURRENT, find_offset, leap, vector
-from engine.mcmc.kernels.native import Floats, Record, floats_at, inlined, integers_at, kernel, reduction, shifted
+from engine.mcmc.kernels.integrator import CURRENT, FIRST_FREE, find_offset, stride, turning, vector
+from engine.mcmc.kernels.native import Floats, Record, inlined, kernel, reduction, shifted
 from engine.mcmc.kernels.vectors import add_scaled, copy, dot
 
-MAX_ENERGY_ERROR = 1000.0
-
-# Scratch vectors. Each end of the trajectory is a point, its momentum and its offset.
-_PROPOSAL, _BACK, _FRONT, _TOTAL, _JOINT, _SPANS = 4, 6, 10, 14, 15, 16
+# Scratch vectors
+_PROPOSAL, _BACK, _FRONT, _TOTAL, _JOINT, _SPANS = (FIRST_FREE + place for place in (0, 2, 6, 10, 11, 12))
 
 
 @reduction
@@ -32,33 +30,30 @@ def _turns(total: Floats, first: Floats, last: Floats, new_total: Floats, new: F
 
 
 @inlined
-def _weigh(chain: Record, point: Floats, density: float, error: float) -> bool:
-    """Offer a new point as its subtree's proposal. False if the trajectory must end here."""
-    chain.leaps += 1
-    if not error < MAX_ENERGY_ERROR:
-        # Stepping over an edge of the model's support is an exact rejection, not a failure of the integrator.
-        chain.diverged = floats_at(chain.density)[1] == 0.0
-        return False
+def _weigh(chain: Record, point: Floats, error: float) -> None:
+    """Offer a new point as its subtree's proposal. To the tuning of the step size, a halved step is a failed one."""
     weight = math.exp(-error if error > -600.0 else 600.0)
-    chain.acceptance += weight if weight < 1.0 else 1.0
+    chain.acceptance += 0.0 if chain.refined else weight if weight < 1.0 else 1.0
     chain.weight += weight
     if uniform(chain) * chain.weight <= weight:
         copy(vector(chain, _PROPOSAL), point, 2 * chain.dimension)
-        chain.proposed_density = density
-    return True
+        chain.proposed_density = chain.end_density
 
 
 @inlined
 def _grow(chain: Record, point: Floats, step: float, depth: int, energy: float) -> bool:
-    """Take 2^depth steps from one end. Spans merge as the digits of a binary counter carry, into the first."""
+    """Take 2^depth steps from the end whose energy the chain holds.
+
+    Spans merge as the digits of a binary counter carry, into the first.
+    """
     size = chain.dimension
     momentum, span = shifted(point, 2 * size), vector(chain, _SPANS)
     chain.weight = 0.0
     for leaf in range(1 << depth):
-        density = leap(chain, point, step)
-        error = 0.5 * dot(momentum, momentum, size) - density - energy
-        if not _weigh(chain, point, density, error) or integers_at(chain.halt)[0]:
+        chain.leaps += 1
+        if not stride(chain, point, step, chain.end_energy):
             return False
+        _weigh(chain, point, chain.end_energy - energy)
         total, first, carry = momentum, momentum, leaf
         if not carry & 1:
             copy(span, momentum, size)
@@ -82,8 +77,7 @@ def _launch(chain: Record) -> float:
     fill_normal(chain, momentum, size)
     find_offset(chain, vector(chain, CURRENT), vector(chain, _BACK + 3))
     copy(vector(chain, _FRONT), vector(chain, _BACK), 4 * size)
-    angle = chain.frequency * chain.step_size
-    chain.cosine, chain.sine = math.cos(angle), math.sin(angle) / chain.frequency if angle else chain.step_size
+    chain.cosine, chain.sine = turning(chain, chain.step_size)
     copy(vector(chain, _TOTAL), momentum, size)
     chain.acceptance, chain.leaps, chain.diverged = 0.0, 0, 0
     return 0.5 * dot(momentum, momentum, size) - chain.log_density
@@ -93,12 +87,15 @@ def _launch(chain: Record) -> float:
 def transition(chain: Record) -> None:
     size, energy, weight = chain.dimension, _launch(chain), 1.0
     total, joint, span = vector(chain, _TOTAL), vector(chain, _JOINT), vector(chain, _SPANS)
+    back_energy = front_energy = energy
     for depth in range(chain.max_depth):
         forward = uniform(chain) < 0.5
         near, far = vector(chain, _FRONT if forward else _BACK), vector(chain, _BACK if forward else _FRONT)
         copy(joint, shifted(near, 2 * size), size)
+        chain.end_energy = front_energy if forward else back_energy
         if not _grow(chain, near, chain.step_size if forward else -chain.step_size, depth, energy):
             break
+        back_energy, front_energy = (back_energy, chain.end_energy) if forward else (chain.end_energy, front_energy)
         if uniform(chain) * weight < chain.weight:  # favours the new half
             copy(vector(chain, CURRENT), vector(chain, _PROPOSAL), 2 * size)
             chain.log_density = chain.proposed_density

@@ -3,9 +3,9 @@
 import numpy as np
 
 MAX_DEPTH = 10
-TREE_VECTORS = 16 + 3 * MAX_DEPTH  # scratch vectors that one NUTS transition needs
+TREE_VECTORS = 19 + 3 * MAX_DEPTH  # scratch vectors that one NUTS transition needs
 
-NUTS, METROPOLIS = 0, 1  # Chain.method
+NUTS, METROPOLIS, INDEPENDENT = 0, 1, 2  # Chain.method
 WEIGHTED, ENUMERATED, WALKED = 0, 1, 2  # Step.kind
 
 _ADDRESS = _WHOLE = np.int64
@@ -26,17 +26,16 @@ CHAIN = np.dtype(
         ("steps", _ADDRESS),
         ("step_count", _WHOLE),
         # The metric
-        ("scales", _ADDRESS),
-        ("directions", _ADDRESS),
-        ("stretches", _ADDRESS),
-        ("rank", _WHOLE),
-        ("centre", _ADDRESS),
+        ("metric", _ADDRESS),  # a NORMAL
+        ("loadings", _ADDRESS),  # room for one number a direction
         ("frequency", np.float64),  # of the swing about the centre that the integrator follows exactly
         # Transitions
         ("method", _WHOLE),
         ("max_depth", _WHOLE),
         ("step_size", np.float64),
         ("longest_step", np.float64),
+        ("tolerance", np.float64),  # of the change in energy within a step
+        ("most_halvings", _WHOLE),
         ("cosine", np.float64),  # of one step's swing
         ("sine", np.float64),  # divided by the frequency
         ("random", np.uint64),
@@ -48,6 +47,20 @@ CHAIN = np.dtype(
         ("leaps", _WHOLE),
         ("weight", np.float64),
         ("proposed_density", np.float64),
+        ("end_energy", np.float64),  # after the latest step
+        ("end_density", np.float64),
+        ("refined", _WHOLE),  # whether that step had to be halved
+        # Independent proposals
+        ("lanes", _ADDRESS),  # workspaces, end to end
+        ("lane_count", _WHOLE),
+        ("lane_spacing", _WHOLE),
+        ("lanes_tape", _ADDRESS),  # the density tape for all of them at once
+        ("waiting", _WHOLE),  # proposals that have been weighed and not yet used
+        ("log_weight", np.float64),  # of the current point
+        ("nuts_every", _WHOLE),
+        # Jumps
+        ("peaks", _ADDRESS),  # a NORMAL for each
+        ("peak_count", _WHOLE),
         # Dual averaging, which is off while `target_acceptance` is 0
         ("target_acceptance", np.float64),
         ("adapted", _WHOLE),
@@ -62,6 +75,19 @@ CHAIN = np.dtype(
         ("count", _WHOLE),
         ("evaluations", _WHOLE),
         ("halt", _ADDRESS),
+    ],
+    align=True,
+)
+
+# A `Metric` with a centre.
+NORMAL = np.dtype(
+    [
+        ("centre", _ADDRESS),
+        ("scales", _ADDRESS),
+        ("directions", _ADDRESS),
+        ("stretches", _ADDRESS),
+        ("rank", _WHOLE),
+        ("log_volume", np.float64),
     ],
     align=True,
 )

@@ -75,6 +75,17 @@ def test_a_row_that_decides_the_fit_fails_the_pareto_check():
     assert list(found.doubtful) == [30]
 
 
+def test_a_long_table_is_scored_as_exactly_and_its_deciding_row_is_still_found():
+    rng = np.random.default_rng(0)
+    x = np.append(rng.normal(size=5999), 3000)
+    y = rng.normal(0.5 * x) - 200 * (x == 3000)
+    found = scored(leave_one_out, "b ~ Flat(); y ~ Normal(b * x, 1)", x=x, y=y)
+    precision = x @ x - x**2
+    exact = stats.norm.logpdf(y, x * (x @ y - x * y) / precision, np.sqrt(1 + x**2 / precision))
+    assert found.scores[:-1] == pytest.approx(exact[:-1], abs=1e-3)
+    assert list(found.doubtful) == [5999]
+
+
 def test_leaving_out_holds_a_few_rows_at_a_time():
     model = model_of("m ~ Normal(0, 2); y ~ Normal(m, 1)", y=np.random.default_rng(0).normal(size=5000).tolist())
     run = harness.finish(model)

@@ -64,11 +64,52 @@ def threshold(rng):
     return text, {"cut": cut, "m": m}, {"y": rng.normal(np.where(np.arange(1, 10) < cut, m, 0), 2)}
 
 
+def crossed(rng):
+    """The effects are joined."""
+    text = (
+        "m ~ Normal(0, 3); s ~ LogNormal(0, 1); t ~ LogNormal(0, 1); a[g] ~ Normal(m, s); z[h] ~ Normal(0, 1); "
+        "y ~ Normal(a[g] + t * z[h], 0.2)"
+    )
+    m, (s, t), z, (g, h) = rng.normal(0, 3), rng.lognormal(size=2), rng.normal(size=3), np.divmod(np.arange(12), 3)
+    a = rng.normal(m, s, 4)
+    truth = {"m": m, "s": s, "t": t} | {f"a[{j}]": a[j] for j in range(4)}
+    return text, truth | {f"z[{j}]": z[j] for j in range(3)}, {"g": g, "h": h, "y": rng.normal(a[g] + t * z[h], 0.2)}
+
+
+def banana(rng):
+    """It narrows towards its ends, where steps are halved."""
+    a, b = rng.normal(size=2)
+    return (
+        "a ~ Normal(0, 1); b ~ Normal(0, 1); y ~ Normal(b - a^2, 0.3)",
+        {"a": a, "b": b},
+        {"y": rng.normal(b - a**2, 0.3, 1)},
+    )
+
+
+def tall(rng):
+    text = "a ~ Normal(0, 1); b ~ Normal(0, 0.5); y ~ Bernoulli(invlogit(a + b * x))"
+    a, b, x = rng.normal(), rng.normal(0, 0.5), rng.normal(1, 1, 2000)
+    return text, {"a": a, "b": b}, {"x": x, "y": rng.binomial(1, expit(a + b * x))}
+
+
+def two_roots(rng):
+    m = rng.normal(1, 2)
+    return (
+        "m ~ Normal(1, 2); y ~ Normal(m^2 + 0.3 * m * abs(m), 0.3)",
+        {"m": m},
+        {"y": rng.normal(m**2 + 0.3 * m * abs(m), 0.3, 4)},
+    )
+
+
 STUDIES = {
     "NUTS, one spread": (spread, "nuts"),
     "NUTS, bounds": (bounded, "nuts"),
     "NUTS, hierarchy": (hierarchy, "nuts"),
     "NUTS, nearly normal": (logistic, "nuts"),
+    "NUTS, halved steps": (banana, "nuts"),
+    "NUTS, joint effects": (crossed, "nuts"),
+    "proposals from a normal": (tall, "auto"),
+    "jumps between peaks": (two_roots, "auto"),
     "Metropolis": (bounded, "metropolis"),
     "Gibbs, change point": (change_point, "auto"),
     "Gibbs and walks, whole numbers": (whole_numbers, "auto"),

@@ -7,11 +7,9 @@ import pytest
 
 from engine.errors import InputError
 from engine.mcmc import chain
-from engine.mcmc.compiling import load_kernels
-from engine.mcmc.run import Run
 from engine.mcmc.sampler import Sampler, Settings
 from engine.mcmc.snapshot import Snapshot
-from tests.engine.mcmc.harness import finish, model_of
+from tests.engine.mcmc.harness import finish, model_of, run_through
 
 
 @pytest.fixture(scope="module")
@@ -42,18 +40,7 @@ def test_the_length_of_slices_does_not_change_the_draws(model, undisturbed, monk
 
 
 def test_halts_in_mid_transition_do_not_change_the_draws(model, undisturbed):
-    run, finished = Run(model, Settings(draws=3000), threads=2), threading.Event()
-
-    def flicker():
-        while not finished.wait(0.0003):
-            run.halt[0] = 1
-
-    threading.Thread(target=flicker, daemon=True).start()
-    while not run.done:
-        run.halt[0] = 0
-        run.step(load_kernels())
-    finished.set()
-    assert np.array_equal(run.latest.values, undisturbed.values)
+    assert np.array_equal(run_through(model, Settings(draws=3000)).values, undisturbed.values)
 
 
 def test_another_seed_gives_other_draws(model, undisturbed):

@@ -78,12 +78,10 @@ def test_divergences_fail_the_run_and_point_to_where_they_lie():
     assert "diverged, mostly at unusual values of a" in verdict(draws, divergent=draws < -3)
 
 
-@pytest.mark.parametrize("seed", range(1, 4))
-def test_chains_are_started_in_separate_peaks_so_that_they_cannot_pass(seed):
-    run = finish(model_of("m ~ Normal(0, 5); y ~ Normal(m^2, 1)", y=[8.5, 9, 9.5] * 7), seed=seed)
-    assert not run.converged
-    assert "disagree about m" in run.problems[0]
-    assert "separate peaks" in run.problems[0]
+def test_separate_peaks_are_blamed_only_if_each_chain_has_settled():
+    apart = np.c_[[0, 0, 0, 200]]
+    assert "separate peaks" in verdict(correlated(0.5) + apart)
+    assert "still drifting" in verdict(correlated(0.9999) + apart)
 
 
 def test_a_model_that_is_not_identified_ends_and_names_the_flat_priors(monkeypatch):
