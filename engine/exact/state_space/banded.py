@@ -7,10 +7,11 @@ one-step errors, so LAPACK runs the filter and nothing is compiled.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from scipy.linalg.lapack import dpbtrf, dtbtrs
 
 from engine.exact.state_space.lattice import Mask
@@ -44,37 +45,26 @@ class Differencing:
 
     def __init__(self, slots: Slots, memory: float, damping: float) -> None:
         self.slots, self.memory, self.damping = slots, memory, damping
-        change, summed = [1.0, -1.0], [1.0] * slots.cycle
-        forget, damp = ([1.0, -factor] if factor else [1.0] for factor in (memory, damping))
-        self.polynomial = _product(change, summed, forget, damp)
-        correlated, slope = slots.noise * slots.volatility, slots.volatility.copy()
-        correlated[0] /= 1 - memory**2
+        passed, products = _polynomials(slots.cycle, memory, damping)
+        self.polynomial = passed[0]
+        width, count = len(self.polynomial), len(slots.seen)
+        padded = np.zeros((len(passed), width - 1 + count))
+        white, level, correlated, slope, season, gaps = padded[:, width - 1 :]
+        white[:] = correlated[:] = slots.noise * slots.volatility
+        level[:] = slots.elapsed * slots.volatility
+        slope[1:] = slots.volatility[1:]
+        season[:] = slots.volatility
+        gaps[~slots.seen] = GAP_VARIANCE
+        correlated[0] /= 1 - memory**2  # each starts in its steady state
         slope[1] /= 1 - damping**2
-        slope[0] = 0
-        self.parts = {
-            "white": Part(self.polynomial, slots.noise * slots.volatility),
-            "level": Part(_product(summed, forget, damp), slots.elapsed * slots.volatility),
-            "correlated": Part(_product(change, summed, damp), correlated),
-            "slope": Part(_product(summed, forget), slope),
-            "season": Part(_product(forget, damp), slots.volatility),
-        }
-        self._gaps = self._band(Part(self.polynomial, GAP_VARIANCE * ~slots.seen))
-        self._bands = np.array([self._band(part) for part in self.parts.values()])
-
-    def _band(self, part: Part) -> Values:
-        """The covariance of each slot with those after it, flattened as LAPACK stores it."""
-        width, count = len(self.polynomial), len(part.variances)
-        passed = np.zeros(2 * width)
-        passed[: len(part.passed)] = part.passed
-        lags = np.arange(width)
-        products = passed[lags, None] * passed[lags[:, None] + lags]
-        padded = np.concatenate([np.zeros(width - 1), part.variances])
-        return (padded[np.arange(count)[:, None] + lags[::-1]] @ products).ravel()
+        self.parts = {name: Part(passed[index], padded[index, width - 1 :]) for index, name in enumerate(PARTS)}
+        recent = as_strided(padded, (len(passed), count, width), (*padded.strides, padded.strides[1]))
+        self._bands = (recent.copy() @ products).reshape(len(passed), -1)  # flattened as LAPACK stores a band
 
     def filter(self, structure: Structure) -> "Filter | None":
         """None if rounding spoils the factor, which takes a very stiff structure and very many gaps."""
-        shares = np.array([structure.white, structure.level, structure.correlated, structure.slope, self.slots.season])
-        band = (shares @ self._bands + self._gaps).reshape(-1, len(self.polynomial)).T
+        shares = [structure.white, structure.level, structure.correlated, structure.slope, self.slots.season]
+        band = (np.array([*shares, 1]) @ self._bands).reshape(-1, len(self.polynomial)).T
         factor, failed = dpbtrf(band, lower=1, overwrite_ab=1)
         return None if failed else Filter(self, structure, dict(zip(PARTS, shares, strict=True)), factor)
 
@@ -196,5 +186,15 @@ def recursion(factor: float, shocks: Values) -> Values:
     return np.asarray(dtbtrs(band, shocks, uplo="L", diag="U")[0])
 
 
-def _product(*polynomials: list[float]) -> Values:
-    return reduce(np.convolve, polynomials, np.ones(1))
+@lru_cache(maxsize=64)
+def _polynomials(cycle: int, memory: float, damping: float) -> tuple[Values, Values]:
+    """For each part and then the gaps: what its shocks pass through, and the products that give its covariances."""
+    change, summed = [1.0, -1.0], [1.0] * cycle
+    forget, damp = ([1.0, -factor] if factor else [1.0] for factor in (memory, damping))
+    whole = [change, summed, forget, damp]
+    factors = [whole, [summed, forget, damp], [change, summed, damp], [summed, forget], [forget, damp], whole]
+    polynomials = [reduce(np.convolve, each, np.ones(1)) for each in factors]
+    width = len(polynomials[0])
+    passed = np.array([np.pad(each, (0, 2 * width - len(each))) for each in polynomials])
+    lags = np.arange(width)
+    return passed[:, :width], passed[:, lags[::-1], None] * passed[:, lags[::-1, None] + lags]

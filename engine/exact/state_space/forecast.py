@@ -1,20 +1,26 @@
 """Runs the draws of a series forward, and replays how well it foresaw its own rows."""
 
-import itertools
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from engine.exact.state_space.banded import GAP_VARIANCE
+from engine.exact.state_space.choices import Weighed
 from engine.exact.state_space.lattice import Indices
 from engine.exact.state_space.posterior import Posterior, paired_normals
 from engine.exact.state_space.regression import Regression
-from engine.exact.state_space.scales import PLAIN, is_sparse, sampling_variance
+from engine.exact.state_space.results import Incident
+from engine.exact.state_space.scales import PLAIN, sampling_variance
 from engine.exact.state_space.search import incident_columns
-from engine.exact.state_space.weighing import Weighed
 from engine.figures.marks import Values
 
+_PASSING = (0.5, 1.5)  # a beta prior on the share of steps that are later undone
+_TYPICAL_EPISODE = 7  # slots for which such a step holds, as the median of a log-logistic time
+_LIFE = 2.0  # how long a slope or a level holds on average, as a multiple of how long they have held so far
+_LARGEST_STEP = 0.5  # to come, on a log scale
 _BLOCK = 48
 _LARGEST_COUNT = 1e15
 
@@ -27,8 +33,9 @@ class Paths(NamedTuple):
     noise: Values  # for a typical row
 
 
-def paths(posterior: Posterior, times: Values, regressors: Values, jumps: Values, rng: np.random.Generator) -> Paths:
-    """Steps as large as the past's `jumps` come as often as they did, in either direction."""
+def paths(
+    posterior: Posterior, times: Values, regressors: Values, past: Sequence[Incident], rng: np.random.Generator
+) -> Paths:
     model, ending, structure = posterior.model, posterior.ending, posterior.structures
     count, draws = len(model.seen), posterior.draws
     ahead: Indices = np.floor(times - model.lattice.times[-1] + 0.5).astype(np.intp).clip(1)
@@ -37,6 +44,7 @@ def paths(posterior: Posterior, times: Values, regressors: Values, jumps: Values
     )
     levels = model.start.middle + (columns * posterior.in_level) @ ending.coefficients.T
     others = (columns * ~posterior.in_level) @ ending.coefficients.T
+    levels += _steps_to_come(posterior, past, ahead, rng) + _turns_to_come(posterior, ahead, rng)
     noises = np.empty(levels.shape)
 
     cycle = model.slots.cycle
@@ -46,20 +54,52 @@ def paths(posterior: Posterior, times: Values, regressors: Values, jumps: Values
     sds = np.sqrt(shares) * posterior.latest_sds
     white = np.sqrt(structure.white) * posterior.latest_sds
     edges = np.searchsorted(ahead, np.arange(1, ahead.max(initial=0) + 2))
-    for slot, (first, stop) in enumerate(itertools.pairwise(edges), 1):
+    for slot, (first, stop) in enumerate(pairwise(edges), 1):
         shocks = paired_normals(rng, draws, len(sds)).T * sds
         slope = structure.damping * slope + shocks[1]
         correlated = structure.memory * correlated + shocks[2]
         level += slope + shocks[0] + shocks[3] / cycle
         season -= shocks[3] / cycle
         season[-slot % cycle] += shocks[3]
-        if len(jumps):
-            struck = rng.integers(draws, size=rng.poisson(draws * len(jumps) / count))
-            level[struck] += rng.choice(jumps, len(struck)) * rng.standard_normal(len(struck))
         levels[first:stop] += level
         others[first:stop] += season[-slot % cycle]
         noises[first:stop] = correlated + white * paired_normals(rng, draws, stop - first).T
     return Paths(levels.T, (levels + others).T, noises.T)
+
+
+def _steps_to_come(posterior: Posterior, past: Sequence[Incident], ahead: Indices, rng: np.random.Generator) -> Values:
+    """Times by draws. Steps like the lasting ones come again, either way, and the latest may yet be undone."""
+    count, draws = len(posterior.level), posterior.draws
+    steps = [incident for incident in past if incident.kind == "step" and not incident.known]
+    lasting: list[Incident] = []
+    for step in steps:
+        if lasting and abs(lasting[-1].size + step.size) < abs(step.size) / 3:
+            lasting.pop()
+        else:
+            lasting.append(step)
+    changes = np.zeros((len(ahead) + 1, draws))
+    if lasting:
+        horizon = int(ahead.max(initial=1))
+        coming = rng.poisson(draws * horizon * len(lasting) / (_LIFE * count))
+        most = np.inf if posterior.model.scale == PLAIN else _LARGEST_STEP
+        sizes = rng.choice([min(abs(step.size), most) for step in lasting], coming) * rng.standard_normal(coming)
+        when = np.searchsorted(ahead, rng.integers(1, horizon + 1, coming))
+        np.add.at(changes, (when, rng.integers(draws, size=coming)), sizes)
+
+        undone = (len(steps) - len(lasting)) // 2
+        passing = (undone + _PASSING[0]) / (undone + len(lasting) - 1 + sum(_PASSING))
+        ages = count - 1 - posterior.model.lattice.slots[lasting[-1].row] + np.r_[0, ahead]
+        survival = 1 - passing * ages / (ages + _TYPICAL_EPISODE)
+        when = np.searchsorted(1 - survival[1:] / survival[0], rng.random(draws))
+        changes[when, np.arange(draws)] -= lasting[-1].size
+    return changes[:-1].cumsum(axis=0)
+
+
+def _turns_to_come(posterior: Posterior, ahead: Indices, rng: np.random.Generator) -> Values:
+    """Times by draws. A slope that has held so far may give way, on average to none."""
+    when = rng.exponential(_LIFE * len(posterior.level), posterior.draws)
+    changes = posterior.steady_slopes * rng.normal(-1, 1, posterior.draws)
+    return np.asarray((ahead[:, None] - when).clip(0) * changes)
 
 
 def observed(
@@ -80,7 +120,7 @@ def observed(
     sampling = sampling_variance(kind, scale, np.median(levels[:200], axis=0), safe_sizes)
     typical = (posterior.structures.noise * posterior.latest_sds**2)[:, None]
     excess = (typical * model.relative_noise(sampling) - sampling).clip(0)
-    if is_sparse(model.lattice):
+    if model.lattice.is_sparse:
         excess = np.log1p(excess)
     bias = 0 if scale == PLAIN else excess / 2 * (1 - 2 * levels if kind == "rate" else 1)
     means = scale.back(scale.forward(levels) + ahead.noise * np.sqrt(excess / typical) - bias + wild)
@@ -94,7 +134,7 @@ def one_step(weighed: Weighed) -> tuple[Values, Values]:
     model, found = weighed.model, weighed.found
     count = len(model.seen)
     fit = Regression.of(model, weighed.structure, incident_columns(found, np.arange(count)))
-    inside = weighed.columns_of(weighed.choice & {0}) + list(range(model.columns.shape[1], fit.columns.shape[1]))
+    inside = weighed.included(weighed.choice & {0}) + list(range(model.columns.shape[1], fit.columns.shape[1]))
     columns = fit.columns[:, inside]
     products, scores = np.eye(len(inside)), np.zeros(len(inside))
     errors, variances = np.empty(count), np.empty(count)

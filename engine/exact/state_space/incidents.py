@@ -1,24 +1,19 @@
-"""Says which incidents to claim, with their odds and sizes."""
+"""The incidents of the best account, with their odds and sizes."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from engine.exact.state_space.choices import Choice, Weighed
 from engine.exact.state_space.model import TREND
 from engine.exact.state_space.posterior import Posterior
 from engine.exact.state_space.regression import log_sum
 from engine.exact.state_space.results import Incident
-from engine.exact.state_space.search import OUTLIER, STEP, TURN, Candidate
+from engine.exact.state_space.search import OUTLIER, TURN, Candidate
 from engine.exact.state_space.series import INCIDENT_KINDS
-from engine.exact.state_space.weighing import Choice, Weighed
 from engine.figures.marks import Values
 
 CERTAIN = 50.0  # in log odds, for what has no rival at all
-LEAST_LOG_ODDS = [np.log(3), np.log(3), np.log(10)]  # for a claim of each kind
-LURCHING_LOG_ODDS = np.log(20)
-STRETCH = 12
-BEYOND = 2.0
-USUAL = 0.9
 
 
 def log_odds(logs: Values, holds: Values | Sequence[bool]) -> float:
@@ -47,7 +42,7 @@ def candidate_log_odds(weighed: Weighed, candidate: Candidate) -> float:
 
 def best_account(weighed: Weighed, choice: Choice) -> tuple[Values, Values]:
     """The mean and sd of every coefficient under one choice, over the structures."""
-    inside = np.array(weighed.columns_of(choice))
+    inside = np.array(weighed.included(choice))
     logs = weighed.accounts[choice]
     kept = np.flatnonzero(logs > logs.max() - 6)
     weights = np.exp(logs[kept] - log_sum(logs[kept]))
@@ -55,8 +50,8 @@ def best_account(weighed: Weighed, choice: Choice) -> tuple[Values, Values]:
     inverses = np.linalg.inv(products[:, inside[:, None], inside])
     scores = products[:, inside, -1]
     each = np.einsum("gij,gj->gi", inverses, scores)
-    noises = np.array([weighed.regressions.grid.structures[index].noise for index in kept])
-    variances = weighed.model.variance(products[:, -1, -1] - (each * scores).sum(axis=1), noises)
+    fresh = np.array([weighed.regressions.grid.structures[index].fresh for index in kept])
+    variances = weighed.model.variance(products[:, -1, -1] - (each * scores).sum(axis=1), fresh)
     means, sds = np.zeros((2, products.shape[1] - 1))
     means[inside] = weights @ each
     sds[inside] = np.sqrt(
@@ -98,38 +93,7 @@ def incidents(posterior: Posterior, level: Values, fitted: Values) -> list[Incid
         else:
             sides = scale.back((level[slot - 1] + level[slot] + np.array([-size, size])) / 2)
         row, first, last = lattice.rows[[slot, candidate.first, candidate.last]].tolist()
-        listed.append(Incident(INCIDENT_KINDS[candidate.kind], row, odds, size, sd, *sides.tolist(), first, last))
+        listed.append(
+            Incident(INCIDENT_KINDS[candidate.kind], row, odds, size, sd, *sides.tolist(), first, last, candidate.known)
+        )
     return sorted(listed, key=lambda incident: incident.row)
-
-
-def is_claimed(incident: Incident, posterior: Posterior) -> bool:
-    return incident.log_odds > LEAST_LOG_ODDS[INCIDENT_KINDS.index(incident.kind)] and _stands_out(incident, posterior)
-
-
-def _stands_out(incident: Incident, posterior: Posterior) -> bool:
-    """A level that wanders also lurches. There, a change must be well beyond what any short stretch brings."""
-    model, structure = posterior.model, posterior.weighed.structure
-    stretch = int(np.clip(len(model.seen) // 10, 2, STRETCH))
-    if incident.kind == "outlier" or structure.level * stretch + structure.slope * stretch**3 / 3 < structure.noise:
-        return True
-    if incident.log_odds < LURCHING_LOG_ODDS:
-        return False
-    since = np.arange(len(model.seen)) - model.lattice.slots[incident.row] + 1
-    shape = since.clip(0, 1 if incident.kind == "step" else None)
-    others = posterior.level - incident.size * shape
-    moves = others[stretch:] - others[:-stretch]
-    if incident.kind == "turn":
-        moves = (moves[stretch:] - moves[:-stretch]) / stretch
-    return bool(abs(incident.size) > BEYOND * np.quantile(abs(moves), USUAL))
-
-
-def lasting_jumps(listed: Sequence[Incident]) -> Values:
-    """The sizes of the steps, but for any two of which the second undoes the first."""
-    sizes: list[float] = []
-    for incident in listed:
-        if incident.kind == INCIDENT_KINDS[STEP]:
-            if sizes and abs(sizes[-1] + incident.size) < abs(incident.size) / 3:
-                sizes.pop()
-            else:
-                sizes.append(incident.size)
-    return np.array(sizes)

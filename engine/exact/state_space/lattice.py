@@ -1,6 +1,7 @@
 """Puts rows on evenly spaced slots. Rows that share a slot are pooled, and a slot with no row is a gap."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ Mask = NDArray[np.bool_]
 
 _SLOTS_A_ROW = 4  # long gaps are shortened to keep about this many slots, so that cost follows the rows
 _SPARE_SLOTS = 1000
+_FEW_EVENTS = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,25 @@ class Lattice:
             rows[np.searchsorted(slots[used], every).clip(max=len(rows) - 1)],
         )
 
-    @property
+    def waves(self, period: float, count: int) -> Values:
+        """The harmonics of a period at each slot."""
+        if (period, count) not in self._waves:
+            self._waves[period, count] = np.asfortranarray(harmonics(self.times, period, count))
+        return self._waves[period, count]
+
+    @cached_property
+    def _waves(self) -> dict[tuple[float, int], Values]:
+        return {}
+
+    @cached_property
     def seen(self) -> Mask:
         return self.sizes > 0
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether a typical slot has so few events that their logarithm is far from normal."""
+        events = np.minimum(self.totals, self.sizes - self.totals) if self.kind == "rate" else self.totals
+        return self.kind != "measurement" and bool(np.quantile(events[self.seen], 0.6) < _FEW_EVENTS)
 
     def before(self, row: int) -> "Lattice":
         """Without the slot of that row, or any later one."""
@@ -73,8 +91,17 @@ class Lattice:
         return pooled
 
 
+def harmonics(times: Values, period: float, count: int) -> Values:
+    """The first `count` of cos, sin, cos 2, sin 2 and so on, as columns."""
+    column = np.arange(count)
+    angles = np.outer(np.mod(times, period), 2 * np.pi / period * (column // 2 + 1))
+    return np.cos(angles - np.pi / 2 * (column % 2))
+
+
 def bridged(values: Values, known: Mask) -> Values:
     """With straight lines in place of the values that are not known."""
+    if known.all():
+        return values
     return np.interp(np.arange(len(values)), np.flatnonzero(known), values[known])
 
 

@@ -2,21 +2,22 @@
 
 import itertools
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.exact.state_space.banded import Slots
-from engine.exact.state_space.lattice import Lattice, Mask, bridged
-from engine.exact.state_space.results import harmonics
-from engine.exact.state_space.scales import LOG, PLAIN, Scale, Working, is_sparse
+from engine.exact.state_space.lattice import Lattice, Mask, bridged, harmonics
+from engine.exact.state_space.scales import LOG, PLAIN, Scale, Working
 from engine.exact.state_space.series import Assumptions, Guess
+from engine.exact.state_space.structures import Grid, grid_for
 from engine.figures.marks import Values
 
 START, TREND = 0, 1  # the first two columns; events, controls and seasons follow
 _FLAT = 1e4  # the sd of a prior that says nothing, in sds of the noise
 TREND_SD = 2.0  # of the whole rise, in sds of the series
+_NOISIEST = 0.35  # on a log scale
 _EVENT_SD = 3.0
 _FEWEST_CYCLES = 1.5
 _LONGEST_FREE_SEASON = 53  # up to this period, each phase may have its own effect
@@ -94,15 +95,18 @@ class Model:
     def of(cls, lattice: Lattice, assumed: Assumptions, scale: Scale, periods: tuple[float, ...]) -> "Model":
         working = Working.of(lattice, scale)
         seen = lattice.seen
-        sd = max(float(np.diff(working.values[seen]).std()) / 2, working.least_noise**0.5)
+        variance = max(float(np.diff(working.values[seen]).var()) / 4, working.least_noise)
+        by_size = (
+            1.0 if lattice.kind == "measurement" or lattice.is_sparse else min(1.0, working.least_noise / variance)
+        )
         span = np.ptp(lattice.times[seen]) + 1
         seasons = tuple(
-            SeasonPrior(period, season_sds(period, 10.0, 1.0))
+            SeasonPrior(period, season_sds(period, 1.0 if lattice.is_sparse else 10.0, 1.0))
             for period in periods
             if period >= 2 and span >= max(_FEWEST_CYCLES * period, period + 4)
         )
         regressors = Regressors.of(lattice, assumed, scale)
-        return cls(lattice, assumed, working, regressors, seasons, seen, np.ones(len(seen)), sd)
+        return cls(lattice, assumed, working, regressors, seasons, seen, np.ones(len(seen)), variance**0.5, by_size)
 
     @property
     def scale(self) -> Scale:
@@ -112,7 +116,7 @@ class Model:
     def start(self) -> Guess:
         """The prior on the first level, on the working scale."""
         if (stated := self.assumed.start) is None:
-            return Guess(float(np.median(self.working.values[self.seen])), _FLAT * max(self.sd, self.spread))
+            return Guess(self.working.middle, _FLAT * max(self.sd, self.spread))
         middle = np.array(stated.middle)
         if self.scale != PLAIN:
             middle = middle.clip(1e-3 * stated.sd + 1e-300, np.inf if self.scale == LOG else 1 - 1e-9)
@@ -120,18 +124,32 @@ class Model:
 
     @cached_property
     def spread(self) -> float:
-        return max(float(self.working.values[self.seen].std()), self.sd)
+        return self.modesty * max(float(self.working.values[self.seen].std()), self.sd)
+
+    @property
+    def modesty(self) -> float:
+        """Shrinks the priors where events are few: the noise is then vast on a log scale, but real changes are not."""
+        return min(1.0, _NOISIEST / self.sd) if self.lattice.is_sparse else 1.0
+
+    def grid(self, *, coarse: bool = False) -> Grid:
+        assumed = self.assumed
+        wandering = assumed.wandering and (assumed.speed is None or assumed.speed.middle > 0)
+        bending = assumed.trend and assumed.speed is None
+        grid = grid_for(
+            len(self.seen), wandering=wandering, bending=bending, correlated=assumed.correlated, coarse=coarse
+        )
+        if not self.lattice.is_sparse:
+            return grid
+        most = _NOISIEST**2 / self.working.typical_sampling  # the noise of chance is white, and the rest is modest
+        modest = [each.correlated + each.level + 30 * each.slope <= most * each.white for each in grid.structures]
+        return grid.take(np.flatnonzero(modest).tolist())
 
     @cached_property
     def values(self) -> Values:
         return bridged(self.working.values, self.seen) - self.start.middle
 
-    @cached_property
-    def typical_sampling(self) -> float:
-        return float(np.median(self.working.sampling[self.seen]))
-
     def relative_noise(self, sampling: Values) -> Values:
-        return self.by_size * sampling / self.typical_sampling + 1 - self.by_size
+        return self.by_size * sampling / self.working.typical_sampling + 1 - self.by_size
 
     @cached_property
     def slots(self) -> Slots:
@@ -144,18 +162,19 @@ class Model:
         """Each is scaled by its prior sd, so that every coefficient's prior is the same."""
         first, last = self.lattice.times[[0, -1]]
         spread = self.spread / self.sd
-        return np.column_stack(
+        waves = self.lattice.waves if times is self.lattice.times else partial(harmonics, times)
+        return np.vstack(
             [
                 np.full(len(times), self.start.sd / self.sd),
                 (times - first) / (last - first) * TREND_SD * spread * self.assumed.trend,
-                regressors * spread,
-                *(harmonics(times, season.period, len(season.sds)) * season.sds for season in self.seasons),
+                regressors.T * spread,
+                *((waves(season.period, len(season.sds)) * season.sds).T for season in self.seasons),
             ]
-        )
+        ).T
 
     @cached_property
     def columns(self) -> Values:
-        return np.asfortranarray(self.columns_at(self.lattice.times, self.regressors.columns))
+        return self.columns_at(self.lattice.times, self.regressors.columns)
 
     @property
     def regressor_columns(self) -> slice:
@@ -170,13 +189,13 @@ class Model:
     def freedom(self) -> int:
         return int(self.seen.sum()) - 1
 
-    def variance(self, squares: Values, noise: Values | float) -> Values:
-        """The overall variance, for a sum of squares and the share of it that is noise."""
-        return np.maximum(squares / self.freedom, self.working.least_noise / noise)
+    def variance(self, squares: Values, fresh: Values | float) -> Values:
+        """The overall variance, for a sum of squares and the share of it that is fresh noise."""
+        return np.maximum(squares / self.freedom, self.working.least_noise / fresh)
 
-    def log_likelihood(self, squares: Values, noise: Values | float) -> Values:
+    def log_likelihood(self, squares: Values, fresh: Values | float) -> Values:
         """Short of the determinants."""
-        variance = self.variance(squares, noise)
+        variance = self.variance(squares, fresh)
         return -0.5 * (self.freedom * np.log(variance) + squares / variance)
 
     @property
@@ -184,6 +203,12 @@ class Model:
         """What makes the evidence on different scales comparable."""
         flat = np.log(self.start.sd / self.sd) if self.assumed.start is None else 0.0
         return float(self.freedom * self.working.log_jacobians[self.seen].mean() + flat)
+
+    @cached_property
+    def supported(self) -> "Model":
+        """Without the seasons that the evidence is against."""
+        seasons = tuple(season for season in self.seasons if season.log_odds > 0)
+        return replace(self, seasons=seasons)
 
     def before(self, lattice: Lattice) -> "Model":
         """Of only the first slots, which `lattice` has."""
@@ -205,8 +230,8 @@ class Model:
         model = replace(self, sd=variance**0.5)
         if self.lattice.kind != "measurement":
             model = replace(model, working=Working.of(self.lattice, self.scale, self.scale.back(fitted)))
-            if not is_sparse(self.lattice):
-                model = replace(model, by_size=min(1.0, model.typical_sampling / (variance * noise)))
+            if not self.lattice.is_sparse:
+                model = replace(model, by_size=min(1.0, model.working.typical_sampling / (variance * noise)))
         ratio = self.sd / model.sd
         return replace(model, seasons=tuple(season._replace(sds=season.sds * ratio) for season in self.seasons))
 

@@ -7,19 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.exact.state_space.banded import Filter, filters
+from engine.exact.state_space.choices import Weighed
 from engine.exact.state_space.lattice import Indices
 from engine.exact.state_space.model import START, TREND
 from engine.exact.state_space.regression import smoothed, with_values
 from engine.exact.state_space.search import OUTLIER, incident_columns
 from engine.exact.state_space.structures import Structure
-from engine.exact.state_space.weighing import Weighed
 from engine.figures.marks import Values
 
 DRAWS = 4000
-_STRUCTURES = 16  # stand for the grid, picked evenly by weight
+_STRUCTURES = 10  # stand for the grid, picked evenly by weight
 _CHOICES = 10  # stand for the choices under each of them
 _KNOTS = 48  # slots at which the level's variance is worked out; it is smooth between them
-TEMPER = 1.0
 
 
 class Ending(NamedTuple):
@@ -94,6 +93,11 @@ class Member:
         return Ending(np.tile(structure, (count, 1)), sds, coefficients, *states.T[:3], states[:, 3:])
 
 
+def whole_draws(count: float) -> int:
+    """No more than `count`, and such that each choice of a member has as many pairs as the others."""
+    return int(count) // (2 * _CHOICES) * 2 * _CHOICES
+
+
 def paired_normals(rng: np.random.Generator, count: int, columns: int) -> Values:
     """Each draw is followed by its mirror image, so that a mean has no error."""
     normals = np.empty((count, columns))
@@ -111,7 +115,7 @@ class Posterior:
     """On the working scale, for each slot."""
 
     def __init__(self, weighed: Weighed, draws: int) -> None:
-        self.weighed, self.model, self.draws = weighed, weighed.model, draws - draws % (2 * _CHOICES)
+        self.weighed, self.model, self.draws = weighed, weighed.model, draws
         slots = np.arange(len(self.model.seen))
         columns = with_values(self.model, incident_columns(weighed.candidates, slots))
         self.columns = columns[:, :-1]
@@ -120,7 +124,7 @@ class Posterior:
         self.in_level[self.model.columns.shape[1] :] = [each.kind != OUTLIER for each in weighed.candidates]
 
         table = np.array(list(weighed.accounts.values()))
-        picked, counts = np.unique(_evenly(weighed.structure_totals * TEMPER, _STRUCTURES), return_counts=True)
+        picked, counts = np.unique(_evenly(weighed.structure_totals, _STRUCTURES), return_counts=True)
         structures = [weighed.regressions.grid.structures[index] for index in picked]
         self.members = [
             self._member(
@@ -135,11 +139,11 @@ class Posterior:
         picked, places = np.unique(_evenly(log_weights, _CHOICES), return_inverse=True)
         means, roots = np.zeros((len(picked), size)), np.zeros((len(picked), size, size))
         for place, choice in enumerate(picked):
-            inside = np.array(self.weighed.columns_of(choices[choice]))
+            inside = np.array(self.weighed.included(choices[choice]))
             root = np.linalg.inv(np.linalg.cholesky(products[inside[:, None], inside])).T
             roots[place, inside[:, None], inside] = root
             means[place, inside] = root @ (products[inside, -1] @ root)
-        variances = self.model.variance(products[-1, -1] - means @ products[:-1, -1], made.structure.noise)
+        variances = self.model.variance(products[-1, -1] - means @ products[:-1, -1], made.structure.fresh)
         return Member(weight, made, whitened, means[places], roots[places], variances[places])
 
     def average(self, each: list[Values] | list[float]) -> Values:
@@ -205,6 +209,15 @@ class Posterior:
             2 * rng.permutation(self.draws // 2)[:, None] + [0, 1]
         ).ravel()  # so that the first few are a fair sample
         return Ending(*(np.concatenate(field)[order] for field in zip(*endings, strict=True)))
+
+    @cached_property
+    def steady_slopes(self) -> Values:
+        """Draws of what the trend and the turns add to the level in each slot at the end."""
+        model, last = self.model, len(self.model.seen) - 1
+        before, after = incident_columns(self.weighed.candidates, last + np.arange(2))
+        changes = np.r_[np.zeros(model.columns.shape[1]), after - before]
+        changes[TREND] = model.columns[-1, TREND] / np.ptp(model.lattice.times)
+        return self.ending.coefficients @ (changes * self.in_level)
 
     @property
     def latest_sds(self) -> Values:

@@ -48,12 +48,12 @@ class Regression:
 
     @property
     def variance(self) -> float:
-        return float(self.model.variance(self.squares, self.filter.structure.noise))
+        return float(self.model.variance(self.squares, self.filter.structure.fresh))
 
     @property
     def log_evidence(self) -> float:
         determinants = self.filter.log_determinant - np.linalg.slogdet(self.inverse)[1]
-        return float(self.model.log_likelihood(self.squares, self.filter.structure.noise) - determinants / 2)
+        return float(self.model.log_likelihood(self.squares, self.filter.structure.fresh) - determinants / 2)
 
 
 def smoothed(made: Filter, residuals: Values) -> tuple[Values, Values]:
@@ -132,17 +132,17 @@ class Regressions:
         return self._weighed(squares - scores**2 / pivots, determinants)
 
     @cached_property
-    def _noises(self) -> Values:
-        return np.array([[structure.noise] for structure in self.grid.structures])
+    def _fresh(self) -> Values:
+        return np.array([[structure.fresh] for structure in self.grid.structures])
 
     def _weighed(self, squares: Values, determinants: Values) -> Values:
         squares = squares.clip(0)
-        weighed = self.model.log_likelihood(squares, self._noises) - determinants / 2
+        weighed = self.model.log_likelihood(squares, self._fresh) - determinants / 2
         if (stated := self.model.assumed.speed) is None or stated.middle <= 0:
             return weighed + self.grid.log_priors[:, None]
         levels = np.array([[structure.level] for structure in self.grid.structures])
-        typical = self.model.scale.back(np.median(self.model.working.values[self.model.seen]))
-        speeds = np.sqrt(self.model.variance(squares, self._noises) * levels) * self.model.scale.slope(typical)
+        typical = self.model.scale.back(np.array(self.model.working.middle))
+        speeds = np.sqrt(self.model.variance(squares, self._fresh) * levels) * self.model.scale.slope(typical)
         width = max(np.sqrt(np.log1p((stated.sd / stated.middle) ** 2)), _NARROWEST_SPEED)
         distances = np.log(speeds / stated.middle + 1e-30) / width
         return weighed + self.grid.log_priors[:, None] - distances**2 / 2

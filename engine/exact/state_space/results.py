@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import expit, ndtri
 
+from engine.exact.state_space.lattice import harmonics
 from engine.exact.state_space.scales import Scale
 from engine.exact.state_space.series import IncidentKind
 from engine.figures.marks import Values
@@ -48,6 +48,7 @@ class Incident:
     after: float  # likewise; for an outlier, what was seen
     first: int  # the earliest and latest rows at which it may lie, with a chance of 95%
     last: int
+    known: bool = False  # it was stated, not found
 
     @property
     def chance(self) -> float:
@@ -70,7 +71,8 @@ class Season:
 class Step(NamedTuple):
     """The strongest step, or the best candidate for one, however weak."""
 
-    log_odds: float
+    log_odds: float  # against trend, wandering and the rest
+    log_factor: float  # the same, without the prior odds
     chances: Values  # that each row is the first after it, if there is one
     before: Values  # joint draws of the level on each side
     after: Values
@@ -82,10 +84,3 @@ class Forecast(NamedTuple):
     level: Values  # without season, events or noise
     expected: Values  # with season, events and controls
     observed: Values  # with noise too, and for the sizes that were given: counts, successes or measurements
-
-
-def harmonics(times: Values, period: float, count: int) -> Values:
-    """The first `count` of cos, sin, cos 2, sin 2 and so on, as columns."""
-    column = np.arange(count)
-    angles = np.outer(np.mod(times, period), 2 * np.pi / period * (column // 2 + 1))
-    return np.cos(angles - np.pi / 2 * (column % 2))

@@ -10,7 +10,6 @@ from engine.exact.state_space.lattice import Lattice, Mask, bridged
 from engine.exact.state_space.series import Kind
 from engine.figures.marks import Values
 
-_FEW_EVENTS = 5  # below this, the logarithm of a count is far from normal
 _PILOT_EVENTS = 30
 _FINEST = 1e-5  # of the range: noise below this would be lost in rounding
 
@@ -38,19 +37,11 @@ PLAIN, LOG, LOGIT = Scale("plain"), Scale("log"), Scale("logit")
 def scales_for(lattice: Lattice, asked: str) -> list[Scale]:
     if lattice.kind == "rate":
         return [LOGIT]
-    if is_sparse(lattice):
+    if lattice.is_sparse:
         return [LOG]
     if lattice.kind == "measurement" and lattice.totals[lattice.seen].min() <= 0:
         return [PLAIN]
     return [scale for scale in (PLAIN, LOG) if asked in ("auto", scale.name)]
-
-
-def is_sparse(lattice: Lattice) -> bool:
-    return lattice.kind != "measurement" and np.quantile(_events(lattice)[lattice.seen], 0.1) < _FEW_EVENTS
-
-
-def _events(lattice: Lattice) -> Values:
-    return np.minimum(lattice.totals, lattice.sizes - lattice.totals) if lattice.kind == "rate" else lattice.totals
 
 
 def sampling_variance(kind: Kind, scale: Scale, levels: Values, sizes: Values) -> Values:
@@ -70,6 +61,8 @@ class Working:
     sampling: Values  # the variance that the size of a row gives it
     least_noise: float  # the variance of a typical row cannot be less, by chance or by rounding
     log_jacobians: Values
+    middle: float
+    typical_sampling: float
 
     @classmethod
     def of(cls, lattice: Lattice, scale: Scale, expected: Values | None = None) -> "Working":
@@ -80,27 +73,31 @@ class Working:
             levels = bridged(lattice.totals / sizes, seen)
             values = scale.forward(levels)
             sampling = 1 / sizes
-            least = _resolution(values[seen]) ** 2 / 12
         else:
             pilot = _pilot(lattice) if expected is None else _within_reach(lattice, expected)
             sampling = sampling_variance(lattice.kind, scale, pilot, sizes)
-            least = float(np.median(sampling[seen]))
-            if is_sparse(lattice):
+            if lattice.is_sparse:
                 levels = pilot
                 values = scale.forward(pilot) + _residuals(lattice, pilot, sizes) * np.sqrt(sampling)
             else:
                 half = 0.0 if scale == PLAIN else 0.5  # which takes the bias out of a logarithm
                 levels = (lattice.totals + half) / (sizes + (lattice.kind == "rate"))
                 values = scale.forward(levels)
+                own = sampling_variance(lattice.kind, scale, levels, sizes)
+                sampling *= np.cbrt((own / sampling).clip(1))  # so that a row's surprise is near its deviance
+        middle, typical = np.median([values[seen], sampling[seen]], axis=1).tolist()
+        least = _resolution(values[seen]) ** 2 / 12 if lattice.kind == "measurement" else typical
         least = max(least, (_FINEST * np.ptp(values[seen])) ** 2)
-        return cls(scale, values, sampling, least, -np.log(scale.slope(levels)))
+        return cls(scale, values, sampling, least, -np.log(scale.slope(levels)), middle, typical)
 
 
 def _resolution(values: Values) -> float:
-    """The least difference between two values, which bounds how finely they were recorded."""
+    """How finely values seem to have been recorded, if some are tied."""
     tiny = 1e-9 * (float(abs(values).max()) or 1.0)
     differences = np.diff(np.unique(values))
     differences = differences[differences > 1e-4 * tiny]
+    if len(differences) == len(values) - 1:
+        return tiny
     return float(differences.min()) / max(1, 8 - len(differences)) if len(differences) else tiny
 
 
@@ -122,6 +119,8 @@ def _within_reach(lattice: Lattice, expected: Values) -> Values:
     """Kept clear of 0 and of certainty, where a row would have no variance."""
     total, size = lattice.totals.sum() + 0.5, lattice.sizes.sum()
     most = 1 - 0.02 * (size - total + 1) / (size + 1) if lattice.kind == "rate" else np.inf
+    if lattice.is_sparse and lattice.kind == "counts":
+        expected = expected * total / (expected @ lattice.sizes)
     return expected.clip(0.02 * total / (size + 1), most)
 
 

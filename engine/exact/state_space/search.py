@@ -16,15 +16,18 @@ from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
 
 STEP, TURN, OUTLIER = range(3)  # as in INCIDENT_KINDS
-FIRST = [1.5, 0.5, 0.7]  # the prior odds of a first incident of each kind, anywhere in the series
-FURTHER = [0.7, 0.5, 1.5]  # and of each one more
+FIRST = np.array([1.5, 0.5, 0.7])  # the prior odds of a first incident of each kind, anywhere in the series
+FURTHER = np.array([0.7, 0.5, 1.5])  # and of each one more
 WANDER = 0.5
 SIZES = [3.0, 10.0, 4.0]  # typical, in sds of the noise; for a turn, what it adds over the length of the series
 _FEWEST_ERRORS = 2.5  # an incident is never expected to be smaller than this many of its standard errors
 _LEAST_TURN_SIDE = 4  # rows
 _FORBIDDEN_REACH = 3
+_WIDEST = 2.0  # the sd of a size on a log scale, where events are few
 _WILD = 5.0  # robust sds
 _FAR_WORSE = 6.0  # in log Bayes factor
+_CLEAR = 10.0  # log odds
+_KNOWN = 100.0  # log odds
 _HOPELESS = -3.0  # log odds
 
 
@@ -35,9 +38,17 @@ class Candidate(NamedTuple):
     log_weight: float = 0.0  # what nearby dates add to its evidence, less what an unusually wide prior costs
     first: int = 0  # the slots between which it lies, with a chance of 95%
     last: int = 0
+    known: bool = False  # the user stated it, so it neither moves nor goes
 
     def overlaps(self, other: "Candidate") -> bool:
         return self.kind == other.kind and self.first <= other.last and other.first <= self.last
+
+    def is_among(self, others: Sequence["Candidate"]) -> bool:
+        """Whether one of the others already stands for its date."""
+        return any(
+            other.kind == self.kind and other.first <= self.slot <= other.last and self.first <= other.slot <= self.last
+            for other in others
+        )
 
 
 def incident_columns(candidates: Sequence[Candidate], slots: Indices) -> Values:
@@ -48,17 +59,24 @@ def incident_columns(candidates: Sequence[Candidate], slots: Indices) -> Values:
     return columns
 
 
-def log_prior(candidates: Sequence[Candidate], rows: int) -> float:
-    """Of these incidents against none."""
-    counts = [0, 0, 0]
-    for candidate in candidates:
-        counts[candidate.kind] += 1
-    numbers = sum(
-        log(first / rows) + (count - 1) * log(further / rows)
-        for count, first, further in zip(counts, FIRST, FURTHER, strict=True)
-        if count
-    )
-    return numbers + sum(candidate.log_weight for candidate in candidates)
+def columns_of(model: Model, candidates: Sequence[Candidate]) -> Values:
+    return incident_columns(candidates, np.arange(len(model.seen)))
+
+
+def log_priors(candidates: Sequence[Candidate], included: Mask, rows: int) -> Values:
+    """Of each row's choice among the candidates, against none."""
+    kinds = np.array([candidate.kind for candidate in candidates])
+    counts = included @ (kinds[:, None] == np.arange(len(FIRST))).astype(float)
+    numbers = counts @ np.log(FURTHER / rows) + (counts > 0) @ np.log(FIRST / FURTHER)
+    return np.asarray(numbers + included @ np.array([candidate.log_weight for candidate in candidates]))
+
+
+def known_steps(model: Model) -> list[Candidate]:
+    seen = np.flatnonzero(model.seen)
+    places = np.unique(np.searchsorted(seen, model.lattice.slots[list(model.assumed.steps)]))
+    sd = SIZES[STEP] * model.spread / model.sd
+    slots = seen[places[(places > 0) & (places < len(seen))]].tolist()
+    return [Candidate(STEP, slot, sd, _KNOWN, slot, slot, known=True) for slot in slots]
 
 
 def allowed_slots(model: Model) -> Mask:
@@ -84,7 +102,7 @@ class Search:
 
     @classmethod
     def of(cls, model: Model, structure: Structure, found: Sequence[Candidate] = ()) -> "Search":
-        fit = Regression.of(model, structure, incident_columns(found, np.arange(len(model.seen))))
+        fit = Regression.of(model, structure, columns_of(model, found))
         root = np.linalg.inv(np.linalg.cholesky(fit.columns.T @ fit.columns + np.eye(fit.columns.shape[1])))
         information = fit.filter.information.copy()
         for first in range(0, len(root), 8):
@@ -98,14 +116,15 @@ class Search:
 
     @cached_property
     def log_posterior(self) -> float:
-        return self.fit.log_evidence + log_prior(self.found, self._rows)
+        everything = np.ones((1, len(self.found)), dtype=bool)
+        return self.fit.log_evidence + float(log_priors(self.found, everything, self._rows)[0])
 
     def _explained(self, fit: Regression, column: int) -> Values:
         direction = fit.inverse[:, column]
         return fit.filter.scores(fit.columns @ direction) ** 2 / direction[column]
 
     def adding(self, candidate: Candidate) -> "Search":
-        column = self.fit.filter.whiten(incident_columns([candidate], np.arange(len(self.fit.values))))
+        column = self.fit.filter.whiten(columns_of(self.fit.model, [candidate]))
         fit = replace(self.fit, columns=np.vstack([self.fit.columns.T, column.T]).T)
         return Search(fit, (*self.found, candidate), self.information - self._explained(fit, -1), self.allowed)
 
@@ -130,17 +149,19 @@ class Search:
 
         The prior widens to take in a large size at a cost that gives it the tails of a Cauchy distribution.
         """
-        model, noise = self.fit.model, self.fit.filter.structure.noise
+        model, fresh = self.fit.model, self.fit.filter.structure.fresh
         information = np.where(self._possible, self.information, 1.0)
         explained = np.minimum(self.scores**2 / information, self.fit.squares)
         wander = WANDER * np.sqrt(self.fit.filter.structure.level + self.fit.filter.structure.slope)
         typical = np.array([[SIZES[STEP]], [SIZES[TURN] / len(model.seen) + wander], [SIZES[OUTLIER]]])
-        usual = typical**2 * information
-        seen = explained / model.variance(self.fit.squares - explained, noise)
+        usual = (model.modesty * typical) ** 2 * information
+        seen = explained / model.variance(self.fit.squares - explained, fresh)
         widened = np.maximum(usual, seen.clip(_FEWEST_ERRORS**2))
+        if model.lattice.is_sparse:
+            widened = np.minimum(widened, np.maximum(usual, (_WIDEST / model.sd) ** 2 * information))
         costs = np.log(widened / usual) / 2
-        gains = model.log_likelihood(self.fit.squares - explained * widened / (1 + widened), noise)
-        gains -= model.log_likelihood(self.fit.squares, noise) + np.log1p(widened) / 2 + costs
+        gains = model.log_likelihood(self.fit.squares - explained * widened / (1 + widened), fresh)
+        gains -= model.log_likelihood(self.fit.squares, fresh) + np.log1p(widened) / 2 + costs
         return np.where(self._possible, gains, -np.inf), widened / information, costs
 
     @property
@@ -167,7 +188,8 @@ class Search:
             slot = int(self.log_factors[kind].argmax())
             if np.isfinite(factor := self.log_factors[kind, slot]):
                 candidate = self.candidate(kind, slot)
-                prior = log_prior([*self.found, candidate], self._rows) - log_prior(self.found, self._rows)
+                chances = FURTHER if any(each.kind == kind for each in self.found) else FIRST
+                prior = log(chances[kind] / self._rows) + candidate.log_weight
                 if (odds := factor + self._weighed[2][kind, slot] + prior) > most:
                     most, best = odds, candidate
         return most, best
@@ -176,6 +198,8 @@ class Search:
         """Each incident in turn gives way to the best one given the rest, or to none."""
         search = self
         for candidate in self.found if candidates is None else candidates:
+            if candidate.known:
+                continue
             rest = search.without(candidate)
             odds, best = rest.best() if pruning else rest.near(candidate)
             search = rest if best is None or (pruning and odds < _HOPELESS) else rest.adding(best)
@@ -198,7 +222,9 @@ class Search:
                 break
             odds, best = search.best()
             options = [] if best is None or odds < _HOPELESS else [search.adding(best)]
-            options += search._with_episode(max(odds, 0))
+            plain = best is not None and best.kind != OUTLIER and odds > _CLEAR
+            if not plain and not self.fit.filter.structure.is_restless(len(self.allowed.T)):  # there, edges show alone
+                options += search._with_episode(max(odds, 0))
             better = max(options, key=lambda option: option.log_posterior, default=search)
             if better.log_posterior <= search.log_posterior:
                 break
@@ -206,16 +232,18 @@ class Search:
         return search
 
     def _with_episode(self, to_beat: float) -> list["Search"]:
-        """With a step and its return, neither of which need show alone. The information is that of a central one."""
+        """With a step and its return, which may not show alone. Its information is scaled from a central one's."""
         count = len(self.fit.values)
         widths = np.unique(np.geomspace(2, max(2, count // 3), 12).astype(int))
         since = np.arange(count)[:, None] - count // 3
         boxes = self.fit.filter.whiten(1.0 * ((since >= 0) & (since < widths)))
-        least = np.median(self.fit.filter.information[OUTLIER, self.fit.model.seen])
-        informations = np.einsum("sw,sw->w", boxes, boxes).clip(least)
+        alone = self.fit.filter.information[OUTLIER]
+        sums = np.r_[0, alone.cumsum()]
+        ratios = np.einsum("sw,sw->w", boxes, boxes) / (sums[count // 3 + widths] - sums[count // 3])
         steps, possible = self.scores[STEP], self._possible[STEP]
         most, ends = 2 * (to_beat + log(self._rows)) * self.fit.variance, None
-        for width, information in zip(widths, informations, strict=True):
+        for width, ratio in zip(widths, ratios, strict=True):
+            information = ratio * (sums[width:-1] - sums[: -width - 1]).clip(1e-9)
             explained = (steps[:-width] - steps[width:]) ** 2 * (possible[:-width] & possible[width:]) / information
             if explained.max() > most:
                 most, ends = explained.max(), explained.argmax() + np.array([0, width])

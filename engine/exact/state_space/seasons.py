@@ -42,25 +42,25 @@ def likely_periods(series: Series) -> tuple[float, ...]:
     return (float(next(lag for lag in lags[1:] if best % lag == 0 and peaks[lag - 2] > 0.75 * peaks.max())),)
 
 
-def with_weighed_seasons(model: Model, structure: Structure, more: Values | None = None) -> Model:
-    """Each season gets the prior that suits it best, and its odds over all the priors."""
-    if not model.seasons:
-        return model
+def with_weighed_seasons(model: Model, structure: Structure, more: Values | None = None) -> tuple[Model, float]:
+    """Each season gets the prior that suits it best, and its odds over all the priors. Then the log evidence."""
     fit = Regression.of(replace(model, season_drift=0.0), structure, more)
     whitened = np.column_stack([fit.columns, fit.values])
     products = whitened.T @ whitened
     factors = np.ones(len(products))
     seasons = []
+    chosen = fit.log_evidence + fit.filter.log_determinant / 2
     for season, columns in zip(model.seasons, model.season_columns, strict=True):
         options = np.array([season_sds(season.period, 1, decay) * sd for decay in _DECAYS for sd in _SDS])
+        options *= model.modesty
         tried = np.tile(factors, (len(options) + 1, 1))
         tried[:, columns] = np.vstack([options / season.sds, np.zeros(len(season.sds))])
         evidence = _log_evidence(model, structure, products * tried[:, None] * tried[..., None])
         best = evidence[:-1].argmax()
         log_odds = float(log_sum(evidence[:-1]) - np.log(len(options)) - evidence[-1])
-        factors = tried[best if log_odds > 0 else -1]
+        factors, chosen = tried[best if log_odds > 0 else -1], evidence[best if log_odds > 0 else -1]
         seasons.append(SeasonPrior(season.period, options[best], log_odds))
-    return replace(model, seasons=tuple(seasons))
+    return replace(model, seasons=tuple(seasons)), float(chosen - fit.filter.log_determinant / 2)
 
 
 def _log_evidence(model: Model, structure: Structure, products: Values) -> Values:
@@ -69,7 +69,7 @@ def _log_evidence(model: Model, structure: Structure, products: Values) -> Value
     products[:, -1, -1] *= 1 + 1e-9  # a perfect fit must still have a factor
     products[:, -1, -1] += 1e-9 * model.working.least_noise
     pivots = np.linalg.cholesky(products).diagonal(axis1=1, axis2=2)
-    return model.log_likelihood(pivots[:, -1] ** 2, structure.noise) - np.log(pivots[:, :-1]).sum(axis=1)
+    return model.log_likelihood(pivots[:, -1] ** 2, structure.fresh) - np.log(pivots[:, :-1]).sum(axis=1)
 
 
 def with_season_drift(model: Model, structure: Structure, more: Values | None = None) -> Model:

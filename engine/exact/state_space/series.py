@@ -41,5 +41,6 @@ class Assumptions:
     wandering: bool = True
     correlated: bool = True
     incidents: tuple[IncidentKind, ...] = INCIDENT_KINDS  # the kinds to look for
+    steps: tuple[int, ...] = ()  # rows at which the level is known to jump, by an amount that is not known
     forbidden: tuple[int, ...] = ()  # rows at or near which no incident may be found
     scale: Literal["auto", "plain", "log"] = "auto"  # for rates, "log" is the log odds

@@ -29,8 +29,22 @@ class Structure(NamedTuple):
         return self.white + self.correlated / (1 - self.memory**2)
 
     @property
+    def fresh(self) -> float:
+        """The part of the noise that the rows before cannot foretell."""
+        return self.white + self.correlated
+
+    @property
     def wanders(self) -> bool:
         return self.level > 0 or self.slope > 0
+
+    def is_restless(self, slots: int) -> bool:
+        """Whether the level moves by more than the noise within a short stretch."""
+        stretch = short_stretch(slots)
+        return self.level * stretch + self.slope * stretch**3 / 3 > self.noise
+
+
+def short_stretch(slots: int) -> int:
+    return min(max(slots // 10, 2), 12)
 
 
 class Grid(NamedTuple):
@@ -57,7 +71,7 @@ def grid_for(slots: int, *, wandering: bool, bending: bool, correlated: bool, co
             _shares(level, slope=slope, damping=damping)
             for damping in _DAMPINGS[stride - 1 :]
             for slope in slopes
-            for level in (0, 0.1, 1, 9)[:: 3 if coarse else 1]
+            for level in (0, 0.3, 5)[::stride]
             if slope / (1 - damping) ** 2 > max(level, 10 / slots**2)
         ],
     }

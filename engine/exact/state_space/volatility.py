@@ -7,7 +7,7 @@ from engine.exact.state_space.lattice import Mask, bridged
 from engine.figures.marks import Values
 
 _SHORTEST_MEMORY = 10  # rows
-_FREEDOM = 5.0  # of the Student's t that judges the errors, so that a few large ones count for little
+_FREEDOM = 4.0  # of the Student's t that judges the errors, so that a few large ones count for little
 _NEEDED = 6.0  # in log likelihood
 
 
@@ -17,7 +17,7 @@ def volatility(errors: Values, seen: Mask) -> Values:
     if len(squares) < 4 * _SHORTEST_MEMORY or not squares.any():
         return np.ones(len(seen))
     squares = squares / squares.mean()
-    memories = np.geomspace(max(_SHORTEST_MEMORY, len(squares) / 100), len(squares) / 4, 3)
+    memories = np.geomspace(max(_SHORTEST_MEMORY, len(squares) / 40), len(squares) / 4, 3)
     steady = _local_variances(squares, 1e3 * len(squares))
     best = max(
         (_local_variances(squares, memory) for memory in memories), key=lambda each: _log_likelihood(squares, each)

@@ -99,8 +99,8 @@ def test_a_wandering_level_matches_the_kalman_filter_that_knows_the_variances():
     gain, level = ahead / (ahead + 1), values[0]
     for value in values:
         level += gain * (value - level)
-    fit = fitted(values)
-    assert (fit.now.mean(), fit.now.std()) == pytest.approx((level, gain**0.5), abs=0.2)
+    fit = fitted(values, correlated=False)
+    assert (fit.now.mean(), fit.now.std()) == pytest.approx((level, gain**0.5), abs=0.12)
     assert (fit.level.middle[-1], fit.level.sd[-1]) == pytest.approx((fit.now.mean(), fit.now.std()), abs=0.04)
     assert fit.forecast(np.array([1519.0])).observed.std() == pytest.approx((gain + 20 * 0.25 + 1) ** 0.5, rel=0.15)
     assert fit.one_step.errors[5:].std() == pytest.approx(1, abs=0.03)
@@ -203,6 +203,9 @@ def test_stated_priors_and_switches_are_obeyed():
     assert found(fitted(values), "step") == [30]
     assert not any(abs(row - 30) <= 3 for row in found(fitted(values, forbidden=(30,)), "step"))
     assert not fitted(values, incidents=()).incidents
+    stated, _ = fitted(values, steps=(12,)).incidents
+    assert (stated.row, stated.known) == (12, True)
+    assert stated.size == pytest.approx(values[12:30].mean() - values[:12].mean(), abs=0.3)
     assert fitted(values, start=Guess(-0.5, 0.01)).level.middle[0] == pytest.approx(-0.5, abs=0.03)
     assert fitted(values[:30], speed=Guess(0.8, 0.1)).speed == pytest.approx(0.8, rel=0.4)
 
