@@ -44,7 +44,7 @@ class SeriesFit:
         self.scale = self._model.scale
 
     def with_draws(self, draws: int) -> "SeriesFit":
-        return SeriesFit(self.series, self.assumed, draws, self._weighed)
+        return SeriesFit(self.series, self.assumed, draws, self._weighing)
 
     def before(self, row: int, draws: int = DRAWS) -> "SeriesFit":
         """A quick fit of the rows before one. It keeps this fit's scale and seasons, and weighs again."""

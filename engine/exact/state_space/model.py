@@ -27,7 +27,21 @@ _SMOOTH_SEASON_COLUMNS = 20
 class SeasonPrior(NamedTuple):
     period: float
     sds: Values  # of its harmonics, in sds of the noise
+    own: Values  # 0 for a harmonic that belongs to a shorter season, as the day's do in a week of hours; else 1
     log_odds: float = 0.0
+
+    @classmethod
+    def first(cls, period: float, periods: list[float], sd: float) -> "SeasonPrior":
+        count = int(np.ceil(period)) - 1 if period <= _LONGEST_FREE_SEASON else _SMOOTH_SEASON_COLUMNS
+        shorter = np.array([each for each in periods if each < period])
+        cycles = np.outer(np.arange(count) // 2 + 1, shorter / period)
+        season = cls(period, np.ones(count), 1.0 * (abs(cycles - cycles.round()) > 1e-9).all(axis=1))
+        return season._replace(sds=season.shaped(1.0) * sd)
+
+    def shaped(self, decay: float) -> Values:
+        """The sds for a season of sd 1, whose harmonics shrink as a power of their order."""
+        sds = (np.arange(len(self.sds)) // 2 + 1.0) ** -decay
+        return np.asarray(sds * np.sqrt(2 / (sds**2).sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +114,8 @@ class Model:
             1.0 if lattice.kind == "measurement" or lattice.is_sparse else min(1.0, working.least_noise / variance)
         )
         span = np.ptp(lattice.times[seen]) + 1
-        seasons = tuple(
-            SeasonPrior(period, season_sds(period, 1.0 if lattice.is_sparse else 10.0, 1.0))
-            for period in periods
-            if period >= 2 and span >= max(_FEWEST_CYCLES * period, period + 4)
-        )
+        shown = sorted(period for period in periods if period >= 2 and span >= max(_FEWEST_CYCLES * period, period + 4))
+        seasons = tuple(SeasonPrior.first(period, shown, 1.0 if lattice.is_sparse else 10.0) for period in shown)
         regressors = Regressors.of(lattice, assumed, scale)
         return cls(lattice, assumed, working, regressors, seasons, seen, np.ones(len(seen)), variance**0.5, by_size)
 
@@ -168,7 +179,7 @@ class Model:
                 np.full(len(times), self.start.sd / self.sd),
                 (times - first) / (last - first) * TREND_SD * spread * self.assumed.trend,
                 regressors.T * spread,
-                *((waves(season.period, len(season.sds)) * season.sds).T for season in self.seasons),
+                *((waves(season.period, len(season.sds)) * season.sds * season.own).T for season in self.seasons),
             ]
         ).T
 
@@ -234,10 +245,3 @@ class Model:
                 model = replace(model, by_size=min(1.0, model.working.typical_sampling / (variance * noise)))
         ratio = self.sd / model.sd
         return replace(model, seasons=tuple(season._replace(sds=season.sds * ratio) for season in self.seasons))
-
-
-def season_sds(period: float, sd: float, decay: float) -> Values:
-    """For a season of this sd, whose harmonics shrink as a power of their order."""
-    count = int(np.ceil(period)) - 1 if period <= _LONGEST_FREE_SEASON else _SMOOTH_SEASON_COLUMNS
-    sds = (np.arange(count) // 2 + 1.0) ** -decay
-    return sds * sd * np.sqrt(2 / (sds**2).sum())

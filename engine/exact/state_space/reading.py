@@ -75,7 +75,7 @@ class Reading:
         model, posterior = self._model, self.posterior
         seasons = []
         for season, columns in zip(model.seasons, model.season_columns, strict=True):
-            coefficients = posterior.coefficients[columns] * season.sds
+            coefficients = posterior.coefficients[columns] * season.sds * season.own
             if season.period == model.slots.cycle:
                 last = slice(-model.cycle, None)
                 waves = harmonics(self._lattice.times[last], season.period, len(coefficients))

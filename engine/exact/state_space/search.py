@@ -16,10 +16,10 @@ from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
 
 STEP, TURN, OUTLIER = range(3)  # as in INCIDENT_KINDS
-FIRST = np.array([1.5, 0.5, 0.7])  # the prior odds of a first incident of each kind, anywhere in the series
-FURTHER = np.array([0.7, 0.5, 1.5])  # and of each one more
+FIRST = np.array([2.5, 0.3, 0.7])  # the prior odds of a first incident of each kind, anywhere in the series
+FURTHER = np.array([0.5, 0.4, 1.5])  # and of each one more
 WANDER = 0.5
-SIZES = [3.0, 10.0, 4.0]  # typical, in sds of the noise; for a turn, what it adds over the length of the series
+SIZES = [2.5, 10.0, 4.0]  # typical, in sds of the noise; for a turn, what it adds over the length of the series
 _FEWEST_ERRORS = 2.5  # an incident is never expected to be smaller than this many of its standard errors
 _LEAST_TURN_SIDE = 4  # rows
 _FORBIDDEN_REACH = 3

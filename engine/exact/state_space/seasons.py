@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.exact.state_space.lattice import bridged
-from engine.exact.state_space.model import Model, SeasonPrior, season_sds
+from engine.exact.state_space.model import Model
 from engine.exact.state_space.regression import Regression, log_sum
 from engine.exact.state_space.series import Series
 from engine.exact.state_space.structures import Structure
@@ -51,7 +51,7 @@ def with_weighed_seasons(model: Model, structure: Structure, more: Values | None
     seasons = []
     chosen = fit.log_evidence + fit.filter.log_determinant / 2
     for season, columns in zip(model.seasons, model.season_columns, strict=True):
-        options = np.array([season_sds(season.period, 1, decay) * sd for decay in _DECAYS for sd in _SDS])
+        options = np.array([season.shaped(decay) * sd for decay in _DECAYS for sd in _SDS])
         options *= model.modesty
         tried = np.tile(factors, (len(options) + 1, 1))
         tried[:, columns] = np.vstack([options / season.sds, np.zeros(len(season.sds))])
@@ -59,7 +59,7 @@ def with_weighed_seasons(model: Model, structure: Structure, more: Values | None
         best = evidence[:-1].argmax()
         log_odds = float(log_sum(evidence[:-1]) - np.log(len(options)) - evidence[-1])
         factors, chosen = tried[best if log_odds > 0 else -1], evidence[best if log_odds > 0 else -1]
-        seasons.append(SeasonPrior(season.period, options[best], log_odds))
+        seasons.append(season._replace(sds=options[best], log_odds=log_odds))
     return replace(model, seasons=tuple(seasons)), float(chosen - fit.filter.log_determinant / 2)
 
 

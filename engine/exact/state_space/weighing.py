@@ -57,7 +57,7 @@ class Weighing:
         best, count = self.best, len(lattice.times)
         model = best.model.before(lattice)
         allowed = allowed_slots(model)
-        early = [each for each in best.candidates if each.slot < count]
+        early = [each for each in best.candidates if each.last < count]
         candidates = [each for each in early if each.known or allowed[each.kind, each.slot]]
         totals = best.structure_totals
         likeliest = [index for index in np.argsort(-totals)[:_REUSED] if totals[index] > totals.max() - NEGLIGIBLE]
