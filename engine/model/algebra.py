@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
+import numpy as np
+
 from engine.model.arithmetic import FORMULAS
 from engine.model.graph import Node, Operand, apply, gather, rebuild
 from engine.model.opcodes import Op
@@ -22,7 +24,7 @@ class _Simplifier:
     def simplify(self, node: Node) -> Node:
         if node.op is Op.VARIABLE:
             return node
-        if node.data is not None and node.data.size == 1:
+        if isinstance(node.data, np.ndarray) and node.data.size == 1:
             key: Hashable = (node.op, node.operands, node.size, node.data.item())
         else:
             key = (node.op, node.operands, node.size, id(node.data))
