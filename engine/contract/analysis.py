@@ -1,7 +1,7 @@
 """The contract of an analysis, and how one is found."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -40,6 +40,7 @@ class Analysis(ABC, Generic[Problem, Result]):
     question: str  # what it answers, in plain words
     icon: str  # a Material Design Icons name
     roles: Sequence[str] = ()
+    stated_roles: Sequence[str] = ()  # among those: no column is taken for one by its name
     priors: Sequence[str] = ()
     settings: Sequence[Setting] = ()  # beside those that every analysis has
     fits_inputs = False  # whether its beliefs rest on the recipe's inputs, which otherwise serve only the payoffs
@@ -59,6 +60,10 @@ class Analysis(ABC, Generic[Problem, Result]):
     @abstractmethod
     def fit(self, problem: Problem) -> Result:
         """All that can be worked out exactly."""
+
+    def fit_depends_on(self, recipe: Recipe) -> Hashable:
+        """Whatever else `check` reads of a recipe. A change in it fits again."""
+        return None
 
     def sketched(self, problem: Problem) -> Problem | None:
         """A quicker and rougher problem to fit during a drag, if one is needed. The real one follows on release."""

@@ -34,7 +34,14 @@ PAIRS = Departure("pairs", "Are the same people or things in every group?")
 SHARED_DAYS = Departure("shared_days", "Do the groups share good and bad days?")
 RARE_EVENTS = Departure("rare_events", "Would the default prior swamp rare events?")
 MANY_LABELS = Departure("many_labels", "Would the default prior swamp many rare labels?")
-CURVE = Departure("curve", "Do the numbers follow a curve, which a correlation would miss?")
+CURVE = Departure("curve", "Do the numbers follow a curve, which a straight line would miss?")
+SPREAD = Departure("spread", "Do some kinds of row vary more than others?")
+IMPOSSIBLE = Departure("impossible", "Would the model predict impossible values?")
+ZEROS = Departure("zeros", "Are there more zeros than the model expects?")
+BETWEEN = Departure("between", "Is the link within groups unlike that between them?")
+VARYING_SLOPES = Departure("varying_slopes", "Does an effect differ from group to group?")
+VARYING_EFFECT = Departure("varying_effect", "Does the treatment do more for some than for others?")
+PATTERN = Departure("pattern", "Is there a pattern that no smooth curve follows?")
 SEASON = Departure("season", "Is there a pattern that repeats?")
 STEPS = Departure("steps", "Did the level jump, or the trend turn?")
 DRIFT = Departure("drift", "Does the level move over time?")
@@ -53,6 +60,13 @@ DEPARTURES = (
     RARE_EVENTS,
     MANY_LABELS,
     CURVE,
+    SPREAD,
+    IMPOSSIBLE,
+    ZEROS,
+    BETWEEN,
+    VARYING_SLOPES,
+    VARYING_EFFECT,
+    PATTERN,
     SEASON,
     STEPS,
     DRIFT,

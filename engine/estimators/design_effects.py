@@ -104,11 +104,14 @@ def clustering(residuals: Array, sizes: Array, codes: NDArray[np.intp]) -> Depen
     return Dependence(p_value, max(ratio, 1.0) * allowance(1 / concentration - 1))
 
 
-def neighbours_p_value(centred: Array) -> float:
-    """A one-sided test of the correlation between neighbours."""
-    count = len(centred)
-    correlation = float(centred[1:] @ centred[:-1] / (centred @ centred))
-    return float(special.ndtr(-(correlation + 1 / count) * count * math.sqrt(count - 1) / (count - 2)))
+def neighbours_alike(series: Array) -> tuple[float, float]:
+    """The correlation between neighbours, and its one-sided p-value."""
+    count = len(series)
+    if count < 3 or not np.ptp(series):
+        return 0.0, 1.0
+    series = series - series.mean()
+    correlation = float(series[1:] @ series[:-1] / (series @ series))
+    return correlation, float(special.ndtr(-(correlation + 1 / count) * count * math.sqrt(count - 1) / (count - 2)))
 
 
 def autocorrelation(series: Array) -> Dependence:
@@ -121,7 +124,7 @@ def autocorrelation(series: Array) -> Dependence:
     count = len(series)
     series = series - series.mean()
     series /= math.sqrt(series @ series)
-    neighbours = float(series[1:] @ series[:-1])
+    neighbours, p_value = neighbours_alike(series)
 
     memory = _MEMORIES
     ends = series[[0, -1]]
@@ -133,7 +136,7 @@ def autocorrelation(series: Array) -> Dependence:
     reach = _t_mixture_reach(special.softmax(logs), errors, count - 1)
     # A trend looks like a coefficient of 1, under which the mean could be anywhere. Yet it is the mean of the stretch
     # seen that is asked for, so the series counts as at least two independent values.
-    return Dependence(neighbours_p_value(series), min(max(reach / _Z, 1.0) ** 2, count / 2))
+    return Dependence(p_value, min(max(reach / _Z, 1.0) ** 2, count / 2))
 
 
 def _t_mixture_reach(weights: Array, scales: Array, freedom: float) -> float:

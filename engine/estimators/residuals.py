@@ -86,6 +86,11 @@ class Residuals(NamedTuple):
         p_value = float(special.fdtrc(added, self.freedom - added, explained / added / variance))
         return Pattern(p_value, max(explained - added * variance, 0.0) / total)
 
+    def slope(self, column: Values) -> float:
+        """The coefficient that one more column would get."""
+        scores, covariance, _ = self._scores(column)
+        return float(scores[0] / max(covariance[0, 0], 1e-300))
+
     def smoothing(self, columns: Values) -> Smoothing:
         """For adding columns whose weights are shrunk alike, by restricted maximum likelihood (Wahba, 1985)."""
         scores, covariance, _ = self._scores(columns)
@@ -130,16 +135,20 @@ def spread_along(residuals: Values, x: Values) -> Pattern:
 
 def between_labels(residuals: Values, codes: NDArray[np.intp]) -> Pattern:
     """Whether their mean differs from label to label: one-way analysis of variance. On their sizes, it is Levene's."""
-    deviations = residuals - residuals.mean()
-    counts = np.bincount(codes)
-    added = np.count_nonzero(counts) - 1
-    freedom = len(codes) - added - 1
-    total = float(deviations @ deviations)
-    if added < 1 or freedom < 1 or not total:
+    return slopes_between_labels(residuals - residuals.mean(), np.ones(len(codes)), codes, len(codes) - 1)
+
+
+def slopes_between_labels(residuals: Values, x: Values, codes: NDArray[np.intp], freedom: float) -> Pattern:
+    """Whether their slope along x differs from label to label. Their common slope is 0, and they have `freedom`."""
+    squares = np.bincount(codes, x * x)
+    known = squares > 1e-12 * squares.max()
+    added = int(known.sum()) - 1
+    total = float(residuals @ residuals)
+    if added < 1 or freedom - added < 1 or not total:
         return Pattern()
-    explained = float(np.sum(np.bincount(codes, deviations) ** 2 / np.maximum(counts, 1)))
-    variance = max((total - explained) / freedom, 1e-14 * total)
-    p_value = float(special.fdtrc(added, freedom, explained / added / variance))
+    explained = float(np.sum(np.bincount(codes, x * residuals)[known] ** 2 / squares[known]))
+    variance = max((total - explained) / (freedom - added), 1e-14 * total)
+    p_value = float(special.fdtrc(added, freedom - added, explained / added / variance))
     return Pattern(p_value, max(explained - added * variance, 0.0) / total)
 
 

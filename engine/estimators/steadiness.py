@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from engine.estimators.design_effects import neighbours_p_value
+from engine.estimators.design_effects import neighbours_alike
 
 Array = NDArray[np.float64]
 
@@ -52,6 +52,6 @@ def steadiness_p_value(levels: Array, sizes: Array, positions: Array, seasons: S
     return min(
         _p_of_adding(scores, line[:, :1], line[:, 1:]),
         _p_of_step(scores, sizes),
-        neighbours_p_value(scores),
+        neighbours_alike(scores)[1],
         *(_p_of_adding(scores, line, roots[:, None] * columns) for columns in seasons),
     )

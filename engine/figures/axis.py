@@ -13,6 +13,7 @@ from engine.wording.numbers import PLAIN, WHOLE, Unit
 
 Tick = tuple[float, str]
 SECONDS_A_DAY = 86_400
+_FEW_POWERS = 2.5
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,9 @@ class Axis:
         return date_ticks(low, high, most, yearless=self.yearless, timed=self.finest < SECONDS_A_DAY)
 
     def _number_ticks(self, low: float, high: float, most: int) -> list[Tick]:
-        rough = (high - low) / most
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * (1 - 1e-9))
-        if self.unit.whole or self.powers:
-            step = max(step, 1.0)
-        values = [step * k for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+        if self.powers and not self.unit.whole and high - low < _FEW_POWERS:
+            return [(math.log10(value), self.unit.exact(value)) for value in _between_powers(low, high, most)]
+        values = _round_values(low, high, most, whole=self.unit.whole or self.powers)
         return [(value, self._text(value)) for value in values]
 
     def _text(self, value: float) -> str:
@@ -105,6 +103,25 @@ class Axis:
         if not self.powers:
             return self.unit.exact(value, 14)
         return self.unit.exact(10.0**value) if abs(value) < 7 else f"1e{value:.0f}"
+
+
+def _round_values(low: float, high: float, most: int, *, whole: bool = False) -> list[float]:
+    rough = (high - low) / most
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough * (1 - 1e-9))
+    step = max(step, 1.0) if whole else step
+    return [step * k for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
+def _between_powers(low: float, high: float, most: int) -> list[float]:
+    """Round numbers for a logarithmic axis that spans too few powers of ten to be marked by those alone."""
+    if high - low < 0.5:
+        return _round_values(10**low, 10**high, most)
+    for digits in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        every = (digit * 10.0**power for power in range(math.floor(low), math.ceil(high) + 1) for digit in digits)
+        if len(values := [value for value in every if low <= math.log10(value) <= high]) <= most:
+            break
+    return values
 
 
 def seconds_since_1970(dates: NDArray[np.datetime64]) -> Values:

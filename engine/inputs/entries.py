@@ -143,8 +143,9 @@ class ObservationsInput(Input):
         recipe = recipe.with_value("columns", role.key, names)
         recipe = recipe.with_value("options", role.success_option, _evident_label(recipe, role, names))
         for other in roles:
-            if other.several and names in (members := names_in(recipe.columns.get(other.key))):
-                recipe = recipe.with_value("columns", other.key, [name for name in members if name != names])
+            members = names_in(recipe.columns.get(other.key))
+            if other.several and other.key != role.key and (moved := set(members).intersection(names_in(names))):
+                recipe = recipe.with_value("columns", other.key, [name for name in members if name not in moved])
         if not asking or recipe.outline is None:
             return recipe
         return replace(recipe, columns={**recipe.columns, **suggest_columns(roles, recipe.outline, recipe.columns)})

@@ -160,6 +160,7 @@ class Role(NamedTuple):
     success_label: str = "Count when it is"
     own_hint: Hint | None = None  # in place of the usual one for its key
     automatic: str = ""  # if the analysis finds a column by itself while none is stated: a sentence on how
+    only_if_stated: bool = False  # a column is never taken for it by its name
     as_labels: bool = False  # its columns of numbers can be read as labels; the analysis then has `AS_LABELS`
 
     @property

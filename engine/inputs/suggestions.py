@@ -61,7 +61,7 @@ class _Matching:
         return [place for place in free if suitability(self._table, place, role, self.roles) is Suitability.LIKELY]
 
     def _unfilled(self, roles: Sequence[Role]) -> list[Role]:
-        return [role for role in roles if role.key not in self.columns and not role.automatic]
+        return [role for role in roles if not (role.key in self.columns or role.automatic or role.only_if_stated)]
 
     def _take(self, role: Role, place: int) -> None:
         self.columns[role.key] = self._table.names[place]

@@ -8,7 +8,9 @@ from operator import add, mul, sub, truediv
 import numpy as np
 
 from engine.model import functions
-from engine.model.graph import Node, constant, gather, total
+from engine.model.graph import ONE, Node, constant, gather, total
+from engine.model.squares import sum_of_squares
+from engine.model.totals import RowTerm, summed
 
 
 def _mean(*values: Node) -> Node:
@@ -27,9 +29,17 @@ def _normal_cdf(x: Node) -> Node:
     return chance
 
 
+def _column_mean(column: Node, rows: int) -> Node:
+    """Shortened as a likelihood's sum is, so that the mean of a linear formula costs nothing for each row."""
+    return summed([RowTerm(column, rows)], tiled=False).node / rows
+
+
 def _column_sd(column: Node, rows: int) -> Node:
-    squares = functions.square(column - total(column, rows) / rows)
-    return functions.sqrt(total(squares, rows) / (rows - 1))
+    deviations = column - _column_mean(column, rows)
+    squares = sum_of_squares(np.zeros(rows), deviations, ONE)
+    if squares is None:
+        squares = total(functions.square(deviations), rows)
+    return functions.sqrt(squares / (rows - 1))
 
 
 def _extreme(choose: Callable[[Node, Node], Node], *values: Node) -> Node:
@@ -80,7 +90,7 @@ ELEMENTWISE: dict[str, Callable[..., Node]] = {
     "max": partial(_extreme, functions.larger),
 }
 OVER_ROWS: dict[str, Callable[[Node, int], Node]] = {
-    "mean": lambda column, rows: total(column, rows) / rows,
+    "mean": _column_mean,
     "sd": _column_sd,
     "sum": total,
     "min": partial(_column_extreme, functions.smaller),

@@ -32,7 +32,7 @@ class TiledSum(NamedTuple):
     shared: tuple[Node, ...] = ()
 
 
-def summed(terms: Iterable[RowTerm]) -> TiledSum:
+def summed(terms: Iterable[RowTerm], *, tiled: bool = True) -> TiledSum:
     known = 0.0
     parts = []
     long: dict[int, list[Piece]] = {}
@@ -45,7 +45,7 @@ def summed(terms: Iterable[RowTerm]) -> TiledSum:
             parts += [weight * product(piece.scalars)] if piece.scalars else []
         elif shorter := _shortened(piece, count):
             waiting += shorter
-        elif count > 2 * TILE and _from_columns(piece):
+        elif tiled and count > 2 * TILE and _from_columns(piece):
             long.setdefault(count, []).append(piece)
         else:
             parts.append(_added(piece, count))

@@ -1,5 +1,7 @@
 """The periods into which dated rows fall: days, or their own times where they span only a few days."""
 
+import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from engine.tables.table import Table
 
 FEWEST_PERIODS = 8
 _MOST_LOOKED_AT = 60  # columns
+_TIME = re.compile(r"year|yr|quarter|month|week|day|period|time|t")
 
 
 class Periods(NamedTuple):
@@ -54,6 +57,17 @@ def row_times(roles: Roles) -> Values | None:
     times = dates.view(np.int64).astype(float)
     times[np.isnat(dates)] = np.nan
     return times
+
+
+def numbered_times(roles: Roles, taken: Collection[str]) -> Values | None:
+    """For rows with no dates: the numbers of the role "date", or else of a column such as "year" that is not taken."""
+    table = roles.table
+    named = [name for name in table.names if _TIME.fullmatch(folded(name)) and name not in taken]
+    name = roles.names.get("date", next(iter(named), ""))
+    try:
+        return table.column(str(name)).numbers() if name else None
+    except InputError:
+        return None
 
 
 @row_cache(maxsize=1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.contract.roles import LOG_COLUMNS, Roles
+from engine.contract.roles import LOG_COLUMNS, Roles, names_in
 from engine.errors import blaming
 from engine.inputs.role import Role
 from engine.tables.column import Column
@@ -73,7 +73,7 @@ def candidate_units(roles: Roles, groups: Sequence[np.ndarray]) -> Iterator[Unit
         return
     table = roles.table
     taken = {*LOG_COLUMNS, "group", "outcome", "value", "event", "category"} - set(roles.names)
-    taken |= {folded(str(name)) for name in roles.names.values()}
+    taken |= {folded(name) for given in roles.names.values() for name in names_in(given)}
     ranked = []
     for place, name in enumerate(table.names[:_MOST_LOOKED_AT]):
         contents = table.contents[place]

@@ -27,7 +27,7 @@ def _fit_key(recipe: Recipe, known: _Known) -> Hashable:
     options = {key: value for key, value in recipe.options.items() if key not in presenting}
     inputs = dict(recipe.inputs) if analysis.fits_inputs else {}
     table = recipe.table if recipe.data is None else recipe.data
-    data = None if table is None else (table.key, recipe.select)
+    data = None if table is None else (table.key, recipe.select, analysis.fit_depends_on(recipe))
     stated = hashable([dict(recipe.columns), dict(recipe.priors), options, inputs])
     return recipe.analysis, data, stated, _source_keys(recipe, analysis.fits_inputs, known)
 

@@ -64,8 +64,9 @@ def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
 def _source(recipe: Recipe, data: Table, rows: Table) -> str:
     """Such as: outcome “bought” and group “variant”, in visits.csv. The file's folder is nobody else's business."""
     parts = []
-    for role in analysis_named(recipe.analysis).roles:
-        own = role if role != UNIT.key and rows.has(role) else ""
+    analysis = analysis_named(recipe.analysis)
+    for role in analysis.roles:
+        own = role if role not in (UNIT.key, *analysis.stated_roles) and rows.has(role) else ""
         if stated := recipe.columns.get(role, own):
             names = stated if isinstance(stated, list | tuple) else [stated]
             parts.append(f"{role.replace('_', ' ')} {listed([quoted(str(name), 40) for name in names], 8)}")

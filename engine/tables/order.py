@@ -124,6 +124,12 @@ _RULES: tuple[Callable[[Sequence[str]], Keys], ...] = (
 )
 
 
+def is_scale(labels: Sequence[str]) -> bool:
+    """Whether they are steps from less to more, such as low, medium and high, or ranges. Months and names are not."""
+    keys = [label_key(label).replace("_", " ") for label in labels]
+    return any(all(key in steps for key in keys) for steps in _ALL_STEPS[2:]) or bool(_by_range(keys))
+
+
 def in_natural_order(labels: Sequence[str]) -> list[str]:
     """Sorted if they are numbers, periods or the steps of a scale, and otherwise as they are given.
 

@@ -19,7 +19,6 @@ from engine.wording.numbers import PLAIN, Unit
 
 MOST_ROWS = 12
 _LONGEST_NAME = 40
-_WIDE_RATIO = 60  # from the lowest ratio to the highest, beyond which the axis is logarithmic
 _FARTHEST = 12  # times the width of the estimates: a reference further off would squeeze them, so it is left out
 _MOST_DOTS = 2000
 
@@ -55,9 +54,9 @@ class ForestRow(NamedTuple):
 class Forest:
     """The scale on which rows are drawn.
 
-    `null` is the value that means no difference: 1 for ratios. It gets a line, and estimates that may be at it are
-    hollow. `references` are further lines. The numbers stand in a column, unless they are `tabulated` on the same page.
-    An interval that passes the `limits` runs off the plot.
+    `null` is the value that means no difference: 1 for ratios, whose axis is logarithmic. It gets a line, and estimates
+    that may be at it are hollow. `references` are further lines. The numbers stand in a column, unless they are
+    `tabulated` on the same page. An interval that passes the `limits` runs off the plot.
     """
 
     label: str
@@ -98,7 +97,7 @@ class Forest:
         if self.null is not None:
             held.append(self.null)
         low, high = min([low, *held]), max([high, *held])
-        if self.null == 1 and high > _WIDE_RATIO * low > 0:
+        if self.null == 1 and low > 0:
             return replace(Axis.around(np.log10(low), np.log10(high), self.label, self.unit), powers=True)
         return Axis.around(low, high, self.label, self.unit)
 

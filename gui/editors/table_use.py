@@ -35,13 +35,13 @@ _AUTOMATIC = None  # as a choice: the role is not stated
 
 
 def _roles_to_show(roles: Sequence[Role], recipe: Recipe) -> list[Role]:
-    """An automatic role is left out while the table has no column to spare that could play it."""
+    """A role that is seldom stated is left out while the table has no column to spare that could play it."""
     table = recipe.outline
     assert table is not None
     free = free_places(table, taken_by(recipe.columns))
 
     def is_shown(role: Role) -> bool:
-        if not role.automatic or role.key in recipe.columns:
+        if not (role.automatic or role.only_if_stated) or role.key in recipe.columns:
             return True
         return any(table.contents[place].likely_kind() in role.kinds for place in free)
 
@@ -157,7 +157,8 @@ class TableUse(Editor[ObservationsInput]):
         self._order_tabs()
 
     def _show_role(self, role: Role, table: Table, data: Table) -> None:
-        stated = self.recipe.columns.get(role.key, role.key if table.has(role.key) else "")
+        by_name = table.has(role.key) and not role.only_if_stated
+        stated = self.recipe.columns.get(role.key, role.key if by_name else "")
         names = [name_in(table, name) for name in names_in(stated)]
         box = self._boxes[f"columns.{role.key}"]
         if isinstance(box, ColumnList):

@@ -51,9 +51,9 @@ def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
     user.answer("shop", "price", "promotion", "temperature")
     assert "slope[shop=Station]" in settled(user).posterior.named
     tick(user, "Predictors", "temperature")
-    user.choose("Group", "shop")
+    tick(user, "Group", "shop")
     slope = settled(user).posterior.named["slope[price]"].belief
-    assert abs(slope.mean + 70) < 3 * slope.sd and "lower for each 1 more in “price”" in user.headline
+    assert abs(slope.mean + 70) < 3 * slope.sd and user.headline.startswith("Sales fall by about")
     assert user.window.results.reply.view == "Effects"
     tick(user, "Interactions", "price × promotion")
     tick(user, "Slopes by group", "price")
@@ -68,11 +68,11 @@ def test_a_regression_goes_from_a_file_to_groups_and_to_its_model(start):
 def test_a_yes_no_outcome_is_recognised_and_another_family_asks_for_its_column(start):
     user = start("who-leaves")
     user.choose("Outcome", "complaints")
-    assert user.named("Outcome is").currentText() == "Auto: an amount"
+    assert user.named("Outcome is").currentText() == "Auto: a number"
     user.choose("Outcome", "leaving")
     assert user.named("Outcome is").currentText() == "Auto: yes or no" and user.named("Outcome").hasFocus()
     user.answer("complaints")
-    assert "odds of “leaving”" in settled(user).headline
+    assert settled(user).headline.startswith("The chance of leaving rises")
     user.choose("Outcome is", "Successes in trials")
     assert user.candidates() and user.asked == "Out of how many?" and user.named("Trials")
 

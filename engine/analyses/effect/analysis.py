@@ -1,6 +1,6 @@
 """The average effect of a treatment, adjusted for other columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from engine.analyses.effect.inputs import ADJUST, TREATED, TREATMENT
@@ -12,16 +12,18 @@ from engine.analyses.effect.sentences import (
     headline,
     overlap_notices,
     overlooked_notices,
+    where_it_differs,
 )
 from engine.analyses.effect.views import balance_page, effect_page, overlap_page
-from engine.bases.glm.cautions import cautions
-from engine.bases.glm.curve import data_preview
-from engine.bases.glm.design import chosen_names
-from engine.bases.glm.families import FAMILY
-from engine.bases.glm.fitted import Fitted, maximum_likelihood_estimates
-from engine.bases.glm.linear import PRIOR_KEYS, slots
-from engine.bases.glm.outcome import SUCCESS, family_choice, likely_family, outcome_roles
-from engine.bases.sampled.base import Guided, drawn, method_card
+from engine.bases.glm.base import Regressing
+from engine.bases.glm.curve import curve_page, data_preview
+from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.groups import VARYING
+from engine.bases.glm.inputs import DATED, FREQUENCY, GROUPS, ROLES, SETTINGS, chosen_names, form_inputs
+from engine.bases.glm.linear import slots
+from engine.bases.glm.outcome import likely_family, outcome_roles
+from engine.bases.glm.phrases import method
+from engine.bases.sampled.base import drawn, method_card
 from engine.bases.sampled.priors import priors_card
 from engine.contract.cards import Card
 from engine.contract.comparable import CHECK_SETTINGS
@@ -31,53 +33,52 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput
-from engine.inputs.fields import SettingsInput
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Summary, key_figure
-from engine.wording.nouns import ROW, listed
+from engine.wording.nouns import ROW
 from engine.wording.numbers import PERCENT, PLAIN, chance
 
 
-class Effect(Guided[EffectProblem]):
+class Effect(Regressing[EffectProblem]):
     title = "Effect of a treatment"
     question = "Did the treatment make a difference?"
     icon = "scale-balance"
-    roles = ("outcome", "treated", "adjust_for", "trials", "exposure")
-    priors = PRIOR_KEYS
-    settings = (FAMILY, SUCCESS, TREATMENT, *CHECK_SETTINGS)
+    roles = (ROLES[0], TREATED.key, ADJUST.key, *ROLES[1:])
+    stated_roles = (GROUPS.key, FREQUENCY.key)
+    settings = (*SETTINGS, TREATMENT, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        names = [*chosen_names(recipe, "treated"), *chosen_names(recipe, "adjust_for")]
-        layout = Layout("One row for each case", [TREATED, *outcome_roles(recipe), ADJUST])
+        names = [*chosen_names(recipe, TREATED.key), *chosen_names(recipe, ADJUST.key)]
+        groups = chosen_names(recipe, GROUPS.key) if GROUPS.key in recipe.columns else []
+        roles = [TREATED, *outcome_roles(recipe), ADJUST, GROUPS._replace(only_if_stated=True), DATED, FREQUENCY]
         return [
-            Card("Observations", [ObservationsInput(layouts=[layout])]),
-            Card("Model", [SettingsInput([family_choice(recipe)])]),
-            priors_card(recipe, slots(recipe, likely_family(recipe), names)),
+            Card("Observations", [ObservationsInput(layouts=[Layout("One row for each case", roles)])]),
+            Card("Model", form_inputs(recipe, names, groups)),
+            priors_card(recipe, slots(recipe, likely_family(recipe), names, groups, VARYING.read(recipe) or ())),
             method_card(),
         ]
 
     def check(self, recipe: Recipe) -> EffectProblem:
         return read_problem(recipe)
 
-    def maximum_likelihood(self, problem: EffectProblem, run: Snapshot) -> Mapping[str, tuple[float, float]]:
-        return maximum_likelihood_estimates(problem, run)
-
     def describe(self, recipe: Recipe, problem: EffectProblem, run: Snapshot) -> Finding:
         design = problem.design
         fitted = Fitted(problem, run, INTERVAL.read(recipe))
         balance = problem.balance
-        unit = PERCENT if design.outcome.family.key == "bernoulli" else PLAIN
+        unit = PERCENT if design.family.yes_no else PLAIN
         adjusted = adjusted_for(design)
         effect = Summary(drawn(run, Key("effect"), "Adjusted effect" if adjusted else "Effect", unit), fitted.interval)
         views = [View("Effect", partial(effect_page, problem, effect))]
         if adjusted:
             views.append(View("Balance", partial(balance_page, balance)))
             views.append(View("Overlap", partial(overlap_page, balance)))
+            along = max(design.predictors[1:], key=lambda each: (design.is_curved(each), each.continuous))
+            views.append(View("Fitted curve", partial(curve_page, fitted, along)))
         rising = effect.quantity.belief.sf(0)
         raw = balance.raw_difference
         return Finding(
-            headline(problem, effect),
-            assumption(problem),
+            headline(problem, fitted, effect),
+            f"{where_it_differs(fitted)} {assumption(problem)}".strip(),
             [
                 key_figure(effect, "The average over all rows of the outcome if treated, less if not."),
                 KeyFigure(
@@ -89,14 +90,12 @@ class Effect(Guided[EffectProblem]):
                 ),
             ],
             views,
-            [*overlooked_notices(recipe, problem), *overlap_notices(problem), *cautions(recipe, fitted)],
+            [*overlooked_notices(recipe, problem), *overlap_notices(problem)],
             claims=claims(effect),
-            allowed_for=design.outcome.family.allows_for,
             posterior=Posterior({Key("effect"): effect.quantity, **fitted.quantities}),
             values=lambda: {Key("raw_difference"): raw},
             preview=partial(data_preview, design, design.predictors[0]),
-            model=f"{design.outcome.family.method} of {design.outcome.column.name} on "
-            f"{listed([problem.treatment, *adjusted], 30)}, with the effect averaged over all rows",
+            model=f"{method(design)}, with the effect averaged over all rows",
             data=f"{ROW.counted(len(design.rows.used))}, of which {int(balance.treated.sum()):,} were treated",
         )
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from engine.bases.glm.design import Design
+from engine.bases.glm.inputs import FREQUENCY
 from engine.bases.glm.predictors import cells, standardised
 from engine.errors import InputError
 from engine.estimators.propensity import propensity_logits
@@ -48,11 +49,10 @@ class Balance:
     @cached_property
     def raw_difference(self) -> float:
         """Where rows have sizes, it is the difference in rates for a row of the mean size."""
-        values, sizes = self.design.observed
-        treated, others = (
-            values[side].sum() / (sizes[side].sum() or math.nan) for side in (self.treated, ~self.treated)
-        )
-        return float((treated - others) * sizes.mean())
+        (values, sizes), kept = self.design.observed, self.design.kept
+        sides = kept & self.treated, kept & ~self.treated
+        treated, others = (values[side].sum() / (sizes[side].sum() or math.nan) for side in sides)
+        return float((treated - others) * sizes[kept].mean())
 
     @cached_property
     def differences(self) -> list[tuple[str, str, float]]:
@@ -72,6 +72,7 @@ class Balance:
         design = self.design
         outcome = design.outcome
         taken = {each.name for each in (outcome.column, outcome.size_column, design.predictors[0].column) if each}
+        taken |= {groups.column.name for groups in design.groups} | {design.roles.names.get(FREQUENCY.key, "")}
         names = [name for name in table.names[:_MOST_SCREENED] if name not in taken]
         return [name for name in names if any(map(self._differs, _as_numbers(table, name, design.rows.used)))]
 

@@ -17,4 +17,4 @@ _WHO = Hint(
 TREATED = Role(
     "treated", "Treated", ("yes_no", "text"), success_option=TREATMENT.key, success_label=TREATMENT.label, own_hint=_WHO
 )
-ADJUST = Role("adjust_for", "Adjust for", ("number", "yes_no", "text"), optional=True, several=True)
+ADJUST = Role("adjust_for", "Adjust for", ("number", "yes_no", "text"), optional=True, several=True, as_labels=True)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from engine.analyses.effect.balance import Balance
 from engine.analyses.effect.inputs import ADJUST, MEANS_TREATED, TREATMENT
-from engine.bases.glm.design import design_of
-from engine.bases.glm.families import IDENTITY
-from engine.bases.glm.linear import Linear, Writer
-from engine.bases.glm.outcome import read_outcome, yes_or_no
+from engine.bases.glm.averages import Change
+from engine.bases.glm.departures.checking import checked_design
+from engine.bases.glm.inputs import GROUPS, read_design
+from engine.bases.glm.linear import Linear
+from engine.bases.glm.outcome import yes_or_no
+from engine.bases.glm.writer import Writer
 from engine.bases.sampled.script import roles_of
 from engine.contract.recipe import Recipe
 from engine.formulas.parser import quote_name
@@ -16,31 +18,22 @@ from engine.formulas.parser import quote_name
 
 @dataclass(frozen=True, eq=False)
 class EffectProblem(Linear):
-    treatment: str
+    label: str  # words for the treatment, if its column's name alone would not say
     balance: Balance
     overlooked: Sequence[str]  # columns that might need adjusting for, until the user has chosen
 
 
 def read_problem(recipe: Recipe) -> EffectProblem:
     roles = roles_of(recipe)
-    outcome = read_outcome(recipe, roles)
-    column = roles.column("treated")
+    roles.column("outcome")  # is asked for before the label that means treated
     treated, label = yes_or_no(roles, "treated", TREATMENT.read(recipe), MEANS_TREATED)
-    design = design_of(roles, outcome, "adjust_for", [("treated", treated)])
-    writer = Writer(recipe, roles, design)
-    slope = quote_name(design.terms[0].slope)
-    effect = slope
-    if outcome.family.link is not IDENTITY:
-        given = writer.script.numbers(column, treated, "as 0 or 1")
-        both = (
-            writer.expected(f"linear + {slope} * (1 - {given})"),
-            writer.expected(f"linear - {slope} * {given}"),
-        )
-        effect = f"mean({both[0]} - {both[1]})"
-    writer.script.section("The outcome if treated less if not, averaged over all rows", [f"effect = {effect}"])
+    groups = roles.columns(GROUPS.key) if GROUPS.key in recipe.columns else []
+    checked = checked_design(recipe, roles, lambda: read_design(recipe, roles, ADJUST.key, groups, treated), TREATMENT)
+    design = checked.design
+    writer = Writer(recipe, roles, checked)
+    effect = quote_name(Change(design.terms[0].factors[0]).name)
+    writer.script.section("The outcome if treated less if not", [f"effect = {effect}"])
     balance = Balance(design)
     chosen = ADJUST.key in recipe.columns or len(design.predictors) > 1
     overlooked = [] if chosen else balance.unlike_in(roles.table)
-    return EffectProblem(
-        **vars(writer.finish()), treatment=label or column.title, balance=balance, overlooked=overlooked
-    )
+    return EffectProblem(**vars(writer.finish()), label=label, balance=balance, overlooked=overlooked)

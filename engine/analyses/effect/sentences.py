@@ -1,19 +1,22 @@
 """An effect in words, with what it assumes."""
 
+import re
 from functools import partial
 
 from engine.analyses.effect.inputs import ADJUST
 from engine.analyses.effect.model import EffectProblem
 from engine.bases.glm.design import Design
+from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.phrases import Spoken, difference_unit, sized, subject
 from engine.beliefs.sampled import Sampled
 from engine.contract.claims import Claim
 from engine.contract.finding import Notice, Offer
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
+from engine.figures.marks import Values
 from engine.views.summary import Summary
-from engine.wording.amounts import amount, priced
 from engine.wording.chances import quoted, shortened
-from engine.wording.nouns import listed
+from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance
 
 
@@ -25,23 +28,49 @@ def claims(effect: Summary) -> list[Claim]:
     return [] if any(low <= 0 <= high for low, high in effect.region) else [Claim("effect")]
 
 
-def headline(problem: EffectProblem, effect: Summary) -> str:
-    outcome = problem.design.outcome
-    belief = effect.quantity.belief
-    unit = effect.quantity.unit
+def _treatment(problem: EffectProblem) -> Spoken:
+    title = problem.design.predictors[0].title
+    if problem.label:
+        label = problem.label.removeprefix(f"{title} = ")
+        return Spoken(quoted(label if Spoken.of(label).noun else problem.label, 40))
+    if re.fullmatch(r"[a-z]+[^e]ed", title.lower()):
+        return Spoken(f"being {title.lower()}")
+    return Spoken("the treatment") if title.lower() in ("t", "treat", "treatment") else Spoken.of(title)
+
+
+def _in_words(fitted: Fitted, draws: Values) -> tuple[str, str]:
+    """An effect on rows of any size is for a whole row, so only that on a yes or no is in percentage points."""
+    design = fitted.design
+    unit = design.outcome.column.unit if design.outcome.size_column else difference_unit(design)
+    return sized(Summary(Quantity("", Sampled(draws * (100 if design.family.yes_no else 1))), fitted.interval), unit)
+
+
+def headline(problem: EffectProblem, fitted: Fitted, effect: Summary) -> str:
+    design = problem.design
+    outcome = Spoken.of(design.outcome.column.title) if design.outcome.size_column else subject(design)
+    treatment = _treatment(problem)
     clear = bool(claims(effect))
     falls = clear and effect.median < 0
-    treatment = quoted(problem.treatment, 40)
-    assert isinstance(belief, Sampled)
-    size = Summary(
-        Quantity("", Sampled(belief.as_drawn * (-1) ** falls * (100 if unit.percent else 1))), effect.interval
-    )
-    subject = f"the chance of {outcome.name}" if unit.percent else outcome.name
-    change = f"{size.about} percentage points" if unit.percent else amount(size.about, outcome.column.unit)
-    likely = priced(size.likely, outcome.column.unit)
+    about, likely = _in_words(fitted, fitted.run.draws("effect") * (-1 if falls else 1))
     if not clear:
-        return f"{treatment} has no clear effect: it changes {subject} by {change}, {likely}."
-    return f"With {treatment}, {subject} is {change} {'lower' if falls else 'higher'}, {likely}."
+        return capitalised(f"{treatment.does('have')} no clear effect on {outcome.words}: {about}, {likely}.")
+    return capitalised(f"{treatment.does('lower' if falls else 'raise')} {outcome.words} by {about}, {likely}.")
+
+
+def where_it_differs(fitted: Fitted) -> str:
+    """The smallest and the largest effect among kinds of row, if they clearly differ."""
+    changes = sorted(
+        (change for change in fitted.problem.changes if change.stratum),
+        key=lambda change: fitted.run.draws(change.name).mean(),
+    )
+    if not changes or not (least := changes[0].stratum):
+        return ""
+    most = [change for change in changes if change.stratum and change.stratum.predictor is least.predictor][-1]
+    low, high = (fitted.run.draws(change.name) for change in (changes[0], most))
+    if (high > low).mean() < 0.995 or most.stratum is None:
+        return ""
+    sizes = [_in_words(fitted, draws)[0] for draws in (low, high)]
+    return f"That is an average: it is {sizes[0]} where {least.words}, and {sizes[1]} where {most.stratum.words}."
 
 
 def assumption(problem: EffectProblem) -> str:

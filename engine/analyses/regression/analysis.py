@@ -1,44 +1,52 @@
 """How an outcome goes with other columns, perhaps within groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from engine.analyses.regression.cases import WHAT_IF, WhatIfInput, what_if_input
-from engine.analyses.regression.sentences import by_strength, claims, key_figures, sentences
+from engine.analyses.regression.contrasts import NEGLIGIBLE, Contrasts
+from engine.analyses.regression.links import Link, links
+from engine.analyses.regression.sentences import key_figures, sentences
 from engine.analyses.regression.views import effects_page, groups_page
 from engine.analyses.regression.what_if import WhatIf
-from engine.bases.glm.cautions import cautions
+from engine.bases.glm.base import Regressing
 from engine.bases.glm.curve import curve_page, data_preview
-from engine.bases.glm.design import VARYING, chosen_names, design_of
-from engine.bases.glm.families import FAMILY
-from engine.bases.glm.fitted import Fitted, maximum_likelihood_estimates
-from engine.bases.glm.linear import GROUP_SD, PRIOR_KEYS, Linear, Writer, slots, varying_slot
-from engine.bases.glm.outcome import SUCCESS, family_choice, likely_family, outcome_roles, read_outcome
+from engine.bases.glm.departures.checking import checked_design
+from engine.bases.glm.design import Design
+from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.groups import VARYING
+from engine.bases.glm.inputs import DATED, FREQUENCY, GROUPS, ROLES, SETTINGS, chosen_names, form_inputs, read_design
+from engine.bases.glm.linear import Linear, slots
+from engine.bases.glm.outcome import likely_family, outcome_roles
+from engine.bases.glm.phrases import method
 from engine.bases.glm.predictors import INTERACTIONS, pair_names
-from engine.bases.sampled.base import Guided, method_card
+from engine.bases.glm.writer import Writer
+from engine.bases.sampled.base import method_card
 from engine.bases.sampled.priors import priors_card
 from engine.bases.sampled.script import roles_of
-from engine.contract.cards import Card, Input
+from engine.contract.cards import Card
+from engine.contract.claims import Claim
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles
 from engine.contract.settings import INTERVAL
 from engine.inputs.entries import Layout, ObservationsInput
-from engine.inputs.fields import SettingsInput, TicksInput
-from engine.inputs.role import GROUP, Hint, Role
+from engine.inputs.fields import TicksInput
+from engine.inputs.role import Hint, Role
 from engine.mcmc.snapshot import Snapshot
-from engine.wording.nouns import ROW, Noun, listed
+from engine.wording.nouns import ROW
 
 _DRIVERS = Hint(
     "What might the outcome depend on?",
     "Choose one or more columns. Leave out any that follow from the outcome.",
     none="None of them",
 )
-_PREDICTORS = Role("predictors", "Predictors", ("number", "yes_no", "text"), several=True, own_hint=_DRIVERS)
-_GROUP = Role("group", "Group", ("text",), optional=True, own_hint=GROUP._replace(called="group"))
-_GROUPS = Noun("group", "groups")
+_PREDICTORS = Role(
+    "predictors", "Predictors", ("number", "yes_no", "text"), several=True, own_hint=_DRIVERS, as_labels=True
+)
 _MOST_PAIRED = 25  # predictors whose interactions are offered
 
 
@@ -47,91 +55,73 @@ class RegressionProblem(Linear):
     what_if: WhatIfInput
 
 
-class Regression(Guided[RegressionProblem]):
+class Regression(Regressing[RegressionProblem]):
     title = "Regression"
     question = "What drives an outcome?"
     icon = "chart-scatter-plot"
-    roles = ("outcome", "predictors", "group", "trials", "exposure")
-    priors = (*PRIOR_KEYS, "group_sd", "group_sd[]")
-    settings = (FAMILY, SUCCESS, INTERACTIONS, VARYING, WHAT_IF, *CHECK_SETTINGS)
+    roles = (ROLES[0], _PREDICTORS.key, *ROLES[1:])
+    stated_roles = (FREQUENCY.key,)
+    settings = (*SETTINGS, INTERACTIONS, NEGLIGIBLE, WHAT_IF, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        names = chosen_names(recipe, "predictors")
-        grouped = bool(chosen_names(recipe, "group"))
+        names = chosen_names(recipe, _PREDICTORS.key)
+        groups = chosen_names(recipe, GROUPS.key)
         pairs = INTERACTIONS.read(recipe) or ()
-        varying = VARYING.read(recipe) or ()
-        shape: list[Input] = [SettingsInput([family_choice(recipe)])]
+        form = form_inputs(recipe, names, groups)
         if len(names) > 1 or pairs:
-            shape.append(TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED])))
-        if (grouped and names) or varying:
-            shape.append(TicksInput(VARYING, names))
-        listed_slots = slots(recipe, likely_family(recipe), [*names, *(pair.replace(" × ", ":") for pair in pairs)])
-        if grouped:
-            listed_slots += [GROUP_SD, *map(varying_slot, varying)]
-        layout = Layout("One row for each observation", [*outcome_roles(recipe), _PREDICTORS, _GROUP])
+            form.insert(1, TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED])))
+        sources = [*names, *(pair.replace(" × ", ":") for pair in pairs)]
+        roles = [*outcome_roles(recipe), _PREDICTORS, GROUPS, DATED, FREQUENCY]
         return [
-            Card("Observations", [ObservationsInput(layouts=[layout])]),
-            Card("Model", shape),
-            priors_card(recipe, listed_slots),
+            Card("Observations", [ObservationsInput(layouts=[Layout("One row for each observation", roles)])]),
+            Card("Model", form),
+            priors_card(recipe, slots(recipe, likely_family(recipe), sources, groups, VARYING.read(recipe) or ())),
             method_card(),
         ]
 
     def check(self, recipe: Recipe) -> RegressionProblem:
         roles = roles_of(recipe)
-        outcome = read_outcome(recipe, roles)
-        group = roles.column("group") if roles.has("group") else None
-        if "group" not in recipe.columns and group in (outcome.column, *roles.columns("predictors")):
-            group = None  # it only happens to have that name
-        pairs = INTERACTIONS.read(recipe) or ()
-        varying = VARYING.read(recipe) or ()
-        design = design_of(roles, outcome, "predictors", (), pairs, group, varying)
-        return RegressionProblem(**vars(Writer(recipe, roles, design).finish()), what_if=what_if_input(design))
-
-    def maximum_likelihood(self, problem: RegressionProblem, run: Snapshot) -> Mapping[str, tuple[float, float]]:
-        return maximum_likelihood_estimates(problem, run)
+        checked = checked_design(recipe, roles, partial(_design, recipe, roles))
+        return RegressionProblem(**vars(Writer(recipe, roles, checked).finish()), what_if=what_if_input(checked.design))
 
     def describe(self, recipe: Recipe, problem: RegressionProblem, run: Snapshot) -> Finding:
         fitted = Fitted(problem, run, INTERVAL.read(recipe))
         design = problem.design
-        ranked = by_strength(fitted)
+        found = links(fitted)
         what_if = WhatIf(recipe, fitted, problem.what_if)
-        views = [View("Effects", partial(effects_page, fitted))]
-        if ranked:
-            along = [term.factors[0].predictor for term in ranked]
-            first = next((each for each in along if each.continuous), along[0])
-            views.append(View("Fitted curve", partial(curve_page, fitted, first)))
-        if design.groups is not None:
-            views.append(View("Groups", partial(groups_page, fitted)))
-        headline, detail = sentences(fitted, ranked)
         return Finding(
-            headline,
-            detail,
-            key_figures(fitted, ranked),
-            [*views, what_if.view()],
-            cautions(recipe, fitted),
-            claims=claims(fitted, ranked),
-            allowed_for=design.outcome.family.allows_for,
+            *sentences(fitted, found),
+            key_figures(fitted, found),
+            [*_views(recipe, fitted, found), what_if.view()],
+            claims=[Claim("link", (link.source,)) for link in found if link.clear],
             posterior=Posterior(fitted.quantities),
             values=what_if.values,
             preview=partial(data_preview, design),
-            model=_method(fitted),
+            model=method(design),
             data=f"{ROW.counted(len(design.rows.used))} of {design.outcome.column.name}",
         )
 
 
-def _method(fitted: Fitted) -> str:
+def _design(recipe: Recipe, roles: Roles) -> Design:
+    groups = roles.columns(GROUPS.key)
+    if GROUPS.key not in recipe.columns:  # a column with another role only happens to have that name
+        groups = [each for each in groups if each not in (roles.column("outcome"), *roles.columns(_PREDICTORS.key))]
+    return read_design(recipe, roles, _PREDICTORS.key, groups)
+
+
+def _views(recipe: Recipe, fitted: Fitted, found: Sequence[Link]) -> list[View]:
+    """An average slope says little of a curve, so where one number is all there is and it bends, its curve leads."""
     design = fitted.design
-    groups = fitted.design.groups
-    sources = list(dict.fromkeys(term.source for term in design.terms))
-    text = f"{design.outcome.family.method} of {design.outcome.success or design.outcome.column.name}"
-    if sources:
-        text += f" on {listed(sources, 30)}"
-    if groups is not None:
-        slopes = f" and slopes of {listed([each.name for each in groups.varying])}" if groups.varying else ""
-        text += (
-            f", with varying intercepts{slopes} for {_GROUPS.counted(len(groups.labels.names))} of {groups.column.name}"
-        )
-    return text
+    views = [View("Effects", partial(effects_page, fitted, found))]
+    if found:
+        along = [link.predictors[0] for link in found]
+        first = next((each for each in along if each.continuous), along[0])
+        only_a_curve = len(design.predictors) == 1 and design.splines
+        views.insert(0 if only_a_curve else 1, View("Fitted curve", partial(curve_page, fitted, first)))
+        views.append(Contrasts(recipe, fitted).view())
+    if any(groups.origin != "date" for groups in design.groups):
+        views.append(View("Groups", partial(groups_page, fitted)))
+    return views
 
 
 ANALYSIS = Regression()

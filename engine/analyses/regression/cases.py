@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.bases.glm.design import Design
+from engine.bases.glm.groups import Groups
 from engine.bases.glm.predictors import Predictor, cells, places_among
 from engine.beliefs.distribution import number_text
 from engine.contract.cards import Input
@@ -94,11 +95,15 @@ def _field(predictor: Predictor) -> Field:
     return Field(predictor.name, "number", float(number_text(float(np.median(values)), 2, values.std())))
 
 
+def _named_groups(design: Design) -> list[Groups]:
+    return [groups for groups in design.groups if groups.origin != "date"]
+
+
 def what_if_input(design: Design) -> WhatIfInput:
     fields = [*map(_field, design.predictors)]
     if (size := design.outcome.size_column) is not None:
         fields.append(Field(size.name, "number", float(np.quantile(design.observed[1], 0.5, method="higher"))))
-    if (groups := design.groups) is not None:
+    for groups in _named_groups(design):
         choices = {"": NEW_GROUP} | {name: name for name in sorted(groups.labels.names, key=str.casefold)}
         fields.append(Field(groups.column.name, "text", "", choices, needed=False))
     return WhatIfInput(fields)
@@ -110,7 +115,7 @@ class Cases(NamedTuple):
     table: Table
     values: list[Values]
     sizes: Values
-    groups: Values | None
+    places: dict[Groups, np.ndarray]
     complete: np.ndarray
     remarks: list[str]
 
@@ -154,20 +159,21 @@ def read_cases(recipe: Recipe, given: WhatIfInput, design: Design) -> Cases:
     with blaming(WHAT_IF.field):
         table = _table(recipe, given)
     values = [_read(table, each.name, each.read) for each in design.predictors]
-    sizes, groups, doubts = np.ones(table.rows), None, {}
+    sizes, places, doubts = np.ones(table.rows), {}, {}
     if (size := design.outcome.size_column) is not None:
         sizes = _read(table, size.name, lambda column: cells(column, "number"))
-        whole = design.outcome.family.size_role == "trials"
+        whole = design.family.size_role == "trials"
         if (wrong := (sizes <= 0) | (sizes > 1e15) | (whole & (sizes % 1 > 0))).any():
             message = f'"{size.name}" is {sizes[wrong][0]:g}. Enter a {"whole " * whole}number above 0.'
             raise InputError(message, field=f"{WHAT_IF.field}.{size.name}")
     for each, own in zip(design.predictors, values, strict=True):
-        doubts[f"{quoted(each.name)} is beyond the data"] = (own < each.values.min()) | (own > each.values.max())
-    if design.groups is not None:
-        names = design.groups.labels.names
-        groups = places_among(table.column(design.groups.column.name), names)
-        doubts["the group is new"] = (groups < 0) | (groups == len(names))
+        seen = each.values[design.kept]
+        doubts[f"{quoted(each.name)} is beyond the data"] = (own < seen.min()) | (own > seen.max())
+    for groups in _named_groups(design):
+        names = groups.labels.names
+        places[groups] = places_among(table.column(groups.column.name), names).astype(int)
+        doubts[f"the {groups.name} is new"] = (places[groups] < 0) | (places[groups] == len(names))
     complete = ~np.isnan(np.sum([sizes, *values], axis=0))
     remarks = [listed([text for text, rows in doubts.items() if rows[row]]) for row in range(table.rows)]
     remarks = [remark if whole else "a needed cell is missing" for remark, whole in zip(remarks, complete, strict=True)]
-    return Cases(table, values, sizes, groups, complete, remarks)
+    return Cases(table, values, sizes, places, complete, remarks)

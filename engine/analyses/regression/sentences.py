@@ -2,109 +2,175 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.bases.glm.curve import mean_name
-from engine.bases.glm.families import LOGIT
-from engine.bases.glm.fitted import Fitted
-from engine.bases.glm.predictors import Term
+import numpy as np
+
+from engine.analyses.regression.links import Link
+from engine.bases.glm.averages import Change
+from engine.bases.glm.fitted import R_SQUARED, Fitted
+from engine.bases.glm.phrases import Spoken, clause, difference_unit, mean_name, sized, subject
+from engine.bases.glm.predictors import Predictor
+from engine.bases.glm.profiles import profile
+from engine.beliefs.distribution import number_text
 from engine.beliefs.sampled import Sampled
-from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
+from engine.figures.axis import SECONDS_A_DAY, are_years
+from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.views.summary import Central, Summary, key_figure
-from engine.wording.amounts import amount, priced
-from engine.wording.chances import quoted, shortened
+from engine.wording.amounts import amount
+from engine.wording.chances import shortened
+from engine.wording.dates import date_words
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import PERCENT
+from engine.wording.numbers import PERCENT, plain
 
-
-def by_strength(fitted: Fitted) -> list[Term]:
-    """The surest first."""
-    slopes = {term: fitted.run.draws(term.slope) for term in fitted.design.terms}
-    return sorted(slopes, key=lambda term: -abs(slopes[term].mean()) / (slopes[term].std() or 1))
-
-
-def _is_clear(fitted: Fitted, term: Term) -> bool:
-    return abs(2 * fitted.chance_positive(term) - 1) >= fitted.interval
-
-
-def claims(fitted: Fitted, ranked: Sequence[Term]) -> list[Claim]:
-    sources = dict.fromkeys(term.source for term in ranked if _is_clear(fitted, term))
-    return [Claim("link", (source,)) for source in sources]
+_PLACES = 41  # at which a curve is looked at
+_ENDS = (0.02, 0.98)  # of a predictor's values, between which its curve is described
+_NOTABLE_TURN = 0.1  # of the curve's whole range
 
 
 def typical_outcome(fitted: Fitted) -> Summary:
+    """Of a model with no predictors."""
     label, unit = mean_name(fitted.design)
-    means = fitted.mean(fitted.run.draws(fitted.problem.level))
+    means = profile(fitted, {}).expected
     return Central(Quantity(label if unit is PERCENT else f"Average {label}", Sampled(means), unit), fitted.interval)
 
 
-def _statement(fitted: Fitted, term: Term) -> str:
-    outcome = fitted.design.outcome
-    change = fitted.change(term)
-    clause = term.factors[0].clause
-    if outcome.family.link.ratio:
-        subject = (
-            f"The odds of {outcome.name} are" if outcome.family.link is LOGIT else f"The rate of {outcome.name} is"
+def largest_change(fitted: Fitted, predictor: Predictor) -> Change:
+    changes = (each for each in fitted.problem.changes if each.factor.predictor is predictor and not each.stratum)
+    return max(changes, key=lambda change: abs(fitted.run.draws(change.name).mean()))
+
+
+def _statement(fitted: Fitted, predictor: Predictor) -> str:
+    change = largest_change(fitted, predictor)
+    draws = fitted.differences(change)
+    falls = np.median(draws) < 0
+    about, likely = sized(fitted.summary("", -draws if falls else draws), difference_unit(fitted.design))
+    spoken = subject(fitted.design)
+    if predictor.choices:
+        effect = f"{spoken.does('are')} {about} {'lower' if falls else 'higher'}"
+    else:
+        effect = f"{spoken.does('fall' if falls else 'rise')} by {about}"
+    return capitalised(f"{effect} {clause(change.factor)}, {likely}.")
+
+
+def _turn(expected: Values, sign: int) -> int | None:
+    """The place of a peak, or with a sign of −1 of a dip, that clearly stands out from both sides."""
+    heights = sign * expected.mean(axis=0)
+    top = int(heights.argmax())
+    for side in (int(heights[: top + 1].argmin()), top + int(heights[top:].argmin())):
+        drops = sign * (expected[:, top] - expected[:, side])
+        if drops.mean() <= max(2.5 * drops.std(), _NOTABLE_TURN * np.ptp(heights)):
+            return None
+    return top
+
+
+def _curve_statement(fitted: Fitted, predictor: Predictor) -> str:
+    design = fitted.design
+    grid = np.linspace(*np.quantile(predictor.values[design.kept], _ENDS, method="nearest"), _PLACES)
+    expected = profile(fitted, {predictor: grid}).expected
+    unit = mean_name(design)[1]
+    spoken = subject(design)
+    along = Spoken.of(predictor.title).words
+
+    def height(place: int) -> str:
+        about = Central(Quantity("", Sampled(expected[:, place]), unit), fitted.interval).about
+        return about if unit.percent else amount(about, design.outcome.column.unit)
+
+    def at(place: int) -> str:
+        if predictor.kind == "date":
+            return date_words(grid[place] * SECONDS_A_DAY)
+        rounded = float(number_text(grid[place], 2, np.ptp(grid) / 2))
+        return amount(f"{rounded:.0f}" if are_years(predictor.values) else plain(rounded, 12), predictor.column.unit)
+
+    dip, peak = _turn(expected, -1), _turn(expected, 1)
+    if dip is not None and peak is not None:
+        turns = sorted(
+            [(dip, f"a low of {height(dip)} near {at(dip)}"), (peak, f"a high of {height(peak)} near {at(peak)}")]
         )
-        return f"{subject} multiplied by {change.about} {clause}, {change.likely}."
-    falls = change.median < 0
-    size = Central(Quantity("", Sampled(fitted.run.draws(term.slope) * term.step * (-1) ** falls)), fitted.interval)
-    about = amount(size.about, outcome.column.unit)
-    likely = priced(size.likely, outcome.column.unit)
-    return f"{outcome.name} is {about} {'lower' if falls else 'higher'} {clause}, {likely}."
+        return capitalised(f"{spoken.does('swing')} with {along}: {turns[0][1]}, then {turns[1][1]}.")
+    if (turn := peak if dip is None else dip) is not None:
+        most, then = ("highest", "lower") if dip is None else ("lowest", "higher")
+        return capitalised(
+            f"{spoken.does('are')} {most}, at {height(turn)}, with {along} near {at(turn)}, and {then} on both sides."
+        )
+    verb = "rise" if expected[:, -1].mean() > expected[:, 0].mean() else "fall"
+    ends = f"from {height(0)} at {at(0)} to {height(-1)} at {at(-1)}"
+    return capitalised(f"{spoken.does(verb)} with {along}, along a curve: {ends}.")
 
 
-def _where(fitted: Fitted, lead: Term) -> str:
-    """An effect that interacts holds only at one value of its partners."""
-    own = lead.factors[0]
-    partners = dict.fromkeys(f.predictor for term in fitted.design.terms if own in term.factors for f in term.factors)
-    places = [
-        f"{quoted(each.title)} is {each.choices[0] if each.choices else 'average'}"
-        for each in partners
-        if each is not own.predictor
-    ]
-    return f"That is where {listed(places)}." if places else ""
+def _names(found: Iterable[Link]) -> str:
+    return listed([shortened(link.predictors[0].title, 30) for link in found], 4)
 
 
-def _naming(words: str, terms: Iterable[Term]) -> str:
-    sources = [shortened(source, 40) for source in dict.fromkeys(term.title for term in terms)]
-    return f"{words}: {listed(sources, 4)}." if sources else ""
+def _pair_sentence(link: Link) -> str:
+    first, second = (Spoken.of(each.title).words for each in link.predictors)
+    return f"The effect of {first} depends on {second}."
 
 
-def sentences(fitted: Fitted, ranked: Sequence[Term]) -> tuple[str, str]:
-    if not ranked:
+def _nothing_clear(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
+    """`found` are single predictors, the surest first."""
+    name = Spoken.of(found[0].predictors[0].title)
+    outcome = subject(fitted.design).words
+    headline = f"No predictor is clearly linked with {outcome}."
+    if len(found) == 1:
+        headline = f"There is no clear link between {name.words} and {outcome}."
+    draws = fitted.run.draws(largest_change(fitted, found[0].predictors[0]).name)
+    if abs(2 * (draws > 0).mean() - 1) < fitted.interval:
+        return headline, "There may still be links that more rows would show."
+    if len(found) == 1:
+        return headline, "There are signs of one, but they could still be chance."
+    return headline, capitalised(f"{name.does('come')} closest, but among {len(found)} tried that could be chance.")
+
+
+def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
+    if not found:
         typical = typical_outcome(fitted)
         return f"{typical.quantity.label} is {typical.about}, {typical.likely}.", ""
     design = fitted.design
-    clear = [term for term in ranked if _is_clear(fitted, term)]
-    if lead := next((term for term in clear if len(term.factors) == 1), None):
-        headline = _statement(fitted, lead)
-        others = (term for term in clear if term.source != lead.source)
-        detail = [_where(fitted, lead), _naming("Also clearly linked", others)]
+    singles = [link for link in found if len(link.predictors) == 1]
+    pairs = [link for link in found if len(link.predictors) > 1 and link.clear]
+    clear = [link for link in singles if link.clear]
+    if not clear and not pairs:
+        return _nothing_clear(fitted, singles)
+    detail = [*map(_pair_sentence, pairs[:2])]
+    if clear:
+        (lead,) = clear[0].predictors
+        headline = (_curve_statement if design.is_curved(lead) else _statement)(fitted, lead)
+        partners = dict.fromkeys(each for link in found if lead in link.predictors for each in link.predictors)
+        if others := [Spoken.of(each.title).words for each in partners if each is not lead]:
+            detail.insert(0, f"That is on average over {listed(others, 3)}.")
     else:
-        headline = f"No predictor{' by itself' if clear else ''} is clearly linked with {design.outcome.name}."
-        detail = [_naming("Clearly linked", clear)]
-    if sure := {claim.labels[0] for claim in claims(fitted, ranked)}:
-        detail.append(_naming("Unclear", (term for term in ranked if term.source not in sure)))
-    else:
-        detail.append("There may still be links that more rows would show.")
+        headline = detail.pop(0)
+    if clear[1:]:
+        detail.append(f"Also clearly linked: {_names(clear[1:])}.")
+    if unclear := [
+        link for link in singles if not link.clear and not any(link.predictors[0] in p.predictors for p in pairs)
+    ]:
+        detail.append(f"Unclear: {_names(unclear)}.")
     if len(design.predictors) > 1:
         detail.append("Each effect holds the other predictors fixed.")
-    if sure:
-        detail.append("A link need not be a cause.")
-    return headline, " ".join(filter(None, detail))
+    return headline, " ".join([*detail, "A link need not be a cause."])
 
 
-def key_figures(fitted: Fitted, ranked: Sequence[Term]) -> list[KeyFigure]:
-    link = fitted.design.outcome.family.link
-    spreads = [key for key in (Key("group_sd"), Key("sd")) if key in fitted.quantities]
-    tip = f"The {link.ratio or 'difference in the outcome'} for this change."
-    figures = [key_figure(fitted.change(term), tip) for term in ranked[: max(3 - len(spreads), 1)]]
-    figures = [
-        each._replace(label=f"{capitalised(link.ratio)}, {each.label}") if link.ratio else each for each in figures
+def key_figures(fitted: Fitted, found: Sequence[Link]) -> list[KeyFigure]:
+    """What carries over from date to date would count as explained, so that share is then left out."""
+    design = fitted.design
+    quantities = fitted.quantities
+    figures = [] if found else [key_figure(typical_outcome(fitted))]
+    unit = difference_unit(design)
+    for (predictor,) in [link.predictors for link in found if len(link.predictors) == 1][:2]:
+        change = largest_change(fitted, predictor)
+        label = change.factor.words + (", on average" if design.is_curved(predictor) else "")
+        figure = key_figure(
+            fitted.summary(label, fitted.differences(change)), "The average difference that this makes."
+        )
+        figures.append(figure._replace(value=amount(figure.value, unit.removeprefix("percentage "))))
+    if R_SQUARED in quantities and not design.carry:
+        tip = "R²: how much of the outcome's variance the model accounts for, groups included."
+        figures.append(key_figure(Summary(quantities[R_SQUARED], fitted.interval), tip))
+    spreads = [
+        key for key in (*(Key.typed(each.spread(None)) for each in design.groups), Key("sd")) if key in quantities
     ]
-    figures += [
-        key_figure(Summary(fitted.quantities[key], fitted.interval), "A standard deviation.") for key in spreads
-    ]
-    return figures if ranked else [key_figure(typical_outcome(fitted)), *figures]
+    figures += [key_figure(Summary(quantities[key], fitted.interval), "A standard deviation.") for key in spreads]
+    return figures[:3]

@@ -6,31 +6,39 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.analyses.regression.links import Link
 from engine.analyses.regression.sentences import typical_outcome
+from engine.bases.glm.averages import Change
 from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.phrases import difference_name
 from engine.bases.glm.predictors import Term
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
+from engine.figures.marks import Role
 from engine.figures.sheet import Heading, LazyRows, Sheet
 from engine.views.density import density_panel
 from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.paging import one_of, page_of
 from engine.wording.chances import shortened
-from engine.wording.nouns import capitalised
+from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT
 
 _LEVEL = "Level"
+_DIFFERENCES = "Differences"
+_MOST_NAMED = 18  # groups on one page
+_FIRST_OF_EACH = 3  # labels of one column, where all the effects need several pages
 
 
 def groups_page(fitted: Fitted, picks: Picks) -> Page:
-    groups = fitted.design.groups
-    assert groups is not None
-    ratio = fitted.design.outcome.family.link.ratio
+    named = {each.name: each for each in fitted.design.groups if each.origin != "date"}
+    which = one_of("groups", "Groups of", list(named), picks)
+    groups = named[which.value]
+    ratio = fitted.design.family.link.ratio
     kinds = {_LEVEL: None} | {f"Slope of {factor.name}": factor for factor in groups.varying}
     kind = one_of("kind", "Quantity", list(kinds), picks)
     factor = kinds[kind.value]
-    ends = central(fitted.group_effects(factor), fitted.interval, axis=1)
+    ends = central(fitted.group_effects(groups, factor), fitted.interval, axis=1)
     order = np.argsort(-ends[1], kind="stable")
     names = [groups.labels.names[at] for at in order]
 
@@ -38,15 +46,15 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
         return ForestRow.between(names[place], *ends[:, order[place]].tolist())
 
     measure = capitalised(ratio or "difference")
-    label = f"{measure}, {factor.words}" if factor else f"{measure} against the average group"
+    label = f"{measure}, {factor.words}" if factor else f"{measure} against the average {shortened(groups.name, 20)}"
     forest = Forest(label, null=1 if ratio else 0)
     caption = (
         f"Each group with its central {PERCENT.exact(fitted.interval)} interval. "
         "A group with few rows is drawn towards the average, since its own rows say little."
     )
-    shown, pages = page_of(len(names), picks, MOST_ROWS, with_all=True)
-    controls = [kind, *pages] if groups.varying else pages
-    if len(shown) <= MOST_ROWS:
+    shown, pages = page_of(len(names), picks, _MOST_NAMED, with_all=True)
+    controls = [*(pick for pick in (which, kind) if len(pick.choices) > 1), *pages]
+    if len(shown) <= _MOST_NAMED:
         caption += " A hollow dot may be no difference at all."
         return Page(Figure([forest.panel([*map(row, shown)])], caption), None, caption, controls)
     counts = np.bincount(groups.labels.codes)[order]
@@ -57,40 +65,70 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
     )
     sheet = Sheet(headings, LazyRows(len(names), lambda at: (names[at], f"{counts[at]:,}", row(at).numbers)))
     panel = replace(forest, label=measure).overview(names, ends[:, order], row)
-    unnamed = replace(panel, y=replace(panel.y, hidden=True))  # the table beside it has the names
-    return Page(Figure([unnamed], caption), sheet, caption, controls, beside=True)
+    return Page(Figure([panel], caption), sheet, caption, controls, beside=True)
 
 
-def effects_page(fitted: Fitted, picks: Picks) -> Page:
+def by_size(fitted: Fitted) -> list[Change]:
+    """The average effects, each followed by those at the labels of its partners.
+
+    If they need several pages, a column with many labels must not push the others off the first.
+    """
+    changes = fitted.problem.changes
+    averages = [change for change in changes if change.stratum is None]
+    averages.sort(key=lambda change: -abs(fitted.differences(change).mean()))
+    seen = Counter[str]()
+
+    def is_spare(change: Change) -> bool:
+        seen[change.factor.predictor.name] += 1
+        return len(averages) > MOST_ROWS and seen[change.factor.predictor.name] > _FIRST_OF_EACH
+
+    return [each for average in sorted(averages, key=is_spare) for each in changes if each.factor == average.factor]
+
+
+def _difference_row(fitted: Fitted, change: Change, clear: bool) -> ForestRow:
+    summary = fitted.summary(change.factor.words, fitted.differences(change))
+    if change.stratum:
+        return ForestRow.of(summary, f"… where {change.stratum.words}", Role.DATA)
+    curved = fitted.design.is_curved(change.factor.predictor)
+    row = ForestRow.of(summary, f"{change.factor.words} (curved)" if curved else "")
+    return row._replace(hollow=not clear, note="The average of a slope that changes. See Fitted curve." * curved)
+
+
+def _ratio_rows(fitted: Fitted, clear: set[str]) -> list[ForestRow]:
+    def row(term: Term) -> ForestRow:
+        ratios = fitted.as_ratios(fitted.run.draws(term.slope) * term.step)
+        return ForestRow.of(fitted.summary(term.words, ratios))._replace(hollow=term.source not in clear)
+
+    return sorted(map(row, fitted.design.terms), key=lambda each: -abs(np.log(each.estimate)))
+
+
+def _ratio_caption(fitted: Fitted) -> str:
     design = fitted.design
-    level = PERCENT.exact(fitted.interval)
+    partners = dict.fromkeys(f.predictor for term in design.terms if len(term.factors) > 1 for f in term.factors)
+    places = [f"{shortened(each.title, 20)} is {each.choices[0] if each.choices else 'average'}" for each in partners]
+    caption = f" A pair multiplies the ratios of its two parts, which hold where {listed(places)}." if places else ""
+    if design.splines:
+        caption += " That of a curve is of the nearest straight line."
+    return caption + (" They leave out any change in the chance of a zero." if design.family.zeros else "")
+
+
+def effects_page(fitted: Fitted, links: Sequence[Link], picks: Picks) -> Page:
+    design = fitted.design
     if not design.terms:
         caption = "Choose predictors to see what the outcome goes with."
         typical = typical_outcome(fitted)
         return Page(Figure([density_panel(typical, typical.quantity.label)], caption), caption=caption)
-    ratio = design.outcome.family.link.ratio
-    name = shortened(design.outcome.success or design.outcome.column.title, 40)
-    caption = f"The effect of each change, with its central {level} interval. A hollow dot may be no effect at all."
-    if any(len(term.factors) > 1 for term in design.terms):
-        caption += " A pair shows how much one's effect changes with the other."
-    label = f"{capitalised(ratio)} of {name}" if ratio else f"Difference in {name}"
-    rows = [ForestRow.of(fitted.change(term)) for term in _in_order(fitted)]
-    return Forest(label, null=1 if ratio else 0).page(rows, caption, picks)
-
-
-def _in_order(fitted: Fitted) -> Sequence[Term]:
-    """As they were chosen, with each column's labels in their own order.
-
-    If they need several pages, a column with many labels must not push the others off.
-    """
-    sources = list(dict.fromkeys(term.source for term in fitted.design.terms))
-
-    def place(term: Term) -> list[int]:
-        levels = (each.predictor.shown.index(each.level) for each in term.factors if each.level)
-        return [sources.index(term.source), *levels]
-
-    terms = sorted(fitted.design.terms, key=place)
-    if len(terms) <= MOST_ROWS:
-        return terms
-    sizes = Counter(term.source for term in terms)
-    return sorted(terms, key=lambda term: sizes[term.source])
+    clear = {link.source for link in links if link.clear}
+    ratio = design.family.link.ratio
+    scale = one_of("scale", "Show as", [_DIFFERENCES, f"{capitalised(ratio)}s"][: 1 + bool(ratio)], picks)
+    level = PERCENT.exact(fitted.interval)
+    caption = (
+        f"The effect of each change, largest first, with its central {level} interval. A hollow dot could be chance."
+    )
+    if scale.value == _DIFFERENCES:
+        rows = [_difference_row(fitted, each, each.factor.predictor.name in clear) for each in by_size(fitted)]
+        page = Forest(difference_name(design), null=0).page(rows, caption, picks)
+    else:
+        label = f"{capitalised(ratio)} of {shortened(design.outcome.success or design.outcome.column.title, 40)}"
+        page = Forest(label, null=1).page(_ratio_rows(fitted, clear), caption + _ratio_caption(fitted), picks)
+    return replace(page, controls=[scale, *page.controls]) if ratio else page

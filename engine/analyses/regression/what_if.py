@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.analyses.regression.cases import WHAT_IF, Cases, WhatIfInput, read_cases
-from engine.bases.glm.curve import mean_name
 from engine.bases.glm.fitted import Fitted
-from engine.bases.glm.predictors import settings_of
+from engine.bases.glm.phrases import mean_name
+from engine.bases.glm.spelling import NewRows
 from engine.bases.sampled.base import central
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Page, View
@@ -58,7 +58,13 @@ class WhatIf:
 
     @property
     def _yes_no(self) -> bool:
-        return self.fitted.design.outcome.family.key == "bernoulli"
+        return self.fitted.design.family.yes_no
+
+    @property
+    def _single_unit(self) -> Unit:
+        design = self.fitted.design
+        steps = design.outcome.steps.values()
+        return WHOLE if design.family.whole or (steps and all(step.is_integer() for step in steps)) else PLAIN
 
     @property
     def _expected(self) -> tuple[str, Unit]:
@@ -69,10 +75,9 @@ class WhatIf:
         """The expected outcome and a new one, each as (draws, rows)."""
         cases = self._cases
         fitted = self.fitted
-        settings = settings_of(fitted.design.predictors, [own[rows] for own in cases.values])
-        linear = fitted.linear(settings, len(rows), None if cases.groups is None else cases.groups[rows])
-        expected = fitted.mean(linear) * cases.sizes[rows]
-        return expected, fitted.simulate(expected, cases.sizes[rows])
+        places = {groups: own[rows] for groups, own in cases.places.items()}
+        prediction = fitted.predict(NewRows([own[rows] for own in cases.values], cases.sizes[rows], places, next=True))
+        return prediction.values("expected"), fitted.simulated(prediction)
 
     @cached_property
     def _numbers(self) -> dict[str, Values]:
@@ -121,10 +126,14 @@ class WhatIf:
         if self._yes_no:
             caption += f" All in all, one new row has a chance of {chance(float(expected.mean()))}."
         else:
-            whole = bool(outcome.family.link.ratio)
-            one = Central(Quantity("One new row", Sampled(new, discrete=whole), WHOLE if whole else PLAIN), interval)
+            single = self._single_unit
+            discrete = single.whole or bool(outcome.steps)
+            one = Central(Quantity("One new row", Sampled(new, discrete=discrete), single), interval)
             shown[f"One new row: {one.write_region()}"] = one
-            caption += f" One new row is {one.likely}."
+            chances = [f"{shortened(step, 20)} {chance((new == at).mean())}" for step, at in outcome.steps.items()]
+            caption += f" The chances are: {listed(chances, 8)}." if chances else f" One new row is {one.likely}."
+        if self.fitted.design.carry:
+            caption += " It starts from the level at the last date."
         if cases.remarks[0]:
             caption += f" Note that {cases.remarks[0]}."
         return Page(Figure(_on_one_scale(shown), caption, (1,) * len(shown)), caption=caption)
@@ -146,7 +155,7 @@ class WhatIf:
                 middle, *rest = (float(each[row]) for each in ends)
                 ranges = list(zip(rest[::2], rest[1::2], strict=True))
                 found = [unit.estimate(middle, (rest[1] - rest[0]) / 2)]
-                units = (unit, WHOLE if self.fitted.design.outcome.family.link.ratio else PLAIN)
+                units = (unit, self._single_unit)
                 found += [own.region([pair], (pair[1] - pair[0]) / 2) for own, pair in zip(units, ranges, strict=False)]
             if remarks:
                 found.append(cases.remarks[row])

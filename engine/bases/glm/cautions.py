@@ -1,31 +1,30 @@
 """Warnings that a regression's data, or its family, call for."""
 
-import math
 import re
 from functools import partial
 
 import numpy as np
 
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import FAMILY, IDENTITY, LOGIT
-from engine.bases.glm.fitted import Fitted, best_linear
+from engine.bases.glm.families import BERNOULLI, FAMILY, IDENTITY, LOGIT
+from engine.bases.glm.fitted import Fitted
+from engine.bases.glm.inputs import keeps_own_scale
+from engine.bases.glm.linear import Linear
 from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import Notice, Offer
 from engine.contract.recipe import Recipe
 from engine.tables.notation import folded
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
-from engine.wording.numbers import plain
 
 _IDENTIFIER = re.compile(r"(.*[ _-])?(id|no\.?|nr\.?|#|key|code)")
-_OVERDISPERSED = 1.3  # times the variance that the family allows
 
 
 def cautions(recipe: Recipe, fitted: Fitted) -> list[Notice]:
     """They wait for the end of the run, since they pass over all the rows."""
     if not fitted.run.final:
         return []
-    found = (*_identifiers(fitted.design), _separation(fitted), _other_family(recipe, fitted))
+    found = (*_identifiers(fitted.design), _separation(fitted), _other_family(recipe, fitted.problem))
     return [notice for notice in found if notice]
 
 
@@ -48,15 +47,17 @@ def _splits(predictor: Predictor, some: np.ndarray, short: np.ndarray) -> bool:
 
 
 def _separation(fitted: Fitted) -> Notice | None:
-    design, link = fitted.design, fitted.design.outcome.family.link
-    if link is IDENTITY:
+    design, link = fitted.design, fitted.design.family.link
+    if not design.family.whole:
         return None
     values, sizes = design.observed
     some, short = values > 0, (values < sizes) | (link is not LOGIT)
     names = [quoted(each.name) for each in design.predictors if _splits(each, some, short)]
     if not names and link is LOGIT and design.terms and not design.groups:
-        linear = best_linear(fitted.problem, fitted.run)
-        names = [quoted(each.name) for each in design.predictors] * bool(linear[some].min() > linear[short].max())
+        means = dict(zip(fitted.run.names, fitted.run.values.mean(axis=(1, 2)), strict=True))
+        linear = fitted.problem.model.row_values("linear", means)
+        if linear[some[design.kept]].min() > linear[short[design.kept]].max():
+            names = [quoted(each.name) for each in design.predictors]
     if not names:
         return None
     return Notice(
@@ -66,23 +67,15 @@ def _separation(fitted: Fitted) -> Notice | None:
     )
 
 
-def _other_family(recipe: Recipe, fitted: Fitted) -> Notice | None:
-    design, outcome = fitted.design, fitted.design.outcome
-    (values, sizes), family = design.observed, outcome.family
-    if family.link is IDENTITY and np.isin(values, (0, 1)).all():
-        offer = Offer("Treat it as yes or no", partial(FAMILY.write, recipe, "bernoulli"))
-        return Notice(f"{outcome.name} is only ever 0 or 1, but is treated as an amount.", offer)
-    spare = np.count_nonzero(sizes) - len(design.terms) - 1
-    if not family.size_role or family.slots or spare < 5:
+def _other_family(recipe: Recipe, problem: Linear) -> Notice | None:
+    """Where the user has fixed the family, or its scale, the checks can only advise."""
+    design = problem.design
+    if design.family.link is IDENTITY and np.isin(design.observed[0], (0, 1)).all():
+        offer = Offer("Treat it as yes or no", partial(FAMILY.write, recipe, BERNOULLI.key))
+        return Notice(f"{design.outcome.name} is only ever 0 or 1, but is treated as an amount.", offer)
+    if problem.advice is None:
         return None
-    mean = fitted.mean(best_linear(fitted.problem, fitted.run))
-    variance = sizes * mean * (1 - mean if family.link is LOGIT else 1)
-    ratio = float(np.sum((values - sizes * mean) ** 2 / np.maximum(variance, 0.05))) / spare
-    if ratio < max(_OVERDISPERSED, 1 + 4 * math.sqrt(2 / spare)):
-        return None
-    text = (
-        f"{outcome.name} varies {plain(ratio, 2)} times as much as this model allows, so the intervals are too narrow."
-    )
-    if family.link is LOGIT:
-        return Notice(f"{text} Add a predictor, or a Group with a label for each row.")
-    return Notice(text, Offer("Allow for that", partial(FAMILY.write, recipe, "negative_binomial")))
+    family, says = problem.advice
+    if keeps_own_scale(recipe):
+        return Notice(f"{says} The model stays as it is, since your priors or payoffs are on its scale.")
+    return Notice(says, Offer(f"Change to: {family.label.lower()}", partial(FAMILY.write, recipe, family.key)))

@@ -1,49 +1,61 @@
 """The Fitted curve tab: the outcome against one predictor, over the data."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import IDENTITY, LOGIT
+from engine.bases.glm.families import CUMULATIVE, LOGIT
 from engine.bases.glm.fitted import Fitted
-from engine.bases.glm.predictors import Predictor, settings_of
+from engine.bases.glm.groups import Groups
+from engine.bases.glm.phrases import mean_name
+from engine.bases.glm.predictors import Predictor
+from engine.bases.glm.profiles import profile
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Pick, Picks
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, Points, Role, Segments, Values
 from engine.views.bands import band_marks
-from engine.wording.amounts import with_unit
+from engine.views.paging import one_of, some_of
 from engine.wording.chances import shortened
-from engine.wording.numbers import PERCENT, PLAIN, Unit
+from engine.wording.numbers import PERCENT, Unit
 from engine.wording.printable import one_line
 
 _MOST_POINTS = 1500
 _MOST_LINES = 6
 _GRID = 40
+_CURVED_GRID = 80
 _BINS = 12
+_SMOOTHING = np.array([1, 2, 3, 4, 3, 2, 1]) / 16
 _ONE_LINE = "All rows together"
 
 
-def mean_name(design: Design) -> tuple[str, Unit]:
-    """What the inverse link gives."""
-    outcome = design.outcome
-    name = shortened(outcome.success or outcome.column.title, 40)
-    if outcome.family.link is LOGIT:
-        return f"Chance of {name}", PERCENT
-    per = f" per {shortened(outcome.size_column.title, 20)}" if outcome.size_column else ""
-    return with_unit(name, outcome.column.unit) + per, PLAIN
+class _Line(NamedTuple):
+    """One of `count` lines: that of the rows `among`, which have one `label` of a predictor or are one `group`."""
+
+    among: np.ndarray
+    name: str = "Expected"
+    colour: int | None = None
+    place: int = 0
+    count: int = 1
+    label: dict[Predictor, float] = {}  # noqa: RUF012
+    group: tuple[Groups, int] | None = None
+
+
+def _in_shares(design: Design) -> bool:
+    """Whether single rows say too little to be drawn."""
+    return design.family.yes_no or design.family.link is CUMULATIVE
 
 
 def _dots(design: Design, predictor: Predictor, among: np.ndarray) -> tuple[Values, Values]:
-    """Rows one by one, or for a yes/no outcome the share among rows that are alike."""
+    """Rows one by one, or for a yes/no or ordinal outcome the mean of rows that are alike."""
     values, sizes = design.observed
     rows = np.flatnonzero(among & (sizes > 0))
     x = predictor.positions(predictor.values[rows])
     y = values[rows] / sizes[rows]
-    if design.outcome.family.key == "bernoulli":
+    if _in_shares(design):
         edges = np.unique(x) if len(np.unique(x)) <= _BINS or predictor.choices else None
         if edges is None:
             edges = np.unique(np.quantile(x, np.linspace(0, 1, min(_BINS, len(x) // 8 + 2), endpoint=False)))
@@ -54,14 +66,14 @@ def _dots(design: Design, predictor: Predictor, among: np.ndarray) -> tuple[Valu
     return x[shown] + random.uniform(-0.18, 0.18, len(shown)) * bool(predictor.choices), y[shown]
 
 
-def _across(predictor: Predictor) -> tuple[Axis, float]:
+def _across(predictor: Predictor, kept: np.ndarray) -> tuple[Axis, float]:
     """Also gives the axis's units in one of the predictor's."""
     name = shortened(one_line(predictor.column.heading), 50)
     if predictor.choices:
         names = [shortened(predictor.choices[level], 16) for level in predictor.shown]
         return Axis(-0.6, len(names) - 0.4, name, categories=names), 1
     scale = SECONDS_A_DAY if predictor.kind == "date" else 1
-    return Axis.along(predictor.values * scale, name, predictor.kind == "date"), scale
+    return Axis.along(predictor.values[kept] * scale, name, predictor.kind == "date"), scale
 
 
 def _points(key: str, x: Values, y: Values, series: int | None = None, lines: int = 1) -> Points:
@@ -74,61 +86,50 @@ def data_preview(design: Design, along: Predictor | None = None) -> Figure | Non
     if not design.predictors:
         return None
     predictor = along or next((each for each in design.predictors if each.continuous), design.predictors[0])
-    x, y = _dots(design, predictor, np.ones(len(predictor.values), bool))
-    across, scale = _across(predictor)
+    x, y = _dots(design, predictor, design.kept)
+    across, scale = _across(predictor, design.kept)
     label, unit = mean_name(design)
     points = structs.replace(_points("data", x * scale, y), size=3 if len(x) > 30 else 5)
     return Figure([Panel(across, Axis.around(y.min(), y.max(), unit=unit), [points])], f"{label} by {predictor.title}.")
 
 
-def _line(fitted: Fitted, predictor: Predictor, split: Predictor | None, level: int | None) -> list[Mark]:
+def _marks(fitted: Fitted, predictor: Predictor, line: _Line) -> list[Mark]:
     design = fitted.design
-    scale = _across(predictor)[1]
-    among = np.ones(len(predictor.values), bool) if split is None else split.values == level
-    own = predictor.values[among]
-    grid = (
-        np.arange(len(predictor.choices), dtype=float)
-        if predictor.choices
-        else np.linspace(own.min(), own.max(), _GRID)
-    )
-    settings = {name: np.array(centre) for name, centre in design.means.items()} | settings_of([predictor], [grid])
-    settings |= settings_of([split], [np.array(level, float)]) if split else {}
-    means = fitted.mean(fitted.linear(settings, len(grid)))
-    low, middle, high = central(means, fitted.interval)
-    x, y = _dots(design, predictor, among)
-    key = f"{level}"
-    colour = None if split is None or level is None else split.colour(level)
-    role = Role.POSTERIOR if colour is None else Role.SERIES
-    series = colour or 0
-    name = "Expected" if split is None else f"{shortened(split.title, 14)}: {shortened(split.choices[level or 0], 16)}"
-    lines = len(split.choices) if split else 1
+    scale = _across(predictor, design.kept)[1]
+    own = predictor.values[line.among]
+    grid = np.linspace(own.min(), own.max(), _CURVED_GRID if design.is_curved(predictor) else _GRID)
     if predictor.choices:
-        place = split.shown.index(level or 0) if split else 0
-        shift = (place - (lines - 1) / 2) * 0.6 / lines
+        grid = np.arange(len(predictor.choices), dtype=float)
+    plain = design.family.link not in (LOGIT, CUMULATIVE) and design.outcome.size_column is None
+    single_rows = plain and line.colour is None and not predictor.choices
+    found = profile(fitted, {predictor: grid, **line.label}, line.group, single_rows=single_rows)
+    low, middle, high = central(found.expected, fitted.interval)
+    x, y = _dots(design, predictor, line.among)
+    role = Role.POSTERIOR if line.colour is None else Role.SERIES
+    series = line.colour or 0
+    if predictor.choices:
+        shift = (line.place - (line.count - 1) / 2) * 0.6 / line.count
         at = predictor.positions(grid) + shift
-        x = x.round() + (x - x.round()) / lines + shift
+        x = x.round() + (x - x.round()) / line.count + shift
         return [
-            _points(f"data {key}", x, y, colour, lines),
-            Segments(f"interval {key}", at, low, at, high, 3, role=role, series=series),
-            Points(f"fit {key}", at, middle, 11, hollow=True, role=role, series=series, label=name),
+            _points(f"data {line.place}", x, y, line.colour, line.count),
+            Segments(f"interval {line.place}", at, low, at, high, 3, role=role, series=series),
+            Points(f"fit {line.place}", at, middle, 11, hollow=True, role=role, series=series, label=line.name),
         ]
     marks: list[Mark] = []
-    if split is None and design.outcome.family.link is not LOGIT and design.outcome.size_column is None:
-        rows = fitted.mean(fitted.linear(settings, _GRID, np.full(_GRID, -1)))
-        least, _, most = central(_with_shared_noise(fitted, rows), fitted.interval)
-        marks.append(Band("rows", grid * scale, least, most, role=Role.PRIOR))
+    if found.single is not None:
+        least, most = (middle + _smoothed(end - middle) for end in found.single)
+        marks.append(Band("rows", grid * scale, np.maximum(least, found.single.min()), most, role=Role.PRIOR))
     return [
         *marks,
-        _points(f"data {key}", x * scale, y, colour, lines),
-        *band_marks(grid * scale, (low, middle, high), name, colour),
+        _points(f"data {line.place}", x * scale, y, line.colour, line.count),
+        *band_marks(grid * scale, (low, middle, high), line.name, line.colour),
     ]
 
 
-def _with_shared_noise(fitted: Fitted, expected: Values) -> Values:
-    """New rows. Where the noise only adds, all places get the same, which keeps the band smooth."""
-    if fitted.design.outcome.family.link is IDENTITY:
-        return expected + fitted.simulate(np.zeros((len(expected), 1)), np.ones(1))
-    return fitted.simulate(expected, np.ones(1))
+def _smoothed(values: Values) -> Values:
+    """Without the noise of simulating them."""
+    return np.convolve(np.pad(values, len(_SMOOTHING) // 2, mode="reflect", reflect_type="odd"), _SMOOTHING, "valid")
 
 
 def _heights(marks: list[Mark], label: str, unit: Unit) -> Axis:
@@ -141,31 +142,69 @@ def _heights(marks: list[Mark], label: str, unit: Unit) -> Axis:
     return Axis.around(low, high, label, unit)
 
 
+def _lines_by_label(design: Design, split: Predictor) -> list[_Line]:
+    return [
+        _Line(
+            design.kept & (split.values == level),
+            f"{shortened(split.title, 14)}: {shortened(split.choices[level], 16)}",
+            split.colour(level),
+            place,
+            len(split.choices),
+            {split: level},
+        )
+        for place, level in enumerate(split.shown)
+    ]
+
+
+def _lines_by_group(design: Design, groups: Groups, picks: Picks) -> tuple[list[_Line], list[Pick]]:
+    """A few groups at a time."""
+    names = groups.labels.names
+    order = design.roles.order(groups.column)
+    shown, pages = some_of(order.arranged(names), picks, _MOST_LINES, lambda name: shortened(name, 12))
+    lines = []
+    for place, (name, colour) in enumerate(zip(shown, order.colours(shown), strict=True)):
+        group = names.index(name)
+        among = design.kept & (groups.labels.codes == group)
+        lines.append(_Line(among, shortened(name, 20), colour, place, len(shown), group=(groups, group)))
+    return lines, pages
+
+
+def _caption(fitted: Fitted, split: Predictor | Groups | None, marks: list[Mark]) -> str:
+    design = fitted.design
+    held = ["other predictors at their averages"] * (len(design.predictors) > 1 + isinstance(split, Predictor))
+    held += ["an average group"] * any(groups is not split for groups in design.groups)
+    caption = f"What the model expects, with its central {PERCENT.exact(fitted.interval)} interval"
+    caption += f", for {' and '.join(held)}." if held else "."
+    if any(mark.key == "rows" for mark in marks):
+        caption += " Single rows should fall within the grey band."
+    if _in_shares(design):
+        caption += f" Each dot is the {'share' if design.family.yes_no else 'average'} among similar rows."
+    elif len(design.rows.used) > _MOST_POINTS:
+        caption += " The dots are a random sample of the rows."
+    return caption + (" Wild rows are left out." if design.wild else "")
+
+
 def curve_page(fitted: Fitted, first: Predictor, picks: Picks) -> Page:
     design = fitted.design
     named = {each.name: each for each in design.predictors}
-    predictor = named.get(picks.get("along", ""), first)
-    splits = {
+    along = one_of("along", "Along", list(named), picks, first.name)
+    predictor = named[along.value]
+    splits: dict[str, Predictor | Groups] = {
         name: each for name, each in named.items() if each is not predictor and 0 < len(each.choices) <= _MOST_LINES
     }
-    pairs = [{factor.predictor.name for factor in term.factors} for term in design.terms if len(term.factors) > 1]
+    pairs = [{factor.predictor.name for factor in term.factors} for term in design.slopes]
+    pairs += [{design.predictors[0].name, predictor.name}] * design.treated
     usual = next((name for name in splits if {name, predictor.name} in pairs), _ONE_LINE)
-    split = splits.get(picks.get("split", usual))
-    levels: Sequence[int | None] = split.shown if split else [None]
-    marks = [mark for level in levels for mark in _line(fitted, predictor, split, level)]
-    controls = [Pick("along", "Along", predictor.name, list(named))] if len(named) > 1 else []
-    if splits:
-        controls.append(Pick("split", "Split by", split.name if split else _ONE_LINE, [_ONE_LINE, *splits]))
-    held = [" other predictors at their averages"] if len(named) > 1 + bool(split) else []
-    if design.groups is not None:
-        held.append(" an average group")
-    caption = f"What the model expects, with its central {PERCENT.exact(fitted.interval)} interval"
-    caption += f", for{' and'.join(held)}." if held else "."
-    if any(mark.key == "rows" for mark in marks):
-        caption += " Single rows should fall within the grey band."
-    if design.outcome.family.key == "bernoulli":
-        caption += " Each dot is the share among similar rows."
-    elif len(design.rows.used) > _MOST_POINTS:
-        caption += " The dots are a random sample of the rows."
-    panel = Panel(_across(predictor)[0], _heights(marks, *mean_name(design)), marks)
+    splits |= {groups.name: groups for groups in design.groups if groups.origin != "date"}
+    by = one_of("split", "Split by", [_ONE_LINE, *splits], picks, usual)
+    controls = [pick for pick in (along, by) if len(pick.choices) > 1]
+    lines = [_Line(design.kept)]
+    if isinstance(split := splits.get(by.value), Groups):
+        lines, pages = _lines_by_group(design, split, picks)
+        controls += pages
+    elif split is not None:
+        lines = _lines_by_label(design, split)
+    marks = [mark for line in lines for mark in _marks(fitted, predictor, line)]
+    caption = _caption(fitted, split, marks)
+    panel = Panel(_across(predictor, design.kept)[0], _heights(marks, *mean_name(design)), marks)
     return Page(Figure([panel], caption), caption=caption, controls=controls)

@@ -1,158 +1,169 @@
-"""The data of a regression: its outcome, predictors and groups, checked."""
+"""A regression's data and the form of its model: what the user stated, and the remedies that the checks added."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.bases.glm.families import IDENTITY, Family
-from engine.bases.glm.outcome import Outcome, check_outcome
-from engine.bases.glm.predictors import (
-    Factor,
-    Predictor,
-    Term,
-    cells,
-    check_predictor,
-    first_duplicate,
-    refuse_duplicates,
-    settings_of,
-    terms_of,
-)
-from engine.bases.sampled.script import complete_rows, labelled, labels_in
-from engine.contract.recipe import Recipe
-from engine.contract.roles import Roles, Rows, names_in
-from engine.contract.settings import Labels as LabelsSetting
-from engine.errors import InputError, blaming, suggestion
+from engine.bases.glm.families import Family
+from engine.bases.glm.groups import Groups
+from engine.bases.glm.outcome import Outcome
+from engine.bases.glm.predictors import Predictor, Term, rounded_mean
+from engine.contract.roles import Roles, Rows
+from engine.estimators.recent import Past
 from engine.figures.marks import Values
-from engine.tables.column import Column
-from engine.tables.labels import Labels
-from engine.tables.notation import folded
-from engine.wording.printable import one_line
 
-VARYING = LabelsSetting(
-    "varying_slopes", "Slopes by group", tip="Predictors whose effect may differ from one group to the next."
-)
-_MOST_GROUPS = 5000
+MOST_COLUMNS = 200  # in a linear predictor, with all that remedies add
 
 
-def chosen_names(recipe: Recipe, role: str) -> list[str]:
-    """As the table spells them. Quick, and safe on a wrong recipe."""
-    table, given = recipe.outline, recipe.columns.get(role, role if recipe.outline and recipe.outline.has(role) else "")
-    spelling = {folded(name): name for name in table.names} if table else {}
-    names = names_in(given)
-    return list(dict.fromkeys(one_line(spelling.get(folded(name), name)) for name in names))
+class Spline(NamedTuple):
+    """The hinges of a predictor's curve, perhaps each times the treatment.
+
+    Their weights have the prior `sd`, which in a classical fit is the `penalty`.
+    """
+
+    terms: tuple[Term, ...]
+    penalty: float
+    sd: float
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.terms[0].factors[-1].predictor
 
 
-class Groups(NamedTuple):
-    column: Column
-    labels: Labels
-    varying: Sequence[Factor]
+class Spread(NamedTuple):
+    """The log of the spread is linear in `terms`. `multiples` is each row's, by a classical fit."""
 
-    def family(self, factor: Factor | None) -> str:
-        """The name of what each group adds to the intercept, or to the slope of `factor`."""
-        return "group_effect" if factor is None else f"group_slope_{factor.predictor.name}"
+    terms: tuple[Term, ...]
+    multiples: Values
 
-    def spread(self, factor: Factor | None) -> str:
-        return "group_sd" if factor is None else f"group_sd[{factor.predictor.name}]"
+
+class Carry(NamedTuple):
+    """A share, the `memory`, of how far recent rows lay from the fit carries over (Zeger and Qaqish, 1988).
+
+    `before` is the recent outcome on the link's scale at each row, and `latest` is that after each series ends. There
+    is a series for each of `groups`, or else only one.
+    """
+
+    past: Past
+    groups: Groups | None
+    before: Values
+    latest: Values
+    memory: float
+
+
+class Regressor(NamedTuple):
+    """A column of the linear predictor, under the name of its coefficient.
+
+    It is a `term`, or that term's mean in each of `groups`. The weight of a hinge has a `spline`.
+    """
+
+    name: str
+    term: Term
+    spline: Spline | None = None
+    groups: Groups | None = None
+
+    @property
+    def looseness(self) -> float:
+        hinge = self.term.factors[-1].hinge
+        return hinge.looseness if hinge else 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """Arrays have an entry for each of `rows`. The model leaves out those that are `wild` or `thinned`.
+
+    If the design is `treated`, its first predictor is a treatment, and `modifiers` let its effect depend on others.
+    """
+
+    roles: Roles
     outcome: Outcome
-    rows: Rows
+    rows: Rows  # one with a frequency is repeated
     predictors: Sequence[Predictor]
     terms: Sequence[Term]
-    groups: Groups | None
+    groups: tuple[Groups, ...] = ()
+    treated: bool = False
+    stated_curves: tuple[Predictor, ...] = ()
+    modifiers: tuple[Term, ...] = ()
+    splines: tuple[Spline, ...] = ()
+    spread: Spread | None = None
+    carry: Carry | None = None
+    wild: tuple[int, ...] = ()
+    thinned: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
+
+    @property
+    def family(self) -> Family:
+        return self.outcome.family
+
+    def as_family(self, family: Family) -> "Design":
+        return replace(self, outcome=self.outcome.as_family(family))
 
     @cached_property
-    def settings(self) -> dict[str, Values]:
-        return settings_of(self.predictors, [each.values for each in self.predictors])
+    def kept(self) -> np.ndarray:
+        kept = np.ones(len(self.rows.used), bool)
+        kept[[*self.wild]] = False
+        kept[self.thinned] = False
+        return kept
 
     @cached_property
-    def means(self) -> dict[str, float]:
-        return {factor.name: factor.mean for each in self.predictors for factor in each.factors}
-
-    @cached_property
-    def columns(self) -> list[Values]:
-        return [term.at(self.settings, self.means) for term in self.terms]
+    def modelled(self) -> Rows:
+        return self.rows._replace(used=self.rows.used[self.kept])
 
     @cached_property
     def observed(self) -> tuple[Values, Values]:
-        """The outcome and its size in the rows used."""
+        """The outcome and its size."""
         return self.outcome.values[self.rows.used], self.outcome.sizes[self.rows.used]
 
+    @cached_property
+    def means(self) -> dict[str, float]:
+        return {
+            factor.name: rounded_mean(factor.of(each.values[self.kept]))
+            for each in self.predictors
+            for factor in each.factors
+        }
 
-def design_of(
-    roles: Roles,
-    outcome: Outcome,
-    role: str,
-    leading: Sequence[tuple[str, Values]] = (),
-    interactions: Sequence[str] = (),
-    group: Column | None = None,
-    varying: Sequence[str] = (),
-) -> Design:
-    """`role` holds the predictors. `leading` are yes/no roles that come before them, with their values."""
-    field, chosen = f"columns.{role}", roles.columns(role)
-    taken = [outcome.column, *(roles.column(key) for key, _ in leading), *([group] if group else [])]
-    for column in (*chosen, *taken[1:]):
-        if [*chosen, *taken].count(column) > 1:
-            raise InputError(f'"{column.name}" is chosen for two roles. Remove it from one of them.', field=field)
-    with blaming(field):
-        read = [(roles.column(key), "yes_no", values) for key, values in leading]
-        read += [(column, column.kind, cells(column, column.kind)) for column in chosen]
-    needed = [outcome.values, outcome.sizes, *(values for *_, values in read), *([labelled(group)] if group else [])]
-    rows = complete_rows(roles, *needed)
-    check_outcome(outcome, roles, rows)
-    predictors = [Predictor.of(*each, rows, roles) for each in read]
-    for predictor, (key, _) in zip(predictors, leading, strict=False):
-        if not np.ptp(predictor.values):
-            message = (
-                f'"{predictor.name}" is the same in every row used. Add rows that are {key} and rows that are not.'
-            )
-            raise InputError(message, field=f"columns.{key}")
-    for predictor in predictors:
-        check_predictor(predictor, field)
-    groups = _groups(group, rows, outcome.family, predictors, varying)
-    design = Design(outcome, rows, predictors, terms_of(predictors, interactions, field), groups)
-    refuse_duplicates(design.terms, design.columns, field)
-    _refuse_perfect_fit(design, field)
-    return design
+    @property
+    def slopes(self) -> list[Term]:
+        return [*self.terms, *self.modifiers]
 
+    @cached_property
+    def regressors(self) -> list[Regressor]:
+        found = [Regressor(term.slope, term) for term in self.slopes]
+        found += [Regressor(f"bend[{term.name}]", term, spline) for spline in self.splines for term in spline.terms]
+        for groups in self.groups:
+            for factor in groups.between:
+                index = f"{factor.name}:{groups.suffix}" if groups.suffix else factor.name
+                found.append(Regressor(f"between[{index}]", Term((factor,)), groups=groups))
+        return found
 
-def _groups(
-    column: Column | None, rows: Rows, family: Family, predictors: Sequence[Predictor], varying: Sequence[str]
-) -> Groups | None:
-    if column is None:
-        if varying:
-            raise InputError("Slopes can differ by group only if there is a Group. Choose one.", field=VARYING.field)
-        return None
-    labels, fault = labels_in(column, rows), ""
-    if len(labels.names) == 1:
-        fault = "has one label, so there are no groups to compare"
-    elif len(labels.names) > _MOST_GROUPS:
-        fault = f"has {len(labels.names):,} labels, and the most is {_MOST_GROUPS:,}"
-    elif len(labels.names) == len(rows.used) and (family.slots or not family.size_role):
-        fault = "has a different label in every row, so groups cannot be told from chance"
-    if fault:
-        raise InputError(f'The group "{column.name}" {fault}. Choose another column, or none.', field="columns.group")
-    single = {folded(each.name): each.factors[0] for each in predictors if len(each.factors) == 1}
-    for name in varying:
-        if folded(name) not in single:
-            message = f'Only a predictor that is a number or has two labels can have slopes by group, not "{name}".'
-            raise InputError(f"{message} {suggestion(name, single) or 'Remove it.'}", field=VARYING.field)
-    return Groups(column, labels, list(dict.fromkeys(single[folded(name)] for name in varying)))
+    def column(self, term: Term, centres: dict[str, float] | None = None) -> Values:
+        settings = {factor.name: factor.of(factor.predictor.values) for factor in term.factors}
+        return term.at(settings, self.means if centres is None else centres)
 
+    def values(self, regressor: Regressor, centres: dict[str, float] | None = None) -> Values:
+        column = self.column(regressor.term, centres)
+        if (groups := regressor.groups) is None:
+            return column
+        return groups.means(column, self.kept * 1.0)[groups.labels.codes]
 
-def _refuse_perfect_fit(design: Design, field: str) -> None:
-    """With no scatter left, the belief about it would pile up at 0 without end."""
-    if design.outcome.family.link is IDENTITY and len(design.rows.used) > len(design.terms) + 1:
-        found = first_duplicate([*design.columns, design.observed[0]], 1e-13)
-        if found is not None:
-            sources = ", ".join(dict.fromkeys(f'"{design.terms[place].source}"' for place in found[1]))
-            raise InputError(
-                f'The outcome "{design.outcome.column.name}" is an exact formula of {sources}, so nothing is '
-                "uncertain. Remove the column that was worked out from it.",
-                field=field,
-            )
+    @cached_property
+    def columns(self) -> list[Values]:
+        """Of the terms that the user stated."""
+        return [self.column(term) for term in self.terms]
+
+    def is_curved(self, predictor: Predictor) -> bool:
+        return any(spline.predictor is predictor for spline in self.splines)
+
+    def with_groups(self, old: Groups, new: Groups) -> "Design":
+        return replace(self, groups=tuple(new if each is old else each for each in self.groups))
+
+    def sparing(self, places: np.ndarray) -> np.ndarray:
+        """Those of the `places` that can be left out, which they cannot if they are all the rows of some label."""
+        leaving = np.zeros(len(self.rows.used), bool)
+        leaving[places] = True
+        coded = [each.values.astype(int) for each in self.predictors if each.choices]
+        for codes in (*coded, *(each.labels.codes for each in self.groups)):
+            leaving &= (np.bincount(codes, self.kept & ~leaving) > 0)[codes]
+        return np.flatnonzero(leaving)

@@ -1,15 +1,11 @@
 """The kinds of outcome that a regression can describe."""
 
-from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-import numpy as np
-from scipy import special
-
 from engine.bases.sampled.priors import Slot, positive
-from engine.contract.assumptions import OVERDISPERSION
+from engine.contract.assumptions import OVERDISPERSION, ZEROS
 from engine.contract.settings import Choice
-from engine.figures.marks import Values
+from engine.estimators.glm import COUNTING, LEAST_SQUARES, LOGISTIC, PROPORTIONAL, Quasi
 
 
 class Link(NamedTuple):
@@ -17,103 +13,163 @@ class Link(NamedTuple):
 
     scale: str
     text: str
-    inverse: Callable[[Values], Values]
     ratio: str = ""
 
 
-IDENTITY = Link("", "{}", lambda linear: linear)
-LOGIT = Link("log odds", "invlogit({})", special.expit, "odds ratio")
-LOG = Link("log rate", "exp({})", lambda linear: np.exp(np.minimum(linear, 300)), "rate ratio")
+IDENTITY = Link("", "{}")
+LOGIT = Link("log odds", "invlogit({})", "odds ratio")
+LOG_RATE = Link("log rate", "exp({})", "rate ratio")
+LOG_AMOUNT = Link("log amount", "exp({})", "ratio")
+CUMULATIVE = Link("log odds of a higher level", "invlogit({})", "odds ratio")  # less a cut, for each level
 
 SD = positive("sd", "Spread around the fit", "How far single rows typically lie from the fit (standard deviation).")
 DF = positive("df", "Tails", "Degrees of freedom: the fewer, the more outliers are expected.", "Gamma(2, 0.1)")
-SHAPE = positive(
-    "shape", "Evenness", "The negative binomial's shape: the lower, the more the counts vary.", "LogNormal(1.5, 2)"
-)
-
-# Given the expected values, the trials and the draws of the family's own quantities, makes new observations.
-Simulator = Callable[[np.random.Generator, Values, Values, Mapping[str, Values]], Values]
+SHAPE = positive("shape", "Evenness", "The shape: the lower, the more the rows vary.", "LogNormal(1.5, 2)")
 
 
 class Family(NamedTuple):
-    """In `text`, {mean} is the link's mean, and {size} is the trials or the exposure."""
+    """In `text`, {mean} is the link's mean times the {size}, which is the trials or the exposure.
+
+    `quasi` is how the checks fit it, which for a `logged` family is to the logs. With `zeros`, a second regression
+    gives the chance of a zero, and `text` describes the other rows. `widened` is the family that allows for
+    overdispersion.
+    """
 
     key: str
     label: str
     method: str
     link: Link
     text: str
-    simulate: Simulator
+    quasi: Quasi
     slots: tuple[Slot, ...] = ()
     size_role: str = ""
-    allows_for: tuple[str, ...] = ()  # departures from the plain model
+    logged: bool = False
+    zeros: bool = False
+    widened: str = ""
+
+    @property
+    def yes_no(self) -> bool:
+        return self.link is LOGIT and not self.size_role
+
+    @property
+    def whole(self) -> bool:
+        return self.link in (LOGIT, LOG_RATE)
+
+    @property
+    def allows_for(self) -> tuple[str, ...]:
+        """The departures from the plain model that it has built in."""
+        built_in = {OVERDISPERSION.key: self.whole and bool(self.slots), ZEROS.key: self.zeros}
+        return tuple(key for key, allowed in built_in.items() if allowed)
 
 
-def _poisson(random: np.random.Generator, mean: Values) -> Values:
-    return random.poisson(np.minimum(mean, 1e15)).astype(float)
-
-
-def _binomial(random: np.random.Generator, mean: Values, size: Values, _: Mapping[str, Values]) -> Values:
-    return random.binomial(size.astype(np.int64), mean / np.maximum(size, 1)).astype(float)
-
+NORMAL = Family(
+    "normal",
+    "An amount",
+    "Linear regression with normal errors",
+    IDENTITY,
+    "Normal(linear, {sd})",
+    LEAST_SQUARES,
+    (SD,),
+)
+STUDENT = NORMAL._replace(
+    key="student",
+    label="Amount with outliers",
+    method="Linear regression with Student-t errors",
+    text="StudentT(df, linear, {sd})",
+    slots=(SD, DF),
+)
+LOGNORMAL = Family(
+    "lognormal",
+    "Amount with a long tail",
+    "Lognormal regression",
+    LOG_AMOUNT._replace(text="exp({} + sd^2 / 2)"),
+    "LogNormal({log_median}, {sd})",
+    LEAST_SQUARES,
+    (SD,),
+    logged=True,
+)
+GAMMA = Family(
+    "gamma",
+    "Amount above 0",
+    "Gamma regression",
+    LOG_AMOUNT,
+    "Gamma({shape}, {shape} * exp(-linear))",
+    PROPORTIONAL,
+    (SHAPE,),
+)
+HURDLE = GAMMA._replace(key="hurdle", label="Zero, or an amount", method="Hurdle gamma regression", zeros=True)
+HURDLE_LOGNORMAL = LOGNORMAL._replace(
+    key="hurdle_lognormal",
+    label="Zero, or a long tail",
+    method="Hurdle lognormal regression",
+    quasi=PROPORTIONAL,
+    logged=False,
+    zeros=True,
+)
+BERNOULLI = Family("bernoulli", "Yes or no", "Logistic regression", LOGIT, "Bernoulli(invlogit(linear))", LOGISTIC)
+BETA_BINOMIAL = Family(
+    "beta_binomial",
+    "Scattered successes",
+    "Beta-binomial logistic regression",
+    LOGIT,
+    "BetaBinomial({size}, {shape} * invlogit(linear), {shape} * invlogit(-linear))",
+    LOGISTIC,
+    (SHAPE._replace(fixed="LogNormal(3, 2.5)"),),
+    "trials",
+)
+BINOMIAL = Family(
+    "binomial",
+    "Successes in trials",
+    "Binomial logistic regression",
+    LOGIT,
+    "Binomial({size}, invlogit(linear))",
+    LOGISTIC,
+    size_role="trials",
+    widened=BETA_BINOMIAL.key,
+)
+NEGATIVE_BINOMIAL = Family(
+    "negative_binomial",
+    "A scattered count",
+    "Negative binomial regression",
+    LOG_RATE,
+    "NegativeBinomial({mean}, {shape})",
+    COUNTING,
+    (SHAPE,),
+    "exposure",
+)
+POISSON = Family(
+    "poisson",
+    "A count",
+    "Poisson regression",
+    LOG_RATE,
+    "Poisson({mean})",
+    COUNTING,
+    size_role="exposure",
+    widened=NEGATIVE_BINOMIAL.key,
+)
+ZERO_INFLATED = NEGATIVE_BINOMIAL._replace(
+    key="zero_inflated",
+    label="Count with extra zeros",
+    method="Zero-inflated negative binomial regression",
+    zeros=True,
+)
+ORDINAL = Family(
+    "ordinal", "A step on a scale", "Ordinal logistic regression", CUMULATIVE, "Ordinal(linear, {cuts})", LOGISTIC
+)
 
 FAMILIES = {
     family.key: family
     for family in (
-        Family(
-            "normal",
-            "An amount",
-            "Linear regression with normal errors",
-            IDENTITY,
-            "Normal({mean}, sd)",
-            lambda random, mean, _, own: random.normal(mean, own["sd"]),
-            (SD,),
-        ),
-        Family(
-            "student",
-            "Amount with outliers",
-            "Linear regression with Student-t errors",
-            IDENTITY,
-            "StudentT(df, {mean}, sd)",
-            lambda random, mean, _, own: mean + own["sd"] * random.standard_t(own["df"], mean.shape),
-            (SD, DF),
-        ),
-        Family("bernoulli", "Yes or no", "Logistic regression", LOGIT, "Bernoulli({mean})", _binomial),
-        Family(
-            "binomial",
-            "Successes in trials",
-            "Binomial logistic regression",
-            LOGIT,
-            "Binomial({size}, {mean})",
-            _binomial,
-            size_role="trials",
-        ),
-        Family(
-            "poisson",
-            "A count",
-            "Poisson regression",
-            LOG,
-            "Poisson({expected})",
-            lambda random, mean, _, own: _poisson(random, mean),
-            size_role="exposure",
-        ),
-        Family(
-            "negative_binomial",
-            "A scattered count",
-            "Negative binomial regression",
-            LOG,
-            "NegativeBinomial({expected}, shape)",
-            lambda random, mean, _, own: _poisson(random, random.gamma(own["shape"], mean / own["shape"])),
-            (SHAPE,),
-            "exposure",
-            (OVERDISPERSION.key,),
-        ),
+        *(NORMAL, STUDENT, LOGNORMAL, GAMMA, HURDLE, HURDLE_LOGNORMAL),
+        *(BERNOULLI, BINOMIAL, BETA_BINOMIAL, ORDINAL),
+        *(POISSON, NEGATIVE_BINOMIAL, ZERO_INFLATED),
     )
 }
 AUTOMATIC = "auto"
 FAMILY = Choice(
     "family",
     "Outcome is",
-    {key: family.label for key, family in FAMILIES.items()} | {AUTOMATIC: "Auto"},
-    tip="Normal, Student-t, Bernoulli, binomial, Poisson or negative binomial. Auto follows the column.",
+    {AUTOMATIC: "Auto"} | {key: family.label for key, family in FAMILIES.items()},
+    tip="The family: normal, Student-t, lognormal, gamma, hurdle, Bernoulli, binomial, beta-binomial, ordinal, "
+    "Poisson, negative binomial or zero-inflated. Auto follows the column and the checks.",
 )

@@ -1,17 +1,23 @@
-"""What a fitted regression expects of rows that it is given."""
+"""A fitted regression: its quantities, its effects in the outcome's own units, and what it expects of new rows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
+from engine.bases.glm.averages import ZERO, Change, average_name
+from engine.bases.glm.classical import Classical
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import LOGIT
-from engine.bases.glm.linear import Linear, varying_slot
-from engine.bases.glm.predictors import Factor, Settings, Term
+from engine.bases.glm.families import CUMULATIVE, LOGIT
+from engine.bases.glm.groups import Groups
+from engine.bases.glm.linear import Linear, group_slot
+from engine.bases.glm.predictors import Factor
+from engine.bases.glm.spelling import NewRows
 from engine.bases.sampled.base import drawn
 from engine.beliefs.sampled import Sampled
 from engine.checks.conflict import THRESHOLD
@@ -19,9 +25,15 @@ from engine.contract.posterior import Quantity
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
-from engine.views.summary import Central, Summary
+from engine.views.summary import Central
+from engine.wording.numbers import PERCENT, PLAIN
+
+if TYPE_CHECKING:
+    from engine.model.prediction import Prediction
 
 DRAWS = 2000
+R_SQUARED = Key("r_squared")
+Labelled = Iterator[tuple[Key, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,121 +47,132 @@ class Fitted:
         return self.problem.design
 
     @cached_property
-    def _draws(self) -> dict[str, Values]:
-        return self.run.subset(DRAWS)
+    def quantities(self) -> dict[Key, Quantity]:
+        """All but those that only serve others, such as the weights of a curve."""
+        labelled = (
+            *self._coefficients(),
+            *self._averages(),
+            *(x for each in self.design.groups for x in self._of(each)),
+        )
+        shares = (R_SQUARED, Key("zero_share"))
+        return {
+            key: drawn(self.run, key, label, PERCENT if key in shares else PLAIN)
+            for key, label in labelled
+            if str(key) in self.problem.model.keys
+        }
+
+    @property
+    def _scale(self) -> str:
+        scale = self.design.family.link.scale
+        return f" ({scale})" if scale else ""
+
+    def _coefficients(self) -> Labelled:
+        design = self.design
+        yield Key("intercept"), f"Intercept{self._scale}"
+        yield from ((Key.of("slope", term.name), f"Slope of {term.name}{self._scale}") for term in design.slopes)
+        yield from ((Key(slot.key), slot.label) for slot in design.family.slots)
+        yield from ((Key.of("cut", at), f"Cut above {step}") for at, step in enumerate(design.outcome.steps, 1))
+        for each in (each for each in design.regressors if each.groups):
+            yield Key.typed(each.name), f"Extra slope of {each.term.name} between groups{self._scale}"
+        for term in design.spread.terms if design.spread else ():
+            yield Key.of("sd_slope", term.name), f"Slope of the log spread: {term.name}"
+        yield Key("memory"), "Share carried over from recent rows"
+        yield Key("zero_share"), "Share of extra zeros" if design.family.whole else "Share of zeros"
+        yield from ((Key.typed(ZERO + term.slope), f"Slope of {term.name} (log odds of 0)") for term in design.slopes)
+
+    def _averages(self) -> Labelled:
+        for change in self.problem.changes:
+            where = f", where {change.stratum.words}" if change.stratum else ""
+            yield Key.typed(change.name), f"Average slope of {change.factor.name}{where}"
+        for predictor, stratum in dict.fromkeys((each.factor.predictor, each.stratum) for each in self.problem.changes):
+            where = f", where {stratum.words}" if stratum else ""
+            for level in predictor.shown:
+                label = f"Average if {predictor.name} is {predictor.choices[level]}{where}"
+                yield Key.typed(average_name(predictor, level, stratum)), label
+        yield R_SQUARED, "Variation explained (R²)"
+
+    def _of(self, groups: Groups) -> Labelled:
+        factors = (None, *groups.varying)
+        for factor in factors:
+            slot = group_slot(groups.suffix, factor.predictor.name if factor else "")
+            yield Key.typed(slot.key), slot.label + self._scale
+        yield Key.typed(ZERO + groups.spread(None)), f"Spread of {groups.name} (log odds of 0)"
+        for pair in combinations(factors, 2):
+            both = " and ".join(f"the slope of {factor.name}" if factor else "the level" for factor in pair)
+            index = [",".join(map(groups.family, pair))] if len(factors) > 2 else []
+            yield Key.of(groups.correlation, *index), f"Correlation of {both}, over {groups.name}"
+        for factor in factors if groups.origin != "date" else ():
+            what = "Effect of" if factor is None else f"Extra slope of {factor.name} in"
+            yield from ((Key.of(groups.family(factor), name), f"{what} {name}") for name in groups.labels.names)
 
     @cached_property
-    def quantities(self) -> dict[Key, Quantity]:
-        design = self.design
-        groups = self.design.groups
-        scale = f" ({design.outcome.family.link.scale})" if design.outcome.family.link.scale else ""
-        labels = {Key("intercept"): f"Intercept{scale}"}
-        labels |= {Key.of("slope", term.name): f"Slope of {term.name}{scale}" for term in design.terms}
-        labels |= {Key(slot.key): slot.label for slot in design.outcome.family.slots}
-        if groups is not None:
-            labels |= {Key("group_sd"): f"Spread of groups{scale}"}
-            for each in groups.varying:
-                labels[Key.of("group_sd", each.predictor.name)] = varying_slot(each.name).label + scale
-            for factor in (None, *groups.varying):
-                what = "Effect of" if factor is None else f"Extra slope of {factor.name} in"
-                labels |= {Key.of(groups.family(factor), name): f"{what} {name}" for name in groups.labels.names}
-        return {key: drawn(self.run, key, label) for key, label in labels.items()}
+    def per_row(self) -> float:
+        """What turns an average over the rows into a chance, or a rate for each unit of exposure."""
+        return 1 / float(self.design.observed[1][self.design.kept].mean())
 
-    def change(self, term: Term) -> Summary:
-        """What one step of a term does: a difference, or a ratio of odds or of rates."""
-        steps = self.run.draws(term.slope) * term.step
-        link = self.design.outcome.family.link
-        values = np.exp(steps.clip(-300, 300)) if link.ratio else steps
-        return Central(Quantity(term.words, Sampled(values)), self.interval)
+    @property
+    def to_shown(self) -> float:
+        """The same for a difference, which between chances is in percentage points."""
+        return self.per_row * (100 if self.design.family.link is LOGIT else 1)
 
-    def group_effects(self, factor: Factor | None) -> Values:
+    def summary(self, label: str, draws: Values) -> Central:
+        return Central(Quantity(label, Sampled(draws)), self.interval)
+
+    def differences(self, change: Change) -> Values:
+        """The draws of what one round step does to the outcome, as that is shown."""
+        return self.run.draws(change.name) * (change.factor.predictor.step * self.to_shown)
+
+    def group_effects(self, groups: Groups, factor: Factor | None) -> Values:
         """As (group, draw): each group against the average one, or with a `factor` the effect of that within it."""
-        groups = self.design.groups
-        assert groups is not None
         every = 1 + self.run.divergent.size // (2 * DRAWS + 1)
         members = (f"{groups.family(factor)}[{name}]" for name in groups.labels.names)
         draws = np.array([self.run.draws(member)[:, ::every].ravel() for member in members])
         if factor is not None:
             draws = (draws + self.run.draws(f"slope[{factor.name}]")[:, ::every].ravel()) * factor.predictor.step
-        return np.exp(draws.clip(-300, 300)) if self.design.outcome.family.link.ratio else draws
+        return self.as_ratios(draws)
 
-    def chance_positive(self, term: Term) -> float:
-        return float((self.run.draws(term.slope) > 0).mean())
+    def as_ratios(self, differences: Values) -> Values:
+        """Of differences on the link's scale, if the link has ratios."""
+        return np.exp(differences.clip(-300, 300)) if self.design.family.link.ratio else differences
 
-    def linear(self, settings: Settings, rows: int, groups: Values | None = None, seed: int = 0) -> Values:
-        """As (draws, rows). `groups` are places among the labels; any beyond them is a group not yet seen."""
-        design = self.design
-        draws = self._draws
-        total = np.repeat(draws[self.problem.level][:, None], rows, axis=1)
-        if design.terms:
-            columns = [np.broadcast_to(column, rows) for column in self.problem.columns(settings)]
-            total += np.column_stack([draws[term.slope] for term in design.terms]) @ np.array(columns)
-        if design.groups is None or groups is None:
-            return total
-        names = design.groups.labels.names
-        random = np.random.default_rng(seed)
-        present, places = np.unique(groups.astype(int), return_inverse=True)
-        for factor in (None, *design.groups.varying):
-            family = design.groups.family(factor)
-            spread = draws[design.groups.spread(factor)]
-            own = [
-                draws[f"{family}[{names[at]}]"] if 0 <= at < len(names) else random.normal(0, spread) for at in present
-            ]
-            times = 1.0 if factor is None else settings[factor.name] - self.problem.centres[factor.name]
-            total += np.column_stack(own)[:, places] * times
-        return total
+    @cached_property
+    def _draws(self) -> dict[str, Values]:
+        return self.run.subset(DRAWS)
 
-    def mean(self, linear: Values) -> Values:
-        return self.design.outcome.family.link.inverse(linear)
+    def predict(self, rows: NewRows, draws: int = DRAWS, *, average_groups: bool = False) -> "Prediction":
+        """With `average_groups`, a grouping in which the rows have no place adds nothing, where a new group would."""
+        every = math.ceil(DRAWS / draws)
+        given = {name: values[::every] for name, values in self._draws.items()}
+        for groups in (each for each in self.design.groups if average_groups and each not in rows.places):
+            names = [ZERO + groups.family(None), *map(groups.family, (None, *groups.varying))]
+            members = (f"{name}[{groups.labels.names[0]}]" for name in names)
+            given |= {member: 0 * given[member] for member in members if member in given}
+        table = self.problem.spelling.table(rows, first_groups=average_groups)
+        return self.problem.model.predict(table, given, np.random.default_rng(1))
 
-    def simulate(self, expected: Values, sizes: Values) -> Values:
-        family = self.design.outcome.family
-        own: Mapping[str, Values] = {slot.key: self._draws[slot.key][:, None] for slot in family.slots}
-        return family.simulate(np.random.default_rng(1), expected, sizes, own)
+    def simulated(self, prediction: "Prediction") -> Values:
+        values = prediction.simulate(self.problem.spelling.observed_name)
+        steps = np.array([*self.design.outcome.steps.values()])
+        return steps[values.astype(int) - 1] if len(steps) else values
+
+    @cached_property
+    def coefficients(self) -> dict[str, float]:
+        """The posterior mean of each regressor's."""
+        return {each.name: float(self.run.draws(each.name).mean()) for each in self.design.regressors}
 
 
-def best_linear(problem: Linear, run: Snapshot) -> Values:
-    """In each row used, at the means of the draws."""
-    means = dict(zip(run.names, run.values.mean(axis=(1, 2)), strict=True))
-    if "linear" in means:  # with no predictor and no group, it is one number
-        return np.full(problem.model.rows_used, means["linear"])
-    return problem.model.row_values("linear", means)
-
-
-def maximum_likelihood_estimates(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
-    """The level and the slopes with their standard errors, one Newton step from the posterior towards the data."""
+def maximum_likelihood_estimates(problem: Linear) -> Mapping[str, tuple[float, float]]:
+    """The level and the slopes with their standard errors, where the classical fit is on the model's own scale."""
     design = problem.design
-    linear = best_linear(problem, run)
-    values, sizes = design.observed
-    family = design.outcome.family
-    if len(values) <= len(design.terms) + 2:
+    if design.family.zeros or design.family.link is CUMULATIVE or design.kept.sum() <= len(design.regressors) + 2:
         return {}
-    mean = family.link.inverse(linear)
-    weights = np.maximum(sizes * mean * (1 - mean if family.link is LOGIT else 1), 1e-9) if family.link.ratio else sizes
-    residuals = (values - sizes * mean) / weights
-    matrix = np.column_stack([np.ones(len(values)), *problem.columns(design.settings), residuals])
-    triangle = np.asarray(np.linalg.qr(matrix * np.sqrt(weights)[:, None], mode="r"))
-    inverse = np.linalg.inv(triangle[:-1, :-1])
-    scatter = abs(triangle[-1, -1]) / math.sqrt(len(values) - len(inverse))
-    errors = np.linalg.norm(inverse, axis=1) * max(scatter, 1.0 if family.link.ratio else 0.0)
-    names = [problem.level, *(term.slope for term in design.terms)]
-    steps = inverse @ triangle[:-1, -1]
-    estimates = [run.draws(name).mean() for name in names] + steps
-    found = dict(zip(names, zip(estimates, errors, strict=True), strict=True))
-    for name, (shift, doubt) in _shared_by_groups(problem, run).items():
-        found[name] = found[name][0] + shift, math.hypot(found[name][1], doubt)
-    return found
-
-
-def _shared_by_groups(problem: Linear, run: Snapshot) -> dict[str, tuple[float, float]]:
-    """The mean of the groups' effects, which take up what a firm prior denies the level or a slope, and its error."""
-    groups = problem.design.groups
-    if groups is None or (count := len(groups.labels.names)) < 2:
-        return {}
-    widening = special.stdtrit(count - 1, THRESHOLD / 2) / special.ndtri(THRESHOLD / 2)  # as few groups hide a spread
-    shared = {}
-    for factor in (None, *groups.varying):
-        own = np.array([run.draws(f"{groups.family(factor)}[{name}]").ravel() for name in groups.labels.names])
-        name = problem.level if factor is None else Term((factor,)).slope
-        shared[name] = own.mean(), widening * math.sqrt(own.var(axis=0, ddof=1).mean() / count)
-    return shared
+    fitted = Classical(design, problem.spelling.centres)
+    found = {term.slope: fitted.estimate({term.slope: 1.0}) for term in design.slopes}
+    if design.carry is None:
+        gaps = {
+            each.name: problem.offsets[each.name] - at for each, at in zip(design.regressors, fitted.means, strict=True)
+        }
+        found[problem.level] = fitted.estimate(gaps, level=1.0)
+    freedom = min([fitted.fit.freedom, *(len(groups.labels.names) - 1 for groups in design.groups)])
+    widening = special.stdtrit(freedom, THRESHOLD / 2) / special.ndtri(THRESHOLD / 2)  # as few rows hide a spread
+    return {name: (estimate, widening * error) for name, (estimate, error) in found.items()}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from engine.beliefs.distribution import number_text
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import Labels
 from engine.errors import InputError, blaming, suggestion
+from engine.estimators.splines import Hinge
 from engine.figures.axis import SECONDS_A_DAY, seconds_since_1970
 from engine.figures.marks import Values
 from engine.tables.column import Column
@@ -59,6 +60,16 @@ class Predictor:
             return cls(column, kind, values, values[rows.used])
         codes, levels = labels_in(column, rows)
         return cls(column, kind, values, codes.astype(float), levels, roles.order(column))
+
+    def against(self, label: str) -> "Predictor":
+        """With that label first, as the reference."""
+        keys = list(map(label_key, self.levels))
+        if label_key(label) not in keys:
+            raise InputError(f'The data have no "{self.name}" called "{label}". {suggestion(label, self.levels)}')
+        first = keys.index(label_key(label))
+        order = [first, *(level for level in range(len(keys)) if level != first)]
+        values = np.argsort(order)[self.values.astype(int)].astype(float)
+        return replace(self, values=values, levels=tuple(self.levels[level] for level in order))
 
     @property
     def name(self) -> str:
@@ -123,24 +134,33 @@ def places_among(column: Column, known: Sequence[str]) -> Values:
     return np.array([*found, -1], float)[codes]
 
 
+def rounded_mean(values: Values) -> float:
+    """With the digits that matter."""
+    return float(number_text(values.mean(), 3, values.std() / 10))
+
+
 class Factor(NamedTuple):
-    """A predictor's number, or whether it has one of its levels."""
+    """A predictor's number, whether it has one of its levels, or a `hinge` of it, which `tag` tells from the others."""
 
     predictor: Predictor
     level: int
+    hinge: Hinge | None = None
+    tag: str = ""
 
     @property
     def name(self) -> str:
+        if self.hinge:
+            return f"{self.predictor.name}, {self.tag}"
         return self.predictor.name + (f"={self.predictor.levels[self.level]}" if self.level else "")
 
     def of(self, values: Values) -> Values:
+        if self.hinge:
+            return self.hinge.at(values)
         return (values == self.level).astype(float) if self.level else values
 
     @property
     def mean(self) -> float:
-        """Rounded to the digits that matter."""
-        values = self.of(self.predictor.values)
-        return float(number_text(values.mean(), 3, values.std() / 10))
+        return rounded_mean(self.of(self.predictor.values))
 
     @property
     def words(self) -> str:
@@ -198,7 +218,8 @@ class Term(NamedTuple):
         return " × ".join(factor.words for factor in self.factors)
 
     def origin(self, factor: Factor, centres: Mapping[str, float]) -> float:
-        return centres[factor.name] if len(self.factors) > 1 and factor.predictor.continuous else 0.0
+        centred = len(self.factors) > 1 and factor.predictor.continuous and not factor.hinge
+        return centres[factor.name] if centred else 0.0
 
     def at(self, settings: Settings | Mapping[str, float], centres: Mapping[str, float]) -> Values:
         return np.asarray(math.prod(settings[each.name] - self.origin(each, centres) for each in self.factors))

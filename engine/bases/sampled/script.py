@@ -96,6 +96,12 @@ class Script:
             self._read[column.name, False] = quote_name(name)
         return self._read[column.name, False]
 
+    def added(self, name: str, values: np.ndarray) -> str:
+        """The name under which the model finds a new column, which has a value for each row of the table."""
+        name = self._free(name)
+        self._table = self._table.with_column(name, values)
+        return quote_name(name)
+
     def labels(self, column: Column) -> str:
         """The name of a column whose labels are as `written` gives them."""
         if (column.name, True) not in self._read:
@@ -111,7 +117,8 @@ class Script:
 
     def build(self) -> Model:
         """Its table is the recipe's own, if that serves as it is."""
-        table = self._table if len(self._rows.used) == self._table.rows else self._table.take(self._rows.used)
+        whole = np.array_equal(self._rows.used, np.arange(self._table.rows))
+        table = self._table if whole else self._table.take(self._rows.used)
         if table is not self._given:
             table = replace(table, id=uuid4().hex, source=None, name=f"{table.name or 'Table'}, as modelled")
         try:

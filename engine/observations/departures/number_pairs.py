@@ -1,7 +1,6 @@
 """The checks of two columns of numbers, whose correlation is wanted."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +11,6 @@ import numpy as np
 from engine.beliefs.arrays import lazy
 from engine.contract.assumptions import AUTOCORRELATION, CURVE, OUTLIERS, SKEW, Check, Policy, Seen
 from engine.contract.roles import Roles, Rows
-from engine.errors import InputError
 from engine.estimators import correlations
 from engine.estimators.correlations import CurveFit, RankBins, correlation_of, standardised
 from engine.estimators.design_effects import autocorrelation
@@ -25,8 +23,7 @@ from engine.observations.departures.checking import Examination
 from engine.observations.departures.clusters import examine_clusters
 from engine.observations.departures.scatter import scatter_panel
 from engine.observations.observed import Observed
-from engine.observations.periods import FEWEST_PERIODS, row_times
-from engine.tables.notation import folded
+from engine.observations.periods import FEWEST_PERIODS, numbered_times, row_times
 from engine.tables.row_caches import row_cache
 from engine.wording.chances import shortened
 from engine.wording.nouns import listed
@@ -36,7 +33,6 @@ FEWEST_PAIRS = 3
 _FEWEST_TESTED = 8  # points, for a wild one or a curve to show
 _CURVE_SIGNIFICANCE = 0.002  # in each of the two directions
 _WANDERING_SIGNIFICANCE = (0.02, 0.2)  # for the series that shows it more, and for the other
-_TIME = re.compile(r"year|yr|quarter|month|week|day|period|time|t")
 _MOST_DRAWN = 400
 
 
@@ -159,17 +155,10 @@ def _examine_wild(pairs: NumberPairs) -> Remedied:
 
 def _times(pairs: NumberPairs) -> tuple[Values, bool] | None:
     """Each point's own time and whether that is a date: from the dates, or else from a column such as "year"."""
-    table = pairs.roles.table
     times = row_times(pairs.roles)
     dates = times is not None
-    taken = {pairs.roles.column(role).name for role in "xy"}
-    named = [name for name in table.names if _TIME.fullmatch(folded(name)) and name not in taken]
-    stated = pairs.roles.names.get("date")
-    for name in [] if dates or stated == "" else [str(stated)] if stated else named[:1]:
-        try:
-            times = table.column(name).numbers()
-        except InputError:
-            return None
+    if not dates:
+        times = numbered_times(pairs.roles, {pairs.roles.column(role).name for role in "xy"})
     if times is None or np.isnan(times := times[pairs.rows.used]).mean() > 0.1:
         return None
     return times, dates

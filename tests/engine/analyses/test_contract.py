@@ -195,10 +195,7 @@ def test_a_contradicted_prior_draws_one_warning_with_a_way_out(analysis):
 
 
 @pytest.mark.parametrize("analysis", [analysis for analysis in WITH_RANGES if analysis in WITH_MODELS])
-def test_a_contradicted_prior_is_still_so_when_opened_as_a_model(analysis, request):
-    if analysis == "regression":
-        reason = "In a written model, the effects of groups can take up a wrong prior on the intercept unseen."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_contradicted_prior_is_still_so_when_opened_as_a_model(analysis):
     recipe, key, _, contrary = agreeing_and_contrary(analysis)
     model = offers(compute(recipe.with_value("priors", key, contrary)))[AS_MODEL].recipe()
     (notice,) = conflicts(compute(model))

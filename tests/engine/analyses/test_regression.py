@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, settled, warned
-from tests.engine.analyses.recipes import marks, offered
+from tests.engine.analyses.recipes import offered
 
 pytestmark = pytest.mark.usefixtures("kernels")
 ROWS = 1500
@@ -19,13 +19,68 @@ KIND = np.array(["north", "south", "west"])[np.arange(ROWS) % 3]
 SIZE = RANDOM.integers(2, 12, ROWS)
 LINEAR = -1.5 + 0.6 * X + 0.8 * (KIND == "west")
 Y = (LINEAR + RANDOM.normal(0, 0.7, ROWS)).round(3)
+NOT_ZERO = expit(1 + 0.5 * Z)
+STEPS = np.array([-0.5, 0.5, 2.0])
+
+
+def scattered(random, linear):
+    return random.negative_binomial(2, 2 / (2 + np.exp(linear)))
+
+
+def above_zero(random):
+    return random.random(ROWS) < NOT_ZERO
+
+
+# Each has what makes its rows, their mean at a linear predictor, its own quantities, and its roles.
 FAMILIES = {
-    "normal": (lambda random: random.normal(LINEAR, 0.7), {"sd": 0.7}, {}),
-    "student": (lambda random: LINEAR + 0.7 * random.standard_t(3, ROWS), {"sd": 0.7, "df": 3}, {}),
-    "bernoulli": (lambda random: random.binomial(1, expit(LINEAR)), {}, {}),
-    "binomial": (lambda random: random.binomial(SIZE, expit(LINEAR)), {}, {"trials": "size"}),
-    "poisson": (lambda random: random.poisson(SIZE * np.exp(LINEAR)), {}, {"exposure": "size"}),
-    "negative_binomial": (lambda random: random.negative_binomial(2, 2 / (2 + np.exp(LINEAR))), {"shape": 2}, {}),
+    "normal": (lambda random: random.normal(LINEAR, 0.7), lambda at: at, {"sd": 0.7}, {}),
+    "student": (lambda random: LINEAR + 0.7 * random.standard_t(3, ROWS), lambda at: at, {"sd": 0.7, "df": 3}, {}),
+    "lognormal": (lambda random: random.lognormal(LINEAR, 0.7), lambda at: np.exp(at + 0.245), {"sd": 0.7}, {}),
+    "gamma": (lambda random: random.gamma(3, np.exp(LINEAR) / 3), np.exp, {"shape": 3}, {}),
+    "hurdle": (
+        lambda random: random.gamma(3, np.exp(LINEAR) / 3) * above_zero(random),
+        lambda at: NOT_ZERO * np.exp(at),
+        {"shape": 3, "zero_slope[z]": -0.5, "zero_share": 1 - NOT_ZERO.mean()},
+        {},
+    ),
+    "hurdle_lognormal": (
+        lambda random: random.lognormal(LINEAR, 0.7) * above_zero(random),
+        lambda at: NOT_ZERO * np.exp(at + 0.245),
+        {"sd": 0.7, "zero_slope[z]": -0.5},
+        {},
+    ),
+    "bernoulli": (lambda random: random.binomial(1, expit(LINEAR)), expit, {}, {}),
+    "binomial": (
+        lambda random: random.binomial(SIZE, expit(LINEAR)),
+        lambda at: SIZE * expit(at),
+        {},
+        {"trials": "size"},
+    ),
+    "beta_binomial": (
+        lambda random: random.binomial(SIZE, random.beta(4 * expit(LINEAR), 4 * expit(-LINEAR))),
+        lambda at: SIZE * expit(at),
+        {"shape": 4},
+        {"trials": "size"},
+    ),
+    "ordinal": (
+        lambda random: np.array([0, 1, 2, 5])[np.searchsorted(STEPS, LINEAR + random.logistic(size=ROWS))],
+        lambda at: expit(at[:, None] - STEPS) @ [1, 1, 3],
+        {"cut[2]": 2, "cut[3]": 3.5},
+        {},
+    ),
+    "poisson": (
+        lambda random: random.poisson(SIZE * np.exp(LINEAR)),
+        lambda at: SIZE * np.exp(at),
+        {},
+        {"exposure": "size"},
+    ),
+    "negative_binomial": (lambda random: scattered(random, LINEAR), np.exp, {"shape": 2}, {}),
+    "zero_inflated": (
+        lambda random: scattered(random, LINEAR + np.log(SIZE)) * above_zero(random),
+        lambda at: NOT_ZERO * SIZE * np.exp(at),
+        {"shape": 2, "zero_share": 1 - NOT_ZERO.mean()},
+        {"exposure": "size"},
+    ),
 }
 
 
@@ -42,14 +97,21 @@ def grouped(rows=600, groups=30):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_recovers_the_truth_and_fills_its_tabs(family):
-    simulate, own, roles = FAMILIES[family]
-    table = {"y": simulate(np.random.default_rng(1)), "x": X, "kind": KIND, "size": SIZE}
-    found = reliable(regression(table, ["x", "kind"], roles=roles, family=family))
-    assert_recovers(found, {"intercept": -1.5, "slope[x]": 0.6, "slope[kind=west]": 0.8, **own})
-    assert not found.warnings
+    simulate, mean, own, roles = FAMILIES[family]
+    table = {"y": simulate(np.random.default_rng(1)), "x": X, "z": Z, "kind": KIND, "size": SIZE}
+    found = reliable(regression(table, ["x", "z", "kind"], roles=roles, family=family, chains=2))
+    north = -1.5 + 0.6 * X
+    averages = {
+        "average_slope[x]": (mean(LINEAR + 1e-5) - mean(LINEAR)).mean() * 0.6e5,
+        "average_slope[kind=west]": (mean(north + 0.8) - mean(north)).mean(),
+    }
+    level = {} if family == "ordinal" else {"intercept": -1.5}
+    assert_recovers(found, {"slope[x]": 0.6, "slope[kind=west]": 0.8, **level, **own, **averages})
+    assert not found.warnings and not any(check.allowed for check in found.checks)
     assert "slope[kind=north]" not in found.posterior.named
-    effects = marks(found.view("Effects").build({}))["estimates"].x
-    assert effects[0] == pytest.approx(0.6 if "sd" in own else np.exp(0.6), rel=0.15)
+    assert {"link[x]", "link[kind]"} <= set(map(str, found.claims))
+    assert found.view("Effects").build({}).figure.panels[0].y.categories[0] == "kind: west vs north"
+    assert found.view("Contrasts").build({}).figure
     for picks in ({}, {"along": "kind"}, {"split": "kind"}):
         assert found.view("Fitted curve").build(picks).figure
     assert found.view("What if").build({}).figure
@@ -204,7 +266,18 @@ def test_a_model_opens_on_the_same_table_and_missing_cells_are_counted():
         ({}, ["x", "y"], {}, ['"y"', "two roles"]),
         ({}, ["x"], {"family": "bernoulli"}, ["Row 1", '"y"', "family"]),
         ({}, ["x"], {"family": "poisson"}, ["Row 1", '"y"', "whole number"]),
-        ({"y": KIND}, ["x"], {}, ['"y"', "not numbers", "family"]),
+        ({"y": KIND}, ["x"], {"family": "normal"}, ['"y"', "not numbers", "family"]),
+        ({"y": KIND}, ["x"], {}, ['"y"', "name the label"]),
+        ({"y": np.datetime64("2024-01-01") + SIZE}, ["x"], {}, ['"y"', "dates"]),
+        ({"y": KIND}, ["x"], {"family": "ordinal"}, ['"y"', "lowest to highest"]),
+        ({"y": KIND}, ["x"], {"levels": ["north", "west"]}, ['"y"', '"south"']),
+        ({}, ["x"], {"family": "ordinal"}, ['"y"', "30 steps"]),
+        ({}, ["x"], {"family": "gamma"}, ['"y"', "above 0"]),
+        ({}, ["x"], {"family": "hurdle"}, ['"y"', "0 or more"]),
+        ({"group": ["all"] * ROWS}, ["x"], {}, ['"group"', "one label"]),
+        ({"group": KIND, "w": KIND == "west"}, ["w"], {"varying_slopes": ["w"]}, ['"w"', "never changes"]),
+        ({}, ["x", "kind"], {"curved": ["kind"]}, ['"kind"', "numbers"]),
+        ({}, ["x", "kind"], {"reference": {"kind": "wets"}}, ['"kind"', 'mean "west"']),
         ({"y": [0] * ROWS}, ["x"], {"family": "bernoulli"}, ['"y"', "same in every row"]),
         ({"y": SIZE + 1, "trials": SIZE}, ["x"], {"family": "binomial"}, ["Row 1", "swapped"]),
         ({"y": SIZE}, ["x"], {"family": "binomial"}, ['"trials"']),
@@ -234,10 +307,10 @@ def test_perfect_separation_gives_a_finite_answer_and_names_the_column(y, predic
 
 
 def test_a_family_that_does_not_suit_offers_one_that_does():
-    counts = FAMILIES["negative_binomial"][0](np.random.default_rng(1))
-    found = compute(regression({"y": counts, "x": X, "kind": KIND}, ["x", "kind"], family="poisson"))
-    assert offered(found, "Allow for that").options["family"] == "negative_binomial"
-    found = compute(regression({"y": Y > 0, "x": X}, ["x"]))
+    counts = {"y": scattered(np.random.default_rng(1), LINEAR), "x": X}
+    found = compute(regression(counts, ["x"], family="normal"))
+    assert "never below 0" in warned(found) and offered(found, "Change to: a count").options["family"] == "poisson"
+    found = compute(regression({"y": Y > 0, "x": X}, ["x"], family="normal"))
     assert offered(found, "Treat it as yes or no").options["family"] == "bernoulli"
     assert "number the rows" in warned(compute(regression({"y": Y, "order_id": range(ROWS)}, ["order_id"])))
 
@@ -256,4 +329,4 @@ def test_a_column_with_many_labels_does_not_push_the_others_off_the_first_page()
     random = np.random.default_rng(0)
     table = {"town": [f"t{at % 15}" for at in range(150)], "area": (area := random.normal(size=150))}
     found = compute(recipe("regression", table | {"outcome": area + random.normal(size=150)}, {"predictors": [*table]}))
-    assert found.view("Effects").build({}).figure.panels[0].y.categories[0].startswith("area")
+    assert "area +1" in found.view("Effects").build({}).figure.panels[0].y.categories[:4]

@@ -1,0 +1,1 @@
+"""The checks of a regression against its data, and their remedies."""
