@@ -38,7 +38,8 @@ def _roles_to_show(roles: Sequence[Role], recipe: Recipe) -> list[Role]:
     """A role that is seldom stated is left out while the table has no column to spare that could play it."""
     table = recipe.outline
     assert table is not None
-    free = free_places(table, taken_by(recipe.columns))
+    lists = {role.key for role in roles if role.several}  # a role must not come or go while a list is being ticked
+    free = free_places(table, taken_by({key: given for key, given in recipe.columns.items() if key not in lists}))
 
     def is_shown(role: Role) -> bool:
         if not (role.automatic or role.only_if_stated) or role.key in recipe.columns:
