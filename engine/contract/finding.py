@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from engine.contract.linked import Linked
     from engine.model.model import Model
 
+MISSING_CELL = "in which a needed cell is missing"
+
 
 class KeyFigure(NamedTuple):
     """`range` is the interval of an estimate, and says which kind it is."""
@@ -171,6 +173,7 @@ class Finding:
     method: str = ""  # such as "closed form"; a sampled finding gets the sampler's words
     rows_used: int = 0
     rows_skipped: int = 0
+    why_skipped: str = MISSING_CELL  # completes "Left out 3 rows …"
     interval: float = 0.95
     sampling: Snapshot | None = None
     sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data

@@ -1,4 +1,4 @@
-"""Which number of clusters the data favour: a quick guide by BIC, from normal mixtures fitted by EM."""
+"""How many bell shapes describe the data best: a quick guide by BIC, from normal mixtures fitted by EM."""
 
 import math
 from dataclasses import dataclass
@@ -6,24 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.estimators.mixtures import pooled
 from engine.figures.marks import Values
 
 MOST_CLUSTERS = 8
-_MOST_POINTS = 1000
 _ROUNDS = 150
 _ROWS_EACH = 5
 _CLEARLY = 0.05  # of the support for the best number
-
-
-def _pooled(values: Values) -> tuple[Values, Values]:
-    """Sorted points and their counts. Many values are pooled with their neighbours, by rank and by distance."""
-    points, counts = np.unique(values, return_counts=True)
-    if len(points) <= _MOST_POINTS:
-        return points, counts.astype(float)
-    places = (points - points[0]) / np.ptp(points) + np.linspace(0, 1, len(points))
-    bins = np.unique((places * _MOST_POINTS / 2).astype(int), return_inverse=True)[1]
-    totals = np.bincount(bins, counts)
-    return np.bincount(bins, points * counts) / totals, totals.astype(float)
 
 
 def _expectation_maximisation(points: Values, counts: Values, cuts: Values, floor: float) -> tuple[float, Values]:
@@ -74,7 +63,7 @@ class ClusterCount:
         """For 1, 2, … clusters: exp(−BIC / 2), as shares."""
         scale = self.values.std()
         rows = len(self.values)
-        points, counts = _pooled((self.values - self.values.mean()) / scale)
+        points, counts = pooled((self.values - self.values.mean()) / scale)
         scores = []
         members = np.zeros(len(points))
         for clusters in range(1, max(min(MOST_CLUSTERS, rows // _ROWS_EACH, len(points) // 3), 1) + 1):

@@ -22,7 +22,7 @@ class Axis:
 
     With `categories`, the names stand at 0, 1, 2 and so on. With `dates`, values are seconds since 1970. With
     `powers`, values are base-10 logarithms and the ticks show the numbers themselves. `years` are written with no
-    thousands mark. Beyond `last_tick` there is only room for words.
+    thousands mark. Outside `first_tick` and `last_tick` there is only room for words.
     """
 
     low: float
@@ -44,6 +44,8 @@ class Axis:
     @property
     def extent(self) -> tuple[float, float]:
         return self.whole or (self.low, self.high)
+
+    first_tick: float = -math.inf
 
     @classmethod
     def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":
@@ -69,6 +71,7 @@ class Axis:
             return self._named_ticks(length / (high - low), room)
 
         pitch = length / (high - low)
+        low = max(low, self.first_tick)
         high = min(high, self.last_tick)
 
         def fit(ticks: list[Tick]) -> bool:

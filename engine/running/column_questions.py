@@ -18,8 +18,7 @@ from engine.running.sharing import observations_input
 from engine.tables.notation import Kind, folded
 from engine.tables.profile import SECONDS_A_DAY, amounts, label_codes, profile
 from engine.tables.selection import COUNT, Selection, Tally
-from engine.tables.steps.date_spans import DAYS, ENDED, date_span
-from engine.tables.steps.step import Step
+from engine.tables.steps.date_spans import date_span
 from engine.tables.survey import survey
 from engine.tables.table import Table
 from engine.wording.chances import quoted, shortened
@@ -41,11 +40,10 @@ class ColumnQuestion(NamedTuple):
     title: str
     roles: str  # a sentence on what the analysis does with which column
     recipe: Recipe
-    step: Step | None = None  # makes the columns that the recipe names
 
     def about(self, table: Table) -> Recipe:
-        """A new analysis of the table whose result was asked about, with the step if it needs one."""
-        return replace(self.recipe, data=table.with_step(self.step) if self.step else table, id=new_id())
+        """A new analysis of the table whose result was asked about."""
+        return replace(self.recipe, data=table, id=new_id())
 
     @property
     def icon(self) -> str:
@@ -148,7 +146,7 @@ class _Asker:
     def _about_span(self, group: int | None) -> ColumnQuestion:
         assert self._span is not None
         end = self._said(self._table.index(self._span.end))
-        columns = {"time": DAYS, "event": ENDED}
+        columns = {"start": self._span.start, "end": self._span.end}
         name = "How long they last"
         title = "How long do they last?"
         if group is not None:
@@ -156,8 +154,7 @@ class _Asker:
             name = f"{name}, by {self._name(group)}"
             title = f"Which {self._name(group)} lasts longest?"
         recipe = _with_no_other_roles(Recipe("survival", name, self._table, columns=columns))
-        step = None if self._table.has(DAYS) and self._table.has(ENDED) else self._span.step
-        return ColumnQuestion(title, f"Allows for the {self._span.ongoing:,} with no {end} yet.", recipe, step)
+        return ColumnQuestion(title, f"Allows for the {self._span.ongoing:,} with no {end} yet.", recipe)
 
     def _has_several_a_day(self, place: int) -> bool:
         """Otherwise its rows are periods, and counting them would say nothing."""

@@ -48,7 +48,7 @@ def with_rows_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
     if finding.rows_skipped:
         skipped = ROW.counted(finding.rows_skipped)
         used = ROW.counted(finding.rows_used)
-        notes.append(f"Left out {skipped} in which a needed cell is missing, and used {used}.")
+        notes.append(f"Left out {skipped} {finding.why_skipped}, and used {used}.")
     if recipe.data is not None and (rows := recipe.observations) is not None:
         notes += [*rows.notes, aside_in_words(recipe.data, titles=False), encoding_in_words(recipe.data)]
         notes += merged_labels_in_words(recipe.data.reached, _names_in_use(recipe))

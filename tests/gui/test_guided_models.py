@@ -137,9 +137,9 @@ def test_what_if_predicts_typed_values_and_pasted_rows_without_sampling_again(op
 
 def test_survival_goes_from_a_file_to_the_chance_of_lasting_beyond_a_dragged_time(start):
     user = start("pump-life")
-    assert settled(user).headline.startswith("Half last beyond")
+    assert settled(user).headline.startswith("Half are still going after")
     user.choose("Group", "seal")
-    assert settled(user).headline.startswith("By “seal”, “New seal” lasts longer") and user.named("Ended when it is")
+    assert settled(user).headline.startswith("“New seal” lasts longer") and user.named("Ended when it is")
     user.choose("Compare with", "New seal")
     assert settled(user).posterior.named["hazard_ratio[Old seal]"].belief.median > 1
     time, share, run = user.mark("beyond").position, user.mark("beyond 0").y[0], user.finding().sampling
@@ -150,10 +150,12 @@ def test_survival_goes_from_a_file_to_the_chance_of_lasting_beyond_a_dragged_tim
 
 def test_clusters_go_from_a_file_to_the_right_number_and_to_saved_memberships(start, tmp_path):
     user = start("delivery-times")
-    settled(user)
+    assert settled(user).headline.startswith("There are 3 kinds of “minutes”")
+    user.choose("Number of clusters", "2")
+    assert settled(user).headline.startswith("As 2 clusters")
     user.click("Use 3 clusters")
-    assert settled(user).headline.startswith("As 3 clusters") and not user.finding().warnings
-    assert "favour 3" in user.tab("How many?").caption
+    assert settled(user).headline.startswith("There are 3") and not user.finding().warnings
+    assert "gives 3" in user.tab("How many?").caption
     user.tab("Membership")
     rows = save_as(user, "Save the memberships as CSV…", tmp_path / "memberships.csv")
     assert len(rows) == 220 and {row["cluster"] for row in rows if float(row["minutes"]) < 25} == {"1"}

@@ -1,14 +1,15 @@
-"""Kinds hidden in one column of numbers: a mixture of normals, ordered by their centres."""
+"""Kinds hidden in one column of numbers: a mixture with a part for each lump, ordered by their centres."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from engine.analyses.clusters.fit import FittedMixture
-from engine.analyses.clusters.inputs import CLUSTER, CLUSTERS
+from engine.analyses.clusters.inputs import CLUSTERS
 from engine.analyses.clusters.model import MixtureProblem, read_problem
+from engine.analyses.clusters.pictures import histogram_preview
 from engine.analyses.clusters.priors import CENTER, SPREAD, WEIGHT
-from engine.analyses.clusters.sentences import count_notices, sentences
-from engine.analyses.clusters.views import components_page, count_page, histogram_preview, membership_page
+from engine.analyses.clusters.sentences import count_notices, count_offers, model_words, sentences
+from engine.analyses.clusters.views import components_page, count_page, membership_page
 from engine.bases.sampled.base import Guided, method_card
 from engine.bases.sampled.priors import priors_card
 from engine.contract.cards import Card
@@ -46,26 +47,26 @@ class Clusters(Guided[MixtureProblem]):
         return read_problem(recipe)
 
     def describe(self, recipe: Recipe, problem: MixtureProblem, run: Snapshot) -> Finding:
-        found = FittedMixture(problem.heading, problem.values, problem.clusters, run, INTERVAL.read(recipe))
-        save = SaveInput.of("memberships", partial(found.membership_table, problem.table, problem.rows), recipe, run)
+        found = FittedMixture(problem, run, INTERVAL.read(recipe))
+        save = SaveInput.of("memberships", found.membership_table, recipe, run)
         numbers = range(1, problem.clusters + 1)
         return Finding(
             *sentences(found),
             [key_figure(found.summary("center", k)) for k in numbers[:4]],
             [
                 View("Clusters", partial(components_page, found)),
-                View(
-                    "Membership", partial(membership_page, found, problem.table, problem.column, problem.rows), [save]
-                ),
-                View("How many?", lambda _: count_page(problem.count)),
+                View("Membership", partial(membership_page, found), [save]),
+                View("How many?", partial(count_page, problem)),
             ],
             count_notices(recipe, problem),
+            count_offers(recipe, problem),
             claims=problem.claims,
+            checks=problem.lumps.checks,
             posterior=Posterior(found.quantities),
-            preview=partial(histogram_preview, problem.heading, problem.values),
-            model=f"A mixture of {CLUSTER.counted(problem.clusters)}, each normal, ordered by their centres",
+            preview=partial(histogram_preview, problem.column.heading, found.values),
+            model=model_words(problem),
             priors=f"Dirichlet({problem.pseudo_count:g}) on weight; ",
-            data=f"{ROW.counted(len(problem.values))} of {problem.column}",
+            data=f"{ROW.counted(len(problem.rows.used))} of {problem.column.name}",
         )
 
 

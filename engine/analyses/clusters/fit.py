@@ -1,15 +1,15 @@
 """What a fitted mixture says of its clusters and of each row."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import special
 
+from engine.analyses.clusters.model import MixtureProblem
 from engine.bases.sampled.base import drawn
 from engine.contract.posterior import Quantity
-from engine.contract.roles import Rows
+from engine.estimators.mixtures import log_density
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.inputs.saving import with_columns
@@ -26,11 +26,17 @@ _MOST_EVALUATED = 4000  # different values, beyond which chances are interpolate
 
 @dataclass(frozen=True, eq=False)
 class FittedMixture:
-    column: str
-    values: Values
-    clusters: int
+    problem: MixtureProblem
     run: Snapshot
     interval: float
+
+    @property
+    def values(self) -> Values:
+        return self.problem.lumps.values
+
+    @property
+    def clusters(self) -> int:
+        return self.problem.clusters
 
     @cached_property
     def quantities(self) -> dict[Key, Quantity]:
@@ -49,7 +55,10 @@ class FittedMixture:
         center, spread, weight = (
             np.array([draws[f"{part}[{k}]"] for k in range(1, self.clusters + 1)])[:, :, None] for part in _PARTS
         )
-        return np.log(np.maximum(weight, 1e-300) / spread / math.sqrt(2 * math.pi)) - ((x - center) / spread) ** 2 / 2
+        if shapes := self.problem.lumps.shapes:
+            x, center = (shapes.sign * (each - shapes.origin) for each in (x, center))
+        logs = [log_density(family, x, center[k], spread[k]) for k, family in enumerate(self.problem.families)]
+        return np.log(np.maximum(weight, 1e-300)) + np.maximum(logs, -1e300)
 
     def _chances(self, x: Values) -> Values:
         pieces = np.array_split(x, 1 + len(x) * self.clusters * _DRAWS // _CELLS_AT_ONCE)
@@ -64,8 +73,9 @@ class FittedMixture:
             points = np.unique([*by_rank, *np.linspace(points[0], points[-1], _MOST_EVALUATED // 2)])
         return np.array([np.interp(self.values, points, chances) for chances in self._chances(points)])
 
-    def membership_table(self, table: Table, rows: Rows) -> Table:
-        """The user's table with more columns, which are empty in the rows that were not used."""
+    def membership_table(self) -> Table:
+        """The user's table with more columns, which are empty in the rows that were not used, or were set aside."""
+        table, rows = self.problem.table, self.problem.lumps.modelled
         found = np.full((self.clusters + 1, table.rows), np.nan)
         found[:, rows.used] = [self.membership.argmax(axis=0) + 1, *self.membership.round(6)]
         names = ["cluster", *(f"chance of cluster {k}" for k in range(1, self.clusters + 1))]

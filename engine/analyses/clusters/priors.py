@@ -21,12 +21,15 @@ def pseudo_count(recipe: Recipe) -> float:
         raise InputError('Write the prior on "weight" as Dirichlet(2), with a number above 0.')
 
 
-def bounded_below(prior: Distribution, bound: str) -> str:
-    base, upper = (prior.base, prior.upper) if isinstance(prior, Truncated) else (prior, math.inf)
+def bounded(prior: Distribution, bound: str, *, above: bool = True) -> str:
+    """The prior on a centre, cut so that it lies `above` the bound, or else below it."""
+    base, lower, upper = (
+        (prior.base, prior.lower, prior.upper) if isinstance(prior, Truncated) else (prior, -math.inf, math.inf)
+    )
     if not (isinstance(base, Family) and prior.proper):
         message = 'The prior on "center" must be one proper distribution. Write it like Normal(50, 20).'
         raise InputError(message, field=f"priors.{CENTER.key}")
-    cuts = [f"lower={bound}"]
-    if upper < math.inf:
-        cuts.append(f"upper={number_text(upper, None)}")
-    return f"{base.name}({', '.join(base.written_arguments(None) + cuts)})"
+    cuts = {name: number_text(end, None) for name, end in (("lower", lower), ("upper", upper)) if math.isfinite(end)}
+    side, tighter = ("lower", "max") if above else ("upper", "min")
+    cuts[side] = f"{tighter}({cuts[side]}, {bound})" if side in cuts else bound
+    return f"{base.name}({', '.join([*base.written_arguments(None), *map('='.join, cuts.items())])})"

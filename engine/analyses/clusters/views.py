@@ -1,68 +1,58 @@
 """The tabs of an analysis of clusters."""
 
-import math
-
 import numpy as np
 
 from engine.analyses.clusters.fit import FittedMixture
+from engine.analyses.clusters.model import MixtureProblem
+from engine.analyses.clusters.pictures import axis_under, histogram
+from engine.analyses.clusters.sentences import hinted_dip
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Picks
-from engine.contract.roles import Rows
 from engine.estimators.cluster_count import ClusterCount
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role, Texts, Values
+from engine.figures.marks import Bars, Curve, Mark, Role, Rule, Texts
 from engine.figures.sheet import Heading, LazyRows, Sheet
-from engine.tables.table import Table
 from engine.views.bands import band_marks
-from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT, WHOLE, chance
 
 _SURE = 0.9
 
 
-def _histogram(values: Values) -> Bars:
-    """Rounded values get bars that each hold as many of the steps between them."""
-    width = float(np.ptp(values)) / min(max(2.2 * math.sqrt(len(values)), 8), 60)
-    step = float(np.diff(np.unique(values)).min())
-    width = step * math.ceil(width / step) if step > width / 20 else width
-    start = values.min() - min(step, width) / 2
-    counts = np.bincount(((values - start) / width).astype(int)).astype(float)
-    return Bars("data", start + (np.arange(len(counts)) + 0.5) * width, counts, width, role=Role.DATA)
+def _dips_panel(problem: MixtureProblem) -> Panel:
+    bars = histogram(problem.lumps.values, Role.FAINT)
+    marks: list[Mark] = [bars, *(Rule(f"dip {k}", dip.place) for k, dip in enumerate(problem.lumps.dips))]
+    if (hinted := hinted_dip(problem)) is not None:
+        marks.append(Rule("hinted", hinted, role=Role.GUIDE, label="May be chance"))
+    up = Axis(0, 1.15 * bars.lengths.max(), "Rows", WHOLE)
+    return Panel(axis_under(problem.column.heading, bars), up, marks, "Lumps, and the dips between them")
 
 
-def _across(column: str, bars: Bars) -> Axis:
-    return Axis.around(bars.positions[0] - bars.width, bars.positions[-1] + bars.width, shortened(column, 50))
-
-
-def count_page(count: ClusterCount) -> Page:
+def _bells_panel(count: ClusterCount) -> Panel:
     shares = count.support
     at = np.arange(len(shares), dtype=float)
-    names = [f"{k} (in use)" if k == count.asked else f"{k}" for k in range(1, len(shares) + 1)]
-    used = at == count.asked - 1
     marks = [
-        Bars("others", at[~used], shares[~used], role=Role.PRIOR),
-        Bars("chosen", at[used], shares[used]),
-        Texts("shares", at, shares + 0.02, [chance(share) for share in shares], (0.5, 0), role=Role.GUIDE),
+        Bars("support", at, shares, role=Role.PRIOR),
+        Texts("shares", at, shares + 0.02, [f"{share:.0%}" for share in shares], (0.5, 0), role=Role.GUIDE),
     ]
-    caption = (
-        f"The data favour {count.best}. This is a rough guide (BIC), which weighs a closer fit against more "
-        "unknowns. One skewed kind can take several clusters to describe, so look at the Clusters tab too."
-    )
-    across = Axis(-0.6, len(at) - 0.4, "Number of clusters", categories=names)
-    return Page(Figure([Panel(across, Axis(0, 1.12, "Support", PERCENT), marks)], caption), caption=caption)
+    across = Axis(-0.6, len(at) - 0.4, "Number of bell shapes", categories=[f"{k + 1:.0f}" for k in at])
+    return Panel(across, Axis(0, 1.15, "Support", PERCENT), marks, "Bell shapes that describe the data")
 
 
-def histogram_preview(column: str, values: Values) -> Figure:
-    bars = _histogram(values)
-    return Figure(
-        [Panel(_across(column, bars), Axis(0, bars.lengths.max(), unit=WHOLE), [bars])], f"{column}, counted."
-    )
+def count_page(problem: MixtureProblem, _: Picks) -> Page:
+    lumps = problem.lumps.count
+    caption = f"Kinds are counted by the clear dips between lumps, which gives {lumps}."
+    if problem.count.best > lumps:
+        caption += (
+            f" It takes {problem.count.best} bell shapes to describe the data, but a long tail alone can do that."
+        )
+    figure = Figure([_dips_panel(problem), _bells_panel(problem.count)], caption, (3, 2))
+    return Page(figure, caption=caption)
 
 
 def components_page(found: FittedMixture, _: Picks) -> Page:
-    bars = _histogram(found.values)
-    across = _across(found.column, bars)
+    bars = histogram(found.values)
+    across = axis_under(found.problem.column.heading, bars)
     centres = [found.summary("center", k + 1).median for k in range(found.clusters)]
     x = np.unique([*np.linspace(across.low, across.high, 200), *np.clip(centres, across.low, across.high)])
     heights = np.exp(found.log_densities(x)) * len(found.values) * bars.width
@@ -81,9 +71,9 @@ def components_page(found: FittedMixture, _: Picks) -> Page:
     return Page(Figure([Panel(across, Axis(0, top * 1.15, "Rows", WHOLE), marks)], caption), caption=caption)
 
 
-def membership_page(found: FittedMixture, table: Table, name: str, rows: Rows, _: Picks) -> Page:
+def membership_page(found: FittedMixture, _: Picks) -> Page:
     chances = found.membership
-    column = table.column(name)
+    table, column, rows = found.problem.table, found.problem.column, found.problem.lumps.modelled
     likeliest = chances.argmax(axis=0) + 1
 
     def write(at: int) -> list[str]:
@@ -93,7 +83,7 @@ def membership_page(found: FittedMixture, table: Table, name: str, rows: Rows, _
 
     headings = [
         Heading("Row", keys=rows.used.astype(float)),
-        Heading(found.column, keys=found.values),
+        Heading(column.heading, keys=found.values),
         Heading("Likeliest cluster", keys=likeliest.astype(float)),
         *(Heading(f"Chance of {k}", keys=own) for k, own in enumerate(chances, 1)),
     ]

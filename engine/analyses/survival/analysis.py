@@ -1,46 +1,64 @@
-"""How long things last, when some have not ended yet: a Weibull model with censoring."""
+"""How long things last, when some have not ended yet."""
 
 from collections.abc import Sequence
 from functools import partial
 
+from engine.analyses.survival.claims import Evidence
 from engine.analyses.survival.fit import Lifetimes
-from engine.analyses.survival.inputs import BASELINE, BEYOND, MEDIAN, ROLES, SHAPE
+from engine.analyses.survival.inputs import (
+    BASELINE,
+    BEYOND,
+    BY_DATES,
+    BY_TIME,
+    MEDIAN,
+    PREDICTORS,
+    SHAPE,
+    UNTIL,
+    is_dated,
+    slope_slot,
+)
 from engine.analyses.survival.model import SurvivalProblem, read_problem
-from engine.analyses.survival.sentences import cautions, sentences
-from engine.analyses.survival.views import curves_page, medians_page, ratios_page, steps_preview
+from engine.analyses.survival.pictures import curves_picture
+from engine.analyses.survival.retention import retention_page
+from engine.analyses.survival.sentences import cautions, data_words, key_figures, model_words, sentences
+from engine.analyses.survival.views import curves_page, drivers_page, medians_page, ratios_page
+from engine.bases.glm.design import chosen_names
 from engine.bases.glm.outcome import SUCCESS
 from engine.bases.sampled.base import Guided, method_card
 from engine.bases.sampled.priors import priors_card
-from engine.contract.cards import Card
+from engine.contract.cards import Card, Input
 from engine.contract.comparable import CHECK_SETTINGS
-from engine.contract.finding import Finding, View
+from engine.contract.finding import MISSING_CELL, Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.as_labels import AS_LABELS
+from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import LabelInput, SettingsInput
 from engine.mcmc.snapshot import Snapshot
-from engine.views.summary import key_figure
-from engine.wording.nouns import ROW, Noun
-
-_EVENT = Noun("event", "events")
 
 
 class Survival(Guided[SurvivalProblem]):
     title = "Survival"
     question = "How long do things last, and for whom longer?"
     icon = "stairs-down"
-    roles = ("time", "event", "group")
-    priors = (SHAPE.key, MEDIAN.key)
-    settings = (SUCCESS, BASELINE, BEYOND, *CHECK_SETTINGS)
+    roles = ("time", "event", "start", "end", "group", PREDICTORS.key)
+    priors = (SHAPE.key, MEDIAN.key, "slope", "slope[]")
+    settings = (SUCCESS, BASELINE, BEYOND, UNTIL, AS_LABELS, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
+        observations: list[Input] = [ObservationsInput(layouts=[BY_TIME, BY_DATES])]
+        if is_dated(recipe):
+            observations.append(SettingsInput([UNTIL]))
         grouped = recipe.columns.get("group", recipe.outline and recipe.outline.has("group"))
         compare = [LabelInput(BASELINE, "group")] if grouped or BASELINE.key in recipe.options else []
+        predictors = chosen_names(recipe, PREDICTORS.key) if PREDICTORS.key in recipe.columns else []
+        every = slope_slot("")
+        slopes = [slope_slot(name)._replace(fixed=every.typed(recipe)) for name in predictors]
         return [
-            Card("Observations", [ObservationsInput(layouts=[Layout("One row for each", ROLES)])]),
+            Card("Observations", observations),
             Card("Question", [SettingsInput([BEYOND]), *compare]),
-            priors_card(recipe, [MEDIAN, SHAPE]),
+            priors_card(recipe, [MEDIAN, SHAPE, *([every] if every.key in recipe.priors else []), *slopes]),
             method_card(),
         ]
 
@@ -48,30 +66,37 @@ class Survival(Guided[SurvivalProblem]):
         return read_problem(recipe)
 
     def describe(self, recipe: Recipe, problem: SurvivalProblem, run: Snapshot) -> Finding:
-        found = Lifetimes(recipe, problem.column, problem.groups, problem.baseline, run, INTERVAL.read(recipe))
-        ended = sum(group.events.sum() for group in problem.groups)
-        views = [
-            View("Survival", partial(curves_page, found, problem.order)),
-            View("Median times", partial(medians_page, found)),
-        ]
-        shown = [problem.baseline, *found.others][:2]
-        figures = [key_figure(found.median(group), "The time by which half have ended.") for group in shown]
-        if found.others:
-            views.append(View("Hazard ratios", partial(ratios_page, found)))
-            figures.append(key_figure(found.ratio(shown[1]), "The risk of ending at any moment, as a ratio."))
-        else:
-            figures.append(key_figure(found.lasting(shown[0])))
+        found = Lifetimes(recipe, problem, run, INTERVAL.read(recipe))
+        evidence = Evidence(found)
+        lives = problem.lives
         return Finding(
-            *sentences(found, problem.grouped_by),
-            figures,
-            views,
+            *sentences(found, evidence),
+            key_figures(found, evidence),
+            _views(found, evidence),
             cautions(found),
+            claims=evidence.claims,
+            checks=problem.checks,
             posterior=Posterior(found.quantities),
             values=found.values,
-            preview=partial(steps_preview, problem.column, problem.groups, problem.order),
-            model="Weibull survival with right censoring" + (", and one shape for all groups" if found.others else ""),
-            data=f"{_EVENT.counted(ended)} in {ROW.counted(len(problem.rows.used))} of {problem.column}",
+            preview=partial(curves_picture, lives),
+            model=model_words(found),
+            data=data_words(lives),
+            why_skipped=MISSING_CELL + (" or that had not started yet" if lives.unbegun else ""),
         )
+
+
+def _views(found: Lifetimes, evidence: Evidence) -> list[View]:
+    lives = found.lives
+    views = [View("Survival", partial(curves_page, found, next(iter(evidence.drivers), None)))]
+    if lives.predictors:
+        views.append(View("Drivers", partial(drivers_page, found)))
+    if lives.dates:
+        views.append(View("Retention", partial(retention_page, lives)))
+    if any(map(found.has_median, lives.groups)):
+        views.append(View("Median times", partial(medians_page, found)))
+    if found.others:
+        views.append(View("Hazard ratios", partial(ratios_page, found)))
+    return views
 
 
 ANALYSIS = Survival()

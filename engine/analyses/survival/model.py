@@ -1,124 +1,265 @@
-"""Reads the lifetimes, and writes their Weibull model."""
+"""Writes the survival model: a Weibull, or a hazard for each group and period."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from engine.analyses.survival.fit import Cohort
-from engine.analyses.survival.inputs import BASELINE, MEDIAN, ROLES, SHAPE
-from engine.bases.glm.outcome import SUCCESS, yes_or_no
+from engine.analyses.survival.checks import chosen_structure
+from engine.analyses.survival.inputs import MEDIAN, SHAPE, slope_slot
+from engine.analyses.survival.reading import Cohort, Lives, read_baseline, read_lives
+from engine.analyses.survival.structure import CHANGE, SLOPE, Covariate, Structure
+from engine.bases.glm.predictors import Factor
 from engine.bases.sampled.base import Written
 from engine.bases.sampled.priors import Priors, normal_around
-from engine.bases.sampled.script import Script, complete_rows, labelled, labels_in, roles_of, written
+from engine.bases.sampled.script import Script, plus
+from engine.beliefs.distribution import Distribution, number_text
+from engine.contract.assumptions import Check, Policy
 from engine.contract.recipe import Recipe
-from engine.contract.roles import Roles, Rows
-from engine.errors import InputError, suggestion
+from engine.contract.roles import Rows
+from engine.errors import InputError
 from engine.figures.marks import Values
-from engine.formulas.parser import quote_text
-from engine.observations.waits import MEANS_ENDED
-from engine.tables.labels import default_baseline, label_key
-from engine.tables.order import LabelOrder
-from engine.wording.nouns import ROW
+from engine.formulas.parser import quote_name, quote_text
+from engine.tables.table import Table
 from engine.wording.printable import one_line
 
-_MOST_GROUPS = 100
+_OWN = ("shape", "median_time", "hazard_ratio", "scale", "linear", "slope", "bend", "change", "trend")
+_OWN_IF_FLEXIBLE = (*_OWN, "steady_median", "level", "risk", "at_horizon")
+_FREEDOM = 1.5  # the sd of a period's log hazard around the Weibull's trend
+_ADDED_SD = 1.0  # of the log hazard, for one sd of what a remedy adds
 
 
 @dataclass(frozen=True, eq=False)
 class SurvivalProblem(Written):
-    column: str
-    groups: Sequence[Cohort]  # as they are shown; one with no name, if there is no column of groups
+    structure: Structure
+    checks: Sequence[Check]
     baseline: Cohort
-    grouped_by: str
-    order: LabelOrder
+    extrapolates: bool  # whether to report a median that the data do not reach
+
+    @property
+    def lives(self) -> Lives:
+        return self.structure.lives
 
 
-def _read(recipe: Recipe, roles: Roles) -> tuple[Values, Values, Rows]:
-    """Only a recipe that says outright that it has no column of events counts every row as ended."""
-    if roles.column("time").kind == "date":
-        message = f'"{roles.column("time").name}" holds dates. Choose a column that says how long each row lasted.'
-        raise InputError(message, field="columns.time")
-    times = roles.numbers("time")
-    chosen = [roles.column(role.key) for role in ROLES if roles.has(role.key)]
-    for column in (column for column in chosen if chosen.count(column) > 1):
-        raise InputError(f'"{column.name}" is chosen for two roles. Choose another for one.', field="columns.time")
-    uncensored = recipe.columns.get("event") == ""
-    events = np.ones(len(times)) if uncensored else yes_or_no(roles, "event", SUCCESS.read(recipe), MEANS_ENDED)[0]
-    rows = complete_rows(roles, times, events, *([labelled(roles.column("group"))] if roles.has("group") else []))
-    used = times[rows.used]
-    ended = events[rows.used] == 1
-    roles.refuse("time", rows, used < 0, "A time is 0 or more. Correct it.")
-    remedy = "Nothing can end at a time of 0. Enter a small time, such as half of the smallest unit recorded."
-    roles.refuse("time", rows, (used == 0) & ended, remedy)
-    if not np.ptp(used):
-        raise InputError(
-            f'"{roles.column("time").name}" is the same in every row. Choose another column.', field="columns.time"
-        )
-    return times, events, Rows(rows.used[used > 0], rows.skipped)  # what has only just begun says nothing
+def risk_name(period: int) -> str:
+    return f"risk_{period + 1}"
 
 
-def _groups(roles: Roles, rows: Rows, times: Values, events: Values) -> list[Cohort]:
-    if not roles.has("group"):
-        return [Cohort("", times, events)]
-    codes, names = labels_in(roles.column("group"), rows)
-    if len(names) > _MOST_GROUPS or len(names) == len(times) > 3:
-        raise InputError(
-            f'The group "{roles.column("group").name}" has {len(names):,} labels in {ROW.counted(len(times))}. '
-            f"Choose a column with at most {_MOST_GROUPS} labels, each shared by several rows.",
-            field="columns.group",
-        )
-    return [Cohort(name, times[codes == place], events[codes == place]) for place, name in enumerate(names)]
+def _number(value: float) -> str:
+    return number_text(float(value), 12)
 
 
-def _baseline(recipe: Recipe, groups: Sequence[Cohort]) -> Cohort:
-    if BASELINE.key not in recipe.options:
-        return groups[default_baseline([group.name for group in groups])]
-    wanted = written(str(BASELINE.read(recipe)))
-    names = [group.name for group in groups if group.name]
-    matching = [group for group in groups if label_key(group.name) == label_key(wanted)]
-    if not matching:
-        hint = suggestion(wanted, names) or "Choose a Group, or remove the baseline."
-        raise InputError(f'There is no group "{wanted}" to compare with. {hint}', field=BASELINE.field)
-    return next((group for group in matching if group.name == wanted), matching[0])
-
-
-def read_problem(recipe: Recipe) -> SurvivalProblem:
-    roles = roles_of(recipe)
-    times, events, rows = _read(recipe, roles)
-    groups = _groups(roles, rows, times[rows.used], events[rows.used])
-    baseline = _baseline(recipe, groups)
-    order = roles.order(roles.column("group")) if roles.has("group") else LabelOrder({})
-    groups = [groups[place] for place in order.indices([group.name for group in groups])]
-    priors = Priors(recipe, len(rows.used))
-    time = roles.column("time")
-    ended = events[rows.used].sum()
+def _median_prior(lives: Lives, priors: Priors) -> Distribution:
+    role = "end" if lives.dates else "event"
+    ended = lives.events.sum()
     if not (ended or priors.states(MEDIAN.key)):
         raise InputError(
-            f'"{roles.column("event").name}" says that no row has ended, so the data cannot say how long things '
+            f'"{lives.roles.column(role).name}" says that no row has ended, so the data cannot say how long things '
             'last. Check which label means ended, wait for events, or state a prior for "median_time".',
-            field="columns.event",
+            field=f"columns.{role}",
         )
-    typical = math.log(math.log(2) * times[rows.used].sum() / max(ended, 1))
-    median = priors.scaled(MEDIAN, one_line(time.name), 1.0, partial(normal_around, typical, family="LogNormal"))
-    if not median.proper and not all(group.events.any() for group in groups):
+    typical = math.log(math.log(2) * lives.times.sum() / max(ended, 1))
+    to = one_line(lives.roles.column("end" if lives.dates else "time").name)
+    median = priors.scaled(MEDIAN, to, 1.0, partial(normal_around, typical, family="LogNormal"))
+    if not median.proper and not all(group.events.any() for group in lives.groups):
         raise InputError(
-            f'Where "{roles.column("event").name}" says that no row has ended, a flat prior leaves the median time '
+            f'Where "{lives.roles.column(role).name}" says that no row has ended, a flat prior leaves the median time '
             'with no upper limit. Enter a plausible range for "median_time", such as "10 to 500".',
             field=f"priors.{MEDIAN.key}",
         )
-    script = Script(roles.table, rows, ("shape", "median_time", "hazard_ratio", "scale"))
-    index = f"[{script.labels(roles.column('group'))}]" if roles.has("group") else ""
-    script.section("Priors", [f"median_time{index} ~ {median.text()}", f"shape ~ {priors.fixed(SHAPE).text()}"])
-    if len(groups) > 1:
+    return median
+
+
+def _coefficient_priors(structure: Structure, priors: Priors) -> tuple[list[str], list[tuple[str, str]]]:
+    """The lines, and the key of the prior on each slope."""
+    lines = []
+    on = []
+    for each in structure.covariates:
+        predictor = each.predictor
+        if each.kind == SLOPE:
+            choices = [slope_slot(name) for name in (each.factor.name, predictor.name, "")]
+            slot = next((slot for slot in choices if priors.states(slot.key)), choices[1])
+            if slot.key not in priors.used:
+                spread = min(float(factor.of(predictor.values).std(ddof=1)) for factor in predictor.factors)
+                priors.scaled(slot, f"log hazard, by {predictor.name}", 1 / spread, partial(normal_around, 0))
+            prior = priors.used[slot.key].prior.text()
+            on.append((slot.key, str(each.key)))
+        else:
+            prior = f"Normal(0, {number_text(_ADDED_SD / each.of(predictor.values).std(), 3)})"
+        lines.append(f"{quote_name(str(each.key))} ~ {prior}")
+    return lines, on
+
+
+def _linear_line(covariates: Sequence[Covariate], text_of: Callable[[Factor], str], progress: str = "") -> list[str]:
+    terms = [
+        f"{quote_name(str(each.key))} * {each.text(text_of(each.factor))}"
+        + (f" * ({progress}{plus(-each.pivot)})" if each.kind == CHANGE else "")
+        for each in covariates
+    ]
+    return [f"linear = {' + '.join(terms)}"] if terms else []
+
+
+def _in_table(script: Script, factor: Factor) -> str:
+    predictor = factor.predictor
+    if factor.level:
+        return f"({script.labels(predictor.column)} == {quote_text(predictor.levels[factor.level])})"
+    return script.numbers(
+        predictor.column, predictor.everywhere, "in days" if predictor.kind == "date" else "as 0 or 1"
+    )
+
+
+def _weibull(structure: Structure, baseline: Cohort, median: str, prior_lines: Sequence[str]) -> Script:
+    lives = structure.lives
+    roles = lives.roles
+    script = Script(roles.table, lives.watched, _OWN)
+    index = f"[{script.labels(lives.group_column)}]" if lives.group_column else ""
+    script.section("Priors", [f"median_time{index} ~ {median}", *prior_lines])
+    if len(lives.groups) > 1:
         ratio = f"(median_time[{quote_text(baseline.name)}] / median_time{index}) ^ shape"
         script.section("Each group's risk of ending, against the baseline's", [f"hazard_ratio{index} = {ratio}"])
-    ending = script.numbers(roles.column("event"), events, "as 0 or 1") if roles.has("event") else ""
-    censored = f", censored=1 - {ending}" if ending else ""
-    observed = f"{script.numbers(time, times, 'as a number')} ~ Weibull(shape, scale{censored})"
-    script.section("How the data arose", [f"scale = median_time{index} / log(2) ^ (1 / shape)", observed])
-    on = [(SHAPE.key, SHAPE.key), *((MEDIAN.key, group.own(MEDIAN.key)) for group in groups)]
-    grouped_by = roles.column("group").title if roles.has("group") else ""
-    return SurvivalProblem(script.build(), rows, priors, on, time.heading, groups, baseline, grouped_by, order)
+    if lives.dates:
+        time, ended = script.added("days lasted", lives.all_times), script.added("has ended", lives.all_events)
+    else:
+        time = script.numbers(roles.column("time"), lives.all_times, "as a number")
+        ended = script.numbers(roles.column("event"), lives.all_events, "as 0 or 1") if roles.has("event") else ""
+    lines = _linear_line(structure.covariates, partial(_in_table, script))
+    scale = f"scale = median_time{index} / log(2) ^ (1 / shape)" + (" * exp(-linear / shape)" if lines else "")
+    censored = f", censored=1 - {ended}" if ended else ""
+    script.section("How the data arose", [*lines, scale, f"{time} ~ Weibull(shape, scale{censored})"])
+    return script
+
+
+class _FlexibleWriter:
+    """A piecewise exponential model, as Poisson counts in a life table (Holford, 1980).
+
+    The Weibull lives on as the trend around which the periods' hazards vary.
+    """
+
+    def __init__(self, structure: Structure) -> None:
+        self._structure = structure
+        self._lives = lives = structure.lives
+        self._spells = spells = structure.spells
+        self._periods = spells.periods
+        self._risks = [risk_name(period) for period in range(len(spells.periods.starts))]
+        table = Table.from_columns({"period": spells.period + 1}, "Life table")
+        self.script = Script(table, Rows(np.arange(table.rows), 0), _OWN_IF_FLEXIBLE)
+        names = np.array(lives.names, object)[lives.codes[spells.places]]
+        self._index = f"[{self.script.added('group', names)}]" if lives.group_column else ""
+
+    def _trend(self) -> list[str]:
+        """What a Weibull adds to the log of the hazard in each period, against that at a typical time."""
+        lives = self._lives
+        ends = np.append(self._periods.starts[1:], lives.times.max())
+        logs = np.log((self._periods.starts + ends) / 2 / np.median(lives.times[lives.events == 1]))
+        return [plus(round(log, 2), "(shape - 1)") for log in logs.tolist()]
+
+    def free(self, median: str) -> None:
+        """The median follows from the hazards, which samples well wherever it lies."""
+        index = self._index
+        self.script.section("The median that a steady risk would give", [f"steady_median{index} ~ {median}"])
+        level = f"log(log(2) / steady_median{index})"
+        pairs = zip(self._risks, self._trend(), strict=True)
+        self._risk_section([f"{risk}{index} ~ LogNormal({level}{trend}, {_FREEDOM})" for risk, trend in pairs])
+        lines = []
+        parts = []
+        left = "log(2)"
+        for period, (risk, width) in enumerate(zip(self._risks, self._periods.widths, strict=True), 1):
+            part = f"max({left} / {risk}{index}, 0)"
+            parts.append(part if math.isinf(width) else f"min({part}, {_number(width)})")
+            if not math.isinf(width):
+                lines.append(f"left_{period}{index} = {left} - {_number(width)} * {risk}{index}")
+                left = f"left_{period}{index}"
+        lines.append(f"median_time{index} = {' + '.join(parts)}")
+        self.script.section("Half have ended when the risks have added up to log(2)", lines)
+
+    def anchored(self, median: str) -> None:
+        """The hazards are scaled to the median, so that the user's prior on it stands as stated."""
+        index = self._index
+        self.script.section("The time by which half have ended", [f"median_time{index} ~ {median}"])
+        relative = [f"relative_{period}{index}" for period in range(1, len(self._risks) + 1)]
+        parts = []
+        for name, start, width in zip(relative, self._periods.starts, self._periods.widths, strict=True):
+            part = f"max(median_time{index}{plus(-float(_number(start)))}, 0)"
+            parts.append(f"{name} * " + (part if math.isinf(width) else f"min({part}, {_number(width)})"))
+        lines = [
+            f"{name} ~ LogNormal(0{trend}, {_FREEDOM})" for name, trend in zip(relative, self._trend(), strict=True)
+        ]
+        lines.append(f"level{index} = log(2) / ({' + '.join(parts)})")
+        lines += [f"{risk}{index} = level{index} * {name}" for risk, name in zip(self._risks, relative, strict=True)]
+        self._risk_section(lines)
+
+    def _risk_section(self, lines: Sequence[str]) -> None:
+        starts = ", ".join(number_text(float(start), 4) for start in self._periods.starts)
+        self.script.section(f"The risk of ending in each period. They start at {starts}", lines)
+
+    def ratios(self, baseline: Cohort) -> None:
+        """Under proportional hazards, the ratio of cumulative hazards is the hazard ratio at any time."""
+        others = sorted(group.followed for group in self._lives.groups if group is not baseline)
+        horizon = min(baseline.followed, others[len(others) // 2])
+        spans: Values = self._periods.overlaps(np.array([horizon]))[:, 0]
+        parts = [
+            f"{_number(span)} * {risk}{self._index}" for span, risk in zip(spans, self._risks, strict=True) if span
+        ]
+        lines = [
+            f"at_horizon{self._index} = {' + '.join(parts)}",
+            f"hazard_ratio{self._index} = at_horizon{self._index} / at_horizon[{quote_text(baseline.name)}]",
+        ]
+        self.script.section(f"Each group's risk up to {number_text(horizon, 4)}, against the baseline's", lines)
+
+    def observe(self) -> None:
+        script = self.script
+        spells = self._spells
+        covariates = self._structure.covariates
+        factors = dict.fromkeys(each.factor for each in covariates)
+        columns = {each: script.added(each.name, each.of(spells.values[each.predictor])) for each in factors}
+        progress = script.added("progress", spells.progress[spells.period]) if self._structure.of_kind(CHANGE) else ""
+        lines = _linear_line(covariates, columns.__getitem__, progress)
+        risk = " + ".join(f"(period == {at}) * {name}{self._index}" for at, name in enumerate(self._risks, 1))
+        if lines:  # once for each group and period, and not for each row
+            cell = script.added("cell", spells.cells(self._lives) + 1)
+            lines.append(f"risk[{cell}] = {risk}")
+            mean = f"risk[{cell}] * exp(linear)"
+        else:
+            lines.append(f"risk = {risk}")
+            mean = "risk"
+        exposure, ended = script.added("time at risk", spells.exposure), script.added("ended", spells.events)
+        lines.append(f"{ended} ~ Poisson({exposure} * {mean})")
+        script.section("How the data arose. A row is about those who are alike, in one period", lines)
+
+
+def _flexible(structure: Structure, baseline: Cohort, median: str, prior_lines: Sequence[str], stated: bool) -> Script:
+    writer = _FlexibleWriter(structure)
+    writer.script.section("Priors", prior_lines)
+    if stated:
+        writer.anchored(median)
+    else:
+        writer.free(median)
+    if len(structure.lives.groups) > 1:
+        writer.ratios(baseline)
+    writer.observe()
+    return writer.script
+
+
+def read_problem(recipe: Recipe) -> SurvivalProblem:
+    lives = read_lives(recipe)
+    baseline = read_baseline(recipe, lives.groups)
+    priors = Priors(recipe, len(lives.times))
+    median = _median_prior(lives, priors).text()
+    stated = priors.states(MEDIAN.key)
+    policy = Policy.of(recipe)
+    structure, checks = chosen_structure(lives, policy)
+    lines = [f"shape ~ {priors.fixed(SHAPE).text()}"]
+    coefficients, on = _coefficient_priors(structure, priors)
+    lines += coefficients
+    priors.refuse_unused(spare=[SLOPE])
+    if structure.flexible:
+        script = _flexible(structure, baseline, median, lines, stated)
+    else:
+        script = _weibull(structure, baseline, median, lines)
+    under_prior = "steady_median" if structure.flexible and not stated else MEDIAN.key
+    on += [(SHAPE.key, SHAPE.key), *((MEDIAN.key, group.own(under_prior)) for group in lives.groups)]
+    return SurvivalProblem(
+        script.build(), lives.rows, priors, on, structure, checks, baseline, stated or policy.textbook
+    )

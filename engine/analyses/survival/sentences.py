@@ -1,54 +1,278 @@
 """A fitted survival model in words."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.analyses.survival.claims import Comparison, Evidence
 from engine.analyses.survival.fit import Lifetimes
-from engine.analyses.survival.inputs import SHAPE
-from engine.contract.finding import Notice
-from engine.wording.chances import quoted
-from engine.wording.nouns import listed
-from engine.wording.numbers import chance
+from engine.analyses.survival.reading import Cohort, Lives
+from engine.analyses.survival.structure import BEND, CHANGE, SLOPE, Covariate
+from engine.bases.glm.predictors import Predictor
+from engine.contract.finding import KeyFigure, Notice
+from engine.estimators.kaplan_meier import share_beyond
+from engine.figures.axis import SECONDS_A_DAY
+from engine.views.summary import key_figure
+from engine.wording.chances import quoted, shortened
+from engine.wording.dates import date_words
+from engine.wording.nouns import ROW, Noun, capitalised, listed
+from engine.wording.numbers import plain
+
+_EVENT = Noun("event", "events")
+_RATIO_TIP = "The risk of ending at any moment, as a ratio (hazard ratio)."
+_FOLLOWS_FROM_TIME = 0.8  # the rank correlation with the time, from which a predictor is suspect
+_MOST_FIGURES = 3
+_STRETCHES = (0.08, 0.2, 0.4, 0.7)  # the shares of the events at which time is cut, to tell how the risk goes
+_HINT = 0.9  # the chance of a turn the other way, from which the risk is not said to go one way
 
 
-def sentences(found: Lifetimes, grouped_by: str) -> tuple[str, str]:
-    base = found.baseline
-    shape = found.run.draws(SHAPE.key)
-    time = quoted(found.column, 30)
-    rising = float((shape > 1).mean())
-    ageing = "It is not clear whether the risk of ending rises or falls with age."
-    if abs(2 * rising - 1) >= found.interval:
-        ageing = f"The risk of ending {'rises' if rising > 0.5 else 'falls'} with age."
-    if not any(group.events.any() for group in found.groups):
-        ageing = ""
-    if not found.others:
-        return f"Half last beyond {found.median(base).about} in {time}, {found.median(base).likely}.", ageing
-    other = found.others[0]
-    longer = float((found.run.draws(other.own("hazard_ratio")) < 1).mean())
-    first, second = (other, base) if longer > 0.5 else (base, other)
-    sure = max(longer, 1 - longer)
-    names = (quoted(first.name, 30), quoted(second.name, 30))
-    medians = f"the median of {time} is {found.median(first).about}, against {found.median(second).about}"
-    if 2 * sure - 1 >= found.interval:
-        headline = f"{names[0]} lasts longer than {names[1]}: {medians}."
-    else:
-        headline = f"{names[0]} may last longer than {names[1]}, but that is not settled: {medians}."
-    among = f" Of all the groups, {quoted(other.name, 30)} differs most surely from {quoted(base.name, 30)}."
-    if len(found.others) == 1:
-        among = ""
-    headline = f"By {quoted(grouped_by, 30)}, {headline}"
-    return headline, f"The chance that it lasts longer is {chance(sure)}.{among} {ageing}"
+def after(lives: Lives, time: str) -> str:
+    """Such as "after 24 months"."""
+    if not lives.unit:
+        return f"when {quoted(lives.heading, 30)} reaches {time}"
+    return f"after {time} {lives.unit.removesuffix('s') if time == '1' and len(lives.unit) > 2 else lives.unit}"
+
+
+def _spoken(lives: Lives, group: Cohort) -> str:
+    """A label such as 2 or yes means nothing without its column."""
+    column = lives.group_column
+    if column is not None and column.kind != "text":
+        return quoted(f"{shortened(column.title, 24)} = {group.name}", 40)
+    return quoted(group.name, 30)
+
+
+def _share(found: Lifetimes, group: Cohort, time: float) -> str:
+    lasting = found.lasting(group, time)
+    return lasting.roughly(lasting.median)
+
+
+def _round_time(time: float) -> float:
+    """Not beyond it, and with two digits."""
+    place = 10.0 ** (np.floor(np.log10(time)) - 1)
+    return float(f"{np.floor(time / place + 1e-9) * place:.2g}")
+
+
+def _shares_at(found: Lifetimes, first: Cohort, second: Cohort, time: float) -> str:
+    time = _round_time(time)
+    own, other = _share(found, first, time), _share(found, second, time)
+    return f"{own} are still going {after(found.lives, plain(time))}, against {other}"
+
+
+def _in_numbers(found: Lifetimes, first: Cohort, second: Cohort, horizon: float) -> str:
+    """Their medians, if both have one and the two agree with the words."""
+    if found.has_median(first) and found.has_median(second) and not found.lives.predictors:
+        own, other = found.median(first), found.median(second)
+        if own.median >= other.median:
+            return f"half are still going {after(found.lives, own.about)}, against {other.roughly(other.median)}"
+    return _shares_at(found, first, second, horizon)
+
+
+def _of_groups(found: Lifetimes, comparison: Comparison) -> tuple[str, str]:
+    lives = found.lives
+    group, base = comparison.group, found.problem.baseline
+    ahead, behind = comparison.surest(-1), comparison.surest(1)
+    times = comparison.times
+    among = ""
+    if len(found.others) > 1:
+        among = f"Of all the groups, {_spoken(lives, group)} differs most from {_spoken(lives, base)}."
+    if ahead is not None and behind is not None:
+        early, late = (group, base) if ahead < behind else (base, group)
+        start, end = sorted((times[ahead], times[behind]))
+        return (
+            f"{_spoken(lives, early)} does better than {_spoken(lives, late)} at first, but worse in the long run.",
+            f"Of {_spoken(lives, early)}, {_shares_at(found, early, late, start)}. "
+            f"But {_shares_at(found, early, late, end)}. {among}",
+        )
+    look = behind if ahead is None else ahead
+    first, second = (group, base) if comparison.logs[-1 if look is None else look] < 0 else (base, group)
+    one, other = _spoken(lives, first), _spoken(lives, second)
+    if look is None:
+        numbers = f"Of {one}, {_in_numbers(found, first, second, times[-1])} for {other}."
+        if among:
+            return f"No group clearly lasts longer or less long than {_spoken(lives, base)}.", numbers
+        return f"It is not clear whether {one} or {other} lasts longer.", numbers
+    if comparison.holds_at_the_end(look):
+        return f"{one} lasts longer than {other}: {_in_numbers(found, first, second, times[-1])}.", among
+    headline = f"{one} does better than {other} for a while: {_shares_at(found, first, second, times[look])}."
+    return headline, f"In the long run the difference is not clear. {among}"
+
+
+def _of_all(found: Lifetimes) -> tuple[str, str]:
+    lives = found.lives
+    group = lives.groups[0]
+    if found.has_median(group) and not lives.predictors:
+        median = found.median(group)
+        return f"Half are still going {after(lives, median.about)}, {median.likely}.", ""
+    time = _round_time(group.followed)
+    lasting = found.lasting(group, time)
+    headline = f"{capitalised(lasting.about)} are still going {after(lives, plain(time))}, {lasting.likely}."
+    return headline, "" if group.reaches_median else "Fewer than half have ended by then, so there is no median yet."
+
+
+def leading_slope(found: Lifetimes, predictor: Predictor) -> Covariate:
+    """Of a column of labels, the one that surely differs most from the first."""
+
+    def least_size(slope: Covariate) -> float:
+        draws = found.run.draws(str(slope.key))
+        return float(abs(draws.mean()) - 2 * draws.std())
+
+    return max((each for each in found.structure.of_kind(SLOPE) if each.predictor is predictor), key=least_size)
+
+
+def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
+    slope = leading_slope(found, predictor)
+    ratio = found.slope_ratio(slope)
+    ((low, high),) = ratio.region
+    name = quoted(predictor.title, 40)
+    if found.structure.has(BEND, predictor):
+        return f"The risk of ending depends on {name}, but not in a straight line."
+    if low <= 1 <= high:
+        changes = found.structure.has(CHANGE, predictor)
+        return f"The risk of ending depends on {name}" + (
+            ", in one way early on and another later." if changes else "."
+        )
+    size = f"{plain(ratio.median, 2)} times as high"
+    if ratio.median < 1.5:
+        gap = 100 * abs(ratio.median - 1)
+        size = f"{plain(gap, 3 if gap > 99 else 2 if gap > 10 else 1)}% {'higher' if ratio.median > 1 else 'lower'}"
+    return f"The risk of ending is about {size} {slope.factor.clause}."
+
+
+def _of_predictors(found: Lifetimes, drivers: Sequence[Predictor], told: int) -> str:
+    """Those beyond the first `told` drivers."""
+    names = [quoted(each.title, 30) for each in drivers[told:]]
+    rest = [quoted(each.title, 30) for each in found.lives.predictors if each not in drivers]
+    parts = []
+    if names:
+        parts.append(f"{listed(names, 4)} also {'matters' if len(names) == 1 else 'matter'}.")
+    if rest:
+        parts.append(f"There is no clear link with {listed(rest, 4).replace(' and ', ' or ')}.")
+    return " ".join(parts)
+
+
+def _course(found: Lifetimes, group: Cohort) -> str:
+    """How the risk goes, from its average over five stretches of time. It is empty if that is not clear."""
+    ends = group.times[(group.events == 1) & (group.times < group.followed)]
+    if not len(ends):
+        return ""
+    edges = np.unique([0, *np.quantile(ends, _STRETCHES, method="nearest"), group.followed])
+    risks = np.diff(found.hazards(group, edges).sum(axis=1)) / np.diff(edges)
+    above = (risks[:, :, None] > risks[:, None, :]).mean(axis=0)  # the chance that one stretch is riskier than another
+    rises, falls = np.tril(above).max(axis=1), np.triu(above).max(axis=0)  # by each stretch, from any before it
+    sure = (1 + found.interval) / 2
+    if min(rises.max(), falls.max()) >= sure:
+        rises_first = (rises >= sure).argmax() < (falls >= sure).argmax()
+        return "rises at first, and then falls" if rises_first else "falls at first, and then rises"
+    if rises.max() >= sure and falls.max() < _HINT:
+        return "rises over time"
+    return "falls over time" if falls.max() >= sure and rises.max() < _HINT else ""
+
+
+def _over_time(found: Lifetimes) -> str:
+    """Only what holds in every group."""
+    groups = found.lives.groups if found.structure.flexible else [found.problem.baseline]
+    course, *others = {_course(found, group) for group in groups}
+    return f"The risk of ending {course}." if course and not others else ""
+
+
+def _of_dates(lives: Lives) -> str:
+    going = int((lives.all_events[lives.rows.used] == 0).sum())
+    if lives.dates is None or not going:
+        return ""
+    return f"On {date_words(lives.dates.until * SECONDS_A_DAY)}, {going:,} had not ended."
+
+
+def sentences(found: Lifetimes, evidence: Evidence) -> tuple[str, str]:
+    """Groups come first, since they are what the user asked to compare, unless only a predictor is clear."""
+    comparison = evidence.comparison
+    drivers = evidence.drivers
+    headline, detail = _of_groups(found, comparison) if comparison else _of_all(found)
+    leads = bool(drivers) and not (comparison and comparison.clear)
+    parts = [detail, _of_predictors(found, drivers, 0)]
+    if leads:
+        parts = [_of_predictors(found, drivers, 1), headline if comparison else ""]
+        headline = _of_driver(found, drivers[0])
+    if not found.lives.predictors:
+        parts.append(_over_time(found))
+    return headline, " ".join(filter(None, (part.strip() for part in (*parts, _of_dates(found.lives)))))
+
+
+def _median_figure(found: Lifetimes, group: Cohort) -> KeyFigure:
+    tip = "The time by which half have ended."
+    if found.has_median(group):
+        return key_figure(found.median(group), tip)
+    label = "Median" + (f", {group.name}" if group.name else "")
+    time = _round_time(group.followed)
+    left = float(share_beyond(group.curve, np.array([time]))[0])
+    return KeyFigure(label, "Not reached", tip, f"{left:.0%} still going {after(found.lives, plain(time))}")
+
+
+def key_figures(found: Lifetimes, evidence: Evidence) -> list[KeyFigure]:
+    comparison = evidence.comparison
+    shown = [found.problem.baseline, *([comparison.group] if comparison else [])]
+    figures = [] if found.lives.predictors else [_median_figure(found, group) for group in shown]
+    if comparison is None:
+        figures.append(key_figure(found.lasting(shown[0], found.beyond)))
+    elif not comparison.crosses:
+        label = f"Risk ratio, {shortened(shown[1].name, 18)} vs {shortened(shown[0].name, 18)}"
+        figures.append(key_figure(found.ratio(comparison.group).named(label), _RATIO_TIP))
+    for predictor, _ in evidence.ranked[: _MOST_FIGURES - len(figures)]:
+        ratio = found.slope_ratio(leading_slope(found, predictor))
+        figures.append(key_figure(ratio.named(f"Risk ratio, {ratio.quantity.label}"), _RATIO_TIP))
+    return figures
+
+
+def _follows_from_time(lives: Lives, predictor: Predictor) -> bool:
+    if predictor.kind != "number":
+        return False
+    ranks = (np.searchsorted(np.sort(values), values) for values in (predictor.values, lives.times))
+    return bool(np.corrcoef(*ranks)[0, 1] > _FOLLOWS_FROM_TIME)
 
 
 def cautions(found: Lifetimes) -> list[Notice]:
-    idle = [quoted(group.name or found.column) for group in found.groups if not group.events.any()]
-    early = [
-        quoted(group.name or found.column)
-        for group in found.groups
-        if found.run.final and group.events.any() and found.median(group).median > 1.5 * group.times.max()
-    ]
-    texts = {
-        "No column says which rows have ended, so all count as ended.": found.recipe.columns.get("event") == "",
-        f"Nothing has ended yet in {listed(idle)}. The data give only a lower limit there, and the rest comes from "
-        "the prior. State a range for the median time that you believe, or wait for events.": idle,
-        f"The median time of {listed(early)} lies well beyond the longest time observed. It rests on the Weibull "
-        "shape carrying on.": early,
-    }
-    return [Notice(text) for text, names in texts.items() if names]
+    lives = found.lives
+
+    def named(groups: Sequence[Cohort]) -> str:
+        return listed([quoted(group.name or lives.heading) for group in groups])
+
+    texts = []
+    if not lives.dates and found.recipe.columns.get("event") == "":
+        texts.append("No column says which rows have ended, so all count as ended.")
+    if idle := [group for group in lives.groups if not group.events.any()]:
+        texts.append(
+            f"Nothing has ended yet in {named(idle)}. The data give only a lower limit there, and the rest comes from "
+            "the prior. State a range for the median time that you believe, or wait for events."
+        )
+    unreached = [group for group in lives.groups if group.events.any() and not group.reaches_median]
+    if unreached and found.problem.extrapolates:
+        texts.append(f"The data do not reach the median time of {named(unreached)}. That in the Table is a projection.")
+    if short := [group for group in lives.groups if found.beyond > group.times.max() and found.asks_beyond]:
+        texts.append(
+            f"No row of {named(short)} was watched for as long as {plain(found.beyond)}, so that is a projection."
+        )
+    if found.run.final and (
+        suspects := [quoted(each.title) for each in lives.predictors if _follows_from_time(lives, each)]
+    ):
+        texts.append(
+            f"The longer a row has lasted, the higher its {listed(suspects)}. If that is a result of lasting, such as "
+            "a running total, it is no cause: remove it."
+        )
+    return list(map(Notice, texts))
+
+
+def model_words(found: Lifetimes) -> str:
+    structure = found.structure
+    lives = found.lives
+    words = "Weibull survival with right censoring" + (", and one shape for all groups" if found.others else "")
+    if structure.flexible:
+        words = (
+            f"Piecewise exponential survival with right censoring, in {len(structure.spells.periods.starts)} periods"
+        )
+        words += " with hazards of each group's own" if found.others else ""
+    if lives.predictors:
+        words += f", with log hazard ratios for {listed([each.name for each in lives.predictors], 30)}"
+    return words
+
+
+def data_words(lives: Lives) -> str:
+    return f"{_EVENT.counted(lives.events.sum())} in {ROW.counted(len(lives.rows.used))} of {lives.heading}"

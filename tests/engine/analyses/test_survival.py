@@ -22,7 +22,7 @@ def test_the_truth_is_recovered_through_the_censoring():
     assert_recovers(found, {"shape": 1.5, "median_time[old]": 10, 'median_time[new "B"]': 20})
     assert_recovers(found, {'hazard_ratio[new "B"]': 0.5**1.5})
     assert found.named_values()["p_beyond[old]"] == pytest.approx(0.5 ** (1.5**1.5), abs=0.04)
-    assert "lasts longer than “old”" in found.headline and "rises with age" in found.detail
+    assert "lasts longer than “old”" in found.headline and "rises over time" in found.detail
     curve = marks(found.view("Survival").build({}))["estimate 0"]
     assert curve.y == pytest.approx(0.5 ** ((curve.x / 10) ** 1.5), abs=0.04)
 
@@ -54,6 +54,7 @@ def test_labels_can_say_what_has_ended_and_a_row_just_begun_changes_nothing():
     worded = {"time": [*table["time"], 0], "event": [*np.where(table["event"], "failed", "running"), "running"]}
     first, second = compute(recipe("survival", table)), compute(recipe("survival", worded, success="failed"))
     assert second.posterior.named["median_time"].belief.mean == first.posterior.named["median_time"].belief.mean
+    assert (second.rows_used, second.rows_skipped) == (41, 0)
 
 
 def test_no_events_at_all_needs_a_prior_and_none_in_a_group_draws_a_warning():
@@ -71,7 +72,10 @@ def test_no_events_at_all_needs_a_prior_and_none_in_a_group_draws_a_warning():
     ("table", "options", "words"),
     [
         ({"time": [3, -1, 2, 5], "event": [1, 1, 0, 1]}, {}, "Row 2 has -1"),
-        ({"time": [3, 0, 2, 5], "event": [1, 1, 0, 1]}, {}, "Row 2 has 0"),
+        ({"start": ["2026-01-05", "2026-01-09"], "end": ["", "2026-01-02"]}, {}, 'Row 2 has 2026-01-02 for "end"'),
+        ({"start": ["2026-01-05", "2026-01-09"], "end": ["", "2026-02-02"]}, {"until": "soon"}, "Enter a date"),
+        ({"start": ["2026-01-05", "2026-01-09"], "end": ["", "2026-02-02"]}, {"until": "2025-01-01"}, "later date"),
+        ({"start": ["2026-01-05", "2026-01-09", "2026-01-02", "2026-01-01"], "end": [""] * 4}, {}, '"end" says'),
         ({"time": [3, 1, 2, 5], "failed": [1, 1, 0, 1]}, {}, '"event"'),
         ({"time": [3, 1, 2, 5], "event": [1, 1, 0, 1], "group": list("abcd")}, {}, "4 labels in 4 rows"),
         (lives(20), {"baseline": "oldd"}, 'Did you mean "old"'),

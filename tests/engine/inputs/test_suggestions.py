@@ -175,7 +175,7 @@ def test_a_filter_that_leaves_only_the_1_of_1_and_2_does_not_make_it_a_yes():
 def test_survival_is_not_fitted_until_the_user_says_that_every_row_has_ended():
     recipe = attached("survival", PATIENTS)
     assert recipe.columns["event"] == UNDECIDED
-    (every_row,) = refusal(recipe).question.other_ways
+    every_row, _ = refusal(recipe).question.other_ways
     assert check(every_row.recipe()).baseline.events.all()
 
 
