@@ -117,6 +117,15 @@ class _Stretches(NamedTuple):
         return _Stretches(*(part[places] for part in self))
 
 
+def _is_flanked(thin: _Stretches, thick: _Stretches, edges: int) -> np.ndarray:
+    """Which have a dense enough stretch on both sides. In a single lump few do, which saves scoring the rest."""
+    before, after = np.zeros((2, edges))
+    np.maximum.at(before, thick.last, thick.rows / thick.widths)
+    np.maximum.at(after, thick.first, thick.rows / thick.widths)
+    flanks = np.maximum.accumulate(before)[thin.first], np.maximum.accumulate(after[::-1])[::-1][thin.last]
+    return thin.rows / thin.widths < _DEEPEST * np.minimum(*flanks)
+
+
 def _scores(thin: _Stretches, thick: _Stretches, beside: np.ndarray, total: float) -> Values:
     """For each `thin` stretch, the best score against any `thick` one that is `beside` it."""
     deep = (thin.rows / thin.widths)[:, None] < _DEEPEST * thick.rows / thick.widths
@@ -148,6 +157,7 @@ def _deepest(counter: _Counter, low: float, high: float, fewest: int) -> Dip | N
     thick = every._replace(rows=every.rows - 1).take(
         (every.widths > 0.99 * counter.step) & (every.rows > fewest - 0.01)
     )
+    thin = thin.take(_is_flanked(thin, thick, len(edges)))
     sides = thick.last <= thin.first[:, None], thick.first >= thin.last[:, None]
     scores = np.minimum(*(_scores(thin, thick, beside, below[-1] - below[0]) for beside in sides))
     if not scores.any():

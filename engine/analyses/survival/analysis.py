@@ -81,7 +81,7 @@ class Survival(Guided[SurvivalProblem]):
             preview=partial(curves_picture, lives),
             model=model_words(found),
             data=data_words(lives),
-            why_skipped=MISSING_CELL + (" or that had not started yet" if lives.unbegun else ""),
+            why_skipped="that had not started yet or lack a needed cell" if lives.unbegun else MISSING_CELL,
         )
 
 

@@ -89,7 +89,7 @@ def _of_groups(found: Lifetimes, comparison: Comparison) -> tuple[str, str]:
     if look is None:
         numbers = f"Of {one}, {_in_numbers(found, first, second, times[-1])} for {other}."
         if among:
-            return f"No group clearly lasts longer or less long than {_spoken(lives, base)}.", numbers
+            return f"No group clearly differs from {_spoken(lives, base)}.", numbers
         return f"It is not clear whether {one} or {other} lasts longer.", numbers
     if comparison.holds_at_the_end(look):
         return f"{one} lasts longer than {other}: {_in_numbers(found, first, second, times[-1])}.", among
@@ -102,6 +102,10 @@ def _of_all(found: Lifetimes) -> tuple[str, str]:
     group = lives.groups[0]
     if found.has_median(group) and not lives.predictors:
         median = found.median(group)
+        moments = group.curve[0]
+        first, last = np.searchsorted(moments, median.region[0])
+        if first == last < len(moments):  # within one step of rounded times, where more digits would mean nothing
+            return f"Half have ended {after(lives, plain(moments[first], 4))}.", ""
         return f"Half are still going {after(lives, median.about)}, {median.likely}.", ""
     time = _round_time(group.followed)
     lasting = found.lasting(group, time)
@@ -119,6 +123,16 @@ def leading_slope(found: Lifetimes, predictor: Predictor) -> Covariate:
     return max((each for each in found.structure.of_kind(SLOPE) if each.predictor is predictor), key=least_size)
 
 
+def _reversal(found: Lifetimes, slope: Covariate) -> tuple[str, str] | None:
+    """Which way an effect that changes over time goes early on and late, if it clearly turns over."""
+    change = next(each for each in found.structure.of_kind(CHANGE) if each.factor == slope.factor)
+    average, drift = (found.run.draws(str(each.key)) for each in (slope, change))
+    early, late = (2 * (average + drift * (at - change.pivot) > 0).mean() - 1 for at in (-0.8, 0.8))
+    if early * late > 0 or min(abs(early), abs(late)) < found.interval:
+        return None
+    return ("higher", "lower") if early > 0 else ("lower", "higher")
+
+
 def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     slope = leading_slope(found, predictor)
     ratio = found.slope_ratio(slope)
@@ -126,16 +140,16 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     name = quoted(predictor.title, 40)
     if found.structure.has(BEND, predictor):
         return f"The risk of ending depends on {name}, but not in a straight line."
+    changes = found.structure.has(CHANGE, predictor)
+    if changes and (turn := _reversal(found, slope)):
+        return f"The risk of ending is {turn[0]} at first {slope.factor.clause}, but {turn[1]} later on."
     if low <= 1 <= high:
-        changes = found.structure.has(CHANGE, predictor)
-        return f"The risk of ending depends on {name}" + (
-            ", in one way early on and another later." if changes else "."
-        )
+        return f"The risk of ending depends on {name}."
     size = f"{plain(ratio.median, 2)} times as high"
     if ratio.median < 1.5:
         gap = 100 * abs(ratio.median - 1)
         size = f"{plain(gap, 3 if gap > 99 else 2 if gap > 10 else 1)}% {'higher' if ratio.median > 1 else 'lower'}"
-    return f"The risk of ending is about {size} {slope.factor.clause}."
+    return f"The risk of ending is about {size} {slope.factor.clause}" + (", on average." if changes else ".")
 
 
 def _of_predictors(found: Lifetimes, drivers: Sequence[Predictor], told: int) -> str:

@@ -68,6 +68,12 @@ def _at_risk(shown: Sequence[tuple[Cohort, int]], across: Axis) -> list[Mark]:
     return marks
 
 
+def _curve_times(found: Lifetimes, last: float) -> Values:
+    """A flexible curve has a corner at the start of each period."""
+    corners = found.structure.spells.periods.starts if found.structure.flexible else np.zeros(1)
+    return np.union1d(np.linspace(0, 1, 60) ** 1.5 * last, corners[corners < last])
+
+
 def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page:
     """With no groups, it opens split by the `first` predictor, if one is given."""
     lives = found.lives
@@ -88,7 +94,7 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
     marks: list[Mark] = []
     chances = []
     for cohort, series in shown:
-        times = np.linspace(0, 1, 70) ** 1.5 * min(max(cohort.times.max(), found.beyond), end)
+        times = _curve_times(found, min(max(cohort.times.max(), found.beyond), end))
         share = found.chance_beyond(cohort)
         ends = central(found.surviving(cohort, times, CURVE_DRAWS), found.interval)
         band, curve = band_marks(times, ends, shortened(cohort.name, 24), series)

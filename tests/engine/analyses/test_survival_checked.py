@@ -163,8 +163,9 @@ def test_a_u_shape_and_an_effect_that_reverses_are_links():
     found = reliable(reversing(np.random.default_rng(0)))
     assert claims(found) == ["link[plan]"] and "changing_effect" in found.allowed_for
     drawn = marks(found.view("Survival").build({}))
-    at_five = [np.interp(5, drawn[f"estimate {k}"].x, drawn[f"estimate {k}"].y) for k in (0, 1)]
-    assert at_five == pytest.approx(np.exp([-0.5, -1.5]), abs=0.07)
+    shares = [np.interp([3, 20], drawn[f"estimate {k}"].x, drawn[f"estimate {k}"].y) for k in (0, 1)]
+    assert np.array(shares) == pytest.approx(np.exp([[-0.3, -2], [-0.9, -2]]), abs=0.06)
+    assert "higher at first" in found.headline and "lower later on" in found.headline
 
 
 REMEDIES = {
