@@ -79,7 +79,7 @@ def our_launch():
     main.main([])
 
 
-def time_frames(view, edit, ready=lambda: True, frames=FRAMES):
+def time_frames(view, edit, ready=lambda: True, frames=FRAMES, clock=now):
     """The median time from an edit to the end of the paint that shows it."""
     from PySide6.QtCore import QEventLoop
 
@@ -87,10 +87,10 @@ def time_frames(view, edit, ready=lambda: True, frames=FRAMES):
     times = []
     on_paint(view.viewport(), lambda: ready() and loop.quit())
     for frame in range(frames):
-        start = now()
+        start = clock()
         edit(frame)
         loop.exec()
-        times.append(now() - start)
+        times.append(clock() - start)
     return median(times)
 
 
@@ -159,7 +159,7 @@ def our_drag(rows):
 
 
 def our_tracking():
-    """Two years of daily rows: an edit that refits, and drags of the date and the target."""
+    """Two years of daily rows: an edit that refits, and drags of the date and the target, in processor time."""
     from dataclasses import replace
 
     from PySide6.QtCore import QPoint, Qt
@@ -186,7 +186,11 @@ def our_tracking():
         start = plot.grips()[key][1].toPoint()
         QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
         seconds = time_frames(
-            plot, lambda frame: QTest.mouseMove(plot.viewport(), start + step * (frame % 8 + 1)), ready, frames=60
+            plot,
+            lambda frame: QTest.mouseMove(plot.viewport(), start + step * (frame % 8 + 1)),
+            ready,
+            60,
+            time.process_time,
         )
         QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
         return seconds
@@ -194,7 +198,7 @@ def our_tracking():
     def ready():
         return results.settled
 
-    times = {"edit": time_frames(plot, load, ready, frames=len(tables))}
+    times = {"edit": time_frames(plot, load, ready, len(tables), time.process_time)}
     times["date"] = dragged("Now and next", "by", QPoint(4, 0))
     times["target"] = dragged("Target", "target", QPoint(0, -5))
     finish(times)

@@ -14,7 +14,7 @@ from engine.analyses.tracking.sentences import Verdict
 from engine.analyses.tracking.target import target_page
 from engine.analyses.tracking.views import changes_page, now_page
 from engine.bases.series import fitting
-from engine.bases.series.checks import built_in, found_in, series_checks
+from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
 from engine.bases.series.events import EventsInput
 from engine.bases.series.incidents import Story
 from engine.bases.series.inputs import KIND, ROLES, SeriesWords, observations_input
@@ -82,7 +82,7 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
             detail=verdict.detail(),
             key_figures=verdict.key_figures(),
             views=_views(verdict, start),
-            warnings=outlook.notices(),
+            warnings=[*outlook.notices(), *event_notices(story)],
             claims=verdict.claims,
             checks=checks,
             found=found_in(story, checks, recipe),

@@ -79,7 +79,7 @@ class Verdict:
             (
                 each
                 for each in story.episodes
-                if each.kind != "turn" and each.incidents[-1].row == last and each.last == last
+                if each.kind != "turn" and each.claimed and each.incidents[-1].row == last and each.last == last
             ),
             None,
         )
@@ -87,7 +87,11 @@ class Verdict:
     def _main_episode(self) -> str:
         """The last lasting change, which the level now rests on."""
         story = self.outlook.story
-        lasting = [each for each in story.episodes if each.kind in ("step", "turn") and each is not self._latest]
+        lasting = [
+            each
+            for each in story.episodes
+            if each.kind in ("step", "turn") and each.claimed and each is not self._latest
+        ]
         if not lasting:
             return ""
         episode = lasting[-1]
@@ -113,7 +117,7 @@ class Verdict:
         fitted = self.outlook.story.fitted
         if not fitted.used[-1] or (fitted.series.kind == "rate" and fitted.series.sizes[-1] == 1):
             return None
-        low, high = (float(each[-1]) for each in fitted.model.one_step.interval(self.outlook.interval))
+        low, high = (float(each[-1]) for each in fitted.foreseen(self.outlook.interval))
         seen = float(fitted.series.levels[-1])
         if self._latest:
             word = f"unusually {'high' if self._latest.up else 'low'}"

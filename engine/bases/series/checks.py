@@ -11,8 +11,9 @@ from engine.bases.series.moments import read_time
 from engine.bases.series.patterns import pattern_figure, patterns
 from engine.bases.series.views import level_figure, surprise_figure
 from engine.contract.assumptions import AUTOCORRELATION, DRIFT, OUTLIERS, SEASON, STEPS, Check, Policy, Seen, switched
-from engine.contract.finding import Found
+from engine.contract.finding import Found, Notice
 from engine.contract.recipe import Recipe
+from engine.wording.chances import quoted
 from engine.wording.nouns import Noun, capitalised, listed
 
 _MOST_LISTED = 6
@@ -46,7 +47,7 @@ def _season_check(story: Story) -> Check:
 
 
 def _steps_check(story: Story) -> Check:
-    found = [each for each in story.episodes if each.incidents[0].kind != "outlier"]
+    found = [each for each in story.episodes if each.incidents[0].kind != "outlier" and not each.known]
     says = _told(story, found) or "Trend, wandering and noise explain the rows as well as any sudden change does."
     brief = _counted(len(found), Noun.of("change")) if found else "sudden changes"
     remedy = "steps in the level and turns in its slope are weighed against trend and wandering"
@@ -79,6 +80,15 @@ def series_checks(story: Story, policy: Policy) -> list[Check]:
     return [replace(check, allowed=policy.allows(check)) for check in checks]
 
 
+def event_notices(story: Story) -> list[Notice]:
+    if not (idle := story.fitted.idle_events):
+        return []
+    names = listed([quoted(name) for name in idle])
+    return [
+        Notice(f"The rows do not show what {names} does, so it is not allowed for. Add the dates of an earlier one.")
+    ]
+
+
 def built_in(story: Story) -> list[str]:
     """For `Finding.allowed_for`."""
     return [DRIFT.key] if story.fitted.model.moving_log_odds > 0 else []
@@ -92,7 +102,8 @@ def found_in(story: Story, checks: Sequence[Check], recipe: Recipe) -> list[Foun
         shown = patterns(story)
         label = capitalised(season.brief)
         found.append(Found(label, shown[0].brief if len(shown) == 1 else "", season.allowed, partial(_allow, season)))
-    main = sorted(story.episodes, key=lambda each: each.weight, reverse=True)[:_MOST_LISTED]
+    unstated = [each for each in story.episodes if not each.known]
+    main = sorted(unstated, key=lambda each: each.weight, reverse=True)[:_MOST_LISTED]
     lines = [(story.fitted.series.times[each.first], _line(story, each, on=True)) for each in main]
     lines += _ignored(story, recipe)
     return found + [line for _, line in sorted(lines, key=lambda pair: pair[0])]

@@ -21,6 +21,7 @@ from engine.wording.dates import moment_of, span_words
 EFFECTS = {
     "passing": "It has an effect while it lasts",
     "yearly": "It comes every year on these dates",
+    "lasting": "It changed the level for good",
     "left_out": "Leave these rows out",
 }
 _PARTS = ("name", "start", "end", "effect")

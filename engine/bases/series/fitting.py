@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import pdtr
 
 from engine.bases.series.calendar import Season
 from engine.bases.series.events import EVENTS, IGNORE, Event
@@ -29,6 +30,7 @@ from engine.wording.numbers import plain
 
 PARTS = (SEASON, STEPS, OUTLIERS, AUTOCORRELATION)  # of the model, which can each be switched off
 _IGNORED_REACH = 0.05  # of the series, on either side
+_FEW_EVENTS = 3
 _MANY_CYCLES = 12
 _INCIDENTS: dict[IncidentKind, Departure] = {"step": STEPS, "turn": STEPS, "outlier": OUTLIERS}
 
@@ -113,10 +115,28 @@ class Fitted:
         """By name: those whose effect can be learned, since there are rows both in them and outside."""
         named: dict[str, list[Event]] = {}
         for event in self.stated.events:
-            if event.effect != "left_out":
+            if event.effect in ("passing", "yearly"):
                 named.setdefault(event.name, []).append(event)
         times = self.series.times[self.used]
         return {name: each for name, each in named.items() if 0 < self._covered(each, times).sum() < len(times)}
+
+    @cached_property
+    def known_steps(self) -> dict[int, str]:
+        """The first point after each lasting event, and its name. One with no points before or after has no size."""
+        series, points = self.series, np.flatnonzero(self.used)
+        steps = {}
+        for event in (each for each in self.stated.events if each.effect == "lasting"):
+            after = (series.times[points] >= event.start) | event.covers(series.calendar, series.times[points])
+            if after.any() and not after[0]:
+                steps[int(points[after.argmax()])] = event.name
+        return steps
+
+    @property
+    def idle_events(self) -> list[str]:
+        """The names of those whose effect the rows cannot show."""
+        active = {*self.events, *self.known_steps.values()}
+        named = (each.name for each in self.stated.events if each.effect != "left_out")
+        return [name for name in dict.fromkeys(named) if name not in active]
 
     def event_columns(self, times: Values) -> Values | None:
         columns = [self._covered(each, times) for each in self.events.values()]
@@ -162,6 +182,7 @@ class Fitted:
             speed=stated.speed,
             correlated=AUTOCORRELATION not in stated.without,
             incidents=tuple(kind for kind, part in _INCIDENTS.items() if part not in stated.without),
+            steps=tuple(sorted(self.known_steps)),
             forbidden=self._forbidden,
         )
         return SeriesFit(
@@ -189,6 +210,19 @@ class Fitted:
     def adjusted(self) -> Values:
         """Each point without the seasons and events."""
         return self.without_pattern(self.series.levels, self.model.level.middle, self.model.expected)
+
+    def foreseen(self, interval: float) -> tuple[Values, Values]:
+        """The range that was expected of each point, from those before it. For a few events it is the Poisson one."""
+        series = self.series
+        low, high = self.model.one_step.interval(interval)
+        if series.kind == "measurement":
+            return low, high
+        means = self.model.expected * series.sizes
+        few = means < _FEW_EVENTS
+        for ends, share in ((low, 0.5 - interval / 2), (high, 0.5 + interval / 2)):
+            counts = np.arange(4 * _FEW_EVENTS)[:, None]
+            ends[few] = (pdtr(counts, means[few].clip(0)) < share).sum(axis=0) / series.sizes[few]
+        return low.clip(0), high.clip(0, 1 if series.kind == "rate" else None)
 
     @cached_property
     def yearly(self) -> results.Season | None:

@@ -12,10 +12,13 @@ from engine.bases.series.fitting import Fitted
 from engine.bases.series.speech import Speech, percentage
 from engine.contract.claims import Claim
 from engine.exact.state_space.results import Incident
+from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 
 CLAIM_ODDS = math.log(10)
 _CLAIMS = {"step": "step", "turn": "turn", "outlier": "unusual"}
+_CLEAR = 2.0  # sds
+_LONGEST_NAME = 24
 _LASTING = 7  # rows that must follow a step before it is called so
 _LEFT_OVER = 0.35  # of a step: a second that undoes all but this share of it ends a spell
 _LONGEST_SPELL = 0.3  # of the series
@@ -38,6 +41,15 @@ class Episode:
         return self.after > self.before
 
     @property
+    def known(self) -> bool:
+        """Whether it is an event that the user stated."""
+        return self.incidents[0].known
+
+    @property
+    def claimed(self) -> bool:
+        return _is_claimed(self.incidents[0])
+
+    @property
     def chance(self) -> float:
         return min(each.chance for each in self.incidents)
 
@@ -47,10 +59,16 @@ class Episode:
         return self.kind != "unusual", max(each.log_odds for each in self.incidents)
 
 
+def _is_claimed(incident: Incident) -> bool:
+    """A stated event may turn out to have changed nothing."""
+    return not incident.known or abs(incident.size) > _CLEAR * incident.size_sd
+
+
 def _undoes(second: Incident, first: Incident, rows: int) -> bool:
     slack = max(_LEFT_OVER * abs(first.size), 2 * math.hypot(first.size_sd, second.size_sd))
     soon = second.row - first.row <= _LONGEST_SPELL * rows
-    return soon and first.size * second.size < 0 and abs(first.size + second.size) <= slack
+    found = not (first.known or second.known)
+    return found and soon and first.size * second.size < 0 and abs(first.size + second.size) <= slack
 
 
 def episodes(incidents: Sequence[Incident], rows: int) -> list[Episode]:
@@ -100,12 +118,14 @@ class Story:
     @cached_property
     def claims(self) -> list[Claim]:
         model = self.fitted.model
-        claims = [Claim(_CLAIMS[each.kind], (self.key(each.row),)) for each in model.incidents]
+        claims = [Claim(_CLAIMS[each.kind], (self.key(each.row),)) for each in model.incidents if _is_claimed(each)]
         claims += [Claim("trend")] if model.trend_log_odds > CLAIM_ODDS else []
         return claims + [Claim("season", (str(season.rows),)) for season, _ in self.fitted.seasons]
 
     def name(self, episode: Episode) -> str:
         """Such as "Lasting drop"."""
+        if episode.known:
+            return shortened(self.fitted.known_steps.get(episode.first, "Event"), _LONGEST_NAME)
         if episode.kind == "turn":
             return f"Turn {'upwards' if episode.up else 'downwards'}"
         if episode.kind == "unusual":
@@ -124,6 +144,8 @@ class Story:
 
     def title(self, episode: Episode) -> str:
         """Such as "Lasting drop of 15%"."""
+        if episode.known:
+            return f"{self.name(episode)}: {self.size(episode) if episode.claimed else 'no clear change'}"
         if episode.kind in ("turn", "unusual"):
             return self.name(episode)
         return f"{self.name(episode)} of {self.speech.change(episode.before, episode.after)}"
@@ -167,7 +189,7 @@ class Story:
         """That of one step, told as "+1.3% a month"."""
         steps, words = self.growth_period
         moved = growth * steps
-        if self.speech.relative and level > 0:
+        if self.speech.relative and level > max(-moved, 0):
             size = percentage(round(abs(moved) / level, 5))
         else:
             size = self.speech.difference(abs(moved))
@@ -176,5 +198,6 @@ class Story:
 
     def growths(self, first: float, second: float, level: float, *, per: bool = True) -> str:
         """Such as "+1% to +1.7% a month"."""
+        level = level if level > -min(first, second) * self.growth_period[0] else 0.0  # so that both are told alike
         start = self.growth(first, level, per=False).split()[0]
         return f"{start} to {self.growth(second, level, per=per)}"

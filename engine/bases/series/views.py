@@ -161,15 +161,15 @@ def level_figure(story: Story) -> Figure:
 def surprise_panel(story: Story, interval: float = 0.95) -> Panel:
     """The latest points, each against the range that the points before it gave."""
     fitted, speech = story.fitted, story.speech
-    series, foreseen = fitted.series, fitted.model.one_step
+    series = fitted.series
     rows = np.arange(len(series))[max(len(series) - _LATEST, len(series) // 3) :]
     times, seen = series.times[rows], series.levels[rows]
-    low, high = (each[rows] for each in foreseen.interval(interval))
+    low, high = (each[rows] for each in fitted.foreseen(interval))
     unusual = np.isin(rows, [each.row for each in fitted.model.incidents if each.kind != "turn"])
     y = level_axis(story, np.concatenate([seen[~unusual], np.quantile(low, [0.1]), np.quantile(high, [0.9])]), seen)
     marks = [
         Band("foreseen", times, low, high),
-        Curve("expected", times, foreseen.middle[rows], thin=True, opacity=0.5),
+        Curve("expected", times, fitted.model.one_step.middle[rows].clip(low, high), thin=True, opacity=0.5),
         Points("data", times[~unusual], seen[~unusual], 5, role=Role.DATA),
         Points("unusual", times[unusual], _inside(seen[unusual], y), 8, hollow=True, role=Role.ALERT),
     ]
@@ -191,7 +191,7 @@ def surprise_figure(story: Story, interval: float = 0.95) -> Figure:
 def _episode_row(story: Story, episode: Episode) -> list[str]:
     spread = abs(episode.after - episode.before) / 4
     ends = " to ".join(story.speech.number(each, spread) for each in (episode.before, episode.after))
-    sure = chance(episode.chance).replace("more than ", "over ")
+    sure = "your event" if episode.known else chance(episode.chance).replace("more than ", "over ")
     return [story.name(episode), story.when(episode), story.size(episode), "" if episode.kind == "turn" else ends, sure]
 
 

@@ -105,6 +105,23 @@ def test_a_coming_event_is_forecast_from_earlier_ones_of_its_name():
     assert belief(finding, "forecast[9]").median == pytest.approx(451 * WEEK[121 % 7], rel=0.05)
 
 
+def test_a_lasting_event_is_sized_and_claimed_only_if_it_changed_something():
+    events = [
+        {"name": name, "start": dates(1, row)[0], "effect": "lasting"} for name, row in (("Logo", 30), ("Price", 168))
+    ]
+    finding = track(SEEN, events=[*events, {"name": "Launch", "start": "2025-08-20"}])
+    rows = {row[0]: row for row in finding.view("Changes").build({}).sheet.rows}
+    assert list(rows) == ["Price", "Dip", "Logo"]
+    assert float(rows["Price"][2].strip("−%")) == pytest.approx(20, abs=4)
+    assert claims(finding, "step") == [f"step[{dates(1, row)[0]}]" for row in (70, 77, 168)]
+    assert "what “Launch” does" in finding.warnings[0].text
+
+
+def test_a_day_with_no_event_is_normal_where_events_are_rare():
+    last = track([0] * 20 + [1] + [0] * 9).key_figures[-1]
+    assert (last.value, last.range) in [("Normal", "0, against 0 to 1"), ("Normal", "0, against 0 to 2")]
+
+
 def test_a_yearly_event_comes_again():
     level = true_level(710)
     level[353] /= 4
