@@ -22,7 +22,7 @@ from engine.analyses.survival.pictures import curves_picture
 from engine.analyses.survival.retention import retention_page
 from engine.analyses.survival.sentences import cautions, data_words, key_figures, model_words, sentences
 from engine.analyses.survival.views import curves_page, drivers_page, medians_page, ratios_page
-from engine.bases.glm.design import chosen_names
+from engine.bases.glm.inputs import chosen_names
 from engine.bases.glm.outcome import SUCCESS
 from engine.bases.sampled.base import Guided, method_card
 from engine.bases.sampled.priors import priors_card
