@@ -52,7 +52,7 @@ def leave_one_out(model: Model, run: Snapshot) -> Steps[LeaveOneOut]:
     In a long table most rows hardly sway the posterior. Their weights are all but equal, so a few draws give their
     scores, and there is no tail to smooth: their k counts as 0.
     """
-    total = model.rows_used
+    total = len(model.scored_rows)
     scores, pareto_k, swaying, done = np.empty(total), np.zeros(total), np.arange(total), 0.0
     if total > _LONG:
         sway = np.empty(total)

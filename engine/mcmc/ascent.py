@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.mcmc.chain import Chain
 from engine.mcmc.curvature import Arrow, Curvature, measure_curvature
-from engine.mcmc.pooling import retune
+from engine.mcmc.pooling import retune, rewhiten
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
 
@@ -87,4 +87,6 @@ class Ascent:
         return int(bool(self._posterior.updates) and number < _GIBBS_ROUNDS)
 
     def _retuned(self, typical: Array, points: Array) -> Array:
+        both = rewhiten(self._posterior, typical[None], np.vstack([typical, points.reshape(-1, len(typical))]))
+        typical, points = both[0], both[1:].reshape(points.shape)
         return retune(self._posterior, self._chain, np.array([typical] * 4), points, self._generator)

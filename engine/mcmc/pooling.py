@@ -7,6 +7,7 @@ from engine.model.arithmetic import Array
 from engine.model.coordinates import Pooling
 from engine.model.graph import Node, evaluate
 from engine.model.posterior import TargetDensity
+from engine.model.whitening import refit, with_members
 
 _NUDGE = 1e-4
 _CURVED = 12  # points at which the joint effects' curvature is measured
@@ -28,6 +29,15 @@ def retune(
         _fit(pooling, free[:count], slopes / scale[:count], curvatures / scale[:count] ** 2)
         both[:, posterior.places[block]] = pooling.score(free, given)
     return both[len(typical) :].reshape(positions.shape)
+
+
+def rewhiten(posterior: TargetDensity, typical: Array, positions: Array) -> Array:
+    """Fit the walks and curves to the `typical` positions. Gives `positions` anew, at the same members."""
+    if not (whitenings := posterior.model.whitenings):
+        return positions
+    given = posterior.values(np.concatenate([typical, positions.reshape(-1, positions.shape[-1])]))
+    given = refit(whitenings, with_members(whitenings, given), slice(len(typical)))
+    return posterior.positions(given)[len(typical) :].reshape(positions.shape)
 
 
 def _measure(

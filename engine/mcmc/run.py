@@ -95,7 +95,7 @@ class Run:
     def _plan(self, kernels: Kernels) -> Iterator[None]:
         posterior = TargetDensity(self._forecasts.rest)
         ensemble = Ensemble(kernels, posterior, self.settings, self._pool, self.halt)
-        self.latest = replace(self.latest, method=_method_name(self.settings, ensemble))
+        self.latest = replace(self.latest, method=self._method(ensemble))
         generator = np.random.default_rng(self.settings.seed)
         ensemble.reseed(generator)
         yield
@@ -110,8 +110,14 @@ class Run:
                 self._publish("warming", warmup, store, 0)
                 yield
             last = acceptance == ACCEPTANCES[-1] or (attempt > 0 and 5 * warmup.work > WORK_BUDGET)
-            self.latest = replace(self.latest, method=_method_name(self.settings, warmup.ensemble))
+            self.latest = replace(self.latest, method=self._method(warmup.ensemble))
             yield from self._draw(warmup, start.modes, store, last)
+
+    def _method(self, ensemble: Ensemble) -> str:
+        summed = listed([unknown.name for unknown in self._forecasts.reduction.summed])
+        if summed and not ensemble.posterior.layout.coordinates:
+            return "Independent draws from the posterior"
+        return _method_name(self.settings, ensemble) + (f", with {summed} summed out" if summed else "")
 
     def _draw(self, warmup: Warmup, modes: Modes, store: Store, last: bool) -> Iterator[None]:
         """Ends only at a divergence, and in the last attempt never: a finished run can always be extended."""

@@ -11,6 +11,7 @@ from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.kernels.records import MAX_DEPTH
 from engine.mcmc.metric import Metric, Normal
 from engine.mcmc.peaks import Start
+from engine.mcmc.pooling import rewhiten
 from engine.mcmc.tuning import Tuning, tune
 from engine.model.arithmetic import Array
 from engine.model.graph import Node
@@ -114,7 +115,9 @@ class Warmup:
         )
         kept, arrival = _arrivals(densities, ensemble.get("mean_log_step"), positions.shape[-1])
         self._adopt_step_size(kept)
-        given = ensemble.posterior.values(draws[kept, arrival:])
+        settled = draws[kept, arrival:]
+        typical = settled[:, :: max(1, settled.shape[1] // 8)].reshape(-1, settled.shape[-1])
+        given = ensemble.posterior.values(rewhiten(ensemble.posterior, typical, settled))
         tuning = yield from tune(ensemble, given, self._metric, self._start.singles, generator, slow=self._slow)
         round_enough = _NEARLY_NORMAL if ensemble.posterior.effects else _ROUND_ENOUGH
         if ensemble.work / positions[..., 0].size > _WORTH_JOINING and not tuning.misfit < round_enough:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
 
 from engine.errors import suggestion
 from engine.formulas.syntax import (
+    Call,
     Definition,
     Distributed,
     Expression,
     Index,
-    Member,
     Name,
     Statement,
     children,
@@ -18,11 +19,15 @@ from engine.formulas.syntax import (
     walk,
 )
 from engine.model.builder import Builder
-from engine.model.correlation import Correlation, read_correlations
+from engine.model.correlation import read_correlations
 from engine.model.data import ModelData, on_line
 from engine.model.formulas import Scope, compared_as_text
+from engine.model.lags import is_lag, lags_in, read_lag
 from engine.model.model import Model, Reported
+from engine.model.ordering import in_order
 from engine.model.parser import parse_model
+from engine.model.timed import TimedBuilder, TimedScope
+from engine.model.timeline import Timeline
 from engine.tables.table import Table
 
 
@@ -31,20 +36,20 @@ def build_model(text: str, table: Table | None) -> Model:
     table = Table.from_columns({}) if table is None else table
     makers, observed = _roles(statements, table)
     correlations = read_correlations(makers)
-    order = _in_order(makers, correlations)
+    order = in_order(makers, correlations)
     _check_purpose(makers, observed, table)
-    scope = Scope(_read_data(statements, table), {made.target.name: made for made in order}, correlations)
-    builder = Builder(statements, scope)
-    for statement in order:
-        with on_line(statement.line):
-            builder.make(statement)
-    observations = []
-    for statement in observed:
-        with on_line(statement.line):
-            observations.append(builder.observe(statement))
+    made = {statement.target.name: statement for group in order for statement in group}
+    if any(lags_in(statement.expression) for statement in statements):
+        timeline = Timeline(list(made.values()), observed, table)
+        data = _read_data(statements, table, timeline)
+        builder: Builder = TimedBuilder(statements, TimedScope(data, made, correlations, timeline=timeline))
+    else:
+        builder = Builder(statements, Scope(_read_data(statements, table), made, correlations))
+    builder.build(order, observed)
     reported = tuple(sorted(builder.reported, key=lambda quantity: quantity.line))
     _check_names(reported)
-    return Model(text, statements, scope, tuple(builder.latents), tuple(observations), reported, builder.row_formulas)
+    lines = tuple(builder.latents), tuple(builder.observations)
+    return Model(text, statements, builder.scope, *lines, reported, builder.row_formulas)
 
 
 def _roles(statements: Sequence[Statement], table: Table) -> tuple[dict[str, Statement], list[Statement]]:
@@ -62,32 +67,6 @@ def _roles(statements: Sequence[Statement], table: Table) -> tuple[dict[str, Sta
     observed: list[Statement] = [s for s in statements if isinstance(s, Distributed) and s.target.name in data]
     lines = {statement.line for statement in observed}
     return {statement.target.name: statement for statement in statements if statement.line not in lines}, observed
-
-
-def _names(expression: Expression) -> list[str]:
-    return [part.name for part in walk(expression) if isinstance(part, Name | Index | Member)]
-
-
-def _needs(statement: Statement, correlations: dict[str, Correlation]) -> list[str]:
-    """A correlation comes before the unknowns that it names, and each of those after the last."""
-    name = statement.target.name
-    if not (correlation := correlations.get(name)):
-        return _names(statement.expression)
-    if name == correlation.name:
-        return _names(correlation.shape)
-    return [*_names(statement.expression), correlation.name, *correlation.before(name)]
-
-
-def _in_order(makers: dict[str, Statement], correlations: dict[str, Correlation]) -> list[Statement]:
-    needs = {name: [used for used in _needs(made, correlations) if used in makers] for name, made in makers.items()}
-    try:
-        return [makers[name] for name in TopologicalSorter(needs).static_order()]
-    except CycleError as error:
-        circle = [f'"{name}"' for name in reversed(error.args[1])]
-        rest = "itself" if len(circle) == 2 else ", which depends on ".join(circle[1:12])
-        line = makers[error.args[1][0]].line
-        remedy = "Break the circle: one of them must do without the rest."
-        raise error_at(line, f"{circle[0]} depends on {rest}. {remedy}") from None
 
 
 def _check_purpose(makers: dict[str, Statement], observed: list[Statement], table: Table) -> None:
@@ -120,14 +99,24 @@ def _check_names(reported: Sequence[Reported]) -> None:
         seen.update(quantity.members)
 
 
-def _read_data(statements: Sequence[Statement], table: Table) -> ModelData:
-    uses: dict[bool, dict[str, int]] = {False: {}, True: {}}
+def _read_data(statements: Sequence[Statement], table: Table, timeline: Timeline | None = None) -> ModelData:
+    """The columns that the model names, in the rows where none that it needs is missing."""
+    uses: dict[tuple[str, bool], int] = {}
     for statement in statements:
         with on_line(statement.line):
             for name, as_labels in (*_mentions(statement.target, table), *_mentions(statement.expression, table)):
                 if name in table.names:
-                    uses[as_labels].setdefault(name, statement.line)
-    return ModelData.complete(table, uses[False], uses[True])
+                    uses.setdefault((name, as_labels), statement.line)
+    complete = np.ones(table.rows, bool)
+    for (name, as_labels), line in uses.items():
+        with on_line(line):
+            column = table.column(name)
+            present = column.labels().codes >= 0 if as_labels else ~np.isnan(column.numbers())
+        if as_labels or not (timeline and timeline.may_be_empty(name)):
+            complete &= present
+    named = {name for name, _ in uses}
+    places = np.flatnonzero(timeline.used(complete) if timeline else complete)
+    return ModelData(table, places, tuple(name for name in table.names if name in named))
 
 
 def _mentions(expression: Expression, table: Table) -> Iterator[tuple[str, bool]]:
@@ -139,5 +128,9 @@ def _mentions(expression: Expression, table: Table) -> Iterator[tuple[str, bool]
             yield from ((column, True) for column in columns)
         elif isinstance(part, Name | Index):
             yield (part.name, False) if isinstance(part, Name) else (part.column, True)
+        elif isinstance(part, Call) and is_lag(part):
+            lag = read_lag(part)
+            yield lag.by, True
+            waiting += [lag.value] if lag.start is None else [lag.value, lag.start]
         else:
             waiting += children(part)

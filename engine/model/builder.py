@@ -9,13 +9,16 @@ from engine.formulas.syntax import Call, Distributed, Expression, Index, Name, N
 from engine.model.checks import check_observation, check_parameters
 from engine.model.clauses import read_clause
 from engine.model.correlation import Correlation
-from engine.model.data import ROW
+from engine.model.curves import coarse_to_fine
+from engine.model.data import ROW, on_line
 from engine.model.distributions import Distribution, Single, atoms
 from engine.model.formulas import Indexed, Scope, Value
-from engine.model.graph import Node, spread, total, variable
+from engine.model.graph import ZERO, Node, constant, spread, total, variable
 from engine.model.model import Observation, Reported, Unknown
+from engine.model.process import Process, label_places
 from engine.model.rowwise import row_keys, take
-from engine.model.signatures import CORRELATED
+from engine.model.signatures import CORRELATED, MODEL_SIGNATURES, PROCESS
+from engine.model.written import arguments_of
 
 MAX_QUANTITIES = 20_000
 _PAIR = "pair"
@@ -25,11 +28,24 @@ class Builder:
     def __init__(self, statements: Sequence[Statement], scope: Scope) -> None:
         self.scope = scope
         self.latents: list[Unknown] = []
+        self.observations: list[Observation] = []
         self.reported: list[Reported] = []
         self.row_formulas: dict[str, Node] = {}
         self._references = [part for line in statements for part in walk(line.expression) if isinstance(part, Index)]
         self._innovations: dict[str, Node] = {}
         self._count = 0
+
+    def build(self, order: Sequence[Sequence[Statement]], observed: Sequence[Statement]) -> None:
+        for group in order:
+            self.make_group(group)
+        for statement in observed:
+            with on_line(statement.line):
+                self.observations.append(self._observe(statement))
+
+    def make_group(self, group: Sequence[Statement]) -> None:
+        for statement in group:
+            with on_line(statement.line):
+                self.make(statement)
 
     def make(self, statement: Statement) -> None:
         match statement:
@@ -37,6 +53,8 @@ class Builder:
                 quantity: Reported | None = self._shares(target, a, statement.line)
             case Distributed(target, Call(function)) if function == CORRELATED:
                 quantity = self._correlation(self.scope.correlations[target.name], statement.line)
+            case Distributed(Index() as target, Call(function) as call) if function == PROCESS:
+                quantity = self._curve(target, call, statement.line)
             case Distributed():
                 quantity = self._report(self._unknown(statement))
             case _:
@@ -84,6 +102,29 @@ class Builder:
         correlations = self._report(Reported(name, line, correlation.correlations(partials.node), labels, index=_PAIR))
         self._report(partials)
         return correlations
+
+    def _curve(self, target: Index, call: Call, line: int) -> Reported:
+        """Its heights, in rising order of place, are defined from as many z-scores."""
+        scope, name = self.scope, target.name
+        given = arguments_of(call, (), MODEL_SIGNATURES)
+        mean, sd, length = (scope.formula(given[each]) for each in MODEL_SIGNATURES[PROCESS].parameters)
+        if sd.per_row or length.per_row:
+            raise InputError(f"The sd and the length of {PROCESS} must each be one number, the same in every row.")
+        labels = np.array(scope.data.labels(scope.index_column(target.column)).names, object)
+        fitted = scope.processes.get(name)
+        places = label_places(scope.data, target.column, 1 + len(fitted.places) if fitted else 1)
+        (means,) = self._per_label([mean.node], target)
+        check_parameters(Single(PROCESS, (means, sd.node, length.node)), lambda at: f' for "{labels[at]}"')
+        order, rising = coarse_to_fine(np.nan_to_num(places)), np.argsort(places)
+        prior = Single(PROCESS, (ZERO, sd.node, length.node))
+        scores = self._latent(Index(f"{name} scores", target.column), line, tuple(labels[order]), prior, serves=name)
+        own = Process(np.nan_to_num(places[order]), scores.node)
+        process = scope.processes[name] = fitted.continued(own) if fitted else own
+        heights = process.heights(length.node, len(process.places) - len(places) + np.argsort(order)[rising])
+        node = take([means + constant(0 * places)], rising)[0] + sd.node * heights  # a missing place stays NaN
+        curve = self._report(Reported(name, line, node, tuple(labels[rising]), index=target.column))
+        self._report(scores)
+        return curve
 
     def _definition(self, statement: Statement) -> Reported | None:
         target = statement.target
@@ -141,11 +182,18 @@ class Builder:
         distribution: Distribution,
         serves: str = "",
     ) -> Unknown:
-        low, high = distribution.support
-        node = variable(len(labels) if labels else 1, (low.range[0], high.range[1]), distribution.discrete)
+        node = self.new_variable(target.name, len(labels) if labels else 1, distribution)
         index = target.column if isinstance(target, Index) else ""
         self.latents.append(Unknown(target.name, line, node, labels, distribution, index=index, serves=serves))
         return self.latents[-1]
+
+    def new_variable(self, name: str, size: int, distribution: Distribution) -> Node:
+        low, high = distribution.support
+        return variable(size, (low.range[0], high.range[1]), distribution.discrete)
+
+    def recorded_part(self, line: Observation) -> Observation:
+        """The line in the rows where its outcome is not empty."""
+        return line
 
     def columns_indexing(self, name: str) -> list[str]:
         columns = dict.fromkeys(part.column for part in self._references if part.name == name)
@@ -172,12 +220,12 @@ class Builder:
                 )
         return take(nodes, first)
 
-    def observe(self, statement: Statement) -> Observation:
+    def _observe(self, statement: Statement) -> Observation:
         name = statement.target.name
         data = self.scope.data
         if isinstance(statement.target, Index) or name in self.scope.indexed:
             raise InputError(f'"{name}" is defined by "=", so it cannot also be an unknown for each label. Remove one.')
-        values = self.scope.formula(statement.target)
+        values = self.scope.as_recorded(statement.target)
         if not values.node.constant:
             raise InputError(f'"{name}" is defined from unknowns, so it cannot also have a distribution. Remove one.')
         distribution, censored, per_row = read_clause(statement.expression, self.scope)
@@ -186,5 +234,6 @@ class Builder:
         check_parameters(distribution, lambda at: f" in row {data.row_number(at)}")
         rows = data.rows if values.per_row else 1
         observation = Observation(name, statement.line, values.node, distribution, censored, rows, values.per_row)
+        observation = self.recorded_part(observation)
         check_observation(observation, data)
         return observation

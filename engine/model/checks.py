@@ -94,8 +94,9 @@ def _misfit(observation: Observation, values: Array, row: int, data: ModelData) 
         needed = f"at least {low:g}" if values[row] < low else f"at most {high:g}"
     remedy = "Correct it, or choose another distribution."
     fault = f"but under {observation.distribution.name} it must be {needed}. {remedy}"
+    value, row = values[row], int(observation.used_rows[row])
     if name in data.columns:
         holds = f'Row {data.row_number(row)} of "{name}" holds "{data.cell(name, row)}"'
         return InputError(f"{holds}, {fault}", column=name, row=int(data.places[row]))
     place = f" in row {data.row_number(row)}" if observation.per_row else ""
-    return InputError(f'"{name}" is {shown(values[row])}{place}, {fault}')
+    return InputError(f'"{name}" is {shown(value)}{place}, {fault}')

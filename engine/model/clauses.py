@@ -106,7 +106,8 @@ class _Reader:
                 raise InputError(f"The parts of the mixture are censored differently. Give {option}= once.")
             return
         self._censoring[option] = written
-        marks = self._node(written)
+        marks, per_row = self._scope.as_recorded(written)
+        self.per_row |= per_row
         if not marks.constant:
             raise InputError(f"{option}= must be made from columns alone, not from unknowns.")
         if not (fits := np.isin(marks.data, (0, 1))).all():

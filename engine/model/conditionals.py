@@ -5,6 +5,7 @@ from math import inf
 
 import numpy as np
 
+from engine.model.affine import dependents
 from engine.model.algebra import simplified
 from engine.model.arithmetic import COMPARING, FORMULAS, Array
 from engine.model.graph import ZERO, Node, constant, gather, ordered, rebuild, running_sum, scatter, total, variables
@@ -59,24 +60,13 @@ def every_value(terms: Sequence[RowTerm], coordinate: Node) -> Node | None:
     return simplified([weights])[0]
 
 
-def _dependents(root: Node, sources: set[Node]) -> list[Node]:
-    found = []
-    reached = set(sources)
-    for node in ordered([root], sources):
-        if not reached.isdisjoint(node.operands):
-            reached.add(node)
-            found.append(node)
-    return found
-
-
 def _elementwise_in(node: Node, coordinate: Node) -> bool:
-    return all(step.op in FORMULAS for step in _dependents(node, {coordinate}))
+    return all(step.op in FORMULAS for step in dependents([node], {coordinate}))
 
 
 def _change_point(node: Node, coordinate: Node, values: Array) -> Node | None:
     """Where a row sees the unknown only through which side of it the row lies, running sums give every total."""
-    dependents = _dependents(node, {coordinate})
-    tests = [step for step in dependents if step.op in COMPARING and step.size > 1]
+    tests = [step for step in dependents([node], {coordinate}) if step.op in COMPARING and step.size > 1]
     flips = [_flips(test, coordinate, values) for test in tests]
     if not tests or not _elementwise_in(node, coordinate):
         return None

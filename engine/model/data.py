@@ -1,6 +1,6 @@
 """The part of a table that a model reads: the columns it names, in the rows where none of them is missing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -34,19 +34,6 @@ class ModelData:
         self.columns = columns
         self._numbers: dict[str, Node] = {}
         self._labels: dict[str, Labels] = {}
-
-    @classmethod
-    def complete(cls, table: Table, as_numbers: Mapping[str, int], as_labels: Mapping[str, int]) -> "ModelData":
-        """The mappings give, for each column that is read in that way, the first line that does so."""
-        complete = np.ones(table.rows, bool)
-        for name, line in as_numbers.items():
-            with on_line(line):
-                complete &= ~np.isnan(table.column(name).numbers())
-        for name, line in as_labels.items():
-            with on_line(line):
-                complete &= table.column(name).labels().codes >= 0
-        columns = tuple(name for name in table.names if name in as_numbers or name in as_labels)
-        return cls(table, np.flatnonzero(complete), columns)
 
     def numbers(self, column: str) -> Node:
         if column not in self._numbers:

@@ -231,7 +231,38 @@ class Mixed:
         return reduce(log_add_exp, weighted or logs) - log(sum(self.weights, ZERO))
 
 
-Distribution = Single | Mixed
+@dataclass(frozen=True, eq=False)
+class Explicit:
+    """A log density that is a formula already. Only a model that was rewritten for the sampler has these."""
+
+    node: Node
+    inputs: tuple[Node, ...]
+    conditions: list[Constraint]
+    support: tuple[Node, Node] = (NO_LOWER, NO_UPPER)
+    parts: tuple[Single, ...] = ()  # from which to guess its value
+    proper = True
+    name = text = "its distribution"
+
+    @property
+    def discrete(self) -> bool:
+        return bool(self.parts) and all(part.discrete for part in self.parts)
+
+    def changed(self, change: Callable[[list[Node]], list[Node]]) -> Explicit:
+        node, low, high, *inputs = change([self.node, *self.support, *self.inputs])
+        conditions = [Constraint._make([*change([*each[:2]]), each.meaning]) for each in self.conditions]
+        parts = tuple(part.changed(change) for part in self.parts)
+        return Explicit(node, tuple(inputs), conditions, (low, high), parts)
+
+    def log_density(self, x: Node) -> Node:
+        return self.node
+
+    def log_tail(self, x: Node) -> Node:
+        raise TypeError("A bare log density has no tails.")
+
+    log_below = log_tail
+
+
+Distribution = Single | Mixed | Explicit
 
 
 def atoms(distribution: Distribution) -> list[Node]:

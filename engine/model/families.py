@@ -25,8 +25,8 @@ from engine.model.functions import (
     square,
     where,
 )
-from engine.model.graph import ZERO, Node, Operand
-from engine.model.signatures import ATOM, CORRELATED
+from engine.model.graph import ONE, ZERO, Node, Operand
+from engine.model.signatures import ATOM, CORRELATED, PROCESS
 
 HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
 _LOG_2, _LOG_PI = math.log(2), math.log(math.pi)
@@ -266,6 +266,14 @@ FAMILIES: dict[str, FamilyFormulas] = {
         lambda k, value: ZERO,
         lambda k, value: where(less(k, value), -inf, 0.0),
         lambda k, value: where(less(k, value), 0.0, -inf),
+    ),
+    # One of a curve's z-scores. The parameters are there to be checked.
+    PROCESS: FamilyFormulas(
+        _everywhere,
+        lambda *_: (0.0, 1.0),
+        lambda z, *_: _normal(z, 0.0, ONE),
+        lambda z, *_: log_normal_cdf(z),
+        lambda z, *_: log_normal_cdf(-z),
     ),
     # One partial correlation: a symmetric Beta stretched from −1 to 1.
     CORRELATED: FamilyFormulas(

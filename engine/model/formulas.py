@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from engine.model.data import ROW, ModelData
 from engine.model.graph import Node, constant, gather, spread
 from engine.model.lowering import ELEMENTWISE, OPERATORS, OVER_ROWS
 from engine.model.predictors import fuse_predictors
+from engine.model.process import Process
 from engine.model.signatures import USAGES
 from engine.tables.labels import meaning
 from engine.tables.table import Table
@@ -54,6 +55,7 @@ class Scope:
     makers: Mapping[str, Statement]  # the line that makes each name, after those that it needs
     correlations: Mapping[str, Correlation]
     partials: dict[str, Node] = field(default_factory=dict)  # of each correlation
+    processes: dict[str, Process] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)
     indexed: dict[str, Indexed] = field(default_factory=dict)
     _per_row: dict[Index, Node] = field(default_factory=dict)
@@ -61,6 +63,10 @@ class Scope:
     def formula(self, expression: Expression) -> Value:
         node, per_row = self._value(expression)
         return Value(fuse_predictors([node])[0] if node.size > 1 else node, per_row)
+
+    def as_recorded(self, expression: Expression) -> Value:
+        """With empty cells left as NaN."""
+        return self.formula(expression)
 
     @property
     def table(self) -> Table:
@@ -164,13 +170,13 @@ class Scope:
         function = function_of(call)
         arguments = [self._value(argument) for argument in call.arguments]
         if isinstance(function, Aggregate) and function.over_rows(call):
-            return Value(self._summary(call.name, function, arguments[0]), False)
+            return Value(self._summary(call, function, arguments[0], self.data.rows), False)
         nodes = [argument.node for argument in arguments]
         result = _folded(function, nodes) or ELEMENTWISE[call.name](*nodes)
         return Value(result, any(argument.per_row for argument in arguments))
 
-    def _summary(self, name: str, function: Aggregate, column: Value) -> Node:
-        rows = self.data.rows
+    def _summary(self, call: Call, function: Aggregate, column: Value, rows: int) -> Node:
+        name = call.name
         if not column.per_row:
             raise InputError(f"{name} is given a single value. Give it a column, or 2 or more values.")
         if rows < function.fewest_rows:
@@ -185,9 +191,9 @@ class OtherRows(Scope):
     fitted: Scope
 
     @classmethod
-    def of(cls, fitted: Scope, data: ModelData, numbers: Array) -> "OtherRows":
+    def of(cls, fitted: Scope, data: ModelData, numbers: Array) -> Self:
         """`numbers` are what `row` stands for."""
-        scope = cls(data, fitted.makers, fitted.correlations, fitted.partials, fitted=fitted)
+        scope = cls(data, fitted.makers, fitted.correlations, fitted.partials, {**fitted.processes}, fitted=fitted)
         scope.values = {name: value for name, value in fitted.values.items() if not value.per_row}
         built_in = {ROW: Value(constant(numbers), True), ROWS: Value(constant(fitted.data.rows), False)}
         scope.values |= {k: value for k, value in built_in.items() if not (scope.is_column(k) or k in fitted.makers)}
@@ -202,10 +208,10 @@ class OtherRows(Scope):
         return name in self.makers and (name in self.fitted.indexed or self.fitted.values[name].per_row)
 
     def _value(self, expression: Expression) -> Value:
-        return self.fitted.formula(expression) if _is_fixed(expression) else super()._value(expression)
+        return self.fitted.formula(expression) if is_fixed(expression) else super()._value(expression)
 
 
-def _is_fixed(expression: Expression) -> bool:
+def is_fixed(expression: Expression) -> bool:
     """Whether it turns a column or a family into one number."""
     if isinstance(expression, Call):
         return expression.name in FUNCTIONS and FUNCTIONS[expression.name].over_rows(expression)
@@ -216,7 +222,7 @@ def row_parts(expression: Expression, table: Table) -> Iterator[Expression]:
     """The parts that are worked out from a row's own cells. A comparison of labels is not taken apart."""
     waiting = [expression]
     while waiting:
-        if not _is_fixed(part := waiting.pop()):
+        if not is_fixed(part := waiting.pop()):
             yield part
             waiting += () if compared_as_text(part, table) else children(part)
 

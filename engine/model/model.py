@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from math import inf, prod
@@ -16,15 +16,17 @@ from engine.formulas.syntax import Statement, error_at
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
-from engine.model.distributions import Constraint, Distribution, conditions_at, log_beyond
+from engine.model.distributions import Constraint, Distribution, Explicit, conditions_at, log_beyond
 from engine.model.formulas import Scope
 from engine.model.functions import equal, where
-from engine.model.graph import ZERO, Node, evaluate
+from engine.model.graph import SELF_EVALUATING, ZERO, Node, constant, evaluate, ordered
+from engine.model.lags import lags_in
 from engine.model.rowwise import take
 from engine.tables.table import Table
 
 if TYPE_CHECKING:
     from engine.model.prediction import Prediction
+    from engine.model.whitening import Whitening
 
 Values = Mapping[str, ArrayLike]  # by quantity name: one number each, or arrays of draws of one shape
 
@@ -58,6 +60,9 @@ class Reported:
 @dataclass(frozen=True, eq=False)
 class Unknown(Reported):
     distribution: Distribution
+    _: KW_ONLY
+    turns: Array | None = None  # if its prior holds earlier members, its own or others': the order in which they come
+    forecast: bool = False  # whether it is the empty cells of an observed line
 
     @property
     def conditions(self) -> list[Constraint]:
@@ -77,6 +82,30 @@ class Observation:
     censored: Node  # 1 where the true value lies above the one recorded, and −1 where it lies below
     rows: int
     per_row: bool
+    places: Array | None = None  # of its rows among those used, if it lacks some
+
+    @classmethod
+    def of_formula(cls, name: str, line: int, formula: Explicit, rows: int) -> Observation:
+        return cls(name, line, ZERO, formula, ZERO, rows, per_row=False)
+
+    def only(self, rows: Array) -> Observation:
+        values, censored = take([self.values, self.censored], rows)
+        distribution = self.distribution.changed(lambda nodes: take(nodes, rows))
+        places = self.used_rows[rows]
+        return Observation(self.name, self.line, values, distribution, censored, len(rows), self.per_row, places)
+
+    def in_all_rows(self, node: Node, rows: int) -> Node:
+        """A formula of its own rows in all of the model's, with 0 in those that it lacks."""
+        if self.places is None:
+            return node
+        own = np.full(rows, -1)
+        own[self.places] = np.arange(self.rows)
+        return where(constant(own >= 0), take([node], np.maximum(own, 0))[0], ZERO)
+
+    @property
+    def used_rows(self) -> Array:
+        """Where each of its rows stands among the model's."""
+        return np.arange(self.rows) if self.places is None else self.places
 
     @property
     def conditions(self) -> list[Constraint]:
@@ -104,6 +133,7 @@ class Model:
     observations: tuple[Observation, ...]
     reported: tuple[Reported, ...]  # in the order of the text
     row_formulas: Mapping[str, Node]
+    whitenings: tuple[Whitening, ...] = ()  # of a model that was rewritten for the sampler
 
     @property
     def data(self) -> ModelData:
@@ -149,6 +179,13 @@ class Model:
     def rows_used(self) -> int:
         return self.data.rows
 
+    @cached_property
+    def scored_rows(self) -> Array:
+        """Among the rows used, those in which something is observed."""
+        places = [line.places for line in self.observations if line.per_row]
+        some = [each for each in places if each is not None]
+        return np.unique(np.concatenate(some)) if some and len(some) == len(places) else np.arange(self.rows_used)
+
     @property
     def rows_skipped(self) -> int:
         return self.data.table.rows - self.data.rows
@@ -171,7 +208,8 @@ class Model:
 
     def row_values(self, name: str, draws: Values, rows: Array | None = None) -> Array:
         """A per-row definition as (draws, rows). `rows` picks among the rows used."""
-        return self._in_rows(self.row_formulas[name], self.given(draws), rows)
+        node = self.row_formulas[name]
+        return self._in_rows(node, _with_sequences([node], self.given(draws)), rows)
 
     def log_density(self, values: Values) -> Array:
         """Log of prior times likelihood, with all constants, at the unknowns' values. It is −∞ where impossible."""
@@ -188,12 +226,12 @@ class Model:
         return self._log_likelihood(self.given(draws))
 
     def row_log_likelihoods(self, draws: Values, only: Array | None = None) -> Iterator[tuple[Array, Array]]:
-        """Runs of rows, each with its log likelihoods as (draws, rows), added over the lines that observe each row."""
-        given = self.given(draws)
-        node = sum((self._densities[line] for line in self.observations if line.per_row), ZERO)
-        for places in _chunks(self.rows_used if only is None else len(only), given):
+        """Runs of `scored_rows`, each with its log likelihoods as (draws, rows), added over the observed lines."""
+        node = self._row_log_likelihood
+        given = _with_sequences([node], self.given(draws))
+        for places in _chunks(len(self.scored_rows) if only is None else len(only), given):
             rows = places if only is None else only[places]
-            yield rows, _or_impossible(self._in_rows(node, given, rows))
+            yield rows, _or_impossible(self._in_rows(node, given, self.scored_rows[rows]))
 
     def observed_values(self, name: str) -> tuple[Array, Array]:
         """An observed line's values in the rows used, and which of them are censored."""
@@ -208,23 +246,23 @@ class Model:
         distribution = line.distribution if rows is None else line.distribution.changed(lambda nodes: take(nodes, rows))
         _require_proper(line)
         shape = (*draws_shape(given), line.rows if rows is None else len(rows))
-        return random_values(distribution, given, shape, generator)
+        return random_values(distribution, _with_sequences(distribution.inputs, given), shape, generator)
 
     def predict(self, table: Table, draws: Values, generator: np.random.Generator) -> Prediction:
         """For the rows of another table, which needs only the columns that are asked about."""
         from engine.model.prediction import Prediction
 
+        if timed := next((each for each in self.statements if lags_in(each.expression)), None):
+            raise error_at(timed.line, "With previous, add the rows to predict to the table, with an empty outcome.")
         return Prediction(self, table, draws, generator)
 
     def prior_draws(self, count: int, generator: np.random.Generator) -> dict[str, Array]:
         """Independent draws of every quantity from the priors."""
-        from engine.model.simulation import random_values
+        from engine.model.drawing import draw_unknowns
 
-        given: dict[Node, Array] = {}
         for unknown in self.latents:
             _require_proper(unknown)
-            given[unknown.node] = random_values(unknown.distribution, given, (count, unknown.node.size), generator)
-        return self.named(given)
+        return self.named(draw_unknowns(self.latents, {}, (count,), generator))
 
     def given(self, values: Values) -> dict[Node, Array]:
         """Each unknown's node with its values, the labels along the last axis."""
@@ -255,7 +293,7 @@ class Model:
 
     def _summed(self, line: Unknown | Observation, size: int, given: dict[Node, Array]) -> Array:
         node, total = self._densities[line], np.zeros(draws_shape(given))
-        chunks = list(_chunks(size, given))
+        chunks, given = list(_chunks(size, given)), _with_sequences([node], given)
         with np.errstate(invalid="ignore"):
             for rows in chunks:
                 part = evaluate([node] if len(chunks) == 1 else take([node], rows), given)[0]
@@ -267,6 +305,17 @@ class Model:
         return np.broadcast_to(values, (*draws_shape(given), self.rows_used if rows is None else len(rows)))
 
     @cached_property
+    def _row_log_likelihood(self) -> Node:
+        from engine.model.reduction import free_unknowns, without
+        from engine.model.states import find_states
+
+        lines, node = [line for line in self.observations if line.per_row and line.rows], ZERO
+        for states in find_states(without(self, free_unknowns(self))):
+            if found := states.row_log_likelihood(self.rows_used):
+                lines, node = [line for line in lines if line not in found[0]], node + found[1]
+        return sum((line.in_all_rows(self._densities[line], self.rows_used) for line in lines), node)
+
+    @cached_property
     def _densities(self) -> dict[Unknown | Observation, Node]:
         nodes = simplified([guarded(line.log_density, line.conditions) for line in self.lines])
         return dict(zip(self.lines, nodes, strict=True))
@@ -276,6 +325,22 @@ def guarded(log_density: Node, conditions: list[Constraint]) -> Node:
     for condition in conditions:
         log_density = where(condition.holds, log_density, -inf)
     return log_density
+
+
+def _with_sequences(roots: Sequence[Node], given: dict[Node, Array]) -> dict[Node, Array]:
+    """Recurrences and curves need all their rows at once. So they are worked out first, for some draws at a time."""
+    nodes = [node for node in ordered(roots) if node.op in SELF_EVALUATING]
+    if not nodes:
+        return given
+    shape = draws_shape(given)
+    flat = {node: np.broadcast_to(x, (*shape, x.shape[-1])).reshape(prod(shape), -1) for node, x in given.items()}
+    found = [np.empty((prod(shape), node.size)) for node in nodes]
+    batch = max(1, 16 * _CHUNK // max(node.size for node in nodes))
+    for start in range(0, prod(shape), batch):
+        some = {node: values[start : start + batch] for node, values in flat.items()}
+        for out, values in zip(found, evaluate(nodes, some), strict=True):
+            out[start : start + batch] = values
+    return given | {node: values.reshape(*shape, -1) for node, values in zip(nodes, found, strict=True)}
 
 
 def _or_impossible(log_density: Array) -> Array:

@@ -162,4 +162,6 @@ class Prediction:
         prior = self._builder.latents[-1].distribution
         if not prior.proper:
             raise InputError(f'"{statement.target.name}" has a flat prior, which says nothing of a new label.')
-        return random_values(prior, self._given, (*self._shape, node.size), self._generator)
+        unknown = self._builder.latents[-1].node
+        self._given[unknown] = random_values(prior, self._given, (*self._shape, unknown.size), self._generator)
+        return evaluate([node], self._given)[0]

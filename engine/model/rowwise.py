@@ -1,6 +1,6 @@
 """A formula seen row by row: what its rows depend on, which of them are alike, and the formula for some rows only."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,9 +32,10 @@ def split_rows(roots: Sequence[Node]) -> tuple[list[Node], list[Node]]:
     return steps, [node for node in reached if node in outside]
 
 
-def take(roots: Sequence[Node], rows: Array | slice) -> list[Node]:
+def take(roots: Sequence[Node], rows: Array | slice, taken: Mapping[Node, Node] | None = None) -> list[Node]:
+    """`taken` has vectors that are already known in those rows."""
     _, sources = split_rows(roots)
-    return rebuild(roots, {source: _take_source(source, rows) for source in sources})
+    return rebuild(roots, {source: _take_source(source, rows) for source in sources} | dict(taken or {}))
 
 
 def _take_source(source: Node, rows: Array | slice) -> Node:

@@ -98,18 +98,17 @@ class Recurrence:
 class Paths(NamedTuple):
     states: int
 
-    def filtered(self, logs: Array) -> Array:
-        """The log weight of all the paths to each state, as (row, draws, state). `logs` is (draws, from, to, row)."""
-        moves = np.ascontiguousarray(np.moveaxis(logs, -1, 0))
-        found = np.empty(moves.shape[:-1])
-        found[0] = moves[0, ..., 0, :]
+    def filtered(self, moves: Array) -> Array:
+        """The log weight of all the paths to each state, as (row, state, draw). `moves` is (row, from, to, draw)."""
+        found = np.empty((len(moves), *moves.shape[2:]))
+        found[0] = moves[0, 0]
         for row in range(1, len(moves)):
-            np.logaddexp.reduce(found[row - 1, ..., None] + moves[row], axis=-2, out=found[row])
+            np.logaddexp.reduce(found[row - 1, :, None] + moves[row], out=found[row])
         return found
 
     def evaluate(self, joined: Array) -> Array:
-        logs = joined.reshape(*joined.shape[:-1], self.states, self.states, -1)
-        return np.logaddexp.reduce(self.filtered(logs)[-1], axis=-1, keepdims=True)
+        moves = joined.reshape(-1, self.states, self.states, joined.shape[-1] // self.states**2).transpose(3, 1, 2, 0)
+        return np.logaddexp.reduce(self.filtered(moves)[-1]).reshape(*joined.shape[:-1], 1)
 
 
 def sum_paths(moves: Sequence[Sequence[Node]], rows: int) -> Node:

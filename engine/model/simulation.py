@@ -9,7 +9,7 @@ from engine.beliefs.signatures import Domain
 from engine.model.arithmetic import Array
 from engine.model.distributions import Distribution, Single
 from engine.model.graph import Node, constant, evaluate, variable
-from engine.model.signatures import ATOM, CORRELATED, LISTED
+from engine.model.signatures import ATOM, CORRELATED, LISTED, PROCESS
 
 # Each takes the generator first, and gives one value for each entry of its parameters.
 _DRAW: dict[str, Callable[..., Array]] = {
@@ -35,6 +35,7 @@ _DRAW: dict[str, Callable[..., Array]] = {
         np.fmin(random.gamma(shape) / shape * mean, _LARGEST_MEAN)
     ),
     "DiscreteUniform": lambda random, low, high: random.integers(low.astype(np.int64), high.astype(np.int64) + 1),
+    PROCESS: lambda random, mean, sd, length: random.standard_normal(len(sd)),
     ATOM: lambda random, value: value,
     CORRELATED: lambda random, shape: 2 * random.beta(shape, shape) - 1,
 }

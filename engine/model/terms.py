@@ -9,7 +9,6 @@ from engine.model.families import FAMILIES, HALF_LOG_2PI
 from engine.model.functions import log
 from engine.model.graph import Node, constant, join
 from engine.model.model import Observation, Unknown
-from engine.model.rowwise import take
 from engine.model.squares import sum_of_squares
 from engine.model.totals import RowTerm
 
@@ -29,18 +28,13 @@ def likelihood_terms(observation: Observation, *, pooled: bool) -> Iterator[RowT
     for kind in (1, -1, _AT_ATOM, 0):
         if not (rows := int(np.count_nonzero(kinds == kind))):
             continue
-        distribution, values = observation.distribution, observation.values
-        if rows < observation.rows:
-            distribution, values = _in_rows(observation, np.flatnonzero(kinds == kind))
+        alike = observation.only(np.flatnonzero(kinds == kind)) if rows < observation.rows else observation
+        distribution, values = alike.distribution, alike.values
         if abs(kind) == 1:
             yield RowTerm(log_beyond(distribution, values, kind), rows)
         else:
             normal = _normal_terms(distribution, values, rows) if pooled else []
             yield from normal or [RowTerm(distribution.log_density(values), rows)]
-
-
-def _in_rows(observation: Observation, rows: np.ndarray) -> tuple[Distribution, Node]:
-    return observation.distribution.changed(lambda nodes: take(nodes, rows)), take([observation.values], rows)[0]
 
 
 def _normal_terms(distribution: Distribution, values: Node, rows: int) -> list[RowTerm]:

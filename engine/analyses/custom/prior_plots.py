@@ -22,15 +22,10 @@ _MOST_VALUES = 200_000  # drawn for one unknown, over all its labels
 
 def _simulated(model: Model) -> dict[Node, Values]:
     """Draws of each unknown that does not rest on a flat prior."""
-    from engine.model.simulation import random_values  # not needed for the first plot
+    from engine.model.drawing import draw_unknowns  # not needed for the first plot
 
     count = min(_DRAWS, max(_MOST_VALUES // max(unknown.node.size for unknown in model.latents), 50))
-    generator = np.random.default_rng(0)
-    given = {unknown.node: np.full((count, unknown.node.size), np.nan) for unknown in model.latents}
-    for unknown in model.latents:
-        if unknown.distribution.proper:
-            given[unknown.node] = random_values(unknown.distribution, given, given[unknown.node].shape, generator)
-    return given
+    return draw_unknowns(model.latents, {}, (count,), np.random.default_rng(0))
 
 
 def _panel(name: str, prior: Belief) -> Panel:

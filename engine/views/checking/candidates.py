@@ -116,8 +116,8 @@ def require_same_observations(own: Model, other: Model) -> None:
     rule = "Only models of the same observations can be compared"
     if not theirs:
         raise InputError(f"It observes nothing. {rule}.")
-    if own.rows_used != other.rows_used:
-        counts = f"It uses {ROW.counted(other.rows_used)}, and this analysis {own.rows_used:,}"
+    if (rows := len(own.scored_rows)) != len(other.scored_rows):
+        counts = f"It uses {ROW.counted(len(other.scored_rows))}, and this analysis {rows:,}"
         raise InputError(f"{counts}. {rule}: filter both to the same rows, with no needed cell missing.")
     if mine.keys() != theirs.keys() or len(own.observed) != len(other.observed):
         names = [listed([f'"{name}"' for name in model.observed]) for model in (other, own)]

@@ -63,7 +63,7 @@ def _sway(own: CheckedRun, scores: LeaveOneOut) -> Figure:
     """Of very many rows, the worst of each run is drawn."""
     k = np.clip(scores.pareto_k, -1, 3)
     rows = np.array([part[k[part].argmax()] for part in np.array_split(np.arange(len(k)), min(len(k), _MOST_DOTS))])
-    x, y = np.array([own.model.data.row_number(row) for row in rows], float), k[rows]
+    x, y = np.array([own.model.data.row_number(row) for row in own.model.scored_rows[rows]], float), k[rows]
     high = y > scores.highest_k
     marks = [
         Rule("limit", scores.highest_k, False, role=Role.GUIDE, label="Too much"),

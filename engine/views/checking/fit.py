@@ -64,7 +64,8 @@ def _plots(checked: CheckedRun, line: Observation, found: Replicates, before: bo
     elif before:
         checks = [PredictiveCheck(replicates.prior_reach(found, name, unit), "")]
     else:
-        numbers = np.array([model.data.row_number(row) for row in found.rows]) if line.per_row else np.ones(1)
+        rows = line.used_rows[found.rows]
+        numbers = np.array([model.data.row_number(row) for row in rows]) if line.per_row else np.ones(1)
         checks = [replicates.histogram(found, name, unit)] if line.rows >= FEWEST_ROWS else []
         if line.rows < FEWEST_ROWS or varies:
             checks.append(replicates.row_by_row(found, numbers, name, unit))
@@ -93,8 +94,8 @@ def _expected(found: Replicates, line: Observation) -> str:
 
 def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Sheet, str]:
     unit = WHOLE if line.distribution.discrete else PLAIN
-    data = model.data
-    numbers = [str(data.row_number(row)) for row in found.rows]
+    data, rows = model.data, line.used_rows[found.rows]
+    numbers = [str(data.row_number(row)) for row in rows]
     sides = np.broadcast_to(line.censored.data, line.rows)[found.rows]
     seen = [
         _SIDES[side] + (plain(value) if unit is PLAIN else unit.exact(value))
@@ -113,7 +114,7 @@ def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Shee
         columns[Heading("How rare", "The model's chance of a value as far out on this side.", False)] = rarities
         words = _verdict(found, numbers, line.rows)
     for name in [name for name in model.columns if name != line.name][:_MOST_COLUMNS]:
-        columns[Heading(name, "From the table.", False)] = [shortened(data.cell(name, row), 30) for row in found.rows]
+        columns[Heading(name, "From the table.", False)] = [shortened(data.cell(name, row), 30) for row in rows]
     return Sheet(list(columns), list(zip(*columns.values(), strict=True))), words
 
 

@@ -47,7 +47,7 @@ class CheckedRun(NamedTuple):
 
     def leave_one_out(self) -> Steps[LeaveOneOut | str]:
         """Text completes "There is no leave-one-out score, because …"."""
-        if self.model.rows_used < 2 or not any(line.per_row for line in self.model.observations):
+        if len(self.model.scored_rows) < 2 or not any(line.per_row for line in self.model.observations):
             return "that needs a column with two or more rows to be observed"
         return "there are too few draws" if self.too_early else (yield from self.check(leave_one_out))
 
@@ -64,7 +64,7 @@ class CheckedRun(NamedTuple):
         """Empty if the Pareto k of every row is sound."""
         if not len(rows := scores.doubtful):
             return ""
-        numbers = listed([str(self.model.data.row_number(row)) for row in rows], 5)
+        numbers = listed([str(self.model.data.row_number(row)) for row in self.model.scored_rows[rows]], 5)
         return (
             f"The leave-one-out score is not reliable, and probably too high: {ROW.counted(len(rows))} ({numbers}) "
             f"{'sways' if len(rows) == 1 else 'sway'} the fit too much (Pareto k above {scores.highest_k:.2g})."

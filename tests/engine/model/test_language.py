@@ -156,7 +156,7 @@ def garbled(rng, text):
 @pytest.mark.parametrize("seed", range(4))
 def test_any_text_yields_a_model_or_a_located_message(seed):
     rng, built = random.Random(seed), 0
-    for _ in range(400):
+    for _ in range(500):
         text = random_model(rng)
         text = garbled(rng, text) if rng.random() < 0.4 else text
         try:
