@@ -235,4 +235,6 @@ class _Lomax(Belief):
 
 
 def _mixture_text(weights: tuple[float, ...], parts: list[str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
     return " + ".join(f"{weight:.15g} * {part}" for weight, part in zip(weights, parts, strict=True))

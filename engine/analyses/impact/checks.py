@@ -6,8 +6,9 @@ from functools import partial
 from engine.analyses.impact.fit import model_of
 from engine.analyses.impact.sentences import Verdict
 from engine.analyses.impact.views import controls_figure, placebo_figure
+from engine.bases.series.calendar import seasons_in_words
 from engine.contract.assumptions import AFFECTED_CONTROLS, PLACEBO, SEASON, Check, Policy, Seen
-from engine.wording.nouns import capitalised, listed
+from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
 
 
@@ -16,12 +17,13 @@ def _season_check(verdict: Verdict) -> Check | None:
     if not (model.panel.series.seasons or model.stated.periods):
         return None
     in_full = model_of(model.panel, model.comparison, model.stated._replace(without=frozenset()), model.known)
-    patterns = listed([f"a {season.words}" for season, _ in in_full.fitted.seasons])
+    found = [season for season, _ in in_full.fitted.seasons]
+    patterns = seasons_in_words(found)
     beyond = " beyond that of the controls" if model.comparison.used else ""
-    says = f"There is {patterns}{beyond}." if patterns else f"No pattern{beyond} stands out from the noise."
+    says = f"The rows follow {patterns}{beyond}." if found else f"No pattern{beyond} stands out from the noise."
     remedy = "each season is learned from the rows before the start, and carried on after it"
-    seen = Seen.YES if patterns else Seen.NO
-    return Check(SEASON, seen, says, patterns or "a pattern", remedy, stated=bool(model.stated.periods))
+    seen = Seen.YES if found else Seen.NO
+    return Check(SEASON, seen, says, patterns, remedy, stated=bool(model.stated.periods))
 
 
 def _controls_check(verdict: Verdict) -> Check | None:

@@ -23,6 +23,7 @@ _CELLS, _SKETCHED_CELLS = 200_000, 30_000  # draws times points
 _MOST_PLACEBOS = 8
 TOO_MANY_FALSE = 3  # of so few placebo dates: chance does that less than 1 time in 100
 _FEW_EVENTS = 30
+PLACEBO_INTERVAL = 0.95  # one that misses 0 is a false alarm
 _Z = float(special.ndtri(0.975))
 
 

@@ -67,8 +67,9 @@ class Verdict:
     def leading(self) -> Summary:
         return self.summaries[LIFT_KEY if self.relative else EFFECT]
 
-    def summary_of(self, outcome: Outcome) -> Summary:
-        return self.leading.of(Sampled(outcome.lift if self.relative and outcome.lift is not None else outcome.effect))
+    def summary_of(self, outcome: Outcome, interval: float | None = None) -> Summary:
+        draws = outcome.lift if self.relative and outcome.lift is not None else outcome.effect
+        return Central(self.leading.quantity._replace(belief=Sampled(draws)), interval or self.interval)
 
     def written(self, summary: Summary, value: float) -> str:
         return signed(priced(summary.roughly(value), self.speech.measured_in))
@@ -174,9 +175,10 @@ class Verdict:
             if key != LIFT_KEY or self.relative:
                 summary = self.summaries[key]
                 value = "Unclear" if self.hangs_on_controls else self.written(summary, summary.median)
-                figures.append(KeyFigure(summary.quantity.label, value, tip, summary.labelled(self._range(summary))))
+                explained = f"{tip} Below it is the central {summary.interval_name}."
+                figures.append(KeyFigure(summary.quantity.label, value, explained, self._range(summary)))
         if tests := self.impact.placebos:
             false = sum(test.beyond_chance for test in tests)
             tip = capitalised(self.placebo_sentence())
-            figures.append(KeyFigure("False alarms", f"{false} of {len(tests)}", tip, "at earlier dates"))
+            figures.append(KeyFigure("False alarms", f"{false} of {len(tests)}", tip, "earlier dates"))
         return figures

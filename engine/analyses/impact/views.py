@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.analyses.impact.fit import PLACEBO_INTERVAL
 from engine.analyses.impact.inputs import END, START
 from engine.analyses.impact.problem import MOST_AFTER
 from engine.analyses.impact.reading import FEWEST_BEFORE
@@ -150,8 +151,8 @@ def effect_page(verdict: Verdict) -> Page:
     seen, would = outcome.actual @ outcome.weights, np.median(outcome.total_without)
     seen_words, would_words = (verdict.speech.number(each, total.spread) for each in (seen, would))
     caption = (
-        f"The total was {seen_words}, and would have been about {would_words} without it. The chance that it was "
-        f"higher than it would have been is {chance(total.quantity.belief.sf(0.0))}."
+        f"The total was {seen_words}, and would have been about {would_words} without it. "
+        f"The chance that the effect is above 0 is {chance(total.quantity.belief.sf(0.0))}."
     )
     return Page(Figure([by_date, overall], "The effect at each date, and overall.", (3, 2)), caption=caption)
 
@@ -207,7 +208,7 @@ def before_page(verdict: Verdict) -> Page:
     )
     times, seen, fan = series.times[rows[-_LATEST:]], seen[-_LATEST:], fan[:, -_LATEST:]
     marks = [*band_marks(times, fan, "Predicted"), Points("seen", times, seen, 5, role=Role.DATA)]
-    heights = np.concatenate([seen, np.quantile(fan[0], [0.2]), np.quantile(fan[2], [0.8])])
+    heights = np.concatenate([seen, np.quantile(fan[0], [0.03]), np.quantile(fan[2], [0.97])])
     read = _reader(
         verdict, times, lambda at: [f"Actual: {plain(seen[at])}", f"Predicted: {_in_range(verdict, *fan[:, at])}"]
     )
@@ -225,7 +226,11 @@ def placebo_figure(verdict: Verdict, *, in_full: bool = False) -> Figure:
     times = verdict.problem.panel.series.times
     tests = [test for test in verdict.impact.placebos if test.lift is not None or not verdict.relative]
     rows = [
-        ForestRow.of(verdict.summary_of(test), capitalised(verdict.calendar.name(times[test.first])), Role.PRIOR)
+        ForestRow.of(
+            verdict.summary_of(test, PLACEBO_INTERVAL),
+            capitalised(verdict.calendar.name(times[test.first])),
+            Role.PRIOR,
+        )
         for test in tests
     ]
     if in_full:

@@ -12,6 +12,7 @@ from engine.beliefs.sampled import Sampled
 from engine.contract.assumptions import DRIFT, SEASON, STEPS
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
+from engine.wording.dates import WEEKDAY_NAMES, moment_of
 
 if TYPE_CHECKING:
     from engine.bases.series.fitting import Fitted
@@ -90,6 +91,8 @@ class Course:
         sizes = self._sizes(total)
         times = series.ahead(len(sizes))[1]
         dates = series.calendar.span(times[0], times[-1])
+        if self.seasonal and len(times) == 1 and series.calendar.period.one == "day":
+            dates = f"{WEEKDAY_NAMES[moment_of(times[0]).weekday()]} {dates}"
         if total > 1.01 * np.resize(self._last_sizes, len(sizes)).sum():
             return f"That would take longer than these dates can speak for, so it is as if all came in {dates}."
         return f"This is for {dates}" + (", starting from the level now." if self.drifts else ".")

@@ -54,8 +54,10 @@ def examine_season(kind: Examinable, groups: Groups, policy: Policy) -> Examined
     if (course := _course(kind, group)) is None or not course.rows.series.seasons:
         return None
     seen = course.rows.seasons_seen
-    patterns = " and ".join(f"a {season.words}" for season in seen or course.rows.series.seasons)
-    says = f"There is {patterns}." if seen else f"There is no sign of {patterns.replace(' and ', ' or ')}."
+    from engine.bases.series.calendar import seasons_in_words  # not needed for the first plot
+
+    patterns = seasons_in_words(seen or course.rows.series.seasons)
+    says = f"The rows {'follow' if seen else 'show no sign of'} {patterns}."
     picture = partial(season_picture, kind, course.rows)
     check = Check(SEASON, Seen.YES if seen else Seen.NO, says, patterns, _WITH_PATTERN, picture)
     return Examined(check, lambda: [replace(group, course=replace(course, seasonal=True))])

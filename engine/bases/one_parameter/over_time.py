@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _CLOSE_TO_DRAWS = 0.02  # in any cumulative probability, which is about the draws' own error
 _CLEAR = 0.025
+_CROWDED = 100  # points, from which a pattern would blur into a band, and is taken out
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,6 @@ def course_check(course: "Course", label: str, interval: float, size: float) -> 
     """For the Prediction tab: where the prediction starts from."""
     from engine.bases.series.views import level_panel  # not needed for the first plot
 
-    panel = level_panel(course.rows.story(course.fitted, label), interval, as_seen=True)
+    panel = level_panel(course.rows.story(course.fitted, label), interval, as_seen=len(course.rows.series) < _CROWDED)
     panel = replace(panel, x=replace(panel.x, zooms=False), title="The level over time")
     return PredictiveCheck(panel, course.when(size))

@@ -1,6 +1,7 @@
 """The spacing of a series: how times map to steps and back, which seasons it can hold, and how its times are said."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from engine.bases.series.times import Times
 from engine.figures.axis import SECONDS_A_DAY, Axis, are_years
 from engine.figures.marks import Values
 from engine.wording.dates import Grain, date_words, span_words
-from engine.wording.nouns import ROW, Noun, capitalised
+from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import plain
 
 HOUR = 3600.0
@@ -44,6 +45,13 @@ class Season(NamedTuple):
     @property
     def words(self) -> str:
         return f"{self.adjective} pattern" if self.cycle else f"pattern of {plain(self.period, 4)} rows"
+
+
+def seasons_in_words(seasons: Sequence[Season]) -> str:
+    """Such as "a weekday pattern", or "weekday and yearly patterns"."""
+    if len(seasons) > 1:
+        return f"{listed([season.adjective for season in seasons])} patterns"
+    return f"a {seasons[0].words if seasons else 'pattern'}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from engine.bases.series.calendar import seasons_in_words
 from engine.bases.series.events import IGNORE
 from engine.bases.series.fitting import ignored_entries
 from engine.bases.series.incidents import CLAIM_ODDS, Episode, Story
@@ -37,10 +38,7 @@ def _told(story: Story, found: Sequence[Episode]) -> str:
 def _season_check(story: Story) -> Check:
     found = patterns(story)
     says = " ".join(each.sentence for each in found) or "No pattern stands out from the noise."
-    if len(found) > 1:
-        brief = f"{listed([each.season.adjective for each in found])} patterns"
-    else:
-        brief = f"a {found[0].season.words if found else 'pattern'}"
+    brief = seasons_in_words([each.season for each in found])
     remedy = "each season is a sum of harmonics, and is kept only if the evidence favours it"
     check = Check(SEASON, _seen(found), says, brief, remedy, lambda: pattern_figure(found[:1]) if found else None)
     return replace(check, stated=bool(story.fitted.stated.periods))
