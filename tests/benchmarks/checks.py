@@ -8,6 +8,7 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from engine.bases.one_parameter.dated import OVER_TIME
 from engine.contract.recipe import Recipe
 from engine.observations.binomial import BINOMIAL
 from engine.observations.normal import NORMAL
@@ -39,7 +40,7 @@ def seconds(kind, table, roles):
     observed = kind.observe(recipe)
     assert not observed.plain.empty
     start = time.process_time()
-    kind.checked(recipe, [observed])
+    kind.checked(recipe, [observed], () if kind is WAITS else OVER_TIME)
     return time.process_time() - start
 
 

@@ -1,6 +1,6 @@
 """Times the window against a bare PySide6 + pyqtgraph one: python tests/benchmarks/window.py [PART ...]
 
-The parts are launch, drag, tracking, sampling and compile. Each measurement has a process of its own.
+The parts are launch, drag, tracking, impact, sampling and compile. Each measurement has a process of its own.
 """
 
 import compileall
@@ -204,6 +204,32 @@ def our_tracking():
     finish(times)
 
 
+def our_impact():
+    """Two years of daily rows and a control: a start that is typed, and one that is dragged to new dates."""
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    from engine.contract.recipe import Recipe
+    from engine.tables.table import Table
+    from tests.orders import dates, orders, true_level
+
+    level, days = true_level(735, 176, 665), dates(735)
+    columns = {"time": days, "value": orders(level).tolist(), "controls": orders(true_level(735, 176, 735), 1).tolist()}
+    window = our_window(Recipe("impact", data=Table.from_columns(columns, "orders"), options={"start": days[690]}))
+    plot, results, workspace = window.pane.page.figure_view, window.results, window.workspace
+
+    def type_start(frame):
+        workspace.edit(workspace.recipe.with_value("options", "start", days[680 - frame]))
+
+    def move(frame):
+        QTest.mouseMove(plot.viewport(), start - QPoint(12 + 4 * frame, 0))
+
+    times = {"edit": time_frames(plot, type_start, lambda: results.settled, frames=9)}
+    start = plot.grips()["start"][1].toPoint()
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    finish(times | {"drag": time_frames(plot, move, lambda: results.settled, frames=40)})
+
+
 def watch_stalls():
     from PySide6.QtCore import Qt, QTimer
 
@@ -304,6 +330,13 @@ def tracking():
     print("A frame of dragging its date: {date:.0f} ms; its target: {target:.0f} ms (50)".format(**times))
 
 
+def impact():
+    times = {name: seconds * 1000 for name, seconds in measure("our_impact").items()}
+    print(
+        "Impact, 735 days: edit to answer {edit:.0f} ms (target 300), a drag's frame {drag:.0f} ms (50)".format(**times)
+    )
+
+
 def sampling():
     times = {name: seconds * 1000 for name, seconds in measure("our_sampling").items()}
     lines = (
@@ -321,11 +354,18 @@ def compiling():
     print(f"First run with the compile: {result['seconds']:.0f} s (target 40), stall {result['stall'] * 1000:.0f} ms")
 
 
-PARTS = {"launch": launch, "drag": drag, "tracking": tracking, "sampling": sampling, "compile": compiling}
+PARTS = {
+    "launch": launch,
+    "drag": drag,
+    "tracking": tracking,
+    "impact": impact,
+    "sampling": sampling,
+    "compile": compiling,
+}
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        if sys.argv[2] in ("our_drag", "our_tracking", "our_sampling", "our_compile"):
+        if sys.argv[2] in ("our_drag", "our_tracking", "our_impact", "our_sampling", "our_compile"):
             import main
 
             main.start("gui.app")

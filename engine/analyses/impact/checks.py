@@ -28,7 +28,7 @@ def _season_check(verdict: Verdict) -> Check | None:
 
 def _controls_check(verdict: Verdict) -> Check | None:
     controls = verdict.problem.controls
-    if not controls.comparison().used:
+    if not controls.in_full.used:
         return None
     odd, doubtful = controls.suspects
     sentences = []

@@ -148,7 +148,14 @@ class Controls:
         sizes = _components(self.panel, peers)[1]
         return min(room, int((sizes > _CLEAR_FACTOR * np.median(sizes)).sum())) if len(sizes) > room else len(sizes)
 
-    def comparison(self, without: tuple[int, ...] = ()) -> Comparison:
+    @cached_property
+    def in_full(self) -> Comparison:
+        return self._comparison(())
+
+    def comparison(self, without: tuple[int, ...]) -> Comparison:
+        return self._comparison(without) if without else self.in_full
+
+    def _comparison(self, without: tuple[int, ...]) -> Comparison:
         usable = sorted(set(range(len(self.panel.names))) - {*self.flat, *without})
         peers = tuple(at for at in usable if self._is_peer[at])
         others = [at for at in usable if not self._is_peer[at]]
@@ -183,7 +190,7 @@ class Controls:
 
     @cached_property
     def suspects(self) -> Suspects:
-        peers, others = self.comparison()[:2]
+        peers, others = self.in_full[:2]
         odd = self._jumped(list(peers), against_each_other=True) if len(peers) >= _JURY else ()
         alone = [*others, *(peers if len(peers) < _JURY else ())]
         doubtful = self._jumped(alone, against_each_other=False) if alone else ()

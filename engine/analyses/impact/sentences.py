@@ -11,6 +11,7 @@ from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
+from engine.inputs.arms import spoken_group
 from engine.views.summary import Central, Summary
 from engine.wording.amounts import amount, priced
 from engine.wording.chances import quoted, shortened
@@ -85,11 +86,14 @@ class Verdict:
     def names(self, places: tuple[int, ...] | list[int]) -> str:
         panel = self.problem.panel
         names = [panel.names[at] for at in places]
-        return listed([(shortened if panel.treated else quoted)(name, 30) for name in names], _MOST_NAMED + 1)
+        said = [
+            spoken_group(shortened(name, 30), self.group.one) if panel.treated else quoted(name, 30) for name in names
+        ]
+        return listed(said, _MOST_NAMED + 1)
 
     @property
     def subject(self) -> str:
-        treated = [shortened(name, 24) for name in self.problem.panel.treated]
+        treated = [spoken_group(shortened(name, 24), self.group.one) for name in self.problem.panel.treated]
         if not treated:
             return self.speech.subject
         where = listed(treated) if len(treated) <= _MOST_NAMED else self.group.counted(len(treated))
@@ -142,7 +146,7 @@ class Verdict:
 
     def _unused(self) -> str:
         controls = self.problem.controls
-        skipped = {*controls.comparison().used, *controls.flat}
+        skipped = {*controls.in_full.used, *controls.flat}
         spare = [at for at in range(len(controls.panel.names)) if at not in skipped]
         flat = controls.flat and f"Not used, for never varying before the start: {self.names(controls.flat)}."
         return " ".join(filter(None, [flat, spare and f"Too few earlier rows to use {self.names(spare)} as well."]))

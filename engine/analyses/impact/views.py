@@ -162,11 +162,11 @@ def _controls_panel(verdict: Verdict, length: int) -> Panel:
     controls = verdict.problem.controls
     panel = controls.panel
     suspects = [*controls.suspects.odd, *controls.suspects.doubtful]
-    shown = list(dict.fromkeys([*suspects, *controls.comparison().used]))[:_MOST_CONTROLS]
+    shown = list(dict.fromkeys([*suspects, *controls.in_full.used]))[:_MOST_CONTROLS]
     lines = np.vstack([panel.controls[:, shown].T, panel.series.levels])
     earlier = lines[:, : controls.first]
     means = earlier.mean(axis=1, keepdims=True)
-    relative = lines.min() >= 0 and not controls.comparison().others
+    relative = lines.min() >= 0 and not controls.in_full.others
     lines = _averaged((lines - means) / (means if relative else earlier.std(axis=1, keepdims=True)), length)
     times = _averaged(panel.series.times, length)
     marks: list[Mark] = []
@@ -215,7 +215,7 @@ def before_page(verdict: Verdict) -> Page:
     x = replace(verdict.calendar.axis(times), zooms=False)
     y = Axis.around(heights.min(), heights.max(), speech.axis)
     panels = [Panel(x, y, marks, "Before the start: predicted and actual", read)]
-    if verdict.problem.controls.comparison().used:
+    if verdict.problem.controls.in_full.used:
         panels.append(replace(_controls_panel(verdict, _run_length(verdict, {})), title="Beside the controls"))
     return Page(
         Figure(panels, "How well the rows before the start were predicted.", (1,) * len(panels)), caption=caption

@@ -15,6 +15,11 @@ from engine.tables.row_caches import row_cache
 if TYPE_CHECKING:
     from engine.bases.one_parameter.course import Course
 
+_DRIFT_SAYS = {
+    Seen.YES: "The level has moved, so where it is now may differ from its average over the dates seen.",
+    Seen.UNSURE: "There are signs that it does, so it is safer to predict from the latest rows.",
+    Seen.NO: "The level shows no clear rise, fall or drift over the dates seen.",
+}
 _FROM_NOW = "a state-space model of the dated rows gives the level now, from which predictions start"
 _WITH_PATTERN = "predictions follow the seasonal pattern of a state-space model of the dated rows"
 
@@ -40,12 +45,8 @@ def examine_drift(kind: Examinable, groups: Groups, policy: Policy) -> Examined 
     (group,) = groups
     if (course := _course(kind, group)) is None:
         return None
-    moves = course.rows.moves
-    says = "The level shows no clear rise, fall or drift over the dates seen."
-    if moves:
-        says = "The level has moved, so where it is now may differ from its average over the dates seen."
-    picture = partial(level_picture, kind, course.rows)
-    check = Check(DRIFT, Seen.YES if moves else Seen.NO, says, MOVING, _FROM_NOW, picture)
+    seen = course.rows.drift
+    check = Check(DRIFT, seen, _DRIFT_SAYS[seen], MOVING, _FROM_NOW, partial(level_picture, kind, course.rows))
     return Examined(check, lambda: [replace(group, course=replace(course, drifts=True))])
 
 

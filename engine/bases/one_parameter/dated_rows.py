@@ -11,7 +11,8 @@ import numpy as np
 from engine.bases.series.calendar import DAY, LENGTHS, Calendar, Season, period_starts
 from engine.bases.series.reading import TimeSeries
 from engine.bases.series.times import Times
-from engine.contract.assumptions import Departure
+from engine.contract.assumptions import Departure, Seen
+from engine.decisions.evidence import convincing
 from engine.estimators.design_effects import totalling
 from engine.estimators.steadiness import steadiness_p_value
 from engine.exact.state_space.results import harmonics
@@ -32,7 +33,7 @@ _MOST_POINTS = 1100  # three years of days: older ones say little about now
 _FEWEST_EVENTS = 1.0  # in a usual point
 _MOST_HARMONICS = 6
 _WORTH_A_FIT = 0.02  # a p-value
-_LOG_ODDS_NEEDED = math.log(3)
+_LOG_ODDS_FOR_DOUBT = math.log(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,20 @@ class DatedRows:
 
         return Story(fitted, Speech(subject, False, "", self.unit, "", relative=self.series.kind == "counts"))
 
+    @cached_property
+    def drift(self) -> Seen:
+        """Runs of high and low dates may be a level that drifts, and a prediction must allow for either."""
+        if not self.stirs:
+            return Seen.NO
+        model = self.fitted().model
+        if convincing(model.moving_log_odds):
+            return Seen.YES
+        either = np.logaddexp(model.moving_log_odds, model.correlated_log_odds)
+        return Seen.UNSURE if either > _LOG_ODDS_FOR_DOUBT else Seen.NO
+
     @property
     def moves(self) -> bool:
-        return self.stirs and self.fitted().model.moving_log_odds > _LOG_ODDS_NEEDED
+        return self.drift is not Seen.NO
 
     @property
     def seasons_seen(self) -> list[Season]:

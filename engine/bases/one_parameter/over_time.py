@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from engine.beliefs.belief import Belief
+from engine.contract.assumptions import Seen
 from engine.contract.finding import KeyFigure
 from engine.figures.figure import Figure
 from engine.inputs.question import Question, QuestionInput
@@ -33,6 +34,10 @@ class NowWords:
     now: Summary
     phrases: Phrases
 
+    @property
+    def clear(self) -> bool:
+        return self.course.rows.drift is Seen.YES
+
     def headline(self) -> str:
         opening, ending = self.phrases.estimate
         overall, now = (amount(each.about, self.phrases.measured_in) for each in (self.overall, self.now))
@@ -41,7 +46,10 @@ class NowWords:
 
     def detail(self) -> str:
         likely = priced(self.now.likely, self.phrases.measured_in)
-        return f"It has moved, and is now {likely}. The overall figure is its average over the dates seen."
+        if self.clear:
+            return f"It has moved, and is now {likely}. The overall figure is its average over the dates seen."
+        now = amount(self.now.about, self.phrases.measured_in)
+        return f"That is its average over the dates seen. It may have moved, and is now {now}, {likely}."
 
     def key_figures(self, asking: QuestionInput, question: Question | None) -> list[KeyFigure]:
         series = self.course.rows.series

@@ -108,7 +108,7 @@ class Presenting:
         headline = f"{phrases.estimate[0]} {about}{phrases.estimate[1]}, {likely}."
         remarks = [self._movement(), self._over_time(), self._rarity()]
         if self._now:
-            headline = self._now.headline()
+            headline = self._now.headline() if self._now.clear else headline
             remarks = [self._now.detail(), self._movement()]
         remarks += [phrases.note, observed.note, self._fitted()]
         return Finding(

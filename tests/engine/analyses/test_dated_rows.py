@@ -23,7 +23,7 @@ def ends(found, name):
     return found.posterior.named[name].belief.eti(0.95)
 
 
-def falling(seed=0):
+def falling(seed=1):
     successes = np.random.default_rng(seed).binomial(2000, np.linspace(0.06, 0.03, 60))
     return {"date": days(60), "successes": successes, "trials": [2000] * 60}
 
