@@ -42,7 +42,7 @@ def test_a_falling_rate_keeps_its_average_and_predicts_from_where_it_is():
     assert 0.022 < low < 0.03 < high < 0.038
     low, high = ends(found, "future")
     assert 200 < low < 290 < high < 400
-    assert "4.5% overall, but about" in found.headline and "drift" in found.allowed_for
+    assert "% overall, but about 3." in found.headline and "drift" in found.allowed_for
     assert found.key_figures[2].value == "Less than 0.1%"
     assert "This is for 7 to 11 Mar 2025" in found.view("Prediction").build({}).caption
     assert str(checks_line(found.checks)).count("a level that moves") == 1
