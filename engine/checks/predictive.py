@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from engine.checks.work import Steps, between, runs
 from engine.mcmc.snapshot import Snapshot
@@ -47,8 +48,15 @@ class Surprises(NamedTuple):
         return rare
 
 
-def after_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicates]:
-    return _replicates(model, name, run.subset(_DATA_SETS), run.settings.seed)
+def after_the_data(model: Model, run: Snapshot, name: str, sets: int = _DATA_SETS) -> Steps[Replicates]:
+    return _replicates(model, name, run.subset(sets), run.settings.seed)
+
+
+def quantile_residuals(found: Replicates, generator: np.random.Generator) -> Array:
+    """The normal score of each value among its simulations, with ties broken at random (Dunn and Smyth, 1996)."""
+    below, tied = (found.simulated < found.seen).sum(axis=0), (found.simulated == found.seen).sum(axis=0)
+    ranks = below + (tied + 1) * generator.random(len(found.seen))
+    return np.asarray(special.ndtri(ranks / (len(found.simulated) + 1)))
 
 
 def before_the_data(model: Model, run: Snapshot, name: str) -> Steps[Replicates]:

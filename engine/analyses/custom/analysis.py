@@ -11,6 +11,7 @@ from engine.analyses.custom.faults import checked_model
 from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.groups import GROUPS, forest_page
 from engine.analyses.custom.inputs import HEADLINE, MODEL
+from engine.analyses.custom.misfits import model_checks
 from engine.analyses.custom.prior_plots import prior_plots
 from engine.analyses.custom.stated import prior_tests
 from engine.analyses.custom.typing_aids import words_of
@@ -82,6 +83,7 @@ class Custom(Comparable[Model]):
             detail=words.detail(found),
             views=views,
             warnings=words.headline_notices(found),
+            checks=model_checks(found),
             prior_tests=prior_tests(found),
             posterior=found.posterior,
             preview=partial(_preview, recipe, problem),

@@ -63,15 +63,10 @@ def _columns(found: Estimated, name: str) -> list[str]:
     return list(columns)
 
 
-def _is_label(found: Estimated, column: str) -> bool:
-    table = found.model.data.table
-    return column in table.names and (column in found.indexes.values() or table.column(column).kind != "number")
-
-
 def _across(found: Estimated, column: str) -> tuple[Values, Axis]:
     """Each used row's place along the x axis."""
     data = found.model.data
-    if _is_label(found, column):
+    if found.is_label(column):
         codes, names = data.labels(column)
         return np.where(codes < 0, np.nan, codes), Axis(-0.6, len(names) - 0.4, column, categories=names)
     x = (
@@ -160,8 +155,8 @@ def bands_page(found: Estimated, picks: Picks) -> Page:
     names = list(found.model.row_definitions)
     name = one_of("definition", "Show", names, picks, names[-1])
     used = _columns(found, name.value)
-    numbers = [each for each in used if not _is_label(found, each)]
-    labels = [c for c in used if _is_label(found, c)]
+    numbers = [each for each in used if not found.is_label(each)]
+    labels = [c for c in used if found.is_label(c)]
     numbers.sort(key=lambda column: len(np.unique(_across(found, column)[0][:1000])) <= 2)  # yes and no come last
     column = one_of("across", "Against", list(dict.fromkeys([*numbers, *labels, ROW])), picks)
     controls: list[Control] = [*([name] if len(names) > 1 else []), column]

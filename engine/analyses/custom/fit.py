@@ -8,7 +8,7 @@ from engine.analyses.custom.lead import by_interest
 from engine.beliefs.sampled import Sampled
 from engine.contract.posterior import Posterior, Quantity
 from engine.figures.marks import Values
-from engine.formulas.syntax import Statement
+from engine.formulas.syntax import Definition, Statement, names_in
 from engine.mcmc.snapshot import Snapshot
 from engine.model.model import Model, Reported
 from engine.views.summary import Summary
@@ -72,6 +72,19 @@ class Estimated:
     def main_family(self) -> str | None:
         families = [each.name for each in self.varying if each.labels is not None]
         return self.lead if self.lead in families else next(iter(families), None)
+
+    def is_label(self, column: str) -> bool:
+        table = self.model.data.table
+        return column in table.names and (column in self.indexes.values() or table.column(column).kind != "number")
+
+    @cached_property
+    def outcomes(self) -> set[str]:
+        """The observed names, and all that they are defined from."""
+        defined = {line.target.name: line.expression for line in self.statements if isinstance(line, Definition)}
+        names = list(self.model.observed)
+        for name in names:
+            names += names_in(defined.pop(name)) if name in defined else []
+        return set(names)
 
     def chance_of(self, name: str) -> float | None:
         """None unless the quantity is a yes or a no."""
