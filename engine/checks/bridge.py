@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.special import expit, logsumexp
 
 from engine.checks.work import Steps, between, runs
@@ -42,6 +41,7 @@ class _NormalProposal:
             noise = ((1 - among[apart] ** 2) ** 2).sum() / count / (among[apart] ** 2).sum()
             among[apart] *= 1 - (1e-13 if count > 50 * dimension else np.clip(noise, 1e-9, 1))
             self._root = np.linalg.cholesky(among)
+            self._inverse_root = np.linalg.inv(self._root)
 
     def draw(self, count: int, generator: np.random.Generator) -> Array:
         z = generator.standard_normal((count, len(self._mean)))
@@ -50,7 +50,7 @@ class _NormalProposal:
     def log_density(self, points: Array) -> Array:
         z, log_volume = (points - self._mean) / self._sd, np.log(self._sd * math.sqrt(math.tau)).sum()
         if self._root is not None:
-            z = solve_triangular(self._root, z.T, lower=True).T
+            z = z @ self._inverse_root.T
             log_volume += np.log(self._root.diagonal()).sum()
         return -(z**2).sum(axis=1) / 2 - log_volume
 

@@ -15,7 +15,7 @@ from engine.model.tape import Tape
 
 SLICE_SECONDS = 0.015
 LONGEST_SWING = 1.4  # radians a step; a quarter turn already reaches an independent point
-TOLERANCE = 5.0  # the change in energy beyond which a step is halved
+TOLERANCE = 4.0  # the change in energy beyond which a step is halved
 MOST_HALVINGS = 7
 _NUTS_EVERY = 32  # draws, among independent proposals
 _LANES = 8

@@ -13,7 +13,7 @@ from engine.model.model import Observation, Unknown
 from engine.model.posterior import TargetDensity
 
 _WIDEST_LOG = 1.5  # a vague prior on a log or logit scale says nothing of where to start
-_VAGUE = 10.0  # a prior's spread, or the centre of a positive one, beyond which it may have been chosen to say nothing
+_VAGUE = 30.0  # a prior's spread, or the centre of a positive one, beyond which it may have been chosen to say nothing
 _MODEST = 3.0
 
 
@@ -43,10 +43,8 @@ def _guess(
     if part.discrete:
         return np.clip(np.round(centre + spread * jitter), low, high), np.broadcast_to(spread, jitter.shape)
     natural = Interval(*part.natural_support)
-    if modest:
-        spread = np.where(spread >= _VAGUE, _MODEST, spread)
-        if natural.low.equals(0):
-            centre = np.where(natural.placed(centre, given) >= _VAGUE, natural.freed(np.ones(1), given), centre)
+    if modest and not block.pooling:
+        centre, spread = _modest(natural, centre, spread, given)
     width = spread
     if any(natural.closed):
         spread = np.minimum(spread, _WIDEST_LOG)
@@ -57,6 +55,24 @@ def _guess(
         offset = 0.0 if all(block.interval.closed) else np.log(np.maximum(width, 1e-6 * abs(edge)))
         value = np.where(inside, value, block.interval.placed(offset + jitter, given))
     return value, np.broadcast_to(width, jitter.shape)
+
+
+def has_vague_prior(posterior: TargetDensity) -> bool:
+    priors = (part for block in posterior.blocks if not block.pooling for part in block.unknown.distribution.parts)
+    fixed = (prior for prior in priors if not prior.discrete and all(node.constant for node in prior.parameters))
+    for prior in fixed:
+        centre, spread = (as_node(part).data for part in prior.family.guess(*prior.parameters))
+        if not all(
+            map(np.array_equal, _modest(Interval(*prior.natural_support), centre, spread, {}), (centre, spread))
+        ):
+            return True
+    return False
+
+
+def _modest(natural: Interval, centre: Array, spread: Array, given: dict[Node, Array]) -> tuple[Array, Array]:
+    if natural.low.equals(0):
+        centre = np.where(natural.placed(centre, given) >= _VAGUE, natural.freed(np.ones(1), given), centre)
+    return centre, np.where(spread >= _VAGUE, _MODEST, spread)
 
 
 def no_start(posterior: TargetDensity, position: Array) -> InputError:

@@ -68,11 +68,15 @@ class ModeSearch:
             scanned.append(fresh[0])
             peak = ends.at(fresh[0])
             if len(rises := (yield from self._rises(peak))):
-                more = yield from self._ascent.climb(rises, np.tile(peak.scales, (len(rises), 1)), masses.max())
+                more = yield from self._ascent.climb(rises, np.tile(peak.scales, (len(rises), 1)), peak)
                 ends = Curvature(*map(np.concatenate, zip(ends, more, strict=True)))
                 masses = np.append(masses, self._ascent.log_masses(more))
         weighable = len(peaks) > 1 and not fresh and not self._relabelled(ends, peaks)
-        return ends, masses, Modes(self._posterior.values(ends.points[peaks]), len(peaks), weighable)
+        return (
+            ends,
+            masses,
+            Modes(self._posterior.values(ends.points[peaks]) if weighable else {}, len(peaks), weighable),
+        )
 
     def _separate(self, ends: Curvature, masses: Array) -> list[int]:
         """The best end, and then those that matter and have reached a top of their own."""
@@ -90,9 +94,10 @@ class ModeSearch:
 
     def _valley_between(self, ends: Curvature, first: int, second: int) -> bool:
         start, end = ends.points[[first, second]]
-        path = np.tile(start, (5, 1))
-        path[:, : self._dimension] += np.linspace(0.1, 0.9, 5)[:, None] * (end - start)[: self._dimension]
-        return bool(self._chain.heights(path).min() < ends.density[[first, second]].min() - _VALLEY)
+        if (abs(end - start)[: self._dimension] <= np.minimum(*ends.scales[[first, second]])).all():
+            return False
+        lowest = self._ascent.heights_between(start[None], end).min()
+        return bool(lowest < ends.density[[first, second]].min() - _VALLEY)
 
     def _rises(self, peak: Curvature) -> Generator[None, None, Array]:
         """The highest places at which a ray has climbed out of a valley."""

@@ -10,7 +10,7 @@ from engine.mcmc.ascent import Ascent
 from engine.mcmc.chain import Chain
 from engine.mcmc.curvature import Arrow, Curvature
 from engine.mcmc.ensemble import Ensemble
-from engine.mcmc.guesses import guess_positions, no_start
+from engine.mcmc.guesses import guess_positions, has_vague_prior, no_start
 from engine.mcmc.metric import Metric, Normal
 from engine.mcmc.modes import NEGLIGIBLE, Modes, ModeSearch
 from engine.mcmc.splits import split_models
@@ -43,9 +43,8 @@ def find_start(ensemble: Ensemble, generator: np.random.Generator) -> Generator[
     for point in (yield from _fits_to_splits(posterior, chain, generator)):
         points, spreads = np.vstack([points, point]), np.vstack([spreads, spreads[0]])
     points, spreads = map(np.vstack, zip((points, spreads), _modest_guesses(posterior, chain, generator), strict=True))
-    guessed = posterior.values(points)
     ends = yield from ascent.climb(points, spreads[:, :dimension])
-    search = ModeSearch(posterior, chain, ascent, posterior.positions(guessed), spreads[0], generator)
+    search = ModeSearch(posterior, chain, ascent, points, spreads[0], generator)
     ends, masses, modes = yield from search.widened(ends)
     peaks = [ends.at(peak) for peak in _distinct_peaks(ends, masses)]
     positions = [_scattered(chain, arrow, peaks[number % len(peaks)], generator) for number in range(count)]
@@ -94,9 +93,8 @@ def _valid_guesses(
 def _modest_guesses(posterior: TargetDensity, chain: Chain, generator: np.random.Generator) -> tuple[Array, Array]:
     """The central one and the best of many, if some prior is vague."""
     coordinates = posterior.layout.coordinates
-    probe = np.ones((1, coordinates))
-    if np.array_equal(guess_positions(posterior, probe)[0], guess_positions(posterior, probe, modest=True)[0]):
-        return probe[:0], probe[:0]
+    if not has_vague_prior(posterior):
+        return np.empty((0, coordinates)), np.empty((0, coordinates))
     count = int(np.clip(_SCREENING / (posterior.density_tape.cost + 100 * coordinates), 4, 1024))
     jitter = generator.standard_normal((count, coordinates))
     jitter[:, Arrow.of(posterior).members] *= 0.1

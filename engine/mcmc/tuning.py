@@ -9,7 +9,6 @@ from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.metric import Metric, enough_draws, fit_metric
 from engine.mcmc.pooling import fit_effects, retune
 from engine.model.arithmetic import Array
-from engine.model.graph import Node
 
 _TYPICAL = 32  # draws to which hierarchies are fitted
 _STALE = 3.0  # how far an old scale may be from a new one before it is brought closer
@@ -30,24 +29,16 @@ class Tuning(NamedTuple):
 
 
 def tune(
-    ensemble: Ensemble,
-    given: dict[Node, Array],
-    old: Metric,
-    singles: Array,
-    generator: np.random.Generator,
-    *,
-    slow: bool,
+    ensemble: Ensemble, draws: Array, old: Metric, singles: Array, generator: np.random.Generator, *, slow: bool
 ) -> Generator[None, None, Tuning]:
-    """`given` holds the unknowns' values by (chain, draw)."""
     posterior, chain = ensemble.posterior, ensemble.chains[0]
-    flat = {node: values.reshape(-1, values.shape[-1]) for node, values in given.items()}
-    typical = {node: values[:: max(1, len(values) // _TYPICAL)] for node, values in flat.items()}
+    every = max(1, draws[..., 0].size // _TYPICAL)
     if any(block.pooling for block in posterior.blocks):
-        points = posterior.positions(typical)
-        retune(posterior, chain, points, points[:0], generator)
+        draws = retune(posterior, chain, np.concatenate(draws)[::every], draws, generator)
     if posterior.effects:
-        fit_effects(posterior, chain, typical, generator)
-    draws = posterior.positions(given)
+        given = posterior.values(draws)
+        fit_effects(posterior, chain, {node: np.concatenate(each)[::every] for node, each in given.items()}, generator)
+        draws = posterior.positions(given)
     gradients = (yield from ensemble.evaluate(draws.reshape(-1, draws.shape[-1])))[1].reshape(*draws.shape[:2], -1)
     smooth = draws[..., : posterior.layout.dimension]
     metric = _refitted(old, smooth, gradients, singles, generator, slow)

@@ -14,7 +14,6 @@ from engine.mcmc.peaks import Start
 from engine.mcmc.pooling import rewhiten
 from engine.mcmc.tuning import Tuning, tune
 from engine.model.arithmetic import Array
-from engine.model.graph import Node
 
 _FIRST_WINDOWS = (30, 70)
 _MORE_WINDOWS = (120, 200, 300)  # only while the chains have not settled
@@ -25,6 +24,7 @@ _PATIENCE = 3e9  # work after which no more windows are added
 _MAX_VALUES = 8_000_000  # numbers kept from one window
 _FITTED = 120  # draws a chain to which the metric is fitted
 _NEARLY_NORMAL = 0.2  # the share of the gradients' variance that a normal may leave unexplained
+_ALL_BUT_NORMAL = 0.02  # and the share below which one window has taught enough
 _LOST = 25.0  # how far a chain's log density may trail the best, beyond its usual swings
 _WEDGED = 12.0  # and its log step size
 _WORTH_JOINING = 1.5e4  # the work of a draw below which the effects are not worth the trouble of joining
@@ -42,6 +42,7 @@ class Warmup:
         walking = 2.38 / np.sqrt(max(self._dimension, 1))  # Roberts, Gelman and Gilks (1997)
         self._step_size = walking if ensemble.metropolis else max(self._dimension, 1) ** -0.25
         self._centre: Array | None = None  # of a posterior that is nearly normal
+        self._misfit = np.inf
         self._may_swing = self._slow = False
         self.store = Store(len(ensemble.posterior.model.quantities), len(ensemble.chains))
         self.count = 0
@@ -75,7 +76,8 @@ class Warmup:
             self.ensemble.set(max_depth=min(MAX_DEPTH, 6 + stage), most_halvings=min(MOST_HALVINGS, 2 * stage))
             positions = yield from self._window(length, acceptance)
             settled = yield from self._learn(positions, generator)
-            if number + 1 >= len(required) and (settled or self.work > _PATIENCE):
+            enough = number + 1 >= len(required) or (self._misfit < _ALL_BUT_NORMAL and self._may_swing)
+            if enough and (settled or self.work > _PATIENCE):
                 break
         ensemble, modes = self.ensemble, self._start.modes
         ensemble.set(max_depth=MAX_DEPTH, most_halvings=MOST_HALVINGS)
@@ -115,29 +117,28 @@ class Warmup:
         )
         kept, arrival = _arrivals(densities, ensemble.get("mean_log_step"), positions.shape[-1])
         self._adopt_step_size(kept)
-        settled = draws[kept, arrival:]
-        typical = settled[:, :: max(1, settled.shape[1] // 8)].reshape(-1, settled.shape[-1])
-        given = ensemble.posterior.values(rewhiten(ensemble.posterior, typical, settled))
-        tuning = yield from tune(ensemble, given, self._metric, self._start.singles, generator, slow=self._slow)
+        draws = draws[kept, arrival:]
+        draws = rewhiten(ensemble.posterior, np.concatenate(draws[:, :: max(1, draws.shape[1] // 8)]), draws)
+        tuning = yield from tune(ensemble, draws, self._metric, self._start.singles, generator, slow=self._slow)
         round_enough = _NEARLY_NORMAL if ensemble.posterior.effects else _ROUND_ENOUGH
         if ensemble.work / positions[..., 0].size > _WORTH_JOINING and not tuning.misfit < round_enough:
-            tuning = yield from self._better_of(tuning, given, generator)
+            tuning = yield from self._better_of(tuning, generator)
         self.ensemble, self._metric = tuning.ensemble, tuning.metric
         self.ensemble.place(tuning.draws[np.maximum(kept.cumsum() - 1, 0), -1])  # a lost chain joins its neighbour
         self._centre = tuning.centre if self._may_swing and tuning.misfit < _NEARLY_NORMAL else None
+        self._misfit = tuning.misfit
         self._slow |= tuning.misfit > _NEARLY_NORMAL
         self._step_size = max(self._step_size, 0.01 * self._dimension**-0.25) if tuning.misfit < 1 else self._step_size
         return bool(kept.all() and _level(densities) and quick and self.ensemble is ensemble)
 
-    def _better_of(
-        self, present: Tuning, given: dict[Node, Array], generator: np.random.Generator
-    ) -> Generator[None, None, Tuning]:
+    def _better_of(self, present: Tuning, generator: np.random.Generator) -> Generator[None, None, Tuning]:
         """The same draws with the effects joined, or parted again, if they are then rounder for their cost."""
         other = self._joined if self.ensemble is self._plain else self._plain
         if other is None:
             return present
         blank = Metric.diagonal(present.metric.scales)
-        changed = yield from tune(other, given, blank, self._start.singles, generator, slow=False)
+        draws = other.posterior.positions(present.ensemble.posterior.values(present.draws))
+        changed = yield from tune(other, draws, blank, self._start.singles, generator, slow=False)
         if not _CLEARLY * changed.effort < present.effort:
             return present
         other.reseed(generator)
