@@ -50,7 +50,9 @@ PLACEBO = Departure("placebo", "Does the same test too often see an effect when 
 UNEVEN_RISK = Departure("uneven_risk", "Does each group's own curve need more than one smooth shape?")
 CHANGING_EFFECT = Departure("changing_effect", "Does a predictor matter differently early on and later?")
 COHORTS = Departure("cohorts", "Do recent starters fare differently from early ones?")
+UNEVEN_SPLIT = Departure("uneven_split", "Do the sizes of the groups miss the intended split?")
 DEPARTURES = (
+    UNEVEN_SPLIT,
     OVERDISPERSION,
     CLUSTERS,
     AUTOCORRELATION,
@@ -103,6 +105,7 @@ class Check:
     picture: Callable[[], Figure | None] = lambda: None
     allowed: bool = False
     stated: bool = False  # the user gave the role that it rests on, so even a textbook model allows for it
+    cleared: str = ""  # what the line of checks says if it is not seen, where that is worth saying
 
     @property
     def ignored(self) -> bool:
@@ -199,8 +202,9 @@ def checks_line(checks: Sequence[Check]) -> ChecksLine | None:
     if ignored := briefs(check for check in checks if check.ignored):
         rest = f"ignores {ignored}" + (f", but allows for {allowed}" if allowed else "")
         return ChecksLine(False, "The model does not fit the data", rest)
-    if allowed:
-        return ChecksLine(True, "Checked against the data", f"allows for {allowed}")
+    cleared = listed([check.cleared for check in checks if check.cleared and check.seen is Seen.NO])
+    if passed := "; ".join(filter(None, [cleared, allowed and f"allows for {allowed}"])):
+        return ChecksLine(True, "Checked against the data", passed)
     if unsure := listed([check.brief for check in checks if check.seen is Seen.UNSURE]):
         return ChecksLine(True, "Plain model", f"does not allow for {unsure}")
     return ChecksLine(True, "Checked against the data", "nothing needed allowing for")

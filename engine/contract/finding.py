@@ -126,6 +126,7 @@ class Page:
     drags: Mapping[str, Callable[[float], Recipe]] = field(default_factory=dict)
     hint: str = ""  # on how to work the tab; it follows the caption on screen, and is never printed
     beside: bool = False  # whether the figure and the sheet are each too tall to go above the other on screen
+    printed_only: bool = False  # whether the figure is left off the screen, where the sheet draws the same
 
     def in_view(self, picks: Picks) -> "Page":
         """As the user has zoomed it."""

@@ -1,6 +1,6 @@
 """The options of a recipe. Each is declared once, with its default, its limits and its words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +56,10 @@ class Setting:
 
     def write(self, recipe: Recipe, value: Any) -> Recipe:
         return recipe.with_value("options", self.key, value)
+
+    def with_columns_renamed(self, recipe: Recipe, rename: Callable[[Any], Any]) -> Recipe:
+        """For a setting that names columns."""
+        return recipe
 
 
 @dataclass(frozen=True)

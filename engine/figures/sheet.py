@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +18,32 @@ class Heading(NamedTuple):
 
 
 class Intervals(NamedTuple):
-    """An estimate and its interval for each row, drawn in `column` on a scale from 0 to 1 in place of its text."""
+    """An estimate and its interval for each row, drawn in `column` on a scale from 0 to 1 in place of its text.
+
+    A row with none has NaN.
+    """
 
     column: int
     low: Values
     middle: Values
     high: Values
     hollow: NDArray[np.bool_]
+    null: float | None = None  # where a line marks no difference
+    ticks: Sequence[tuple[float, str]] = ()  # shown in place of the column's heading
+
+
+Tone = Literal["good", "bad", "unsure", "neutral"]
+
+
+class RowLook(NamedTuple):
+    """A `section` heads the rows below it. A row that `leads` starts a block, whose other first cells are notes.
+
+    The `tone` colours the row's interval and its cells in the sheet's `toned` columns. The last of those gets its mark.
+    """
+
+    tone: Tone = "neutral"
+    section: bool = False
+    leads: bool = True
 
 
 class LazyRows(Sequence[Sequence[str]]):
@@ -50,6 +69,8 @@ class Sheet:
     names: Sequence[str] = ()
     selected: Sequence[str] = ()
     intervals: Intervals | None = None
+    looks: Sequence[RowLook] = ()  # one for each row, or none
+    toned: Sequence[int] = ()
 
 
 SELECTED = "selected"  # among a page's picks: the names of the selected rows

@@ -9,7 +9,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import UNDECIDED
 from engine.tables.labels import meaning
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
-from engine.wording.chances import quoted
+from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import Noun
 from engine.wording.printable import one_line
 
@@ -63,6 +63,7 @@ _TIME_UNITS = {
     "month": "months",
     "year": "yrs|years",
 }
+_TIMED = re.compile(r"(.+?) \(?(?:in )?(ms|secs?|seconds)\)?")
 _TIME_UNIT = Noun("time unit", "time units")
 
 
@@ -79,7 +80,10 @@ def heading_of(recipe: Recipe, role: str) -> str:
 
 def spoken_heading(recipe: Recipe, role: str) -> str:
     """For the middle of a sentence. Only a capital that merely starts a heading goes, unlike that of "Hb" or "PaO2"."""
-    heading = heading_of(recipe, role)
+    return _uncapitalised(heading_of(recipe, role))
+
+
+def _uncapitalised(heading: str) -> str:
     return heading.lower() if re.fullmatch(r"[A-Z][a-z]{3,}[^A-Z]*", heading) else heading
 
 
@@ -145,6 +149,32 @@ def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
     if event in ("churn", "churned"):
         return _cases_of("churn")
     return _cases_of(quoted(f"{heading} = 1" if labels == ["1"] else heading, _LONGEST))
+
+
+def spoken_column(name: str, title: str = "", *, one: bool = False) -> str:
+    """A column as the object of a sentence, such as "purchases" for "purchased". Its display name comes first."""
+    words = one_line(title or name.replace("_", " ")).strip()
+    event = re.sub(r"^(is|has|was) |\?$", "", words.lower())
+    if not title and event in _EVENTS:
+        noun = Noun.of(_EVENTS[event])
+        return noun.one if one else noun.many
+    if timed := not title and _TIMED.fullmatch(words.lower()):
+        return timed[1] if re.search("time|latency|duration", timed[1]) else f"{timed[1]} time"
+    if one and _PLURAL_ENDING.search(words) and words not in _NO_PLURALS:
+        words = Noun.of(words).one
+    return shortened(_uncapitalised(words), _LONGEST)
+
+
+def unit_in_name(name: str) -> str:
+    """Such as "ms" for "load_ms", which `spoken_column` leaves out."""
+    timed = _TIMED.fullmatch(_plain(name))
+    return "" if timed is None else "ms" if timed[2] == "ms" else "s"
+
+
+def named_in(heading: str) -> Noun | None:
+    """What a column of labels names, such as users in "user_id"."""
+    naming = _NAMING.fullmatch(_plain(heading))
+    return Noun.of(naming[1]) if naming and naming[1] not in _NO_NOUNS else None
 
 
 def _counted_labels(heading: str, labels: list[str]) -> Noun:

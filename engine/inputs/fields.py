@@ -1,11 +1,12 @@
 """Inputs that are plain fields: settings, the user's nouns, and the text of a model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.contract.cards import Input
 from engine.contract.settings import Labels, Setting
+from engine.inputs.role import Role
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ class TicksInput(Input):
     kind = "ticks"
     setting: Labels
     choices: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ColumnsInput(Input):
+    """Optional roles that each take several columns, shown apart from the table."""
+
+    kind = "columns"
+    roles: Sequence[Role]
+    tips: Mapping[str, str]  # by the key of the role
 
 
 @dataclass(frozen=True)

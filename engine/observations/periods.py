@@ -74,7 +74,12 @@ def numbered_times(roles: Roles, taken: Collection[str]) -> Values | None:
 def periods_of(observed: Observed, fewest: int = FEWEST_PERIODS) -> Periods | None:
     """None unless the rows fall in enough periods. A few undated rows make one period, after the last."""
     times = row_times(observed.roles) if observed.roles else None
-    if times is None or not len(times := times[observed.rows.used]):
+    return None if times is None else periods_in(times[observed.rows.used], fewest)
+
+
+def periods_in(times: Values, fewest: int) -> Periods | None:
+    """The same from the rows' times, which it overwrites where they are missing."""
+    if not len(times):
         return None
     undated = np.isnan(times)
     if np.count_nonzero(undated) / len(times) > 0.1:

@@ -11,6 +11,7 @@ from engine.errors import blaming
 from engine.inputs.role import Role
 from engine.tables.column import Column
 from engine.tables.notation import folded
+from engine.tables.table import Table
 
 UNIT = Role(
     "unit",
@@ -62,6 +63,13 @@ def stated_units(roles: Roles) -> Units | None:
 
 def _named_like_id(name: str) -> bool:
     return bool(_ID.fullmatch(folded(name)) or re.search(r"[a-z](Id|ID)$", name))
+
+
+def people_in(table: Table, places: Sequence[int]) -> list[str]:
+    """The columns that plainly say whom a row is about, such as "customer_id" but not a "client" of three kinds."""
+    bare = {place: re.sub(r"[ _.-]?(id|uid|uuid)$", "", folded(table.names[place])) for place in places}
+    named = (place for place in places if _PEOPLE.fullmatch(bare[place]))
+    return [table.names[place] for place in named if len(set(table.contents[place].cells.sample())) >= FEWEST_UNITS]
 
 
 def candidate_units(roles: Roles, groups: Sequence[np.ndarray]) -> Iterator[Units]:

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,6 +16,7 @@ from engine.running.catalogue import analysis_named, analysis_names
 _FOLDER = Path(resources.__file__).parent
 _COMMON = ("rate", "compare", "measurement", "counts", "hypotheses", "regression")
 _RARER = (
+    "experiment",
     "tracking",
     "impact",
     "categories",
@@ -34,7 +36,11 @@ def example_names() -> list[str]:
 
 
 def example(name: str) -> Recipe:
-    return read_recipe(_FOLDER / "examples" / f"{name}.toml", bytes.decode)  # known to be UTF-8
+    """Rows from a file beside it become the user's own, with no tie to where Priorwise is installed."""
+    recipe = read_recipe(_FOLDER / "examples" / f"{name}.toml", bytes.decode)  # known to be UTF-8
+    if recipe.data is None or recipe.data.source is None:
+        return recipe
+    return replace(recipe, data=replace(recipe.data, name=recipe.name, source=None))
 
 
 def starter(analysis: str) -> Recipe:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from engine.contract.choices import UnchosenError
 from engine.contract.recipe import Recipe
 from engine.contract.roles import UNDECIDED
 from engine.errors import InputError, MissingRoleError, UnclearLabelsError
@@ -64,6 +65,12 @@ def asking(recipe: Recipe) -> Iterator[None]:
             if role.key == error.role:
                 raise _which_column(recipe, given, role) from error
         raise
+    except UnchosenError as error:
+        text, detail, candidates, answer = error.choice
+        if recipe.observations is None or not candidates:
+            raise
+        question = OpenQuestion(text, detail, recipe.observations, candidates, lambda names: answer(names[0]))
+        raise UnansweredError(error.message, error.field, question) from error
     except UnclearLabelsError as error:
         for given, role in _roles(recipe):
             if error.field == f"options.{role.success_option}":
@@ -124,9 +131,7 @@ def _which_column(recipe: Recipe, given: ObservationsInput, role: Role) -> Unans
         return given.choose(recipe, role, list(names) if role.several else next(iter(names), ""))
 
     none = [Way(hint.none, partial(answer, []))] if hint.none else []
-    detail = (
-        hint.detail if candidates else "No column of this table seems to fit. You can choose any under Observations."
-    )
+    detail = hint.detail if candidates else "No column of this table seems to fit. You can choose any among the inputs."
     ways = [*none, *_layout_ways(recipe, given, role)]
     kinds = _kind_ways(recipe, given, role)
     shown = recipe.observations or table

@@ -9,6 +9,8 @@ from engine.contract.finding import Finding
 def with_checks_accounted_for(finding: Finding) -> Finding:
     allowed = [check.departure.key for check in finding.checks if check.allowed]
     finding = replace(finding, allowed_for=list(dict.fromkeys([*finding.allowed_for, *allowed])))
+    if MISFIT in finding.claims:  # it has said so in its own words
+        return finding
     if not (misfits := [check.says for check in finding.checks if check.misfit]):
         return finding
     return replace(

@@ -79,4 +79,6 @@ def with_column_renamed(recipe: Recipe, old: str, new: str) -> Recipe:
         if folded(old) not in map(folded, (tally.date, tally.group, *tally.sums)):
             columns = dict(recipe.columns)  # the roles see only the tally's columns
         tally = structs.replace(tally, date=renamed(tally.date), group=renamed(tally.group), sums=renamed(tally.sums))
+    for setting in analysis_named(recipe.analysis).settings:
+        recipe = setting.with_columns_renamed(recipe, renamed)
     return replace(recipe, columns=columns, select=Selection(where, tally))

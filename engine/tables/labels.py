@@ -15,6 +15,7 @@ from engine.tables.spellings import spellings_of
 _YES = {"1", "true", "yes", "y", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero", "vero", "waar", "✓", "✔"}
 _NO = {"0", "false", "no", "n", "nein", "non", "nee", "não", "falsch", "faux", "falso", "onwaar", "✗", "✘"}
 FEW_LABELS = 12  # as many as can be asked about
+_CASES = (str.lower, str.upper)
 _BASELINES = ("control", "baseline", "current", "original", "placebo")
 _WHOLE_WITH_ZEROS = re.compile(r"([01])[.,]0{1,2}|([01])\.0{4,}")
 
@@ -64,13 +65,22 @@ def parse_labels(cells: Cells, notation: Notation) -> Labels:
 
 def merged_spellings(cells: Cells, notation: Notation) -> list[list[str]]:
     """For each label that is written in several letter cases, those spellings."""
-    if notation.kind == "text":
+    if notation.kind == "text" or _in_one_case(cells):
+        return []
+    spellings = list({cell for block in cells.blocks for cell in set(block.cells())})
+    if len(set(keys := label_keys(spellings))) == len(keys):
         return []
     by_label: dict[str, set[str]] = defaultdict(set)
-    for spelling in {cell for block in cells.blocks for cell in set(block.cells())}:
-        by_label[label_key(spelling)].add(" ".join(spelling.split()).removesuffix("."))
+    for spelling, key in zip(spellings, keys, strict=True):
+        by_label[key].add(" ".join(spelling.split()).removesuffix("."))
     missing = set(map(label_key, notation.missing_labels()))
     return sorted(sorted(each) for label, each in by_label.items() if len(each) > 1 and label not in missing)
+
+
+def _in_one_case(cells: Cells) -> bool:
+    """As ids mostly are, which spares a million of them being compared."""
+    texts = [block.text for block in cells.blocks]
+    return all(map(str.isascii, texts)) and any(all(text == case(text) for text in texts) for case in _CASES)
 
 
 def label_key(label: str) -> str:

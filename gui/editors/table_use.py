@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.contract.recipe import Recipe
 from engine.contract.roles import UNDECIDED, names_in
@@ -26,7 +26,7 @@ from gui.session.workspace import Workspace
 from gui.tables.notices import Question
 from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
 from gui.tables.surveyor import Surveyor
-from gui.widgets.basics import button, column, discard, holder, label, show_text, tip
+from gui.widgets.basics import button, column, discard, form, holder, label, show_text, tip
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
 from gui.widgets.tab_order import order_tabs, tab_stops
@@ -111,9 +111,6 @@ class TableUse(Editor[ObservationsInput]):
         focused = next((field for field, box in self._boxes.items() if self.window().focusWidget() is box), "")
         self._roles = roles
         self._boxes = {}
-        grid = QGridLayout()
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(1, 1)
         for role in roles:
             lines = [(f"columns.{role.key}", self._picker(role), partial(self._choose_column, role))]
             if role.success_option:
@@ -124,10 +121,8 @@ class TableUse(Editor[ObservationsInput]):
                 box.setPlaceholderText("Choose")
                 box.setToolTip(tip(role.automatic))
                 box.chosen.connect(choose)
-                grid.addWidget(label(box.accessibleName()), grid.rowCount(), 0)
-                grid.addWidget(box, grid.rowCount() - 1, 1)
         old = self._grid
-        self._grid = holder(grid)
+        self._grid = holder(form(*self._boxes.values()))
         self._layout.replaceWidget(old, self._grid)
         if focused in self._boxes:
             self._grid.show()

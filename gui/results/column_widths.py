@@ -6,12 +6,14 @@ import numpy as np
 from PySide6.QtGui import QFontMetrics
 
 from engine.figures.sheet import Sheet
+from gui.results.sheet_painting import MARK_WIDTH
 
 # In characters
 _LONGEST_NAME = 40
 _SHORTEST_NAME = 16
 _SHORTEST_INTERVAL = 12
 _PADDING = 20  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
+_BOLDER = 0.16  # how much wider text may be in bold
 _MEASURED = 60  # rows
 
 
@@ -33,6 +35,10 @@ class ColumnWidths:
         if sheet.intervals is not None:
             self._cells = [min(width, _LONGEST_NAME * self._character) for width in self._cells]
             self._cells[sheet.intervals.column] = _SHORTEST_INTERVAL * self._character
+        for at in (0, *sheet.toned[:-1]) if sheet.looks else ():
+            self._cells[at] += round((self._cells[at] - _PADDING) * _BOLDER)
+        for at in sheet.toned[-1:]:
+            self._cells[at] += MARK_WIDTH
         self.natural = self._under([heading.text for heading in sheet.headings])
 
     def within(self, room: int) -> Columns:

@@ -1,6 +1,7 @@
 """The content of the tab that is showing."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -57,6 +58,8 @@ class PageView(QWidget):
 
     def show_reply(self, reply: Reply | None) -> None:
         page = reply.page if reply else Page()
+        if page.printed_only:
+            page = replace(page, figure=None)
         inputs = reply.finding.view(reply.view).inputs if reply else ()
         self._editors.show_inputs(inputs)
         self._editors.setVisible(bool(inputs))

@@ -54,7 +54,7 @@ class QuestionView(QWidget):
         self._detail = label(look="muted", wrap=True)
         self._grid = QGridLayout()
         self._grid.setSpacing(_SPACING)
-        self._more = label("Any other column can be chosen under Observations.", "muted", wrap=True)
+        self._more = label("Any other column can be chosen among the inputs.", "muted", wrap=True)
         self._tiles = holder(column(self._grid))
         self._scroll = QScrollArea()
         self._scroll.setWidgetResizable(True)

@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLineF, QPointF, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QPainter, QPen
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from engine.figures.sheet import Sheet
 from gui.results.column_widths import ColumnWidths
-from gui.results.sheet_model import Index, SheetModel
-from gui.theme.theme import THEME
+from gui.results.sheet_model import SheetModel
+from gui.results.sheet_painting import ScaleHeader, SheetDelegate
 
 _RISING = Qt.SortOrder.AscendingOrder
 _FALLING = Qt.SortOrder.DescendingOrder
@@ -20,40 +20,6 @@ _ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
 
 def _titles(sheet: Sheet) -> list[str]:
     return [heading.text for heading in sheet.headings]
-
-
-class _IntervalDelegate(QStyledItemDelegate):
-    def __init__(self, model: SheetModel, view: QTableView) -> None:
-        super().__init__(view)
-        self._model = model
-        self._view = view
-
-    def paint(self, painter: QPainter, option: Any, index: Index) -> None:
-        intervals = self._model.sheet.intervals
-        headings = self._model.sheet.headings
-        if not headings[index.column()].numeric:
-            option.textElideMode = Qt.TextElideMode.ElideMiddle  # names in a list often start alike
-        if intervals is None or index.column() != intervals.column:
-            super().paint(painter, option, index)
-            return
-        blank: Any = QStyleOptionViewItem(option)
-        self.initStyleOption(blank, index)
-        blank.text = ""
-        self._view.style().drawControl(QStyle.ControlElement.CE_ItemViewItem, blank, painter, self._view)
-        row = self._model.order[index.row()]
-        box = option.rect.toRectF().adjusted(10, 0, -10, 0)
-        low, middle, high = (box.left() + box.width() * float(each[row]) for each in intervals[1:4])
-        y = box.center().y()
-        hollow = bool(intervals.hollow[row])
-        colour = QColor(THEME.colours["muted" if hollow else "accent"])
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(colour, 1.5 if hollow else 2.5))
-        painter.drawLine(QLineF(low, y, high, y))
-        painter.setPen(QPen(colour, 1.5))
-        painter.setBrush(QColor(THEME.colours["paper"]) if hollow else colour)
-        painter.drawEllipse(QPointF(middle, y), 3.5, 3.5)
-        painter.restore()
 
 
 class SheetView(QTableView):
@@ -68,14 +34,15 @@ class SheetView(QTableView):
         self._chosen: tuple[str, ...] = ()
         self._columns = ColumnWidths(self.sheet, self.fontMetrics())
         self._whole = False
+        self.setHorizontalHeader(ScaleHeader(self._model))
         self.setModel(self._model)
-        self.setItemDelegate(_IntervalDelegate(self._model, self))
+        self.setItemDelegate(SheetDelegate(self._model, self))
         self.setAccessibleName("Table of results")
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(0)
         header = self.horizontalHeader()
         header.setResizeContentsPrecision(40)
         header.setHighlightSections(False)
@@ -118,7 +85,7 @@ class SheetView(QTableView):
         self._arranging = False
         self._sort.setEnabled(named)
         header.setSectionsClickable(named)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        self.setAlternatingRowColors(not sheet.looks)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows if named else self.SelectionBehavior.SelectItems)
         if not unchanged:
             self._columns = ColumnWidths(sheet, self.fontMetrics())
@@ -176,7 +143,15 @@ class SheetView(QTableView):
             self.updateGeometries()
         self._fit_height()
 
+    def _row_height(self) -> int:
+        """Rows in sections close up so that all are in view, and spread out where there is room."""
+        line = self.fontMetrics().height()
+        if not self.sheet.looks or self._whole:
+            return line + 9
+        return min(max(self.viewport().height() // len(self.sheet.looks), line + 5), line + 14)
+
     def _fit_height(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self._row_height())
         height = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2 * self.frameWidth()
         self.setMinimumHeight(height if self._whole else 0)
         self.setMaximumHeight(height if self._whole else _ANY_HEIGHT)

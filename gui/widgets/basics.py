@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -101,6 +102,19 @@ def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
 
 def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return _fill(QVBoxLayout(), parts, spacing, margin)
+
+
+def form(*fields: QWidget) -> QGridLayout:
+    """Each field beside its accessible name. Short names take the same room, so that forms line up."""
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setColumnStretch(1, 1)
+    for line, field in enumerate(fields):
+        grid.setColumnMinimumWidth(0, field.fontMetrics().horizontalAdvance("0") * 9)
+        grid.addWidget(label(field.accessibleName()), line, 0)
+        fixed = field.minimumWidth() == field.maximumWidth()
+        grid.addLayout(row(field, None) if fixed else row(field), line, 1)
+    return grid
 
 
 def holder(layout: QLayout) -> QWidget:

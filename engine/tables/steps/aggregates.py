@@ -22,6 +22,7 @@ Reduce = Callable[[np.ndarray, np.ndarray, int], np.ndarray]  # from known value
 class Groups(NamedTuple):
     codes: np.ndarray  # of each row, from 0
     size: int
+    counts: np.ndarray | None = None  # of the rows in each, if that is known and none is empty
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,9 @@ def for_each_group(groups: Groups, name: str, numbers: np.ndarray) -> np.ndarray
     codes = groups.codes
     if (missing := np.isnan(numbers)).any():
         codes, numbers = codes[~missing], numbers[~missing]
+    elif groups.counts is not None:
+        reduced = _REDUCERS["sum" if name == "mean" else name](numbers, codes, groups.size)
+        return reduced / groups.counts if name == "mean" else reduced
     occupied = np.zeros(groups.size, bool)
     occupied[codes] = True
     with np.errstate(all="ignore"):

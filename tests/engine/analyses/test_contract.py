@@ -156,7 +156,7 @@ def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
         runs = [run for run in (opened.sampling, guided.sampling) if run is not None]
         error = math.sqrt(sum(0.25 / (run.diagnostics(str(key)).ess_bulk or math.inf) for run in runs))
         at = belief.quantile(LEVELS)
-        assert opened.posterior.marginals[key].belief.cdf(at) == pytest.approx(belief.cdf(at), abs=4.5 * error), key
+        assert opened.posterior.named[str(key)].belief.cdf(at) == pytest.approx(belief.cdf(at), abs=4.5 * error), key
     spread = next(iter(quantities.values())).belief.sd
     for action, tolerance in (("Simple", 0.3 * spread), ("Formula", 0.05)):
         key = Key.of("expected_payoff", action)

@@ -1,0 +1,22 @@
+"""A refusal that the user settles by picking one column. The window asks it as a question."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+
+
+class ColumnChoice(NamedTuple):
+    question: str
+    detail: str
+    candidates: Sequence[str]
+    answer: Callable[[str], Recipe]
+
+
+class UnchosenError(InputError):
+    """For a column that is named in an option, and so has no role to be asked about."""
+
+    def __init__(self, message: str, field: str, choice: ColumnChoice) -> None:
+        super().__init__(message, field=field)
+        self.choice = choice
