@@ -91,6 +91,8 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
     def check(self, recipe: Recipe) -> Experiment | Plan:
         metrics = METRICS.read(recipe)
         if (roles := Roles.of(recipe)) is None:
+            if metrics:
+                raise InputError("The metrics have no table to be read from. Choose one.", field="data")
             return Plan.of(recipe)
         stated = {role: name for role, name in recipe.columns.items() if role in _ASSIGNMENT}
         policy = Policy.of(recipe)

@@ -26,7 +26,7 @@ from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
 
 CHANGING_SPLIT = SHARED_DAYS._replace(question="Did the split change while it ran?")
-_MOST_CROSSED = {True: 0.5, False: 0.05}  # of the units with several rows, for an evident unit and for any other
+_MOST_CROSSED = {True: 0.7, False: 0.1}  # of what chance would give two rows, for an evident unit and for any other
 _RAMP_SIGNIFICANCE = 0.01
 _LEAST_EXPECTED = 30  # units of the smallest arm, in a stretch of days
 _LEAST_PRESENT = 5
@@ -180,10 +180,11 @@ def _arms_of_units(groups: Groups, row_arms: Codes) -> tuple[Codes, np.ndarray]:
 
 def _evident_units(roles: Roles, rows: Codes, row_arms: Codes) -> Units | None:
     """The likeliest column whose labels keep to one arm each, which shows that they are what was shared out."""
+    by_chance = 1 - np.sum((np.bincount(row_arms) / len(rows)) ** 2)
     for units in candidate_units(roles, [rows]):
         groups, _ = numbered(units.codes[rows])
         _, crossed = _arms_of_units(groups, row_arms)
-        if crossed[np.bincount(groups.codes) > 1].mean() < _MOST_CROSSED[units.evident]:
+        if crossed[np.bincount(groups.codes) > 1].mean() < _MOST_CROSSED[units.evident] * by_chance:
             return units
     return None
 

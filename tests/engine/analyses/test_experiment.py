@@ -303,6 +303,13 @@ def test_an_unstated_unit_is_found():
     assert found.named_values()["units[B]"] == 20 and "clusters" in found.allowed_for
 
 
+def test_an_id_whose_rows_share_an_arm_only_by_chance_is_no_unit():
+    rng = np.random.default_rng(16)
+    group = rng.choice(["control", "B"], 2000, p=[0.9, 0.1])
+    found = read_out(options={"split": "any"}, product_id=np.arange(2000) // 2, group=group, y=rng.normal(size=2000))
+    assert (found.rows_used, found.allowed_for) == (2000, [])
+
+
 def test_a_wild_unit_is_named_and_left_out_and_a_long_tail_is_kept_but_told():
     rng = np.random.default_rng(11)
     y = rng.lognormal(3, 0.5, 600)
