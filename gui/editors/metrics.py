@@ -115,9 +115,12 @@ class MetricsEditor(Editor[MetricsInput]):
 
     def _offer(self, menu: QMenu) -> None:
         for name in self.input.candidates:
-            menu.addAction(literal(name), lambda name=name: self.edit(with_metric(self.recipe, name)))
+            menu.addAction(literal(name), partial(self._add_metric, name))
         if not self.input.candidates:
             menu.addAction("No column holds numbers, or yes and no").setEnabled(False)
+
+    def _add_metric(self, name: str) -> None:
+        self.edit(with_metric(self.recipe, name))
 
     def _change(self, place: int, key: str, value: Any, gesture: Hashable) -> None:
         self.edit(METRICS.changed(self.recipe, place, key, value), gesture)

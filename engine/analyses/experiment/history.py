@@ -109,7 +109,10 @@ def _lift_panel(found: Readout, metric: Metric, course: Course, *, dotted: bool)
 
     def read(place: float, _: float) -> str:
         at = int(np.abs(course.times - place).argmin())
-        effects = {found.names[arm]: Effect(*ends[:, at, arm].tolist(), relative, measured) for arm in _labelled(found)}
+        low, middle, high = ends[:, at].tolist()
+        effects = {
+            found.names[arm]: Effect(low[arm], middle[arm], high[arm], relative, measured) for arm in _labelled(found)
+        }
         parts = [
             f"{name}: {effect.signed(effect.estimate)} ({effect.range})"
             for name, effect in effects.items()

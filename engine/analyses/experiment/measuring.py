@@ -163,10 +163,10 @@ class Measured(Remembering):
         if counts.min() < 2:
             what = f'"{name}" has a value' if sizes is None else f'"{name}" has a value, and "{over}" is above 0,'
             who = f"only one {enrolment.noun.one}" if counts.min() else f"no {enrolment.noun.one}"
-            where = f'{who} of "{enrolment.names[counts.argmin()]}"'
+            where = f'{who} of "{enrolment.names[int(counts.argmin())]}"'
             raise InputError(f"{what} for {where}, so it cannot be compared. Fill it in, or remove the metric.")
         if self.blanks_are_zeros and not (totals := np.bincount(enrolment.arms, values != 0)).all():
-            blank = f'"{name}" is blank in every row of "{enrolment.names[totals.argmin()]}"'
+            blank = f'"{name}" is blank in every row of "{enrolment.names[int(totals.argmin())]}"'
             raise InputError(f"{blank}. If it never happened there, write 0. If not, remove the metric.")
 
     def _check_levels(self) -> None:

@@ -79,7 +79,7 @@ def _correlation_root(residuals: Sequence[Array]) -> Array:
 def as_model(problem: Experiment, beliefs: Sequence[Beliefs]) -> tuple[str, Table]:
     """Its data are the arms' estimates, with their errors."""
     lines = []
-    estimates = {}
+    estimates: dict[str, list[float]] = {}
     for metric in sorted(problem.metrics, key=lambda metric: metric != problem.primary):
         own = beliefs[metric.place]
         columns = [f"estimate_{metric.place + 1}_{arm + 1}" for arm in range(len(own.seen.levels))]

@@ -198,7 +198,8 @@ def _intervals(lines: Sequence[Line], places: Sequence[int], count: int) -> Inte
     scale = [
         (share, f"+{LIFT.exact(lift)}" if lift > 0 else LIFT.exact(lift) if lift else "0") for share, lift in ticks
     ]
-    return Intervals(2, *shares.T, hollow, scale[0][0], [tick for tick in scale if 0 <= tick[0] <= 1])
+    starts, middles, stops = shares.T
+    return Intervals(2, starts, middles, stops, hollow, scale[0][0], [tick for tick in scale if 0 <= tick[0] <= 1])
 
 
 def _forest(lines: Sequence[Line], subject: str, *, several: bool) -> Figure | None:
