@@ -9,6 +9,7 @@ import numpy as np
 from engine.analyses.tracking.fit import TrackingProblem
 from engine.analyses.tracking.inputs import prior_inputs
 from engine.analyses.tracking.outlook import Outlook
+from engine.bases.series.fitting import fitted
 from engine.beliefs.belief import Belief
 from engine.checks import conflict
 from engine.contract.finding import Page
@@ -24,12 +25,16 @@ from engine.views.density import HEADROOM, plot_range
 from engine.wording.numbers import rounded_for
 
 Drags = dict[str, Callable[[float], Recipe]]
+_ONE_SD = 0.683
 
 
 def prior_tests(problem: TrackingProblem, start: Quantity) -> list[PriorTest]:
+    """Against a fit without that prior. The fit with it could explain a wrong one away by an early step."""
     if (prior := problem.priors.get("start")) is None:
         return []
-    surprise = conflict.from_posterior(prior, start.belief.quantile(conflict.LEVELS))
+    level = fitted(problem.fitted.series, problem.fitted.stated._replace(start=None)).model.level
+    low, high = (float(ends[0]) for ends in level.interval(_ONE_SD))
+    surprise = conflict.from_estimate(prior, float(level.middle[0]), (high - low) / 2)
     return [PriorTest(start.label, prior, surprise, to_default("start"), start.unit)]
 
 
