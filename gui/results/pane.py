@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _SHORT_LINES = 20  # a pane is short if it has no room for so many lines of text
 _PADDING = 370  # pixels around those lines
+_NARROWEST_OFFER = 100  # pixels; a long offer must not keep the window wide
 _NOTHING = Finding("")
 
 
@@ -146,6 +147,7 @@ class ResultPane(QWidget):
         buttons = keep_enough(self._offers, len(finding.offers), make, self._offer_row)
         for offer_button, offer in zip(buttons, finding.offers, strict=True):
             offer_button.show_offer(offer)
+            offer_button.setMinimumWidth(_NARROWEST_OFFER)
         self._use.setVisible(bool(finding.posterior.marginals or finding.posterior.events))
 
     def offer_use(self, first: str = "") -> None:
