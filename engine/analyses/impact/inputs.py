@@ -13,6 +13,7 @@ from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
 from engine.inputs.role import Hint, Role
+from engine.tables.table import Table
 from engine.wording.numbers import PLAIN
 
 START = Moment("start", "It started", tip="The first date that it could have affected.", empty="a date")
@@ -38,6 +39,7 @@ _CONTROLS = Role(
     own_hint=Hint(
         "Did it leave any other figures untouched?",
         "One that moves with yours, such as sales in another country, shows what would have happened anyway.",
+        suggests=f"control|{_AMOUNTS}",
         none="None: go by its own past",
     ),
 )
@@ -59,13 +61,19 @@ _TYPED = [
     GridColumn("value", "Outcome", PLAIN),
     GridColumn("controls", "Control", PLAIN, optional=True, tip="Another figure, which the action left untouched."),
 ]
-OBSERVATIONS = ObservationsInput(
-    [Grid(_TYPED)],
-    [
-        Layout("One row for each date", [WHEN, _VALUE, _CONTROLS]),
-        Layout("One row for each date and region", [WHEN._replace(optional=False), _VALUE, _GROUP]),
-    ],
-)
+_BY_DATE = Layout("One row for each date", [WHEN, _VALUE, _CONTROLS])
+BY_GROUP = Layout("One row for each date and region", [WHEN._replace(optional=False), _VALUE, _GROUP])
+
+
+class _Observations(ObservationsInput):
+    def attach(self, recipe: Recipe, table: Table | None, layout: Layout | None = None) -> Recipe:
+        """Having no controls is stated where a column called "group" would otherwise bring back the other layout."""
+        attached = super().attach(recipe, table, layout)
+        overruled = layout == _BY_DATE and self.layout(attached) != layout
+        return attached.with_value("columns", _CONTROLS.key, []) if overruled else attached
+
+
+OBSERVATIONS = _Observations([Grid(_TYPED)], [_BY_DATE, BY_GROUP])
 
 
 def as_measured(recipe: Recipe) -> Recipe:

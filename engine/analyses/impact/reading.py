@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analyses.impact.inputs import TREATED, as_measured, combining
+from engine.analyses.impact.inputs import BY_GROUP, OBSERVATIONS, TREATED, as_measured, combining
 from engine.bases.series.inputs import timed_rows
 from engine.bases.series.reading import PER, TimeSeries, read_points
 from engine.contract.recipe import Recipe
@@ -44,10 +44,9 @@ def read_panel(recipe: Recipe) -> Panel:
     measured = as_measured(recipe).with_value("options", "combine", combining(recipe).read(recipe))
     roles = timed_rows(measured)[0].roles
     assert roles is not None
-    grouped = "group" in roles.names and roles.has("group")
-    grouped = grouped or (not roles.has("controls") and (roles.has("group") or TREATED.key in recipe.options))
-    if grouped and roles.has("controls") and "controls" in roles.names:
-        raise InputError('Choose either "controls" or "group", not both.', field="columns.controls")
+    grouped = OBSERVATIONS.layout(recipe) == BY_GROUP or TREATED.key in recipe.options
+    if recipe.columns.get("controls") and (grouped or recipe.columns.get("group")):
+        raise InputError('Controls are either other columns, or the groups that are not "treated". Choose one way.', field="columns.controls")
     if grouped:
         roles.column("time")
     series = read_points(measured, FEWEST_BEFORE + 1, "judging an effect")
