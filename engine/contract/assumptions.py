@@ -46,7 +46,7 @@ SEASON = Departure("season", "Is there a pattern that repeats?")
 STEPS = Departure("steps", "Did the level jump, or the trend turn?")
 DRIFT = Departure("drift", "Does the level move over time?")
 AFFECTED_CONTROLS = Departure("affected_controls", "Did a control change at the start too?")
-PLACEBO = Departure("placebo", "Does the same test too often see an effect when nothing was done?")
+FALSE_ALARMS = Departure("false_alarms", "Does the same test too often see an effect when nothing was done?")
 UNEVEN_RISK = Departure("uneven_risk", "Does each group's own curve need more than one smooth shape?")
 CHANGING_EFFECT = Departure("changing_effect", "Does a predictor matter differently early on and later?")
 COHORTS = Departure("cohorts", "Do recent starters fare differently from early ones?")
@@ -79,7 +79,7 @@ DEPARTURES = (
     STEPS,
     DRIFT,
     AFFECTED_CONTROLS,
-    PLACEBO,
+    FALSE_ALARMS,
 )
 
 

@@ -14,7 +14,7 @@ from engine.bases.series.fitting import PERIOD
 from engine.bases.series.reading import COMBINE, PER
 from engine.bases.series.speech import Speech
 from engine.contract.analysis import Analysis, Fit
-from engine.contract.assumptions import DRIFT, Policy
+from engine.contract.assumptions import DRIFT
 from engine.contract.cards import Card
 from engine.contract.claims import Claim
 from engine.contract.finding import Finding, View
@@ -67,7 +67,7 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
                 View("Placebo dates", lambda _: placebo_page(verdict)),
             ],
             claims=[Claim("effect")] if impact.claimed else [],
-            checks=impact_checks(verdict, Policy.of(recipe)),
+            checks=impact_checks(verdict),
             allowed_for=[DRIFT.key] if impact.before.moving_log_odds > 0 else [],
             posterior=Posterior.of_draws(verdict.quantities),
             first_actions={"Do it again": {"per": str(TOTAL)}, "Stop": {}},

@@ -1,14 +1,14 @@
-"""The checks of an impact analysis: a season, controls that changed at the start, and the placebo dates."""
+"""The checks of an impact analysis: a season, affected controls, wild values, and the placebo dates."""
 
 from dataclasses import replace
 from functools import partial
 
 from engine.analyses.impact.fit import model_of
 from engine.analyses.impact.sentences import Verdict
-from engine.analyses.impact.views import controls_figure, placebo_figure
+from engine.analyses.impact.views import actual_figure, controls_figure, placebo_figure
 from engine.bases.series.calendar import seasons_in_words
-from engine.contract.assumptions import AFFECTED_CONTROLS, PLACEBO, SEASON, Check, Policy, Seen
-from engine.wording.nouns import capitalised
+from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, SEASON, Check, Seen
+from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import plain
 
 
@@ -55,9 +55,20 @@ def _placebo_check(verdict: Verdict) -> Check | None:
     if seen is Seen.YES:
         says += f" That is too often, and calls for a range {plain(impact.widening, 2)} times as wide."
     remedy = "the range of what would have happened is widened to match the errors at earlier dates"
-    return Check(PLACEBO, seen, says, "false alarms at earlier dates", remedy, partial(placebo_figure, verdict))
+    return Check(FALSE_ALARMS, seen, says, "false alarms at earlier dates", remedy, partial(placebo_figure, verdict))
 
 
-def impact_checks(verdict: Verdict, policy: Policy) -> list[Check]:
-    checks = (examine(verdict) for examine in (_season_check, _controls_check, _placebo_check))
-    return [replace(check, allowed=policy.allows(check)) for check in checks if check]
+def _wild_check(verdict: Verdict) -> Check:
+    wild, period = verdict.impact.wild, verdict.calendar.period.one
+    dates = listed([verdict.calendar.at(verdict.times[place]) for place in wild], 3)
+    brief = f"{'a wild value' if len(wild) == 1 else 'wild values'} {dates}".strip()
+    says = f"From the start on, no {period} stands alone, far from the others."
+    if wild:
+        says = f"That is {brief}, far from the others after the start. If it is real and your doing, untick this."
+    remedy = f"a lone {period} that is far out of line does not count towards the effect"
+    return Check(OUTLIERS, Seen.YES if wild else Seen.NO, says, brief, remedy, partial(actual_figure, verdict))
+
+
+def impact_checks(verdict: Verdict) -> list[Check]:
+    checks = (examine(verdict) for examine in (_season_check, _controls_check, _wild_check, _placebo_check))
+    return [replace(check, allowed=verdict.problem.policy.allows(check)) for check in checks if check]

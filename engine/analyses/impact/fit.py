@@ -13,6 +13,7 @@ from engine.analyses.impact.controls import Comparison, Controls
 from engine.analyses.impact.reading import FEWEST_BEFORE, Panel
 from engine.bases.series.fitting import Fitted, Stated
 from engine.bases.series.reading import TimeSeries
+from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, Departure, Policy
 from engine.decisions.evidence import convincing, log_odds_of_estimates
 from engine.exact.state_space.fit import SeriesFit
 from engine.figures.marks import Values
@@ -23,6 +24,8 @@ _CELLS, _SKETCHED_CELLS = 200_000, 30_000  # draws times points
 _MOST_PLACEBOS = 8
 TOO_MANY_FALSE = 3  # of so few placebo dates: chance does that less than 1 time in 100
 _FEW_EVENTS = 30
+_FEWEST_FOR_WILD = 4
+_WILD = 8.0  # sds
 PLACEBO_INTERVAL = 0.95  # one that misses 0 is a false alarm
 _Z = float(special.ndtri(0.975))
 
@@ -88,7 +91,7 @@ class Model:
     def weights(self, points: slice) -> Values:
         """How much each point counts towards a total."""
         series = self.panel.series
-        return self.used[points] * (series.sizes[points] if series.added else 1.0)
+        return np.where(self.used[points], series.sizes[points] if series.added else 1.0, 0.0)
 
 
 model_of = row_cache(maxsize=8)(Model)
@@ -108,6 +111,7 @@ class Outcome:
     model: Model
     first: int
     without: Values
+    set_aside: tuple[int, ...] = ()  # places among its points
 
     @property
     def points(self) -> slice:
@@ -115,7 +119,9 @@ class Outcome:
 
     @cached_property
     def weights(self) -> Values:
-        return self.model.weights(self.points)
+        weights = self.model.weights(self.points)
+        weights[list(self.set_aside)] = 0
+        return weights
 
     @property
     def actual(self) -> Values:
@@ -153,6 +159,19 @@ class Outcome:
         """That there was an effect. Half of all real ones are taken to be over twice their standard error."""
         return float(log_odds_of_estimates(np.array([self.score]), np.ones(1), 2.0)[0])
 
+    def wild(self) -> tuple[int, ...]:
+        """The places of lone points whose effect is far from that at all others. A burst at the start is not wild."""
+        counted = np.flatnonzero(self.weights)
+        if len(counted) < _FEWEST_FOR_WILD:
+            return ()
+        draws = self.without[:_FEWEST_DRAWS, counted]
+        gaps = (self.actual[counted] - draws.mean(axis=0)) / np.maximum(draws.std(axis=0), 1e-300)
+        distances = np.abs(gaps - np.median(gaps))
+        far = distances > _WILD * max(1.4826 * float(np.median(distances)), 1.0)
+        far[: far.argmin()] = False
+        lone = far & ~np.append(far[1:], False) & ~np.append(False, far[:-1])
+        return tuple(counted[lone].tolist()) if lone.sum() <= 1 + len(counted) // 50 else ()
+
     def widened(self, factor: float) -> "Outcome":
         middle = np.median(self.without, axis=0)
         return replace(self, without=middle + factor * (self.without - middle))
@@ -176,7 +195,7 @@ def placebos(model: Model, first: int, length: int) -> list[Outcome]:
 
 
 class ImpactProblem(NamedTuple):
-    """`heeds_controls` and `heeds_placebos` say whether what those checks find is to be allowed for.
+    """The controls, with the stretch that counts, and what may be assumed.
 
     A `sketch` is for a start that is being dragged. It reuses one fit of all the points, whose choice of seasons and
     incidents has the benefit of hindsight. Otherwise nothing is learned from the series after the start.
@@ -184,13 +203,18 @@ class ImpactProblem(NamedTuple):
 
     controls: Controls
     stated: Stated
-    heeds_controls: bool
-    heeds_placebos: bool
+    policy: Policy
+    rival_events: tuple[str, ...]  # the names of those that cannot be told from the action
     sketch: bool = False
 
     @property
     def panel(self) -> Panel:
         return self.controls.panel
+
+    def heeds(self, departure: Departure) -> bool:
+        """Whether it is to be allowed for, if it is found."""
+        wish = self.policy.wish(departure)
+        return not self.policy.textbook if wish is None else wish
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,6 +225,7 @@ class Impact:
     readings: list[Outcome]
     placebos: list[Outcome]
     widening: float  # that the placebo dates call for
+    wild: tuple[int, ...]
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -234,7 +259,7 @@ def _widening(tests: list[Outcome]) -> float:
 def fit_impact(problem: ImpactProblem) -> Impact:
     controls = problem.controls
     first, stop = controls.first, controls.stop
-    odd, doubtful = controls.suspects if problem.heeds_controls else ((), ())
+    odd, doubtful = controls.suspects if problem.heeds(AFFECTED_CONTROLS) else ((), ())
     left_out = [odd, *([odd + doubtful] if doubtful else [])]
     known = len(problem.panel.series) if problem.sketch else first
     models = [model_of(problem.panel, controls.comparison(each), problem.stated, known) for each in left_out]
@@ -244,8 +269,11 @@ def fit_impact(problem: ImpactProblem) -> Impact:
     readings = [
         Outcome(model, first, model.forecast(fit, slice(first, stop))) for model, fit in zip(models, fits, strict=True)
     ]
+    wild = readings[0].wild()
+    if problem.heeds(OUTLIERS):
+        readings = [replace(each, set_aside=wild) for each in readings]
     tests = placebos(models[0], first, stop - first)
     widening = _widening(tests)
-    if widening > 1 and problem.heeds_placebos:
+    if widening > 1 and problem.heeds(FALSE_ALARMS):
         readings = [each.widened(widening) for each in readings]
-    return Impact(fits[0], readings, tests, widening)
+    return Impact(fits[0], readings, tests, widening, wild)

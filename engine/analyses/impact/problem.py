@@ -1,5 +1,7 @@
 """Finds the stretch that the action could have affected, and refuses one about which nothing can be said."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.analyses.impact.controls import Controls
@@ -7,9 +9,10 @@ from engine.analyses.impact.fit import ImpactProblem
 from engine.analyses.impact.inputs import END, START
 from engine.analyses.impact.reading import FEWEST_BEFORE, Panel, read_panel
 from engine.bases.series.calendar import DAY
-from engine.bases.series.events import EVENTS
+from engine.bases.series.events import EVENTS, Event
 from engine.bases.series.fitting import Fitted, Stated
-from engine.contract.assumptions import AFFECTED_CONTROLS, PLACEBO, Departure, Policy
+from engine.bases.series.reading import TimeSeries
+from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.wording.numbers import plain
@@ -54,6 +57,18 @@ def _stop(recipe: Recipe, panel: Panel, first: int) -> int:
     return stop
 
 
+def _rival_stretches(series: TimeSeries, stated: Stated, first: int, stop: int) -> Iterator[Event]:
+    """Where an event falls after the start and no earlier rows show its effect, which would pass for the action's."""
+    idle = Fitted(series.take(np.arange(len(series)) < first), stated).idle_events if stated.events else []
+    times = series.times[first:stop]
+    for event in (each for each in stated.events if each.name in idle and each.effect != "left_out"):
+        covered = event.covers(series.calendar, times)
+        if event.effect == "lasting":  # one at the very start is the action itself
+            covered = (times >= event.start) & (event.start > times[0])
+        for start, end in np.flatnonzero(np.diff(covered, prepend=False, append=False)).reshape(-1, 2):
+            yield Event(event.name, float(times[start]), float(times[end - 1]), "left_out")
+
+
 def read_problem(recipe: Recipe) -> ImpactProblem:
     panel = read_panel(recipe)
     series = panel.series
@@ -63,17 +78,14 @@ def read_problem(recipe: Recipe) -> ImpactProblem:
     first = _first(recipe, panel)
     stop = _stop(recipe, panel, first)
     stated = Stated.of(recipe, series)
+    rivals = tuple(_rival_stretches(series, stated, first, stop))
+    stated = stated._replace(events=stated.events + rivals)
     used = Fitted(series, stated).used
     if used[:first].sum() < FEWEST_BEFORE or not used[first:stop].any():
-        message = f"Too many rows are left out: it needs {FEWEST_BEFORE} before the start, and one from it on."
-        raise InputError(f"{message} Leave out fewer.", field=EVENTS.field)
+        message = f"Other events leave too few rows: it needs {FEWEST_BEFORE} before the start, and one from it on."
+        raise InputError(f"{message} Shorten or remove one.", field=EVENTS.field)
     if not np.ptp(known := series.levels[:first][used[:first]]):
         message = f"Every value before the start is {plain(known[0])}, so there is no telling how much it would have"
         raise InputError(f"{message} varied anyway. Check the start, or add earlier rows.", field=START.field)
-    policy = Policy.of(recipe)
-
-    def heeds(departure: Departure) -> bool:
-        wish = policy.wish(departure)
-        return not policy.textbook if wish is None else wish
-
-    return ImpactProblem(Controls(panel, first, stop), stated, heeds(AFFECTED_CONTROLS), heeds(PLACEBO))
+    names = tuple(dict.fromkeys(event.name for event in rivals))
+    return ImpactProblem(Controls(panel, first, stop), stated, Policy.of(recipe), names)

@@ -46,7 +46,10 @@ def read_panel(recipe: Recipe) -> Panel:
     assert roles is not None
     grouped = OBSERVATIONS.layout(recipe) == BY_GROUP or TREATED.key in recipe.options
     if recipe.columns.get("controls") and (grouped or recipe.columns.get("group")):
-        raise InputError('Controls are either other columns, or the groups that are not "treated". Choose one way.', field="columns.controls")
+        raise InputError(
+            'Controls are either other columns, or the groups that are not "treated". Choose one way.',
+            field="columns.controls",
+        )
     if grouped:
         roles.column("time")
     series = read_points(measured, FEWEST_BEFORE + 1, "judging an effect")
@@ -140,7 +143,7 @@ def _complete(series: TimeSeries, controls: Values, names: list[str], treated: S
     known = ~np.isnan(series.values)
     fewest = (1 - _MOST_LOST) * known.sum()
     gaps = np.isnan(controls)
-    kept = ~gaps.any(axis=0)
+    kept = gaps.sum(axis=0) == 0
     for column in sorted(np.flatnonzero(~kept).tolist(), key=lambda at: gaps[:, at].sum()):
         if (known & ~gaps[:, column]).sum() >= fewest:
             kept[column] = True

@@ -16,11 +16,12 @@ from engine.views.summary import Central, Summary
 from engine.wording.amounts import amount, priced
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import Noun, capitalised, listed
-from engine.wording.numbers import LIFT, MINUS
+from engine.wording.numbers import LIFT, MINUS, PERCENT
 
 EFFECT, TOTAL, LIFT_KEY = Key("effect"), Key("total_effect"), Key("lift")
 _EARLIER_DATE = Noun.of("earlier date")
 _MOST_NAMED = 3
+_SHORTLY = 14  # points
 
 
 def signed(text: str) -> str:
@@ -127,7 +128,7 @@ class Verdict:
             fair, unfair = (f"{self.written(each, each.median)} ({self._range(each)})" for each in summaries)
             doubtful = self.names(self.problem.controls.suspects.doubtful)
             return f"If it did not affect {doubtful}, the effect is {fair}. If it did, it is {unfair}."
-        sure = "very likely" if self.interval >= 0.9 else "likely"
+        sure = "very likely" if self.interval >= 0.9 else f"{PERCENT.exact(self.interval)} likely to be"
         between = f"{sure} between {self._range(self.leading, 'and')}{'' if self.relative else self.speech.per}"
         return f"{'The' if self.impact.claimed else 'Any'} effect is {between}."
 
@@ -148,13 +149,30 @@ class Verdict:
         controls = self.problem.controls
         skipped = {*controls.in_full.used, *controls.flat}
         spare = [at for at in range(len(controls.panel.names)) if at not in skipped]
-        flat = controls.flat and f"Not used, for never varying before the start: {self.names(controls.flat)}."
-        return " ".join(filter(None, [flat, spare and f"Too few earlier rows to use {self.names(spare)} as well."]))
+        sentences = []
+        if controls.flat:
+            sentences.append(f"Not used, for never varying before the start: {self.names(controls.flat)}.")
+        if spare:
+            sentences.append(f"There are too few earlier rows to use {self.names(spare)} as well.")
+        if rivals := listed([quoted(name, 30) for name in self.problem.rival_events], _MOST_NAMED):
+            sentences.append(f"Dates that {rivals} touched are not counted, as no earlier rows show what it does.")
+        return " ".join(sentences)
 
     def _reach(self) -> str:
         controls = self.problem.controls
         far = controls.stop - controls.first > controls.first
         return "It looks further ahead than there are rows before the start, so read it with care." if far else ""
+
+    def _early_step(self) -> str:
+        """A wrong start, or an outage just before it, would show so."""
+        if self.problem.sketch:
+            return ""
+        first = self.problem.controls.first
+        rows = [each.row for each in self.impact.before.incidents if each.kind == "step"]
+        if not rows or first - rows[-1] > min(_SHORTLY, first / 4):
+            return ""
+        when = self.calendar.at(self.problem.panel.series.times[rows[-1]])
+        return f"The level had already jumped {when}. If that was a one-off, mark it under Other events."
 
     def placebo_sentence(self) -> str:
         tests = self.impact.placebos
@@ -165,8 +183,8 @@ class Verdict:
         return f"{tried} saw an effect {'once' if false == 1 else f'{false} times'}." if false else f"{tried} saw none."
 
     def detail(self) -> str:
-        sentences = [self._how_much(), "" if self.hangs_on_controls else self._basis(), self._unused(), self._reach()]
-        return " ".join(filter(None, [*sentences, self.problem.panel.series.note]))
+        sentences = [self._how_much(), "" if self.hangs_on_controls else self._basis(), self._early_step()]
+        return " ".join(filter(None, [*sentences, self._unused(), self._reach(), self.problem.panel.series.note]))
 
     def key_figures(self) -> list[KeyFigure]:
         tips = {

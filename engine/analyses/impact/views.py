@@ -69,7 +69,7 @@ def _stretch(verdict: Verdict) -> Band:
     return shaded_span("stretch", verdict.times[0], verdict.times[-1], 0.45)
 
 
-def _actual_panel(verdict: Verdict, length: int, interval: float) -> Panel:
+def _actual_panel(verdict: Verdict, length: int) -> Panel:
     series, impact, speech = verdict.problem.panel.series, verdict.impact, verdict.speech
     points = impact.outcome.points
     rows = np.array([series.times, series.levels])
@@ -77,7 +77,7 @@ def _actual_panel(verdict: Verdict, length: int, interval: float) -> Panel:
     before = _averaged(np.vstack([rows[:, : points.start], expected])[:, ::-1], length)[:, ::-1]
     during = _averaged(rows[:, points], length)
     times, actual = np.hstack([before[:2], during, _averaged(rows[:, points.stop :], length)])
-    fan = _fan(_averaged(impact.outcome.without, length), interval).clip(0 if speech.relative else None)
+    fan = _fan(_averaged(impact.outcome.without, length), verdict.interval).clip(0 if speech.relative else -np.inf)
     along, joined = np.append(before[0, -1], during[0]), np.column_stack([np.full(3, before[2, -1]), fan])
     many = len(times) > 2 * _MOST_SHOWN
     marks: list[Mark] = [
@@ -97,6 +97,12 @@ def _actual_panel(verdict: Verdict, length: int, interval: float) -> Panel:
 
     y = Axis.around(heights.min(), heights.max(), speech.axis, margin=0.08)
     return Panel(series.calendar.axis(series.times), y, marks, readout=_reader(verdict, times, lines))
+
+
+def actual_figure(verdict: Verdict) -> Figure:
+    panel = _actual_panel(verdict, _run_length(verdict, {}))
+    panel = replace(panel, x=replace(panel.x, zooms=False), y=replace(panel.y, label=""))
+    return Figure([panel], "What happened, against what would have happened without it.")
 
 
 def _gap_panel(verdict: Verdict, times: Values, fan: Values, x: Axis, label: str, title: str = "") -> Panel:
@@ -120,7 +126,7 @@ def _running_total(verdict: Verdict, length: int, x: Axis) -> Panel:
 def impact_page(verdict: Verdict, recipe: Recipe, picks: Picks) -> Page:
     calendar, times = verdict.calendar, verdict.problem.panel.series.times
     length = _run_length(verdict, picks)
-    panel = _actual_panel(verdict, length, verdict.interval)
+    panel = _actual_panel(verdict, length)
     first, last = verdict.times[[0, -1]]
     earliest = times[max(FEWEST_BEFORE, verdict.impact.outcome.points.stop - MOST_AFTER)]
     rules = [Rule("start", first, role=Role.GUIDE, label=f"Start: {calendar.name(first, year=False)}")]
@@ -149,7 +155,7 @@ def effect_page(verdict: Verdict) -> Page:
         overall = replace(overall, marks=[*overall.marks, Rule("none", 0.0, role=Role.GUIDE, label="No effect")])
     total = verdict.summaries[TOTAL]
     seen, would = outcome.actual @ outcome.weights, np.median(outcome.total_without)
-    seen_words, would_words = (verdict.speech.number(each, total.spread) for each in (seen, would))
+    seen_words, would_words = (verdict.speech.number(float(each), total.spread) for each in (seen, would))
     caption = (
         f"The total was {seen_words}, and would have been about {would_words} without it. "
         f"The chance that the effect is above 0 is {chance(total.quantity.belief.sf(0.0))}."

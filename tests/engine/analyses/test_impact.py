@@ -7,6 +7,7 @@ import pytest
 
 from engine.analyses.impact.analysis import ANALYSIS
 from engine.analyses.impact.fit import score
+from engine.analyses.impact.inputs import OBSERVATIONS
 from engine.contract.assumptions import checks_line
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
@@ -170,6 +171,36 @@ def test_gaps_cost_a_date_or_a_control_and_are_reported():
     assert found.rows_used + found.rows_skipped == 240 and found.rows_skipped == 26 + 4
 
 
+def test_a_typo_after_the_start_is_no_effect_but_a_burst_at_the_start_is():
+    values = 100 * noise(0, 40)
+    typo = compute(series(np.where(np.arange(40) == 35, 10 * values, values), 31))
+    assert not typo.claims and "a wild value at row 36" in str(checks_line(typo.checks))
+    every_tab(typo)
+    burst = compute(series(values + 300 * (np.arange(40) == 30), 31))
+    low, high = ends(burst, "total_effect")
+    assert low < 300 < high and claims(burst) == ["effect"]
+
+
+@pytest.mark.parametrize(("effect", "end", "counted"), [("passing", 38, 7), ("lasting", 40, 5)])
+def test_another_event_after_the_start_does_not_pass_for_the_effect(effect, end, counted):
+    values = 100 * noise(0, 40) + 40 * np.isin(np.arange(1, 41), range(36, end + 1))
+    found = compute(series(values, 31, {"events": [{"name": "Sale", "start": 36, "end": end, "effect": effect}]}))
+    assert not found.claims and "Dates that “Sale” touched are not counted" in found.detail
+    assert found.key_figures[2].label == f"Total over {counted} rows"
+
+
+def test_a_jump_just_before_the_start_is_pointed_out():
+    found = compute(series(100 * noise(0, 50) + 30 * (np.arange(50) >= 36), 41))
+    assert "already jumped at row 37" in found.detail and not found.claims
+
+
+def test_the_layout_by_date_can_be_chosen_for_a_table_with_a_column_called_group():
+    columns = regional_sales(0)
+    table = Table.from_columns({"week": columns["week"], "group": columns["region"], "sales": columns["sales"]})
+    recipe = OBSERVATIONS.attach(Recipe("impact", options={"start": START}), table, OBSERVATIONS.layouts[0])
+    assert "With no control" in compute(recipe).detail
+
+
 def test_placebo_dates_lie_before_the_start_and_do_not_overlap():
     impact = ANALYSIS.fit(ANALYSIS.check(series(100 * noise(0, 90), 81)))
     edges = [edge for test in impact.placebos for edge in (test.points.start, test.points.stop)]
@@ -180,7 +211,7 @@ def test_too_many_false_alarms_widen_the_range():
     rng = np.random.default_rng(0)
     values = 100 + rng.normal(0, 1, 72) + np.repeat(np.cumsum([0, 0, 0, 9, -18, 36, -72, 144, 0]), 8)
     found, plain = (
-        compute(series(values, 65, {"allow": {"placebo": allow, "steps": False}})) for allow in (True, False)
+        compute(series(values, 65, {"allow": {"false_alarms": allow, "steps": False}})) for allow in (True, False)
     )
     assert found.named_values()["false_alarms"] >= 3
     assert np.ptp(ends(found, "effect")) > 1.3 * np.ptp(ends(plain, "effect"))
