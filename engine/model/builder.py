@@ -13,7 +13,7 @@ from engine.model.curves import coarse_to_fine
 from engine.model.data import ROW, on_line
 from engine.model.distributions import Distribution, Single, atoms
 from engine.model.formulas import Indexed, Scope, Value
-from engine.model.graph import ZERO, Node, constant, spread, total, variable
+from engine.model.graph import ZERO, Node, constant, gather, spread, total, variable
 from engine.model.model import Observation, Reported, Unknown
 from engine.model.process import Process, label_places
 from engine.model.rowwise import row_keys, take
@@ -123,6 +123,7 @@ class Builder:
         heights = process.heights(length.node, len(process.places) - len(places) + np.argsort(order)[rising])
         node = take([means + constant(0 * places)], rising)[0] + sd.node * heights  # a missing place stays NaN
         curve = self._report(Reported(name, line, node, tuple(labels[rising]), index=target.column))
+        self.row_formulas[name] = gather(node, np.argsort(rising)[scope.data.labels(target.column).codes])
         self._report(scores)
         return curve
 

@@ -20,7 +20,7 @@ from engine.model.distributions import Constraint, Distribution, Explicit, condi
 from engine.model.formulas import Scope
 from engine.model.functions import equal, where
 from engine.model.graph import SELF_EVALUATING, ZERO, Node, constant, evaluate, ordered
-from engine.model.lags import lags_in
+from engine.model.lags import Lag, lags_in, read_lag
 from engine.model.rowwise import take
 from engine.tables.table import Table
 
@@ -101,6 +101,11 @@ class Observation:
         own = np.full(rows, -1)
         own[self.places] = np.arange(self.rows)
         return where(constant(own >= 0), take([node], np.maximum(own, 0))[0], ZERO)
+
+    @property
+    def yes_or_no(self) -> bool:
+        low, high = self.distribution.support
+        return self.distribution.discrete and low.equals(0) and high.equals(1)
 
     @property
     def used_rows(self) -> Array:
@@ -186,6 +191,20 @@ class Model:
         some = [each for each in places if each is not None]
         return np.unique(np.concatenate(some)) if some and len(some) == len(places) else np.arange(self.rows_used)
 
+    @cached_property
+    def _lags(self) -> list[Lag]:
+        return [read_lag(call) for statement in self.statements for call in lags_in(statement.expression)]
+
+    @property
+    def timed(self) -> bool:
+        """Whether it uses `previous`."""
+        return bool(self._lags)
+
+    @property
+    def series_column(self) -> str:
+        """The first that is named in `by=`, if any."""
+        return next((lag.by for lag in self._lags if lag.by), "")
+
     @property
     def rows_skipped(self) -> int:
         return self.data.table.rows - self.data.rows
@@ -198,7 +217,7 @@ class Model:
 
     @property
     def row_definitions(self) -> tuple[str, ...]:
-        """The definitions that have a value in each row and depend on unknowns."""
+        """The definitions, curves and series that have a value in each row and depend on unknowns."""
         return tuple(name for name, node in self.row_formulas.items() if not node.constant)
 
     @property
@@ -255,6 +274,13 @@ class Model:
         if timed := next((each for each in self.statements if lags_in(each.expression)), None):
             raise error_at(timed.line, "With previous, add the rows to predict to the table, with an empty outcome.")
         return Prediction(self, table, draws, generator)
+
+    def empty_rows(self, name: str) -> Array:
+        """Which rows of the table lack a cell from which an observed line takes its values."""
+        from engine.model.prediction import Prediction
+
+        blank = dict.fromkeys(self.quantities, 0.0)
+        return Prediction(self, self.data.table, blank, np.random.default_rng(0)).lacking(name)
 
     def prior_draws(self, count: int, generator: np.random.Generator) -> dict[str, Array]:
         """Independent draws of every quantity from the priors."""

@@ -61,6 +61,10 @@ class Prediction:
         incomplete = self._prepare(target)
         return self._in_rows(self._scope.formula(target).node, incomplete)
 
+    def lacking(self, name: str) -> Array:
+        """The rows that lack a cell which a column or a definition needs."""
+        return self._prepare(Name(name))
+
     def simulate(self, name: str) -> Array:
         """New, uncensored data for an observed line."""
         distribution, incomplete = self._distribution(name)
@@ -98,7 +102,7 @@ class Prediction:
         waiting = [expression]
         while waiting:
             for part in row_parts(waiting.pop(), scope.table):
-                incomplete |= self._lacking(part)
+                incomplete |= self._empty(part)
                 if isinstance(part, Name | Index) and part.name not in needed and scope.differs_by_row(part.name):
                     needed.add(part.name)
                     waiting += self._sources(scope.makers[part.name])
@@ -108,7 +112,7 @@ class Prediction:
                     self._make(statement)
         return incomplete
 
-    def _lacking(self, part: Expression) -> Array | bool:
+    def _empty(self, part: Expression) -> Array | bool:
         scope = self._scope
         if columns := compared_as_text(part, scope.table):
             return np.any([scope.data.table.column(name).labels().codes < 0 for name in columns], axis=0)

@@ -152,7 +152,9 @@ class TimedBuilder(Builder):
 
     def make(self, statement: Statement) -> None:
         super().make(statement)
-        self._fill(statement.target.name)
+        self._fill(name := statement.target.name)
+        if (family := self.scope.indexed.get(name)) and len(family.labels) == self.scope.data.rows > 1:
+            self.row_formulas[name] = self.scope.formula(statement.target).node
 
     def make_group(self, group: Sequence[Statement]) -> None:
         names = {statement.target.name for statement in group}

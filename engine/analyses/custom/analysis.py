@@ -12,13 +12,14 @@ from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.groups import GROUPS, forest_page
 from engine.analyses.custom.inputs import HEADLINE, MODEL
 from engine.analyses.custom.misfits import model_checks
+from engine.analyses.custom.predictions import PREDICTIONS, predictable, predictions_page
 from engine.analyses.custom.prior_plots import prior_plots
 from engine.analyses.custom.stated import prior_tests
 from engine.analyses.custom.typing_aids import words_of
 from engine.contract.analysis import Fit
 from engine.contract.cards import Card, Outline
 from engine.contract.comparable import CHECK_SETTINGS, Comparable
-from engine.contract.finding import Finding, Page, Picks, View
+from engine.contract.finding import MISSING_CELL, Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.errors import InputError
@@ -74,14 +75,10 @@ class Custom(Comparable[Model]):
     def present(self, recipe: Recipe, problem: Model, fit: Fit[None]) -> Finding:
         assert fit.sampling is not None
         found = Estimated(problem, fit.sampling, INTERVAL.read(recipe), HEADLINE.read(recipe))
-        views = [View("Belief", partial(_beliefs, found))]
-        if found.main_family is not None:
-            views.insert(0 if found.lead == found.main_family else 1, View(GROUPS, partial(forest_page, found)))
-        views += [View(BY_ROW, partial(bands_page, found))] if problem.row_definitions else []
         return Finding(
             headline=words.headline(found),
             detail=words.detail(found),
-            views=views,
+            views=_views(found),
             warnings=words.headline_notices(found),
             checks=model_checks(found),
             prior_tests=prior_tests(found),
@@ -92,9 +89,23 @@ class Custom(Comparable[Model]):
             data=words.data_in_words(problem),
             rows_used=problem.rows_used,
             rows_skipped=problem.rows_skipped,
+            why_skipped=f"{MISSING_CELL}, or that only supply earlier values" if problem.timed else MISSING_CELL,
             sampled=problem,
             traces_first=not fit.sampling.final,
         )
+
+
+def _views(found: Estimated) -> list[View]:
+    """The tab that shows the headline's quantity comes first."""
+    model, forecast = found.model, predictable(found.model)
+    offered = [
+        (View(PREDICTIONS, partial(predictions_page, found)), forecast),
+        (View(GROUPS, partial(forest_page, found)), found.groups),
+        (View(BY_ROW, partial(bands_page, found)), model.row_definitions),
+    ]
+    leading = [view for view, names in offered if found.lead in names]
+    others = [view for view, names in offered if names and found.lead not in names]
+    return [*leading, View("Belief", partial(_beliefs, found)), *others]
 
 
 def _names_a_column(text: str, table: Table) -> bool:

@@ -17,6 +17,7 @@ from engine.formulas.syntax import Call, Definition, Expression, Index, Name, ch
 from engine.model.data import ROW
 from engine.model.distributions import Single
 from engine.model.graph import evaluate
+from engine.model.lags import is_lag, read_lag
 from engine.model.model import Model, Observation
 from engine.model.rowwise import take
 from engine.views.bands import band_marks
@@ -50,8 +51,12 @@ def _columns(found: Estimated, name: str) -> list[str]:
     waiting: list[Expression] = [Name(name)]
     while waiting:
         match part := waiting.pop():
-            case Index(_, column):
-                columns[column] = None
+            case Index(word, column):
+                columns[_index(found, word) if word in found.model.row_formulas else column] = None
+            case Name(word) if word in found.indexes:
+                columns[_index(found, word)] = None
+            case Call() if is_lag(part):
+                columns |= dict.fromkeys(filter(None, (found.date_column or ROW, read_lag(part).by)))
             case Name(word) if word in formulas and word in found.model.row_formulas:
                 waiting.append(formulas.pop(word))
             case Name(word) if word in found.model.columns or (word == ROW and word not in found.quantities):
@@ -60,7 +65,12 @@ def _columns(found: Estimated, name: str) -> list[str]:
                 pass
             case _:
                 waiting += reversed(children(part))
-    return list(columns)
+    return list(dict.fromkeys(filter(None, [*columns, found.model.series_column])))
+
+
+def _index(found: Estimated, family: str) -> str:
+    """The column along which a curve or a series runs."""
+    return (found.indexes[family] == ROW and found.date_column) or found.indexes[family]
 
 
 def _across(found: Estimated, column: str) -> tuple[Values, Axis]:
@@ -69,44 +79,58 @@ def _across(found: Estimated, column: str) -> tuple[Values, Axis]:
     if found.is_label(column):
         codes, names = data.labels(column)
         return np.where(codes < 0, np.nan, codes), Axis(-0.6, len(names) - 0.4, column, categories=names)
-    x = (
-        data.table.column(column).numbers()[data.places]
-        if column in data.table.names
-        else np.arange(1.0, data.rows + 1)
-    )
-    return x, Axis.along(x, column)
+    if column not in data.table.names:
+        return (x := np.arange(1.0, data.rows + 1)), Axis.along(x, column)
+    x, dated = found.row_places(column)
+    return x[data.places], Axis.along(np.unique(x[data.places]), column, dated)
+
+
+def _seen(line: Observation, model: Model) -> _Data:
+    """In all the rows used, with NaN where it is empty."""
+    values, censored = np.full(model.rows_used, np.nan), np.zeros(model.rows_used, bool)
+    values[line.used_rows], censored[line.used_rows] = line.values.data, line.censored.data != 0
+    return _Data(line.name, values, censored, False)
 
 
 def _readings(line: Observation, model: Model) -> _Data:
     """The data as the centre of their distribution describes them."""
-    values, censored = model.observed_values(line.name)
+    _, values, censored, _ = _seen(line, model)
     part = line.distribution
     if isinstance(part, Single) and part.name == "LogNormal":
         return _Data(f"log({line.name})", np.log(values), censored, True)
     if isinstance(part, Single) and part.name == "Binomial" and part.parameters[0].constant:
         with np.errstate(invalid="ignore"):
-            return _Data(f"{line.name}, as a share", values / part.parameters[0].data, censored, True)
+            values[line.used_rows] /= part.parameters[0].data
+        return _Data(f"{line.name}, as a share", values, censored, True)
     return _Data(line.name, values, censored, True)
 
 
-def _data(found: Estimated, name: str, rows: Rows) -> _Data | None:
+def _data(found: Estimated, name: str) -> _Data | None:
     """The observed line that the definition is the centre of, or failing that the first."""
     model = found.model
-    lines = [line for line in found.model.observations if line.per_row]
+    lines = [line for line in found.model.observations if line.per_row and line.rows]
     given = model.given(found.run.subset(3))
     for line in lines:
         if isinstance(part := line.distribution, Single) and part.name in _CENTRES:
-            centre, own = evaluate(take([part.parameters[_CENTRES[part.name]], model.row_formulas[name]], rows), given)
+            rows = evenly(np.arange(line.rows), _BAND_ROWS)
+            centres = take([part.parameters[_CENTRES[part.name]]], rows)
+            centre, own = evaluate([*centres, *take([model.row_formulas[name]], line.used_rows[rows])], given)
             if np.allclose(centre, own, rtol=1e-9, atol=0):
                 return _readings(line, model)
-    return _Data(lines[0].name, *model.observed_values(lines[0].name), False) if lines else None
+    return _seen(lines[0], model) if lines else None
+
+
+def _is_chance(found: Estimated, name: str) -> bool:
+    node = found.model.row_formulas[name]
+    return node.whole and node.range == (0, 1)
 
 
 def _band(found: Estimated, name: str, x: Values, rows: Rows, joined: bool) -> tuple[list[Mark], Values]:
     """The marks, and the heights that they reach."""
     draws = {key: values[:: -(-len(values) // _DRAWS)] for key, values in found.sample.items()}
+    values = found.model.row_values(name, draws, rows)
     with np.errstate(invalid="ignore"):
-        ends = central(found.model.row_values(name, draws, rows), found.interval)
+        ends = np.tile(values.mean(axis=0), (3, 1)) if _is_chance(found, name) else central(values, found.interval)
     finite = np.isfinite(ends).all(axis=0)
     at = x[rows][finite]
     low, middle, high = ends = ends[:, finite]
@@ -135,9 +159,11 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
     dotted = evenly(rows, _DATA_ROWS)
     level = f"{PERCENT.exact(found.interval)} central interval"
     band, reach = _band(found, name, x, drawn, joined and len(drawn) > 1 and not across.categories)
-    words = f"The median and {level} of {name}, in blue"
-    if (data := _data(found, name, drawn)) is None:
-        return Figure([Panel(across, _heights(name, reach), band)], f"{words}.")
+    words, heights = f"The median and {level} of {name}, in blue", _heights(name, reach)
+    if _is_chance(found, name):
+        words, heights = f"The chance of {name}, in blue", Axis.around(0, 1, f"Chance of {name}", PERCENT)
+    if (data := _data(found, name)) is None:
+        return Figure([Panel(across, heights, band)], f"{words}.")
     dots = list(_dots(data, x, dotted))
     seen = data.values[dotted]
     words += f", {'over' if data.alike else 'above'} the observed {data.name}"
@@ -146,14 +172,14 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
     words += ". Hollow dots are censored." if data.censored[dotted].any() else "."
     if data.alike:
         return Figure([Panel(across, _heights(data.name, reach, seen), [*dots, *band])], words)
-    upper = Panel(replace(across, label=""), _heights(name, reach), band)
+    upper = Panel(replace(across, label=""), heights, band)
     return Figure([upper, Panel(across, _heights(data.name, seen), dots)], words)
 
 
 def bands_page(found: Estimated, picks: Picks) -> Page:
     model = found.model
     names = list(found.model.row_definitions)
-    name = one_of("definition", "Show", names, picks, names[-1])
+    name = one_of("definition", "Show", names, picks, found.lead if found.lead in names else names[-1])
     used = _columns(found, name.value)
     numbers = [each for each in used if not found.is_label(each)]
     labels = [c for c in used if found.is_label(c)]
@@ -161,7 +187,7 @@ def bands_page(found: Estimated, picks: Picks) -> Page:
     column = one_of("across", "Against", list(dict.fromkeys([*numbers, *labels, ROW])), picks)
     controls: list[Control] = [*([name] if len(names) > 1 else []), column]
     rows = np.arange(model.rows_used)
-    varying = set(used) - {column.value}
+    varying = set(used) - {column.value, *([found.date_column] if column.value == ROW else [])}
     group = next((each for each in labels if each in varying), None)
     if group is not None and len((members := model.data.labels(group)).names) <= _MOST_LABELS:
         choices = [_ALL, *(f"{group} {label}" for label in members.names)]
@@ -171,5 +197,7 @@ def bands_page(found: Estimated, picks: Picks) -> Page:
             rows = np.flatnonzero(members.codes == choices.index(chosen.value) - 1)
             varying = varying - {group}
     figure = _figure(found, name.value, column.value, rows, not varying)
-    caption = f"{figure.description} The interval is for {name.value} itself: single observations vary more."
+    caption = figure.description
+    if not _is_chance(found, name.value):
+        caption += f" The interval is for {name.value} itself: single observations vary more."
     return Page(figure, caption=caption, controls=controls)

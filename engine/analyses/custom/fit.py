@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
+import numpy as np
+
 from engine.analyses.custom.lead import by_interest
 from engine.beliefs.sampled import Sampled
 from engine.contract.posterior import Posterior, Quantity
@@ -70,12 +72,41 @@ class Estimated:
 
     @cached_property
     def main_family(self) -> str | None:
-        families = [each.name for each in self.varying if each.labels is not None]
-        return self.lead if self.lead in families else next(iter(families), None)
+        return self.lead if self.lead in self.groups else next(iter(self.groups), None)
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """The families whose members stand side by side, unlike those of a curve, a series or a forecast."""
+        along = {*self.model.row_formulas, *self.model.observed}
+        return [each.name for each in self.varying if each.labels is not None and each.name not in along]
 
     def is_label(self, column: str) -> bool:
         table = self.model.data.table
-        return column in table.names and (column in self.indexes.values() or table.column(column).kind != "number")
+        if column not in table.names:
+            return False
+        indexed = {each.name for each in self.varying if each.index == column}
+        cells = table.column(column)
+        if column == self.date_column or not indexed.isdisjoint(self.model.row_formulas):
+            return cells.kind != "number" and not cells.is_dated()
+        return column in self.indexes.values() or cells.kind != "number"
+
+    @cached_property
+    def date_column(self) -> str:
+        """For a model that goes through its rows in order, the first column that dates them all."""
+        table = self.model.data.table
+        dated = (name for name in table.names if self.model.timed and table.column(name).kind == "date")
+        return next((name for name in dated if not table.column(name).problem() and self._is_full(name)), "")
+
+    def _is_full(self, column: str) -> bool:
+        return not np.isnan(self.row_places(column)[0]).any()
+
+    def row_places(self, column: str) -> tuple[Values, bool]:
+        """For each row of the table, its value in a column of numbers or dates, or else its number; and if dated."""
+        table = self.model.data.table
+        if not column:
+            return np.arange(1.0, table.rows + 1), False
+        cells = table.column(column)
+        return (cells.numbers(), False) if cells.kind == "number" else cells.times()[:2]
 
     @cached_property
     def outcomes(self) -> set[str]:

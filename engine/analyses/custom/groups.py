@@ -14,7 +14,7 @@ _NAMED = 16  # rows whose names all fit in the smallest window
 
 
 def forest_page(found: Estimated, picks: Picks) -> Page:
-    families = [each.name for each in found.model.reported if each.labels is not None and not each.node.constant]
+    families = [each.name for each in found.model.reported if each.name in found.groups]
     family = one_of("family", "Quantity", families, picks, found.main_family)
     members = found.model.families[family.value]
     by_size = bool(picks.get("sorted", True))

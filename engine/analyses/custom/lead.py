@@ -33,8 +33,9 @@ def _beside_a_column(model: Model, expression: Expression) -> Iterator[str]:
 def by_interest(model: Model, statements: Sequence[Statement]) -> list[Reported]:
     """All that are not constant, the most interesting first.
 
-    That is a result which was worked out only to be reported, the last of them first; then a slope or a switch point;
-    then the last indexed quantity; then a level before a spread. What the data say nothing about comes last.
+    That is a result which was worked out only to be reported, the last of them first; then a forecast of empty rows;
+    then a slope or a switch point; then the last indexed quantity; then a level before a spread.
+    What the data say nothing about comes last.
     """
     informed = _informed(model, statements)
     used = set().union(*(_names(line.expression) for line in statements))
@@ -45,6 +46,8 @@ def by_interest(model: Model, statements: Sequence[Statement]) -> list[Reported]
         unused = quantity.name not in informed
         if quantity.name in results:
             return unused, 0, -quantity.line
+        if quantity.name in model.observed:
+            return unused, 0, 0
         if quantity.name in slopes:
             return unused, 1, quantity.line
         if quantity.labels is not None:

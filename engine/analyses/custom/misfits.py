@@ -105,7 +105,7 @@ def _tests(found: Estimated, line: Observation) -> Iterator[_Test]:
     if len(replicates.simulated) < _FEWEST_ROWS:
         return
     scores = quantile_residuals(replicates, np.random.default_rng(0))
-    residuals = _Residuals(quoted(line.name), scores, replicates, model.data.places[replicates.rows])
+    residuals = _Residuals(quoted(line.name), scores, replicates, model.data.places[line.used_rows[replicates.rows]])
     roles = Roles(model.data.table, {"columns": list(model.columns)}, (model.data.table.key, model.columns))
     if scores.var() > _ABSORBED:
         yield from _along_columns(found, residuals)
@@ -121,7 +121,7 @@ def _along_columns(found: Estimated, residuals: _Residuals) -> Iterator[_Test]:
         about = quoted(column)
         uneven = f"The spread of {name} changes with {about}, otherwise than in the model. Let it depend on that."
         if not found.is_label(column):
-            x = table.column(column).numbers()[residuals.places]
+            x = found.row_places(column)[0][residuals.places]
             if not np.isfinite(x).all() or len(np.unique(x)) < _FEWEST_VALUES:
                 continue
             curved = f"{name} follows a curve along {about} that the model misses. Add a term for it."

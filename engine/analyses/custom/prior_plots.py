@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Role, Texts, Values
-from engine.model.graph import Node
+from engine.model.graph import Node, evaluate
 from engine.model.model import Model
 from engine.views.density import height_axis, plot_range
 from engine.wording.numbers import PLAIN, WHOLE
@@ -25,7 +25,9 @@ def _simulated(model: Model) -> dict[Node, Values]:
     from engine.model.drawing import draw_unknowns  # not needed for the first plot
 
     count = min(_DRAWS, max(_MOST_VALUES // max(unknown.node.size for unknown in model.latents), 50))
-    return draw_unknowns(model.latents, {}, (count,), np.random.default_rng(0))
+    drawn = [unknown for unknown in model.latents if not unknown.forecast]
+    unforeseen = {each.node: np.full((count, each.node.size), np.nan) for each in model.latents if each.forecast}
+    return draw_unknowns(drawn, unforeseen, (count,), np.random.default_rng(0))
 
 
 def _panel(name: str, prior: Belief) -> Panel:
@@ -48,13 +50,17 @@ def prior_plots(model: Model) -> Figure:
     """A prior that depends on other unknowns is averaged over their priors, and over its own labels."""
     panels = []
     simulated: dict[Node, Values] = {}
-    for unknown in sorted(model.latents, key=lambda unknown: unknown.line)[:_MOST]:
+    reported = {quantity.name: quantity for quantity in model.reported}
+    unknowns = [each for each in model.latents if (each.serves or each.name) not in model.observed]
+    for unknown in sorted(unknowns, key=lambda unknown: unknown.line)[:_MOST]:
+        shown = reported[unknown.serves or unknown.name]
         try:
-            if (prior := stated_prior(unknown)) is None:
+            if unknown.serves or (prior := stated_prior(unknown)) is None:
                 simulated = simulated or _simulated(model)
-                draws = simulated[unknown.node].ravel()
-                prior = Sampled(draws[:: len(draws) // 50_000 + 1], unknown.node.whole, unknown.node.range)
-            panels.append(_panel(unknown.name, prior) if unknown.distribution.proper else _blank(unknown.name))
+                draws = evaluate([shown.node], simulated)[0].ravel()
+                draws = draws[np.isfinite(draws)]
+                prior = Sampled(draws[:: len(draws) // 50_000 + 1], shown.node.whole, shown.node.range)
+            panels.append(_panel(shown.name, prior) if unknown.distribution.proper else _blank(shown.name))
         except InputError:  # it rests on a flat prior, so none of its draws is a number
-            panels.append(_blank(unknown.name))
+            panels.append(_blank(shown.name))
     return Figure(panels, "The prior of each unknown.", (1,) * (2 if len(panels) <= _MOST_IN_PAIRS else 3))

@@ -1,5 +1,8 @@
 """A model and its result in sentences, which stay short however many quantities there are."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from engine.analyses.custom.fit import Estimated
@@ -20,16 +23,40 @@ def _counted(count: int, noun: str) -> str:
 
 def model_in_words(model: Model) -> str:
     """Such as "Three unknowns; texts is observed."."""
-    unknowns = [each for each in model.reported if isinstance(each, Unknown)]
+    unknowns = [each for each in model.reported if isinstance(each, Unknown) and not _is_cell(model, each)]
     count = _counted(sum(len(each.members) for each in unknowns), "unknown")
-    indexed = [f"{len(each.members):,} in {each.name}" for each in unknowns if each.labels is not None]
+    indexed = [f"{len(each.members):,} in {each.serves or each.name}" for each in unknowns if each.labels is not None]
     among = f" ({listed(indexed, 3)})" if indexed else ""
     observed = f"{listed(model.observed, 4) or 'nothing'} {'are' if len(model.observed) > 1 else 'is'} observed"
-    return f"{capitalised(count)}{among}; {observed}."
+    return " ".join([f"{capitalised(count)}{among}; {observed}.", *islice(_structure(model), _NAMED)])
+
+
+def _is_cell(model: Model, unknown: Unknown) -> bool:
+    return (unknown.serves or unknown.name) in model.observed
+
+
+def _structure(model: Model) -> Iterator[str]:
+    """What ties the rows or the unknowns together."""
+    scope = model.scope
+    within = f" of the same {model.series_column}" if model.series_column else ""
+    if following := [each.name for each in model.latents if each.turns is not None and not _is_cell(model, each)]:
+        verb = "depend" if len(following) > 1 else "depends"
+        yield f"Each row's {listed(following, 3)} {verb} on earlier rows{within}."
+    elif model.timed:
+        yield f"Each row depends on earlier rows{within}."
+    for name in scope.processes:
+        yield f"The values of {name} lie on a smooth curve along {scope.indexed[name].column}."
+    for families in dict.fromkeys(each.families for each in scope.correlations.values()):
+        yield f"The values of {listed(families, 4)} may be correlated."
+    for line in model.observations:
+        if line.places is not None:
+            yield f"It predicts {line.name} in {_counted(model.rows_used - line.rows, 'empty row')}."
 
 
 def data_in_words(model: Model) -> str:
-    return f"{ROW.counted(model.rows_used)} of {listed(model.observed, 4)}" if model.observed else "no observations"
+    return (
+        f"{ROW.counted(len(model.scored_rows))} of {listed(model.observed, 4)}" if model.observed else "no observations"
+    )
 
 
 def _estimate(summary: Summary) -> str:
@@ -53,14 +80,27 @@ def _span(found: Estimated, family: str) -> str:
     yes_or_no = found.chance_of(members[0]) is not None
     typical = (np.mean if yes_or_no else np.median)([found.sample[name] for name in members], axis=1)
     ends = [members[at] for at in np.argsort(typical)[[0, -1]]]
-    first, last = (", ".join(found.model.keys[name].labels) for name in ends)
+    along = family not in found.groups
+    in_order = along and family not in found.model.scope.processes and not found.model.series_column
+    if along and yes_or_no and family not in found.model.observed:
+        return f"{family} holds in about {typical.sum():,.0f} of the {ROW.counted(len(members))}"
+    ends = [members[0], members[-1]] if in_order else ends
+    first, last = (_where(found, family, name, along) for name in ends)
+    verb = "goes" if in_order else "runs"
     if yes_or_no:
         low, high = (chance(found.chance_of(name) or 0) for name in ends)
-        return f"the chance of {family} runs from {low} ({first}) to {high} ({last})"
+        return f"the chance of {family} {verb} from {low} ({first}) to {high} ({last})"
     summaries = [found.summary(name) for name in ends]
     vaguer = max(summaries, key=lambda summary: summary.spread)
     low, high = (vaguer.roughly(summary.median) for summary in summaries)
-    return f"{family} runs from about {low} ({first}) to {high} ({last})"
+    if in_order and family in found.model.observed:
+        return f"{family} is expected to be about {low} ({first}), and then {high} ({last}), {summaries[-1].likely}"
+    return f"{family} {verb} from about {low} ({first}) to {high} ({last})"
+
+
+def _where(found: Estimated, family: str, member: str, along: bool) -> str:
+    label = ", ".join(found.model.keys[member].labels)
+    return f"{found.indexes[family]} {label}" if along else label
 
 
 def _statement(found: Estimated, name: str) -> str:

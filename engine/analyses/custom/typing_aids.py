@@ -10,11 +10,13 @@ from typing import NamedTuple
 from engine.formulas.functions import FUNCTIONS
 from engine.formulas.tokens import Token, tokenize
 from engine.model.formulas import BUILT_IN
+from engine.model.lags import PREVIOUS, USAGE
 from engine.model.parser import declared_names, quote_name
 from engine.model.signatures import USAGES
 
 _UNFINISHED = {"open_name": "name", "open_text": "text", "stray": "symbol"}
-_FORMS = USAGES | {name: function.usage(name) for name, function in FUNCTIONS.items()}
+_FUNCTIONS = {name: function.usage(name) for name, function in FUNCTIONS.items()} | {PREVIOUS: USAGE}
+_FORMS = USAGES | _FUNCTIONS
 _MOST_COMPLETIONS = 100
 
 
@@ -39,7 +41,7 @@ def _kind_of_name(name: str, called: bool, columns: Collection[str]) -> str:
         return "column"
     if name in USAGES:
         return "distribution"
-    return "function" if called and name in FUNCTIONS else "name"
+    return "function" if called and name in _FUNCTIONS else "name"
 
 
 def completions(before: str, model: str, columns: Sequence[str], asked: bool) -> tuple[int, list[Completion]]:
@@ -56,7 +58,7 @@ def completions(before: str, model: str, columns: Sequence[str], asked: bool) ->
     stem = last.text.casefold()
     own = [] if not lead or lead.endswith("[") else [*declared_names(model), *BUILT_IN]
     names = dict.fromkeys([*columns, *own])
-    calls = [] if not own else list(_FORMS) if "~" in lead else list(FUNCTIONS)
+    calls = [] if not own else list(_FORMS) if "~" in lead else list(_FUNCTIONS)
     if not asked and (len(before) - last.start < 2 or last.text in names):
         return last.start, []
     plain = [Completion(name, quote_name(name)) for name in names if name.casefold().startswith(stem)]
@@ -65,7 +67,7 @@ def completions(before: str, model: str, columns: Sequence[str], asked: bool) ->
 
 
 def form_at(before: str) -> str:
-    """How the innermost distribution that is still open is written, such as "Normal(mean, sd)"."""
+    """How the innermost distribution or lag that is still open is written, such as "Normal(mean, sd)"."""
     opened = []
     previous = ""
     for word in words_of(before):
@@ -74,7 +76,7 @@ def form_at(before: str) -> str:
         elif word.is_symbol(")"):
             opened = opened[:-1]
         previous = word.text
-    return next((_FORMS[name] for name in reversed(opened) if name in USAGES), "")
+    return next((_FORMS[name] for name in reversed(opened) if name in (*USAGES, PREVIOUS)), "")
 
 
 def faulty_spans(line: str, message: str) -> list[tuple[int, int]]:

@@ -57,7 +57,7 @@ def _plots(checked: CheckedRun, line: Observation, found: Replicates, before: bo
     varies = any(node.size > 1 for node in line.distribution.inputs) and not before
     if found.censored.any():
         checks = [replicates.lasting(found, name)]
-    elif _yes_or_no(line):
+    elif line.yes_or_no:
         checks = [replicates.share_of_yes(found, name)]
         if varies:
             checks.append(replicates.calibration(found, chances_of_yes(model, run, line, found.rows), name))
@@ -76,7 +76,7 @@ def _plots(checked: CheckedRun, line: Observation, found: Replicates, before: bo
 def _expected(found: Replicates, line: Observation) -> str:
     """What the priors alone say, and whether the data bear that out."""
     low, high = np.quantile(found.simulated, [0.05, 0.95], method="nearest")
-    if _yes_or_no(line):
+    if line.yes_or_no:
         typical = found.simulated.mean(axis=1)
         seen = found.seen.mean()
         words = "This is what the priors alone predict."
@@ -103,7 +103,7 @@ def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Shee
     ]
     outcome = Heading(line.name, "The value seen.")
     columns = {Heading("Row"): numbers, outcome: seen}
-    if _yes_or_no(line):
+    if line.yes_or_no:
         columns[outcome] = ["yes" if value else "no" for value in found.seen]
         columns[Heading("Chance of that")] = [chance(count / found.tries) for count in found.as_far]
         words = "These rows turned out the way that the model finds least likely."
@@ -116,12 +116,6 @@ def _surprising(model: Model, line: Observation, found: Surprises) -> tuple[Shee
     for name in [name for name in model.columns if name != line.name][:_MOST_COLUMNS]:
         columns[Heading(name, "From the table.", False)] = [shortened(data.cell(name, row), 30) for row in rows]
     return Sheet(list(columns), list(zip(*columns.values(), strict=True))), words
-
-
-def _yes_or_no(line: Observation) -> bool:
-    low, high = line.distribution.support
-    ends = low.constant and high.constant and (low.data == 0).all() and (high.data == 1).all()
-    return bool(line.distribution.discrete and ends)
 
 
 def _rarity(found: Surprises, at: int) -> str:

@@ -88,6 +88,7 @@ def awkward_table():
         {
             "level": rng.choice(["a", "b", "c", "d"], 80).tolist(),
             "noise": rng.normal(5e4, 1e3, 80),
+            "cut1": np.arange(80) % 5 + 1,
             "Paid?": rng.choice(["yes", "no"], 80).tolist(),
             "$y (items)": rng.poisson(np.repeat([20, 60], 40)),
         }
