@@ -91,8 +91,9 @@ def no_start(posterior: TargetDensity, position: Array) -> InputError:
 
 def _blame(posterior: TargetDensity, line: Unknown | Observation, cause: str, fine: Array) -> InputError:
     place = ""
-    if fine.size > 1 and isinstance(line, Observation):
-        place = f" in row {posterior.model.data.row_number(int(fine.argmin()))}"
+    data = posterior.model.data
+    if fine.size > 1 and isinstance(line, Observation) and (line.per_row or fine.size == data.rows):
+        place = f" in row {data.row_number(int(line.used_rows[fine.argmin()]))}"
     elif fine.size > 1 and isinstance(line, Unknown):
         place = f" for {line.members[fine.argmin()]}"
     return error_at(

@@ -361,7 +361,7 @@ def _with_sequences(roots: Sequence[Node], given: dict[Node, Array]) -> dict[Nod
     shape = draws_shape(given)
     flat = {node: np.broadcast_to(x, (*shape, x.shape[-1])).reshape(prod(shape), -1) for node, x in given.items()}
     found = [np.empty((prod(shape), node.size)) for node in nodes]
-    batch = max(1, 16 * _CHUNK // max(node.size for node in nodes))
+    batch = max(1, 16 * _CHUNK // max(each.size for node in nodes for each in (node, *node.operands)))
     for start in range(0, prod(shape), batch):
         some = {node: values[start : start + batch] for node, values in flat.items()}
         for out, values in zip(found, evaluate(nodes, some), strict=True):

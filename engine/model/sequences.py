@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +96,8 @@ class Recurrence:
         return [gather(node, start + np.arange(self.rows)) for start in range(0, node.size, self.rows)]
 
 
-class Paths(NamedTuple):
+@dataclass(frozen=True)
+class Paths:
     states: int
 
     def filtered(self, moves: Array) -> Array:
@@ -106,15 +108,36 @@ class Paths(NamedTuple):
             np.logaddexp.reduce(found[row - 1, :, None] + moves[row], out=found[row])
         return found
 
+    def moves(self, joined: Array) -> Array:
+        return joined.reshape(-1, self.states, self.states, joined.shape[-1] // self.states**2).transpose(3, 1, 2, 0)
+
     def evaluate(self, joined: Array) -> Array:
-        moves = joined.reshape(-1, self.states, self.states, joined.shape[-1] // self.states**2).transpose(3, 1, 2, 0)
-        return np.logaddexp.reduce(self.filtered(moves)[-1]).reshape(*joined.shape[:-1], 1)
+        return np.logaddexp.reduce(self.filtered(self.moves(joined))[-1]).reshape(*joined.shape[:-1], 1)
 
 
-def sum_paths(moves: Sequence[Sequence[Node]], rows: int) -> Node:
+class _PathsWithout(Paths):
+    """Only numpy works this out: no tape holds it."""
+
+    def evaluate(self, joined: Array) -> Array:
+        moves, bare = (np.ascontiguousarray(self.moves(half)) for half in np.split(joined, 2, axis=-1))
+        filtered, ahead = self.filtered(moves), np.zeros(moves.shape[2:])
+        found = np.empty((len(moves), moves.shape[-1]))
+        for row in range(len(moves) - 1, 0, -1):
+            found[row] = np.logaddexp.reduce(filtered[row - 1, :, None] + bare[row] + ahead, axis=(0, 1))
+            ahead = np.logaddexp.reduce(moves[row] + ahead, axis=1)
+        found[0] = np.logaddexp.reduce(bare[0, 0] + ahead)
+        return (np.logaddexp.reduce(filtered[-1]) - found).T.reshape(*joined.shape[:-1], -1)
+
+
+def sum_paths(moves: Sequence[Node], rows: int) -> Node:
     """The log of the total weight of all paths, from each row's log weight of moving from one state to another.
 
-    The first row is entered from the first state.
+    The moves from the first state come first, and the first row is entered from that state.
     """
-    joined = join([spread(move, rows) for onward in moves for move in onward])
-    return operation(Op.SUM_PATHS, (joined,), 1, Paths(len(moves)))
+    return operation(Op.SUM_PATHS, (join([spread(move, rows) for move in moves]),), 1, Paths(isqrt(len(moves))))
+
+
+def gains_in_paths(moves: Sequence[Node], bare: Sequence[Node], rows: int) -> Node:
+    """How much `sum_paths` would fall if, in each row alone, the `bare` moves stood for its own."""
+    joined = join([spread(move, rows) for move in (*moves, *bare)])
+    return operation(Op.SUM_PATHS, (joined,), rows, _PathsWithout(isqrt(len(moves))))

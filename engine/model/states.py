@@ -21,11 +21,10 @@ from engine.model.arithmetic import Array
 from engine.model.distributions import Constraint, Explicit
 from engine.model.functions import log_add_exp
 from engine.model.graph import ZERO, Node, constant, evaluate, gather, rebuild, scatter, variables
-from engine.model.lags import is_chain, later_rows
+from engine.model.lags import is_chain
 from engine.model.model import Model, Observation, Unknown, guarded
 from engine.model.ordering import circles
-from engine.model.rowwise import take
-from engine.model.sequences import Paths, sum_paths
+from engine.model.sequences import Paths, gains_in_paths, sum_paths
 from engine.model.simulation import random_places
 
 MAX_VALUES = 16  # of a member, or of the members of several unknowns together
@@ -45,9 +44,8 @@ class _Term(NamedTuple):
     before: list[Reading]
 
     def at(self, nodes: Sequence[Node], before: State, current: State) -> list[Node]:
-        """A state that is empty leaves the unknowns as they are."""
-        replaced = {each.node: before.get(each.vector, each.node) for each in self.before}
-        return rebuild(nodes, replaced | {each.node: current.get(each.vector, each.node) for each in self.current})
+        replaced = {each.node: before[each.vector] for each in self.before}
+        return rebuild(nodes, replaced | {each.node: current[each.vector] for each in self.current})
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,18 +87,22 @@ class States:
 
     @cached_property
     def _weights(self) -> list[Node]:
+        return self._weights_of(self.terms)
+
+    def _weights_of(self, terms: Sequence[_Term]) -> list[Node]:
         """For each state, or in chains for each move from one to another."""
-        befores: list[State] = [{}] if self.earlier is None else self._states
-        return [self._weight(before, state, self.terms) for before in befores for state in self._states]
+        befores = self._states[:1] if self.earlier is None else self._states
+        return [self._weight(before, state, terms) for before in befores for state in self._states]
+
+    def _in_order(self, weights: Sequence[Node]) -> list[Node]:
+        return [gather(weight, self._order) for weight in weights]
 
     def summed(self) -> Observation:
         """One line that stands for all those in which the unknowns appear."""
-        count = len(self._states)
         if self.earlier is None:
             node, rows = reduce(log_add_exp, self._weights), self.size
         else:
-            moves = [gather(weight, self._order) for weight in self._weights]
-            node, rows = sum_paths([moves[i : i + count] for i in range(0, count**2, count)], self.size), 1
+            node, rows = sum_paths(self._in_order(self._weights), self.size), 1
         inputs = [node for term in self.terms for state in self._states for node in term.at(term.inputs, state, state)]
         nodes = {unknown.node for unknown in self.unknowns}
         conditions = [each for term in self.terms for each in term.line.conditions if not _involves(each, nodes)]
@@ -148,7 +150,7 @@ class States:
         return np.where(possible, chosen[np.argsort(self._order)], np.nan).T
 
     def row_log_likelihood(self, rows: int) -> tuple[list[Observation], Node] | None:
-        """Its observed lines, and each row's log likelihood with the row's own states summed out, if it has its own.
+        """Its observed lines, and each row's log likelihood given the other rows, if every row has its own states.
 
         Given a drawn state, a row would vouch for itself, and leaving it out could not be told from the draws.
         """
@@ -157,18 +159,13 @@ class States:
         if self.size != rows or not aligned:
             return None
         priors = [term for term in self.terms if term.line not in observed]
-        without = [self._weight({}, state, priors) + self._onward(state) for state in self._states]
-        own = [self._weight({}, state, [*observed.values()]) for state in self._states]
-        jointly = reduce(log_add_exp, (a + b for a, b in zip(without, own, strict=True)))
-        return [*observed], simplified([jointly - reduce(log_add_exp, without)])[0]
-
-    def _onward(self, state: State) -> Node:
-        """What the member after each says of it."""
+        bare = self._weights_of(priors)
         if self.earlier is None:
-            return ZERO
-        later = later_rows(self.earlier)
-        linked = [term for term in self.terms if term.before]
-        return constant(later != np.arange(self.size)) * take([self._weight(state, {}, linked)], later)[0]
+            node = reduce(log_add_exp, self._weights) - reduce(log_add_exp, bare)
+        else:
+            node = gains_in_paths(self._in_order(self._weights), self._in_order(bare), rows)
+            node = gather(node, np.argsort(self._order))
+        return [*observed], simplified([node])[0]
 
 
 def _involves(condition: Constraint, nodes: set[Node]) -> bool:

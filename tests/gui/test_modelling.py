@@ -3,7 +3,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.contract.recipe import Recipe
 from engine.project.examples import example
+from engine.tables.table import Table
 from tests.gui.driver import CONTROL
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -77,6 +79,27 @@ def test_a_template_is_written_for_the_table_and_undoes_in_one_step(user):
     assert user.belief("slope").sf(0.0) > 0.99
     user.undo()
     assert user.named("Model").toPlainText() == before
+
+
+def test_a_lag_is_completed_and_explained(user):
+    press(at_end(user), "last = prev", Key.Key_Tab)
+    assert "previous(x, start, back=1, by=column)" in user.texts(user.window.cards)
+
+
+def test_a_template_for_a_series_forecasts_its_empty_rows(open_window):
+    table = Table.from_columns(
+        {"week": range(1, 15), "sales": [10, 11, 13, 12, 15, 16, 15, 18, 19, 21, 20, 22, None, None]}
+    )
+    user = open_window(Recipe("custom", data=table, options={"model": "m ~ Normal(0, 9)\nsales ~ Normal(m, 4)"}))
+    user.finding()
+    user.tab("Predictions")
+    assert [row[0] for row in settle(user).sheet.rows] == ["13", "14"]
+    user.click("Templates…")
+    user.pick_from_menu("A level that drifts")
+    assert 19 < user.belief("sales[14]").median < 24
+    assert "sales is expected to be about" in user.finding().headline
+    user.tab("By row")
+    assert len(user.mark("estimate 0").x) == 14
 
 
 def test_traces_have_room_in_the_smallest_window_and_show_warm_up_on_request(user):

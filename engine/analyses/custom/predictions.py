@@ -102,7 +102,8 @@ def _sheet(found: Estimated, line: Observation, predicted: _Predicted, ends: Val
 
     def write(row: int) -> list[str]:
         place, (low, middle, high) = int(predicted.places[row]), ends[:, row]
-        cells = [str(table.row_number(place)), *(shortened(column.cell(place), 30) for column in columns)]
+        number = place + 1 if found.model.timed else table.row_number(place)  # as in the name of a forecast
+        cells = [str(number), *(shortened(column.cell(place), 30) for column in columns)]
         if line.yes_or_no:
             return [*cells, chance(middle)]
         return [*cells, unit.estimate(middle, (high - low) / 2), unit.region([(low, high)], (high - low) / 2)]

@@ -75,6 +75,8 @@ def _estimate(summary: Summary) -> str:
 def _span(found: Estimated, family: str) -> str:
     """Such as "a runs from about 1.2 (Leeds) to 2.3 (York)"."""
     members = found.model.families[family]
+    if family in found.model.observed:
+        return _forecast(found, family, members[-1])
     if len(members) == 1:
         return _statement(found, members[0])
     yes_or_no = found.chance_of(members[0]) is not None
@@ -82,7 +84,7 @@ def _span(found: Estimated, family: str) -> str:
     ends = [members[at] for at in np.argsort(typical)[[0, -1]]]
     along = family not in found.groups
     in_order = along and family not in found.model.scope.processes and not found.model.series_column
-    if along and yes_or_no and family not in found.model.observed:
+    if along and yes_or_no:
         return f"{family} holds in about {typical.sum():,.0f} of the {ROW.counted(len(members))}"
     ends = [members[0], members[-1]] if in_order else ends
     first, last = (_where(found, family, name, along) for name in ends)
@@ -93,14 +95,24 @@ def _span(found: Estimated, family: str) -> str:
     summaries = [found.summary(name) for name in ends]
     vaguer = max(summaries, key=lambda summary: summary.spread)
     low, high = (vaguer.roughly(summary.median) for summary in summaries)
-    if in_order and family in found.model.observed:
-        return f"{family} is expected to be about {low} ({first}), and then {high} ({last}), {summaries[-1].likely}"
     return f"{family} {verb} from about {low} ({first}) to {high} ({last})"
 
 
 def _where(found: Estimated, family: str, member: str, along: bool) -> str:
     label = ", ".join(found.model.keys[member].labels)
-    return f"{found.indexes[family]} {label}" if along else label
+    if not along:
+        return label
+    return f"row {label}" if found.indexes[family] == "row" else f"{found.indexes[family]} = {label}"
+
+
+def _forecast(found: Estimated, name: str, member: str) -> str:
+    table, row = found.model.data.table, int(found.model.keys[member].labels[0]) - 1
+    when = f"on {table.column(found.date_column).cell(row)}" if found.date_column else f"in row {row + 1:,}"
+    whose = f" for {table.column(column).cell(row)}" if (column := found.model.series_column) else ""
+    if (probability := found.chance_of(member)) is not None:
+        return f"the chance of {name}{whose} {when} is {chance(probability)}"
+    summary = found.summary(member)
+    return f"{name}{whose} is expected to be about {_estimate(summary)} {when}, {summary.likely}"
 
 
 def _statement(found: Estimated, name: str) -> str:

@@ -103,7 +103,7 @@ def test_an_empty_outcome_gets_the_prediction_of_a_regression():
 
 
 def test_a_forecast_leads_and_is_drawn_as_a_band_over_the_dates():
-    assert found("walk").views[0].name == "Predictions" and "(row 30)" in found("walk").headline
+    assert found("walk").views[0].name == "Predictions" and "on 2026-03-30" in found("walk").headline
     shown = page("walk", "Predictions")
     band = mark(shown, "band 0")
     assert shown.figure.panels[0].x.dates and len(band.x) == 4 and len(shown.sheet.rows) == 5

@@ -50,7 +50,7 @@ def change_point(rng):
 
 
 def whole_numbers(rng):
-    """One family is enumerated, and the count is walked."""
+    """One family is summed out, and the count is walked."""
     text = "n ~ Poisson(20); w ~ Beta(2, 2); on[row] ~ Bernoulli(w); y ~ Normal(2 * on[row], 1); k ~ Binomial(n, 0.3)"
     n, w = rng.poisson(20), rng.beta(2, 2)
     on = rng.binomial(1, w, 3)
@@ -101,6 +101,37 @@ def two_roots(rng):
     )
 
 
+def switches(rng):
+    """Another unknown's prior holds the family, so it is enumerated."""
+    text = "w ~ Beta(2, 2); on[row] ~ Bernoulli(w); a[row] ~ Normal(2 * on[row], 1); y ~ Normal(a[row], 1)"
+    w = rng.beta(2, 2)
+    on = rng.binomial(1, w, 3)
+    a = rng.normal(2 * on)
+    truth = {"w": w} | {f"{name}[{j + 1}]": values[j] for name, values in (("on", on), ("a", a)) for j in range(3)}
+    return text, truth, {"y": rng.normal(a)}
+
+
+def hidden_chain(rng):
+    text = (
+        "stay ~ Beta(4, 2); gap ~ LogNormal(0.5, 0.3); "
+        "on[row] ~ Bernoulli(previous(where(on[row], stay, 0.3), 0.5)); y ~ Normal(gap * on[row], 1)"
+    )
+    stay, gap, on = rng.beta(4, 2), rng.lognormal(0.5, 0.3), [rng.binomial(1, 0.5)]
+    while len(on) < 12:
+        on.append(rng.binomial(1, stay if on[-1] else 0.3))
+    truth = {"stay": stay, "gap": gap} | {f"on[{j + 1}]": state for j, state in enumerate(on)}
+    return text, truth, {"y": rng.normal(gap * np.array(on))}
+
+
+def walk(rng):
+    """Counts, so that the whitening is tuned and inexact."""
+    text = "step ~ HalfNormal(0.5); level[row] ~ Normal(previous(level[row], 1), step); y ~ Poisson(exp(level[row]))"
+    step = abs(rng.normal(0, 0.5))
+    level = 1 + np.cumsum(rng.normal(0, step, 6))
+    truth = {"step": step} | {f"level[{j + 1}]": value for j, value in enumerate(level)}
+    return text, truth, {"y": rng.poisson(np.exp(level))}
+
+
 STUDIES = {
     "NUTS, one spread": (spread, "nuts"),
     "NUTS, bounds": (bounded, "nuts"),
@@ -111,8 +142,11 @@ STUDIES = {
     "proposals from a normal": (tall, "auto"),
     "jumps between peaks": (two_roots, "auto"),
     "Metropolis": (bounded, "metropolis"),
+    "Gibbs, a family": (switches, "auto"),
+    "summed out, a hidden chain": (hidden_chain, "auto"),
+    "whitened, a walk": (walk, "auto"),
     "Gibbs, change point": (change_point, "auto"),
-    "Gibbs and walks, whole numbers": (whole_numbers, "auto"),
+    "summed out and walked, whole numbers": (whole_numbers, "auto"),
     "walks, threshold and mixed prior": (threshold, "auto"),
 }
 

@@ -60,7 +60,7 @@ def test_a_recurrence_solves_its_formulas_row_by_row():
 def test_paths_add_up_as_they_do_one_by_one(states):
     rows, variables = 4, [graph.variable(4) for _ in range(states**2)]
     barred = graph.constant(np.array([0, 0, -np.inf, 0]))
-    moves = [[variables[i * states + j] + (barred if i > j else 0.0) for j in range(states)] for i in range(states)]
+    moves = [variables[i * states + j] + (barred if i > j else 0.0) for i in range(states) for j in range(states)]
     point = np.random.default_rng(3).normal(-300, 2, states**2 * rows)
     logs = point.reshape(states, states, rows) + np.tril(np.ones((states, states)), -1)[..., None] * [0, 0, -1e9, 0]
     paths = product(range(states), repeat=rows)
