@@ -164,4 +164,5 @@ def _allowed_share(model: Model, generator: np.random.Generator) -> Steps[Eviden
         yield tried / count
     if not allowed:
         return Evidence(0, math.inf)
-    return Evidence(math.log(allowed / tried), math.sqrt(1 / allowed - 1 / tried))
+    orders = sum(math.lgamma(len(cuts) + 1) for cuts in model.sorted_cuts)  # only one of which is allowed, and drawn
+    return Evidence(math.log(allowed / tried) - orders, math.sqrt(1 / allowed - 1 / tried))

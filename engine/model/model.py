@@ -19,7 +19,7 @@ from engine.model.data import ModelData
 from engine.model.distributions import Constraint, Distribution, Explicit, conditions_at, log_beyond
 from engine.model.formulas import Scope
 from engine.model.functions import equal, where
-from engine.model.graph import SELF_EVALUATING, ZERO, Node, constant, evaluate, ordered
+from engine.model.graph import SELF_EVALUATING, ZERO, Node, constant, evaluate, ordered, variables
 from engine.model.lags import Lag, lags_in, read_lag
 from engine.model.rowwise import take
 from engine.tables.table import Table
@@ -288,7 +288,24 @@ class Model:
 
         for unknown in self.latents:
             _require_proper(unknown)
-        return self.named(draw_unknowns(self.latents, {}, (count,), generator))
+        given = draw_unknowns(self.latents, {}, (count,), generator)
+        for cuts in self.sorted_cuts:
+            given.update(zip(cuts, np.sort([given[cut] for cut in cuts], axis=0), strict=True))
+        return self.named(given)
+
+    @cached_property
+    def sorted_cuts(self) -> list[tuple[Node, ...]]:
+        """The cuts of an Ordinal that share one prior. Sorting their draws gives that prior, given that they rise."""
+        parents = variables(*(node for unknown in self.latents for node in unknown.distribution.inputs))
+        texts = self.priors
+        priors = {u.node: texts[u.name] for u in self.latents if u.name in texts and u.node.size == 1}
+        found: list[tuple[Node, ...]] = []
+        for cuts in dict.fromkeys(part.cuts for line in self.observations for part in line.distribution.parts):
+            alike = len({priors.get(cut, cut) for cut in cuts}) == 1 < len(set(cuts))
+            if alike and parents.isdisjoint(cuts) and not cuts[0].whole:
+                found.append(cuts)
+                parents.update(cuts)
+        return found
 
     def given(self, values: Values) -> dict[Node, Array]:
         """Each unknown's node with its values, the labels along the last axis."""

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from engine.beliefs.signatures import Domain
 from engine.model.arithmetic import Array
-from engine.model.distributions import Distribution, Single
+from engine.model.distributions import Distribution, Mixed, Single
 from engine.model.graph import Node, constant, evaluate, variable
 from engine.model.signatures import ATOM, CORRELATED, LISTED, PROCESS
 
@@ -46,8 +46,8 @@ def random_values(
     distribution: Distribution, given: Mapping[Node, Array], shape: tuple[int, ...], generator: Generator
 ) -> Array:
     """NaN where the given values of the unknowns leave the distribution undefined."""
-    if isinstance(distribution, Single):
-        return _from_single(distribution, given, shape, generator)
+    if not isinstance(distribution, Mixed):
+        return _from_single(distribution.parts[0], given, shape, generator)
     weights = np.cumsum([np.broadcast_to(weight, shape) for weight in evaluate(distribution.weights, given)], axis=0)
     chosen = (generator.random(shape) * weights[-1] > weights[:-1]).sum(axis=0)
     parts = np.array([_from_single(part, given, shape, generator) for part in distribution.parts])

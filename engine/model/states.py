@@ -180,8 +180,9 @@ def states_of(unknowns: Sequence[Unknown], observations: Sequence[Observation] =
         or not prod(node.range[1] - node.range[0] + 1 for node in nodes) <= MAX_VALUES
     ):
         return None
+    lines: list[Unknown | Observation] = [*unknowns, *observations]
     read = []
-    for line in (*unknowns, *observations):
+    for line in lines:
         density = guarded(line.log_density, [each for each in line.conditions if _involves(each, nodes)])
         roots, found, others = readings([density, *line.distribution.inputs], nodes)
         if others:

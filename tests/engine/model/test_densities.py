@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
+from engine.checks import work
+from engine.checks.bridge import evidence
 from engine.model.signatures import USAGES
-from tests.engine.mcmc.harness import compiled, model_of, slopes
+from tests.engine.mcmc.harness import compiled, finish, model_of, slopes
 
 CUTS = np.array([-1.5, -0.5, 0.2, 1.0, 2.5])
 
@@ -177,3 +179,13 @@ def test_bounds_may_hold_unknowns():
 def test_truncation_far_in_a_tail_keeps_its_digits():
     model = model_of("m ~ Flat(); y ~ Normal(m, 1, lower=50, upper=51)", y=[50.01])
     assert_tape(model, {"m": 0.0}, stats.truncnorm(50, 51).logpdf(50.01))
+
+
+def test_cuts_with_one_prior_are_drawn_in_order_and_their_evidence_allows_for_that():
+    model = model_of("a ~ Normal(0, 2); b ~ Normal(0, 2); c ~ Normal(0, 2); y ~ Ordinal(0, a, b, c)", y=[1])
+    lowest = lambda x: 3 * stats.norm(0, 2).pdf(x) * stats.norm(0, 2).sf(x) ** 2  # noqa: E731
+    chance = integrate.quad(lambda x: lowest(x) * special.expit(x), -30, 30)[0]
+    generator = np.random.default_rng(1)
+    simulated = model.simulate("y", model.prior_draws(8000, generator), generator)
+    assert not np.isnan(simulated).any() and (simulated == 1).mean() == pytest.approx(chance, abs=0.02)
+    assert work.finish(evidence(model, finish(model))).log == pytest.approx(np.log(chance), abs=0.03)
