@@ -37,7 +37,7 @@ def test_a_check_has_a_picture_and_a_switch_that_one_undo_takes_back(user):
     wide = user.belief().sd
     user.click("Details of the checks")
     (dialog,) = user.visible(QDialog)
-    assert len(user.visible(FigureView, dialog)) == 2
+    assert len(user.visible(FigureView, dialog)) == 4
     assert "Yes. Rows with the same" in user.texts(dialog)
     user.click("Allow for clusters")
     assert user.belief().sd < wide / 1.5

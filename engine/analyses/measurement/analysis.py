@@ -86,11 +86,12 @@ class Measurement(OneParameter):
         count = FUTURE.read(recipe)
         label = f"Next {NORMAL.what(recipe)}" if count == 1 else f"Average of the next {count:,.0f}"
         interval = updated.summary.interval
+        course = updated.course
         return Forecast(
             NORMAL.with_unit(recipe, label),
             PLAIN,
             interval,
-            after=partial(updated.course.average if updated.course else singles.predict, count),
+            after=partial(course.average, count, singles.known_sd) if course else partial(singles.predict, count),
             before=partial(singles.expected, count),
             check=partial(values_check, singles, updated.observed, NORMAL.heading(recipe), interval),
             updated=not updated.likelihood.empty,
@@ -112,7 +113,7 @@ class Measurement(OneParameter):
         if singles.sd is not None and singles.sd.proper:
             found["sd"] = Quantity(NORMAL.with_unit(recipe, "Spread of single values"), singles.sd)
         if singles.predictable:
-            single = updated.course.average(1) if updated.course else singles.single
+            single = updated.course.average(1, singles.known_sd) if updated.course else singles.single
             found["next"] = Quantity(NORMAL.with_unit(recipe, f"Next {NORMAL.what(recipe)}"), single)
         if singles.predictable and limits:
             found["share_outside"] = Quantity(f"Single values {beyond(limits)}", singles.share_outside(limits), PERCENT)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _FARTHEST = 366  # points ahead
 _REACH = 6  # nor more than this many times as many as were seen
 _MOST_ROWS = 4000  # from which the scatter within a date is drawn
+_MOST_GRADES = 10
 _MOST_AVERAGED = 30  # an average of more has the same shape
 
 
@@ -111,17 +112,41 @@ class Course:
         return Sampled(self._forecast(self._sizes(size)).observed.sum(axis=1), discrete=True, support=(0.0, most))
 
     @row_cache(maxsize=4)
-    def average(self, count: float) -> Sampled:
-        """Of the next so many measurements. Fewer than a date's worth also scatter about that date's average."""
+    def average(self, count: float, known_sd: float | None) -> Sampled:
+        """Of the next so many measurements. It varies at least as much as a known sd says.
+
+        Values that were found not to be normal keep to their scale, or stay above 0.
+        """
+        draws = self._averages(count)
+        lacking = max((known_sd or 0.0) ** 2 / count - draws.var(), 0.0)
+        draws = draws + np.random.default_rng(1).normal(0, math.sqrt(lacking), len(draws))
+        observed = self.rows.observed
+        if observed.widen is None or observed.extras:
+            return Sampled(draws)
+        if len(grades := self._grades):
+            draws = draws.clip(grades[0], grades[-1])
+            return Sampled(draws.round(), discrete=True) if count == 1 else Sampled(draws)
+        return Sampled(draws.clip(0), support=(0.0, math.inf)) if observed.values.min() >= 0 else Sampled(draws)
+
+    @cached_property
+    def _grades(self) -> Values:
+        """The ends of the scale, if the values are a few whole numbers, as ratings are."""
+        values = self.rows.observed.values
+        ends = np.array([values.min(), values.max()])
+        few = np.ptp(ends) <= min(_MOST_GRADES, len(values) / 3) and not (values % 1).any()
+        return ends if few else np.empty(0)
+
+    def _averages(self, count: float) -> Values:
+        """Fewer values than a date has also scatter about that date's average."""
         sizes = self._sizes(max(count, self._last_sizes[0]))
         averages = self._forecast(sizes).observed @ (sizes / sizes.sum())
         if count >= sizes.sum():
-            return Sampled(averages)
+            return averages
         scatter, relative = self._scatter(len(averages) * min(int(count), _MOST_AVERAGED))
         scatter = scatter.reshape(len(averages), -1)
         share = (1 / count - 1 / sizes.sum()) / (1 - 1 / sizes.sum())  # of one row's variance about its date
         distances = scatter.mean(axis=1) * math.sqrt(share * scatter.shape[1])
-        return Sampled(averages * (1 + distances) if relative else averages + distances)
+        return averages * (1 + distances) if relative else averages + distances
 
     def _scatter(self, count: int) -> tuple[Values, bool]:
         """Draws of how far a value lies from the average of its date, and whether that is as a share of it."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from engine.beliefs.belief import Belief
 from engine.contract.assumptions import Seen
 from engine.contract.finding import KeyFigure
+from engine.errors import InputError
 from engine.figures.figure import Figure
 from engine.inputs.question import Question, QuestionInput
 from engine.observations.departures.checking import Examinable
@@ -67,7 +68,10 @@ class NowWords:
 def as_written(belief: Belief) -> str:
     from engine.beliefs.approximate import written  # not needed for the first plot
 
-    return written(belief, _CLOSE_TO_DRAWS).text(6)
+    try:
+        return written(belief, _CLOSE_TO_DRAWS).text(6)
+    except InputError:  # most draws have one value
+        return f"Normal({belief.mean:.6g}, {max(belief.sd or 0.0, 1e-12):.6g})"
 
 
 def _steady_picture(kind: Examinable, rows: "DatedRows") -> Figure:

@@ -72,6 +72,16 @@ def test_the_next_of_several_readings_a_day_scatters_as_single_readings_do():
     assert "for the next one the chance is" in found.view("Prediction").build({}).caption
 
 
+def test_a_known_sd_holds_for_the_next_value_however_smooth_the_drift():
+    found = finding("measurement", {"sd": 2}, date=days(30), value=np.random.default_rng(0).normal(np.arange(30), 0.05))
+    assert found.posterior.named["next"].belief.sd == pytest.approx(2, rel=0.1)
+
+
+def test_ratings_that_drift_predict_a_rating():
+    stars = np.random.default_rng(0).normal(np.tile(np.linspace(3, 4.8, 100), 3), 0.8).round().clip(1, 5)
+    assert set(finding("measurement", date=days(100) * 3, value=stars).posterior.named["next"].belief.as_drawn) <= {1, 2, 3, 4, 5}
+
+
 def test_single_outcomes_on_scattered_days_and_a_few_undated_rows():
     rng = np.random.default_rng(0)
     day = np.sort(rng.integers(400, size=900))
