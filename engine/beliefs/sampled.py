@@ -26,6 +26,7 @@ class Sampled(Belief):
     _draws: ArrayLike
     discrete: bool = False
     support: Interval = (-math.inf, math.inf)
+    one_part: bool = False  # its interval is never split, where gaps would only show the luck of the draws
 
     @property
     def as_drawn(self) -> Array:
@@ -73,10 +74,10 @@ class Sampled(Belief):
         return x, y, error
 
     def hdi(self, mass: float) -> list[Interval]:
-        if self._enumerable:
+        if self._enumerable and not self.one_part:
             return self._table.hdi(mass)
         draws = self._sorted
-        parts = self._separate_peaks(mass) if draws[0] < draws[-1] else []
+        parts = self._separate_peaks(mass) if draws[0] < draws[-1] and not self.one_part else []
         if len(parts) > 1:
             return parts
         inside = min(math.ceil(mass * len(draws)), len(draws))

@@ -109,7 +109,7 @@ class Course:
     def events(self, size: float) -> Sampled:
         """In the next so many trials or units of exposure."""
         most = size if self.rows.series.kind == "rate" else math.inf
-        return Sampled(self._forecast(self._sizes(size)).observed.sum(axis=1), discrete=True, support=(0.0, most))
+        return Sampled(self._forecast(self._sizes(size)).observed.sum(axis=1), True, (0.0, most), one_part=True)
 
     @row_cache(maxsize=4)
     def average(self, count: float, known_sd: float | None) -> Sampled:

@@ -63,7 +63,8 @@ class Tallies(OneParameter):
         if not course.within_a_date(size):
             return course.events(size)
         sampling = self._row_sampling(updated, size)  # single rows may vary more than their dates' totals show
-        return Sampled(sampling.draw(course.next_rates(), size, np.random.default_rng(0)), True, (0.0, sampling.most))
+        counts = sampling.draw(course.next_rates(), size, np.random.default_rng(0))
+        return Sampled(counts, True, (0.0, sampling.most), one_part=True)
 
     def written_ahead(self, updated: Updated, belief: Sampled) -> str:
         size = self.future(updated.recipe).read(updated.recipe)

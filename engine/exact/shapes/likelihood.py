@@ -153,7 +153,11 @@ class ShapedLikelihood(WithNuisance):
         moments = self.moments._replace(size=self.data.discounted(design_effect).count)
         if not moments.sd:
             return self
-        return replace(self, models=[MomentRows(moments)], families=self.families[:1], moments=moments)
+        rows = MomentRows(moments)
+        families = [
+            family for family in self.families[:1] if family.least <= rows.support[0]
+        ]  # for every possible mean
+        return replace(self, models=[rows], families=tuple(families), moments=moments)
 
 
 def shaped(

@@ -79,7 +79,19 @@ def test_a_known_sd_holds_for_the_next_value_however_smooth_the_drift():
 
 def test_ratings_that_drift_predict_a_rating():
     stars = np.random.default_rng(0).normal(np.tile(np.linspace(3, 4.8, 100), 3), 0.8).round().clip(1, 5)
-    assert set(finding("measurement", date=days(100) * 3, value=stars).posterior.named["next"].belief.as_drawn) <= {1, 2, 3, 4, 5}
+    assert set(finding("measurement", date=days(100) * 3, value=stars).posterior.named["next"].belief.as_drawn) <= {
+        1,
+        2,
+        3,
+        4,
+        5,
+    }
+
+
+def test_a_few_rising_values_near_zero_can_be_drawn_from():
+    found = finding("measurement", date=days(8), value=np.random.default_rng(13).normal(np.arange(8), 0.2))
+    draws = found.posterior.draws(list(found.posterior.marginals), (2, 500), 0)
+    assert all(np.isfinite(each).all() for each in draws.values())
 
 
 def test_single_outcomes_on_scattered_days_and_a_few_undated_rows():
