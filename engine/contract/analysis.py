@@ -85,6 +85,10 @@ class Analysis(ABC, Generic[Problem, Result]):
         """Known without writing it, which can take long."""
         return type(self).as_model is not Analysis.as_model
 
+    def has_model(self, problem: Problem) -> bool:
+        """Whether this problem is one that `as_model` writes."""
+        return self.writes_model
+
     @abstractmethod
     def present(self, recipe: Recipe, problem: Problem, fit: Fit[Result]) -> Finding:
         """The finding, less the views, warnings and offers that every analysis gets. Any chains have draws by now."""

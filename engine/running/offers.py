@@ -19,7 +19,7 @@ def shared_offers(recipe: Recipe, problem: Any, result: Any, finding: Finding) -
     offers = []
     if as_prior := finding.as_prior:
         offers.append(Offer(AS_PRIOR, lambda: as_prior(_continued(recipe))))
-    if analysis_named(recipe.analysis).writes_model and finding.posterior.marginals:
+    if analysis_named(recipe.analysis).has_model(problem) and finding.posterior.marginals:
         opened = partial(_as_model, recipe, problem, result, finding)
         offers.append(Offer(AS_MODEL, opened, slow=finding.rows_used > _QUICKLY_COPIED))
     return offers

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
@@ -10,7 +11,7 @@ from tests.gui.cells import click_cell, type_cells
 from tests.gui.driver import CONTROL
 
 GRID = "Table with a row for each row"
-COUNTS = [3, 5, 2, 4, 3, 4, 11, 9, 12, 8, 10, 13]
+COUNTS = [13, 15, 12, 14, 13, 14, 41, 39, 42, 38, 40, 43]
 
 
 def test_from_an_empty_series_to_a_finding(open_window):
@@ -18,25 +19,22 @@ def test_from_an_empty_series_to_a_finding(open_window):
     assert "no series yet" in user.error()
     type_cells(user.named(GRID), 0, 1, "3")
     assert "only 1 complete row" in user.error()
-    type_cells(user.named(GRID), 1, 1, "5")
-    user.finding()
-    assert user.headline.startswith("There is no good evidence")
-    QApplication.clipboard().setText("\n".join(map(str, COUNTS[2:])))
-    click_cell(user.named(GRID), 2, 1)
+    QApplication.clipboard().setText("\n".join(map(str, COUNTS[1:])))
+    click_cell(user.named(GRID), 1, 1)
     user.press(Qt.Key.Key_V, CONTROL)
     assert user.finding().rows_used == 12
-    assert user.headline.endswith("most likely at row 7.")
+    assert user.headline.endswith(" at row 7.")
     bars = user.mark("chances", 1)
     assert bars.positions[bars.lengths.argmax()] == 7
     user.choose("Each row has", "A measurement")
     user.finding()
-    assert user.headline.startswith("The average value rose from about 3.5 to about 10.5")
+    assert user.headline.startswith("The level rose by ")
 
 
 def test_the_textbook_model_is_one_choice_away_and_one_click_back(open_window):
     user = open_window(example("daily-messages"))
-    assert user.finding().model.startswith("Negative binomial")
-    user.choose("Extra variation", "Never allow")
+    assert user.finding().model.startswith("State-space")
+    user.choose("Assumptions", "Textbook")
     assert user.finding().model.startswith("Poisson")
     user.click("Allow for it")
     assert user.finding().model.startswith("Negative binomial")
@@ -47,14 +45,14 @@ def test_the_dates_of_a_chosen_table_become_its_time(open_window):
     table, empty = Table.from_columns({"Posted": days, "Calls": COUNTS[::-1]}, "calls"), starter("changepoint")
     user = open_window(observations_input(empty).attach(empty, table))
     user.finding()
-    assert "calls per day rose " in user.headline and user.headline.endswith("on 2026-03-07.")
+    assert "Calls rose " in user.headline and user.headline.endswith("on 7 Mar 2026.")
     user.choose("When", "None")
     user.finding()
     assert " fell " in user.headline
 
 
 def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open_window):
-    user = open_window(replace(example("daily-messages"), priors={}))
+    user = open_window(replace(example("daily-messages"), options={"assumptions": "textbook", "dispersion": "auto"}))
     user.until(lambda: user.recipe.priors)
     user.finding()
     kept = user.recipe.priors
@@ -64,3 +62,11 @@ def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open
     assert user.recipe.priors == kept
     user.click("Reset the defaults")
     user.until(lambda: user.recipe.priors not in ({}, kept))
+
+
+def write_orders(path, days):
+    day = np.arange(147)
+    means = (400 + 0.3 * day) * np.where(day % 7 > 4, 0.6, 1) * np.where((day >= 50) & (day < 57), 0.5, 1)
+    counts = np.random.default_rng(0).poisson(means * np.where(day >= 140, 0.7, 1))
+    rows = [f"{np.datetime64('2026-01-05') + k},{counts[k]}" for k in range(days)]
+    path.write_text("\n".join(["date,orders", *rows]))

@@ -1,17 +1,24 @@
-"""The priors of a single switch point, and its rows in time order."""
+"""What a change point asks for, and which of its two models a recipe means."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-import numpy as np
-
-from engine.bases.series.inputs import KIND, KINDS, SeriesWords, timed_rows
-from engine.bases.series.times import Times
+from engine.bases.series import fitting
+from engine.bases.series.events import EventsInput
+from engine.bases.series.inputs import KIND, KINDS, SeriesWords, observations_input
+from engine.bases.series.reading import period_settings
+from engine.contract.assumptions import DISPERSION, Policy
+from engine.contract.cards import Card
 from engine.contract.recipe import Recipe
+from engine.contract.settings import ASSUMPTIONS, INTERVAL, SAMPLER
 from engine.errors import InputError
-from engine.exact.changes.conjugate import Series
+from engine.inputs.fields import SettingsInput, WordsInput
+from engine.inputs.kinds import prior_card
 from engine.inputs.priors import PriorInput
-from engine.observations.observed import Observed
-from engine.tables.row_caches import row_cache
+from engine.inputs.sampling import sampler_card
+from engine.inputs.scaled import own_priors
+from engine.inputs.spread import SD_PRIOR, SpreadInput
 
 SIDES = ("before", "after")
 _STANDS_IN = "Noisy counts cannot have a flat prior, so this weak one was scaled to the data once."
@@ -25,33 +32,42 @@ def prior_inputs(recipe: Recipe) -> list[PriorInput]:
     ]
 
 
-@dataclass(frozen=True, eq=False)
-class ObservedSeries:
-    """In time order."""
-
-    series: Series
-    times: Times
-    skipped: int
-    note: str  # how the cells were read, where that needs saying
+def _states_sd(recipe: Recipe) -> bool:
+    joint = (each.stated(recipe).joint("NormalInverseGamma") for each in prior_inputs(recipe))
+    with suppress(InputError):  # a wrong prior is refused where it is read
+        return "sd" in recipe.priors or any(joint)
+    return False
 
 
-def read_series(recipe: Recipe) -> ObservedSeries:
-    return _in_order(*timed_rows(recipe), KIND.read(recipe))
+def is_single_switch(recipe: Recipe) -> bool:
+    """Asked for by name, or by what only that model has: a sampler, or a prior on one sd for all rows."""
+    named = Policy.of(recipe).textbook or DISPERSION.read(recipe) == "none"
+    return named or SAMPLER.read(recipe) != "auto" or _states_sd(recipe)
 
 
-@row_cache(maxsize=4)
-def _in_order(observed: Observed, times: Times, kind: str) -> ObservedSeries:
-    order = np.argsort(times.values, kind="stable")
-    times = times.take(order)
-    cuts = np.flatnonzero(np.diff(times.values)) + 1  # no change can fall between rows of the same time
-    if len(order) < 2:
-        found = "only 1 complete row" if len(order) else "no complete row"
-        raise InputError(f"There is {found}, which is too few for a change. Enter at least 2 rows.", field="table")
-    if not len(cuts):
-        message = f"Every row has the same time, {times.name(0)}. Choose a column that tells the rows apart, or none."
-        raise InputError(message, field="columns.time")
-    series = Series(observed.values[order], observed.sizes[order], cuts)
-    if not np.minimum(*series.sides(series.sizes)).any():
-        what = "trials" if kind == "rate" else "exposure"
-        raise InputError(f"Too few rows have any {what}. A change needs some at 2 different times.", field="table")
-    return ObservedSeries(series, times, observed.rows.skipped, observed.note)
+def unrestricted(recipe: Recipe) -> Recipe:
+    """With nothing left that asks for the single switch point."""
+    for setting in (ASSUMPTIONS, DISPERSION, SAMPLER):
+        recipe = setting.write(recipe, None)
+    return replace(recipe, priors={} if _states_sd(recipe) else own_priors(recipe))
+
+
+def cards(recipe: Recipe) -> Sequence[Card]:
+    observations = [SettingsInput([KIND]), observations_input(recipe)]
+    words = WordsInput(SeriesWords.asked(recipe))
+    priors = [prior_card(f"Prior: the level {each.key}", each) for each in prior_inputs(recipe)]
+    single = False
+    with suppress(InputError):
+        single = is_single_switch(recipe)
+    if single:
+        spread = SpreadInput()
+        measured = [spread, *([SD_PRIOR] if spread.way(recipe) == "prior" else [])]
+        noise = measured if KIND.current(recipe) == "measurement" else [SettingsInput([DISPERSION])]
+        question = Card("Your question", [SettingsInput([ASSUMPTIONS]), *noise, SettingsInput([INTERVAL])])
+        return [Card("Observations", [*observations, words]), question, *priors, sampler_card(exact=True)]
+    return [
+        Card("Observations", [*observations, SettingsInput(period_settings(recipe)), words]),
+        Card("Allow for", [EventsInput()]),
+        Card("Your question", [SettingsInput([ASSUMPTIONS, fitting.PERIOD, INTERVAL])]),
+        *priors,
+    ]

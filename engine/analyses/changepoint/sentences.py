@@ -1,167 +1,169 @@
-"""Whether the level changed, and when, in plain words."""
+"""What changed, and when, in plain words."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
-from engine.analyses.changepoint.inputs import ObservedSeries
-from engine.bases.series.inputs import SeriesWords
-from engine.beliefs.arrays import lazy
-from engine.contract.claims import Claim
+from engine.bases.series.incidents import CLAIM_ODDS, Episode, Story
+from engine.bases.series.patterns import patterns
 from engine.contract.finding import KeyFigure
-from engine.exact.changes.conjugate import Change, shuffled_chance
-from engine.figures.marks import Values
+from engine.exact.state_space.results import Step
 from engine.views.summary import MEDIAN_TIP, Summary
-from engine.wording.amounts import amount, priced
-from engine.wording.nouns import ROW
+from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PERCENT, chance
 
-GOOD_EVIDENCE, HINT = math.log(10), math.log(3)  # log Bayes factors
-_MOST_SHUFFLED = 0.04  # keeps false claims under 5%, with room for the luck of the shuffles
-_UNSTEADY = 0.01
+_MOST_TOLD = 2  # beside the one in the headline
+_HINT = math.log(1 / 2)  # log odds
+_FEW_POINTS = 15
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-def claims_change(log_bf: float, shuffled: float | None) -> bool:
-    return log_bf >= GOOD_EVIDENCE and (shuffled is None or shuffled <= _MOST_SHUFFLED)
+def _counted(count: int, noun: Noun) -> str:
+    return (
+        f"{_NUMBERS[count]} {noun.one if count == 1 else noun.many}" if count < len(_NUMBERS) else noun.counted(count)
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class ChangeSummary:
-    """`chances` are those of each cut. `shuffled` is how often a shuffle looks as changed, if that was tried."""
+class Verdict:
+    """`before` and `after` are the levels on each side of the strongest `step`."""
 
-    observed: ObservedSeries
-    change: Change
-    chances: Values
-    shuffled: float | None
+    story: Story
+    step: Step
     before: Summary
     after: Summary
-    words: SeriesWords
+
+    @cached_property
+    def changes(self) -> list[Episode]:
+        """The main one first. What lasts matters more than what has passed."""
+        found = [each for each in self.story.episodes if each.incidents[0].kind != "outlier"]
+        return sorted(found, key=lambda each: (each.kind != "spell", each.weight), reverse=True)
 
     @property
-    def changed(self) -> bool:
-        return claims_change(self.change.log_bf, self.shuffled)
+    def stepped(self) -> bool:
+        return any(each.kind != "turn" for each in self.changes)
 
     @property
-    def claims(self) -> list[Claim]:
-        first_row = self.observed.series.cuts[[self.likeliest]]
-        return [Claim("step", tuple(self.observed.times.keys(first_row)))] if self.changed else []
+    def _hinted(self) -> bool:
+        return not self.changes and self.step.log_odds > _HINT
 
     @property
-    def doubted(self) -> bool:
-        """The model is sure of a change, but the same rows in another order often look as changed."""
-        return self.change.log_bf >= GOOD_EVIDENCE and not self.changed
+    def _likeliest(self) -> float:
+        return float(self.story.fitted.series.times[self.step.chances.argmax()])
 
-    @lazy
-    def likeliest(self) -> int:
-        return int(self.chances.argmax())
-
-    def when(self, cut: int, *, bare: bool = False) -> str:
-        return self.observed.times.name(int(self.observed.series.cuts[cut]), bare=bare)
-
-    @lazy
-    def span(self) -> tuple[int, int]:
-        """The shortest run of cuts that holds the interval's share of the chance."""
-        below = np.append(0, np.cumsum(self.chances))
-        ends = np.searchsorted(below, below[:-1] + self.before.interval * below[-1] - 1e-12)
-        starts = np.flatnonzero(ends < len(below))
-        start = starts[np.lexsort((below[starts] - below[ends[starts]], ends[starts] - starts))[0]]
-        return int(start), max(int(ends[start]) - 1, int(start))
-
-    def _write(self, level: float, known: Summary, write: Callable[[float], str]) -> str:
-        """Rows with no noise at all would leave the digits without an end."""
-        finest = abs(self.after.median - self.before.median) / 1000
-        return write(level) if known.spread >= finest else self.words.unit.estimate(level, finest, 1)
-
-    def _move(self) -> str:
-        """With the same digits on both sides, unless those would hide the move or one side is far better known."""
-        sides = self.before, self.after
-        narrow, wide = sorted(sides, key=lambda side: side.spread)
-        texts = [self._write(side.median, wide, wide.roughly) for side in sides]
-        if texts[0] == texts[1] or wide.spread > 5 * narrow.spread:
-            texts = [self._write(side.median, side, side.roughly) for side in sides]
-        return "from about {} to about {}".format(*(amount(text, self.words.measured_in) for text in texts))
+    @cached_property
+    def _overall(self) -> float:
+        """The level's growth in one step, from end to end."""
+        fitted = self.story.fitted
+        level = fitted.model.level.middle
+        return float((level[-1] - level[0]) / np.ptp(fitted.series.positions))
 
     @property
-    def _rise(self) -> float:
-        """The chance of the cuts at which the level steps up."""
-        before, after = self.change.levels
-        return float(self.chances[after.means > before.means].sum())
+    def _trending(self) -> bool:
+        return self.story.fitted.model.trend_log_odds > CLAIM_ODDS
 
-    @lazy
-    def _early(self) -> bool:
-        """A clean step with too few rows to be claimed: all rows on one side lie above all on the other."""
-        series = self.observed.series
-        cut = int(series.cuts[self.likeliest])
-        seen = series.sizes > 0
-        before, after = np.split(series.values[seen] / series.sizes[seen], [int(seen[:cut].sum())])
-        if self.changed or self.change.log_bf < HINT or min(len(before), len(after)) < 2:
-            return False
-        return bool(before.max() < after.min() or before.min() > after.max())
-
-    def second_change(self, seed: int) -> str:
-        """A warning, if the rows on one side of the change are not steady either."""
-        series = self.observed.series
-        rng = np.random.default_rng(seed)
-        cut = int(series.cuts[self.likeliest])
-        sides = {"before": series.head(cut), "after": series.tail(cut)} if self.changed else {}
-        for name, side in sides.items():
-            if shuffled_chance(side, rng, patience=1) <= _UNSTEADY:
-                return (
-                    f"The level also moves {name} {self.when(self.likeliest)}, so one step is not the whole story. "
-                    "Look for a trend, a season or a second change, and analyse the parts separately."
-                )
-        return ""
+    @property
+    def _wandering(self) -> bool:
+        return self.story.fitted.model.wandering_log_odds > CLAIM_ODDS
 
     def headline(self) -> str:
-        level = self.words.level
-        when = self.when(self.likeliest)
-        at = self.observed.times.preposition(when)
-        if self._early:
-            verb = "risen" if self._rise > 0.5 else "fallen"
-            return f"The {level} seems to have {verb} {self._move()} {at} {when}, but the rows are too few to be sure."
-        if not self.claims:
-            return f"There is no good evidence that the {level} changed."
-        if 0.1 < self._rise < 0.9:
-            return f"The {level} changed, but a rise at one time fits about as well as a fall at another."
-        verb = "rose" if self._rise > 0.5 else "fell"
-        return f"The {level} {verb} {self._move()}, most likely {at} {when}."
+        speech = self.story.speech
+        if self.changes:
+            count = len(self.changes)
+            among = f", one of {_counted(count, Noun.of('change'))}" if count > 1 else ""
+            return f"{self.story.sentence(self.changes[0], speech.subject)}{among}."
+        subject = capitalised(speech.subject)
+        if self._trending:
+            moved = "rose" if self._overall > 0 else "fell"
+            return f"{subject} {moved} {'over time' if self._wandering else 'steadily'}, with no clear sudden change."
+        if self._wandering:
+            return f"{subject} {'wander' if speech.plural else 'wanders'} up and down, with no clear sudden change."
+        return f"There is no good evidence that {speech.subject} changed."
+
+    def _levels(self, joint: str) -> str:
+        spread = max(self.before.spread, self.after.spread, abs(self.after.median - self.before.median) / 1000)
+        speech = self.story.speech
+        return f"{speech.number(self.before.median, spread)}{joint}{speech.level(self.after.median, spread)}"
+
+    def _others(self) -> str:
+        told = sorted(self.changes[1 : 1 + _MOST_TOLD], key=lambda each: each.first)
+        sentences = [f"{self.story.sentence(each, self.story.speech.pronoun)}." for each in told]
+        return " ".join([*sentences, *(["All changes lists the rest."] if self.changes[1 + _MOST_TOLD :] else [])])
+
+    def _without_change(self) -> str:
+        series, model = self.story.fitted.series, self.story.fitted.model
+        if np.ptp(series.levels) == 0:
+            return "Every row is the same."
+        if self._hinted:
+            where = f"{series.calendar.at(self._likeliest)}, from about {self._levels(' to ')}"
+            if self._wandering:
+                return f"The sharpest move is {where}, which is not far beyond its usual ups and downs."
+            return f"There is a hint of a step {where}, but a gradual move or chance could explain it."
+        if len(series) < _FEW_POINTS:
+            return f"With only {series.calendar.stretch(len(series))}, a change would have to be large to show."
+        if self._trending or self._wandering:
+            return ""
+        if model.moving_log_odds > CLAIM_ODDS:
+            return "The level has moved, but the rows do not say whether it did so at once or by degrees."
+        level = self.story.speech.level(float(np.median(model.level.middle)), self.before.spread / 2)
+        aside = ", apart from the pattern" if patterns(self.story) else ""
+        return f"A steady level of about {level} explains the {series.calendar.stretch(len(series))}{aside}."
 
     def detail(self) -> str:
-        first, last = self.span
-        sure = PERCENT.exact(self.before.interval)
-        if self.changed:
-            within = self.when(first) if first == last else f"between {self.when(first)} and {self.when(last)}"
-            return f"With {sure} certainty, the first row at the new level is {within}."
-        start = f"{self.when(self.likeliest)}, {self._move()}"
-        shuffled = "all" if self.shuffled == 1 else f"{self.shuffled or 0:.0%} of"
-        if self._early:
-            luck = f": {shuffled} shuffles of these rows look as much like one" if self.doubted else ""
-            return f"There is no good evidence of a change yet{luck}. A few more rows would tell."
-        if self.doubted:
-            return f"It seems to move at {start}, but {shuffled} shuffles of these rows look as much like a change."
-        if self.change.log_bf >= HINT:
-            return f"There is a hint of one at {start}. More rows would tell."
-        if not self.observed.series.values.any():
-            return "Every row is 0."
-        mean, variance = self.change.steady
-        rows = ROW.counted(len(self.observed.series.values))
-        level = self.words.unit.estimate(mean, 2 * math.sqrt(variance))
-        return f"One steady level of about {level} explains the {rows}."
+        said = self._others() if self.changes else self._without_change()
+        if len(self.changes) == 1 and self.changes[0].kind == "step":
+            said = f"The level went from about {self._levels(' to ')}."
+        return " ".join(filter(None, [said, self.story.fitted.series.note]))
+
+    def _count_figure(self) -> KeyFigure:
+        period = self.story.fitted.series.calendar.period
+        odd = sum(each.kind == "outlier" for each in self.story.fitted.model.incidents)
+        unusual = _counted(odd, Noun(f"unusual {period.one}", f"unusual {period.many}"))
+        tip = "Steps, turns, dips and surges that trend, pattern and wandering do not explain."
+        return KeyFigure("Changes found", f"{len(self.changes) or 'None'}", tip, f"and {unusual}" if odd else "")
+
+    def _date_figure(self) -> KeyFigure:
+        series = self.story.fitted.series
+        reach = self.before.interval / 2
+        first, last = series.times[np.searchsorted(self.step.chances.cumsum(), [0.5 - reach, 0.5 + reach - 1e-9])]
+        tip = f"The first {series.calendar.period.one} at the new level, and its {PERCENT.exact(2 * reach)} range."
+        label = "Likeliest start" if self.stepped else "Likeliest start, if so"
+        within = series.calendar.span(first, last) if first < last else ""
+        return KeyFigure(label, capitalised(series.calendar.name(self._likeliest)), tip, within)
+
+    def _main_figures(self) -> list[KeyFigure]:
+        """Of the change in the headline."""
+        main, speech = self.changes[0], self.story.speech
+        when = KeyFigure(self.story.name(main), capitalised(self.story.when(main).removeprefix("From ")), "The change that matters most.")
+        if main.kind == "turn":
+            return [when]
+        spread = abs(main.after - main.before) / 4
+        levels = f"{speech.number(main.before, spread)} → {speech.level(main.after, spread)}"
+        return [when, KeyFigure("Before and during" if main.kind == "spell" else "Before and after", levels, MEDIAN_TIP)]
+
+    def _trend_figures(self) -> list[KeyFigure]:
+        story = self.story
+        if turns := [each for each in self.changes if each.kind == "turn"]:
+            return [KeyFigure("Trend, before and after", story.size(turns[0]), "How fast the level was moving.")]
+        if not self._trending:
+            return []
+        level = story.fitted.model.level.middle
+        growth = float(np.median(np.diff(level) / np.diff(story.fitted.series.positions)))
+        value = story.growth(growth if self.changes else self._overall, float(np.median(level)))
+        return [KeyFigure("Trend", value, "How fast the level usually moved, apart from any step.")]
 
     def key_figures(self) -> list[KeyFigure]:
-        none = chance(self.change.no_change)
-        tip = "Starting from even odds of one change or none."
-        if self.doubted:
-            none, tip = "unclear", f"The model says {none}, but that rests on a few rows."
-        given = "" if self.changed else ", if so"
-        when = f"{self.when(self.likeliest, bare=True)} ({chance(float(self.chances[self.likeliest]))})"
-        levels = " → ".join(self._write(side.median, side, side.write) for side in (self.before, self.after))
-        return [
-            KeyFigure("Chance of no change", none.capitalize(), tip),
-            KeyFigure(
-                f"Likeliest start{given}", when, "The first row at the new level, and its chance given a change."
-            ),
-            KeyFigure(f"Before and after{given}", priced(levels, self.words.measured_in), MEDIAN_TIP),
-        ]
+        figures = [self._count_figure()]
+        if [each.kind for each in self.changes] != ["step"] and self.changes:
+            figures += self._main_figures()
+        elif self.stepped or self._hinted:
+            label = "Before and after" if self.stepped else "Before and after, if so"
+            figures += [self._date_figure(), KeyFigure(label, self._levels(" → "), MEDIAN_TIP)]
+        figures += self._trend_figures()
+        if len(figures) < 4 and not self._wandering and [each.kind for each in self.changes] in ([], ["step"]):
+            sure = chance(float(expit(self.step.log_odds))).replace("more than", "over").replace("less than", "under")
+            figures.append(KeyFigure("Chance of a step", capitalised(sure), "Against trend, wandering and noise."))
+        return figures

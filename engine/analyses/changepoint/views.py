@@ -1,90 +1,90 @@
-"""The Change and Levels tabs of a change point."""
+"""The tabs of a change point."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from engine.analyses.changepoint.sentences import ChangeSummary
+from engine.analyses.changepoint.sentences import Verdict
+from engine.bases.series.views import changes_sheet, dots_averaged, level_panel, pattern_toggle, surprise_figure
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Page
-from engine.exact.changes.levels import expected_level
+from engine.contract.finding import ZOOM, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role, Values
-from engine.views.bands import band_marks
+from engine.figures.marks import Bars, Role, Values
 from engine.views.density import density_panel, overlay_axis, overlay_panel
+from engine.views.summary import Summary
+from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT, chance
 
-_MOST_DOTS = 400
 _MOST_BARS = 200
-_DRAWS = 40_000
 
 
-def _data(verdict: ChangeSummary, places: Values) -> tuple[Values, Values, int]:
-    """The rows, or where they are many or are single trials, the averages of so many at a time."""
-    series = verdict.observed.series
-    single = verdict.words.kind == "rate" and series.sizes.max() == 1
-    run = max(-(-len(places) // (50 if single else _MOST_DOTS)), 1)
-    bins = np.arange(len(places)) // run
-    values, sizes = np.bincount(bins, series.values), np.bincount(bins, series.sizes)
-    return (np.bincount(bins, places) / np.bincount(bins))[sizes > 0], values[sizes > 0] / sizes[sizes > 0], run
-
-
-def _chances_panel(verdict: ChangeSummary, places: Values, x: Axis) -> Panel:
-    at = places[verdict.observed.series.cuts]
-    width = max(float(np.diff(at).min(initial=np.ptp(places))), (x.high - x.low) / 400)
+def chances_panel(x: Axis, at: Values, chances: Values, when: Callable[[int], str], *, claimed: bool) -> Panel:
+    """That the new level starts at each time. `when` names the time at an index."""
+    width = max(float(np.diff(at).min(initial=(x.high - x.low) / 2)), (x.high - x.low) / 400)
     bins = np.arange(len(at))
     if len(at) > _MOST_BARS:
         width = float(np.ptp(at)) / _MOST_BARS
         bins = np.minimum(((at - at[0]) / width).astype(int), _MOST_BARS - 1)
-    heights = np.bincount(bins, verdict.chances).astype(float)
+    heights = np.bincount(bins, chances).astype(float)
     centers = at[0] + (np.arange(len(heights)) + 0.5) * width if len(at) > _MOST_BARS else at
 
     def read(place: float, _: float) -> str:
         nearest = bins[np.abs(at - place).argmin()]
         first, last = np.searchsorted(bins, [nearest, nearest + 1]) - [0, 1]
-        times = f"{verdict.when(first)} to {verdict.when(last)}" if last > first else verdict.when(first)
-        return f"{times}\nChance that the new level starts here: {chance(heights[nearest])}"
+        times = f"{when(first)} to {when(last)}" if last > first else when(first)
+        return f"{capitalised(times)}\nChance that the new level starts here: {chance(heights[nearest])}"
 
-    bars = Bars("chances", centers, heights, 0.85 * width, role=Role.POSTERIOR if verdict.changed else Role.PRIOR)
-    title = "When the new level starts" + ("" if verdict.changed else ", if there was a change")
+    bars = Bars("chances", centers, heights, 0.85 * width, role=Role.POSTERIOR if claimed else Role.PRIOR)
+    title = "When the new level starts" + ("" if claimed else ", if there was a change")
     return Panel(x, Axis(0, heights.max() * 1.1, "Chance", PERCENT), [bars], title, read)
 
 
-def change_page(verdict: ChangeSummary, seed: int) -> Page:
-    words = verdict.words
-    places = verdict.observed.times.values
-    x = verdict.observed.times.axis
-    across, values, run = _data(verdict, places)
-    rng = np.random.default_rng(seed)
-    rows, (low, mean, high) = expected_level(verdict.change, verdict.observed.series, verdict.before.interval, rng)
-    marks: list[Mark] = [
-        Points("data", across, values, 6 if len(values) < 150 else 4, role=Role.DATA, opacity=0.8),
-        *band_marks(places[rows], (low, mean, high), "Expected level"),
-    ]
-    heights = np.concatenate([values, mean, np.quantile(low, [0.05]), np.quantile(high, [0.95])])
-    y = Axis.around(heights.min(), heights.max(), words.axis, words.unit)
-
-    def read(place: float, _: float) -> str:
-        row = int(np.abs(places - place).argmin())
-        level, bottom, top = (float(np.interp(row, rows, each)) for each in (mean, low, high))
-        written = [words.unit.estimate(value, (top - bottom) / 2) for value in (level, bottom, top)]
-        return "{}\nExpected: {} ({} to {})".format(verdict.observed.times.name(row), *written)
-
-    dots = "the rows" if run == 1 else f"averages of {run:,} rows"
-    caption = f"Dots are {dots}. The band is the {verdict.before.interval_name} of the level, not of single rows."
-    panels = [Panel(replace(x, label=""), y, marks, readout=read), _chances_panel(verdict, places, x)]
-    description = f"{words.axis} over time with the expected level, and the chance of a change at each time."
-    return Page(Figure(panels, description, heights=(3, 2)), caption=caption)
-
-
-def levels_page(verdict: ChangeSummary, seed: int) -> Page:
-    words = verdict.words
-    sides = [verdict.before.named("Before"), verdict.after.named("After")]
-    both = overlay_panel(sides, overlay_axis(sides, words.axis, 0.005), "The two levels")
-    _, before, after = verdict.change.draws(_DRAWS, np.random.default_rng(seed))
-    difference = verdict.before.of(Sampled(after - before))
-    given = "After minus before is" if verdict.changed else "If there was a change, after minus before is"
-    points = " Those are percentage points." if words.unit.percent else ""
+def levels_page(before: Summary, after: Summary, differences: Values, axis: str, lead: str) -> Page:
+    """`lead` starts the caption, and says which step this is."""
+    sides = [before.named("Before"), after.named("After")]
+    both = overlay_panel(sides, overlay_axis(sides, axis, 0.005), "The two levels")
+    difference = before.of(Sampled(differences))
+    points = " Those are percentage points." if before.quantity.unit.percent else ""
     figure = Figure([both, density_panel(difference, "After minus before")], "The levels and their difference.", (3, 2))
-    return Page(figure, caption=f"{given} {difference.about}, {difference.likely}.{points}")
+    caption = capitalised(f"{lead}after minus before is {difference.about}, {difference.likely}.{points}")
+    return Page(figure, caption=caption)
+
+
+def step_page(verdict: Verdict, differences: Values) -> Page:
+    series = verdict.story.fitted.series
+    at = series.calendar.at(series.times[verdict.step.chances.argmax()])
+    lead = f"At the step {at}, " if verdict.stepped else "If there was a step, "
+    return levels_page(verdict.before, verdict.after, differences, verdict.story.speech.axis, lead)
+
+
+def change_page(verdict: Verdict, picks: Picks) -> Page:
+    """Where there is one step, the chances of its date stand beneath the level."""
+    story, interval = verdict.story, verdict.before.interval
+    series, calendar = story.fitted.series, story.fitted.series.calendar
+    toggles = pattern_toggle(story, picks)
+    as_seen = bool(toggles and toggles[0].value)
+    level = level_panel(story, interval, picks.get(ZOOM), as_seen=as_seen)
+    figure = Figure([level], f"{story.speech.axis} over time, with the underlying level and its changes.")
+    if [each.kind for each in verdict.changes] == ["step"]:
+        times = series.times[1:]
+        dates = chances_panel(
+            level.x, times, verdict.step.chances[1:], lambda at: calendar.name(times[at]), claimed=True
+        )
+        figure = replace(figure, panels=[replace(level, x=replace(level.x, label="")), dates], heights=(5, 2))
+    dots = f"Dots are {'averages of ' if dots_averaged(story, len(series)) > 1 else ''}{calendar.period.many}"
+    taken_out = f", without {toggles[0].label.removeprefix('Show ')}" if toggles and not as_seen else ""
+    shading = f"Shading is the {PERCENT.exact(interval)} range of the level."
+    return Page(figure, caption=f"{dots}{taken_out}. {shading}", controls=toggles)
+
+
+def list_page(verdict: Verdict) -> Page:
+    story = verdict.story
+    period = story.fitted.series.calendar.period
+    if (sheet := changes_sheet(story)) is not None:
+        return Page(
+            sheet=sheet, caption="The latest come first. Untick one under Allow for to see the rows without it."
+        )
+    caption = f"No change or unusual {period.one} stands out. These are the latest, each against what was expected."
+    return Page(surprise_figure(story, verdict.before.interval), caption=caption)

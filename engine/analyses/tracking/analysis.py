@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from engine.analyses.tracking.fit import Tracked, TrackingProblem, read_problem
 from engine.analyses.tracking.inputs import QUESTION, prior_inputs, question_settings
 from engine.analyses.tracking.outlook import Outlook
@@ -124,7 +122,7 @@ def _posterior(verdict: Verdict) -> Posterior:
     series, paths, unit = outlook.series, outlook.paths, verdict.speech.unit
     model, calendar = outlook.story.fitted.model, series.calendar
     rate = series.kind == "rate"
-    support = {"counts": (0, np.inf), "rate": (0, 1)}.get(series.kind, (-np.inf, np.inf))
+    support = series.support
     whole = series.kind == "counts"
     growth = Unit(percent=rate, change=rate)
     quantities = {

@@ -7,8 +7,15 @@ import numpy as np
 
 from engine.analyses.tracking.outlook import Outlook
 from engine.analyses.tracking.sentences import Verdict
-from engine.bases.series.views import changes_sheet, dots_averaged, level_panel, point_name, surprise_figure
-from engine.contract.finding import ZOOM, Page, Picks, Toggle
+from engine.bases.series.views import (
+    changes_sheet,
+    dots_averaged,
+    level_panel,
+    pattern_toggle,
+    point_name,
+    surprise_figure,
+)
+from engine.contract.finding import ZOOM, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Callout, Curve, Mark, Points, Role, Rule, Values
@@ -24,15 +31,6 @@ def date_rule(verdict: Verdict) -> Rule:
     return Rule(
         "by", outlook.end, role=Role.GUIDE, opacity=0.6, label=outlook.series.calendar.name(outlook.end, year=False)
     )
-
-
-def _pattern_toggle(outlook: Outlook, picks: Picks) -> list[Toggle]:
-    fitted = outlook.story.fitted
-    if not (fitted.seasons or fitted.events):
-        return []
-    few = not fitted.blurs(len(fitted.series))
-    words = fitted.seasons[0][0].words if len(fitted.seasons) == 1 and fitted.seasons[0][0].cycle else "patterns"
-    return [Toggle("pattern", f"Show the {words if fitted.seasons else 'events'}", bool(picks.get("pattern", few)))]
 
 
 def _fans(outlook: Outlook, as_seen: bool) -> tuple[Values, Values, Values | None]:
@@ -92,7 +90,7 @@ def target_rule(verdict: Verdict, at: float) -> Rule:
 def now_page(verdict: Verdict, picks: Picks) -> Page:
     outlook = verdict.outlook
     outlook.prepare_drag(picks)
-    toggles = _pattern_toggle(outlook, picks)
+    toggles = pattern_toggle(outlook.story, picks)
     as_seen = bool(toggles and toggles[0].value)
     target = None if outlook.of_total else outlook.threshold
     panel = _now_panel(verdict, picks, as_seen, target)

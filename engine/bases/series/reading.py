@@ -70,6 +70,11 @@ class TimeSeries:
         return self.values / self.sizes
 
     @property
+    def support(self) -> tuple[float, float]:
+        """Of the level."""
+        return {"counts": (0.0, np.inf), "rate": (0.0, 1.0)}.get(self.kind, (-np.inf, np.inf))
+
+    @property
     def seasons(self) -> list[Season]:
         return self.calendar.seasons(min(np.ptp(self.positions) + 1, 2 * len(self)))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.bases.series.incidents import Episode, Story
+from engine.contract.finding import Picks, Toggle
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Callout, Curve, Mark, Points, Role, Values
@@ -150,6 +151,15 @@ def level_panel(
         return f"{capitalised(point_name(story, times[row]))}\n{seen}\n{estimate}"
 
     return Panel(x, y, marks, readout=read)
+
+
+def pattern_toggle(story: Story, picks: Picks) -> list[Toggle]:
+    fitted = story.fitted
+    if not (fitted.seasons or fitted.events):
+        return []
+    few = not fitted.blurs(len(fitted.series))
+    words = fitted.seasons[0][0].words if len(fitted.seasons) == 1 and fitted.seasons[0][0].cycle else "patterns"
+    return [Toggle("pattern", f"Show the {words if fitted.seasons else 'events'}", bool(picks.get("pattern", few)))]
 
 
 def level_figure(story: Story) -> Figure:

@@ -32,9 +32,6 @@ class Series:
     def head(self, rows: int) -> "Series":
         return Series(self.values[:rows], self.sizes[:rows], self.cuts[self.cuts < rows])
 
-    def tail(self, first: int) -> "Series":
-        return Series(self.values[first:], self.sizes[first:], self.cuts[self.cuts > first] - first)
-
     def reversed(self) -> "Series":
         return Series(self.values[::-1], self.sizes[::-1], len(self.values) - self.cuts[::-1])
 
@@ -161,50 +158,3 @@ def conjugate_change(family: RateComponents, series: Series, priors: tuple[Conju
     else:
         log_bf = log_mean(log_cuts) - float(family.log_area(*steady) + family.log_area(*np.array(priors[1])))
     return Change(family, log_cuts, log_bf, (before, after), (float(mean), float(variance)))
-
-
-def shuffled_chance(series: Series, rng: np.random.Generator, patience: int = 10) -> float:
-    """How often the same rows in a random order show as sharp a change: a permutation test that assumes no model.
-
-    Sharpness is the largest standardised running sum of the rows' normal scores, so that no one row can dominate.
-    It stops once `patience` shuffles have been as sharp, as in Besag and Clifford's sequential test.
-    """
-    if not (len(series.cuts) and series.sizes.any()):
-        return 1.0
-    scores = _normal_scores(series)
-    rows = len(series.values)
-    scales = np.zeros(rows)
-    scales[series.cuts - 1] = 1 / np.sqrt(series.cuts * (rows - series.cuts.astype(float)))
-
-    def sharpness() -> float:
-        return float(np.abs(np.cumsum(scores) * scales).max())
-
-    seen = sharpness() * (1 - 1e-9)
-    as_sharp = 0
-    most = min(max(2_000_000 // rows, 99), 999)
-    if seen > 0 and (bound := _most_shuffled(scores, series.cuts, seen)) < 1 / (most + 1):
-        return bound
-    for shuffles in range(1, most + 1):
-        rng.shuffle(scores)
-        as_sharp += sharpness() >= seen
-        if as_sharp == patience:
-            return as_sharp / shuffles
-    return (as_sharp + 1) / (most + 1)
-
-
-def _most_shuffled(scores: Array, cuts: NDArray[np.intp], sharpness: float) -> float:
-    """Bernstein's bound on the same chance, summed over the cuts. It spares the shuffling where a change is glaring."""
-    short = np.minimum(cuts, len(scores) - cuts).astype(float)
-    largest = np.abs(scores).max()
-    sums = sharpness * np.sqrt(short * (len(scores) - short))
-    tails = 2 * np.exp(-(sums**2) / (2 * (short * scores.var() + largest * sums / 3)))
-    return float(tails[sums <= short * largest].sum())
-
-
-def _normal_scores(series: Series) -> Array:
-    """Of the residuals' ranks, with a mean of 0. Equal residuals share a score."""
-    residuals = series.values - series.sizes * (series.values.sum() / series.sizes.sum())
-    standard = residuals / np.sqrt(np.maximum(series.sizes, 1e-300))
-    _, places, ties = np.unique(standard, return_inverse=True, return_counts=True)
-    scores: Array = special.ndtri((np.cumsum(ties) - ties / 2) / len(standard))[places]
-    return scores - scores.mean()

@@ -73,7 +73,7 @@ def _steps_to_come(posterior: Posterior, past: Sequence[Incident], ahead: Indice
     steps = [incident for incident in past if incident.kind == "step" and not incident.known]
     lasting: list[Incident] = []
     for step in steps:
-        if lasting and abs(lasting[-1].size + step.size) < abs(step.size) / 3:
+        if lasting and step.undoes(lasting[-1]):
             lasting.pop()
         else:
             lasting.append(step)

@@ -54,6 +54,9 @@ class Incident:
     def chance(self) -> float:
         return float(expit(self.log_odds))
 
+    def undoes(self, earlier: "Incident") -> bool:
+        return abs(earlier.size + self.size) < abs(self.size) / 3
+
 
 @dataclass(frozen=True, eq=False)
 class Season:

@@ -1,150 +1,126 @@
+"""Any number of steps and turns, on simulated series whose truth is known."""
+
 import json
 
 import numpy as np
 import pytest
 
-from engine.analyses.changepoint.analysis import ANALYSIS
-from engine.analyses.changepoint.inputs import prior_inputs
-from engine.analyses.changepoint.sentences import claims_change
-from engine.beliefs.families import Exponential
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.reports.result import result_object
 from engine.running.batch import compute
+from engine.running.offers import AS_MODEL
 from engine.tables.table import Table
 
-COUNTS = [3, 5, 2, 4, 3, 4, 11, 9, 12, 8, 10, 13]
-DAYS = [f"2026-03-{day:02}" for day in range(1, 13)]
-NOISY = [3, 9, 1, 6, 0, 12, 4, 2, 30, 11, 55, 18, 41, 9, 26, 70]
-
-
-def recipe(columns, priors=None, **options):
-    return Recipe("changepoint", table=Table.from_columns(columns), priors=priors or {}, options=options)
+DAY = np.arange(280)
+DATES = (np.datetime64("2026-01-05") + DAY).astype(str)
+WEEK = np.array([1.2, 1.1, 1.1, 1.1, 1.2, 0.7, 0.6])
+STEP = np.random.default_rng(0).normal(50, 4, 80) + 16 * (DAY[:80] >= 40)
 
 
 def change(columns, priors=None, **options):
-    return compute(recipe(columns, priors, **options))
+    return compute(Recipe("changepoint", table=Table.from_columns(columns), priors=priors or {}, options=options))
 
 
-def chances(finding):
-    return {name[12:-1]: value for name, value in finding.named_values().items() if name.startswith("p_change_at")}
+def measured(values, priors=None, **options):
+    return change({"value": values}, priors, kind="measurement", **options)
 
 
-def test_the_finding_names_the_first_row_at_the_new_level():
-    finding = change({"time": DAYS, "value": COUNTS})
-    assert finding.headline.startswith("The number of events per day rose from about 3.")
-    assert finding.headline.endswith("most likely on 2026-03-07.")
-    assert list(chances(finding)) == DAYS[1:]
-    assert sum(chances(finding).values()) == pytest.approx(1)
+def claims(finding):
+    return [str(claim) for claim in finding.claims]
+
+
+def level(finding, side):
+    return finding.posterior.named[side].belief
+
+
+def orders():
+    means = (400 + 0.4 * DAY) * np.where((DAY >= 60) & (DAY < 67), 0.5, 1) * np.where(DAY >= 200, 0.8, 1)
+    return {"time": DATES, "value": np.random.default_rng(1).poisson(means * WEEK[DAY % 7])}
+
+
+def test_an_outage_and_a_lasting_drop_are_dated_behind_growth_and_weekends():
+    finding = change(orders())
+    assert claims(finding) == [*(f"step[{DATES[day]}]" for day in (60, 67, 200)), "trend", "season[7]"]
+    assert finding.headline.startswith("Events fell by ")
+    assert finding.headline.endswith("on 24 Jul 2026, one of two changes.")
+    assert "lower than usual from 6 to 12 Mar 2026" in finding.detail
+    assert len(finding.view("All changes").build({}).sheet.rows) == 2
 
 
 def test_the_order_of_dated_rows_does_not_matter():
-    order = np.random.default_rng(0).permutation(12)
-    shuffled = change({"time": [DAYS[at] for at in order], "value": [COUNTS[at] for at in order]})
-    assert shuffled.named_values() == change({"time": DAYS, "value": COUNTS}).named_values()
+    order = np.random.default_rng(0).permutation(len(DAY))
+    shuffled = change({name: column[order] for name, column in orders().items()})
+    assert shuffled.named_values() == change(orders()).named_values()
 
 
-def test_no_change_falls_between_rows_of_one_date():
-    repeated = change({"time": np.repeat(DAYS[:6], 2).tolist(), "value": COUNTS}, dispersion="none")
-    summed = {"time": DAYS[:6], "value": np.reshape(COUNTS, (6, 2)).sum(axis=1), "exposure": [2] * 6}
-    assert chances(repeated) == pytest.approx(chances(change(summed, dispersion="none")))
+def test_the_levels_of_one_step_are_the_means_of_its_sides():
+    finding = measured(STEP)
+    values = finding.named_values()
+    assert claims(finding) == ["step[41]"]
+    assert (values["changed"], values["p_no_change"] < 0.01, values["p_change_at[41]"] > 0.8) == (1, True, True)
+    assert sum(value for name, value in values.items() if name.startswith("p_change_at")) == pytest.approx(1)
+    for side, rows in (("before", STEP[:40]), ("after", STEP[40:])):
+        assert level(finding, side).median == pytest.approx(rows.mean(), abs=0.7)
+        assert level(finding, side).sd == pytest.approx(4 / 40**0.5, rel=0.2)
 
 
-def test_rows_keep_their_numbers_when_one_is_skipped():
-    finding = change({"value": [1, 1, "NA", 9, 9]})
-    assert list(chances(finding)) == ["2", "4", "5"]
-    assert finding.rows_skipped == 1
+def test_a_stated_prior_is_weighed_by_its_precision():
+    free = level(measured(STEP), "after")
+    stated = level(measured(STEP, {"after": "Normal(64, 1)"}), "after")
+    precision = 1 + 1 / free.sd**2
+    assert stated.mean == pytest.approx((64 + free.mean / free.sd**2) / precision, abs=0.05)
+    assert stated.sd == pytest.approx(precision**-0.5, rel=0.05)
+    assert "prior" in measured(STEP, {"after": "Normal(40, 1)"}).warnings[0].text
 
 
-def test_a_rate_is_the_same_from_single_outcomes_as_from_totals():
-    outcomes = ["no", "no", "no", "yes", "no", "yes", "yes", "yes"]
-    totals = {"successes": [int(each == "yes") for each in outcomes], "trials": [1] * 8}
-    assert change({"value": outcomes}, kind="rate").named_values() == change(totals, kind="rate").named_values()
+def test_steady_growth_is_a_trend_and_no_step():
+    finding = measured(100 + 0.6 * DAY[:90] + np.random.default_rng(2).normal(0, 8, 90))
+    assert (claims(finding), finding.named_values()["changed"]) == (["trend"], 0)
+    assert finding.headline == "The level rose steadily, with no clear sudden change."
 
 
-def test_other_units_give_the_same_finding():
-    celsius = np.array([10.2, 9.1, 10.8, 9.7, 12.3, 11.1, 13.0, 12.2, 11.9])
-    other = change({"value": celsius * 1800 + 3e8}, kind="measurement")
-    assert other.named_values() == pytest.approx(
-        change({"value": celsius}, kind="measurement").named_values(), abs=1e-5
-    )
-    hours, days = (change({"value": NOISY, "exposure": [size] * 16}).named_values() for size in (24, 1))
-    assert hours == pytest.approx(days, abs=1e-3)
+def test_growth_that_starts_is_a_turn():
+    finding = measured(100 + (DAY[:120] - 60).clip(0) + np.random.default_rng(3).normal(0, 3, 120))
+    assert claims(finding)[0] in [f"turn[{row}]" for row in range(57, 68)]
+    assert len(finding.claims) == 1
+    assert finding.headline.startswith("The trend turned upwards")
 
 
-def test_a_steady_series_is_said_to_hold_no_change():
-    finding = change({"value": np.random.default_rng(0).poisson(20, 60)})
-    assert finding.headline == "There is no good evidence that the number of events per period changed."
-    assert finding.named_values()["p_no_change"] > 0.5
+def test_noise_and_one_wild_row_are_no_change():
+    counts = np.random.default_rng(4).poisson(20, 60)
+    assert change({"value": counts}).headline == "There is no good evidence that events changed."
+    counts[-1] = 1000
+    assert claims(change({"value": counts})) == ["unusual[60]"]
 
 
-def test_one_wild_row_is_not_a_change():
-    finding = change({"value": [9, 11, 10, 8, 12, 10, 14, 7, 9, 10, 11, 1000]})
-    assert finding.named_values()["log_bf_change"] > 5
-    assert not finding.named_values()["changed"]
-    assert "shuffles" in finding.detail
-
-
-def test_a_rise_and_a_fall_are_not_passed_off_as_one_step():
-    counts = np.random.default_rng(0).poisson(np.repeat([20, 60, 20], 30))
-    assert "also moves" in change({"value": counts}).warnings[0].text
-    assert not change({"value": counts[:60]}).warnings
-    assert "a rise at one time" in change({"value": [*counts[:45], *counts[44::-1]]}).headline
-
-
-def test_the_textbook_model_warns_of_noise_and_offers_the_remedy():
-    (warning,) = change({"value": NOISY}, dispersion="none").warnings
-    assert "negative binomial" in compute(warning.offer.recipe()).detail
-
-
-def claimed(columns, **options):
-    found = ANALYSIS.fit(ANALYSIS.check(recipe(columns, **options)))
-    return claims_change(found.change.log_bf, found.shuffled)
-
-
-@pytest.mark.parametrize("noise", ["mild", "negative binomial", "bursts", "beta-binomial"])
-def test_shuffled_overdispersed_series_claim_a_change_at_most_5_percent_of_the_time(noise):
-    rng, claims = np.random.default_rng(6), []
-    for rows in [12, 20, 30, 45] * 15:
-        if noise == "beta-binomial":
-            trials = rng.integers(20, 200, rows)
-            claims.append(
-                claimed({"successes": rng.binomial(trials, rng.beta(2, 8, rows)), "trials": trials}, kind="rate")
-            )
-            continue
-        spread = {
-            "mild": rng.gamma(25, 1 / 25, rows),
-            "negative binomial": rng.gamma(2, 1 / 2, rows) * np.where(np.arange(rows) < rows / 2, 1, 2),
-            "bursts": np.where(np.arange(rows) < 2, 40, 1),
-        }[noise]
-        claims.append(claimed({"value": rng.permutation(rng.poisson(20 * spread))}))
-    assert np.mean(claims) <= 0.05
-
-
-def test_a_real_change_in_noisy_counts_is_found():
-    rng = np.random.default_rng(1)
-    means = np.repeat([15, 35], [40, 34])
-    assert np.mean([claimed({"value": rng.poisson(means * rng.gamma(4, 1 / 4, 74))}) for _ in range(10)]) >= 0.9
+@pytest.mark.parametrize(
+    ("priors", "options"),
+    [({}, {"assumptions": "textbook"}), ({}, {"dispersion": "none"}), ({"sd": 4}, {})],
+)
+def test_only_the_single_switch_point_opens_as_a_model(priors, options):
+    single = measured(STEP, priors, **options)
+    assert "one change of level" in single.model and AS_MODEL in [offer.label for offer in single.offers]
+    assert not measured(STEP).offers
 
 
 @pytest.mark.parametrize(
     ("columns", "options"),
     [
-        ({"value": [0, 5]}, {}),
         ({"value": [0] * 6}, {}),
+        ({"value": [3] * 6}, {"kind": "measurement"}),
         ({"value": [0] * 9 + [30, 0, 0, 60]}, {}),
-        ({"value": [0, 4, 0, 9, 0], "exposure": [0, 1, 0, 1, 0]}, {}),
         ({"value": [1e9, 1.1e9, 0.9e9, 2e9, 2.2e9]}, {}),
         ({"value": [5, 5, 5, 9, 9, 9]}, {"kind": "measurement"}),
+        ({"value": [-3, 2, -1, 4]}, {"kind": "measurement", "allow": {"steps": False}}),
         ({"successes": [0, 0, 9, 0, 9, 9], "trials": [9] * 6}, {"kind": "rate"}),
-        ({"successes": [0, 0, 0], "trials": [9, 0, 9]}, {"kind": "rate"}),
-        ({"time": ["2026-03-01 09:00", "2026-03-01 10:30", "2026-03-01 12:00"], "value": [1, 2, 9]}, {}),
+        ({"successes": [9] * 5, "trials": [9] * 5}, {"kind": "rate"}),
+        ({"time": [0, 0.01, 0.02, 5, 900], "value": [1, 2, 9, 3, 4]}, {}),
     ],
 )
 def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
     finding = change(columns, **options)
     json.dumps(result_object(finding), allow_nan=False)
-    assert np.isfinite(list(finding.named_values().values())).all()
     for view in finding.views:
         page = view.build({})
         for _, _, panel in page.figure.placed() if page.figure else ():
@@ -152,86 +128,9 @@ def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
 
 
 @pytest.mark.parametrize(
-    ("columns", "priors", "options", "words"),
-    [
-        ({"value": [3]}, {}, {}, "only 1 complete row"),
-        ({"value": [3, 4, 9]}, {}, {"kind": "measurement"}, "at least 5 rows"),
-        ({"value": [3] * 6}, {}, {"kind": "measurement"}, "all the same"),
-        ({"value": [3, 4], "time": DAYS[:1] * 2}, {}, {}, "same time, 2026-03-01"),
-        ({"value": [3, 4], "time": ["spring", "summer"]}, {}, {}, '"spring".*a number, or a date'),
-        ({"value": [3, 4.5]}, {}, {}, "Row 2 has 4.5"),
-        ({"value": COUNTS}, {"after": "LogNormal(1, 1)"}, {}, '"after" is LogNormal.*conjugate'),
-        ({"value": COUNTS}, {"sd": 2}, {}, "for measurements"),
-        ({"successes": [1, 2], "trials": [5, 5]}, {}, {}, 'kind = "rate"'),
-    ],
+    ("columns", "words"),
+    [({"value": [3, 4, 9]}, "only 3 complete rows"), ({"value": [3, 4, 5, 6], "time": DATES[[0] * 4]}, "cover only")],
 )
-def test_bad_input_names_its_cause(columns, priors, options, words):
+def test_too_few_rows_or_times_are_refused(columns, words):
     with pytest.raises(InputError, match=words):
-        change(columns, priors, **options)
-
-
-@pytest.mark.usefixtures("kernels")
-@pytest.mark.parametrize(
-    ("columns", "priors", "options"),
-    [
-        ({"value": COUNTS, "time": DAYS}, {}, {}),
-        ({"value": NOISY}, {}, {}),
-        ({"value": COUNTS}, {}, {"kind": "measurement"}),
-        (
-            {"value": COUNTS},
-            dict.fromkeys(["before", "after"], "NormalInverseGamma(7, 0.1, 2, 4)"),
-            {"kind": "measurement"},
-        ),
-        ({"successes": NOISY, "trials": [80] * 16}, {}, {"kind": "rate"}),
-    ],
-)
-def test_the_sampler_and_the_opened_model_agree_with_the_exact_answer(columns, priors, options):
-    exact, sampled = change(columns, priors, **options), change(columns, priors, **options, sampler="nuts")
-    assert chances(sampled) == pytest.approx(chances(exact), abs=0.05)
-    for finding in (sampled, compute(exact.offers[0].recipe())):
-        for name, (_, belief, _) in exact.posterior.named.items():
-            assert finding.posterior.named[name].belief.median == pytest.approx(belief.median, abs=0.15 * belief.sd)
-
-
-@pytest.mark.parametrize("kind", ["counts", "measurement"])
-def test_a_clean_step_in_a_few_rows_is_described_but_not_claimed(kind):
-    finding = change({"value": [1, 1, 1, 9, 9, 9]}, kind=kind)
-    assert "seems to have risen from about 1" in finding.headline and "at row 4, but" in finding.headline
-    assert "0000" not in finding.headline + finding.key_figures[2].value
-    assert "no good evidence" in finding.detail and not finding.named_values()["changed"]
-
-
-def settled(stated):
-    return ANALYSIS.settled(stated, ANALYSIS.check(stated))
-
-
-def test_only_noisy_counts_get_a_scaled_default_which_then_stays_put():
-    assert settled(recipe({"value": COUNTS})).priors == {}
-    first = settled(recipe({"value": NOISY}))
-    text = f"Exponential({1 / (2.5 * np.std(NOISY)):.6g})"
-    assert [prior["scaled"] for prior in first.priors.values()] == [text, text]
-    assert compute(first).named_values() == change({"value": NOISY}).named_values()
-    more = {"value": [*NOISY, 90, 35]}
-    assert settled(recipe(more, first.priors)).priors == first.priors
-    assert change(more, first.priors).named_values() == change(more, {"before": text, "after": text}).named_values()
-    assert settled(recipe(more, first.priors, dispersion="none")).priors == {}
-
-
-@pytest.mark.parametrize("flat", ["Flat()", "Flat(lower=0)"])
-def test_the_stand_in_for_a_stated_flat_prior_stays_put_too(flat):
-    stated, more = {"before": flat, "after": "Gamma(2, 0.1)"}, {"value": [*NOISY, 90, 35]}
-    assert settled(recipe({"value": COUNTS}, stated)).priors == stated
-    first = settled(recipe({"value": NOISY}, stated))
-    fixed = stated | {"before": f"Exponential({1 / (2.5 * np.std(NOISY)):.6g})"}
-    assert change(more, first.priors).named_values() == change(more, fixed).named_values()
-    assert "cannot have a flat prior" in prior_inputs(first)[0].remark(first, Exponential(1))
-
-
-def test_the_history_reports_its_progress():
-    shares = list(change({"value": NOISY}).view("History").steps({}))
-    assert len(shares) > 5 and shares == sorted(shares) and 0.8 < shares[-1] < 1
-
-
-def test_the_labels_that_count_as_failures_are_listed():
-    finding = change({"value": ["won", "lost", "open", "won", "won"]}, kind="rate", success="won")
-    assert finding.detail.endswith('Failures: "lost" and "open".')
+        change(columns)

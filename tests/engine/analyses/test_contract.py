@@ -36,7 +36,7 @@ LEVELS = np.array([0.1, 0.5, 0.9])
 EXAMPLES = {
     analysis: [name for name in example_names() if example(name).analysis == analysis] for analysis in analysis_names()
 }
-AVERAGED = {"tracking", "impact"}  # over the structures of a series, which the model language cannot write
+AVERAGED = {"tracking", "impact", "changepoint"}  # over the structures of a series, which the model language cannot write
 WITH_MODELS = [analysis for analysis in analysis_names() if analysis_named(analysis).writes_model]
 # Priors that are not on one number: one that suits the first example, and one that does not.
 OTHER_PRIORS = {"categories": ("shares", "Dirichlet(2)", {str(face): 500 if face == 1 else 5 for face in range(1, 7)})}

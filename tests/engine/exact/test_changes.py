@@ -1,12 +1,10 @@
-from itertools import permutations
-
 import numpy as np
 import pytest
 from scipy import special, stats
 
 from engine.beliefs.families import InverseGamma, LogFlat
 from engine.beliefs.transformed import square_root
-from engine.exact.changes.conjugate import FLAT_RATE, Series, conjugate_change, mixture_belief, shuffled_chance
+from engine.exact.changes.conjugate import FLAT_RATE, Series, conjugate_change, mixture_belief
 from engine.exact.changes.normal import NormalPrior, normal_change
 from engine.exact.changes.overdispersed import OverdispersedSeries
 from engine.exact.conjugate.components import BETAS, GAMMAS
@@ -125,10 +123,3 @@ def test_merging_the_parts_of_a_mixture_keeps_its_quantiles():
     a, logs = 1 + rng.poisson(4, 3000).cumsum().astype(float), rng.normal(size=3000)
     found = mixture_belief(GAMMAS, logs, a, b).quantile(levels := np.array([0.025, 0.5, 0.975]))
     assert stats.gamma.cdf(found[:, None], a, scale=1 / b) @ special.softmax(logs) == pytest.approx(levels, abs=2e-4)
-
-
-def test_the_shuffled_chance_is_about_the_share_of_orders_that_are_as_sharp():
-    values = (1, 1, 1, 1, 1, 9, 9, 9, 9)
-    share = 2 / len(set(permutations(values)))  # only the two sorted orders are
-    found = [shuffled_chance(series(values), np.random.default_rng(seed)) for seed in range(12)]
-    assert np.mean(found) == pytest.approx(share, rel=0.35)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.changepoint.fit import ChangeProblem
-from engine.analyses.changepoint.sentences import GOOD_EVIDENCE, ChangeSummary, claims_change
+from engine.analyses.changepoint.switch.fit import SwitchProblem
+from engine.analyses.changepoint.switch.sentences import GOOD_EVIDENCE, ChangeSummary
 from engine.beliefs.arrays import lazy
 from engine.checks.work import Resumable, Steps
 from engine.contract.finding import Page, Picks, Scrub
@@ -27,17 +27,16 @@ _ROWS_BUDGET = 100_000
 
 
 class _SoFar(NamedTuple):
-    """What was known after so many rows. `doubted` is a change that the model favoured but shuffles often matched."""
+    """What was known after so many rows."""
 
     rows: int
     changed: float
     cut: int
-    doubted: bool
 
 
 @dataclass(frozen=True, eq=False)
 class ChangeHistory:
-    problem: ChangeProblem
+    problem: SwitchProblem
     verdict: ChangeSummary
 
     @lazy
@@ -64,15 +63,12 @@ class ChangeHistory:
         return steps
 
     def _step(self, head: Series) -> _SoFar:
-        change, _, _, shuffled = self.problem.tested(head)
-        doubted = shuffled is not None and not claims_change(change.log_bf, shuffled)
-        return _SoFar(len(head.values), 1 - change.no_change, int(change.chances.argmax()), doubted)
+        change = self.problem.weigh(head).change
+        return _SoFar(len(head.values), 1 - change.no_change, int(change.chances.argmax()))
 
     def _words(self, step: int) -> str:
-        rows, changed, cut, doubted = self._steps[step]
+        rows, changed, cut = self._steps[step]
         until = f"Up to {self.problem.observed.times.name(rows - 1)}"
-        if doubted:
-            return f"{until}, a few rows made it look like a change, which is not good evidence."
         start = f", most likely at {self.verdict.when(cut)}" if changed > 0.5 else ""
         return f"{until}, the chance of a change was {chance(changed)}{start}."
 
@@ -84,23 +80,21 @@ class ChangeHistory:
         last = len(self._steps) - 1
         at = min(int(picks.get("step", last)), last)
         times = self.problem.observed.times
-        rows, chances, _, doubted = map(np.array, zip(*self._steps, strict=True))
+        rows, chances, _ = map(np.array, zip(*self._steps, strict=True))
         across = times.values[rows - 1]
         marks: list[Mark] = [
             Rule("good", 1 / (1 + np.exp(-GOOD_EVIDENCE)), False, role=Role.GUIDE, label="Good evidence"),
-            Curve("chance", across[~doubted], chances[~doubted]),
-            Points("steps", across[~doubted], chances[~doubted], 6),
-            Points("doubted", across[doubted], chances[doubted], hollow=True, role=Role.PRIOR),
+            Curve("chance", across, chances),
+            Points("steps", across, chances, 6),
             Points("here", across[[at]], chances[[at]], 12),
         ]
         y = Axis(-0.03, 1.05, "Chance of a change so far", PERCENT)
         panel = Panel(times.axis, y, marks, readout=lambda place, _: self._words(int(np.abs(across - place).argmin())))
         figure = Figure([panel], "The chance that there had been a change, given the rows up to each time.")
-        caption = self._words(at) + (" Rings rest on too few rows." if doubted.any() else "")
-        return Page(figure, caption=caption, controls=[Scrub("step", "Replay", at, last)] if last else [])
+        return Page(figure, caption=self._words(at), controls=[Scrub("step", "Replay", at, last)] if last else [])
 
 
-def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
+def sensitivity(problem: SwitchProblem, verdict: ChangeSummary) -> Page:
     changes: dict[str, Change] = {"Your settings": verdict.change}
     changes |= {name: other.weigh(other.series).change for name, other in problem.others().items()}
     rows = []
@@ -119,6 +113,4 @@ def sensitivity(problem: ChangeProblem, verdict: ChangeSummary) -> Page:
     caption = "The evidence of a change depends on the assumptions."
     if len(good) in (0, len(changes)):
         caption = f"The model favours a change by 10 to 1 or more under {'all' if good else 'none'} of these."
-    if verdict.doubted:
-        caption += " That rests on a few rows, so it is not good evidence."
     return Page(Figure(panels, "The two levels under each outlook.", (1, 1)), Sheet(headings, rows), caption)
