@@ -1,4 +1,4 @@
-"""CPU time and peak memory of a ranking and a change point, from a table to the finding and its first tab.
+"""CPU time and peak memory of a ranking and a single switch point, from a table to the finding and its first tab.
 
 Run `python -m tests.benchmarks.ranks_and_changes` from the project's folder. Add `--memory` for that, which is slower.
 """
@@ -12,6 +12,8 @@ import numpy as np
 from engine.contract.recipe import Recipe
 from engine.running.batch import compute
 from engine.tables.table import Table
+
+SINGLE_SWITCH = {"assumptions": "textbook", "dispersion": "auto"}
 
 
 def groups(kind, count, rng):
@@ -50,7 +52,11 @@ def series(kind, count, rng):
 
 def measure(make, kind, count, memory):
     analysis, columns, option = make(kind, count, np.random.default_rng(0))
-    recipe = Recipe(analysis, table=Table.from_columns(columns), options={"kind": option})
+    recipe = Recipe(
+        analysis,
+        table=Table.from_columns(columns),
+        options={"kind": option, **(SINGLE_SWITCH if make is series else {})},
+    )
     if memory:
         tracemalloc.start()
     start = time.thread_time()

@@ -1,14 +1,16 @@
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from engine.bases.series.inputs import observations_input
 from engine.project.examples import example, starter
 from engine.tables.table import Table
+from tests.gui.blemishes import blemishes
 from tests.gui.cells import click_cell, type_cells
 from tests.gui.driver import CONTROL
+from tests.gui.tables import import_file
+from tests.orders import dates, orders, true_level
 
 GRID = "Table with a row for each row"
 COUNTS = [13, 15, 12, 14, 13, 14, 41, 39, 42, 38, 40, 43]
@@ -64,9 +66,24 @@ def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open
     user.until(lambda: user.recipe.priors not in ({}, kept))
 
 
-def write_orders(path, days):
-    day = np.arange(147)
-    means = (400 + 0.3 * day) * np.where(day % 7 > 4, 0.6, 1) * np.where((day >= 50) & (day < 57), 0.5, 1)
-    counts = np.random.default_rng(0).poisson(means * np.where(day >= 140, 0.7, 1))
-    rows = [f"{np.datetime64('2026-01-05') + k},{counts[k]}" for k in range(days)]
-    path.write_text("\n".join(["date,orders", *rows]))
+def test_from_a_file_to_a_finding_and_then_next_weeks_rows(open_window, tmp_path, monkeypatch):
+    days = dates(175)
+    lines = [f"{day},{count}" for day, count in zip(days, orders(true_level(175, dip=70, drop=165)), strict=True)]
+    user = open_window(starter("changepoint"))
+    import_file(user, tmp_path / "orders.csv", "\n".join(["date,orders", *lines[:165]]))
+    user.finding()
+    assert user.headline.endswith("lower than usual from 17 to 23 Mar 2025.")
+    assert user.mark("episode 0").label.startswith("Dip of")
+    assert blemishes(user.window) == []
+
+    (later := tmp_path / "next week.csv").write_text("\n".join(["date,orders", *lines[165:]]))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(later), ""))
+    user.click("Show table")
+    user.click("Add rows from a file")
+    user.until(lambda: "Added 10 rows" in user.window.statusBar().currentMessage())
+    user.click("Back to the analysis")
+    user.finding()
+    assert user.headline.startswith("Orders fell by") and user.headline.endswith("one of two changes.")
+    user.click("Lasting drop")
+    user.finding()
+    assert "fell by" not in user.headline

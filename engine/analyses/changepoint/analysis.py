@@ -14,7 +14,7 @@ from engine.analyses.changepoint.switch.finding import switch_finding
 from engine.analyses.changepoint.switch.fit import SwitchProblem, Weighed, read_problem
 from engine.analyses.changepoint.views import change_page, list_page, step_page
 from engine.bases.series import fitting
-from engine.bases.series.checks import built_in, found_in, series_checks
+from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
 from engine.bases.series.incidents import Story
 from engine.bases.series.inputs import KIND, ROLES
 from engine.bases.series.patterns import pattern_page, patterns
@@ -101,6 +101,7 @@ def _changes_finding(recipe: Recipe, problem: ChangesProblem) -> Finding:
             View("Levels", lambda _: step_page(verdict, after - before), for_reports=verdict.stepped),
             *([View("Pattern", lambda _: pattern_page(seasons))] if seasons else []),
         ],
+        warnings=event_notices(story),
         claims=story.claims,
         checks=checks,
         found=found_in(story, checks, recipe),

@@ -39,7 +39,7 @@ class Verdict:
     @cached_property
     def changes(self) -> list[Episode]:
         """The main one first. What lasts matters more than what has passed."""
-        found = [each for each in self.story.episodes if each.incidents[0].kind != "outlier"]
+        found = [each for each in self.story.episodes if each.incidents[0].kind != "outlier" and each.claimed]
         return sorted(found, key=lambda each: (each.kind != "spell", each.weight), reverse=True)
 
     @property
@@ -137,12 +137,19 @@ class Verdict:
     def _main_figures(self) -> list[KeyFigure]:
         """Of the change in the headline."""
         main, speech = self.changes[0], self.story.speech
-        when = KeyFigure(self.story.name(main), capitalised(self.story.when(main).removeprefix("From ")), "The change that matters most.")
+        when = KeyFigure(
+            self.story.name(main),
+            capitalised(self.story.when(main).removeprefix("From ")),
+            "The change that matters most.",
+        )
         if main.kind == "turn":
             return [when]
         spread = abs(main.after - main.before) / 4
         levels = f"{speech.number(main.before, spread)} → {speech.level(main.after, spread)}"
-        return [when, KeyFigure("Before and during" if main.kind == "spell" else "Before and after", levels, MEDIAN_TIP)]
+        return [
+            when,
+            KeyFigure("Before and during" if main.kind == "spell" else "Before and after", levels, MEDIAN_TIP),
+        ]
 
     def _trend_figures(self) -> list[KeyFigure]:
         story = self.story

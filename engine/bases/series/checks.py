@@ -11,7 +11,18 @@ from engine.bases.series.incidents import CLAIM_ODDS, Episode, Story
 from engine.bases.series.moments import read_time
 from engine.bases.series.patterns import pattern_figure, patterns
 from engine.bases.series.views import level_figure, surprise_figure
-from engine.contract.assumptions import AUTOCORRELATION, DRIFT, OUTLIERS, SEASON, STEPS, Check, Policy, Seen, switched
+from engine.contract.assumptions import (
+    AUTOCORRELATION,
+    DRIFT,
+    OUTLIERS,
+    OVERDISPERSION,
+    SEASON,
+    STEPS,
+    Check,
+    Policy,
+    Seen,
+    switched,
+)
 from engine.contract.finding import Found, Notice
 from engine.contract.recipe import Recipe
 from engine.wording.chances import quoted
@@ -89,7 +100,9 @@ def event_notices(story: Story) -> list[Notice]:
 
 def built_in(story: Story) -> list[str]:
     """For `Finding.allowed_for`."""
-    return [DRIFT.key] if story.fitted.model.moving_log_odds > 0 else []
+    model = story.fitted.model
+    held = {OVERDISPERSION: model.overdispersed, DRIFT: model.moving_log_odds > 0}
+    return [departure.key for departure, seen in held.items() if seen]
 
 
 def found_in(story: Story, checks: Sequence[Check], recipe: Recipe) -> list[Found]:

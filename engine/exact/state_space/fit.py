@@ -139,6 +139,12 @@ class SeriesFit:
             ** 0.5
         )
 
+    @property
+    def overdispersed(self) -> bool:
+        """Whether counts or rates are clearly noisier than chance alone would make them."""
+        ratio = self.noise_sd**2 / self._model.working.least_noise
+        return self.series.kind != "measurement" and ratio > 1 + 3 * (2 / self._model.freedom) ** 0.5
+
     @cached_property
     def speeds(self) -> Values:
         """Draws of the sd of the level's move in one unit of time, in the data's units. Many may be 0."""

@@ -46,7 +46,9 @@ def strongest_step(reading: Reading, claimed: Sequence[Incident]) -> Step:
     later = np.full(DRAWS, 0.5) if weighed.structure.wanders else later.clip(0, 1)
     # The mean of the two sides, weighted by their rows, does not depend on the size of the step.
     shocks = paired_normals(rng, DRAWS, 2).T * sds
-    mean = (1 - later) * reading.level[where - 1] + later * reading.level[where] + np.sqrt(later * (1 - later)) * shocks[0]
+    mean = (
+        (1 - later) * reading.level[where - 1] + later * reading.level[where] + np.sqrt(later * (1 - later)) * shocks[0]
+    )
     before, after = (model.scale.back(mean + share * (sizes + shocks[1])) for share in (-later, 1 - later))
 
     any_step = choice_log_odds(weighed, lambda choice: any(each.kind == STEP for each in weighed.chosen(choice)))

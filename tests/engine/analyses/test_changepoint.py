@@ -48,6 +48,12 @@ def test_an_outage_and_a_lasting_drop_are_dated_behind_growth_and_weekends():
     assert len(finding.view("All changes").build({}).sheet.rows) == 2
 
 
+def test_extra_variation_is_named_only_where_there_is_some():
+    noisy = np.random.default_rng(5).negative_binomial(5, 0.1, 100)
+    assert "overdispersion" in change({"value": noisy}).allowed_for
+    assert "overdispersion" not in change(orders()).allowed_for
+
+
 def test_the_order_of_dated_rows_does_not_matter():
     order = np.random.default_rng(0).permutation(len(DAY))
     shuffled = change({name: column[order] for name, column in orders().items()})

@@ -38,7 +38,7 @@ def test_a_finding_claims_what_is_really_there(analysis, table, columns, claims)
 
 @pytest.mark.parametrize(("analysis", "role"), [("counts", "count"), ("changepoint", "value")])
 def test_extra_variation_is_named_where_it_was_allowed_for(analysis, role):
-    assert result(analysis, {role: SCATTERED})["allowed_for"] == ["overdispersion"]
+    assert result(analysis, {role: SCATTERED})["allowed_for"][0] == "overdispersion"
     assert result(analysis, {role: [9, 10, 11] * 10})["allowed_for"] == []
 
 

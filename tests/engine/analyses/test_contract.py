@@ -36,7 +36,7 @@ LEVELS = np.array([0.1, 0.5, 0.9])
 EXAMPLES = {
     analysis: [name for name in example_names() if example(name).analysis == analysis] for analysis in analysis_names()
 }
-AVERAGED = {"tracking", "impact", "changepoint"}  # over the structures of a series, which the model language cannot write
+AVERAGED = {"tracking", "impact", "changepoint"}  # over structures, which the model language cannot write
 WITH_MODELS = [analysis for analysis in analysis_names() if analysis_named(analysis).writes_model]
 # Priors that are not on one number: one that suits the first example, and one that does not.
 OTHER_PRIORS = {"categories": ("shares", "Dirichlet(2)", {str(face): 500 if face == 1 else 5 for face in range(1, 7)})}
@@ -48,6 +48,12 @@ every_analysis = pytest.mark.parametrize("analysis", analysis_names())
 @cache
 def found(name):
     return compute(example(name))
+
+
+def writable(recipe):
+    """Of the two models of a change point, only the textbook one can be written."""
+    textbook = {"assumptions": "textbook", "dispersion": "auto"} if recipe.analysis in AVERAGED else {}
+    return replace(recipe, options={**recipe.options, **textbook})
 
 
 def offers(finding):
@@ -117,8 +123,8 @@ def test_its_json_has_the_same_keys(analysis):
 def test_it_offers_its_model_unless_it_is_one_averages_over_many_or_has_no_unknown_numbers(analysis):
     for name in EXAMPLES[analysis]:
         finding = found(name)
-        writable = analysis != "custom" and analysis not in AVERAGED
-        assert (AS_MODEL in offers(finding)) == (bool(finding.posterior.marginals) and writable)
+        written = analysis != "custom" and analysis not in AVERAGED
+        assert (AS_MODEL in offers(finding)) == (bool(finding.posterior.marginals) and written)
 
 
 @every_analysis
@@ -146,7 +152,7 @@ def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
         pytest.skip("It has no unknown numbers.")
     settings = {"interval": 0.8, "chains": 3, "draws": 2000, "seed": 7}
     actions = {"Simple": {"gain": 2}, "Formula": f"{written_name(list(quantities)[-1])} > 0"}
-    recipe = replace(example(name), options={**example(name).options, **settings}, actions=actions)
+    recipe = writable(replace(example(name), options={**example(name).options, **settings}, actions=actions))
     guided = compute(recipe)
     model = offers(guided)[AS_MODEL].recipe()
     opened = compute(model)
@@ -169,9 +175,9 @@ def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
 @pytest.mark.parametrize("analysis", WITH_MODELS)
 def test_forced_sampling_puts_draws_in_place_of_exact_beliefs(analysis):
     name = next(name for name in EXAMPLES[analysis] if found(name).posterior.marginals)
-    exact = found(name)
+    exact = compute(writable(example(name))) if analysis in AVERAGED else found(name)
     if exact.sampling is None:
-        sampled = compute(example(name).with_value("options", "sampler", "nuts"))
+        sampled = compute(writable(example(name)).with_value("options", "sampler", "nuts"))
         assert sampled.sampling.converged and sampled.posterior.exact.keys() == exact.posterior.marginals.keys()
         for key, (_, belief, _) in sampled.posterior.marginals.items():
             truth = exact.posterior.marginals[key].belief
@@ -197,7 +203,7 @@ def test_a_contradicted_prior_draws_one_warning_with_a_way_out(analysis):
 @pytest.mark.parametrize("analysis", [analysis for analysis in WITH_RANGES if analysis in WITH_MODELS])
 def test_a_contradicted_prior_is_still_so_when_opened_as_a_model(analysis):
     recipe, key, _, contrary = agreeing_and_contrary(analysis)
-    model = offers(compute(recipe.with_value("priors", key, contrary)))[AS_MODEL].recipe()
+    model = offers(compute(writable(recipe).with_value("priors", key, contrary)))[AS_MODEL].recipe()
     (notice,) = conflicts(compute(model))
     assert notice.offer.label == LOOSEN
     assert not conflicts(compute(notice.offer.recipe()))

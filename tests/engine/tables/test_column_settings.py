@@ -55,6 +55,7 @@ def test_the_unit_that_cells_are_written_in_needs_no_typing(cells, words):
 def test_key_figures_have_the_currency(analysis, columns, figure):
     table = SHOP.with_column("s", SHOP.column("s").numbers() - 72).with_settings("s", ColumnSettings(unit="€"))
     options = {} if analysis == "measurement" else {"kind": "measurement"}
+    options |= {"assumptions": "textbook"} if analysis == "changepoint" else {}
     assert "€" in compute(Recipe(analysis, data=table, columns=columns, options=options)).key_figures[figure].value
 
 

@@ -98,4 +98,4 @@ def test_a_series_by_month_name_shows_no_made_up_year():
     rows = "\n".join(f"{month},{count}" for month, count in zip(months, [3, 5, 2, 4, 21, 22, 18, 20], strict=True))
     recipe = Recipe("changepoint", options={"kind": "counts"})
     finding = compute(observations_input(recipe).attach(recipe, read_text(f"month,orders\n{rows}")))
-    assert "in Jan" in finding.headline and "200" not in finding.headline + finding.detail
+    assert " Jan." in finding.headline and "200" not in finding.headline + finding.detail
