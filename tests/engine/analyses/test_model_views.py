@@ -68,8 +68,9 @@ def test_the_forest_has_each_groups_interval_in_order(many_groups):
     assert top.readout(0, 0).startswith(f"{top.y.categories[0]}\n")
 
 
-def test_a_long_list_reads_in_two_short_sentences_and_can_be_searched(many_groups):
-    found = many_groups[1]
+def test_a_long_list_reads_in_two_short_sentences_and_can_be_searched():
+    y = np.linspace(-3, 3, 120)
+    found = fitted("a[g] ~ Normal(0, 2)\ny ~ Normal(a[g], 0.5)", g=[f"g{at}" for at in range(120)], y=y)
     assert re.fullmatch(r"In this model, a runs from about −[23]\.\d \(g\d\) to [23]\.\d \(g11\d\)\.", found.headline)
     assert len(found.detail) < 130
     for view in ("Table", "Diagnostics"):
