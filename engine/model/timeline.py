@@ -103,11 +103,12 @@ class Timeline:
                 return kept
             complete = kept
 
-    def present(self, expression: Expression, filled: Array | bool = False) -> Array:
-        """The rows of the table that have a value for it, if empty outcomes are `filled` in some."""
-        return self._present(expression, self._presence(filled))
+    def present(self, expression: Expression) -> Array:
+        """The rows of the table that have a recorded value for it."""
+        return self._present(expression, self._presence(False))
 
     def _presence(self, filled: Array | bool) -> dict[str, Array]:
+        """The rows in which each name has a value, if empty outcomes are `filled` in some."""
         found = {name: self._has_cell(name) | filled for name in self._observed if name in self._table.names}
         for line in self._lines:
             if isinstance(line, Definition) and isinstance(line.target, Name):

@@ -20,12 +20,12 @@ from engine.model.affine import Line, Reading, dependents, lines_in, readings
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.curves import Curve
-from engine.model.distributions import Explicit
-from engine.model.functions import log, square
+from engine.model.distributions import Explicit, Single
+from engine.model.functions import log, sqrt, square
 from engine.model.graph import ZERO, Node, evaluate, gather, ordered, rebuild, scatter, setting, spread, total, variable
 from engine.model.model import Model, Observation, Unknown
 from engine.model.opcodes import Op
-from engine.model.walks import Walk
+from engine.model.walks import Walk, walk_of
 
 Given = dict[Node, Array]
 
@@ -71,12 +71,22 @@ class _Information:
         self._tuned: list[_Tuned] = []
         self._typical = {node: setting(np.ones(node.size)) for node in unsettled}
         curvature = pull = ZERO
-        for line in model.observations:
+        for line in (*model.observations, *self._followers(model, vector)):
             for members, (slope, intercept), parabola in self._parabolas(line, vector):
                 curvature += scatter(square(slope) * parabola.curvature, members, size)
                 rising = parabola.slope + parabola.curvature * (parabola.anchor - intercept)
                 pull += scatter(slope * rising, members, size)
         self.curvature, self.pull = rebuild([curvature, pull], dict(self._typical))
+
+    def _followers(self, model: Model, vector: Node) -> Iterator[Observation]:
+        """A walk that the members drive, as a slope does a level, counts as data, with twice its typical variance."""
+        for unknown in model.latents:
+            if unknown.node is not vector and walk_of(unknown):
+                *_, centre, scale = unknown.distribution.parts[0].parameters
+                variance = square(scale)
+                self._typical[variance] = setting(np.ones(variance.size), (0.0, inf))
+                wider = Single("Normal", (centre, sqrt(2 * variance)))
+                yield Observation(unknown.name, unknown.line, unknown.node, wider, ZERO, unknown.node.size, True)
 
     def _parabolas(self, line: Observation, vector: Node) -> Iterator[tuple[Array, Line, _Parabola]]:
         if isinstance(line.distribution, Explicit) or line.rows < 2:

@@ -146,6 +146,15 @@ def test_whitening_leaves_a_walks_marginal_likelihood_and_standard_scores():
     assert gradient[0] == pytest.approx(slopes(lambda at: evaluate(at[None])[0][0], point), rel=1e-5, abs=1e-6)
 
 
+def test_a_level_with_a_drifting_slope_has_its_normal_posterior():
+    text = "slope[row] ~ Normal(previous(slope[row], 0), 0.3); "
+    text += "level[row] ~ Normal(previous(level[row], 0) + slope[row], 0.5)"
+    run = finish(model_of(f"{text}; y ~ Normal(level[row], 0.7)", y=Y))
+    sums, own = np.tril(np.ones((8, 8))), walk_covariance(8, 1.0, 0.3)
+    gain = own @ sums.T @ np.linalg.inv(sums @ own @ sums.T + walk_covariance(8, 1.0, 0.5) + 0.49 * np.eye(8))
+    assert_moments(run, "slope[6]", gain[5] @ Y, np.sqrt((own - gain @ sums @ own)[5, 5]))
+
+
 def test_unknowns_that_follow_one_another_are_drawn_row_by_row():
     text = "b[row] ~ Normal(a[row], 1); a[row] ~ Normal(previous(b[row], 0), 1); y ~ Normal(b[row], 1)"
     model = model_of(text, y=Y[:3])
