@@ -59,7 +59,7 @@ def test_churn_goes_from_two_dates_to_its_drivers(user):
     user.type("Observed until", "2026-11-30")
     assert "On 30 Nov 2026" in settled(user).detail and user.finding().rows_skipped
     tick(user, "Predictors", "plan", "seats")
-    assert "“plan” is Monthly rather than Yearly" in settled(user).headline
+    assert "plan is Monthly rather than Yearly" in settled(user).headline
     slope = user.belief("slope[plan=Monthly]")
     assert abs(slope.mean - np.log(2)) < 3 * slope.sd and "no clear link with “seats”" in user.finding().detail
     assert user.tab("Drivers").figure.panels[0].y.categories[0] == "plan: Monthly vs Yearly"

@@ -43,6 +43,7 @@ class Survival(Guided[SurvivalProblem]):
     question = "How long do things last, and for whom longer?"
     icon = "stairs-down"
     roles = ("time", "event", "start", "end", "group", PREDICTORS.key)
+    stated_roles = (PREDICTORS.key,)
     priors = (SHAPE.key, MEDIAN.key, "slope", "slope[]")
     settings = (SUCCESS, BASELINE, BEYOND, UNTIL, AS_LABELS, *CHECK_SETTINGS)
 

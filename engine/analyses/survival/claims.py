@@ -13,10 +13,10 @@ from engine.analyses.survival.reading import Cohort
 from engine.analyses.survival.structure import CHANGE, matrix_of
 from engine.bases.glm.predictors import Predictor
 from engine.contract.claims import Claim
+from engine.decisions.evidence import allowing_for, convincing
 from engine.figures.marks import Values
 from engine.wording.printable import one_line
 
-_ODDS = math.log(10)
 _SIZES = np.array([0.15, 0.5, 1.5])  # that a real effect may have, as the sd that it adds to the log hazard
 _LOOKS = 8  # times at which two curves are compared
 _SEPARATE_LOOKS = 3  # how many independent ones those are worth
@@ -49,11 +49,11 @@ class Comparison(NamedTuple):
     def surest(self, sign: float) -> int | None:
         """The look at which it is most surely behind (1) or ahead (−1), if it clearly is at any."""
         odds = np.where(self.logs * sign > 0, self.log_odds, -math.inf)
-        return int(odds.argmax()) if odds.max() >= _ODDS else None
+        return int(odds.argmax()) if convincing(odds.max()) else None
 
     def holds_at_the_end(self, look: int) -> bool:
         """Whether what is clear at that look still is at the last, which by then is one test and not many."""
-        return bool(self.logs[look] * self.logs[-1] > 0 and self.log_odds[-1] >= _ODDS - math.log(_SEPARATE_LOOKS))
+        return bool(self.logs[look] * self.logs[-1] > 0 and convincing(self.log_odds[-1] + math.log(_SEPARATE_LOOKS)))
 
     @property
     def crosses(self) -> bool:
@@ -61,7 +61,7 @@ class Comparison(NamedTuple):
 
     @property
     def clear(self) -> bool:
-        return bool(self.log_odds.max() >= _ODDS)
+        return bool(convincing(self.log_odds.max()))
 
 
 class Evidence:
@@ -88,7 +88,7 @@ class Evidence:
     def drivers(self) -> list[Predictor]:
         """The k-th surest of P predictors needs odds of 10 P / k."""
         count = len(self.ranked)
-        passing = (rank for rank, (_, log) in enumerate(self.ranked, 1) if log >= _ODDS + math.log(count / rank))
+        passing = (rank for rank, (_, log) in enumerate(self.ranked, 1) if convincing(allowing_for(log, count / rank)))
         return [each for each, _ in self.ranked[: max(passing, default=0)]]
 
     def _compared(self, group: Cohort) -> Comparison:

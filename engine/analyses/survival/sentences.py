@@ -8,6 +8,7 @@ from engine.analyses.survival.claims import Comparison, Evidence
 from engine.analyses.survival.fit import Lifetimes
 from engine.analyses.survival.reading import Cohort, Lives
 from engine.analyses.survival.structure import BEND, CHANGE, SLOPE, Covariate
+from engine.bases.glm.phrases import clause
 from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import KeyFigure, Notice
 from engine.estimators.kaplan_meier import share_beyond
@@ -142,14 +143,14 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
         return f"The risk of ending depends on {name}, but not in a straight line."
     changes = found.structure.has(CHANGE, predictor)
     if changes and (turn := _reversal(found, slope)):
-        return f"The risk of ending is {turn[0]} at first {slope.factor.clause}, but {turn[1]} later on."
+        return f"The risk of ending is {turn[0]} at first {clause(slope.factor)}, but {turn[1]} later on."
     if low <= 1 <= high:
         return f"The risk of ending depends on {name}."
     size = f"{plain(ratio.median, 2)} times as high"
     if ratio.median < 1.5:
         gap = 100 * abs(ratio.median - 1)
         size = f"{plain(gap, 3 if gap > 99 else 2 if gap > 10 else 1)}% {'higher' if ratio.median > 1 else 'lower'}"
-    return f"The risk of ending is about {size} {slope.factor.clause}" + (", on average." if changes else ".")
+    return f"The risk of ending is about {size} {clause(slope.factor)}" + (", on average." if changes else ".")
 
 
 def _of_predictors(found: Lifetimes, drivers: Sequence[Predictor], told: int) -> str:
