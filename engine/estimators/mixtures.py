@@ -60,10 +60,8 @@ class ShapedMixture(NamedTuple):
 
     def cdf(self, values: Values) -> Values:
         x = self.sign * (values - self.origin)
-        below = sum(
-            weight * _cdf(*part, x)
-            for weight, *part in zip(self.weights, self.families, self.centers, self.spreads, strict=True)
-        )
+        parts = zip(self.families, self.centers, self.spreads, strict=True)
+        below = self.weights @ np.array([_cdf(family, center, spread, x) for family, center, spread in parts])
         return np.asarray(below if self.sign > 0 else 1 - below)
 
 

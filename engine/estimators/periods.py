@@ -62,7 +62,7 @@ class Periods(NamedTuple):
         """How much of each period has passed by each time, as (period, time)."""
         return np.clip(times - self.starts[:, None], 0, self.widths[:, None])
 
-    def tally(self, times: Values, codes: np.ndarray, values: Values) -> Values:
+    def tally(self, times: Values, codes: np.ndarray, values: Values) -> np.ndarray:
         """The sum of `values` over the rows of each code that leave in each period, as (code, period)."""
         shape = (int(codes.max()) + 1, len(self.starts))
         return np.bincount(codes * shape[1] + self.holding(times), values, shape[0] * shape[1]).reshape(shape)
@@ -75,6 +75,6 @@ class Periods(NamedTuple):
         return spent
 
 
-def progress(ended: Values) -> Values:
+def progress(ended: np.ndarray) -> Values:
     """From the events in each period: how far through them its middle is, from −1 to 1."""
     return (2 * ended.cumsum() - ended) / ended.sum() - 1

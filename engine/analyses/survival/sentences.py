@@ -240,8 +240,8 @@ def key_figures(found: Lifetimes, evidence: Evidence) -> list[KeyFigure]:
 def _follows_from_time(lives: Lives, predictor: Predictor) -> bool:
     if predictor.kind != "number":
         return False
-    ranks = (np.searchsorted(np.sort(values), values) for values in (predictor.values, lives.times))
-    return bool(np.corrcoef(*ranks)[0, 1] > _FOLLOWS_FROM_TIME)
+    ranks = np.array([np.searchsorted(np.sort(values), values) for values in (predictor.values, lives.times)], float)
+    return bool(np.corrcoef(ranks)[0, 1] > _FOLLOWS_FROM_TIME)
 
 
 def cautions(found: Lifetimes) -> list[Notice]:

@@ -27,7 +27,7 @@ from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, chance, plain
 
 _MOST_TICKS = 60
-_TICK = 0.012  # half of its height
+_TICK = 0.018  # half of its height
 _LINE = 0.1  # the height of a line of numbers at risk
 _EVERYONE = "Nothing"
 _IN_POINTS = "Share still going"
@@ -104,9 +104,8 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
     across = Axis(-0.045 * end, end, shortened(lives.heading, 50))
     marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=Role.GUIDE, label=plain(found.beyond))]
     caption = (
-        f"The chance of lasting beyond {plain(found.beyond)} is {listed(chances)}. Curves are the model, with its "
-        f"{PERCENT.exact(found.interval)} interval. Steps are the data, ticks are rows still going, and the numbers "
-        "beneath count the rows still watched."
+        f"The chance of lasting beyond {plain(found.beyond)} is {listed(chances)}. Bands are the model "
+        f"({PERCENT.exact(found.interval)}), steps the data, ticks rows still going, and numbers the rows watched."
     )
     up = Axis(-(len(shown) + 0.5) * _LINE, 1.03, "Still going", PERCENT, first_tick=0)
     drags = {"beyond": lambda time: BEYOND.write(found.recipe, max(time, 0))}

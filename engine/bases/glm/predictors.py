@@ -22,7 +22,7 @@ from engine.tables.labels import label_key
 from engine.tables.notation import folded
 from engine.tables.order import LabelOrder
 from engine.wording.amounts import amount
-from engine.wording.chances import quoted, shortened
+from engine.wording.chances import shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import plain
 from engine.wording.printable import one_line
@@ -171,17 +171,6 @@ class Factor(NamedTuple):
             return f"{name} +{amount(plain(predictor.step), unit)}"
         chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
         return f"{name}: {shortened(chosen, 18)} vs {shortened(first, 18)}"
-
-    @property
-    def clause(self) -> str:
-        """The same, to end a sentence."""
-        predictor, name = self.predictor, quoted(self.predictor.title, 40)
-        if predictor.kind == "date":
-            return f"for each {'day' if predictor.step == 1 else plain(predictor.step) + ' days'} later in {name}"
-        if predictor.continuous:
-            return f"for each {amount(plain(predictor.step), predictor.column.unit)} more in {name}"
-        chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
-        return f"where {name} is {shortened(chosen, 30)} rather than {shortened(first, 30)}"
 
 
 Settings = Mapping[str, Values]  # the value of each factor in some rows, by its name
