@@ -87,6 +87,8 @@ class Sampled(Belief):
     def _separate_peaks(self, mass: float) -> list[Interval]:
         """The estimate's highest region, with parts joined unless the dip between them is well beyond noise."""
         x, y, error = self._estimate
+        if len(x) == _BINS + 2 and not _may_dip(y, error):  # smoothed in one piece
+            return []
         shares = np.diff(self.cdf(x[:-1] + np.diff(x) / 2), prepend=0.0, append=1.0)
         with np.errstate(divide="ignore"):
             found = regions.runs(regions.highest_first(np.log(y), shares, mass))
@@ -143,6 +145,13 @@ class Sampled(Belief):
         share, rank = np.modf(p * (len(draws) - 1))
         below = rank.astype(int)
         return draws[below] + share * (draws[np.minimum(below + 1, len(draws) - 1)] - draws[below])
+
+
+def _may_dip(y: Array, error: Array) -> bool:
+    """Whether anywhere the density is well below heights on both sides that are beyond noise."""
+    sure = np.where(y >= 5 * error, y, 0.0)
+    walls = np.minimum(np.maximum.accumulate(sure), np.maximum.accumulate(sure[::-1])[::-1])
+    return bool((y < 0.7 * walls).any())
 
 
 def _clusters(draws: Array, depth: int = 3) -> list[Array]:

@@ -13,7 +13,7 @@ import numpy as np
 from engine.mcmc import convergence as verdict
 from engine.mcmc.chain import Store
 from engine.mcmc.compiling import Kernels
-from engine.mcmc.diagnostics import MIN_ESS, diagnose, worst_of
+from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS, diagnose, worst_of
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.forecasts import Forecasts
 from engine.mcmc.modes import Modes
@@ -30,6 +30,7 @@ from engine.wording.nouns import listed
 ACCEPTANCES = (0.8, 0.95, 0.995)  # a divergence starts the run again with the next: shorter steps
 WORK_BUDGET = 1e10  # in the tapes' units of cost, for each of: starting again, and drawing more
 _PROMISING = 3  # budgets that a run may have once its chains are seen to mix
+_NARROWLY = 1.3  # a run that fails by less than this factor gets half as many draws again, not twice as many
 MOST_ADDED = 512_000  # draws a chain up to which the run goes on unasked
 _WARMUP_SHARE = 0.15  # of the progress bar
 _BATCH = 64_000  # draws diagnosed in one call
@@ -141,7 +142,7 @@ class Run:
                 yield
 
     def _worth_drawing(self, judged: Snapshot, work: float, modes: Modes) -> int:
-        """Twice as many draws if they are affordable and could make the run reliable, and otherwise none."""
+        """How many draws to go on to, if they are affordable and could make the run reliable, and otherwise 0."""
         assert judged.table is not None
         count, worst = judged.count, worst_of(judged.table)
         least_ess = np.fmin.reduce(worst[1:3])
@@ -155,7 +156,8 @@ class Run:
         hopeless = (parted and count >= 1000) or out_of_reach or (count >= 16_000 and not mixing)
         if judged.divergences or hopeless or not np.isfinite(judged.values[..., -1000:]).all():
             return 0
-        return min(max(2 * count, 250), most)
+        narrowly = least_ess > MIN_ESS / _NARROWLY and worst[0] - 1 < _NARROWLY * (MAX_RHAT - 1)
+        return min(self._forecasts.batch_end(max(count + (count // 2 if narrowly else count), 250)), most)
 
     def _publish(self, state: State, warmup: Warmup, store: Store, count: int) -> None:
         warm = _WARMUP_SHARE * (1 - 0.5 ** (warmup.count / 50))
