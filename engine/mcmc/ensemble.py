@@ -76,6 +76,11 @@ class Ensemble:
         for chain, seed in zip(self.chains, seeds, strict=True):
             chain.set(random=seed)
 
+    def heights(self, points: Array) -> Array:
+        """The log density at points by (chain, draw)."""
+        shares = list(zip(self.chains, points, strict=True))
+        return np.array(self.pool.map(lambda share: share[0].heights(share[1]), shares))
+
     def evaluate(self, points: Array) -> Generator[None, None, tuple[Array, Array]]:
         """The log density and its gradient at each point, with the work shared among the chains."""
         size = len(self.chains) * max(1, int(SLICE_SECONDS * 1e9 / self.posterior.gradient_tape.cost))

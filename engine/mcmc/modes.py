@@ -30,6 +30,7 @@ class Modes(NamedTuple):
     given: dict[Node, Array]
     count: int
     weighable: bool  # whether they seem to be all there are, and more than the same answer under other labels
+    height_range: float = 0.0  # of their log densities
 
     def normals(
         self, posterior: TargetDensity, chain: Chain, scales: Array, generator: np.random.Generator
@@ -72,11 +73,8 @@ class ModeSearch:
                 ends = Curvature(*map(np.concatenate, zip(ends, more, strict=True)))
                 masses = np.append(masses, self._ascent.log_masses(more))
         weighable = len(peaks) > 1 and not fresh and not self._relabelled(ends, peaks)
-        return (
-            ends,
-            masses,
-            Modes(self._posterior.values(ends.points[peaks]) if weighable else {}, len(peaks), weighable),
-        )
+        given = self._posterior.values(ends.points[peaks]) if weighable else {}
+        return ends, masses, Modes(given, len(peaks), weighable, float(np.ptp(ends.density[peaks])))
 
     def _separate(self, ends: Curvature, masses: Array) -> list[int]:
         """The best end, and then those that matter and have reached a top of their own."""
@@ -109,12 +107,10 @@ class ModeSearch:
             nearest = np.minimum(1 / abs(some / np.minimum(2 * peak.scales, 1.0)).max(axis=1), 0.1)
             stops = np.tile(peak.points[0], (len(some), _STOPS, 1))
             stops[..., : self._dimension] += np.geomspace(nearest, 1.0, _STOPS, axis=1)[..., None] * some[:, None]
-            heights = np.pad(self._chain.heights(stops), ((0, 0), (0, 1)), constant_values=-np.inf)
+            heights = self._chain.heights(stops)
             risen = heights > np.minimum(np.minimum.accumulate(heights, axis=1), peak.density) + _VALLEY
-            tops = (
-                risen[:, :-1] & (heights[:, :-1] >= heights[:, 1:]) & (heights[:, :-1] > np.roll(heights, 1, 1)[:, :-1])
-            )
-            found += zip(heights[:, :-1][tops].tolist(), stops[tops], strict=True)
+            tops = risen & (np.diff(heights, prepend=-np.inf) > 0) & (np.diff(heights, append=-np.inf) <= 0)
+            found += zip(heights[tops].tolist(), stops[tops], strict=True)
             yield
         found.sort(key=lambda rise: -rise[0])
         return np.array([point for _, point in found[:_CLIMBED]])

@@ -42,6 +42,7 @@ class Warmup:
         walking = 2.38 / np.sqrt(max(self._dimension, 1))  # Roberts, Gelman and Gilks (1997)
         self._step_size = walking if ensemble.metropolis else max(self._dimension, 1) ** -0.25
         self._centre: Array | None = None  # of a posterior that is nearly normal
+        self._beaten = False  # whether the other coordinates were tried and found worse
         self._misfit = np.inf
         self._may_swing = self._slow = False
         self.store = Store(len(ensemble.posterior.model.quantities), len(ensemble.chains))
@@ -112,24 +113,30 @@ class Warmup:
         quick = ensemble.get("evaluations").mean() / length < 5 + 6 * self._dimension**0.25
         self._slow |= not quick
         draws = positions[:, np.unique(np.linspace(length // 6, length - 1, _FITTED).astype(int))]
-        densities = np.array(
-            ensemble.pool.map(lambda pair: pair[0].heights(pair[1]), [*zip(ensemble.chains, draws, strict=True)])
-        )
-        kept, arrival = _arrivals(densities, ensemble.get("mean_log_step"), positions.shape[-1])
+        densities = ensemble.heights(draws)
+        leeway = _LOST + 4 * np.sqrt(positions.shape[-1]) + self._start.modes.height_range
+        kept, arrival = _arrivals(densities, ensemble.get("mean_log_step"), leeway)
         self._adopt_step_size(kept)
         draws = draws[kept, arrival:]
         draws = rewhiten(ensemble.posterior, np.concatenate(draws[:, :: max(1, draws.shape[1] // 8)]), draws)
         tuning = yield from tune(ensemble, draws, self._metric, self._start.singles, generator, slow=self._slow)
-        round_enough = _NEARLY_NORMAL if ensemble.posterior.effects else _ROUND_ENOUGH
-        if ensemble.work / positions[..., 0].size > _WORTH_JOINING and not tuning.misfit < round_enough:
+        if self._worth_comparing(tuning, ensemble.work / positions[..., 0].size, quick):
             tuning = yield from self._better_of(tuning, generator)
-        self.ensemble, self._metric = tuning.ensemble, tuning.metric
+        self._adopt(tuning, kept)
+        return bool(kept.all() and _level(densities) and quick and self.ensemble is ensemble)
+
+    def _adopt(self, tuning: Tuning, kept: Array) -> None:
+        self.ensemble, self._metric, self._misfit = tuning.ensemble, tuning.metric, tuning.misfit
         self.ensemble.place(tuning.draws[np.maximum(kept.cumsum() - 1, 0), -1])  # a lost chain joins its neighbour
         self._centre = tuning.centre if self._may_swing and tuning.misfit < _NEARLY_NORMAL else None
-        self._misfit = tuning.misfit
         self._slow |= tuning.misfit > _NEARLY_NORMAL
-        self._step_size = max(self._step_size, 0.01 * self._dimension**-0.25) if tuning.misfit < 1 else self._step_size
-        return bool(kept.all() and _level(densities) and quick and self.ensemble is ensemble)
+        if tuning.misfit < 1:  # under a metric that fits, the tiny steps of an earlier one are no guide
+            self._step_size = max(self._step_size, 0.01 * self._dimension**-0.25)
+
+    def _worth_comparing(self, tuning: Tuning, work_a_draw: float, quick: bool) -> bool:
+        round_enough = _NEARLY_NORMAL if tuning.ensemble.posterior.effects else _ROUND_ENOUGH
+        decided = self._beaten and quick
+        return work_a_draw > _WORTH_JOINING and not (tuning.misfit < round_enough or decided)
 
     def _better_of(self, present: Tuning, generator: np.random.Generator) -> Generator[None, None, Tuning]:
         """The same draws with the effects joined, or parted again, if they are then rounder for their cost."""
@@ -139,6 +146,7 @@ class Warmup:
         blank = Metric.diagonal(present.metric.scales)
         draws = other.posterior.positions(present.ensemble.posterior.values(present.draws))
         changed = yield from tune(other, draws, blank, self._start.singles, generator, slow=False)
+        self._beaten = changed.effort > present.effort
         if not _CLEARLY * changed.effort < present.effort:
             return present
         other.reseed(generator)
@@ -152,7 +160,7 @@ class Warmup:
         return joined and self._plain.twin(joined)
 
 
-def _arrivals(densities: Array, log_steps: Array, coordinates: int) -> tuple[Array, int]:
+def _arrivals(densities: Array, log_steps: Array, leeway: float) -> tuple[Array, int]:
     """Which chains have reached the level of the best, and the draw from which they have all stayed there.
 
     A chain that is wedged in a crevice, however high, does not count.
@@ -160,7 +168,7 @@ def _arrivals(densities: Array, log_steps: Array, coordinates: int) -> tuple[Arr
     half = densities.shape[1] // 2
     wedged = log_steps < log_steps.max() - _WEDGED
     levels = np.where(wedged, -np.inf, np.median(densities[:, half:], axis=1))
-    floor = levels.max() - _LOST - 4 * np.sqrt(coordinates)
+    floor = levels.max() - leeway
     kept = levels >= floor
     below = np.flatnonzero((densities[kept] < floor).any(axis=0))
     return kept, min(int(below.max(initial=-1)) + 1, 3 * half // 2)
