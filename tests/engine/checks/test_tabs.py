@@ -182,8 +182,10 @@ def test_a_wrong_prior_probability_is_explained(typed, words):
 
 
 def test_unreliable_draws_are_not_compared():
-    own = custom(MEAN, y=NOISE[:20])
-    two_peaks = custom("m ~ Normal(0, 5); y ~ Normal(m^2 - 25, 1)", "Peaks", {"chains": 4}, y=NOISE[:20])
+    y = NOISE[:20] + np.repeat([-4, 4], 10)
+    own = custom(MEAN, y=y)
+    swapping = "a ~ Normal(0, 5); b ~ Normal(0, 5); y ~ 0.5 * Normal(a, 1) + 0.5 * Normal(b, 1)"
+    two_peaks = custom(swapping, "Peaks", {"chains": 4}, y=y)
     shown = compared(own, two_peaks)
     assert shown.figure is None and "“Peaks” are not reliable" in shown.caption
 
