@@ -88,7 +88,7 @@ def _estimates(x: Values, shares: Values, sizes: Values, floor: float) -> tuple[
     mean, variance = _moments(x, shares)
     variance = np.maximum(variance, floor**2)
     log_mean, log_variance = _moments(np.log(np.where(x > 0, x, 1)), shares)
-    positive = 1 if x[0] > 0 else np.nan
+    positive = np.where((x[0] > 0) & (variance > floor**2), 1, np.nan)  # a spike at one value has no skew
     lognormal = positive * np.exp(log_mean + log_variance / 2)
     lognormal_sd = lognormal * np.sqrt(np.expm1(log_variance))
     error = np.maximum(np.sqrt(variance), lognormal_sd) / np.sqrt(sizes)

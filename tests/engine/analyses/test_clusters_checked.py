@@ -103,6 +103,12 @@ def test_open_as_model_gives_the_same_draws_under_each_remedy(name):
     assert np.array_equal(compute(offered(found, "Open as model")).sampling.values, found.sampling.values)
 
 
+def test_a_spike_of_zeros_is_a_kind_that_is_centred_on_zero():
+    found = reliable(clusters(REMEDIES["zeros beside a skewed lump"](np.random.default_rng(0))))
+    assert claims(found) == ["clusters[2]"] and abs(found.posterior.named["center[1]"].belief.mean) < 0.02
+    assert_recovers(found, {"center[2]": np.exp(4.08), "weight[1]": 0.3})
+
+
 def test_two_bells_on_one_skewed_lump_claim_nothing():
     found = compute(clusters(np.random.default_rng(0).lognormal(3, 0.6, ROWS), clusters=2))
     assert not found.claims and "center[2]" in found.posterior.named and offered(found, "Use 1 cluster")
