@@ -34,6 +34,10 @@ class Slots:
     cycle: int = 1  # the period of a season that drifts
     season: float = 0.0  # the variance of that drift
 
+    @cached_property
+    def counted(self) -> Values:
+        return self.seen.astype(float)
+
 
 class Part(NamedTuple):
     passed: Values  # the polynomial through which its shocks reach the differenced series
@@ -92,7 +96,7 @@ class Filter:
 
     @property
     def log_determinant(self) -> float:
-        return 2 * float(np.log(self.factor[0, self.differencing.slots.seen]).sum())
+        return 2 * float(np.log(self.factor[0].copy()) @ self.differencing.slots.counted)
 
     def solve(self, differenced: Values) -> Values:
         return np.asarray(dtbtrs(self.factor, differenced, uplo="L")[0])

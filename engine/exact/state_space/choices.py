@@ -15,7 +15,8 @@ from engine.figures.marks import Values
 
 NEGLIGIBLE = 10.0  # in log posterior
 _USELESS = 2.0  # columns whose loss gains this much are dropped together
-_LARGE = 8000  # slots times columns, past which hopeless structures are weeded out first
+_MIDDLING = Structure(0.99, 0.01)
+_LARGE = 5000  # slots times columns, past which hopeless structures are weeded out first
 
 Choice = frozenset[int]  # the optional columns that are in: 0 is the trend, and 1 onwards are the candidates
 
@@ -77,13 +78,30 @@ def weeded(model: Model, grid: Grid, structure: Structure, candidates: Sequence[
     more = columns_of(model, candidates)
     if model.columns.size + more.size < _LARGE:
         return grid
-    count = model.columns.shape[1]
-    patterns = model.columns[:, TREND + 1 :] @ Regression.of(model, structure, more).coefficients[TREND + 1 : count]
-    sizes = (Regression.of(model, each, more).coefficients[count:] for each in (structure, Structure()))
-    summaries = [model.columns[:, [START, TREND]], *(more @ each / model.sd for each in sizes), model.values - patterns]
-    regressions = Regressions.of(model, grid, np.asfortranarray(np.column_stack(summaries)))
-    extremes = (regressions.given(range(size)).log_posteriors for size in (2, 4))
+    fits = [Regression.of(model, each, more) for each in dict.fromkeys([structure, Structure()])]
+    incidents = [more @ fit.coefficients[model.columns.shape[1] :] / model.sd for fit in fits]
+    regressions = _summarised(fits[0], grid, incidents)
+    extremes = (regressions.given(range(size)).log_posteriors for size in (2, 2 + len(fits)))
     return regressions.grid.take(_in_the_running(regressions.grid, extremes, NEGLIGIBLE + more.shape[1]))
+
+
+def likeliest_structure(model: Model) -> Structure:
+    """Of a coarse grid, with no incidents."""
+    grid = model.grid(coarse=True)
+    if model.columns.size < _LARGE:
+        regressions = Regressions.of(model, grid, with_values(model, None))
+    else:
+        regressions = _summarised(Regression.of(model, _MIDDLING), grid, [])
+    posteriors = regressions.given(range(regressions.products.shape[1] - 1)).log_posteriors
+    return regressions.grid.structures[posteriors.argmax()]
+
+
+def _summarised(fit: Regression, grid: Grid, more: list[Values]) -> Regressions:
+    """On the start, the trend and any more columns, once a fit's seasons, events and controls are taken out."""
+    model = fit.model
+    others = slice(TREND + 1, model.columns.shape[1])
+    left = model.values - model.columns[:, others] @ fit.coefficients[others]
+    return Regressions.of(model, grid, np.vstack([model.columns.T[[START, TREND]], *more, left]).T)
 
 
 def _in_the_running(grid: Grid, extremes: Iterable[Values], margin: float) -> list[int]:

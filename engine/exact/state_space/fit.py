@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.exact.state_space import forecast, incidents
 from engine.exact.state_space.claims import claimed
-from engine.exact.state_space.lattice import Lattice
+from engine.exact.state_space.lattice import Indices, Lattice
 from engine.exact.state_space.posterior import DRAWS, whole_draws
 from engine.exact.state_space.reading import Reading
 from engine.exact.state_space.results import Band, Forecast, Incident, Predictions, Season, Step
@@ -179,8 +179,12 @@ class SeriesFit:
         """Each scale's draws spread evenly among the other's, so that the first few are a fair sample."""
         if len(draws) == 1:
             return draws[0]
-        places = np.concatenate([np.arange(len(each)) // 2 / len(each) for each in draws])
-        return np.concatenate(draws)[np.argsort(places, kind="stable")]
+        return np.concatenate([each.T for each in draws], axis=-1).take(self._order, axis=-1).T
+
+    @cached_property
+    def _order(self) -> Indices:
+        counts = [reading.posterior.draws for reading in self._readings]
+        return np.argsort(np.concatenate([np.arange(count) // 2 / count for count in counts]), kind="stable")
 
     def _structure_log_odds(self, holds: list[bool]) -> float:
         return incidents.log_odds(self._weighed.structure_totals, holds)

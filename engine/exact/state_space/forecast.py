@@ -1,6 +1,6 @@
 """Runs the draws of a series forward, and replays how well it foresaw its own rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ _PASSING = (0.5, 1.5)  # a beta prior on the share of steps that are later undon
 _TYPICAL_EPISODE = 7  # slots for which such a step holds, as the median of a log-logistic time
 _LIFE = 2.0  # how long a slope or a level holds on average, as a multiple of how long they have held so far
 _LARGEST_STEP = 0.5  # to come, on a log scale
+_SHOCKS = 16  # slots that are drawn at a time
 _BLOCK = 48
 _LARGEST_COUNT = 1e15
 
@@ -44,30 +45,40 @@ def paths(
     )
     levels = model.start.middle + (columns * posterior.in_level) @ ending.coefficients.T
     others = (columns * ~posterior.in_level) @ ending.coefficients.T
-    levels += _steps_to_come(posterior, past, ahead, rng) + _turns_to_come(posterior, ahead, rng)
-    noises = np.empty(levels.shape)
+    levels += _steps_to_come(posterior, past, ahead, rng)
+    levels += _turns_to_come(posterior, ahead, rng)
+    noises = paired_normals(rng, draws, len(ahead)).T
+    noises *= np.sqrt(structure.white) * posterior.latest_sds
+
+    def shocks(share: Values | float) -> Iterator[Values]:
+        sds = np.sqrt(share) * posterior.latest_sds
+        while True:
+            yield from (paired_normals(rng, draws, _SHOCKS).T * sds) if sds.any() else [sds] * _SHOCKS
 
     cycle = model.slots.cycle
     level, slope, correlated = ending.level.copy(), ending.slope, ending.correlated
-    season = ending.season.T.copy()
-    shares = [structure.level, structure.slope, structure.correlated, np.full(draws, model.season_drift)]
-    sds = np.sqrt(shares) * posterior.latest_sds
-    white = np.sqrt(structure.white) * posterior.latest_sds
-    edges = np.searchsorted(ahead, np.arange(1, ahead.max(initial=0) + 2))
-    for slot, (first, stop) in enumerate(pairwise(edges), 1):
-        shocks = paired_normals(rng, draws, len(sds)).T * sds
-        slope = structure.damping * slope + shocks[1]
-        correlated = structure.memory * correlated + shocks[2]
-        level += slope + shocks[0] + shocks[3] / cycle
-        season -= shocks[3] / cycle
-        season[-slot % cycle] += shocks[3]
+    season, mean_season = ending.season.T.copy(), np.zeros(draws)
+    shares = (structure.level, structure.slope, structure.correlated, model.season_drift)
+    edges = np.searchsorted(ahead, np.arange(1, ahead.max(initial=0) + 2)).tolist()
+    slots = zip(enumerate(pairwise(edges), 1), *map(shocks, shares), strict=False)
+    for (slot, (first, stop)), to_level, to_slope, to_noise, to_season in slots:
+        slope = structure.damping * slope + to_slope
+        correlated = structure.memory * correlated + to_noise
+        level += slope + to_level
         levels[first:stop] += level
-        others[first:stop] += season[-slot % cycle]
-        noises[first:stop] = correlated + white * paired_normals(rng, draws, stop - first).T
-    return Paths(levels.T, (levels + others).T, noises.T)
+        noises[first:stop] += correlated
+        if model.season_drift:
+            season[-slot % cycle] += to_season
+            mean_season += to_season / cycle
+            levels[first:stop] += mean_season
+            others[first:stop] += season[-slot % cycle] - mean_season
+    others += levels
+    return Paths(levels.T, others.T, noises.T)
 
 
-def _steps_to_come(posterior: Posterior, past: Sequence[Incident], ahead: Indices, rng: np.random.Generator) -> Values:
+def _steps_to_come(
+    posterior: Posterior, past: Sequence[Incident], ahead: Indices, rng: np.random.Generator
+) -> Values | float:
     """Times by draws. Steps like the lasting ones come again, either way, and the latest may yet be undone."""
     count, draws = len(posterior.level), posterior.draws
     steps = [incident for incident in past if incident.kind == "step" and not incident.known]
@@ -77,21 +88,22 @@ def _steps_to_come(posterior: Posterior, past: Sequence[Incident], ahead: Indice
             lasting.pop()
         else:
             lasting.append(step)
+    if not lasting:
+        return 0.0
     changes = np.zeros((len(ahead) + 1, draws))
-    if lasting:
-        horizon = int(ahead.max(initial=1))
-        coming = rng.poisson(draws * horizon * len(lasting) / (_LIFE * count))
-        most = np.inf if posterior.model.scale == PLAIN else _LARGEST_STEP
-        sizes = rng.choice([min(abs(step.size), most) for step in lasting], coming) * rng.standard_normal(coming)
-        when = np.searchsorted(ahead, rng.integers(1, horizon + 1, coming))
-        np.add.at(changes, (when, rng.integers(draws, size=coming)), sizes)
+    horizon = int(ahead.max(initial=1))
+    coming = rng.poisson(draws * horizon * len(lasting) / (_LIFE * count))
+    most = np.inf if posterior.model.scale == PLAIN else _LARGEST_STEP
+    sizes = rng.choice([min(abs(step.size), most) for step in lasting], coming) * rng.standard_normal(coming)
+    when = np.searchsorted(ahead, rng.integers(1, horizon + 1, coming))
+    np.add.at(changes, (when, rng.integers(draws, size=coming)), sizes)
 
-        undone = (len(steps) - len(lasting)) // 2
-        passing = (undone + _PASSING[0]) / (undone + len(lasting) - 1 + sum(_PASSING))
-        ages = count - 1 - posterior.model.lattice.slots[lasting[-1].row] + np.r_[0, ahead]
-        survival = 1 - passing * ages / (ages + _TYPICAL_EPISODE)
-        when = np.searchsorted(1 - survival[1:] / survival[0], rng.random(draws))
-        changes[when, np.arange(draws)] -= lasting[-1].size
+    undone = (len(steps) - len(lasting)) // 2
+    passing = (undone + _PASSING[0]) / (undone + len(lasting) - 1 + sum(_PASSING))
+    ages = count - 1 - posterior.model.lattice.slots[lasting[-1].row] + np.r_[0, ahead]
+    survival = 1 - passing * ages / (ages + _TYPICAL_EPISODE)
+    when = np.searchsorted(1 - survival[1:] / survival[0], rng.random(draws))
+    changes[when, np.arange(draws)] -= lasting[-1].size
     return changes[:-1].cumsum(axis=0)
 
 
@@ -108,7 +120,7 @@ def observed(
     """Rows around the `expected` levels. Outliers like the past's come as often as they did."""
     model = posterior.model
     kind, scale = model.lattice.kind, model.scale
-    wild = np.zeros(expected.shape)
+    wild = np.zeros(expected.shape, order="F")
     struck = rng.integers(wild.size, size=rng.poisson(wild.size * len(outliers) / (model.freedom + 1)))
     wild.flat[struck] = rng.choice(outliers, len(struck))
     safe_sizes = np.where(sizes > 0, sizes, 1)

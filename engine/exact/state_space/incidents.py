@@ -13,13 +13,13 @@ from engine.exact.state_space.search import OUTLIER, TURN, Candidate
 from engine.exact.state_space.series import INCIDENT_KINDS
 from engine.figures.marks import Values
 
-CERTAIN = 50.0  # in log odds, for what has no rival at all
+_CERTAIN = 50.0  # in log odds, for what has no rival at all
 
 
 def log_odds(logs: Values, holds: Values | Sequence[bool]) -> float:
     holds = np.asarray(holds, dtype=bool)
     if holds.all() or not holds.any():
-        return CERTAIN if holds.any() else -CERTAIN
+        return _CERTAIN if holds.any() else -_CERTAIN
     return float(log_sum(logs[holds]) - log_sum(logs[~holds]))
 
 

@@ -46,8 +46,8 @@ class Lattice:
             slots,
             used,
             series.times[0] + every + (ticks - slots)[np.searchsorted(slots, every)],
-            np.bincount(slots[used], totals[used], len(every)),
-            np.bincount(slots[used], series.sizes[used], len(every)),
+            np.bincount(slots[used], totals[used], len(every)).astype(float),
+            np.bincount(slots[used], series.sizes[used], len(every)).astype(float),
             rows[np.searchsorted(slots[used], every).clip(max=len(rows) - 1)],
         )
 

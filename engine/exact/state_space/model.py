@@ -16,7 +16,7 @@ from engine.figures.marks import Values
 
 START, TREND = 0, 1  # the first two columns; events, controls and seasons follow
 _FLAT = 1e4  # the sd of a prior that says nothing, in sds of the noise
-TREND_SD = 2.0  # of the whole rise, in sds of the series
+_TREND_SD = 2.0  # of the whole rise, in sds of the series
 _NOISIEST = 0.35  # on a log scale
 _EVENT_SD = 3.0
 _FEWEST_CYCLES = 1.5
@@ -35,7 +35,7 @@ class SeasonPrior(NamedTuple):
         count = int(np.ceil(period)) - 1 if period <= _LONGEST_FREE_SEASON else _SMOOTH_SEASON_COLUMNS
         shorter = np.array([each for each in periods if each < period])
         cycles = np.outer(np.arange(count) // 2 + 1, shorter / period)
-        season = cls(period, np.ones(count), 1.0 * (abs(cycles - cycles.round()) > 1e-9).all(axis=1))
+        season = cls(period, np.ones(count), np.where(abs(cycles - cycles.round()) > 1e-9, 1.0, 0.0).prod(axis=1))
         return season._replace(sds=season.shaped(1.0) * sd)
 
     def shaped(self, decay: float) -> Values:
@@ -177,7 +177,7 @@ class Model:
         return np.vstack(
             [
                 np.full(len(times), self.start.sd / self.sd),
-                (times - first) / (last - first) * TREND_SD * spread * self.assumed.trend,
+                (times - first) / (last - first) * _TREND_SD * spread * self.assumed.trend,
                 regressors.T * spread,
                 *((waves(season.period, len(season.sds)) * season.sds * season.own).T for season in self.seasons),
             ]
@@ -215,11 +215,15 @@ class Model:
         flat = np.log(self.start.sd / self.sd) if self.assumed.start is None else 0.0
         return float(self.freedom * self.working.log_jacobians[self.seen].mean() + flat)
 
-    @cached_property
+    @property
     def supported(self) -> "Model":
         """Without the seasons that the evidence is against."""
         seasons = tuple(season for season in self.seasons if season.log_odds > 0)
-        return replace(self, seasons=seasons)
+        return self if len(seasons) == len(self.seasons) else replace(self, seasons=seasons)
+
+    @property
+    def without_drift(self) -> "Model":
+        return replace(self, season_drift=0.0) if self.season_drift else self
 
     def before(self, lattice: Lattice) -> "Model":
         """Of only the first slots, which `lattice` has."""

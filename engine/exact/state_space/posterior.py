@@ -1,16 +1,17 @@
 """Averages the accounts of a series: its smoothed parts, and draws of where it stands at the end."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.exact.state_space.banded import Filter, filters
 from engine.exact.state_space.choices import Weighed
 from engine.exact.state_space.lattice import Indices
 from engine.exact.state_space.model import START, TREND
-from engine.exact.state_space.regression import smoothed, with_values
+from engine.exact.state_space.regression import log_sum, smoothed, with_values
 from engine.exact.state_space.search import OUTLIER, incident_columns
 from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
@@ -18,6 +19,8 @@ from engine.figures.marks import Values
 DRAWS = 4000
 _STRUCTURES = 10  # stand for the grid, picked evenly by weight
 _CHOICES = 10  # stand for the choices under each of them
+_RUNNER_UP = np.log(5)  # off an incident outside the best account, whose date and size were picked to suit the rows
+_STOCK = 1 << 17
 _KNOTS = 48  # slots at which the level's variance is worked out; it is smooth between them
 
 
@@ -99,11 +102,22 @@ def whole_draws(count: float) -> int:
 
 
 def paired_normals(rng: np.random.Generator, count: int, columns: int) -> Values:
-    """Each draw is followed by its mirror image, so that a mean has no error."""
-    normals = np.empty((count, columns))
-    normals[::2] = rng.standard_normal((count // 2, columns))
-    normals[1::2] = -normals[::2]
-    return normals
+    """Each draw is followed by its mirror image, so that a mean has no error.
+
+    A column is a run from a random place in one long stock, since fresh normals would be most of a forecast's cost.
+    """
+    runs = _runs(int(count))
+    return np.asarray(runs[rng.integers(len(runs), size=columns)].T)
+
+
+@lru_cache(maxsize=32)
+def _runs(count: int) -> Values:
+    return np.asarray(sliding_window_view(_stock(max(_STOCK, 1 << (8 * count).bit_length())), count)[::2])
+
+
+@lru_cache(maxsize=2)
+def _stock(size: int) -> Values:
+    return np.outer(np.random.default_rng(0).standard_normal(size // 2), [1, -1]).ravel()
 
 
 def _evenly(log_weights: Values, count: int) -> Indices:
@@ -123,8 +137,9 @@ class Posterior:
         self.in_level[[START, TREND]] = True
         self.in_level[self.model.columns.shape[1] :] = [each.kind != OUTLIER for each in weighed.candidates]
 
-        table = np.array(list(weighed.accounts.values()))
-        picked, counts = np.unique(_evenly(weighed.structure_totals, _STRUCTURES), return_counts=True)
+        doubtful = [len(choice - weighed.choice - self._lasting_options - {0}) for choice in weighed.accounts]
+        table = np.array(list(weighed.accounts.values())) - _RUNNER_UP * np.array(doubtful)[:, None]
+        picked, counts = np.unique(_evenly(log_sum(table, axis=0), _STRUCTURES), return_counts=True)
         structures = [weighed.regressions.grid.structures[index] for index in picked]
         self.members = [
             self._member(
@@ -132,6 +147,12 @@ class Posterior:
             )
             for index, made in filters(self.model.slots, structures)
         ]
+
+    @cached_property
+    def _lasting_options(self) -> set[int]:
+        """Steps that stand in for an outlier of the best account, as a jump in the very last row may."""
+        slots = {each.slot for each in self.weighed.found if each.kind == OUTLIER}
+        return {option for option, each in enumerate(self.weighed.candidates, 1) if each.slot in slots}
 
     def _member(self, index: int, weight: float, made: Filter, whitened: Values, log_weights: Values) -> Member:
         products, choices = self.weighed.regressions.products[index], list(self.weighed.accounts)
@@ -219,12 +240,12 @@ class Posterior:
         changes[TREND] = model.columns[-1, TREND] / np.ptp(model.lattice.times)
         return self.ending.coefficients @ (changes * self.in_level)
 
-    @property
+    @cached_property
     def latest_sds(self) -> Values:
         """Draws of the overall sd at the last slot."""
         return self.ending.sds * np.sqrt(self.model.volatility[-1])
 
-    @property
+    @cached_property
     def structures(self) -> Structure:
         """Of the draws, with an array in each field."""
-        return Structure(*self.ending.structures.T)
+        return Structure(*self.ending.structures.T.copy())

@@ -1,7 +1,6 @@
 """The incidents worth weighing: those that a search finds, and the best rivals to them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from engine.exact.state_space.model import Model
 from engine.exact.state_space.search import OUTLIER, STEP, TURN, Candidate, Search
 from engine.exact.state_space.structures import Structure
 
-MOST_INCIDENTS = 60  # beside the wild rows, of which there may be any number
+_MOST_INCIDENTS = 60  # beside the wild rows, of which there may be any number
 _MOST_UNSURE = 12  # more at a time, under a structure that may well be wrong
 _MANY = 5  # steps that show through wandering, and so hint at a staircase
 _LASTING = 0.2  # the odds that a jump in the very last row is a step, and not an outlier
@@ -21,7 +20,7 @@ def proposals(
     """Under the best structure so far and, since wandering can hide steps, at first under a still one too."""
     if not model.assumed.incidents:
         return list(found)
-    most = min(MOST_INCIDENTS, 2 + model.freedom // 8)
+    most = min(_MOST_INCIDENTS, 2 + model.freedom // 8)
     few = min(most, len(found) + _MOST_UNSURE)
     search = Search.of(model, structure, found).settled(pruning=False)
     search = search.extended(few if structure.is_restless(len(model.seen)) else most)
@@ -33,7 +32,7 @@ def proposals(
         others += [rest.best([kind])[1] for kind in (STEP, TURN)]
     if not earlier and structure != Structure():
         many = sum(each.kind == STEP for each in search.found) >= _MANY
-        still = Search.of(replace(model, season_drift=0.0), Structure(), search.found if many else found)
+        still = Search.of(model.without_drift, Structure(), search.found if many else found)
         firsts = [still.best([kind])[1] for kind in (STEP, TURN)]
         others = [*_if_promising(still.extended(most if many else few), search), *firsts, *others]
 

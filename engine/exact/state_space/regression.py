@@ -32,7 +32,7 @@ class Regression:
 
     @cached_property
     def inverse(self) -> Values:
-        return np.linalg.inv(self.columns.T @ self.columns + np.eye(self.columns.shape[1]))
+        return np.asarray(np.linalg.inv(self.columns.T @ self.columns + np.eye(self.columns.shape[1])), dtype=float)
 
     @cached_property
     def coefficients(self) -> Values:

@@ -17,13 +17,13 @@ from engine.figures.marks import Values
 
 STEP, TURN, OUTLIER = range(3)  # as in INCIDENT_KINDS
 FIRST = np.array([2.5, 0.3, 0.7])  # the prior odds of a first incident of each kind, anywhere in the series
-FURTHER = np.array([0.5, 0.4, 1.5])  # and of each one more
-WANDER = 0.5
-SIZES = [2.5, 10.0, 4.0]  # typical, in sds of the noise; for a turn, what it adds over the length of the series
+_FURTHER = np.array([0.5, 0.4, 1.5])  # and of each one more
+_TURN_IN_WANDERING = 0.5  # what a typical turn gains, in sds of the level's random move
+_SIZES = [2.5, 10.0, 4.0]  # typical, in sds of the noise; for a turn, what it adds over the length of the series
 _FEWEST_ERRORS = 2.5  # an incident is never expected to be smaller than this many of its standard errors
 _LEAST_TURN_SIDE = 4  # rows
 _FORBIDDEN_REACH = 3
-_WIDEST = 2.0  # the sd of a size on a log scale, where events are few
+_WIDEST = 1.5  # the sd of a size on a log scale, where events are few
 _WILD = 5.0  # robust sds
 _FAR_WORSE = 6.0  # in log Bayes factor
 _CLEAR = 10.0  # log odds
@@ -67,21 +67,21 @@ def log_priors(candidates: Sequence[Candidate], included: Mask, rows: int) -> Va
     """Of each row's choice among the candidates, against none."""
     kinds = np.array([candidate.kind for candidate in candidates])
     counts = included @ (kinds[:, None] == np.arange(len(FIRST))).astype(float)
-    numbers = counts @ np.log(FURTHER / rows) + (counts > 0) @ np.log(FIRST / FURTHER)
+    numbers = counts @ np.log(_FURTHER / rows) + (counts > 0) @ np.log(FIRST / _FURTHER)
     return np.asarray(numbers + included @ np.array([candidate.log_weight for candidate in candidates]))
 
 
 def known_steps(model: Model) -> list[Candidate]:
     seen = np.flatnonzero(model.seen)
     places = np.unique(np.searchsorted(seen, model.lattice.slots[list(model.assumed.steps)]))
-    sd = SIZES[STEP] * model.spread / model.sd
+    sd = _SIZES[STEP] * model.spread / model.sd
     slots = seen[places[(places > 0) & (places < len(seen))]].tolist()
     return [Candidate(STEP, slot, sd, _KNOWN, slot, slot, known=True) for slot in slots]
 
 
 def allowed_slots(model: Model) -> Mask:
     """For each kind and slot."""
-    before = np.cumsum(model.seen) - model.seen
+    before: Indices = np.cumsum(model.seen) - model.seen
     after = model.seen.sum() - before
     allowed = np.array([(before >= 2) & (after >= 2), np.minimum(before, after) >= _LEAST_TURN_SIDE, after > 0])
     allowed &= model.seen & np.array([[kind in model.assumed.incidents] for kind in INCIDENT_KINDS])
@@ -152,8 +152,8 @@ class Search:
         model, fresh = self.fit.model, self.fit.filter.structure.fresh
         information = np.where(self._possible, self.information, 1.0)
         explained = np.minimum(self.scores**2 / information, self.fit.squares)
-        wander = WANDER * np.sqrt(self.fit.filter.structure.level + self.fit.filter.structure.slope)
-        typical = np.array([[SIZES[STEP]], [SIZES[TURN] / len(model.seen) + wander], [SIZES[OUTLIER]]])
+        wander = _TURN_IN_WANDERING * np.sqrt(self.fit.filter.structure.level + self.fit.filter.structure.slope)
+        typical = np.array([[_SIZES[STEP]], [_SIZES[TURN] / len(model.seen) + wander], [_SIZES[OUTLIER]]])
         usual = (model.modesty * typical) ** 2 * information
         seen = explained / model.variance(self.fit.squares - explained, fresh)
         widened = np.maximum(usual, seen.clip(_FEWEST_ERRORS**2))
@@ -188,7 +188,7 @@ class Search:
             slot = int(self.log_factors[kind].argmax())
             if np.isfinite(factor := self.log_factors[kind, slot]):
                 candidate = self.candidate(kind, slot)
-                chances = FURTHER if any(each.kind == kind for each in self.found) else FIRST
+                chances = _FURTHER if any(each.kind == kind for each in self.found) else FIRST
                 prior = log(chances[kind] / self._rows) + candidate.log_weight
                 if (odds := factor + self._weighed[2][kind, slot] + prior) > most:
                     most, best = odds, candidate
@@ -236,7 +236,7 @@ class Search:
         count = len(self.fit.values)
         widths = np.unique(np.geomspace(2, max(2, count // 3), 12).astype(int))
         since = np.arange(count)[:, None] - count // 3
-        boxes = self.fit.filter.whiten(1.0 * ((since >= 0) & (since < widths)))
+        boxes = self.fit.filter.whiten(((since >= 0) & (since < widths)).astype(float))
         alone = self.fit.filter.information[OUTLIER]
         sums = np.r_[0, alone.cumsum()]
         ratios = np.einsum("sw,sw->w", boxes, boxes) / (sums[count // 3 + widths] - sums[count // 3])

@@ -14,7 +14,7 @@ from engine.figures.marks import Values
 _SDS = (0.25, 0.5, 1, 2, 4, 10, 30, 300)  # of a season, in sds of the noise
 _DECAYS = (0.0, 1.0, 2.5)
 _DRIFTS = (0.01, 0.03, 0.1, 0.3, 1.0)
-DRIFT_LOG_ODDS = -1.0
+_DRIFT_LOG_ODDS = -1.0
 _LONGEST_CYCLE = 24  # the band is as wide as a drifting season is long
 _LONGEST_GUESS = 60
 
@@ -44,7 +44,7 @@ def likely_periods(series: Series) -> tuple[float, ...]:
 
 def with_weighed_seasons(model: Model, structure: Structure, more: Values | None = None) -> tuple[Model, float]:
     """Each season gets the prior that suits it best, and its odds over all the priors. Then the log evidence."""
-    fit = Regression.of(replace(model, season_drift=0.0), structure, more)
+    fit = Regression.of(model.without_drift, structure, more)
     whitened = np.column_stack([fit.columns, fit.values])
     products = whitened.T @ whitened
     factors = np.ones(len(products))
@@ -74,11 +74,11 @@ def _log_evidence(model: Model, structure: Structure, products: Values) -> Value
 
 def with_season_drift(model: Model, structure: Structure, more: Values | None = None) -> Model:
     """With the drift that the evidence favours, which may be none."""
-    best = replace(model, season_drift=0.0)
+    best = model.without_drift
     if not any(season.period == model.cycle for season in model.seasons) or not model.assumed.wandering:
         return best
     last = Regression.of(best, structure, more).log_evidence
-    most = last - DRIFT_LOG_ODDS
+    most = last - _DRIFT_LOG_ODDS
     for drift in _DRIFTS:
         tried = replace(model, season_drift=drift)
         evidence = Regression.of(tried, structure, more).log_evidence

@@ -11,7 +11,7 @@ from engine.figures.marks import Values
 _CORRELATIONS = ((0.3, 1.0), (0.5, 1.0), (0.7, 1.0), (0.85, 1.0), (0.7, 0.5), (0.93, 0.8), (0.93, 0.4))
 _DAMPINGS = (0.85, 0.98)
 _LIVELIEST = 27.0  # the level's variance over the noise's, at which a series is all but a random walk
-CHANCES = {"still": 0.5, "correlated": 0.15, "wandering": 0.15, "both": 0.1, "bending": 0.1}
+_CHANCES = {"still": 0.5, "correlated": 0.15, "wandering": 0.15, "both": 0.1, "bending": 0.1}
 
 
 class Structure(NamedTuple):
@@ -76,7 +76,7 @@ def grid_for(slots: int, *, wandering: bool, bending: bool, correlated: bool, co
         ],
     }
     structures = tuple(structure for family in families.values() for structure in family)
-    chances = np.array([CHANCES[name] / len(family) for name, family in families.items() for _ in family])
+    chances = np.array([_CHANCES[name] / len(family) for name, family in families.items() for _ in family])
     return Grid(structures, np.log(chances / chances.sum()))
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from engine.exact.state_space.choices import NEGLIGIBLE, Weighed, weeded, weigh_choices
+from engine.exact.state_space.choices import NEGLIGIBLE, Weighed, likeliest_structure, weeded, weigh_choices
 from engine.exact.state_space.lattice import Lattice, Mask
 from engine.exact.state_space.model import Model
 from engine.exact.state_space.proposals import proposals
-from engine.exact.state_space.regression import Regression, Regressions, smoothed, with_values
+from engine.exact.state_space.regression import Regression, smoothed
 from engine.exact.state_space.scales import PLAIN, Scale, scales_for
 from engine.exact.state_space.search import OUTLIER, Candidate, Search, allowed_slots, columns_of, known_steps
 from engine.exact.state_space.seasons import drifting_cycle, with_season_drift, with_weighed_seasons
@@ -49,7 +49,8 @@ class Weighing:
         """With the best scale's incidents, and no search of its own."""
         assert self.rival is not None
         found = self.best.found
-        model = _prepared(self.rival, found)
+        model = _with_volatility(self.rival, found)
+        model = replace(model, season_drift=self.best.model.season_drift * bool(model.seasons))
         return weigh_choices(model, model.grid(coarse=True), found, self.best.wild)
 
     def before(self, lattice: Lattice) -> "Weighing":
@@ -77,7 +78,8 @@ def weigh(lattice: Lattice, assumed: Assumptions, periods: tuple[float, ...]) ->
     found = known_steps(looks[0].model)
     tried: list[Candidate] = []
     for turn in range(1, _ROUNDS + 1):
-        model, structure = _prepared(looks[0], found), looks[0].structure
+        model, structure = _with_volatility(looks[0], found), looks[0].structure
+        model = with_season_drift(model, structure, columns_of(model, found))
         tried = proposals(model, structure, found, tried)
         weighed = weigh_choices(model, weeded(model, model.grid(), structure, tried), tried, wild)
         restless = weighed.structure.is_restless(len(seen))
@@ -127,10 +129,7 @@ def _without_wild(look: Look) -> tuple[Mask, dict[int, float]]:
 
 
 def _first_look(model: Model) -> Look:
-    """Before any incident is known."""
-    regressions = Regressions.of(model, model.grid(coarse=True), with_values(model, None))
-    best = regressions.given(range(model.columns.shape[1])).log_posteriors.argmax()
-    return _look(model, regressions.grid.structures[best], ())
+    return _look(model, likeliest_structure(model), ())
 
 
 def _look(model: Model, structure: Structure, found: Sequence[Candidate]) -> Look:
@@ -144,11 +143,12 @@ def _look(model: Model, structure: Structure, found: Sequence[Candidate]) -> Loo
     return Look(model, structure, evidence + model.log_jacobian + _USUAL_SCALE * usual)
 
 
-def _prepared(look: Look, found: Sequence[Candidate]) -> Model:
-    """With only the seasons that it needs, and with their drift and its volatility."""
+def _with_volatility(look: Look, found: Sequence[Candidate]) -> Model:
+    """And with only the seasons that it needs."""
     model, more = look.model.supported, columns_of(look.model, found)
     if not model.lattice.is_sparse:
         fit = Regression.of(model, look.structure, more)
         quietest = model.working.least_noise / (fit.variance * look.structure.fresh)
-        model = replace(model, volatility=volatility(fit.residuals, model.seen).clip(min(quietest, 1)))
-    return with_season_drift(model, look.structure, more)
+        variances = volatility(fit.residuals, model.seen).clip(min(quietest, 1))
+        return replace(model, volatility=variances) if np.ptp(variances) else model
+    return model
