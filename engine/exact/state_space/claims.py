@@ -61,5 +61,7 @@ def _outline(kept: Sequence[Incident], posterior: Posterior, level: Values) -> l
         log_odds = float((size / corner.sd) ** 2 / 2 - 1.5 * np.log(len(level)))
         sides = np.array([corner.before, corner.after]) * model.scale.slope(model.scale.back(level[corner.slot]))
         if allowed[model.lattice.slots[row]]:
-            turns.append(Incident("turn", row, log_odds, size, float(corner.sd), *sides.tolist(), first, last))
+            turns.append(
+                Incident("turn", row, log_odds, size, float(corner.sd), sides[0].item(), sides[1].item(), first, last)
+            )
     return turns

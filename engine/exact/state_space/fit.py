@@ -150,7 +150,7 @@ class SeriesFit:
         """Draws of the sd of the level's move in one unit of time, in the data's units. Many may be 0."""
         structures = self._posterior.structures
         shares = structures.level + structures.slope / (1 - structures.damping**2)
-        return np.sqrt(shares) * self._posterior.latest_sds * self.scale.slope(np.median(self._best.now))
+        return np.sqrt(shares) * self._posterior.latest_sds * self.scale.slope(np.array(np.median(self._best.now)))
 
     @property
     def speed(self) -> float:

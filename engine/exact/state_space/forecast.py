@@ -156,7 +156,7 @@ def one_step(weighed: Weighed) -> tuple[Values, Values]:
         root = np.linalg.cholesky(products)
         known = solve_triangular(root, np.column_stack([block.T, scores]), lower=True, check_finite=False)
         stacked = np.vstack([known[:, :-1], np.eye(len(block))])
-        factor = np.linalg.qr(stacked, mode="r").T  # of the block's covariance, without squaring a flat prior
+        factor = np.transpose(np.linalg.qr(stacked, mode="r"))  # a Cholesky factor, without squaring a flat prior
         surprises = values - known[:, -1] @ known[:, :-1]
         errors[rows] = factor.diagonal() * solve_triangular(factor, surprises, lower=True, check_finite=False)
         variances[rows] = factor.diagonal() ** 2

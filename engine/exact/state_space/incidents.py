@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from engine.exact.state_space.choices import Choice, Weighed
+from engine.exact.state_space.lattice import Mask
 from engine.exact.state_space.model import TREND
 from engine.exact.state_space.posterior import Posterior
 from engine.exact.state_space.regression import log_sum
@@ -16,8 +17,8 @@ from engine.figures.marks import Values
 _CERTAIN = 50.0  # in log odds, for what has no rival at all
 
 
-def log_odds(logs: Values, holds: Values | Sequence[bool]) -> float:
-    holds = np.asarray(holds, dtype=bool)
+def log_odds(logs: Values, chosen: Mask | Sequence[bool]) -> float:
+    holds: Mask = np.asarray(chosen, dtype=bool)
     if holds.all() or not holds.any():
         return _CERTAIN if holds.any() else -_CERTAIN
     return float(log_sum(logs[holds]) - log_sum(logs[~holds]))
@@ -94,6 +95,17 @@ def incidents(posterior: Posterior, level: Values, fitted: Values) -> list[Incid
             sides = scale.back((level[slot - 1] + level[slot] + np.array([-size, size])) / 2)
         row, first, last = lattice.rows[[slot, candidate.first, candidate.last]].tolist()
         listed.append(
-            Incident(INCIDENT_KINDS[candidate.kind], row, odds, size, sd, *sides.tolist(), first, last, candidate.known)
+            Incident(
+                INCIDENT_KINDS[candidate.kind],
+                row,
+                odds,
+                size,
+                sd,
+                sides[0].item(),
+                sides[1].item(),
+                first,
+                last,
+                candidate.known,
+            )
         )
     return sorted(listed, key=lambda incident: incident.row)

@@ -1,5 +1,6 @@
 """Averages the accounts of a series: its smoothed parts, and draws of where it stands at the end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -93,7 +94,8 @@ class Member:
         effects = self.whitened.T @ covariance
         states = effects[-1] - coefficients @ effects[:-1]
         states += (paired_normals(rng, count, len(left)) * sds[:, None]) @ (directions * np.sqrt(variances.clip(0))).T
-        return Ending(np.tile(structure, (count, 1)), sds, coefficients, *states.T[:3], states[:, 3:])
+        level, slope, correlated = states.T[:3]
+        return Ending(np.tile(structure, (count, 1)), sds, coefficients, level, slope, correlated, states[:, 3:])
 
 
 def whole_draws(count: float) -> int:
@@ -167,9 +169,9 @@ class Posterior:
         variances = self.model.variance(products[-1, -1] - means @ products[:-1, -1], made.structure.fresh)
         return Member(weight, made, whitened, means[places], roots[places], variances[places])
 
-    def average(self, each: list[Values] | list[float]) -> Values:
+    def average(self, each: Sequence[Values | float]) -> Values:
         """Of something that each member has."""
-        return np.asarray(sum(member.weight * value for member, value in zip(self.members, each, strict=True)))
+        return np.asarray(np.array([member.weight for member in self.members]) @ np.array(each))
 
     @cached_property
     def coefficients(self) -> Values:
@@ -226,9 +228,8 @@ class Posterior:
         endings = [
             member.ending(count, freedom, rng) for member, count in zip(self.members, np.diff(edges), strict=True)
         ]
-        order = (
-            2 * rng.permutation(self.draws // 2)[:, None] + [0, 1]
-        ).ravel()  # so that the first few are a fair sample
+        pairs = np.arange(self.draws).reshape(-1, 2)
+        order = pairs[rng.permutation(len(pairs))].ravel()  # so that the first few are a fair sample
         return Ending(*(np.concatenate(field)[order] for field in zip(*endings, strict=True)))
 
     @cached_property

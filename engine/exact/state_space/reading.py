@@ -1,5 +1,6 @@
 """Reads a posterior on one working scale back in the data's units."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -108,5 +109,6 @@ class Reading:
         lift = 0.0
         for _ in range(4):
             levels = self.scale.back(working + lift)
-            lift += np.log(total / (sizes @ levels)) * (sizes @ levels) / (sizes @ self.scale.slope(levels))
+            reached = float(sizes @ levels)
+            lift += math.log(total / reached) * reached / float(sizes @ self.scale.slope(levels))
         return float(np.clip(lift, -3, 3))
