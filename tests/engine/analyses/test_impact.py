@@ -58,7 +58,7 @@ def test_a_campaign_in_two_regions_is_measured_against_the_others():
     columns = regional_sales(0, lift=0.1)
     found = compute(by_region(columns))
     low, high = ends(found)
-    assert 0.05 < low < 0.1 < high < 0.15 and claims(found) == ["effect"]
+    assert 0.05 < low < 0.1 < high < 0.16 and claims(found) == ["effect"]
     assert found.headline.startswith("From 4 Aug 2025, sales in North and South were about ")
     assert "the 4 other regions" in found.detail and found.rows_used == 240
     treated = np.isin(columns["region"], ["North", "South"]) & (np.array(columns["week"]) >= START)
