@@ -44,6 +44,7 @@ class _MetricLine(QFrame):
     def __init__(self) -> None:
         super().__init__()
         set_look(self, "ruled")
+        self._shown: object = None
         self._name, self._about = ElidedLabel(), ElidedLabel("small")
         self.opener = button("", self._show_details, look="entry")
         self.opener.setCheckable(True)
@@ -84,6 +85,9 @@ class _MetricLine(QFrame):
         self._show_details()
 
     def show_metric(self, given: MetricsInput, typed: Typed, name: str) -> None:
+        if self._shown == (given, typed, name):
+            return
+        self._shown = given, typed, name
         measure = Measure.of(typed)
         role = str(typed.get("role", SECONDARY))
         self._name.show_text(name)

@@ -199,7 +199,9 @@ def _intervals(lines: Sequence[Line], places: Sequence[int], count: int) -> Inte
         (share, f"+{LIFT.exact(lift)}" if lift > 0 else LIFT.exact(lift) if lift else "0") for share, lift in ticks
     ]
     starts, middles, stops = shares.T
-    return Intervals(2, starts, middles, stops, hollow, scale[0][0], [tick for tick in scale if 0 <= tick[0] <= 1])
+    return Intervals(
+        2, starts, middles, stops, hollow, float(scale[0][0]), [tick for tick in scale if 0 <= tick[0] <= 1]
+    )
 
 
 def _forest(lines: Sequence[Line], subject: str, *, several: bool) -> Figure | None:
