@@ -161,7 +161,8 @@ def excess_zeros(zero: NDArray[np.bool_], chances: Values, scores: Values | None
     variance = float(chances @ (1 - chances))
     if scores is not None:
         basis = scores @ inverse_root(scores.T @ scores)
-        variance = float(surplus @ surplus - np.sum((surplus @ basis) ** 2))
+        surplus = surplus - basis @ (surplus @ basis)
+        variance = float(surplus @ surplus)
     return float(special.ndtr(-(surplus.sum() - 0.5) / math.sqrt(max(variance, 1.0))))
 
 

@@ -14,6 +14,7 @@ from engine.contract.finding import Notice, Offer
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.figures.marks import Values
+from engine.tables.labels import meaning
 from engine.views.summary import Summary
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised, listed
@@ -32,7 +33,8 @@ def _treatment(problem: EffectProblem) -> Spoken:
     title = problem.design.predictors[0].title
     if problem.label:
         label = problem.label.removeprefix(f"{title} = ")
-        return Spoken(quoted(label if Spoken.of(label).noun else problem.label, 40))
+        speaks = re.search(r"[^\W\d]{3}", label) and meaning(label) != "no"
+        return Spoken(quoted(label if speaks else problem.label, 40))
     if re.fullmatch(r"[a-z]+[^e]ed", title.lower()):
         return Spoken(f"being {title.lower()}")
     return Spoken("the treatment") if title.lower() in ("t", "treat", "treatment") else Spoken.of(title)

@@ -114,7 +114,10 @@ def _nothing_clear(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
     outcome = subject(fitted.design).words
     headline = f"No predictor is clearly linked with {outcome}."
     if len(found) == 1:
+        (only,) = found[0].predictors
         headline = f"There is no clear link between {name.words} and {outcome}."
+        if fitted.design.carry and (only.kind == "date" or are_years(only.values)):
+            headline = capitalised(f"{subject(fitted.design).does('wander')} over time, with no clear steady trend.")
     draws = fitted.run.draws(largest_change(fitted, found[0].predictors[0]).name)
     if abs(2 * (draws > 0).mean() - 1) < fitted.interval:
         return headline, "There may still be links that more rows would show."

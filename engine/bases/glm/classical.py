@@ -14,7 +14,8 @@ from engine.estimators.residuals import Pattern, Residuals
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 
-_MOST_TESTED = 4000  # rows, among which any departure that matters shows
+_MOST_TESTED = 1500  # rows, among which any bend that matters shows
+_MOST_EVENTS_TESTED = 6000  # as each says less
 _MOST_TESTED_FOR_BIAS = 50_000  # a treatment's effect can be so sure that a slight departure matters
 
 
@@ -50,7 +51,7 @@ class Classical:
     def matrix(self) -> Values:
         return self._uncentred - np.append(0, self.means)
 
-    def _uncarried(self, columns: Values) -> Values:
+    def uncarried(self, columns: Values) -> Values:
         """Less the part that carries over from earlier dates."""
         if (carry := self.design.carry) is None:
             return columns
@@ -79,7 +80,7 @@ class Classical:
         ]
         return fit_glm(
             design.family.quasi,
-            self._uncarried(self.matrix),
+            self.uncarried(self.matrix),
             values,
             weights / design.spread.multiples**2 if design.spread else weights,
             self.penalties,
@@ -92,14 +93,15 @@ class Classical:
         """More columns for the rows `tested`, made ready to test against what is `left`."""
         columns = columns - columns.mean(axis=0)
         if isinstance(self.tested, slice):
-            return self.fit.whiten(self._uncarried(columns))
+            return self.fit.whiten(self.uncarried(columns))
         return columns * self.fit.whiten.roots[self.tested, None]
 
     @cached_property
     def tested(self) -> np.ndarray | slice:
         """All the rows, or a fair sample of very many that are independent."""
         design = self.design
-        most = _MOST_TESTED_FOR_BIAS if design.treated else _MOST_TESTED
+        most = _MOST_EVENTS_TESTED if design.family.quasi.fixed else _MOST_TESTED
+        most = _MOST_TESTED_FOR_BIAS if design.treated else most
         if design.groups or design.carry or len(design.modelled.used) <= most:
             return slice(None)
         return np.random.default_rng(0).choice(np.flatnonzero(design.kept), most, replace=False)
@@ -119,6 +121,12 @@ class Classical:
     def scores(self) -> Values:
         """Of the rows that the model keeps."""
         return self.fit.scores[self.design.kept]
+
+    @cached_property
+    def influences(self) -> Values:
+        """How far each row pulls each coefficient, as (coefficient, row). Their squares add up to a robust variance."""
+        fit = self.fit
+        return np.asarray((fit.whitened @ (fit.root @ fit.root.T)).T * fit.scores * fit.dispersion**0.5)
 
     def estimate(self, weights: Mapping[str, float], level: float = 0.0) -> tuple[float, float]:
         """A weighted sum of coefficients, by their names, and of the level at the means, with its standard error."""

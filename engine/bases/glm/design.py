@@ -90,6 +90,7 @@ class Design:
     splines: tuple[Spline, ...] = ()
     spread: Spread | None = None
     carry: Carry | None = None
+    shape: float = 0.0  # if the family's is set from the variance of the residuals, and not estimated
     wild: tuple[int, ...] = ()
     thinned: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
 
@@ -110,6 +111,11 @@ class Design:
     @cached_property
     def modelled(self) -> Rows:
         return self.rows._replace(used=self.rows.used[self.kept])
+
+    @cached_property
+    def distinct(self) -> Rows:
+        """Each row of the table once, whatever its frequency."""
+        return self.rows._replace(used=self.rows.used[np.diff(self.rows.used, prepend=-1) > 0])
 
     @cached_property
     def observed(self) -> tuple[Values, Values]:

@@ -143,6 +143,8 @@ class Fitted:
         """With `average_groups`, a grouping in which the rows have no place adds nothing, where a new group would."""
         every = math.ceil(DRAWS / draws)
         given = {name: values[::every] for name, values in self._draws.items()}
+        if average_groups and self.design.carry and not self.design.regressors:
+            given["memory"] = 0 * given["memory"]  # the level in the long run is then all that there is to ask
         for groups in (each for each in self.design.groups if average_groups and each not in rows.places):
             names = [ZERO + groups.family(None), *map(groups.family, (None, *groups.varying))]
             members = (f"{name}[{groups.labels.names[0]}]" for name in names)

@@ -105,6 +105,8 @@ def read_design(
     needed = [outcome.values, outcome.sizes, *(values for *_, values in read), *map(labelled, groups)]
     rows = _repeated(roles, needed) if counted else complete_rows(roles, *needed)
     check_outcome(outcome, roles, rows)
+    if roles.names.get(DATED.key) and (dates := roles.column(DATED.key)).kind not in ("date", "number"):
+        raise InputError(f'"{dates.name}" holds no dates. Choose another column, or none.', field="columns.date")
     predictors = _with_references([Predictor.of(*each, rows, roles) for each in read], REFERENCE.read(recipe))
     if leading and not np.ptp(predictors[0].values):
         message = f'"{predictors[0].name}" is the same in every row used. Add rows that are treated and rows that are'
@@ -131,11 +133,10 @@ def _repeated(roles: Roles, needed: Sequence[Values]) -> Rows:
     rows = roles.rows(*needed, roles.numbers(FREQUENCY.key))
     counts = roles.counts(FREQUENCY.key, rows)
     if not 1 < (total := counts.sum()) <= _MOST_CASES:
-        raise InputError(
-            f'By "{roles.column(FREQUENCY.key).name}" the rows stand for {total:,.0f} cases, and 2 to {_MOST_CASES:,} '
-            "are possible. For a yes/no outcome, give each row its successes and trials instead.",
-            field=f"columns.{FREQUENCY.key}",
-        )
+        name = roles.column(FREQUENCY.key).name
+        remedy = f"The most is {_MOST_CASES:,}. For a yes/no outcome, give each row its successes and trials instead."
+        remedy = remedy if total > 1 else "Choose another column, or none."
+        raise InputError(f'By "{name}" the rows stand for {total:,.0f} cases. {remedy}', field="columns.frequency")
     return rows._replace(used=np.repeat(rows.used, counts.astype(int)))
 
 
@@ -162,8 +163,14 @@ def _curved(predictors: Sequence[Predictor], names: Sequence[str]) -> tuple[Pred
 
 def _refuse_perfect_fit(design: Design, field: str) -> None:
     """With no scatter left, the belief about it would pile up at 0 without end."""
+    values = design.observed[0]
+    for groups in design.groups if not design.family.quasi.fixed else ():
+        codes = groups.labels.codes
+        if (values == values[np.unique(codes, return_index=True)[1]][codes]).all():
+            message = f'The outcome "{design.outcome.column.name}" never changes within a group of "{groups.name}".'
+            raise InputError(f"{message} Keep one row for each, and choose no group.", field="columns.group")
     if design.family.link is IDENTITY and len(design.rows.used) > len(design.terms) + 1:
-        found = first_duplicate([*design.columns, design.observed[0]], 1e-13)
+        found = first_duplicate([*design.columns, values], 1e-13)
         if found is not None:
             sources = ", ".join(dict.fromkeys(f'"{design.terms[place].source}"' for place in found[1]))
             raise InputError(

@@ -14,7 +14,7 @@ from engine.wording.nouns import Noun, listed
 from engine.wording.numbers import PERCENT, PLAIN, Unit, plain
 from engine.wording.printable import one_line
 
-_WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: [a-z]+){0,3}")
+_WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: (?:[a-z]{3,}|of|in|on|to|at|up)){0,3}")
 _VERBAL = re.compile(r"\w+[^e]ed\b.*|(?:is|has|was) .*|won|lost|left|sold|paid|bought|late|active")
 _GROUPS = Noun("group", "groups")
 

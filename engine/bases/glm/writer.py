@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-
 from engine.bases.glm.averages import ZERO, Averages, cut_names
 from engine.bases.glm.departures.checking import CheckedDesign
 from engine.bases.glm.departures.scatter import spread_prior
 from engine.bases.glm.design import Carry, Regressor
-from engine.bases.glm.families import CUMULATIVE, SD, ZERO_INFLATED
+from engine.bases.glm.families import CUMULATIVE, SD, SHAPE, ZERO_INFLATED
 from engine.bases.glm.groups import Groups
 from engine.bases.glm.linear import GROUP_SD, Linear, group_slot, intercept_slot, slope_slot
 from engine.bases.glm.predictors import Factor, Term, rounded_mean
@@ -148,6 +146,9 @@ class Writer:
             if slot is SD:
                 lines.append(self._half_normal(slot, slot.key, 1.0, self._subject))
                 continue
+            if slot is SHAPE and self._design.shape:
+                lines.append(f"shape = {number(self._design.shape, 3)}  # as the variance of the residuals implies")
+                continue
             if self._priors.states(slot.key):
                 self._on.append((slot.key, slot.key))
             lines.append(f"{slot.key} ~ {self._priors.fixed(slot).text()}")
@@ -265,8 +266,7 @@ class Writer:
         """A prior on the shape of counts waits until they need one."""
         self._priors.refuse_unused(spare=["slope", *(["shape"] if self._family.widened else [])])
         design, checks, advice = self._checked
-        rows = design.rows._replace(used=np.unique(design.rows.used))
-        written = self.script.build(), rows, self._priors, self._on
+        written = self.script.build(), design.distinct, self._priors, self._on
         return Linear(
             *written, design, checks, advice, self._spelling, self._level, self._offsets, self._averages.changes
         )

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from engine.errors import InputError
 from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.engine.analyses.guided import assert_alike, assert_recovers, recipe, refusal, reliable, settled, warned
-from tests.engine.analyses.recipes import offered
+from tests.engine.analyses.recipes import marks, offered
 
 pytestmark = pytest.mark.usefixtures("kernels")
 ROWS = 1500
@@ -274,6 +275,7 @@ def test_a_model_opens_on_the_same_table_and_missing_cells_are_counted():
         ({}, ["x"], {"family": "ordinal"}, ['"y"', "30 steps"]),
         ({}, ["x"], {"family": "gamma"}, ['"y"', "above 0"]),
         ({}, ["x"], {"family": "hurdle"}, ['"y"', "0 or more"]),
+        ({"y": np.arange(ROWS) % 9 / 2, "group": np.arange(ROWS) % 9}, ["x"], {}, ['"y"', '"group"', "never changes"]),
         ({"group": ["all"] * ROWS}, ["x"], {}, ['"group"', "one label"]),
         ({"group": KIND, "w": KIND == "west"}, ["w"], {"varying_slopes": ["w"]}, ['"w"', "never changes"]),
         ({}, ["x", "kind"], {"curved": ["kind"]}, ['"kind"', "numbers"]),
@@ -330,3 +332,118 @@ def test_a_column_with_many_labels_does_not_push_the_others_off_the_first_page()
     table = {"town": [f"t{at % 15}" for at in range(150)], "area": (area := random.normal(size=150))}
     found = compute(recipe("regression", table | {"outcome": area + random.normal(size=150)}, {"predictors": [*table]}))
     assert "area +1" in found.view("Effects").build({}).figure.panels[0].y.categories[:4]
+
+
+def test_frequencies_count_as_so_many_rows_and_are_never_taken_by_name():
+    table = {"y": Y[:40], "x": X[:40], "frequency": SIZE[:40] - 2}
+    counted = reliable(regression(table, ["x"], roles={"frequency": "frequency"}, assumptions="textbook"))
+    line = stats.linregress(*(np.repeat(table[name], table["frequency"]) for name in "xy"))
+    slope = counted.posterior.named["slope[x]"].belief
+    assert (slope.mean, slope.sd) == pytest.approx((line.slope, line.stderr), rel=0.07)
+    assert counted.rows_used == np.count_nonzero(table["frequency"])
+    unstated = reliable(regression(table, ["x"]))
+    assert unstated.posterior.named["slope[x]"].belief.sd > 1.5 * line.stderr and "frequency" not in unstated.source
+
+
+def test_labels_on_a_known_scale_are_ordinal_and_predict_the_chance_of_each():
+    ranks = np.searchsorted([0, 1], (LINEAR + RANDOM.logistic(size=ROWS))[:600])
+    table = {"y": np.array(["Poor", "Fair", "Good"])[ranks], "x": X[:600]}
+    found = reliable(regression(table, ["x"]))
+    assert (
+        "steps for each 1 added" in found.headline
+        and "The chances are: Poor" in found.view("What if").build({}).caption
+    )
+    backwards = reliable(regression(table, ["x"], levels="Good, Fair, Poor"))
+    assert_alike(found.posterior.named["slope[x]"], backwards.posterior.named["slope[x]"], -1)
+
+
+def test_crossed_groups_and_nested_ones_each_get_their_own_spread():
+    random = np.random.default_rng(0)
+    school, room = np.divmod(np.arange(960) // 8, 4)
+    marker = np.arange(960) % 24
+    y = random.normal(0, 2, 30)[school] + random.normal(size=120)[4 * school + room] + random.normal(0, 0.5, 960)
+    table = {"y": y, "school": school, "room": room, "marker": marker}
+    found = reliable(regression(table, [], roles={"group": ["school", "room"]}, nesting="nested", what_if={}))
+    assert_recovers(found, {"group_sd[school]": 2, "group_sd[room]": 1, "sd": 0.5})
+    assert found.view("Groups").build({"groups": "room"}).sheet.rows[0][0].count(" / ") == 1
+    table["y"] = random.normal(0, 2, 30)[school] + random.normal(size=24)[marker] + random.normal(0, 0.5, 960)
+    found = reliable(regression(table, [], roles={"group": ["school", "marker"]}))
+    assert_recovers(found, {"group_sd[school]": 2, "group_sd[marker]": 1, "sd": 0.5})
+
+
+def test_a_slope_by_group_is_correlated_with_the_level_and_each_group_has_its_line():
+    random = np.random.default_rng(0)
+    levels, group = random.normal(size=40), np.arange(600) % 40
+    slopes = 0.8 * levels + random.normal(0, 0.6, 40)
+    y = levels[group] + slopes[group] * Z[:600] + random.normal(0, 0.3, 600)
+    found = reliable(regression({"y": y, "z": Z[:600], "group": group}, ["z"], varying_slopes=["z"]))
+    assert found.posterior.named["group_correlation"].belief.mean == pytest.approx(
+        np.corrcoef(levels, slopes)[0, 1], abs=0.12
+    )
+    line = marks(found.view("Fitted curve").build({"split": "group"}))["estimate 2"]
+    assert line.label == "2" and line.y == pytest.approx(levels[2] + slopes[2] * line.x, abs=0.35)
+
+
+def two_way():
+    """Balanced, so each cell's estimate is its mean."""
+    a, b = np.arange(120) % 2, np.arange(120) // 2 % 3
+    y = 10 + 2 * b + a * np.array([5, 2, -1])[b] + Z[:120]
+    table = {"y": y, "feed": np.array(["old", "new"])[a], "dose": b + 1}
+    return table, np.bincount(a + 2 * b, y).reshape(3, 2) / 20
+
+
+def test_an_interaction_gives_the_average_effect_and_that_at_each_level():
+    table, means = two_way()
+    found = reliable(regression(table, ["feed", "dose"], interactions=["feed:dose"], as_labels=["dose"]))
+    gaps = means[:, 1] - means[:, 0]
+    page = found.view("Effects").build({})
+    names = list(page.figure.panels[0].y.categories)
+    at = names.index("feed: new vs old")
+    assert names[at + 1 : at + 4] == [f"… where dose is {dose}" for dose in (1, 2, 3)]
+    named = found.posterior.named
+    assert named["average_slope[feed=new]"].belief.mean == pytest.approx(gaps.mean(), abs=0.03)
+    assert [named[f"average_slope[feed=new | dose={d}]"].belief.mean for d in (1, 2, 3)] == pytest.approx(
+        gaps, abs=0.05
+    )
+    assert [named[f"average[dose={d}]"].belief.mean for d in (1, 2, 3)] == pytest.approx(means.mean(axis=1), abs=0.03)
+    assert "link[feed:dose]" in map(str, found.claims) and "The effect of feed depends on dose." in found.detail
+
+
+def test_another_reference_renames_the_slopes_and_moves_no_contrast():
+    table, means = two_way()
+    found = reliable(regression(table, ["feed", "dose"], as_labels=["dose"], reference={"dose": 3}))
+    assert found.posterior.named["slope[dose=1]"].belief.mean == pytest.approx((means[0] - means[2]).mean(), abs=0.05)
+    sheet = found.view("Contrasts").build({"of": "dose", "show": "All pairs"}).sheet
+    assert [row[0] for row in sheet.rows] == ["2 vs 1", "3 vs 1", "3 vs 2"]
+
+
+def test_the_chances_of_a_contrast_and_r_squared_are_those_of_least_squares():
+    x, y = X[:400], Y[:400]
+    line = stats.linregress(x, y)
+    found = reliable(regression({"y": y, "x": x}, ["x"], negligible=line.slope))
+    assert found.posterior.named["r_squared"].belief.mean == pytest.approx(line.rvalue**2, abs=0.01)
+    _, _, above, negligible = found.view("Contrasts").build({}).sheet.rows[0]
+    assert above == "more than 99.9%" and 45 <= int(negligible.strip("%")) <= 55
+
+
+def test_ratios_are_drawn_on_a_log_axis_with_round_ticks():
+    found = reliable(regression({"y": Y[:500] > 0.5, "x": X[:500]}, ["x"]))
+    page = found.view("Effects").build({"scale": "Odds ratios"})
+    across = page.figure.panels[0].x
+    assert marks(page)["estimates"].x[0] == pytest.approx(found.posterior.named["slope[x]"].belief.median / np.log(10))
+    ticks = across.ticks(600, lambda text: 30)
+    assert len(ticks) > 2 and [10**at for at, _ in ticks] == pytest.approx([float(text) for _, text in ticks])
+
+
+@pytest.mark.parametrize(
+    ("outcome", "predictor", "headline"),
+    [
+        ("Sales", "price", "Sales rise by about 0.6 for each 1 added to the price"),
+        ("weight", "visits", "Weight rises by about 0.6 for each extra visit"),
+        ("Q3", "x_2", "“Q3” rises by about 0.6 for each 1 added to “x_2”"),
+    ],
+)
+def test_a_headline_reads_as_a_colleague_would_say_it(outcome, predictor, headline):
+    table = {outcome: 0.6 * X[:90].round() + Z[:90], predictor: X[:90].round()}
+    found = compute(recipe("regression", table, {"outcome": outcome, "predictors": [predictor]}))
+    assert re.sub(r"0\.\d+", "0.6", found.headline).startswith(headline)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.bases.glm.departures import curves, dates, family, grouping, scatter
 from engine.bases.glm.departures.examined import FEWEST_SPARE, Examination, Examined
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import AUTOMATIC, FAMILY, IDENTITY, Family
+from engine.bases.glm.families import AUTOMATIC, FAMILY, IDENTITY, SHAPE, Family
 from engine.bases.glm.inputs import SETTINGS, keeps_own_scale
 from engine.bases.glm.predictors import INTERACTIONS
 from engine.contract.assumptions import SPREAD, Check, Policy, Seen
@@ -19,12 +19,12 @@ from engine.tables.row_caches import row_cache
 _EXAMINATIONS: Sequence[Examination] = (
     scatter.examine_outliers,
     grouping.examine_units,
+    dates.examine_dates,
     grouping.examine_between,
     grouping.examine_slopes,
-    dates.examine_dates,
+    scatter.examine_spread,
     curves.examine_curves,
     curves.examine_modifiers,
-    scatter.examine_spread,
 )
 _MOST_ROUNDS = 3
 
@@ -55,7 +55,7 @@ def _mended(design: Design, policy: Policy) -> CheckedDesign:
     """One departure can pass for another. So after any remedy, each is tested again with the others allowed for."""
     remedies: list[str] = []
     for _ in range(_MOST_ROUNDS):
-        found = CheckedDesign(design)
+        found = CheckedDesign(curves.with_stated_curves(design))
         for examine in _EXAMINATIONS:
             found = _applied(examine(found.design), found, policy)
         design = found.design
@@ -71,8 +71,8 @@ def _advised(examined: Examined | None, so_far: CheckedDesign) -> CheckedDesign:
     return so_far._replace(advice=Advice(examined.remedied().family, examined.check.says))
 
 
-def _checked(plain: Design, policy: Policy, free: bool) -> CheckedDesign:
-    """Only a `free` family gives way to another kind."""
+def _checked(plain: Design, policy: Policy, free: bool, free_shape: bool) -> CheckedDesign:
+    """Only a `free` family gives way to another kind, and only a `free_shape`, with no prior, can be set."""
     if len(plain.rows.used) - len(plain.terms) - 1 < FEWEST_SPARE:
         few = CheckedDesign(curves.with_stated_curves(plain))
         return _applied(family.examine_overdispersion(few.design), few, policy)
@@ -88,6 +88,8 @@ def _checked(plain: Design, policy: Policy, free: bool) -> CheckedDesign:
     found = _applied(family.examine_overdispersion(found.design), found, policy)
     zeros = family.examine_zeros(found.design)
     found = _applied(zeros, found, policy) if free else _advised(zeros, found)
+    if free_shape:
+        found = _applied(family.examine_tail(found.design), found, policy)
     if found.design.family.slots and not any(check.departure is SPREAD for check in found.checks):
         found = _applied(scatter.examine_spread(found.design), found, policy)  # counts have only now got a spread
     return _with_misfit(found)
@@ -107,16 +109,18 @@ class _Asked:
     key: Hashable
     policy: Policy
     free: bool
+    free_shape: bool
     read: Callable[[], Design] = field(compare=False)
 
 
 @row_cache(maxsize=4)
 def _remembered(asked: _Asked) -> CheckedDesign:
-    return _checked(asked.read(), asked.policy, asked.free)
+    return _checked(asked.read(), asked.policy, asked.free, asked.free_shape)
 
 
 def checked_design(recipe: Recipe, roles: Roles, read: Callable[[], Design], *more: Setting) -> CheckedDesign:
     """Keyed on the data and on the settings that `read` uses, so that editing a prior runs no test again."""
     options = [recipe.options.get(setting.key) for setting in (*SETTINGS, INTERACTIONS, *more)]
     free = FAMILY.read(recipe) == AUTOMATIC and not keeps_own_scale(recipe)
-    return _remembered(_Asked((recipe.analysis, roles, hashable(options)), Policy.of(recipe), free, read))
+    key = recipe.analysis, roles, hashable(options)
+    return _remembered(_Asked(key, Policy.of(recipe), free, SHAPE.key not in recipe.priors, read))

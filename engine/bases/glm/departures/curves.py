@@ -83,7 +83,7 @@ def _spline(fitted: Classical, design: Design, predictor: Predictor, times: Fact
     return Spline(terms, penalty, math.sqrt(smoothing.variance / penalty))
 
 
-def _with_spline(design: Design, predictor: Predictor, times: Factor | None = None) -> Design:
+def with_spline(design: Design, predictor: Predictor, times: Factor | None = None) -> Design:
     """Weights and the variances of groups depend on the fit, so where there are any the curve is then chosen again."""
     curved = design
     for _ in range(1 if design.family.quasi is LEAST_SQUARES and not design.groups else 2):
@@ -103,16 +103,26 @@ def _can_bend(design: Design) -> list[Predictor]:
     return [each for each in numbers if ((each.values > each.values.min()) & (each.values < each.values.max())).any()]
 
 
+def _only(design: Design, keep: Callable[[Spline], bool]) -> Design:
+    splines = tuple(filter(keep, design.splines))
+    return design if len(splines) == len(design.splines) else replace(design, splines=splines)
+
+
+def _is_stated(design: Design, spline: Spline) -> bool:
+    return spline.predictor in design.stated_curves and len(spline.terms[0].factors) == 1
+
+
 def with_stated_curves(design: Design) -> Design:
-    design = replace(design, splines=()) if design.splines else design
+    """Their smoothness is chosen anew, to suit the other remedies."""
+    curved = _only(design, lambda spline: not _is_stated(design, spline))
     for predictor in design.stated_curves:
-        design = _with_spline(design, predictor)
-    return design
+        curved = with_spline(curved, predictor)
+    return curved
 
 
 def examine_curves(design: Design) -> Examined | None:
     """The clearest bend is allowed for first, since it can pass for a bend in another predictor."""
-    design = curved = with_stated_curves(design)
+    design = curved = _only(design, partial(_is_stated, design))
     if not (waiting := [each for each in _can_bend(design) if each not in design.stated_curves]):
         return None
     tests = len(waiting)
@@ -122,9 +132,9 @@ def examine_curves(design: Design) -> Examined | None:
     while waiting and len(curved.splines) < MOST_CURVES:
         predictor = min(waiting, key=patterns.__getitem__)
         waiting.remove(predictor)
-        if _matters(curved, patterns[predictor], tests, partial(_with_spline, curved, predictor)):
+        if _matters(curved, patterns[predictor], tests, partial(with_spline, curved, predictor)):
             found.append(predictor)
-            curved = _with_spline(curved, predictor)
+            curved = with_spline(curved, predictor)
             patterns = {each: _bend(curved, each) for each in waiting}
     names = named(found or [likeliest])
     says = "A curve fits little better than a straight line."
@@ -133,7 +143,7 @@ def examine_curves(design: Design) -> Examined | None:
     remedy = f"the effect of {names} is a penalised spline, whose smoothness was estimated first"
     picture = partial(_bend_picture, design, (found or [likeliest])[0])
     check = Check(CURVE, Seen.YES if found else Seen.NO, says, f"a curve in {names}", remedy, picture)
-    return Examined(check, design, lambda: curved if found else _with_spline(design, likeliest))
+    return Examined(check, design, lambda: curved if found else with_spline(design, likeliest))
 
 
 def _with_modifier(design: Design, predictor: Predictor) -> Design:
@@ -157,7 +167,7 @@ def examine_modifiers(design: Design) -> Examined | None:
     if not design.treated or len(design.predictors) == 1:
         return None
     if design.modifiers:
-        design = replace(design, modifiers=())
+        design = replace(_only(design, lambda spline: len(spline.terms[0].factors) == 1), modifiers=())
     treatment = design.terms[0].factors[0]
     others: Sequence[Predictor] = design.predictors[1:]
     fitted = classical(design)
@@ -177,7 +187,7 @@ def examine_modifiers(design: Design) -> Examined | None:
             modified = _with_modifier(modified, predictor)
     for predictor in [spline.predictor for spline in design.splines]:
         sloped = modified if predictor in found else _with_modifier(modified, predictor)
-        curved = partial(_with_spline, sloped, predictor, treatment)
+        curved = partial(with_spline, sloped, predictor, treatment)
         if _matters(sloped, _bend(sloped, predictor, treatment), len(others), curved):
             found.append(predictor)
             modified = curved()

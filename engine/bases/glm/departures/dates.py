@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.bases.glm.classical import Classical, classical, response
+from engine.bases.glm.departures.curves import with_spline
 from engine.bases.glm.departures.examined import Examined, dated, residual_picture
 from engine.bases.glm.departures.grouping import worth_modelling
 from engine.bases.glm.design import Carry, Design
@@ -28,6 +29,7 @@ _STRETCH = 8  # periods, whose totals show a slow drift under much noise
 _LEAST_ALIKE = 0.1  # the correlation of neighbours, below which it hardly widens an interval
 _MOST_MEMORY = 0.98
 _STEPS = 3
+_MOST_SIMPLE = 11  # hinges
 
 
 def _periods(design: Design) -> Periods | None:
@@ -55,14 +57,30 @@ def _all_series(design: Design, periods: Periods) -> list[tuple[Groups | None, P
     return found
 
 
-def _wanders(design: Design, past: Past) -> bool:
+def _series(design: Design, past: Past) -> Values:
+    """The residual of each period."""
     fit = classical(design).fit
     roots = fit.whiten.roots
-    series = np.bincount(past.cells, roots * fit.residuals) / np.sqrt(np.bincount(past.cells, roots**2))
+    return np.bincount(past.cells, roots * fit.residuals) / np.sqrt(np.bincount(past.cells, roots**2))
+
+
+def _wanders(design: Design, past: Past) -> bool:
+    series = _series(design, past)
     tests = [neighbours_alike(series)]
     if (stretches := len(series) // _STRETCH) >= 2 * FEWEST_PERIODS:
         tests.append(neighbours_alike(series[: stretches * _STRETCH].reshape(stretches, -1).sum(axis=1)))
     return any(p_value < SIGNIFICANCE / len(tests) and alike > _LEAST_ALIKE for alike, p_value in tests)
+
+
+def _is_a_curve(design: Design, periods: Periods, past: Past) -> bool:
+    """Whether time is a predictor, and a simple curve in it accounts for all that looks like wandering."""
+    for predictor in (each for each in design.predictors if each.continuous and not design.is_curved(each)):
+        if abs(np.corrcoef(predictor.values, periods.starts[periods.codes])[0, 1]) > 0.999:
+            curved = with_spline(design, predictor)
+            simple = len(curved.regressors) - len(design.regressors) <= _MOST_SIMPLE
+            explains = classical(curved).fit.dispersion < classical(design).fit.dispersion / 2
+            return simple and explains and neighbours_alike(_series(curved, past))[0] < _LEAST_ALIKE
+    return False
 
 
 def _carry(design: Design, groups: Groups | None, past: Past) -> Carry:
@@ -134,6 +152,7 @@ def examine_dates(design: Design) -> Examined | None:
     all_series = _all_series(design, periods)
     scores = classical(design).scores
     wandering = [(groups, past) for groups, past in all_series if _wanders(design, past)]
+    wandering = [(groups, past) for groups, past in wandering if not _is_a_curve(design, periods, past)]
     carried = _with_carry(design, wandering) if wandering else design
     shared = _share_dates(carried, periods)
     says = "Rows that are close in time are no more alike than any others."

@@ -1,6 +1,7 @@
-"""Outcomes that their family does not suit: impossible values, counts that vary too much, and too many zeros."""
+"""Outcomes that their family does not suit: impossible values, too much variation, too many zeros, or a long tail."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from engine.bases.glm.classical import classical
 from engine.bases.glm.departures.examined import Examined, residual_picture
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import FAMILIES, LOG_RATE, LOGIT, Family
-from engine.contract.assumptions import IMPOSSIBLE, ZEROS, Check, Seen
+from engine.contract.assumptions import IMPOSSIBLE, SKEW, ZEROS, Check, Seen
 from engine.estimators.design_effects import overdispersion_test
 from engine.estimators.residuals import Residuals, excess_zeros, none_impossible
 from engine.estimators.splines import EvenScale
@@ -20,17 +21,23 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, Role, Values
 from engine.observations.departures.overdispersion import MOST_UNTESTABLE, SIGNIFICANCE, overdispersion_check
 from engine.wording.chances import shortened
-from engine.wording.numbers import WHOLE, chance
+from engine.wording.numbers import WHOLE, chance, plain
 
 _LARGEST_COUNT = 50  # the median of whole numbers, above which they are as good as amounts
 _LARGEST_RATING = 10
 _IMPOSSIBLE_COUNTS = 0.005  # of the predictions
 _IMPOSSIBLE_AMOUNTS = 0.025
 _IMPOSSIBLE_RATINGS = 0.04
-_SHAPES = np.geomspace(0.03, 3000, 51)
-_MOST_FOR_SHAPE = 5000  # rows
+_SHAPES = np.geomspace(0.03, 3000, 76)
+_MOST_FOR_SHAPE = 3000  # rows
 _ZEROS_SIGNIFICANCE = 0.005
+_NOTABLE_VARIANCE = 1.25
 _BINS = 30
+
+
+def _gamma_shape(gap: float) -> float:
+    """The likeliest, given the log of the mean less the mean of the logs (Minka, 2002)."""
+    return (3 - gap + math.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
 
 
 def _long_tailed(design: Design) -> bool:
@@ -44,7 +51,7 @@ def _long_tailed(design: Design) -> bool:
     gap = math.log(np.exp(logs).mean())
     if gap < 1e-9:
         return False
-    shape = (3 - gap + math.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)  # Minka (2002)
+    shape = _gamma_shape(gap)
     as_gamma = shape * (math.log(shape) - gap - 1) - math.lgamma(shape)
     as_lognormal = -(math.log(math.tau * logs.var()) + 1) / 2
     return bool(len(logs) * (as_lognormal - as_gamma) > 0.5)
@@ -77,16 +84,16 @@ def _impossible_picture(design: Design, means: Values, sds: Values) -> Figure:
     return Figure([panel], "The bars are the rows seen. The curve should not reach far beyond the possible values.")
 
 
-def examine_impossible(plain: Design, mended: Design) -> Examined | None:
+def examine_impossible(stated: Design, mended: Design) -> Examined | None:
     """Whether a model on the outcome's own scale, `mended` as far as it can be, still predicts what cannot happen."""
-    if plain.observed[0].min() < 0:
+    if stated.observed[0].min() < 0 or len(np.unique(stated.observed[0][:: len(stated.kept) // 5000 + 1])) < 3:
         return None
     fit = classical(mended).fit
     values = mended.observed[0][mended.kept]
     means = fit.linear[mended.kept]
     sds = fit.dispersion**0.5 / fit.whiten.roots[mended.kept]
-    whole = bool((plain.observed[0] % 1 == 0).all())
-    top = plain.observed[0].max()
+    whole = bool((stated.observed[0] % 1 == 0).all())
+    top = stated.observed[0].max()
     is_rating = whole and values.min() == 1 and 2 < top <= _LARGEST_RATING and (values == top).mean() > 0.1
     is_count = whole and np.median(values[values > 0]) <= _LARGEST_COUNT and np.mean(sds**2) > values.mean() / 2
     chances = special.ndtr(-means / sds)
@@ -99,12 +106,12 @@ def examine_impossible(plain: Design, mended: Design) -> Examined | None:
     says = f"Hardly any of the predictions lie {beyond}."
     if fails:
         share = chance(chances.mean())
-        says = f"{plain.outcome.name} is never {beyond}, but a straight line expects {share} of the rows to be."
+        says = f"{stated.outcome.name} is never {beyond}, but a straight line expects {share} of the rows to be."
     brief = "a scale with two ends" if is_rating else f"{'counts' if is_count else 'amounts'} that cannot be below 0"
     remedy = "the outcome has a family that keeps to its possible values"
     picture = partial(_impossible_picture, mended, means, sds)
     check = Check(IMPOSSIBLE, Seen.YES if fails else Seen.NO, says, brief, remedy, picture)
-    return Examined(check, mended, lambda: plain.as_family(_suited_family(mended, is_rating, is_count)))
+    return Examined(check, mended, lambda: stated.as_family(_suited_family(mended, is_rating, is_count)))
 
 
 def _counts(design: Design) -> tuple[Values, Values, Values]:
@@ -147,6 +154,41 @@ def _negative_binomial_logs(values: Values, means: Values, shape: Values | float
     ) * np.log1p(odds)
 
 
+def _negative_binomial_shape(values: Values, means: Values) -> float:
+    some = slice(None, None, len(values) // _MOST_FOR_SHAPE + 1)
+    return float(_SHAPES[_negative_binomial_logs(values[some], means[some], _SHAPES[:, None]).sum(axis=1).argmax()])
+
+
+def examine_tail(design: Design) -> Examined | None:
+    """The likeliest shape follows the bulk of the rows. Under a longer tail it understates how unsure a mean is."""
+    if design.family not in (families.GAMMA, families.NEGATIVE_BINOMIAL):
+        return None
+    fit = classical(design).fit
+    values, _, means = _counts(design)
+    if design.family.whole:
+        likeliest = _negative_binomial_shape(values, means)
+        scores = (values - means) / np.sqrt(means + means**2 / likeliest)
+        by_variance = 1 / max(fit.extra, 1e-4)
+    else:
+        weights = fit.whiten.roots[design.kept] ** 2
+        likeliest = _gamma_shape(max(float(np.mean(weights * (values / means - 1 - np.log(values / means)))), 1e-12))
+        scores = (values / means - 1) * np.sqrt(weights * likeliest)
+        by_variance = 1 / fit.dispersion
+    ratio = float(np.mean(scores**2))
+    by_chance = math.sqrt((2 + 6 / likeliest) / len(values))
+    found = ratio > max(_NOTABLE_VARIANCE, 1 + 3 * by_chance)
+    says = "The largest values are about as large as the model expects."
+    if found:
+        says = (
+            f"A long tail of large values makes the rows vary {plain(ratio, 2)} times as much as their bulk suggests."
+        )
+    remedy = "the shape was set from the variance of the residuals, as in quasi-likelihood"
+    words = "Each dot is a row. Few should lie above 4."
+    picture = partial(residual_picture, means, scores, "Expected", words)
+    check = Check(SKEW, Seen.YES if found else Seen.NO, says, "a long tail", remedy, picture)
+    return Examined(check, design, lambda: replace(design, shape=by_variance))
+
+
 def examine_zeros(design: Design) -> Examined | None:
     """Against a negative binomial, since counts that merely vary widely have many zeros too."""
     if design.family.link is not LOG_RATE or design.family.zeros:
@@ -154,8 +196,7 @@ def examine_zeros(design: Design) -> Examined | None:
     values, _, means = _counts(design)
     if not (zero := values == 0).any():
         return None
-    some = slice(None, None, len(values) // _MOST_FOR_SHAPE + 1)
-    shape = float(_SHAPES[_negative_binomial_logs(values[some], means[some], _SHAPES[:, None]).sum(axis=1).argmax()])
+    shape = _negative_binomial_shape(values, means)
     chances = np.exp(-shape * np.log1p(means / shape))
     of_mean = classical(design).matrix[design.kept] * ((values - means) / (1 + means / shape))[:, None]
     of_shape = _negative_binomial_logs(values, means, shape * 1.01) - _negative_binomial_logs(values, means, shape)

@@ -41,8 +41,7 @@ def worth_modelling(design: Design, codes: np.ndarray) -> bool:
     """Many groups are slow to sample, so they must enlarge the cluster-robust variance of some coefficient."""
     if codes.max() < _CHEAP:
         return True
-    fit = classical(design).fit
-    pulls = (fit.whitened @ (fit.root @ fit.root.T)).T * fit.residuals
+    pulls = classical(design).influences
     return any(np.sum(np.bincount(codes, pull) ** 2) > _NOTABLE_VARIANCE * pull @ pull for pull in pulls)
 
 
@@ -65,7 +64,7 @@ def _restates_outcome(design: Design, codes: np.ndarray) -> bool:
 def _candidates(design: Design) -> Iterator[tuple[Units, np.ndarray]]:
     """With the codes of the rows used."""
     taken = {each.column.name for each in (design.outcome, *design.predictors, *design.groups)}
-    found = candidate_units(design.roles, [np.unique(design.rows.used)])
+    found = candidate_units(design.roles, [design.distinct.used])
     for units in islice((each for each in found if each.name not in taken), _MOST_CANDIDATES):
         codes = np.unique(units.codes[design.rows.used], return_inverse=True)[1]
         if units.evident or not _restates_outcome(design, codes):
@@ -198,8 +197,9 @@ def examine_between(design: Design) -> Examined | None:
 
 def _within(design: Design, groups: Groups, factor: Factor) -> Values:
     """Its distance from its group's mean, in weighted rows."""
-    roots = classical(design).fit.whiten.roots
-    values = factor.of(factor.predictor.values)
+    fitted = classical(design)
+    roots = fitted.fit.whiten.roots
+    values = fitted.uncarried(factor.of(factor.predictor.values)[:, None])[:, 0]
     return np.asarray(roots * (values - groups.means(values, roots**2)[groups.labels.codes]))
 
 

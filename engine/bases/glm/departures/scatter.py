@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.bases.glm.classical import classical
+from engine.bases.glm.classical import Classical, classical
 from engine.bases.glm.departures.examined import Examined, named, picture_along, residual_picture
 from engine.bases.glm.design import Design, Spread
 from engine.bases.glm.families import CUMULATIVE, LOGIT, STUDENT
@@ -15,7 +15,7 @@ from engine.contract.assumptions import OUTLIERS, SPREAD, Check, Seen
 from engine.estimators.glm import LEAST_SQUARES, PROPORTIONAL, fit_glm
 from engine.estimators.residuals import Pattern, Residuals, bend_columns, between_labels, spread_along
 from engine.estimators.splines import EvenScale, Hinge, hinges
-from engine.estimators.wild_values import wild_values
+from engine.estimators.wild_values import FEWEST_VALUES, wild_values
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.observations.departures.outliers import SIGNIFICANCE as WILD_SIGNIFICANCE
@@ -23,32 +23,58 @@ from engine.wording.nouns import listed
 from engine.wording.numbers import plain
 
 SIGNIFICANCE = 0.005  # shared among the predictors
-_SUSPICION = 0.1  # suffices for a treatment
+_SUSPICION = 0.1  # suffices where ignoring it would narrow an interval
+_NOTABLE_VARIANCE = 1.5  # of a slope, if robust, as a multiple of the plain one
 _NOTABLE_RATIO = 1.5  # of the widest spread to the narrowest
 _NOTABLE_FOR_TREATMENT = 1.15
 _LEAST_WILD = 3.5  # in standard errors, which a wild row has itself inflated
 _FEWEST_ROWS = 15
-_MOST_TESTED = 4000
+_MOST_TESTED = 1500  # rows
+_MOST_WITH_LABELS = 30_000  # of which a rare label has few
 _MOST_TERMS = 30
 _KNOTS = 5
 HINGE_SD = 2.0  # the prior on the weight of a hinge in the log of the spread; that of any other term is 1
 
 
-def _wild_places(design: Design) -> np.ndarray:
-    """Under a log link only a high value can be wild, and it is judged as a multiple of what is expected."""
-    fit = classical(design).fit
+def _multiples(design: Design, far: np.ndarray) -> tuple[Values, Values]:
+    """Each row as a multiple of what the rows that are not `far` lead one to expect, and that. NaN if not above 0."""
     values, sizes = design.observed
+    suspects = design.sparing(np.flatnonzero(far))
+    suspects = suspects if np.delete(values, suspects).any() else suspects[:0]
+    expected = sizes * Classical(replace(design, wild=tuple(suspects.tolist()))).fit.mean
+    positive = design.kept & (values > 0) & (expected > 0)
+    return np.where(positive, values + design.family.whole, np.nan) / abs(expected + design.family.whole), expected
+
+
+def _wild_among(misses: Values) -> np.ndarray:
+    places = np.flatnonzero(~np.isnan(misses))
+    return places[wild_values(misses[places], WILD_SIGNIFICANCE)] if len(places) >= FEWEST_VALUES else places[:0]
+
+
+def _wild_amounts(design: Design, far: np.ndarray, wild: np.ndarray) -> np.ndarray:
+    """Those that are `wild` by their residuals, judged again as multiples.
+
+    A slipped decimal point shows best so. And a large row is not wild if it misses by no larger a share than others do.
+    """
+    multiples, expected = _multiples(design, far)
+    if not len(wild):
+        return np.intersect1d(_wild_among(multiples), np.flatnonzero(far))
+    logs = np.log(multiples)
+    large = logs[~far & ~np.isnan(logs) & (expected >= np.median(expected))]
+    return wild[~(abs(logs[wild]) < _LEAST_WILD * large.std())] if len(large) >= FEWEST_VALUES else wild
+
+
+def _wild_places(design: Design) -> np.ndarray:
+    fit = classical(design).fit
     if not (far := design.kept & (abs(fit.scores) > min(_LEAST_WILD, 0.8 * fit.freedom**0.5))).any():
         return np.empty(0, np.intp)
-    places = np.flatnonzero(design.kept)
-    misses = fit.scores
     if fit.quasi is not LEAST_SQUARES:
-        places = np.flatnonzero(design.kept & (values > 0))
-        misses = (values + design.family.whole) / (sizes * fit.mean + design.family.whole)
-    if len(places) < 8:
-        return np.empty(0, np.intp)
-    wild = places[wild_values(misses[places], WILD_SIGNIFICANCE)]
-    return design.sparing(wild) if far[wild].any() else np.empty(0, np.intp)
+        wild = _wild_among(_multiples(design, far)[0])
+    else:
+        wild = _wild_among(np.where(design.kept, fit.scores, np.nan))
+        if design.observed[0].min() > 0 and not design.family.logged:
+            wild = _wild_amounts(design, far, wild)
+    return design.sparing(wild) if far[wild].any() else wild[:0]
 
 
 def _wild_picture(design: Design, wild: np.ndarray) -> Figure:
@@ -86,8 +112,9 @@ class _Misses:
         self.design = design
         fit = classical(design).fit
         self.rows = np.flatnonzero(design.kept & (fit.leverages < 0.99))
-        if len(self.rows) > _MOST_TESTED and not design.treated:
-            self.rows = np.random.default_rng(0).choice(self.rows, _MOST_TESTED, replace=False)
+        most = _MOST_WITH_LABELS if any(each.choices for each in design.predictors) else _MOST_TESTED
+        if len(self.rows) > most:
+            self.rows = np.random.default_rng(0).choice(self.rows, most, replace=False)
         self.sizes = abs(fit.scores[self.rows])
 
     def pattern(self, predictor: Predictor) -> Pattern:
@@ -142,6 +169,18 @@ def _ratio(multiples: Values) -> float:
     return float(high / low)
 
 
+def _would_mislead(misses: _Misses, predictor: Predictor, p_value: float) -> bool:
+    """Whether a spread that is only suspected is too risky to ignore. `p_value` allows for how many were tested."""
+    design = misses.design
+    if design.treated and predictor is design.predictors[0]:
+        return _ratio(misses.spread_by([predictor]).multiples) > _NOTABLE_FOR_TREATMENT
+    if design.treated or p_value > _SUSPICION:
+        return False
+    fitted = classical(design)
+    own = [place for place, term in enumerate(design.terms, 1) if term.factors[0].predictor is predictor]
+    return bool(((fitted.influences[own] ** 2).sum(axis=1) > _NOTABLE_VARIANCE * fitted.fit.errors[own] ** 2).any())
+
+
 def _spread_picture(design: Design, predictor: Predictor) -> Figure:
     words = "Each dot is a row. If all vary alike, the line through them is level."
     return picture_along(predictor, design, classical(design).scores, words, of_sizes=True)
@@ -166,11 +205,10 @@ def examine_spread(design: Design) -> Examined | None:
         found = [each for each in ranked if patterns[each].p_value < _SUSPICION]  # each adds a little
     found = found if found and _ratio(misses.spread_by(found).multiples) > _NOTABLE_RATIO else []
     seen = Seen.YES if found else Seen.NO
-    treatment = design.predictors[0]
-    suspect = design.treated and treatment not in found and patterns[treatment].p_value < _SUSPICION
-    if suspect and _ratio(misses.spread_by([treatment]).multiples) > _NOTABLE_FOR_TREATMENT:
+    suspects = (each for each in ranked if each not in found and patterns[each].p_value < _SUSPICION)
+    if doubtful := [each for each in suspects if _would_mislead(misses, each, len(tested) * patterns[each].p_value)]:
         seen = Seen.YES if found else Seen.UNSURE
-        found = [treatment, *found]
+        found += doubtful
     shown = found or ranked[:1]
     names = named(shown)
     spread = misses.spread_by(found) if found else None
