@@ -5,6 +5,7 @@ effect stands for its likelihood. Such odds seldom reach 10 by luck, even if the
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
@@ -64,6 +65,12 @@ def allowing_for(log_odds: float, tries: float) -> float:
 
 def convincing(log_odds: float) -> bool:
     return log_odds >= math.log(ODDS_NEEDED)
+
+
+def count_convincing(log_odds: Sequence[float]) -> int:
+    """How many of those that were tried can be claimed, from the surest down. The k-th of G needs odds of 10 G / k."""
+    ranked = enumerate(sorted(log_odds, reverse=True), 1)
+    return max((k for k, odds in ranked if convincing(allowing_for(odds, len(log_odds) / k))), default=0)
 
 
 def chance_of_luck(log_odds: float) -> float:

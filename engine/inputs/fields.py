@@ -44,6 +44,7 @@ class TicksInput(Input):
     kind = "ticks"
     setting: Labels
     choices: Sequence[str]
+    empty: str = "None"  # what it says while nothing is ticked
 
 
 @dataclass(frozen=True)

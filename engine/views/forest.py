@@ -1,6 +1,6 @@
 """The forest plot: estimates and their intervals, one beneath another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,15 +12,21 @@ from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.sheet import Heading, Intervals, LazyRows, Sheet
 from engine.views.paging import page_of
 from engine.views.summary import Summary, in_brackets
 from engine.wording.chances import shortened
 from engine.wording.numbers import PLAIN, Unit
 
 MOST_ROWS = 12
+FEW_ROWS = 9  # whose names all fit a short window
+_MOST_PRINTED = 30
+_LISTED_WIDTH = 20  # of the intervals in a table, in letters
 _LONGEST_NAME = 40
 _FARTHEST = 12  # times the width of the estimates: a reference further off would squeeze them, so it is left out
 _MOST_DOTS = 2000
+Columns = Mapping[Heading, Callable[[int], str]]  # each writes the cell of a row
+_NO_COLUMNS: Columns = {}
 
 
 class ForestRow(NamedTuple):
@@ -69,6 +75,46 @@ class Forest:
     def page(self, rows: Sequence[ForestRow], caption: str, picks: Picks) -> Page:
         shown, controls = page_of(len(rows), picks, MOST_ROWS)
         return Page(Figure([self.panel([rows[at] for at in shown])], caption), caption=caption, controls=controls)
+
+    def whole_page(self, rows: Sequence[ForestRow], caption: str, heading: str) -> Page:
+        """All the rows: as a plot if they are few, and otherwise as a `listing`."""
+        if len(rows) <= FEW_ROWS:
+            return Page(Figure([self.panel(rows)], caption), caption=caption)
+        ends = np.array([(row.region[0][0], row.estimate, row.region[-1][1]) for row in rows]).T
+        hollow = np.array([row.hollow for row in rows])
+        return self.listing([row.name for row in rows], ends, rows.__getitem__, caption, heading, hollow=hollow)
+
+    def listing(
+        self,
+        names: Sequence[str],
+        ends: Values,
+        row: Callable[[int], ForestRow],
+        caption: str,
+        heading: str,
+        more: Columns = _NO_COLUMNS,
+        hollow: np.ndarray | bool = False,
+    ) -> Page:
+        """A table that scrolls, with each interval drawn beside its name, under `heading`. In print it is a plot."""
+        across = self._across(ends.ravel())
+
+        def share(values: ArrayLike) -> Values:
+            return (np.asarray(values) - across.low) / (across.high - across.low)
+
+        def cells(at: int) -> list[str]:
+            return [shortened(names[at], 50), "", row(at).numbers, *(write(at) for write in more.values())]
+
+        null = None if self.null is None else float(share(_placed(self.null, across)))
+        hollow = hollow | (
+            np.zeros(len(names), bool) if null is None else (ends[0] <= self.null) & (self.null <= ends[2])
+        )
+        ticks = [(float(share(at)), text) for at, text in across.ticks(_LISTED_WIDTH, lambda text: len(text) + 2)]
+        low, middle, high = share(_placed(ends, across))
+        headings = [Heading(heading, numeric=False), Heading(self.label), Heading("Estimate", self.label), *more]
+        drawn = Intervals(1, low, middle, high, hollow, null, ticks)
+        few = len(names) <= _MOST_PRINTED
+        panel = self.panel([*map(row, range(len(names)))]) if few else self.overview(names, ends, row)
+        sheet = Sheet(headings, LazyRows(len(names), cells), intervals=drawn)
+        return Page(Figure([panel], caption), sheet, f"{self.label}. {caption}", printed_only=True)
 
     def panel(self, rows: Sequence[ForestRow], extras: Sequence[Mark] = (), held: Sequence[float] = ()) -> Panel:
         """`extras` are drawn on top, where row k is at height k. The axis reaches the `held` values too."""

@@ -15,7 +15,7 @@ from gui.widgets.several import SeveralBox
 class TicksEditor(Editor[TicksInput]):
     def __init__(self, workspace: Workspace, given: TicksInput) -> None:
         super().__init__(workspace, given)
-        name, self._box = label(given.setting.label), SeveralBox(given.setting.label, "None")
+        name, self._box = label(given.setting.label), SeveralBox(given.setting.label, given.empty)
         name.setToolTip(tip(given.setting.tip))
         self._box.chosen.connect(lambda ticked: self.edit(self.input.setting.write(self.recipe, ticked or None)))
         line = row(name, self._box)

@@ -34,7 +34,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import INTERVAL
 from engine.inputs.entries import Layout, ObservationsInput
-from engine.inputs.fields import TicksInput
+from engine.inputs.fields import SettingsInput, TicksInput
 from engine.inputs.role import Hint, Role
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import ROW
@@ -70,6 +70,8 @@ class Regression(Regressing[RegressionProblem]):
         form = form_inputs(recipe, names, groups)
         if len(names) > 1 or pairs:
             form.insert(1, TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED])))
+        if names:
+            form.append(SettingsInput([NEGLIGIBLE]))
         sources = [*names, *(pair.replace(" × ", ":") for pair in pairs)]
         roles = [*outcome_roles(recipe), _PREDICTORS, GROUPS, DATED, FREQUENCY]
         return [
@@ -118,7 +120,7 @@ def _views(recipe: Recipe, fitted: Fitted, found: Sequence[Link]) -> list[View]:
         first = next((each for each in along if each.continuous), along[0])
         only_a_curve = len(design.predictors) == 1 and design.splines
         views.insert(0 if only_a_curve else 1, View("Fitted curve", partial(curve_page, fitted, first)))
-        views.append(Contrasts(recipe, fitted).view())
+        views.append(View("Contrasts", Contrasts(recipe, fitted).page))
     if any(groups.origin != "date" for groups in design.groups):
         views.append(View("Groups", partial(groups_page, fitted)))
     return views

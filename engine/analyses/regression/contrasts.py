@@ -5,23 +5,24 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.analyses.regression.views import by_size
 from engine.bases.glm.averages import Stratum, average_name
 from engine.bases.glm.families import LOGIT
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import difference_name, difference_unit, mean_name
 from engine.bases.glm.predictors import Predictor
+from engine.bases.sampled.base import central
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Page, Pick, Picks, View
+from engine.contract.finding import Page, Pick, Picks
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import OptionalNumber
-from engine.figures.figure import Figure
-from engine.figures.marks import Role, Rule, Values
-from engine.figures.sheet import Heading, Sheet
-from engine.inputs.fields import SettingsInput
-from engine.views.forest import MOST_ROWS, Forest, ForestRow
-from engine.views.paging import one_of, page_of
+from engine.figures.marks import Role, Values
+from engine.figures.sheet import Heading
+from engine.views.forest import Forest, ForestRow
+from engine.views.paging import one_of
 from engine.views.summary import Central
 from engine.wording.amounts import amount
 from engine.wording.chances import shortened
@@ -31,8 +32,9 @@ NEGLIGIBLE = OptionalNumber(
     "negligible",
     "Too small to matter",
     low=0,
+    empty="auto",
     refits=False,
-    tip="A difference within this much of 0 is negligible. Left empty, it is a tenth of the outcome's usual spread.",
+    tip="In Contrasts, a difference within this much of 0 is negligible. Auto is a tenth of the outcome's sd.",
 )
 _EVERY_EFFECT = "Every predictor"
 _AVERAGES, _PAIRS = "Averages", "All pairs"
@@ -58,9 +60,6 @@ class Contrasts:
         spread = (values / sizes).std() * (100 if design.family.link is LOGIT else 1)
         return float(f"{spread / 10:.1g}")
 
-    def view(self) -> View:
-        return View("Contrasts", self._page, [SettingsInput([replace(NEGLIGIBLE, empty=plain(self._usual_margin))])])
-
     def _subjects(self) -> dict[str, _Subject]:
         found: dict[str, _Subject] = {}
         for change in self.fitted.problem.changes:
@@ -70,20 +69,20 @@ class Contrasts:
                 found[name] = _Subject(predictor, [*(found[name].strata if name in found else ()), stratum])
         return found
 
-    def _page(self, picks: Picks) -> Page:
+    def page(self, picks: Picks) -> Page:
         fitted = self.fitted
         subjects = self._subjects()
         of = one_of("of", "Of", [*subjects, _EVERY_EFFECT], picks)
         if (subject := subjects.get(of.value)) is None:
             changes = by_size(fitted)
             names = (f"… where {each.stratum.words}" if each.stratum else each.factor.words for each in changes)
-            return self._differences([*zip(names, map(fitted.differences, changes), strict=True)], [of], picks)
+            return self._differences([*zip(names, map(fitted.differences, changes), strict=True)], [of])
         predictor = subject.predictor
         labels = {level: shortened(predictor.choices[level], 18) for level in predictor.shown}
         against = {f"Against {predictor.choices[level]}": level for level in labels}
         show = one_of("show", "Show", [_AVERAGES, _PAIRS, *against], picks)
         if show.value == _AVERAGES:
-            return self._averages(subject, labels, [of, show], picks)
+            return self._averages(subject, labels, [of, show])
         pairs = list(combinations(labels, 2))
         if (reference := against.get(show.value)) is not None:
             pairs = [(reference, level) for level in labels if level != reference]
@@ -93,9 +92,9 @@ class Contrasts:
             for first, second in pairs:
                 name = f"{labels[second]} vs {labels[first]}" + (f", {stratum.words}" if stratum else "")
                 found.append((name, (means[second] - means[first]) * fitted.to_shown))
-        return self._differences(found, [of, show], picks)
+        return self._differences(found, [of, show])
 
-    def _averages(self, subject: _Subject, labels: dict[int, str], controls: list[Pick], picks: Picks) -> Page:
+    def _averages(self, subject: _Subject, labels: dict[int, str], controls: list[Pick]) -> Page:
         fitted = self.fitted
         predictor = subject.predictor
         label, unit = mean_name(fitted.design)
@@ -106,31 +105,30 @@ class Contrasts:
                 summary = Central(Quantity(name, Sampled(draws), unit), fitted.interval)
                 name = f"{name}, {stratum.words}" if stratum else name
                 rows.append(ForestRow.of(summary, name, Role.SERIES, predictor.colour(level)))
-        caption = (
-            f"The average if every row had each label of {shortened(predictor.title, 30)} and were otherwise as it "
-            f"is, with its central {PERCENT.exact(fitted.interval)} interval."
-        )
-        page = Forest(label, unit).page(rows, caption, picks)
-        return replace(page, controls=[*controls, *page.controls])
+        mass = PERCENT.exact(fitted.interval)
+        caption = f"The average under each label, with all else as it is, and its central {mass} interval."
+        return replace(Forest(label, unit).whole_page(rows, caption, predictor.title), controls=controls)
 
-    def _differences(self, found: Sequence[tuple[str, Values]], controls: list[Pick], picks: Picks) -> Page:
+    def _differences(self, found: Sequence[tuple[str, Values]], controls: list[Pick]) -> Page:
         fitted = self.fitted
         stated = NEGLIGIBLE.read(self.recipe)
         margin = self._usual_margin if stated is None else stated
-        shown, pages = page_of(len(found), picks, MOST_ROWS)
-        rows, cells = [], []
-        for name, draws in (found[at] for at in shown):
-            rows.append(ForestRow.of(fitted.summary(name, draws)))
-            cells.append((name, rows[-1].numbers, chance((draws > 0).mean()), chance((abs(draws) <= margin).mean())))
-        edges = [Rule(f"negligible {side}", side * margin, role=Role.FAINT) for side in (-1, 1)]
-        panel = Forest(difference_name(fitted.design), null=0, references=edges, tabulated=True).panel(rows)
         within = amount(plain(margin), difference_unit(fitted.design))
-        headings = (
-            Heading("Contrast", numeric=False),
-            Heading("Difference", f"The median, and the central {PERCENT.exact(fitted.interval)} interval."),
-            Heading("Chance above 0"),
-            Heading("Chance negligible", f"That it lies within {within} of 0."),
+        chances = {
+            Heading("Above 0", "The chance that it is."): lambda at: _briefly((found[at][1] > 0).mean()),
+            Heading("Negligible", f"The chance that it lies within {within} of 0."): lambda at: _briefly(
+                (abs(found[at][1]) <= margin).mean()
+            ),
+        }
+        names = [name for name, _ in found]
+        ends = np.array([central(draws.ravel(), fitted.interval) for _, draws in found]).T
+        caption = f"Intervals are central {PERCENT.exact(fitted.interval)}. Within {within} of 0 counts as negligible."
+        forest = Forest(difference_name(fitted.design), null=0)
+        page = forest.listing(
+            names, ends, lambda at: ForestRow.between(names[at], *ends[:, at]), caption, "Contrast", chances
         )
-        caption = f"Between the faint lines, within {within} of 0, a difference is too small to matter."
-        controls = [*(pick for pick in controls if len(pick.choices) > 1), *pages]
-        return Page(Figure([panel], caption), Sheet(headings, cells), caption, controls)
+        return replace(page, controls=[pick for pick in controls if len(pick.choices) > 1])
+
+
+def _briefly(probability: float) -> str:
+    return chance(probability).replace("more than ", "> ").replace("less than ", "< ")

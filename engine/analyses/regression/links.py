@@ -11,7 +11,7 @@ from engine.bases.glm.averages import ZERO
 from engine.bases.glm.design import Regressor
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.predictors import Predictor
-from engine.decisions.evidence import allowing_for, convincing, log_odds_of_estimates
+from engine.decisions.evidence import count_convincing, log_odds_of_estimates
 from engine.figures.marks import Values
 
 _TYPICAL_EFFECT = 0.25  # sds of the outcome, or units of the link, for one sd of a predictor
@@ -85,7 +85,7 @@ def _log_odds(fitted: Fitted, predictors: tuple[Predictor, ...], regressors: Seq
 
 
 def links(fitted: Fitted) -> list[Link]:
-    """The clear ones first, and the larger first. The k-th surest of G needs odds of 10 G / k."""
+    """The clear ones first, and the larger first. The rest follow from the surest down."""
     design = fitted.design
     owned: dict[tuple[Predictor, ...], list[Regressor]] = {}
     for each in design.regressors:
@@ -96,7 +96,6 @@ def links(fitted: Fitted) -> list[Link]:
         added = sum(fitted.coefficients[each.name] * design.values(each) for each in regressors)
         found.append(Link(predictors, _log_odds(fitted, predictors, regressors), float(np.std(added))))
     found.sort(key=lambda link: -link.log_odds)
-    passing = (k for k, link in enumerate(found, 1) if convincing(allowing_for(link.log_odds, len(found) / k)))
-    count = max(passing, default=0)
+    count = count_convincing([link.log_odds for link in found])
     clear = sorted((link._replace(clear=True) for link in found[:count]), key=lambda link: -link.size)
     return [*clear, *found[count:]]

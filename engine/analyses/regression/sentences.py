@@ -65,10 +65,15 @@ def _turn(expected: Values, sign: int) -> int | None:
     return top
 
 
+def _along(fitted: Fitted, predictor: Predictor) -> tuple[Values, Values]:
+    """Places along a curve, and the draws of what is expected at each."""
+    grid = np.linspace(*np.quantile(predictor.values[fitted.design.kept], _ENDS, method="nearest"), _PLACES)
+    return grid, profile(fitted, {predictor: grid}).expected
+
+
 def _curve_statement(fitted: Fitted, predictor: Predictor) -> str:
     design = fitted.design
-    grid = np.linspace(*np.quantile(predictor.values[design.kept], _ENDS, method="nearest"), _PLACES)
-    expected = profile(fitted, {predictor: grid}).expected
+    grid, expected = _along(fitted, predictor)
     unit = mean_name(design)[1]
     spoken = subject(design)
     along = Spoken.of(predictor.title).words
@@ -100,7 +105,7 @@ def _curve_statement(fitted: Fitted, predictor: Predictor) -> str:
 
 
 def _names(found: Iterable[Link]) -> str:
-    return listed([shortened(link.predictors[0].title, 30) for link in found], 4)
+    return listed([Spoken.of(link.predictors[0].title).words for link in found], 4)
 
 
 def _pair_sentence(link: Link) -> str:
@@ -156,6 +161,19 @@ def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
     return headline, " ".join([*detail, "A link need not be a cause."])
 
 
+def _key_figure(fitted: Fitted, predictor: Predictor) -> KeyFigure:
+    """The average slope of a curve can be 0 however much it matters, so that is summed up by its range."""
+    if not fitted.design.is_curved(predictor):
+        change = largest_change(fitted, predictor)
+        return key_figure(fitted.summary(change.factor.words, fitted.differences(change)), "The difference on average.")
+    expected = _along(fitted, predictor)[1] * (fitted.to_shown / fitted.per_row)
+    heights = expected.mean(axis=0)
+    reach = fitted.summary(
+        f"{shortened(predictor.title, 20)}: low to high", expected[:, heights.argmax()] - expected[:, heights.argmin()]
+    )
+    return key_figure(reach, "How far the highest point of its curve lies above the lowest.")
+
+
 def key_figures(fitted: Fitted, found: Sequence[Link]) -> list[KeyFigure]:
     """What carries over from date to date would count as explained, so that share is then left out."""
     design = fitted.design
@@ -163,17 +181,13 @@ def key_figures(fitted: Fitted, found: Sequence[Link]) -> list[KeyFigure]:
     figures = [] if found else [key_figure(typical_outcome(fitted))]
     unit = difference_unit(design)
     for (predictor,) in [link.predictors for link in found if len(link.predictors) == 1][:2]:
-        change = largest_change(fitted, predictor)
-        label = change.factor.words + (", on average" if design.is_curved(predictor) else "")
-        figure = key_figure(
-            fitted.summary(label, fitted.differences(change)), "The average difference that this makes."
-        )
+        figure = _key_figure(fitted, predictor)
         figures.append(figure._replace(value=amount(figure.value, unit.removeprefix("percentage "))))
     if R_SQUARED in quantities and not design.carry:
         tip = "R²: how much of the outcome's variance the model accounts for, groups included."
-        figures.append(key_figure(Summary(quantities[R_SQUARED], fitted.interval), tip))
+        figures.append(key_figure(Central(quantities[R_SQUARED], fitted.interval), tip))
     spreads = [
         key for key in (*(Key.typed(each.spread(None)) for each in design.groups), Key("sd")) if key in quantities
     ]
-    figures += [key_figure(Summary(quantities[key], fitted.interval), "A standard deviation.") for key in spreads]
+    figures += [key_figure(Central(quantities[key], fitted.interval), "A standard deviation.") for key in spreads]
     return figures[:3]

@@ -11,23 +11,22 @@ from engine.analyses.regression.sentences import typical_outcome
 from engine.bases.glm.averages import Change
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import difference_name
-from engine.bases.glm.predictors import Term
+from engine.bases.glm.predictors import Predictor, Term
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
 from engine.figures.marks import Role
-from engine.figures.sheet import Heading, LazyRows, Sheet
+from engine.figures.sheet import Heading, RowLook
 from engine.views.density import density_panel
-from engine.views.forest import MOST_ROWS, Forest, ForestRow
-from engine.views.paging import one_of, page_of
+from engine.views.forest import FEW_ROWS, Forest, ForestRow
+from engine.views.paging import one_of
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT
 
 _LEVEL = "Level"
 _DIFFERENCES = "Differences"
-_MOST_NAMED = 18  # groups on one page
-_FIRST_OF_EACH = 3  # labels of one column, where all the effects need several pages
+_FIRST_OF_MANY = 3  # labels of one column
 
 
 def groups_page(fitted: Fitted, picks: Picks) -> Page:
@@ -49,40 +48,33 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
     label = f"{measure}, {factor.words}" if factor else f"{measure} against the average {shortened(groups.name, 20)}"
     forest = Forest(label, null=1 if ratio else 0)
     caption = (
-        f"Each group with its central {PERCENT.exact(fitted.interval)} interval. "
-        "A group with few rows is drawn towards the average, since its own rows say little."
+        f"Each group has its central {PERCENT.exact(fitted.interval)} interval, and one with few rows is drawn towards "
+        "the average. A hollow dot may be no difference."
     )
-    shown, pages = page_of(len(names), picks, _MOST_NAMED, with_all=True)
-    controls = [*(pick for pick in (which, kind) if len(pick.choices) > 1), *pages]
-    if len(shown) <= _MOST_NAMED:
-        caption += " A hollow dot may be no difference at all."
-        return Page(Figure([forest.panel([*map(row, shown)])], caption), None, caption, controls)
-    counts = np.bincount(groups.labels.codes)[order]
-    headings = (
-        Heading(groups.column.title, numeric=False),
-        Heading("Rows", keys=counts.astype(float)),
-        Heading(measure),
-    )
-    sheet = Sheet(headings, LazyRows(len(names), lambda at: (names[at], f"{counts[at]:,}", row(at).numbers)))
-    panel = replace(forest, label=measure).overview(names, ends[:, order], row)
-    return Page(Figure([panel], caption), sheet, caption, controls, beside=True)
+    counts = groups.counts[order]
+    if len(names) <= FEW_ROWS:
+        page = forest.whole_page([*map(row, range(len(names)))], caption, groups.column.title)
+    else:
+        sizes = {Heading("Rows"): lambda at: f"{counts[at]:,.0f}"}
+        page = forest.listing(names, ends[:, order], row, caption, groups.column.title, sizes)
+    return replace(page, controls=[pick for pick in (which, kind) if len(pick.choices) > 1])
 
 
 def by_size(fitted: Fitted) -> list[Change]:
     """The average effects, each followed by those at the labels of its partners.
 
-    If they need several pages, a column with many labels must not push the others off the first.
+    In a long list, a column with many labels must not push the others out of sight.
     """
     changes = fitted.problem.changes
     averages = [change for change in changes if change.stratum is None]
     averages.sort(key=lambda change: -abs(fitted.differences(change).mean()))
-    seen = Counter[str]()
-
-    def is_spare(change: Change) -> bool:
-        seen[change.factor.predictor.name] += 1
-        return len(averages) > MOST_ROWS and seen[change.factor.predictor.name] > _FIRST_OF_EACH
-
-    return [each for average in sorted(averages, key=is_spare) for each in changes if each.factor == average.factor]
+    seen = Counter[Predictor]()
+    leading, spare = [], []
+    for average in averages:
+        seen[predictor := average.factor.predictor] += 1
+        many = len(predictor.factors) > FEW_ROWS and seen[predictor] > _FIRST_OF_MANY
+        (spare if many else leading).append(average)
+    return [each for average in (*leading, *spare) for each in changes if each.factor == average.factor]
 
 
 def _difference_row(fitted: Fitted, change: Change, clear: bool) -> ForestRow:
@@ -122,13 +114,14 @@ def effects_page(fitted: Fitted, links: Sequence[Link], picks: Picks) -> Page:
     ratio = design.family.link.ratio
     scale = one_of("scale", "Show as", [_DIFFERENCES, f"{capitalised(ratio)}s"][: 1 + bool(ratio)], picks)
     level = PERCENT.exact(fitted.interval)
-    caption = (
-        f"The effect of each change, largest first, with its central {level} interval. A hollow dot could be chance."
-    )
+    caption = f"The largest come first, with central {level} intervals. A hollow dot could be chance."
     if scale.value == _DIFFERENCES:
-        rows = [_difference_row(fitted, each, each.factor.predictor.name in clear) for each in by_size(fitted)]
-        page = Forest(difference_name(design), null=0).page(rows, caption, picks)
+        changes = by_size(fitted)
+        rows = [_difference_row(fitted, each, each.factor.predictor.name in clear) for each in changes]
+        page = Forest(difference_name(design), null=0).whole_page(rows, caption, "Change")
+        if page.sheet and any(change.stratum for change in changes):
+            page = replace(page, sheet=replace(page.sheet, looks=[RowLook(leads=not each.stratum) for each in changes]))
     else:
         label = f"{capitalised(ratio)} of {shortened(design.outcome.success or design.outcome.column.title, 40)}"
-        page = Forest(label, null=1).page(_ratio_rows(fitted, clear), caption + _ratio_caption(fitted), picks)
-    return replace(page, controls=[scale, *page.controls]) if ratio else page
+        page = Forest(label, null=1).whole_page(_ratio_rows(fitted, clear), caption + _ratio_caption(fitted), "Change")
+    return replace(page, controls=[scale]) if ratio else page

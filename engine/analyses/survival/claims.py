@@ -13,7 +13,7 @@ from engine.analyses.survival.reading import Cohort
 from engine.analyses.survival.structure import CHANGE, matrix_of
 from engine.bases.glm.predictors import Predictor
 from engine.contract.claims import Claim
-from engine.decisions.evidence import allowing_for, convincing
+from engine.decisions.evidence import convincing, count_convincing
 from engine.figures.marks import Values
 from engine.wording.printable import one_line
 
@@ -86,10 +86,7 @@ class Evidence:
 
     @cached_property
     def drivers(self) -> list[Predictor]:
-        """The k-th surest of P predictors needs odds of 10 P / k."""
-        count = len(self.ranked)
-        passing = (rank for rank, (_, log) in enumerate(self.ranked, 1) if convincing(allowing_for(log, count / rank)))
-        return [each for each, _ in self.ranked[: max(passing, default=0)]]
+        return [each for each, _ in self.ranked[: count_convincing([odds for _, odds in self.ranked])]]
 
     def _compared(self, group: Cohort) -> Comparison:
         found = self._found

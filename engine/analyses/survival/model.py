@@ -83,7 +83,7 @@ def _coefficient_priors(structure: Structure, priors: Priors) -> tuple[list[str]
             slot = next((slot for slot in choices if priors.states(slot.key)), choices[1])
             if slot.key not in priors.used:
                 spread = min(float(factor.of(predictor.values).std(ddof=1)) for factor in predictor.factors)
-                priors.scaled(slot, f"log hazard, by {predictor.name}", 1 / spread, partial(normal_around, 0))
+                priors.scaled(slot, f"log hazard, by {predictor.as_read}", 1 / spread, partial(normal_around, 0))
             prior = priors.used[slot.key].prior.text()
             on.append((slot.key, str(each.key)))
         else:

@@ -48,11 +48,12 @@ class _Reference(Setting):
 CURVED = Labels("curved", "Curves", tip="Numbers whose effect is a smooth curve. Any that clearly bend get one anyway.")
 REFERENCE = _Reference("reference", "Compare with", tip="The label against which the others are set.")
 GROUPS = Role("group", "Group", ("text",), optional=True, several=True, own_hint=GROUP._replace(called="group"))
-FREQUENCY = Role("frequency", "Rows stand for", optional=True, only_if_stated=True)
+FREQUENCY = Role("frequency", "Frequency", optional=True, only_if_stated=True)
 DATED = DATE._replace(automatic="Rows that are close in time may be alike. Automatic uses the only column of dates.")
 ROLES = ("outcome", "group", "trials", "exposure", "frequency", "date")
 SETTINGS = (FAMILY, SUCCESS, LEVELS, AS_LABELS, REFERENCE, CURVED, VARYING, NESTING)
 MOST_CURVES = 6
+_WHERE_NEEDED = "Where needed"
 _MOST_CASES = 2_000_000  # that rows with frequencies stand for
 _ON_ITS_SCALE = re.compile(r"\b(intercept|slope|sd|group_sd)\b(?!\s*\()")
 
@@ -83,9 +84,9 @@ def form_inputs(recipe: Recipe, names: Sequence[str], groups: Sequence[str]) -> 
     numbers = [name for name in names if name in kinds and kinds[name].likely_kind() in ("number", "date")]
     numbers = [name for name in numbers if name not in (AS_LABELS.read(recipe) or ())]
     if numbers or CURVED.read(recipe):
-        inputs.append(TicksInput(CURVED, numbers))
+        inputs.append(TicksInput(CURVED, numbers, _WHERE_NEEDED))
     if (groups and names) or VARYING.read(recipe):
-        inputs.append(TicksInput(VARYING, names))
+        inputs.append(TicksInput(VARYING, names, _WHERE_NEEDED))
     return inputs
 
 

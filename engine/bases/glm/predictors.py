@@ -1,6 +1,7 @@
 """Columns as predictors, and the terms of a linear formula that they give."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,6 +33,7 @@ MOST_TERMS = 120
 INTERACTIONS = Labels(
     "interactions", "Interactions", tip="Pairs of predictors where the effect of one depends on the other."
 )
+_NUMBER = re.compile(r"\W*\d[\d\W]*")
 _DUPLICATE = 1e-9  # share of a term's variance that the others leave unexplained
 
 
@@ -79,6 +81,12 @@ class Predictor:
     def title(self) -> str:
         """For sentences and labels. `name` is the one in the names of quantities."""
         return one_line(self.column.title)
+
+    @property
+    def as_read(self) -> str:
+        """Its name for a default prior to be scaled to, which must change when numbers come to be read as labels."""
+        numbers = self.levels and all(_NUMBER.fullmatch(level) for level in self.levels)
+        return f"{self.name} as labels" if numbers else self.name
 
     @property
     def continuous(self) -> bool:

@@ -97,7 +97,7 @@ class Writer:
         """Its prior, and the predictors' centres."""
         design = self._design
         slot = intercept_slot(self._family)
-        to = f"{self._subject}, at the means of {', '.join(each.name for each in design.predictors)}"
+        to = f"{self._subject}, at the means of {', '.join(each.as_read for each in design.predictors)}"
         prior = self._priors.scaled(slot, to, self._spread, partial(normal_around, self._center))
         centred = bool(design.terms) and not self._priors.states(slot.key)
         self._level = "typical" if centred else "intercept"
@@ -131,11 +131,12 @@ class Writer:
             alike.setdefault(term.source, []).append(term)
         for source, terms in alike.items():
             spread = self._spread / min(map(self._sd_of, terms))
+            to = f"{self._subject}, by {':'.join(factor.predictor.as_read for factor in terms[0].factors)}"
             for term in terms:
                 choices = [slope_slot(name, self._family) for name in (term.name, source, "")]
                 slot = next((slot for slot in choices if priors.states(slot.key)), choices[1])
                 if slot.key not in priors.used:
-                    priors.scaled(slot, f"{self._subject}, by {source}", spread, partial(normal_around, 0))
+                    priors.scaled(slot, to, spread, partial(normal_around, 0))
                 self._on.append((slot.key, term.slope))
                 lines.append(f"{quote_name(term.slope)} ~ {priors.used[slot.key].prior.text()}")
         return lines

@@ -422,8 +422,8 @@ def test_the_chances_of_a_contrast_and_r_squared_are_those_of_least_squares():
     line = stats.linregress(x, y)
     found = reliable(regression({"y": y, "x": x}, ["x"], negligible=line.slope))
     assert found.posterior.named["r_squared"].belief.mean == pytest.approx(line.rvalue**2, abs=0.01)
-    _, _, above, negligible = found.view("Contrasts").build({}).sheet.rows[0]
-    assert above == "more than 99.9%" and 45 <= int(negligible.strip("%")) <= 55
+    *_, above, negligible = found.view("Contrasts").build({}).sheet.rows[0]
+    assert above == "> 99.9%" and 45 <= int(negligible.strip("%")) <= 55
 
 
 def test_ratios_are_drawn_on_a_log_axis_with_round_ticks():

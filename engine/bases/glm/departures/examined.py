@@ -55,7 +55,7 @@ def residual_picture(
         edges = np.unique(np.quantile(x[tame], np.linspace(0, 1, min(_MOST_BINS, len(tame) // 6 + 2), endpoint=False)))
     bins = np.unique(np.searchsorted(edges, x[tame], side="right"), return_inverse=True)[1]
     line = [np.bincount(bins, values[tame]) / np.bincount(bins) for values in (x, heights)]
-    names = shortened(label, 50), "Size of the miss" if of_sizes else "Above or below the fit"
+    names = shortened(label, 50), "Size of miss" if of_sizes else "Miss"
     panel = scatter_panel((x[tame], heights[tame]), names, (x[[*wild]], heights[[*wild]]), (line[0], line[1]))
     return Figure([panel], words)
 
