@@ -74,17 +74,17 @@ def against_custom():
             print(f"{name:11} as {way:11} {wall:6.0f} ms, CPU {cpu:6.0f} ms")
 
 
-def wide_recipe(family, rows, options):
-    random = np.random.default_rng(1)
-    x = random.normal(size=(10, rows)).round(3)
-    linear = np.linspace(-0.5, 0.5, 10) @ x
+def wide_recipe(family, rows, options, predictors=10, seed=1):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(predictors, rows)).round(3)
+    linear = np.linspace(-0.5, 0.5, predictors) @ x
     y = (
         (linear + random.normal(size=rows)).round(3)
         if family == "normal"
         else (random.random(rows) < expit(linear)) * 1
     )
-    predictors = {f"x{place}": column for place, column in enumerate(x)}
-    table, columns = Table.from_columns({"y": y, **predictors}), {"outcome": "y", "predictors": list(predictors)}
+    named = {f"x{place}": column for place, column in enumerate(x)}
+    table, columns = Table.from_columns({"y": y, **named}), {"outcome": "y", "predictors": list(named)}
     return Recipe("regression", data=table, columns=columns, options={"family": family, **options})
 
 
