@@ -14,7 +14,7 @@ from scipy import special
 from engine.estimators.splines import EvenScale
 from engine.figures.marks import Values
 
-_WAVES = (3, 8, 20)  # the numbers of cosines in the tests of a bend, beside that of a single arc
+_WAVES = (3, 8, 16)  # the numbers of cosines in the tests of a bend, beside that of a single arc
 _ROWS_A_WAVE = 6
 _LOST = 1e-8  # share of a column's squares, below which the fit already holds it
 _PENALTIES = 10.0 ** np.linspace(-9, 0, 46)  # as multiples of the most that any direction is known

@@ -11,7 +11,7 @@ import numpy as np
 from engine.beliefs.distribution import number_text
 from engine.figures.marks import Values
 
-_MOST_POINTS = 1000  # evenly spaced in rank, which stand for all the values
+_MOST_POINTS = 1500  # evenly spaced in rank, which stand for all the values
 _SKEWED = 1.0
 _GAPS = (0.1, 0.3, 1.0, 3.0)  # from the end of the values to the origin of a logarithm, in typical distances
 
@@ -27,7 +27,9 @@ def _skewness(values: Values) -> float:
 
 def _points(values: Values) -> Values:
     ordered = np.sort(values)
-    return ordered[np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int)]
+    if len(values) <= _MOST_POINTS:
+        return ordered
+    return ordered[np.linspace(0, len(values) - 1, _MOST_POINTS).round().astype(int)]
 
 
 class EvenScale(NamedTuple):

@@ -72,7 +72,7 @@ class Balance:
         design = self.design
         outcome = design.outcome
         taken = {each.name for each in (outcome.column, outcome.size_column, design.predictors[0].column) if each}
-        taken |= {groups.column.name for groups in design.groups} | {design.roles.names.get(FREQUENCY.key, "")}
+        taken |= {groups.column.name for groups in design.groups} | {str(design.roles.names.get(FREQUENCY.key))}
         names = [name for name in table.names[:_MOST_SCREENED] if name not in taken]
         return [name for name in names if any(map(self._differs, _as_numbers(table, name, design.rows.used)))]
 

@@ -67,7 +67,8 @@ def _turn(expected: Values, sign: int) -> int | None:
 
 def _along(fitted: Fitted, predictor: Predictor) -> tuple[Values, Values]:
     """Places along a curve, and the draws of what is expected at each."""
-    grid = np.linspace(*np.quantile(predictor.values[fitted.design.kept], _ENDS, method="nearest"), _PLACES)
+    low, high = np.quantile(predictor.values[fitted.design.kept], _ENDS, method="nearest").tolist()
+    grid = np.linspace(low, high, _PLACES)
     return grid, profile(fitted, {predictor: grid}).expected
 
 

@@ -69,7 +69,8 @@ def by_size(fitted: Fitted) -> list[Change]:
     averages = [change for change in changes if change.stratum is None]
     averages.sort(key=lambda change: -abs(fitted.differences(change).mean()))
     seen = Counter[Predictor]()
-    leading, spare = [], []
+    leading: list[Change] = []
+    spare: list[Change] = []
     for average in averages:
         seen[predictor := average.factor.predictor] += 1
         many = len(predictor.factors) > FEW_ROWS and seen[predictor] > _FIRST_OF_MANY

@@ -14,7 +14,7 @@ from engine.estimators.residuals import Pattern, Residuals
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 
-_MOST_TESTED = 1500  # rows, among which any bend that matters shows
+_MOST_TESTED = 1200  # rows, among which any bend that matters shows
 _MOST_EVENTS_TESTED = 6000  # as each says less
 _MOST_TESTED_FOR_BIAS = 50_000  # a treatment's effect can be so sure that a slight departure matters
 
@@ -90,8 +90,7 @@ class Classical:
         )
 
     def whitened(self, columns: Values) -> Values:
-        """More columns for the rows `tested`, made ready to test against what is `left`."""
-        columns = columns - columns.mean(axis=0)
+        """More columns with no large offset, for the rows `tested`, made ready to test against what is `left`."""
         if isinstance(self.tested, slice):
             return self.fit.whiten(self.uncarried(columns))
         return columns * self.fit.whiten.roots[self.tested, None]

@@ -33,13 +33,13 @@ _ONE_LINE = "All rows together"
 
 
 class _Line(NamedTuple):
-    """One of `count` lines: that of the rows `among`, which have one `label` of a predictor or are one `group`."""
+    """One of as many lines as `peers`: that of the rows `among`, which have one `label` of a predictor or are one `group`."""
 
     among: np.ndarray
     name: str = "Expected"
     colour: int | None = None
     place: int = 0
-    count: int = 1
+    peers: int = 1
     label: dict[Predictor, float] = {}  # noqa: RUF012
     group: tuple[Groups, int] | None = None
 
@@ -108,11 +108,11 @@ def _marks(fitted: Fitted, predictor: Predictor, line: _Line) -> list[Mark]:
     role = Role.POSTERIOR if line.colour is None else Role.SERIES
     series = line.colour or 0
     if predictor.choices:
-        shift = (line.place - (line.count - 1) / 2) * 0.6 / line.count
+        shift = (line.place - (line.peers - 1) / 2) * 0.6 / line.peers
         at = predictor.positions(grid) + shift
-        x = x.round() + (x - x.round()) / line.count + shift
+        x = x.round() + (x - x.round()) / line.peers + shift
         return [
-            _points(f"data {line.place}", x, y, line.colour, line.count),
+            _points(f"data {line.place}", x, y, line.colour, line.peers),
             Segments(f"interval {line.place}", at, low, at, high, 3, role=role, series=series),
             Points(f"fit {line.place}", at, middle, 11, hollow=True, role=role, series=series, label=line.name),
         ]
@@ -122,7 +122,7 @@ def _marks(fitted: Fitted, predictor: Predictor, line: _Line) -> list[Mark]:
         marks.append(Band("rows", grid * scale, np.maximum(least, found.single.min()), most, role=Role.PRIOR))
     return [
         *marks,
-        _points(f"data {line.place}", x * scale, y, line.colour, line.count),
+        _points(f"data {line.place}", x * scale, y, line.colour, line.peers),
         *band_marks(grid * scale, (low, middle, high), line.name, line.colour),
     ]
 

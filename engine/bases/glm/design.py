@@ -14,6 +14,7 @@ from engine.bases.glm.predictors import Predictor, Term, rounded_mean
 from engine.contract.roles import Roles, Rows
 from engine.estimators.recent import Past
 from engine.figures.marks import Values
+from engine.tables.column import Column
 
 MOST_COLUMNS = 200  # in a linear predictor, with all that remedies add
 
@@ -158,6 +159,10 @@ class Design:
     def columns(self) -> list[Values]:
         """Of the terms that the user stated."""
         return [self.column(term) for term in self.terms]
+
+    @property
+    def columns_in_use(self) -> list[Column]:
+        return [self.outcome.column, *(each.column for each in self.predictors), *(each.column for each in self.groups)]
 
     def is_curved(self, predictor: Predictor) -> bool:
         return any(spline.predictor is predictor for spline in self.splines)

@@ -203,10 +203,6 @@ class Term(NamedTuple):
         return ":".join(factor.predictor.name for factor in self.factors)
 
     @property
-    def title(self) -> str:
-        return ":".join(factor.predictor.title for factor in self.factors)
-
-    @property
     def step(self) -> float:
         return math.prod(factor.predictor.step for factor in self.factors)
 
@@ -220,10 +216,6 @@ class Term(NamedTuple):
 
     def at(self, settings: Settings | Mapping[str, float], centres: Mapping[str, float]) -> Values:
         return np.asarray(math.prod(settings[each.name] - self.origin(each, centres) for each in self.factors))
-
-
-def settings_of(predictors: Sequence[Predictor], values: Sequence[Values]) -> dict[str, Values]:
-    return {f.name: f.of(own) for each, own in zip(predictors, values, strict=True) for f in each.factors}
 
 
 def pair_names(names: Sequence[str]) -> list[str]:

@@ -51,7 +51,10 @@ def _treatment_weights(design: Design) -> dict[str, float]:
 def _matters(design: Design, pattern: Pattern, tests: int, remedied: Callable[[], Design]) -> bool:
     if _is_clear(design, pattern, tests):
         return True
-    return design.treated and pattern.p_value < _SUSPICION and shifts(design, remedied(), _treatment_weights)
+    if not design.treated or pattern.p_value > _SUSPICION:
+        return False
+    after = remedied()
+    return shifts(design, after, _treatment_weights(design), _treatment_weights(after))
 
 
 def _bend(design: Design, predictor: Predictor, times: Factor | None = None) -> Pattern:

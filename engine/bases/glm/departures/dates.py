@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -28,14 +29,24 @@ _DECAYS = (0.0, 0.5, 0.75, 0.9)
 _STRETCH = 8  # periods, whose totals show a slow drift under much noise
 _LEAST_ALIKE = 0.1  # the correlation of neighbours, below which it hardly widens an interval
 _MOST_MEMORY = 0.98
+_MOST_SURVEYED = 60  # columns
 _STEPS = 3
 _MOST_SIMPLE = 11  # hinges
+
+
+def _is_dated(design: Design) -> bool:
+    """The kinds of the columns in use are known, so only the others are surveyed."""
+    table = design.roles.table
+    kinds = {column.name: column.kind for column in design.columns_in_use}
+    found = (kinds.get(name) or own.likely_kind() for name, own in zip(table.names, table.contents, strict=True))
+    possible = "date" in design.roles.names or "date" in islice(found, _MOST_SURVEYED)
+    return possible and row_times(design.roles) is not None
 
 
 def _periods(design: Design) -> Periods | None:
     """By dates, or else by a column such as "year". A predictor called "time" may well be a duration."""
     roles = design.roles
-    if row_times(roles) is not None:
+    if _is_dated(design):
         return periods_of(Observed(np.dot, roles, design.rows))
     durations = (each.column.name for each in design.predictors if folded(each.name) in ("time", "t"))
     sizes = [design.outcome.size_column.name] if design.outcome.size_column else []
@@ -165,7 +176,7 @@ def examine_dates(design: Design) -> Examined | None:
     remedies = ["a share of the recent residuals carries over to the next date (autoregressive errors)"] * carries
     remedies += ["the intercept varies by date"] * shared
     brief = "a level that wanders over time" if carries else "good and bad days"
-    picture = partial(_picture, periods.starts[periods.codes[design.kept]], scores, row_times(design.roles) is not None)
+    picture = partial(_picture, periods.starts[periods.codes[design.kept]], scores, _is_dated(design))
     seen = Seen.YES if wandering or shared else Seen.NO
 
     def remedied() -> Design:

@@ -38,9 +38,10 @@ def named(predictors: Sequence[Predictor]) -> str:
     return listed([quoted(each.title, 24) for each in dict.fromkeys(predictors)], 3)
 
 
-def shifts(before: Design, after: Design, weights: Callable[[Design], Mapping[str, float]]) -> bool:
+def shifts(before: Design, after: Design, old_weights: Mapping[str, float], new_weights: Mapping[str, float]) -> bool:
     """Whether a remedy notably moves a weighted sum of coefficients, or widens its interval."""
-    (old, error), (new, wider) = (classical(design).estimate(weights(design)) for design in (before, after))
+    old, error = classical(before).estimate(old_weights)
+    new, wider = classical(after).estimate(new_weights)
     return abs(new - old) > _NOTABLE_SHIFT * error or wider > (1 + _NOTABLE_SHIFT) * error
 
 

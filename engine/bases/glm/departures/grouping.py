@@ -63,7 +63,7 @@ def _restates_outcome(design: Design, codes: np.ndarray) -> bool:
 
 def _candidates(design: Design) -> Iterator[tuple[Units, np.ndarray]]:
     """With the codes of the rows used."""
-    taken = {each.column.name for each in (design.outcome, *design.predictors, *design.groups)}
+    taken = {column.name for column in design.columns_in_use}
     found = candidate_units(design.roles, [design.distinct.used])
     for units in islice((each for each in found if each.name not in taken), _MOST_CANDIDATES):
         codes = np.unique(units.codes[design.rows.used], return_inverse=True)[1]
@@ -87,7 +87,7 @@ def _with_unit(design: Design, units: Units, codes: np.ndarray) -> Design:
 
 def _group_picture(codes: np.ndarray, residuals: Values, name: str) -> Figure:
     codes = np.unique(codes, return_inverse=True)[1]
-    places = np.argsort(np.argsort(np.bincount(codes, residuals) / np.bincount(codes))) + 1.0
+    places = np.argsort(np.argsort(np.bincount(codes, residuals) / np.bincount(codes))).astype(float) + 1
     words = "Each dot is a row. Where a label's rows are alike, they lie close to the line."
     return residual_picture(places[codes], residuals, f"{name}, from lowest to highest", words)
 
@@ -169,7 +169,7 @@ def examine_between(design: Design) -> Examined | None:
         unbalanced = all(groups.share_within(factor) < 0.999 for factor in predictor.factors)
         if unbalanced and len(predictor.factors) < len(groups.labels.names) / 3:
             means = np.column_stack([_group_means(design, groups, factor) for factor in predictor.factors])
-            suspects.append(_Suspect(classical(design).pattern(means).p_value, place, predictor))
+            suspects.append(_Suspect(classical(design).pattern(means - means.mean(axis=0)).p_value, place, predictor))
     if not suspects:
         return None
     suspects.sort(key=lambda each: each.p_value)
@@ -179,7 +179,7 @@ def examine_between(design: Design) -> Examined | None:
             return False
         separate = _with_between(design, [suspect])
         slopes = (Term((factor,)).slope for factor in suspect.predictor.factors)
-        return any(shifts(design, separate, lambda _, slope=slope: {slope: 1.0}) for slope in slopes)  # type: ignore[misc]
+        return any(shifts(design, separate, {slope: 1.0}, {slope: 1.0}) for slope in slopes)
 
     found = list(filter(matters, suspects))
     shown = found or suspects[:1]
