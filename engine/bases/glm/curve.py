@@ -33,7 +33,7 @@ _ONE_LINE = "All rows together"
 
 
 class _Line(NamedTuple):
-    """One of as many lines as `peers`: that of the rows `among`, which have one `label` of a predictor or are one `group`."""
+    """The line of the rows `among`, which have one `label` of a predictor or are one `group`. There are `peers`."""
 
     among: np.ndarray
     name: str = "Expected"
