@@ -28,7 +28,7 @@ class Modes(NamedTuple):
     """Peaks with valleys between them, as values of the unknowns, since their coordinates may yet change."""
 
     given: dict[Node, Array]
-    count: int
+    found: int
     weighable: bool  # whether they seem to be all there are, and more than the same answer under other labels
     height_range: float = 0.0  # of their log densities
 
@@ -36,9 +36,9 @@ class Modes(NamedTuple):
         self, posterior: TargetDensity, chain: Chain, scales: Array, generator: np.random.Generator
     ) -> list[Normal]:
         arrow, points = Arrow.of(posterior), posterior.positions(self.given)
-        rough = measure_curvature(chain, arrow, points, np.tile(scales, (self.count, 1)))
+        rough = measure_curvature(chain, arrow, points, np.tile(scales, (self.found, 1)))
         curvature = measure_curvature(chain, arrow, points, rough.scales)
-        return [curvature.at(peak).normal(arrow, generator, exact=True) for peak in range(self.count)]
+        return [curvature.at(peak).normal(arrow, generator, exact=True) for peak in range(self.found)]
 
 
 class ModeSearch:

@@ -151,7 +151,7 @@ class Run:
         budget = WORK_BUDGET * (_PROMISING if mixing else 1)
         affordable = max(4 * max(self.settings.draws, 1000), int(budget * count / max(work, 1.0)))
         most = min(affordable, MOST_ADDED, self.settings.most_draws(len(judged.names)))
-        parted = modes.count > 1 and not modes.weighable and worst[0] > verdict.FAR_APART
+        parted = modes.found > 1 and not modes.weighable and worst[0] > verdict.FAR_APART
         out_of_reach = count >= 2000 and not least_ess * most / count > MIN_ESS / 2
         hopeless = (parted and count >= 1000) or out_of_reach or (count >= 16_000 and not mixing)
         if judged.divergences or hopeless or not np.isfinite(judged.values[..., -1000:]).all():

@@ -54,7 +54,7 @@ class Warmup:
         ensemble, again = self.ensemble, self.count > 0
         ensemble.restart(self._positions, generator)
         self._centre, self._may_swing = None, not (again or ensemble.metropolis)
-        may_propose = self._may_swing and ensemble.free_to_choose and self._start.modes.count == 1
+        may_propose = self._may_swing and ensemble.free_to_choose and self._start.modes.found == 1
         if may_propose and (normal := (yield from close_normal(ensemble, self._start.normal, generator))):
             yield from self._propose_from(normal)
         else:
@@ -157,7 +157,7 @@ class Warmup:
     def _joined(self) -> Ensemble | None:
         posterior = self._plain.posterior
         joined = posterior.with_joint_effects(affordable=4 * posterior.gradient_tape.cost + 10_000)
-        return joined and self._plain.twin(joined)
+        return self._plain.twin(joined) if joined else None
 
 
 def _arrivals(densities: Array, log_steps: Array, leeway: float) -> tuple[Array, int]:

@@ -43,7 +43,8 @@ class TargetDensity:
 
     def __init__(self, model: Model, form: tuple[list[CoordinateBlock], JointEffects] | None = None) -> None:
         self.model = model
-        self.blocks, self.effects = form or (_blocks(model), None)
+        self.blocks = form[0] if form else _blocks(model)
+        self.effects = form[1] if form else None
         placed = sorted(self.blocks, key=lambda block: (block.stepped, block.unknown.line))
         ends = list(accumulate((block.coordinate.size for block in placed), initial=0))
         self.places = {block: slice(start, end) for block, start, end in zip(placed, ends, ends[1:], strict=False)}
@@ -68,7 +69,7 @@ class TargetDensity:
         """The same posterior in other coordinates, if it has effects to join for so much more cost a gradient."""
         blocks = _blocks(self.model)
         effects = None if self.updates else joint_effects(self.model, blocks, affordable)
-        return effects and TargetDensity(self.model, (effects.blocks(blocks), effects))
+        return TargetDensity(self.model, (effects.blocks(blocks), effects)) if effects else None
 
     @cached_property
     def effect_places(self) -> Array:
