@@ -19,10 +19,9 @@ def retune(
 ) -> Array:
     """Fit the poolings to the `typical` positions. Gives `positions` anew, at the same values of the unknowns."""
     both = np.concatenate([typical, positions.reshape(-1, positions.shape[-1])])
-    for block in reversed(posterior.blocks):
-        if not (pooling := block.pooling):
-            continue
-        given = posterior.values(both)
+    poolings = [(block, block.pooling) for block in reversed(posterior.blocks) if block.pooling]
+    given = posterior.values(both) if poolings else {}
+    for block, pooling in poolings:
         free, scale = np.broadcast_arrays(*evaluate([pooling.free, pooling.scale], given))
         count = len(typical)
         slopes, curvatures = _measure(chain, pooling, posterior.places[block], both[:count], generator)
