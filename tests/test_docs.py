@@ -56,7 +56,7 @@ def finding_of(text, folder):
 )
 def test_a_recipe_gives_a_reliable_finding_with_no_warning(text, tmp_path, kernels):
     finding = finding_of(text, tmp_path)
-    assert finding.headline and finding.rows_used
+    assert finding.headline and (finding.rows_used or finding.simulated)
     assert [warning.text for warning in finding.warnings] == []
 
 

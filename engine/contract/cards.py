@@ -7,6 +7,7 @@ from engine.beliefs.belief import Belief
 from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure
+from engine.figures.marks import Values
 
 
 class LinkPlace(NamedTuple):
@@ -30,6 +31,24 @@ class Card(NamedTuple):
     title: str
     inputs: Sequence[Input]
     summary: Callable[[Recipe], str] | None = None
+
+
+class Sketch(NamedTuple):
+    """A belief in miniature: its density, or as `bars` the chances of its few values. Its `ends` can be dragged."""
+
+    x: Values
+    y: Values
+    bars: bool = False
+    ends: tuple[float, float] | None = None
+
+
+class Glance(NamedTuple):
+    """What stands beside one of a recipe's inputs. Only those in view are worked out."""
+
+    reading: Callable[[], str]  # its likely range
+    sketch: Callable[[], Sketch | None]
+    fixed: bool  # it is a plain number
+    caution: str
 
 
 class Outline(NamedTuple):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.checks.work import Steps
 from engine.contract.assumptions import Check
-from engine.contract.cards import Input
+from engine.contract.cards import Glance, Input
 from engine.contract.claims import MISFIT, Claim
 from engine.contract.further import Further
 from engine.contract.posterior import Posterior
@@ -166,12 +166,14 @@ class Finding:
     further: Further | None = None  # gives the More data tab; the analysis then needs FURTHER_SETTINGS
     values: Callable[[], Mapping[Key, float]] = dict
     preview: Callable[[], Figure | None] = lambda: None  # a small picture of the data, shown beside them
+    glances: Mapping[str, Glance] = field(default_factory=dict)  # by name, if it rests on the recipe's inputs
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
     priors: str = ""  # such as "Beta(2, 2) on the rate"
     data: str = ""  # such as "37 sign-ups out of 120 visitors"
     source: str = ""  # the columns and the file, which the runner fills in
     selection: str = ""  # which of the table's rows it is about, if not all; likewise
     method: str = ""  # such as "closed form"; a sampled finding gets the sampler's words
+    simulated: bool = False  # its figures are from draws of the inputs, so they are not exact
     rows_used: int = 0
     rows_skipped: int = 0
     why_skipped: str = MISSING_CELL  # completes "Left out 3 rows …"

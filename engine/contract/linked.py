@@ -19,8 +19,9 @@ from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.model.priors import read_distribution
 from engine.wording.chances import quoted
-from engine.wording.numbers import PERCENT, PLAIN, WHOLE
+from engine.wording.numbers import PERCENT, WHOLE, Unit
 
+ALIGNED_DRAWS = 2**15  # the count that all ask for whose draws are to belong together
 _MOST_TOGETHER = 64  # quantities; of a source with more, only those that are linked to are drawn
 
 
@@ -33,6 +34,7 @@ class Source:
     caveat: str = ""
     _written: dict[Key, Distribution] = field(default_factory=dict)
     _drawn: dict[object, dict[Key, Values]] = field(default_factory=dict)
+    _alone: dict[tuple[Key, int], Values] = field(default_factory=dict)
 
     def quantity(self, key: Key) -> Quantity:
         """An event is 1 if it comes about."""
@@ -52,8 +54,13 @@ class Source:
     def draws(self, key: Key, count: int, linked: Sequence[Key]) -> Values:
         """They depend on nothing but the source, so all that rest on it see the same ones, however indirectly."""
         posterior = self.posterior
+        if key in posterior.aligned:
+            return np.resize(posterior.aligned[key], count)
         if posterior.run is None and posterior.joint is None and key in posterior.marginals:
-            return at_scores(posterior.marginals[key].belief, stratified_scores(count, self.name, str(key)))
+            if (key, count) not in self._alone:
+                scores = stratified_scores(count, self.name, str(key))
+                self._alone[key, count] = at_scores(posterior.marginals[key].belief, scores)
+            return self._alone[key, count]
         keys = tuple(posterior.keys.values() if len(posterior.keys) <= _MOST_TOGETHER else linked)
         if (drawn := self._drawn.get((count, keys))) is None:
             self._drawn.clear()
@@ -119,5 +126,5 @@ def _kept(link: Link, frozen: str | float) -> Linked:
     if not belief.proper:
         raise InputError(f"A frozen link cannot hold {frozen}, which has no limits. Link it afresh.")
     key = Key.typed(link.quantity)
-    unit = PERCENT if link.percent else WHOLE if belief.discrete else PLAIN
+    unit = PERCENT if link.percent else Unit(whole=belief.discrete, currency=link.currency)
     return Linked(link, Source(link.name, Posterior({key: Quantity(link.quantity, belief, unit)}), link.caveat), key)

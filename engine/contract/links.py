@@ -26,6 +26,7 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     name: str = ""  # of the source, when it was frozen
     along: tuple[float, ...] = ()
     percent: bool = False
+    currency: str = ""
     caveat: str = ""  # why the source was not reliable then
     fault: str = ""  # why the source cannot be reached
 

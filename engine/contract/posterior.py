@@ -42,11 +42,21 @@ class Posterior:
     outcomes: Outcomes | None = None  # cases of which exactly one is true, such as hypotheses
     run: Snapshot | None = None  # the chains whose draws the marginals hold
     exact: Mapping[Key, Belief] = field(default_factory=dict)  # known answers for marginals that were sampled
+    aligned: Mapping[Key, Values] = field(default_factory=dict)  # draws that line up with those of the links it has
 
     @classmethod
     def of_draws(cls, quantities: Mapping[Key, Quantity]) -> "Posterior":
         """Of beliefs that are all `Sampled`, where draw i of each belongs together."""
         return cls(quantities, partial(_paired, quantities))
+
+    @classmethod
+    def of_aligned(cls, quantities: Mapping[Key, Quantity], draws: Mapping[Key, Values]) -> "Posterior":
+        """Of quantities that were worked out from the draws of links, with which they stay in step."""
+
+        def joint(keys: Sequence[Key], count: int, _: np.random.Generator) -> dict[Key, Values]:
+            return {key: np.resize(draws[key], count) for key in keys}
+
+        return cls(quantities, joint, aligned=draws)
 
     @property
     def events(self) -> Mapping[Key, Event]:

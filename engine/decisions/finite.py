@@ -18,22 +18,33 @@ _MOST_DIVISORS = 20
 
 def require_mean(payoff: Payoff, amounts: Array, scenarios: Scenarios) -> None:
     """`amounts` are the payoff in each scenario."""
-    if not (usable := np.abs(amounts) < 1e150).all():
-        at = int(np.where(usable, -1, scenarios.weights).argmax())
-        where = " and ".join(f"{name} is {plain(scenarios.values[name][at], 3)}" for name in payoff.names[:3])
-        when = f" when {where}" if where else ""
-        raise payoff.error(
-            f"is not a finite number{when}. "
-            "Look for a division by 0, a huge power, or a log or root of a value below 0."
-        )
+    if fault := why_not_finite(payoff, amounts, scenarios):
+        raise payoff.error(fault)
+    if fault := why_no_mean(payoff, amounts, scenarios):
+        raise payoff.error(f"{fault} {_REMEDY}")
+
+
+def why_not_finite(payoff: Payoff, amounts: Array, scenarios: Scenarios) -> str:
+    """Words that follow its name, or none."""
+    if (usable := np.abs(amounts) < 1e150).all():
+        return ""
+    at = int(np.where(usable, -1, scenarios.weights).argmax())
+    where = " and ".join(f"{name} is {plain(scenarios.values[name][at], 3)}" for name in payoff.names[:3])
+    when = f" when {where}" if where else ""
+    return f"is not a finite number{when}. Look for a division by 0, a huge power, or a log or root of a value below 0."
+
+
+def why_no_mean(payoff: Payoff, amounts: Array, scenarios: Scenarios) -> str:
+    """Likewise, of amounts that are all finite."""
     for name in payoff.names:
         if name in scenarios.beliefs and _endless_tail(payoff, name, amounts, scenarios):
-            raise payoff.error(f'has no finite mean: it grows too fast over the unlikely values of "{name}". {_REMEDY}')
+            return f'has no finite mean: it grows too fast over the unlikely values of "{name}".'
     for divisor in _divisors(payoff)[:_MOST_DIVISORS]:
         if _pole(payoff, divisor, scenarios):
-            raise payoff.error(f"has no finite mean: it divides by something that may be 0. {_REMEDY}")
+            return "has no finite mean: it divides by something that may be 0."
     if scenarios.drawn and not set(payoff.names) <= set(scenarios.beliefs) and _wild(amounts):
-        raise payoff.error(f"seems to have no finite mean: a few extreme draws outweigh all the rest. {_REMEDY}")
+        return "seems to have no finite mean: a few extreme draws outweigh all the rest."
+    return ""
 
 
 @np.errstate(all="ignore")

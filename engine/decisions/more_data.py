@@ -19,7 +19,8 @@ from engine.beliefs.whole import binomial_log_mass, poisson_log_mass
 from engine.decisions.payoffs import Payoff
 
 FURTHEST = 10_000  # times the observations that a belief is worth; beyond that the grid is too coarse
-_FUTURES, _VALUES, _SIZES = 400, 400, 14
+VALUES = 400  # that stand for a belief in each future
+_FUTURES, _SIZES = 400, 14
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ class _Grid:
         self._source, self._edges = source, table.value(scores)
         self._values = table.value((scores[1:] + scores[:-1]) / 2)
         self._weights = np.diff(special.ndtr(scores))
-        self._futures, self._levels = _spread(_FUTURES, place), _spread(_VALUES, place)
+        self._futures, self._levels = _spread(_FUTURES, place), _spread(VALUES, place)
 
     def after(self, size: float) -> Array:
         """Values of the rate, by future, once `size` more observations are in."""

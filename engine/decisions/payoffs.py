@@ -1,6 +1,7 @@
 """An action's payoff: a formula over quantities, or a gain for each unit of one less a fixed cost."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,8 +10,9 @@ import numpy as np
 from engine.beliefs.arrays import Array
 from engine.errors import InputError, suggestion
 from engine.formulas.evaluator import Evaluator
+from engine.formulas.everyday import spelled_out
 from engine.formulas.parser import parse_expression
-from engine.formulas.syntax import Binary, Expression, Name, Number, Reference, Text, Unary, children, walk
+from engine.formulas.syntax import Binary, Expression, Name, Number, Reference, Text, Unary, children, substituted, walk
 
 Values = Mapping[str, Array]
 
@@ -27,6 +29,11 @@ class Payoff:
 
     def at(self, values: Values) -> Array:
         return evaluate(self.formula, values)
+
+    def given(self, values: Mapping[str, float]) -> "Payoff":
+        """With these names at fixed values."""
+        names = tuple(name for name in self.names if name not in values)
+        return Payoff(self.action, substituted(self.formula, values), names)
 
     def varies(self, part: Expression) -> bool:
         return any(isinstance(inner, Name) and inner.name in self.names for inner in walk(part))
@@ -57,15 +64,15 @@ def payoff_error(action: str, complaint: str) -> InputError:
 
 
 def read_formula(action: str, text: str, known: Collection[str]) -> Payoff:
-    """A label in brackets is taken as written, so `rate[New page]` needs no quotes."""
+    """A label in brackets is taken as written, so `rate[New page]` needs no quotes. Nor does a name with spaces."""
     if len(text) > _LONGEST:
         raise payoff_error(action, f"is longer than {_LONGEST:,} characters. Shorten it.")
+    with suppress(InputError):
+        return _checked(action, parse_expression(text, labelled=True), known)
     try:
-        formula = parse_expression(text, labelled=True)
+        formula = parse_expression(spelled_out(text, known), labelled=True)
     except InputError as error:
-        spaced = next((name for name in known if " " in name and "[" not in name and name in text), None)
-        hint = f" A name with spaces goes in backticks: `{spaced}`." if spaced and f"`{spaced}`" not in text else ""
-        raise payoff_error(action, f"cannot be read. {error.message}{hint}") from None
+        raise payoff_error(action, f"cannot be read. {error.message}") from None
     return _checked(action, formula, known)
 
 

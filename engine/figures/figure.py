@@ -42,12 +42,14 @@ class Figure:
     """Panels on a grid, row by row, where None leaves a gap. `description` says in words what is drawn.
 
     `widths` gives the number of columns and their relative widths. Rows are equally high unless `heights` is given.
+    The plots in a column share their left edge if they are `aligned`.
     """
 
     panels: Sequence[Panel | None]
     description: str
     widths: Sequence[float] = (1,)
     heights: Sequence[float] = ()
+    aligned: bool = True
 
     def placed(self) -> list[tuple[int, int, Panel]]:
         """Each panel with its row and column."""

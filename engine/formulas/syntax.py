@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
@@ -96,6 +96,19 @@ def walk(expression: Expression) -> Iterator[Expression]:
 
 def names_in(expression: Expression) -> list[str]:
     return [part.name for part in walk(expression) if isinstance(part, Name)]
+
+
+def substituted(expression: Expression, values: Mapping[str, float]) -> Expression:
+    match expression:
+        case Name(name) if name in values:
+            return Number(values[name]) if values[name] >= 0 else Unary("-", Number(-values[name]))
+        case Call(name, arguments, keywords):
+            return Call(name, tuple(substituted(each, values) for each in arguments), keywords)
+        case Unary(operator, operand):
+            return Unary(operator, substituted(operand, values))
+        case Binary(operator, left, right):
+            return Binary(operator, substituted(left, values), substituted(right, values))
+    return expression
 
 
 def error_at(line: int, message: str, *, column: str = "", row: int | None = None) -> InputError:

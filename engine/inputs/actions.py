@@ -1,18 +1,19 @@
 """The actions that the user could take, each with its payoff as a formula or in simple parts."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
 from engine.beliefs.distribution import number_text
-from engine.contract.cards import Input
+from engine.contract.cards import Glance, Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.decisions.payoffs import Payoff, payoff_error, read_formula, simple_payoff
 from engine.errors import InputError
 from engine.formulas.parser import parse_expression, quote_name
 from engine.formulas.syntax import Binary, Expression, Name, Number, Unary
+from engine.inputs.worksheet.editing import WorksheetInput
 
 MOST_ACTIONS = 50
 PARTS = {"gain": 0.0, "times": 1.0, "cost": 0.0}  # the payoff is gain × times × the quantity `per` − cost
@@ -52,11 +53,16 @@ def _payoff(action: str, stated: Any, known: Collection[str]) -> Payoff:
 
 @dataclass(frozen=True)
 class ActionsInput(Input):
-    """`quantities` maps the names that a payoff may use to their words. Actions are addressed by their place."""
+    """`quantities` maps the names that a payoff may use to their words. Actions are addressed by their place.
+
+    Unless the analysis has cards for the recipe's inputs, they are edited here as `figures`, with their `glances`.
+    """
 
     kind = "actions"
     quantities: Mapping[str, str]
     first_actions: Mapping[str, Any] = field(default_factory=dict)
+    figures: WorksheetInput | None = None
+    glances: Callable[[], Mapping[str, Glance]] = dict
 
     @property
     def _first(self) -> str:

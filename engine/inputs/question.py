@@ -47,13 +47,17 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionInput(Input):
-    """`subject` completes "Chance … is". It is `always_named` where it could be taken for a single value."""
+    """`subject` completes "Chance … is". It is `always_named` where it could be taken for a single value.
+
+    Where only the finding knows the unit, targets are shown `in_unit_of_result`: that of its first quantity.
+    """
 
     kind = "question"
     subject: str
     unit: Unit
     support: tuple[float, float]
     always_named: bool = False
+    in_unit_of_result: bool = False
 
     def label(self, question: Question) -> str:
         return f"Chance {self.subject} is {question.words}" if self.always_named else f"Chance {question.words}"

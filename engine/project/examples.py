@@ -17,6 +17,7 @@ _FOLDER = Path(resources.__file__).parent
 _COMMON = ("rate", "compare", "measurement", "counts", "hypotheses", "regression")
 _RARER = (
     "experiment",
+    "estimate",
     "tracking",
     "impact",
     "categories",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from engine.contract.links import Link, with_links
@@ -18,6 +19,7 @@ class LinkedFiles:
     def __init__(self, read_alone: Callable[[Path], Recipe]) -> None:
         self._read_alone = read_alone
         self._read: dict[Path, Recipe | InputError] = {}
+        self._names: set[str] = set()
 
     @property
     def paths(self) -> list[Path]:
@@ -36,8 +38,15 @@ class LinkedFiles:
             sources[source.id] = source
             return link.with_parts(source=source.id)
 
-        recipe = with_links(self._read_alone(path), followed)
+        recipe = with_links(self._named_apart(self._read_alone(path)), followed)
         return replace(recipe, sources=sources)
+
+    def _named_apart(self, recipe: Recipe) -> Recipe:
+        """A name seeds an analysis's draws, so two of one name would be taken to move together."""
+        names = chain([recipe.name], (f"{recipe.name} {number}" for number in count(2)))
+        name = next(name for name in names if name not in self._names)
+        self._names.add(name)
+        return replace(recipe, name=name)
 
     def _source(self, given: Path, within: tuple[Path, ...]) -> Recipe:
         if given.suffix.lower() != ".toml" or "\0" in str(given):

@@ -65,7 +65,8 @@ def _chains(run: Snapshot) -> str:
 def footnote(finding: Finding) -> str:
     run = finding.sampling
     skipped = f" ({ROW.counted(finding.rows_skipped)} skipped)" if finding.rows_skipped else ""
-    method = f"exact ({finding.method})" if run is None else f"{run.method}, {_chains(run)}, seed {run.settings.seed}"
+    direct = f"{'simulation' if finding.simulated else 'exact'} ({finding.method})"
+    method = direct if run is None else f"{run.method}, {_chains(run)}, seed {run.settings.seed}"
     parts = {
         "Data": finding.data + skipped,
         "From": finding.source,
@@ -110,7 +111,8 @@ def methods(finding: Finding) -> str:
     if finding.data:
         parts.append(f"Data: {finding.data}" + (f" ({rows})" if finding.rows_used or finding.rows_skipped else ""))
     parts += [f"They are from {finding.source}" if finding.source else "", finding.selection, *_checks(finding)]
-    parts += [f"The posterior was computed without sampling ({finding.method})"] if run is None else _sampling(run)
+    direct = "The result was simulated" if finding.simulated else "The posterior was computed without sampling"
+    parts += [f"{direct} ({finding.method})"] if run is None else _sampling(run)
     parts.append(caution(finding))
     if finding.posterior.marginals:
         parts.append(

@@ -79,5 +79,6 @@ def _kept(linked: Linked) -> Link:
         frozen=belief.median if belief.sd == 0 else linked.distribution.text(_DIGITS),
         name=linked.source.name,
         percent=linked.quantity.unit.percent,
+        currency=linked.quantity.unit.currency,
         caveat=linked.source.caveat,
     )

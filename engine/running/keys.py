@@ -25,7 +25,8 @@ def _fit_key(recipe: Recipe, known: _Known) -> Hashable:
     analysis = analysis_named(recipe.analysis)
     presenting = {setting.key for setting in analysis.all_settings if not setting.refits}
     options = {key: value for key, value in recipe.options.items() if key not in presenting}
-    inputs = dict(recipe.inputs) if analysis.fits_inputs else {}
+    # The name seeds the draws of the inputs, and the words are their units.
+    inputs = [dict(recipe.inputs), recipe.name, dict(recipe.words)] if analysis.fits_inputs else []
     table = recipe.table if recipe.data is None else recipe.data
     data = None if table is None else (table.key, recipe.select, analysis.fit_depends_on(recipe))
     stated = hashable([dict(recipe.columns), dict(recipe.priors), options, inputs])

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from engine.contract.finding import Finding, Offer
+from engine.contract.links import linked_to
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, SAMPLING, Labels
 from engine.running.catalogue import analysis_named
@@ -34,7 +35,16 @@ def _continued(recipe: Recipe) -> Recipe:
     labels = {setting.key for setting in analysis_named(recipe.analysis).settings if isinstance(setting, Labels)}
     options = {key: value for key, value in recipe.options.items() if key not in labels}
     name = _renamed(recipe, "continued")
-    return Recipe(recipe.analysis, name, options=options, words=recipe.words, actions=recipe.actions)
+    continued = Recipe(recipe.analysis, name, options=options, words=recipe.words, actions=recipe.actions)
+    return _with_figures(continued, recipe)
+
+
+def _with_figures(onward: Recipe, recipe: Recipe) -> Recipe:
+    """With the inputs that the payoffs use, and the analyses that those are linked to."""
+    if analysis_named(recipe.analysis).fits_inputs:
+        return onward
+    onward = replace(onward, inputs=recipe.inputs, sources=recipe.sources)
+    return replace(onward, sources=linked_to(onward))
 
 
 def _as_model(recipe: Recipe, problem: Any, result: Any, finding: Finding) -> Recipe:
@@ -46,6 +56,7 @@ def _as_model(recipe: Recipe, problem: Any, result: Any, finding: Finding) -> Re
     options = {key: value for key, value in recipe.options.items() if key in kept}
     options["model"] = "\n".join([text.rstrip(), *finding.prediction_lines(), ""])
     opened = Recipe("custom", _renamed(recipe, "as a model"), options=options, actions=_actions(recipe, finding))
+    opened = _with_figures(opened, recipe)
     if table is None:
         return opened
     if recipe.data is not None and table.id == recipe.data.id:

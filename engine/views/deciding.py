@@ -1,11 +1,14 @@
 """The Decide tab: the user's actions, weighed over the beliefs of any finding."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.beliefs.arrays import lazy
+from engine.contract.cards import Glance
 from engine.contract.finding import Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
 from engine.contract.settings import SEED
@@ -18,9 +21,13 @@ from engine.figures.marks import Band, Curve, Mark, Role, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.formulas.keys import Key, by_name
 from engine.inputs.actions import ActionsInput, read_payoffs
+from engine.inputs.worksheet.editing import WorksheetInput, label_of
 from engine.views.density import plot_range
 from engine.wording.nouns import listed
-from engine.wording.numbers import PERCENT, PLAIN, chance, plain
+from engine.wording.numbers import PERCENT, PLAIN, Unit, chance
+
+if TYPE_CHECKING:
+    from engine.inputs.worksheet.figures import Figures
 
 DECIDE = "Decide"
 _DRAWS = 50_000
@@ -41,13 +48,27 @@ class Deciding:
     finding: Finding
 
     @lazy
-    def payoffs(self) -> list[Payoff]:
-        return read_payoffs(self.recipe, self.finding.posterior.keys)
+    def figures(self) -> "Figures":
+        from engine.inputs.worksheet.figures import Figures  # not needed for the first plot
+
+        return Figures(self.recipe, self.finding.posterior)
 
     @lazy
-    def _named(self) -> dict[str, Key]:
+    def payoffs(self) -> list[Payoff]:
+        payoffs = read_payoffs(self.recipe, {**self.finding.posterior.keys, **self.recipe.inputs})
+        return self.figures.filled_in(payoffs) if self.recipe.inputs else payoffs
+
+    @lazy
+    def names(self) -> list[str]:
         """What the payoffs depend on."""
-        return {name: self.finding.posterior.keys[name] for payoff in self.payoffs for name in payoff.names}
+        return list(dict.fromkeys(name for payoff in self.payoffs for name in payoff.names))
+
+    @lazy
+    def unit(self) -> Unit:
+        """Payoffs are in the currency of the figures that they name, if those have one."""
+        rows = self.figures.worksheet.rows if self.recipe.inputs else {}
+        currencies = (rows[name].unit.currency for name in self.names if name in rows)
+        return Unit(currency=next(filter(None, currencies), ""))
 
     @lazy
     def decision(self) -> Decision:
@@ -55,7 +76,9 @@ class Deciding:
 
     def _scenarios(self) -> scenarios.Scenarios:
         posterior = self.finding.posterior
-        named = self._named
+        if not self.recipe.inputs.keys().isdisjoint(self.names):
+            return self.figures.scenarios(self.names)
+        named = {name: posterior.keys[name] for name in self.names}
         if not named:
             return scenarios.certain()
         if posterior.outcomes and all(key in posterior.events for key in named.values()):
@@ -77,22 +100,32 @@ class Deciding:
         posterior = self.finding.posterior
         words = {key: quantity.label for key, quantity in islice(posterior.marginals.items(), _MOST_OFFERED)}
         words |= {key: f"1 if {event.words}" for key, event in islice(posterior.events.items(), _MOST_OFFERED)}
-        return View(DECIDE, self._page, [ActionsInput(by_name(words), self.finding.first_actions)])
+        named = by_name(words)
+        figures = None if posterior.aligned else WorksheetInput("payoffs", quantities=tuple(named))
+        named |= {name: label_of(name) for name in self.recipe.inputs if name not in named}
+        return View(DECIDE, self._page, [ActionsInput(named, self.finding.first_actions, figures, self._glances)])
+
+    def _glances(self) -> Mapping[str, Glance]:
+        return self.figures.glances() if self.recipe.inputs else {}
 
     def _page(self, _: Picks) -> Page:
+        if self.recipe.inputs:
+            _ = self.figures.worksheet  # a wrong one is refused even before a payoff names it
         if not self.recipe.actions:
             return Page(caption=_INVITATION)
         decision = self.decision
         interval = self.finding.interval
-        panels = [_ranges(decision, interval)]
+        panels = [_ranges(decision, interval, self.unit)]
         description = f"The expected payoff of each action, with its {PERCENT.exact(interval)} range."
-        if len(self._named) == 1 and (name := next(iter(self._named))) in self.finding.posterior.named:
+        if len(self.names) == 1 and (name := self.names[0]) in self.finding.posterior.named:
             panels.append(self._lines(name))
             description = f"What each action pays, and how that depends on: {panels[-1].x.label}."
         if beside := len(self.payoffs) > _MOST_STACKED:
             panels = panels[-1:]
         figure = Figure(panels, description, (1,) * len(panels))
-        return Page(figure, _sheet(decision, interval, brief=beside), advice(decision), beside=beside)
+        return Page(
+            figure, _sheet(decision, interval, self.unit, brief=beside), advice(decision, self.unit), beside=beside
+        )
 
     def _lines(self, name: str) -> Panel:
         """Each payoff against the one quantity that they depend on, with its likely values shaded."""
@@ -102,7 +135,7 @@ class Deciding:
         x = np.unique(x.round()) if belief.discrete else x
         lines = np.array([np.broadcast_to(payoff.at({name: x}), x.shape) for payoff in self.payoffs])
         shown = lines[np.isfinite(lines)]
-        y = Axis.around(shown.min(), shown.max(), "Payoff", margin=0.1)
+        y = Axis.around(shown.min(), shown.max(), "Payoff", self.unit, margin=0.1)
         likely = np.array(belief.eti(self.finding.interval))
         level = PERCENT.exact(self.finding.interval)
         marks: list[Mark] = [
@@ -114,15 +147,19 @@ class Deciding:
         return Panel(Axis(low, high, label, unit), y, marks)
 
 
-def _write(prospect: Prospect, value: float) -> str:
+def _write(prospect: Prospect, value: float, unit: Unit) -> str:
     """To about three digits of the payoff's own size."""
-    return plain(value) if prospect.fixed else PLAIN.estimate(value, (prospect.high - prospect.low) / 4 or abs(value))
+    return (
+        unit.exact(value, 6)
+        if prospect.fixed
+        else unit.estimate(value, (prospect.high - prospect.low) / 4 or abs(value))
+    )
 
 
-def advice(decision: Decision) -> str:
+def advice(decision: Decision, unit: Unit = PLAIN) -> str:
     best = decision.best
     rivals = decision.rivals
-    expected = _write(best, best.expected)
+    expected = _write(best, best.expected, unit)
     worth = decision.value_of_perfect_information
     risk = f"It has a {chance(best.p_loss)} chance of a loss. " if best.p_loss > 0 and not best.fixed else ""
     if len(decision.prospects) == 1:
@@ -134,14 +171,14 @@ def advice(decision: Decision) -> str:
         start = f'Choose "{best.action}": it has the highest expected payoff, {expected}. {risk}'
     if worth <= 1e-6 * float(np.ptp(decision.amounts @ decision.scenarios.weights)):
         return f"{start}Knowing for sure would add next to nothing."
-    return f"{start}Knowing for sure would be worth {plain(worth, 2)} (the value of perfect information)."
+    return f"{start}Knowing for sure would be worth {unit.exact(worth, 2)} (the value of perfect information)."
 
 
 def _brief_chance(probability: float, *, certain: bool = False) -> str:
     return chance(probability, certain=certain).replace("less than ", "<").replace("more than ", ">")
 
 
-def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
+def _sheet(decision: Decision, interval: float, unit: Unit, *, brief: bool) -> Sheet:
     headings = (
         Heading("Action", numeric=False),
         Heading(
@@ -159,8 +196,8 @@ def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
     rows = [
         [
             each.action,
-            _write(each, each.expected),
-            "certain" if each.fixed else f"{_write(each, each.low)} to {_write(each, each.high)}",
+            _write(each, each.expected, unit),
+            "certain" if each.fixed else f"{_write(each, each.low, unit)} to {_write(each, each.high, unit)}",
             write(each.p_loss, certain=each.fixed or listed_all),
             write(each.p_best, certain=listed_all or len(decision.prospects) == 1),
         ]
@@ -169,12 +206,12 @@ def _sheet(decision: Decision, interval: float, *, brief: bool) -> Sheet:
     return Sheet(headings, rows)
 
 
-def _ranges(decision: Decision, interval: float) -> Panel:
+def _ranges(decision: Decision, interval: float, unit: Unit) -> Panel:
     from engine.views.forest import Forest, ForestRow  # not needed for the first plot
 
     rows = [
-        ForestRow.between(each.action, each.low, each.expected, each.high)._replace(role=Role.SERIES, series=k)
+        ForestRow.between(each.action, each.low, each.expected, each.high, unit)._replace(role=Role.SERIES, series=k)
         for k, each in enumerate(decision.prospects)
     ]
     even = Rule("even", 0.0, role=Role.FAINT)
-    return Forest(f"Payoff, with {PERCENT.exact(interval)} range", references=[even], tabulated=True).panel(rows)
+    return Forest(f"Payoff, with {PERCENT.exact(interval)} range", unit, references=[even], tabulated=True).panel(rows)

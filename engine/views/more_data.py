@@ -34,9 +34,10 @@ class MoreData:
         further = replace(FURTHER, label=f"Look ahead to this many more {noun.many}")
         return View(MORE_DATA, self._page, [SettingsInput([cost, further])])
 
-    @property
+    @lazy
     def _plan(self) -> Plan:
-        return self.further.plan
+        plan, deciding = self.further.plan, self.deciding
+        return deciding.figures.planned(plan, deciding.names) if deciding.recipe.inputs else plan
 
     @lazy
     def _foreign(self) -> list[str]:

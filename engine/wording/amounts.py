@@ -2,20 +2,25 @@
 
 import re
 
-_LEADING_CURRENCY = re.compile(r"[A-Z]{0,2}\$|[£¥₹€₩₪₱฿]")
+LEADING_CURRENCY = re.compile(r"[A-Z]{0,2}\$|[£¥₹€₩₪₱฿]")
 _NUMBER = re.compile(r"(?<![\d.,])(?P<sign>[-−]?)(?P<size>\d[\d,]*(?:\.\d+)?(?:e[-+−]?\d+)?)(?![\d.,]*%)")
 
 
 def amount(text: str, unit: str) -> str:
     """`text` ends in a number, as "about 64" does. It gives "about €64" or "about 64 kg"."""
-    if _LEADING_CURRENCY.fullmatch(unit):
+    if LEADING_CURRENCY.fullmatch(unit):
         return priced(text, unit)
     return f"{text}{unit}" if unit in ("", "%", "°") else f"{text} {unit}"
 
 
+def currency_in(text: str) -> str:
+    """The first currency's sign that it has, if any."""
+    return found[0] if (found := LEADING_CURRENCY.search(text)) else ""
+
+
 def priced(text: str, unit: str) -> str:
     """With a currency's sign before each number. Any other unit is said once in a sentence, so it is left out here."""
-    if not _LEADING_CURRENCY.fullmatch(unit):
+    if not LEADING_CURRENCY.fullmatch(unit):
         return text
     return _NUMBER.sub(lambda found: f"{found['sign']}{unit}{found['size']}", text)
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.wording.amounts import priced
+
 MINUS = "−"
 _MOST_DIGITS = 15
 
@@ -55,10 +57,11 @@ class Unit:
     percent: bool = False
     whole: bool = False
     change: bool = False  # a percentage that can pass 0% and 100%, such as a lift
+    currency: str = ""  # a sign that stands before the number
 
     def exact(self, value: float, digits: int = 12) -> str:
         """A value that is given rather than estimated, such as a target or a tick."""
-        return plain(value * 100, digits) + "%" if self.percent else plain(value, digits)
+        return plain(value * 100, digits) + "%" if self.percent else self._priced(plain(value, digits))
 
     def estimate(self, value: float, spread: float, digits: int = 2) -> str:
         """`value` to the decimal place of the last of `digits` significant digits of `spread`."""
@@ -74,7 +77,14 @@ class Unit:
                 place = min(place, _magnitude(gap))
         if self.whole and value == round(value):
             place = 0
-        return _to_place(value * scale, min(place, 0) if spread * scale < 1000 else place) + "%" * self.percent
+        text = _to_place(value * scale, min(place, 0) if spread * scale < 1000 else place)
+        return f"{text}%" if self.percent else self._priced(text)
+
+    def _priced(self, text: str) -> str:
+        """Money with one decimal is written with two."""
+        if not self.currency:
+            return text
+        return priced(f"{text}0" if text[-2:-1] == "." else text, self.currency)
 
     def region(self, parts: Sequence[tuple[float, float]], spread: float, digits: int = 2) -> str:
         """An interval in one or more parts, such as "10% to 31% or 69% to 90%"."""

@@ -4,24 +4,51 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
+from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
+from engine.errors import InputError
 from engine.inputs.actions import MOST_ACTIONS, ActionsInput, written_name
 from engine.wording.nouns import listed
 from gui.editors.editor import Editor
+from gui.editors.worksheet import WorksheetEditor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, discard, holder, label, row, show_text, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
 
-_ROWS_IN_SIGHT = 3.5
+_LINES_IN_SIGHT = 7  # of text
 _SPACING = 4
 _PARTS = {
     "gain": ("Gain each", "What one unit of the quantity brings, such as one sale. Make it negative for a harm."),
     "times": ("How many", "How many cases the action applies to, such as next year's visitors. Left empty, it is 1."),
     "cost": ("Fixed cost", "What the action costs whatever happens."),
 }
+
+
+class _RowsArea(QScrollArea):
+    """As high as its rows, until they would crowd the plot."""
+
+    def __init__(self, name: str, rows: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._rows = rows
+        self.setWidget(rows)
+        self.setFixedHeight(0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest and watched is self._rows:
+            self.fit()
+        return super().eventFilter(watched, event)
+
+    def fit(self) -> None:
+        wrapped = self._rows.heightForWidth(self.width())
+        needed = wrapped if wrapped >= 0 else self._rows.sizeHint().height()
+        self.setFixedHeight(max(min(needed, self.fontMetrics().height() * _LINES_IN_SIGHT), 0))
 
 
 class _ActionRow(QWidget):
@@ -86,17 +113,20 @@ class ActionsEditor(Editor[ActionsInput]):
         super().__init__(workspace, given)
         self._rows: list[_ActionRow] = []
         self._lines = column(spacing=_SPACING)
-        self._area = QScrollArea(widgetResizable=True)
-        self._area.setAccessibleName("Actions")
-        self._area.setFrameShape(QFrame.Shape.NoFrame)
-        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._area.setWidget(holder(self._lines))
+        self._area = _RowsArea("Actions", holder(self._lines))
         self._add = button("Add an action", self._add_action, "plus", "quiet")
         self._names = label(look="muted", wrap=True)
         below = row(self._add, self._names, None)
-        below.setStretch(1, 100)
-        self.setLayout(column(self._area, below, spacing=2))
+        below.setStretchFactor(self._names, 100)
+        layout = column(self._area, below, spacing=2)
+        self._figures = WorksheetEditor(workspace, given.figures) if given.figures else None
+        if self._figures:
+            below.insertWidget(1, self._figures.buttons)
+            layout.insertWidget(1, _RowsArea("Figures for payoffs", self._figures))
+        self.setLayout(layout)
+
+    def suits(self, given: Input) -> bool:
+        return isinstance(given, ActionsInput) and (given.figures is None) == (self._figures is None)
 
     def change(self, recipe: Recipe, gesture: object = None) -> None:
         """Shows the edit at once. Inside a tab, `refresh` would otherwise wait for the result."""
@@ -118,17 +148,24 @@ class ActionsEditor(Editor[ActionsInput]):
         while len(self._rows) < len(actions):
             self._rows.append(_ActionRow(self, len(self._rows)))
             self._lines.addWidget(self._rows[-1])
+            self._rows[-1].show()
         for line, (name, stated) in zip(self._rows, actions, strict=True):
             line.show_action(name, stated)
         self._area.setVisible(bool(actions))
-        if actions:
-            pitch = self._rows[0].sizeHint().height() + _SPACING
-            self._area.setFixedHeight(round(pitch * min(len(actions), _ROWS_IN_SIGHT)))
+        self._area.fit()
+        if self._figures and self.input.figures:
+            self._figures.input = self.input.figures
+            self._figures.refresh()
+            self._figures.show_glances(self.input.glances())
         self._names.setToolTip(tip(listed([written_name(name) for name in self.input.quantities], 60)))
         self._add.setEnabled(len(actions) < MOST_ACTIONS)
         names = listed([written_name(name) for name in self.input.quantities], 3)
         formulas = any(self.input.parts(stated) is None for _, stated in actions)
         show_text(self._names, f"Formulas can use {names}." if formulas and names else "")
+
+    def show_error(self, error: InputError | None) -> bool:
+        self.explains_errors = self._figures is not None and self._figures.show_error(error)
+        return super().show_error(error) or self.explains_errors
 
     def fields(self) -> Mapping[str, QWidget]:
         fields: dict[str, QWidget] = {"actions": self._area}

@@ -20,6 +20,7 @@ class Editor(QWidget, Generic[Kind]):
     """Shows one input of the selected recipe. It keeps no copy of the values: `refresh` runs after every edit."""
 
     shows_priors = True  # whether a change to the priors alone can change what it shows
+    explains_errors = False  # whether it shows their messages itself, rather than having them put beneath it
 
     def __init__(self, workspace: Workspace, given: Kind) -> None:
         super().__init__()

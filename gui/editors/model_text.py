@@ -20,18 +20,13 @@ from engine.analyses.custom.typing_aids import completions, faulty_spans, words_
 from engine.errors import InputError
 from gui.editors.line_numbers import LineNumbers
 from gui.theme.theme import THEME
-from gui.widgets.text_area import TextArea
+from gui.widgets.text_area import TextArea, text_units
 
 _LINES = (6, 18)
 _COLOURS = {"comment": "muted", "distribution": "accent", "column": "data"}
 _SERIES = {"function": 6, "text": 2}
 _POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
 _KEEP = QTextCursor.MoveMode.KeepAnchor
-
-
-def _units(text: str) -> int:
-    """Qt counts places in UTF-16, where an emoji takes two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class _Highlighter(QSyntaxHighlighter):
@@ -46,8 +41,8 @@ class _Highlighter(QSyntaxHighlighter):
         place = done = 0
         for word in words_of(text, self.columns):
             if word.kind in colours:
-                place, done = place + _units(text[done : word.start]), word.start
-                self.setFormat(place, _units(text[word.start : word.end]), QColor(colours[word.kind]))
+                place, done = place + text_units(text[done : word.start]), word.start
+                self.setFormat(place, text_units(text[word.start : word.end]), QColor(colours[word.kind]))
 
 
 class ModelText(TextArea):
@@ -114,8 +109,8 @@ class ModelText(TextArea):
         for start, end in faulty_spans(text, fault.message)[:50]:
             mark = QTextEdit.ExtraSelection()
             mark.cursor = QTextCursor(block)
-            mark.cursor.setPosition(block.position() + _units(text[:start]))
-            mark.cursor.setPosition(block.position() + _units(text[:end]), _KEEP)
+            mark.cursor.setPosition(block.position() + text_units(text[:start]))
+            mark.cursor.setPosition(block.position() + text_units(text[:end]), _KEEP)
             mark.format.setBackground(QColor(THEME.colours["wrong"]))
             mark.format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
             mark.format.setUnderlineColor(QColor(THEME.colours["alert"]))
@@ -150,7 +145,7 @@ class ModelText(TextArea):
         if not found or (within_word and not asked):
             popup.hide()
             return
-        self._offered, self._stem = dict(found), _units(before[start:])
+        self._offered, self._stem = dict(found), text_units(before[start:])
         self._choices.setStringList(list(self._offered))
         popup.setFont(self.font())
         popup.setAccessibleName("Completions")

@@ -1,10 +1,12 @@
 """Chance that the quantity is above a target, below it, or between two."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
 from engine.inputs.question import SIDE, QuestionInput
+from engine.running.live import Reply
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import column, holder, label, row, tip
@@ -34,10 +36,17 @@ class QuestionEditor(Editor[QuestionInput]):
         side = options.get(SIDE.key, "above")
         self._lead.setText(f"Chance {self.input.subject} is")
         self._side.show_choices(SIDE.choices, side)
-        self._threshold.unit = self._upper.unit = self.input.unit
+        if not self.input.in_unit_of_result:
+            self._threshold.unit = self._upper.unit = self.input.unit
         self._threshold.show_value(options.get(self.input.threshold.key))
         self._upper.show_value(options.get(self.input.upper.key))
         self._second.setVisible(side == "between")
+
+    def show_reply(self, reply: Reply) -> None:
+        result = next(iter(reply.finding.posterior.marginals.values()), None)
+        if self.input.in_unit_of_result and result and (unit := replace(result.unit, whole=False)) != self._upper.unit:
+            self._threshold.unit = self._upper.unit = unit
+            self.refresh()
 
     def fields(self) -> Mapping[str, QWidget]:
         return {

@@ -89,6 +89,7 @@ class FigureView(pg.GraphicsView):
         for place, panel in panels.items():
             # Panels in one column share their left edge, and those in one row their top and bottom.
             left = max(need.left() for (_, column), need in needs.items() if column == place[1])
+            left = left if self.figure.aligned else needs[place].left()
             peers = [need for (row, _), need in needs.items() if row == place[0]]
             margins = QMarginsF(left, max(m.top() for m in peers), needs[place].right(), max(m.bottom() for m in peers))
             self.panels[place].show(panel, cells[place], QRectF(cells[place].marginsRemoved(margins).toRect()))

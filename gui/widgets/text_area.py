@@ -7,6 +7,11 @@ from PySide6.QtWidgets import QPlainTextEdit
 from gui.widgets.fields import is_undo_key
 
 
+def text_units(text: str) -> int:
+    """Qt counts places in UTF-16, where an emoji takes two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 class TextArea(QPlainTextEdit):
     """`gesture` stays the same until the user leaves or starts another line."""
 

@@ -10,7 +10,7 @@ _STATES = {"done": "Not reliable", "stopped": "Stopped early", "paused": "Paused
 def status_of(finding: Finding) -> str:
     run = finding.sampling
     if run is None:
-        parts = [f"Exact result ({finding.method})"]
+        parts = [f"{'Simulation' if finding.simulated else 'Exact result'} ({finding.method})"]
     else:
         parts = [
             "MCMC",

@@ -1,6 +1,6 @@
 """Times the window against a bare PySide6 + pyqtgraph one: python tests/benchmarks/window.py [PART ...]
 
-The parts are launch, drag, tracking, impact, sampling and compile. Each measurement has a process of its own.
+The parts are launch, drag, tracking, impact, estimate, sampling and compile. Each measurement has a process of its own.
 """
 
 import compileall
@@ -230,6 +230,56 @@ def our_impact():
     finish(times | {"drag": time_frames(plot, move, lambda: results.settled, frames=40)})
 
 
+def frames_of_dragging(window, widget, start, frames=60):
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    def move(frame):
+        QTest.mouseMove(widget, start + QPoint(8 + frame % 4 * 10, 0))
+
+    QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+    seconds = time_frames(window.pane.page.figure_view, move, lambda: window.results.settled, frames, time.process_time)
+    QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=start)
+    rest(0.2)
+    return seconds
+
+
+def our_estimate():
+    """Fifty rows: 33 guesses, 16 formulas and their total. Then a chain of five exact analyses. In processor time."""
+    from engine.contract.links import Link
+    from engine.contract.recipe import Recipe
+    from engine.tables.table import Table
+    from gui.editors.sketch import SketchView
+    from gui.widgets.drag import Drag
+
+    inputs = {"Fixed cost": "£40,000 to £60,000"}
+    for k in range(16):
+        inputs |= {f"Sales {k}": f"{100 + k} to {300 + 9 * k}", f"Price {k}": f"£{8 + k} to £{12 + k}"}
+        inputs[f"Takings {k}"] = f"Sales {k} * Price {k}"
+    inputs["Profit"] = " + ".join(f"Takings {k}" for k in range(16)) + " - Fixed cost"
+    window = our_window(Recipe("estimate", inputs=inputs, options={"threshold": 0}))
+    plot, workspace = window.pane.page.figure_view, window.workspace
+    rest(0.2)
+    picture = window.cards.findChild(SketchView)
+    times = {"target": frames_of_dragging(window, plot.viewport(), plot.grips()["target"][1].toPoint())}
+    times["range"] = frames_of_dragging(window, picture, picture.grips()["high"].toPoint())
+    chain = []
+    for k in range(5):
+        priors = {"rate": Link(chain[-1].id, "rate").stored} if chain else {}
+        chain.append(Recipe("rate", table=Table.from_columns({"successes": [30 + k], "trials": [99]}), priors=priors))
+        workspace.edit(chain[-1])
+    wait(window, lambda _: True)
+    drag = Drag()
+
+    def move_first_prior(frame):
+        moved = chain[0].with_value("priors", "rate", {"low": 0.1, "high": 0.3 + frame / 500})
+        workspace.record(workspace.document.with_recipe(moved), drag)
+
+    finish(
+        times | {"chain": time_frames(plot, move_first_prior, lambda: window.results.settled, 60, time.process_time)}
+    )
+
+
 def watch_stalls():
     from PySide6.QtCore import Qt, QTimer
 
@@ -337,6 +387,12 @@ def impact():
     )
 
 
+def estimate():
+    times = {name: seconds * 1000 for name, seconds in measure("our_estimate").items()}
+    print("Estimate, 50 rows: dragging the target {target:.0f} ms, a range {range:.0f} ms (50)".format(**times))
+    print("The last of five linked analyses follows the first's prior in {chain:.0f} ms (100)".format(**times))
+
+
 def sampling():
     times = {name: seconds * 1000 for name, seconds in measure("our_sampling").items()}
     lines = (
@@ -359,13 +415,14 @@ PARTS = {
     "drag": drag,
     "tracking": tracking,
     "impact": impact,
+    "estimate": estimate,
     "sampling": sampling,
     "compile": compiling,
 }
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        if sys.argv[2] in ("our_drag", "our_tracking", "our_impact", "our_sampling", "our_compile"):
+        if sys.argv[2] in ("our_drag", "our_tracking", "our_impact", "our_estimate", "our_sampling", "our_compile"):
             import main
 
             main.start("gui.app")

@@ -139,12 +139,13 @@ def _edges(shares: Sequence[float], start: float, length: float) -> list[float]:
     return [start + length * edge / sum(shares) for edge in accumulate(shares, initial=0.0)]
 
 
-def _areas(axes: dict[tuple[int, int], _Axes]) -> dict[tuple[int, int], Box]:
-    """Panels in one column share their sides, and those in one row their top and bottom."""
+def _areas(axes: dict[tuple[int, int], _Axes], aligned: bool) -> dict[tuple[int, int], Box]:
+    """Panels in one column share their sides if `aligned`, and those in one row their top and bottom."""
     needs = {place: each.margins() for place, each in axes.items()}
     areas = {}
     for place, each in axes.items():
         left, _, right, _ = np.max([need for (_, column), need in needs.items() if column == place[1]], axis=0)
+        left = left if aligned else needs[place].left
         _, top, _, bottom = np.max([need for (row, _), need in needs.items() if row == place[0]], axis=0)
         cell = each.cell
         areas[place] = Box(
@@ -162,9 +163,9 @@ def lay_out_figure(layout: PageLayout, figure: Figure, room: Box, face: Face, pa
         cell = Box(across[column], down[row], across[column + 1] - across[column], down[row + 1] - down[row])
         axes[row, column] = _Axes(printed, cell, face)
     for _ in range(2):  # the margins and the words in them depend on each other, and soon settle
-        for place, area in _areas(axes).items():
+        for place, area in _areas(axes, figure.aligned).items():
             axes[place].fit(area)
-    for place, area in _areas(axes).items():
+    for place, area in _areas(axes, figure.aligned).items():
         each = axes[place]
         plot = Plot(each.panel, area, face.size / _TEXT_PIXELS)
         layout.plots.append(plot)

@@ -8,15 +8,11 @@ from engine.tables.steps.typing_aids import Completion, FormulaFault, completion
 from engine.tables.table import Table
 from gui.theme.theme import THEME
 from gui.widgets.fields import is_undo_key
+from gui.widgets.text_area import text_units
 
 _POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
 _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _WIDEST_POPUP = 520
-
-
-def _units(text: str) -> int:
-    """Qt counts places in UTF-16, where an emoji takes two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class FormulaField(QLineEdit):
@@ -109,6 +105,6 @@ class FormulaField(QLineEdit):
 
     def _complete(self, index: QModelIndex) -> None:
         chosen = self._offered[index.row()]
-        start = _units(self.text()[: chosen.start])
-        self.setSelection(start, _units(self.text()[: chosen.end]) - start)
+        start = text_units(self.text()[: chosen.start])
+        self.setSelection(start, text_units(self.text()[: chosen.end]) - start)
         self.insert(chosen.text)

@@ -1,0 +1,91 @@
+"""What does it add up to?"""
+
+from dataclasses import replace
+from functools import partial
+
+from engine.analyses.estimate import inputs
+from engine.analyses.estimate.fit import Estimated
+from engine.analyses.estimate.model import is_writable, links_are_apart, model_text
+from engine.analyses.estimate.outcome import outcome_page
+from engine.analyses.estimate.sentences import Verdict, dependence, formulas_in_words, inputs_in_words
+from engine.analyses.estimate.what_if import what_if_page
+from engine.analyses.estimate.worth import Worth
+from engine.contract.analysis import Analysis, Fit, ModelText
+from engine.contract.cards import Card
+from engine.contract.finding import Finding, Notice, View
+from engine.contract.linked import ALIGNED_DRAWS
+from engine.contract.posterior import Posterior
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL
+from engine.formulas.keys import Key
+from engine.inputs.worksheet.glances import caution, glances
+from engine.inputs.worksheet.reading import read_worksheet
+from engine.views.deciding import Deciding
+from engine.wording.chances import quoted
+
+
+class Estimate(Analysis[Estimated, Estimated]):
+    title = "Estimate"
+    question = "What does it add up to?"
+    icon = "calculator-variant-outline"
+    settings = inputs.SETTINGS
+    fits_inputs = True
+
+    def cards(self, recipe: Recipe) -> list[Card]:
+        return inputs.cards(recipe)
+
+    def check(self, recipe: Recipe) -> Estimated:
+        """Some faults show only in the draws, so those are made here."""
+        return Estimated(read_worksheet(recipe), links_are_apart(recipe))
+
+    def fit(self, problem: Estimated) -> Estimated:
+        return problem
+
+    def has_model(self, problem: Estimated) -> bool:
+        return is_writable(problem)
+
+    def as_model(self, problem: Estimated, result: Estimated) -> ModelText | None:
+        return (model_text(problem), None) if is_writable(problem) else None
+
+    def present(self, recipe: Recipe, problem: Estimated, fit: Fit[Estimated]) -> Finding:
+        worksheet = problem.worksheet
+        result = inputs.result_of(recipe, worksheet)
+        verdict = Verdict(problem.outcome(result), inputs.QUESTION.read(recipe), INTERVAL.read(recipe))
+        rows = [result, *(row for row in worksheet.rows.values() if row.formula or not row.fixed)]
+        quantities = {Key(row.name): row.quantity for row in rows}
+        finding = Finding(
+            verdict.headline,
+            verdict.detail,
+            verdict.key_figures,
+            warnings=[Notice(doubt)] if (doubt := caution(result, quoted(result.label))) else [],
+            posterior=Posterior.of_aligned(quantities, {Key(row.name): row.draws for row in rows}),
+            first_actions={"Go ahead": {"per": result.name, "gain": 1}, "Do nothing": {}},
+            glances=glances(worksheet.rows.values()),
+            model=formulas_in_words(problem),
+            priors=inputs_in_words(problem),
+            method=f"{ALIGNED_DRAWS:,} evenly spread draws",
+            simulated=True,
+            interval=verdict.interval,
+        )
+        worth = Worth(verdict, Deciding(recipe, finding))
+        views = [View("Outcome", partial(outcome_page, verdict, recipe, dependence(problem)))]
+        if result.formula:
+            views.append(View("What if", lambda _: what_if_page(verdict, recipe)))
+        if result.formula and not result.fixed:
+            views.append(View("Worth finding out", lambda _: worth.page()))
+        return replace(finding, views=views, values=partial(_values, verdict, worth))
+
+
+def _values(verdict: Verdict, worth: Worth) -> dict[Key, float]:
+    outcome = verdict.outcome
+    guesses = (row.name for row in outcome.worksheet.rows.values() if not (row.formula or row.fixed))
+    values = {Key.of("importance", name): outcome.importance.get(name, 0.0) for name in guesses}
+    if question := verdict.question:
+        values[Key("p_above")] = verdict.row.belief.sf(question.threshold)
+        values[Key(f"p_{question.side}")] = verdict.probability(question)
+        found = zip(outcome.inputs, outcome.break_even(outcome.inputs, question.threshold), strict=True)
+        values |= {Key.of("break_even", row.name): value for row, value in found if value is not None}
+    return values | {Key.of("value_of_observing", name): value for name, value in worth.values.items()}
+
+
+ANALYSIS = Estimate()

@@ -1,0 +1,173 @@
+"""The Outcome tab: the result's distribution against a target that can be dragged, and which inputs matter most."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.estimate.inputs import QUESTION
+from engine.analyses.estimate.sentences import Verdict, spoken
+from engine.contract.finding import HELD_RANGE, Page, Picks
+from engine.contract.recipe import Recipe
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.inputs.question import Question
+from engine.inputs.worksheet.editing import label_of
+from engine.inputs.worksheet.glances import density, few_values
+from engine.views.density import peak, plot_range, readout
+from engine.wording.chances import shortened
+from engine.wording.numbers import PERCENT, chance, rounded_for
+
+Drags = dict[str, Callable[[float], Recipe]]
+_MOST_BARS = 5
+_LONGEST_NAME = 28
+_WORTH_SAYING = 0.015  # of the doubt
+_POINTS = 300
+
+
+class _Side(NamedTuple):
+    """A stretch of the axis that the targets mark off."""
+
+    low: float
+    high: float
+    role: Role
+    label: str
+
+
+def _sides(verdict: Verdict) -> list[_Side]:
+    if (question := verdict.question) is None:
+        return [_Side(-math.inf, math.inf, Role.POSTERIOR, "")]
+    at, upper = question.threshold, question.upper
+    if question.side == "between":
+        inside = _Side(at, upper, Role.POSTERIOR, f"{chance(verdict.probability(question))} chance")
+        return [_Side(-math.inf, at, Role.FAINT, ""), inside, _Side(upper, math.inf, Role.FAINT, "")]
+    better = True if verdict.of_loss else verdict.more_is_better
+    bad = Role.FAINT if better is None else Role.ALERT
+    above_is_good = (verdict.stated is None or question.side == "above") if better is None else better
+    roles = (bad, Role.POSTERIOR) if above_is_good else (Role.POSTERIOR, bad)
+    names = ("Loss", "Profit") if verdict.of_loss else ("Below", "Above")
+    below, above = (chance(verdict.probability(question._replace(side=side))) for side in ("below", "above"))
+    return [
+        _Side(-math.inf, at, roles[0], f"{names[0]}: {below}"),
+        _Side(at, math.inf, roles[1], f"{names[1]}: {above}"),
+    ]
+
+
+def _shaded(x: Values, y: Values, sides: Sequence[_Side]) -> Iterator[Mark]:
+    for k, side in enumerate(sides):
+        start, end = max(side.low, x[0]), min(side.high, x[-1])
+        if start < end:
+            across = np.concatenate([[start], x[(x > start) & (x < end)], [end]])
+            heights = np.interp(across, x, y)
+            yield Band(f"side {k}", across, np.zeros(len(across)), heights, role=side.role)
+            role = Role.POSTERIOR if side.role is Role.FAINT else side.role
+            yield Curve(f"belief {k}", across, heights, role=role, label=side.label)
+
+
+def _bars(x: Values, y: Values, sides: Sequence[_Side], span: float) -> Iterator[Mark]:
+    width = min(0.8 * float(np.diff(x).min(initial=span)), span / 12)
+    places = np.searchsorted([side.high for side in sides], x, side="right")
+    for k, side in enumerate(sides):
+        yield Bars(f"side {k}", x[places == k], y[places == k], max(width, span / 200), role=side.role)
+    if len(x) <= 2 * _MOST_BARS:
+        yield Texts("chances", x, y, [chance(each, certain=True) for each in y], (0.5, 0), role=Role.GUIDE)
+
+
+def _summed_up(verdict: Verdict, x: Values, y: Values, top: float) -> list[Mark]:
+    middle = np.array([verdict.summary.median])
+    height = np.interp(middle, x, y).clip(max=top)
+    low, high = (np.array([end]) for end in verdict.summary.region[0])
+    level = np.array([0.08 * top])
+    likely = f"{PERCENT.exact(verdict.interval)} range"
+    return [
+        Segments("stem", middle, np.zeros(1), middle, height, 1),
+        Segments("range", low, level, high, level, 1.5, role=Role.GUIDE),
+        Texts("range name", middle, level, [f"  {likely}"], (0, 0), role=Role.GUIDE),
+        Points("middle", middle, height, 9, label=f"Middle estimate {verdict.amount(middle[0])}"),
+    ]
+
+
+def target_rules(verdict: Verdict) -> list[Rule]:
+    if (question := verdict.question) is None:
+        return []
+    targets = {"target": question.threshold} | ({"upper": question.upper} if question.side == "between" else {})
+    if verdict.of_loss or verdict.stated is None:
+        return [Rule("target", 0.0, role=Role.GUIDE, label="Break-even" if verdict.of_loss else "")]
+    return [Rule(key, at, role=Role.GUIDE, label=f"Target {question.unit.exact(at)}") for key, at in targets.items()]
+
+
+def target_drags(verdict: Verdict, recipe: Recipe) -> Drags:
+    question = verdict.stated or Question("above", 0, math.inf, verdict.row.unit)
+    return {
+        "target": lambda value: QUESTION.dragged(recipe, question, False, value),
+        "upper": lambda value: QUESTION.dragged(recipe, question, True, value),
+    }
+
+
+def _belief_panel(verdict: Verdict, picks: Picks) -> Panel:
+    row = verdict.row
+    rules = target_rules(verdict)
+    few = few_values(row)
+    low, high = (few[0][0], few[0][-1]) if few else plot_range([row.belief], 0.003)
+    span = high - low or abs(low) or 1.0
+    near = [rule.position for rule in rules if low - span < rule.position < high + span]
+    if few or not all(low < at < high for at in near):
+        low, high = min([low, *near]) - 0.08 * span, max([high, *near]) + 0.08 * span
+    if not few:
+        (start, end), *_ = verdict.summary.region
+        low, high = min(low, start - 0.03 * span), max(high, end + 0.03 * span)
+    low, high = picks.get(HELD_RANGE) or (low, high)
+    x, y = few or density(row, low, high, _POINTS)
+    top = (float(y.max()) if few else peak(x, y, low, high)) or 1.0
+    sides = _sides(verdict)
+    marks = list(_bars(x, y, sides, span)) if few else [*_shaded(x, y, sides), *_summed_up(verdict, x, y, top)]
+    if not (rules or row.fixed or row.is_chance):
+        at = rounded_for(row.belief.quantile(0.9), 10 * span)
+        rules = [Rule("target", at, role=Role.GUIDE, opacity=0.5, label="Drag to set a target")]
+    across = Axis(low, high, unit=row.unit, categories=("No", "Yes") if row.is_chance else ())
+    return Panel(across, Axis(0, top * 1.25, hidden=True), [*marks, *rules], readout=readout(verdict.summary))
+
+
+def ranked_bars(title: str, amounts: dict[str, float], write: Callable[[float], str], most: int) -> Panel:
+    """One for each input, the greatest first and in full colour."""
+    names = sorted(amounts, key=lambda name: -amounts[name])[:most]
+    lengths = np.array([amounts[name] for name in names])
+    places = np.arange(len(names), dtype=float)
+    marks = [
+        Bars("lead", places[:1], lengths[:1], 0.66, horizontal=True),
+        Bars("rest", places[1:], lengths[1:], 0.66, horizontal=True, opacity=0.55),
+        Texts("amounts", lengths, places, [f"  {write(each)}" for each in lengths], (0, 0.5), role=Role.GUIDE),
+    ]
+    labels = [shortened(label_of(name), _LONGEST_NAME) for name in names]
+    down = Axis(len(names) - 0.5, -0.5, categories=labels)
+    return Panel(Axis(0, 1.16 * lengths[0] or 1, hidden=True), down, marks, title)
+
+
+def _remainder(verdict: Verdict) -> str:
+    shares = list(verdict.outcome.importance.values())
+    unseen, rest = sum(shares[_MOST_BARS:]), 1 - sum(shares)
+    said = ["The shares are of its ranks, since a few extremes outweigh all else."] if verdict.outcome.by_rank else []
+    if unseen > _WORTH_SAYING:
+        said.append(f"The other inputs make up {unseen:.0%}.")
+    if rest > 2 * _WORTH_SAYING:
+        said.append(f"The last {rest:.0%} comes from inputs acting together.")
+    elif rest < -2 * _WORTH_SAYING:
+        said.append("The shares overlap, so they add up to over 100%.")
+    return " ".join(said)
+
+
+def outcome_page(verdict: Verdict, recipe: Recipe, dependence: str, picks: Picks) -> Page:
+    belief = _belief_panel(verdict, picks)
+    description = f"How likely each value of {spoken(verdict.row)} is."
+    drags = target_drags(verdict, recipe)
+    if len(verdict.outcome.doubts) < 2 or verdict.row.fixed:
+        return Page(Figure([belief], description), drags=drags)
+    title = f"What matters most: each input’s share of the doubt about {spoken(verdict.row)}"
+    bars = ranked_bars(title, verdict.outcome.importance, lambda share: f"{share:.0%}", _MOST_BARS)
+    heights = 11, 1.8 + len(bars.y.categories)
+    figure = Figure(
+        [belief, bars], f"{description} Below, each input’s share of the doubt.", heights=heights, aligned=False
+    )
+    return Page(figure, caption=f"{dependence} {_remainder(verdict)}".strip(), drags=drags)

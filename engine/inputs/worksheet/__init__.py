@@ -1,0 +1,1 @@
+"""A recipe's `[inputs]`: named numbers, guesses, links and formulas. Estimates and payoffs use them."""

@@ -1,0 +1,45 @@
+"""Whether a formula gives money, a percentage or a plain number."""
+
+from collections.abc import Mapping
+
+from engine.formulas.syntax import Binary, Call, Expression, Name, Unary, names_in
+from engine.wording.amounts import currency_in
+from engine.wording.numbers import LIFT, PLAIN, Unit
+
+_KEEP_THEIR_UNIT = ("min", "max", "abs", "mean", "sum", "sd")
+
+
+def stated_unit(words: str, otherwise: Unit) -> Unit:
+    """Words such as "£ a year" or "% of sales" say how a row is written."""
+    if words.lstrip().startswith("%"):
+        return otherwise if otherwise.percent else LIFT
+    return Unit(currency=currency) if (currency := currency_in(words)) else otherwise
+
+
+def unit_of(formula: Expression, units: Mapping[str, Unit]) -> Unit:
+    match formula:
+        case Name(name):
+            return units.get(name, PLAIN)
+        case Unary(_, operand):
+            return _alike((operand,), units)
+        case Binary("+" | "-", left, right) | Call("where", (_, left, right)):
+            return _alike((left, right), units)
+        case Call(name, arguments) if name in _KEEP_THEIR_UNIT:
+            return _alike(arguments, units)
+        case Binary("*", left, right):
+            return _alike((left, right), units)
+        case Binary("/", left, right):
+            above, below = unit_of(left, units), unit_of(right, units)
+            if below.currency or (above.percent and names_in(right)):
+                return PLAIN
+            return Unit(currency=above.currency) if not above.percent else LIFT
+    return PLAIN
+
+
+def _alike(parts: tuple[Expression, ...], units: Mapping[str, Unit]) -> Unit:
+    """Money if any part is, and a percentage if all that are more than bare numbers are."""
+    found = [unit_of(part, units) for part in parts]
+    if currency := next((unit.currency for unit in found if unit.currency), ""):
+        return Unit(currency=currency)
+    others = (part for part, unit in zip(parts, found, strict=True) if not unit.percent)
+    return LIFT if any(unit.percent for unit in found) and not any(map(names_in, others)) else PLAIN
