@@ -45,6 +45,7 @@ class Sketch(NamedTuple):
 class Glance(NamedTuple):
     """What stands beside one of a recipe's inputs. Only those in view are worked out."""
 
+    belief: Belief  # the same object for as long as the picture is the same
     reading: Callable[[], str]  # its likely range
     sketch: Callable[[], Sketch | None]
     fixed: bool  # it is a plain number

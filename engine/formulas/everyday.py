@@ -24,17 +24,23 @@ class Mention(NamedTuple):
     end: int
 
 
+def _folded(text: str) -> str:
+    """The window shows fixed_cost as Fixed cost, so either may be typed."""
+    return text.lower().replace("_", " ")
+
+
 def mentions(text: str, names: Collection[str]) -> Iterator[Mention]:
     """Where the text has one of the names. The longest wins, and then the one in the same letter case.
 
     A word that follows a number, as in "20% chance", is no name.
     """
-    lowered = text.lower()
-    present = {name.lower(): name for name in names if name.lower() in lowered and re.search(r"[^\W\d_]", name)}
-    choices = "|".join(map(re.escape, sorted(present, key=len, reverse=True))) or "(?!)"
+    folded = _folded(text)
+    present = {_folded(name): name for name in names if _folded(name) in folded and re.search(r"[^\W\d_]", name)}
+    longest_first = sorted(present, key=len, reverse=True)
+    choices = "|".join("[ _]".join(map(re.escape, name.split(" "))) for name in longest_first) or "(?!)"
     for found in re.finditer(rf"(?<!\w)(?<![\d%] )(?P<bare>{choices})(?![\w(\[])|{_AS_WRITTEN}", text, re.IGNORECASE):
         written = found["bare"] or (found["quoted"] or "").replace("``", "`")
-        if name := written if written in names else present.get(written.lower()):
+        if name := written if written in names else present.get(_folded(written)):
             yield Mention(name, *found.span())
 
 

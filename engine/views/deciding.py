@@ -108,7 +108,7 @@ class Deciding:
     def _glances(self) -> Mapping[str, Glance]:
         return self.figures.glances() if self.recipe.inputs else {}
 
-    def _page(self, _: Picks) -> Page:
+    def _page(self, picks: Picks) -> Page:
         if self.recipe.inputs:
             _ = self.figures.worksheet  # a wrong one is refused even before a payoff names it
         if not self.recipe.actions:

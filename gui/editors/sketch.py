@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from engine.beliefs.belief import At
 from engine.contract.cards import Glance, Sketch
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY
 from engine.wording.numbers import rounded_for
@@ -31,9 +32,10 @@ class SketchView(QWidget):
         self._held: tuple[str, Drag] | None = None
 
     def show_glance(self, glance: Glance | None, colour: str) -> None:
-        self._glance, self._colour = glance, colour
-        self._fresh = False
-        self.update()
+        if colour != self._colour or not (glance and self._glance and glance.belief is self._glance.belief):
+            self._glance, self._colour = glance, colour
+            self._fresh = False
+            self.update()
 
     @property
     def sketch(self) -> Sketch | None:
@@ -49,7 +51,7 @@ class SketchView(QWidget):
             self._scale = low - room, high + room
         return self._sketch
 
-    def _across(self, value: float) -> float:
+    def _across(self, value: At) -> At:
         low, high = self._scale
         return _MARGIN + (value - low) / (high - low or 1) * (self.width() - 2 * _MARGIN)
 
@@ -63,7 +65,7 @@ class SketchView(QWidget):
             return
         base = self.height() - _MARGIN
         heights = np.nan_to_num(sketch.y / (sketch.y.max() or 1)) * (base - 2)
-        points = [QPointF(self._across(x), base - y) for x, y in zip(sketch.x.tolist(), heights.tolist(), strict=True)]
+        points = list(map(QPointF, self._across(sketch.x).tolist(), (base - heights).tolist()))
         ink = QColor(THEME.colours[self._colour])
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -72,9 +74,10 @@ class SketchView(QWidget):
             if sketch.bars:
                 self._paint_bars(painter, points, ink)
                 return
-            below_zero = self._across(0) if self._colour == "accent" and sketch.x[0] < 0 < sketch.x[-1] else 0
-            self._paint_curve(painter, points, QColor(THEME.colours["alert"]), 0, below_zero)
-            self._paint_curve(painter, points, ink, below_zero, self.width())
+            zero = self._across(0.0) if self._colour == "accent" and sketch.x[0] < 0 < sketch.x[-1] else 0.0
+            if zero:
+                self._paint_curve(painter, points, QColor(THEME.colours["alert"]), 0, zero)
+            self._paint_curve(painter, points, ink, zero, self.width())
             painter.setClipping(False)
             painter.setBrush(QColor(THEME.colours["paper"]))
             for grip in self.grips().values():

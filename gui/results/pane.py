@@ -148,6 +148,7 @@ class ResultPane(QWidget):
         for offer_button, offer in zip(buttons, finding.offers, strict=True):
             offer_button.show_offer(offer)
             offer_button.setMinimumWidth(_NARROWEST_OFFER)
+            self._offer_row.setStretchFactor(offer_button, 0)  # or a long one would be cut to the width of the rest
         self._use.setVisible(bool(finding.posterior.marginals or finding.posterior.events))
 
     def offer_use(self, first: str = "") -> None:

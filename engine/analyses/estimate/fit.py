@@ -15,8 +15,8 @@ from engine.inputs.worksheet.rows import Row
 
 _AWAY = np.geomspace(0.01, 1e4, 60)  # from an input's middle, in widths of its range
 _STEPS = np.concatenate([-_AWAY[::-1], [0], _AWAY])
-_FINER = np.linspace(0, 1, 65)
-_REFINEMENTS = 5
+_FINER = np.linspace(0, 1, 513)
+_REFINEMENTS = 2
 
 
 class Swing(NamedTuple):
@@ -97,8 +97,10 @@ class Outcome:
             trials = trials[lines, at, None] + _FINER * (trials[lines, at + 1] - trials[lines, at])[:, None]
             gaps = self._varied(rows, trials) - target
             at = _crossings(gaps).argmax(axis=1)
+        found &= _crossings(gaps).any(axis=1)
         found &= abs(gaps[lines, at + 1] - gaps[lines, at]) <= 100 * first_jump  # or it leaps past at a pole
-        values = (trials[lines, at] + trials[lines, at + 1]) / 2
+        share = gaps[lines, at] / (gaps[lines, at] - gaps[lines, at + 1])
+        values = trials[lines, at] + share * (trials[lines, at + 1] - trials[lines, at])
         values[abs(values) < 1e-9 * np.array([_width(row) for row in rows])] = 0
         return [float(values[k]) if found[k] and not row.is_chance else None for k, row in enumerate(rows)]
 

@@ -63,7 +63,11 @@ def _shaded(x: Values, y: Values, sides: Sequence[_Side]) -> Iterator[Mark]:
             heights = np.interp(across, x, y)
             yield Band(f"side {k}", across, np.zeros(len(across)), heights, role=side.role)
             role = Role.POSTERIOR if side.role is Role.FAINT else side.role
-            yield Curve(f"belief {k}", across, heights, role=role, label=side.label)
+            yield Curve(f"belief {k}", across, heights, role=role)
+            # The label goes on the outer flank, clear of the peak and of the target.
+            below = np.cumsum(heights) / (heights.sum() or 1)
+            flank = below > 0.7 if k else below < 0.5
+            yield Curve(f"flank {k}", across[flank], heights[flank], role=role, label=side.label)
 
 
 def _bars(x: Values, y: Values, sides: Sequence[_Side], span: float) -> Iterator[Mark]:
@@ -80,12 +84,14 @@ def _summed_up(verdict: Verdict, x: Values, y: Values, top: float) -> list[Mark]
     height = np.interp(middle, x, y).clip(max=top)
     low, high = (np.array([end]) for end in verdict.summary.region[0])
     level = np.array([0.08 * top])
+    beside = middle + 0.012 * (x[-1] - x[0])
     likely = f"{PERCENT.exact(verdict.interval)} range"
     return [
         Segments("stem", middle, np.zeros(1), middle, height, 1),
         Segments("range", low, level, high, level, 1.5, role=Role.GUIDE),
-        Texts("range name", middle, level, [f"  {likely}"], (0, 0), role=Role.GUIDE),
-        Points("middle", middle, height, 9, label=f"Middle estimate {verdict.amount(middle[0])}"),
+        Texts("range name", beside, level * 1.1, [likely], (0, 0), role=Role.GUIDE),
+        Points("middle", middle, height, 9),
+        Texts("middle name", beside, height + level / 4, [f"Middle estimate {verdict.amount(middle[0])}"], (0, 0)),
     ]
 
 
@@ -134,15 +140,16 @@ def ranked_bars(title: str, amounts: dict[str, float], write: Callable[[float], 
     """One for each input, the greatest first and in full colour."""
     names = sorted(amounts, key=lambda name: -amounts[name])[:most]
     lengths = np.array([amounts[name] for name in names])
+    longest = lengths[0] or 1.0
     places = np.arange(len(names), dtype=float)
     marks = [
         Bars("lead", places[:1], lengths[:1], 0.66, horizontal=True),
         Bars("rest", places[1:], lengths[1:], 0.66, horizontal=True, opacity=0.55),
-        Texts("amounts", lengths, places, [f"  {write(each)}" for each in lengths], (0, 0.5), role=Role.GUIDE),
+        Texts("amounts", lengths + 0.015 * longest, places, [*map(write, lengths)], (0, 0.5), role=Role.GUIDE),
     ]
     labels = [shortened(label_of(name), _LONGEST_NAME) for name in names]
     down = Axis(len(names) - 0.5, -0.5, categories=labels)
-    return Panel(Axis(0, 1.16 * lengths[0] or 1, hidden=True), down, marks, title)
+    return Panel(Axis(0, 1.16 * longest, hidden=True), down, marks, title)
 
 
 def _remainder(verdict: Verdict) -> str:

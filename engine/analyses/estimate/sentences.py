@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from engine.beliefs.distribution import Distribution
 from engine.contract.finding import KeyFigure
 from engine.inputs.direction import is_unwelcome, is_welcome
 from engine.inputs.question import Question
-from engine.inputs.worksheet.editing import label_of
+from engine.inputs.worksheet.editing import MOST_ROWS, label_of
+from engine.inputs.worksheet.guesses import Range
 from engine.inputs.worksheet.rows import Row
 from engine.views.summary import MEDIAN_TIP, Central
 from engine.wording.chances import quoted, shortened
@@ -154,7 +156,7 @@ class Verdict:
         return KeyFigure("Average loss, if there is one", write(mean, 2), tip, f"Rarely more than {write(worst, 2)}")
 
     def _average(self) -> KeyFigure | None:
-        if (mean := self.row.belief.mean) is None:
+        if self.outcome.by_rank or (mean := self.row.belief.mean) is None:
             return None
         return KeyFigure("Average", self.amount(mean), "The mean of all outcomes.", "Use this to add up or to budget")
 
@@ -182,12 +184,18 @@ def dependence(estimated: Estimated) -> str:
     return " ".join(said) or "The inputs are taken to be unrelated."
 
 
+@lru_cache(maxsize=2 * MOST_ROWS)  # every frame of a drag asks for all of them
+def _guess_in_words(belief: Distribution, stated: Range | None) -> str:
+    return f"{stated.text}, as {belief.text(4)}" if stated else belief.text(4)
+
+
 def inputs_in_words(estimated: Estimated) -> str:
     def in_words(row: Row) -> str:
         if row.linked:
             return f"{row.label} is {row.linked.link.quantity} in {quoted(row.linked.source.name)}"
-        written = row.belief.text(4) if isinstance(row.belief, Distribution) else row.unit.exact(float(row.values))
-        return f"{row.label} is {row.stated.text}, as {written}" if row.stated else f"{row.label} is {written}"
+        if isinstance(row.belief, Distribution):
+            return f"{row.label} is {_guess_in_words(row.belief, row.stated)}"
+        return f"{row.label} is {row.unit.exact(float(row.values))}"
 
     worksheet = estimated.worksheet
     parts = [in_words(row) for row in worksheet.rows.values() if row.formula is None]
@@ -196,4 +204,5 @@ def inputs_in_words(estimated: Estimated) -> str:
 
 
 def formulas_in_words(estimated: Estimated) -> str:
-    return "; ".join(f"{row.label} = {row.text}" for row in estimated.worksheet.rows.values() if row.formula)
+    formulas = (row for row in estimated.worksheet.rows.values() if row.formula)
+    return "; ".join(f"{row.label} = {row.text.replace('`', '')}" for row in formulas)

@@ -50,7 +50,7 @@ class Worth:
         else:
             advice = "No one input is worth finding out: you would choose the same anyway"
         whole = f" Knowing everything would be worth {unit.exact(most, 2)}." if most else ""
-        caption = f"What it would be worth to know each input for sure before you choose.{whole}"
+        caption = f"The worth of knowing one input for sure before you choose.{whole}"
         return self._page(advice, self.values, write, caption)
 
     def _in_doubt(self) -> Page:

@@ -46,8 +46,10 @@ def formula_names(recipe: Recipe) -> list[str]:
 
 def free_name(recipe: Recipe, wanted: str, taken: Collection[str] = ()) -> str:
     stem = shortened(" ".join(wanted.replace("`", "").split()), _LONGEST_NAME) or "Linked"
-    used = {name.casefold() for name in (*recipe.inputs, *taken)}
-    return next(name for name in chain([stem], (f"{stem} {k}" for k in count(2))) if name.casefold() not in used)
+    used = {label_of(name).casefold() for name in (*recipe.inputs, *taken)}
+    return next(
+        name for name in chain([stem], (f"{stem} {k}" for k in count(2))) if label_of(name).casefold() not in used
+    )
 
 
 def with_linked_input(recipe: Recipe, link: Link, words: str) -> Recipe:
@@ -147,9 +149,10 @@ class WorksheetInput(Input):
     def renamed(self, recipe: Recipe, old: str, new: str) -> Recipe:
         """Everything that names the row follows. A name that cannot be used is refused."""
         others = [name for name in (*recipe.inputs, *self.quantities) if name != old]
+        shown = [label_of(name).casefold() for name in recipe.inputs if name != old]
         if not any(map(str.isalpha, new)) or "`" in new or len(new) > _LONGEST_NAME:
             raise InputError(f"A name needs a letter, and may have up to {_LONGEST_NAME} characters.")
-        if new in others or new.casefold() in (name.casefold() for name in recipe.inputs if name != old):
+        if new in others or label_of(new).casefold() in shown:
             raise InputError(f"The name {quoted(new)} is taken. Choose another.")
 
         def named(name: Any) -> Any:

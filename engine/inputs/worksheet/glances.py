@@ -1,7 +1,7 @@
 """What stands beside each row of a worksheet: a small picture, its likely range, and any caution."""
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +18,10 @@ _MOST_BARS = 24
 
 
 def glances(rows: Iterable[Row]) -> dict[str, Glance]:
-    return {row.name: Glance(partial(_reading, row), partial(_sketch, row), row.fixed, caution(row)) for row in rows}
+    return {
+        row.name: Glance(row.belief, partial(_reading, row), partial(_sketch, row), row.fixed, caution(row))
+        for row in rows
+    }
 
 
 def caution(row: Row, subject: str = "It") -> str:
@@ -48,7 +51,8 @@ def density(row: Row, low: float, high: float, points: int) -> tuple[Array, Arra
     """That of draws is smoothed further, or their noise would show as ripples."""
     belief = Sampled(row.values, support=row.belief.support) if row.belief.discrete else row.belief
     if not isinstance(belief, Sampled):
-        return belief.curve(low, high)
+        x = np.linspace(max(low, belief.support[0]), min(high, belief.support[1]), points + 2)[1:-1]
+        return x, belief.density(x)
     x, step = np.linspace(max(low, belief.support[0]), high, points, retstep=True)
     reach = int(np.clip(_SMOOTHING * np.ptp(belief.eti(0.8)) / (step or 1), 1, points // 7))
     window = np.hanning(2 * reach + 1)
@@ -58,19 +62,12 @@ def density(row: Row, low: float, high: float, points: int) -> tuple[Array, Arra
 def _sketch(row: Row) -> Sketch | None:
     if row.fixed:
         return None
-    return _sketched(row) if row.formula or row.linked else _sketched_once(row)
-
-
-def _sketched(row: Row) -> Sketch:
     if few := few_values(row):
         return Sketch(*few, bars=True)
     belief = row.belief
     low, high = belief.span(0.002)
-    ends = row.stated and (row.stated.low, row.stated.high)
+    ends = (row.stated.low, row.stated.high) if row.stated else None
     if ends:  # room to drag them outwards
         room = (ends[1] - ends[0]) * 0.45
         low, high = max(min(low, ends[0] - room), belief.support[0]), min(max(high, ends[1] + room), belief.support[1])
     return Sketch(*density(row, low, high, _POINTS), ends=ends)
-
-
-_sketched_once = lru_cache(maxsize=16)(_sketched)

@@ -87,6 +87,7 @@ def test_a_chance_is_one_or_zero(typed):
         ("max(1,200) + Fixed", 203),
         ("`Fixed cost` - Fixed", 997),
         ("= 30 - 70", -40),
+        ("Fixed_cost + 1e-2", 1000.01),
     ],
 )
 def test_a_formula_is_read_as_people_write_it(formula, value):
