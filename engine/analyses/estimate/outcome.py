@@ -66,7 +66,7 @@ def _shaded(x: Values, y: Values, sides: Sequence[_Side]) -> Iterator[Mark]:
             yield Curve(f"belief {k}", across, heights, role=role)
             # The label goes on the outer flank, clear of the peak and of the target.
             below = np.cumsum(heights) / (heights.sum() or 1)
-            flank = below > 0.7 if k else below < 0.5
+            flank = below > 0.7 if k else below <= max(0.5, below[0])
             yield Curve(f"flank {k}", across[flank], heights[flank], role=role, label=side.label)
 
 

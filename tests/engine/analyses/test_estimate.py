@@ -147,6 +147,16 @@ def test_a_diamond_of_links_keeps_its_dependence():
     assert not finding.offers
 
 
+@pytest.mark.usefixtures("kernels")
+def test_sampled_quantities_keep_their_dependence_through_an_estimate_and_in_payoffs():
+    model = Recipe("custom", "Model", options={"model": "a ~ Normal(0, 1)\nb ~ Normal(a, 0.1)"})
+    between = estimate({"a": link(model, "a")}, "Between")
+    last = estimate({"a": link(between, "a"), "b": link(model, "b"), "x": "b - a"})
+    assert last_of(model, between, last).posterior.named["x"].belief.sd == pytest.approx(0.1, rel=0.1)
+    deciding = replace(model, inputs={"gap": "b - a"}, actions={"Go": "gap + a - b + 1e-9"})
+    assert compute(deciding).named_values()["p_loss[Go]"] == 0
+
+
 def test_two_files_of_one_name_are_independent(tmp_path):
     for stem in "ab":
         (tmp_path / f"{stem}.toml").write_text('analysis = "estimate"\nname = "Same"\ninputs = {x = "Normal(0, 1)"}')
@@ -282,6 +292,13 @@ class TestFiguresForPayoffs:
             return compute(recipe).view("More data").build({}).figure.panels[2].marks[-1].y
 
         assert gains("Normal(1000, 100)") == pytest.approx(gains(1000), abs=0.08)
+
+    def test_a_hypothesis_can_be_worth_a_range(self):
+        table = Table.from_columns({"hypothesis": ["it is so", "it is not"], "prior": [1, 3]})
+        recipe = Recipe(
+            "hypotheses", table=table, inputs={"Prize": "Normal(80, 5)"}, actions={"Go": "it is so * Prize"}
+        )
+        assert compute(recipe).named_values()["expected_payoff[Go]"] == pytest.approx(20, abs=0.5)
 
     def test_a_figure_may_not_hide_a_quantity(self):
         with pytest.raises(InputError, match="same name"):
