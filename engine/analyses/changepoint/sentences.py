@@ -1,6 +1,5 @@
 """What changed, and when, in plain words."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +15,6 @@ from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PERCENT, chance
 
 _MOST_TOLD = 2  # beside the one in the headline
-_HINT = math.log(1 / 2)  # log odds
 _FEW_POINTS = 15
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -48,7 +46,7 @@ class Verdict:
 
     @property
     def _hinted(self) -> bool:
-        return not self.changes and self.step.log_odds > _HINT
+        return not self.changes and self.step.log_factor > 0
 
     @property
     def _likeliest(self) -> float:
@@ -137,19 +135,19 @@ class Verdict:
     def _main_figures(self) -> list[KeyFigure]:
         """Of the change in the headline."""
         main, speech = self.changes[0], self.story.speech
-        when = KeyFigure(
-            self.story.name(main),
-            capitalised(self.story.when(main).removeprefix("From ")),
-            "The change that matters most.",
-        )
+        series = self.story.fitted.series
+        start = main.incidents[0]
+        earliest, first, latest = series.times[[start.first, start.row, start.last]]
+        within = series.calendar.span(earliest, latest) if earliest < latest else ""
+        name = capitalised(series.calendar.name(first))
+        when = KeyFigure(self.story.name(main), name, "When it most likely began, and its 95% range.", within)
         if main.kind == "turn":
             return [when]
-        spread = abs(main.after - main.before) / 4
-        levels = f"{speech.number(main.before, spread)} → {speech.level(main.after, spread)}"
-        return [
-            when,
-            KeyFigure("Before and during" if main.kind == "spell" else "Before and after", levels, MEDIAN_TIP),
-        ]
+        levels = " → ".join(
+            speech.number(each, abs(main.after - main.before) / 4) for each in (main.before, main.after)
+        )
+        label = "Before and during" if main.kind == "spell" else "Before and after"
+        return [when, KeyFigure(label, levels, MEDIAN_TIP, speech.per.strip())]
 
     def _trend_figures(self) -> list[KeyFigure]:
         story = self.story
@@ -164,6 +162,8 @@ class Verdict:
 
     def key_figures(self) -> list[KeyFigure]:
         figures = [self._count_figure()]
+        if np.ptp(self.story.fitted.series.levels) == 0:
+            return figures
         if [each.kind for each in self.changes] != ["step"] and self.changes:
             figures += self._main_figures()
         elif self.stepped or self._hinted:

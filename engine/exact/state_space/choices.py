@@ -75,7 +75,8 @@ def weigh_choices(model: Model, grid: Grid, candidates: list[Candidate], wild: d
 
 def weeded(model: Model, grid: Grid, structure: Structure, candidates: Sequence[Candidate]) -> Grid:
     """The structures in the running with the incidents or without, judged on a few summary columns."""
-    more = columns_of(model, candidates)
+    model = model.sample
+    more = columns_of(model, [each for each in candidates if each.slot < len(model.seen)])
     if model.columns.size + more.size < _LARGE:
         return grid
     fits = [Regression.of(model, each, more) for each in dict.fromkeys([structure, Structure()])]
@@ -87,6 +88,7 @@ def weeded(model: Model, grid: Grid, structure: Structure, candidates: Sequence[
 
 def likeliest_structure(model: Model) -> Structure:
     """Of a coarse grid, with no incidents."""
+    model = model.sample
     grid = model.grid(coarse=True)
     if model.columns.size < _LARGE:
         regressions = Regressions.of(model, grid, with_values(model, None))

@@ -18,6 +18,7 @@ START, TREND = 0, 1  # the first two columns; events, controls and seasons follo
 _FLAT = 1e4  # the sd of a prior that says nothing, in sds of the noise
 _TREND_SD = 2.0  # of the whole rise, in sds of the series
 _NOISIEST = 0.35  # on a log scale
+_SAMPLE = 15_000  # slots
 _EVENT_SD = 3.0
 _FEWEST_CYCLES = 1.5
 _LONGEST_FREE_SEASON = 53  # up to this period, each phase may have its own effect
@@ -224,6 +225,14 @@ class Model:
     @property
     def without_drift(self) -> "Model":
         return replace(self, season_drift=0.0) if self.season_drift else self
+
+    @property
+    def sample(self) -> "Model":
+        """Its first part, if it is so long that a part shows well enough which structures suit it."""
+        rows = np.flatnonzero(self.seen)
+        if len(rows) <= _SAMPLE:
+            return self
+        return self.before(self.lattice.before(int(self.lattice.rows[rows[_SAMPLE]])))
 
     def before(self, lattice: Lattice) -> "Model":
         """Of only the first slots, which `lattice` has."""

@@ -14,7 +14,7 @@ from engine.exact.state_space.model import Model
 from engine.exact.state_space.proposals import proposals
 from engine.exact.state_space.regression import Regression, smoothed
 from engine.exact.state_space.scales import PLAIN, Scale, scales_for
-from engine.exact.state_space.search import OUTLIER, Candidate, Search, allowed_slots, columns_of, known_steps
+from engine.exact.state_space.search import OUTLIER, STEP, Candidate, Search, allowed_slots, columns_of, known_steps
 from engine.exact.state_space.seasons import drifting_cycle, with_season_drift, with_weighed_seasons
 from engine.exact.state_space.series import Assumptions
 from engine.exact.state_space.structures import Structure
@@ -83,11 +83,15 @@ def weigh(lattice: Lattice, assumed: Assumptions, periods: tuple[float, ...]) ->
         tried = proposals(model, structure, found, tried)
         weighed = weigh_choices(model, weeded(model, model.grid(), structure, tried), tried, wild)
         restless = weighed.structure.is_restless(len(seen))
-        if turn == _ROUNDS or (restless and turn > 1) or _is_settled(weighed, found):
+        edges = {each.slot + offset for each in weighed.found if each.kind == STEP for offset in (-1, 1)} & wild.keys()
+        if turn == _ROUNDS or (not edges and ((restless and turn > 1) or _is_settled(weighed, found))):
             break
+        wild = {slot: sds for slot, sds in wild.items() if slot not in edges}  # these may be just part of a step
+        seen = seen.copy()
+        seen[list(edges)] = True
         found = weighed.found
         running = [look for look in looks if look.log_evidence > looks[0].log_evidence - 50 - len(seen) / 10]
-        drifting = [replace(look.model, season_drift=model.season_drift) for look in running]
+        drifting = [replace(look.model, seen=seen, season_drift=model.season_drift) for look in running]
         looks = _ranked([_look(each, weighed.structure, found) for each in drifting])
     share = float(expit((looks[-1].log_evidence - looks[0].log_evidence) / _SCALE_TEMPER))
     return Weighing(weighed, looks[1], share) if len(looks) > 1 and share > _LEAST_SHARE else Weighing(weighed)

@@ -126,6 +126,18 @@ def test_an_outage_a_drop_and_a_spike_are_told_from_growth_and_weekends():
     assert np.median(fit.now) == pytest.approx(level[-1] * WEEK.mean(), rel=0.025)
 
 
+def test_the_ends_of_an_outage_are_not_outliers_as_well():
+    day = np.arange(735)
+    level = (400 + 0.3 * day) * np.where((day >= 176) & (day < 183), 0.5, 1) * WEEK[day % 7]
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        fit = fitted(rng.poisson(level * rng.lognormal(0, 0.04, 735)), "counts", periods=(7, 365.25))
+        assert [(each.kind, each.row) for each in fit.incidents if 170 < each.row < 190] == [
+            ("step", 176),
+            ("step", 183),
+        ]
+
+
 def test_a_fit_before_a_row_agrees_with_a_fit_of_those_rows():
     counts, _ = orders()
     quick, full = fitted(counts, "counts", periods=(7,)).before(300), fitted(counts[:300], "counts", periods=(7,))
