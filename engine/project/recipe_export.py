@@ -18,6 +18,7 @@ from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
 _WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside", *DERIVED)
+_ORDERED = ("inputs", "actions")
 
 
 def export_recipe(recipe: Recipe, path: Path) -> list[Path]:
@@ -52,7 +53,27 @@ def _text(recipe: Recipe, path: Path, beside: dict[Path, bytes], names: dict[str
     elif recipe.table is not None:
         keys.pop("select", None)  # left from a table no longer in use, and not meant for these rows
         keys["table"] = recipe.table.to_columns()
-    return tomli_w.dumps(_without_nulls(keys), multiline_strings=True).encode("utf-8", "replace")
+    keys = _without_nulls(keys)
+    ordered = [_in_order(section, keys.pop(section)) for section in _ORDERED if section in keys]
+    return "\n".join([tomli_w.dumps(keys, multiline_strings=True), *ordered]).encode("utf-8", "replace")
+
+
+def _in_order(section: str, rows: dict[str, Any]) -> str:
+    """A row that is a table is written on one line, since the writer would move it below all the others."""
+    return "\n".join([f"[{section}]", *(_inline(key, value) for key, value in rows.items()), ""])
+
+
+def _inline(key: str, value: Any) -> str:
+    start = tomli_w.dumps({key: 0}).removesuffix("0\n")
+    return start + _inline_value(value)
+
+
+def _inline_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_inline(key, inner) for key, inner in value.items())} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline_value, value))}]"
+    return tomli_w.dumps({"x": value}).removeprefix("x = ").strip()
 
 
 def _table_keys(table: Table, recipe_path: Path, beside: dict[Path, bytes]) -> dict[str, Any]:

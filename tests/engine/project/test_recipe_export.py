@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.contract.links import with_links
+from engine.contract.recipe import Recipe
 from engine.project.examples import example, example_names
 from engine.project.recipe_export import export_recipe
 from engine.project.recipe_file import read_recipe
@@ -11,7 +13,18 @@ from tests.engine.project.samples import full_recipe
 
 
 def without_tables(recipe):
-    return replace(recipe, data=None, table=None)
+    """And with each link to the name of its source, whose id is new at every reading."""
+    named = with_links(
+        recipe, lambda link: link.with_parts(source=recipe.sources[link.source].name) if link.live else link
+    )
+    return replace(named, data=None, table=None, sources={})
+
+
+def test_inputs_and_actions_keep_their_order(tmp_path):
+    rows = {"a b": {"low": 1, "high": 2, "more": [{"x": "“"}]}, "c": "= £3", "d": {}}
+    (path,) = export_recipe(Recipe("estimate", inputs=rows, actions=rows), tmp_path / "rows.toml")
+    read = read_recipe(path)
+    assert list(read.inputs.items()) == list(read.actions.items()) == list(rows.items())
 
 
 def test_every_field_and_the_whole_table_are_exported(tmp_path):
