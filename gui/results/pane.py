@@ -67,7 +67,7 @@ class ResultPane(QWidget):
         self._use.setAccessibleName("Use in…")
         self._use.setToolTip(tip("Makes one of these quantities a prior or an input of another analysis."))
         self.finding_view.use_wanted.connect(self.offer_use)
-        foot = row(self.page.zoom_bar, None, self._offer_row, self._use)
+        foot = row(self.page.zoom_bar, None, holder(self._offer_row), self._use)  # held, so that Tab reaches them first
         layout = column(self.finding_view, self.run_bar, self.tabs, self.page, foot)
         layout.setContentsMargins(20, 16, 20, 8)
         layout.setStretchFactor(self.page, 1)
