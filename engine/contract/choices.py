@@ -1,6 +1,6 @@
-"""A refusal that the user settles by picking one column. The window asks it as a question."""
+"""A refusal that the user settles by picking one column or label. The window asks it as a question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from engine.contract.recipe import Recipe
@@ -8,10 +8,13 @@ from engine.errors import InputError
 
 
 class ColumnChoice(NamedTuple):
+    """The candidates are columns or, if they have `counts` of rows, labels of one column."""
+
     question: str
     detail: str
     candidates: Sequence[str]
     answer: Callable[[str], Recipe]
+    counts: Mapping[str, int] | None = None
 
 
 class UnchosenError(InputError):

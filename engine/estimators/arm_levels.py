@@ -189,6 +189,18 @@ class Outcomes:
         spreads = inflation * squares / size_squares * counts / (counts - 1)
         return self._steadied(counts, np.where(np.isnan(counts), np.nan, self.pooled + gaps), spreads)
 
+    def change_variances(self, periods: Codes, units: Codes) -> Array:
+        """By arm, the variance of the change in level between periods 0 and 1: first as it is, and then as it would be
+        if no unit had an entry in both. A unit that is high in both moves both levels, and so not the change.
+        """
+        cells = periods * self.arm_count + self.arms
+        sizes, totals = (np.bincount(cells, each, 2 * self.arm_count) for each in (self.sizes, self.residuals))
+        shares = np.repeat([-1, 1], self.arm_count) / np.where(sizes > 0, sizes, 1)
+        expected = (totals * np.abs(shares))[cells]
+        pulls = (self.residuals - (expected if self.sizes is None else expected * self.sizes)) * shares[cells]
+        together = pulls * np.bincount(units, pulls)[units]
+        return np.array([np.bincount(self.arms, each, self.arm_count) for each in (together, np.square(pulls))])
+
     def _steadied(self, counts: Array, seen: Array, spreads: Array) -> Levels:
         """With variances that still hold where an arm has few events or none."""
         shape = self.shape

@@ -22,7 +22,7 @@ _PLURAL_ENDING = re.compile(
     r"sse|she|[nrt]che|xe|[eu]rie|[lp]lie|eplie|[lnt]tie|itie|uirie)s$"
 )
 _NO_PLURALS = {"news", "series", "lens", "always", "perhaps"}
-_NAMING = re.compile(r"([^\W\d]{3,})(?: (?:name|id|code))?")
+_NAMING = re.compile(r"([^\W\d]{3,}?)(?: (?:name|id|code)|(?<=[eo]r)id)?")
 _NO_NOUNS = {"name", "label", "code", "key", "series"}
 _SAYS_NOTHING = re.compile(
     r".?|outcome|result|value|count|count total|total|number|event|events|success|successes|trials|exposure|"
@@ -41,6 +41,7 @@ _EVENTS = {
     "defective": "defect",
     "died": "death",
     "failed": "failure",
+    "opened": "open",
     "ordered": "order",
     "passed": "pass",
     "purchased": "purchase",
@@ -51,8 +52,15 @@ _EVENTS = {
     "responded": "response",
     "signed up": "sign-up",
     "subscribed": "subscription",
+    "uninstalled": "uninstall",
+    "unsubscribed": "unsubscribe",
     "won": "win",
 }
+_THING = "|".join(sorted({*_EVENTS.values(), "demo", "trial", "call", "ticket", "review", "payment"}))
+_DEED = re.compile(rf"(?P<verb>[a-z]+ed|made) (?:an? )?(?P<thing>{_THING})")
+_PASSIVE_DEED = re.compile(rf"(?P<thing>{_THING})(?: (?P<verb>[a-z]+ed|made))?")
+_TITLE_CASE = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_CURRENCY = re.compile(r" \(?(?:in )?(?:[£$€¥]|usd|eur|gbp)\)?$", re.IGNORECASE)
 _TIME_UNITS = {
     "millisecond": "ms|milliseconds",
     "second": "secs?|seconds",
@@ -63,7 +71,7 @@ _TIME_UNITS = {
     "month": "months",
     "year": "yrs|years",
 }
-_TIMED = re.compile(r"(.+?) \(?(?:in )?(ms|secs?|seconds)\)?")
+_TIMED = re.compile(r"(.+?) \(?(?:in )?(ms|secs?|seconds|s(?=\)))\)?")
 _TIME_UNIT = Noun("time unit", "time units")
 
 
@@ -153,13 +161,19 @@ def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
 
 def spoken_column(name: str, title: str = "", *, one: bool = False) -> str:
     """A column as the object of a sentence, such as "purchases" for "purchased". Its display name comes first."""
-    words = one_line(title or name.replace("_", " ")).strip()
-    event = re.sub(r"^(is|has|was) |\?$", "", words.lower())
+    words = one_line(title or _CURRENCY.sub("", name.replace("_", " "))).strip()
+    words = words.removesuffix("?") or words
+    event = re.sub(r"^(is|has|was) ", "", words.lower())
     if not title and event in _EVENTS:
         noun = Noun.of(_EVENTS[event])
         return noun.one if one else noun.many
+    if deed := not title and (_DEED.fullmatch(event) or _PASSIVE_DEED.fullmatch(event)):
+        noun = Noun.of(deed["thing"])
+        return f"{noun.one if one else noun.many} {deed['verb'] or ''}".strip()
     if timed := not title and _TIMED.fullmatch(words.lower()):
         return timed[1] if re.search("time|latency|duration", timed[1]) else f"{timed[1]} time"
+    if not title and _TITLE_CASE.fullmatch(words):
+        words = words.lower()
     if one and _PLURAL_ENDING.search(words) and words not in _NO_PLURALS:
         words = Noun.of(words).one
     return shortened(_uncapitalised(words), _LONGEST)

@@ -1,10 +1,11 @@
 """Inputs that are plain fields: settings, the user's nouns, and the text of a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
 from engine.contract.settings import Labels, Setting
 from engine.inputs.role import Role
 
@@ -53,6 +54,7 @@ class ColumnsInput(Input):
 
     kind = "columns"
     roles: Sequence[Role]
+    choose: Callable[[Recipe, Role, list[str]], Recipe]
     tips: Mapping[str, str]  # by the key of the role
 
 

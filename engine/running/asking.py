@@ -66,10 +66,12 @@ def asking(recipe: Recipe) -> Iterator[None]:
                 raise _which_column(recipe, given, role) from error
         raise
     except UnchosenError as error:
-        text, detail, candidates, answer = error.choice
+        text, detail, candidates, answer, counts = error.choice
         if recipe.observations is None or not candidates:
             raise
-        question = OpenQuestion(text, detail, recipe.observations, candidates, lambda names: answer(names[0]))
+        question = OpenQuestion(
+            text, detail, recipe.observations, candidates, lambda names: answer(names[0]), counts=counts
+        )
         raise UnansweredError(error.message, error.field, question) from error
     except UnclearLabelsError as error:
         for given, role in _roles(recipe):

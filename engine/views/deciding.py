@@ -157,6 +157,8 @@ def _write(prospect: Prospect, value: float, unit: Unit) -> str:
 
 
 def advice(decision: Decision, unit: Unit = PLAIN) -> str:
+    if all(each.fixed and not each.expected for each in decision.prospects):
+        return "No action pays anything yet. Enter what each would gain and cost."
     best = decision.best
     rivals = decision.rivals
     expected = _write(best, best.expected, unit)

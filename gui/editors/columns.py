@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine.contract.cards import Input
 from engine.contract.roles import names_in
 from engine.inputs.fields import ColumnsInput
+from engine.inputs.role import Role
 from gui.editors.column_list import ColumnList
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
@@ -21,15 +22,15 @@ class ColumnsEditor(Editor[ColumnsInput]):
     def __init__(self, workspace: Workspace, given: ColumnsInput) -> None:
         super().__init__(workspace, given)
         self._boxes = {role.key: ColumnList(role.label, "None") for role in given.roles}
-        for key, box in self._boxes.items():
-            box.chosen.connect(partial(self._choose, key))
+        for role in given.roles:
+            self._boxes[role.key].chosen.connect(partial(self._choose, role))
         self.setLayout(form(*self._boxes.values()))
 
     def suits(self, given: Input) -> bool:
         return given == self.input
 
-    def _choose(self, key: str, names: list[str]) -> None:
-        self.edit(self.recipe.with_value("columns", key, names))
+    def _choose(self, role: Role, names: list[str]) -> None:
+        self.edit(self.input.choose(self.recipe, role, names))
 
     def refresh(self) -> None:
         table = self.recipe.outline

@@ -55,15 +55,31 @@ def test_headings_that_say_nothing_are_set_up_by_hand_within_fifteen_actions(ope
     confirm(user)  # 2
     user.answer("bucket")  # 3
     user.answer("goal")  # 4
+    assert verdicts(user)["Deaths"]["One click"] == "Higher" and "It also raises deaths by" in user.texts()
     user.choose("User", "who")  # 5
-    user.click("Add metric")  # 6
-    user.pick_from_menu("died")  # 7
-    user.choose("Role of Deaths", "Guardrail")  # 8
-    user.click("Edit Deaths")  # 9
-    user.choose("Better is", "Lower")  # 10
-    tick(user, "Segments", "client")  # 11 to 13
+    user.choose("Role of Deaths", "Guardrail")  # 6
+    user.finding()
+    user.click("Higher is better")  # 7, of the goal
+    user.finding()
+    assert "This takes higher deaths to be better" in user.texts()
+    user.click("Lower is better")  # 8
+    tick(user, "Segments", "client")  # 9 to 11
     assert {"harm[died,One click]", "varies[died,One click,client]"} <= set(map(str, user.finding().claims))
     assert blemishes(user.window) == []
+
+
+def test_a_control_that_no_label_shows_is_asked_for_and_a_column_with_a_role_is_no_metric(open_window, tmp_path):
+    columns = {"variant": ["Red", "Blue"] * 1000, "Placed order?": ["Yes", "No", "No", "No"] * 500}
+    user = open_window(starter("experiment"))
+    drop(user, write_export(tmp_path / "raw.csv", {**columns, "points": [row % 7 for row in range(2000)]}))
+    confirm(user)
+    assert user.candidates() == ["Red", "Blue"] and user.asked == "Which variant is the control?"
+    user.answer("Blue")
+    user.answer("Placed order?")
+    assert list(verdicts(user)) == ["Orders placed", "Points"]
+    assert user.headline.startswith("Ship Red: it lifts orders placed by 50")
+    tick(user, "Adjust for", "points")
+    assert list(verdicts(user)) == ["Orders placed"]
 
 
 def test_a_role_or_a_tolerance_changes_the_advice_and_can_be_undone(checkout):

@@ -19,6 +19,7 @@ from engine.analyses.experiment.inputs import (
     TIPS,
     ControlInput,
     MetricsInput,
+    control_among,
     metric_candidates,
     primary_among,
     unit_noun,
@@ -84,7 +85,7 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
         return [
             Card("Who saw what", [EXPORT, ControlInput(labels_of(recipe))]),
             Card("Metrics", [MetricsInput(metric_candidates(recipe), unit_noun(str(unit)))]),
-            Card("Look closer", [ColumnsInput([ADJUST_FOR, SEGMENTS], TIPS)]),
+            Card("Look closer", [ColumnsInput([ADJUST_FOR, SEGMENTS], EXPORT.choose, TIPS)]),
             Card("Before the data", [LIFT_PRIOR, SettingsInput([INTERVAL])], _prior_summary),
         ]
 
@@ -97,7 +98,7 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
         stated = {role: name for role, name in recipe.columns.items() if role in _ASSIGNMENT}
         policy = Policy.of(recipe)
         enrolment = enrolled(Roles.of(replace(recipe, columns=stated)), policy)
-        control = CONTROL.among(recipe, enrolment.names)
+        control = control_among(recipe, enrolment.names, enrolment.row_counts)
         primary = primary_among(recipe, metrics)
         design = design_of(enrolment, tuple(column.name for column in roles.columns(ADJUST_FOR.key)), policy)
         for metric in metrics:

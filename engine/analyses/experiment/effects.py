@@ -58,7 +58,7 @@ class Effect(NamedTuple):
 
 def level_words(measured: Measured, levels: Levels, *arms: int) -> list[str]:
     """Such as "17.6%" or "£12.80", with the same digits for each of the arms."""
-    spread = 2 * float(np.sqrt(levels.variances[list(arms)].max()))
+    spread = (6 if measured.shape.share else 2) * float(np.sqrt(levels.variances[list(arms)].max()))
     seen = np.clip(levels.seen[list(arms)], *measured.shape.support)
     seen[np.abs(seen) < 1e-6 * spread] = 0  # what rounding leaves of none
     return [amount(measured.unit.estimate(level, spread), measured.measured_in) for level in seen.tolist()]

@@ -80,6 +80,11 @@ class Enrolment:
     def members(self) -> list[Codes]:
         return [np.flatnonzero(self.arms == arm) for arm in range(len(self.names))]
 
+    @lazy
+    def row_counts(self) -> list[int]:
+        """Of each arm."""
+        return list(map(int, np.bincount(self.arms[self.groups.codes], minlength=len(self.names))))
+
     def used(self, cells: np.ndarray) -> np.ndarray:
         """From an entry for each row of the table."""
         return cells if len(cells) == len(self.rows) else cells[self.rows]

@@ -32,6 +32,7 @@ from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, WHOLE
 
 _DOMINANT = 0.25  # of a metric, held by the largest few units
+_LOPSIDED = 0.28  # the smallest share, below which a split such as 95/5 is likelier to be meant than to be a fault
 _VERDICTS: dict[Tone, str] = {"good": "Fine", "unsure": "Take care", "bad": "Failed", "neutral": "Not checked"}
 
 Line = tuple[str, str, Tone]  # of the Health tab: what was checked, what was found, and how that stands
@@ -137,7 +138,8 @@ def _split_notices(found: Readout) -> Iterator[Notice]:
         return
     sizes = found.enrolment.assigned
     notice = uneven_split_notice(found.recipe, found.names, sizes, found.shares)
-    rounded = [10 * round(10 * size / sum(sizes)) for size in sizes]
+    step = 5 if min(sizes) < _LOPSIDED * sum(sizes) else 10
+    rounded = [step * round(100 / step * size / sum(sizes)) for size in sizes]
     if min(rounded) > 0 and sum(rounded) == 100 and fits_split(sizes, rounded):
         split = "/".join(map(str, rounded))
         notice = notice._replace(offer=Offer(f"It was meant to be {split}", partial(SPLIT.write, found.recipe, split)))

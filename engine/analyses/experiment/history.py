@@ -1,5 +1,6 @@
 """The Over time tab: each arm's lift as the days went by, and how the verdict stood on each."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import special
 from engine.analyses.experiment.effects import Effect
 from engine.analyses.experiment.fit import Readout
 from engine.analyses.experiment.metrics import Metric
+from engine.analyses.experiment.plan import Plan, plan_page
 from engine.analyses.experiment.sentences import halves_words
 from engine.analyses.experiment.views import metric_pick
 from engine.beliefs.arrays import Array
@@ -22,9 +24,9 @@ from engine.views.bands import band_marks
 from engine.views.paging import evenly, one_of
 from engine.wording.dates import date_words
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import LIFT, PERCENT, chance
+from engine.wording.numbers import LIFT, PERCENT, chance, plain
 
-SO_FAR, EACH_DAY = "All days so far", "Each day by itself"
+SO_FAR, EACH_DAY, NEXT_TIME = "All days so far", "Each day by itself", "A plan for the next one"
 _MOST_LOOKS = 45
 _MOST_ROWS_READ = 20_000_000  # over all the looks
 _MOST_BANDS = 3
@@ -72,7 +74,13 @@ def history_page(found: Readout, picks: Picks) -> Page:
     if found.enrolment.days is None:
         return Page(caption="This needs rows from two or more days. Choose their Date, under Who saw what.")
     metric, controls = metric_pick(found, picks, found.primary)
-    shown = one_of("shown", "Show", [SO_FAR, EACH_DAY], picks)
+    plan = Plan.like(found, metric)
+    shown = one_of("shown", "Show", [SO_FAR, EACH_DAY, *([NEXT_TIME] if plan else [])], picks)
+    if plan and shown.value == NEXT_TIME:
+        traffic = f"{plain(plan.traffic, 2)} new {found.enrolment.noun.many} a day"
+        caption = f"For a new experiment with this one's baseline and {traffic}, split evenly."
+        caption += f" The curve is for a change of {LIFT.exact(plan.lift)} in {metric.words}."
+        return replace(plan_page(plan), caption=caption, controls=[*controls, shown])
     course = so_far(found, metric) if shown.value == SO_FAR else _each_day(found, metric)
     panels = [_lift_panel(found, metric, course, dotted=shown.value == EACH_DAY)]
     description = f"The change in {metric.words} on each day, with its {PERCENT.exact(found.interval)} range."

@@ -1,10 +1,17 @@
 """What an experiment asks for, and what the headings of a raw export already say."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from engine.analyses.experiment.headings import (
+    adds_up,
+    could_be_outcome,
+    evident_control,
+    is_earlier,
+    is_segment,
+    shows_direction,
+)
 from engine.analyses.experiment.metrics import (
     GUARDRAIL,
     METRICS,
@@ -13,13 +20,13 @@ from engine.analyses.experiment.metrics import (
     Metric,
     Typed,
     higher_is_better,
-    shows_direction,
 )
 from engine.contract.cards import Input
 from engine.contract.choices import ColumnChoice, UnchosenError
 from engine.contract.recipe import Recipe
+from engine.contract.roles import UNDECIDED, names_in
 from engine.errors import InputError
-from engine.inputs.arms import BASELINE, SPLIT
+from engine.inputs.arms import BASELINE, SPLIT, labels_of
 from engine.inputs.candidates import free_places, identifies_rows
 from engine.inputs.column_words import named_in, spoken_column
 from engine.inputs.direction import is_unwelcome
@@ -52,18 +59,12 @@ LIFT_PRIOR = PriorInput(
     "How much might a variant change the primary metric?",
     short="lift",
 )
-_EARLIER = re.compile(r"\b(pre|prior|previous|earlier|before|past|baseline)\b")
-_SEGMENT = re.compile(r"platform|device|device type|os|browser|country|region|market|segment|channel")
-_DURATION = re.compile(r"\b(latency|time|ms|seconds|secs?|rate|rating|stars?|score)\b")
+_MOST_UNASKED = 10  # metrics
 
 
 def unit_noun(column: str) -> Noun:
     """Such as users for "user_id". With no column, each row is a unit."""
     return named_in(column) or Noun.of("unit") if column else ROW
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", " ", name.lower())
 
 
 def metric_candidates(recipe: Recipe) -> list[str]:
@@ -78,8 +79,7 @@ def metric_candidates(recipe: Recipe) -> list[str]:
 def usual_metric(table: Table, name: str) -> Typed:
     """A yes counts once for a unit, amounts add up, and times are averaged. A bad thing is guarded against."""
     yes_no = table.contents[table.index(name)].likely_kind() == "yes_no"
-    adds_up = shows_direction(name) and not _DURATION.search(_plain(name))
-    metric = {"column": name, "per_unit": "any" if yes_no else "sum" if adds_up else "mean"}
+    metric = {"column": name, "per_unit": "any" if yes_no else "sum" if adds_up(name) else "mean"}
     return {**metric, "role": GUARDRAIL} if is_unwelcome(spoken_column(name)) else metric
 
 
@@ -109,15 +109,46 @@ def primary_among(recipe: Recipe, metrics: Sequence[Metric]) -> Metric:
     if primaries:
         return primaries[0]
     table = recipe.outline
-    own = [metric.measure.column for metric in sorted(metrics, key=lambda metric: metric.role == GUARDRAIL)]
+    own = [metric.measure.column for metric in metrics if table and table.has(metric.measure.column)]
+    guardrails = {metric.measure.column for metric in metrics if metric.role == GUARDRAIL}
     choice = ColumnChoice(
         "Which metric should decide?",
         "Choose what the change was meant to improve. The other metrics are read out beside it.",
-        list(dict.fromkeys([*(name for name in own if table and table.has(name)), *metric_candidates(recipe)])),
+        sorted(dict.fromkeys([*own, *metric_candidates(recipe)]), key=lambda name: name in guardrails),
         partial(_with_primary, recipe),
     )
     message = 'There is no primary metric. Choose the one that should decide (role = "primary" in a recipe\'s metrics).'
     raise UnchosenError(message, METRICS.field, choice)
+
+
+def control_among(recipe: Recipe, names: Sequence[str], row_counts: Sequence[int]) -> int:
+    if CONTROL.name(recipe, names) != UNDECIDED:
+        return CONTROL.among(recipe, names)
+    choice = ColumnChoice(
+        "Which variant is the control?",
+        "Choose what people get today. Every other variant is judged against it.",
+        names,
+        partial(CONTROL.write, recipe),
+        dict(zip(names, row_counts, strict=True)),
+    )
+    message = 'No variant is chosen as the control. Choose one (baseline = "…" under [options] in a recipe).'
+    raise UnchosenError(message, CONTROL.field, choice)
+
+
+def _with_new_arms(recipe: Recipe) -> Recipe:
+    """The control is asked for unless its label shows it, since a wrong one turns the advice round."""
+    labels = labels_of(recipe)
+    control = (evident_control(labels) or UNDECIDED) if labels else None
+    return SPLIT.write(CONTROL.write(recipe, control), None)
+
+
+def _outcomes(recipe: Recipe, table: Table) -> list[Typed]:
+    """Every column that a variant could change, so that no side effect goes unseen."""
+    names = [name for name in metric_candidates(recipe) if could_be_outcome(name)]
+    varied = [name for name in names if len(set(table.contents[table.index(name)].cells.sample())) > 1]
+    usable = [name for name in names if name in varied or shows_direction(name)]
+    usable.sort(key=lambda name: not shows_direction(name))
+    return [usual_metric(table, name) for name in usable[:_MOST_UNASKED]]
 
 
 @dataclass(frozen=True)
@@ -129,18 +160,32 @@ class ExportInput(ObservationsInput):
         recipe = super().attach(recipe, table, layout)
         if (rows := recipe.outline) is None:
             return recipe
-        if recipe.columns.get(VARIANT.key) != before.columns.get(VARIANT.key):
-            recipe = SPLIT.write(CONTROL.write(recipe, None), None)
+        same_column = recipe.columns.get(VARIANT.key) == before.columns.get(VARIANT.key)
+        if not same_column or CONTROL.name(before, labels_of(before)) not in labels_of(recipe):
+            recipe = _with_new_arms(recipe)
         free = free_places(rows, taken_by(recipe.columns))
         if UNIT.key not in recipe.columns and len(people := people_in(rows, free)) == 1:
             recipe = recipe.with_value("columns", UNIT.key, people[0])
-        earlier = [name for name in metric_candidates(recipe) if _EARLIER.search(_plain(name))]
-        segments = [rows.names[place] for place in free if _SEGMENT.fullmatch(_plain(rows.names[place]))]
+        earlier = list(filter(is_earlier, metric_candidates(recipe)))
+        segments = [rows.names[place] for place in free if is_segment(rows.names[place])]
         recipe = recipe.with_value("columns", ADJUST_FOR.key, earlier or None)
         recipe = recipe.with_value("columns", SEGMENTS.key, segments or None)
         kept = [each for each in METRICS.typed(recipe) if rows.has(Measure.of(each).column)]
-        evident = [usual_metric(rows, name) for name in metric_candidates(recipe) if shows_direction(name)]
-        return METRICS.write(recipe, kept or evident[:10] or None)
+        return METRICS.write(recipe, kept or _outcomes(recipe, rows) or None)
+
+    def choose(self, recipe: Recipe, role: Role, names: str | list[str] | None) -> Recipe:
+        """A column that gets a role is no longer a metric that is only read out."""
+        before = recipe
+        recipe = super().choose(recipe, role, names)
+        if recipe.columns.get(VARIANT.key) != before.columns.get(VARIANT.key):
+            recipe = _with_new_arms(recipe)
+        chosen = names_in(names)
+        kept = [each for each in METRICS.typed(recipe) if Measure.of(each).column not in chosen or _is_decisive(each)]
+        return METRICS.write(recipe, kept or None)
+
+
+def _is_decisive(metric: Typed) -> bool:
+    return metric.get("role") in (PRIMARY, GUARDRAIL)
 
 
 EXPORT = ExportInput(layouts=[Layout("One row for each visit", [UNIT._replace(label="User"), VARIANT, DATE])])
@@ -168,4 +213,4 @@ class MetricsInput(Input):
         one, many = self.unit
         ways = {"sum": f"Total per {one}", "count": f"Count per {one}", "any": f"Share of {many}"}
         way = "Ratio of totals" if over else ways.get(per_unit, "Average")
-        return way if higher_is_better(typed) else f"{way}, lower is better"
+        return way if higher_is_better(typed) else f"{way.split()[0]}, lower is better"

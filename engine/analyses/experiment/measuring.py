@@ -31,6 +31,7 @@ from engine.wording.numbers import PERCENT, PLAIN, Unit, plain
 
 LARGEST = 5  # units, whose share of a metric is looked at
 _MOSTLY_BLANK = 1 / 3  # of the cells of a column that has no zeros, for its blanks to mean that nothing happened
+_LEAST_OWN_SHARE = 0.02
 _FEWEST_TO_DOMINATE = 50  # units with any of a metric; among fewer, five are bound to hold much
 
 
@@ -42,6 +43,18 @@ class Cohort(NamedTuple):
     units: Codes | slice  # of each entry
     covariates: Covariates | None
     labels: Codes | None = None
+
+
+class Halves(NamedTuple):
+    """A metric in the first half of the days and in the second. See `Outcomes.change_variances`."""
+
+    levels: Levels
+    change_variances: Array
+
+    def own_share(self, *arms: int) -> float:
+        """The share of a half's variance that it does not have in common with the other, through returning units."""
+        paired, unpaired = self.change_variances[:, arms].sum(axis=1).tolist()
+        return max(paired / unpaired, _LEAST_OWN_SHARE) if unpaired else 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +141,7 @@ class Measured(Remembering):
         self.levels = self.outcomes.overall()
         self._check_levels()
         self.variance_ratio = self._variance_ratio()
-        self.by_half = design.halves and self.by_period(design.halves)
+        self.by_half = design.halves and self._halves(design.halves)
 
     def _read(self, name: str) -> Array:
         column = self.design.enrolment.roles.table.column(name)
@@ -229,6 +242,11 @@ class Measured(Remembering):
     def by_period(self, cohort: Cohort) -> Levels:
         assert cohort.labels is not None
         return self._of(cohort).by_label(cohort.labels, int(cohort.labels.max()) + 1)
+
+    def _halves(self, cohort: Cohort) -> Halves:
+        assert cohort.labels is not None and not isinstance(cohort.units, slice)
+        outcomes = self._of(cohort)
+        return Halves(outcomes.by_label(cohort.labels, 2), outcomes.change_variances(cohort.labels, cohort.units))
 
     def until(self, day: int) -> Levels:
         return self.once(("until", day), lambda: self._of(self.design.until(day)).overall())

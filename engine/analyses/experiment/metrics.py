@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from engine.analyses.experiment.headings import shows_direction
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Setting, as_number
 from engine.errors import InputError, suggestion
 from engine.inputs.column_words import spoken_column
-from engine.inputs.direction import is_unwelcome, is_welcome
+from engine.inputs.direction import is_unwelcome
 from engine.tables.notation import folded
 from engine.wording.nouns import capitalised
 
@@ -59,6 +60,11 @@ class Metric(NamedTuple):
     def field(self) -> str:
         return METRICS.field_of(self.place)
 
+    @property
+    def is_judged(self) -> bool:
+        """Whether a change is called good or bad. One that is only read out needs no guess at its direction."""
+        return self.directed or self.role != SECONDARY
+
     def welcomes(self, change: float) -> bool:
         return change > 0 if self.higher_is_better else change < 0
 
@@ -70,11 +76,6 @@ def column_words(recipe: Recipe, name: str, *, one: bool = False) -> str:
 def higher_is_better(typed: Typed) -> Any:
     """As it is stated, or else true unless the column's name is plainly of a bad thing."""
     return typed.get("higher_is_better", not is_unwelcome(spoken_column(Measure.of(typed).column)))
-
-
-def shows_direction(column: str) -> bool:
-    words = spoken_column(column)
-    return is_welcome(words) or is_unwelcome(words)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.experiment.fit import Readout
+from engine.analyses.experiment.metrics import Metric
 from engine.analyses.experiment.sentences import stretch_of
-from engine.contract.finding import Finding, KeyFigure, Page, Picks, View
+from engine.contract.finding import Finding, KeyFigure, Page, View
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Number, Setting
 from engine.decisions.evidence import TYPICAL_LIFT
@@ -21,6 +23,7 @@ from engine.inputs.arms import MOST_GROUPS
 from engine.wording.numbers import LIFT, PERCENT, WHOLE, chance, plain
 
 _LARGEST = 1e15
+_USUAL_LIFT = 0.1
 KIND = Choice("planned_metric", "The metric is", {"rate": "A yes or no", "amount": "An amount"})
 RATE = Number("planned_rate", "Share who do it now", default=0.05, unit=PERCENT, low=1e-9, high=1, inclusive=False)
 MEAN = Number("planned_mean", "Average for a user now", default=20, low=1e-9, high=_LARGEST, inclusive=False)
@@ -46,7 +49,7 @@ ARMS = Number("planned_arms", "Variants, with the control", default=2, unit=WHOL
 WANTED = Number(
     "planned_lift",
     "Lift worth finding",
-    default=0.1,
+    default=_USUAL_LIFT,
     unit=LIFT,
     low=-1,
     high=1000,
@@ -85,6 +88,20 @@ class Plan(NamedTuple):
             message = f"A lift of {LIFT.exact(plan.lift)} would take {PERCENT.exact(level)} past 100%. Enter less."
             raise InputError(message, field=WANTED.field)
         return plan
+
+    @classmethod
+    def like(cls, found: Readout, metric: Metric) -> "Plan | None":
+        """Of a new experiment with this one's baseline, noise and traffic, if the metric has a lift to speak of."""
+        measured = found.measured(metric)
+        levels = measured.levels
+        level = float(levels.levels[found.control])
+        sd = math.sqrt(levels.variances[found.control] * levels.counts[found.control])
+        if found.days_run is None or not found.beliefs[metric.place].has_lift or min(level, sd) <= 0:
+            return None
+        traffic = len(found.enrolment.arms) / found.days_run
+        lift = _USUAL_LIFT if metric.higher_is_better else -_USUAL_LIFT
+        plan = cls(level, None if measured.shape.yes_no else sd, traffic, len(found.names), lift)
+        return plan if plan.allows(lift) else None
 
     def allows(self, lift: float) -> bool:
         return lift > -1 and (self.sd is not None or self.level * (1 + lift) < 1)
@@ -130,14 +147,14 @@ def planned(plan: Plan) -> Finding:
             KeyFigure("Days", WHOLE.exact(days), f"Until there is a chance of {chance(POWER)} of finding {change}."),
             KeyFigure("Users in all", _rounded(units), range=f"{_rounded(units / plan.arms)} in each variant"),
         ],
-        [View("Plan", lambda picks: _page(plan, picks))],
+        [View("Plan", lambda _: plan_page(plan))],
         values=lambda: {Key("days_needed"): days, Key("units_needed"): units},
         model="the large-sample normal likelihood of the difference between two variants",
         method="closed form",
     )
 
 
-def _page(plan: Plan, _: Picks) -> Page:
+def plan_page(plan: Plan) -> Page:
     needed = plan.units(plan.lift) / plan.traffic
     days = np.linspace(0.02, 2, 60) * needed
     marks: list[Mark] = [

@@ -6,6 +6,8 @@ from functools import partial
 
 from engine.analyses.experiment.effects import Effect, level_words
 from engine.analyses.experiment.fit import Difference, Readout, Score
+from engine.analyses.experiment.headings import evident_control
+from engine.analyses.experiment.inputs import CONTROL
 from engine.analyses.experiment.metrics import GUARDRAIL, METRICS, SECONDARY, Metric
 from engine.contract.finding import KeyFigure, Offer
 from engine.wording.amounts import amount, in_points
@@ -29,7 +31,7 @@ def stretch_of(days: float, more: str = "") -> str:
 
 def _moves(metric: Metric, effect: Effect) -> str:
     """Such as "raises crashes by 86%"."""
-    good = metric.welcomes(effect.estimate)
+    good = metric.is_judged and metric.welcomes(effect.estimate)
     verb = ("lifts" if good else "raises") if effect.estimate > 0 else ("cuts" if good else "lowers")
     return f"{verb} {metric.words} by {effect.size(effect.estimate)}"
 
@@ -123,9 +125,20 @@ def detail(found: Readout) -> str:
     reasons = {"ship": _guardrails, "wait": _so_far, "flat": _so_far}
     sentences = [reasons[found.advice[arm]](found, arm)] if found.advice[arm] in reasons else []
     sentences += [_side_effects(found, arm), _segments(found), *_other_arms(found), _saving(found)]
-    if not found.primary.directed:
-        sentences.append(f"This takes higher {found.primary.words} to be better.")
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, [*sentences, _assumptions(found)]))
+
+
+def _undirected(found: Readout) -> list[Metric]:
+    """The metrics that the advice rests on, and whose direction is only assumed."""
+    return [metric for metric in found.metrics if metric.is_judged and not metric.directed]
+
+
+def _assumptions(found: Readout) -> str:
+    control = found.names[found.control]
+    guessed = CONTROL.key not in found.recipe.options and control != evident_control(found.names)
+    parts = [f"{found.spoken(found.control)} to be the control"] if guessed else []
+    parts += [f"higher {metric.words} to be better" for metric in _undirected(found)[:1]]
+    return f"This takes {', and '.join(parts)}." if parts else ""
 
 
 def _so_far(found: Readout, arm: int) -> str:
@@ -161,11 +174,13 @@ def _guardrails(found: Readout, arm: int) -> str:
 
 
 def _side_effects(found: Readout, arm: int) -> str:
-    """Real harm that the headline leaves out."""
+    """Real harm that the headline leaves out, and real changes that may be harm."""
     named = 1 if found.scores[found.primary][arm].result.gain else 2
     stops = _worst_first(_harms(found, arm))
-    harms = [*stops[named:], *(score for score in found.of_arm(arm, SECONDARY) if score.result.harm)]
-    return f"It also {_all_moves(harms)}." if harms else ""
+    secondary = found.of_arm(arm, SECONDARY)
+    unwelcome = [each for each in secondary if each.result.harm or (each.result.gain and not each.metric.directed)]
+    harms = [*stops[named:], *unwelcome]
+    return f"It also {_all_moves(harms, _MOST_NAMED)}." if harms else ""
 
 
 def halves_words(found: Readout, metric: Metric, arm: int) -> str:
@@ -268,8 +283,8 @@ def key_figures(found: Readout) -> list[KeyFigure]:
         figures.append(KeyFigure(label, own, _level_tip(found), f"Against {base} in the control"))
     if (difference := leading_difference(found)) is None:
         effect = found.scores[found.primary][arm].effect
-        ends = f"{effect.range}, {PERCENT.exact(found.interval)} range"
-        change = KeyFigure(f"Change in {found.primary.words}", effect.signed(effect.estimate), range=ends)
+        ends = f"{PERCENT.exact(found.interval)}: {effect.range}"
+        change = KeyFigure("Change", effect.signed(effect.estimate), range=ends)
         return [figures[0], change, *figures[1:]]
     measured = found.measured(difference.metric)
     levels = measured.by_segment(difference.segments).part(difference.variation.odd_one)
@@ -284,12 +299,12 @@ def _level_tip(found: Readout) -> str:
 
 
 def offers(found: Readout) -> list[Offer]:
-    """Both directions, while the primary metric's is only assumed."""
-    if found.primary.directed:
-        return []
+    """Both directions, for the first metric whose direction is only assumed."""
     return [
         Offer(
-            f"{word} is better", partial(METRICS.changed, found.recipe, found.primary.place, "higher_is_better", higher)
+            f"{word} is better",
+            partial(METRICS.changed, found.recipe, metric.place, "higher_is_better", higher),
         )
+        for metric in _undirected(found)[:1]
         for word, higher in (("Higher", True), ("Lower", False))
     ]

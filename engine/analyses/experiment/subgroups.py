@@ -50,25 +50,34 @@ class Variation(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def variation(measured: Measured, levels: Levels, arm: int, control: int) -> Variation:
-    """A large effect has more room to vary, so the prior on how much it does grows with it."""
+def variation(measured: Measured, levels: Levels, arm: int, control: int, own_share: float = 1.0) -> Variation:
+    """A large effect has more room to vary, so the prior on how much it does grows with it.
+
+    Only `own_share` of a label's variance can make it differ from the others. The rest moves them all together.
+    """
     contrast = levels.against(control)
     differences, errors, freedoms, _, log_ratios, log_errors = (each[:, arm] for each in contrast)
     widening = np.sqrt(allowances(np.nan_to_num(freedoms), 0.999))
+
+    def pooled(estimates: Array, errors: Array, scale: float) -> Subgroups:
+        variances = (errors * widening) ** 2
+        found = pooled_effects(estimates, np.sqrt(variances * own_share), scale)
+        return found._replace(errors=np.sqrt(found.errors**2 + variances * max(1 - own_share, 0)))
+
     typical = measured.typical_effect
     overall = measured.levels.against(control)
-    by_difference = pooled_effects(differences, errors * widening, np.hypot(typical, overall.differences[arm]))
+    by_difference = pooled(differences, errors, np.hypot(typical, overall.differences[arm]))
     if measured.shape.signed:
         return Variation([by_difference.log_odds], False, differences, by_difference)
     level = float(np.average(measured.levels.levels, weights=measured.levels.counts))
     scale = float(np.hypot(typical / level, overall.log_ratios[arm]))
-    by_ratio = pooled_effects(log_ratios, log_errors * widening, scale)
+    by_ratio = pooled(log_ratios, log_errors, scale)
     log_odds = [by_difference.log_odds, by_ratio.log_odds]
     if measured.shape.share:
         pair = levels.levels[:, [arm, control]]
         odds_errors = np.sqrt((levels.log_variances[:, [arm, control]] / (1 - pair) ** 2).sum(axis=1))
         odds_ratios = special.logit(pair) @ [1, -1]
-        by_odds = pooled_effects(odds_ratios, odds_errors * widening, scale / (1 - level))
+        by_odds = pooled(odds_ratios, odds_errors, scale / (1 - level))
         log_odds.append(by_odds.log_odds)
     return Variation(log_odds, True, log_ratios, by_ratio)
 
@@ -79,6 +88,7 @@ def by_segment(measured: Measured, segments: Segments, arm: int, control: int) -
 
 
 def by_half(measured: Measured, arm: int, control: int) -> Variation | None:
-    if (levels := measured.by_half) is None:
+    if (halves := measured.by_half) is None:
         return None
-    return measured.once(("halves", arm, control), lambda: variation(measured, levels, arm, control))
+    key = "halves", arm, control
+    return measured.once(key, lambda: variation(measured, halves.levels, arm, control, halves.own_share(arm, control)))

@@ -63,15 +63,26 @@ class Line(NamedTuple):
     tone: Tone
     verdict: str
 
+    @property
+    def may_be_luck(self) -> bool:
+        return self.tone not in ("good", "bad") and self.verdict not in ("Higher", "Lower")
+
+
+def _change(metric: Metric, estimate: float) -> tuple[Tone, str]:
+    """The verdict on a change that is real."""
+    if not metric.is_judged:
+        return "neutral", "Higher" if estimate > 0 else "Lower"
+    return ("good", "Gain") if metric.welcomes(estimate) else ("bad", "Harm")
+
 
 def _verdict(found: Readout, score: Score) -> tuple[Tone, str]:
     result = score.result
     if found.withheld:
         return "neutral", "Withheld"
-    if result.gain:
-        return "good", "Gain"
-    if result.harm:
-        return ("unsure", "Tolerable") if result.waived and result.no_harm_that_matters else ("bad", "Harm")
+    if result.harm and result.waived and result.no_harm_that_matters:
+        return "unsure", "Tolerable"
+    if result.gain or result.harm:
+        return _change(score.metric, score.effect.estimate)
     if result.no_gain_that_matters and result.no_harm_that_matters:
         return "neutral", "Too small"
     return "unsure", "May be luck" if score.effect.excludes_zero else "Not clear"
@@ -137,7 +148,7 @@ def _segment_lines(found: Readout, metric: Metric, segments: Segments, label: in
         if any(each[:3] == (metric, arm, segments) for each in found.differences):
             tone, verdict = "unsure", "Not clear"
             if effect.excludes_zero:
-                tone, verdict = ("good", "Gain") if metric.welcomes(effect.estimate) else ("bad", "Harm")
+                tone, verdict = _change(metric, effect.estimate)
         (base,) = level_words(measured, levels.part(label), found.control)
         lines.append(Line("", segments.names[label], base, found.names[arm], effect, tone, verdict))
     return lines
@@ -193,7 +204,7 @@ def _intervals(lines: Sequence[Line], places: Sequence[int], count: int) -> Inte
     shares = np.full((count, 3), np.nan)
     shares[list(places)] = (ends - low) / (high - low)
     hollow = np.zeros(count, bool)
-    hollow[list(places)] = [line.tone not in ("good", "bad") for line in lines]
+    hollow[list(places)] = [line.may_be_luck for line in lines]
     ticks = [((np.log1p(lift) - low) / (high - low), lift) for lift in (_TICKS if relative.any() else _TICKS[:1])]
     scale = [
         (share, f"+{LIFT.exact(lift)}" if lift > 0 else LIFT.exact(lift) if lift else "0") for share, lift in ticks
@@ -216,7 +227,7 @@ def _forest(lines: Sequence[Line], subject: str, *, several: bool) -> Figure | N
             line.effect.estimate,
             [(line.effect.low, line.effect.high)],
             f"{line.effect.signed(line.effect.estimate)} ({line.effect.range})  {line.verdict}",
-            hollow=line.tone not in ("good", "bad"),
+            hollow=line.may_be_luck,
             role=_ROLES[line.tone],
         )
         for line in lines

@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from engine.analyses.experiment.headings import evident_control
+from engine.analyses.experiment.inputs import EXPORT
 from engine.analyses.experiment.metrics import METRICS
 from engine.contract.recipe import Recipe
 from engine.decisions.evidence import convincing, log_odds_of_estimates
 from engine.errors import InputError
+from engine.estimators.arm_levels import Outcomes, Shape
 from engine.exact.hierarchical.subgroups import pooled_effects
 from engine.project.examples import example, starter
 from engine.reports.result import result_object
@@ -262,6 +265,31 @@ def test_a_gain_that_is_wearing_off_ships_only_while_some_is_left():
     assert (daily[:7].mean(), daily[7:].mean()) == pytest.approx((0.5, 0), abs=0.13)
 
 
+def returning_users(seed, early_lift, late_lift, users=1200):
+    """Users differ widely, and each comes on every one of eight days."""
+    rng = np.random.default_rng(seed)
+    user, day = np.divmod(np.arange(users * 8), 8)
+    lift = user % 2 * np.where(day < 4, early_lift, late_lift)
+    y = rng.lognormal(2, 0.8, users)[user] * rng.gamma(9, 1 / 9, len(user)) * (1 + lift)
+    columns = {"user": user, "group": np.where(user % 2, "B", "control"), "y": y, "date": days(day)}
+    return read_out([{**PRIMARY, "per_unit": "sum"}], {"unit": "user"}, **columns)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_novelty_is_found_among_returning_users_and_a_steady_lift_is_not_taken_for_it(seed):
+    assert "fades[y,B]" in claims(returning_users(seed, 0.25, 0.05))
+    assert "fades[y,B]" not in claims(returning_users(seed, 0.25, 0.25))
+
+
+def test_a_change_between_two_periods_has_the_variance_of_paired_differences():
+    rng = np.random.default_rng(17)
+    values = rng.normal(size=(200, 1)) * 3 + rng.normal(size=(200, 2))
+    units, periods = np.divmod(np.arange(400), 2)
+    outcomes = Outcomes(values.ravel(), None, units * 0, 1, Shape.of(values.ravel(), share=False, yes_no=False))
+    expected = np.diff(values).var() / 200, values.var(axis=0).sum() / 200
+    assert outcomes.change_variances(periods, units).ravel() == pytest.approx(expected)
+
+
 def test_a_split_that_was_ramped_up_in_a_good_week_invents_no_gain():
     sizes = [4500, 500, 500, 4500]
     y = np.concatenate([exactly(size, rate) for size, rate in zip(sizes, (0.1, 0.1, 0.2, 0.2), strict=True)])
@@ -384,6 +412,53 @@ def test_a_missing_primary_metric_is_asked_for():
     question = refusal.value.question
     assert question.candidates == ["y", "x"]
     assert METRICS.typed(question.answer(["x"])) == [{"column": "x", "per_unit": "any", "role": "primary"}]
+
+
+@pytest.mark.parametrize(
+    ("labels", "control"),
+    [
+        (["new_nav", "holdout"], "holdout"),
+        (["One click", "Current checkout"], "Current checkout"),
+        (["Variant B", "Variant A"], "Variant A"),
+        (["A", "Control"], "Control"),
+        (["1", "0"], "0"),
+        (["Gold", "Bold"], None),
+        (["control 1", "control 2"], None),
+    ],
+)
+def test_the_control_is_taken_unasked_only_where_one_label_shows_it(labels, control):
+    assert evident_control(labels) == control
+
+
+def test_a_recipe_that_leaves_the_control_to_the_order_of_rows_says_so():
+    assert "takes Red to be the control" in read_out(group=arms(50, ["Red", "Blue"]), y=exactly(50, 0.2, 0.3)).detail
+
+
+def test_every_outcome_of_an_export_is_read_out_in_the_way_that_suits_it():
+    amounts = ["Revenue (£)", "Page load (s)", "support_tickets", "tasks_completed", "NPS", "age", "Spend last 90 days"]
+    columns = {"variant": ["B", "A", "B"], "Device Category": list("xyx"), "build": [7, 7, 7]}
+    table = Table.from_columns(columns | {name: [2, 5, 3] for name in amounts})
+    attached = EXPORT.attach(starter("experiment"), table)
+    assert [(each.words, each.measure.per_unit, each.role) for each in METRICS.read(attached)] == [
+        ("revenue", "sum", "secondary"),
+        ("page load time", "mean", "guardrail"),
+        ("support tickets", "sum", "guardrail"),
+        ("tasks completed", "sum", "secondary"),
+        ("NPS", "mean", "secondary"),
+    ]
+    assert (attached.options["baseline"], attached.columns["segments"]) == ("A", ["Device Category"])
+
+
+def test_a_holdout_of_one_in_twenty_is_offered_as_the_split():
+    found = read_out(group=arms([200, 3800]), y=np.arange(4000) % 2)
+    assert not compute(offered(found, "It was meant to be 5/95")).claims
+
+
+def test_the_next_experiment_is_planned_from_this_ones_baseline_and_traffic():
+    found = read_out(group=arms(2000), y=exactly(2000, 0.2, 0.3), date=days(np.arange(4000) % 10))
+    by_hand = compute(replace(starter("experiment"), options={"planned_rate": 0.2, "planned_traffic": 400}))
+    page = found.view("Over time").build({"shown": "A plan for the next one"})
+    assert page.sheet.rows == by_hand.view("Plan").build({}).sheet.rows
 
 
 def test_a_renamed_column_stays_a_metric():
