@@ -12,6 +12,7 @@ from engine.analyses.experiment.fit import Readout
 from engine.analyses.experiment.metrics import Metric
 from engine.analyses.experiment.plan import Plan, plan_page
 from engine.analyses.experiment.sentences import halves_words
+from engine.analyses.experiment.subgroups import by_half
 from engine.analyses.experiment.views import metric_pick
 from engine.beliefs.arrays import Array
 from engine.contract.finding import Page, Picks
@@ -171,4 +172,9 @@ def _since(found: Readout, metric: Metric, times: Array, lucks: Array) -> str:
 
 def _wearing(found: Readout, metric: Metric) -> str:
     changed = [words for arm in _labelled(found) if (words := halves_words(found, metric, arm))]
-    return f"{capitalised('; '.join(changed[:2]))}." if changed else "There is no clear sign of it wearing off."
+    if changed:
+        return f"{capitalised('; '.join(changed[:2]))}."
+    halves = by_half(found.measured(metric), found.featured, found.control)
+    if halves is not None and halves.is_likelier_than_not and abs(halves.alone[0]) > abs(halves.alone[1]):
+        return f"The change with {found.spoken(found.featured)} may be wearing off, but that could still be luck."
+    return "There is no clear sign of it wearing off."

@@ -284,7 +284,7 @@ def key_figures(found: Readout) -> list[KeyFigure]:
     if (difference := leading_difference(found)) is None:
         effect = found.scores[found.primary][arm].effect
         ends = f"{PERCENT.exact(found.interval)}: {effect.range}"
-        change = KeyFigure("Change", effect.signed(effect.estimate), range=ends)
+        change = KeyFigure(f"Change in {found.primary.words}", effect.signed(effect.estimate), range=ends)
         return [figures[0], change, *figures[1:]]
     measured = found.measured(difference.metric)
     levels = measured.by_segment(difference.segments).part(difference.variation.odd_one)

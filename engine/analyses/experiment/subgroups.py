@@ -35,6 +35,10 @@ class Variation(NamedTuple):
         return convincing(allowing_for(max(self.log_odds), tries)) and convincing(min(self.log_odds))
 
     @property
+    def is_likelier_than_not(self) -> bool:
+        return min(self.log_odds) > 0
+
+    @property
     def odd_one(self) -> int:
         """The label that is least like the rest. Of two, that is the one with the larger effect."""
         known = np.count_nonzero(np.isfinite(self.alone))

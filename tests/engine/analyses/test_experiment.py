@@ -265,6 +265,12 @@ def test_a_gain_that_is_wearing_off_ships_only_while_some_is_left():
     assert (daily[:7].mean(), daily[7:].mean()) == pytest.approx((0.5, 0), abs=0.13)
 
 
+def test_a_fade_that_is_short_of_proof_is_not_denied():
+    columns = {"group": np.tile(arms(3000), 2), "date": days(np.repeat([0, 1], 6000))}
+    found = read_out(y=exactly(3000, 0.2, 0.255, 0.2, 0.217), **columns)
+    assert "fades[y,B]" not in claims(found) and "may be wearing off" in found.view("Over time").build({}).caption
+
+
 def returning_users(seed, early_lift, late_lift, users=1200):
     """Users differ widely, and each comes on every one of eight days."""
     rng = np.random.default_rng(seed)
