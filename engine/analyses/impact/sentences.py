@@ -87,6 +87,8 @@ class Verdict:
     def names(self, places: tuple[int, ...] | list[int]) -> str:
         panel = self.problem.panel
         names = [panel.names[at] for at in places]
+        if names == ["controls"]:  # as typed rows have it
+            return "the control"
         said = [
             spoken_group(shortened(name, 30), self.group.one) if panel.treated else quoted(name, 30) for name in names
         ]

@@ -69,6 +69,14 @@ def _stretch(verdict: Verdict) -> Band:
     return shaded_span("stretch", verdict.times[0], verdict.times[-1], 0.45)
 
 
+def _without_lines(verdict: Verdict, length: int, fan: Values) -> dict[str, Values]:
+    """By label. A line between two readings that disagree would be true of neither."""
+    if not verdict.hangs_on_controls:
+        return {"Without it": fan[1]}
+    lines = (np.median(_averaged(each.without, length), axis=0) for each in verdict.impact.readings)
+    return dict(zip(("Without it, if the control is fair", "Without it, if not"), lines, strict=True))
+
+
 def _actual_panel(verdict: Verdict, length: int) -> Panel:
     series, impact, speech = verdict.problem.panel.series, verdict.impact, verdict.speech
     points = impact.outcome.points
@@ -84,7 +92,10 @@ def _actual_panel(verdict: Verdict, length: int) -> Panel:
         _stretch(verdict),
         Band("range", along, joined[0], joined[2]),
         Curve("fit before", before[0], before[2], thin=True, opacity=0.7),
-        Curve("without", along, joined[1], thin=many, label="Without it"),
+        *(
+            Curve(f"without {number}", along, np.append(before[2, -1], line), thin=many, label=label)
+            for number, (label, line) in enumerate(_without_lines(verdict, length, fan).items())
+        ),
         Curve("actual", times, actual, thin=many, role=Role.DATA, label="Actual"),
     ]
     reach = np.ptp(np.append(actual, fan[1]))
@@ -160,6 +171,8 @@ def effect_page(verdict: Verdict) -> Page:
         f"The total was {seen_words}, and would have been about {would_words} without it. "
         f"The chance that the effect is above 0 is {chance(total.quantity.belief.sf(0.0))}."
     )
+    if verdict.hangs_on_controls:
+        caption = "These cover both readings: that the control was affected, and that it was not."
     return Page(Figure([by_date, overall], "The effect at each date, and overall.", (3, 2)), caption=caption)
 
 
