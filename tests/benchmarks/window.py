@@ -224,10 +224,10 @@ def our_impact():
     def move(frame):
         QTest.mouseMove(plot.viewport(), start - QPoint(12 + 4 * frame, 0))
 
-    times = {"edit": time_frames(plot, type_start, lambda: results.settled, frames=9)}
+    times = {"edit": time_frames(plot, type_start, lambda: results.settled, 9, time.process_time)}
     start = plot.grips()["start"][1].toPoint()
     QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
-    finish(times | {"drag": time_frames(plot, move, lambda: results.settled, frames=40)})
+    finish(times | {"drag": time_frames(plot, move, lambda: results.settled, 40, time.process_time)})
 
 
 def frames_of_dragging(window, widget, start, frames=60):
