@@ -8,6 +8,7 @@ from math import isnan
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from engine.beliefs.arrays import Array
@@ -124,7 +125,7 @@ def _autocovariance(centred: Array, lags: int) -> Array:
     return np.fft.irfft(power[:, ::2] + power[:, 1::2], padded)[:, :lags] / (chains * length)
 
 
-def _autocorrelation_time(covariance: Array, between: Array, length: int) -> tuple[Array, Array]:
+def _autocorrelation_time(covariance: Array, between: Array, length: int) -> tuple[Array, NDArray[np.bool_]]:
     """Also whether each sequence ended within the lags given."""
     within = covariance[:, :1] * length / (length - 1)
     correlation = 1 - (within - covariance) / (covariance[:, :1] + between)

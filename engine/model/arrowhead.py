@@ -84,7 +84,7 @@ def _times(matrices: Array, vectors: Array) -> Array:
 def _solve_lower(matrices: Array, vectors: Array) -> Array:
     """Substitution keeps the digits of rows of very different sizes, which pivoting would mix."""
     solved = np.zeros(np.broadcast_shapes(matrices.shape[:-1], vectors.shape))
-    for i in range(solved.shape[-1]):
+    for i in range(matrices.shape[-1]):
         known = np.einsum("...k,...k->...", matrices[..., i, :i], solved[..., :i])
         solved[..., i] = (vectors[..., i] - known) / matrices[..., i, i]
     return solved
