@@ -1,6 +1,6 @@
 """Simulation-based calibration at length. A sound sampler gives p-values that are not tiny.
 
-Run `python -m tests.benchmarks.calibration [REPEATS]` from the project's folder. 1,000 repeats take about a quarter of an hour.
+Run `python -m tests.benchmarks.calibration [REPEATS]` from the project's folder. 1,000 repeats take about 15 minutes.
 """
 
 import sys
