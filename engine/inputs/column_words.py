@@ -18,7 +18,7 @@ _COUNTING = re.compile(r"(?:(?:number|num|no\.?|count|n|#)(?: of)? |total )?(.+?
 _WORDS = re.compile(r"(?:[a-z]+[ -])?[a-z]{3,}")
 # Endings from which the singular is certain, unlike those of "movies", "diabetes" or "news".
 _PLURAL_ENDING = re.compile(
-    r"(?:[bdfghklmnprty]|[aeio]w|ure|[ad]ge|[an]ce|ice|ate|ute|ote|ase|nse|ole|[aibp]le|[aio]ke|[aiu]me|ine|ue|"
+    r"(?:[bdfghklmnprty]|[aeio]w|[ou]re|[ad]ge|[an]ce|ice|ate|ute|ote|ase|nse|ole|[aibp]le|[aio]ke|[aiu]me|ine|ue|"
     r"sse|she|[nrt]che|xe|[eu]rie|[lp]lie|eplie|[lnt]tie|itie|uirie)s$"
 )
 _NO_PLURALS = {"news", "series", "lens", "always", "perhaps"}

@@ -67,6 +67,8 @@ def evident_kinds(table: Table) -> list[tuple[str, dict[str, str]]]:
     found: list[tuple[str, dict[str, str]]] = []
     if columns.has_no_labels:
         found.append(("numbers", {}))
+    if columns.of_kind("yes_no") and not columns.numbers:
+        found.append(("rate", {}))
     if columns.may_hold_rates:
         return found
     if columns.has_summaries:

@@ -49,6 +49,8 @@ def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe
     if given.kinds is None or given.kinds.key in recipe.options or recipe.priors:
         return attached
     for kind, options in evident_kinds(table.reached):
+        if kind == next(iter(given.kinds.choices)):
+            break
         if kind in given.kinds.choices:
             changed = read_as(attached, given, kind)
             return replace(changed, options={**options, **changed.options})

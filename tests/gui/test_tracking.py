@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from engine.project.examples import example, starter
 from gui.editors.event_dialog import EventDialog
 from tests.gui.blemishes import blemishes
-from tests.gui.tables import choose, focus, import_file
+from tests.gui.tables import choose, click_head, focus, import_file, import_table
 from tests.orders import dates, orders, true_level
 
 LEVEL = true_level(217, dip=70, drop=168)
@@ -121,3 +121,19 @@ def test_the_weekday_pattern_can_be_shown_and_decide_starts_from_the_total(user)
     user.tab("Decide")
     user.click("Add an action")
     assert user.recipe.actions["Go ahead"] == {"per": "forecast_total"}
+
+
+def test_a_file_of_yes_and_no_is_tracked_as_a_rate(open_window, tmp_path):
+    user = open_window(starter("tracking"))
+    rows = [f"{date},{'no' if row % 4 else 'yes'}" for row, date in enumerate(dates(400))]
+    import_file(user, tmp_path / "visits.csv", "\n".join(["date,converted", *rows]))
+    assert user.belief("now").median == pytest.approx(0.25, abs=0.02)
+    assert user.headline.startswith("The conversion rate is now about 2")
+
+
+def test_a_column_is_asked_where_it_is_heading(open_window, tmp_path):
+    user = open_window(starter("tracking"))
+    import_table(user, tmp_path / "orders.csv", "\n".join(["date,orders", *LINES[:210]]))
+    click_head(user, "orders")
+    user.click("Where is it heading?")
+    assert user.belief("now").median == pytest.approx(LEVEL[209], rel=0.025)

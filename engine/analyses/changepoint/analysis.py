@@ -15,10 +15,11 @@ from engine.analyses.changepoint.switch.fit import SwitchProblem, Weighed, read_
 from engine.analyses.changepoint.views import change_page, list_page, step_page
 from engine.bases.series import fitting
 from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
+from engine.bases.series.flows import COMBINE
 from engine.bases.series.incidents import Story
 from engine.bases.series.inputs import KIND, ROLES
 from engine.bases.series.patterns import pattern_page, patterns
-from engine.bases.series.reading import COMBINE, PER
+from engine.bases.series.reading import PER
 from engine.bases.series.speech import Speech
 from engine.beliefs.families import Distribution
 from engine.checks import conflict

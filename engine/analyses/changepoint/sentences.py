@@ -46,7 +46,7 @@ class Verdict:
 
     @property
     def _hinted(self) -> bool:
-        return not self.changes and self.step.log_factor > 0
+        return not (self.changes or self.story.likely_turn) and self.step.log_factor > 0
 
     @property
     def _likeliest(self) -> float:
@@ -74,9 +74,12 @@ class Verdict:
             among = f", one of {_counted(count, Noun.of('change'))}" if count > 1 else ""
             return f"{self.story.sentence(self.changes[0], speech.subject)}{among}."
         subject = capitalised(speech.subject)
+        if self.story.likely_turn:
+            return f"The trend in {speech.subject} changed, with no clear sudden jump."
         if self._trending:
             moved = "rose" if self._overall > 0 else "fell"
-            return f"{subject} {moved} {'over time' if self._wandering else 'steadily'}, with no clear sudden change."
+            pace = "over time" if self.story.fitted.model.bending_log_odds > 0 else "steadily"
+            return f"{subject} {moved} {pace}, with no clear sudden change."
         if self._wandering:
             return f"{subject} {'wander' if speech.plural else 'wanders'} up and down, with no clear sudden change."
         return f"There is no good evidence that {speech.subject} changed."
@@ -95,6 +98,8 @@ class Verdict:
         series, model = self.story.fitted.series, self.story.fitted.model
         if np.ptp(series.levels) == 0:
             return "Every row is the same."
+        if self.story.likely_turn:
+            return self.story.bend()
         if self._hinted:
             where = f"{series.calendar.at(self._likeliest)}, from about {self._levels(' to ')}"
             if self._wandering:
@@ -121,7 +126,8 @@ class Verdict:
         odd = sum(each.kind == "outlier" for each in self.story.fitted.model.incidents)
         unusual = _counted(odd, Noun(f"unusual {period.one}", f"unusual {period.many}"))
         tip = "Steps, turns, dips and surges that trend, pattern and wandering do not explain."
-        return KeyFigure("Changes found", f"{len(self.changes) or 'None'}", tip, f"and {unusual}" if odd else "")
+        none = "None sudden" if self.story.likely_turn else "None"
+        return KeyFigure("Changes found", f"{len(self.changes) or none}", tip, f"and {unusual}" if odd else "")
 
     def _date_figure(self) -> KeyFigure:
         series = self.story.fitted.series
@@ -151,8 +157,8 @@ class Verdict:
 
     def _trend_figures(self) -> list[KeyFigure]:
         story = self.story
-        if turns := [each for each in self.changes if each.kind == "turn"]:
-            return [KeyFigure("Trend, before and after", story.size(turns[0]), "How fast the level was moving.")]
+        if turn := next((each for each in self.changes if each.kind == "turn"), story.likely_turn):
+            return [KeyFigure("Trend, before and after", story.size(turn), "How fast the level was moving.")]
         if not self._trending:
             return []
         level = story.fitted.model.level.middle

@@ -5,13 +5,14 @@ from functools import partial
 
 from engine.analyses.impact.checks import impact_checks
 from engine.analyses.impact.fit import Impact, ImpactProblem, fit_impact
-from engine.analyses.impact.inputs import END, OBSERVATIONS, OUTCOME, START, TREATED, as_measured, combining
+from engine.analyses.impact.inputs import END, OBSERVATIONS, OUTCOME, START, TREATED, as_measured
 from engine.analyses.impact.problem import read_problem
 from engine.analyses.impact.sentences import TOTAL, Verdict
 from engine.analyses.impact.views import before_page, effect_page, impact_page, placebo_page
 from engine.bases.series.events import EVENTS, EventsInput
 from engine.bases.series.fitting import PERIOD
-from engine.bases.series.reading import COMBINE, PER
+from engine.bases.series.flows import COMBINE
+from engine.bases.series.reading import PER
 from engine.bases.series.speech import Speech
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.assumptions import DRIFT
@@ -34,7 +35,7 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
     settings = (START, END, TREATED, PER, COMBINE, PERIOD, EVENTS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        periods = [SettingsInput([PER, combining(recipe)])] if recipe.data is not None else []
+        periods = [SettingsInput([PER, COMBINE])] if recipe.data is not None else []
         further = [WordsInput([OUTCOME]), SettingsInput([PERIOD, INTERVAL, ASSUMPTIONS])]
         return [
             Card("Observations", [OBSERVATIONS, *periods]),

@@ -1,14 +1,10 @@
 """What an impact analysis asks for: a series, its controls, and when the action began."""
 
-import re
-from dataclasses import replace
-
+from engine.bases.series.flows import FLOWS
 from engine.bases.series.inputs import KIND, WHEN
 from engine.bases.series.moments import Moment
-from engine.bases.series.reading import COMBINE
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Choice, Labels
-from engine.inputs.column_words import heading_of
+from engine.contract.settings import Labels
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
@@ -21,14 +17,11 @@ END = Moment("end", "Count up to", tip="The last date to count.", empty="the las
 TREATED = Labels("treated", "Got it")
 OUTCOME = Word("outcome", "What is measured", "value")
 
-_AMOUNTS = "sales|revenue|turnover|profit|income|spend|amount|units|quantity|orders|bookings|sign ?ups|installs|"
-_AMOUNTS += "visits|visitors|sessions|clicks|conversions|calls|tickets|complaints|count"
-_NOT_AMOUNTS = "average|avg|mean|median|rate|per|share|percent"
 _VALUE = Role(
     "value",
     "Outcome",
     own_hint=Hint(
-        "Which figure might it have changed?", "Such as the sales in each week.", called="value", suggests=_AMOUNTS
+        "Which figure might it have changed?", "Such as the sales in each week.", called="value", suggests=FLOWS
     ),
 )
 _CONTROLS = Role(
@@ -39,7 +32,7 @@ _CONTROLS = Role(
     own_hint=Hint(
         "Did it leave any other figures untouched?",
         "One that moves with yours, such as sales in another country, shows what would have happened anyway.",
-        suggests=f"control|{_AMOUNTS}",
+        suggests=f"control|count|{FLOWS}",
         none="None: go by its own past",
     ),
 )
@@ -79,11 +72,3 @@ OBSERVATIONS = _Observations([Grid(_TYPED)], [_BY_DATE, BY_GROUP])
 def as_measured(recipe: Recipe) -> Recipe:
     """For the readers that the analyses of a series share, which ask what kind of row it has."""
     return recipe.with_value("options", KIND.key, "measurement")
-
-
-def combining(recipe: Recipe) -> Choice:
-    """Rows are added up unasked if their heading names an amount, such as sales."""
-    heading = heading_of(recipe, "value").lower().replace("_", " ")
-    if not re.search(rf"\b({_AMOUNTS})\b", heading) or re.search(rf"\b({_NOT_AMOUNTS})\b", heading):
-        return COMBINE
-    return replace(COMBINE, choices=dict(reversed(list(COMBINE.choices.items()))))

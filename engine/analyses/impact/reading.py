@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analyses.impact.inputs import BY_GROUP, OBSERVATIONS, TREATED, as_measured, combining
+from engine.analyses.impact.inputs import BY_GROUP, OBSERVATIONS, TREATED, as_measured
 from engine.bases.series.inputs import timed_rows
 from engine.bases.series.reading import PER, TimeSeries, read_points
 from engine.contract.recipe import Recipe
@@ -41,7 +41,7 @@ class Panel:
 
 
 def read_panel(recipe: Recipe) -> Panel:
-    measured = as_measured(recipe).with_value("options", "combine", combining(recipe).read(recipe))
+    measured = as_measured(recipe)
     roles = timed_rows(measured)[0].roles
     assert roles is not None
     grouped = OBSERVATIONS.layout(recipe) == BY_GROUP or TREATED.key in recipe.options

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from engine.analyses.impact.fit import Impact, ImpactProblem, Outcome
 from engine.bases.series.calendar import Calendar
+from engine.bases.series.flows import names_reading
 from engine.bases.series.speech import Speech
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import KeyFigure
@@ -194,9 +195,11 @@ class Verdict:
             EFFECT: "What was seen, less what it would have been without it, on average.",
             TOTAL: f"The effect added up from {self.calendar.span(self.times[0], self.times[-1])}.",
         }
+        adds_up = self.problem.panel.series.added or not names_reading(self.speech.subject)
+        shown = {LIFT_KEY: self.relative, EFFECT: True, TOTAL: adds_up}
         figures = []
         for key, tip in tips.items():
-            if key != LIFT_KEY or self.relative:
+            if shown[key]:
                 summary = self.summaries[key]
                 value = "Unclear" if self.hangs_on_controls else self.written(summary, summary.median)
                 explained = f"{tip} Below it is the central {summary.interval_name}."

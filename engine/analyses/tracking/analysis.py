@@ -14,10 +14,11 @@ from engine.analyses.tracking.views import changes_page, now_page
 from engine.bases.series import fitting
 from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
 from engine.bases.series.events import EventsInput
+from engine.bases.series.flows import COMBINE
 from engine.bases.series.incidents import Story
 from engine.bases.series.inputs import KIND, ROLES, SeriesWords, observations_input
 from engine.bases.series.patterns import pattern_page, patterns
-from engine.bases.series.reading import COMBINE, PER, period_settings
+from engine.bases.series.reading import PER, period_settings
 from engine.bases.series.speech import Speech
 from engine.beliefs.sampled import Sampled
 from engine.checks.work import finish
@@ -131,7 +132,7 @@ def _posterior(verdict: Verdict) -> Posterior:
         TOTAL: Quantity(f"Total of the {verdict.next_stretch}", Sampled(outlook.total, whole or rate), PLAIN),
         START: Quantity("Starting level", Sampled(outlook.tracked.start, support=support), unit),
     }
-    coming = paths.seen if rate else paths.forecast.observed
+    coming = paths.seen if rate else paths.amounts
     for step, time in enumerate(paths.times[: outlook.horizon].tolist()):
         belief = Sampled(coming[:, step], whole, support)
         quantities[Key("forecast", (str(step + 1),))] = Quantity(f"Forecast for {calendar.name(time)}", belief, unit)

@@ -70,18 +70,24 @@ class Paths:
     times: Values
     forecast: Forecast
     sizes: Values
-    kind: str
+    series: TimeSeries
     _fans: dict[tuple[str, float], Values] = field(default_factory=dict)
 
     @cached_property
     def seen(self) -> Values:
         """As the points will be seen, on the scale of the level."""
-        return self.forecast.observed if self.kind == "measurement" else self.forecast.observed / self.sizes
+        return self.forecast.observed if self.series.kind == "measurement" else self.forecast.observed / self.sizes
+
+    @cached_property
+    def amounts(self) -> Values:
+        """What each point brings to a total: events, successes or a measurement."""
+        scaled = self.series.kind == "measurement" and self.series.added
+        return self.forecast.observed * self.sizes if scaled else self.forecast.observed
 
     @cached_property
     def totals(self) -> Values:
-        """Running ones: of events, successes or measurements."""
-        return np.cumsum(self.forecast.observed, axis=1)
+        """Running ones."""
+        return np.cumsum(self.amounts, axis=1)
 
     def fan(self, of: str, interval: float) -> Values:
         """The low ends, the medians and the high ends of "level", "expected", "seen" or "totals"."""
@@ -95,7 +101,10 @@ class Paths:
 
 def draw_paths(fitted: Fitted, positions: Values, sizes: Values) -> Paths:
     times = fitted.series.calendar.times(positions)
-    return Paths(times, fitted.model.forecast(positions, sizes, fitted.event_columns(times)), sizes, fitted.series.kind)
+    forecast = fitted.model.forecast(positions, sizes, fitted.event_columns(times))
+    if np.isfinite(floor := fitted.series.floor):
+        forecast = Forecast(*(draws.clip(floor) for draws in forecast))
+    return Paths(times, forecast, sizes, fitted.series)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +120,9 @@ class Tracked:
 
     def _at(self, steps: range) -> Paths:
         if steps not in self._paths:
-            positions = self.fitted.series.positions[-1] + np.array(steps)
-            self._paths[steps] = draw_paths(self.fitted, positions, np.full(len(steps), self.size))
+            series = self.fitted.series
+            positions = series.positions[-1] + np.array(steps)
+            self._paths[steps] = draw_paths(self.fitted, positions, self.size * series.lengths(positions))
         return self._paths[steps]
 
     def paths(self, count: int) -> Paths:

@@ -114,8 +114,7 @@ class Outlook:
     @property
     def adds_up(self) -> bool:
         """Whether a total means anything to the user, as it does for orders but not for temperatures."""
-        speech = self.story.speech
-        return self.series.added or (speech.plural and self.series.kind != "rate")
+        return self.series.added or self.series.kind == "counts"
 
     @cached_property
     def counted(self) -> np.ndarray:
@@ -133,9 +132,9 @@ class Outlook:
     def so_far(self) -> Values:
         """The running total of those points. An unfinished last period is completed as expected."""
         series, rows = self.series, self.counted
-        values = (series.levels if series.kind == "measurement" and not series.added else series.values)[rows]
-        if series.added and len(rows):
-            values[-1] += max(1 - series.sizes[-1], 0) * self.tracked.fitted.model.expected[-1]
+        values = series.amounts[rows]
+        if len(rows):
+            values[-1] += series.unfinished * self.tracked.fitted.model.expected[-1]
         return np.cumsum(values)
 
     @property

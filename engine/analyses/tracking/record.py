@@ -72,8 +72,7 @@ class Record:
         return (self.fan[0] <= seen) & (seen <= self.fan[2])
 
     def _totals_held(self) -> int:
-        series = self.outlook.series
-        values = series.levels if series.kind == "measurement" else series.values
+        values = self.outlook.series.amounts
         return sum(bool(each.total[0] <= values[each.rows].sum() <= each.total[2]) for each in self.trials)
 
     def caption(self) -> str:
@@ -81,7 +80,8 @@ class Record:
         calendar, seen = series.calendar, series.levels[self.rows]
         made = f"It made {_FORECAST.counted(len(self.trials))} of {calendar.stretch(self.length)}"
         share = f"{self.held.sum():,} of {calendar.stretch(len(seen))} ({self.held.mean():.0%})"
-        totals = f", and for {self._totals_held()} of the totals" if self.outlook.adds_up and self.length > 1 else ""
+        sums = f", and for {self._totals_held()} of the {len(self.trials)} totals"
+        totals = sums if self.outlook.adds_up and self.length > 1 else ""
         miss = float(np.median(abs(seen - self.fan[1])))
         usual = float(np.median(seen))
         size = percentage(miss / usual) if speech.relative and usual else speech.difference(miss)

@@ -18,7 +18,7 @@ from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT, PLAIN, chance
 
 _SURE = 0.95  # of the direction of a trend
-_SLOW, _FAST = 0.03, 0.15  # of the level, in a month
+_FLAT, _SLOW, _FAST = 0.002, 0.03, 0.15  # of the level, in a month
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,18 @@ class Verdict:
     def claims(self) -> list[Claim]:
         return list(dict.fromkeys([*self.outlook.story.claims, *([Claim("trend")] if self.direction else [])]))
 
+    @cached_property
+    def _is_flat(self) -> bool:
+        """Whether any trend is too slight to matter, which says more than that none is clear."""
+        story = self.outlook.story
+        low, _, high = self.ends(story.fitted.model.growth)
+        steps = story.fitted.series.calendar.steps_in("month") or math.inf
+        slight = self.speech.relative and max(-low, high) < _FLAT * self.now[1] / steps
+        return not self.direction and (slight or low == high)
+
     def _heading(self) -> str:
+        if self._is_flat:
+            return " and holding steady"
         if not self.direction:
             earlier = Claim("trend") in self.outlook.story.claims
             return ", with no clear trend at present" if earlier else ", with no clear trend"
@@ -93,7 +104,7 @@ class Verdict:
             if each.kind in ("step", "turn") and each.claimed and each is not self._latest
         ]
         if not lasting:
-            return ""
+            return story.bend()
         episode = lasting[-1]
         still = episode.kind == "step" and not episode.up and self.now[2] < episode.before
         ending = f" and {'have' if self.speech.plural else 'has'} not made up the loss" if still else ""
@@ -123,6 +134,8 @@ class Verdict:
             word = f"unusually {'high' if self._latest.up else 'low'}"
         else:
             word = "normal" if self._is_within(seen, low, high) else f"a little {'high' if seen > high else 'low'}"
+        if fitted.series.added:  # as it stands in the table, and not scaled to a whole period
+            seen, low, high = float(fitted.series.values[-1]), *(fitted.series.sizes[-1] * each for each in (low, high))
         whole = fitted.series.kind == "counts" and seen.is_integer()
         if whole:
             return word, PLAIN.exact(seen), f"{round(low):,} to {round(high):,}"
@@ -149,7 +162,8 @@ class Verdict:
         if self._last is None:
             return "" if story.fitted.used[-1] else f"{name} is left out."
         word, value, expected = self._last
-        return f"{name} was {word}{self._for_its_kind}: {value}, where {expected} was expected."
+        verb = "is so far" if series.is_under_way else "was"
+        return f"{name} {verb} {word}{self._for_its_kind}: {value}, where {expected} was expected."
 
     def amount(self, value: float, spread: float) -> str:
         """Of what the target is for."""
@@ -199,7 +213,7 @@ class Verdict:
     def _trend_figure(self) -> KeyFigure:
         story, level = self.outlook.story, self.now[1]
         low, middle, high = self.ends(story.fitted.model.growth)
-        value = story.growth(middle, level) if self.direction else "Not clear"
+        value = story.growth(middle, level) if self.direction else "Flat" if self._is_flat else "Not clear"
         ends = story.growths(low, high, level, per=not self.direction)
         return KeyFigure(
             "Trend", value, f"How fast the level is moving now.{self._range_tip}", ends if low < high else ""
@@ -225,15 +239,9 @@ class Verdict:
         if self._last is None:
             return []
         word, value, expected = self._last
-        series = outlook.series
-        return [
-            KeyFigure(
-                f"Last {series.calendar.period.one}",
-                capitalised(word),
-                self.last_point(),
-                f"{value}, against {expected}",
-            )
-        ]
+        period = outlook.series.calendar.period.one
+        label = f"This {period} so far" if outlook.series.is_under_way else f"Last {period}"
+        return [KeyFigure(label, capitalised(word), self.last_point(), f"{value}, against {expected}")]
 
     def key_figures(self) -> list[KeyFigure]:
         now = self._level_figure("Level now", self.now, "The underlying level, without patterns or noise.")

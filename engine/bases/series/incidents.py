@@ -22,6 +22,8 @@ _LONGEST_NAME = 24
 _LASTING = 7  # rows that must follow a step before it is called so
 _LEFT_OVER = 0.35  # of a step: a second that undoes all but this share of it ends a spell
 _LONGEST_SPELL = 0.3  # of the series
+_MOST_RISE = 5  # times the level, beyond which a percentage says little
+_LEVELLED = 0.15  # of the slope before
 Kind = Literal["step", "turn", "spell", "unusual"]
 
 
@@ -111,6 +113,20 @@ class Story:
     def episodes(self) -> list[Episode]:
         return episodes(self.fitted.model.incidents, len(self.fitted.series))
 
+    @cached_property
+    def likely_turn(self) -> Episode | None:
+        """Where the slope has clearly changed, but may have done so by degrees."""
+        model = self.fitted.model
+        turn = model.hinted_turn
+        if turn is None or model.bending_log_odds < CLAIM_ODDS or any(each.kind == "turn" for each in self.episodes):
+            return None
+        return episodes([turn], len(self.fitted.series))[0]
+
+    def bend(self) -> str:
+        """A sentence on the likely turn, if there is one."""
+        turn = self.likely_turn
+        return f"{self.sentence(turn, '')}, though it may have done so gradually." if turn else ""
+
     def key(self, row: int) -> str:
         series = self.fitted.series
         return series.calendar.key(series.times[row])
@@ -166,7 +182,12 @@ class Story:
         time = times[episode.first]
         at = f"around {calendar.name(time)}" if self._is_vague(episode) else calendar.at(time)
         if episode.kind == "turn":
-            return f"The trend turned {'upwards' if episode.up else 'downwards'} {at}, from {self.size(episode)}"
+            turned = f"turned {'upwards' if episode.up else 'downwards'}"
+            levelled = abs(episode.after) < _LEVELLED * abs(episode.before)
+            return f"The trend {'levelled off' if levelled else turned} {at}, from {self.size(episode)}"
+        values = self.fitted.series.values
+        if episode.kind == "step" and episode.before > 0 and not values[episode.first : episode.last + 1].any():
+            return f"{capitalised(subject)} fell to zero {at}"
         change = self.speech.change(episode.before, episode.after)
         if episode.kind == "step":
             return f"{capitalised(subject)} {'rose' if episode.up else 'fell'} by {change} {at}"
@@ -198,6 +219,7 @@ class Story:
 
     def growths(self, first: float, second: float, level: float, *, per: bool = True) -> str:
         """Such as "+1% to +1.7% a month"."""
-        level = level if level > -min(first, second) * self.growth_period[0] else 0.0  # so that both are told alike
+        fall, rise = np.array([-min(first, second), max(first, second)]) * self.growth_period[0]
+        level = level if level > max(fall, rise / _MOST_RISE) else 0.0  # so that both are told alike
         start = self.growth(first, level, per=False).split()[0]
         return f"{start} to {self.growth(second, level, per=per)}"

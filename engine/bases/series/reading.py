@@ -7,7 +7,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bases.series.calendar import DAY, LENGTHS, MONDAY, Calendar, Season, period_starts
+from engine.bases.series.calendar import DAY, LENGTHS, MONDAY, MONTH, WEEK, Calendar, Season, period_starts
+from engine.bases.series.flows import COMBINE, Nature, cannot_be_negative, nature_of
 from engine.bases.series.inputs import KIND, timed_rows
 from engine.bases.series.times import Times
 from engine.contract.recipe import Recipe
@@ -28,13 +29,8 @@ PER = Choice(
     {"auto": "Automatic", "day": "Day", "week": "Week", "month": "Month"},
     tip="Rows of the same day, week or month become one point. An unfinished week or month is allowed for.",
 )
-COMBINE = Choice(
-    "combine",
-    "Rows of one period are",
-    {"average": "Averaged", "total": "Added up"},
-    tip="Add up amounts such as sales. Average readings such as temperatures.",
-)
 _FEWEST_DAYS = 14  # for rows at odd times to be taken by the day
+_FINISHED = 0.95  # of a period
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +38,7 @@ class TimeSeries:
     """Each point has a total and a size, and `values / sizes` is on the scale of the level.
 
     The size is the trials of a rate, the exposure of a count, or the number of measurements that are averaged. Where
-    rows are `added` up, it is the share of its period that a point covers. `point_of` gives the point of each of the
+    rows are `added` up, it is how much of an average period a point covers. `point_of` gives the point of each of the
     table's `rows` that is used.
     """
 
@@ -56,6 +52,9 @@ class TimeSeries:
     skipped: int
     note: str  # how the cells and rows were read, where that needs saying
     added: bool = False
+    weekdays: Values | None = None  # each one's share of a week's total, from Monday, where days add up to months
+    averaged: bool = False  # a typical point is the mean of several readings
+    floor: float = -np.inf  # below which no forecast of a measurement goes
 
     def __len__(self) -> int:
         return len(self.times)
@@ -68,6 +67,29 @@ class TimeSeries:
     @cached_property
     def levels(self) -> Values:
         return self.values / self.sizes
+
+    @property
+    def amounts(self) -> Values:
+        """What each point brings to a total."""
+        return self.levels if self.kind == "measurement" and not self.added else self.values
+
+    def lengths(self, positions: Values) -> Values:
+        """Of whole periods, against an average one. Months differ in their days, and in how many of those are busy."""
+        if self.weekdays is None:
+            return np.ones(len(positions))
+        edges = self.calendar.times([positions, positions + 1])
+        weeks, days = np.divmod(np.round((edges - MONDAY) / DAY).astype(np.intp), 7)
+        starts, ends = weeks + np.r_[0, self.weekdays.cumsum()][days]
+        return np.asarray((ends - starts) * WEEK / MONTH)
+
+    @property
+    def unfinished(self) -> float:
+        """How much of an average period is still to come in the last one."""
+        return max(float(self.lengths(self.positions[-1:])[0] - self.sizes[-1]), 0.0) if self.added else 0.0
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.unfinished > 1 - _FINISHED
 
     @property
     def support(self) -> tuple[float, float]:
@@ -103,17 +125,19 @@ class TimeSeries:
 
 
 def period_settings(recipe: Recipe) -> list[Setting]:
-    """Counts always add up, and rates are always pooled."""
-    gathers = KIND.current(recipe) == "measurement" and (PER.key in recipe.options or recipe.data is not None)
+    """Rates are always pooled."""
+    gathers = KIND.current(recipe) != "rate" and (PER.key in recipe.options or recipe.data is not None)
     return [PER, COMBINE] if gathers else [PER]
 
 
 def read_points(recipe: Recipe, fewest: int, purpose: str) -> TimeSeries:
     """Refuses fewer than `fewest` points, as too few for the `purpose`, such as "a forecast"."""
     kind = cast(Kind, KIND.read(recipe))
-    added = kind == "counts" or (kind == "measurement" and COMBINE.read(recipe) == "total")
     observed, times = timed_rows(recipe)
-    series = points_of(observed, times, kind, PER.read(recipe), added) if len(observed.values) else None
+    nature = nature_of(recipe, kind, observed, times)
+    floored = cannot_be_negative(recipe, kind, nature)
+    kind = "measurement" if kind == "counts" and nature != "flow" else kind
+    series = points_of(observed, times, kind, PER.read(recipe), nature, floored) if len(observed.values) else None
     if series is not None and len(series) >= fewest:
         return series
     if series is not None and len(series.rows) >= fewest:
@@ -127,7 +151,9 @@ def read_points(recipe: Recipe, fewest: int, purpose: str) -> TimeSeries:
 
 
 @row_cache(maxsize=4)
-def points_of(observed: Observed, times: Times, kind: Kind, per: str, added: bool) -> TimeSeries | None:
+def points_of(
+    observed: Observed, times: Times, kind: Kind, per: str, nature: Nature, floored: bool
+) -> TimeSeries | None:
     """`times` are those of the used rows. Rows with no trials or exposure say nothing; None if all are so."""
     held = observed.sizes > 0
     skipped = observed.rows.skipped
@@ -150,11 +176,17 @@ def points_of(observed: Observed, times: Times, kind: Kind, per: str, added: boo
         np.minimum.at(starts, point_of, times.values)
     values, sizes = (np.bincount(point_of, each).astype(float) for each in (observed.values, observed.sizes))
     parts = bool(period or np.median(counts) > 1)  # a few repeats are more likely to be copies than parts
-    added = added and bool((observed.sizes == 1).all())
+    added = nature == "flow" and bool((observed.sizes == 1).all())
     series = TimeSeries(kind, calendar, starts, values, sizes, observed.rows.used, point_of, skipped, "", added)
+    if floored and kind == "measurement" and values.min() >= 0:
+        series = replace(series, floor=0.0)
     if added and parts:
         series = _as_totals(series, own, times.values, observed.values)
-    notes.append(_note(series, starts[counts > 1], parts))
+    elif nature == "stock" and parts:
+        series = _as_stock(series, times.values)
+    elif kind == "measurement":
+        series = replace(series, averaged=bool(np.median(counts) > 1))
+    notes.append(_note(series, starts[counts > 1], parts, nature))
     return replace(series, note=" ".join(filter(None, notes)))
 
 
@@ -200,7 +232,25 @@ def _as_totals(series: TimeSeries, own: Calendar, times: Values, values: Values)
     if calendar is own:
         return replace(series, sizes=np.ones(len(series)))
     fine = own if own.even else own.per("day") if calendar.step > DAY else Calendar(calendar.origin, DAY / 24, True)
-    return replace(series, sizes=_shares(series, fine, times, values, listed))
+    if calendar.months:
+        series = replace(series, weekdays=_weekday_shares(own, times, values))
+    return replace(series, sizes=_shares(series, fine, times, values, listed) * series.lengths(series.positions))
+
+
+def _as_stock(series: TimeSeries, times: Values) -> TimeSeries:
+    """Rows of one time are its parts, and a point is the average of its times."""
+    _, time_of, rows_at = np.unique(times, return_inverse=True, return_counts=True)
+    shares = 1 / rows_at[time_of] if np.median(rows_at) > 1 else np.ones(len(times))
+    return replace(series, sizes=np.bincount(series.point_of, shares))
+
+
+def _weekday_shares(own: Calendar, times: Values, values: Values) -> Values:
+    """Weekly rows put it all on one weekday, so that a month has four or five of them."""
+    if DAY < own.step != WEEK or not values.any() or np.ptp(times) < WEEK:
+        return np.full(7, 1 / 7)
+    days = ((times - MONDAY) // DAY).astype(np.intp)
+    usual = np.bincount(days % 7, abs(values), 7) / np.bincount(np.arange(days.min(), days.max() + 1) % 7)
+    return np.asarray(usual / usual.sum())
 
 
 def _shares(series: TimeSeries, fine: Calendar, times: Values, values: Values, listed: bool) -> Values:
@@ -226,12 +276,16 @@ def _shares(series: TimeSeries, fine: Calendar, times: Values, values: Values, l
     return np.bincount(point, weights * (inside & covered)) / np.bincount(point, weights * inside)
 
 
-def _note(series: TimeSeries, repeated: Values, parts: bool) -> str:
+def _note(series: TimeSeries, repeated: Values, parts: bool, nature: Nature) -> str:
     if not len(repeated):
         return ""
     pooled = "averaged" if series.kind != "rate" else "pooled"
     if parts:
         what = series.calendar.period.one.replace("row", "time")
-        return f"Rows of the same {what} are {'added up' if series.added else pooled}."
+        if nature == "stock" and series.sizes.sum() < len(series.rows) - 0.5:
+            return "Rows of the same date are added up."
+        lengths = "" if series.weekdays is None else ", and scaled to a month of average length"
+        under_way = f" The last {what} is unfinished, which is allowed for." if series.is_under_way else ""
+        return f"Rows of the same {what} are {'added up' if series.added else pooled}{lengths}.{under_way}"
     others = f" and at {len(repeated) - 1:,} more of the times" if len(repeated) > 1 else ""
     return f"There are several rows {series.calendar.at(repeated[0])}{others}, which are {pooled}."

@@ -1,18 +1,21 @@
 """How the level of a series, and a change in it, are said."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from engine.bases.series.inputs import SeriesWords
 from engine.bases.series.reading import TimeSeries
 from engine.contract.recipe import Recipe
-from engine.inputs.column_words import is_plural, spoken_heading
+from engine.inputs.column_words import heading_of, is_plural, spoken_column, title_of, unit_in_name
 from engine.wording.amounts import amount, priced, with_unit
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, Unit, plain
 
 _LONGEST = 40
+_WITH_UNIT = re.compile(r"(.+?) ?\((kg|g|lbs?|t|ms|s|min|km|[cm]?m|m?l|[kM]Wh?|°[CF]|[%£$€])\)")
+_AVERAGE = r"\b(average|avg|mean|median|the)\b"
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,18 @@ class Speech:
         if series.kind == "counts":
             size = period if words.size.one == "period" else words.size.one
             return cls(words.outcome.many, True, _per(size, period), PLAIN, "", relative=True)
-        name = str(recipe.words.get("outcome", "")).strip() or spoken_heading(recipe, "value").replace("_", " ")
+        heading, unit = _name_and_unit(recipe)
+        name = str(recipe.words.get("outcome", "")).strip() or heading
+        measured_in = words.measured_in or unit
+        if words.kind == "counts" and recipe.words.get("outcome"):
+            name = words.outcome.many
         plural = is_plural(name)
         subject = "the level" if name.lower() in ("", "value") else shortened(name, _LONGEST)
+        if series.averaged and subject != "the level" and not re.search(_AVERAGE, subject.lower()):
+            subject = f"average {subject}" if plural else f"the average {subject}"
         per = _per(period, period) if series.added else ""
-        relative = bool(series.levels.min() >= 0) and words.measured_in[:1] not in ("%", "°")
-        return cls(subject, plural, per, PLAIN, words.measured_in, relative)
+        relative = bool(series.levels.min() >= 0) and measured_in[:1] not in ("%", "°")
+        return cls(subject, plural, per, PLAIN, measured_in, relative)
 
     @property
     def verb(self) -> str:
@@ -81,6 +90,14 @@ class Speech:
             text = plain(100 * size, 2)
             return f"{text} point{'' if text == '1' else 's'}"
         return amount(plain(size, 2), self.measured_in)
+
+
+def _name_and_unit(recipe: Recipe) -> tuple[str, str]:
+    """Such as "weight" and "kg" for a column that is headed "Weight (kg)"."""
+    heading = heading_of(recipe, "value")
+    if found := _WITH_UNIT.fullmatch(heading):
+        return spoken_column(found[1]), found[2]
+    return spoken_column(heading, title_of(recipe, "value")), unit_in_name(heading)
 
 
 def percentage(share: float) -> str:

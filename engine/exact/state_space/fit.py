@@ -1,10 +1,12 @@
 """Fits a series, and answers questions about it without refitting."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from engine.exact.state_space import forecast, incidents
+from engine.exact.state_space.choices import Choice
 from engine.exact.state_space.claims import claimed
 from engine.exact.state_space.lattice import Indices, Lattice
 from engine.exact.state_space.posterior import DRAWS, whole_draws
@@ -80,6 +82,12 @@ class SeriesFit:
         return claimed(self._best.incidents, self._posterior, self._best.level)
 
     @cached_property
+    def hinted_turn(self) -> Incident | None:
+        """The strongest that the best account has but that is too weak to claim."""
+        turns = [each for each in self._best.incidents if each.kind == "turn" and each not in self.incidents]
+        return max(turns, key=lambda each: each.log_odds, default=None)
+
+    @cached_property
     def strongest_step(self) -> Step:
         return strongest_step(self._best, self.incidents)
 
@@ -115,12 +123,19 @@ class SeriesFit:
     @cached_property
     def moving_log_odds(self) -> float:
         """Of any trend, wandering, step or turn, against a level that stays put."""
-        weighed = self._weighed
-        moves = [
-            0 in choice or any(each.kind != OUTLIER for each in weighed.chosen(choice)) for choice in weighed.accounts
-        ]
-        wanders = [structure.wanders for structure in weighed.regressions.grid.structures]
-        return incidents.log_odds(np.array(list(weighed.accounts.values())), np.logical_or.outer(moves, wanders))
+        chosen = self._weighed.chosen
+        return self._wanders_or(lambda choice: 0 in choice or any(each.kind != OUTLIER for each in chosen(choice)))
+
+    @cached_property
+    def bending_log_odds(self) -> float:
+        """Of wandering or a turn, against a slope that stays the same."""
+        return self._wanders_or(lambda choice: any(each.kind == TURN for each in self._weighed.chosen(choice)))
+
+    def _wanders_or(self, holds: Callable[[Choice], bool]) -> float:
+        accounts = self._weighed.accounts
+        wanders = [structure.wanders for structure in self._weighed.regressions.grid.structures]
+        either = np.logical_or.outer([holds(choice) for choice in accounts], wanders)
+        return incidents.log_odds(np.array(list(accounts.values())), either)
 
     @cached_property
     def coefficients(self) -> Band:

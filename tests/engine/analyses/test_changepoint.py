@@ -140,3 +140,13 @@ def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
 def test_too_few_rows_or_times_are_refused(columns, words):
     with pytest.raises(InputError, match=words):
         change(columns)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fall_that_stops_is_never_called_steady(seed):
+    rng = np.random.default_rng(seed)
+    days = DAY[:200][rng.random(200) < 0.55]
+    weight = 88 - 0.04 * np.minimum(days, 120) + rng.normal(0, 0.4, len(days))
+    finding = change({"time": DATES[days], "value": weight}, kind="measurement")
+    assert "steadily" not in finding.headline
+    assert "The trend" in finding.headline or "over time" in finding.headline

@@ -208,3 +208,76 @@ def test_bad_input_is_refused_with_its_cause(values, options, field, message):
 def test_a_far_horizon_and_a_date_that_has_passed_are_answered_with_a_warning():
     assert "from only 20 days of data" in track(SEEN[:20], horizon=60).warnings[0].text
     assert "have reached your date" in track(SEEN[:20], by="2025-01-10").warnings[0].text
+
+
+def track_column(name, values, times=None, **options):
+    table = Table.from_columns({"date": times or dates(len(values)), name: np.asarray(values).tolist()})
+    return compute(Recipe("tracking", data=table, columns={"time": "date", "value": name}, options=options))
+
+
+def labels(finding):
+    return [figure.label for figure in finding.key_figures]
+
+
+@pytest.mark.parametrize("name", ["Active customers", "Members"])
+def test_a_stock_is_not_added_up_over_time_nor_given_the_noise_of_fresh_events(name):
+    members = (5000 + np.random.default_rng(0).normal(15, 10, 40).cumsum()).round()
+    finding = track_column(name, members)
+    low, high = belief(finding, "now").eti(0.95)
+    assert low < members[-1] < high < low + 60  # Poisson noise alone would have an sd of 75
+    assert finding.headline.startswith(f"{name} are now about 5,")
+    assert labels(finding)[2].startswith("By ")
+
+
+def test_a_stock_adds_up_across_the_rows_of_one_date():
+    parts = np.random.default_rng(0).normal([300, 700], 5, (30, 2)).round().ravel()
+    finding = track_column("Active users", parts, np.repeat(dates(30), 2).tolist(), per="week")
+    assert belief(finding, "now").median == pytest.approx(1000, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("name", "level", "start"), [("Net Sales", 450, "Net sales are"), ("Score", 50, "The average")]
+)
+def test_amounts_of_one_day_add_up_and_readings_are_averaged(name, level, start):
+    values = np.random.default_rng(0).normal(50, 5, 270)
+    finding = track_column(name, values, np.repeat(dates(30), 9).tolist(), kind="measurement")
+    assert belief(finding, "now").median == pytest.approx(level, rel=0.03)
+    assert finding.headline.startswith(start)
+
+
+def test_the_length_of_a_month_and_its_weekends_are_no_pattern():
+    days = np.array(dates(590), "datetime64[D]")
+    finding = track_column(
+        "tickets", np.random.default_rng(0).poisson(np.where(np.is_busday(days), 900, 200)), per="month"
+    )
+    assert not finding.claims
+    for ahead in (1, 2, 6):
+        first, following = (days[-1].astype("datetime64[M]") + ahead + np.arange(2)).astype("datetime64[D]")
+        expected = 200 * (following - first).astype(int) + 700 * np.busday_count(first, following)
+        assert belief(finding, f"forecast[{ahead}]").median == pytest.approx(expected, rel=0.01)
+    assert labels(finding)[-1] == "This month so far"
+
+
+def test_a_month_has_four_or_five_weekly_rows():
+    weekly = np.random.default_rng(0).normal(1000, 20, 69)
+    finding = track_column("Revenue", weekly, dates(7 * 69)[::7], kind="measurement", per="month")
+    may, june = (belief(finding, f"forecast[{ahead}]").median for ahead in (1, 2))
+    assert (may, june) == pytest.approx((4000, 5000), rel=0.03)  # their Mondays in 2026
+
+
+@pytest.mark.parametrize(("name", "negative"), [("Revenue", False), ("Profit", True)])
+def test_falling_revenue_stops_at_zero_but_a_profit_need_not(name, negative):
+    values = np.linspace(1000, 100, 40) + np.random.default_rng(0).normal(0, 20, 40)
+    finding = track_column(name, values, kind="measurement")
+    assert (belief(finding, "forecast[14]").eti(0.95)[0] < 0) == negative
+
+
+def test_a_unit_in_the_heading_follows_the_number_and_a_flat_level_holds_steady():
+    finding = track_column("Weight (kg)", np.random.default_rng(0).normal(80, 0.3, 300), kind="measurement")
+    assert finding.headline.startswith("Weight is now about ")
+    assert finding.headline.endswith(" kg and holding steady.")
+
+
+def test_counts_that_stop_fell_to_zero():
+    finding = track_column("orders", np.r_[np.random.default_rng(0).poisson(50, 80), [0] * 10])
+    assert finding.detail.startswith("They fell to zero on 27 Mar 2025")
