@@ -4,6 +4,7 @@ A heading is inflected only where that is safe. Any other stands in quotes, just
 """
 
 import re
+from functools import lru_cache
 
 from engine.contract.recipe import Recipe
 from engine.contract.roles import UNDECIDED
@@ -159,6 +160,7 @@ def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
     return _cases_of(quoted(f"{heading} = 1" if labels == ["1"] else heading, _LONGEST))
 
 
+@lru_cache(maxsize=256)  # every redraw asks for the same few, many times
 def spoken_column(name: str, title: str = "", *, one: bool = False) -> str:
     """A column as the object of a sentence, such as "purchases" for "purchased". Its display name comes first."""
     words = one_line(title or _CURRENCY.sub("", name.replace("_", " "))).strip()
