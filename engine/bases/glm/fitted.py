@@ -96,6 +96,7 @@ class Fitted:
         for factor in factors:
             slot = group_slot(groups.suffix, factor.predictor.name if factor else "")
             yield Key.typed(slot.key), slot.label + self._scale
+        yield Key.of("group_sd", groups.name), group_slot(groups.name).label + self._scale
         yield Key.typed(ZERO + groups.spread(None)), f"Spread of {groups.name} (log odds of 0)"
         for pair in combinations(factors, 2):
             both = " and ".join(f"the slope of {factor.name}" if factor else "the level" for factor in pair)

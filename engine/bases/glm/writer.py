@@ -9,6 +9,7 @@ from engine.bases.glm.departures.scatter import spread_prior
 from engine.bases.glm.design import Carry, Regressor
 from engine.bases.glm.families import CUMULATIVE, SD, SHAPE, ZERO_INFLATED
 from engine.bases.glm.groups import Groups
+from engine.bases.glm.inputs import GROUPS
 from engine.bases.glm.linear import GROUP_SD, Linear, group_slot, intercept_slot, slope_slot
 from engine.bases.glm.predictors import Factor, Term, rounded_mean
 from engine.bases.glm.spelling import Spelling, number
@@ -38,6 +39,7 @@ class Writer:
 
     def __init__(self, recipe: Recipe, roles: Roles, checked: CheckedDesign) -> None:
         self._checked = checked
+        self._listed = isinstance(recipe.columns.get(GROUPS.key), list | tuple)
         self._design = design = checked.design
         self._family = design.family
         of_groups = [groups.family(factor) for groups in design.groups for factor in (None, *groups.varying)]
@@ -198,6 +200,8 @@ class Writer:
             member = f"{family}[{spelling.groups[groups]}]"
             lines += [self._group_spread(groups, factor), f"{member} ~ Normal(0, {quote_name(groups.spread(factor))})"]
             added += f" + {member}" + (f" * {spelling.factor(factor, spelling.centres[factor.name])}" if factor else "")
+        if self._listed and not groups.suffix:  # a list names the spread after its column, however short it is
+            lines.append(f"{quote_name(group_slot(groups.name).key)} = {groups.spread(None)}")
         if groups.varying:
             lines.append(f"{quote_name(groups.correlation)} ~ Correlated({', '.join(families)}, shape=2)")
         self.script.section(f"Each {groups.name} is like the others, but not the same", lines)

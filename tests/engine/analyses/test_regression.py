@@ -371,6 +371,11 @@ def test_crossed_groups_and_nested_ones_each_get_their_own_spread():
     assert_recovers(found, {"group_sd[school]": 2, "group_sd[marker]": 1, "sd": 0.5})
 
 
+def test_a_list_of_one_group_names_its_spread_both_ways():
+    named = compute(regression(grouped()[0], [], roles={"group": ["group"]})).posterior.named
+    assert named["group_sd[group]"].belief.mean == named["group_sd"].belief.mean
+
+
 def test_a_slope_by_group_is_correlated_with_the_level_and_each_group_has_its_line():
     random = np.random.default_rng(0)
     levels, group = random.normal(size=40), np.arange(600) % 40
