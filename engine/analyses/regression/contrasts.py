@@ -114,21 +114,22 @@ class Contrasts:
         stated = NEGLIGIBLE.read(self.recipe)
         margin = self._usual_margin if stated is None else stated
         within = amount(plain(margin), difference_unit(fitted.design))
-        chances = {
-            Heading("Above 0", "The chance that it is."): lambda at: _briefly((found[at][1] > 0).mean()),
-            Heading("Negligible", f"The chance that it lies within {within} of 0."): lambda at: _briefly(
-                (abs(found[at][1]) <= margin).mean()
-            ),
-        }
         names = [name for name, _ in found]
-        ends = np.array([central(draws.ravel(), fitted.interval) for _, draws in found]).T
+        draws = [own.ravel() for _, own in found]
+        ends = np.array([central(own, fitted.interval) for own in draws]).T
+        above = Heading("Above 0", "The chance that it is.")
+        negligible = Heading("Negligible", f"The chance that it lies within {within} of 0.")
+        chances = {above: lambda at: _share(draws[at] > 0), negligible: lambda at: _share(abs(draws[at]) <= margin)}
+
+        def row(at: int) -> ForestRow:
+            return ForestRow.between(names[at], *ends[:, at].tolist())
+
         caption = f"Intervals are central {PERCENT.exact(fitted.interval)}. Within {within} of 0 counts as negligible."
         forest = Forest(difference_name(fitted.design), null=0)
-        page = forest.listing(
-            names, ends, lambda at: ForestRow.between(names[at], *ends[:, at]), caption, "Contrast", chances
-        )
+        page = forest.listing(names, ends, row, caption, "Contrast", chances)
         return replace(page, controls=[pick for pick in controls if len(pick.choices) > 1])
 
 
-def _briefly(probability: float) -> str:
-    return chance(probability).replace("more than ", "> ").replace("less than ", "< ")
+def _share(holds: np.ndarray) -> str:
+    """Briefly, for a narrow column."""
+    return chance(holds.mean()).replace("more than ", "> ").replace("less than ", "< ")

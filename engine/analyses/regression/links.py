@@ -64,14 +64,11 @@ def _log_odds(fitted: Fitted, predictors: tuple[Predictor, ...], regressors: Seq
     prefixes = ("", ZERO) if design.family.zeros else ("",)
     straight = [each for each in regressors if not each.spline]
     slopes = draws([prefix + each.name for prefix in prefixes for each in straight])
-    averages = [
-        each.name for each in fitted.problem.changes if (each.factor.predictor,) == predictors and not each.stratum
-    ]
-    interacts = any(
-        len(term.factors) > 1 and predictors[0] in (f.predictor for f in term.factors) for term in design.terms
-    )
+    changes = (each for each in fitted.problem.changes if (each.factor.predictor,) == predictors)
+    averages = [each.name for each in changes if each.stratum is None]
+    paired = {factor.predictor for term in design.terms if len(term.factors) > 1 for factor in term.factors}
     scores = [_normal_score(draws(averages), freedom)] if averages else []
-    if not (averages and interacts):  # a slope would then be that at only one label of its partner
+    if len(predictors) > 1 or predictors[0] not in paired:  # or a slope would be that at one label of its partner
         scores.append(_normal_score(slopes, freedom))
     if bends := [each for each in regressors if each.spline]:
         weights = draws([each.name for each in bends])

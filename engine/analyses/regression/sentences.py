@@ -41,12 +41,20 @@ def largest_change(fitted: Fitted, predictor: Predictor) -> Change:
     return max(changes, key=lambda change: abs(fitted.run.draws(change.name).mean()))
 
 
+def _leaves_out_zero(fitted: Fitted, draws: Values) -> bool:
+    """Whether their central interval does."""
+    return bool(abs(2 * (draws > 0).mean() - 1) >= fitted.interval)
+
+
 def _statement(fitted: Fitted, predictor: Predictor) -> str:
     change = largest_change(fitted, predictor)
     draws = fitted.differences(change)
     falls = np.median(draws) < 0
     about, likely = sized(fitted.summary("", -draws if falls else draws), difference_unit(fitted.design))
     spoken = subject(fitted.design)
+    if not predictor.choices and not _leaves_out_zero(fitted, draws):  # as when zeros and amounts pull apart
+        name = Spoken.of(predictor.title)
+        return capitalised(f"{name.does('are')} linked with {spoken.words}, but with no clear difference on average.")
     if predictor.choices:
         effect = f"{spoken.does('are')} {about} {'lower' if falls else 'higher'}"
     else:
@@ -91,10 +99,9 @@ def _curve_statement(fitted: Fitted, predictor: Predictor) -> str:
 
     dip, peak = _turn(expected, -1), _turn(expected, 1)
     if dip is not None and peak is not None:
-        turns = sorted(
-            [(dip, f"a low of {height(dip)} near {at(dip)}"), (peak, f"a high of {height(peak)} near {at(peak)}")]
-        )
-        return capitalised(f"{spoken.does('swing')} with {along}: {turns[0][1]}, then {turns[1][1]}.")
+        turns = {dip: f"a low of {height(dip)} near {at(dip)}", peak: f"a high of {height(peak)} near {at(peak)}"}
+        first, second = (turns[place] for place in sorted(turns))
+        return capitalised(f"{spoken.does('swing')} with {along}: {first}, then {second}.")
     if (turn := peak if dip is None else dip) is not None:
         most, then = ("highest", "lower") if dip is None else ("lowest", "higher")
         return capitalised(
@@ -125,7 +132,7 @@ def _nothing_clear(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
         if fitted.design.carry and (only.kind == "date" or are_years(only.values)):
             headline = capitalised(f"{subject(fitted.design).does('wander')} over time, with no clear steady trend.")
     draws = fitted.run.draws(largest_change(fitted, found[0].predictors[0]).name)
-    if abs(2 * (draws > 0).mean() - 1) < fitted.interval:
+    if not _leaves_out_zero(fitted, draws):
         return headline, "There may still be links that more rows would show."
     if len(found) == 1:
         return headline, "There are signs of one, but they could still be chance."
@@ -153,9 +160,8 @@ def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
         headline = detail.pop(0)
     if clear[1:]:
         detail.append(f"Also clearly linked: {_names(clear[1:])}.")
-    if unclear := [
-        link for link in singles if not link.clear and not any(link.predictors[0] in p.predictors for p in pairs)
-    ]:
+    paired = {predictor for link in pairs for predictor in link.predictors}
+    if unclear := [link for link in singles if not link.clear and link.predictors[0] not in paired]:
         detail.append(f"Unclear: {_names(unclear)}.")
     if len(design.predictors) > 1:
         detail.append("Each effect holds the other predictors fixed.")
@@ -169,9 +175,8 @@ def _key_figure(fitted: Fitted, predictor: Predictor) -> KeyFigure:
         return key_figure(fitted.summary(change.factor.words, fitted.differences(change)), "The difference on average.")
     expected = _along(fitted, predictor)[1] * (fitted.to_shown / fitted.per_row)
     heights = expected.mean(axis=0)
-    reach = fitted.summary(
-        f"{shortened(predictor.title, 20)}: low to high", expected[:, heights.argmax()] - expected[:, heights.argmin()]
-    )
+    gaps = expected[:, heights.argmax()] - expected[:, heights.argmin()]
+    reach = fitted.summary(f"{shortened(predictor.title, 20)}: low to high", gaps)
     return key_figure(reach, "How far the highest point of its curve lies above the lowest.")
 
 
@@ -187,8 +192,7 @@ def key_figures(fitted: Fitted, found: Sequence[Link]) -> list[KeyFigure]:
     if R_SQUARED in quantities and not design.carry:
         tip = "R²: how much of the outcome's variance the model accounts for, groups included."
         figures.append(key_figure(Central(quantities[R_SQUARED], fitted.interval), tip))
-    spreads = [
-        key for key in (*(Key.typed(each.spread(None)) for each in design.groups), Key("sd")) if key in quantities
-    ]
-    figures += [key_figure(Central(quantities[key], fitted.interval), "A standard deviation.") for key in spreads]
+    keys = [*(Key.typed(groups.spread(None)) for groups in design.groups), Key("sd")]
+    spreads = [quantities[key] for key in keys if key in quantities]
+    figures += [key_figure(Central(spread, fitted.interval), "A standard deviation.") for spread in spreads]
     return figures[:3]

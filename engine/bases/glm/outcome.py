@@ -62,8 +62,9 @@ def likely_family(recipe: Recipe) -> Family:
         column = None
     if table is None or column is None:
         return families.NORMAL
-    kind = column.contents.likely_kind()
-    sample = list(dict.fromkeys(column.contents.cells.sample())) if kind == "text" else []
+    contents = column.contents
+    kind = contents.likely_kind()
+    sample = contents.present(tuple(dict.fromkeys(contents.cells.sample()))) if kind == "text" else []
     return _evident_family(recipe, kind, _ordered(table, column, sample))
 
 
