@@ -203,7 +203,7 @@ class Writer:
         if self._listed and not groups.suffix:  # a list names the spread after its column, however short it is
             lines.append(f"{quote_name(group_slot(groups.name).key)} = {groups.spread(None)}")
         if groups.varying:
-            lines.append(f"{quote_name(groups.correlation)} ~ Correlated({', '.join(families)}, shape=2)")
+            lines.append(f"{quote_name(groups.correlation)} ~ Correlated({', '.join(families)}, shape=1)")
         self.script.section(f"Each {groups.name} is like the others, but not the same", lines)
         return added
 

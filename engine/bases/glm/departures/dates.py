@@ -28,6 +28,8 @@ from engine.tables.notation import folded
 _DECAYS = (0.0, 0.5, 0.75, 0.9)
 _STRETCH = 8  # periods, whose totals show a slow drift under much noise
 _LEAST_ALIKE = 0.1  # the correlation of neighbours, below which it hardly widens an interval
+_WANDERING = 0.5  # the same for a predictor
+_SUSPICION = 0.15
 _MOST_MEMORY = 0.98
 _MOST_SURVEYED = 60  # columns
 _STEPS = 3
@@ -75,12 +77,21 @@ def _series(design: Design, past: Past) -> Values:
     return np.bincount(past.cells, roots * fit.residuals) / np.sqrt(np.bincount(past.cells, roots**2))
 
 
-def _wanders(design: Design, past: Past) -> bool:
+def _predictor_wanders(design: Design, past: Past) -> bool:
+    sizes = past.totals(1.0)
+    return any(neighbours_alike(past.totals(column) / sizes)[0] > _WANDERING for column in design.columns)
+
+
+def _wanders(design: Design, past: Past) -> Seen:
+    """Beside a predictor that wanders too, even a slight drift misleads, so a hint of one is enough."""
     series = _series(design, past)
     tests = [neighbours_alike(series)]
-    if (stretches := len(series) // _STRETCH) >= 2 * FEWEST_PERIODS:
+    if (stretches := len(series) // _STRETCH) >= FEWEST_PERIODS:
         tests.append(neighbours_alike(series[: stretches * _STRETCH].reshape(stretches, -1).sum(axis=1)))
-    return any(p_value < SIGNIFICANCE / len(tests) and alike > _LEAST_ALIKE for alike, p_value in tests)
+    least = min((p_value for alike, p_value in tests if alike > _LEAST_ALIKE), default=1.0) * len(tests)
+    if least < SIGNIFICANCE:
+        return Seen.YES
+    return Seen.UNSURE if least < _SUSPICION and _predictor_wanders(design, past) else Seen.NO
 
 
 def _is_a_curve(design: Design, periods: Periods, past: Past) -> bool:
@@ -162,14 +173,15 @@ def examine_dates(design: Design) -> Examined | None:
         return None
     all_series = _all_series(design, periods)
     scores = classical(design).scores
-    wandering = [(groups, past) for groups, past in all_series if _wanders(design, past)]
+    signs = [_wanders(design, past) for _, past in all_series]
+    wandering = [series for series, sign in zip(all_series, signs, strict=True) if sign is not Seen.NO]
     wandering = [(groups, past) for groups, past in wandering if not _is_a_curve(design, periods, past)]
     carried = _with_carry(design, wandering) if wandering else design
     shared = _share_dates(carried, periods)
     says = "Rows that are close in time are no more alike than any others."
     if wandering:
-        says = "The level wanders over time, which can make unrelated things seem linked. So each row is judged "
-        says += "against the dates just before it."
+        says = f"The level {'wanders' if Seen.YES in signs else 'may wander'} over time, which can make unrelated "
+        says += "things seem linked. So each row is judged against the dates just before it."
     elif shared:
         says = "There are good and bad days, so the rows of one date count for less than as many unrelated rows would."
     carries = bool(wandering) or not shared
@@ -177,7 +189,9 @@ def examine_dates(design: Design) -> Examined | None:
     remedies += ["the intercept varies by date"] * shared
     brief = "a level that wanders over time" if carries else "good and bad days"
     picture = partial(_picture, periods.starts[periods.codes[design.kept]], scores, _is_dated(design))
-    seen = Seen.YES if wandering or shared else Seen.NO
+    seen = Seen.UNSURE if wandering else Seen.NO
+    if shared or (wandering and Seen.YES in signs):
+        seen = Seen.YES
 
     def remedied() -> Design:
         if shared:
