@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from engine.beliefs.arrays import Array, Function, Interval
 from engine.beliefs.belief import Belief, Moments
@@ -18,6 +19,8 @@ class Mapping(NamedTuple):
 
 
 EXPM1 = Mapping(np.expm1, np.log1p, lambda x: -np.log1p(x))
+EXP = Mapping(np.exp, np.log, lambda x: -np.log(x))
+EXPIT = Mapping(special.expit, special.logit, lambda x: -np.log(x) - np.log1p(-x))
 LOG1P = Mapping(np.log1p, np.expm1, lambda x: x)
 
 

@@ -24,6 +24,7 @@ _RARER = (
     "waiting",
     "changepoint",
     "ranking",
+    "studies",
     "joint",
     "effect",
     "survival",

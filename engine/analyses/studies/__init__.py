@@ -1,0 +1,1 @@
+"""What do earlier results say together?"""

@@ -1,0 +1,259 @@
+"""What Earlier studies asks for, and how its recipe is read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from engine.analyses.studies.fit import Studies, StudiesProblem
+from engine.analyses.studies.kinds import ERROR, KINDS, LOW, Form, Kind
+from engine.beliefs.distribution import Distribution
+from engine.beliefs.families import HalfCauchy, HalfNormal
+from engine.contract.cards import Input
+from engine.contract.recipe import Recipe
+from engine.contract.roles import Roles, Rows
+from engine.contract.settings import Choice, Labels, Number
+from engine.errors import InputError, suggestion
+from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.fields import Word
+from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.prior_forms import SURE, PriorForm, ScaledDefault
+from engine.inputs.priors import LEVEL, SPREAD, PriorInput
+from engine.inputs.role import Hint, Role
+from engine.wording.chances import quoted
+from engine.wording.nouns import Noun, capitalised
+from engine.wording.numbers import PERCENT, PLAIN, Unit
+
+MOST_STUDIES = 500
+STUDY_WORD = Word("study", "Each is a", "study")
+_STUDY_HINT = Hint(
+    "Which column names the studies?", called="study|trial|experiment|test|site|expert|source|name", by_name_only=True
+)
+
+
+@dataclass(frozen=True)
+class _KindChoice(Choice):
+    def current(self, recipe: Recipe) -> str:
+        value = str(recipe.options.get(self.key))
+        return value if value in self.choices else next(iter(self.choices))
+
+    def write(self, recipe: Recipe, value: Any) -> Recipe:
+        """Priors are on another scale now. Typed rows stay, and a column keeps its role if the new kind has it."""
+        changed = super().write(recipe, value)
+        if self.current(changed) == self.current(recipe):
+            return changed
+        given = observations_input(changed)
+        changed = replace(changed, priors={})
+        if recipe.data is None:
+            return changed
+        fits = any(all(role.key in recipe.columns for role in form.roles) for form in kind_of(changed).forms)
+        return changed if fits else given.attach(replace(changed, columns={}), recipe.data)
+
+
+KIND = _KindChoice("kind", "Each result is", {key: kind.title for key, kind in KINDS.items()})
+LEVEL_GIVEN = Number(
+    "level",
+    "Their intervals hold",
+    default=0.95,
+    unit=PERCENT,
+    low=0.01,
+    high=1,
+    inclusive=False,
+    tip="The confidence level of the intervals that you entered. An expert’s range is often 80% or 90%.",
+)
+LEAVE_OUT = Labels("leave_out", "Left out")
+
+
+@dataclass(frozen=True)
+class IncludedInput(Input):
+    """Each of `names` has a tick, and `setting` lists those without one."""
+
+    kind = "included"
+    setting: Labels
+    names: Sequence[str]
+
+
+def kind_of(recipe: Recipe) -> Kind[Any]:
+    return KINDS[KIND.current(recipe)]
+
+
+def study_noun(recipe: Recipe) -> Noun:
+    return recipe.noun(STUDY_WORD.key, STUDY_WORD.default)
+
+
+def observations_input(recipe: Recipe) -> ObservationsInput:
+    kind = kind_of(recipe)
+    noun = study_noun(recipe).one
+    study = Role("study", capitalised(noun), ("text", "number"), optional=True, own_hint=_STUDY_HINT)
+    name = GridColumn(study.key, study.label, optional=True)
+    grids = [
+        Grid([name, *(GridColumn(role.key, role.label, kind.typed_unit) for role in form.roles)], noun, form.title)
+        for form in kind.forms
+    ]
+    return ObservationsInput(grids, [Layout(form.description, [*form.roles, study]) for form in kind.forms], kinds=KIND)
+
+
+def form_of(recipe: Recipe) -> Form:
+    given = observations_input(recipe)
+    return kind_of(recipe).forms[given.layouts.index(given.layout(recipe))]
+
+
+@lru_cache(maxsize=8)
+def _names(roles: Roles, noun: str) -> tuple[str, ...]:
+    """One for each row, and all different. A row with none goes by its number."""
+    if roles.table.rows > MOST_STUDIES:
+        message = f"There are {roles.table.rows:,} rows, and at most {MOST_STUDIES} results can be pooled."
+        raise InputError(f"{message} Give one row for each, or use Ranking.", field="table")
+    column = roles.column("study") if roles.has("study") else None
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for row in range(roles.table.rows):
+        given = column.cell(row).strip() if column is not None else ""
+        if not given or given.isdigit():
+            given = given if len(given) > 3 else f"{capitalised(noun)} {given or roles.table.row_number(row)}"
+        name = given
+        while name in names:
+            seen[given] += 1
+            name = f"{given} ({seen[given] + 1})"
+        names[name] = None
+    return tuple(names)
+
+
+def included_input(recipe: Recipe) -> IncludedInput:
+    with suppress(InputError):
+        if roles := Roles.of(recipe):
+            return IncludedInput(LEAVE_OUT, _names(roles, study_noun(recipe).one))
+    return IncludedInput(LEAVE_OUT, ())
+
+
+def _typed_either_way(roles: Roles, kind: Kind[Any], form: Form) -> Form:
+    """Rows that were typed in both forms can leave one of them empty."""
+
+    def filled(each: Form) -> int:
+        if not all(roles.has(role.key) for role in each.roles):
+            return -1
+        return len(roles.rows(*(roles.numbers(role.key) for role in each.roles)).used)
+
+    return form if roles.names else max([form, *kind.forms], key=filled)
+
+
+@lru_cache(maxsize=8)
+def _read(roles: Roles, kind: Kind[Any], layout: int, noun: Noun, left_out: tuple[str, ...], level: float) -> Studies:
+    names = _names(roles, noun.one)
+    for name in left_out:
+        if name not in names:
+            message = f"{quoted(name)} is left out, but no {noun.one} has that name. Tick it to clear it."
+            raise InputError(f"{message} {suggestion(name, names)}".strip(), field=LEAVE_OUT.field)
+    form = _typed_either_way(roles, kind, kind.forms[layout])
+    ticked = np.array([name not in left_out for name in names], bool)
+    cells = [roles.numbers(role.key) for role in form.roles]
+    complete = roles.rows(*cells).used
+    unticked_gaps = int((~ticked & np.isnan(cells).any(axis=0)).sum())
+    rows = Rows(complete[ticked[complete]], max(roles.rows(*cells).skipped - unticked_gaps, 0))
+    if not len(rows.used):
+        if len(complete):
+            raise InputError(f"Every {noun.one} is left out. Tick at least two.", field=LEAVE_OUT.field)
+        raise InputError(f"No row is complete yet. Fill in at least two {noun.many}.", field="table")
+    likelihoods = kind.read(roles, form, rows, level)
+    used = [names[row] for row in rows.used]
+    return Studies(kind, used, likelihoods, kind.seen(roles, rows), rows, _look_like_ratios(roles, kind, form, rows))
+
+
+def _look_like_ratios(roles: Roles, kind: Kind[Any], form: Form, rows: Rows) -> bool:
+    """Whether intervals that were read as even on both sides are far more so in their logarithms."""
+    if kind.pooled_on or ERROR in form.roles:
+        return False
+    estimate, low, high = (roles.numbers(role.key)[rows.used] for role in form.roles)
+    if low.min() <= 0:
+        return False
+    lean = np.median((low + high - 2 * estimate) / (high - low))
+    log_lean = np.median(np.log(low * high / estimate**2) / np.log(high / low))
+    return bool(lean > 0.05 and abs(log_lean) < lean / 3)
+
+
+def read_studies(recipe: Recipe) -> Studies:
+    noun = study_noun(recipe)
+    kind = kind_of(recipe)
+    roles = Roles.of(recipe)
+    if roles is None:
+        message = f"There is nothing to pool yet. Enter at least two {noun.many}, or choose a table."
+        raise InputError(message, field="table")
+    layout = kind.forms.index(form_of(recipe))
+    return _read(roles, kind, layout, noun, LEAVE_OUT.read(recipe) or (), LEVEL_GIVEN.read(recipe))
+
+
+def asks_for_level(recipe: Recipe) -> bool:
+    table = recipe.outline
+    typed = recipe.data is None and table is not None and table.has(LOW.key)
+    return typed or LOW in form_of(recipe).roles
+
+
+@dataclass(frozen=True)
+class SpreadPrior(PriorInput):
+    """Its default follows the studies as they are entered, and so is never written into the recipe."""
+
+    def stated(self, recipe: Recipe) -> PriorForm:
+        if self.key not in recipe.priors:
+            with suppress(InputError):
+                return ScaledDefault("studies", text=read_studies(recipe).default_spread.text())
+        return super().stated(recipe)
+
+    def with_median(self, recipe: Recipe, prior: Distribution, value: float) -> Recipe:
+        """Stretched so that its median is at the dragged `value`. A half-Cauchy and a range keep their shapes."""
+        value = max(value, prior.median / 20)
+        if self.stated(recipe).form == "range" and prior.support[0] == 0 and not prior.has_pole:
+            parts = self.restated(recipe, prior)
+            ends = {key: parts[key] * value / prior.median for key in ("low", "high", "middle") if parts.get(key)}
+            return self.write(recipe, "range", {"sure": SURE} | parts | {k: _rounded(v) for k, v in ends.items()})
+        family = HalfCauchy if isinstance(prior, HalfCauchy) else HalfNormal
+        return recipe.with_value("priors", self.key, family(value / family(1).median).text(2))
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
+
+
+def pooled_unit(kind: Kind[Any]) -> Unit:
+    return PLAIN if kind.pooled_on else kind.unit
+
+
+def prior_inputs(recipe: Recipe) -> tuple[PriorInput, SpreadPrior]:
+    kind = kind_of(recipe)
+    noun = study_noun(recipe)
+    unit = pooled_unit(kind)
+    scale = f", as a {kind.pooled_on}".replace("a log odds", "log odds") if kind.pooled_on else ""
+    mean = PriorInput(
+        "mean", LEVEL._replace(default=kind.mean_prior, unit=unit), noun, f"The average {kind.noun}{scale}", "average"
+    )
+    spread = SpreadPrior(
+        "spread",
+        SPREAD._replace(default="HalfCauchy(1)", unit=unit),
+        noun,
+        f"How far the true {kind.noun} typically lies from the average{scale}",
+        "spread",
+        f"A weak default, scaled to the {noun.many}.",
+    )
+    return mean, spread
+
+
+def read_problem(recipe: Recipe) -> StudiesProblem:
+    studies = read_studies(recipe)
+    mean, spread = prior_inputs(recipe)
+    stated = spread.key in recipe.priors
+    if len(studies.names) == 1 and not stated:
+        noun = study_noun(recipe)
+        raise InputError(
+            f"{quoted(studies.names[0])} alone cannot show how much {noun.many} differ. "
+            "Add or tick another, or state a prior on the spread.",
+            field=LEAVE_OUT.field if LEAVE_OUT.read(recipe) else "table",
+        )
+    mean_prior = mean.read(recipe)
+    spread_prior = spread.read(recipe)
+    for given, prior in ((mean, mean_prior), (spread, spread_prior)):
+        if prior.discrete:
+            raise InputError("This is not a whole number. Give it a range instead.", field=given.field)
+    return StudiesProblem(studies, mean_prior, spread_prior if stated else None)

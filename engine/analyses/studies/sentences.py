@@ -1,0 +1,100 @@
+"""What the studies say together, in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analyses.studies.fit import MEAN, NEW, POOLED, SPREAD, Pooled, Studies
+from engine.analyses.studies.inputs import LEAVE_OUT, study_noun
+from engine.beliefs.arrays import lazy
+from engine.contract.finding import KeyFigure
+from engine.contract.posterior import Posterior
+from engine.contract.recipe import Recipe
+from engine.contract.settings import INTERVAL
+from engine.inputs.priors import PROPORTION
+from engine.views.summary import Central, key_figure
+from engine.wording.chances import quoted
+from engine.wording.nouns import Noun, capitalised, listed
+from engine.wording.numbers import chance
+
+_FEW = 5  # studies; with fewer, the prior on the spread shapes the range for a new one
+_OBSERVATION = Noun.of("observation")
+
+
+@dataclass(frozen=True, eq=False)
+class Synthesis:
+    """A fit with the user's words and interval. `posterior` holds draws if the user forced them."""
+
+    recipe: Recipe
+    fit: Pooled
+    posterior: Posterior
+
+    @property
+    def studies(self) -> Studies:
+        return self.fit.problem.studies
+
+    @lazy
+    def noun(self) -> Noun:
+        return study_noun(self.recipe)
+
+    @lazy
+    def interval(self) -> float:
+        return INTERVAL.read(self.recipe)
+
+    @lazy
+    def pooled(self) -> Central:
+        marginals = self.posterior.marginals
+        return Central(marginals[POOLED if POOLED in marginals else MEAN], self.interval)
+
+    @lazy
+    def new(self) -> Central:
+        return Central(self.posterior.marginals[NEW], self.interval)
+
+    @lazy
+    def spread(self) -> Central:
+        return Central(self.posterior.marginals[SPREAD], self.interval)
+
+    @property
+    def headline(self) -> str:
+        count = len(self.studies.names)
+        lead = f"Across {self.noun.counted(count)}" if count > 1 else f"Going by one {self.noun.one}"
+        return f"{lead}, the average {self.fit.kind.noun} is {self.pooled.about}, {self.pooled.likely}."
+
+    @property
+    def detail(self) -> str:
+        sentences = [f"In a new {self.noun.one}, the true {self.fit.kind.noun} is {self.new.likely}."]
+        if (count := len(self.studies.names)) == 1:
+            sentences.append(f"How much {self.noun.many} differ comes from your prior alone.")
+        elif count < _FEW:
+            sentences.append(f"So few say little of how much {self.noun.many} differ, so the prior on that matters.")
+        if left_out := LEAVE_OUT.read(self.recipe):
+            sentences.append(f"Left out: {listed([quoted(name, 30) for name in left_out], 3)}.")
+        return " ".join(sentences)
+
+    def _worth(self) -> KeyFigure:
+        """A rate is matched to a Beta by its moments, as its prior will be. Others go by their middle two thirds."""
+        label = "As a prior, worth about"
+        new = self.fit.new
+        if new.support == PROPORTION.support and new.mean and new.sd:
+            worth = _OBSERVATION.counted(max(PROPORTION.weight(new.mean, new.sd), 0), 2)
+            return KeyFigure(label, worth, f"How many trials of a new {self.noun.one} would tell you as much.")
+        low, high = self.fit.effects.new.eti(0.6827)
+        share = (2 * float(np.median(self.studies.likelihoods.errors)) / (high - low)) ** 2
+        tip = f"Of the usual size among these. Doing that many of the new {self.noun.one} would tell you as much."
+        return KeyFigure(label, self.noun.counted(share, 2 if share > 1 else 1), tip)
+
+    def key_figures(self) -> list[KeyFigure]:
+        kind = self.fit.kind
+        new_tip = f"The true {kind.noun} in a further {self.noun.one} like these, before its own sampling error."
+        figures = [key_figure(self.new, new_tip)]
+        if kind.null is not None:
+            above = self.new.quantity.belief.sf(float(kind.null))
+            side = "above" if above >= 0.5 else "below"
+            tip = f"The chance that the true {kind.noun} in a new {self.noun.one} is on that side."
+            label = f"Chance it is {side} {kind.unit.exact(kind.null)}"
+            figures.append(KeyFigure(label, chance(max(above, 1 - above)), tip))
+        return [*figures, self._worth()]
+
+    @property
+    def axis_label(self) -> str:
+        return capitalised(self.fit.kind.noun)
