@@ -8,14 +8,15 @@ from scipy import special
 from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief, Moments
 
-_POINTS = 241
+_STEP = 0.06  # between points, in the stretched coordinate
+_FEWEST_POINTS = 100
 
 
 def stretched_points(low: float, middle: float, high: float, width: float) -> Array:
     """Points from `low` to `high` that are even within `width` of the middle, and ever sparser beyond."""
     start = math.asinh((low - middle) / width)
     stop = math.asinh((high - middle) / width)
-    return middle + width * np.sinh(np.linspace(start, stop, _POINTS))
+    return middle + width * np.sinh(np.linspace(start, stop, max(round((stop - start) / _STEP), _FEWEST_POINTS)))
 
 
 def cumulative_scores(masses: Array) -> Array:

@@ -160,6 +160,7 @@ class Finding:
     allowed_for: Sequence[str] = ()  # keys of departures: those that the model has built in, and then those of checks
     posterior: Posterior = field(default_factory=Posterior)
     prior_tests: Sequence[PriorTest] = ()  # one for each prior that the user stated
+    unit_errors: Mapping[str, float] = field(default_factory=dict)  # by prior: the standard error from one observation
     as_prior: Callable[[Recipe], Recipe] | None = None  # writes the posterior into a recipe that has no priors yet
     prediction_lines: Callable[[], Sequence[str]] = tuple  # for quantities that the analysis's model does not name
     first_actions: Mapping[str, Any] = field(default_factory=dict)  # what Decide starts with, as in a recipe

@@ -20,6 +20,7 @@ from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
 _NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
+ONE_SD = 0.6827  # of a normal lies within one sd of its mean
 _MOSTLY = 0.9  # of a linked belief must be possible for the quantity that it is a prior on
 
 
@@ -151,6 +152,19 @@ class PriorInput(Input):
             return None
         weight = self.scale.weight(prior.mean, prior.sd)
         return weight if 0 < weight < math.inf else None
+
+    def worth_words(self, prior: Distribution, unit_error: float | None) -> str:
+        """`unit_error` is the standard error from one observation, where the scale does not tell it. It may be NaN."""
+        if self.scale.by_guess:
+            weight = self.weight(prior)
+        elif unit_error is not None and math.isnan(unit_error):
+            return f"What it is worth will show once there are {self.worth.many}."
+        elif unit_error:
+            low, high = prior.eti(ONE_SD)  # its sd could be all tail
+            weight = (2 * unit_error / (high - low)) ** 2
+        else:
+            return ""
+        return f"It is worth about {self.worth.counted(weight, 2)}." if weight else ""
 
     def describe(self, prior: Distribution) -> str:
         if not prior.proper:

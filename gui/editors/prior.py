@@ -142,8 +142,7 @@ class PriorEditor(Editor[PriorInput]):
     def show_reply(self, reply: Reply) -> None:
         given = self.input
         linked = reply.finding.linked.get(given.field)
-        weight = given.weight(linked.distribution) if linked else None
-        worth = f"It is worth about {given.worth.counted(weight, 2)}." if weight else ""
+        worth = given.worth_words(linked.distribution, reply.finding.unit_errors.get(given.key)) if linked else ""
         self._chip.show_finding(reply.finding, given.field, worth)
 
     def fields(self) -> Mapping[str, QWidget]:

@@ -135,6 +135,7 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
             checks=health.checks(found),
             posterior=posterior_of(found),
             prior_tests=_prior_tests(found),
+            unit_errors=_unit_errors(found),
             first_actions=_first_actions(found),
             values=partial(_values, found),
             model=_MODEL.format(enrolment.noun.many, f", after a regression on {adjusted}" if adjusted else ""),
@@ -152,6 +153,12 @@ def _prior_tests(found: Readout) -> list[PriorTest]:
         return []
     surprise = found.beliefs[found.primary.place].surprise
     return [PriorTest(f"Lift in {found.primary.words}", prior, surprise, to_default(LIFT_PRIOR.key), LIFT)]
+
+
+def _unit_errors(found: Readout) -> dict[str, float]:
+    if found.problem.prior is None:
+        return {}
+    return {LIFT_PRIOR.key: found.beliefs[found.primary.place].unit_error}
 
 
 def _prior_words(found: Readout) -> str:

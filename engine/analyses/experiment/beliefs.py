@@ -149,6 +149,14 @@ class Beliefs(Remembering):
         return (low, middle, high), (least, lifted, most) if least > -1 or not self._signed else None
 
     @property
+    def unit_error(self) -> float:
+        """The standard error of the first variant's lift, times the root of the units in it and the control."""
+        arm = self.others[0]
+        _, gap, error = self.seen.difference(arm, self.control).arguments
+        of_lift = error / abs(self._base) if self._signed else error * math.exp(gap)
+        return of_lift * math.sqrt(self.measured.levels.counts[[arm, self.control]].sum())
+
+    @property
     def surprise(self) -> Surprise:
         """At the prior, in the arm that departs furthest from it."""
         gaps = (self.seen.difference(arm, self.control).arguments for arm in self.others)

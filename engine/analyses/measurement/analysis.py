@@ -1,5 +1,6 @@
 """What is the true average? Measurements, whose spread may be known or not."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -170,6 +171,11 @@ class Measurement(OneParameter):
 
     def weighing(self, updated: Updated) -> Scale:
         return level(singles_of(updated).typical_sd)
+
+    def unit_errors(self, updated: Updated) -> dict[str, float]:
+        singles = singles_of(updated)
+        known = singles.known_sd or (singles.sd is not None and singles.sd.proper)
+        return {"mean": singles.typical_sd if known else math.nan}
 
     def carried_over(self, updated: Updated, fresh: Recipe) -> Recipe:
         result = updated.result

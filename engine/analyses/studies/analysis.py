@@ -44,7 +44,7 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
         return [
             Card("Earlier results", results),
             Card("Which to include", [inputs.included_input(recipe)]),
-            prior_card("Prior: how much they differ", spread),
+            prior_card("Prior: the spread", spread),
             prior_card("Prior: the average", mean),
             Card("Wording", [WordsInput([STUDY_WORD]), SettingsInput([INTERVAL])], _wording_summary),
             sampler_card(exact=True),

@@ -105,7 +105,7 @@ class Pooled:
 
     @lazy
     def _long_tailed(self) -> bool:
-        return self.kind.unbounded and self.effects.spread.quantile(1 - 1e-5) > _TAME_SPREAD
+        return self.kind.unbounded and self.effects.spread.sf(_TAME_SPREAD) > 1e-5
 
     @lazy
     def pooled(self) -> Belief:

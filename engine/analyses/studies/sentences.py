@@ -11,7 +11,7 @@ from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.inputs.priors import PROPORTION
+from engine.inputs.priors import ONE_SD, PROPORTION
 from engine.views.summary import Central, key_figure
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun, capitalised, listed
@@ -62,7 +62,7 @@ class Synthesis:
 
     @property
     def detail(self) -> str:
-        sentences = [f"In a new {self.noun.one}, the true {self.fit.kind.noun} is {self.new.likely}."]
+        sentences = [f"For a new {self.noun.one}, the true {self.fit.kind.noun} is {self.new.likely}."]
         if (count := len(self.studies.names)) == 1:
             sentences.append(f"How much {self.noun.many} differ comes from your prior alone.")
         elif count < _FEW:
@@ -78,9 +78,9 @@ class Synthesis:
         if new.support == PROPORTION.support and new.mean and new.sd:
             worth = _OBSERVATION.counted(max(PROPORTION.weight(new.mean, new.sd), 0), 2)
             return KeyFigure(label, worth, f"How many trials of a new {self.noun.one} would tell you as much.")
-        low, high = self.fit.effects.new.eti(0.6827)
+        low, high = self.fit.effects.new.eti(ONE_SD)
         share = (2 * float(np.median(self.studies.likelihoods.errors)) / (high - low)) ** 2
-        tip = f"Of the usual size among these. Doing that many of the new {self.noun.one} would tell you as much."
+        tip = f"Of the usual size among these. That much evidence on the new {self.noun.one} would say as much."
         return KeyFigure(label, self.noun.counted(share, 2 if share > 1 else 1), tip)
 
     def key_figures(self) -> list[KeyFigure]:

@@ -9,12 +9,13 @@ from engine.analyses.studies.fit import effect_key
 from engine.analyses.studies.inputs import prior_inputs
 from engine.analyses.studies.sentences import Synthesis
 from engine.beliefs.arrays import Array
+from engine.beliefs.belief import Belief
 from engine.contract.finding import HELD_RANGE, Page, Picks
 from engine.estimators.funnel import funnel_asymmetry
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Handle, Mark, Points, Role, Rule, Segments
-from engine.views.density import belief_marks, height_axis
+from engine.figures.marks import Band, Curve, Handle, Mark, Points, Role, Rule, Segments
+from engine.views.density import height_axis
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import page_of
 from engine.views.summary import Central, in_brackets
@@ -55,12 +56,19 @@ def _null_in_reach(null: float | None, low: float, high: float) -> float | None:
     return None if null == 0 and min(abs(low), abs(high)) > 2 * (high - low) else null
 
 
+def _spread_reach(belief: Belief, prior: Belief) -> float:
+    """With room to drag the prior's handle."""
+    middle, far = belief.quantile(np.array([0.5, 0.995])).tolist()
+    return max(min(far, 5 * middle), 1.5 * prior.median if prior.proper else 0)
+
+
 def _spread_panel(found: Synthesis, picks: Picks) -> Panel:
     prior = found.fit.problem.spread_prior
     belief = found.spread.quantity.belief
-    reach = max(min(belief.quantile(0.98), 5 * belief.median), 1.5 * prior.median if prior.proper else 0)
-    low, high = picks.get(HELD_RANGE) or (0.0, reach)
-    marks = belief_marks(found.spread, low, high)
+    low, high = picks.get(HELD_RANGE) or (0.0, _spread_reach(belief, prior))
+    x = np.linspace(low, high, 120)
+    density = belief.density(np.maximum(x, x[1] / 2))
+    marks: list[Mark] = [Band("area", x, np.zeros(len(x)), density), Curve("belief", x, density)]
     if prior.proper:
         marks.append(Curve("prior", *prior.curve(low, high), role=Role.PRIOR, label="Prior"))
     heights = height_axis(marks, low, high)
@@ -89,12 +97,12 @@ def forest(found: Synthesis, picks: Picks) -> Page:
         Segments("own intervals", low, level, high, level, 1, role=Role.PRIOR),
         Points("own estimates", middle, level, 5, role=Role.PRIOR),
     ]
-    caption = f"Grey: each {found.noun.one} by itself. Blue: in the light of the others."
+    caption = f"Grey: each {found.noun.one} by itself. Blue: given the others."
     panels = [scale.panel(rows, alone, held), _spread_panel(found, picks)]
     drag = partial(prior_inputs(found.recipe)[1].with_median, found.recipe, found.fit.problem.spread_prior)
-    hint = f"Drag the handle to say how much you expect {found.noun.many} to differ."
+    hint = f"Drag the prior’s handle to see its effect."
     movable = any(isinstance(mark, Handle) for mark in panels[1].marks)
-    figure = Figure(panels, caption, widths=(3.6, 1))
+    figure = Figure(panels, caption, widths=(4, 1))
     return Page(figure, None, caption, controls, {_HANDLE: drag} if movable else {}, hint if movable else "")
 
 

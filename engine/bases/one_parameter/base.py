@@ -118,6 +118,10 @@ class OneParameter(Analysis[ParameterProblem, Update]):
         """How other priors are to be weighed against observations."""
         return self.kind(updated.recipe).scale
 
+    def unit_errors(self, updated: Updated) -> dict[str, float]:
+        """For a prior whose worth in observations depends on how much they vary."""
+        return {}
+
     def carried_over(self, updated: Updated, fresh: Recipe) -> Recipe:
         """`fresh`, which has no priors, with the posterior as its prior."""
         given = self.kind(fresh).prior_input(fresh)

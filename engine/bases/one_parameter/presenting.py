@@ -117,6 +117,7 @@ class Presenting:
             key_figures=self._key_figures(),
             views=self._views(),
             prior_tests=problem.kind.prior_tests(problem, self._updated.quantity.label, stated),
+            unit_errors=self._analysis.unit_errors(self._updated),
             prediction_lines=self._prediction_lines,
             as_prior=None if self._likelihood.empty else partial(self._analysis.carried_over, self._updated),
             checks=problem.checks,

@@ -30,6 +30,7 @@ _SPREAD_SCORES = np.arange(-12, 17) * _SPREAD_STEP
 _MEAN_SCORES = np.arange(-8, 9) * 0.55
 _KERNEL = 0.36  # of a node, in normal scores: the narrowest that leaves no ripple between neighbours
 _LIGHTEST = 1e-8  # node that is kept
+_LIGHTEST_FOR_A_STUDY = 1e-5  # whose own data keep its tails short
 
 
 class Nodes(NamedTuple):
@@ -55,8 +56,14 @@ def _points_over(weights: Array, centres: Array, widths: Array, support: Interva
 
 def _normal_mixture(x: Array, log_weights: Array, means: Array, sds: Array, log_factor: Array | float = 0.0) -> Array:
     """Its density times a factor, up to a constant."""
-    logs = log_weights - np.log(sds) - 0.5 * ((x[:, None] - means) / sds) ** 2 + np.reshape(log_factor, (-1, 1))
-    return np.exp(np.maximum(logs - logs.max(), -200)).sum(axis=1)
+    terms = x[:, None] - means
+    terms *= terms
+    terms *= -0.5 / sds**2
+    terms += log_weights - np.log(sds)
+    tops = terms.max(axis=1)
+    terms -= tops[:, None]
+    logs = np.log(np.exp(np.maximum(terms, -60, out=terms), out=terms).sum(axis=1)) + tops + log_factor
+    return np.exp(logs - logs.max())
 
 
 class RandomEffects:
@@ -147,7 +154,7 @@ class RandomEffects:
         spreads, _, _, log_areas = self._given_spread
         support = self._mean_prior.support
         x = _points_over(nodes.weights, nodes.means, nodes.kernels, support)
-        logs = self._log_joint(np.tile(x, (len(spreads), 1)), spreads) - log_areas[:, None]
+        logs = self._log_joint(x[None, :], spreads) - log_areas[:, None]
         heights = _normal_weights(_SPREAD_SCORES) @ np.exp(np.where(logs < np.inf, logs, -np.inf))
         return Interpolated(x, heights, support, 2 if self._mean_prior.sd is not None else self._moment_count)
 
@@ -168,7 +175,8 @@ class RandomEffects:
     def _shrunken(self, studies: Sequence[int]) -> list[Belief]:
         """Each study's own say in a node's kernel is divided out first, so that it does not count twice."""
         places = np.array(studies)
-        weights, spreads, means, kernels = self._nodes
+        weighty = self._nodes.weights > _LIGHTEST_FOR_A_STUDY
+        weights, spreads, means, kernels = (each[weighty] for each in self._nodes)
         peak = self.studies.peak(places, means, spreads)
         curvature = peak.information / (1 + peak.information * spreads**2)
         variances = kernels**2 / np.maximum(1 - curvature * kernels**2, 0.5)
@@ -176,10 +184,12 @@ class RandomEffects:
         sds = np.sqrt(spreads**2 + variances)
         log_weights = np.log(weights) - self.studies.log_marginal(places, centres, sds)
         widths = sds / np.sqrt(1 + peak.information * sds**2)
-        x = np.array([_points_over(weights, *bumps) for bumps in zip(peak.effect, widths, strict=True)])
-        own = self.studies.log_at(places, x)
-        parts = zip(x, log_weights, centres, sds, own, strict=True)
-        return [Interpolated(part[0], _normal_mixture(*part)) for part in parts]
+        beliefs: list[Belief] = []
+        for at in range(len(places)):
+            x = _points_over(weights, peak.effect[at], widths[at])
+            own = self.studies.log_at(places[at : at + 1], x)[0]
+            beliefs.append(Interpolated(x, _normal_mixture(x, log_weights[at], centres[at], sds[at], own)))
+        return beliefs
 
     def draws(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Of the mean and the spread together."""
