@@ -1,6 +1,6 @@
 """Times the window against a bare PySide6 + pyqtgraph one: python tests/benchmarks/window.py [PART ...]
 
-The parts are launch, drag, tracking, impact, estimate, sampling and compile. Each measurement has a process of its own.
+The parts are launch, drag, tracking, impact, estimate, studies, sampling and compile. Each measurement has a process of its own.
 """
 
 import compileall
@@ -280,6 +280,36 @@ def our_estimate():
     )
 
 
+def our_studies():
+    """Fifty studies of each kind, while the prior on their spread is dragged, in processor time."""
+    import numpy as np
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    from engine.contract.recipe import Recipe
+    from engine.tables.table import Table
+    from tests.benchmarks.studies_coverage import simulated
+
+    def dragged(kind):
+        rng = np.random.default_rng(1)
+        table = Table.from_columns(simulated(kind, rng.normal(-1, 0.4, 50), rng), "simulated")
+        window = our_window(Recipe("studies", data=table, options={"kind": kind}))
+        plot = window.pane.page.figure_view
+        rest(0.1)
+        start = plot.grips()["spread"][1].toPoint()
+        QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+
+        def move(frame):
+            QTest.mouseMove(plot.viewport(), start - QPoint(10 + frame % 8 * 5, 0))
+
+        seconds = time_frames(plot, move, lambda: window.results.settled, 40, time.process_time)
+        QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+        window.hide()
+        return seconds
+
+    finish({kind: dragged(kind) for kind in ("estimate", "rate", "two_arms")})
+
+
 def watch_stalls():
     from PySide6.QtCore import Qt, QTimer
 
@@ -393,6 +423,11 @@ def estimate():
     print("The last of five linked analyses follows the first's prior in {chain:.0f} ms (100)".format(**times))
 
 
+def studies():
+    times = ", ".join(f"{kind} {seconds * 1000:.0f} ms" for kind, seconds in measure("our_studies").items())
+    print(f"50 studies, dragging the prior on their spread: {times} (target 50)")
+
+
 def sampling():
     times = {name: seconds * 1000 for name, seconds in measure("our_sampling").items()}
     lines = (
@@ -416,13 +451,14 @@ PARTS = {
     "tracking": tracking,
     "impact": impact,
     "estimate": estimate,
+    "studies": studies,
     "sampling": sampling,
     "compile": compiling,
 }
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
-        if sys.argv[2] in ("our_drag", "our_tracking", "our_impact", "our_estimate", "our_sampling", "our_compile"):
+        if sys.argv[2].startswith("our_") and sys.argv[2] != "our_launch":
             import main
 
             main.start("gui.app")

@@ -113,6 +113,11 @@ class Plan(NamedTuple):
         size = yardstick(float(levels.mean()), math.sqrt(variances.mean()), (0, 1 if self.sd is None else math.inf))
         return self.level * lift, float(variances.sum()), TYPICAL_LIFT * size
 
+    @property
+    def unit_error(self) -> float:
+        """The standard error of a lift, times the root of the units in two arms."""
+        return math.sqrt(2 * self._question(0)[1]) / self.level
+
     def units(self, lift: float) -> float:
         """Over all the arms."""
         return self.arms * max(math.ceil(units_needed(*self._question(lift), self.arms - 1)), _FEWEST_UNITS)
@@ -149,6 +154,7 @@ def planned(plan: Plan) -> Finding:
         ],
         [View("Plan", lambda _: plan_page(plan))],
         values=lambda: {Key("days_needed"): days, Key("units_needed"): units},
+        unit_errors={"lift": plan.unit_error},
         model="the large-sample normal likelihood of the difference between two variants",
         method="closed form",
     )

@@ -23,7 +23,7 @@ from engine.formulas.keys import Key
 from engine.tables.table import Table
 
 MEAN, SPREAD, POOLED, NEW = map(Key, ("mean", "spread", "pooled", "new"))
-_DEFAULT_WIDTHS = 1.5  # the median of the default prior on the spread, in the scatter of the results
+_FOR_FEW = 12  # widens the default prior on the spread 4 times for two studies, whose scatter may be small by luck
 _TAME_SPREAD = 1.5  # if the spread of logarithms may be wider, a ratio's mean rests on its far tail
 
 
@@ -47,7 +47,7 @@ class Studies:
         """Nearly flat as far as the results scatter, with a tail that lets two or three of them leave real doubt."""
         own = self.likelihoods
         scatter = float(own.estimates.std(ddof=1)) if len(own) > 1 else 0.0
-        scale = _DEFAULT_WIDTHS * max(scatter, float(np.median(own.errors)))
+        scale = (1 + _FOR_FEW / len(own) ** 2) * max(scatter, float(np.median(own.errors)))
         return HalfCauchy(float(f"{min(scale, self.kind.widest_default):.2g}"))
 
     def without(self, study: int) -> "Studies":
