@@ -1,6 +1,7 @@
 """Times the window against a bare PySide6 + pyqtgraph one: python tests/benchmarks/window.py [PART ...]
 
-The parts are launch, drag, tracking, impact, estimate, studies, sampling and compile. Each measurement has a process of its own.
+The parts are launch, drag, tracking, impact, estimate, studies, sampling and compile.
+Each measurement has a process of its own.
 """
 
 import compileall

@@ -80,6 +80,16 @@ def test_dragging_the_prior_on_the_spread_narrows_a_new_study(sites):
     assert not sites.recipe.priors
 
 
+def test_another_kind_of_result_keeps_the_names_and_asks_for_its_own_cells(sites):
+    sites.choose("Each result is", "A rate")
+    assert sites.error().startswith("Fill in “Events” (successes) and “Out of” (trials) for each site")
+    grid = sites.named("Table with a row for each site")
+    type_cells(grid, 0, 1, "3", "10")
+    type_cells(grid, 1, 1, "7", "10")
+    assert sites.belief("pooled").median == pytest.approx(0.5, abs=0.001)
+    assert sites.page.figure.panels[0].y.categories[:2] == ["Leeds", "Bristol"]
+
+
 def test_the_other_tabs_draw_every_study(sites):
     assert len(sites.tab("Leave one out").figure.panels[0].y.categories) == 10
     sites.tab("Funnel")

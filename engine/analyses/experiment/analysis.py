@@ -79,14 +79,16 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
     settings = (METRICS, CONTROL, SPLIT, *PLAN_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
+        linked = LIFT_PRIOR.is_linked(recipe)
         if recipe.outline is None:
-            return [Card("Who saw what", [EXPORT]), Card("Before it starts", [SettingsInput(plan_settings(recipe))])]
+            plan = Card("Before it starts", [SettingsInput(plan_settings(recipe))])
+            return [Card("Who saw what", [EXPORT]), *([Card("Before the data", [LIFT_PRIOR])] if linked else []), plan]
         unit = recipe.columns.get("unit", "user")
         return [
             Card("Who saw what", [EXPORT, ControlInput(labels_of(recipe))]),
             Card("Metrics", [MetricsInput(metric_candidates(recipe), unit_noun(str(unit)))]),
             Card("Look closer", [ColumnsInput([ADJUST_FOR, SEGMENTS], EXPORT.choose, TIPS)]),
-            Card("Before the data", [LIFT_PRIOR, SettingsInput([INTERVAL])], _prior_summary),
+            Card("Before the data", [LIFT_PRIOR, SettingsInput([INTERVAL])], None if linked else _prior_summary),
         ]
 
     def check(self, recipe: Recipe) -> Experiment | Plan:

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from engine.analyses.studies import inputs, views
+from engine.analyses.studies.conflict import prior_tests
 from engine.analyses.studies.fit import MEAN, NEW, POOLED, SPREAD, Pooled, StudiesProblem, effect_key
 from engine.analyses.studies.inputs import KIND, LEAVE_OUT, LEVEL_GIVEN, STUDY_WORD
 from engine.analyses.studies.kinds import ROLE_KEYS, Destination
 from engine.analyses.studies.sentences import Synthesis
-from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.links import Link
 from engine.contract.posterior import Posterior, Quantity
-from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.formulas.keys import Key
@@ -77,7 +76,7 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
             warnings=_warnings(found),
             offers=[Offer(onward.label, partial(_with_new_as_prior, recipe, onward))] if onward else [],
             posterior=found.posterior,
-            prior_tests=[_prior_test(problem, exact, key) for key in (MEAN, SPREAD) if key.name in recipe.priors],
+            prior_tests=prior_tests(recipe, fit.result, exact),
             model=f"{kind.likelihood}, with each {kind.pooled_on or kind.noun} drawn from one Normal (random effects)",
             priors=f"{problem.mean_prior.text(4)} on its mean and {problem.spread_prior.text(4)} on its spread",
             data=found.noun.counted(len(studies.names)),
@@ -105,13 +104,6 @@ def _quantities(recipe: Recipe, found: Pooled) -> dict[Key, Quantity]:
     for name, belief in zip(found.problem.studies.names, found.shrunken, strict=True):
         quantities[effect_key(name)] = Quantity(f"{capitalised(kind.noun)} in {name}", belief, kind.unit)
     return quantities
-
-
-def _prior_test(problem: StudiesProblem, exact: Posterior, key: Key) -> PriorTest:
-    prior = problem.mean_prior if key == MEAN else problem.spread_prior
-    label, belief, unit = exact.marginals[key]
-    surprise = conflict.from_posterior(prior, belief.quantile(conflict.LEVELS))
-    return PriorTest(label, prior, surprise, to_default(key.name), unit)
 
 
 def _warnings(found: Synthesis) -> list[Notice]:

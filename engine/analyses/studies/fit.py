@@ -46,8 +46,8 @@ class Studies:
     def default_spread(self) -> Distribution:
         """Nearly flat as far as the results scatter, with a tail that lets two or three of them leave real doubt."""
         own = self.likelihoods
-        scatter = float(own.estimates.std(ddof=1)) if len(own) > 1 else 0.0
-        scale = (1 + _FOR_FEW / len(own) ** 2) * max(scatter, float(np.median(own.errors)))
+        scatter = float(own.weighted_mean(np.array([own.estimated_spread]))[1][0]) * len(own) ** 0.5
+        scale = (1 + _FOR_FEW / len(own) ** 2) * scatter
         return HalfCauchy(float(f"{min(scale, self.kind.widest_default):.2g}"))
 
     def without(self, study: int) -> "Studies":

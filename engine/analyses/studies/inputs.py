@@ -25,11 +25,12 @@ from engine.inputs.prior_forms import SURE, PriorForm, ScaledDefault
 from engine.inputs.priors import LEVEL, SPREAD, PriorInput
 from engine.inputs.role import Hint, Role
 from engine.wording.chances import quoted
-from engine.wording.nouns import Noun, capitalised
+from engine.wording.nouns import Noun, capitalised, listed
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
 MOST_STUDIES = 500
 STUDY_WORD = Word("study", "Each is a", "study")
+_SHORT_HEADINGS = {"control_successes": "Control", "control_trials": "Of", "trials": "Of"}  # so that five columns fit
 _STUDY_HINT = Hint(
     "Which column names the studies?", called="study|trial|experiment|test|site|expert|source|name", by_name_only=True
 )
@@ -85,15 +86,16 @@ def study_noun(recipe: Recipe) -> Noun:
     return recipe.noun(STUDY_WORD.key, STUDY_WORD.default)
 
 
+def _typed(role: Role, kind: Kind[Any]) -> GridColumn:
+    return GridColumn(role.key, _SHORT_HEADINGS.get(role.key, role.label), kind.typed_unit, tip=role.label)
+
+
 def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = kind_of(recipe)
     noun = study_noun(recipe).one
     study = Role("study", capitalised(noun), ("text", "number"), optional=True, own_hint=_STUDY_HINT)
     name = GridColumn(study.key, study.label, optional=True)
-    grids = [
-        Grid([name, *(GridColumn(role.key, role.label, kind.typed_unit) for role in form.roles)], noun, form.title)
-        for form in kind.forms
-    ]
+    grids = [Grid([name, *(_typed(role, kind) for role in form.roles)], noun, form.title) for form in kind.forms]
     return ObservationsInput(grids, [Layout(form.description, [*form.roles, study]) for form in kind.forms], kinds=KIND)
 
 
@@ -182,7 +184,13 @@ def read_studies(recipe: Recipe) -> Studies:
     if roles is None:
         message = f"There is nothing to pool yet. Enter at least two {noun.many}, or choose a table."
         raise InputError(message, field="table")
-    layout = kind.forms.index(form_of(recipe))
+    form = form_of(recipe)
+    if recipe.data is None and not recipe.columns:
+        missing = [role for role in form.roles if not roles.has(role.key)]
+        if missing:
+            cells = listed([f"“{role.label}” ({role.key})" for role in missing])
+            raise InputError(f"Fill in {cells} for each {noun.one}, or choose another kind of result.", field="table")
+    layout = kind.forms.index(form)
     return _read(roles, kind, layout, noun, LEAVE_OUT.read(recipe) or (), LEVEL_GIVEN.read(recipe))
 
 

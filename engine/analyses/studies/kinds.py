@@ -41,7 +41,11 @@ TREATED_EVENTS = _named(
 )
 TREATED_SIZE = _named("trials", "Out of", "Out of how many treated?", "(treated|variant) (n|total|size)", counts=True)
 CONTROL_EVENTS = _named(
-    "control_successes", "Control events", "Which column counts the events in the control?", "control events", counts=True
+    "control_successes",
+    "Control events",
+    "Which column counts the events in the control?",
+    "control events",
+    counts=True,
 )
 CONTROL_SIZE = _named(
     "control_trials", "Control out of", "Out of how many in the control?", "control (n|total|size)", counts=True
@@ -168,7 +172,7 @@ class Ratios(Estimates):
     mapping = EXP
     formula = "exp({})"
     pooled_on = "log ratio"
-    widest_default = 1.0
+    widest_default = 0.5
     unbounded = True
 
     def _pooled_scale(self, roles: Roles, role: Role, rows: Rows) -> Array:
@@ -240,6 +244,7 @@ class TwoArms(_Counted):
     formula = "exp({}) - 1"
     pooled_on = "log risk ratio"
     mean_prior = "Normal(0, 2)"
+    widest_default = 0.5
     unbounded = True
 
     def _arms(self, roles: Roles, rows: Rows) -> tuple[tuple[Array, Array], tuple[Array, Array]]:

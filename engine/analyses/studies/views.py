@@ -74,8 +74,7 @@ def _spread_panel(found: Synthesis, picks: Picks) -> Panel:
     heights = height_axis(marks, low, high)
     if prior.proper and not prior_inputs(found.recipe)[1].is_linked(found.recipe):
         marks.append(Handle(_HANDLE, prior.median, min(prior.density(prior.median), heights.high), role=Role.PRIOR))
-    scale = found.fit.kind.pooled_on
-    across = Axis(low, high, f"Spread, {scale}" if scale else "Spread", found.spread.quantity.unit)
+    across = Axis(low, high, "Spread (log)" if found.fit.kind.pooled_on else "Spread", found.spread.quantity.unit)
     return Panel(across, heights, marks, readout=lambda *_: f"Spread: {in_brackets(found.spread)}")
 
 
@@ -92,7 +91,7 @@ def forest(found: Synthesis, picks: Picks) -> Page:
     across = scale.panel(rows, held=held).x
     known = ~np.isnan(own[1])
     low, middle, high = (np.log10(own) if across.powers else own)[:, known].clip(across.low, across.high)
-    level = np.flatnonzero(known) - _RAISED
+    level = np.flatnonzero(known).astype(float) - _RAISED
     alone: list[Mark] = [
         Segments("own intervals", low, level, high, level, 1, role=Role.PRIOR),
         Points("own estimates", middle, level, 5, role=Role.PRIOR),
@@ -100,7 +99,7 @@ def forest(found: Synthesis, picks: Picks) -> Page:
     caption = f"Grey: each {found.noun.one} by itself. Blue: given the others."
     panels = [scale.panel(rows, alone, held), _spread_panel(found, picks)]
     drag = partial(prior_inputs(found.recipe)[1].with_median, found.recipe, found.fit.problem.spread_prior)
-    hint = f"Drag the prior’s handle to see its effect."
+    hint = "Drag the prior’s handle to see its effect."
     movable = any(isinstance(mark, Handle) for mark in panels[1].marks)
     figure = Figure(panels, caption, widths=(4, 1))
     return Page(figure, None, caption, controls, {_HANDLE: drag} if movable else {}, hint if movable else "")

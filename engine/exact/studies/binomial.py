@@ -87,7 +87,7 @@ class _Lattice:
         self.rows = np.linspace(0, top, max(math.ceil(top / _STEP), 12))
         self.spreads = self._finest * np.sinh(self.rows)
         side = math.ceil(math.asinh(_REACH / _EVEN / self._first_guess(np.zeros(1))[1][0]) / _STEP)
-        self.columns = _STEP * np.arange(-side, side + 1)
+        self.columns: Array = _STEP * np.arange(-side, side + 1, dtype=float)
         means = self.means(self.columns)
         spreads = np.repeat(self.spreads, len(self.columns))
         batches = np.array_split(np.arange(len(studies)), math.ceil(len(studies) / _AT_ONCE))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.beliefs.arrays import Array
+from engine.beliefs.arrays import Array, lazy
 
 Places = NDArray[np.intp]
 
@@ -42,6 +42,17 @@ class Likelihoods(ABC):
         total = weights.sum(axis=1)
         return weights @ self.estimates / total, total**-0.5
 
+    def cochran_q(self, spreads: Array) -> Array:
+        """For each spread, the weighted sum of squares about the weighted mean."""
+        middle, _ = self.weighted_mean(spreads)
+        return ((self.estimates - middle[:, None]) ** 2 / (self.errors**2 + spreads[:, None] ** 2)).sum(axis=1)
+
+    @lazy
+    def estimated_spread(self) -> float:
+        """The least at which Q is down to its degrees of freedom (Paule and Mandel, 1982), to about 3%."""
+        trials = np.ptp(self.estimates) * np.append(0, np.geomspace(1e-4, 1, 300))
+        return float(trials[np.argmax(self.cochran_q(trials) <= len(self) - 1 + 1e-9)])
+
     def likely_mean(self, spreads: Array) -> tuple[Array, Array]:
         """For each spread, about where the data alone put the mean, and give or take how much."""
         return self.weighted_mean(spreads)
@@ -71,8 +82,7 @@ class Likelihoods(ABC):
 class NormalLikelihoods(Likelihoods):
     def log_total(self, means: Array, spreads: Array) -> Array:
         middle, error = self.weighted_mean(spreads)
-        variances = self.errors**2 + spreads[:, None] ** 2
-        misfit = (np.log(variances) + (self.estimates - middle[:, None]) ** 2 / variances).sum(axis=1)
+        misfit = np.log(self.errors**2 + spreads[:, None] ** 2).sum(axis=1) + self.cochran_q(spreads)
         return -0.5 * (misfit[:, None] + ((means - middle[:, None]) / error[:, None]) ** 2)
 
     def log_at(self, studies: Places, effects: Array) -> Array:

@@ -7,6 +7,7 @@ normal in the mean, so that what is built from them is smooth however small the 
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +27,8 @@ _DATA_LADDER = np.array([-7.0, -3, 0, 3, 7])
 _PRIOR_LEVELS = special.ndtr(np.array([-6.0, -3.5, -2, -1, 0, 1, 2, 3.5, 6]))
 _EVIDENCE_STEP = 0.17
 _SPREAD_STEP = 1 / 3
-_SPREAD_SCORES = np.arange(-12, 17) * _SPREAD_STEP
-_MEAN_SCORES = np.arange(-8, 9) * 0.55
+_SPREAD_SCORES: Array = np.arange(-12, 17, dtype=float) * _SPREAD_STEP
+_MEAN_SCORES: Array = np.arange(-8, 9, dtype=float) * 0.55
 _KERNEL = 0.36  # of a node, in normal scores: the narrowest that leaves no ripple between neighbours
 _LIGHTEST = 1e-8  # node that is kept
 _LIGHTEST_FOR_A_STUDY = 1e-5  # whose own data keep its tails short
@@ -66,22 +67,35 @@ def _normal_mixture(x: Array, log_weights: Array, means: Array, sds: Array, log_
     return np.exp(logs - logs.max())
 
 
-class RandomEffects:
-    """Raises `NoAreaError` if the priors and the studies leave the spread without limits."""
+class _MeanIntegral:
+    """Integrates over the mean, for given spreads. It does not depend on the prior on the spread."""
 
-    def __init__(self, studies: Likelihoods, mean_prior: Belief, spread_prior: Belief) -> None:
-        self.studies = studies
+    def __init__(self, studies: Likelihoods, mean_prior: Belief) -> None:
+        self._studies = studies
         self._mean_prior = mean_prior
         self._prior_marks = mean_prior.quantile(_PRIOR_LEVELS) if mean_prior.proper else np.empty(0)
-        self._effects: dict[int, Belief] = {}
-        self.spread = self._spread_belief(spread_prior)
+        self._finest = float(studies.errors.min())
+        extent = float(np.ptp(np.append(studies.estimates, self._prior_marks[3:6])) + studies.errors.max())
+        self._top = math.asinh(min(1000 * extent, studies.widest) / self._finest)
+        places = np.linspace(0, self._top, max(math.ceil(self._top / _EVIDENCE_STEP), 12))
+        spreads = self._finest * np.sinh(places)
+        logs = log_sum_exp(self.log_masses(self.edges(spreads), spreads))
+        self._spline = CubicSpline(places, logs - logs.max(), bc_type=("clamped", "natural"))
+        self._power = min(round(float(self._spline(self._top, 1))), 0)
+        likeliest = max(int(logs.argmax()), 1)
+        self.likely_spreads = spreads[max(likeliest - 6, 1) : likeliest + 7 : 2]
 
-    def _log_joint(self, means: Array, spreads: Array) -> Array:
-        return self.studies.log_total(means, spreads) + self._mean_prior.log_density(means)
+    def log_evidence(self, spreads: Array) -> Array:
+        """Up to a constant."""
+        places = np.arcsinh(spreads / self._finest)
+        return self._spline(np.minimum(places, self._top)) + self._power * np.maximum(places - self._top, 0)
 
-    def _edges(self, spreads: Array) -> Array:
+    def log_joint(self, means: Array, spreads: Array) -> Array:
+        return self._studies.log_total(means, spreads) + self._mean_prior.log_density(means)
+
+    def edges(self, spreads: Array) -> Array:
         """For each spread, means between which the posterior is simple, whether the data or the prior shape it."""
-        seen, error = (each[:, None] for each in self.studies.likely_mean(spreads))
+        seen, error = (each[:, None] for each in self._studies.likely_mean(spreads))
         middle, width = seen, error
         marks = self._prior_marks
         if len(marks):
@@ -95,40 +109,41 @@ class RandomEffects:
         ladders = [inside + width * _POSTERIOR_LADDER, seen + error * _DATA_LADDER, np.tile(marks, (len(spreads), 1))]
         return np.sort(np.hstack(ladders)).clip(low, high)
 
-    def _log_masses(self, edges: Array, spreads: Array) -> Array:
+    def log_masses(self, edges: Array, spreads: Array) -> Array:
         """Of the cells between the edges."""
         half = np.diff(edges)[..., None] / 2
         means = edges[:, :-1, None] + half * (1 + _GAUSS_NODES)
         with np.errstate(divide="ignore", invalid="ignore"):
-            logs = self._log_joint(means.reshape(len(spreads), -1), spreads).reshape(means.shape)
+            logs = self.log_joint(means.reshape(len(spreads), -1), spreads).reshape(means.shape)
             return log_sum_exp(np.where(half > 0, logs + np.log(half * _GAUSS_WEIGHTS), -np.inf))
 
-    def _spread_belief(self, prior: Belief) -> Grid:
-        studies = self.studies
-        finest = float(studies.errors.min())
-        extent = float(np.ptp(np.append(studies.estimates, self._prior_marks[3:6])) + studies.errors.max())
-        top = math.asinh(min(1000 * extent, studies.widest) / finest)
-        places = np.linspace(0, top, max(math.ceil(top / _EVIDENCE_STEP), 12))
-        spreads = finest * np.sinh(places)
-        logs = log_sum_exp(self._log_masses(self._edges(spreads), spreads))
-        evidence = CubicSpline(places, logs - logs.max(), bc_type=("clamped", "natural"))
-        power = min(round(float(evidence(top, 1))), 0)
 
-        def log_density(x: Array) -> Array:
-            place = np.arcsinh(x / finest)
-            return prior.log_density(x) + evidence(np.minimum(place, top)) + power * np.maximum(place - top, 0)
+_mean_integral = lru_cache(maxsize=4)(_MeanIntegral)  # it stays as it is while the prior on the spread is dragged
 
-        likeliest = max(int(logs.argmax()), 1)
-        near = spreads[max(likeliest - 6, 1) : likeliest + 7 : 2]
-        hints = np.append(near, prior.landmarks[::6] if prior.proper else [])
-        return Grid(log_density, (max(prior.support[0], 0), prior.support[1]), hints, tolerance=1e-6, depth=40)
+
+class RandomEffects:
+    """Raises `NoAreaError` if the priors and the studies leave the spread without limits."""
+
+    def __init__(self, studies: Likelihoods, mean_prior: Belief, spread_prior: Belief) -> None:
+        self.studies = studies
+        self._mean_prior = mean_prior
+        self._integral = integral = _mean_integral(studies, mean_prior)
+        self._effects: dict[int, Belief] = {}
+        least, most = spread_prior.support
+        self.spread = Grid(
+            lambda x: spread_prior.log_density(x) + integral.log_evidence(x),
+            (max(least, 0), most),
+            np.append(integral.likely_spreads, spread_prior.landmarks[::6] if spread_prior.proper else []),
+            tolerance=1e-6,
+            depth=40,
+        )
 
     @lazy
     def _given_spread(self) -> tuple[Array, Array, Array, Array]:
         """The spreads of the nodes. For each: some means, their normal scores, and the log of the joint's area."""
         spreads = self.spread.quantile(special.ndtr(_SPREAD_SCORES))
-        edges = np.array([subdivide(row, 3) for row in self._edges(spreads)])
-        logs = self._log_masses(edges, spreads)
+        edges = np.array([subdivide(row, 3) for row in self._integral.edges(spreads)])
+        logs = self._integral.log_masses(edges, spreads)
         log_areas = log_sum_exp(logs)
         return spreads, edges, cumulative_scores(np.exp(logs - log_areas[:, None])), log_areas
 
@@ -154,7 +169,7 @@ class RandomEffects:
         spreads, _, _, log_areas = self._given_spread
         support = self._mean_prior.support
         x = _points_over(nodes.weights, nodes.means, nodes.kernels, support)
-        logs = self._log_joint(x[None, :], spreads) - log_areas[:, None]
+        logs = self._integral.log_joint(x[None, :], spreads) - log_areas[:, None]
         heights = _normal_weights(_SPREAD_SCORES) @ np.exp(np.where(logs < np.inf, logs, -np.inf))
         return Interpolated(x, heights, support, 2 if self._mean_prior.sd is not None else self._moment_count)
 

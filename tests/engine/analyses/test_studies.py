@@ -99,6 +99,19 @@ def test_one_study_needs_a_prior_on_the_spread_and_leaves_it_as_it_was():
     assert belief(studies(one, {"spread": "HalfNormal(2)"}), "new").sd == pytest.approx(3, rel=0.003)
 
 
+def test_a_wrong_prior_on_the_average_is_noticed_though_a_wide_spread_could_hide_it():
+    columns = {"estimate": [10, 11, 9, 10.5, 9.5, 10.2], "se": [1] * 6}
+    assert not compute(studies(columns, {"mean": "Normal(9, 0.3)"})).warnings
+    (notice,) = compute(studies(columns, {"mean": "Normal(0, 0.1)"})).warnings
+    assert "contradict" in notice.text and "point higher" in notice.text
+
+
+def test_a_prior_that_studies_are_alike_is_contradicted_only_if_they_are_not():
+    assert not compute(studies({"estimate": [10, 11, 9, 10.5], "se": [1] * 4}, ALIKE)).warnings
+    (notice,) = compute(studies({"estimate": [10, 15, 6, 10.5], "se": [1] * 4}, ALIKE)).warnings
+    assert "contradict" in notice.text
+
+
 def test_a_prior_that_leaves_the_spread_endless_is_refused():
     with pytest.raises(InputError, match="without limits"):
         compute(studies({"estimate": [1, 2], "se": [1, 1]}, {"spread": "Flat()"}))
@@ -171,7 +184,7 @@ def test_a_lift_from_one_unit_is_as_unsure_as_the_experiment_says():
     recipe = Recipe(
         "experiment",
         data=Table.from_columns(rows, "visits"),
-        options={"metrics": [{"column": "bought"}]},
+        options={"metrics": [{"column": "bought", "role": "primary"}]},
         priors={"lift": Link(source.id, "new").stored},
         sources={source.id: source},
     )

@@ -46,7 +46,7 @@ def binomial(events, trials):
 
 
 @pytest.mark.parametrize(
-    "prior", ["Flat()", "Normal(3, 0.3)", "Uniform(0.91, 2.51)", "0.8 * Normal(0, 0.1) + 0.2 * Normal(0, 2)"]
+    "prior", ["Flat()", "Normal(3, 0.3, lower=1)", "Uniform(0.91, 2.51)", "0.8 * Normal(0, 0.1) + 0.2 * Normal(0, 2)"]
 )
 def test_estimates_agree_with_plain_sums_under_any_prior(prior):
     estimates, errors = np.array([1.4, -0.2, 0.5, 0.9]), np.array([0.2, 0.5, 0.3, 1.0])
