@@ -72,7 +72,7 @@ class _Shrunk(NamedTuple):
     def fitted(cls, component: Component, roots: Values, residuals: Values) -> "_Shrunk":
         codes = component.codes
         times = roots * component.times
-        information = np.bincount(codes, times * times)
+        information = np.asarray(np.bincount(codes, times * times), float)
         groups = np.count_nonzero(information)
         information = np.maximum(information, 1e-300)
         between = float(np.sum(np.bincount(codes, times * residuals) ** 2 / information))

@@ -46,7 +46,7 @@ class Past:
 
     def totals(self, values: Values | float) -> Values:
         """The weighted total of each cell."""
-        return np.bincount(self.cells, self.weights * values)
+        return np.asarray(np.bincount(self.cells, self.weights * values), float)
 
     def sums(self, values: Values | float) -> tuple[Values, Values]:
         """Before each row, and after the end of each series."""
@@ -55,7 +55,7 @@ class Past:
         backwards = self._running(totals[::-1], self.series[::-1])[::-1]
         lasts = np.roll(self._firsts, -1)
         before = np.where(self._firsts, np.where(lasts, 0.0, np.roll(backwards, -1)), np.roll(forwards, 1))
-        return before[self.cells], np.bincount(self.series[lasts], forwards[lasts])
+        return before[self.cells], np.asarray(np.bincount(self.series[lasts], forwards[lasts]), float)
 
     @cached_property
     def sizes(self) -> tuple[Values, Values]:
