@@ -160,7 +160,9 @@ def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
     assert opened.sampling.converged and not conflicts(opened)
     for key, (_, belief, _) in guided.posterior.marginals.items():
         runs = [run for run in (opened.sampling, guided.sampling) if run is not None]
-        error = math.sqrt(sum(0.25 / (run.diagnostics(str(key)).ess_bulk or math.inf) for run in runs))
+        # Antithetic chains have a bulk ESS far above their draws, which says little of the error of a tail's share.
+        checked = [run.diagnostics(str(key)) for run in runs]
+        error = math.sqrt(sum(0.25 / min(each.ess_bulk or math.inf, each.ess_tail or math.inf) for each in checked))
         at = belief.quantile(LEVELS)
         assert opened.posterior.named[str(key)].belief.cdf(at) == pytest.approx(belief.cdf(at), abs=4.5 * error), key
     spread = next(iter(quantities.values())).belief.sd
