@@ -17,6 +17,7 @@ from engine.tables.table import Table
 
 FEWEST_PERIODS = 8
 _MOST_LOOKED_AT = 60  # columns
+_SPACINGS = {"day": [1], "week": [7], "month": [28, 29, 30, 31], "year": [365, 366]}  # in days
 _TIME = re.compile(r"year|yr|quarter|month|week|day|period|time|t")
 
 
@@ -57,6 +58,14 @@ def row_times(roles: Roles) -> Values | None:
     times = dates.view(np.int64).astype(float)
     times[np.isnat(dates)] = np.nan
     return times
+
+
+def spacing_of(times: Values) -> str | None:
+    """What one row covers, if dates are mostly a day, a week, a month or a year apart and none is repeated."""
+    days = np.diff(np.sort(times[~np.isnan(times)])) / SECONDS_A_DAY
+    if not (len(days) and days.all()):
+        return None
+    return next((name for name, gaps in _SPACINGS.items() if np.isin(days, gaps).mean() > 0.7), None)
 
 
 def numbered_times(roles: Roles, taken: Collection[str]) -> Values | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
+from engine.errors import InputError
 from engine.exact.conjugate.components import GAMMAS
 from engine.exact.likelihoods import Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure
@@ -17,11 +18,24 @@ from engine.inputs.priors import EVENT_RATE
 from engine.inputs.role import EVENTS, Role
 from engine.observations.events import Events
 from engine.observations.observed import Observed
+from engine.observations.periods import row_times, spacing_of
 from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
+_MOST_SPACED = 20_000  # rows, past which they are hardly one a day
 _EXPOSURE_TIP = "How long or large each row is, if they differ."
+
+
+def _spacing(recipe: Recipe) -> str | None:
+    try:
+        roles = Roles.of(recipe)
+    except InputError:  # reported when the rows are read
+        return None
+    if roles is None or roles.has("exposure") or roles.table.rows > _MOST_SPACED:
+        return None
+    times = row_times(roles)
+    return None if times is None else spacing_of(times)
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,13 @@ class Poisson(Events):
     joint = "in"
     agreement = "shape"
     distributions = ("Poisson", "Negative binomial")
+
+    def nouns(self, recipe: Recipe) -> tuple[Noun, Noun]:
+        """Rows that are one a day count per day, unless something else says what they count per."""
+        outcome, unit = super().nouns(recipe)
+        unnamed = not recipe.has_word("unit") and self.column_nouns(recipe)[1] is None
+        spacing = _spacing(recipe) if unnamed and recipe.data is not None else None
+        return outcome, Noun.of(spacing) if spacing else unit
 
     def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
         return counted_in(recipe, self.role), period_of(recipe, "exposure")

@@ -50,7 +50,7 @@ class Verdict:
 
     @property
     def _likeliest(self) -> float:
-        return float(self.story.fitted.series.times[self.step.chances.argmax()])
+        return float(self.story.fitted.series.times[self.step.row])
 
     @cached_property
     def _overall(self) -> float:

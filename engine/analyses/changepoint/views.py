@@ -54,7 +54,7 @@ def levels_page(before: Summary, after: Summary, differences: Values, axis: str,
 
 def step_page(verdict: Verdict, differences: Values) -> Page:
     series = verdict.story.fitted.series
-    at = series.calendar.at(series.times[verdict.step.chances.argmax()])
+    at = series.calendar.at(series.times[verdict.step.row])
     lead = f"At the strongest step, {at}, " if verdict.stepped else "If there was a step, "
     return levels_page(verdict.before, verdict.after, differences, verdict.story.speech.axis, lead)
 

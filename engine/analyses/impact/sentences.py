@@ -183,7 +183,9 @@ class Verdict:
             return "There are too few rows before the start to try the same test at earlier dates."
         false = sum(test.beyond_chance for test in tests)
         tried = f"At {_EARLIER_DATE.counted(len(tests))} when nothing was done, the same test"
-        return f"{tried} saw an effect {'once' if false == 1 else f'{false} times'}." if false else f"{tried} saw none."
+        if not false:
+            return f"{tried} saw no effect."
+        return f"{tried} saw an effect {'once' if false == 1 else f'{false} times'}."
 
     def detail(self) -> str:
         sentences = [self._how_much(), "" if self.hangs_on_controls else self._basis(), self._early_step()]

@@ -44,6 +44,10 @@ def _fans(outlook: Outlook, as_seen: bool) -> tuple[Values, Values, Values | Non
     return paths.times[:count], expected if as_seen else level, None if single else seen
 
 
+def _from_now(ends: Values) -> Values:
+    return np.column_stack([ends[:, 0], ends])
+
+
 def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | None) -> Panel:
     outlook, speech = verdict.outlook, verdict.speech
     story, series = outlook.story, outlook.series
@@ -61,7 +65,7 @@ def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | No
     text = f"Now {speech.number(now, (high - low) / 2)}\n{capitalised(calendar.name(last, year=False))}"
     marks: list[Mark] = [
         shaded_span("future", last, x.high, 0.45),
-        *([] if outer is None else [Band("single points", times, outer[0], outer[2], opacity=0.55)]),
+        *([] if outer is None else [Band("single points", along, *_from_now(outer[::2]), opacity=0.55)]),
         Band("fan", along, joined[0], joined[2]),
         Callout("now", last, now, label=text),
         *panel.marks,

@@ -14,6 +14,7 @@ from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, Unit, plain
 
 _LONGEST = 40
+_PARTICIPLE = re.compile(r"(?<=s) (\w+[^e]ed|sold|made|sent|won|lost|paid|built)$")
 _WITH_UNIT = re.compile(r"(.+?) ?\((kg|g|lbs?|t|ms|s|min|km|[cm]?m|m?l|[kM]Wh?|°[CF]|[%£$€])\)")
 _AVERAGE = r"\b(average|avg|mean|median|the)\b"
 
@@ -38,15 +39,16 @@ class Speech:
         words = SeriesWords.spoken(recipe, period if series.added else None)
         if series.kind == "rate":
             return cls(f"the {words.level}", False, "", words.unit, "", relative=False)
+        heading, unit = _name_and_unit(recipe)
         if series.kind == "counts":
             size = period if words.size.one == "period" else words.size.one
-            return cls(words.outcome.many, True, _per(size, period), PLAIN, "", relative=True)
-        heading, unit = _name_and_unit(recipe)
+            subject = heading if _is_plural(heading) and words.outcome.many.startswith("“") else words.outcome.many
+            return cls(subject, True, _per(size, period), PLAIN, "", relative=True)
         name = str(recipe.words.get("outcome", "")).strip() or heading
         measured_in = words.measured_in or unit
         if words.kind == "counts" and recipe.words.get("outcome"):
             name = words.outcome.many
-        plural = is_plural(name)
+        plural = _is_plural(name)
         subject = "the level" if name.lower() in ("", "value") else shortened(name, _LONGEST)
         if series.averaged and subject != "the level" and not re.search(_AVERAGE, subject.lower()):
             subject = f"average {subject}" if plural else f"the average {subject}"
@@ -90,6 +92,11 @@ class Speech:
             text = plain(100 * size, 2)
             return f"{text} point{'' if text == '1' else 's'}"
         return amount(plain(size, 2), self.measured_in)
+
+
+def _is_plural(name: str) -> bool:
+    """Also where the noun comes first, as in "units sold"."""
+    return is_plural(_PARTICIPLE.sub("", name))
 
 
 def _name_and_unit(recipe: Recipe) -> tuple[str, str]:

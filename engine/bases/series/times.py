@@ -9,9 +9,8 @@ from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
 from engine.figures.axis import SECONDS_A_DAY, Axis, are_years
 from engine.figures.marks import Values
+from engine.observations.periods import spacing_of
 from engine.wording.nouns import capitalised
-
-_PERIODS = {"day": [1], "week": [7], "month": [28, 29, 30, 31], "year": [365, 366]}  # in days
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +50,8 @@ class Times:
 
     @property
     def period(self) -> str | None:
-        """What one row covers, if dates in order are mostly a day, a week or a month apart and none is repeated."""
-        days = np.diff(self.values) / SECONDS_A_DAY
-        if not (self.dated and days.all()):
-            return None
-        return next((name for name, gaps in _PERIODS.items() if np.isin(days, gaps).mean() > 0.7), None)
+        """What one row covers, if its dates show that."""
+        return spacing_of(self.values) if self.dated else None
 
     def name(self, row: int, *, bare: bool = False) -> str:
         if self.names is not None:

@@ -76,6 +76,7 @@ class Step(NamedTuple):
 
     log_odds: float  # against trend, wandering and the rest
     log_factor: float  # the same, without the prior odds
+    row: int  # the first after it: where it is claimed, or else the likeliest
     chances: Values  # that each row is the first after it, if there is one
     before: Values  # joint draws of the level on each side
     after: Values

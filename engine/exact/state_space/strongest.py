@@ -54,4 +54,5 @@ def strongest_step(reading: Reading, claimed: Sequence[Incident]) -> Step:
     any_step = choice_log_odds(weighed, lambda choice: any(each.kind == STEP for each in weighed.chosen(choice)))
     log_odds = best.log_odds if best is not None and best in claimed else any_step
     by_row = np.bincount(lattice.rows, chances, len(lattice.slots)).astype(float)
-    return Step(log_odds, log_odds - float(np.log(FIRST[STEP])), by_row, before, after)
+    row = best.row if best is not None and best in claimed else int(by_row.argmax())
+    return Step(log_odds, log_odds - float(np.log(FIRST[STEP])), row, by_row, before, after)

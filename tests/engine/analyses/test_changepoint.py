@@ -150,3 +150,10 @@ def test_a_fall_that_stops_is_never_called_steady(seed):
     finding = change({"time": DATES[days], "value": weight}, kind="measurement")
     assert "steadily" not in finding.headline
     assert "The trend" in finding.headline or "over time" in finding.headline
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_headline_and_the_key_figure_give_the_same_date(seed):
+    signups = np.random.default_rng(seed).binomial(400, np.where(DAY[:140] < 100, 0.05, 0.03))
+    finding = change({"time": DATES[:140], "successes": signups, "trials": [400] * 140}, kind="rate")
+    assert f" {finding.key_figures[1].value}" in finding.headline

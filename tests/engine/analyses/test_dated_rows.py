@@ -129,3 +129,10 @@ def test_the_quick_tests_seldom_stir_at_noise_and_catch_a_late_step():
     stirred = [steadiness_p_value(rng.normal(size=50), np.ones(50), places, []) < 0.02 for _ in range(300)]
     assert np.mean(stirred) < 0.09
     assert steadiness_p_value(rng.normal(size=50) + 4 * (places > 46), np.ones(50), places, []) < 0.001
+
+
+@pytest.mark.parametrize(("apart", "period"), [(1, "day"), (7, "week"), (3, "period")])
+def test_counts_are_per_the_time_between_their_rows(apart, period):
+    table = Table.from_columns({"Logged": days(20 * apart)[::apart][::-1], "tickets": [28, 33, 31, 26, 32] * 4})
+    found = compute(Recipe("counts", data=table, columns={"count": "tickets"}))
+    assert f"about 30.0 tickets per {period}" in found.headline

@@ -281,3 +281,9 @@ def test_a_unit_in_the_heading_follows_the_number_and_a_flat_level_holds_steady(
 def test_counts_that_stop_fell_to_zero():
     finding = track_column("orders", np.r_[np.random.default_rng(0).poisson(50, 80), [0] * 10])
     assert finding.detail.startswith("They fell to zero on 27 Mar 2025")
+
+
+@pytest.mark.parametrize("kind", ["counts", "measurement"])
+def test_a_heading_whose_noun_comes_first_is_plural(kind):
+    finding = track_column("Units sold", np.random.default_rng(0).poisson(50, 30), kind=kind)
+    assert finding.headline.startswith("Units sold are running at about")
