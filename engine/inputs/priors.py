@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.beliefs.approximate import written
 from engine.beliefs.belief import Belief
+from engine.beliefs.distribution import Family
 from engine.beliefs.families import Beta, Distribution, Gamma, InverseGamma, LogNormal, Normal
 from engine.contract.cards import Input, LinkPlace
 from engine.contract.links import Link
@@ -20,7 +21,7 @@ from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
 _NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
-ONE_SD = 0.6827  # of a normal lies within one sd of its mean
+_ONE_SD = 0.6827  # of a normal lies within one sd of its mean
 _MOSTLY = 0.9  # of a linked belief must be possible for the quantity that it is a prior on
 
 
@@ -155,15 +156,15 @@ class PriorInput(Input):
 
     def worth_words(self, prior: Distribution, unit_error: float | None) -> str:
         """`unit_error` is the standard error from one observation, where the scale does not tell it. It may be NaN."""
-        if self.scale.by_guess:
-            weight = self.weight(prior)
-        elif unit_error is not None and math.isnan(unit_error):
+        if unit_error is not None and math.isnan(unit_error):
             return f"What it is worth will show once there are {self.worth.many}."
-        elif unit_error:
-            low, high = prior.eti(ONE_SD)  # its sd could be all tail
-            weight = (2 * unit_error / (high - low)) ** 2
+        middle, width = bulk_of(prior)
+        if unit_error:
+            weight: float | None = (unit_error / width) ** 2
+        elif self.scale.by_guess and not isinstance(prior, Family):
+            weight = max(self.scale.weight(middle, width), 0)
         else:
-            return ""
+            weight = self.weight(prior)
         return f"It is worth about {self.worth.counted(weight, 2)}." if weight else ""
 
     def describe(self, prior: Distribution) -> str:
@@ -204,6 +205,12 @@ class PriorInput(Input):
             width = moved["high"] - moved["low"]
             moved["middle"] = _near(moved["low"] + share * width, min(share, 1 - share) * width)
         return self.write(recipe, "range", moved)
+
+
+def bulk_of(belief: Belief) -> tuple[float, float]:
+    """The middle and the half-width of its central two thirds: a mean and an sd that no long tail can sway."""
+    low, high = belief.eti(_ONE_SD)
+    return (low + high) / 2, (high - low) / 2
 
 
 def _near(value: float, spread: float) -> float:

@@ -1,8 +1,10 @@
 import re
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from scipy import stats
 
 from engine.analyses.studies.inputs import observations_input
 from engine.project.examples import example, starter
@@ -108,7 +110,8 @@ def test_rates_from_a_table_become_a_live_prior_that_allows_for_a_surprise(open_
     user = open_window(observations_input(recipe).attach(recipe, table))
     new = user.belief("new")
     user.click("Use as a rate’s prior")
-    assert worth(user) == pytest.approx(new.mean * (1 - new.mean) / new.sd**2 - 1, rel=0.1)
+    alike = stats.beta(new.median * worth(user), (1 - new.median) * worth(user))
+    assert np.ptp(alike.interval(0.68)) == pytest.approx(np.ptp(new.eti(0.68)), rel=0.1)
     user.click("Allow for a surprise")
     assert user.belief().mean == pytest.approx(0.8 * new.mean + 0.1, abs=0.004)
     user.select(recipe.name)

@@ -1,5 +1,6 @@
 """The studies as they were read, and what they say together."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,7 @@ from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.deferred import Deferred
 from engine.beliefs.distribution import Distribution
-from engine.beliefs.families import HalfCauchy
+from engine.beliefs.families import HalfCauchy, truncate
 from engine.beliefs.grid import NoAreaError
 from engine.beliefs.mapped import Mapped
 from engine.contract.roles import Rows
@@ -24,6 +25,7 @@ from engine.tables.table import Table
 
 MEAN, SPREAD, POOLED, NEW = map(Key, ("mean", "spread", "pooled", "new"))
 _FOR_FEW = 12  # widens the default prior on the spread 4 times for two studies, whose scatter may be small by luck
+_CUT_AT = 3  # times the widest usual spread of logarithms; a longer tail would allow absurd rates and ratios
 _TAME_SPREAD = 1.5  # if the spread of logarithms may be wider, a ratio's mean rests on its far tail
 
 
@@ -48,7 +50,11 @@ class Studies:
         own = self.likelihoods
         scatter = float(own.weighted_mean(np.array([own.estimated_spread]))[1][0]) * len(own) ** 0.5
         scale = (1 + _FOR_FEW / len(own) ** 2) * scatter
-        return HalfCauchy(float(f"{min(scale, self.kind.widest_default):.2g}"))
+        widest = self.kind.widest_default
+        prior = HalfCauchy(float(f"{min(scale, widest):.2g}"))
+        if math.isinf(widest):
+            return prior
+        return truncate(prior, 0, float(f"{_CUT_AT * max(widest, own.estimated_spread):.2g}"))
 
     def without(self, study: int) -> "Studies":
         kept = [at for at in range(len(self.names)) if at != study]

@@ -11,7 +11,7 @@ from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.inputs.priors import ONE_SD, PROPORTION
+from engine.inputs.priors import PROPORTION, bulk_of
 from engine.views.summary import Central, key_figure
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun, capitalised, listed
@@ -72,14 +72,13 @@ class Synthesis:
         return " ".join(sentences)
 
     def _worth(self) -> KeyFigure:
-        """A rate is matched to a Beta by its moments, as its prior will be. Others go by their middle two thirds."""
         label = "As a prior, worth about"
         new = self.fit.new
-        if new.support == PROPORTION.support and new.mean and new.sd:
-            worth = _OBSERVATION.counted(max(PROPORTION.weight(new.mean, new.sd), 0), 2)
+        if new.support == PROPORTION.support:
+            worth = _OBSERVATION.counted(max(PROPORTION.weight(*bulk_of(new)), 0), 2)
             return KeyFigure(label, worth, f"How many trials of a new {self.noun.one} would tell you as much.")
-        low, high = self.fit.effects.new.eti(ONE_SD)
-        share = (2 * float(np.median(self.studies.likelihoods.errors)) / (high - low)) ** 2
+        _, width = bulk_of(self.fit.effects.new)
+        share = (float(np.median(self.studies.likelihoods.errors)) / width) ** 2
         tip = f"Of the usual size among these. That much evidence on the new {self.noun.one} would say as much."
         return KeyFigure(label, self.noun.counted(share, 2 if share > 1 else 1), tip)
 

@@ -141,6 +141,11 @@ def test_awkward_results_get_an_answer_on_every_tab(columns, kind):
         assert "undefined" not in finding.headline + finding.detail + page.caption
 
 
+def test_no_events_anywhere_bound_the_rate_about_as_the_rule_of_three_does():
+    pooled = belief(studies(RATES | {"successes": [0] * 4}, kind="rate"), "pooled")
+    assert 0.3 < pooled.quantile(0.95) / (3 / sum(RATES["trials"])) < 1.5
+
+
 def test_a_study_with_no_events_in_either_arm_changes_nothing():
     prior = {"spread": "HalfNormal(0.5)"}
     without = belief(studies(ARMS, prior, kind="two_arms", leave_out=["Study 3"]), "mean").eti(0.9)
