@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from engine.contract.assumptions import ALLOW
-from engine.contract.cards import Card, Outline
+from engine.contract.cards import Card, Input, Outline
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.contract.settings import ASSUMPTIONS, INTERVAL, SAMPLING, Setting
@@ -44,6 +44,7 @@ class Analysis(ABC, Generic[Problem, Result]):
     priors: Sequence[str] = ()
     settings: Sequence[Setting] = ()  # beside those that every analysis has
     fits_inputs = False  # whether its beliefs rest on the recipe's inputs, which otherwise serve only the payoffs
+    canvas: Input | None = None  # where its `nodes` are drawn, which stays in use while they are refused
 
     @property
     def all_settings(self) -> list[Setting]:

@@ -19,6 +19,7 @@ class LinkPlace(NamedTuple):
 
 class Input:
     kind: ClassVar[str]
+    fills_tab: ClassVar[bool] = False  # in a tab, it takes the place of the figure
 
     def link_places(self, belief: Belief) -> Sequence[LinkPlace]:
         """Those that suit a quantity with this belief."""

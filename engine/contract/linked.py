@@ -41,8 +41,7 @@ class Source:
         outcomes = self.posterior.outcomes
         if key in self.posterior.marginals or outcomes is None:
             return self.posterior.marginals[key]
-        chance = float(np.average(outcomes.happens(key), weights=outcomes.chances))
-        return Quantity(outcomes.events[key].words, Bernoulli(chance), WHOLE)
+        return Quantity(outcomes.events[key].words, Bernoulli(outcomes.chance(key)), WHOLE)
 
     def written(self, key: Key) -> Distribution:
         if key not in self._written:

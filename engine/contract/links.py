@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from engine.contract.identity import by_identity
 from engine.contract.recipe import Recipe
 
 _SECTIONS = ("priors", "inputs", "options")
@@ -58,11 +59,20 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
 def links_of(recipe: Recipe) -> dict[str, Link]:
     """By field, such as "priors.rate"."""
-    return dict(found for section in _SECTIONS for found in _links_in(getattr(recipe, section), section))
+    links = dict(found for section in _SECTIONS for found in _links_in(getattr(recipe, section), section))
+    return links | _links_of_nodes(recipe.nodes) if recipe.nodes else links
+
+
+@by_identity
+def _links_of_nodes(nodes: Mapping[str, Any]) -> dict[str, Link]:
+    """A large network has thousands of rows, which most edits leave alone."""
+    return dict(_links_in(nodes, "nodes"))
 
 
 def with_links(recipe: Recipe, change: Callable[[Link], Link]) -> Recipe:
     sections: dict[str, Any] = {section: _changed(getattr(recipe, section), change) for section in _SECTIONS}
+    if recipe.nodes and _links_of_nodes(recipe.nodes):
+        sections["nodes"] = _changed(recipe.nodes, change)
     return replace(recipe, **sections)
 
 

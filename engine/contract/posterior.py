@@ -10,7 +10,7 @@ import numpy as np
 from engine.beliefs.arrays import lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.sampled import Sampled
-from engine.decisions.scenarios import Event, Outcomes
+from engine.decisions.scenarios import Event, Events
 from engine.figures.marks import Values
 from engine.formulas.keys import Key, by_name
 from engine.mcmc.snapshot import Snapshot
@@ -39,7 +39,7 @@ def _paired(
 class Posterior:
     marginals: Mapping[Key, Quantity] = field(default_factory=dict)
     joint: Joint | None = None  # needed where exact marginals depend on each other
-    outcomes: Outcomes | None = None  # cases of which exactly one is true, such as hypotheses
+    outcomes: Events | None = None  # such as hypotheses, or the states of nodes
     run: Snapshot | None = None  # the chains whose draws the marginals hold
     exact: Mapping[Key, Belief] = field(default_factory=dict)  # known answers for marginals that were sampled
     aligned: Mapping[Key, Values] = field(default_factory=dict)  # draws that line up with those of the links it has

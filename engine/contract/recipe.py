@@ -46,6 +46,8 @@ class Recipe:
     set_aside: Mapping[str, Any] = field(default_factory=dict)  # columns chosen for another layout, kind or tally
     id: str = field(default_factory=new_id, compare=False)
     inputs: Mapping[str, Any] = field(default_factory=dict)  # named figures, guesses and links, for formulas to use
+    nodes: Mapping[str, Any] = field(default_factory=dict)  # of a network, by name
+    nodes_file: str = field(default="", compare=False)  # where those were read from, which no output may replace
     sources: Mapping[str, "Recipe"] = field(default_factory=dict, repr=False)
     received: Mapping[str, "Source | InputError"] = field(default_factory=dict, compare=False, repr=False)
 

@@ -1,7 +1,7 @@
 """The ways that things might be, each with its chance: what payoffs are averaged over."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -27,6 +27,21 @@ class Event(NamedTuple):
     cases: tuple[int | slice, ...]  # an index into the chances
 
 
+class Events(Protocol):
+    """Things that either happen or do not, which payoffs and links may name."""
+
+    @property
+    def events(self) -> Mapping[Key, Event]: ...
+
+    def chance(self, event: Key) -> float: ...
+
+    def draws(self, events: list[Key], count: int, random: np.random.Generator) -> dict[Key, Array]:
+        """1 where an event happens. Draw i of each belongs together."""
+
+    def scenarios(self, events: Mapping[str, Key]) -> Scenarios:
+        """`events` are under the names that payoffs use."""
+
+
 class Outcomes(NamedTuple):
     """The chances of cases of which exactly one comes about, and the events that payoffs may name."""
 
@@ -48,12 +63,14 @@ class Outcomes(NamedTuple):
         cases = random.choice(self.chances.size, count, p=self.chances.ravel() / self.chances.sum())
         return {event: self.happens(event).ravel()[cases] for event in events}
 
+    def chance(self, event: Key) -> float:
+        return float(np.average(self.happens(event), weights=self.chances))
 
-def of_outcomes(outcomes: Outcomes, events: Mapping[str, Key]) -> Scenarios:
-    """One scenario for each case that is possible. `events` are under the names that payoffs use."""
-    possible = outcomes.chances > 0
-    values = {name: outcomes.happens(event)[possible] for name, event in events.items()}
-    return Scenarios(values, outcomes.chances[possible] / outcomes.chances.sum(), {})
+    def scenarios(self, events: Mapping[str, Key]) -> Scenarios:
+        """One for each case that is possible."""
+        possible = self.chances > 0
+        values = {name: self.happens(event)[possible] for name, event in events.items()}
+        return Scenarios(values, self.chances[possible] / self.chances.sum(), {})
 
 
 def of_belief(name: str, belief: Belief) -> Scenarios:

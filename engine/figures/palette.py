@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 from engine.figures.marks import Mark, Role
 
@@ -28,11 +29,21 @@ class Palette:
     def colour(self, mark: Mark) -> str:
         return self.series[mark.series % len(self.series)] if mark.role is Role.SERIES else self.roles[mark.role]
 
+    def tint(self, role: Role, share: float) -> str:
+        """The role's colour, thinned with the paper's."""
+        return _mixed(self.paper, self.roles[role], share)
+
     def ink_on(self, mark: Mark, shade: float) -> str:
         """The colour of text that reads best on a cell with `shade` of the mark's colour."""
         paper, full = _channels(self.paper), _channels(self.colour(mark))
         ground = _lightness([start + shade * (end - start) for start, end in zip(paper, full, strict=True)])
         return max(self.ink, self.paper, key=lambda text: abs(math.log(_lightness(_channels(text)) / ground)))
+
+
+@lru_cache(maxsize=128)
+def _mixed(first: str, second: str, share: float) -> str:
+    pairs = zip(_channels(first), _channels(second), strict=True)
+    return "#" + bytes(round(255 * (start + share * (end - start))) for start, end in pairs).hex()
 
 
 def _channels(colour: str) -> list[float]:

@@ -1,5 +1,6 @@
 """The actions that the user could take, each with its payoff as a formula or in simple parts."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -152,6 +153,21 @@ def _as_formula(parts: Mapping[str, Any]) -> str:
     factor = gain if times == "1" else f"{gain} * {times}"
     gained = f"{factor} * {written_name(str(parts['per']))}"
     return gained if cost == "0" else f"{gained} - {cost}"
+
+
+def with_quantities_renamed(actions: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """`names` has the new name of each quantity, by its old one."""
+    written = {form: written_name(new) for old, new in names.items() for form in (written_name(old), f"`{old}`")}
+    pattern = "|".join(map(re.escape, sorted(written, key=len, reverse=True)))
+
+    def renamed(stated: Any) -> Any:
+        if isinstance(stated, str):
+            return re.sub(rf"(?<![\w`\[])({pattern})(?![\w`\[(])", lambda found: written[found[0]], stated)
+        if isinstance(stated, Mapping) and str(stated.get("per")) in names:
+            return {**stated, "per": names[stated["per"]]}
+        return stated
+
+    return {action: renamed(stated) if names else stated for action, stated in actions.items()}
 
 
 def written_name(name: str) -> str:

@@ -115,12 +115,13 @@ class Document:
         return replace(table, id=known.id, name=known.name, steps=known.steps, settings=known.settings)
 
     def input_files(self) -> list[Path]:
-        """Every data file that its tables are read from. No output may replace one."""
+        """Every file that its tables and networks are read from. No output may replace one."""
+        networks = [Path(recipe.nodes_file) for recipe in self.recipes if recipe.nodes_file]
         if not any(table.source for table in self.tables):
-            return []
+            return networks
         from engine.tables.sources import files_of  # not needed for the first plot
 
-        return [path for table in self.tables for path in files_of(table)]
+        return networks + [path for table in self.tables for path in files_of(table)]
 
     def _twin(self, table: Table) -> Table | None:
         """The table that a new one only repeats, as when two recipes read one file."""

@@ -26,6 +26,7 @@ _RARER = (
     "ranking",
     "studies",
     "joint",
+    "network",
     "effect",
     "survival",
     "clusters",

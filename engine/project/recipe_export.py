@@ -11,20 +11,19 @@ import tomli_w
 from engine.contract.links import Link, upstream_of, with_links
 from engine.contract.recipe import DERIVED, Recipe
 from engine.files import check_outputs, write_file
+from engine.project.document import Document
 from engine.project.values import plain
-from engine.tables.sources import files_of
 from engine.tables.steps.written import write_steps
 from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
-_WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside", *DERIVED)
+_WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside", "nodes_file", *DERIVED)
 _ORDERED = ("inputs", "actions")
 
 
 def export_recipe(recipe: Recipe, path: Path) -> list[Path]:
     """Returns the files that make up the recipe, starting with `path`."""
-    tables = [each.data for each in (recipe, *upstream_of(recipe).values()) if each.data is not None]
-    check_outputs([path], [file for table in tables for file in files_of(table)])
+    check_outputs([path], Document().with_recipe(recipe).input_files())
     beside: dict[Path, bytes] = {}
     text = _text(recipe, path, beside, {})
     for other, contents in beside.items():

@@ -22,6 +22,7 @@ from engine.tables.table import Table
 
 LARGEST_RECIPE = 50_000_000  # bytes
 DEEPEST_VALUE = 20
+NETWORK_SUFFIXES = (".bif", ".net")  # such a file opens as a recipe of its own
 
 
 class _Written(msgspec.Struct):
@@ -41,6 +42,8 @@ class _Written(msgspec.Struct):
     words: dict[str, str] = {}
     actions: dict[str, Any] = {}
     inputs: dict[str, Any] = {}
+    nodes: dict[str, Any] = {}
+    network: str = ""
 
 
 class _Lookup(msgspec.Struct):
@@ -60,7 +63,8 @@ def recipe_files(decode: Callable[[bytes], str] = text_of) -> LinkedFiles:
 
 
 def _read_alone(path: Path, decode: Callable[[bytes], str]) -> Recipe:
-    keys = _read_toml(path, decode)
+    is_network = path.suffix.lower() in NETWORK_SUFFIXES
+    keys = {"analysis": "network", "network": path.name} if is_network else _read_toml(path, decode)
     _check_depth(keys, path)
     _check_lists(keys.get("table"))
     try:
@@ -79,11 +83,27 @@ def _read_alone(path: Path, decode: Callable[[bytes], str]) -> Recipe:
         table = Table.from_columns(written.table) if written.table else None
     sections = written.columns, written.priors, written.options, written.words
     recipe = Recipe(written.analysis, name, data, table, *sections, select=written.select, inputs=written.inputs)
+    if written.nodes or written.network:
+        recipe = _with_nodes(recipe, written, path)
     if table is not None and (written.steps or written.display or not _entered_by_hand(recipe)):
         recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
     return replace(
         recipe, data=_shaped(recipe.data, written, path.parent), notes=written.notes, actions=written.actions
     )
+
+
+def _with_nodes(recipe: Recipe, written: _Written, path: Path) -> Recipe:
+    """Those of a file are copied in, so that they can be edited and saved like any others."""
+    if analysis_named(recipe.analysis).canvas is None:
+        raise InputError(f'The analysis "{recipe.analysis}" has no network. Remove it, or use analysis = "network".')
+    if not written.network:
+        return replace(recipe, nodes=written.nodes)
+    if written.nodes:
+        raise InputError(f'"{path.name}" has both `network` and [nodes]. Remove one of them.')
+    from engine.analyses.network.formats.files import read_nodes  # most recipes have none
+
+    file = path.parent / written.network
+    return replace(recipe, nodes=read_nodes(file), nodes_file=str(file.resolve()))
 
 
 def _read_toml(path: Path, decode: Callable[[bytes], str]) -> dict[str, Any]:

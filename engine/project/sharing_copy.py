@@ -70,8 +70,8 @@ def copy_for_sharing(project: Project, progress: Progress = lambda share: None) 
         if recipe.data is not None and not copy.document.table(recipe.data.id):
             copy = replace(copy, document=copy.document.with_table(copy.document.imported(recipe.data)))
         shared = replace(recipe, data=recipe.data and copy.document.table(recipe.data.id), select=ALL_ROWS)
-        # Its old sources would bring in their whole tables.
-        copy = replace(copy, document=copy.document.with_recipe(replace(shared, sources={})))
+        # Its old sources would bring in their whole tables, and a path is nobody else's business.
+        copy = replace(copy, document=copy.document.with_recipe(replace(shared, sources={}, nodes_file="")))
     for shared in copy.document.recipes:
         copy = copy.with_run(shared, runs[shared.id])
     return copy

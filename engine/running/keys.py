@@ -28,9 +28,9 @@ def _fit_key(recipe: Recipe, known: _Known) -> Hashable:
     # The name seeds the draws of the inputs, and the words are their units.
     inputs = [dict(recipe.inputs), recipe.name, dict(recipe.words)] if analysis.fits_inputs else []
     table = recipe.table if recipe.data is None else recipe.data
-    data = None if table is None else (table.key, recipe.select, analysis.fit_depends_on(recipe))
+    data = None if table is None else (table.key, recipe.select)
     stated = hashable([dict(recipe.columns), dict(recipe.priors), options, inputs])
-    return recipe.analysis, data, stated, _source_keys(recipe, analysis.fits_inputs, known)
+    return recipe.analysis, data, stated, analysis.fit_depends_on(recipe), _source_keys(recipe, analysis.fits_inputs, known)
 
 
 def _source_keys(recipe: Recipe, with_inputs: bool, known: _Known) -> tuple[Hashable, ...]:

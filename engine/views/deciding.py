@@ -82,7 +82,7 @@ class Deciding:
         if not named:
             return scenarios.certain()
         if posterior.outcomes and all(key in posterior.events for key in named.values()):
-            return scenarios.of_outcomes(posterior.outcomes, named)
+            return posterior.outcomes.scenarios(named)
         if posterior.run is not None:
             exact = {name: posterior.exact[key] for name, key in named.items() if key in posterior.exact}
         else:

@@ -10,8 +10,10 @@ from matplotlib.image import BboxImage
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox, Transform, TransformedBbox
 
+from engine.figures.diagram import Diagram
 from engine.figures.marks import Band, Bars, Cells, Curve, Mark, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, Palette, dashes, line_width
+from engine.figures.printing.diagrams import PrintedDiagram
 from engine.figures.printing.lettering import Plot
 
 _MOST_TILES = 2500  # a finer heat map is a smooth surface, which an image holds better than shapes do
@@ -56,6 +58,8 @@ class Painter:
                 return self._points(mark)
             case Cells():
                 return self._cells(mark)
+            case Diagram():
+                return PrintedDiagram(mark, self._plot, self._palette).artist(self._page)
         return None
 
     def _line(self, mark: Mark, x: Any, y: Any, thin: bool = False) -> Artist:

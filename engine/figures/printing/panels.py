@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.figures.diagram import Diagram
 from engine.figures.figure import Figure, Panel
 from engine.figures.labels import drawn_points, place_labels
 from engine.figures.marks import Band, Callout, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
+from engine.figures.printing.diagrams import PrintedDiagram
 from engine.figures.printing.lettering import Box, Face, Lines, PageLayout, PlacedText, Plot
 
 _TEXT_PIXELS = 13  # the window's text, against which marks are sized
@@ -176,6 +178,10 @@ def lay_out_figure(layout: PageLayout, figure: Figure, room: Box, face: Face, pa
         for mark in each.panel.marks:
             if isinstance(mark, Cells) and len(mark.texts):
                 _write_cells(layout, plot, mark, face, palette)
+            if isinstance(mark, Diagram):
+                printed_diagram = PrintedDiagram(mark, plot, palette)
+                layout.words += printed_diagram.words()
+                layout.losses += printed_diagram.squeeze
 
 
 def _squeeze(plot: Plot, face: Face) -> float:

@@ -1,0 +1,1 @@
+"""Belief networks: causes and symptoms, drawn as nodes and arrows."""

@@ -1,0 +1,206 @@
+"""Turns a recipe's nodes into a network of numbers, and learns from its table the chances that were left out."""
+
+import hashlib
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from engine.analyses.network.chances import LinkValues, Strengths, read_strengths, read_table, subject
+from engine.analyses.network.graph import Graph, Node, NodeError, parents_of, state_named
+from engine.analyses.network.structure import checked_graph
+from engine.beliefs.arrays import Array, lazy
+from engine.beliefs.belief import Belief
+from engine.contract.identity import by_identity
+from engine.contract.linked import follow
+from engine.contract.links import Link, links_of
+from engine.contract.recipe import Recipe
+from engine.decisions.scenarios import Event
+from engine.errors import InputError, blaming, suggestion
+from engine.exact.networks.inference import Inference
+from engine.exact.networks.learning import Learned, learn
+from engine.exact.networks.network import Network
+from engine.formulas.keys import Key
+from engine.tables.column import Column
+from engine.tables.labels import Labels
+from engine.tables.table import Table
+from engine.wording.chances import quoted
+from engine.wording.nouns import capitalised
+
+_LARGEST_STEP = 256  # rows of a noisy-OR's table; more causes are taken in steps, through hidden nodes
+
+
+@dataclass(frozen=True, eq=False)
+class Compiled:
+    """The first nodes of `network` are those of `graph`, in order. Any others are steps of a noisy-OR."""
+
+    graph: Graph
+    network: Network
+    links: LinkValues
+    learned: Learned | None = None
+    unstated: Mapping[int, np.ndarray] = field(default_factory=dict)
+    rows_used: int = 0
+    rows_skipped: int = 0
+
+    @lazy
+    def nodes(self) -> list[Node]:
+        return list(self.graph.values())
+
+    @lazy
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.graph)}
+
+    @lazy
+    def inference(self) -> Inference:
+        return Inference(self.network)
+
+    @lazy
+    def events(self) -> dict[Key, Event]:
+        """Each is a node and one of its states."""
+        return {
+            Key(node.name, (name,)): Event(f"{node.name} is {name}", (place, state))
+            for place, node in enumerate(self.nodes)
+            for state, name in enumerate(node.states)
+        }
+
+    def learned_row(self, node: Node, row: int) -> tuple[list[float], int] | None:
+        """Its chances, and the rows that they rest on, if they were learned."""
+        place = self.places.get(node.name, -1)
+        if self.learned is None or place not in self.unstated or self.nodes[place][:3] != node[:3]:
+            return None
+        if row >= len(self.unstated[place]) or not self.unstated[place][row]:
+            return None
+        chances = self.network.tables[place].reshape(-1, len(node.states))[row]
+        return chances.tolist(), int(self.learned.support[place][row])
+
+
+@dataclass(frozen=True)
+class _Stated:
+    """Equal for recipes that have the same network, whatever their evidence."""
+
+    key: Hashable
+    nodes: Mapping[str, Any] = field(compare=False)
+    table: Table | None = field(compare=False)
+    links: LinkValues = field(compare=False)
+
+
+@by_identity
+def digest(nodes: Mapping[str, Any]) -> str:
+    """Of all but where the nodes stand."""
+    parts = [
+        (name, [part for part in stated.items() if part[0] != "at"] if isinstance(stated, Mapping) else stated)
+        for name, stated in nodes.items()
+    ]
+    return hashlib.sha256(repr(parts).encode("utf-8", "replace")).hexdigest()
+
+
+def compiled(recipe: Recipe) -> Compiled:
+    links = {link: _chance(recipe, link) for place, link in links_of(recipe).items() if place.startswith("nodes.")}
+    table = recipe.observations
+    key = digest(recipe.nodes), None if table is None else (table.key, table.name), tuple(links.items())
+    return _compiled(_Stated(key, recipe.nodes, table, links))
+
+
+def is_chance(belief: Belief) -> bool:
+    return bool(belief.proper and belief.quantile(1e-4) >= 0 and belief.quantile(1 - 1e-4) <= 1)
+
+
+def _chance(recipe: Recipe, link: Link) -> float | str:
+    """The mean, which is the chance for the next case when the rate itself is in doubt."""
+    try:
+        quantity = follow(recipe, link).quantity
+    except InputError as error:
+        return error.message
+    if not is_chance(quantity.belief):
+        return f"{quoted(quantity.label)} may lie outside 0% to 100%, so it is no chance. Link to another quantity."
+    return float(np.clip(quantity.belief.mean or 0.0, 0, 1))
+
+
+@lru_cache(maxsize=4)
+def _compiled(stated: _Stated) -> Compiled:
+    graph = checked_graph(stated.nodes)
+    places = {name: place for place, name in enumerate(graph)}
+    own: list[tuple[tuple[int, ...], Array]] = []
+    steps: list[tuple[tuple[int, ...], Array]] = []
+    unstated = {}
+    for place, node in enumerate(graph.values()):
+        parents = parents_of(graph, node)
+        above = tuple(places[name] for name in node.parents)
+        if node.way == "strengths":
+            strengths = read_strengths(node, parents, stated.links)
+            *hidden, last = _noisy_or(above, strengths, node.off, len(graph) + len(steps))
+            steps += hidden
+            own.append(last)
+            continue
+        table = read_table(node, parents, stated.links)
+        if (blank := np.isnan(table[:, 0])).any():
+            unstated[place] = blank
+            _check_learnable(node, parents, int(blank.argmax()), stated.table)
+        own.append((above, table.reshape(*(len(each.states) for each in (*parents, node)))))
+    network = Network(tuple(above for above, _ in own + steps), tuple(table for _, table in own + steps))
+    if not unstated or stated.table is None:
+        return Compiled(graph, network, stated.links)
+    with blaming("table"):
+        present = [node for node in graph.values() if stated.table.has(node.name)]
+        codes = {places[node.name]: _codes(node, stated.table) for node in present}
+    learned = learn(network, unstated, codes)
+    used = int(np.logical_or.reduce([each >= 0 for each in codes.values()]).sum())
+    return Compiled(graph, learned.network, stated.links, learned, unstated, used, stated.table.rows - used)
+
+
+def _noisy_or(
+    parents: tuple[int, ...], strengths: Strengths, off: int, first_hidden: int
+) -> Iterator[tuple[tuple[int, ...], Array]]:
+    """The parents and table of any hidden steps, and then of the node itself. Each step is a sure cause of the next."""
+    taken: dict[int, Array] = {}
+    hidden = first_hidden
+    for parent, cause in zip(parents, strengths.causes, strict=True):
+        if len(taken) > 1 and np.prod([len(each) for each in (*taken.values(), cause)]) > _LARGEST_STEP:
+            yield tuple(taken), Strengths(list(taken.values()), 0.0).table(off=1)
+            taken = {hidden: np.array([1.0, 0.0])}
+            hidden += 1
+        taken[parent] = cause
+    yield tuple(taken), Strengths(list(taken.values()), strengths.leak).table(off)
+
+
+def _check_learnable(node: Node, parents: list[Node], row: int, table: Table | None) -> None:
+    what = f"the chances of {quoted(node.name)}" if node.way == "learned" else subject(node, parents, row)
+    missing = f"{capitalised(what)} are missing. Type them in"
+    if table is None:
+        raise NodeError(f"{missing}, or choose a table to learn them from.", node.name, row=row)
+    for each in (node, *parents):
+        if not table.has(each.name):
+            hint = suggestion(each.name, table.names).replace("Choose from", "It has", 1)
+            message = f"{missing}, as the table has no column {quoted(each.name)} to learn them from. {hint}"
+            raise NodeError(message.strip(), node.name, row=row)
+
+
+def _codes(node: Node, table: Table) -> np.ndarray:
+    """Its state in each row, or -1."""
+    column = table.column(node.name)
+    codes, labels = _labels(column, node)
+    states = [state_named(node, label) for label in labels]
+    if None in states:
+        row = int((codes == states.index(None)).argmax())
+        raise InputError(
+            f"Row {table.row_number(row)} has {quoted(column.cell(row))} for {quoted(column.name)}, which is not one "
+            f"of its states. Correct it, or add that state. {suggestion(column.cell(row), node.states)}",
+            column=column.name,
+            row=row,
+        )
+    return np.array([*states, -1])[codes]
+
+
+def _labels(column: Column, node: Node) -> Labels:
+    """A word that would otherwise mark a missing cell, such as None, counts if it is one of the node's states."""
+    codes, labels = column.labels()
+    unseen = set(range(len(node.states))) - {state_named(node, label) for label in labels}
+    if not unseen:
+        return Labels(codes, labels)
+    codes = codes.copy()
+    places = {name.casefold(): len(labels) + state for state, name in enumerate(node.states) if state in unseen}
+    gaps = np.flatnonzero(codes < 0)
+    codes[gaps] = [places.get(column.cell(row).strip().casefold(), -1) for row in gaps.tolist()]
+    return Labels(codes, (*labels, *node.states))

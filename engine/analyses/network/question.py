@@ -1,0 +1,121 @@
+"""What the finding is about: the likeliest of some causes, or the state of one node."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analyses.network.fit import Beliefs
+from engine.analyses.network.graph import Graph, first_causes
+from engine.contract.recipe import Recipe
+from engine.contract.settings import Labels, Text
+from engine.errors import InputError, suggestion
+from engine.wording.chances import quoted
+
+FIND = Text("find", "Find", refits=False)
+AMONG = Labels("among", "Among", refits=False)
+CHECKS = Labels("can_check", "Can check", refits=False)
+NAMING = (FIND, AMONG, CHECKS)
+_STILL = 1e-9
+_SUPPORTED = 1.25  # times its odds; a cause that the evidence raises less does not explain it
+
+
+class Suspect(NamedTuple):
+    """A state of a node."""
+
+    node: int
+    state: int
+    label: str
+    now: float
+    before: float
+
+    @property
+    def supported(self) -> bool:
+        return self.now * (1 - self.before) > _SUPPORTED * self.before * (1 - self.now) + _STILL * self.before
+
+
+class Answer(NamedTuple):
+    """The `suspects` are one state of each of several causes, or else all states of one node. The first leads."""
+
+    suspects: Sequence[Suspect]
+    of_causes: bool
+
+    @property
+    def lead(self) -> Suspect:
+        return self.suspects[0]
+
+    @property
+    def tied(self) -> list[Suspect]:
+        """The lead, and any that are just as likely."""
+        lead = self.lead
+        rivals = [each for each in self.suspects if each.supported == lead.supported or not self.of_causes]
+        return [each for each in rivals if abs(each.now - lead.now) <= _STILL * lead.now]
+
+    @property
+    def names_a_cause(self) -> bool:
+        return self.of_causes and self.lead.supported and len(self.tied) == 1
+
+    @property
+    def lead_is_likeliest(self) -> bool:
+        """A cause that is common anyway may be likelier than the one that the evidence points to."""
+        return all(each.now <= self.lead.now + _STILL for each in self.suspects)
+
+
+def names_in(setting: Labels | Text, recipe: Recipe) -> list[str]:
+    stated = recipe.options.get(setting.key) or []
+    return [str(name) for name in (stated if isinstance(stated, list | tuple) else [stated])]
+
+
+def check_question(recipe: Recipe, graph: Graph) -> None:
+    for setting in NAMING:
+        for name in names_in(setting, recipe):
+            if name not in graph:
+                hint = suggestion(name, graph) or "Remove it."
+                raise InputError(f"The question names {quoted(name)}, which is no node. {hint}", field=setting.field)
+
+
+def answer_of(recipe: Recipe, beliefs: Beliefs) -> Answer:
+    """A node of interest that is known is explained by its causes. Evidence that bears on no cause is a forecast."""
+    compiled = beliefs.compiled
+    check_question(recipe, compiled.graph)
+    known = {each.node for each in beliefs.observed if each.piece.how != "probable"}
+    stated = names_in(AMONG, recipe)
+    causes = [compiled.places[name] for name in dict.fromkeys(stated or first_causes(compiled.graph))]
+    open_causes = [node for node in causes if node not in known]
+    if name := FIND.read(recipe):
+        node = compiled.places[name]
+        behind = beliefs.inference.network.ancestry([node]) if node in known else ()
+        explaining = [each for each in open_causes if each in behind]
+        return _of_causes(beliefs, explaining) if len(explaining) > 1 else _of_node(beliefs, [*explaining, node][0])
+    reported = {each.node for each in beliefs.observed}
+    moved = {node: _movement(beliefs, node) for node in open_causes if node not in reported}
+    if open_causes and (stated or not beliefs.observed or max(moved.values(), default=0) > _STILL):
+        return _of_causes(beliefs, open_causes) if len(causes) > 1 else _of_node(beliefs, causes[0])
+    unknown = [node for node in range(len(compiled.nodes)) if node not in reported]
+    return _of_node(beliefs, max(unknown or [*causes, 0], key=lambda node: round(_movement(beliefs, node), 9)))
+
+
+def _movement(beliefs: Beliefs, node: int) -> float:
+    return float(np.abs(beliefs.chances(node) - beliefs.earlier(node)).max())
+
+
+def _suspects(beliefs: Beliefs, place: int) -> list[Suspect]:
+    node = beliefs.compiled.nodes[place]
+    pairs = zip(beliefs.chances(place).tolist(), beliefs.earlier(place).tolist(), strict=True)
+    return [Suspect(place, state, node.label(state), *pair) for state, pair in enumerate(pairs)]
+
+
+def _of_node(beliefs: Beliefs, place: int) -> Answer:
+    """Of a yes and a no, the yes leads however unlikely it is."""
+    node = beliefs.compiled.nodes[place]
+    last = node.absent if len(node.states) == 2 else None
+    return Answer(sorted(_suspects(beliefs, place), key=lambda each: (each.state == last, -each.now)), False)
+
+
+def _of_causes(beliefs: Beliefs, causes: Sequence[int]) -> Answer:
+    """Each cause stands for the state that the evidence raised most, other than its No."""
+    suspects = []
+    for place in causes:
+        states = [each for each in _suspects(beliefs, place) if each.state != beliefs.compiled.nodes[place].absent]
+        suspects.append(max(states, key=lambda each: round(each.now - each.before, 9)))
+    return Answer(sorted(suspects, key=lambda each: (not each.supported, -round(each.now, 12))), True)

@@ -1,0 +1,1 @@
+"""Exact inference and learning in discrete Bayesian networks."""
