@@ -1,7 +1,9 @@
 """A network as cards of bars joined by arrows, and the shapes and words that both screen and print draw it with."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from engine.figures.arrows import Arrow, Rect
 from engine.figures.axis import Axis
@@ -9,12 +11,13 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.layered import Point
 from engine.figures.marks import Mark, Role
 from engine.figures.palette import Palette
-from engine.wording.numbers import chance as chance_in_words
+from engine.wording.numbers import brief_chance
 
 TEXT_SIZE = 12.5  # in the diagram's own units, which are pixels at full size
 ARROW_WIDTH = 1.4
 BADGE_ROOM = 30
-_LETTER = 7.2  # a generous width for one
+_LETTERS = {"iljI.,:;'!| ": 4.0, "rtf()-/": 5.2, "mwMW%@<>+=": 12.2}  # generous widths, where those are unusual
+_BOLD = 1.13
 _PAD = 10
 _HEAD = 31
 _ROW = 22
@@ -22,7 +25,7 @@ _BAR = 9
 _FIGURES = 42
 _TAG = 36
 _NARROWEST = 156
-_WIDEST = 250
+_WIDEST = 270
 
 
 class NodeCard(NamedTuple):
@@ -84,12 +87,25 @@ class Words(NamedTuple):
     bold: bool = False
 
 
+@lru_cache(maxsize=4096)
+def _width(text: str) -> float:
+    """A guess that needs no font, so that a diagram has one layout on screen and in print."""
+    return sum(map(_letter_width, text[:100]))
+
+
+def _letter_width(letter: str) -> float:
+    if east_asian_width(letter) in "WF":
+        return TEXT_SIZE
+    usual = 9.2 if letter.isupper() else 7.9
+    return next((width for letters, width in _LETTERS.items() if letter in letters), usual)
+
+
 def _names_width(states: Sequence[str]) -> float:
-    return min(_LETTER * max(map(len, states), default=0) + 6, 110)
+    return min(max(map(_width, states), default=0) + 8, 120)
 
 
 def card_size(name: str, states: Sequence[str]) -> Point:
-    needed = max(_LETTER * 1.05 * len(name) + _TAG, _names_width(states) + 44 + _FIGURES) + 2 * _PAD
+    needed = max(_BOLD * _width(name) + _TAG, _names_width(states) + 42 + _FIGURES) + 2 * _PAD
     return round(min(max(needed, _NARROWEST), _WIDEST)), _HEAD + _ROW * len(states) + 7
 
 
@@ -97,36 +113,41 @@ def arrow_colour(palette: Palette) -> str:
     return palette.tint(Role.PRIOR, 0.85)
 
 
-def drawn(card: NodeCard, palette: Palette) -> Iterator[Shape | Words]:
-    """Later ones lie over earlier ones."""
+def drawn(card: NodeCard, palette: Palette, words: bool = True) -> Iterator[Shape | Words]:
+    """Later ones lie over earlier ones. A card that is too small to read needs no `words`."""
     box = card.box
-    role = Role.POSTERIOR if not card.tag else Role.GUIDE if card.forced else Role.DATA
+    role = Role.GUIDE if card.forced else Role.DATA if card.tag else Role.POSTERIOR
     if card.wrong:
         yield Shape(box, 8, palette.tint(Role.ALERT, 0.08), palette.roles[Role.ALERT])
     elif card.tag:
         yield Shape(box, 8, palette.tint(role, 0.09), palette.tint(role, 0.45))
     else:
         yield Shape(box, 8, palette.paper, palette.line)
+    names = _names_width(card.states)
+    for state in range(len(card.states)):
+        yield from _bar(card, state, names, role, palette, words)
+    if not words:
+        return
     title = Rect(box.left + _PAD, box.top + 7, box.width - 2 * _PAD, 20)
     yield Words(title._replace(width=title.width - _TAG * bool(card.tag)), card.name, palette.ink, bold=True)
     if card.tag:
         yield Words(Rect(title.right - _TAG + 2, title.top, _TAG - 2, 20), card.tag, palette.roles[role], 1)
-    names = _names_width(card.states)
-    for state in range(len(card.states)):
-        yield from _bar(card, state, names, role, palette)
     if card.badge:
-        width = _LETTER * len(card.badge) + 14
+        width = _width(card.badge) + 18
         pill = Rect(box.middle[0] - width / 2, box.bottom + 6 if card.badge_below else box.top - 27, width, 21)
         yield Shape(pill, 10.5, palette.tint(Role.POSTERIOR, 0.16))
         yield Words(pill, card.badge, palette.roles[Role.POSTERIOR], 0.5)
 
 
-def _bar(card: NodeCard, state: int, names: float, role: Role, palette: Palette) -> Iterator[Shape | Words]:
+def _bar(
+    card: NodeCard, state: int, names: float, role: Role, palette: Palette, words: bool
+) -> Iterator[Shape | Words]:
     row = card.row(state).grown(4 - _PAD, 0)
     leads = card.chances[state] == max(card.chances) if card.tag and card.chances else card.notable in (state, -1)
     ink = palette.ink if leads else palette.muted
     track = Rect(row.left + names, row.middle[1] - _BAR / 2, row.width - names - _FIGURES - 2, _BAR)
-    yield Words(row._replace(width=names - 3), card.states[state], ink)
+    if words:
+        yield Words(row._replace(width=names - 3), card.states[state], ink)
     yield Shape(track, 2.5, palette.tint(role if card.tag else Role.PRIOR, 0.16))
     if not card.chances:
         return
@@ -137,12 +158,11 @@ def _bar(card: NodeCard, state: int, names: float, role: Role, palette: Palette)
     if card.before:
         tick = track.left + card.before[state] * (track.width - 1.2)
         yield Shape(Rect(tick, track.top - 3, 1.2, _BAR + 6), 0, palette.ink)
-    figures = Rect(track.right, row.top, _FIGURES + 2, row.height)
-    yield Words(figures, _percent(chance), ink, 1, bold=leads and card.notable >= 0)
+    if words:
+        figures = Rect(track.right, row.top, _FIGURES + 2, row.height)
+        yield Words(figures, _percent(chance), ink, 1, bold=leads and card.notable >= 0)
 
 
 def _percent(chance: float) -> str:
     """In five characters at most."""
-    if 0.999 < chance < 1:
-        return ">99%"
-    return "<0.1%" if 0 < chance < 0.001 else chance_in_words(chance, certain=True)
+    return ">99%" if 0.999 < chance < 1 else brief_chance(chance, certain=True)

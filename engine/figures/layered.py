@@ -9,7 +9,7 @@ Point = tuple[float, float]
 GAP_ACROSS = 16
 GAP_DOWN = 66
 _SWEEPS = 4
-_LONGEST_LOOSE_ROW = 5  # of nodes with no arrows, unless a layer is longer
+_LONGEST_LOOSE_ROW = 4  # of nodes with no arrows, unless a layer is longer
 
 
 @lru_cache(maxsize=8)

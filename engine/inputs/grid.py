@@ -110,17 +110,8 @@ class Grid(Entry):
         return self.put(recipe, at, pasted_cells(text))
 
     def put(self, recipe: Recipe, at: Place, block: Sequence[Sequence[str]]) -> Recipe:
-        columns = self.columns[at[1] :]
-        if len(block) > len(columns):
-            raise InputError(
-                f"The copied cells are {len(block)} columns wide, and there is room for {len(columns)} from here. "
-                "Copy fewer columns, or start further left."
-            )
-        if is_headed(block, columns):
-            block = [cells[1:] for cells in block]
-        values = [_read_pasted(cells, column.unit) for cells, column in zip(block, columns, strict=False)]
-        placed = {(r, c): value for c, cells in enumerate(values, at[1]) for r, value in enumerate(cells, at[0])}
-        table, rows = self.table(recipe), range(at[0], at[0] + len(block[0]))
+        placed = placed_values(block, at, self.columns)
+        table, rows = self.table(recipe), sorted({row for row, _ in placed})
         for place in range(at[1] + len(block), len(self.columns)):
             if (implied := self.columns[place].implied) is not None:
                 placed |= {(row, place): implied for row in rows if self.value(table, row, place) is None}
@@ -141,6 +132,20 @@ def pasted_cells(text: str) -> list[list[str]]:
         raise InputError(f"That is over {MOST_PASTED_ROWS:,} rows. Import them as a table instead.")
     block = paste_block(Table(), 0, 0, text.strip("\r\n"))
     return [[block.column(place).cell(row) for row in range(block.rows)] for place in range(len(block.names))]
+
+
+def placed_values(block: Sequence[Sequence[str]], at: Place, columns: Sequence[GridColumn]) -> dict[Place, float | str]:
+    """Copied cells as the values of a grid's own, starting at a place. A first row of headings is left out."""
+    columns = columns[at[1] :]
+    if len(block) > len(columns):
+        raise InputError(
+            f"The copied cells are {len(block)} columns wide, and there is room for {len(columns)} from here. "
+            "Copy fewer columns, or start further left."
+        )
+    if is_headed(block, columns):
+        block = [cells[1:] for cells in block]
+    values = [_read_pasted(cells, column.unit) for cells, column in zip(block, columns, strict=False)]
+    return {(r, c): value for c, cells in enumerate(values, at[1]) for r, value in enumerate(cells, at[0])}
 
 
 def is_headed(block: Sequence[Sequence[str]], columns: Sequence[GridColumn]) -> bool:

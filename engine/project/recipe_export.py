@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from engine.contract.links import Link, upstream_of, with_links
+from engine.contract.links import Link, with_links
 from engine.contract.recipe import DERIVED, Recipe
 from engine.files import check_outputs, write_file
 from engine.project.document import Document
@@ -18,7 +18,7 @@ from engine.tables.table import Table
 from engine.tables.writing import to_csv
 
 _WRITTEN_OTHERWISE = ("id", "data", "table", "set_aside", "nodes_file", *DERIVED)
-_ORDERED = ("inputs", "actions")
+_ORDERED = ("nodes", "inputs", "actions")
 
 
 def export_recipe(recipe: Recipe, path: Path) -> list[Path]:

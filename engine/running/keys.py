@@ -30,7 +30,13 @@ def _fit_key(recipe: Recipe, known: _Known) -> Hashable:
     table = recipe.table if recipe.data is None else recipe.data
     data = None if table is None else (table.key, recipe.select)
     stated = hashable([dict(recipe.columns), dict(recipe.priors), options, inputs])
-    return recipe.analysis, data, stated, analysis.fit_depends_on(recipe), _source_keys(recipe, analysis.fits_inputs, known)
+    return (
+        recipe.analysis,
+        data,
+        stated,
+        analysis.fit_depends_on(recipe),
+        _source_keys(recipe, analysis.fits_inputs, known),
+    )
 
 
 def _source_keys(recipe: Recipe, with_inputs: bool, known: _Known) -> tuple[Hashable, ...]:

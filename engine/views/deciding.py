@@ -24,7 +24,7 @@ from engine.inputs.actions import ActionsInput, read_payoffs
 from engine.inputs.worksheet.editing import WorksheetInput, label_of
 from engine.views.density import plot_range
 from engine.wording.nouns import listed
-from engine.wording.numbers import PERCENT, PLAIN, Unit, chance
+from engine.wording.numbers import PERCENT, PLAIN, Unit, brief_chance, chance
 
 if TYPE_CHECKING:
     from engine.inputs.worksheet.figures import Figures
@@ -176,10 +176,6 @@ def advice(decision: Decision, unit: Unit = PLAIN) -> str:
     return f"{start}Knowing for sure would be worth {unit.exact(worth, 2)} (the value of perfect information)."
 
 
-def _brief_chance(probability: float, *, certain: bool = False) -> str:
-    return chance(probability, certain=certain).replace("less than ", "<").replace("more than ", ">")
-
-
 def _sheet(decision: Decision, interval: float, unit: Unit, *, brief: bool) -> Sheet:
     headings = (
         Heading("Action", numeric=False),
@@ -193,7 +189,7 @@ def _sheet(decision: Decision, interval: float, unit: Unit, *, brief: bool) -> S
             "The chance that no other action would have paid more. Ties are shared.",
         ),
     )
-    write = _brief_chance if brief else chance
+    write = brief_chance if brief else chance
     listed_all = not decision.scenarios.drawn and not decision.scenarios.beliefs
     rows = [
         [

@@ -50,6 +50,11 @@ def chance(probability: float, *, certain: bool = False) -> str:
     return f"{probability:.0%}" if 0.05 <= probability <= 0.95 else f"{probability:.1%}"
 
 
+def brief_chance(probability: float, *, certain: bool = False) -> str:
+    """For a cell or a tile."""
+    return chance(probability, certain=certain).replace("less than ", "<").replace("more than ", ">")
+
+
 @dataclass(frozen=True)
 class Unit:
     """How the values of one quantity are written."""

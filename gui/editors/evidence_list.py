@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.analyses.hypotheses.inputs import STATES, EvidenceInput
+from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, MOST_EVIDENCE, state_of
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
@@ -14,6 +15,7 @@ from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, discard, label, row, show_text
 from gui.widgets.fields import ChoiceBox, TextField
+from gui.widgets.several import SeveralBox
 from gui.widgets.tab_order import order_tabs
 
 _HINT = "Each piece is a column above. There, give the chance of seeing it under each hypothesis."
@@ -43,6 +45,36 @@ class _Line(QWidget):
         self.remove.setEnabled(editable)
 
 
+class _SharedSources(QWidget):
+    """A list to tick for each source, and one more while two pieces are left to share another."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._groups: list[list[str]] = []
+        self._boxes: list[SeveralBox] = []
+        self._layout = column(label("These come from one source, so count once", wrap=True), spacing=4)
+        self.setLayout(self._layout)
+
+    def _choose(self, place: int, names: list[str]) -> None:
+        self.edited.emit([*self._groups[:place], names, *self._groups[place + 1 :]])
+
+    def show_groups(self, names: list[str], groups: list[list[str]]) -> None:
+        self._groups = groups
+        free = [name for name in names if not any(name in group for group in groups)]
+        shown = [*groups, []] if len(free) > 1 and all(len(group) > 1 for group in groups) else groups
+        while len(self._boxes) < len(shown):
+            self._boxes.append(box := SeveralBox(f"Clues from source {len(self._boxes) + 1}", "None"))
+            box.chosen.connect(partial(self._choose, len(self._boxes) - 1))
+            self._layout.addWidget(box)
+        for place, box in enumerate(self._boxes):
+            box.setVisible(place < len(shown))
+        for box, group in zip(self._boxes, shown, strict=False):
+            box.show_ticked([name for name in names if name in free or name in group], group)
+        self.setVisible(bool(shown))
+
+
 class EvidenceEditor(Editor[EvidenceInput]):
     def __init__(self, workspace: Workspace, given: EvidenceInput) -> None:
         super().__init__(workspace, given)
@@ -52,7 +84,10 @@ class EvidenceEditor(Editor[EvidenceInput]):
         self._add = button("Add evidence", self._add_piece, look="quiet")
         self._forget = button("Drop that mark", lambda: self.edit(self.input.marked(self.recipe, {})), look="quiet")
         actions = row(self._add, None, self._forget)
-        self.setLayout(column(self._list, self._mistake, actions, label(_HINT, "muted", wrap=True), spacing=4))
+        self._sources = _SharedSources()
+        self._sources.edited.connect(lambda groups: self.edit(self.input.grouped(self.recipe, groups)))
+        hint = label(_HINT, "muted", wrap=True)
+        self.setLayout(column(self._list, self._mistake, actions, hint, self._sources, spacing=4))
         self._forget.hide()
 
     def _add_piece(self) -> None:
@@ -89,11 +124,12 @@ class EvidenceEditor(Editor[EvidenceInput]):
             self._add_line()
         for line, name in zip(self._lines, names, strict=True):
             line.show_piece(name, state_of(self.recipe, name), editable)
+        self._sources.show_groups(names, SAME_SOURCE.typed(self.recipe))
         self._add.setEnabled(editable)
         self._mistake.hide()
 
     def show_error(self, error: InputError | None) -> bool:
-        own = error is not None and error.field in [listing.field for listing in MARKED.values()]
+        own = error is not None and error.field in [listing.field for listing in (*MARKED.values(), SAME_SOURCE)]
         self._forget.setVisible(own)
         return own
 

@@ -23,7 +23,7 @@ from gui.widgets.basics import literal
 from gui.widgets.file_dialogs import choose_to_open, choose_to_save
 from gui.widgets.messages import tell
 
-_KINDS = f"Projects and recipes (*{SUFFIX} *.toml)"
+_KINDS = f"Projects, recipes and networks (*{SUFFIX} *.toml *.bif *.net)"
 _NOTICE_MS = 8000
 
 

@@ -1,13 +1,15 @@
 """The content of the tab that is showing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from engine.contract.cards import Input
 from engine.contract.finding import HELD_RANGE, ZOOM, Page
 from engine.contract.recipe import Recipe
+from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.sheet import SELECTED
 from engine.figures.zoom import time_axis
@@ -25,6 +27,7 @@ from gui.widgets.drag import Drag
 _FEW_ROWS = 4  # under a figure: they are all in view, and leave it the rest of the room
 _WIDEST_SHEET = 0.7  # beside a figure, as a share of the page
 _SCROLL_BAR = 24  # pixels
+_REFUSED = "The bars come back once that is mended."
 
 
 class PageView(QWidget):
@@ -57,15 +60,28 @@ class PageView(QWidget):
         self.figure_view.released.connect(self._release)
 
     def show_reply(self, reply: Reply | None) -> None:
-        page = reply.page if reply else Page()
+        if reply is None:
+            self._show(Page(), (), None)
+        else:
+            self._show(reply.page, reply.finding.view(reply.view).inputs, reply.error, reply.view, reply.progress)
+
+    def show_refused(self, canvas: Input, error: InputError) -> None:
+        """In place of any tab, so that the fault can be seen and mended where it is."""
+        self._show(Page(caption=_REFUSED), [canvas], error)
+
+    def _show(
+        self,
+        page: Page,
+        inputs: Sequence[Input],
+        error: InputError | None,
+        view: str = "",
+        progress: float | None = None,
+    ) -> None:
         if page.printed_only:
             page = replace(page, figure=None)
-        inputs = reply.finding.view(reply.view).inputs if reply else ()
         self._editors.show_inputs(inputs)
         self._editors.setVisible(bool(inputs))
-        error = reply.error if reply else None
         placed = self._editors.show_error(error)
-        view, progress = (reply.view, reply.progress) if reply else ("", None)
         if progress is None or view != self._view:  # the control that was moved stays while its page is worked out
             self._controls.show_controls(page.controls)
         self._view = view
@@ -75,7 +91,7 @@ class PageView(QWidget):
         self.figure_view.show_figure(page.figure, page.drags)
         self._show_zoom(page)
         self.sheet_view.setVisible(page.sheet is not None)
-        self._arrange(page)
+        self._arrange(page, any(given.fills_tab for given in inputs))
         if page.sheet is not None:
             under_figure = page.figure is not None and not (page.sheet.names or page.beside)
             self.sheet_view.show_sheet(page.sheet, whole=under_figure and len(page.sheet.rows) <= _FEW_ROWS)
@@ -90,7 +106,7 @@ class PageView(QWidget):
         self.figure_view.setFocusPolicy(Qt.FocusPolicy.TabFocus if axis else Qt.FocusPolicy.NoFocus)
         self.zoom_bar.show_axis(axis)
 
-    def _arrange(self, page: Page) -> None:
+    def _arrange(self, page: Page, filled: bool) -> None:
         """A sheet to select from comes first, and gets more room than the figure of what is selected."""
         sheet_leads = page.sheet is not None and bool(page.sheet.names)
         directions = self._body.Direction
@@ -99,7 +115,9 @@ class PageView(QWidget):
         self._body.setDirection(directions.RightToLeft if page.beside else stacked)
         self._body.setStretchFactor(self.figure_view, 3)
         self._body.setStretchFactor(self.sheet_view, 6 if sheet_leads else 2)
-        self._layout.setStretchFactor(self._caption, self.figure_view.isHidden() and self.sheet_view.isHidden())
+        bare = self.figure_view.isHidden() and self.sheet_view.isHidden()
+        self._layout.setStretchFactor(self._editors, filled)
+        self._layout.setStretchFactor(self._caption, bare and not filled)
 
     def _share_width(self) -> None:
         """The sheet gets what its columns need, as long as that leaves room for the figure."""

@@ -8,10 +8,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.contract.cards import Input
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.running.asking import OpenQuestion, UnansweredError
+from engine.running.catalogue import analysis_named
 from engine.running.live import Reply
 from gui.results.finding_view import FindingView, keep_enough
 from gui.results.offers import OfferButton
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 _SHORT_LINES = 20  # a pane is short if it has no room for so many lines of text
 _PADDING = 370  # pixels around those lines
 _NARROWEST_OFFER = 100  # pixels; a long offer must not keep the window wide
+_ROOM_FOR_REFUSAL = 130  # pixels above a canvas
 _NOTHING = Finding("")
 
 
@@ -56,6 +59,7 @@ class ResultPane(QWidget):
         self._workspace = workspace
         self._results = results
         self._shown: Reply | None = None
+        self._drawing = False  # the inputs are refused, and their canvas is left clear of the veil
         self.finding_view = FindingView(workspace, results)
         self.run_bar = RunBar(workspace, results)
         self.tabs = ViewTabs()
@@ -84,8 +88,13 @@ class ResultPane(QWidget):
         results = self._results
         reply = self._results.reply
         fresh = reply is not self._shown
-        if fresh:
+        canvas = self._refused_canvas()
+        if fresh or (self._drawing and canvas is None):
             self._show(reply)
+        self._drawing = canvas is not None
+        self.finding_view.setMinimumHeight(_ROOM_FOR_REFUSAL if self._drawing and reply is None else 0)
+        if canvas is not None and isinstance(results.error, InputError):
+            self.page.show_refused(canvas, results.error)
         self.run_bar.show_run(reply.finding.sampling if reply else None)
         dragging = isinstance(self._workspace.gesture, Drag)
         error = results.error
@@ -106,6 +115,11 @@ class ResultPane(QWidget):
             self._dim("")
         elif (fresh and dragging) or not self._grace.isActive():
             self._grace.start()
+
+    def _refused_canvas(self) -> Input | None:
+        recipe = self._workspace.recipe
+        refused = isinstance(self._results.error, InputError)
+        return analysis_named(recipe.analysis).canvas if recipe and refused else None
 
     @property
     def asking(self) -> bool:
@@ -161,8 +175,16 @@ class ResultPane(QWidget):
     def _dim(self, message: str) -> None:
         self._grace.stop()
         show_text(self.veil.message, message)
+        self._place_veil()
         self.veil.show()
         self.veil.raise_()
+
+    def _place_veil(self) -> None:
+        area = self.rect()
+        if self._drawing and (layout := self._finding.layout()):
+            layout.activate()
+            area.setBottom(self.page.y() - 1)
+        self.veil.setGeometry(area)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """The controls of a tab come and go."""
@@ -170,5 +192,5 @@ class ResultPane(QWidget):
         return super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.veil.setGeometry(self.rect())
+        self._place_veil()
         self.finding_view.set_short(self.height() < _SHORT_LINES * self.fontMetrics().height() + _PADDING)

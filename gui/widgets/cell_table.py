@@ -1,4 +1,4 @@
-"""A small spreadsheet whose cells report every keystroke. It ends in an empty row, for the next entry."""
+"""A small spreadsheet whose cells report every keystroke. It may end in an empty row, for the next entry."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -45,6 +45,9 @@ class _Cells(QAbstractTableModel):
         self.columns: Sequence[GridColumn] = ()
         self.rows, self.prompt = 1, ""
         self.value: Callable[[int, int], Any] = lambda row, column: None
+        self.growing = True  # the last row is the empty one
+        self.typed_columns: range | None = None  # the others only show something
+        self.is_implied: Callable[[int, int], bool] = lambda row, column: False  # worked out, and not typed
         self.wrong: tuple[int | None, int | None] = (None, None)
 
     def reshape(self, columns: Sequence[GridColumn], rows: int) -> None:
@@ -71,7 +74,8 @@ class _Cells(QAbstractTableModel):
         return len(self.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+        typed = self.typed_columns is None or index.column() in self.typed_columns
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if typed else super().flags(index)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         side = Qt.AlignmentFlag.AlignRight if self.columns[column].unit else Qt.AlignmentFlag.AlignLeft
@@ -82,16 +86,16 @@ class _Cells(QAbstractTableModel):
         return unit.exact(value, 15 if unit.whole else 9) if unit and isinstance(value, int | float) else value or ""
 
     def is_wrong(self, row: int, column: int) -> bool:
-        return row < self.rows - 1 and self.wrong in ((row, column), (row, None), (None, column))
+        return row < self.rows - self.growing and self.wrong in ((row, column), (row, None), (None, column))
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()
-        last = row == self.rows - 1
+        last = self.growing and row == self.rows - 1
         if role == _Role.DisplayRole:
             return self.prompt if last and column == 0 else self.text(row, column)
         if role in (_Role.ForegroundRole, _Role.BackgroundRole) and self.is_wrong(row, column):
             return QColor(THEME.colours["alert" if role == _Role.ForegroundRole else "wrong"])
-        if role == _Role.ForegroundRole and last:
+        if role == _Role.ForegroundRole and (last or self.is_implied(row, column)):
             return QColor(THEME.colours["muted"])
         return self._alignment(column) if role == _Role.TextAlignmentRole else None
 
@@ -175,9 +179,12 @@ class CellTable(TypingTable):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setStyleSheet("QHeaderView::section { padding: 4px 5px; } QTableView::item { padding: 0 2px; }")
 
-    def show_cells(self, columns: Sequence[GridColumn], rows: int, value: Callable[[int, int], Any]) -> None:
+    def show_cells(
+        self, columns: Sequence[GridColumn], rows: int, value: Callable[[int, int], Any], growing: bool = True
+    ) -> None:
         self.cells.value = value
-        self.cells.reshape(columns, rows + 1)
+        self.cells.growing = growing
+        self.cells.reshape(columns, rows + growing)
         if (field := self.indexWidget(self.currentIndex())) is not None:
             self._typist.setEditorData(field, self.currentIndex())
         else:
@@ -238,6 +245,7 @@ class CellTable(TypingTable):
         elif event.key() in (_Key.Key_Delete, _Key.Key_Backspace) and chosen:
             self.typed.emit({(each.row(), each.column()): None for each in chosen}, None)
         elif event.key() in _ENTER and self.indexWidget(current) is None:
-            self.edit(current)
+            if current.flags() & Qt.ItemFlag.ItemIsEditable:
+                self.edit(current)
         else:
             super().keyPressEvent(event)

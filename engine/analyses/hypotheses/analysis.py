@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
+from engine.analyses.hypotheses.as_network import AS_NETWORK, MOST_ROWS, as_network
 from engine.analyses.hypotheses.fit import carried_over, weighed
 from engine.analyses.hypotheses.inputs import LAYOUT, TARGET, TESTED, EvidenceInput, hypothesis_grid
 from engine.analyses.hypotheses.screening import CASE, screening_views
-from engine.analyses.hypotheses.sentences import detail, evidence_words, headline, key_figures
+from engine.analyses.hypotheses.sentences import detail, evidence_words, headline, key_figures, shared_sources
+from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, ROLES, Hypotheses, read_hypotheses
 from engine.analyses.hypotheses.views import Weighing, chance_in
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
-from engine.contract.finding import Finding
+from engine.contract.finding import Finding, Offer
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Outcomes
@@ -28,7 +30,7 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
     question = "Which explanation is right?"
     icon = "scale-unbalanced"
     roles = ROLES
-    settings = (*MARKED.values(), TESTED, TARGET)
+    settings = (*MARKED.values(), SAME_SOURCE, TESTED, TARGET)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         pictured = recipe.outline is not None and recipe.outline.rows == 2
@@ -51,15 +53,17 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
         posterior = dict(zip(names, last.probabilities.tolist(), strict=True))
         values = {Key("posterior", (name,)): chance for name, chance in posterior.items()}
         priors = [f"{quoted(names[at])} {chance_in(weighing.steps[0], at)}" for at in range(len(names))]
+        as_nodes = Offer(AS_NETWORK, partial(as_network, recipe, problem))
         return Finding(
             headline=headline(weighing),
-            detail=detail(weighing, data),
+            detail=f"{detail(weighing, data)} {shared_sources(problem)}".strip(),
             key_figures=key_figures(weighing),
             views=weighing.views(screening_views(recipe, problem)),
+            offers=[as_nodes] if len(problem.codes) <= MOST_ROWS else [],
             as_prior=partial(carried_over, problem, last) if data else None,
             values=lambda: values | {Key("log_evidence"): last.log_evidence},
             posterior=Posterior(outcomes=Outcomes.of_hypotheses(posterior)),
-            model="Bayes' rule over the listed hypotheses, with the pieces of evidence independent under each",
+            model="Bayes' rule over the listed hypotheses, with the sources of evidence independent under each",
             priors=listed(priors, 10),
             data=data or "no evidence",
             method="enumeration",

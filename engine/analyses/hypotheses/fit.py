@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, Hypotheses
 from engine.contract.recipe import Recipe
 from engine.errors import blaming
@@ -24,4 +25,4 @@ def carried_over(problem: Hypotheses, last: Step, fresh: Recipe) -> Recipe:
     weights = np.where(np.isfinite(last.log_probabilities), np.maximum(last.probabilities, _FAINTEST), 0.0)
     waiting = {piece.name: piece.chances for piece in problem.pieces if piece.state == "unknown"}
     table = Table.from_columns({"hypothesis": [problem.names[at] for at in problem.codes], "prior": weights, **waiting})
-    return MARKED["unknown"].write(replace(fresh, table=table), list(waiting) or None)
+    return MARKED["unknown"].write(SAME_SOURCE.write(replace(fresh, table=table), None), list(waiting) or None)

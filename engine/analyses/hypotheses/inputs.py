@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple
 
+from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, ROLES, evidence_names, state_of
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
@@ -12,6 +13,7 @@ from engine.inputs.entries import Layout
 from engine.inputs.grid import Grid, GridColumn, Place, is_headed, pasted_cells
 from engine.inputs.role import Role
 from engine.tables.editing import delete_columns, insert_column, rename_column
+from engine.tables.notation import folded
 from engine.tables.table import Table
 from engine.wording.numbers import PERCENT, PLAIN
 
@@ -61,7 +63,13 @@ class EvidenceInput(Input):
         states = {name: states.get(name, state_of(recipe, name)) for name in self.names(recipe)}
         for state, listing in MARKED.items():
             recipe = listing.write(recipe, [name for name in states if states[name] == state] or None)
-        return recipe
+        return self.grouped(recipe, SAME_SOURCE.typed(recipe))
+
+    def grouped(self, recipe: Recipe, groups: list[list[str]]) -> Recipe:
+        """With these pieces sharing a source in each group. Any that have gone are dropped."""
+        names = {folded(name) for name in self.names(recipe)}
+        kept = [[name for name in group if folded(name) in names] for group in groups]
+        return SAME_SOURCE.write(recipe, [group for group in kept if group] or None)
 
     def added(self, recipe: Recipe) -> Recipe:
         """With a piece that is equally likely under every hypothesis, and so changes nothing yet."""
@@ -75,6 +83,8 @@ class EvidenceInput(Input):
         table = rename_column(recipe.table, place, new)
         if recipe.options.get(TESTED.key) == old:
             recipe = TESTED.write(recipe, table.names[place])
+        groups = [[table.names[place] if name == old else name for name in each] for each in SAME_SOURCE.typed(recipe)]
+        recipe = SAME_SOURCE.write(recipe, groups or None)
         return self.marked(replace(recipe, table=table), {table.names[place]: state_of(recipe, old)})
 
     def removed(self, recipe: Recipe, name: str) -> Recipe:

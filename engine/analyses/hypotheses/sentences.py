@@ -56,6 +56,13 @@ def detail(weighing: Weighing, data: str) -> str:
     return f"After {data}, {quoted(names[now[0]])} {lead} the {'more' if len(names) == 2 else 'most'} likely."
 
 
+def shared_sources(problem: Hypotheses) -> str:
+    shared = [source for source in problem.sources if len(source.known) > 1]
+    if len(shared) == 1:
+        return f"The {len(shared[0].known)} reports that share a source count as one."
+    return "Reports that share a source count as one." if shared else ""
+
+
 def key_figures(weighing: Weighing) -> list[KeyFigure]:
     first = weighing.steps[0]
     last = weighing.steps[-1]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.hypotheses.sources import PieceOfEvidence, SharedSource, by_source
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import Labels
@@ -17,14 +18,6 @@ MARKED = {"absent": Labels("absent", "Absent"), "unknown": Labels("unknown", "No
 MOST_HYPOTHESES, MOST_EVIDENCE = 10_000, 500
 
 
-class PieceOfEvidence(NamedTuple):
-    """`chances` has one for each row. Those of evidence that is not yet known may be missing (NaN)."""
-
-    name: str
-    chances: Values
-    state: str
-
-
 class Hypotheses(NamedTuple):
     """Rows of the same name add up: `codes` gives each row's place among `names`."""
 
@@ -32,7 +25,8 @@ class Hypotheses(NamedTuple):
     codes: np.ndarray
     weights: Values
     rows: np.ndarray  # their places in the table
-    pieces: list[PieceOfEvidence]
+    sources: list[SharedSource]
+    pieces: list[PieceOfEvidence]  # one for each source
 
 
 def evidence_names(recipe: Recipe, table: Table | None) -> list[str]:
@@ -69,7 +63,9 @@ def read_hypotheses(recipe: Recipe) -> Hypotheses:
         _refuse(roles, name, rows, wrong, remedy)
     if len(labels.names) < 2:
         raise InputError("One hypothesis alone is always certain. Add at least one other.", field="table")
-    return Hypotheses(labels.names, labels.codes[rows.used], weights[rows.used], rows.used, pieces)
+    sources = by_source(recipe, pieces)
+    counted = [source.as_one for source in sources]
+    return Hypotheses(labels.names, labels.codes[rows.used], weights[rows.used], rows.used, sources, counted)
 
 
 def _refuse(roles: Roles, name: str, rows: Rows, wrong: np.ndarray, remedy: str) -> None:

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.analyses.hypotheses.table import Hypotheses, PieceOfEvidence
+from engine.analyses.hypotheses.sources import PieceOfEvidence
+from engine.analyses.hypotheses.table import Hypotheses
 from engine.contract.finding import Page, Picks, Toggle, View
 from engine.errors import InputError
 from engine.exact.hypotheses import Step

@@ -36,6 +36,7 @@ _LARGEST_STEP = 256  # rows of a noisy-OR's table; more causes are taken in step
 class Compiled:
     """The first nodes of `network` are those of `graph`, in order. Any others are steps of a noisy-OR."""
 
+    digest: str
     graph: Graph
     network: Network
     links: LinkValues
@@ -141,13 +142,14 @@ def _compiled(stated: _Stated) -> Compiled:
         own.append((above, table.reshape(*(len(each.states) for each in (*parents, node)))))
     network = Network(tuple(above for above, _ in own + steps), tuple(table for _, table in own + steps))
     if not unstated or stated.table is None:
-        return Compiled(graph, network, stated.links)
+        return Compiled(digest(stated.nodes), graph, network, stated.links)
     with blaming("table"):
         present = [node for node in graph.values() if stated.table.has(node.name)]
         codes = {places[node.name]: _codes(node, stated.table) for node in present}
     learned = learn(network, unstated, codes)
     used = int(np.logical_or.reduce([each >= 0 for each in codes.values()]).sum())
-    return Compiled(graph, learned.network, stated.links, learned, unstated, used, stated.table.rows - used)
+    rows = used, stated.table.rows - used
+    return Compiled(digest(stated.nodes), graph, learned.network, stated.links, learned, unstated, *rows)
 
 
 def _noisy_or(

@@ -9,6 +9,7 @@ from engine.analyses.network.next_check import Lookup, NextCheck
 from engine.analyses.network.outcomes import NodeStates
 from engine.analyses.network.picture import Shown
 from engine.analyses.network.question import Answer, answer_of
+from engine.analyses.network.stakes import Stakes
 from engine.analyses.network.weighing import Conflict, Weight, conflict, weights
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import Finding
@@ -45,7 +46,7 @@ class Diagnosis:
     @lazy
     def next_check(self) -> NextCheck:
         deciding = Deciding(self.recipe, Finding("", posterior=self.posterior))
-        return NextCheck(self.recipe, self.beliefs, self.answer, deciding)
+        return NextCheck(self.recipe, self.beliefs, self.answer, Stakes(deciding))
 
     @lazy
     def at_once(self) -> bool:

@@ -34,7 +34,9 @@ def refusing_dense(compiled: Compiled) -> Iterator[None]:
         yield
     except TooDenseError as error:
         shown = len(compiled.nodes)
-        tangle = {each for node in error.nodes for each in (compiled.network.parents[node] if node >= shown else [node])}
+        tangle = {
+            each for node in error.nodes for each in (compiled.network.parents[node] if node >= shown else [node])
+        }
         names = [compiled.nodes[node].name for node in sorted(tangle) if node < shown]
         raise NodeError(
             f"This network is too dense to work out exactly in {MOST_MEGABYTES} MB of memory. The tangle is among "

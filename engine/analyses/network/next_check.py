@@ -10,11 +10,11 @@ from engine.analyses.network.fit import Beliefs
 from engine.analyses.network.graph import last_effects
 from engine.analyses.network.outcomes import DRAWS, NodeStates
 from engine.analyses.network.question import CHECKS, Answer, Suspect, names_in
+from engine.analyses.network.stakes import Stakes
 from engine.beliefs.arrays import Array, lazy
 from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Scenarios
 from engine.errors import InputError
-from engine.views.deciding import Deciding
 
 _MOST_SUSPECTS = 3
 _NOTHING = 1e-9
@@ -42,7 +42,7 @@ class NextCheck:
     recipe: Recipe
     beliefs: Beliefs
     answer: Answer
-    deciding: Deciding
+    stakes: Stakes
 
     @property
     def _starts(self) -> Sequence[int]:
@@ -54,7 +54,7 @@ class NextCheck:
 
     @lazy
     def _information(self) -> tuple[Array, Array]:
-        """Each node's mutual information with the suspects over their entropy, and the lead's chance given each state."""
+        """Each node's mutual information with the suspects over their entropy; the lead's chance in each state."""
         beliefs = self.beliefs
         parts = []
         for suspect in self._suspects:
@@ -75,10 +75,9 @@ class NextCheck:
     @lazy
     def worth(self) -> Worth:
         """A wrong payoff is refused."""
-        deciding = self.deciding
-        actions = [prospect.action for prospect in deciding.decision.prospects]
+        actions = [prospect.action for prospect in self.stakes.deciding.decision.prospects]
         outcomes = NodeStates(self.beliefs)
-        events = deciding.events
+        events = self.stakes.events
         starts = self.beliefs.now.starts
         if cases := outcomes.cases(events, None):
             gains = self._weighted_payoffs(cases.scenarios)
@@ -96,13 +95,13 @@ class NextCheck:
         return Worth(np.add.reduceat(regrets, self._starts), best, cases is None)
 
     def _weighted_payoffs(self, scenarios: Scenarios) -> Array:
-        return self.deciding.payoffs_given(scenarios) * scenarios.weights
+        return self.stakes.amounts(scenarios) * scenarios.weights
 
     @lazy
     def priced(self) -> bool:
         """Whether there is a choice of actions, with payoffs that can be worked out. Decide shows any fault."""
         try:
-            return len(self.recipe.actions) > 1 and bool(self.deciding.events) and bool(self.worth.actions)
+            return len(self.recipe.actions) > 1 and bool(self.stakes.events) and bool(self.worth.actions)
         except InputError:
             return False
 

@@ -42,7 +42,7 @@ def _rows_under(node: Node, old: list[Node], new: list[Node], sources: Mapping[s
 
 
 def with_parents(recipe: Recipe, name: str, names: Sequence[str]) -> Recipe:
-    """A new cause changes nothing in a table until its rows are edited. Without an old one, it is as if that were off."""
+    """A new cause changes nothing in a table until its rows are edited. One that goes is taken to be off."""
     graph = graph_of(recipe.nodes)
     node = graph[name]
     kept = [each for each in node.parents if each in names]

@@ -13,7 +13,7 @@ from engine.contract.assumptions import Check, Departure, Seen
 from engine.contract.finding import KeyFigure, Notice
 from engine.wording.chances import large, quoted, shortened
 from engine.wording.nouns import ROW, Noun, capitalised, listed
-from engine.wording.numbers import chance
+from engine.wording.numbers import brief_chance, chance
 
 CONFLICT = Departure("conflict", "Do the pieces of evidence conflict?")
 _NODE = Noun("node", "nodes")
@@ -23,6 +23,10 @@ _IN_A_TILE = 22  # letters of a name
 
 def percent(probability: float) -> str:
     return chance(probability, certain=True)
+
+
+def brief(probability: float) -> str:
+    return brief_chance(probability, certain=True)
 
 
 def _move(suspect: Suspect) -> str:
@@ -117,7 +121,7 @@ def key_figures(found: Diagnosis) -> list[KeyFigure]:
     lead = found.answer.lead
     name = quoted(lead.label, _IN_A_TILE)
     moved = f"{capitalised(_move(lead))} at first" if _move(lead) else "As it was at first"
-    first = KeyFigure(f"Chance of {name}", percent(lead.now), range=moved if found.beliefs.observed else "No evidence")
+    first = KeyFigure(f"Chance of {name}", brief(lead.now), range=moved if found.beliefs.observed else "No evidence")
     best = found.best_check
     if best is None:
         return [first, _no_check(found), _evidence_figure(found)]
@@ -126,7 +130,7 @@ def key_figures(found: Diagnosis) -> list[KeyFigure]:
 
 def worth_of(found: Diagnosis, lookup: Lookup) -> str:
     about = "about " if found.next_check.worth.drawn and lookup.worth else ""
-    return about + found.next_check.deciding.unit.exact(lookup.worth or 0.0, 2 if about else 3)
+    return about + found.next_check.stakes.deciding.unit.exact(lookup.worth or 0.0, 2 if about else 3)
 
 
 def _check_figure(found: Diagnosis, best: Lookup) -> KeyFigure:
@@ -148,9 +152,9 @@ def _no_check(found: Diagnosis) -> KeyFigure:
 def _after_figure(best: Lookup) -> KeyFigure:
     low, *_, high = sorted([*best.results, best.results[0]], key=lambda result: result[1])
     joint = "or" if len(best.results) == 2 else "to"
-    ends = ", ".join(f"{percent(after)} if {shortened(state, 12)}" for state, after, _ in (low, high))
+    ends = ", ".join(f"{brief(after)} if {shortened(state, 12)}" for state, after, _ in (low, high))
     tip = "What the first figure would become."
-    return KeyFigure("After that check", f"{percent(low[1])} {joint} {percent(high[1])}", tip, ends)
+    return KeyFigure("After that check", f"{brief(low[1])} {joint} {brief(high[1])}", tip, ends)
 
 
 def _evidence_figure(found: Diagnosis) -> KeyFigure:
@@ -196,7 +200,9 @@ def _learning_notes(compiled: Compiled) -> list[str]:
         node, rows = next((compiled.nodes[node], rows) for node, rows in empty if rows.any())
         first = subject(node, parents_of(compiled.graph, node), int(rows.argmax()))
         more = f", nor {count - 1:,} more like them" if count > 1 else ""
-        notes.append(f"No complete row shows {first}{more}. They are little more than a guess, so type them if you can.")
+        notes.append(
+            f"No complete row shows {first}{more}. They are little more than a guess, so type them if you can."
+        )
     return notes
 
 

@@ -16,8 +16,8 @@ from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.inputs.grid import GridColumn, Place
 from engine.wording.chances import quoted
-from engine.wording.nouns import ROW, capitalised
-from engine.wording.numbers import PERCENT, WHOLE, chance
+from engine.wording.nouns import ROW
+from engine.wording.numbers import PERCENT, WHOLE
 
 _ROWS_TIP = "How many complete rows of the table these chances rest on."
 
@@ -86,7 +86,7 @@ class ChanceSheet(ABC):
         value = self.value(*place)
         if not isinstance(value, int | float) or not 0 <= value <= 1:
             return f"Enter the chance that {self.meaning(place)}."
-        return f"{capitalised(chance(value, certain=True))} is the chance that {self.meaning(place)}.{self._basis(row)}"
+        return f"The chance that {self.meaning(place)} is {PERCENT.exact(value, 6)}.{self._basis(row)}"
 
     def _basis(self, row: int) -> str:
         return ""

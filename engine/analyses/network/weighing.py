@@ -14,7 +14,7 @@ _CONFLICT = math.log(3)
 
 
 class Weight(NamedTuple):
-    """The suspect's chance with this piece `alone`, and `without` it. The piece's own chance, with and without the rest."""
+    """The suspect's chance with this piece `alone` and `without` it, and then the piece's own chances."""
 
     piece: Piece
     alone: float

@@ -45,7 +45,7 @@ def test_the_posterior_is_bayes_rule_in_exact_fractions(prior, seen, absent, unk
 def test_order_batching_and_the_scale_of_the_weights_do_not_matter(prior, first, second, scale):
     at_once = pytest.approx(posterior(recipe(prior, first=first, second=second)))
     assert posterior(recipe([scale * p for p in prior], second=second, first=first)) == at_once
-    halfway = compute(recipe(prior, {"unknown": ["second"]}, first=first, second=second)).offers[0].recipe()
+    halfway = compute(recipe(prior, {"unknown": ["second"]}, first=first, second=second)).offers[-1].recipe()
     assert posterior(halfway.with_value("options", "unknown", None)) == at_once
 
 

@@ -132,7 +132,9 @@ def _identifiers(names: Sequence[str], prefix: str) -> list[str]:
 
 def _kept(key: str, parts: Sequence[str]) -> str:
     """Any text as one plain word: percent-encoded with an underscore for the percent sign."""
-    encoded = (re.sub(r"[-_.~]", lambda mark: f"%{ord(mark[0]):02X}", quote(part, "", errors="replace")) for part in parts)
+    encoded = (
+        re.sub(r"[-_.~]", lambda mark: f"%{ord(mark[0]):02X}", quote(part, "", errors="replace")) for part in parts
+    )
     return f"  property {_OURS}{key} x{'__'.join(encoded).replace('%', '_')};"
 
 
@@ -167,4 +169,6 @@ def write_bif(compiled: Compiled, name: str, places: Sequence[Point | None]) -> 
         yield "}"
 
     blocks = (block(node) for block in (variable, probability) for node in range(len(names)))
-    return "\n".join([f"network {_identifiers([name], 'n')[0]} {{", "}", *(line for each in blocks for line in each), ""])
+    return "\n".join(
+        [f"network {_identifiers([name], 'n')[0]} {{", "}", *(line for each in blocks for line in each), ""]
+    )

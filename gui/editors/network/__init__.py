@@ -1,0 +1,1 @@
+"""The parts of the editors of a belief network."""
