@@ -55,6 +55,7 @@ class _SharedSources(QWidget):
         self._groups: list[list[str]] = []
         self._boxes: list[SeveralBox] = []
         self._layout = column(label("These come from one source, so count once", wrap=True), spacing=4)
+        self._layout.setContentsMargins(0, 6, 0, 0)
         self.setLayout(self._layout)
 
     def _choose(self, place: int, names: list[str]) -> None:

@@ -98,8 +98,9 @@ class CanvasEditor(Editor[CanvasInput]):
 
     def _follow_edit(self) -> None:
         """Nodes and arrows show at once, without waiting for the chances."""
-        if self.workspace.recipe is not None and not self.isHidden():
-            self.board.show_recipe(self.recipe)
+        recipe = self.workspace.recipe
+        if recipe is not None and recipe.nodes is not self.board.nodes and not self.isHidden():
+            self.board.show_recipe(recipe)
 
     def refresh(self) -> None:
         self._wrong = ()

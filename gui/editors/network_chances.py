@@ -22,7 +22,7 @@ from gui.editors.link_chip import LinkChip, link_button
 from gui.editors.network.name_field import NameField
 from gui.editors.network.selection import Selection
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, form, holder, label, row, show_text, tip
+from gui.widgets.basics import button, column, form, holder, label, row, settle, show_text, tip
 from gui.widgets.cell_table import CellTable
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
@@ -134,6 +134,7 @@ class ChancesEditor(Editor[ChancesInput]):
         if not self.isHidden():
             self._show()
             self._mark()
+            settle(self._body)
 
     def refresh(self) -> None:
         if self.recipe.nodes is not self._nodes:

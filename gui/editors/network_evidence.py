@@ -13,7 +13,7 @@ from engine.analyses.network.inputs import PiecesInput
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, holder, label, literal, menu_button, row, tip
+from gui.widgets.basics import button, column, holder, label, literal, menu_button, row, settle, tip
 from gui.widgets.elided import ElidedLabel
 from gui.widgets.fields import ChoiceBox, NumberField
 from gui.widgets.tab_order import order_tabs, tab_stops
@@ -32,6 +32,7 @@ class _Line(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.piece = Piece("", "")
+        self._node: Node | None = None
         self._name = ElidedLabel()
         self.state = ChoiceBox("", narrow=True)
         self._how = ChoiceBox("")
@@ -52,7 +53,10 @@ class _Line(QWidget):
         self.edited.emit(self.piece._replace(**parts), gesture)
 
     def show_piece(self, piece: Piece, node: Node | None) -> None:
+        if (piece, node) == (self.piece, self._node):
+            return
         self.piece = piece
+        self._node = node
         states: Sequence[str] = node.states if node else ()
         state = state_named(node, piece.state) if node else None
         shown = piece.state if state is None else states[state]
@@ -116,6 +120,7 @@ class PiecesEditor(Editor[PiecesInput]):
         self._empty.setVisible(not pieces)
         self._add.setEnabled(len(pieces) < len(graph))
         self._clear.setVisible(EVIDENCE.key in self.recipe.options or SET.key in self.recipe.options)
+        settle(self)
 
     def fields(self) -> Mapping[str, QWidget]:
         lines = self._lines[: self._count]

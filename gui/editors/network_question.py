@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analyses.network.graph import graph_of
 from engine.analyses.network.inputs import QuestionInput
-from engine.analyses.network.question import AMONG, CHECKS, FIND, NAMING, names_in
+from engine.analyses.network.question import AMONG, CHECKS, FIND, NAMING, nodes_named
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import form
@@ -30,7 +30,7 @@ class QuestionEditor(Editor[QuestionInput]):
 
     def refresh(self) -> None:
         names = list(graph_of(self.recipe.nodes))
-        stated = {setting: names_in(setting, self.recipe) for setting in NAMING}
+        stated = {setting: nodes_named(setting, self.recipe) for setting in NAMING}
         if (names, stated) == self._shown:
             return
         self._shown = names, stated

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QGridLayout,
@@ -122,6 +122,14 @@ def holder(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+def settle(widget: QWidget) -> None:
+    """Lays out all that holds a widget whose size has changed. Qt would do one level for each frame that it paints."""
+    holding: QWidget | None = widget
+    while holding is not None:
+        QCoreApplication.sendPostedEvents(holding, QEvent.Type.LayoutRequest)
+        holding = holding.parentWidget()
 
 
 def discard(widget: QWidget) -> None:

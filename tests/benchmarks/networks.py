@@ -102,14 +102,16 @@ def canvas():
         action(*given, **named)
         while not window.results.settled:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        app.processEvents()
-        app.processEvents()
+        for _ in range(10):  # until every layout has settled
+            app.processEvents()
         return 1000 * (time.process_time() - start)
 
     def clicks(board):
         cards = [card for card in board.diagram.cards if board.rect().contains(board.viewport.on_screen(card.box))]
-        for card in [*cards[:5], *cards[:5]] * 3:
+        for card in cards[:5] * 4:
+            before = window.workspace.recipe
             yield timed(QTest.mouseClick, board, left, pos=board.viewport.on_screen(card.row(0)).center())
+            assert window.workspace.recipe is not before
 
     def pans(board):
         start = next(QPoint(x, 2) for x in range(board.width()) if not board.hit(QPointF(x, 2)).node)
@@ -117,17 +119,17 @@ def canvas():
         yield from (timed(QTest.mouseMove, board, start + QPoint(6 * step, 3 * step)) for step in range(1, 31))
         QTest.mouseRelease(board, left, pos=start + QPoint(180, 90))
 
-    for count in (50, 200, 400):
+    for count in (50, 200):
         timed(window.workspace.edit, generated(count))
         board = next(each for each in window.findChildren(Board) if each.isVisible())
-        for view in ("whole", "close up"):
-            for name, frames in (("click", clicks), ("pan", pans)):
-                board.fit()
-                if view == "close up":
-                    board.go_to(f"n{count // 2}")
-                app.processEvents()
-                median, high = np.percentile(list(frames(board)), [50, 90])
-                print(f"{count:4} nodes, {view:8} {name:5} median {median:5.1f} ms, 90% within {high:5.1f} ms")
+        for name, frames, zoom in (("click", clicks, 0.5), ("pan, all in view", pans, None), ("pan", pans, 0.5)):
+            board.fit()
+            if zoom:
+                board.go_to(f"n{count // 2}")
+                board.zoom(zoom / board.viewport.zoom)
+            app.processEvents()
+            median, high = np.percentile(list(frames(board)), [50, 90])
+            print(f"{count:4} nodes, {name:17} median {median:5.1f} ms, 90% within {high:5.1f} ms")
     window.results.shut_down()
 
 

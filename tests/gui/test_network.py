@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from engine.analyses.network.formats.files import read_nodes
 from engine.contract.recipe import Recipe
@@ -13,9 +13,12 @@ from engine.project.examples import example, starter
 from engine.tables.table import Table
 from tests.gui.blemishes import blemishes
 from tests.gui.driver import CONTROL, LEFT
+from tests.gui.wandering.actions import Person
+from tests.gui.wandering.walk import Walk
 from tests.networks import as_recipe, random_network
 
 Key = Qt.Key
+SEED, ROUNDS = 1, 50
 SHIFT, PLAIN = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.NoModifier
 
 
@@ -272,6 +275,28 @@ def test_a_network_is_saved_as_bif_and_opened_again(website, tmp_path):
         user.refocus()
     assert user.recipe.nodes == read_nodes(path) and list(user.recipe.nodes) == list(example("slow-website").nodes)
     assert website.chance("Server load=High") == pytest.approx(0.22)
+
+
+def use_the_canvas(person):
+    boards = [each for each in person.controls(person.window.pane, QWidget) if each.accessibleName() == "Network canvas"]
+    for board in boards:
+        chance = person.chance
+        spots = [part for card in board.diagram.cards for part in (card.title, card.row(0), board.handle(card))]
+        points = [QPoint(5, 5), *(board.viewport.on_screen(each).center() for each in spots)]
+        start = chance.choice(points)
+        person.pull(board, start, chance.choice([start, chance.choice(points)]))
+        for key in chance.choices([*"NEAPST+- ", Key.Key_Delete, Key.Key_Up, Key.Key_Left, Key.Key_Return], k=3):
+            person.trail.append(f"press {key!r}")
+            person.press(key)
+        board.setFocus()
+    return bool(boards)
+
+
+def test_a_random_walk_over_the_canvas_and_the_cards(open_window, tmp_path):
+    with Walk(open_window(example("slow-website")).window, SEED, tmp_path) as walk:
+        for action in (use_the_canvas, Person.edit, use_the_canvas, Person.edit, Person.go_back) * ROUNDS:
+            walk.step(action)
+    assert walk.tally["exact"] and walk.tally["use_the_canvas"]
 
 
 def test_hypotheses_count_a_shared_source_once_and_open_as_a_network(open_window):

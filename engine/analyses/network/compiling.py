@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -19,9 +20,10 @@ from engine.contract.links import Link, links_of
 from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Event
 from engine.errors import InputError, blaming, suggestion
-from engine.exact.networks.inference import Inference
+from engine.exact.networks.inference import Inference, Marginals
 from engine.exact.networks.learning import Learned, learn
 from engine.exact.networks.network import Network
+from engine.exact.networks.planning import TooDenseError
 from engine.formulas.keys import Key
 from engine.tables.column import Column
 from engine.tables.labels import Labels
@@ -56,6 +58,13 @@ class Compiled:
     @lazy
     def inference(self) -> Inference:
         return Inference(self.network)
+
+    @lazy
+    def before(self) -> Marginals | None:
+        """With no evidence. None if only evidence makes the network small enough."""
+        with suppress(TooDenseError):
+            return self.inference.prior
+        return None
 
     @lazy
     def events(self) -> dict[Key, Event]:

@@ -9,7 +9,7 @@ from engine.analyses.network.chances import BLANK
 from engine.analyses.network.evidence import pieces_of, with_pieces, without_piece
 from engine.analyses.network.graph import MOST_NODES, graph_of
 from engine.analyses.network.picture import geometry_of
-from engine.analyses.network.question import FIND, NAMING, names_in
+from engine.analyses.network.question import FIND, NAMING, nodes_named
 from engine.analyses.network.reshaping import with_parents
 from engine.analyses.network.rows import with_nodes
 from engine.contract.recipe import Recipe
@@ -106,6 +106,6 @@ def renamed(recipe: Recipe, old: str, typed: str) -> Recipe:
 
 def _with_question(recipe: Recipe, follow: Callable[[str], str | None]) -> Recipe:
     for setting in NAMING:
-        names = list(filter(None, map(follow, names_in(setting, recipe))))
+        names = list(filter(None, map(follow, nodes_named(setting, recipe))))
         recipe = setting.write(recipe, None if not names else names[0] if setting is FIND else names)
     return recipe

@@ -17,7 +17,7 @@ from engine.exact.networks.planning import MOST_MEGABYTES, TooDenseError
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 
-_QUICK_CELLS = 20_000_000
+_QUICK_CELLS = 10_000_000
 _MOST_NAMED = 12
 
 
@@ -65,7 +65,7 @@ class Beliefs:
         """Whether a few more passes for each piece of evidence would hardly be noticed."""
         if self.before is None:
             return False
-        return max(self.now.cells, self.before.cells) * (2 * len(self.seen) + 8) <= _QUICK_CELLS
+        return max(self.now.cells, self.before.cells) * (len(self.seen) + 8) <= _QUICK_CELLS
 
     @lazy
     def seen(self) -> list[Observed]:
@@ -108,10 +108,7 @@ def updated(case: Case) -> Beliefs:
         now = inference.marginals(evidence) if evidence else inference.prior
     if now.log_evidence[0] == -np.inf:
         raise _impossible(observed, inference, evidence)
-    before = None
-    with suppress(TooDenseError):
-        before = compiled.inference.prior
-    return Beliefs(compiled, observed, inference, evidence, now, before)
+    return Beliefs(compiled, observed, inference, evidence, now, compiled.before)
 
 
 def _impossible(observed: Sequence[Observed], inference: Inference, evidence: Likelihoods) -> NodeError:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.analyses.network.fit import Beliefs
 from engine.analyses.network.graph import last_effects
 from engine.analyses.network.outcomes import DRAWS, NodeStates
-from engine.analyses.network.question import CHECKS, Answer, Suspect, names_in
+from engine.analyses.network.question import CHECKS, Answer, Suspect, nodes_named
 from engine.analyses.network.stakes import Stakes
 from engine.beliefs.arrays import Array, lazy
 from engine.contract.recipe import Recipe
@@ -109,7 +109,7 @@ class NextCheck:
         """Unless they are stated: the symptoms, or failing those any node that is not itself in question."""
         compiled = self.beliefs.compiled
         known = {each.node for each in self.beliefs.observed if each.piece.how != "probable"}
-        if stated := names_in(CHECKS, self.recipe):
+        if stated := nodes_named(CHECKS, self.recipe):
             return [node for name in dict.fromkeys(stated) if (node := compiled.places[name]) not in known]
         asked = {suspect.node for suspect in self.answer.suspects}
         symptoms = [compiled.places[name] for name in last_effects(compiled.graph)]

@@ -8,6 +8,7 @@ import numpy as np
 from engine.analyses.network.fit import Beliefs
 from engine.analyses.network.graph import Graph, first_causes
 from engine.contract.recipe import Recipe
+from engine.contract.roles import names_in
 from engine.contract.settings import Labels, Text
 from engine.errors import InputError, suggestion
 from engine.wording.chances import quoted
@@ -17,6 +18,7 @@ AMONG = Labels("among", "Among", refits=False)
 CHECKS = Labels("can_check", "Can check", refits=False)
 NAMING = (FIND, AMONG, CHECKS)
 _STILL = 1e-9
+_SLIGHT = 0.01
 _SUPPORTED = 1.25  # times its odds; a cause that the evidence raises less does not explain it
 
 
@@ -61,14 +63,13 @@ class Answer(NamedTuple):
         return all(each.now <= self.lead.now + _STILL for each in self.suspects)
 
 
-def names_in(setting: Labels | Text, recipe: Recipe) -> list[str]:
-    stated = recipe.options.get(setting.key) or []
-    return [str(name) for name in (stated if isinstance(stated, list | tuple) else [stated])]
+def nodes_named(setting: Labels | Text, recipe: Recipe) -> list[str]:
+    return names_in(recipe.options.get(setting.key))
 
 
 def check_question(recipe: Recipe, graph: Graph) -> None:
     for setting in NAMING:
-        for name in names_in(setting, recipe):
+        for name in nodes_named(setting, recipe):
             if name not in graph:
                 hint = suggestion(name, graph) or "Remove it."
                 raise InputError(f"The question names {quoted(name)}, which is no node. {hint}", field=setting.field)
@@ -79,7 +80,7 @@ def answer_of(recipe: Recipe, beliefs: Beliefs) -> Answer:
     compiled = beliefs.compiled
     check_question(recipe, compiled.graph)
     known = {each.node for each in beliefs.observed if each.piece.how != "probable"}
-    stated = names_in(AMONG, recipe)
+    stated = nodes_named(AMONG, recipe)
     causes = [compiled.places[name] for name in dict.fromkeys(stated or first_causes(compiled.graph))]
     open_causes = [node for node in causes if node not in known]
     if name := FIND.read(recipe):
@@ -90,9 +91,23 @@ def answer_of(recipe: Recipe, beliefs: Beliefs) -> Answer:
     reported = {each.node for each in beliefs.observed}
     moved = {node: _movement(beliefs, node) for node in open_causes if node not in reported}
     if open_causes and (stated or not beliefs.observed or max(moved.values(), default=0) > _STILL):
-        return _of_causes(beliefs, open_causes) if len(causes) > 1 else _of_node(beliefs, causes[0])
+        if len(causes) > 1:
+            return _of_causes(beliefs, open_causes)
+        return _of_node(beliefs, causes[0] if stated else _first_to_move(beliefs, causes[0], reported))
     unknown = [node for node in range(len(compiled.nodes)) if node not in reported]
     return _of_node(beliefs, max(unknown or [*causes, 0], key=lambda node: round(_movement(beliefs, node), 9)))
+
+
+def _first_to_move(beliefs: Beliefs, cause: int, reported: set[int]) -> int:
+    """A lone first cause may be mere background, which the evidence hardly moves. The cause that it leads to is next."""
+    parents = beliefs.inference.network.parents[: len(beliefs.compiled.nodes)]
+    behind = beliefs.inference.network.ancestry(reported) - reported
+    while all(not each.supported and abs(each.now - each.before) < _SLIGHT for each in _suspects(beliefs, cause)):
+        effects = [node for node, above in enumerate(parents) if cause in above and node in behind]
+        if len(effects) != 1:
+            break
+        cause = effects[0]
+    return cause
 
 
 def _movement(beliefs: Beliefs, node: int) -> float:

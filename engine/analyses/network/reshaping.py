@@ -11,7 +11,7 @@ import numpy as np
 from engine.analyses.network.chances import BLANK, Rows, check_size, is_blank, read_row, read_strengths
 from engine.analyses.network.compiling import Compiled
 from engine.analyses.network.evidence import pieces_of, with_pieces
-from engine.analyses.network.graph import MOST_STATES, Node, Way, graph_of, node_of, parents_of, state_named
+from engine.analyses.network.graph import MOST_CHANCES, MOST_STATES, Node, Way, graph_of, node_of, parents_of, row_count, state_named
 from engine.analyses.network.rows import shaped_rows, spelt_out, stored_rows, tidy, with_nodes
 from engine.analyses.network.sheets import shaped_strengths, stored_strengths
 from engine.contract.recipe import Recipe
@@ -138,7 +138,8 @@ def with_way(recipe: Recipe, name: str, way: Way, known: Compiled | None = None)
     if way == "strengths" and len(node.states) != 2:
         raise InputError("Strengths are for a node with two states, such as Yes and No. Give it two, or keep a table.")
     if way == "strengths":
-        parts |= _as_strengths(node, parents, _numbers(node, parents, known)[:, node.on[0]])
+        tabled = 0 < row_count(parents) * 2 <= MOST_CHANCES
+        parts |= _as_strengths(node, parents, _numbers(node, parents, known)[:, node.on[0]] if tabled else np.zeros(1))
     if way == "table":
         parts["chances"] = stored_rows([[*map(tidy, row[:-1]), BLANK] for row in _numbers(node, parents, known)])
     return with_nodes(recipe, {name: parts})

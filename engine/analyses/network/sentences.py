@@ -18,7 +18,7 @@ from engine.wording.numbers import brief_chance, chance
 CONFLICT = Departure("conflict", "Do the pieces of evidence conflict?")
 _NODE = Noun("node", "nodes")
 _ARROW = Noun("arrow", "arrows")
-_IN_A_TILE = 22  # letters of a name
+_IN_A_TILE = 18  # letters of a name
 
 
 def percent(probability: float) -> str:
@@ -87,7 +87,7 @@ def _rival(found: Diagnosis) -> str:
         return f"{quoted(rival.label)} is likelier, at {percent(rival.now)}, but was already {percent(rival.before)}."
     if rival.now < 0.05:
         return f"No other cause is above {percent(rival.now)}." if rival.now > 0.001 else "No other cause comes near."
-    return f"{quoted(rival.label)} is also possible, at {percent(rival.now)}."
+    return f"{quoted(rival.label)} is also {'likely' if rival.now > 0.5 else 'possible'}, at {percent(rival.now)}."
 
 
 def _strongest(found: Diagnosis) -> str:
@@ -125,7 +125,8 @@ def key_figures(found: Diagnosis) -> list[KeyFigure]:
     best = found.best_check
     if best is None:
         return [first, _no_check(found), _evidence_figure(found)]
-    return [first, _check_figure(found, best), _after_figure(best)]
+    moves_lead = len({brief(after) for _, after, _ in best.results}) > 1
+    return [first, _check_figure(found, best), _after_figure(best) if moves_lead else _evidence_figure(found)]
 
 
 def worth_of(found: Diagnosis, lookup: Lookup) -> str:
@@ -144,13 +145,13 @@ def _check_figure(found: Diagnosis, best: Lookup) -> KeyFigure:
 
 def _no_check(found: Diagnosis) -> KeyFigure:
     if not found.at_once:
-        return KeyFigure("Best to check next", "See its tab", range="It takes a while in this network")
+        return KeyFigure("Best to check next", "See its tab", range="That takes a moment here")
     why = "No check could change the choice" if found.next_check.lookups else "No check would tell you more"
     return KeyFigure("Best to check next", "Nothing", range=why)
 
 
 def _after_figure(best: Lookup) -> KeyFigure:
-    low, *_, high = sorted([*best.results, best.results[0]], key=lambda result: result[1])
+    low, *_, high = sorted(best.results, key=lambda result: result[1])
     joint = "or" if len(best.results) == 2 else "to"
     ends = ", ".join(f"{brief(after)} if {shortened(state, 12)}" for state, after, _ in (low, high))
     tip = "What the first figure would become."
@@ -159,7 +160,10 @@ def _after_figure(best: Lookup) -> KeyFigure:
 
 def _evidence_figure(found: Diagnosis) -> KeyFigure:
     log_evidence = found.beliefs.log_evidence
-    value = percent(min(math.exp(log_evidence), 1)) if log_evidence > math.log(0.01) else f"1 in {large(-log_evidence)}"
+    if log_evidence > math.log(0.01):
+        value = percent(min(math.exp(log_evidence), 1))
+    else:
+        value = f"1 in {large(-log_evidence)}" if log_evidence > math.log(1e-6) else "Under 1 in a million"
     tip = "P(data): how likely all that was seen was beforehand."
     return KeyFigure("Chance of this evidence", value if found.beliefs.seen else "–", tip, "Before it was seen")
 

@@ -11,6 +11,7 @@ from engine.analyses.network.inputs import NETWORK, CanvasInput
 from engine.analyses.network.next_check import Lookup
 from engine.analyses.network.picture import diagram_of
 from engine.analyses.network.sentences import conflict_words, percent, size_words, worth_of
+from engine.analyses.network.weighing import alone
 from engine.contract.finding import Page, Picks, View
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -92,10 +93,11 @@ def _evidence(found: Diagnosis, picks: Picks) -> Page:
         Heading("How usual", "The chance of seeing this piece, with nothing else known."),
         Heading("Given the rest", "The chance of seeing this piece, given the others. Far lower means a conflict."),
     ]
+    by_itself = alone(found.beliefs, lead)
     cells = [
         [
             f"{each.piece.node}: {each.piece.state}",
-            *map(percent, (each.without, each.alone)),
+            *map(percent, (each.without, by_itself[each.piece.node])),
             *(percent(min(math.exp(log), 1)) for log in (each.log_chance, each.log_chance_given_rest)),
         ]
         for each in shown

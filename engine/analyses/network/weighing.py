@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.network.evidence import Observed, Piece
+from engine.analyses.network.evidence import Piece
 from engine.analyses.network.fit import Beliefs, refusing_dense
 from engine.analyses.network.question import Suspect
 
@@ -14,10 +14,9 @@ _CONFLICT = math.log(3)
 
 
 class Weight(NamedTuple):
-    """The suspect's chance with this piece `alone` and `without` it, and then the piece's own chances."""
+    """The suspect's chance `without` this piece, and then the piece's own chances."""
 
     piece: Piece
-    alone: float
     without: float
     log_chance: float
     log_chance_given_rest: float
@@ -40,19 +39,22 @@ def weights(beliefs: Beliefs, suspect: Suspect) -> list[Weight]:
         return []
     without = beliefs.under([{each.node: np.ones(len(each.likelihood))} for each in beliefs.seen], [suspect.node])
     with refusing_dense(beliefs.compiled):
-        alone = beliefs.inference.marginals({}, [_only(each) for each in beliefs.seen], [suspect.node])
+        prior = beliefs.inference.prior
     columns = (
-        alone.of(suspect.node)[suspect.state],
         without.of(suspect.node)[suspect.state],
-        alone.log_evidence,
+        np.log([each.likelihood @ prior.of(each.node)[:, 0] for each in beliefs.seen]),
         beliefs.log_evidence - without.log_evidence,
     )
     rows = np.column_stack(columns).tolist()
     return [Weight(each.piece, *row) for each, row in zip(beliefs.seen, rows, strict=True)]
 
 
-def _only(observed: Observed) -> dict[int, np.ndarray]:
-    return {observed.node: observed.likelihood}
+def alone(beliefs: Beliefs, suspect: Suspect) -> dict[str, float]:
+    """The suspect's chance with each piece by itself, under the name of that piece's node."""
+    cases = [{each.node: each.likelihood} for each in beliefs.seen]
+    with refusing_dense(beliefs.compiled):
+        chances = beliefs.inference.marginals({}, cases, [suspect.node]).of(suspect.node)[suspect.state]
+    return {each.piece.node: chance for each, chance in zip(beliefs.seen, chances.tolist(), strict=True)}
 
 
 def conflict(beliefs: Beliefs, weighed: Sequence[Weight]) -> Conflict | None:

@@ -90,7 +90,7 @@ class Inference:
             for start in range(0, len(cases), step):
                 some = slice(start, start + step)
                 likelihoods = fixed | {node: each[:, some] for node, each in varying.items()}
-                tables, found.log_evidence[some] = tree.calibrated(likelihoods, len(cases[some]))
+                tables, found.log_evidence[some] = tree.calibrated(likelihoods, len(cases[some]), wanted)
                 for node, chances in tree.marginals(tables):
                     found.of(node)[:, some] = chances
         for node, state in seen.items():

@@ -99,23 +99,38 @@ class JunctionTree:
                 incoming[clique.parent].append((message / (scale + _TINY)).reshape(shapes.in_parent))
         return tables, messages, log_evidence + _sum(np.log(scales))
 
-    def calibrated(self, likelihoods: Likelihoods, cases: int) -> tuple[list[Array], Array]:
-        """Each clique's posterior, which is all 0 in a case that cannot occur, and the log evidence."""
-        tables, messages, log_evidence = self._collect(likelihoods, cases)
-        for place in reversed(range(len(tables))):
+    def _leading_to(self, nodes: Collection[int]) -> set[int]:
+        """The cliques on the way from a root to any of these nodes."""
+        places = set()
+        for node in nodes:
+            place = self.plan.home.get(node, -1)
+            while place >= 0 and place not in places:
+                places.add(place)
+                place = self.plan.cliques[place].parent
+        return places
+
+    def calibrated(
+        self, likelihoods: Likelihoods, cases: int, wanted: Collection[int] | None = None
+    ) -> tuple[dict[int, Array], Array]:
+        """The posterior of each clique that is needed, all 0 in a case that cannot occur, and the log evidence."""
+        collected, messages, log_evidence = self._collect(likelihoods, cases)
+        tables: dict[int, Array] = {}
+        for place in sorted(range(len(collected)) if wanted is None else self._leading_to(wanted), reverse=True):
             parent = self.plan.cliques[place].parent
             shapes = self._shapes[place]
-            wanted: Array | float = 1.0
+            separator: Array | float = 1.0
             if parent >= 0:
                 around = tables[parent].reshape(self._shapes[parent].whole)
-                wanted = _sum(around, shapes.others).reshape(shapes.split[1:])
-            tables[place] = tables[place] * (wanted / (messages.pop() + _TINY))
+                separator = _sum(around, shapes.others).reshape(shapes.split[1:])
+            del collected[place + 1 :], messages[place + 1 :]
+            tables[place] = collected[place] * (separator / (messages[place] + _TINY))
         return tables, log_evidence
 
-    def marginals(self, tables: Sequence[Array]) -> Iterator[tuple[int, Array]]:
+    def marginals(self, tables: Mapping[int, Array]) -> Iterator[tuple[int, Array]]:
         """Each node with its chances, by state and case."""
         sizes = self.network.sizes
-        for clique, table in zip(self.plan.cliques, tables, strict=True):
+        for place, table in tables.items():
+            clique = self.plan.cliques[place]
             joint = _sum(table, 1)
             for node in clique.own[:-1]:
                 joint = joint.reshape(sizes[node], -1, table.shape[-1])
@@ -123,7 +138,7 @@ class JunctionTree:
                 joint = _sum(joint)
             yield clique.own[-1], joint
 
-    def expected_counts(self, tables: Sequence[Array], node: int, weights: Array) -> Array:
+    def expected_counts(self, tables: Mapping[int, Array], node: int, weights: Array) -> Array:
         """In the shape of the node's table, summed over cases with these weights. None of its family may be seen."""
         family = self.network.family(node)
         place = self._place_of(family)

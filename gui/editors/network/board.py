@@ -12,7 +12,6 @@ from engine.figures.layered import Point
 from engine.wording.chances import share
 from gui.editors.network.commands import CanvasCommands
 from gui.editors.network.keys import ZOOM_STEP, CanvasKeys
-from gui.editors.network.painting import DETAILED
 from gui.editors.network.selection import Selection
 from gui.editors.network.surface import Hit, Surface
 from gui.session.workspace import Workspace
@@ -74,7 +73,7 @@ class Board(Surface):
             self.update()
         if self.drawing or hit.handle:
             self.setCursor(_Cursor.CrossCursor)
-        elif hit.arrow or (hit.state is not None and self.viewport.zoom >= DETAILED):
+        elif hit.arrow or hit.state is not None:
             self.setCursor(_Cursor.PointingHandCursor)
         else:
             self.setCursor(_Cursor.SizeAllCursor if hit.node else _Cursor.ArrowCursor)
@@ -118,12 +117,16 @@ class Board(Surface):
             self.commands.add(self.viewport.at(point), cause)
 
     def _click(self, hit: Hit, modifiers: Qt.KeyboardModifier) -> None:
+        """A click on a state leaves the selection alone, so that one node's chances can be tried against evidence."""
+        if hit.state is not None:
+            how: How = "probable" if modifiers & _Modifier.ShiftModifier else "seen"
+            self.commands.say(hit.node, hit.state, "set" if modifiers & _Modifier.ControlModifier else how)
+            return
         self._select(hit)
         if hit.handle:
             self.commands.start_arrow(hit.node)
-        elif hit.state is not None:
-            how: How = "probable" if modifiers & _Modifier.ShiftModifier else "seen"
-            self.commands.say(hit.node, hit.state, "set" if modifiers & _Modifier.ControlModifier else how)
+        elif hit.node:
+            self.go_to(hit.node)
 
     def _select(self, hit: Hit) -> None:
         self.selection.choose(hit.node)

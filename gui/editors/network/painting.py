@@ -11,7 +11,7 @@ from engine.figures.arrows import Arrow, Rect
 from engine.figures.diagram import ARROW_WIDTH, TEXT_SIZE, NodeCard, Shape, Words, drawn
 from gui.theme.theme import THEME
 
-DETAILED = 0.5  # below this zoom, a card shows only its name and bars
+DETAILED = 0.45  # below this zoom, a card shows only its name and bars
 _NAMED = 0.2  # and below this, only its bars
 _LARGE_NAME = 20
 _SIDES = {0: Qt.AlignmentFlag.AlignLeft, 0.5: Qt.AlignmentFlag.AlignHCenter, 1: Qt.AlignmentFlag.AlignRight}

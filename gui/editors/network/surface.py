@@ -22,7 +22,7 @@ _EMPTY = "Double-click here to add a node."
 
 
 class Hit(NamedTuple):
-    """What lies under a point: a card, perhaps at one of its states or at its handle, or else an arrow."""
+    """What lies under a point: a card, perhaps at a state that can be read or at its handle, or else an arrow."""
 
     node: str = ""
     state: int | None = None
@@ -35,6 +35,7 @@ class Surface(QWidget):
         super().__init__()
         self.selection = selection
         self.diagram = Diagram("", (), ())
+        self.nodes: Mapping[str, object] = {}  # those that are drawn
         self.cards: dict[str, NodeCard] = {}
         self.hovered = Hit()
         self.state: int | None = None  # of the selected node, where the keyboard is
@@ -66,6 +67,7 @@ class Surface(QWidget):
     def show_recipe(self, recipe: Recipe) -> None:
         """With the chances of the latest result, until the next one comes."""
         arrows: Sequence[Arrow] = self.diagram.arrows
+        self.nodes = recipe.nodes
         self.diagram = diagram_of(recipe, self._shown, self._wrong)
         self.cards = {card.name: card for card in self.diagram.cards}
         if self.diagram.arrows is not arrows:
@@ -121,7 +123,7 @@ class Surface(QWidget):
                 return Hit(card.name, handle=True)
             if card.box.holds(x, y):
                 states = (state for state in range(len(card.states)) if card.row(state).holds(x, y))
-                return Hit(card.name, next(states, None))
+                return Hit(card.name, next(states, None) if self.viewport.zoom >= DETAILED else None)
         near = (line for line in self._lines if line.is_near(QPointF(x, y), 5 / self.viewport.zoom))
         return Hit(arrow=self._ends(line)) if (line := next(near, None)) else Hit()
 
@@ -157,7 +159,7 @@ class Surface(QWidget):
         zoom = self.viewport.zoom
         accent = THEME.colours["accent"]
         name = card.name if (card := self.card) else None
-        paint_lines(painter, lines, arrow_colour(THEME.palette), zoom)
+        paint_lines(painter, lines, arrow_colour(THEME.palette) if zoom >= DETAILED else THEME.palette.line, zoom)
         if self.arrow:
             paint_lines(painter, [line for line in lines if self._ends(line) == self.arrow], accent, zoom, 2.2)
         else:

@@ -121,6 +121,15 @@ def test_a_cause_that_is_merely_common_is_not_called_the_explanation():
     assert compute(network(nodes, evidence={"rare": "yes"})).headline.startswith("The chance of “alarm” is 90%, up")
 
 
+def test_a_lone_first_cause_that_hardly_moves_gives_way_to_the_cause_that_it_leads_to():
+    nodes = {
+        "season": node([0.5, 0.5], states=["summer", "winter"]),
+        "flu": node([[0.1, ""], [0.101, ""]], "season"),
+        "fever": node([[0.9, ""], [0.1, ""]], "flu"),
+    }
+    assert compute(network(nodes, evidence={"fever": "yes"})).headline == "The chance of “flu” is 50%, up from 10%."
+
+
 def test_tests_that_disagree_are_a_conflict_even_among_many_that_agree():
     nodes = {"ill": node([0.5, 0.5])} | {f"t{k}": node([[0.99, ""], [0.01, ""]], "ill") for k in range(9)}
     agreeing = {f"t{k}": "yes" for k in range(8)}
