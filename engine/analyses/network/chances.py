@@ -87,7 +87,7 @@ def read_table(node: Node, parents: list[Node], links: LinkValues) -> Array:
         needed = f"It needs {shape[0]:,}, {why}."
         raise NodeError(f"{quoted(node.name)} has {ROW.counted(len(rows))} of chances. {needed}", node.name)
     with suppress(ValueError, TypeError, OverflowError):  # most tables are all numbers, and right
-        table = np.array(rows)
+        table: Array = np.array(rows)
         if table.shape == shape and table.dtype.kind in "fi" and table.min() >= 0 and table.max() <= 1:
             totals = table.sum(axis=1, keepdims=True)
             if np.abs(totals - 1).max() <= ROUNDING:

@@ -99,7 +99,7 @@ def answer_of(recipe: Recipe, beliefs: Beliefs) -> Answer:
 
 
 def _first_to_move(beliefs: Beliefs, cause: int, reported: set[int]) -> int:
-    """A lone first cause may be mere background, which the evidence hardly moves. The cause that it leads to is next."""
+    """A lone first cause that the evidence hardly moves is mere background. The cause that it leads to is next."""
     parents = beliefs.inference.network.parents[: len(beliefs.compiled.nodes)]
     behind = beliefs.inference.network.ancestry(reported) - reported
     while all(not each.supported and abs(each.now - each.before) < _SLIGHT for each in _suspects(beliefs, cause)):

@@ -11,7 +11,17 @@ import numpy as np
 from engine.analyses.network.chances import BLANK, Rows, check_size, is_blank, read_row, read_strengths
 from engine.analyses.network.compiling import Compiled
 from engine.analyses.network.evidence import pieces_of, with_pieces
-from engine.analyses.network.graph import MOST_CHANCES, MOST_STATES, Node, Way, graph_of, node_of, parents_of, row_count, state_named
+from engine.analyses.network.graph import (
+    MOST_CHANCES,
+    MOST_STATES,
+    Node,
+    Way,
+    graph_of,
+    node_of,
+    parents_of,
+    row_count,
+    state_named,
+)
 from engine.analyses.network.rows import shaped_rows, spelt_out, stored_rows, tidy, with_nodes
 from engine.analyses.network.sheets import shaped_strengths, stored_strengths
 from engine.contract.recipe import Recipe

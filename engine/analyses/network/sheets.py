@@ -96,7 +96,7 @@ class TableSheet(ChanceSheet):
     """A row for each combination of the causes' states."""
 
     @lazy
-    def cells(self) -> Rows:  # type: ignore[override]
+    def cells(self) -> Rows:
         with suppress(InputError):
             return shaped_rows(self.node, self.parents)
         return []
@@ -165,7 +165,7 @@ class StrengthSheet(ChanceSheet):
         return [(parent, state) for parent in self.parents for state in parent.on]
 
     @lazy
-    def cells(self) -> Rows:  # type: ignore[override]
+    def cells(self) -> Rows:
         strengths = (shaped_strengths(self.node, parent) for parent in self.parents)
         return [*([cell] for each in strengths for cell in each), [self.node.stated.get("leak", 0.0)]]
 

@@ -84,7 +84,7 @@ class Board(Surface):
 
     def _drag(self, press: _Press, point: QPointF) -> None:
         if press.hit.node not in self.cards:
-            self.pan(*(point.toPoint() - press.last.toPoint()).toTuple())  # type: ignore[misc]
+            self.pan(*(point.toPoint() - press.last.toPoint()).toTuple())
         elif press.hit.handle:
             self.drawing = press.hit.node, self.viewport.at(point)
             self._point_at(point)

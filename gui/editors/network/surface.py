@@ -1,9 +1,9 @@
 """Shows the selected network, with what is selected and what is being drawn. It edits nothing."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -72,7 +72,7 @@ class Surface(QWidget):
         self.cards = {card.name: card for card in self.diagram.cards}
         if self.diagram.arrows is not arrows:
             self._lines = [Line.of(arrow) for arrow in self.diagram.arrows]
-            self.arrow = self.arrow if self.arrow in map(self._ends, self._lines) else None
+            self.arrow = self.arrow if self.arrow in [self._ends(line) for line in self._lines] else None
         if self.viewport.follows:
             self.fit()
         self.update()
@@ -148,7 +148,8 @@ class Surface(QWidget):
             painter.translate(view.x, view.y)
             painter.scale(view.zoom, view.zoom)
             to_diagram = painter.transform().inverted()[0]
-            exposed = [to_diagram.mapRect(QRectF(part).adjusted(-2, -2, 2, 2)) for part in event.region()]
+            parts: Iterable[QRect] = event.region()  # type: ignore[assignment]
+            exposed = [to_diagram.mapRect(QRectF(part).adjusted(-2, -2, 2, 2)) for part in parts]
             self._paint_arrows(painter, [line for line in self._lines if any(map(line.bounds.intersects, exposed))])
             for card in self.diagram.cards:
                 if any(map(QRectF(*card.box.grown(0, BADGE_ROOM if card.badge else 0)).intersects, exposed)):
