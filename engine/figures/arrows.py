@@ -6,44 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from engine.figures.layered import GAP_ACROSS, Point
+from engine.figures.layered import GAP_ACROSS
+from engine.figures.rect import Point, Rect
 
 _HEAD = 9
 _BETWEEN_ENDS = 30
 _MOST_AVOIDED = 60  # boxes; among more, an arrow passes behind those in its way
 _DOWN = (0.0, 1.0)
-
-
-class Rect(NamedTuple):
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @property
-    def right(self) -> float:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> float:
-        return self.top + self.height
-
-    @property
-    def middle(self) -> Point:
-        return self.left + self.width / 2, self.top + self.height / 2
-
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
-
-    def grown(self, across: float, down: float) -> "Rect":
-        return Rect(self.left - across, self.top - down, self.width + 2 * across, self.height + 2 * down)
-
-    @classmethod
-    def around(cls, rects: Sequence["Rect"]) -> "Rect":
-        left = min((each.left for each in rects), default=0)
-        top = min((each.top for each in rects), default=0)
-        right = max((each.right for each in rects), default=1)
-        return cls(left, top, right - left, max((each.bottom for each in rects), default=1) - top)
 
 
 class Arrow(NamedTuple):

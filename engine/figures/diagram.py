@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from engine.figures.arrows import Arrow, Rect
+from engine.figures.arrows import Arrow
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.layered import Point
 from engine.figures.marks import Mark, Role
 from engine.figures.palette import Palette
+from engine.figures.rect import Point, Rect
 from engine.wording.numbers import brief_chance
 
 TEXT_SIZE = 12.5  # in the diagram's own units, which are pixels at full size

@@ -5,7 +5,8 @@ from functools import lru_cache
 from itertools import accumulate
 from statistics import fmean
 
-Point = tuple[float, float]
+from engine.figures.rect import Point
+
 GAP_ACROSS = 16
 GAP_DOWN = 66
 _SWEEPS = 4

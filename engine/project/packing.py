@@ -5,7 +5,7 @@ Every field of `Recipe` that is not derived is stored under its own name, so ren
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -22,7 +22,7 @@ from engine.project.document import Document
 from engine.project.linking import linked
 from engine.project.migrations import Manifest, migrated
 from engine.project.project import Project
-from engine.project.stored_tables import restored_table, stored_table
+from engine.project.stored_tables import restored_path, restored_table, stored_path, stored_table
 from engine.project.values import from_json, plain, to_json
 from engine.running.catalogue import analysis_names
 from engine.running.finished import Finished
@@ -72,15 +72,16 @@ class Parts:
         return self._names[id(part)]
 
 
-def index_of(project: Project, parts: Parts) -> dict[str, Any]:
+def index_of(project: Project, parts: Parts, folder: Path | None = None) -> dict[str, Any]:
     tables = [parts.name(table) for table in project.document.tables]
-    analyses = [_entry(recipe, project.run_of(recipe), parts) for recipe in project.document.recipes]
+    analyses = [_entry(recipe, project.run_of(recipe), parts, folder) for recipe in project.document.recipes]
     index = _Index(tables, analyses, project.selected)
     return {"format": migrations.FORMAT, "saved_by": VERSION, **msgspec.structs.asdict(index)}
 
 
-def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts) -> dict[str, Any]:
+def _entry(recipe: Recipe, run: Snapshot | None, parts: Parts, folder: Path | None) -> dict[str, Any]:
     values = {name: getattr(recipe, name) for name in _STORED} | {_DRAWS: run}
+    values["nodes_file"] = recipe.nodes_file and stored_path(Path(recipe.nodes_file), folder)
     return {
         key: parts.name(value) if isinstance(value, Part) else to_json(plain(value))
         for key, value in values.items()
@@ -117,6 +118,8 @@ def unpack(members: Mapping[str, Any], file_name: str, folder: Path | None = Non
     runs = {}
     for entry in index.analyses:
         recipe = _recipe({key: value for key, value in entry.items() if key != _DRAWS}, table, file_name)
+        if recipe.nodes_file:
+            recipe = replace(recipe, nodes_file=str(restored_path(recipe.nodes_file, folder)))
         if recipe.id in recipes:
             raise ValueError("two analyses have one id")
         recipes[recipe.id] = recipe

@@ -20,7 +20,7 @@ def write_project(project: Project, path: Path) -> Origin:
     check_name(path)
     check_outputs([path], project.document.input_files())
     parts = Parts(count(1))
-    index = index_of(project, parts)
+    index = index_of(project, parts, _folder(path))
     write_archive(path, chain([(INDEX, index)], *(members_of(name, parts, _folder(path)) for name in parts.named)))
     return Origin.of(path)
 

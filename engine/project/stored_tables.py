@@ -35,9 +35,9 @@ def stored_table(table: Table, part_name: Callable[[Table], str], folder: Path |
         source = source._replace(aside=tuple(row._replace(text="") for row in source.aside))
     about, arrays = to_arrays(replace(table, source=source))
     if source is not None and source.path is not None:
-        about["source"]["path"] = _written(source.path, folder)
+        about["source"]["path"] = stored_path(source.path, folder)
     steps = [{step.kind: step.written(lambda joined: {"table": part_name(joined)})} for step in table.steps]
-    appended, added = ([_written(path, folder) for path in paths] for paths in table.files)
+    appended, added = ([stored_path(path, folder) for path in paths] for paths in table.files)
     return StoredTable(about | plain(_Shaping(steps, dict(table.settings), appended, added)), arrays)
 
 
@@ -48,8 +48,10 @@ def restored_table(
     table = from_arrays(about, arrays)
     shaping = msgspec.convert(about, _Shaping)
     if table.source is not None and table.source.path is not None:
-        table = replace(table, source=table.source._replace(path=_found(str(table.source.path), folder)))
-    files = Files(*(tuple(_found(path, folder) for path in paths) for paths in (shaping.appended, shaping.added)))
+        table = replace(table, source=table.source._replace(path=restored_path(str(table.source.path), folder)))
+    files = Files(
+        *(tuple(restored_path(path, folder) for path in paths) for paths in (shaping.appended, shaping.added))
+    )
     table = replace(table, settings=shaping.display, files=files)
     if not shaping.steps:
         return table
@@ -61,7 +63,7 @@ def restored_table(
         raise ValueError("a step is not as it was written") from error
 
 
-def _written(path: Path, folder: Path | None) -> str:
+def stored_path(path: Path, folder: Path | None) -> str:
     if folder is None:
         return str(path)
     try:
@@ -70,7 +72,7 @@ def _written(path: Path, folder: Path | None) -> str:
         return path.name
 
 
-def _found(written: str, folder: Path | None) -> Path:
+def restored_path(written: str, folder: Path | None) -> Path:
     """Format 1 kept absolute paths, and one from another system means nothing here but for its name."""
     if PureWindowsPath(written).drive and not Path(written).is_absolute():
         written = PureWindowsPath(written).name

@@ -14,7 +14,7 @@ from engine.analyses.network.reshaping import with_parents
 from engine.analyses.network.rows import with_nodes
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.figures.layered import Point
+from engine.figures.rect import Point
 from engine.formulas.keys import Key
 from engine.inputs.actions import with_quantities_renamed
 from engine.tables.labels import FEW_LABELS

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from engine.contract.identity import by_identity
 from engine.errors import InputError
-from engine.figures.layered import Point
+from engine.figures.rect import Point
 from engine.tables.labels import meaning
 
 MOST_NODES = 2000

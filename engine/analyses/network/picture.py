@@ -7,9 +7,10 @@ from engine.analyses.network.evidence import Piece, pieces_of
 from engine.analyses.network.graph import MOST_NODES, graph_of, parents_of
 from engine.contract.identity import by_identity
 from engine.contract.recipe import Recipe
-from engine.figures.arrows import Arrow, Rect, routed
+from engine.figures.arrows import Arrow, routed
 from engine.figures.diagram import Diagram, NodeCard, card_size
 from engine.figures.layered import GAP_ACROSS, GAP_DOWN, layered
+from engine.figures.rect import Rect
 from engine.wording.numbers import PERCENT
 
 

@@ -8,25 +8,11 @@ from typing import NamedTuple
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
 from engine.figures.printing.fonts import width_in_ems
+from engine.figures.rect import Rect
 from engine.wording.printable import one_line, printable
 
 _LEADING = 1.3
 _NARROWEST = 0.2  # ems a letter, which bounds how much of a long text is worth measuring
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    width: float
-    height: float
-
-    @property
-    def right(self) -> float:
-        return self.left + self.width
-
-    @property
-    def bottom(self) -> float:
-        return self.top + self.height
 
 
 class Lines(NamedTuple):
@@ -120,19 +106,19 @@ class PlacedText(NamedTuple):
     backed: bool = False  # by a veil of paper, where it could not keep clear of the lines
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Rect:
         length = self.face.width(self.text)
         thickness = self.face.size * 1.1
         if self.upright:
-            return Box(self.x - thickness / 2, self.y - (1 - self.align) * length, thickness, length)
-        return Box(self.x - self.align * length, self.y - thickness / 2, length, thickness)
+            return Rect(self.x - thickness / 2, self.y - (1 - self.align) * length, thickness, length)
+        return Rect(self.x - self.align * length, self.y - thickness / 2, length, thickness)
 
 
 class Plot(NamedTuple):
     """`pixel` is the size in points of what marks call a pixel."""
 
     panel: Panel
-    area: Box
+    area: Rect
     pixel: float
 
     @property

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 
 from engine.figures.marks import Role
-from engine.figures.printing.lettering import Box, Face, Lines, PageLayout
+from engine.figures.printing.lettering import Face, Lines, PageLayout
 from engine.figures.printing.panels import lay_out_figure
 from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.printing.table import lay_out_sheet
+from engine.figures.rect import Rect
 from engine.figures.sheet import Sheet
 
 POINTS_AN_INCH = 72
@@ -65,7 +66,7 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
     @cache
     def attempt(height: float, text: float) -> PageLayout:
         layout = PageLayout(width, height, text, list(head))
-        room = Box(margin, top + gap, inner, height - top - gap - below)
+        room = Rect(margin, top + gap, inner, height - top - gap - below)
         if isinstance(plate.body, Sheet):
             used = lay_out_sheet(layout, plate.body, room, Face(text), palette)
             layout.height -= (room.height - used) * (size.tallest > size.height)

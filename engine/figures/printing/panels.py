@@ -14,7 +14,8 @@ from engine.figures.labels import drawn_points, place_labels
 from engine.figures.marks import Band, Callout, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
 from engine.figures.printing.diagrams import PrintedDiagram
-from engine.figures.printing.lettering import Box, Face, Lines, PageLayout, PlacedText, Plot
+from engine.figures.printing.lettering import Face, Lines, PageLayout, PlacedText, Plot
+from engine.figures.rect import Rect
 
 _TEXT_PIXELS = 13  # the window's text, against which marks are sized
 _WIDEST_NAMES = 0.4  # of a cell
@@ -33,7 +34,7 @@ class _Margins(NamedTuple):
 class _Axes:
     """The words around one panel, wrapped to the room that its cell allows."""
 
-    def __init__(self, panel: Panel, cell: Box, face: Face) -> None:
+    def __init__(self, panel: Panel, cell: Rect, face: Face) -> None:
         self._given = panel
         self.cell = cell
         self.face = face
@@ -41,9 +42,9 @@ class _Axes:
         self.upright = False
         self.side: _Named = []
         self.below: _Named = []
-        self.fit(Box(0, 0, cell.width * 0.8, cell.height * 0.8))
+        self.fit(Rect(0, 0, cell.width * 0.8, cell.height * 0.8))
 
-    def fit(self, area: Box) -> None:
+    def fit(self, area: Rect) -> None:
         face = self.face
         panel = self.panel = self._given.fitted(area.width, face.width)
         self.title = Face(face.size, True).wrapped(panel.title, area.width, 2)
@@ -141,7 +142,7 @@ def _edges(shares: Sequence[float], start: float, length: float) -> list[float]:
     return [start + length * edge / sum(shares) for edge in accumulate(shares, initial=0.0)]
 
 
-def _areas(axes: dict[tuple[int, int], _Axes], aligned: bool) -> dict[tuple[int, int], Box]:
+def _areas(axes: dict[tuple[int, int], _Axes], aligned: bool) -> dict[tuple[int, int], Rect]:
     """Panels in one column share their sides if `aligned`, and those in one row their top and bottom."""
     needs = {place: each.margins() for place, each in axes.items()}
     areas = {}
@@ -150,19 +151,19 @@ def _areas(axes: dict[tuple[int, int], _Axes], aligned: bool) -> dict[tuple[int,
         left = left if aligned else needs[place].left
         _, top, _, bottom = np.max([need for (row, _), need in needs.items() if row == place[0]], axis=0)
         cell = each.cell
-        areas[place] = Box(
+        areas[place] = Rect(
             cell.left + left, cell.top + top, max(cell.width - left - right, 1), max(cell.height - top - bottom, 1)
         )
     return areas
 
 
-def lay_out_figure(layout: PageLayout, figure: Figure, room: Box, face: Face, palette: Palette) -> None:
+def lay_out_figure(layout: PageLayout, figure: Figure, room: Rect, face: Face, palette: Palette) -> None:
     across = _edges(figure.widths, room.left, room.width)
     down = _edges(figure.row_heights, room.top, room.height)
     axes = {}
     for row, column, panel in figure.placed():
         printed = replace(panel, marks=[mark for mark in panel.marks if not isinstance(mark, Handle)])
-        cell = Box(across[column], down[row], across[column + 1] - across[column], down[row + 1] - down[row])
+        cell = Rect(across[column], down[row], across[column + 1] - across[column], down[row + 1] - down[row])
         axes[row, column] = _Axes(printed, cell, face)
     for _ in range(2):  # the margins and the words in them depend on each other, and soon settle
         for place, area in _areas(axes, figure.aligned).items():
@@ -190,7 +191,7 @@ def _squeeze(plot: Plot, face: Face) -> float:
     return max((1 if bare else _LEAST_PLOT) - min(plot.area.width, plot.area.height) / face.line, 0)
 
 
-def _keep_apart(layout: PageLayout, blocks: list[list[PlacedText]], cell: Box) -> None:
+def _keep_apart(layout: PageLayout, blocks: list[list[PlacedText]], cell: Rect) -> None:
     """Moves each block of text inside the cell, and leaves out any that would cover an earlier one."""
     taken = np.empty((0, 4))
     for block in filter(None, blocks):

@@ -3,7 +3,8 @@
 import numpy as np
 
 from engine.figures.palette import Palette
-from engine.figures.printing.lettering import Box, Face, Lines, PageLayout
+from engine.figures.printing.lettering import Face, Lines, PageLayout
+from engine.figures.rect import Rect
 from engine.figures.sheet import Sheet
 from engine.wording.printable import one_line
 
@@ -19,7 +20,7 @@ def _column_widths(wanted: list[float], total: float) -> list[float]:
     return [min(width, float(cap)) for width in wanted]
 
 
-def lay_out_sheet(layout: PageLayout, sheet: Sheet, room: Box, face: Face, palette: Palette) -> float:
+def lay_out_sheet(layout: PageLayout, sheet: Sheet, room: Rect, face: Face, palette: Palette) -> float:
     """Returns the height that was used. Rows that do not fit are counted in a last line."""
     bold = Face(face.size, True)
     gap = face.size

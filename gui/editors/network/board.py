@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from engine.analyses.network.editing import moved
 from engine.analyses.network.evidence import How
-from engine.figures.layered import Point
+from engine.figures.rect import Point
 from engine.wording.chances import share
 from gui.editors.network.commands import CanvasCommands
 from gui.editors.network.keys import ZOOM_STEP, CanvasKeys

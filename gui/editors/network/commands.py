@@ -11,7 +11,7 @@ from engine.analyses.network.evidence import How, Piece, pieces_of, toggled, wit
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.diagram import card_size
-from engine.figures.layered import Point
+from engine.figures.rect import Point
 from engine.wording.chances import quoted
 from gui.editors.network.name_field import NameField
 from gui.editors.network.surface import Hit, Surface

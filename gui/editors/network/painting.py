@@ -7,8 +7,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
-from engine.figures.arrows import Arrow, Rect
+from engine.figures.arrows import Arrow
 from engine.figures.diagram import ARROW_WIDTH, TEXT_SIZE, NodeCard, Shape, Words, drawn
+from engine.figures.rect import Rect
 from gui.theme.theme import THEME
 
 DETAILED = 0.45  # below this zoom, a card shows only its name and bars

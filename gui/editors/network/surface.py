@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.analyses.network.picture import Shown, diagram_of
 from engine.contract.recipe import Recipe
-from engine.figures.arrows import Arrow, Rect
+from engine.figures.arrows import Arrow
 from engine.figures.diagram import BADGE_ROOM, Diagram, NodeCard, arrow_colour
-from engine.figures.layered import Point
+from engine.figures.rect import Point, Rect
 from gui.editors.network.painting import DETAILED, CardPainter, Line, paint_lines, paint_ring
 from gui.editors.network.selection import Selection
 from gui.editors.network.viewport import READABLE, Viewport

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 
-from engine.figures.arrows import Rect
-from engine.figures.layered import Point
+from engine.figures.rect import Point, Rect
 
 READABLE = 0.8  # the zoom at which a node is shown if it was too small to read
 _LEAST_ZOOM = 0.01

@@ -1,6 +1,7 @@
 import random
 import re
 from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -130,6 +131,7 @@ def test_a_network_from_a_file_survives_saving_and_export_and_its_file_is_never_
     (recipe,) = project.document.recipes
     write_project(project, tmp_path / "p.priorwise")
     reopened = read_project(tmp_path / "p.priorwise")
+    assert b'"pump.bif"' in ZipFile(tmp_path / "p.priorwise").read("project.json")  # with no word of its folder
     for write in (
         lambda: export_recipe(recipe, source),
         lambda: open_file(tmp_path / "p.priorwise", outputs=[source]),

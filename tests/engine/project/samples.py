@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 from engine.contract.recipe import Recipe
 from engine.project.document import Document
@@ -15,7 +16,7 @@ VISITS = "day;shop;bought;spent\n13.02.2026;Köln;1;1.200,50\n13.02.2026;=Bonn;0
 
 
 def full_recipe():
-    """No field has its default."""
+    """No field has its default, but those of `network_recipe`."""
     return Recipe(
         "counts",
         name='Visits <b>"&"</b> 訪問',
@@ -31,6 +32,11 @@ def full_recipe():
         set_aside={"rows: layout": ["visits", "count"]},
         select=Selection((Condition("shop", "is", ["Köln"]),), Tally("day", sums=("spent",))),
     )
+
+
+def network_recipe():
+    nodes = {"Age": {"states": ["<5", "5+"], "chances": [0.25, ""], "at": [3, -4]}}
+    return Recipe("network", "Ages", nodes=nodes, nodes_file=str(Path("ages.bif").resolve()))
 
 
 def project_of(*recipes):

@@ -23,7 +23,7 @@ from engine.project.migrations import FORMAT
 from engine.project.project_file import read_project, write_project
 from engine.project.values import from_json, plain, to_json
 from engine.tables.table import Table
-from tests.engine.project.samples import full_recipe, noted, project_of
+from tests.engine.project.samples import full_recipe, network_recipe, noted, project_of
 
 
 @pytest.fixture
@@ -41,20 +41,22 @@ def rewrite(path, name, change):
 
 
 def test_the_sample_sets_every_field_so_that_a_new_one_is_tested_too():
-    sample, blank = full_recipe(), Recipe("")
-    unset = [field.name for field in fields(Recipe) if getattr(sample, field.name) == getattr(blank, field.name)]
+    samples, blank = (full_recipe(), network_recipe()), Recipe("")
+    names = [field.name for field in fields(Recipe)]
+    unset = [name for name in names if all(getattr(sample, name) == getattr(blank, name) for sample in samples)]
     assert unset == list(DERIVED)
     assert [field.name for field in fields(Document)] == ["recipes", "tables"]
 
 
 def test_a_project_reads_back_as_it_was(tmp_path):
     first = full_recipe()
-    project = project_of(first, Recipe("rate", "Second", first.data))
+    project = project_of(first, Recipe("rate", "Second", first.data), network_recipe())
     project = replace(project, document=project.document.with_table(Table.from_columns({"x": [1]}, "unused")))
     write_project(project, tmp_path / "a.priorwise")
     read = read_project(tmp_path / "a.priorwise")
     assert read == project
-    one, two = read.document.recipes
+    one, two, network = read.document.recipes
+    assert network.nodes_file == network_recipe().nodes_file
     assert (one.id, list(one.actions)) == (first.id, ["Stay", "Expand"])
     assert one.data is two.data is read.document.tables[0]
 

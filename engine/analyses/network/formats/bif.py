@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from engine.analyses.network.compiling import Compiled
 from engine.analyses.network.formats.tokens import QUOTED, Declarations, Declared, Tokens, number_in
 from engine.errors import suggestion
-from engine.figures.layered import Point
+from engine.figures.rect import Point
 from engine.wording.chances import quoted
 
 _TOKEN = re.compile(

@@ -9,7 +9,7 @@ from engine.analyses.network.chances import ROUNDING
 from engine.analyses.network.graph import MOST_CHANCES, MOST_NODES, NodeError
 from engine.analyses.network.structure import checked_graph
 from engine.errors import InputError, suggestion
-from engine.figures.layered import Point
+from engine.figures.rect import Point
 from engine.wording.chances import quoted
 from engine.wording.numbers import PERCENT
 
