@@ -159,10 +159,12 @@ def _bar(
         tick = track.left + card.before[state] * (track.width - 1.2)
         yield Shape(Rect(tick, track.top - 3, 1.2, _BAR + 6), 0, palette.ink)
     if words:
-        figures = Rect(track.right, row.top, _FIGURES + 2, row.height)
-        yield Words(figures, _percent(chance), ink, 1, bold=leads and card.notable >= 0)
+        figures = Rect(track.right - 6, row.top, _FIGURES + 8, row.height)
+        yield Words(figures, _percent(chance), ink, 1, bold=leads and card.notable >= 0 and chance >= 0.001)
 
 
 def _percent(chance: float) -> str:
-    """In five characters at most."""
-    return ">99%" if 0.999 < chance < 1 else brief_chance(chance, certain=True)
+    """As short as the room beside a bar."""
+    if 0.95 < chance < 1:
+        return ">99%" if chance > 0.99 else f"{chance:.0%}"
+    return brief_chance(chance, certain=True)

@@ -93,6 +93,12 @@ def tick(user, name, *choices):
     user.refocus()
 
 
+def differing(one, other):
+    """The share of the bytes of two pictures that are far apart."""
+    first, second = (np.frombuffer(image.constBits(), np.uint8).astype(int) for image in (one, other))
+    return np.mean(abs(first - second) > 40)
+
+
 @pytest.fixture
 def website(open_window):
     return Drawing(open_window(example("slow-website")))
@@ -223,6 +229,9 @@ def test_a_large_network_is_searched_zoomed_and_panned_without_an_edit(open_wind
     empty = next(QPoint(x, 3) for x in range(0, 600, 9) if not board.hit(QPointF(x, 3)).node)
     canvas.drag(empty, empty + QPoint(30, 20))
     assert canvas.title("n110") - before == QPoint(30, 20)
+    scrolled = board.screen().grabWindow(user.window.winId()).toImage()
+    board.repaint()
+    assert differing(scrolled, board.screen().grabWindow(user.window.winId()).toImage()) < 0.001
     canvas.keys(Key.Key_Minus)
     assert board.viewport.zoom == pytest.approx(0.64) and not user.window.workspace.history.can_undo
 

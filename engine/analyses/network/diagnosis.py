@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from engine.analyses.network.evidence import Piece
 from engine.analyses.network.fit import Beliefs
 from engine.analyses.network.graph import Node, NodeError
 from engine.analyses.network.next_check import Lookup, NextCheck
@@ -10,7 +11,7 @@ from engine.analyses.network.outcomes import NodeStates
 from engine.analyses.network.picture import Shown
 from engine.analyses.network.question import Answer, answer_of
 from engine.analyses.network.stakes import Stakes
-from engine.analyses.network.weighing import Conflict, Weight, conflict, weights
+from engine.analyses.network.weighing import Weight, conflicting, conflicts_overall, weights
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import Finding
 from engine.contract.posterior import Posterior
@@ -40,8 +41,13 @@ class Diagnosis:
         return weights(self.beliefs, self.answer.lead)
 
     @lazy
-    def conflict(self) -> Conflict | None:
-        return conflict(self.beliefs, self.weights)
+    def conflicting(self) -> list[Piece]:
+        return conflicting(self.beliefs, self.weights)
+
+    @lazy
+    def conflicts(self) -> bool:
+        """As far as can be told with every click."""
+        return bool(self.conflicting) if self.at_once else conflicts_overall(self.beliefs)
 
     @lazy
     def next_check(self) -> NextCheck:

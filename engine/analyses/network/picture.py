@@ -11,7 +11,6 @@ from engine.figures.arrows import Arrow, routed
 from engine.figures.diagram import Diagram, NodeCard, card_size
 from engine.figures.layered import GAP_ACROSS, GAP_DOWN, layered
 from engine.figures.rect import Rect
-from engine.wording.numbers import PERCENT
 
 
 class Shown(NamedTuple):
@@ -69,5 +68,7 @@ def _tag(piece: Piece | None) -> str:
     if piece is None:
         return ""
     if piece.how == "probable":
-        return PERCENT.exact(piece.sure, 2) if isinstance(piece.sure, int | float) and 0 <= piece.sure <= 1 else "?"
+        if not isinstance(piece.sure, int | float) or not 0 <= piece.sure <= 1:
+            return "?"
+        return f"{min(piece.sure, 0.99):.0%}" if piece.sure < 1 else "Seen"
     return "Set" if piece.how == "set" else "Seen"

@@ -1,14 +1,15 @@
 """A network's finding in words."""
 
 import math
+from collections.abc import Sequence
 
 from engine.analyses.network.chances import subject
 from engine.analyses.network.compiling import Compiled
 from engine.analyses.network.diagnosis import Diagnosis
+from engine.analyses.network.evidence import Piece
 from engine.analyses.network.graph import parents_of
 from engine.analyses.network.next_check import Lookup
 from engine.analyses.network.question import Suspect
-from engine.analyses.network.weighing import Conflict
 from engine.contract.assumptions import Check, Departure, Seen
 from engine.contract.finding import KeyFigure, Notice
 from engine.wording.chances import large, quoted, shortened
@@ -99,6 +100,8 @@ def _strongest(found: Diagnosis) -> str:
         return "No one piece of evidence decides it." if _move(lead) else "The evidence makes little difference to it."
     if len(found.weights) == 1:
         return f"That is after seeing that {most.piece.words}."
+    if most.piece.node == found.node(lead.node).name:
+        return f"Without the report of {quoted(most.piece.node)}, that would be at {percent(most.without)}."
     name = quoted(lead.label) if found.answer.of_causes else "it"
     return f"Without {quoted(most.piece.node)}, {name} would be at {percent(most.without)}."
 
@@ -170,7 +173,7 @@ def _evidence_figure(found: Diagnosis) -> KeyFigure:
 
 def checks(found: Diagnosis) -> list[Check]:
     """A conflict is a warning and not a misfit: the case may be a rare one, and the answer then stands."""
-    if found.at_once and found.conflict:
+    if found.conflicts:
         return []
     if not found.at_once or len(found.beliefs.seen) < 2:
         says = "Under Evidence, each piece is set against the rest." if found.beliefs.seen[1:] else "That takes two."
@@ -179,14 +182,16 @@ def checks(found: Diagnosis) -> list[Check]:
     return [Check(CONFLICT, Seen.NO, says, "", "", cleared="every table adds up, and the evidence agrees")]
 
 
-def conflict_words(conflict: Conflict) -> str:
-    pieces = listed([piece.words for piece in conflict.pieces], 3)
-    rare = "that is hard to square with the rest" if len(conflict.pieces) == 1 else "they seldom go together"
+def conflict_words(conflicting: Sequence[Piece]) -> str:
+    if not conflicting:
+        return "The evidence conflicts: its pieces seldom go together. The Evidence tab shows which fit least."
+    pieces = listed([piece.words for piece in conflicting], 3)
+    rare = "that is hard to square with the rest" if len(conflicting) == 1 else "they seldom go together"
     return f"The evidence conflicts: {pieces}, and {rare}. One may be mistaken, or the network may lack a cause."
 
 
 def notices(found: Diagnosis) -> list[Notice]:
-    texts = [conflict_words(found.conflict)] if found.at_once and found.conflict else []
+    texts = [conflict_words(found.conflicting if found.at_once else [])] if found.conflicts else []
     return [Notice(text) for text in (*texts, *_learning_notes(found.beliefs.compiled))]
 
 

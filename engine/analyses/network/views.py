@@ -103,7 +103,7 @@ def _evidence(found: Diagnosis, picks: Picks) -> Page:
         for each in shown
     ]
     caption = f"With all the evidence, {name} is at {percent(lead.now)}. Each bar is what one piece adds to the rest."
-    caption += f" {conflict_words(found.conflict)}" if found.conflict else ""
+    caption += f" {conflict_words(found.conflicting)}" if found.conflicting else ""
     figure = Figure([panel], f"How far each piece of evidence moves the chance of {name}.")
     return Page(figure, Sheet(headings, cells), caption, controls)
 

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.analyses.network.evidence import Piece
 from engine.analyses.network.fit import Beliefs, refusing_dense
+from engine.analyses.network.graph import NodeError
 from engine.analyses.network.question import Suspect
+from engine.beliefs.arrays import Array
 
 _CONFLICT = math.log(3)
 
@@ -26,11 +29,11 @@ class Weight(NamedTuple):
         return self.log_chance - self.log_chance_given_rest
 
 
-class Conflict(NamedTuple):
-    """`pieces` are those that the rest make least likely. `log_ratio` is how much rarer than chance that is."""
-
-    pieces: Sequence[Piece]
-    log_ratio: float
+def _log_chances(beliefs: Beliefs) -> Array:
+    """Of each piece by itself."""
+    with refusing_dense(beliefs.compiled):
+        prior = beliefs.inference.prior
+    return np.log([each.likelihood @ prior.of(each.node)[:, 0] for each in beliefs.seen])
 
 
 def weights(beliefs: Beliefs, suspect: Suspect) -> list[Weight]:
@@ -38,11 +41,9 @@ def weights(beliefs: Beliefs, suspect: Suspect) -> list[Weight]:
     if not beliefs.seen:
         return []
     without = beliefs.under([{each.node: np.ones(len(each.likelihood))} for each in beliefs.seen], [suspect.node])
-    with refusing_dense(beliefs.compiled):
-        prior = beliefs.inference.prior
     columns = (
         without.of(suspect.node)[suspect.state],
-        np.log([each.likelihood @ prior.of(each.node)[:, 0] for each in beliefs.seen]),
+        _log_chances(beliefs),
         beliefs.log_evidence - without.log_evidence,
     )
     rows = np.column_stack(columns).tolist()
@@ -57,16 +58,23 @@ def alone(beliefs: Beliefs, suspect: Suspect) -> dict[str, float]:
     return {each.piece.node: chance for each, chance in zip(beliefs.seen, chances.tolist(), strict=True)}
 
 
-def conflict(beliefs: Beliefs, weighed: Sequence[Weight]) -> Conflict | None:
-    """Pieces conflict if they are rarer together than unrelated ones would be (Jensen and others, 1990).
+def conflicts_overall(beliefs: Beliefs) -> bool:
+    """Whether the pieces are rarer together than unrelated ones would be (Jensen and others, 1990)."""
+    with suppress(NodeError):
+        if len(beliefs.seen) > 1 and beliefs.before is not None:
+            return bool(_log_chances(beliefs).sum() - beliefs.log_evidence >= _CONFLICT)
+    return False
+
+
+def conflicting(beliefs: Beliefs, weighed: Sequence[Weight]) -> list[Piece]:
+    """If there is a conflict, the pieces that the rest make least likely.
 
     Many that agree would hide one that does not, so each is also set against the rest, allowing for their number.
     """
     if len(weighed) < 2:
-        return None
-    overall = sum(each.log_chance for each in weighed) - beliefs.log_evidence
+        return []
     worst = max(each.log_surprise for each in weighed)
-    if max(overall, worst - math.log(len(weighed) / 2)) < _CONFLICT:
-        return None
+    if worst - math.log(len(weighed) / 2) < _CONFLICT and not conflicts_overall(beliefs):
+        return []
     ranked = sorted(weighed, key=lambda each: -round(each.log_surprise, 9))
-    return Conflict([each.piece for each in ranked if each.log_surprise >= min(worst / 2, worst)], max(overall, worst))
+    return [each.piece for each in ranked if each.log_surprise >= min(worst / 2, worst)]

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from engine.analyses.network import editing, outcomes
+from engine.analyses.network import editing, fit, outcomes
 from engine.analyses.network.graph import NodeError, graph_of
 from engine.analyses.network.picture import geometry_of
 from engine.analyses.network.reshaping import with_parents, with_states, with_way
@@ -137,6 +137,15 @@ def test_tests_that_disagree_are_a_conflict_even_among_many_that_agree():
     (two,) = compute(network(nodes, evidence={"t0": "yes", "t8": "no"})).warnings
     (many,) = compute(network(nodes, evidence=agreeing | {"t8": "no"})).warnings
     assert "“t0” is “yes” and “t8” is “no”" in two.text and "t8" in many.text and "t0" not in many.text
+
+
+def test_a_slow_network_still_warns_of_a_conflict_and_leaves_the_rest_to_its_tabs(monkeypatch):
+    monkeypatch.setattr(fit, "_QUICK_CELLS", 0)
+    nodes = {"ill": node([0.5, 0.5])} | {f"t{k}": node([[0.99, ""], [0.01, ""]], "ill") for k in range(3)}
+    found = compute(network(nodes, evidence={"t0": "yes", "t1": "no"}))
+    assert "conflicts" in found.warnings[0].text and found.key_figures[1].value == "See its tab"
+    assert "“t1” is “no”" in found.view("Evidence").build({}).caption
+    assert found.view("What to check").build({}).caption.startswith("Check “t2” next")
 
 
 WILDCATTER = {
