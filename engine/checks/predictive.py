@@ -52,6 +52,15 @@ def after_the_data(model: Model, run: Snapshot, name: str, sets: int = _DATA_SET
     return _replicates(model, name, run.subset(sets), run.settings.seed)
 
 
+def given_one_draw(model: Model, run: Snapshot, name: str, sets: int, place: float) -> Steps[Replicates]:
+    """At the draw that lies `place` of the way through the run.
+
+    Under a right model the data are then just one more of the sets, however many unknowns were fitted to them.
+    """
+    draws = {key: np.full(sets, values[int(place * len(values))]) for key, values in run.subset(sets).items()}
+    return _replicates(model, name, draws, run.settings.seed)
+
+
 def quantile_residuals(found: Replicates, generator: np.random.Generator) -> Array:
     """The normal score of each value among its simulations, with ties broken at random (Dunn and Smyth, 1996)."""
     below, tied = (found.simulated < found.seen).sum(axis=0), (found.simulated == found.seen).sum(axis=0)

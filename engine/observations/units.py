@@ -65,6 +65,11 @@ def _named_like_id(name: str) -> bool:
     return bool(_ID.fullmatch(folded(name)) or re.search(r"[a-z](Id|ID)$", name))
 
 
+def names_units(name: str) -> bool:
+    """Whether a column of numbers is called what one of labels would be, such as "shop_id" or "Subject"."""
+    return _named_like_id(name) or bool(_PEOPLE.fullmatch(folded(name)))
+
+
 def people_in(table: Table, places: Sequence[int]) -> list[str]:
     """The columns that plainly say whom a row is about, such as "customer_id" but not a "client" of three kinds."""
     bare = {place: re.sub(r"[ _.-]?(id|uid|uuid)$", "", folded(table.names[place])) for place in places}

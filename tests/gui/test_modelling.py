@@ -185,6 +185,17 @@ def test_pasted_stan_is_rewritten_in_one_click(user):
     assert user.belief("m").mean == pytest.approx((2 + texts.sum()) / (1 + len(texts)), abs=0.1)
 
 
+def test_what_a_rewrite_leaves_in_doubt_is_underlined_and_explained(user):
+    editor = at_end(user)
+    QApplication.clipboard().setText("brm(texts ~ s(day), family = poisson())")
+    QTest.keyClick(editor, Key.Key_A, CONTROL)
+    QTest.keyClick(editor, Key.Key_V, CONTROL)
+    assert "looks like brms" in user.error()
+    user.click("Rewrite it for me")
+    assert "GaussianProcess" in user.error()
+    assert [mark.cursor.selectedText()[:9] for mark in editor.extraSelections()] == ["s(day)  ?"]
+
+
 def test_the_editor_widens_and_narrows_again(user):
     editor = user.named("Model")
     width = editor.width()

@@ -9,7 +9,9 @@ from engine.analyses.custom.fit import Estimated
 from engine.contract.finding import Notice
 from engine.errors import suggestion
 from engine.model.model import Model, Unknown
+from engine.tables.dates import DAY
 from engine.views.summary import Summary
+from engine.wording.dates import date_words
 from engine.wording.nouns import ROW, capitalised, listed
 from engine.wording.numbers import chance
 
@@ -100,14 +102,22 @@ def _span(found: Estimated, family: str) -> str:
 
 def _where(found: Estimated, family: str, member: str, along: bool) -> str:
     label = ", ".join(found.model.keys[member].labels)
-    if not along:
-        return label
-    return f"row {label}" if found.indexes[family] == "row" else f"{found.indexes[family]} = {label}"
+    index = found.indexes[family]
+    if index == "row":
+        dated = found.date_column and along
+        return _when(found, int(found.model.data.places[int(label) - 1])) if dated else f"row {label}"
+    return f"{index} {label}" if along or label.isdecimal() else label
+
+
+def _when(found: Estimated, row: int) -> str:
+    """The date of a row of the table, in words unless it has a time of day."""
+    times = found.row_places(found.date_column)[0]
+    return found.model.data.table.column(found.date_column).cell(row) if (times % DAY).any() else date_words(times[row])
 
 
 def _forecast(found: Estimated, name: str, member: str) -> str:
     table, row = found.model.data.table, int(found.model.keys[member].labels[0]) - 1
-    when = f"on {table.column(found.date_column).cell(row)}" if found.date_column else f"in row {row + 1:,}"
+    when = f"on {_when(found, row)}" if found.date_column else f"in row {row + 1:,}"
     whose = f" for {table.column(column).cell(row)}" if (column := found.model.series_column) else ""
     if (probability := found.chance_of(member)) is not None:
         return f"the chance of {name}{whose} {when} is {chance(probability)}"

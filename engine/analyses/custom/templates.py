@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.analyses.custom.names import unshadowed
 from engine.errors import InputError
-from engine.formulas.tokens import tokenize
 from engine.model.parser import declared_names, quote_name
+from engine.observations.units import names_units
 from engine.tables.table import Table
 from engine.wording.nouns import listed
 
@@ -123,6 +124,11 @@ def _with_cuts(text: str, highest: int) -> str:
     )
 
 
+def _counts_up(values: np.ndarray) -> bool:
+    """As days or trials do, which explain and are not measured."""
+    return len(values) > 2 and bool(np.mean(np.diff(values) == 1) > 0.6)
+
+
 def _cast(table: Table) -> dict[str, str]:
     """A column for each part. What is measured tends to stand last, and what explains it first."""
     first = table.take(np.arange(min(table.rows, _ROWS_READ)))
@@ -134,11 +140,15 @@ def _cast(table: Table) -> dict[str, str]:
         except InputError:
             continue
         numbers[name] = values[~np.isnan(values)]
+    ids = [name for name in numbers if names_units(name)]
+    repeated = [name for name in ids if len(set(numbers[name])) < len(numbers[name])]
+    numbers = {name: values for name, values in numbers.items() if name not in ids} or numbers
     two = [name for name, values in numbers.items() if set(values) == {0, 1}]
     amounts = [name for name in numbers if name not in two]
+    amounts.sort(key=lambda name: not _counts_up(numbers[name]))
     counts = [name for name in amounts if ((numbers[name] >= 0) & (numbers[name] % 1 == 0)).all()]
     yeses = [name for name in kinds if kinds[name] == "yes_no" or name in two]
-    groups = [name for name in kinds if kinds[name] == "text"]
+    groups = [name for name in kinds if kinds[name] == "text" or name in repeated]
     ratings = [name for name in counts if _highest_rating(table, name)][-1:]
     found = {"y": amounts[-1:], "x": amounts[:-1], "amount": amounts, "count": counts[-1:], "yes": yeses[-1:]}
     found |= {"rating": ratings, "cause": [name for name in numbers if name not in ratings]}
@@ -148,11 +158,7 @@ def _cast(table: Table) -> dict[str, str]:
 def _written(text: str, cast: dict[str, str], columns: tuple[str, ...]) -> str:
     """A name of the template's own that is also a column gains underscores."""
     own = declared_names(text)
-    for token in reversed(list(tokenize(text))):
-        free = token.text
-        while token.text in own and free in columns:
-            free += "_"
-        text = text[: token.start] + free + text[token.end :]
+    text = "\n".join(unshadowed(line, own, columns) for line in text.splitlines())
     return Template(text).substitute({part: quote_name(name) for part, name in cast.items()}) + "\n"
 
 

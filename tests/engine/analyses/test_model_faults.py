@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
-from scipy import special, stats
 
 from engine.analyses.custom.faults import checked_model
-from engine.analyses.custom.foreign.recognition import ForeignModelError
 from engine.errors import InputError
 from engine.tables.table import Table
 
@@ -47,72 +44,18 @@ def test_a_text_of_nothing_but_faults_names_the_first_few():
     assert len(refusal("\n".join(f"a{at} ~ Oops(1)" for at in range(300))).parts) == 10
 
 
-PYMC = """
-import pymc as pm
-with pm.Model() as model:
-    spread = pm.HalfNormal("spread", sigma=2)
-    a = pm.Normal("a", 1, sigma=spread, dims="shops")
-    b = pm.Normal("b", sigma=3)
-    mu = a[shop] + b * df["x"].values ** 2
-    pm.Normal("obs", mu=mu, sigma=1.5, observed=df.y)
-    pm.Bernoulli("yes", logit_p=pm.math.exp(b) - x.mean(), observed=k)
-    trace = pm.sample(1000)
-"""
-STAN = """
-data { int<lower=0> N; int J; vector[N] x; vector[N] y; array[N] int shop; array[N] int k; }
-parameters {
-  real<lower=0> spread;  // between shops
-  vector[J] a;
-  real b;
-}
-model {
-  spread ~ normal(0, 2);
-  a ~ normal(1, spread);
-  b ~ normal(0, 3);
-  for (n in 1:N) {
-    y[n] ~ normal(a[shop[n]] + b * x[n]^2, 1.5);
-  }
-  k ~ bernoulli_logit(exp(b) - mean(x));
-}
-"""
-
-
-@pytest.mark.parametrize(("text", "language"), [(PYMC, "PyMC"), (STAN, "Stan")])
-def test_pasted_text_is_recognised_and_rewritten_with_the_same_density(text, language):
-    error = refusal(text)
-    assert isinstance(error, ForeignModelError) and f"looks like {language}" in error.message
-    model = checked_model(error.rewritten, TABLE)
-    a = np.array([0.5, 0.5, 2, 2])
-    expected = (
-        stats.halfnorm.logpdf(0.7, 0, 2)
-        + stats.norm.logpdf([0.5, 2], 1, 0.7).sum()
-        + stats.norm.logpdf(0.2, 0, 3)
-        + stats.norm.logpdf(Y, a + 0.2 * X**2, 1.5).sum()
-        + stats.bernoulli.logpmf(K, special.expit(np.exp(0.2) - X.mean())).sum()
-    )
-    assert_allclose(model.log_density({"spread": 0.7, "a[a]": 0.5, "a[b]": 2, "b": 0.2}), expected)
-
-
-@pytest.mark.parametrize("text", ["fit <- brm(k ~ x + (1 | shop), data = d, family = bernoulli())", "y ~ x + (1|shop)"])
-def test_a_formula_from_r_becomes_a_model_with_a_level_for_each_group(text):
-    error = refusal(text)
-    model = checked_model(error.rewritten, TABLE)
-    assert "Regression" in error.message and {"slope_x", "level_by_shop[b]"} <= set(model.quantities)
-    assert model.observations[0].distribution.name == ("Bernoulli" if "brm" in text else "Normal")
+def test_only_the_models_own_names_are_offered():
+    assert refusal("mu ~ Normal(0, 10)\ny ~ Normal(mu, sigma)").message.endswith('"x", "y", "k", "shop", "mu".')
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("line", "advice"),
     [
-        'm = pm.Normal("m", 0, tau=4)\npm.Normal("y", m, 1, observed=y)',
-        'm = pm.Normal("m", 0, 1)\npm.Potential("p", -m)\npm.Normal("y", m, 1, observed=y)',
-        "parameters { real m; }\nmodel {\n m ~ normal(0, 1);\n target += -m;\n y ~ normal(m, 1); }",
-        "brm(y ~ s(x) + (1 | shop))",
+        ("y[i] ~ Normal(a * y[i-1], 1)", "previous(y)"),
+        ("log(y) ~ Normal(a, 1)", "logged = log(y)"),
+        ("logit(p) <- a * x", "invlogit"),
+        ("y ~ Normal(a, 1) // the data", "starts with #"),
     ],
 )
-def test_what_cannot_be_rewritten_stays_to_be_refused_rather_than_being_dropped(text):
-    assert refusal(refusal(text).rewritten).line
-
-
-def test_a_fault_in_our_own_notation_is_not_taken_for_another_language():
-    assert not isinstance(refusal("m ~ normal(0, 1)  # as in pm.Normal\ny ~ Normal(m, 1)"), ForeignModelError)
+def test_a_habit_from_another_language_is_told_how_it_goes_here(line, advice):
+    assert advice in refusal(f"a ~ Normal(0, 1)\n{line}").message

@@ -103,7 +103,7 @@ def test_an_empty_outcome_gets_the_prediction_of_a_regression():
 
 
 def test_a_forecast_leads_and_is_drawn_as_a_band_over_the_dates():
-    assert found("walk").views[0].name == "Predictions" and "on 2026-03-30" in found("walk").headline
+    assert found("walk").views[0].name == "Predictions" and "on 30 Mar 2026" in found("walk").headline
     shown = page("walk", "Predictions")
     band = mark(shown, "band 0")
     assert shown.figure.panels[0].x.dates and len(band.x) == 4 and len(shown.sheet.rows) == 5
@@ -128,3 +128,11 @@ def test_the_evidence_of_a_curve_is_its_marginal_likelihood():
     normals = (stats.multivariate_normal(cov=size**2 * correlations + 0.25 * np.eye(25)) for size in sizes)
     expected = np.log(np.mean([normal.pdf(np.array(GAPPED)[days].astype(float)) for normal in normals]))
     assert finish(evidence(found("curve").sampled, found("curve").sampling)).log == pytest.approx(expected, abs=0.05)
+
+
+def test_a_walk_is_told_by_its_dates_though_a_row_is_skipped():
+    days = np.datetime64("2026-03-01") + np.arange(6)
+    table = Table.from_columns({"day": days, "x": [None, 1, 1, 1, 1, 1], "y": [1, 2, 3, 4, 5, 6.0]})
+    model = "level[row] ~ Normal(previous(level[row], 0), 2)\ny ~ Normal(level[row], x)"
+    headline = compute(Recipe("custom", data=table, options={"model": model})).headline
+    assert "(2 Mar 2026) to" in headline and headline.endswith("(6 Mar 2026).")

@@ -90,6 +90,9 @@ def test_two_peaks_are_both_named_rather_than_the_median_between_them():
         ("c = 2 * pi\nidle ~ Normal(0, 1)\ns ~ HalfNormal(1)\nm ~ Normal(0, c)\ny ~ Normal(m, s)", "m"),
         ("a ~ Normal(0, 9)\nb ~ Normal(0, 9)\ny ~ Normal(a + x * b, 1)", "b"),
         ("a ~ Normal(0, 9)\nb ~ Normal(0, 9)\nroot = -a / b\ny ~ Normal(a + x * b, 1)", "root"),
+        ("m ~ Normal(0, 9)\nt ~ HalfNormal(1)\nz[row] ~ Normal(0, 1)\ny ~ Normal(m + t * z[row], 1)", "m"),
+        ("m ~ Normal(0, 9)\nkept ~ Uniform(-1, 1)\ny ~ Normal(m + kept * (previous(y) - m), 1)", "kept"),
+        ("a ~ Normal(0, 9)\nb ~ Normal(0, 9)\nown[row] ~ Normal(b, 1)\ny ~ Normal(a + own[row] * x, 1)", "b"),
         ("m ~ Normal(0, 9)\nidle ~ Normal(0, 1)\ntwice = 2 * idle\ny ~ Normal(m, 1)", "m"),
     ],
 )

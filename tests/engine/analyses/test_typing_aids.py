@@ -107,6 +107,13 @@ def test_every_template_gives_a_reliable_answer_on_a_table_that_suits_it():
     assert tried == {each.title for each in templates(None)}
 
 
+def test_templates_take_numbered_subjects_as_groups_and_never_as_amounts():
+    columns = {"id": range(8), "Reaction": [5.5, 3, 8, 2, 9, 4, 7, 1], "Days": [0, 1, 2, 3] * 2}
+    table = Table.from_columns(columns | {"Subject": [308] * 4 + [309] * 4})
+    text = next(each.text for each in templates(table) if each.title == "Groups with their own slopes")
+    assert "slope[Subject] * (Days - mean(Days))" in text and "\nReaction ~ " in text
+
+
 def test_a_new_model_that_is_given_a_table_says_what_to_do_next():
     given = replace(starter("custom"), data=Table.from_columns({"Floor area": [1, 2]}))
     assert "Templates" in (error := refusal(given)).message and not error.line

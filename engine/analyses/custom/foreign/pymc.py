@@ -5,12 +5,14 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from engine.analyses.custom.foreign.vectors import indexed
+from engine.analyses.custom.foreign.drafts import SUMMARY, Line, UnreadableError, finished, whole_vectors
+from engine.analyses.custom.foreign.expressions import formula
+from engine.model.data import ROW
 from engine.model.parser import quote_name
+from engine.model.signatures import USAGES
 from engine.tables.table import Table
 
 MARK = re.compile(r"\b(?:pm|pymc3?)\.\w|^\s*import pymc")
-_GENERAL = ["mu ~ Normal(0, 10)", "sigma ~ HalfNormal(5)", "y ~ Normal(mu, sigma)"]
 # Our name, and PyMC's parameters in our order, each with its default.
 _DISTRIBUTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "Normal": ("Normal", {"mu": "0", "sigma": "1"}),
@@ -29,93 +31,146 @@ _DISTRIBUTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "NegativeBinomial": ("NegativeBinomial", {"mu": "", "alpha": ""}),
     "Flat": ("Flat", {}),
 } | {name: (name, {"alpha": "", "beta": ""}) for name in ("Beta", "Gamma", "InverseGamma", "Weibull")}
-_FUNCTIONS = {"sigmoid": "invlogit", "expit": "invlogit", "switch": "where", "std": "sd"}
-_FUNCTIONS |= {"maximum": "max", "minimum": "min"}
-_MODULES = ("pm", "pymc", "pymc3", "np", "numpy", "pt", "math")
-_NOT_THE_MODEL = re.compile(r"\b(?:sample\w*|find_MAP|read_csv|az|arviz|plt|print)[.(]")
+_SHAPES = ("dims", "shape", "size")
+_CONTAINERS = ("Data", "MutableData", "ConstantData")
+_IN_THE_MODEL = re.compile(r"\b(?:pm|pymc3?)\.(?!Model\b)[A-Z]")
+_INFERENCE = re.compile(r"\b(?:(?:pm|pymc3?)\.(?:sample\w*|find_MAP|fit|NUTS|Metropolis|Slice)\(|az\.|plt\.)")
+_MADE_UP = re.compile(r"\b(?:random|rng|linspace|arange)\b|(?:= |array\()\[")
+_ONE_NAME = re.compile(r"[^\W\d]\w*|`[^`]+`|factorize\([^()]+\)")
+_NOTEBOOK_LINE = re.compile(r"^[%!].*", re.MULTILINE)
 
 
 def translate(text: str, table: Table | None) -> list[str]:
-    lengths: dict[str, str] = {}
+    """Nothing, if it is not whole Python."""
+    reader = _Reader(table)
     try:
-        lines = [_line(statement, lengths) for statement in _statements(ast.parse(textwrap.dedent(text)).body)]
+        statements = list(_statements(ast.parse(textwrap.dedent(_NOTEBOOK_LINE.sub("", text))).body))
+        lines = [line for statement in _needed(statements, table) for line in reader.lines(statement)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return _GENERAL
-    return indexed(lines, lengths) or _GENERAL
+        return []
+    return finished(lines, reader.lengths, table)
 
 
 def _statements(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
     for statement in body:
         if isinstance(statement, ast.With):
             yield from _statements(statement.body)
-        elif not isinstance(statement, ast.Import | ast.ImportFrom) and not _NOT_THE_MODEL.search(
-            ast.unparse(statement)
-        ):
+        elif not _INFERENCE.search(ast.unparse(statement)):
             yield statement
 
 
-def _line(statement: ast.stmt, lengths: dict[str, str]) -> str:
-    """`lengths` gains the shape of each vector."""
-    as_written = ast.unparse(statement)
-    match statement:
-        case ast.Assign([ast.Name(name)], value):
-            pass
-        case ast.Expr(ast.Call(_, [ast.Constant(str(name)), *_]) as value):
-            pass
-        case _:
-            return as_written
-    if not (isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute) and value.args):
-        return f"{quote_name(name)} = {_formula(value)}"
-    kind = value.func.attr
-    given = {keyword.arg or "": _formula(keyword.value) for keyword in value.keywords}
-    arguments = [_formula(argument) for argument in value.args[1:]]
-    if kind not in (*_DISTRIBUTIONS, "Deterministic"):
-        return f"{quote_name(name)} = {_formula(value)}"
-    shapes = [given.pop(key) for key in ("dims", "shape", "size") if key in given]
-    if shapes and "observed" not in given:
-        lengths[name] = shapes[0]
-    if kind == "Deterministic":
-        return f"{quote_name(name)} = {arguments[0]}" if arguments else as_written
-    target = given.pop("observed", quote_name(name))
-    distribution = _distribution(kind, arguments, given)
-    return f"{target} ~ {distribution}" if distribution else as_written
+def _mentioned(statement: ast.stmt, context: type[ast.expr_context]) -> set[str]:
+    """The names and the columns, as in df["x"], that it reads or that it sets."""
+    found = set()
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(name, how) | ast.Attribute(_, name, how) | ast.Subscript(_, ast.Constant(str(name)), how):
+                found |= {name} if isinstance(how, context) else set()
+    return found
 
 
-def _distribution(kind: str, arguments: list[str], given: dict[str, str]) -> str | None:
-    """None if it is given a parameter that ours does not have, such as a precision."""
+def _needed(statements: Sequence[ast.stmt], table: Table | None) -> list[ast.stmt]:
+    """Those of the model, and what they rest on. The table stands in for data that are read, typed in or simulated."""
+    columns = set() if table is None else set(table.names)
+    wanted: set[str] = set()
+    needed = []
+    for statement in reversed(statements):
+        source, made = ast.unparse(statement), _mentioned(statement, ast.Store)
+        if not _IN_THE_MODEL.search(source):
+            supplied = ".read_" in source or "DataFrame(" in source or (made <= columns and _MADE_UP.search(source))
+            if supplied or not made & wanted:
+                continue
+        sizes = [node for node in ast.walk(statement) if isinstance(node, ast.keyword) and node.arg in _SHAPES]
+        wanted = (wanted - made) | (_mentioned(statement, ast.Load) - {ast.unparse(size.value) for size in sizes})
+        needed.append(statement)
+    return needed[::-1]
+
+
+class _Reader:
+    def __init__(self, table: Table | None) -> None:
+        self.lengths: dict[str, str] = {}
+        self._aliases: dict[str, str] = {}
+        self._all_rows = "" if table is None else str(table.rows)
+
+    def lines(self, statement: ast.stmt) -> list[Line]:
+        name = ""
+        try:
+            match statement:
+                case ast.Assign([ast.Name(name)], value):
+                    return self._named(name, value)
+                case ast.Assign([ast.Tuple([ast.Name(name), _])], ast.Call(ast.Attribute(_, "factorize")) as value):
+                    return self._named(name, value)
+                case ast.Expr(ast.Call(_, [ast.Constant(str(name)), *_]) as value):
+                    aliases = dict(self._aliases)  # Python knows no such name, so it stands for nothing later
+                    lines = self._named(quote_name(name), value)
+                    self._aliases = aliases
+                    return lines
+            raise UnreadableError
+        except UnreadableError as error:
+            return [Line(" ".join(ast.unparse(statement).split()), doubt=str(error))]
+
+    def _named(self, name: str, value: ast.expr) -> list[Line]:
+        match value:
+            case ast.Call(ast.Attribute(_, kind), [_, inner]) if kind in (*_CONTAINERS, "Deterministic"):
+                return self._defined(name, inner)
+            case ast.Call(ast.Attribute(_, kind), [_, *arguments], keywords) if kind in _DISTRIBUTIONS:
+                return self._distributed(name, kind, arguments, {each.arg or "": each.value for each in keywords})
+            case _ if _IN_THE_MODEL.search(ast.unparse(value)):
+                raise UnreadableError
+        return self._defined(name, value)
+
+    def _defined(self, name: str, value: ast.expr) -> list[Line]:
+        written = formula(value, self._aliases)
+        if _ONE_NAME.fullmatch(written):
+            self._aliases[name] = written
+            return []
+        self._aliases.pop(name, None)
+        self._inherit(name, written)
+        return [Line(f"{name} = {written}", name)]
+
+    def _inherit(self, name: str, written: str) -> None:
+        if vectors := whole_vectors(SUMMARY.sub("", written), self.lengths):
+            self.lengths.setdefault(name, self.lengths[vectors[0]])
+
+    def _distributed(self, name: str, kind: str, arguments: list[ast.expr], given: dict[str, ast.expr]) -> list[Line]:
+        shapes = [given.pop(key) for key in _SHAPES if key in given]
+        observed = given.pop("observed", None)
+        keywords = {key: formula(value, self._aliases) for key, value in given.items() if key != "initval"}
+        distribution = _distribution(kind, [formula(each, self._aliases) for each in arguments], keywords)
+        if observed is not None:
+            self._rows_have(shapes, distribution)
+            defined = self._defined(name, observed)
+            target = name if defined else self._aliases[name]
+            return [*defined, Line(f"{target} ~ {distribution}", observes=target)]
+        if shapes and (length := _length(shapes[0])) not in ("1", ""):
+            self.lengths[name] = ROW if length == self._all_rows else length
+        self._aliases.pop(name, None)
+        self._inherit(name, distribution)
+        return [Line(f"{name} ~ {distribution}", name)]
+
+    def _rows_have(self, shapes: list[ast.expr], distribution: str) -> None:
+        """Python combines vectors member by member, so one that meets the data whole is as long as they are."""
+        vectors = whole_vectors(SUMMARY.sub("", distribution), self.lengths)
+        alike = {*map(_length, shapes), *(self.lengths[name] for name in vectors)}
+        self.lengths |= {name: ROW for name, length in self.lengths.items() if length in alike and not length.isdigit()}
+
+
+def _length(shape: ast.expr) -> str:
+    sides = shape.elts if isinstance(shape, ast.Tuple | ast.List) else [shape]
+    if len(sides) > 1:
+        raise UnreadableError("Here an unknown runs over one column at most.")
+    return "".join(map(ast.unparse, sides))
+
+
+def _distribution(kind: str, arguments: list[str], given: dict[str, str]) -> str:
     ours, defaults = _DISTRIBUTIONS[kind]
-    given.pop("initval", None)
     if "sd" in given:
         given["sigma"] = given.pop("sd")
+    if "tau" in given:
+        given["sigma"] = f"1 / sqrt({given.pop('tau')})"
     if "logit_p" in given:
         given["p"] = f"invlogit({given.pop('logit_p')})"
     parameters = defaults | dict(zip(defaults, arguments, strict=False)) | given
     if parameters.keys() != defaults.keys() or len(arguments) > len(defaults) or not all(parameters.values()):
-        return None
+        raise UnreadableError(f"Here it is written {USAGES[ours]}.")
     return f"{ours}({', '.join(parameters.values())})"
-
-
-class _InOurWords(ast.NodeTransformer):
-    """Columns lose their table, as in df["x"].values, and functions their module."""
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
-        if isinstance(node.slice, ast.Constant) and isinstance(node.slice.value, str):
-            return ast.Name(quote_name(node.slice.value))
-        return self.generic_visit(node)
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        return self.visit(node.value) if node.attr == "values" else ast.Name(node.attr)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if not isinstance(node.func, ast.Attribute):
-            return self.generic_visit(node)
-        owner, name = node.func.value, node.func.attr
-        if name == "to_numpy":
-            return self.visit(owner)
-        is_method = ast.unparse(owner).split(".")[0] not in _MODULES
-        arguments = [self.visit(part) for part in ([owner] if is_method else []) + node.args]
-        return ast.Call(ast.Name(_FUNCTIONS.get(name, name)), arguments, node.keywords)
-
-
-def _formula(expression: ast.expr) -> str:
-    return ast.unparse(_InOurWords().visit(expression)).replace(" ** ", "^")

@@ -5,16 +5,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.analyses.custom.foreign import brms, pymc, stan
+from engine.analyses.custom.foreign.drafts import DOUBT
 from engine.errors import InputError
 from engine.formulas.syntax import MODEL_FIELD
 from engine.model.parser import model_lines
 from engine.tables.table import Table
 
 _LINES_QUOTED = 8
+_EXAMPLE = ["mu ~ Normal(0, 10)", "sigma ~ HalfNormal(5)", "y ~ Normal(mu, sigma)"]
 
 
 class ForeignModelError(InputError):
-    """`rewritten` is the text in our notation. What was not understood is kept as it was, never dropped."""
+    """`rewritten` is the text in our notation, if it could be read. What was not understood is marked in it."""
 
     def __init__(self, message: str, line: int, rewritten: str) -> None:
         super().__init__(message, field=MODEL_FIELD, line=line)
@@ -36,13 +38,16 @@ _LANGUAGES = (
 
 
 def refuse_foreign(text: str, table: Table | None) -> None:
-    lines = [line.partition("#")[0] for line in model_lines(text)]
+    lines = ["" if DOUBT.search(line) else line.partition("#")[0] for line in model_lines(text)]
     for language in _LANGUAGES:
         if marked := next((number for number, line in enumerate(lines, start=1) if language.mark.search(line)), None):
             raise _refusal(language, marked, language.translate(text, table))
 
 
 def _refusal(language: _Language, line: int, translated: list[str]) -> ForeignModelError:
+    if not translated:
+        lead = f"Model line {line}: This looks like {language.name}, but not like one whole model. Here one reads:"
+        return ForeignModelError("\n".join(filter(None, [lead, *_EXAMPLE, language.advice])), line, "")
     quoted = translated[:_LINES_QUOTED] + (["…"] if len(translated) > _LINES_QUOTED else [])
     lead = f"Model line {line}: This looks like {language.name}. Here the same idea is written like this:"
     message = "\n".join(filter(None, [lead, *quoted, language.advice]))
