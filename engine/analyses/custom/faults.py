@@ -14,7 +14,7 @@ from engine.formulas.syntax import error_at
 from engine.formulas.tokens import tokenize, without_comment
 from engine.model.build import build_model
 from engine.model.model import Model
-from engine.model.parser import model_lines
+from engine.model.parser import declared_names, model_lines
 from engine.tables.table import Table
 
 _MOST_FAULTS = 10
@@ -106,6 +106,8 @@ def _faults(lines: Sequence[str], table: Table | None, first: InputError) -> Ite
         if single == per_row or _same(_fault_in([*per_row, *_PURPOSE], table), fault):
             alone = _fault_in(single, table)  # which offers none of our own names
             yield alone if alone and alone.line == fault.line and _OWN_NAME.search(fault.message) else fault
-        replaced[fault.line] = _StandIn.of(lines[fault.line - 1])
+        line = lines[fault.line - 1]
+        named_elsewhere = any(declared_names("\n".join(lines)).count(name) > 1 for name in declared_names(line))
+        replaced[fault.line] = _BLANK if DOUBT.search(line) and named_elsewhere else _StandIn.of(line)
     if 0 < len(replaced) < _MOST_FAULTS and first.line not in replaced and _same(_fault_in(mended()[0], table), first):
         yield first  # a fault of the whole, such as that nothing is observed

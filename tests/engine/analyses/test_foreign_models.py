@@ -207,6 +207,10 @@ def test_what_would_mean_something_else_is_marked_and_refused(text):
     assert "This needs your eye" in error.message and not isinstance(error, ForeignModelError)
 
 
+def test_a_line_in_doubt_puts_no_blame_on_a_sound_one():
+    assert len(refusal(refusal("brm(bf(y ~ x, sigma ~ x))").rewritten).parts) == 1
+
+
 @pytest.mark.parametrize("text", ['m = pm.Normal("m", 0,', "fit <- brm(formula, data = d)"])
 def test_no_model_is_made_up_for_a_fragment(text):
     assert refusal(text).rewritten == ""

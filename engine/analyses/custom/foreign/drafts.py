@@ -14,7 +14,7 @@ from engine.model.parser import quote_name
 from engine.tables.table import Table
 
 DOUBT = re.compile(r"  \? (.+)$")
-NO_COUNTERPART = "Nothing here means exactly this."
+NO_COUNTERPART = "It has no exact counterpart here."
 _MOST_MEMBERS = 30
 SUMMARY = re.compile(r"\b(?:sum|mean|sd|min|max)\(((?:[^(),]|\([^()]*\))*)\)")
 _INDEXED = re.compile(r"(\w+)\[(\w+|`[^`]+`)\]")
