@@ -5,6 +5,7 @@ from engine.contract.assumptions import DISPERSION
 from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
+from engine.contract.topics import Topic
 from engine.inputs.entries import (
     DATE,
     AddRow,
@@ -29,6 +30,8 @@ class Counts(Tallies):
     title = "Counts"
     question = "How many should we expect?"
     icon = "tally-mark-5"
+    topic = Topic.NUMBER
+    known_as = "Poisson, events, incidents, arrivals, defects, tickets, demand, negative binomial"
     roles = ("count", "exposure", "date", "unit")
     priors = ("rate",)
     events = POISSON

@@ -5,6 +5,7 @@ from engine.contract.assumptions import DISPERSION
 from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
+from engine.contract.topics import Topic
 from engine.inputs.entries import (
     DATE,
     AddRow,
@@ -31,6 +32,8 @@ class Rate(Tallies):
     title = "Rate"
     question = "How often does it happen?"
     icon = "percent"
+    topic = Topic.NUMBER
+    known_as = "proportion, percentage, conversion rate, binomial test, poll, defect rate, pass rate, beta-binomial"
     roles = ("outcome", "successes", "trials", "date", "unit")
     priors = ("rate",)
     events = BINOMIAL

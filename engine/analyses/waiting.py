@@ -14,6 +14,7 @@ from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Number
+from engine.contract.topics import Topic
 from engine.errors import InputError
 from engine.estimators.kaplan_meier import kaplan_meier
 from engine.estimators.life_table import LifeTable
@@ -71,6 +72,8 @@ class Waiting(OneParameter):
     title = "Waiting time"
     question = "How long until it happens?"
     icon = "timer-sand"
+    topic = Topic.NUMBER
+    known_as = "exponential, Weibull, MTBF, time between failures, reliability, duration, lead time"
     roles = ("time", "event", "date", "unit")
     priors = ("rate", "mean_time")
     settings = (UNKNOWN, SUCCESS, FUTURE, _QUESTIONS["rate"].null, *_QUESTIONS["rate"].settings)

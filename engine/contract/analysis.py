@@ -10,6 +10,7 @@ from engine.contract.cards import Card, Input, Outline
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.contract.settings import ASSUMPTIONS, INTERVAL, SAMPLING, Setting
+from engine.contract.topics import Topic
 from engine.mcmc.snapshot import Snapshot
 from engine.tables.table import Table
 
@@ -39,6 +40,8 @@ class Analysis(ABC, Generic[Problem, Result]):
     title: str
     question: str  # what it answers, in plain words
     icon: str  # a Material Design Icons name
+    topic: Topic  # where the gallery lists it
+    known_as: str  # the other names by which people search for it, with commas between them
     roles: Sequence[str] = ()
     stated_roles: Sequence[str] = ()  # among those: no column is taken for one by its name
     priors: Sequence[str] = ()

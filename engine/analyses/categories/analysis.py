@@ -13,6 +13,7 @@ from engine.contract.cards import Card
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice
+from engine.contract.topics import Topic
 from engine.exact.conjugate.categories import Shares, log_orderings, update_shares
 from engine.formulas.keys import Key
 from engine.inputs.entries import ObservationsInput
@@ -25,6 +26,8 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
     title = "Categories"
     question = "Which outcome, and how often?"
     icon = "dice-5-outline"
+    topic = Topic.NUMBER
+    known_as = "survey, poll, market share, multinomial, Dirichlet, chi-squared goodness of fit"
     roles = ("category", "count", "unit", "date")
     priors = ("shares",)
     settings = (FOCUS, FUTURE, *QUESTION.settings)

@@ -31,6 +31,7 @@ from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.scaled import own_priors, settle
 from engine.observations.kind import SUCCESS
@@ -44,6 +45,8 @@ class ChangePoint(Analysis[Problem, Weighed | None]):
     title = "Change point"
     question = "Did it change, and when?"
     icon = "stairs-up"
+    topic = Topic.TIME
+    known_as = "changepoint, switch point, structural break, shift, step change, control chart, CUSUM"
     roles = ROLES
     priors = (*SIDES, "sd")
     settings = (KIND, DISPERSION, SUCCESS, PER, COMBINE, *fitting.SETTINGS)

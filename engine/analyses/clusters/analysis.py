@@ -18,6 +18,7 @@ from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import SettingsInput
 from engine.inputs.role import Role
@@ -31,6 +32,8 @@ class Clusters(Guided[MixtureProblem]):
     title = "Clusters"
     question = "Are there hidden kinds in these numbers?"
     icon = "chart-bell-curve"
+    topic = Topic.RELATION
+    known_as = "clustering, segmentation, mixture model, k-means, latent class, bimodal"
     roles = ("value",)
     priors = (CENTER.key, SPREAD.key, WEIGHT.key)
     settings = (CLUSTERS, *CHECK_SETTINGS)

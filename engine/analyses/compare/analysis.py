@@ -22,6 +22,7 @@ from engine.contract.finding import Finding, View
 from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice
+from engine.contract.topics import Topic
 from engine.decisions.runners import IndependentRunners
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key
@@ -115,6 +116,8 @@ class Compare(Analysis[Comparison, Learned]):
     title = "Compare groups"
     question = "Which is best?"
     icon = "ab-testing"
+    topic = Topic.CHOICE
+    known_as = "A/B test, paired t-test, ANOVA, Mann-Whitney, Wilcoxon, NPS, net promoter score, Likert ratings"
     roles = (
         "group",
         "outcome",

@@ -22,6 +22,7 @@ from engine.contract.comparable import CHECK_SETTINGS, Comparable
 from engine.contract.finding import MISSING_CELL, Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -45,6 +46,8 @@ class Custom(Comparable[Model]):
     title = "Custom model"
     question = "What does my own model say?"
     icon = "function-variant"
+    topic = Topic.REASONING
+    known_as = "MCMC, PyMC, Stan, brms, probabilistic programming, hierarchical, nonlinear, formula"
     settings = (MODEL, HEADLINE, *CHECK_SETTINGS)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:

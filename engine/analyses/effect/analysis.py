@@ -31,6 +31,7 @@ from engine.contract.finding import Finding, KeyFigure, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.mcmc.snapshot import Snapshot
@@ -43,6 +44,8 @@ class Effect(Regressing[EffectProblem]):
     title = "Effect of a treatment"
     question = "Did the treatment make a difference?"
     icon = "scale-balance"
+    topic = Topic.RELATION
+    known_as = "causal inference, propensity score, matching, confounding, observational study, ATE"
     roles = (ROLES[0], TREATED.key, ADJUST.key, *ROLES[1:])
     stated_roles = (GROUPS.key, FREQUENCY.key)
     settings = (*SETTINGS, TREATMENT, *CHECK_SETTINGS)

@@ -17,6 +17,7 @@ from engine.contract.linked import ALIGNED_DRAWS
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.worksheet.glances import caution, glances
 from engine.inputs.worksheet.reading import read_worksheet
@@ -28,6 +29,8 @@ class Estimate(Analysis[Estimated, Estimated]):
     title = "Estimate"
     question = "What does it add up to?"
     icon = "calculator-variant-outline"
+    topic = Topic.REASONING
+    known_as = "Monte Carlo simulation, business case, budget, ROI, NPV, Fermi, risk, what-if, tornado"
     settings = inputs.SETTINGS
     fits_inputs = True
 

@@ -39,6 +39,7 @@ from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.decisions.evidence import chance_of_luck
 from engine.errors import InputError, blaming
 from engine.formulas.keys import Key
@@ -74,6 +75,8 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
     title = "Experiment"
     question = "Should we ship it?"
     icon = "flask-outline"
+    topic = Topic.CHOICE
+    known_as = "A/B test, split test, randomised trial, RCT, uplift, guardrail metrics, CUPED, sample size"
     roles = (*_ASSIGNMENT, SEGMENTS.key, ADJUST_FOR.key)
     priors = (LIFT_PRIOR.key,)
     settings = (METRICS, CONTROL, SPLIT, *PLAN_SETTINGS)

@@ -16,6 +16,7 @@ from engine.contract.cards import Card
 from engine.contract.finding import Finding, Offer
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
+from engine.contract.topics import Topic
 from engine.decisions.scenarios import Outcomes
 from engine.exact.hypotheses import Step
 from engine.formulas.keys import Key
@@ -29,6 +30,8 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
     title = "Hypotheses"
     question = "Which explanation is right?"
     icon = "scale-unbalanced"
+    topic = Topic.REASONING
+    known_as = "Bayes' rule, Bayes' theorem, diagnosis, false positive, base rate, likelihood ratio"
     roles = ROLES
     settings = (*MARKED.values(), SAME_SOURCE, TESTED, TARGET)
 

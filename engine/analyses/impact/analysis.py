@@ -22,6 +22,7 @@ from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import ASSUMPTIONS, INTERVAL
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.column_words import with_column_words
 from engine.inputs.fields import SettingsInput, WordsInput
@@ -31,6 +32,8 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
     title = "Impact"
     question = "Did it make a difference from this date?"
     icon = "calendar-arrow-right"
+    topic = Topic.TIME
+    known_as = "before and after, campaign, causal impact, difference in differences, interrupted time series"
     roles = ("time", "value", "controls", "group")
     settings = (START, END, TREATED, PER, COMBINE, PERIOD, EVENTS)
 

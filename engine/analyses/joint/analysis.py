@@ -14,6 +14,7 @@ from engine.contract.cards import Card
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.exact.association import LinkEvidence
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.sampling import sampler_card
@@ -25,6 +26,8 @@ class Joint(Analysis[Pairs, LinkEvidence | None]):
     title = "Joint table"
     question = "What goes with what?"
     icon = "grid"
+    topic = Topic.RELATION
+    known_as = "correlation, Pearson, Spearman, chi-squared test, Fisher's exact, crosstab, contingency"
     roles = ("x", "y", "count", "rows", "unit", "date")
     settings = (KIND, SOURCE, TEXT)
 

@@ -18,6 +18,7 @@ from engine.contract.further import FURTHER_SETTINGS, Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.entries import DATE, ObservationsInput, OneByOne
 from engine.inputs.grid import Grid
@@ -49,6 +50,8 @@ class Measurement(OneParameter):
     title = "Measurement"
     question = "What is the true average?"
     icon = "ruler"
+    topic = Topic.NUMBER
+    known_as = "mean, one-sample t-test, z-test, confidence interval, standard deviation, normal, tolerance"
     roles = ("value", *SUMMARY_ROLES, "date", "unit")
     priors = NORMAL.priors
     over_time = OVER_TIME

@@ -14,6 +14,7 @@ from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, Page, View
 from engine.contract.recipe import Recipe
+from engine.contract.topics import Topic
 from engine.inputs.entries import ObservationsInput
 from engine.wording.nouns import listed
 
@@ -24,6 +25,8 @@ class NetworkAnalysis(Analysis[Case, Beliefs]):
     title = "Belief network"
     question = "What explains all this?"
     icon = "graph-outline"
+    topic = Topic.REASONING
+    known_as = "Bayesian network, Bayes net, DAG, root cause, diagnosis, fault tree, graphical model"
     settings = (EVIDENCE, SET, *NAMING)
     canvas = CanvasInput()
 

@@ -24,6 +24,7 @@ from engine.contract.posterior import Posterior, Quantity
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, SEED
+from engine.contract.topics import Topic
 from engine.exact.hierarchical.group_rates import ListedRates
 from engine.formulas.keys import Key
 from engine.inputs.column_words import with_column_words
@@ -55,6 +56,8 @@ class Ranking(Analysis[RankingProblem, Estimates]):
     title = "Ranking"
     question = "Who needs attention first?"
     icon = "sort-descending"
+    topic = Topic.CHOICE
+    known_as = "league table, leaderboard, top, worst, ratings, NPS, benchmark, hierarchical, shrinkage"
     roles = (*_ROLES, *SUMMARY_ROLES)
     priors = tuple(_UNKNOWNS)
     settings = (KIND, POOLING, QUANTILE, ORDER, TOP, SUCCESS, *RATING_SETTINGS)

@@ -33,6 +33,7 @@ from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import SettingsInput, TicksInput
 from engine.inputs.role import Hint, Role
@@ -59,6 +60,8 @@ class Regression(Regressing[RegressionProblem]):
     title = "Regression"
     question = "What drives an outcome?"
     icon = "chart-scatter-plot"
+    topic = Topic.RELATION
+    known_as = "linear model, logistic, GLM, two-way ANOVA, ANCOVA, drivers, predict, multilevel, mixed model"
     roles = (ROLES[0], _PREDICTORS.key, *ROLES[1:])
     stated_roles = (FREQUENCY.key,)
     settings = (*SETTINGS, INTERACTIONS, NEGLIGIBLE, WHAT_IF, *CHECK_SETTINGS)

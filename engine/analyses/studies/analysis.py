@@ -16,6 +16,7 @@ from engine.contract.links import Link
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
@@ -29,6 +30,8 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
     title = "Earlier studies"
     question = "What do earlier results say together?"
     icon = "book-open-page-variant-outline"
+    topic = Topic.CHOICE
+    known_as = "meta-analysis, systematic review, forest plot, pooling, random effects, heterogeneity"
     roles = ("study", *ROLE_KEYS)
     priors = ("mean", "spread")
     settings = (KIND, LEVEL_GIVEN, LEAVE_OUT)

@@ -32,6 +32,7 @@ from engine.contract.finding import MISSING_CELL, Finding, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
+from engine.contract.topics import Topic
 from engine.inputs.as_labels import AS_LABELS
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import LabelInput, SettingsInput
@@ -42,6 +43,8 @@ class Survival(Guided[SurvivalProblem]):
     title = "Survival"
     question = "How long do things last, and for whom longer?"
     icon = "stairs-down"
+    topic = Topic.TIME
+    known_as = "churn, retention, Kaplan-Meier, Cox, log-rank, hazard, time to event, lifetime, censored"
     roles = ("time", "event", "start", "end", "group", PREDICTORS.key)
     stated_roles = (PREDICTORS.key,)
     priors = (SHAPE.key, MEDIAN.key, "slope", "slope[]")

@@ -29,6 +29,7 @@ from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import ASSUMPTIONS, INTERVAL
+from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.observations.kind import SUCCESS
@@ -44,6 +45,8 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
     title = "Tracking"
     question = "Where is it now, and where is it heading?"
     icon = "chart-timeline-variant"
+    topic = Topic.TIME
+    known_as = "forecast, predict, time series, trend, seasonality, KPI, anomaly, Kalman filter, ARIMA, Prophet"
     roles = ROLES
     priors = tuple(_PRIOR_NAMES)
     settings = (KIND, SUCCESS, PER, COMBINE, *fitting.SETTINGS, *QUESTION)
