@@ -1,6 +1,7 @@
 """The one set of colours and line styles, for screen and print."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +11,8 @@ Dashes = tuple[float, ...]  # lengths of dash and gap, in line widths; empty for
 
 BAND_OPACITY = 0.18
 BAR_OPACITY = 0.7
+_ALIKE = 0.35  # the distance between two colours, where black to red is 1
+_LEAST_CONTRAST = math.log(3)
 
 # Roles differ in line style as well as colour, so that they can be told apart in greyscale.
 _DASHES: dict[Role, Dashes] = {Role.PRIOR: (4, 2), Role.LIKELIHOOD: (7, 2, 1, 2), Role.GUIDE: (1.5, 2)}
@@ -28,6 +31,21 @@ class Palette:
 
     def colour(self, mark: Mark) -> str:
         return self.series[mark.series % len(self.series)] if mark.role is Role.SERIES else self.roles[mark.role]
+
+    def series_after(self, colours: Sequence[str]) -> tuple[str, ...]:
+        """These colours, and then its own, of which those that could be mistaken for one of them come last."""
+
+        def alike(own: str) -> bool:
+            return any(math.dist(_channels(own), _channels(colour)) < _ALIKE for colour in colours)
+
+        return (*colours, *sorted(self.series, key=alike))[: len(self.series)]
+
+    def legible(self, colour: str) -> str:
+        """The colour, with as much ink mixed in as it needs to read as text on the paper."""
+        paper = _lightness(_channels(self.paper))
+        shades = (_mixed(colour, self.ink, step / 20) for step in range(20))
+        readable = (each for each in shades if abs(math.log(_lightness(_channels(each)) / paper)) >= _LEAST_CONTRAST)
+        return next(readable, self.ink)
 
     def tint(self, role: Role, share: float) -> str:
         """The role's colour, thinned with the paper's."""

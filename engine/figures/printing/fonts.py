@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, lru_cache
 
 from matplotlib import font_manager
@@ -16,20 +17,40 @@ _ALWAYS_THERE = "DejaVu Sans"  # it comes with matplotlib
 _PREFERRED = ("Inter", "Segoe UI", "Helvetica Neue", "Arial", "Noto Sans", "Liberation Sans", _ALWAYS_THERE)
 _MEASURED_AT = 100  # points
 _TURN = threading.RLock()
+_CHOSEN = ContextVar("family", default="")
 
 logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)  # it remarks on every font that has no bold
 
 
 @contextmanager
-def taking_turns() -> Iterator[None]:
-    """Matplotlib's settings and caches are shared by all threads."""
+def taking_turns(family: str | None = None) -> Iterator[None]:
+    """Matplotlib's settings and caches are shared by all threads. Text is set in `family` meanwhile, if it is there."""
     with _TURN, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it draws a box, and `fontless` tells the user
-        yield
+        token = _CHOSEN.set(_CHOSEN.get() if family is None else installed_as(family))
+        try:
+            yield
+        finally:
+            _CHOSEN.reset(token)
 
 
 @cache
+def installed_as(family: str) -> str:
+    """The font's own spelling of its name, or nothing if it is not installed."""
+    return next((name for name in installed_families() if name.casefold() == family.casefold()), "") if family else ""
+
+
+def installed_families() -> list[str]:
+    with _TURN:
+        return sorted({font.name for font in _fallbacks() if not font.name.startswith(".")}, key=str.casefold)
+
+
 def body_family() -> str:
+    return _CHOSEN.get() or _usual_family()
+
+
+@cache
+def _usual_family() -> str:
     """The first of the preferred fonts that has a bold of its own."""
     bold = {font.name for font in fontManager.ttflist if font.weight == 700 and font.style == "normal"}
     return next(name for name in _PREFERRED if name in bold)
@@ -64,10 +85,14 @@ def _fallbacks() -> list[FontEntry]:
 _found: list[str] = []  # families that earlier characters needed, which the next ones probably need too
 
 
-@cache
 def family_for(character: str) -> str | None:
     """None if no installed font has the character."""
-    for family in (body_family(), *_found):
+    return _family_for(character, body_family())
+
+
+@cache
+def _family_for(character: str, body: str) -> str | None:
+    for family in (body, _usual_family(), *_found):
         if _opened(family).get_char_index(ord(character)):
             return family
     font = next((font for font in _fallbacks() if _holds(font, character)), None)
@@ -91,8 +116,12 @@ def font_for(text: str, size: float, bold: bool) -> FontProperties:
     return FontProperties(family=[*families_for(text), "sans-serif"], size=size, weight="bold" if bold else "normal")
 
 
-@lru_cache(maxsize=20_000)
 def width_in_ems(text: str, bold: bool) -> float:
-    with taking_turns():
+    return _width_in_ems(text, bold, _CHOSEN.get())
+
+
+@lru_cache(maxsize=20_000)
+def _width_in_ems(text: str, bold: bool, family: str) -> float:
+    with taking_turns(family):
         font = font_for(text, _MEASURED_AT, bold)
         return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) / _MEASURED_AT

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from engine.errors import InputError
 from engine.figures.figure import Figure, Panel
-from engine.figures.palette import GREY, LIGHT, Palette
+from engine.figures.house import NO_HOUSE_STYLE, HouseStyle
+from engine.figures.palette import GREY, Palette
 from engine.figures.sheet import Sheet
 
 FORMATS = ("png", "svg", "pdf")
@@ -37,6 +38,7 @@ class Style:
     dpi: int = 300
     grey: bool = False
     transparent: bool = False
+    house: HouseStyle = NO_HOUSE_STYLE  # its logo goes only on a plate with a title
 
     def __post_init__(self) -> None:
         if not LEAST_DPI <= self.dpi <= MOST_DPI:
@@ -44,7 +46,7 @@ class Style:
 
     @property
     def palette(self) -> Palette:
-        return GREY if self.grey else LIGHT
+        return GREY if self.grey else self.house.palette
 
 
 class AxisLabel(NamedTuple):

@@ -52,11 +52,11 @@ def render(plate: Plate, style: Style, kind: str) -> Picture:
     if kind == "png":  # packing it tighter would be half the time of a copy, to save a tenth of the bytes
         options = {"metadata": {"Title": description, "Software": maker}, "pil_kwargs": {"compress_level": 3}}
     file = io.BytesIO()
-    with taking_turns(), matplotlib.style.context(["default", _SETTINGS]):
+    with taking_turns(style.house.font), matplotlib.style.context(["default", _SETTINGS]):
         layout = lay_out(plate, style)
         canvas = _drawn(layout, style.palette)
         canvas.savefig(file, format=kind, dpi=style.dpi, transparent=style.transparent, **options)
-    boxes = fontless("".join(word.text for word in layout.words))
+        boxes = fontless("".join(word.text for word in layout.words))
     return Picture(file.getvalue(), layout.width / POINTS_AN_INCH, layout.height / POINTS_AN_INCH, boxes)
 
 
