@@ -6,7 +6,7 @@ from argparse import Namespace
 from tqdm import tqdm
 
 from engine.commands.chosen import chosen, finding_of
-from engine.reports.contents import Chapter, naming, optional_views
+from engine.reports.chapter import Chapter, naming, optional_views
 from engine.reports.plates import check_views
 from engine.reports.saving import REPORT_FORMATS, format_of, save_report
 

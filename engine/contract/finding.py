@@ -144,6 +144,7 @@ class View(NamedTuple):
     inputs: Sequence[Input] = ()
     steps: Callable[[Picks], Steps[Page]] | None = None
     for_reports: bool = True  # if not, a report has it only when it is asked for by name
+    advice: Callable[[], str] = str  # what it says to do, if anything, for a brief
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +153,8 @@ class Finding:
     detail: str = ""
     key_figures: Sequence[KeyFigure] = ()
     views: Sequence[View] = ()
+    best_view: str = ""  # the one whose figure bears the headline out, if that is not the first
+    advice: str = ""  # what to do about it, for a brief; it asserts no more than the claims do
     warnings: Sequence[Notice] = ()
     offers: Sequence[Offer] = ()
     claims: Sequence[Claim] = ()

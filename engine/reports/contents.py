@@ -1,30 +1,25 @@
 """What a report says, and in what order."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import count
 
 import msgspec
 
 from engine import VERSION
-from engine.checks.work import Resumable
 from engine.contract.assumptions import checks_line
-from engine.contract.finding import Finding, Page, Picks
-from engine.contract.recipe import Recipe
+from engine.contract.finding import Finding, Page
 from engine.errors import InputError
 from engine.figures.figure import Figure
 from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.sheet import Sheet
 from engine.reports.blocks import HeadingBlock, Image, KeyFigures, Paragraph, ReportBlock, ReportContents, TableBlock
+from engine.reports.chapter import ESTIMATES, Chapter
 from engine.reports.methods import caution, chains_caution, context, listing, methods
 from engine.reports.plates import caption, part_of
-from engine.reports.progress import Progress
-from engine.running.catalogue import analysis_named
+from engine.reports.progress import Progress, part_way
 from engine.wording.printable import font_remarks, one_line, printable
 
-ESTIMATES = "Table"  # the view that every report has
 MOST_ROWS = 1000
 MOST_PARTS = 6
 _PAGE_CHARACTERS = 105  # across a table
@@ -34,40 +29,11 @@ _STYLE = Style(Size("Report", 6.3, 2.9, 7.6, 9), dpi=250)
 _ESTIMATES_CAPTION = "The estimate of each quantity, with its uncertainty."
 
 
-@dataclass(frozen=True)
-class Chapter:
-    """One analysis in a report. `picks` are the controls that the user has moved, by view."""
-
-    recipe: Recipe
-    finding: Finding
-    views: Sequence[str]
-    picks: Mapping[str, Picks] = field(default_factory=dict)
-
-    @property
-    def name(self) -> str:
-        return one_line(self.recipe.name) or analysis_named(self.recipe.analysis).title
-
-    @property
-    def shown(self) -> list[str]:
-        """In the order of the tabs, and ending with the estimates."""
-        names = [view.name for view in self.finding.views]
-        chosen = [name for name in names if name in self.views and name != ESTIMATES]
-        return [*chosen, ESTIMATES] if ESTIMATES in names else chosen
-
-
-def optional_views(finding: Finding) -> list[str]:
-    return [view.name for view in finding.views if view.for_reports and view.name != ESTIMATES]
-
-
-@contextmanager
-def naming(recipe: Recipe, among_others: bool) -> Iterator[None]:
-    """Says which analysis an input error belongs to, where that is in doubt."""
-    try:
-        yield
-    except InputError as error:
-        if not among_others:
-            raise
-        raise InputError(f'The analysis "{recipe.name}" has no result to report. {error.message}') from error
+def _shown(chapter: Chapter) -> list[str]:
+    """In the order of the tabs, and ending with the estimates."""
+    names = [view.name for view in chapter.finding.views]
+    chosen = [name for name in names if name in chapter.views and name != ESTIMATES]
+    return [*chosen, ESTIMATES] if ESTIMATES in names else chosen
 
 
 def image(finding: Finding, figure: Figure, words: str, picture_format: str) -> Image:
@@ -132,7 +98,7 @@ class _ChapterWriter:
         self._figures = count(1)
         self._tables = count(1)
         self._steps = count()
-        self._total = sum(len(chapter.shown) for chapter in chapters) + 1
+        self._total = sum(len(_shown(chapter)) for chapter in chapters) + 1
         self._several = len(chapters) > 1
         self._level = 1 + self._several
         self.left_out: list[str] = []
@@ -142,12 +108,12 @@ class _ChapterWriter:
         notes = printable(chapter.recipe.notes).strip()
         if self._several:
             yield HeadingBlock(chapter.name, 1, new_page=True)
-        yield HeadingBlock(analysis_named(chapter.recipe.analysis).question, self._level)
+        yield HeadingBlock(chapter.question, self._level)
         yield from statement(finding)
         if notes:
             yield HeadingBlock("Notes", self._level)
             yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
-        for name in chapter.shown:
+        for name in _shown(chapter):
             try:
                 yield from self._view(finding, name, self._parts(chapter, name))
             except InputError as error:
@@ -159,25 +125,13 @@ class _ChapterWriter:
 
     def _parts(self, chapter: Chapter, name: str) -> list[Page]:
         """All the parts of a long figure. Of one that would fill many pages, only the part that the user chose."""
-        page = self._page(chapter, name)
+        page = chapter.page(name, part_way(self._progress, next(self._steps), self._total))
         part = part_of(page)
         if part is None or len(part.choices) > MOST_PARTS:
             return [page]
         build = chapter.finding.view(name).build
         picks = chapter.picks.get(name, {})
         return [page if choice == part.value else build({**picks, part.key: choice}) for choice in part.choices]
-
-    def _page(self, chapter: Chapter, name: str) -> Page:
-        view = chapter.finding.view(name)
-        picks = chapter.picks.get(name, {})
-        done = next(self._steps)
-        self._progress(done / self._total, f"{chapter.name}: {name}")
-        if view.steps is None:
-            return view.build(picks).in_view(picks)
-        work = Resumable(view.steps(picks))
-        for share in work.steps():
-            self._progress((done + share) / self._total, f"{chapter.name}: {name}")
-        return work.result.in_view(picks)
 
     def _view(self, finding: Finding, name: str, parts: Sequence[Page]) -> Iterator[ReportBlock]:
         page = parts[0]

@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def unwatched(share: float, step: str) -> None:
     pass
+
+
+def part_way(progress: Progress, done: int, total: int) -> Progress:
+    """For one of `total` equal steps, of which `done` came before."""
+    return lambda share, step: progress((done + share) / total, step)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from engine.errors import InputError
 from engine.figures.printing.plate import FORMATS, Plate, Style
 from engine.files import write_file
-from engine.reports.contents import Chapter, report_of
+from engine.reports.chapter import Chapter
+from engine.reports.contents import report_of
 from engine.reports.progress import Progress, unwatched
 from engine.wording.printable import font_remarks
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLineEdit, QWidget
 
-from engine.reports.contents import optional_views
+from engine.reports.chapter import optional_views
 from engine.reports.saving import REPORT_FORMATS
 from engine.running.live import Reply
 from gui.widgets.basics import button, column, discard, label, literal, row

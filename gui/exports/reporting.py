@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
-from engine.reports.contents import Chapter, naming, optional_views
+from engine.reports.chapter import Chapter, naming, optional_views
 from engine.reports.progress import Progress
 from engine.reports.saving import save_report
 from engine.running.batch import compute

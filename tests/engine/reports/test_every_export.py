@@ -12,7 +12,7 @@ from engine.figures.printing.plate import LEAST_DPI, SIZES, Style
 from engine.figures.printing.render import render
 from engine.project.examples import example, example_names
 from engine.reports import contents
-from engine.reports.contents import Chapter, optional_views
+from engine.reports.chapter import Chapter, optional_views
 from engine.reports.plates import part_of, plate_of
 from engine.reports.result import result_object
 from engine.reports.saving import REPORT_FORMATS, save_report

@@ -23,7 +23,8 @@ from engine.project.document import Document
 from engine.project.project import Project
 from engine.project.project_file import write_project
 from engine.reports.cells import cells_clipping
-from engine.reports.contents import MOST_ROWS, Chapter, tables
+from engine.reports.chapter import Chapter
+from engine.reports.contents import MOST_ROWS, tables
 from engine.reports.draws import write_draws
 from engine.reports.excerpt import excerpt
 from engine.reports.methods import caution, methods

@@ -1,0 +1,100 @@
+"""The brief of one analysis: what a decision-maker needs of it, as plain data for a page or a slide."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from engine import VERSION
+from engine.contract.assumptions import checks_line
+from engine.contract.finding import Finding, KeyFigure, Page
+from engine.errors import InputError
+from engine.reports.chapter import Chapter
+from engine.reports.methods import caution, sentence
+from engine.reports.plates import caption
+from engine.reports.progress import Progress, unwatched
+from engine.wording.printable import one_line, printable
+
+_UNRELIABLE = "Do not act on this result yet. Have the cause of the warning mended, and then run it again."
+
+
+@dataclass(frozen=True, eq=False)
+class Brief:
+    """All text is plain, never markup, and free of the model's notation."""
+
+    name: str
+    question: str
+    headline: str
+    detail: str
+    key_figures: Sequence[KeyFigure]
+    view: str  # the name of the one that `page` is from
+    page: Page  # has the best figure, or else a sheet, or nothing
+    caption: str
+    advice: Sequence[str]  # what to do
+    caution: str  # why it should not be relied on, if so; it must be shown prominently
+    caveats: Sequence[str]  # the gravest first
+    basis: str  # the data and the method, for a footnote
+    notes: str  # the user's own, which may have several lines
+
+
+def featured_page(chapter: Chapter, progress: Progress = unwatched) -> tuple[str, Page]:
+    """The view that the user chose, or else the one that bears the headline out. One that is empty is passed over."""
+    finding = chapter.finding
+    names = [view.name for view in finding.views]
+    wanted = [name for name in (chapter.featured, finding.best_view, names[0]) if name in names]
+    for name in dict.fromkeys(wanted):
+        try:
+            page = chapter.page(name, progress)
+        except InputError:
+            continue
+        if page.figure or page.sheet:
+            return name, page
+    return names[0], Page()
+
+
+def _advice(finding: Finding) -> Iterator[str]:
+    if finding.caveat:
+        yield _UNRELIABLE
+        return
+    yield finding.advice
+    for view in finding.views:
+        try:
+            yield view.advice()
+        except InputError:
+            yield f"The inputs under {view.name} have a mistake, so its advice is left out."
+
+
+def _caveats(finding: Finding) -> Iterator[str]:
+    yield from (notice.text for notice in finding.warnings if not notice.of_chains)
+    if finding.selection not in finding.detail:
+        yield finding.selection
+    if (line := checks_line(finding.checks)) and line.sound:
+        yield str(line)
+
+
+def _basis(chapter: Chapter) -> str:
+    finding = chapter.finding
+    parts = [f"Based on {finding.data}" if finding.data else "", f"Made with Priorwise {VERSION}"]
+    return " ".join(map(sentence, filter(None, parts)))
+
+
+def _lines(texts: Iterator[str]) -> list[str]:
+    return list(dict.fromkeys(one_line(text) for text in texts if text))
+
+
+def brief_of(chapter: Chapter, progress: Progress = unwatched) -> Brief:
+    finding = chapter.finding
+    view, page = featured_page(chapter, progress)
+    return Brief(
+        name=chapter.name,
+        question=chapter.question,
+        headline=one_line(finding.headline),
+        detail=one_line(finding.detail),
+        key_figures=[KeyFigure(*map(one_line, figure)) for figure in finding.key_figures],
+        view=view,
+        page=page,
+        caption=one_line(caption(page)),
+        advice=_lines(_advice(finding)),
+        caution=one_line(caution(finding)),
+        caveats=_lines(_caveats(finding)),
+        basis=one_line(_basis(chapter)),
+        notes=printable(chapter.recipe.notes).strip(),
+    )

@@ -1,0 +1,64 @@
+"""One analysis as it goes into a report, and its pages as the user left them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from engine.checks.work import Resumable
+from engine.contract.finding import Finding, Page, Picks
+from engine.contract.recipe import Recipe
+from engine.errors import InputError
+from engine.reports.progress import Progress, unwatched
+from engine.running.catalogue import analysis_named
+from engine.wording.printable import one_line
+
+ESTIMATES = "Table"  # the view that every full report has
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """`views` are those of a full report. `picks` are the controls that the user has moved, by view.
+
+    `featured` is the view whose figure a shorter form is to have, if the user chose one.
+    """
+
+    recipe: Recipe
+    finding: Finding
+    views: Sequence[str] = ()
+    picks: Mapping[str, Picks] = field(default_factory=dict)
+    featured: str = ""
+
+    @property
+    def name(self) -> str:
+        return one_line(self.recipe.name) or analysis_named(self.recipe.analysis).title
+
+    @property
+    def question(self) -> str:
+        return analysis_named(self.recipe.analysis).question
+
+    def page(self, name: str, progress: Progress = unwatched) -> Page:
+        view = self.finding.view(name)
+        picks = self.picks.get(name, {})
+        step = f"{self.name}: {name}"
+        progress(0, step)
+        if view.steps is None:
+            return view.build(picks).in_view(picks)
+        work = Resumable(view.steps(picks))
+        for share in work.steps():
+            progress(share, step)
+        return work.result.in_view(picks)
+
+
+def optional_views(finding: Finding) -> list[str]:
+    return [view.name for view in finding.views if view.for_reports and view.name != ESTIMATES]
+
+
+@contextmanager
+def naming(recipe: Recipe, among_others: bool) -> Iterator[None]:
+    """Says which analysis an input error belongs to, where that is in doubt."""
+    try:
+        yield
+    except InputError as error:
+        if not among_others:
+            raise
+        raise InputError(f'The analysis "{recipe.name}" has no result to report. {error.message}') from error
