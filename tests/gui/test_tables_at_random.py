@@ -22,6 +22,8 @@ STEPS = 15
 
 def use_a_control(user, chance):
     user.select(user.recipe.name)
+    if not user.visible(TableUse):  # its card is folded
+        user.click("Change…")
     (use,) = user.visible(TableUse)
     box = chance.choice([None, *user.visible(ChoiceBox, use)])
     if box is None:

@@ -48,7 +48,7 @@ def figures_printed(page):
 
 
 def check_reports(recipe, finding, pages, folder):
-    pages = {name: page for name, page in pages.items() if name != "Watch it sample"}  # a lesson, not a result
+    pages = {view.name: pages[view.name] for view in finding.views if view.for_reports}
     sheets = [page.sheet for page in pages.values() if page.sheet]
     expected = [finding.headline, finding.detail, *(notice.text for notice in finding.warnings)]
     expected += [figure.label + figure.reading for figure in finding.key_figures]
