@@ -70,7 +70,10 @@ def blaming(field: str) -> Iterator[None]:
 
 
 def cannot_open(path: Path, error: OSError) -> InputError:
-    return InputError(f'Cannot open "{path}": {error.strerror}. Check the name and the folder.')
+    advice = "Check the name and the folder."
+    if isinstance(error, PermissionError):
+        advice = "Close it in other programs, and check that you may read it."
+    return InputError(f'Cannot open "{path}": {error.strerror}. {advice}')
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -5,12 +5,16 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import InputError
+
+_IN_USE = (5, 32, 33)  # Windows' numbers for a file that another program has open
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.3, 0.5, 0.5, 0.5, 0.5)  # seconds, 3 in all
 
 
 def same_file(one: Path, other: Path) -> bool:
@@ -61,6 +65,11 @@ def write_file(path: Path, contents: bytes) -> None:
         file.write(contents)
 
 
+def remove_file(path: Path) -> None:
+    """It need not exist."""
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
 @contextmanager
 def _beside(target: Path) -> Iterator[BinaryIO]:
     """Write in the target's own folder, because a rename is atomic only within one file system."""
@@ -73,9 +82,23 @@ def _beside(target: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        _patiently(lambda: partial.replace(target))
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # the first failure is the one to tell
+            remove_file(partial)
+
+
+def _patiently(change: Callable[[], object]) -> None:
+    """Windows refuses to replace or delete an open file, and indexers, scanners and OneDrive open each one briefly."""
+    for pause in _PAUSES:
+        try:
+            change()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    change()
 
 
 def _copy_attributes(target: Path, partial: Path) -> None:

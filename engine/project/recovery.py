@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from engine.contract.recipe import new_id
 from engine.errors import InputError
+from engine.files import remove_file
 from engine.project.archive import read_archive, write_archive
 from engine.project.folders import own_folder
 from engine.project.origin import Origin
@@ -87,7 +88,7 @@ class Recovery:
         """It can be written again afterwards."""
         if self._lock.is_locked:
             with suppress(OSError):
-                (self.folder / _WORK).unlink()  # first, so that a kill leaves nothing half deleted to be offered
+                remove_file(self.folder / _WORK)  # first, so that a kill leaves nothing half deleted to be offered
             shutil.rmtree(self.folder, ignore_errors=True)
             self.release()
             with suppress(OSError):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
+from engine.files import remove_file, write_file
 from engine.project.folders import own_folder
 from engine.project.project import SUFFIX
 from gui.desktop.icon import icon_as
@@ -30,7 +31,7 @@ def _classes() -> QSettings:
 def add(command: Sequence[str]) -> Path:
     icon = own_folder() / "priorwise.ico"
     icon.parent.mkdir(parents=True, exist_ok=True)
-    icon.write_bytes(icon_as("ICO"))
+    write_file(icon, icon_as("ICO"))
     program, *arguments = command
     given = {"LINK": str(_link()), "PROGRAM": program, "ARGUMENTS": subprocess.list2cmdline(arguments)}
     given["ICON"] = str(icon)
@@ -45,8 +46,8 @@ def add(command: Sequence[str]) -> Path:
 
 
 def remove() -> None:
-    _link().unlink(missing_ok=True)
-    (own_folder() / "priorwise.ico").unlink(missing_ok=True)
+    remove_file(_link())
+    remove_file(own_folder() / "priorwise.ico")
     classes = _classes()
     classes.remove(SUFFIX)
     classes.remove(_TYPE)
