@@ -1,7 +1,5 @@
 """Starts Priorwise. The window and each command are imported only when they are asked for."""
 
-import io
-import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -11,6 +9,7 @@ from types import ModuleType
 
 from engine import VERSION, startup
 from engine.commands.refusal import REFUSED, refusal
+from engine.commands.streams import ReaderLeft, safe_streams
 from engine.errors import InputError
 
 _SMALLEST = (800, 500)
@@ -92,22 +91,20 @@ def start(module: str) -> ModuleType:
         return import_module(module)
 
 
-def main(words: list[str] | None = None) -> int:
-    if sys.stdout is None or sys.stderr is None:  # `priorwisew` on Windows, which has no console
-        sys.stdout = sys.stderr = io.StringIO()
-    arguments = parse_arguments(sys.argv[1:] if words is None else words)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a console may lack the letters of a user's labels
+def _obey(arguments: Namespace) -> int:
     module, function = arguments.function.split(":")
     try:
-        status = int(getattr(start(module), function)(arguments))
-        print(end="", flush=True)
-        return status
+        return int(getattr(start(module), function)(arguments))
     except InputError as error:
         print(f"priorwise: {refusal(error)}", file=sys.stderr)
         return REFUSED
-    except BrokenPipeError:  # the reader has seen enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(words: list[str] | None = None) -> int:
+    try:
+        with safe_streams():
+            return _obey(parse_arguments(sys.argv[1:] if words is None else words))
+    except ReaderLeft:
         return 1
     except KeyboardInterrupt:
         return 130
