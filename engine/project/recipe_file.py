@@ -113,7 +113,9 @@ def _read_toml(path: Path, decode: Callable[[bytes], str]) -> dict[str, Any]:
         return tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise cannot_open(path, error) from error
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise _too_deep(path) from error
+    except ValueError as error:
         raise InputError(f'"{path.name}" is not a recipe in valid TOML: {error}. Correct it there.') from error
 
 
@@ -123,7 +125,11 @@ def _check_depth(keys: dict[str, Any], path: Path) -> None:
         values = (value for nest in level for value in (nest.values() if isinstance(nest, dict) else nest))
         level = [value for value in values if isinstance(value, dict | list)]
     if level:
-        raise InputError(f'"{path.name}" has values nested more than {DEEPEST_VALUE} deep. Check its brackets.')
+        raise _too_deep(path)
+
+
+def _too_deep(path: Path) -> InputError:
+    return InputError(f'"{path.name}" has values nested more than {DEEPEST_VALUE} deep. Check its brackets.')
 
 
 def _check_lists(table: object) -> None:

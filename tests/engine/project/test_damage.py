@@ -83,7 +83,12 @@ def test_a_recipe_with_wrong_bytes(folder, name, place, lost, added):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [('analysis = "rat"', '"rate"'), ('analysis = "rate"\npriors.rate' + ".a" * 2000 + " = 1", "nested")],
+    [
+        ('analysis = "rat"', '"rate"'),
+        ('analysis = "rate"\npriors.rate' + ".a" * 2000 + " = 1", "nested"),
+        ('analysis = "rate"\npriors.rate = ' + "[" * 2000 + "]" * 2000, "nested"),
+    ],
+    ids=["misspelt", "deep key", "deep list"],
 )
 def test_a_recipe_that_the_window_could_not_show_is_refused_on_opening(folder, text, words):
     (folder / "bad.toml").write_text(text)
