@@ -2,15 +2,18 @@
 
 import os
 from argparse import Namespace
+from pathlib import Path
 
-from PySide6.QtCore import QEventLoop
-from PySide6.QtGui import QFont
+from PySide6.QtCore import QBuffer, QEventLoop
+from PySide6.QtGui import QFont, QPixmap
 
 from engine.errors import InputError, suggestion
+from engine.files import write_file
 from engine.project.opening import open_file
 from engine.running.live import Reply
 from gui.app import application
 from gui.theme.icons import show_icons
+from gui.theme.offscreen import go_offscreen, supply_fonts
 from gui.theme.theme import THEME
 from gui.window.main_window import MainWindow
 
@@ -29,11 +32,19 @@ def _finished(window: MainWindow) -> Reply:
         loop.exec()
 
 
+def _save(picture: QPixmap, path: Path) -> None:
+    encoded = QBuffer()
+    if not picture.save(encoded, path.suffix[1:].upper()):
+        raise InputError(f'Cannot write "{path}". Give a name that ends in .png.')
+    write_file(path, bytes(encoded.data().data()))
+
+
 def screenshot(arguments: Namespace) -> int:
     opened = open_file(arguments.file, 1 if arguments.analysis is None else arguments.analysis, [arguments.out])
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    go_offscreen()
     os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # it remarks on having no window manager
     app = application(arguments.theme)
+    supply_fonts(app)
     app.setFont(QFont(["Inter", app.font().family()], 10))  # with no display there is no desktop to give its font
     THEME.apply(arguments.theme)
     show_icons()
@@ -50,8 +61,7 @@ def screenshot(arguments: Namespace) -> int:
             _finished(window)
         for _ in range(_LAYOUT_PASSES):
             app.processEvents()
-        if not window.grab().save(str(arguments.out)):
-            raise InputError(f'Cannot write "{arguments.out}". Give a name that ends in .png, in a folder that exists.')
+        _save(window.grab(), arguments.out)
     finally:
         window.results.shut_down()
     return 0

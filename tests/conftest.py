@@ -4,7 +4,10 @@ from uuid import uuid4
 import pytest
 from hypothesis import settings
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+from gui.theme.offscreen import go_offscreen
+
+if os.environ.get("QT_QPA_PLATFORM", "offscreen") == "offscreen":
+    go_offscreen()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

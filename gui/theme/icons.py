@@ -1,10 +1,13 @@
-"""Icons from the Material Design set. They stay blank until the first plot is up, as their font is slow to load."""
+"""Icons from the Material Design set. They stay blank until the first plot is up, so that it need not wait for them."""
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from gui.theme.glyphs import outline
 from gui.theme.theme import THEME
+
+_FILLED = 7 / 8  # of the height that an icon is given
 
 
 class _Glyph(QIconEngine):
@@ -18,10 +21,14 @@ class _Glyph(QIconEngine):
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
         if _Glyph.shown:
-            import qtawesome
-
             colour = THEME.colours["disabled" if mode == QIcon.Mode.Disabled else self._colour]
-            qtawesome.icon(f"mdi6.{self._name}", color=colour).paint(painter, rect)
+            side = round(_FILLED * rect.height())
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(QRectF(rect).center())
+            painter.scale(side, side)
+            painter.fillPath(outline(self._name), QColor(colour))
+            painter.restore()
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
         pixmap = QPixmap(size)

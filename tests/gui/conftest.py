@@ -5,12 +5,14 @@ import pytest
 from engine.project.document import Document
 from engine.project.examples import example
 from gui.app import application
+from gui.theme.offscreen import supply_fonts
 from gui.window.main_window import MainWindow
 from tests.gui.driver import Driver
 
 
 @pytest.fixture(scope="session")
 def app(qapp):
+    supply_fonts(qapp)
     return application("light")
 
 
