@@ -8,7 +8,6 @@ from engine.analyses.effect.model import EffectProblem, read_problem
 from engine.analyses.effect.sentences import (
     adjusted_for,
     assumption,
-    claims,
     headline,
     overlap_notices,
     overlooked_notices,
@@ -21,17 +20,20 @@ from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.groups import VARYING
 from engine.bases.glm.inputs import DATED, FREQUENCY, GROUPS, ROLES, SETTINGS, chosen_names, form_inputs
 from engine.bases.glm.linear import slots
+from engine.bases.glm.odds import freedom_of, log_odds_of_score, normal_score
 from engine.bases.glm.outcome import likely_family, outcome_roles
 from engine.bases.glm.phrases import method
 from engine.bases.sampled.base import drawn, method_card
 from engine.bases.sampled.priors import priors_card
 from engine.contract.cards import Card
+from engine.contract.claims import Claim
 from engine.contract.comparable import CHECK_SETTINGS
 from engine.contract.finding import Finding, KeyFigure, View
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
+from engine.decisions.evidence import convincing
 from engine.formulas.keys import Key
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.mcmc.snapshot import Snapshot
@@ -77,10 +79,11 @@ class Effect(Regressing[EffectProblem]):
             views.append(View("Overlap", partial(overlap_page, balance)))
             along = max(design.predictors[1:], key=lambda each: (design.is_curved(each), each.continuous))
             views.append(View("Fitted curve", partial(curve_page, fitted, along)))
+        clear = _is_clear(fitted)
         rising = effect.quantity.belief.sf(0)
         raw = balance.raw_difference
         return Finding(
-            headline(problem, fitted, effect),
+            headline(problem, fitted, effect, clear),
             f"{where_it_differs(fitted)} {assumption(problem)}".strip(),
             [
                 key_figure(effect, "The average over all rows of the outcome if treated, less if not."),
@@ -94,13 +97,22 @@ class Effect(Regressing[EffectProblem]):
             ],
             views,
             [*overlooked_notices(recipe, problem), *overlap_notices(problem)],
-            claims=claims(effect),
+            claims=[Claim("effect")] if clear else [],
             posterior=Posterior({Key("effect"): effect.quantity, **fitted.quantities}),
             values=lambda: {Key("raw_difference"): raw},
             preview=partial(data_preview, design, design.predictors[0]),
             model=f"{method(design)}, with the effect averaged over all rows",
             data=f"{ROW.counted(len(design.rows.used))}, of which {int(balance.treated.sum()):,} were treated",
         )
+
+
+def _is_clear(fitted: Fitted) -> bool:
+    """By the average effect, against a prior that is scaled as for any slope."""
+    design = fitted.design
+    treatment = design.terms[0]
+    score = normal_score(fitted.run.draws("effect").reshape(1, -1), freedom_of(design, treatment.factors[0]))
+    error = fitted.run.draws(treatment.slope).std() * design.column(treatment).std()
+    return convincing(log_odds_of_score(score, [error], design.outcome.level(design.modelled)[1]))
 
 
 ANALYSIS = Effect()

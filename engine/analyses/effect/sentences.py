@@ -9,7 +9,6 @@ from engine.bases.glm.design import Design
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import Spoken, difference_unit, sized, subject
 from engine.beliefs.sampled import Sampled
-from engine.contract.claims import Claim
 from engine.contract.finding import Notice, Offer
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
@@ -23,10 +22,6 @@ from engine.wording.numbers import chance
 
 def adjusted_for(design: Design) -> list[str]:
     return [each.name for each in design.predictors[1:]]
-
-
-def claims(effect: Summary) -> list[Claim]:
-    return [] if any(low <= 0 <= high for low, high in effect.region) else [Claim("effect")]
 
 
 def _treatment(problem: EffectProblem) -> Spoken:
@@ -47,16 +42,19 @@ def _in_words(fitted: Fitted, draws: Values) -> tuple[str, str]:
     return sized(Summary(Quantity("", Sampled(draws * (100 if design.family.yes_no else 1))), fitted.interval), unit)
 
 
-def headline(problem: EffectProblem, fitted: Fitted, effect: Summary) -> str:
+def headline(problem: EffectProblem, fitted: Fitted, effect: Summary, clear: bool) -> str:
     design = problem.design
     outcome = Spoken.of(design.outcome.column.title) if design.outcome.size_column else subject(design)
     treatment = _treatment(problem)
-    clear = bool(claims(effect))
-    falls = clear and effect.median < 0
+    one_sided = clear or not any(low <= 0 <= high for low, high in effect.region)
+    falls = one_sided and effect.median < 0
+    verb = "lower" if falls else "raise"
     about, likely = _in_words(fitted, fitted.run.draws("effect") * (-1 if falls else 1))
-    if not clear:
+    if not one_sided:
         return capitalised(f"{treatment.does('have')} no clear effect on {outcome.words}: {about}, {likely}.")
-    return capitalised(f"{treatment.does('lower' if falls else 'raise')} {outcome.words} by {about}, {likely}.")
+    if not clear:
+        return capitalised(f"{treatment.words} may {verb} {outcome.words} by {about}, but that could still be chance.")
+    return capitalised(f"{treatment.does(verb)} {outcome.words} by {about}, {likely}.")
 
 
 def where_it_differs(fitted: Fitted) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from engine.analyses.regression.links import Link
+from engine.analyses.regression.links import Link, tangled
 from engine.bases.glm.averages import Change
 from engine.bases.glm.fitted import R_SQUARED, Fitted
 from engine.bases.glm.phrases import Spoken, clause, difference_unit, mean_name, sized, subject
@@ -121,6 +121,16 @@ def _pair_sentence(link: Link) -> str:
     return f"The effect of {first} depends on {second}."
 
 
+def _tangled_sentences(fitted: Fitted, alike: Sequence[Predictor]) -> list[str]:
+    if not alike:
+        return []
+    names = listed([Spoken.of(each.title).words for each in alike], 4)
+    return [
+        f"Together, {names} are linked with {subject(fitted.design).words}, but too alike to tell which matters.",
+        "Keep only one of them to see its effect.",
+    ]
+
+
 def _nothing_clear(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
     """`found` are single predictors, the surest first."""
     name = Spoken.of(found[0].predictors[0].title)
@@ -147,9 +157,10 @@ def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
     singles = [link for link in found if len(link.predictors) == 1]
     pairs = [link for link in found if len(link.predictors) > 1 and link.clear]
     clear = [link for link in singles if link.clear]
-    if not clear and not pairs:
+    alike = tangled(fitted, found)
+    if not clear and not pairs and not alike:
         return _nothing_clear(fitted, singles)
-    detail = [*map(_pair_sentence, pairs[:2])]
+    detail = [*map(_pair_sentence, pairs[:2]), *_tangled_sentences(fitted, alike)]
     if clear:
         (lead,) = clear[0].predictors
         headline = (_curve_statement if design.is_curved(lead) else _statement)(fitted, lead)
@@ -160,8 +171,8 @@ def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
         headline = detail.pop(0)
     if clear[1:]:
         detail.append(f"Also clearly linked: {_names(clear[1:])}.")
-    paired = {predictor for link in pairs for predictor in link.predictors}
-    if unclear := [link for link in singles if not link.clear and link.predictors[0] not in paired]:
+    told = {*alike, *(predictor for link in pairs for predictor in link.predictors)}
+    if unclear := [link for link in singles if not link.clear and link.predictors[0] not in told]:
         detail.append(f"Unclear: {_names(unclear)}.")
     if len(design.predictors) > 1:
         detail.append("Each effect holds the other predictors fixed.")

@@ -13,9 +13,9 @@ from engine.analyses.survival.inputs import (
     MEDIAN,
     PREDICTORS,
     SHAPE,
+    SLOPES,
     UNTIL,
     is_dated,
-    slope_slot,
 )
 from engine.analyses.survival.model import SurvivalProblem, read_problem
 from engine.analyses.survival.pictures import curves_picture
@@ -57,12 +57,10 @@ class Survival(Guided[SurvivalProblem]):
         grouped = recipe.columns.get("group", recipe.outline and recipe.outline.has("group"))
         compare = [LabelInput(BASELINE, "group")] if grouped or BASELINE.key in recipe.options else []
         predictors = chosen_names(recipe, PREDICTORS.key) if PREDICTORS.key in recipe.columns else []
-        every = slope_slot("")
-        slopes = [slope_slot(name)._replace(fixed=every.typed(recipe)) for name in predictors]
         return [
             Card("Observations", observations),
             Card("Question", [SettingsInput([BEYOND]), *compare]),
-            priors_card(recipe, [MEDIAN, SHAPE, *([every] if every.key in recipe.priors else []), *slopes]),
+            priors_card(recipe, [MEDIAN, SHAPE, *SLOPES.slots(recipe, predictors)]),
             method_card(),
         ]
 

@@ -6,36 +6,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from engine.analyses.survival.fit import Lifetimes
 from engine.analyses.survival.reading import Cohort
-from engine.analyses.survival.structure import CHANGE, matrix_of
+from engine.analyses.survival.structure import SLOPE, matrix_of
+from engine.bases.glm.odds import log_odds_of_score, normal_score
 from engine.bases.glm.predictors import Predictor
 from engine.contract.claims import Claim
 from engine.decisions.evidence import convincing, count_convincing
 from engine.figures.marks import Values
 from engine.wording.printable import one_line
 
-_SIZES = np.array([0.15, 0.5, 1.5])  # that a real effect may have, as the sd that it adds to the log hazard
+_LABEL_SD = 0.5  # of a label that half of the rows have
 _LOOKS = 8  # times at which two curves are compared
 _SEPARATE_LOOKS = 3  # how many independent ones those are worth
-
-
-def log_bayes_factor(draws: Values, spread: Values) -> float:
-    """For some effect against none, from a normal fit to the `draws`, as (draw, coefficient).
-
-    `spread` is the covariance of what the coefficients multiply, which makes the prior free of units (Zellner, 1986).
-    """
-    mean = draws.mean(axis=0)
-    error = np.atleast_2d(np.cov(draws.T)) + 1e-300
-    prior = np.linalg.pinv(spread, hermitian=True) / len(mean)
-
-    def log_density(covariance: Values) -> float:
-        return float(-(np.linalg.slogdet(covariance)[1] + mean @ np.linalg.pinv(covariance, hermitian=True) @ mean) / 2)
-
-    some = [log_density(error + size**2 * prior) for size in _SIZES]
-    return float(special.logsumexp(some)) - math.log(len(some)) - log_density(error)
 
 
 class Comparison(NamedTuple):
@@ -71,12 +55,10 @@ class Evidence:
     def _for_predictor(self, predictor: Predictor) -> float:
         structure = self._found.structure
         own = [at for at, each in enumerate(structure.covariates) if each.predictor is predictor]
-        covariates = [structure.covariates[at] for at in own]
-        matrix = matrix_of(covariates, structure.lives.everyone.places)
-        scales = matrix.std(axis=0)
-        changes = np.array([each.kind == CHANGE for each in covariates])
-        spread = np.atleast_2d(np.corrcoef(matrix.T)) * np.equal.outer(changes, changes)
-        return log_bayes_factor(self._found.coefficients()[:, own] * scales, spread)
+        matrix = matrix_of([structure.covariates[at] for at in own], structure.lives.everyone.places)
+        draws = (self._found.coefficients()[:, own] * matrix.std(axis=0)).T
+        slopes = draws[[structure.covariates[at].kind == SLOPE for at in own]]
+        return log_odds_of_score(normal_score(draws), slopes.std(axis=1).tolist())
 
     @cached_property
     def ranked(self) -> list[tuple[Predictor, float]]:
@@ -99,8 +81,7 @@ class Evidence:
             times = np.unique(np.minimum([*earlier, times[0]], times[0]))
             rivals *= _SEPARATE_LOOKS
         own, base = (np.log(np.maximum(found.hazards(each, times).sum(axis=1), 1e-300)) for each in pair)
-        halves = np.array([[0.25]])  # the variance of a label that half of the rows have
-        log_odds = [log_bayes_factor(logs[:, None], halves) for logs in (own - base).T]
+        log_odds = [log_odds_of_score(normal_score(logs[None]), [_LABEL_SD * logs.std()]) for logs in (own - base).T]
         return Comparison(group, times, (own - base).mean(axis=0), np.array(log_odds) - math.log(rivals))
 
     @cached_property

@@ -1,7 +1,8 @@
 """What a survival analysis asks for."""
 
 from engine.bases.glm.outcome import SUCCESS
-from engine.bases.sampled.priors import Slot, positive
+from engine.bases.glm.slopes import SlopePriors
+from engine.bases.sampled.priors import positive
 from engine.contract.recipe import Recipe
 from engine.contract.settings import OptionalNumber, Setting
 from engine.inputs.entries import Layout
@@ -29,6 +30,7 @@ SHAPE = positive(
     "shape", "Shape", "Above 1 the risk rises over time, and below 1 it falls (Weibull shape).", "LogNormal(0, 1)"
 )
 MEDIAN = positive("median_time", "Median time of each group", "The time by which half have ended.")
+SLOPES = SlopePriors("the log of the risk (log hazard ratio)")
 
 _STARTED = Hint(
     "Which column says when each row started?",
@@ -74,8 +76,3 @@ def is_dated(recipe: Recipe) -> bool:
     if recipe.columns.get("start") or recipe.columns.get("end"):
         return True
     return table is not None and not table.has("time") and table.has("start") and table.has("end")
-
-
-def slope_slot(source: str) -> Slot:
-    tip = "The change in the log of the risk for 1 more, or for each label against the first (log hazard ratio)."
-    return Slot(f"slope[{source}]", f"Slope of {source}", tip) if source else Slot("slope", "Every slope", tip)

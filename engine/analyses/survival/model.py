@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.survival.checks import chosen_structure
-from engine.analyses.survival.inputs import MEDIAN, SHAPE, slope_slot
+from engine.analyses.survival.inputs import MEDIAN, SHAPE, SLOPES
 from engine.analyses.survival.reading import Cohort, Lives, read_baseline, read_lives
 from engine.analyses.survival.structure import CHANGE, SLOPE, Covariate, Structure
-from engine.bases.glm.predictors import Factor
+from engine.bases.glm.predictors import Factor, Term
 from engine.bases.sampled.base import Written
 from engine.bases.sampled.priors import Priors, normal_around
 from engine.bases.sampled.script import Script, plus
@@ -74,21 +74,16 @@ def _median_prior(lives: Lives, priors: Priors) -> Distribution:
 
 def _coefficient_priors(structure: Structure, priors: Priors) -> tuple[list[str], list[tuple[str, str]]]:
     """The lines, and the key of the prior on each slope."""
-    lines = []
-    on = []
-    for each in structure.covariates:
-        predictor = each.predictor
-        if each.kind == SLOPE:
-            choices = [slope_slot(name) for name in (each.factor.name, predictor.name, "")]
-            slot = next((slot for slot in choices if priors.states(slot.key)), choices[1])
-            if slot.key not in priors.used:
-                spread = min(float(factor.of(predictor.values).std(ddof=1)) for factor in predictor.factors)
-                priors.scaled(slot, f"log hazard, by {predictor.as_read}", 1 / spread, partial(normal_around, 0))
-            prior = priors.used[slot.key].prior.text()
-            on.append((slot.key, str(each.key)))
-        else:
-            prior = f"Normal(0, {number_text(_ADDED_SD / each.of(predictor.values).std(), 3)})"
-        lines.append(f"{quote_name(str(each.key))} ~ {prior}")
+
+    def spread_of(term: Term) -> float:
+        (factor,) = term.factors
+        return 1 / float(factor.of(factor.predictor.values).std(ddof=1))
+
+    terms = [Term((each.factor,)) for each in structure.of_kind(SLOPE)]
+    lines, on = SLOPES.written(priors, terms, "log hazard", spread_of)
+    for each in (each for each in structure.covariates if each.kind != SLOPE):
+        sd = _ADDED_SD / each.of(each.predictor.values).std()
+        lines.append(f"{quote_name(str(each.key))} ~ Normal(0, {number_text(sd, 3)})")
     return lines, on
 
 

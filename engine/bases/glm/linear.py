@@ -7,6 +7,7 @@ from engine.bases.glm.averages import Change
 from engine.bases.glm.departures.checking import Advice
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import CUMULATIVE, FAMILIES, Family
+from engine.bases.glm.slopes import SlopePriors
 from engine.bases.glm.spelling import Spelling
 from engine.bases.sampled.base import Written
 from engine.bases.sampled.priors import Slot, positive
@@ -23,10 +24,8 @@ def intercept_slot(family: Family) -> Slot:
     return Slot("intercept", "Intercept, at predictors of 0", tip)
 
 
-def slope_slot(source: str, family: Family) -> Slot:
-    change = f"the {family.link.scale}" if family.link.scale else "the outcome"
-    tip = f"The change in {change} for 1 more, or for each label against the first."
-    return Slot(f"slope[{source}]", f"Slope of {source}", tip) if source else Slot("slope", "Every slope", tip)
+def slope_priors(family: Family) -> SlopePriors:
+    return SlopePriors(f"the {family.link.scale or 'outcome'}")
 
 
 def group_slot(group: str = "", varying: str = "") -> Slot:
@@ -41,14 +40,11 @@ def group_slot(group: str = "", varying: str = "") -> Slot:
 def slots(
     recipe: Recipe, family: Family, sources: Sequence[str], groups: Sequence[str], varying: Sequence[str]
 ) -> list[Slot]:
-    """A slope with no prior of its own shows the one for every slope, if there is that."""
-    every = slope_slot("", family)
-    each = [slope_slot(source, family)._replace(fixed=every.typed(recipe)) for source in sources]
-    shared = [every] if every.key in recipe.priors else []
+    slopes = slope_priors(family).slots(recipe, sources)
     level = [] if family.link is CUMULATIVE else [intercept_slot(family)]
     suffixes = groups if len(groups) > 1 else [""] * len(groups)
     of_groups = [group_slot(suffix, name) for suffix in suffixes for name in ("", *varying)]
-    return [*level, *shared, *each, *FAMILIES.get(family.widened, family).slots, *of_groups]
+    return [*level, *slopes, *FAMILIES.get(family.widened, family).slots, *of_groups]
 
 
 @dataclass(frozen=True, eq=False)

@@ -198,6 +198,10 @@ class Term(NamedTuple):
         return f"slope[{self.name}]"
 
     @property
+    def predictors(self) -> tuple[Predictor, ...]:
+        return tuple(factor.predictor for factor in self.factors)
+
+    @property
     def source(self) -> str:
         """Its columns, which all terms of a column of labels share."""
         return ":".join(factor.predictor.name for factor in self.factors)

@@ -10,7 +10,7 @@ from engine.bases.glm.design import Carry, Regressor
 from engine.bases.glm.families import CUMULATIVE, SD, SHAPE, ZERO_INFLATED
 from engine.bases.glm.groups import Groups
 from engine.bases.glm.inputs import GROUPS
-from engine.bases.glm.linear import GROUP_SD, Linear, group_slot, intercept_slot, slope_slot
+from engine.bases.glm.linear import GROUP_SD, Linear, group_slot, intercept_slot, slope_priors
 from engine.bases.glm.predictors import Factor, Term, rounded_mean
 from engine.bases.glm.spelling import Spelling, number
 from engine.bases.sampled.priors import WIDTH, Priors, Slot, normal_around, wide
@@ -126,21 +126,10 @@ class Writer:
         self.script.section("What is typical holds at the predictors' means, and this at 0", lines)
 
     def _slopes(self) -> list[str]:
-        lines = []
-        priors = self._priors
-        alike: dict[str, list[Term]] = {}
-        for term in self._design.slopes:
-            alike.setdefault(term.source, []).append(term)
-        for source, terms in alike.items():
-            spread = self._spread / min(map(self._sd_of, terms))
-            to = f"{self._subject}, by {':'.join(factor.predictor.as_read for factor in terms[0].factors)}"
-            for term in terms:
-                choices = [slope_slot(name, self._family) for name in (term.name, source, "")]
-                slot = next((slot for slot in choices if priors.states(slot.key)), choices[1])
-                if slot.key not in priors.used:
-                    priors.scaled(slot, to, spread, partial(normal_around, 0))
-                self._on.append((slot.key, term.slope))
-                lines.append(f"{quote_name(term.slope)} ~ {priors.used[slot.key].prior.text()}")
+        lines, on = slope_priors(self._family).written(
+            self._priors, self._design.slopes, self._subject, lambda term: self._spread / self._sd_of(term)
+        )
+        self._on += on
         return lines
 
     def _own_priors(self) -> list[str]:
