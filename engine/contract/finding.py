@@ -153,10 +153,10 @@ class Finding:
     detail: str = ""
     key_figures: Sequence[KeyFigure] = ()
     views: Sequence[View] = ()
-    best_view: str = ""  # the one whose figure bears the headline out, if that is not the first
-    advice: str = ""  # what to do about it, for a brief; it asserts no more than the claims do
     warnings: Sequence[Notice] = ()
     offers: Sequence[Offer] = ()
+    best_view: str = ""  # the one whose figure bears the headline out, if that is not the first
+    advice: str = ""  # what to do about it, for a brief; it asserts no more than the claims do
     claims: Sequence[Claim] = ()
     checks: Sequence[Check] = ()
     found: Sequence[Found] = ()
