@@ -7,24 +7,33 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Bars, Callout, Curve, Handle, Mark, Points, Rule, Segments, Texts, Values
+from engine.figures.marks import Band, Bars, Callout, Curve, Handle, Mark, Points, Role, Rule, Segments, Texts, Values
 
 _CELL = 4  # pixels a side in the map of what is already drawn
 _GAP = 6
 _ANCHORS = 40
 _LABEL_COST = 50.0  # covering another label is far worse than crossing a line
+_LINE_COST = 4.0  # of a cell. Bars, dots and faint lines cost 1.
 _CROWDED = 3.0  # a place that costs more crosses a line
+_FURTHER = np.array([18.0, 30.0, 46.0, 70.0])  # gaps for a label with no free place beside its mark
+_BESIDE = 13  # a label further than this from its mark is joined to it
 _SIDES = np.array([(1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1)])
 _STEMS = np.arange(14.0, 190.0, 8.0)  # the lengths that the line of a callout may have
 _WITHIN = np.reshape(np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)), (2, -1))  # a band, as shares
 
 
 class Label(NamedTuple):
-    """`x` and `y` are the centre of the text, in pixels from the bottom left of the panel."""
+    """`x` and `y` are the centre of the text, in pixels from the bottom left of the panel.
+
+    One that could not keep clear of the lines is `backed` with paper. One that stands off has a `leader`: the ends of
+    a thin line from its mark to its edge.
+    """
 
     mark: Mark
     x: float
     y: float
+    backed: bool = False
+    leader: tuple[float, float, float, float] | None = None
 
 
 class _Place(NamedTuple):
@@ -32,6 +41,7 @@ class _Place(NamedTuple):
     y: float
     cells: tuple[int, int, int, int]  # left, right, bottom, top
     cost: float
+    covers: bool
 
 
 class _Canvas:
@@ -84,8 +94,14 @@ class _Canvas:
         steps = np.linspace(0, travelled[-1], min(int(travelled[-1] / _CELL * 1.5) + 2, 4000))
         return np.interp(steps, travelled, x), np.interp(steps, travelled, y)
 
-    def ink(self, x: Values, y: Values) -> None:
-        self.cost[(x // _CELL).astype(int), (y // _CELL).astype(int)] = 1
+    def ink(self, mark: Mark, x: Values, y: Values) -> None:
+        strong = isinstance(mark, Curve | Rule | Segments) and mark.opacity > 0.5 and mark.role is not Role.FAINT
+        if isinstance(mark, Points | Handle) and len(x) < 500:
+            reach = (mark.size if isinstance(mark, Points) else 3 * _CELL) / 2
+            x = (x + reach * _SIDES[:, :1]).clip(0, self.width)
+            y = (y + reach * _SIDES[:, 1:]).clip(0, self.height)
+        cells = (x // _CELL).astype(int), (y // _CELL).astype(int)
+        self.cost[cells] = _LINE_COST if strong else np.maximum(self.cost[cells], 1)
 
     def reserve(self, mark: Texts, measure: Callable[[str], tuple[float, float]]) -> None:
         for text, *at in zip(mark.texts, *self.pixels(mark.x, mark.y), strict=True):
@@ -116,7 +132,8 @@ class _Canvas:
         covered = sums[right, top] - sums[left, top] - sums[right, bottom] + sums[left, bottom]
         costs = covered + _LABEL_COST * (across * up).sum(axis=0) + dislike
         at = costs.argmin()
-        return _Place(float(x[at]), float(y[at]), (left[at], right[at], bottom[at], top[at]), float(costs[at]))
+        cells = left[at], right[at], bottom[at], top[at]
+        return _Place(float(x[at]), float(y[at]), cells, float(costs[at]), bool(costs[at] - dislike[at] > 0.5))
 
 
 def _candidates(
@@ -140,18 +157,40 @@ def _candidates(
             abs(y - canvas.height / 2) <= (canvas.height - size[1]) / 2
         )
         return x[fits], y[fits], stem[fits] / 60
+    return _around(canvas, outline, size, np.array([_GAP, 2 * _GAP] if isinstance(mark, Points) else [_GAP]))
+
+
+def _around(
+    canvas: _Canvas, outline: tuple[Values, Values], size: tuple[float, float], gaps: Values
+) -> tuple[Values, Values, Values]:
+    """Centres on every side of points along the outline. Those that are high and close are liked best."""
+    x, y = outline
     if not len(x):
         return x, x, x
     every = max(1, len(x) // _ANCHORS)
     x, y = np.append(x[::every], x[y.argmax()]), np.append(y[::every], y.max())
     dislike = 3 * (y.max() - y) / canvas.height + 0.01 * (1 - x / canvas.width)
-    # A lone point among lines may have no free side, so its label can also stand further off.
-    gaps = np.array([_GAP, 2 * _GAP, 4 * _GAP] if isinstance(mark, Points) else [_GAP])[:, None, None]
+    gaps = gaps[:, None, None]
     return (
         (x + _SIDES[:, :1] * (size[0] / 2 + gaps)).ravel(),
         (y + _SIDES[:, 1:] * (size[1] / 2 + gaps / 2)).ravel(),
-        (dislike + 0.05 * np.arange(len(_SIDES))[:, None] + 0.5 * (gaps / _GAP - 1)).ravel(),
+        (dislike + 0.05 * np.arange(len(_SIDES))[:, None] + 0.25 * (gaps / _GAP - 1)).ravel(),
     )
+
+
+def _leader(
+    outline: tuple[Values, Values], place: _Place, size: tuple[float, float]
+) -> tuple[float, float, float, float] | None:
+    x, y = outline
+    edge_x = x.clip(place.x - size[0] / 2 - 2, place.x + size[0] / 2 + 2)
+    edge_y = y.clip(place.y - size[1] / 2, place.y + size[1] / 2)
+    distances = np.hypot(x - edge_x, y - edge_y)
+    at = distances.argmin()
+    return (float(x[at]), float(y[at]), float(edge_x[at]), float(edge_y[at])) if distances[at] > _BESIDE else None
+
+
+def _crossed(outlines: Iterable[tuple[Values, Values]], place: _Place, size: tuple[float, float]) -> bool:
+    return any(((abs(x - place.x) < size[0] / 2) & (abs(y - place.y) < size[1] / 2 - 2)).any() for x, y in outlines)
 
 
 def place_labels(
@@ -165,8 +204,8 @@ def place_labels(
         return []
     canvas = _Canvas(panel, width, height)
     outlines = {mark.key: canvas.outline(mark) for mark in panel.marks}
-    for outline in outlines.values():
-        canvas.ink(*outline)
+    for mark in panel.marks:
+        canvas.ink(mark, *outlines[mark.key])
     for mark in panel.marks:
         if isinstance(mark, Texts):
             canvas.reserve(mark, measure)
@@ -177,18 +216,31 @@ def place_labels(
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
             choices[mark] = x, y, dislike, size
 
+    def best(mark: Mark, taken: list[_Place]) -> _Place:
+        place, size = canvas.cheapest(*choices[mark], taken), choices[mark][-1]
+        if place.covers and not isinstance(mark, Band | Callout):
+            further = canvas.cheapest(*_around(canvas, outlines[mark.key], size, _FURTHER), size, taken)
+            return further if further.cost + 1 < place.cost else place
+        return place
+
     def in_turn(marks: Iterable[Mark]) -> dict[Mark, _Place]:
-        """Rules have the least choice, so they choose first."""
+        """Rules have the least choice, so they choose first. Bands choose last, as they can go without."""
         places: dict[Mark, _Place] = {}
-        for mark in sorted(marks, key=lambda mark: not isinstance(mark, Rule)):
-            places[mark] = canvas.cheapest(*choices[mark], list(places.values()))
+        for mark in sorted(marks, key=lambda mark: (not isinstance(mark, Rule), isinstance(mark, Band))):
+            places[mark] = best(mark, list(places.values()))
         return places
 
     places = in_turn(choices)
     if any(place.cost > _CROWDED for place in places.values()):  # an early label may have taken a later one's only room
         places = min(places, in_turn(reversed(choices)), key=lambda each: sum(place.cost for place in each.values()))
-    roomy = {mark: place for mark, place in places.items() if place.cost < _LABEL_COST or not isinstance(mark, Callout)}
-    return [Label(mark, place.x, place.y) for mark, place in roomy.items()]
+    labels = []
+    for mark, place in places.items():
+        size, optional = choices[mark][-1], isinstance(mark, Band | Callout)
+        backed = place.covers and _crossed(outlines.values(), place, size)
+        if not (optional and place.cost >= _LABEL_COST * 2):
+            leader = None if optional else _leader(outlines[mark.key], place, size)
+            labels.append(Label(mark, place.x, place.y, backed, leader))
+    return labels
 
 
 def drawn_points(panel: Panel, width: float, height: float) -> tuple[Values, Values]:

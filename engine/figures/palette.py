@@ -13,6 +13,7 @@ BAND_OPACITY = 0.18
 BAR_OPACITY = 0.7
 _ALIKE = 0.35  # the distance between two colours, where black to red is 1
 _LEAST_CONTRAST = math.log(3)
+BACKING_OPACITY = 0.88  # of the paper behind a label that a line crosses
 
 # Roles differ in line style as well as colour, so that they can be told apart in greyscale.
 _DASHES: dict[Role, Dashes] = {Role.PRIOR: (4, 2), Role.LIKELIHOOD: (7, 2, 1, 2), Role.GUIDE: (1.5, 2)}

@@ -13,6 +13,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from engine.figures.bars import bar_edges
 from engine.figures.frame import Frame
 from engine.figures.marks import Band, Bars, Cells, Curve, Handle, Mark, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, dashes, line_width
@@ -103,12 +104,10 @@ def update_item(item: Any, mark: Mark, frame: Frame) -> None:
 
 
 def _bars(mark: Bars, frame: Frame) -> QPainterPath:
-    along, across = (frame.x, frame.y) if mark.horizontal else (frame.y, frame.x)
-    starts, ends = across(mark.positions - mark.width / 2), across(mark.positions + mark.width / 2)
-    base, path = float(along(mark.base)), QPainterPath()
+    firsts, lasts, base, tips = bar_edges(mark, frame, snapped=True)
+    path = QPainterPath()
     path.setFillRule(Qt.FillRule.WindingFill)
-    for start, end, tip in zip(starts, ends, along(mark.base + mark.lengths), strict=True):
-        side, thickness = min(start, end), max(abs(end - start), 1)
+    for side, thickness, tip in zip(firsts.tolist(), (lasts - firsts).tolist(), tips.tolist(), strict=True):
         box = (base, side, tip - base, thickness) if mark.horizontal else (side, base, thickness, tip - base)
         path.addRect(QRectF(*box).normalized())
     return path

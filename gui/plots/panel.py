@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem, QGraphicsScene
 
@@ -15,6 +15,7 @@ from engine.figures.figure import Panel
 from engine.figures.frame import Frame
 from engine.figures.labels import Label, place_labels
 from engine.figures.marks import Callout, Cells, Curve, Handle, Texts
+from engine.figures.palette import BACKING_OPACITY
 from gui.plots.items import colour, new_item, update_item
 from gui.theme.theme import THEME
 
@@ -34,6 +35,7 @@ class _Word(NamedTuple):
     anchor: tuple[float, float] = (0.5, 0.5)
     bold: bool = False
     upright: bool = False
+    backed: bool = False
 
 
 def _size(metrics: dict[bool, QFontMetricsF], text: str, bold: bool = False) -> tuple[float, float]:
@@ -51,6 +53,7 @@ class _Lettering(pg.GraphicsObject):
         self.metrics = {bold: QFontMetricsF(each) for bold, each in self.fonts.items()}
         self.words: list[_Word] = []
         self.lines: list[tuple[float, float, float, float]] = []
+        self.leaders: list[tuple[QLineF, str]] = []
         self.bounds = QRectF()
         self.size = lru_cache(_REMEMBERED)(partial(_size, self.metrics))
 
@@ -67,6 +70,12 @@ class _Lettering(pg.GraphicsObject):
         painter.setPen(QColor(THEME.palette.line))
         for x0, y0, x1, y1 in self.lines:
             painter.drawLine(QPointF(x0, y0), QPointF(x1, y1))
+        backing = QColor(THEME.palette.paper)
+        backing.setAlphaF(BACKING_OPACITY)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for leader, ink in self.leaders:
+            painter.setPen(QPen(QColor(ink), 0.8))
+            painter.drawLine(leader)
         for word in self.words:
             width, height = self.size(word.text, word.bold)
             painter.save()
@@ -75,6 +84,8 @@ class _Lettering(pg.GraphicsObject):
             painter.setFont(self.fonts[word.bold])
             painter.setPen(QColor(word.colour))
             box = QRectF(-width * word.anchor[0], -height * word.anchor[1], width, height)
+            if word.backed:
+                painter.fillRect(box.adjusted(-2, 0, 2, 0), backing)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, word.text)
             painter.restore()
 
@@ -124,6 +135,7 @@ class PanelItems:
         lettering.setPos(area.topLeft())
         lettering.bounds = cell.translated(-area.topLeft())
         lettering.lines = []
+        lettering.leaders = []
         lettering.words = [*self._bottom_axis(), *self._side_axis(), *self._labels()]
         if panel.title:
             title = lettering.shortened(panel.title, cell.width() - 2 * _PAD, True)
@@ -197,11 +209,15 @@ class PanelItems:
             elif isinstance(mark, Cells) and len(mark.texts):
                 yield from self._cell_texts(mark)
         for label in place_labels(self.panel, frame.width, frame.height, lambda t: self._lettering.size(t, True)):
-            mark, x, y = label
+            mark, x, y, backed, leader = label
+            ink = THEME.palette.colour(mark)
+            if leader:
+                x0, y0, x1, y1 = leader
+                self._lettering.leaders.append((QLineF(x0, frame.height - y0, x1, frame.height - y1), ink))
             if isinstance(mark, Callout):
                 yield from self._callout(mark, label)
             else:
-                yield _Word(mark.label, x, frame.height - y, THEME.palette.colour(mark), bold=isinstance(mark, Curve))
+                yield _Word(mark.label, x, frame.height - y, ink, bold=isinstance(mark, Curve), backed=backed)
 
     def _callout(self, mark: Callout, label: Label) -> Iterator[_Word]:
         """Its lines stand flush against its stem, with the first in bold."""
@@ -211,8 +227,8 @@ class PanelItems:
         self._lettering.lines.append((x, y, x, top if top < y else top + height))
         edge, anchor = (x + _PAD + 2, 0) if label.x > x else (x - _PAD - 2, 1)
         title, _, detail = mark.label.partition("\n")
-        yield _Word(title, edge, top, THEME.palette.colour(mark), (anchor, 0), bold=True)
-        yield _Word(detail, edge, top + self._line, THEME.palette.muted, (anchor, 0))
+        yield _Word(title, edge, top, THEME.palette.colour(mark), (anchor, 0), bold=True, backed=label.backed)
+        yield _Word(detail, edge, top + self._line, THEME.palette.muted, (anchor, 0), backed=label.backed)
 
     def _cell_texts(self, mark: Cells) -> Iterator[_Word]:
         frame, palette = self.frame, THEME.palette

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.image import BboxImage
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from matplotlib.transforms import Bbox, Transform, TransformedBbox
 
+from engine.figures.bars import bar_edges
 from engine.figures.diagram import Diagram
 from engine.figures.marks import Band, Bars, Cells, Curve, Mark, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, Palette, dashes, line_width
@@ -79,13 +81,14 @@ class Painter:
         return PolyCollection(outlines, facecolors=colours, linewidths=0, snap=False, transform=self._page)
 
     def _bars(self, mark: Bars) -> Artist:
-        along, across = (self._x, self._y) if mark.horizontal else (self._y, self._x)
-        start, end = across(mark.positions - mark.width / 2), across(mark.positions + mark.width / 2)
-        side = np.minimum(start, end)
-        sides = side, side + np.maximum(abs(end - start), self._plot.pixel)
-        ends = along(np.full(len(side), mark.base)), along(mark.base + mark.lengths)
-        return self._shapes(
-            _boxes(*ends, *sides) if mark.horizontal else _boxes(*sides, *ends), [self._colour(mark, BAR_OPACITY)]
+        """They are one shape, or viewers would show seams where they touch."""
+        area = self._plot.area
+        first, last, base, tips = bar_edges(mark, self._plot.frame, self._plot.pixel)
+        ends = np.minimum(base, tips), np.maximum(base, tips)
+        boxes = _boxes(*ends, first, last) if mark.horizontal else _boxes(first, last, *ends)
+        outline = Path.make_compound_path_from_polys(boxes + np.array([area.left, area.top]))
+        return PathCollection(
+            [outline], facecolors=[self._colour(mark, BAR_OPACITY)], linewidths=0, snap=False, transform=self._page
         )
 
     def _points(self, mark: Points) -> Artist:

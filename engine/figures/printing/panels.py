@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.figures.diagram import Diagram
 from engine.figures.figure import Figure, Panel
-from engine.figures.labels import drawn_points, place_labels
+from engine.figures.labels import place_labels
 from engine.figures.marks import Band, Callout, Cells, Curve, Handle, Mark, Texts
 from engine.figures.palette import Palette
 from engine.figures.printing.diagrams import PrintedDiagram
@@ -236,18 +236,15 @@ def _labels(layout: PageLayout, plot: Plot, face: Face, palette: Palette) -> Ite
         lines = labels.get(text) or face.wrapped(text, area.width, _MOST_LINES)
         return lines.width / pixel + 2, lines.height / pixel
 
-    placed = place_labels(plot.panel, area.width / pixel, area.height / pixel, measure)
-    if not placed:
-        return
-    across, up = drawn_points(plot.panel, area.width / pixel, area.height / pixel)
-    for mark, x, y in placed:
-        width, height = measure(mark.label)
-        crossed = bool(((abs(across - x) < width / 2 - 2) & (abs(up - y) < height / 2 - 3)).any())
+    for mark, x, y, backed, leader in place_labels(plot.panel, area.width / pixel, area.height / pixel, measure):
+        if leader:
+            x0, y0, x1, y1 = (end * pixel for end in leader)
+            layout.rules.append((area.left + x0, area.bottom - y0, area.left + x1, area.bottom - y1))
         middle = area.bottom - y * pixel
         words = labels[mark.label].at(area.left + x * pixel, middle, palette.colour(mark), (0.5, 0.5))
         if isinstance(mark, Callout):
             layout.rules.append((plot.x(mark.x), plot.y(mark.y), plot.x(mark.x), middle))
-        yield [word._replace(backed=crossed) for word in words]
+        yield [word._replace(backed=backed) for word in words]
 
 
 def _write_cells(layout: PageLayout, plot: Plot, mark: Cells, face: Face, palette: Palette) -> None:

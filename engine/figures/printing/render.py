@@ -11,7 +11,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 
 from engine import VERSION
-from engine.figures.palette import Palette
+from engine.figures.palette import BACKING_OPACITY, Palette
 from engine.figures.printing.artists import Painter
 from engine.figures.printing.fonts import font_for, fontless, taking_turns
 from engine.figures.printing.lettering import PageLayout, PlacedText
@@ -77,7 +77,8 @@ def _drawn(layout: PageLayout, palette: Palette) -> Canvas:
     for word in layout.words:
         if word.backed:
             left, top, width, height = word.box
-            veil = Rectangle((left, top), width, height, color=palette.paper, alpha=0.75, linewidth=0, transform=page)
+            veil = Rectangle((left, top), width, height, color=palette.paper, linewidth=0, transform=page)
+            veil.set_alpha(BACKING_OPACITY)
             canvas.add_artist(veil)
         canvas.add_artist(_text(word, page))
     return canvas
