@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,8 +76,9 @@ class Axis:
         high = min(high, self.last_tick)
 
         def fit(ticks: list[Tick]) -> bool:
-            gap = np.diff([value for value, _ in ticks]).min(initial=high - low) * pitch
-            return all(room(text) <= gap for _, text in ticks)
+            """The first date also has its year, so each pair of neighbours is judged by itself."""
+            needs = [(value, room(text)) for value, text in ticks]
+            return all((b - a) * pitch >= (first + second) / 2 for (a, first), (b, second) in pairwise(needs))
 
         ends: list[Tick] = []
         for most in (12, 8, 6, 5, 4, 3, 2)[not self.dates :]:

@@ -11,6 +11,7 @@ from engine.figures.marks import Band, Bars, Callout, Curve, Handle, Mark, Point
 
 _CELL = 4  # pixels a side in the map of what is already drawn
 _GAP = 6
+_CLEARANCE = 4  # added to the width of a label, so that it touches neither a line nor an axis
 _ANCHORS = 40
 _LABEL_COST = 50.0  # covering another label is far worse than crossing a line
 _LINE_COST = 4.0  # of a cell. Bars, dots and faint lines cost 1.
@@ -198,7 +199,7 @@ def place_labels(
 ) -> list[Label]:
     """Places for the labels of a panel that is `width` by `height` pixels, where `measure` gives a text's size.
 
-    A band that has no room for its label inside goes without, and so does a callout that would cover much.
+    A band that has no clear room for its label inside goes without, and so does a callout that would cover much.
     """
     if not any(mark.label for mark in panel.marks) or min(width, height) < _CELL:
         return []
@@ -211,7 +212,8 @@ def place_labels(
             canvas.reserve(mark, measure)
     choices = {}
     for mark in (mark for mark in panel.marks if mark.label):
-        size = measure(mark.label)
+        wide, tall = measure(mark.label)
+        size = wide + _CLEARANCE * (not isinstance(mark, Callout)), tall
         x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size)
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
             choices[mark] = x, y, dislike, size
@@ -237,7 +239,7 @@ def place_labels(
     for mark, place in places.items():
         size, optional = choices[mark][-1], isinstance(mark, Band | Callout)
         backed = place.covers and _crossed(outlines.values(), place, size)
-        if not (optional and place.cost >= _LABEL_COST * 2):
+        if not (optional and place.cost >= _LABEL_COST * 2) and not (backed and isinstance(mark, Band)):
             leader = None if optional else _leader(outlines[mark.key], place, size)
             labels.append(Label(mark, place.x, place.y, backed, leader))
     return labels

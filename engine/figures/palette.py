@@ -12,7 +12,8 @@ Dashes = tuple[float, ...]  # lengths of dash and gap, in line widths; empty for
 BAND_OPACITY = 0.18
 BAR_OPACITY = 0.7
 _ALIKE = 0.35  # the distance between two colours, where black to red is 1
-_LEAST_CONTRAST = math.log(3)
+_LEAST_CONTRAST = 3.0
+_TEXT_CONTRAST = 4.5
 BACKING_OPACITY = 0.88  # of the paper behind a label that a line crosses
 
 # Roles differ in line style as well as colour, so that they can be told apart in greyscale.
@@ -43,10 +44,11 @@ class Palette:
 
     def legible(self, colour: str) -> str:
         """The colour, with as much ink mixed in as it needs to read as text on the paper."""
-        paper = _lightness(_channels(self.paper))
-        shades = (_mixed(colour, self.ink, step / 20) for step in range(20))
-        readable = (each for each in shades if abs(math.log(_lightness(_channels(each)) / paper)) >= _LEAST_CONTRAST)
-        return next(readable, self.ink)
+        return _inked(colour, self.ink, self.paper, _LEAST_CONTRAST)
+
+    def lettering(self, mark: Mark) -> str:
+        """The colour of a mark's words. Small text needs more contrast than a line does."""
+        return _inked(self.colour(mark), self.ink, self.paper, _TEXT_CONTRAST)
 
     def tint(self, role: Role, share: float) -> str:
         """The role's colour, thinned with the paper's."""
@@ -57,6 +59,14 @@ class Palette:
         paper, full = _channels(self.paper), _channels(self.colour(mark))
         ground = _lightness([start + shade * (end - start) for start, end in zip(paper, full, strict=True)])
         return max(self.ink, self.paper, key=lambda text: abs(math.log(_lightness(_channels(text)) / ground)))
+
+
+@lru_cache(maxsize=128)
+def _inked(colour: str, ink: str, paper: str, contrast: float) -> str:
+    ground = _lightness(_channels(paper))
+    shades = (_mixed(colour, ink, step / 20) for step in range(20))
+    readable = (each for each in shades if abs(math.log(_lightness(_channels(each)) / ground)) >= math.log(contrast))
+    return next(readable, ink)
 
 
 @lru_cache(maxsize=128)

@@ -8,11 +8,13 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import ArrayLike
 
+from engine.beliefs.belief import Belief
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments, Values
 from engine.figures.sheet import Heading, Intervals, LazyRows, Sheet
+from engine.views.density import peak
 from engine.views.paging import page_of
 from engine.views.summary import Summary, in_brackets
 from engine.wording.chances import shortened
@@ -25,6 +27,10 @@ _LISTED_WIDTH = 20  # of the intervals in a table, in letters
 _LONGEST_NAME = 40
 _FARTHEST = 12  # times the width of the estimates: a reference further off would squeeze them, so it is left out
 _MOST_DOTS = 2000
+_FEW_INTERVALS = 4
+_FULLEST = 0.6  # of the axis, for one of so few
+_MOST_HILLS = 3
+_HILL = 0.72  # of a row's height
 Columns = Mapping[Heading, Callable[[int], str]]  # each writes the cell of a row
 _NO_COLUMNS: Columns = {}
 
@@ -32,7 +38,8 @@ _NO_COLUMNS: Columns = {}
 class ForestRow(NamedTuple):
     """`region` is an interval in one or more parts, and `numbers` is it and the estimate in writing.
 
-    `note` is added to the readout. An estimate that is not to be leant on is `hollow`.
+    `note` is added to the readout. An estimate that is not to be leant on is `hollow`. The `belief` is drawn too
+    where a page has very few rows.
     """
 
     name: str
@@ -43,11 +50,13 @@ class ForestRow(NamedTuple):
     hollow: bool = False
     role: Role = Role.POSTERIOR
     series: int = 0
+    belief: Belief | None = None
 
     @classmethod
     def of(cls, summary: Summary, name: str = "", role: Role = Role.POSTERIOR, series: int = 0) -> "ForestRow":
         name = name or summary.quantity.label
-        return cls(name, summary.median, summary.region, in_brackets(summary), role=role, series=series)
+        numbers, belief = in_brackets(summary), summary.quantity.belief
+        return cls(name, summary.median, summary.region, numbers, role=role, series=series, belief=belief)
 
     @classmethod
     def between(cls, name: str, low: float, estimate: float, high: float, unit: Unit = PLAIN) -> "ForestRow":
@@ -74,12 +83,12 @@ class Forest:
 
     def page(self, rows: Sequence[ForestRow], caption: str, picks: Picks) -> Page:
         shown, controls = page_of(len(rows), picks, MOST_ROWS)
-        return Page(Figure([self.panel([rows[at] for at in shown])], caption), caption=caption, controls=controls)
+        return Page(Figure([self._alone([rows[at] for at in shown])], caption), caption=caption, controls=controls)
 
     def whole_page(self, rows: Sequence[ForestRow], caption: str, heading: str) -> Page:
         """All the rows: as a plot if they are few, and otherwise as a `listing`."""
         if len(rows) <= FEW_ROWS:
-            return Page(Figure([self.panel(rows)], caption), caption=caption)
+            return Page(Figure([self._alone(rows)], caption), caption=caption)
         ends = np.array([(row.region[0][0], row.estimate, row.region[-1][1]) for row in rows]).T
         hollow = np.array([row.hollow for row in rows])
         return self.listing([row.name for row in rows], ends, rows.__getitem__, caption, heading, hollow=hollow)
@@ -119,10 +128,21 @@ class Forest:
     def panel(self, rows: Sequence[ForestRow], extras: Sequence[Mark] = (), held: Sequence[float] = ()) -> Panel:
         """`extras` are drawn on top, where row k is at height k. The axis reaches the `held` values too."""
         ends = [end for row in rows for part in row.region for end in part]
-        across = self._across(np.array([*ends, *(row.estimate for row in rows), *held]))
+        across = self._roomy(self._across(np.array([*ends, *(row.estimate for row in rows), *held])), rows)
         marks: list[Mark] = [*self._rules(across), *self._row_marks(rows, across), *extras]
         panel = self._framed(across, [row.name for row in rows], marks, rows.__getitem__)
         return panel if self.tabulated else replace(panel, numbers=[row.numbers for row in rows])
+
+    def _alone(self, rows: Sequence[ForestRow]) -> Panel:
+        """With a page to themselves, a very few intervals would be lost in it. So each carries its whole belief."""
+        beliefs = [row.belief for row in rows if row.belief and row.belief.proper and not row.belief.discrete]
+        if not 0 < len(beliefs) == len(rows) <= _MOST_HILLS:
+            return self.panel(rows)
+        spans = [belief.span(0.002) for belief in beliefs]
+        panel = self.panel(rows, held=[end for span in spans for end in span])
+        hills = [mark for at, row in enumerate(rows) for mark in _hill(at, row, beliefs[at], spans[at], panel.x)]
+        down = replace(panel.y, low=len(rows) - 0.88, high=-0.9)
+        return replace(panel, y=down, marks=[*hills, *panel.marks])
 
     def overview(self, names: Sequence[str], ends: Values, row: Callable[[int], ForestRow]) -> Panel:
         """More rows than can be named, as thin lines. `ends` holds their low ends, estimates and high ends."""
@@ -146,6 +166,22 @@ class Forest:
         if self.null == 1 and low > 0:
             return replace(Axis.around(np.log10(low), np.log10(high), self.label, self.unit), powers=True)
         return Axis.around(low, high, self.label, self.unit)
+
+    def _roomy(self, across: Axis, rows: Sequence[ForestRow]) -> Axis:
+        """Widened where one of a few intervals would run from side to side, but not into values that cannot be."""
+        if not 0 < len(rows) <= _FEW_INTERVALS:
+            return across
+        lows, highs = _placed([(row.region[0][0], row.region[-1][1]) for row in rows], across).T
+        spare = (float((highs - lows).max()) / _FULLEST - (across.high - across.low)) / 2
+        if not 0 < spare < np.inf:
+            return across
+        least, most = (-np.inf, np.inf) if across.powers else self.limits
+        if lows.min() >= 0 and not across.powers:
+            least = max(least, 0)
+        if self.unit.percent and not self.unit.change and highs.max() <= 1:
+            most = min(most, 1)
+        low = min(across.low, max(across.low - spare, least))
+        return replace(across, low=low, high=max(across.high, min(across.high + spare, most)))
 
     def _rules(self, across: Axis) -> list[Rule]:
         rules = list(self.references)
@@ -183,6 +219,19 @@ class Forest:
         shown = [shortened(name, _LONGEST_NAME) for name in names]
         down = Axis(len(names) - 1 + room, -room - for_labels, categories=shown)
         return Panel(across, down, marks, readout=readout)
+
+
+def _hill(at: int, row: ForestRow, belief: Belief, span: tuple[float, float], across: Axis) -> list[Mark]:
+    """The belief, standing on its row and shaded over its interval."""
+    x, density = belief.curve(*span)
+    density = density * x if across.powers else density
+    y = at - _HILL * (density / (peak(x, density, *span) or 1)).clip(max=1)
+    marks: list[Mark] = []
+    for part, (low, high) in enumerate(np.clip(row.region, *span)):
+        inside = np.concatenate([[low], x[(x > low) & (x < high)], [high]])
+        ground, top = np.full(len(inside), float(at)), np.interp(inside, x, y)
+        marks.append(Band(f"shade {at} {part}", _placed(inside, across), ground, top, role=row.role, series=row.series))
+    return [*marks, Curve(f"belief {at}", _placed(x, across), y, opacity=0.6, role=row.role, series=row.series)]
 
 
 def _placed(values: ArrayLike, across: Axis) -> Values:

@@ -16,12 +16,13 @@ from engine.figures.frame import Frame
 from engine.figures.labels import Label, place_labels
 from engine.figures.marks import Callout, Cells, Curve, Handle, Texts
 from engine.figures.palette import BACKING_OPACITY
-from gui.plots.items import colour, new_item, update_item
+from gui.plots.items import new_item, update_item
 from gui.theme.theme import THEME
 
 _TICK = 4
 _PAD = 4
 _REMEMBERED = 512  # sizes of texts, most of which come again in the next frame
+_SMALLEST = 0.72  # of the usual size, for words in tight rows
 _WIDEST_NAMES = 0.35  # of a cell, for category names at its left
 
 
@@ -36,6 +37,7 @@ class _Word(NamedTuple):
     bold: bool = False
     upright: bool = False
     backed: bool = False
+    scale: float = 1.0
 
 
 def _size(metrics: dict[bool, QFontMetricsF], text: str, bold: bool = False) -> tuple[float, float]:
@@ -81,6 +83,7 @@ class _Lettering(pg.GraphicsObject):
             painter.save()
             painter.translate(word.x, word.y)
             painter.rotate(-90 if word.upright else 0)
+            painter.scale(word.scale, word.scale)
             painter.setFont(self.fonts[word.bold])
             painter.setPen(QColor(word.colour))
             box = QRectF(-width * word.anchor[0], -height * word.anchor[1], width, height)
@@ -101,6 +104,7 @@ class PanelItems:
         self._grid.setZValue(-1)
         self._lettering = _Lettering(font)
         self._line = self._lettering.size("0")[1]
+        self._title = ""  # of the side axis, as its margin has room for it
         scene.addItem(self._clip)
         scene.addItem(self._lettering)
 
@@ -109,8 +113,17 @@ class PanelItems:
             self._scene.removeItem(item)
 
     def _side_ticks(self, panel: Panel, height: float, widest: float) -> list[Tick]:
-        ticks = panel.y.ticks(height, lambda _: self._line * (1 if panel.y.categories else 1.7))
+        ticks = panel.y.ticks(height, lambda _: self._line * (_SMALLEST if panel.y.categories else 1.5))
         return [(value, self._lettering.shortened(text, widest)) for value, text in ticks]
+
+    def _side_title(self, panel: Panel, height: float) -> str:
+        """On two lines if one would be longer than `height`."""
+        title, lettering = panel.y.label, self._lettering
+        if lettering.size(title)[0] <= height:
+            return title
+        folds = [f"{title[:at]}\n{title[at + 1 :]}" for at, letter in enumerate(title) if letter == " "]
+        folded = min(folds, key=lambda text: lettering.size(text)[0], default=title)
+        return "\n".join(lettering.shortened(line, height) for line in folded.split("\n"))
 
     def margins(self, panel: Panel, cell: QRectF) -> QMarginsF:
         """The room that the axes and title need around the plot."""
@@ -119,7 +132,8 @@ class PanelItems:
         bottom = (0 if panel.x.hidden else line + _TICK + 2) + (line + _PAD if panel.x.label else 0) + _PAD
         ticks = self._side_ticks(panel, cell.height() - top - bottom, cell.width() * _WIDEST_NAMES)
         left = max((self._lettering.size(text)[0] + _TICK + _PAD for _, text in ticks), default=0)
-        left += line + _PAD if panel.y.label and not panel.y.hidden else 0
+        self._title = "" if panel.y.hidden else self._side_title(panel, cell.height() - bottom + _TICK)
+        left += self._lettering.size(self._title)[1] + _PAD if self._title else 0
         return QMarginsF(max(left + 1, line), top, line * 1.2, bottom)
 
     def show(self, panel: Panel, cell: QRectF, area: QRectF) -> None:
@@ -176,7 +190,7 @@ class PanelItems:
             return
         lettering.lines.append((0, frame.height, frame.width, frame.height))
         slot = max(frame.width / max(len(axis.categories), 1) - _PAD, 5 * self._line)
-        gap = _PAD if axis.categories else 2 * self._line
+        gap = _PAD if axis.categories else 1.4 * self._line
         for value, full in axis.ticks(frame.width, lambda text: min(lettering.size(text)[0], slot) + gap):
             text, x = lettering.shortened(full, slot), float(frame.x(value))
             half = lettering.size(text)[0] / 2
@@ -191,12 +205,15 @@ class PanelItems:
         if axis.hidden:
             return
         lettering.lines.append((0, 0, 0, frame.height))
-        for value, text in self._side_ticks(self.panel, frame.height, lettering.bounds.width() * _WIDEST_NAMES):
+        ticks = self._side_ticks(self.panel, frame.height, lettering.bounds.width() * _WIDEST_NAMES)
+        pitch = abs(float(frame.y(ticks[1][0]) - frame.y(ticks[0][0]))) if len(ticks) > 1 else self._line
+        scale = min(max(pitch / self._line, _SMALLEST), 1.0)
+        for value, text in ticks:
             y = float(frame.y(value))
-            lettering.lines.append((-_TICK, y, 0, y))
-            yield _Word(text, -_TICK - _PAD, y, THEME.palette.muted, (1, 0.5))
-        name = lettering.shortened(axis.label, lettering.bounds.height())
-        yield _Word(name, lettering.bounds.left(), frame.height / 2, THEME.palette.muted, (0.5, 0), upright=True)
+            lettering.lines += [(-_TICK, y, 0, y)] if text else []
+            yield _Word(text, -_TICK - _PAD, y, THEME.palette.muted, (1, 0.5), scale=scale)
+        middle = min(frame.height / 2, frame.height + _TICK - lettering.size(self._title)[0] / 2)
+        yield _Word(self._title, lettering.bounds.left(), middle, THEME.palette.muted, (0.5, 0), upright=True)
 
     def _labels(self) -> Iterator[_Word]:
         frame = self.frame
@@ -205,12 +222,12 @@ class PanelItems:
                 anchor = (mark.anchor[0], 1 - mark.anchor[1])
                 for text, x, y in zip(mark.texts, frame.x(mark.x), frame.y(mark.y), strict=True):
                     if self.panel.x.whole is None or 0 <= x <= frame.width:
-                        yield _Word(text, x, y, colour(mark), anchor)
+                        yield _Word(text, x, y, THEME.palette.lettering(mark), anchor)
             elif isinstance(mark, Cells) and len(mark.texts):
                 yield from self._cell_texts(mark)
         for label in place_labels(self.panel, frame.width, frame.height, lambda t: self._lettering.size(t, True)):
             mark, x, y, backed, leader = label
-            ink = THEME.palette.colour(mark)
+            ink = THEME.palette.lettering(mark)
             if leader:
                 x0, y0, x1, y1 = leader
                 self._lettering.leaders.append((QLineF(x0, frame.height - y0, x1, frame.height - y1), ink))
@@ -227,13 +244,14 @@ class PanelItems:
         self._lettering.lines.append((x, y, x, top if top < y else top + height))
         edge, anchor = (x + _PAD + 2, 0) if label.x > x else (x - _PAD - 2, 1)
         title, _, detail = mark.label.partition("\n")
-        yield _Word(title, edge, top, THEME.palette.colour(mark), (anchor, 0), bold=True, backed=label.backed)
+        yield _Word(title, edge, top, THEME.palette.lettering(mark), (anchor, 0), bold=True, backed=label.backed)
         yield _Word(detail, edge, top + self._line, THEME.palette.muted, (anchor, 0), backed=label.backed)
 
     def _cell_texts(self, mark: Cells) -> Iterator[_Word]:
         frame, palette = self.frame, THEME.palette
         width, height = self._lettering.size(max((text for line in mark.texts for text in line), key=len))
-        if width + 2 <= abs(frame.x(1) - frame.x(0)) and height <= abs(frame.y(1) - frame.y(0)):
+        scale = min(abs(frame.x(1) - frame.x(0)) / (width + 2), abs(frame.y(1) - frame.y(0)) / height, 1.0)
+        if scale >= _SMALLEST:
             for (row, column), shade in np.ndenumerate(mark.shades):
                 ink = palette.ink_on(mark, shade)
-                yield _Word(mark.texts[row][column], float(frame.x(column)), float(frame.y(row)), ink)
+                yield _Word(mark.texts[row][column], float(frame.x(column)), float(frame.y(row)), ink, scale=scale)

@@ -15,6 +15,7 @@ _SHORTEST_INTERVAL = 12
 _PADDING = 20  # of a cell, in pixels. Qt would also keep room for a sort mark in every column.
 _BOLDER = 0.16  # how much wider text may be in bold
 _MEASURED = 60  # rows
+_MOST_WRAPPED = 200  # rows
 
 
 class Columns(NamedTuple):
@@ -57,6 +58,16 @@ class ColumnWidths:
         wide = [self._sheet.intervals.column] if self._sheet.intervals else range(len(widths))
         spare = max(room - sum(widths), 0) // max(len(wide), 1)
         return Columns(headings, [width + spare * (at in wide) for at, width in enumerate(widths)])
+
+    def too_long(self, widths: list[int]) -> set[int]:
+        """The rows with a name that is wider than its column. A long sheet has tooltips instead."""
+        sheet = self._sheet
+        tight = [
+            at for at, heading in enumerate(sheet.headings) if not heading.numeric and self._cells[at] > widths[at]
+        ]
+        if not tight or len(sheet.rows) > _MOST_WRAPPED:
+            return set()
+        return {k for k, row in enumerate(sheet.rows) if any(self._widest([str(row[at])]) > widths[at] for at in tight)}
 
     def _widest(self, texts: list[str]) -> int:
         return max(map(self._metrics.horizontalAdvance, texts), default=0) + _PADDING

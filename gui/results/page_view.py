@@ -49,6 +49,7 @@ class PageView(QWidget):
         search = self.sheet_view.search
         layout = column(self._editors, self._controls, self._progress, search, self._body, self._caption, spacing=6)
         layout.setStretchFactor(self._body, 1)
+        layout.addStretch(0)  # for what a short table leaves
         self._caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._layout = layout
         self.setLayout(layout)

@@ -78,9 +78,8 @@ class SheetModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
             return self._text(index)
-        if role == _Role.ToolTipRole and (
-            self.sheet.names or self.sheet.looks
-        ):  # the text may be cut short, or drawn over
+        named = not self.sheet.headings[index.column()].numeric
+        if role == _Role.ToolTipRole and (named or self.sheet.names or self.sheet.looks):  # cut short, or drawn over
             return tip(self._text(index))
         return self._alignment(index.column()) if role == _Role.TextAlignmentRole else None
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from engine.figures.sheet import Intervals, RowLook, Sheet, Tone
 from gui.results.sheet_model import Index, SheetModel
@@ -91,6 +91,8 @@ class SheetDelegate(QStyledItemDelegate):
         sheet, column = self._model.sheet, index.column()
         if sheet.intervals is not None and column == sheet.intervals.column:
             option.text = ""
+        if sheet.headings[column].numeric or option.rect.height() < 2 * option.fontMetrics.height():
+            option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
         if not sheet.headings[column].numeric:
             option.textElideMode = Qt.TextElideMode.ElideMiddle  # names in a list often start alike
 

@@ -15,6 +15,7 @@ from gui.results.sheet_painting import ScaleHeader, SheetDelegate
 _RISING = Qt.SortOrder.AscendingOrder
 _FALLING = Qt.SortOrder.DescendingOrder
 _MOST_SELECTED = 100  # names passed on to the page
+_AIRIEST = 14  # pixels around the text of a row
 _ANY_HEIGHT = 2**24 - 1  # Qt's own "no limit"
 
 
@@ -34,12 +35,12 @@ class SheetView(QTableView):
         self._chosen: tuple[str, ...] = ()
         self._columns = ColumnWidths(self.sheet, self.fontMetrics())
         self._whole = False
+        self._wrapped: set[int] = set()
         self.setHorizontalHeader(ScaleHeader(self._model))
         self.setModel(self._model)
         self.setItemDelegate(SheetDelegate(self._model, self))
         self.setAccessibleName("Table of results")
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(0)
@@ -105,6 +106,7 @@ class SheetView(QTableView):
         header.setSortIndicatorShown(column >= 0)
         self._model.arrange(self.search.text(), column, header.sortIndicatorOrder() == _FALLING)
         self._arranging = was_arranging
+        self._wrap_long_rows()
         self._restore_selection()
 
     def _selected_names(self) -> tuple[str, ...]:
@@ -148,13 +150,30 @@ class SheetView(QTableView):
         line = self.fontMetrics().height()
         if not self.sheet.looks or self._whole:
             return line + 9
-        return min(max(self.viewport().height() // len(self.sheet.looks), line + 5), line + 14)
+        return min(max(self.viewport().height() // len(self.sheet.looks), line + 5), line + _AIRIEST)
 
     def _fit_height(self) -> None:
-        self.verticalHeader().setDefaultSectionSize(self._row_height())
-        height = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2 * self.frameWidth()
+        """The frame ends with the last row, unless a search can change how many there are."""
+        rows = self.verticalHeader()
+        rows.setDefaultSectionSize(self._row_height())
+        self._wrap_long_rows()
+        height = self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth()
+        if self.horizontalHeader().length() > self.viewport().width():
+            height += self.horizontalScrollBar().sizeHint().height()
+        spreads = self.sheet.looks and not self._whole
+        height += rows.count() * (self.fontMetrics().height() + _AIRIEST) if spreads else rows.length()
         self.setMinimumHeight(height if self._whole else 0)
-        self.setMaximumHeight(height if self._whole else _ANY_HEIGHT)
+        self.setMaximumHeight(_ANY_HEIGHT if self.sheet.names else min(height, _ANY_HEIGHT))
+
+    def _wrap_long_rows(self) -> None:
+        """A name that its column would cut short takes a second line."""
+        rows = self.verticalHeader()
+        widths = [self.columnWidth(column) for column in range(len(self.sheet.headings))]
+        long = set() if self.sheet.looks else self._columns.too_long(widths)
+        wrapped = {at for at, row in enumerate(self._model.order) if row in long} if long else set()
+        for at in wrapped | self._wrapped:
+            rows.resizeSection(at, rows.defaultSectionSize() + self.fontMetrics().height() * (at in wrapped))
+        self._wrapped = wrapped
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

@@ -10,6 +10,7 @@ from engine.views.forest import Forest, ForestRow
 from engine.views.paging import one_of, page_of
 
 GROUPS = "Groups"
+_MOST_EXACT = 200
 _NAMED = 16  # rows whose names all fit in the smallest window
 
 
@@ -19,6 +20,8 @@ def forest_page(found: Estimated, picks: Picks) -> Page:
     members = found.model.families[family.value]
     by_size = bool(picks.get("sorted", True))
     ends = shortest_intervals(np.array([found.sample[name] for name in members]), found.interval)
+    if len(members) <= _MOST_EXACT:  # the sample's medians could put two close rows out of their written order
+        ends[1] = [found.summary(name).median for name in members]
     order = np.argsort(-ends[1], kind="stable") if by_size else np.arange(len(members))
     names = [members[at][len(family.value) + 1 : -1] for at in order]
 

@@ -76,7 +76,7 @@ class Effect(Regressing[EffectProblem]):
         views = [View("Effect", partial(effect_page, problem, effect))]
         if adjusted:
             views.append(View("Balance", partial(balance_page, balance)))
-            views.append(View("Overlap", partial(overlap_page, balance)))
+            views.append(View("Overlap", partial(overlap_page, balance, design.predictors[0])))
             along = max(design.predictors[1:], key=lambda each: (design.is_curved(each), each.continuous))
             views.append(View("Fitted curve", partial(curve_page, fitted, along)))
         clear = _is_clear(fitted)

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.analyses.effect.balance import BALANCED, Balance
 from engine.analyses.effect.model import EffectProblem
+from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -42,20 +43,20 @@ def balance_page(balance: Balance, picks: Picks) -> Page:
     return Page(Figure([panel], caption), caption=caption, controls=controls)
 
 
-def overlap_page(balance: Balance, _: Picks) -> Page:
+def overlap_page(balance: Balance, treatment: Predictor, _: Picks) -> Page:
     scores = balance.propensities
     top = min(1.0, float(scores.max()) * 1.2)
     edges = np.linspace(0, top, _BINS + 1)
     middles = (edges[1:] + edges[:-1]) / 2
     limits = [Rule(f"limit {k}", at, role=Role.GUIDE) for k, at in enumerate(balance.overlap_limits) if at < top]
     panels = []
-    for series, (name, side) in enumerate((("Treated", balance.treated), ("Untreated", ~balance.treated))):
+    for level, name, side in ((1, "Treated", balance.treated), (0, "Untreated", ~balance.treated)):
         counts = np.histogram(scores[side], edges)[0].astype(float)
         marks: list[Mark] = [
-            Bars("rows", middles, counts, 0.92 * top / _BINS, role=Role.SERIES, series=series),
+            Bars("rows", middles, counts, 0.92 * top / _BINS, role=Role.SERIES, series=treatment.colour(level)),
             *limits,
         ]
-        label = "Chance of being treated, going by the other columns" if series else ""
+        label = "" if level else "Chance of being treated, going by the other columns"
         panels.append(Panel(Axis(0, top, label, PERCENT), Axis(0, counts.max() * 1.1, "Rows", WHOLE), marks, name))
     outside = f"{chance(balance.unmatched, certain=True)} of the rows lie" if balance.unmatched else "No row lies"
     caption = (

@@ -21,6 +21,8 @@ from engine.wording.numbers import PERCENT
 
 EVIDENCE_TIP = "P(data): how likely all this evidence was beforehand, averaged over the hypotheses."
 _MOST_BARS, _MOST_LINES = 10, 6
+_UNSEEN = 0.02  # of the longest bar
+_TOO_SMALL_FOR_TICKS = 1e-7
 _DEEPEST = -30  # the power of ten at which the log scale ends
 
 
@@ -73,7 +75,23 @@ class Weighing:
         ]
 
     def _belief(self, _: Picks) -> Page:
-        shown, first, last = self._likeliest(_MOST_BARS), self.steps[0], self.steps[-1]
+        """Chances too small to see beside the rest are magnified in a plot of their own."""
+        shown = self._likeliest(_MOST_BARS)
+        largest = np.maximum(self.steps[0].probabilities, self.steps[-1].probabilities)
+        small = [at for at in shown if largest[at] < _UNSEEN * largest[shown].max()]
+        if not small or largest[small].max() < _TOO_SMALL_FOR_TICKS:
+            small = []
+        groups = [([at for at in shown if at not in small], "Chance that it is true")]
+        if small:
+            groups.insert(int(self.focus not in small), (small, "Chance that it is true, magnified"))
+        panels = [self._bars(group, label, spare=not small) for group, label in groups]
+        description = "The chance of each hypothesis before and after the evidence."
+        figure = Figure(panels, description, heights=[len(group) + 1 for group, _ in groups])
+        caption = "The two plots have different scales, so that small chances can be seen." if small else ""
+        return Page(figure, caption=(self._left_out(_MOST_BARS) + caption).strip())
+
+    def _bars(self, shown: Sequence[int], label: str, *, spare: bool) -> Panel:
+        first, last = self.steps[0], self.steps[-1]
         places, updated = np.arange(len(shown), dtype=float), len(self.steps) > 1
         top = max(first.probabilities[shown].max(), last.probabilities[shown].max())
         bars = [("Before", first, -0.2, Role.PRIOR), ("After", last, 0.2, Role.POSTERIOR)]
@@ -82,11 +100,9 @@ class Weighing:
             lengths, texts = step.probabilities[shown], [f"{chance_in(step, at)} {key.lower()}" for at in shown]
             marks.append(Bars(key, places + shift, lengths, 0.36, horizontal=True, role=role))
             marks.append(Texts(f"{key} texts", lengths + top / 80, places + shift, texts, (0, 0.5), role=role))
-        spare = max(3 - len(shown), 0) / 4
-        names = Axis(len(shown) - 0.4 + spare, -0.6 - spare, categories=[self.names[at] for at in shown])
-        panel = Panel(Axis(0, min(top * 1.32, 1.199), "Chance that it is true", PERCENT), names, marks)
-        figure = Figure([panel], "The chance of each hypothesis before and after the evidence.")
-        return Page(figure, caption=self._left_out(_MOST_BARS).strip())
+        room = max(3 - len(shown), 0) / (4 if spare else 12)
+        names = Axis(len(shown) - 0.4 + room, -0.6 - room, categories=[self.names[at] for at in shown])
+        return Panel(Axis(0, top * 1.28, label, PERCENT, last_tick=1), names, marks)
 
     @property
     def _step_names(self) -> list[str]:

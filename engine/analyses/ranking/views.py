@@ -9,10 +9,12 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Rule, Segments
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import page_of
+from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 
 _FOREST_ROWS = 10  # what fits beneath the key figures
 _MOST_DOTS = 400
+_NAMED = 4  # of those that move furthest
 
 
 def _row(s: Standings, group: int) -> ForestRow:
@@ -55,6 +57,9 @@ def shrinkage(s: Standings, _: Picks) -> Page:
         Points("raw", sizes, raw, dot, hollow=True, role=Role.DATA),
         Points("estimates", sizes, estimates, dot),
     ]
+    for at in np.argsort(-abs(raw - estimates), kind="stable")[:_NAMED]:
+        name = shortened(s.groups.names[shown[at]], 24)
+        marks.append(Points(f"named {len(marks)}", sizes[[at]], estimates[[at]], dot, label=name))
     x = Axis(
         np.floor(sizes[0]) - 0.05,
         max(sizes[-1], np.floor(sizes[0]) + 1) + 0.1,

@@ -13,7 +13,9 @@ from engine.analyses.survival.sentences import after
 from engine.analyses.survival.structure import BEND, CHANGE, SLOPE, Covariate
 from engine.bases.glm.predictors import Predictor
 from engine.bases.sampled.base import central
+from engine.beliefs.sampled import Sampled
 from engine.contract.finding import HELD_RANGE, Page, Picks
+from engine.contract.posterior import Quantity
 from engine.estimators.kaplan_meier import number_at_risk, share_beyond
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
@@ -21,6 +23,7 @@ from engine.figures.marks import Mark, Points, Role, Rule, Segments, Texts, Valu
 from engine.views.bands import band_marks
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import evenly, one_of, some_of
+from engine.views.summary import Central
 from engine.wording.chances import quoted, shortened
 from engine.wording.dates import date_words
 from engine.wording.nouns import listed
@@ -116,7 +119,12 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
 def medians_page(found: Lifetimes, picks: Picks) -> Page:
     lives = found.lives
     reached = [group for group in lives.shown_groups if found.has_median(group)]
-    medians = [ForestRow.of(found.median(group), group.name or "All rows") for group in reached]
+    colours = lives.order.colours([group.name for group in lives.shown_groups])
+    medians = [
+        ForestRow.of(found.median(group), group.name or "All rows", Role.SERIES, series)
+        for group, series in zip(lives.shown_groups, colours, strict=True)
+        if group in reached
+    ]
     caption = f"The time by which half have ended, with its central {PERCENT.exact(found.interval)} interval."
     if lives.predictors:
         caption += " It is for rows whose predictors are all at their average."
@@ -137,7 +145,9 @@ def ratios_page(found: Lifetimes, picks: Picks) -> Page:
 
 def _driver_row(found: Lifetimes, slope: Covariate, in_points: bool) -> ForestRow:
     if in_points:
-        row = ForestRow.between(slope.factor.words, *central(100 * found.gain(slope.factor), found.interval).tolist())
+        row = ForestRow.of(
+            Central(Quantity(slope.factor.words, Sampled(100 * found.gain(slope.factor))), found.interval)
+        )
     else:
         row = ForestRow.of(found.slope_ratio(slope))
     uneven = found.structure.has(BEND, slope.predictor) or found.structure.has(CHANGE, slope.predictor)

@@ -69,10 +69,10 @@ class UpdatingView:
         low, high = plot_range([posterior])
         own = high - low
         widest = _WIDEST * (high - low)
-        for other in (self.likelihood, self.prior if self.prior.proper else None):
+        for other, farthest in ((self.likelihood, 2), (self.prior if self.prior.proper else None, _FARTHEST)):
             if other is not None:
                 start, end = plot_range([posterior, other], 0.002)
-                if _FARTHEST * own < end - start <= widest:  # its tails can go, but not the handles at 5% and 95%
+                if farthest * own < end - start <= widest:  # its tails can go, but not the handles at 5% and 95%
                     start, end = np.clip(other.eti(0.92), start, end).tolist()
                 if max(high, end) - min(low, start) <= widest:
                     low, high = min(low, start), max(high, end)

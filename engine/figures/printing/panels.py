@@ -215,7 +215,7 @@ def _texts(plot: Plot, face: Face, palette: Palette) -> Iterator[list[PlacedText
                 in_view = plot.panel.x.whole is None or area.left <= plot.x(x) <= area.right
                 if in_view and math.isfinite(x + y) and area.top - face.line <= plot.y(y) <= area.bottom + face.line:
                     lines = face.wrapped(text, area.width, _MOST_LINES)
-                    yield lines.at(plot.x(x), plot.y(y), palette.colour(mark), (mark.anchor[0], 1 - mark.anchor[1]))
+                    yield lines.at(plot.x(x), plot.y(y), palette.lettering(mark), (mark.anchor[0], 1 - mark.anchor[1]))
 
 
 def _label(plot: Plot, mark: Mark, face: Face) -> Lines:
@@ -241,7 +241,7 @@ def _labels(layout: PageLayout, plot: Plot, face: Face, palette: Palette) -> Ite
             x0, y0, x1, y1 = (end * pixel for end in leader)
             layout.rules.append((area.left + x0, area.bottom - y0, area.left + x1, area.bottom - y1))
         middle = area.bottom - y * pixel
-        words = labels[mark.label].at(area.left + x * pixel, middle, palette.colour(mark), (0.5, 0.5))
+        words = labels[mark.label].at(area.left + x * pixel, middle, palette.lettering(mark), (0.5, 0.5))
         if isinstance(mark, Callout):
             layout.rules.append((plot.x(mark.x), plot.y(mark.y), plot.x(mark.x), middle))
         yield [word._replace(backed=backed) for word in words]

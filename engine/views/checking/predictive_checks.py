@@ -13,6 +13,7 @@ from engine.wording.numbers import PERCENT, WHOLE, Unit, chance
 
 _REACH = 20  # times the range of the data
 _BARS = 40
+_APART = 50  # rows, up to which each has room for a line of its own
 _IN_ORDER = 150  # rows, up to which they are drawn in the table's order
 
 
@@ -56,6 +57,10 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
         across = Axis.around(numbers.min() - 0.5, numbers.max() + 0.5, "Row", WHOLE, 0.01)
         marks = [Segments("range", x, low, x, high, 3, opacity=0.45), Points("typical", x, middle, 4)]
         title = "Seen (dots) and predicted (lines)"
+        if len(seen) > _APART:
+            sides = np.column_stack([x - 0.5, x + 0.5]).ravel()
+            marks = [Band("range", sides, np.repeat(low, 2), np.repeat(high, 2)), Points("typical", x, middle, 3)]
+            title = "Seen (dots) and predicted (band)"
     else:
         x = np.clip(found.simulated, low, high).mean(axis=0)
         across = Axis.around(x.min(), x.max(), f"Predicted {name}")
@@ -65,7 +70,9 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
         ends = np.array([x.min(), x.max()])
         marks = [Band("range", at, below, above), Curve("typical", ends, ends)]
         title = "Seen against predicted"
-    dots = Points("seen", x, seen, 6 if few else 3, role=Role.DATA, opacity=1 if few else 0.5)
+    dots = Points(
+        "seen", x, seen, (6 if len(seen) <= _APART else 4) if few else 3, role=Role.DATA, opacity=1 if few else 0.5
+    )
     heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), name, unit)
     inside = int(((low <= seen) & (seen <= high)).sum())
     words = f"{inside:,} of {len(seen):,} values lie within their predicted 90% range."

@@ -1,7 +1,9 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
-from engine.figures.marks import Cells
+from engine.figures.marks import Cells, Mark, Role
 from engine.figures.palette import DARK, GREY, LIGHT
 
 CELLS = Cells("shares", np.zeros((1, 1)))
@@ -15,3 +17,18 @@ def test_an_empty_cell_is_written_in_ink_and_a_full_one_in_the_colour_of_paper(p
 def test_a_cell_of_middling_blue_keeps_its_dark_text():
     """On #6da0e0, white has a contrast of 2.7 to 1 and the ink 5.9 to 1."""
     assert LIGHT.ink_on(CELLS, 0.65) == LIGHT.ink
+
+
+def luminance(colour):
+    """As WCAG 2 defines it."""
+    parts = np.array(list(bytes.fromhex(colour[1:]))) / 255
+    return np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4) @ [0.2126, 0.7152, 0.0722]
+
+
+@pytest.mark.parametrize("palette", [LIGHT, DARK, GREY])
+def test_the_words_of_every_mark_have_the_contrast_that_small_text_needs(palette):
+    for role, series in product(Role, range(8)):
+        words = palette.lettering(Mark("any", role=role, series=series))
+        darker, lighter = sorted(map(luminance, (words, palette.paper)))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+    assert palette.lettering(Mark("any")) == palette.colour(Mark("any"))

@@ -12,6 +12,7 @@ from engine.views.density import overlay_axis, overlay_panel
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import page_of
 from engine.views.summary import Summary
+from engine.wording.numbers import PERCENT
 
 
 def marks(panel):
@@ -76,3 +77,18 @@ def test_a_spike_leaves_an_overlay_and_the_readout_names_the_nearest_belief():
 
 def test_years_have_no_thousands_mark_however_few():
     assert [text for _, text in Axis.along(np.array([2020.0, 2021, 2022])).ticks(600, len)] == ["2020", "2021", "2022"]
+
+
+def test_an_interval_with_a_page_to_itself_carries_its_whole_belief():
+    (panel,) = Forest("Days").page([ForestRow.of(normal("All", 175, 20))], "", {}).figure.panels
+    hill, shade = marks(panel)["belief 0"], marks(panel)["shade 0 0"]
+    assert hill.y / hill.y.min() == pytest.approx(np.exp(-(((hill.x - 175) / 20) ** 2) / 2), abs=1e-3)
+    assert shade.x[[0, -1]] == pytest.approx(stats.norm.interval(0.95, 175, 20), abs=0.01)
+    assert panel.x.low < hill.x[0] and hill.x[-1] < panel.x.high and panel.y.high < hill.y.min()
+
+
+def test_a_lone_interval_leaves_room_on_the_axis_but_only_for_values_that_can_be():
+    across = Forest("Days").panel([ForestRow.between("a", 140, 175, 220)]).x
+    assert (220 - 140) / (across.high - across.low) == pytest.approx(0.6)
+    across = Forest("Share", PERCENT).panel([ForestRow.between("a", 0.1, 0.5, 0.9, PERCENT)]).x
+    assert (across.low, across.high) == (0, 1)
