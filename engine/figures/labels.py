@@ -121,6 +121,7 @@ class _Canvas:
     def cheapest(self, x: Values, y: Values, dislike: Values, size: tuple[float, float], taken: list[_Place]) -> _Place:
         """Of the candidate centres, each first moved inside the panel."""
         half_x, half_y = min(size[0], self.width) / 2, min(size[1], self.height) / 2
+        dislike = dislike + (x < half_x + _GAP)  # against the side axis, it would read as one of its ticks
         x, y = x.clip(half_x, self.width - half_x), y.clip(half_y, self.height - half_y)
         left, right = ((x - half_x) // _CELL).astype(int), ((x + half_x) // _CELL).astype(int) + 1
         bottom, top = ((y - half_y) // _CELL).astype(int), ((y + half_y) // _CELL).astype(int) + 1
@@ -138,9 +139,9 @@ class _Canvas:
 
 
 def _candidates(
-    canvas: _Canvas, mark: Mark, outline: tuple[Values, Values], size: tuple[float, float]
+    canvas: _Canvas, mark: Mark, outline: tuple[Values, Values], size: tuple[float, float], side: int
 ) -> tuple[Values, Values, Values]:
-    """Possible centres for the label, and how much each is disliked."""
+    """Possible centres for the label, and how much each is disliked. The right is liked better, unless `side` is -1."""
     if isinstance(mark, Band):
         x, low = canvas.pixels(mark.x, mark.low)
         high = np.minimum(canvas.pixels(mark.x, mark.high)[1], canvas.height)
@@ -152,17 +153,17 @@ def _candidates(
         return at, bottom + up * (top - bottom), abs(across - 0.5) + abs(up - 0.2)
     x, y = outline
     if isinstance(mark, Callout) and len(x):
-        side, up, stem = (each.ravel() for each in np.meshgrid([1, -1], [1, -1], _STEMS))
-        x, y = x + side * (size[0] / 2 + _GAP), y + up * (stem + size[1] / 2)
+        right, up, stem = (each.ravel() for each in np.meshgrid([1, -1], [1, -1], _STEMS))
+        x, y = x + right * (size[0] / 2 + _GAP), y + up * (stem + size[1] / 2)
         fits = (abs(x - canvas.width / 2) <= (canvas.width - size[0]) / 2) & (
             abs(y - canvas.height / 2) <= (canvas.height - size[1]) / 2
         )
         return x[fits], y[fits], stem[fits] / 60
-    return _around(canvas, outline, size, np.array([_GAP, 2 * _GAP] if isinstance(mark, Points) else [_GAP]))
+    return _around(canvas, outline, size, np.array([_GAP, 2 * _GAP] if isinstance(mark, Points) else [_GAP]), side)
 
 
 def _around(
-    canvas: _Canvas, outline: tuple[Values, Values], size: tuple[float, float], gaps: Values
+    canvas: _Canvas, outline: tuple[Values, Values], size: tuple[float, float], gaps: Values, side: int = 1
 ) -> tuple[Values, Values, Values]:
     """Centres on every side of points along the outline. Those that are high and close are liked best."""
     x, y = outline
@@ -173,10 +174,16 @@ def _around(
     dislike = 3 * (y.max() - y) / canvas.height + 0.01 * (1 - x / canvas.width)
     gaps = gaps[:, None, None]
     return (
-        (x + _SIDES[:, :1] * (size[0] / 2 + gaps)).ravel(),
+        (x + side * _SIDES[:, :1] * (size[0] / 2 + gaps)).ravel(),
         (y + _SIDES[:, 1:] * (size[1] / 2 + gaps / 2)).ravel(),
         (dislike + 0.05 * np.arange(len(_SIDES))[:, None] + 0.25 * (gaps / _GAP - 1)).ravel(),
     )
+
+
+def _first_peak(curves: dict[Mark, tuple[Values, Values]]) -> Mark | None:
+    """Of several curves, the one whose top lies furthest left. Its label leaves the right to the others."""
+    peaks = {mark: x[y.argmax()] for mark, (x, y) in curves.items() if len(x)}
+    return min(peaks, key=peaks.__getitem__) if len(peaks) > 1 else None
 
 
 def _leader(
@@ -210,11 +217,12 @@ def place_labels(
     for mark in panel.marks:
         if isinstance(mark, Texts):
             canvas.reserve(mark, measure)
+    first = _first_peak({mark: outlines[mark.key] for mark in panel.marks if mark.label and isinstance(mark, Curve)})
     choices = {}
     for mark in (mark for mark in panel.marks if mark.label):
         wide, tall = measure(mark.label)
         size = wide + _CLEARANCE * (not isinstance(mark, Callout)), tall
-        x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size)
+        x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size, -1 if mark is first else 1)
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
             choices[mark] = x, y, dislike, size
 

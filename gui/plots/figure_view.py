@@ -85,13 +85,16 @@ class FigureView(pg.GraphicsView):
         cells = {(r, c): QRectF(QPointF(across[c], down[r]), QPointF(across[c + 1], down[r + 1])) for r, c in panels}
         for place in panels.keys() - self.panels.keys():
             self.panels[place] = PanelItems(self.scene(), self.font())
-        needs = {place: self.panels[place].margins(panel, cells[place]) for place, panel in panels.items()}
+        below: dict[int, float] = {}
+        for place, panel in panels.items():
+            below[place[0]] = max(below.get(place[0], 0), self.panels[place].room_below(panel))
+        needs = {at: self.panels[at].margins(panel, cells[at], below[at[0]]) for at, panel in panels.items()}
         for place, panel in panels.items():
             # Panels in one column share their left edge, and those in one row their top and bottom.
             left = max(need.left() for (_, column), need in needs.items() if column == place[1])
             left = left if self.figure.aligned else needs[place].left()
             peers = [need for (row, _), need in needs.items() if row == place[0]]
-            margins = QMarginsF(left, max(m.top() for m in peers), needs[place].right(), max(m.bottom() for m in peers))
+            margins = QMarginsF(left, max(m.top() for m in peers), needs[place].right(), below[place[0]])
             self.panels[place].show(panel, cells[place], QRectF(cells[place].marginsRemoved(margins).toRect()))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

@@ -125,11 +125,14 @@ class PanelItems:
         folded = min(folds, key=lambda text: lettering.size(text)[0], default=title)
         return "\n".join(lettering.shortened(line, height) for line in folded.split("\n"))
 
-    def margins(self, panel: Panel, cell: QRectF) -> QMarginsF:
-        """The room that the axes and title need around the plot."""
+    def room_below(self, panel: Panel) -> float:
+        line = self._line
+        return (0 if panel.x.hidden else line + _TICK + 2) + (line + _PAD if panel.x.label else 0) + _PAD
+
+    def margins(self, panel: Panel, cell: QRectF, bottom: float) -> QMarginsF:
+        """The room that the axes and title need around the plot, given that its row keeps `bottom` below."""
         line = self._line
         top = line + 2 * _PAD if panel.title else line / 2
-        bottom = (0 if panel.x.hidden else line + _TICK + 2) + (line + _PAD if panel.x.label else 0) + _PAD
         ticks = self._side_ticks(panel, cell.height() - top - bottom, cell.width() * _WIDEST_NAMES)
         left = max((self._lettering.size(text)[0] + _TICK + _PAD for _, text in ticks), default=0)
         self._title = "" if panel.y.hidden else self._side_title(panel, cell.height() - bottom + _TICK)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -78,31 +78,36 @@ class Weighing:
         """Chances too small to see beside the rest are magnified in a plot of their own."""
         shown = self._likeliest(_MOST_BARS)
         largest = np.maximum(self.steps[0].probabilities, self.steps[-1].probabilities)
-        small = [at for at in shown if largest[at] < _UNSEEN * largest[shown].max()]
-        if not small or largest[small].max() < _TOO_SMALL_FOR_TICKS:
-            small = []
-        groups = [([at for at in shown if at not in small], "Chance that it is true")]
-        if small:
-            groups.insert(int(self.focus not in small), (small, "Chance that it is true, magnified"))
-        panels = [self._bars(group, label, spare=not small) for group, label in groups]
+        top = float(largest[shown].max())
+        small = [at for at in shown if largest[at] < _UNSEEN * top]
         description = "The chance of each hypothesis before and after the evidence."
-        figure = Figure(panels, description, heights=[len(group) + 1 for group, _ in groups])
-        caption = "The two plots have different scales, so that small chances can be seen." if small else ""
-        return Page(figure, caption=(self._left_out(_MOST_BARS) + caption).strip())
+        caption = self._left_out(_MOST_BARS).strip()
+        if largest[small].max(initial=0) < _TOO_SMALL_FOR_TICKS:
+            return Page(Figure([self._bars(shown, top, 3)], description), caption=caption)
+        times = float(f"{0.6 * top / largest[small].max():.1g}")
+        large = [at for at in shown if at not in small]
+        panels = [
+            self._bars(large, top),
+            replace(self._bars(small, top / times), title=f"Magnified {times:,.0f} times"),
+        ]
+        if self.focus in small:
+            panels.reverse()
+        heights = [len(panel.y.categories) + (1.3 if panel.title else 1) for panel in panels]
+        return Page(Figure(panels, description, heights=heights), caption=caption)
 
-    def _bars(self, shown: Sequence[int], label: str, *, spare: bool) -> Panel:
+    def _bars(self, shown: Sequence[int], top: float, rows: int = 0) -> Panel:
+        """With room for chances up to `top`, and some to spare if there are fewer than `rows`."""
         first, last = self.steps[0], self.steps[-1]
         places, updated = np.arange(len(shown), dtype=float), len(self.steps) > 1
-        top = max(first.probabilities[shown].max(), last.probabilities[shown].max())
         bars = [("Before", first, -0.2, Role.PRIOR), ("After", last, 0.2, Role.POSTERIOR)]
         marks: list[Mark] = []
         for key, step, shift, role in bars if updated else [("Before", first, 0.0, Role.PRIOR)]:
             lengths, texts = step.probabilities[shown], [f"{chance_in(step, at)} {key.lower()}" for at in shown]
             marks.append(Bars(key, places + shift, lengths, 0.36, horizontal=True, role=role))
             marks.append(Texts(f"{key} texts", lengths + top / 80, places + shift, texts, (0, 0.5), role=role))
-        room = max(3 - len(shown), 0) / (4 if spare else 12)
+        room = max(rows - len(shown), 0) / 4
         names = Axis(len(shown) - 0.4 + room, -0.6 - room, categories=[self.names[at] for at in shown])
-        return Panel(Axis(0, top * 1.28, label, PERCENT, last_tick=1), names, marks)
+        return Panel(Axis(0, top * 1.28, "Chance that it is true", PERCENT, last_tick=1), names, marks)
 
     @property
     def _step_names(self) -> list[str]:

@@ -53,6 +53,11 @@ def _split_by(lives: Lives, predictor: Predictor) -> list[tuple[Cohort, int]]:
     return [(lives.cohort(name(values[thirds == at]), thirds == at), int(at)) for at in np.unique(thirds)]
 
 
+def _colours(lives: Lives) -> dict[str, int]:
+    names = [group.name for group in lives.shown_groups]
+    return dict(zip(names, lives.order.colours(names), strict=True))
+
+
 def _ticks(cohort: Cohort, series: int) -> Segments:
     """Where rows were last seen, still going."""
     times = evenly(np.unique(cohort.times[cohort.events == 0]), _MOST_TICKS)
@@ -83,9 +88,8 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
     column = lives.group_column
     splits = {column.title if column else _EVERYONE: None} | {each.title: each for each in lives.predictors}
     split = one_of("split", "Split by", list(splits), picks, first.title if first and not column else None)
-    groups = lives.shown_groups
     predictor = splits[split.value]
-    coloured = zip(groups, lives.order.colours([group.name for group in groups]), strict=True)
+    coloured = zip(lives.shown_groups, _colours(lives).values(), strict=True)
     named = {
         cohort.name: (cohort, series) for cohort, series in (_split_by(lives, predictor) if predictor else coloured)
     }
@@ -119,11 +123,10 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
 def medians_page(found: Lifetimes, picks: Picks) -> Page:
     lives = found.lives
     reached = [group for group in lives.shown_groups if found.has_median(group)]
-    colours = lives.order.colours([group.name for group in lives.shown_groups])
+    colours = _colours(lives)
     medians = [
-        ForestRow.of(found.median(group), group.name or "All rows", Role.SERIES, series)
-        for group, series in zip(lives.shown_groups, colours, strict=True)
-        if group in reached
+        ForestRow.of(found.median(group), group.name or "All rows", Role.SERIES, colours[group.name])
+        for group in reached
     ]
     caption = f"The time by which half have ended, with its central {PERCENT.exact(found.interval)} interval."
     if lives.predictors:
@@ -134,7 +137,8 @@ def medians_page(found: Lifetimes, picks: Picks) -> Page:
 
 
 def ratios_page(found: Lifetimes, picks: Picks) -> Page:
-    ratios = [ForestRow.of(found.ratio(group), group.name) for group in found.others]
+    colours = _colours(found.lives)
+    ratios = [ForestRow.of(found.ratio(group), group.name, Role.SERIES, colours[group.name]) for group in found.others]
     when = "on average while both were watched" if found.structure.flexible else "at any moment"
     caption = (
         f"The risk of ending {when}, against that of {found.problem.baseline.name}, with its central "

@@ -1,0 +1,83 @@
+"""Words, bars and tables fit the room that they have."""
+
+import numpy as np
+import pytest
+
+from engine.figures.axis import Axis
+from engine.figures.figure import Figure, Panel
+from engine.figures.marks import Bars, Cells
+from engine.figures.sheet import Heading, Sheet
+from engine.project.examples import example
+from gui.plots.figure_view import FigureView
+from gui.results.sheet_view import SheetView
+
+
+@pytest.fixture
+def plot(app, qtbot):
+    def shown(panel, width, height):
+        view = FigureView()
+        qtbot.addWidget(view)
+        view.resize(width, height)
+        view.show()
+        view.show_figure(Figure([panel], "A plot"))
+        return view
+
+    return shown
+
+
+def words(view):
+    return view.panels[0, 0]._lettering.words
+
+
+def test_dense_bars_are_painted_in_one_even_colour(plot):
+    bars = Bars("bars", np.arange(130) + 0.5, np.ones(130))
+    view = plot(Panel(Axis(0, 130), Axis(0, 1, hidden=True), [bars]), 360, 120)
+    image, area = view.grab().toImage(), view.panels[0, 0].area.toRect()
+    colours = {image.pixelColor(x, area.center().y()).name() for x in range(area.left() + 1, area.right())}
+    assert len(colours) == 1 and colours != {"#ffffff"}
+
+
+def test_a_side_title_longer_than_its_plot_takes_two_lines(plot):
+    view = plot(Panel(Axis(0, 1), Axis(0, 1, "Average temperature at noon"), []), 400, 170)
+    assert [word.text.count("\n") for word in words(view) if word.upright] == [1]
+    assert not any("…" in word.text for word in words(view))
+
+
+def test_tight_rows_keep_their_names_and_numbers_in_smaller_letters(plot):
+    names = [f"Month {k}" for k in range(12)]
+    cells = Cells("cells", np.zeros((12, 1)), [[f"{k}%"] for k in range(12)])
+    panel = Panel(Axis(-0.5, 0.5, hidden=True), Axis(11.5, -0.5, categories=names), [cells])
+    line = plot(panel, 300, 300).fontMetrics().height()
+    written = {word.text for word in words(plot(panel, 300, 11 * line))}
+    assert written >= {*names, *(text for (text,) in cells.texts)}
+
+
+def test_the_rare_disease_has_bars_to_see(open_window):
+    user = open_window(example("rare-disease"))
+    user.finding()
+    items = user.plot.panels[0, 0]
+    assert (items.panel.title, items.panel.y.categories) == ("Magnified 300 times", ["sick"])
+    assert user.mark("After").lengths == pytest.approx([0.95 / (0.95 + 4999 * 0.1)])
+    assert items.frame.x(user.mark("Before").lengths)[0] > 20
+    assert items.panel.x.high * 300 == pytest.approx(user.plot.panels[1, 0].panel.x.high)
+
+
+def test_a_short_table_ends_with_its_last_row(open_window):
+    user = open_window(example("rare-disease"))
+    user.finding()
+    user.tab("Table")
+    table = user.window.pane.page.sheet_view
+    user.until(lambda: table.viewport().height() == table.rowHeight(0) + table.rowHeight(1))
+    assert table.y() == 0
+
+
+def test_a_name_too_long_for_its_column_takes_a_second_line_until_there_is_room(app, qtbot):
+    table = SheetView()
+    qtbot.addWidget(table)
+    table.resize(260, 300)
+    table.show()
+    rows = [["Short", "1"], ["The slope of the monthly plan, in log odds", "2"]]
+    table.show_sheet(Sheet([Heading("Name", numeric=False), Heading("Value")], rows))
+    assert table.rowHeight(1) == table.rowHeight(0) + table.fontMetrics().height()
+    table.resize(700, table.height())
+    qtbot.waitUntil(lambda: table.rowHeight(1) == table.rowHeight(0))
