@@ -59,14 +59,14 @@ class Link(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
 def links_of(recipe: Recipe) -> dict[str, Link]:
     """By field, such as "priors.rate"."""
-    links = dict(found for section in _SECTIONS for found in _links_in(getattr(recipe, section), section))
+    links = dict(found for section in _SECTIONS for found in links_in(getattr(recipe, section), section))
     return links | _links_of_nodes(recipe.nodes) if recipe.nodes else links
 
 
 @by_identity
 def _links_of_nodes(nodes: Mapping[str, Any]) -> dict[str, Link]:
     """A large network has thousands of rows, which most edits leave alone."""
-    return dict(_links_in(nodes, "nodes"))
+    return dict(links_in(nodes, "nodes"))
 
 
 def with_links(recipe: Recipe, change: Callable[[Link], Link]) -> Recipe:
@@ -93,13 +93,13 @@ def upstream_of(recipe: Recipe) -> dict[str, Recipe]:
     return found
 
 
-def _links_in(value: Any, field: str) -> Iterator[tuple[str, Link]]:
+def links_in(value: Any, field: str) -> Iterator[tuple[str, Link]]:
     if link := Link.of(value):
         yield field, link
         return
     for key, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
         if isinstance(inner, dict | list | tuple):
-            yield from _links_in(inner, f"{field}.{key}")
+            yield from links_in(inner, f"{field}.{key}")
 
 
 def _changed(value: Any, change: Callable[[Link], Link]) -> Any:

@@ -17,6 +17,7 @@ from engine.wording.nouns import ROW, capitalised, listed
 from engine.wording.numbers import PERCENT
 
 BLANK = ""  # a cell that takes what the rest of its row leaves. A row of them is learned.
+UNTOUCHED = [0.5, BLANK]  # the row of a new node
 ROUNDING = 0.002  # by which a row may miss 100%, as three times 33.3% does
 
 Rows = list[list[Any]]

@@ -3,20 +3,29 @@
 import hashlib
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from engine.analyses.network.chances import LinkValues, Strengths, read_strengths, read_table, subject
-from engine.analyses.network.graph import Graph, Node, NodeError, parents_of, state_named
+from engine.analyses.network.chances import (
+    LinkValues,
+    Strengths,
+    is_blank,
+    read_strengths,
+    read_table,
+    subject,
+    typed_rows,
+)
+from engine.analyses.network.graph import Graph, Node, NodeError, graph_of, parents_of, state_named
+from engine.analyses.network.shared_links import Shared, with_hidden_rates
 from engine.analyses.network.structure import checked_graph
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.contract.identity import by_identity
 from engine.contract.linked import follow
-from engine.contract.links import Link, links_of
+from engine.contract.links import Link, links_in, links_of
 from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Event
 from engine.errors import InputError, blaming, suggestion
@@ -33,14 +42,20 @@ from engine.wording.nouns import capitalised
 
 _LARGEST_STEP = 256  # rows of a noisy-OR's table; more causes are taken in steps, through hidden nodes
 
+Factor = tuple[tuple[int, ...], Array]  # a node's parents and its table
+
 
 @dataclass(frozen=True, eq=False)
 class Compiled:
-    """The first nodes of `network` are those of `graph`, in order. Any others are steps of a noisy-OR."""
+    """The first nodes of `network` are those of `graph`, in order. Any others are steps of a noisy-OR.
+
+    It has each link at its mean. `whole` also has a hidden node for each rate that several chances share.
+    """
 
     digest: str
     graph: Graph
     network: Network
+    whole: Network
     links: LinkValues
     learned: Learned | None = None
     unstated: Mapping[int, np.ndarray] = field(default_factory=dict)
@@ -57,7 +72,7 @@ class Compiled:
 
     @lazy
     def inference(self) -> Inference:
-        return Inference(self.network)
+        return Inference(self.whole)
 
     @lazy
     def before(self) -> Marginals | None:
@@ -74,6 +89,17 @@ class Compiled:
             for place, node in enumerate(self.nodes)
             for state, name in enumerate(node.states)
         }
+
+    @lazy
+    def idle_arrows(self) -> list[tuple[str, str]]:
+        """The causes and effects of arrows whose rows are still the copies that drawing them made."""
+        idle = []
+        for node in self.nodes:
+            rows = typed_rows(node)
+            if rows and all(any(map(is_blank, row)) and not all(map(is_blank, row)) for row in rows):
+                table = self.network.tables[self.places[node.name]]
+                idle += [(name, node.name) for axis, name in enumerate(node.parents) if not np.ptp(table, axis).any()]
+        return idle
 
     def learned_row(self, node: Node, row: int) -> tuple[list[float], int] | None:
         """Its chances, and the rows that they rest on, if they were learned."""
@@ -94,6 +120,7 @@ class _Stated:
     nodes: Mapping[str, Any] = field(compare=False)
     table: Table | None = field(compare=False)
     links: LinkValues = field(compare=False)
+    shared: tuple[Shared, ...]
 
 
 @by_identity
@@ -110,7 +137,20 @@ def compiled(recipe: Recipe) -> Compiled:
     links = {link: _chance(recipe, link) for place, link in links_of(recipe).items() if place.startswith("nodes.")}
     table = recipe.observations
     key = digest(recipe.nodes), None if table is None else (table.key, table.name), tuple(links.items())
-    return _compiled(_Stated(key, recipe.nodes, table, links))
+    return _compiled(_Stated(key, recipe.nodes, table, links, tuple(_shared(recipe, links)) if links else ()))
+
+
+def _shared(recipe: Recipe, links: LinkValues) -> Iterator[Shared]:
+    """Only one row of a table applies to a case, so a table uses a link once. Strengths all act together."""
+    graph = graph_of(recipe.nodes)
+    uses: dict[Link, list[str]] = {}
+    for name, node in graph.items():
+        own = [link for _, link in links_in(node.stated, name)]
+        for link in own if node.way == "strengths" else dict.fromkeys(own):
+            uses.setdefault(link, []).append(name)
+    for link, names in uses.items():
+        if len(names) > 1 and isinstance(links.get(link), float):
+            yield Shared.of(link, follow(recipe, link).quantity.belief, tuple(dict.fromkeys(names)), len(names))
 
 
 def is_chance(belief: Belief) -> bool:
@@ -132,38 +172,52 @@ def _chance(recipe: Recipe, link: Link) -> float | str:
 def _compiled(stated: _Stated) -> Compiled:
     graph = checked_graph(stated.nodes)
     places = {name: place for place, name in enumerate(graph)}
-    own: list[tuple[tuple[int, ...], Array]] = []
-    steps: list[tuple[tuple[int, ...], Array]] = []
+    first_steps: dict[str, int] = {}
+
+    def factors_of(name: str, links: LinkValues) -> dict[int, Factor]:
+        *steps, last = _factors(graph, places, graph[name], links, first_steps[name])
+        return {places[name]: last, **dict(enumerate(steps, first_steps[name]))}
+
+    def tables_of(name: str, links: LinkValues) -> dict[int, Array]:
+        return {place: table for place, (_, table) in factors_of(name, links).items()}
+
+    factors: dict[int, Factor] = {}
     unstated = {}
     for place, node in enumerate(graph.values()):
-        parents = parents_of(graph, node)
-        above = tuple(places[name] for name in node.parents)
-        if node.way == "strengths":
-            strengths = read_strengths(node, parents, stated.links)
-            *hidden, last = _noisy_or(above, strengths, node.off, len(graph) + len(steps))
-            steps += hidden
-            own.append(last)
-            continue
-        table = read_table(node, parents, stated.links)
-        if (blank := np.isnan(table[:, 0])).any():
+        first_steps[node.name] = len(graph) + len(factors) - place
+        factors |= factors_of(node.name, stated.links)
+        if (blank := np.isnan(factors[place][1][..., 0]).ravel()).any():
             unstated[place] = blank
-            _check_learnable(node, parents, int(blank.argmax()), stated.table)
-        own.append((above, table.reshape(*(len(each.states) for each in (*parents, node)))))
-    network = Network(tuple(above for above, _ in own + steps), tuple(table for _, table in own + steps))
-    if not unstated or stated.table is None:
-        return Compiled(digest(stated.nodes), graph, network, stated.links)
+            _check_learnable(node, parents_of(graph, node), int(blank.argmax()), stated.table)
+    ordered = [factors[place] for place in range(len(factors))]
+    network = Network(tuple(above for above, _ in ordered), tuple(table for _, table in ordered))
+    found = Compiled(digest(stated.nodes), graph, network, network, stated.links)
+    if unstated and stated.table is not None:
+        found = _with_learned(found, unstated, stated.table)
+    return replace(found, whole=with_hidden_rates(found.network, stated.links, stated.shared, tables_of))
+
+
+def _factors(graph: Graph, places: Mapping[str, int], node: Node, links: LinkValues, first_step: int) -> list[Factor]:
+    """Those of any hidden steps, and then its own."""
+    parents = parents_of(graph, node)
+    above = tuple(places[name] for name in node.parents)
+    if node.way == "strengths":
+        return list(_noisy_or(above, read_strengths(node, parents, links), node.off, first_step))
+    return [(above, read_table(node, parents, links).reshape(*(len(each.states) for each in (*parents, node))))]
+
+
+def _with_learned(found: Compiled, unstated: Mapping[int, np.ndarray], table: Table) -> Compiled:
     with blaming("table"):
-        present = [node for node in graph.values() if stated.table.has(node.name)]
-        codes = {places[node.name]: _codes(node, stated.table) for node in present}
-    learned = learn(network, unstated, codes)
+        codes = {place: _codes(node, table) for place, node in enumerate(found.nodes) if table.has(node.name)}
+    learned = learn(found.network, unstated, codes)
     used = int(np.logical_or.reduce([each >= 0 for each in codes.values()]).sum())
-    rows = used, stated.table.rows - used
-    return Compiled(digest(stated.nodes), graph, learned.network, stated.links, learned, unstated, *rows)
+    skipped = table.rows - used
+    return replace(
+        found, network=learned.network, learned=learned, unstated=unstated, rows_used=used, rows_skipped=skipped
+    )
 
 
-def _noisy_or(
-    parents: tuple[int, ...], strengths: Strengths, off: int, first_hidden: int
-) -> Iterator[tuple[tuple[int, ...], Array]]:
+def _noisy_or(parents: tuple[int, ...], strengths: Strengths, off: int, first_hidden: int) -> Iterator[Factor]:
     """The parents and table of any hidden steps, and then of the node itself. Each step is a sure cause of the next."""
     taken: dict[int, Array] = {}
     hidden = first_hidden

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from engine.analyses.network.chances import BLANK
+from engine.analyses.network.chances import UNTOUCHED
 from engine.analyses.network.evidence import pieces_of, with_pieces, without_piece
 from engine.analyses.network.graph import MOST_NODES, graph_of
 from engine.analyses.network.picture import geometry_of
@@ -32,7 +32,7 @@ def with_node(recipe: Recipe, name: str, at: Point | None = None) -> Recipe:
     if at is not None:
         recipe = _pinned(recipe)
     place = None if at is None else [round(at[0]), round(at[1])]
-    return with_nodes(recipe, {name: {"states": ["Yes", "No"], "chances": [0.5, BLANK], "at": place}})
+    return with_nodes(recipe, {name: {"states": ["Yes", "No"], "chances": list(UNTOUCHED), "at": place}})
 
 
 def with_columns_as_nodes(recipe: Recipe) -> Recipe:

@@ -34,9 +34,7 @@ def refusing_dense(compiled: Compiled) -> Iterator[None]:
         yield
     except TooDenseError as error:
         shown = len(compiled.nodes)
-        tangle = {
-            each for node in error.nodes for each in (compiled.network.parents[node] if node >= shown else [node])
-        }
+        tangle = {each for node in error.nodes for each in (compiled.whole.parents[node] if node >= shown else [node])}
         names = [compiled.nodes[node].name for node in sorted(tangle) if node < shown]
         raise NodeError(
             f"This network is too dense to work out exactly in {MOST_MEGABYTES} MB of memory. The tangle is among "
@@ -102,7 +100,7 @@ class Beliefs:
 def updated(case: Case) -> Beliefs:
     compiled, observed = case
     forced = {each.node: each.state for each in observed if each.piece.how == "set"}
-    inference = Inference(compiled.network.intervened(forced)) if forced else compiled.inference
+    inference = Inference(compiled.whole.intervened(forced)) if forced else compiled.inference
     evidence = {each.node: each.likelihood for each in observed if each.node not in forced}
     with refusing_dense(compiled):
         now = inference.marginals(evidence) if evidence else inference.prior

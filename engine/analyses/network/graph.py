@@ -14,7 +14,8 @@ MOST_NODES = 2000
 MOST_STATES = 200
 MOST_CHANCES = 100_000  # in one node's table
 _FARTHEST = 1e6
-_NOTHING_AMISS = {"no", "none", "absent", "normal", "ok", "okay", "fine", "off", "negative", "healthy", "working"}
+_NOTHING_THERE = {"no", "none", "absent", "off", "negative"}
+_NOTHING_AMISS = _NOTHING_THERE | {"normal", "ok", "okay", "fine", "good", "healthy", "working", "intact"}
 
 Way = Literal["table", "strengths", "learned"]
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from engine.analyses.network.evidence import Piece, pieces_of
-from engine.analyses.network.graph import MOST_NODES, graph_of, parents_of
+from engine.analyses.network.graph import MOST_NODES, graph_of, parents_of, state_named
 from engine.contract.identity import by_identity
 from engine.contract.recipe import Recipe
 from engine.figures.arrows import Arrow, routed
@@ -59,6 +59,8 @@ def diagram_of(recipe: Recipe, shown: Mapping[str, Shown], wrong: Collection[str
         chances, before, badge, below = found if len(found.chances) == len(node.states) else Shown()
         notable = -1 if len(node.states) != 2 else 1 - node.off
         piece = pieces.get(node.name)
+        if not chances and piece and piece.how != "probable" and (state := state_named(node, piece.state)) is not None:
+            chances = [float(each == state) for each in range(len(node.states))]
         marks = _tag(piece), piece is not None and piece.how == "set", badge, below, node.name in wrong
         cards.append(NodeCard(node.name, node.states, box, chances, before, notable, *marks))
     return Diagram("network", cards, arrows)

@@ -19,7 +19,8 @@ CHECKS = Labels("can_check", "Can check", refits=False)
 NAMING = (FIND, AMONG, CHECKS)
 _STILL = 1e-9
 _SLIGHT = 0.01
-_SUPPORTED = 1.25  # times its odds; a cause that the evidence raises less does not explain it
+_SUPPORTED = 1.25  # times its chance; a cause that the evidence raises less does not explain it
+_USUAL = 2 / 3  # a state that is as likely as this beforehand is how things normally are
 
 
 class Suspect(NamedTuple):
@@ -33,7 +34,19 @@ class Suspect(NamedTuple):
 
     @property
     def supported(self) -> bool:
-        return self.now * (1 - self.before) > _SUPPORTED * self.before * (1 - self.now) + _STILL * self.before
+        return self.now > (_SUPPORTED + _STILL) * self.before
+
+    @property
+    def unmoved(self) -> bool:
+        """Neither in points, nor in its odds."""
+        raised = self.now * (1 - self.before) > _SUPPORTED * self.before * (1 - self.now) + _STILL * self.before
+        return not raised and abs(self.now - self.before) < _SLIGHT
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """The least comes first. What was likelier than not already explains only as much as it gained."""
+        standing = self.now - self.before if self.supported and self.before > 0.5 + _STILL else self.now
+        return not self.supported, -round(standing, 12)
 
 
 class Answer(NamedTuple):
@@ -102,7 +115,7 @@ def _first_to_move(beliefs: Beliefs, cause: int, reported: set[int]) -> int:
     """A lone first cause that the evidence hardly moves is mere background. The cause that it leads to is next."""
     parents = beliefs.inference.network.parents[: len(beliefs.compiled.nodes)]
     behind = beliefs.inference.network.ancestry(reported) - reported
-    while all(not each.supported and abs(each.now - each.before) < _SLIGHT for each in _suspects(beliefs, cause)):
+    while all(each.unmoved for each in _suspects(beliefs, cause)):
         effects = [node for node, above in enumerate(parents) if cause in above and node in behind]
         if len(effects) != 1:
             break
@@ -128,9 +141,18 @@ def _of_node(beliefs: Beliefs, place: int) -> Answer:
 
 
 def _of_causes(beliefs: Beliefs, causes: Sequence[int]) -> Answer:
-    """Each cause stands for the state that the evidence raised most, other than its No."""
-    suspects = []
-    for place in causes:
-        states = [each for each in _suspects(beliefs, place) if each.state != beliefs.compiled.nodes[place].absent]
-        suspects.append(max(states, key=lambda each: round(each.now - each.before, 9)))
-    return Answer(sorted(suspects, key=lambda each: (not each.supported, -round(each.now, 12))), True)
+    return Answer(sorted((_as_cause(beliefs, place) for place in causes), key=lambda each: each.rank), True)
+
+
+def _as_cause(beliefs: Beliefs, place: int) -> Suspect:
+    """The state that the evidence raised most, other than that in which nothing is amiss.
+
+    That is its No, or failing such a name its usual state. A No that is rare, as of "Battery works", may be the fault.
+    """
+    states = _suspects(beliefs, place)
+    absent = beliefs.compiled.nodes[place].absent
+    if absent is None:
+        states = [each for each in states if each.before < _USUAL]
+    elif not (len(states) == 2 and states[1 - absent].before >= _USUAL and states[absent].supported):
+        del states[absent]
+    return max(states, key=lambda each: round(each.now - each.before, 9))

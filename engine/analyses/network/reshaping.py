@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.network.chances import BLANK, Rows, check_size, is_blank, read_row, read_strengths
+from engine.analyses.network.chances import BLANK, UNTOUCHED, Rows, check_size, is_blank, read_row, read_strengths
 from engine.analyses.network.compiling import Compiled
 from engine.analyses.network.evidence import pieces_of, with_pieces
 from engine.analyses.network.graph import (
@@ -116,9 +116,11 @@ def with_states(recipe: Recipe, name: str, text: str) -> Recipe:
 
 
 def _restated(row: list[Any], origins: Sequence[int | None]) -> list[Any]:
-    """Where states come or go, the last takes whatever is left."""
+    """Where states come or go, the last takes whatever is left. In a row not yet typed, all but the first share it."""
     if all(map(is_blank, row)):
         return [BLANK] * len(origins)
+    if row == UNTOUCHED and origins[0] == 0:
+        return [row[0], *[BLANK] * (len(origins) - 1)]
     same = len(row) == len(origins) and None not in origins
     row = row if same else spelt_out(row)
     cells = [0.0 if origin is None else row[origin] for origin in origins]

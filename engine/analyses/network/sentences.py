@@ -72,10 +72,18 @@ def _state_of_node(found: Diagnosis) -> str:
 
 
 def detail(found: Diagnosis) -> str:
+    idle = _idle_arrows(found.beliefs.compiled)
     if not found.beliefs.observed:
-        return "Nothing has been seen yet, so these are the usual chances."
-    parts = [_set_against_seen(found), _rival(found), _strongest(found)]
+        return idle or "Nothing has been seen yet, so these are the usual chances."
+    parts = [idle, _set_against_seen(found), _rival(found), _strongest(found)]
     return " ".join([part for part in parts if part][:2]) or "Each bar now allows for all the evidence."
+
+
+def _idle_arrows(compiled: Compiled) -> str:
+    if not compiled.idle_arrows:
+        return ""
+    cause, effect = (quoted(name, _IN_A_TILE) for name in compiled.idle_arrows[0])
+    return f"The arrow from {cause} changes nothing yet: fill in the chances of {effect}."
 
 
 def _rival(found: Diagnosis) -> str:

@@ -121,6 +121,33 @@ def test_a_cause_that_is_merely_common_is_not_called_the_explanation():
     assert compute(network(nodes, evidence={"rare": "yes"})).headline.startswith("The chance of “alarm” is 90%, up")
 
 
+@pytest.mark.parametrize(
+    ("states", "fault"), [(["Charged", "Flat"], "Flat"), (["Good", "Flat"], "Flat"), (["Yes", "No"], "No")]
+)
+def test_the_cause_is_what_is_amiss_however_the_states_are_named(states, fault):
+    nodes = {
+        "Battery": node([0.9, ""], states=states),
+        "Fuel": node([0.8, 0.15, ""], states=["Full", "<5", "Empty"]),
+        "Starts": node([[0.99, ""], [0.9, ""], *[[0, ""]] * 4], "Battery", "Fuel"),
+        "Lights": node([[1, ""], [0, ""]], "Battery"),
+        "Gauge": node([[0.99, ""], [0.3, ""], [0.01, ""]], "Fuel"),
+    }
+
+    def headline(**evidence):
+        return compute(network(nodes, evidence={"Starts": "no", **evidence})).headline
+
+    assert f"“Battery: {fault}”" in headline() and f"{0.1 / (0.1 + 0.9 * 0.073):.0%}" in headline()
+    assert "“Fuel: Empty”" in headline(Lights="yes") and f"{0.05 / 0.073:.0%}" in headline(Lights="yes")
+    assert "Battery" not in headline(Lights="yes", Gauge="yes")
+
+
+def test_an_arrow_is_said_to_do_nothing_until_its_chances_are_filled_in():
+    drawn = editing.with_arrow(editing.with_node(network(LAWN), "mud"), "wet", "mud")
+    assert "changes nothing yet: fill in the chances of “mud”" in compute(drawn).detail
+    assert "arrow" not in compute(network(LAWN)).detail
+    assert chance(with_states(drawn, "mud", "deep, some, none"), "mud=none") == pytest.approx(0.25)
+
+
 def test_a_lone_first_cause_that_hardly_moves_gives_way_to_the_cause_that_it_leads_to():
     nodes = {
         "season": node([0.5, 0.5], states=["summer", "winter"]),
@@ -295,6 +322,26 @@ def test_a_chance_can_be_another_analysiss_rate():
     document = document.with_recipe(rate.with_value("priors", "rate", "Beta(7, 5)"))
     assert chance(document.find(user.id), "rain=yes") == pytest.approx(10 / 30)
     assert "no longer here" in refusal(document.without_recipe(rate.id).find(user.id)).message
+
+
+def test_nodes_that_share_a_linked_rate_share_its_doubt():
+    table = Table.from_columns({"successes": [1], "trials": [50]})
+    rate = Recipe("rate", "Failures", table=table, priors={"rate": "Beta(1, 1)"})
+    link = Link(rate.id, "rate").stored
+
+    def linked(nodes, **evidence):
+        user = network(nodes, evidence=evidence)
+        return Document().with_recipe(rate).with_recipe(user).find(user.id)
+
+    pumps = {name: node([link, ""]) for name in "abc"}
+    assert chance(linked(pumps, a="yes", b="yes"), "c=yes") == pytest.approx(4 / 54, rel=1e-4)
+    assert all(view.build({}) for view in compute(linked(pumps, a="yes")).views)
+    causes = {f"c{k}": node([1, 0]) for k in range(10)}
+    effect = {"states": YES_NO, "parents": list(causes), "strengths": dict.fromkeys(causes, link)}
+    spared = math.prod((50 + k) / (52 + k) for k in range(10))
+    assert chance(linked(causes | {"e": effect}), "e=no") == pytest.approx(spared, rel=1e-4)
+    tight = {name: node([link, 0.95, ""], states=[*"xyz"]) for name in "ab"}
+    assert chance(linked(tight, a="x"), "b=x") == pytest.approx(2 / 52)
 
 
 def test_states_that_feed_another_analysis_keep_their_dependence():
