@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -106,8 +107,13 @@ class Axis:
         if self.years:
             return f"{value:.0f}"
         if not self.powers:
-            return self.unit.exact(value, 14)
+            return _written(self.unit, value)
         return self.unit.exact(10.0**value) if abs(value) < 7 else f"1e{value:.0f}"
+
+
+@lru_cache(maxsize=512)  # a drag draws the same ticks again and again
+def _written(unit: Unit, value: float) -> str:
+    return unit.exact(value, 14)
 
 
 def _round_values(low: float, high: float, most: int, *, whole: bool = False) -> list[float]:

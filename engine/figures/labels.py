@@ -45,6 +45,10 @@ class _Place(NamedTuple):
     covers: bool
 
 
+def _cell(pixels: Values) -> np.ndarray:
+    return (pixels / _CELL).astype(int)  # none is negative, and `//` is several times slower
+
+
 class _Canvas:
     """A coarse map of the panel that says how much it would cost to write over each part."""
 
@@ -101,7 +105,7 @@ class _Canvas:
             reach = (mark.size if isinstance(mark, Points) else 3 * _CELL) / 2
             x = (x + reach * _SIDES[:, :1]).clip(0, self.width)
             y = (y + reach * _SIDES[:, 1:]).clip(0, self.height)
-        cells = (x // _CELL).astype(int), (y // _CELL).astype(int)
+        cells = _cell(x), _cell(y)
         self.cost[cells] = _LINE_COST if strong else np.maximum(self.cost[cells], 1)
 
     def reserve(self, mark: Texts, measure: Callable[[str], tuple[float, float]]) -> None:
@@ -123,8 +127,8 @@ class _Canvas:
         half_x, half_y = min(size[0], self.width) / 2, min(size[1], self.height) / 2
         dislike = dislike + (x < half_x + _GAP)  # against the side axis, it would read as one of its ticks
         x, y = x.clip(half_x, self.width - half_x), y.clip(half_y, self.height - half_y)
-        left, right = ((x - half_x) // _CELL).astype(int), ((x + half_x) // _CELL).astype(int) + 1
-        bottom, top = ((y - half_y) // _CELL).astype(int), ((y + half_y) // _CELL).astype(int) + 1
+        left, right = _cell(x - half_x), _cell(x + half_x) + 1
+        bottom, top = _cell(y - half_y), _cell(y + half_y) + 1
         sums, (lefts, rights, bottoms, tops) = (
             self._sums,
             np.reshape([each.cells for each in taken], (-1, 4)).T[..., None],
