@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.figures.axis import Axis
-from engine.figures.marks import Mark, Role, Texts
+from engine.figures.marks import Mark, Role, Rule, Texts
 
 _WIDEST_NUMBERS = 0.55  # of a plot
+_MOST_HEADROOM = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,14 @@ class Panel:
         return replace(
             self, x=replace(self.x, high=edge, last_tick=self.x.high), marks=[*self.marks, column], numbers=()
         )
+
+    def with_headroom(self, height: float, line: float) -> "Panel":
+        """As it is drawn `height` high, with a `line` of text free above its rows if an upright rule has a label."""
+        labelled = any(isinstance(mark, Rule) and mark.vertical and mark.label for mark in self.marks)
+        if not (labelled and self.y.categories and self.y.high < 0 < self.y.low):
+            return self
+        share = min(1.5 * line / height, _MOST_HEADROOM)
+        return replace(self, y=replace(self.y, high=min(self.y.high, -self.y.low * share / (1 - share))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,7 +108,7 @@ class HistoryView:
         marks: list[Mark] = [*target_rules(self.targets, unit, vertical=False)]
         within = (self._bounds[:, 1] >= self._range[0]) & (self._bounds[:, 1] <= self._range[1])
         start = int(within.all(axis=0).argmax())  # a line down from far off the plot would show nothing true
-        faint = min(2 / len(self._bounds), 1)  # or many bands would add up to a blot
+        faint = min(3 / len(self._bounds) ** 1.5, 1)  # or many bands would add up to a blot
         dots = slice(None) if len(x) <= _MOST_DOTS else slice(0)
         now = [at]
         band = "" if several or start == len(x) - 1 else first.interval_name

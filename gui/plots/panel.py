@@ -142,6 +142,7 @@ class PanelItems:
     def show(self, panel: Panel, cell: QRectF, area: QRectF) -> None:
         """`area` is the part of `cell` that lies inside the axes."""
         panel = panel.fitted(max(area.width(), 1), lambda text: self._lettering.size(text)[0])
+        panel = panel.with_headroom(max(area.height(), 1), self._line)
         self.panel, self.area = panel, area
         self.frame = Frame(panel.x, panel.y, max(area.width(), 1), max(area.height(), 1))
         self._clip.setPos(area.topLeft())

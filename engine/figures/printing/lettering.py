@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
 from engine.figures.printing.fonts import width_in_ems
-from engine.figures.rect import Rect
+from engine.figures.rect import Point, Rect
 from engine.wording.printable import one_line, printable
 
 _LEADING = 1.3
@@ -141,5 +141,6 @@ class PageLayout:
     text: float  # the size of that in the figure or table
     words: list[PlacedText] = field(default_factory=list)
     rules: list[tuple[float, float, float, float]] = field(default_factory=list)
+    leaders: list[tuple[Point, Point, str]] = field(default_factory=list)  # from a mark to its label, and the colour
     plots: list[Plot] = field(default_factory=list)
     losses: float = 0

@@ -239,7 +239,8 @@ def _labels(layout: PageLayout, plot: Plot, face: Face, palette: Palette) -> Ite
     for mark, x, y, backed, leader in place_labels(plot.panel, area.width / pixel, area.height / pixel, measure):
         if leader:
             x0, y0, x1, y1 = (end * pixel for end in leader)
-            layout.rules.append((area.left + x0, area.bottom - y0, area.left + x1, area.bottom - y1))
+            ends = (area.left + x0, area.bottom - y0), (area.left + x1, area.bottom - y1)
+            layout.leaders.append((*ends, palette.colour(mark)))
         middle = area.bottom - y * pixel
         words = labels[mark.label].at(area.left + x * pixel, middle, palette.lettering(mark), (0.5, 0.5))
         if isinstance(mark, Callout):

@@ -74,6 +74,8 @@ def _drawn(layout: PageLayout, palette: Palette) -> Canvas:
         for artist in filter(None, map(painter.artist, plot.panel.marks)):
             artist.set(zorder=1, clip_box=TransformedBbox(clip, page))
             canvas.add_artist(artist)
+    for start, end, colour in layout.leaders:
+        canvas.add_artist(LineCollection([(start, end)], colors=colour, linewidths=0.5, transform=page, zorder=1))
     for word in layout.words:
         if word.backed:
             left, top, width, height = word.box

@@ -7,6 +7,8 @@ from scipy import stats
 from engine.beliefs.families import Normal
 from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
+from engine.figures.frame import Frame
+from engine.figures.labels import place_labels
 from engine.figures.marks import Rule
 from engine.views.density import overlay_axis, overlay_panel
 from engine.views.forest import Forest, ForestRow
@@ -92,3 +94,10 @@ def test_a_lone_interval_leaves_room_on_the_axis_but_only_for_values_that_can_be
     assert (220 - 140) / (across.high - across.low) == pytest.approx(0.6)
     across = Forest("Share", PERCENT).panel([ForestRow.between("a", 0.1, 0.5, 0.9, PERCENT)]).x
     assert (across.low, across.high) == (0, 1)
+
+
+def test_a_low_forest_keeps_a_line_free_above_its_rows_for_the_targets_label():
+    rows = [ForestRow.between(name, 1, 2, 3) for name in "abcd"]
+    panel = Forest("Wait", references=[Rule("target", 2, label="Target 2")]).panel(rows).with_headroom(85, 17)
+    (label,) = place_labels(panel, 200, 85, lambda _: (60, 17))
+    assert label.y - 17 / 2 > 85 - Frame(panel.x, panel.y, 200, 85).y(0)
