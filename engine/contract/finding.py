@@ -185,6 +185,7 @@ class Finding:
     sampling: Snapshot | None = None
     sampled: "Model | None" = None  # the model whose draws are in `sampling`, for checks against the data
     scaled_priors: bool = False  # some default was scaled to the data, which leaves the evidence without meaning
+    joint_priors: Sequence[str] = ()  # the keys of linked priors that keep their dependence on each other
     traces_first: bool = True  # whether a sampled finding opens on its chains, rather than on its first view
     linked: Mapping[str, "Linked"] = field(default_factory=dict)  # what its links lead to, by field; the runner's
     doubtful_sources: Sequence[str] = ()  # the names of those that are not reliable; likewise

@@ -9,8 +9,13 @@ from engine.formulas.parser import quote_name
 from engine.wording.amounts import LEADING_CURRENCY
 
 # A small m is a million only after a currency's sign. Alone, it could be metres or minutes.
-POWERS = {"%": -2, "k": 3, "K": 3, "m": 6, "M": 6, "million": 6, "bn": 9, "billion": 9}
+POWERS = {"%": -2, "k": 3, "K": 3, "thousand": 3, "m": 6, "M": 6, "million": 6, "bn": 9, "billion": 9}
 _AS_WRITTEN = r"`(?P<quoted>(?:[^`]|``)+)`|\w+\[[^]]*\]"
+_AS_IN_SPREADSHEETS = {"if": "where", "average": "mean", "ln": "log"} | {
+    name: name
+    for name in ("sum", "min", "max", "abs", "sqrt", "exp", "log10")  # their LOG is not ours
+}
+_CALL_OR_TIMES = re.compile(rf"{_AS_WRITTEN}|(?<!\w)(?P<called>\w+)\(|(?<=[\w)`%\]] )(?P<times>x)(?= [^-+*/^<>=×−÷,)])")
 _AMOUNT = re.compile(
     rf"{_AS_WRITTEN}|(?<![\w.])(?P<currency>{LEADING_CURRENCY.pattern})?"
     r"(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?|\.\d+)"
@@ -51,9 +56,16 @@ def with_names(text: str, names: Collection[str], write: Callable[[str, str], st
     return text
 
 
+def _as_in_the_language(found: re.Match[str]) -> str:
+    if name := _AS_IN_SPREADSHEETS.get((found["called"] or "").lower()):
+        return f"{name}("
+    return "*" if found["times"] else found[0]
+
+
 def spelled_out(text: str, names: Collection[str]) -> str:
     """The same formula in the language proper."""
     text = with_names(text.strip().removeprefix("="), names, lambda name, _: quote_name(name, labelled=True))
+    text = _CALL_OR_TIMES.sub(_as_in_the_language, text)
     # In max(1,200) the comma parts two values, unless the commas that do so have a space after them.
     commas_group = ", " in text or not re.search(r"\w\(", text)
 

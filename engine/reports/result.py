@@ -34,7 +34,7 @@ def _quantity(finding: Finding, name: str) -> dict[str, Any]:
 def result_object(finding: Finding) -> dict[str, Any]:
     run = finding.sampling
     return {
-        "method": "exact" if run is None else "mcmc",
+        "method": "mcmc" if run is not None else "simulation" if finding.simulated else "exact",
         "rows_used": finding.rows_used,
         "rows_skipped": finding.rows_skipped,
         **({} if run is None else {"converged": run.converged, "divergences": run.divergences}),

@@ -1,6 +1,6 @@
 """Makes a finding answer for what it rests on: it names its sources, and is no more reliable than they are."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -37,7 +37,7 @@ def with_sources_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
         Notice(f"This result is not reliable. It rests on {quoted(name)}, {caveat}. Mend that first.")
         for name, caveat in doubtful.items()
     ]
-    notices += [*_dependent_priors(priors), *alike_rows_notices(recipe)]
+    notices += [*_dependent_priors(priors, finding.joint_priors), *alike_rows_notices(recipe)]
     origins = [
         f"the prior on {key} is {each.link.quantity} in {quoted(each.source.name)}" for key, each in priors.items()
     ]
@@ -50,13 +50,13 @@ def with_sources_accounted_for(recipe: Recipe, finding: Finding) -> Finding:
     )
 
 
-def _dependent_priors(priors: dict[str, Linked]) -> Iterator[Notice]:
+def _dependent_priors(priors: dict[str, Linked], joint: Collection[str]) -> Iterator[Notice]:
     for (first, one), (second, other) in combinations(priors.items(), 2):
-        if one.link.source != other.link.source or one.key == other.key:
+        if one.link.source != other.link.source or one.key == other.key or (first in joint and second in joint):
             continue
         if abs(np.corrcoef(one.draws(_DRAWS), other.draws(_DRAWS))[0, 1]) > _DEPENDENT:
             yield Notice(
                 f"The priors on {quoted(first)} and {quoted(second)} move together in {quoted(one.source.name)}, "
-                "but priors are taken one by one. For the full answer, add the new rows to that analysis."
+                "but here they are taken one by one. For the full answer, add the new rows to that analysis."
             )
             return

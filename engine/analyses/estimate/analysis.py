@@ -19,8 +19,9 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
 from engine.formulas.keys import Key
-from engine.inputs.worksheet.glances import caution, glances
-from engine.inputs.worksheet.reading import read_worksheet
+from engine.inputs.worksheet.glances import caution, glances, unit_caution
+from engine.inputs.worksheet.reading import Worksheet, read_worksheet
+from engine.inputs.worksheet.rows import Row
 from engine.views.deciding import Deciding
 from engine.wording.chances import quoted
 
@@ -60,7 +61,7 @@ class Estimate(Analysis[Estimated, Estimated]):
             verdict.headline,
             verdict.detail,
             verdict.key_figures,
-            warnings=[Notice(doubt)] if (doubt := caution(result, quoted(result.label))) else [],
+            warnings=_warnings(worksheet, result),
             posterior=Posterior.of_aligned(quantities, {Key(row.name): row.draws for row in rows}),
             first_actions={"Go ahead": {"per": result.name, "gain": 1}, "Do nothing": {}},
             glances=glances(worksheet.rows.values()),
@@ -77,6 +78,12 @@ class Estimate(Analysis[Estimated, Estimated]):
         if result.formula and not result.fixed:
             views.append(View("Worth finding out", lambda _: worth.page()))
         return replace(finding, views=views, values=partial(_values, verdict, worth))
+
+
+def _warnings(worksheet: Worksheet, result: Row) -> list[Notice]:
+    others = (row for row in worksheet.behind([result.name]) if row is not result)
+    texts = [*(unit_caution(row, quoted(row.label)) for row in others), caution(result, quoted(result.label))]
+    return [Notice(text) for text in texts if text]
 
 
 def _values(verdict: Verdict, worth: Worth) -> dict[Key, float]:

@@ -9,6 +9,7 @@ import numpy as np
 from engine.analyses.estimate.fit import Estimated, Outcome
 from engine.beliefs.arrays import lazy
 from engine.beliefs.distribution import Distribution
+from engine.beliefs.sampled import Sampled
 from engine.contract.finding import KeyFigure
 from engine.inputs.direction import is_unwelcome, is_welcome
 from engine.inputs.question import Question
@@ -23,6 +24,7 @@ from engine.wording.numbers import PERCENT, chance
 _LONGEST_NAME = 40
 _FEWEST_DRAWS = 30  # to say how large a loss would be
 _LEADS_BY = 1.25
+_ROUGHEST = 0.15  # the relative error of simulation beyond which an average is not given
 
 
 def spoken(row: Row) -> str:
@@ -60,6 +62,26 @@ class Verdict:
     @lazy
     def summary(self) -> Central:
         return Central(self.row.quantity, self.interval)
+
+    @lazy
+    def usual(self) -> float | None:
+        """The one value that it takes at least half the time, as the cost of a rare mishap does, if there is one."""
+        middle = self.summary.median
+        if self.row.belief.discrete and not self.row.formula:
+            return None
+        return middle if np.mean(self.row.values == middle) >= 0.5 else None
+
+    @lazy
+    def average(self) -> str:
+        """Empty if there is none, or if the draws cannot tell it."""
+        if (mean := self.row.belief.mean) is None:
+            return ""
+        if self.usual is None and not self.outcome.by_rank:
+            return self.amount(mean)
+        error = float(self.row.draws.std()) / len(self.row.draws) ** 0.5
+        if error > _ROUGHEST * abs(mean):
+            return ""
+        return self.row.unit.estimate(mean, max(4 * error, abs(mean) / 20), 1)
 
     @lazy
     def question(self) -> Question | None:
@@ -109,11 +131,27 @@ class Verdict:
         if row.is_chance:
             return f"{name} has {_a(chance(row.belief.sf(0.0)))} chance."
         start = f"{name} should be about {self.amount(self.summary.median)}"
+        if self.usual is not None:
+            start = f"{name} will most likely be {row.unit.exact(self.usual, 6)}"
+        if question is None and self.usual is not None:
+            return f"{start}, but {self._otherwise_words}."
         if question is None:
             return f"{start}, {self.summary.likely}."
         if self.of_loss:
             return f"{start}, with {_a(chance(self.p_loss))} chance of a loss."
         return f"{start}, with {_a(chance(self.probability(question)))} chance of being {question.words}."
+
+    @lazy
+    def _otherwise(self) -> Central:
+        """Of the outcomes other than the usual one."""
+        rest = Sampled(self.row.values[self.row.values != self.usual])
+        return Central(self.row.quantity._replace(belief=rest), self.interval)
+
+    @property
+    def _otherwise_words(self) -> str:
+        rest = self._otherwise
+        share = chance(float(np.mean(self.row.values != self.usual)))
+        return f"there is {_a(share)} chance that it is not, and then it is about {rest.write(rest.median)}"
 
     @property
     def detail(self) -> str:
@@ -138,10 +176,12 @@ class Verdict:
     def key_figures(self) -> list[KeyFigure]:
         if self.row.fixed or self.row.is_chance:
             return []
-        summary = self.summary
+        summary = self.summary if self.usual is None else self._otherwise
         likely = f"{PERCENT.exact(self.interval)} range: {summary.write_region()}"
         label = f"{shortened(self.row.label, _LONGEST_NAME)}, middle estimate"
-        middle = KeyFigure(label, self.amount(summary.median), f"{MEDIAN_TIP} {summary.interval_tip}", likely)
+        if self.usual is not None:
+            label = f"If it is not {self.row.unit.exact(self.usual, 6)}"
+        middle = KeyFigure(label, summary.write(summary.median), f"{MEDIAN_TIP} {summary.interval_tip}", likely)
         return list(filter(None, [middle, self._loss() or self._average(), self._break_even()]))
 
     def _loss(self) -> KeyFigure | None:
@@ -156,9 +196,9 @@ class Verdict:
         return KeyFigure("Average loss, if there is one", write(mean, 2), tip, f"Rarely more than {write(worst, 2)}")
 
     def _average(self) -> KeyFigure | None:
-        if self.outcome.by_rank or (mean := self.row.belief.mean) is None:
+        if not self.average:
             return None
-        return KeyFigure("Average", self.amount(mean), "The mean of all outcomes.", "Use this to add up or to budget")
+        return KeyFigure("Average", self.average, "The mean of all outcomes.", "Use this to add up or to budget")
 
     def _break_even(self) -> KeyFigure | None:
         outcome, question = self.outcome, self.question

@@ -21,7 +21,8 @@ from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
-from engine.wording.nouns import capitalised
+from engine.wording.chances import quoted
+from engine.wording.nouns import capitalised, listed
 
 _TABS = {"Forest": views.forest, "Leave one out": views.leave_one_out, "Funnel": views.funnel}
 
@@ -111,6 +112,17 @@ def _quantities(recipe: Recipe, found: Pooled) -> dict[Key, Quantity]:
 
 def _warnings(found: Synthesis) -> list[Notice]:
     notices = [Notice(text)] if (text := views.lopsided(found)) else []
+    if columns := [quoted(role.label) for role in found.studies.kind.in_points]:
+        text = (
+            f"{listed(columns)}: with no % sign, 2 is read as 2%. If it means 200%, write the numbers with that sign."
+        )
+        notices.append(Notice(text))
+    if name := found.studies.outlier:
+        text = (
+            f"{quoted(name)} lies far from all the rest, which widens every range. Check it for a slip or other units."
+        )
+        left_out = [*(LEAVE_OUT.read(found.recipe) or ()), name]
+        notices.append(Notice(text, Offer("Leave it out", partial(LEAVE_OUT.write, found.recipe, left_out))))
     if found.studies.look_like_ratios:
         text = "These intervals reach further up than down, as those of ratios do. Ratios are pooled differently."
         notices.append(Notice(text, Offer("Treat them as ratios", partial(KIND.write, found.recipe, "ratio"))))

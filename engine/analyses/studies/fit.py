@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine.analyses.studies.kinds import Kind
+from engine.analyses.studies.outliers import outlier
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.deferred import Deferred
@@ -55,6 +56,12 @@ class Studies:
         if math.isinf(widest):
             return prior
         return truncate(prior, 0, float(f"{_CUT_AT * max(widest, own.estimated_spread):.2g}"))
+
+    @lazy
+    def outlier(self) -> str | None:
+        """The name of one that lies far from all the rest."""
+        study = outlier(self.likelihoods)
+        return None if study is None else self.names[study]
 
     def without(self, study: int) -> "Studies":
         kept = [at for at in range(len(self.names)) if at != study]

@@ -111,12 +111,15 @@ def _names(roles: Roles, noun: str) -> tuple[str, ...]:
         message = f"There are {roles.table.rows:,} rows, and at most {MOST_STUDIES} results can be pooled."
         raise InputError(f"{message} Give one row for each, or use Ranking.", field="table")
     column = roles.column("study") if roles.has("study") else None
+    unnamed = capitalised(noun) if roles.whole is None else "Row"  # in a file, the first result is on row 2
     names: dict[str, None] = {}
     seen: Counter[str] = Counter()
     for row in range(roles.table.rows):
         given = column.cell(row).strip() if column is not None else ""
-        if not given or given.isdigit():
-            given = given if len(given) > 3 else f"{capitalised(noun)} {given or roles.table.row_number(row)}"
+        if not given:
+            given = f"{unnamed} {roles.table.row_number(row)}"
+        elif given.isdigit() and len(given) <= 3:
+            given = f"{capitalised(noun)} {given}"
         name = given
         while name in names:
             seen[given] += 1
@@ -160,6 +163,7 @@ def _read(roles: Roles, kind: Kind[Any], layout: int, noun: Noun, left_out: tupl
         if len(complete):
             raise InputError(f"Every {noun.one} is left out. Tick at least two.", field=LEAVE_OUT.field)
         raise InputError(f"No row is complete yet. Fill in at least two {noun.many}.", field="table")
+    kind = kind.as_written(roles, form, rows)
     likelihoods = kind.read(roles, form, rows, level)
     used = [names[row] for row in rows.used]
     return Studies(kind, used, likelihoods, kind.seen(roles, rows), rows, _look_like_ratios(roles, kind, form, rows))
@@ -209,6 +213,11 @@ class SpreadPrior(PriorInput):
             with suppress(InputError):
                 return ScaledDefault("studies", text=read_studies(recipe).default_spread.text())
         return super().stated(recipe)
+
+    def describe(self, prior: Distribution) -> str:
+        if not prior.proper:
+            return super().describe(prior)
+        return f"As likely to be above {self.scale.unit.exact(prior.median, 2)} as below."
 
     def with_median(self, recipe: Recipe, prior: Distribution, value: float) -> Recipe:
         """Stretched so that its median is at the dragged `value`. A half-Cauchy and a range keep their shapes."""

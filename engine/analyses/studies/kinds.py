@@ -18,6 +18,8 @@ from engine.wording.numbers import LIFT, PERCENT, PLAIN, WHOLE, Unit
 
 Read = TypeVar("Read", bound=Likelihoods)
 SAME = times(1)
+_LARGEST_USUAL_LIFT = 0.5  # bare numbers that are mostly larger are taken as percentages
+_SIGNED_TO_BARE = 10  # and so are those that are this many times the ones with a % sign
 _WIDEST_SPAN = 1e12  # of the estimates and their errors, in the smallest error
 
 
@@ -84,6 +86,7 @@ class Kind(ABC, Generic[Read]):
     pooled_on = ""  # the name of that scale, if it is not the one shown
     mean_prior = "Flat()"
     widest_default = np.inf  # of the scale of the prior on the spread
+    in_points: Sequence[Role] = ()  # the columns in which 2 stands for 2%
     unbounded = False  # whether what is shown grows exponentially with the effect
 
     @abstractmethod
@@ -97,6 +100,10 @@ class Kind(ABC, Generic[Read]):
     @abstractmethod
     def model(self, studies: Read, effect: str) -> tuple[str, dict[str, Array]]:
         """The observed line, and the columns that it reads."""
+
+    def as_written(self, roles: Roles, form: Form, rows: Rows) -> "Kind[Any]":
+        """Itself, unless the way that a table writes its numbers says more."""
+        return self
 
     def own_intervals(self, studies: Read, interval: float) -> Array:
         """The low ends, estimates and high ends of the studies by themselves, as shown. NaN where there is none."""
@@ -119,7 +126,7 @@ class Estimates(Kind[Likelihoods]):
         estimates = self._pooled_scale(roles, ESTIMATE, rows)
         if ERROR in form.roles:
             source = ERROR
-            errors = roles.numbers(ERROR.key)[rows.used]
+            errors = self._numbers(roles, ERROR, rows)
             remedy = "A standard error must be above 0, or that one result would decide everything. Correct it."
             roles.refuse(ERROR.key, rows, errors <= 0, remedy)
         else:
@@ -136,8 +143,14 @@ class Estimates(Kind[Likelihoods]):
         roles.refuse(source.key, rows, errors > 1e50, "That is too large to work with. Use larger units.")
         return NormalLikelihoods(estimates, errors)
 
+    def as_written(self, roles: Roles, form: Form, rows: Rows) -> Kind[Any]:
+        return _SHARES if not self.pooled_on and _has_percent_signs(roles, ESTIMATE, rows) else self
+
+    def _numbers(self, roles: Roles, role: Role, rows: Rows) -> Array:
+        return roles.numbers(role.key)[rows.used] / (100 if role in self.in_points else 1)
+
     def _pooled_scale(self, roles: Roles, role: Role, rows: Rows) -> Array:
-        return roles.numbers(role.key)[rows.used]
+        return self._numbers(roles, role, rows)
 
     def seen(self, roles: Roles, rows: Rows) -> Sequence[str]:
         return [""] * len(rows.used)
@@ -146,6 +159,18 @@ class Estimates(Kind[Likelihoods]):
         return f"estimate ~ Normal({effect}, se)", {"estimate": studies.estimates, "se": studies.errors}
 
 
+def _has_percent_signs(roles: Roles, role: Role, rows: Rows) -> bool:
+    column = roles.column(role.key)
+    return any("%" in column.cell(row) for row in rows.used.tolist())
+
+
+class Shares(Estimates):
+    """Estimates that are written as percentages."""
+
+    unit = LIFT
+
+
+_SHARES = Shares()
 _AS_LIFT = Destination("experiment", "lift", "Use as an experiment’s prior")
 
 
@@ -155,6 +180,18 @@ class Lifts(Estimates):
     destination = _AS_LIFT
     unit = LIFT
     typed_unit = LIFT
+
+    def __init__(self, in_points: Sequence[Role] = ()) -> None:
+        self.in_points = in_points
+
+    def as_written(self, roles: Roles, form: Form, rows: Rows) -> Kind[Any]:
+        """A file may write 2% as 2 or as 0.02. Typed cells need no guess, since the grid shows how they were read."""
+        sizes = {role.key: float(np.median(np.abs(roles.numbers(role.key)[rows.used]))) for role in form.roles}
+        bare = [role for role in form.roles if not _has_percent_signs(roles, role, rows)]
+        signed = [sizes[role.key] for role in form.roles if role not in bare]
+        plausible = _SIGNED_TO_BARE * max(signed) if signed else _LARGEST_USUAL_LIFT
+        too_large = any(sizes[role.key] > plausible for role in (bare if signed else bare[:1]))
+        return Lifts(bare) if too_large and roles.whole is not None else self
 
     def _pooled_scale(self, roles: Roles, role: Role, rows: Rows) -> Array:
         values = super()._pooled_scale(roles, role, rows)

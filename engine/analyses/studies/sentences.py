@@ -18,6 +18,7 @@ from engine.wording.nouns import Noun, capitalised, listed
 from engine.wording.numbers import chance
 
 _FEW = 5  # studies; with fewer, the prior on the spread shapes the range for a new one
+_NEXT_TO_NOTHING = 0.05  # of a study
 _OBSERVATION = Noun.of("observation")
 
 
@@ -80,7 +81,9 @@ class Synthesis:
         _, width = bulk_of(self.fit.effects.new)
         share = (float(np.median(self.studies.likelihoods.errors)) / width) ** 2
         tip = f"Of the usual size among these. That much evidence on the new {self.noun.one} would say as much."
-        return KeyFigure(label, self.noun.counted(share, 2 if share > 1 else 1), tip)
+        if share < _NEXT_TO_NOTHING:
+            return KeyFigure("As a prior, worth", "next to nothing", tip, "They differ too much")
+        return KeyFigure(label, self.noun.counted(share, 2 if share > 1 else 1), tip, "Of the usual size here")
 
     def key_figures(self) -> list[KeyFigure]:
         kind = self.fit.kind
@@ -91,7 +94,7 @@ class Synthesis:
             side = "above" if above >= 0.5 else "below"
             tip = f"The chance that the true {kind.noun} in a new {self.noun.one} is on that side."
             label = f"Chance it is {side} {kind.unit.exact(kind.null)}"
-            figures.append(KeyFigure(label, chance(max(above, 1 - above)), tip))
+            figures.append(KeyFigure(label, chance(max(above, 1 - above)), tip, f"In a new {self.noun.one}"))
         return [*figures, self._worth()]
 
     @property

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from engine.bases.glm.predictors import Term
 from engine.bases.sampled.priors import Priors, Slot, normal_around
 from engine.contract.recipe import Recipe
-from engine.formulas.parser import quote_name
 
 
 class SlopePriors(NamedTuple):
@@ -43,5 +42,5 @@ class SlopePriors(NamedTuple):
                 if slot.key not in priors.used:
                     priors.scaled(slot, to, spread, partial(normal_around, 0))
                 on.append((slot.key, term.slope))
-                lines.append(f"{quote_name(term.slope)} ~ {priors.used[slot.key].prior.text()}")
+                lines.append(priors.line(slot.key, term.slope))
         return lines, on

@@ -100,11 +100,11 @@ class Writer:
         design = self._design
         slot = intercept_slot(self._family)
         to = f"{self._subject}, at the means of {', '.join(each.as_read for each in design.predictors)}"
-        prior = self._priors.scaled(slot, to, self._spread, partial(normal_around, self._center))
+        self._priors.scaled(slot, to, self._spread, partial(normal_around, self._center))
         centred = bool(design.terms) and not self._priors.states(slot.key)
         self._level = "typical" if centred else "intercept"
         self._on.append((slot.key, self._level))
-        return [f"{self._level} ~ {prior.text()}"], self._priors.anchors(slot.key, design.means)
+        return [self._priors.line(slot.key, self._level)], self._priors.anchors(slot.key, design.means)
 
     def _cuts(self) -> tuple[list[str], Mapping[str, float]]:
         design = self._design

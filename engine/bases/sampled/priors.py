@@ -5,15 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from engine.bases.sampled.linked_priors import Member, given_others
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, number_text
 from engine.checks.conflict import Surprise
 from engine.contract.cards import Card, Input, LinkPlace
 from engine.contract.finding import Notice
+from engine.contract.linked import follow
+from engine.contract.links import Link
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import InputError
+from engine.formulas.parser import quote_name
 from engine.inputs.prior_forms import ScaledDefault
 from engine.inputs.priors import LEVEL, SPREAD, PriorInput, Scale
 from engine.inputs.scaled import Scaled, outgrown_notices, own_priors, rescaled, scaled_default, settle
@@ -114,6 +118,7 @@ class Priors:
         self._own = rescaled(recipe)
         self._rows = rows
         self.used: dict[str, Used] = {}
+        self.joint: list[Member] = []  # linked priors whose dependence on each other is kept
 
     def states(self, key: str) -> bool:
         return key in self._own.priors
@@ -135,6 +140,22 @@ class Priors:
             )
         self.used[slot.key] = Used(slot, scaled.prior, scaled)
         return scaled.prior
+
+    def line(self, key: str, name: str) -> str:
+        """Gives the unknown `name` a prior that has been read. A linked one follows those from the same source."""
+        text = self.used[key].prior.text()
+        if member := self._member(key, name):
+            others = [each for each in self.joint if each.linked.link.source == member.linked.link.source]
+            text = (others and given_others(member, others)) or text
+            self.joint.append(member)
+        return f"{quote_name(name)} ~ {text}"
+
+    def _member(self, key: str, name: str) -> Member | None:
+        link = Link.of(self._own.priors.get(key))
+        if link is None or link.surprise or any(each.linked.link == link for each in self.joint):
+            return None
+        member = Member(key, name, follow(self._recipe, link))
+        return member if member.is_bell else None
 
     def anchors(self, key: str, means: Mapping[str, float]) -> dict[str, float]:
         """Where the default `key` applies: at `means`, or where it did when it was written."""

@@ -27,7 +27,11 @@ def glances(rows: Iterable[Row]) -> dict[str, Glance]:
 def caution(row: Row, subject: str = "It") -> str:
     if isinstance(row.belief, Simulated) and row.belief.why_no_mean:
         return f"{subject} {row.belief.why_no_mean} Its middle and its range still hold."
-    return ""
+    return unit_caution(row, subject)
+
+
+def unit_caution(row: Row, subject: str) -> str:
+    return f"{subject} {row.clash}" if row.clash else ""
 
 
 def _reading(row: Row) -> str:

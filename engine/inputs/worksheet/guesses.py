@@ -27,6 +27,13 @@ _CHANCE = re.compile(r"(?:an? )?([-\d.].*?) chance|(\d[\d,.]* in \d[\d,.]*)", re
 _TO = re.compile(r"(?:from |between )?(.*?\d.*?) (?:to|and) (.*)", re.IGNORECASE)
 _DASH = re.compile(r"(.*?\d[^-–]*?) ?[-–] ?(.+)")
 _GIVE_OR_TAKE = re.compile(r"(.+?) ?(?:±|\+/?-) ?(.+)")
+_ADVICE = {
+    r"(?:about|around|roughly|approx\w*\.?|[~≈]) ?\W?\d.*": "Say how far off it could be, as in 50 ± 20% or 30 to 70.",
+    r"(?:up to|at (?:least|most)|under|over|\w+ than|[<>]) ?\W?\d.*": "Give both ends, as in 0 to 70.",
+    r"(?:triangular|pert) ?\(.*|[^ (]*\d\w?(?:[,;] [^ (]*\d\w?){2}": (
+        "Give a low, a high and a likely value like this: 30 to 70, around 40."
+    ),
+}
 _SHAPES = {family.casefold(): family for family in FITTABLE}
 
 
@@ -52,7 +59,7 @@ def read_amount(text: str) -> Amount:
         digits, power = found[1], POWERS[found[2]]
     if re.search(r":|\d ?[a-df-z]", digits):  # a table's cell would take it for a duration
         raise InputError(
-            f'"{text[:60]}" is not a number. Type one such as 2.5 or 30k, and put any unit beside the name.'
+            f'"{text[:60]}" is not a number. Type one such as 2.5, 30k or 2M, and put any unit beside the name.'
         )
     value = as_number(float(Decimal(repr(read_number(digits))).scaleb(power)), "The value", "")
     return Amount(value, PERCENT, POWERS["%"]) if "%" in text else Amount(value, Unit(currency=currency), power)
@@ -115,6 +122,8 @@ class Range:
 
 def _between(low_text: str, high_text: str) -> Range:
     """In "3 to 5%" and "30 to 70k", the ending is meant for both."""
+    if (currency := currency_in(low_text)) and high_text.endswith("m") and not currency_in(high_text):
+        high_text = currency + high_text
     low, high = read_amount(low_text), read_amount(high_text)
     shared = float(Decimal(repr(low.value)).scaleb(high.power))
     plausible = high.unit.percent or -10 * abs(high.value) < shared < high.value  # unlike in "500 to 2k"
@@ -167,6 +176,11 @@ def _number(parts: Mapping[str, Any], end: str) -> str | float:
     """Text keeps its unit."""
     value = parts.get(end)
     return value if value and isinstance(value, str) else as_number(value, f"The {end} end", "")
+
+
+def advice_on(text: str) -> str:
+    """For a guess in everyday words that say too little, or in a form that rows do not have."""
+    return next((advice for form, advice in _ADVICE.items() if re.fullmatch(form, text, re.IGNORECASE)), "")
 
 
 def read_chance(stored: Any) -> Guess | None:

@@ -24,10 +24,10 @@ from engine.formulas.functions import CONSTANTS
 from engine.formulas.parser import parse_expression
 from engine.formulas.syntax import Binary, Call, names_in, walk
 from engine.inputs.worksheet.editing import MOST_ROWS, field_of, label_of
-from engine.inputs.worksheet.guesses import FORMS, Amount, Guess, read_amount, read_chance, read_range
+from engine.inputs.worksheet.guesses import FORMS, Amount, Guess, advice_on, read_amount, read_chance, read_range
 from engine.inputs.worksheet.rows import Row, Simulated, scenarios_of
 from engine.inputs.worksheet.together import TOGETHER, Pair, paired_scores
-from engine.inputs.worksheet.units import stated_unit, unit_of
+from engine.inputs.worksheet.units import clash_in, stated_unit, unit_of
 from engine.model.priors import read_distribution
 from engine.wording.amounts import currency_in
 from engine.wording.chances import quoted
@@ -140,6 +140,8 @@ def _from_text(text: str, names: tuple[str, ...]) -> Stated:
         is_sum = bare != text and " to " not in bare  # after "=", 30 - 70 is no range
         if guess := found.read() if not is_sum and (found := read_range(bare)) else read_chance(bare):
             return guess
+        if advice := advice_on(bare):
+            raise InputError(advice)
     return _from_language(spelled_out(bare, names), names, currency_in(bare))
 
 
@@ -205,15 +207,19 @@ def _row(recipe: Recipe, name: str, stated: Stated, rows: Mapping[str, Row], pai
         case Linked():
             return linked_row(name, stated, words)
     parents = {parent: rows[parent] for parent in stated.payoff.names}
-    unit = unit_of(stated.payoff.formula, {parent: row.unit for parent, row in parents.items()})
+    units = {parent: row.unit for parent, row in parents.items()}
+    unit = unit_of(stated.payoff.formula, units)
+    clash = clash_in(stated.payoff.formula, units, [parent for parent, row in parents.items() if not row.formula])
     unit = stated_unit(words, Unit(currency=stated.currency) if stated.currency and not unit.currency else unit)
     values = stated.payoff.at({parent: row.values for parent, row in parents.items()})
     low, high = values.min(), values.max()
     if not max(-low, high) < 1e150:
         raise InputError(f"It {why_not_finite(stated.payoff, np.resize(values, ALIGNED_DRAWS), scenarios_of(parents))}")
     if low == high:
-        return replace(fixed_row(name, float(low), unit), formula=stated.payoff, text=stated.text)
-    return Row(name, Simulated.of(values, stated.payoff, parents), unit, values, stated.payoff, text=stated.text)
+        return replace(fixed_row(name, float(low), unit), formula=stated.payoff, text=stated.text, clash=clash)
+    return Row(
+        name, Simulated.of(values, stated.payoff, parents), unit, values, stated.payoff, text=stated.text, clash=clash
+    )
 
 
 def fixed_row(name: str, value: float, unit: Unit) -> Row:

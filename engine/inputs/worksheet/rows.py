@@ -38,6 +38,7 @@ class Row:
     linked: Linked | None = None
     stated: Range | None = None
     text: str = ""  # its formula, in the language proper
+    clash: str = ""  # completes a sentence about it, if its formula adds units that do not go together
 
     @property
     def label(self) -> str:

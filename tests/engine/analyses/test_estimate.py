@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.inputs.worksheet.editing import WorksheetInput
 from engine.project.document import Document
 from engine.project.recipe_file import read_recipe
+from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
 
@@ -229,7 +230,7 @@ def test_a_missing_quantity_and_contradicting_pairs_are_refused():
     [
         ({"a": "£5", "x": "a * 3"}, "X comes to £15."),
         ({"a": "Normal(0, 1)", "Win": "a > 1"}, "Win has a 16% chance."),
-        ({"a": "20% chance", "Profit": "£100 - a * 500"}, "Profit should be about £100, with a 20% chance of a loss."),
+        ({"a": "20% chance", "Profit": "£100 - a * 500"}, "Profit will most likely be £100, with a 20% chance of a loss."),
         ({"a": "2% to 4%", "Share": "2 * a"}, "Share should be about 5.8%, very likely between"),
         ({"a": "Poisson(400)", "x": "a * 2"}, "X should be about 800"),
         ({"x": "1 to 2"}, "X should be about 1.4"),
@@ -303,3 +304,38 @@ class TestFiguresForPayoffs:
     def test_a_figure_may_not_hide_a_quantity(self):
         with pytest.raises(InputError, match="same name"):
             compute(rate(inputs={"rate": 2}, actions={"Go": "rate"})).values()
+
+
+def test_a_rare_loss_is_told_by_its_chance_its_size_and_its_average():
+    found = compute(estimate({"Breach": "2% chance", "Damage": "£100k to £5m", "Loss": "Breach * Damage"}))
+    damage = stats.lognorm(math.log(50) / (2 * Z90), scale=math.sqrt(5e11))
+    size, average = (float(each.value.strip("£").replace(",", "")) for each in found.key_figures)
+    assert "most likely be £0, but there is a 2.0% chance" in found.headline
+    assert size == pytest.approx(damage.median(), rel=0.2) and average == pytest.approx(0.02 * damage.mean(), rel=0.2)
+    assert result_object(found)["method"] == "simulation"
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [("IF(a > 1, SUM(a, b), 0)", 5), ("MAX(a, b) x 2 thousand", 6000), ("Average(a, b) x x - x", 6), ("a x (b)", 6)],
+)
+def test_formulas_can_be_written_as_in_a_spreadsheet(formula, value):
+    assert belief({"a": 2, "b": 3, "x": 4, "y": formula}, "y").median == value
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [("about £50k", "how far off"), ("up to 70", "both ends"), ("3, 4, 7", "around"), ("PERT(3, 4, 7)", "around")],
+)
+def test_a_guess_in_everyday_words_is_told_what_it_lacks(text, advice):
+    with pytest.raises(InputError, match=advice):
+        belief({"x": text})
+
+
+@pytest.mark.parametrize(
+    ("formula", "said"),
+    [("sales - tax", "percentage"), ("sales + 5 + fees", "$ to £"), ("sales * (1 - tax) + fees * 0.8", None)],
+)
+def test_a_sum_of_unlike_units_is_warned_of(formula, said):
+    found = compute(estimate({"sales": "£1 to 2m", "tax": "20%", "fees": "$50", "net": formula, "all": "2 * net"}))
+    assert [said in each.text for each in found.warnings] == ([True] if said else [])

@@ -6,16 +6,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from engine.analyses.studies.outliers import outlier
 from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.estimators.funnel import funnel_asymmetry
+from engine.exact.studies.likelihoods import NormalLikelihoods
 from engine.formulas.keys import Key
 from engine.project.examples import example
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
 from tests.benchmarks.studies_coverage import coverage
+from tests.engine.analyses.recipes import offered
 
 ESTIMATES = {"estimate": [1.0, 3.0, 2.5, 0.2], "se": [0.5, 1.0, 0.4, 2.0]}
 RATES = {"successes": [0, 12, 19, 9], "trials": [10, 44, 51, 39]}
@@ -194,3 +197,36 @@ def test_a_lift_from_one_unit_is_as_unsure_as_the_experiment_says():
         sources={source.id: source},
     )
     assert compute(recipe).unit_errors["lift"] == pytest.approx(2 * np.sqrt(0.75 / 0.25), rel=0.02)
+
+
+def imported(columns, **options):
+    return Recipe("studies", data=Table.from_columns(columns, "tests"), options=options)
+
+
+@pytest.mark.parametrize(
+    ("estimate", "se", "warned"),
+    [
+        ([2, -3, 4], [1, 1, 2], True),
+        (["2%", "-3%", "4%"], [1, 1, 2], True),
+        ([0.02, -0.03, 0.04], [0.01, 0.01, 0.02], False),
+        (["2%", "-3%", "4%"], [0.01, 0.01, 0.02], False),
+    ],
+)
+def test_a_files_lifts_are_the_same_however_it_writes_percentages(estimate, se, warned):
+    signed = imported({"estimate": ["2%", "-3%", "4%"], "se": ["1%", "1%", "2%"]}, kind="lift")
+    found = compute(imported({"estimate": estimate, "se": se}, kind="lift"))
+    assert found.headline == compute(signed).headline and bool(found.warnings) == warned
+
+
+def test_estimates_that_are_written_as_percentages_are_told_as_such():
+    assert "about 3.0%" in compute(imported({"estimate": ["2%", "3%", "4%"], "se": ["1%"] * 3})).headline
+
+
+def test_a_wild_study_is_named_and_tame_ones_rarely_are():
+    found = compute(studies({"estimate": [2, 2.2, 1.9, 21, 2.1], "se": [0.2] * 5}))
+    assert "Study 4" in found.warnings[0].text
+    assert belief(offered(found, "Leave it out"), "mean").median == pytest.approx(2.05, abs=0.01)
+    rng = np.random.default_rng(0)
+    errors = [rng.lognormal(0, 0.5, count) for count in (4, 8, 30) * 100]
+    tame = [NormalLikelihoods(rng.normal(0, np.hypot(each, 2)), each) for each in errors]
+    assert sum(outlier(each) is not None for each in tame) <= 6

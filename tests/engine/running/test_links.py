@@ -206,3 +206,17 @@ def test_a_link_that_leads_nowhere_is_refused_at_its_own_field(tmp_path, link, m
     with pytest.raises(InputError, match=message) as caught:
         compute(recipe)
     assert caught.value.field == "priors.rate"
+
+
+def test_an_intercept_and_a_slope_from_one_source_keep_their_dependence():
+    rng = np.random.default_rng(0)
+    x = rng.normal(50, 10, 212)
+    y = 10 + 2 * x + rng.normal(0, 15, 212)
+    parts = {"columns": {"outcome": "y", "predictors": ["x"]}, "options": TEXTBOOK}
+    early, late = (Table.from_columns({"x": x[rows], "y": y[rows]}) for rows in (slice(200), slice(200, None)))
+    first = Recipe("regression", "Early", table=early, **parts)
+    priors = {key: Link(first.id, key).stored for key in ("intercept", "slope[x]")}
+    found = compute(last(first, Recipe("regression", "Late", table=late, priors=priors, **parts)))
+    slope, pooled = found.posterior.named["slope[x]"].belief, stats.linregress(x, y)
+    assert slope.sd == pytest.approx(pooled.stderr, rel=0.07) and slope.mean == pytest.approx(pooled.slope, abs=0.02)
+    assert not found.warnings
