@@ -253,6 +253,21 @@ def test_strengths_are_typed_and_chances_are_learned(open_window):
     assert canvas.chance("Symptom=Yes") == pytest.approx(0.5)
 
 
+def test_a_table_is_offered_as_nodes_and_to_nodes_that_were_never_filled_in(open_window):
+    table = Table.from_columns({"Flu": ["yes"] * 2 + ["no"] * 6}, "Cases")
+    user = open_window(Recipe("network", "Cases", data=table))
+    canvas = Drawing(user)
+    user.click("Add them")
+    user.until(lambda: user.recipe.nodes)
+    assert canvas.chance("Flu=yes") == pytest.approx(0.3)
+    user.undo()
+    user.click("Add node")
+    canvas.enter("Flu")
+    user.click("Learn them")
+    user.until(lambda: "chances" not in user.recipe.nodes["Flu"])
+    assert canvas.chance("Flu=Yes") == pytest.approx(0.3)
+
+
 def test_a_chance_is_linked_frozen_and_unlinked(open_window):
     user = open_window(starter("network"), example("sign-ups"))
     canvas = Drawing(user)

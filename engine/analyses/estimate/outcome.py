@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -95,6 +96,16 @@ def _summed_up(verdict: Verdict, x: Values, y: Values, top: float) -> list[Mark]
     ]
 
 
+def _spike(verdict: Verdict, usual: float, top: float, span: float) -> list[Mark]:
+    at, height = np.array([usual]), np.array([1.12 * top])
+    words = f"Exactly {verdict.row.unit.exact(usual, 6)}: {chance(1 - verdict.p_otherwise)}"
+    return [
+        Segments("stem", at, np.zeros(1), at, height, 3),
+        Points("middle", at, height, 9),
+        Texts("middle name", at + 0.015 * span, height, [words], (0, 0.5)),
+    ]
+
+
 def target_rules(verdict: Verdict) -> list[Rule]:
     if (question := verdict.question) is None:
         return []
@@ -116,7 +127,10 @@ def _belief_panel(verdict: Verdict, picks: Picks) -> Panel:
     row = verdict.row
     rules = target_rules(verdict)
     few = few_values(row)
-    low, high = (few[0][0], few[0][-1]) if few else plot_range([row.belief], 0.003)
+    usual = None if few else verdict.usual
+    if usual is not None:  # its spike would flatten all the rest
+        row = replace(row, belief=verdict.otherwise.quantity.belief, values=row.values[row.values != usual])
+    low, high = (few[0][0], few[0][-1]) if few else plot_range([row.belief], 0.003 if usual is None else 0.03)
     span = high - low or abs(low) or 1.0
     near = [rule.position for rule in rules if low - span < rule.position < high + span]
     if few or not all(low < at < high for at in near):
@@ -128,7 +142,11 @@ def _belief_panel(verdict: Verdict, picks: Picks) -> Panel:
     x, y = few or density(row, low, high, _POINTS)
     top = (float(y.max()) if few else peak(x, y, low, high)) or 1.0
     sides = _sides(verdict)
-    marks = list(_bars(x, y, sides, span)) if few else [*_shaded(x, y, sides), *_summed_up(verdict, x, y, top)]
+    if few:
+        marks = list(_bars(x, y, sides, span))
+    else:
+        summary = _summed_up(verdict, x, y, top) if usual is None else _spike(verdict, usual, top, span)
+        marks = [*_shaded(x, y, sides), *summary]
     if not (rules or row.fixed or row.is_chance):
         at = rounded_for(row.belief.quantile(0.9), 10 * span)
         rules = [Rule("target", at, role=Role.GUIDE, opacity=0.5, label="Drag to set a target")]

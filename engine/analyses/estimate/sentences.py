@@ -134,7 +134,8 @@ class Verdict:
         if self.usual is not None:
             start = f"{name} will most likely be {row.unit.exact(self.usual, 6)}"
         if question is None and self.usual is not None:
-            return f"{start}, but {self._otherwise_words}."
+            typical = self.otherwise.write(self.otherwise.median)
+            return f"{start}. Otherwise ({_a(chance(self.p_otherwise))} chance) it is about {typical}."
         if question is None:
             return f"{start}, {self.summary.likely}."
         if self.of_loss:
@@ -142,16 +143,14 @@ class Verdict:
         return f"{start}, with {_a(chance(self.probability(question)))} chance of being {question.words}."
 
     @lazy
-    def _otherwise(self) -> Central:
+    def otherwise(self) -> Central:
         """Of the outcomes other than the usual one."""
-        rest = Sampled(self.row.values[self.row.values != self.usual])
+        rest = Sampled(self.row.values[self.row.values != self.usual], support=self.row.belief.support)
         return Central(self.row.quantity._replace(belief=rest), self.interval)
 
     @property
-    def _otherwise_words(self) -> str:
-        rest = self._otherwise
-        share = chance(float(np.mean(self.row.values != self.usual)))
-        return f"there is {_a(share)} chance that it is not, and then it is about {rest.write(rest.median)}"
+    def p_otherwise(self) -> float:
+        return float(np.mean(self.row.values != self.usual))
 
     @property
     def detail(self) -> str:
@@ -170,13 +169,15 @@ class Verdict:
             names = listed([spoken(outcome.worksheet.rows[name]) for name in close], 4)
             return f"No one input stands out: {names} add about as much doubt as each other."
         part = "Most" if shares[lead.name] > 0.5 else "The largest part"
+        if lead.is_chance:
+            return f"{part} of the doubt is whether {spoken(lead)} happens at all."
         return f"{part} of the doubt is about {spoken(lead)}, so that is the figure to pin down first."
 
     @property
     def key_figures(self) -> list[KeyFigure]:
         if self.row.fixed or self.row.is_chance:
             return []
-        summary = self.summary if self.usual is None else self._otherwise
+        summary = self.summary if self.usual is None else self.otherwise
         likely = f"{PERCENT.exact(self.interval)} range: {summary.write_region()}"
         label = f"{shortened(self.row.label, _LONGEST_NAME)}, middle estimate"
         if self.usual is not None:

@@ -1,9 +1,12 @@
 """What explains all this? A Bayesian network, worked out exactly."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from engine.analyses.network.compiling import compiled, digest
 from engine.analyses.network.diagnosis import Diagnosis
+from engine.analyses.network.editing import learnable, with_columns_as_nodes, with_learning
 from engine.analyses.network.evidence import EVIDENCE, SET, read_evidence
 from engine.analyses.network.fit import Beliefs, Case, updated
 from engine.analyses.network.inputs import NETWORK, CanvasInput, ChancesInput, PiecesInput, QuestionInput, table_words
@@ -12,10 +15,12 @@ from engine.analyses.network.sentences import checks, detail, headline, key_figu
 from engine.analyses.network.views import views
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
-from engine.contract.finding import Finding, Page, View
+from engine.contract.finding import Finding, Notice, Offer, Page, View
 from engine.contract.recipe import Recipe
 from engine.contract.topics import Topic
+from engine.errors import InputError
 from engine.inputs.entries import ObservationsInput
+from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 
 _FIRST_STEP = "Add a node for each cause and each symptom, then drag arrows from cause to effect."
@@ -52,14 +57,20 @@ class NetworkAnalysis(Analysis[Case, Beliefs]):
         network = problem.compiled
         if not network.graph:
             canvas = View(NETWORK, lambda _: Page(caption="Double-click the canvas to add a node."), [CanvasInput()])
-            return Finding("The network is empty.", _FIRST_STEP, views=[canvas], method="junction tree")
+            return Finding(
+                "The network is empty.",
+                _FIRST_STEP,
+                views=[canvas],
+                warnings=_idle_table(recipe),
+                method="junction tree",
+            )
         found = Diagnosis(recipe, fit.result)
         return Finding(
             headline=headline(found),
             detail=detail(found),
             key_figures=key_figures(found),
             views=views(found),
-            warnings=notices(found),
+            warnings=[*notices(found), *_idle_table(recipe)],
             checks=checks(found),
             posterior=found.posterior,
             values=found.values,
@@ -71,6 +82,20 @@ class NetworkAnalysis(Analysis[Case, Beliefs]):
             rows_skipped=network.rows_skipped,
             why_skipped="in which no node has a state",
         )
+
+
+def _idle_table(recipe: Recipe) -> list[Notice]:
+    """Offers to put a table to work that nothing is learned from yet."""
+    if names := learnable(recipe):
+        text = (
+            f"The table could give the chances of {listed([quoted(name) for name in names], 3)}, which are still even."
+        )
+        return [Notice(text, Offer("Learn them", partial(with_learning, recipe)))]
+    if not recipe.nodes:
+        with suppress(InputError):
+            drawn = with_columns_as_nodes(recipe)
+            return [Notice("The table’s columns can be the nodes.", Offer("Add them", lambda: drawn))]
+    return []
 
 
 ANALYSIS = NetworkAnalysis()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from engine.analyses.network.chances import UNTOUCHED
+from engine.analyses.network.chances import UNTOUCHED, typed_rows
 from engine.analyses.network.evidence import pieces_of, with_pieces, without_piece
 from engine.analyses.network.graph import MOST_NODES, graph_of
 from engine.analyses.network.picture import geometry_of
@@ -109,3 +109,15 @@ def _with_question(recipe: Recipe, follow: Callable[[str], str | None]) -> Recip
         names = list(filter(None, map(follow, nodes_named(setting, recipe))))
         recipe = setting.write(recipe, None if not names else names[0] if setting is FIND else names)
     return recipe
+
+
+def learnable(recipe: Recipe) -> list[str]:
+    """The nodes whose chances were never typed, and whose table has columns for them and their causes."""
+    if (table := recipe.observations) is None:
+        return []
+    nodes = (node for node in graph_of(recipe.nodes).values() if all(map(table.has, (node.name, *node.parents))))
+    return [node.name for node in nodes if (rows := typed_rows(node)) and all(row == UNTOUCHED for row in rows)]
+
+
+def with_learning(recipe: Recipe) -> Recipe:
+    return with_nodes(recipe, {name: {"chances": None} for name in learnable(recipe)})

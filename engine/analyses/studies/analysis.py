@@ -22,7 +22,7 @@ from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
 from engine.wording.chances import quoted
-from engine.wording.nouns import capitalised, listed
+from engine.wording.nouns import capitalised
 
 _TABS = {"Forest": views.forest, "Leave one out": views.leave_one_out, "Funnel": views.funnel}
 
@@ -112,11 +112,6 @@ def _quantities(recipe: Recipe, found: Pooled) -> dict[Key, Quantity]:
 
 def _warnings(found: Synthesis) -> list[Notice]:
     notices = [Notice(text)] if (text := views.lopsided(found)) else []
-    if columns := [quoted(role.label) for role in found.studies.kind.in_points]:
-        text = (
-            f"{listed(columns)}: with no % sign, 2 is read as 2%. If it means 200%, write the numbers with that sign."
-        )
-        notices.append(Notice(text))
     if name := found.studies.outlier:
         text = (
             f"{quoted(name)} lies far from all the rest, which widens every range. Check it for a slip or other units."

@@ -68,6 +68,8 @@ class Synthesis:
             sentences.append(f"How much {self.noun.many} differ comes from your prior alone.")
         elif count < _FEW:
             sentences.append(f"So few say little of how much {self.noun.many} differ, so the prior on that matters.")
+        if self.fit.kind.in_points:
+            sentences.append("The table’s numbers are read as percentages, so 2 is 2%.")
         if left_out := LEAVE_OUT.read(self.recipe):
             sentences.append(f"Left out: {listed([quoted(name, 30) for name in left_out], 3)}.")
         return " ".join(sentences)

@@ -16,6 +16,7 @@ from engine.project.recipe_file import read_recipe
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.tables.table import Table
+from tests.engine.analyses.recipes import marks
 
 Z90 = stats.norm.ppf(0.95)
 
@@ -230,7 +231,10 @@ def test_a_missing_quantity_and_contradicting_pairs_are_refused():
     [
         ({"a": "£5", "x": "a * 3"}, "X comes to £15."),
         ({"a": "Normal(0, 1)", "Win": "a > 1"}, "Win has a 16% chance."),
-        ({"a": "20% chance", "Profit": "£100 - a * 500"}, "Profit will most likely be £100, with a 20% chance of a loss."),
+        (
+            {"a": "20% chance", "Profit": "£100 - a * 500"},
+            "Profit will most likely be £100, with a 20% chance of a loss.",
+        ),
         ({"a": "2% to 4%", "Share": "2 * a"}, "Share should be about 5.8%, very likely between"),
         ({"a": "Poisson(400)", "x": "a * 2"}, "X should be about 800"),
         ({"x": "1 to 2"}, "X should be about 1.4"),
@@ -310,7 +314,8 @@ def test_a_rare_loss_is_told_by_its_chance_its_size_and_its_average():
     found = compute(estimate({"Breach": "2% chance", "Damage": "£100k to £5m", "Loss": "Breach * Damage"}))
     damage = stats.lognorm(math.log(50) / (2 * Z90), scale=math.sqrt(5e11))
     size, average = (float(each.value.strip("£").replace(",", "")) for each in found.key_figures)
-    assert "most likely be £0, but there is a 2.0% chance" in found.headline
+    assert "most likely be £0. Otherwise (a 2.0% chance)" in found.headline
+    assert marks(found.views[0].build({}))["middle name"].texts == ["Exactly £0: 98.0%"]
     assert size == pytest.approx(damage.median(), rel=0.2) and average == pytest.approx(0.02 * damage.mean(), rel=0.2)
     assert result_object(found)["method"] == "simulation"
 

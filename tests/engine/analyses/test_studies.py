@@ -204,7 +204,7 @@ def imported(columns, **options):
 
 
 @pytest.mark.parametrize(
-    ("estimate", "se", "warned"),
+    ("estimate", "se", "said"),
     [
         ([2, -3, 4], [1, 1, 2], True),
         (["2%", "-3%", "4%"], [1, 1, 2], True),
@@ -212,10 +212,10 @@ def imported(columns, **options):
         (["2%", "-3%", "4%"], [0.01, 0.01, 0.02], False),
     ],
 )
-def test_a_files_lifts_are_the_same_however_it_writes_percentages(estimate, se, warned):
+def test_a_files_lifts_are_the_same_however_it_writes_percentages(estimate, se, said):
     signed = imported({"estimate": ["2%", "-3%", "4%"], "se": ["1%", "1%", "2%"]}, kind="lift")
     found = compute(imported({"estimate": estimate, "se": se}, kind="lift"))
-    assert found.headline == compute(signed).headline and bool(found.warnings) == warned
+    assert found.headline == compute(signed).headline and ("2 is 2%" in found.detail) == said
 
 
 def test_estimates_that_are_written_as_percentages_are_told_as_such():
