@@ -58,7 +58,9 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
 
     report = command("report", "engine.commands.report:report", "write a report of one analysis, or a whole project")
     report.add_argument("out", type=Path, metavar="OUT.html|pdf|docx")
-    report.add_argument("--tab", action="append", metavar="NAME", help="a tab to include; all unless given")
+    report.add_argument("--form", choices=("brief", "paper", "full"), default="full", help="full unless given")
+    report.add_argument("--paper", type=str.lower, choices=("a4", "letter"), default="a4", help="a4 unless given")
+    report.add_argument("--tab", action="append", metavar="NAME", help="a tab to include, or the figure of a brief")
     report.add_argument("--title", metavar="TEXT", help="in place of the analysis's or the project's name")
 
     screenshot = command("screenshot", "gui.screenshot:screenshot", "save a picture of the window; needs no display")

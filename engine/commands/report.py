@@ -2,13 +2,21 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 
 from tqdm import tqdm
 
 from engine.commands.chosen import chosen, finding_of
+from engine.contract.finding import Finding
 from engine.reports.chapter import Chapter, naming, optional_views
+from engine.reports.options import ReportOptions
 from engine.reports.plates import check_views
 from engine.reports.saving import REPORT_FORMATS, format_of, save_report
+
+
+def _first_among(wanted: Sequence[str], finding: Finding) -> str:
+    names = [view.name for view in finding.views]
+    return next((name for name in wanted if name in names), "")
 
 
 def report(arguments: Namespace) -> int:
@@ -21,13 +29,15 @@ def report(arguments: Namespace) -> int:
             findings.append(finding_of(project, recipe))
     wanted = check_views(findings, arguments.tab or [])
     chapters = [
-        Chapter(recipe, each, wanted or optional_views(each)) for recipe, each in zip(recipes, findings, strict=True)
+        Chapter(recipe, each, wanted or optional_views(each), featured=_first_among(wanted, each))
+        for recipe, each in zip(recipes, findings, strict=True)
     ]
     title = arguments.title or (arguments.file.stem if len(chapters) > 1 else "")
+    options = ReportOptions(title, arguments.form, arguments.paper)
     with tqdm(
         desc="Writing the report ", total=1, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}|"
     ) as bar:
-        remarks = save_report(chapters, title, arguments.out, lambda share, _: bar.update(share - bar.n))
+        remarks = save_report(chapters, options, arguments.out, lambda share, _: bar.update(share - bar.n))
     for remark in remarks:
         print(f"priorwise: {remark}", file=sys.stderr)
     return 0

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from engine.reports.looks import Layout
+
 
 class _Tagged(Struct, frozen=True, tag=str.lower, tag_field="kind"):
     @property
@@ -20,12 +22,20 @@ class HeadingBlock(_Tagged, frozen=True, tag="heading"):
 
 class Paragraph(_Tagged, frozen=True):
     text: str
-    look: Literal["body", "lead", "muted", "warning", "listing"] = "body"
+    look: Literal["body", "lead", "muted", "warning", "listing", "advice", "point", "reference", "caption", "small"] = (
+        "body"
+    )
+    label: str = ""  # goes before it, in bold
 
 
 class KeyFigures(_Tagged, frozen=True):
     labels: Sequence[str]
     values: Sequence[str]
+    ranges: Sequence[str]  # one under each value, perhaps empty
+
+    @property
+    def readings(self) -> list[str]:
+        return [f"{value} ({span})" if span else value for value, span in zip(self.values, self.ranges, strict=True)]
 
 
 class TableBlock(_Tagged, frozen=True, tag="table"):
@@ -50,6 +60,9 @@ ReportBlock = HeadingBlock | Paragraph | KeyFigures | TableBlock | Image
 
 class ReportContents(Struct, frozen=True):
     title: str
+    header: str  # on every page, beside any logo
+    footer: str  # likewise, beside its number
     maker: str
+    layout: Layout
     blocks: Sequence[ReportBlock]
-    remarks: Sequence[str] = ()  # for the author: why some views or letters are missing
+    remarks: Sequence[str] = ()  # for the author: why some views, words or letters are missing

@@ -1,6 +1,6 @@
 """The brief of one analysis: what a decision-maker needs of it, as plain data for a page or a slide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from engine import VERSION
@@ -8,12 +8,14 @@ from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding, KeyFigure, Page
 from engine.errors import InputError
 from engine.reports.chapter import Chapter
+from engine.reports.guides import Guide, guide_to
 from engine.reports.methods import caution, sentence
 from engine.reports.plates import caption
 from engine.reports.progress import Progress, unwatched
 from engine.wording.printable import one_line, printable
 
-_UNRELIABLE = "Do not act on this result yet. Have the cause of the warning mended, and then run it again."
+_UNRELIABLE = "Do not act on this result: it is not reliable as it stands. Have the analysis put right first."
+_UNFINISHED = "Wait for the analysis to finish before you act on it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +52,7 @@ def featured_page(chapter: Chapter, progress: Progress = unwatched) -> tuple[str
     return names[0], Page()
 
 
-def _advice(finding: Finding) -> Iterator[str]:
-    if finding.caveat:
-        yield _UNRELIABLE
-        return
-    yield finding.advice
+def _views_advice(finding: Finding) -> Iterator[str]:
     for view in finding.views:
         try:
             yield view.advice()
@@ -62,26 +60,39 @@ def _advice(finding: Finding) -> Iterator[str]:
             yield f"The inputs under {view.name} have a mistake, so its advice is left out."
 
 
-def _caveats(finding: Finding) -> Iterator[str]:
+def _advice(finding: Finding, guide: Guide) -> list[str]:
+    """Advice that rests on the user's own actions and payoffs outranks the finding's, and that outranks the guide's."""
+    if finding.sampling and not finding.sampling.final:
+        return [_UNFINISHED]
+    if finding.caveat:
+        return [_UNRELIABLE]
+    usual = (guide.advice_if_claimed if finding.claims else "") or guide.advice
+    return _lines(_views_advice(finding)) or _lines([finding.advice or usual])
+
+
+def _caveats(finding: Finding, guide: Guide) -> Iterator[str]:
     yield from (notice.text for notice in finding.warnings if not notice.of_chains)
     if finding.selection not in finding.detail:
         yield finding.selection
+    if finding.prior_tests:
+        yield "The result rests on a stated starting belief (a prior) as well as on the data."
+    yield guide.limits
     if (line := checks_line(finding.checks)) and line.sound:
         yield str(line)
 
 
-def _basis(chapter: Chapter) -> str:
-    finding = chapter.finding
-    parts = [f"Based on {finding.data}" if finding.data else "", f"Made with Priorwise {VERSION}"]
+def _basis(finding: Finding, guide: Guide) -> str:
+    parts = [f"Data: {finding.data}" if finding.data else "", guide.method, f"Made with Priorwise {VERSION}"]
     return " ".join(map(sentence, filter(None, parts)))
 
 
-def _lines(texts: Iterator[str]) -> list[str]:
+def _lines(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(one_line(text) for text in texts if text))
 
 
 def brief_of(chapter: Chapter, progress: Progress = unwatched) -> Brief:
     finding = chapter.finding
+    guide = guide_to(chapter.recipe.analysis)
     view, page = featured_page(chapter, progress)
     return Brief(
         name=chapter.name,
@@ -92,9 +103,9 @@ def brief_of(chapter: Chapter, progress: Progress = unwatched) -> Brief:
         view=view,
         page=page,
         caption=one_line(caption(page)),
-        advice=_lines(_advice(finding)),
+        advice=_advice(finding, guide),
         caution=one_line(caution(finding)),
-        caveats=_lines(_caveats(finding)),
-        basis=one_line(_basis(chapter)),
+        caveats=_lines(_caveats(finding, guide)),
+        basis=one_line(_basis(finding, guide)),
         notes=printable(chapter.recipe.notes).strip(),
     )

@@ -27,6 +27,7 @@ class Chapter:
     views: Sequence[str] = ()
     picks: Mapping[str, Picks] = field(default_factory=dict)
     featured: str = ""
+    _pages: dict[object, Page] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -36,9 +37,15 @@ class Chapter:
     def question(self) -> str:
         return analysis_named(self.recipe.analysis).question
 
-    def page(self, name: str, progress: Progress = unwatched) -> Page:
+    def page(self, name: str, progress: Progress = unwatched, moved: Mapping[str, object] = {}) -> Page:
+        """With any further controls `moved`. It is kept, as a preview asks for it again after every edit."""
+        key = name, *moved.items()
+        if key not in self._pages:
+            self._pages[key] = self._built(name, {**self.picks.get(name, {}), **moved}, progress)
+        return self._pages[key]
+
+    def _built(self, name: str, picks: Picks, progress: Progress) -> Page:
         view = self.finding.view(name)
-        picks = self.picks.get(name, {})
         step = f"{self.name}: {name}"
         progress(0, step)
         if view.steps is None:

@@ -17,7 +17,7 @@ def _plain(block: ReportBlock) -> list[str]:
         case Paragraph():
             return [f"Warning: {block.text}" if block.look == "warning" else defused(block.text)]
         case KeyFigures():
-            return [defused(f"{label}: {value}") for label, value in zip(block.labels, block.values, strict=True)]
+            return [defused(f"{label}: {value}") for label, value in zip(block.labels, block.readings, strict=True)]
         case TableBlock():
             return ["\t".join(map(defused, row)) for row in (block.headings, *block.rows)]
     return []

@@ -1,6 +1,6 @@
 """How a finding was reached: in a footnote, and in a paragraph fit for a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from engine import VERSION
 from engine.contract.assumptions import checks_line
@@ -13,6 +13,7 @@ from engine.wording.numbers import PERCENT
 _CHAIN = Noun("chain", "chains")
 _DRAW = Noun("draw", "draws")
 _DIVERGENCE = Noun("divergent transition", "divergent transitions")
+_SAMPLERS = {"NUTS": "hoffman2014", "Metropolis": "metropolis1953"}
 _LONGEST_CLAUSE = 200  # characters of a model or its priors in a footnote
 
 
@@ -77,7 +78,7 @@ def footnote(finding: Finding) -> str:
     return " ".join(sentence(f"{name}: {text}") for name, text in parts.items() if text) + f" Priorwise {VERSION}."
 
 
-def _sampling(run: Snapshot) -> list[str]:
+def _sampling(run: Snapshot, cite: Callable[[str], str]) -> list[str]:
     rhat, size, _ = (check.value for check in run_checks(run))
     checks = []
     if run.worst.rhat is not None:
@@ -86,10 +87,12 @@ def _sampling(run: Snapshot) -> list[str]:
         checks.append(f"the smallest effective sample size (bulk or tail) was {size}")
     divergences = _DIVERGENCE.counted(run.divergences) if run.divergences else "no divergent transitions"
     warmup = f"{run.warmup_values.shape[-1]:,} warm-up iterations"
+    source = next((cite(key) for name, key in _SAMPLERS.items() if name in run.method), "")
+    diagnostics = f"; {' and '.join(checks)}{cite('vehtari2021')}" if checks else ""
     return [
-        f"The posterior was sampled by Markov chain Monte Carlo ({run.method}), with {_chains(run)} after {warmup}, "
-        f"from seed {run.settings.seed}",
-        f"The run had {divergences}{'; ' if checks else ''}{' and '.join(checks)}",
+        f"The posterior was sampled by Markov chain Monte Carlo, using {run.method}{source}, with {_chains(run)} "
+        f"after {warmup}, from seed {run.settings.seed}",
+        f"The run had {divergences}{diagnostics}",
     ]
 
 
@@ -101,23 +104,39 @@ def _checks(finding: Finding) -> Iterator[str]:
             yield f"To allow for {check.brief}, {check.remedy}"
 
 
-def methods(finding: Finding) -> str:
+def _joined(parts: Iterable[str]) -> str:
+    return " ".join(map(sentence, filter(None, parts)))
+
+
+def method_paragraphs(finding: Finding, approach: str = "", cite: Callable[[str], str] = lambda _: "") -> list[str]:
+    """The model, the data, and the computation. `cite` gives the words that cite a reference, by its key."""
     run = finding.sampling
     level = PERCENT.exact(finding.interval)
-    model = "the model listed below" if listing(finding) else f"the following model: {finding.model}"
-    parts = [f"This Bayesian analysis used {model}" if finding.model else ""]
-    parts.append(f"Priors: {finding.priors}" if finding.priors else "")
-    rows = f"{ROW.counted(finding.rows_used)} used, {finding.rows_skipped:,} skipped"
-    if finding.data:
-        parts.append(f"Data: {finding.data}" + (f" ({rows})" if finding.rows_used or finding.rows_skipped else ""))
-    parts += [f"They are from {finding.source}" if finding.source else "", finding.selection, *_checks(finding)]
+    stated = "the model listed below" if listing(finding) else f"the following model: {finding.model}"
+    model = [
+        approach,
+        f"{'The' if approach else 'This Bayesian'} analysis used {stated}" if finding.model else "",
+        f"Priors: {finding.priors}" if finding.priors else "",
+    ]
+    rows = f" ({ROW.counted(finding.rows_used)} used, {finding.rows_skipped:,} skipped)"
+    counted = rows if finding.rows_used or finding.rows_skipped else ""
+    data = [
+        f"Data: {finding.data}{counted}" if finding.data else "",
+        f"They are from {finding.source}" if finding.source else "",
+        finding.selection,
+        *_checks(finding),
+    ]
     direct = "The result was simulated" if finding.simulated else "The posterior was computed without sampling"
-    parts += [f"{direct} ({finding.method})"] if run is None else _sampling(run)
-    parts.append(caution(finding))
+    computation = [f"{direct} ({finding.method})"] if run is None else _sampling(run, cite)
+    computation.append(caution(finding))
     if finding.posterior.marginals:
-        parts.append(
+        computation.append(
             f"Estimates are posterior medians and intervals are {level} highest-density intervals (HDI), unless they "
             "are labelled otherwise; central intervals are equal-tailed"
         )
-    parts.append(f"The analysis was carried out in Priorwise {VERSION}")
-    return " ".join(map(sentence, filter(None, parts)))
+    computation.append(f"The analysis was carried out in Priorwise {VERSION}")
+    return list(filter(None, map(_joined, (model, data, computation))))
+
+
+def methods(finding: Finding) -> str:
+    return " ".join(method_paragraphs(finding))

@@ -23,15 +23,18 @@ def part_of(page: Page) -> Pick | None:
     return next((each for each in page.controls if isinstance(each, Pick) and each.key == PART), None)
 
 
-def caption(page: Page) -> str:
-    """What is drawn and what it says, then the choices that it was drawn with unless those words give them."""
+def caption(page: Page, *, whole: bool = False) -> str:
+    """What is drawn and what it says, then the choices that it was drawn with unless those words give them.
+
+    One part of a long figure says which it is, unless the others follow to make it `whole`.
+    """
     drawn = page.figure.description if page.figure else ""
     parts = ["" if drawn in page.caption else drawn, page.caption]
     picks = [each for each in page.controls if isinstance(each, Pick) and page.figure and each.key != PART]
     if not any(pick.value.casefold() in " ".join(parts).casefold() for pick in picks):
         parts += [f"{'Shown' if pick.label == 'Show' else pick.label}: {pick.value}" for pick in picks]
-    if part := part_of(page):
-        parts.append(f"Part {part.choices.index(part.value) + 1} of {len(part.choices)}")
+    if not whole and (part := part_of(page)):
+        parts.append(f"Shown: {part.value}, out of a longer list")
     return " ".join(map(sentence, filter(None, parts)))
 
 

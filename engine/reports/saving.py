@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.figures.printing.plate import FORMATS, Plate, Style
 from engine.files import write_file
 from engine.reports.chapter import Chapter
-from engine.reports.contents import report_of
+from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress, unwatched
 from engine.wording.printable import font_remarks
 
@@ -46,10 +46,14 @@ def save_figure(plate: Plate, style: Style, path: Path) -> Sequence[str]:
     return font_remarks(picture.fontless)
 
 
-def save_report(chapters: Sequence[Chapter], title: str, path: Path, progress: Progress = unwatched) -> Sequence[str]:
-    """Returns a remark on each view that had to be left out, and on any letters that could not be drawn."""
+def save_report(
+    chapters: Sequence[Chapter], options: ReportOptions, path: Path, progress: Progress = unwatched
+) -> Sequence[str]:
+    """Returns a remark on whatever had to be left out, and on any letters that could not be drawn."""
+    from engine.reports.forms import report_of
+
     chosen = REPORT_FORMATS[format_of(path, REPORT_FORMATS)]
-    report = report_of(chapters, title, chosen.pictures, progress)
+    report = report_of(chapters, options, chosen.pictures, lambda share, step: progress(0.95 * share, step))
     progress(0.95, "Laying out the pages")
     contents = import_module(chosen.module).written(report)
     progress(1, "Writing the file")

@@ -1,20 +1,23 @@
 """The Traces tab: each quantity's belief so far, beside the path of every chain."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from engine.contract.finding import Page, Picks, Toggle, View
+from engine.contract.finding import PRINTED, Page, Picks, Toggle, View
 from engine.contract.posterior import Posterior
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Role, Rule, Values
 from engine.mcmc.snapshot import Snapshot
 from engine.views.density import density_panel
-from engine.views.paging import some_of
+from engine.views.paging import PART, some_of
 from engine.views.summary import Summary
 from engine.views.tab_names import TRACES
 from engine.wording.numbers import PLAIN, WHOLE, Unit
 
 _ROWS = 3
+_PRINTED_ROWS = 4
 _BINS = 300
 CHAINS_DRAWN = 8
 
@@ -47,6 +50,15 @@ def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool
     return Panel(across, up, marks, "Each chain, draw by draw" if first else "")
 
 
+def _for_print(run: Snapshot, names: Sequence[str]) -> Sequence[str]:
+    """The leading quantities, and that with the largest R-hat."""
+    if len(names) <= _PRINTED_ROWS:
+        return names
+    worst = max(names, key=lambda name: run.diagnostics(name).rhat or 0)
+    leading = names[:_PRINTED_ROWS]
+    return leading if worst in leading else [*leading[:-1], worst]
+
+
 def traces_view(run: Snapshot, posterior: Posterior, interval: float, crowded: bool = False) -> View:
     """Before there are draws to keep, `posterior` is empty and only the warm-up shows.
 
@@ -58,6 +70,11 @@ def traces_view(run: Snapshot, posterior: Posterior, interval: float, crowded: b
         drawn = list(quantities) or run.singles_first
         labels = {name: quantity.label for name, quantity in quantities.items()}
         names, controls = some_of(drawn, picks, _ROWS - crowded, lambda name: labels.get(name, name))
+        caption = "Each colour is one chain. They should overlap in one even band, with no drift or flat stretches."
+        if picks.get(PRINTED) and PART not in picks:
+            names, controls = _for_print(run, drawn), []
+            if len(names) < len(drawn):
+                caption += f" Of {len(drawn):,} quantities, these are the leading ones and the one that mixed worst."
         warmup = bool(picks.get("warmup"))
         panels: list[Panel | None] = []
         for name in names:
@@ -70,7 +87,7 @@ def traces_view(run: Snapshot, posterior: Posterior, interval: float, crowded: b
                 panels.append(_trace_panel(run, name, PLAIN, True, name == names[0]))
         return Page(
             Figure(panels, "Each quantity's draws as a distribution, beside the path of every chain.", (2, 3)),
-            caption="Each colour is one chain. They should overlap in one even band, with no drift or flat stretches.",
+            caption=caption,
             controls=[*controls, Toggle("warmup", "Show warm-up", warmup)],
         )
 

@@ -15,10 +15,19 @@ def _fonts() -> Any:
     return typst.Fonts(font_paths=[str(Path(matplotlib.get_data_path(), "fonts", "ttf"))])
 
 
-def typeset(template: str, files: Mapping[str, bytes], **inputs: str) -> bytes:
-    """Users' text goes in `files` or `inputs`, where it is data, and never in the `template`."""
+def _compiled(template: str, files: Mapping[str, bytes], **options: Any) -> Any:
     import typst
 
     sources: Any = {"main.typ": template.encode(), **files}
-    pdf: bytes = typst.compile(sources, font_paths=_fonts(), format="pdf", sys_inputs=inputs)
-    return pdf
+    return typst.compile(sources, font_paths=_fonts(), **options)
+
+
+def typeset(template: str, files: Mapping[str, bytes], **inputs: str) -> bytes:
+    """Users' text goes in `files` or `inputs`, where it is data, and never in the `template`."""
+    return bytes(_compiled(template, files, format="pdf", sys_inputs=inputs))
+
+
+def page_pictures(template: str, files: Mapping[str, bytes], dpi: float) -> list[bytes]:
+    """The pages that `typeset` would make, each as a PNG file."""
+    pictures = _compiled(template, files, format="png", ppi=dpi)
+    return pictures if isinstance(pictures, list) else [pictures]

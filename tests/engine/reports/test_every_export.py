@@ -11,9 +11,10 @@ from PIL import Image
 from engine.figures.printing.plate import LEAST_DPI, SIZES, Style
 from engine.figures.printing.render import render
 from engine.project.examples import example, example_names
-from engine.reports import contents
+from engine.reports import contents, form
 from engine.reports.chapter import Chapter, optional_views
-from engine.reports.plates import part_of, plate_of
+from engine.reports.options import ReportOptions
+from engine.reports.plates import plate_of
 from engine.reports.result import result_object
 from engine.reports.saving import REPORT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
@@ -42,23 +43,18 @@ def check_rounding(shown, value, percent):
         assert float(digits) == pytest.approx(value * (100 if percent else 1), abs=0.5001 * 10.0**-places)
 
 
-def figures_printed(page):
-    parts = len(part.choices) if (part := part_of(page)) else 1
-    return bool(page.figure) * (parts if parts <= contents.MOST_PARTS else 1)
-
-
 def check_reports(recipe, finding, pages, folder):
     pages = {view.name: pages[view.name] for view in finding.views if view.for_reports}
     sheets = [page.sheet for page in pages.values() if page.sheet]
     expected = [finding.headline, finding.detail, *(notice.text for notice in finding.warnings)]
-    expected += [figure.label + figure.reading for figure in finding.key_figures]
+    expected += [words for each in finding.key_figures for words in (each.label, each.value, each.range)]
     expected += [cell for sheet in sheets for row in sheet.rows[: contents.MOST_ROWS] for cell in row]
     for ending in REPORT_FORMATS:
         path = folder / f"report.{ending}"
-        assert not save_report([Chapter(recipe, finding, optional_views(finding))], "", path)
+        assert not save_report([Chapter(recipe, finding, optional_views(finding))], ReportOptions(), path)
         text = text_of(path.read_bytes(), ending)
         assert [words for words in expected if squeezed(words) not in text] == [], ending
-        assert len(set(re.findall(r"Figure\d+\.", text))) == sum(map(figures_printed, pages.values()))
+        assert len(set(re.findall(r"Figure\d+\.", text))) == sum(bool(page.figure) for page in pages.values())
 
 
 def check_estimates(finding, pages, folder):
@@ -78,7 +74,7 @@ def check_estimates(finding, pages, folder):
 
 @pytest.mark.parametrize("name", example_names())
 def test_an_example_exports_in_every_format(name, tmp_path, monkeypatch, kernels):
-    monkeypatch.setattr(contents, "_STYLE", replace(contents._STYLE, dpi=LEAST_DPI))  # coarse pictures are quick
+    monkeypatch.setattr(form, "PICTURE_DPI", LEAST_DPI)  # coarse pictures are quick
     recipe = example(name)
     finding = compute(recipe)
     pages = {view.name: view.build({}) for view in finding.views}

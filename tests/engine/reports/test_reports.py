@@ -28,6 +28,7 @@ from engine.reports.contents import MOST_ROWS, tables
 from engine.reports.draws import write_draws
 from engine.reports.excerpt import excerpt
 from engine.reports.methods import caution, methods
+from engine.reports.options import ReportOptions
 from engine.reports.saving import REPORT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
 from engine.running.batch import compute
@@ -45,7 +46,7 @@ def rate(**changes):
 
 
 def reported(recipe, finding, path, views=("Belief",)):
-    save_report([Chapter(recipe, finding, views)], "", path)
+    save_report([Chapter(recipe, finding, views)], ReportOptions(), path)
     return path.read_bytes()
 
 
@@ -122,7 +123,7 @@ def test_a_view_that_cannot_be_built_is_left_out_and_named(tmp_path):
         raise InputError("A payoff is missing.")
 
     finding = Finding("Yes.", views=[View("Decide", refuse), View("Empty", lambda _: Page())])
-    (remark,) = save_report([Chapter(rate(), finding, ["Decide", "Empty"])], "", tmp_path / "r.html")
+    (remark,) = save_report([Chapter(rate(), finding, ["Decide", "Empty"])], ReportOptions(), tmp_path / "r.html")
     assert "Decide" in remark and "A payoff is missing." in remark
 
 
@@ -175,7 +176,7 @@ def test_a_cancelled_report_leaves_the_old_file_whole(tmp_path):
 
     (tmp_path / "r.html").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        save_report([Chapter(rate(), compute(rate()), [])], "", tmp_path / "r.html", cancel)
+        save_report([Chapter(rate(), compute(rate()), [])], ReportOptions(), tmp_path / "r.html", cancel)
     assert (tmp_path / "r.html").read_text() == "old"
 
 
@@ -231,10 +232,10 @@ def test_a_paged_figure_is_printed_whole_or_says_which_part_it_is(tmp_path, name
         return Page(figure, caption=f"Holds {''.join(shown)}.", controls=controls)
 
     chapter = Chapter(recipe, replace(finding, views=[View("Many", build)]), ["Many"], {"Many": {PART: "c to d"}})
-    save_report([chapter], "", path := tmp_path / "r.html")
+    save_report([chapter], ReportOptions(), path := tmp_path / "r.html")
     text = BeautifulSoup(path.read_text("utf-8"), "html.parser").get_text()
     assert re.findall(r"Holds (\w+)", text) == printed
-    assert f"Holds cd. Part 2 of {(len(names) + 1) // 2}." in text
+    assert ("Figure 1, continued. Holds cd." if printed[1:] else "Holds cd. Shown: c to d, out of a longer") in text
 
 
 def test_word_gives_a_short_column_room_for_its_heading_beside_long_text(tmp_path):

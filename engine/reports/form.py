@@ -1,0 +1,68 @@
+"""What the three forms of a report share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from engine.figures.printing.plate import Size, Style
+from engine.reports.blocks import HeadingBlock, Paragraph, ReportBlock
+from engine.reports.chapter import Chapter
+from engine.reports.contents import PICTURE_DPI
+from engine.reports.looks import TEXT_WIDTH, layout_of
+from engine.reports.options import ReportOptions
+from engine.reports.progress import Progress, part_way
+from engine.wording.printable import one_line, printable
+
+
+class ReportForm(ABC):
+    """Writes one report. Unless a form does otherwise, that has a title, and then each analysis from a new page."""
+
+    def __init__(self, chapters: Sequence[Chapter], options: ReportOptions, picture_format: str, day: str) -> None:
+        self.chapters = chapters
+        self.options = options
+        self.picture_format = picture_format
+        self.day = day
+        self.several = len(chapters) > 1
+        self.title = one_line(options.title) or ("Findings" if self.several else chapters[0].name)
+        self.layout = layout_of(options, several=self.several)
+        self.remarks: list[str] = []  # for the author, on what is missing
+        self.figures = count(1)
+        self.tables = count(1)
+
+    @property
+    def header(self) -> str:
+        return ""
+
+    @property
+    def footer(self) -> str:
+        return self.title
+
+    def blocks(self, progress: Progress) -> Iterator[ReportBlock]:
+        yield HeadingBlock(self.title, 0)
+        yield Paragraph(self.day, "muted")
+        opening = list(self.opening())
+        yield from opening
+        for at, chapter in enumerate(self.chapters):
+            if self.several:
+                yield HeadingBlock(chapter.name, 1, new_page=bool(at or opening))
+            yield from self.chapter(chapter, part_way(progress, at, len(self.chapters)))
+
+    def opening(self) -> Iterator[ReportBlock]:
+        """What comes before the first analysis."""
+        yield from ()
+
+    @abstractmethod
+    def chapter(self, chapter: Chapter, progress: Progress) -> Iterator[ReportBlock]: ...
+
+    def section(self, text: str) -> HeadingBlock:
+        return HeadingBlock(one_line(text), 1 + self.several)
+
+    def notes(self, chapter: Chapter) -> Iterator[ReportBlock]:
+        if self.options.notes and (notes := printable(chapter.recipe.notes).strip()):
+            yield self.section("Notes")
+            yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
+
+    def style(self, usual: float, tallest: float) -> Style:
+        """Of a picture as wide as the text. Heights are in inches."""
+        size = Size("Report", TEXT_WIDTH / 72, min(usual, tallest), tallest, 9)
+        return Style(size, PICTURE_DPI, house=self.options.house)
