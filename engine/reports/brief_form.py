@@ -117,11 +117,11 @@ class BriefForm(ReportForm):
         return self.day
 
     def blocks(self, progress: Progress) -> Iterator[ReportBlock]:
-        steps = [part_way(progress, at, 2 * len(self.chapters)) for at in range(2 * len(self.chapters))]
-        briefs = [self._brief(chapter, step) for chapter, step in zip(self.chapters, steps, strict=False)]
+        count = len(self.chapters)
+        briefs = [self._brief(each, part_way(progress, at, 2 * count)) for at, each in enumerate(self.chapters)]
         self.layout = self._largest_type(briefs)
         for at, (chapter, brief) in enumerate(zip(self.chapters, briefs, strict=True)):
-            steps[len(briefs) + at](0, f"{chapter.name}: {brief.view}")
+            progress((count + at) / (2 * count), f"{chapter.name}: {brief.view}")
             yield from self._page(chapter, self._fitted(brief), new_page=at > 0)
 
     def _brief(self, chapter: Chapter, progress: Progress) -> Brief:

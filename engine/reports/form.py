@@ -1,4 +1,4 @@
-"""What the three forms of a report share."""
+"""What the forms of a report share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from engine.wording.printable import one_line, printable
 
 
 class ReportForm(ABC):
-    """Writes one report. Unless a form does otherwise, that has a title, and then each analysis from a new page."""
+    """Writes one report. Its `layout` and `remarks` are final once all its blocks have been made."""
 
     def __init__(self, chapters: Sequence[Chapter], options: ReportOptions, picture_format: str, day: str) -> None:
         self.chapters = chapters
@@ -26,8 +26,6 @@ class ReportForm(ABC):
         self.title = one_line(options.title) or ("Findings" if self.several else chapters[0].name)
         self.layout = layout_of(options, several=self.several)
         self.remarks: list[str] = []  # for the author, on what is missing
-        self.figures = count(1)
-        self.tables = count(1)
 
     @property
     def header(self) -> str:
@@ -36,6 +34,23 @@ class ReportForm(ABC):
     @property
     def footer(self) -> str:
         return self.title
+
+    @abstractmethod
+    def blocks(self, progress: Progress) -> Iterator[ReportBlock]: ...
+
+    def style(self, usual: float, tallest: float) -> Style:
+        """Of a picture as wide as the text. Heights are in inches."""
+        size = Size("Report", TEXT_WIDTH / 72, min(usual, tallest), tallest, 9)
+        return Style(size, PICTURE_DPI, house=self.options.house)
+
+
+class ChapteredForm(ReportForm):
+    """A title, and then each analysis from a new page, with numbered figures and tables."""
+
+    def __init__(self, chapters: Sequence[Chapter], options: ReportOptions, picture_format: str, day: str) -> None:
+        super().__init__(chapters, options, picture_format, day)
+        self.figures = count(1)
+        self.tables = count(1)
 
     def blocks(self, progress: Progress) -> Iterator[ReportBlock]:
         yield HeadingBlock(self.title, 0)
@@ -61,8 +76,3 @@ class ReportForm(ABC):
         if self.options.notes and (notes := printable(chapter.recipe.notes).strip()):
             yield self.section("Notes")
             yield from (Paragraph(part.strip("\n")) for part in notes.split("\n\n") if part.strip())
-
-    def style(self, usual: float, tallest: float) -> Style:
-        """Of a picture as wide as the text. Heights are in inches."""
-        size = Size("Report", TEXT_WIDTH / 72, min(usual, tallest), tallest, 9)
-        return Style(size, PICTURE_DPI, house=self.options.house)

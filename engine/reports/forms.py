@@ -10,13 +10,14 @@ from engine.figures.printing.fonts import fontless
 from engine.reports.blocks import Image, ReportBlock, ReportContents
 from engine.reports.brief_form import BriefForm
 from engine.reports.chapter import Chapter
+from engine.reports.form import ReportForm
 from engine.reports.full_form import FullForm
 from engine.reports.options import ReportOptions
 from engine.reports.paper_form import PaperForm
 from engine.reports.progress import Progress, unwatched
 from engine.wording.printable import font_remarks
 
-_FORMS = {"brief": BriefForm, "paper": PaperForm, "full": FullForm}
+_FORMS: dict[str, type[ReportForm]] = {"brief": BriefForm, "paper": PaperForm, "full": FullForm}
 
 
 def _fontless(blocks: Sequence[ReportBlock]) -> str:

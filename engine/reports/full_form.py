@@ -7,7 +7,7 @@ from engine.errors import InputError
 from engine.reports.blocks import Paragraph, ReportBlock, TableBlock
 from engine.reports.chapter import ESTIMATES, Chapter
 from engine.reports.contents import ESTIMATES_CAPTION, image, statement, tables
-from engine.reports.form import ReportForm
+from engine.reports.form import ChapteredForm
 from engine.reports.methods import caution, listing, methods
 from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress, part_way
@@ -27,7 +27,7 @@ def _parts(chapter: Chapter, name: str, progress: Progress) -> list[Page]:
     return [chapter.page(name, moved={PRINTED: True, part.key: choice}) for choice in part.choices]
 
 
-class FullForm(ReportForm):
+class FullForm(ChapteredForm):
     def opening(self) -> Iterator[ReportBlock]:
         if self.several:
             rows = [[each.name, one_line(f"{each.finding.headline} {caution(each.finding)}")] for each in self.chapters]

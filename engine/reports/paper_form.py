@@ -11,7 +11,7 @@ from engine.reports.blocks import Paragraph, ReportBlock
 from engine.reports.brief import featured_page
 from engine.reports.chapter import ESTIMATES, Chapter
 from engine.reports.contents import ESTIMATES_CAPTION, image, statement, tables
-from engine.reports.form import ReportForm
+from engine.reports.form import ChapteredForm
 from engine.reports.guides import guide_to
 from engine.reports.methods import caution, listing, method_paragraphs
 from engine.reports.plates import caption
@@ -41,7 +41,7 @@ def _with_diagnostics(finding: Finding, sheet: Sheet) -> Sheet:
     return replace(sheet, headings=[*(sheet.headings[at] for at in kept), Heading("R-hat"), Heading("ESS")], rows=rows)
 
 
-class PaperForm(ReportForm):
+class PaperForm(ChapteredForm):
     def chapter(self, chapter: Chapter, progress: Progress) -> Iterator[ReportBlock]:
         finding = chapter.finding
         guide = guide_to(chapter.recipe.analysis)

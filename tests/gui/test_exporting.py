@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
+from engine.figures.printing import render
 from engine.project.examples import example
-from engine.reports import contents
 from gui.exports.progress_dialog import ProgressDialog
 from tests.engine.reports.reading import squeezed, text_of
 from tests.gui.driver import CONTROL, LEFT
@@ -91,8 +91,8 @@ def test_a_wrong_analysis_is_named_and_nothing_is_written(open_window, tmp_path)
 
 
 def test_a_slow_report_shows_progress_leaves_the_window_working_and_can_be_cancelled(user, tmp_path, monkeypatch):
-    go_on, image = threading.Event(), contents.image
-    monkeypatch.setattr(contents, "image", lambda *parts: go_on.wait(60) and image(*parts))
+    go_on, draw = threading.Event(), render.render
+    monkeypatch.setattr(render, "render", lambda *parts: go_on.wait(60) and draw(*parts))
     user.click("Report…")
     user.click("Save…")
     name_the_file(user, tmp_path / "slow.pdf")
