@@ -34,7 +34,7 @@ from engine.observations.units import UNIT
 from engine.observations.waits import MEAN_WAITS, WAITS, Waits, changing_risk_of
 from engine.tables.row_caches import row_cache
 from engine.views.prediction import Forecast, PredictiveCheck, waits_check
-from engine.views.summary import MEDIAN_TIP, Summary
+from engine.views.summary import Summary, key_figure
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -84,7 +84,7 @@ class Waiting(OneParameter):
     def check(self, recipe: Recipe) -> ParameterProblem:
         unknown = UNKNOWN.read(recipe)
         for key in recipe.priors.keys() - {unknown}:
-            message = f'The prior is on "{key}", but the unknown is "{unknown}". Set unknown = "{key}" under [options].'
+            message = f'The prior is on "{key}", but the unknown is "{unknown}". Choose the same for both.'
             raise InputError(message, field=UNKNOWN.field)
         return super().check(recipe)
 
@@ -169,7 +169,7 @@ class Waiting(OneParameter):
 
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
         other = summaries[self.kind(recipe).reciprocal]
-        return [KeyFigure(other.quantity.label, other.write(other.median), MEDIAN_TIP)]
+        return [key_figure(other)]
 
 
 ANALYSIS = Waiting()

@@ -26,7 +26,7 @@ MISSING_CELL = "in which a needed cell is missing"
 
 
 class KeyFigure(NamedTuple):
-    """`range` is the interval of an estimate, and says which kind it is."""
+    """`range` stands under the value. For an estimate it is the interval, and the `tip` says which kind."""
 
     label: str
     value: str

@@ -65,7 +65,7 @@ class Roles:
 
     def column(self, role: str) -> Column:
         if not self.has(role):
-            hint = f'Add it to the table, or choose it ({role} = "…" under [columns] in a recipe). '
+            hint = "Add it to the table, or choose it. "
             hint += suggestion(role, self.table.names).replace("Choose from", "The table has", 1)
             raise MissingRoleError(f'No column is chosen for "{role}". {hint}', role)
         if len(columns := self.columns(role)) > 1:

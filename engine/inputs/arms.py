@@ -9,6 +9,8 @@ from engine.contract.roles import Roles
 from engine.contract.settings import Setting, as_number
 from engine.errors import InputError, suggestion
 from engine.tables.labels import default_baseline
+from engine.wording.chances import shortened
+from engine.wording.names import named
 
 MOST_GROUPS = 50
 ANY_SPLIT, EQUAL_SPLIT = "any", "equal"
@@ -29,9 +31,9 @@ def place_of(name: str, names: Sequence[str]) -> int | None:
     return names.index(name) if name in names else folded.index(name.casefold()) if name.casefold() in folded else None
 
 
-def spoken_group(name: str, noun: str) -> str:
+def spoken_group(name: str, noun: str, longest: int = 30) -> str:
     """A group's name in a sentence, where a bare number would read as an amount."""
-    return f"{noun} {name}" if re.fullmatch(r"[\d.,+−-]+", name) else name
+    return f"{noun} {shortened(name, longest)}" if re.fullmatch(r"[\d.,+−-]+", name) else named(name, longest)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The nouns that a table's own headings suggest, so that a finding speaks of complaints and not of successes.
 
-A heading is inflected only where that is safe. Any other stands in quotes, just as it is written.
+A heading is inflected only where that is safe. Any other is mentioned as it is written.
 """
 
 import re
@@ -11,10 +11,10 @@ from engine.contract.roles import UNDECIDED
 from engine.tables.labels import meaning
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.wording.chances import quoted, shortened
+from engine.wording.names import LONGEST_NAME, mentioned, uncapitalised
 from engine.wording.nouns import Noun
 from engine.wording.printable import one_line
 
-_LONGEST = 40  # letters of a heading in a sentence
 _COUNTING = re.compile(r"(?:(?:number|num|no\.?|count|n|#)(?: of)? |total )?(.+?)(?: count)?")
 _WORDS = re.compile(r"(?:[a-z]+[ -])?[a-z]{3,}")
 # Endings from which the singular is certain, unlike those of "movies", "diabetes" or "news".
@@ -60,6 +60,16 @@ _EVENTS = {
 _THING = "|".join(sorted({*_EVENTS.values(), "demo", "trial", "call", "ticket", "review", "payment"}))
 _DEED = re.compile(rf"(?P<verb>[a-z]+ed|made) (?:an? )?(?P<thing>{_THING})")
 _PASSIVE_DEED = re.compile(rf"(?P<thing>{_THING})(?: (?P<verb>[a-z]+ed|made))?")
+_PAST = re.compile(r"(?P<verb>[a-z]+[^e\W]ed)(?P<rest>(?: [a-z]+){0,2})")
+_IRREGULAR = {"won": "winning", "lost": "losing", "left": "leaving", "paid": "paying", "bought": "buying"}
+# What a row does, as against what is done to it.
+_ACTIVE = re.compile(
+    r"(answer|appl|attend|book|bounc|cancell?|churn|click|complain|complet|convert|crash|default|d|donat|download|"
+    r"dropp|enroll?|exercis|fail|finish|graduat|improv|install|join|laps|open|opt|order|pass|purchas|recover|register|"
+    r"relaps|renew|repl|resign|respond|return|sign|smok|stay|subscrib|surviv|switch|uninstall|unsubscrib|upgrad|us|"
+    r"visit|vot|watch)i?ed"
+)
+_STATE = re.compile(r"(?:is |was )?(late|active|sold|sick|absent|defective|[a-z]+[^e\W]ed)")
 _TITLE_CASE = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 _CURRENCY = re.compile(r" \(?(?:in )?(?:[£$€¥]|usd|eur|gbp)\)?$", re.IGNORECASE)
 _TIME_UNITS = {
@@ -88,12 +98,9 @@ def heading_of(recipe: Recipe, role: str) -> str:
 
 
 def spoken_heading(recipe: Recipe, role: str) -> str:
-    """For the middle of a sentence. Only a capital that merely starts a heading goes, unlike that of "Hb" or "PaO2"."""
-    return _uncapitalised(heading_of(recipe, role))
-
-
-def _uncapitalised(heading: str) -> str:
-    return heading.lower() if re.fullmatch(r"[A-Z][a-z]{3,}[^A-Z]*", heading) else heading
+    """For the middle of a sentence. Empty if the role has no heading."""
+    heading = heading_of(recipe, role)
+    return heading and mentioned(heading)
 
 
 def title_of(recipe: Recipe, role: str) -> str:
@@ -115,7 +122,7 @@ def _plain(heading: str) -> str:
 
 
 def _as_written(text: str) -> Noun:
-    return Noun(quoted(text, _LONGEST), quoted(text, _LONGEST))
+    return Noun(mentioned(text), mentioned(text))
 
 
 def _cases_of(name: str) -> Noun:
@@ -142,6 +149,18 @@ def is_plural(heading: str) -> bool:
     return bool(_WORDS.fullmatch(words) and _PLURAL_ENDING.search(words)) and words not in _NO_PLURALS
 
 
+def doing(heading: str) -> str:
+    """A yes/no column as a noun: "switching" for "switched", or "being approved". Empty if it is not such a word."""
+    plain = _plain(heading).removesuffix("?")
+    deed = plain.removeprefix("has ")
+    if deed in _IRREGULAR:
+        return _IRREGULAR[deed]
+    if (past := _PAST.fullmatch(deed)) and _ACTIVE.fullmatch(past["verb"]):
+        stem = re.sub(r"i$", "y", past["verb"].removesuffix("ed"))
+        return f"{stem}ing{past['rest']}"
+    return f"being {state[1]}" if (state := _STATE.fullmatch(plain)) else ""
+
+
 def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
     """What a yes in a column marks. The option `option` may name the labels that count as one."""
     heading = heading_of(recipe, role)
@@ -157,7 +176,9 @@ def marked_in(recipe: Recipe, role: str, option: str) -> Noun | None:
         return Noun.of(_EVENTS.get(event, event))
     if event in ("churn", "churned"):
         return _cases_of("churn")
-    return _cases_of(quoted(f"{heading} = 1" if labels == ["1"] else heading, _LONGEST))
+    if labels == ["1"]:
+        return _cases_of(quoted(f"{heading} = 1", LONGEST_NAME))
+    return _cases_of(doing(event) or mentioned(heading))
 
 
 @lru_cache(maxsize=256)  # every redraw asks for the same few, many times
@@ -178,7 +199,7 @@ def spoken_column(name: str, title: str = "", *, one: bool = False) -> str:
         words = words.lower()
     if one and _PLURAL_ENDING.search(words) and words not in _NO_PLURALS:
         words = Noun.of(words).one
-    return shortened(_uncapitalised(words), _LONGEST)
+    return shortened(uncapitalised(words), LONGEST_NAME)
 
 
 def unit_in_name(name: str) -> str:
@@ -197,7 +218,7 @@ def _counted_labels(heading: str, labels: list[str]) -> Noun:
     """A word such as "late" speaks for itself. A code or a no needs its column's name."""
     either = " or ".join(labels)
     speaks = all(re.search(r"[^\W\d]{3}", label) and meaning(label) not in ("yes", "no") for label in labels)
-    return _cases_of(quoted(either if speaks else f"{heading} = {either}", _LONGEST))
+    return _cases_of(quoted(either if speaks else f"{heading} = {either}", LONGEST_NAME))
 
 
 def time_unit_of(recipe: Recipe, role: str) -> Noun | None:

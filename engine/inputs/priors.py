@@ -20,6 +20,7 @@ from engine.inputs.prior_forms import SURE, EarlierPrior, Form, PriorForm, parse
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
+LEFT_TO_THE_DATA = "Nothing is assumed, so the answer comes from your data"
 _NUMBERS = {"low", "high", "sure", "middle", "guess", "weight"}
 _ONE_SD = 0.6827  # of a normal lies within one sd of its mean
 _MOSTLY = 0.9  # of a linked belief must be possible for the quantity that it is a prior on
@@ -165,13 +166,13 @@ class PriorInput(Input):
             weight = max(self.scale.weight(middle, width), 0)
         else:
             weight = self.weight(prior)
-        return f"It is worth about {self.worth.counted(weight, 2)}." if weight else ""
+        return f"It is {worth_in_words(weight, self.worth)}." if weight else ""
 
     def describe(self, prior: Distribution) -> str:
         if not prior.proper:
-            return "No view in advance: the observations alone decide."
+            return f"{LEFT_TO_THE_DATA}."
         weight = self.weight(prior)
-        worth = f", worth about {self.worth.counted(weight, 2)}" if weight else ""
+        worth = f", {worth_in_words(weight, self.worth)}" if weight else ""
         return f"{prior.text(3)}{worth}."
 
     def remark(self, recipe: Recipe, prior: Distribution) -> str:
@@ -217,3 +218,8 @@ def _near(value: float, spread: float) -> float:
     """Rounded to about a hundredth of `spread`, but not so far as to reach 0 or 1."""
     size = min((gap for gap in (abs(spread), abs(value), abs(1 - value)) if gap > 0), default=1.0)
     return round(value, 2 - math.floor(math.log10(size))) if math.isfinite(size) else value
+
+
+def worth_in_words(weight: float, noun: Noun) -> str:
+    """How much data a prior is worth. A small fraction of one observation means nothing to a reader."""
+    return f"worth less than one {noun.one}" if weight < 0.95 else f"worth about {noun.counted(weight, 2)}"

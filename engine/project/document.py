@@ -1,5 +1,6 @@
 """Everything that the user has open, and the steps by which it can be undone."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -131,7 +132,10 @@ class Document:
 
 
 def _free_name(name: str, taken: set[str], numbered: str) -> str:
-    names = (name, *(numbered.format(name, number) for number in range(2, len(taken) + 3)))
+    """A copy of a copy takes the next number, rather than a second one."""
+    stem = re.sub(r" (\d\d?|\(\d\d?\))$", "", name)
+    stem = stem if stem in taken else name
+    names = (name, *(numbered.format(stem, number) for number in range(2, len(taken) + 3)))
     return next(free for free in names if free not in taken)
 
 

@@ -142,7 +142,7 @@ def _which_column(recipe: Recipe, given: ObservationsInput, role: Role) -> Unans
     sentences = [
         f'No column is chosen for "{role.key}".',
         f"These could be it: {names}." if candidates else f"The table has {names}, and none seems to fit.",
-        f'Choose {"some" if role.several else "one"} ({role.key} = "…" under [columns] in a recipe).',
+        f"Choose {'some' if role.several else 'one'}.",
         *_layout_remedies(recipe, given, role),
     ]
     return UnansweredError(" ".join(sentences), f"columns.{role.key}", question)

@@ -26,7 +26,7 @@ def movement(before: Finding, after: Finding, old: Table, new: Table) -> str:
 def _as_subject(label: str) -> str:
     """A label that starts with the user's own words keeps its capitals, and is quoted."""
     if label.startswith(("Best ", "Chance ", "Expected ")):
-        return f"the {label[0].lower()}{label[1:]}".removesuffix(" (median)")
+        return f"the {label[0].lower()}{label[1:]}"
     return f"“{label}”"
 
 

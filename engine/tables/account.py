@@ -7,6 +7,7 @@ from engine.tables.decoding import CHOOSE_ENCODING, ENCODINGS
 from engine.tables.notation import folded
 from engine.tables.selection import ALL_ROWS, Selection, Tally, kept_rows
 from engine.tables.table import Reason, Table
+from engine.wording.names import mentioned
 from engine.wording.nouns import ROW, capitalised, listed
 
 _READ_AS: dict[Reason, tuple[str, str]] = {
@@ -20,7 +21,7 @@ _READ_AS: dict[Reason, tuple[str, str]] = {
 
 
 def selection_in_words(table: Table, selection: Selection) -> str:
-    """Such as `From the 12 of 40 rows where "shop" is North, counted by week.` Empty if all are taken as they are."""
+    """Such as `From the 12 of 40 rows where shop is North, counted by week.` Empty if all are taken as they are."""
     if selection == ALL_ROWS:
         return ""
     rows = ROW.counted(table.rows)
@@ -32,11 +33,11 @@ def selection_in_words(table: Table, selection: Selection) -> str:
 
 def _condition_in_words(condition: Condition) -> str:
     values = " or ".join(map(str, condition.values())) if condition.takes_value else ""
-    return f'"{condition.column}" {TESTS[condition.test]} {values}'.strip()
+    return f"{mentioned(condition.column)} {TESTS[condition.test]} {values}".strip()
 
 
 def _tally_in_words(tally: Tally) -> str:
-    by = [*([tally.period] if tally.date else []), *([f'"{tally.group}"'] if tally.group else [])]
+    by = [*([tally.period] if tally.date else []), *([mentioned(tally.group)] if tally.group else [])]
     return f"{'summed' if tally.sums else 'counted'} by {listed(by)}"
 
 

@@ -146,14 +146,14 @@ class Column(Remembering):
         if parsed.year_in_doubt:
             leading = _in_words(moments(year_first(cell))[0])
             trailing = _in_words(int(self.own_rows(parsed.values)[row].astype(np.int64)))
-            remedy = "Say whether the year comes first (year_first = true or false beside data in a recipe)."
+            remedy = "Say whether the year comes first, under How it is read."
             return self._ambiguity(row, "year_first", (Choice(True, leading), Choice(False, trailing)), remedy)
         if kind == "date":
             day_first, month_first = map(_in_words, moments(cell))
-            remedy = "Say which comes first (day_first = true or day_first = false beside data in a recipe)."
+            remedy = "Say which comes first, under How it is read."
             return self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
         point, comma = (Choice(mark, f"{number(without_below(cell), mark):.12g}") for mark in MARKS)
-        remedy = 'Say which is the decimal mark (decimal = "." or decimal = "," beside data in a recipe).'
+        remedy = "Say which is the decimal mark, under How it is read."
         return self._ambiguity(row, "decimal", (point, comma), remedy)
 
     def numbers(self) -> np.ndarray:
@@ -308,7 +308,7 @@ class Column(Remembering):
         if is_amount(self._stored(row)) and isinstance(parsed.convention, str):
             return f"but the column is read with a decimal {_MARK_NAMES[parsed.convention]}. Use one mark throughout."
         if self.name and not any(map(str.isdigit, self.cell(row))):  # likely one of many, such as "-"
-            where = "Codes for missing, under How it is read (missing = […] beside data in a recipe)"
+            where = "Codes for missing, under How it is read"
             return f"which is not a number. Correct it or, if it marks a missing value, add it to {where}."
         return f"which is not a number. Correct it, {_OR_MISSING}"
 
@@ -365,7 +365,7 @@ class Column(Remembering):
         meanings = list(dict.fromkeys(map(meaning, present)))
         if evident_success(present) and {"yes", "no"} <= set(map(meaning, whole)):
             return "yes"
-        remedy = f'name the label that {option.meaning} ({option.key} = "…" under [options] in a recipe).'
+        remedy = f"name the label that {option.meaning}."
         if not present:
             return "yes"
         if len(meanings) <= FEW_LABELS and not {"yes", "no"} <= set(meanings):

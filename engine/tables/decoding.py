@@ -27,7 +27,7 @@ ENCODINGS = {
     "cp950": "Chinese, traditional (Big5)",
     "cp949": "Korean (Windows-949)",
 }
-CHOOSE_ENCODING = 'choose its encoding in the import preview (such as encoding = "cp932" beside data in a recipe)'
+CHOOSE_ENCODING = "choose its encoding in the import preview"
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # lost letters are ours to report
 

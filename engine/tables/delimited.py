@@ -133,7 +133,7 @@ def _spaces_or_nothing(text: str, name: str) -> str:
         if all(map(is_number, lines[1:])) and all(cell.isdigit() for column in columns for cell in column):
             raise InputError(
                 f'"{name}" has the line "{lines[1][:60]}", which could be one number or several. Say whether spaces '
-                'split its cells (separator = " " or separator = "" beside data in a recipe).',
+                "split its cells, in the import preview.",
                 field="separator",
             )
         return ""

@@ -28,7 +28,7 @@ def to_csv(table: Table) -> Csv:
     columns = [table.column(place) for place in range(len(table.names))]
     for column in columns:
         if column.kind == "number" and (doubt := column.ambiguity("number")):
-            remedy = 'Set the decimal mark under How it is read (decimal = "." or "," in a recipe), and export again.'
+            remedy = "Set the decimal mark under How it is read, and export again."
             raise InputError(f"{doubt.question} {remedy}", field="decimal", column=column.name, row=doubt.row)
     data = io.BytesIO()
     with io.TextIOWrapper(data, "utf-8-sig", "replace", newline="") as text:

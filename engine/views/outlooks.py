@@ -26,7 +26,7 @@ _FIRM = 0.75  # a prior with a smaller sd than this, on the same scale, holds a 
 
 def prior_words(prior: Belief, unit: Unit) -> str:
     if not prior.proper:
-        return "No view"
+        return "Nothing assumed"
     low, high = prior.eti(SURE)
     return f"{PERCENT.exact(SURE)} sure of {unit.region([(low, high)], (high - low) / 4, 1)}"
 

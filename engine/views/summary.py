@@ -18,7 +18,6 @@ HDI_TIP = "The highest-density interval (HDI): the most believable values that t
 class Summary:
     quantity: Quantity
     interval: float
-    interval_kind: ClassVar[str] = "highest density"
     interval_tip: ClassVar[str] = HDI_TIP
 
     @cached_property
@@ -58,8 +57,8 @@ class Summary:
         return f"{PERCENT.exact(self.interval)} interval"
 
     def labelled(self, region: str) -> str:
-        """Such as "21% to 35%, 95% highest density"."""
-        return f"{region}, {PERCENT.exact(self.interval)} {self.interval_kind}"
+        """Such as "95% range: 21% to 35%". The tip says which kind it is."""
+        return range_line(region, self.interval)
 
     @cached_property
     def _rough_digits(self) -> int:
@@ -83,10 +82,12 @@ class Summary:
         return f"{sure} between {region.replace(' to ', ' and ')}" if single else f"{sure} {region}"
 
     def key_figures(self) -> list[KeyFigure]:
-        return [
-            KeyFigure("Best estimate (median)", self.write(self.median), MEDIAN_TIP),
-            KeyFigure(f"{self.interval_name} ({self.interval_kind})", self.write_region(), self.interval_tip),
-        ]
+        return [key_figure(self.named("Best estimate"))]
+
+
+def range_line(region: str, interval: float) -> str:
+    """What stands under a key figure."""
+    return f"{PERCENT.exact(interval)} range: {region}"
 
 
 def in_brackets(summary: Summary) -> str:
@@ -102,7 +103,6 @@ def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
 class Central(Summary):
     """With the equal-tailed interval, which for a ratio is the same whichever way up it is taken."""
 
-    interval_kind = "central"
     interval_tip = "The central interval: it leaves out equal chances below and above."
 
     @cached_property

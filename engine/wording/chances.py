@@ -38,4 +38,9 @@ def quoted(name: str, longest: int = 60) -> str:
 
 
 def shortened(name: str, longest: int) -> str:
-    return name if len(name) <= longest else name[: longest - 1].rstrip() + "…"
+    """A long name keeps its end as well as its start, since that is where such names tend to differ."""
+    if len(name) <= longest:
+        return name
+    ending = name[len(name) - longest // 3 :]
+    whole_words = ending.partition(" ")[2] or ending
+    return f"{name[: longest - len(whole_words) - 1].rstrip()}…{whole_words}"

@@ -3,6 +3,9 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 Grain = Literal["second", "minute", "day", "month", "quarter", "year"]  # the finest part of a date that is written
 
 MONTH_NAMES = (
@@ -16,6 +19,18 @@ _EARLIEST, _LATEST = ((end - _EPOCH).total_seconds() for end in (datetime.min, d
 
 def moment_of(time: float) -> datetime:
     return _EPOCH + timedelta(seconds=round(min(max(time, _EARLIEST), _LATEST)))
+
+
+def grain_of(times: NDArray[np.float64]) -> Grain:
+    """The coarsest that loses nothing of these times."""
+    moments = times[np.isfinite(times)].astype(np.int64).astype("datetime64[s]")
+    months = moments.astype("datetime64[M]")
+    if (moments == months).all() and len(np.unique(months)) > 1:
+        numbers = months.astype(np.int64)
+        return "month" if (numbers % 3).any() else "quarter" if (numbers % 12).any() else "year"
+    if (moments == moments.astype("datetime64[D]")).all():
+        return "day"
+    return "minute" if (moments == moments.astype("datetime64[m]")).all() else "second"
 
 
 def _parts(time: float, grain: Grain) -> list[str]:

@@ -41,8 +41,8 @@ ROW = Noun("row", "rows")
 
 
 def capitalised(text: str) -> str:
-    """With its first letter in upper case and, unlike `str.capitalize`, the rest untouched."""
-    return text[:1].upper() + text[1:]
+    """With its first letter in upper case and, unlike `str.capitalize`, the rest untouched. So is "pH" or "iPhone"."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def listed(items: Sequence[str], most: int = 6) -> str:

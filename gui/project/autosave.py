@@ -109,7 +109,8 @@ class Autosave(QObject):
             ask(self._window, "Some autosaved work cannot be read.", where, later, discard)
             return
         recover = Answer("Recover", partial(self._recover, recovery, work))
-        when = f"It was autosaved on {recovery.saved_at:%Y-%m-%d at %H:%M}, and Priorwise was not closed properly."
+        saved = recovery.saved_at
+        when = f"It was autosaved on {saved.day} {saved:%b %Y at %H:%M}, and Priorwise was not closed properly."
         ask(self._window, f"Recover your unsaved work on {_described(work)}?", when, recover, discard, later)
 
     def _give_up(self, recovery: "Recovery") -> None:

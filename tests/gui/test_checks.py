@@ -29,7 +29,7 @@ def user(open_window):
 def test_the_line_under_the_headline_says_what_was_allowed_for(user):
     said = user.texts(user.window.pane.finding_view.checks)
     assert "Checked against the data" in said
-    assert "allows for several rows for each “<b>user</b>”" in said
+    assert "allows for several rows for each <b>user</b>" in said
     assert "Reliable" in user.texts(user.window.statusBar()) + user.window.statusBar().currentMessage()
 
 

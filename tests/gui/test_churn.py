@@ -61,7 +61,7 @@ def test_churn_goes_from_two_dates_to_its_drivers(user):
     tick(user, "Predictors", "plan", "seats")
     assert "plan is Monthly rather than Yearly" in settled(user).headline
     slope = user.belief("slope[plan=Monthly]")
-    assert abs(slope.mean - np.log(2)) < 3 * slope.sd and "no clear link with “seats”" in user.finding().detail
+    assert abs(slope.mean - np.log(2)) < 3 * slope.sd and "no clear link with seats" in user.finding().detail
     assert user.tab("Drivers").figure.panels[0].y.categories[0] == "plan: Monthly vs Yearly"
     user.tab("Survival")
     assert {user.mark(f"estimate {k}").label for k in (0, 1)} == {"Monthly", "Yearly"}

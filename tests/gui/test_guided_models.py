@@ -139,7 +139,7 @@ def test_survival_goes_from_a_file_to_the_chance_of_lasting_beyond_a_dragged_tim
     user = start("pump-life")
     assert settled(user).headline.startswith("Half are still going after")
     user.choose("Group", "seal")
-    assert settled(user).headline.startswith("“New seal” lasts longer") and user.named("Ended when it is")
+    assert settled(user).headline.startswith("New seal lasts longer") and user.named("Ended when it is")
     user.choose("Compare with", "New seal")
     assert settled(user).posterior.named["hazard_ratio[Old seal]"].belief.median > 1
     time, share, run = user.mark("beyond").position, user.mark("beyond 0").y[0], user.finding().sampling
@@ -150,7 +150,7 @@ def test_survival_goes_from_a_file_to_the_chance_of_lasting_beyond_a_dragged_tim
 
 def test_clusters_go_from_a_file_to_the_right_number_and_to_saved_memberships(start, tmp_path):
     user = start("delivery-times")
-    assert settled(user).headline.startswith("There are 3 kinds of “minutes”")
+    assert settled(user).headline.startswith("The values of minutes fall into 3 kinds")
     user.choose("Number of clusters", "2")
     assert settled(user).headline.startswith("As 2 clusters")
     user.click("Use 3 clusters")

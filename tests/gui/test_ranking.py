@@ -44,9 +44,7 @@ def test_from_an_empty_ranking_to_a_finding(open_window):
     type_cells(user.named(GRID), 1, 0, "large", "12", "100")
     user.choose("Pooling", "Each on its own")
     assert user.finding().named_values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
-    assert (
-        user.headline == "No group clearly stands out. “small” ranks first: its success rate could be as high as 36%."
-    )
+    assert user.headline == "No group clearly stands out. Small ranks first: its success rate could be as high as 36%."
     user.type("Rank by the percentile", "5")
     user.finding()
     assert shown(user) == ["large", "small"]
@@ -131,4 +129,4 @@ def test_measurements_are_pasted_and_ranked(open_window):
     rows = [f"{name}\t{level + k}" for name, level in (("north", 10), ("south", 11), ("east", 30)) for k in range(4)]
     QApplication.clipboard().setText("\n".join(rows))
     user.click("Paste")
-    assert user.finding().headline.startswith("“east” ranks first: its average value")
+    assert user.finding().headline.startswith("East ranks first: its average value")

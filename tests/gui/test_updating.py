@@ -152,9 +152,9 @@ def test_the_question_can_be_dragged_and_turned_round(user):
     user.drag("threshold", 60)
     target, belief = user.recipe.options["threshold"], user.belief()
     truth = stats.beta(belief.a, belief.b)
-    assert target > 0.27 and user.finding().key_figures[2].value == f"{truth.sf(target):.0%}"
+    assert target > 0.27 and user.finding().key_figures[1].value == f"{truth.sf(target):.0%}"
     user.choose("Above, below or between", "below")
-    assert user.finding().key_figures[2].value == f"{truth.cdf(target):.0%}"
+    assert user.finding().key_figures[1].value == f"{truth.cdf(target):.0%}"
     user.choose("Above, below or between", "between")
     user.finding()
     user.drag("upper", -20)

@@ -89,6 +89,10 @@ class Verdict:
         speech = self.story.speech
         return f"{speech.number(self.before.median, spread)}{joint}{speech.level(self.after.median, spread)}"
 
+    def _ranges(self) -> str:
+        sides = (side.quantity.belief.eti(side.interval) for side in (self.before, self.after))
+        return " → ".join(self.story.speech.range(*ends) for ends in sides)
+
     def _others(self) -> str:
         told = sorted(self.changes[1 : 1 + _MOST_TOLD], key=lambda each: each.first)
         sentences = [f"{self.story.sentence(each, self.story.speech.pronoun)}." for each in told]
@@ -174,7 +178,7 @@ class Verdict:
             figures += self._main_figures()
         elif self.stepped or self._hinted:
             label = "Before and after" if self.stepped else "Before and after, if so"
-            figures += [self._date_figure(), KeyFigure(label, self._levels(" → "), MEDIAN_TIP)]
+            figures += [self._date_figure(), KeyFigure(label, self._levels(" → "), MEDIAN_TIP, self._ranges())]
         figures += self._trend_figures()
         if len(figures) < 4 and not self._wandering and [each.kind for each in self.changes] in ([], ["step"]):
             sure = chance(float(expit(self.step.log_odds))).replace("more than", "over").replace("less than", "under")

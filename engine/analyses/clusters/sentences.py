@@ -11,8 +11,8 @@ from engine.estimators.cluster_count import MOST_CLUSTERS
 from engine.estimators.dips import needed_score
 from engine.estimators.mixtures import GAMMA, LOGNORMAL, NORMAL, STUDENT
 from engine.wording.amounts import amount
-from engine.wording.chances import quoted
-from engine.wording.nouns import listed
+from engine.wording.names import mentioned
+from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import plain
 
 _HINT = 0.8  # of the score that a dip needs, from which it is mentioned
@@ -31,7 +31,7 @@ def hinted_dip(problem: MixtureProblem) -> float | None:
 def sentences(found: FittedMixture) -> tuple[str, str]:
     problem = found.problem
     numbers = range(1, problem.clusters + 1)
-    name = quoted(problem.column.title, 40)
+    name = mentioned(problem.column.title)
     centres = [found.summary("center", k) for k in numbers]
     places = listed([each.roughly(each.median) for each in centres], MOST_CLUSTERS)
     places = amount(places, problem.column.unit)
@@ -43,13 +43,13 @@ def sentences(found: FittedMixture) -> tuple[str, str]:
             return f"As one cluster, {name} is centred on about {places}.", spread
         tail = " The values trail off, but form no second lump." if problem.families != [NORMAL] else ""
         return (
-            f"{name} looks like one kind, centred on about {places}.",
+            f"The values of {name} look like one kind, centred on about {places}.",
             spread + tail + doubt,
         )
     shares = [found.summary("weight", k) for k in numbers]
     sizes = f"They hold about {listed([each.roughly(each.median) for each in shares], MOST_CLUSTERS)} of the rows."
     if problem.claims:
-        return f"There are {KIND.counted(problem.clusters)} of {name}, around {places}.", sizes + doubt
+        return f"The values of {name} fall into {KIND.counted(problem.clusters)}, around {places}.", sizes + doubt
     return f"As {CLUSTER.counted(problem.clusters)}, {name} is centred on about {places}.", sizes
 
 
@@ -65,14 +65,14 @@ def count_notices(recipe: Recipe, problem: MixtureProblem) -> list[Notice]:
     lumps = problem.lumps.count
     if problem.claims or not problem.stated:
         return []
-    name = quoted(problem.column.heading)
+    name = mentioned(problem.column.heading)
     text = f"{name} lies in {lumps} separate lumps, which {CLUSTER.counted(problem.clusters)} cannot describe."
     if lumps < problem.clusters:
         text = (
             f"{name} does not seem to hold {problem.clusters} separate kinds: it shows {LUMP.counted(lumps)}. "
             "Clusters with no clear dip between them need not be real kinds."
         )
-    return [Notice(text, _use(recipe, min(lumps, MOST_CLUSTERS), "Use"))]
+    return [Notice(capitalised(text), _use(recipe, min(lumps, MOST_CLUSTERS), "Use"))]
 
 
 def model_words(problem: MixtureProblem) -> str:

@@ -30,7 +30,7 @@ from engine.inputs.arms import ANY_SPLIT, BASELINE, EQUAL_SPLIT, labels_of
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import Grid, GridColumn
-from engine.inputs.priors import PriorInput
+from engine.inputs.priors import LEFT_TO_THE_DATA, PriorInput
 from engine.inputs.role import Role
 from engine.inputs.sampling import sampler_card
 from engine.inputs.scaled import own_priors, reset_offers, settle
@@ -109,7 +109,7 @@ def _prior_summary(recipe: Recipe) -> str:
         return "Some groups have a prior of their own"
     if recipe.priors and not own_priors(recipe):
         return "A weak default, scaled to the data once"
-    return "Your prior, the same for every group" if recipe.priors else "No view: the observations decide"
+    return "Your prior, the same for every group" if recipe.priors else LEFT_TO_THE_DATA
 
 
 class Compare(Analysis[Comparison, Learned]):

@@ -131,8 +131,8 @@ class Compared:
     def label(self) -> str:
         return self.kind.label(self.recipe)
 
-    def spoken(self, place: int) -> str:
-        return spoken_group(self.names[place], self.recipe.noun("group", "group").one)
+    def spoken(self, place: int, longest: int = 30) -> str:
+        return spoken_group(self.names[place], self.recipe.noun("group", "group").one, longest)
 
     def key(self, quantity: str, place: int) -> Key:
         return Key(quantity, (self.names[place],))
@@ -142,16 +142,17 @@ class Compared:
         runners = self.runners
         beliefs = runners.beliefs
         unit = self.kind.unit
-        base = self.names[self.baseline]
+        base = self.spoken(self.baseline)
         quantities = {
             self.key(self.kind.quantity, place): Quantity(f"{capitalised(self.label)}, {name}", beliefs[place], unit)
             for place, name in enumerate(self.names)
         }
         for place in self.others:
-            name = self.names[place]
+            name = self.spoken(place)
+            gap = f"Difference between {name} and {base}"
             difference = runners.difference(place, self.baseline)
             lift = runners.lift(place, self.baseline)
-            quantities[self.key("difference", place)] = Quantity(f"Difference, {name} less {base}", difference, unit)
+            quantities[self.key("difference", place)] = Quantity(gap, difference, unit)
             quantities[self.key("lift", place)] = Quantity(f"Lift of {name} over {base}", lift, LIFT)
         return quantities
 

@@ -62,7 +62,7 @@ class DifferenceSensitivity(PriorSensitivity):
 
     def neutral(self) -> Conclusion:
         prior = read_prior(self._scale.default, self._scale.support)
-        return self._outlook("No view", self._under(prior, prior))
+        return self._outlook("Nothing assumed", self._under(prior, prior))
 
     def leaning(self, hopeful: bool) -> Conclusion:
         words = f"Expects {self._pair[0].name} {self._by(hopeful)}"

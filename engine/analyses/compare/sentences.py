@@ -17,6 +17,7 @@ from engine.inputs.scaled import outgrown_notices
 from engine.observations.departures.uneven_split import uneven_split_notice
 from engine.views.summary import Summary
 from engine.wording.amounts import amount, in_points, priced
+from engine.wording.names import LONGEST_IN_A_TILE
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance, plain
 
@@ -79,7 +80,7 @@ def headline(found: Compared) -> str:
 def _opening(found: Compared, place: int) -> str:
     """A name that starts a sentence. The user's own spelling is kept."""
     spoken = found.spoken(place)
-    return spoken if spoken == found.names[place] else capitalised(spoken)
+    return spoken if spoken[0] == found.names[place][0] else capitalised(spoken)
 
 
 def _any_of(names: Sequence[str]) -> str:
@@ -161,8 +162,8 @@ def key_figures(found: Compared) -> list[KeyFigure]:
     leader = found.race.order[0]
     summary = found.summary(found.effect, found.challenger)
     effect, region = (priced(each, found.measured_in) for each in _effect_and_region(found.effect, summary))
-    label = f"{found.names[found.challenger]} vs {found.names[found.baseline]}"
-    best = f"Chance {found.spoken(leader)} is {found.degrees.best}"
+    label = " vs ".join(found.spoken(place, LONGEST_IN_A_TILE) for place in (found.challenger, found.baseline))
+    best = f"Chance {found.spoken(leader, LONGEST_IN_A_TILE)} is {found.degrees.best}"
     luck = [] if found.unseen else [KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP)]
     return [
         KeyFigure(best, capitalised(chance(found.race.p_best[leader])), best_tip(found)),

@@ -127,7 +127,7 @@ def _effects(found: Compared) -> Sheet:
     rope = (stated := ROPE.read(found.recipe)) or (-found.tolerance, found.tolerance)
     headings = [
         Heading("Group", numeric=False),
-        Heading("Difference", f"This group less {base}, with its {interval}."),
+        Heading("Difference", f"How far this group lies above {base}, with its {interval}."),
         Heading("Lift", f"The difference as a share of {base}, with its {interval}."),
         Heading(f"{found.degrees.beats} {base}", f"The chance that this group is {found.degrees.better} than {base}."),
         Heading("Too small to matter", ROPE_TIP if stated else _TOLERANCE_TIP),

@@ -43,7 +43,7 @@ from engine.formulas.syntax import Index, Name, walk
 from engine.model.model import Observation
 from engine.observations.periods import row_times
 from engine.observations.units import candidate_units
-from engine.wording.chances import quoted
+from engine.wording.names import named
 
 _DATA_SETS = 100
 _DRAW_PLACES = (0.2, 0.5, 0.8)  # as shares of the run
@@ -123,7 +123,7 @@ def _tests(found: Estimated, line: Observation, place: float) -> Iterator[_Test]
     if len(replicates.simulated) < _FEWEST_ROWS:
         return
     scores = quantile_residuals(replicates, np.random.default_rng(0))
-    residuals = _Residuals(quoted(line.name), scores, replicates, model.data.places[line.used_rows[replicates.rows]])
+    residuals = _Residuals(named(line.name), scores, replicates, model.data.places[line.used_rows[replicates.rows]])
     roles = Roles(model.data.table, {"columns": list(model.columns)}, (model.data.table.key, model.columns))
     yield from _along_columns(found, residuals, _columns_behind(found, line))
     yield from _of_units(roles, residuals)
@@ -149,7 +149,7 @@ def _along_columns(found: Estimated, residuals: _Residuals, columns: list[str]) 
     name, scores = residuals.name, residuals.scores
     table = found.model.data.table
     for column in columns:
-        about = quoted(column)
+        about = named(column)
         uneven = f"The spread of {name} changes with {about}, otherwise than in the model. Let it depend on that."
         if not found.is_label(column):
             x = found.row_places(column)[0][residuals.places]
@@ -174,7 +174,7 @@ def _of_units(roles: Roles, residuals: _Residuals) -> Iterator[_Test]:
         codes = np.unique(units.codes[residuals.places], return_inverse=True)[1]
         if not units.evident and _are_bands(residuals.replicates.seen, codes):
             continue
-        says = f"Rows with the same {quoted(units.name)} miss the model together. Give each its own level."
+        says = f"Rows with the same {named(units.name)} miss the model together. Give each its own level."
         yield _Test(
             CLUSTERS,
             between_labels(residuals.scores, codes),

@@ -88,7 +88,10 @@ class Effect(Regressing[EffectProblem]):
             [
                 key_figure(effect, "The average over all rows of the outcome if treated, less if not."),
                 KeyFigure(
-                    "Raw difference", effect.roughly(raw), "The treated rows' mean less the others', unadjusted."
+                    "Raw difference",
+                    effect.roughly(raw),
+                    "The plain gap between the two means.",
+                    "As seen, unadjusted",
                 ),
                 KeyFigure(
                     f"Chance that it is {'above' if rising >= 0.5 else 'below'} 0",

@@ -13,9 +13,11 @@ from engine.contract.finding import Notice, Offer
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.figures.marks import Values
+from engine.inputs.column_words import doing
 from engine.tables.labels import meaning
 from engine.views.summary import Summary
 from engine.wording.chances import quoted, shortened
+from engine.wording.names import mentioned
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance
 
@@ -30,8 +32,8 @@ def _treatment(problem: EffectProblem) -> Spoken:
         label = problem.label.removeprefix(f"{title} = ")
         speaks = re.search(r"[^\W\d]{3}", label) and meaning(label) != "no"
         return Spoken(quoted(label if speaks else problem.label, 40))
-    if re.fullmatch(r"[a-z]+[^e]ed", title.lower()):
-        return Spoken(f"being {title.lower()}")
+    if deed := doing(title):
+        return Spoken(deed)
     return Spoken("the treatment") if title.lower() in ("t", "treat", "treatment") else Spoken.of(title)
 
 
@@ -77,7 +79,7 @@ def assumption(problem: EffectProblem) -> str:
     if not (adjusted := problem.design.predictors[1:]):
         return "Nothing is adjusted for. This is a causal effect only if the treatment was given as if at random."
     return (
-        f"Adjusted for {listed([shortened(each.title, 30) for each in adjusted], 5)}. This is a causal effect only if "
+        f"Adjusted for {listed([mentioned(each.title, 30) for each in adjusted], 5)}. This is a causal effect only if "
         "nothing else sways both who is treated and the outcome, and the treatment did not change what is adjusted for."
     )
 
@@ -86,7 +88,7 @@ def overlooked_notices(recipe: Recipe, problem: EffectProblem) -> list[Notice]:
     if not (names := list(problem.overlooked)):
         return []
     text = (
-        f"The treated also differ in {listed([*map(quoted, names)], 4)}, which may account for some of this. Adjust "
+        f"The treated also differ in {listed([*map(mentioned, names)], 4)}, which may account for some of this. Adjust "
         "for what was settled before the treatment."
     )
     words = f"Adjust for {shortened(names[0], 24) if len(names) == 1 else 'these'}"
@@ -100,7 +102,7 @@ def overlap_notices(problem: EffectProblem) -> list[Notice]:
     return [
         Notice(
             f"Overlap is poor: {chance(balance.unmatched, certain=True)} of the rows have hardly any like them on the "
-            f"other side of the treatment, mainly by {listed([*map(quoted, balance.most_unlike)])}. For them, the "
+            f"other side of the treatment, mainly by {listed([*map(mentioned, balance.most_unlike)])}. For them, the "
             "effect is a guess from the model's shape. Filter the rows to the range that both sides share."
         )
     ]

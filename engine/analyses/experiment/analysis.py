@@ -45,6 +45,7 @@ from engine.errors import InputError, blaming
 from engine.formulas.keys import Key
 from engine.inputs.arms import SPLIT, labels_of
 from engine.inputs.fields import ColumnsInput, SettingsInput
+from engine.inputs.priors import LEFT_TO_THE_DATA
 from engine.wording.dates import span_words
 from engine.wording.nouns import listed
 from engine.wording.numbers import LIFT
@@ -59,7 +60,7 @@ _MODEL = (
 
 
 def _prior_summary(recipe: Recipe) -> str:
-    return "Your prior on the lift" if LIFT_PRIOR.key in recipe.priors else "No view: the observations decide"
+    return "Your prior on the lift" if LIFT_PRIOR.key in recipe.priors else LEFT_TO_THE_DATA
 
 
 def _prior(recipe: Recipe) -> Belief | None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from engine.analyses.experiment.measuring import Measured
 from engine.estimators.arm_levels import Levels
@@ -54,6 +55,13 @@ class Effect(NamedTuple):
     def range(self) -> str:
         text = f"{self._signed(self.low)} to {self._signed(self.high)}"
         return text if self.relative else priced(text.replace("%", ""), self.measured.measured_in)
+
+
+def level_range(measured: Measured, levels: Levels, arm: int, interval: float) -> str:
+    """By the normal approximation, which is good enough for a line under a key figure."""
+    reach = float(special.ndtri((1 + interval) / 2) * np.sqrt(levels.variances[arm] + levels.shared))
+    low, high = np.clip([levels.seen[arm] - reach, levels.seen[arm] + reach], *measured.shape.support).tolist()
+    return priced(measured.unit.region([(low, high)], 3 * reach), measured.measured_in)
 
 
 def level_words(measured: Measured, levels: Levels, *arms: int) -> list[str]:

@@ -21,7 +21,7 @@ from engine.observations.periods import Periods, periods_in, row_times
 from engine.observations.units import Units, candidate_units, stated_units
 from engine.tables.row_caches import row_cache
 from engine.tables.steps.aggregates import Groups, for_each_group
-from engine.wording.chances import quoted
+from engine.wording.names import mentioned
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
 
@@ -216,7 +216,7 @@ def _check_sizes(found: Enrolment) -> None:
 
 
 def _clusters_check(units: Units, groups: Groups) -> Check:
-    name = quoted(units.name, 30)
+    name = mentioned(units.name)
     noun = unit_noun(units.name)
     rows = len(groups.codes)
     repeat = groups.size < rows

@@ -117,7 +117,7 @@ def primary_among(recipe: Recipe, metrics: Sequence[Metric]) -> Metric:
         sorted(dict.fromkeys([*own, *metric_candidates(recipe)]), key=lambda name: name in guardrails),
         partial(_with_primary, recipe),
     )
-    message = 'There is no primary metric. Choose the one that should decide (role = "primary" in a recipe\'s metrics).'
+    message = "There is no primary metric. Choose the one that should decide."
     raise UnchosenError(message, METRICS.field, choice)
 
 
@@ -131,7 +131,7 @@ def control_among(recipe: Recipe, names: Sequence[str], row_counts: Sequence[int
         partial(CONTROL.write, recipe),
         dict(zip(names, row_counts, strict=True)),
     )
-    message = 'No variant is chosen as the control. Choose one (baseline = "…" under [options] in a recipe).'
+    message = "No variant is chosen as the control. Choose one."
     raise UnchosenError(message, CONTROL.field, choice)
 
 

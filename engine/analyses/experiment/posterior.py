@@ -37,7 +37,8 @@ def posterior_of(found: Readout) -> Posterior:
         for arm in found.others:
             difference, lift = beliefs.changes[arm]
             labels = metric.name, names[arm]
-            gap = Quantity(f"{title}, {names[arm]} less {base}", difference, LIFT if unit.percent else PLAIN)
+            between = f"{title}, difference between {names[arm]} and {base}"
+            gap = Quantity(between, difference, LIFT if unit.percent else PLAIN)
             marginals[Key("difference", labels)] = gap
             marginals[Key("lift", labels)] = Quantity(f"{title}, lift of {names[arm]}", lift, LIFT)
     return Posterior(marginals, partial(_joint, found, marginals))

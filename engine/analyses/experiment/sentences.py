@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from engine.analyses.experiment.effects import Effect, level_words
+from engine.analyses.experiment.effects import Effect, level_range, level_words
 from engine.analyses.experiment.fit import Difference, Readout, Score
 from engine.analyses.experiment.headings import evident_control
 from engine.analyses.experiment.inputs import CONTROL
 from engine.analyses.experiment.metrics import GUARDRAIL, METRICS, SECONDARY, Metric
 from engine.contract.finding import KeyFigure, Offer
+from engine.views.summary import range_line
 from engine.wording.amounts import amount, in_points
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import PERCENT, plain
@@ -280,22 +281,28 @@ def key_figures(found: Readout) -> list[KeyFigure]:
         measured = found.measured(metric)
         own, base = level_words(measured, measured.levels, arm, found.control)
         label = f"{capitalised(metric.words)} with {found.spoken(arm)}"
-        figures.append(KeyFigure(label, own, _level_tip(found), f"Against {base} in the control"))
+        likely = level_range(measured, measured.levels, arm, found.interval)
+        figures.append(KeyFigure(label, own, _level_tip(found), f"{likely}; control {base}"))
     if (difference := leading_difference(found)) is None:
         effect = found.scores[found.primary][arm].effect
-        ends = f"{PERCENT.exact(found.interval)}: {effect.range}"
+        ends = range_line(effect.range, found.interval)
         change = KeyFigure(f"Change in {found.primary.words}", effect.signed(effect.estimate), range=ends)
         return [figures[0], change, *figures[1:]]
     measured = found.measured(difference.metric)
     levels = measured.by_segment(difference.segments).part(difference.variation.odd_one)
     own, base = level_words(measured, levels, difference.arm, found.control)
     label = f"{capitalised(difference.metric.words)} for {who(found, difference)}"
-    return [*figures, KeyFigure(label, own, _level_tip(found), f"With {found.spoken(difference.arm)}, against {base}")]
+    likely = level_range(measured, levels, difference.arm, found.interval)
+    tip = f"With {found.spoken(difference.arm)}. {_level_tip(found)}"
+    return [*figures, KeyFigure(label, own, tip, f"{likely}; control {base}")]
 
 
 def _level_tip(found: Readout) -> str:
     adjusted = ", adjusted for what was known beforehand" if found.problem.design.adjusted_for else ""
-    return f"The level that was seen{adjusted}. The scorecard shows how sure the change is."
+    return (
+        f"The level that was seen{adjusted}, with its {PERCENT.exact(found.interval)} range. "
+        "The scorecard shows how sure the change is."
+    )
 
 
 def offers(found: Readout) -> list[Offer]:

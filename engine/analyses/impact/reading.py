@@ -105,7 +105,7 @@ def _treated(stated: Sequence[str] | None, names: Sequence[str], column: str, co
     if stated is None and (evident := evident_success(names)):
         stated = [name for name in names if meaning(name) == evident]
     if not stated:
-        message = f'Say which labels of "{column}" got it (treated = […] under [options] in a recipe).'
+        message = f'Say which labels of "{column}" got it.'
         message += f" It has {listed([quoted(name) for name in names], 8)}."
         raise UnclearLabelsError(
             message, field=TREATED.field, column=column, counts=dict(zip(names, counts.tolist(), strict=True))

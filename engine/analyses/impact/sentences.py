@@ -15,7 +15,8 @@ from engine.formulas.keys import Key
 from engine.inputs.arms import spoken_group
 from engine.views.summary import Central, Summary
 from engine.wording.amounts import amount, priced
-from engine.wording.chances import quoted, shortened
+from engine.wording.chances import quoted
+from engine.wording.names import named, spaced
 from engine.wording.nouns import Noun, capitalised, listed
 from engine.wording.numbers import LIFT, MINUS, PERCENT
 
@@ -90,14 +91,12 @@ class Verdict:
         names = [panel.names[at] for at in places]
         if names == ["controls"]:  # as typed rows have it
             return "the control"
-        said = [
-            spoken_group(shortened(name, 30), self.group.one) if panel.treated else quoted(name, 30) for name in names
-        ]
+        said = [spoken_group(name, self.group.one) if panel.treated else named(spaced(name), 30) for name in names]
         return listed(said, _MOST_NAMED + 1)
 
     @property
     def subject(self) -> str:
-        treated = [spoken_group(shortened(name, 24), self.group.one) for name in self.problem.panel.treated]
+        treated = [spoken_group(name, self.group.one, 24) for name in self.problem.panel.treated]
         if not treated:
             return self.speech.subject
         where = listed(treated) if len(treated) <= _MOST_NAMED else self.group.counted(len(treated))

@@ -75,7 +75,7 @@ def _labels(roles: Roles, role: str) -> tuple[np.ndarray, tuple[str, ...]]:
     codes, names = column.labels()
     remedy = "Choose another column, or merge the rare labels."
     if len(names) > MOST_LABELS and column.kind == "number":
-        remedy = 'To correlate two numbers, choose "Two numbers" (kind = "numbers" in a recipe).'
+        remedy = 'To correlate two numbers, choose "Two numbers".'
     _limit(names, f'different labels in "{column.name}"', f"columns.{role}", remedy)
     return roles.order(column).of_rows(Labels(codes, names))
 

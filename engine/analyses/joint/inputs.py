@@ -14,7 +14,8 @@ from engine.inputs.role import Hint, Role
 from engine.observations.units import UNIT
 from engine.tables.labels import label_key, meaning
 from engine.tables.numerals import is_number
-from engine.wording.chances import quoted, shortened
+from engine.wording.chances import shortened
+from engine.wording.names import mentioned
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -88,11 +89,11 @@ def side_names(recipe: Recipe) -> tuple[str, str]:
 
 
 def side_words(recipe: Recipe) -> tuple[str, str]:
-    """For a sentence: the user's own words, or else the headings in quotes."""
+    """For a sentence: the user's own words, or else the headings."""
     unnamed = ("the first number", "the second") if of_numbers(recipe) else ("the rows", "the columns")
     headings = heading_of(recipe, "rows") or heading_of(recipe, "x"), heading_of(recipe, "y")
     x, y = (
-        str(recipe.words.get(role, "")).strip() or (quoted(str(heading), 40) if heading else default)
+        str(recipe.words.get(role, "")).strip() or (mentioned(str(heading)) if heading else default)
         for role, heading, default in zip("xy", headings, unnamed, strict=True)
     )
     return x, y

@@ -9,9 +9,10 @@ from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure, Notice
 from engine.exact.association import LinkEvidence
 from engine.exact.joint import SPACE
+from engine.views.summary import range_line
 from engine.wording.chances import large, quoted, share
 from engine.wording.nouns import Noun, capitalised
-from engine.wording.numbers import PERCENT, plain
+from engine.wording.numbers import plain
 
 LINK = Claim("link")
 _FEW = 10  # observations behind a conditional share
@@ -82,7 +83,7 @@ def _odds_ratio_figure(problem: JointProblem, x: int, y: int, quantiles: np.ndar
     middle, low, high = (plain(value, 2) for value in (quantiles if x == y else 1 / quantiles[[0, 2, 1]]))
     given, other, then = (_label(problem, name, 24) for name in (table.xs[x], table.xs[1 - x], table.ys[y]))
     tip = f"The odds of {then} given {given}, over its odds given {other}. With no link it would be 1."
-    return KeyFigure("Odds ratio", middle, tip, f"{low} to {high}, {PERCENT.exact(interval)} central")
+    return KeyFigure("Odds ratio", middle, tip, range_line(f"{low} to {high}", interval))
 
 
 def key_figures(

@@ -170,7 +170,7 @@ class Measurement(OneParameter):
 
     def more_figures(self, recipe: Recipe, summaries: Mapping[str, Summary]) -> list[KeyFigure]:
         spread = summaries.get("sd")
-        return [KeyFigure("Spread of single values", spread.write(spread.median), _SPREAD_TIP)] if spread else []
+        return [key_figure(spread.named("Spread of single values"), _SPREAD_TIP)] if spread else []
 
     def weighing(self, updated: Updated) -> Scale:
         return level(singles_of(updated).typical_sd)

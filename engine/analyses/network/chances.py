@@ -128,7 +128,7 @@ def read_chance(cell: Any, links: LinkValues) -> float:
             raise InputError(value)
         return value
     if not 0 <= (chance := as_number(cell, "A chance", "")) <= 1:
-        raise InputError(f"A chance is {PERCENT.exact(chance)}. Enter one from 0% to 100% (0 to 1 in a recipe).")
+        raise InputError(f"A chance is {PERCENT.exact(chance)}. Enter one from 0% to 100%, which is 0 to 1.")
     return chance
 
 

@@ -59,8 +59,8 @@ class RankingProblem:
         family = self.groups.family
         if not (events.any() or place.proper or family.support[0] < 0):
             raise InputError(
-                "No group has had any event, so there is no typical rate to learn. Rank each on its own "
-                f'(pooling = "none"), or state a prior for "{key}".',
+                "No group has had any event, so there is no typical rate to learn. Rank each on its own, "
+                f'or state a prior for "{key}".',
                 field="options.pooling",
             )
         with blaming(f"priors.{key}" if agreement.proper else f"priors.{list(self.priors)[1]}"):

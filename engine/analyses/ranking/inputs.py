@@ -136,7 +136,7 @@ def prior_inputs(recipe: Recipe) -> list[PriorInput]:
 def _refuse_unused_priors(recipe: Recipe) -> None:
     used = [each.key for each in prior_inputs(recipe)]
     for key in recipe.priors.keys() - used:
-        setting = f'kind = "{KIND.read(recipe)}" and pooling = "{POOLING.read(recipe)}"'
+        setting = listed([f'"{each.choices[each.read(recipe)]}"' for each in (KIND, POOLING)])
         names = listed([f'"{each}"' for each in used])
         message = f'With {setting}, the prior "{key}" is not used. Remove it and give {names}, or change those options.'
         raise InputError(message, field=POOLING.field)
@@ -163,7 +163,8 @@ def _read_groups(recipe: Recipe) -> GroupedRows:
     needed = observations_input(recipe).layout(recipe).roles[1].key
     for key, (other, _) in KIND.roles.items():
         if other != KIND.roles[KIND.current(recipe)][0] and not roles.has(needed) and roles.has(other):
-            raise InputError(f'These data have "{other}" and no "{needed}". Choose kind = "{key}".', field=KIND.field)
+            message = f'These data have "{other}" and no "{needed}". Choose "{KIND.choices[key]}".'
+            raise InputError(message, field=KIND.field)
     groups = grouped(words.ranked, words.ranked.observations.observe(recipe))
     if len(groups.names) < 2:
         found = f'only one {words.group.one}, "{groups.names[0]}"' if groups.names else "no complete row"

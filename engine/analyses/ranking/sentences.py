@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.analyses.ranking.standings import Standings, simulated_chance
 from engine.contract.finding import KeyFigure
-from engine.wording.chances import quoted
+from engine.inputs.arms import spoken_group
 from engine.wording.nouns import capitalised, listed
 
 _MOST_NAMED = 3
@@ -12,7 +12,7 @@ _STANDING_OUT_TIP = "Those that are beyond the typical one at odds of 10 to 1, a
 
 
 def _name(s: Standings, group: int) -> str:
-    return quoted(s.groups.names[group])
+    return spoken_group(s.groups.names[group], s.words.group.one)
 
 
 def _names(s: Standings, groups: list[int]) -> str:
@@ -31,7 +31,7 @@ def _leader(s: Standings) -> str:
         sure = "very likely" if abs(s.quantile - 0.5) >= 0.4 - 1e-12 else "probably"
         claim = f"is {sure} at {'most' if s.lowest else 'least'} {score}"
     place = "ranks first" if tied == 1 else f"ties for first with {s.words.group.counted(tied - 1)}"
-    return f"{_name(s, first)} {place}: its {s.words.rate} {claim}."
+    return capitalised(f"{_name(s, first)} {place}: its {s.words.rate} {claim}.")
 
 
 def _surely(s: Standings, side: int) -> str:
@@ -41,7 +41,7 @@ def _surely(s: Standings, side: int) -> str:
         return ""
     where = f"surely {'above' if side > 0 else 'below'} the typical {s.words.group.one}"
     if side != s.leading_side or s.order[0] not in groups:
-        return f"{_names(s, groups)} {'is' if len(groups) == 1 else 'are'} {where}."
+        return capitalised(f"{_names(s, groups)} {'is' if len(groups) == 1 else 'are'} {where}.")
     groups.remove(s.order[0])
     if not groups:
         return f"It is {where}."
@@ -63,7 +63,7 @@ def detail(s: Standings) -> str:
     noun = s.words.ranked.noun
     parts = [f"Ranked {s.words.group.counted(len(s.ranks))} by the {s.percentile} of the {noun}."]
     if s.few[first]:
-        parts.append(f"{_name(s, first)} has too little data to tell ({s.seen(first)}).")
+        parts.append(f"{capitalised(_name(s, first))} has too little data to tell ({s.seen(first)}).")
     elif not s.sides.any():
         parts.append("The order could well be luck.")
     if s.raw_ranks[first] > 1:
@@ -82,7 +82,7 @@ def key_figures(s: Standings) -> list[KeyFigure]:
     count = len(s.ranks)
     figures = [
         KeyFigure("Stand out", f"{np.count_nonzero(s.sides):,} of {count:,}", _STANDING_OUT_TIP),
-        KeyFigure(f"All {many} together", s.overall, f"The raw {s.words.ranked.noun}."),
+        KeyFigure(f"All {many} together", s.overall, f"The raw {s.words.ranked.noun}.", "As seen"),
     ]
     if s.sides[first] == s.leading_side:
         tip = f"The chance that its true {s.words.ranked.noun}, which no one can see, earns that place."

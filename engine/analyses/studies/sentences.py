@@ -11,7 +11,7 @@ from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.inputs.priors import PROPORTION, bulk_of
+from engine.inputs.priors import PROPORTION, bulk_of, worth_in_words
 from engine.views.summary import Central, key_figure
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun, capitalised, listed
@@ -20,6 +20,10 @@ from engine.wording.numbers import chance
 _FEW = 5  # studies; with fewer, the prior on the spread shapes the range for a new one
 _NEXT_TO_NOTHING = 0.05  # of a study
 _OBSERVATION = Noun.of("observation")
+
+
+def _so_many(weight: float, noun: Noun) -> str:
+    return capitalised(worth_in_words(weight, noun).removeprefix("worth "))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,17 +79,17 @@ class Synthesis:
         return " ".join(sentences)
 
     def _worth(self) -> KeyFigure:
-        label = "As a prior, worth about"
+        label = "As a prior, worth"
         new = self.fit.new
         if new.support == PROPORTION.support:
-            worth = _OBSERVATION.counted(max(PROPORTION.weight(*bulk_of(new)), 0), 2)
+            worth = _so_many(PROPORTION.weight(*bulk_of(new)), _OBSERVATION)
             return KeyFigure(label, worth, f"How many trials of a new {self.noun.one} would tell you as much.")
         _, width = bulk_of(self.fit.effects.new)
         share = (float(np.median(self.studies.likelihoods.errors)) / width) ** 2
         tip = f"Of the usual size among these. That much evidence on the new {self.noun.one} would say as much."
         if share < _NEXT_TO_NOTHING:
-            return KeyFigure("As a prior, worth", "next to nothing", tip, "They differ too much")
-        return KeyFigure(label, self.noun.counted(share, 2 if share > 1 else 1), tip, "Of the usual size here")
+            return KeyFigure(label, "Next to nothing", tip, "They differ too much")
+        return KeyFigure(label, _so_many(share, self.noun), tip, "Of the usual size here")
 
     def key_figures(self) -> list[KeyFigure]:
         kind = self.fit.kind
@@ -96,7 +100,9 @@ class Synthesis:
             side = "above" if above >= 0.5 else "below"
             tip = f"The chance that the true {kind.noun} in a new {self.noun.one} is on that side."
             label = f"Chance it is {side} {kind.unit.exact(kind.null)}"
-            figures.append(KeyFigure(label, chance(max(above, 1 - above)), tip, f"In a new {self.noun.one}"))
+            figures.append(
+                KeyFigure(label, capitalised(chance(max(above, 1 - above))), tip, f"In a new {self.noun.one}")
+            )
         return [*figures, self._worth()]
 
     @property

@@ -19,6 +19,7 @@ from engine.estimators.periods import Periods, progress
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
+from engine.wording.names import mentioned
 from engine.wording.nouns import listed
 
 _SHAPE_SIGNIFICANCE = 0.03  # for the shape that all share, and again for the groups' differences
@@ -55,7 +56,7 @@ def _departing(
 
 
 def _named(predictors: Sequence[Predictor]) -> str:
-    return listed([quoted(each.title, 30) for each in predictors], 3)
+    return listed([mentioned(each.title) for each in predictors], 3)
 
 
 def _extended(structure: Structure, additions: Sequence[Sequence[Covariate]]) -> Structure:

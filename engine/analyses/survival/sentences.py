@@ -16,6 +16,7 @@ from engine.figures.axis import SECONDS_A_DAY
 from engine.views.summary import key_figure
 from engine.wording.chances import quoted, shortened
 from engine.wording.dates import date_words
+from engine.wording.names import LONGEST_IN_A_TILE, mentioned, named
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import plain
 
@@ -30,7 +31,7 @@ _HINT = 0.9  # the chance of a turn the other way, from which the risk is not sa
 def after(lives: Lives, time: str) -> str:
     """Such as "after 24 months"."""
     if not lives.unit:
-        return f"when {quoted(lives.heading, 30)} reaches {time}"
+        return f"when {mentioned(lives.heading)} reaches {time}"
     return f"after {time} {lives.unit.removesuffix('s') if time == '1' and len(lives.unit) > 2 else lives.unit}"
 
 
@@ -38,8 +39,8 @@ def _spoken(lives: Lives, group: Cohort) -> str:
     """A label such as 2 or yes means nothing without its column."""
     column = lives.group_column
     if column is not None and column.kind != "text":
-        return quoted(f"{shortened(column.title, 24)} = {group.name}", 40)
-    return quoted(group.name, 30)
+        return f"{mentioned(column.title, 24)} {named(group.name) if group.name.isalpha() else group.name}"
+    return named(group.name)
 
 
 def _share(found: Lifetimes, group: Cohort, time: float) -> str:
@@ -138,7 +139,7 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     slope = leading_slope(found, predictor)
     ratio = found.slope_ratio(slope)
     ((low, high),) = ratio.region
-    name = quoted(predictor.title, 40)
+    name = mentioned(predictor.title)
     if found.structure.has(BEND, predictor):
         return f"The risk of ending depends on {name}, but not in a straight line."
     changes = found.structure.has(CHANGE, predictor)
@@ -155,8 +156,8 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
 
 def _of_predictors(found: Lifetimes, drivers: Sequence[Predictor], told: int) -> str:
     """Those beyond the first `told` drivers."""
-    names = [quoted(each.title, 30) for each in drivers[told:]]
-    rest = [quoted(each.title, 30) for each in found.lives.predictors if each not in drivers]
+    names = [mentioned(each.title) for each in drivers[told:]]
+    rest = [mentioned(each.title) for each in found.lives.predictors if each not in drivers]
     parts = []
     if names:
         parts.append(f"{listed(names, 4)} also {'matters' if len(names) == 1 else 'matter'}.")
@@ -209,14 +210,15 @@ def sentences(found: Lifetimes, evidence: Evidence) -> tuple[str, str]:
         headline = _of_driver(found, drivers[0])
     if not found.lives.predictors:
         parts.append(_over_time(found))
-    return headline, " ".join(filter(None, (part.strip() for part in (*parts, _of_dates(found.lives)))))
+    said = [capitalised(part.strip()) for part in (*parts, _of_dates(found.lives))]
+    return capitalised(headline), " ".join(filter(None, said))
 
 
 def _median_figure(found: Lifetimes, group: Cohort) -> KeyFigure:
     tip = "The time by which half have ended."
     if found.has_median(group):
         return key_figure(found.median(group), tip)
-    label = "Median" + (f", {group.name}" if group.name else "")
+    label = "Median" + (f", {shortened(group.name, LONGEST_IN_A_TILE)}" if group.name else "")
     time = _round_time(group.followed)
     left = float(share_beyond(group.curve, np.array([time]))[0])
     return KeyFigure(label, "Not reached", tip, f"{left:.0%} still going {after(found.lives, plain(time))}")
@@ -266,7 +268,7 @@ def cautions(found: Lifetimes) -> list[Notice]:
             f"No row of {named(short)} was watched for as long as {plain(found.beyond)}, so that is a projection."
         )
     if found.run.final and (
-        suspects := [quoted(each.title) for each in lives.predictors if _follows_from_time(lives, each)]
+        suspects := [mentioned(each.title) for each in lives.predictors if _follows_from_time(lives, each)]
     ):
         texts.append(
             f"The longer a row has lasted, the higher its {listed(suspects)}. If that is a result of lasting, such as "

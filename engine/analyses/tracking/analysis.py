@@ -32,6 +32,7 @@ from engine.contract.settings import ASSUMPTIONS, INTERVAL
 from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
+from engine.inputs.priors import LEFT_TO_THE_DATA
 from engine.observations.kind import SUCCESS
 from engine.wording.nouns import listed
 from engine.wording.numbers import PLAIN, Unit
@@ -105,7 +106,7 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
 
 def _priors_in_brief(recipe: Recipe) -> str:
     stated = [name for key, name in _PRIOR_NAMES.items() if key in recipe.priors]
-    return f"Your view of {listed(stated)}" if stated else "No view: the observations decide"
+    return f"Your view of {listed(stated)}" if stated else LEFT_TO_THE_DATA
 
 
 def _views(verdict: Verdict, start: Quantity) -> list[View]:

@@ -72,7 +72,7 @@ def _other_family(recipe: Recipe, problem: Linear) -> Notice | None:
     design = problem.design
     if design.family.link is IDENTITY and np.isin(design.observed[0], (0, 1)).all():
         offer = Offer("Treat it as yes or no", partial(FAMILY.write, recipe, BERNOULLI.key))
-        return Notice(f"{design.outcome.name} is only ever 0 or 1, but is treated as an amount.", offer)
+        return Notice(f"Every value of {design.outcome.name} is 0 or 1, but it is treated as an amount.", offer)
     if problem.advice is None:
         return None
     family, says = problem.advice

@@ -22,6 +22,7 @@ from engine.tables.labels import SUCCESS_OPTION, YesOption, label_key, meaning
 from engine.tables.order import in_natural_order, is_scale
 from engine.tables.table import Table
 from engine.wording.chances import quoted
+from engine.wording.names import LONGEST_NAME, mentioned
 from engine.wording.nouns import listed
 from engine.wording.numbers import plain
 
@@ -119,7 +120,7 @@ class Outcome(NamedTuple):
 
     @property
     def name(self) -> str:
-        return quoted(self.success or self.column.title, 40)
+        return quoted(self.success, LONGEST_NAME) if self.success else mentioned(self.column.title)
 
     @property
     def ranks(self) -> Values:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import LOGIT
 from engine.bases.glm.predictors import Factor, Predictor
-from engine.inputs.column_words import is_plural
+from engine.inputs.column_words import doing, is_plural
 from engine.views.summary import Summary
 from engine.wording.amounts import amount, priced, with_unit
-from engine.wording.chances import quoted, shortened
+from engine.wording.chances import shortened
+from engine.wording.names import LONGEST_NAME, mentioned, spaced
 from engine.wording.nouns import Noun, listed
 from engine.wording.numbers import PERCENT, PLAIN, Unit, plain
-from engine.wording.printable import one_line
 
 _WORDS = re.compile(r"[A-Za-z][a-z]{2,}(?: (?:[a-z]{3,}|of|in|on|to|at|up)){0,3}")
 _VERBAL = re.compile(r"\w+[^e]ed\b.*|(?:is|has|was) .*|won|lost|left|sold|paid|bought|late|active")
@@ -20,7 +20,7 @@ _GROUPS = Noun("group", "groups")
 
 
 class Spoken(NamedTuple):
-    """A column's name for the middle of a sentence. One that is not plain words is quoted, and is no `noun`."""
+    """A column's name for the middle of a sentence. One that is not plain words is no `noun`."""
 
     words: str
     noun: bool = False
@@ -28,9 +28,9 @@ class Spoken(NamedTuple):
 
     @classmethod
     def of(cls, title: str) -> "Spoken":
-        words = one_line(title).replace("_", " ").lower()
-        if not _WORDS.fullmatch(one_line(title).replace("_", " ")) or _VERBAL.fullmatch(words) or len(words) > 40:
-            return cls(quoted(one_line(title), 40))
+        words = spaced(title).lower()
+        if not _WORDS.fullmatch(spaced(title)) or _VERBAL.fullmatch(words) or len(words) > LONGEST_NAME:
+            return cls(mentioned(title))
         return cls(words, True, is_plural(words))
 
     def does(self, verb: str) -> str:
@@ -43,7 +43,8 @@ def subject(design: Design) -> Spoken:
     outcome = design.outcome
     spoken = Spoken(outcome.name) if outcome.success else Spoken.of(outcome.column.title)
     if design.family.link is LOGIT:
-        return Spoken(f"the chance of {spoken.words}", True)
+        deed = "" if outcome.success else doing(outcome.column.title)
+        return Spoken(f"the chance of {deed or spoken.words}", True)
     if outcome.size_column:
         return spoken._replace(words=f"{spoken.words} per {_size(design)}")
     return spoken
@@ -55,10 +56,16 @@ def _size(design: Design) -> str:
     return Noun.of(spoken.words).one if spoken.plural else f"unit of {spoken.words}"
 
 
+def _outcome_label(design: Design) -> str:
+    outcome = design.outcome
+    deed = doing(outcome.column.title) if design.family.link is LOGIT else ""
+    return shortened(outcome.success or deed or spaced(outcome.column.title), LONGEST_NAME)
+
+
 def mean_name(design: Design) -> tuple[str, Unit]:
     """The same for an axis."""
     outcome = design.outcome
-    name = shortened(outcome.success or outcome.column.title, 40)
+    name = _outcome_label(design)
     if design.family.link is LOGIT:
         return f"Chance of {name}", PERCENT
     if _in_steps(design):
@@ -83,7 +90,7 @@ def difference_unit(design: Design) -> str:
 
 def difference_name(design: Design) -> str:
     """For an axis."""
-    name = shortened(design.outcome.success or design.outcome.column.title, 40)
+    name = _outcome_label(design)
     if design.family.link is LOGIT:
         return f"Difference in the chance of {name} (percentage points)"
     return f"Difference in {with_unit(name, 'steps') if _in_steps(design) else mean_name(design)[0]}"

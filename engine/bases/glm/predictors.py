@@ -24,6 +24,7 @@ from engine.tables.notation import folded
 from engine.tables.order import LabelOrder
 from engine.wording.amounts import amount
 from engine.wording.chances import shortened
+from engine.wording.names import spaced
 from engine.wording.nouns import listed
 from engine.wording.numbers import plain
 from engine.wording.printable import one_line
@@ -173,7 +174,7 @@ class Factor(NamedTuple):
     @property
     def words(self) -> str:
         """The change that a slope times the predictor's step stands for, as a short label."""
-        predictor, name = self.predictor, shortened(self.predictor.title, 26)
+        predictor, name = self.predictor, shortened(spaced(self.predictor.title), 26)
         if predictor.continuous:
             unit = "days" if predictor.kind == "date" else predictor.column.unit
             return f"{name} +{amount(plain(predictor.step), unit)}"

@@ -159,7 +159,8 @@ class Presenting:
                 answer = question.answer(self._summary.quantity.belief)
                 answers.insert(0, KeyFigure(self._asking.label(question), capitalised(answer)))
             figures = self._summary.key_figures() + (answers or self._analysis.more_figures(self._recipe, summaries))
-        return [each._replace(value=priced(each.value, self._phrases.measured_in)) for each in figures]
+        unit = self._phrases.measured_in
+        return [each._replace(value=priced(each.value, unit), range=priced(each.range, unit)) for each in figures]
 
     def _movement(self) -> str:
         posterior = self._summary

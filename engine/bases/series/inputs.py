@@ -101,7 +101,7 @@ def timed_rows(recipe: Recipe) -> tuple[Observed, Times]:
         raise InputError("There is no series yet. Enter its rows in time order, or choose a table.", field="table")
     role = observations_input(recipe).layout(recipe).roles[0].key
     if not roles.has(role) and roles.has("successes") and KIND.read(recipe) != "rate":
-        raise InputError('These data have "successes" and no "value". Choose kind = "rate".', field=KIND.field)
+        raise InputError('These data have "successes" and no "value". Choose "A share of trials".', field=KIND.field)
     return _timed(KINDS[KIND.read(recipe)].observe(replace(recipe, priors={})))
 
 

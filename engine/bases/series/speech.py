@@ -42,7 +42,7 @@ class Speech:
         heading, unit = _name_and_unit(recipe)
         if series.kind == "counts":
             size = period if words.size.one == "period" else words.size.one
-            subject = heading if _is_plural(heading) and words.outcome.many.startswith("“") else words.outcome.many
+            subject = heading if _is_plural(heading) and words.outcome.one == words.outcome.many else words.outcome.many
             return cls(subject, True, _per(size, period), PLAIN, "", relative=True)
         name = str(recipe.words.get("outcome", "")).strip() or heading
         measured_in = words.measured_in or unit

@@ -1,6 +1,7 @@
 """When each row of a series happened: a date, a number, or failing those its row number."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from engine.errors import InputError, blaming
 from engine.figures.axis import SECONDS_A_DAY, Axis, are_years
 from engine.figures.marks import Values
 from engine.observations.periods import spacing_of
+from engine.wording.dates import Grain, date_words, grain_of
 from engine.wording.nouns import capitalised
 
 
@@ -53,16 +55,24 @@ class Times:
         """What one row covers, if its dates show that."""
         return spacing_of(self.values) if self.dated else None
 
+    @cached_property
+    def _grain(self) -> Grain:
+        return grain_of(self.values)
+
     def name(self, row: int, *, bare: bool = False) -> str:
         if self.names is not None:
             return self.names[row]
-        key = self.keys(np.array([row]))[0].replace("T", " ").removesuffix(":00")
-        return key if bare or self.dated or are_years(self.values) else f"{self.noun} {key}"
+        if self.dated:
+            return date_words(self.values[row], self._grain)
+        key = self.keys(np.array([row]))[0]
+        return key if bare or are_years(self.values) else f"{self.noun} {key}"
 
     def preposition(self, name: str) -> str:
-        """The word before what `name` gave: on 2026-02-01, in March, in 1899, at row 7."""
+        """The word before what `name` gave: on 1 Feb 2026, in March, in 1899, at row 7."""
+        if self.dated and self.names is None:
+            return {"second": "at", "minute": "at", "day": "on"}.get(self._grain, "in")
         if self.dated:
-            return "on" if self.names is None or np.median(np.diff(self.values)) < 7 * SECONDS_A_DAY else "in"
+            return "on" if np.median(np.diff(self.values)) < 7 * SECONDS_A_DAY else "in"
         return "at" if " " in name else "in"
 
     @property

@@ -20,7 +20,7 @@ from engine.observations.departures.pictures import blocks_picture
 from engine.observations.periods import periods_of
 from engine.observations.units import FEWEST_UNITS, Units, candidate_units, stated_units
 from engine.tables.row_caches import row_cache
-from engine.wording.chances import quoted
+from engine.wording.names import mentioned
 
 SIGNIFICANCE = 0.02
 _FEWEST_EVENTS = 5  # in each group, for days: with fewer, no day can be told from another
@@ -109,7 +109,7 @@ def _examine_pairs(grouped: Grouped, policy: Policy) -> Blocked | None:
         if tabulated is None or not _usable(tabulated[0]):
             continue
         blocks, codes = tabulated
-        name = quoted(units.name, 30)
+        name = mentioned(units.name)
         paired = units.evident or blocks.p_value < SIGNIFICANCE
         says = f"Rows with the same {name} in different groups are no more alike than any others."
         if paired:

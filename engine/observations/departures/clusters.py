@@ -12,7 +12,7 @@ from engine.figures.figure import Figure
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.observations.departures.pictures import spread_picture
 from engine.observations.units import Units, candidate_units, stated_units
-from engine.wording.chances import quoted
+from engine.wording.names import mentioned
 from engine.wording.numbers import plain
 
 SIGNIFICANCE = 0.02  # for a column that only might be a unit
@@ -59,7 +59,7 @@ def likeliest_units(
 
 
 def clusters_check(found: TestedUnits, worth: str, picture: Callable[[], Figure]) -> Check:
-    name = quoted(found.units.name, 30)
+    name = mentioned(found.units.name)
     says = f"Rows with the same {name} are no more alike than any others."
     if found.matters:
         says = f"Rows with the same {name} are alike, so {worth}."

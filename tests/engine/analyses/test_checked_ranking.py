@@ -95,7 +95,7 @@ def test_steady_months_get_the_plain_answer():
     assert found.checks and found.named_values() == ranking(TEXTBOOK, **table).named_values()
 
 
-@pytest.mark.parametrize(("first", "words"), [(0.11, "It is surely above"), (0.015, "“0” is surely below")])
+@pytest.mark.parametrize(("first", "words"), [(0.11, "It is surely above"), (0.015, "Group 0 is surely below")])
 def test_the_group_that_really_differs_is_named(first, words):
     found = ranking(**months(np.random.default_rng(0), first))
     assert named(found) == ["0"] and words in found.headline

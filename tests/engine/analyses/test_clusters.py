@@ -77,7 +77,7 @@ def test_the_guide_finds_the_true_number(values, count):
 
 def test_a_wrong_number_of_clusters_names_the_column_and_offers_the_right_one():
     too_many = compute(recipe("clusters", {"size": mixed(60, [0], [1], [1])}, {"value": "size"}, clusters=2))
-    assert not too_many.claims and "“size” does not seem to hold 2" in warned(too_many)
+    assert not too_many.claims and "Size does not seem to hold 2" in warned(too_many)
     assert not reliable(offered(too_many, "Use 1 cluster")).warnings
     assert offered(compute(recipe("clusters", {"value": mixed(300)}, clusters=1)), "Use 3 clusters")
 

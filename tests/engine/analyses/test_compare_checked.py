@@ -146,7 +146,8 @@ def test_amounts_are_welcome_only_if_their_heading_says_so(heading, advised):
 
 
 def test_the_lift_says_which_kind_of_interval_it_has():
-    assert counted("Orders", [100, 200]).key_figures[-1].range.endswith("95% highest density")
+    lift = counted("Orders", [100, 200]).key_figures[-1]
+    assert lift.range.startswith("95% range: ") and "highest-density" in lift.tip
 
 
 @pytest.mark.parametrize(("users", "warned"), [(300, False), (500, True)])

@@ -51,7 +51,7 @@ def test_other_units_change_only_the_units():
 
 
 def test_poor_overlap_is_named_but_a_rare_treatment_is_not_poor_overlap():
-    assert "Overlap is poor" in (text := warned(compute(effect(NOISE, AGE > 0)))) and "“age”" in text
+    assert "Overlap is poor" in (text := warned(compute(effect(NOISE, AGE > 0)))) and "mainly by age" in text
     assert not compute(effect(NOISE, np.arange(ROWS) % 50 == 0)).warnings
 
 
@@ -66,6 +66,6 @@ def test_labels_need_the_treatment_named_and_both_sides_must_be_there():
 def test_a_column_in_which_the_treated_differ_is_pointed_out_until_the_user_has_chosen():
     table = {"outcome": 3 * AGE + TREATED + NOISE, "treated": TREATED, "age": AGE, "size": SIZE, "fixed": [0.1] * ROWS}
     found = compute(recipe("effect", table | {"area": np.where(SIZE > 4, "north", "south")}))
-    assert "differ in “age”, which" in warned(found)
+    assert "differ in age, which" in warned(found)
     assert_recovers(reliable(found.warnings[0].offer.recipe()), {"effect": 1})
     assert not compute(recipe("effect", table, {"adjust_for": []})).warnings

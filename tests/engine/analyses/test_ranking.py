@@ -35,8 +35,8 @@ def test_the_score_is_the_chosen_percentile_of_each_posterior(quantile):
 
 def test_the_finding_says_when_the_leader_has_too_little_data():
     finding = ranking(HOTELS, **FLAT)
-    assert finding.headline.endswith("“new” ranks first: its success rate could be as high as 78%.")
-    assert "“new” has too little data to tell (0 of 1)" in finding.detail
+    assert finding.headline.endswith("New ranks first: its success rate could be as high as 78%.")
+    assert "New has too little data to tell (0 of 1)" in finding.detail
     assert [row[6] for row in finding.view("Ranking").build({}).sheet.rows] == [
         "* 0 of 1",
         "* 1 of 10",
@@ -48,7 +48,7 @@ def test_the_finding_says_when_the_leader_has_too_little_data():
 def test_the_lowest_can_come_first():
     finding = ranking(HOTELS, **FLAT, order="lowest", top=1)
     assert column(finding, "rank") == [3, 2, 4, 1]
-    assert "“good” ranks first: its success rate is very likely at most" in finding.headline
+    assert "Good ranks first: its success rate is very likely at most" in finding.headline
     assert max(column(finding, "p_top")) == finding.named_values()["p_top[good]"]
 
 
@@ -121,7 +121,7 @@ def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
         (HOTELS | {"successes": [1, -1, 0, 1]}, {}, {}, "Row 2 has -1"),
         (HOTELS, {"rate": "Beta(2, 2)"}, {}, '"rate" is not used'),
         (HOTELS, {}, {"quantile": 1}, "below 100%"),
-        (PUMPS, {}, {}, 'kind = "counts"'),
+        (PUMPS, {}, {}, "A count of events"),
         (PUMPS | {"count": [0] * 5}, {}, {"kind": "counts"}, "No group has had any event"),
         (PUMPS | {"exposure": [9, 9, 9, 9, 0]}, {}, {"kind": "counts", "pooling": "none"}, '"e" has no exposure'),
         (HOTELS, {"concentration": "LogFlat()"}, {}, "posterior does not exist"),

@@ -311,7 +311,7 @@ def test_perfect_separation_gives_a_finite_answer_and_names_the_column(y, predic
 def test_a_family_that_does_not_suit_offers_one_that_does():
     counts = {"y": scattered(np.random.default_rng(1), LINEAR), "x": X}
     found = compute(regression(counts, ["x"], family="normal"))
-    assert "never below 0" in warned(found) and offered(found, "Change to: a count").options["family"] == "poisson"
+    assert "is below 0" in warned(found) and offered(found, "Change to: a count").options["family"] == "poisson"
     found = compute(regression({"y": Y > 0, "x": X}, ["x"], family="normal"))
     assert offered(found, "Treat it as yes or no").options["family"] == "bernoulli"
     assert "number the rows" in warned(compute(regression({"y": Y, "order_id": range(ROWS)}, ["order_id"])))
@@ -445,7 +445,7 @@ def test_ratios_are_drawn_on_a_log_axis_with_round_ticks():
     [
         ("Sales", "price", "Sales rise by about 0.6 for each 1 added to the price"),
         ("weight", "visits", "Weight rises by about 0.6 for each extra visit"),
-        ("Q3", "x_2", "“Q3” rises by about 0.6 for each 1 added to “x_2”"),
+        ("Q3", "x_2", "Q3 rises by about 0.6 for each 1 added to x_2"),
     ],
 )
 def test_a_headline_reads_as_a_colleague_would_say_it(outcome, predictor, headline):

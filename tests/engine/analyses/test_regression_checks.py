@@ -256,7 +256,7 @@ def test_among_many_idle_predictors_none_is_claimed_though_one_stands_out():
 def test_a_pattern_that_no_curve_follows_is_a_misfit():
     x = np.linspace(0, 300, 900)
     finding = compute(regression(np.sin(x) + np.random.default_rng(0).normal(0, 0.2, 900), x))
-    assert [*map(str, finding.claims)] == ["misfit"] and "“x”" in finding.detail
+    assert [*map(str, finding.claims)] == ["misfit"] and "with x too often" in finding.detail
 
 
 def test_a_column_that_restates_the_outcome_is_not_taken_for_a_unit():

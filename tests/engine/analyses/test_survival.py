@@ -22,7 +22,7 @@ def test_the_truth_is_recovered_through_the_censoring():
     assert_recovers(found, {"shape": 1.5, "median_time[old]": 10, 'median_time[new "B"]': 20})
     assert_recovers(found, {'hazard_ratio[new "B"]': 0.5**1.5})
     assert found.named_values()["p_beyond[old]"] == pytest.approx(0.5 ** (1.5**1.5), abs=0.04)
-    assert "lasts longer than “old”" in found.headline and "rises over time" in found.detail
+    assert "lasts longer than old" in found.headline and "rises over time" in found.detail
     curve = marks(found.view("Survival").build({}))["estimate 0"]
     assert curve.y == pytest.approx(0.5 ** ((curve.x / 10) ** 1.5), abs=0.04)
 

@@ -114,7 +114,7 @@ def test_early_failures_and_wear_get_a_curve_that_follows_them():
 def test_curves_that_cross_keep_their_medians_and_are_said_to_cross():
     found = reliable(crossing(np.random.default_rng(1)))
     assert_recovers(found, {"median_time[NA]": 50, "median_time[EU]": 50})
-    assert found.headline == "“EU” does better than “NA” at first, but worse in the long run."
+    assert found.headline == "EU does better than NA at first, but worse in the long run."
 
 
 def test_alike_groups_get_no_claim():
@@ -150,7 +150,7 @@ def test_times_in_whole_years_give_the_share_that_was_seen():
 def test_a_slope_is_a_log_hazard_ratio_and_only_a_real_one_is_claimed():
     found = reliable(driven(np.random.default_rng(0), lambda x: 0.7 * x))
     assert_recovers(found, {"slope[x]": 0.7, "shape": 1.3})
-    assert claims(found) == ["link[x]"] and "no clear link with “idle”" in found.detail
+    assert claims(found) == ["link[x]"] and "no clear link with idle" in found.detail
     x, at = np.random.default_rng(1).normal(size=50_000), marks(found.view("Survival").build({}))["beyond"].position
     lasting = [np.exp(-((at / 10) ** 1.3) * np.exp(0.7 * (x + shift))).mean() for shift in (-0.5, 0.5)]
     points = marks(found.view("Drivers").build({}))["estimates"].x[0]
@@ -239,7 +239,7 @@ def test_the_model_does_not_depend_on_the_order_of_rows_or_on_the_unit():
 def test_a_running_total_among_the_predictors_draws_a_warning():
     random = np.random.default_rng(0)
     lives = random.exponential(10, 25)
-    assert "“paid”" in warned(compute(survival(lives, predictors={"paid": lives * random.uniform(8, 12, 25)})))
+    assert "higher its paid" in warned(compute(survival(lives, predictors={"paid": lives * random.uniform(8, 12, 25)})))
 
 
 @pytest.mark.parametrize(

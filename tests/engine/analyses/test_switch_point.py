@@ -35,7 +35,7 @@ def chances(finding):
 def test_the_finding_names_the_first_row_at_the_new_level():
     finding = change({"time": DAYS, "value": COUNTS})
     assert finding.headline.startswith("The number of events per day rose from about 3.")
-    assert finding.headline.endswith("most likely on 2026-03-07.")
+    assert finding.headline.endswith("most likely on 7 Mar 2026.")
     assert list(chances(finding)) == DAYS[1:]
     assert sum(chances(finding).values()) == pytest.approx(1)
 
@@ -131,12 +131,12 @@ def test_extreme_data_give_a_finite_result_on_every_tab(columns, options):
         ({"value": [3]}, {}, {}, "only 1 complete row"),
         ({"value": [3, 4, 9]}, {}, {"kind": "measurement"}, "at least 5 rows"),
         ({"value": [3] * 6}, {}, {"kind": "measurement"}, "all the same"),
-        ({"value": [3, 4], "time": DAYS[:1] * 2}, {}, {}, "same time, 2026-03-01"),
+        ({"value": [3, 4], "time": DAYS[:1] * 2}, {}, {}, "same time, 1 Mar 2026"),
         ({"value": [3, 4], "time": ["spring", "summer"]}, {}, {}, '"spring".*a number, or a date'),
         ({"value": [3, 4.5]}, {}, {}, "Row 2 has 4.5"),
         ({"value": COUNTS}, {"after": "LogNormal(1, 1)"}, {}, '"after" is LogNormal.*conjugate'),
         ({"value": COUNTS}, {"sd": 2}, {}, "for measurements"),
-        ({"successes": [1, 2], "trials": [5, 5]}, {}, {}, 'kind = "rate"'),
+        ({"successes": [1, 2], "trials": [5, 5]}, {}, {}, "A share of trials"),
     ],
 )
 def test_bad_input_names_its_cause(columns, priors, options, words):

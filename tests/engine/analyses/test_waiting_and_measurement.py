@@ -75,7 +75,7 @@ def test_the_bayes_factor_of_a_mean_averages_over_the_spread():
     [
         ("waiting", {}, {}, {"time": [2, -1]}, "columns.time", "Row 2"),
         ("waiting", {}, BY_TIME, {"time": [2], "event": [0]}, "priors.mean_time", "No wait is over"),
-        ("waiting", {"mean_time": "Gamma(1, 1)"}, {}, WAITS, "options.unknown", 'unknown = "mean_time"'),
+        ("waiting", {"mean_time": "Gamma(1, 1)"}, {}, WAITS, "options.unknown", "Choose the same"),
         ("measurement", {}, {}, {"value": [2]}, "priors.sd", "One value"),
         ("measurement", {"sd": -1}, {}, {"value": [2]}, "priors.sd", "above 0"),
         ("measurement", {"mean_variance": "Normal(0, 1)"}, {}, {}, "priors.mean_variance", "NormalInverseGamma"),

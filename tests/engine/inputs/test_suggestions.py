@@ -144,7 +144,7 @@ def test_an_answer_can_leave_only_one_column_for_the_next_role():
 
 
 def test_a_recipe_that_names_no_column_is_refused_with_the_candidates():
-    with pytest.raises(InputError, match=r'"purchased" and "crashed".*outcome = "…"'):
+    with pytest.raises(InputError, match=r'"purchased" and "crashed". Choose one'):
         compute(Recipe("compare", data=SESSIONS, columns={"group": "variant"}))
 
 
@@ -160,7 +160,7 @@ def test_a_recipe_that_names_no_column_is_refused_with_the_candidates():
 def test_labels_that_are_no_yes_and_no_are_refused_with_their_counts(analysis, columns, option, words):
     error = refusal(Recipe(analysis, data=PATIENTS, columns=columns))
     assert '"2" (45 rows) and "1" (15 rows)' in error.message
-    assert f'{words} ({option} = "…"' in error.message
+    assert f"{words}." in error.message and error.field == f"options.{option}"
     assert error.question.candidates == ["1", "2"]
     answered = error.question.answer(["2"])
     assert answered.options == {option: "2"}

@@ -211,7 +211,7 @@ def read_problem(recipe: Recipe) -> SwitchProblem:
     if KIND.read(recipe) == "measurement":
         return _read_measurements(recipe)
     if "sd" in recipe.priors:
-        message = 'The prior "sd" is for measurements. Remove it, or choose kind = "measurement".'
+        message = 'A prior on the sd is for measurements. Remove it, or choose "A measurement".'
         raise InputError(message, field=KIND.field)
     kind = EVENTS[KIND.read(recipe)]
     before, after = (conjugate_prior(rescaled(recipe), each, kind.family) for each in prior_inputs(recipe))

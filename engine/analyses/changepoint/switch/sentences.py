@@ -13,7 +13,7 @@ from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure
 from engine.exact.changes.conjugate import Change
 from engine.figures.marks import Values
-from engine.views.summary import MEDIAN_TIP, Summary
+from engine.views.summary import MEDIAN_TIP, Summary, range_line
 from engine.wording.amounts import amount, priced
 from engine.wording.nouns import ROW
 from engine.wording.numbers import PERCENT, chance
@@ -106,8 +106,9 @@ class ChangeSummary:
         first, last = self.span
         sure = PERCENT.exact(self.before.interval)
         if self.changed:
-            within = self.when(first) if first == last else f"between {self.when(first)} and {self.when(last)}"
-            return f"With {sure} certainty, the first row at the new level is {within}."
+            exactly = f"{self.observed.times.preposition(self.when(first))} {self.when(first)}"
+            within = exactly if first == last else f"between {self.when(first)} and {self.when(last)}"
+            return f"The chance is {sure} or more that the new level began {within}."
         start = f"{self.when(self.likeliest)}, {self._move()}"
         if self._early:
             return "There is no good evidence of a change yet. A few more rows would tell."
@@ -124,12 +125,15 @@ class ChangeSummary:
         none = chance(self.change.no_change)
         tip = "Starting from even odds of one change or none."
         given = "" if self.changed else ", if so"
-        when = f"{self.when(self.likeliest, bare=True)} ({chance(float(self.chances[self.likeliest]))})"
+        when = self.when(self.likeliest, bare=True)
+        when_tip = f"The first row at the new level, with a chance of {chance(float(self.chances[self.likeliest]))}."
+        first, last = (self.when(cut, bare=True) for cut in self.span)
+        within = range_line(first if first == last else f"{first} to {last}", self.before.interval)
+        ranges = " → ".join(side.write_region(1) for side in (self.before, self.after))
+        unit = self.words.measured_in
         levels = " → ".join(self._write(side.median, side, side.write) for side in (self.before, self.after))
         return [
             KeyFigure("Chance of no change", none.capitalize(), tip),
-            KeyFigure(
-                f"Likeliest start{given}", when, "The first row at the new level, and its chance given a change."
-            ),
-            KeyFigure(f"Before and after{given}", priced(levels, self.words.measured_in), MEDIAN_TIP),
+            KeyFigure(f"Likeliest start{given}", when, when_tip, within),
+            KeyFigure(f"Before and after{given}", priced(levels, unit), MEDIAN_TIP, priced(ranges, unit)),
         ]

@@ -225,7 +225,7 @@ def leftover_pattern(design: Design) -> Check | None:
         alike, p_value = neighbours_alike(means * np.sqrt(counts))
         if p_value < 1e-6 and alike * (counts @ means**2) / (residuals @ residuals) > max(0.4, 0.15 / unexplained):
             name = named([predictor])
-            says = f"{design.outcome.name} rises and falls with {name} too often for a smooth curve to follow. "
+            says = f"The values of {design.outcome.name} rise and fall with {name} too often for a smooth curve. "
             says += f"If {name} is a time, try tracking it. If its numbers are codes, treat them as labels."
             return Check(PATTERN, Seen.YES, says, f"a pattern in {name}", "", partial(_bend_picture, design, predictor))
     return None

@@ -14,7 +14,8 @@ from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.observations.departures.scatter import scatter_panel
-from engine.wording.chances import quoted, shortened
+from engine.wording.chances import shortened
+from engine.wording.names import mentioned
 from engine.wording.nouns import listed
 
 FEWEST_SPARE = 5  # rows beyond the coefficients, for residuals to show anything
@@ -35,7 +36,7 @@ Examination = Callable[[Design], Examined | None]
 
 
 def named(predictors: Sequence[Predictor]) -> str:
-    return listed([quoted(each.title, 24) for each in dict.fromkeys(predictors)], 3)
+    return listed([mentioned(each.title) for each in dict.fromkeys(predictors)], 3)
 
 
 def shifts(before: Design, after: Design, old_weights: Mapping[str, float], new_weights: Mapping[str, float]) -> bool:

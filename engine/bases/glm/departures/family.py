@@ -106,7 +106,7 @@ def examine_impossible(stated: Design, mended: Design) -> Examined | None:
     says = f"Hardly any of the predictions lie {beyond}."
     if fails:
         share = chance(chances.mean())
-        says = f"{stated.outcome.name} is never {beyond}, but a straight line expects {share} of the rows to be."
+        says = f"No value of {stated.outcome.name} is {beyond}, but a straight line expects {share} of them to be."
     brief = "a scale with two ends" if is_rating else f"{'counts' if is_count else 'amounts'} that cannot be below 0"
     remedy = "the outcome has a family that keeps to its possible values"
     picture = partial(_impossible_picture, mended, means, sds)

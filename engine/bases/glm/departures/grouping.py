@@ -23,7 +23,7 @@ from engine.figures.marks import Values
 from engine.observations.departures.clusters import TestedUnits
 from engine.observations.units import Units, candidate_units
 from engine.tables.column import Column
-from engine.wording.chances import quoted
+from engine.wording.names import mentioned
 from engine.wording.nouns import listed
 from engine.wording.printable import one_line
 
@@ -107,7 +107,7 @@ def examine_units(design: Design) -> Examined | None:
             found.append((units, codes))
             remedied = _with_unit(remedied, units, codes)
     shown, codes = (found or candidates)[0]
-    names = listed([quoted(units.name, 30) for units, _ in found or candidates[:1]])
+    names = listed([mentioned(units.name) for units, _ in found or candidates[:1]])
     says = f"Rows with the same {names} are alike, so they count for less than as many unrelated rows would."
     if not found:
         says = f"Rows with the same {names} are hardly more alike than any others."
@@ -133,7 +133,7 @@ def _pairings(design: Design) -> Iterator[tuple[int, Groups, Predictor]]:
 
 
 def _group_names(design: Design, suspects: list[_Suspect]) -> str:
-    return listed([quoted(design.groups[at].column.title, 24) for at in dict.fromkeys(each.place for each in suspects)])
+    return listed([mentioned(design.groups[at].column.title) for at in dict.fromkeys(each.place for each in suspects)])
 
 
 def _group_means(design: Design, groups: Groups, factor: Factor) -> Values:
