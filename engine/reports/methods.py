@@ -134,6 +134,8 @@ def method_paragraphs(finding: Finding, approach: str = "", cite: Callable[[str]
             f"Estimates are posterior medians and intervals are {level} highest-density intervals (HDI), unless they "
             "are labelled otherwise; central intervals are equal-tailed"
         )
+    if central := [figure.label for figure in finding.key_figures if "central" in figure.tip]:
+        computation.append(f"These key figures have central intervals: {'; '.join(central)}")
     computation.append(f"The analysis was carried out in Priorwise {VERSION}")
     return list(filter(None, map(_joined, (model, data, computation))))
 

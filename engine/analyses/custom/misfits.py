@@ -155,8 +155,8 @@ def _along_columns(found: Estimated, residuals: _Residuals, columns: list[str]) 
             x = found.row_places(column)[0][residuals.places]
             if not np.isfinite(x).all() or len(np.unique(x)) < _FEWEST_VALUES:
                 continue
-            curved = f"{name} follows a curve along {about} that the model misses. Add a term for it."
-            sloped = f"{name} has another slope along {about} than the model allows. Check that term and its prior."
+            curved = f"The values of {name} follow a curve along {about} that the model misses. Add a term for it."
+            sloped = f"The slope of {name} along {about} is not what the model allows. Check that term and its prior."
             picture = residuals.picture(x, column)
             slope = Residuals.of(scores).pattern(x[:, None] - x.mean())
             shapes = [_Test(CURVE, bend(scores, x), curved, picture), _Test(CURVE, slope, sloped, picture)]
@@ -217,14 +217,14 @@ def _of_values(residuals: _Residuals, *, counts: bool) -> Iterator[_Test]:
     picture = residuals.picture(np.median(simulated, axis=0), "Predicted", of_sizes=True)
     variance = float(np.mean(scores**2))
     wider = "NegativeBinomial or BetaBinomial" if counts else "a spread that is unknown"
-    says = f"{name} varies more than the model allows. Try {wider}."
+    says = f"The values of {name} vary more than the model allows. Try {wider}."
     excess = Pattern(ratio_p_value(variance, 2 / len(scores)), (variance - 1) / 5)  # half as much again is material
     yield _Test(OVERDISPERSION, excess, says, picture)
     if counts and seen.max() > 1:
         chances = (simulated == 0).mean(axis=0)
         pattern = Pattern(excess_zeros(seen == 0, chances), float(np.mean((seen == 0) - chances)))
-        yield _Test(ZEROS, pattern, f"{name} has more zeros than the model expects. Mix in Exactly(0).", picture)
+        yield _Test(ZEROS, pattern, f"There are more zeros in {name} than expected. Mix in Exactly(0).", picture)
     elif not counts and seen.min() >= 0:
         chances = (simulated < 0).mean(axis=0)
-        says = f"{name} is never below 0, but the model often predicts that. Try LogNormal or Gamma."
+        says = f"No value of {name} is below 0, but the model often predicts that. Try LogNormal or Gamma."
         yield _Test(IMPOSSIBLE, Pattern(none_impossible(chances), float(chances.mean())), says, picture)
