@@ -8,8 +8,10 @@ from typing import ClassVar, Self
 from engine.beliefs.belief import Belief
 from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
+from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT
 
+_LONGEST_LABEL = 52
 MEDIAN_TIP = "The median: the true value is as likely to be above it as below."
 HDI_TIP = "The highest-density interval (HDI): the most believable values that together hold this much of the belief."
 
@@ -97,7 +99,7 @@ def in_brackets(summary: Summary) -> str:
 def key_figure(summary: Summary, tip: str = "") -> KeyFigure:
     tip = f"{tip} {MEDIAN_TIP} {summary.interval_tip}".strip()
     interval = summary.labelled(summary.write_region())
-    return KeyFigure(summary.quantity.label, summary.write(summary.median), tip, interval)
+    return KeyFigure(shortened(summary.quantity.label, _LONGEST_LABEL), summary.write(summary.median), tip, interval)
 
 
 class Central(Summary):

@@ -76,8 +76,8 @@ class Unit:
         place = _magnitude(spread * scale) - digits + 1
         # Rounding must not turn "rare" into "never", nor "almost all" into "all".
         share = self.percent and not self.change
-        if share and value < 1:  # a long run of nines says no more than a short one
-            value = min(value, 1 - 10.0 ** _magnitude(spread / 100))
+        if share and 0 < 1 - value < spread / 1000:  # a long run of nines says no more than a short one
+            value = 1 - 1.01 * 10.0 ** _magnitude(spread / 100)
         for edge in (0, 1) if share else (0,):
             gap = abs(value - edge) * scale
             if gap > 0 and (share or gap * 1000 > spread):

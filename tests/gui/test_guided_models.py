@@ -154,7 +154,7 @@ def test_clusters_go_from_a_file_to_the_right_number_and_to_saved_memberships(st
     user.choose("Number of clusters", "2")
     assert settled(user).headline.startswith("As 2 clusters")
     user.click("Use 3 clusters")
-    assert settled(user).headline.startswith("There are 3") and not user.finding().warnings
+    assert settled(user).headline.startswith("The values of minutes fall into 3") and not user.finding().warnings
     assert "gives 3" in user.tab("How many?").caption
     user.tab("Membership")
     rows = save_as(user, "Save the memberships as CSV…", tmp_path / "memberships.csv")

@@ -282,7 +282,7 @@ def key_figures(found: Readout) -> list[KeyFigure]:
         own, base = level_words(measured, measured.levels, arm, found.control)
         label = f"{capitalised(metric.words)} with {found.spoken(arm)}"
         likely = level_range(measured, measured.levels, arm, found.interval)
-        figures.append(KeyFigure(label, own, _level_tip(found), f"{likely}; control {base}"))
+        figures.append(KeyFigure(label, own, _level_tip(found), f"{likely}, vs {base}"))
     if (difference := leading_difference(found)) is None:
         effect = found.scores[found.primary][arm].effect
         ends = range_line(effect.range, found.interval)
@@ -294,13 +294,13 @@ def key_figures(found: Readout) -> list[KeyFigure]:
     label = f"{capitalised(difference.metric.words)} for {who(found, difference)}"
     likely = level_range(measured, levels, difference.arm, found.interval)
     tip = f"With {found.spoken(difference.arm)}. {_level_tip(found)}"
-    return [*figures, KeyFigure(label, own, tip, f"{likely}; control {base}")]
+    return [*figures, KeyFigure(label, own, tip, f"{likely}, vs {base}")]
 
 
 def _level_tip(found: Readout) -> str:
     adjusted = ", adjusted for what was known beforehand" if found.problem.design.adjusted_for else ""
     return (
-        f"The level that was seen{adjusted}, with its {PERCENT.exact(found.interval)} range. "
+        f"The level that was seen{adjusted}, with its {PERCENT.exact(found.interval)} range, and that in the control. "
         "The scorecard shows how sure the change is."
     )
 

@@ -277,7 +277,7 @@ def test_a_prior_or_a_payoff_on_a_slope_keeps_the_outcome_on_its_own_scale(state
     free = made(scattered_counts)[0]
     given = replace(free, **stated)
     finding = compute(given)
-    assert "sd" in finding.posterior.named and "never below 0" in warned(finding) and fit_key(given) != fit_key(free)
+    assert "sd" in finding.posterior.named and "is below 0" in warned(finding) and fit_key(given) != fit_key(free)
 
 
 def test_editing_a_prior_runs_no_check_again(monkeypatch):

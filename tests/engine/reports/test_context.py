@@ -14,7 +14,7 @@ count = "crashes"
 where = [{ column = "device", test = "is", value = "Android" }]
 """
 SAID = [
-    '"device" is Android',
+    "device is Android",
     "count “crashes”, in crashes by day.csv",
     "Left out 1 row",
     "allows for extra variation between rows",

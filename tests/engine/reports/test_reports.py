@@ -148,7 +148,7 @@ def test_a_copied_finding_has_its_figure_and_a_plain_alternative():
     page = BeautifulSoup(clipping.html, "html.parser")
     assert page.img["src"].startswith("data:image/png") and not page.select("b")
     for text in (page.get_text(), clipping.text):
-        assert finding.headline in text and finding.key_figures[1].value in text and "closed form" in text
+        assert finding.headline in text and finding.key_figures[0].value in text and "closed form" in text
 
 
 def test_summaries_hold_full_precision_and_no_formula(tmp_path):

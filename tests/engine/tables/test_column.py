@@ -95,7 +95,7 @@ def test_the_odd_one_out_is_blamed_for_mixed_decimal_marks():
     ],
 )
 def test_what_is_truly_ambiguous_is_asked_about(cell, read, key, labels):
-    with pytest.raises(AmbiguityError, match=key) as caught:
+    with pytest.raises(AmbiguityError, match="How it is read") as caught:
         read(Column.of("x", [cell]))
     assert (caught.value.key, [choice.label for choice in caught.value.choices]) == (key, labels)
 

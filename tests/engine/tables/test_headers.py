@@ -66,7 +66,7 @@ def test_an_odd_first_row_is_still_data(text, rows):
 
 def test_spaces_that_may_be_thousands_marks_are_asked_about():
     text = "day sales\n1 200\n2 250"
-    with pytest.raises(InputError, match="separator"):
+    with pytest.raises(InputError, match="whether spaces split"):
         read_text(text)
     assert read_text(text, Reading(separator=" ")).to_columns() == {"day": ["1", "2"], "sales": ["200", "250"]}
     assert read_text(text, Reading(separator="")).column(0).numbers().tolist() == [1200, 2250]

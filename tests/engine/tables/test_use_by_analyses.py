@@ -35,7 +35,7 @@ def counts(**parts):
         ({"outcome": "orders"}, '"successes" and "trials"'),
         ({"outcome": "page", "trials": "visitors"}, 'takes no "trials"'),
         ({"successes": "orders", "trials": "Orders"}, '"orders" is chosen for both'),
-        ({"successes": "orders"}, r'trials = "…" under \[columns\]'),
+        ({"successes": "orders"}, 'No column is chosen for "trials"'),
     ],
 )
 def test_batches_with_the_wrong_columns_are_refused_with_the_right_ones(columns, words):
@@ -57,7 +57,7 @@ def test_a_marker_among_numbers_is_refused_with_the_way_to_declare_it():
 def test_a_filter_changes_the_fit_and_is_stated_in_the_finding():
     finding = compute(counts(select=NORTH))
     assert finding.posterior.named["rate"].belief.mean == pytest.approx(9 / 3)
-    assert 'From the 2 of 3 rows where "shop" is North.' in finding.detail
+    assert "From the 2 of 3 rows where shop is North." in finding.detail
     assert fit_key(counts(select=NORTH)) != fit_key(counts())
 
 
