@@ -4,17 +4,21 @@ import sys
 from argparse import Namespace
 
 from engine.commands.chosen import chosen, finding_of
+from engine.commands.styling import house_named
 from engine.figures.printing.plate import FORMATS, SIZES, Style
-from engine.reports.plates import check_views, plate_of
+from engine.reports.plates import check_views, plate_of, retouched
 from engine.reports.saving import format_of, save_figure
 
 
 def figure(arguments: Namespace) -> int:
     format_of(arguments.out, FORMATS)  # a slip in the name should not cost a long run
-    style = Style(SIZES[arguments.preset], arguments.dpi, arguments.greyscale, arguments.transparent)
-    finding = finding_of(*chosen(arguments.file, arguments.analysis, [arguments.out]))
+    house = house_named(arguments.style)
+    style = Style(SIZES[arguments.preset], arguments.dpi, arguments.greyscale, arguments.transparent, house)
+    project, recipe = chosen(arguments.file, arguments.analysis, [arguments.out])
+    finding = finding_of(project, recipe)
     check_views([finding], [arguments.tab] if arguments.tab else [])
     view = finding.view(arguments.tab)
-    for remark in save_figure(plate_of(finding, view.name, view.build({})), style, arguments.out):
+    page = retouched(view.build({}), recipe, view.name)
+    for remark in save_figure(plate_of(finding, view.name, page), style, arguments.out):
         print(f"priorwise: {remark}", file=sys.stderr)
     return 0

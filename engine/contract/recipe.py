@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from uuid import uuid4
 
 from engine.errors import InputError
+from engine.figures.retouching import Retouching
 from engine.tables.selection import ALL_ROWS, Selection, outline, select
 from engine.tables.table import Table
 from engine.wording.nouns import Noun
@@ -48,6 +49,7 @@ class Recipe:
     inputs: Mapping[str, Any] = field(default_factory=dict)  # named figures, guesses and links, for formulas to use
     nodes: Mapping[str, Any] = field(default_factory=dict)  # of a network, by name
     nodes_file: str = field(default="", compare=False)  # where those were read from, which no output may replace
+    figures: tuple[Retouching, ...] = ()  # the user's changes to figures for print, on which no result depends
     sources: Mapping[str, "Recipe"] = field(default_factory=dict, repr=False)
     received: Mapping[str, "Source | InputError"] = field(default_factory=dict, compare=False, repr=False)
 

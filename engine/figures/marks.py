@@ -34,6 +34,7 @@ class Mark(_Keyed, frozen=True, kw_only=True):
     series: int = 0
     label: str = ""  # written beside the mark, wherever there is room
     opacity: float = 1.0
+    colour: str = ""  # the user's own, in place of the role's
 
 
 class Curve(Mark, frozen=True):

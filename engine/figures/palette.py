@@ -30,8 +30,11 @@ class Palette:
     line: str
     roles: dict[Role, str]
     series: tuple[str, ...]
+    grey: bool = False
 
     def colour(self, mark: Mark) -> str:
+        if mark.colour and not self.grey:
+            return mark.colour
         return self.series[mark.series % len(self.series)] if mark.role is Role.SERIES else self.roles[mark.role]
 
     def series_after(self, colours: Sequence[str]) -> tuple[str, ...]:
@@ -63,10 +66,14 @@ class Palette:
 
 @lru_cache(maxsize=128)
 def _inked(colour: str, ink: str, paper: str, contrast: float) -> str:
-    ground = _lightness(_channels(paper))
     shades = (_mixed(colour, ink, step / 20) for step in range(20))
-    readable = (each for each in shades if abs(math.log(_lightness(_channels(each)) / ground)) >= math.log(contrast))
-    return next(readable, ink)
+    return next((shade for shade in shades if contrast_of(shade, paper) >= contrast), ink)
+
+
+def contrast_of(one: str, other: str) -> float:
+    """From 1 to 21."""
+    ratio = _lightness(_channels(one)) / _lightness(_channels(other))
+    return max(ratio, 1 / ratio)
 
 
 @lru_cache(maxsize=128)
@@ -144,4 +151,5 @@ GREY = Palette(
         Role.FAINT: "#b0b0b0",
     },
     series=("#1a1a1a", "#858585", "#505050", "#a0a0a0"),
+    grey=True,
 )

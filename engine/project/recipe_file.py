@@ -12,6 +12,7 @@ import msgspec
 from engine.contract.analysis import Analysis
 from engine.contract.recipe import Recipe
 from engine.errors import InputError, blaming, cannot_open, suggestion
+from engine.figures.retouching import Retouching
 from engine.project.linked_files import LinkedFiles
 from engine.running.catalogue import analysis_named
 from engine.running.sharing import observations_input
@@ -44,6 +45,7 @@ class _Written(msgspec.Struct):
     inputs: dict[str, Any] = {}
     nodes: dict[str, Any] = {}
     network: str = ""
+    figures: tuple[Retouching, ...] = ()
 
 
 class _Lookup(msgspec.Struct):
@@ -88,7 +90,11 @@ def _read_alone(path: Path, decode: Callable[[bytes], str]) -> Recipe:
     if table is not None and (written.steps or written.display or not _entered_by_hand(recipe)):
         recipe = replace(recipe, table=None, data=Table.from_columns(written.table, name))
     return replace(
-        recipe, data=_shaped(recipe.data, written, path.parent), notes=written.notes, actions=written.actions
+        recipe,
+        data=_shaped(recipe.data, written, path.parent),
+        notes=written.notes,
+        actions=written.actions,
+        figures=written.figures,
     )
 
 

@@ -20,6 +20,7 @@ class Clipping(NamedTuple):
     html: str
     text: str
     fontless: str = ""  # the characters that show as boxes in its picture
+    rtf: bytes = b""  # the same again, with its picture embedded
 
 
 def _cell(text: str, decimal: str) -> str:

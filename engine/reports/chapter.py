@@ -8,6 +8,7 @@ from engine.checks.work import Resumable
 from engine.contract.finding import Finding, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.reports.plates import retouched
 from engine.reports.progress import Progress, unwatched
 from engine.running.catalogue import analysis_named
 from engine.wording.printable import one_line
@@ -49,11 +50,11 @@ class Chapter:
         step = f"{self.name}: {name}"
         progress(0, step)
         if view.steps is None:
-            return view.build(picks).in_view(picks)
+            return retouched(view.build(picks).in_view(picks), self.recipe, view.name)
         work = Resumable(view.steps(picks))
         for share in work.steps():
             progress(share, step)
-        return work.result.in_view(picks)
+        return retouched(work.result.in_view(picks), self.recipe, view.name)
 
 
 def optional_views(finding: Finding) -> list[str]:

@@ -1,10 +1,13 @@
 """A view of a finding, with the words that it needs once it has left the window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.contract.finding import Finding, Page, Pick
+from engine.contract.recipe import Recipe
 from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
+from engine.figures.retouching import Retouching, retouch
 from engine.reports.methods import caution, context, footnote, sentence
 from engine.views.paging import PART
 
@@ -36,6 +39,27 @@ def caption(page: Page, *, whole: bool = False) -> str:
     if not whole and (part := part_of(page)):
         parts.append(f"Shown: {part.value}, out of a longer list")
     return " ".join(map(sentence, filter(None, parts)))
+
+
+def retouching_of(page: Page, recipe: Recipe, view: str) -> Retouching:
+    """The user's changes to this figure, which may be none. Another choice on the same tab draws another figure."""
+    shown = {each.key: each.value for each in page.controls if isinstance(each, Pick)}
+    suits = (each for each in recipe.figures if each.tab.casefold() == view.casefold())
+    return next((each for each in suits if each.shown.items() <= shown.items()), Retouching(view, shown))
+
+
+def with_retouching(recipe: Recipe, retouching: Retouching) -> Recipe:
+    """In place of any earlier changes to the same figure."""
+    others = [each for each in recipe.figures if (each.tab, each.shown) != (retouching.tab, retouching.shown)]
+    return replace(recipe, figures=tuple(others if retouching.is_empty else [*others, retouching]))
+
+
+def retouched(page: Page, recipe: Recipe, view: str) -> Page:
+    """As it is printed: with the ranges, colours and notes that the user gave its figure."""
+    retouching = retouching_of(page, recipe, view)
+    return (
+        page if page.figure is None or retouching.is_empty else replace(page, figure=retouch(page.figure, retouching))
+    )
 
 
 def plate_of(finding: Finding, view: str, page: Page) -> Plate:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QImage, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 
+from engine.contract.finding import Page
 from engine.running.live import Reply
 from engine.wording.printable import font_remarks
 from gui.exports.jobs import ExportJobs
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
     from engine.figures.printing.plate import Plate, Style
 
 Content = TypeVar("Content")
+
+
+def _printed(reply: Reply) -> Page:
+    from engine.reports.plates import retouched
+
+    return retouched(reply.page, reply.request.recipe, reply.view)
 
 
 class Copying:
@@ -52,24 +59,26 @@ class Copying:
         self._finding.setEnabled(reply is not None)
 
     def _copy_view(self) -> None:
-        from engine.figures.printing.plate import Style
         from engine.reports.plates import plate_of
 
         if (reply := self._current()) is not None and reply.page.figure is not None:
-            self.copy_plate(plate_of(reply.finding, reply.view, reply.page), Style())
+            self.copy_plate(plate_of(reply.finding, reply.view, _printed(reply)))
         else:
             self._copy_cells()
 
-    def copy_plate(self, plate: "Plate", style: "Style") -> None:
-        from gui.exports.clipboard import copy_picture
+    def copy_plate(self, plate: "Plate", style: "Style | None" = None) -> None:
+        """With no `style`, at the width of a page and in the house style."""
+        from gui.exports.clipboard import Bitmap, bitmap_of, copy_picture
 
-        def draw() -> tuple[tuple[bytes, QImage], str]:
+        def draw() -> tuple[Bitmap, str]:
+            from engine.figures.printing.plate import Style
             from engine.figures.printing.render import render
+            from engine.reports.house_file import saved_house
 
-            picture = render(plate, style, "png")
-            return (picture.data, QImage.fromData(picture.data)), picture.fontless
+            picture = render(plate, style or Style(house=saved_house()), "png")
+            return bitmap_of(picture.data), picture.fontless
 
-        self._copy("figure", draw, lambda picture: copy_picture(*picture))
+        self._copy("figure", draw, copy_picture)
 
     def _copy_finding(self) -> None:
         from engine.reports.cells import Clipping
@@ -77,8 +86,9 @@ class Copying:
 
         def write(reply: Reply) -> tuple[Clipping, str]:
             from engine.reports.excerpt import excerpt
+            from engine.reports.house_file import saved_house
 
-            clipping = excerpt(reply.finding, reply.page)
+            clipping = excerpt(reply.finding, _printed(reply), saved_house())
             return clipping, clipping.fontless
 
         if (shown := self._current()) is not None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QBuffer, QObject, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
+from engine.errors import InputError
 from engine.files import write_file
 from engine.reports.progress import Progress
 from engine.running.live import Reply
@@ -25,7 +26,9 @@ from gui.widgets.messages import tell
 
 if TYPE_CHECKING:
     from engine.figures.printing.plate import Plate, Style
+    from engine.figures.retouching import Retouching
     from gui.exports.figure_dialog import FigureDialog
+    from gui.exports.house_dialog import HouseDialog
     from gui.exports.report_dialog import Order, ReportDialog
 
 
@@ -51,6 +54,7 @@ class Exports(QObject):
         self.copy_action = self._copying.button
         self._figure_dialog: FigureDialog | None = None
         self._report_dialog: ReportDialog | None = None
+        self._house_dialog: HouseDialog | None = None
         self._folder: Path | None = None
 
         def add(text: str, run: Callable[[Reply], object], keys: str = "", glyph: str = "") -> QAction:
@@ -58,6 +62,7 @@ class Exports(QObject):
 
         self._figure = add("Export figure…", self._offer_figure, "Ctrl+Shift+E", "image-outline")
         self._report = add("Report…", self._offer_report, "Ctrl+R", "file-document-outline")
+        commands.add("Export", "House style…", self._offer_house_style)
         commands.menus["Export"].addSeparator()
         self._summaries = add("Summaries as CSV…", self._save_summaries)
         self._draws = add("Draws as CSV…", self._save_draws)
@@ -113,14 +118,35 @@ class Exports(QObject):
         )
 
     def _offer_figure(self, reply: Reply) -> None:
-        from engine.reports.plates import plate_of
+        from engine.reports.house_file import saved_house
+        from engine.reports.plates import plate_of, retouching_of
         from gui.exports.figure_dialog import FigureDialog
 
         if self._figure_dialog is None:
             self._figure_dialog = FigureDialog(self._window, self.jobs)
             self._figure_dialog.copy_asked.connect(self._copying.copy_plate)
             self._figure_dialog.save_asked.connect(self._save_figure)
-        self._figure_dialog.offer(plate_of(reply.finding, reply.view, reply.page))
+            self._figure_dialog.retouched.connect(self._keep_retouching)
+        retouching = retouching_of(reply.page, reply.request.recipe, reply.view)
+        try:
+            self._figure_dialog.offer(plate_of(reply.finding, reply.view, reply.page), retouching, saved_house())
+        except InputError as error:
+            self.jobs.refuse(error)
+
+    def _keep_retouching(self, retouching: "Retouching") -> None:
+        from engine.reports.plates import with_retouching
+
+        if (recipe := self._workspace.recipe) is not None:
+            self._workspace.edit(with_retouching(recipe, retouching))
+            self.jobs.say("Copies, reports and slides of this figure will have your changes.")
+
+    def _offer_house_style(self) -> None:
+        from gui.exports.house_dialog import HouseDialog
+
+        if self._house_dialog is None:
+            self._house_dialog = HouseDialog(self._window, self.jobs)
+            self._house_dialog.saved.connect(lambda: self.jobs.say("Saved the house style. Every export will use it."))
+        self._house_dialog.offer()
 
     def _save_figure(self, plate: "Plate", style: "Style", ending: str) -> None:
         from engine.reports.saving import save_figure

@@ -2,51 +2,34 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFrame,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QStackedWidget,
+    QWidget,
+)
 
+from engine.figures.figure import Figure, Panel
+from engine.figures.house import NO_HOUSE_STYLE, HouseStyle
 from engine.figures.printing.plate import FORMATS, SIZES, AxisLabel, Plate, Style
+from engine.figures.retouching import Retouching, retouch
 from gui.exports.jobs import ExportJobs
-from gui.theme.theme import THEME
-from gui.widgets.basics import button, column, discard, holder, label, row
+from gui.exports.preview import Drawing, Preview, drawing
+from gui.exports.retouching_form import RetouchingForm, can_retouch
+from gui.widgets.basics import button, column, discard, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.segments import Segments
 
 _RESOLUTIONS = {dpi: f"{dpi} dpi" for dpi in (96, 150, 200, 300, 400, 600)}
-_PREVIEW_PIXELS = 1300
+_POINTS = 72  # an inch
+_HINT = "Click a point in the figure to pin a note to it. Range, colours and notes stay with the analysis."
 _MOST_AXES = 4
 _CENTIMETRES = 2.54
-
-
-class Preview(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-        self.setAccessibleName("Preview")
-        self.setMinimumSize(420, 300)
-
-    def show_image(self, image: QImage) -> None:
-        self.image = image
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self)
-        room = self.rect().adjusted(12, 12, -12, -12)
-        painter.fillRect(self.rect(), QColor(THEME.colours["border"]))
-        if self.image.isNull():
-            painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Drawing…")
-            return
-        ratio = self.devicePixelRatioF()
-        fitted = self.image.scaled(
-            room.size() * ratio, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        )
-        fitted.setDevicePixelRatio(ratio)
-        place = QRectF(0, 0, fitted.width() / ratio, fitted.height() / ratio).toRect()
-        place.moveCenter(room.center())
-        painter.fillRect(place, QColor("white"))
-        painter.fillRect(place, QBrush(QColor("#d5dae3"), Qt.BrushStyle.DiagCrossPattern))  # seen where it is clear
-        painter.drawImage(place.topLeft(), fitted)
 
 
 class FigureDialog(QDialog):
@@ -54,12 +37,16 @@ class FigureDialog(QDialog):
 
     copy_asked = Signal(object, object)  # a plate and a style
     save_asked = Signal(object, object, str)  # and the ending of a file
+    retouched = Signal(object)  # the changes that are to stay with the analysis
 
     def __init__(self, parent: QWidget, jobs: ExportJobs) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
         self._jobs = jobs
         self._plate: Plate | None = None
+        self._house = NO_HOUSE_STYLE
+        self._retouching = Retouching("")
+        self._form: RetouchingForm | None = None
         self._inches = (0.0, 0.0)
         self._axes: dict[AxisLabel, QLineEdit] = {}
         self._title = QPlainTextEdit(tabChangesFocus=True)
@@ -81,6 +68,15 @@ class FigureDialog(QDialog):
         self._dpi.chosen.connect(self._describe)
         self._format.chosen.connect(self._describe)
         self.preview = Preview()
+        self.preview.pointed.connect(self._pin)
+        self._hint = label(_HINT, "muted", wrap=True)
+        self._mistake = label(look="wrong", wrap=True)
+        self._pages = Segments(["Words and size", "Range, colours, notes"])
+        self._pages.chosen.connect(self._turn_to)
+        self._stack = QStackedWidget()
+        self._scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._measures = label(look="muted")
         self._lay_out()
 
@@ -107,20 +103,29 @@ class FigureDialog(QDialog):
                 spacing=10,
             )
         )
-        choices.setFixedWidth(300)
+        self._stack.addWidget(choices)
+        self._stack.addWidget(self._scroll)
+        side = holder(column(self._pages, self._stack, self._mistake, spacing=12))
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 42)
         save = button("Save…", lambda: self._finish(copy=False), look="primary")
         save.setDefault(True)
-        buttons = row(
-            self._measures, None, button("Cancel", self.reject), button("Copy", lambda: self._finish(copy=True)), save
-        )
-        body = row(choices, self.preview, spacing=16)
+        self._keep = button("Keep changes", self._close)
+        self._keep.setToolTip("For later copies, reports and slides of this figure")
+        self._finishers = [self._keep, button("Copy", lambda: self._finish(copy=True)), save]
+        buttons = row(self._measures, None, button("Cancel", self.reject), *self._finishers)
+        shown = column(self.preview, self._hint, spacing=6)
+        shown.setStretch(0, 1)
+        body = row(side, shown, spacing=16)
         body.setStretch(1, 1)
         self.setLayout(column(body, buttons, spacing=12, margin=16))
         self.resize(1040, 600)
 
-    def offer(self, plate: Plate) -> None:
+    def offer(self, plate: Plate, retouching: Retouching, house: HouseStyle) -> None:
+        """`plate` is as yet without the `retouching`."""
         self._plate = None
-        self.preview.show_image(QImage())
+        self._house = house
+        self._show_form(plate, retouching)
+        self.preview.show_drawing(None)
         self._title.setPlainText(plate.title)
         for field in self._axes.values():
             discard(field)
@@ -140,10 +145,24 @@ class FigureDialog(QDialog):
         self._redraw()
         self.open()
 
-    def _edited(self) -> Plate:
+    def _show_form(self, plate: Plate, retouching: Retouching) -> None:
+        self._retouching = retouching
+        self._form = None
+        if isinstance(plate.body, Figure) and can_retouch(plate.body):
+            self._form = RetouchingForm(plate.body, retouching, self._house.palette)
+            self._form.edited.connect(self._redraw)
+            self._scroll.setWidget(self._form)
+        self.preview.pointable = self._form is not None
+        self._pages.setVisible(self._form is not None)
+        self._hint.setVisible(self._form is not None)
+        self._turn_to(0)
+
+    def _edited(self, *, unwritten: bool = False) -> Plate:
         """The caution and the context cannot be taken off."""
         assert self._plate is not None
         plate = self._plate.relabelled({axis: field.text() for axis, field in self._axes.items()})
+        if self._form is not None and isinstance(plate.body, Figure):
+            plate = replace(plate, body=retouch(plate.body, self._form.retouching(unwritten=unwritten)))
         subtitle = plate.subtitle if self._subtitle.isChecked() else ""
         footnote = plate.footnote if self._footnote.isChecked() else ""
         return replace(plate, title=self._title.toPlainText(), subtitle=subtitle, footnote=footnote)
@@ -151,27 +170,34 @@ class FigureDialog(QDialog):
     def _style(self) -> Style:
         size = list(SIZES.values())[self._size.currentIndex()]
         dpi = list(_RESOLUTIONS)[self._dpi.currentIndex()]
-        return Style(size, dpi, self._grey.isChecked(), self._transparent.isChecked())
+        return Style(size, dpi, self._grey.isChecked(), self._transparent.isChecked(), self._house)
 
     def _redraw(self) -> None:
         """Edits made during a drawing are drawn together afterwards."""
         if self._plate is None:
             return
-        plate = self._edited()
-        style = self._style()
+        mistake = self._form.mistake if self._form else ""
+        show_text(self._mistake, mistake)
+        for each in self._finishers:
+            each.setEnabled(not mistake)
+        self._keep.setVisible(self._form is not None and self._form.retouching() != self._retouching)
+        self._jobs.previews.run_newest(
+            drawing(self._edited(unwritten=True), self._style()), self._show, self._jobs.refuse
+        )
 
-        def draw(progress: object) -> tuple[QImage, float, float]:
-            from engine.figures.printing.render import render
-
-            png, width, height, _ = render(plate, replace(style, dpi=int(_PREVIEW_PIXELS / style.size.width)), "png")
-            return QImage.fromData(png), width, height
-
-        self._jobs.previews.run_newest(draw, lambda drawn: self._show(*drawn), self._jobs.refuse)
-
-    def _show(self, image: QImage, width: float, height: float) -> None:
-        self._inches = width, height
-        self.preview.show_image(image)
+    def _show(self, drawn: Drawing) -> None:
+        self._inches = drawn.layout.width / _POINTS, drawn.layout.height / _POINTS
+        self.preview.show_drawing(drawn)
         self._describe()
+
+    def _pin(self, panel: Panel, number: int, x: float, y: float) -> None:
+        if self._form is not None:
+            self._turn_to(1)
+            self._form.pin(panel, number, x, y)
+
+    def _turn_to(self, page: int) -> None:
+        self._pages.choose(page)
+        self._stack.setCurrentIndex(page)
 
     def _describe(self) -> None:
         width, height = self._inches
@@ -185,8 +211,13 @@ class FigureDialog(QDialog):
             f"{width * _CENTIMETRES:.1f} × {height * _CENTIMETRES:.1f} cm ({width:.1f} × {height:.1f} in), {detail}"
         )
 
-    def _finish(self, copy: bool) -> None:
+    def _close(self) -> None:
         self.accept()
+        if self._form is not None and self._form.retouching() != self._retouching:
+            self.retouched.emit(self._form.retouching())
+
+    def _finish(self, copy: bool) -> None:
+        self._close()
         if copy:
             self.copy_asked.emit(self._edited(), self._style())
         else:

@@ -159,9 +159,9 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
     dotted = evenly(rows, _DATA_ROWS)
     level = f"{PERCENT.exact(found.interval)} central interval"
     band, reach = _band(found, name, x, drawn, joined and len(drawn) > 1 and not across.categories)
-    words, heights = f"The median and {level} of {name}, in blue", _heights(name, reach)
+    words, heights = f"The median and {level} of {name}", _heights(name, reach)
     if _is_chance(found, name):
-        words, heights = f"The chance of {name}, in blue", Axis.around(0, 1, f"Chance of {name}", PERCENT)
+        words, heights = f"The chance of {name}", Axis.around(0, 1, f"Chance of {name}", PERCENT)
     if (data := _data(found, name)) is None:
         return Figure([Panel(across, heights, band)], f"{words}.")
     dots = list(_dots(data, x, dotted))

@@ -96,7 +96,7 @@ def forest(found: Synthesis, picks: Picks) -> Page:
         Segments("own intervals", low, level, high, level, 1, role=Role.PRIOR),
         Points("own estimates", middle, level, 5, role=Role.PRIOR),
     ]
-    caption = f"Grey: each {found.noun.one} by itself. Blue: given the others."
+    caption = f"Grey: each {found.noun.one} by itself. Bolder, below it: given the others."
     panels = [scale.panel(rows, alone, held), _spread_panel(found, picks)]
     drag = partial(prior_inputs(found.recipe)[1].with_median, found.recipe, found.fit.problem.spread_prior)
     hint = "Drag the prior’s handle to see its effect."

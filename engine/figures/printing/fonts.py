@@ -45,6 +45,12 @@ def installed_families() -> list[str]:
         return sorted({font.name for font in _fallbacks() if not font.name.startswith(".")}, key=str.casefold)
 
 
+def families_with_letters() -> list[str]:
+    """Those that a user might choose for text, and not fonts of symbols or of one script alone."""
+    with _TURN:
+        return [name for name in installed_families() if all(map(_opened(name).get_char_index, b"Aa1%"))]
+
+
 def body_family() -> str:
     return _CHOSEN.get() or _usual_family()
 

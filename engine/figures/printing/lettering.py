@@ -144,3 +144,4 @@ class PageLayout:
     leaders: list[tuple[Point, Point, str]] = field(default_factory=list)  # from a mark to its label, and the colour
     plots: list[Plot] = field(default_factory=list)
     losses: float = 0
+    logo: Rect | None = None

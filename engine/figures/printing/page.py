@@ -49,8 +49,13 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
     gap = size.text * 0.45
     margin = size.text * (1.3 if plate.title else 0.3)
     inner = width - 2 * margin
+    logo = None
+    if style.house.logo and plate.title:
+        across, down = style.house.logo_size(inner / 6, size.text * 3)
+        logo = Rect(width - margin - across, margin, across, down)
+    beside = inner - (logo.width + 3 * gap if logo else 0)
     heads = [
-        (_fitted(plate.title, size.text * 1.35, inner, 3, bold=True), palette.ink),
+        (_fitted(plate.title, size.text * 1.35, beside, 3, bold=True), palette.ink),
         (_fitted(plate.caution, size.text, inner, 3, bold=True), palette.roles[Role.ALERT]),
         (_fitted(plate.context, size.text * 0.95, inner, 6), palette.ink if plate.title else palette.muted),
         (_fitted(plate.subtitle, size.text * 0.95, inner, 4), palette.muted),
@@ -61,11 +66,12 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
     for lines, colour in heads:
         head += lines.at(margin, top, colour)
         top += lines.height + gap * bool(lines.texts)
+        top = max(top, logo.bottom + gap) if logo else top
     below = margin + (foot.height + 2 * gap if foot.texts else 0)
 
     @cache
     def attempt(height: float, text: float) -> PageLayout:
-        layout = PageLayout(width, height, text, list(head))
+        layout = PageLayout(width, height, text, list(head), logo=logo)
         room = Rect(margin, top + gap, inner, height - top - gap - below)
         if isinstance(plate.body, Sheet):
             used = lay_out_sheet(layout, plate.body, room, Face(text), palette)

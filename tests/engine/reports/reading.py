@@ -41,3 +41,15 @@ def tidy_layout(plate, style):
         apart = one.right <= other.left or other.right <= one.left or one.bottom <= other.top or other.bottom <= one.top
         assert apart, (first, second, style.size.label)
     return layout
+
+
+def tidy_slide(deck, slide):
+    """Its text, once it is shown that every shape is on the slide, none covers another, and none is an empty prompt."""
+    boxes = [(each.left, each.top, each.left + each.width, each.top + each.height, each.name) for each in slide.shapes]
+    for left, top, right, bottom, name in boxes:
+        assert left >= 0 and top >= 0 and right <= deck.slide_width and bottom <= deck.slide_height, name
+    for one, other in combinations(boxes, 2):
+        overlaps = [min(one[at + 2], other[at + 2]) - max(one[at], other[at]) for at in (0, 1)]
+        assert min(overlaps) <= 2, (one[-1], other[-1])
+    assert all(shape.text for shape in slide.placeholders)
+    return "\n".join(shape.text for shape in slide.shapes if shape.has_text_frame)

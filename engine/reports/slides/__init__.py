@@ -1,0 +1,1 @@
+"""Findings as PowerPoint slides. Lengths in this package are in points."""
