@@ -57,11 +57,14 @@ def _parser() -> tuple[ArgumentParser, list[str]]:
     figure.add_argument("--transparent", action="store_true", help="leave the background clear")
 
     report = command("report", "engine.commands.report:report", "write a report of one analysis, or a whole project")
-    report.add_argument("out", type=Path, metavar="OUT.html|pdf|docx")
+    report.add_argument("out", type=Path, metavar="OUT.html|pdf|docx|pptx")
     report.add_argument("--form", choices=("brief", "paper", "full"), default="full", help="full unless given")
     report.add_argument("--paper", type=str.lower, choices=("a4", "letter"), default="a4", help="a4 unless given")
     report.add_argument("--tab", action="append", metavar="NAME", help="a tab to include, or the figure of a brief")
     report.add_argument("--title", metavar="TEXT", help="in place of the analysis's or the project's name")
+    report.add_argument("--template", type=Path, metavar="FILE.potx", help="a PowerPoint file to put the slides on")
+    for styled in (figure, report):
+        styled.add_argument("--style", metavar="FILE.toml", help="a house style, or none; the saved one unless given")
 
     screenshot = command("screenshot", "gui.screenshot:screenshot", "save a picture of the window; needs no display")
     screenshot.add_argument("out", type=Path, metavar="OUT.png")

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from tqdm import tqdm
 
 from engine.commands.chosen import chosen, finding_of
+from engine.commands.styling import house_named
 from engine.contract.finding import Finding
+from engine.errors import InputError
 from engine.reports.chapter import Chapter, naming, optional_views
 from engine.reports.options import ReportOptions
 from engine.reports.plates import check_views
-from engine.reports.saving import REPORT_FORMATS, format_of, save_report
+from engine.reports.saving import REPORT_FORMATS, SLIDES, format_of, save_report
 
 
 def _first_among(wanted: Sequence[str], finding: Finding) -> str:
@@ -20,7 +22,14 @@ def _first_among(wanted: Sequence[str], finding: Finding) -> str:
 
 
 def report(arguments: Namespace) -> int:
-    format_of(arguments.out, REPORT_FORMATS)  # a slip in the name should not cost a long run
+    ending = format_of(arguments.out, REPORT_FORMATS)  # a slip in a name should not cost a long run
+    house = house_named(arguments.style, arguments.template)
+    if arguments.template and ending != SLIDES:
+        raise InputError("A template is only for slides. Leave out --template, or give a name that ends in .pptx.")
+    if house.template and ending == SLIDES:
+        from engine.reports.slides.template import opened  # slow to load
+
+        opened(house.template)
     project, selected = chosen(arguments.file, arguments.analysis, [arguments.out])
     recipes = project.document.recipes if arguments.analysis is None else [selected]
     findings = []
@@ -33,7 +42,7 @@ def report(arguments: Namespace) -> int:
         for recipe, each in zip(recipes, findings, strict=True)
     ]
     title = arguments.title or (arguments.file.stem if len(chapters) > 1 else "")
-    options = ReportOptions(title, arguments.form, arguments.paper)
+    options = ReportOptions(title, arguments.form, arguments.paper, house)
     with tqdm(
         desc="Writing the report ", total=1, delay=1, leave=False, disable=None, bar_format="{l_bar}{bar}|"
     ) as bar:

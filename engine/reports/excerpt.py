@@ -1,11 +1,15 @@
 """One finding, to be pasted into a mail or a document."""
 
+from dataclasses import replace
+
 from engine.contract.finding import Finding, Page
+from engine.figures.house import NO_HOUSE_STYLE, HouseStyle
 from engine.reports.blocks import Image, KeyFigures, Paragraph, ReportBlock, TableBlock
 from engine.reports.cells import Clipping
-from engine.reports.contents import image, statement, tables
+from engine.reports.contents import EXCERPT_STYLE, image, statement, tables
 from engine.reports.methods import footnote
 from engine.reports.plates import caption
+from engine.reports.rtf import rich_text_format
 from engine.reports.web import rich_text
 from engine.tables.formulas import defused
 from engine.wording.printable import one_line
@@ -23,13 +27,14 @@ def _plain(block: ReportBlock) -> list[str]:
     return []
 
 
-def excerpt(finding: Finding, page: Page) -> Clipping:
+def excerpt(finding: Finding, page: Page, house: HouseStyle = NO_HOUSE_STYLE) -> Clipping:
     """The sentence, key figures and method, around the figure or table of `page`."""
     blocks = list(statement(finding))
     if page.figure is not None:
-        blocks.append(image(finding, page.figure, caption(page), "png"))
+        blocks.append(image(finding, page.figure, caption(page), "png", replace(EXCERPT_STYLE, house=house)))
     elif page.sheet is not None:
         blocks += tables(page.sheet, caption(page))
     blocks.append(Paragraph(one_line(footnote(finding)), "muted"))
     plain = "\n\n".join("\n".join(lines) for lines in map(_plain, blocks) if lines)
-    return Clipping(rich_text(blocks), plain, "".join(block.fontless for block in blocks if isinstance(block, Image)))
+    boxes = "".join(block.fontless for block in blocks if isinstance(block, Image))
+    return Clipping(rich_text(blocks), plain, boxes, rich_text_format(blocks, house))

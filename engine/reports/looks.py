@@ -20,7 +20,7 @@ INK = "#1b2130"
 MUTED = "#5d6880"
 RULE = "#d5dae3"
 PANEL = "#f4f6f9"
-_WARNING = "#fff4dc"
+WARNING = "#fff4dc"
 _WARNING_BAR = "#d9962b"
 _TINT = 0.08  # of the accent, in white
 
@@ -91,7 +91,7 @@ def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> L
         "reference": look(8.5, after=2),
         "small": look(8, MUTED, before=8, after=0),
         "advice": panel(11, _tint(accent), accent),
-        "warning": panel(10, _WARNING, _WARNING_BAR),
+        "warning": panel(10, WARNING, _WARNING_BAR),
         "listing": panel(8.5, PANEL),
         "caption": look(8.5, MUTED, before=2, after=4),
         "key_label": look(8.5, MUTED, after=0),

@@ -4,12 +4,13 @@ import struct
 from collections.abc import Sequence
 
 from engine.figures.house import HouseStyle
+from engine.reports import looks
 from engine.reports.blocks import Image, KeyFigures, Paragraph, ReportBlock, TableBlock
 from engine.wording.printable import one_line
 
 _TWIPS = 1440  # an inch
 _WIDTH = round(6.3 * _TWIPS)
-_COLOURS = {"muted": "#5d6880", "warning": "#fff4dc", "tile": "#f4f6f9", "line": "#d5dae3"}
+_COLOURS = (looks.MUTED, looks.WARNING, looks.PANEL, looks.RULE)
 _MUTED, _WARNING, _TILE, _LINE, _ACCENT = range(1, 6)  # places in the table of colours
 _SMALL = rf"\fs18\cf{_MUTED}"  # sizes are in half points
 _LOOKS = {"lead": r"\b\fs28", "muted": _SMALL}
@@ -34,8 +35,8 @@ def _row(cells: Sequence[str], borders: str, heading: bool = False) -> str:
 
 def _key_figures(block: KeyFigures) -> str:
     cells = [
-        rf"{{{_SMALL} {_text(label)}}}\line{{\b\fs24\cf{_ACCENT} {_text(value)}}}"
-        for label, value in zip(block.labels, block.values, strict=True)
+        rf"{{{_SMALL} {_text(label)}}}\line{{\b\fs24\cf{_ACCENT} {_text(value)}}}\line{{{_SMALL} {_text(span)}}}"
+        for label, value, span in zip(block.labels, block.values, block.ranges, strict=True)
     ]
     return _row(cells, rf"\clcbpat{_TILE}") + _paragraph("", r"\fs4", r"\sa0")
 
@@ -65,7 +66,7 @@ def _picture(image: Image) -> str:
 def _block(block: ReportBlock) -> str:
     match block:
         case Paragraph(look="warning"):
-            return _paragraph(rf"{{\b Warning:}} {_text(block.text)}", layout=rf"\cbpat{_WARNING}")
+            return _paragraph(rf"{{\b {_text(block.label)}}} {_text(block.text)}", layout=rf"\cbpat{_WARNING}")
         case Paragraph():
             return _paragraph(_text(block.text), _LOOKS.get(block.look, ""))
         case KeyFigures():
@@ -78,7 +79,7 @@ def _block(block: ReportBlock) -> str:
 
 
 def rich_text_format(blocks: Sequence[ReportBlock], house: HouseStyle) -> bytes:
-    channels = (bytes.fromhex(colour[1:]) for colour in (*_COLOURS.values(), house.accent))
+    channels = (bytes.fromhex(colour[1:]) for colour in (*_COLOURS, house.accent))
     colours = "".join(rf"\red{red}\green{green}\blue{blue};" for red, green, blue in channels)
     font = _text(house.font.replace(";", "")) or "Arial"
     head = rf"\rtf1\ansi\ansicpg1252\uc1\deff0{{\fonttbl{{\f0\fswiss {font};}}}}{{\colortbl;{colours}}}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from engine.figures.printing.plate import FORMATS, Plate, Style
-from engine.files import write_file
+from engine.files import check_outputs, write_file
 from engine.reports.chapter import Chapter
 from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress, unwatched
@@ -16,15 +16,17 @@ from engine.wording.printable import font_remarks
 
 class ReportFormat(NamedTuple):
     label: str
-    module: str  # has `written(report) -> bytes`, and is slow to load
+    module: str  # has `written`, and is slow to load
     pictures: str
 
 
-REPORT_FORMATS = {
+DOCUMENT_FORMATS = {
     "pdf": ReportFormat("PDF", "engine.reports.pdf", "svg"),
     "docx": ReportFormat("Word", "engine.reports.word", "png"),
     "html": ReportFormat("Web page", "engine.reports.web", "svg"),
 }
+SLIDES = "pptx"  # which have one form, and the size of their template
+REPORT_FORMATS = {**DOCUMENT_FORMATS, SLIDES: ReportFormat("PowerPoint", "engine.reports.slides.deck", "png")}
 
 
 def format_of(path: Path, formats: Collection[str]) -> str:
@@ -52,7 +54,13 @@ def save_report(
     """Returns a remark on whatever had to be left out, and on any letters that could not be drawn."""
     from engine.reports.forms import report_of
 
-    chosen = REPORT_FORMATS[format_of(path, REPORT_FORMATS)]
+    ending = format_of(path, REPORT_FORMATS)
+    chosen = REPORT_FORMATS[ending]
+    if ending == SLIDES:
+        check_outputs([path], [Path(options.house.template)] if options.house.template else [])
+        slides, remarks = import_module(chosen.module).written(chapters, options, progress)
+        write_file(path, slides)
+        return list(remarks)
     report = report_of(chapters, options, chosen.pictures, lambda share, step: progress(0.95 * share, step))
     progress(0.95, "Laying out the pages")
     contents = import_module(chosen.module).written(report)

@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.contract.finding import Finding
 from engine.contract.recipe import Recipe
 from engine.reports.chapter import Chapter, naming, optional_views
+from engine.reports.house_file import saved_house
 from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress
 from engine.reports.saving import save_report
@@ -34,6 +35,6 @@ def report_writer(order: Order, workspace: Workspace, results: Results) -> Calla
             finding = reply.finding if reply else computed(recipe, progress)
             views = [name for name in optional_views(finding) if name not in order.without]
             chapters.append(Chapter(recipe, finding, views, picks))
-        return save_report(chapters, ReportOptions(order.title), path, progress)
+        return save_report(chapters, ReportOptions(order.title, house=saved_house()), path, progress)
 
     return write

@@ -107,7 +107,7 @@ def _clip(plot: Plot) -> Bbox:
 
 def _logo(style: Style, place: Rect, page: Transform) -> BboxImage:
     picture = Image.open(io.BytesIO(style.house.logo)).convert("LA" if style.grey else "RGBA").convert("RGBA")
-    logo = BboxImage(TransformedBbox(Bbox.from_extents(place.left, place.bottom, place.right, place.top), page))
+    logo = BboxImage(TransformedBbox(Bbox.from_extents(place.left, place.top, place.right, place.bottom), page))
     logo.set_data(picture)
     return logo
 

@@ -20,6 +20,7 @@ from engine.figures.rect import Rect
 from engine.reports.brief import Brief, brief_of
 from engine.reports.chapter import Chapter
 from engine.reports.methods import listing, methods
+from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress, part_way
 from engine.reports.slides.finding_slide import FindingSlide, write_title
 from engine.reports.slides.frame import TITLES, Frame, frame_of, layouts_of
@@ -32,25 +33,32 @@ _LONGEST_PROPERTY = 255  # characters
 _FAINTEST = 1.8  # the contrast of a colour in which a curve can still be seen
 
 
-def written(chapters: Sequence[Chapter], title: str, house: HouseStyle, progress: Progress) -> tuple[bytes, list[str]]:
-    """The file, and a remark on any letters that could not be drawn. Several findings get a cover."""
+def written(chapters: Sequence[Chapter], options: ReportOptions, progress: Progress) -> tuple[bytes, list[str]]:
+    deck, remarks = deck_of(chapters, options, progress)
+    file = io.BytesIO()
+    deck.save(file)
+    return file.getvalue(), remarks
+
+
+def deck_of(chapters: Sequence[Chapter], options: ReportOptions, progress: Progress) -> tuple[Deck, list[str]]:
+    """With a remark on any letters that could not be drawn. Several findings get a cover."""
+    house = options.house
     deck = opened(house.template) if house.template else own_deck(house)
     frame = frame_of(deck)._replace(snug=not house.template)
-    title = one_line(title) or (chapters[0].name if len(chapters) == 1 else "Findings")
+    title = one_line(options.title) or (chapters[0].name if len(chapters) == 1 else "Findings")
     if len(chapters) > 1:
         _add_cover(deck, title, frame)
     boxes = ""
     for done, chapter in enumerate(chapters):
         brief = brief_of(chapter, part_way(progress, done, len(chapters)))
+        brief = brief if options.notes else replace(brief, notes="")
         slide = _new_slide(deck, frame.layout, TITLES)
         boxes += FindingSlide(slide, frame, _figure_style(house, frame)).fill(brief)
         _add_footers(slide, len(deck.slides))
         _add_notes(slide, "\n\n".join(filter(None, _notes(brief, chapter))))
     _list_notes_master(deck)
     _describe(deck, title)
-    file = io.BytesIO()
-    deck.save(file)
-    return file.getvalue(), font_remarks(boxes)
+    return deck, font_remarks(boxes)
 
 
 def _figure_style(house: HouseStyle, frame: Frame) -> HouseStyle:

@@ -13,6 +13,7 @@ from pptx.presentation import Presentation as Deck
 
 from engine.figures.house import HouseStyle
 from engine.figures.rect import Rect
+from engine.reports.looks import PANEL
 from engine.reports.slides.shapes import put
 from engine.reports.slides.template import emptied
 from engine.reports.slides.theme import EMU, found
@@ -42,7 +43,7 @@ def _set_theme(master: Any, house: HouseStyle) -> None:
     theme = parse_xml(part.blob)
     palette = house.palette
     accents = {f"accent{number}": colour for number, colour in enumerate(palette.series[:6], 1)}
-    for name, colour in {"dk1": palette.ink, "dk2": palette.muted, "lt2": "#f4f6f9", **accents}.items():
+    for name, colour in {"dk1": palette.ink, "dk2": palette.muted, "lt2": PANEL, **accents}.items():
         slot = found(theme, f"//a:clrScheme/a:{name}")[0]
         slot.clear()
         etree.SubElement(slot, qn("a:srgbClr"), val=colour[1:].upper())

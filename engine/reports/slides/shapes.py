@@ -16,6 +16,7 @@ from engine.figures.printing.fonts import installed_as, taking_turns
 from engine.figures.printing.lettering import Face
 from engine.figures.rect import Rect
 from engine.figures.sheet import Sheet
+from engine.reports.looks import PANEL
 from engine.reports.slides.frame import Frame
 from engine.reports.slides.theme import EMU
 from engine.wording.printable import one_line
@@ -24,7 +25,6 @@ LEADING = 1.2
 _SLACK = 0.95  # of a line, as other programs measure text a little differently
 _SAME_WIDTHS = {"Arial": "Liberation Sans", "Helvetica": "Liberation Sans", "Calibri": "Carlito", "Cambria": "Caladea"}
 _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
-_PANEL = "F4F6F9"
 _ALARM = ("B3261E", "FDECEC")  # text and ground
 
 
@@ -101,7 +101,7 @@ class Pen:
         alarm = texts[0].look == "alarm"
         if alarm or self._on_light:
             box.fill.solid()
-            box.fill.fore_color.rgb = RGBColor.from_string(_ALARM[1] if alarm else _PANEL)
+            box.fill.fore_color.rgb = RGBColor.from_string(_ALARM[1] if alarm else PANEL[1:].upper())
 
     def _box(self, name: str, texts: Sequence[Text], place: Rect, padding: float) -> Any:
         box = self._slide.shapes.add_textbox(*_lengths(place))

@@ -16,7 +16,7 @@ from engine.reports.chapter import Chapter, optional_views
 from engine.reports.options import ReportOptions
 from engine.reports.plates import plate_of
 from engine.reports.result import result_object
-from engine.reports.saving import REPORT_FORMATS, save_report
+from engine.reports.saving import DOCUMENT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
 from engine.running.batch import compute
 from tests.engine.reports.reading import squeezed, text_of, tidy_layout
@@ -49,7 +49,7 @@ def check_reports(recipe, finding, pages, folder):
     expected = [finding.headline, finding.detail, *(notice.text for notice in finding.warnings)]
     expected += [words for each in finding.key_figures for words in (each.label, each.value, each.range)]
     expected += [cell for sheet in sheets for row in sheet.rows[: contents.MOST_ROWS] for cell in row]
-    for ending in REPORT_FORMATS:
+    for ending in DOCUMENT_FORMATS:
         path = folder / f"report.{ending}"
         assert not save_report([Chapter(recipe, finding, optional_views(finding))], ReportOptions(), path)
         text = text_of(path.read_bytes(), ending)

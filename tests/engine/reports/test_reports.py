@@ -29,7 +29,7 @@ from engine.reports.draws import write_draws
 from engine.reports.excerpt import excerpt
 from engine.reports.methods import caution, methods
 from engine.reports.options import ReportOptions
-from engine.reports.saving import REPORT_FORMATS, save_report
+from engine.reports.saving import DOCUMENT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
 from engine.running.batch import compute
 from engine.tables.table import Table
@@ -61,7 +61,7 @@ def recipe_file(tmp_path):
     return str(tmp_path / "rate.toml")
 
 
-@pytest.mark.parametrize("ending", REPORT_FORMATS)
+@pytest.mark.parametrize("ending", DOCUMENT_FORMATS)
 def test_a_report_has_the_true_numbers_and_literal_text(tmp_path, ending):
     label = AWKWARD + " 東京" * bool(family_for("東"))
     recipe = rate(name=f"Name {label}", notes=f"First\x0b {label}\n\nSecond", words={"outcome": label})

@@ -2,7 +2,6 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
-from engine.reports.options import ReportOptions
 from pptx import Presentation
 
 from engine.contract.finding import Notice
@@ -11,6 +10,7 @@ from engine.figures.house import HouseStyle
 from engine.project.examples import example
 from engine.project.recipe_export import export_recipe
 from engine.reports.chapter import Chapter
+from engine.reports.options import ReportOptions
 from engine.reports.saving import save_report
 from engine.running.batch import compute
 from main import main
