@@ -40,7 +40,10 @@ def _frozen(
     *,
     strictly: bool,
 ) -> None:
-    """`users` are by the id of their source. If the document changes meanwhile, it starts again."""
+    """`users` are by the id of their source. If the document changes meanwhile, it starts again.
+
+    After an undo it gives up, since a further step would lose what can be redone.
+    """
     from engine.running.freezing import with_frozen  # not needed for the first plot
 
     project = workspace.project
@@ -52,7 +55,7 @@ def _frozen(
         document = workspace.document
         if document is project.document:
             done(reduce(Document.with_recipe, frozen, document))
-        else:
+        elif not workspace.history.can_redo:
             now = {key: [*filter(None, (document.find(each.id) for each in group))] for key, group in users.items()}
             _frozen(window, workspace, now, done, strictly=strictly)
 

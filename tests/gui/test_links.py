@@ -1,10 +1,13 @@
+from threading import Event
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from engine.contract.links import links_of
 from engine.contract.recipe import Recipe
+from engine.running import freezing
 from engine.tables.table import Table
 
 
@@ -87,3 +90,15 @@ def test_use_in_makes_a_quantity_the_prior_of_a_new_analysis_and_offers_no_circl
     QTest.keyClick(dialog, Qt.Key.Key_Return)
     closed(user)
     assert len(user.window.workspace.document.recipes) == 3 and user.belief().mean == pytest.approx(9 / 32)
+
+
+def test_an_undo_while_freezing_calls_it_off_and_loses_nothing(user, monkeypatch):
+    released = Event()
+    work = freezing.with_frozen
+    monkeypatch.setattr(freezing, "with_frozen", lambda *given, **more: released.wait(5) and work(*given, **more))
+    user.click("Allow for a surprise")
+    user.click("Freeze")
+    user.window.workspace.undo()
+    released.set()
+    user.until(lambda: not user.window.findChildren(QProgressDialog))
+    assert links_of(user.recipe)["priors.rate"].live and user.window.workspace.history.can_redo

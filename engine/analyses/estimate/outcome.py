@@ -99,10 +99,12 @@ def _summed_up(verdict: Verdict, x: Values, y: Values, top: float) -> list[Mark]
 def _spike(verdict: Verdict, usual: float, top: float, span: float) -> list[Mark]:
     at, height = np.array([usual]), np.array([1.12 * top])
     words = f"Exactly {verdict.row.unit.exact(usual, 6)}: {chance(1 - verdict.p_otherwise)}"
+    rightmost = usual > verdict.otherwise.median
+    beside = at + (-0.015 if rightmost else 0.015) * span
     return [
         Segments("stem", at, np.zeros(1), at, height, 3),
         Points("middle", at, height, 9),
-        Texts("middle name", at + 0.015 * span, height, [words], (0, 0.5)),
+        Texts("middle name", beside, height, [words], (int(rightmost), 0.5)),
     ]
 
 
@@ -187,12 +189,15 @@ def outcome_page(verdict: Verdict, recipe: Recipe, dependence: str, picks: Picks
     belief = _belief_panel(verdict, picks)
     description = f"How likely each value of {spoken(verdict.row)} is."
     drags = target_drags(verdict, recipe)
+    magnified = ""
+    if verdict.usual is not None and not few_values(verdict.row):
+        magnified = f"The curve is magnified: it is only the other {chance(verdict.p_otherwise)}."
     if len(verdict.outcome.doubts) < 2 or verdict.row.fixed:
-        return Page(Figure([belief], description), drags=drags)
+        return Page(Figure([belief], description), caption=magnified, drags=drags)
     title = f"What matters most: each input’s share of the doubt about {spoken(verdict.row)}"
     bars = ranked_bars(title, verdict.outcome.importance, lambda share: f"{share:.0%}", _MOST_BARS)
     heights = 11, 1.8 + len(bars.y.categories)
     figure = Figure(
         [belief, bars], f"{description} Below, each input’s share of the doubt.", heights=heights, aligned=False
     )
-    return Page(figure, caption=f"{dependence} {_remainder(verdict)}".strip(), drags=drags)
+    return Page(figure, caption=f"{magnified} {dependence} {_remainder(verdict)}".strip(), drags=drags)

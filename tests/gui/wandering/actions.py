@@ -6,7 +6,15 @@ from unittest.mock import patch
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QProgressDialog,
+)
 from shiboken6 import isValid
 
 from engine.contract.links import upstream_of
@@ -47,6 +55,11 @@ class Person(Hands):
     def recipes(self):
         return self.window.workspace.document.recipes
 
+    @property
+    def is_waiting(self):
+        """For slow work, whose dialog will block the window if that has not appeared yet."""
+        return any(isinstance(each, QProgressDialog) for each in self.window.children())
+
     def rest(self):
         """Waits for the window to finish, and stops a run that takes long."""
         results, started = self.window.results, time.process_time()
@@ -54,6 +67,8 @@ class Person(Hands):
 
         def finished():
             run = self.run
+            if self.is_waiting:
+                return False
             if self.window.workspace.table is not None and is_working(self.window.stage.table_page):
                 return False
             if run is None or run.final or results.replaying:
@@ -198,6 +213,8 @@ class Person(Hands):
         """Every tile of the gallery comes up once before any comes up again."""
         if len(self.recipes) >= MOST_ANALYSES:
             return False
+        self.until(lambda: not self.is_waiting)
+        self.refocus()
         self.press(Key.Key_N, CONTROL)
         gallery = QApplication.activeModalWidget()
         self._unseen = self._unseen or self._shuffled_tiles()
