@@ -106,7 +106,8 @@ class SheetView(QTableView):
         header.setSortIndicatorShown(column >= 0)
         self._model.arrange(self.search.text(), column, header.sortIndicatorOrder() == _FALLING)
         self._arranging = was_arranging
-        self._wrap_long_rows()
+        if not was_arranging:
+            self._spread_columns()
         self._restore_selection()
 
     def _selected_names(self) -> tuple[str, ...]:
@@ -177,4 +178,5 @@ class SheetView(QTableView):
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        self._spread_columns()
+        if not self._arranging:  # in the midst of a reset, the headers still count the old rows and columns
+            self._spread_columns()

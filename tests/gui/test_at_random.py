@@ -17,6 +17,12 @@ pytestmark = pytest.mark.usefixtures("kernels")
 STEPS = 5  # in each analysis
 
 
+def look(person):
+    """Unlike hovering, it needs no plot, so no other action takes its place."""
+    person.hover()
+    return True
+
+
 def test_a_random_walk_through_every_analysis(open_window, tmp_path):
     window = open_window(example("text-messages")).window
     with Walk(window, 1, tmp_path) as walk:
@@ -24,7 +30,7 @@ def test_a_random_walk_through_every_analysis(open_window, tmp_path):
             walk.step(action)
         for recipe in {recipe.analysis: recipe for recipe in map(example, example_names())}.values():
             window.workspace.edit(recipe)
-            walk.step(Person.hover)
+            walk.step(look)
             for _ in range(STEPS):
                 walk.step()
     assert set(walk.compared) == set(analysis_names())

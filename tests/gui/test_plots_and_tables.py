@@ -1,7 +1,10 @@
 """Words, bars and tables fit the room that they have."""
 
+import random
+
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -81,3 +84,19 @@ def test_a_name_too_long_for_its_column_takes_a_second_line_until_there_is_room(
     assert table.rowHeight(1) == table.rowHeight(0) + table.fontMetrics().height()
     table.resize(700, table.height())
     qtbot.waitUntil(lambda: table.rowHeight(1) == table.rowHeight(0))
+
+
+def test_a_table_survives_changes_of_shape_that_bring_and_take_its_scroll_bars(app, qtbot):
+    holder, view = QWidget(), SheetView()
+    qtbot.addWidget(holder)
+    QVBoxLayout(holder).addWidget(view)
+    holder.resize(600, 300)
+    holder.show()
+    chance = random.Random(0)
+    for _ in range(150):
+        columns, rows = chance.choice([1, 3, 8, 14]), chance.choice([0, 1, 3, 9, 40])
+        cells = [["name " * chance.choice([1, 20]), *["12,345"] * (columns - 1)] for _ in range(rows)]
+        headings = [Heading("head " * chance.randint(1, 4), numeric=bool(at)) for at in range(columns)]
+        view.show_sheet(Sheet(headings, cells), whole=chance.random() < 0.3)
+        app.processEvents()
+        assert (view.horizontalHeader().count(), view.verticalHeader().count()) == (columns, rows)
