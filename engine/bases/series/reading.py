@@ -241,7 +241,7 @@ def _as_stock(series: TimeSeries, times: Values) -> TimeSeries:
     """Rows of one time are its parts, and a point is the average of its times."""
     _, time_of, rows_at = np.unique(times, return_inverse=True, return_counts=True)
     shares = 1 / rows_at[time_of] if np.median(rows_at) > 1 else np.ones(len(times))
-    return replace(series, sizes=np.bincount(series.point_of, shares))
+    return replace(series, sizes=np.bincount(series.point_of, shares).astype(float))
 
 
 def _weekday_shares(own: Calendar, times: Values, values: Values) -> Values:
