@@ -1,3 +1,3 @@
 """Everything that Priorwise computes. Nothing here imports Qt."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
