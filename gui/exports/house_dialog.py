@@ -76,7 +76,12 @@ class HouseDialog(QDialog):
             line, pair = divmod(at, 2)
             colours.addWidget(label(name), line, 2 * pair)
             colours.addWidget(field, line, 2 * pair + 1)
-        parts = {"Colours": colours, "Font": self._font, "Logo": self._logo, "PowerPoint template": self._template}
+        parts: dict[str, QWidget | QGridLayout] = {
+            "Colours": colours,
+            "Font": self._font,
+            "Logo": self._logo,
+            "PowerPoint template": self._template,
+        }
         sections = [column(label(title, "muted"), part, spacing=4) for title, part in parts.items()]
         choices = holder(column(label(_SCOPE, wrap=True), *sections, self._message, None, spacing=14))
         choices.setFixedWidth(colours.sizeHint().width() + 30)

@@ -150,7 +150,7 @@ class RetouchingForm(QWidget):
 
     def retouching(self, *, unwritten: bool = False) -> Retouching:
         """With the notes that have no words yet, if `unwritten`."""
-        ends = {}
+        ends: dict[str, Any] = {}
         for side, (low, high) in self._ends.items():
             ends |= {f"{side}_from": low.place, f"{side}_to": high.place}
         colours = self._given.colours | {part: field.colour for part, field in self._colours.items()}

@@ -4,6 +4,7 @@ import io
 from typing import Any, NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.image import BboxImage
@@ -108,7 +109,7 @@ def _clip(plot: Plot) -> Bbox:
 def _logo(style: Style, place: Rect, page: Transform) -> BboxImage:
     picture = Image.open(io.BytesIO(style.house.logo)).convert("LA" if style.grey else "RGBA").convert("RGBA")
     logo = BboxImage(TransformedBbox(Bbox.from_extents(place.left, place.top, place.right, place.bottom), page))
-    logo.set_data(picture)
+    logo.set_data(np.asarray(picture))
     return logo
 
 

@@ -45,7 +45,7 @@ def _largest(holder: Any, kinds: tuple[PP_PLACEHOLDER, ...]) -> Any:
     return max(shapes, key=_area, default=None)
 
 
-def _suits(layout: SlideLayout, slide: Rect) -> tuple[bool, ...]:
+def _suits(layout: Any, slide: Rect) -> tuple[bool, ...]:
     """Layouts are judged by what they hold, since their names and order are anyone's choice."""
     title, body = _largest(layout, TITLES), _largest(layout, _BODIES)
     others = [shape for shape in layout.placeholders if shape.placeholder_format.type not in (*TITLES, *FOOTERS)]
@@ -60,7 +60,7 @@ def _suits(layout: SlideLayout, slide: Rect) -> tuple[bool, ...]:
     )
 
 
-def _room_beside(title: Rect, layout: SlideLayout, slide: Rect) -> Rect:
+def _room_beside(title: Rect, layout: Any, slide: Rect) -> Rect:
     """For a layout with no large placeholder: under the title or else to its right, and above any footers."""
     footers = [rect_of(shape).top for shape in layout.placeholders if shape.placeholder_format.type in FOOTERS]
     bottom = min([0.93 * slide.height, *(top for top in footers if top > 0.8 * slide.height)])
