@@ -16,6 +16,10 @@ from engine.wording.printable import one_line
 ESTIMATES = "Table"  # the view that every full report has
 
 
+def name_of(recipe: Recipe) -> str:
+    return one_line(recipe.name) or analysis_named(recipe.analysis).title
+
+
 @dataclass(frozen=True)
 class Chapter:
     """`views` are those of a full report. `picks` are the controls that the user has moved, by view.
@@ -32,7 +36,7 @@ class Chapter:
 
     @property
     def name(self) -> str:
-        return one_line(self.recipe.name) or analysis_named(self.recipe.analysis).title
+        return name_of(self.recipe)
 
     @property
     def question(self) -> str:

@@ -78,7 +78,7 @@ def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> L
         plain = look(size, after=8)
         return Look(plain.size, plain.line, after=plain.after, fill=fill, bar=bar)
 
-    section = look(11.5, accent, bold=True, before=8 if brief else 13, after=4)
+    section = look(11.5, accent, bold=True, before=13, after=5)
     chapter = look(11.5, accent, bold=True, after=5) if brief else look(17, bold=True, after=4)
     looks = {
         "heading0": look(21, bold=True, after=3),
@@ -95,7 +95,7 @@ def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> L
         "listing": panel(8.5, PANEL),
         "caption": look(8.5, MUTED, before=2, after=4),
         "key_label": look(8.5, MUTED, after=0),
-        "key_value": look(15, bold=True, after=0),
+        "key_value": look(13.5, bold=True, after=0),
         "key_range": look(8, MUTED, after=0),
         "cell": look(9, after=0),
         "wide_cell": look(8, after=0),

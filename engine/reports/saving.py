@@ -1,6 +1,7 @@
 """Writes a figure or a report in the format that the ending of its name asks for."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -67,3 +68,20 @@ def save_report(
     progress(1, "Writing the file")
     write_file(path, contents)
     return report.remarks
+
+
+class Preview(NamedTuple):
+    pages: Sequence[bytes]  # each a PNG file
+    remarks: Sequence[str]
+
+
+def preview_pages(
+    chapters: Sequence[Chapter], options: ReportOptions, ending: str, dpi: float, progress: Progress
+) -> Preview:
+    """A Word file and a web page are shown as their PDF would be."""
+    from engine.reports.forms import report_of
+    from engine.reports.pdf import pages
+
+    report = report_of(chapters, replace(options, form="brief") if ending == SLIDES else options, "svg", progress)
+    progress(1, "Laying out the pages")
+    return Preview(pages(report, dpi), report.remarks)

@@ -103,7 +103,16 @@ class Deciding:
         named = by_name(words)
         figures = None if posterior.aligned else WorksheetInput("payoffs", quantities=tuple(named))
         named |= {name: label_of(name) for name in self.recipe.inputs if name not in named}
-        return View(DECIDE, self._page, [ActionsInput(named, self.finding.first_actions, figures, self._glances)])
+        inputs = [ActionsInput(named, self.finding.first_actions, figures, self._glances)]
+        return View(DECIDE, self._page, inputs, advice=self._advice)
+
+    def _advice(self) -> str:
+        """For a reader who has not seen the actions, and who cannot add any."""
+        if len(self.recipe.actions) < 2 or _pays_nothing(self.decision):
+            return ""
+        choice = _choice(self.decision, self.unit).strip()
+        lead = choice if self.decision.rivals else choice[0].lower() + choice[1:]
+        return f"If you decide now, on the stated payoffs, {lead}"
 
     def _glances(self) -> Mapping[str, Glance]:
         return self.figures.glances() if self.recipe.inputs else {}
@@ -156,21 +165,31 @@ def _write(prospect: Prospect, value: float, unit: Unit) -> str:
     )
 
 
-def advice(decision: Decision, unit: Unit = PLAIN) -> str:
-    if all(each.fixed and not each.expected for each in decision.prospects):
-        return "No action pays anything yet. Enter what each would gain and cost."
+def _pays_nothing(decision: Decision) -> bool:
+    return all(each.fixed and not each.expected for each in decision.prospects)
+
+
+def _choice(decision: Decision, unit: Unit) -> str:
+    """It ends in a space."""
     best = decision.best
     rivals = decision.rivals
     expected = _write(best, best.expected, unit)
-    worth = decision.value_of_perfect_information
     risk = f"It has a {chance(best.p_loss)} chance of a loss. " if best.p_loss > 0 and not best.fixed else ""
     if len(decision.prospects) == 1:
-        return f'"{best.action}" is expected to pay {expected}. {risk}Add another action to weigh it against.'
+        return f'"{best.action}" is expected to pay {expected}. {risk}'
     if rivals:
         names = listed([f'"{each.action}"' for each in (best, *rivals)])
-        start = f"{names} are expected to pay about the same, {expected}. "
-    else:
-        start = f'Choose "{best.action}": it has the highest expected payoff, {expected}. {risk}'
+        return f"{names} are expected to pay about the same, {expected}. "
+    return f'Choose "{best.action}": it has the highest expected payoff, {expected}. {risk}'
+
+
+def advice(decision: Decision, unit: Unit = PLAIN) -> str:
+    if _pays_nothing(decision):
+        return "No action pays anything yet. Enter what each would gain and cost."
+    start = _choice(decision, unit)
+    worth = decision.value_of_perfect_information
+    if len(decision.prospects) == 1:
+        return f"{start}Add another action to weigh it against."
     if worth <= 1e-6 * float(np.ptp(decision.amounts @ decision.scenarios.weights)):
         return f"{start}Knowing for sure would add next to nothing."
     return f"{start}Knowing for sure would be worth {unit.exact(worth, 2)} (the value of perfect information)."

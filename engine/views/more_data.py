@@ -32,7 +32,12 @@ class MoreData:
         noun = self.further.noun
         cost = replace(COST, label=f"Cost of one more {noun.one}")
         further = replace(FURTHER, label=f"Look ahead to this many more {noun.many}")
-        return View(MORE_DATA, self._page, [SettingsInput([cost, further])])
+        return View(MORE_DATA, self._page, [SettingsInput([cost, further])], advice=self._advice)
+
+    def _advice(self) -> str:
+        """Only where the actions and the cost of an observation are both known."""
+        recipe = self.deciding.recipe
+        return self._worth() if recipe.actions and COST.read(recipe) else ""
 
     @lazy
     def _plan(self) -> Plan:

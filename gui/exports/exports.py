@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from engine.figures.retouching import Retouching
     from gui.exports.figure_dialog import FigureDialog
     from gui.exports.house_dialog import HouseDialog
-    from gui.exports.report_dialog import Order, ReportDialog
+    from gui.exports.report_dialog import ReportDialog
+    from gui.exports.reporting import Order, ReportSource
 
 
 class Exports(QObject):
@@ -145,8 +146,16 @@ class Exports(QObject):
 
         if self._house_dialog is None:
             self._house_dialog = HouseDialog(self._window, self.jobs)
-            self._house_dialog.saved.connect(lambda: self.jobs.say("Saved the house style. Every export will use it."))
+            self._house_dialog.saved.connect(self._follow_house_style)
+        report = self._report_dialog
+        owner = report if report is not None and report.isVisible() else self._window
+        self._house_dialog.setParent(owner, self._house_dialog.windowFlags())  # so that it lies above, and blocks it
         self._house_dialog.offer()
+
+    def _follow_house_style(self) -> None:
+        self.jobs.say("Saved the house style. Every export will use it.")
+        if self._report_dialog is not None:
+            self._report_dialog.redraw()
 
     def _save_figure(self, plate: "Plate", style: "Style", ending: str) -> None:
         from engine.reports.saving import save_figure
@@ -155,18 +164,17 @@ class Exports(QObject):
 
     def _offer_report(self, reply: Reply) -> None:
         from gui.exports.report_dialog import ReportDialog
+        from gui.exports.reporting import ReportSource
 
         if self._report_dialog is None:
-            self._report_dialog = ReportDialog(self._window)
+            self._report_dialog = ReportDialog(self._window, self.jobs)
             self._report_dialog.save_asked.connect(self._save_report)
+            self._report_dialog.house_asked.connect(self._offer_house_style)
         project_name = self._saving.name if self._saving.origin else "Findings"
-        self._report_dialog.offer(reply, len(self._workspace.document.recipes), project_name)
+        self._report_dialog.offer(ReportSource(self._workspace, self._results), project_name)
 
-    def _save_report(self, order: "Order") -> None:
-        from gui.exports.reporting import report_writer
-
-        write = report_writer(order, self._workspace, self._results)
-        self._save("report", order.ending, write, name=order.title)
+    def _save_report(self, source: "ReportSource", order: "Order") -> None:
+        self._save("report", order.ending, partial(source.write, order), name=order.options.title)
 
     def _save_summaries(self, reply: Reply) -> None:
         from engine.reports.summaries import write_summaries

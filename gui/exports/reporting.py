@@ -1,40 +1,72 @@
-"""Gathers what a report needs from the window, so that it can be written on another thread."""
+"""Gathers what a report needs from the window, so that it can be previewed and written on another thread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.contract.finding import Finding
-from engine.contract.recipe import Recipe
 from engine.reports.chapter import Chapter, naming, optional_views
 from engine.reports.house_file import saved_house
 from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress
-from engine.reports.saving import save_report
+from engine.reports.saving import Preview, preview_pages, save_report
 from engine.running.batch import compute
-from gui.exports.report_dialog import Order
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 
 
-def report_writer(order: Order, workspace: Workspace, results: Results) -> Callable[[Path, Progress], Sequence[str]]:
-    """An analysis goes in as the window shows it, a stopped run included. One that was never shown is computed."""
-    project = workspace.project
-    recipes = [recipe for recipe in project.document.recipes if order.everything or recipe.id == project.selected]
-    shown = {recipe.id: (results.answer_for(recipe), results.picks_for(recipe)) for recipe in recipes}
+class Order(NamedTuple):
+    """Analyses are named by id. The house style of `options` is left to be read from its file."""
 
-    def computed(recipe: Recipe, progress: Progress) -> Finding:
-        step = f"Computing {recipe.name}"
-        progress(0, step)
-        with naming(recipe, order.everything):
-            return compute(recipe, lambda run: progress(run.progress, step), project.finished)
+    options: ReportOptions
+    ending: str
+    analyses: Sequence[str]
+    featured: Mapping[str, str]  # the view whose figure a shorter form has
+    without: Mapping[str, Collection[str]]  # the views that a full report leaves out
 
-    def write(path: Path, progress: Progress) -> Sequence[str]:
-        chapters = []
-        for recipe in recipes:
-            reply, picks = shown[recipe.id]
-            finding = reply.finding if reply else computed(recipe, progress)
-            views = [name for name in optional_views(finding) if name not in order.without]
-            chapters.append(Chapter(recipe, finding, views, picks))
-        return save_report(chapters, ReportOptions(order.title, house=saved_house()), path, progress)
 
-    return write
+class ReportSource:
+    """The project as it stood when the dialog opened. What a preview has worked out is kept for the file.
+
+    An analysis goes in as the window shows it, a stopped run included. One that was never shown is computed.
+    """
+
+    def __init__(self, workspace: Workspace, results: Results) -> None:
+        project = workspace.project
+        self.recipes = {recipe.id: recipe for recipe in project.document.recipes}
+        self.selected = str(project.selected)
+        self._finished = project.finished
+        self._picks = {key: results.picks_for(recipe) for key, recipe in self.recipes.items()}
+        replies = {key: results.answer_for(recipe) for key, recipe in self.recipes.items()}
+        self.findings = {key: reply.finding for key, reply in replies.items() if reply}
+        self._chapters: dict[str, Chapter] = {}
+
+    def _finding(self, key: str, progress: Progress) -> Finding:
+        if key not in self.findings:
+            recipe = self.recipes[key]
+            step = f"Computing {recipe.name}"
+            progress(0, step)
+            with naming(recipe, True):
+                self.findings[key] = compute(recipe, lambda run: progress(run.progress, step), self._finished)
+        return self.findings[key]
+
+    def _chapter(self, key: str, order: Order, progress: Progress) -> Chapter:
+        """The last one is used again if nothing of it has changed, since it has its pages built."""
+        finding = self._finding(key, progress)
+        views = [name for name in optional_views(finding) if name not in order.without.get(key, ())]
+        wanted = Chapter(self.recipes[key], finding, views, self._picks[key], order.featured.get(key, ""))
+        kept = self._chapters.setdefault(key, wanted)
+        if (kept.views, kept.featured) != (wanted.views, wanted.featured):
+            kept = self._chapters[key] = wanted
+        return kept
+
+    def _gathered(self, order: Order, progress: Progress) -> tuple[list[Chapter], ReportOptions]:
+        options = replace(order.options, house=saved_house())
+        return [self._chapter(key, order, progress) for key in order.analyses], options
+
+    def preview(self, order: Order, dpi: float, progress: Progress) -> Preview:
+        return preview_pages(*self._gathered(order, progress), order.ending, dpi, progress)
+
+    def write(self, order: Order, path: Path, progress: Progress) -> Sequence[str]:
+        return save_report(*self._gathered(order, progress), path, progress)

@@ -1,5 +1,6 @@
 """What the window remembers from one start to the next: recent files, layout, theme and the welcome."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
@@ -41,6 +42,18 @@ def remembered_theme() -> str | None:
 def remember_theme(name: str | None) -> None:
     settings = _settings()
     settings.setValue("theme", name or "")
+    settings.sync()
+
+
+def remembered_choice(name: str, choices: Sequence[str], default: str) -> str:
+    value = _settings().value(name)
+    return str(value) if value in choices else default
+
+
+def remember_choices(choices: Mapping[str, str]) -> None:
+    settings = _settings()
+    for name, value in choices.items():
+        settings.setValue(name, value)
     settings.sync()
 
 

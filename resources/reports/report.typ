@@ -51,7 +51,7 @@
   let words = { if it.label != "" { strong(it.label) + " " }; breakable(it.text, 36) }
   spaced(it.look, {
     if it.look == "listing" { show raw: set text(1.2em); raw(it.text) }
-    else if it.look == "point" { list(marker: box(width: indent)[•], body-indent: 0pt, words) }
+    else if it.look == "point" { list(body-indent: indent - 0.5em, words) }
     else if it.look == "reference" { par(hanging-indent: indent, words) }
     else { par(words) }
   })
@@ -62,7 +62,7 @@
   inset: (_, row) => (x: padding, top: if row == 0 { padding } else { 0pt }, bottom: if row == 2 { padding } else { 0pt }),
   ..it.labels.map(words => grid.cell(align: bottom, lettered("key_label", breakable(words, 22)))),
   ..it.values.map(words => lettered("key_value", breakable(words, 12))),
-  ..it.ranges.map(words => lettered("key_range", breakable(words, 22))),
+  ..it.ranges.map(words => if words != "" { lettered("key_range", breakable(words, 22)) }),
 ))
 
 #let cells(it, columns) = table(

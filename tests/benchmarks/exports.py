@@ -62,13 +62,13 @@ def measure(app, window, name):
 
 
 def measure_reports(app, window, folder):
-    from gui.exports.report_dialog import Order
-    from gui.exports.reporting import report_writer
+    from engine.reports.options import ReportOptions
+    from gui.exports.reporting import Order, ReportSource
 
     jobs = window.exports.jobs
     for ending in ("html", "pdf", "docx"):
-        write = report_writer(Order("", True, (), ending), window.workspace, window.results)
-
+        source = ReportSource(window.workspace, window.results)
+        write = partial(source.write, Order(ReportOptions(), ending, list(source.recipes), {}, {}))
         start = partial(
             jobs.save, partial(write, Path(folder, f"report.{ending}")), lambda _: None, "Saving the report"
         )

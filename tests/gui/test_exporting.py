@@ -72,18 +72,18 @@ def test_a_report_of_all_analyses_computes_those_not_yet_shown(open_window, tmp_
     user = open_window(replace(example("sign-ups"), notes="Ask Finance."), example("support-tickets"))
     headline = user.finding().headline
     user.click("Report…")
-    for choice in ("All analyses", "Belief", "Web page", "Save…"):
+    for choice in ("Full", "Tick all", "Belief", "Web page", "Save…"):
         user.click(choice)
     text = text_of(saved(user, tmp_path / "all.html"), "html")
     user.select(example("support-tickets").name)
     assert all(squeezed(words) in text for words in (headline, user.finding().headline, "Ask Finance.", "Estimates"))
-    assert "BeliefFigure" not in text
+    assert text.count("BeliefFigure") == 1
 
 
 def test_a_wrong_analysis_is_named_and_nothing_is_written(open_window, tmp_path):
     user = open_window(example("sign-ups"), replace(example("support-tickets"), name="Odd", options={"interval": 7}))
     user.finding()
-    for choice in ("Report…", "All analyses", "Save…"):
+    for choice in ("Report…", "Tick all", "Save…"):
         user.click(choice)
     name_the_file(user, tmp_path / "all.pdf")
     idle(user)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from engine.analyses.compare import direction, sentences
+from engine.analyses.compare.advice import advice
 from engine.analyses.compare.fit import Compared, Comparison, Learned
 from engine.analyses.compare.further import further
 from engine.analyses.compare.history import Progress
@@ -194,6 +195,7 @@ class Compare(Analysis[Comparison, Learned]):
             warnings=sentences.warnings(found),
             offers=[*sentences.offers(found), *reset_offers(recipe, problem.defaults)],
             claims=found.claims,
+            advice=advice(found),
             checks=problem.split.checks,
             posterior=found.posterior,
             prior_tests=found.prior_tests,

@@ -76,7 +76,7 @@ class Estimate(Analysis[Estimated, Estimated]):
         if result.formula:
             views.append(View("What if", lambda _: what_if_page(verdict, recipe)))
         if result.formula and not result.fixed:
-            views.append(View("Worth finding out", lambda _: worth.page()))
+            views.append(View("Worth finding out", lambda _: worth.page(), advice=worth.advice))
         return replace(finding, views=views, values=partial(_values, verdict, worth))
 
 

@@ -36,22 +36,28 @@ class Worth:
     def page(self) -> Page:
         return self._in_money() if self.values else self._in_doubt()
 
+    def advice(self) -> str:
+        """Empty without a choice to make."""
+        if not self.values:
+            return ""
+        lead = max(self.values, key=self.values.__getitem__)
+        if self._negligible(self.values[lead]):
+            return "No one input is worth finding out: you would choose the same anyway."
+        name = spoken(self.verdict.outcome.worksheet.rows[lead])
+        return f"Find out about {name} first, and pay no more than {self._write(self.values[lead])} to do so."
+
+    def _negligible(self, value: float) -> bool:
+        return value <= _NEGLIGIBLE * self.deciding.decision.value_of_perfect_information
+
+    def _write(self, value: float) -> str:
+        return "next to nothing" if self._negligible(value) else self.deciding.unit.exact(value, 2)
+
     def _in_money(self) -> Page:
         most = self.deciding.decision.value_of_perfect_information
         unit = self.deciding.unit
-        lead = max(self.values, key=self.values.__getitem__)
-        name = spoken(self.verdict.outcome.worksheet.rows[lead])
-
-        def write(value: float) -> str:
-            return unit.exact(value, 2) if value > _NEGLIGIBLE * most else "next to nothing"
-
-        if self.values[lead] > _NEGLIGIBLE * most:
-            advice = f"Find out about {name} first, and pay no more than {write(self.values[lead])} to do so"
-        else:
-            advice = "No one input is worth finding out: you would choose the same anyway"
         whole = f" Knowing everything would be worth {unit.exact(most, 2)}." if most else ""
         caption = f"The worth of knowing one input for sure before you choose.{whole}"
-        return self._page(advice, self.values, write, caption)
+        return self._page(self.advice().removesuffix("."), self.values, self._write, caption)
 
     def _in_doubt(self) -> Page:
         verdict = self.verdict

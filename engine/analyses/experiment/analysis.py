@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from engine.analyses.experiment import health, sentences
+from engine.analyses.experiment.advice import advice
 from engine.analyses.experiment.beliefs import Beliefs
 from engine.analyses.experiment.enrolment import enrolled
 from engine.analyses.experiment.fit import Experiment, Readout
@@ -138,6 +139,7 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
             warnings=health.warnings(found),
             offers=sentences.offers(found),
             claims=found.claims,
+            advice="" if found.withheld else advice(found),
             checks=health.checks(found),
             posterior=posterior_of(found),
             prior_tests=_prior_tests(found),

@@ -155,6 +155,7 @@ def planned(plan: Plan) -> Finding:
         [View("Plan", lambda _: plan_page(plan))],
         values=lambda: {Key("days_needed"): days, Key("units_needed"): units},
         unit_errors={"lift": plan.unit_error},
+        advice="Allow that long before you expect a verdict. Settle the main metric and guardrails before you start.",
         model="the large-sample normal likelihood of the difference between two variants",
         method="closed form",
     )

@@ -34,7 +34,7 @@ def views(found: Diagnosis) -> list[View]:
         View(NETWORK, partial(_network, found), [canvas]),
         View("Causes" if found.answer.of_causes else "States", partial(_suspects, found)),
         *([View("Evidence", partial(_evidence, found))] if found.beliefs.seen else []),
-        View("What to check", partial(_what_to_check, found)),
+        View("What to check", partial(_what_to_check, found), advice=partial(_next_step, found)),
     ]
 
 
@@ -151,7 +151,14 @@ def _results(lookup: Lookup) -> str:
 def _advice(found: Diagnosis) -> str:
     if (best := found.next_check.best) is None:
         return "No one check could change which action is best, so none is worth paying for."
+    hint = " Add actions under Decide to see what that is worth." if best.worth is None else ""
+    return _next_step(found) + hint
+
+
+def _next_step(found: Diagnosis) -> str:
+    if (best := found.next_check.best) is None:
+        return ""
     name = quoted(found.node(best.node).name)
     if best.worth is not None:
         return f"Check {name} next if that costs less than {worth_of(found, best)}."
-    return f"Check {name} next: it is expected to tell you most. Add actions under Decide to see what that is worth."
+    return f"Check {name} next: it is expected to tell you most."

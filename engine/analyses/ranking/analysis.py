@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from engine.analyses.ranking import inputs, sentences
+from engine.analyses.ranking.advice import advice
 from engine.analyses.ranking.fit import Estimates, RankingProblem
 from engine.analyses.ranking.inputs import KIND, ORDER, POOLING, QUANTILE, TOP, RankingWords
 from engine.analyses.ranking.sensitivity import sensitivity
@@ -118,6 +119,8 @@ class Ranking(Analysis[RankingProblem, Estimates]):
             key_figures=sentences.key_figures(standings),
             claims=[Claim("stands_out", (groups.names[group],)) for group in np.flatnonzero(standings.sides).tolist()],
             checks=problem.checks,
+            advice=advice(standings),
+            best_view="Forest",
             views=_views(recipe, problem, found, standings),
             posterior=posterior,
             prior_tests=[_prior_test(problem, found, key, words.unit) for key in recipe.priors],

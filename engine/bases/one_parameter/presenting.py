@@ -121,6 +121,7 @@ class Presenting:
             prediction_lines=self._prediction_lines,
             as_prior=None if self._likelihood.empty else partial(self._analysis.carried_over, self._updated),
             checks=problem.checks,
+            advice=self._advice(about, likely),
             posterior=self._posterior,
             further=self._analysis.further(self._updated),
             values=self._values,
@@ -131,6 +132,15 @@ class Presenting:
             rows_used=len(observed.values) + observed.set_aside,
             rows_skipped=observed.rows.skipped,
         )
+
+    def _advice(self, about: str, likely: str) -> str:
+        if self._likelihood.empty:
+            return "This is a starting belief only. Collect some observations before you rely on it."
+        if self._now and self._now.clear:
+            return "Plan on the level now, rather than the overall one, and check it again as new figures come in."
+        span = likely.partition("between ")[2]
+        ends = f"anywhere between {span}" if span else "over the whole of its range"
+        return f"Plan on {about}, and check that the plan still works {ends}."
 
     def _believed(self, quantities: dict[str, Quantity]) -> Posterior:
         joint = partial(_joint, self._analysis, self._updated, self._ahead)
