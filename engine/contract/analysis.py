@@ -45,6 +45,7 @@ class Analysis(ABC, Generic[Problem, Result]):
     roles: Sequence[str] = ()
     stated_roles: Sequence[str] = ()  # among those: no column is taken for one by its name
     priors: Sequence[str] = ()
+    names_own_priors = False  # whether its `check` says which priors there are, in place of that list
     settings: Sequence[Setting] = ()  # beside those that every analysis has
     fits_inputs = False  # whether its beliefs rest on the recipe's inputs, which otherwise serve only the payoffs
     canvas: Input | None = None  # where its `nodes` are drawn, which stays in use while they are refused

@@ -115,6 +115,15 @@ class EarlierPrior(WrittenPrior):
         return f'Carried over from "{self.source}".'
 
 
+def with_surprise(prior: Distribution, link: Link, support: tuple[float, float]) -> Distribution:
+    """With the vague part that its link asks for, if any."""
+    if not 0 <= link.surprise < 1:
+        raise InputError(f"The weight of a surprise is {link.surprise:g}. Enter one from 0 to below 1.")
+    if link.surprise and prior.discrete:
+        raise InputError("A prior on whole numbers cannot allow for a surprise. Untick that.")
+    return robust(prior, link.surprise, support) if link.surprise else prior
+
+
 @dataclass(frozen=True)
 class LinkedPrior(PriorForm):
     """A quantity of another analysis. `follow` gives what the link leads to, once the runner has worked that out."""
@@ -134,10 +143,7 @@ class LinkedPrior(PriorForm):
                 f"{quoted(self.link.quantity)} in {quoted(linked.source.name)} cannot be this prior, which needs an "
                 "uncertain quantity that takes the same kind of values. Link to another."
             )
-        if not 0 <= self.link.surprise < 1:
-            raise InputError(f"The weight of a surprise is {self.link.surprise:g}. Enter one from 0 to below 1.")
-        prior = truncate(linked.distribution, *given.scale.support)
-        return robust(prior, self.link.surprise, given.scale.support) if self.link.surprise else prior
+        return with_surprise(truncate(linked.distribution, *given.scale.support), self.link, given.scale.support)
 
     def _linked(self) -> "Linked":
         if self.follow is None:

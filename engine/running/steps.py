@@ -48,7 +48,8 @@ def check_settings(recipe: Recipe) -> Settings:
     settings = analysis.all_settings
     _refuse_unknown("options", recipe.options, (setting.key for setting in settings), recipe.analysis)
     _refuse_unknown("columns", recipe.columns, analysis.roles, recipe.analysis)
-    _refuse_unknown("priors", recipe.priors, analysis.priors, recipe.analysis)
+    if not analysis.names_own_priors:
+        _refuse_unknown("priors", recipe.priors, analysis.priors, recipe.analysis)
     for setting in settings:
         setting.read(recipe)
     if recipe.data is not None:

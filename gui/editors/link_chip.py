@@ -16,6 +16,7 @@ from gui.theme.icons import icon
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, label, literal, row, show_text, tip
 
+FROM_ANOTHER = "From another analysis…"
 SURPRISE = 0.2
 _LONGEST_NAME = 24
 _LONGEST_COMPACT_NAME = 16
@@ -24,19 +25,21 @@ _SURPRISE_TIP = (
 )
 
 
+def ask_for_link(
+    parent: QWidget, workspace: Workspace, chosen: Callable[[Link, str], object], suits: Callable[[Belief], bool]
+) -> None:
+    """`chosen` is given the link and the words for its quantity."""
+    from gui.editors.link_dialog import LinkDialog  # not needed for the first plot
+
+    dialog = LinkDialog(parent, workspace, suits)
+    dialog.chosen.connect(chosen)
+    dialog.open()
+
+
 def link_button(
     parent: QWidget, workspace: Workspace, chosen: Callable[[Link, str], object], suits: Callable[[Belief], bool]
 ) -> QPushButton:
-    """`chosen` is given the link and the words for its quantity."""
-
-    def ask() -> None:
-        from gui.editors.link_dialog import LinkDialog  # not needed for the first plot
-
-        dialog = LinkDialog(parent, workspace, suits)
-        dialog.chosen.connect(chosen)
-        dialog.open()
-
-    return button("From another analysis…", ask, "link-variant", "quiet")
+    return button(FROM_ANOTHER, lambda: ask_for_link(parent, workspace, chosen, suits), "link-variant", "quiet")
 
 
 class LinkChip(QFrame):

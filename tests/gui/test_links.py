@@ -102,3 +102,18 @@ def test_an_undo_while_freezing_calls_it_off_and_loses_nothing(user, monkeypatch
     released.set()
     user.until(lambda: not user.window.findChildren(QProgressDialog))
     assert links_of(user.recipe)["priors.rate"].live and user.window.workspace.history.can_redo
+
+
+def test_a_prior_in_a_custom_model_is_linked_and_gets_its_own_back(open_window):
+    text = "p ~ Beta(2, 2)  # a guess\nk = 5\nk ~ Binomial(20, p)"
+    user = open_window(Recipe("custom", "Model", options={"model": text}), rate("May", 3, 10))
+    user.click("From another analysis…")
+    user.pick_from_menu("The prior on p…")
+    dialog = dialog_of(user)
+    user.until(lambda: user.named("Quantity to link to").count())
+    QTest.keyClick(dialog, Qt.Key.Key_Return)
+    closed(user)
+    assert user.recipe.options["model"].startswith("p ~ Linked()")
+    assert user.belief("p").mean == pytest.approx(9 / 32, abs=0.01)
+    user.click("Remove the link of the prior on p")
+    assert user.recipe.options["model"] == text and not user.recipe.priors

@@ -11,6 +11,7 @@ from engine.analyses.custom.faults import checked_model
 from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.groups import GROUPS, forest_page
 from engine.analyses.custom.inputs import HEADLINE, MODEL
+from engine.analyses.custom.linked import LinkedPriorsInput, resolved
 from engine.analyses.custom.misfits import model_checks
 from engine.analyses.custom.predictions import PREDICTIONS, predictable, predictions_page
 from engine.analyses.custom.prior_plots import prior_plots
@@ -49,17 +50,18 @@ class Custom(Comparable[Model]):
     topic = Topic.REASONING
     known_as = "MCMC, PyMC, Stan, brms, probabilistic programming, hierarchical, nonlinear, formula"
     settings = (MODEL, HEADLINE, *CHECK_SETTINGS)
+    names_own_priors = True
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         method = sampler_card(exact=False)
         return [
-            Card("Model and priors", [ModelInput(MODEL), QuantityInput(HEADLINE)]),
+            Card("Model and priors", [ModelInput(MODEL), LinkedPriorsInput.of(recipe), QuantityInput(HEADLINE)]),
             Card("Observations", [ObservationsInput()]),
             method._replace(inputs=[*method.inputs, SettingsInput([INTERVAL])]),
         ]
 
     def check(self, recipe: Recipe) -> Model:
-        text = MODEL.read(recipe)
+        text = resolved(recipe).text
         table = recipe.observations
         if table is not None and table.rows and _PLACEHOLDER in text and not _names_a_column(text, table):
             raise InputError(
@@ -87,8 +89,9 @@ class Custom(Comparable[Model]):
             prior_tests=prior_tests(found),
             posterior=found.posterior,
             preview=partial(_preview, recipe, problem),
-            model=MODEL.read(recipe).strip(),
+            model=problem.text.strip(),
             priors="as stated in the model",
+            joint_priors=resolved(recipe).joint,
             data=words.data_in_words(problem),
             rows_used=problem.rows_used,
             rows_skipped=problem.rows_skipped,

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.analyses.custom.fit import Estimated
 from engine.analyses.custom.inputs import MODEL
+from engine.analyses.custom.linked import without_link
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import make, truncate
 from engine.beliefs.signatures import SIGNATURES
@@ -57,6 +58,7 @@ def _vague(prior: Belief, draws: Values) -> str:
 
 def _loosened(found: Estimated, unknown: Unknown, prior: Belief, recipe: Recipe) -> Recipe:
     """The old prior stays in a comment."""
+    recipe = without_link(recipe, unknown.name)
     lines = model_lines(MODEL.read(recipe))
     parts = _LINE.fullmatch(lines[unknown.line - 1])
     assert parts is not None

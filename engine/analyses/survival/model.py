@@ -245,7 +245,8 @@ def read_problem(recipe: Recipe) -> SurvivalProblem:
     stated = priors.states(MEDIAN.key)
     policy = Policy.of(recipe)
     structure, checks = chosen_structure(lives, policy)
-    lines = [f"shape ~ {priors.fixed(SHAPE).text()}"]
+    priors.fixed(SHAPE)
+    lines = [priors.line(SHAPE.key, "shape")]
     coefficients, on = _coefficient_priors(structure, priors)
     lines += coefficients
     priors.refuse_unused(spare=[SLOPE])

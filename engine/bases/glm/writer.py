@@ -143,13 +143,14 @@ class Writer:
                 continue
             if self._priors.states(slot.key):
                 self._on.append((slot.key, slot.key))
-            lines.append(f"{slot.key} ~ {self._priors.fixed(slot).text()}")
+            self._priors.fixed(slot)
+            lines.append(self._priors.line(slot.key, slot.key))
         return lines
 
     def _half_normal(self, slot: Slot, name: str, per: float, to: str) -> str:
-        prior = self._priors.scaled(slot, to, self._spread / per, lambda spread: f"HalfNormal({wide(spread)})")
+        self._priors.scaled(slot, to, self._spread / per, lambda spread: f"HalfNormal({wide(spread)})")
         self._on.append((slot.key, name))
-        return f"{quote_name(name)} ~ {prior.text()}"
+        return self._priors.line(slot.key, name)
 
     def _remedy_prior(self, regressor: Regressor, spread: float, prefix: str = "") -> str:
         if regressor.spline:

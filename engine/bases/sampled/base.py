@@ -67,7 +67,7 @@ class Guided(Comparable[Problem]):
             rows_skipped=problem.rows.skipped,
             sampled=problem.model,
             scaled_priors=bool(problem.priors.defaults),
-            joint_priors=[each.key for each in problem.priors.joint],
+            joint_priors=problem.priors.joint.keys,
             traces_first=False,
         )
 

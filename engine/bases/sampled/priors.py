@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from engine.bases.sampled.linked_priors import Member, given_others
+from engine.bases.sampled.linked_priors import JointPriors
 from engine.beliefs.belief import Belief
 from engine.beliefs.distribution import Distribution, number_text
 from engine.checks.conflict import Surprise
@@ -118,7 +118,7 @@ class Priors:
         self._own = rescaled(recipe)
         self._rows = rows
         self.used: dict[str, Used] = {}
-        self.joint: list[Member] = []  # linked priors whose dependence on each other is kept
+        self.joint = JointPriors()
 
     def states(self, key: str) -> bool:
         return key in self._own.priors
@@ -143,19 +143,9 @@ class Priors:
 
     def line(self, key: str, name: str) -> str:
         """Gives the unknown `name` a prior that has been read. A linked one follows those from the same source."""
-        text = self.used[key].prior.text()
-        if member := self._member(key, name):
-            others = [each for each in self.joint if each.linked.link.source == member.linked.link.source]
-            text = (others and given_others(member, others)) or text
-            self.joint.append(member)
+        prior, link = self.used[key].prior, Link.of(self._own.priors.get(key))
+        text = self.joint.text(key, name, follow(self._recipe, link), prior) if link else prior.text()
         return f"{quote_name(name)} ~ {text}"
-
-    def _member(self, key: str, name: str) -> Member | None:
-        link = Link.of(self._own.priors.get(key))
-        if link is None or link.surprise or any(each.linked.link == link for each in self.joint):
-            return None
-        member = Member(key, name, follow(self._recipe, link))
-        return member if member.is_bell else None
 
     def anchors(self, key: str, means: Mapping[str, float]) -> dict[str, float]:
         """Where the default `key` applies: at `means`, or where it did when it was written."""

@@ -9,6 +9,7 @@ from engine.contract.linked import follow
 from engine.contract.links import Link, links_of
 from engine.contract.recipe import Recipe, new_id
 from engine.errors import InputError
+from engine.formulas.keys import Key
 from engine.project.document import Document
 from engine.project.linking import DEEPEST_LINKS
 from engine.project.project import Project
@@ -220,3 +221,38 @@ def test_an_intercept_and_a_slope_from_one_source_keep_their_dependence():
     slope, pooled = found.posterior.named["slope[x]"].belief, stats.linregress(x, y)
     assert slope.sd == pytest.approx(pooled.stderr, rel=0.07) and slope.mean == pytest.approx(pooled.slope, abs=0.02)
     assert not found.warnings
+
+
+def model(text, source, **quantities):
+    priors = {name: Link(source.id, quantity).stored for name, quantity in quantities.items()}
+    return last(source, Recipe("custom", "Model", priors=priors, options={"model": text}))
+
+
+def test_a_custom_model_takes_a_linked_prior_and_updates_it():
+    found = compute(model("p ~ Linked()\nk = 5\nk ~ Binomial(20, p)", rate("May", 3, 10), p="rate"))
+    belief, truth = found.posterior.named["p"].belief, stats.beta(9, 23)
+    assert (belief.mean, belief.sd) == pytest.approx((truth.mean(), truth.std()), rel=0.04)
+    assert "Beta(4, 8)" in found.model and "May" in found.priors
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("-5 to 5", "-20 to 10"), ("2 to 30", "10% to 40%"), ("60% to 95%", "100 to 900")]
+)
+def test_priors_of_a_custom_model_keep_their_dependence_on_any_scale(first, second):
+    source = Recipe("estimate", "Plan", inputs={"u": first, "v": second}, options={"together": [["u", "v", -0.9]]})
+    found = compute(model("a ~ Linked()\nb ~ Linked()", source, a="u", b="v"))
+    drawn = found.posterior.draws([Key("a"), Key("b")], (1, 4000), 0)
+    ranks = stats.spearmanr(drawn[Key("a")].ravel(), drawn[Key("b")].ravel()).statistic
+    assert ranks == pytest.approx(6 / np.pi * np.arcsin(-0.9 / 2), abs=0.03)
+    ends = [float(end.strip("%")) / (100 if "%" in end else 1) for end in second.split(" to ")]
+    assert found.posterior.named["b"].belief.eti(0.9) == pytest.approx(ends, rel=0.1) and not found.warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "field"),
+    [("p ~ Beta(1, 1)", "No line uses", "priors.p"), ("p ~ Linked()\nq ~ Linked()", "no link yet", "options.model")],
+)
+def test_a_link_and_its_line_in_a_model_need_each_other(text, message, field):
+    with pytest.raises(InputError, match=message) as caught:
+        compute(model(text, rate("May", 3, 10), p="rate"))
+    assert caught.value.field == field
