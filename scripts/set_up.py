@@ -7,6 +7,7 @@ import ctypes
 import hashlib
 import importlib.util
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -80,6 +81,14 @@ def install_system_packages(packages: list[str]) -> None:
     say(f"Priorwise needs system packages. Install them with:\n\n  sudo apt-get update && sudo {shlex.join(install)}\n")
 
 
+def refuse_unsupported_python() -> None:
+    """Otherwise pip would try to build LLVM, and fail obscurely."""
+    if sys.platform == "darwin" and platform.machine() == "x86_64" and sys.version_info >= (3, 14):
+        sys.exit(
+            "On an Intel Mac, Priorwise needs Python 3.11 to 3.13. Get 3.13 from https://www.python.org/downloads/"
+        )
+
+
 def environment_works() -> bool:
     check = "import sys, pip; sys.exit(sys.version_info < (3, 11))"
     return PYTHON.exists() and subprocess.run([PYTHON, "-c", check], capture_output=True, check=False).returncode == 0
@@ -92,6 +101,7 @@ def install_project(extras: list[str]) -> None:
     installed = stamp.read_text().split() if stamp.exists() and PYTHON.exists() else []
     if {state, *extras} <= set(installed):
         return
+    refuse_unsupported_python()
     say(f"Installing Priorwise and its libraries in {VENV_NAME}. The first time, this takes a few minutes.")
     if not environment_works() and not succeeds([sys.executable, "-m", "venv", "--clear", VENV]):
         shutil.rmtree(VENV, ignore_errors=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from engine.running.catalogue import analysis_names
-from scripts.bundling import contents
+from engine.tables.reading import read_table
+from scripts.bundling import contents, trial
 
 ROOT = Path(__file__).parent.parent
 
@@ -41,3 +42,14 @@ def test_a_bundle_has_the_modules_that_are_imported_by_name_and_no_compiler():
 )
 def test_trimming_keeps_what_each_desktop_needs(name, kept):
     assert bool(contents.trimmed([(name, f"/packages/{name}", "BINARY")])) == kept
+
+
+def test_a_bundle_is_tried_on_every_analysis():
+    assert set(trial.example_of_each_analysis()) == set(analysis_names())
+
+
+@pytest.mark.parametrize("sample", sorted(trial.SAMPLES.glob("visits.*")), ids=lambda path: path.suffix)
+def test_the_trials_samples_hold_the_same_table(sample):
+    table = read_table(sample)
+    assert table.column("came").numbers().tolist() == [10, 20]
+    assert table.column("bought").numbers().tolist() == [2, 5]

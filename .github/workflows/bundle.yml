@@ -13,10 +13,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle runs on systems as new as the one that built it, so that one is old.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # A Linux bundle runs on systems as new as the one that built it, so it is built in an old one.
+          - { os: ubuntu-latest, container: "debian:12" }
+          - { os: windows-latest }
+          - { os: macos-latest }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    container: ${{ matrix.container }}
+    timeout-minutes: 60
     defaults:
       run:
         shell: bash
@@ -24,7 +28,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Install Debian's Python and build tools
+        if: runner.os == 'Linux'
+        run: |
+          apt-get update
+          apt-get install -y --no-install-recommends ca-certificates gcc libc6-dev libpython3.11 python-is-python3 python3-venv
       - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
       - name: Install NSIS
@@ -34,7 +44,10 @@ jobs:
         run: python scripts/set_up.py bundle
       - name: Install the package and work it through its desktop entry
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo scripts/try-deb dist/*.deb
+        run: scripts/try-deb dist/*.deb
+      - name: Install, work, upgrade and remove the app
+        if: runner.os == 'Windows'
+        run: build/venv/Scripts/python -m scripts.bundling.installer_trial
       - uses: actions/upload-artifact@v5
         with:
           name: priorwise-${{ runner.os }}-${{ runner.arch }}

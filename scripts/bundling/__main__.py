@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser
+from functools import partial
 from importlib import import_module
 
 from gui.desktop.icon import icon_as
@@ -26,19 +27,30 @@ def freeze() -> None:
         shutil.copy(NOTICES, APP)
 
 
-def main() -> None:
-    ArgumentParser("scripts/bundle", description=__doc__).parse_args()
-    shutil.rmtree(WORK, ignore_errors=True)
-    print("Compiling the kernels", flush=True)
-    compile_kernels(KERNELS)
-    print("Collecting the app", flush=True)
-    freeze()
-    print("Trying its commands", flush=True)
-    try_commands(PROGRAM)
-    print("Packing", flush=True)
+def pack() -> None:
     DIST.mkdir(exist_ok=True)
     for path in import_module(f"scripts.bundling.{_PACKERS[sys.platform]}").pack():
         print(f"{path}  {path.stat().st_size / 1e6:.0f} MB")
+
+
+_STEPS = {
+    "kernels": ("Compiling the kernels", partial(compile_kernels, KERNELS)),
+    "collect": ("Collecting the app", freeze),
+    "try": ("Trying its commands", partial(try_commands, PROGRAM)),
+    "pack": ("Packing", pack),
+}
+
+
+def main() -> None:
+    parser = ArgumentParser("scripts/bundle", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=_STEPS, help="do these steps, on what the last build left")
+    only = parser.parse_args().only
+    if not only:
+        shutil.rmtree(WORK, ignore_errors=True)
+    for name in only or _STEPS:
+        title, step = _STEPS[name]
+        print(title, flush=True)
+        step()
 
 
 if __name__ == "__main__":

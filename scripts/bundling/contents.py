@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from engine.mcmc.shipped import BUILDS, FOLDER
+from gui.theme.glyphs import font_files
 from scripts.bundling.places import KERNELS, ROOT
 
 Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the source, and the kind
@@ -13,6 +14,7 @@ Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the sourc
 _COMPILER = ("llvmlite", "numba")  # the kernels come compiled
 _TOOLS = ("setuptools", "pkg_resources", "pip", "pytest", "tkinter", "readline", "curses", "ssl")
 _OPTIONAL = ("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingtk", "PySide6.QtNetwork", "PySide6.QtDBus")
+IMPORTED_BY_LIBRARIES = ["zoneinfo"]  # from compiled code, where PyInstaller cannot see it: for Parquet's time zones
 UNUSED_MODULES = [*_COMPILER, *_TOOLS, *_OPTIONAL, "lxml.objectify", "lxml.html", "lxml.isoschematron"]
 
 _UNUSED_FILES = re.compile(
@@ -44,8 +46,20 @@ def resource_files() -> list[tuple[str, str]]:
 
 
 def folder_markers() -> list[tuple[str, str]]:
-    """python-docx reads `parts/../templates`, and a folder that holds only code would not exist."""
-    return [(str(files("docx.parts") / "__init__.py"), "docx/parts")]
+    """These read `../templates` from a folder that holds only code, and so would not exist."""
+    packages = ("docx.parts", "pptx.oxml")
+    return [(str(files(package) / "__init__.py"), package.replace(".", "/")) for package in packages]
+
+
+def icon_font() -> list[tuple[str, str]]:
+    """One of QtAwesome's, with the module by which it is found."""
+    font, names = font_files()
+    package = font.parent.parent
+    return [
+        (str(font), "qtawesome/fonts"),
+        (str(names), "qtawesome/fonts"),
+        (str(package / "__init__.py"), "qtawesome"),
+    ]
 
 
 def kernel_files() -> list[tuple[str, str]]:

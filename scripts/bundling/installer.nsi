@@ -1,5 +1,8 @@
-; Installs for the current user, so it needs no administrator. windows.py defines VERSION, APP, ICON, REMOVALS and OUT.
+; Installs for the current user, so it needs no administrator. windows.py defines the names in capitals.
 Unicode true
+!ifdef TARGET
+  Target ${TARGET}
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
@@ -23,18 +26,24 @@ InstallDir "$LOCALAPPDATA\Programs\Priorwise"
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
-; A running program cannot be deleted, and taking its libraries away would crash it with the user's work unsaved.
-!macro RemoveProgram
-  ${Do}
+; A running program cannot be opened for writing. Opening it to append changes nothing.
+!macro AwaitClosing PROGRAM
+  ${DoWhile} ${FileExists} "${PROGRAM}"
     ClearErrors
-    Delete "${WINDOW}"
-    Delete "$INSTDIR\priorwise.exe"
+    FileOpen $0 "${PROGRAM}" a
     ${IfNot} ${Errors}
+      FileClose $0
       ${Break}
     ${EndIf}
     MessageBox MB_RETRYCANCEL "Priorwise is open. Save your work and close it, then choose Retry." /SD IDCANCEL IDRETRY +2
-    Abort
+    Abort "Nothing was changed."
   ${Loop}
+!macroend
+
+; Taking a running program's libraries away would crash it with the user's work unsaved.
+!macro RemoveProgram
+  !insertmacro AwaitClosing "${WINDOW}"
+  !insertmacro AwaitClosing "$INSTDIR\priorwise.exe"
   !include "${REMOVALS}"
 !macroend
 

@@ -6,13 +6,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from engine.mcmc.compiling import ENTRIES, NUMBA_SETTINGS
+from engine.mcmc.compiling import NUMBA_SETTINGS
 from engine.mcmc.shipped import BUILDS, Build
+from scripts.bundling import macos
 
+# GNU ld links straight to Windows' own libraries, so no SDK is needed. The first has the maths, the second __chkstk.
+_SYSTEM_DLLS = [Path(os.environ.get("SYSTEMROOT", ""), "System32", name) for name in ("ucrtbase.dll", "ntdll.dll")]
 _LINKERS = {
     "linux": ["cc", "-shared", "-s", "-Wl,--no-undefined,-Bsymbolic,-z,noexecstack", "-lm"],
-    "darwin": ["cc", "-dynamiclib"],
-    "win32": ["clang", "-shared", *(f"-Wl,/export:priorwise_{name}" for name in ENTRIES)],
+    "darwin": ["cc", "-dynamiclib", f"-mmacosx-version-min={macos.OLDEST}"],
+    "win32": ["ld", "--shared", "-s", "--entry=0", "--export-all-symbols", "--defsym=_fltused=0", *_SYSTEM_DLLS],
 }
 
 

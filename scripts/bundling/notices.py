@@ -44,7 +44,7 @@ def _gave(package: Distribution, sources: set[Path]) -> bool:
 
 def _python_licence() -> str:
     folders = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
-    return _read(next(path for folder in folders for path in folder.glob("LICENSE.txt")))
+    return _read(next(path for folder in folders for path in folder.glob("LICENSE*.txt")))
 
 
 def _terms(package: Distribution) -> str:

@@ -2,15 +2,15 @@
 import sys
 
 from gui.desktop.macos import IDENTIFIER, PROPERTIES
-from scripts.bundling import contents, notices
+from scripts.bundling import contents, macos, notices
 from scripts.bundling.places import HERE, ICON, NOTICES, ROOT
 
 found = Analysis(
     [str(HERE / "launch.py")],
     pathex=[str(ROOT)],
-    hiddenimports=contents.own_modules(),
+    hiddenimports=contents.own_modules() + contents.IMPORTED_BY_LIBRARIES,
     excludes=contents.UNUSED_MODULES,
-    datas=contents.resource_files() + contents.folder_markers(),
+    datas=contents.resource_files() + contents.folder_markers() + contents.icon_font(),
     binaries=contents.kernel_files(),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
 )
@@ -26,4 +26,5 @@ programs = [
 ]
 folder = COLLECT(*programs, files, name="priorwise", upx=False)
 if sys.platform == "darwin":
-    BUNDLE(folder, name="Priorwise.app", icon=icon, bundle_identifier=IDENTIFIER, info_plist=PROPERTIES)
+    properties = PROPERTIES | {"LSMinimumSystemVersion": macos.OLDEST}
+    BUNDLE(folder, name="Priorwise.app", icon=icon, bundle_identifier=IDENTIFIER, info_plist=properties)
