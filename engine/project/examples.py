@@ -1,17 +1,12 @@
 """The worked examples that ship with Priorwise, and the starting point of a new analysis."""
 
-import tomllib
-from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import resources
 from engine.contract.recipe import Recipe
 from engine.project.recipe_file import read_recipe
-from engine.running.catalogue import analysis_named, analysis_names
+from engine.running.catalogue import analysis_names
 
 _FOLDER = Path(resources.__file__).parent
 _COMMON = ("rate", "compare", "measurement", "counts", "hypotheses", "regression")
@@ -56,39 +51,8 @@ def starters_for_links() -> list[Recipe]:
     return [starter(name) for name in _LINKED_INTO if name in analysis_names()]
 
 
-class Listing(NamedTuple):
-    """One thing that New analysis can start. `open` reads it, which a list of them does not need to do."""
-
-    analysis: str
-    title: str
-    about: str
-    open: Callable[[], Recipe]
-
-
 def question_order() -> tuple[list[str], list[str]]:
     """The analyses of the six commonest questions, and all the others."""
     names = [*(name for name in (*_COMMON, *_RARER) if name in analysis_names()), *analysis_names()]
     ordered = list(dict.fromkeys(names))
     return ordered[: len(_COMMON)], ordered[len(_COMMON) :]
-
-
-def questions(analyses: Iterable[str]) -> list[Listing]:
-    named = {name: analysis_named(name) for name in analyses}
-    return [Listing(name, each.question, each.title, partial(starter, name)) for name, each in named.items()]
-
-
-def examples() -> list[Listing]:
-    """In the order of their questions."""
-    listings = []
-    for name in example_names():
-        keys = tomllib.loads((_FOLDER / "examples" / f"{name}.toml").read_text(encoding="utf-8"))
-        title = analysis_named(keys["analysis"]).title
-        listings.append(Listing(keys["analysis"], keys.get("name", name), title, partial(example, name)))
-    order = list(chain(*question_order()))
-    return sorted(listings, key=lambda listing: order.index(listing.analysis))
-
-
-def thumbnail(analysis: str) -> str | None:
-    """A sketch of its main plot as SVG, with the names of colours after dollar signs."""
-    path = _FOLDER / "thumbnails" / f"{analysis}.svg"
-    return path.read_text(encoding="utf-8") if path.exists() else None

@@ -1,9 +1,19 @@
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QPushButton
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 
+from engine.contract.topics import Topic
 from engine.project.examples import example_names
 from engine.running.catalogue import analysis_named, analysis_names
+from gui.theme.theme import THEME
 from gui.window.gallery import Gallery
+from gui.window.shelf import Tile
+from tests.gui.blemishes import blemishes
+
+Key = Qt.Key
 
 
 def opened(user):
@@ -14,48 +24,133 @@ def opened(user):
     return gallery
 
 
-def tiles(user, gallery):
-    return [each.accessibleName() for each in user.visible(QPushButton, gallery) if each.accessibleDescription()]
+def titles(user):
+    return [tile.accessibleName() for tile in user.visible(Tile)]
 
 
-def test_six_questions_come_first_and_more_shows_every_analysis(user):
+def focused():
+    return QApplication.focusWidget().accessibleName() or QApplication.focusWidget().text()
+
+
+def write(text):
+    for letter in text:
+        QTest.keyClicks(QApplication.focusWidget(), letter)
+    QApplication.processEvents()
+
+
+def in_view(user, tile):
+    (area,) = user.visible(QScrollArea, tile.window())
+    return area.viewport().rect().contains(QRect(tile.mapTo(area.viewport(), QPoint()), tile.size()))
+
+
+@pytest.fixture(params=["light", "dark"])
+def theme(request, app):
+    THEME.apply(request.param)
+    yield
+    THEME.apply("light")
+
+
+def test_every_question_is_in_view_under_its_theme(theme, user):
     gallery = opened(user)
-    assert len(tiles(user, gallery)) == 6
-    if len(analysis_names()) > 6:
-        user.click("More questions")
-    assert sorted(tiles(user, gallery)) == sorted(analysis_named(name).question for name in analysis_names())
-    assert not gallery.grab().isNull()
+    assert gallery.width() <= 1280 and gallery.height() <= 690
+    headings = {label.text(): label for label in user.visible(QLabel, gallery)}
+    for analysis in map(analysis_named, analysis_names()):
+        tile, heading = user.button(analysis.question), headings[analysis.topic]
+        assert in_view(user, tile)
+        assert tile.mapTo(gallery, QPoint()).x() == pytest.approx(heading.mapTo(gallery, QPoint()).x(), abs=10)
+    assert blemishes(gallery) == []
     user.click("Which explanation is right?")
     assert user.recipe.analysis == "hypotheses" and not user.visible(Gallery)
 
 
-def test_more_moves_the_focus_to_the_rarer_questions(user, monkeypatch):
-    monkeypatch.setattr("engine.project.examples._COMMON", ("rate", "counts"))
-    gallery = opened(user)
-    user.click("More questions")
-    shown = tiles(user, gallery)
-    assert len(shown) == len(analysis_names()) and QApplication.focusWidget().accessibleName() == shown[2]
-
-
-def test_every_example_is_offered(user):
+def test_every_example_has_its_own_line_and_picture_in_the_colours_of_the_theme(theme, user):
     gallery = opened(user)
     user.click("Examples")
-    assert len(tiles(user, gallery)) == len(example_names())
+    tiles = user.visible(Tile)
+    pictures = set()
+    for tile in tiles:
+        image = tile.grab(QRect(6, 6, tile.width() - 12, 60)).toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+        pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4)
+        drawn = (pixels != QColor(THEME.palette.paper).toTuple()).any(axis=1).mean()
+        assert 0.01 < drawn < 0.9, tile.accessibleName()
+        pictures.add(pixels.tobytes())
+    assert len(pictures) == len({tile.accessibleDescription() for tile in tiles}) == len(example_names())
+    assert blemishes(gallery) == []
     user.click("Letter pairs")
-    assert "“t” comes “h”" in user.finding().headline
+    assert user.recipe.name == "Letter pairs"
 
 
-def test_the_keyboard_alone_chooses_a_question(user):
-    shown = tiles(user, opened(user))
-    user.press(Qt.Key.Key_Down)
-    user.press(Qt.Key.Key_Right)
-    assert QApplication.focusWidget().accessibleName() == shown[4]
-    user.press(Qt.Key.Key_Return)
-    assert analysis_named(user.recipe.analysis).question == shown[4]
+def test_typing_narrows_the_questions_and_enter_opens_the_best(user):
+    gallery = opened(user)
+    write("anova")
+    assert titles(user) == ["Which is best?", "What drives an outcome?"]
+    assert "two-way ANOVA" in user.texts(gallery) and "Enter opens: Which is best?" in user.texts(gallery)
+    assert blemishes(gallery) == []
+    user.press(Key.Key_Return)
+    assert user.recipe.analysis == "compare"
 
 
-def test_escape_adds_nothing(user):
-    before = user.window.workspace.document
+def test_the_search_carries_over_to_the_examples(user):
     opened(user)
-    user.press(Qt.Key.Key_Escape)
+    write("meta-analysis")
+    user.click("Examples")
+    assert titles(user) == ["Pilot sites"]
+    user.press(Key.Key_Return)
+    assert user.recipe.name == "Pilot sites"
+
+
+def test_a_search_that_finds_nothing_says_so_and_opens_nothing(user):
+    before = user.window.workspace.document
+    gallery = opened(user)
+    write("zzz")
+    user.press(Key.Key_Down)
+    user.press(Key.Key_Return)
+    assert titles(user) == [] and "Nothing goes by that name" in user.texts(gallery)
+    user.type("Search", "")
+    assert len(titles(user)) == len(analysis_names())
+    user.press(Key.Key_Escape)
     assert user.window.workspace.document is before and not user.visible(Gallery)
+
+
+def test_the_arrows_move_among_the_cards_and_back_to_the_search(user):
+    opened(user)
+    for key, reached in [
+        (Key.Key_Down, "How often does it happen?"),
+        (Key.Key_Left, "How often does it happen?"),
+        (Key.Key_Right, "Which is best?"),
+        (Key.Key_Up, "Search"),
+        (Key.Key_Down, "How often does it happen?"),
+        (Key.Key_Right, "Which is best?"),
+        (Key.Key_Down, "Should we ship it?"),
+    ]:
+        user.press(key)
+        assert focused() == reached
+    user.press(Key.Key_Return)
+    assert user.recipe.analysis == "experiment"
+
+
+def test_typing_on_a_card_searches_and_the_arrows_skip_what_is_hidden(user):
+    opened(user)
+    user.press(Key.Key_Down)
+    write("anova")
+    user.press(Key.Key_Down)
+    user.press(Key.Key_Right)
+    user.press(Key.Key_Space)
+    assert user.recipe.analysis == "regression"
+
+
+def test_tab_reaches_every_example_and_brings_it_into_view(user):
+    opened(user)
+    user.press(Key.Key_Tab)
+    user.press(Key.Key_Right)
+    assert focused() == "Examples"
+    user.press(Key.Key_Space)
+    reached = []
+    while focused() != "Cancel" and len(reached) < 100:
+        user.press(Key.Key_Tab)
+        reached.append(QApplication.focusWidget())
+        assert not isinstance(reached[-1], Tile) or in_view(user, reached[-1])
+    topics = [each.listing.topic for each in reached if isinstance(each, Tile)]
+    assert len(topics) == len(example_names()) and topics == sorted(topics, key=list(Topic).index)
+    user.press(Key.Key_Return)
+    assert not user.visible(Gallery)

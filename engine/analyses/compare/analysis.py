@@ -118,7 +118,10 @@ class Compare(Analysis[Comparison, Learned]):
     question = "Which is best?"
     icon = "ab-testing"
     topic = Topic.CHOICE
-    known_as = "A/B test, paired t-test, ANOVA, Mann-Whitney, Wilcoxon, NPS, net promoter score, Likert ratings"
+    known_as = (
+        "A/B test, t-test, two-sample t-test, paired t-test, ANOVA, analysis of variance, significance, p-value, "
+        "Mann-Whitney, Wilcoxon, Kruskal-Wallis, NPS, net promoter score, Likert ratings"
+    )
     roles = (
         "group",
         "outcome",

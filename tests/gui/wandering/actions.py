@@ -20,8 +20,7 @@ from shiboken6 import isValid
 from engine.contract.links import upstream_of
 from engine.formulas.parser import quote_name
 from engine.mcmc.run import Run
-from engine.project.examples import examples, questions
-from engine.running.catalogue import analysis_names
+from engine.project.listings import examples, questions
 from engine.tables.reading import read_table
 from gui.results.offers import OfferButton
 from gui.tables.steps.dialog import StepDialog
@@ -226,7 +225,7 @@ class Person(Hands):
 
     def _shuffled_tiles(self):
         tiles = [("Examples", each.title) for each in examples()]
-        tiles += [("More questions", each.title) for each in questions(analysis_names())]
+        tiles += [("Questions", each.title) for each in questions()]
         return self.chance.sample(tiles, len(tiles))
 
     def duplicate(self):
