@@ -7,7 +7,7 @@ from engine.analyses.hypotheses.as_network import AS_NETWORK, MOST_ROWS, as_netw
 from engine.analyses.hypotheses.fit import carried_over, weighed
 from engine.analyses.hypotheses.inputs import LAYOUT, TARGET, TESTED, EvidenceInput, hypothesis_grid
 from engine.analyses.hypotheses.screening import CASE, screening_views
-from engine.analyses.hypotheses.sentences import detail, evidence_words, headline, key_figures, shared_sources
+from engine.analyses.hypotheses.sentences import detail, evidence_words, headline, key_figures, shared_sources, warnings
 from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, ROLES, Hypotheses, read_hypotheses
 from engine.analyses.hypotheses.views import Weighing, chance_in
@@ -62,6 +62,7 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
             detail=f"{detail(weighing, data)} {shared_sources(problem)}".strip(),
             key_figures=key_figures(weighing),
             views=weighing.views(screening_views(recipe, problem)),
+            warnings=warnings(recipe, problem),
             offers=[as_nodes] if len(problem.codes) <= MOST_ROWS else [],
             as_prior=partial(carried_over, problem, last) if data else None,
             values=lambda: values | {Key("log_evidence"): last.log_evidence},

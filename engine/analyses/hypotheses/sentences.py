@@ -1,12 +1,15 @@
 """Weighed hypotheses in words."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from engine.analyses.hypotheses.sources import SAME_SOURCE, lookalikes
 from engine.analyses.hypotheses.table import Hypotheses
 from engine.analyses.hypotheses.views import EVIDENCE_TIP, Weighing, chance_in
-from engine.contract.finding import KeyFigure
+from engine.contract.finding import KeyFigure, Notice, Offer
+from engine.contract.recipe import Recipe
 from engine.wording.chances import exact_chance, large, quoted
 from engine.wording.nouns import capitalised, listed
 
@@ -61,6 +64,18 @@ def shared_sources(problem: Hypotheses) -> str:
     if len(shared) == 1:
         return f"The {len(shared[0].known)} reports that share a source count as one."
     return "Reports that share a source count as one." if shared else ""
+
+
+def warnings(recipe: Recipe, problem: Hypotheses) -> list[Notice]:
+    """A test that was repeated and a rumour that was repeated look the same in the table, so the user must say."""
+    if not (names := lookalikes(problem.sources)):
+        return []
+    text = (
+        f"{listed([quoted(name, 30) for name in names], 4)} look alike, and each counts in full. That is right for "
+        "independent tests, but too sure if they repeat one report."
+    )
+    merged = [*SAME_SOURCE.typed(recipe), names]
+    return [Notice(text, Offer("Count them once", partial(SAME_SOURCE.write, recipe, merged)))]
 
 
 def key_figures(weighing: Weighing) -> list[KeyFigure]:

@@ -63,6 +63,15 @@ class _Groups(Setting):
 SAME_SOURCE = _Groups("same_source", "Share a source")
 
 
+def lookalikes(sources: Sequence[SharedSource]) -> list[str]:
+    """The first clues that count separately though they have the same chances and came out the same way."""
+    alike: dict[tuple[str, bytes], list[str]] = {}
+    for (piece,) in (source.reports for source in sources if len(source.reports) == 1):
+        if piece.state != "unknown" and np.ptp(piece.chances) > 0:
+            alike.setdefault((piece.state, piece.chances.tobytes()), []).append(piece.name)
+    return next((names for names in alike.values() if len(names) > 1), [])
+
+
 def by_source(recipe: Recipe, pieces: Sequence[PieceOfEvidence]) -> list[SharedSource]:
     """Every piece is in one. Most have a source to themselves."""
     names = [piece.name for piece in pieces]

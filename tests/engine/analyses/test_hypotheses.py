@@ -128,3 +128,11 @@ def test_chances_keep_their_digits_at_both_ends():
 
 def test_a_decision_is_given_the_chance_of_each_hypothesis():
     assert compute(recipe([1, 3], clue=[1, 1])).posterior.outcomes.chances == pytest.approx([0.25, 0.75])
+
+
+def test_clues_that_look_alike_can_be_counted_once():
+    twice = recipe([1, 1], call=[0.9, 0.1], again=[0.9, 0.1])
+    (notice,) = compute(twice).warnings
+    assert posterior(twice)[0] == pytest.approx(81 / 82)
+    once = notice.offer.recipe()
+    assert posterior(once)[0] == pytest.approx(0.9) and not compute(once).warnings
