@@ -46,6 +46,7 @@ SEASON = Departure("season", "Is there a pattern that repeats?")
 STEPS = Departure("steps", "Did the level jump, or the trend turn?")
 DRIFT = Departure("drift", "Does the level move over time?")
 AFFECTED_CONTROLS = Departure("affected_controls", "Did a control change at the start too?")
+PARTING = Departure("parting", "Had it begun to part from its controls before the start?")
 FALSE_ALARMS = Departure("false_alarms", "Does the same test too often see an effect when nothing was done?")
 UNEVEN_RISK = Departure("uneven_risk", "Does each group's own curve need more than one smooth shape?")
 CHANGING_EFFECT = Departure("changing_effect", "Does a predictor matter differently early on and later?")
@@ -79,6 +80,7 @@ DEPARTURES = (
     STEPS,
     DRIFT,
     AFFECTED_CONTROLS,
+    PARTING,
     FALSE_ALARMS,
 )
 

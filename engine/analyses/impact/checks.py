@@ -1,4 +1,4 @@
-"""The checks of an impact analysis: a season, affected controls, wild values, and the placebo dates."""
+"""The checks of an impact analysis: a season, the controls, an earlier drift, wild values, and placebo dates."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,9 +7,10 @@ from engine.analyses.impact.fit import model_of
 from engine.analyses.impact.sentences import Verdict
 from engine.analyses.impact.views import actual_figure, controls_figure, placebo_figure
 from engine.bases.series.calendar import seasons_in_words
-from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, SEASON, Check, Seen
+from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, PARTING, SEASON, Check, Seen
+from engine.decisions.evidence import convincing
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import plain
+from engine.wording.numbers import chance, plain
 
 
 def _season_check(verdict: Verdict) -> Check | None:
@@ -46,6 +47,22 @@ def _controls_check(verdict: Verdict) -> Check | None:
     return Check(AFFECTED_CONTROLS, seen, says, brief, remedy, partial(controls_figure, verdict))
 
 
+def _parting_check(verdict: Verdict) -> Check | None:
+    if (parting := verdict.impact.parting) is None:
+        return None
+    says = "It kept in step with its controls up to the start."
+    seen = Seen.NO
+    if parting.seen:
+        seen = Seen.YES if convincing(parting.log_factor) else Seen.UNSURE
+        says = (
+            f"The chance is {chance(parting.chance)} that it was already moving away from its controls, and might have "
+            "gone on doing so. If that was your action's doing, choose an earlier start."
+        )
+    brief = "a drift from the controls before the start"
+    remedy = "a recent drift from the controls is carried on after the start, in proportion to the evidence for it"
+    return Check(PARTING, seen, says, brief, remedy, partial(controls_figure, verdict))
+
+
 def _placebo_check(verdict: Verdict) -> Check | None:
     impact = verdict.impact
     if not impact.placebos:
@@ -70,5 +87,6 @@ def _wild_check(verdict: Verdict) -> Check:
 
 
 def impact_checks(verdict: Verdict) -> list[Check]:
-    checks = (examine(verdict) for examine in (_season_check, _controls_check, _wild_check, _placebo_check))
+    examinations = (_season_check, _controls_check, _parting_check, _wild_check, _placebo_check)
+    checks = (examine(verdict) for examine in examinations)
     return [replace(check, allowed=verdict.problem.policy.allows(check)) for check in checks if check]

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from scipy import special
 
 from engine.analyses.impact.controls import Comparison, Controls
+from engine.analyses.impact.parting import Parting
 from engine.analyses.impact.reading import FEWEST_BEFORE, Panel
 from engine.bases.series.fitting import Fitted, Stated
 from engine.bases.series.reading import TimeSeries
-from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, Departure, Policy
+from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, PARTING, Departure, Policy
 from engine.decisions.evidence import convincing, log_odds_of_estimates
 from engine.exact.state_space.fit import SeriesFit
 from engine.figures.marks import Values
@@ -79,13 +80,15 @@ class Model:
         fit = self.fitted.model
         return fit.with_draws(draws) if first == self.known else fit.before(first, draws)
 
-    def forecast(self, before: SeriesFit, points: slice) -> Values:
-        """Draws by points, on the scale of the series."""
+    def forecast(self, before: SeriesFit, points: slice, parting: Parting | None = None) -> Values:
+        """Draws by points, on the scale of the series. A `parting` is carried on in some of them."""
         series = self._series
         events = self.fitted.event_columns(series.times[points])
-        observed = before.forecast(
-            series.positions[points], series.sizes[points], events, self._controls(points)
-        ).observed
+        ahead = before.forecast(series.positions[points], series.sizes[points], events, self._controls(points))
+        observed = ahead.observed
+        if parting is not None and parting.seen:
+            sizes = series.sizes[points] if self._counts_events else 1
+            observed = observed + parting.shifts(series.positions[points], ahead.level) * sizes
         return observed / self.panel.series.sizes[points] if self._counts_events else observed * self.baseline[points]
 
     def weights(self, points: slice) -> Values:
@@ -226,6 +229,7 @@ class Impact:
     placebos: list[Outcome]
     widening: float  # that the placebo dates call for
     wild: tuple[int, ...]
+    parting: Parting | None
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -266,8 +270,11 @@ def fit_impact(problem: ImpactProblem) -> Impact:
     cells = _SKETCHED_CELLS if problem.sketch else _CELLS
     draws = int(np.clip(cells / (stop - first) // _FEWEST_DRAWS, 1 if problem.sketch else 3, 12)) * _FEWEST_DRAWS
     fits = [model.before(first, draws) for model in models]
+    compared = bool(models[0].comparison.used)
+    partings = [Parting.of(fit) if compared else None for fit in fits]
     readings = [
-        Outcome(model, first, model.forecast(fit, slice(first, stop))) for model, fit in zip(models, fits, strict=True)
+        Outcome(model, first, model.forecast(fit, slice(first, stop), parting if problem.heeds(PARTING) else None))
+        for model, fit, parting in zip(models, fits, partings, strict=True)
     ]
     wild = readings[0].wild()
     if problem.heeds(OUTLIERS):
@@ -276,4 +283,4 @@ def fit_impact(problem: ImpactProblem) -> Impact:
     widening = _widening(tests)
     if widening > 1 and problem.heeds(FALSE_ALARMS):
         readings = [each.widened(widening) for each in readings]
-    return Impact(fits[0], readings, tests, widening, wild)
+    return Impact(fits[0], readings, tests, widening, wild, partings[0])

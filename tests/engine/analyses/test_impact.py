@@ -268,3 +268,13 @@ def test_it_asks_which_regions_got_it():
     with pytest.raises(UnansweredError) as refusal:
         compute(by_region(regional_sales(0), treated=[]))
     assert set(refusal.value.question.candidates) == set(REGIONS)
+
+
+def test_a_drift_from_the_controls_that_began_earlier_is_less_often_taken_for_the_effect():
+    """The treated regions gain 0.6% a week from 8 weeks before the start, and the action does nothing."""
+    gain = np.exp(0.006 * (np.tile(np.arange(40), 6) - 22).clip(0) * (np.arange(240) < 80))
+    tables = [(each := regional_sales(seed)) | {"sales": each["sales"] * gain} for seed in range(20)]
+    allowing = [compute(by_region(each)) for each in tables]
+    ignoring = [compute(by_region(each, allow={"parting": False})) for each in tables]
+    assert sum(bool(each.claims) for each in allowing) <= 5 < 10 <= sum(bool(each.claims) for each in ignoring)
+    assert sum(ends(each)[0] < 0 for each in allowing) >= 2 * sum(ends(each)[0] < 0 for each in ignoring)
