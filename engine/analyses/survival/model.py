@@ -10,6 +10,7 @@ import numpy as np
 from engine.analyses.survival.checks import chosen_structure
 from engine.analyses.survival.inputs import MEDIAN, SHAPE, SLOPES
 from engine.analyses.survival.reading import Cohort, Lives, read_baseline, read_lives
+from engine.analyses.survival.repeats import examine_repeats
 from engine.analyses.survival.structure import CHANGE, SLOPE, Covariate, Structure
 from engine.bases.glm.predictors import Factor, Term
 from engine.bases.sampled.base import Written
@@ -37,6 +38,7 @@ class SurvivalProblem(Written):
     checks: Sequence[Check]
     baseline: Cohort
     extrapolates: bool  # whether to report a median that the data do not reach
+    caution: str  # on rows that are alike, where that cannot be allowed for
 
     @property
     def lives(self) -> Lives:
@@ -238,12 +240,12 @@ def _flexible(structure: Structure, baseline: Cohort, median: str, prior_lines: 
 
 
 def read_problem(recipe: Recipe) -> SurvivalProblem:
-    lives = read_lives(recipe)
+    policy = Policy.of(recipe)
+    lives, repeats, caution = examine_repeats(read_lives(recipe), policy)
     baseline = read_baseline(recipe, lives.groups)
     priors = Priors(recipe, len(lives.times))
     median = _median_prior(lives, priors).text()
     stated = priors.states(MEDIAN.key)
-    policy = Policy.of(recipe)
     structure, checks = chosen_structure(lives, policy)
     priors.fixed(SHAPE)
     lines = [priors.line(SHAPE.key, "shape")]
@@ -256,6 +258,7 @@ def read_problem(recipe: Recipe) -> SurvivalProblem:
         script = _weibull(structure, baseline, median, lines)
     under_prior = "steady_median" if structure.flexible and not stated else MEDIAN.key
     on += [(SHAPE.key, SHAPE.key), *((MEDIAN.key, group.own(under_prior)) for group in lives.groups)]
+    extrapolates = stated or policy.textbook
     return SurvivalProblem(
-        script.build(), lives.rows, priors, on, structure, checks, baseline, stated or policy.textbook
+        script.build(), lives.rows, priors, on, structure, [*repeats, *checks], baseline, extrapolates, caution
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -250,6 +250,22 @@ def _lives(roles: Roles, dated: bool, kinds: tuple[str, ...], success: tuple[str
     lives = Lives(roles, rows, watched, times, events, *_groups(roles, watched), predictors, dates, unbegun)
     _check_predictors(lives)
     return lives
+
+
+def among(lives: Lives, kept: np.ndarray) -> Lives:
+    """With only these rows of the table, which are all watched ones."""
+    roles = lives.roles
+    rows = Rows(kept, lives.rows.skipped)
+
+    def narrowed(predictor: Predictor) -> Predictor:
+        return Predictor.of(predictor.column, predictor.kind, cells(predictor.column, predictor.kind), rows, roles)
+
+    codes, names = _groups(roles, rows)
+    predictors = list(map(narrowed, lives.predictors))
+    dates = lives.dates and lives.dates._replace(start=narrowed(lives.dates.start))
+    fewer = replace(lives, rows=rows, watched=rows, codes=codes, names=names, predictors=predictors, dates=dates)
+    _check_predictors(fewer)
+    return fewer
 
 
 def read_lives(recipe: Recipe) -> Lives:

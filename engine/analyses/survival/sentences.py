@@ -252,7 +252,7 @@ def cautions(found: Lifetimes) -> list[Notice]:
     def named(groups: Sequence[Cohort]) -> str:
         return listed([quoted(group.name or lives.heading) for group in groups])
 
-    texts = []
+    texts = [found.problem.caution] if found.problem.caution else []
     if not lives.dates and found.recipe.columns.get("event") == "":
         texts.append("No column says which rows have ended, so all count as ended.")
     if idle := [group for group in lives.groups if not group.events.any()]:
