@@ -18,8 +18,8 @@ from engine.reports.draws import write_draws
 from engine.reports.result import result_object
 from engine.reports.summaries import write_summaries
 from engine.tables.row_caches import clear_row_caches
-from engine.views.deciding import DECIDE
 from engine.views.estimates import estimates
+from engine.views.tab_names import DECIDE
 
 _OUTPUTS = ("save", "share", "draws", "summaries")  # the flags that name one file to write
 

@@ -25,11 +25,11 @@ from engine.tables.selection import select
 from engine.views.deciding import Deciding
 from engine.views.estimates import estimates_view
 from engine.views.more_data import MoreData
-from engine.views.tab_names import TRACES
+from engine.views.tab_names import DECIDE, SHARED, TRACES
 
 _FEWEST_DRAWS = 4  # a chain, to show a belief at all
 _PROVISIONAL_DRAWS = 64_000  # from which a run that is still going is summed up, so that frames stay quick
-_DECIDE_TAB = 4  # the latest place, which keeps it and More data among the tabs in sight
+_DECIDE_TAB = 4  # the latest place, which keeps it among the tabs in sight
 
 
 def _refuse_unknown(section: str, given: Iterable[str], known: Iterable[str], analysis: str) -> None:
@@ -105,13 +105,12 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
         finding = _with_chains(recipe, finding, run, rivals)
     if posterior.marginals:
         finding = replace(finding, views=[*finding.views, estimates_view(posterior, interval)])
-    return _with_walk(_with_decision(recipe, finding))
+    finding = _with_walk(_with_decision(recipe, finding))
+    return replace(finding, views=_in_order_of_use(finding.views))
 
 
 def _with_chains(recipe: Recipe, finding: Finding, run: Snapshot, rivals: Sequence[Rival]) -> Finding:
     from engine.views.diagnostics import diagnostics_view  # not needed for the first plot
-
-    own_views = len(finding.views)
     from engine.views.traces import traces_view  # not needed for the first plot
 
     traces = traces_view(run, finding.posterior, finding.interval, crowded=bool(finding.key_figures))
@@ -127,7 +126,7 @@ def _with_chains(recipe: Recipe, finding: Finding, run: Snapshot, rivals: Sequen
         return finding
     from engine.views.checking.tabs import with_checks
 
-    return with_checks(recipe, finding, rivals, own_views)
+    return with_checks(recipe, finding, rivals)
 
 
 def _with_walk(finding: Finding) -> Finding:
@@ -146,9 +145,17 @@ def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
     added = [deciding.view()]
     if finding.further:
         added.append(MoreData(deciding, finding.further).view())
-    place = min(_DECIDE_TAB, len(finding.views) - bool(posterior.marginals))  # before the table of estimates
-    views = [*finding.views[:place], *added, *finding.views[place:]]
+    views = [*finding.views, *added]
     return replace(finding, views=views, values=lambda: {**finding.values(), **deciding.values()})
+
+
+def _in_order_of_use(views: Sequence[View]) -> list[View]:
+    """The analysis's first view leads, whatever it is called."""
+    own = [*views[:1], *(view for view in views[1:] if view.name not in SHARED)]
+    shared = sorted((view for view in views[1:] if view.name in SHARED), key=lambda view: SHARED.index(view.name))
+    if shared and shared[0].name == DECIDE:
+        own.insert(_DECIDE_TAB, shared.pop(0))
+    return [*own, *shared]
 
 
 def _run_warnings(run: Snapshot) -> list[Notice]:

@@ -23,13 +23,13 @@ from engine.formulas.keys import Key, by_name
 from engine.inputs.actions import ActionsInput, read_payoffs
 from engine.inputs.worksheet.editing import WorksheetInput, label_of
 from engine.views.density import plot_range
+from engine.views.tab_names import DECIDE
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, Unit, brief_chance, chance
 
 if TYPE_CHECKING:
     from engine.inputs.worksheet.figures import Figures
 
-DECIDE = "Decide"
 _DRAWS = 50_000
 _MOST_DRAWN = 5_000_000  # over all the quantities that payoffs name
 _MOST_OFFERED = 400

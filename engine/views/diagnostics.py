@@ -11,6 +11,7 @@ from engine.mcmc.snapshot import Snapshot
 from engine.views.mixing import memory_page, ranks_page
 from engine.views.paging import SEARCHED_FROM, one_of, rows_on_demand
 from engine.views.pairs import pairs_page
+from engine.views.tab_names import DIAGNOSTICS
 
 _RHAT_TIP = "R-hat compares the chains: at 1.01 or less they agree."
 _ESS_TIP = "Effective sample size: how many independent draws these are worth. 400 or more is enough."
@@ -88,4 +89,4 @@ def diagnostics_view(run: Snapshot, posterior: Posterior) -> View:
         page = _CHECKS[check.value](run, drawn, picks)
         return replace(page, controls=[check, *page.controls])
 
-    return View("Diagnostics", build)
+    return View(DIAGNOSTICS, build)

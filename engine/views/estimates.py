@@ -5,6 +5,7 @@ from engine.contract.posterior import Posterior
 from engine.figures.sheet import Heading, Sheet
 from engine.views.paging import SEARCHED_FROM, rows_on_demand
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
+from engine.views.tab_names import ESTIMATES
 from engine.wording.numbers import PERCENT
 
 
@@ -31,4 +32,4 @@ def estimates(posterior: Posterior, interval: float) -> Sheet:
 
 
 def estimates_view(posterior: Posterior, interval: float) -> View:
-    return View("Table", lambda _: Page(sheet=estimates(posterior, interval)))
+    return View(ESTIMATES, lambda _: Page(sheet=estimates(posterior, interval)))

@@ -15,11 +15,11 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Curve, Mark, Points, Role, Rule
 from engine.inputs.fields import SettingsInput
-from engine.views.deciding import DECIDE, Deciding
+from engine.views.deciding import Deciding
+from engine.views.tab_names import DECIDE, MORE_DATA
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, chance, plain
 
-MORE_DATA = "More data"
 _GOOD_CHANCE = 0.8
 
 

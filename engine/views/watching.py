@@ -18,10 +18,10 @@ from engine.model.model import Model
 from engine.views.density import HEADROOM, height_axis, plot_range
 from engine.views.naming import by_label
 from engine.views.paging import one_of
+from engine.views.tab_names import WATCH
 from engine.views.traces import envelope
 from engine.wording.numbers import PLAIN, WHOLE, Unit, plain
 
-WATCH = "Watch it sample"
 _LAST_STEP = 3000
 _MOST_MOVING = 6  # unknowns; with more, or with more rows, the others hold still so that a step stays quick
 _MOST_ROWS = 5000

@@ -11,7 +11,7 @@ from engine.contract.settings import Setting
 from engine.inputs.arms import BASELINE, SPLIT
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import column, label, row, tip
+from gui.widgets.basics import column, field_row, label, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
 
 
@@ -19,9 +19,7 @@ def _line(setting: Setting, *widgets: QWidget) -> QHBoxLayout:
     name = label(setting.label, wrap=True)
     for widget in (name, *widgets):
         widget.setToolTip(tip(setting.tip))
-    line = row(name, *widgets, spacing=4)
-    line.setStretch(0, 1)
-    return line
+    return field_row(name, *widgets)
 
 
 class ComparisonEditor(Editor[ComparisonInput]):
@@ -29,11 +27,10 @@ class ComparisonEditor(Editor[ComparisonInput]):
         super().__init__(workspace, given)
         self._baseline = ChoiceBox(BASELINE.label)
         self._better = ChoiceBox(HIGHER_IS_BETTER.label)
-        self._tolerance = NumberField(TOLERANCE.label, placeholder="auto")
+        self._tolerance = NumberField(TOLERANCE.label, placeholder="auto", characters=None)
         self._split = TextField(SPLIT.label)
-        self._rope = [NumberField(f"{ROPE.label}, {end}", placeholder=end, characters=5) for end in ("from", "to")]
-        for widget in (self._baseline, self._better, self._split):
-            widget.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 18)
+        ends = ("from", "to")
+        self._rope = [NumberField(f"{ROPE.label}, {end}", placeholder=end, characters=None) for end in ends]
         self._baseline.chosen.connect(partial(self._set, BASELINE))
         self._better.chosen.connect(partial(self._set, HIGHER_IS_BETTER))
         self._tolerance.edited.connect(partial(self._set, TOLERANCE))

@@ -11,7 +11,7 @@ from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.tables.selection_editor import contents_of
 from gui.tables.surveyor import Surveyor
-from gui.widgets.basics import label, row, tip
+from gui.widgets.basics import field_row, label, tip
 from gui.widgets.fields import ChoiceBox
 
 _UNSTATED = "Automatic"
@@ -26,9 +26,7 @@ class LabelEditor(Editor[LabelInput]):
         self._box.chosen.connect(lambda chosen: self.edit(self.input.setting.write(self.recipe, chosen)))
         self._surveyor = Surveyor(self)
         self._surveyor.finished.connect(lambda: self.refresh() if self.isVisible() else None)
-        line = row(name, self._box)
-        line.setStretch(1, 1)
-        self.setLayout(line)
+        self.setLayout(field_row(name, self._box))
 
     def suits(self, given: Input) -> bool:
         return given == self.input

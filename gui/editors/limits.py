@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analyses.measurement.inputs import LIMITS, LimitsInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import label, row, tip
+from gui.widgets.basics import field_row, label, tip
 from gui.widgets.fields import NumberField
 
 
@@ -17,14 +17,14 @@ class LimitsEditor(Editor[LimitsInput]):
     def __init__(self, workspace: Workspace, given: LimitsInput) -> None:
         super().__init__(workspace, given)
         name = label(LIMITS.label, wrap=True)
-        self._ends = [NumberField(f"{end.title()} limit", placeholder=end, characters=5) for end in ("lower", "upper")]
+        self._ends = [
+            NumberField(f"{end.title()} limit", placeholder=end, characters=None) for end in ("lower", "upper")
+        ]
         for place, field in enumerate(self._ends):
             field.edited.connect(partial(self._set_end, place))
         for widget in (name, *self._ends):
             widget.setToolTip(tip(LIMITS.tip))
-        line = row(name, *self._ends, spacing=4)
-        line.setStretch(0, 1)
-        self.setLayout(line)
+        self.setLayout(field_row(name, *self._ends))
 
     def _set_end(self, place: int, value: Any, gesture: object) -> None:
         self.edit(LIMITS.with_end(self.recipe, place, value), gesture)

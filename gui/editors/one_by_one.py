@@ -10,7 +10,7 @@ from gui.editors.editor import Editor
 from gui.editors.latest import LATEST, so_far, without_last
 from gui.editors.steps import StepButtons
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, holder, label, row, show_text
+from gui.widgets.basics import button, column, field_row, holder, label, row, show_text
 from gui.widgets.fields import NumberField
 
 
@@ -18,11 +18,10 @@ class OneByOneEditor(Editor[OneByOne]):
     def __init__(self, workspace: Workspace, given: OneByOne) -> None:
         super().__init__(workspace, given)
         self._prompt = label(wrap=True)
-        self._field = NumberField("Next observation", WHOLE if given.whole else PLAIN, characters=6)
+        self._field = NumberField("Next observation", WHOLE if given.whole else PLAIN, characters=None)
         self._field.edited.connect(lambda value, _: self._field.show_value(value))
         self._field.returnPressed.connect(lambda: self._add_typed({}))
-        line = row(self._prompt, self._field, button("Add", lambda: self._add_typed({})))
-        line.setStretch(0, 1)
+        line = field_row(self._prompt, self._field, button("Add", lambda: self._add_typed({})))
         other = given.otherwise
         second = (
             [row(None, button(f"Add as {other.label.lower()}", lambda: self._add_typed(other.row)))] if other else []

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.contract.cards import Input
 from engine.contract.links import Link
 from engine.errors import InputError
-from engine.inputs.prior_forms import Form, PriorForm
+from engine.inputs.prior_forms import Form, PriorForm, ScaledDefault
 from engine.inputs.priors import PriorInput
 from engine.running.live import Reply
 from engine.wording.numbers import PERCENT
@@ -24,6 +24,7 @@ from gui.widgets.segments import Segments
 _FORMS: dict[Form, str] = {"range": "A range", "guess": "A guess", "distribution": "Distribution"}
 _FORM_OF: dict[str, Form] = dict.fromkeys(("sure", "low", "high", "middle"), "range")
 _FORM_OF |= {"guess": "guess", "weight": "guess", "text": "distribution"}
+_ENDS = ("low", "high")
 _MIDDLE_TIP = (
     "Optional: the value that the truth is as likely to be above as below. It lets the prior lean to one side."
 )
@@ -36,6 +37,7 @@ class PriorEditor(Editor[PriorInput]):
         whose = f" ({given.short})" if given.short else ""
         self._parts: dict[str, Any] = {}
         self._stated: PriorForm | None = None
+        self._emptied = False  # the user cleared the range, whose fields stay clear while the default is in force
         self._fields = fields = {
             "sure": NumberField("How sure you are", PERCENT, characters=4),
             "low": NumberField("Low end of the range", unit, characters=5),
@@ -98,7 +100,12 @@ class PriorEditor(Editor[PriorInput]):
         dialog.open()
 
     def _type(self, key: str, value: Any, gesture: object) -> None:
-        self.edit(self.input.write(self.recipe, _FORM_OF[key], {**self._parts, key: value}), gesture)
+        parts = self._parts | (dict.fromkeys(_ENDS) if self._emptied else {}) | {key: value}
+        if key in _ENDS and all(parts.get(end) in (None, "") for end in _ENDS):
+            self._emptied = True
+            self.edit(self.recipe.with_value("priors", self.input.key, None), gesture)
+        else:
+            self.edit(self.input.write(self.recipe, _FORM_OF[key], parts), gesture)
 
     def _slide(self, end: str, value: float, gesture: object) -> None:
         self.edit(self.input.with_end(self.recipe, self._parts, end, value), gesture)
@@ -125,8 +132,12 @@ class PriorEditor(Editor[PriorInput]):
         elif prior is not None and self._stated is None:
             self._show_page(stated.form if given.key in recipe.priors and prior.proper else "range")
         self._stated = stated
+        self._emptied &= given.key not in recipe.priors or isinstance(stated, ScaledDefault)
         for key, field in self._fields.items():
-            field.show_value(self._parts.get(key))
+            cleared = self._emptied and key in _ENDS
+            field.show_value(None if cleared else self._parts.get(key))
+            if key in _ENDS:
+                field.setPlaceholderText(field.write(self._parts.get(key)) if cleared else "")
         ranged = prior is not None and prior.proper and self._parts["low"] < self._parts["high"]
         self._slider.setEnabled(ranged)
         if ranged:

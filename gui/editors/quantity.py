@@ -9,7 +9,7 @@ from engine.inputs.fields import QuantityInput
 from engine.running.live import Reply
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import label, row, tip
+from gui.widgets.basics import field_row, tip
 from gui.widgets.fields import ChoiceBox
 
 _UNSTATED = "Automatic"
@@ -25,9 +25,7 @@ class QuantityEditor(Editor[QuantityInput]):
         self._box = ChoiceBox(given.setting.label, narrow=True)
         self._box.setToolTip(tip(given.setting.tip))
         self._box.chosen.connect(lambda chosen: self.edit(self.input.setting.write(self.recipe, chosen)))
-        line = row(label(given.setting.label), self._box)
-        line.setStretch(1, 1)
-        self.setLayout(line)
+        self.setLayout(field_row(given.setting.label, self._box))
 
     def suits(self, given: Input) -> bool:
         return given == self.input

@@ -9,7 +9,7 @@ from engine.inputs.question import SIDE, QuestionInput
 from engine.running.live import Reply
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import column, holder, label, row, tip
+from gui.widgets.basics import column, field_row, holder, label, tip
 from gui.widgets.fields import ChoiceBox, NumberField
 
 
@@ -20,11 +20,11 @@ class QuestionEditor(Editor[QuestionInput]):
         super().__init__(workspace, given)
         self._lead = label()
         self._side = ChoiceBox("Above, below or between")
-        self._threshold = NumberField("Target", given.unit, "target", characters=6)
+        self._threshold = NumberField("Target", given.unit, "target", characters=None)
         self._threshold.setToolTip(tip("You can also drag the dotted line on the plot."))
-        self._upper = NumberField("Upper target", given.unit, characters=6)
-        self._second = holder(row(None, label("and"), self._upper))
-        self.setLayout(column(row(self._lead, None, self._side, self._threshold), self._second, spacing=6))
+        self._upper = NumberField("Upper target", given.unit, characters=None)
+        self._second = holder(field_row("and", self._upper))
+        self.setLayout(column(field_row(self._lead, self._side, self._threshold), self._second, spacing=6))
         self._side.chosen.connect(lambda side: self.edit(self.input.with_side(self.recipe, side)))
         self._threshold.edited.connect(
             lambda at, typing: self.edit(self.input.threshold.write(self.recipe, at), typing)

@@ -9,7 +9,7 @@ from engine.contract.settings import Choice, OptionalNumber, Setting
 from engine.inputs.fields import SettingsInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import column, label, row, tip
+from gui.widgets.basics import column, field_row, label, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
 
 
@@ -20,9 +20,7 @@ class SettingsEditor(Editor[SettingsInput]):
         super().__init__(workspace, given)
         self._widgets = {setting.field: self._widget(setting) for setting in given.settings}
         self._labels = {setting.field: label(wrap=True) for setting in given.settings}
-        lines = [row(self._labels[field], widget) for field, widget in self._widgets.items()]
-        for line in lines:
-            line.setStretch(0, 1)
+        lines = [field_row(self._labels[field], widget) for field, widget in self._widgets.items()]
         self.setLayout(column(*lines, spacing=6))
 
     def _widget(self, setting: Setting) -> ChoiceBox | TextField:
@@ -31,7 +29,8 @@ class SettingsEditor(Editor[SettingsInput]):
             box.chosen.connect(lambda value: self.edit(setting.write(self.recipe, value)))
             return box
         name = setting.label
-        field = NumberField(name, setting.unit) if isinstance(setting, OptionalNumber) else TextField(name)
+        is_number = isinstance(setting, OptionalNumber)
+        field = NumberField(name, characters=None) if is_number else TextField(name)
         field.edited.connect(lambda value, gesture: self.edit(setting.write(self.recipe, value), gesture))
         return field
 

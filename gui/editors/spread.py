@@ -9,7 +9,7 @@ from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
-from gui.widgets.basics import column, label, row, tip
+from gui.widgets.basics import column, field_row, tip
 from gui.widgets.fields import ChoiceBox, NumberField, TextField
 
 _WAYS = {"unknown": "Unknown", "known": "Known to be", "prior": "In a range", "joint": "In a joint prior"}
@@ -22,13 +22,13 @@ class SpreadEditor(Editor[SpreadInput]):
         self._way = ChoiceBox("What is known of the spread")
         self._way.setToolTip(tip(_TIP))
         self._way.chosen.connect(lambda way: self.edit(self.input.with_way(self.recipe, way)))
-        self._known = NumberField("Known spread", characters=5)
+        self._known = NumberField("Known spread", characters=None)
         self._known.edited.connect(lambda value, typing: self.edit(self.input.with_known(self.recipe, value), typing))
         self._joint = TextField("Joint prior", "NormalInverseGamma(mean, count, shape, scale)")
         self._joint.edited.connect(
             lambda text, typing: self.edit(self.recipe.with_value("priors", JOINT, text or ""), typing)
         )
-        self.setLayout(column(row(label("The spread is"), None, self._way, self._known), self._joint, spacing=6))
+        self.setLayout(column(field_row("The spread is", self._way, self._known), self._joint, spacing=6))
 
     def refresh(self) -> None:
         way = self.input.way(self.recipe)

@@ -11,11 +11,14 @@ from gui.editors.editor import Editor
 from gui.plots.figure_view import FigureView
 from gui.session.workspace import Workspace
 from gui.tables.commands import importing, renewing
-from gui.widgets.basics import button, column, holder, label, row, show_text
+from gui.widgets.basics import button, column, field_row, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
 
 if TYPE_CHECKING:
     from gui.editors.table_use import TableUse
+
+_OPEN = "Open a file…"
+_PASTE = "Paste a table"
 
 
 class TableSource(Editor[ObservationsInput]):
@@ -24,26 +27,35 @@ class TableSource(Editor[ObservationsInput]):
         self._tables = ChoiceBox("Table", narrow=True)
         self._tables.setPlaceholderText("Choose a table")
         self._tables.chosen.connect(self._choose_table)
-        self._open = button("Open a file…", lambda: importing().choose_file(self, workspace), "table-arrow-down")
-        self._paste = button("Paste", lambda: importing().paste_table(self, workspace), "content-paste")
-        self._paste.setAccessibleName("Paste a table")
+        self._imports = {
+            _OPEN: lambda: importing().choose_file(self, workspace),
+            _PASTE: lambda: importing().paste_table(self, workspace),
+        }
+        self._open = button(_OPEN, self._imports[_OPEN], "table-arrow-down")
+        self._paste = button("Paste", self._imports[_PASTE], "content-paste")
+        self._paste.setAccessibleName(_PASTE)
         self._paste.setToolTip("Paste cells copied from a spreadsheet")
+        self._ways_in = holder(row(self._open, self._paste, spacing=4))
         self._about = label(look="muted", wrap=True)
         self._reload = button("Reload", self._reload_table, "refresh", "quiet")
         self._reload.setAccessibleName("Reload from file")
-        self._links = holder(row(button("Show table", self._show_table, "table", "quiet"), self._reload, spacing=0))
+        show = button("Show table", self._show_table, "table", "quiet")
+        self._links = holder(row(show, self._reload, spacing=0))
         self._use: TableUse | None = None
         self._preview = FigureView()
         self._preview.setFixedHeight(130)
-        first, second = row(self._tables, self._open, self._paste, spacing=4), row(self._about, self._links)
-        first.setStretch(0, 1)
-        second.setStretch(0, 1)
-        self._layout = column(first, second, self._preview, spacing=6)
+        self._choice = holder(field_row("Table", self._tables))
+        line = row(self._about, self._links)
+        line.setStretch(0, 1)
+        self._layout = column(self._choice, self._ways_in, line, self._preview, spacing=6)
         self.setLayout(self._layout)
         self._preview.hide()
 
     def _choose_table(self, table_id: str) -> None:
-        if self.recipe.data is None or self.recipe.data.id != table_id:
+        if table_id in self._imports:
+            self.refresh()  # the table in use stays chosen until another has been read
+            self._imports[table_id]()
+        elif self.recipe.data is None or self.recipe.data.id != table_id:
             table = next(table for table in self.workspace.document.tables if table.id == table_id)
             self.edit(with_table(self.recipe, self.input, table))
 
@@ -56,10 +68,10 @@ class TableSource(Editor[ObservationsInput]):
 
     def refresh(self) -> None:
         table, tables = self.recipe.data, self.workspace.document.tables
-        self._tables.show_choices({each.id: each.name for each in tables}, table and table.id)
-        self._tables.setVisible(bool(tables))
-        self._open.setText("Open…" if tables else "Open a file…")
-        self._paste.setText("" if tables else "Paste")
+        choices = {each.id: each.name for each in tables} | {text: text for text in self._imports}
+        self._tables.show_choices(choices, table and table.id)
+        self._choice.setVisible(bool(tables))
+        self._ways_in.setVisible(table is None)
         self._links.setVisible(table is not None)
         if table is None:
             self._preview.hide()
@@ -77,7 +89,7 @@ class TableSource(Editor[ObservationsInput]):
             from gui.editors.table_use import TableUse  # not needed until there is a table
 
             self._use = TableUse(self.workspace, self.input, self._reload)
-            self._layout.insertWidget(2, self._use)
+            self._layout.insertWidget(3, self._use)
         return self._use
 
     def show_error(self, error: InputError | None) -> bool:

@@ -8,7 +8,7 @@ from engine.contract.cards import Input
 from engine.inputs.fields import TicksInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import label, row, tip
+from gui.widgets.basics import field_row, label, tip
 from gui.widgets.several import SeveralBox
 
 
@@ -18,9 +18,7 @@ class TicksEditor(Editor[TicksInput]):
         name, self._box = label(given.setting.label), SeveralBox(given.setting.label, given.empty)
         name.setToolTip(tip(given.setting.tip))
         self._box.chosen.connect(lambda ticked: self.edit(self.input.setting.write(self.recipe, ticked or None)))
-        line = row(name, self._box)
-        line.setStretch(1, 1)
-        self.setLayout(line)
+        self.setLayout(field_row(name, self._box))
 
     def suits(self, given: Input) -> bool:
         return isinstance(given, TicksInput) and given.setting == self.input.setting

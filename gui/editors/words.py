@@ -6,7 +6,7 @@ from engine.contract.cards import Input
 from engine.inputs.fields import WordsInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.widgets.basics import column, label, row, tip
+from gui.widgets.basics import form, tip
 from gui.widgets.fields import TextField
 
 _TIP = 'All wording follows this name. For an irregular plural, write both forms: "mouse/mice".'
@@ -22,8 +22,7 @@ class WordsEditor(Editor[WordsInput]):
             field.setToolTip(tip(_TIP))
             field.setMaxLength(60)
             field.edited.connect(partial(self._rename, key))
-        named = [column(label(word.label, "muted"), self._fields[word.key], spacing=2) for word in given.words]
-        self.setLayout(row(*named))
+        self.setLayout(form(*self._fields.values()))
 
     def _rename(self, key: str, name: str | None, gesture: object) -> None:
         self.edit(self.recipe.with_value("words", key, name), gesture)

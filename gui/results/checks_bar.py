@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.contract.assumptions import ChecksLine
@@ -28,8 +28,8 @@ class ChecksBar(QFrame):
         details = button("Details", self._show_details, look="link")
         details.setAccessibleName("Details of the checks")
         details.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        layout = row(self._mark, self._lead, self._rest, details)
-        layout.setStretchFactor(self._rest, 1)
+        layout = row(self._mark, self._lead, self._rest, details, None)
+        layout.setStretchFactor(self._rest, 100)  # it takes all that it needs, and Details follows it
         for part in (self._mark, self._lead, self._rest):
             part.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout.setAlignment(details, Qt.AlignmentFlag.AlignTop)
@@ -45,6 +45,15 @@ class ChecksBar(QFrame):
         set_look(self._lead, "strong" if line.sound else "alarm")
         self._lead.setText(line.lead)
         self._rest.setText(f"·  {line.rest}")
+        self._fit()
+
+    def _fit(self) -> None:
+        self._rest.setMaximumWidth(self.fontMetrics().horizontalAdvance(self._rest.text()) + 4)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+        super().changeEvent(event)
 
     def _show_details(self) -> None:
         from gui.results.checks_dialog import ChecksDialog  # not needed for the first plot

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QWidget
 
 from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding, KeyFigure, Notice
@@ -15,10 +15,22 @@ from gui.results.offers import OfferButton
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
+from gui.widgets.abridging import abridged
 from gui.widgets.basics import column, label, row, show_text, tip
 
 Item = TypeVar("Item", bound=QWidget)
 _TILE_MARGIN = 10
+_LONG_HEADLINE = 130  # characters, beyond which it is set smaller
+_MOST_IN_HEADLINE = 250
+_MOST_IN_DETAIL = 480
+_MOST_IN_TILE = 64
+
+
+def _show_abridged(target: QLabel, text: str, most: int) -> None:
+    """What is left out is in the tooltip."""
+    shown = abridged(text, most)
+    show_text(target, shown)
+    target.setToolTip("" if shown == text else tip(text))
 
 
 def keep_enough(widgets: list[Item], wanted: int, make: Callable[[], Item], layout: QBoxLayout) -> list[Item]:
@@ -36,16 +48,17 @@ class _Tile(QFrame):
         super().__init__()
         set_look(self, "card")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._label = ""
         self._name = label(look="muted", wrap=True)
-        self.addAction("Use in…").triggered.connect(lambda: use(self._name.text()))
+        self.addAction("Use in…").triggered.connect(lambda: use(self._label))
         self._value = label(look="figure", wrap=True)
         self._range = label(look="small", wrap=True)
         self.setLayout(column(self._name, self._value, self._range, None, spacing=1, margin=_TILE_MARGIN))
 
     def show_figure(self, figure: KeyFigure) -> None:
-        self._name.setText(figure.label)
-        self._value.setText(figure.value)
-        show_text(self._range, figure.range)
+        self._label = figure.label
+        for target, text in ((self._name, figure.label), (self._value, figure.value), (self._range, figure.range)):
+            _show_abridged(target, text, _MOST_IN_TILE)
         self.setToolTip(tip(figure.tip))
 
     def unwrapped_width(self) -> int:
@@ -98,13 +111,14 @@ class FindingView(QWidget):
             self.show_finding(self._finding)
 
     def show_finding(self, finding: Finding) -> None:
-        self.headline.setText(finding.headline)
-        show_text(self.detail, finding.detail)
+        _show_abridged(self.headline, finding.headline, _MOST_IN_HEADLINE)
+        set_look(self.headline, "long headline" if len(self.headline.text()) > _LONG_HEADLINE else "headline")
+        _show_abridged(self.detail, finding.detail, _MOST_IN_DETAIL)
         self.checks.show_line(checks_line(finding.checks))
         self._finding = finding
         figures = finding.key_figures
         tiled, lined = ((), figures) if self._short and finding.warnings else (figures, ())
-        show_text(self._figure_line, "  ·  ".join(map(str, lined)))
+        _show_abridged(self._figure_line, "  ·  ".join(map(str, lined)), _MOST_IN_DETAIL)
         tiles = keep_enough(self._tiles, len(tiled), partial(_Tile, self.use_wanted.emit), self._tile_row)
         for tile, figure in zip(tiles, tiled, strict=True):
             tile.show_figure(figure)

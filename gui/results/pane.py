@@ -71,8 +71,9 @@ class ResultPane(QWidget):
         self._use.setAccessibleName("Use in…")
         self._use.setToolTip(tip("Makes one of these quantities a prior or an input of another analysis."))
         self.finding_view.use_wanted.connect(self.offer_use)
-        foot = row(self.page.zoom_bar, None, holder(self._offer_row), self._use)  # held, so that Tab reaches them first
-        layout = column(self.finding_view, self.run_bar, self.tabs, self.page, foot)
+        offers = holder(self._offer_row)  # held, so that Tab reaches them first
+        foot = row(self.page.zoom_bar, self.run_bar.afterwards, None, offers, self._use)
+        layout = column(self.finding_view, self.tabs, self.page, self.run_bar, foot)
         layout.setContentsMargins(20, 16, 20, 8)
         layout.setStretchFactor(self.page, 1)
         self._finding = holder(layout)

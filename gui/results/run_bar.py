@@ -8,7 +8,7 @@ from engine.mcmc.snapshot import Snapshot
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 from gui.theme.icons import icon
-from gui.widgets.basics import button, column, label, row, tip
+from gui.widgets.basics import button, column, holder, label, row, tip
 
 _REPLAY_FRAMES = 100
 _FRAME_MS = 50
@@ -17,6 +17,8 @@ _STATES = {"compiling": "Preparing the sampler", "warming": "Warming up", "stopp
 
 
 class RunBar(QWidget):
+    """It shows while chains run or are replayed. The buttons for `afterwards` are for the owner to lay out."""
+
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__()
         self._workspace = workspace
@@ -28,8 +30,10 @@ class RunBar(QWidget):
         self._checks = [label(look="muted") for _ in range(3)]
         self._pause = button("Pause", self._pause_or_resume, "pause")
         self._stop = button("Stop and keep", lambda: results.control_chains("stop"), "stop")
-        self._more = button("Draw more", self._draw_more, "plus")
-        self._replay = button("Replay", self._start_or_end_replay, "replay")
+        self._more = button("Draw more", self._draw_more, "plus", "quiet")
+        self._replay = button("Replay", self._start_replay, "replay", "quiet")
+        self._end = button("End replay", self._end_replay, "stop")
+        self.afterwards = holder(row(self._more, self._replay))
         self._more.setToolTip(tip("Continue the same chains to twice as many draws."))
         self._replay.setToolTip(tip("Watch this run again, slowly."))
         self._timer = QTimer(self, interval=_FRAME_MS)
@@ -37,18 +41,25 @@ class RunBar(QWidget):
         self._frame = 0
         self._replayed_draws = 0
         state = column(self._progress, row(self._count, None, *self._checks, spacing=12), spacing=3)
-        layout = row(state, self._pause, self._stop, self._more, self._replay)
+        layout = row(state, self._pause, self._stop, self._end)
         layout.insertSpacing(1, 8)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
     def show_run(self, run: Snapshot | None) -> None:
         self._run = run
-        self.setVisible(run is not None)
         replaying = self._results.replaying
+        ended = run is not None and run.final and not replaying
+        self.setVisible(run is not None and not ended)
+        self.afterwards.setVisible(ended)
         if not replaying:
             self._timer.stop()
         if run is None:
+            return
+        current = self._results.current is not None
+        self._more.setEnabled(current)
+        self._replay.setEnabled(current and run.count > _FIRST_DRAWS)
+        if ended:
             return
         self._progress.setValue(round(run.progress * 1000))
         state = "stopping" if self._results.stopping and not run.final else run.state
@@ -66,11 +77,7 @@ class RunBar(QWidget):
         if self._pause.text() != (text := "Resume" if paused else "Pause"):
             self._pause.setText(text)
             self._pause.setIcon(icon("play" if paused else "pause"))
-        self._more.setVisible(not running)
-        self._more.setEnabled(not replaying and self._results.current is not None)
-        self._replay.setVisible(not running)
-        self._replay.setEnabled(replaying or (run.count > _FIRST_DRAWS and self._results.current is not None))
-        self._replay.setText("End replay" if replaying else "Replay")
+        self._end.setVisible(replaying)
 
     def _pause_or_resume(self) -> None:
         self._results.control_chains("resume" if self._run and self._run.state == "paused" else "pause")
@@ -79,10 +86,8 @@ class RunBar(QWidget):
         if self._run is not None and (recipe := self._workspace.recipe) is not None:
             self._workspace.edit(with_more_draws(recipe, self._run))
 
-    def _start_or_end_replay(self) -> None:
-        if self._results.replaying:
-            self._end_replay()
-        elif self._run is not None:
+    def _start_replay(self) -> None:
+        if self._run is not None:
             self._frame = 0
             self._replayed_draws = self._run.count
             self._next_frame()

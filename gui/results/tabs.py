@@ -44,9 +44,9 @@ class ViewTabs(QWidget):
         self._menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
 
     def show_views(self, names: Sequence[str], current: str) -> None:
-        """A view from under More takes the last tab while it is showing."""
+        """A view from under More takes the last tab while it is showing. More never holds only one."""
         self.names = names
-        shown = list(names[:_MOST_TABS])
+        shown = list(names[: _MOST_TABS - 1] if len(names) == _MOST_TABS + 1 else names[:_MOST_TABS])
         if names and current not in shown:
             shown[-1] = current
         with QSignalBlocker(self.bar):

@@ -11,7 +11,7 @@ import resources
 from engine.figures.marks import Role
 from engine.figures.palette import DARK, LIGHT, Palette
 
-_SIZES = {"large": 1.55, "medium": 1.4, "title": 1.05, "small": 0.92}
+_SIZES = {"large": 1.55, "medium": 1.4, "lesser": 1.25, "title": 1.05, "small": 0.92}
 _SURFACES = {
     "light": {
         "side": "#f1f3f7",

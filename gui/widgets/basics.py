@@ -7,13 +7,13 @@ from typing import TypeVar
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -23,6 +23,7 @@ from gui.theme.theme import set_look
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None is space that stretches
+_NAME_SHARE = 39  # per cent of a line of a form
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:
@@ -104,17 +105,23 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return _fill(QVBoxLayout(), parts, spacing, margin)
 
 
-def form(*fields: QWidget) -> QGridLayout:
-    """Each field beside its accessible name. Short names take the same room, so that forms line up."""
-    grid = QGridLayout()
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setColumnStretch(1, 1)
-    for line, field in enumerate(fields):
-        grid.setColumnMinimumWidth(0, field.fontMetrics().horizontalAdvance("0") * 9)
-        grid.addWidget(label(field.accessibleName()), line, 0)
-        fixed = field.minimumWidth() == field.maximumWidth()
-        grid.addLayout(row(field, None) if fixed else row(field), line, 1)
-    return grid
+def field_row(name: QLabel | str, *fields: QWidget) -> QHBoxLayout:
+    """Fields beside their name. Every name takes the same share of the width, so that all fields start on one edge."""
+    shown = label(name, wrap=True) if isinstance(name, str) else name
+    shown.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    shown.setWordWrap(True)  # after the policy, which it amends
+    together = row()
+    for field in fields:
+        together.addWidget(field, 1)
+    line = row()
+    line.addWidget(shown, _NAME_SHARE)
+    line.addLayout(together, 100 - _NAME_SHARE)
+    return line
+
+
+def form(*fields: QWidget) -> QVBoxLayout:
+    """Each field beside its accessible name."""
+    return column(*(field_row(field.accessibleName(), field) for field in fields), spacing=6)
 
 
 def holder(layout: QLayout) -> QWidget:

@@ -67,11 +67,16 @@ class TextField(QLineEdit):
 
 
 class NumberField(TextField):
-    """Its value is a number, None when empty, or else the text itself. Once left, it shows what it read."""
+    """Its value is a number, None when empty, or else the text itself. Once left, it shows what it read.
 
-    def __init__(self, name: str, unit: Unit = PLAIN, placeholder: str = "", characters: int = 7) -> None:
+    It is about `characters` wide. With None it takes the width that it is given, as in a form.
+    """
+
+    def __init__(self, name: str, unit: Unit = PLAIN, placeholder: str = "", characters: int | None = 7) -> None:
         super().__init__(name, placeholder)
         self.unit = unit
+        if characters is None:
+            return
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._narrowest = max(map(self.fontMetrics().horizontalAdvance, ("0" * characters, placeholder + " "))) + 16
         self.textChanged.connect(self._fit)

@@ -30,7 +30,7 @@ from gui.window.guidance import Guidance
 from gui.window.new_analysis import NewAnalysis
 from gui.window.sidebar import Sidebar
 from gui.window.stage import Stage
-from gui.window.status import status_of
+from gui.window.status import method_of, status_of
 from gui.window.toolbar_fit import ToolbarFit
 
 
@@ -85,6 +85,7 @@ class MainWindow(QMainWindow):
         whole.setStretchFactor(self.splitter, 1)
         self.status = label(look="muted")
         self.status.setIndent(6)
+        self.status.setMinimumWidth(1)  # a long line must not widen the window
         self.statusBar().addWidget(self.status, 1)
         self.saved_status = label(look="muted")
         self.statusBar().addPermanentWidget(self.saved_status)
@@ -134,8 +135,10 @@ class MainWindow(QMainWindow):
         reply = self.results.current
         if self.workspace.table is not None:
             self.status.setText(self.stage.table_page.status)
+            self.status.setToolTip("")
         elif reply is not None or self.results.error is not None or self.workspace.recipe is None:
             self.status.setText(status_of(reply.finding) if reply else "")
+            self.status.setToolTip(tip(method_of(reply.finding)) if reply else "")
 
     def _show_saving(self) -> None:
         trouble = self.autosave.trouble

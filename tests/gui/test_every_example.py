@@ -27,6 +27,9 @@ def test_an_example_gives_the_same_json_headless_and_fills_every_tab(open_window
         json.dumps(result_object(finding))
     )
     assert user.window.cards.horizontalScrollBar().maximum() == 0
+    tabs, names = user.window.pane.tabs.bar.count(), [view.name for view in finding.views]
+    assert tabs <= 6 and len(names) - tabs != 1
+    assert "Decide" in names[:tabs] and not {"Diagnostics", "Watch it sample"} & set(names[:4])
     for view in finding.views:
         page = user.tab(view.name)
         assert user.window.results.reply.error is None

@@ -10,7 +10,8 @@ from engine.beliefs.arrays import lazy
 from engine.contract.finding import Page
 from engine.estimators.sensitivity import partial_information_values
 from engine.figures.figure import Figure
-from engine.views.deciding import DECIDE, Deciding
+from engine.views.deciding import Deciding
+from engine.views.tab_names import DECIDE
 
 _MOST_BARS = 10
 _FEWEST_LINES = 7  # so that a few bars are not drawn as thick as the page

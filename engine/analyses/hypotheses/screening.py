@@ -19,7 +19,7 @@ from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT
 
-CASE = Word("unit", "In the picture of the test, each case is a", "case")
+CASE = Word("unit", "Each case is a", "case")
 _RATES = {"false_positive": "False positive rate", "true_positive": "True positive rate", "base": "Base rate"}
 _MOST_DOTS = 1000
 _LARGEST_CROWD = 12  # as a power of ten

@@ -34,6 +34,7 @@ from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.priors import LEFT_TO_THE_DATA
 from engine.observations.kind import SUCCESS
+from engine.views.tab_names import PRIORS
 from engine.wording.nouns import listed
 from engine.wording.numbers import PLAIN, Unit
 
@@ -118,7 +119,7 @@ def _views(verdict: Verdict, start: Quantity) -> list[View]:
         View("Changes", lambda _: changes_page(verdict)),
         *([View("Pattern", lambda _: pattern_page(found))] if found else []),
         View("Track record", lambda _: finish(record_steps(outlook)), steps=lambda _: record_steps(outlook)),
-        View("Priors", lambda _: priors_page(outlook, start), for_reports=bool(outlook.recipe.priors)),
+        View(PRIORS, lambda _: priors_page(outlook, start), for_reports=bool(outlook.recipe.priors)),
     ]
 
 

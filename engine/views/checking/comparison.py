@@ -25,7 +25,6 @@ from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, WHOLE, chance
 
-COMPARE = "Compare models"
 _NONE = "–"
 _SMALLEST_GAP = 4  # in score, below which its standard error means little (Sivula and others, 2025)
 _MOST_DOTS = 1500

@@ -17,7 +17,6 @@ from engine.wording.chances import shortened
 from engine.wording.nouns import ROW, listed
 from engine.wording.numbers import PLAIN, WHOLE, chance, plain
 
-FIT = "Fit to data"
 AFTER = "After the data"
 BEFORE = "Before the data"
 SURPRISING = "Surprising rows"

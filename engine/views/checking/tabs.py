@@ -9,15 +9,14 @@ from engine.contract.cards import Input
 from engine.contract.comparable import Rival, RivalsInput
 from engine.contract.finding import Finding, Page, Picks, View
 from engine.contract.recipe import Recipe
-from engine.views.checking.comparison import COMPARE, comparison_page
-from engine.views.checking.fit import FIT, fit_page
+from engine.views.checking.comparison import comparison_page
+from engine.views.checking.fit import fit_page
 from engine.views.checking.priors import priors_page
 from engine.views.checking.scores import CheckedRun, asked_for
-from engine.views.tab_names import SENSITIVITY
+from engine.views.tab_names import COMPARE, FIT, SENSITIVITY
 
 
-def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_views: int) -> Finding:
-    """Fit to data follows the analysis's own views, and the others follow the sampler's."""
+def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival]) -> Finding:
     checked = CheckedRun.of(finding)
     if not checked.model.observed:
         return finding
@@ -28,9 +27,8 @@ def with_checks(recipe: Recipe, finding: Finding, rivals: Sequence[Rival], own_v
         return View(name, lambda picks: finish(steps(picks)), inputs, steps)
 
     views = [
-        *finding.views[:own_views],
+        *finding.views,
         view(FIT, partial(fit_page, checked)),
-        *finding.views[own_views:],
         view(SENSITIVITY, partial(priors_page, checked, finding.posterior, finding.interval)),
         view(COMPARE, partial(comparison_page, recipe, checked, rivals), RivalsInput()),
     ]
