@@ -132,14 +132,25 @@ class ChoiceBox(QComboBox):
         return super().sizeHint() + QSize(4, 0)  # or the longest choice would be shortened by a letter
 
     def in_view(self, text: str) -> str:
-        """As much of a choice as there is room for. One that starts like another keeps its end."""
+        """As much of a choice as there is room for. One that starts like another keeps the part that differs."""
         option, control = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
         self.initStyleOption(option)
-        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
-        start = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room - 2)
-        if start != text and sum(other.startswith(start[:-1]) for other in self._choices.values()) > 1:
-            return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room - 2)
-        return start
+        room = self.style().subControlRect(control, option, QStyle.SubControl.SC_ComboBoxEditField, self).width() - 2
+        elided = self.fontMetrics().elidedText
+        start = elided(text, Qt.TextElideMode.ElideRight, room)
+        if start == text:
+            return text
+        alike = [other for other in self._choices.values() if other.startswith(start[:-1])]
+        if len(alike) < 2:
+            return start
+        ends = elided(text, Qt.TextElideMode.ElideMiddle, room)
+        if sum(other.endswith(ends.rpartition("…")[2]) for other in alike) < 2:
+            return ends
+        columns = zip(*(other.split() for other in alike), strict=False)
+        shared = next((at for at, words in enumerate(columns) if len(set(words)) > 1), 0)
+        if not shared:
+            return ends
+        return elided("…" + " ".join(text.split()[shared:]), Qt.TextElideMode.ElideRight, room)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.in_view(self.currentText()) != self.currentText():
