@@ -19,6 +19,6 @@ def figure(arguments: Namespace) -> int:
     check_views([finding], [arguments.tab] if arguments.tab else [])
     view = finding.view(arguments.tab)
     page = retouched(view.build({}), recipe, view.name)
-    for remark in save_figure(plate_of(finding, view.name, page), style, arguments.out):
+    for remark in save_figure(plate_of(finding, view.name, page, recipe.analysis), style, arguments.out):
         print(f"priorwise: {remark}", file=sys.stderr)
     return 0

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from engine import VERSION
 from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding, KeyFigure, Page
 from engine.errors import InputError
 from engine.reports.chapter import Chapter
 from engine.reports.guides import Guide, guide_to
-from engine.reports.methods import caution, sentence
+from engine.reports.methods import caution, plain_footnote
 from engine.reports.plates import caption
 from engine.reports.progress import Progress, unwatched
 from engine.wording.printable import one_line, printable
@@ -81,11 +80,6 @@ def _caveats(finding: Finding, guide: Guide) -> Iterator[str]:
         yield str(line)
 
 
-def _basis(finding: Finding, guide: Guide) -> str:
-    parts = [f"Data: {finding.data}" if finding.data else "", guide.method, f"Made with Priorwise {VERSION}"]
-    return " ".join(map(sentence, filter(None, parts)))
-
-
 def _lines(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(one_line(text) for text in texts if text))
 
@@ -106,6 +100,6 @@ def brief_of(chapter: Chapter, progress: Progress = unwatched) -> Brief:
         advice=_advice(finding, guide),
         caution=one_line(caution(finding)),
         caveats=_lines(_caveats(finding, guide)),
-        basis=one_line(_basis(finding, guide)),
+        basis=plain_footnote(finding, guide.method),
         notes=printable(chapter.recipe.notes).strip(),
     )

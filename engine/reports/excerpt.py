@@ -31,7 +31,8 @@ def excerpt(finding: Finding, page: Page, house: HouseStyle = NO_HOUSE_STYLE) ->
     """The sentence, key figures and method, around the figure or table of `page`."""
     blocks = list(statement(finding))
     if page.figure is not None:
-        blocks.append(image(finding, page.figure, caption(page), "png", replace(EXCERPT_STYLE, house=house)))
+        style = replace(EXCERPT_STYLE, house=house)
+        blocks.append(image(finding, page.figure, caption(page), "png", style, checks=False))
     elif page.sheet is not None:
         blocks += tables(page.sheet, caption(page))
     blocks.append(Paragraph(one_line(footnote(finding)), "muted"))

@@ -9,6 +9,7 @@ from engine.mcmc.snapshot import Snapshot
 from engine.views.diagnostics import run_checks
 from engine.wording.nouns import ROW, Noun, listed
 from engine.wording.numbers import PERCENT
+from engine.wording.printable import one_line
 
 _CHAIN = Noun("chain", "chains")
 _DRAW = Noun("draw", "draws")
@@ -76,6 +77,12 @@ def footnote(finding: Finding) -> str:
         "Method": method,
     }
     return " ".join(sentence(f"{name}: {text}") for name, text in parts.items() if text) + f" Priorwise {VERSION}."
+
+
+def plain_footnote(finding: Finding, method: str) -> str:
+    """With none of the model's notation. `method` is a sentence in plain words."""
+    parts = [f"Data: {finding.data}" if finding.data else "", method, f"Made with Priorwise {VERSION}"]
+    return one_line(" ".join(map(sentence, filter(None, parts))))
 
 
 def _sampling(run: Snapshot, cite: Callable[[str], str]) -> list[str]:

@@ -8,7 +8,8 @@ from engine.contract.recipe import Recipe
 from engine.errors import InputError, suggestion
 from engine.figures.printing.plate import Plate
 from engine.figures.retouching import Retouching, retouch
-from engine.reports.methods import caution, context, footnote, sentence
+from engine.reports.guides import guide_to
+from engine.reports.methods import caution, context, footnote, plain_footnote, sentence
 from engine.views.paging import PART
 
 
@@ -62,7 +63,7 @@ def retouched(page: Page, recipe: Recipe, view: str) -> Page:
     )
 
 
-def plate_of(finding: Finding, view: str, page: Page) -> Plate:
+def plate_of(finding: Finding, view: str, page: Page, analysis: str = "") -> Plate:
     """A page with both a figure and a table gives its figure. The key figures go with the first view."""
     body = page.figure or page.sheet
     if body is None:
@@ -71,4 +72,5 @@ def plate_of(finding: Finding, view: str, page: Page) -> Plate:
     if view == finding.views[0].name:
         lines.append("  ·  ".join(map(str, finding.key_figures)))
     subtitle = "\n".join(filter(None, lines))
-    return Plate(body, finding.headline, subtitle, footnote(finding), caution(finding), context(finding))
+    plain = plain_footnote(finding, guide_to(analysis).method)
+    return Plate(body, finding.headline, subtitle, footnote(finding), caution(finding), context(finding), plain)

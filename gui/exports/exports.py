@@ -128,9 +128,10 @@ class Exports(QObject):
             self._figure_dialog.copy_asked.connect(self._copying.copy_plate)
             self._figure_dialog.save_asked.connect(self._save_figure)
             self._figure_dialog.retouched.connect(self._keep_retouching)
-        retouching = retouching_of(reply.page, reply.request.recipe, reply.view)
+        recipe = reply.request.recipe
         try:
-            self._figure_dialog.offer(plate_of(reply.finding, reply.view, reply.page), retouching, saved_house())
+            plate = plate_of(reply.finding, reply.view, reply.page, recipe.analysis)
+            self._figure_dialog.offer(plate, retouching_of(reply.page, recipe, reply.view), saved_house())
         except InputError as error:
             self.jobs.refuse(error)
 

@@ -165,8 +165,9 @@ class FigureDialog(QDialog):
         if self._form is not None and isinstance(plate.body, Figure):
             plate = replace(plate, body=retouch(plate.body, self._form.retouching(unwritten=unwritten)))
         subtitle = plate.subtitle if self._subtitle.isChecked() else ""
-        footnote = plate.footnote if self._footnote.isChecked() else ""
-        return replace(plate, title=self._title.toPlainText(), subtitle=subtitle, footnote=footnote)
+        if not self._footnote.isChecked():
+            plate = replace(plate, footnote="", plain_footnote="")
+        return replace(plate, title=self._title.toPlainText(), subtitle=subtitle)
 
     def _style(self) -> Style:
         size = list(SIZES.values())[self._size.currentIndex()]

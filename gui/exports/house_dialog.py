@@ -153,7 +153,7 @@ class HouseDialog(QDialog):
         def read(path: Path) -> None:
             self._run(lambda: read_logo(path), lambda logo: self._change(replace(self._house, logo=logo)))
 
-        choose_to_open(self, Path.home(), "Pictures (*.png *.jpg *.jpeg *.gif *.bmp *.webp *.tif *.tiff)", read)
+        choose_to_open(self, Path.home(), "Pictures (*.png *.jpg *.jpeg *.gif *.bmp *.tif *.tiff)", read)
 
     def _choose_template(self) -> None:
         def check(path: Path) -> None:

@@ -60,7 +60,8 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
         (_fitted(plate.context, size.text * 0.95, inner, 6), palette.ink if plate.title else palette.muted),
         (_fitted(plate.subtitle, size.text * 0.95, inner, 4), palette.muted),
     ]
-    foot = _fitted(plate.footnote, size.text * 0.8, inner, 5)
+    footnote = plate.plain_footnote if size.plain_words and plate.plain_footnote else plate.footnote
+    foot = _fitted(footnote, size.text * 0.8, inner, 5)
     top = margin
     head = []
     for lines, colour in heads:

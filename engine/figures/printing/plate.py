@@ -22,11 +22,12 @@ class Size(NamedTuple):
     height: float
     tallest: float
     text: float
+    plain_words: bool = False  # an audience gets a footnote with no notation
 
 
 SIZES = {
     "page": Size("Page width", 6.5, 4.4, 8.8, 9),
-    "slide": Size("Slide, 16:9", 40 / 3, 7.5, 7.5, 15),
+    "slide": Size("Slide, 16:9", 40 / 3, 7.5, 7.5, 15, plain_words=True),
     "column": Size("Journal column", 3.5, 3.2, 8, 7),
     "square": Size("Square", 6, 6, 6, 10),
 }
@@ -67,6 +68,7 @@ class Plate:
     footnote: str = ""
     caution: str = ""
     context: str = ""
+    plain_footnote: str = ""
 
     @property
     def description(self) -> str:

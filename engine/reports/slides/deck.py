@@ -30,6 +30,7 @@ from engine.reports.slides.template import opened
 from engine.wording.printable import font_remarks, one_line, printable
 
 _LONGEST_PROPERTY = 255  # characters
+_FOOTER_PROMPTS = ("", "footer", "footer text", "add a footer", "sample footer text")
 _FAINTEST = 1.8  # the contrast of a colour in which a curve can still be seen
 
 
@@ -103,7 +104,8 @@ def _add_footers(slide: Any, number: int) -> None:
     """The slide's number, and any footer that the template has words for, such as "Confidential"."""
     for shape in slide.slide_layout.placeholders:
         kind = shape.placeholder_format.type
-        if kind == PP_PLACEHOLDER.SLIDE_NUMBER or (kind == PP_PLACEHOLDER.FOOTER and shape.text_frame.text.strip()):
+        worded = kind == PP_PLACEHOLDER.FOOTER and shape.text_frame.text.strip(" <>").casefold() not in _FOOTER_PROMPTS
+        if worded or kind == PP_PLACEHOLDER.SLIDE_NUMBER:
             footer = deepcopy(shape.element)
             if footer.xpath(".//@r:*"):  # it has a link or a picture, which belongs to the layout
                 continue

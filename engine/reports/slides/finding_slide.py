@@ -19,6 +19,7 @@ from engine.reports.slides.shapes import Pen, Text, add_placeholder, height_of, 
 from engine.wording.printable import one_line
 
 _TITLE_SIZES = (28, 26, 24, 22, 20, 18)
+_CLOSE = 0.9  # of the largest size that fits
 _SHRINKS = (1, 0.93, 0.86, 0.79)
 _SIDE = 0.26  # of the width
 _LEAST_MIDDLE = 0.55  # of the height, for the figure and what stands beside it
@@ -40,7 +41,9 @@ def write_title(slide: Any, words: str, frame: Frame) -> float:
         text = Text(measured, size, "strong" if heading.bold else "plain")
         return height_of([text], frame.title.width - across, heading.font) + down
 
-    size = next((size for size in sizes if height(size) <= frame.title.height), sizes[-1])
+    fitting = [size for size in sizes if height(size) <= frame.title.height] or sizes[-1:]
+    close = [size for size in fitting if size >= _CLOSE * fitting[0]]
+    size = min(close, key=lambda size: round((height(size) - down) / size, 2))  # no line for a last word or two
     place = frame.title._replace(height=max(0 if frame.snug else frame.title.height, height(size)))
     if place != rect_of(title):
         put(title, place)
@@ -59,12 +62,12 @@ class _Words(NamedTuple):
 
 def _words(brief: Brief, unit: float) -> _Words:
     under = [
-        Text(" ".join(texts), size * unit, before=4 * unit, lead=lead)
-        for lead, texts, size in (("What to do:", brief.advice, 15), ("Bear in mind:", brief.caveats, 12))
+        Text(" ".join(texts), size * unit, before=6 * unit, lead=lead)
+        for lead, texts, size in (("What to do:", brief.advice, 14), ("Bear in mind:", brief.caveats, 12))
         if texts
     ]
     footnote = " ".join(filter(None, [brief.caption, brief.basis]))
-    under.append(Text(footnote, 10 * unit, "muted", 6 * unit, lead=sentence(brief.name)))
+    under.append(Text(footnote, 10 * unit, "muted", 8 * unit, lead=sentence(brief.name)))
     return _Words([Text(brief.detail, 14 * unit)] if brief.detail else [], under)
 
 

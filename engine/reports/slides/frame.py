@@ -60,10 +60,14 @@ def _suits(layout: Any, slide: Rect) -> tuple[bool, ...]:
     )
 
 
+def _top_of_footers(layout: Any, slide: Rect) -> float:
+    tops = [rect_of(shape).top for shape in layout.placeholders if shape.placeholder_format.type in FOOTERS]
+    return min((top for top in tops if top > 0.8 * slide.height), default=slide.height)
+
+
 def _room_beside(title: Rect, layout: Any, slide: Rect) -> Rect:
     """For a layout with no large placeholder: under the title or else to its right, and above any footers."""
-    footers = [rect_of(shape).top for shape in layout.placeholders if shape.placeholder_format.type in FOOTERS]
-    bottom = min([0.93 * slide.height, *(top for top in footers if top > 0.8 * slide.height)])
+    bottom = min(0.93 * slide.height, _top_of_footers(layout, slide))
     left, top = min(title.left, 0.15 * slide.width), title.bottom + 0.01 * slide.height
     if title.bottom > slide.height / 2:
         left, top = title.right + 0.02 * slide.width, 0.08 * slide.height
@@ -80,6 +84,7 @@ def frame_of(deck: Deck) -> Frame:
     for place in (title, usual):  # the title moves only if it leaves no room where it is
         if min(body.width, body.height) <= 0 or body.width * body.height <= _ROOMY * slide.width * slide.height:
             title, body = place, _room_beside(place, layout, slide)
+    body = body._replace(height=min(body.bottom, _top_of_footers(layout, slide)) - body.top)
     theme = Theme(layout)
     letterings = theme.lettering(heading, title=True), theme.lettering(content, title=False)
     return Frame(layout, title, body, *letterings, theme, min(slide.height / 540, slide.width / 720))

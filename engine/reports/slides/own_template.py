@@ -7,7 +7,7 @@ from lxml import etree
 from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
-from pptx.oxml.ns import qn
+from pptx.oxml.ns import nsdecls, qn
 from pptx.oxml.shapes.picture import CT_Picture
 from pptx.presentation import Presentation as Deck
 
@@ -24,6 +24,11 @@ _MARGIN = 44
 _INNER = _WIDTH - 2 * _MARGIN
 _KEPT = ("Title Slide", "Title and Content", "Title Only", "Blank")
 _LOGO = (110, 32)
+_COVER_BAND = f"""<p:sp {nsdecls("p", "a")}>
+<p:nvSpPr><p:cNvPr id="100" name="Band"/><p:cNvSpPr/><p:nvPr userDrawn="1"/></p:nvSpPr>
+<p:spPr><a:xfrm><a:off x="0" y="0"/><a:ext cx="{16 * EMU}" cy="{_HEIGHT * EMU}"/></a:xfrm>
+<a:prstGeom prst="rect"><a:avLst/></a:prstGeom><a:solidFill><a:schemeClr val="accent1"/></a:solidFill></p:spPr>
+</p:sp>"""
 
 
 def own_deck(house: HouseStyle) -> Deck:
@@ -85,3 +90,7 @@ def _set_cover(layout: Any) -> None:
     level = etree.SubElement(found(title.element, ".//a:lstStyle")[0], qn("a:lvl1pPr"))
     etree.SubElement(level, qn("a:defRPr"), sz="4000")
     found(subtitle.element, ".//a:lvl1pPr")[0].set("algn", "l")
+    colour = found(subtitle.element, ".//a:lvl1pPr//a:schemeClr")[0]
+    colour.clear()
+    colour.set("val", "tx2")
+    layout.element.cSld.spTree.insert_element_before(parse_xml(_COVER_BAND), "p:extLst")

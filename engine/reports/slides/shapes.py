@@ -127,6 +127,8 @@ class Pen:
             run.font.color.rgb = RGBColor.from_string(_ALARM[0])
         elif text.look == "accent" and self._accent_reads:
             run.font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
+        elif text.look == "muted" and self._frame.theme.colour("tx2") == LIGHT.muted:
+            run.font.color.theme_color = MSO_THEME_COLOR.TEXT_2
         elif self._frame.text.fill is not None:
             run.font._rPr.insert(0, deepcopy(self._frame.text.fill))
             if text.look == "muted" and self._on_light and not len(run.font._rPr[0][0]):

@@ -3,16 +3,20 @@
 import io
 import zipfile
 import zlib
+from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 from pptx import Presentation
 from pptx.exc import PythonPptxError
 from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from pptx.oxml.ns import qn
 from pptx.presentation import Presentation as Deck
 
 from engine.errors import InputError
 from engine.reports.slides.frame import frame_of
+from engine.reports.slides.theme import found
 
 _LARGEST = 300_000_000  # bytes, once unpacked
 _TYPES = "[Content_Types].xml"
@@ -29,6 +33,8 @@ def opened(name: str) -> Deck:
     path = Path(name)
     try:
         deck = emptied(Presentation(_as_presentation(path)))
+        for master in deck.slide_masters:
+            _style_from_samples(master)
         frame_of(deck)
     except OSError as error:
         raise InputError(
@@ -61,6 +67,20 @@ def _as_presentation(path: Path) -> io.BytesIO:
             for member in dict.fromkeys(given.namelist()):
                 written.writestr(member, types if member == _TYPES else given.read(member))
     return copy
+
+
+def _style_from_samples(master: Any) -> None:
+    """LibreOffice gives a master's colours and fonts only to its sample text, from which no slide inherits them."""
+    if found(master.element, "p:txStyles"):
+        return
+    for text in found(master.element, "//p:sp[.//p:ph]/p:txBody[not(a:lstStyle/*)][a:p/a:r/a:rPr]"):
+        for empty in found(text, "a:lstStyle"):
+            text.remove(empty)
+        styles = etree.Element(qn("a:lstStyle"))
+        look = deepcopy(found(text, "a:p/a:r/a:rPr")[0])
+        look.tag = qn("a:defRPr")
+        etree.SubElement(styles, qn("a:lvl1pPr")).append(look)
+        text.insert(1, styles)
 
 
 def emptied(deck: Deck) -> Deck:

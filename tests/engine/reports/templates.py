@@ -62,11 +62,23 @@ def cover_only(deck):
     _keep_only(deck, "Title Slide")
 
 
+def from_libreoffice(deck):
+    """White text that only the master's samples tell of, a prompt for a footer, and a body that runs over it."""
+    master = deck.slide_master
+    master.element.remove(master.element.xpath("p:txStyles")[0])
+    title, body, *_ = master.placeholders
+    for shape in (title, body):
+        shape.text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 254)
+    _place(body, 0.5, 1.75, 9, 5.6)
+    _keep_only(deck, "Title and Content")
+    deck.slide_layouts[0].placeholders.get(11).text = "Footer"
+
+
 def no_layouts(deck):
     _keep_only(deck)
 
 
-USABLE = (with_slides, dark, untitled, columns_only, title_at_the_side, cover_only)
+USABLE = (with_slides, dark, untitled, columns_only, title_at_the_side, cover_only, from_libreoffice)
 
 
 def repacked(data, change):

@@ -15,7 +15,7 @@ from engine.reports.saving import save_report
 from engine.running.batch import compute
 from main import main
 from tests.engine.reports import templates
-from tests.engine.reports.reading import tidy_slide
+from tests.engine.reports.reading import squeezed, text_of, tidy_slide
 from tests.engine.reports.templates import SECRET, USABLE, repacked, template
 
 
@@ -80,6 +80,36 @@ def test_any_template_keeps_its_size_and_look_and_gives_up_its_own_slides(shape,
         names = file.namelist()
         assert len(set(names)) == len(names) and not any("thumbnail" in name for name in names)
         assert not any(SECRET.encode()[-7:] in file.read(name) for name in names)
+
+
+def test_a_template_from_libreoffice_keeps_the_colour_of_its_text_and_shows_no_prompt(chapter, tmp_path):
+    deck = slides(tmp_path, chapter, on=template(tmp_path / "ours.potx", templates.from_libreoffice))
+    (slide,) = deck.slides
+    assert "Footer" not in tidy_slide(deck, slide)
+    assert deck.slide_master.placeholders[0].element.xpath(".//a:defRPr//a:srgbClr/@val") == ["FFFFFE"]
+    assert set(slide.element.xpath("//a:rPr//a:srgbClr/@val")) == {"FFFFFE"}
+
+
+def test_a_title_shrinks_a_little_rather_than_leave_one_word_on_a_line(chapter, tmp_path):
+    def title(words):
+        finding = replace(chapter.finding, headline=" ".join(["word"] * words))
+        return slides(tmp_path, replace(chapter, finding=finding)).slides[0].shapes.title
+
+    titles = [title(words) for words in range(10, 18)]
+    shrunk = [each for each in titles if each.text_frame.paragraphs[0].runs[0].font.size]
+    assert shrunk and all(each.height < titles[0].height for each in shrunk)
+
+
+def test_a_figure_the_size_of_a_slide_has_its_footnote_in_plain_words(tmp_path):
+    export_recipe(example("sign-ups"), tmp_path / "study.toml")
+
+    def words(preset):
+        assert main(["figure", str(tmp_path / "study.toml"), str(tmp_path / "out.svg"), "--preset", preset]) == 0
+        return text_of((tmp_path / "out.svg").read_bytes(), "svg")
+
+    on_a_slide = words("slide")
+    assert "Beta(" in words("page") and "Beta(" not in on_a_slide
+    assert squeezed("Data: 37 sign-ups") in on_a_slide and squeezed("a starting belief") in on_a_slide
 
 
 @pytest.mark.parametrize(
