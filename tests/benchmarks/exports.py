@@ -66,7 +66,7 @@ def measure_reports(app, window, folder):
     from gui.exports.reporting import Order, ReportSource
 
     jobs = window.exports.jobs
-    for ending in ("html", "pdf", "docx"):
+    for ending in ("html", "pdf", "docx", "pptx"):
         source = ReportSource(window.workspace, window.results)
         write = partial(source.write, Order(ReportOptions(), ending, list(source.recipes), {}, {}))
         start = partial(
