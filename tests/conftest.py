@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from uuid import uuid4
 
 import pytest
@@ -33,3 +34,17 @@ def kernels():
     from engine.mcmc.compiling import load_kernels
 
     load_kernels()
+
+
+@pytest.fixture
+def symlink():
+    """Makes a symbolic link, or skips the test. Windows asks for a privilege, and Wine only pretends."""
+
+    def make(link, target):
+        with suppress(OSError):
+            link.symlink_to(target)
+        if os.name == "nt" and not link.is_symlink():
+            pytest.skip("symbolic links cannot be made here")
+        assert link.is_symlink()
+
+    return make

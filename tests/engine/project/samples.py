@@ -34,9 +34,9 @@ def full_recipe():
     )
 
 
-def network_recipe():
+def network_recipe(folder=Path()):
     nodes = {"Age": {"states": ["<5", "5+"], "chances": [0.25, ""], "at": [3, -4]}}
-    return Recipe("network", "Ages", nodes=nodes, nodes_file=str(Path("ages.bif").resolve()))
+    return Recipe("network", "Ages", nodes=nodes, nodes_file=str((folder / "ages.bif").resolve()))
 
 
 def project_of(*recipes):

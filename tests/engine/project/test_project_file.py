@@ -50,13 +50,13 @@ def test_the_sample_sets_every_field_so_that_a_new_one_is_tested_too():
 
 def test_a_project_reads_back_as_it_was(tmp_path):
     first = full_recipe()
-    project = project_of(first, Recipe("rate", "Second", first.data), network_recipe())
+    project = project_of(first, Recipe("rate", "Second", first.data), network_recipe(tmp_path))
     project = replace(project, document=project.document.with_table(Table.from_columns({"x": [1]}, "unused")))
     write_project(project, tmp_path / "a.priorwise")
     read = read_project(tmp_path / "a.priorwise")
     assert read == project
     one, two, network = read.document.recipes
-    assert network.nodes_file == network_recipe().nodes_file
+    assert network.nodes_file == network_recipe(tmp_path).nodes_file
     assert (one.id, list(one.actions)) == (first.id, ["Stay", "Expand"])
     assert one.data is two.data is read.document.tables[0]
 

@@ -75,11 +75,11 @@ def test_a_project_keeps_steps_and_settings_but_no_absolute_path_or_text_set_asi
     assert back.tables[0].joined[0] is back.tables[1]
 
 
-def test_a_project_finds_its_files_after_a_move_and_after_save_as_elsewhere(project, folder, tmp_path):
+def test_a_project_finds_its_files_after_a_move_and_after_save_as_elsewhere(project, folder, tmp_path, symlink):
     write_project(project, folder / "a.priorwise")
     moved = Path(shutil.move(folder, tmp_path / "moved"))
     (tmp_path / "deep/down").mkdir(parents=True)
-    (tmp_path / "link").symlink_to(tmp_path / "deep/down")
+    symlink(tmp_path / "link", tmp_path / "deep/down")
     write_project(read_project(moved / "a.priorwise"), tmp_path / "link/b.priorwise")
     for path in (moved / "a.priorwise", tmp_path / "link/b.priorwise", tmp_path / "deep/down/b.priorwise"):
         orders, users = map(reread, read_project(path).document.tables)
@@ -180,12 +180,12 @@ def test_a_copy_for_sharing_needs_every_finding(project):
         ["report", "a.toml", "link.html"],
     ],
 )
-def test_no_output_replaces_an_input(project, folder, monkeypatch, capsys, words):
+def test_no_output_replaces_an_input(project, folder, monkeypatch, capsys, symlink, words):
     monkeypatch.chdir(folder)
     write_project(project, Path("a.priorwise"))
     os.link("data/orders.csv", "hard.csv")
-    for ending in ("priorwise", "png", "html"):
-        Path(f"link.{ending}").symlink_to("data/orders.csv")
+    if words[-1].startswith("link."):
+        symlink(Path(words[-1]), "data/orders.csv")
     before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     assert main.main(words) == 2
     assert "name" in capsys.readouterr().err

@@ -140,9 +140,9 @@ def test_a_join_follows_edits_of_its_table_and_an_undo_takes_them_back():
         history.document.without_table(users.id)
 
 
-def test_importing_a_file_again_gives_its_table_fresh_rows_and_keeps_its_steps(tmp_path):
+def test_importing_a_file_again_gives_its_table_fresh_rows_and_keeps_its_steps(tmp_path, symlink):
     (tmp_path / "sales.csv").write_text(SALES)
-    (tmp_path / "link.csv").symlink_to("sales.csv")
+    symlink(tmp_path / "link.csv", "sales.csv")
     document = Document().with_table(read_table(tmp_path / "sales.csv").with_step(REVENUE))
     (tmp_path / "sales.csv").write_text(SALES + "3,1,1\n")
     document = document.with_table(document.imported(read_table(tmp_path / "link.csv")))
