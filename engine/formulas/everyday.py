@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from engine.formulas.functions import CONSTANTS
 from engine.formulas.parser import quote_name
 from engine.wording.amounts import LEADING_CURRENCY
 
@@ -21,6 +22,9 @@ _AMOUNT = re.compile(
     r"(?P<digits>(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d*)?|\.\d+)"
     rf"(?: ?(?P<power>{'|'.join(POWERS)}))?(?![\w.])"
 )
+_TERM = re.compile(r"[^-+*/^×−÷(),<>=!]+")
+_SPELLED_OPERATOR = re.compile(r" (?:x|and|or|not|to)(?= )")
+_NEW_NAME = re.compile(r"[^\W\d_][\w ]*")
 
 
 class Mention(NamedTuple):
@@ -47,6 +51,21 @@ def mentions(text: str, names: Collection[str]) -> Iterator[Mention]:
         written = found["bare"] or (found["quoted"] or "").replace("``", "`")
         if name := written if written in names else present.get(_folded(written)):
             yield Mention(name, *found.span())
+
+
+def strangers(text: str, names: Collection[str]) -> list[str]:
+    """The words in a formula that stand where a name would, and are none of these."""
+    masked = text
+    for _, start, end in mentions(text, names):
+        masked = masked[:start] + "_" * (end - start) + masked[end:]
+    masked = _SPELLED_OPERATOR.sub(lambda found: "*" * len(found[0]), masked)
+    found: dict[str, str] = {}
+    for term in _TERM.finditer(masked):
+        words = " ".join(text[term.start() : term.end()].split())
+        called = masked[term.end() :].startswith("(")
+        if term[0].strip(" _") and _NEW_NAME.fullmatch(words) and not called and words not in CONSTANTS:
+            found.setdefault(_folded(words), words)
+    return list(found.values())
 
 
 def with_names(text: str, names: Collection[str], write: Callable[[str, str], str]) -> str:

@@ -47,8 +47,9 @@ def starter(analysis: str) -> Recipe:
 
 
 def starters_for_links() -> list[Recipe]:
-    """The new analyses that are offered as a home for a linked quantity."""
-    return [starter(name) for name in _LINKED_INTO if name in analysis_names()]
+    """The new analyses that are offered as a home for a linked quantity. No made-up figure stands beside it."""
+    starters = (starter(name) for name in _LINKED_INTO if name in analysis_names())
+    return [replace(each, inputs={"Result": "="}) if each.inputs else each for each in starters]
 
 
 def question_order() -> tuple[list[str], list[str]]:

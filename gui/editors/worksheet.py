@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from functools import reduce
 
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.contract.cards import Glance, Input
 from engine.contract.links import Link
@@ -25,7 +24,7 @@ from gui.editors.editor import Editor
 from gui.editors.link_chip import link_button
 from gui.editors.worksheet_row import WorksheetRow
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, discard, holder, label, row, show_text
+from gui.widgets.basics import button, column, discard, holder, label, row, scroll_into_view, show_text
 from gui.widgets.tab_order import order_tabs, tab_stops
 
 _ADD = {"inputs": "Add input", "formulas": "Add formula", "payoffs": "Add a figure"}
@@ -65,7 +64,9 @@ class WorksheetEditor(Editor[WorksheetInput]):
     def example(self, name: str) -> str:
         """What an empty row suggests."""
         others = [label_of(other) for other in self.recipe.inputs if other != name][:2]
-        return f"such as {' * '.join(others)}" if others and self.input.part == "formulas" else "such as 30 to 70"
+        if not others or self.input.part != "formulas":
+            return "such as 30 to 70"
+        return f"such as {' * '.join(others)}" if len(others) > 1 else f"such as Sales * {others[0]}"
 
     def change(self, recipe: Recipe, gesture: object = None) -> None:
         """Shows the edit at once. Inside a tab, `refresh` would otherwise wait for the result."""
@@ -78,7 +79,7 @@ class WorksheetEditor(Editor[WorksheetInput]):
         try:
             recipe = self.input.renamed(self.recipe, old, new)
         except InputError as error:
-            line.show_fault(error.message)
+            line.refuse_name(error.message)
             return
         users = document.resting_on(recipe.id) if self.input.part != "payoffs" else []
         line.name = new
@@ -93,6 +94,15 @@ class WorksheetEditor(Editor[WorksheetInput]):
     def _add_row(self) -> None:
         self._begin_with(self.input.added(self.recipe))
 
+    def add_missing(self, name: str) -> None:
+        """The first of them is ready to be typed in."""
+        if self.holds(name) and (missing := self.input.missing(self.recipe, name)):
+            self.change(self.input.with_missing(self.recipe, name))
+            for line in self.window().findChildren(WorksheetRow):
+                if line.name == missing[0] and not line.isHidden():
+                    line.text.setFocus()
+                    scroll_into_view(line)
+
     def _add_link(self, link: Link, words: str) -> None:
         self._begin_with(with_link(self.recipe, link, free_name(self.recipe, words, self.input.quantities)))
 
@@ -102,12 +112,7 @@ class WorksheetEditor(Editor[WorksheetInput]):
         title = self.rows[-1].title
         title.setFocus()
         title.selectAll()
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        within = self.parentWidget()
-        while within is not None and not isinstance(within, QScrollArea):
-            within = within.parentWidget()
-        if within is not None:
-            within.ensureWidgetVisible(self.rows[-1])
+        scroll_into_view(self.rows[-1])
 
     def refresh(self) -> None:
         recipe = self.recipe

@@ -37,6 +37,7 @@ class WorksheetRow(QFrame):
         self._glance: Glance | None = None
         self._link: Link | None = None
         self._fault = ""
+        self._name_fault = ""  # outlasts results, until the row is edited again
         self.title = TextField("", "Name")
         self._typed_name: str | None = None
         self.title.textEdited.connect(self._type_name)
@@ -59,8 +60,9 @@ class WorksheetRow(QFrame):
         self._remove = button("", lambda: self._edit(editor.input.removed), "close")
         self._remove.setToolTip("Remove this row")
         self._message = label(wrap=True)
+        self._add_missing = button("", lambda: editor.add_missing(self.name), "plus", "quiet")
         self._lay_out(editor.input.part == "payoffs")
-        for hidden in (self._message, self._chip):
+        for hidden in (self._message, self._add_missing, self._chip):
             hidden.hide()
 
     def _lay_out(self, in_one_line: bool) -> None:
@@ -82,7 +84,7 @@ class WorksheetRow(QFrame):
         for stretching in (self.text, self._chip):
             stretching.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             lines[-1].setStretchFactor(stretching, 1)
-        layout = column(*lines, self._message, spacing=1)
+        layout = column(*lines, self._message, row(self._add_missing, None), spacing=1)
         layout.setContentsMargins(0, 0, 0, 0 if in_one_line else 6)
         self.setLayout(layout)
 
@@ -97,6 +99,7 @@ class WorksheetRow(QFrame):
         return self.text if self._link is None else self._chip.marked
 
     def _edit(self, change: Callable[..., Recipe], *values: Any, gesture: object = None) -> None:
+        self._name_fault = ""
         if self._editor.holds(self.name):  # an undo may have removed it since it was shown
             self._editor.change(change(self._editor.recipe, self.name, *values), gesture)
 
@@ -113,7 +116,12 @@ class WorksheetRow(QFrame):
         if typed is not None and typed != label_of(self.name) and self._editor.holds(self.name):
             self._editor.rename(self, typed)
 
+    def refuse_name(self, why: str) -> None:
+        self._name_fault = why
+        self.show_fault(self._fault)
+
     def _type_name(self, text: str) -> None:
+        self.refuse_name("")
         self._typed_name = " ".join(text.split())
 
     def _tidy(self) -> None:
@@ -175,6 +183,11 @@ class WorksheetRow(QFrame):
 
     def show_fault(self, fault: str) -> None:
         self._fault = fault
+        editor = self._editor
+        missing = editor.input.missing(editor.recipe, self.name) if fault and editor.holds(self.name) else []
+        self._add_missing.setText("Add them as inputs" if len(missing) > 1 else "Add it as an input")
+        self._add_missing.setVisible(bool(missing))
+        fault = self._name_fault or fault
         text = fault or (self._glance.caution if self._glance else "")
         if text or self._message.text():
             set_look(self._message, "wrong" if fault else "small")

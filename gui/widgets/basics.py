@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QVBoxLayout,
     QWidget,
@@ -142,3 +143,13 @@ def settle(widget: QWidget) -> None:
 def discard(widget: QWidget) -> None:
     widget.hide()
     widget.deleteLater()
+
+
+def scroll_into_view(widget: QWidget) -> None:
+    """Even if it was added just now."""
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    within = widget.parentWidget()
+    while within is not None and not isinstance(within, QScrollArea):
+        within = within.parentWidget()
+    if within is not None:
+        within.ensureWidgetVisible(widget)

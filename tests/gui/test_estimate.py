@@ -65,6 +65,27 @@ def test_a_business_case_is_built_from_nothing_and_follows_its_link(open_window)
     assert user.belief("Profit").mean == pytest.approx(50_000 * 183 / 2102 * 22 - 35_000, abs=200)
 
 
+def test_a_business_case_grows_from_a_link_and_one_formula(open_window):
+    user = open_window(rate("Trial", 82, 2000))
+    user.finding()
+    user.click("Use in…")
+    QTest.keyClick(dialog_of(user), Qt.Key.Key_Return)
+    closed(user)
+    assert user.finding().headline.startswith("Success rate")
+    user.type("Result", "Visitors x success rate * Margin - max(Fixed cost, 1k)")
+    assert "Fixed cost" in fault_at(user, "Result")
+    user.click("Add them as inputs")
+    assert list(user.recipe.inputs)[2:] == ["Visitors", "Margin", "Fixed cost"]
+    QTest.keyClicks(QApplication.focusWidget(), "30k to 70k, normal")
+    user.type("Margin", "$22")
+    user.type("Fixed cost", "35k")
+    assert user.belief("Result").mean == pytest.approx(50_000 * 83 / 2002 * 22 - 35_000, abs=100)
+    assert "No formula" not in user.texts()
+    add(user, "Add input", "Tax", "20%")
+    user.finding()
+    assert "No formula uses this yet" in user.texts(user.named("Tax").parentWidget())
+
+
 def test_dragging_the_target_asks_a_new_question_in_one_step_to_undo(user):
     before = user.recipe
     user.drag("target", 90)
@@ -103,6 +124,7 @@ def test_a_new_name_reaches_formulas_and_other_analyses_and_a_taken_one_is_refus
     for old, new in (("Profit", "Net gain"), ("Margin", "Takings"), ("Takings", "visitors")):
         user.type(f"Name of {old}", new)
         user.press(Qt.Key.Key_Return)
+    user.finding()
     assert "is taken" in user.texts(user.named("Takings").parentWidget())
     assert "Takings" in user.named("Net gain").toPlainText() and user.finding().headline.startswith("Net gain")
     user.select("Group")

@@ -11,13 +11,14 @@ from engine.analyses.estimate.sentences import Verdict, dependence, formulas_in_
 from engine.analyses.estimate.what_if import what_if_page
 from engine.analyses.estimate.worth import Worth
 from engine.contract.analysis import Analysis, Fit, ModelText
-from engine.contract.cards import Card
+from engine.contract.cards import Card, Glance
 from engine.contract.finding import Finding, Notice, View
 from engine.contract.linked import ALIGNED_DRAWS
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
+from engine.formulas.everyday import mentions
 from engine.formulas.keys import Key
 from engine.inputs.worksheet.glances import caution, glances, unit_caution
 from engine.inputs.worksheet.reading import Worksheet, read_worksheet
@@ -64,7 +65,7 @@ class Estimate(Analysis[Estimated, Estimated]):
             warnings=_warnings(worksheet, result),
             posterior=Posterior.of_aligned(quantities, {Key(row.name): row.draws for row in rows}),
             first_actions={"Go ahead": {"per": result.name, "gain": 1}, "Do nothing": {}},
-            glances=glances(worksheet.rows.values()),
+            glances=_glances(recipe, worksheet),
             model=formulas_in_words(problem),
             priors=inputs_in_words(problem),
             method=f"{ALIGNED_DRAWS:,} evenly spread draws",
@@ -78,6 +79,17 @@ class Estimate(Analysis[Estimated, Estimated]):
         if result.formula and not result.fixed:
             views.append(View("Worth finding out", lambda _: worth.page(), advice=worth.advice))
         return replace(finding, views=views, values=partial(_values, verdict, worth))
+
+
+def _glances(recipe: Recipe, worksheet: Worksheet) -> dict[str, Glance]:
+    """Once there is a formula, an input that nothing names is pointed out."""
+    found = glances(worksheet.rows.values())
+    used = {name for row in worksheet.rows.values() if row.formula for name in row.formula.names}
+    if not used:
+        return found
+    used |= {each.name for each in mentions(str(list(recipe.actions.values())), worksheet.rows)}
+    idle = (row.name for row in worksheet.rows.values() if not row.formula and row.name not in used)
+    return found | {name: found[name]._replace(caution="No formula uses this yet.") for name in idle}
 
 
 def _warnings(worksheet: Worksheet, result: Row) -> list[Notice]:

@@ -12,7 +12,7 @@ from engine.contract.cards import Input, LinkPlace
 from engine.contract.links import Link, with_links
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.formulas.everyday import mentions, with_names
+from engine.formulas.everyday import mentions, strangers, with_names
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
@@ -138,6 +138,17 @@ class WorksheetInput(Input):
     def added(self, recipe: Recipe) -> Recipe:
         name = free_name(recipe, _NEW_NAMES[self.part], self.quantities)
         return self.with_text(recipe, name, "")
+
+    def missing(self, recipe: Recipe, name: str) -> list[str]:
+        """The rows that a formula names, and that are not there yet."""
+        stored = recipe.inputs[name]
+        if self.part != "formulas" or not isinstance(stored, str):
+            return []
+        return strangers(stored, recipe.inputs)[: max(MOST_ROWS - len(recipe.inputs), 0)]
+
+    def with_missing(self, recipe: Recipe, name: str) -> Recipe:
+        """Each as an empty input."""
+        return replace(recipe, inputs={**recipe.inputs, **dict.fromkeys(self.missing(recipe, name), "")})
 
     def removed(self, recipe: Recipe, name: str) -> Recipe:
         if recipe.options.get(RESULT) == name:

@@ -19,7 +19,7 @@ from engine.contract.recipe import Recipe
 from engine.decisions.finite import why_not_finite
 from engine.decisions.payoffs import Payoff, evaluate
 from engine.errors import InputError, suggestion
-from engine.formulas.everyday import mentions, spelled_out
+from engine.formulas.everyday import mentions, spelled_out, strangers
 from engine.formulas.functions import CONSTANTS
 from engine.formulas.parser import parse_expression
 from engine.formulas.syntax import Binary, Call, names_in, walk
@@ -142,6 +142,8 @@ def _from_text(text: str, names: tuple[str, ...]) -> Stated:
             return guess
         if advice := advice_on(bare):
             raise InputError(advice)
+    if bare != text and (len(unknown := strangers(bare, names)) > 1 or " " in "".join(unknown)):
+        raise InputError(f"There is no row for {listed([quoted(name) for name in unknown], 5)} yet.")
     return _from_language(spelled_out(bare, names), names, currency_in(bare))
 
 
