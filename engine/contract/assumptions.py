@@ -17,6 +17,7 @@ class Departure(NamedTuple):
 
     key: str
     question: str
+    of_data: bool = True  # as against one of what the user has stated
 
     @property
     def term(self) -> str:
@@ -205,8 +206,9 @@ def checks_line(checks: Sequence[Check]) -> ChecksLine | None:
         rest = f"ignores {ignored}" + (f", but allows for {allowed}" if allowed else "")
         return ChecksLine(False, "The model does not fit the data", rest)
     cleared = listed([check.cleared for check in checks if check.cleared and check.seen is Seen.NO])
+    lead = "Checked against the data" if any(check.departure.of_data for check in checks) else "Checked"
     if passed := "; ".join(filter(None, [cleared, allowed and f"allows for {allowed}"])):
-        return ChecksLine(True, "Checked against the data", passed)
+        return ChecksLine(True, lead, passed)
     if unsure := listed([check.brief for check in checks if check.seen is Seen.UNSURE]):
         return ChecksLine(True, "Plain model", f"does not allow for {unsure}")
-    return ChecksLine(True, "Checked against the data", "nothing needed allowing for")
+    return ChecksLine(True, lead, "nothing needed allowing for")

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
 from engine.analyses.network.chances import is_blank
 from engine.analyses.network.compiling import Compiled, is_chance
 from engine.analyses.network.editing import renamed
@@ -22,7 +25,7 @@ from gui.editors.link_chip import LinkChip, link_button
 from gui.editors.network.name_field import NameField
 from gui.editors.network.selection import Selection
 from gui.session.workspace import Workspace
-from gui.widgets.basics import button, column, form, holder, label, row, settle, show_text, tip
+from gui.widgets.basics import button, column, form, holder, label, row, scroll_into_view, settle, show_text, tip
 from gui.widgets.cell_table import CellTable
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
@@ -76,8 +79,22 @@ class ChancesEditor(Editor[ChancesInput]):
         self.table.selectionModel().currentChanged.connect(self._describe)
         self._chip.edited.connect(self._relink)
         self._selection.changed.connect(self._follow_selection)
+        self._selection.chances_wanted.connect(self._start_typing)
         for field in (self._name, self._states):
             self.workspace.typing_ends.connect(field.finish)
+
+    def _start_typing(self) -> None:
+        if self._sheet is not None and self.isVisible():
+            self.table.setCurrentIndex(self.table.cells.index(0, self._sheet.typed_columns.start))
+            self.table.setFocus()
+            scroll_into_view(self.table)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """An Escape that no field had a use for leads back to the canvas."""
+        if event.key() == Qt.Key.Key_Escape:
+            self._selection.canvas_wanted.emit()
+        else:
+            super().keyPressEvent(event)
 
     def _change(self, changed: Callable[[Recipe, str, Any], Recipe], value: Any) -> None:
         try:

@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
@@ -217,6 +217,14 @@ class CellTable(TypingTable):
         scrolls = self.horizontalHeader().length() > self.viewport().width()
         bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Whoever tabs in can type at once."""
+        super().focusInEvent(event)
+        typed, current = self.cells.typed_columns, self.currentIndex()
+        tabbed = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        if tabbed and typed and current.column() not in typed:
+            self.setCurrentIndex(self.cells.index(max(current.row(), 0), typed.start))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

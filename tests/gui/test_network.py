@@ -156,6 +156,55 @@ def test_a_network_is_drawn_and_asked_by_keyboard_alone(open_window):
     assert "Symptom" in canvas.board.cards
 
 
+def test_pearls_burglar_alarm_is_built_by_keyboard_alone(open_window):
+    user = open_window(Recipe("network", "Alarm"))
+    canvas = Drawing(user)
+    for _ in range(40):
+        if not canvas.board.hasFocus():
+            user.press(Key.Key_Tab)
+
+    def add(key, name):
+        canvas.keys(key)
+        canvas.enter(name)
+
+    def go_to(name):
+        canvas.keys(Key.Key_Slash)
+        QTest.keyClicks(QApplication.focusWidget(), name)
+        canvas.keys(Key.Key_Escape)
+
+    def fill(*chances):
+        canvas.keys(Key.Key_C)
+        for text in chances:
+            user.press(text[0])
+            canvas.enter(text[1:])
+        canvas.keys(Key.Key_Escape)
+
+    add(Key.Key_N, "Burglary")
+    fill("0.1")
+    add(Key.Key_E, "Alarm")
+    add(Key.Key_N, "Earthquake")
+    fill("0.2")
+    canvas.keys(Key.Key_A)
+    go_to("Alarm")
+    canvas.keys(Key.Key_Return)
+    fill("95", "94", "29", "0.1")
+    for name, chances in (("John calls", ("90", "5")), ("Mary calls", ("70", "1"))):
+        go_to("Alarm")
+        add(Key.Key_E, name)
+        fill(*chances)
+        canvas.keys(Key.Key_Space)
+    assert canvas.chance("Burglary=Yes") == pytest.approx(0.284172, abs=1e-6)
+    assert "against the data" not in user.texts()
+
+
+def test_tabbing_into_a_table_of_chances_lands_on_a_chance(website):
+    website.click(website.title("Error rate"))
+    website.user.named("Given as").setFocus()
+    website.keys(Key.Key_Tab, "7")
+    website.enter("7")
+    assert website.user.recipe.nodes["Error rate"]["chances"][0][0] == 0.77
+
+
 def test_evidence_is_changed_on_its_card_and_from_the_menu(website):
     user = website.user
     user.choose("How Page speed is known", "Probably")

@@ -16,7 +16,7 @@ from engine.wording.chances import large, quoted, shortened
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import brief_chance, chance
 
-CONFLICT = Departure("conflict", "Do the pieces of evidence conflict?")
+CONFLICT = Departure("conflict", "Do the pieces of evidence conflict?", of_data=False)
 _NODE = Noun("node", "nodes")
 _ARROW = Noun("arrow", "arrows")
 _IN_A_TILE = 18  # letters of a name

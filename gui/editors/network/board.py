@@ -45,6 +45,11 @@ class Board(Surface):
         self.setAccessibleName("Network canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
+        self.selection.canvas_wanted.connect(self._take_keyboard)
+
+    def _take_keyboard(self) -> None:
+        if self.isVisible():
+            self.setFocus()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()

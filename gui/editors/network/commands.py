@@ -149,6 +149,7 @@ class CanvasCommands(QObject):
             menu.addAction("Take the evidence back", partial(self.change, partial(without_piece, node=name)))
         menu.addSeparator()
         menu.addAction("Rename\tF2", partial(self.ask_name, name))
+        menu.addAction("Type its chances\tC", self._surface.selection.chances_wanted.emit)
         menu.addAction("Draw an arrow from here\tA", partial(self.start_arrow, name))
         menu.addAction("Add an effect\tE", partial(self.add, None, name))
         menu.addAction("Delete\tDel", self.delete)

@@ -61,6 +61,7 @@ class CanvasKeys:
             **dict.fromkeys((_Key.Key_Space, _Key.Key_Return, _Key.Key_Enter), confirm),
             _Key.Key_P: partial(self._say, card, "probable"),
             _Key.Key_S: partial(self._say, card, "set"),
+            _Key.Key_C: self._surface.selection.chances_wanted.emit,
             _Key.Key_A: partial(commands.start_arrow, card.name),
             _Key.Key_E: partial(commands.add, None, card.name),
             _Key.Key_F2: partial(commands.ask_name, card.name),

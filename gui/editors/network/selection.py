@@ -13,6 +13,8 @@ class Selection(QObject):
     """One for each workspace, which the canvas and the card of chances share."""
 
     changed = Signal()
+    chances_wanted = Signal()  # the keyboard is to go to the table of chances
+    canvas_wanted = Signal()  # or back from it
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -18,7 +18,7 @@ from gui.editors.network.viewport import READABLE, Viewport
 from gui.theme.theme import THEME
 
 _HANDLE = 6  # pixels
-_EMPTY = "Double-click here to add a node."
+_EMPTY = "Double-click here to add a node, or press N."
 
 
 class Hit(NamedTuple):
