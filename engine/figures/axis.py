@@ -23,8 +23,9 @@ class Axis:
     """Runs from `low` to `high`; downwards or leftwards if `low` is the greater.
 
     With `categories`, the names stand at 0, 1, 2 and so on. With `dates`, values are seconds since 1970. With
-    `powers`, values are base-10 logarithms and the ticks show the numbers themselves. `years` are written with no
-    thousands mark. Outside `first_tick` and `last_tick` there is only room for words.
+    `powers`, values are base-10 logarithms and the ticks show the numbers themselves, or for a change the logarithms
+    of its ratio. `years` are written with no thousands mark.
+    Outside `first_tick` and `last_tick` there is only room for words.
     """
 
     low: float
@@ -48,6 +49,11 @@ class Axis:
         return self.whole or (self.low, self.high)
 
     first_tick: float = -math.inf
+
+    @property
+    def shift(self) -> int:
+        """With `powers`, what is added to a number before its logarithm is taken: a change of −50% is a ratio of ½."""
+        return 1 if self.unit.change else 0
 
     @classmethod
     def around(cls, low: float, high: float, label: str = "", unit: Unit = PLAIN, margin: float = 0.05) -> "Axis":
@@ -99,7 +105,8 @@ class Axis:
 
     def _number_ticks(self, low: float, high: float, most: int) -> list[Tick]:
         if self.powers and not self.unit.whole and high - low < _FEW_POWERS:
-            return [(math.log10(value), self.unit.exact(value)) for value in _between_powers(low, high, most)]
+            values = _between_powers(low, high, most)
+            return [(math.log10(value), self.unit.exact(value - self.shift)) for value in values]
         values = _round_values(low, high, most, whole=self.unit.whole or self.powers)
         return [(value, self._text(value)) for value in values]
 
@@ -108,7 +115,7 @@ class Axis:
             return f"{value:.0f}"
         if not self.powers:
             return _written(self.unit, value)
-        return self.unit.exact(10.0**value) if abs(value) < 7 else f"1e{value:.0f}"
+        return self.unit.exact(10.0**value - self.shift) if abs(value) < 7 else f"1e{value:.0f}"
 
 
 @lru_cache(maxsize=512)  # a drag draws the same ticks again and again

@@ -23,7 +23,7 @@ def position_of(place: Place, axis: Axis) -> float | None:
     if not isinstance(place, int | float) or not math.isfinite(place):
         return None
     if axis.powers:
-        return math.log10(place) if place > 0 else None
+        return math.log10(place + axis.shift) if place + axis.shift > 0 else None
     return float(place)
 
 
@@ -35,7 +35,7 @@ def place_at(position: float, axis: Axis) -> Place:
         step = SECONDS_A_DAY if axis.finest >= SECONDS_A_DAY else 60
         return _written_date(round(position / step) * step)
     if axis.powers:
-        return float(f"{10**position:.3g}")
+        return float(f"{10**position - axis.shift:.3g}")
     digits = -math.floor(math.log10(abs(axis.high - axis.low) / _STEPS))
     return round(position, min(digits, 0) if axis.unit.whole else digits)
 
@@ -64,6 +64,7 @@ def read_place(text: str, axis: Axis) -> Place:
             raise InputError(f'"{text[:60]}" is not a clear date. Type one such as {date_words(axis.high)}.')
         return _written_date(readings.pop())
     number = read_number(f"{text}%" if axis.unit.percent and "%" not in text else text)
-    if axis.powers and number <= 0:
-        raise InputError(f"This axis goes up in multiples, so it has no {text}. Type a number above 0.")
+    if axis.powers and number + axis.shift <= 0:
+        least = "−100%" if axis.shift else "0"
+        raise InputError(f"This axis goes up in multiples, so it has no {text}. Type a number above {least}.")
     return number

@@ -74,6 +74,7 @@ class ObservationsInput(Input):
     layouts: Sequence[Layout] = ()
     log: LogInput | None = None  # shows the hand entries row by row
     kinds: Choice | None = None  # chooses among kinds of observation, each with layouts of its own
+    evident: Callable[[Table], Sequence[tuple[str, dict[str, str]]]] | None = None  # in place of `evident_kinds`
 
     def entered_by_hand(self, recipe: Recipe) -> bool:
         """Whether the entries can show the recipe's own table as it is."""

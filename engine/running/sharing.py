@@ -48,7 +48,7 @@ def with_table(recipe: Recipe, given: ObservationsInput, table: Table) -> Recipe
     attached = given.attach(recipe, table)
     if given.kinds is None or given.kinds.key in recipe.options or recipe.priors:
         return attached
-    for kind, options in evident_kinds(table.reached):
+    for kind, options in (given.evident or evident_kinds)(table.reached):
         if kind == next(iter(given.kinds.choices)):
             break
         if kind in given.kinds.choices:

@@ -71,7 +71,8 @@ class Forest:
 
     `null` is the value that means no difference: 1 for ratios, whose axis is logarithmic. It gets a line, and estimates
     that may be at it are hollow. `references` are further lines. The numbers stand in a column, unless they are
-    `tabulated` on the same page. An interval that passes the `limits` runs off the plot.
+    `tabulated` on the same page. An interval that passes the `limits` runs off the plot. Changes that are drawn
+    `by_ratio` get a logarithmic axis too, on which −50% and +100% are equally far from 0.
     """
 
     label: str
@@ -80,6 +81,7 @@ class Forest:
     references: Sequence[Rule] = ()
     tabulated: bool = False
     limits: tuple[float, float] = (-np.inf, np.inf)
+    by_ratio: bool = False
 
     def page(self, rows: Sequence[ForestRow], caption: str, picks: Picks) -> Page:
         shown, controls = page_of(len(rows), picks, MOST_ROWS)
@@ -112,12 +114,12 @@ class Forest:
         def cells(at: int) -> list[str]:
             return [shortened(names[at], 50), "", row(at).numbers, *(write(at) for write in more.values())]
 
-        null = None if self.null is None else float(share(_placed(self.null, across)))
+        null = None if self.null is None else float(share(placed(self.null, across)))
         hollow = hollow | (
             np.zeros(len(names), bool) if null is None else (ends[0] <= self.null) & (self.null <= ends[2])
         )
         ticks = [(float(share(at)), text) for at, text in across.ticks(_LISTED_WIDTH, lambda text: len(text) + 2)]
-        low, middle, high = share(_placed(ends, across))
+        low, middle, high = share(placed(ends, across))
         headings = [Heading(heading, numeric=False), Heading(self.label), Heading("Estimate", self.label), *more]
         drawn = Intervals(1, low, middle, high, hollow, null, ticks)
         few = len(names) <= _MOST_PRINTED
@@ -147,7 +149,7 @@ class Forest:
     def overview(self, names: Sequence[str], ends: Values, row: Callable[[int], ForestRow]) -> Panel:
         """More rows than can be named, as thin lines. `ends` holds their low ends, estimates and high ends."""
         across = self._across(ends.ravel())
-        low, middle, high = _placed(ends, across)
+        low, middle, high = placed(ends, across)
         places = np.arange(len(names), dtype=float)
         opacity = min(max(150 / len(names), 0.03), 0.6)  # lines that share a pixel add up
         estimates: Mark = Points("estimates", middle, places, 5 if len(names) < 100 else 2)
@@ -163,15 +165,17 @@ class Forest:
         if self.null is not None:
             held.append(self.null)
         low, high = min([low, *held]), max([high, *held])
-        if self.null == 1 and low > 0:
-            return replace(Axis.around(np.log10(low), np.log10(high), self.label, self.unit), powers=True)
+        powers = Axis(0, 1, unit=self.unit, powers=True)
+        if (self.null == 1 or self.by_ratio) and low + powers.shift > 0:
+            least, most = placed([low, high], powers)
+            return replace(Axis.around(least, most, self.label, self.unit), powers=True)
         return Axis.around(low, high, self.label, self.unit)
 
     def _roomy(self, across: Axis, rows: Sequence[ForestRow]) -> Axis:
         """Widened where one of a few intervals would run from side to side, but not into values that cannot be."""
         if not 0 < len(rows) <= _FEW_INTERVALS:
             return across
-        lows, highs = _placed([(row.region[0][0], row.region[-1][1]) for row in rows], across).T
+        lows, highs = placed([(row.region[0][0], row.region[-1][1]) for row in rows], across).T
         spare = (float((highs - lows).max()) / _FULLEST - (across.high - across.low)) / 2
         if not 0 < spare < np.inf:
             return across
@@ -187,8 +191,8 @@ class Forest:
         rules = list(self.references)
         if self.null is not None and all(rule.position != self.null for rule in rules):
             rules.append(Rule("null", self.null, role=Role.GUIDE))
-        placed = (structs.replace(rule, position=float(_placed(rule.position, across))) for rule in rules)
-        return [rule for rule in placed if across.low <= rule.position <= across.high]
+        moved = (structs.replace(rule, position=float(placed(rule.position, across))) for rule in rules)
+        return [rule for rule in moved if across.low <= rule.position <= across.high]
 
     def _may_be_null(self, row: ForestRow) -> bool:
         return self.null is not None and row.region[0][0] <= self.null <= row.region[-1][1]
@@ -196,13 +200,13 @@ class Forest:
     def _row_marks(self, rows: Sequence[ForestRow], across: Axis) -> list[Mark]:
         """Rows of one colour share their marks, which is quicker to draw."""
         marks: list[Mark] = []
-        estimates = _placed([row.estimate for row in rows], across)
+        estimates = placed([row.estimate for row in rows], across)
         hollow = np.array([row.hollow or self._may_be_null(row) for row in rows])
         for role, series in dict.fromkeys((row.role, row.series) for row in rows):
             own = np.array([at for at, row in enumerate(rows) if (row.role, row.series) == (role, series)])
             suffix = "" if role is Role.POSTERIOR else f" {role} {series}"
             level, *parts = np.array([(at, *part) for at in own for part in rows[at].region], float).T
-            low, high = _placed(parts, across).clip(across.low, across.high)
+            low, high = placed(parts, across).clip(across.low, across.high)
             marks.append(Segments(f"intervals{suffix}", low, level, high, level, 3, role=role, series=series))
             for key, at, ring in (("estimates", own[~hollow[own]], False), ("hollow", own[hollow[own]], True)):
                 marks.append(Points(key + suffix, estimates[at], at * 1.0, 10 - ring, ring, role=role, series=series))
@@ -224,18 +228,20 @@ class Forest:
 def _hill(at: int, row: ForestRow, belief: Belief, span: tuple[float, float], across: Axis) -> list[Mark]:
     """The belief, standing on its row and shaded over its interval."""
     x, density = belief.curve(*span)
-    density = density * x if across.powers else density
+    density = density * (x + across.shift) if across.powers else density
     y = at - _HILL * (density / (peak(x, density, *span) or 1)).clip(max=1)
     marks: list[Mark] = []
     for part, (low, high) in enumerate(np.clip(row.region, *span)):
         inside = np.concatenate([[low], x[(x > low) & (x < high)], [high]])
         ground, top = np.full(len(inside), float(at)), np.interp(inside, x, y)
-        marks.append(Band(f"shade {at} {part}", _placed(inside, across), ground, top, role=row.role, series=row.series))
-    return [*marks, Curve(f"belief {at}", _placed(x, across), y, opacity=0.6, role=row.role, series=row.series)]
+        marks.append(Band(f"shade {at} {part}", placed(inside, across), ground, top, role=row.role, series=row.series))
+    return [*marks, Curve(f"belief {at}", placed(x, across), y, opacity=0.6, role=row.role, series=row.series)]
 
 
-def _placed(values: ArrayLike, across: Axis) -> Values:
-    return np.log10(values) if across.powers else np.asarray(values, float)
+def placed(values: ArrayLike, across: Axis) -> Values:
+    """Where these stand on the axis. A ratio of 0 is infinitely far off."""
+    with np.errstate(divide="ignore"):
+        return np.log10(np.add(values, across.shift)) if across.powers else np.asarray(values, float)
 
 
 def target_rules(targets: Sequence[float], unit: Unit, vertical: bool = True) -> list[Rule]:

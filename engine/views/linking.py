@@ -7,7 +7,7 @@ from engine.beliefs.belief import Belief
 from engine.contract.linked import Source
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.settings import INTERVAL
-from engine.views.summary import Summary, in_brackets
+from engine.views.summary import Central, Summary, in_brackets
 from engine.wording.numbers import chance
 
 MOST_OFFERED = 500
@@ -29,7 +29,8 @@ def in_brief(quantity: Quantity) -> str:
         return "no limits yet"
     if belief.discrete and belief.support == (0, 1):
         return f"{chance(belief.mean or 0.0)} chance"
-    return in_brackets(Summary(quantity, INTERVAL.default))
+    summary = Central if quantity.unit.change else Summary
+    return in_brackets(summary(quantity, INTERVAL.default))
 
 
 def offered_quantities(posterior: Posterior) -> Iterator[Offered]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.analyses.studies.fit import Studies, StudiesProblem
-from engine.analyses.studies.kinds import ERROR, KINDS, LOW, Form, Kind
+from engine.analyses.studies.kinds import ERROR, KINDS, LOW, Form, Kind, kinds_by_heading
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import HalfCauchy, HalfNormal
 from engine.contract.cards import Input
@@ -96,7 +96,8 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     study = Role("study", capitalised(noun), ("text", "number"), optional=True, own_hint=_STUDY_HINT)
     name = GridColumn(study.key, study.label, optional=True)
     grids = [Grid([name, *(_typed(role, kind) for role in form.roles)], noun, form.title) for form in kind.forms]
-    return ObservationsInput(grids, [Layout(form.description, [*form.roles, study]) for form in kind.forms], kinds=KIND)
+    layouts = [Layout(form.description, [*form.roles, study]) for form in kind.forms]
+    return ObservationsInput(grids, layouts, kinds=KIND, evident=kinds_by_heading)
 
 
 def form_of(recipe: Recipe) -> Form:

@@ -14,6 +14,7 @@ from engine.errors import InputError
 from engine.exact.studies.binomial import BinomialLikelihoods, Counts
 from engine.exact.studies.likelihoods import Likelihoods, NormalLikelihoods
 from engine.inputs.role import SUCCESSES, TRIALS, Hint, Role
+from engine.tables.table import Table
 from engine.wording.numbers import LIFT, PERCENT, PLAIN, WHOLE, Unit
 
 Read = TypeVar("Read", bound=Likelihoods)
@@ -31,8 +32,11 @@ ESTIMATE = _named(
     "estimate",
     "Estimate",
     "Which column holds each result?",
-    "estimate|effect|effect size|yi|lift|uplift|difference|mean|(odds |risk |hazard )?ratio|or|rr|hr",
+    "estimate|effect|effect size|yi|lift|uplift|difference|mean|(odds |risk |hazard )?ratio|or|rr|hr|"
+    "rate ratio|relative risk",
 )
+_RATIO = _named("estimate", "Ratio", "", "(odds |risk |hazard |rate )?ratio|relative risk|or|rr|hr")
+_LIFT = _named("estimate", "Lift", "", "lift|uplift")
 ERROR = _named("se", "Std. error", "Which column holds the standard errors?", "sei?|std err(or)?|stderr|standard error")
 LOW = _named("low", "Low end", "Which column holds the low end of each interval?", "(ci )?(low|lower|lo|lb)( ci)?|lcl")
 HIGH = _named("high", "High end", "And which holds the high end?", "(ci )?(high|upper|hi|ub)( ci)?|ucl")
@@ -310,3 +314,15 @@ KINDS: dict[str, Kind[Any]] = {
     "two_arms": TwoArms(),
 }
 ROLE_KEYS = tuple(dict.fromkeys(role.key for kind in KINDS.values() for form in kind.forms for role in form.roles))
+
+
+def kinds_by_heading(table: Table) -> list[tuple[str, dict[str, str]]]:
+    """The kinds that a table's headings speak for, likeliest first."""
+    signs = {
+        "ratio": (_RATIO, LOW, HIGH),
+        "lift": (_LIFT,),
+        "estimate": (ESTIMATE,),
+        "two_arms": (CONTROL_EVENTS,),
+        "rate": (EVENTS,),
+    }
+    return [(kind, {}) for kind, roles in signs.items() if all(any(map(role.is_called, table.names)) for role in roles)]

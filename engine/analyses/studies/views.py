@@ -1,12 +1,14 @@
 """The tabs of Earlier studies: the forest plot, leaving one out, and the funnel plot."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from engine.analyses.studies.fit import effect_key
 from engine.analyses.studies.inputs import prior_inputs
+from engine.analyses.studies.kinds import Kind
 from engine.analyses.studies.sentences import Synthesis
 from engine.beliefs.arrays import Array
 from engine.beliefs.belief import Belief
@@ -16,7 +18,7 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Handle, Mark, Points, Role, Rule, Segments
 from engine.views.density import height_axis
-from engine.views.forest import Forest, ForestRow
+from engine.views.forest import Forest, ForestRow, placed
 from engine.views.paging import page_of
 from engine.views.summary import Central, in_brackets
 from engine.wording.chances import quoted
@@ -39,16 +41,24 @@ def _study_row(found: Synthesis, study: int, own: Array) -> ForestRow:
     return ForestRow.of(summary, name)._replace(note=note)
 
 
+def _drawable(kind: Kind[Any], values: Array) -> Array:
+    """Without those that lie infinitely far off, as the ratio of an arm with no events does."""
+    floor = kind.mapping.forward(np.array(-np.inf)) if kind.unbounded else -np.inf
+    return values[(floor < values) & (values < np.inf)]
+
+
 def _forest_scale(found: Synthesis, rows: list[ForestRow], held: Array) -> Forest:
     """A vague study, or the range for a new one after very few, runs off the plot rather than squeeze the rest."""
     kind = found.fit.kind
-    ends = np.array([*(end for row in rows for end in row.region[0]), *held[np.isfinite(held)]])
-    by_ratio = kind.null == 1
-    low, high = np.log([ends.min(), ends.max()]) if by_ratio else (ends.min(), ends.max())
+    ends = np.array([*(end for row in rows for end in row.region[0]), *_drawable(kind, held)])
+    if kind.unbounded:
+        ends = kind.mapping.back(_drawable(kind, ends))
+    low, high = ends.min(), ends.max()
     limits = np.array([low, high]) + _OVERHANG * (high - low) * np.array([-1, 1])
-    least, most = np.exp(limits) if by_ratio else limits
+    least, most = kind.mapping.forward(limits) if kind.unbounded else limits
     pooled = Rule("pooled", found.pooled.median, role=Role.FAINT)
-    return Forest(found.axis_label, kind.unit, _null_in_reach(kind.null, low, high), [pooled], limits=(least, most))
+    null = _null_in_reach(kind.null, low, high)
+    return Forest(found.axis_label, kind.unit, null, [pooled], limits=(least, most), by_ratio=kind.unbounded)
 
 
 def _null_in_reach(null: float | None, low: float, high: float) -> float | None:
@@ -87,10 +97,10 @@ def forest(found: Synthesis, picks: Picks) -> Page:
     scale = _forest_scale(found, rows, own[1])
     rows.append(ForestRow.of(found.pooled, "All together", Role.SERIES, 1))
     rows.append(ForestRow.of(found.new, role=Role.SERIES, series=2))
-    held = own[np.isfinite(own)].tolist()
+    held = _drawable(studies.kind, own).tolist()
     across = scale.panel(rows, held=held).x
     known = ~np.isnan(own[1])
-    low, middle, high = (np.log10(own) if across.powers else own)[:, known].clip(across.low, across.high)
+    low, middle, high = placed(own[:, known], across).clip(across.low, across.high)
     level = np.flatnonzero(known).astype(float) - _RAISED
     alone: list[Mark] = [
         Segments("own intervals", low, level, high, level, 1, role=Role.PRIOR),
@@ -131,7 +141,8 @@ def leave_one_out(found: Synthesis, picks: Picks) -> Page:
         caption += f" {among} out {quoted(furthest)} moves it most, to {found.pooled.write(rows[furthest].estimate)}."
     if deciding := [quoted(name) for name, row in rows.items() if _side(row, null) != _side(whole, null)]:
         caption += f" Whether it is clear of {kind.unit.exact(null or 0)} turns on {listed(deciding, 3)}."
-    scale = Forest(f"Average {kind.noun}", kind.unit, null, [Rule("pooled", whole.estimate, role=Role.FAINT)])
+    pooled = Rule("pooled", whole.estimate, role=Role.FAINT)
+    scale = Forest(f"Average {kind.noun}", kind.unit, null, [pooled], by_ratio=kind.unbounded)
     return Page(Figure([scale.panel([*rows.values(), whole])], caption), None, caption, controls)
 
 

@@ -13,9 +13,10 @@ from engine.errors import InputError
 from engine.estimators.funnel import funnel_asymmetry
 from engine.exact.studies.likelihoods import NormalLikelihoods
 from engine.formulas.keys import Key
-from engine.project.examples import example
+from engine.project.examples import example, starter
 from engine.reports.result import result_object
 from engine.running.batch import compute
+from engine.running.sharing import observations_input, with_table
 from engine.tables.table import Table
 from tests.benchmarks.studies_coverage import coverage
 from tests.engine.analyses.recipes import offered
@@ -230,3 +231,28 @@ def test_a_wild_study_is_named_and_tame_ones_rarely_are():
     errors = [rng.lognormal(0, 0.5, count) for count in (4, 8, 30) * 100]
     tame = [NormalLikelihoods(rng.normal(0, np.hypot(each, 2)), each) for each in errors]
     assert sum(outlier(each) is not None for each in tame) <= 6
+
+
+@pytest.mark.parametrize(
+    ("headings", "kind"),
+    [
+        (("odds ratio", "lower", "upper"), "ratio"),
+        (("Uplift", "SE"), "lift"),
+        (("effect", "se", "events"), None),
+        (("events", "total", "control events", "control total"), "two_arms"),
+        (("events", "total"), "rate"),
+    ],
+)
+def test_a_tables_headings_say_what_kind_of_results_it_holds(headings, kind):
+    table = Table.from_columns({name: [3 + at, 5 + at, 4 + at] for at, name in enumerate(headings)}, "Trials")
+    blank = starter("studies")
+    assert with_table(blank, observations_input(blank), table).options.get("kind") == kind
+
+
+def test_an_arm_with_no_events_does_not_squeeze_the_forest():
+    counts = {"successes": [0, 4, 12, 7], "control_successes": [3, 9, 20, 0]}
+    table = Table.from_columns({**counts, "trials": [90] * 4, "control_trials": [90] * 4})
+    finding = compute(Recipe("studies", "Trials", table=table, options={"kind": "two_arms"}))
+    across = finding.view("Forest").build({}).figure.panels[0].x
+    ticks = {text: at for at, text in across.ticks(1000, len)}
+    assert (ticks["0%"], ticks["900%"]) == (0, 1) and (0 - across.low) / (across.high - across.low) > 0.2
