@@ -17,6 +17,7 @@ from engine.errors import InputError
 
 _LEVELS = special.ndtr(np.linspace(-3, 3, 13))
 _CLOSE = 0.002  # the largest error in any cumulative probability that needs no further parts
+CLOSE_TO_DRAWS = 0.02  # about the error of a few thousand draws, which a closer fit would only follow
 _MOST_PARTS = 6
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.beliefs.approximate import written
+from engine.beliefs.approximate import CLOSE_TO_DRAWS, written
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Bernoulli
 from engine.beliefs.sampled import Sampled
@@ -47,7 +47,10 @@ class Source:
         if key not in self._written:
             belief = self.quantity(key).belief
             yes_or_no = belief.discrete and belief.quantile(1e-9) >= 0 and belief.quantile(1 - 1e-9) <= 1
-            self._written[key] = Bernoulli(belief.mean or 0.0) if yes_or_no else written(belief)
+            if yes_or_no:
+                self._written[key] = Bernoulli(belief.mean or 0.0)
+            else:
+                self._written[key] = written(belief) if self.posterior.run is None else written(belief, CLOSE_TO_DRAWS)
         return self._written[key]
 
     def draws(self, key: Key, count: int, linked: Sequence[Key]) -> Values:

@@ -38,7 +38,8 @@ def outcome_names(recipe: Recipe) -> set[str]:
         return set()
     roles = analysis_named(recipe.analysis).roles
     names = [name for role in roles if role not in _CONTEXT for name in names_in(recipe.columns.get(role, role))]
-    names += re.findall(r"\w+", str(recipe.options))
+    for value in recipe.options.values():  # such as the text of a model
+        names += (in_marks or bare for in_marks, bare in re.findall(r"`([^`]+)`|(\w+)", str(value)))
     return {folded(name) for name in names if table.has(name) and table.column(name).kind != "date"}
 
 

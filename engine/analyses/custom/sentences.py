@@ -56,9 +56,10 @@ def _structure(model: Model) -> Iterator[str]:
 
 
 def data_in_words(model: Model) -> str:
-    return (
-        f"{ROW.counted(len(model.scored_rows))} of {listed(model.observed, 4)}" if model.observed else "no observations"
-    )
+    if not model.observed:
+        return "no observations"
+    rows = len(model.scored_rows)
+    return f"{ROW.counted(rows) if rows else 'the stated value'} of {listed(model.observed, 4)}"
 
 
 def _estimate(summary: Summary) -> str:

@@ -63,5 +63,5 @@ def _loosened(found: Estimated, unknown: Unknown, prior: Belief, recipe: Recipe)
     parts = _LINE.fullmatch(lines[unknown.line - 1])
     assert parts is not None
     vague = _vague(prior, np.array([found.sample[name] for name in unknown.members]))
-    lines[unknown.line - 1] = f"{parts['target']}~ {vague}  # was {parts['prior'].strip()}"
+    lines[unknown.line - 1] = f"{parts['target']}~ {vague}  # was {parts['prior'].strip() or 'linked'}"
     return MODEL.write(recipe, "\n".join(lines))

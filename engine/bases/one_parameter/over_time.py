@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from engine.bases.one_parameter.course import Course
     from engine.bases.one_parameter.dated_rows import DatedRows
 
-_CLOSE_TO_DRAWS = 0.02  # in any cumulative probability, which is about the draws' own error
 _CLEAR = 0.025
 _CROWDED = 100  # points, from which a pattern would blur into a band, and is taken out
 
@@ -66,10 +65,10 @@ class NowWords:
 
 
 def as_written(belief: Belief) -> str:
-    from engine.beliefs.approximate import written  # not needed for the first plot
+    from engine.beliefs.approximate import CLOSE_TO_DRAWS, written  # not needed for the first plot
 
     try:
-        return written(belief, _CLOSE_TO_DRAWS).text(6)
+        return written(belief, CLOSE_TO_DRAWS).text(6)
     except InputError:  # most draws have one value
         return f"Normal({belief.mean:.6g}, {max(belief.sd or 0.0, 1e-12):.6g})"
 

@@ -220,7 +220,7 @@ def test_an_intercept_and_a_slope_from_one_source_keep_their_dependence():
     found = compute(last(first, Recipe("regression", "Late", table=late, priors=priors, **parts)))
     slope, pooled = found.posterior.named["slope[x]"].belief, stats.linregress(x, y)
     assert slope.sd == pytest.approx(pooled.stderr, rel=0.07) and slope.mean == pytest.approx(pooled.slope, abs=0.02)
-    assert not found.warnings
+    assert not found.warnings and found.model.count("Normal(") <= 5  # no mixture that follows the noise of the draws
 
 
 def model(text, source, **quantities):
@@ -256,3 +256,12 @@ def test_a_link_and_its_line_in_a_model_need_each_other(text, message, field):
     with pytest.raises(InputError, match=message) as caught:
         compute(model(text, rate("May", 3, 10), p="rate"))
     assert caught.value.field == field
+
+
+@pytest.mark.parametrize("column", ["y", "unit price"])
+def test_a_custom_model_cannot_count_the_rows_behind_its_prior_again(column):
+    rows = Table.from_columns({column: np.random.default_rng(0).normal(5, 1, 50)}, "Rows")
+    first = Recipe("measurement", "First", data=rows, columns={"value": column})
+    again = replace(model(f"m ~ Linked()\n`{column}` ~ Normal(m, 1)".replace("`y`", "y"), first, m="mean"), data=rows)
+    with pytest.raises(InputError, match="count twice"):
+        compute(last(first, again))
