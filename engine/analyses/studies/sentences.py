@@ -71,7 +71,9 @@ class Synthesis:
         if (count := len(self.studies.names)) == 1:
             sentences.append(f"How much {self.noun.many} differ comes from your prior alone.")
         elif count < _FEW:
-            sentences.append(f"So few say little of how much {self.noun.many} differ, so the prior on that matters.")
+            sentences.append(
+                f"With so few, it is unclear how much {self.noun.many} differ, so the prior on that matters."
+            )
         if self.fit.kind.in_points:
             sentences.append("The table’s numbers are read as percentages, so 2 is 2%.")
         if left_out := LEAVE_OUT.read(self.recipe):
