@@ -55,7 +55,7 @@ def test_run_writes_draws(write, tmp_path, sampler, kernels):
         ('analysis = "rate"\nthreshold = 0.5', "below a line [options]"),
         ('analysis = "rate"\nrate = "Beta(2, 2)"', "below a line [priors]"),
         ('analysis = "rate"\n[table]\nsuccesses = [3]\ntrials = [4, 5]', "trials"),
-        ('analysis = "rate"\n[priors]\nrate = ' + "[" * 5000, "TOML"),
+        ('analysis = "rate"\n[priors]\nrate = ' + "[" * 5000, "nested more than 20 deep"),
         ('analysis = "measurement"\n[priors]\nmean = "Normal(0, 9)"\nsd = "Gamma(2, 1"', "[priors] sd: Expected"),
         ('analysis = "measurement"\n[priors]\nmean = "NormalInverseGamma(0, 1, 1, 1)"', '"mean_variance"'),
         ('analysis = "rate"\n[priors]\nrate = "0 * Beta(1, 1) + 1 * Beta(2, 2)"', "the weight 0"),
