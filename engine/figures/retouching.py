@@ -19,6 +19,7 @@ Side = Literal["x", "y"]
 MOST_NOTES = 12
 LONGEST_NOTE = 120  # characters
 _PARTS = {Role.POSTERIOR: "result", Role.PRIOR: "prior", Role.LIKELIHOOD: "likelihood", Role.DATA: "data"}
+_PIN = 5  # pixels: a small solid dot, since a ring has a meaning in many figures
 _SNAP = 0.025  # of the height of a panel
 
 
@@ -177,7 +178,7 @@ def _pins(panel: Panel, number: int, retouching: Retouching) -> Iterator[Mark]:
     for at, note in enumerate(retouching.notes):
         if note.panel == number and (point := point_of(note, panel)):
             x, y = np.array(point)[:, None]
-            yield Points(f"pinned note {at}", x, y, size=8, hollow=True, role=Role.GUIDE, label=note.text.strip())
+            yield Points(f"pinned note {at}", x, y, size=_PIN, role=Role.GUIDE, label=note.text.strip())
 
 
 def _recoloured(mark: Mark, retouching: Retouching) -> Mark:

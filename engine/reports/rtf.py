@@ -2,10 +2,12 @@
 
 import struct
 from collections.abc import Sequence
+from itertools import accumulate
 
 from engine.figures.house import HouseStyle
 from engine.reports import looks
 from engine.reports.blocks import Image, KeyFigures, Paragraph, ReportBlock, TableBlock
+from engine.reports.columns import column_widths
 from engine.wording.printable import one_line
 
 _TWIPS = 1440  # an inch
@@ -26,8 +28,8 @@ def _paragraph(content: str, look: str = "", layout: str = "") -> str:
     return rf"\pard\plain\f0\fs21\sa120{layout} {{{look}{' ' if look else ''}{content}}}\par"
 
 
-def _row(cells: Sequence[str], borders: str, heading: bool = False) -> str:
-    edges = "".join(rf"{borders}\cellx{_WIDTH * (at + 1) // len(cells)}" for at in range(len(cells)))
+def _row(cells: Sequence[str], shares: Sequence[float], borders: str, heading: bool = False) -> str:
+    edges = "".join(rf"{borders}\cellx{round(_WIDTH * edge / sum(shares))}" for edge in accumulate(shares))
     contents = "".join(rf"\pard\plain\intbl\f0\fs20\sb40\sa40{cell}\cell" for cell in cells)
     repeated = r"\trhdr" if heading else ""
     return rf"\trowd\trgaph100{repeated}{edges}{contents}\row"
@@ -38,7 +40,7 @@ def _key_figures(block: KeyFigures) -> str:
         rf"{{{_SMALL} {_text(label)}}}\line{{\b\fs24\cf{_ACCENT} {_text(value)}}}\line{{{_SMALL} {_text(span)}}}"
         for label, value, span in zip(block.labels, block.values, block.ranges, strict=True)
     ]
-    return _row(cells, rf"\clcbpat{_TILE}") + _paragraph("", r"\fs4", r"\sa0")
+    return _row(cells, [1] * len(cells), rf"\clcbpat{_TILE}") + _paragraph("", r"\fs4", r"\sa0")
 
 
 def _table(block: TableBlock) -> str:
@@ -47,9 +49,10 @@ def _table(block: TableBlock) -> str:
         return [f"{side}{{{look} {_text(text)}}}" for side, text in zip(sides, texts, strict=True)]
 
     rule = rf"\clbrdrb\brdrs\brdrw10\brdrcf{_LINE}"
+    widths = column_widths(block, 10)
     rows = [
-        _row(cells(block.headings, r"\b"), rule, heading=True),
-        *(_row(cells(row, r"\b0"), rule) for row in block.rows),
+        _row(cells(block.headings, r"\b"), widths, rule, heading=True),
+        *(_row(cells(row, r"\b0"), widths, rule) for row in block.rows),
     ]
     return "\n".join([_paragraph(_text(block.caption), _SMALL), *rows, _paragraph("", r"\fs4", r"\sa0")])
 

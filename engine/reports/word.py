@@ -1,12 +1,11 @@
 """A report as a Word file. Everything has a named style, so that the reader can restyle it."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import docx
-import numpy as np
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
@@ -16,6 +15,7 @@ from docx.shared import Inches, Pt, RGBColor
 from msgspec.structs import replace
 
 from engine.reports.blocks import HeadingBlock, Image, KeyFigures, Paragraph, ReportContents, TableBlock
+from engine.reports.columns import column_widths
 from engine.reports.looks import (
     BLOCK_GAP,
     BOTTOM_MARGIN,
@@ -40,9 +40,6 @@ _LONGEST_MARGIN = 80  # characters in a header or footer
 _EDGE = 28  # points from the edge of the paper to a header or footer
 _ROOMY_COLUMNS = 6
 _KEPT_TOGETHER = 12  # rows
-_CELL_MARGINS = 12  # points
-_EM, _WIDE_EM = 0.55, 0.63  # a character in a phrase and in a bold word, in the wider fonts that may stand in
-_LONGEST_WORD = 20  # characters; a longer one may be broken
 _NO_DISTANCE = {"distL": "0", "distR": "0"}  # or LibreOffice pushes a picture into the margin
 _STYLES = {
     "body": "Normal",
@@ -188,28 +185,11 @@ def _add_key_figures(document: Document, figures: KeyFigures) -> None:
     document.add_paragraph(style="Gap")
 
 
-def _column_widths(block: TableBlock, size: float) -> list[float]:
-    """In points. Room goes first to whole words, then to numbers, headings in two lines, cells, and headings."""
-
-    def width(texts: Iterable[str], em: float) -> float:
-        return _CELL_MARGINS + size * em * max(map(len, texts), default=1)
-
-    needs = []
-    for at, heading in enumerate(block.headings):
-        cells = [row[at] for row in block.rows]
-        words = (word[:_LONGEST_WORD] for text in (heading, *cells) for word in text.split())
-        whole = width(cells, _EM)
-        title = width([heading], _WIDE_EM)
-        needs.append([_CELL_MARGINS, width(words, _WIDE_EM), whole * block.numeric[at], 0.55 * title, whole, title])
-    steps = np.maximum.accumulate(needs, axis=1)
-    return [float(np.interp(TEXT_WIDTH, steps.sum(axis=0), column)) for column in steps]
-
-
 def _add_table(document: Document, block: TableBlock, layout: Layout) -> None:
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
     kind = "Wide table" if len(block.headings) > _ROOMY_COLUMNS else "Table"
-    table = _new_table(document, _column_widths(block, _looks(layout)[f"{kind} text"].size))
+    table = _new_table(document, column_widths(block, _looks(layout)[f"{kind} text"].size))
     kept = len(block.rows) if len(block.rows) <= _KEPT_TOGETHER else 2
     styles = [document.styles[f"{kind} {part}"].style_id for part in ("heading", "text")]  # a name is slow to look up
     for number, texts in enumerate([block.headings, *block.rows]):

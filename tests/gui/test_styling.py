@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.figures.house import HouseStyle
-from engine.reports.blocks import Paragraph
+from engine.reports.blocks import Paragraph, TableBlock
 from engine.reports.house_file import saved_house
 from engine.reports.rtf import rich_text_format
 from engine.running import live
@@ -143,6 +143,12 @@ def test_no_text_becomes_a_command_of_rich_text_format():
     rtf = rich_text_format([Paragraph("{\\b é😀}")], HouseStyle(font="A};")).decode("ascii")
     assert r"\u123\'3f\u92\'3fb \u233\'3f\u-10179\'3f\u-8704\'3f\u125\'3f" in rtf
     assert rtf.count("{") == rtf.count("}")
+
+
+def test_long_names_get_the_room_in_a_table_of_rich_text_format():
+    block = TableBlock("", ["Name", "Mean"], [False, True], [["Purchases, difference between A and B", "9.5%"]])
+    first, last = map(int, re.findall(r"\\cellx(\d+)", rich_text_format([block], HouseStyle()).decode())[:2])
+    assert first > 0.75 * last
 
 
 class Pasteboard:

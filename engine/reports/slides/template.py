@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from copy import deepcopy
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from lxml import etree
@@ -32,7 +33,9 @@ _DAMAGE = (
 def opened(name: str) -> Deck:
     path = Path(name)
     try:
-        deck = emptied(Presentation(_as_presentation(path)))
+        deck = Presentation(_as_presentation(path))
+        _put_usual_master_first(deck)
+        emptied(deck)
         for master in deck.slide_masters:
             _style_from_samples(master)
         frame_of(deck)
@@ -67,6 +70,14 @@ def _as_presentation(path: Path) -> io.BytesIO:
             for member in dict.fromkeys(given.namelist()):
                 written.writestr(member, types if member == _TYPES else given.read(member))
     return copy
+
+
+def _put_usual_master_first(deck: Deck) -> None:
+    """The first is often only for covers. The slides after the cover show which is for content."""
+    used = [slide.slide_layout.slide_master.part for slide in list(deck.slides)[1:]]
+    for listed in found(deck.element, "p:sldMasterIdLst/p:sldMasterId") if used else ():
+        if deck.part.related_part(listed.get(qn("r:id"))) is mode(used):
+            listed.getparent().insert(0, listed)
 
 
 def _style_from_samples(master: Any) -> None:

@@ -2,9 +2,14 @@
 
 import io
 import zipfile
+from copy import deepcopy
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.packuri import PackURI
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import qn
 from pptx.util import Inches
 
 SECRET = "Next year's layoffs"
@@ -72,6 +77,29 @@ def from_libreoffice(deck):
     _place(body, 0.5, 1.75, 9, 5.6)
     _keep_only(deck, "Title and Content")
     deck.slide_layouts[0].placeholders.get(11).text = "Footer"
+
+
+def two_masters(deck):
+    """The first is for the cover. The second, which the other slides use, has a footer."""
+    first = deck.slide_master.part
+    _keep_only(deck, "Title and Content")
+    layout = deck.slide_layouts[0].part
+    second, other = (
+        type(part)(
+            PackURI(part.partname.replace(".xml", "0.xml")), part.content_type, part.package, parse_xml(part.blob)
+        )
+        for part in (first, layout)
+    )
+    second.relate_to(first.part_related_by(RELATIONSHIP_TYPE.THEME), RELATIONSHIP_TYPE.THEME)
+    link = second.relate_to(other, RELATIONSHIP_TYPE.SLIDE_LAYOUT)
+    second.slide_master.element.xpath("//p:sldLayoutId")[0].set(qn("r:id"), link)
+    other.relate_to(second, RELATIONSHIP_TYPE.SLIDE_MASTER)
+    other.slide_layout.placeholders.get(11).text = "For content"
+    listed = deck.element.xpath("//p:sldMasterId")[0]
+    listed.addnext(deepcopy(listed))
+    listed.getnext().set(qn("r:id"), deck.part.relate_to(second, RELATIONSHIP_TYPE.SLIDE_MASTER))
+    for part in (layout, other):
+        deck.slides.add_slide(part.slide_layout)
 
 
 def no_layouts(deck):

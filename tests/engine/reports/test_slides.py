@@ -90,6 +90,11 @@ def test_a_template_from_libreoffice_keeps_the_colour_of_its_text_and_shows_no_p
     assert set(slide.element.xpath("//a:rPr//a:srgbClr/@val")) == {"FFFFFE"}
 
 
+def test_findings_go_on_the_master_that_the_template_uses_after_its_cover(chapter, tmp_path):
+    deck = slides(tmp_path, chapter, on=template(tmp_path / "ours.pptx", templates.two_masters))
+    assert len(deck.slide_masters) == 2 and "For content" in tidy_slide(deck, deck.slides[0])
+
+
 def test_a_title_shrinks_a_little_rather_than_leave_one_word_on_a_line(chapter, tmp_path):
     def title(words):
         finding = replace(chapter.finding, headline=" ".join(["word"] * words))
