@@ -110,6 +110,7 @@ Control = Pick | Toggle | Scrub | Stepper | Dial
 Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
 HELD_RANGE = "range"  # among the picks during a drag: the ends of the axis that holds still
 PRINTED = "printed"  # among the picks: the page is for a full report, where there is more room and no control
+ALONE = "alone"  # among the picks: it is the one figure of a brief or a paper, so no further parts follow
 ZOOM = "zoom"  # among the picks: the part of a plot over time that is in view
 
 

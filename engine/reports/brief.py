@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.contract.assumptions import checks_line
-from engine.contract.finding import Finding, KeyFigure, Page
+from engine.contract.assumptions import Seen, checks_line
+from engine.contract.finding import ALONE, Finding, KeyFigure, Page
 from engine.errors import InputError
 from engine.reports.chapter import Chapter
 from engine.reports.guides import Guide, guide_to
@@ -43,7 +43,7 @@ def featured_page(chapter: Chapter, progress: Progress = unwatched) -> tuple[str
     wanted = [name for name in (chapter.featured, finding.best_view, names[0]) if name in names]
     for name in dict.fromkeys(wanted):
         try:
-            page = chapter.page(name, progress)
+            page = chapter.page(name, progress, {ALONE: True})
         except InputError:
             continue
         if page.figure or page.sheet:
@@ -76,8 +76,24 @@ def _caveats(finding: Finding, guide: Guide) -> Iterator[str]:
     if finding.prior_tests:
         yield "The result rests on a stated starting belief (a prior) as well as on the data."
     yield guide.limits
-    if (line := checks_line(finding.checks)) and line.sound:
-        yield str(line)
+    if _in_doubt(finding):
+        yield _checked(finding)
+
+
+def _in_doubt(finding: Finding) -> bool:
+    """Whether the model leaves out something that the data may have."""
+    return any(check.seen is Seen.UNSURE and not check.allowed for check in finding.checks)
+
+
+def _checked(finding: Finding) -> str:
+    """Empty if a check failed, as that is in the caution."""
+    line = checks_line(finding.checks)
+    return str(line) if line and line.sound else ""
+
+
+def _basis(finding: Finding, guide: Guide) -> str:
+    reassurance = "" if _in_doubt(finding) else _checked(finding)
+    return plain_footnote(finding, f"{guide.method} {reassurance}".strip())
 
 
 def _lines(texts: Iterable[str]) -> list[str]:
@@ -100,6 +116,6 @@ def brief_of(chapter: Chapter, progress: Progress = unwatched) -> Brief:
         advice=_advice(finding, guide),
         caution=one_line(caution(finding)),
         caveats=_lines(_caveats(finding, guide)),
-        basis=plain_footnote(finding, guide.method),
+        basis=_basis(finding, guide),
         notes=printable(chapter.recipe.notes).strip(),
     )

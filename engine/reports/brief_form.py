@@ -17,7 +17,7 @@ from engine.wording.printable import one_line
 
 _SCALES = (1.0, 0.93, 0.86)  # of the type, which shrinks before any word is left out
 _LEAST_FIGURE = 2.5  # inches
-_USUAL_FIGURE = 3.6
+_USUAL_FIGURE = 4.0
 _SPARE = 10  # points
 _MOST_KEY_FIGURES = 4
 _MOST_ROWS = 15

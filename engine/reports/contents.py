@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from engine.contract.assumptions import checks_line
-from engine.contract.finding import Finding, KeyFigure
+from engine.contract.finding import Finding, KeyFigure, Page
 from engine.figures.figure import Figure
 from engine.figures.printing.plate import Plate, Size, Style
 from engine.figures.sheet import Sheet
 from engine.reports.blocks import Image, KeyFigures, Paragraph, ReportBlock, TableBlock
 from engine.reports.methods import caution, chains_caution, context
+from engine.reports.plates import caption
 from engine.wording.printable import one_line
 
 MOST_ROWS = 1000
 PICTURE_DPI = 250
 EXCERPT_STYLE = Style(Size("Excerpt", 6.3, 2.9, 7.6, 9), PICTURE_DPI)
-ESTIMATES_CAPTION = "The estimate of each quantity, with its uncertainty."
 WARNING = "Warning:"
 _PAGE_CHARACTERS = 108  # across a table
 _WRAPS_AT = 22  # characters in a cell
@@ -75,6 +75,12 @@ def tables(sheet: Sheet, words: str, most: int | None = None, rest: str = "") ->
             [sheet.headings[at].numeric for at in shown],
             [[one_line(row[at]) for at in shown] for row in rows],
         )
+
+
+def estimates_caption(page: Page) -> str:
+    of_quantities = page.sheet is not None and any(each.text == "Median" for each in page.sheet.headings)
+    usual = "The estimate of each quantity, with its uncertainty." if of_quantities else "The result in numbers."
+    return caption(page) or usual
 
 
 def key_figures(figures: Sequence[KeyFigure]) -> Iterator[KeyFigures]:

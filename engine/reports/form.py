@@ -53,14 +53,16 @@ class ChapteredForm(ReportForm):
         self.tables = count(1)
 
     def blocks(self, progress: Progress) -> Iterator[ReportBlock]:
-        yield HeadingBlock(self.title, 0)
-        yield Paragraph(self.day, "muted")
+        yield from self.title_blocks()
         opening = list(self.opening())
         yield from opening
         for at, chapter in enumerate(self.chapters):
             if self.several:
                 yield HeadingBlock(chapter.name, 1, new_page=bool(at or opening))
             yield from self.chapter(chapter, part_way(progress, at, len(self.chapters)))
+
+    def title_blocks(self) -> list[ReportBlock]:
+        return [HeadingBlock(self.title, 0), Paragraph(self.day, "muted")]
 
     def opening(self) -> Iterator[ReportBlock]:
         """What comes before the first analysis."""

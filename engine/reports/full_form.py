@@ -6,7 +6,7 @@ from engine.contract.finding import PRINTED, Page
 from engine.errors import InputError
 from engine.reports.blocks import Paragraph, ReportBlock, TableBlock
 from engine.reports.chapter import ESTIMATES, Chapter
-from engine.reports.contents import ESTIMATES_CAPTION, image, statement, tables
+from engine.reports.contents import estimates_caption, image, statement, tables
 from engine.reports.form import ChapteredForm
 from engine.reports.methods import caution, listing, methods
 from engine.reports.plates import caption, part_of
@@ -57,7 +57,7 @@ class FullForm(ChapteredForm):
 
     def _estimates(self, chapter: Chapter, page: Page, heading: str, most: int | None) -> Iterator[ReportBlock]:
         if page.sheet:
-            words = f"Table {next(self.tables)}. {caption(page) or ESTIMATES_CAPTION} {caution(chapter.finding)}"
+            words = f"Table {next(self.tables)}. {estimates_caption(page)} {caution(chapter.finding)}"
             yield self.section(heading)
             yield from tables(page.sheet, words, most, "The rest follow the methods." if most else "")
 

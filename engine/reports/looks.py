@@ -79,7 +79,7 @@ def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> L
         return Look(plain.size, plain.line, after=plain.after, fill=fill, bar=bar)
 
     section = look(11.5, accent, bold=True, before=13, after=5)
-    chapter = look(11.5, accent, bold=True, after=5) if brief else look(17, bold=True, after=4)
+    chapter = look(11.5, accent, bold=True, after=5) if brief else look(17, bold=True, before=10, after=6)
     looks = {
         "heading0": look(21, bold=True, after=3),
         "heading1": chapter if several or brief else section,

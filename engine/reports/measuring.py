@@ -8,6 +8,7 @@ from engine.reports.blocks import HeadingBlock, Image, KeyFigures, Paragraph, Re
 from engine.reports.looks import BLOCK_GAP, CELL_PADDING, INDENT, KEY_GAP, PADDING, TEXT_WIDTH, Layout, Look
 
 _NARROWER = 0.95
+_CELL_MARGINS = 10  # points
 _MOST_LINES = 120  # more than any page holds
 
 
@@ -15,6 +16,16 @@ def _text(text: str, look: Look, width: float = TEXT_WIDTH) -> float:
     padding = 2 * PADDING * bool(look.fill)
     lines = Face(look.size, look.bold).wrapped(text, _NARROWER * (width - 1.5 * padding), _MOST_LINES)
     return look.before + len(lines.texts) * look.line + padding + look.after
+
+
+def _cells(table: TableBlock, look: Look) -> float:
+    """Each column is as wide as its share of the characters."""
+    rows = table.headings, *table.rows
+    lengths = [max(*map(len, column), 1) + 1 for column in zip(*rows, strict=True)]
+    room = TEXT_WIDTH - len(lengths) * _CELL_MARGINS
+    widths = [room * length / sum(lengths) for length in lengths]
+    heights = [max(_text(cell, look, width) for cell, width in zip(row, widths, strict=True)) for row in rows]
+    return sum(heights) + len(rows) * (2 * CELL_PADDING + 1)
 
 
 def _height(block: ReportBlock, layout: Layout) -> float:
@@ -31,10 +42,7 @@ def _height(block: ReportBlock, layout: Layout) -> float:
             inside = sum(max(_text(text, looks[name], width) for text in texts) for name, texts in rows.items())
             return inside + 2 * PADDING + BLOCK_GAP
         case TableBlock():
-            width = TEXT_WIDTH / len(block.headings) - 2 * PADDING
-            heights = [max(_text(cell, looks["cell"], width) for cell in row) for row in (block.headings, *block.rows)]
-            padding = len(heights) * (2 * CELL_PADDING + 1)
-            return _text(block.caption, looks["caption"]) + sum(heights) + padding + 2 * BLOCK_GAP
+            return _text(block.caption, looks["caption"]) + _cells(block, looks["cell"]) + 2 * BLOCK_GAP
         case Image():
             return 72 * block.height + _text(block.caption, looks["caption"])
 

@@ -15,6 +15,26 @@ _CHAIN = Noun("chain", "chains")
 _DRAW = Noun("draw", "draws")
 _DIVERGENCE = Noun("divergent transition", "divergent transitions")
 _SAMPLERS = {"NUTS": "hoffman2014", "Metropolis": "metropolis1953"}
+_TERMS = {  # for departures whose key is not what a reviewer would call them
+    "between": "confounding by group",
+    "changing_effect": "non-proportional hazards",
+    "changing_risk": "a changing hazard",
+    "clusters": "clustering",
+    "cohorts": "cohort effects",
+    "curve": "nonlinearity",
+    "impossible": "impossible predictions",
+    "lumps": "bimodality",
+    "pairs": "pairing",
+    "pattern": "patterned residuals",
+    "season": "seasonality",
+    "shared_days": "shared day effects",
+    "spread": "unequal variance",
+    "steps": "structural breaks",
+    "uneven_risk": "an irregular hazard",
+    "uneven_split": "sample ratio mismatch",
+    "varying_effect": "a heterogeneous effect",
+    "zeros": "excess zeros",
+}
 _LONGEST_CLAUSE = 200  # characters of a model or its priors in a footnote
 
 
@@ -105,7 +125,8 @@ def _sampling(run: Snapshot, cite: Callable[[str], str]) -> list[str]:
 
 def _checks(finding: Finding) -> Iterator[str]:
     if finding.checks:
-        yield f"The data were checked for {listed([check.departure.term for check in finding.checks])}"
+        terms = [_TERMS.get(check.departure.key, check.departure.term) for check in finding.checks]
+        yield f"The data were checked for {listed(terms, len(terms))}"
     for check in finding.checks:
         if check.allowed:
             yield f"To allow for {check.brief}, {check.remedy}"

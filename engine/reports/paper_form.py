@@ -5,21 +5,25 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from engine.contract.finding import Finding
+from engine.contract.finding import Finding, Page
 from engine.figures.sheet import Heading, LazyRows, Sheet
-from engine.reports.blocks import Paragraph, ReportBlock
+from engine.reports.blocks import HeadingBlock, Paragraph, ReportBlock
 from engine.reports.brief import featured_page
 from engine.reports.chapter import ESTIMATES, Chapter
-from engine.reports.contents import ESTIMATES_CAPTION, image, statement, tables
+from engine.reports.contents import estimates_caption, image, statement, tables
 from engine.reports.form import ChapteredForm
 from engine.reports.guides import guide_to
+from engine.reports.measuring import height_of
 from engine.reports.methods import caution, listing, method_paragraphs
 from engine.reports.plates import caption
 from engine.reports.progress import Progress
 from engine.reports.references import Citations
 from engine.wording.printable import one_line, printable
 
-_MOST_ROWS = 16
+_MOST_ROWS = 12
+_LEAST_FIGURE = 2.4  # inches
+_USUAL_FIGURE = 3.6
+_SPARE = 10  # points
 _ELSEWHERE = "The full report has them all."
 
 
@@ -41,14 +45,62 @@ def _with_diagnostics(finding: Finding, sheet: Sheet) -> Sheet:
     return replace(sheet, headings=[*(sheet.headings[at] for at in kept), Heading("R-hat"), Heading("ESS")], rows=rows)
 
 
+def _flattened(sheet: Sheet) -> Sheet:
+    """Without the rows that head a section, and with the name of its block on every row."""
+    if not sheet.looks:
+        return sheet
+    rows = []
+    name = ""
+    for (first, *rest), look in zip(sheet.rows, sheet.looks, strict=True):
+        name = first if look.leads else name
+        if not look.section:
+            rows.append([name, *rest])
+    return Sheet(sheet.headings, rows)
+
+
 class PaperForm(ChapteredForm):
+    """The results have the first page, and the methods the second. A figure with no room goes above the methods."""
+
     def chapter(self, chapter: Chapter, progress: Progress) -> Iterator[ReportBlock]:
+        finding = chapter.finding
+        view, page = featured_page(chapter, progress)
+        results = [*statement(finding), self.section("Estimates"), *self._table(chapter, view, page)]
+        room = self.layout.text_height - _SPARE - height_of([*self._above(chapter), *results], self.layout)
+        if page.figure:
+            words = f"Figure {next(self.figures)}. {caption(page)}"
+            tallest = (room - height_of([Paragraph(words, "caption")], self.layout)) / 72
+            fits = tallest >= _LEAST_FIGURE
+            style = self.style(_USUAL_FIGURE, tallest) if fits else self.style(_LEAST_FIGURE, _USUAL_FIGURE)
+            results.append(image(finding, page.figure, words, self.picture_format, style, checks=False))
+            room -= height_of(results[-1:], self.layout)
+        yield from results
+        yield structs.replace(self.section("Methods"), new_page=room > -_SPARE)
+        yield from self._methods(chapter)
+
+    def _above(self, chapter: Chapter) -> Iterator[ReportBlock]:
+        """The headings on its first page."""
+        if chapter is self.chapters[0]:
+            yield from self.title_blocks()
+        if self.several:
+            yield HeadingBlock(chapter.name, 1)
+
+    def _table(self, chapter: Chapter, view: str, page: Page) -> Iterator[ReportBlock]:
+        finding = chapter.finding
+        sheet, words = page.sheet, f"{view}, in numbers."
+        own_table = page.printed_only or not page.figure  # such a view is itself the table of results
+        if not own_table and any(each.name == ESTIMATES for each in finding.views):
+            estimates = chapter.page(ESTIMATES)
+            sheet = estimates.sheet and _with_diagnostics(finding, estimates.sheet)
+            words = estimates_caption(estimates)
+        if sheet:
+            words = f"Table {next(self.tables)}. {words} {caution(finding)}"
+            first, *wider = tables(_flattened(sheet), words, _MOST_ROWS, _ELSEWHERE)
+            yield structs.replace(first, caption=f"{first.caption} Some columns are left out.") if wider else first
+
+    def _methods(self, chapter: Chapter) -> Iterator[ReportBlock]:
         finding = chapter.finding
         guide = guide_to(chapter.recipe.analysis)
         citations = Citations()
-        yield from statement(finding)
-        yield from self._results(chapter, progress)
-        yield self.section("Methods")
         model, *others = method_paragraphs(finding, citations.filled_in(guide.approach), citations.cite)
         yield Paragraph(one_line(model))
         if listing(finding):
@@ -59,23 +111,3 @@ class PaperForm(ChapteredForm):
         yield from self.notes(chapter)
         yield self.section("References")
         yield from (Paragraph(text, "reference") for text in citations.references())
-
-    def _results(self, chapter: Chapter, progress: Progress) -> Iterator[ReportBlock]:
-        finding = chapter.finding
-        view, page = featured_page(chapter, progress)
-        sheet, words = page.sheet, f"{view}, in numbers."
-        own_table = page.printed_only or not page.figure  # such a view is itself the table of results
-        if not own_table and any(each.name == ESTIMATES for each in finding.views):
-            estimates = chapter.page(ESTIMATES)
-            sheet = estimates.sheet and _with_diagnostics(finding, estimates.sheet)
-            words = caption(estimates) or ESTIMATES_CAPTION
-        if sheet or page.figure:
-            yield self.section("Estimates")
-        if sheet:
-            first, *wider = tables(
-                sheet, f"Table {next(self.tables)}. {words} {caution(finding)}", _MOST_ROWS, _ELSEWHERE
-            )
-            yield structs.replace(first, caption=f"{first.caption} Some columns are left out.") if wider else first
-        if page.figure:
-            words = f"Figure {next(self.figures)}. {caption(page)}"
-            yield image(finding, page.figure, words, self.picture_format, self.style(2.8, 5), checks=False)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from gui.theme.theme import set_look
 from gui.widgets.basics import tip
 
 _ID = Qt.ItemDataRole.UserRole
@@ -21,6 +22,7 @@ class ChapterList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Analyses in the report")
+        set_look(self, "ticks")
         self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)

@@ -62,17 +62,24 @@ def measure(app, window, name):
 
 
 def measure_reports(app, window, folder):
-    from engine.reports.options import ReportOptions
+    """Each starts afresh, except for the second preview."""
+    from engine.reports.options import FORMS, ReportOptions
     from gui.exports.reporting import Order, ReportSource
 
     jobs = window.exports.jobs
-    for ending in ("html", "pdf", "docx", "pptx"):
+
+    def run(name, work):
+        show(name, [timed(app, partial(jobs.save, work, lambda _: None, name), lambda: not jobs.busy)])
+
+    for form in FORMS:
         source = ReportSource(window.workspace, window.results)
-        write = partial(source.write, Order(ReportOptions(), ending, list(source.recipes), {}, {}))
-        start = partial(
-            jobs.save, partial(write, Path(folder, f"report.{ending}")), lambda _: None, "Saving the report"
-        )
-        show(f"Report of these analyses, {ending}", [timed(app, start, lambda: not jobs.busy)])
+        order = Order(ReportOptions(form=form), "pdf", list(source.recipes), {}, {})
+        name = f"{form} of {len(order.analyses)}"
+        run(f"Preview, {name}", partial(source.preview, order, 100))
+        run(f"Preview again, {name}", partial(source.preview, order, 100))
+        for ending in ("pdf", "docx", *(["pptx"] if form == "brief" else [])):
+            source = ReportSource(window.workspace, window.results)
+            run(f"Report, {name}, {ending}", partial(source.write, order, Path(folder, f"report.{ending}")))
 
 
 def main():

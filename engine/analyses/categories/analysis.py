@@ -19,6 +19,7 @@ from engine.formulas.keys import Key
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.sampling import sampler_card
+from engine.wording.advice import PRIOR_ONLY, plan_on
 from engine.wording.chances import quoted
 
 
@@ -63,11 +64,13 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
         seen = float(given.counts.sum())
         data = views.noun.counted(seen) if seen else "no observations"
         values = {Key("log_evidence"): shares.log_evidence, Key("log_bf_uneven"): views.log_bf_uneven}
+        share = f"a share of {own.about} for {quoted(own.quantity.label)}"
         return Finding(
             headline=f"The share of {quoted(own.quantity.label)} is {own.about}, {own.likely}.",
             detail=detail(views, data),
             key_figures=key_figures(views),
             views=views.views(),
+            advice=plan_on(share, own.likely) if seen else PRIOR_ONLY,
             checks=given.checks,
             prior_tests=prior_tests(given),
             posterior=posterior,

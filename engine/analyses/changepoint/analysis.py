@@ -7,6 +7,7 @@ from functools import partial
 from scipy.special import expit
 
 from engine.analyses.changepoint import inputs
+from engine.analyses.changepoint.advice import advice
 from engine.analyses.changepoint.fit import ChangesProblem
 from engine.analyses.changepoint.inputs import SIDES, is_single_switch
 from engine.analyses.changepoint.sentences import Verdict
@@ -106,6 +107,7 @@ def _changes_finding(recipe: Recipe, problem: ChangesProblem) -> Finding:
             *([View("Pattern", lambda _: pattern_page(seasons))] if seasons else []),
         ],
         warnings=event_notices(story),
+        advice=advice(verdict.changes),
         claims=story.claims,
         checks=checks,
         found=found_in(story, checks, recipe),

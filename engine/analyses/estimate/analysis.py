@@ -62,6 +62,7 @@ class Estimate(Analysis[Estimated, Estimated]):
             verdict.headline,
             verdict.detail,
             verdict.key_figures,
+            advice=verdict.advice,
             warnings=_warnings(worksheet, result),
             posterior=Posterior.of_aligned(quantities, {Key(row.name): row.draws for row in rows}),
             first_actions={"Go ahead": {"per": result.name, "gain": 1}, "Do nothing": {}},

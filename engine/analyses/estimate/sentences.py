@@ -17,6 +17,7 @@ from engine.inputs.worksheet.editing import MOST_ROWS, label_of
 from engine.inputs.worksheet.guesses import Range
 from engine.inputs.worksheet.rows import Row
 from engine.views.summary import MEDIAN_TIP, Central
+from engine.wording.advice import plan_on
 from engine.wording.chances import quoted, shortened
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, chance
@@ -141,6 +142,14 @@ class Verdict:
         if self.of_loss:
             return f"{start}, with {_a(chance(self.p_loss))} chance of a loss."
         return f"{start}, with {_a(chance(self.probability(question)))} chance of being {question.words}."
+
+    @property
+    def advice(self) -> str:
+        if self.row.fixed:
+            return "Before you rely on it, give a range for each input that you are not sure of."
+        if self.row.is_chance or self.usual is not None:
+            return "Plan for the likeliest outcome, and decide now what you would do otherwise."
+        return plan_on(f"about {self.amount(self.summary.median)}", self.summary.likely)
 
     @lazy
     def otherwise(self) -> Central:

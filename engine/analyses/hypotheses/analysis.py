@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from engine.analyses.hypotheses.advice import advice
 from engine.analyses.hypotheses.as_network import AS_NETWORK, MOST_ROWS, as_network
 from engine.analyses.hypotheses.fit import carried_over, weighed
 from engine.analyses.hypotheses.inputs import LAYOUT, TARGET, TESTED, EvidenceInput, hypothesis_grid
@@ -64,6 +65,7 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
             views=weighing.views(screening_views(recipe, problem)),
             warnings=warnings(recipe, problem),
             offers=[as_nodes] if len(problem.codes) <= MOST_ROWS else [],
+            advice=advice(weighing),
             as_prior=partial(carried_over, problem, last) if data else None,
             values=lambda: values | {Key("log_evidence"): last.log_evidence},
             posterior=Posterior(outcomes=Outcomes.of_hypotheses(posterior)),

@@ -70,6 +70,7 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
                 View("Fit before", lambda _: before_page(verdict)),
                 View("Placebo dates", lambda _: placebo_page(verdict)),
             ],
+            advice=verdict.advice(),
             claims=[Claim("effect")] if impact.claimed else [],
             checks=impact_checks(verdict),
             allowed_for=[DRIFT.key] if impact.before.moving_log_odds > 0 else [],

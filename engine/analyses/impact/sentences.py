@@ -190,6 +190,18 @@ class Verdict:
         sentences = [self._how_much(), "" if self.hangs_on_controls else self._basis(), self._early_step()]
         return " ".join(filter(None, [*sentences, self._unused(), self._reach(), self.problem.panel.series.note]))
 
+    def advice(self) -> str:
+        """Empty unless there is an effect, or a doubt that the user can clear up."""
+        if self.hangs_on_controls:
+            return f"Find out whether it also reached {self.names(self.problem.controls.suspects.doubtful)}."
+        if not self.impact.claimed:
+            return ""
+        ends = self._range(self.leading, "and") + ("" if self.relative else self.speech.per)
+        return (
+            f"Check that nothing else changed around {self.calendar.name(self.times[0])}. "
+            f"Then weigh the effect against any cost, at both ends of its range: {ends}."
+        )
+
     def key_figures(self) -> list[KeyFigure]:
         tips = {
             LIFT_KEY: "As a share of what it would have been without it.",

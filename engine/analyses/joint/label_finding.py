@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.joint import sentences
+from engine.analyses.joint.advice import advice
 from engine.analyses.joint.fit import JointProblem, outcomes, shares
 from engine.analyses.joint.inputs import KIND, side_names, side_words, spoken_labels
 from engine.analyses.joint.views import CrossViews
@@ -72,6 +73,7 @@ def label_finding(recipe: Recipe, problem: JointProblem, evidence: LinkEvidence 
         key_figures=sentences.key_figures(spoken, evidence, odds_ratio, interval) if roomy else [],
         views=CrossViews(table, names, table.strongest_link() or table.commonest, problem.letters).views(),
         warnings=[*sentences.warnings(spoken, evidence), *amounts],
+        advice=advice(*sides, linked=evidence.clear) if evidence and not amounts else "",
         claims=[sentences.LINK] if evidence is not None and evidence.clear else [],
         checks=problem.discount.checks,
         posterior=Posterior(outcomes=outcomes(table)),

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from engine.analyses.joint.advice import advice
 from engine.analyses.joint.inputs import side_names, side_words
 from engine.analyses.joint.numbers import NumbersProblem
 from engine.analyses.joint.sentences import LINK, evidence_figure
@@ -82,6 +83,7 @@ def number_finding(recipe: Recipe, problem: NumbersProblem, evidence: LinkEviden
         detail=_detail(problem, evidence.clear, *words),
         key_figures=[key_figure(summary, _TIP), evidence_figure(evidence.log_odds)],
         views=views,
+        advice=advice(*words, linked=evidence.clear),
         claims=[LINK] if evidence.clear else [],
         checks=problem.checks,
         posterior=posterior,

@@ -1,9 +1,10 @@
 """The Forest and Shrinkage tabs of a ranking."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.analyses.ranking.standings import SIDE_MARKS, Standings
-from engine.contract.finding import Page, Picks
+from engine.contract.finding import ALONE, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, Points, Role, Rule, Segments
@@ -13,6 +14,7 @@ from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 
 _FOREST_ROWS = 10  # what fits beneath the key figures
+_ROWS_ALONE = 18
 _MOST_DOTS = 400
 _NAMED = 4  # of those that move furthest
 
@@ -32,16 +34,29 @@ def _overall(s: Standings, vertical: bool) -> Rule:
     return Rule("overall", s.groups.overall, vertical, role=Role.GUIDE, label=label)
 
 
+def _most_telling(s: Standings) -> NDArray[np.intp]:
+    """In order of rank: the first, the surest of those that stand out on each side, and then both ends."""
+    surest = [s.standing_out(side)[: _ROWS_ALONE // 3] for side in (1, -1)]
+    inwards = np.column_stack([s.order, s.order[::-1]]).ravel()[:_ROWS_ALONE]
+    wanted = list(dict.fromkeys(np.concatenate([s.order[:1], *surest, inwards]).tolist()))
+    return s.order[np.isin(s.order, wanted[:_ROWS_ALONE])]
+
+
 def forest(s: Standings, picks: Picks) -> Page:
     places, controls = page_of(len(s.order), picks, _FOREST_ROWS)
     shown = s.order[places]
+    left_out = []
+    if picks.get(ALONE) and places.start == 0:
+        shown, controls = _most_telling(s), []
+        if len(shown) < len(s.order):
+            left_out = [f"These are {len(shown)} of {len(s.order):,}: both ends, and those that stand out most surely."]
     scores = s.scores[shown]
     levels = np.arange(len(shown), dtype=float)
     ticks = Segments("scores", scores, levels - 0.28, scores, levels + 0.28, 2.5, role=Role.DATA)
     scale = Forest(capitalised(s.words.rate), s.words.unit, references=[_overall(s, True)])
     panel = scale.panel([_row(s, group) for group in shown], [ticks], [*scores, s.groups.overall])
     description = f"Each {s.words.group.one}'s estimate and {s.interval_name}. The upright tick is its {s.percentile}."
-    return Page(Figure([panel], description), None, " ".join([description, *s.footnotes(shown)]), controls)
+    return Page(Figure([panel], description), None, " ".join([description, *left_out, *s.footnotes(shown)]), controls)
 
 
 def shrinkage(s: Standings, _: Picks) -> Page:

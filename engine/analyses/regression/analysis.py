@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from engine.analyses.regression.advice import advice
 from engine.analyses.regression.cases import WHAT_IF, WhatIfInput, what_if_input
 from engine.analyses.regression.contrasts import NEGLIGIBLE, Contrasts
 from engine.analyses.regression.links import Link, links
@@ -98,6 +99,7 @@ class Regression(Regressing[RegressionProblem]):
             *sentences(fitted, found),
             key_figures(fitted, found),
             [*_views(recipe, fitted, found), what_if.view()],
+            advice=advice(fitted, found),
             claims=[Claim("link", (link.source,)) for link in found if link.clear],
             posterior=Posterior(fitted.quantities),
             values=what_if.values,

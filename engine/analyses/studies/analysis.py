@@ -21,6 +21,7 @@ from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.kinds import prior_card
 from engine.inputs.sampling import sampler_card
+from engine.wording.advice import plan_on
 from engine.wording.chances import quoted
 from engine.wording.nouns import capitalised
 
@@ -79,6 +80,7 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
             views=[View(name, partial(page, found)) for name, page in _TABS.items()],
             warnings=_warnings(found),
             offers=[Offer(onward.label, partial(_with_new_as_prior, recipe, onward))] if onward else [],
+            advice=plan_on(f"{found.new.about} for a new {found.noun.one}", found.new.likely),
             posterior=found.posterior,
             prior_tests=prior_tests(recipe, fit.result, exact),
             model=f"{kind.likelihood}, with each {kind.pooled_on or kind.noun} drawn from one Normal (random effects)",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from engine.analyses.survival.advice import advice
 from engine.analyses.survival.claims import Evidence
 from engine.analyses.survival.fit import Lifetimes
 from engine.analyses.survival.inputs import (
@@ -76,6 +77,7 @@ class Survival(Guided[SurvivalProblem]):
             key_figures(found, evidence),
             _views(found, evidence),
             cautions(found),
+            advice=advice(lives, evidence),
             claims=evidence.claims,
             checks=problem.checks,
             posterior=Posterior(found.quantities),

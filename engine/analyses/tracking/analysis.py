@@ -87,6 +87,7 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
             key_figures=verdict.key_figures(),
             views=_views(verdict, start),
             warnings=[*outlook.notices(), *event_notices(story)],
+            advice=verdict.advice(),
             claims=verdict.claims,
             checks=checks,
             found=found_in(story, checks, recipe),

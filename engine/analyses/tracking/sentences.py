@@ -230,6 +230,14 @@ class Verdict:
         tip = f"The total up to {self.end}, with patterns and noise.{self._range_tip}"
         return KeyFigure(capitalised(self.next_stretch), f"{total} in all", tip, " to ".join(ends))
 
+    def advice(self) -> str:
+        ahead = self._ahead_figure()
+        when = f"for the {self.next_stretch}" if self.outlook.adds_up or self.outlook.of_total else f"by {self.end}"
+        return (
+            f"Plan on about {ahead.value} {when}, and leave room for anything from {ahead.range}. "
+            "Look into any new figure that falls outside the forecast."
+        )
+
     def _last_figures(self) -> list[KeyFigure]:
         outlook = self.outlook
         if outlook.chance is not None:

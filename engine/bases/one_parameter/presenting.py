@@ -27,6 +27,7 @@ from engine.inputs.priors import PriorInput
 from engine.observations.kind import ParameterProblem
 from engine.views.summary import Summary
 from engine.views.tab_names import EVIDENCE, HISTORY, PREDICTION, SENSITIVITY
+from engine.wording.advice import PRIOR_ONLY, plan_on
 from engine.wording.amounts import amount, priced
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
@@ -121,7 +122,7 @@ class Presenting:
             prediction_lines=self._prediction_lines,
             as_prior=None if self._likelihood.empty else partial(self._analysis.carried_over, self._updated),
             checks=problem.checks,
-            advice=self._advice(about, likely),
+            advice=self._advice(about + phrases.estimate[1], likely),
             posterior=self._posterior,
             further=self._analysis.further(self._updated),
             values=self._values,
@@ -135,12 +136,10 @@ class Presenting:
 
     def _advice(self, about: str, likely: str) -> str:
         if self._likelihood.empty:
-            return "This is a starting belief only. Collect some observations before you rely on it."
+            return PRIOR_ONLY
         if self._now and self._now.clear:
             return "Plan on the level now, rather than the overall one, and check it again as new figures come in."
-        span = likely.partition("between ")[2]
-        ends = f"anywhere between {span}" if span else "over the whole of its range"
-        return f"Plan on {about}, and check that the plan still works {ends}."
+        return plan_on(about, likely)
 
     def _believed(self, quantities: dict[str, Quantity]) -> Posterior:
         joint = partial(_joint, self._analysis, self._updated, self._ahead)

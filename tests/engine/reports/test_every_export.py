@@ -1,4 +1,4 @@
-"""The contract: every view of every example exports in every format, with the result's own numbers."""
+"""The contract: every view of every example exports in every form and format, with the result's own numbers."""
 
 import csv
 import io
@@ -7,11 +7,14 @@ from dataclasses import replace
 
 import pytest
 from PIL import Image
+from pptx import Presentation
+from pypdf import PdfReader
 
 from engine.figures.printing.plate import LEAST_DPI, SIZES, Style
 from engine.figures.printing.render import render
 from engine.project.examples import example, example_names
 from engine.reports import contents, form
+from engine.reports.brief import brief_of
 from engine.reports.chapter import Chapter, optional_views
 from engine.reports.options import ReportOptions
 from engine.reports.plates import plate_of
@@ -19,7 +22,8 @@ from engine.reports.result import result_object
 from engine.reports.saving import DOCUMENT_FORMATS, save_report
 from engine.reports.summaries import write_summaries
 from engine.running.batch import compute
-from tests.engine.reports.reading import squeezed, text_of, tidy_layout
+from tests.engine.reports.reading import squeezed, text_of, tidy_layout, tidy_slide
+from tests.engine.reports.test_reports import AWKWARD
 
 
 def check_figure(finding, name, page):
@@ -57,6 +61,32 @@ def check_reports(recipe, finding, pages, folder):
         assert len(set(re.findall(r"Figure\d+\.", text))) == sum(bool(page.figure) for page in pages.values())
 
 
+def check_shorter_forms(recipe, finding, pages, folder):
+    chapter = Chapter(replace(recipe, name=AWKWARD, notes=f"Noted: {AWKWARD}"), finding)
+    brief = brief_of(chapter)
+    assert brief.page.figure and brief.advice and brief.caveats
+    shared = [AWKWARD, finding.headline, finding.detail]
+    shared += [words for each in finding.key_figures[:4] for words in (each.label, each.value, each.range)]
+    table = brief.page.sheet if brief.page.printed_only else pages.get("Table", brief.page).sheet
+    own = {
+        "brief": [*brief.advice, *brief.caveats],
+        "paper": ["Methods", "References", *(table.rows[min(1, len(table.rows) - 1)][:3] if table else ())],
+    }
+    for name, most_pages in (("brief", 1), ("paper", 2)):
+        for ending in sorted(DOCUMENT_FORMATS):  # those that share their pictures come together
+            path = folder / f"{name}.{ending}"
+            assert not save_report([chapter], ReportOptions(form=name, paper="letter"), path)
+            text = text_of(path.read_bytes(), ending)
+            expected = [*shared, *own[name], chapter.recipe.notes]
+            assert [words for words in expected if squeezed(words) not in text] == [], path.name
+        assert len(PdfReader(folder / f"{name}.pdf").pages) <= most_pages, name
+    save_report([chapter], ReportOptions(), folder / "slides.pptx")
+    deck = Presentation(folder / "slides.pptx")
+    (slide,) = deck.slides
+    text = squeezed(tidy_slide(deck, slide) + slide.notes_slide.notes_text_frame.text)
+    assert [words for words in (*shared, *brief.advice) if squeezed(words) not in text] == []
+
+
 def check_estimates(finding, pages, folder):
     """The table's rounded numbers and the CSV's full ones, against those that `run --json` prints."""
     result = result_object(finding)
@@ -85,4 +115,5 @@ def test_an_example_exports_in_every_format(name, tmp_path, monkeypatch, kernels
         finding, views=[view._replace(build=lambda _, page=pages[view.name]: page) for view in finding.views]
     )
     check_reports(recipe, built, pages, tmp_path)
+    check_shorter_forms(recipe, finding, pages, tmp_path)
     check_estimates(finding, pages, tmp_path)

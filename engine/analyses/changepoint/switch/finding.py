@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from engine.analyses.changepoint.advice import LASTING
 from engine.analyses.changepoint.fit import ChangesProblem
 from engine.analyses.changepoint.inputs import SIDES, unrestricted
 from engine.analyses.changepoint.switch.fit import SwitchProblem, Weighed
@@ -58,6 +59,7 @@ def switch_finding(recipe: Recipe, problem: SwitchProblem, weighed: Weighed, sam
         views=_views(problem, verdict, int(SEED.read(recipe))),
         warnings=warnings + outgrown_notices(recipe, problem.defaults),
         offers=reset_offers(recipe, problem.defaults),
+        advice=LASTING if verdict.changed else "",
         claims=verdict.claims,
         allowed_for=[OVERDISPERSION.key] if weighed.widened else [],
         posterior=posterior,
