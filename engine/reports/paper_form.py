@@ -54,7 +54,7 @@ def _flattened(sheet: Sheet) -> Sheet:
     for (first, *rest), look in zip(sheet.rows, sheet.looks, strict=True):
         name = first if look.leads else name
         if not look.section:
-            rows.append([name, *rest])
+            rows.append([name if look.leads or not first else f"{name} ({first})", *rest])
     return Sheet(sheet.headings, rows)
 
 
@@ -87,7 +87,8 @@ class PaperForm(ChapteredForm):
     def _table(self, chapter: Chapter, view: str, page: Page) -> Iterator[ReportBlock]:
         finding = chapter.finding
         sheet, words = page.sheet, f"{view}, in numbers."
-        own_table = page.printed_only or not page.figure  # such a view is itself the table of results
+        # A view that is a table on screen is itself the table of results, but it lacks a run's diagnostics.
+        own_table = not page.figure or (page.printed_only and finding.sampling is None)
         if not own_table and any(each.name == ESTIMATES for each in finding.views):
             estimates = chapter.page(ESTIMATES)
             sheet = estimates.sheet and _with_diagnostics(finding, estimates.sheet)

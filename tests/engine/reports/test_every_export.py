@@ -67,7 +67,8 @@ def check_shorter_forms(recipe, finding, pages, folder):
     assert brief.page.figure and brief.advice and brief.caveats
     shared = [AWKWARD, finding.headline, finding.detail]
     shared += [words for each in finding.key_figures[:4] for words in (each.label, each.value, each.range)]
-    table = brief.page.sheet if brief.page.printed_only else pages.get("Table", brief.page).sheet
+    own_table = brief.page.printed_only and not finding.sampling
+    table = (brief.page if own_table else pages.get("Table", brief.page)).sheet
     own = {
         "brief": [*brief.advice, *brief.caveats],
         "paper": ["Methods", "References", *(table.rows[min(1, len(table.rows) - 1)][:3] if table else ())],
