@@ -16,7 +16,7 @@ from engine.project.document import Document
 from engine.project.examples import example
 from engine.project.opening import Opened, is_data, open_file
 from gui.session.job import Job, finish_jobs
-from gui.session.remembered import remember_file, remembered_theme
+from gui.session.remembered import remember_file, remembered_theme, remembered_zoom
 from gui.theme.icons import show_icons
 from gui.theme.theme import THEME
 from gui.window.main_window import MainWindow
@@ -26,13 +26,15 @@ _SETTLE_MS = 30
 _BRIEF_SECONDS = 0.5
 
 
-def application(theme: str | None = None) -> QApplication:
+def application(theme: str | None = None, zoom: int = 100) -> QApplication:
     app = QApplication.instance() or QApplication(sys.argv)  # so that Qt drops macOS's echo of a file named there
     assert isinstance(app, QApplication)
     app.setApplicationName("Priorwise")
     app.setDesktopFileName("priorwise")
     app.setStyle("Fusion")
     THEME.apply(theme)
+    THEME.set_zoom(zoom)
+    app.styleHints().colorSchemeChanged.connect(THEME.follow_system)
     startup.switch_threads_often()
     if startup.take_over_collection():
         collector = QTimer(app, interval=_COLLECT_MS)
@@ -85,7 +87,7 @@ def show_window(file: Path | None, analysis: int | None = None) -> MainWindow:
 def open_window(arguments: Namespace) -> int:
     from engine.mcmc.compiling import cancel_compiling
 
-    app = application(remembered_theme())
+    app = application(remembered_theme(), remembered_zoom())
     window = show_window(arguments.file, arguments.analysis)
     if sys.platform == "darwin":
         from gui.desktop.opened_files import OpenedFiles

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
 from engine.contract.cards import Input
@@ -35,7 +36,6 @@ class _RowsArea(QScrollArea):
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._rows = rows
         self.setWidget(rows)
         self.setFixedHeight(0)
@@ -45,9 +45,15 @@ class _RowsArea(QScrollArea):
             self.fit()
         return super().eventFilter(watched, event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()
+
     def fit(self) -> None:
         wrapped = self._rows.heightForWidth(self.width())
         needed = wrapped if wrapped >= 0 else self._rows.sizeHint().height()
+        if self._rows.minimumSizeHint().width() > self.width():
+            needed += self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(max(min(needed, self.fontMetrics().height() * _LINES_IN_SIGHT), 0))
 
 

@@ -1,5 +1,6 @@
 """The column of numbered input cards."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.contract.cards import Card
@@ -58,7 +59,28 @@ class InputCards(QScrollArea):
         self.setWidget(content)
         self.setWidgetResizable(True)
         self.setAccessibleName("Inputs")
+        self._fit_width()
+
+    def _fit_width(self) -> None:
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 41 + 30)
+
+    def rebuild(self) -> None:
+        """Editors measure their text when they are made. The focus returns to the field of the same name."""
+        focused = self.window().focusWidget()
+        name = focused.accessibleName() if focused and self.isAncestorOf(focused) else ""
+        for frame in self._frames:
+            frame.editors.show_inputs(())
+        self._fit_width()
+        self.refresh()
+        if name:
+            QTimer.singleShot(0, self, lambda: self._focus_on(name))  # once the new editors are showing
+
+    def _focus_on(self, name: str) -> None:
+        for stop in tab_stops(*self._frames):
+            if stop.isVisible() and stop.accessibleName() == name:
+                stop.setFocus()
+                self.ensureWidgetVisible(stop)
+                return
 
     def refresh(self) -> None:
         recipe = self._workspace.recipe

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from engine.analyses.studies.inputs import IncludedInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
+from gui.theme.theme import set_look
 from gui.widgets.basics import column, label
 
 _MOST_IN_VIEW = 6
@@ -20,6 +21,7 @@ class IncludedEditor(Editor[IncludedInput]):
         super().__init__(workspace, given)
         self._names: list[str] = []
         self._list = QListWidget()
+        set_look(self._list, "ticks")
         self._list.setAccessibleName("Results to include")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.itemChanged.connect(self._tick)
@@ -40,6 +42,7 @@ class IncludedEditor(Editor[IncludedInput]):
         """One that is left out but no longer there is listed too, so that it can be cleared."""
         left_out = self._left_out
         names = list(dict.fromkeys([*self.input.names, *left_out]))
+        self._list.ensurePolished()  # the style sheet pads its rows
         self._list.blockSignals(True)
         for place in range(max(len(names), len(self._names)) if names != self._names else 0):
             self._show_name(place, names[place] if place < len(names) else None)

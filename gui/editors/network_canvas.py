@@ -34,7 +34,7 @@ class CanvasEditor(Editor[CanvasInput]):
         self._note = label(wrap=True)
         self._note.setContentsMargins(10, 0, 10, 4)
         self._search = line_edit("Find a node", placeholder="Find a node")
-        self._search.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 15)
+        self._search.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * 15)
         self._search.textEdited.connect(lambda: self._find(onward=False))
         self._search.returnPressed.connect(partial(self._find, onward=True))
         self._search.installEventFilter(self)

@@ -22,7 +22,7 @@ class HelpWindow(QDialog):
         set_look(self.contents, "side")
         self.contents.setAccessibleName("Help pages")
         self.contents.addItems(list(titles.values()))
-        self.contents.setFixedWidth(12 * line)
+        self._fit_contents()
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.currentRowChanged.connect(self._show_page)
         self.text = QTextBrowser(openLinks=False)
@@ -32,6 +32,10 @@ class HelpWindow(QDialog):
         self.setLayout(row(self.contents, self.text, spacing=0))
         self.resize(QSize(54 * line, 41 * line).boundedTo(self.screen().availableSize() * 0.9))
         THEME.changed.connect(self._show_page)
+        THEME.zoomed.connect(self._fit_contents)
+
+    def _fit_contents(self) -> None:
+        self.contents.setFixedWidth(12 * self.fontMetrics().height())
 
     def open_at(self, name: str) -> None:
         self.show()

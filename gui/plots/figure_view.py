@@ -62,6 +62,8 @@ class FigureView(pg.GraphicsView):
 
     def _restyle(self) -> None:
         self.setBackground(THEME.palette.paper)
+        while self.panels:  # they keep the font that they were made with
+            self.panels.popitem()[1].remove()
         self._draw()
 
     def show_figure(self, figure: Figure | None, draggable: Collection[str] = ()) -> None:

@@ -1,5 +1,6 @@
 """The finding in words: its headline, warnings and key figures."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -14,13 +15,14 @@ from gui.results.checks_bar import ChecksBar
 from gui.results.offers import OfferButton
 from gui.session.results import Results
 from gui.session.workspace import Workspace
-from gui.theme.theme import set_look
+from gui.theme.theme import SIZES, set_look
 from gui.widgets.abridging import abridged
 from gui.widgets.basics import column, label, row, show_text, tip
 
 Item = TypeVar("Item", bound=QWidget)
 _TILE_MARGIN = 10
-_LONG_HEADLINE = 130  # characters, beyond which it is set smaller
+_TILE_MARGIN_ABOVE = 6
+_FILLED = 0.98  # of a line, as large type is not quite in proportion
 _MOST_IN_HEADLINE = 250
 _MOST_IN_DETAIL = 480
 _MOST_IN_TILE = 64
@@ -31,6 +33,11 @@ def _show_abridged(target: QLabel, text: str, most: int) -> None:
     shown = abridged(text, most)
     show_text(target, shown)
     target.setToolTip("" if shown == text else tip(text))
+
+
+def _in_a_line(figure: KeyFigure) -> str:
+    """A line must not end between a minus sign and its currency."""
+    return re.sub(r"−(?=[^\d\s])", "−\N{WORD JOINER}", str(figure))
 
 
 def keep_enough(widgets: list[Item], wanted: int, make: Callable[[], Item], layout: QBoxLayout) -> list[Item]:
@@ -53,7 +60,9 @@ class _Tile(QFrame):
         self.addAction("Use in…").triggered.connect(lambda: use(self._label))
         self._value = label(look="figure", wrap=True)
         self._range = label(look="small", wrap=True)
-        self.setLayout(column(self._name, self._value, self._range, None, spacing=1, margin=_TILE_MARGIN))
+        layout = column(self._name, self._value, self._range, None, spacing=1)
+        layout.setContentsMargins(_TILE_MARGIN, _TILE_MARGIN_ABOVE, _TILE_MARGIN, _TILE_MARGIN_ABOVE)
+        self.setLayout(layout)
 
     def show_figure(self, figure: KeyFigure) -> None:
         self._label = figure.label
@@ -100,25 +109,27 @@ class FindingView(QWidget):
         self._figure_line = label(wrap=True)
         self._finding = Finding("")
         self._short = False
-        self.setLayout(
-            column(self.headline, self.detail, self.checks, self._warning_column, self._tile_row, self._figure_line)
-        )
+        self._cramped = False
+        parts = (self.headline, self.detail, self.checks, self._warning_column, self._tile_row, self._figure_line)
+        self.setLayout(column(*parts, spacing=6))
 
-    def set_short(self, short: bool) -> None:
-        """In a short window a warning takes its room from the key figures, which become a line, and not the plot."""
-        if short != self._short:
+    def set_room(self, *, short: bool, cramped: bool) -> None:
+        """To leave the plot room, the key figures become a line if it is cramped, or short and there is a warning."""
+        if (short, cramped) != (self._short, self._cramped):
             self._short = short
+            self._cramped = cramped
             self.show_finding(self._finding)
 
     def show_finding(self, finding: Finding) -> None:
         _show_abridged(self.headline, finding.headline, _MOST_IN_HEADLINE)
-        set_look(self.headline, "long headline" if len(self.headline.text()) > _LONG_HEADLINE else "headline")
+        self._size_headline()
         _show_abridged(self.detail, finding.detail, _MOST_IN_DETAIL)
         self.checks.show_line(checks_line(finding.checks))
         self._finding = finding
         figures = finding.key_figures
-        tiled, lined = ((), figures) if self._short and finding.warnings else (figures, ())
-        _show_abridged(self._figure_line, "  ·  ".join(map(str, lined)), _MOST_IN_DETAIL)
+        as_line = self._cramped or (self._short and finding.warnings)
+        tiled, lined = ((), figures) if as_line else (figures, ())
+        _show_abridged(self._figure_line, "  ·  ".join(map(_in_a_line, lined)), _MOST_IN_DETAIL)
         tiles = keep_enough(self._tiles, len(tiled), partial(_Tile, self.use_wanted.emit), self._tile_row)
         for tile, figure in zip(tiles, tiled, strict=True):
             tile.show_figure(figure)
@@ -126,6 +137,12 @@ class FindingView(QWidget):
         warnings = keep_enough(self._warnings, len(finding.warnings), self._new_warning, self._warning_column)
         for warning, notice in zip(warnings, finding.warnings, strict=True):
             warning.show_notice(notice)
+
+    def _size_headline(self) -> None:
+        """In a short window, one that needs more than a line is set smaller."""
+        length = self.fontMetrics().horizontalAdvance(self.headline.text()) * SIZES["large"]
+        lines = 1 if self._short else 2
+        set_look(self.headline, "long headline" if length > _FILLED * lines * self.width() else "headline")
 
     def _share_width(self) -> None:
         """Tiles are equally wide, unless that would break a line."""
@@ -137,4 +154,5 @@ class FindingView(QWidget):
             self._tile_row.setStretchFactor(tile, 1 if equal else need)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_headline()
         self._share_width()

@@ -26,6 +26,9 @@ from gui.widgets.drag import Drag
 
 _FEW_ROWS = 4  # under a figure: they are all in view, and leave it the rest of the room
 _WIDEST_SHEET = 0.7  # beside a figure, as a share of the page
+_LEAST_LINES = 9  # of text, as the height of a plot or a table
+_LEAST_STACKED_LINES = 13  # of plots one above another
+_GAP = 6  # pixels
 _SCROLL_BAR = 24  # pixels
 _REFUSED = "The bars come back once that is mended."
 
@@ -45,9 +48,9 @@ class PageView(QWidget):
         self._progress = QProgressBar(maximum=100, textVisible=False)
         self._progress.setAccessibleName("Progress of this tab")
         self._view = ""
-        self._body = column(self.figure_view, self.sheet_view, spacing=6)
+        self._body = column(self.figure_view, self.sheet_view, spacing=_GAP)
         search = self.sheet_view.search
-        layout = column(self._editors, self._controls, self._progress, search, self._body, self._caption, spacing=6)
+        layout = column(self._editors, self._controls, self._progress, search, self._body, self._caption, spacing=_GAP)
         layout.setStretchFactor(self._body, 1)
         layout.addStretch(0)  # for what a short table leaves
         self._caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -65,6 +68,20 @@ class PageView(QWidget):
             self._show(Page(), (), None)
         else:
             self._show(reply.page, reply.finding.view(reply.view).inputs, reply.error, reply.view, reply.progress)
+
+    def least_height(self, width: int) -> int:
+        """With less, what it shows could no longer be read."""
+        parts = (self._editors, self._controls, self.sheet_view.search)
+        heights = [part.minimumSizeHint().height() for part in parts if not part.isHidden()]
+        if not self._caption.isHidden():
+            heights.append(self._caption.heightForWidth(width))
+        figure = self.figure_view.figure
+        stacked = figure is not None and len(figure.row_heights) > 1
+        lines = _LEAST_STACKED_LINES if stacked else _LEAST_LINES
+        return sum(height + _GAP for height in heights) + lines * self.fontMetrics().height()
+
+    def clear_editors(self) -> None:
+        self._editors.show_inputs(())
 
     def show_refused(self, canvas: Input, error: InputError) -> None:
         """In place of any tab, so that the fault can be seen and mended where it is."""

@@ -1,10 +1,10 @@
 """The right side of the window: the finding, the run and the tabs. It is dimmed while it is out of date."""
 
 from collections.abc import Callable
-from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -15,10 +15,11 @@ from engine.errors import InputError
 from engine.running.asking import OpenQuestion, UnansweredError
 from engine.running.catalogue import analysis_named
 from engine.running.live import Reply
-from gui.results.finding_view import FindingView, keep_enough
+from gui.results.finding_view import FindingView
 from gui.results.offers import OfferButton
 from gui.results.page_view import PageView
 from gui.results.run_bar import RunBar
+from gui.results.scrolling import Scrolling
 from gui.results.tabs import ViewTabs
 from gui.session.results import GRACE_MS, Results
 from gui.session.workspace import Workspace
@@ -26,13 +27,16 @@ from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.drag import Drag
 from gui.widgets.tab_order import order_tabs, tab_stops
+from gui.widgets.wrapping_row import WrappingRow
 
 if TYPE_CHECKING:
     from gui.results.question_view import QuestionView
 
 _SHORT_LINES = 20  # a pane is short if it has no room for so many lines of text
 _PADDING = 370  # pixels around those lines
-_NARROWEST_OFFER = 100  # pixels; a long offer must not keep the window wide
+_CRAMPED_LINES = 34
+_SIDE = 20  # pixels of margin
+_GAP = 6
 _ROOM_FOR_REFUSAL = 130  # pixels above a canvas
 _NOTHING = Finding("")
 
@@ -66,17 +70,20 @@ class ResultPane(QWidget):
         self.page = PageView(workspace, results)
         self.tabs.chosen.connect(results.show_view)
         self._offers: list[OfferButton] = []
-        self._offer_row = row()
         self._use = button("Use in…", self.offer_use, "link-variant", "quiet")
         self._use.setAccessibleName("Use in…")
         self._use.setToolTip(tip("Makes one of these quantities a prior or an input of another analysis."))
         self.finding_view.use_wanted.connect(self.offer_use)
-        offers = holder(self._offer_row)  # held, so that Tab reaches them first
-        foot = row(self.page.zoom_bar, self.run_bar.afterwards, None, offers, self._use)
-        layout = column(self.finding_view, self.tabs, self.page, self.run_bar, foot)
-        layout.setContentsMargins(20, 16, 20, 8)
-        layout.setStretchFactor(self.page, 1)
-        self._finding = holder(layout)
+        self._foot = WrappingRow([self.page.zoom_bar, self.run_bar.afterwards], [self._use])
+        upper = column(self.finding_view, self.tabs, self.page, spacing=_GAP)
+        upper.setContentsMargins(_SIDE, 2 * _GAP, _SIDE, 0)
+        upper.setStretchFactor(self.page, 1)
+        self.scrolling = Scrolling(upper, self._least_height)
+        lower = column(self.run_bar, self._foot, spacing=_GAP)
+        lower.setContentsMargins(_SIDE, 0, _SIDE, _GAP)
+        whole = column(self.scrolling, lower, spacing=_GAP)
+        whole.setStretchFactor(self.scrolling, 1)
+        self._finding = holder(whole)
         self._question_view: QuestionView | None = None
         self._layout = column(self._finding)
         self.setLayout(self._layout)
@@ -84,6 +91,11 @@ class ResultPane(QWidget):
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(lambda: self._dim("" if self._shown and not self.asking else "Working…"))
         self._show(None)
+
+    def _least_height(self, width: int) -> int:
+        inner = width - 2 * _SIDE
+        header = max(self.finding_view.heightForWidth(inner), self.finding_view.minimumHeight())
+        return header + self.tabs.sizeHint().height() + self.page.least_height(inner) + 4 * _GAP
 
     def refresh(self) -> None:
         results = self._results
@@ -97,6 +109,7 @@ class ResultPane(QWidget):
         if canvas is not None and isinstance(results.error, InputError):
             self.page.show_refused(canvas, results.error)
         self.run_bar.show_run(reply.finding.sampling if reply else None)
+        self._foot.arrange()
         dragging = isinstance(self._workspace.gesture, Drag)
         error = results.error
         self._ask(error.question if isinstance(error, UnansweredError) else None)
@@ -116,6 +129,14 @@ class ResultPane(QWidget):
             self._dim("")
         elif (fresh and dragging) or not self._grace.isActive():
             self._grace.start()
+
+    def rebuild(self) -> None:
+        """For a new size of text. `refresh` must follow."""
+        self.page.clear_editors()
+        if self._question_view is not None:
+            self._question_view.forget()
+        self._show(self._shown)
+        self._fit_header()
 
     def _refused_canvas(self) -> Input | None:
         recipe = self._workspace.recipe
@@ -158,12 +179,11 @@ class ResultPane(QWidget):
         self.finding_view.show_finding(finding)
         self.tabs.show_views([view.name for view in finding.views], reply.view if reply else "")
         self.page.show_reply(reply)
-        make = partial(OfferButton, self._workspace, self._results)
-        buttons = keep_enough(self._offers, len(finding.offers), make, self._offer_row)
-        for offer_button, offer in zip(buttons, finding.offers, strict=True):
+        while len(self._offers) < len(finding.offers):
+            self._offers.append(OfferButton(self._workspace, self._results))
+            self._foot.insert_before(self._use, self._offers[-1])
+        for offer_button, offer in zip_longest(self._offers, finding.offers):
             offer_button.show_offer(offer)
-            offer_button.setMinimumWidth(_NARROWEST_OFFER)
-            self._offer_row.setStretchFactor(offer_button, 0)  # or a long one would be cut to the width of the rest
         self._use.setVisible(bool(finding.posterior.marginals or finding.posterior.events))
 
     def offer_use(self, first: str = "") -> None:
@@ -182,9 +202,11 @@ class ResultPane(QWidget):
 
     def _place_veil(self) -> None:
         area = self.rect()
-        if self._drawing and (layout := self._finding.layout()):
-            layout.activate()
-            area.setBottom(self.page.y() - 1)
+        if self._drawing:
+            for part in (self._finding, self.scrolling.widget()):
+                if part and (layout := part.layout()):
+                    layout.activate()
+            area.setBottom(self.page.mapTo(self, QPoint()).y() - 1)
         self.veil.setGeometry(area)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -194,4 +216,9 @@ class ResultPane(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_veil()
-        self.finding_view.set_short(self.height() < _SHORT_LINES * self.fontMetrics().height() + _PADDING)
+        self._fit_header()
+
+    def _fit_header(self) -> None:
+        line = self.fontMetrics().height()
+        short = self.height() < _SHORT_LINES * line + _PADDING
+        self.finding_view.set_room(short=short, cramped=self.height() < _CRAMPED_LINES * line)

@@ -40,15 +40,15 @@ def _place(cell: QRect, share: float) -> float:
 
 def _ticks(intervals: Intervals, cell: QRect) -> list[tuple[float, str]]:
     """As many as fit, taking the earlier ones first."""
-    return _fitting(tuple(intervals.ticks), cell.left(), cell.width())
+    return _fitting(tuple(intervals.ticks), cell.left(), cell.width(), _TICK_ROOM * THEME.zoom / 100)
 
 
 @lru_cache(maxsize=4)  # every row asks
-def _fitting(ticks: tuple[tuple[float, str], ...], left: int, width: int) -> list[tuple[float, str]]:
+def _fitting(ticks: tuple[tuple[float, str], ...], left: int, width: int, room: float) -> list[tuple[float, str]]:
     kept: list[tuple[float, str]] = []
     for share, text in ticks:
         x = _place(QRect(left, 0, width, 1), share)
-        if all(abs(x - other) >= (_TICK_ROOM if words != "0" else _TICK_ROOM * 0.6) for other, words in kept):
+        if all(abs(x - other) >= (room if words != "0" else room * 0.6) for other, words in kept):
             kept.append((x, text))
     return kept
 

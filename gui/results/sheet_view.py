@@ -11,6 +11,7 @@ from engine.figures.sheet import Sheet
 from gui.results.column_widths import ColumnWidths
 from gui.results.sheet_model import SheetModel
 from gui.results.sheet_painting import ScaleHeader, SheetDelegate
+from gui.theme.theme import THEME
 
 _RISING = Qt.SortOrder.AscendingOrder
 _FALLING = Qt.SortOrder.DescendingOrder
@@ -58,6 +59,7 @@ class SheetView(QTableView):
         self._sort.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._sort.triggered.connect(self._sort_by_current)
         self.addAction(self._sort)
+        THEME.zoomed.connect(self._measure)
 
     @property
     def sheet(self) -> Sheet:
@@ -89,8 +91,11 @@ class SheetView(QTableView):
         self.setAlternatingRowColors(not sheet.looks)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows if named else self.SelectionBehavior.SelectItems)
         if not unchanged:
-            self._columns = ColumnWidths(sheet, self.fontMetrics())
-            self._spread_columns()
+            self._measure()
+
+    def _measure(self) -> None:
+        self._columns = ColumnWidths(self.sheet, self.fontMetrics())
+        self._spread_columns()
 
     def _sort_by_current(self) -> None:
         header = self.horizontalHeader()

@@ -23,7 +23,6 @@ class ZoomBar(QWidget):
         for each in self._buttons:
             each.setCheckable(True)
         self.setToolTip(tip(_TIP))
-        self.setMinimumWidth(1)  # it must not widen a narrow window
         self.setLayout(row(*self._buttons, spacing=2))
 
     def _choose(self, at: int) -> None:

@@ -1,4 +1,4 @@
-"""What the window remembers from one start to the next: recent files, layout, theme and the welcome."""
+"""What the window remembers from one start to the next: recent files, layout, theme, size of text and the welcome."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMainWindow, QSplitter
 
 from engine.project.folders import own_folder
+from gui.theme.theme import ZOOMS
 
 _MOST_RECENT = 10
 
@@ -54,6 +55,17 @@ def remember_choices(choices: Mapping[str, str]) -> None:
     settings = _settings()
     for name, value in choices.items():
         settings.setValue(name, value)
+    settings.sync()
+
+
+def remembered_zoom() -> int:
+    stored = str(_settings().value("zoom"))
+    return next((zoom for zoom in ZOOMS if str(zoom) == stored), 100)
+
+
+def remember_zoom(zoom: int) -> None:
+    settings = _settings()
+    settings.setValue("zoom", zoom)
     settings.sync()
 
 

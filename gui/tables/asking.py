@@ -69,7 +69,7 @@ class AskPanel(QWidget):
         self._more = menu_button("All leads", self._list_leads)
         self._leads = holder(row(self._caption, *self._chips, self._more, None))
         self._leads.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._leads.setFixedHeight(self.fontMetrics().height() + 12)
+        self._fit_height()
         others = menu_button("Other questions", self._list_analyses)
         heading = row(label("Ask about this column", "title"), self._summary, others, spacing=10)
         heading.setStretch(1, 1)
@@ -81,6 +81,10 @@ class AskPanel(QWidget):
         cards.addWidget(self._nothing, 0, 0)
         self.setLayout(column(heading, cards, self._leads, spacing=6))
         THEME.changed.connect(self._redraw)
+        THEME.zoomed.connect(self._fit_height)
+
+    def _fit_height(self) -> None:
+        self._leads.setFixedHeight(self.fontMetrics().height() + 12)
 
     def show_column(self, table: Table, place: int | None) -> None:
         """`place` is in its result. None stands for a column that the steps do not keep."""

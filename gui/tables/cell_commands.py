@@ -37,8 +37,8 @@ class CellCommands(QObject):
                 add("Clear", self._fill, _Key.Delete),
             ],
             "Rows": [
-                add("Insert rows above", self._insert_rows, "Ctrl++"),
-                add("Delete rows", self.delete_rows, "Ctrl+-"),
+                add("Insert rows above", self._insert_rows, "Ctrl+Alt+="),
+                add("Delete rows", self.delete_rows, "Ctrl+Alt+-"),
                 add("Sort rising by this column", self.sort, edits=False),
                 add("Sort falling by this column", partial(self.sort, descending=True), edits=False),
             ],

@@ -18,6 +18,7 @@ from engine.tables.table import Table
 from gui.tables.cells import CellsModel, Index
 from gui.tables.column_heads import ColumnHeads
 from gui.tables.surveyor import Surveyor
+from gui.theme.theme import THEME
 from gui.widgets.typing_table import TypingTable
 
 _FITTED_COLUMNS = 100  # the rest keep the default width
@@ -58,12 +59,26 @@ class CellsView(TypingTable):
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)  # Tab leaves the table, except while typing in a cell
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self._fit_rows()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setResizeContentsPrecision(30)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # To paint itself, a header would ask every row of a selected column whether it is selected.
             header.setSelectionModel(QItemSelectionModel(self.cells, header))
+        THEME.zoomed.connect(self._follow_zoom)
+
+    def _fit_rows(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+
+    def _fit_columns(self) -> None:
+        digit = self.fontMetrics().horizontalAdvance("0")
+        for place in range(min(len(self.cells.table.names), _FITTED_COLUMNS)):
+            self.setColumnWidth(place, min(max(self.sizeHintForColumn(place), 10 * digit), 36 * digit))
+
+    def _follow_zoom(self) -> None:
+        self._fit_rows()
+        self._fit_columns()
+        self._repaint()
 
     def show_table(self, table: Table) -> None:
         before = self.cells.table
@@ -72,9 +87,7 @@ class CellsView(TypingTable):
         self.surveyor.look_at(table.contents)
         self.cells.show_table(table)
         if (table.id, table.names) != (before.id, before.names):
-            for place in range(min(len(table.names), _FITTED_COLUMNS)):
-                digit = self.fontMetrics().horizontalAdvance("0")
-                self.setColumnWidth(place, min(max(self.sizeHintForColumn(place), 10 * digit), 36 * digit))
+            self._fit_columns()
         if table.id != before.id or not self.currentIndex().isValid():
             self.go_to(0, 0)
         self._repaint()

@@ -1,4 +1,4 @@
-"""The light and dark looks."""
+"""The light and dark looks, and the size of text."""
 
 from pathlib import Path
 from string import Template
@@ -11,7 +11,9 @@ import resources
 from engine.figures.marks import Role
 from engine.figures.palette import DARK, LIGHT, Palette
 
-_SIZES = {"large": 1.55, "medium": 1.4, "lesser": 1.25, "title": 1.05, "small": 0.92}
+ZOOMS = (80, 90, 100, 110, 125, 150, 175, 200)  # per cent of the desktop's size of text
+SIZES = {"large": 1.55, "medium": 1.4, "lesser": 1.35, "title": 1.05, "small": 0.92}
+_ICON = 16  # pixels, on a button
 _SURFACES = {
     "light": {
         "side": "#f1f3f7",
@@ -46,12 +48,19 @@ _SURFACES = {
 }
 
 
+def _name_of(scheme: Qt.ColorScheme) -> str:
+    return "dark" if scheme == Qt.ColorScheme.Dark else "light"
+
+
 class _Theme(QObject):
     changed = Signal()
+    zoomed = Signal()  # follows `changed`, for what was measured in the old size of text
 
     def __init__(self) -> None:
         super().__init__()
         self.name = "light"
+        self.chosen: str | None = None  # None follows the system
+        self.zoom = 100
 
     @property
     def palette(self) -> Palette:
@@ -67,14 +76,34 @@ class _Theme(QObject):
 
     def apply(self, name: str | None = None) -> None:
         """With no name, follows the system."""
+        self.chosen = name
+        self.name = name or _name_of(QApplication.styleHints().colorScheme())
+        self._restyle()
+
+    def follow_system(self, scheme: Qt.ColorScheme) -> None:
+        if self.chosen is None and self.name != _name_of(scheme):
+            self.name = _name_of(scheme)
+            self._restyle()
+
+    def set_zoom(self, zoom: int) -> None:
+        if zoom == self.zoom:
+            return
+        font = QApplication.font()
+        font.setPointSizeF(round(font.pointSizeF() * zoom / self.zoom, 4))
+        self.zoom = zoom
+        QApplication.setFont(font)
+        self._restyle()
+        self.zoomed.emit()
+
+    def _restyle(self) -> None:
         app = QApplication.instance()
         assert isinstance(app, QApplication)
-        self.name = name or ("dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light")
         folder = Path(resources.__file__).parent
         app.setPalette(self._qt_palette())
         sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))
         size = app.font().pointSizeF()
-        sizes = {name: f"{size * times:.1f}pt" for name, times in _SIZES.items()}
+        sizes = {name: f"{size * times:.1f}pt" for name, times in SIZES.items()}
+        sizes["icon"] = f"{round(_ICON * self.zoom / 100)}px"
         app.setStyleSheet(sheet.substitute(self.colours | sizes, folder=folder.as_posix()))
         self.changed.emit()
 

@@ -42,6 +42,7 @@ class Guidance:
     def _start_tour(self) -> None:
         from gui.window.tour import Tour
 
+        self._window.presenting.end()
         if (recipe := self._window.workspace.recipe) is not None:  # a table may be showing in its place
             self._window.workspace.select(recipe.id)
         self._show_strip(tour := Tour(self._window))

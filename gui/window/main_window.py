@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStyle
 
 from engine import VERSION
@@ -19,15 +19,17 @@ from gui.project.file_menu import FileMenu
 from gui.project.saving import Saving
 from gui.results.pane import ResultPane
 from gui.session.commands import Commands
-from gui.session.remembered import remember_layout, remember_theme, restore_layout
+from gui.session.remembered import remember_layout, restore_layout
 from gui.session.results import Results
 from gui.session.workspace import Workspace
 from gui.tables.commands import TableCommands
 from gui.theme.theme import THEME, set_look
 from gui.widgets.basics import column, holder, label, tip
+from gui.window.appearance import add_theme_commands, add_zoom_commands
 from gui.window.faults import FaultReporter
 from gui.window.guidance import Guidance
 from gui.window.new_analysis import NewAnalysis
+from gui.window.presenting import Presenting
 from gui.window.sidebar import Sidebar
 from gui.window.stage import Stage
 from gui.window.status import method_of, status_of
@@ -53,6 +55,7 @@ class MainWindow(QMainWindow):
         self.cards = InputCards(self.workspace)
         self.pane = ResultPane(self.workspace, self.results)
         self.stage = Stage(self.workspace, self.results, self.cards, self.pane)
+        self.above_panes = column()
         self._add_commands()
         self.exports = Exports(self, self.workspace, self.results, self.saving, self.commands, self.pane.page)
         self.tables.add_exports(self.commands, self.exports.copy_action)
@@ -64,6 +67,7 @@ class MainWindow(QMainWindow):
         self.tables.other_dropped.connect(self.files.open)
         self.saving.changed.connect(self._show_saving)
         self.autosave.changed.connect(self._show_saving)
+        THEME.zoomed.connect(self._follow_zoom)
         self._show_document()
         self._show_saving()
 
@@ -80,7 +84,6 @@ class MainWindow(QMainWindow):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(2, 1)
         self.splitter.setSizes([185, self.cards.minimumWidth() + 10, 800])
-        self.above_panes = column()
         self.setCentralWidget(holder(whole := column(self.above_panes, self.splitter, spacing=0)))
         whole.setStretchFactor(self.splitter, 1)
         self.status = label(look="muted")
@@ -101,9 +104,11 @@ class MainWindow(QMainWindow):
             commands.put_on_toolbar(action)
         commands.add("View", "Next tab", partial(self.pane.tabs.step, 1), "Ctrl+PgDown")
         commands.add("View", "Previous tab", partial(self.pane.tabs.step, -1), "Ctrl+PgUp")
-        commands.menus["View"].addSeparator()
-        for text, name in (("Light theme", "light"), ("Dark theme", "dark"), ("Follow the system", None)):
-            commands.add("View", text, partial(_choose_theme, name))
+        folded = (commands.toolbar, self.sidebar, self.stage.left)
+        self.presenting = Presenting(self.workspace, commands, self.above_panes, folded, self.pane.tabs.bar)
+        for add_commands in (add_zoom_commands, add_theme_commands):
+            commands.menus["View"].addSeparator()
+            add_commands(self, commands)
         self.guidance = Guidance(self)
         about = f"Priorwise {VERSION}\n\nState a prior, add observations, and watch the posterior move."
         commands.add("Help", "About Priorwise", partial(QMessageBox.about, self, "About Priorwise", about))
@@ -131,13 +136,18 @@ class MainWindow(QMainWindow):
         self._show_status()
         self.pane.refresh()
 
+    def _follow_zoom(self) -> None:
+        self.cards.rebuild()
+        self.pane.rebuild()
+        self._show_result()
+
     def _show_status(self) -> None:
         reply = self.results.current
         if self.workspace.table is not None:
             self.status.setText(self.stage.table_page.status)
             self.status.setToolTip("")
         elif reply is not None or self.results.error is not None or self.workspace.recipe is None:
-            self.status.setText(status_of(reply.finding) if reply else "")
+            self.status.setText(status_of(reply.finding, reply.request.recipe) if reply else "")
             self.status.setToolTip(tip(method_of(reply.finding)) if reply else "")
 
     def _show_saving(self) -> None:
@@ -147,6 +157,11 @@ class MainWindow(QMainWindow):
         self.saved_status.setText("Autosave is failing, so save your work" if trouble else self.saving.status)
         self.saved_status.setToolTip(tip(trouble))
         set_look(self.saved_status, "wrong" if trouble else "muted")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.presenting.end()
+        super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and (self.saving.modified or self.saving.jobs.busy):
@@ -161,8 +176,3 @@ class MainWindow(QMainWindow):
     def _close_anyway(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _choose_theme(name: str | None) -> None:
-    THEME.apply(name)
-    remember_theme(name)

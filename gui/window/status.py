@@ -2,14 +2,17 @@
 
 from engine.contract.assumptions import checks_line
 from engine.contract.finding import Finding
+from engine.contract.recipe import Recipe
 from engine.wording.nouns import ROW
 
 _LONGEST_ACCOUNT = 100  # characters
 _STATES = {"stopped": "Stopped early", "paused": "Paused", "compiling": "Preparing"}
 
 
-def status_of(finding: Finding) -> str:
-    return "  ·  ".join(filter(None, (_basis(finding), _standing(finding))))
+def status_of(finding: Finding, recipe: Recipe) -> str:
+    """Bad news comes first, where a narrow window cannot cut it off."""
+    basis, standing = _basis(finding, recipe), _standing(finding)
+    return "  ·  ".join(filter(None, (standing, basis) if finding.caveat else (basis, standing)))
 
 
 def method_of(finding: Finding) -> str:
@@ -19,15 +22,17 @@ def method_of(finding: Finding) -> str:
     return f"{'Simulation' if finding.simulated else 'Exact result'}: {finding.method}"
 
 
-def _basis(finding: Finding) -> str:
+def _basis(finding: Finding, recipe: Recipe) -> str:
     """A long account of the data gives way to a count of rows."""
     data = finding.data[:1].upper() + finding.data[1:]
     used = f"{ROW.counted(finding.rows_used)} used"
     if finding.rows_skipped:
         return f"{used}, {finding.rows_skipped:,} skipped"
-    if finding.rows_used > 1:
-        return f"{data}, no rows skipped" if 0 < len(data) <= _LONGEST_ACCOUNT else f"{used}, none skipped"
-    return data
+    if finding.rows_used > 1 and not 0 < len(data) <= _LONGEST_ACCOUNT:
+        return f"{used}, none skipped"
+    if data and recipe.data is not None:
+        return f"{data}, no rows skipped"
+    return data or ("Worked out from your inputs" if finding.simulated else "")
 
 
 def _standing(finding: Finding) -> str:

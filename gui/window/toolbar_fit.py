@@ -3,6 +3,8 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QToolBar, QToolButton
 
+from gui.theme.theme import THEME
+
 
 class ToolbarFit(QObject):
     """Plain buttons give up their words, from the last to the first. Qt would hide the main ones, at the right."""
@@ -11,6 +13,7 @@ class ToolbarFit(QObject):
         super().__init__(toolbar)
         self._toolbar = toolbar
         toolbar.installEventFilter(self)
+        THEME.zoomed.connect(self._fit)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

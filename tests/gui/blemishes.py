@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -29,6 +29,21 @@ def blemishes(window):
         for check in (unnamed, clipped, scrolls_sideways, has_raw_key)
         if check(widget)
     ]
+
+
+def field_edges(cards):
+    """Where each field starts that stands to the right of its name."""
+    shown = [widget for widget in cards.findChildren(QWidget) if widget.isVisible()]
+    places = {widget: QRect(widget.mapTo(cards, QPoint()), widget.size()) for widget in shown}
+    names = [widget for widget in shown if isinstance(widget, QLabel)]
+    return {
+        places[field].left()
+        for field in shown
+        for name in names
+        if isinstance(field, QLineEdit | QComboBox) and name.text() == field.accessibleName()
+        if places[name].right() < places[field].left()
+        if places[name].top() <= places[field].center().y() <= places[name].bottom()
+    }
 
 
 def has_raw_key(widget):

@@ -6,6 +6,7 @@ from engine.project.document import Document
 from engine.project.examples import example
 from gui.app import application
 from gui.theme.offscreen import supply_fonts
+from gui.theme.theme import THEME
 from gui.window.main_window import MainWindow
 from tests.gui.driver import Driver
 
@@ -45,6 +46,7 @@ def open_window(app, qtbot, tmp_path, monkeypatch):
         window.deleteLater()
     qtbot.wait(1)
     gc.collect(1)
+    THEME.set_zoom(100)
     if faults:
         raise faults[0]
 

@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from engine.contract.finding import Finding, KeyFigure
 from engine.project.examples import example
 from gui.widgets.abridging import abridged
-from gui.widgets.fields import NumberField
-from tests.gui.blemishes import blemishes
+from gui.widgets.fields import ChoiceBox, NumberField
+from tests.gui.blemishes import blemishes, field_edges
 
 LOW, HIGH = "Low end of the range", "High end of the range"
 LONG = "the redesigned checkout page with express delivery and a free gift " * 5
@@ -20,7 +20,7 @@ def test_fields_start_on_one_edge_across_the_cards(open_window):
     user.finding()
     names = ("Compare", "Outcome", "Compare with", "Intended split", "Credible interval")
     edges = {(field := user.named(name)).mapTo(user.window, field.rect().topLeft()).x() for name in names}
-    assert len(edges) == 1
+    assert len(edges) == 1 == len(field_edges(user.window.cards))
 
 
 def test_the_status_bar_speaks_plainly_and_keeps_the_method_for_its_tooltip(user):
@@ -73,3 +73,23 @@ def test_the_bar_goes_when_a_run_has_ended(open_window, kernels):
     assert user.finding().sampling.final
     assert not user.window.pane.run_bar.isVisible() and user.button("Draw more").isEnabled()
     assert "MCMC" not in user.window.status.text()
+
+
+def test_a_narrow_window_moves_tabs_under_more_and_never_only_one(open_window):
+    user = open_window(example("one-click-checkout"))
+    tabs, total = user.window.pane.tabs, len(user.finding().views)
+    counts = set()
+    for width in range(1280, 930, -35):
+        user.window.resize(width, 720)
+        user.qtbot.wait(5)
+        counts.add(tabs.bar.count())
+        assert tabs.bar.sizeHint().width() <= tabs.bar.width() and tabs.more.isVisible() == (tabs.bar.count() < total)
+    assert total in counts and total - 1 not in counts and min(counts) < total
+    assert user.tab("Table").sheet
+
+
+def test_long_choices_that_start_and_end_alike_show_what_differs(app):
+    box = ChoiceBox("Quantity")
+    box.show_choices({name: f"Difference, {name} vs Current" for name in ("Express", "One page")}, "Express")
+    box.resize(120, 30)
+    assert box.in_view(box.currentText()).startswith("…Express")

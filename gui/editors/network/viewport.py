@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 
 from engine.figures.rect import Point, Rect
+from gui.theme.theme import THEME
 
 READABLE = 0.8  # the zoom at which a node is shown if it was too small to read
 _LEAST_ZOOM = 0.01
@@ -29,7 +30,8 @@ class Viewport:
         return QRectF(self.x + left, self.y + top, width, height).toAlignedRect()
 
     def fit(self, bounds: Rect, size: QSize) -> None:
-        self.zoom = max(min(size.width() / bounds.width, size.height() / bounds.height, 1.0), _LEAST_ZOOM)
+        fitting = min(size.width() / bounds.width, size.height() / bounds.height)
+        self.zoom = max(min(fitting, THEME.zoom / 100), _LEAST_ZOOM)
         self.centre(bounds, size)
         self.follows = True
 
