@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,6 +32,13 @@ def sites(open_window):
     user = open_window(example("pilot-sites"))
     user.finding()
     return user
+
+
+def test_ratios_are_shown_to_have_been_taken_as_such(open_window):
+    table = Table.from_columns({"estimate": [0.5, 2.0], "low": [0.25, 1.0], "high": [1.0, 4.0]})
+    user = open_window(replace(starter("studies"), table=table))
+    assert "the average ratio is about 1" in user.finding().headline
+    assert user.named("Each result is").currentText() == "A ratio"
 
 
 def test_typed_estimates_become_the_prior_of_a_measurement(open_window):

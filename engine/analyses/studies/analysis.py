@@ -61,6 +61,10 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
     def check(self, recipe: Recipe) -> StudiesProblem:
         return inputs.read_problem(recipe)
 
+    def settled(self, recipe: Recipe, problem: StudiesProblem) -> Recipe:
+        """So that the window shows the kind, and a prior that is stated later is on its scale."""
+        return KIND.write(recipe, "ratio") if inputs.taken_as_ratios(recipe) else recipe
+
     def fit(self, problem: StudiesProblem) -> Pooled:
         return problem.fit()
 

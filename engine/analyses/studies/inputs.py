@@ -1,5 +1,6 @@
 """What Earlier studies asks for, and how its recipe is read."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from engine.analyses.studies.fit import Studies, StudiesProblem
-from engine.analyses.studies.kinds import ERROR, KINDS, LOW, Form, Kind, kinds_by_heading
+from engine.analyses.studies.kinds import ERROR, ESTIMATE, HIGH, KINDS, LOW, Form, Kind, kinds_by_heading
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import HalfCauchy, HalfNormal
 from engine.contract.cards import Input
@@ -18,6 +19,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import Choice, Labels, Number
 from engine.errors import InputError, suggestion
+from engine.figures.marks import Values
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import Grid, GridColumn
@@ -31,6 +33,7 @@ from engine.wording.numbers import PERCENT, PLAIN, Unit
 MOST_STUDIES = 500
 STUDY_WORD = Word("study", "Each is a", "study")
 _SHORT_HEADINGS = {"control_successes": "Control", "control_trials": "Of", "trials": "Of"}  # so that five columns fit
+_RATIO_HEADING = re.compile(r"(?i)(?<![a-z])(?:ratio|odds|a?(?:or|rr|hr))(?![a-z])")
 _STUDY_HINT = Hint(
     "Which column names the studies?", called="study|trial|experiment|test|site|expert|source|name", by_name_only=True
 )
@@ -40,7 +43,9 @@ _STUDY_HINT = Hint(
 class _KindChoice(Choice):
     def current(self, recipe: Recipe) -> str:
         value = str(recipe.options.get(self.key))
-        return value if value in self.choices else next(iter(self.choices))
+        if value in self.choices:
+            return value
+        return "ratio" if taken_as_ratios(recipe) else next(iter(self.choices))
 
     def write(self, recipe: Recipe, value: Any) -> Recipe:
         """Priors are on another scale now. Typed rows stay, and a column keeps its role if the new kind has it."""
@@ -98,6 +103,29 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     grids = [Grid([name, *(_typed(role, kind) for role in form.roles)], noun, form.title) for form in kind.forms]
     layouts = [Layout(form.description, [*form.roles, study]) for form in kind.forms]
     return ObservationsInput(grids, layouts, kinds=KIND, evident=kinds_by_heading)
+
+
+def taken_as_ratios(recipe: Recipe) -> bool:
+    """Whether that is so unasked. A stated prior is on the scale of estimates, so it keeps them that."""
+    if KIND.key in recipe.options or recipe.priors:
+        return False
+    with suppress(InputError):
+        roles = Roles.of(recipe)
+        return roles is not None and _plainly_ratios(roles)
+    return False
+
+
+@lru_cache(maxsize=8)
+def _plainly_ratios(roles: Roles) -> bool:
+    """Guesses of a cost or a duration lean upwards too, but they do not gather around 1."""
+    if roles.has(ERROR.key) or not all(roles.has(role.key) for role in (ESTIMATE, LOW, HIGH)):
+        return False
+    cells = [roles.numbers(role.key) for role in (ESTIMATE, LOW, HIGH)]
+    estimate, low, high = (each[roles.rows(*cells).used] for each in cells)
+    if len(estimate) < 2 or not ((low < estimate) & (estimate < high)).all():
+        return False
+    named = _RATIO_HEADING.search(roles.column(ESTIMATE.key).name)
+    return bool(named or low.min() < 1 < high.max()) and _even_in_logarithms(estimate, low, high)
 
 
 def form_of(recipe: Recipe) -> Form:
@@ -174,7 +202,10 @@ def _look_like_ratios(roles: Roles, kind: Kind[Any], form: Form, rows: Rows) -> 
     """Whether intervals that were read as even on both sides are far more so in their logarithms."""
     if kind.pooled_on or ERROR in form.roles:
         return False
-    estimate, low, high = (roles.numbers(role.key)[rows.used] for role in form.roles)
+    return _even_in_logarithms(*(roles.numbers(role.key)[rows.used] for role in form.roles))
+
+
+def _even_in_logarithms(estimate: Values, low: Values, high: Values) -> bool:
     if low.min() <= 0:
         return False
     lean = np.median((low + high - 2 * estimate) / (high - low))

@@ -54,8 +54,20 @@ def test_intervals_and_ratios_mean_the_same_as_standard_errors():
 
 
 def test_ratios_entered_as_estimates_are_noticed():
-    (notice,) = compute(studies(RATIOS)).warnings
+    (notice,) = compute(studies(RATIOS, kind="estimate")).warnings
     assert not compute(notice.offer.recipe()).warnings
+
+
+def test_ratios_are_pooled_in_their_logarithms_unasked():
+    """A halving and a doubling cancel out. As plain estimates, the narrower interval of the halving would win."""
+    opposite = {"estimate": [0.5, 2.0], "low": [0.25, 1.0], "high": [1.0, 4.0]}
+    assert belief(studies(opposite), "pooled").median == pytest.approx(1, abs=0.01)
+    assert "pooled" not in compute(studies(opposite, kind="estimate")).posterior.named
+
+
+def test_guesses_of_a_cost_that_lean_upwards_are_no_ratios():
+    costs = {role: np.multiply(cells, 100) for role, cells in RATIOS.items()}
+    assert "pooled" not in compute(studies(costs)).posterior.named
 
 
 def test_large_arms_give_the_usual_interval_of_a_risk_ratio():
