@@ -21,6 +21,7 @@ from engine.observations.kind import SUCCESS
 from engine.observations.observed import Observed
 from engine.tables.labels import FEW_LABELS, spells_yes_no
 from engine.tables.row_caches import row_cache
+from engine.wording.chances import quoted
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import WHOLE
 
@@ -130,8 +131,8 @@ def _read_outcomes(roles: Roles, role: str, success: tuple[str, ...] | None) -> 
     counted = success or outcomes.successes
     note = ""
     if counted and outcomes.failures and (success or not spells_yes_no([*counted, *outcomes.failures])):
-        yes, no = (listed([f'"{label}"' for label in labels]) for labels in (counted, outcomes.failures))
-        note = f"Counted: {yes}. Failures: {no}."
+        yes, no = (listed([quoted(label) for label in labels]) for labels in (counted, outcomes.failures))
+        note = f"It counts {yes}, as against {no}."
     return Observed(BinomialLikelihood.of, roles, rows, outcomes.values[rows.used], np.ones(len(rows.used)), note=note)
 
 

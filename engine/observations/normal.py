@@ -25,7 +25,7 @@ from engine.exact.measurement import (
 from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
 from engine.figures.marks import Values
-from engine.inputs.column_words import spoken_heading, unit_of
+from engine.inputs.column_words import is_plural, spoken_heading, unit_of
 from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
@@ -142,7 +142,8 @@ class SingleValues(Observations):
         return self.with_unit(recipe, f"average {self.what(recipe)}")
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
-        estimate = f"The average {self.what(recipe)} is", ""
+        what = self.what(recipe)
+        estimate = f"{capitalised(what)} average" if is_plural(what) else f"The average {what} is", ""
         known = isinstance(data_and_spread(observed)[1], float)
         model = f"{written_rows(observed).words} with {'a known' if known else 'an unknown'} sd"
         return Phrases(

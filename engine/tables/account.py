@@ -1,12 +1,15 @@
 """Sentences on which rows of a table an analysis took, and which rows of its file were not data."""
 
+import re
 from collections.abc import Iterable
 
 from engine.tables.conditions import TESTS, Condition
+from engine.tables.dates import is_date, moments
 from engine.tables.decoding import CHOOSE_ENCODING, ENCODINGS
 from engine.tables.notation import folded
 from engine.tables.selection import ALL_ROWS, Selection, Tally, kept_rows
 from engine.tables.table import Reason, Table
+from engine.wording.dates import date_words
 from engine.wording.names import mentioned
 from engine.wording.nouns import ROW, capitalised, listed
 
@@ -18,6 +21,15 @@ _READ_AS: dict[Reason, tuple[str, str]] = {
     "note": ("a note", "notes"),
     "repeated header": ("a repeated header", "repeated headers"),
 }
+_OF_DATES = {
+    "is": "is",
+    "is_not": "is not",
+    "above": "is after",
+    "at_least": "is on or after",
+    "below": "is before",
+    "at_most": "is on or before",
+}
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def selection_in_words(table: Table, selection: Selection) -> str:
@@ -32,8 +44,16 @@ def selection_in_words(table: Table, selection: Selection) -> str:
 
 
 def _condition_in_words(condition: Condition) -> str:
-    values = " or ".join(map(str, condition.values())) if condition.takes_value else ""
-    return f"{mentioned(condition.column)} {TESTS[condition.test]} {values}".strip()
+    values = list(map(str, condition.values())) if condition.takes_value else []
+    test = TESTS[condition.test]
+    if values and condition.test in _OF_DATES and all(map(_is_a_day, values)):
+        values = [date_words(moments(value)[0] or 0) for value in values]
+        test = _OF_DATES[condition.test]
+    return f"{mentioned(condition.column)} {test} {' or '.join(values)}".strip()
+
+
+def _is_a_day(value: str) -> bool:
+    return bool(_ISO_DAY.fullmatch(value)) and is_date(value)
 
 
 def _tally_in_words(tally: Tally) -> str:

@@ -24,6 +24,7 @@ from engine.inputs.actions import ActionsInput, read_payoffs
 from engine.inputs.worksheet.editing import WorksheetInput, label_of
 from engine.views.density import plot_range
 from engine.views.tab_names import DECIDE
+from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, Unit, brief_chance, chance
 
@@ -176,11 +177,11 @@ def _choice(decision: Decision, unit: Unit) -> str:
     expected = _write(best, best.expected, unit)
     risk = f"It has a {chance(best.p_loss)} chance of a loss. " if best.p_loss > 0 and not best.fixed else ""
     if len(decision.prospects) == 1:
-        return f'"{best.action}" is expected to pay {expected}. {risk}'
+        return f"{quoted(best.action)} is expected to pay {expected}. {risk}"
     if rivals:
-        names = listed([f'"{each.action}"' for each in (best, *rivals)])
+        names = listed([quoted(each.action) for each in (best, *rivals)])
         return f"{names} are expected to pay about the same, {expected}. "
-    return f'Choose "{best.action}": it has the highest expected payoff, {expected}. {risk}'
+    return f"Choose {quoted(best.action)}: it has the highest expected payoff, {expected}. {risk}"
 
 
 def advice(decision: Decision, unit: Unit = PLAIN) -> str:

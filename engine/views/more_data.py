@@ -17,6 +17,8 @@ from engine.figures.marks import Curve, Mark, Points, Role, Rule
 from engine.inputs.fields import SettingsInput
 from engine.views.deciding import Deciding
 from engine.views.tab_names import DECIDE, MORE_DATA
+from engine.wording.amounts import in_points
+from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, chance, plain
 
@@ -142,10 +144,9 @@ class MoreData:
     def _narrowing(self) -> str:
         found = self._outlook
         label, _, unit = self._watched
-        now, then = (unit.exact(width, 2) for width in found.width[[0, -1]])
-        return (
-            f'With {self._more(found.sizes[-1], 6)}, the interval of "{label}" should narrow from {now} to {then} wide.'
-        )
+        now, then = (in_points(unit.exact(width, 2)) for width in found.width[[0, -1]])
+        more = self._more(found.sizes[-1], 6)
+        return f"With {more}, the range for {quoted(label)} should narrow from a width of {now} to {then}."
 
     def _settling(self) -> str:
         found = self._outlook

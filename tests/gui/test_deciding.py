@@ -26,10 +26,10 @@ def decider(open_window):
 
 def test_a_new_analysis_leads_to_advice(decider):
     assert decider.finding().named_values()["expected_payoff[Launch]"] == pytest.approx(10_000 * 13 / 102 - 1000)
-    assert 'Choose "Launch": it has the highest expected payoff, 275' in shown(decider)
+    assert "Choose “Launch”: it has the highest expected payoff, 275" in shown(decider)
     assert [row[0] for row in decider.page.sheet.rows] == ["Launch", "Do nothing"]
     decider.type("Total successes", "5")
-    assert 'Choose "Do nothing"' in shown(decider)
+    assert "Choose “Do nothing”" in shown(decider)
 
 
 def test_a_wrong_formula_is_explained_at_its_field_and_leaves_the_finding(decider):
@@ -39,7 +39,7 @@ def test_a_wrong_formula_is_explained_at_its_field_and_leaves_the_finding(decide
     assert 'Did you mean "rate"?' in shown(decider)
     assert field.property("look") == "wrong" and field.hasFocus() and not decider.dimmed
     decider.press(Qt.Key.Key_E)
-    assert 'Choose "Launch"' in shown(decider)
+    assert "Choose “Launch”" in shown(decider)
 
 
 def test_two_actions_of_one_name_are_both_kept_until_one_is_renamed(decider):

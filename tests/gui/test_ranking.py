@@ -111,7 +111,7 @@ def test_a_table_of_hotels_is_ranked_by_name_in_its_own_words_with_every_column_
     }
     empty = starter("ranking")
     user = open_window(observations_input(empty).attach(empty, Table.from_columns(columns, "hotels")))
-    assert user.finding().detail.startswith("Ranked 40 hotels")
+    assert user.finding().detail.startswith("The 40 hotels are ranked by how high their rate could be.")
     assert "Tyne 39” ranks first: its complaint rate" in user.headline
     user.until(lambda: user.named("Table of results").horizontalScrollBar().maximum() == 0)
 

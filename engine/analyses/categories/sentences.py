@@ -6,7 +6,8 @@ from engine.analyses.categories.counts import Categories
 from engine.analyses.categories.views import QUESTION, ShareViews
 from engine.contract.finding import KeyFigure
 from engine.views.summary import key_figure
-from engine.wording.chances import large
+from engine.wording.chances import large, quoted
+from engine.wording.names import LONGEST_IN_A_TILE
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance, plain
 
@@ -37,7 +38,7 @@ def key_figures(views: ShareViews) -> list[KeyFigure]:
     own = views.summary(views.focus)
     question = QUESTION.read(views.recipe)
     given = views.given
-    figures = [key_figure(own)._replace(label="Its share")]
+    figures = [key_figure(own)._replace(label=f"Share of {quoted(given.names[views.focus], LONGEST_IN_A_TILE)}")]
     if views.shares.counts[views.focus] >= 0.5:  # the quadrature is not precise for less
         commonest = capitalised(chance(views.shares.chance_commonest(views.focus)))
         figures.append(KeyFigure("Chance it is the commonest", commonest, "That its true share is the largest of all."))
@@ -45,6 +46,6 @@ def key_figures(views: ShareViews) -> list[KeyFigure]:
         figures.append(KeyFigure(f"Chance {question.words}", capitalised(question.answer(own.quantity.belief))))
     elif given.counts.any() and np.ptp(given.prior) == 0:
         weight = views.log_bf_uneven
-        odds = f"{large(abs(weight))} to 1 {'against' if weight > 0 else 'for'}"
-        figures.append(KeyFigure("Evidence on equal shares", odds, _EVEN_TIP))
+        odds = f"{large(abs(weight))} to 1 {'for' if weight > 0 else 'against'}"
+        figures.append(KeyFigure("Evidence that shares differ", odds, _EVEN_TIP))
     return figures

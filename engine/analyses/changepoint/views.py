@@ -47,8 +47,8 @@ def levels_page(before: Summary, after: Summary, differences: Values, axis: str,
     both = overlay_panel(sides, overlay_axis(sides, axis, 0.005), "The two levels")
     difference = before.of(Sampled(differences))
     points = " Those are percentage points." if before.quantity.unit.percent else ""
-    figure = Figure([both, density_panel(difference, "After minus before")], "The levels and their difference.", (3, 2))
-    caption = capitalised(f"{lead}after minus before is {difference.about}, {difference.likely}.{points}")
+    figure = Figure([both, density_panel(difference, "Size of the change")], "The levels and their difference.", (3, 2))
+    caption = capitalised(f"{lead}the level changed by {difference.about}, {difference.likely}.{points}")
     return Page(figure, caption=caption)
 
 

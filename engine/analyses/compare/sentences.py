@@ -166,7 +166,7 @@ def key_figures(found: Compared) -> list[KeyFigure]:
     best = f"Chance {found.spoken(leader, LONGEST_IN_A_TILE)} is {found.degrees.best}"
     luck = [] if found.unseen else [KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP)]
     return [
-        KeyFigure(best, capitalised(chance(found.race.p_best[leader])), best_tip(found)),
+        KeyFigure(best, capitalised(chance(found.race.p_best[leader])), best_tip(found), "If they differ at all"),
         *luck,
         KeyFigure(label, effect, f"{_EFFECT_TIPS[found.effect]} {summary.interval_tip}", summary.labelled(region)),
     ]

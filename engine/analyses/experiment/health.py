@@ -48,7 +48,7 @@ def _split_checks(found: Readout) -> Iterator[Check]:
     sizes = found.enrolment.assigned
     says = "Each variant's share is within chance of what was intended."
     if found.split_fails:
-        says = f"{worst_share(found.names, sizes, found.shares)}."
+        says = f"The split is off: {worst_share(found.names, sizes, found.shares)}."
     cleared = f"the split is {'even' if len(set(found.shares)) == 1 else 'as intended'}"
     seen = Seen.YES if found.split_fails else Seen.NO
     picture = partial(_split_picture, found.names, sizes, found.shares)
@@ -124,7 +124,7 @@ def withholding(found: Readout) -> tuple[str, str]:
     if found.split_fails:
         return (
             f"No advice: the {many} were not split as intended.",
-            "Find out why before trusting any lift below. Whatever lost or added them could have made it.",
+            "Find out why before trusting any lift below. Whatever upset the split could also have caused the lift.",
         )
     return "No advice: the variants did not run at the same time.", "Any change over time would pass for theirs."
 

@@ -115,14 +115,16 @@ class Verdict:
         up = leading.median > 0
         doubtful = self.names(self.problem.controls.suspects.doubtful)
         if self.hangs_on_controls and not self.impact.claimed:
-            return f"The answer depends on whether it also affected {doubtful}, which changed at the same time."
+            return f"The answer depends on whether the action also affected {doubtful}, which changed at the same time."
         if self.impact.claimed:
             were = "were" if self.speech.plural else "was"
             size = "" if self.hangs_on_controls else f"about {self._size(leading)} "
-            return f"From {start}, {self.subject} {were} {size}{'higher' if up else 'lower'} than without it."
+            side = "higher" if up else "lower"
+            return f"From {start}, {self.subject} {were} {size}{side} than without the action."
         if self.impact.outcome.beyond_chance:
-            return f"It may have {'raised' if up else 'lowered'} {self.subject} from {start}, but that could be chance."
-        return f"There is no clear sign that it changed {self.subject} from {start}."
+            moved = "raised" if up else "lowered"
+            return f"The action may have {moved} {self.subject} from {start}, but that could be chance."
+        return f"There is no clear sign that the action changed {self.subject} from {start}."
 
     def _how_much(self) -> str:
         if self.hangs_on_controls:
@@ -220,5 +222,5 @@ class Verdict:
         if tests := self.impact.placebos:
             false = sum(test.beyond_chance for test in tests)
             tip = capitalised(self.placebo_sentence())
-            figures.append(KeyFigure("False alarms", f"{false} of {len(tests)}", tip, "earlier dates"))
+            figures.append(KeyFigure("False alarms", f"{false} of {len(tests)}", tip, "At earlier dates"))
         return figures

@@ -159,7 +159,7 @@ def effect_page(verdict: Verdict) -> Page:
     times = _averaged(verdict.times, length)
     fan = _fan(_averaged(outcome.actual - outcome.without, length), verdict.interval)
     x = replace(verdict.calendar.axis(verdict.times), zooms=False)
-    by_date = _gap_panel(verdict, times, fan, x, "Actual minus without it", "Did it grow or fade?")
+    by_date = _gap_panel(verdict, times, fan, x, "Effect over time", "Did it grow or fade?")
     overall = density_panel(leading, "Overall")
     overall = replace(overall, x=replace(overall.x, label=leading.quantity.label))
     if overall.x.low < 0 < overall.x.high:

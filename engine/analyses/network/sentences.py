@@ -105,7 +105,9 @@ def _strongest(found: Diagnosis) -> str:
         return ""
     most = max(found.weights, key=lambda each: round(abs(lead.now - each.without), 9))
     if percent(most.without) == percent(lead.now):
-        return "No one piece of evidence decides it." if _move(lead) else "The evidence makes little difference to it."
+        if _move(lead):
+            return "No one piece of evidence decides it."
+        return f"The evidence makes little difference to {quoted(lead.label)}."
     if len(found.weights) == 1:
         return f"That is after seeing that {most.piece.words}."
     if most.piece.node == found.node(lead.node).name:

@@ -34,6 +34,16 @@ def _leader(s: Standings) -> str:
     return capitalised(f"{_name(s, first)} {place}: its {s.words.rate} {claim}.")
 
 
+def _rule(s: Standings) -> str:
+    """The percentile in everyday words."""
+    if s.quantile == 0.5:
+        return "the best estimate of each"
+    side = "low" if s.lowest else "high"
+    if (s.quantile > 0.5) != s.lowest:
+        return f"how {side} their {s.words.ranked.noun} could be"
+    return "a cautious estimate, so that luck does not decide"
+
+
 def _surely(s: Standings, side: int) -> str:
     """Empty if no group stands out on that side."""
     groups = s.standing_out(side).tolist()
@@ -60,14 +70,13 @@ def headline(s: Standings) -> str:
 def detail(s: Standings) -> str:
     first = int(s.order[0])
     raw_first = int(s.raw_ranks.argmin())
-    noun = s.words.ranked.noun
-    parts = [f"Ranked {s.words.group.counted(len(s.ranks))} by the {s.percentile} of the {noun}."]
+    parts = [f"The {s.words.group.counted(len(s.ranks))} are ranked by {_rule(s)}."]
     if s.few[first]:
         parts.append(f"{capitalised(_name(s, first))} has too little data to tell ({s.seen(first)}).")
     elif not s.sides.any():
         parts.append("The order could well be luck.")
     if s.raw_ranks[first] > 1:
-        parts.append(f"By raw {noun}, {_name(s, raw_first)} would be first, with {s.seen(raw_first)}.")
+        parts.append(f"On the raw figures, {_name(s, raw_first)} would be first, with {s.seen(raw_first)}.")
     if _surely(s, s.leading_side):
         parts.append(_surely(s, -s.leading_side))
     elif s.sides.any():  # the headline is about the other end
@@ -81,7 +90,9 @@ def key_figures(s: Standings) -> list[KeyFigure]:
     many = s.words.group.many
     count = len(s.ranks)
     figures = [
-        KeyFigure("Stand out", f"{np.count_nonzero(s.sides):,} of {count:,}", _STANDING_OUT_TIP),
+        KeyFigure(
+            f"{capitalised(many)} that stand out", f"{np.count_nonzero(s.sides):,} of {count:,}", _STANDING_OUT_TIP
+        ),
         KeyFigure(f"All {many} together", s.overall, f"The raw {s.words.ranked.noun}.", "As seen"),
     ]
     if s.sides[first] == s.leading_side:

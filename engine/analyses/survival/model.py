@@ -59,7 +59,7 @@ def _median_prior(lives: Lives, priors: Priors) -> Distribution:
     if not (ended or priors.states(MEDIAN.key)):
         raise InputError(
             f'"{lives.roles.column(role).name}" says that no row has ended, so the data cannot say how long things '
-            'last. Check which label means ended, wait for events, or state a prior for "median_time".',
+            "last. Check which label means ended, wait for events, or enter a plausible range for the median time.",
             field=f"columns.{role}",
         )
     typical = math.log(math.log(2) * lives.times.sum() / max(ended, 1))
@@ -68,7 +68,7 @@ def _median_prior(lives: Lives, priors: Priors) -> Distribution:
     if not median.proper and not all(group.events.any() for group in lives.groups):
         raise InputError(
             f'Where "{lives.roles.column(role).name}" says that no row has ended, a flat prior leaves the median time '
-            'with no upper limit. Enter a plausible range for "median_time", such as "10 to 500".',
+            "with no upper limit. Enter a plausible range for it, such as 10 to 500.",
             field=f"priors.{MEDIAN.key}",
         )
     return median

@@ -144,7 +144,7 @@ def _timed(roles: Roles, success: tuple[str, ...] | None) -> tuple[Values, Value
     column = roles.column("time")
     if column.kind == "date":
         message = f'"{column.name}" holds dates. Choose a column that says how long each row lasted, or give two dates'
-        raise InputError(f'{message} ("start" and "end").', field="columns.time")
+        raise InputError(f"{message}: a start and an end.", field="columns.time")
     times = roles.numbers("time")
     uncensored = roles.names.get("event") == ""
     return times, np.ones(len(times)) if uncensored else yes_or_no(roles, "event", success, MEANS_ENDED)[0]

@@ -13,6 +13,7 @@ from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import KeyFigure, Notice
 from engine.estimators.kaplan_meier import share_beyond
 from engine.figures.axis import SECONDS_A_DAY
+from engine.inputs.column_words import is_plural
 from engine.views.summary import key_figure
 from engine.wording.chances import quoted, shortened
 from engine.wording.dates import date_words
@@ -154,13 +155,26 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     return f"The risk of ending is about {size} {clause(slope.factor)}" + (", on average." if changes else ".")
 
 
-def _of_predictors(found: Lifetimes, drivers: Sequence[Predictor], told: int) -> str:
+def _near_miss(found: Lifetimes, evidence: Evidence) -> Predictor | None:
+    """The surest predictor that is not claimed, if its range leaves out 1, which "no clear link" would belie."""
+    unclear = (each for each, _ in evidence.ranked if each not in evidence.drivers)
+    if (closest := next(unclear, None)) is None:
+        return None
+    ((low, high),) = found.slope_ratio(leading_slope(found, closest)).region
+    return None if low <= 1 <= high else closest
+
+
+def _of_predictors(found: Lifetimes, evidence: Evidence, told: int) -> str:
     """Those beyond the first `told` drivers."""
-    names = [mentioned(each.title) for each in drivers[told:]]
-    rest = [mentioned(each.title) for each in found.lives.predictors if each not in drivers]
+    near = _near_miss(found, evidence)
+    names = [mentioned(each.title) for each in evidence.drivers[told:]]
+    rest = [mentioned(each.title) for each in found.lives.predictors if each not in (*evidence.drivers, near)]
     parts = []
     if names:
-        parts.append(f"{listed(names, 4)} also {'matters' if len(names) == 1 else 'matter'}.")
+        several = len(names) > 1 or is_plural(names[0])
+        parts.append(f"{listed(names, 4)} also {'matter' if several else 'matters'}.")
+    if near is not None:
+        parts.append(f"{capitalised(mentioned(near.title))} may matter, but that could still be chance.")
     if rest:
         parts.append(f"There is no clear link with {listed(rest, 4).replace(' and ', ' or ')}.")
     return " ".join(parts)
@@ -204,9 +218,9 @@ def sentences(found: Lifetimes, evidence: Evidence) -> tuple[str, str]:
     drivers = evidence.drivers
     headline, detail = _of_groups(found, comparison) if comparison else _of_all(found)
     leads = bool(drivers) and not (comparison and comparison.clear)
-    parts = [detail, _of_predictors(found, drivers, 0)]
+    parts = [detail, _of_predictors(found, evidence, 0)]
     if leads:
-        parts = [_of_predictors(found, drivers, 1), headline if comparison else ""]
+        parts = [_of_predictors(found, evidence, 1), headline if comparison else ""]
         headline = _of_driver(found, drivers[0])
     if not found.lives.predictors:
         parts.append(_over_time(found))
@@ -249,23 +263,23 @@ def _follows_from_time(lives: Lives, predictor: Predictor) -> bool:
 def cautions(found: Lifetimes) -> list[Notice]:
     lives = found.lives
 
-    def named(groups: Sequence[Cohort]) -> str:
-        return listed([quoted(group.name or lives.heading) for group in groups])
+    def names(groups: Sequence[Cohort]) -> str:
+        return listed([quoted(group.name) if group.name else "these data" for group in groups])
 
     texts = [found.problem.caution] if found.problem.caution else []
     if not lives.dates and found.recipe.columns.get("event") == "":
         texts.append("No column says which rows have ended, so all count as ended.")
     if idle := [group for group in lives.groups if not group.events.any()]:
         texts.append(
-            f"Nothing has ended yet in {named(idle)}. The data give only a lower limit there, and the rest comes from "
+            f"Nothing has ended yet in {names(idle)}. The data give only a lower limit there, and the rest comes from "
             "the prior. State a range for the median time that you believe, or wait for events."
         )
     unreached = [group for group in lives.groups if group.events.any() and not group.reaches_median]
     if unreached and found.problem.extrapolates:
-        texts.append(f"The data do not reach the median time of {named(unreached)}. That in the Table is a projection.")
+        texts.append(f"Fewer than half have ended in {names(unreached)}, so the median time there is a projection.")
     if short := [group for group in lives.groups if found.beyond > group.times.max() and found.asks_beyond]:
         texts.append(
-            f"No row of {named(short)} was watched for as long as {plain(found.beyond)}, so that is a projection."
+            f"No row of {names(short)} was watched for as long as {plain(found.beyond)}, so that is a projection."
         )
     if found.run.final and (
         suspects := [mentioned(each.title) for each in lives.predictors if _follows_from_time(lives, each)]

@@ -24,6 +24,7 @@ from engine.views.bands import band_marks
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import evenly, one_of, some_of
 from engine.views.summary import Central
+from engine.wording.amounts import amount
 from engine.wording.chances import quoted, shortened
 from engine.wording.dates import date_words
 from engine.wording.nouns import listed
@@ -110,8 +111,9 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
         chances.append(f"{chance(share)} for {cohort.name}" if cohort.name else chance(share))
     across = Axis(-0.045 * end, end, shortened(lives.heading, 50))
     marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=Role.GUIDE, label=plain(found.beyond))]
+    beyond = amount(plain(found.beyond), lives.unit)
     caption = (
-        f"The chance of lasting beyond {plain(found.beyond)} is {listed(chances)}. Bands are the model "
+        f"The chance of lasting beyond {beyond} is {listed(chances)}. Bands are the model "
         f"({PERCENT.exact(found.interval)}), steps the data, ticks rows still going, and numbers the rows watched."
     )
     up = Axis(-(len(shown) + 0.5) * _LINE, 1.03, "Still going", PERCENT, first_tick=0)

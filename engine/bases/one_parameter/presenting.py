@@ -29,6 +29,7 @@ from engine.views.summary import Summary
 from engine.views.tab_names import EVIDENCE, HISTORY, PREDICTION, SENSITIVITY
 from engine.wording.advice import PRIOR_ONLY, plan_on
 from engine.wording.amounts import amount, priced
+from engine.wording.chances import quoted
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import plain
 
@@ -176,9 +177,7 @@ class Presenting:
         data = self._phrases.data
         if self._likelihood.empty:
             return "This is your prior. Add observations to update it, or see under Prediction what it expects."
-        if not self._problem.prior.proper:
-            return f"This rests on {data} alone."
-        if not self._recipe.priors:  # the user had no estimate to move
+        if not self._problem.prior.proper or not self._recipe.priors:  # the user had no estimate to move
             return f"This rests on {data}."
         prior = Summary(posterior.quantity._replace(belief=self._problem.prior), posterior.interval)
         if posterior.roughly(prior.median) == posterior.roughly(posterior.median):
@@ -202,7 +201,7 @@ class Presenting:
     def _fitted(self) -> str:
         given = [each for each in self._problem.kind.prior_inputs(self._recipe) if isinstance(each, PriorInput)]
         source = next(filter(None, (each.approximated(self._recipe) for each in given)), "")
-        return source and f'The prior only approximates the result of "{source}".'
+        return source and f"The prior only approximates the result of {quoted(source)}."
 
     def _views(self) -> list[View]:
         analysis = self._analysis

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.contract.finding import Notice, Offer
 from engine.contract.recipe import Recipe
-from engine.inputs.arms import ANY_SPLIT, SPLIT
+from engine.inputs.arms import ANY_SPLIT, SPLIT, spoken_group
 from engine.wording.numbers import PERCENT
 
 
@@ -14,7 +14,7 @@ def worst_share(names: Sequence[str], sizes: Sequence[float], shares: Sequence[f
     """Such as "B has 46% of all, not 50%"."""
     worst = int(np.argmax(np.abs(np.array(sizes) / sum(sizes) - np.array(shares) / sum(shares))))
     got, meant = (PERCENT.exact(each[worst] / sum(each), 3) for each in (sizes, shares))
-    return f"{names[worst]} has {got} of all, not {meant}"
+    return f"{spoken_group(names[worst], 'group')} has {got} of all, not {meant}"
 
 
 def uneven_split_notice(

@@ -31,7 +31,7 @@ class Compute(Step):
 
     def apply(self, table: Table) -> Stage:
         if not self.columns:
-            raise InputError('There is no formula. Give one, such as margin = "profit / sales".')
+            raise InputError("There is no formula. Give one, such as profit / sales.")
         check_size(table.rows, len(table.names) + sum(not table.has(name) for name in self.columns))
         gaps = []
         for name, formula in self.columns.items():

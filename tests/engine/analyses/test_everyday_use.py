@@ -31,7 +31,7 @@ def test_the_tipping_point_and_its_curve_need_few_updates(successes, trials):
 
 def test_a_prior_that_only_approximates_an_earlier_result_says_so():
     fitted = offered(finding("measurement", {"mean": "Normal(21, 3)"}, value=[23.8, 21.4, 25.1, 26.7]), ONWARD)
-    assert 'only approximates the result of "First"' in compute(fitted).detail
+    assert "only approximates the result of “First”" in compute(fitted).detail
     given = NORMAL.prior_input(fitted)
     assert "For an exact answer" in given.remark(fitted, given.read(fitted))
     exact = offered(finding("rate", successes=[3], trials=[10]), ONWARD)

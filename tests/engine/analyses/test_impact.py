@@ -117,7 +117,7 @@ def test_a_lone_control_that_changed_too_leaves_the_answer_open():
     found = compute(series(100 * after * noise(0, 60), 46, elsewhere=40 * after * noise(1, 60)))
     low, high = ends(found)
     assert low < 0 and high > 0.2 and not found.claims
-    assert "depends on whether it also affected elsewhere" in found.headline
+    assert "depends on whether the action also affected elsewhere" in found.headline
     every_tab(found)
 
 

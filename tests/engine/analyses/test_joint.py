@@ -95,7 +95,7 @@ def test_payoffs_are_weighed_over_which_row_column_or_cell_comes_up():
     assert (values["expected_payoff[Stall]"], values["p_loss[Stall]"]) == pytest.approx((1, 0.8))
     assert (values["expected_payoff[Bus]"], values["p_best_action[Bus]"]) == pytest.approx((0, 0.5 + 0.3 / 2))
     assert values["value_of_perfect_information"] == pytest.approx(0.5 * 2)
-    assert finding.view("Decide").build({}).caption.startswith('Choose "Stall"')
+    assert finding.view("Decide").build({}).caption.startswith("Choose “Stall”")
 
 
 def test_decide_tells_a_row_from_a_column_of_the_same_label():

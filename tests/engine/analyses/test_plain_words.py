@@ -5,8 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from engine.contract.recipe import Recipe
 from engine.project.examples import example, example_names
 from engine.running.batch import compute
+from engine.tables.account import selection_in_words
+from engine.tables.conditions import Condition
+from engine.tables.selection import Selection
 from engine.tables.table import Table
 from tests.engine.analyses.test_contract import found
 
@@ -15,7 +19,7 @@ every_example = pytest.mark.parametrize("name", example_names())
 
 # Chances, odds and counts of what was seen are not estimates of an unknown, so they have no range.
 NO_ESTIMATE = re.compile(
-    r"Chance|Evidence|Weight of|Stand out|too little data|Changes found|False alarms|together|Raw |given|"
+    r"Chance|Evidence|Weight of|stand out|too little data|Changes found|False alarms|together|Raw |given|"
     r"As a prior|to check next|After that check|Average loss|to break even"
 )
 PADDING = "of the spring campaign in the northern and western regions, as agreed with the finance team"
@@ -60,3 +64,15 @@ def test_long_labels_leave_room_for_the_numbers(name):
     finding = compute(lengthened(example(name)))
     assert len(finding.headline) <= len(found(name).headline) + 70, finding.headline
     assert max(len(figure.label) for figure in finding.key_figures) <= 56, finding.key_figures
+
+
+def test_a_plural_heading_gets_a_plural_verb():
+    table = Table.from_columns({"clicks": [18, 20, 22, 19, 21]}, "visits")
+    finding = compute(Recipe("measurement", data=table, columns={"value": "clicks"}))
+    assert finding.headline.startswith("Clicks average about 20")
+
+
+def test_a_filter_on_a_date_is_told_as_people_write_it():
+    table = Table.from_columns({"day": ["2026-01-31", "2026-02-01", "2026-02-02"]}, "visits")
+    selection = Selection(where=(Condition("day", "at_least", "2026-02-01"),))
+    assert selection_in_words(table, selection) == "From the 2 of 3 rows where day is on or after 1 Feb 2026."

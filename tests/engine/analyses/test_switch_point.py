@@ -206,4 +206,4 @@ def test_the_history_reports_its_progress():
 
 def test_the_labels_that_count_as_failures_are_listed():
     finding = change({"value": ["won", "lost", "open", "won", "won"]}, kind="rate", success="won")
-    assert finding.detail.endswith('Failures: "lost" and "open".')
+    assert finding.detail.endswith("as against “lost” and “open”.")

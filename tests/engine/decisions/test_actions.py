@@ -158,4 +158,4 @@ def test_a_wrong_payoff_names_its_cause_and_spoils_nothing_else(payoff, words):
 
 def test_the_advice_names_no_winner_among_equals():
     assert "about the same" in advice(weigh({"a": "x", "b": "1 - x"}, {"x": Beta(4, 4)}).decision)
-    assert advice(weigh({"a": "x", "b": "0.4"}, {"x": Beta(4, 4)}).decision).startswith('Choose "a"')
+    assert advice(weigh({"a": "x", "b": "0.4"}, {"x": Beta(4, 4)}).decision).startswith("Choose “a”")

@@ -45,7 +45,7 @@ def test_batches_with_the_wrong_columns_are_refused_with_the_right_ones(columns,
 
 def test_the_counted_label_is_named_in_the_finding_unless_it_spells_yes():
     coded = Recipe("rate", data=read_text("outcome\n1\n2\n2"), options={"success": 1})
-    assert 'Counted: "1". Failures: "2".' in compute(coded).detail
+    assert "It counts “1”, as against “2”." in compute(coded).detail
     assert "Counted" not in compute(Recipe("rate", data=read_text("outcome\n1\nno\nYes"))).detail
 
 

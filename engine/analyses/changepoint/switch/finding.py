@@ -50,7 +50,7 @@ def switch_finding(recipe: Recipe, problem: SwitchProblem, weighed: Weighed, sam
     verdict = ChangeSummary(observed, change, chances, before, after, words)
     likelihood = problem.likelihood(weighed)
     note = f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}."
-    warnings = [_overdispersion_notice(recipe, likelihood)] if weighed.overdispersed and problem.textbook else []
+    warnings = [_overdispersion_notice(recipe)] if weighed.overdispersed and problem.textbook else []
     warnings += _ignored_notices(recipe, problem)
     return Finding(
         headline=verdict.headline(),
@@ -87,8 +87,8 @@ def _views(problem: SwitchProblem, verdict: ChangeSummary, seed: int) -> list[Vi
     ]
 
 
-def _overdispersion_notice(recipe: Recipe, likelihood: str) -> Notice:
-    text = f"The rows vary more than a {likelihood} model allows, so noise can pass for a change."
+def _overdispersion_notice(recipe: Recipe) -> Notice:
+    text = "The rows vary more than chance alone explains, so noise can pass for a change."
     return Notice(text, Offer("Allow for it", lambda: DISPERSION.write(recipe, "auto")))
 
 

@@ -128,7 +128,9 @@ class ChangeSummary:
         when = self.when(self.likeliest, bare=True)
         when_tip = f"The first row at the new level, with a chance of {chance(float(self.chances[self.likeliest]))}."
         first, last = (self.when(cut, bare=True) for cut in self.span)
-        within = range_line(first if first == last else f"{first} to {last}", self.before.interval)
+        within = range_line(f"{first} to {last}", self.before.interval)
+        if first == last:
+            within = f"Chance of exactly that: {chance(float(self.chances[self.likeliest]))}"
         ranges = " → ".join(side.write_region(1) for side in (self.before, self.after))
         unit = self.words.measured_in
         levels = " → ".join(self._write(side.median, side, side.write) for side in (self.before, self.after))
