@@ -1,6 +1,5 @@
 """What Earlier studies asks for, and how its recipe is read."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -33,7 +32,6 @@ from engine.wording.numbers import PERCENT, PLAIN, Unit
 MOST_STUDIES = 500
 STUDY_WORD = Word("study", "Each is a", "study")
 _SHORT_HEADINGS = {"control_successes": "Control", "control_trials": "Of", "trials": "Of"}  # so that five columns fit
-_RATIO_HEADING = re.compile(r"(?i)(?<![a-z])(?:ratio|odds|a?(?:or|rr|hr))(?![a-z])")
 _STUDY_HINT = Hint(
     "Which column names the studies?", called="study|trial|experiment|test|site|expert|source|name", by_name_only=True
 )
@@ -124,7 +122,7 @@ def _plainly_ratios(roles: Roles) -> bool:
     estimate, low, high = (each[roles.rows(*cells).used] for each in cells)
     if len(estimate) < 2 or not ((low < estimate) & (estimate < high)).all():
         return False
-    named = _RATIO_HEADING.search(roles.column(ESTIMATE.key).name)
+    named = "ratio" in dict(kinds_by_heading(roles.table))
     return bool(named or low.min() < 1 < high.max()) and _even_in_logarithms(estimate, low, high)
 
 

@@ -35,8 +35,8 @@ ESTIMATE = _named(
     "estimate|effect|effect size|yi|lift|uplift|difference|mean|(odds |risk |hazard )?ratio|or|rr|hr|"
     "rate ratio|relative risk",
 )
-_RATIO = _named("estimate", "Ratio", "", "(odds |risk |hazard |rate )?ratio|relative risk|or|rr|hr")
-_LIFT = _named("estimate", "Lift", "", "lift|uplift")
+_RATIO = _named("ratio", "Ratio", "", "(odds |risk |hazard |rate )?ratio|relative risk|or|rr|hr")
+_LIFT = _named("lift", "Lift", "", "lift|uplift")
 ERROR = _named("se", "Std. error", "Which column holds the standard errors?", "sei?|std err(or)?|stderr|standard error")
 LOW = _named("low", "Low end", "Which column holds the low end of each interval?", "(ci )?(low|lower|lo|lb)( ci)?|lcl")
 HIGH = _named("high", "High end", "And which holds the high end?", "(ci )?(high|upper|hi|ub)( ci)?|ucl")

@@ -251,6 +251,7 @@ def test_a_wild_study_is_named_and_tame_ones_rarely_are():
         (("odds ratio", "lower", "upper"), "ratio"),
         (("Uplift", "SE"), "lift"),
         (("effect", "se", "events"), None),
+        (("estimate", "se"), None),
         (("events", "total", "control events", "control total"), "two_arms"),
         (("events", "total"), "rate"),
     ],
