@@ -101,7 +101,7 @@ class PriorSensitivity(ABC):
 
     def _tipping_words(self, tipping: TippingPoint) -> str:
         who = f"{'A sceptic' if tipping.holds else 'An optimist'} who expects {self.expects(not tipping.holds)}"
-        turned = f'"{self.claim}" {"less" if tipping.holds else "more"} likely than not'
+        turned = f"“{self.claim}” {'less' if tipping.holds else 'more'} likely than not"
         if tipping.weight == math.inf:
             return f"{who} would not find {turned}, however sure they were."
         if tipping.weight == 0:

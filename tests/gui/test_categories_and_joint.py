@@ -62,7 +62,7 @@ def test_numbers_taken_for_labels_are_offered_a_correlation(open_window):
     user = open_window(Recipe("joint", data=table, columns={"x": "height", "y": "weight"}))
     assert not user.finding().claims
     user.click("Treat them as numbers")
-    assert user.finding().headline.startswith("“height” and “weight” are strongly linked")
+    assert user.finding().headline.startswith("Height and weight are strongly linked")
     assert user.recipe.columns == {"x": "height", "y": "weight"}
 
 

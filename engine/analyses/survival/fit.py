@@ -63,7 +63,8 @@ class Lifetimes:
         for group in self.others:
             labels[group.key("hazard_ratio")] = f"Hazard ratio, {group.name} vs {self.problem.baseline.name}"
         for slope in self.structure.of_kind(SLOPE):
-            labels[slope.key] = f"Log hazard ratio, {slope.factor.name}"
+            factor = slope.factor
+            labels[slope.key] = f"Log hazard ratio, {factor.words if factor.level else factor.name}"
         return {key: drawn(self.run, key, label) for key, label in labels.items()}
 
     def median(self, group: Cohort) -> Summary:

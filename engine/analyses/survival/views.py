@@ -135,7 +135,7 @@ def medians_page(found: Lifetimes, picks: Picks) -> Page:
         caption += " It is for rows whose predictors are all at their average."
     if rest := [quoted(group.name, 30) for group in lives.shown_groups if group not in reached]:
         caption += f" The data do not reach it for {listed(rest, 4)}."
-    return Forest(f"Median, {shortened(lives.heading, 40)}").page(medians, caption, picks)
+    return Forest(f"Median {'days' if lives.dates else shortened(lives.heading, 40)}").page(medians, caption, picks)
 
 
 def ratios_page(found: Lifetimes, picks: Picks) -> Page:

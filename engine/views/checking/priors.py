@@ -73,7 +73,7 @@ def priors_page(checked: CheckedRun, posterior: Posterior, interval: float, pick
         for each in moved
     ]
     figure = None if weights is None else _figure(labelled[shown.value], weights, interval)
-    words = _words(moved, "the priors" if prior.value == _ALL else f'the prior on "{prior.value}"')
+    words = _words(moved, "the priors" if prior.value == _ALL else f"the prior on “{prior.value}”")
     if weights is None:
         words += " Other strengths lie too far from these draws to be drawn. Edit the priors to see them."
     offered = [prior, shown] if figure else [prior]
