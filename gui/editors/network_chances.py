@@ -30,7 +30,7 @@ from gui.widgets.cell_table import CellTable
 from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
 
-_WAYS = {"table": "A table of chances", "strengths": "A strength for each cause", "learned": "Learned from a table"}
+_WAYS = {"table": "A table of chances", "strengths": "One strength per cause", "learned": "Learned from a table"}
 _WAYS_TIP = "Strengths suit causes that can each bring this about by themselves (noisy-OR)."
 
 

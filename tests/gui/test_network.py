@@ -290,7 +290,7 @@ def test_strengths_are_typed_and_chances_are_learned(open_window):
     user = open_window(replace(starter("network"), data=table))
     canvas = Drawing(user)
     canvas.click(canvas.title("Symptom"))
-    user.choose("Given as", "A strength for each cause")
+    user.choose("Given as", "One strength per cause")
     canvas.fill("Symptom", 1, "50", "20")
     assert canvas.chance("Symptom=Yes") == pytest.approx(1 - 0.8 * 0.95)
     user.choose("Given as", "Learned from a table")

@@ -76,7 +76,8 @@ class Estimate(Analysis[Estimated, Estimated]):
         worth = Worth(verdict, Deciding(recipe, finding))
         views = [View("Outcome", partial(outcome_page, verdict, recipe, dependence(problem)))]
         if result.formula:
-            views.append(View("What if", lambda _: what_if_page(verdict, recipe)))
+            related = bool(worksheet.pairs) or not problem.apart
+            views.append(View("What if", lambda _: what_if_page(verdict, recipe, related)))
         if result.formula and not result.fixed:
             views.append(View("Worth finding out", lambda _: worth.page(), advice=worth.advice))
         return replace(finding, views=views, values=partial(_values, verdict, worth))

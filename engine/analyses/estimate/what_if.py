@@ -50,9 +50,12 @@ def _sheet(verdict: Verdict, brief: bool) -> Sheet:
     return Sheet(headings, cells)
 
 
-def what_if_page(verdict: Verdict, recipe: Recipe) -> Page:
+def what_if_page(verdict: Verdict, recipe: Recipe, related: bool) -> Page:
+    """`related` says whether some inputs move together."""
     outcome = verdict.outcome
     caption = f"How far {spoken(verdict.row)} moves with one input, while the rest stay at their middles."
+    if related:
+        caption += " Some move together in truth, so they may add up or cancel. Outcome allows for that."
     hint = "" if verdict.question else "Set a target to see the value of each input that would meet it."
     swings = [swing for swing in outcome.swings if np.isfinite([*swing.results, outcome.typical]).all()]
     beside = bool(swings) and len(outcome.inputs) > _MOST_STACKED
