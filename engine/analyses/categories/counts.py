@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.contract.assumptions import Check, Policy
+from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import as_number
@@ -94,6 +95,9 @@ def read_categories(recipe: Recipe) -> Categories:
     roles = Roles.of(recipe)
     policy = Policy.of(recipe)
     stated = recipe.priors.get("shares")
+    if Link.of(stated):
+        remedy = 'Write it as "Dirichlet(1)", or link one share to a Rate.'
+        raise InputError(f"A link is to one quantity, so it cannot be the prior on all shares. {remedy}", field=FIELD)
     observed = ObservedCategories() if roles is None else _observe(roles)
     discount = checked_labels(observed.labelled, policy) if observed.labelled else Discount()
     if isinstance(stated, dict | list):

@@ -265,3 +265,11 @@ def test_a_custom_model_cannot_count_the_rows_behind_its_prior_again(column):
     again = replace(model(f"m ~ Linked()\n`{column}` ~ Normal(m, 1)".replace("`y`", "y"), first, m="mean"), data=rows)
     with pytest.raises(InputError, match="count twice"):
         compute(last(first, again))
+
+
+def test_one_quantity_cannot_be_the_prior_on_all_shares():
+    source = rate("May", 3, 10)
+    table = Table.from_columns({"category": ["a", "b"], "count": [3, 4]})
+    shares = Recipe("categories", "Shares", table=table, priors={"shares": Link(source.id, "rate").stored})
+    with pytest.raises(InputError, match="one quantity"):
+        compute(last(source, shares))

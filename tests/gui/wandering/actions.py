@@ -79,7 +79,7 @@ class Person(Hands):
         self.until(finished)
 
     def _push_if_offered(self, text):
-        offered = [each for each in self.controls(self.window.pane) if each.text() == text]
+        offered = [each for each in self.controls(self.window.pane, QAbstractButton) if each.text() == text]
         if offered:
             self.push(offered[0])
         return bool(offered)
