@@ -1,9 +1,11 @@
 """A report as a PDF file, or as pictures of its pages."""
 
+from base64 import b64encode
 from importlib.resources import files
 
 import msgspec
 
+from engine.figures.house import HouseStyle
 from engine.figures.printing.fonts import families_for, taking_turns
 from engine.figures.printing.typesetting import page_pictures, typeset
 from engine.reports import looks
@@ -12,6 +14,16 @@ from engine.reports.blocks import Image, ReportContents
 
 def _template() -> str:
     return files("resources").joinpath("reports/report.typ").read_text("utf-8")
+
+
+def _logo(house: HouseStyle) -> bytes:
+    """Inside an SVG file, since Typst takes only text from memory."""
+    if not house.logo:
+        return b""
+    width, height = house.logo_size(*looks.LOGO_ROOM)
+    size = f'width="{width}" height="{height}"'
+    picture = f'<image {size} href="data:image/png;base64,{b64encode(house.logo).decode()}"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'.encode()
 
 
 def _sources(report: ReportContents) -> dict[str, bytes]:
@@ -34,7 +46,7 @@ def _sources(report: ReportContents) -> dict[str, bytes]:
         "colours": [looks.MUTED, looks.RULE, looks.PANEL],
         "logo": house.logo_size(*looks.LOGO_ROOM) if house.logo else None,
     }
-    return {"report.json": contents, "design.json": msgspec.json.encode(design), "logo.png": house.logo, **pictures}
+    return {"report.json": contents, "design.json": msgspec.json.encode(design), "logo.svg": _logo(house), **pictures}
 
 
 def written(report: ReportContents) -> bytes:

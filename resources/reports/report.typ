@@ -41,7 +41,7 @@
 #set page(
   width: paper-width, height: paper-height, margin: (x: side, top: top-margin, bottom: bottom-margin),
   header-ascent: 12pt,
-  header: in-margin(report.header, if design.logo != none { image("logo.png", width: design.logo.at(0) * 1pt, alt: "Logo") }),
+  header: in-margin(report.header, if design.logo != none { image("logo.svg", width: design.logo.at(0) * 1pt, alt: "Logo") }),
   footer: context in-margin(report.footer, if counter(page).final().first() > 1 { counter(page).display("1 / 1", both: true) }),
 )
 #show title: it => spaced("heading0", it.body)

@@ -8,7 +8,12 @@ from engine.errors import InputError
 from engine.figures.house import HouseStyle
 from engine.project.examples import example
 from engine.project.recipe_export import export_recipe
+from engine.reports.chapter import Chapter
 from engine.reports.house_file import read_house, read_logo, save_house, saved_house
+from engine.reports.options import ReportOptions
+from engine.reports.progress import unwatched
+from engine.reports.saving import preview_pages, save_report
+from engine.running.batch import compute
 from main import main
 
 PURPLE = (102, 0, 153)
@@ -54,6 +59,15 @@ def test_slides_and_reports_have_its_colours_font_and_logo(ending, house, tmp_pa
     assert house.logo in members.values()
     assert any(PURPLE in colours_in(data) for name, data in members.items() if name.endswith(".png"))
     assert any(b"DejaVu Serif" in data and b"660099" in data for data in members.values())
+
+
+@pytest.mark.parametrize("form", ["brief", "paper", "full"])
+def test_a_pdf_and_its_preview_have_the_logo(form, house, tmp_path):
+    recipe = example("sign-ups")
+    chapters, options = [Chapter(recipe, compute(recipe))], ReportOptions(form=form, house=house)
+    save_report(chapters, options, tmp_path / "out.pdf")
+    assert b"DejaVuSerif" in (tmp_path / "out.pdf").read_bytes()
+    assert LIME in colours_in(preview_pages(chapters, options, "pdf", 72, unwatched).pages[0])
 
 
 def test_other_groups_keep_clear_of_a_main_colour_and_a_pale_one_is_darkened_for_text():

@@ -60,10 +60,13 @@ def test_a_crowded_slide_still_fits_and_its_notes_have_what_it_leaves_out(chapte
     assert all(each.text in notes_of(deck.slides[0]) for each in warnings)
 
 
-def test_an_unreliable_result_says_so_under_the_title(chapter, tmp_path):
-    deck = slides(tmp_path, replace(chapter, finding=replace(chapter.finding, caveat="The model does not fit.")))
+def test_an_unreliable_result_says_so_under_the_title(tmp_path, kernels):
+    recipe = example("text-messages")
+    finding = compute(recipe)
+    failed = replace(finding.sampling, problems=("The chains disagree.",))
+    deck = slides(tmp_path, Chapter(recipe, replace(finding, sampling=failed)))
     (warning,) = (shape for shape in deck.slides[0].shapes if shape.name == "Warning")
-    assert "does not fit" in warning.text and "Do not act" in tidy_slide(deck, deck.slides[0])
+    assert "Not reliable" in warning.text and "Do not act" in tidy_slide(deck, deck.slides[0])
 
 
 def test_a_tab_with_no_figure_gives_a_real_table(chapter, tmp_path):
