@@ -40,6 +40,6 @@ def bar_edges(mark: Bars, frame: Frame, pixel: float = 1.0, *, snapped: bool = F
     else:
         first, last = first + gap / 2, last - gap / 2
     base, tips = float(along(mark.base)), along(mark.base + mark.lengths)
-    if axis.categories:
+    if axis.categories and mark.horizontal:
         tips = base + np.sign(tips - base) * np.maximum(abs(tips - base), _LEAST_LENGTH * pixel)
     return BarEdges(first * pixel, np.maximum(last, first + 1) * pixel, base, tips)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.figures.axis import Axis
-from engine.figures.marks import Mark, Role, Rule, Texts
+from engine.figures.marks import Bars, Mark, Role, Rule, Texts
 
 _WIDEST_NUMBERS = 0.55  # of a plot
 _MOST_HEADROOM = 0.35
@@ -22,6 +22,11 @@ class Panel:
     title: str = ""
     readout: Callable[[float, float], str] | None = None  # what to say of the point under the mouse
     numbers: Sequence[str] = ()  # one for each category of `y`, in a column on the right
+
+    @property
+    def overhang(self) -> int:
+        """How many pixels marks may reach below the axis. Where bars stand on it, a dot at their foot stays whole."""
+        return 6 if any(isinstance(mark, Bars) and mark.base == self.y.low for mark in self.marks) else 2
 
     def fitted(self, width: float, measure: Callable[[str], float]) -> "Panel":
         """As it is drawn `width` wide, with the x axis extended to hold the numbers. They are left out if too wide."""
@@ -42,7 +47,7 @@ class Panel:
         labelled = any(isinstance(mark, Rule) and mark.vertical and mark.label for mark in self.marks)
         if not (labelled and self.y.categories and self.y.high < 0 < self.y.low):
             return self
-        share = min(1.5 * line / height, _MOST_HEADROOM)
+        share = min(1.8 * line / height, _MOST_HEADROOM)
         return replace(self, y=replace(self.y, high=min(self.y.high, -self.y.low * share / (1 - share))))
 
 

@@ -23,6 +23,11 @@ class Frame(NamedTuple):
     def y(self, values: Any) -> Any:
         return (1 - _share(self.up, values)) * self.height
 
+    @property
+    def scale_width(self) -> float:
+        """Without any room for words on the right."""
+        return min(float(self.x(self.across.last_tick)), self.width) if self.across.last_tick < np.inf else self.width
+
     def value_at(self, x: float, y: float) -> tuple[float, float]:
         across, up = self.across, self.up
         return across.low + x / self.width * (across.high - across.low), up.high - y / self.height * (up.high - up.low)

@@ -18,6 +18,8 @@ _LINE_COST = 4.0  # of a cell. Bars, dots and faint lines cost 1.
 _CROWDED = 3.0  # a place that costs more crosses a line
 _FURTHER = np.array([18.0, 30.0, 46.0, 70.0])  # gaps for a label with no free place beside its mark
 _BESIDE = 13  # a label further than this from its mark is joined to it
+_SHARED = 14.0  # within so many pixels of another named curve, a label could be that one's
+_SHARED_COST = 1.5
 _SIDES = np.array([(1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1)])
 _STEMS = np.arange(14.0, 190.0, 8.0)  # the lengths that the line of a callout may have
 _WITHIN = np.reshape(np.meshgrid(np.linspace(0.1, 0.9, 17), np.linspace(0.1, 0.9, 9)), (2, -1))  # a band, as shares
@@ -166,6 +168,13 @@ def _candidates(
     return _around(canvas, outline, size, np.array([_GAP, 2 * _GAP] if isinstance(mark, Points) else [_GAP]), side)
 
 
+def _anchors(outline: tuple[Values, Values]) -> tuple[Values, Values]:
+    """Some points along the outline, and its top."""
+    x, y = outline
+    every = max(1, len(x) // _ANCHORS)
+    return np.append(x[::every], x[y.argmax()]), np.append(y[::every], y.max())
+
+
 def _around(
     canvas: _Canvas, outline: tuple[Values, Values], size: tuple[float, float], gaps: Values, side: int = 1
 ) -> tuple[Values, Values, Values]:
@@ -173,8 +182,7 @@ def _around(
     x, y = outline
     if not len(x):
         return x, x, x
-    every = max(1, len(x) // _ANCHORS)
-    x, y = np.append(x[::every], x[y.argmax()]), np.append(y[::every], y.max())
+    x, y = _anchors(outline)
     dislike = 3 * (y.max() - y) / canvas.height + 0.01 * (1 - x / canvas.width)
     gaps = gaps[:, None, None]
     return (
@@ -182,6 +190,15 @@ def _around(
         (y + _SIDES[:, 1:] * (size[1] / 2 + gaps / 2)).ravel(),
         (dislike + 0.05 * np.arange(len(_SIDES))[:, None] + 0.25 * (gaps / _GAP - 1)).ravel(),
     )
+
+
+def _ambiguity(outline: tuple[Values, Values], rivals: list[tuple[Values, Values]]) -> Values:
+    """How much each anchor of a curve is disliked for lying where a rival curve runs too."""
+    x, y = _anchors(outline)
+    others_x, others_y = (np.concatenate(each)[::3] for each in zip(*rivals, strict=True))
+    squares = (x[:, None] - others_x) ** 2 + (y[:, None] - others_y) ** 2
+    shared: Values = 1 - np.sqrt(squares.min(axis=1, initial=_SHARED**2)) / _SHARED
+    return _SHARED_COST * shared
 
 
 def _first_peak(curves: dict[Mark, tuple[Values, Values]]) -> Mark | None:
@@ -221,12 +238,18 @@ def place_labels(
     for mark in panel.marks:
         if isinstance(mark, Texts):
             canvas.reserve(mark, measure)
-    first = _first_peak({mark: outlines[mark.key] for mark in panel.marks if mark.label and isinstance(mark, Curve)})
+    curves: dict[Mark, tuple[Values, Values]] = {
+        mark: outlines[mark.key] for mark in panel.marks if mark.label and isinstance(mark, Curve)
+    }
+    first = _first_peak(curves)
     choices = {}
     for mark in (mark for mark in panel.marks if mark.label):
         wide, tall = measure(mark.label)
         size = wide + _CLEARANCE * (not isinstance(mark, Callout)), tall
         x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size, -1 if mark is first else 1)
+        rivals = [outline for other, outline in curves.items() if other is not mark]
+        if len(x) and mark in curves and rivals and mark.role is Role.SERIES:
+            dislike = dislike + np.tile(_ambiguity(curves[mark], rivals), len(_SIDES))
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
             choices[mark] = x, y, dislike, size
 

@@ -61,7 +61,13 @@ class Palette:
         """The colour of text that reads best on a cell with `shade` of the mark's colour."""
         paper, full = _channels(self.paper), _channels(self.colour(mark))
         ground = _lightness([start + shade * (end - start) for start, end in zip(paper, full, strict=True)])
-        return max(self.ink, self.paper, key=lambda text: abs(math.log(_lightness(_channels(text)) / ground)))
+
+        def contrast(text: str) -> float:
+            ratio = _lightness(_channels(text)) / ground
+            return max(ratio, 1 / ratio)
+
+        best = max(self.ink, self.paper, key=contrast)
+        return best if contrast(best) >= _TEXT_CONTRAST else max("#000000", "#ffffff", key=contrast)
 
 
 @lru_cache(maxsize=128)

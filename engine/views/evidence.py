@@ -14,7 +14,7 @@ from engine.exact.likelihoods import Likelihood
 from engine.exact.update import update
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Mark, Role, Rule, Texts
+from engine.figures.marks import Band, Bars, Mark, Role, Rule, Segments, Texts
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow
 from engine.views.sensitivity import first_stressed
@@ -137,6 +137,7 @@ class EvidenceView:
             Band("weak", both * weak, np.zeros(2), np.ones(2), role=Role.PRIOR),
             Bars("factor", np.array([0.35]), np.array([power]), 0.22, horizontal=True),
             Rule("even", 0, role=Role.GUIDE),
+            Segments("tip", np.array([power]), np.array([0.24]), np.array([power]), np.array([0.46]), 3),
             Texts("sides", both * reach * 0.56, np.full(2, 0.85), sides, role=Role.PRIOR),
             Texts("value", np.array([power + side * reach / 50]), np.array([0.48]), [value], (inward, 0)),
         ]

@@ -143,7 +143,7 @@ class Forest:
         spans = [belief.span(0.002) for belief in beliefs]
         panel = self.panel(rows, held=[end for span in spans for end in span])
         hills = [mark for at, row in enumerate(rows) for mark in _hill(at, row, beliefs[at], spans[at], panel.x)]
-        down = replace(panel.y, low=len(rows) - 0.88, high=-0.9)
+        down = replace(panel.y, low=len(rows) - 1 + 0.07 * (len(rows) + 1), high=-0.9)
         return replace(panel, y=down, marks=[*hills, *panel.marks])
 
     def overview(self, names: Sequence[str], ends: Values, row: Callable[[int], ForestRow]) -> Panel:

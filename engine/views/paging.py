@@ -21,9 +21,13 @@ def some_of(
     if len(names) <= most:
         return names, []
     groups = [names[start : start + most] for start in range(0, len(names), most)]
-    titled = {" to ".join(map(label, dict.fromkeys((group[0], group[-1])))): group for group in groups}
+    titled = {_titled([*map(label, group)]): group for group in groups}
     pick = one_of(PART, "Show", list(titled), picks)
     return titled[pick.value], [pick]
+
+
+def _titled(labels: Sequence[str]) -> str:
+    return " and ".join(labels) if len(labels) <= 2 else f"{labels[0]} to {labels[-1]}"
 
 
 def page_of(count: int, picks: Picks, most: int, with_all: bool = False) -> tuple[range, list[Pick]]:

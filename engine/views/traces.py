@@ -23,13 +23,17 @@ CHAINS_DRAWN = 8
 
 
 def envelope(values: Values, first: int = 1) -> tuple[Values, Values]:
-    """A trace reduced to the least and greatest value in each of a few hundred bins, which looks the same."""
+    """A trace reduced to the least and greatest value in each of a few hundred bins, which looks the same.
+
+    Each stays where it was drawn. At even steps, they would beat against the pixels.
+    """
     if len(values) <= 2 * _BINS:
         return np.arange(first, first + len(values), dtype=float), values
-    starts = np.arange(0, len(values), -(-len(values) // _BINS))
-    ends = np.column_stack([np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)])
-    ends[1::2] = ends[1::2, ::-1]  # joining like ends halves the ink
-    return np.repeat(starts + float(first), 2), ends.ravel()
+    size = -(-len(values) // _BINS)
+    bins = np.pad(values, (0, -len(values) % size), mode="edge").reshape(-1, size)
+    within = np.sort([bins.argmin(axis=1), bins.argmax(axis=1)], axis=0)
+    kept = (within + size * np.arange(len(bins))).T.ravel()
+    return kept + float(first), values[kept]
 
 
 def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool) -> Panel:

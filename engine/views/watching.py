@@ -1,6 +1,7 @@
 """Watch it sample: Metropolis-Hastings on the user's own model, step by step. The finding never rests on this walk."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,12 +21,14 @@ from engine.views.naming import by_label
 from engine.views.paging import one_of
 from engine.views.tab_names import WATCH
 from engine.views.traces import envelope
+from engine.wording.chances import shortened
 from engine.wording.numbers import PLAIN, WHOLE, Unit, plain
 
 _LAST_STEP = 3000
 _MOST_MOVING = 6  # unknowns; with more, or with more rows, the others hold still so that a step stays quick
 _MOST_ROWS = 5000
 _FIRST_DRAWS = 200  # of each chain, to size the proposals; later ones would change the walk as they came
+_ROOM_FOR_LABEL = 1.3
 _BINS = 30
 _READINGS = [f"{plain(width)} sd" for width in WIDTHS]
 
@@ -138,7 +141,8 @@ def _histogram_panel(path: Values, across: Axis, target: tuple[Values, Values], 
     expected = density * size * max(len(path), 4 * _BINS)  # so that the first bars are seen to grow towards it
     marks: list[Mark] = [Bars("histogram", edges[:-1] + size / 2, counts.astype(float), 0.9 * size)]
     marks.append(Curve("target", x, expected, role=Role.GUIDE, label=label))
-    return Panel(across, height_axis(marks, across.low, across.high), marks, "Where it has been")
+    up = height_axis(marks, across.low, across.high)
+    return Panel(across, replace(up, high=up.high * _ROOM_FOR_LABEL), marks, "Where it has been")
 
 
 def _path_panel(path: Values, across: Axis, accepted: float) -> Panel:
@@ -185,7 +189,7 @@ def _page(model: Model, run: Snapshot, posterior: Posterior, picks: Picks) -> Pa
     path = np.array([*(step.state[walk.name][notch] for step in steps), now.there if now.accepted else now.here])
     held = walk.holds_others
     panels = [
-        _proposal_panel(now, across, width, f"Step {count:,}: a proposal for {watched.value}"),
+        _proposal_panel(now, across, width, f"Step {count:,}: a proposal for {shortened(watched.value, 22)}"),
         _verdict_panel(now),
         _histogram_panel(path[1:], across, target, "Posterior, others fixed" if held else "Posterior"),
         _path_panel(path, across, float(np.mean([step.accepted[notch] for step in steps]))),

@@ -23,6 +23,7 @@ _TICK = 4
 _PAD = 4
 _REMEMBERED = 512  # sizes of texts, most of which come again in the next frame
 _SMALLEST = 0.72  # of the usual size, for words in tight rows
+_ROOMY = 2.6  # lines of text in a row whose name may take two
 _WIDEST_NAMES = 0.35  # of a cell, for category names at its left
 
 
@@ -60,9 +61,23 @@ class _Lettering(pg.GraphicsObject):
         self.size = lru_cache(_REMEMBERED)(partial(_size, self.metrics))
 
     def shortened(self, text: str, width: float, bold: bool = False) -> str:
+        """It keeps its end, which is often what tells it from the next."""
         if self.size(text, bold)[0] <= width:
             return text
-        return self.metrics[bold].elidedText(text, Qt.TextElideMode.ElideRight, width)
+        return self.metrics[bold].elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+    def folded(self, text: str, width: float) -> str:
+        """On two lines if one would be wider than `width`."""
+        if self.size(text)[0] <= width:
+            return text
+        folds = [f"{text[:at]}\n{text[at + 1 :]}" for at, letter in enumerate(text) if letter == " "]
+        narrowest = min(folds, key=lambda fold: self.size(fold)[0], default=text)
+        return "\n".join(self.shortened(line, width) for line in narrowest.split("\n"))
+
+    def box(self, word: _Word) -> QRectF:
+        """Before it is turned upright or scaled."""
+        width, height = self.size(word.text, word.bold)
+        return QRectF(word.x - width * word.anchor[0], word.y - height * word.anchor[1], width, height)
 
     def boundingRect(self) -> QRectF:
         return self.bounds
@@ -79,14 +94,13 @@ class _Lettering(pg.GraphicsObject):
             painter.setPen(QPen(QColor(ink), 0.8))
             painter.drawLine(leader)
         for word in self.words:
-            width, height = self.size(word.text, word.bold)
             painter.save()
             painter.translate(word.x, word.y)
             painter.rotate(-90 if word.upright else 0)
             painter.scale(word.scale, word.scale)
             painter.setFont(self.fonts[word.bold])
             painter.setPen(QColor(word.colour))
-            box = QRectF(-width * word.anchor[0], -height * word.anchor[1], width, height)
+            box = self.box(word).translated(-word.x, -word.y)
             if word.backed:
                 painter.fillRect(box.adjusted(-2, 0, 2, 0), backing)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, word.text)
@@ -114,16 +128,9 @@ class PanelItems:
 
     def _side_ticks(self, panel: Panel, height: float, widest: float) -> list[Tick]:
         ticks = panel.y.ticks(height, lambda _: self._line * (_SMALLEST if panel.y.categories else 1.5))
-        return [(value, self._lettering.shortened(text, widest)) for value, text in ticks]
-
-    def _side_title(self, panel: Panel, height: float) -> str:
-        """On two lines if one would be longer than `height`."""
-        title, lettering = panel.y.label, self._lettering
-        if lettering.size(title)[0] <= height:
-            return title
-        folds = [f"{title[:at]}\n{title[at + 1 :]}" for at, letter in enumerate(title) if letter == " "]
-        folded = min(folds, key=lambda text: lettering.size(text)[0], default=title)
-        return "\n".join(lettering.shortened(line, height) for line in folded.split("\n"))
+        roomy = height >= _ROOMY * self._line * abs(panel.y.high - panel.y.low)
+        fitted = self._lettering.folded if panel.y.categories and roomy else self._lettering.shortened
+        return [(value, fitted(text, widest)) for value, text in ticks]
 
     def room_below(self, panel: Panel) -> float:
         line = self._line
@@ -135,7 +142,7 @@ class PanelItems:
         top = line + 2 * _PAD if panel.title else line / 2
         ticks = self._side_ticks(panel, cell.height() - top - bottom, cell.width() * _WIDEST_NAMES)
         left = max((self._lettering.size(text)[0] + _TICK + _PAD for _, text in ticks), default=0)
-        self._title = "" if panel.y.hidden else self._side_title(panel, cell.height() - bottom + _TICK)
+        self._title = "" if panel.y.hidden else self._lettering.folded(panel.y.label, cell.height() - bottom + _TICK)
         left += self._lettering.size(self._title)[1] + _PAD if self._title else 0
         return QMarginsF(max(left + 1, line), top, line * 1.2, bottom)
 
@@ -146,7 +153,7 @@ class PanelItems:
         self.panel, self.area = panel, area
         self.frame = Frame(panel.x, panel.y, max(area.width(), 1), max(area.height(), 1))
         self._clip.setPos(area.topLeft())
-        self._clip.setRect(QRectF(0, 0, area.width(), area.height() + 2))
+        self._clip.setRect(QRectF(0, 0, area.width(), area.height() + panel.overhang))
         self._show_marks()
         lettering = self._lettering
         lettering.prepareGeometryChange()
@@ -154,22 +161,27 @@ class PanelItems:
         lettering.bounds = cell.translated(-area.topLeft())
         lettering.lines = []
         lettering.leaders = []
-        lettering.words = [*self._bottom_axis(), *self._side_axis(), *self._labels()]
+        labels = list(self._labels())
+        lettering.words = [*self._bottom_axis(), *self._side_axis(), *labels]
         if panel.title:
             title = lettering.shortened(panel.title, cell.width() - 2 * _PAD, True)
             middle = min(area.width() / 2, lettering.bounds.right() - _PAD - lettering.size(title, True)[0] / 2)
             lettering.words.append(_Word(title, middle, -_PAD, THEME.palette.ink, (0.5, 1), True))
         lettering.update()
-        self._show_grid()
+        self._show_grid(labels)
 
-    def _show_grid(self) -> None:
-        """Faint lines lead the eye from the scale across a long series."""
+    def _show_grid(self, labels: list[_Word]) -> None:
+        """Faint lines lead the eye from the scale across a long series. They break for the labels."""
         path, ink = QPainterPath(), QColor(THEME.palette.line)
         ink.setAlphaF(0.35)
-        for x0, y, x1, _ in self._lettering.lines if self.panel.x.zooms else ():
-            if x0 < x1 == 0:
-                path.moveTo(0, round(y) + 0.5)
-                path.lineTo(self.frame.width, round(y) + 0.5)
+        levels = [y for x0, y, x1, _ in self._lettering.lines if x0 < x1 == 0 and self.panel.x.zooms]
+        boxes = sorted(map(self._lettering.box, labels), key=QRectF.left) if levels else []
+        for y in (round(level) + 0.5 for level in levels):
+            path.moveTo(0, y)
+            for box in (box for box in boxes if box.top() < y < box.bottom()):
+                path.lineTo(max(box.left() - _PAD, 0), y)
+                path.moveTo(box.right() + _PAD, y)
+            path.lineTo(self.frame.width, y)
         self._grid.setPen(QPen(ink))
         self._grid.setPath(path)
 
@@ -192,7 +204,7 @@ class PanelItems:
         axis, frame, lettering = self.panel.x, self.frame, self._lettering
         if axis.hidden:
             return
-        lettering.lines.append((0, frame.height, frame.width, frame.height))
+        lettering.lines.append((0, frame.height, frame.scale_width, frame.height))
         slot = max(frame.width / max(len(axis.categories), 1) - _PAD, 5 * self._line)
         gap = _PAD if axis.categories else 1.4 * self._line
         for value, full in axis.ticks(frame.width, lambda text: min(lettering.size(text)[0], slot) + gap):
@@ -202,7 +214,11 @@ class PanelItems:
             inside = min(max(x, lettering.bounds.left() + half), lettering.bounds.right() - half)
             yield _Word(text, inside, frame.height + _TICK + 2, THEME.palette.muted, (0.5, 0))
         below = frame.height + _TICK + 2 + self._line + _PAD
-        yield _Word(lettering.shortened(axis.label, frame.width), frame.width / 2, below, THEME.palette.muted, (0.5, 0))
+        room = lettering.bounds.adjusted(_PAD, 0, -_PAD, 0)
+        title = lettering.shortened(axis.label, room.width())
+        half = lettering.size(title)[0] / 2
+        middle = min(max(frame.scale_width / 2, room.left() + half), room.right() - half)
+        yield _Word(title, middle, below, THEME.palette.muted, (0.5, 0))
 
     def _side_axis(self) -> Iterator[_Word]:
         axis, frame, lettering = self.panel.y, self.frame, self._lettering

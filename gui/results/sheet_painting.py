@@ -48,7 +48,7 @@ def _fitting(ticks: tuple[tuple[float, str], ...], left: int, width: int, room: 
     kept: list[tuple[float, str]] = []
     for share, text in ticks:
         x = _place(QRect(left, 0, width, 1), share)
-        if all(abs(x - other) >= (room if words != "0" else room * 0.6) for other, words in kept):
+        if all(abs(x - other) >= room * (len(text + words) + 3) / 11 for other, words in kept):
             kept.append((x, text))
     return kept
 

@@ -185,3 +185,5 @@ class SheetView(QTableView):
         super().resizeEvent(event)
         if not self._arranging:  # in the midst of a reset, the headers still count the old rows and columns
             self._spread_columns()
+            if self._chosen and event.size().height() < event.oldSize().height():  # their figure has taken room
+                self.scrollTo(self.currentIndex())

@@ -26,6 +26,7 @@ from engine.wording.numbers import LIFT, PERCENT, chance, plain
 
 _MOST_SHOWN = 160  # points in view; more are averaged
 _MOST_DRAWN = 1500
+_CONTROL_SERIES = (0, 2, 6)  # colours unlike those of the user's own line and of a suspect
 _MOST_CONTROLS = 12
 _LATEST = 90  # points before the start whose fit is shown
 
@@ -189,12 +190,13 @@ def _controls_panel(verdict: Verdict, length: int) -> Panel:
     lines = _averaged((lines - means) / (means if relative else earlier.std(axis=1, keepdims=True)), length)
     times = _averaged(panel.series.times, length)
     marks: list[Mark] = []
-    for place, line in zip(shown, lines, strict=False):
+    few = len(shown) <= len(_CONTROL_SERIES)
+    for at, (place, line) in enumerate(zip(shown, lines, strict=False)):
         suspect = place in suspects
-        name = shortened(panel.names[place], 20) if suspect or len(shown) <= 3 else ""
-        marks.append(
-            Curve(f"control {place}", times, line, True, role=Role.ALERT if suspect else Role.PRIOR, label=name)
-        )
+        name = shortened(panel.names[place], 20) if suspect or few else ""
+        role = Role.ALERT if suspect else Role.SERIES if few else Role.PRIOR
+        series = _CONTROL_SERIES[at] if few else 0
+        marks.append(Curve(f"control {place}", times, line, True, role=role, series=series, label=name))
     marks.append(Curve("actual", times, lines[-1], role=Role.DATA, label="Yours"))
     marks.append(Rule("start", verdict.times[0], role=Role.GUIDE))
     y = Axis.around(lines.min(), lines.max(), unit=LIFT) if relative else Axis.around(lines.min(), lines.max())

@@ -24,7 +24,7 @@ from engine.wording.numbers import WHOLE
 _MOST_ROWS = 50
 _MOST_LINES = 5
 _FACTOR = 4
-_MOST_EVEN = 20  # places on an evenly spaced axis
+_MOST_EVEN = 10  # places on an evenly spaced axis, where each can be named
 
 
 def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Heading, Values]:
@@ -59,6 +59,14 @@ def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Headin
     return scores
 
 
+def _places(names: list[str], ranks: np.ndarray) -> list[str]:
+    """Each rank down to the lowest reached, with the name whose line starts there."""
+    return [
+        "  ".join([*(name for name, first in zip(names, ranks[:, 0], strict=True) if first == rank), str(rank)])
+        for rank in range(1, int(ranks.max()) + 1)
+    ]
+
+
 def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
     others = _alternatives(recipe, found, s)
     headings = [Heading("Your ranking"), *others]
@@ -67,16 +75,20 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
     rows = [[name, *(f"{rank:,}" for rank in own)] for name, own in zip(names, ranks, strict=True)]
     sheet = Sheet([Heading(capitalised(s.words.group.one), numeric=False), *headings], rows)
     across = np.arange(len(headings), dtype=float)
-    lines = ranks[:_MOST_LINES].astype(float)
-    y = Axis(lines.max() + 0.6, 0.2, "Rank", WHOLE)
-    if lines.max() > _MOST_EVEN:
-        lines = np.log10(lines)
+    leaders = ranks[:_MOST_LINES]
+    labels = [shortened(name, 28) for name in names[:_MOST_LINES]]
+    if leaders.max() > _MOST_EVEN:
+        lines = np.log10(leaders)
         y = Axis(lines.max() * 1.08, -0.2, "Rank", WHOLE, powers=True)
+    else:
+        lines = leaders - 1.0
+        y = Axis(lines.max() + 0.6, -0.6, "Rank", categories=_places(labels, leaders))
+        labels = [""] * len(labels)
     marks: list[Mark] = []
     for k, (line, colour) in enumerate(zip(lines, s.colours(s.order[:_MOST_LINES].tolist()), strict=True)):
-        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=colour, label=shortened(names[k], 28)))
+        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=colour, label=labels[k]))
         marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=colour))
-    x = Axis(-0.5, len(across) - 0.5, categories=[heading.text for heading in headings])
+    x = Axis(-0.2, len(across) - 0.5, categories=[heading.text for heading in headings])
     panel = Panel(x, y, marks)
     return Page(
         Figure([panel], "The ranks of the leaders under other assumptions."), sheet, _verdict(s, names[0], ranks)

@@ -93,7 +93,7 @@ class RankingTable:
         notes += s.footnotes(s.order)
         hint = "" if selected else "Select rows to see their beliefs."
         sheet = Sheet(self._headings, self._rows, self._names, selected, self._intervals)
-        return Page(_beliefs(s, shown), sheet, " ".join(notes), hint=hint)
+        return Page(_beliefs(s, shown), sheet, " ".join(notes), hint=hint, printed_only=not selected)
 
 
 def _natural(name: str) -> list[str | int]:

@@ -93,7 +93,7 @@ def _views(found: Lifetimes, evidence: Evidence) -> list[View]:
     lives = found.lives
     views = [View("Survival", partial(curves_page, found, next(iter(evidence.drivers), None)))]
     if lives.predictors:
-        views.append(View("Drivers", partial(drivers_page, found)))
+        views.append(View("Drivers", partial(drivers_page, found, evidence.drivers)))
     if lives.dates:
         views.append(View("Retention", partial(retention_page, lives)))
     if any(map(found.has_median, lives.groups)):

@@ -108,10 +108,10 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
         band, curve = band_marks(times, ends, shortened(cohort.name, 24), series)
         dot = Points(f"beyond {series}", at, np.array([share]), 9, role=Role.SERIES, series=series, label=chance(share))
         marks += [band, steps(cohort, series), _ticks(cohort, series), curve, dot]
-        chances.append(f"{chance(share)} for {cohort.name}" if cohort.name else chance(share))
+        chances.append(f"{chance(share)} for {shortened(cohort.name, 24)}" if cohort.name else chance(share))
     across = Axis(-0.045 * end, end, shortened(lives.heading, 50))
-    marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=Role.GUIDE, label=plain(found.beyond))]
     beyond = amount(plain(found.beyond), lives.unit)
+    marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=Role.GUIDE, label=shortened(beyond, 30))]
     caption = (
         f"The chance of lasting beyond {beyond} is {listed(chances)}. Bands are the model "
         f"({PERCENT.exact(found.interval)}), steps the data, ticks rows still going, and numbers the rows watched."
@@ -160,10 +160,14 @@ def _driver_row(found: Lifetimes, slope: Covariate, in_points: bool) -> ForestRo
     return row._replace(note="An average: split the Survival tab by it to see more." if uneven else "")
 
 
-def drivers_page(found: Lifetimes, picks: Picks) -> Page:
+def drivers_page(found: Lifetimes, clear: Sequence[Predictor], picks: Picks) -> Page:
+    """Only the predictors that the finding calls `clear` have solid dots."""
     measure = one_of("measure", "Effect on", [_IN_POINTS, _AS_RATIO], picks)
     in_points = measure.value == _IN_POINTS
-    rows = [_driver_row(found, slope, in_points) for slope in found.structure.of_kind(SLOPE)]
+    rows = [
+        _driver_row(found, slope, in_points)._replace(hollow=slope.predictor not in clear)
+        for slope in found.structure.of_kind(SLOPE)
+    ]
     rows.sort(key=lambda row: -abs(row.estimate if in_points else np.log(row.estimate)))
     forest = Forest("Risk of ending, as a ratio (hazard ratio)", null=1)
     if in_points:

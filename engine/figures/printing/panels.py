@@ -113,7 +113,7 @@ class _Axes:
     def rules(self, plot: Plot) -> Iterator[tuple[float, float, float, float]]:
         area = plot.area
         if not self.panel.x.hidden:
-            yield area.left, area.bottom, area.right, area.bottom
+            yield area.left, area.bottom, area.left + plot.frame.scale_width, area.bottom
             yield from ((plot.x(value), area.bottom, plot.x(value), area.bottom + self.gap) for value, _ in self.below)
         if not self.panel.y.hidden:
             yield area.left, area.top, area.left, area.bottom
@@ -125,7 +125,8 @@ class _Axes:
         muted = palette.muted
         middle = area.left + area.width / 2
         yield self.title.at(middle, area.top - gap, palette.ink, (0.5, 1))
-        yield self.x_label.at(middle, area.bottom + self._below_height + gap, muted, (0.5, 0))
+        under_scale = area.left + max(plot.frame.scale_width, self.x_label.width) / 2
+        yield self.x_label.at(under_scale, area.bottom + self._below_height + gap, muted, (0.5, 0))
         left = area.left - self._side_width - gap - self.y_label.height
         yield self.y_label.upright_at(left, area.top + area.height / 2, muted)
         names = palette.ink if self.panel.y.categories else muted

@@ -103,7 +103,7 @@ def _clip(plot: Plot) -> Bbox:
     left, right = area.left, area.right
     if axis.whole is not None and axis.low < axis.high:
         left, right = max(left, plot.x(axis.first_tick)), min(right, plot.x(axis.last_tick))
-    return Bbox.from_extents(left, area.top, right, area.bottom + 2 * plot.pixel)
+    return Bbox.from_extents(left, area.top, right, area.bottom + plot.panel.overhang * plot.pixel)
 
 
 def _logo(style: Style, place: Rect, page: Transform) -> BboxImage:

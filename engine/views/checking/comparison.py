@@ -65,11 +65,11 @@ def _sway(own: CheckedRun, scores: LeaveOneOut) -> Figure:
     x, y = np.array([own.model.data.row_number(row) for row in own.model.scored_rows[rows]], float), k[rows]
     high = y > scores.highest_k
     marks = [
-        Rule("limit", scores.highest_k, False, role=Role.GUIDE, label="Too much"),
+        Rule("limit", scores.highest_k, False, role=Role.GUIDE, label="Too much above this"),
         Points("sound", x[~high], y[~high], 4, opacity=0.7),
         Points("doubtful", x[high], y[high], 7, role=Role.ALERT),
     ]
-    heights = Axis.around(min(y.min(), 0), max(y.max(), 0.9), "Pareto k")
+    heights = Axis.around(min(y.min(), 0), max(y.max(), 1.1), "Pareto k")
     panel = Panel(Axis.around(x.min(), x.max(), "Row", WHOLE, 0.02), heights, marks, "How much each row sways the fit")
     return Figure([panel], "The Pareto k of each row, which checks the leave-one-out score.")
 

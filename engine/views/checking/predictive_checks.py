@@ -59,7 +59,7 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
         title = "Seen (dots) and predicted (lines)"
         if len(seen) > _APART:
             sides = np.column_stack([x - 0.5, x + 0.5]).ravel()
-            marks = [Band("range", sides, np.repeat(low, 2), np.repeat(high, 2)), Points("typical", x, middle, 3)]
+            marks = [Band("range", sides, np.repeat(low, 2), np.repeat(high, 2))]
             title = "Seen (dots) and predicted (band)"
     else:
         x = np.clip(found.simulated, low, high).mean(axis=0)

@@ -32,3 +32,10 @@ def test_the_words_of_every_mark_have_the_contrast_that_small_text_needs(palette
         darker, lighter = sorted(map(luminance, (words, palette.paper)))
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5
     assert palette.lettering(Mark("any")) == palette.colour(Mark("any"))
+
+
+@pytest.mark.parametrize("palette", [LIGHT, DARK])
+def test_the_number_in_a_cell_of_any_shade_can_be_read(palette):
+    for shade in np.linspace(0, 1, 21):
+        pair = luminance(palette.tint(Role.POSTERIOR, shade)), luminance(palette.ink_on(CELLS, shade))
+        assert (max(pair) + 0.05) / (min(pair) + 0.05) > 4.45
