@@ -42,7 +42,6 @@ class IncludedEditor(Editor[IncludedInput]):
         """One that is left out but no longer there is listed too, so that it can be cleared."""
         left_out = self._left_out
         names = list(dict.fromkeys([*self.input.names, *left_out]))
-        self._list.ensurePolished()  # the style sheet pads its rows
         self._list.blockSignals(True)
         for place in range(max(len(names), len(self._names)) if names != self._names else 0):
             self._show_name(place, names[place] if place < len(names) else None)
@@ -51,6 +50,8 @@ class IncludedEditor(Editor[IncludedInput]):
             state = Qt.CheckState.Unchecked if name in left_out else Qt.CheckState.Checked
             self._list.item(place).setCheckState(state)
         self._list.blockSignals(False)
+        self._list.ensurePolished()
+        self._list.doItemsLayout()  # its rows were measured before the style sheet gave them padding
         rows = min(len(names), _MOST_IN_VIEW + 0.5)
         self._list.setFixedHeight(round(rows * max(self._list.sizeHintForRow(0), 0)) + 2 * self._list.frameWidth() + 2)
         self._list.setVisible(bool(names))

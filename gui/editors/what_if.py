@@ -30,10 +30,11 @@ class WhatIfEditor(Editor[WhatIfInput]):
         self._widgets = [self._widget(place, field) for place, field in enumerate(given.fields)]
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
         for place, (field, widget) in enumerate(zip(given.fields, self._widgets, strict=True)):
-            grid.addLayout(
-                column(label(shortened(field.name, 18), "muted"), widget, spacing=1), *divmod(place, _A_LINE)
-            )
+            line, across = divmod(place, _A_LINE)
+            grid.addWidget(label(shortened(field.name, 18), "muted"), 2 * line, across)
+            grid.addWidget(widget, 2 * line + 1, across)
         grid.setColumnStretch(_A_LINE, 1)
         self._typed, self._about = holder(grid), label(look="muted")
         self._back = button("Type values instead", lambda: self.edit(WHAT_IF.write(self.recipe, None)), look="quiet")

@@ -15,14 +15,13 @@ from gui.results.checks_bar import ChecksBar
 from gui.results.offers import OfferButton
 from gui.session.results import Results
 from gui.session.workspace import Workspace
-from gui.theme.theme import SIZES, set_look
+from gui.theme.theme import set_look
 from gui.widgets.abridging import abridged
 from gui.widgets.basics import column, label, row, show_text, tip
 
 Item = TypeVar("Item", bound=QWidget)
 _TILE_MARGIN = 10
 _TILE_MARGIN_ABOVE = 6
-_FILLED = 0.98  # of a line, as large type is not quite in proportion
 _MOST_IN_HEADLINE = 250
 _MOST_IN_DETAIL = 480
 _MOST_IN_TILE = 64
@@ -98,6 +97,9 @@ class FindingView(QWidget):
         super().__init__()
         self._new_warning = partial(_Warning, workspace, results)
         self.headline = label(look="headline", wrap=True)
+        self._large = label(look="headline")  # never shown: it measures the headline at full size
+        self._large.setParent(self)
+        self._large.hide()
         self.detail = label(look="muted", wrap=True)
         for text in (self.headline, self.detail):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -140,9 +142,10 @@ class FindingView(QWidget):
 
     def _size_headline(self) -> None:
         """In a short window, one that needs more than a line is set smaller."""
-        length = self.fontMetrics().horizontalAdvance(self.headline.text()) * SIZES["large"]
+        self._large.ensurePolished()
+        length = self._large.fontMetrics().horizontalAdvance(self.headline.text())
         lines = 1 if self._short else 2
-        set_look(self.headline, "long headline" if length > _FILLED * lines * self.width() else "headline")
+        set_look(self.headline, "long headline" if length >= lines * self.width() else "headline")
 
     def _share_width(self) -> None:
         """Tiles are equally wide, unless that would break a line."""

@@ -12,7 +12,7 @@ from engine.figures.marks import Role
 from engine.figures.palette import DARK, LIGHT, Palette
 
 ZOOMS = (80, 90, 100, 110, 125, 150, 175, 200)  # per cent of the desktop's size of text
-SIZES = {"large": 1.55, "medium": 1.4, "lesser": 1.35, "title": 1.05, "small": 0.92}
+_SIZES = {"large": 1.55, "lesser": 1.35, "medium": 1.3, "title": 1.05, "small": 0.92}
 _ICON = 16  # pixels, on a button
 _SURFACES = {
     "light": {
@@ -102,7 +102,7 @@ class _Theme(QObject):
         app.setPalette(self._qt_palette())
         sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))
         size = app.font().pointSizeF()
-        sizes = {name: f"{size * times:.1f}pt" for name, times in SIZES.items()}
+        sizes = {name: f"{size * times:.1f}pt" for name, times in _SIZES.items()}
         sizes["icon"] = f"{round(_ICON * self.zoom / 100)}px"
         app.setStyleSheet(sheet.substitute(self.colours | sizes, folder=folder.as_posix()))
         self.changed.emit()

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from gui.tables.page import TablePage
     from gui.window.movement_line import MovementLine
 
+_WIDEST_NEED = 360  # pixels for the side of a table, which scrolls under large text
+
 
 class Stage(QObject):
     """What only tables need is loaded when the first is shown."""
@@ -42,7 +44,7 @@ class Stage(QObject):
 
         page = TablePage(self._workspace, self._results)
         page.status_changed.connect(self.status_changed)
-        page.side.setMinimumWidth(self._of_analysis[0].minimumWidth())
+        page.side.setMinimumWidth(min(self._of_analysis[0].minimumWidth(), _WIDEST_NEED))
         self._left.addWidget(page.side)
         self._right.addWidget(page)
         return page

@@ -93,3 +93,15 @@ def test_long_choices_that_start_and_end_alike_show_what_differs(app):
     box.show_choices({name: f"Difference, {name} vs Current" for name in ("Express", "One page")}, "Express")
     box.resize(120, 30)
     assert box.in_view(box.currentText()).startswith("…Express")
+
+
+def test_a_headline_is_set_smaller_where_that_saves_a_line(user):
+    headline = user.window.pane.finding_view.headline
+    user.window.resize(1900, 720)
+    user.qtbot.wait(10)
+    large = headline.font().pointSizeF()
+    spare = headline.width() - headline.fontMetrics().horizontalAdvance(headline.text())
+    user.window.resize(1900 - spare - 20, 720)
+    user.qtbot.wait(10)
+    assert headline.font().pointSizeF() < large
+    assert headline.heightForWidth(headline.width()) < 2 * headline.fontMetrics().height()
