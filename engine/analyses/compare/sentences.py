@@ -164,7 +164,8 @@ def key_figures(found: Compared) -> list[KeyFigure]:
     effect, region = (priced(each, found.measured_in) for each in _effect_and_region(found.effect, summary))
     label = " vs ".join(found.spoken(place, LONGEST_IN_A_TILE) for place in (found.challenger, found.baseline))
     best = f"Chance {found.spoken(leader, LONGEST_IN_A_TILE)} is {found.degrees.best}"
-    luck = [] if found.unseen else [KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP)]
+    lead = f"Over {found.spoken(found.lead.rival, LONGEST_IN_A_TILE)}"
+    luck = [] if found.unseen else [KeyFigure(LUCK, capitalised(chance(found.luck)), _LUCK_TIP, lead)]
     return [
         KeyFigure(best, capitalised(chance(found.race.p_best[leader])), best_tip(found), "If they differ at all"),
         *luck,

@@ -41,7 +41,7 @@ def _rule(s: Standings) -> str:
     side = "low" if s.lowest else "high"
     if (s.quantile > 0.5) != s.lowest:
         return f"how {side} their {s.words.ranked.noun} could be"
-    return "a cautious estimate, so that luck does not decide"
+    return "a cautious estimate"
 
 
 def _surely(s: Standings, side: int) -> str:
