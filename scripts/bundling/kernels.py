@@ -11,7 +11,7 @@ from engine.mcmc.shipped import BUILDS, Build
 from scripts.bundling import macos
 
 # GNU ld links straight to Windows' own libraries, so no SDK is needed. The first has the maths, the second __chkstk.
-_SYSTEM_DLLS = [Path(os.environ.get("SYSTEMROOT", ""), "System32", name) for name in ("ucrtbase.dll", "ntdll.dll")]
+_SYSTEM_DLLS = [Path(os.environ.get("SYSTEMROOT", ""), "System32", name) for name in ("ucrtbase.dll", "kernel32.dll")]
 _LINKERS = {
     "linux": ["cc", "-shared", "-s", "-Wl,--no-undefined,-Bsymbolic,-z,noexecstack", "-lm"],
     "darwin": ["cc", "-dynamiclib", f"-mmacosx-version-min={macos.OLDEST}"],
