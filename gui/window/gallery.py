@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QStackedLayout, QWidget
 from engine.project.listings import Listing, examples, questions
 from gui.theme.icons import icon
 from gui.widgets.basics import button, column, label, line_edit, row
+from gui.widgets.elided import ElidedLabel
 from gui.widgets.segments import Segments
 from gui.widgets.tab_order import order_tabs, tab_stops
 from gui.window.shelf import Shelf
@@ -27,13 +28,13 @@ class Gallery(QDialog):
         self.setWindowTitle("New analysis")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         line = self.fontMetrics().height()
-        self._title = label(look="headline", wrap=True)
+        self._title = ElidedLabel("headline")
         self._search = line_edit("Search", placeholder="Search: t-test, ANOVA, forecast, NPS…")
         self._search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
-        self._search.setMinimumWidth(21 * line)
+        self._search.setMinimumWidth(min(21 * line, parent.width() // 4))
         self._search.textChanged.connect(self._show_matches)
         self._pages = Segments(["Questions", "Examples"])
-        self._pages.setMinimumWidth(12 * line)
+        self._pages.setMinimumWidth(11 * line)
         self._pages.chosen.connect(self._turn_to)
         self._shelves: dict[int, Shelf] = {}
         self._stack = QStackedLayout()
@@ -55,7 +56,7 @@ class Gallery(QDialog):
 
     def _turn_to(self, page: int) -> None:
         self._pages.choose(page)
-        self._title.setText(_TITLES[page])
+        self._title.show_text(_TITLES[page])
         if page not in self._shelves:
             self._shelves[page] = Shelf(examples() if page else questions(), tall=bool(page))
             self._shelf.picked.connect(self._start)

@@ -5,7 +5,7 @@ from functools import partial
 from string import Template
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
 
@@ -53,7 +53,8 @@ class Tile(QPushButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAutoDefault(False)
         line = self.fontMetrics().height()
-        picture = _Picture(listing)
+        picture = self._picture = _Picture(listing)
+        self._narrowest_pictured = 0 if tall else 12 * line
         title = label(listing.title, "strong", wrap=True)
         about = label(listing.about, "small", wrap=True)
         self._found_as = ElidedLabel("link")
@@ -66,6 +67,10 @@ class Tile(QPushButton):
             self.setLayout(row(picture, column(None, words, None, spacing=0), spacing=8, margin=8))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.setMinimumHeight(round(line * (9.8 if tall else 5.6)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """With large text or in a small window, the words need all the width."""
+        self._picture.setVisible(self.width() >= self._narrowest_pictured)
 
     def show_found_as(self, name: str) -> None:
         self._found_as.show_text(name)

@@ -154,3 +154,13 @@ def test_tab_reaches_every_example_and_brings_it_into_view(user):
     assert len(topics) == len(example_names()) and topics == sorted(topics, key=list(Topic).index)
     user.press(Key.Key_Return)
     assert not user.visible(Gallery)
+
+
+def test_at_twice_the_size_of_text_no_word_of_a_question_is_cut(user):
+    THEME.set_zoom(200)
+    try:
+        opened(user)
+        for label in (label for tile in user.visible(Tile) for label in user.visible(QLabel, tile)):
+            assert max(map(label.fontMetrics().horizontalAdvance, label.text().split())) <= label.width()
+    finally:
+        THEME.set_zoom(100)

@@ -5,12 +5,11 @@ spreads, and a spline answers from then on.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 from scipy import special
-from scipy.interpolate import RectBivariateSpline
 
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.real import LOG_ROOT_TAU
@@ -128,7 +127,9 @@ class BinomialLikelihoods(Likelihoods):
         return self._among or (_Lattice(self), np.arange(len(self)))
 
     @lazy
-    def _spline(self) -> RectBivariateSpline:
+    def _spline(self) -> Any:
+        from scipy.interpolate import RectBivariateSpline  # slow to import, and the gallery would wait for it
+
         lattice, places = self._tabulated
         return RectBivariateSpline(lattice.rows, lattice.columns, lattice.logs[places].sum(axis=0), kx=5, ky=5)
 

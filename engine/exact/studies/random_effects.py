@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import legendre
 from scipy import special
-from scipy.interpolate import CubicSpline
 
 from engine.beliefs.arrays import Array, Interval, lazy, log_sum_exp, subdivide
 from engine.beliefs.belief import Belief
@@ -71,6 +70,8 @@ class _MeanIntegral:
     """Integrates over the mean, for given spreads. It does not depend on the prior on the spread."""
 
     def __init__(self, studies: Likelihoods, mean_prior: Belief) -> None:
+        from scipy.interpolate import CubicSpline  # slow to import, and the gallery would wait for it
+
         self._studies = studies
         self._mean_prior = mean_prior
         self._prior_marks = mean_prior.quantile(_PRIOR_LEVELS) if mean_prior.proper else np.empty(0)
