@@ -135,3 +135,16 @@ def test_the_theme_follows_the_system_until_one_is_chosen(user):
         assert is_dark_after(Qt.ColorScheme.Dark) == {False} and remembered_theme() == "light"
     finally:
         THEME.apply("light")
+
+
+def test_a_window_closed_while_presenting_opens_with_its_inputs(open_window):
+    first = open_window()
+    first.window.resume()
+    first.finding()
+    panes = first.window.splitter.sizes()
+    present(first)
+    first.window.close()
+    later = open_window()
+    later.window.resume()
+    later.finding()
+    assert later.window.cards.isVisible() and later.window.splitter.sizes()[1] >= panes[1] - 10
