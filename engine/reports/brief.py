@@ -15,6 +15,11 @@ from engine.wording.printable import one_line, printable
 
 _UNRELIABLE = "Do not act on this result: it is not reliable as it stands. Have the analysis put right first."
 _UNFINISHED = "Wait for the analysis to finish before you act on it."
+_TERMS = {
+    "Prior": "Prior is the starting belief.",
+    "Likelihood": "Likelihood is what the data alone say.",
+    "Posterior": "Posterior is the belief now.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +101,13 @@ def _basis(finding: Finding, guide: Guide) -> str:
     return plain_footnote(finding, f"{guide.method} {reassurance}".strip())
 
 
+def _caption(page: Page) -> str:
+    """With the meaning of any technical term that labels a curve."""
+    panels = filter(None, page.figure.panels if page.figure else ())
+    labels = {mark.label for panel in panels for mark in panel.marks}
+    return " ".join([caption(page), *(meaning for term, meaning in _TERMS.items() if term in labels)])
+
+
 def _lines(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(one_line(text) for text in texts if text))
 
@@ -112,7 +124,7 @@ def brief_of(chapter: Chapter, progress: Progress = unwatched) -> Brief:
         key_figures=[KeyFigure(*map(one_line, figure)) for figure in finding.key_figures],
         view=view,
         page=page,
-        caption=one_line(caption(page)),
+        caption=one_line(_caption(page)),
         advice=_advice(finding, guide),
         caution=one_line(caution(finding)),
         caveats=_lines(_caveats(finding, guide)),

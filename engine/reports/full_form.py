@@ -8,7 +8,7 @@ from engine.reports.blocks import Paragraph, ReportBlock, TableBlock
 from engine.reports.chapter import ESTIMATES, Chapter
 from engine.reports.contents import estimates_caption, image, statement, tables
 from engine.reports.form import ChapteredForm
-from engine.reports.methods import caution, listing, methods
+from engine.reports.methods import caution, listing, method_paragraphs
 from engine.reports.plates import caption, part_of
 from engine.reports.progress import Progress, part_way
 from engine.wording.printable import one_line, printable
@@ -49,7 +49,7 @@ class FullForm(ChapteredForm):
             except InputError as error:
                 self.remarks.append(f'Left out "{name}" of "{chapter.name}": {error.message}')
         yield self.section("Methods")
-        yield Paragraph(one_line(methods(finding)))
+        yield from (Paragraph(one_line(text)) for text in method_paragraphs(finding))
         if listing(finding):
             yield Paragraph(printable(listing(finding)), "listing")
         if long:

@@ -77,6 +77,11 @@ def test_a_weekly_pattern_is_no_change_to_look_into():
     assert "no clear, sudden change" in brief_of(chapter).advice[0]
 
 
+def test_a_brief_explains_the_terms_on_its_figure(sign_ups):
+    assert "Likelihood is what the data alone say" in brief_of(sign_ups).caption
+    assert "Likelihood" not in brief_of(replace(sign_ups, featured="Prediction")).caption
+
+
 def test_a_result_that_is_not_reliable_is_not_to_be_acted_on(sign_ups):
     (said,) = brief_of(replace(sign_ups, finding=replace(sign_ups.finding, claims=[MISFIT]))).advice
     assert said.startswith("Do not act")
