@@ -1,4 +1,7 @@
-"""Times Copy figure in the real window, and reports: python tests/benchmarks/exports.py [EXAMPLE ...]"""
+"""Times Copy figure in the real window, and reports of those examples and then of six more:
+
+python tests/benchmarks/exports.py [EXAMPLE ...]
+"""
 
 import os
 import sys
@@ -20,6 +23,7 @@ from gui.app import application
 from gui.window.main_window import MainWindow
 
 EXAMPLES = ("sign-ups", "text-messages")
+MORE = ("one-click-checkout", "daily-orders", "shop-sales", "hotel-complaints", "subscriptions", "radio-campaign")
 REPEATS = 3
 
 
@@ -62,7 +66,7 @@ def measure(app, window, name):
 
 
 def measure_reports(app, window, folder):
-    """Each starts afresh, except for the second preview."""
+    """The files follow a preview, as they do in the window."""
     from engine.reports.options import FORMS, ReportOptions
     from gui.exports.reporting import Order, ReportSource
 
@@ -78,7 +82,6 @@ def measure_reports(app, window, folder):
         run(f"Preview, {name}", partial(source.preview, order, 100))
         run(f"Preview again, {name}", partial(source.preview, order, 100))
         for ending in ("pdf", "docx", *(["pptx"] if form == "brief" else [])):
-            source = ReportSource(window.workspace, window.results)
             run(f"Report, {name}, {ending}", partial(source.write, order, Path(folder, f"report.{ending}")))
 
 
@@ -89,6 +92,9 @@ def main():
         for name in sys.argv[1:] or EXAMPLES:
             measure(app, window, name)
         with tempfile.TemporaryDirectory() as folder:
+            measure_reports(app, window, folder)
+            for name in MORE:
+                timed(app, partial(window.workspace.edit, example(name)), lambda: window.results.settled)
             measure_reports(app, window, folder)
     finally:
         app.clipboard().clear()
