@@ -68,6 +68,13 @@ def _window() -> int:
     return window
 
 
+def _double_click(path: Path) -> None:
+    """Follows the registry as the shell would. Wine's shell overlooks the user's own file types."""
+    kind = winreg.QueryValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{path.suffix}")
+    command = winreg.QueryValue(winreg.HKEY_CURRENT_USER, rf"Software\Classes\{kind}\shell\open\command")
+    subprocess.Popen(command.replace("%1", str(path)))
+
+
 def _installs() -> bool:
     return subprocess.run([INSTALLER, "/S"], check=False).returncode == 0
 
@@ -81,7 +88,7 @@ def _install() -> None:
 def _refuse_while_open() -> None:
     print("Opening a project through its file type", flush=True)
     subprocess.run([_PROGRAM, "run", EXAMPLES / "sign-ups.toml", "--save", _PROJECT], capture_output=True, check=True)
-    os.startfile(_PROJECT)
+    _double_click(_PROJECT)
     _await(_window, "The window did not open.")
     before = _files(_HOME)
     print("Upgrading and removing while the window is open", flush=True)
