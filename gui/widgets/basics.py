@@ -114,6 +114,7 @@ def field_row(name: QLabel | str, *fields: QWidget) -> QHBoxLayout:
     together = row()
     for field in fields:
         together.addWidget(field, 1)
+    together.addStretch(0)  # for what a field of limited width leaves
     line = row()
     line.addWidget(shown, _NAME_SHARE)
     line.addLayout(together, 100 - _NAME_SHARE)

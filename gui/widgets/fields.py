@@ -12,6 +12,8 @@ from engine.tables.typed import read_number, read_whole
 from engine.wording.numbers import PLAIN, Unit
 from gui.widgets.basics import tip
 
+_WIDEST_NUMBER = 27  # characters, which fill a card's line but not a tab's
+
 
 def is_undo_key(event: QEvent) -> bool:
     """Undo belongs to the document, so fields must let its keys through."""
@@ -76,6 +78,7 @@ class NumberField(TextField):
         super().__init__(name, placeholder)
         self.unit = unit
         if characters is None:
+            self.setMaximumWidth(self.fontMetrics().horizontalAdvance("0") * _WIDEST_NUMBER)
             return
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._narrowest = max(map(self.fontMetrics().horizontalAdvance, ("0" * characters, placeholder + " "))) + 16
