@@ -231,11 +231,11 @@ def test_a_paged_figure_is_printed_whole_or_says_which_part_it_is(tmp_path, name
         shown, controls = some_of(list(names), picks, 2)
         return Page(figure, caption=f"Holds {''.join(shown)}.", controls=controls)
 
-    chapter = Chapter(recipe, replace(finding, views=[View("Many", build)]), ["Many"], {"Many": {PART: "c to d"}})
+    chapter = Chapter(recipe, replace(finding, views=[View("Many", build)]), ["Many"], {"Many": {PART: "c and d"}})
     save_report([chapter], ReportOptions(), path := tmp_path / "r.html")
     text = BeautifulSoup(path.read_text("utf-8"), "html.parser").get_text()
     assert re.findall(r"Holds (\w+)", text) == printed
-    assert ("Figure 1, continued. Holds cd." if printed[1:] else "Holds cd. Shown: c to d, out of a longer") in text
+    assert ("Figure 1, continued. Holds cd." if printed[1:] else "Holds cd. Shown: c and d, out of a longer") in text
 
 
 def test_word_gives_a_short_column_room_for_its_heading_beside_long_text(tmp_path):
