@@ -42,6 +42,7 @@ ZEROS = Departure("zeros", "Are there more zeros than the model expects?")
 BETWEEN = Departure("between", "Is the link within groups unlike that between them?")
 VARYING_SLOPES = Departure("varying_slopes", "Does an effect differ from group to group?")
 VARYING_EFFECT = Departure("varying_effect", "Does the treatment do more for some than for others?")
+INTERACTION = Departure("interaction", "Does the effect of one predictor depend on another?")
 PATTERN = Departure("pattern", "Is there a pattern that no smooth curve follows?")
 SEASON = Departure("season", "Is there a pattern that repeats?")
 STEPS = Departure("steps", "Did the level jump, or the trend turn?")
@@ -76,6 +77,7 @@ DEPARTURES = (
     BETWEEN,
     VARYING_SLOPES,
     VARYING_EFFECT,
+    INTERACTION,
     PATTERN,
     SEASON,
     STEPS,

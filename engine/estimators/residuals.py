@@ -74,6 +74,12 @@ class Residuals(NamedTuple):
         tests = [self._f_test(scores[:size], covariance[:size, :size]) for size in sizes or (len(scores),)]
         return Pattern(min(min(tests).p_value * len(tests), 1.0), max(test.share for test in tests))
 
+    def strengths(self, columns: Values) -> Values:
+        """The squares that each column would explain, if it alone were added."""
+        squares = np.einsum("ij,ij->j", columns, columns)
+        new = squares - ((self.basis.T @ columns) ** 2).sum(axis=0)
+        return np.where(new > _LOST * squares, (self.values @ columns) ** 2 / np.maximum(new, 1e-300), 0.0)
+
     def _f_test(self, scores: Values, covariance: Values) -> Pattern:
         known, directions = np.linalg.eigh(covariance)
         new = known > _LOST

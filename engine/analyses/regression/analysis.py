@@ -17,7 +17,17 @@ from engine.bases.glm.departures.checking import checked_design
 from engine.bases.glm.design import Design
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.groups import VARYING
-from engine.bases.glm.inputs import DATED, FREQUENCY, GROUPS, ROLES, SETTINGS, chosen_names, form_inputs, read_design
+from engine.bases.glm.inputs import (
+    DATED,
+    FREQUENCY,
+    GROUPS,
+    ROLES,
+    SETTINGS,
+    WHERE_NEEDED,
+    chosen_names,
+    form_inputs,
+    read_design,
+)
 from engine.bases.glm.linear import Linear, slots
 from engine.bases.glm.outcome import likely_family, outcome_roles
 from engine.bases.glm.phrases import method
@@ -73,7 +83,7 @@ class Regression(Regressing[RegressionProblem]):
         pairs = INTERACTIONS.read(recipe) or ()
         form = form_inputs(recipe, names, groups)
         if len(names) > 1 or pairs:
-            form.insert(1, TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED])))
+            form.insert(1, TicksInput(INTERACTIONS, pair_names(names[:_MOST_PAIRED]), WHERE_NEEDED))
         if names:
             form.append(SettingsInput([NEGLIGIBLE]))
         sources = [*names, *(pair.replace(" × ", ":") for pair in pairs)]

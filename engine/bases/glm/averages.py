@@ -10,6 +10,7 @@ from engine.bases.glm.design import Design, Regressor
 from engine.bases.glm.families import CUMULATIVE, IDENTITY, LOGIT, NORMAL
 from engine.bases.glm.predictors import Factor, Predictor
 from engine.bases.glm.spelling import Spelling, number
+from engine.bases.sampled.script import plus
 from engine.formulas.parser import quote_name
 from engine.wording.chances import shortened
 from engine.wording.numbers import plain
@@ -183,9 +184,12 @@ class Averages:
 
         def linear(prefix: str, level: int) -> str:
             """As if every row had this label."""
-            own = (each for each, factor in involved if (factor.level or 1) == level)
-            products = ([quote_name(prefix + each.name), *spelling.factors(each.term, predictor)] for each in own)
-            return " + ".join([f"{prefix}linear - {parts.get(prefix)}", *map(" * ".join, products)])
+            text = f"{prefix}linear - {parts.get(prefix)}"
+            for each, factor in involved:
+                value = ((factor.level or 1) == level) - each.term.origin(factor, spelling.centres)
+                others = " * ".join([quote_name(prefix + each.name), *spelling.factors(each.term, predictor)])
+                text += f" + {others}" if value == 1 else plus(round(value, 12), others)
+            return text
 
         for stratum in strata:
             names = [quote_name(average_name(predictor, level, stratum)) for level in range(len(predictor.choices))]

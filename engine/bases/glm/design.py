@@ -76,7 +76,7 @@ class Regressor(NamedTuple):
 class Design:
     """Arrays have an entry for each of `rows`. The model leaves out those that are `wild` or `thinned`.
 
-    If the design is `treated`, its first predictor is a treatment, and `modifiers` let its effect depend on others.
+    If the design is `treated`, its first predictor is a treatment. `modifiers` are interactions that checks added.
     """
 
     roles: Roles

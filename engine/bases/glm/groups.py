@@ -36,7 +36,7 @@ _MOST_EFFECTS = 15_000  # of groups, on the level and on slopes
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """One way to group the rows used. The user `stated` it, or the checks found a `unit` or a shared `date`.
+    """One way to group the rows used. The user `stated` it, or the checks found a `unit`, a `date` or a `season`.
 
     The checks may add slopes that are `found` to vary, and factors whose group means have a slope `between` groups.
     The only stated one has plain names for its quantities, and any other has its `suffix` in them.
@@ -44,7 +44,7 @@ class Groups:
 
     column: Column
     labels: Labels
-    origin: Literal["stated", "unit", "date"] = "stated"
+    origin: Literal["stated", "unit", "date", "season"] = "stated"
     suffix: str = ""
     stated: tuple[Factor, ...] = ()
     found: tuple[Factor, ...] = ()

@@ -53,7 +53,7 @@ DATED = DATE._replace(automatic="Rows that are close in time may be alike. Autom
 ROLES = ("outcome", "group", "trials", "exposure", "frequency", "date")
 SETTINGS = (FAMILY, SUCCESS, LEVELS, AS_LABELS, REFERENCE, CURVED, VARYING, NESTING)
 MOST_CURVES = 6
-_WHERE_NEEDED = "Where needed"
+WHERE_NEEDED = "Where needed"
 _MOST_CASES = 2_000_000  # that rows with frequencies stand for
 _ON_ITS_SCALE = re.compile(r"\b(intercept|slope|sd|group_sd)\b(?!\s*\()")
 
@@ -84,9 +84,9 @@ def form_inputs(recipe: Recipe, names: Sequence[str], groups: Sequence[str]) -> 
     numbers = [name for name in names if name in kinds and kinds[name].likely_kind() in ("number", "date")]
     numbers = [name for name in numbers if name not in (AS_LABELS.read(recipe) or ())]
     if numbers or CURVED.read(recipe):
-        inputs.append(TicksInput(CURVED, numbers, _WHERE_NEEDED))
+        inputs.append(TicksInput(CURVED, numbers, WHERE_NEEDED))
     if (groups and names) or VARYING.read(recipe):
-        inputs.append(TicksInput(VARYING, names, _WHERE_NEEDED))
+        inputs.append(TicksInput(VARYING, names, WHERE_NEEDED))
     return inputs
 
 

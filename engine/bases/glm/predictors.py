@@ -32,7 +32,9 @@ from engine.wording.printable import one_line
 MOST_LEVELS = 60
 MOST_TERMS = 120
 INTERACTIONS = Labels(
-    "interactions", "Interactions", tip="Pairs of predictors where the effect of one depends on the other."
+    "interactions",
+    "Interactions",
+    tip="Pairs of predictors where the effect of one depends on the other. Any that clearly does gets one anyway.",
 )
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
 _DUPLICATE = 1e-9  # share of a term's variance that the others leave unexplained
@@ -186,9 +188,13 @@ Settings = Mapping[str, Values]  # the value of each factor in some rows, by its
 
 
 class Term(NamedTuple):
-    """What one slope multiplies: a factor, or a product of two in which numbers count from their centres."""
+    """What one slope multiplies: a factor, or a product of two in which numbers count from their centres.
+
+    In a `centred` product labels do too, so that adding it leaves each factor's own slope as its average.
+    """
 
     factors: tuple[Factor, ...]
+    centred: bool = False
 
     @property
     def name(self) -> str:
@@ -216,7 +222,7 @@ class Term(NamedTuple):
         return " × ".join(factor.words for factor in self.factors)
 
     def origin(self, factor: Factor, centres: Mapping[str, float]) -> float:
-        centred = len(self.factors) > 1 and factor.predictor.continuous and not factor.hinge
+        centred = len(self.factors) > 1 and (self.centred or factor.predictor.continuous) and not factor.hinge
         return centres[factor.name] if centred else 0.0
 
     def at(self, settings: Settings | Mapping[str, float], centres: Mapping[str, float]) -> Values:

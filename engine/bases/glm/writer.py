@@ -206,7 +206,7 @@ class Writer:
             recent = carry.past.means(design.values(each, self._spelling.centres) - self._offsets[each.name])
             before += f" + {quote_name(each.name)} * {derived(f'for {each.name}, recently', *recent)}"
         outcome = derived(f"{self._subject}, recently", carry.before, carry.latest)
-        lines = ["memory ~ Uniform(0, 1)", f"linear_before = {before.removeprefix(' + ') or 0}"]
+        lines = ["memory ~ Beta(1, 0.5)", f"linear_before = {before.removeprefix(' + ') or 0}"]
         self.script.section("A share of how far recent rows lay from the fit carries over", lines)
         return f" + memory * ({outcome} - linear_before)"
 

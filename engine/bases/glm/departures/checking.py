@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from engine.bases.glm.departures import curves, dates, family, grouping, scatter
+from engine.bases.glm.departures import curves, dates, family, grouping, interactions, scatter, seasons
 from engine.bases.glm.departures.examined import FEWEST_SPARE, Examination, Examined
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import AUTOMATIC, FAMILY, IDENTITY, SHAPE, Family
@@ -19,12 +19,14 @@ from engine.tables.row_caches import row_cache
 _EXAMINATIONS: Sequence[Examination] = (
     scatter.examine_outliers,
     grouping.examine_units,
+    seasons.examine_seasons,
     dates.examine_dates,
     grouping.examine_between,
     grouping.examine_slopes,
     scatter.examine_spread,
     curves.examine_curves,
     curves.examine_modifiers,
+    interactions.examine_interactions,
 )
 _MOST_ROUNDS = 3
 

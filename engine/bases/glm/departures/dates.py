@@ -36,7 +36,7 @@ _STEPS = 3
 _MOST_SIMPLE = 11  # hinges
 
 
-def _is_dated(design: Design) -> bool:
+def is_dated(design: Design) -> bool:
     """The kinds of the columns in use are known, so only the others are surveyed."""
     table = design.roles.table
     kinds = {column.name: column.kind for column in design.columns_in_use}
@@ -48,7 +48,7 @@ def _is_dated(design: Design) -> bool:
 def _periods(design: Design) -> Periods | None:
     """By dates, or else by a column such as "year". A predictor called "time" may well be a duration."""
     roles = design.roles
-    if _is_dated(design):
+    if is_dated(design):
         return periods_of(Observed(np.dot, roles, design.rows))
     durations = (each.column.name for each in design.predictors if folded(each.name) in ("time", "t"))
     sizes = [design.outcome.size_column.name] if design.outcome.size_column else []
@@ -63,7 +63,7 @@ def _all_series(design: Design, periods: Periods) -> list[tuple[Groups | None, P
     """All the rows as one series, and those of each group as its own where they are long enough."""
     weights = response(design)[1]
     found: list[tuple[Groups | None, Past]] = [(None, Past.of(np.zeros_like(periods.codes), periods.codes, weights))]
-    for groups in design.groups:
+    for groups in (each for each in design.groups if each.origin != "season"):
         past = Past.of(groups.labels.codes, periods.codes, weights)
         if len(past.series) >= 4 * len(groups.labels.names):
             found.append((groups, past))
@@ -188,7 +188,7 @@ def examine_dates(design: Design) -> Examined | None:
     remedies = ["a share of the recent residuals carries over to the next date (autoregressive errors)"] * carries
     remedies += ["the intercept varies by date"] * shared
     brief = "a level that wanders over time" if carries else "good and bad days"
-    picture = partial(_picture, periods.starts[periods.codes[design.kept]], scores, _is_dated(design))
+    picture = partial(_picture, periods.starts[periods.codes[design.kept]], scores, is_dated(design))
     seen = Seen.UNSURE if wandering else Seen.NO
     if shared or (wandering and Seen.YES in signs):
         seen = Seen.YES

@@ -227,7 +227,7 @@ def examine_slopes(design: Design) -> Examined | None:
         design = replace(design, groups=tuple(replace(groups, found=()) for groups in design.groups))
     suspects = []
     for place, groups, predictor in _pairings(design):
-        if len(predictor.factors) == 1 and predictor.factors[0] not in groups.stated:
+        if len(predictor.factors) == 1 and predictor.factors[0] not in groups.stated and groups.origin != "season":
             fit = classical(design).fit
             x = _within(design, groups, predictor.factors[0])
             pattern = slopes_between_labels(fit.residuals, x, groups.labels.codes, fit.freedom)
