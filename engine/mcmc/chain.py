@@ -50,11 +50,10 @@ class Chain:
         self._address = self._record.ctypes.data
         self.state = self._record[0]
         self.position = self._workspace[: layout.coordinates]
-        self.set(
-            gradient_tape=self._bound(tapes[0]), density_tape=self._bound(tapes[1]), report_tape=self._bound(tapes[2])
-        )
+        self.set(gradient_tape=self._bound(tapes[0]), density_tape=self._bound(tapes[1]))
+        self.report_by(posterior.report_tape)
         self.set(position=self.position, gradient=self._workspace[layout.gradient :], halt=halt)
-        self.set(density=self._workspace[layout.results :], report=self._workspace[tapes[2].result :])
+        self.set(density=self._workspace[layout.results :])
         self.set(coordinates=layout.coordinates, dimension=layout.dimension, quantities=len(posterior.model.quantities))
         self.set(scratch=_aligned(records.TREE_VECTORS * layout.dimension), start=np.zeros(layout.dimension))
         self.set(loadings=np.zeros(layout.dimension), tolerance=TOLERANCE, most_halvings=MOST_HALVINGS)
@@ -80,6 +79,10 @@ class Chain:
         swings = centre is not None
         self.set(metric=self._normals("metric", [Normal(metric.scales if centre is None else centre, metric)]))
         self.set(frequency=float(swings), longest_step=LONGEST_SWING if swings else math.inf)
+
+    def report_by(self, tape: Tape) -> None:
+        self._report_tape = tape
+        self.set(report_tape=self._bound(tape), report=self._workspace[tape.result :])
 
     def hop_between(self, peaks: Sequence[Normal]) -> None:
         self.set(peaks=self._normals("peaks", peaks), peak_count=len(peaks))
@@ -125,6 +128,16 @@ class Chain:
         self._kernels.evaluate(self._address, points.ctypes.data, densities.size, densities.ctypes.data, 0)
         return densities
 
+    def reports(self, points: Array) -> Array:
+        """The quantities at each point."""
+        found = np.empty((len(points), int(self.state["quantities"])))
+        self.set(density_tape=self._bound(self._report_tape))  # the one that `heights` runs
+        for point, row in zip(points, found, strict=True):
+            self.heights(point[None])
+            row[:] = self._workspace[self._report_tape.result :][: len(row)]
+        self.set(density_tape=self._bound(self._density_tape))
+        return found
+
     def climb(self, points: Array, directions: Array, sweeps: int) -> Array:
         points, directions = np.array(points, float, order="C"), np.ascontiguousarray(directions, float)
         self._kernels.climb(self._address, points.ctypes.data, len(points), directions.ctypes.data, sweeps)
@@ -140,7 +153,7 @@ class Chain:
 
     def _bound(self, tape: Tape) -> Array:
         if id(tape) not in self._held:
-            self._held[id(tape)] = tape.bound(self._workspace)
+            self._held[id(tape)], self._held[id(tape), "arrays"] = tape.bound(self._workspace), tape
         return np.asarray(self._held[id(tape)])
 
     def _steps(self, posterior: TargetDensity) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from engine.mcmc.settings import Settings
 from engine.mcmc.thread_pool import ThreadPool
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
+from engine.model.tape import Tape
+
+Result = TypeVar("Result")
 
 
 class Ensemble:
@@ -32,6 +36,7 @@ class Ensemble:
 
     def restart(self, positions: Array, generator: np.random.Generator) -> None:
         self._move_plainly()
+        self.report_by(self.posterior.report_tape)
         self.place(positions)
         self.reseed(generator)
 
@@ -41,6 +46,10 @@ class Ensemble:
     def set(self, **fields: float) -> None:
         for chain in self.chains:
             chain.set(**fields)
+
+    def report_by(self, tape: Tape) -> None:
+        for chain in self.chains:
+            chain.report_by(tape)
 
     def get(self, field: str) -> Array:
         return np.array([chain.state[field] for chain in self.chains])
@@ -83,14 +92,24 @@ class Ensemble:
 
     def evaluate(self, points: Array) -> Generator[None, None, tuple[Array, Array]]:
         """The log density and its gradient at each point, with the work shared among the chains."""
-        size = len(self.chains) * max(1, int(SLICE_SECONDS * 1e9 / self.posterior.gradient_tape.cost))
-        results = []
-        for start in range(0, len(points), size):
-            shares = zip(self.chains, np.array_split(points[start : start + size], len(self.chains)), strict=True)
-            results += self.pool.map(lambda share: share[0].evaluate(share[1]), list(shares))
-            yield
+        results = yield from self._shared(Chain.evaluate, points, self.posterior.gradient_tape)
         densities, gradients = map(np.concatenate, zip(*results, strict=True))
         return densities, gradients
+
+    def reports(self, points: Array) -> Generator[None, None, Array]:
+        """The quantities at each point, likewise."""
+        return np.concatenate((yield from self._shared(Chain.reports, points, self.posterior.report_tape)))
+
+    def _shared(
+        self, work: Callable[[Chain, Array], Result], points: Array, tape: Tape
+    ) -> Generator[None, None, list[Result]]:
+        size = len(self.chains) * max(1, int(SLICE_SECONDS * 1e9 / tape.cost))
+        results: list[Result] = []
+        for start in range(0, len(points), size):
+            shares = zip(self.chains, np.array_split(points[start : start + size], len(self.chains)), strict=True)
+            results += self.pool.map(lambda share: work(*share), list(shares))
+            yield
+        return results
 
     def advance(self, store: Store, until: Callable[[], int], start: int = 0) -> Iterator[None]:
         """Fill the store from `start` on, a slice for each chain at a time. It yields at least once."""

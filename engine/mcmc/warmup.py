@@ -12,6 +12,7 @@ from engine.mcmc.kernels.records import MAX_DEPTH
 from engine.mcmc.metric import Metric, Normal
 from engine.mcmc.peaks import Start
 from engine.mcmc.pooling import rewhiten
+from engine.mcmc.surrogate import quick_report
 from engine.mcmc.tuning import Tuning, tune
 from engine.model.arithmetic import Array
 
@@ -56,7 +57,7 @@ class Warmup:
         self._centre, self._may_swing = None, not (again or ensemble.metropolis)
         may_propose = self._may_swing and ensemble.free_to_choose and self._start.modes.found == 1
         if may_propose and (normal := (yield from close_normal(ensemble, self._start.normal, generator))):
-            yield from self._propose_from(normal)
+            yield from self._propose_from(normal, generator)
         else:
             if ensemble.metropolis:  # the best rates: 0.44 in one dimension, 0.234 in many
                 acceptance = 0.234 + 0.21 / max(self._dimension, 1)
@@ -64,8 +65,10 @@ class Warmup:
         self.ensemble.set(step_size=self._step_size, target_acceptance=0.0, positions=0, count=0, evaluations=0)
         self._positions = self.ensemble.positions
 
-    def _propose_from(self, normal: Normal) -> Iterator[None]:
+    def _propose_from(self, normal: Normal, generator: np.random.Generator) -> Iterator[None]:
         (self._centre, self._metric), self._step_size = normal, LONGEST_SWING
+        if tape := (yield from quick_report(self.ensemble, normal, generator)):
+            self.ensemble.report_by(tape)
         for chain in self.ensemble.chains:
             chain.propose_independently()
         yield from self._window(_PROPOSING_WINDOW, 0.0)

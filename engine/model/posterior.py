@@ -61,8 +61,9 @@ class TargetDensity:
         density = summed(self._terms(pooled=True))
         self.gradient_tape = lower_density(self.layout, density, broken, gradient=True)
         self.density_tape = lower_density(self.layout, density, broken, gradient=False)
-        report = join([spread(quantity.node, len(quantity.members)) for quantity in model.reported])
-        self.report_tape = lower_values(self.layout, self._in_coordinates([report])[0])
+        reports = zip(self._in_coordinates([each.node for each in model.reported]), model.reported, strict=True)
+        self.reports = [spread(node, len(quantity.members)) for node, quantity in reports]
+        self.report_tape = lower_values(self.layout, join(self.reports))
         self.updates = list(self._updates())
 
     def with_joint_effects(self, affordable: float) -> "TargetDensity | None":
