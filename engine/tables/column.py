@@ -98,6 +98,12 @@ class Column(Remembering):
         return self.contents.once("written unit", lambda: written_unit(self.contents.cells.sample(40)))
 
     @property
+    def in_percent(self) -> bool:
+        """Whether its numbers are written with a % sign, and so are read as fractions."""
+        written_so = self.contents.once("percent", lambda: any("%" in cell for cell in self.contents.cells.sample(40)))
+        return written_so and self.contents.likely_kind() == "number"
+
+    @property
     def heading(self) -> str:
         """Its title with its unit, for an axis."""
         return with_unit(self.title, self.unit)

@@ -70,7 +70,7 @@ class Effect(Regressing[EffectProblem]):
         design = problem.design
         fitted = Fitted(problem, run, INTERVAL.read(recipe))
         balance = problem.balance
-        unit = PERCENT if design.family.yes_no else PLAIN
+        unit = PERCENT if design.outcome.in_percent and not design.outcome.size_column else PLAIN
         adjusted = adjusted_for(design)
         effect = Summary(drawn(run, Key("effect"), "Adjusted effect" if adjusted else "Effect", unit), fitted.interval)
         views = [View("Effect", partial(effect_page, problem, effect))]

@@ -38,10 +38,11 @@ def _treatment(problem: EffectProblem) -> Spoken:
 
 
 def _in_words(fitted: Fitted, draws: Values) -> tuple[str, str]:
-    """An effect on rows of any size is for a whole row, so only that on a yes or no is in percentage points."""
+    """An effect on rows of any size is for a whole row, so it is not in percentage points."""
     design = fitted.design
     unit = design.outcome.column.unit if design.outcome.size_column else difference_unit(design)
-    return sized(Summary(Quantity("", Sampled(draws * (100 if design.family.yes_no else 1))), fitted.interval), unit)
+    in_points = design.outcome.in_percent and not design.outcome.size_column
+    return sized(Summary(Quantity("", Sampled(draws * (100 if in_points else 1))), fitted.interval), unit)
 
 
 def headline(problem: EffectProblem, fitted: Fitted, effect: Summary, clear: bool) -> str:

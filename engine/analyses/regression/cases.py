@@ -104,8 +104,9 @@ def what_if_input(design: Design) -> WhatIfInput:
     if (size := design.outcome.size_column) is not None:
         fields.append(Field(size.name, "number", float(np.quantile(design.observed[1], 0.5, method="higher"))))
     for groups in _named_groups(design):
-        choices = {"": NEW_GROUP} | {name: name for name in sorted(groups.labels.names, key=str.casefold)}
-        fields.append(Field(groups.column.name, "text", "", choices, needed=False))
+        names = groups.labels.names if groups.next else ["", *sorted(groups.labels.names, key=str.casefold)]
+        choices = {name: name or NEW_GROUP for name in names}
+        fields.append(Field(groups.column.name, "text", groups.next, choices, needed=False))
     return WhatIfInput(fields)
 
 
@@ -173,6 +174,8 @@ def read_cases(recipe: Recipe, given: WhatIfInput, design: Design) -> Cases:
         names = groups.labels.names
         places[groups] = places_among(table.column(groups.column.name), names).astype(int)
         doubts[f"the {groups.name} is new"] = (places[groups] < 0) | (places[groups] == len(names))
+        if groups.next and folded(groups.column.name) not in map(folded, given.given(recipe)) and given.rows(recipe):
+            doubts[f"the {groups.name} is taken to be {groups.next}"] = np.ones(table.rows, bool)
     complete = ~np.isnan(np.sum([sizes, *values], axis=0))
     remarks = [listed([text for text, rows in doubts.items() if rows[row]]) for row in range(table.rows)]
     remarks = [remark if whole else "a needed cell is missing" for remark, whole in zip(remarks, complete, strict=True)]

@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.analyses.regression.views import by_size
 from engine.bases.glm.averages import Stratum, average_name
-from engine.bases.glm.families import LOGIT
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import difference_name, difference_unit, mean_name
 from engine.bases.glm.predictors import Predictor
@@ -57,7 +56,7 @@ class Contrasts:
         """A tenth of the outcome's sd, as Kruschke (2018) suggests."""
         design = self.fitted.design
         values, sizes = (each[design.kept & (design.observed[1] > 0)] for each in design.observed)
-        spread = (values / sizes).std() * (100 if design.family.link is LOGIT else 1)
+        spread = (values / sizes).std() * (100 if design.outcome.in_percent else 1)
         return float(f"{spread / 10:.1g}")
 
     def _subjects(self) -> dict[str, _Subject]:

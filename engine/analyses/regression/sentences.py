@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analyses.regression.links import Link, tangled
 from engine.bases.glm.averages import Change
+from engine.bases.glm.families import LOGIT
 from engine.bases.glm.fitted import R_SQUARED, Fitted
 from engine.bases.glm.phrases import Spoken, clause, difference_unit, mean_name, sized, subject
 from engine.bases.glm.predictors import Predictor
@@ -22,7 +23,7 @@ from engine.wording.amounts import amount
 from engine.wording.chances import shortened
 from engine.wording.dates import date_words
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import PERCENT, plain
+from engine.wording.numbers import plain
 
 _PLACES = 41  # at which a curve is looked at
 _ENDS = (0.02, 0.98)  # of a predictor's values, between which its curve is described
@@ -33,7 +34,10 @@ def typical_outcome(fitted: Fitted) -> Summary:
     """Of a model with no predictors."""
     label, unit = mean_name(fitted.design)
     means = profile(fitted, {}).expected
-    return Central(Quantity(label if unit is PERCENT else f"Average {label}", Sampled(means), unit), fitted.interval)
+    return Central(
+        Quantity(label if fitted.design.family.link is LOGIT else f"Average {label}", Sampled(means), unit),
+        fitted.interval,
+    )
 
 
 def largest_change(fitted: Fitted, predictor: Predictor) -> Change:

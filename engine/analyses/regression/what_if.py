@@ -64,12 +64,20 @@ class WhatIf:
     def _single_unit(self) -> Unit:
         design = self.fitted.design
         steps = design.outcome.steps.values()
-        return WHOLE if design.family.whole or (steps and all(step.is_integer() for step in steps)) else PLAIN
+        return WHOLE if design.family.whole or (steps and all(step.is_integer() for step in steps)) else self._unit
+
+    @property
+    def _unit(self) -> Unit:
+        """Successes in trials are predicted as counts."""
+        outcome = self.fitted.design.outcome
+        return PERCENT if outcome.in_percent and not outcome.size_column else PLAIN
 
     @property
     def _expected(self) -> tuple[str, Unit]:
         design = self.fitted.design
-        return mean_name(design) if self._yes_no else (f"Expected {shortened(design.outcome.column.title, 30)}", PLAIN)
+        if self._yes_no:
+            return mean_name(design)
+        return f"Expected {shortened(design.outcome.column.title, 30)}", self._unit
 
     def _draws(self, rows: np.ndarray) -> tuple[Values, Values]:
         """The expected outcome and a new one, each as (draws, rows)."""
@@ -77,7 +85,7 @@ class WhatIf:
         fitted = self.fitted
         places = {groups: own[rows] for groups, own in cases.places.items()}
         prediction = fitted.predict(NewRows([own[rows] for own in cases.values], cases.sizes[rows], places, next=True))
-        return prediction.values("expected"), fitted.simulated(prediction)
+        return fitted.expected(prediction), fitted.simulated(prediction)
 
     @cached_property
     def _numbers(self) -> dict[str, Values]:

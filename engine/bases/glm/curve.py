@@ -119,7 +119,9 @@ def _marks(fitted: Fitted, predictor: Predictor, line: _Line) -> list[Mark]:
     marks: list[Mark] = []
     if found.single is not None:
         least, most = (middle + _smoothed(end - middle) for end in found.single)
-        marks.append(Band("rows", grid * scale, np.maximum(least, found.single.min()), most, role=Role.PRIOR))
+        marks.append(
+            Band("rows", grid * scale, np.maximum(least, found.single.min()), design.possible(most), role=Role.PRIOR)
+        )
     return [
         *marks,
         _points(f"data {line.place}", x * scale, y, line.colour, line.peers),

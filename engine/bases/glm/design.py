@@ -92,6 +92,7 @@ class Design:
     spread: Spread | None = None
     carry: Carry | None = None
     shape: float = 0.0  # if the family's is set from the variance of the residuals, and not estimated
+    top: int = 0  # of a share, whose predictions are held from 0 to that
     wild: tuple[int, ...] = ()
     thinned: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
 
@@ -163,6 +164,9 @@ class Design:
     @property
     def columns_in_use(self) -> list[Column]:
         return [self.outcome.column, *(each.column for each in self.predictors), *(each.column for each in self.groups)]
+
+    def possible(self, predictions: Values) -> Values:
+        return predictions.clip(0, self.top) if self.top else predictions
 
     def is_curved(self, predictor: Predictor) -> bool:
         return any(spline.predictor is predictor for spline in self.splines)

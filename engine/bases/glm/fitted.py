@@ -13,7 +13,7 @@ from scipy import special
 from engine.bases.glm.averages import ZERO, Change, average_name
 from engine.bases.glm.classical import Classical
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import CUMULATIVE, LOGIT
+from engine.bases.glm.families import CUMULATIVE, IDENTITY
 from engine.bases.glm.groups import Groups
 from engine.bases.glm.linear import Linear, group_slot
 from engine.bases.glm.predictors import Factor
@@ -54,7 +54,9 @@ class Fitted:
             *self._averages(),
             *(x for each in self.design.groups for x in self._of(each)),
         )
-        shares = (R_SQUARED, Key("zero_share"))
+        shares = [R_SQUARED, Key("zero_share")]
+        if self.design.outcome.in_percent and self.design.family.link is IDENTITY:
+            shares += [Key("sd"), *(Key.typed(groups.spread(None)) for groups in self.design.groups)]
         return {
             key: drawn(self.run, key, label, PERCENT if key in shares else PLAIN)
             for key, label in labelled
@@ -114,7 +116,7 @@ class Fitted:
     @property
     def to_shown(self) -> float:
         """The same for a difference, which between chances is in percentage points."""
-        return self.per_row * (100 if self.design.family.link is LOGIT else 1)
+        return self.per_row * (100 if self.design.outcome.in_percent else 1)
 
     def summary(self, label: str, draws: Values) -> Central:
         return Central(Quantity(label, Sampled(draws)), self.interval)
@@ -124,10 +126,16 @@ class Fitted:
         return self.run.draws(change.name) * (change.factor.predictor.step * self.to_shown)
 
     def group_effects(self, groups: Groups, factor: Factor | None) -> Values:
-        """As (group, draw): each group against the average one, or with a `factor` the effect of that within it."""
+        """As (group, draw): each group against the average one, or with a `factor` the effect of that within it.
+
+        Groups are compared at the same predictors, so what a slope between groups adds is part of their level.
+        """
         every = 1 + self.run.divergent.size // (2 * DRAWS + 1)
         members = (f"{groups.family(factor)}[{name}]" for name in groups.labels.names)
         draws = np.array([self.run.draws(member)[:, ::every].ravel() for member in members])
+        for each in (each for each in self.design.regressors if each.groups is groups and factor is None):
+            means = groups.means(self.design.column(each.term), self.design.kept * 1.0)
+            draws = draws + np.outer(means - means.mean(), self.run.draws(each.name)[:, ::every])
         if factor is not None:
             draws = (draws + self.run.draws(f"slope[{factor.name}]")[:, ::every].ravel()) * factor.predictor.step
         return self.as_ratios(draws)
@@ -153,10 +161,13 @@ class Fitted:
         table = self.problem.spelling.table(rows, first_groups=average_groups)
         return self.problem.model.predict(table, given, np.random.default_rng(1))
 
+    def expected(self, prediction: "Prediction") -> Values:
+        return self.design.possible(prediction.values("expected"))
+
     def simulated(self, prediction: "Prediction") -> Values:
         values = prediction.simulate(self.problem.spelling.observed_name)
         steps = np.array([*self.design.outcome.steps.values()])
-        return steps[values.astype(int) - 1] if len(steps) else values
+        return steps[values.astype(int) - 1] if len(steps) else self.design.possible(values)
 
     @cached_property
     def coefficients(self) -> dict[str, float]:

@@ -40,6 +40,7 @@ class Groups:
 
     The checks may add slopes that are `found` to vary, and factors whose group means have a slope `between` groups.
     The only stated one has plain names for its quantities, and any other has its `suffix` in them.
+    A season has the label that comes `next` after the last date.
     """
 
     column: Column
@@ -49,6 +50,7 @@ class Groups:
     stated: tuple[Factor, ...] = ()
     found: tuple[Factor, ...] = ()
     between: tuple[Factor, ...] = ()
+    next: str = ""
 
     @property
     def name(self) -> str:

@@ -127,6 +127,11 @@ class Outcome(NamedTuple):
         """Each row's place among the `steps`, from 1."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted([*self.steps.values()], self.values) + 1.0)
 
+    @property
+    def in_percent(self) -> bool:
+        """Whether it is a fraction that is shown as a percentage: a chance, or a column that is written so."""
+        return self.family.link is LOGIT or (self.column.in_percent and not (self.family.whole or self.steps))
+
     def level(self, rows: Rows) -> tuple[float, float]:
         """Its centre and its spread on the scale of the link."""
         link, values = self.family.link, self.values[rows.used]

@@ -68,6 +68,8 @@ def mean_name(design: Design) -> tuple[str, Unit]:
     name = _outcome_label(design)
     if design.family.link is LOGIT:
         return f"Chance of {name}", PERCENT
+    if outcome.in_percent:
+        return name, PERCENT
     if _in_steps(design):
         first, *_, last = outcome.steps
         return f"{name} (1 is {shortened(first, 16)}, {len(outcome.steps)} is {shortened(last, 16)})", PLAIN
@@ -79,13 +81,9 @@ def _in_steps(design: Design) -> bool:
 
 
 def difference_unit(design: Design) -> str:
-    return (
-        "percentage points"
-        if design.family.link is LOGIT
-        else "steps"
-        if _in_steps(design)
-        else design.outcome.column.unit
-    )
+    if design.outcome.in_percent:
+        return "percentage points"
+    return "steps" if _in_steps(design) else design.outcome.column.unit
 
 
 def difference_name(design: Design) -> str:
@@ -93,7 +91,9 @@ def difference_name(design: Design) -> str:
     name = _outcome_label(design)
     if design.family.link is LOGIT:
         return f"Difference in the chance of {name} (percentage points)"
-    return f"Difference in {with_unit(name, 'steps') if _in_steps(design) else mean_name(design)[0]}"
+    if design.outcome.in_percent or _in_steps(design):
+        return f"Difference in {with_unit(name, difference_unit(design))}"
+    return f"Difference in {mean_name(design)[0]}"
 
 
 def sized(size: Summary, unit: str) -> tuple[str, str]:

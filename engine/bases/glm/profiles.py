@@ -67,9 +67,7 @@ def profile(
         [*map(values, design.predictors)], np.ones(count), {group[0]: np.full(count, group[1])} if group else {}
     )
     draws = min(DRAWS, _MOST_CELLS // count)
-    expected = shares @ fitted.predict(new, draws, average_groups=True).values("expected").reshape(
-        -1, len(kinds), places
-    )
+    expected = shares @ fitted.expected(fitted.predict(new, draws, average_groups=True)).reshape(-1, len(kinds), places)
     if not single_rows:
         return Profile(expected)
     simulated = fitted.simulated(fitted.predict(new, draws)).reshape(-1, places)

@@ -80,7 +80,8 @@ def _checked(plain: Design, policy: Policy, free: bool, free_shape: bool) -> Che
         return _applied(family.examine_overdispersion(few.design), few, policy)
     found = _mended(plain, policy)
     if plain.family.link is IDENTITY:
-        examined = family.examine_impossible(plain, found.design)
+        share = family.examine_share(found.design) if free else None
+        examined = share or family.examine_impossible(plain, found.design)
         if not free:
             return _with_misfit(_advised(examined, found))
         found = _applied(examined, found, policy)

@@ -17,6 +17,7 @@ from engine.contract.assumptions import AUTOCORRELATION, Check, Seen
 from engine.estimators.design_effects import clustering, neighbours_alike
 from engine.estimators.glm import LEAST_SQUARES
 from engine.estimators.recent import Past
+from engine.estimators.residuals import Residuals
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.observations.departures.autocorrelation import SIGNIFICANCE
@@ -27,6 +28,7 @@ from engine.tables.notation import folded
 
 _DECAYS = (0.0, 0.5, 0.75, 0.9)
 _STRETCH = 8  # periods, whose totals show a slow drift under much noise
+_SLOW_WAVES = 4
 _LEAST_ALIKE = 0.1  # the correlation of neighbours, below which it hardly widens an interval
 _WANDERING = 0.5  # the same for a predictor
 _SUSPICION = 0.15
@@ -82,6 +84,18 @@ def _predictor_wanders(design: Design, past: Past) -> bool:
     return any(neighbours_alike(past.totals(column) / sizes)[0] > _WANDERING for column in design.columns)
 
 
+def _slow_drift(design: Design, past: Past, series: Values) -> float:
+    """The p-value of the slowest cosines, which hold most of a random walk, beyond what the predictors took of it."""
+    if past.series.any() or len(series) < _STRETCH * FEWEST_PERIODS + len(design.regressors):
+        return 1.0
+    fitted = classical(design)
+    weights = fitted.fit.whiten.roots**2
+    roots = np.sqrt(np.bincount(past.cells, weights))[:, None]
+    matrix = np.column_stack([np.bincount(past.cells, weights * column) for column in fitted.matrix.T]) / roots
+    cosines = np.cos(np.pi * np.outer((np.arange(len(series)) + 0.5) / len(series), np.arange(1, _SLOW_WAVES + 1)))
+    return Residuals.of(series, matrix, fitted.penalties).pattern(roots * cosines).p_value
+
+
 def _wanders(design: Design, past: Past) -> Seen:
     """Beside a predictor that wanders too, even a slight drift misleads, so a hint of one is enough."""
     series = _series(design, past)
@@ -91,7 +105,9 @@ def _wanders(design: Design, past: Past) -> Seen:
     least = min((p_value for alike, p_value in tests if alike > _LEAST_ALIKE), default=1.0) * len(tests)
     if least < SIGNIFICANCE:
         return Seen.YES
-    return Seen.UNSURE if least < _SUSPICION and _predictor_wanders(design, past) else Seen.NO
+    if not _predictor_wanders(design, past):
+        return Seen.NO
+    return Seen.UNSURE if min(least, _slow_drift(design, past, series)) < _SUSPICION else Seen.NO
 
 
 def _is_a_curve(design: Design, periods: Periods, past: Past) -> bool:

@@ -1,6 +1,7 @@
 """Outcomes that their family does not suit: impossible values, too much variation, too many zeros, or a long tail."""
 
 import math
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +22,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, Role, Values
 from engine.observations.departures.overdispersion import MOST_UNTESTABLE, SIGNIFICANCE, overdispersion_check
 from engine.wording.chances import shortened
+from engine.wording.names import spaced
 from engine.wording.numbers import WHOLE, chance, plain
 
 _LARGEST_COUNT = 50  # the median of whole numbers, above which they are as good as amounts
@@ -28,6 +30,7 @@ _LARGEST_RATING = 10
 _IMPOSSIBLE_COUNTS = 0.005  # of the predictions
 _IMPOSSIBLE_AMOUNTS = 0.025
 _IMPOSSIBLE_RATINGS = 0.04
+_PERCENTAGE = re.compile(r"%|percent|\b(pct|per cent|share)\b")
 _SHAPES = np.geomspace(0.03, 3000, 76)
 _MOST_FOR_SHAPE = 3000  # rows
 _ZEROS_SIGNIFICANCE = 0.005
@@ -67,9 +70,15 @@ def _suited_family(design: Design, is_rating: bool, is_count: bool) -> Family:
     return families.HURDLE_LOGNORMAL if _long_tailed(design) else families.HURDLE
 
 
-def _impossible_picture(design: Design, means: Values, sds: Values) -> Figure:
+def _means_and_sds(design: Design) -> tuple[Values, Values]:
+    fit = classical(design).fit
+    return fit.linear[design.kept], fit.dispersion**0.5 / fit.whiten.roots[design.kept]
+
+
+def _impossible_picture(design: Design, means: Values, sds: Values, *, two_ends: bool = False) -> Figure:
     values = design.observed[0][design.kept]
-    low, high = min(values.min(), np.quantile(means - 2.5 * sds, 0.05)), np.quantile(values, 0.99)
+    low = min(values.min(), np.quantile(means - 2.5 * sds, 0.05))
+    high = np.quantile(means + 2.5 * sds, 0.95) if two_ends else np.quantile(values, 0.99)
     width = (high - low) / _BINS
     width = float(math.ceil(width)) if (values % 1 == 0).all() else width
     middles = np.arange(math.floor(low / width), math.ceil(high / width) + 1) * width
@@ -84,14 +93,37 @@ def _impossible_picture(design: Design, means: Values, sds: Values) -> Figure:
     return Figure([panel], "The bars are the rows seen. The curve should not reach far beyond the possible values.")
 
 
+def examine_share(design: Design) -> Examined | None:
+    """A share that comes near its top stays on its own scale, since a beta's mean is biased unless it fits closely.
+
+    Many an amount stays below 100, so only its name or its unit can show that it is a percentage.
+    """
+    values, outcome = design.observed[0], design.outcome
+    top = 1 if values.max() <= 1 else 100
+    if values.min() < 0 or values.max() > top:
+        return None
+    if top == 100 and not _PERCENTAGE.search(spaced(outcome.column.heading).lower()):
+        return None
+    means, sds = _means_and_sds(design)
+    chances = special.ndtr((means - top) / sds)
+    if chances.mean() < _IMPOSSIBLE_COUNTS:
+        return None
+    end = "100%" if outcome.in_percent else top
+    says = (
+        f"{outcome.name} is never above {end}, but a straight line expects {chance(chances.mean())} of the rows to be."
+    )
+    picture = partial(_impossible_picture, design, means, sds, two_ends=True)
+    remedy = f"predictions were held between 0 and {end}"
+    check = Check(IMPOSSIBLE, Seen.YES, says, f"shares that cannot be above {end}", remedy, picture)
+    return Examined(check, design, lambda: replace(design, top=top))
+
+
 def examine_impossible(stated: Design, mended: Design) -> Examined | None:
     """Whether a model on the outcome's own scale, `mended` as far as it can be, still predicts what cannot happen."""
     if stated.observed[0].min() < 0 or len(np.unique(stated.observed[0][:: len(stated.kept) // 5000 + 1])) < 3:
         return None
-    fit = classical(mended).fit
     values = mended.observed[0][mended.kept]
-    means = fit.linear[mended.kept]
-    sds = fit.dispersion**0.5 / fit.whiten.roots[mended.kept]
+    means, sds = _means_and_sds(mended)
     whole = bool((stated.observed[0] % 1 == 0).all())
     top = stated.observed[0].max()
     is_rating = whole and values.min() == 1 and 2 < top <= _LARGEST_RATING and (values == top).mean() > 0.1

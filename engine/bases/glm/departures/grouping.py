@@ -189,7 +189,7 @@ def examine_between(design: Design) -> Examined | None:
         says = f"The link with {names} is different from one {groups_named} to the next than within each. "
         says += "Groups differ in other ways too, so the link within them is the one reported."
     remedy = f"the group means of {names} have slopes of their own, so that the main slopes are those within groups"
-    brief = f"a different link within each {groups_named}"
+    brief = f"other differences from one {groups_named} to the next"
     picture = partial(_between_picture, design, shown[0])
     check = Check(BETWEEN, Seen.YES if found else Seen.NO, says, brief, remedy, picture)
     return Examined(check, design, partial(_with_between, design, shown))

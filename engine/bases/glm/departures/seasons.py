@@ -89,7 +89,10 @@ def _with_cycle(design: Design, timed: _Timed) -> Design:
     cells[design.rows.used] = np.array(timed.cycle.labels, object)[timed.places]
     name = f"{timed.cycle.name} of the date" if table.has(timed.cycle.name) else timed.cycle.name
     column = Column.of(name, cells)
-    return replace(design, groups=(*design.groups, Groups(column, labels_in(column, design.rows), "season", name)))
+    seen = np.unique(timed.places)
+    following = seen[np.searchsorted(seen, timed.places[timed.counts.argmax()], side="right") % len(seen)]
+    groups = Groups(column, labels_in(column, design.rows), "season", name, next=timed.cycle.labels[following])
+    return replace(design, groups=(*design.groups, groups))
 
 
 def _picture(design: Design, timed: _Timed) -> Figure:
