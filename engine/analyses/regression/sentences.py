@@ -23,7 +23,7 @@ from engine.wording.amounts import amount
 from engine.wording.chances import shortened
 from engine.wording.dates import date_words
 from engine.wording.nouns import capitalised, listed
-from engine.wording.numbers import plain
+from engine.wording.numbers import PERCENT, plain
 
 _PLACES = 41  # at which a curve is looked at
 _ENDS = (0.02, 0.98)  # of a predictor's values, between which its curve is described
@@ -99,6 +99,8 @@ def _curve_statement(fitted: Fitted, predictor: Predictor) -> str:
         if predictor.kind == "date":
             return date_words(grid[place] * SECONDS_A_DAY)
         rounded = float(number_text(grid[place], 2, np.ptp(grid) / 2))
+        if predictor.column.in_percent:
+            return PERCENT.exact(rounded)
         return amount(f"{rounded:.0f}" if are_years(predictor.values) else plain(rounded, 12), predictor.column.unit)
 
     dip, peak = _turn(expected, -1), _turn(expected, 1)
@@ -174,10 +176,10 @@ def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
     else:
         headline = detail.pop(0)
     if clear[1:]:
-        detail.append(f"Also clearly linked: {_names(clear[1:])}.")
+        detail.append(f"There is also a clear link with {_names(clear[1:])}.")
     told = {*alike, *(predictor for link in pairs for predictor in link.predictors)}
     if unclear := [link for link in singles if not link.clear and link.predictors[0] not in told]:
-        detail.append(f"Unclear: {_names(unclear)}.")
+        detail.append(f"There is no clear link with {' or '.join(_names(unclear).rsplit(' and ', 1))}.")
     if len(design.predictors) > 1:
         detail.append("Each effect holds the other predictors fixed.")
     return headline, " ".join([*detail, "A link need not be a cause."])

@@ -1,5 +1,6 @@
 """The Fitted curve tab: the outcome against one predictor, over the data."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,8 @@ def _across(predictor: Predictor, kept: np.ndarray) -> tuple[Axis, float]:
         names = [shortened(predictor.choices[level], 16) for level in predictor.shown]
         return Axis(-0.6, len(names) - 0.4, name, categories=names), 1
     scale = SECONDS_A_DAY if predictor.kind == "date" else 1
-    return Axis.along(predictor.values[kept] * scale, name, predictor.kind == "date"), scale
+    axis = Axis.along(predictor.values[kept] * scale, name, predictor.kind == "date")
+    return replace(axis, unit=PERCENT) if predictor.column.in_percent else axis, scale
 
 
 def _points(key: str, x: Values, y: Values, series: int | None = None, lines: int = 1) -> Points:

@@ -124,7 +124,7 @@ def _each_step(predictor: Predictor, spoken: Spoken) -> str:
             else f"for every {plain(step)} more {spoken.words}"
         )
     the = "the " if spoken.noun and not spoken.plural else ""
-    return f"for each {amount(plain(step), unit)} added to {the}{spoken.words}"
+    return f"for each {predictor.step_words(unit)} added to {the}{spoken.words}"
 
 
 def method(design: Design) -> str:

@@ -22,11 +22,11 @@ from engine.tables.column import Column
 from engine.tables.labels import label_key
 from engine.tables.notation import folded
 from engine.tables.order import LabelOrder
-from engine.wording.amounts import amount
+from engine.wording.amounts import amount, in_points
 from engine.wording.chances import shortened
 from engine.wording.names import spaced
 from engine.wording.nouns import listed
-from engine.wording.numbers import plain
+from engine.wording.numbers import PERCENT, plain
 from engine.wording.printable import one_line
 
 MOST_LEVELS = 60
@@ -107,6 +107,9 @@ class Predictor:
         """The indices of its `choices`, in the order in which to show them."""
         return self.order.indices(self.choices) if self.order else list(range(len(self.choices)))
 
+    def step_words(self, unit: str) -> str:
+        return in_points(PERCENT.exact(self.step)) if self.column.in_percent else amount(plain(self.step), unit)
+
     def positions(self, values: Values) -> Values:
         """Where values lie along an axis on which its `choices` are as `shown`."""
         return np.argsort(self.shown)[values.astype(int)].astype(float) if self.choices else values
@@ -179,7 +182,7 @@ class Factor(NamedTuple):
         predictor, name = self.predictor, shortened(spaced(self.predictor.title), 26)
         if predictor.continuous:
             unit = "days" if predictor.kind == "date" else predictor.column.unit
-            return f"{name} +{amount(plain(predictor.step), unit)}"
+            return f"{name} +{predictor.step_words(unit)}"
         chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
         return f"{name}: {shortened(chosen, 18)} vs {shortened(first, 18)}"
 

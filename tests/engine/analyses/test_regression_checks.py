@@ -84,6 +84,25 @@ def shared_days(random):
     return regression(level + random.normal(size=300), x, {"date": np.repeat(days(30), 10)}), 0, 1.2
 
 
+def busy_weekends(random):
+    weekend = np.arange(140) % 7 >= 5
+    x = 3 * weekend + random.normal(size=140)
+    return regression(50 + 9 * weekend + random.normal(0, 2, 140), x, {"date": days(140)}), 0, 1
+
+
+def two_slopes(random):
+    x, member = random.normal(size=120), random.random(120) < 0.4
+    table = {"y": x * (1 + 2 * member) + member + random.normal(size=120), "x": x, "member": member}
+    return recipe("regression", table, {"outcome": "y", "predictors": ["x", "member"]}), 1 + 2 * member.mean(), 0.5
+
+
+def nearly_full(random):
+    x = random.normal(size=200)
+    mean = expit(2 + x)
+    cells = [f"{each}%" for each in 5 * random.binomial(20, mean)]
+    return regression(cells, x), np.mean(mean * (1 - mean)), 0.05
+
+
 def scattered_counts(random):
     x = random.normal(size=200)
     mean = np.exp(0.5 + 0.8 * x)
@@ -146,6 +165,9 @@ CASES = {
     slopes_differ: ["varying_slopes"],
     wandering: ["autocorrelation"],
     shared_days: ["autocorrelation"],
+    busy_weekends: ["between", "season"],
+    two_slopes: ["interaction"],
+    nearly_full: ["curve", "impossible", "spread"],
     scattered_counts: ["impossible", "overdispersion"],
     long_tailed_counts: ["impossible", "overdispersion", "skew"],
     extra_zeros: ["impossible", "overdispersion", "zeros"],
@@ -292,3 +314,64 @@ def test_a_smooth_wave_along_a_date_is_a_curve_and_a_random_walk_is_not():
     wave = problem_of(regression(5 * np.sin(np.arange(120) / 15) + noise, days(120))).design
     assert wave.splines and not wave.carry
     assert "wanders over time" in compute(regression(noise.cumsum(), days(120))).headline
+
+
+def test_an_interaction_that_was_found_gives_the_effect_at_each_label_and_their_average():
+    given = made(two_slopes)[0]
+    y, x, member = (given.data.column(name) for name in ("y", "x", "member"))
+    y, x, member = y.numbers(), x.numbers(), member.yes_no().values == 1
+    lines = [np.polyfit(x[rows], y[rows], 1) for rows in (~member, member)]
+    means = {name: each.belief.mean for name, each in found(two_slopes).posterior.named.items()}
+    at_each = sorted(mean for name, mean in means.items() if name.startswith("average_slope[x |"))
+    assert at_each == pytest.approx([line[0] for line in lines], abs=0.03)
+    assert means["average_slope[member]"] == pytest.approx(np.polyval(lines[1] - lines[0], x).mean(), abs=0.03)
+    assert means["slope[x]"] == pytest.approx(means[SLOPE], abs=0.01)
+
+
+def test_idle_pairs_get_no_interaction():
+    for y, *xs in np.random.default_rng(0).normal(size=(15, 7, 80)):
+        table = {f"x{place}": x for place, x in enumerate(xs)}
+        given = recipe("regression", {"outcome": y + sum(xs), **table}, {"predictors": [*table]})
+        assert not problem_of(given).design.modifiers
+
+
+def test_a_weekday_shows_its_whole_level_though_a_predictor_goes_with_it():
+    page = found(busy_weekends).view("Groups").build({})
+    panel = page.figure.panels[0]
+    dots = next(mark for mark in panel.marks if mark.key == "estimates")
+    levels = {panel.y.categories[int(place)]: level for place, level in zip(dots.y, dots.x, strict=True)}
+    assert levels["Sat"] - levels["Tue"] == pytest.approx(9, abs=2)
+
+
+def test_a_prediction_is_for_the_next_weekday_unless_another_is_given():
+    given = made(busy_weekends)[0]
+    monday = compute(given.with_value("options", "what_if", {"x": [1.5]}))
+    saturday = compute(given.with_value("options", "what_if", {"x": 1.5, "weekday": "Sat"}))
+    assert "the weekday is taken to be Mon" in monday.view("What if").build({}).caption
+    assert [each.named_values()["expected[1]"] for each in (monday, saturday)] == pytest.approx([50, 59], abs=1.5)
+
+
+def test_a_share_is_told_in_percent_and_never_predicted_above_its_top():
+    finding = compute(made(nearly_full)[0].with_value("options", "what_if", {"x": [0, 5]}))
+    values = finding.named_values()
+    assert values["expected[1]"] == pytest.approx(expit(2), abs=0.025)
+    assert values["new_high[1]"] <= 1 and values["expected_high[2]"] <= 1
+    assert "%" in finding.headline and finding.key_figures[0].value.endswith("points")
+
+
+def test_a_step_in_a_percentage_is_told_in_points():
+    random = np.random.default_rng(0)
+    discount = random.integers(0, 40, 80)
+    finding = compute(regression(100 + 2 * discount + random.normal(0, 5, 80), [f"{each}%" for each in discount]))
+    assert "for each 10 points added" in finding.headline and float(finding.key_figures[0].value) == pytest.approx(
+        20, abs=1.5
+    )
+
+
+def test_small_counts_that_drift_beside_a_wandering_predictor_mostly_get_a_long_memory():
+    decays = []
+    for random in map(np.random.default_rng, range(20)):
+        x, level = random.normal(size=(2, 120)).cumsum(axis=1)
+        given = regression(random.poisson(3 * np.exp(0.06 * level)), x, {"date": days(120)})
+        decays.append(carry.past.decay if (carry := problem_of(given).design.carry) else 0)
+    assert np.mean(np.array(decays) >= 0.75) >= 0.7

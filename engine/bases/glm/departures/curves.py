@@ -20,6 +20,7 @@ from engine.estimators.splines import EvenScale, hinges
 from engine.figures.figure import Figure
 
 SIGNIFICANCE = 0.005  # shared among the predictors
+_STRONG = 6.0  # standard errors
 _SUSPICION = 0.1  # suffices where the remedy also moves a treatment's effect
 _NOTABLE_SHARE = 0.01  # of the residuals' variance
 _NOTABLE_SHARE_OF_EVENTS = 0.003  # rows of events are mostly noise, so a large bend explains little
@@ -121,6 +122,15 @@ def with_stated_curves(design: Design) -> Design:
     for predictor in design.stated_curves:
         curved = with_spline(curved, predictor)
     return curved
+
+
+def with_levelling_off(design: Design) -> Design:
+    """A strong effect must bend near a bound, though the few rows far from that may vary too much to show it."""
+    for predictor in (each for each in _can_bend(design) if not design.is_curved(each)):
+        slope, error = classical(design).estimate({Term(tuple(predictor.factors)).slope: 1.0})
+        if abs(slope) > _STRONG * error and len(design.splines) < MOST_CURVES:
+            design = with_spline(design, predictor)
+    return design
 
 
 def examine_curves(design: Design) -> Examined | None:

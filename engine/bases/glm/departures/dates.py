@@ -27,6 +27,8 @@ from engine.tables.column import Column
 from engine.tables.notation import folded
 
 _DECAYS = (0.0, 0.5, 0.75, 0.9)
+_FAINT = 0.2  # the share of the residuals that the past explains, below which its length is hard to tell
+_CAUTION = 6.0  # deviance in favour of a long past then: a short one lets a wandering predictor take the drift
 _STRETCH = 8  # periods, whose totals show a slow drift under much noise
 _SLOW_WAVES = 4
 _LEAST_ALIKE = 0.1  # the correlation of neighbours, below which it hardly widens an interval
@@ -151,9 +153,10 @@ def _with_carry(design: Design, all_series: list[tuple[Groups | None, Past]]) ->
     plain = classical(design)
     left = plain.fit.left_by(plain.fit.whitened, plain.penalties)
     carries = [_carry(design, groups, replace(past, decay=decay)) for groups, past in all_series for decay in _DECAYS]
-    carry = max(
-        carries, key=lambda each: left.pattern(_carried_miss(plain, each)).share - each.past.decay / left.freedom
-    )
+    shares = np.array([left.pattern(_carried_miss(plain, each)).share for each in carries])
+    faint = shares.max() < _FAINT and _predictor_wanders(design, all_series[0][1])
+    decays = np.array([each.past.decay for each in carries])
+    carry = carries[int(np.argmax(shares * left.freedom + (_CAUTION if faint else -1) * decays))]
     for _ in range(_STEPS):
         fitted = Classical(replace(design, carry=carry))
         memory = carry.memory + fitted.left.slope(_carried_miss(fitted, carry))

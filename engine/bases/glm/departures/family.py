@@ -10,6 +10,7 @@ from scipy import special
 
 from engine.bases.glm import families
 from engine.bases.glm.classical import classical
+from engine.bases.glm.departures.curves import with_levelling_off
 from engine.bases.glm.departures.examined import Examined, residual_picture
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import FAMILIES, LOG_RATE, LOGIT, Family
@@ -113,9 +114,10 @@ def examine_share(design: Design) -> Examined | None:
         f"{outcome.name} is never above {end}, but a straight line expects {chance(chances.mean())} of the rows to be."
     )
     picture = partial(_impossible_picture, design, means, sds, two_ends=True)
-    remedy = f"predictions were held between 0 and {end}"
+    crowded = bool(chances.mean() > _IMPOSSIBLE_AMOUNTS)
+    remedy = f"predictions were held between 0 and {end}" + (", and strong effects may level off" if crowded else "")
     check = Check(IMPOSSIBLE, Seen.YES, says, f"shares that cannot be above {end}", remedy, picture)
-    return Examined(check, design, lambda: replace(design, top=top))
+    return Examined(check, design, lambda: replace(with_levelling_off(design) if crowded else design, top=top))
 
 
 def examine_impossible(stated: Design, mended: Design) -> Examined | None:
