@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.analyses.effect.balance import BALANCED, Balance
 from engine.analyses.effect.model import EffectProblem
+from engine.bases.glm.phrases import subject
 from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
@@ -68,8 +69,9 @@ def overlap_page(balance: Balance, treatment: Predictor, _: Picks) -> Page:
 
 def effect_page(problem: EffectProblem, effect: Summary, _: Picks) -> Page:
     raw, (low, high) = problem.balance.raw_difference, plot_range([effect.quantity.belief])
-    outcome = shortened(problem.design.outcome.success or problem.design.outcome.column.title, 40)
-    label = f"Difference in {'the chance of ' * effect.quantity.unit.percent}{outcome}"
+    design = problem.design
+    outcome = subject(design).words if design.family.yes_no else shortened(design.outcome.column.title, 40)
+    label = f"Difference in {outcome}"
     across = Axis.around(min(low, raw, 0), max(high, raw, 0), label, effect.quantity.unit, margin=0.08)
     marks = belief_marks(effect, across.low, across.high, effect.quantity.label)
     marks.append(Rule("none", 0, role=MarkRole.GUIDE, label="No effect"))

@@ -175,9 +175,10 @@ def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
             detail.insert(0, f"That is on average over {listed(others, 3)}.")
     else:
         headline = detail.pop(0)
-    if clear[1:]:
-        detail.append(f"There is also a clear link with {_names(clear[1:])}.")
-    told = {*alike, *(predictor for link in pairs for predictor in link.predictors)}
+    told = {*alike, *(predictor for link in pairs[:2] for predictor in link.predictors)}
+    if also := [link for link in clear[1:] if link.predictors[0] not in told]:
+        detail.append(f"There is also a clear link with {_names(also)}.")
+    told.update(predictor for link in pairs for predictor in link.predictors)
     if unclear := [link for link in singles if not link.clear and link.predictors[0] not in told]:
         detail.append(f"There is no clear link with {' or '.join(_names(unclear).rsplit(' and ', 1))}.")
     if len(design.predictors) > 1:

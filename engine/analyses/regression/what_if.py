@@ -34,10 +34,11 @@ _ROWS_AT_ONCE = 250
 _REMARKS_SHOWN = 3  # beneath the table, where their rows may be out of sight
 
 
-def _on_one_scale(titled: Mapping[str, Central]) -> list[Panel]:
+def _on_one_scale(titled: Mapping[str, Central], top: int) -> list[Panel]:
     ranges = [plot_range([summary.quantity.belief], 0.005) for summary in titled.values()]
     low = min(ranges)[0]
     high = max(end for _, end in ranges)
+    low, high = (max(low, 0), min(high, top)) if top and low < high else (low, high)
     panels = []
     for title, summary in titled.items():
         marks = belief_marks(summary, low, high)
@@ -144,7 +145,7 @@ class WhatIf:
             caption += " It starts from the level at the last date."
         if cases.remarks[0]:
             caption += f" Note that {cases.remarks[0]}."
-        return Page(Figure(_on_one_scale(shown), caption, (1,) * len(shown)), caption=caption)
+        return Page(Figure(_on_one_scale(shown, self.fitted.design.top), caption, (1,) * len(shown)), caption=caption)
 
     def _many(self) -> Page:
         """The answers follow the first column, so that they are in sight however many predictors there are."""

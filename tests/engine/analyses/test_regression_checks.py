@@ -375,3 +375,11 @@ def test_small_counts_that_drift_beside_a_wandering_predictor_mostly_get_a_long_
         given = regression(random.poisson(3 * np.exp(0.06 * level)), x, {"date": days(120)})
         decays.append(carry.past.decay if (carry := problem_of(given).design.carry) else 0)
     assert np.mean(np.array(decays) >= 0.75) >= 0.7
+
+
+def test_an_effect_on_a_percentage_is_in_points_and_is_no_chance():
+    treated, (x, noise) = np.arange(200) % 2, np.random.default_rng(0).normal(size=(2, 200))
+    finding = compute(effect([f"{each:.1f}%" for each in 40 + 6 * treated + noise], treated, x))
+    assert "percentage points" in finding.headline and "chance" not in finding.headline
+    assert finding.posterior.named["effect"].belief.mean == pytest.approx(0.06, abs=0.005)
+    assert finding.view("Effect").build({}).figure.panels[0].x.label == "Difference in outcome"
