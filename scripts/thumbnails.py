@@ -9,7 +9,7 @@ from engine.figures.bars import bar_edges
 from engine.figures.diagram import Diagram
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
-from engine.figures.marks import Band, Bars, Cells, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Band, Bars, Curve, HeatMap, Mark, MarkRole, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, LIGHT
 from engine.project.examples import example, example_names
 from engine.project.listings import EXAMPLE_THUMBNAILS, example_entries
@@ -19,13 +19,13 @@ WIDTH, HEIGHT = 200, 64
 _MARGIN = 2
 _MOST_POINTS = 120
 _COLOURS = {
-    Role.PRIOR: "$muted",
-    Role.LIKELIHOOD: "$data",
-    Role.POSTERIOR: "$accent",
-    Role.DATA: "$data",
-    Role.GUIDE: "$muted",
-    Role.ALERT: "$alert",
-    Role.FAINT: "$disabled",
+    MarkRole.PRIOR: "$muted",
+    MarkRole.LIKELIHOOD: "$data",
+    MarkRole.POSTERIOR: "$accent",
+    MarkRole.DATA: "$data",
+    MarkRole.GUIDE: "$muted",
+    MarkRole.ALERT: "$alert",
+    MarkRole.FAINT: "$disabled",
 }
 
 
@@ -47,8 +47,8 @@ def sketch(panel: Panel) -> str:
 
 
 def _shapes(mark: Mark, frame: Frame) -> Iterator[str]:
-    colour = f"$series{mark.series % len(LIGHT.series)}" if mark.role is Role.SERIES else _COLOURS[mark.role]
-    dashed = mark.role in (Role.PRIOR, Role.LIKELIHOOD, Role.GUIDE)
+    colour = f"$series{mark.series % len(LIGHT.series)}" if mark.role is MarkRole.SERIES else _COLOURS[mark.role]
+    dashed = mark.role in (MarkRole.PRIOR, MarkRole.LIKELIHOOD, MarkRole.GUIDE)
     match mark:
         case Curve():
             width = 0.6 if mark.thin else 1 if dashed else 1.6
@@ -71,7 +71,7 @@ def _shapes(mark: Mark, frame: Frame) -> Iterator[str]:
             places = zip(frame.x(mark.x[::every]), frame.y(mark.y[::every]), strict=True)
             dots = "".join(f"M{x:.1f} {y:.1f}h.1" for x, y in places if 0 <= x <= WIDTH and 0 <= y <= HEIGHT)
             yield _stroke(dots, colour, mark.opacity, mark.size * 0.45).replace("/>", ' stroke-linecap="round"/>')
-        case Cells():
+        case HeatMap():
             shades = np.nan_to_num(mark.shades).round(1)
             for shade in np.unique(shades[shades > 0]):
                 y, x = np.nonzero(shades == shade)

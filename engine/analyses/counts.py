@@ -13,7 +13,7 @@ from engine.inputs.entries import (
     OneByOne,
     Row,
     Total,
-    Totals,
+    TotalsEntry,
 )
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import EVENT_RATE
@@ -50,7 +50,7 @@ class Counts(Tallies):
         prompt = f"{capitalised(outcome.many)} in the next {unit.one}"
         count, exposure = POISSON.typed(recipe)
         return ObservationsInput(
-            [Totals(totals, steps), OneByOne("count", {"exposure": 1}, _describe, prompt, steps, whole=True)],
+            [TotalsEntry(totals, steps), OneByOne("count", {"exposure": 1}, _describe, prompt, steps, whole=True)],
             POISSON.layouts(recipe, after=[DATE, UNIT]),
             LogInput([LogField("count", count.label, whole=True), LogField("exposure", exposure.label, 1, 1)]),
         )

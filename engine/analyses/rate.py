@@ -13,7 +13,7 @@ from engine.inputs.entries import (
     OneByOne,
     Row,
     Total,
-    Totals,
+    TotalsEntry,
 )
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import PROPORTION
@@ -53,7 +53,7 @@ class Rate(Tallies):
             LogField(role, label, 0, int(role == "trials"), whole=True) for role, label, *_ in BINOMIAL.typed(recipe)
         ]
         return ObservationsInput(
-            [Totals(totals, steps), OneByOne("successes", {"trials": 1}, _describe, steps=steps, yes_no=True)],
+            [TotalsEntry(totals, steps), OneByOne("successes", {"trials": 1}, _describe, steps=steps, yes_no=True)],
             BINOMIAL.layouts(recipe, after=[DATE, UNIT]),
             LogInput(log),
         )

@@ -26,7 +26,7 @@ _MOST_TOGETHER = 64  # quantities; of a source with more, only those that are li
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceResult:
     """The result of an analysis that others rest on. `caveat` completes its name if that result is not reliable."""
 
     name: str
@@ -79,7 +79,7 @@ class Linked(NamedTuple):
     """`beside` are all the quantities that the recipe takes from this source."""
 
     link: Link
-    source: Source
+    source: SourceResult
     key: Key
     beside: Sequence[Key] = ()
 
@@ -129,4 +129,6 @@ def _kept(link: Link, frozen: str | float) -> Linked:
         raise InputError(f"A frozen link cannot hold {frozen}, which has no limits. Link it afresh.")
     key = Key.typed(link.quantity)
     unit = PERCENT if link.percent else Unit(whole=belief.discrete, currency=link.currency)
-    return Linked(link, Source(link.name, Posterior({key: Quantity(link.quantity, belief, unit)}), link.caveat), key)
+    return Linked(
+        link, SourceResult(link.name, Posterior({key: Quantity(link.quantity, belief, unit)}), link.caveat), key
+    )

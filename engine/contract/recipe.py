@@ -12,7 +12,7 @@ from engine.tables.table import Table
 from engine.wording.nouns import Noun
 
 if TYPE_CHECKING:
-    from engine.contract.linked import Source
+    from engine.contract.linked import SourceResult
 
 Section = Literal["columns", "priors", "options", "words", "actions", "inputs"]
 DERIVED = ("sources", "received")  # the fields that are worked out from links, and never stored
@@ -51,7 +51,7 @@ class Recipe:
     nodes_file: str = field(default="", compare=False)  # where those were read from, which no output may replace
     figures: tuple[Retouching, ...] = ()  # the user's changes to figures for print, on which no result depends
     sources: Mapping[str, "Recipe"] = field(default_factory=dict, repr=False)
-    received: Mapping[str, "Source | InputError"] = field(default_factory=dict, compare=False, repr=False)
+    received: Mapping[str, "SourceResult | InputError"] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def observations(self) -> Table | None:

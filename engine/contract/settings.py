@@ -128,7 +128,7 @@ class Text(Setting):
 
 
 @dataclass(frozen=True)
-class Labels(Setting):
+class LabelsSetting(Setting):
     """One label or a list of them, as the cells of a table would hold them."""
 
     def read(self, recipe: Recipe) -> tuple[str, ...] | None:

@@ -24,7 +24,7 @@ _FUTURES, _SIZES = 400, 14
 
 
 @dataclass(frozen=True)
-class Source:
+class ObservableRate:
     """A rate that can be observed further. Overdispersed rows are each worth 1 / `design_effect` of a plain one."""
 
     belief: Belief
@@ -60,7 +60,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class MeasuredSource(Source):
+class MeasuredSource(ObservableRate):
     """A mean that can be measured further. The average of the new values is taken to be normal, with a known sd."""
 
     sd: float = 1.0
@@ -85,7 +85,7 @@ def _covering(means: Array, reach: Array) -> Array:
     return np.append(means, np.linspace((means - reach)[bulk].min(), (means + reach)[bulk].max(), 200))
 
 
-class Outlook(NamedTuple):
+class Preposterior(NamedTuple):
     """For each number of further observations of every source. The first is 0."""
 
     sizes: Array
@@ -102,7 +102,7 @@ Settled = Callable[[Sequence[Array]], Array]
 class Plan(NamedTuple):
     """`watched` is the quantity whose interval is to narrow. `settled` marks the futures that reach a decision."""
 
-    sources: Sequence[Source]
+    sources: Sequence[ObservableRate]
     quantities: Quantities
     watched: str
     settled: Settled | None = None
@@ -114,7 +114,7 @@ def sure_about(region: Interval, level: float, rates: Sequence[Array]) -> Array:
     return np.asarray(np.maximum(inside, 1 - inside) >= level, dtype=float)
 
 
-def outlook(plan: Plan, payoffs: Sequence[Payoff], furthest: float, interval: float) -> Outlook:
+def outlook(plan: Plan, payoffs: Sequence[Payoff], furthest: float, interval: float) -> Preposterior:
     """Given payoffs, a decision is reached when one action is best with a chance of `interval`."""
     sizes = furthest * np.linspace(0, 1, _SIZES + 1) ** 2
     sizes = np.unique(sizes.round()) if plan.sources[0].whole else sizes
@@ -132,7 +132,9 @@ def outlook(plan: Plan, payoffs: Sequence[Payoff], furthest: float, interval: fl
             decided.append(((amounts == amounts.max(axis=0)).mean(axis=2).max(axis=0) >= interval).mean())
         elif plan.settled is not None:
             decided.append(plan.settled(rates).mean())
-    return Outlook(sizes, np.array(widths), np.array(decided) if decided else None, np.array(gains) if gains else None)
+    return Preposterior(
+        sizes, np.array(widths), np.array(decided) if decided else None, np.array(gains) if gains else None
+    )
 
 
 def _spread(count: int, place: int) -> Array:
@@ -143,7 +145,7 @@ def _spread(count: int, place: int) -> Array:
 
 
 class _Grid:
-    def __init__(self, source: Source, furthest: float, place: int) -> None:
+    def __init__(self, source: ObservableRate, furthest: float, place: int) -> None:
         cells = int(np.clip(40 * math.sqrt(furthest / source.weight), 200, 4000))
         scores, table = np.linspace(-6, 6, cells + 1), scored(source.belief).table
         self._source, self._edges = source, table.value(scores)

@@ -12,7 +12,18 @@ from engine.errors import InputError, suggestion
 from engine.formulas.evaluator import Evaluator
 from engine.formulas.everyday import spelled_out
 from engine.formulas.parser import parse_expression
-from engine.formulas.syntax import Binary, Expression, Name, Number, Reference, Text, Unary, children, substituted, walk
+from engine.formulas.syntax import (
+    Binary,
+    Expression,
+    Name,
+    NumberLiteral,
+    Reference,
+    TextLiteral,
+    Unary,
+    children,
+    substituted,
+    walk,
+)
 
 Values = Mapping[str, Array]
 
@@ -77,8 +88,8 @@ def read_formula(action: str, text: str, known: Collection[str]) -> Payoff:
 
 
 def simple_payoff(action: str, gain: float, per: str, cost: float, known: Collection[str]) -> Payoff:
-    gained: Expression = Binary("*", Number(gain), Name(per)) if gain else Number(0.0)
-    return _checked(action, Binary("-", gained, Number(cost)), known)
+    gained: Expression = Binary("*", NumberLiteral(gain), Name(per)) if gain else NumberLiteral(0.0)
+    return _checked(action, Binary("-", gained, NumberLiteral(cost)), known)
 
 
 def evaluate(formula: Expression, values: Values) -> Array:
@@ -104,6 +115,6 @@ def _unknown(known: Collection[str], reference: Reference) -> str:
         case Name(name):
             hint = suggestion(name, known) or "Use numbers only."
             return f'It names "{name}", which is not a quantity of this analysis. {hint}'
-        case Text(text):
+        case TextLiteral(text):
             return f'It holds the text "{text}". Remove the quotes, or put a name in `backticks`.'
     return "It has a label in brackets that cannot be read. Put the whole name in `backticks`."

@@ -22,7 +22,7 @@ _SCORES_MATCHED = (2, 30)  # Student's t is stood in for by the normal with the 
 _HALF_EVENT = 0.5  # what stands in for none at all, as in Jeffreys's prior
 
 
-class Shape(NamedTuple):
+class MetricShape(NamedTuple):
     """What single values of a metric are like. `typical` is the mean of those that are not 0."""
 
     support: Interval
@@ -31,7 +31,7 @@ class Shape(NamedTuple):
     zeros: float  # as a share of the values
 
     @classmethod
-    def of(cls, values: Array, *, share: bool, yes_no: bool) -> "Shape":
+    def of(cls, values: Array, *, share: bool, yes_no: bool) -> "MetricShape":
         """`share` says that a level cannot pass 1."""
         if values.min() < 0:
             return cls((-math.inf, math.inf), False, 0.0, 0.0)
@@ -110,14 +110,14 @@ class Levels(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class UnitOutcomes:
     """One entry for each unit. A level is the total of `values` over that of `sizes`, which are 1 unless given."""
 
     values: Array
     sizes: Array | None
     arms: Codes
     arm_count: int
-    shape: Shape
+    shape: MetricShape
     covariates: Covariates | None = None
 
     @lazy

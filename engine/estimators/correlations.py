@@ -195,7 +195,7 @@ def fit_curve(x: Array, y: Array, binned: RankBins, standard: tuple[Array, Array
     return CurveFit(min(float(along @ scores / count) ** 2, 1.0), by_curve, terms, max(effect, 1.0), *path)
 
 
-class Surprises(NamedTuple):
+class Innovations(NamedTuple):
     """What is left of two series once their trends and their last values are allowed for, by `terms` coefficients."""
 
     x: Array
@@ -203,7 +203,7 @@ class Surprises(NamedTuple):
     terms: int
 
 
-def prewhitened(x: Array, y: Array, times: Array) -> Surprises:
+def prewhitened(x: Array, y: Array, times: Array) -> Innovations:
     """Series that merely wander leave unrelated surprises (Haugh, 1976). The points must be in order of time."""
     lags = 2 if len(x) >= 30 else 1
     both = np.column_stack([standardised(x), standardised(y)])
@@ -212,4 +212,4 @@ def prewhitened(x: Array, y: Array, times: Array) -> Surprises:
     coefficients, _, rank, _ = np.linalg.lstsq(design, both[lags:], rcond=1e-9)
     left = both[lags:] - design @ coefficients
     left[:, left.std(axis=0) < 1e-7] = 0  # only rounding is left of a series that follows a rule
-    return Surprises(left[:, 0], left[:, 1], int(rank) - 1)
+    return Innovations(left[:, 0], left[:, 1], int(rank) - 1)

@@ -91,7 +91,7 @@ class _Shrunk(NamedTuple):
         return values - self.times * ((1 - np.sqrt(1 - self.shares)) * self.estimates(values))[self.codes]
 
 
-class Whitening(NamedTuple):
+class RowWhitening(NamedTuple):
     """What makes rows independent and equally variable. With several groups that is only roughly so."""
 
     roots: Values
@@ -118,7 +118,7 @@ class GlmFit:
     effects: Sequence[Values]
     working: Values
     residuals: Values  # weighted, and given the effects
-    whiten: Whitening
+    whiten: RowWhitening
     whitened: Values  # the matrix
     extra: float
 
@@ -199,7 +199,7 @@ def fit_glm(
         working = linear + gaps - offset
         left = gaps + sum(effects)
         shrunk = _shrunk_effects(components, roots, left, effects) if step else []
-        whiten = Whitening(roots, shrunk)
+        whiten = RowWhitening(roots, shrunk)
         whitened = whiten(matrix)
         root = inverse_root(whitened.T @ whitened + np.diag(penalties))
         coefficients = root @ (whiten(working[:, None])[:, 0] @ whitened @ root)

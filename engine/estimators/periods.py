@@ -30,13 +30,13 @@ def unrounded(times: Values, events: Values) -> Values:
     return times - events * early[places]
 
 
-class Periods(NamedTuple):
+class HazardPeriods(NamedTuple):
     """Period k runs from above `starts[k]` up to the next start, and the last has no end."""
 
     starts: Values
 
     @classmethod
-    def of(cls, times: Values, events: Values, weights: Values, count: int) -> "Periods":
+    def of(cls, times: Values, events: Values, weights: Values, count: int) -> "HazardPeriods":
         """About `count` periods. A rush of events or a lull gets one of its own. `weights` count for the events."""
         moments, places = np.unique(times, return_inverse=True)
         cuts = np.column_stack([moments - _resolutions(moments), moments]).ravel()

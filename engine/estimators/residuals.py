@@ -20,7 +20,7 @@ _LOST = 1e-8  # share of a column's squares, below which the fit already holds i
 _PENALTIES = 10.0 ** np.linspace(-9, 0, 46)  # as multiples of the most that any direction is known
 
 
-class Pattern(NamedTuple):
+class ResidualPattern(NamedTuple):
     """`share` is how much of the residuals' variance it explains, beyond what chance would."""
 
     p_value: float = 1.0
@@ -67,12 +67,12 @@ class Residuals(NamedTuple):
         gram = columns.T @ columns
         return self.values @ columns, gram - shared.T @ shared, np.sqrt(np.maximum(gram.diagonal(), 1e-300))
 
-    def pattern(self, columns: Values, sizes: tuple[int, ...] = ()) -> Pattern:
+    def pattern(self, columns: Values, sizes: tuple[int, ...] = ()) -> ResidualPattern:
         """The F test of adding columns. With `sizes`, the best of the first so many, with Bonferroni's correction."""
         scores, covariance, lengths = self._scores(columns)
         scores, covariance = scores / lengths, covariance / lengths / lengths[:, None]
         tests = [self._f_test(scores[:size], covariance[:size, :size]) for size in sizes or (len(scores),)]
-        return Pattern(min(min(tests).p_value * len(tests), 1.0), max(test.share for test in tests))
+        return ResidualPattern(min(min(tests).p_value * len(tests), 1.0), max(test.share for test in tests))
 
     def strengths(self, columns: Values) -> Values:
         """The squares that each column would explain, if it alone were added."""
@@ -80,17 +80,17 @@ class Residuals(NamedTuple):
         new = squares - ((self.basis.T @ columns) ** 2).sum(axis=0)
         return np.where(new > _LOST * squares, (self.values @ columns) ** 2 / np.maximum(new, 1e-300), 0.0)
 
-    def _f_test(self, scores: Values, covariance: Values) -> Pattern:
+    def _f_test(self, scores: Values, covariance: Values) -> ResidualPattern:
         known, directions = np.linalg.eigh(covariance)
         new = known > _LOST
         added = int(new.sum())
         total = float(self.values @ self.values)
         if not added or not total or self.freedom - added < 1:
-            return Pattern()
+            return ResidualPattern()
         explained = float(np.sum((scores @ directions[:, new]) ** 2 / known[new]))
         variance = max((total - explained) / (self.freedom - added), self.least_variance, 1e-14 * total)
         p_value = float(special.fdtrc(added, self.freedom - added, explained / added / variance))
-        return Pattern(p_value, max(explained - added * variance, 0.0) / total)
+        return ResidualPattern(p_value, max(explained - added * variance, 0.0) / total)
 
     def slope(self, column: Values) -> float:
         """The coefficient that one more column would get."""
@@ -127,35 +127,35 @@ def bend_columns(x: Values) -> tuple[Values, tuple[int, ...]]:
     return np.array(shapes)[:, places].T, (arcs, *(arcs + count for count in waves))
 
 
-def bend(residuals: Values, x: Values) -> Pattern:
+def bend(residuals: Values, x: Values) -> ResidualPattern:
     """Whether they rise and fall along x, otherwise than in a straight line."""
     line = np.column_stack([np.ones(len(x)), x - x.mean()])
     return Residuals.of(residuals, line).pattern(*bend_columns(x))
 
 
-def spread_along(residuals: Values, x: Values) -> Pattern:
+def spread_along(residuals: Values, x: Values) -> ResidualPattern:
     """Whether their size changes along x, steadily or in an arc (Glejser, 1969)."""
     even = EvenScale.of(x).at(x)
     return Residuals.of(abs(residuals)).pattern(np.column_stack([even, even * even]), (1, 2))
 
 
-def between_labels(residuals: Values, codes: NDArray[np.intp]) -> Pattern:
+def between_labels(residuals: Values, codes: NDArray[np.intp]) -> ResidualPattern:
     """Whether their mean differs from label to label: one-way analysis of variance. On their sizes, it is Levene's."""
     return slopes_between_labels(residuals - residuals.mean(), np.ones(len(codes)), codes, len(codes) - 1)
 
 
-def slopes_between_labels(residuals: Values, x: Values, codes: NDArray[np.intp], freedom: float) -> Pattern:
+def slopes_between_labels(residuals: Values, x: Values, codes: NDArray[np.intp], freedom: float) -> ResidualPattern:
     """Whether their slope along x differs from label to label. Their common slope is 0, and they have `freedom`."""
     squares = np.bincount(codes, x * x)
     known = squares > 1e-12 * squares.max()
     added = int(known.sum()) - 1
     total = float(residuals @ residuals)
     if added < 1 or freedom - added < 1 or not total:
-        return Pattern()
+        return ResidualPattern()
     explained = float(np.sum(np.bincount(codes, x * residuals)[known] ** 2 / squares[known]))
     variance = max((total - explained) / (freedom - added), 1e-14 * total)
     p_value = float(special.fdtrc(added, freedom - added, explained / added / variance))
-    return Pattern(p_value, max(explained - added * variance, 0.0) / total)
+    return ResidualPattern(p_value, max(explained - added * variance, 0.0) / total)
 
 
 def excess_zeros(zero: NDArray[np.bool_], chances: Values, scores: Values | None = None) -> float:

@@ -13,7 +13,7 @@ from engine.errors import InputError
 
 
 @dataclass(frozen=True)
-class Step:
+class EvidenceStep:
     name: str  # of the evidence just weighed; empty for the prior
     log_probabilities: Array  # finite unless the hypothesis is ruled out, however small its probability
     log_evidence: float  # of all the evidence so far
@@ -34,7 +34,7 @@ class Step:
         return complements
 
     @np.errstate(divide="ignore")
-    def after(self, name: str, chances: Array, seen: bool) -> "Step":
+    def after(self, name: str, chances: Array, seen: bool) -> "EvidenceStep":
         """`chances` are those of seeing the evidence under each hypothesis."""
         yes, no = self.log_probabilities + np.log(chances), self.log_probabilities + np.log1p(-chances)
         joint, opposite = (yes, no) if seen else (no, yes)
@@ -46,17 +46,17 @@ class Step:
                 column=name,
             )
         total = self.log_evidence + (log_chance if log_otherwise > -np.inf else 0.0)
-        return Step(name, joint - log_chance, total, log_chance, log_otherwise)
+        return EvidenceStep(name, joint - log_chance, total, log_chance, log_otherwise)
 
-    def merged(self, codes: np.ndarray) -> "Step":
+    def merged(self, codes: np.ndarray) -> "EvidenceStep":
         """With the hypotheses that share a code added up."""
         logs = np.full(codes.max() + 1, -np.inf)
         np.logaddexp.at(logs, codes, self.log_probabilities)
-        return Step(self.name, logs, self.log_evidence, self.log_chance, self.log_otherwise)
+        return EvidenceStep(self.name, logs, self.log_evidence, self.log_chance, self.log_otherwise)
 
 
 @np.errstate(divide="ignore")
-def weigh(prior_weights: ArrayLike, evidence: Iterable[tuple[str, ArrayLike, bool]]) -> list[Step]:
+def weigh(prior_weights: ArrayLike, evidence: Iterable[tuple[str, ArrayLike, bool]]) -> list[EvidenceStep]:
     """The prior, and then the belief after each piece of evidence.
 
     A piece is its name, its probability under each hypothesis, and whether it was seen or was found absent.
@@ -65,7 +65,7 @@ def weigh(prior_weights: ArrayLike, evidence: Iterable[tuple[str, ArrayLike, boo
     _check("prior", weights, (weights >= 0) & np.isfinite(weights), "A prior weight must be 0 or more.")
     if not weights.any():
         raise InputError("No hypothesis has any prior weight. Give at least one a weight above 0.", column="prior")
-    steps = [Step("", np.log(weights) - np.logaddexp.reduce(np.log(weights)), 0.0)]
+    steps = [EvidenceStep("", np.log(weights) - np.logaddexp.reduce(np.log(weights)), 0.0)]
     for name, column, seen in evidence:
         chances = np.asarray(column, dtype=float)
         _check(name, chances, (chances >= 0) & (chances <= 1), "A probability must be between 0 and 1.")

@@ -16,7 +16,7 @@ from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.whole import log_choose
 
 
-class Sketch(NamedTuple):
+class QuickLikelihood(NamedTuple):
     """A log likelihood that is quick to work out, and right wherever it is above `floor`."""
 
     log: Function
@@ -61,7 +61,7 @@ class Likelihood(ABC):
         """Plain data that would pin the unknown down about as well, where there are such."""
         return self
 
-    def sketches(self) -> Iterator[Sketch]:
+    def sketches(self) -> Iterator[QuickLikelihood]:
         """Where `log` is slow, stand-ins for it that reach ever lower."""
         yield from ()
 

@@ -16,7 +16,7 @@ from engine.beliefs.panels import FULL, SHALLOW
 from engine.beliefs.real import LOG_ROOT_TAU
 from engine.beliefs.transformed import square_root
 from engine.errors import InputError
-from engine.exact.likelihoods import Likelihood, NormalLikelihood, NormalStatistics, Sketch
+from engine.exact.likelihoods import Likelihood, NormalLikelihood, NormalStatistics, QuickLikelihood
 from engine.exact.next_value import log_blurred, next_average, next_value
 from engine.exact.quadrature.costly import CostlyLikelihood
 from engine.exact.quadrature.expectations import NESTED_TOLERANCE, log_expectations
@@ -167,7 +167,7 @@ class MeanLikelihood(Likelihood):
     def normalised(self) -> Belief | None:
         return None if self.empty else self._shape
 
-    def sketches(self) -> Iterator[Sketch]:
+    def sketches(self) -> Iterator[QuickLikelihood]:
         """Values that are all alike may give a pole, which no table resolves."""
         return self._integrated.sketches() if self._integrated and self.data.squares else iter(())
 

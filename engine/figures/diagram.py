@@ -8,7 +8,7 @@ from unicodedata import east_asian_width
 from engine.figures.arrows import Arrow
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Role
+from engine.figures.marks import Mark, MarkRole
 from engine.figures.palette import Palette
 from engine.figures.rect import Point, Rect
 from engine.wording.numbers import brief_chance
@@ -110,15 +110,15 @@ def card_size(name: str, states: Sequence[str]) -> Point:
 
 
 def arrow_colour(palette: Palette) -> str:
-    return palette.tint(Role.PRIOR, 0.85)
+    return palette.tint(MarkRole.PRIOR, 0.85)
 
 
 def drawn(card: NodeCard, palette: Palette, words: bool = True) -> Iterator[Shape | Words]:
     """Later ones lie over earlier ones. A card that is too small to read needs no `words`."""
     box = card.box
-    role = Role.GUIDE if card.forced else Role.DATA if card.tag else Role.POSTERIOR
+    role = MarkRole.GUIDE if card.forced else MarkRole.DATA if card.tag else MarkRole.POSTERIOR
     if card.wrong:
-        yield Shape(box, 8, palette.tint(Role.ALERT, 0.08), palette.roles[Role.ALERT])
+        yield Shape(box, 8, palette.tint(MarkRole.ALERT, 0.08), palette.roles[MarkRole.ALERT])
     elif card.tag:
         yield Shape(box, 8, palette.tint(role, 0.09), palette.tint(role, 0.45))
     else:
@@ -135,12 +135,12 @@ def drawn(card: NodeCard, palette: Palette, words: bool = True) -> Iterator[Shap
     if card.badge:
         width = _width(card.badge) + 18
         pill = Rect(box.middle[0] - width / 2, box.bottom + 6 if card.badge_below else box.top - 27, width, 21)
-        yield Shape(pill, 10.5, palette.tint(Role.POSTERIOR, 0.16))
-        yield Words(pill, card.badge, palette.roles[Role.POSTERIOR], 0.5)
+        yield Shape(pill, 10.5, palette.tint(MarkRole.POSTERIOR, 0.16))
+        yield Words(pill, card.badge, palette.roles[MarkRole.POSTERIOR], 0.5)
 
 
 def _bar(
-    card: NodeCard, state: int, names: float, role: Role, palette: Palette, words: bool
+    card: NodeCard, state: int, names: float, role: MarkRole, palette: Palette, words: bool
 ) -> Iterator[Shape | Words]:
     row = card.row(state).grown(4 - _PAD, 0)
     leads = card.chances[state] == max(card.chances) if card.tag and card.chances else card.notable in (state, -1)
@@ -148,13 +148,13 @@ def _bar(
     track = Rect(row.left + names, row.middle[1] - _BAR / 2, row.width - names - _FIGURES - 2, _BAR)
     if words:
         yield Words(row._replace(width=names - 3), card.states[state], ink)
-    yield Shape(track, 2.5, palette.tint(role if card.tag else Role.PRIOR, 0.16))
+    yield Shape(track, 2.5, palette.tint(role if card.tag else MarkRole.PRIOR, 0.16))
     if not card.chances:
         return
     chance = card.chances[state]
     if chance > 0:
         filled = track._replace(width=max(chance * track.width, 1))
-        yield Shape(filled, min(2.5, filled.width / 2), palette.tint(role if leads else Role.FAINT, 0.9))
+        yield Shape(filled, min(2.5, filled.width / 2), palette.tint(role if leads else MarkRole.FAINT, 0.9))
     if card.before:
         tick = track.left + card.before[state] * (track.width - 1.2)
         yield Shape(Rect(tick, track.top - 3, 1.2, _BAR + 6), 0, palette.ink)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.figures.axis import Axis
-from engine.figures.marks import Bars, Mark, Role, Rule, Texts
+from engine.figures.marks import Bars, Mark, MarkRole, Rule, Texts
 
 _WIDEST_NUMBERS = 0.55  # of a plot
 _MOST_HEADROOM = 0.35
@@ -37,7 +37,7 @@ class Panel:
             return self
         edge = self.x.low + (self.x.high - self.x.low) / (1 - share)
         rows = np.arange(len(self.numbers), dtype=float)
-        column = Texts("numbers", np.full(len(rows), edge), rows, self.numbers, (1, 0.5), role=Role.GUIDE)
+        column = Texts("numbers", np.full(len(rows), edge), rows, self.numbers, (1, 0.5), role=MarkRole.GUIDE)
         return replace(
             self, x=replace(self.x, high=edge, last_tick=self.x.high), marks=[*self.marks, column], numbers=()
         )

@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass, field, replace
 
 from engine.errors import InputError
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.figures.palette import LIGHT, Palette
 
 MOST_COLOURS = len(LIGHT.series)
@@ -37,13 +37,13 @@ class HouseStyle:
         if not self.colours:
             return LIGHT
         series = LIGHT.series_after(self.colours)
-        roles = {**LIGHT.roles, Role.POSTERIOR: series[0], Role.DATA: series[1], Role.LIKELIHOOD: series[1]}
+        roles = {**LIGHT.roles, MarkRole.POSTERIOR: series[0], MarkRole.DATA: series[1], MarkRole.LIKELIHOOD: series[1]}
         return replace(LIGHT, roles=roles, series=series)
 
     @property
     def accent(self) -> str:
         """The first colour, darkened if need be to read as text on white."""
-        return LIGHT.legible(self.palette.roles[Role.POSTERIOR])
+        return LIGHT.legible(self.palette.roles[MarkRole.POSTERIOR])
 
     def logo_size(self, widest: float, tallest: float) -> tuple[float, float]:
         """The largest width and height that keep its shape."""

@@ -7,7 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Bars, Callout, Curve, Handle, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import (
+    Band,
+    Bars,
+    Callout,
+    Curve,
+    Handle,
+    Mark,
+    MarkRole,
+    Points,
+    Rule,
+    Segments,
+    Texts,
+    Values,
+)
 
 _CELL = 4  # pixels a side in the map of what is already drawn
 _GAP = 6
@@ -102,7 +115,7 @@ class _Canvas:
         return np.interp(steps, travelled, x), np.interp(steps, travelled, y)
 
     def ink(self, mark: Mark, x: Values, y: Values) -> None:
-        strong = isinstance(mark, Curve | Rule | Segments) and mark.opacity > 0.5 and mark.role is not Role.FAINT
+        strong = isinstance(mark, Curve | Rule | Segments) and mark.opacity > 0.5 and mark.role is not MarkRole.FAINT
         if isinstance(mark, Points | Handle) and len(x) < 500:
             reach = (mark.size if isinstance(mark, Points) else 3 * _CELL) / 2
             x = (x + reach * _SIDES[:, :1]).clip(0, self.width)
@@ -248,7 +261,7 @@ def place_labels(
         size = wide + _CLEARANCE * (not isinstance(mark, Callout)), tall
         x, y, dislike = _candidates(canvas, mark, outlines[mark.key], size, -1 if mark is first else 1)
         rivals = [outline for other, outline in curves.items() if other is not mark]
-        if len(x) and mark in curves and rivals and mark.role is Role.SERIES:
+        if len(x) and mark in curves and rivals and mark.role is MarkRole.SERIES:
             dislike = dislike + np.tile(_ambiguity(curves[mark], rivals), len(_SIDES))
         if len(x) and not (isinstance(mark, Band) and np.ptp(x) < size[0]):
             choices[mark] = x, y, dislike, size

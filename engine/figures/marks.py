@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Values = NDArray[np.float64]
 
 
-class Role(StrEnum):
+class MarkRole(StrEnum):
     """What a mark stands for. The palette turns this into a colour and a line style."""
 
     PRIOR = "prior"
@@ -30,7 +30,7 @@ class _Keyed(Struct, frozen=True, eq=False):  # structs, as dataclasses are slow
 class Mark(_Keyed, frozen=True, kw_only=True):
     """`key` is unique in a panel and stays the same across edits, so that the window updates the mark in place."""
 
-    role: Role = Role.POSTERIOR
+    role: MarkRole = MarkRole.POSTERIOR
     series: int = 0
     label: str = ""  # written beside the mark, wherever there is room
     opacity: float = 1.0
@@ -108,7 +108,7 @@ class Texts(Mark, frozen=True):
     anchor: tuple[float, float] = (0.5, 0.5)
 
 
-class Cells(Mark, frozen=True):
+class HeatMap(Mark, frozen=True):
     """A heat map. Cell [i, j] is centred on x = j, y = i, and its `shades` run from 0 (empty) to 1 (full colour).
 
     `texts` are written in the cells where they fit.

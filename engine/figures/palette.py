@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.figures.marks import Mark, Role
+from engine.figures.marks import Mark, MarkRole
 
 Dashes = tuple[float, ...]  # lengths of dash and gap, in line widths; empty for a solid line
 
@@ -17,9 +17,9 @@ _TEXT_CONTRAST = 4.5
 BACKING_OPACITY = 0.88  # of the paper behind a label that a line crosses
 
 # Roles differ in line style as well as colour, so that they can be told apart in greyscale.
-_DASHES: dict[Role, Dashes] = {Role.PRIOR: (4, 2), Role.LIKELIHOOD: (7, 2, 1, 2), Role.GUIDE: (1.5, 2)}
+_DASHES: dict[MarkRole, Dashes] = {MarkRole.PRIOR: (4, 2), MarkRole.LIKELIHOOD: (7, 2, 1, 2), MarkRole.GUIDE: (1.5, 2)}
 _SERIES_DASHES: tuple[Dashes, ...] = ((), (5, 2), (1.5, 1.5), (7, 2, 1, 2), (10, 3))
-_WIDTHS = {Role.POSTERIOR: 2.6, Role.GUIDE: 1.5, Role.FAINT: 1.2}
+_WIDTHS = {MarkRole.POSTERIOR: 2.6, MarkRole.GUIDE: 1.5, MarkRole.FAINT: 1.2}
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ class Palette:
     ink: str
     muted: str
     line: str
-    roles: dict[Role, str]
+    roles: dict[MarkRole, str]
     series: tuple[str, ...]
     grey: bool = False
 
     def colour(self, mark: Mark) -> str:
         if mark.colour and not self.grey:
             return mark.colour
-        return self.series[mark.series % len(self.series)] if mark.role is Role.SERIES else self.roles[mark.role]
+        return self.series[mark.series % len(self.series)] if mark.role is MarkRole.SERIES else self.roles[mark.role]
 
     def series_after(self, colours: Sequence[str]) -> tuple[str, ...]:
         """These colours, and then its own, of which those that could be mistaken for one of them come last."""
@@ -53,7 +53,7 @@ class Palette:
         """The colour of a mark's words. Small text needs more contrast than a line does."""
         return _inked(self.colour(mark), self.ink, self.paper, _TEXT_CONTRAST)
 
-    def tint(self, role: Role, share: float) -> str:
+    def tint(self, role: MarkRole, share: float) -> str:
         """The role's colour, thinned with the paper's."""
         return _mixed(self.paper, self.roles[role], share)
 
@@ -99,7 +99,7 @@ def _lightness(channels: list[float]) -> float:
 
 
 def dashes(mark: Mark) -> Dashes:
-    if mark.role is Role.SERIES:
+    if mark.role is MarkRole.SERIES:
         return _SERIES_DASHES[mark.series % len(_SERIES_DASHES)]
     return _DASHES.get(mark.role, ())
 
@@ -116,13 +116,13 @@ LIGHT = Palette(
     muted="#5d6880",
     line="#c3c9d5",
     roles={
-        Role.PRIOR: "#6f7b93",
-        Role.LIKELIHOOD: "#c76400",
-        Role.POSTERIOR: "#1f6dd0",
-        Role.DATA: "#c76400",
-        Role.GUIDE: "#1b2130",
-        Role.ALERT: "#c62f2f",
-        Role.FAINT: "#aab2c2",
+        MarkRole.PRIOR: "#6f7b93",
+        MarkRole.LIKELIHOOD: "#c76400",
+        MarkRole.POSTERIOR: "#1f6dd0",
+        MarkRole.DATA: "#c76400",
+        MarkRole.GUIDE: "#1b2130",
+        MarkRole.ALERT: "#c62f2f",
+        MarkRole.FAINT: "#aab2c2",
     },
     series=("#1f6dd0", "#cf7a00", "#008a64", "#bb5a94", "#3a9bd0", "#c04a00", "#7a5cc7", "#6b7280"),
 )
@@ -132,13 +132,13 @@ DARK = Palette(
     muted="#a0a9bb",
     line="#475063",
     roles={
-        Role.PRIOR: "#9aa5bb",
-        Role.LIKELIHOOD: "#f0a040",
-        Role.POSTERIOR: "#63a6ff",
-        Role.DATA: "#f0a040",
-        Role.GUIDE: "#e7eaf0",
-        Role.ALERT: "#ff7b72",
-        Role.FAINT: "#5c667b",
+        MarkRole.PRIOR: "#9aa5bb",
+        MarkRole.LIKELIHOOD: "#f0a040",
+        MarkRole.POSTERIOR: "#63a6ff",
+        MarkRole.DATA: "#f0a040",
+        MarkRole.GUIDE: "#e7eaf0",
+        MarkRole.ALERT: "#ff7b72",
+        MarkRole.FAINT: "#5c667b",
     },
     series=("#63a6ff", "#f0b040", "#35c99a", "#e592c2", "#8ad3fa", "#ff8a50", "#b39df5", "#aab2c2"),
 )
@@ -148,13 +148,13 @@ GREY = Palette(
     muted="#555555",
     line="#bbbbbb",
     roles={
-        Role.PRIOR: "#777777",
-        Role.LIKELIHOOD: "#555555",
-        Role.POSTERIOR: "#1a1a1a",
-        Role.DATA: "#777777",
-        Role.GUIDE: "#1a1a1a",
-        Role.ALERT: "#000000",
-        Role.FAINT: "#b0b0b0",
+        MarkRole.PRIOR: "#777777",
+        MarkRole.LIKELIHOOD: "#555555",
+        MarkRole.POSTERIOR: "#1a1a1a",
+        MarkRole.DATA: "#777777",
+        MarkRole.GUIDE: "#1a1a1a",
+        MarkRole.ALERT: "#000000",
+        MarkRole.FAINT: "#b0b0b0",
     },
     series=("#1a1a1a", "#858585", "#505050", "#a0a0a0"),
     grey=True,

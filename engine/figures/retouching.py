@@ -12,13 +12,18 @@ from engine.errors import InputError, suggestion
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.house import checked_colour
-from engine.figures.marks import Band, Bars, Cells, Curve, Mark, Points, Role, Segments, Texts
+from engine.figures.marks import Band, Bars, Curve, HeatMap, Mark, MarkRole, Points, Segments, Texts
 from engine.figures.places import place_at, position_of
 
 Side = Literal["x", "y"]
 MOST_NOTES = 12
 LONGEST_NOTE = 120  # characters
-_PARTS = {Role.POSTERIOR: "result", Role.PRIOR: "prior", Role.LIKELIHOOD: "likelihood", Role.DATA: "data"}
+_PARTS = {
+    MarkRole.POSTERIOR: "result",
+    MarkRole.PRIOR: "prior",
+    MarkRole.LIKELIHOOD: "likelihood",
+    MarkRole.DATA: "data",
+}
 _PIN = 5  # pixels: a small solid dot, since a ring has a meaning in many figures
 _SNAP = 0.025  # of the height of a panel
 
@@ -77,7 +82,7 @@ class Retouching(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
 
 def part_name(mark: Mark) -> str:
     """Marks of one name share a colour. Warnings and guides have no name, and keep theirs."""
-    return f"group {mark.series + 1}" if mark.role is Role.SERIES else _PARTS.get(mark.role, "")
+    return f"group {mark.series + 1}" if mark.role is MarkRole.SERIES else _PARTS.get(mark.role, "")
 
 
 def coloured_parts(figure: Figure) -> dict[str, Mark]:
@@ -86,7 +91,7 @@ def coloured_parts(figure: Figure) -> dict[str, Mark]:
     parts: dict[str, Mark] = {}
     for mark in marks:
         shown = parts.get(part_name(mark))
-        if isinstance(mark, Curve | Band | Bars | Points | Segments | Cells) and (shown is None or not shown.label):
+        if isinstance(mark, Curve | Band | Bars | Points | Segments | HeatMap) and (shown is None or not shown.label):
             parts[part_name(mark)] = mark
     return parts
 
@@ -146,7 +151,7 @@ def _with_ranges(panel: Panel, figure: Figure, retouching: Retouching) -> Panel:
 
 def _curve_height(panel: Panel, x: float) -> float | None:
     for mark in panel.marks:
-        if isinstance(mark, Curve) and mark.role is Role.POSTERIOR and len(mark.x) and mark.x[0] <= x <= mark.x[-1]:
+        if isinstance(mark, Curve) and mark.role is MarkRole.POSTERIOR and len(mark.x) and mark.x[0] <= x <= mark.x[-1]:
             height = float(np.interp(x, mark.x, mark.y))
             return height if np.isfinite(height) else None
     return None
@@ -178,7 +183,7 @@ def _pins(panel: Panel, number: int, retouching: Retouching) -> Iterator[Mark]:
     for at, note in enumerate(retouching.notes):
         if note.panel == number and (point := point_of(note, panel)):
             x, y = np.array(point)[:, None]
-            yield Points(f"pinned note {at}", x, y, size=_PIN, role=Role.GUIDE, label=note.text.strip())
+            yield Points(f"pinned note {at}", x, y, size=_PIN, role=MarkRole.GUIDE, label=note.text.strip())
 
 
 def _recoloured(mark: Mark, retouching: Retouching) -> Mark:

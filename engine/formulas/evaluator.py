@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.formulas.functions import CONSTANTS, FUNCTIONS, OPERATORS, Function, function_of
-from engine.formulas.syntax import Binary, Call, Expression, Name, Number, Reference, Unary
+from engine.formulas.syntax import Binary, Call, Expression, Name, NumberLiteral, Reference, Unary
 
 
 def _as_array(value: Any) -> np.ndarray:
@@ -39,7 +39,7 @@ class Evaluator:
     def _value(self, formula: Expression) -> np.ndarray:
         value: Any
         match formula:
-            case Number(number):
+            case NumberLiteral(number):
                 value = number
             case Unary(_, operand):
                 value = self.operators["*"](self.held(-1.0), self._value(operand))

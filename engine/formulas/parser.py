@@ -13,9 +13,9 @@ from engine.formulas.syntax import (
     Index,
     Member,
     Name,
-    Number,
+    NumberLiteral,
     Statement,
-    Text,
+    TextLiteral,
     Unary,
     children,
 )
@@ -172,7 +172,7 @@ class _Parser:
         if self.next.kind == "number":
             return self._number()
         if self.next.kind == "text":
-            return Text(self._take().text)
+            return TextLiteral(self._take().text)
         if self._accept("("):
             inner = self._either()
             self._close(")")
@@ -180,11 +180,11 @@ class _Parser:
         name = self._name("a number, a name or a bracket")
         return self._call(name) if self._accept("(") else self._reference(name)
 
-    def _number(self) -> Number:
+    def _number(self) -> NumberLiteral:
         written = self._take().text
         if math.isinf(value := float(written)):
             raise InputError(f"The number {written[:20]} is too large. Numbers must stay below 1e308.")
-        return Number(value)
+        return NumberLiteral(value)
 
     def _reference(self, name: str) -> Name | Index | Member:
         if not self._accept("["):

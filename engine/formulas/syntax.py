@@ -14,11 +14,11 @@ COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 LOGIC = {"and": "(a < b) * (c < d)", "or": "max(a < b, c < d)", "not": "1 - (a < b)"}
 
 
-class Number(Struct, frozen=True):
+class NumberLiteral(Struct, frozen=True):
     value: float  # never negative: -2 is Unary("-", Number(2))
 
 
-class Text(Struct, frozen=True):
+class TextLiteral(Struct, frozen=True):
     value: str
 
 
@@ -57,8 +57,8 @@ class Binary(Struct, frozen=True):
     right: Expression
 
 
-Reference = Text | Name | Index | Member  # what has a value only where the formula is used
-Expression = Number | Reference | Call | Unary | Binary
+Reference = TextLiteral | Name | Index | Member  # what has a value only where the formula is used
+Expression = NumberLiteral | Reference | Call | Unary | Binary
 
 
 class Statement(Struct, frozen=True):
@@ -101,7 +101,7 @@ def names_in(expression: Expression) -> list[str]:
 def substituted(expression: Expression, values: Mapping[str, float]) -> Expression:
     match expression:
         case Name(name) if name in values:
-            return Number(values[name]) if values[name] >= 0 else Unary("-", Number(-values[name]))
+            return NumberLiteral(values[name]) if values[name] >= 0 else Unary("-", NumberLiteral(-values[name]))
         case Call(name, arguments, keywords):
             return Call(name, tuple(substituted(each, values) for each in arguments), keywords)
         case Unary(operator, operand):

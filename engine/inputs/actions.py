@@ -13,7 +13,7 @@ from engine.contract.settings import as_number
 from engine.decisions.payoffs import Payoff, payoff_error, read_formula, simple_payoff
 from engine.errors import InputError
 from engine.formulas.parser import parse_expression, quote_name
-from engine.formulas.syntax import Binary, Expression, Name, Number, Unary
+from engine.formulas.syntax import Binary, Expression, Name, NumberLiteral, Unary
 from engine.inputs.worksheet.editing import WorksheetInput
 
 MOST_ACTIONS = 50
@@ -120,9 +120,9 @@ class ActionsInput(Input):
 
 def _literal(formula: Expression) -> float | None:
     match formula:
-        case Number(value):
+        case NumberLiteral(value):
             return value
-        case Unary(_, Number(value)):
+        case Unary(_, NumberLiteral(value)):
             return -value
     return None
 

@@ -1,11 +1,11 @@
 """Columns of numbers that are codes, such as a shop's number, and that an analysis is to read as labels."""
 
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Labels
+from engine.contract.settings import LabelsSetting
 from engine.tables.column import Column
 from engine.tables.notation import Kind, folded
 
-AS_LABELS = Labels(
+AS_LABELS = LabelsSetting(
     "as_labels",
     "Treat as labels",
     tip="Each different number then has an effect of its own, as suits a code such as a shop's number.",

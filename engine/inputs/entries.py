@@ -208,7 +208,7 @@ def with_rows(recipe: Recipe, rows: Sequence[Row], defaults: Row) -> Recipe:
 
 
 @dataclass(frozen=True)
-class Totals(Entry):
+class TotalsEntry(Entry):
     """Running totals. A single row is edited in place; several are summed, so that no batch is overwritten."""
 
     kind = "totals"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Labels, Setting
+from engine.contract.settings import LabelsSetting, Setting
 from engine.inputs.role import Role
 
 
@@ -43,7 +43,7 @@ class TicksInput(Input):
     """Any number of `choices`."""
 
     kind = "ticks"
-    setting: Labels
+    setting: LabelsSetting
     choices: Sequence[str]
     empty: str = "None"  # what it says while nothing is ticked
 

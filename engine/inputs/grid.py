@@ -36,7 +36,7 @@ class GridColumn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid(Entry):
+class GridEntry(Entry):
     """Typed rows, kept in the recipe's own table under the roles of `columns`. `row` is what one row stands for.
 
     It is an entry of an `ObservationsInput`, or an input by itself. Override `table` and `with_table` to keep the

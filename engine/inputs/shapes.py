@@ -24,7 +24,7 @@ _AMOUNTS = ("Gamma", "LogNormal", "InverseGamma", "Normal", "StudentT", "Uniform
 _LEVELS = ("Normal", "StudentT", "Cauchy", "Laplace", "Uniform")
 
 
-class Shape(NamedTuple):
+class PriorShape(NamedTuple):
     """`x` and `y` are its curve, and `recipe` is the result of choosing it."""
 
     family: str
@@ -34,7 +34,7 @@ class Shape(NamedTuple):
     recipe: Recipe
 
 
-def shapes(given: PriorInput, recipe: Recipe, parts: Mapping[str, Any]) -> list[Shape]:
+def shapes(given: PriorInput, recipe: Recipe, parts: Mapping[str, Any]) -> list[PriorShape]:
     """Each family fitted to the range in `parts`. One that cannot be is pictured on a typical range."""
     least, most = given.scale.support
     families = _SHARES if most == 1 else _AMOUNTS if least == 0 else _LEVELS
@@ -48,5 +48,7 @@ def shapes(given: PriorInput, recipe: Recipe, parts: Mapping[str, Any]) -> list[
             prior = given.read(typical)
         low, high = prior.eti(0.9)
         room = (high - low) * 0.6
-        found.append(Shape(family, _USES[family], *prior.curve(max(low - room, least), min(high + room, most)), chosen))
+        found.append(
+            PriorShape(family, _USES[family], *prior.curve(max(low - room, least), min(high + room, most)), chosen)
+        )
     return found

@@ -5,7 +5,7 @@ from collections.abc import Generator
 import numpy as np
 
 from engine.mcmc.ensemble import Ensemble
-from engine.mcmc.metric import Normal, fit_metric
+from engine.mcmc.metric import NormalApproximation, fit_metric
 from engine.model.arithmetic import Array
 
 _COSTLY = 5000  # a gradient's cost below which NUTS, with its better draws, is quick enough
@@ -16,8 +16,8 @@ _TRIALS = 64
 
 
 def close_normal(
-    ensemble: Ensemble, normal: Normal, generator: np.random.Generator
-) -> Generator[None, None, Normal | None]:
+    ensemble: Ensemble, normal: NormalApproximation, generator: np.random.Generator
+) -> Generator[None, None, NormalApproximation | None]:
     """Improves `normal` from the gradients at its own draws, and then tries it on fresh ones."""
     posterior = ensemble.posterior
     dimension = posterior.layout.dimension
@@ -35,4 +35,4 @@ def close_normal(
     noise = generator.standard_normal((_TRIALS, dimension))
     densities = (yield from ensemble.evaluate(centre + metric.moves(noise)))[0]
     log_weights: Array = densities + 0.5 * (noise**2).sum(axis=1)
-    return Normal(centre, metric) if log_weights.std() < _UNEVEN else None
+    return NormalApproximation(centre, metric) if log_weights.std() < _UNEVEN else None

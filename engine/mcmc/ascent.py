@@ -9,7 +9,7 @@ from collections.abc import Generator
 import numpy as np
 
 from engine.mcmc.chain import Chain
-from engine.mcmc.curvature import Arrow, Curvature, measure_curvature
+from engine.mcmc.curvature import ArrowheadPattern, Curvature, measure_curvature
 from engine.mcmc.pooling import retune, rewhiten
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
@@ -26,7 +26,7 @@ _SHRINKS = np.array([1.0, 0.3])  # the curvature can overstate the room, so a na
 class Ascent:
     def __init__(self, posterior: TargetDensity, chain: Chain, generator: np.random.Generator) -> None:
         self._posterior, self._chain, self._generator = posterior, chain, generator
-        self.arrow = Arrow.of(posterior)
+        self.arrow = ArrowheadPattern.of(posterior)
         noise = generator.standard_normal((2, posterior.layout.dimension))
         self._noise = np.vstack([noise, -noise])
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.mcmc.compiling import Kernels
 from engine.mcmc.kernels import records
-from engine.mcmc.metric import Metric, Normal
+from engine.mcmc.metric import InverseMetric, NormalApproximation
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
 from engine.model.tape import Tape
@@ -74,17 +74,19 @@ class Chain:
     def count(self) -> int:
         return int(self.state["count"])
 
-    def use_metric(self, metric: Metric, centre: Array | None = None) -> None:
+    def use_metric(self, metric: InverseMetric, centre: Array | None = None) -> None:
         """With the centre of a posterior that is nearly normal, the integrator swings about it."""
         swings = centre is not None
-        self.set(metric=self._normals("metric", [Normal(metric.scales if centre is None else centre, metric)]))
+        self.set(
+            metric=self._normals("metric", [NormalApproximation(metric.scales if centre is None else centre, metric)])
+        )
         self.set(frequency=float(swings), longest_step=LONGEST_SWING if swings else math.inf)
 
     def report_by(self, tape: Tape) -> None:
         self._report_tape = tape
         self.set(report_tape=self._bound(tape), report=self._workspace[tape.result :])
 
-    def hop_between(self, peaks: Sequence[Normal]) -> None:
+    def hop_between(self, peaks: Sequence[NormalApproximation]) -> None:
         self.set(peaks=self._normals("peaks", peaks), peak_count=len(peaks))
 
     def propose_independently(self) -> None:
@@ -143,7 +145,7 @@ class Chain:
         self._kernels.climb(self._address, points.ctypes.data, len(points), directions.ctypes.data, sweeps)
         return points
 
-    def _normals(self, purpose: str, normals: Sequence[Normal]) -> Array:
+    def _normals(self, purpose: str, normals: Sequence[NormalApproximation]) -> Array:
         self._held[purpose, "arrays"] = normals
         rows = [
             (*(part.ctypes.data for part in (centre, *metric)), len(metric.stretches), metric.log_volume)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.mcmc.chain import Chain
-from engine.mcmc.metric import Normal, enough_draws, fit_metric
+from engine.mcmc.metric import NormalApproximation, enough_draws, fit_metric
 from engine.model.arithmetic import Array
 from engine.model.posterior import TargetDensity
 
@@ -17,13 +17,13 @@ _SMALL = 24  # dimensions up to which the whole matrix is measured
 _FLATTEST = 1e-12  # of a direction's curvature, relative to the coordinates' own
 
 
-class Arrow(NamedTuple):
+class ArrowheadPattern(NamedTuple):
     singles: Array
     members: Array
     probes: Array  # rows mark the coordinates nudged together: each single, then each family
 
     @classmethod
-    def of(cls, posterior: TargetDensity) -> "Arrow":
+    def of(cls, posterior: TargetDensity) -> "ArrowheadPattern":
         dimension = posterior.layout.dimension
         places = [place for place in posterior.places.values() if place.start < dimension]
         families = [place for place in places if place.stop - place.start > 3 and dimension > _SMALL]
@@ -49,7 +49,7 @@ class Curvature(NamedTuple):
     def log_volume(self) -> Array:
         return np.log(self.scales).sum(axis=-1) - 0.5 * np.log(self.strengths).sum(axis=-1)
 
-    def newton_step(self, arrow: Arrow) -> Array:
+    def newton_step(self, arrow: ArrowheadPattern) -> Array:
         pull = self.gradient * self.scales
         own, members = pull[:, arrow.singles, None], pull[:, arrow.members, None]
         singles = self.axes @ (self.axes.mT @ (own - self.coupling @ members) / self.strengths[..., None])
@@ -57,11 +57,11 @@ class Curvature(NamedTuple):
         step[:, arrow.singles], step[:, arrow.members] = singles[..., 0], (members - self.coupling.mT @ singles)[..., 0]
         return step * self.scales
 
-    def distance_to_top(self, arrow: Arrow) -> Array:
+    def distance_to_top(self, arrow: ArrowheadPattern) -> Array:
         """In sds: Newton's decrement."""
         return np.sqrt(abs((self.gradient * self.newton_step(arrow)).sum(axis=1)))
 
-    def simulate(self, arrow: Arrow, noise: Array) -> tuple[Array, Array]:
+    def simulate(self, arrow: ArrowheadPattern, noise: Array) -> tuple[Array, Array]:
         """Offsets, and their gradients, under the normal with each point's curvature: by (point, row of noise)."""
         own = noise[:, arrow.singles]
         members = noise[:, arrow.members]
@@ -72,17 +72,21 @@ class Curvature(NamedTuple):
         forces[..., arrow.singles] = (own * root) @ self.axes.mT + members @ self.coupling.mT
         return offsets * self.scales[:, None], -forces / self.scales[:, None]
 
-    def normal(self, arrow: Arrow, generator: np.random.Generator, *, exact: bool = False) -> Normal:
+    def normal(
+        self, arrow: ArrowheadPattern, generator: np.random.Generator, *, exact: bool = False
+    ) -> NormalApproximation:
         """About the first point."""
         dimension = self.scales.shape[1]
         draws, gradients = self.simulate(arrow, generator.standard_normal((enough_draws(dimension), dimension)))
-        return Normal(self.points[0, :dimension].copy(), fit_metric(draws[0], gradients[0], arrow.singles, exact=exact))
+        return NormalApproximation(
+            self.points[0, :dimension].copy(), fit_metric(draws[0], gradients[0], arrow.singles, exact=exact)
+        )
 
     def at(self, point: int) -> "Curvature":
         return Curvature(*(part[point : point + 1] for part in self))
 
 
-def measure_curvature(chain: Chain, arrow: Arrow, points: Array, scales: Array) -> Curvature:
+def measure_curvature(chain: Chain, arrow: ArrowheadPattern, points: Array, scales: Array) -> Curvature:
     """`scales` is the last estimate of how far each coordinate can move, which sets the size of the nudges."""
     dimension = scales.shape[1]
     singles = len(arrow.singles)

@@ -16,7 +16,7 @@ _LEADING = 12  # beyond that, how many of the widest and of the narrowest are
 _WORTHWHILE = 0.2, 0.4  # the least log stretch that repays its cost, in those two cases
 
 
-class Metric(NamedTuple):
+class InverseMetric(NamedTuple):
     """A move v becomes scales · (v + Σ stretch · direction · (direction · v)). The directions are orthonormal rows."""
 
     scales: Array
@@ -24,7 +24,7 @@ class Metric(NamedTuple):
     stretches: Array
 
     @classmethod
-    def diagonal(cls, scales: Array) -> "Metric":
+    def diagonal(cls, scales: Array) -> "InverseMetric":
         return cls(scales, np.zeros((0, len(scales))), np.zeros(0))
 
     @property
@@ -51,16 +51,18 @@ class Metric(NamedTuple):
         return rows + (rows @ self.directions.T * ((1 + self.stretches) ** power - 1)) @ self.directions
 
 
-class Normal(NamedTuple):
+class NormalApproximation(NamedTuple):
     centre: Array
-    metric: Metric
+    metric: InverseMetric
 
 
 def enough_draws(dimension: int) -> int:
     return min(2 * dimension, _DENSE_AT_NEED) + 10
 
 
-def fit_metric(draws: Array, gradients: Array, singles: Array, *, slow: bool = False, exact: bool = False) -> Metric:
+def fit_metric(
+    draws: Array, gradients: Array, singles: Array, *, slow: bool = False, exact: bool = False
+) -> InverseMetric:
     """Rows are centred. `singles` are the coordinates of scalar unknowns, which are the likeliest to be entangled.
 
     An `exact` metric keeps even the directions that would not repay their cost in NUTS.
@@ -74,9 +76,9 @@ def fit_metric(draws: Array, gradients: Array, singles: Array, *, slow: bool = F
         basis = np.eye(dimension) if dense else _subspace(draws, gradients, singles[: 2 * _DENSE])
         axes, lengths = _geometric_mean(draws @ basis, gradients @ basis)
     except np.linalg.LinAlgError:  # in some direction the density is quite flat
-        return Metric.diagonal(scales)
+        return InverseMetric.diagonal(scales)
     kept = abs(np.log(lengths)) > (0.0 if exact else _WORTHWHILE[not dense])
-    return Metric(scales, np.ascontiguousarray((basis @ axes[:, kept]).T), lengths[kept] - 1)
+    return InverseMetric(scales, np.ascontiguousarray((basis @ axes[:, kept]).T), lengths[kept] - 1)
 
 
 def _spread(rows: Array) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.mcmc.ascent import Ascent
 from engine.mcmc.chain import Chain
-from engine.mcmc.curvature import Arrow, Curvature, measure_curvature
-from engine.mcmc.metric import Normal
+from engine.mcmc.curvature import ArrowheadPattern, Curvature, measure_curvature
+from engine.mcmc.metric import NormalApproximation
 from engine.model.arithmetic import Array
 from engine.model.graph import Node
 from engine.model.posterior import TargetDensity
@@ -34,8 +34,8 @@ class Modes(NamedTuple):
 
     def normals(
         self, posterior: TargetDensity, chain: Chain, scales: Array, generator: np.random.Generator
-    ) -> list[Normal]:
-        arrow, points = Arrow.of(posterior), posterior.positions(self.given)
+    ) -> list[NormalApproximation]:
+        arrow, points = ArrowheadPattern.of(posterior), posterior.positions(self.given)
         rough = measure_curvature(chain, arrow, points, np.tile(scales, (self.found, 1)))
         curvature = measure_curvature(chain, arrow, points, rough.scales)
         return [curvature.at(peak).normal(arrow, generator, exact=True) for peak in range(self.found)]

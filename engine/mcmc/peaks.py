@@ -8,10 +8,10 @@ import numpy as np
 from engine.errors import InputError
 from engine.mcmc.ascent import Ascent
 from engine.mcmc.chain import Chain
-from engine.mcmc.curvature import Arrow, Curvature
+from engine.mcmc.curvature import ArrowheadPattern, Curvature
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.guesses import guess_positions, has_vague_prior, no_start
-from engine.mcmc.metric import Metric, Normal
+from engine.mcmc.metric import InverseMetric, NormalApproximation
 from engine.mcmc.modes import NEGLIGIBLE, Modes, ModeSearch
 from engine.mcmc.splits import split_models
 from engine.model.arithmetic import Array
@@ -24,7 +24,7 @@ _SCREENING = 5e6  # the cost of trying modest guesses
 
 class Start(NamedTuple):
     positions: Array  # one for each chain
-    normal: Normal  # about the most probable peak
+    normal: NormalApproximation  # about the most probable peak
     singles: Array
     modes: Modes
 
@@ -38,7 +38,7 @@ def find_start(ensemble: Ensemble, generator: np.random.Generator) -> Generator[
     points, spreads = _valid_guesses(posterior, chain, _REACHES[: 4 if costly else 8], generator)
     _set_reaches(ensemble, spreads)
     if not dimension:
-        nothing = Normal(np.ones(0), Metric.diagonal(np.ones(0)))
+        nothing = NormalApproximation(np.ones(0), InverseMetric.diagonal(np.ones(0)))
         return Start(points[np.arange(count) % len(points)], nothing, arrow.singles, Modes({}, 0, False))
     for point in (yield from _fits_to_splits(posterior, chain, generator)):
         points, spreads = np.vstack([points, point]), np.vstack([spreads, spreads[0]])
@@ -97,7 +97,7 @@ def _modest_guesses(posterior: TargetDensity, chain: Chain, generator: np.random
         return np.empty((0, coordinates)), np.empty((0, coordinates))
     count = int(np.clip(_SCREENING / (posterior.density_tape.cost + 100 * coordinates), 4, 1024))
     jitter = generator.standard_normal((count, coordinates))
-    jitter[:, Arrow.of(posterior).members] *= 0.1
+    jitter[:, ArrowheadPattern.of(posterior).members] *= 0.1
     jitter[0] = 0.0
     points, spreads = guess_positions(posterior, jitter, modest=True)
     best = np.union1d([0], np.argsort(-chain.heights(points), kind="stable")[: min(count // 64, 4)])
@@ -128,7 +128,7 @@ def _distinct_peaks(curvature: Curvature, masses: Array) -> list[int]:
     return peaks
 
 
-def _scattered(chain: Chain, arrow: Arrow, peak: Curvature, generator: np.random.Generator) -> Array:
+def _scattered(chain: Chain, arrow: ArrowheadPattern, peak: Curvature, generator: np.random.Generator) -> Array:
     """A point further from the peak than a typical draw, unless the density there is far lower than it should be."""
     dimension = peak.scales.size
     offset = peak.simulate(arrow, generator.standard_normal((1, dimension)))[0].ravel()

@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from engine.mcmc.ensemble import Ensemble
-from engine.mcmc.metric import Normal
+from engine.mcmc.metric import NormalApproximation
 from engine.model.arithmetic import STEPWISE, Array
 from engine.model.graph import ONE, Node, constant, gather, join, linear, ordered
 from engine.model.opcodes import Op
@@ -33,7 +33,7 @@ def _terms(scores: Array) -> Array:
     return np.column_stack([np.ones(len(scores)), scores, scores[:, first] * scores[:, second]])
 
 
-def _terms_at(position: Node, normal: Normal) -> Node:
+def _terms_at(position: Node, normal: NormalApproximation) -> Node:
     """The same as a graph."""
     whitening = np.linalg.inv(normal.metric.moves(np.eye(position.size))).T
     scores = linear(whitening, position - constant(normal.centre))
@@ -42,7 +42,7 @@ def _terms_at(position: Node, normal: Normal) -> Node:
 
 
 def quick_report(
-    ensemble: Ensemble, normal: Normal, generator: np.random.Generator
+    ensemble: Ensemble, normal: NormalApproximation, generator: np.random.Generator
 ) -> Generator[None, None, Tape | None]:
     """For a posterior that is all but `normal`. An average that its quadratic does not match stays as it is."""
     posterior = ensemble.posterior

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.mcmc.ensemble import Ensemble
-from engine.mcmc.metric import Metric, enough_draws, fit_metric
+from engine.mcmc.metric import InverseMetric, enough_draws, fit_metric
 from engine.mcmc.pooling import fit_effects, retune
 from engine.model.arithmetic import Array
 
@@ -17,7 +17,7 @@ _STALE = 3.0  # how far an old scale may be from a new one before it is brought 
 class Tuning(NamedTuple):
     ensemble: Ensemble
     draws: Array  # by (chain, draw, coordinate), in the coordinates as now tuned
-    metric: Metric
+    metric: InverseMetric
     centre: Array
     misfit: float  # the share of the gradients' variance that the normal with this centre and metric leaves
 
@@ -29,7 +29,7 @@ class Tuning(NamedTuple):
 
 
 def tune(
-    ensemble: Ensemble, draws: Array, old: Metric, singles: Array, generator: np.random.Generator, *, slow: bool
+    ensemble: Ensemble, draws: Array, old: InverseMetric, singles: Array, generator: np.random.Generator, *, slow: bool
 ) -> Generator[None, None, Tuning]:
     posterior, chain = ensemble.posterior, ensemble.chains[0]
     every = max(1, draws[..., 0].size // _TYPICAL)
@@ -46,8 +46,8 @@ def tune(
 
 
 def _refitted(
-    old: Metric, draws: Array, gradients: Array, singles: Array, generator: np.random.Generator, slow: bool
-) -> Metric:
+    old: InverseMetric, draws: Array, gradients: Array, singles: Array, generator: np.random.Generator, slow: bool
+) -> InverseMetric:
     """A few faint draws from the old metric keep the new one sound in directions that the chains left out."""
     dimension = draws.shape[-1]
     new = [(part - part.mean(axis=1, keepdims=True)).reshape(-1, dimension) for part in (draws, gradients)]

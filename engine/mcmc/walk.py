@@ -66,7 +66,7 @@ def spread(model: Model, point: Point, name: str, guess: float) -> float:
     return max(found, 0.5) if name in model.discrete else found or guess
 
 
-class Walk:
+class MetropolisWalk:
     """The unknowns in `spreads` take turns, and only the turns of the first are kept. All others stay at `start`."""
 
     def __init__(self, model: Model, start: Point, spreads: Mapping[str, float], seed: int) -> None:

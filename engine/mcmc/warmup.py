@@ -9,7 +9,7 @@ from engine.mcmc.approximation import close_normal
 from engine.mcmc.chain import LONGEST_SWING, MOST_HALVINGS, Store
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.kernels.records import MAX_DEPTH
-from engine.mcmc.metric import Metric, Normal
+from engine.mcmc.metric import InverseMetric, NormalApproximation
 from engine.mcmc.peaks import Start
 from engine.mcmc.pooling import rewhiten
 from engine.mcmc.surrogate import quick_report
@@ -65,7 +65,7 @@ class Warmup:
         self.ensemble.set(step_size=self._step_size, target_acceptance=0.0, positions=0, count=0, evaluations=0)
         self._positions = self.ensemble.positions
 
-    def _propose_from(self, normal: Normal, generator: np.random.Generator) -> Iterator[None]:
+    def _propose_from(self, normal: NormalApproximation, generator: np.random.Generator) -> Iterator[None]:
         (self._centre, self._metric), self._step_size = normal, LONGEST_SWING
         if tape := (yield from quick_report(self.ensemble, normal, generator)):
             self.ensemble.report_by(tape)
@@ -146,7 +146,7 @@ class Warmup:
         other = self._joined if self.ensemble is self._plain else self._plain
         if other is None:
             return present
-        blank = Metric.diagonal(present.metric.scales)
+        blank = InverseMetric.diagonal(present.metric.scales)
         draws = other.posterior.positions(present.ensemble.posterior.values(present.draws))
         changed = yield from tune(other, draws, blank, self._start.singles, generator, slow=False)
         self._beaten = changed.effort > present.effort

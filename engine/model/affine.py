@@ -12,12 +12,12 @@ from engine.model.opcodes import Op
 from engine.model.rowwise import split_rows, take
 
 
-class Line(NamedTuple):
+class Affine(NamedTuple):
     slope: Node
     intercept: Node
 
 
-class Reading(NamedTuple):
+class RowwiseVector(NamedTuple):
     """`node` has a vector's members, one for each row."""
 
     node: Node
@@ -36,7 +36,7 @@ def dependents(roots: Sequence[Node], sources: Collection[Node]) -> list[Node]:
     return found
 
 
-def readings(roots: Sequence[Node], vectors: Collection[Node]) -> tuple[list[Node], list[Reading], list[Node]]:
+def readings(roots: Sequence[Node], vectors: Collection[Node]) -> tuple[list[Node], list[RowwiseVector], list[Node]]:
     """The roots as formulas of each row's own members, those members, and any other uses of the vectors, like a sum."""
     while True:
         moving = {*vectors, *dependents(roots, vectors)}
@@ -47,11 +47,11 @@ def readings(roots: Sequence[Node], vectors: Collection[Node]) -> tuple[list[Nod
         roots = rebuild(roots, opened)
 
 
-def _reading(source: Node, vectors: Collection[Node]) -> Reading | None:
+def _reading(source: Node, vectors: Collection[Node]) -> RowwiseVector | None:
     if source in vectors:
-        return Reading(source, source, np.arange(source.size))
+        return RowwiseVector(source, source, np.arange(source.size))
     if source.op is Op.GATHER and source.operands[0] in vectors:
-        return Reading(source, source.operands[0], source.data)
+        return RowwiseVector(source, source.operands[0], source.data)
     return None
 
 
@@ -62,30 +62,30 @@ def _opened(source: Node) -> Node | None:
     return take([inner], source.data)[0] if elementwise else None
 
 
-def lines_in(roots: Sequence[Node], x: Node, others: Collection[Node] = ()) -> dict[Node, Line]:
+def lines_in(roots: Sequence[Node], x: Node, others: Collection[Node] = ()) -> dict[Node, Affine]:
     """The nodes that are straight lines in x, with a slope and an intercept that hold neither x nor the others."""
-    lines = {x: Line(ONE, ZERO)}
+    lines = {x: Affine(ONE, ZERO)}
     steps = dependents(roots, {x, *others})
     moving = {x, *others, *steps}
     for node in steps:
         if all(operand in lines or operand not in moving for operand in node.operands):
-            parts = [lines.get(operand, Line(ZERO, operand)) for operand in node.operands]
+            parts = [lines.get(operand, Affine(ZERO, operand)) for operand in node.operands]
             if line := _joined(node.op, parts, [operand in lines for operand in node.operands]):
                 lines[node] = line
     return lines
 
 
-def _joined(op: Op, parts: list[Line], moving: list[bool]) -> Line | None:
+def _joined(op: Op, parts: list[Affine], moving: list[bool]) -> Affine | None:
     a, b = parts[0], parts[-1]
     match op:
         case Op.ADD:
-            return Line(a.slope + b.slope, a.intercept + b.intercept)
+            return Affine(a.slope + b.slope, a.intercept + b.intercept)
         case Op.SUBTRACT:
-            return Line(a.slope - b.slope, a.intercept - b.intercept)
+            return Affine(a.slope - b.slope, a.intercept - b.intercept)
         case Op.MULTIPLY if not all(moving):
-            return Line(a.slope * b.intercept + a.intercept * b.slope, a.intercept * b.intercept)
+            return Affine(a.slope * b.intercept + a.intercept * b.slope, a.intercept * b.intercept)
         case Op.DIVIDE if not moving[1]:
-            return Line(a.slope / b.intercept, a.intercept / b.intercept)
+            return Affine(a.slope / b.intercept, a.intercept / b.intercept)
         case Op.WHERE if not moving[0]:
-            return Line(*(where(a.intercept, yes, no) for yes, no in zip(parts[1], b, strict=True)))
+            return Affine(*(where(a.intercept, yes, no) for yes, no in zip(parts[1], b, strict=True)))
     return None

@@ -27,7 +27,7 @@ from engine.model.model import Model, Reported
 from engine.model.ordering import in_order
 from engine.model.parser import parse_model
 from engine.model.timed import TimedBuilder, TimedScope
-from engine.model.timeline import Timeline
+from engine.model.timeline import ModelTimeline
 from engine.tables.table import Table
 
 
@@ -40,7 +40,7 @@ def build_model(text: str, table: Table | None) -> Model:
     _check_purpose(makers, observed, table)
     made = {statement.target.name: statement for group in order for statement in group}
     if any(lags_in(statement.expression) for statement in statements):
-        timeline = Timeline(list(made.values()), observed, table)
+        timeline = ModelTimeline(list(made.values()), observed, table)
         data = _read_data(statements, table, timeline)
         builder: Builder = TimedBuilder(statements, TimedScope(data, made, correlations, timeline=timeline))
     else:
@@ -99,7 +99,7 @@ def _check_names(reported: Sequence[Reported]) -> None:
         seen.update(quantity.members)
 
 
-def _read_data(statements: Sequence[Statement], table: Table, timeline: Timeline | None = None) -> ModelData:
+def _read_data(statements: Sequence[Statement], table: Table, timeline: ModelTimeline | None = None) -> ModelData:
     """The columns that the model names, in the rows where none that it needs is missing."""
     uses: dict[tuple[str, bool], int] = {}
     for statement in statements:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.formulas.syntax import Call, Distributed, Expression, Index, Name, Number, Statement, walk
+from engine.formulas.syntax import Call, Distributed, Expression, Index, Name, NumberLiteral, Statement, walk
 from engine.model.checks import check_observation, check_parameters
 from engine.model.clauses import read_clause
 from engine.model.correlation import Correlation
@@ -78,7 +78,9 @@ class Builder:
         if (known := self.scope.formula(count).node).constant and not (known.data > 0).all():
             raise InputError("The a of Dirichlet must be above 0. Dirichlet(1) makes all shares equally likely.")
         unscaled = Index(f"{target.name} unscaled", target.column)
-        weights = self._unknown(Distributed(unscaled, Call("Gamma", (count, Number(1))), line), serves=target.name)
+        weights = self._unknown(
+            Distributed(unscaled, Call("Gamma", (count, NumberLiteral(1))), line), serves=target.name
+        )
         node = weights.node / total(weights.node, weights.node.size)
         node.range = 0.0, 1.0
         shares = self._report(Reported(target.name, line, node, weights.labels, index=target.column))

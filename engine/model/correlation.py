@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.formulas.syntax import Call, Distributed, Expression, Index, Name, Number, Statement
+from engine.formulas.syntax import Call, Distributed, Expression, Index, Name, NumberLiteral, Statement
 from engine.model.data import on_line
 from engine.model.distributions import Single
 from engine.model.functions import sqrt, square
@@ -92,7 +92,7 @@ def read_correlations(makers: Mapping[str, Statement]) -> dict[str, Correlation]
 
 def _read(name: str, call: Call, makers: Mapping[str, Statement]) -> Correlation:
     keywords = dict(call.keywords)
-    shape = keywords.pop("shape", Number(2))
+    shape = keywords.pop("shape", NumberLiteral(2))
     families = tuple(part.name for part in call.arguments if isinstance(part, Name | Index))
     if keywords or not 2 <= len(families) == len(call.arguments):
         raise InputError(f"Correlated takes the names of two or more unknowns. {_USAGE}")

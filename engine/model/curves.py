@@ -38,7 +38,7 @@ class CurveParts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class CurveBasis:
     places: Array
     curvatures: Array  # C's diagonal; it may be changed in place between evaluations
 

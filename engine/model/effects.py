@@ -42,7 +42,7 @@ _LEAST_LOADING = 1e-60
 _FEW = 12  # members up to which a family is not worth treating as independent
 
 
-class Effect(NamedTuple):
+class RandomEffect(NamedTuple):
     """An unknown that the data see as `loading` times its distance from `centre`, on the scale that frees it.
 
     Without a `spread`, its prior is fixed and counts among the rest of the model.
@@ -63,7 +63,7 @@ class Effect(NamedTuple):
 
 
 class JointEffects:
-    def __init__(self, effects: Sequence[Effect]) -> None:
+    def __init__(self, effects: Sequence[RandomEffect]) -> None:
         """The largest comes first."""
         self.effects = effects
         self.size = sum(effect.size for effect in effects)
@@ -107,7 +107,7 @@ class JointEffects:
         centre, loadings, precisions = evaluate([centres, self._loadings, self._precisions], given)
         return self._arrow.whitened(precisions, (free - centre - self.origin.data) * loadings)
 
-    def _block(self, effect: Effect, end: int) -> CoordinateBlock:
+    def _block(self, effect: RandomEffect, end: int) -> CoordinateBlock:
         free = effect.centre + gather(self.deviations, np.arange(end - effect.size, end))
         value, log_slope = effect.block.interval.bounded(free)
         return replace(effect.block, pooling=None, value=value, log_jacobian=log_slope)
@@ -128,11 +128,11 @@ def joint_effects(model: Model, blocks: Sequence[CoordinateBlock], affordable: f
     return JointEffects(chosen) if len(chosen) > 1 and any(effect.spread for effect in chosen) else None
 
 
-def _border(effects: Sequence[Effect]) -> int:
+def _border(effects: Sequence[RandomEffect]) -> int:
     return sum(effect.size for effect in effects[effects[0].size > _FEW :])
 
 
-def _as_effect(block: CoordinateBlock, users: Mapping[Node, Node]) -> Effect | None:
+def _as_effect(block: CoordinateBlock, users: Mapping[Node, Node]) -> RandomEffect | None:
     prior = block.unknown.distribution
     if block.stepped or block.heavy or not isinstance(prior, Single):
         return None
@@ -140,8 +140,8 @@ def _as_effect(block: CoordinateBlock, users: Mapping[Node, Node]) -> Effect | N
         centre, scale = prior.parameters[-2:]
         loading = _loading(block.unknown.node, users) if centre.equals(0) and prior.name != "LogNormal" else ONE
         if block.pooling or not loading.constant:
-            return Effect(block, centre, scale, loading if loading.constant else loading + _LEAST_LOADING)
-    return None if block.pooling else Effect(block)
+            return RandomEffect(block, centre, scale, loading if loading.constant else loading + _LEAST_LOADING)
+    return None if block.pooling else RandomEffect(block)
 
 
 def _users(model: Model) -> dict[Node, Node]:
@@ -166,7 +166,7 @@ def _loading(unknown: Node, users: Mapping[Node, Node]) -> Node:
     return loading
 
 
-def _hyperparameters(effects: Sequence[Effect], blocks: Sequence[CoordinateBlock]) -> set[Node]:
+def _hyperparameters(effects: Sequence[RandomEffect], blocks: Sequence[CoordinateBlock]) -> set[Node]:
     """The unknowns that set the effects' spreads, and all that those depend on."""
     found = {node for effect in effects for node in effect.hyperparameters}
     for block in reversed(blocks):

@@ -15,9 +15,9 @@ from engine.formulas.syntax import (
     Index,
     Member,
     Name,
-    Number,
+    NumberLiteral,
     Statement,
-    Text,
+    TextLiteral,
     Unary,
     children,
 )
@@ -78,7 +78,7 @@ class Scope:
 
     def _value(self, expression: Expression) -> Value:
         match expression:
-            case Number(number):
+            case NumberLiteral(number):
                 return Value(constant(number), False)
             case Name(name):
                 return self._named(name)
@@ -92,7 +92,7 @@ class Scope:
                 return Value(-node, per_row)
             case Binary(operator, left, right):
                 if columns := compared_as_text(expression, self.table):
-                    same = constant(self._same_labels(columns, right if isinstance(right, Text) else left))
+                    same = constant(self._same_labels(columns, right if isinstance(right, TextLiteral) else left))
                     return Value(same if operator == "==" else 1 - same, True)
                 a, b = self._value(left), self._value(right)
                 return Value(OPERATORS[operator](a.node, b.node), a.per_row or b.per_row)
@@ -154,7 +154,7 @@ class Scope:
     def _same_labels(self, columns: tuple[str, ...], text: Expression) -> Array:
         """Labels match as a table's do, whatever their case or their spelling of yes and no."""
         sides = [np.array([*map(meaning, names), ""])[codes] for codes, names in map(self.data.labels, columns)]
-        if not isinstance(text, Text):
+        if not isinstance(text, TextLiteral):
             return sides[0] == sides[1]
         codes, names = self.data.labels(columns[0])
         if text.value in names:
@@ -241,7 +241,7 @@ def compared_as_text(expression: Expression, table: Table) -> tuple[str, ...]:
         return ()
     sides = (expression.left, expression.right)
     columns = tuple(side.name for side in sides if isinstance(side, Name) and side.name in table.names)
-    if any(isinstance(side, Text) for side in sides):
+    if any(isinstance(side, TextLiteral) for side in sides):
         for side in sides:
             if isinstance(side, Name) and not columns:
                 nearest = suggestion(side.name, table.names)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.errors import InputError, suggestion
-from engine.formulas.syntax import Call, Expression, Name, Number, children, walk
+from engine.formulas.syntax import Call, Expression, Name, NumberLiteral, children, walk
 from engine.model.arithmetic import Array
 
 PREVIOUS = "previous"
@@ -46,8 +46,8 @@ def read_lag(call: Call) -> Lag:
         raise InputError(f'previous has no "{stray}". {suggestion(stray, _KEYWORDS)}')
     if not 1 <= len(call.arguments) <= 2 - ("start" in keywords):
         raise InputError(f"previous is given the wrong values. Write {USAGE}, where only x is needed.")
-    back, by = keywords.get("back", Number(1)), keywords.get("by", Name(""))
-    if not (isinstance(back, Number) and back.value >= 1 and back.value % 1 == 0):
+    back, by = keywords.get("back", NumberLiteral(1)), keywords.get("by", Name(""))
+    if not (isinstance(back, NumberLiteral) and back.value >= 1 and back.value % 1 == 0):
         raise InputError("back= counts rows, so it must be a plain whole number, 1 or more, as in back=7.")
     if not isinstance(by, Name):
         raise InputError("by= takes the name of a column, as in by=shop.")

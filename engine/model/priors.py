@@ -9,7 +9,7 @@ from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES
 from engine.errors import InputError
 from engine.formulas.evaluator import Evaluator
 from engine.formulas.parser import parse_expression
-from engine.formulas.syntax import Call, Expression, Name, Reference, Text
+from engine.formulas.syntax import Call, Expression, Name, Reference, TextLiteral
 from engine.model.written import arguments_of, mixture_terms
 
 _NO_DISTRIBUTION = (
@@ -60,7 +60,7 @@ def read_joint(text: str, name: str) -> tuple[float, ...] | None:
 
 
 def _not_a_number(reference: Reference) -> str:
-    found = reference.value if isinstance(reference, Text) else reference.name
+    found = reference.value if isinstance(reference, TextLiteral) else reference.name
     return f'A number is needed where this prior has "{found}". Write one such as 2.5, or arithmetic such as 1/2.'
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.model.arithmetic import Array
-from engine.model.curves import Curve
+from engine.model.curves import CurveBasis
 from engine.model.data import ROW, ModelData
 from engine.model.graph import Node, gather, join
 
@@ -25,7 +25,7 @@ class Process(NamedTuple):
 
     def heights(self, length: Node, members: Array) -> Node:
         """With a variance of 1."""
-        return gather(Curve(self.places, np.zeros(len(self.places))).of(length, self.scores).heights, members)
+        return gather(CurveBasis(self.places, np.zeros(len(self.places))).of(length, self.scores).heights, members)
 
 
 def label_places(data: ModelData, column: str, first_row: float) -> Array:

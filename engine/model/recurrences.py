@@ -10,12 +10,12 @@ from engine.model.arithmetic import FORMULAS, Array
 from engine.model.functions import where
 from engine.model.graph import ZERO, Node, constant, gather, rebuild, spread, variable
 from engine.model.rowwise import take
-from engine.model.sequences import Link, Recurrence, carry
+from engine.model.sequences import Lagged, Recurrence, carry
 
 MAX_ROWS = 20_000
 
 
-def solve(results: Sequence[Node], links: Sequence[Link], ahead: Array) -> list[Node]:
+def solve(results: Sequence[Node], links: Sequence[Lagged], ahead: Array) -> list[Node]:
     """Each result in all the rows, where link j stands for result j in its earlier row.
 
     The rows `ahead` of all the observations are solved apart, so that the chains and the forecasts each pay for one.
@@ -33,14 +33,14 @@ def solve(results: Sequence[Node], links: Sequence[Link], ahead: Array) -> list[
 
 
 def _solve_stretch(
-    results: Sequence[Node], links: Sequence[Link], stretch: Array, before: Sequence[Node]
+    results: Sequence[Node], links: Sequence[Lagged], stretch: Array, before: Sequence[Node]
 ) -> list[Node]:
     rows, places = np.flatnonzero(stretch), np.cumsum(stretch) - 1
     own, replaced = [], {}
     for link, known in zip(links, before, strict=True):
         earlier = link.earlier[rows]
         inside = stretch[earlier] & (earlier != rows)
-        own.append(Link(variable(len(rows)), np.where(inside, places[earlier], places[rows])))
+        own.append(Lagged(variable(len(rows)), np.where(inside, places[earlier], places[rows])))
         replaced[link.node] = where(constant(inside), own[-1].node, take([known], earlier)[0])
     results = take(results, rows, replaced)
     if len(own) == 1 and (line := lines_in(results, own[0].node).get(results[0])):
@@ -48,7 +48,7 @@ def _solve_stretch(
     return _looped(results, own)
 
 
-def _looped(results: Sequence[Node], links: Sequence[Link]) -> list[Node]:
+def _looped(results: Sequence[Node], links: Sequence[Lagged]) -> list[Node]:
     """Whatever needs no earlier row is worked out beforehand, for all the rows at once."""
     lagged = {link.node: variable(1) for link in links}
     steps = dependents(results, lagged)
@@ -58,5 +58,5 @@ def _looped(results: Sequence[Node], links: Sequence[Link]) -> list[Node]:
     used = dict.fromkeys([*results, *(operand for step in steps for operand in step.operands)])
     inputs = {node: variable(1) for node in used if node not in inside and not (node.constant and node.size == 1)}
     body = rebuild(results, lagged | inputs)
-    own = tuple(Link(lagged[link.node], link.earlier) for link in links)
+    own = tuple(Lagged(lagged[link.node], link.earlier) for link in links)
     return Recurrence(tuple(inputs.values()), own, tuple(body)).solved(list(inputs))

@@ -34,7 +34,7 @@ def _by_row(values: Sequence[Array], rows: int) -> tuple[list[Array], tuple[int,
 
 
 @dataclass(frozen=True, eq=False)
-class Carry:
+class CarryRows:
     earlier: Array
 
     @cached_property
@@ -54,10 +54,10 @@ class Carry:
 def carry(added: Node, factor: Operand, earlier: Array, damping: Operand = ZERO) -> Node:
     """x = added + factor · p / (1 + damping · p), where p is x in the earlier row, or 0 if that is its own."""
     operands = (spread(added, len(earlier)), as_node(factor), as_node(damping))
-    return operation(Op.CARRY, operands, len(earlier), Carry(np.ascontiguousarray(earlier, np.int64)))
+    return operation(Op.CARRY, operands, len(earlier), CarryRows(np.ascontiguousarray(earlier, np.int64)))
 
 
-class Link(NamedTuple):
+class Lagged(NamedTuple):
     """Within a recurrence, `node` stands for one of its results in an earlier row."""
 
     node: Node
@@ -69,7 +69,7 @@ class Recurrence:
     """The formulas of one row. `inputs` stand for the operands there, and link j for result j in an earlier row."""
 
     inputs: tuple[Node, ...]
-    links: tuple[Link, ...]
+    links: tuple[Lagged, ...]
     results: tuple[Node, ...]
 
     @property
@@ -97,7 +97,7 @@ class Recurrence:
 
 
 @dataclass(frozen=True)
-class Paths:
+class HiddenPaths:
     states: int
 
     def filtered(self, moves: Array) -> Array:
@@ -115,7 +115,7 @@ class Paths:
         return np.logaddexp.reduce(self.filtered(self.moves(joined))[-1]).reshape(*joined.shape[:-1], 1)
 
 
-class _PathsWithout(Paths):
+class _PathsWithout(HiddenPaths):
     """Only numpy works this out: no tape holds it."""
 
     def evaluate(self, joined: Array) -> Array:
@@ -134,7 +134,7 @@ def sum_paths(moves: Sequence[Node], rows: int) -> Node:
 
     The moves from the first state come first, and the first row is entered from that state.
     """
-    return operation(Op.SUM_PATHS, (join([spread(move, rows) for move in moves]),), 1, Paths(isqrt(len(moves))))
+    return operation(Op.SUM_PATHS, (join([spread(move, rows) for move in moves]),), 1, HiddenPaths(isqrt(len(moves))))
 
 
 def gains_in_paths(moves: Sequence[Node], bare: Sequence[Node], rows: int) -> Node:

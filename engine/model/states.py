@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.model.affine import Reading, readings
+from engine.model.affine import RowwiseVector, readings
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
 from engine.model.distributions import Constraint, Explicit
@@ -24,7 +24,7 @@ from engine.model.graph import ZERO, Node, constant, evaluate, gather, rebuild, 
 from engine.model.lags import is_chain
 from engine.model.model import Model, Observation, Unknown, guarded
 from engine.model.ordering import circles
-from engine.model.sequences import Paths, gains_in_paths, sum_paths
+from engine.model.sequences import HiddenPaths, gains_in_paths, sum_paths
 from engine.model.simulation import random_places
 
 MAX_VALUES = 16  # of a member, or of the members of several unknowns together
@@ -40,8 +40,8 @@ class _Term(NamedTuple):
     node: Node
     inputs: list[Node]
     members: Array
-    current: list[Reading]
-    before: list[Reading]
+    current: list[RowwiseVector]
+    before: list[RowwiseVector]
 
     def at(self, nodes: Sequence[Node], before: State, current: State) -> list[Node]:
         replaced = {each.node: before[each.vector] for each in self.before}
@@ -140,7 +140,7 @@ class States:
         """`logs` is (move, draw, member). The best of log weights plus Gumbel noise is a draw in proportion to them."""
         count, draws = len(self._states), np.arange(logs.shape[1])
         moves = np.ascontiguousarray(logs.transpose(2, 0, 1)[self._order]).reshape(self.size, count, count, -1)
-        filtered = Paths(count).filtered(moves)
+        filtered = HiddenPaths(count).filtered(moves)
         possible = np.isfinite(filtered[-1]).any(axis=0)
         filtered -= np.log(generator.standard_exponential(filtered.shape))
         chosen = np.empty((self.size, len(draws)), int)
@@ -197,7 +197,9 @@ def states_of(unknowns: Sequence[Unknown], observations: Sequence[Observation] =
     return States(tuple(unknowns), tuple(term for term in terms if term), earlier) if all(terms) else None
 
 
-def _term(line: Unknown | Observation, roots: list[Node], found: list[Reading], earlier: Array | None) -> _Term | None:
+def _term(
+    line: Unknown | Observation, roots: list[Node], found: list[RowwiseVector], earlier: Array | None
+) -> _Term | None:
     rows = line.rows if isinstance(line, Observation) else line.node.size
     if any(len(each.members) != rows for each in found):
         return None

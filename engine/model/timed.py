@@ -24,12 +24,12 @@ from engine.model.model import Observation, Reported, Unknown
 from engine.model.ordering import circles, names_of, within_a_row
 from engine.model.recurrences import solve
 from engine.model.rowwise import take
-from engine.model.sequences import Link
+from engine.model.sequences import Lagged
 from engine.model.signatures import CORRELATED, PROCESS, USAGES, signature_of
-from engine.model.timeline import Timeline
+from engine.model.timeline import ModelTimeline
 
 
-class Cells(NamedTuple):
+class MissingCells(NamedTuple):
     """Empty cells of an observed line, as one unknown. No observation depends on those of a forecast."""
 
     node: Node
@@ -37,7 +37,7 @@ class Cells(NamedTuple):
     forecast: bool
 
 
-def _filled(values: Node, cells: Sequence[Cells], places: Array, size: int) -> Node:
+def _filled(values: Node, cells: Sequence[MissingCells], places: Array, size: int) -> Node:
     """`places` says where each row used stands among the `size` values."""
     for node, rows, _ in cells:
         members = np.full(size, -1)
@@ -52,8 +52,8 @@ def _lagged(scope: Scope, lag: Lag, value: Node, found: Array) -> Node:
 
 @dataclass(kw_only=True)
 class TimedScope(Scope):
-    timeline: Timeline
-    cells: dict[str, list[Cells]] = field(default_factory=dict)
+    timeline: ModelTimeline
+    cells: dict[str, list[MissingCells]] = field(default_factory=dict)
     solved: dict[Call, Node] = field(default_factory=dict)  # for the lags of a circle: x in the earlier row
 
     def earlier(self, lag: Lag) -> Array:
@@ -139,7 +139,7 @@ class TimedBuilder(Builder):
         empty = ~scope.timeline.present(Name(name))[scope.data.places]
         forecast = self._ahead | (name not in scope.timeline.referred)
         kinds = {kind: np.flatnonzero(empty & (forecast == kind)) for kind in (False, True)}
-        cells = [Cells(_foreseen(statement, len(rows)), rows, kind) for kind, rows in kinds.items() if len(rows)]
+        cells = [MissingCells(_foreseen(statement, len(rows)), rows, kind) for kind, rows in kinds.items() if len(rows)]
         if cells:
             scope.cells[name] = cells
         if scope.is_column(name):
@@ -213,7 +213,7 @@ class TimedBuilder(Builder):
         lags = {call: lag for call, lag in lags.items() if names.intersection(names_of(walk(lag.value)))}
         if not lags:
             return
-        links = {call: Link(variable(scope.data.rows), scope.earlier(lag)) for call, lag in lags.items()}
+        links = {call: Lagged(variable(scope.data.rows), scope.earlier(lag)) for call, lag in lags.items()}
         solved = scope.solved | {call: link.node for call, link in links.items()}
         trial = replace(scope, values={**scope.values}, indexed={**scope.indexed}, solved=solved, _per_row={})
         for statement in definitions:

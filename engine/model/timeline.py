@@ -21,7 +21,7 @@ from engine.tables.table import Table
 MAX_EMPTY = 2_000  # cells of one observed line
 
 
-class Timeline:
+class ModelTimeline:
     def __init__(self, order: Sequence[Statement], observed: Sequence[Statement], table: Table) -> None:
         """`order` has the lines that make names, each after those that it needs."""
         self._table = table

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.model.affine import Line, Reading, dependents, lines_in, readings
+from engine.model.affine import Affine, RowwiseVector, dependents, lines_in, readings
 from engine.model.algebra import simplified
 from engine.model.arithmetic import Array
-from engine.model.curves import Curve
+from engine.model.curves import CurveBasis
 from engine.model.distributions import Explicit, Single
 from engine.model.functions import log, sqrt, square
 from engine.model.graph import ZERO, Node, evaluate, gather, ordered, rebuild, scatter, setting, spread, total, variable
@@ -88,7 +88,7 @@ class _Information:
                 wider = Single("Normal", (centre, sqrt(2 * variance)))
                 yield Observation(unknown.name, unknown.line, unknown.node, wider, ZERO, unknown.node.size, True)
 
-    def _parabolas(self, line: Observation, vector: Node) -> Iterator[tuple[Array, Line, _Parabola]]:
+    def _parabolas(self, line: Observation, vector: Node) -> Iterator[tuple[Array, Affine, _Parabola]]:
         if isinstance(line.distribution, Explicit) or line.rows < 2:
             return
         inputs, found, others = readings(line.distribution.inputs, {vector})
@@ -106,7 +106,9 @@ class _Information:
             tuned.fit(typical)
 
 
-def _predictors(inputs: Sequence[Node], reading: Reading, found: Sequence[Reading]) -> list[tuple[Node, Line]]:
+def _predictors(
+    inputs: Sequence[Node], reading: RowwiseVector, found: Sequence[RowwiseVector]
+) -> list[tuple[Node, Affine]]:
     """The largest formulas that are straight lines in the reading."""
     lines = lines_in(inputs, reading.node, [each.node for each in found if each is not reading])
     bent = (node for node in dependents(inputs, {reading.node}) if node not in lines)
@@ -115,7 +117,7 @@ def _predictors(inputs: Sequence[Node], reading: Reading, found: Sequence[Readin
 
 
 def _exact_parabola(
-    line: Observation, inputs: Sequence[Node], predictor: Node, found: Sequence[Reading]
+    line: Observation, inputs: Sequence[Node], predictor: Node, found: Sequence[RowwiseVector]
 ) -> _Parabola | None:
     name, (mean, sd, *_) = line.distribution.name, inputs
     if name not in ("Normal", "LogNormal") or line.distribution.parts[0].truncated or not line.censored.equals(0):
@@ -162,7 +164,7 @@ class _WhitenedCurve(Whitening):
     def __init__(self, unknown: Unknown, information: _Information, plain: Node) -> None:
         super().__init__(unknown, information)
         size, length = self.scores.size, plain.operands[0].operands[0]
-        self._curve = Curve(plain.data.places, np.zeros(size))
+        self._curve = CurveBasis(plain.data.places, np.zeros(size))
         strength = total(information.curvature, size) / size + _TINY
         self._shares = spread(information.curvature / strength, size)
         pull = strength * setting(self._curve.curvatures) * (information.pull / (information.curvature + _TINY))

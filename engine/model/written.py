@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from engine.beliefs.signatures import SIGNATURES, Signature
 from engine.errors import InputError, suggestion
 from engine.formulas.functions import FUNCTIONS
-from engine.formulas.syntax import Binary, Call, Expression, Name, Number, walk
+from engine.formulas.syntax import Binary, Call, Expression, Name, NumberLiteral, walk
 from engine.model.signatures import USAGES
 
 
@@ -24,7 +24,9 @@ def mixture_terms(expression: Expression, complaint: str) -> list[tuple[Expressi
             pass
         case _:
             raise InputError(complaint)
-    return [(Binary(operator, share or Number(1), weight), call) for share, call in mixture_terms(rest, complaint)]
+    return [
+        (Binary(operator, share or NumberLiteral(1), weight), call) for share, call in mixture_terms(rest, complaint)
+    ]
 
 
 def _holds_distribution(expression: Expression) -> bool:

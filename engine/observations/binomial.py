@@ -16,7 +16,7 @@ from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import PROPORTION
 from engine.inputs.role import YES_OR_NO, Role
-from engine.observations.events import Events
+from engine.observations.events import EventObservations
 from engine.observations.kind import SUCCESS
 from engine.observations.observed import Observed
 from engine.tables.labels import FEW_LABELS, spells_yes_no
@@ -29,7 +29,7 @@ _OR_BATCHES = 'If each row counts several trials, choose columns for "successes"
 
 
 @dataclass(frozen=True)
-class Binomial(Events):
+class BinomialObservations(EventObservations):
     """`role` is that of a column with one yes or no a row."""
 
     role: str = "outcome"
@@ -114,7 +114,7 @@ class Binomial(Events):
         return f"successes ~ Binomial(trials, {rate})"
 
 
-BINOMIAL = Binomial()
+BINOMIAL = BinomialObservations()
 
 
 @row_cache(maxsize=4)

@@ -18,7 +18,7 @@ from engine.observations.observed import Observed
 _MOST_COPIED = 50_000  # rows, into a model
 
 
-class Events(Observations):
+class EventObservations(Observations):
     """Each row has a number of events, and a size: its trials or its exposure."""
 
     examinations = (examine_overdispersion, *Observations.examinations)

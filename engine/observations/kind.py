@@ -11,7 +11,7 @@ from engine.contract.assumptions import Check, Policy
 from engine.contract.cards import Input
 from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Labels
+from engine.contract.settings import LabelsSetting
 from engine.errors import InputError, blaming
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
@@ -28,7 +28,7 @@ from engine.observations.observed import Observed
 from engine.wording.nouns import Noun
 from engine.wording.numbers import Unit
 
-SUCCESS = Labels("success", "Counts as success")
+SUCCESS = LabelsSetting("success", "Counts as success")
 EFFECTIVE = "an effective total, as the rows are not independent"
 Naming = Callable[[str], str]  # how an unknown is written in a model, such as "rate[group]" for "rate"
 

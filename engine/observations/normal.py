@@ -209,7 +209,7 @@ class SingleValues(Observations):
         return written_rows(observed).columns()
 
 
-class Normal(SingleValues):
+class NormalObservations(SingleValues):
     """A row may also be the mean, the sd and the number of several measurements, or a value below a limit."""
 
     def summarised(self, recipe: Recipe) -> list[GridColumn]:
@@ -231,7 +231,7 @@ class Normal(SingleValues):
 
 
 SINGLE_VALUES = SingleValues()
-NORMAL = Normal()
+NORMAL = NormalObservations()
 
 
 @row_cache(maxsize=128)

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.beliefs.belief import Belief
 from engine.contract.roles import Roles, Rows
-from engine.decisions.more_data import Source
+from engine.decisions.more_data import ObservableRate
 from engine.errors import blaming
 from engine.exact.likelihoods import Likelihood
 from engine.figures.marks import Values
@@ -91,9 +91,9 @@ class Observed:
     def totals(self) -> tuple[float, float]:
         return float(self.values.sum()), float(self.sizes.sum())
 
-    def source(self, belief: Belief) -> Source:
+    def source(self, belief: Belief) -> ObservableRate:
         """Further rows like these, to be added to `belief`."""
-        return Source(belief, self.plain.support[1] == 1, self.design_effect * self.row_model.design_effect)
+        return ObservableRate(belief, self.plain.support[1] == 1, self.design_effect * self.row_model.design_effect)
 
     def take(self, places: np.ndarray) -> "Observed":
         """Some of the used rows. The others are not counted as skipped."""

@@ -16,7 +16,7 @@ from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
 from engine.inputs.priors import EVENT_RATE
 from engine.inputs.role import EVENTS, Role
-from engine.observations.events import Events
+from engine.observations.events import EventObservations
 from engine.observations.observed import Observed
 from engine.observations.periods import row_times, spacing_of
 from engine.tables.row_caches import row_cache
@@ -39,7 +39,7 @@ def _spacing(recipe: Recipe) -> str | None:
 
 
 @dataclass(frozen=True)
-class Poisson(Events):
+class PoissonObservations(EventObservations):
     """`role` is that of the column of counts."""
 
     role: str = "count"
@@ -108,7 +108,7 @@ class Poisson(Events):
         return f"count ~ Poisson({rate} * exposure)"
 
 
-POISSON = Poisson()
+POISSON = PoissonObservations()
 
 
 @row_cache(maxsize=4)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine.reports.looks import Layout
+from engine.reports.looks import DocumentLayout
 
 
 class _Tagged(Struct, frozen=True, tag=str.lower, tag_field="kind"):
@@ -63,6 +63,6 @@ class ReportContents(Struct, frozen=True):
     header: str  # on every page, beside any logo
     footer: str  # likewise, beside its number
     maker: str
-    layout: Layout
+    layout: DocumentLayout
     blocks: Sequence[ReportBlock]
     remarks: Sequence[str] = ()  # for the author: why some views, words or letters are missing

@@ -10,7 +10,7 @@ from engine.reports.brief import Brief, brief_of
 from engine.reports.chapter import Chapter
 from engine.reports.contents import WARNING, image, key_figures, tables
 from engine.reports.form import ReportForm
-from engine.reports.looks import Layout, layout_of
+from engine.reports.looks import DocumentLayout, layout_of
 from engine.reports.measuring import height_of
 from engine.reports.progress import Progress, part_way
 from engine.wording.printable import one_line
@@ -101,7 +101,7 @@ def _below(brief: Brief) -> Iterator[ReportBlock]:
     yield Paragraph(brief.basis, "small")
 
 
-def _room(brief: Brief, layout: Layout) -> float:
+def _room(brief: Brief, layout: DocumentLayout) -> float:
     """The inches that are left for the figure."""
     words = [*_above(brief), Paragraph(brief.caption, "caption"), *_below(brief)]
     return (layout.text_height - _SPARE - height_of(words, layout)) / 72
@@ -128,7 +128,7 @@ class BriefForm(ReportForm):
         brief = brief_of(chapter, progress)
         return brief if self.options.notes else replace(brief, notes="")
 
-    def _largest_type(self, briefs: Sequence[Brief]) -> Layout:
+    def _largest_type(self, briefs: Sequence[Brief]) -> DocumentLayout:
         """All pages share it."""
         whole = [_within(brief, _ALLOWANCES[0]) for brief in briefs]
         for scale in _SCALES:

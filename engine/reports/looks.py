@@ -38,7 +38,7 @@ class Look(Struct, frozen=True):
     bar: str = ""
 
 
-class Layout(Struct, frozen=True):
+class DocumentLayout(Struct, frozen=True):
     """`looks` has those of paragraphs, of each level of heading, and of the parts of other blocks."""
 
     width: float
@@ -64,7 +64,7 @@ def _halves(points: float) -> float:
     return round(2 * points) / 2
 
 
-def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> Layout:
+def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> DocumentLayout:
     """`several` analyses each have a heading above those of their sections."""
     accent = options.house.accent
     brief = options.form == "brief"
@@ -102,4 +102,4 @@ def layout_of(options: ReportOptions, *, several: bool, scale: float = 1.0) -> L
         "margin": look(8, MUTED, after=0),
     }
     paper = PAPER_SIZES[options.paper]
-    return Layout(paper.width, paper.height, looks, options.house)
+    return DocumentLayout(paper.width, paper.height, looks, options.house)

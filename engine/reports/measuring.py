@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from engine.figures.printing.fonts import taking_turns
 from engine.figures.printing.lettering import Face
 from engine.reports.blocks import HeadingBlock, Image, KeyFigures, Paragraph, ReportBlock, TableBlock
-from engine.reports.looks import BLOCK_GAP, CELL_PADDING, INDENT, KEY_GAP, PADDING, TEXT_WIDTH, Layout, Look
+from engine.reports.looks import BLOCK_GAP, CELL_PADDING, INDENT, KEY_GAP, PADDING, TEXT_WIDTH, DocumentLayout, Look
 
 _NARROWER = 0.95
 _CELL_MARGINS = 10  # points
@@ -28,7 +28,7 @@ def _cells(table: TableBlock, look: Look) -> float:
     return sum(heights) + len(rows) * (2 * CELL_PADDING + 1)
 
 
-def _height(block: ReportBlock, layout: Layout) -> float:
+def _height(block: ReportBlock, layout: DocumentLayout) -> float:
     looks = layout.looks
     match block:
         case HeadingBlock():
@@ -47,7 +47,7 @@ def _height(block: ReportBlock, layout: Layout) -> float:
             return 72 * block.height + _text(block.caption, looks["caption"])
 
 
-def height_of(blocks: Iterable[ReportBlock], layout: Layout) -> float:
+def height_of(blocks: Iterable[ReportBlock], layout: DocumentLayout) -> float:
     """In points."""
     with taking_turns(layout.house.font):
         return sum(_height(block, layout) for block in blocks)

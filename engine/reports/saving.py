@@ -70,18 +70,18 @@ def save_report(
     return report.remarks
 
 
-class Preview(NamedTuple):
+class ReportPreview(NamedTuple):
     pages: Sequence[bytes]  # each a PNG file
     remarks: Sequence[str]
 
 
 def preview_pages(
     chapters: Sequence[Chapter], options: ReportOptions, ending: str, dpi: float, progress: Progress
-) -> Preview:
+) -> ReportPreview:
     """A Word file and a web page are shown as their PDF would be."""
     from engine.reports.forms import report_of
     from engine.reports.pdf import pages
 
     report = report_of(chapters, replace(options, form="brief") if ending == SLIDES else options, "svg", progress)
     progress(1, "Laying out the pages")
-    return Preview(pages(report, dpi), report.remarks)
+    return ReportPreview(pages(report, dpi), report.remarks)

@@ -29,7 +29,7 @@ from engine.reports.looks import (
     RULE,
     TEXT_WIDTH,
     TOP_MARGIN,
-    Layout,
+    DocumentLayout,
     Look,
 )
 
@@ -68,7 +68,7 @@ def _element(name: str, inside: str = "", /, **attributes: object) -> Any:
     return parse_xml(f"<w:{name} {nsdecls('w')}{written}>{inside}</w:{name}>")
 
 
-def _looks(layout: Layout) -> dict[str, Look]:
+def _looks(layout: DocumentLayout) -> dict[str, Look]:
     """By the name of the style. Space in a table comes from its paragraphs."""
     looks = {name: layout.looks[key] for key, name in _STYLES.items()}
     looks["Header"] = looks["Footer"]
@@ -94,7 +94,7 @@ def _make_panel(style: Any, look: Look) -> None:
     style.paragraph_format.right_indent = Pt(PADDING + 0.5)
 
 
-def _define_styles(document: Document, layout: Layout) -> None:
+def _define_styles(document: Document, layout: DocumentLayout) -> None:
     styles: Any = document.styles
     for name, look in _looks(layout).items():
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
@@ -185,7 +185,7 @@ def _add_key_figures(document: Document, figures: KeyFigures) -> None:
     document.add_paragraph(style="Gap")
 
 
-def _add_table(document: Document, block: TableBlock, layout: Layout) -> None:
+def _add_table(document: Document, block: TableBlock, layout: DocumentLayout) -> None:
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
     kind = "Wide table" if len(block.headings) > _ROOMY_COLUMNS else "Table"

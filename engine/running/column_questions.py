@@ -13,7 +13,7 @@ from engine.contract.recipe import Recipe, new_id
 from engine.inputs.candidates import holds_counts
 from engine.inputs.column_words import is_plural
 from engine.running.catalogue import analysis_named
-from engine.running.leads import Lead, is_comparable, kind_of, leads
+from engine.running.leads import ColumnLead, is_comparable, kind_of, leads
 from engine.running.sharing import observations_input
 from engine.tables.notation import Kind, folded
 from engine.tables.profile import SECONDS_A_DAY, amounts, label_codes, profile
@@ -53,7 +53,7 @@ class ColumnQuestion(NamedTuple):
 class Inquiry(NamedTuple):
     summary: str
     questions: list[ColumnQuestion]
-    leads: list[tuple[Lead, ColumnQuestion]]  # each with the question that would follow it up
+    leads: list[tuple[ColumnLead, ColumnQuestion]]  # each with the question that would follow it up
 
 
 def inquire(table: Table, place: int, progress: Callable[[float], None] = lambda _: None) -> Inquiry:
@@ -67,7 +67,7 @@ def inquire(table: Table, place: int, progress: Callable[[float], None] = lambda
 
 
 class _Asker:
-    def __init__(self, table: Table, place: int, found: list[Lead]) -> None:
+    def __init__(self, table: Table, place: int, found: list[ColumnLead]) -> None:
         self._table = table
         self._place = place
         self.leads = found

@@ -28,7 +28,7 @@ _PERIOD = re.compile(r"(?:.* )?(?:year|quarter|month|week|day|period)(?: no\.?| 
 _STRENGTHS = ((0.6, "strong"), (0.25, "moderate"), (0.0, "faint"))
 
 
-class Lead(NamedTuple):
+class ColumnLead(NamedTuple):
     place: int  # of the other column
     strength: float  # from 0 to 1
     stands_out: bool  # from chance, given how many columns were tried
@@ -81,7 +81,7 @@ def is_comparable(table: Table, place: int) -> bool:
     return found.kind != "number" or not (names_rows(table, place) or is_identifier(table.column(place)))
 
 
-def leads(table: Table, place: int, progress: Callable[[float], None] = lambda _: None) -> list[Lead]:
+def leads(table: Table, place: int, progress: Callable[[float], None] = lambda _: None) -> list[ColumnLead]:
     """Every other column that can be compared with this one, the most promising first."""
     if not table.rows or not is_comparable(table, place):
         return []
@@ -100,7 +100,7 @@ def leads(table: Table, place: int, progress: Callable[[float], None] = lambda _
                 coverage = float(both.sum() / (asked >= 0).sum())
                 measured.append((other, association(asked, classes), _levels(heights, classes), coverage))
     found = [
-        Lead(other, each.strength, each.p_value * len(measured) < _FALSE_LEADS, levels, coverage)
+        ColumnLead(other, each.strength, each.p_value * len(measured) < _FALSE_LEADS, levels, coverage)
         for other, each, levels, coverage in measured
     ]
     return sorted(found, key=lambda lead: (not lead.stands_out, -lead.strength))

@@ -8,7 +8,7 @@ from typing import Any
 from engine.contract.finding import Finding, Offer
 from engine.contract.links import linked_to
 from engine.contract.recipe import Recipe
-from engine.contract.settings import INTERVAL, SAMPLING, Labels
+from engine.contract.settings import INTERVAL, SAMPLING, LabelsSetting
 from engine.running.catalogue import analysis_named
 
 AS_PRIOR = "Use this posterior as the prior"
@@ -32,7 +32,7 @@ def _renamed(recipe: Recipe, ending: str) -> str:
 
 def _continued(recipe: Recipe) -> Recipe:
     """The same question, words and actions, with no priors, no data, and no option that names labels in the data."""
-    labels = {setting.key for setting in analysis_named(recipe.analysis).settings if isinstance(setting, Labels)}
+    labels = {setting.key for setting in analysis_named(recipe.analysis).settings if isinstance(setting, LabelsSetting)}
     options = {key: value for key, value in recipe.options.items() if key not in labels}
     name = _renamed(recipe, "continued")
     continued = Recipe(recipe.analysis, name, options=options, words=recipe.words, actions=recipe.actions)

@@ -19,7 +19,7 @@ from engine.running.steps import check, check_settings, fits, present
 from engine.wording.chances import quoted
 
 if TYPE_CHECKING:
-    from engine.contract.linked import Source
+    from engine.contract.linked import SourceResult
     from engine.model.model import Model
 
 
@@ -33,7 +33,7 @@ class Upstream:
     def __init__(self, finished: Mapping[str, Finished], watch: Callable[[Snapshot], object] = lambda _: None) -> None:
         self.finished = finished
         self._watch = watch
-        self._sources: dict[Hashable, Resumable[Source]] = {}
+        self._sources: dict[Hashable, Resumable[SourceResult]] = {}
 
     def keep_only_for(self, recipe: Recipe | None) -> None:
         """Chains that are no longer needed stop."""
@@ -43,7 +43,7 @@ class Upstream:
 
     def received(self, recipe: Recipe) -> Steps[Recipe]:
         """With the result of each source, or else why there is none. That spoils only what follows the link."""
-        received: dict[str, Source | InputError] = {}
+        received: dict[str, SourceResult | InputError] = {}
         for source_id, source in linked_to(recipe).items():
             work = self._sources.setdefault(_key(source), Resumable(self._source(source)))
             try:
@@ -62,11 +62,11 @@ class Upstream:
                 yield fit.sampling.progress
         return present(recipe, problem, fit)
 
-    def _source(self, recipe: Recipe) -> Steps["Source"]:
-        from engine.contract.linked import Source  # not needed for the first plot
+    def _source(self, recipe: Recipe) -> Steps["SourceResult"]:
+        from engine.contract.linked import SourceResult  # not needed for the first plot
 
         finding = yield from self.finding(recipe)
-        return Source(recipe.name, finding.posterior, finding.caveat)
+        return SourceResult(recipe.name, finding.posterior, finding.caveat)
 
 
 def _key(recipe: Recipe) -> Hashable:

@@ -12,7 +12,7 @@ from engine.tables.contents import Contents, Remembering
 from engine.tables.dates import is_date, moments
 from engine.tables.durations import has_two_parts
 from engine.tables.labels import FEW_LABELS, SUCCESS_OPTION, Labels, YesNo, YesOption, among, evident_success, meaning
-from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Choice, Kind, Notation, Parsed, folded
+from engine.tables.notation import UNSAVED, YEAR_FIRST, AmbiguityError, Kind, Notation, NotationChoice, Parsed, folded
 from engine.tables.numerals import MARKS, is_amount, number, without_below
 from engine.tables.settings import NO_SETTINGS, ColumnSettings
 from engine.tables.units import Clash, unit_clash, written_unit
@@ -153,12 +153,16 @@ class Column(Remembering):
             leading = _in_words(moments(year_first(cell))[0])
             trailing = _in_words(int(self.own_rows(parsed.values)[row].astype(np.int64)))
             remedy = "Say whether the year comes first, under How it is read."
-            return self._ambiguity(row, "year_first", (Choice(True, leading), Choice(False, trailing)), remedy)
+            return self._ambiguity(
+                row, "year_first", (NotationChoice(True, leading), NotationChoice(False, trailing)), remedy
+            )
         if kind == "date":
             day_first, month_first = map(_in_words, moments(cell))
             remedy = "Say which comes first, under How it is read."
-            return self._ambiguity(row, "day_first", (Choice(True, day_first), Choice(False, month_first)), remedy)
-        point, comma = (Choice(mark, f"{number(without_below(cell), mark):.12g}") for mark in MARKS)
+            return self._ambiguity(
+                row, "day_first", (NotationChoice(True, day_first), NotationChoice(False, month_first)), remedy
+            )
+        point, comma = (NotationChoice(mark, f"{number(without_below(cell), mark):.12g}") for mark in MARKS)
         remedy = "Say which is the decimal mark, under How it is read."
         return self._ambiguity(row, "decimal", (point, comma), remedy)
 
@@ -225,7 +229,9 @@ class Column(Remembering):
     def _misfit(self, row: int, fault: str) -> InputError:
         return InputError(f"{self._holds(row)}, {fault}", column=self.name, row=row)
 
-    def _ambiguity(self, row: int, key: str, choices: tuple[Choice, Choice], remedy: str) -> AmbiguityError:
+    def _ambiguity(
+        self, row: int, key: str, choices: tuple[NotationChoice, NotationChoice], remedy: str
+    ) -> AmbiguityError:
         either = f"{choices[0].label} or {choices[1].label}"
         return AmbiguityError(
             f"{self._holds(row)}, which could be {either}. {remedy if self.name else _UNAMBIGUOUSLY[key]}",

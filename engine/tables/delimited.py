@@ -12,7 +12,7 @@ from engine.tables import limits
 from engine.tables.cells import BETWEEN, BLOCK_ROWS, EXACT
 from engine.tables.dates import is_date
 from engine.tables.decoding import CHOOSE_ENCODING, Decoded, decode
-from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row
+from engine.tables.grid import HEAD_ROWS, CellGrid, Progress, Row
 from engine.tables.numerals import is_number
 from engine.tables.subheadings import is_rule
 
@@ -36,7 +36,7 @@ def decoded(data: bytes, name: str, encoding: str | None) -> Decoded:
     return found
 
 
-def text_grid(text: str, separator: str | None, name: str, progress: Progress) -> Grid:
+def text_grid(text: str, separator: str | None, name: str, progress: Progress) -> CellGrid:
     text = text.replace(BETWEEN, "").replace(EXACT, "").removeprefix("\ufeff").removesuffix("\x1a")
     if separator is not None and (len(separator) > 1 or separator in ('"', "\r", "\n")):
         raise InputError(
@@ -49,7 +49,7 @@ def text_grid(text: str, separator: str | None, name: str, progress: Progress) -
     limits.check(height + (text.count(separator) if separator else 0), limits.CELLS, f'"{name}" has {{}} cells')
     chunks = _chunks(text, separator, name, progress)
     first = next(chunks, [])
-    return Grid(first[:HEAD_ROWS], chain([first], chunks), height, separator)
+    return CellGrid(first[:HEAD_ROWS], chain([first], chunks), height, separator)
 
 
 def _reader(lines: Iterator[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:

@@ -15,7 +15,7 @@ from engine.tables.contents import Contents
 from engine.tables.date_columns import are_dates_in_digits
 from engine.tables.footer import rows_aside
 from engine.tables.formulas import revived
-from engine.tables.grid import HEAD_ROWS, Grid, Row
+from engine.tables.grid import HEAD_ROWS, CellGrid, Row
 from engine.tables.header import COLUMNS_JUDGED, Header, find_header
 from engine.tables.notation import Mark, Notation
 from engine.tables.numerals import shown_mark
@@ -34,7 +34,7 @@ class Extracted(NamedTuple):
     hidden_rows: int
 
 
-def extract(grid: Grid, name: str, reading: "Reading") -> Extracted:
+def extract(grid: CellGrid, name: str, reading: "Reading") -> Extracted:
     header = _header(grid, name, reading)
     names = list(map(revived, header.names))
     limits.check(len(names) * grid.height, limits.CELLS, f'"{name}" has {{}} cells')
@@ -67,7 +67,7 @@ def _left_out(table: Table, row: int) -> Aside:
     return Aside(table.row_number(row), "left out", quoted(cells), _checksum(cells))
 
 
-def _header(grid: Grid, name: str, reading: "Reading") -> Header:
+def _header(grid: CellGrid, name: str, reading: "Reading") -> Header:
     if grid.names is not None:
         return Header(None, list(grid.names), 0)
     if (row := reading.header_row) and row > len(grid.head):
@@ -81,7 +81,7 @@ def _rows_numbered(table: Table, numbers: Sequence[int]) -> list[int]:
     return np.flatnonzero(np.isin(np.asarray(table.row_numbers), numbers)).tolist() if numbers else []
 
 
-def _numbered(grid: Grid, start: int) -> Iterator[tuple[int, list[Row]]]:
+def _numbered(grid: CellGrid, start: int) -> Iterator[tuple[int, list[Row]]]:
     """The chunks from the row `start` on, each with the number of its first row."""
     done = 0
     for chunk in grid.chunks:
@@ -90,7 +90,7 @@ def _numbered(grid: Grid, start: int) -> Iterator[tuple[int, list[Row]]]:
         done += len(chunk)
 
 
-def _above(grid: Grid, header: Header) -> Iterator[Aside]:
+def _above(grid: CellGrid, header: Header) -> Iterator[Aside]:
     for index, row in enumerate(grid.head[: header.data_start]):
         under = -1 if header.row is None else index - header.row - 1
         reason = header.below[under] if under >= 0 else "title"
@@ -135,7 +135,7 @@ class _Packing:
         return Table(tuple(label for label, _ in used), contents, name, row_numbers=np.concatenate(self.row_numbers))
 
 
-def _check_overlong(overlong: dict[int, str], aside: set[int], grid: Grid, width: int, name: str) -> None:
+def _check_overlong(overlong: dict[int, str], aside: set[int], grid: CellGrid, width: int, name: str) -> None:
     """A separator inside a value shifts the cells after it into the wrong columns."""
     for number, text in overlong.items():
         if number not in aside:

@@ -11,7 +11,7 @@ Progress = Callable[[float], object]  # told the share done; may raise to cancel
 HEAD_ROWS = 200  # looked at to find the separator and the header
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     head: list[Row]  # the first rows
     chunks: Iterator[list[Row]]  # every row from the first, a block at a time; cells are not yet trimmed
     height: int  # rows, at most

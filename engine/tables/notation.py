@@ -55,7 +55,7 @@ class Notation:
         return self.missing_labels() | MISSING_WORDS
 
 
-class Choice(NamedTuple):
+class NotationChoice(NamedTuple):
     value: str | bool  # for the key of `Reading`
     label: str
 
@@ -64,7 +64,7 @@ class AmbiguityError(InputError):
     """Cells can be read in two ways. Setting the key `key` of the `Reading` to one of `choices` settles it."""
 
     def __init__(
-        self, message: str, *, question: str, key: str, choices: tuple[Choice, ...], column: str, row: int
+        self, message: str, *, question: str, key: str, choices: tuple[NotationChoice, ...], column: str, row: int
     ) -> None:
         super().__init__(message, field=key, column=column, row=row)
         self.question = question

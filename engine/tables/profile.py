@@ -26,7 +26,7 @@ class LabelShare(NamedTuple):
     share: float  # of the cells that are not missing
 
 
-class Profile(NamedTuple):
+class ColumnProfile(NamedTuple):
     """Numbers and dates have a `histogram` between two `ends`, and labels have `shares`."""
 
     kind: Kind
@@ -39,12 +39,12 @@ class Profile(NamedTuple):
     identifies: bool = False  # it names its rows: labels or running numbers that no two share
 
 
-def profile(table: Table, place: int) -> Profile:
+def profile(table: Table, place: int) -> ColumnProfile:
     """Reads every cell, so a long column is for a worker."""
     return _keeper(table, place).once("profile", lambda: _profile(_in_any_order(table, place)))
 
 
-def profiled(table: Table, place: int) -> Profile | None:
+def profiled(table: Table, place: int) -> ColumnProfile | None:
     """The profile, if it has been made."""
     return _keeper(table, place).known("profile")
 
@@ -79,28 +79,28 @@ def label_codes(column: Column) -> Labels:
     return Labels(np.array([*answers, -1])[codes], ("No", "Yes"))
 
 
-def _profile(column: Column) -> Profile:
+def _profile(column: Column) -> ColumnProfile:
     if column.kind in ("number", "date"):
         return _of_amounts(column)
     return _of_labels(column) if len(survey(column.contents).labels) < MOST_LABELS else _of_many_labels(column)
 
 
-def _of_many_labels(column: Column) -> Profile:
+def _of_many_labels(column: Column) -> ColumnProfile:
     """Ids and free text are counted without being read, which for a million would take seconds."""
     codes = column.identities()
     present = int((codes >= 0).sum())
     labels = int(np.count_nonzero(np.bincount(codes[codes >= 0])))
     summary = _ALL_DIFFERENT if labels == present else f"It has {labels:,} different labels."
-    return Profile("text", len(column) - present, summary, labels=labels, identifies=labels == present)
+    return ColumnProfile("text", len(column) - present, summary, labels=labels, identifies=labels == present)
 
 
-def _of_labels(column: Column) -> Profile:
+def _of_labels(column: Column) -> ColumnProfile:
     codes, names = label_codes(column)
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
     present = int(counts.sum())
     missing = len(column) - present
     if not present:
-        return Profile(column.kind, missing, "It has no values.")
+        return ColumnProfile(column.kind, missing, "It has no values.")
     commonest = np.argsort(-counts, kind="stable")[:_LABELS_SHOWN]
     shares = tuple(LabelShare(names[code], counts[code] / present) for code in commonest)
     identifies = len(names) == present >= _FEWEST_IDENTIFIERS
@@ -112,28 +112,28 @@ def _of_labels(column: Column) -> Profile:
         summary = f"Its only label is {quoted(names[0], 30)}."
     else:
         summary = f"It has {len(names):,} labels. The commonest is {quoted(shares[0].label, 30)}."
-    return Profile(column.kind, missing, summary, shares=shares, labels=len(names), identifies=identifies)
+    return ColumnProfile(column.kind, missing, summary, shares=shares, labels=len(names), identifies=identifies)
 
 
-def _of_amounts(column: Column) -> Profile:
+def _of_amounts(column: Column) -> ColumnProfile:
     parsed = column.contents.dates() if column.kind == "date" else column.contents.numbers()
     values = amounts(column)
     missing = int((np.isnan(values) & ~column.own_rows(parsed.misfits | parsed.doubtful)).sum())
     values = values[np.isfinite(values)]
     values.sort()
     if not len(values):
-        return Profile(column.kind, missing, "It has no values that can be read.")
+        return ColumnProfile(column.kind, missing, "It has no values that can be read.")
     low = float(values[0])
     high = float(values[-1])
     if column.kind == "date":
         days = np.floor_divide(values, SECONDS_A_DAY, out=values)
         summary = f"It runs from {_day(low)} to {_day(high)}."
-        return Profile("date", missing, summary, _histogram(days), _date_ends(low, high))
+        return ColumnProfile("date", missing, summary, _histogram(days), _date_ends(low, high))
     median = float(values[(len(values) - 1) // 2]) / 2 + float(values[len(values) // 2]) / 2
     summary = f"It runs from {plain(low)} to {plain(high)}, with a median of {plain(median)}."
     running = len(values) >= _FEWEST_IDENTIFIERS and high - low == len(values) - 1 and (np.diff(values) == 1).all()
     ends = (_short(low), _short(high))
-    return Profile("number", missing, summary, _histogram(values), ends, identifies=bool(running))
+    return ColumnProfile("number", missing, summary, _histogram(values), ends, identifies=bool(running))
 
 
 def _histogram(values: np.ndarray) -> tuple[int, ...]:

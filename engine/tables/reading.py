@@ -16,7 +16,7 @@ from engine.tables.column import Column
 from engine.tables.contents import Contents
 from engine.tables.delimited import decoded, text_grid
 from engine.tables.extraction import extract, row_checksums
-from engine.tables.grid import Grid, Progress
+from engine.tables.grid import CellGrid, Progress
 from engine.tables.header import COLUMNS_JUDGED
 from engine.tables.lists import Wanted, entries
 from engine.tables.notation import Kind, Mark, Notation
@@ -207,7 +207,7 @@ def _by_place(table: Table, by_name: dict[str, T] | Codes, before: Container[obj
         return {table.index(name): value for name, value in by_name.items() if table.has(name) or name not in before}
 
 
-def _preview(grid: Grid, reading: Reading, name: str, path: Path | None) -> Preview:
+def _preview(grid: CellGrid, reading: Reading, name: str, path: Path | None) -> Preview:
     top_rows = [[written(cell) for cell in row[:COLUMNS_JUDGED]] for row in grid.head]
     found = Preview(Table(), top_rows, reading.header_row or -1, grid.separator, grid.sheet, grid.sheets, grid.encoding)
     try:
@@ -228,7 +228,7 @@ def _offering_choices(encoding: str) -> Iterator[None]:
         raise UnreadableError(error, Preview(Table(), [], -1, UNKNOWN, "", (), encoding)) from error
 
 
-def _file_grid(path: Path, reading: Reading, progress: Progress) -> Grid:
+def _file_grid(path: Path, reading: Reading, progress: Progress) -> CellGrid:
     start = _start(path)
     if start.startswith(_WORKBOOK_STARTS):
         from engine.tables.workbook import sheet_grid

@@ -14,14 +14,16 @@ from engine.errors import InputError
 from engine.tables import limits
 from engine.tables.cells import BLOCK_ROWS, EXACT, stored
 from engine.tables.decoding import codec_name
-from engine.tables.grid import Grid, Progress, Row, named_sheet
+from engine.tables.grid import CellGrid, Progress, Row, named_sheet
 
 _OLD_STATA = re.compile(rb"[\x6e-\x73][\x01\x02]\x01\x00")  # the release, the byte order and the type of file
 _TABLES = "select name from sqlite_master where type in ('table', 'view') and name not glob 'sqlite_*' order by type"
 _LEAST_CODE = 97  # as in 98 = "Do not know"
 
 
-def typed_grid(path: Path, start: bytes, sheet: str | None, encoding: str | None, progress: Progress) -> Grid | None:
+def typed_grid(
+    path: Path, start: bytes, sheet: str | None, encoding: str | None, progress: Progress
+) -> CellGrid | None:
     """None unless `start`, the first bytes of the file, are those of such a file."""
     if start.startswith(b"PAR1") and not start[4:5].isalnum() and start[4:5] not in b",;\t\r\n_ ":
         return _parquet(path, progress)
@@ -44,7 +46,7 @@ def _cell(value: object) -> str:
 
 def _grid(
     path: Path, names: Sequence[str], batches: Iterable[Sequence[Sequence[object]]], height: int, progress: Progress
-) -> Grid:
+) -> CellGrid:
     """Each of `batches` holds some rows of every column. `height` is 0 if it is not known."""
     limits.check(len(names), limits.COLUMNS, f'"{path.name}" has {{}} columns')
 
@@ -57,7 +59,7 @@ def _grid(
             progress(done / (height or done + 500_000))
             yield rows
 
-    return Grid([], chunks(), height, names=tuple(names))
+    return CellGrid([], chunks(), height, names=tuple(names))
 
 
 @contextmanager
@@ -72,7 +74,7 @@ def _explaining(path: Path, kind: str) -> Iterator[None]:
         raise InputError(message, field="data") from error
 
 
-def _parquet(path: Path, progress: Progress) -> Grid:
+def _parquet(path: Path, progress: Progress) -> CellGrid:
     from arro3.core import DataType
     from arro3.io import read_parquet
 
@@ -93,7 +95,7 @@ def _parquet(path: Path, progress: Progress) -> Grid:
     return _grid(path, reader.schema.names, batches(), 0, progress)
 
 
-def _statistical(path: Path, kind: str, encoding: str | None, progress: Progress) -> Grid:
+def _statistical(path: Path, kind: str, encoding: str | None, progress: Progress) -> CellGrid:
     """The library gives None for the codes that the file declares as missing."""
     import pyreadstat
 
@@ -123,7 +125,7 @@ def _labelled(values: list[Any], labels: Mapping[Any, str]) -> list[Any]:
     return [labels.get(value, value) for value in values]
 
 
-def _sqlite(path: Path, sheet: str | None, progress: Progress) -> Grid:
+def _sqlite(path: Path, sheet: str | None, progress: Progress) -> CellGrid:
     """The named table or view, or else the first table with rows."""
     import sqlite3
 

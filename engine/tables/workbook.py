@@ -21,7 +21,7 @@ from python_calamine import (
 from engine.errors import InputError
 from engine.tables import limits, stretches
 from engine.tables.cells import BLOCK_ROWS, stored
-from engine.tables.grid import HEAD_ROWS, Grid, Progress, Row, named_sheet
+from engine.tables.grid import HEAD_ROWS, CellGrid, Progress, Row, named_sheet
 from engine.tables.header import find_header
 from engine.tables.sheet_marks import SheetMarks
 from engine.tables.spans import ods_spans, xlsx_spans
@@ -31,7 +31,7 @@ _Marked = dict[str | int, SheetMarks]  # by the part of an xlsx sheet, or the pl
 _SPARSE = "Delete stray cells far below or beside the table, or save it as CSV."
 
 
-def sheet_grid(path: Path, sheet: str | None, progress: Progress) -> Grid:
+def sheet_grid(path: Path, sheet: str | None, progress: Progress) -> CellGrid:
     """The named sheet, or else the first visible one that holds a table."""
     with _explaining(path):
         long, marked = _scanned(path, progress)
@@ -39,7 +39,7 @@ def sheet_grid(path: Path, sheet: str | None, progress: Progress) -> Grid:
     with _opened(path) as book:
         names = tuple(book.sheet_names)
         visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
-        fullest = Grid([], iter([]), 0, sheets=names)
+        fullest = CellGrid([], iter([]), 0, sheets=names)
         for name in visible or names if sheet is None else [named_sheet(sheet, names, path.name)]:
             part = parts.get(name, "")
             marks = marked.get(part or names.index(name)) or SheetMarks()
@@ -88,7 +88,7 @@ def _stretched_rows(path: Path, name: str, part: str, width: int) -> _Rows:
             done = sheet.end[0] + 1
 
 
-def _grid(rows: _Rows, height: int, marks: SheetMarks, progress: Progress) -> Grid:
+def _grid(rows: _Rows, height: int, marks: SheetMarks, progress: Progress) -> CellGrid:
     height = max(height, 1 + max(marks.unsaved, default=-1))
     cells = marks.applied(map(_cells, rows), height)
 
@@ -101,7 +101,7 @@ def _grid(rows: _Rows, height: int, marks: SheetMarks, progress: Progress) -> Gr
 
     rest = chunks()
     first = next(rest, [])
-    return Grid(first[:HEAD_ROWS], chain([first], rest), height, hidden=[row + 1 for row in marks.hidden])
+    return CellGrid(first[:HEAD_ROWS], chain([first], rest), height, hidden=[row + 1 for row in marks.hidden])
 
 
 def _cells(row: list[Any]) -> list[str]:

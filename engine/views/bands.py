@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.figures.marks import Band, Curve, Mark, Role, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Values
 from engine.views.paging import evenly
 
 _MOST_STEPS = 600
@@ -21,7 +21,7 @@ def band_marks(
 ) -> list[Mark]:
     """`ends` holds the low ends, the estimates and the high ends. One of several bands has a `series`."""
     low, middle, high = ends
-    role = Role.POSTERIOR if series is None else Role.SERIES
+    role = MarkRole.POSTERIOR if series is None else MarkRole.SERIES
     number = series or 0
     return [
         Band(f"band {number}", x, low, high, role=role, series=number, label=interval_name, opacity=opacity),
@@ -31,7 +31,9 @@ def band_marks(
 
 def shaded_span(key: str, start: float, end: float, opacity: float = 1.0) -> Band:
     """A stretch of the x axis, shaded from top to bottom."""
-    return Band(key, np.array([start, end]), np.full(2, -np.inf), np.full(2, np.inf), role=Role.FAINT, opacity=opacity)
+    return Band(
+        key, np.array([start, end]), np.full(2, -np.inf), np.full(2, np.inf), role=MarkRole.FAINT, opacity=opacity
+    )
 
 
 def survival_steps(times: Values, shares: Values, start: float = 0.0) -> tuple[Values, Values]:

@@ -17,7 +17,7 @@ from engine.decisions.choice import Decision, Prospect, decide
 from engine.decisions.payoffs import Payoff
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Role, Rule
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.formulas.keys import Key, by_name
 from engine.inputs.actions import ActionsInput, read_payoffs
@@ -149,11 +149,13 @@ class Deciding:
         likely = np.array(belief.eti(self.finding.interval))
         level = PERCENT.exact(self.finding.interval)
         marks: list[Mark] = [
-            Band("likely", likely, np.full(2, y.low), np.full(2, y.high), role=Role.PRIOR, label=f"{level} likely")
+            Band("likely", likely, np.full(2, y.low), np.full(2, y.high), role=MarkRole.PRIOR, label=f"{level} likely")
         ]
         for k, (payoff, line) in enumerate(zip(self.payoffs, lines, strict=True)):
             usable = np.isfinite(line)
-            marks.append(Curve(f"payoff {k}", x[usable], line[usable], role=Role.SERIES, series=k, label=payoff.action))
+            marks.append(
+                Curve(f"payoff {k}", x[usable], line[usable], role=MarkRole.SERIES, series=k, label=payoff.action)
+            )
         return Panel(Axis(low, high, label, unit), y, marks)
 
 
@@ -228,8 +230,10 @@ def _ranges(decision: Decision, interval: float, unit: Unit) -> Panel:
     from engine.views.forest import Forest, ForestRow  # not needed for the first plot
 
     rows = [
-        ForestRow.between(each.action, each.low, each.expected, each.high, unit)._replace(role=Role.SERIES, series=k)
+        ForestRow.between(each.action, each.low, each.expected, each.high, unit)._replace(
+            role=MarkRole.SERIES, series=k
+        )
         for k, each in enumerate(decision.prospects)
     ]
-    even = Rule("even", 0.0, role=Role.FAINT)
+    even = Rule("even", 0.0, role=MarkRole.FAINT)
     return Forest(f"Payoff, with {PERCENT.exact(interval)} range", unit, references=[even], tabulated=True).panel(rows)

@@ -9,7 +9,7 @@ from engine.contract.finding import Page
 from engine.exact.default_factor import DEFAULT_SCALE, TTest
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Texts
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Rule, Texts
 from engine.figures.sheet import Sheet
 from engine.views.evidence import EvidenceView, Null, from_log, strength
 from engine.wording.numbers import plain
@@ -29,11 +29,11 @@ def robustness_panel(test: TTest, null: Null) -> Panel:
     ends = np.array([0, _SCALES[-1]])
     sides = [f"For {null.name}", f"Against {null.name}"]
     marks: list[Mark] = [
-        Band("weak", ends, np.full(2, -_WEAK), np.full(2, _WEAK), role=Role.PRIOR),
-        Rule("even", 0, vertical=False, role=Role.FAINT),
+        Band("weak", ends, np.full(2, -_WEAK), np.full(2, _WEAK), role=MarkRole.PRIOR),
+        Rule("even", 0, vertical=False, role=MarkRole.FAINT),
         Curve("factor", _SCALES, powers),
         Points("default", np.array([DEFAULT_SCALE]), np.array([default]), 10, label="Default"),
-        Texts("sides", np.full(2, 0.02), np.array([low - room, high + room]), sides, (0, 0.5), role=Role.PRIOR),
+        Texts("sides", np.full(2, 0.02), np.array([low - room, high + room]), sides, (0, 0.5), role=MarkRole.PRIOR),
     ]
 
     def read(scale: float, _: float) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.beliefs.belief import Belief
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Role, Values
+from engine.figures.marks import Band, Bars, Curve, Mark, MarkRole, Values
 from engine.views.summary import Summary, in_brackets
 from engine.wording.chances import shortened
 from engine.wording.numbers import chance
@@ -18,7 +18,9 @@ _TALLEST = 5  # times the peak of a usual belief: a spike higher than that leave
 _LONGEST_NAME = 56
 
 
-def belief_marks(summary: Summary, low: float, high: float, label: str = "", role: Role = Role.POSTERIOR) -> list[Mark]:
+def belief_marks(
+    summary: Summary, low: float, high: float, label: str = "", role: MarkRole = MarkRole.POSTERIOR
+) -> list[Mark]:
     """With a `label`, the shaded interval is named too."""
     belief = summary.quantity.belief
     x, y = belief.curve(low, high)
@@ -82,7 +84,7 @@ def density_panel(summary: Summary, title: str = "", exact: Belief | None = None
     low, high = plot_range([summary.quantity.belief])
     marks = belief_marks(summary, low, high)
     if exact is not None:
-        marks.append(Curve("exact", *exact.curve(low, high), role=Role.GUIDE, label="Exact"))
+        marks.append(Curve("exact", *exact.curve(low, high), role=MarkRole.GUIDE, label="Exact"))
     axis = Axis(low, high, unit=summary.quantity.unit)
     return Panel(axis, height_axis(marks, low, high), marks, title, readout(summary))
 
@@ -102,7 +104,9 @@ def overlay_panel(summaries: Sequence[Summary], x: Axis, title: str = "", series
     curves = []
     for k, summary, (across, density) in zip(series or count(), summaries, lines, strict=False):
         name = shortened(summary.quantity.label, _LONGEST_NAME)
-        curves.append(Curve(f"belief {k}", across, density.clip(max=2 * top), role=Role.SERIES, series=k, label=name))
+        curves.append(
+            Curve(f"belief {k}", across, density.clip(max=2 * top), role=MarkRole.SERIES, series=k, label=name)
+        )
 
     def nearest(at: float, _: float) -> str:
         summary = min(summaries, key=lambda each: abs(each.median - at) / (each.spread or 1))

@@ -14,7 +14,7 @@ from engine.exact.likelihoods import Likelihood
 from engine.exact.update import update
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Mark, Role, Rule, Segments, Texts
+from engine.figures.marks import Band, Bars, Mark, MarkRole, Rule, Segments, Texts
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow
 from engine.views.sensitivity import first_stressed
@@ -96,7 +96,7 @@ class EvidenceView:
         rows = [ForestRow.of(self.posterior, "Bayesian")]
         if found:
             rows.append(ForestRow.between("Classical", found.interval[0], found.estimate, found.interval[1], unit))
-        rules = [Rule("null", null.value, role=Role.GUIDE, label=null.label)] if null else []
+        rules = [Rule("null", null.value, role=MarkRole.GUIDE, label=null.label)] if null else []
         panels = [Forest(label, unit, references=rules, tabulated=True).panel(first_stressed(rows))]
         if self.log_factor is not None and math.isfinite(self.log_factor):
             panels.insert(0, self._scale(self.log_factor / math.log(10)))
@@ -134,11 +134,11 @@ class EvidenceView:
         value = from_log(power * math.log(10))
         inward = float((power > 0) == (abs(power) > reach / 2))  # a long bar has its figure above it, not beyond
         marks: list[Mark] = [
-            Band("weak", both * weak, np.zeros(2), np.ones(2), role=Role.PRIOR),
+            Band("weak", both * weak, np.zeros(2), np.ones(2), role=MarkRole.PRIOR),
             Bars("factor", np.array([0.35]), np.array([power]), 0.22, horizontal=True),
-            Rule("even", 0, role=Role.GUIDE),
+            Rule("even", 0, role=MarkRole.GUIDE),
             Segments("tip", np.array([power]), np.array([0.24]), np.array([power]), np.array([0.46]), 3),
-            Texts("sides", both * reach * 0.56, np.full(2, 0.85), sides, role=Role.PRIOR),
+            Texts("sides", both * reach * 0.56, np.full(2, 0.85), sides, role=MarkRole.PRIOR),
             Texts("value", np.array([power + side * reach / 50]), np.array([0.48]), [value], (inward, 0)),
         ]
         return Panel(Axis(-reach, reach, "Bayes factor (log scale)", powers=True), Axis(0, 1, hidden=True), marks)

@@ -12,7 +12,7 @@ from engine.beliefs.belief import Belief
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Rule, Segments, Values
 from engine.figures.sheet import Heading, Intervals, LazyRows, Sheet
 from engine.views.density import peak
 from engine.views.paging import page_of
@@ -48,12 +48,12 @@ class ForestRow(NamedTuple):
     numbers: str
     note: str = ""
     hollow: bool = False
-    role: Role = Role.POSTERIOR
+    role: MarkRole = MarkRole.POSTERIOR
     series: int = 0
     belief: Belief | None = None
 
     @classmethod
-    def of(cls, summary: Summary, name: str = "", role: Role = Role.POSTERIOR, series: int = 0) -> "ForestRow":
+    def of(cls, summary: Summary, name: str = "", role: MarkRole = MarkRole.POSTERIOR, series: int = 0) -> "ForestRow":
         name = name or summary.quantity.label
         numbers, belief = in_brackets(summary), summary.quantity.belief
         return cls(name, summary.median, summary.region, numbers, role=role, series=series, belief=belief)
@@ -190,7 +190,7 @@ class Forest:
     def _rules(self, across: Axis) -> list[Rule]:
         rules = list(self.references)
         if self.null is not None and all(rule.position != self.null for rule in rules):
-            rules.append(Rule("null", self.null, role=Role.GUIDE))
+            rules.append(Rule("null", self.null, role=MarkRole.GUIDE))
         moved = (structs.replace(rule, position=float(placed(rule.position, across))) for rule in rules)
         return [rule for rule in moved if across.low <= rule.position <= across.high]
 
@@ -204,7 +204,7 @@ class Forest:
         hollow = np.array([row.hollow or self._may_be_null(row) for row in rows])
         for role, series in dict.fromkeys((row.role, row.series) for row in rows):
             own = np.array([at for at, row in enumerate(rows) if (row.role, row.series) == (role, series)])
-            suffix = "" if role is Role.POSTERIOR else f" {role} {series}"
+            suffix = "" if role is MarkRole.POSTERIOR else f" {role} {series}"
             level, *parts = np.array([(at, *part) for at in own for part in rows[at].region], float).T
             low, high = placed(parts, across).clip(across.low, across.high)
             marks.append(Segments(f"intervals{suffix}", low, level, high, level, 3, role=role, series=series))
@@ -246,6 +246,6 @@ def placed(values: ArrayLike, across: Axis) -> Values:
 
 def target_rules(targets: Sequence[float], unit: Unit, vertical: bool = True) -> list[Rule]:
     return [
-        Rule(f"target {k}", at, vertical, role=Role.GUIDE, label=f"Target {unit.exact(at)}")
+        Rule(f"target {k}", at, vertical, role=MarkRole.GUIDE, label=f"Target {unit.exact(at)}")
         for k, at in enumerate(targets)
     ]

@@ -12,7 +12,7 @@ from engine.contract.posterior import Quantity
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Segments
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Segments
 from engine.observations.timeline import Timeline
 from engine.views.bands import band_marks
 from engine.views.density import belief_marks, height_axis, overlay_panel, plot_range, readout
@@ -104,7 +104,7 @@ class HistoryView:
         first = self._frames[0].summaries[0]
         unit = first.quantity.unit
         several = len(self._bounds) > 1
-        role = Role.SERIES if several else Role.POSTERIOR
+        role = MarkRole.SERIES if several else MarkRole.POSTERIOR
         marks: list[Mark] = [*target_rules(self.targets, unit, vertical=False)]
         within = (self._bounds[:, 1] >= self._range[0]) & (self._bounds[:, 1] <= self._range[1])
         start = int(within.all(axis=0).argmax())  # a line down from far off the plot would show nothing true
@@ -153,7 +153,7 @@ class HistoryView:
             step, (summary,) = self._frames[index]
             x, y = summary.quantity.belief.curve(low, high)
             if step == 0:
-                marks.append(Curve("prior", x, y, role=Role.PRIOR, label="Prior"))
+                marks.append(Curve("prior", x, y, role=MarkRole.PRIOR, label="Prior"))
             elif overlay:
                 marks.append(Curve(f"earlier {rank}", x, y, thin=True, opacity=0.3 + 0.6 * index / at))
         return marks

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from engine.beliefs.belief import Belief
-from engine.contract.linked import Source
+from engine.contract.linked import SourceResult
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.settings import INTERVAL
 from engine.views.summary import Central, Summary, in_brackets
@@ -34,7 +34,7 @@ def in_brief(quantity: Quantity) -> str:
 
 
 def offered_quantities(posterior: Posterior) -> Iterator[Offered]:
-    source = Source("", posterior)
+    source = SourceResult("", posterior)
     for name, key in posterior.keys.items():
         quantity = source.quantity(key)
         yield Offered(name, quantity.label, quantity.belief, f"{quantity.label}: {in_brief(quantity)}")

@@ -8,7 +8,7 @@ from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Role, Rule, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Rule, Values
 from engine.mcmc.mixing import autocorrelation, rank_noise, rank_shares
 from engine.mcmc.snapshot import Snapshot
 from engine.views.paging import grid, some_of
@@ -24,7 +24,7 @@ _LAGS = 40
 
 def _chain_curves(x: Values, chains: Values) -> list[Mark]:
     lines = enumerate(chains[:CHAINS_DRAWN])
-    return [Curve(f"chain {chain}", x, y, thin=True, role=Role.SERIES, series=chain) for chain, y in lines]
+    return [Curve(f"chain {chain}", x, y, thin=True, role=MarkRole.SERIES, series=chain) for chain, y in lines]
 
 
 def _rank_panel(draws: Values, title: str) -> Panel:
@@ -32,7 +32,7 @@ def _rank_panel(draws: Values, title: str) -> Panel:
     shares = rank_shares(draws, _BINS)
     even = 1 / _BINS
     noise = rank_noise(len(draws), draws.shape[1], _BINS)
-    band = Band("chance", np.array([0.0, 1]), np.full(2, even - noise), np.full(2, even + noise), role=Role.PRIOR)
+    band = Band("chance", np.array([0.0, 1]), np.full(2, even - noise), np.full(2, even + noise), role=MarkRole.PRIOR)
     steps = _chain_curves(np.repeat(np.linspace(0, 1, _BINS + 1), 2)[1:-1], np.repeat(shares, 2, axis=1))
     up = Axis(0, max(2 * even, 1.05 * shares.max()), unit=PERCENT)
     return Panel(Axis(0, 1, "Rank, low to high", PERCENT), up, [band, *steps], title)
@@ -52,7 +52,7 @@ def ranks_page(run: Snapshot, quantities: Mapping[str, Quantity], picks: Picks) 
 def _memory_panel(draws: Values, title: str) -> Panel:
     lags = min(_LAGS, draws.shape[1] // 2)
     found = autocorrelation(draws[:CHAINS_DRAWN, -_MOST_CORRELATED:], lags)
-    marks = [Rule("none", 0, vertical=False, role=Role.GUIDE), *_chain_curves(np.arange(lags + 1.0), found)]
+    marks = [Rule("none", 0, vertical=False, role=MarkRole.GUIDE), *_chain_curves(np.arange(lags + 1.0), found)]
     return Panel(Axis(0, lags, "Draws apart", WHOLE), Axis(min(found.min(), 0) - 0.1, 1.05), marks, title)
 
 

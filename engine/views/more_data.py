@@ -8,12 +8,12 @@ from engine.beliefs.arrays import Array, lazy
 from engine.contract.finding import Page, Picks, View
 from engine.contract.further import COST, FURTHER, Further
 from engine.contract.posterior import Quantity
-from engine.decisions.more_data import FURTHEST, Outlook, Plan, outlook
+from engine.decisions.more_data import FURTHEST, Plan, Preposterior, outlook
 from engine.decisions.payoffs import Payoff
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Rule
 from engine.inputs.fields import SettingsInput
 from engine.views.deciding import Deciding
 from engine.views.tab_names import DECIDE, MORE_DATA
@@ -60,7 +60,7 @@ class MoreData:
         return self.deciding.payoffs
 
     @lazy
-    def _outlook(self) -> Outlook:
+    def _outlook(self) -> Preposterior:
         weights = [source.weight for source in self._plan.sources]
         limit = max(float(f"{FURTHEST * min(weights):.2g}"), 1.0)
         usual = min(float(f"{10 * np.mean(weights):.1g}"), limit)
@@ -99,7 +99,7 @@ class MoreData:
             panels.append(self._panel("Chance of a decision", found.p_decided, Axis(-0.03, 1.03, unit=PERCENT)))
         if net is not None:
             top = [int(net.argmax())]
-            marks = [Rule("even", 0.0, False, role=Role.FAINT), Points("best", found.sizes[top], net[top], 10)]
+            marks = [Rule("even", 0.0, False, role=MarkRole.FAINT), Points("best", found.sizes[top], net[top], 10)]
             panels.append(self._panel("Expected gain less cost", net, Axis.around(net.min(), net.max()), *marks))
         description = f"What further {self.further.noun.many} are expected to bring."
         caption = " ".join(filter(None, [self._worth(), self._narrowing(), self._settling()]))

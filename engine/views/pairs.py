@@ -8,7 +8,7 @@ from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Values
+from engine.figures.marks import Mark, MarkRole, Points, Values
 from engine.mcmc.snapshot import Snapshot
 from engine.views.paging import evenly, grid, one_of, some_of
 from engine.wording.nouns import Noun
@@ -67,7 +67,7 @@ def _panel(cloud: _Cloud, quantities: Mapping[str, Quantity], across: str, up: s
 
     marks: list[Mark] = [Points("draws", *of(cloud.usual), 4, opacity=0.35)]
     if seen[cloud.diverged].any():
-        marks.append(Points("divergences", *of(cloud.diverged), 6, hollow=True, role=Role.ALERT))
+        marks.append(Points("divergences", *of(cloud.diverged), 6, hollow=True, role=MarkRole.ALERT))
     with np.errstate(all="ignore"):
         link = np.ravel(np.corrcoef([cloud.values(name)[cloud.usual] for name in (across, up)]))[1]
     title = f"Correlation {plain(round(link, 1 if abs(link) < 0.9 else 2))}" if np.isfinite(link) else ""

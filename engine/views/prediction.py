@@ -14,7 +14,7 @@ from engine.contract.finding import Page, Picks
 from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Bars, Curve, Mark, MarkRole, Points, Rule, Segments, Values
 from engine.views.bands import band_marks, survival_steps
 from engine.views.density import belief_marks, height_axis, plot_range, readout
 from engine.views.summary import Summary
@@ -98,12 +98,12 @@ def predicted_panel(
         low, high = min(low, max(seen.min() - room, belief.support[0] - 1)), max(high, seen.max() + room)
     marks = belief_marks(summary, low, high, name)
     if before is not None:
-        marks.insert(0, Curve("prior", *before.curve(low, high), role=Role.PRIOR, label="Prior alone"))
+        marks.insert(0, Curve("prior", *before.curve(low, high), role=MarkRole.PRIOR, label="Prior alone"))
     heights = height_axis(marks, low, high)
     if seen is not None and len(seen) == 1:
-        marks.append(Rule("seen", seen[0], role=Role.DATA, label=f"Seen: {unit.exact(seen[0])}"))
+        marks.append(Rule("seen", seen[0], role=MarkRole.DATA, label=f"Seen: {unit.exact(seen[0])}"))
     elif seen is not None:
-        marks.append(Points("seen", seen, np.full(len(seen), heights.high * 0.03), 9, role=Role.DATA, label="Seen"))
+        marks.append(Points("seen", seen, np.full(len(seen), heights.high * 0.03), 9, role=MarkRole.DATA, label="Seen"))
     return Panel(Axis(low, high, label, unit), heights, marks, title, readout(summary))
 
 
@@ -132,7 +132,7 @@ def rows_check(seen: Values, replicates: Values, label: str, unit: Unit) -> Pred
     counts = _histograms(np.vstack([seen, replicates]), np.linspace(*span, len(middles) + 1))
     least, most = np.quantile(counts[1:], [0.05, 0.95], axis=0)
     marks: list[Mark] = [
-        Bars("seen", middles, counts[0], width * 0.85, role=Role.DATA, opacity=0.7),
+        Bars("seen", middles, counts[0], width * 0.85, role=MarkRole.DATA, opacity=0.7),
         Segments("range", middles, least, middles, most),
         Points("typical", middles, counts[1:].mean(axis=0), 6),
     ]
@@ -153,7 +153,7 @@ def _histograms(sets: Values, edges: Values) -> Values:
 def survival_marks(seen: tuple[Values, Values], x: Values, predicted: Values) -> list[Mark]:
     """The steps of the Kaplan–Meier estimate `seen`, over the band that a model predicts at `x`."""
     steps = survival_steps(*seen, start=x[0])
-    return [*band_marks(x, predicted, "Predicted"), Curve("seen", *steps, role=Role.DATA, label="Seen")]
+    return [*band_marks(x, predicted, "Predicted"), Curve("seen", *steps, role=MarkRole.DATA, label="Seen")]
 
 
 def waits_check(

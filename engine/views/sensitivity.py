@@ -13,7 +13,7 @@ from engine.contract.finding import Page, Picks
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Role, Rule
+from engine.figures.marks import Curve, MarkRole, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow, target_rules
 from engine.views.summary import HDI_TIP, MEDIAN_TIP, Summary
@@ -31,7 +31,7 @@ class Conclusion(NamedTuple):
 
 def first_stressed(rows: Iterable[ForestRow]) -> list[ForestRow]:
     """The user's own answer, and in grey those that it is set against."""
-    return [row._replace(role=Role.PRIOR) if at else row for at, row in enumerate(rows)]
+    return [row._replace(role=MarkRole.PRIOR) if at else row for at, row in enumerate(rows)]
 
 
 class PriorSensitivity(ABC):
@@ -111,9 +111,9 @@ class PriorSensitivity(ABC):
     def _tipping_panel(self, tipping: TippingPoint) -> Panel:
         powers, chances = tipping.curve()
         marks = [
-            Rule("even", 0.5, False, role=Role.FAINT),
+            Rule("even", 0.5, False, role=MarkRole.FAINT),
             Curve("chance", powers, chances),
-            Rule("tipping", math.log10(tipping.weight), role=Role.GUIDE, label="Tipping point"),
+            Rule("tipping", math.log10(tipping.weight), role=MarkRole.GUIDE, label="Tipping point"),
         ]
         x = Axis(powers[0], powers[-1], f"Contrary prior, in {self.worth.many}", powers=True)
         return Panel(x, Axis(-0.03, 1.03, f"Chance {self.claim}", PERCENT), marks)

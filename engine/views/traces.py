@@ -8,7 +8,7 @@ from engine.contract.finding import PRINTED, Page, Picks, Toggle, View
 from engine.contract.posterior import Posterior
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Role, Rule, Values
+from engine.figures.marks import Curve, Mark, MarkRole, Rule, Values
 from engine.mcmc.snapshot import Snapshot
 from engine.views.density import density_panel
 from engine.views.paging import PART, some_of
@@ -46,9 +46,9 @@ def _trace_panel(run: Snapshot, name: str, unit: Unit, warmup: bool, first: bool
         x, y = (np.concatenate(pair) for pair in zip(*parts, strict=True))
         x, y = x[np.isfinite(y)], y[np.isfinite(y)]
         low, high = y.min(initial=low), y.max(initial=high)
-        marks.append(Curve(f"chain {chain}", x, y, thin=True, role=Role.SERIES, series=chain, opacity=0.75))
+        marks.append(Curve(f"chain {chain}", x, y, thin=True, role=MarkRole.SERIES, series=chain, opacity=0.75))
     if warmup:
-        marks.append(Rule("warm-up", 0, role=Role.GUIDE))
+        marks.append(Rule("warm-up", 0, role=MarkRole.GUIDE))
     across = Axis(-lead.shape[1], max(run.target, run.count), unit=WHOLE)
     up = Axis.around(low, high, unit=unit) if low <= high else Axis(0, 1, hidden=True)
     return Panel(across, up, marks, "Each chain, draw by draw" if first else "")

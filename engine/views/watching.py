@@ -12,9 +12,9 @@ from engine.contract.finding import Control, Dial, Page, Picks, Stepper, View
 from engine.contract.posterior import Posterior
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import Band, Bars, Curve, Mark, MarkRole, Points, Rule, Segments, Texts, Values
 from engine.mcmc.snapshot import Snapshot
-from engine.mcmc.walk import BEST_WIDTH, WIDTHS, Point, Proposal, Walk, section, spread
+from engine.mcmc.walk import BEST_WIDTH, WIDTHS, MetropolisWalk, Point, Proposal, section, spread
 from engine.model.model import Model
 from engine.views.density import HEADROOM, height_axis, plot_range
 from engine.views.naming import by_label
@@ -49,12 +49,12 @@ class _Moment(NamedTuple):
 @lru_cache(maxsize=2)
 def _walk(
     model: Model, start: tuple[tuple[str, float], ...], guesses: tuple[tuple[str, float], ...], seed: int
-) -> Walk:
+) -> MetropolisWalk:
     point = dict(start)
-    return Walk(model, point, {name: spread(model, point, name, guess) for name, guess in guesses}, seed)
+    return MetropolisWalk(model, point, {name: spread(model, point, name, guess) for name, guess in guesses}, seed)
 
 
-def walk_from(model: Model, run: Snapshot, name: str) -> Walk:
+def walk_from(model: Model, run: Snapshot, name: str) -> MetropolisWalk:
     """It starts at the first kept draw, which is sure to be possible."""
     unknowns = [member for unknown in model.latents for member in unknown.members]
     few = len(unknowns) <= _MOST_MOVING and model.rows_used <= _MOST_ROWS
@@ -64,13 +64,13 @@ def walk_from(model: Model, run: Snapshot, name: str) -> Walk:
 
 
 @lru_cache(maxsize=2)
-def _held_section(walk: Walk) -> tuple[Values, Values]:
+def _held_section(walk: MetropolisWalk) -> tuple[Values, Values]:
     """While the others hold still, it is the same at every step."""
     here, reach = walk.start[walk.name], 8 * walk.spreads[walk.name]
     return section(walk.model, walk.start, walk.name, here - reach, here + reach)
 
 
-def _section_at(walk: Walk, point: Point, across: Axis) -> tuple[Values, Values]:
+def _section_at(walk: MetropolisWalk, point: Point, across: Axis) -> tuple[Values, Values]:
     if walk.holds_others:
         return _held_section(walk)
     here, reach = point[walk.name], 6 * walk.spreads[walk.name]
@@ -80,7 +80,7 @@ def _section_at(walk: Walk, point: Point, across: Axis) -> tuple[Values, Values]
     return x, np.concatenate([wide[1], near[1]])[first]
 
 
-def _moment(walk: Walk, step: Proposal, notch: int, across: Axis) -> _Moment:
+def _moment(walk: MetropolisWalk, step: Proposal, notch: int, across: Axis) -> _Moment:
     point = {**walk.start, **{name: float(values[notch]) for name, values in step.state.items()}}
     here, (x, logs) = point[walk.name], _section_at(walk, point, across)
     pair = np.array([step.log_here[notch], step.log_there[notch]])
@@ -90,7 +90,7 @@ def _moment(walk: Walk, step: Proposal, notch: int, across: Axis) -> _Moment:
     return _Moment(here, there, (heights[0], heights[1]), ratio, step.luck, accepted, x, np.exp(logs - top).clip(0, 1))
 
 
-def _stem(key: str, x: float, height: float, role: Role, label: str, hollow: bool = False) -> list[Mark]:
+def _stem(key: str, x: float, height: float, role: MarkRole, label: str, hollow: bool = False) -> list[Mark]:
     at, top = np.array([x]), np.array([height])
     return [
         Segments(f"{key} stem", at, 0 * top, at, top, role=role),
@@ -100,7 +100,7 @@ def _stem(key: str, x: float, height: float, role: Role, label: str, hollow: boo
 
 def _proposal_panel(now: _Moment, across: Axis, width: float, title: str) -> Panel:
     x = np.linspace(-4, 4, 61)
-    marks: list[Mark] = [Band("reach", now.here + width * x, 0 * x, 0.3 * np.exp(-x * x / 2), role=Role.DATA)]
+    marks: list[Mark] = [Band("reach", now.here + width * x, 0 * x, 0.3 * np.exp(-x * x / 2), role=MarkRole.DATA)]
     if across.unit.whole:
         marks.append(Bars("posterior", now.x, now.curve, opacity=0.4))
     else:
@@ -108,8 +108,8 @@ def _proposal_panel(now: _Moment, across: Axis, width: float, title: str) -> Pan
     margin = (across.high - across.low) / 100
     there = min(max(now.there, across.low + margin), across.high - margin)
     proposed = "← Proposed" if now.there < across.low else "Proposed →" if now.there > across.high else "Proposed"
-    marks += _stem("here", now.here, now.heights[0], Role.GUIDE, "Here")
-    marks += _stem("proposed", there, now.heights[1], Role.DATA, proposed, not now.accepted)
+    marks += _stem("here", now.here, now.heights[0], MarkRole.GUIDE, "Here")
+    marks += _stem("proposed", there, now.heights[1], MarkRole.DATA, proposed, not now.accepted)
     return Panel(across, Axis(0, 1.1 * HEADROOM, "Height"), marks, title)
 
 
@@ -122,11 +122,11 @@ def _verdict_panel(now: _Moment) -> Panel:
     ratio = f"Ratio {_number(now.ratio)}"
     zero, luck, drawn = np.zeros(1), np.array([now.luck]), f"Random number {now.luck:.3f}"
     marks: list[Mark] = [
-        Bars("all", zero, zero + 1, 0.9, horizontal=True, role=Role.FAINT, opacity=0.3),
+        Bars("all", zero, zero + 1, 0.9, horizontal=True, role=MarkRole.FAINT, opacity=0.3),
         Bars("ratio", zero, zero + min(now.ratio, 1), 0.9, horizontal=True),
-        Segments("luck", luck, zero - 0.6, luck, zero + 0.9, 2.5, role=Role.GUIDE),
+        Segments("luck", luck, zero - 0.6, luck, zero + 0.9, 2.5, role=MarkRole.GUIDE),
         Texts("ratio words", zero, zero - 0.7, [ratio], (0, 1)),
-        Texts("luck words", luck, zero + 1, [drawn], (now.luck, 0), role=Role.GUIDE),
+        Texts("luck words", luck, zero + 1, [drawn], (now.luck, 0), role=MarkRole.GUIDE),
     ]
     title = "Accept: move there" if now.accepted else "Reject: stay"
     return Panel(Axis(0, 1), Axis(-2, 2.2, hidden=True), marks, title)
@@ -140,13 +140,13 @@ def _histogram_panel(path: Values, across: Axis, target: tuple[Values, Values], 
     x, density = target
     expected = density * size * max(len(path), 4 * _BINS)  # so that the first bars are seen to grow towards it
     marks: list[Mark] = [Bars("histogram", edges[:-1] + size / 2, counts.astype(float), 0.9 * size)]
-    marks.append(Curve("target", x, expected, role=Role.GUIDE, label=label))
+    marks.append(Curve("target", x, expected, role=MarkRole.GUIDE, label=label))
     up = height_axis(marks, across.low, across.high)
     return Panel(across, replace(up, high=up.high * _ROOM_FOR_LABEL), marks, "Where it has been")
 
 
 def _path_panel(path: Values, across: Axis, accepted: float) -> Panel:
-    marks: list[Mark] = [Curve("path", *envelope(path, 0), thin=True), Rule("now", len(path) - 1, role=Role.FAINT)]
+    marks: list[Mark] = [Curve("path", *envelope(path, 0), thin=True), Rule("now", len(path) - 1, role=MarkRole.FAINT)]
     steps = Axis(0, max(20, len(path)), unit=WHOLE)
     return Panel(steps, across, marks, f"Its path: {accepted:.0%} accepted")
 
@@ -161,7 +161,7 @@ def _story(now: _Moment, name: str, unit: Unit, width: float) -> str:
     )
 
 
-def _target(walk: Walk, run: Snapshot) -> tuple[Axis, tuple[Values, Values]]:
+def _target(walk: MetropolisWalk, run: Snapshot) -> tuple[Axis, tuple[Values, Values]]:
     """The range to show, and the density that the walk's histogram tends to."""
     whole, draws = walk.name in walk.model.discrete, run.draws(walk.name)
     unit = WHOLE if whole else PLAIN

@@ -7,15 +7,15 @@ from typing import Any
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import InputError
-from engine.inputs.grid import Grid, Place
+from engine.inputs.grid import GridEntry, Place
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row, show_text, tip
 from gui.widgets.cell_table import CellTable
 
 
-class GridEditor(Editor[Grid]):
-    def __init__(self, workspace: Workspace, given: Grid) -> None:
+class GridEditor(Editor[GridEntry]):
+    def __init__(self, workspace: Workspace, given: GridEntry) -> None:
         super().__init__(workspace, given)
         self.table = CellTable()
         self.table.typed.connect(self._type)

@@ -23,7 +23,7 @@ from engine.running.live import Reply
 from gui.editors.editor import Editor
 from gui.editors.link_chip import LinkChip, link_button
 from gui.editors.network.name_field import NameField
-from gui.editors.network.selection import Selection
+from gui.editors.network.selection import NodeSelection
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, form, holder, label, row, scroll_into_view, settle, show_text, tip
 from gui.widgets.cell_table import CellTable
@@ -37,7 +37,7 @@ _WAYS_TIP = "Strengths suit causes that can each bring this about by themselves 
 class ChancesEditor(Editor[ChancesInput]):
     def __init__(self, workspace: Workspace, given: ChancesInput) -> None:
         super().__init__(workspace, given)
-        self._selection = Selection.of(workspace)
+        self._selection = NodeSelection.of(workspace)
         self._sheet: ChanceSheet | None = None
         self._nodes: object = None
         self._known: Compiled | None = None

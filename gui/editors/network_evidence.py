@@ -7,8 +7,16 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.analyses.network.evidence import EVIDENCE, SET, Piece, pieces_of, with_piece, with_pieces, without_piece
-from engine.analyses.network.graph import Node, graph_of, state_named
+from engine.analyses.network.evidence import (
+    EVIDENCE,
+    SET,
+    EvidencePiece,
+    pieces_of,
+    with_piece,
+    with_pieces,
+    without_piece,
+)
+from engine.analyses.network.graph import NetworkNode, graph_of, state_named
 from engine.analyses.network.inputs import PiecesInput
 from engine.wording.numbers import PERCENT
 from gui.editors.editor import Editor
@@ -31,8 +39,8 @@ class _Line(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.piece = Piece("", "")
-        self._node: Node | None = None
+        self.piece = EvidencePiece("", "")
+        self._node: NetworkNode | None = None
         self._name = ElidedLabel()
         self.state = ChoiceBox("", narrow=True)
         self._how = ChoiceBox("")
@@ -52,7 +60,7 @@ class _Line(QWidget):
     def _change(self, gesture: object, **parts: Any) -> None:
         self.edited.emit(self.piece._replace(**parts), gesture)
 
-    def show_piece(self, piece: Piece, node: Node | None) -> None:
+    def show_piece(self, piece: EvidencePiece, node: NetworkNode | None) -> None:
         if (piece, node) == (self.piece, self._node):
             return
         self.piece = piece
@@ -92,9 +100,9 @@ class PiecesEditor(Editor[PiecesInput]):
                 states = menu.addMenu(literal(node.name))
                 self._submenus.append(states)
                 for state in node.states:
-                    states.addAction(literal(state), partial(self._put, Piece(node.name, state), None))
+                    states.addAction(literal(state), partial(self._put, EvidencePiece(node.name, state), None))
 
-    def _put(self, piece: Piece, gesture: object) -> None:
+    def _put(self, piece: EvidencePiece, gesture: object) -> None:
         self.edit(with_piece(self.recipe, piece), gesture)
 
     def _add_line(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QWidget
 
 from engine.analyses.network.graph import graph_of
-from engine.analyses.network.inputs import QuestionInput
+from engine.analyses.network.inputs import NetworkQuestionInput
 from engine.analyses.network.question import AMONG, CHECKS, FIND, NAMING, nodes_named
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
@@ -14,8 +14,8 @@ from gui.widgets.fields import ChoiceBox
 from gui.widgets.several import SeveralBox
 
 
-class QuestionEditor(Editor[QuestionInput]):
-    def __init__(self, workspace: Workspace, given: QuestionInput) -> None:
+class NetworkQuestionEditor(Editor[NetworkQuestionInput]):
+    def __init__(self, workspace: Workspace, given: NetworkQuestionInput) -> None:
         super().__init__(workspace, given)
         self._shown: object = None
         self._find = ChoiceBox(FIND.label, narrow=True)
@@ -43,4 +43,4 @@ class QuestionEditor(Editor[QuestionInput]):
         return {FIND.field: self._find, **{setting.field: box for setting, box in self._lists.items()}}
 
 
-EDITOR = QuestionEditor
+EDITOR = NetworkQuestionEditor

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from engine.contract.cards import Input
 from engine.errors import InputError
-from engine.inputs.entries import ObservationsInput, Totals
-from engine.inputs.grid import Grid
+from engine.inputs.entries import ObservationsInput, TotalsEntry
+from engine.inputs.grid import GridEntry
 from engine.running.live import Reply
 from gui.editors.editor import Editor, editor_for
 from gui.editors.table_source import TableSource
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, row
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedControl
 
 
 class ObservationsEditor(Editor[ObservationsInput]):
@@ -29,7 +29,7 @@ class ObservationsEditor(Editor[ObservationsInput]):
         self._pages.append(TableSource(workspace, given))
         self._from_table: bool | None = None
         self._error: InputError | None = None
-        self._ways = Segments([*(entry.title for entry in given.entries), "From a table"])
+        self._ways = SegmentedControl([*(entry.title for entry in given.entries), "From a table"])
         self._ways.chosen.connect(self._choose)
         self._batch = button("Batch…", partial(self._open_log, add=True), "plus", "quiet")
         log = button("Edit the log…", partial(self._open_log, add=False), look="quiet")
@@ -79,9 +79,9 @@ class ObservationsEditor(Editor[ObservationsInput]):
             page.input = given
             page.setVisible(page is self._page)
         self._page.refresh()
-        logged = self._page is not self._pages[-1] and not isinstance(self._page.input, Grid)
+        logged = self._page is not self._pages[-1] and not isinstance(self._page.input, GridEntry)
         self._batches.setVisible(self.input.log is not None and logged)
-        self._batch.setVisible(isinstance(self._page.input, Totals))
+        self._batch.setVisible(isinstance(self._page.input, TotalsEntry))
 
     def show_error(self, error: InputError | None) -> bool:
         about_data = error is not None and error.field.partition(".")[0] in ("columns", "data", "table")

@@ -19,7 +19,7 @@ from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
 from gui.widgets.fields import NumberField, TextField
 from gui.widgets.range_slider import RangeSlider
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedControl
 
 _FORMS: dict[Form, str] = {"range": "A range", "guess": "A guess", "distribution": "Distribution"}
 _FORM_OF: dict[str, Form] = dict.fromkeys(("sure", "low", "high", "middle"), "range")
@@ -71,7 +71,7 @@ class PriorEditor(Editor[PriorInput]):
             holder(column(fields["text"])),
         ]
         self._offered = [form for form in _FORMS if form != "guess" or given.scale.by_guess]
-        self._forms = Segments([_FORMS[form] for form in self._offered])
+        self._forms = SegmentedControl([_FORMS[form] for form in self._offered])
         self._forms.chosen.connect(lambda index: self._show_page(self._offered[index]))
         self._link = link_button(self, workspace, self._take_link, lambda belief: self.input.takes(belief))
         self._link.setAccessibleName(self._link.text() + whose)

@@ -8,16 +8,16 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
 
 from engine.contract.recipe import Recipe
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.inputs.priors import PriorInput
-from engine.inputs.shapes import Shape, shapes
+from engine.inputs.shapes import PriorShape, shapes
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, label, row
 
 _PICTURE = QSize(110, 48)
 
 
-def _picture(shape: Shape, ratio: float) -> QIcon:
+def _picture(shape: PriorShape, ratio: float) -> QIcon:
     pixmap = QPixmap(_PICTURE * ratio)
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(QColor(THEME.palette.paper))  # or the curve would vanish in a selected row
@@ -25,7 +25,7 @@ def _picture(shape: Shape, ratio: float) -> QIcon:
     xs = 3 + (shape.x - shape.x[0]) / (shape.x[-1] - shape.x[0]) * (_PICTURE.width() - 12)
     ys = floor - shape.y / shape.y.max() * (floor - 5)
     points = [QPointF(x, y) for x, y in zip(xs, ys, strict=True)]
-    colour = QColor(THEME.palette.roles[Role.POSTERIOR])
+    colour = QColor(THEME.palette.roles[MarkRole.POSTERIOR])
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour, 1.8))

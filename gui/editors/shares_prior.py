@@ -12,13 +12,13 @@ from gui.editors.grid import GridEditor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import column, holder, label, row, tip
 from gui.widgets.fields import NumberField
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedControl
 
 
 class SharesPriorEditor(Editor[SharesPriorInput]):
     def __init__(self, workspace: Workspace, given: SharesPriorInput) -> None:
         super().__init__(workspace, given)
-        self._forms = Segments(["All alike", "My own"])
+        self._forms = SegmentedControl(["All alike", "My own"])
         self._forms.chosen.connect(self._choose)
         self._each = NumberField("Weight of each category", characters=5)
         self._each.setToolTip(tip("The Dirichlet pseudo-count. 1 is open-minded; 100 says the shares are nearly even."))

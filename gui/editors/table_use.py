@@ -23,7 +23,7 @@ from engine.wording.nouns import listed
 from gui.editors.column_list import ColumnList
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
-from gui.tables.notices import Question
+from gui.tables.notices import ReadingQuestion
 from gui.tables.selection_editor import SelectionEditor, contents_of, name_in
 from gui.tables.surveyor import Surveyor
 from gui.widgets.basics import button, column, discard, form, holder, label, show_text, tip
@@ -66,7 +66,7 @@ class TableUse(Editor[ObservationsInput]):
         self._layouts = ChoiceBox("How the table is laid out", narrow=True)
         self._grid = QWidget()
         self._layouts.chosen.connect(self._choose_layout)
-        self._question = Question(narrow=True)
+        self._question = ReadingQuestion(narrow=True)
         self._question.answered.connect(lambda table: workspace.record(workspace.document.with_table(table)))
         self._point = button("Show that cell", self._show_cell, "table-search")
         parts = (self._selection, self._columns, self._layouts, self._grid, self._question, self._point)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy
 
-from engine.analyses.categories.inputs import Tally
+from engine.analyses.categories.inputs import CategoryButtons
 from engine.wording.chances import shortened
 from gui.editors.editor import Editor
 from gui.editors.latest import LATEST, so_far, without_last
@@ -15,8 +15,8 @@ from gui.widgets.fields import TextField
 _MOST_BUTTONS, _ACROSS = 12, 3
 
 
-class TallyEditor(Editor[Tally]):
-    def __init__(self, workspace: Workspace, given: Tally) -> None:
+class TallyEditor(Editor[CategoryButtons]):
+    def __init__(self, workspace: Workspace, given: CategoryButtons) -> None:
         super().__init__(workspace, given)
         grid = QGridLayout()
         grid.setSpacing(4)

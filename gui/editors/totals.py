@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.inputs.entries import Totals
+from engine.inputs.entries import TotalsEntry
 from engine.wording.numbers import PLAIN, WHOLE
 from gui.editors.editor import Editor
 from gui.editors.steps import StepButtons
@@ -15,8 +15,8 @@ from gui.widgets.basics import button, column, holder, label, row, tip
 from gui.widgets.fields import NumberField
 
 
-class TotalsEditor(Editor[Totals]):
-    def __init__(self, workspace: Workspace, given: Totals) -> None:
+class TotalsEditor(Editor[TotalsEntry]):
+    def __init__(self, workspace: Workspace, given: TotalsEntry) -> None:
         super().__init__(workspace, given)
         self._fields = {
             each.role: NumberField(each.role, WHOLE if each.whole else PLAIN, "0", 5) for each in given.totals

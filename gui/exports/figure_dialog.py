@@ -19,11 +19,11 @@ from engine.figures.house import NO_HOUSE_STYLE, HouseStyle
 from engine.figures.printing.plate import FORMATS, SIZES, AxisLabel, Plate, Style
 from engine.figures.retouching import Retouching, retouch
 from gui.exports.jobs import ExportJobs
-from gui.exports.preview import Drawing, Preview, drawing
+from gui.exports.preview import Drawing, PreviewWidget, drawing
 from gui.exports.retouching_form import RetouchingForm, can_retouch
 from gui.widgets.basics import button, column, discard, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedControl
 
 _RESOLUTIONS = {dpi: f"{dpi} dpi" for dpi in (96, 150, 200, 300, 400, 600)}
 _POINTS = 72  # an inch
@@ -59,7 +59,7 @@ class FigureDialog(QDialog):
         self._dpi = ChoiceBox("Resolution")
         self._size.show_choices({key: size.label for key, size in SIZES.items()}, "page")
         self._dpi.show_choices(_RESOLUTIONS, Style().dpi)
-        self._format = Segments([each.upper() for each in FORMATS])
+        self._format = SegmentedControl([each.upper() for each in FORMATS])
         self._subtitle = self._switch("Explanation under the title")
         self._footnote = self._switch("Footnote")
         self._grey = self._switch("Greyscale", False)
@@ -67,11 +67,11 @@ class FigureDialog(QDialog):
         self._size.chosen.connect(self._redraw)
         self._dpi.chosen.connect(self._describe)
         self._format.chosen.connect(self._describe)
-        self.preview = Preview()
+        self.preview = PreviewWidget()
         self.preview.pointed.connect(self._pin)
         self._hint = label(_HINT, "muted", wrap=True)
         self._mistake = label(look="wrong", wrap=True)
-        self._pages = Segments(["Words and size", "Range, colours, notes"])
+        self._pages = SegmentedControl(["Words and size", "Range, colours, notes"])
         self._pages.chosen.connect(self._turn_to)
         self._stack = QStackedWidget()
         self._scroll = QScrollArea(widgetResizable=True)

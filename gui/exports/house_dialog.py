@@ -15,7 +15,7 @@ from engine.figures.printing.specimen import specimen
 from engine.reports.house_file import read_house, read_logo, save_house, saved_house, write_house
 from gui.exports.colour_field import ColourField
 from gui.exports.jobs import ExportJobs
-from gui.exports.preview import Preview, drawing
+from gui.exports.preview import PreviewWidget, drawing
 from gui.session.job import JobQueue
 from gui.widgets.basics import button, column, holder, label, row, show_text
 from gui.widgets.fields import ChoiceBox
@@ -67,7 +67,7 @@ class HouseDialog(QDialog):
         self._message = label(look="wrong", wrap=True)
         self._save = button("Save", self._finish, look="primary")
         self._save.setDefault(True)
-        self.preview = Preview()
+        self.preview = PreviewWidget()
         self._lay_out()
 
     def _lay_out(self) -> None:

@@ -35,7 +35,7 @@ def drawing(plate: Plate, style: Style) -> Callable[[object], Drawing]:
     return draw
 
 
-class Preview(QWidget):
+class PreviewWidget(QWidget):
     pointed = Signal(object, int, float, float)  # a panel as it was drawn, its number from 1, and a point on its axes
 
     def __init__(self, *, pointable: bool = False) -> None:

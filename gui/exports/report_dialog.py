@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
 from engine.errors import InputError
 from engine.reports.chapter import name_of
 from engine.reports.options import FORMS, PAPER_SIZES, ReportOptions
-from engine.reports.saving import REPORT_FORMATS, SLIDES, Preview
+from engine.reports.saving import REPORT_FORMATS, SLIDES, ReportPreview
 from engine.wording.chances import shortened
 from engine.wording.nouns import Noun
 from gui.exports.chapter_list import ChapterList
@@ -19,7 +19,7 @@ from gui.exports.view_choices import ViewChoices
 from gui.session.job import JobQueue
 from gui.session.remembered import remember_choices, remembered_choice
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedControl
 
 _PAGE = Noun("page", "pages")
 _SLIDES_ABOUT = "A slide for each finding, with its method in the notes. Your own template goes under House style."
@@ -34,7 +34,7 @@ def _usual_paper() -> str:
     return "letter" if QLocale.territoryToCode(QLocale().territory()) in _LETTER_LANDS else "a4"
 
 
-class _Choice(Segments):
+class _Choice(SegmentedControl):
     """One of some keys, which is remembered from one start to the next."""
 
     def __init__(self, name: str, labels: dict[str, str], default: str) -> None:
@@ -204,7 +204,7 @@ class ReportDialog(QDialog):
         if self.preview.stale:
             self._status.setText(f"{shortened(step, 50)}…")
 
-    def _show(self, preview: Preview) -> None:
+    def _show(self, preview: ReportPreview) -> None:
         self.preview.show_pages(preview.pages)
         slides = self._format.key == SLIDES
         remarks = [_SLIDES_PREVIEW] if slides else preview.remarks

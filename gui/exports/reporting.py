@@ -10,7 +10,7 @@ from engine.reports.chapter import Chapter, naming, optional_views
 from engine.reports.house_file import saved_house
 from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress
-from engine.reports.saving import Preview, preview_pages, save_report
+from engine.reports.saving import ReportPreview, preview_pages, save_report
 from engine.running.batch import compute
 from gui.session.results import Results
 from gui.session.workspace import Workspace
@@ -65,7 +65,7 @@ class ReportSource:
         options = replace(order.options, house=saved_house())
         return [self._chapter(key, order, progress) for key in order.analyses], options
 
-    def preview(self, order: Order, dpi: float, progress: Progress) -> Preview:
+    def preview(self, order: Order, dpi: float, progress: Progress) -> ReportPreview:
         return preview_pages(*self._gathered(order, progress), order.ending, dpi, progress)
 
     def write(self, order: Order, path: Path, progress: Progress) -> Sequence[str]:

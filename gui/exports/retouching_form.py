@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.diagram import Diagram
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.figures.palette import Palette
 from engine.figures.places import place_at, place_words, read_place
 from engine.figures.retouching import (
@@ -139,7 +139,7 @@ class RetouchingForm(QWidget):
         grid = QGridLayout()
         grid.setColumnStretch(0, 1)
         for line, (part, mark) in enumerate(list(coloured_parts(self._figure).items())[:_MOST_COLOURS]):
-            name = one_line(mark.label)[:60] if mark.role is Role.SERIES and mark.label else part.capitalize()
+            name = one_line(mark.label)[:60] if mark.role is MarkRole.SERIES and mark.label else part.capitalize()
             self._colours[part] = field = ColourField(f"Colour of {name}")
             field.show_usual(palette.colour(mark))
             field.show_colour(self._given.colours.get(part, ""))

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from engine.figures.bars import bar_edges
 from engine.figures.frame import Frame
-from engine.figures.marks import Band, Bars, Cells, Curve, Handle, Mark, Points, Rule, Segments, Values
+from engine.figures.marks import Band, Bars, Curve, Handle, HeatMap, Mark, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, dashes, line_width
 from gui.theme.theme import THEME
 
@@ -68,7 +68,7 @@ def new_item(mark: Mark) -> Any:
             return item
         case Points() | Handle():
             return pg.ScatterPlotItem(antialias=True)
-        case Cells():
+        case HeatMap():
             return pg.ImageItem(axisOrder="row-major")
     return None
 
@@ -96,7 +96,7 @@ def update_item(item: Any, mark: Mark, frame: Frame) -> None:
             _show_points(item, mark, frame, mark.x, mark.y, mark.size, mark.hollow)
         case Handle():
             _show_points(item, mark, frame, np.array([mark.x]), np.array([mark.y]), HANDLE_SIZE, True)
-        case Cells():
+        case HeatMap():
             rows, columns = mark.shades.shape
             item.setImage(_shaded(mark), levels=(0, 255))
             left, top = float(frame.x(-0.5)), float(frame.y(-0.5))
@@ -123,6 +123,6 @@ def _show_points(item: Any, mark: Mark, frame: Frame, x: Values, y: Values, size
         item.setData(x, y, size=size, pen=pen, brush=_shared_brush(fill.rgba()))
 
 
-def _shaded(mark: Cells) -> Any:
+def _shaded(mark: HeatMap) -> Any:
     paper, full = (np.array(each.toTuple()) for each in (QColor(THEME.palette.paper), colour(mark)))
     return (paper + np.nan_to_num(mark.shades)[..., None] * (full - paper)).astype(np.uint8)

@@ -14,7 +14,7 @@ from engine.figures.axis import Tick
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
 from engine.figures.labels import Label, place_labels
-from engine.figures.marks import Callout, Cells, Curve, Handle, Texts
+from engine.figures.marks import Callout, Curve, Handle, HeatMap, Texts
 from engine.figures.palette import BACKING_OPACITY
 from gui.plots.items import new_item, update_item
 from gui.theme.theme import THEME
@@ -243,7 +243,7 @@ class PanelItems:
                 for text, x, y in zip(mark.texts, frame.x(mark.x), frame.y(mark.y), strict=True):
                     if self.panel.x.whole is None or 0 <= x <= frame.width:
                         yield _Word(text, x, y, THEME.palette.lettering(mark), anchor)
-            elif isinstance(mark, Cells) and len(mark.texts):
+            elif isinstance(mark, HeatMap) and len(mark.texts):
                 yield from self._cell_texts(mark)
         for label in place_labels(self.panel, frame.width, frame.height, lambda t: self._lettering.size(t, True)):
             mark, x, y, backed, leader = label
@@ -267,7 +267,7 @@ class PanelItems:
         yield _Word(title, edge, top, THEME.palette.lettering(mark), (anchor, 0), bold=True, backed=label.backed)
         yield _Word(detail, edge, top + self._line, THEME.palette.muted, (anchor, 0), backed=label.backed)
 
-    def _cell_texts(self, mark: Cells) -> Iterator[_Word]:
+    def _cell_texts(self, mark: HeatMap) -> Iterator[_Word]:
         frame, palette = self.frame, THEME.palette
         width, height = self._lettering.size(max((text for line in mark.texts for text in line), key=len))
         scale = min(abs(frame.x(1) - frame.x(0)) / (width + 2), abs(frame.y(1) - frame.y(0)) / height, 1.0)

@@ -12,7 +12,7 @@ from gui.project.drafts import Drafts
 from gui.project.saving import Saving
 from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
-from gui.widgets.file_dialogs import Answer, Role, ask
+from gui.widgets.file_dialogs import DialogAnswer, Role, ask
 from gui.widgets.messages import tell
 
 if TYPE_CHECKING:  # imported on the worker, as it is not needed for the first plot
@@ -102,13 +102,13 @@ class Autosave(QObject):
                 tell(self._window, "There is no unsaved work to recover", "Work that is open elsewhere is not offered.")
             return
         recovery, work = found
-        later = Answer("Later", recovery.release, Role.RejectRole)
-        discard = Answer("Discard", partial(self._give_up, recovery), Role.DestructiveRole)
+        later = DialogAnswer("Later", recovery.release, Role.RejectRole)
+        discard = DialogAnswer("Discard", partial(self._give_up, recovery), Role.DestructiveRole)
         if isinstance(work, str):
             where = f"{work}\n\nIt is in {recovery.folder}."
             ask(self._window, "Some autosaved work cannot be read.", where, later, discard)
             return
-        recover = Answer("Recover", partial(self._recover, recovery, work))
+        recover = DialogAnswer("Recover", partial(self._recover, recovery, work))
         saved = recovery.saved_at
         when = f"It was autosaved on {saved.day} {saved:%b %Y at %H:%M}, and Priorwise was not closed properly."
         ask(self._window, f"Recover your unsaved work on {_described(work)}?", when, recover, discard, later)

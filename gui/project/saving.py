@@ -16,7 +16,7 @@ from engine.project.project import SUFFIX, Project
 from gui.session.job import JobQueue
 from gui.session.remembered import recent_files, remember_file
 from gui.session.workspace import Workspace
-from gui.widgets.file_dialogs import CANCEL, Answer, Role, ask, choose_to_save
+from gui.widgets.file_dialogs import CANCEL, DialogAnswer, Role, ask, choose_to_save
 from gui.widgets.messages import tell
 
 Then = Callable[[], object]
@@ -103,7 +103,11 @@ class Saving(QObject):
         if self.jobs.busy:
             self._waiting = partial(self.before_leaving, then)
         elif self.modified:
-            answers = Answer("Save", partial(self.save, then)), Answer("Don't save", then, Role.DestructiveRole), CANCEL
+            answers = (
+                DialogAnswer("Save", partial(self.save, then)),
+                DialogAnswer("Don't save", then, Role.DestructiveRole),
+                CANCEL,
+            )
             ask(self._window, f'Save the changes to "{self.name}"?', "If you do not, they will be lost.", *answers)
         else:
             then()
@@ -153,8 +157,8 @@ class Saving(QObject):
             self._window,
             f'"{path.name}" was changed by someone or something else since you last opened or saved it.',
             "Replacing it would lose those changes. Saving under another name keeps both versions.",
-            Answer("Save as…", partial(self.save_as, then)),
-            Answer("Replace", partial(self._write, path, then), Role.DestructiveRole),
+            DialogAnswer("Save as…", partial(self.save_as, then)),
+            DialogAnswer("Replace", partial(self._write, path, then), Role.DestructiveRole),
             CANCEL,
         )
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from engine.tables.profile import Profile
+from engine.tables.profile import ColumnProfile
 from gui.tables.column_heads import paint_profile, write_elided
 from gui.theme.icons import icon
 from gui.theme.theme import THEME, set_look
@@ -24,7 +24,7 @@ class CandidateTile(QPushButton):
         super().__init__()
         self.name = name
         self._lines = lines
-        self._profile: Profile | None = None
+        self._profile: ColumnProfile | None = None
         set_look(self, "question")
         self.setAutoDefault(False)
         self.setCheckable(several)
@@ -33,7 +33,7 @@ class CandidateTile(QPushButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
-    def show_profile(self, profile: Profile) -> None:
+    def show_profile(self, profile: ColumnProfile) -> None:
         self._profile = profile
         self.setAccessibleDescription(profile.summary)
         self.setToolTip(tip(self.name) + tip(profile.summary))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QScrollArea, QWidget
 
 from engine.running.asking import OpenQuestion, Way
-from engine.tables.profile import LabelShare, Profile, profile
+from engine.tables.profile import ColumnProfile, LabelShare, profile
 from engine.tables.table import Table
 from engine.wording.nouns import ROW
 from gui.results.candidate_tile import CandidateTile
@@ -21,17 +21,17 @@ _SPACING = 10
 _SIDE = 20  # margin
 
 
-def _profiles(table: Table, names: list[str], progress: Report) -> dict[str, Profile]:
-    found: dict[str, Profile] = {}
+def _profiles(table: Table, names: list[str], progress: Report) -> dict[str, ColumnProfile]:
+    found: dict[str, ColumnProfile] = {}
     for name in names:
         progress(len(found) / len(names))
         found[name] = profile(table, table.index(name))
     return found
 
 
-def _label_profile(count: int, total: int) -> Profile:
+def _label_profile(count: int, total: int) -> ColumnProfile:
     rows = ROW.counted(count)
-    return Profile("yes_no", 0, f"It is in {rows}.", shares=(LabelShare(rows, count / total),))
+    return ColumnProfile("yes_no", 0, f"It is in {rows}.", shares=(LabelShare(rows, count / total),))
 
 
 def _all_ways(question: OpenQuestion) -> list[Way]:
@@ -119,7 +119,7 @@ class QuestionView(QWidget):
             self._jobs.cancel()
             self._show_profiles({name: _label_profile(counts[name], sum(counts.values())) for name in names})
 
-    def _show_profiles(self, profiles: dict[str, Profile]) -> None:
+    def _show_profiles(self, profiles: dict[str, ColumnProfile]) -> None:
         for tile in self.tiles:
             tile.show_profile(profiles[tile.name])
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QSizePolicy, QWidget
 from engine.project.examples import starter
 from engine.running.catalogue import analysis_named
 from engine.running.column_questions import ColumnQuestion, Inquiry, inquire
-from engine.running.leads import Lead
+from engine.running.leads import ColumnLead
 from engine.running.sharing import observations_input, with_table
 from engine.tables.table import Table
 from engine.wording.chances import shortened
@@ -33,7 +33,7 @@ _LEADS_TIP = (
 )
 
 
-def _picture(lead: Lead, scale: float) -> QIcon:
+def _picture(lead: ColumnLead, scale: float) -> QIcon:
     pixmap = QPixmap(_PICTURE * scale)
     pixmap.setDevicePixelRatio(scale)
     pixmap.fill(Qt.GlobalColor.transparent)
@@ -120,7 +120,7 @@ class AskPanel(QWidget):
             chip.setToolTip(tip(question.title) + tip(question.roles) + tip(_LEADS_TIP))
         self._fit_leads()
 
-    def _named(self, lead: Lead) -> str:
+    def _named(self, lead: ColumnLead) -> str:
         name = self._rows.names[lead.place]
         return f"{shortened(self._rows.settings_of(name).title or name, 22)}: {lead.in_words}"
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from engine.tables.notation import Kind
-from engine.tables.profile import Profile, profile, profiled
+from engine.tables.profile import ColumnProfile, profile, profiled
 from engine.tables.table import Table
 from engine.wording.numbers import chance
 from gui.session.job import JobQueue, Report
@@ -60,7 +60,7 @@ class ColumnHeads(QHeaderView):
         self.jobs = JobQueue(self)
         self._cells = cells
         self._asked: tuple[Table, list[int]] = (Table(), [])
-        self._shown: dict[tuple[str, str], Profile] = {}  # stands in after an edit, so that nothing blinks
+        self._shown: dict[tuple[str, str], ColumnProfile] = {}  # stands in after an edit, so that nothing blinks
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._profile_those_in_view)
 
@@ -97,7 +97,7 @@ class ColumnHeads(QHeaderView):
         self._asked = (Table(), [])
         self.viewport().update()
 
-    def profile_of(self, place: int) -> Profile | None:
+    def profile_of(self, place: int) -> ColumnProfile | None:
         table = self._cells.table
         key = (table.id, table.names[place])
         if (found := profiled(table, place)) is not None:
@@ -129,7 +129,7 @@ class ColumnHeads(QHeaderView):
             write_elided(painter, foot, missing, "data" if found.missing else "muted")
         painter.restore()
 
-    def _paint_title(self, painter: QPainter, area: QRect, place: int, found: Profile | None) -> None:
+    def _paint_title(self, painter: QPainter, area: QRect, place: int, found: ColumnProfile | None) -> None:
         kind = found.kind if found else self._cells.table.contents[place].likely_kind()
         glyph = "key-outline" if found and found.identifies else _GLYPHS[kind]
         icon(glyph).paint(painter, QRect(area.left() - 1, area.center().y() - _ICON // 2 + 1, _ICON, _ICON))
@@ -143,7 +143,7 @@ def write_elided(painter: QPainter, area: QRect, text: str, colour: str, alignme
     painter.drawText(area, alignment, shown)
 
 
-def paint_profile(painter: QPainter, area: QRect, found: Profile, colour: QColor) -> None:
+def paint_profile(painter: QPainter, area: QRect, found: ColumnProfile, colour: QColor) -> None:
     line = painter.fontMetrics().height()
     top = QRect(area.left(), area.top(), area.width(), line)
     if found.identifies:

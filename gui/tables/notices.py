@@ -17,7 +17,7 @@ from gui.widgets.basics import button, column, holder, label, literal, row
 _CELL = Noun("cell does not fit its column", "cells do not fit their columns")
 
 
-class Question(QFrame):
+class ReadingQuestion(QFrame):
     """`answered` carries the table, read in the way that the user chose. That holds for all its columns."""
 
     answered = Signal(object)
@@ -57,7 +57,7 @@ class Notices(QWidget):
     def __init__(self, view: CellsView) -> None:
         super().__init__()
         self._view = view
-        self.question = Question()
+        self.question = ReadingQuestion()
         self._count = label(look="wrong")
         self._misfits = holder(row(self._count, button("Show next", view.go_to_next_misfit, look="quiet"), None))
         self.setLayout(column(self.question, self._misfits, spacing=4))

@@ -15,7 +15,7 @@ from gui.session.job import Report
 from gui.session.waiting import wait_for
 from gui.session.workspace import Workspace
 from gui.tables.importing import choose_data_file, import_file
-from gui.widgets.file_dialogs import Answer, Role, ask, choose_folder
+from gui.widgets.file_dialogs import DialogAnswer, Role, ask, choose_folder
 from gui.widgets.messages import tell
 
 Renewed = tuple[Table, str]  # with a sentence on what changed
@@ -88,8 +88,8 @@ def _unless_edits_are_kept(parent: QWidget, table: Table, go_on: Callable[[], ob
     if not table.edited:
         go_on()
         return
-    keep = Answer("Keep my edits", role=Role.RejectRole)
-    discard = Answer("Discard edits and reload", go_on, Role.DestructiveRole)
+    keep = DialogAnswer("Keep my edits", role=Role.RejectRole)
+    discard = DialogAnswer("Discard edits and reload", go_on, Role.DestructiveRole)
     ask(parent.window(), f'"{table.name}" has edits that its file lacks.', "Reloading discards them.", keep, discard)
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 import resources
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.figures.palette import DARK, LIGHT, Palette
 
 ZOOMS = (80, 90, 100, 110, 125, 150, 175, 200)  # per cent of the desktop's size of text
@@ -69,9 +69,11 @@ class _Theme(QObject):
     @property
     def colours(self) -> dict[str, str]:
         figure = self.palette
-        shared = {"paper": figure.paper, "ink": figure.ink, "muted": figure.muted, "data": figure.roles[Role.DATA]}
+        shared = {"paper": figure.paper, "ink": figure.ink, "muted": figure.muted, "data": figure.roles[MarkRole.DATA]}
         return (
-            _SURFACES[self.name] | shared | {"accent": figure.roles[Role.POSTERIOR], "alert": figure.roles[Role.ALERT]}
+            _SURFACES[self.name]
+            | shared
+            | {"accent": figure.roles[MarkRole.POSTERIOR], "alert": figure.roles[MarkRole.ALERT]}
         )
 
     def apply(self, name: str | None = None) -> None:

@@ -14,16 +14,16 @@ from gui.widgets.messages import tell
 Role = QMessageBox.ButtonRole
 
 
-class Answer(NamedTuple):
+class DialogAnswer(NamedTuple):
     text: str
     then: Callable[[], object] = lambda: None
     role: Role = Role.AcceptRole
 
 
-CANCEL = Answer("Cancel", role=Role.RejectRole)
+CANCEL = DialogAnswer("Cancel", role=Role.RejectRole)
 
 
-def ask(parent: QWidget, question: str, detail: str, *answers: Answer) -> None:
+def ask(parent: QWidget, question: str, detail: str, *answers: DialogAnswer) -> None:
     """Enter gives the first answer, and Escape the one that rejects."""
     box = QMessageBox(QMessageBox.Icon.Question, "Priorwise", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -31,7 +31,7 @@ def ask(parent: QWidget, question: str, detail: str, *answers: Answer) -> None:
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     buttons = [box.addButton(answer.text, answer.role) for answer in answers]
     box.setDefaultButton(buttons[0])
-    chosen: dict[object, Answer] = dict(zip(buttons, answers, strict=True))
+    chosen: dict[object, DialogAnswer] = dict(zip(buttons, answers, strict=True))
     box.finished.connect(lambda: chosen.get(box.clickedButton(), CANCEL).then())
     box.open()
 
@@ -62,7 +62,7 @@ def choose_to_save(
             tell(parent, "Nothing was saved", error.message)
             return
         if named != path and named.exists():  # the dialog has asked only about the name as it was typed
-            replace = Answer("Replace", lambda: then(named), Role.DestructiveRole)
+            replace = DialogAnswer("Replace", lambda: then(named), Role.DestructiveRole)
             ask(parent, f'Replace "{named.name}"?', "A file of that name already exists.", replace, CANCEL)
         else:
             then(named)

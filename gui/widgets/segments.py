@@ -9,7 +9,7 @@ from gui.theme.theme import set_look
 from gui.widgets.basics import literal, row
 
 
-class Segments(QWidget):
+class SegmentedControl(QWidget):
     chosen = Signal(int)
 
     def __init__(self, titles: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from engine.project.listings import Listing, examples, questions
 from gui.theme.icons import icon
 from gui.widgets.basics import button, column, label, line_edit, row
 from gui.widgets.elided import ElidedLabel
-from gui.widgets.segments import Segments
+from gui.widgets.segments import SegmentedControl
 from gui.widgets.tab_order import order_tabs, tab_stops
 from gui.window.shelf import Shelf
 
@@ -33,7 +33,7 @@ class Gallery(QDialog):
         self._search.addAction(icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self._search.setMinimumWidth(min(21 * line, parent.width() // 4))
         self._search.textChanged.connect(self._show_matches)
-        self._pages = Segments(["Questions", "Examples"])
+        self._pages = SegmentedControl(["Questions", "Examples"])
         self._pages.setMinimumWidth(11 * line)
         self._pages.chosen.connect(self._turn_to)
         self._shelves: dict[int, Shelf] = {}

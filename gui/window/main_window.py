@@ -29,9 +29,9 @@ from gui.window.appearance import add_theme_commands, add_zoom_commands
 from gui.window.faults import FaultReporter
 from gui.window.guidance import Guidance
 from gui.window.new_analysis import NewAnalysis
-from gui.window.presenting import Presenting
+from gui.window.presenting import PresentationMode
 from gui.window.sidebar import Sidebar
-from gui.window.stage import Stage
+from gui.window.stage import CentralArea
 from gui.window.status import method_of, status_of
 from gui.window.toolbar_fit import ToolbarFit
 
@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         self.sidebar = Sidebar(self.workspace, self.commands, self.tables.choose_file, self.new_analysis.offer)
         self.cards = InputCards(self.workspace)
         self.pane = ResultPane(self.workspace, self.results)
-        self.stage = Stage(self.workspace, self.results, self.cards, self.pane)
+        self.stage = CentralArea(self.workspace, self.results, self.cards, self.pane)
         self.above_panes = column()
         self._add_commands()
         self.exports = Exports(self, self.workspace, self.results, self.saving, self.commands, self.pane.page)
@@ -105,7 +105,7 @@ class MainWindow(QMainWindow):
         commands.add("View", "Next tab", partial(self.pane.tabs.step, 1), "Ctrl+PgDown")
         commands.add("View", "Previous tab", partial(self.pane.tabs.step, -1), "Ctrl+PgUp")
         folded = (commands.toolbar, self.sidebar, self.stage.left)
-        self.presenting = Presenting(self.workspace, commands, self.above_panes, folded, self.pane.tabs.bar)
+        self.presenting = PresentationMode(self.workspace, commands, self.above_panes, folded, self.pane.tabs.bar)
         for add_commands in (add_zoom_commands, add_theme_commands):
             commands.menus["View"].addSeparator()
             add_commands(self, commands)

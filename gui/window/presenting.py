@@ -38,7 +38,7 @@ class _Bar(QFrame):
             part.setVisible(len(names) > 1)
 
 
-class Presenting(QObject):
+class PresentationMode(QObject):
     """It ends when what is folded away is needed: for a table, a new analysis, or none."""
 
     def __init__(

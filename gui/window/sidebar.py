@@ -19,7 +19,7 @@ from gui.session.freezing import frozen_then
 from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, holder, label, row
-from gui.widgets.file_dialogs import CANCEL, Answer, Role, ask
+from gui.widgets.file_dialogs import CANCEL, DialogAnswer, Role, ask
 from gui.widgets.messages import tell
 from gui.window.notes import Notes
 from gui.window.side_list import SideEntry, SideList
@@ -133,7 +133,7 @@ class Sidebar(QWidget):
         delete = partial(self._delete_analyses, [recipe.id], self._workspace.record)
         if users := [f'"{each.name}"' for each in self._workspace.document.resting_on(recipe.id)]:
             detail = f"It is used in {listed(users, 4)}, which will keep a frozen copy of its result."
-            answer = Answer("Delete", delete, Role.DestructiveRole)
+            answer = DialogAnswer("Delete", delete, Role.DestructiveRole)
             ask(self.window(), f'Delete "{recipe.name}"?', detail, CANCEL, answer)
         else:
             delete()
@@ -151,7 +151,7 @@ class Sidebar(QWidget):
         if users := [f'"{recipe.name}"' for recipe in self._workspace.analyses_of(table.id)]:
             question = f'Delete "{table.name}" and the analyses that use it?'
             detail = f"It is used in {listed(users, 4)}. Its file is not touched, and Undo brings everything back."
-            ask(self.window(), question, detail, CANCEL, Answer("Delete them all", delete, Role.DestructiveRole))
+            ask(self.window(), question, detail, CANCEL, DialogAnswer("Delete them all", delete, Role.DestructiveRole))
         else:
             delete()
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _WIDEST_NEED = 360  # pixels for the side of a table, which scrolls under large text
 
 
-class Stage(QObject):
+class CentralArea(QObject):
     """What only tables need is loaded when the first is shown."""
 
     status_changed = Signal()

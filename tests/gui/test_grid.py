@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.project.document import Document
 from engine.project.examples import starter
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE
@@ -15,7 +15,7 @@ from gui.editors.editor import editor_for
 from gui.session.workspace import Workspace
 from tests.gui.cells import click_cell, type_cells
 
-GRID = Grid([GridColumn("group", "Group"), GridColumn("n", "Number", WHOLE), GridColumn("t", "Time", PLAIN, True)])
+GRID = GridEntry([GridColumn("group", "Group"), GridColumn("n", "Number", WHOLE), GridColumn("t", "Time", PLAIN, True)])
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_an_error_marks_its_cell_and_the_text_is_kept(editor):
 
 @pytest.mark.parametrize("text", ["0.95\n0.01", "95\n1", "95%\n1%", "0,95\n0,01"])
 def test_pasted_chances_may_be_fractions_or_percentages(text):
-    pasted = Grid([GridColumn("p", "Chance", PERCENT)]).paste(Recipe("rate"), (0, 0), text)
+    pasted = GridEntry([GridColumn("p", "Chance", PERCENT)]).paste(Recipe("rate"), (0, 0), text)
     assert pasted.table.column("p").numbers() == pytest.approx([0.95, 0.01])
 
 

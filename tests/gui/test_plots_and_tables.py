@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Cells, Points, Texts
+from engine.figures.marks import Bars, HeatMap, Points, Texts
 from engine.figures.sheet import Heading, Sheet
 from engine.project.examples import example
 from gui.plots.figure_view import FigureView
@@ -50,7 +50,7 @@ def test_a_side_title_longer_than_its_plot_takes_two_lines(plot):
 
 def test_tight_rows_keep_their_names_and_numbers_in_smaller_letters(plot):
     names = [f"Month {k}" for k in range(12)]
-    cells = Cells("cells", np.zeros((12, 1)), [[f"{k}%"] for k in range(12)])
+    cells = HeatMap("cells", np.zeros((12, 1)), [[f"{k}%"] for k in range(12)])
     panel = Panel(Axis(-0.5, 0.5, hidden=True), Axis(11.5, -0.5, categories=names), [cells])
     line = plot(panel, 300, 300).fontMetrics().height()
     written = {word.text for word in words(plot(panel, 300, 11 * line))}

@@ -5,7 +5,15 @@ from functools import partial
 
 from engine.analyses.categories.counts import Categories, read_categories
 from engine.analyses.categories.fit import carried_over, model_of, posterior_of, prior_tests
-from engine.analyses.categories.inputs import FOCUS, GRID, LAYOUT, SharesPriorInput, Tally, category_names, focus_of
+from engine.analyses.categories.inputs import (
+    FOCUS,
+    GRID,
+    LAYOUT,
+    CategoryButtons,
+    SharesPriorInput,
+    category_names,
+    focus_of,
+)
 from engine.analyses.categories.sentences import detail, key_figures, prior_words
 from engine.analyses.categories.views import FUTURE, QUESTION, UNIT, ShareViews
 from engine.contract.analysis import Analysis, Fit, ModelText
@@ -36,7 +44,7 @@ class CategoriesAnalysis(Analysis[Categories, Shares]):
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         names = category_names(recipe)
         focus = Choice(FOCUS.key, FOCUS.label, {"": "The commonest"} | {name: name for name in names})
-        observations = ObservationsInput([GRID, Tally(names)], [LAYOUT])
+        observations = ObservationsInput([GRID, CategoryButtons(names)], [LAYOUT])
         return [
             Card("Before the data", [SharesPriorInput()]),
             Card("Observations", [observations, WordsInput([UNIT])]),

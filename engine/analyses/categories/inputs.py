@@ -18,7 +18,7 @@ from engine.errors import InputError, suggestion
 from engine.exact.conjugate.categories import Shares
 from engine.formulas.tokens import tokenize
 from engine.inputs.entries import DATE, Entry, Layout, with_rows
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.role import Role
 from engine.observations.departures.many_labels import FEW_LABELS
 from engine.observations.units import UNIT
@@ -42,7 +42,7 @@ def category_names(recipe: Recipe) -> list[str]:
         return []
 
 
-class _WeightGrid(Grid):
+class _WeightGrid(GridEntry):
     def table(self, recipe: Recipe) -> Table | None:
         pairs = prior_pairs(recipe.priors.get("shares"))
         return Table.from_columns({"category": [p[0] for p in pairs], "weight": [p[1] for p in pairs]})
@@ -60,7 +60,7 @@ class SharesPriorInput(Input):
     kind = "shares_prior"
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> GridEntry:
         columns = [GridColumn("category", "Category"), GridColumn("weight", "As if seen", PLAIN, tip=_WORTH_TIP)]
         return _WeightGrid(columns, "category", fields=(FIELD,))
 
@@ -111,7 +111,7 @@ class SharesPriorInput(Input):
 
 
 @dataclass(frozen=True)
-class Tally(Entry):
+class CategoryButtons(Entry):
     """A button for each category, which adds one observation of it."""
 
     kind = "tally"
@@ -147,7 +147,9 @@ LAYOUT = Layout(
     "One row for each observation or total",
     [Role("category", "Category", ("text", "yes_no", "number")), Role("count", "How many", optional=True), DATE, UNIT],
 )
-GRID = Grid([GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Counts")
+GRID = GridEntry(
+    [GridColumn("category", "Category"), GridColumn("count", "Seen", WHOLE, implied=1)], "category", "Counts"
+)
 
 
 def focus_of(recipe: Recipe, names: Sequence[str], shares: Shares) -> int:

@@ -19,7 +19,7 @@ from engine.exact.conjugate.categories import Shares, update_shares
 from engine.exact.likelihoods import BinomialLikelihood
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role, Segments, Texts
+from engine.figures.marks import Bars, Mark, MarkRole, Points, Segments, Texts
 from engine.inputs.fields import SettingsInput, Word
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import PROPORTION
@@ -154,12 +154,12 @@ class ShareViews:
         shown = medians <= top
         seen = counts[places] / counts.sum()
         extras += [
-            Segments("prior intervals", low.clip(max=top), level, high.clip(max=top), level, role=Role.PRIOR),
-            Points("prior", medians[shown], levels[shown] + _PRIOR_SHIFT, role=Role.PRIOR),
+            Segments("prior intervals", low.clip(max=top), level, high.clip(max=top), level, role=MarkRole.PRIOR),
+            Points("prior", medians[shown], levels[shown] + _PRIOR_SHIFT, role=MarkRole.PRIOR),
             Points(
-                "prior label", medians[shown][:1], levels[shown][:1] + _PRIOR_SHIFT, role=Role.PRIOR, label="Before"
+                "prior label", medians[shown][:1], levels[shown][:1] + _PRIOR_SHIFT, role=MarkRole.PRIOR, label="Before"
             ),
-            Points("seen", seen, levels, 9, hollow=True, role=Role.DATA),
+            Points("seen", seen, levels, 9, hollow=True, role=MarkRole.DATA),
         ]
         return forest.panel(rows, extras, [0, top, *targets, *seen])
 

@@ -10,9 +10,9 @@ from engine.analyses.changepoint import inputs
 from engine.analyses.changepoint.advice import advice
 from engine.analyses.changepoint.fit import ChangesProblem
 from engine.analyses.changepoint.inputs import SIDES, is_single_switch
-from engine.analyses.changepoint.sentences import Verdict
+from engine.analyses.changepoint.sentences import ChangeWording
 from engine.analyses.changepoint.switch.finding import switch_finding
-from engine.analyses.changepoint.switch.fit import SwitchProblem, Weighed, read_problem
+from engine.analyses.changepoint.switch.fit import SwitchFit, SwitchProblem, read_problem
 from engine.analyses.changepoint.views import change_page, list_page, step_page
 from engine.bases.series import fitting
 from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
@@ -42,7 +42,7 @@ from engine.wording.nouns import listed
 Problem = ChangesProblem | SwitchProblem
 
 
-class ChangePoint(Analysis[Problem, Weighed | None]):
+class ChangePoint(Analysis[Problem, SwitchFit | None]):
     title = "Change point"
     question = "Did it change, and when?"
     icon = "stairs-up"
@@ -58,7 +58,7 @@ class ChangePoint(Analysis[Problem, Weighed | None]):
     def check(self, recipe: Recipe) -> Problem:
         return read_problem(recipe) if is_single_switch(recipe) else ChangesProblem.of(recipe)
 
-    def fit(self, problem: Problem) -> Weighed | None:
+    def fit(self, problem: Problem) -> SwitchFit | None:
         if isinstance(problem, SwitchProblem):
             return problem.weigh(problem.series)
         _ = problem.levels
@@ -67,10 +67,10 @@ class ChangePoint(Analysis[Problem, Weighed | None]):
     def has_model(self, problem: Problem) -> bool:
         return isinstance(problem, SwitchProblem)
 
-    def as_model(self, problem: Problem, result: Weighed | None) -> ModelText | None:
+    def as_model(self, problem: Problem, result: SwitchFit | None) -> ModelText | None:
         return problem.model(result) if isinstance(problem, SwitchProblem) and result else None
 
-    def present(self, recipe: Recipe, problem: Problem, fit: Fit[Weighed | None]) -> Finding:
+    def present(self, recipe: Recipe, problem: Problem, fit: Fit[SwitchFit | None]) -> Finding:
         if isinstance(problem, ChangesProblem):
             finding, priors = _changes_finding(recipe, problem), problem.priors
         else:
@@ -91,7 +91,7 @@ def _changes_finding(recipe: Recipe, problem: ChangesProblem) -> Finding:
     levels = {
         Key(side): Quantity(f"Level {side}", belief, story.speech.unit) for side, belief in problem.levels.items()
     }
-    verdict = Verdict(story, problem.step, *(Summary(level, INTERVAL.read(recipe)) for level in levels.values()))
+    verdict = ChangeWording(story, problem.step, *(Summary(level, INTERVAL.read(recipe)) for level in levels.values()))
     before, after = (belief.as_drawn for belief in problem.levels.values())
     seasons = patterns(story)
     checks = series_checks(story, Policy.of(recipe))
@@ -133,7 +133,7 @@ def _prior_tests(priors: Mapping[str, Distribution], posterior: Posterior) -> li
     return tests
 
 
-def _values(verdict: Verdict) -> dict[Key, float]:
+def _values(verdict: ChangeWording) -> dict[Key, float]:
     step, story = verdict.step, verdict.story
     values = {
         Key("log_bf_change"): step.log_factor,

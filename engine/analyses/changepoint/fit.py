@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.analyses.changepoint.inputs import SIDES, prior_inputs
-from engine.bases.series.fitting import Fitted, Stated, fitted
+from engine.bases.series.fitting import FittedSeries, Stated, fitted
 from engine.bases.series.reading import read_points
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Distribution
@@ -15,7 +15,7 @@ from engine.beliefs.grid import Grid, NoAreaError
 from engine.beliefs.sampled import Sampled
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.exact.state_space.results import Step
+from engine.exact.state_space.results import StrongestStep
 from engine.figures.marks import Values
 from engine.inputs.scaled import own_priors
 
@@ -24,7 +24,7 @@ _FEWEST_POINTS = 4  # two on each side of a step
 
 @dataclass(frozen=True, eq=False)
 class ChangesProblem:
-    fitted: Fitted
+    fitted: FittedSeries
     priors: Mapping[str, Distribution]  # those that the user stated, by side
 
     @classmethod
@@ -35,7 +35,7 @@ class ChangesProblem:
         return cls(fitted(series, Stated.of(recipe, series)), priors)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> StrongestStep:
         return self.fitted.model.strongest_step
 
     @cached_property

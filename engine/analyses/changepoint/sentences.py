@@ -9,7 +9,7 @@ from scipy.special import expit
 from engine.bases.series.incidents import CLAIM_ODDS, Episode, Story
 from engine.bases.series.patterns import patterns
 from engine.contract.finding import KeyFigure
-from engine.exact.state_space.results import Step
+from engine.exact.state_space.results import StrongestStep
 from engine.views.summary import MEDIAN_TIP, Summary
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import PERCENT, chance
@@ -26,11 +26,11 @@ def _counted(count: int, noun: Noun) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class ChangeWording:
     """`before` and `after` are the levels on each side of the strongest `step`."""
 
     story: Story
-    step: Step
+    step: StrongestStep
     before: Summary
     after: Summary
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analyses.changepoint.sentences import Verdict
+from engine.analyses.changepoint.sentences import ChangeWording
 from engine.bases.series.views import changes_sheet, dots_averaged, level_panel, pattern_toggle, surprise_figure
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import ZOOM, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Role, Values
+from engine.figures.marks import Bars, MarkRole, Values
 from engine.views.density import density_panel, overlay_axis, overlay_panel
 from engine.views.summary import Summary
 from engine.wording.nouns import capitalised
@@ -36,7 +36,7 @@ def chances_panel(x: Axis, at: Values, chances: Values, when: Callable[[int], st
         times = f"{when(first)} to {when(last)}" if last > first else when(first)
         return f"{capitalised(times)}\nChance that the new level starts here: {chance(heights[nearest])}"
 
-    bars = Bars("chances", centers, heights, 0.85 * width, role=Role.POSTERIOR if claimed else Role.PRIOR)
+    bars = Bars("chances", centers, heights, 0.85 * width, role=MarkRole.POSTERIOR if claimed else MarkRole.PRIOR)
     title = "When the new level starts" + ("" if claimed else ", if there was a change")
     return Panel(x, Axis(0, heights.max() * 1.1, "Chance", PERCENT), [bars], title, read)
 
@@ -52,14 +52,14 @@ def levels_page(before: Summary, after: Summary, differences: Values, axis: str,
     return Page(figure, caption=caption)
 
 
-def step_page(verdict: Verdict, differences: Values) -> Page:
+def step_page(verdict: ChangeWording, differences: Values) -> Page:
     series = verdict.story.fitted.series
     at = series.calendar.at(series.times[verdict.step.row])
     lead = f"At the strongest step, {at}, " if verdict.stepped else "If there was a step, "
     return levels_page(verdict.before, verdict.after, differences, verdict.story.speech.axis, lead)
 
 
-def change_page(verdict: Verdict, picks: Picks) -> Page:
+def change_page(verdict: ChangeWording, picks: Picks) -> Page:
     """Where there is one step, the chances of its date stand beneath the level."""
     story, interval = verdict.story, verdict.before.interval
     series, calendar = story.fitted.series, story.fitted.series.calendar
@@ -79,7 +79,7 @@ def change_page(verdict: Verdict, picks: Picks) -> Page:
     return Page(figure, caption=f"{dots}{taken_out}. {shading}", controls=toggles)
 
 
-def list_page(verdict: Verdict) -> Page:
+def list_page(verdict: ChangeWording) -> Page:
     story = verdict.story
     period = story.fitted.series.calendar.period
     if (sheet := changes_sheet(story)) is not None:

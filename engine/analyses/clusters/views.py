@@ -11,7 +11,7 @@ from engine.contract.finding import Page, Picks
 from engine.estimators.cluster_count import ClusterCount
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role, Rule, Texts
+from engine.figures.marks import Bars, Curve, Mark, MarkRole, Rule, Texts
 from engine.figures.sheet import Heading, LazyRows, Sheet
 from engine.views.bands import band_marks
 from engine.wording.numbers import PERCENT, WHOLE, chance
@@ -20,10 +20,10 @@ _SURE = 0.9
 
 
 def _dips_panel(problem: MixtureProblem) -> Panel:
-    bars = histogram(problem.lumps.values, Role.FAINT)
+    bars = histogram(problem.lumps.values, MarkRole.FAINT)
     marks: list[Mark] = [bars, *(Rule(f"dip {k}", dip.place) for k, dip in enumerate(problem.lumps.dips))]
     if (hinted := hinted_dip(problem)) is not None:
-        marks.append(Rule("hinted", hinted, role=Role.GUIDE, label="May be chance"))
+        marks.append(Rule("hinted", hinted, role=MarkRole.GUIDE, label="May be chance"))
     up = Axis(0, 1.15 * bars.lengths.max(), "Rows", WHOLE)
     return Panel(axis_under(problem.column.heading, bars), up, marks, "Lumps, and the dips between them")
 
@@ -32,8 +32,8 @@ def _bells_panel(count: ClusterCount) -> Panel:
     shares = count.support
     at = np.arange(len(shares), dtype=float)
     marks = [
-        Bars("support", at, shares, role=Role.PRIOR),
-        Texts("shares", at, shares + 0.02, [f"{share:.0%}" for share in shares], (0.5, 0), role=Role.GUIDE),
+        Bars("support", at, shares, role=MarkRole.PRIOR),
+        Texts("shares", at, shares + 0.02, [f"{share:.0%}" for share in shares], (0.5, 0), role=MarkRole.GUIDE),
     ]
     across = Axis(-0.6, len(at) - 0.4, "Number of bell shapes", categories=[f"{k + 1:.0f}" for k in at])
     return Panel(across, Axis(0, 1.15, "Support", PERCENT), marks, "Bell shapes that describe the data")
@@ -56,9 +56,11 @@ def components_page(found: FittedMixture, _: Picks) -> Page:
     centres = [found.summary("center", k + 1).median for k in range(found.clusters)]
     x = np.unique([*np.linspace(across.low, across.high, 200), *np.clip(centres, across.low, across.high)])
     heights = np.exp(found.log_densities(x)) * len(found.values) * bars.width
-    marks: list[Mark] = [Bars("data", bars.positions, bars.lengths, bars.width * 0.94, role=Role.FAINT, opacity=0.7)]
+    marks: list[Mark] = [
+        Bars("data", bars.positions, bars.lengths, bars.width * 0.94, role=MarkRole.FAINT, opacity=0.7)
+    ]
     if found.clusters > 1:
-        marks.append(Curve("all", x, heights.sum(axis=0).mean(axis=0), thin=True, role=Role.GUIDE))
+        marks.append(Curve("all", x, heights.sum(axis=0).mean(axis=0), thin=True, role=MarkRole.GUIDE))
     for k, own in enumerate(heights):
         ends = central(own, found.interval)
         shown = ends[2] > ends[2].max() / 500

@@ -11,7 +11,15 @@ from engine.analyses.compare.fit import Compared, Comparison, Learned
 from engine.analyses.compare.further import further
 from engine.analyses.compare.history import Progress
 from engine.analyses.compare.inputs import QUESTION, ROPE, TOLERANCE, ComparisonInput, OwnPriorsInput
-from engine.analyses.compare.kinds import EventCounts, Kind, Measurements, Rates, Scores, WaitingTimes, blaming_group
+from engine.analyses.compare.kinds import (
+    ComparedKind,
+    EventCounts,
+    Measurements,
+    Rates,
+    RatingScores,
+    WaitingTimes,
+    blaming_group,
+)
 from engine.analyses.compare.model import as_model, as_model_within_blocks
 from engine.analyses.compare.revenue import Revenue
 from engine.analyses.compare.sensitivity import DifferenceSensitivity
@@ -30,7 +38,7 @@ from engine.formulas.keys import Key
 from engine.inputs.arms import ANY_SPLIT, BASELINE, EQUAL_SPLIT, labels_of
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.priors import LEFT_TO_THE_DATA, PriorInput
 from engine.inputs.role import Role
 from engine.inputs.sampling import sampler_card
@@ -43,12 +51,12 @@ from engine.tables.table import Table
 from engine.views.tab_names import EVIDENCE, HISTORY, SENSITIVITY
 from engine.wording.nouns import listed
 
-KINDS: dict[str, Kind] = {
+KINDS: dict[str, ComparedKind] = {
     "rate": Rates(),
     "counts": EventCounts(),
     "waiting": WaitingTimes(),
     "measurement": Measurements(),
-    "ratings": Scores(Ratings()),
+    "ratings": RatingScores(Ratings()),
     "revenue": Revenue(),
 }
 _WITHIN_BLOCKS = "Student's t likelihood for the groups' levels, estimated together within blocks"
@@ -75,22 +83,22 @@ class _KindChoice(Choice):
 KIND = _KindChoice("kind", "Compare", {key: kind.title for key, kind in KINDS.items()})
 
 
-def _kind(recipe: Recipe) -> Kind:
+def _kind(recipe: Recipe) -> ComparedKind:
     return KINDS.get(str(recipe.options.get(KIND.key)), KINDS["rate"]).suited(recipe)
 
 
-def _grid(recipe: Recipe) -> Grid:
+def _grid(recipe: Recipe) -> GridEntry:
     date = GridColumn(
         "date", "Date", optional=True, tip="Optional. Rows of one group add up, and dates give a history."
     )
-    return Grid([GridColumn("group", "Group"), *_kind(recipe).observations.typed(recipe), date])
+    return GridEntry([GridColumn("group", "Group"), *_kind(recipe).observations.typed(recipe), date])
 
 
 def _observations(recipe: Recipe) -> ObservationsInput:
     layouts = _kind(recipe).observations.layouts(recipe, [_GROUP], [DATE, UNIT])
     grids = [_grid(recipe)]
     if summary := _kind(recipe).observations.summarised(recipe):
-        grids.append(Grid([GridColumn("group", "Group"), *summary], title="Summary"))
+        grids.append(GridEntry([GridColumn("group", "Group"), *summary], title="Summary"))
     return ObservationsInput(grids, layouts, kinds=KIND)
 
 

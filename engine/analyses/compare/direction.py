@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from engine.analyses.compare.inputs import HIGHER_IS_BETTER
-from engine.analyses.compare.kinds import Kind
+from engine.analyses.compare.kinds import ComparedKind
 from engine.contract.recipe import Recipe
 from engine.inputs.direction import is_welcome
 
@@ -26,7 +26,7 @@ def is_stated(recipe: Recipe) -> bool:
     return HIGHER_IS_BETTER.key in recipe.options
 
 
-def is_known(recipe: Recipe, kind: Kind) -> bool:
+def is_known(recipe: Recipe, kind: ComparedKind) -> bool:
     """The user has said so, or the outcome is plainly something that people want more of."""
     return is_stated(recipe) or is_welcome(kind.outcome_name(recipe))
 

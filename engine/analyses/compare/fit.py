@@ -9,7 +9,7 @@ import numpy as np
 from engine.analyses.compare import direction
 from engine.analyses.compare.groups import Group, Split, own_priors
 from engine.analyses.compare.inputs import HIGHER_IS_BETTER, ROPE, TOLERANCE
-from engine.analyses.compare.kinds import Kind
+from engine.analyses.compare.kinds import ComparedKind
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.combined import lift_of
 from engine.contract.claims import Claim
@@ -39,7 +39,7 @@ _TOLERATED = 0.01  # of the kind's yardstick
 
 
 class Comparison(NamedTuple):
-    kind: Kind
+    kind: ComparedKind
     split: Split
     groups: Sequence[Group]
     baseline: int
@@ -77,7 +77,7 @@ class Compared:
     run: Snapshot | None
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ComparedKind:
         return self.problem.kind
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 from engine.analyses.compare.fit import Compared
 from engine.beliefs.arrays import Array
 from engine.contract.further import Further
-from engine.decisions.more_data import Plan, Source
+from engine.decisions.more_data import ObservableRate, Plan
 from engine.decisions.verdict import decided
 from engine.formulas.keys import by_name
 
@@ -24,7 +24,7 @@ def further(found: Compared) -> Further | None:
     return Further(plan, found.kind.noun(found.recipe), "the test ends in a winner or a safe tie")
 
 
-def _sources(found: Compared) -> list[Source]:
+def _sources(found: Compared) -> list[ObservableRate]:
     """Within blocks, only the noise that the groups do not share stands between them."""
     kind, _, groups, _ = found.problem
     beliefs = found.runners.quick

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.exact.update import CLOSED_FORM
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Role, Rule
+from engine.figures.marks import Curve, Mark, MarkRole, Rule
 from engine.observations.timeline import Timeline
 from engine.views.history import HistoryView
 from engine.wording.nouns import capitalised, listed
@@ -116,10 +116,10 @@ class Progress:
         x = self.timeline.places[steps]
         labelled = self.found.race.order[:6]
         lines: list[Mark] = [
-            Curve(f"chance {k}", x, line, role=Role.SERIES, series=colour, label=names[k] if k in labelled else "")
+            Curve(f"chance {k}", x, line, role=MarkRole.SERIES, series=colour, label=names[k] if k in labelled else "")
             for k, (line, colour) in enumerate(zip(chances, self.found.colours, strict=True))
         ]
-        needed = Rule("needed", LUCK_ALLOWED, vertical=False, role=Role.GUIDE, label="A winner below this")
+        needed = Rule("needed", LUCK_ALLOWED, vertical=False, role=MarkRole.GUIDE, label="A winner below this")
 
         def read(place: float, _: float) -> str:
             at = int(np.abs(x - place).argmin())

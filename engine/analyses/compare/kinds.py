@@ -19,7 +19,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Setting
 from engine.decisions.evidence import TYPICAL_LIFT
-from engine.decisions.more_data import MeasuredSource, Source
+from engine.decisions.more_data import MeasuredSource, ObservableRate
 from engine.errors import InputError
 from engine.estimators.blocks import Blocks
 from engine.exact.default_factor import TTest
@@ -30,7 +30,7 @@ from engine.observations.departures.blocks import Blocked, Grouped, blocked
 from engine.observations.departures.checking import Examination, Groups, checked
 from engine.observations.departures.outliers import examine_outliers
 from engine.observations.departures.rare_events import examine_rare_events
-from engine.observations.events import Events
+from engine.observations.events import EventObservations
 from engine.observations.kind import Naming, Observations, Phrases
 from engine.observations.normal import NORMAL, measured_source, t_test_between
 from engine.observations.observed import Observed
@@ -54,7 +54,7 @@ def blaming_group(name: str, keys: Mapping[str, str]) -> Iterator[None]:
         raise InputError(f'Group "{name}": {error.message}', field=field) from error
 
 
-class Kind:
+class ComparedKind:
     """A group's quantity is the unknown of its `observations`, unless a subclass combines several."""
 
     observations: Observations
@@ -68,7 +68,7 @@ class Kind:
     before_blocks: tuple[Examination, ...] = ()  # the checks whose remedies still apply within blocks
     settings: Sequence[Setting] = ()  # that only this kind has
 
-    def suited(self, recipe: Recipe) -> "Kind":
+    def suited(self, recipe: Recipe) -> "ComparedKind":
         """As the recipe's settings and data make it."""
         return self
 
@@ -163,7 +163,7 @@ class Kind:
         """What the data alone say about the groups' quantities."""
         return blocks.fit
 
-    def source_within(self, middle: float, error: float, noise: float) -> Source:
+    def source_within(self, middle: float, error: float, noise: float) -> ObservableRate:
         """The same within blocks, where one observation has an sd of `noise`."""
         return MeasuredSource(Normal(middle, error), of_trials=False, sd=noise)
 
@@ -171,7 +171,7 @@ class Kind:
         """Where there is a default Bayes factor."""
         return None
 
-    def source(self, group: Group, belief: Belief) -> Source | None:
+    def source(self, group: Group, belief: Belief) -> ObservableRate | None:
         """Further rows like the group's, where they can be looked ahead to."""
         return group.observed.source(belief) if self.tallied else None
 
@@ -191,19 +191,19 @@ class Kind:
         return [line for part in group.parts for line in part.kind.unknown_lines(part, name)]
 
 
-class _Tallies(Kind):
-    observations: Events
+class _Tallies(ComparedKind):
+    observations: EventObservations
     tallied = True
     step = 1.0
 
     def what(self, recipe: Recipe) -> str:
         return self.observations.rate_words(recipe)
 
-    def source_within(self, middle: float, error: float, noise: float) -> Source:
+    def source_within(self, middle: float, error: float, noise: float) -> ObservableRate:
         scale = self.observations.scale
         belief = scale.from_guess(middle, max(scale.weight(middle, error), 1.0))
         most = self.support[1]
-        return Source(belief, most == 1, noise**2 / (middle * (1 - middle / most)))
+        return ObservableRate(belief, most == 1, noise**2 / (middle * (1 - middle / most)))
 
     def seen(self, recipe: Recipe, group: Group) -> str:
         events, size = group.observed.totals
@@ -236,7 +236,7 @@ class EventCounts(_Tallies):
     title = "Counts of events"
 
 
-class WaitingTimes(Kind):
+class WaitingTimes(ComparedKind):
     observations = WAITS
     title = "Waiting times"
     directions = ("Sooner", "Later")
@@ -252,7 +252,7 @@ class WaitingTimes(Kind):
         return len(group.observed.values)
 
 
-class Measurements(Kind):
+class Measurements(ComparedKind):
     observations = NORMAL
     title = "Measurements"
     typical_gap = 0.5
@@ -272,7 +272,7 @@ class Measurements(Kind):
         """A value that is known only to lie below a limit has no difference from its pair."""
         return Blocked() if "below" in groups[0].extras else super()._blocked(policy, names, groups)
 
-    def source(self, group: Group, belief: Belief) -> Source:
+    def source(self, group: Group, belief: Belief) -> ObservableRate:
         return measured_source(group.observed, belief)
 
     def within_blocks(self, blocks: Blocks, groups: Sequence[Group]) -> MultivariateT:
@@ -297,7 +297,7 @@ def _stretch(observed: Observed) -> float:
     return float(np.ptp(stated.eti(0.95)) / np.ptp(plain.eti(0.95))) if stated and plain else 1.0
 
 
-class Scores(Kind):
+class RatingScores(ComparedKind):
     title = "Ratings or scores"
     true_zero = False
     typical_gap = 0.3
@@ -307,8 +307,8 @@ class Scores(Kind):
         self.observations = ratings
         self.step = ratings.step
 
-    def suited(self, recipe: Recipe) -> "Scores":
-        return Scores(Ratings.of(recipe))
+    def suited(self, recipe: Recipe) -> "RatingScores":
+        return RatingScores(Ratings.of(recipe))
 
     def in_order(self, roles: Roles) -> bool:
         return roles.has("date") or not roles.has("repeats")  # a tally is sorted by rating

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.analyses.compare.groups import Group
-from engine.analyses.compare.kinds import Kind
+from engine.analyses.compare.kinds import ComparedKind
 from engine.beliefs.families import Flat, truncate
 from engine.estimators.blocks import Blocks
 from engine.figures.marks import Values
@@ -18,7 +18,7 @@ from engine.tables.table import Table
 _NO_OVERDISPERSION = "exp(20)"  # as a shape or a concentration
 
 
-def as_model(kind: Kind, groups: Sequence[Group], baseline: int) -> tuple[str, Table | None]:
+def as_model(kind: ComparedKind, groups: Sequence[Group], baseline: int) -> tuple[str, Table | None]:
     """Either way of writing it reports the same names, such as `rate[B]`."""
     names = [group.name for group in groups]
     tables = [_columns(group) for group in groups]
@@ -37,7 +37,9 @@ def as_model(kind: Kind, groups: Sequence[Group], baseline: int) -> tuple[str, T
     return "\n".join(lines) + "\n", Table.from_columns({"group": labels, **columns}) if any(rows) else None
 
 
-def as_model_within_blocks(kind: Kind, groups: Sequence[Group], baseline: int, blocks: Blocks) -> tuple[str, Table]:
+def as_model_within_blocks(
+    kind: ComparedKind, groups: Sequence[Group], baseline: int, blocks: Blocks
+) -> tuple[str, Table]:
     """The groups' estimates are jointly Student's t."""
     names = [group.name for group in groups]
     members = [_member(name, kind.quantity) for name in names]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analyses.compare.groups import Group, Split, own_priors, split
-from engine.analyses.compare.kinds import Kind, blaming_group
+from engine.analyses.compare.kinds import ComparedKind, blaming_group
 from engine.beliefs.combined import Product
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import Beta, InverseGamma, LogFlat, Normal
@@ -26,7 +26,7 @@ from engine.inputs.grid import GridColumn
 from engine.inputs.priors import MEAN_WAIT, PriorInput
 from engine.inputs.role import SPENT, Role
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default
-from engine.observations.binomial import Binomial
+from engine.observations.binomial import BinomialObservations
 from engine.observations.departures.autocorrelation import examine_autocorrelation
 from engine.observations.departures.blocks import Grouped, blocked
 from engine.observations.departures.checking import Groups, checked
@@ -102,7 +102,7 @@ def _mean_amount(shapes: Values, scaled: Values) -> MeanWaitLikelihood:
     return MeanWaitLikelihood(PoissonLikelihood(float(shapes.sum()), float(scaled.sum())))
 
 
-class _Buying(Binomial):
+class _Buying(BinomialObservations):
     """Whether each visitor bought, from rows of amounts."""
 
     words = (Word("outcome", "Outcome", "purchase"), Word("unit", "Out of each", "visitor"))
@@ -154,7 +154,7 @@ class _Amounts(MeanWaits):
 _AMOUNTS = _Amounts()
 
 
-class Revenue(Kind):
+class Revenue(ComparedKind):
     observations = _Buying()
     title = "Revenue per visitor"
     quantity = "mean"

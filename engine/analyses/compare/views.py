@@ -12,7 +12,7 @@ from engine.contract.finding import Page, Pick, Picks
 from engine.exact.default_factor import TTest
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Role, Rule
+from engine.figures.marks import Band, MarkRole, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.views.default_factor import default_verdict, robustness_panel
 from engine.views.density import overlay_panel, plot_range
@@ -45,7 +45,7 @@ def _panel(summaries: Sequence[Summary], series: Sequence[int], x: Axis, same: R
     if len(summaries) <= _MOST_CURVES:
         panel = overlay_panel(summaries, x, series=series)
         return replace(panel, marks=[*panel.marks, *rules])
-    rows = [ForestRow.of(each, role=Role.SERIES, series=k) for each, k in zip(summaries, series, strict=True)]
+    rows = [ForestRow.of(each, role=MarkRole.SERIES, series=k) for each, k in zip(summaries, series, strict=True)]
     null = same.position if same else None
     tabulated = same is not None or len(rows) > MOST_ROWS  # under Lift, or in the Groups tab
     return Forest(x.label, x.unit, null, rules, tabulated, limits=(x.low, x.high)).panel(rows)
@@ -108,12 +108,12 @@ def lift_page(found: Compared, picks: Picks) -> Page:
         summaries,
         [found.colours[place] for place in found.others],
         x,
-        Rule("same", 0.0, role=Role.GUIDE, label=f"Same as {base}"),
+        Rule("same", 0.0, role=MarkRole.GUIDE, label=f"Same as {base}"),
     )
     if rope:
         heights = np.full(2, panel.y.low), np.full(2, panel.y.high)
         band = Band(
-            "rope", np.clip(rope, panel.x.low, panel.x.high), *heights, role=Role.PRIOR, label="Too small to matter"
+            "rope", np.clip(rope, panel.x.low, panel.x.high), *heights, role=MarkRole.PRIOR, label="Too small to matter"
         )
         panel = replace(panel, marks=[band, *panel.marks])
     control = Pick("effect", "Show", _EFFECTS[effect], list(_EFFECTS.values()))

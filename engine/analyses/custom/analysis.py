@@ -8,7 +8,7 @@ import numpy as np
 from engine.analyses.custom import sentences as words
 from engine.analyses.custom.bands import BY_ROW, bands_page
 from engine.analyses.custom.faults import checked_model
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.analyses.custom.groups import GROUPS, forest_page
 from engine.analyses.custom.inputs import HEADLINE, MODEL
 from engine.analyses.custom.linked import LinkedPriorsInput, resolved
@@ -27,7 +27,7 @@ from engine.contract.topics import Topic
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role
+from engine.figures.marks import Bars, Mark, MarkRole, Points
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import ModelInput, QuantityInput, SettingsInput
 from engine.inputs.sampling import sampler_card
@@ -79,7 +79,7 @@ class Custom(Comparable[Model]):
 
     def present(self, recipe: Recipe, problem: Model, fit: Fit[None]) -> Finding:
         assert fit.sampling is not None
-        found = Estimated(problem, fit.sampling, INTERVAL.read(recipe), HEADLINE.read(recipe))
+        found = SampledModel(problem, fit.sampling, INTERVAL.read(recipe), HEADLINE.read(recipe))
         return Finding(
             headline=words.headline(found),
             detail=words.detail(found),
@@ -101,7 +101,7 @@ class Custom(Comparable[Model]):
         )
 
 
-def _views(found: Estimated) -> list[View]:
+def _views(found: SampledModel) -> list[View]:
     """The tab that shows the headline's quantity comes first."""
     model, forecast = found.model, predictable(found.model)
     offered = [
@@ -119,7 +119,7 @@ def _names_a_column(text: str, table: Table) -> bool:
     return any(map(table.has, names))
 
 
-def _belief_panel(found: Estimated, name: str) -> Panel:
+def _belief_panel(found: SampledModel, name: str) -> Panel:
     title = f"{name}: {words.reading(found, name)}"
     if (probability := found.chance_of(name)) is None:
         return density_panel(found.summary(name), title)
@@ -127,7 +127,7 @@ def _belief_panel(found: Estimated, name: str) -> Panel:
     return Panel(Axis(-0.6, 1.6, categories=("No", "Yes")), Axis(0, 1.05, unit=PERCENT), [bars], title)
 
 
-def _beliefs(found: Estimated, picks: Picks) -> Page:
+def _beliefs(found: SampledModel, picks: Picks) -> Page:
     names, controls = some_of(found.in_order, picks, _PANELS)
     panels = [_belief_panel(found, name) for name in names]
     description = f"The belief about each quantity, with its {found.summary(names[0]).interval_name} shaded."
@@ -150,7 +150,7 @@ def _preview(recipe: Recipe, model: Model) -> Figure | None:
         rows = np.union1d(np.random.default_rng(0).choice(rows, _MOST_DOTS, replace=False), extremes)
     x, y = rows.astype(float) + 1, values[rows]
     counts = len(y) <= _MOST_BARS and y.min() >= 0 and bool((y == y.round()).all())
-    mark: Mark = Bars("data", x, y, role=Role.DATA) if counts else Points("data", x, y, 3, role=Role.DATA)
+    mark: Mark = Bars("data", x, y, role=MarkRole.DATA) if counts else Points("data", x, y, 3, role=MarkRole.DATA)
     heights = Axis(0, y.max() or 1, unit=WHOLE) if counts else Axis.around(y.min(), y.max())
     return Figure([Panel(Axis(0, table.rows + 1, f"{name}, by row", WHOLE), heights, [mark])], f"{name} by row.")
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.bases.sampled.base import central
 from engine.contract.finding import Control, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Segments, Values
+from engine.figures.marks import Mark, MarkRole, Points, Segments, Values
 from engine.formulas.functions import FUNCTIONS
 from engine.formulas.syntax import Call, Definition, Expression, Index, Name, children
 from engine.model.data import ROW
@@ -44,7 +44,7 @@ class _Data(NamedTuple):
     alike: bool  # whether they are on the definition's own scale
 
 
-def _columns(found: Estimated, name: str) -> list[str]:
+def _columns(found: SampledModel, name: str) -> list[str]:
     """The columns that make a definition differ from row to row."""
     formulas = {line.target.name: line.expression for line in found.statements if isinstance(line, Definition)}
     columns: dict[str, None] = {}
@@ -68,12 +68,12 @@ def _columns(found: Estimated, name: str) -> list[str]:
     return list(dict.fromkeys(filter(None, [*columns, found.model.series_column])))
 
 
-def _index(found: Estimated, family: str) -> str:
+def _index(found: SampledModel, family: str) -> str:
     """The column along which a curve or a series runs."""
     return (found.indexes[family] == ROW and found.date_column) or found.indexes[family]
 
 
-def _across(found: Estimated, column: str) -> tuple[Values, Axis]:
+def _across(found: SampledModel, column: str) -> tuple[Values, Axis]:
     """Each used row's place along the x axis."""
     data = found.model.data
     if found.is_label(column):
@@ -105,7 +105,7 @@ def _readings(line: Observation, model: Model) -> _Data:
     return _Data(line.name, values, censored, True)
 
 
-def _data(found: Estimated, name: str) -> _Data | None:
+def _data(found: SampledModel, name: str) -> _Data | None:
     """The observed line that the definition is the centre of, or failing that the first."""
     model = found.model
     lines = [line for line in found.model.observations if line.per_row and line.rows]
@@ -120,12 +120,12 @@ def _data(found: Estimated, name: str) -> _Data | None:
     return _seen(lines[0], model) if lines else None
 
 
-def _is_chance(found: Estimated, name: str) -> bool:
+def _is_chance(found: SampledModel, name: str) -> bool:
     node = found.model.row_formulas[name]
     return node.whole and node.range == (0, 1)
 
 
-def _band(found: Estimated, name: str, x: Values, rows: Rows, joined: bool) -> tuple[list[Mark], Values]:
+def _band(found: SampledModel, name: str, x: Values, rows: Rows, joined: bool) -> tuple[list[Mark], Values]:
     """The marks, and the heights that they reach."""
     draws = {key: values[:: -(-len(values) // _DRAWS)] for key, values in found.sample.items()}
     values = found.model.row_values(name, draws, rows)
@@ -143,7 +143,7 @@ def _dots(data: _Data, x: Values, rows: Rows) -> Iterator[Mark]:
     size, opacity = (6, 0.75) if len(rows) < 200 else (4, 0.4)
     for key, hollow in (("data", False), ("censored", True)):
         if len(some := rows[(data.censored[rows] == hollow) & np.isfinite(data.values[rows])]):
-            yield Points(key, x[some], data.values[some], size, hollow, role=Role.DATA, opacity=opacity)
+            yield Points(key, x[some], data.values[some], size, hollow, role=MarkRole.DATA, opacity=opacity)
 
 
 def _heights(label: str, *values: Values) -> Axis:
@@ -152,7 +152,7 @@ def _heights(label: str, *values: Values) -> Axis:
     return Axis.around(seen.min(), seen.max(), label) if len(seen) else Axis(0, 1, label)
 
 
-def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) -> Figure:
+def _figure(found: SampledModel, name: str, column: str, rows: Rows, joined: bool) -> Figure:
     x, across = _across(found, column)
     rows = rows[np.isfinite(x[rows])]
     drawn = evenly(rows[np.unique(x[rows], return_index=True)[1]] if joined else rows, _BAND_ROWS)
@@ -176,7 +176,7 @@ def _figure(found: Estimated, name: str, column: str, rows: Rows, joined: bool) 
     return Figure([upper, Panel(across, _heights(data.name, seen), dots)], words)
 
 
-def bands_page(found: Estimated, picks: Picks) -> Page:
+def bands_page(found: SampledModel, picks: Picks) -> Page:
     model = found.model
     names = list(found.model.row_definitions)
     name = one_of("definition", "Show", names, picks, found.lead if found.lead in names else names[-1])

@@ -22,7 +22,7 @@ _SAMPLE_VALUES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Estimated:
+class SampledModel:
     model: Model
     run: Snapshot
     interval: float

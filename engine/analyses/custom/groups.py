@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.contract.finding import Control, Page, Picks, Toggle
 from engine.estimators.intervals import shortest_intervals
 from engine.figures.figure import Figure
@@ -14,7 +14,7 @@ _MOST_EXACT = 200
 _NAMED = 16  # rows whose names all fit in the smallest window
 
 
-def forest_page(found: Estimated, picks: Picks) -> Page:
+def forest_page(found: SampledModel, picks: Picks) -> Page:
     families = [each.name for each in found.model.reported if each.name in found.groups]
     family = one_of("family", "Quantity", families, picks, found.main_family)
     members = found.model.families[family.value]

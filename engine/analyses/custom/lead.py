@@ -10,7 +10,7 @@ from engine.formulas.syntax import (
     Index,
     Member,
     Name,
-    Number,
+    NumberLiteral,
     Statement,
     children,
     walk,
@@ -18,7 +18,7 @@ from engine.formulas.syntax import (
 from engine.model.lags import is_lag
 from engine.model.model import Model, Reported
 
-_STANDARD = Call("Normal", (Number(0), Number(1)))
+_STANDARD = Call("Normal", (NumberLiteral(0), NumberLiteral(1)))
 
 
 def _names(expression: Expression) -> set[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.bases.glm.departures.examined import dated, residual_picture
 from engine.checks.predictive import Replicates, given_one_draw, quantile_residuals
 from engine.checks.remembered import check
@@ -29,7 +29,7 @@ from engine.contract.assumptions import (
 from engine.contract.roles import Roles
 from engine.estimators.design_effects import ratio_p_value
 from engine.estimators.residuals import (
-    Pattern,
+    ResidualPattern,
     Residuals,
     bend,
     between_labels,
@@ -70,7 +70,7 @@ class _Test(NamedTuple):
     """`says` is what the data show, and what to do, if it fails."""
 
     departure: Departure
-    pattern: Pattern
+    pattern: ResidualPattern
     says: str
     picture: Callable[[], Figure | None]
 
@@ -91,7 +91,7 @@ class _Residuals(NamedTuple):
         return partial(residual_picture, x, self.scores, label, _DOTS, of_sizes=of_sizes)
 
 
-def model_checks(found: Estimated) -> list[Check]:
+def model_checks(found: SampledModel) -> list[Check]:
     """None unless the chains agree, as a run that failed says nothing about the model."""
     if not found.run.converged:
         return []
@@ -108,7 +108,7 @@ def _check(tests: list[_Test]) -> Check:
     return Check(worst.departure, seen, says, brief, "", worst.picture)
 
 
-def _confirmed(found: Estimated, line: Observation) -> list[_Test]:
+def _confirmed(found: SampledModel, line: Observation) -> list[_Test]:
     """One draw may be an unlucky one, so a failure must hold at others too."""
     for place in _DRAW_PLACES:
         tests = list(_tests(found, line, place))
@@ -117,7 +117,7 @@ def _confirmed(found: Estimated, line: Observation) -> list[_Test]:
     return tests
 
 
-def _tests(found: Estimated, line: Observation, place: float) -> Iterator[_Test]:
+def _tests(found: SampledModel, line: Observation, place: float) -> Iterator[_Test]:
     model = found.model
     replicates = finish(check(given_one_draw, model, found.run, line.name, _DATA_SETS, place))
     if len(replicates.simulated) < _FEWEST_ROWS:
@@ -131,7 +131,7 @@ def _tests(found: Estimated, line: Observation, place: float) -> Iterator[_Test]
     yield from _of_values(residuals, counts=line.distribution.discrete)
 
 
-def _columns_behind(found: Estimated, line: Observation) -> list[str]:
+def _columns_behind(found: SampledModel, line: Observation) -> list[str]:
     """Those on which it rests. A line is not wrong for leaving out a column that another line uses."""
     formulas = {each.target.name: each.expression for each in found.statements}
     names: set[str] = set()
@@ -145,7 +145,7 @@ def _columns_behind(found: Estimated, line: Observation) -> list[str]:
     return [column for column in found.model.columns if column in names - found.outcomes][:_MOST_COLUMNS]
 
 
-def _along_columns(found: Estimated, residuals: _Residuals, columns: list[str]) -> Iterator[_Test]:
+def _along_columns(found: SampledModel, residuals: _Residuals, columns: list[str]) -> Iterator[_Test]:
     name, scores = residuals.name, residuals.scores
     table = found.model.data.table
     for column in columns:
@@ -192,7 +192,7 @@ def _are_bands(values: Values, codes: np.ndarray) -> bool:
     return bool(apart and (highs - lows).sum() > np.ptp(values) / 2)
 
 
-def _over_time(found: Estimated, roles: Roles, residuals: _Residuals) -> Iterator[_Test]:
+def _over_time(found: SampledModel, roles: Roles, residuals: _Residuals) -> Iterator[_Test]:
     """Rows have an order if they are dated, or if the model takes them in order."""
     dates = row_times(roles)
     in_order = found.model.timed and not found.model.series_column
@@ -218,13 +218,15 @@ def _of_values(residuals: _Residuals, *, counts: bool) -> Iterator[_Test]:
     variance = float(np.mean(scores**2))
     wider = "NegativeBinomial or BetaBinomial" if counts else "a spread that is unknown"
     says = f"The values of {name} vary more than the model allows. Try {wider}."
-    excess = Pattern(ratio_p_value(variance, 2 / len(scores)), (variance - 1) / 5)  # half as much again is material
+    excess = ResidualPattern(
+        ratio_p_value(variance, 2 / len(scores)), (variance - 1) / 5
+    )  # half as much again is material
     yield _Test(OVERDISPERSION, excess, says, picture)
     if counts and seen.max() > 1:
         chances = (simulated == 0).mean(axis=0)
-        pattern = Pattern(excess_zeros(seen == 0, chances), float(np.mean((seen == 0) - chances)))
+        pattern = ResidualPattern(excess_zeros(seen == 0, chances), float(np.mean((seen == 0) - chances)))
         yield _Test(ZEROS, pattern, f"There are more zeros in {name} than expected. Mix in Exactly(0).", picture)
     elif not counts and seen.min() >= 0:
         chances = (simulated < 0).mean(axis=0)
         says = f"No value of {name} is below 0, but the model often predicts that. Try LogNormal or Gamma."
-        yield _Test(IMPOSSIBLE, Pattern(none_impossible(chances), float(chances.mean())), says, picture)
+        yield _Test(IMPOSSIBLE, ResidualPattern(none_impossible(chances), float(chances.mean())), says, picture)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Segments, Values
+from engine.figures.marks import Mark, MarkRole, Points, Segments, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.model.model import Model, Observation
 from engine.views.bands import band_marks
@@ -45,7 +45,7 @@ def predictable(model: Model) -> list[str]:
     return [line.name for line in model.observations if line.distribution.proper and len(_empty_places(model, line))]
 
 
-def _predicted(found: Estimated, line: Observation) -> _Predicted:
+def _predicted(found: SampledModel, line: Observation) -> _Predicted:
     model = found.model
     places = _empty_places(model, line)[:_MOST_ROWS]
     if model.timed:
@@ -72,12 +72,12 @@ def _marks(x: Values, ends: Values, places: np.ndarray, joined: bool) -> Iterato
         yield Points("estimates", x[:alone], middle[:alone], 6)
 
 
-def _figure(found: Estimated, line: Observation, places: np.ndarray, ends: Values) -> Figure:
+def _figure(found: SampledModel, line: Observation, places: np.ndarray, ends: Values) -> Figure:
     model = found.model
     x, dated = found.row_places(found.date_column)
     dotted = evenly(np.arange(line.rows), _MOST_DOTS)
     seen, heights = x[model.data.places[line.used_rows[dotted]]], model.observed_values(line.name)[0][dotted]
-    dots = Points("data", seen, heights, 6 if len(seen) < 200 else 4, role=Role.DATA, opacity=0.6)
+    dots = Points("data", seen, heights, 6 if len(seen) < 200 else 4, role=MarkRole.DATA, opacity=0.6)
     marks = [dots, *_marks(x[places], ends, places, model.timed and not model.series_column)]
     reach = np.append(heights, ends)
     across = Axis.along(np.union1d(seen, x[places]), found.date_column or "Row", dated)
@@ -85,7 +85,7 @@ def _figure(found: Estimated, line: Observation, places: np.ndarray, ends: Value
     return Figure([panel], f"The values of {line.name} that were seen, and those predicted for the empty rows.")
 
 
-def _sheet(found: Estimated, line: Observation, predicted: _Predicted, ends: Values) -> Sheet:
+def _sheet(found: SampledModel, line: Observation, predicted: _Predicted, ends: Values) -> Sheet:
     table = found.model.data.table
     unit = WHOLE if line.distribution.discrete else PLAIN
     others = [name for name in (found.date_column, *found.model.columns) if name and name not in found.outcomes]
@@ -111,7 +111,7 @@ def _sheet(found: Estimated, line: Observation, predicted: _Predicted, ends: Val
     return Sheet(headings, rows_on_demand(len(predicted.places), write))
 
 
-def predictions_page(found: Estimated, picks: Picks) -> Page:
+def predictions_page(found: SampledModel, picks: Picks) -> Page:
     model = found.model
     names = predictable(model)
     name = one_of("predicted", "Of", names, picks)

@@ -8,7 +8,7 @@ from engine.beliefs.sampled import Sampled
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Role, Texts, Values
+from engine.figures.marks import Band, Bars, Curve, Mark, MarkRole, Texts, Values
 from engine.model.graph import Node, evaluate
 from engine.model.model import Model
 from engine.views.density import height_axis, plot_range
@@ -35,14 +35,14 @@ def _panel(name: str, prior: Belief) -> Panel:
     x, y = prior.curve(low, high)
     marks: list[Mark]
     if prior.discrete:
-        marks = [Bars("prior", x, y, 0.8 * float(np.diff(x).max(initial=1)), role=Role.PRIOR)]
+        marks = [Bars("prior", x, y, 0.8 * float(np.diff(x).max(initial=1)), role=MarkRole.PRIOR)]
     else:
-        marks = [Band("area", x, 0 * y, y, role=Role.PRIOR), Curve("prior", x, y, thin=True, role=Role.PRIOR)]
+        marks = [Band("area", x, 0 * y, y, role=MarkRole.PRIOR), Curve("prior", x, y, thin=True, role=MarkRole.PRIOR)]
     return Panel(Axis(low, high, unit=WHOLE if prior.discrete else PLAIN), height_axis(marks, low, high), marks, name)
 
 
 def _blank(name: str) -> Panel:
-    note = Texts("note", np.array([0.5]), np.array([0.5]), ["no limits"], role=Role.PRIOR)
+    note = Texts("note", np.array([0.5]), np.array([0.5]), ["no limits"], role=MarkRole.PRIOR)
     return Panel(Axis(0, 1, hidden=True), Axis(0, 1, hidden=True), [note], name)
 
 

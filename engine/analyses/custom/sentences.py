@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.contract.finding import Notice
 from engine.errors import suggestion
 from engine.model.model import Model, Unknown
@@ -75,7 +75,7 @@ def _estimate(summary: Summary) -> str:
     return " or ".join(summary.quantity.unit.estimate(middle, spread) for middle in middles)
 
 
-def _span(found: Estimated, family: str) -> str:
+def _span(found: SampledModel, family: str) -> str:
     """Such as "a runs from about 1.2 (Leeds) to 2.3 (York)"."""
     members = found.model.families[family]
     if family in found.model.observed:
@@ -101,7 +101,7 @@ def _span(found: Estimated, family: str) -> str:
     return f"{family} {verb} from about {low} ({first}) to {high} ({last})"
 
 
-def _where(found: Estimated, family: str, member: str, along: bool) -> str:
+def _where(found: SampledModel, family: str, member: str, along: bool) -> str:
     label = ", ".join(found.model.keys[member].labels)
     index = found.indexes[family]
     if index == "row":
@@ -110,13 +110,13 @@ def _where(found: Estimated, family: str, member: str, along: bool) -> str:
     return f"{index} {label}" if along or label.isdecimal() else label
 
 
-def _when(found: Estimated, row: int) -> str:
+def _when(found: SampledModel, row: int) -> str:
     """The date of a row of the table, in words unless it has a time of day."""
     times = found.row_places(found.date_column)[0]
     return found.model.data.table.column(found.date_column).cell(row) if (times % DAY).any() else date_words(times[row])
 
 
-def _forecast(found: Estimated, name: str, member: str) -> str:
+def _forecast(found: SampledModel, name: str, member: str) -> str:
     table, row = found.model.data.table, int(found.model.keys[member].labels[0]) - 1
     when = f"on {_when(found, row)}" if found.date_column else f"in row {row + 1:,}"
     whose = f" for {table.column(column).cell(row)}" if (column := found.model.series_column) else ""
@@ -126,25 +126,25 @@ def _forecast(found: Estimated, name: str, member: str) -> str:
     return f"{name}{whose} is expected to be about {_estimate(summary)} {when}, {summary.likely}"
 
 
-def _statement(found: Estimated, name: str) -> str:
+def _statement(found: SampledModel, name: str) -> str:
     if (probability := found.chance_of(name)) is not None:
         return f"the chance of {name} is {chance(probability)}"
     summary = found.summary(name)
     return f"{name} is about {_estimate(summary)}, {summary.likely}"
 
 
-def headline(found: Estimated) -> str:
+def headline(found: SampledModel) -> str:
     about = _statement if found.lead in found.quantities else _span
     return f"In this model, {about(found, found.lead)}."
 
 
-def reading(found: Estimated, name: str) -> str:
+def reading(found: SampledModel, name: str) -> str:
     """Its interval, or else its chance."""
     probability = found.chance_of(name)
     return found.summary(name).write_region() if probability is None else f"{chance(probability)} chance"
 
 
-def detail(found: Estimated) -> str:
+def detail(found: SampledModel) -> str:
     others = [name for name in found.in_order if name != found.lead]
     source = f"From {data_in_words(found.model)}" if found.model.observed else "Nothing is observed: these are priors"
     if not others:
@@ -156,7 +156,7 @@ def detail(found: Estimated) -> str:
     return f"{kind}: {readings}{more}. {source}."
 
 
-def headline_notices(found: Estimated) -> list[Notice]:
+def headline_notices(found: SampledModel) -> list[Notice]:
     """An edit to the model can remove the chosen quantity, which should not cost the whole finding."""
     if not found.wanted or found.wanted in found.choices:
         return []

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.analyses.custom.fit import Estimated
+from engine.analyses.custom.fit import SampledModel
 from engine.analyses.custom.inputs import MODEL
 from engine.analyses.custom.linked import without_link
 from engine.beliefs.belief import Belief
@@ -35,7 +35,7 @@ def stated_prior(unknown: Unknown) -> Belief | None:
     return truncate(make(part.name, parameters), lower, upper)
 
 
-def prior_tests(found: Estimated) -> list[PriorTest]:
+def prior_tests(found: SampledModel) -> list[PriorTest]:
     model = found.model
     tests = []
     stated = stated_priors(model) if found.run.final and model.observed else []
@@ -56,7 +56,7 @@ def _vague(prior: Belief, draws: Values) -> str:
     return f"Normal({prior.median:.4g}, {float(f'{_WIDER * reach:.1g}'):g}{cuts})"
 
 
-def _loosened(found: Estimated, unknown: Unknown, prior: Belief, recipe: Recipe) -> Recipe:
+def _loosened(found: SampledModel, unknown: Unknown, prior: Belief, recipe: Recipe) -> Recipe:
     """The old prior stays in a comment."""
     recipe = without_link(recipe, unknown.name)
     lines = model_lines(MODEL.read(recipe))

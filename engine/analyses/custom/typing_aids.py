@@ -20,7 +20,7 @@ _FORMS = USAGES | _FUNCTIONS
 _MOST_COMPLETIONS = 100
 
 
-class Completion(NamedTuple):
+class ModelCompletion(NamedTuple):
     shown: str
     typed: str
 
@@ -44,7 +44,7 @@ def _kind_of_name(name: str, called: bool, columns: Collection[str]) -> str:
     return "function" if called and name in _FUNCTIONS else "name"
 
 
-def completions(before: str, model: str, columns: Sequence[str], asked: bool) -> tuple[int, list[Completion]]:
+def completions(before: str, model: str, columns: Sequence[str], asked: bool) -> tuple[int, list[ModelCompletion]]:
     """For a line typed as far as `before`: where the word to replace starts, and what it may become.
 
     Unless `asked`, it takes two letters, and a word that is already complete gets none, so that Enter ends the line.
@@ -61,8 +61,8 @@ def completions(before: str, model: str, columns: Sequence[str], asked: bool) ->
     calls = [] if not own else list(_FORMS) if "~" in lead else list(_FUNCTIONS)
     if not asked and (len(before) - last.start < 2 or last.text in names):
         return last.start, []
-    plain = [Completion(name, quote_name(name)) for name in names if name.casefold().startswith(stem)]
-    called = [Completion(_FORMS[name], f"{name}(") for name in calls if name.casefold().startswith(stem)]
+    plain = [ModelCompletion(name, quote_name(name)) for name in names if name.casefold().startswith(stem)]
+    called = [ModelCompletion(_FORMS[name], f"{name}(") for name in calls if name.casefold().startswith(stem)]
     return last.start, ([*called, *plain] if lead.endswith("~") else [*plain, *called])[:_MOST_COMPLETIONS]
 
 

@@ -42,7 +42,7 @@ from engine.wording.nouns import ROW
 from engine.wording.numbers import PERCENT, PLAIN, chance
 
 
-class Effect(Regressing[EffectProblem]):
+class CausalEffect(Regressing[EffectProblem]):
     title = "Effect of a treatment"
     question = "Did the treatment make a difference?"
     icon = "scale-balance"
@@ -118,4 +118,4 @@ def _is_clear(fitted: Fitted) -> bool:
     return convincing(log_odds_of_score(score, [error], design.outcome.level(design.modelled)[1]))
 
 
-ANALYSIS = Effect()
+ANALYSIS = CausalEffect()

@@ -1,10 +1,10 @@
 """What an analysis of a treatment asks for, beside its outcome."""
 
-from engine.contract.settings import Labels
+from engine.contract.settings import LabelsSetting
 from engine.inputs.role import Hint, Role
 from engine.tables.labels import YesOption
 
-TREATMENT = Labels("treatment", "Treated when it is")
+TREATMENT = LabelsSetting("treatment", "Treated when it is")
 MEANS_TREATED = YesOption(TREATMENT.key, "means treated")
 _WHO = Hint(
     "Which column says who was treated?",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.analyses.effect.balance import Balance
 from engine.analyses.effect.inputs import ADJUST, MEANS_TREATED, TREATMENT
-from engine.bases.glm.averages import Change
+from engine.bases.glm.averages import PredictorChange
 from engine.bases.glm.departures.checking import checked_design
 from engine.bases.glm.inputs import GROUPS, read_design
 from engine.bases.glm.linear import Linear
@@ -31,7 +31,7 @@ def read_problem(recipe: Recipe) -> EffectProblem:
     checked = checked_design(recipe, roles, lambda: read_design(recipe, roles, ADJUST.key, groups, treated), TREATMENT)
     design = checked.design
     writer = Writer(recipe, roles, checked)
-    effect = quote_name(Change(design.terms[0].factors[0]).name)
+    effect = quote_name(PredictorChange(design.terms[0].factors[0]).name)
     writer.script.section("The outcome if treated less if not", [f"effect = {effect}"])
     balance = Balance(design)
     chosen = ADJUST.key in recipe.columns or len(design.predictors) > 1

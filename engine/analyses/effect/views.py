@@ -9,8 +9,7 @@ from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Role, Rule
-from engine.figures.marks import Role as MarkRole
+from engine.figures.marks import Bars, Mark, MarkRole, Rule
 from engine.views.density import belief_marks, height_axis, plot_range, readout
 from engine.views.forest import MOST_ROWS, Forest, ForestRow
 from engine.views.paging import page_of
@@ -24,7 +23,9 @@ _BINS = 25
 def _stem(name: str, size: float) -> ForestRow:
     alike = abs(size) <= BALANCED
     stem = [(min(size, 0), max(size, 0))]
-    return ForestRow(name, size, stem, plain(round(size, 2)), hollow=alike, role=Role.PRIOR if alike else Role.DATA)
+    return ForestRow(
+        name, size, stem, plain(round(size, 2)), hollow=alike, role=MarkRole.PRIOR if alike else MarkRole.DATA
+    )
 
 
 def balance_page(balance: Balance, picks: Picks) -> Page:
@@ -32,9 +33,9 @@ def balance_page(balance: Balance, picks: Picks) -> Page:
     rows = [_stem(*balance.differences[at][1:]) for at in shown]
     reach = max(abs(balance.differences[0][2]), 2 * BALANCED) * 1.1
     rules = [
-        Rule("lower", -BALANCED, role=Role.GUIDE),
-        Rule("upper", BALANCED, role=Role.GUIDE),
-        Rule("even", 0, role=Role.FAINT),
+        Rule("lower", -BALANCED, role=MarkRole.GUIDE),
+        Rule("upper", BALANCED, role=MarkRole.GUIDE),
+        Rule("even", 0, role=MarkRole.FAINT),
     ]
     panel = Forest("Treated less untreated, in standard deviations", references=rules).panel(rows, held=[-reach, reach])
     caption = (
@@ -49,12 +50,12 @@ def overlap_page(balance: Balance, treatment: Predictor, _: Picks) -> Page:
     top = min(1.0, float(scores.max()) * 1.2)
     edges = np.linspace(0, top, _BINS + 1)
     middles = (edges[1:] + edges[:-1]) / 2
-    limits = [Rule(f"limit {k}", at, role=Role.GUIDE) for k, at in enumerate(balance.overlap_limits) if at < top]
+    limits = [Rule(f"limit {k}", at, role=MarkRole.GUIDE) for k, at in enumerate(balance.overlap_limits) if at < top]
     panels = []
     for level, name, side in ((1, "Treated", balance.treated), (0, "Untreated", ~balance.treated)):
         counts = np.histogram(scores[side], edges)[0].astype(float)
         marks: list[Mark] = [
-            Bars("rows", middles, counts, 0.92 * top / _BINS, role=Role.SERIES, series=treatment.colour(level)),
+            Bars("rows", middles, counts, 0.92 * top / _BINS, role=MarkRole.SERIES, series=treatment.colour(level)),
             *limits,
         ]
         label = "" if level else "Chance of being treated, going by the other columns"

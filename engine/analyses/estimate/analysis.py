@@ -7,9 +7,9 @@ from engine.analyses.estimate import inputs
 from engine.analyses.estimate.fit import Estimated
 from engine.analyses.estimate.model import is_writable, links_are_apart, model_text
 from engine.analyses.estimate.outcome import outcome_page
-from engine.analyses.estimate.sentences import Verdict, dependence, formulas_in_words, inputs_in_words
+from engine.analyses.estimate.sentences import EstimateWording, dependence, formulas_in_words, inputs_in_words
 from engine.analyses.estimate.what_if import what_if_page
-from engine.analyses.estimate.worth import Worth
+from engine.analyses.estimate.worth import InputWorth
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card, Glance
 from engine.contract.finding import Finding, Notice, View
@@ -55,7 +55,7 @@ class Estimate(Analysis[Estimated, Estimated]):
     def present(self, recipe: Recipe, problem: Estimated, fit: Fit[Estimated]) -> Finding:
         worksheet = problem.worksheet
         result = inputs.result_of(recipe, worksheet)
-        verdict = Verdict(problem.outcome(result), inputs.QUESTION.read(recipe), INTERVAL.read(recipe))
+        verdict = EstimateWording(problem.outcome(result), inputs.QUESTION.read(recipe), INTERVAL.read(recipe))
         rows = [result, *(row for row in worksheet.rows.values() if row.formula or not row.fixed)]
         quantities = {Key(row.name): row.quantity for row in rows}
         finding = Finding(
@@ -73,7 +73,7 @@ class Estimate(Analysis[Estimated, Estimated]):
             simulated=True,
             interval=verdict.interval,
         )
-        worth = Worth(verdict, Deciding(recipe, finding))
+        worth = InputWorth(verdict, Deciding(recipe, finding))
         views = [View("Outcome", partial(outcome_page, verdict, recipe, dependence(problem)))]
         if result.formula:
             related = bool(worksheet.pairs) or not problem.apart
@@ -100,7 +100,7 @@ def _warnings(worksheet: Worksheet, result: Row) -> list[Notice]:
     return [Notice(text) for text in texts if text]
 
 
-def _values(verdict: Verdict, worth: Worth) -> dict[Key, float]:
+def _values(verdict: EstimateWording, worth: InputWorth) -> dict[Key, float]:
     outcome = verdict.outcome
     guesses = (row.name for row in outcome.worksheet.rows.values() if not (row.formula or row.fixed))
     values = {Key.of("importance", name): outcome.importance.get(name, 0.0) for name in guesses}

@@ -28,7 +28,7 @@ class Swing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class WorksheetOutcome:
     worksheet: Worksheet
     row: Row
 
@@ -136,7 +136,7 @@ class Estimated:
 
     worksheet: Worksheet
     apart: bool
-    _outcomes: dict[str, Outcome] = field(default_factory=dict)
+    _outcomes: dict[str, WorksheetOutcome] = field(default_factory=dict)
 
-    def outcome(self, row: Row) -> Outcome:
-        return self._outcomes.setdefault(row.name, Outcome(self.worksheet, row))
+    def outcome(self, row: Row) -> WorksheetOutcome:
+        return self._outcomes.setdefault(row.name, WorksheetOutcome(self.worksheet, row))

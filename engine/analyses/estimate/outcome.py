@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.estimate.inputs import QUESTION
-from engine.analyses.estimate.sentences import Verdict, spoken
+from engine.analyses.estimate.sentences import EstimateWording, spoken
 from engine.contract.finding import HELD_RANGE, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import Band, Bars, Curve, Mark, MarkRole, Points, Rule, Segments, Texts, Values
 from engine.inputs.question import Question
 from engine.inputs.worksheet.editing import label_of
 from engine.inputs.worksheet.glances import density, few_values
@@ -33,21 +33,21 @@ class _Side(NamedTuple):
 
     low: float
     high: float
-    role: Role
+    role: MarkRole
     label: str
 
 
-def _sides(verdict: Verdict) -> list[_Side]:
+def _sides(verdict: EstimateWording) -> list[_Side]:
     if (question := verdict.question) is None:
-        return [_Side(-math.inf, math.inf, Role.POSTERIOR, "")]
+        return [_Side(-math.inf, math.inf, MarkRole.POSTERIOR, "")]
     at, upper = question.threshold, question.upper
     if question.side == "between":
-        inside = _Side(at, upper, Role.POSTERIOR, f"{chance(verdict.probability(question))} chance")
-        return [_Side(-math.inf, at, Role.FAINT, ""), inside, _Side(upper, math.inf, Role.FAINT, "")]
+        inside = _Side(at, upper, MarkRole.POSTERIOR, f"{chance(verdict.probability(question))} chance")
+        return [_Side(-math.inf, at, MarkRole.FAINT, ""), inside, _Side(upper, math.inf, MarkRole.FAINT, "")]
     better = True if verdict.of_loss else verdict.more_is_better
-    bad = Role.FAINT if better is None else Role.ALERT
+    bad = MarkRole.FAINT if better is None else MarkRole.ALERT
     above_is_good = (verdict.stated is None or question.side == "above") if better is None else better
-    roles = (bad, Role.POSTERIOR) if above_is_good else (Role.POSTERIOR, bad)
+    roles = (bad, MarkRole.POSTERIOR) if above_is_good else (MarkRole.POSTERIOR, bad)
     names = ("Loss", "Profit") if verdict.of_loss else ("Below", "Above")
     below, above = (chance(verdict.probability(question._replace(side=side))) for side in ("below", "above"))
     return [
@@ -63,7 +63,7 @@ def _shaded(x: Values, y: Values, sides: Sequence[_Side]) -> Iterator[Mark]:
             across = np.concatenate([[start], x[(x > start) & (x < end)], [end]])
             heights = np.interp(across, x, y)
             yield Band(f"side {k}", across, np.zeros(len(across)), heights, role=side.role)
-            role = Role.POSTERIOR if side.role is Role.FAINT else side.role
+            role = MarkRole.POSTERIOR if side.role is MarkRole.FAINT else side.role
             yield Curve(f"belief {k}", across, heights, role=role)
             # The label goes on the outer flank, clear of the peak and of the target.
             below = np.cumsum(heights) / (heights.sum() or 1)
@@ -77,10 +77,10 @@ def _bars(x: Values, y: Values, sides: Sequence[_Side], span: float) -> Iterator
     for k, side in enumerate(sides):
         yield Bars(f"side {k}", x[places == k], y[places == k], max(width, span / 200), role=side.role)
     if len(x) <= 2 * _MOST_BARS:
-        yield Texts("chances", x, y, [chance(each, certain=True) for each in y], (0.5, 0), role=Role.GUIDE)
+        yield Texts("chances", x, y, [chance(each, certain=True) for each in y], (0.5, 0), role=MarkRole.GUIDE)
 
 
-def _summed_up(verdict: Verdict, x: Values, y: Values, top: float) -> list[Mark]:
+def _summed_up(verdict: EstimateWording, x: Values, y: Values, top: float) -> list[Mark]:
     middle = np.array([verdict.summary.median])
     height = np.interp(middle, x, y).clip(max=top)
     low, high = (np.array([end]) for end in verdict.summary.region[0])
@@ -89,14 +89,14 @@ def _summed_up(verdict: Verdict, x: Values, y: Values, top: float) -> list[Mark]
     likely = f"{PERCENT.exact(verdict.interval)} range"
     return [
         Segments("stem", middle, np.zeros(1), middle, height, 1),
-        Segments("range", low, level, high, level, 1.5, role=Role.GUIDE),
-        Texts("range name", beside, level * 1.1, [likely], (0, 0), role=Role.GUIDE),
+        Segments("range", low, level, high, level, 1.5, role=MarkRole.GUIDE),
+        Texts("range name", beside, level * 1.1, [likely], (0, 0), role=MarkRole.GUIDE),
         Points("middle", middle, height, 9),
         Texts("middle name", beside, height + level / 4, [f"Middle estimate {verdict.amount(middle[0])}"], (0, 0)),
     ]
 
 
-def _spike(verdict: Verdict, usual: float, top: float, span: float) -> list[Mark]:
+def _spike(verdict: EstimateWording, usual: float, top: float, span: float) -> list[Mark]:
     at, height = np.array([usual]), np.array([1.12 * top])
     words = f"Exactly {verdict.row.unit.exact(usual, 6)}: {chance(1 - verdict.p_otherwise)}"
     rightmost = usual > verdict.otherwise.median
@@ -108,16 +108,18 @@ def _spike(verdict: Verdict, usual: float, top: float, span: float) -> list[Mark
     ]
 
 
-def target_rules(verdict: Verdict) -> list[Rule]:
+def target_rules(verdict: EstimateWording) -> list[Rule]:
     if (question := verdict.question) is None:
         return []
     targets = {"target": question.threshold} | ({"upper": question.upper} if question.side == "between" else {})
     if verdict.of_loss or verdict.stated is None:
-        return [Rule("target", 0.0, role=Role.GUIDE, label="Break-even" if verdict.of_loss else "")]
-    return [Rule(key, at, role=Role.GUIDE, label=f"Target {question.unit.exact(at)}") for key, at in targets.items()]
+        return [Rule("target", 0.0, role=MarkRole.GUIDE, label="Break-even" if verdict.of_loss else "")]
+    return [
+        Rule(key, at, role=MarkRole.GUIDE, label=f"Target {question.unit.exact(at)}") for key, at in targets.items()
+    ]
 
 
-def target_drags(verdict: Verdict, recipe: Recipe) -> Drags:
+def target_drags(verdict: EstimateWording, recipe: Recipe) -> Drags:
     question = verdict.stated or Question("above", 0, math.inf, verdict.row.unit)
     return {
         "target": lambda value: QUESTION.dragged(recipe, question, False, value),
@@ -125,7 +127,7 @@ def target_drags(verdict: Verdict, recipe: Recipe) -> Drags:
     }
 
 
-def _belief_panel(verdict: Verdict, picks: Picks) -> Panel:
+def _belief_panel(verdict: EstimateWording, picks: Picks) -> Panel:
     row = verdict.row
     rules = target_rules(verdict)
     few = few_values(row)
@@ -151,7 +153,7 @@ def _belief_panel(verdict: Verdict, picks: Picks) -> Panel:
         marks = [*_shaded(x, y, sides), *summary]
     if not (rules or row.fixed or row.is_chance):
         at = rounded_for(row.belief.quantile(0.9), 10 * span)
-        rules = [Rule("target", at, role=Role.GUIDE, opacity=0.5, label="Drag to set a target")]
+        rules = [Rule("target", at, role=MarkRole.GUIDE, opacity=0.5, label="Drag to set a target")]
     across = Axis(low, high, unit=row.unit, categories=("No", "Yes") if row.is_chance else ())
     return Panel(across, Axis(0, top * 1.25, hidden=True), [*marks, *rules], readout=readout(verdict.summary))
 
@@ -165,14 +167,14 @@ def ranked_bars(title: str, amounts: dict[str, float], write: Callable[[float], 
     marks = [
         Bars("lead", places[:1], lengths[:1], 0.66, horizontal=True),
         Bars("rest", places[1:], lengths[1:], 0.66, horizontal=True, opacity=0.55),
-        Texts("amounts", lengths + 0.015 * longest, places, [*map(write, lengths)], (0, 0.5), role=Role.GUIDE),
+        Texts("amounts", lengths + 0.015 * longest, places, [*map(write, lengths)], (0, 0.5), role=MarkRole.GUIDE),
     ]
     labels = [shortened(label_of(name), _LONGEST_NAME) for name in names]
     down = Axis(len(names) - 0.5, -0.5, categories=labels)
     return Panel(Axis(0, 1.16 * longest, hidden=True), down, marks, title)
 
 
-def _remainder(verdict: Verdict) -> str:
+def _remainder(verdict: EstimateWording) -> str:
     shares = list(verdict.outcome.importance.values())
     unseen, rest = sum(shares[_MOST_BARS:]), 1 - sum(shares)
     said = ["The shares are of its ranks, since a few extremes outweigh all else."] if verdict.outcome.by_rank else []
@@ -185,7 +187,7 @@ def _remainder(verdict: Verdict) -> str:
     return " ".join(said)
 
 
-def outcome_page(verdict: Verdict, recipe: Recipe, dependence: str, picks: Picks) -> Page:
+def outcome_page(verdict: EstimateWording, recipe: Recipe, dependence: str, picks: Picks) -> Page:
     belief = _belief_panel(verdict, picks)
     description = f"How likely each value of {spoken(verdict.row)} is."
     drags = target_drags(verdict, recipe)

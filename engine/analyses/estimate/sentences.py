@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.analyses.estimate.fit import Estimated, Outcome
+from engine.analyses.estimate.fit import Estimated, WorksheetOutcome
 from engine.beliefs.arrays import lazy
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.sampled import Sampled
@@ -49,10 +49,10 @@ def _a(written_chance: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class EstimateWording:
     """`stated` is the user's question, if there is a target."""
 
-    outcome: Outcome
+    outcome: WorksheetOutcome
     stated: Question | None
     interval: float
 

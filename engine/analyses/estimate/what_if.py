@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.analyses.estimate.fit import Swing
 from engine.analyses.estimate.outcome import target_drags, target_rules
-from engine.analyses.estimate.sentences import Verdict, spoken, write
+from engine.analyses.estimate.sentences import EstimateWording, spoken, write
 from engine.contract.finding import Page
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure
@@ -16,7 +16,7 @@ _MOST_DRAWN = 10
 _MOST_STACKED = 4
 
 
-def _forest_row(verdict: Verdict, swing: Swing) -> ForestRow:
+def _forest_row(verdict: EstimateWording, swing: Swing) -> ForestRow:
     typical = verdict.outcome.typical
     low, high = min(*swing.results, typical), max(*swing.results, typical)
     cases = zip(swing.ends, swing.results, strict=True)
@@ -31,7 +31,7 @@ def _range(swing: Swing) -> str:
     )
 
 
-def _sheet(verdict: Verdict, brief: bool) -> Sheet:
+def _sheet(verdict: EstimateWording, brief: bool) -> Sheet:
     outcome, question = verdict.outcome, verdict.question
     swings = outcome.swings
     rows: list[Row] = [*(swing.row for swing in swings), *(row for row in outcome.inputs if row.fixed)]
@@ -50,7 +50,7 @@ def _sheet(verdict: Verdict, brief: bool) -> Sheet:
     return Sheet(headings, cells)
 
 
-def what_if_page(verdict: Verdict, recipe: Recipe, related: bool) -> Page:
+def what_if_page(verdict: EstimateWording, recipe: Recipe, related: bool) -> Page:
     """`related` says whether some inputs move together."""
     outcome = verdict.outcome
     caption = f"How far {spoken(verdict.row)} moves with one input, while the rest stay at their middles."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.analyses.estimate.outcome import ranked_bars
-from engine.analyses.estimate.sentences import Verdict, spoken
+from engine.analyses.estimate.sentences import EstimateWording, spoken
 from engine.beliefs.arrays import lazy
 from engine.contract.finding import Page
 from engine.estimators.sensitivity import partial_information_values
@@ -19,8 +19,8 @@ _NEGLIGIBLE = 0.005  # of the worth of knowing everything
 
 
 @dataclass(frozen=True, eq=False)
-class Worth:
-    verdict: Verdict
+class InputWorth:
+    verdict: EstimateWording
     deciding: Deciding
 
     @lazy

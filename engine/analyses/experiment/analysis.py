@@ -7,7 +7,7 @@ from typing import Any
 
 from engine.analyses.experiment import health, sentences
 from engine.analyses.experiment.advice import advice
-from engine.analyses.experiment.beliefs import Beliefs
+from engine.analyses.experiment.beliefs import ArmBeliefs
 from engine.analyses.experiment.enrolment import enrolled
 from engine.analyses.experiment.fit import Experiment, Readout
 from engine.analyses.experiment.history import history_page
@@ -27,7 +27,7 @@ from engine.analyses.experiment.inputs import (
 )
 from engine.analyses.experiment.measuring import design_of
 from engine.analyses.experiment.metrics import METRICS
-from engine.analyses.experiment.plan import PLAN_SETTINGS, Plan, plan_settings, planned
+from engine.analyses.experiment.plan import PLAN_SETTINGS, ExperimentPlan, plan_settings, planned
 from engine.analyses.experiment.posterior import as_model, posterior_of
 from engine.analyses.experiment.traits import segments_of
 from engine.analyses.experiment.views import scorecard_page, segments_page
@@ -73,7 +73,7 @@ def _prior(recipe: Recipe) -> Belief | None:
     return None
 
 
-class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
+class ExperimentAnalysis(Analysis[Experiment | ExperimentPlan, Sequence[ArmBeliefs]]):
     title = "Experiment"
     question = "Should we ship it?"
     icon = "flask-outline"
@@ -96,12 +96,12 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
             Card("Before the data", [LIFT_PRIOR, SettingsInput([INTERVAL])], None if linked else _prior_summary),
         ]
 
-    def check(self, recipe: Recipe) -> Experiment | Plan:
+    def check(self, recipe: Recipe) -> Experiment | ExperimentPlan:
         metrics = METRICS.read(recipe)
         if (roles := Roles.of(recipe)) is None:
             if metrics:
                 raise InputError("The metrics have no table to be read from. Choose one.", field="data")
-            return Plan.of(recipe)
+            return ExperimentPlan.of(recipe)
         stated = {role: name for role, name in recipe.columns.items() if role in _ASSIGNMENT}
         policy = Policy.of(recipe)
         enrolment = enrolled(Roles.of(replace(recipe, columns=stated)), policy)
@@ -118,14 +118,14 @@ class ExperimentAnalysis(Analysis[Experiment | Plan, Sequence[Beliefs]]):
             segments = [segments_of(enrolment, column.name) for column in columns]
         return Experiment(design, metrics, primary, segments, control, _prior(recipe))
 
-    def fit(self, problem: Experiment | Plan) -> Sequence[Beliefs]:
-        return [] if isinstance(problem, Plan) else [problem.beliefs(metric) for metric in problem.metrics]
+    def fit(self, problem: Experiment | ExperimentPlan) -> Sequence[ArmBeliefs]:
+        return [] if isinstance(problem, ExperimentPlan) else [problem.beliefs(metric) for metric in problem.metrics]
 
-    def as_model(self, problem: Experiment | Plan, result: Sequence[Beliefs]) -> ModelText | None:
-        return None if isinstance(problem, Plan) else as_model(problem, result)
+    def as_model(self, problem: Experiment | ExperimentPlan, result: Sequence[ArmBeliefs]) -> ModelText | None:
+        return None if isinstance(problem, ExperimentPlan) else as_model(problem, result)
 
-    def present(self, recipe: Recipe, problem: Experiment | Plan, fit: Fit[Sequence[Beliefs]]) -> Finding:
-        if isinstance(problem, Plan):
+    def present(self, recipe: Recipe, problem: Experiment | ExperimentPlan, fit: Fit[Sequence[ArmBeliefs]]) -> Finding:
+        if isinstance(problem, ExperimentPlan):
             return planned(problem)
         found = Readout(recipe, problem, fit.result)
         enrolment = found.enrolment

@@ -30,12 +30,12 @@ _FEWEST_FOR_A_MEAN = 10  # degrees of freedom, for the exponential of Student's 
 Ends = tuple[float, float, float]  # the low end of a range, the median and the high end
 
 
-class Change(NamedTuple):
+class ArmChange(NamedTuple):
     difference: Belief
     lift: Belief
 
 
-class Beliefs(Remembering):
+class ArmBeliefs(Remembering):
     """`prior` is on each arm's lift. Without one, nothing is shrunk."""
 
     def __init__(self, measured: Measured, control: int, prior: Belief | None = None) -> None:
@@ -115,25 +115,25 @@ class Beliefs(Remembering):
         return Gamma(events + _NEUTRAL, events / level)
 
     @lazy
-    def changes(self) -> dict[int, Change]:
+    def changes(self) -> dict[int, ArmChange]:
         return {arm: self._change(arm) if self.prior is None else self._shrunk_change(arm) for arm in self.others}
 
-    def _change(self, arm: int) -> Change:
+    def _change(self, arm: int) -> ArmChange:
         gap, error, freedom, _, log_ratio, log_error = (float(each[arm]) for each in self.contrast)
         difference = StudentT(freedom, gap, error)
         if self._signed:
             runners = CorrelatedRunners(self.seen._replace(freedom=freedom), self.means, _ANY)
-            return Change(difference, Deferred(partial(runners.lift, arm, self.control)))
+            return ArmChange(difference, Deferred(partial(runners.lift, arm, self.control)))
         ratio = StudentT(freedom, log_ratio, log_error)
-        return Change(difference, Mapped(ratio, EXPM1, long_tailed=freedom < _FEWEST_FOR_A_MEAN or log_error > 1))
+        return ArmChange(difference, Mapped(ratio, EXPM1, long_tailed=freedom < _FEWEST_FOR_A_MEAN or log_error > 1))
 
-    def _shrunk_change(self, arm: int) -> Change:
+    def _shrunk_change(self, arm: int) -> ArmChange:
         gap = self._shrunk[1][arm]
         base = abs(float(self._moments[0][self.control]))
         if self._signed:
-            return Change(gap, Mapped(gap, times(1 / abs(self._base))))
+            return ArmChange(gap, Mapped(gap, times(1 / abs(self._base))))
         lift = Mapped(gap, EXPM1)
-        return Change(Mapped(lift, times(base)), lift)
+        return ArmChange(Mapped(lift, times(base)), lift)
 
     def ends(self, arm: int, interval: float) -> tuple[Ends, Ends | None]:
         """Of the difference, and of the lift if that means anything."""

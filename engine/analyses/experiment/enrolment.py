@@ -15,12 +15,12 @@ from engine.estimators.arm_levels import Codes
 from engine.estimators.association import association
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role
+from engine.figures.marks import Bars, Curve, Mark, MarkRole
 from engine.inputs.arms import MOST_GROUPS
 from engine.observations.periods import Periods, periods_in, row_times
 from engine.observations.units import Units, candidate_units, stated_units
 from engine.tables.row_caches import row_cache
-from engine.tables.steps.aggregates import Groups, for_each_group
+from engine.tables.steps.aggregates import RowGroups, for_each_group
 from engine.wording.names import mentioned
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
@@ -64,7 +64,7 @@ class Enrolment:
     names: Sequence[str]
     unit: str  # the column, if any
     rows: Codes
-    groups: Groups
+    groups: RowGroups
     arms: Codes
     assigned: Sequence[float]
     crossed: int
@@ -139,11 +139,11 @@ class Enrolment:
         return replace(self, rows=self.rows[kept], groups=groups, arms=self.arms[units], skipped=skipped)
 
 
-def numbered(codes: np.ndarray) -> tuple[Groups, Codes]:
+def numbered(codes: np.ndarray) -> tuple[RowGroups, Codes]:
     """Codes from 0 with no gaps, and the code that each stands for."""
     counts = np.bincount(codes)
     found = np.flatnonzero(counts)
-    return Groups(codes if counts.all() else (np.cumsum(counts > 0) - 1)[codes], len(found), counts[found]), found
+    return RowGroups(codes if counts.all() else (np.cumsum(counts > 0) - 1)[codes], len(found), counts[found]), found
 
 
 @row_cache(maxsize=2)
@@ -174,7 +174,7 @@ def enrolled(roles: Roles, policy: Policy) -> Enrolment:
     return _within_days(found.only(~crossed, f"of {found.noun.many} seen in more than one variant"), policy)
 
 
-def _arms_of_units(groups: Groups, row_arms: Codes) -> tuple[Codes, np.ndarray]:
+def _arms_of_units(groups: RowGroups, row_arms: Codes) -> tuple[Codes, np.ndarray]:
     """One arm of each unit, and whether it has another."""
     arms = np.zeros(groups.size, np.intp)
     arms[groups.codes] = row_arms
@@ -215,7 +215,7 @@ def _check_sizes(found: Enrolment) -> None:
     raise InputError(f"{message}, and it needs at least 2. Add rows, or filter it out.", field="columns.group")
 
 
-def _clusters_check(units: Units, groups: Groups) -> Check:
+def _clusters_check(units: Units, groups: RowGroups) -> Check:
     name = mentioned(units.name)
     noun = unit_noun(units.name)
     rows = len(groups.codes)
@@ -225,7 +225,7 @@ def _clusters_check(units: Units, groups: Groups) -> Check:
     def picture() -> Figure:
         counts = np.bincount(np.minimum(np.bincount(groups.codes), _MOST_BARS))[1:].astype(float)
         across = Axis(0.4, len(counts) + 0.6, f"Rows for one {noun.one}", WHOLE)
-        bars = Bars("units", np.arange(1.0, len(counts) + 1), counts, role=Role.DATA)
+        bars = Bars("units", np.arange(1.0, len(counts) + 1), counts, role=MarkRole.DATA)
         description = f"How many {noun.many} have each number of rows. The last bar includes any with more."
         return Figure([Panel(across, Axis(0, counts.max() * 1.1, unit=WHOLE), [bars])], description)
 
@@ -268,7 +268,7 @@ def _within_days(found: Enrolment, policy: Policy) -> Enrolment:
     def picture() -> Figure:
         shares = (ramp.counts / ramp.counts.sum(axis=1, keepdims=True)).T
         lines: list[Mark] = [
-            Curve(f"share {arm}", ramp.starts, share, role=Role.SERIES, series=arm, label=name)
+            Curve(f"share {arm}", ramp.starts, share, role=MarkRole.SERIES, series=arm, label=name)
             for arm, (name, share) in enumerate(zip(found.names[:6], shares, strict=False))
         ]
         panel = Panel(Axis.along(ramp.starts, dates=True), Axis(0, shares.max() * 1.2, unit=PERCENT), lines)

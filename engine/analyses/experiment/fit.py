@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.experiment.beliefs import Beliefs
+from engine.analyses.experiment.beliefs import ArmBeliefs
 from engine.analyses.experiment.effects import Effect
 from engine.analyses.experiment.enrolment import Enrolment
-from engine.analyses.experiment.measuring import Design, Measured
+from engine.analyses.experiment.measuring import ExperimentDesign, Measured
 from engine.analyses.experiment.metrics import GUARDRAIL, ROLES, Metric, column_words
-from engine.analyses.experiment.subgroups import Variation, by_half, by_segment
-from engine.analyses.experiment.traits import Segments
+from engine.analyses.experiment.subgroups import Heterogeneity, by_half, by_segment
+from engine.analyses.experiment.traits import Segmentation
 from engine.beliefs.arrays import lazy
 from engine.beliefs.belief import Belief
 from engine.contract.claims import MISFIT, Claim
@@ -32,18 +32,18 @@ _RECENT_DAYS = 7
 class Experiment(NamedTuple):
     """`prior` is on the lifts of the `primary` metric."""
 
-    design: Design
+    design: ExperimentDesign
     metrics: Sequence[Metric]
     primary: Metric
-    segments: Sequence[Segments]
+    segments: Sequence[Segmentation]
     control: int
     prior: Belief | None
 
-    def beliefs(self, metric: Metric) -> Beliefs:
+    def beliefs(self, metric: Metric) -> ArmBeliefs:
         measured = self.design.measured(metric.measure)
         if metric == self.primary and self.prior is not None:
-            return Beliefs(measured, self.control, self.prior)
-        return measured.once(("beliefs", self.control), lambda: Beliefs(measured, self.control))
+            return ArmBeliefs(measured, self.control, self.prior)
+        return measured.once(("beliefs", self.control), lambda: ArmBeliefs(measured, self.control))
 
 
 class Score(NamedTuple):
@@ -55,13 +55,13 @@ class Score(NamedTuple):
     effect: Effect
 
 
-class Difference(NamedTuple):
+class SegmentDifference(NamedTuple):
     """An arm's effect on a metric that really differs between segments."""
 
     metric: Metric
     arm: int
-    segments: Segments
-    variation: Variation
+    segments: Segmentation
+    variation: Heterogeneity
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Readout:
 
     recipe: Recipe
     problem: Experiment
-    beliefs: Sequence[Beliefs]
+    beliefs: Sequence[ArmBeliefs]
 
     @property
     def enrolment(self) -> Enrolment:
@@ -194,17 +194,17 @@ class Readout:
         return self.split_fails or self.too_many_crossed or any(check.misfit for check in self.enrolment.checks)
 
     @property
-    def segments(self) -> list[Segments]:
+    def segments(self) -> list[Segmentation]:
         return [each for each in self.problem.segments if each.names]
 
-    def variation(self, metric: Metric, arm: int, segments: Segments) -> Variation:
+    def variation(self, metric: Metric, arm: int, segments: Segmentation) -> Heterogeneity:
         return by_segment(self.measured(metric), segments, arm, self.control)
 
     @lazy
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[SegmentDifference]:
         """The most convincing first. Segments that the arms may have changed are no fair test."""
         tried = [
-            Difference(metric, arm, segments, self.variation(metric, arm, segments))
+            SegmentDifference(metric, arm, segments, self.variation(metric, arm, segments))
             for segments in self.segments
             if not (segments.uneven or self.withheld)
             for metric in self.metrics
@@ -213,11 +213,11 @@ class Readout:
         real = [each for each in tried if each.variation.is_real(len(tried))]
         return sorted(real, key=lambda each: -min(each.variation.log_odds))
 
-    def effect_in(self, metric: Metric, variation: Variation, label: int) -> Effect:
+    def effect_in(self, metric: Metric, variation: Heterogeneity, label: int) -> Effect:
         low, estimate, high = variation.ends(self.interval)[:, label].tolist()
         return Effect(low, estimate, high, variation.relative, self.measured(metric))
 
-    def harmed_segment(self, arm: int) -> Difference | None:
+    def harmed_segment(self, arm: int) -> SegmentDifference | None:
         """In a guardrail. One with a stated tolerance is judged as a whole, since that is what the tolerance is for."""
         for each in self.differences:
             if each.arm == arm and each.metric.role == GUARDRAIL and each.metric.tolerance is None:
@@ -226,7 +226,7 @@ class Readout:
                     return each
         return None
 
-    def halves(self, metric: Metric, arm: int) -> Variation | None:
+    def halves(self, metric: Metric, arm: int) -> Heterogeneity | None:
         """The arm's effect in the first half of the days and in the second, if those really differ."""
         found = by_half(self.measured(metric), arm, self.control)
         real = found is not None and found.is_real(len(self.others))

@@ -20,7 +20,7 @@ from engine.contract.roles import names_in
 from engine.decisions.verdict import fits_split
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Points, Role
+from engine.figures.marks import Bars, MarkRole, Points
 from engine.figures.sheet import Heading, RowLook, Sheet, Tone
 from engine.inputs.arms import SPLIT
 from engine.observations.departures.uneven_split import uneven_split_notice, worst_share
@@ -59,11 +59,11 @@ def _split_picture(names: Sequence[str], sizes: Sequence[float], shares: Sequenc
     intended = (np.array(shares) / sum(shares))[:MOST_ROWS]
     reach = special.ndtri(0.9995) * np.sqrt(intended * (1 - intended) / sum(sizes))
     rows = [
-        ForestRow.between(name, share - own, share, share + own, PERCENT)._replace(role=Role.PRIOR, hollow=True)
+        ForestRow.between(name, share - own, share, share + own, PERCENT)._replace(role=MarkRole.PRIOR, hollow=True)
         for name, share, own in zip(names, intended, reach, strict=False)
     ]
     seen = np.array(sizes[:MOST_ROWS]) / sum(sizes)
-    dots = Points("seen", seen, np.arange(len(rows), dtype=float), 8, role=Role.DATA)
+    dots = Points("seen", seen, np.arange(len(rows), dtype=float), 8, role=MarkRole.DATA)
     panel = Forest("", PERCENT, tabulated=True).panel(rows, [dots], seen.tolist())
     return Figure([panel], "A full dot is the share seen. Chance would all but always leave it on its line.")
 
@@ -108,7 +108,7 @@ def _outliers_check(found: Readout) -> Check:
 def _largest_picture(found: Readout, metric: Metric | None) -> Figure | None:
     if metric is None or not len(sizes := found.measured(metric).largest):
         return None
-    bars = Bars("largest", np.arange(1.0, len(sizes) + 1), sizes, role=Role.DATA)
+    bars = Bars("largest", np.arange(1.0, len(sizes) + 1), sizes, role=MarkRole.DATA)
     panel = Panel(Axis(0.4, len(sizes) + 0.6, unit=WHOLE), Axis(0, sizes[0] * 1.1), [bars])
     return Figure([panel], f"The largest {found.enrolment.noun.many} in {metric.words}.")
 

@@ -10,7 +10,7 @@ from scipy import special
 from engine.analyses.experiment.effects import Effect
 from engine.analyses.experiment.fit import Readout
 from engine.analyses.experiment.metrics import Metric
-from engine.analyses.experiment.plan import Plan, plan_page
+from engine.analyses.experiment.plan import ExperimentPlan, plan_page
 from engine.analyses.experiment.sentences import halves_words
 from engine.analyses.experiment.subgroups import by_half
 from engine.analyses.experiment.views import metric_pick
@@ -20,7 +20,7 @@ from engine.decisions.evidence import LUCK_ALLOWED, allowing_for, log_odds_of_es
 from engine.estimators.arm_levels import Contrast
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Rule
 from engine.views.bands import band_marks
 from engine.views.paging import evenly, one_of
 from engine.wording.dates import date_words
@@ -35,24 +35,24 @@ _MOST_LABELLED = 6
 _LUCK = "Chance that it is luck"
 
 
-class Course(NamedTuple):
+class ContrastHistory(NamedTuple):
     """A contrast at each of the `times`. Its arrays are by time and arm."""
 
     times: Array
     contrast: Contrast
 
 
-def so_far(found: Readout, metric: Metric) -> Course:
+def so_far(found: Readout, metric: Metric) -> ContrastHistory:
     """What the scorecard would have shown at the end of each day."""
     days = found.enrolment.days
     assert days is not None
     most = int(np.clip(_MOST_ROWS_READ // len(days.codes), 8, _MOST_LOOKS))
     looks = evenly(np.arange(len(days.starts)), most)
     contrasts = [found.measured(metric).until(day).against(found.control) for day in looks.tolist()]
-    return Course(days.starts[looks], Contrast(*np.stack(contrasts, axis=1)))
+    return ContrastHistory(days.starts[looks], Contrast(*np.stack(contrasts, axis=1)))
 
 
-def _each_day(found: Readout, metric: Metric) -> Course:
+def _each_day(found: Readout, metric: Metric) -> ContrastHistory:
     """Very many days are joined into even stretches."""
     days = found.enrolment.days
     assert days is not None
@@ -60,10 +60,10 @@ def _each_day(found: Readout, metric: Metric) -> Course:
     periods = np.arange(count) // -(-count // _MOST_LOOKS)
     measured = found.measured(metric)
     levels = measured.once("each day", lambda: measured.by_period(measured.design.in_periods(periods)))
-    return Course(np.bincount(periods, days.starts) / np.bincount(periods), levels.against(found.control))
+    return ContrastHistory(np.bincount(periods, days.starts) / np.bincount(periods), levels.against(found.control))
 
 
-def luck(found: Readout, metric: Metric, course: Course) -> Array:
+def luck(found: Readout, metric: Metric, course: ContrastHistory) -> Array:
     """By time and arm, by the rule that the verdict follows."""
     scale = found.measured(metric).typical_effect
     with np.errstate(all="ignore"):
@@ -75,7 +75,7 @@ def history_page(found: Readout, picks: Picks) -> Page:
     if found.enrolment.days is None:
         return Page(caption="This needs rows from two or more days. Choose their Date, under Who saw what.")
     metric, controls = metric_pick(found, picks, found.primary)
-    plan = Plan.like(found, metric)
+    plan = ExperimentPlan.like(found, metric)
     shown = one_of("shown", "Show", [SO_FAR, EACH_DAY, *([NEXT_TIME] if plan else [])], picks)
     if plan and shown.value == NEXT_TIME:
         traffic = f"{plain(plan.traffic, 2)} new {found.enrolment.noun.many} a day"
@@ -99,12 +99,12 @@ def _labelled(found: Readout) -> list[int]:
     return [found.featured, *(arm for arm in found.others if arm != found.featured)][:_MOST_LABELLED]
 
 
-def _lift_panel(found: Readout, metric: Metric, course: Course, *, dotted: bool) -> Panel:
+def _lift_panel(found: Readout, metric: Metric, course: ContrastHistory, *, dotted: bool) -> Panel:
     measured = found.measured(metric)
     relative = found.beliefs[metric.place].has_lift and not measured.shape.signed
     ends = course.contrast.ends(found.interval, relative=relative)
     heights = _heights(ends[:, :, found.others], settled=not dotted)
-    marks: list[Mark] = [Rule("same", 0.0, vertical=False, role=Role.GUIDE)]
+    marks: list[Mark] = [Rule("same", 0.0, vertical=False, role=MarkRole.GUIDE)]
     for arm in found.others:
         known = np.isfinite(ends[:, :, arm]).all(axis=0)
         reach = heights[1] - heights[0]
@@ -114,7 +114,9 @@ def _lift_panel(found: Readout, metric: Metric, course: Course, *, dotted: bool)
         marks += [band] if len(found.others) <= _MOST_BANDS or arm == found.featured else []
         marks.append(structs.replace(curve, key=f"estimate of {arm}"))
         if dotted:
-            marks.append(Points(f"days {arm}", course.times[known], own[1], 5, role=Role.SERIES, series=curve.series))
+            marks.append(
+                Points(f"days {arm}", course.times[known], own[1], 5, role=MarkRole.SERIES, series=curve.series)
+            )
 
     def read(place: float, _: float) -> str:
         at = int(np.abs(course.times - place).argmin())
@@ -146,10 +148,14 @@ def _heights(ends: Array, *, settled: bool) -> tuple[float, float]:
 
 
 def _luck_panel(found: Readout, times: Array, lucks: Array) -> Panel:
-    marks: list[Mark] = [Rule("needed", LUCK_ALLOWED, vertical=False, role=Role.GUIDE, label="A verdict below this")]
+    marks: list[Mark] = [
+        Rule("needed", LUCK_ALLOWED, vertical=False, role=MarkRole.GUIDE, label="A verdict below this")
+    ]
     for arm in found.others:
         known = np.isfinite(lucks[:, arm])
-        marks.append(Curve(f"luck {arm}", times[known], lucks[known, arm], role=Role.SERIES, series=found.colours[arm]))
+        marks.append(
+            Curve(f"luck {arm}", times[known], lucks[known, arm], role=MarkRole.SERIES, series=found.colours[arm])
+        )
 
     def read(place: float, _: float) -> str:
         at = int(np.abs(times - place).argmin())

@@ -11,14 +11,14 @@ import numpy as np
 
 from engine.analyses.experiment.enrolment import Enrolment, numbered
 from engine.analyses.experiment.metrics import Measure
-from engine.analyses.experiment.traits import SIGNIFICANCE, Adjuster, Segments, adjusters
+from engine.analyses.experiment.traits import SIGNIFICANCE, Adjuster, Segmentation, adjusters
 from engine.beliefs.arrays import Array, lazy
 from engine.contract.assumptions import OUTLIERS, Policy
 from engine.decisions.evidence import TYPICAL_LIFT
 from engine.decisions.shipping import yardstick
 from engine.errors import InputError
 from engine.estimators.adjustment import Covariates
-from engine.estimators.arm_levels import Codes, Levels, Outcomes, Shape
+from engine.estimators.arm_levels import Codes, Levels, MetricShape, UnitOutcomes
 from engine.estimators.association import association
 from engine.estimators.wild_values import FEWEST_VALUES, wild_values
 from engine.inputs.column_words import unit_in_name
@@ -26,7 +26,7 @@ from engine.observations.departures import outliers
 from engine.tables.contents import Remembering
 from engine.tables.notation import folded
 from engine.tables.row_caches import row_cache
-from engine.tables.steps.aggregates import Groups, for_each_group
+from engine.tables.steps.aggregates import RowGroups, for_each_group
 from engine.wording.numbers import PERCENT, PLAIN, Unit, plain
 
 LARGEST = 5  # units, whose share of a metric is looked at
@@ -35,18 +35,18 @@ _LEAST_OWN_SHARE = 0.02
 _FEWEST_TO_DOMINATE = 50  # units with any of a metric; among fewer, five are bound to hold much
 
 
-class Cohort(NamedTuple):
+class ExperimentCohort(NamedTuple):
     """Entries to be compared, such as units or their weeks. `groups` gives the entry of each of `rows`."""
 
     rows: Codes | slice  # among the used ones
-    groups: Groups
+    groups: RowGroups
     units: Codes | slice  # of each entry
     covariates: Covariates | None
     labels: Codes | None = None
 
 
 class Halves(NamedTuple):
-    """A metric in the first half of the days and in the second. See `Outcomes.change_variances`."""
+    """A metric in the first half of the days and in the second. See `UnitOutcomes.change_variances`."""
 
     levels: Levels
     change_variances: Array
@@ -58,7 +58,7 @@ class Halves(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class ExperimentDesign:
     """The units, with what they are adjusted for. It keeps every metric that has been measured on them."""
 
     enrolment: Enrolment
@@ -79,27 +79,27 @@ class Design:
         return Covariates(columns, enrolment.arms[units], len(enrolment.names), weights)
 
     @lazy
-    def everyone(self) -> Cohort:
-        return Cohort(slice(None), self.enrolment.groups, slice(None), self._covariates(slice(None)))
+    def everyone(self) -> ExperimentCohort:
+        return ExperimentCohort(slice(None), self.enrolment.groups, slice(None), self._covariates(slice(None)))
 
-    def until(self, day: int) -> Cohort:
+    def until(self, day: int) -> ExperimentCohort:
         """The units as they stood at the end of one of the days."""
         assert self.enrolment.days is not None
         rows = np.flatnonzero(self.enrolment.days.codes <= day)
         groups, units = numbered(self.enrolment.groups.codes[rows])
         enough = len(units) > 10 * sum(len(each.covariates) for each in self.adjusters)
-        return Cohort(rows, groups, units, self._covariates(units) if enough else None)
+        return ExperimentCohort(rows, groups, units, self._covariates(units) if enough else None)
 
-    def in_periods(self, periods: Codes) -> Cohort:
+    def in_periods(self, periods: Codes) -> ExperimentCohort:
         """An entry for each unit in each period in which it has a row. `periods` has one for each day."""
         assert self.enrolment.days is not None
         count = int(periods.max()) + 1
         groups, entries = numbered(self.enrolment.groups.codes * count + periods[self.enrolment.days.codes])
         units, labels = np.divmod(entries, count)
-        return Cohort(slice(None), groups, units, self._covariates(units), labels)
+        return ExperimentCohort(slice(None), groups, units, self._covariates(units), labels)
 
     @lazy
-    def halves(self) -> Cohort | None:
+    def halves(self) -> ExperimentCohort | None:
         """The first half of the days, and the second."""
         days = self.enrolment.days
         return days and self.in_periods(np.arange(len(days.starts)) * 2 // len(days.starts))
@@ -111,14 +111,14 @@ class Design:
 
 
 @row_cache(maxsize=2)
-def design_of(enrolment: Enrolment, adjust_for: tuple[str, ...], policy: Policy) -> Design:
-    return Design(enrolment, adjusters(enrolment, adjust_for), policy)
+def design_of(enrolment: Enrolment, adjust_for: tuple[str, ...], policy: Policy) -> ExperimentDesign:
+    return ExperimentDesign(enrolment, adjusters(enrolment, adjust_for), policy)
 
 
 class Measured(Remembering):
     """`wild` are the units with a wild value, which are `set_aside` unless the policy says otherwise."""
 
-    def __init__(self, design: Design, measure: Measure) -> None:
+    def __init__(self, design: ExperimentDesign, measure: Measure) -> None:
         super().__init__()
         self.design = design
         self.measure = measure
@@ -155,7 +155,7 @@ class Measured(Remembering):
             cells = np.where(blank, 0.0, cells)
         return np.abs(cells) if per_unit == "any" and column.kind != "yes_no" else cells
 
-    def _totals(self, cohort: Cohort) -> tuple[Array, Array | None]:
+    def _totals(self, cohort: ExperimentCohort) -> tuple[Array, Array | None]:
         """Each entry's value, which is NaN if it has none, and what that is out of."""
         cells = [each[cohort.rows] for each in self._cells]
         if self.measure.over:
@@ -206,20 +206,20 @@ class Measured(Remembering):
                 found.append(own[wild_values(values[own], outliers.SIGNIFICANCE / len(arms) ** 0.5)])
         return np.sort(np.concatenate(found))
 
-    def _shape(self, values: Array, sizes: Array | None) -> Shape:
+    def _shape(self, values: Array, sizes: Array | None) -> MetricShape:
         kept = ~self.missing
         kept[self.set_aside] = False
         if sizes is None:
             known = values if kept.all() else values[kept]
             yes_no = bool(((known == 0) | (known == 1)).all())
             averaged = self.column.kind == "yes_no" and self.measure.per_unit == "mean"
-            return Shape.of(known, share=yes_no or averaged, yes_no=yes_no)
+            return MetricShape.of(known, share=yes_no or averaged, yes_no=yes_no)
         values, sizes = values[kept], sizes[kept]
         part = bool((values <= sizes).all() and (values == np.floor(values)).all())
-        shape = Shape.of(values[(sizes > 0) | (values != 0)], share=part, yes_no=False)
+        shape = MetricShape.of(values[(sizes > 0) | (values != 0)], share=part, yes_no=False)
         return shape._replace(typical=shape.typical / float(sizes[sizes > 0].mean()))
 
-    def _outcomes(self, cohort: Cohort, values: Array, sizes: Array | None) -> Outcomes:
+    def _outcomes(self, cohort: ExperimentCohort, values: Array, sizes: Array | None) -> UnitOutcomes:
         """An entry with no value stays, with a size of 0, since adjusting is sound only over all that were assigned."""
         enrolment = self.design.enrolment
         absent = np.isnan(values)
@@ -231,19 +231,19 @@ class Measured(Remembering):
             weights = enrolment.weights[cohort.units]
             values, sizes = values * weights, weights if sizes is None else sizes * weights
         arms = enrolment.arms[cohort.units]
-        return Outcomes(values, sizes, arms, len(enrolment.names), self.shape, cohort.covariates)
+        return UnitOutcomes(values, sizes, arms, len(enrolment.names), self.shape, cohort.covariates)
 
-    def _of(self, cohort: Cohort) -> Outcomes:
+    def _of(self, cohort: ExperimentCohort) -> UnitOutcomes:
         return self._outcomes(cohort, *self._totals(cohort))
 
-    def by_segment(self, segments: Segments) -> Levels:
+    def by_segment(self, segments: Segmentation) -> Levels:
         return self.once(segments, lambda: self.outcomes.by_label(segments.labels, len(segments.names)))
 
-    def by_period(self, cohort: Cohort) -> Levels:
+    def by_period(self, cohort: ExperimentCohort) -> Levels:
         assert cohort.labels is not None
         return self._of(cohort).by_label(cohort.labels, int(cohort.labels.max()) + 1)
 
-    def _halves(self, cohort: Cohort) -> Halves:
+    def _halves(self, cohort: ExperimentCohort) -> Halves:
         assert cohort.labels is not None and not isinstance(cohort.units, slice)
         outcomes = self._of(cohort)
         return Halves(outcomes.by_label(cohort.labels, 2), outcomes.change_variances(cohort.labels, cohort.units))

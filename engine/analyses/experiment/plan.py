@@ -16,7 +16,7 @@ from engine.decisions.shipping import POWER, chance_of_finding, units_needed, ya
 from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.formulas.keys import Key
 from engine.inputs.arms import MOST_GROUPS
@@ -68,7 +68,7 @@ def plan_settings(recipe: Recipe) -> list[Setting]:
     return [KIND, *level, TRAFFIC, ARMS, WANTED]
 
 
-class Plan(NamedTuple):
+class ExperimentPlan(NamedTuple):
     """A yes or no has no `sd` of its own. An amount's grows with its level."""
 
     level: float
@@ -78,7 +78,7 @@ class Plan(NamedTuple):
     lift: float
 
     @classmethod
-    def of(cls, recipe: Recipe) -> "Plan":
+    def of(cls, recipe: Recipe) -> "ExperimentPlan":
         level, sd = (RATE.read(recipe), None) if KIND.read(recipe) == "rate" else (MEAN.read(recipe), SD.read(recipe))
         plan = cls(level, sd, TRAFFIC.read(recipe), int(ARMS.read(recipe)), WANTED.read(recipe))
         if abs(plan.lift) < _SMALLEST_LIFT:
@@ -90,7 +90,7 @@ class Plan(NamedTuple):
         return plan
 
     @classmethod
-    def like(cls, found: Readout, metric: Metric) -> "Plan | None":
+    def like(cls, found: Readout, metric: Metric) -> "ExperimentPlan | None":
         """Of a new experiment with this one's baseline, noise and traffic, if the metric has a lift to speak of."""
         measured = found.measured(metric)
         levels = measured.levels
@@ -135,7 +135,7 @@ def _rounded(units: float) -> str:
     return plain(units, 3)
 
 
-def planned(plan: Plan) -> Finding:
+def planned(plan: ExperimentPlan) -> Finding:
     days, units = plan.days(plan.lift), plan.units(plan.lift)
     write = PERCENT.exact if plan.sd is None else plain
     change = f"a {'lift' if plan.lift > 0 else 'fall'} of {LIFT.exact(abs(plan.lift))}"
@@ -161,11 +161,11 @@ def planned(plan: Plan) -> Finding:
     )
 
 
-def plan_page(plan: Plan) -> Page:
+def plan_page(plan: ExperimentPlan) -> Page:
     needed = plan.units(plan.lift) / plan.traffic
     days = np.linspace(0.02, 2, 60) * needed
     marks: list[Mark] = [
-        Rule("power", POWER, vertical=False, role=Role.GUIDE, label=f"Found {chance(POWER)} of the time"),
+        Rule("power", POWER, vertical=False, role=MarkRole.GUIDE, label=f"Found {chance(POWER)} of the time"),
         Curve("chance", days, plan.chances(days)),
         Points("needed", np.array([needed]), plan.chances(np.array([needed])), 10),
     ]

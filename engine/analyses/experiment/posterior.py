@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.analyses.experiment.beliefs import Beliefs
+from engine.analyses.experiment.beliefs import ArmBeliefs
 from engine.analyses.experiment.fit import Experiment, Readout
 from engine.analyses.experiment.metrics import Metric
 from engine.beliefs.arrays import Array
@@ -77,7 +77,7 @@ def _correlation_root(residuals: Sequence[Array]) -> Array:
     return np.asarray(directions * np.sqrt(np.maximum(sizes, 0)))
 
 
-def as_model(problem: Experiment, beliefs: Sequence[Beliefs]) -> tuple[str, Table]:
+def as_model(problem: Experiment, beliefs: Sequence[ArmBeliefs]) -> tuple[str, Table]:
     """Its data are the arms' estimates, with their errors."""
     lines = []
     estimates: dict[str, list[float]] = {}
@@ -89,7 +89,7 @@ def as_model(problem: Experiment, beliefs: Sequence[Beliefs]) -> tuple[str, Tabl
     return "\n".join(lines), Table.from_columns(estimates)
 
 
-def _metric_lines(metric: Metric, names: Sequence[str], beliefs: Beliefs, columns: Sequence[str]) -> list[str]:
+def _metric_lines(metric: Metric, names: Sequence[str], beliefs: ArmBeliefs, columns: Sequence[str]) -> list[str]:
     def name(quantity: str, arm: int) -> str:
         return quote_name(str(Key.of(quantity, metric.name, names[arm])))
 

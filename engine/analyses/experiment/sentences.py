@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from engine.analyses.experiment.effects import Effect, level_range, level_words
-from engine.analyses.experiment.fit import Difference, Readout, Score
+from engine.analyses.experiment.fit import Readout, Score, SegmentDifference
 from engine.analyses.experiment.headings import evident_control
 from engine.analyses.experiment.inputs import CONTROL
 from engine.analyses.experiment.metrics import GUARDRAIL, METRICS, SECONDARY, Metric
@@ -192,7 +192,7 @@ def halves_words(found: Readout, metric: Metric, arm: int) -> str:
     return f"the change with {found.spoken(arm)} was {early} in the first half of the days, and {late} in the second"
 
 
-def who(found: Readout, difference: Difference) -> str:
+def who(found: Readout, difference: SegmentDifference) -> str:
     """The segment that is unlike the rest, such as "Android users"."""
     segments = difference.segments
     label = segments.names[difference.variation.odd_one]
@@ -202,7 +202,7 @@ def who(found: Readout, difference: Difference) -> str:
     return f"{label} {noun.many}"
 
 
-def leading_difference(found: Readout) -> Difference | None:
+def leading_difference(found: Readout) -> SegmentDifference | None:
     """That of the arm in the headline if it has one, and in a metric that the advice rests on."""
     ranked = sorted(found.differences, key=lambda each: (each.arm != found.featured, each.metric.role == SECONDARY))
     return next(iter(ranked), None)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from engine.analyses.experiment.measuring import Measured
-from engine.analyses.experiment.traits import Segments
+from engine.analyses.experiment.traits import Segmentation
 from engine.beliefs.arrays import Array
 from engine.decisions.evidence import allowing_for, convincing
 from engine.estimators.arm_levels import Levels
@@ -15,7 +15,7 @@ from engine.estimators.design_effects import allowances
 from engine.exact.hierarchical.subgroups import Subgroups, pooled_effects
 
 
-class Variation(NamedTuple):
+class Heterogeneity(NamedTuple):
     """One arm's effect by label: on the logarithm of the ratio if it is `relative`, and else on the difference.
 
     `alone` has each label's own estimate, and `pooled` the same with chance differences shrunk away.
@@ -54,7 +54,7 @@ class Variation(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def variation(measured: Measured, levels: Levels, arm: int, control: int, own_share: float = 1.0) -> Variation:
+def variation(measured: Measured, levels: Levels, arm: int, control: int, own_share: float = 1.0) -> Heterogeneity:
     """A large effect has more room to vary, so the prior on how much it does grows with it.
 
     Only `own_share` of a label's variance can make it differ from the others. The rest moves them all together.
@@ -72,7 +72,7 @@ def variation(measured: Measured, levels: Levels, arm: int, control: int, own_sh
     overall = measured.levels.against(control)
     by_difference = pooled(differences, errors, np.hypot(typical, overall.differences[arm]))
     if measured.shape.signed:
-        return Variation([by_difference.log_odds], False, differences, by_difference)
+        return Heterogeneity([by_difference.log_odds], False, differences, by_difference)
     level = float(np.average(measured.levels.levels, weights=measured.levels.counts))
     scale = float(np.hypot(typical / level, overall.log_ratios[arm]))
     by_ratio = pooled(log_ratios, log_errors, scale)
@@ -83,15 +83,15 @@ def variation(measured: Measured, levels: Levels, arm: int, control: int, own_sh
         odds_ratios = special.logit(pair) @ [1, -1]
         by_odds = pooled(odds_ratios, odds_errors, scale / (1 - level))
         log_odds.append(by_odds.log_odds)
-    return Variation(log_odds, True, log_ratios, by_ratio)
+    return Heterogeneity(log_odds, True, log_ratios, by_ratio)
 
 
-def by_segment(measured: Measured, segments: Segments, arm: int, control: int) -> Variation:
+def by_segment(measured: Measured, segments: Segmentation, arm: int, control: int) -> Heterogeneity:
     key = segments, arm, control
     return measured.once(key, lambda: variation(measured, measured.by_segment(segments), arm, control))
 
 
-def by_half(measured: Measured, arm: int, control: int) -> Variation | None:
+def by_half(measured: Measured, arm: int, control: int) -> Heterogeneity | None:
     if (halves := measured.by_half) is None:
         return None
     key = "halves", arm, control

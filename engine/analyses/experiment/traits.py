@@ -11,7 +11,7 @@ from scipy import special
 from engine.analyses.experiment.enrolment import Enrolment
 from engine.beliefs.arrays import Array
 from engine.errors import blaming
-from engine.estimators.arm_levels import Codes, Outcomes, Shape
+from engine.estimators.arm_levels import Codes, MetricShape, UnitOutcomes
 from engine.estimators.association import association
 from engine.tables.column import Column
 from engine.tables.labels import FEW_LABELS
@@ -30,7 +30,7 @@ _REST, _SEVERAL, _NOT_GIVEN = "All others", "Several", "Not given"
 
 
 @dataclass(frozen=True, eq=False)
-class Segments:
+class Segmentation:
     """A label for each unit. One that cannot be used has no `names`, and a `fault` that completes "It …".
 
     It is `uneven` if the arms have different mixes of its labels. `banded` labels are ranges of numbers or dates.
@@ -49,7 +49,7 @@ class Segments:
 
 
 @row_cache(maxsize=8)
-def segments_of(enrolment: Enrolment, name: str, most: int = MOST_LABELS) -> Segments:
+def segments_of(enrolment: Enrolment, name: str, most: int = MOST_LABELS) -> Segmentation:
     """Labels that are too rare to tell anything are joined, and many different numbers are cut into quarters."""
     column = enrolment.roles.table.column(name)
     banded = column.kind in ("number", "date") and len(set(column.contents.cells.sample())) > FEW_LABELS
@@ -60,15 +60,15 @@ def segments_of(enrolment: Enrolment, name: str, most: int = MOST_LABELS) -> Seg
     kept = np.sort(largest[counts[largest] >= least])
     found = int(np.count_nonzero(counts))
     if found == 1:
-        return Segments(name, labels, (), f"is the same for all {enrolment.noun.many}")
+        return Segmentation(name, labels, (), f"is the same for all {enrolment.noun.many}")
     if counts[kept].sum() < _LEAST_COVERED * len(labels):
-        return Segments(name, labels, (), f"has {found:,} labels, with too few {enrolment.noun.many} in each")
+        return Segmentation(name, labels, (), f"has {found:,} labels, with too few {enrolment.noun.many} in each")
     renumbered = np.full(len(names), len(kept))
     renumbered[kept] = np.arange(len(kept))
     labels = renumbered[labels]
     shown = [*(names[place] for place in kept), *([_REST] if len(kept) < found else [])]
     uneven = association(labels, enrolment.arms).p_value < SIGNIFICANCE and enrolment.weights is None
-    return Segments(name, labels, shown, uneven=uneven, banded=banded or column.kind != "text")
+    return Segmentation(name, labels, shown, uneven=uneven, banded=banded or column.kind != "text")
 
 
 def _labelled(enrolment: Enrolment, column: Column) -> tuple[Codes, list[str]]:
@@ -141,9 +141,11 @@ def _adjuster(enrolment: Enrolment, name: str) -> Adjuster:
 def _p_value_of_balance(enrolment: Enrolment, values: Array) -> float:
     """Of the arm that is furthest from the largest, with Bonferroni's correction."""
     weights = enrolment.weights
-    shape = Shape.of(values, share=False, yes_no=False)
+    shape = MetricShape.of(values, share=False, yes_no=False)
     count = len(enrolment.names)
-    levels = Outcomes(values if weights is None else values * weights, weights, enrolment.arms, count, shape).overall()
+    levels = UnitOutcomes(
+        values if weights is None else values * weights, weights, enrolment.arms, count, shape
+    ).overall()
     contrast = levels.against(int(np.argmax(enrolment.assigned)))
     scores = contrast.differences / contrast.cautious_errors
     return float(2 * special.ndtr(-np.abs(scores).max()) * (count - 1))

@@ -9,10 +9,10 @@ from engine.analyses.experiment.effects import Effect, level_words
 from engine.analyses.experiment.fit import Readout, Score
 from engine.analyses.experiment.metrics import GUARDRAIL, PRIMARY, SECONDARY, Metric
 from engine.analyses.experiment.sentences import leading_difference
-from engine.analyses.experiment.traits import Segments
+from engine.analyses.experiment.traits import Segmentation
 from engine.contract.finding import Page, Pick, Picks
 from engine.figures.figure import Figure
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.figures.sheet import Heading, Intervals, RowLook, Sheet, Tone
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import one_of
@@ -20,7 +20,12 @@ from engine.wording.nouns import capitalised
 from engine.wording.numbers import LIFT, PERCENT
 
 _SECTIONS = {PRIMARY: "Primary", SECONDARY: "Secondary", GUARDRAIL: "Guardrails"}
-_ROLES: dict[Tone, Role] = {"good": Role.POSTERIOR, "bad": Role.ALERT, "unsure": Role.PRIOR, "neutral": Role.PRIOR}
+_ROLES: dict[Tone, MarkRole] = {
+    "good": MarkRole.POSTERIOR,
+    "bad": MarkRole.ALERT,
+    "unsure": MarkRole.PRIOR,
+    "neutral": MarkRole.PRIOR,
+}
 # Round lifts, the best first. The window shows as many as fit.
 _TICKS = (
     0,
@@ -52,7 +57,7 @@ _VERDICT_TIP = (
 )
 
 
-class Line(NamedTuple):
+class ResultRow(NamedTuple):
     """One row: a block is a metric or a segment, with a line for each arm. `note` is about the whole block."""
 
     section: str
@@ -94,7 +99,9 @@ def scorecard_page(found: Readout, _: Picks) -> Page:
         measured = found.measured(metric)
         (base,) = level_words(measured, measured.levels, found.control)
         block = _SECTIONS[metric.role], capitalised(metric.words), base
-        lines += [Line(*block, found.names[arm], each.effect, *_verdict(found, each)) for arm, each in scores.items()]
+        lines += [
+            ResultRow(*block, found.names[arm], each.effect, *_verdict(found, each)) for arm, each in scores.items()
+        ]
     caption = f"Each line is the {PERCENT.exact(found.interval)} range of the change. A hollow dot may be luck."
     if not all(line.effect.relative for line in lines):
         caption += " Where the control is near 0, a difference stands in for the lift."
@@ -135,7 +142,7 @@ def segments_page(found: Readout, picks: Picks) -> Page:
     )
 
 
-def _segment_lines(found: Readout, metric: Metric, segments: Segments, label: int) -> list[Line]:
+def _segment_lines(found: Readout, metric: Metric, segments: Segmentation, label: int) -> list[ResultRow]:
     measured = found.measured(metric)
     levels = measured.by_segment(segments)
     lines = []
@@ -150,12 +157,12 @@ def _segment_lines(found: Readout, metric: Metric, segments: Segments, label: in
             if effect.excludes_zero:
                 tone, verdict = _change(metric, effect.estimate)
         (base,) = level_words(measured, levels.part(label), found.control)
-        lines.append(Line("", segments.names[label], base, found.names[arm], effect, tone, verdict))
+        lines.append(ResultRow("", segments.names[label], base, found.names[arm], effect, tone, verdict))
     return lines
 
 
 def _page(
-    found: Readout, title: str, subject: str, lines: Sequence[Line], caption: str, controls: Sequence[Pick] = ()
+    found: Readout, title: str, subject: str, lines: Sequence[ResultRow], caption: str, controls: Sequence[Pick] = ()
 ) -> Page:
     """With several arms, the control's level is a note under the block's name. With one, it takes the arm's column."""
     several = len(found.others) > 1
@@ -187,7 +194,7 @@ def _page(
     return Page(_forest(lines, subject, several=several), sheet, caption, controls, printed_only=True)
 
 
-def _intervals(lines: Sequence[Line], places: Sequence[int], count: int) -> Intervals:
+def _intervals(lines: Sequence[ResultRow], places: Sequence[int], count: int) -> Intervals:
     """Lifts share a logarithmic scale, on which a halving is as long as a doubling. A difference has no place on it.
 
     Where there are only differences, each metric's fill the width.
@@ -215,7 +222,7 @@ def _intervals(lines: Sequence[Line], places: Sequence[int], count: int) -> Inte
     )
 
 
-def _forest(lines: Sequence[Line], subject: str, *, several: bool) -> Figure | None:
+def _forest(lines: Sequence[ResultRow], subject: str, *, several: bool) -> Figure | None:
     """None unless all the rows fit one scale and one page. The table is then printed alone."""
     relative = {line.effect.relative for line in lines}
     alike = relative == {True} or len({(line.effect.measured, line.effect.relative) for line in lines}) == 1

@@ -1,13 +1,13 @@
 """What to do about weighed hypotheses."""
 
-from engine.analyses.hypotheses.views import Weighing, chance_in
+from engine.analyses.hypotheses.views import EvidenceWeights, chance_in
 from engine.wording.advice import PRIOR_ONLY
 from engine.wording.chances import quoted
 
 _SETTLED = 0.95
 
 
-def advice(weighing: Weighing) -> str:
+def advice(weighing: EvidenceWeights) -> str:
     if len(weighing.steps) == 1:
         return PRIOR_ONLY
     last = weighing.steps[-1]

@@ -11,7 +11,7 @@ from engine.analyses.hypotheses.screening import CASE, screening_views
 from engine.analyses.hypotheses.sentences import detail, evidence_words, headline, key_figures, shared_sources, warnings
 from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, ROLES, Hypotheses, read_hypotheses
-from engine.analyses.hypotheses.views import Weighing, chance_in
+from engine.analyses.hypotheses.views import EvidenceWeights, chance_in
 from engine.contract.analysis import Analysis, Fit
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, Offer
@@ -19,7 +19,7 @@ from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.topics import Topic
 from engine.decisions.scenarios import Outcomes
-from engine.exact.hypotheses import Step
+from engine.exact.hypotheses import EvidenceStep
 from engine.formulas.keys import Key
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import WordsInput
@@ -27,7 +27,7 @@ from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 
 
-class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
+class HypothesesAnalysis(Analysis[Hypotheses, list[EvidenceStep]]):
     title = "Hypotheses"
     question = "Which explanation is right?"
     icon = "scale-unbalanced"
@@ -46,11 +46,11 @@ class HypothesesAnalysis(Analysis[Hypotheses, list[Step]]):
     def check(self, recipe: Recipe) -> Hypotheses:
         return read_hypotheses(recipe)
 
-    def fit(self, problem: Hypotheses) -> list[Step]:
+    def fit(self, problem: Hypotheses) -> list[EvidenceStep]:
         return weighed(problem)
 
-    def present(self, recipe: Recipe, problem: Hypotheses, fit: Fit[list[Step]]) -> Finding:
-        weighing = Weighing(problem, fit.result)
+    def present(self, recipe: Recipe, problem: Hypotheses, fit: Fit[list[EvidenceStep]]) -> Finding:
+        weighing = EvidenceWeights(problem, fit.result)
         names = problem.names
         last = weighing.steps[-1]
         data = evidence_words(problem)

@@ -8,19 +8,19 @@ from engine.analyses.hypotheses.sources import SAME_SOURCE
 from engine.analyses.hypotheses.table import MARKED, Hypotheses
 from engine.contract.recipe import Recipe
 from engine.errors import blaming
-from engine.exact.hypotheses import Step, weigh
+from engine.exact.hypotheses import EvidenceStep, weigh
 from engine.tables.table import Table
 
 _FAINTEST = 1e-299  # a weight that is carried over must not become an outright zero
 
 
-def weighed(problem: Hypotheses) -> list[Step]:
+def weighed(problem: Hypotheses) -> list[EvidenceStep]:
     known = [(name, chances, state == "seen") for name, chances, state in problem.pieces if state != "unknown"]
     with blaming("table"):
         return weigh(problem.weights, known)
 
 
-def carried_over(problem: Hypotheses, last: Step, fresh: Recipe) -> Recipe:
+def carried_over(problem: Hypotheses, last: EvidenceStep, fresh: Recipe) -> Recipe:
     """A new analysis that starts where this one ends, without the evidence that has been counted."""
     weights = np.where(np.isfinite(last.log_probabilities), np.maximum(last.probabilities, _FAINTEST), 0.0)
     waiting = {piece.name: piece.chances for piece in problem.pieces if piece.state == "unknown"}

@@ -10,7 +10,7 @@ from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number, Text
 from engine.inputs.entries import Layout
-from engine.inputs.grid import Grid, GridColumn, Place, is_headed, pasted_cells
+from engine.inputs.grid import GridColumn, GridEntry, Place, is_headed, pasted_cells
 from engine.inputs.role import Role
 from engine.tables.editing import delete_columns, insert_column, rename_column
 from engine.tables.notation import folded
@@ -23,7 +23,7 @@ TARGET = Number("target", "Chance to reach", default=0.9, unit=PERCENT, low=0, h
 _PRIOR_TIP = "How likely it was before the evidence. Any scale will do: 1 and 99, or 1% and 99%."
 
 
-class _HypothesisGrid(Grid):
+class _HypothesisGrid(GridEntry):
     def with_table(self, recipe: Recipe, table: Table | None) -> Recipe:
         changed = replace(recipe, table=table)
         return EvidenceInput().marked(changed, {}) if table is None else changed
@@ -40,7 +40,7 @@ class _HypothesisGrid(Grid):
         return hypothesis_grid(emptied).put(emptied, (0, 0), [cells[1:] for cells in block])
 
 
-def hypothesis_grid(recipe: Recipe) -> Grid:
+def hypothesis_grid(recipe: Recipe) -> GridEntry:
     pieces = [
         GridColumn(name, name, PERCENT, tip=f'The chance of seeing "{name}" if the hypothesis of the row is true.')
         for name in evidence_names(replace(recipe, columns={}), recipe.table)

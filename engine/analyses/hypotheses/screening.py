@@ -13,7 +13,7 @@ from engine.contract.recipe import Recipe
 from engine.exact.hypotheses import Screening
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Handle, Mark, Points, Role, Rule, Segments, Texts
+from engine.figures.marks import Curve, Handle, Mark, MarkRole, Points, Rule, Segments, Texts
 from engine.inputs.fields import Word
 from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
@@ -84,18 +84,18 @@ class _Crowd:
     def _tree(self, counts: list[int]) -> Panel:
         """The crowd is split by hypothesis and then by result, from left to right."""
         names, evidence = [shortened(name, 16) for name in self.problem.names], quoted(self.evidence, 16)
-        marks: list[Mark] = [_node("all", 0.4, 2, sum(counts), shortened(self.noun.many, 14), Role.GUIDE)]
+        marks: list[Mark] = [_node("all", 0.4, 2, sum(counts), shortened(self.noun.many, 14), MarkRole.GUIDE)]
         links = []
-        for side, role in enumerate((Role.POSTERIOR, Role.DATA)):
+        for side, role in enumerate((MarkRole.POSTERIOR, MarkRole.DATA)):
             middle, pair = 3 - 2 * side, counts[2 * side : 2 * side + 2]
             marks.append(_node(f"side {side}", 1.75, middle, sum(pair), names[side], role))
             links.append((0.85, 2.15 - 0.3 * side, 1.3, middle - 0.25 + 0.5 * side))
             for positive, number, rise in zip((True, False), pair, (0.5, -0.5), strict=True):
                 words = f"{'with' if positive else 'without'} {evidence}"
-                shade = role if positive == self.seen else Role.PRIOR
+                shade = role if positive == self.seen else MarkRole.PRIOR
                 marks.append(_node(f"leaf {side} {positive}", 3.8, middle + rise, number, words, shade))
                 links.append((2.3, middle + rise / 4, 2.8, middle + rise * 0.85))
-        lines = Segments("links", *np.array(links, float).T, role=Role.FAINT)
+        lines = Segments("links", *np.array(links, float).T, role=MarkRole.FAINT)
         return Panel(Axis(0, 4.7, hidden=True), Axis(0, 4, hidden=True), [lines, *marks])
 
     def _dots(self, own: int, other: int, title: str) -> Panel:
@@ -108,16 +108,21 @@ class _Crowd:
         below = float(y[-1]) + 0.5 + across / 30
         marks = [
             Points("own", x[:filled], y[:filled], size * 1.1),
-            Points("other", x[filled:], y[filled:], size * 0.8, role=Role.DATA, opacity=0.55),
+            Points("other", x[filled:], y[filled:], size * 0.8, role=MarkRole.DATA, opacity=0.55),
             Texts("own name", np.array([-0.5]), np.array([below]), [f"{own:,} {names[0]}"], (0, 1)),
             Texts(
-                "name", np.array([across - 0.5]), np.array([below]), [f"{other:,} {names[1]}"], (1, 1), role=Role.DATA
+                "name",
+                np.array([across - 0.5]),
+                np.array([below]),
+                [f"{other:,} {names[1]}"],
+                (1, 1),
+                role=MarkRole.DATA,
             ),
         ]
         return Panel(Axis(-1, across, hidden=True), Axis(across * 1.13, -1, hidden=True), marks, title)
 
 
-def _node(key: str, x: float, y: float, number: int, words: str, role: Role) -> Texts:
+def _node(key: str, x: float, y: float, number: int, words: str, role: MarkRole) -> Texts:
     return Texts(key, np.array([x]), np.array([float(y)]), [f"{number:,}\n{words}"], role=role)
 
 
@@ -142,11 +147,13 @@ class _NeededRates:
         low, high = picks.get(HELD_RANGE) or (math.floor(math.log10(lowest) - 0.7), 0.0)
         x = np.linspace(low, high, 300)
         y = np.array([self._chance(key, power) for power in x.tolist()])
-        marks: list[Mark] = [Rule("target", target, False, role=Role.GUIDE, label=f"Target {PERCENT.exact(target)}")]
+        marks: list[Mark] = [
+            Rule("target", target, False, role=MarkRole.GUIDE, label=f"Target {PERCENT.exact(target)}")
+        ]
         marks += [Curve("chance", x[~np.isnan(y)], y[~np.isnan(y)])] if not np.isnan(y).all() else []
         if 0 < needed <= 1:
             at = np.array([math.log10(needed)]), np.array([target])
-            marks.append(Points("needed", *at, 10, role=Role.DATA, label=f"Needed: {share(needed)}"))
+            marks.append(Points("needed", *at, 10, role=MarkRole.DATA, label=f"Needed: {share(needed)}"))
         if now > _SMALLEST_RATE and not math.isnan(chance := self.test.after_positive):
             at = np.array([math.log10(now)]), np.array([chance])
             marks += [Points("now", *at, 10, label=f"Now: {share(now)}"), Handle("rate", at[0][0], chance)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analyses.hypotheses.sources import SAME_SOURCE, lookalikes
 from engine.analyses.hypotheses.table import Hypotheses
-from engine.analyses.hypotheses.views import EVIDENCE_TIP, Weighing, chance_in
+from engine.analyses.hypotheses.views import EVIDENCE_TIP, EvidenceWeights, chance_in
 from engine.contract.finding import KeyFigure, Notice, Offer
 from engine.contract.recipe import Recipe
 from engine.wording.chances import exact_chance, large, quoted
@@ -25,7 +25,7 @@ def evidence_words(problem: Hypotheses) -> str:
     return absent and f"not seeing {absent}"
 
 
-def headline(weighing: Weighing) -> str:
+def headline(weighing: EvidenceWeights) -> str:
     first = weighing.steps[0]
     last = weighing.steps[-1]
     at = weighing.focus
@@ -41,7 +41,7 @@ def headline(weighing: Weighing) -> str:
     return f"{name} is the most likely, at {now}{move}."
 
 
-def detail(weighing: Weighing, data: str) -> str:
+def detail(weighing: EvidenceWeights, data: str) -> str:
     if not data:
         return "This is your prior. Add evidence, or mark some as seen or absent, to update it."
     first = weighing.steps[0]
@@ -78,7 +78,7 @@ def warnings(recipe: Recipe, problem: Hypotheses) -> list[Notice]:
     return [Notice(text, Offer("Count them once", partial(SAME_SOURCE.write, recipe, merged)))]
 
 
-def key_figures(weighing: Weighing) -> list[KeyFigure]:
+def key_figures(weighing: EvidenceWeights) -> list[KeyFigure]:
     first = weighing.steps[0]
     last = weighing.steps[-1]
     at = weighing.focus

@@ -7,14 +7,14 @@ import numpy as np
 from engine.analyses.hypotheses.sources import PieceOfEvidence, SharedSource, by_source
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
-from engine.contract.settings import Labels
+from engine.contract.settings import LabelsSetting
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.tables.notation import folded
 from engine.tables.table import Table
 
 ROLES = ("hypothesis", "prior")
-MARKED = {"absent": Labels("absent", "Absent"), "unknown": Labels("unknown", "Not yet known")}
+MARKED = {"absent": LabelsSetting("absent", "Absent"), "unknown": LabelsSetting("unknown", "Not yet known")}
 MOST_HYPOTHESES, MOST_EVIDENCE = 10_000, 500
 
 

@@ -11,10 +11,10 @@ from engine.analyses.hypotheses.sources import PieceOfEvidence
 from engine.analyses.hypotheses.table import Hypotheses
 from engine.contract.finding import Page, Picks, Toggle, View
 from engine.errors import InputError
-from engine.exact.hypotheses import Step
+from engine.exact.hypotheses import EvidenceStep
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Points, Role, Texts
+from engine.figures.marks import Bars, Curve, Mark, MarkRole, Points, Texts
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import exact_chance, quoted, shortened
 from engine.wording.numbers import PERCENT
@@ -26,23 +26,23 @@ _TOO_SMALL_FOR_TICKS = 1e-7
 _DEEPEST = -30  # the power of ten at which the log scale ends
 
 
-def chance_in(step: Step, at: int) -> str:
+def chance_in(step: EvidenceStep, at: int) -> str:
     return exact_chance(step.log_probabilities[at], step.log_complements[at])
 
 
 @dataclass(frozen=True)
-class Weighing:
+class EvidenceWeights:
     """`by_row` has the steps before rows of the same name are added up."""
 
     problem: Hypotheses
-    by_row: Sequence[Step]
+    by_row: Sequence[EvidenceStep]
 
     @property
     def names(self) -> Sequence[str]:
         return self.problem.names
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[EvidenceStep]:
         return [step.merged(self.problem.codes) for step in self.by_row]
 
     @property
@@ -50,7 +50,7 @@ class Weighing:
         """The hypothesis that the finding speaks of: the first of two, or else the most likely."""
         return 0 if len(self.names) == 2 else self.leaders(self.steps[-1])[0]
 
-    def leaders(self, step: Step) -> list[int]:
+    def leaders(self, step: EvidenceStep) -> list[int]:
         return np.flatnonzero(step.log_probabilities >= step.log_probabilities.max() - 1e-12).tolist()
 
     def _likeliest(self, most: int) -> list[int]:
@@ -99,9 +99,9 @@ class Weighing:
         """With room for chances up to `top`, and some to spare if there are fewer than `rows`."""
         first, last = self.steps[0], self.steps[-1]
         places, updated = np.arange(len(shown), dtype=float), len(self.steps) > 1
-        bars = [("Before", first, -0.2, Role.PRIOR), ("After", last, 0.2, Role.POSTERIOR)]
+        bars = [("Before", first, -0.2, MarkRole.PRIOR), ("After", last, 0.2, MarkRole.POSTERIOR)]
         marks: list[Mark] = []
-        for key, step, shift, role in bars if updated else [("Before", first, 0.0, Role.PRIOR)]:
+        for key, step, shift, role in bars if updated else [("Before", first, 0.0, MarkRole.PRIOR)]:
             lengths, texts = step.probabilities[shown], [f"{chance_in(step, at)} {key.lower()}" for at in shown]
             marks.append(Bars(key, places + shift, lengths, 0.36, horizontal=True, role=role))
             marks.append(Texts(f"{key} texts", lengths + top / 80, places + shift, texts, (0, 0.5), role=role))
@@ -125,8 +125,8 @@ class Weighing:
         marks: list[Mark] = []
         for series, (at, line) in enumerate(zip(shown, heights.T, strict=True)):
             name = shortened(self.names[at], 24)
-            marks.append(Curve(f"line {series}", places, line, role=Role.SERIES, series=series, label=name))
-            marks.append(Points(f"points {series}", places, line, role=Role.SERIES, series=series))
+            marks.append(Curve(f"line {series}", places, line, role=MarkRole.SERIES, series=series, label=name))
+            marks.append(Points(f"points {series}", places, line, role=MarkRole.SERIES, series=series))
         up = Axis(floor, -floor / 8, "Chance", PERCENT, powers=True) if log else Axis(-0.03, 1.15, "Chance", PERCENT)
         panel = Panel(Axis(-0.3, len(titles) - 0.7, categories=titles), up, marks)
         headings = [
@@ -162,13 +162,13 @@ class Weighing:
         figure = self._outcomes({"Now": self.steps[-1], **dict(list(chances_after.items())[:_MOST_BARS])})
         return Page(figure, Sheet(headings, rows), self._left_out(_MOST_LINES) + caption)
 
-    def _outcomes(self, steps: dict[str, Step]) -> Figure:
+    def _outcomes(self, steps: dict[str, EvidenceStep]) -> Figure:
         """The chance of the hypothesis in focus, now and in each case."""
         places, at = np.arange(len(steps), dtype=float), self.focus
         lengths = np.array([step.probabilities[at] for step in steps.values()])
         top, title = float(lengths.max()) or 1.0, f"Chance of {quoted(self.names[at])}"
         marks = [
-            Bars("now", places[:1], lengths[:1], 0.6, horizontal=True, role=Role.PRIOR),
+            Bars("now", places[:1], lengths[:1], 0.6, horizontal=True, role=MarkRole.PRIOR),
             Bars("then", places[1:], lengths[1:], 0.6, horizontal=True),
             Texts("texts", lengths + top / 80, places, [chance_in(step, at) for step in steps.values()], (0, 0.5)),
         ]
@@ -191,7 +191,7 @@ class Weighing:
         return Page(sheet=Sheet(headings, rows))
 
 
-def _evidence_cells(step: Step) -> list[str]:
+def _evidence_cells(step: EvidenceStep) -> list[str]:
     if not step.name:
         return ["", ""]
     return [exact_chance(step.log_chance, step.log_otherwise), exact_chance(step.log_evidence)]

@@ -7,7 +7,7 @@ from engine.analyses.impact.checks import impact_checks
 from engine.analyses.impact.fit import Impact, ImpactProblem, fit_impact
 from engine.analyses.impact.inputs import END, OBSERVATIONS, OUTCOME, START, TREATED, as_measured
 from engine.analyses.impact.problem import read_problem
-from engine.analyses.impact.sentences import TOTAL, Verdict
+from engine.analyses.impact.sentences import TOTAL, ImpactWording
 from engine.analyses.impact.views import before_page, effect_page, impact_page, placebo_page
 from engine.bases.series.events import EVENTS, EventsInput
 from engine.bases.series.fitting import PERIOD
@@ -59,7 +59,7 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
     def present(self, recipe: Recipe, problem: ImpactProblem, fit: Fit[Impact]) -> Finding:
         impact, series = fit.result, problem.panel.series
         group = with_column_words(recipe).noun("group", "group")
-        verdict = Verdict(problem, impact, Speech.of(as_measured(recipe), series), INTERVAL.read(recipe), group)
+        verdict = ImpactWording(problem, impact, Speech.of(as_measured(recipe), series), INTERVAL.read(recipe), group)
         return Finding(
             headline=verdict.headline(),
             detail=verdict.detail(),
@@ -87,7 +87,7 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
         )
 
 
-def _description(verdict: Verdict) -> str:
+def _description(verdict: ImpactWording) -> str:
     model = verdict.impact.model
     comparison = model.comparison
     ratio = f", of the ratio to {verdict.names(comparison.peers)}" if comparison.parallel else ""

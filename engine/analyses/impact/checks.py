@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.analyses.impact.fit import model_of
-from engine.analyses.impact.sentences import Verdict
+from engine.analyses.impact.sentences import ImpactWording
 from engine.analyses.impact.views import actual_figure, controls_figure, placebo_figure
 from engine.bases.series.calendar import seasons_in_words
 from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, PARTING, SEASON, Check, Seen
@@ -13,7 +13,7 @@ from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance, plain
 
 
-def _season_check(verdict: Verdict) -> Check | None:
+def _season_check(verdict: ImpactWording) -> Check | None:
     model = verdict.impact.model
     if not (model.panel.series.seasons or model.stated.periods):
         return None
@@ -27,7 +27,7 @@ def _season_check(verdict: Verdict) -> Check | None:
     return Check(SEASON, seen, says, patterns, remedy, stated=bool(model.stated.periods))
 
 
-def _controls_check(verdict: Verdict) -> Check | None:
+def _controls_check(verdict: ImpactWording) -> Check | None:
     controls = verdict.problem.controls
     if not controls.in_full.used:
         return None
@@ -47,7 +47,7 @@ def _controls_check(verdict: Verdict) -> Check | None:
     return Check(AFFECTED_CONTROLS, seen, says, brief, remedy, partial(controls_figure, verdict))
 
 
-def _parting_check(verdict: Verdict) -> Check | None:
+def _parting_check(verdict: ImpactWording) -> Check | None:
     if (parting := verdict.impact.parting) is None:
         return None
     says = "It kept in step with its controls up to the start."
@@ -63,7 +63,7 @@ def _parting_check(verdict: Verdict) -> Check | None:
     return Check(PARTING, seen, says, brief, remedy, partial(controls_figure, verdict))
 
 
-def _placebo_check(verdict: Verdict) -> Check | None:
+def _placebo_check(verdict: ImpactWording) -> Check | None:
     impact = verdict.impact
     if not impact.placebos:
         return None
@@ -75,7 +75,7 @@ def _placebo_check(verdict: Verdict) -> Check | None:
     return Check(FALSE_ALARMS, seen, says, "false alarms at earlier dates", remedy, partial(placebo_figure, verdict))
 
 
-def _wild_check(verdict: Verdict) -> Check:
+def _wild_check(verdict: ImpactWording) -> Check:
     wild, period = verdict.impact.wild, verdict.calendar.period.one
     dates = listed([verdict.calendar.at(verdict.times[place]) for place in wild], 3)
     brief = f"{'a wild value' if len(wild) == 1 else 'wild values'} {dates}".strip()
@@ -86,7 +86,7 @@ def _wild_check(verdict: Verdict) -> Check:
     return Check(OUTLIERS, Seen.YES if wild else Seen.NO, says, brief, remedy, partial(actual_figure, verdict))
 
 
-def impact_checks(verdict: Verdict) -> list[Check]:
+def impact_checks(verdict: ImpactWording) -> list[Check]:
     examinations = (_season_check, _controls_check, _parting_check, _wild_check, _placebo_check)
     checks = (examine(verdict) for examine in examinations)
     return [replace(check, allowed=verdict.problem.policy.allows(check)) for check in checks if check]

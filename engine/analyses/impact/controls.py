@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from engine.analyses.impact.reading import Panel
+from engine.analyses.impact.reading import PanelData
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 
@@ -27,7 +27,7 @@ _JURY = 3  # peers, from which an odd one out can be told
 _FALSE_ALARMS = 0.01
 
 
-class Comparison(NamedTuple):
+class ControlChoice(NamedTuple):
     """Places among a panel's controls. It can key a cache.
 
     If `parallel`, the series moves in proportion to the peers' total, and otherwise that is a regressor. `contrasts`
@@ -43,11 +43,11 @@ class Comparison(NamedTuple):
     def used(self) -> list[int]:
         return sorted([*self.peers, *self.others])
 
-    def baseline(self, panel: Panel) -> Values:
+    def baseline(self, panel: PanelData) -> Values:
         """What the series is divided by. It averages 1."""
         return _total(panel, self.peers) if self.parallel else np.ones(len(panel.series))
 
-    def regressors(self, panel: Panel) -> Values | None:
+    def regressors(self, panel: PanelData) -> Values | None:
         columns = [panel.controls[:, self.others]]
         if self.peers and not self.parallel:
             columns.append(_total(panel, self.peers)[:, None])
@@ -62,14 +62,14 @@ def _relative(values: Values) -> Values:
     return values / np.where(means, means, 1)
 
 
-def _total(panel: Panel, peers: tuple[int, ...]) -> Values:
+def _total(panel: PanelData, peers: tuple[int, ...]) -> Values:
     """Columns may each have units of their own, so they count equally."""
     controls = panel.controls[:, peers]
     return _relative((controls if panel.treated else _relative(controls)).sum(axis=1))
 
 
 @row_cache(maxsize=4)
-def _components(panel: Panel, peers: tuple[int, ...]) -> tuple[Values, Values]:
+def _components(panel: PanelData, peers: tuple[int, ...]) -> tuple[Values, Values]:
     """Of how the peers depart from their total, as columns, and the size of each. Controls alone go into them."""
     shares = _relative(panel.controls[:, peers]) / np.maximum(_total(panel, peers), _LEAST_TOTAL)[:, None]
     directions, sizes, _ = np.linalg.svd(shares - shares.mean(axis=0), full_matrices=False)
@@ -94,7 +94,7 @@ class Suspects(NamedTuple):
 class Controls:
     """A panel's controls as they look from a start at point `first`. Points from `stop` on do not count."""
 
-    panel: Panel
+    panel: PanelData
     first: int
     stop: int
 
@@ -149,13 +149,13 @@ class Controls:
         return min(room, int((sizes > _CLEAR_FACTOR * np.median(sizes)).sum())) if len(sizes) > room else len(sizes)
 
     @cached_property
-    def in_full(self) -> Comparison:
+    def in_full(self) -> ControlChoice:
         return self._comparison(())
 
-    def comparison(self, without: tuple[int, ...]) -> Comparison:
+    def comparison(self, without: tuple[int, ...]) -> ControlChoice:
         return self._comparison(without) if without else self.in_full
 
-    def _comparison(self, without: tuple[int, ...]) -> Comparison:
+    def _comparison(self, without: tuple[int, ...]) -> ControlChoice:
         usable = sorted(set(range(len(self.panel.names))) - {*self.flat, *without})
         peers = tuple(at for at in usable if self._is_peer[at])
         others = [at for at in usable if not self._is_peer[at]]
@@ -164,7 +164,7 @@ class Controls:
             likeness = np.abs(_correlations(np.diff(self._all[: self.first, others], axis=0), np.diff(self._own)))
             others = sorted(others[at] for at in np.argsort(-likeness)[:room])
         parallel = bool(peers) and self._is_parallel(peers)
-        return Comparison(peers, tuple(others), parallel, self._contrasts(peers, room - len(others)))
+        return ControlChoice(peers, tuple(others), parallel, self._contrasts(peers, room - len(others)))
 
     def _jumped(self, places: list[int], against_each_other: bool) -> tuple[int, ...]:
         """Those whose change at the start, over a short or a long window, is unlike any like it before."""

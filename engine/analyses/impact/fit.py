@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from engine.analyses.impact.controls import Comparison, Controls
+from engine.analyses.impact.controls import ControlChoice, Controls
 from engine.analyses.impact.parting import Parting
-from engine.analyses.impact.reading import FEWEST_BEFORE, Panel
-from engine.bases.series.fitting import Fitted, Stated
+from engine.analyses.impact.reading import FEWEST_BEFORE, PanelData
+from engine.bases.series.fitting import FittedSeries, Stated
 from engine.bases.series.reading import TimeSeries
 from engine.contract.assumptions import AFFECTED_CONTROLS, FALSE_ALARMS, OUTLIERS, PARTING, Departure, Policy
 from engine.decisions.evidence import convincing, log_odds_of_estimates
@@ -32,11 +32,11 @@ _Z = float(special.ndtri(0.975))
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ControlModel:
     """The series against one choice of controls, fitted to the points before `known`."""
 
-    panel: Panel
-    comparison: Comparison
+    panel: PanelData
+    comparison: ControlChoice
     stated: Stated
     known: int
 
@@ -46,7 +46,7 @@ class Model:
 
     @cached_property
     def used(self) -> NDArray[np.bool_]:
-        return Fitted(self.panel.series, self.stated).used
+        return FittedSeries(self.panel.series, self.stated).used
 
     @cached_property
     def _counts_events(self) -> bool:
@@ -71,9 +71,9 @@ class Model:
         return None if self._regressors is None else self._regressors[points]
 
     @cached_property
-    def fitted(self) -> Fitted:
+    def fitted(self) -> FittedSeries:
         known = self._series.take(np.arange(len(self._series)) < self.known)
-        return Fitted(known, self.stated, self._controls(slice(self.known)))
+        return FittedSeries(known, self.stated, self._controls(slice(self.known)))
 
     def before(self, first: int, draws: int) -> SeriesFit:
         """The fit of the points before `first`, which is weighed again if more are known."""
@@ -97,7 +97,7 @@ class Model:
         return np.where(self.used[points], series.sizes[points] if series.added else 1.0, 0.0)
 
 
-model_of = row_cache(maxsize=8)(Model)
+model_of = row_cache(maxsize=8)(ControlModel)
 
 
 def score(differences: Values) -> float:
@@ -108,10 +108,10 @@ def score(differences: Values) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Counterfactual:
     """Some points against `without`: draws of what they would have been, by draw and point."""
 
-    model: Model
+    model: ControlModel
     first: int
     without: Values
     set_aside: tuple[int, ...] = ()  # places among its points
@@ -175,17 +175,17 @@ class Outcome:
         lone = far & ~np.append(far[1:], False) & ~np.append(False, far[:-1])
         return tuple(counted[lone].tolist()) if lone.sum() <= 1 + len(counted) // 50 else ()
 
-    def widened(self, factor: float) -> "Outcome":
+    def widened(self, factor: float) -> "Counterfactual":
         middle = np.median(self.without, axis=0)
         return replace(self, without=middle + factor * (self.without - middle))
 
 
 @row_cache(maxsize=8 * _MOST_PLACEBOS)
-def _placebo(model: Model, first: int, length: int) -> Values:
+def _placebo(model: ControlModel, first: int, length: int) -> Values:
     return model.forecast(model.before(first, _FEWEST_DRAWS), slice(first, first + length))
 
 
-def placebos(model: Model, first: int, length: int) -> list[Outcome]:
+def placebos(model: ControlModel, first: int, length: int) -> list[Counterfactual]:
     """Stretches before `first` that do not overlap. They start at multiples of a power of 2, so a drag reuses them."""
     used = np.flatnonzero(model.used)
     earliest = max(first // 3, int(used[FEWEST_BEFORE - 1]) + 1)
@@ -193,7 +193,7 @@ def placebos(model: Model, first: int, length: int) -> list[Outcome]:
     length = min(length, stride)
     starts = range(-(-earliest // stride) * stride, first - length + 1, stride)[-_MOST_PLACEBOS:]
     drawn = min(stride, 4 ** math.ceil(math.log(max(length, 64), 4)))
-    tests = (Outcome(model, start, _placebo(model, start, drawn)[:, :length]) for start in starts)
+    tests = (Counterfactual(model, start, _placebo(model, start, drawn)[:, :length]) for start in starts)
     return [test for test in tests if test.weights.any()]
 
 
@@ -211,7 +211,7 @@ class ImpactProblem(NamedTuple):
     sketch: bool = False
 
     @property
-    def panel(self) -> Panel:
+    def panel(self) -> PanelData:
         return self.controls.panel
 
     def heeds(self, departure: Departure) -> bool:
@@ -225,21 +225,21 @@ class Impact:
     """There is a second of the `readings` if some control may have been affected itself: one that does without it."""
 
     before: SeriesFit
-    readings: list[Outcome]
-    placebos: list[Outcome]
+    readings: list[Counterfactual]
+    placebos: list[Counterfactual]
     widening: float  # that the placebo dates call for
     wild: tuple[int, ...]
     parting: Parting | None
 
     @cached_property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Counterfactual:
         """The readings together, with equal weight."""
         if len(self.readings) == 1:
             return self.readings[0]
         return replace(self.readings[0], without=np.vstack([each.without for each in self.readings]))
 
     @property
-    def model(self) -> Model:
+    def model(self) -> ControlModel:
         return self.readings[0].model
 
     @property
@@ -252,7 +252,7 @@ class Impact:
         return convincing(self.log_odds)
 
 
-def _widening(tests: list[Outcome]) -> float:
+def _widening(tests: list[Counterfactual]) -> float:
     """The root mean square of the scores. The worst two are tamed, as one past incident could spoil that many."""
     if sum(test.beyond_chance for test in tests) < TOO_MANY_FALSE:
         return 1.0
@@ -273,7 +273,9 @@ def fit_impact(problem: ImpactProblem) -> Impact:
     compared = bool(models[0].comparison.used)
     partings = [Parting.of(fit) if compared else None for fit in fits]
     readings = [
-        Outcome(model, first, model.forecast(fit, slice(first, stop), parting if problem.heeds(PARTING) else None))
+        Counterfactual(
+            model, first, model.forecast(fit, slice(first, stop), parting if problem.heeds(PARTING) else None)
+        )
         for model, fit, parting in zip(models, fits, partings, strict=True)
     ]
     wild = readings[0].wild()

@@ -4,17 +4,17 @@ from engine.bases.series.flows import FLOWS
 from engine.bases.series.inputs import KIND, WHEN
 from engine.bases.series.moments import Moment
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Labels
+from engine.contract.settings import LabelsSetting
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import Word
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.role import Hint, Role
 from engine.tables.table import Table
 from engine.wording.numbers import PLAIN
 
 START = Moment("start", "It started", tip="The first date that it could have affected.", empty="a date")
 END = Moment("end", "Count up to", tip="The last date to count.", empty="the last row")
-TREATED = Labels("treated", "Got it")
+TREATED = LabelsSetting("treated", "Got it")
 OUTCOME = Word("outcome", "What is measured", "value")
 
 _VALUE = Role(
@@ -66,7 +66,7 @@ class _Observations(ObservationsInput):
         return attached.with_value("columns", _CONTROLS.key, []) if overruled else attached
 
 
-OBSERVATIONS = _Observations([Grid(_TYPED)], [_BY_DATE, BY_GROUP])
+OBSERVATIONS = _Observations([GridEntry(_TYPED)], [_BY_DATE, BY_GROUP])
 
 
 def as_measured(recipe: Recipe) -> Recipe:

@@ -7,10 +7,10 @@ import numpy as np
 from engine.analyses.impact.controls import Controls
 from engine.analyses.impact.fit import ImpactProblem
 from engine.analyses.impact.inputs import END, START
-from engine.analyses.impact.reading import FEWEST_BEFORE, Panel, read_panel
+from engine.analyses.impact.reading import FEWEST_BEFORE, PanelData, read_panel
 from engine.bases.series.calendar import DAY
-from engine.bases.series.events import EVENTS, Event
-from engine.bases.series.fitting import Fitted, Stated
+from engine.bases.series.events import EVENTS, CalendarEvent
+from engine.bases.series.fitting import FittedSeries, Stated
 from engine.bases.series.reading import TimeSeries
 from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
@@ -20,7 +20,7 @@ from engine.wording.numbers import plain
 MOST_AFTER = 5000  # points
 
 
-def _first(recipe: Recipe, panel: Panel) -> int:
+def _first(recipe: Recipe, panel: PanelData) -> int:
     series = panel.series
     calendar, times = series.calendar, series.times
     choose = f"Enter one from {calendar.key(times[FEWEST_BEFORE])} to {calendar.key(times[-1])}."
@@ -41,7 +41,7 @@ def _first(recipe: Recipe, panel: Panel) -> int:
     return first
 
 
-def _stop(recipe: Recipe, panel: Panel, first: int) -> int:
+def _stop(recipe: Recipe, panel: PanelData, first: int) -> int:
     calendar, times = panel.series.calendar, panel.series.times
     end = END.time(recipe, calendar)
     stop = len(times)
@@ -57,16 +57,16 @@ def _stop(recipe: Recipe, panel: Panel, first: int) -> int:
     return stop
 
 
-def _rival_stretches(series: TimeSeries, stated: Stated, first: int, stop: int) -> Iterator[Event]:
+def _rival_stretches(series: TimeSeries, stated: Stated, first: int, stop: int) -> Iterator[CalendarEvent]:
     """Where an event falls after the start and no earlier rows show its effect, which would pass for the action's."""
-    idle = Fitted(series.take(np.arange(len(series)) < first), stated).idle_events if stated.events else []
+    idle = FittedSeries(series.take(np.arange(len(series)) < first), stated).idle_events if stated.events else []
     times = series.times[first:stop]
     for event in (each for each in stated.events if each.name in idle and each.effect != "left_out"):
         covered = event.covers(series.calendar, times)
         if event.effect == "lasting":  # one at the very start is the action itself
             covered = (times >= event.start) & (event.start > times[0])
         for start, end in np.flatnonzero(np.diff(covered, prepend=False, append=False)).reshape(-1, 2):
-            yield Event(event.name, float(times[start]), float(times[end - 1]), "left_out")
+            yield CalendarEvent(event.name, float(times[start]), float(times[end - 1]), "left_out")
 
 
 def read_problem(recipe: Recipe) -> ImpactProblem:
@@ -80,7 +80,7 @@ def read_problem(recipe: Recipe) -> ImpactProblem:
     stated = Stated.of(recipe, series)
     rivals = tuple(_rival_stretches(series, stated, first, stop))
     stated = stated._replace(events=stated.events + rivals)
-    used = Fitted(series, stated).used
+    used = FittedSeries(series, stated).used
     if used[:first].sum() < FEWEST_BEFORE or not used[first:stop].any():
         message = f"Other events leave too few rows: it needs {FEWEST_BEFORE} before the start, and one from it on."
         raise InputError(f"{message} Shorten or remove one.", field=EVENTS.field)

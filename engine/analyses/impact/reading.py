@@ -26,7 +26,7 @@ _IRREGULAR = 0.3  # the share of odd counts of rows from which they are single s
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class PanelData:
     """`controls` has a row for each point of `series` and a column for each of `names`. Nothing is missing.
 
     `treated` names the groups that add up to the series, if the rows have groups.
@@ -40,7 +40,7 @@ class Panel:
     gathered: bool  # a point's time is known to be the start of its period
 
 
-def read_panel(recipe: Recipe) -> Panel:
+def read_panel(recipe: Recipe) -> PanelData:
     measured = as_measured(recipe)
     roles = timed_rows(measured)[0].roles
     assert roles is not None
@@ -60,7 +60,7 @@ def read_panel(recipe: Recipe) -> Panel:
 
 
 @row_cache(maxsize=2)
-def _of_columns(series: TimeSeries, roles: Roles, gathered: bool) -> Panel:
+def _of_columns(series: TimeSeries, roles: Roles, gathered: bool) -> PanelData:
     columns = roles.columns("controls")
     own = roles.column("value").name
     if any(column.name == own for column in columns):
@@ -76,7 +76,7 @@ def _of_columns(series: TimeSeries, roles: Roles, gathered: bool) -> Panel:
 
 
 @row_cache(maxsize=2)
-def _of_groups(series: TimeSeries, roles: Roles, stated: tuple[str, ...] | None, gathered: bool) -> Panel:
+def _of_groups(series: TimeSeries, roles: Roles, stated: tuple[str, ...] | None, gathered: bool) -> PanelData:
     column = roles.column("group")
     with blaming("columns.group"):
         labels = column.labels()
@@ -138,7 +138,9 @@ def _by_group(series: TimeSeries, codes: np.ndarray, values: Values, groups: int
     return totals / series.sizes[:, None], f"Rows of {same} are added up."
 
 
-def _complete(series: TimeSeries, controls: Values, names: list[str], treated: Sequence[str], gathered: bool) -> Panel:
+def _complete(
+    series: TimeSeries, controls: Values, names: list[str], treated: Sequence[str], gathered: bool
+) -> PanelData:
     """Without the points at which something is missing, or the controls that would cost too many of them."""
     known = ~np.isnan(series.values)
     fewest = (1 - _MOST_LOST) * known.sum()
@@ -158,4 +160,4 @@ def _complete(series: TimeSeries, controls: Values, names: list[str], treated: S
     unlisted = np.empty(0, np.intp)  # so that no later step costs more for a longer table
     points = replace(series, rows=unlisted, point_of=unlisted, note=note, skipped=skipped).take(known)
     names = [name for name, keep in zip(names, kept, strict=True) if keep]
-    return Panel(points, controls[known][:, kept], names, treated, used, gathered)
+    return PanelData(points, controls[known][:, kept], names, treated, used, gathered)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.analyses.impact.fit import Impact, ImpactProblem, Outcome
+from engine.analyses.impact.fit import Counterfactual, Impact, ImpactProblem
 from engine.bases.series.calendar import Calendar
 from engine.bases.series.flows import names_reading
 from engine.bases.series.speech import Speech
@@ -31,7 +31,7 @@ def signed(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class ImpactWording:
     problem: ImpactProblem
     impact: Impact
     speech: Speech
@@ -71,7 +71,7 @@ class Verdict:
     def leading(self) -> Summary:
         return self.summaries[LIFT_KEY if self.relative else EFFECT]
 
-    def summary_of(self, outcome: Outcome, interval: float | None = None) -> Summary:
+    def summary_of(self, outcome: Counterfactual, interval: float | None = None) -> Summary:
         draws = outcome.lift if self.relative and outcome.lift is not None else outcome.effect
         return Central(self.leading.quantity._replace(belief=Sampled(draws)), interval or self.interval)
 

@@ -10,13 +10,13 @@ from engine.analyses.impact.fit import PLACEBO_INTERVAL
 from engine.analyses.impact.inputs import END, START
 from engine.analyses.impact.problem import MOST_AFTER
 from engine.analyses.impact.reading import FEWEST_BEFORE
-from engine.analyses.impact.sentences import TOTAL, Verdict
+from engine.analyses.impact.sentences import TOTAL, ImpactWording
 from engine.bases.series.speech import percentage
 from engine.contract.finding import ZOOM, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Rule, Values
 from engine.views.bands import band_marks, shaded_span
 from engine.views.density import density_panel
 from engine.views.forest import Forest, ForestRow
@@ -31,7 +31,7 @@ _MOST_CONTROLS = 12
 _LATEST = 90  # points before the start whose fit is shown
 
 
-def _run_length(verdict: Verdict, picks: Picks) -> int:
+def _run_length(verdict: ImpactWording, picks: Picks) -> int:
     """How many points are averaged into one: whole weeks, if they are days."""
     series = verdict.problem.panel.series
     axis = series.calendar.axis(series.times)
@@ -54,7 +54,7 @@ def _fan(draws: Values, interval: float) -> Values:
     return np.asarray(np.quantile(draws, [(1 - interval) / 2, 0.5, (1 + interval) / 2], axis=0))
 
 
-def _reader(verdict: Verdict, times: Values, lines: Callable[[int], list[str]]) -> Callable[[float, float], str]:
+def _reader(verdict: ImpactWording, times: Values, lines: Callable[[int], list[str]]) -> Callable[[float, float], str]:
     def read(place: float, _: float) -> str:
         at = int(np.abs(times - place).argmin())
         return "\n".join([capitalised(verdict.calendar.name(verdict.calendar.snapped(times[at]))), *lines(at)])
@@ -62,15 +62,15 @@ def _reader(verdict: Verdict, times: Values, lines: Callable[[int], list[str]]) 
     return read
 
 
-def _in_range(verdict: Verdict, low: float, middle: float, high: float) -> str:
+def _in_range(verdict: ImpactWording, low: float, middle: float, high: float) -> str:
     return f"{verdict.speech.number(middle, (high - low) / 2)} ({verdict.speech.range(low, high)})"
 
 
-def _stretch(verdict: Verdict) -> Band:
+def _stretch(verdict: ImpactWording) -> Band:
     return shaded_span("stretch", verdict.times[0], verdict.times[-1], 0.45)
 
 
-def _without_lines(verdict: Verdict, length: int, fan: Values) -> dict[str, Values]:
+def _without_lines(verdict: ImpactWording, length: int, fan: Values) -> dict[str, Values]:
     """By label. A line between two readings that disagree would be true of neither."""
     if not verdict.hangs_on_controls:
         return {"Without it": fan[1]}
@@ -78,7 +78,7 @@ def _without_lines(verdict: Verdict, length: int, fan: Values) -> dict[str, Valu
     return dict(zip(("Without it, if the control is fair", "Without it, if not"), lines, strict=True))
 
 
-def _actual_panel(verdict: Verdict, length: int) -> Panel:
+def _actual_panel(verdict: ImpactWording, length: int) -> Panel:
     series, impact, speech = verdict.problem.panel.series, verdict.impact, verdict.speech
     points = impact.outcome.points
     rows = np.array([series.times, series.levels])
@@ -97,7 +97,7 @@ def _actual_panel(verdict: Verdict, length: int) -> Panel:
             Curve(f"without {number}", along, np.append(before[2, -1], line), thin=many, label=label)
             for number, (label, line) in enumerate(_without_lines(verdict, length, fan).items())
         ),
-        Curve("actual", times, actual, thin=many, role=Role.DATA, label="Actual"),
+        Curve("actual", times, actual, thin=many, role=MarkRole.DATA, label="Actual"),
     ]
     reach = np.ptp(np.append(actual, fan[1]))
     heights = np.concatenate([actual, fan[1], fan.ravel().clip(actual.min() - reach, actual.max() + reach)])
@@ -111,21 +111,21 @@ def _actual_panel(verdict: Verdict, length: int) -> Panel:
     return Panel(series.calendar.axis(series.times), y, marks, readout=_reader(verdict, times, lines))
 
 
-def actual_figure(verdict: Verdict) -> Figure:
+def actual_figure(verdict: ImpactWording) -> Figure:
     panel = _actual_panel(verdict, _run_length(verdict, {}))
     panel = replace(panel, x=replace(panel.x, zooms=False), y=replace(panel.y, label=""))
     return Figure([panel], "What happened, against what would have happened without it.")
 
 
-def _gap_panel(verdict: Verdict, times: Values, fan: Values, x: Axis, label: str, title: str = "") -> Panel:
-    marks: list[Mark] = [Rule("zero", 0.0, False, role=Role.FAINT), *band_marks(times, fan)]
+def _gap_panel(verdict: ImpactWording, times: Values, fan: Values, x: Axis, label: str, title: str = "") -> Panel:
+    marks: list[Mark] = [Rule("zero", 0.0, False, role=MarkRole.FAINT), *band_marks(times, fan)]
     if len(times) == 1:
         marks.append(Points("only", times, fan[1]))
     y = Axis.around(min(fan.min(), 0), max(fan.max(), 0), label)
     return Panel(x, y, marks, title, _reader(verdict, times, lambda at: [_in_range(verdict, *fan[:, at])]))
 
 
-def _running_total(verdict: Verdict, length: int, x: Axis) -> Panel:
+def _running_total(verdict: ImpactWording, length: int, x: Axis) -> Panel:
     outcome = verdict.impact.outcome
     ends = np.unique(np.append(np.arange(length, len(verdict.times), length), len(verdict.times)))
     sums = np.add.reduceat((outcome.actual - outcome.without) * outcome.weights, np.append(0, ends[:-1]), axis=1)
@@ -135,16 +135,16 @@ def _running_total(verdict: Verdict, length: int, x: Axis) -> Panel:
     return replace(panel, marks=[_stretch(verdict), *panel.marks])
 
 
-def impact_page(verdict: Verdict, recipe: Recipe, picks: Picks) -> Page:
+def impact_page(verdict: ImpactWording, recipe: Recipe, picks: Picks) -> Page:
     calendar, times = verdict.calendar, verdict.problem.panel.series.times
     length = _run_length(verdict, picks)
     panel = _actual_panel(verdict, length)
     first, last = verdict.times[[0, -1]]
     earliest = times[max(FEWEST_BEFORE, verdict.impact.outcome.points.stop - MOST_AFTER)]
-    rules = [Rule("start", first, role=Role.GUIDE, label=f"Start: {calendar.name(first, year=False)}")]
+    rules = [Rule("start", first, role=MarkRole.GUIDE, label=f"Start: {calendar.name(first, year=False)}")]
     drags = {"start": partial(START.dragged, recipe, calendar, earliest, last)}
     if END.read(recipe) not in (None, ""):
-        rules.append(Rule("end", last, role=Role.GUIDE, label="End"))
+        rules.append(Rule("end", last, role=MarkRole.GUIDE, label="End"))
         drags["end"] = partial(END.dragged, recipe, calendar, first, times[-1])
     panels = [replace(panel, x=replace(panel.x, label=""), marks=[*panel.marks, *rules])]
     panels.append(_running_total(verdict, length, panel.x))
@@ -154,7 +154,7 @@ def impact_page(verdict: Verdict, recipe: Recipe, picks: Picks) -> Page:
     return Page(Figure(panels, description, heights=(5, 2)), None, caption, drags=drags, hint="Drag the dotted line.")
 
 
-def effect_page(verdict: Verdict) -> Page:
+def effect_page(verdict: ImpactWording) -> Page:
     outcome, leading = verdict.impact.outcome, verdict.leading
     length = -(-len(verdict.times) // _MOST_SHOWN)
     times = _averaged(verdict.times, length)
@@ -164,7 +164,7 @@ def effect_page(verdict: Verdict) -> Page:
     overall = density_panel(leading, "Overall")
     overall = replace(overall, x=replace(overall.x, label=leading.quantity.label))
     if overall.x.low < 0 < overall.x.high:
-        overall = replace(overall, marks=[*overall.marks, Rule("none", 0.0, role=Role.GUIDE, label="No effect")])
+        overall = replace(overall, marks=[*overall.marks, Rule("none", 0.0, role=MarkRole.GUIDE, label="No effect")])
     total = verdict.summaries[TOTAL]
     seen, would = outcome.actual @ outcome.weights, np.median(outcome.total_without)
     seen_words, would_words = (verdict.speech.number(float(each), total.spread) for each in (seen, would))
@@ -177,7 +177,7 @@ def effect_page(verdict: Verdict) -> Page:
     return Page(Figure([by_date, overall], "The effect at each date, and overall.", (3, 2)), caption=caption)
 
 
-def _controls_panel(verdict: Verdict, length: int) -> Panel:
+def _controls_panel(verdict: ImpactWording, length: int) -> Panel:
     """Each line is a share of its own average before the start, or else is in its own sds."""
     controls = verdict.problem.controls
     panel = controls.panel
@@ -194,23 +194,23 @@ def _controls_panel(verdict: Verdict, length: int) -> Panel:
     for at, (place, line) in enumerate(zip(shown, lines, strict=False)):
         suspect = place in suspects
         name = shortened(panel.names[place], 20) if suspect or few else ""
-        role = Role.ALERT if suspect else Role.SERIES if few else Role.PRIOR
+        role = MarkRole.ALERT if suspect else MarkRole.SERIES if few else MarkRole.PRIOR
         series = _CONTROL_SERIES[at] if few else 0
         marks.append(Curve(f"control {place}", times, line, True, role=role, series=series, label=name))
-    marks.append(Curve("actual", times, lines[-1], role=Role.DATA, label="Yours"))
-    marks.append(Rule("start", verdict.times[0], role=Role.GUIDE))
+    marks.append(Curve("actual", times, lines[-1], role=MarkRole.DATA, label="Yours"))
+    marks.append(Rule("start", verdict.times[0], role=MarkRole.GUIDE))
     y = Axis.around(lines.min(), lines.max(), unit=LIFT) if relative else Axis.around(lines.min(), lines.max())
     return Panel(
         replace(verdict.calendar.axis(panel.series.times), zooms=False), replace(y, hidden=not relative), marks
     )
 
 
-def controls_figure(verdict: Verdict) -> Figure:
+def controls_figure(verdict: ImpactWording) -> Figure:
     description = "Each line is set against its own average before the start, which is the dotted line."
     return Figure([_controls_panel(verdict, _run_length(verdict, {}))], description)
 
 
-def before_page(verdict: Verdict) -> Page:
+def before_page(verdict: ImpactWording) -> Page:
     impact, series, speech = verdict.impact, verdict.problem.panel.series, verdict.speech
     first, foreseen = impact.outcome.first, impact.before.one_step
     rows = np.arange(max(first // 3, min(FEWEST_BEFORE, first - 2)), first)
@@ -228,7 +228,7 @@ def before_page(verdict: Verdict) -> Page:
         f"{len(rows):,} fell in the shaded {PERCENT.exact(verdict.interval)} range."
     )
     times, seen, fan = series.times[rows[-_LATEST:]], seen[-_LATEST:], fan[:, -_LATEST:]
-    marks = [*band_marks(times, fan, "Predicted"), Points("seen", times, seen, 5, role=Role.DATA)]
+    marks = [*band_marks(times, fan, "Predicted"), Points("seen", times, seen, 5, role=MarkRole.DATA)]
     heights = np.concatenate([seen, np.quantile(fan[0], [0.03]), np.quantile(fan[2], [0.97])])
     read = _reader(
         verdict, times, lambda at: [f"Actual: {plain(seen[at])}", f"Predicted: {_in_range(verdict, *fan[:, at])}"]
@@ -243,14 +243,14 @@ def before_page(verdict: Verdict) -> Page:
     )
 
 
-def placebo_figure(verdict: Verdict, *, in_full: bool = False) -> Figure:
+def placebo_figure(verdict: ImpactWording, *, in_full: bool = False) -> Figure:
     times = verdict.problem.panel.series.times
     tests = [test for test in verdict.impact.placebos if test.lift is not None or not verdict.relative]
     rows = [
         ForestRow.of(
             verdict.summary_of(test, PLACEBO_INTERVAL),
             capitalised(verdict.calendar.name(times[test.first])),
-            Role.PRIOR,
+            MarkRole.PRIOR,
         )
         for test in tests
     ]
@@ -261,7 +261,7 @@ def placebo_figure(verdict: Verdict, *, in_full: bool = False) -> Figure:
     return Figure([forest.panel(rows)], "The effect found at each date. A hollow dot could be no effect.")
 
 
-def placebo_page(verdict: Verdict) -> Page:
+def placebo_page(verdict: ImpactWording) -> Page:
     caption = verdict.placebo_sentence()
     if tests := verdict.impact.placebos:
         stretch = verdict.calendar.stretch(tests[0].without.shape[1])

@@ -9,7 +9,7 @@ from engine.contract.settings import Choice, Text
 from engine.inputs.column_words import heading_of, title_of
 from engine.inputs.entries import DATE, Layout, ObservationsInput
 from engine.inputs.fields import Word
-from engine.inputs.grid import Grid, GridColumn, Place, pasted_cells
+from engine.inputs.grid import GridColumn, GridEntry, Place, pasted_cells
 from engine.inputs.role import Hint, Role
 from engine.observations.units import UNIT
 from engine.tables.labels import label_key, meaning
@@ -56,7 +56,7 @@ def of_numbers(recipe: Recipe) -> bool:
     return recipe.options.get(KIND.key) == "numbers"
 
 
-class _PairGrid(Grid):
+class _PairGrid(GridEntry):
     def paste(self, recipe: Recipe, at: Place, text: str) -> Recipe:
         """A table of counts, with one label down its side and the other along its top, is unfolded into rows."""
         block = pasted_cells(text)
@@ -115,7 +115,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     if of_numbers(recipe):
         seen = GridColumn("count", "Seen", WHOLE, implied=1)
         return ObservationsInput(
-            [Grid([GridColumn("x", x, PLAIN), GridColumn("y", y, PLAIN), seen], "pair")], [_NUMBERS], kinds=KIND
+            [GridEntry([GridColumn("x", x, PLAIN), GridColumn("y", y, PLAIN), seen], "pair")], [_NUMBERS], kinds=KIND
         )
     columns = [GridColumn("x", x), GridColumn("y", y), GridColumn("count", "Seen", PLAIN, implied=1)]
     return ObservationsInput([_PairGrid(columns, "pair")], [_PAIRS, WIDE], kinds=KIND)

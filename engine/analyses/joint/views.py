@@ -10,7 +10,7 @@ from engine.contract.finding import Page, Pick, Picks, View
 from engine.exact.joint import SPACE, CrossTable
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Cells, Mark, Points, Role, Texts, Values
+from engine.figures.marks import Bars, HeatMap, Mark, MarkRole, Points, Texts, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import quoted, share, shortened
 from engine.wording.numbers import PERCENT, plain
@@ -53,7 +53,7 @@ class CrossViews:
         shades = np.nan_to_num(shares / top) ** (1 if texts else 0.5)
         across = Axis(-0.5, len(table.ys) - 0.5, self.names[1], categories=table.ys)
         down = Axis(len(table.xs) - 0.5, -0.5, self.names[0], categories=table.xs)
-        heat = _lettered(Panel(across, down, [Cells("shares", shades, texts)], readout=self._read_cell))
+        heat = _lettered(Panel(across, down, [HeatMap("shares", shades, texts)], readout=self._read_cell))
         caption = f"{meaning} Full colour is {share(top)}." + (f" {SPACE} is a space." if self.letters else "")
         if shares is not table.joint:
             return Page(Figure([heat], meaning), caption=caption)
@@ -83,7 +83,7 @@ class CrossViews:
         places = np.arange(len(shown), dtype=float)
         marks = [
             Bars("given", places, given[shown]),
-            Points("usual", places, usual[shown], 9, hollow=True, role=Role.DATA),
+            Points("usual", places, usual[shown], 9, hollow=True, role=MarkRole.DATA),
         ]
         across = Axis(-0.6, len(shown) - 0.4, self.names[1 - side], categories=[table.ys[at] for at in shown])
         up = Axis(0, 1.08 * max(given.max(), usual[shown].max()), "Share", PERCENT)
@@ -117,7 +117,7 @@ def _lettered(panel: Panel) -> Panel:
         return panel
     columns = len(panel.x.categories)
     x, y = np.full(len(names), -0.5 - columns / 60), np.arange(len(names), dtype=float)
-    letters = Texts("letters", x, y, names, role=Role.GUIDE)
+    letters = Texts("letters", x, y, names, role=MarkRole.GUIDE)
     across = replace(panel.x, low=-0.5 - columns / 30)
     return replace(panel, x=across, y=replace(panel.y, categories=[""] * len(names)), marks=[*panel.marks, letters])
 
@@ -125,11 +125,11 @@ def _lettered(panel: Panel) -> Panel:
 def _margin(table: CrossTable, along: Axis, beside: bool) -> Panel:
     """The shares of the rows of `table`, as bars that line up with the heat map."""
     places, top = np.arange(len(table.xs), dtype=float), float(table.p_x.max())
-    marks: list[Mark] = [Bars("totals", places, table.p_x, horizontal=beside, role=Role.PRIOR, opacity=0.6)]
+    marks: list[Mark] = [Bars("totals", places, table.p_x, horizontal=beside, role=MarkRole.PRIOR, opacity=0.6)]
     if len(places) <= 8:
         texts, start = [share(p) for p in table.p_x], np.full(len(places), top / 20)
         where = (start, places, texts, (0, 0.5)) if beside else (places, start, texts, (0.5, 0))
-        marks.append(Texts("shares", *where, role=Role.GUIDE))
+        marks.append(Texts("shares", *where, role=MarkRole.GUIDE))
 
     def read(across: float, down: float) -> str:
         at = min(max(round(down if beside else across), 0), len(places) - 1)

@@ -21,7 +21,7 @@ from engine.contract.settings import Number
 from engine.contract.topics import Topic
 from engine.formulas.keys import Key
 from engine.inputs.entries import DATE, ObservationsInput, OneByOne
-from engine.inputs.grid import Grid
+from engine.inputs.grid import GridEntry
 from engine.inputs.log import LogField, LogInput
 from engine.inputs.priors import LEVEL, Scale, level
 from engine.inputs.question import QuestionInput
@@ -29,7 +29,7 @@ from engine.inputs.spread import JOINT, SD_PRIOR
 from engine.observations.normal import (
     NORMAL,
     SPREAD_INPUT,
-    Normal,
+    NormalObservations,
     UpdateWithSpread,
     measured_source,
     t_test,
@@ -57,7 +57,7 @@ class Measurement(OneParameter):
     over_time = OVER_TIME
     settings = (FUTURE, LIMITS, _QUESTION.null, *_QUESTION.settings, *FURTHER_SETTINGS)
 
-    def kind(self, recipe: Recipe) -> Normal:
+    def kind(self, recipe: Recipe) -> NormalObservations:
         return NORMAL
 
     def question_input(self, recipe: Recipe) -> QuestionInput:
@@ -69,7 +69,7 @@ class Measurement(OneParameter):
     def observations_input(self, recipe: Recipe) -> ObservationsInput:
         name = NORMAL.heading(recipe)
         entry = OneByOne("value", {}, lambda row: str(row.get("value", "")), name, censored=True)
-        summary = Grid(NORMAL.summarised(recipe), "summary", "Summary")
+        summary = GridEntry(NORMAL.summarised(recipe), "summary", "Summary")
         log = LogInput([LogField("value", name)])
         return ObservationsInput([entry, summary], NORMAL.layouts(recipe, after=[DATE, UNIT]), log)
 

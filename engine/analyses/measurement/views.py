@@ -11,7 +11,7 @@ from engine.beliefs.arrays import Interval
 from engine.contract.posterior import Quantity
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Curve, Mark, Role, Rule
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Rule
 from engine.observations.observed import Observed
 from engine.views import prediction
 from engine.views.density import height_axis, plot_range, readout
@@ -34,11 +34,11 @@ def limits_picture(single: Summary, share: Summary, limits: Interval, set_aside:
     for side, start, end in (("low", low, limits[0]), ("high", limits[1], high)):
         if max(start, low) < min(end, high):
             across = np.concatenate([[max(start, low)], x[(x > start) & (x < end)], [min(end, high)]])
-            marks.append(Band(side, across, np.zeros_like(across), np.interp(across, x, y), role=Role.ALERT))
+            marks.append(Band(side, across, np.zeros_like(across), np.interp(across, x, y), role=MarkRole.ALERT))
     marks.append(Curve("belief", x, y))
     heights = height_axis(marks, low, high)
     marks += [
-        Rule(f"limit {at}", end, role=Role.GUIDE, label=f"Limit {unit.exact(end)}") for at, end in enumerate(shown)
+        Rule(f"limit {at}", end, role=MarkRole.GUIDE, label=f"Limit {unit.exact(end)}") for at, end in enumerate(shown)
     ]
     panel = Panel(Axis(low, high, label, unit), heights, marks, "What falls outside the limits", readout(single))
     words = f"Of all single values, {share.about} lie {beyond(limits)}, {share.likely}."

@@ -8,8 +8,15 @@ from engine.analyses.network.compiling import compiled, digest
 from engine.analyses.network.diagnosis import Diagnosis
 from engine.analyses.network.editing import learnable, with_columns_as_nodes, with_learning
 from engine.analyses.network.evidence import EVIDENCE, SET, read_evidence
-from engine.analyses.network.fit import Beliefs, Case, updated
-from engine.analyses.network.inputs import NETWORK, CanvasInput, ChancesInput, PiecesInput, QuestionInput, table_words
+from engine.analyses.network.fit import Case, NodeBeliefs, updated
+from engine.analyses.network.inputs import (
+    NETWORK,
+    CanvasInput,
+    ChancesInput,
+    NetworkQuestionInput,
+    PiecesInput,
+    table_words,
+)
 from engine.analyses.network.question import NAMING
 from engine.analyses.network.sentences import checks, detail, headline, key_figures, notices, prior_words, size_words
 from engine.analyses.network.views import views
@@ -26,7 +33,7 @@ from engine.wording.nouns import listed
 _FIRST_STEP = "Add a node for each cause and each symptom, then drag arrows from cause to effect."
 
 
-class NetworkAnalysis(Analysis[Case, Beliefs]):
+class NetworkAnalysis(Analysis[Case, NodeBeliefs]):
     title = "Belief network"
     question = "What explains all this?"
     icon = "graph-outline"
@@ -39,7 +46,7 @@ class NetworkAnalysis(Analysis[Case, Beliefs]):
         return [
             Card("Evidence", [PiecesInput()]),
             Card("Chances", [ChancesInput(recipe.nodes)]),
-            Card("Your question", [QuestionInput()]),
+            Card("Your question", [NetworkQuestionInput()]),
             Card("Learn from a table", [ObservationsInput()], table_words),
         ]
 
@@ -50,10 +57,10 @@ class NetworkAnalysis(Analysis[Case, Beliefs]):
         network = compiled(recipe)
         return Case(network, read_evidence(recipe, network.graph))
 
-    def fit(self, problem: Case) -> Beliefs:
+    def fit(self, problem: Case) -> NodeBeliefs:
         return updated(problem)
 
-    def present(self, recipe: Recipe, problem: Case, fit: Fit[Beliefs]) -> Finding:
+    def present(self, recipe: Recipe, problem: Case, fit: Fit[NodeBeliefs]) -> Finding:
         network = problem.compiled
         if not network.graph:
             canvas = View(NETWORK, lambda _: Page(caption="Double-click the canvas to add a node."), [CanvasInput()])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.analyses.network.graph import MOST_CHANCES, Node, NodeError, row_count, states_in_row
+from engine.analyses.network.graph import MOST_CHANCES, NetworkNode, NodeError, row_count, states_in_row
 from engine.beliefs.arrays import Array
 from engine.contract.links import Link
 from engine.contract.settings import as_number
@@ -40,7 +40,7 @@ def is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def typed_rows(node: Node) -> Rows:
+def typed_rows(node: NetworkNode) -> Rows:
     """A node with no parents may give its one row without the outer brackets."""
     stated = node.stated.get("chances", [])
     if not isinstance(stated, list | tuple):
@@ -50,24 +50,24 @@ def typed_rows(node: Node) -> Rows:
     return [list(row) if isinstance(row, list | tuple) else [row] for row in stated]
 
 
-def typed_strengths(node: Node, parent: Node) -> list[Any]:
+def typed_strengths(node: NetworkNode, parent: NetworkNode) -> list[Any]:
     """One for each state in which the parent is on. A single number stands for all of them."""
     strengths = node.stated.get("strengths")
     stated = strengths.get(parent.name, BLANK) if isinstance(strengths, Mapping) else BLANK
     return list(stated) if isinstance(stated, list | tuple) else [stated] * len(parent.on)
 
 
-def condition(parents: list[Node], row: int) -> str:
+def condition(parents: list[NetworkNode], row: int) -> str:
     """Such as: “Rain” is “Yes” and “Day” is “Monday”."""
     pairs = zip(parents, states_in_row(parents, row), strict=True)
     return listed([f"{quoted(parent.name)} is {quoted(parent.states[state])}" for parent, state in pairs])
 
 
-def subject(node: Node, parents: list[Node], row: int) -> str:
+def subject(node: NetworkNode, parents: list[NetworkNode], row: int) -> str:
     return f"the chances of {quoted(node.name)}" + (f" when {condition(parents, row)}" if parents else "")
 
 
-def check_size(node: Node, parents: list[Node]) -> None:
+def check_size(node: NetworkNode, parents: list[NetworkNode]) -> None:
     if (cells := row_count(parents) * len(node.states)) > MOST_CHANCES:
         count = f"{cells:,}" if cells < 10**12 else "over a trillion"
         raise NodeError(
@@ -77,7 +77,7 @@ def check_size(node: Node, parents: list[Node]) -> None:
         )
 
 
-def read_table(node: Node, parents: list[Node], links: LinkValues) -> Array:
+def read_table(node: NetworkNode, parents: list[NetworkNode], links: LinkValues) -> Array:
     """A row for each combination of the parents' states. One that is left to be learned is NaN."""
     check_size(node, parents)
     shape = row_count(parents), len(node.states)
@@ -132,7 +132,7 @@ def read_chance(cell: Any, links: LinkValues) -> float:
     return chance
 
 
-def read_strengths(node: Node, parents: list[Node], links: LinkValues) -> Strengths:
+def read_strengths(node: NetworkNode, parents: list[NetworkNode], links: LinkValues) -> Strengths:
     """A refusal's row counts the states in which each parent is on, and then the leak."""
     name = quoted(node.name)
     stated = node.stated["strengths"]

@@ -18,7 +18,7 @@ from engine.analyses.network.chances import (
     subject,
     typed_rows,
 )
-from engine.analyses.network.graph import Graph, Node, NodeError, graph_of, parents_of, state_named
+from engine.analyses.network.graph import Graph, NetworkNode, NodeError, graph_of, parents_of, state_named
 from engine.analyses.network.shared_links import Shared, with_hidden_rates
 from engine.analyses.network.structure import checked_graph
 from engine.beliefs.arrays import Array, lazy
@@ -30,7 +30,7 @@ from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Event
 from engine.errors import InputError, blaming, suggestion
 from engine.exact.networks.inference import Inference, Marginals
-from engine.exact.networks.learning import Learned, learn
+from engine.exact.networks.learning import LearnedChances, learn
 from engine.exact.networks.network import Network
 from engine.exact.networks.planning import TooDenseError
 from engine.formulas.keys import Key
@@ -57,13 +57,13 @@ class Compiled:
     network: Network
     whole: Network
     links: LinkValues
-    learned: Learned | None = None
+    learned: LearnedChances | None = None
     unstated: Mapping[int, np.ndarray] = field(default_factory=dict)
     rows_used: int = 0
     rows_skipped: int = 0
 
     @lazy
-    def nodes(self) -> list[Node]:
+    def nodes(self) -> list[NetworkNode]:
         return list(self.graph.values())
 
     @lazy
@@ -101,7 +101,7 @@ class Compiled:
                 idle += [(name, node.name) for axis, name in enumerate(node.parents) if not np.ptp(table, axis).any()]
         return idle
 
-    def learned_row(self, node: Node, row: int) -> tuple[list[float], int] | None:
+    def learned_row(self, node: NetworkNode, row: int) -> tuple[list[float], int] | None:
         """Its chances, and the rows that they rest on, if they were learned."""
         place = self.places.get(node.name, -1)
         if self.learned is None or place not in self.unstated or self.nodes[place][:3] != node[:3]:
@@ -197,7 +197,9 @@ def _compiled(stated: _Stated) -> Compiled:
     return replace(found, whole=with_hidden_rates(found.network, stated.links, stated.shared, tables_of))
 
 
-def _factors(graph: Graph, places: Mapping[str, int], node: Node, links: LinkValues, first_step: int) -> list[Factor]:
+def _factors(
+    graph: Graph, places: Mapping[str, int], node: NetworkNode, links: LinkValues, first_step: int
+) -> list[Factor]:
     """Those of any hidden steps, and then its own."""
     parents = parents_of(graph, node)
     above = tuple(places[name] for name in node.parents)
@@ -230,7 +232,7 @@ def _noisy_or(parents: tuple[int, ...], strengths: Strengths, off: int, first_hi
     yield tuple(taken), Strengths(list(taken.values()), strengths.leak).table(off)
 
 
-def _check_learnable(node: Node, parents: list[Node], row: int, table: Table | None) -> None:
+def _check_learnable(node: NetworkNode, parents: list[NetworkNode], row: int, table: Table | None) -> None:
     what = f"the chances of {quoted(node.name)}" if node.way == "learned" else subject(node, parents, row)
     missing = f"{capitalised(what)} are missing. Type them in"
     if table is None:
@@ -242,7 +244,7 @@ def _check_learnable(node: Node, parents: list[Node], row: int, table: Table | N
             raise NodeError(message.strip(), node.name, row=row)
 
 
-def _codes(node: Node, table: Table) -> np.ndarray:
+def _codes(node: NetworkNode, table: Table) -> np.ndarray:
     """Its state in each row, or -1."""
     column = table.column(node.name)
     codes, labels = _labels(column, node)
@@ -258,7 +260,7 @@ def _codes(node: Node, table: Table) -> np.ndarray:
     return np.array([*states, -1])[codes]
 
 
-def _labels(column: Column, node: Node) -> Labels:
+def _labels(column: Column, node: NetworkNode) -> Labels:
     """A word that would otherwise mark a missing cell, such as None, counts if it is one of the node's states."""
     codes, labels = column.labels()
     unseen = set(range(len(node.states))) - {state_named(node, label) for label in labels}

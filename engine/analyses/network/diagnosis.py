@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from engine.analyses.network.evidence import Piece
-from engine.analyses.network.fit import Beliefs
-from engine.analyses.network.graph import Node, NodeError
+from engine.analyses.network.evidence import EvidencePiece
+from engine.analyses.network.fit import NodeBeliefs
+from engine.analyses.network.graph import NetworkNode, NodeError
 from engine.analyses.network.next_check import Lookup, NextCheck
 from engine.analyses.network.outcomes import NodeStates
 from engine.analyses.network.picture import Shown
@@ -23,9 +23,9 @@ from engine.views.deciding import Deciding
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
     recipe: Recipe
-    beliefs: Beliefs
+    beliefs: NodeBeliefs
 
-    def node(self, place: int) -> Node:
+    def node(self, place: int) -> NetworkNode:
         return self.beliefs.compiled.nodes[place]
 
     @lazy
@@ -41,7 +41,7 @@ class Diagnosis:
         return weights(self.beliefs, self.answer.lead)
 
     @lazy
-    def conflicting(self) -> list[Piece]:
+    def conflicting(self) -> list[EvidencePiece]:
         return conflicting(self.beliefs, self.weights)
 
     @lazy

@@ -20,7 +20,7 @@ PROBABLY = 0.8
 How = Literal["seen", "probable", "set"]
 
 
-class Piece(NamedTuple):
+class EvidencePiece(NamedTuple):
     """`sure` is how often such a report is right, as it was typed. It counts only for one that is probable."""
 
     node: str
@@ -38,10 +38,10 @@ class Piece(NamedTuple):
         return f"{quoted(self.node)} {verb} {quoted(self.state)}"
 
 
-class Observed(NamedTuple):
+class CheckedEvidence(NamedTuple):
     """A piece that was checked. `likelihood` is its chance under each state of its node."""
 
-    piece: Piece
+    piece: EvidencePiece
     node: int
     state: int
     likelihood: Array
@@ -52,19 +52,19 @@ def _stated(setting: Setting, recipe: Recipe) -> Mapping[str, Any]:
     return stated if isinstance(stated, Mapping) else {}
 
 
-def pieces_of(recipe: Recipe) -> list[Piece]:
+def pieces_of(recipe: Recipe) -> list[EvidencePiece]:
     """In the order of the nodes. It refuses nothing."""
-    pieces = [Piece(node, text_of(state), "set") for node, state in _stated(SET, recipe).items()]
+    pieces = [EvidencePiece(node, text_of(state), "set") for node, state in _stated(SET, recipe).items()]
     for node, stated in _stated(EVIDENCE, recipe).items():
         if isinstance(stated, Mapping):
-            pieces.append(Piece(node, text_of(stated.get("state", "")), "probable", stated.get("sure", "")))
+            pieces.append(EvidencePiece(node, text_of(stated.get("state", "")), "probable", stated.get("sure", "")))
         else:
-            pieces.append(Piece(node, text_of(stated)))
+            pieces.append(EvidencePiece(node, text_of(stated)))
     places = {name: place for place, name in enumerate(graph_of(recipe.nodes))}
     return sorted(pieces, key=lambda piece: places.get(piece.node, -1))
 
 
-def with_pieces(recipe: Recipe, pieces: list[Piece]) -> Recipe:
+def with_pieces(recipe: Recipe, pieces: list[EvidencePiece]) -> Recipe:
     evidence = {
         piece.node: piece.state if piece.how == "seen" else {"state": piece.state, "sure": piece.sure}
         for piece in pieces
@@ -78,22 +78,22 @@ def without_piece(recipe: Recipe, node: str) -> Recipe:
     return with_pieces(recipe, [piece for piece in pieces_of(recipe) if piece.node != node])
 
 
-def with_piece(recipe: Recipe, piece: Piece) -> Recipe:
+def with_piece(recipe: Recipe, piece: EvidencePiece) -> Recipe:
     return with_pieces(recipe, [*(each for each in pieces_of(recipe) if each.node != piece.node), piece])
 
 
-def toggled(recipe: Recipe, piece: Piece) -> Recipe:
+def toggled(recipe: Recipe, piece: EvidencePiece) -> Recipe:
     """Saying the same thing again takes it back."""
     said = any(each[:3] == piece[:3] for each in pieces_of(recipe))
     return without_piece(recipe, piece.node) if said else with_piece(recipe, piece)
 
 
-def read_evidence(recipe: Recipe, graph: Graph) -> list[Observed]:
+def read_evidence(recipe: Recipe, graph: Graph) -> list[CheckedEvidence]:
     for setting in (EVIDENCE, SET):
         if not isinstance(setting.read(recipe) or {}, Mapping):
             raise InputError(f'Write {setting.key} like {setting.key} = {{ node = "state" }}.', field=setting.field)
     places = {name: place for place, name in enumerate(graph)}
-    found: dict[str, Observed] = {}
+    found: dict[str, CheckedEvidence] = {}
     for piece in pieces_of(recipe):
         name = quoted(piece.node)
         if piece.node not in graph:
@@ -108,11 +108,13 @@ def read_evidence(recipe: Recipe, graph: Graph) -> list[Observed]:
         sure = _sure(piece) if piece.how == "probable" else 1.0
         likelihood = np.full(len(node.states), (1 - sure) / (len(node.states) - 1))
         likelihood[state] = sure
-        found[piece.node] = Observed(piece._replace(state=node.states[state]), places[piece.node], state, likelihood)
+        found[piece.node] = CheckedEvidence(
+            piece._replace(state=node.states[state]), places[piece.node], state, likelihood
+        )
     return list(found.values())
 
 
-def _sure(piece: Piece) -> float:
+def _sure(piece: EvidencePiece) -> float:
     what = f"How often the report of {quoted(piece.node)} is right"
     if not 0 <= (sure := as_number(piece.sure, what, piece.field)) <= 1:
         raise NodeError(f"{what} is {PERCENT.exact(sure)}. Enter 0% to 100%.", piece.node, field=piece.field)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.network.compiling import Compiled
-from engine.analyses.network.evidence import EVIDENCE, Observed
+from engine.analyses.network.evidence import EVIDENCE, CheckedEvidence
 from engine.analyses.network.graph import NodeError
 from engine.beliefs.arrays import Array, lazy
 from engine.exact.networks.inference import Inference, Marginals
@@ -25,7 +25,7 @@ class Case(NamedTuple):
     """A network, and what is known of the case at hand."""
 
     compiled: Compiled
-    observed: Sequence[Observed]
+    observed: Sequence[CheckedEvidence]
 
 
 @contextmanager
@@ -44,11 +44,11 @@ def refusing_dense(compiled: Compiled) -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Beliefs:
+class NodeBeliefs:
     """`inference` is of the network with whatever was set. `before` is with nothing seen or set, if that can be had."""
 
     compiled: Compiled
-    observed: Sequence[Observed]
+    observed: Sequence[CheckedEvidence]
     inference: Inference
     evidence: Likelihoods
     now: Marginals
@@ -66,11 +66,11 @@ class Beliefs:
         return max(self.now.cells, self.before.cells) * (len(self.seen) + 8) <= _QUICK_CELLS
 
     @lazy
-    def seen(self) -> list[Observed]:
+    def seen(self) -> list[CheckedEvidence]:
         return [each for each in self.observed if each.piece.how != "set"]
 
     @lazy
-    def forced(self) -> list[Observed]:
+    def forced(self) -> list[CheckedEvidence]:
         return [each for each in self.observed if each.piece.how == "set"]
 
     def chances(self, node: int) -> Array:
@@ -97,7 +97,7 @@ class Beliefs:
         return None
 
 
-def updated(case: Case) -> Beliefs:
+def updated(case: Case) -> NodeBeliefs:
     compiled, observed = case
     forced = {each.node: each.state for each in observed if each.piece.how == "set"}
     inference = Inference(compiled.whole.intervened(forced)) if forced else compiled.inference
@@ -106,10 +106,10 @@ def updated(case: Case) -> Beliefs:
         now = inference.marginals(evidence) if evidence else inference.prior
     if now.log_evidence[0] == -np.inf:
         raise _impossible(observed, inference, evidence)
-    return Beliefs(compiled, observed, inference, evidence, now, compiled.before)
+    return NodeBeliefs(compiled, observed, inference, evidence, now, compiled.before)
 
 
-def _impossible(observed: Sequence[Observed], inference: Inference, evidence: Likelihoods) -> NodeError:
+def _impossible(observed: Sequence[CheckedEvidence], inference: Inference, evidence: Likelihoods) -> NodeError:
     clash = inference.clash(evidence)
     behind = inference.network.ancestry(clash)
     pieces = [each.piece for each in observed if each.node in (behind if each.piece.how == "set" else clash)]

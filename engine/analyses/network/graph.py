@@ -28,7 +28,7 @@ class NodeError(InputError):
         self.nodes = nodes
 
 
-class Node(NamedTuple):
+class NetworkNode(NamedTuple):
     """`absent` is the state whose name says that nothing is happening, such as No or Normal, if there is one."""
 
     name: str
@@ -63,7 +63,7 @@ class Node(NamedTuple):
         return self.name if plain else f"{self.name}: {self.states[state]}"
 
 
-Graph = Mapping[str, Node]
+Graph = Mapping[str, NetworkNode]
 
 
 def text_of(value: Any) -> str:
@@ -81,10 +81,10 @@ def _absent(states: tuple[str, ...]) -> int | None:
     return next((at for at, each in meanings if each in _NOTHING_AMISS or each.startswith(("no ", "not "))), None)
 
 
-def node_of(name: str, stated: Any) -> Node:
+def node_of(name: str, stated: Any) -> NetworkNode:
     stated = stated if isinstance(stated, Mapping) else {}
     states = _texts(stated.get("states"))[: MOST_STATES + 1]
-    return Node(name, states, _texts(stated.get("parents")), _absent(states), stated)
+    return NetworkNode(name, states, _texts(stated.get("parents")), _absent(states), stated)
 
 
 @by_identity
@@ -92,16 +92,16 @@ def graph_of(nodes: Mapping[str, Any]) -> Graph:
     return {name: node_of(name, stated) for name, stated in nodes.items()}
 
 
-def parents_of(graph: Graph, node: Node) -> list[Node]:
+def parents_of(graph: Graph, node: NetworkNode) -> list[NetworkNode]:
     """Those that exist, each once."""
     return [graph[name] for name in dict.fromkeys(node.parents) if name in graph]
 
 
-def row_count(parents: Iterable[Node]) -> int:
+def row_count(parents: Iterable[NetworkNode]) -> int:
     return math.prod(len(parent.states) for parent in parents)
 
 
-def states_in_row(parents: list[Node], row: int) -> list[int]:
+def states_in_row(parents: list[NetworkNode], row: int) -> list[int]:
     """The last parent changes fastest."""
     states = []
     for parent in reversed(parents):
@@ -121,7 +121,7 @@ def last_effects(graph: Graph) -> list[str]:
     return [name for name in graph if name not in causing]
 
 
-def state_named(node: Node, text: str) -> int | None:
+def state_named(node: NetworkNode, text: str) -> int | None:
     """Failing the very same text, any spelling that means just one of its states."""
     if text in node.states:
         return node.states.index(text)

@@ -37,7 +37,7 @@ class PiecesInput(Input):
 
 
 @dataclass(frozen=True)
-class QuestionInput(Input):
+class NetworkQuestionInput(Input):
     kind = "network_question"
 
 

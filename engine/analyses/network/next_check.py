@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.network.fit import Beliefs
+from engine.analyses.network.fit import NodeBeliefs
 from engine.analyses.network.graph import last_effects
 from engine.analyses.network.outcomes import DRAWS, NodeStates
 from engine.analyses.network.question import CHECKS, Answer, Suspect, nodes_named
@@ -20,7 +20,7 @@ _MOST_SUSPECTS = 3
 _NOTHING = 1e-9
 
 
-class Worth(NamedTuple):
+class ValueOfInformation(NamedTuple):
     """The expected value of information: of each node, and the best action on finding each state of each."""
 
     of_node: Array
@@ -40,7 +40,7 @@ class Lookup(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class NextCheck:
     recipe: Recipe
-    beliefs: Beliefs
+    beliefs: NodeBeliefs
     answer: Answer
     stakes: Stakes
 
@@ -73,7 +73,7 @@ class NextCheck:
         return (np.add.reduceat(gains, self._starts) / max(entropy, _NOTHING)).clip(0, 1), after
 
     @lazy
-    def worth(self) -> Worth:
+    def worth(self) -> ValueOfInformation:
         """A wrong payoff is refused."""
         actions = [prospect.action for prospect in self.stakes.deciding.decision.prospects]
         outcomes = NodeStates(self.beliefs)
@@ -92,7 +92,7 @@ class NextCheck:
         regrets = by_state.max(axis=0) - by_state[gains.sum(axis=1).argmax()]
         regrets[regrets < 1e-12 * np.abs(gains).sum()] = 0
         best = [actions[at] for at in by_state.argmax(axis=0).tolist()]
-        return Worth(np.add.reduceat(regrets, self._starts), best, cases is None)
+        return ValueOfInformation(np.add.reduceat(regrets, self._starts), best, cases is None)
 
     def _weighted_payoffs(self, scenarios: Scenarios) -> Array:
         return self.stakes.amounts(scenarios) * scenarios.weights

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.network.fit import Beliefs, refusing_dense
+from engine.analyses.network.fit import NodeBeliefs, refusing_dense
 from engine.beliefs.arrays import Array
 from engine.decisions.scenarios import Event, Scenarios, of_draws
 from engine.formulas.keys import Key
@@ -18,7 +18,7 @@ DRAWS = 50_000
 _MOST_WORK = 200_000_000  # cells, over all those combinations
 
 
-class Cases(NamedTuple):
+class EventCombinations(NamedTuple):
     """The combinations of some events that can occur. `states` has the chance of each state of each node in each."""
 
     scenarios: Scenarios
@@ -27,7 +27,7 @@ class Cases(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class NodeStates:
-    beliefs: Beliefs
+    beliefs: NodeBeliefs
 
     @property
     def events(self) -> Mapping[Key, Event]:
@@ -60,7 +60,7 @@ class NodeStates:
         places = {name: self._place(event) for name, event in events.items()}
         return of_draws({name: (states[node] == state).astype(float) for name, (node, state) in places.items()}, {})
 
-    def cases(self, events: Mapping[str, Key], wanted: Collection[int] | None) -> Cases | None:
+    def cases(self, events: Mapping[str, Key], wanted: Collection[int] | None) -> EventCombinations | None:
         """None if there are too many. The states of a node that no event names count as one."""
         beliefs = self.beliefs
         places = {name: self._place(event) for name, event in events.items()}
@@ -80,4 +80,4 @@ class NodeStates:
             name: np.array([case[node][state] > 0 for case in cases], float)[possible]
             for name, (node, state) in places.items()
         }
-        return Cases(Scenarios(values, weights[possible] / weights.sum(), {}), found.chances[:, possible])
+        return EventCombinations(Scenarios(values, weights[possible] / weights.sum(), {}), found.chances[:, possible])

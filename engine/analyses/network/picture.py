@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from engine.analyses.network.evidence import Piece, pieces_of
+from engine.analyses.network.evidence import EvidencePiece, pieces_of
 from engine.analyses.network.graph import MOST_NODES, graph_of, parents_of, state_named
 from engine.contract.identity import by_identity
 from engine.contract.recipe import Recipe
@@ -66,7 +66,7 @@ def diagram_of(recipe: Recipe, shown: Mapping[str, Shown], wrong: Collection[str
     return Diagram("network", cards, arrows)
 
 
-def _tag(piece: Piece | None) -> str:
+def _tag(piece: EvidencePiece | None) -> str:
     if piece is None:
         return ""
     if piece.how == "probable":

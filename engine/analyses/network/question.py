@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.network.fit import Beliefs
+from engine.analyses.network.fit import NodeBeliefs
 from engine.analyses.network.graph import Graph, first_causes
 from engine.contract.recipe import Recipe
 from engine.contract.roles import names_in
-from engine.contract.settings import Labels, Text
+from engine.contract.settings import LabelsSetting, Text
 from engine.errors import InputError, suggestion
 from engine.wording.chances import quoted
 
 FIND = Text("find", "Find", refits=False)
-AMONG = Labels("among", "Among", refits=False)
-CHECKS = Labels("can_check", "Can check", refits=False)
+AMONG = LabelsSetting("among", "Among", refits=False)
+CHECKS = LabelsSetting("can_check", "Can check", refits=False)
 NAMING = (FIND, AMONG, CHECKS)
 _STILL = 1e-9
 _SLIGHT = 0.01
@@ -76,7 +76,7 @@ class Answer(NamedTuple):
         return all(each.now <= self.lead.now + _STILL for each in self.suspects)
 
 
-def nodes_named(setting: Labels | Text, recipe: Recipe) -> list[str]:
+def nodes_named(setting: LabelsSetting | Text, recipe: Recipe) -> list[str]:
     return names_in(recipe.options.get(setting.key))
 
 
@@ -88,7 +88,7 @@ def check_question(recipe: Recipe, graph: Graph) -> None:
                 raise InputError(f"The question names {quoted(name)}, which is no node. {hint}", field=setting.field)
 
 
-def answer_of(recipe: Recipe, beliefs: Beliefs) -> Answer:
+def answer_of(recipe: Recipe, beliefs: NodeBeliefs) -> Answer:
     """A node of interest that is known is explained by its causes. Evidence that bears on no cause is a forecast."""
     compiled = beliefs.compiled
     check_question(recipe, compiled.graph)
@@ -111,7 +111,7 @@ def answer_of(recipe: Recipe, beliefs: Beliefs) -> Answer:
     return _of_node(beliefs, max(unknown or [*causes, 0], key=lambda node: round(_movement(beliefs, node), 9)))
 
 
-def _first_to_move(beliefs: Beliefs, cause: int, reported: set[int]) -> int:
+def _first_to_move(beliefs: NodeBeliefs, cause: int, reported: set[int]) -> int:
     """A lone first cause that the evidence hardly moves is mere background. The cause that it leads to is next."""
     parents = beliefs.inference.network.parents[: len(beliefs.compiled.nodes)]
     behind = beliefs.inference.network.ancestry(reported) - reported
@@ -123,28 +123,28 @@ def _first_to_move(beliefs: Beliefs, cause: int, reported: set[int]) -> int:
     return cause
 
 
-def _movement(beliefs: Beliefs, node: int) -> float:
+def _movement(beliefs: NodeBeliefs, node: int) -> float:
     return float(np.abs(beliefs.chances(node) - beliefs.earlier(node)).max())
 
 
-def _suspects(beliefs: Beliefs, place: int) -> list[Suspect]:
+def _suspects(beliefs: NodeBeliefs, place: int) -> list[Suspect]:
     node = beliefs.compiled.nodes[place]
     pairs = zip(beliefs.chances(place).tolist(), beliefs.earlier(place).tolist(), strict=True)
     return [Suspect(place, state, node.label(state), *pair) for state, pair in enumerate(pairs)]
 
 
-def _of_node(beliefs: Beliefs, place: int) -> Answer:
+def _of_node(beliefs: NodeBeliefs, place: int) -> Answer:
     """Of a yes and a no, the yes leads however unlikely it is."""
     node = beliefs.compiled.nodes[place]
     last = node.absent if len(node.states) == 2 else None
     return Answer(sorted(_suspects(beliefs, place), key=lambda each: (each.state == last, -each.now)), False)
 
 
-def _of_causes(beliefs: Beliefs, causes: Sequence[int]) -> Answer:
+def _of_causes(beliefs: NodeBeliefs, causes: Sequence[int]) -> Answer:
     return Answer(sorted((_as_cause(beliefs, place) for place in causes), key=lambda each: each.rank), True)
 
 
-def _as_cause(beliefs: Beliefs, place: int) -> Suspect:
+def _as_cause(beliefs: NodeBeliefs, place: int) -> Suspect:
     """The state that the evidence raised most, other than that in which nothing is amiss.
 
     That is its No, or failing such a name its usual state. A No that is rare, as of "Battery works", may be the fault.

@@ -14,7 +14,7 @@ from engine.analyses.network.evidence import pieces_of, with_pieces
 from engine.analyses.network.graph import (
     MOST_CHANCES,
     MOST_STATES,
-    Node,
+    NetworkNode,
     Way,
     graph_of,
     node_of,
@@ -33,7 +33,7 @@ from engine.wording.chances import quoted
 _FIRST_STRENGTH = 0.5
 
 
-def _row_of(parents: Sequence[Node], states: Mapping[str, int]) -> int:
+def _row_of(parents: Sequence[NetworkNode], states: Mapping[str, int]) -> int:
     """A parent that is not named is off."""
     row = 0
     for parent in parents:
@@ -41,7 +41,9 @@ def _row_of(parents: Sequence[Node], states: Mapping[str, int]) -> int:
     return row
 
 
-def _rows_under(node: Node, old: list[Node], new: list[Node], sources: Mapping[str, Sequence[int]] = {}) -> Rows:
+def _rows_under(
+    node: NetworkNode, old: list[NetworkNode], new: list[NetworkNode], sources: Mapping[str, Sequence[int]] = {}
+) -> Rows:
     """Each new row is a copy of the nearest old one. `sources` has the old state behind each new state of a parent."""
     check_size(node, new)
     rows = shaped_rows(node, old) or [[BLANK] * len(node.states)]
@@ -127,7 +129,9 @@ def _restated(row: list[Any], origins: Sequence[int | None]) -> list[Any]:
     return cells if same or any(map(is_blank, cells)) else [*cells[:-1], BLANK]
 
 
-def _following(child: Node, parents: list[Node], old: Node, new: Node, sources: Sequence[int]) -> dict[str, Any]:
+def _following(
+    child: NetworkNode, parents: list[NetworkNode], old: NetworkNode, new: NetworkNode, sources: Sequence[int]
+) -> dict[str, Any]:
     if child.way == "table":
         changed = [new if parent is old else parent for parent in parents]
         return {"chances": stored_rows(_rows_under(child, parents, changed, {new.name: sources}))}
@@ -157,7 +161,7 @@ def with_way(recipe: Recipe, name: str, way: Way, known: Compiled | None = None)
     return with_nodes(recipe, {name: parts})
 
 
-def _numbers(node: Node, parents: list[Node], known: Compiled | None) -> np.ndarray:
+def _numbers(node: NetworkNode, parents: list[NetworkNode], known: Compiled | None) -> np.ndarray:
     """Its table, with even chances wherever they cannot be had."""
     rows = shaped_rows(node, parents)
     links = known.links if known else {}
@@ -174,7 +178,7 @@ def _numbers(node: Node, parents: list[Node], known: Compiled | None) -> np.ndar
     return table
 
 
-def _as_strengths(node: Node, parents: list[Node], happens: np.ndarray) -> dict[str, Any]:
+def _as_strengths(node: NetworkNode, parents: list[NetworkNode], happens: np.ndarray) -> dict[str, Any]:
     """From the rows with one cause on, and that with none. A table that says nothing yet gives fresh strengths."""
     if parents and not np.ptp(happens):
         return {"strengths": dict.fromkeys(node.parents, _FIRST_STRENGTH), "leak": tidy(happens[0])}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.analyses.network.chances import BLANK, Rows, check_size, is_blank, read_row, typed_rows
-from engine.analyses.network.graph import Node, row_count
+from engine.analyses.network.graph import NetworkNode, row_count
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 
@@ -21,7 +21,7 @@ def with_nodes(recipe: Recipe, changed: Mapping[str, Mapping[str, Any]]) -> Reci
     return replace(recipe, nodes=nodes)
 
 
-def shaped_rows(node: Node, parents: list[Node]) -> Rows:
+def shaped_rows(node: NetworkNode, parents: list[NetworkNode]) -> Rows:
     """Whatever is too short is filled with blanks, and whatever is too long is cut. Too large a table is refused."""
     check_size(node, parents)
     rows = typed_rows(node)[: row_count(parents)]

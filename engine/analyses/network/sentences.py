@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from engine.analyses.network.chances import subject
 from engine.analyses.network.compiling import Compiled
 from engine.analyses.network.diagnosis import Diagnosis
-from engine.analyses.network.evidence import Piece
+from engine.analyses.network.evidence import EvidencePiece
 from engine.analyses.network.graph import parents_of
 from engine.analyses.network.next_check import Lookup
 from engine.analyses.network.question import Suspect
@@ -192,7 +192,7 @@ def checks(found: Diagnosis) -> list[Check]:
     return [Check(CONFLICT, Seen.NO, says, "", "", cleared="every table adds up, and the evidence agrees")]
 
 
-def conflict_words(conflicting: Sequence[Piece]) -> str:
+def conflict_words(conflicting: Sequence[EvidencePiece]) -> str:
     if not conflicting:
         return "The evidence conflicts: its pieces seldom go together. The Evidence tab shows which fit least."
     pieces = listed([piece.words for piece in conflicting], 3)

@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.analyses.network.chances import BLANK, Rows, condition, is_blank, read_chance, read_row, typed_strengths
 from engine.analyses.network.compiling import Compiled
-from engine.analyses.network.graph import Graph, Node, parents_of, states_in_row
+from engine.analyses.network.graph import Graph, NetworkNode, parents_of, states_in_row
 from engine.analyses.network.rows import shaped_rows, stored_rows, tidy, with_nodes
 from engine.beliefs.arrays import lazy
 from engine.contract.links import Link
@@ -26,8 +26,8 @@ _ROWS_TIP = "How many complete rows of the table these chances rest on."
 class ChanceSheet(ABC):
     """`known` is the latest network that was worked out, which has what was learned and what links say."""
 
-    node: Node
-    parents: list[Node]
+    node: NetworkNode
+    parents: list[NetworkNode]
     known: Compiled | None
 
     @property
@@ -161,7 +161,7 @@ class StrengthSheet(ChanceSheet):
     """A row for each state in which a cause is on, and one for none of them."""
 
     @lazy
-    def _causes(self) -> list[tuple[Node, int]]:
+    def _causes(self) -> list[tuple[NetworkNode, int]]:
         return [(parent, state) for parent in self.parents for state in parent.on]
 
     @lazy
@@ -205,7 +205,7 @@ class StrengthSheet(ChanceSheet):
         return ((row, 1) for row in range(len(self.cells)))
 
 
-def shaped_strengths(node: Node, parent: Node) -> list[Any]:
+def shaped_strengths(node: NetworkNode, parent: NetworkNode) -> list[Any]:
     return (typed_strengths(node, parent) + [BLANK] * len(parent.on))[: len(parent.on)]
 
 
@@ -214,5 +214,5 @@ def stored_strengths(cells: list[Any]) -> Any:
     return cells[0] if len(cells) == 1 else cells
 
 
-def sheet_of(graph: Graph, node: Node, known: Compiled | None = None) -> ChanceSheet:
+def sheet_of(graph: Graph, node: NetworkNode, known: Compiled | None = None) -> ChanceSheet:
     return (StrengthSheet if node.way == "strengths" else TableSheet)(node, parents_of(graph, node), known)

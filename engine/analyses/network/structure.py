@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from engine.analyses.network.graph import MOST_NODES, MOST_STATES, Graph, Node, NodeError, graph_of
+from engine.analyses.network.graph import MOST_NODES, MOST_STATES, Graph, NetworkNode, NodeError, graph_of
 from engine.errors import InputError, suggestion
 from engine.wording.chances import quoted
 
@@ -31,7 +31,7 @@ def checked_graph(nodes: Mapping[str, Any]) -> Graph:
     return graph
 
 
-def _check_keys(node: Node) -> None:
+def _check_keys(node: NetworkNode) -> None:
     name = quoted(node.name)
     if not node.name.strip():
         raise NodeError("A node has no name. Give it one.", node.name)
@@ -44,7 +44,7 @@ def _check_keys(node: Node) -> None:
         raise NodeError(f"{name} has both chances and strengths. Remove one or the other.", node.name)
 
 
-def _check_states(node: Node) -> None:
+def _check_states(node: NetworkNode) -> None:
     name = quoted(node.name)
     if not 2 <= len(node.states) <= MOST_STATES:
         raise NodeError(f"{name} needs from 2 to {MOST_STATES} states. Name them, such as Yes and No.", node.name)
@@ -54,7 +54,7 @@ def _check_states(node: Node) -> None:
         raise NodeError(f"{name} has the state {quoted(twice)} twice. Rename one.", node.name)
 
 
-def _check_parents(node: Node, graph: Graph) -> None:
+def _check_parents(node: NetworkNode, graph: Graph) -> None:
     for parent in node.parents:
         if parent not in graph:
             hint = suggestion(parent, graph)

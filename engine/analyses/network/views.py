@@ -15,7 +15,7 @@ from engine.analyses.network.weighing import alone
 from engine.contract.finding import Page, Picks, View
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Role, Rule, Segments
+from engine.figures.marks import Bars, Mark, MarkRole, Rule, Segments
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import page_of
@@ -60,7 +60,7 @@ def _suspects(found: Diagnosis, picks: Picks) -> Page:
     marks: list[Mark] = [Bars("now", rows, now, 0.5, horizontal=True)]
     numbers = [percent(each.now) for each in shown]
     if ticks := bool(found.beliefs.observed and found.beliefs.before):
-        marks.append(Segments("before", before, rows - 0.36, before, rows + 0.36, role=Role.GUIDE))
+        marks.append(Segments("before", before, rows - 0.36, before, rows + 0.36, role=MarkRole.GUIDE))
         numbers = [f"{percent(each.now)}, from {percent(each.before)}" for each in shown]
     node = found.node(answer.lead.node)
     names = [each.label if answer.of_causes else node.states[each.state] for each in shown]
@@ -80,8 +80,8 @@ def _evidence(found: Diagnosis, picks: Picks) -> Page:
     rows = np.arange(len(shown), dtype=float)
     marks = [
         Bars("for", rows, moves.clip(min=0), 0.5, horizontal=True),
-        Bars("against", rows, moves.clip(max=0), 0.5, horizontal=True, role=Role.DATA),
-        Rule("none", 0.0, role=Role.FAINT),
+        Bars("against", rows, moves.clip(max=0), 0.5, horizontal=True, role=MarkRole.DATA),
+        Rule("none", 0.0, role=MarkRole.FAINT),
     ]
     name = quoted(lead.label, _LONGEST_NAME)
     across = Axis.around(min(moves.min(), 0), max(moves.max(), 0), f"Points added to the chance of {name}", PLAIN)

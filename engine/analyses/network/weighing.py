@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.network.evidence import Piece
-from engine.analyses.network.fit import Beliefs, refusing_dense
+from engine.analyses.network.evidence import EvidencePiece
+from engine.analyses.network.fit import NodeBeliefs, refusing_dense
 from engine.analyses.network.graph import NodeError
 from engine.analyses.network.question import Suspect
 from engine.beliefs.arrays import Array
@@ -19,7 +19,7 @@ _CONFLICT = math.log(3)
 class Weight(NamedTuple):
     """The suspect's chance `without` this piece, and then the piece's own chances."""
 
-    piece: Piece
+    piece: EvidencePiece
     without: float
     log_chance: float
     log_chance_given_rest: float
@@ -29,14 +29,14 @@ class Weight(NamedTuple):
         return self.log_chance - self.log_chance_given_rest
 
 
-def _log_chances(beliefs: Beliefs) -> Array:
+def _log_chances(beliefs: NodeBeliefs) -> Array:
     """Of each piece by itself."""
     with refusing_dense(beliefs.compiled):
         prior = beliefs.inference.prior
     return np.log([each.likelihood @ prior.of(each.node)[:, 0] for each in beliefs.seen])
 
 
-def weights(beliefs: Beliefs, suspect: Suspect) -> list[Weight]:
+def weights(beliefs: NodeBeliefs, suspect: Suspect) -> list[Weight]:
     """Of what was seen, with whatever was set staying so."""
     if not beliefs.seen:
         return []
@@ -50,7 +50,7 @@ def weights(beliefs: Beliefs, suspect: Suspect) -> list[Weight]:
     return [Weight(each.piece, *row) for each, row in zip(beliefs.seen, rows, strict=True)]
 
 
-def alone(beliefs: Beliefs, suspect: Suspect) -> dict[str, float]:
+def alone(beliefs: NodeBeliefs, suspect: Suspect) -> dict[str, float]:
     """The suspect's chance with each piece by itself, under the name of that piece's node."""
     cases = [{each.node: each.likelihood} for each in beliefs.seen]
     with refusing_dense(beliefs.compiled):
@@ -58,7 +58,7 @@ def alone(beliefs: Beliefs, suspect: Suspect) -> dict[str, float]:
     return {each.piece.node: chance for each, chance in zip(beliefs.seen, chances.tolist(), strict=True)}
 
 
-def conflicts_overall(beliefs: Beliefs) -> bool:
+def conflicts_overall(beliefs: NodeBeliefs) -> bool:
     """Whether the pieces are rarer together than unrelated ones would be (Jensen and others, 1990)."""
     with suppress(NodeError):
         if len(beliefs.seen) > 1 and beliefs.before is not None:
@@ -66,7 +66,7 @@ def conflicts_overall(beliefs: Beliefs) -> bool:
     return False
 
 
-def conflicting(beliefs: Beliefs, weighed: Sequence[Weight]) -> list[Piece]:
+def conflicting(beliefs: NodeBeliefs, weighed: Sequence[Weight]) -> list[EvidencePiece]:
     """If there is a conflict, the pieces that the rest make least likely.
 
     Many that agree would hide one that does not, so each is also set against the rest, allowing for their number.

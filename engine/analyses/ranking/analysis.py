@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.analyses.ranking import inputs, sentences
 from engine.analyses.ranking.advice import advice
-from engine.analyses.ranking.fit import Estimates, RankingProblem
+from engine.analyses.ranking.fit import GroupEstimates, RankingProblem
 from engine.analyses.ranking.inputs import KIND, ORDER, POOLING, QUANTILE, TOP, RankingWords
 from engine.analyses.ranking.sensitivity import sensitivity
 from engine.analyses.ranking.standings import Standings, surely_beyond
@@ -53,7 +53,7 @@ _ROLES = ("group", "outcome", "successes", "trials", "count", "exposure", "value
 _FOLLOWED = 4  # groups in the history
 
 
-class Ranking(Analysis[RankingProblem, Estimates]):
+class Ranking(Analysis[RankingProblem, GroupEstimates]):
     title = "Ranking"
     question = "Who needs attention first?"
     icon = "sort-descending"
@@ -82,13 +82,13 @@ class Ranking(Analysis[RankingProblem, Estimates]):
     def check(self, recipe: Recipe) -> RankingProblem:
         return inputs.read_problem(recipe)
 
-    def fit(self, problem: RankingProblem) -> Estimates:
+    def fit(self, problem: RankingProblem) -> GroupEstimates:
         return problem.estimate()
 
-    def as_model(self, problem: RankingProblem, result: Estimates) -> ModelText:
+    def as_model(self, problem: RankingProblem, result: GroupEstimates) -> ModelText:
         return problem.model()
 
-    def present(self, recipe: Recipe, problem: RankingProblem, fit: Fit[Estimates]) -> Finding:
+    def present(self, recipe: Recipe, problem: RankingProblem, fit: Fit[GroupEstimates]) -> Finding:
         groups = problem.groups
         found = fit.result
         run = fit.sampling
@@ -142,7 +142,7 @@ def _unknown_words(key: str, recipe: Recipe) -> str:
     return _UNKNOWNS[key] if inputs.pooled(recipe) else f"each {inputs.kind_of(recipe).noun}"
 
 
-def _pooling_quantities(problem: RankingProblem, found: Estimates) -> dict[Key, Quantity]:
+def _pooling_quantities(problem: RankingProblem, found: GroupEstimates) -> dict[Key, Quantity]:
     if (pooling := found.pooling) is None:
         return {}
     beliefs: list[Belief] = [Deferred(lambda: pooling.place), pooling.agreement]
@@ -153,7 +153,7 @@ def _pooling_quantities(problem: RankingProblem, found: Estimates) -> dict[Key, 
     }
 
 
-def _prior_test(problem: RankingProblem, found: Estimates, key: str, unit: Unit) -> PriorTest:
+def _prior_test(problem: RankingProblem, found: GroupEstimates, key: str, unit: Unit) -> PriorTest:
     prior = problem.priors[key]
     if found.pooling is None:
         return PriorTest(f"Each {problem.ranked.noun}", prior, problem.surprise(), to_default(key), unit)
@@ -178,7 +178,7 @@ def _values(standings: Standings) -> dict[Key, float]:
     }
 
 
-def _views(recipe: Recipe, problem: RankingProblem, found: Estimates, standings: Standings) -> list[View]:
+def _views(recipe: Recipe, problem: RankingProblem, found: GroupEstimates, standings: Standings) -> list[View]:
     groups = problem.groups
     alternatives = cache(partial(sensitivity, recipe, found, standings))
     views = [

@@ -23,7 +23,7 @@ from engine.tables.table import Table
 _MOST_INTEGRATED = 2000  # groups with different data, under a prior that is not conjugate
 
 
-class Estimates(NamedTuple):
+class GroupEstimates(NamedTuple):
     rates: GroupRates
     method: str
     pooling: PartialPooling | None = None
@@ -50,11 +50,11 @@ class RankingProblem:
     def places(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.groups.names)}
 
-    def estimate(self, rows: np.ndarray | None = None) -> Estimates:
+    def estimate(self, rows: np.ndarray | None = None) -> GroupEstimates:
         events, sizes = self.groups.effective(rows)
         return self._separately(events, sizes) if len(self.priors) == 1 else self._pooled(events, sizes)
 
-    def _pooled(self, events: Values, sizes: Values) -> Estimates:
+    def _pooled(self, events: Values, sizes: Values) -> GroupEstimates:
         (key, place), (_, agreement) = self.priors.items()
         family = self.groups.family
         if not (events.any() or place.proper or family.support[0] < 0):
@@ -65,9 +65,9 @@ class RankingProblem:
             )
         with blaming(f"priors.{key}" if agreement.proper else f"priors.{list(self.priors)[1]}"):
             pooling = POOLINGS[family.standard](events, sizes, place, agreement, family)
-            return Estimates(ConjugateRates(pooling.population, events, sizes), QUADRATURE, pooling)
+            return GroupEstimates(ConjugateRates(pooling.population, events, sizes), QUADRATURE, pooling)
 
-    def _separately(self, events: Values, sizes: Values) -> Estimates:
+    def _separately(self, events: Values, sizes: Values) -> GroupEstimates:
         prior = self.priors[self.unknown]
         family = self.groups.family
         field = f"priors.{self.unknown}"
@@ -76,7 +76,7 @@ class RankingProblem:
             message = f'"{name}" has no exposure, so its rate could be anything. Remove it, or state a plausible range.'
             raise InputError(message, field=field)
         if rates := separate_rates(family, prior, events, sizes):
-            return Estimates(rates, CLOSED_FORM)
+            return GroupEstimates(rates, CLOSED_FORM)
         events, sizes, places = distinct_rows(events, sizes)
         if len(events) > _MOST_INTEGRATED:
             message = f"With over {_MOST_INTEGRATED:,} different groups, {self.ranked.simple_prior(family.name)}."
@@ -84,7 +84,7 @@ class RankingProblem:
         likelihood = self.groups.likelihood
         with blaming(field):
             updates = [update(prior, likelihood(*row)) for row in zip(events.tolist(), sizes.tolist(), strict=True)]
-        return Estimates(ListedRates([each.posterior for each in updates], places), updates[0].method)
+        return GroupEstimates(ListedRates([each.posterior for each in updates], places), updates[0].method)
 
     def surprise(self) -> conflict.Surprise:
         """At the one prior of every group. Only the groups that lie furthest out on either side are worked out."""
@@ -110,7 +110,7 @@ class RankingProblem:
         return "\n".join([*priors, *lines]), Table.from_columns({"group": self.groups.names, **columns})
 
     def joint_draws(
-        self, found: Estimates, keys: Collection[Key], count: int, rng: np.random.Generator
+        self, found: GroupEstimates, keys: Collection[Key], count: int, rng: np.random.Generator
     ) -> dict[Key, Values]:
         assert found.pooling is not None and isinstance(found.rates, ConjugateRates)
         a, b = found.rates.population.draws(count, rng)

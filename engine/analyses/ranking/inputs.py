@@ -12,7 +12,7 @@ from engine.contract.settings import Choice, Number
 from engine.errors import InputError
 from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import Word
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.kinds import KindChoice
 from engine.inputs.priors import SPREAD, PriorInput
 from engine.inputs.role import Role
@@ -147,9 +147,9 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = words.ranked.observations
     name = capitalised(words.group.one)
     group = GridColumn("group", name)
-    grids = [Grid([group, *kind.typed(recipe)], row=words.ranked.row_noun or words.group.one)]
+    grids = [GridEntry([group, *kind.typed(recipe)], row=words.ranked.row_noun or words.group.one)]
     if summaries := kind.summarised(recipe):
-        grids = [replace(grids[0], title="Values"), Grid([group, *summaries], words.group.one, "Summaries")]
+        grids = [replace(grids[0], title="Values"), GridEntry([group, *summaries], words.group.one, "Summaries")]
     layouts = kind.layouts(recipe, [Role("group", name, ("text",))], [DATE, UNIT])
     return ObservationsInput(grids, layouts if words.ranked.row_noun else layouts[::-1], kinds=KIND)
 

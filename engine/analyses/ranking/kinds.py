@@ -19,7 +19,7 @@ from engine.observations.binomial import BINOMIAL
 from engine.observations.departures.group_shapes import examine_long_tails, examine_wild_values
 from engine.observations.departures.many_groups import OF_DEPENDENCE, GroupExamination, examine_shared_days
 from engine.observations.departures.rare_events import Rare, examine_rare_totals
-from engine.observations.events import Events
+from engine.observations.events import EventObservations
 from engine.observations.grouped import EventRows, GroupedRows, MeasuredRows, RatedRows
 from engine.observations.kind import Observations
 from engine.observations.normal import NORMAL
@@ -116,7 +116,7 @@ def _effective_trials(rate: str, successes: Values, trials: Values) -> ModelPart
 
 @dataclass(frozen=True)
 class _RankedEvents(Ranked):
-    observations: Events
+    observations: EventObservations
 
     noun = "rate"
     row_noun = ""

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analyses.ranking.fit import Estimates
+from engine.analyses.ranking.fit import GroupEstimates
 from engine.analyses.ranking.inputs import POOLING, pooled, read_problem
 from engine.analyses.ranking.standings import Standings, ranks_of
 from engine.contract.finding import Page
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.exact.hierarchical.group_rates import ConjugateRates
-from engine.exact.hierarchical.pooling import Population
+from engine.exact.hierarchical.pooling import RatePopulation
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Values
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
@@ -27,7 +27,7 @@ _FACTOR = 4
 _MOST_EVEN = 10  # places on an evenly spaced axis, where each can be named
 
 
-def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Heading, Values]:
+def _alternatives(recipe: Recipe, found: GroupEstimates, s: Standings) -> dict[Heading, Values]:
     """The scores under each."""
     family = s.problem.groups.family
     events, sizes = s.problem.groups.effective()
@@ -51,7 +51,7 @@ def _alternatives(recipe: Recipe, found: Estimates, s: Standings) -> dict[Headin
         strength = float(np.exp(population.weights @ np.log(population.strengths)))
     strength = strength or np.median(sizes[sizes > 0])
     for name, worth in (("Less alike", strength / _FACTOR), ("More alike", strength * _FACTOR)):
-        known = Population(family, np.ones(1), np.array([typical]), np.zeros(1), np.array([worth]))
+        known = RatePopulation(family, np.ones(1), np.array([typical]), np.zeros(1), np.array([worth]))
         tip = f"A prior at the typical {s.words.ranked.noun}, worth {s.words.size.counted(float(worth), 2)}."
         scores[Heading(name, tip)] = ConjugateRates(known, events, sizes).quantiles(s.quantile)
     if s.quantile != 0.5:
@@ -67,7 +67,7 @@ def _places(names: list[str], ranks: np.ndarray) -> list[str]:
     ]
 
 
-def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
+def sensitivity(recipe: Recipe, found: GroupEstimates, s: Standings) -> Page:
     others = _alternatives(recipe, found, s)
     headings = [Heading("Your ranking"), *others]
     ranks = np.array([s.ranks, *(ranks_of(scores, s.lowest) for scores in others.values())]).T[s.order[:_MOST_ROWS]]
@@ -86,8 +86,8 @@ def sensitivity(recipe: Recipe, found: Estimates, s: Standings) -> Page:
         labels = [""] * len(labels)
     marks: list[Mark] = []
     for k, (line, colour) in enumerate(zip(lines, s.colours(s.order[:_MOST_LINES].tolist()), strict=True)):
-        marks.append(Curve(f"line {k}", across, line, role=Role.SERIES, series=colour, label=labels[k]))
-        marks.append(Points(f"dots {k}", across, line, role=Role.SERIES, series=colour))
+        marks.append(Curve(f"line {k}", across, line, role=MarkRole.SERIES, series=colour, label=labels[k]))
+        marks.append(Points(f"dots {k}", across, line, role=MarkRole.SERIES, series=colour))
     x = Axis(-0.2, len(across) - 0.5, categories=[heading.text for heading in headings])
     panel = Panel(x, y, marks)
     return Page(

@@ -7,7 +7,7 @@ from engine.analyses.ranking.standings import SIDE_MARKS, Standings
 from engine.contract.finding import ALONE, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Rule, Segments
+from engine.figures.marks import Mark, MarkRole, Points, Rule, Segments
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import page_of
 from engine.wording.chances import shortened
@@ -26,12 +26,12 @@ def _row(s: Standings, group: int) -> ForestRow:
     note = f"Rank {s.ranks[group]:,}\nSeen: {s.seen(group)}"
     name += SIDE_MARKS[s.sides[group]]
     row = ForestRow.between(name, low, middle, high, s.words.unit)
-    return row._replace(note=note, hollow=few, role=Role.PRIOR if few else Role.POSTERIOR)
+    return row._replace(note=note, hollow=few, role=MarkRole.PRIOR if few else MarkRole.POSTERIOR)
 
 
 def _overall(s: Standings, vertical: bool) -> Rule:
     label = f"Overall {s.overall}"
-    return Rule("overall", s.groups.overall, vertical, role=Role.GUIDE, label=label)
+    return Rule("overall", s.groups.overall, vertical, role=MarkRole.GUIDE, label=label)
 
 
 def _most_telling(s: Standings) -> NDArray[np.intp]:
@@ -52,7 +52,7 @@ def forest(s: Standings, picks: Picks) -> Page:
             left_out = [f"These are {len(shown)} of {len(s.order):,}: both ends, and those that stand out most surely."]
     scores = s.scores[shown]
     levels = np.arange(len(shown), dtype=float)
-    ticks = Segments("scores", scores, levels - 0.28, scores, levels + 0.28, 2.5, role=Role.DATA)
+    ticks = Segments("scores", scores, levels - 0.28, scores, levels + 0.28, 2.5, role=MarkRole.DATA)
     scale = Forest(capitalised(s.words.rate), s.words.unit, references=[_overall(s, True)])
     panel = scale.panel([_row(s, group) for group in shown], [ticks], [*scores, s.groups.overall])
     description = f"Each {s.words.group.one}'s estimate and {s.interval_name}. The upright tick is its {s.percentile}."
@@ -68,8 +68,8 @@ def shrinkage(s: Standings, _: Picks) -> Page:
     dot = 8 if len(shown) < 60 else 5
     marks: list[Mark] = [
         _overall(s, False),
-        Segments("moves", sizes, raw, sizes, estimates, 1.2, role=Role.FAINT),
-        Points("raw", sizes, raw, dot, hollow=True, role=Role.DATA),
+        Segments("moves", sizes, raw, sizes, estimates, 1.2, role=MarkRole.FAINT),
+        Points("raw", sizes, raw, dot, hollow=True, role=MarkRole.DATA),
         Points("estimates", sizes, estimates, dot),
     ]
     for at in np.argsort(-abs(raw - estimates), kind="stable")[:_NAMED]:

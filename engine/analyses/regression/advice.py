@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.regression.links import Link, tangled
+from engine.analyses.regression.links import PredictorEffect, tangled
 from engine.analyses.regression.sentences import typical_outcome
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import Spoken, subject
@@ -12,7 +12,7 @@ from engine.wording.nouns import listed
 _MOST_NAMED = 4
 
 
-def advice(fitted: Fitted, found: Sequence[Link]) -> str:
+def advice(fitted: Fitted, found: Sequence[PredictorEffect]) -> str:
     if not found:
         typical = typical_outcome(fitted)
         return plan_on(typical.about, typical.likely)

@@ -7,7 +7,7 @@ from functools import partial
 from engine.analyses.regression.advice import advice
 from engine.analyses.regression.cases import WHAT_IF, WhatIfInput, what_if_input
 from engine.analyses.regression.contrasts import NEGLIGIBLE, Contrasts
-from engine.analyses.regression.links import Link, links
+from engine.analyses.regression.links import PredictorEffect, links
 from engine.analyses.regression.sentences import key_figures, sentences
 from engine.analyses.regression.views import effects_page, groups_page
 from engine.analyses.regression.what_if import WhatIf
@@ -126,7 +126,7 @@ def _design(recipe: Recipe, roles: Roles) -> Design:
     return read_design(recipe, roles, _PREDICTORS.key, groups)
 
 
-def _views(recipe: Recipe, fitted: Fitted, found: Sequence[Link]) -> list[View]:
+def _views(recipe: Recipe, fitted: Fitted, found: Sequence[PredictorEffect]) -> list[View]:
     """An average slope says little of a curve, so where one number is all there is and it bends, its curve leads."""
     design = fitted.design
     views = [View("Effects", partial(effects_page, fitted, found))]

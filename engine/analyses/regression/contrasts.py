@@ -18,7 +18,7 @@ from engine.contract.finding import Page, Pick, Picks
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import OptionalNumber
-from engine.figures.marks import Role, Values
+from engine.figures.marks import MarkRole, Values
 from engine.figures.sheet import Heading
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import one_of
@@ -103,7 +103,7 @@ class Contrasts:
                 draws = fitted.run.draws(average_name(predictor, level, stratum)) * fitted.per_row
                 summary = Central(Quantity(name, Sampled(draws), unit), fitted.interval)
                 name = f"{name}, {stratum.words}" if stratum else name
-                rows.append(ForestRow.of(summary, name, Role.SERIES, predictor.colour(level)))
+                rows.append(ForestRow.of(summary, name, MarkRole.SERIES, predictor.colour(level)))
         mass = PERCENT.exact(fitted.interval)
         caption = f"The average under each label, with all else as it is, and its central {mass} interval."
         return replace(Forest(label, unit).whole_page(rows, caption, predictor.title), controls=controls)

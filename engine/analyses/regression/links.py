@@ -18,7 +18,7 @@ _TANGLED = 0.7  # the correlation of two predictors, or of their slopes, from wh
 _MOST_ROWS = 5000  # from which the size of an effect is taken
 
 
-class Link(NamedTuple):
+class PredictorEffect(NamedTuple):
     """A predictor, or a pair that interacts. `size` is the sd over the rows of what it adds to the linear predictor."""
 
     predictors: tuple[Predictor, ...]
@@ -67,7 +67,7 @@ def _log_odds(fitted: Fitted, predictors: tuple[Predictor, ...], regressors: Seq
     return _log_odds_of(fitted, max(scores), straight)
 
 
-def links(fitted: Fitted) -> list[Link]:
+def links(fitted: Fitted) -> list[PredictorEffect]:
     """The clear ones first, and the larger first. The rest follow from the surest down."""
     design = fitted.design
     owned: dict[tuple[Predictor, ...], list[Regressor]] = {}
@@ -77,14 +77,14 @@ def links(fitted: Fitted) -> list[Link]:
     found = []
     for predictors, regressors in owned.items():
         added = sum(fitted.coefficients[each.name] * design.values(each) for each in regressors)
-        found.append(Link(predictors, _log_odds(fitted, predictors, regressors), float(np.std(added))))
+        found.append(PredictorEffect(predictors, _log_odds(fitted, predictors, regressors), float(np.std(added))))
     found.sort(key=lambda link: -link.log_odds)
     count = count_convincing([link.log_odds for link in found])
     clear = sorted((link._replace(clear=True) for link in found[:count]), key=lambda link: -link.size)
     return [*clear, *found[count:]]
 
 
-def tangled(fitted: Fitted, found: Sequence[Link]) -> list[Predictor]:
+def tangled(fitted: Fitted, found: Sequence[PredictorEffect]) -> list[Predictor]:
     """Predictors that clearly matter together, but are so alike that none is clear while the others are held fixed."""
     design = fitted.design
     unclear = {link.predictors for link in found if not link.clear and len(link.predictors) == 1}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from engine.analyses.regression.links import Link, tangled
-from engine.bases.glm.averages import Change
+from engine.analyses.regression.links import PredictorEffect, tangled
+from engine.bases.glm.averages import PredictorChange
 from engine.bases.glm.families import LOGIT
 from engine.bases.glm.fitted import R_SQUARED, Fitted
 from engine.bases.glm.phrases import Spoken, clause, difference_unit, mean_name, sized, subject
@@ -40,7 +40,7 @@ def typical_outcome(fitted: Fitted) -> Summary:
     )
 
 
-def largest_change(fitted: Fitted, predictor: Predictor) -> Change:
+def largest_change(fitted: Fitted, predictor: Predictor) -> PredictorChange:
     changes = (each for each in fitted.problem.changes if each.factor.predictor is predictor and not each.stratum)
     return max(changes, key=lambda change: abs(fitted.run.draws(change.name).mean()))
 
@@ -118,11 +118,11 @@ def _curve_statement(fitted: Fitted, predictor: Predictor) -> str:
     return capitalised(f"{spoken.does(verb)} with {along}, along a curve: {ends}.")
 
 
-def _names(found: Iterable[Link]) -> str:
+def _names(found: Iterable[PredictorEffect]) -> str:
     return listed([Spoken.of(link.predictors[0].title).words for link in found], 4)
 
 
-def _pair_sentence(link: Link) -> str:
+def _pair_sentence(link: PredictorEffect) -> str:
     first, second = (Spoken.of(each.title).words for each in link.predictors)
     return f"The effect of {first} depends on {second}."
 
@@ -137,7 +137,7 @@ def _tangled_sentences(fitted: Fitted, alike: Sequence[Predictor]) -> list[str]:
     ]
 
 
-def _nothing_clear(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
+def _nothing_clear(fitted: Fitted, found: Sequence[PredictorEffect]) -> tuple[str, str]:
     """`found` are single predictors, the surest first."""
     name = Spoken.of(found[0].predictors[0].title)
     outcome = subject(fitted.design).words
@@ -155,7 +155,7 @@ def _nothing_clear(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
     return headline, capitalised(f"{name.does('come')} closest, but among {len(found)} tried that could be chance.")
 
 
-def sentences(fitted: Fitted, found: Sequence[Link]) -> tuple[str, str]:
+def sentences(fitted: Fitted, found: Sequence[PredictorEffect]) -> tuple[str, str]:
     if not found:
         typical = typical_outcome(fitted)
         return f"{typical.quantity.label} is {typical.about}, {typical.likely}.", ""
@@ -198,7 +198,7 @@ def _key_figure(fitted: Fitted, predictor: Predictor) -> KeyFigure:
     return key_figure(reach, "How far the highest point of its curve lies above the lowest.")
 
 
-def key_figures(fitted: Fitted, found: Sequence[Link]) -> list[KeyFigure]:
+def key_figures(fitted: Fitted, found: Sequence[PredictorEffect]) -> list[KeyFigure]:
     """What carries over from date to date would count as explained, so that share is then left out."""
     design = fitted.design
     quantities = fitted.quantities

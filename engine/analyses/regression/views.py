@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analyses.regression.links import Link
+from engine.analyses.regression.links import PredictorEffect
 from engine.analyses.regression.sentences import typical_outcome
-from engine.bases.glm.averages import Change
+from engine.bases.glm.averages import PredictorChange
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import difference_name
 from engine.bases.glm.predictors import Predictor, Term
 from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.figures.sheet import Heading, RowLook
 from engine.views.density import density_panel
 from engine.views.forest import FEW_ROWS, Forest, ForestRow
@@ -60,7 +60,7 @@ def groups_page(fitted: Fitted, picks: Picks) -> Page:
     return replace(page, controls=[pick for pick in (which, kind) if len(pick.choices) > 1])
 
 
-def by_size(fitted: Fitted) -> list[Change]:
+def by_size(fitted: Fitted) -> list[PredictorChange]:
     """The average effects, each followed by those at the labels of its partners.
 
     In a long list, a column with many labels must not push the others out of sight.
@@ -69,8 +69,8 @@ def by_size(fitted: Fitted) -> list[Change]:
     averages = [change for change in changes if change.stratum is None]
     averages.sort(key=lambda change: -abs(fitted.differences(change).mean()))
     seen = Counter[Predictor]()
-    leading: list[Change] = []
-    spare: list[Change] = []
+    leading: list[PredictorChange] = []
+    spare: list[PredictorChange] = []
     for average in averages:
         seen[predictor := average.factor.predictor] += 1
         many = len(predictor.factors) > FEW_ROWS and seen[predictor] > _FIRST_OF_MANY
@@ -78,10 +78,10 @@ def by_size(fitted: Fitted) -> list[Change]:
     return [each for average in (*leading, *spare) for each in changes if each.factor == average.factor]
 
 
-def _difference_row(fitted: Fitted, change: Change, clear: bool) -> ForestRow:
+def _difference_row(fitted: Fitted, change: PredictorChange, clear: bool) -> ForestRow:
     summary = fitted.summary(change.factor.words, fitted.differences(change))
     if change.stratum:
-        return ForestRow.of(summary, f"… where {change.stratum.words}", Role.DATA)
+        return ForestRow.of(summary, f"… where {change.stratum.words}", MarkRole.DATA)
     curved = fitted.design.is_curved(change.factor.predictor)
     row = ForestRow.of(summary, f"{change.factor.words} (curved)" if curved else "")
     return row._replace(hollow=not clear, note="The average of a slope that changes. See Fitted curve." * curved)
@@ -105,7 +105,7 @@ def _ratio_caption(fitted: Fitted) -> str:
     return caption + (" They leave out any change in the chance of a zero." if design.family.zeros else "")
 
 
-def effects_page(fitted: Fitted, links: Sequence[Link], picks: Picks) -> Page:
+def effects_page(fitted: Fitted, links: Sequence[PredictorEffect], picks: Picks) -> Page:
     design = fitted.design
     if not design.terms:
         caption = "Choose predictors to see what the outcome goes with."

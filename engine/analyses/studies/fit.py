@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.analyses.studies.kinds import Kind
+from engine.analyses.studies.kinds import StudyKind
 from engine.analyses.studies.outliers import outlier
 from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
@@ -38,7 +38,7 @@ def effect_key(name: str) -> Key:
 class Studies:
     """Those that are ticked and complete. `seen` has each one's counts in words, if it has any."""
 
-    kind: Kind[Any]
+    kind: StudyKind[Any]
     names: Sequence[str]
     likelihoods: Likelihoods
     seen: Sequence[str]

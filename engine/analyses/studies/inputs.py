@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from engine.analyses.studies.fit import Studies, StudiesProblem
-from engine.analyses.studies.kinds import ERROR, ESTIMATE, HIGH, KINDS, LOW, Form, Kind, kinds_by_heading
+from engine.analyses.studies.kinds import ERROR, ESTIMATE, HIGH, KINDS, LOW, ColumnForm, StudyKind, kinds_by_heading
 from engine.beliefs.distribution import Distribution
 from engine.beliefs.families import HalfCauchy, HalfNormal
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
-from engine.contract.settings import Choice, Labels, Number
+from engine.contract.settings import Choice, LabelsSetting, Number
 from engine.errors import InputError, suggestion
 from engine.figures.marks import Values
 from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import Word
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.prior_forms import SURE, PriorForm, ScaledDefault
 from engine.inputs.priors import LEVEL, SPREAD, PriorInput
 from engine.inputs.role import Hint, Role
@@ -69,7 +69,7 @@ LEVEL_GIVEN = Number(
     inclusive=False,
     tip="The confidence level of the intervals that you entered. An expert’s range is often 80% or 90%.",
 )
-LEAVE_OUT = Labels("leave_out", "Left out")
+LEAVE_OUT = LabelsSetting("leave_out", "Left out")
 
 
 @dataclass(frozen=True)
@@ -77,11 +77,11 @@ class IncludedInput(Input):
     """Each of `names` has a tick, and `setting` lists those without one."""
 
     kind = "included"
-    setting: Labels
+    setting: LabelsSetting
     names: Sequence[str]
 
 
-def kind_of(recipe: Recipe) -> Kind[Any]:
+def kind_of(recipe: Recipe) -> StudyKind[Any]:
     return KINDS[KIND.current(recipe)]
 
 
@@ -89,7 +89,7 @@ def study_noun(recipe: Recipe) -> Noun:
     return recipe.noun(STUDY_WORD.key, STUDY_WORD.default)
 
 
-def _typed(role: Role, kind: Kind[Any]) -> GridColumn:
+def _typed(role: Role, kind: StudyKind[Any]) -> GridColumn:
     return GridColumn(role.key, _SHORT_HEADINGS.get(role.key, role.label), kind.typed_unit, tip=role.label)
 
 
@@ -98,7 +98,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     noun = study_noun(recipe).one
     study = Role("study", capitalised(noun), ("text", "number"), optional=True, own_hint=_STUDY_HINT)
     name = GridColumn(study.key, study.label, optional=True)
-    grids = [Grid([name, *(_typed(role, kind) for role in form.roles)], noun, form.title) for form in kind.forms]
+    grids = [GridEntry([name, *(_typed(role, kind) for role in form.roles)], noun, form.title) for form in kind.forms]
     layouts = [Layout(form.description, [*form.roles, study]) for form in kind.forms]
     return ObservationsInput(grids, layouts, kinds=KIND, evident=kinds_by_heading)
 
@@ -126,7 +126,7 @@ def _plainly_ratios(roles: Roles) -> bool:
     return bool(named or low.min() < 1 < high.max()) and _even_in_logarithms(estimate, low, high)
 
 
-def form_of(recipe: Recipe) -> Form:
+def form_of(recipe: Recipe) -> ColumnForm:
     given = observations_input(recipe)
     return kind_of(recipe).forms[given.layouts.index(given.layout(recipe))]
 
@@ -162,10 +162,10 @@ def included_input(recipe: Recipe) -> IncludedInput:
     return IncludedInput(LEAVE_OUT, ())
 
 
-def _typed_either_way(roles: Roles, kind: Kind[Any], form: Form) -> Form:
+def _typed_either_way(roles: Roles, kind: StudyKind[Any], form: ColumnForm) -> ColumnForm:
     """Rows that were typed in both forms can leave one of them empty."""
 
-    def filled(each: Form) -> int:
+    def filled(each: ColumnForm) -> int:
         if not all(roles.has(role.key) for role in each.roles):
             return -1
         return len(roles.rows(*(roles.numbers(role.key) for role in each.roles)).used)
@@ -174,7 +174,9 @@ def _typed_either_way(roles: Roles, kind: Kind[Any], form: Form) -> Form:
 
 
 @lru_cache(maxsize=8)
-def _read(roles: Roles, kind: Kind[Any], layout: int, noun: Noun, left_out: tuple[str, ...], level: float) -> Studies:
+def _read(
+    roles: Roles, kind: StudyKind[Any], layout: int, noun: Noun, left_out: tuple[str, ...], level: float
+) -> Studies:
     names = _names(roles, noun.one)
     for name in left_out:
         if name not in names:
@@ -196,7 +198,7 @@ def _read(roles: Roles, kind: Kind[Any], layout: int, noun: Noun, left_out: tupl
     return Studies(kind, used, likelihoods, kind.seen(roles, rows), rows, _look_like_ratios(roles, kind, form, rows))
 
 
-def _look_like_ratios(roles: Roles, kind: Kind[Any], form: Form, rows: Rows) -> bool:
+def _look_like_ratios(roles: Roles, kind: StudyKind[Any], form: ColumnForm, rows: Rows) -> bool:
     """Whether intervals that were read as even on both sides are far more so in their logarithms."""
     if kind.pooled_on or ERROR in form.roles:
         return False
@@ -264,7 +266,7 @@ def _rounded(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def pooled_unit(kind: Kind[Any]) -> Unit:
+def pooled_unit(kind: StudyKind[Any]) -> Unit:
     return PLAIN if kind.pooled_on else kind.unit
 
 

@@ -11,7 +11,7 @@ from engine.beliefs.arrays import Array
 from engine.beliefs.mapped import EXP, EXPIT, EXPM1, Mapping, times
 from engine.contract.roles import Roles, Rows
 from engine.errors import InputError
-from engine.exact.studies.binomial import BinomialLikelihoods, Counts
+from engine.exact.studies.binomial import BinomialCounts, BinomialLikelihoods
 from engine.exact.studies.likelihoods import Likelihoods, NormalLikelihoods
 from engine.inputs.role import SUCCESSES, TRIALS, Hint, Role
 from engine.tables.table import Table
@@ -58,7 +58,7 @@ CONTROL_SIZE = _named(
 )
 
 
-class Form(NamedTuple):
+class ColumnForm(NamedTuple):
     """One set of columns that can hold a kind of result. `title` names it among the ways to type them in."""
 
     title: str
@@ -74,12 +74,12 @@ class Destination(NamedTuple):
     label: str
 
 
-class Kind(ABC, Generic[Read]):
+class StudyKind(ABC, Generic[Read]):
     """Effects are pooled on a scale that `mapping` takes to the one that is shown, and `formula` says the same."""
 
     title: str
     noun: str
-    forms: Sequence[Form]
+    forms: Sequence[ColumnForm]
     likelihood: str
     destination: Destination | None = None
     unit: Unit = PLAIN
@@ -94,7 +94,7 @@ class Kind(ABC, Generic[Read]):
     unbounded = False  # whether what is shown grows exponentially with the effect
 
     @abstractmethod
-    def read(self, roles: Roles, form: Form, rows: Rows, level: float) -> Read:
+    def read(self, roles: Roles, form: ColumnForm, rows: Rows, level: float) -> Read:
         """`level` is that of the studies' own intervals."""
 
     @abstractmethod
@@ -105,7 +105,7 @@ class Kind(ABC, Generic[Read]):
     def model(self, studies: Read, effect: str) -> tuple[str, dict[str, Array]]:
         """The observed line, and the columns that it reads."""
 
-    def as_written(self, roles: Roles, form: Form, rows: Rows) -> "Kind[Any]":
+    def as_written(self, roles: Roles, form: ColumnForm, rows: Rows) -> "StudyKind[Any]":
         """Itself, unless the way that a table writes its numbers says more."""
         return self
 
@@ -115,18 +115,18 @@ class Kind(ABC, Generic[Read]):
         return self.mapping.forward(studies.estimates + scores * studies.errors)
 
 
-class Estimates(Kind[Likelihoods]):
+class StudyEstimates(StudyKind[Likelihoods]):
     title = "An estimate"
     noun = "effect"
-    forms: Sequence[Form] = (
-        Form("± error", "An estimate and its standard error", (ESTIMATE, ERROR)),
-        Form("Interval", "An estimate and its interval", (ESTIMATE, LOW, HIGH)),
+    forms: Sequence[ColumnForm] = (
+        ColumnForm("± error", "An estimate and its standard error", (ESTIMATE, ERROR)),
+        ColumnForm("Interval", "An estimate and its interval", (ESTIMATE, LOW, HIGH)),
     )
     likelihood = "Normal likelihood with known standard errors"
     destination: Destination | None = Destination("measurement", "mean", "Use as a measurement’s prior")
     null: float | None = 0
 
-    def read(self, roles: Roles, form: Form, rows: Rows, level: float) -> Likelihoods:
+    def read(self, roles: Roles, form: ColumnForm, rows: Rows, level: float) -> Likelihoods:
         estimates = self._pooled_scale(roles, ESTIMATE, rows)
         if ERROR in form.roles:
             source = ERROR
@@ -147,7 +147,7 @@ class Estimates(Kind[Likelihoods]):
         roles.refuse(source.key, rows, errors > 1e50, "That is too large to work with. Use larger units.")
         return NormalLikelihoods(estimates, errors)
 
-    def as_written(self, roles: Roles, form: Form, rows: Rows) -> Kind[Any]:
+    def as_written(self, roles: Roles, form: ColumnForm, rows: Rows) -> StudyKind[Any]:
         return _SHARES if not self.pooled_on and _has_percent_signs(roles, ESTIMATE, rows) else self
 
     def _numbers(self, roles: Roles, role: Role, rows: Rows) -> Array:
@@ -168,17 +168,17 @@ def _has_percent_signs(roles: Roles, role: Role, rows: Rows) -> bool:
     return any("%" in column.cell(row) for row in rows.used.tolist())
 
 
-class Shares(Estimates):
+class StudyShares(StudyEstimates):
     """Estimates that are written as percentages."""
 
     unit = LIFT
 
 
-_SHARES = Shares()
+_SHARES = StudyShares()
 _AS_LIFT = Destination("experiment", "lift", "Use as an experiment’s prior")
 
 
-class Lifts(Estimates):
+class Lifts(StudyEstimates):
     title = "A lift, in %"
     noun = "lift"
     destination = _AS_LIFT
@@ -188,7 +188,7 @@ class Lifts(Estimates):
     def __init__(self, in_points: Sequence[Role] = ()) -> None:
         self.in_points = in_points
 
-    def as_written(self, roles: Roles, form: Form, rows: Rows) -> Kind[Any]:
+    def as_written(self, roles: Roles, form: ColumnForm, rows: Rows) -> StudyKind[Any]:
         """A file may write 2% as 2 or as 0.02. Typed cells need no guess, since the grid shows how they were read."""
         sizes = {role.key: float(np.median(np.abs(roles.numbers(role.key)[rows.used]))) for role in form.roles}
         bare = [role for role in form.roles if not _has_percent_signs(roles, role, rows)]
@@ -204,10 +204,10 @@ class Lifts(Estimates):
         return values
 
 
-class Ratios(Estimates):
+class Ratios(StudyEstimates):
     title = "A ratio"
     noun = "ratio"
-    forms = (Form("Type or paste", "A ratio and its interval", (ESTIMATE, LOW, HIGH)),)
+    forms = (ColumnForm("Type or paste", "A ratio and its interval", (ESTIMATE, LOW, HIGH)),)
     destination = None
     null = 1
     mapping = EXP
@@ -235,7 +235,7 @@ def _counted(events: Array, trials: Array) -> list[str]:
     return [f"{some:,.0f} of {whole:,.0f}" for some, whole in zip(events, trials, strict=True)]
 
 
-class _Counted(Kind[BinomialLikelihoods]):
+class _Counted(StudyKind[BinomialLikelihoods]):
     typed_unit = WHOLE
     widest_default = 1.0
 
@@ -250,10 +250,10 @@ class _Counted(Kind[BinomialLikelihoods]):
         return np.where(trials > 0, shown, np.nan)
 
 
-class Rates(_Counted):
+class StudyRates(_Counted):
     title = "A rate"
     noun = "rate"
-    forms = (Form("Type or paste", "Events out of a total", (EVENTS, SIZE)),)
+    forms = (ColumnForm("Type or paste", "Events out of a total", (EVENTS, SIZE)),)
     likelihood = "Binomial likelihood"
     destination = Destination("rate", "rate", "Use as a rate’s prior")
     unit = PERCENT
@@ -262,8 +262,8 @@ class Rates(_Counted):
     pooled_on = "log odds"
     mean_prior = "Laplace(0, 2)"  # it has the tails of Jeffreys's prior, so it suits rare events too
 
-    def read(self, roles: Roles, form: Form, rows: Rows, level: float) -> BinomialLikelihoods:
-        return BinomialLikelihoods(Counts.of_rates(*_out_of(roles, rows, EVENTS, SIZE)))
+    def read(self, roles: Roles, form: ColumnForm, rows: Rows, level: float) -> BinomialLikelihoods:
+        return BinomialLikelihoods(BinomialCounts.of_rates(*_out_of(roles, rows, EVENTS, SIZE)))
 
     def seen(self, roles: Roles, rows: Rows) -> Sequence[str]:
         return _counted(*_out_of(roles, rows, EVENTS, SIZE))
@@ -276,7 +276,9 @@ class Rates(_Counted):
 class TwoArms(_Counted):
     title = "Counts in two arms"
     noun = "lift"
-    forms = (Form("Type or paste", "Counts in two arms", (TREATED_EVENTS, TREATED_SIZE, CONTROL_EVENTS, CONTROL_SIZE)),)
+    forms = (
+        ColumnForm("Type or paste", "Counts in two arms", (TREATED_EVENTS, TREATED_SIZE, CONTROL_EVENTS, CONTROL_SIZE)),
+    )
     likelihood = "Binomial likelihood for the split of events between the arms"
     destination = _AS_LIFT
     unit = LIFT
@@ -291,11 +293,11 @@ class TwoArms(_Counted):
     def _arms(self, roles: Roles, rows: Rows) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         return _out_of(roles, rows, TREATED_EVENTS, TREATED_SIZE), _out_of(roles, rows, CONTROL_EVENTS, CONTROL_SIZE)
 
-    def read(self, roles: Roles, form: Form, rows: Rows, level: float) -> BinomialLikelihoods:
+    def read(self, roles: Roles, form: ColumnForm, rows: Rows, level: float) -> BinomialLikelihoods:
         treated, control = self._arms(roles, rows)
         if not (treated[0].any() or control[0].any()):
             raise InputError("No arm has any events, so there is nothing to compare. Check the counts.", field="table")
-        return BinomialLikelihoods(Counts.of_two_arms(*treated, *control))
+        return BinomialLikelihoods(BinomialCounts.of_two_arms(*treated, *control))
 
     def seen(self, roles: Roles, rows: Rows) -> Sequence[str]:
         treated, control = (_counted(*arm) for arm in self._arms(roles, rows))
@@ -306,11 +308,11 @@ class TwoArms(_Counted):
         return line, dict(zip(("treated_events", "all_events", "offset", "slope"), studies.counts, strict=True))
 
 
-KINDS: dict[str, Kind[Any]] = {
-    "estimate": Estimates(),
+KINDS: dict[str, StudyKind[Any]] = {
+    "estimate": StudyEstimates(),
     "lift": Lifts(),
     "ratio": Ratios(),
-    "rate": Rates(),
+    "rate": StudyRates(),
     "two_arms": TwoArms(),
 }
 ROLE_KEYS = tuple(dict.fromkeys(role.key for kind in KINDS.values() for form in kind.forms for role in form.roles))

@@ -8,7 +8,7 @@ from scipy import special
 
 from engine.analyses.studies.fit import effect_key
 from engine.analyses.studies.inputs import prior_inputs
-from engine.analyses.studies.kinds import Kind
+from engine.analyses.studies.kinds import StudyKind
 from engine.analyses.studies.sentences import Synthesis
 from engine.beliefs.arrays import Array
 from engine.beliefs.belief import Belief
@@ -16,7 +16,7 @@ from engine.contract.finding import HELD_RANGE, Page, Picks
 from engine.estimators.funnel import funnel_asymmetry
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Handle, Mark, Points, Role, Rule, Segments
+from engine.figures.marks import Band, Curve, Handle, Mark, MarkRole, Points, Rule, Segments
 from engine.views.density import height_axis
 from engine.views.forest import Forest, ForestRow, placed
 from engine.views.paging import page_of
@@ -41,7 +41,7 @@ def _study_row(found: Synthesis, study: int, own: Array) -> ForestRow:
     return ForestRow.of(summary, name)._replace(note=note)
 
 
-def _drawable(kind: Kind[Any], values: Array) -> Array:
+def _drawable(kind: StudyKind[Any], values: Array) -> Array:
     """Without those that lie infinitely far off, as the ratio of an arm with no events does."""
     floor = kind.mapping.forward(np.array(-np.inf)) if kind.unbounded else -np.inf
     return values[(floor < values) & (values < np.inf)]
@@ -56,7 +56,7 @@ def _forest_scale(found: Synthesis, rows: list[ForestRow], held: Array) -> Fores
     low, high = ends.min(), ends.max()
     limits = np.array([low, high]) + _OVERHANG * (high - low) * np.array([-1, 1])
     least, most = kind.mapping.forward(limits) if kind.unbounded else limits
-    pooled = Rule("pooled", found.pooled.median, role=Role.FAINT)
+    pooled = Rule("pooled", found.pooled.median, role=MarkRole.FAINT)
     null = _null_in_reach(kind.null, low, high)
     return Forest(found.axis_label, kind.unit, null, [pooled], limits=(least, most), by_ratio=kind.unbounded)
 
@@ -80,10 +80,10 @@ def _spread_panel(found: Synthesis, picks: Picks) -> Panel:
     density = belief.density(np.maximum(x, x[1] / 2))
     marks: list[Mark] = [Band("area", x, np.zeros(len(x)), density), Curve("belief", x, density)]
     if prior.proper:
-        marks.append(Curve("prior", *prior.curve(low, high), role=Role.PRIOR, label="Prior"))
+        marks.append(Curve("prior", *prior.curve(low, high), role=MarkRole.PRIOR, label="Prior"))
     heights = height_axis(marks, low, high)
     if prior.proper and not prior_inputs(found.recipe)[1].is_linked(found.recipe):
-        marks.append(Handle(_HANDLE, prior.median, min(prior.density(prior.median), heights.high), role=Role.PRIOR))
+        marks.append(Handle(_HANDLE, prior.median, min(prior.density(prior.median), heights.high), role=MarkRole.PRIOR))
     across = Axis(low, high, "Spread (log)" if found.fit.kind.pooled_on else "Spread", found.spread.quantity.unit)
     return Panel(across, heights, marks, readout=lambda *_: f"Spread: {in_brackets(found.spread)}")
 
@@ -95,16 +95,16 @@ def forest(found: Synthesis, picks: Picks) -> Page:
     own = studies.kind.own_intervals(studies.likelihoods, found.interval)[:, shown]
     rows = [_study_row(found, study, ends) for study, ends in zip(shown, own.T, strict=True)]
     scale = _forest_scale(found, rows, own[1])
-    rows.append(ForestRow.of(found.pooled, "All together", Role.SERIES, 1))
-    rows.append(ForestRow.of(found.new, role=Role.SERIES, series=2))
+    rows.append(ForestRow.of(found.pooled, "All together", MarkRole.SERIES, 1))
+    rows.append(ForestRow.of(found.new, role=MarkRole.SERIES, series=2))
     held = _drawable(studies.kind, own).tolist()
     across = scale.panel(rows, held=held).x
     known = ~np.isnan(own[1])
     low, middle, high = placed(own[:, known], across).clip(across.low, across.high)
     level = np.flatnonzero(known).astype(float) - _RAISED
     alone: list[Mark] = [
-        Segments("own intervals", low, level, high, level, 1, role=Role.PRIOR),
-        Points("own estimates", middle, level, 5, role=Role.PRIOR),
+        Segments("own intervals", low, level, high, level, 1, role=MarkRole.PRIOR),
+        Points("own estimates", middle, level, 5, role=MarkRole.PRIOR),
     ]
     caption = f"Grey: each {found.noun.one} by itself. Bolder, below it: given the others."
     panels = [scale.panel(rows, alone, held), _spread_panel(found, picks)]
@@ -126,7 +126,7 @@ def leave_one_out(found: Synthesis, picks: Picks) -> Page:
     if len(studies.names) < 3:
         return Page(caption=f"This needs at least three {found.noun.many}, so that two are left each time.")
     shown, controls = page_of(len(studies.names), picks, _ROWS)
-    whole = ForestRow.of(found.pooled, "All together", Role.SERIES, 1)
+    whole = ForestRow.of(found.pooled, "All together", MarkRole.SERIES, 1)
     rows = {}
     for study in shown:
         if (rest := found.fit.without(study)) is not None:
@@ -141,7 +141,7 @@ def leave_one_out(found: Synthesis, picks: Picks) -> Page:
         caption += f" {among} out {quoted(furthest)} moves it most, to {found.pooled.write(rows[furthest].estimate)}."
     if deciding := [quoted(name) for name, row in rows.items() if _side(row, null) != _side(whole, null)]:
         caption += f" Whether it is clear of {kind.unit.exact(null or 0)} turns on {listed(deciding, 3)}."
-    pooled = Rule("pooled", whole.estimate, role=Role.FAINT)
+    pooled = Rule("pooled", whole.estimate, role=MarkRole.FAINT)
     scale = Forest(f"Average {kind.noun}", kind.unit, null, [pooled], by_ratio=kind.unbounded)
     return Page(Figure([scale.panel([*rows.values(), whole])], caption), None, caption, controls)
 
@@ -154,9 +154,9 @@ def funnel(found: Synthesis, _: Picks) -> Page:
     errors = np.linspace(0, 1.1 * own.errors.max(), 40)
     reach = special.ndtri((1 + found.interval) / 2) * np.hypot(errors, found.fit.effects.spread.median)
     marks: list[Mark] = [
-        Rule("pooled", middle, role=Role.FAINT),
-        Curve("left", middle - reach, errors, role=Role.GUIDE),
-        Curve("right", middle + reach, errors, role=Role.GUIDE),
+        Rule("pooled", middle, role=MarkRole.FAINT),
+        Curve("left", middle - reach, errors, role=MarkRole.GUIDE),
+        Curve("right", middle + reach, errors, role=MarkRole.GUIDE),
         Points("studies", own.estimates, own.errors, 8),
     ]
     unit = found.spread.quantity.unit

@@ -1,6 +1,6 @@
 """What to do about how long things last. Where nothing is linked with that, the guide to the analysis speaks."""
 
-from engine.analyses.survival.claims import Evidence
+from engine.analyses.survival.claims import SurvivalEvidence
 from engine.analyses.survival.reading import Lives
 from engine.wording.advice import TRY_IT_FIRST
 from engine.wording.names import mentioned
@@ -9,7 +9,7 @@ from engine.wording.nouns import listed
 _MOST_NAMED = 4
 
 
-def advice(lives: Lives, evidence: Evidence) -> str:
+def advice(lives: Lives, evidence: SurvivalEvidence) -> str:
     titles = [each.title for each in evidence.drivers]
     if lives.group_column and evidence.comparison and evidence.comparison.clear:
         titles.insert(0, lives.group_column.title)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from engine.analyses.survival.advice import advice
-from engine.analyses.survival.claims import Evidence
+from engine.analyses.survival.claims import SurvivalEvidence
 from engine.analyses.survival.fit import Lifetimes
 from engine.analyses.survival.inputs import (
     BASELINE,
@@ -70,7 +70,7 @@ class Survival(Guided[SurvivalProblem]):
 
     def describe(self, recipe: Recipe, problem: SurvivalProblem, run: Snapshot) -> Finding:
         found = Lifetimes(recipe, problem, run, INTERVAL.read(recipe))
-        evidence = Evidence(found)
+        evidence = SurvivalEvidence(found)
         lives = problem.lives
         return Finding(
             *sentences(found, evidence),
@@ -89,7 +89,7 @@ class Survival(Guided[SurvivalProblem]):
         )
 
 
-def _views(found: Lifetimes, evidence: Evidence) -> list[View]:
+def _views(found: Lifetimes, evidence: SurvivalEvidence) -> list[View]:
     lives = found.lives
     views = [View("Survival", partial(curves_page, found, next(iter(evidence.drivers), None)))]
     if lives.predictors:

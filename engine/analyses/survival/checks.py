@@ -10,12 +10,21 @@ from scipy import special
 
 from engine.analyses.survival.pictures import curves_picture, residual_picture
 from engine.analyses.survival.reading import Cohort, Lives
-from engine.analyses.survival.structure import CHANGE, SLOPE, TREND, Covariate, Structure, bends, linear, matrix_of
+from engine.analyses.survival.structure import (
+    CHANGE,
+    SLOPE,
+    TREND,
+    Covariate,
+    HazardStructure,
+    bends,
+    linear,
+    matrix_of,
+)
 from engine.bases.glm.predictors import Predictor
 from engine.contract.assumptions import CHANGING_EFFECT, COHORTS, CURVE, UNEVEN_RISK, Check, Policy, Seen
 from engine.estimators.hazards import HazardFit, poisson_fit, weibull_fit
 from engine.estimators.kaplan_meier import number_at_risk
-from engine.estimators.periods import Periods, progress
+from engine.estimators.periods import HazardPeriods, progress
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
@@ -34,12 +43,12 @@ _LEAST_GAP = 0.08  # between a curve and its steps, for a misfit
 _FLEXIBLE = "each group's hazard was taken to be steady within each of several periods, and free between them"
 
 
-class Examined(NamedTuple):
+class ExaminedStructure(NamedTuple):
     check: Check
-    remedied: Structure
+    remedied: HazardStructure
 
 
-def _fitted(structure: Structure) -> HazardFit:
+def _fitted(structure: HazardStructure) -> HazardFit:
     """With a hazard for each group and period, so that no fault of the Weibull is blamed on a predictor."""
     spells = structure.spells
     strata = spells.cells(structure.lives)
@@ -47,7 +56,7 @@ def _fitted(structure: Structure) -> HazardFit:
 
 
 def _departing(
-    structure: Structure, fit: HazardFit, additions: Mapping[Predictor, Sequence[Covariate]]
+    structure: HazardStructure, fit: HazardFit, additions: Mapping[Predictor, Sequence[Covariate]]
 ) -> tuple[list[Predictor], Predictor]:
     """The predictors whose additions are needed, and the one that comes nearest to that."""
     p_values = {each: fit.p_value(structure.spells.matrix(added)) for each, added in additions.items()}
@@ -59,15 +68,15 @@ def _named(predictors: Sequence[Predictor]) -> str:
     return listed([mentioned(each.title) for each in predictors], 3)
 
 
-def _extended(structure: Structure, additions: Sequence[Sequence[Covariate]]) -> Structure:
+def _extended(structure: HazardStructure, additions: Sequence[Sequence[Covariate]]) -> HazardStructure:
     return replace(structure, covariates=[*structure.covariates, *(each for added in additions for each in added)])
 
 
-def _can_test(structure: Structure) -> bool:
+def _can_test(structure: HazardStructure) -> bool:
     return bool(structure.lives.events.sum() >= _EVENTS_A_TERM * (len(structure.lives.predictors) + 2))
 
 
-def _examine_cohorts(structure: Structure) -> Examined | None:
+def _examine_cohorts(structure: HazardStructure) -> ExaminedStructure | None:
     dates = structure.lives.dates
     if dates is None or not np.ptp(dates.start.values) or not _can_test(structure):
         return None
@@ -84,10 +93,10 @@ def _examine_cohorts(structure: Structure) -> Examined | None:
     brief = f"recent starters who {way}" if seen else "a trend among starters"
     remedy = "the log of the hazard was given a straight trend in the start date"
     picture = partial(residual_picture, fit, start.values[spells.places], start.title, dates=True)
-    return Examined(Check(COHORTS, Seen.YES if seen else Seen.NO, says, brief, remedy, picture), remedied)
+    return ExaminedStructure(Check(COHORTS, Seen.YES if seen else Seen.NO, says, brief, remedy, picture), remedied)
 
 
-def _examine_bends(structure: Structure) -> Examined | None:
+def _examine_bends(structure: HazardStructure) -> ExaminedStructure | None:
     additions = {each: added for each in structure.lives.predictors if (added := bends(each))}
     if not additions or not _can_test(structure):
         return None
@@ -101,10 +110,10 @@ def _examine_bends(structure: Structure) -> Examined | None:
     values = worst.values[structure.spells.places]
     picture = partial(residual_picture, fit, values, worst.title, dates=worst.kind == "date")
     check = Check(CURVE, Seen.YES if found else Seen.NO, says, brief, remedy, picture)
-    return Examined(check, _extended(structure, [additions[each] for each in found or additions]))
+    return ExaminedStructure(check, _extended(structure, [additions[each] for each in found or additions]))
 
 
-def _examine_changing_effects(structure: Structure) -> Examined | None:
+def _examine_changing_effects(structure: HazardStructure) -> ExaminedStructure | None:
     if not structure.lives.predictors or not _can_test(structure):
         return None
     fit = _fitted(structure)
@@ -127,12 +136,12 @@ def _examine_changing_effects(structure: Structure) -> Examined | None:
     label = f"{structure.lives.heading}, for rows that {worst.title} puts at more risk"
     picture = partial(residual_picture, fit, middles[spells.period], label, among=contrast > 0)
     check = Check(CHANGING_EFFECT, Seen.YES if found else Seen.NO, says, brief, remedy, picture)
-    return Examined(
+    return ExaminedStructure(
         check, replace(_extended(structure, [additions[each] for each in found or additions]), flexible=True)
     )
 
 
-def _slopes_of(structure: Structure, predictor: Predictor) -> list[int]:
+def _slopes_of(structure: HazardStructure, predictor: Predictor) -> list[int]:
     return [at for at, each in enumerate(structure.covariates) if each.kind == SLOPE and each.predictor is predictor]
 
 
@@ -142,11 +151,11 @@ def _weibull_p_values(lives: Lives, weibull: HazardFit) -> tuple[float, float, f
     Each sets the events in each group and period against those that the fit expects there.
     """
     count = int(min(_TESTED_PERIODS, max(lives.events.sum() // 3, 4)))
-    periods = Periods.of(lives.times, lives.events, np.ones(len(lives.times)), count)
+    periods = HazardPeriods.of(lives.times, lives.events, np.ones(len(lives.times)), count)
     shape = weibull.coefficients[0]
     longest = lives.times.max()
     clock = np.maximum((lives.times / longest) ** shape, 1e-200)  # on which the fitted hazard is steady
-    on_clock = Periods((periods.starts / longest) ** shape)
+    on_clock = HazardPeriods((periods.starts / longest) ** shape)
     expected = on_clock.exposure(clock, lives.codes, weibull.expected / clock)
     ended = periods.tally(lives.times, lives.codes, lives.events)
     group, period = np.nonzero(expected > 1e-9)
@@ -180,7 +189,7 @@ def _weibull_curve(weibull: HazardFit, group: Cohort, times: Values) -> Values:
     return np.exp(-np.nan_to_num(hazards)).mean(axis=1)
 
 
-def _unfollowed(structure: Structure) -> list[Cohort]:
+def _unfollowed(structure: HazardStructure) -> list[Cohort]:
     """The groups whose steps even a hazard for each period cannot follow."""
     lives = structure.lives
     spells = structure.spells
@@ -199,7 +208,7 @@ def _unfollowed(structure: Structure) -> list[Cohort]:
     return [group for group, own in zip(lives.groups, risks, strict=True) if strays(group, own)]
 
 
-def _examine_curves(structure: Structure) -> Examined | None:
+def _examine_curves(structure: HazardStructure) -> ExaminedStructure | None:
     lives = structure.lives
     if lives.events.sum() < _FEWEST_EVENTS:
         return None
@@ -226,10 +235,10 @@ def _examine_curves(structure: Structure) -> Examined | None:
         remedy = ""
     picture = partial(curves_picture, lives, partial(_weibull_curve, weibull))
     check = Check(UNEVEN_RISK, Seen.YES if seen else Seen.NO, says, brief, remedy, picture)
-    return Examined(check, replace(structure, flexible=True))
+    return ExaminedStructure(check, replace(structure, flexible=True))
 
 
-_EXAMINATIONS: Sequence[Callable[[Structure], Examined | None]] = (
+_EXAMINATIONS: Sequence[Callable[[HazardStructure], ExaminedStructure | None]] = (
     _examine_cohorts,
     _examine_bends,
     _examine_changing_effects,
@@ -238,9 +247,9 @@ _EXAMINATIONS: Sequence[Callable[[Structure], Examined | None]] = (
 
 
 @row_cache(maxsize=4)
-def chosen_structure(lives: Lives, policy: Policy) -> tuple[Structure, list[Check]]:
+def chosen_structure(lives: Lives, policy: Policy) -> tuple[HazardStructure, list[Check]]:
     """Keyed on the rows, so that editing a prior runs no test again. Each test sees the remedies before it."""
-    structure = Structure(lives, [each for predictor in lives.predictors for each in linear(SLOPE, predictor)])
+    structure = HazardStructure(lives, [each for predictor in lives.predictors for each in linear(SLOPE, predictor)])
     checks = []
     for examine in _EXAMINATIONS:
         if (examined := examine(structure)) is None:

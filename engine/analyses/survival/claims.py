@@ -22,7 +22,7 @@ _LOOKS = 8  # times at which two curves are compared
 _SEPARATE_LOOKS = 3  # how many independent ones those are worth
 
 
-class Comparison(NamedTuple):
+class HazardContrast(NamedTuple):
     """A group against the baseline. At each of `times`: the log of its hazard ratio so far, and the log odds of one."""
 
     group: Cohort
@@ -48,7 +48,7 @@ class Comparison(NamedTuple):
         return bool(convincing(self.log_odds.max()))
 
 
-class Evidence:
+class SurvivalEvidence:
     def __init__(self, found: Lifetimes) -> None:
         self._found = found
 
@@ -70,7 +70,7 @@ class Evidence:
     def drivers(self) -> list[Predictor]:
         return [each for each, _ in self.ranked[: count_convincing([odds for _, odds in self.ranked])]]
 
-    def _compared(self, group: Cohort) -> Comparison:
+    def _compared(self, group: Cohort) -> HazardContrast:
         found = self._found
         pair = group, found.problem.baseline
         times = np.array([min(each.followed for each in pair)])
@@ -82,10 +82,10 @@ class Evidence:
             rivals *= _SEPARATE_LOOKS
         own, base = (np.log(np.maximum(found.hazards(each, times).sum(axis=1), 1e-300)) for each in pair)
         log_odds = [log_odds_of_score(normal_score(logs[None]), [_LABEL_SD * logs.std()]) for logs in (own - base).T]
-        return Comparison(group, times, (own - base).mean(axis=0), np.array(log_odds) - math.log(rivals))
+        return HazardContrast(group, times, (own - base).mean(axis=0), np.array(log_odds) - math.log(rivals))
 
     @cached_property
-    def comparison(self) -> Comparison | None:
+    def comparison(self) -> HazardContrast | None:
         """That of the group which clearly differs most from the baseline, or else of the one that comes nearest."""
         compared = [self._compared(group) for group in self._found.others]
         if clear := [each for each in compared if each.clear]:

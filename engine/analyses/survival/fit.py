@@ -10,7 +10,7 @@ import numpy as np
 from engine.analyses.survival.inputs import BEYOND, MEDIAN, SHAPE
 from engine.analyses.survival.model import SurvivalProblem, risk_name
 from engine.analyses.survival.reading import Cohort, Lives
-from engine.analyses.survival.structure import SLOPE, Covariate, Structure, changing, matrix_of, pivots
+from engine.analyses.survival.structure import SLOPE, Covariate, HazardStructure, changing, matrix_of, pivots
 from engine.bases.glm.predictors import Factor, Predictor
 from engine.bases.sampled.base import drawn
 from engine.beliefs.sampled import Sampled
@@ -39,7 +39,7 @@ class Lifetimes:
         return self.problem.lives
 
     @property
-    def structure(self) -> Structure:
+    def structure(self) -> HazardStructure:
         return self.problem.structure
 
     @property

@@ -11,7 +11,7 @@ from engine.analyses.survival.checks import chosen_structure
 from engine.analyses.survival.inputs import MEDIAN, SHAPE, SLOPES
 from engine.analyses.survival.reading import Cohort, Lives, read_baseline, read_lives
 from engine.analyses.survival.repeats import examine_repeats
-from engine.analyses.survival.structure import CHANGE, SLOPE, Covariate, Structure
+from engine.analyses.survival.structure import CHANGE, SLOPE, Covariate, HazardStructure
 from engine.bases.glm.predictors import Factor, Term
 from engine.bases.sampled.base import Written
 from engine.bases.sampled.priors import Priors, normal_around
@@ -34,7 +34,7 @@ _ADDED_SD = 1.0  # of the log hazard, for one sd of what a remedy adds
 
 @dataclass(frozen=True, eq=False)
 class SurvivalProblem(Written):
-    structure: Structure
+    structure: HazardStructure
     checks: Sequence[Check]
     baseline: Cohort
     extrapolates: bool  # whether to report a median that the data do not reach
@@ -74,7 +74,7 @@ def _median_prior(lives: Lives, priors: Priors) -> Distribution:
     return median
 
 
-def _coefficient_priors(structure: Structure, priors: Priors) -> tuple[list[str], list[tuple[str, str]]]:
+def _coefficient_priors(structure: HazardStructure, priors: Priors) -> tuple[list[str], list[tuple[str, str]]]:
     """The lines, and the key of the prior on each slope."""
 
     def spread_of(term: Term) -> float:
@@ -107,7 +107,7 @@ def _in_table(script: Script, factor: Factor) -> str:
     )
 
 
-def _weibull(structure: Structure, baseline: Cohort, median: str, prior_lines: Sequence[str]) -> Script:
+def _weibull(structure: HazardStructure, baseline: Cohort, median: str, prior_lines: Sequence[str]) -> Script:
     lives = structure.lives
     roles = lives.roles
     script = Script(roles.table, lives.watched, _OWN)
@@ -134,7 +134,7 @@ class _FlexibleWriter:
     The Weibull lives on as the trend around which the periods' hazards vary.
     """
 
-    def __init__(self, structure: Structure) -> None:
+    def __init__(self, structure: HazardStructure) -> None:
         self._structure = structure
         self._lives = lives = structure.lives
         self._spells = spells = structure.spells
@@ -226,7 +226,9 @@ class _FlexibleWriter:
         script.section("How the data arose. A row is about those who are alike, in one period", lines)
 
 
-def _flexible(structure: Structure, baseline: Cohort, median: str, prior_lines: Sequence[str], stated: bool) -> Script:
+def _flexible(
+    structure: HazardStructure, baseline: Cohort, median: str, prior_lines: Sequence[str], stated: bool
+) -> Script:
     writer = _FlexibleWriter(structure)
     writer.script.section("Priors", prior_lines)
     if stated:

@@ -8,7 +8,7 @@ from engine.analyses.survival.reading import Cohort, Lives
 from engine.estimators.hazards import HazardFit
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Values
 from engine.views.bands import survival_steps
 from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT
@@ -18,7 +18,7 @@ _BINS = 10
 
 
 def steps(cohort: Cohort, series: int) -> Curve:
-    return Curve(f"steps {series}", *survival_steps(*cohort.curve), thin=True, role=Role.SERIES, series=series)
+    return Curve(f"steps {series}", *survival_steps(*cohort.curve), thin=True, role=MarkRole.SERIES, series=series)
 
 
 def curves_picture(lives: Lives, plain: Callable[[Cohort, Values], Values] | None = None) -> Figure:
@@ -31,7 +31,7 @@ def curves_picture(lives: Lives, plain: Callable[[Cohort, Values], Values] | Non
             times = np.linspace(0, group.times.max(), 80)
             name = shortened(group.name, 24)
             marks.append(
-                Curve(f"plain {series}", times, plain(group, times), role=Role.SERIES, series=series, label=name)
+                Curve(f"plain {series}", times, plain(group, times), role=MarkRole.SERIES, series=series, label=name)
             )
     across = Axis(0, max(group.times.max() for group in shown) * 1.02, shortened(lives.heading, 40))
     words = "Steps are the data, and curves are the plain model." if plain else "The share still going, as observed."
@@ -53,8 +53,8 @@ def residual_picture(
     ratios = seen[filled] / expected[filled]
     reach = np.minimum(2 / np.sqrt(expected[filled]), 3)
     marks = [
-        Band("expected", x, np.maximum(1 - reach, 0), 1 + reach, role=Role.PRIOR),
-        Points("seen", x, ratios, role=Role.DATA),
+        Band("expected", x, np.maximum(1 - reach, 0), 1 + reach, role=MarkRole.PRIOR),
+        Points("seen", x, ratios, role=MarkRole.DATA),
     ]
     across = Axis.along(x if len(x) else np.zeros(1), shortened(label, 70), dates)
     heights = Axis(0, 1.1 * max(ratios.max(initial=1), 1 + reach.max(initial=0)), "Ended, against expected", PERCENT)

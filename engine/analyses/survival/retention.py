@@ -9,7 +9,7 @@ from engine.contract.finding import Page, Picks
 from engine.estimators.kaplan_meier import kaplan_meier, share_beyond
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Cells, Values
+from engine.figures.marks import HeatMap, Values
 from engine.views.paging import one_of, some_of
 from engine.wording.dates import Grain, date_words
 
@@ -71,5 +71,5 @@ def retention_page(lives: Lives, picks: Picks) -> Page:
         f"Of those who started in each {grain} (with their number), the share still going so many months later. "
         "These are the data alone. An empty cell is too early to tell."
     )
-    panel = Panel(across, down, [Cells("retained", 0.75 * np.nan_to_num(shares), texts)], readout=readout)
+    panel = Panel(across, down, [HeatMap("retained", 0.75 * np.nan_to_num(shares), texts)], readout=readout)
     return Page(Figure([panel], caption), caption=caption, controls=[by, *pages])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.analyses.survival.claims import Comparison, Evidence
+from engine.analyses.survival.claims import HazardContrast, SurvivalEvidence
 from engine.analyses.survival.fit import Lifetimes
 from engine.analyses.survival.reading import Cohort, Lives
 from engine.analyses.survival.structure import BEND, CHANGE, SLOPE, Covariate
@@ -70,7 +70,7 @@ def _in_numbers(found: Lifetimes, first: Cohort, second: Cohort, horizon: float)
     return _shares_at(found, first, second, horizon)
 
 
-def _of_groups(found: Lifetimes, comparison: Comparison) -> tuple[str, str]:
+def _of_groups(found: Lifetimes, comparison: HazardContrast) -> tuple[str, str]:
     lives = found.lives
     group, base = comparison.group, found.problem.baseline
     ahead, behind = comparison.surest(-1), comparison.surest(1)
@@ -155,7 +155,7 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     return f"The risk of ending is about {size} {clause(slope.factor)}" + (", on average." if changes else ".")
 
 
-def _near_miss(found: Lifetimes, evidence: Evidence) -> Predictor | None:
+def _near_miss(found: Lifetimes, evidence: SurvivalEvidence) -> Predictor | None:
     """The surest predictor that is not claimed, if its range leaves out 1, which "no clear link" would belie."""
     unclear = (each for each, _ in evidence.ranked if each not in evidence.drivers)
     if (closest := next(unclear, None)) is None:
@@ -164,7 +164,7 @@ def _near_miss(found: Lifetimes, evidence: Evidence) -> Predictor | None:
     return None if low <= 1 <= high else closest
 
 
-def _of_predictors(found: Lifetimes, evidence: Evidence, told: int) -> str:
+def _of_predictors(found: Lifetimes, evidence: SurvivalEvidence, told: int) -> str:
     """Those beyond the first `told` drivers."""
     near = _near_miss(found, evidence)
     names = [mentioned(each.title) for each in evidence.drivers[told:]]
@@ -212,7 +212,7 @@ def _of_dates(lives: Lives) -> str:
     return f"On {date_words(lives.dates.until * SECONDS_A_DAY)}, {going:,} had not ended."
 
 
-def sentences(found: Lifetimes, evidence: Evidence) -> tuple[str, str]:
+def sentences(found: Lifetimes, evidence: SurvivalEvidence) -> tuple[str, str]:
     """Groups come first, since they are what the user asked to compare, unless only a predictor is clear."""
     comparison = evidence.comparison
     drivers = evidence.drivers
@@ -238,7 +238,7 @@ def _median_figure(found: Lifetimes, group: Cohort) -> KeyFigure:
     return KeyFigure(label, "Not reached", tip, f"{left:.0%} still going {after(found.lives, plain(time))}")
 
 
-def key_figures(found: Lifetimes, evidence: Evidence) -> list[KeyFigure]:
+def key_figures(found: Lifetimes, evidence: SurvivalEvidence) -> list[KeyFigure]:
     comparison = evidence.comparison
     shown = [found.problem.baseline, *([comparison.group] if comparison else [])]
     figures = [] if found.lives.predictors else [_median_figure(found, group) for group in shown]

@@ -11,7 +11,7 @@ from engine.analyses.survival.reading import Lives
 from engine.bases.glm.predictors import Factor, Predictor
 from engine.bases.sampled.script import plus
 from engine.beliefs.distribution import number_text
-from engine.estimators.periods import Periods, progress, unrounded
+from engine.estimators.periods import HazardPeriods, progress, unrounded
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 
@@ -109,7 +109,7 @@ class Spells(NamedTuple):
     `places` has one of those rows for each spell, and `values` has their mean in each predictor.
     """
 
-    periods: Periods
+    periods: HazardPeriods
     places: np.ndarray
     values: Mapping[Predictor, Values]
     period: np.ndarray
@@ -128,7 +128,7 @@ class Spells(NamedTuple):
             1.5 * ended.sum() ** (1 / 3), _MOST_PERIODS, _MOST_RISKS / len(ended), 2 * _MOST_SPELLS / len(first)
         )
         weights = np.maximum(ended, 1)[lives.codes] ** -0.5  # so that a small group gets periods that suit it too
-        periods = Periods.of(lives.times, lives.events, weights, max(round(count), _FEWEST_PERIODS))
+        periods = HazardPeriods.of(lives.times, lives.events, weights, max(round(count), _FEWEST_PERIODS))
         times = np.empty(len(alike))
         for group in lives.groups:
             times[group.places] = unrounded(group.times, group.events)
@@ -164,7 +164,7 @@ def changing(covariates: Sequence[Covariate]) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Structure:
+class HazardStructure:
     """With `flexible`, each group has a hazard of its own in each period. Otherwise the hazard is a Weibull's."""
 
     lives: Lives

@@ -19,7 +19,7 @@ from engine.contract.posterior import Quantity
 from engine.estimators.kaplan_meier import number_at_risk, share_beyond
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Rule, Segments, Texts, Values
+from engine.figures.marks import Mark, MarkRole, Points, Rule, Segments, Texts, Values
 from engine.views.bands import band_marks
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import evenly, one_of, some_of
@@ -63,17 +63,19 @@ def _ticks(cohort: Cohort, series: int) -> Segments:
     """Where rows were last seen, still going."""
     times = evenly(np.unique(cohort.times[cohort.events == 0]), _MOST_TICKS)
     shares = share_beyond(cohort.curve, times)
-    return Segments(f"ticks {series}", times, shares - _TICK, times, shares + _TICK, 1, role=Role.SERIES, series=series)
+    return Segments(
+        f"ticks {series}", times, shares - _TICK, times, shares + _TICK, 1, role=MarkRole.SERIES, series=series
+    )
 
 
 def _at_risk(shown: Sequence[tuple[Cohort, int]], across: Axis) -> list[Mark]:
     """Beneath the curves, each cohort has a line of numbers in its colour."""
     times = np.array([at for at, _ in across.ticks(1, lambda _: 0) if at <= 0.97 * across.high])
-    marks: list[Mark] = [Rule("floor", 0, vertical=False, role=Role.FAINT)]
+    marks: list[Mark] = [Rule("floor", 0, vertical=False, role=MarkRole.FAINT)]
     for line, (cohort, series) in enumerate(shown):
         numbers = [f"{count:,}" for count in number_at_risk(cohort.times, times)]
         heights = np.full(len(times), -(line + 0.8) * _LINE)
-        marks.append(Texts(f"at risk {series}", times, heights, numbers, role=Role.SERIES, series=series))
+        marks.append(Texts(f"at risk {series}", times, heights, numbers, role=MarkRole.SERIES, series=series))
     return marks
 
 
@@ -106,12 +108,14 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
         share = found.chance_beyond(cohort)
         ends = central(found.surviving(cohort, times, CURVE_DRAWS), found.interval)
         band, curve = band_marks(times, ends, shortened(cohort.name, 24), series)
-        dot = Points(f"beyond {series}", at, np.array([share]), 9, role=Role.SERIES, series=series, label=chance(share))
+        dot = Points(
+            f"beyond {series}", at, np.array([share]), 9, role=MarkRole.SERIES, series=series, label=chance(share)
+        )
         marks += [band, steps(cohort, series), _ticks(cohort, series), curve, dot]
         chances.append(f"{chance(share)} for {shortened(cohort.name, 24)}" if cohort.name else chance(share))
     across = Axis(-0.045 * end, end, shortened(lives.heading, 50))
     beyond = amount(plain(found.beyond), lives.unit)
-    marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=Role.GUIDE, label=shortened(beyond, 30))]
+    marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=MarkRole.GUIDE, label=shortened(beyond, 30))]
     caption = (
         f"The chance of lasting beyond {beyond} is {listed(chances)}. Bands are the model "
         f"({PERCENT.exact(found.interval)}), steps the data, ticks rows still going, and numbers the rows watched."
@@ -127,7 +131,7 @@ def medians_page(found: Lifetimes, picks: Picks) -> Page:
     reached = [group for group in lives.shown_groups if found.has_median(group)]
     colours = _colours(lives)
     medians = [
-        ForestRow.of(found.median(group), group.name or "All rows", Role.SERIES, colours[group.name])
+        ForestRow.of(found.median(group), group.name or "All rows", MarkRole.SERIES, colours[group.name])
         for group in reached
     ]
     caption = f"The time by which half have ended, with its central {PERCENT.exact(found.interval)} interval."
@@ -140,7 +144,9 @@ def medians_page(found: Lifetimes, picks: Picks) -> Page:
 
 def ratios_page(found: Lifetimes, picks: Picks) -> Page:
     colours = _colours(found.lives)
-    ratios = [ForestRow.of(found.ratio(group), group.name, Role.SERIES, colours[group.name]) for group in found.others]
+    ratios = [
+        ForestRow.of(found.ratio(group), group.name, MarkRole.SERIES, colours[group.name]) for group in found.others
+    ]
     when = "on average while both were watched" if found.structure.flexible else "at any moment"
     caption = (
         f"The risk of ending {when}, against that of {found.problem.baseline.name}, with its central "

@@ -8,7 +8,7 @@ from engine.analyses.tracking.inputs import QUESTION, prior_inputs, question_set
 from engine.analyses.tracking.outlook import Outlook
 from engine.analyses.tracking.priors import prior_tests, priors_page
 from engine.analyses.tracking.record import record_steps
-from engine.analyses.tracking.sentences import Verdict
+from engine.analyses.tracking.sentences import TrackingWording
 from engine.analyses.tracking.target import target_page
 from engine.analyses.tracking.views import changes_page, now_page
 from engine.bases.series import fitting
@@ -76,7 +76,7 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
         series = fitted.series
         story = Story(fitted, Speech.of(recipe, series))
         outlook = Outlook(recipe, fit.result, story)
-        verdict = Verdict(outlook)
+        verdict = TrackingWording(outlook)
         posterior = _posterior(verdict)
         start = posterior.marginals[START]
         checks = series_checks(story, Policy.of(recipe))
@@ -111,7 +111,7 @@ def _priors_in_brief(recipe: Recipe) -> str:
     return f"Your view of {listed(stated)}" if stated else LEFT_TO_THE_DATA
 
 
-def _views(verdict: Verdict, start: Quantity) -> list[View]:
+def _views(verdict: TrackingWording, start: Quantity) -> list[View]:
     outlook = verdict.outlook
     found = patterns(outlook.story)
     return [
@@ -124,7 +124,7 @@ def _views(verdict: Verdict, start: Quantity) -> list[View]:
     ]
 
 
-def _posterior(verdict: Verdict) -> Posterior:
+def _posterior(verdict: TrackingWording) -> Posterior:
     outlook = verdict.outlook
     series, paths, unit = outlook.series, outlook.paths, verdict.speech.unit
     model, calendar = outlook.story.fitted.model, series.calendar

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import ndtr
 
 from engine.analyses.tracking.inputs import prior_inputs
-from engine.bases.series.fitting import Fitted, Stated, fitted
+from engine.bases.series.fitting import FittedSeries, Stated, fitted
 from engine.bases.series.reading import TimeSeries, read_points
 from engine.beliefs.distribution import Distribution
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.exact.state_space.results import Forecast
-from engine.exact.state_space.series import Guess
+from engine.exact.state_space.results import ForecastDraws
+from engine.exact.state_space.series import PriorMoments
 from engine.figures.marks import Values
 
 FEWEST = 5  # points
@@ -25,16 +25,16 @@ _SKETCHED = 16  # points
 
 
 class TrackingProblem(NamedTuple):
-    fitted: Fitted
+    fitted: FittedSeries
     priors: Mapping[str, Distribution]  # those that were stated
 
 
-def _guess(prior: Distribution | None) -> Guess | None:
+def _guess(prior: Distribution | None) -> PriorMoments | None:
     """From quantiles, which a prior with long tails has too."""
     if prior is None:
         return None
     low, middle, high = prior.quantile(ndtr(np.array([-1.0, 0.0, 1.0]))).tolist()
-    return Guess(middle, (high - low) / 2)
+    return PriorMoments(middle, (high - low) / 2)
 
 
 def read_problem(recipe: Recipe) -> TrackingProblem:
@@ -64,11 +64,11 @@ def usual_size(series: TimeSeries) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Paths:
+class ForecastPaths:
     """Joint draws of the coming points, as draws by times."""
 
     times: Values
-    forecast: Forecast
+    forecast: ForecastDraws
     sizes: Values
     series: TimeSeries
     _fans: dict[tuple[str, float], Values] = field(default_factory=dict)
@@ -99,40 +99,40 @@ class Paths:
         return self._fans[of, interval]
 
 
-def draw_paths(fitted: Fitted, positions: Values, sizes: Values) -> Paths:
+def draw_paths(fitted: FittedSeries, positions: Values, sizes: Values) -> ForecastPaths:
     times = fitted.series.calendar.times(positions)
     forecast = fitted.model.forecast(positions, sizes, fitted.event_columns(times))
     if np.isfinite(floor := fitted.series.floor):
-        forecast = Forecast(*(draws.clip(floor) for draws in forecast))
-    return Paths(times, forecast, sizes, fitted.series)
+        forecast = ForecastDraws(*(draws.clip(floor) for draws in forecast))
+    return ForecastPaths(times, forecast, sizes, fitted.series)
 
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
     """A fit that keeps its draws, so that moving a date or a target draws none afresh."""
 
-    fitted: Fitted
-    _paths: dict[range, Paths] = field(default_factory=dict)
+    fitted: FittedSeries
+    _paths: dict[range, ForecastPaths] = field(default_factory=dict)
 
     @cached_property
     def size(self) -> float:
         return usual_size(self.fitted.series)
 
-    def _at(self, steps: range) -> Paths:
+    def _at(self, steps: range) -> ForecastPaths:
         if steps not in self._paths:
             series = self.fitted.series
             positions = series.positions[-1] + np.array(steps)
             self._paths[steps] = draw_paths(self.fitted, positions, self.size * series.lengths(positions))
         return self._paths[steps]
 
-    def paths(self, count: int) -> Paths:
+    def paths(self, count: int) -> ForecastPaths:
         """For at least so many points. The same count always gives the same draws."""
         length = _SHORTEST_DRAWN
         while length < count:
             length *= 2
         return self._at(range(1, length + 1))
 
-    def sketch(self, count: int) -> Paths:
+    def sketch(self, count: int) -> ForecastPaths:
         """For a few points up to that one, which is enough for a fan with no pattern in it. They share a weekday."""
         every = max(count // _SKETCHED, 1)
         cycle = min((season.rows for season, _ in self.fitted.seasons), default=1)

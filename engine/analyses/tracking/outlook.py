@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.analyses.tracking.fit import Paths, Tracked
+from engine.analyses.tracking.fit import ForecastPaths, Tracked
 from engine.analyses.tracking.inputs import AIM, BY, HORIZON, SINCE, TARGET_OF, threshold
 from engine.bases.series.incidents import Story
 from engine.bases.series.reading import TimeSeries
@@ -94,7 +94,7 @@ class Outlook:
             self.tracked.paths(count)
 
     @cached_property
-    def paths(self) -> Paths:
+    def paths(self) -> ForecastPaths:
         return self.tracked.paths(self.horizon)
 
     @property

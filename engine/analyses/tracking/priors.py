@@ -18,7 +18,7 @@ from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Handle, Mark, Role, Rule
+from engine.figures.marks import Curve, Handle, Mark, MarkRole, Rule
 from engine.inputs.prior_forms import SURE
 from engine.inputs.priors import PriorInput
 from engine.views.density import HEADROOM, plot_range
@@ -38,7 +38,7 @@ def prior_tests(problem: TrackingProblem, start: Quantity) -> list[PriorTest]:
     return [PriorTest(start.label, prior, surprise, to_default("start"), start.unit)]
 
 
-def _shape(key: str, belief: Belief, x: Axis, role: Role, label: str) -> Curve:
+def _shape(key: str, belief: Belief, x: Axis, role: MarkRole, label: str) -> Curve:
     """Scaled to a height of 1, so that a wide prior shows beside a narrow posterior."""
     across, density = belief.curve(x.low, x.high)
     return Curve(
@@ -58,16 +58,16 @@ def _panel(
     x = Axis.around(min(reach), max(reach), unit=given.scale.unit, margin=0.3)
     x = replace(x, low=max(x.low, given.scale.support[0]), high=min(x.high, given.scale.support[1]))
     if isinstance(after, Belief):
-        marks: list[Mark] = [_shape("posterior", after, x, Role.POSTERIOR, "After the data")]
+        marks: list[Mark] = [_shape("posterior", after, x, MarkRole.POSTERIOR, "After the data")]
     else:
         marks = [Rule("posterior", after, label="After the data")]
-    curve = _shape("prior", prior, x, Role.PRIOR, "Your prior") if stated else None
+    curve = _shape("prior", prior, x, MarkRole.PRIOR, "Your prior") if stated else None
     marks += [curve] if curve else []
     for end in () if given.is_linked(recipe) else ("low", "high"):
         key = f"{given.key} {end}"
         drags[key] = partial(given.with_end, recipe, parts, end)
         height = float(np.interp(parts[end], curve.x, curve.y)) if curve else 0.0
-        marks.append(Handle(key, parts[end], height, role=Role.PRIOR))
+        marks.append(Handle(key, parts[end], height, role=MarkRole.PRIOR))
     return Panel(x, Axis(0, HEADROOM, hidden=True), marks, title)
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.analyses.tracking.fit import FEWEST, draw_paths
 from engine.analyses.tracking.outlook import Outlook
-from engine.bases.series.fitting import Fitted
+from engine.bases.series.fitting import FittedSeries
 from engine.bases.series.speech import percentage
 from engine.bases.series.views import level_axis
 from engine.checks.work import Steps
 from engine.contract.finding import Page
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Values
 from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT
@@ -39,7 +39,7 @@ def origins(count: int, horizon: int) -> tuple[list[int], int]:
 
 
 @row_cache(maxsize=4 * _MOST_TRIALS)
-def trial(fitted: Fitted, first: int, length: int, interval: float) -> Trial | None:
+def trial(fitted: FittedSeries, first: int, length: int, interval: float) -> Trial | None:
     """None if there was nothing to learn from, or nothing to compare with."""
     series, places = fitted.series, np.arange(len(fitted.series))
     known = (places < first) & (places >= first - _LONGEST_PAST)
@@ -47,7 +47,7 @@ def trial(fitted: Fitted, first: int, length: int, interval: float) -> Trial | N
     learned = series.levels[known & fitted.used]
     if not len(rows) or len(learned) < FEWEST or not np.ptp(learned):
         return None
-    earlier = Fitted(series.take(known), fitted.stated if known[0] else fitted.stated._replace(start=None))
+    earlier = FittedSeries(series.take(known), fitted.stated if known[0] else fitted.stated._replace(start=None))
     paths = draw_paths(earlier, series.positions[rows], series.sizes[rows])
     return Trial(rows, paths.fan("seen", interval), paths.fan("totals", interval)[:, -1])
 
@@ -110,8 +110,10 @@ class Record:
                 along, ends = along + np.array([-0.4, 0.4]) * series.calendar.step, ends.repeat(2, axis=1)
             marks.append(Band(f"range {number}", along, ends[0], ends[2], opacity=1.0 if number % 2 else 0.65))
             marks.append(Curve(f"forecast {number}", along, ends[1], thin=True, opacity=0.6))
-        marks.append(Points("held", times[held], seen[held], 4 if len(rows) > 100 else 6, role=Role.DATA))
-        marks.append(Points("missed", times[~held], seen[~held], 7, True, role=Role.ALERT, label="Outside the range"))
+        marks.append(Points("held", times[held], seen[held], 4 if len(rows) > 100 else 6, role=MarkRole.DATA))
+        marks.append(
+            Points("missed", times[~held], seen[~held], 7, True, role=MarkRole.ALERT, label="Outside the range")
+        )
 
         def read(place: float, _: float) -> str:
             at = int(abs(times - place).argmin())

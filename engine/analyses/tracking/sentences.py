@@ -22,7 +22,7 @@ _FLAT, _SLOW, _FAST = 0.002, 0.03, 0.15  # of the level, in a month
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class TrackingWording:
     outlook: Outlook
 
     @property

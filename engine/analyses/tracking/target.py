@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analyses.tracking.outlook import Outlook
-from engine.analyses.tracking.sentences import Verdict
+from engine.analyses.tracking.sentences import TrackingWording
 from engine.analyses.tracking.views import Drags, date_rule, target_rule
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Role, Rule, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Rule, Values
 from engine.views.density import height_axis, plot_range
 from engine.wording.numbers import PLAIN, chance, rounded_for
 
@@ -29,7 +29,7 @@ def _way_so_far(outlook: Outlook) -> tuple[Values, Values]:
     return np.append(before, series.times[rows]), np.append(0.0, outlook.so_far)
 
 
-def _way_panel(verdict: Verdict, target: float) -> Panel:
+def _way_panel(verdict: TrackingWording, target: float) -> Panel:
     outlook, speech = verdict.outlook, verdict.speech
     calendar = outlook.series.calendar
     count = min(outlook.shown, max(round(1.5 * outlook.horizon), outlook.horizon + 2))
@@ -47,7 +47,7 @@ def _way_panel(verdict: Verdict, target: float) -> Panel:
     heights = np.concatenate([past, fan.ravel(), [target]])
     marks: list[Mark] = [
         Band("fan", along, fan[0], fan[2]),
-        Curve("so far", past_times, past, role=Role.DATA if outlook.of_total else Role.POSTERIOR),
+        Curve("so far", past_times, past, role=MarkRole.DATA if outlook.of_total else MarkRole.POSTERIOR),
         Curve("forecast", along, fan[1], opacity=0.75),
         date_rule(verdict),
         target_rule(verdict, target),
@@ -62,7 +62,7 @@ def _way_panel(verdict: Verdict, target: float) -> Panel:
     return Panel(x, Axis.around(heights.min(), heights.max(), name, unit), marks, readout=read)
 
 
-def _belief_panel(verdict: Verdict, target: float) -> Panel:
+def _belief_panel(verdict: TrackingWording, target: float) -> Panel:
     """With the part that meets the target shaded."""
     outlook = verdict.outlook
     belief = Sampled(outlook.aimed_at)
@@ -74,7 +74,7 @@ def _belief_panel(verdict: Verdict, target: float) -> Panel:
     marks: list[Mark] = [
         Band("met", met, np.zeros(len(met)), np.interp(met, x, y), label=label),
         Curve("belief", x, y),
-        Rule("target across", target, role=Role.GUIDE, opacity=0.5 if outlook.chance is None else 1.0),
+        Rule("target across", target, role=MarkRole.GUIDE, opacity=0.5 if outlook.chance is None else 1.0),
     ]
     axis = Axis(low, high, unit=PLAIN if outlook.of_total else verdict.speech.unit)
     return Panel(
@@ -82,7 +82,7 @@ def _belief_panel(verdict: Verdict, target: float) -> Panel:
     )
 
 
-def target_page(verdict: Verdict, picks: Picks) -> Page:
+def target_page(verdict: TrackingWording, picks: Picks) -> Page:
     outlook = verdict.outlook
     outlook.prepare_drag(picks)
     target = outlook.threshold

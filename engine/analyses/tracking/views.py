@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analyses.tracking.outlook import Outlook
-from engine.analyses.tracking.sentences import Verdict
+from engine.analyses.tracking.sentences import TrackingWording
 from engine.bases.series.views import (
     changes_sheet,
     dots_averaged,
@@ -18,7 +18,7 @@ from engine.bases.series.views import (
 from engine.contract.finding import ZOOM, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Callout, Curve, Mark, Points, Role, Rule, Values
+from engine.figures.marks import Band, Callout, Curve, Mark, MarkRole, Points, Rule, Values
 from engine.views.bands import shaded_span
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT
@@ -26,10 +26,10 @@ from engine.wording.numbers import PERCENT
 Drags = dict[str, Callable[[float], Recipe]]
 
 
-def date_rule(verdict: Verdict) -> Rule:
+def date_rule(verdict: TrackingWording) -> Rule:
     outlook = verdict.outlook
     return Rule(
-        "by", outlook.end, role=Role.GUIDE, opacity=0.6, label=outlook.series.calendar.name(outlook.end, year=False)
+        "by", outlook.end, role=MarkRole.GUIDE, opacity=0.6, label=outlook.series.calendar.name(outlook.end, year=False)
     )
 
 
@@ -48,7 +48,7 @@ def _from_now(ends: Values) -> Values:
     return np.column_stack([ends[:, 0], ends])
 
 
-def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | None) -> Panel:
+def _now_panel(verdict: TrackingWording, picks: Picks, as_seen: bool, target: float | None) -> Panel:
     outlook, speech = verdict.outlook, verdict.speech
     story, series = outlook.story, outlook.series
     calendar, last = series.calendar, series.times[-1]
@@ -85,13 +85,13 @@ def _now_panel(verdict: Verdict, picks: Picks, as_seen: bool, target: float | No
     return replace(panel, marks=marks, readout=read)
 
 
-def target_rule(verdict: Verdict, at: float) -> Rule:
+def target_rule(verdict: TrackingWording, at: float) -> Rule:
     known = verdict.outlook.threshold is not None
     label = f"Target {verdict.target}" if known else "Drag to set a target"
-    return Rule("target", at, False, role=Role.GUIDE, opacity=1.0 if known else 0.5, label=label)
+    return Rule("target", at, False, role=MarkRole.GUIDE, opacity=1.0 if known else 0.5, label=label)
 
 
-def now_page(verdict: Verdict, picks: Picks) -> Page:
+def now_page(verdict: TrackingWording, picks: Picks) -> Page:
     outlook = verdict.outlook
     outlook.prepare_drag(picks)
     toggles = pattern_toggle(outlook.story, picks)
@@ -111,7 +111,7 @@ def now_page(verdict: Verdict, picks: Picks) -> Page:
     return Page(figure, caption=f"{dots}{taken_out}. {shading}", controls=toggles, drags=drags)
 
 
-def changes_page(verdict: Verdict) -> Page:
+def changes_page(verdict: TrackingWording) -> Page:
     outlook = verdict.outlook
     sheet = changes_sheet(outlook.story)
     nothing = (

@@ -33,7 +33,7 @@ def _indexed(name: str, index: str, stratum: Stratum | None) -> str:
     return f"{name}[{index} | {stratum.name}]" if stratum else f"{name}[{index}]"
 
 
-class Change(NamedTuple):
+class PredictorChange(NamedTuple):
     """One more of a number, or a label in place of the first: in all the rows, or in those of a `stratum`."""
 
     factor: Factor
@@ -61,13 +61,13 @@ class Averages:
         self._design, self._spelling = design, spelling
         self._prefixes = ("", ZERO) if design.family.zeros else ("",)
         self.lines = [f"expected = {self._expected('linear', ZERO + 'linear')}"]
-        self.changes: list[Change] = []
+        self.changes: list[PredictorChange] = []
         self._room = _MOST_LINES
         if any(each.continuous for each in design.predictors) and design.family.link is not IDENTITY:
             self.lines.append(f"steepness = {self._steepness()}")
         for predictor in design.predictors:
             strata = [None, *self._strata(predictor)]
-            self.changes += [Change(factor, stratum) for factor in predictor.factors for stratum in strata]
+            self.changes += [PredictorChange(factor, stratum) for factor in predictor.factors for stratum in strata]
             self.lines += (
                 self._of_labels(predictor, strata) if predictor.choices else self._of_number(predictor, strata)
             )
@@ -170,7 +170,7 @@ class Averages:
         if self._design.family.zeros:
             formula += f" - expected * invlogit({ZERO}linear) * ({slope(ZERO)})"
         differs = not straight or len(involved) > 1
-        names = (quote_name(Change(predictor.factors[0], stratum).name) for stratum in strata)
+        names = (quote_name(PredictorChange(predictor.factors[0], stratum).name) for stratum in strata)
         return [f"{name} = {self._mean(formula, each, differs)}" for name, each in zip(names, strata, strict=True)]
 
     def _of_labels(self, predictor: Predictor, strata: Sequence[Stratum | None]) -> list[str]:
@@ -196,7 +196,9 @@ class Averages:
             for level, name in enumerate(names):
                 lines.append(f"{name} = {self._mean(self._expected(linear('', level), linear(ZERO, level)), stratum)}")
             for factor in predictor.factors:
-                lines.append(f"{quote_name(Change(factor, stratum).name)} = {names[factor.level or 1]} - {names[0]}")
+                lines.append(
+                    f"{quote_name(PredictorChange(factor, stratum).name)} = {names[factor.level or 1]} - {names[0]}"
+                )
         return lines
 
     def _r_squared(self) -> str:

@@ -10,7 +10,7 @@ from engine.bases.glm.design import Design, Regressor
 from engine.bases.glm.families import CUMULATIVE
 from engine.bases.sampled.priors import WIDTH
 from engine.estimators.glm import LEAST_SQUARES, Component, GlmFit, fit_glm
-from engine.estimators.residuals import Pattern, Residuals
+from engine.estimators.residuals import ResidualPattern, Residuals
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 
@@ -29,7 +29,7 @@ def response(design: Design) -> tuple[Values, Values]:
 
 
 @dataclass(frozen=True, eq=False)
-class Classical:
+class ClassicalFit:
     """Its columns are 1 and then the design's regressors less their means. Interactions count from `centres`."""
 
     design: Design
@@ -113,7 +113,7 @@ class Classical:
         others = [0, *(place for place, each in enumerate(self.design.regressors, 1) if each not in regressors)]
         return self.fit.left_by(self.fit.whitened[:, others], self.penalties[others], self.tested)
 
-    def pattern(self, columns: Values, sizes: tuple[int, ...] = ()) -> Pattern:
+    def pattern(self, columns: Values, sizes: tuple[int, ...] = ()) -> ResidualPattern:
         return self.left.pattern(self.whitened(columns), sizes)
 
     @cached_property
@@ -135,5 +135,5 @@ class Classical:
 
 
 @row_cache(maxsize=3)
-def classical(design: Design) -> Classical:
-    return Classical(design)
+def classical(design: Design) -> ClassicalFit:
+    return ClassicalFit(design)

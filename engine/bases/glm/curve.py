@@ -17,7 +17,7 @@ from engine.bases.sampled.base import central
 from engine.contract.finding import Page, Pick, Picks
 from engine.figures.axis import SECONDS_A_DAY, Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Segments, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Segments, Values
 from engine.views.bands import band_marks
 from engine.views.paging import one_of, some_of
 from engine.wording.chances import shortened
@@ -80,7 +80,7 @@ def _across(predictor: Predictor, kept: np.ndarray) -> tuple[Axis, float]:
 
 def _points(key: str, x: Values, y: Values, series: int | None = None, lines: int = 1) -> Points:
     size, opacity = (8, 1.0) if len(x) * lines <= 30 else (5, 0.6) if len(x) < 400 else (3.5, 0.4)
-    role = Role.DATA if series is None else Role.SERIES
+    role = MarkRole.DATA if series is None else MarkRole.SERIES
     return Points(key, x, y, size, role=role, series=series or 0, opacity=opacity)
 
 
@@ -107,7 +107,7 @@ def _marks(fitted: Fitted, predictor: Predictor, line: _Line) -> list[Mark]:
     found = profile(fitted, {predictor: grid, **line.label}, line.group, single_rows=single_rows)
     low, middle, high = central(found.expected, fitted.interval)
     x, y = _dots(design, predictor, line.among)
-    role = Role.POSTERIOR if line.colour is None else Role.SERIES
+    role = MarkRole.POSTERIOR if line.colour is None else MarkRole.SERIES
     series = line.colour or 0
     if predictor.choices:
         shift = (line.place - (line.peers - 1) / 2) * 0.6 / line.peers
@@ -122,7 +122,9 @@ def _marks(fitted: Fitted, predictor: Predictor, line: _Line) -> list[Mark]:
     if found.single is not None:
         least, most = (middle + _smoothed(end - middle) for end in found.single)
         marks.append(
-            Band("rows", grid * scale, np.maximum(least, found.single.min()), design.possible(most), role=Role.PRIOR)
+            Band(
+                "rows", grid * scale, np.maximum(least, found.single.min()), design.possible(most), role=MarkRole.PRIOR
+            )
         )
     return [
         *marks,

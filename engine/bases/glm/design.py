@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.bases.glm.families import Family
+from engine.bases.glm.families import GlmFamily
 from engine.bases.glm.groups import Groups
 from engine.bases.glm.outcome import Outcome
 from engine.bases.glm.predictors import Predictor, Term, rounded_mean
@@ -97,10 +97,10 @@ class Design:
     thinned: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
 
     @property
-    def family(self) -> Family:
+    def family(self) -> GlmFamily:
         return self.outcome.family
 
-    def as_family(self, family: Family) -> "Design":
+    def as_family(self, family: GlmFamily) -> "Design":
         return replace(self, outcome=self.outcome.as_family(family))
 
     @cached_property

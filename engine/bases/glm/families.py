@@ -8,7 +8,7 @@ from engine.contract.settings import Choice
 from engine.estimators.glm import COUNTING, LEAST_SQUARES, LOGISTIC, PROPORTIONAL, Quasi
 
 
-class Link(NamedTuple):
+class LinkFunction(NamedTuple):
     """`text` turns a linear predictor into a mean, in a model. `ratio` names the exponential of a slope."""
 
     scale: str
@@ -16,18 +16,18 @@ class Link(NamedTuple):
     ratio: str = ""
 
 
-IDENTITY = Link("", "{}")
-LOGIT = Link("log odds", "invlogit({})", "odds ratio")
-LOG_RATE = Link("log rate", "exp({})", "rate ratio")
-LOG_AMOUNT = Link("log amount", "exp({})", "ratio")
-CUMULATIVE = Link("log odds of a higher level", "invlogit({})", "odds ratio")  # less a cut, for each level
+IDENTITY = LinkFunction("", "{}")
+LOGIT = LinkFunction("log odds", "invlogit({})", "odds ratio")
+LOG_RATE = LinkFunction("log rate", "exp({})", "rate ratio")
+LOG_AMOUNT = LinkFunction("log amount", "exp({})", "ratio")
+CUMULATIVE = LinkFunction("log odds of a higher level", "invlogit({})", "odds ratio")  # less a cut, for each level
 
 SD = positive("sd", "Spread around the fit", "How far single rows typically lie from the fit (standard deviation).")
 DF = positive("df", "Tails", "Degrees of freedom: the fewer, the more outliers are expected.", "Gamma(2, 0.1)")
 SHAPE = positive("shape", "Evenness", "The shape: the lower, the more the rows vary.", "LogNormal(1.5, 2)")
 
 
-class Family(NamedTuple):
+class GlmFamily(NamedTuple):
     """In `text`, {mean} is the link's mean times the {size}, which is the trials or the exposure.
 
     `quasi` is how the checks fit it, which for a `logged` family is to the logs. With `zeros`, a second regression
@@ -38,7 +38,7 @@ class Family(NamedTuple):
     key: str
     label: str
     method: str
-    link: Link
+    link: LinkFunction
     text: str
     quasi: Quasi
     slots: tuple[Slot, ...] = ()
@@ -62,7 +62,7 @@ class Family(NamedTuple):
         return tuple(key for key, allowed in built_in.items() if allowed)
 
 
-NORMAL = Family(
+NORMAL = GlmFamily(
     "normal",
     "An amount",
     "Linear regression with normal errors",
@@ -78,7 +78,7 @@ STUDENT = NORMAL._replace(
     text="StudentT(df, linear, {sd})",
     slots=(SD, DF),
 )
-LOGNORMAL = Family(
+LOGNORMAL = GlmFamily(
     "lognormal",
     "Amount with a long tail",
     "Lognormal regression",
@@ -88,7 +88,7 @@ LOGNORMAL = Family(
     (SD,),
     logged=True,
 )
-GAMMA = Family(
+GAMMA = GlmFamily(
     "gamma",
     "Amount above 0",
     "Gamma regression",
@@ -106,8 +106,8 @@ HURDLE_LOGNORMAL = LOGNORMAL._replace(
     logged=False,
     zeros=True,
 )
-BERNOULLI = Family("bernoulli", "Yes or no", "Logistic regression", LOGIT, "Bernoulli(invlogit(linear))", LOGISTIC)
-BETA_BINOMIAL = Family(
+BERNOULLI = GlmFamily("bernoulli", "Yes or no", "Logistic regression", LOGIT, "Bernoulli(invlogit(linear))", LOGISTIC)
+BETA_BINOMIAL = GlmFamily(
     "beta_binomial",
     "Scattered successes",
     "Beta-binomial logistic regression",
@@ -117,7 +117,7 @@ BETA_BINOMIAL = Family(
     (SHAPE._replace(fixed="LogNormal(3, 2.5)"),),
     "trials",
 )
-BINOMIAL = Family(
+BINOMIAL = GlmFamily(
     "binomial",
     "Successes in trials",
     "Binomial logistic regression",
@@ -127,7 +127,7 @@ BINOMIAL = Family(
     size_role="trials",
     widened=BETA_BINOMIAL.key,
 )
-NEGATIVE_BINOMIAL = Family(
+NEGATIVE_BINOMIAL = GlmFamily(
     "negative_binomial",
     "A scattered count",
     "Negative binomial regression",
@@ -137,7 +137,7 @@ NEGATIVE_BINOMIAL = Family(
     (SHAPE,),
     "exposure",
 )
-POISSON = Family(
+POISSON = GlmFamily(
     "poisson",
     "A count",
     "Poisson regression",
@@ -153,7 +153,7 @@ ZERO_INFLATED = NEGATIVE_BINOMIAL._replace(
     method="Zero-inflated negative binomial regression",
     zeros=True,
 )
-ORDINAL = Family(
+ORDINAL = GlmFamily(
     "ordinal", "A step on a scale", "Ordinal logistic regression", CUMULATIVE, "Ordinal(linear, {cuts})", LOGISTIC
 )
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from engine.bases.glm.averages import ZERO, Change, average_name
-from engine.bases.glm.classical import Classical
+from engine.bases.glm.averages import ZERO, PredictorChange, average_name
+from engine.bases.glm.classical import ClassicalFit
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import CUMULATIVE, IDENTITY
 from engine.bases.glm.groups import Groups
@@ -121,7 +121,7 @@ class Fitted:
     def summary(self, label: str, draws: Values) -> Central:
         return Central(Quantity(label, Sampled(draws)), self.interval)
 
-    def differences(self, change: Change) -> Values:
+    def differences(self, change: PredictorChange) -> Values:
         """The draws of what one round step does to the outcome, as that is shown."""
         return self.run.draws(change.name) * (change.factor.predictor.step * self.to_shown)
 
@@ -180,7 +180,7 @@ def maximum_likelihood_estimates(problem: Linear) -> Mapping[str, tuple[float, f
     design = problem.design
     if design.family.zeros or design.family.link is CUMULATIVE or design.kept.sum() <= len(design.regressors) + 2:
         return {}
-    fitted = Classical(design, problem.spelling.centres)
+    fitted = ClassicalFit(design, problem.spelling.centres)
     found = {term.slope: fitted.estimate({term.slope: 1.0}) for term in design.slopes}
     if design.carry is None:
         gaps = {

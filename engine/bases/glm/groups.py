@@ -7,12 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from engine.bases.glm.families import Family
+from engine.bases.glm.families import GlmFamily
 from engine.bases.glm.predictors import Factor, Predictor
 from engine.bases.sampled.script import labels_in
 from engine.contract.roles import Rows
-from engine.contract.settings import Choice
-from engine.contract.settings import Labels as LabelsSetting
+from engine.contract.settings import Choice, LabelsSetting
 from engine.errors import InputError, suggestion
 from engine.figures.marks import Values
 from engine.tables.column import Column
@@ -100,7 +99,7 @@ def nested(columns: Sequence[Column]) -> list[Column]:
 
 
 def stated_groups(
-    columns: Sequence[Column], rows: Rows, family: Family, predictors: Sequence[Predictor], varying: Sequence[str]
+    columns: Sequence[Column], rows: Rows, family: GlmFamily, predictors: Sequence[Predictor], varying: Sequence[str]
 ) -> tuple[Groups, ...]:
     """A slope varies by each grouping within which its predictor does."""
     if varying and not columns:
@@ -130,7 +129,7 @@ def has_room(all_groups: Sequence[Groups], more: int) -> bool:
     return sum(len(each.labels.names) * (1 + len(each.varying)) for each in all_groups) + more <= _MOST_EFFECTS
 
 
-def _check(groups: Groups, earlier: Sequence[Groups], family: Family) -> None:
+def _check(groups: Groups, earlier: Sequence[Groups], family: GlmFamily) -> None:
     codes, names = groups.labels
     fault = ""
     if len(names) == 1:

@@ -23,7 +23,7 @@ from engine.bases.sampled.script import complete_rows, labelled
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows, names_in
-from engine.contract.settings import Labels, Setting
+from engine.contract.settings import LabelsSetting, Setting
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.inputs.as_labels import AS_LABELS, kind_as_read
@@ -45,7 +45,9 @@ class _Reference(Setting):
         return {name: str(label) for name, label in stated.items()}
 
 
-CURVED = Labels("curved", "Curves", tip="Numbers whose effect is a smooth curve. Any that clearly bend get one anyway.")
+CURVED = LabelsSetting(
+    "curved", "Curves", tip="Numbers whose effect is a smooth curve. Any that clearly bend get one anyway."
+)
 REFERENCE = _Reference("reference", "Compare with", tip="The label against which the others are set.")
 GROUPS = Role("group", "Group", ("text",), optional=True, several=True, own_hint=GROUP._replace(called="group"))
 FREQUENCY = Role("frequency", "Frequency", optional=True, only_if_stated=True)

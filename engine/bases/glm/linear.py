@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from engine.bases.glm.averages import Change
+from engine.bases.glm.averages import PredictorChange
 from engine.bases.glm.departures.checking import Advice
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import CUMULATIVE, FAMILIES, Family
+from engine.bases.glm.families import CUMULATIVE, FAMILIES, GlmFamily
 from engine.bases.glm.slopes import SlopePriors
 from engine.bases.glm.spelling import Spelling
 from engine.bases.sampled.base import Written
@@ -18,13 +18,13 @@ PRIOR_KEYS = ("intercept", "slope", "slope[]", "sd", "df", "shape", "group_sd", 
 GROUP_SD = positive("group_sd", "Spread of groups", "How far groups typically lie from the average group.")
 
 
-def intercept_slot(family: Family) -> Slot:
+def intercept_slot(family: GlmFamily) -> Slot:
     scale = f", in {family.link.scale}" if family.link.scale else ""
     tip = f"The outcome where all predictors are 0{scale}. The default applies at the predictors' means instead."
     return Slot("intercept", "Intercept, at predictors of 0", tip)
 
 
-def slope_priors(family: Family) -> SlopePriors:
+def slope_priors(family: GlmFamily) -> SlopePriors:
     return SlopePriors(f"the {family.link.scale or 'outcome'}")
 
 
@@ -38,7 +38,7 @@ def group_slot(group: str = "", varying: str = "") -> Slot:
 
 
 def slots(
-    recipe: Recipe, family: Family, sources: Sequence[str], groups: Sequence[str], varying: Sequence[str]
+    recipe: Recipe, family: GlmFamily, sources: Sequence[str], groups: Sequence[str], varying: Sequence[str]
 ) -> list[Slot]:
     slopes = slope_priors(family).slots(recipe, sources)
     level = [] if family.link is CUMULATIVE else [intercept_slot(family)]
@@ -60,4 +60,4 @@ class Linear(Written):
     spelling: Spelling
     level: str
     offsets: Mapping[str, float]
-    changes: Sequence[Change]
+    changes: Sequence[PredictorChange]

@@ -9,11 +9,11 @@ import numpy as np
 from scipy import special
 
 from engine.bases.glm import families
-from engine.bases.glm.families import AUTOMATIC, CUMULATIVE, FAMILIES, FAMILY, IDENTITY, LOGIT, Family
+from engine.bases.glm.families import AUTOMATIC, CUMULATIVE, FAMILIES, FAMILY, IDENTITY, LOGIT, GlmFamily
 from engine.bases.glm.predictors import places_among
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
-from engine.contract.settings import Choice, Labels
+from engine.contract.settings import Choice, LabelsSetting
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.inputs.role import YES_OR_NO, Hint, Role
@@ -28,7 +28,7 @@ from engine.wording.numbers import plain
 
 
 @dataclass(frozen=True)
-class _Levels(Labels):
+class _Levels(LabelsSetting):
     """A list, or one line with commas between the labels."""
 
     def read(self, recipe: Recipe) -> tuple[str, ...] | None:
@@ -38,7 +38,7 @@ class _Levels(Labels):
         return super().read(recipe)
 
 
-SUCCESS = Labels("success", "Count when it is")
+SUCCESS = LabelsSetting("success", "Count when it is")
 LEVELS = _Levels("levels", "Steps, lowest first", tip="Such as: poor, fair, good. Left empty, it is their usual order.")
 MOST_STEPS = 30
 _SIZES = {"trials": Role("trials", "Trials"), "exposure": Role("exposure", "Exposure", optional=True)}
@@ -52,7 +52,7 @@ _EXPLAINED = Hint(
 _OTHER_FAMILY = 'or change "Outcome is" (family).'
 
 
-def likely_family(recipe: Recipe) -> Family:
+def likely_family(recipe: Recipe) -> GlmFamily:
     """Before any check of the data. It is quick, and safe on a wrong recipe."""
     if family := FAMILIES.get(str(recipe.options.get(FAMILY.key))):
         return family
@@ -75,7 +75,7 @@ def _ordered(table: Table, column: Column, labels: Sequence[str]) -> bool:
     return 2 < len(labels) <= MOST_STEPS and (is_scale(labels) or stated >= set(map(label_key, labels)))
 
 
-def _evident_family(recipe: Recipe, kind: str, ordered: bool) -> Family:
+def _evident_family(recipe: Recipe, kind: str, ordered: bool) -> GlmFamily:
     if recipe.columns.get("trials"):
         return families.BINOMIAL
     if recipe.columns.get("exposure"):
@@ -110,7 +110,7 @@ class Outcome(NamedTuple):
     An ordinal outcome has `steps`, which give each label's value: its own number, or else its place from 1.
     """
 
-    family: Family
+    family: GlmFamily
     column: Column
     values: Values
     size_column: Column | None
@@ -149,7 +149,7 @@ class Outcome(NamedTuple):
         counts = np.bincount(self.ranks[rows.used].astype(int) - 1, minlength=len(self.steps)) + 0.5
         return np.asarray(special.logit(np.cumsum(counts)[:-1] / counts.sum()))
 
-    def as_family(self, family: Family) -> "Outcome":
+    def as_family(self, family: GlmFamily) -> "Outcome":
         """The same numbers, described otherwise."""
         numbers = np.unique(self.values[np.isfinite(self.values)]).tolist() if family.link is CUMULATIVE else []
         return self._replace(family=family, steps={plain(number, 12): number for number in numbers})

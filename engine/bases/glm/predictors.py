@@ -13,7 +13,7 @@ import numpy as np
 from engine.bases.sampled.script import labelled, labels_in, written
 from engine.beliefs.distribution import number_text
 from engine.contract.roles import Roles, Rows
-from engine.contract.settings import Labels
+from engine.contract.settings import LabelsSetting
 from engine.errors import InputError, blaming, suggestion
 from engine.estimators.splines import Hinge
 from engine.figures.axis import SECONDS_A_DAY, seconds_since_1970
@@ -31,7 +31,7 @@ from engine.wording.printable import one_line
 
 MOST_LEVELS = 60
 MOST_TERMS = 120
-INTERACTIONS = Labels(
+INTERACTIONS = LabelsSetting(
     "interactions",
     "Interactions",
     tip="Pairs of predictors where the effect of one depends on the other. Any that clearly does gets one anyway.",

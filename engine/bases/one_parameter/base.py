@@ -18,7 +18,7 @@ from engine.contract.further import Further
 from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Number
-from engine.decisions.more_data import Plan, Source, sure_about
+from engine.decisions.more_data import ObservableRate, Plan, sure_about
 from engine.exact.likelihoods import Likelihood
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
@@ -148,7 +148,7 @@ class OneParameter(Analysis[ParameterProblem, Update]):
         """How to judge whether more data are worth it, where that can be done."""
         return None
 
-    def further_from(self, updated: Updated, source: Source, noun: Noun) -> Further:
+    def further_from(self, updated: Updated, source: ObservableRate, noun: Noun) -> Further:
         """Without actions to choose from, a decision is reached when the user's question has a sure answer."""
         unknown = updated.problem.unknown
         question = updated.question

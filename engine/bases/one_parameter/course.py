@@ -15,9 +15,9 @@ from engine.tables.row_caches import row_cache
 from engine.wording.dates import WEEKDAY_NAMES, moment_of
 
 if TYPE_CHECKING:
-    from engine.bases.series.fitting import Fitted
+    from engine.bases.series.fitting import FittedSeries
     from engine.exact.state_space.fit import SeriesFit
-    from engine.exact.state_space.results import Forecast
+    from engine.exact.state_space.results import ForecastDraws
 
 _FARTHEST = 366  # points ahead
 _REACH = 6  # nor more than this many times as many as were seen
@@ -35,7 +35,7 @@ class Course:
     seasonal: bool = False
 
     @cached_property
-    def fitted(self) -> "Fitted":
+    def fitted(self) -> "FittedSeries":
         """A part that the rows do not clearly show stays in, with what little weight it earns."""
         still = [DRIFT, STEPS] if self.rows.moves and not self.drifts else []
         return self.rows.fitted([*still, SEASON] if self.rows.seasons_seen and not self.seasonal else still)
@@ -98,7 +98,7 @@ class Course:
             return f"That would take longer than these dates can speak for, so it is as if all came in {dates}."
         return f"This is for {dates}" + (", starting from the level now." if self.drifts else ".")
 
-    def _forecast(self, sizes: Values) -> "Forecast":
+    def _forecast(self, sizes: Values) -> "ForecastDraws":
         return self.fit.forecast(self.rows.series.ahead(len(sizes))[0], sizes)
 
     def next_rates(self) -> Values:

@@ -24,7 +24,7 @@ from engine.observations.periods import FEWEST_PERIODS, Periods
 from engine.wording.numbers import Unit
 
 if TYPE_CHECKING:
-    from engine.bases.series.fitting import Fitted
+    from engine.bases.series.fitting import FittedSeries
     from engine.bases.series.incidents import Story
 
 _KINDS: dict[tuple[float, float], Kind] = {(0, 1): "rate", (0, math.inf): "counts"}
@@ -42,7 +42,9 @@ class DatedRows:
     periods: Periods
     series: TimeSeries
     unit: Unit
-    _fits: dict[frozenset[Departure], "Fitted"] = field(default_factory=dict)  # kept, so that a drag never fits again
+    _fits: dict[frozenset[Departure], "FittedSeries"] = field(
+        default_factory=dict
+    )  # kept, so that a drag never fits again
 
     @classmethod
     def of(cls, kind: Examinable, observed: Observed, periods: Periods) -> "DatedRows | None":
@@ -67,13 +69,13 @@ class DatedRows:
         ]
         return steadiness_p_value(series.levels, series.sizes, series.positions, seasons) < _WORTH_A_FIT
 
-    def fitted(self, without: Iterable[Departure] = ()) -> "Fitted":
+    def fitted(self, without: Iterable[Departure] = ()) -> "FittedSeries":
         from engine.bases.series.fitting import Stated, fitted  # steady rows never need it
 
         key = frozenset(without)
         return self._fits.setdefault(key, fitted(self.series, Stated(without=key)))
 
-    def story(self, fitted: "Fitted", subject: str = "the level") -> "Story":
+    def story(self, fitted: "FittedSeries", subject: str = "the level") -> "Story":
         from engine.bases.series.incidents import Story
         from engine.bases.series.speech import Speech
 

@@ -17,7 +17,7 @@ from engine.contract.settings import Number
 from engine.errors import InputError
 from engine.exact.overdispersion.likelihoods import Overdispersed
 from engine.exact.predictive import MOST_COUNT, Sampling
-from engine.observations.events import Events
+from engine.observations.events import EventObservations
 from engine.views import prediction
 from engine.views.prediction import Forecast, PredictiveCheck
 from engine.views.summary import Summary
@@ -26,10 +26,10 @@ from engine.wording.numbers import WHOLE
 
 
 class Tallies(OneParameter):
-    events: Events
+    events: EventObservations
     over_time = OVER_TIME
 
-    def kind(self, recipe: Recipe) -> Events:
+    def kind(self, recipe: Recipe) -> EventObservations:
         return self.events
 
     def looking_ahead(self, recipe: Recipe, future: Number) -> Number:

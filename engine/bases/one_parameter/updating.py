@@ -12,7 +12,7 @@ from engine.contract.finding import HELD_RANGE, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Handle, Mark, Role, Rule
+from engine.figures.marks import Curve, Handle, Mark, MarkRole, Rule
 from engine.inputs.priors import PriorInput
 from engine.inputs.question import Question, QuestionInput
 from engine.views.density import HEADROOM, belief_marks, height_axis, plot_range, readout
@@ -90,13 +90,13 @@ class UpdatingView:
             return belief_marks(self.posterior, low, high, "Prior (no observations yet)")
         marks: list[Mark] = []
         if self.prior.proper:
-            marks.append(Curve("prior", *self.prior.curve(low, high), role=Role.PRIOR, label="Prior"))
+            marks.append(Curve("prior", *self.prior.curve(low, high), role=MarkRole.PRIOR, label="Prior"))
         if self.likelihood is not None:
             curve = self.likelihood.curve(low, high)
-            marks.append(Curve("likelihood", *curve, role=Role.LIKELIHOOD, label="Likelihood"))
+            marks.append(Curve("likelihood", *curve, role=MarkRole.LIKELIHOOD, label="Likelihood"))
         marks += belief_marks(self.posterior, low, high, "Posterior" if self.exact is None else "Posterior (draws)")
         if self.exact is not None:
-            marks.append(Curve("exact", *self.exact.curve(low, high), role=Role.GUIDE, label="Exact"))
+            marks.append(Curve("exact", *self.exact.curve(low, high), role=MarkRole.GUIDE, label="Exact"))
         return marks
 
     def _targets(self, question: Question, drags: Drags) -> list[Mark]:
@@ -106,7 +106,9 @@ class UpdatingView:
             targets.append(("upper", question.upper, "To"))
         for key, _, _ in targets:
             drags[key] = partial(self.question_input.dragged, self.recipe, question, key == "upper")
-        return [Rule(key, at, role=Role.GUIDE, label=f"{word} {question.unit.exact(at)}") for key, at, word in targets]
+        return [
+            Rule(key, at, role=MarkRole.GUIDE, label=f"{word} {question.unit.exact(at)}") for key, at, word in targets
+        ]
 
     def _handles(self, prior_input: PriorInput, top: float, drags: Drags) -> list[Mark]:
         if prior_input.is_linked(self.recipe):
@@ -115,5 +117,5 @@ class UpdatingView:
         handles: list[Mark] = []
         for end in ("low", "high"):
             drags[end] = partial(prior_input.with_end, self.recipe, parts, end)
-            handles.append(Handle(end, parts[end], min(self.prior.density(parts[end]), top), role=Role.PRIOR))
+            handles.append(Handle(end, parts[end], min(self.prior.density(parts[end]), top), role=MarkRole.PRIOR))
         return handles

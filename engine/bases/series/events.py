@@ -11,7 +11,7 @@ from engine.bases.series.calendar import DAY, Calendar, period_starts
 from engine.bases.series.moments import read_time
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Labels, Setting
+from engine.contract.settings import LabelsSetting, Setting
 from engine.errors import InputError, suggestion
 from engine.figures.marks import Values
 from engine.tables.dates import moments
@@ -29,7 +29,7 @@ _MOST_EVENTS = 500
 _MOST_NAMES = 30
 
 
-class Event(NamedTuple):
+class CalendarEvent(NamedTuple):
     """From `start` to `end`, both included. Events of one name share one effect."""
 
     name: str
@@ -73,10 +73,10 @@ class _Events(Setting):
                 raise InputError(message, field=self.field)
         return stated
 
-    def on(self, recipe: Recipe, calendar: Calendar) -> tuple[Event, ...]:
+    def on(self, recipe: Recipe, calendar: Calendar) -> tuple[CalendarEvent, ...]:
         return tuple(self._event(each, calendar) for each in self.read(recipe))
 
-    def _event(self, stated: Mapping[str, Any], calendar: Calendar) -> Event:
+    def _event(self, stated: Mapping[str, Any], calendar: Calendar) -> CalendarEvent:
         name, effect = name_of(stated), str(stated.get("effect", "passing"))
         if stated.get("start") in (None, ""):
             raise InputError(f"{quoted(name)} has no start. Give it one, or remove it.", field=self.field)
@@ -86,7 +86,7 @@ class _Events(Setting):
             raise InputError(f"{quoted(name)} ends before it starts. Swap the two.", field=self.field)
         if effect == "yearly" and not calendar.dated:
             raise InputError(f"{quoted(name)} cannot come every year, as the rows have no dates.", field=self.field)
-        return Event(name, start, end, effect)
+        return CalendarEvent(name, start, end, effect)
 
 
 def name_of(stated: Mapping[str, Any]) -> str:
@@ -104,7 +104,7 @@ def dates_of(stated: Mapping[str, Any]) -> str:
 
 
 EVENTS = _Events("events", "Events")
-IGNORE = Labels("ignore", "Changes to ignore")
+IGNORE = LabelsSetting("ignore", "Changes to ignore")
 
 
 @dataclass(frozen=True)

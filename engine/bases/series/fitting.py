@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import pdtr
 
 from engine.bases.series.calendar import Season
-from engine.bases.series.events import EVENTS, IGNORE, Event
+from engine.bases.series.events import EVENTS, IGNORE, CalendarEvent
 from engine.bases.series.moments import read_time
 from engine.bases.series.reading import TimeSeries
 from engine.contract.assumptions import AUTOCORRELATION, DRIFT, OUTLIERS, SEASON, STEPS, Departure, Policy
@@ -21,7 +21,7 @@ from engine.contract.settings import Setting, as_number
 from engine.errors import InputError
 from engine.exact.state_space import results
 from engine.exact.state_space.fit import SeriesFit
-from engine.exact.state_space.series import Assumptions, Guess, IncidentKind, Series
+from engine.exact.state_space.series import Assumptions, IncidentKind, PriorMoments, Series
 from engine.figures.marks import Values
 from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
@@ -64,10 +64,10 @@ class Stated(NamedTuple):
     """What a recipe says of the model. It can key a cache."""
 
     periods: tuple[float, ...] | None = None
-    events: tuple[Event, ...] = ()
+    events: tuple[CalendarEvent, ...] = ()
     ignored: tuple[float, ...] = ()  # times at which nothing is to be found
-    start: Guess | None = None
-    speed: Guess | None = None
+    start: PriorMoments | None = None
+    speed: PriorMoments | None = None
     without: frozenset[Departure] = frozenset()
 
     @classmethod
@@ -93,7 +93,7 @@ def ignored_entries(recipe: Recipe) -> dict[str, list[str]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedSeries:
     """A series with its fit. `used` marks the points that were not left out."""
 
     series: TimeSeries
@@ -104,16 +104,16 @@ class Fitted:
     def used(self) -> NDArray[np.bool_]:
         return ~self._covered([each for each in self.stated.events if each.effect == "left_out"], self.series.times)
 
-    def _covered(self, events: Sequence[Event], times: Values) -> NDArray[np.bool_]:
+    def _covered(self, events: Sequence[CalendarEvent], times: Values) -> NDArray[np.bool_]:
         covered = np.zeros(len(times), bool)
         for event in events:
             covered |= event.covers(self.series.calendar, times)
         return covered
 
     @cached_property
-    def events(self) -> dict[str, list[Event]]:
+    def events(self) -> dict[str, list[CalendarEvent]]:
         """By name: those whose effect can be learned, since there are rows both in them and outside."""
-        named: dict[str, list[Event]] = {}
+        named: dict[str, list[CalendarEvent]] = {}
         for event in self.stated.events:
             if event.effect in ("passing", "yearly"):
                 named.setdefault(event.name, []).append(event)
@@ -151,7 +151,7 @@ class Fitted:
         return tuple(each.period for each in self.series.seasons) if self.series.calendar.length else None
 
     @property
-    def unignored(self) -> "Fitted":
+    def unignored(self) -> "FittedSeries":
         return fitted(self.series, self.stated._replace(ignored=()))
 
     @property
@@ -190,7 +190,7 @@ class Fitted:
         )
 
     @cached_property
-    def seasons(self) -> list[tuple[Season, results.Season]]:
+    def seasons(self) -> list[tuple[Season, results.SeasonEstimate]]:
         """Those that the model found, each with its place in the calendar."""
         cycles = self.series.calendar.seasons(math.inf)
         return [
@@ -225,7 +225,7 @@ class Fitted:
         return low.clip(0), high.clip(0, 1 if series.kind == "rate" else None)
 
     @cached_property
-    def yearly(self) -> results.Season | None:
+    def yearly(self) -> results.SeasonEstimate | None:
         return next((found for season, found in self.seasons if season.cycle == "year"), None)
 
     def in_season(self, levels: Values, positions: Values) -> Values:
@@ -257,12 +257,12 @@ class Fitted:
         return f"State-space model{scale}{events}, averaged over its structures and variances{left_out}"
 
     @property
-    def in_full(self) -> "Fitted":
+    def in_full(self) -> "FittedSeries":
         """With no part switched off, which shows what the data hold."""
         return fitted(self.series, self.stated._replace(without=frozenset()))
 
 
 @row_cache(maxsize=4)
-def fitted(series: TimeSeries, stated: Stated) -> Fitted:
+def fitted(series: TimeSeries, stated: Stated) -> FittedSeries:
     """The model is fitted when it is first asked for."""
-    return Fitted(series, stated)
+    return FittedSeries(series, stated)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from engine.bases.series.fitting import Fitted
+from engine.bases.series.fitting import FittedSeries
 from engine.bases.series.speech import Speech, percentage
 from engine.contract.claims import Claim
 from engine.exact.state_space.results import Incident
@@ -106,7 +106,7 @@ def episodes(incidents: Sequence[Incident], rows: int) -> list[Episode]:
 class Story:
     """What a fit found, in claims and in words."""
 
-    fitted: Fitted
+    fitted: FittedSeries
     speech: Speech
 
     @cached_property

@@ -13,15 +13,15 @@ from engine.errors import InputError
 from engine.inputs.column_words import title_of, unit_of
 from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import Word
-from engine.inputs.grid import Grid, GridColumn
+from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.kinds import KindChoice
 from engine.inputs.role import Hint, Role
-from engine.observations.binomial import Binomial
-from engine.observations.events import Events
+from engine.observations.binomial import BinomialObservations
+from engine.observations.events import EventObservations
 from engine.observations.kind import Observations
 from engine.observations.normal import SINGLE_VALUES
 from engine.observations.observed import Observed
-from engine.observations.poisson import Poisson
+from engine.observations.poisson import PoissonObservations
 from engine.tables.row_caches import row_cache
 from engine.wording.nouns import Noun, capitalised
 from engine.wording.numbers import Unit
@@ -33,7 +33,7 @@ KIND = KindChoice(
     {"counts": ("value", "exposure"), "measurement": ("value", "exposure"), "rate": ("successes", "trials")},
 )
 ROLES = ("value", "successes", "trials", "time", "exposure")
-EVENTS: dict[str, Events] = {"counts": Poisson("value"), "rate": Binomial("value")}
+EVENTS: dict[str, EventObservations] = {"counts": PoissonObservations("value"), "rate": BinomialObservations("value")}
 KINDS: dict[str, Observations] = {**EVENTS, "measurement": SINGLE_VALUES}
 _WHICH_TIME = Hint(
     "Which column says when each row is from?",
@@ -92,7 +92,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = KINDS[KIND.current(recipe)]
     when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
     layouts = kind.layouts(recipe, after=[WHEN])[::-1]  # batches are the usual form here
-    return ObservationsInput([Grid([when, *kind.typed(recipe)])], layouts, kinds=KIND)
+    return ObservationsInput([GridEntry([when, *kind.typed(recipe)])], layouts, kinds=KIND)
 
 
 def timed_rows(recipe: Recipe) -> tuple[Observed, Times]:

@@ -12,7 +12,7 @@ from engine.contract.finding import Page
 from engine.exact.state_space import results
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role, Rule, Values
+from engine.figures.marks import Bars, Curve, Mark, MarkRole, Rule, Values
 from engine.wording.dates import MONTH_NAMES, WEEKDAY_NAMES, moment_of
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import Unit
@@ -27,7 +27,7 @@ class Pattern:
 
     story: Story
     season: Season
-    found: results.Season
+    found: results.SeasonEstimate
 
     @cached_property
     def _positions(self) -> Values:
@@ -107,7 +107,9 @@ class Pattern:
             nearest = int(abs(places - place).argmin())
             return f"{capitalised(self.names[nearest])}: {self._against_average(nearest)}"
 
-        return Panel(x, y, [shape, Rule("average", 0.0, False, role=Role.FAINT)], capitalised(self.season.words), read)
+        return Panel(
+            x, y, [shape, Rule("average", 0.0, False, role=MarkRole.FAINT)], capitalised(self.season.words), read
+        )
 
     def _across(self) -> tuple[Values, Axis]:
         calendar, count = self.story.fitted.series.calendar, len(self.names)

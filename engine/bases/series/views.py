@@ -9,7 +9,7 @@ from engine.bases.series.incidents import Episode, Story
 from engine.contract.finding import Picks, Toggle
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Callout, Curve, Mark, Points, Role, Values
+from engine.figures.marks import Band, Callout, Curve, Mark, MarkRole, Points, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.figures.zoom import Zoom
 from engine.views.bands import band_marks, shaded_span
@@ -58,7 +58,7 @@ def _dots(story: Story, values: Values, shown: np.ndarray) -> Points:
     x = np.bincount(bins, series.times[rows]) / np.bincount(bins)
     y = np.bincount(bins, (values * series.sizes)[rows]) / np.bincount(bins, series.sizes[rows])
     few = len(x) < 150
-    return Points("data", x, y, 5.5 if few else 3.5, role=Role.DATA, opacity=0.8 if few else 0.55)
+    return Points("data", x, y, 5.5 if few else 3.5, role=MarkRole.DATA, opacity=0.8 if few else 0.55)
 
 
 def level_axis(story: Story, heights: Values, extremes: Values) -> Axis:
@@ -91,12 +91,12 @@ def _callouts(story: Story, line: Values, values: Values, y: Axis, shown: np.nda
         row = episode.last if episode.kind == "spell" else episode.first
         height = (values if episode.incidents[0].kind == "outlier" else line)[row]
         text = f"{story.title(episode)}\n{story.when(episode)}"
-        yield Callout(f"episode {number}", times[row], float(_inside(height, y)), role=Role.GUIDE, label=text)
+        yield Callout(f"episode {number}", times[row], float(_inside(height, y)), role=MarkRole.GUIDE, label=text)
     columns = fitted.event_columns(times[shown])
     for number, name in enumerate(list(fitted.events)[:_MOST_CALLOUTS]):
         if columns is not None and columns[:, number].any():
             row = shown[np.flatnonzero(columns[:, number])[-1]]
-            yield Callout(f"event {number}", times[row], line[row], role=Role.PRIOR, label=shortened(name, 24))
+            yield Callout(f"event {number}", times[row], line[row], role=MarkRole.PRIOR, label=shortened(name, 24))
 
 
 def _inside(heights: Values, y: Axis) -> Values:
@@ -133,12 +133,12 @@ def level_panel(
     marks = [
         *_spans(story),
         dots,
-        Points("left out", times[left_out], _inside(values[left_out], y), 4, role=Role.FAINT),
+        Points("left out", times[left_out], _inside(values[left_out], y), 4, role=MarkRole.FAINT),
     ]
     if as_seen and len(shown) <= _MOST_DOTS:
         marks.append(Curve("expected", times[shown], model.expected[shown], thin=True, opacity=0.45))
     marks += band_marks(times[corners], (low[corners], level[corners], high[corners]))
-    marks.append(Points("unusual", times[unusual], _inside(values[unusual], y), 7, hollow=True, role=Role.DATA))
+    marks.append(Points("unusual", times[unusual], _inside(values[unusual], y), 7, hollow=True, role=MarkRole.DATA))
     named = shown[len(shown) // 7]
     marks += _callouts(story, level, values, y, shown)
     marks.append(Callout("name", times[named], level[named], label="Underlying level"))
@@ -180,8 +180,8 @@ def surprise_panel(story: Story, interval: float = 0.95) -> Panel:
     marks = [
         Band("foreseen", times, low, high),
         Curve("expected", times, fitted.model.one_step.middle[rows].clip(low, high), thin=True, opacity=0.5),
-        Points("data", times[~unusual], seen[~unusual], 5, role=Role.DATA),
-        Points("unusual", times[unusual], _inside(seen[unusual], y), 8, hollow=True, role=Role.ALERT),
+        Points("data", times[~unusual], seen[~unusual], 5, role=MarkRole.DATA),
+        Points("unusual", times[unusual], _inside(seen[unusual], y), 8, hollow=True, role=MarkRole.ALERT),
     ]
 
     def read(place: float, _: float) -> str:

@@ -22,18 +22,18 @@ _MOST_PARTS = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class SwitchSeries:
     """Rows in time order. `cuts` are the rows that could be the first at a new level. Measurements have a size of 1."""
 
     values: Array
     sizes: Array
     cuts: NDArray[np.intp]
 
-    def head(self, rows: int) -> "Series":
-        return Series(self.values[:rows], self.sizes[:rows], self.cuts[self.cuts < rows])
+    def head(self, rows: int) -> "SwitchSeries":
+        return SwitchSeries(self.values[:rows], self.sizes[:rows], self.cuts[self.cuts < rows])
 
-    def reversed(self) -> "Series":
-        return Series(self.values[::-1], self.sizes[::-1], len(self.values) - self.cuts[::-1])
+    def reversed(self) -> "SwitchSeries":
+        return SwitchSeries(self.values[::-1], self.sizes[::-1], len(self.values) - self.cuts[::-1])
 
     def sides(self, column: Array) -> Pair:
         """The sums of a column before and after each cut."""
@@ -127,7 +127,7 @@ def _merged(weights: Array, means: Array, variances: Array) -> tuple[Array, Arra
     return totals, centers, np.bincount(bins, weights * (variances + (means - centers[bins]) ** 2)) / totals
 
 
-def weak_prior(series: Series) -> Conjugate:
+def weak_prior(series: SwitchSeries) -> Conjugate:
     """For counts: worth one event, with a mean of the overall rate or 2.5 sds of the rows' rates if that is more."""
     seen = series.sizes > 0
     rates = series.values[seen] / series.sizes[seen]
@@ -136,13 +136,13 @@ def weak_prior(series: Series) -> Conjugate:
     return 1.0, float(f"{1 / mean:.6g}")  # as it is written into a recipe
 
 
-def proper_priors(series: Series, priors: tuple[Conjugate, Conjugate]) -> tuple[Conjugate, Conjugate]:
+def proper_priors(series: SwitchSeries, priors: tuple[Conjugate, Conjugate]) -> tuple[Conjugate, Conjugate]:
     before, after = (weak_prior(series) if prior == FLAT_RATE else prior for prior in priors)
     return before, after
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def conjugate_change(family: RateComponents, series: Series, priors: tuple[Conjugate, Conjugate]) -> Change:
+def conjugate_change(family: RateComponents, series: SwitchSeries, priors: tuple[Conjugate, Conjugate]) -> Change:
     """For Poisson or binomial rows. A flat prior has no Bayes factor, so the weak prior stands in for that alone."""
     sides = list(zip(series.sides(series.values), series.sides(series.sizes), strict=True))
     posteriors = [family.updated(*prior, *side) for prior, side in zip(priors, sides, strict=True)]

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.beliefs.arrays import Array
-from engine.exact.changes.conjugate import Change, Series
+from engine.exact.changes.conjugate import Change, SwitchSeries
 
 _POINTS = 60
 _DRAWS = 4000
 
 
 def expected_level(
-    change: Change, series: Series, interval: float, rng: np.random.Generator
+    change: Change, series: SwitchSeries, interval: float, rng: np.random.Generator
 ) -> tuple[NDArray[np.intp], Array]:
     """Some rows, and at each the low end of the level's central interval, its mean and the high end.
 

@@ -10,7 +10,7 @@ import numpy as np
 from engine.beliefs.arrays import Array, log_sum_exp
 from engine.beliefs.belief import Belief
 from engine.errors import InputError
-from engine.exact.changes.conjugate import Change, Level, Series, log_mean, mixture_belief
+from engine.exact.changes.conjugate import Change, Level, SwitchSeries, log_mean, mixture_belief
 from engine.exact.conjugate.components import NORMALS, Pair, pooled_moments
 from engine.exact.quadrature.rules import close_rule, wide_rule
 
@@ -58,7 +58,7 @@ class _Stretch:
         return self.means + pull * (self.prior.mean - self.means), error * (1 - pull)
 
 
-def normal_change(series: Series, priors: tuple[NormalPrior, NormalPrior], sd: Belief | float) -> Change:
+def normal_change(series: SwitchSeries, priors: tuple[NormalPrior, NormalPrior], sd: Belief | float) -> Change:
     """For the Bayes factor alone, a flat prior gives way to one at the overall mean that is worth one row."""
     rows = len(series.values)
     center = float(series.values.mean())
@@ -86,7 +86,7 @@ def normal_change(series: Series, priors: tuple[NormalPrior, NormalPrior], sd: B
     return Change(NORMALS, log_cuts, log_bf, (before, after), moments, method)
 
 
-def _require_spread(series: Series, sd: Belief | float) -> None:
+def _require_spread(series: SwitchSeries, sd: Belief | float) -> None:
     if isinstance(sd, float) or sd.proper:
         return
     if len(series.values) < _FEWEST_ROWS:

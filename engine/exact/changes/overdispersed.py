@@ -15,7 +15,7 @@ from scipy import special
 from engine.beliefs.arrays import Array, Function, first_reaching, lazy, log_sum_exp
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid
-from engine.exact.changes.conjugate import Change, Conjugate, Level, Series, log_mean, proper_priors
+from engine.exact.changes.conjugate import Change, Conjugate, Level, SwitchSeries, log_mean, proper_priors
 from engine.exact.conjugate.components import BETAS, Pair, RateComponents, pooled_moments
 from engine.exact.overdispersion.densities import LogJoint, log_joint, row_logs
 from engine.exact.quadrature.rules import close_rule, log_area, wide_rule
@@ -37,7 +37,7 @@ class _Peak(NamedTuple):
 class OverdispersedSeries:
     """A rough look at the rows with no change and with the sharpest one, which finds how closely they agree."""
 
-    def __init__(self, family: RateComponents, series: Series) -> None:
+    def __init__(self, family: RateComponents, series: SwitchSeries) -> None:
         self.family = family
         self.series = series
         typical = series.sizes.mean() if family is BETAS else max(series.values.mean(), 1)
@@ -159,7 +159,7 @@ class _Side:
     """The rows before each cut. `logs` holds their log evidence, by agreement and cut."""
 
     def __init__(
-        self, family: RateComponents, series: Series, prior: Conjugate, agreements: Array, peaks: list[_Peak]
+        self, family: RateComponents, series: SwitchSeries, prior: Conjugate, agreements: Array, peaks: list[_Peak]
     ) -> None:
         self._family = family
         self._series = series

@@ -14,7 +14,7 @@ from engine.beliefs.belief import Belief, Moments
 from engine.beliefs.mixture import Blend
 from engine.exact.conjugate.components import BETAS, RateComponents
 from engine.exact.conjugate.mixtures import Mixtures
-from engine.exact.hierarchical.pooling import Population
+from engine.exact.hierarchical.pooling import RatePopulation
 
 Groups = NDArray[np.intp]
 
@@ -98,7 +98,7 @@ def distinct_rows(events: Array, sizes: Array) -> tuple[Array, Array, Groups]:
 class ConjugateRates(GroupRates):
     """Groups from one population. Those with the same data share their work, which is done a block at a time."""
 
-    def __init__(self, population: Population, events: Array, sizes: Array) -> None:
+    def __init__(self, population: RatePopulation, events: Array, sizes: Array) -> None:
         self.population = population
         self.count = len(events)
         self._events, self._sizes, self._places = distinct_rows(events, sizes)
@@ -177,7 +177,7 @@ def separate_rates(family: RateComponents, prior: Belief, events: Array, sizes: 
     if len(parameters) < len(parts):
         return None
     a, b = np.array(parameters).T
-    population = Population.known(family, a, b, np.array(weights))
+    population = RatePopulation.known(family, a, b, np.array(weights))
     return (ConjugateRates if len(parts) == 1 else _MixedRates)(population, events, sizes)
 
 

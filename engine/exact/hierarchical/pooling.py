@@ -29,7 +29,7 @@ _MANY_GROUPS = 1000  # these leave the agreement in doubt only where it is too h
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class RatePopulation:
     """Weighted points for the distribution of rates. A point's mean rate is uncertain by the variance `doubts`."""
 
     family: RateComponents
@@ -39,7 +39,7 @@ class Population:
     strengths: Array  # how many trials, or how much exposure, the population is worth to each group
 
     @classmethod
-    def known(cls, family: RateComponents, a: ArrayLike, b: ArrayLike, weights: ArrayLike = 1.0) -> "Population":
+    def known(cls, family: RateComponents, a: ArrayLike, b: ArrayLike, weights: ArrayLike = 1.0) -> "RatePopulation":
         """One prior for every group, which may be a mixture. Unless it is a Beta, `b` may be 0."""
         first, second, shares = (np.array(each, float, ndmin=1) for each in (a, b, weights))
         strengths = np.maximum(first / family.standard.support[1] + second, 1e-200)
@@ -171,7 +171,7 @@ class PartialPooling(ABC):
         return Grid(log_density, self._place_prior.support, hints, tolerance=NESTED_TOLERANCE)
 
     @lazy
-    def population(self) -> Population:
+    def population(self) -> RatePopulation:
         values, masses = self.agreement.nodes
         logs = np.clip(np.log(values), -30, self._closest - (4 if self._groups < _MANY_GROUPS else 8))
         width = math.sqrt(pooled_moments(masses, logs, np.zeros(1))[1])
@@ -191,7 +191,9 @@ class PartialPooling(ABC):
             points.append(self._points(levels, np.exp(heights[weighty] - heights.max()), agreement, share))
         weights, means, doubts, strengths = np.concatenate(points, axis=1)
         family = self._scaled
-        return Population(family, weights / weights.sum(), family.rescaled(means), family.width**2 * doubts, strengths)
+        return RatePopulation(
+            family, weights / weights.sum(), family.rescaled(means), family.width**2 * doubts, strengths
+        )
 
     def _points(self, levels: Array, masses: Array, agreement: float, share: float) -> Array:
         """For one agreement. Where the mean is well known, or separate points would show as spikes, one point does."""

@@ -10,14 +10,14 @@ import numpy as np
 from engine.beliefs.arrays import Array, lazy
 from engine.exact.networks.junction_tree import JunctionTree, draw_from_rows, plan_for, row_numbers
 from engine.exact.networks.network import Likelihoods, Network
-from engine.exact.networks.planning import MOST_CELLS, Plan, TooDenseError
+from engine.exact.networks.planning import MOST_CELLS, JunctionTreePlan, TooDenseError
 
 _CELLS_A_NODE = 3000  # up to this, a pass over the whole tree is quicker than planning a pruned one
 _WORTH_SPLITTING = 1_000_000  # cells
 _MOST_WORK = 10 * MOST_CELLS  # over all the trees of one question
 _CELLS_AT_ONCE = 2_000_000  # over the cases of one pass
 
-_Part = tuple[frozenset[int], Plan]  # some nodes with all their ancestors, and their tree
+_Part = tuple[frozenset[int], JunctionTreePlan]  # some nodes with all their ancestors, and their tree
 
 
 class Marginals(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.beliefs.arrays import Array
 from engine.exact.networks.network import Likelihoods, Network
-from engine.exact.networks.planning import MERGED_CELLS, Clique, Plan, Scope, plan
+from engine.exact.networks.planning import MERGED_CELLS, Clique, JunctionTreePlan, Scope, plan
 
 _TINY = np.finfo(float).tiny
 _MOST_MULTIPLIED = 16  # factors; the product of more might underflow, so it is taken in logarithms
@@ -27,14 +27,18 @@ class _Shapes(NamedTuple):
     others: tuple[int, ...]  # the parent's axes that are not in the separator
 
 
-def plan_for(network: Network, nodes: Collection[int], seen: Collection[int], merged: int = MERGED_CELLS) -> Plan:
+def plan_for(
+    network: Network, nodes: Collection[int], seen: Collection[int], merged: int = MERGED_CELLS
+) -> JunctionTreePlan:
     """`nodes` must include their own ancestors. Those that are `seen` drop out of every table."""
     scopes = (tuple(each for each in network.family(node) if each not in seen) for node in sorted(nodes))
     return plan(network.sizes, tuple(scopes), merged)
 
 
 class JunctionTree:
-    def __init__(self, network: Network, planned: Plan, nodes: Collection[int], seen: Mapping[int, int]) -> None:
+    def __init__(
+        self, network: Network, planned: JunctionTreePlan, nodes: Collection[int], seen: Mapping[int, int]
+    ) -> None:
         self.network = network
         self.plan = planned
         self._shapes = [self._shapes_of(clique) for clique in planned.cliques]

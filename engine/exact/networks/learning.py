@@ -19,7 +19,7 @@ Codes = Mapping[int, np.ndarray]  # by node, its state in each row, or -1
 Unstated = Mapping[int, np.ndarray]  # by node, which rows of its table are to be learned
 
 
-class Learned(NamedTuple):
+class LearnedChances(NamedTuple):
     """`support` counts, for each row of a node's table, the rows that have that node and all its parents.
 
     If there were too many gaps to fill, the chances rest on those rows alone, and `gaps_skipped` is set.
@@ -31,7 +31,7 @@ class Learned(NamedTuple):
     gaps_skipped: bool
 
 
-def learn(network: Network, unstated: Unstated, codes: Codes) -> Learned:
+def learn(network: Network, unstated: Unstated, codes: Codes) -> LearnedChances:
     """`codes` must have each node to be learned, and its parents."""
     counts = {node: _counts(network, node, codes) for node in unstated}
     support = {node: each.sum(axis=-1).ravel() for node, each in counts.items()}
@@ -40,7 +40,7 @@ def learn(network: Network, unstated: Unstated, codes: Codes) -> Learned:
     gappy = np.logical_or.reduce([codes[node] < 0 for node in needed])
     gappy &= np.logical_or.reduce([each >= 0 for each in codes.values()])
     filled = _maximised(network, unstated, codes, gappy) if gappy.any() else network
-    return Learned(filled or network, support, int(gappy.sum()), filled is None)
+    return LearnedChances(filled or network, support, int(gappy.sum()), filled is None)
 
 
 def _counts(network: Network, node: int, codes: Codes) -> Array:

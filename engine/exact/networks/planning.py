@@ -37,7 +37,7 @@ class Clique(NamedTuple):
         return self.own + self.separator
 
 
-class Plan(NamedTuple):
+class JunctionTreePlan(NamedTuple):
     """Children come before their parents, and the nodes of every clique are in the order of `rank`."""
 
     cliques: Sequence[Clique]
@@ -47,9 +47,9 @@ class Plan(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def plan(sizes: tuple[int, ...], scopes: tuple[Scope, ...], merged: int = MERGED_CELLS) -> Plan:
+def plan(sizes: tuple[int, ...], scopes: tuple[Scope, ...], merged: int = MERGED_CELLS) -> JunctionTreePlan:
     """For tables over these scopes. It gives up as soon as they cannot fit."""
-    plans: list[Plan] = []
+    plans: list[JunctionTreePlan] = []
     failure = TooDenseError(())
     for score in (_weighted_fill, _weight):
         try:
@@ -111,7 +111,7 @@ def _eliminate(sizes: Sequence[int], scopes: Sequence[Scope], score: _Score) -> 
     return eliminated
 
 
-def _joined(eliminated: dict[int, set[int]], sizes: Sequence[int], merged: int) -> Plan:
+def _joined(eliminated: dict[int, set[int]], sizes: Sequence[int], merged: int) -> JunctionTreePlan:
     """Each node's bucket joins the next one's if that costs nothing, or leaves it small."""
     rank = {node: place for place, node in enumerate(eliminated)}
     own = {node: [node] for node in eliminated}
@@ -133,4 +133,4 @@ def _joined(eliminated: dict[int, set[int]], sizes: Sequence[int], merged: int) 
         separator = tuple(sorted(eliminated[last], key=rank.__getitem__))
         parent = home[separator[0]] if separator else -1
         cliques.append(Clique(tuple(sorted(nodes, key=rank.__getitem__)), separator, parent))
-    return Plan(cliques, rank, home, total)
+    return JunctionTreePlan(cliques, rank, home, total)

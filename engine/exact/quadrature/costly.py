@@ -9,7 +9,7 @@ from engine.beliefs.arrays import Array, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid
 from engine.beliefs.panels import SHALLOW
-from engine.exact.likelihoods import Likelihood, Sketch
+from engine.exact.likelihoods import Likelihood, QuickLikelihood
 
 _DEEP = 50_000.0
 
@@ -36,14 +36,14 @@ class CostlyLikelihood(Likelihood):
         shape, log_area = self._near
         return shape.log_density(x) + log_area
 
-    def sketches(self) -> Iterator[Sketch]:
+    def sketches(self) -> Iterator[QuickLikelihood]:
         yield _sketch(*self._near)
         yield _sketch(*self._far)
 
 
-def _sketch(shape: Grid, log_area: float) -> Sketch:
+def _sketch(shape: Grid, log_area: float) -> QuickLikelihood:
     def log(x: Array) -> Array:
         logs = shape.rough.log_density(x)
         return np.where(logs > -1.5 * _DEEP, logs + log_area, -np.inf)  # lower still, the table no longer falls
 
-    return Sketch(log, shape.rough_below + log_area)
+    return QuickLikelihood(log, shape.rough_below + log_area)

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.exact.state_space.model import START, TREND, Model
-from engine.exact.state_space.regression import Regression, Regressions, log_sum, with_values
-from engine.exact.state_space.search import Candidate, columns_of, log_priors
-from engine.exact.state_space.structures import Grid, Structure
+from engine.exact.state_space.model import START, TREND, StateSpaceModel
+from engine.exact.state_space.regression import Regressions, StructureRegression, log_sum, with_values
+from engine.exact.state_space.search import IncidentCandidate, columns_of, log_priors
+from engine.exact.state_space.structures import Structure, StructureGrid
 from engine.figures.marks import Values
 
 NEGLIGIBLE = 10.0  # in log posterior
@@ -23,8 +23,8 @@ Choice = frozenset[int]  # the optional columns that are in: 0 is the trend, and
 
 @dataclass(frozen=True, eq=False)
 class Weighed:
-    model: Model
-    candidates: list[Candidate]
+    model: StateSpaceModel
+    candidates: list[IncidentCandidate]
     regressions: Regressions
     accounts: dict[Choice, Values]  # the log posterior of each structure, for each choice that was tried
     wild: dict[int, float]  # the slots that were set aside, with how many sds each is out
@@ -42,14 +42,14 @@ class Weighed:
         return max(self.totals, key=self.totals.__getitem__)
 
     @property
-    def found(self) -> list[Candidate]:
+    def found(self) -> list[IncidentCandidate]:
         return self.chosen(self.choice)
 
     @property
     def structure(self) -> Structure:
         return self.regressions.grid.structures[self.accounts[self.choice].argmax()]
 
-    def chosen(self, choice: Choice) -> list[Candidate]:
+    def chosen(self, choice: Choice) -> list[IncidentCandidate]:
         return [self.candidates[option - 1] for option in sorted(choice) if option]
 
     def included(self, choice: Choice) -> list[int]:
@@ -59,7 +59,9 @@ class Weighed:
         return fixed + [count + option - 1 for option in sorted(choice) if option]
 
 
-def weigh_choices(model: Model, grid: Grid, candidates: list[Candidate], wild: dict[int, float]) -> Weighed:
+def weigh_choices(
+    model: StateSpaceModel, grid: StructureGrid, candidates: list[IncidentCandidate], wild: dict[int, float]
+) -> Weighed:
     regressions = Regressions.of(model, grid, with_values(model, columns_of(model, candidates)))
     count = model.columns.shape[1]
     fixed = [column for column in range(count) if column != TREND]
@@ -73,32 +75,34 @@ def weigh_choices(model: Model, grid: Grid, candidates: list[Candidate], wild: d
     return Weighed(model, candidates, regressions.take(kept), choices.accounts, wild)
 
 
-def weeded(model: Model, grid: Grid, structure: Structure, candidates: Sequence[Candidate]) -> Grid:
+def weeded(
+    model: StateSpaceModel, grid: StructureGrid, structure: Structure, candidates: Sequence[IncidentCandidate]
+) -> StructureGrid:
     """The structures in the running with the incidents or without, judged on a few summary columns."""
     model = model.sample
     more = columns_of(model, [each for each in candidates if each.slot < len(model.seen)])
     if model.columns.size + more.size < _LARGE:
         return grid
-    fits = [Regression.of(model, each, more) for each in dict.fromkeys([structure, Structure()])]
+    fits = [StructureRegression.of(model, each, more) for each in dict.fromkeys([structure, Structure()])]
     incidents = [more @ fit.coefficients[model.columns.shape[1] :] / model.sd for fit in fits]
     regressions = _summarised(fits[0], grid, incidents)
     extremes = (regressions.given(range(size)).log_posteriors for size in (2, 2 + len(fits)))
     return regressions.grid.take(_in_the_running(regressions.grid, extremes, NEGLIGIBLE + more.shape[1]))
 
 
-def likeliest_structure(model: Model) -> Structure:
+def likeliest_structure(model: StateSpaceModel) -> Structure:
     """Of a coarse grid, with no incidents."""
     model = model.sample
     grid = model.grid(coarse=True)
     if model.columns.size < _LARGE:
         regressions = Regressions.of(model, grid, with_values(model, None))
     else:
-        regressions = _summarised(Regression.of(model, _MIDDLING), grid, [])
+        regressions = _summarised(StructureRegression.of(model, _MIDDLING), grid, [])
     posteriors = regressions.given(range(regressions.products.shape[1] - 1)).log_posteriors
     return regressions.grid.structures[posteriors.argmax()]
 
 
-def _summarised(fit: Regression, grid: Grid, more: list[Values]) -> Regressions:
+def _summarised(fit: StructureRegression, grid: StructureGrid, more: list[Values]) -> Regressions:
     """On the start, the trend and any more columns, once a fit's seasons, events and controls are taken out."""
     model = fit.model
     others = slice(TREND + 1, model.columns.shape[1])
@@ -106,7 +110,7 @@ def _summarised(fit: Regression, grid: Grid, more: list[Values]) -> Regressions:
     return Regressions.of(model, grid, np.vstack([model.columns.T[[START, TREND]], *more, left]).T)
 
 
-def _in_the_running(grid: Grid, extremes: Iterable[Values], margin: float) -> list[int]:
+def _in_the_running(grid: StructureGrid, extremes: Iterable[Values], margin: float) -> list[int]:
     """Near the best in any of the log posteriors. The best of each sort stays too, as odds need a rival."""
     sorts = np.array([(each.level > 0) + 2 * (each.slope > 0) + 4 * (each.memory > 0) for each in grid.structures])
     members = sorts == np.unique(sorts)[:, None]
@@ -120,7 +124,7 @@ def _in_the_running(grid: Grid, extremes: Iterable[Values], margin: float) -> li
 class _Choices:
     """A search among choices, each of which is weighed over all the structures."""
 
-    def __init__(self, regressions: Regressions, candidates: list[Candidate]) -> None:
+    def __init__(self, regressions: Regressions, candidates: list[IncidentCandidate]) -> None:
         self._regressions, self._candidates = regressions, candidates
         self.accounts: dict[Choice, Values] = {}
         self._totals: dict[Choice, float] = {}

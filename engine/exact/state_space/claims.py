@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.exact.state_space.outline import corners
-from engine.exact.state_space.posterior import Posterior
+from engine.exact.state_space.posterior import StatePosterior
 from engine.exact.state_space.results import Incident
 from engine.exact.state_space.search import TURN, allowed_slots
 from engine.exact.state_space.structures import short_stretch
@@ -17,7 +17,7 @@ _USUAL = 0.9  # the quantile of a stretch's move that a change must be well beyo
 _BEYOND = 2.0
 
 
-def claimed(listed: Sequence[Incident], posterior: Posterior, level: Values) -> list[Incident]:
+def claimed(listed: Sequence[Incident], posterior: StatePosterior, level: Values) -> list[Incident]:
     """`level` is as it is reported, on the working scale.
 
     A restless level, which soon moves by more than the noise, also lurches now and then. There a change needs longer
@@ -32,13 +32,13 @@ def claimed(listed: Sequence[Incident], posterior: Posterior, level: Values) -> 
     return sorted(kept, key=lambda incident: incident.row)
 
 
-def _effect(incident: Incident, posterior: Posterior) -> Values:
+def _effect(incident: Incident, posterior: StatePosterior) -> Values:
     """On the level."""
     since = np.arange(len(posterior.level)) - posterior.model.lattice.slots[incident.row] + 1
     return incident.size * since.clip(0, {"step": 1, "turn": None, "outlier": 0}[incident.kind])
 
 
-def _stands_out(incident: Incident, posterior: Posterior) -> bool:
+def _stands_out(incident: Incident, posterior: StatePosterior) -> bool:
     stretch = short_stretch(len(posterior.level))
     others = posterior.level - _effect(incident, posterior)
     moves = others[stretch:] - others[:-stretch]
@@ -48,7 +48,7 @@ def _stands_out(incident: Incident, posterior: Posterior) -> bool:
     return bool(beyond and incident.log_odds > np.log(_LEAST_ODDS_IF_RESTLESS))
 
 
-def _outline(kept: Sequence[Incident], posterior: Posterior, level: Values) -> list[Incident]:
+def _outline(kept: Sequence[Incident], posterior: StatePosterior, level: Values) -> list[Incident]:
     """The odds are against a random walk with one steady slope, by Schwarz's approximation."""
     model = posterior.model
     moves = posterior.average([each.variances.mean() * each.filter.structure.level for each in posterior.members])

@@ -10,8 +10,15 @@ from engine.exact.state_space.choices import Choice
 from engine.exact.state_space.claims import claimed
 from engine.exact.state_space.lattice import Indices, Lattice
 from engine.exact.state_space.posterior import DRAWS, whole_draws
-from engine.exact.state_space.reading import Reading
-from engine.exact.state_space.results import Band, Forecast, Incident, Predictions, Season, Step
+from engine.exact.state_space.reading import LevelReader
+from engine.exact.state_space.results import (
+    ForecastDraws,
+    Incident,
+    Predictions,
+    RowBeliefs,
+    SeasonEstimate,
+    StrongestStep,
+)
 from engine.exact.state_space.scales import PLAIN
 from engine.exact.state_space.search import OUTLIER, TURN
 from engine.exact.state_space.seasons import drifting_cycle, likely_periods
@@ -41,7 +48,7 @@ class SeriesFit:
         self._weighing, self._weighed = weighing, weighing.best
         self._model, self._lattice = weighing.best.model, weighing.best.model.lattice
         self._rival_draws = whole_draws(draws * weighing.rival_share)
-        self._best = Reading(weighing.best, whole_draws(draws) - self._rival_draws)
+        self._best = LevelReader(weighing.best, whole_draws(draws) - self._rival_draws)
         self._posterior = self._best.posterior
         self.scale = self._model.scale
 
@@ -56,10 +63,10 @@ class SeriesFit:
         return SeriesFit(shorter, self.assumed, draws, self._weighing.before(lattice))
 
     @cached_property
-    def level(self) -> Band:
+    def level(self) -> RowBeliefs:
         """For each row, without season, events or noise."""
         slots = self._lattice.slots
-        return Band(self._best.level[slots], self._posterior.level_sd[slots], self.scale)
+        return RowBeliefs(self._best.level[slots], self._posterior.level_sd[slots], self.scale)
 
     @cached_property
     def expected(self) -> Values:
@@ -88,11 +95,11 @@ class SeriesFit:
         return max(turns, key=lambda each: each.log_odds, default=None)
 
     @cached_property
-    def strongest_step(self) -> Step:
+    def strongest_step(self) -> StrongestStep:
         return strongest_step(self._best, self.incidents)
 
     @cached_property
-    def seasons(self) -> list[Season]:
+    def seasons(self) -> list[SeasonEstimate]:
         """Those to claim."""
         return [season for season in self._best.seasons if season.log_odds > _SEASON_LOG_ODDS]
 
@@ -138,12 +145,12 @@ class SeriesFit:
         return incidents.log_odds(np.array(list(accounts.values())), either)
 
     @cached_property
-    def coefficients(self) -> Band:
+    def coefficients(self) -> RowBeliefs:
         """Of the events and then the controls, on the working scale; read `mean` and `sd`."""
         model = self._model
         draws = self._posterior.ending.coefficients[:, model.regressor_columns]
         draws = draws * model.spread / model.sd / model.regressors.units
-        return Band(draws.mean(axis=0), draws.std(axis=0), PLAIN)
+        return RowBeliefs(draws.mean(axis=0), draws.std(axis=0), PLAIN)
 
     @cached_property
     def noise_sd(self) -> float:
@@ -179,15 +186,15 @@ class SeriesFit:
 
     def forecast(
         self, times: Values, sizes: Values | None = None, events: Values | None = None, controls: Values | None = None
-    ) -> Forecast:
+    ) -> ForecastDraws:
         """At rising times after the last row's. Sizes are 1 unless given. A fit with controls needs theirs."""
         sizes = np.ones(len(times)) if sizes is None else sizes
         each = [reading.forecast(times, sizes, events, controls) for reading in self._readings]
-        return Forecast(*(self._mixed(list(field)) for field in zip(*each, strict=True)))
+        return ForecastDraws(*(self._mixed(list(field)) for field in zip(*each, strict=True)))
 
     @cached_property
-    def _readings(self) -> list[Reading]:
-        rivals = [Reading(self._weighing.rival_weighed, self._rival_draws)] if self._rival_draws else []
+    def _readings(self) -> list[LevelReader]:
+        rivals = [LevelReader(self._weighing.rival_weighed, self._rival_draws)] if self._rival_draws else []
         return [self._best, *rivals]
 
     def _mixed(self, draws: list[Values]) -> Values:

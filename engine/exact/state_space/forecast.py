@@ -10,8 +10,8 @@ from scipy.linalg import solve_triangular
 from engine.exact.state_space.banded import GAP_VARIANCE
 from engine.exact.state_space.choices import Weighed
 from engine.exact.state_space.lattice import Indices
-from engine.exact.state_space.posterior import Posterior, paired_normals
-from engine.exact.state_space.regression import Regression
+from engine.exact.state_space.posterior import StatePosterior, paired_normals
+from engine.exact.state_space.regression import StructureRegression
 from engine.exact.state_space.results import Incident
 from engine.exact.state_space.scales import PLAIN, sampling_variance
 from engine.exact.state_space.search import incident_columns
@@ -35,7 +35,7 @@ class Paths(NamedTuple):
 
 
 def paths(
-    posterior: Posterior, times: Values, regressors: Values, past: Sequence[Incident], rng: np.random.Generator
+    posterior: StatePosterior, times: Values, regressors: Values, past: Sequence[Incident], rng: np.random.Generator
 ) -> Paths:
     model, ending, structure = posterior.model, posterior.ending, posterior.structures
     count, draws = len(model.seen), posterior.draws
@@ -77,7 +77,7 @@ def paths(
 
 
 def _steps_to_come(
-    posterior: Posterior, past: Sequence[Incident], ahead: Indices, rng: np.random.Generator
+    posterior: StatePosterior, past: Sequence[Incident], ahead: Indices, rng: np.random.Generator
 ) -> Values | float:
     """Times by draws. Steps like the lasting ones come again, either way, and the latest may yet be undone."""
     count, draws = len(posterior.level), posterior.draws
@@ -107,7 +107,7 @@ def _steps_to_come(
     return changes[:-1].cumsum(axis=0)
 
 
-def _turns_to_come(posterior: Posterior, ahead: Indices, rng: np.random.Generator) -> Values:
+def _turns_to_come(posterior: StatePosterior, ahead: Indices, rng: np.random.Generator) -> Values:
     """Times by draws. A slope that has held so far may give way, on average to none."""
     when = rng.exponential(_LIFE * len(posterior.level), posterior.draws)
     changes = posterior.steady_slopes * rng.normal(-1, 1, posterior.draws)
@@ -115,7 +115,7 @@ def _turns_to_come(posterior: Posterior, ahead: Indices, rng: np.random.Generato
 
 
 def observed(
-    posterior: Posterior, ahead: Paths, expected: Values, sizes: Values, outliers: Values, rng: np.random.Generator
+    posterior: StatePosterior, ahead: Paths, expected: Values, sizes: Values, outliers: Values, rng: np.random.Generator
 ) -> Values:
     """Rows around the `expected` levels. Outliers like the past's come as often as they did."""
     model = posterior.model
@@ -145,7 +145,7 @@ def one_step(weighed: Weighed) -> tuple[Values, Values]:
     """The mean and sd of each slot given those before it, under the best account. An incident is never foreseen."""
     model, found = weighed.model, weighed.found
     count = len(model.seen)
-    fit = Regression.of(model, weighed.structure, incident_columns(found, np.arange(count)))
+    fit = StructureRegression.of(model, weighed.structure, incident_columns(found, np.arange(count)))
     inside = weighed.included(weighed.choice & {0}) + list(range(model.columns.shape[1], fit.columns.shape[1]))
     columns = fit.columns[:, inside]
     products, scores = np.eye(len(inside)), np.zeros(len(inside))

@@ -7,10 +7,10 @@ import numpy as np
 from engine.exact.state_space.choices import Choice, Weighed
 from engine.exact.state_space.lattice import Mask
 from engine.exact.state_space.model import TREND
-from engine.exact.state_space.posterior import Posterior
+from engine.exact.state_space.posterior import StatePosterior
 from engine.exact.state_space.regression import log_sum
 from engine.exact.state_space.results import Incident
-from engine.exact.state_space.search import OUTLIER, TURN, Candidate
+from engine.exact.state_space.search import OUTLIER, TURN, IncidentCandidate
 from engine.exact.state_space.series import INCIDENT_KINDS
 from engine.figures.marks import Values
 
@@ -28,7 +28,7 @@ def choice_log_odds(weighed: Weighed, holds: Callable[[Choice], bool]) -> float:
     return log_odds(np.array(list(weighed.totals.values())), [holds(choice) for choice in weighed.totals])
 
 
-def candidate_log_odds(weighed: Weighed, candidate: Candidate) -> float:
+def candidate_log_odds(weighed: Weighed, candidate: IncidentCandidate) -> float:
     """That it, or one that says much the same, is there."""
     found = weighed.found
     alike = {
@@ -61,7 +61,7 @@ def best_account(weighed: Weighed, choice: Choice) -> tuple[Values, Values]:
     return means, sds
 
 
-def incidents(posterior: Posterior, level: Values, fitted: Values) -> list[Incident]:
+def incidents(posterior: StatePosterior, level: Values, fitted: Values) -> list[Incident]:
     """Of the best account, however weak. `level` and `fitted` are as they are reported, on the working scale."""
     weighed, model = posterior.weighed, posterior.model
     lattice, scale = model.lattice, model.scale

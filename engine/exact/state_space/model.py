@@ -9,9 +9,9 @@ import numpy as np
 
 from engine.exact.state_space.banded import Slots
 from engine.exact.state_space.lattice import Lattice, Mask, bridged, harmonics
-from engine.exact.state_space.scales import LOG, PLAIN, Scale, Working
-from engine.exact.state_space.series import Assumptions, Guess
-from engine.exact.state_space.structures import Grid, grid_for
+from engine.exact.state_space.scales import LOG, PLAIN, Working, WorkingScale
+from engine.exact.state_space.series import Assumptions, PriorMoments
+from engine.exact.state_space.structures import StructureGrid, grid_for
 from engine.figures.marks import Values
 
 START, TREND = 0, 1  # the first two columns; events, controls and seasons follow
@@ -49,13 +49,13 @@ class SeasonPrior(NamedTuple):
 class Regressors:
     """The user's events and controls, as columns of size about 1."""
 
-    scales: list[Scale]  # of the controls
+    scales: list[WorkingScale]  # of the controls
     centres: Values
     units: Values
     columns: Values
 
     @classmethod
-    def of(cls, lattice: Lattice, assumed: Assumptions, scale: Scale) -> "Regressors":
+    def of(cls, lattice: Lattice, assumed: Assumptions, scale: WorkingScale) -> "Regressors":
         none = np.zeros((len(lattice.slots), 0))
         events, controls = (
             lattice.pooled(none if each is None else each) for each in (assumed.events, assumed.controls)
@@ -76,13 +76,13 @@ class Regressors:
         return (np.hstack([events, _forward(self.scales, controls)]) - self.centres) / self.units
 
 
-def _control_scale(column: Values, scale: Scale) -> Scale:
+def _control_scale(column: Values, scale: WorkingScale) -> WorkingScale:
     if scale == PLAIN or column.min() <= 0:
         return PLAIN
     return scale if column.max() < 1 else LOG
 
 
-def _forward(scales: list[Scale], controls: Values) -> Values:
+def _forward(scales: list[WorkingScale], controls: Values) -> Values:
     working = np.empty(controls.shape)
     for index, scale in enumerate(scales):
         column = controls[:, index]
@@ -91,7 +91,7 @@ def _forward(scales: list[Scale], controls: Values) -> Values:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class StateSpaceModel:
     """Every coefficient has a normal prior in sds of the noise, so the overall variance integrates out."""
 
     lattice: Lattice
@@ -107,7 +107,9 @@ class Model:
     season_drift: float = 0.0
 
     @classmethod
-    def of(cls, lattice: Lattice, assumed: Assumptions, scale: Scale, periods: tuple[float, ...]) -> "Model":
+    def of(
+        cls, lattice: Lattice, assumed: Assumptions, scale: WorkingScale, periods: tuple[float, ...]
+    ) -> "StateSpaceModel":
         working = Working.of(lattice, scale)
         seen = lattice.seen
         variance = max(float(np.diff(working.values[seen]).var()) / 4, working.least_noise)
@@ -121,18 +123,18 @@ class Model:
         return cls(lattice, assumed, working, regressors, seasons, seen, np.ones(len(seen)), variance**0.5, by_size)
 
     @property
-    def scale(self) -> Scale:
+    def scale(self) -> WorkingScale:
         return self.working.scale
 
     @cached_property
-    def start(self) -> Guess:
+    def start(self) -> PriorMoments:
         """The prior on the first level, on the working scale."""
         if (stated := self.assumed.start) is None:
-            return Guess(self.working.middle, _FLAT * max(self.sd, self.spread))
+            return PriorMoments(self.working.middle, _FLAT * max(self.sd, self.spread))
         middle = np.array(stated.middle)
         if self.scale != PLAIN:
             middle = middle.clip(1e-3 * stated.sd + 1e-300, np.inf if self.scale == LOG else 1 - 1e-9)
-        return Guess(float(self.scale.forward(middle)), stated.sd / float(self.scale.slope(middle)))
+        return PriorMoments(float(self.scale.forward(middle)), stated.sd / float(self.scale.slope(middle)))
 
     @cached_property
     def spread(self) -> float:
@@ -143,7 +145,7 @@ class Model:
         """Shrinks the priors where events are few: the noise is then vast on a log scale, but real changes are not."""
         return min(1.0, _NOISIEST / self.sd) if self.lattice.is_sparse else 1.0
 
-    def grid(self, *, coarse: bool = False) -> Grid:
+    def grid(self, *, coarse: bool = False) -> StructureGrid:
         assumed = self.assumed
         wandering = assumed.wandering and (assumed.speed is None or assumed.speed.middle > 0)
         bending = assumed.trend and assumed.speed is None
@@ -217,24 +219,24 @@ class Model:
         return float(self.freedom * self.working.log_jacobians[self.seen].mean() + flat)
 
     @property
-    def supported(self) -> "Model":
+    def supported(self) -> "StateSpaceModel":
         """Without the seasons that the evidence is against."""
         seasons = tuple(season for season in self.seasons if season.log_odds > 0)
         return self if len(seasons) == len(self.seasons) else replace(self, seasons=seasons)
 
     @property
-    def without_drift(self) -> "Model":
+    def without_drift(self) -> "StateSpaceModel":
         return replace(self, season_drift=0.0) if self.season_drift else self
 
     @property
-    def sample(self) -> "Model":
+    def sample(self) -> "StateSpaceModel":
         """Its first part, if it is so long that a part shows well enough which structures suit it."""
         rows = np.flatnonzero(self.seen)
         if len(rows) <= _SAMPLE:
             return self
         return self.before(self.lattice.before(int(self.lattice.rows[rows[_SAMPLE]])))
 
-    def before(self, lattice: Lattice) -> "Model":
+    def before(self, lattice: Lattice) -> "StateSpaceModel":
         """Of only the first slots, which `lattice` has."""
         first, working = slice(len(lattice.times)), self.working
         forbidden = tuple(row for row in self.assumed.forbidden if row < len(lattice.slots))
@@ -249,7 +251,7 @@ class Model:
             volatility=self.volatility[first],
         )
 
-    def refined(self, fitted: Values, variance: float, noise: float) -> "Model":
+    def refined(self, fitted: Values, variance: float, noise: float) -> "StateSpaceModel":
         """With what an earlier fit says of the noise. `fitted` is on the working scale."""
         model = replace(self, sd=variance**0.5)
         if self.lattice.kind != "measurement":

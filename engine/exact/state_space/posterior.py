@@ -38,7 +38,7 @@ class Ending(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class MixtureMember:
     """One structure, with its choices of incidents."""
 
     weight: float
@@ -127,7 +127,7 @@ def _evenly(log_weights: Values, count: int) -> Indices:
     return np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1])
 
 
-class Posterior:
+class StatePosterior:
     """On the working scale, for each slot."""
 
     def __init__(self, weighed: Weighed, draws: int) -> None:
@@ -156,7 +156,7 @@ class Posterior:
         slots = {each.slot for each in self.weighed.found if each.kind == OUTLIER}
         return {option for option, each in enumerate(self.weighed.candidates, 1) if each.slot in slots}
 
-    def _member(self, index: int, weight: float, made: Filter, whitened: Values, log_weights: Values) -> Member:
+    def _member(self, index: int, weight: float, made: Filter, whitened: Values, log_weights: Values) -> MixtureMember:
         products, choices = self.weighed.regressions.products[index], list(self.weighed.accounts)
         size = len(products) - 1
         picked, places = np.unique(_evenly(log_weights, _CHOICES), return_inverse=True)
@@ -167,7 +167,7 @@ class Posterior:
             roots[place, inside[:, None], inside] = root
             means[place, inside] = root @ (products[inside, -1] @ root)
         variances = self.model.variance(products[-1, -1] - means @ products[:-1, -1], made.structure.fresh)
-        return Member(weight, made, whitened, means[places], roots[places], variances[places])
+        return MixtureMember(weight, made, whitened, means[places], roots[places], variances[places])
 
     def average(self, each: Sequence[Values | float]) -> Values:
         """Of something that each member has."""
@@ -207,7 +207,7 @@ class Posterior:
         within = np.interp(np.arange(count), knots, np.mean([variances[member] for member in some], axis=0))
         return np.sqrt(within + self.average([(level - self.level) ** 2 for level in self._levels]))
 
-    def _level_variance(self, member: Member, knots: Indices) -> Values:
+    def _level_variance(self, member: MixtureMember, knots: Indices) -> Values:
         variances = []
         for some in np.array_split(knots, 1 + len(knots) * len(self.level) // 400_000):
             reach, left = self.columns[some] * self.in_level, np.zeros(len(some))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.exact.state_space.model import Model
-from engine.exact.state_space.search import OUTLIER, STEP, TURN, Candidate, Search
+from engine.exact.state_space.model import StateSpaceModel
+from engine.exact.state_space.search import OUTLIER, STEP, TURN, IncidentCandidate, Search
 from engine.exact.state_space.structures import Structure
 
 _MOST_INCIDENTS = 60  # beside the wild rows, of which there may be any number
@@ -15,8 +15,11 @@ _LASTING = 0.2  # the odds that a jump in the very last row is a step, and not a
 
 
 def proposals(
-    model: Model, structure: Structure, found: Sequence[Candidate], earlier: Sequence[Candidate]
-) -> list[Candidate]:
+    model: StateSpaceModel,
+    structure: Structure,
+    found: Sequence[IncidentCandidate],
+    earlier: Sequence[IncidentCandidate],
+) -> list[IncidentCandidate]:
     """Under the best structure so far and, since wandering can hide steps, at first under a still one too."""
     if not model.assumed.incidents:
         return list(found)
@@ -48,7 +51,7 @@ def proposals(
     return proposed
 
 
-def _if_promising(still: Search, best: Search) -> Sequence[Candidate]:
+def _if_promising(still: Search, best: Search) -> Sequence[IncidentCandidate]:
     """A still level with many steps is also how a random walk looks, but it then fits far worse."""
     margin = 10 + 0.15 * still.fit.model.freedom  # leaves room for noise that is somewhat correlated
     return still.settled().found if still.log_posterior > best.log_posterior - margin else ()

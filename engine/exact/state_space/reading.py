@@ -9,8 +9,8 @@ from engine.exact.state_space import forecast
 from engine.exact.state_space.choices import Weighed
 from engine.exact.state_space.incidents import incidents
 from engine.exact.state_space.lattice import harmonics
-from engine.exact.state_space.posterior import Posterior
-from engine.exact.state_space.results import Forecast, Incident, Season
+from engine.exact.state_space.posterior import StatePosterior
+from engine.exact.state_space.results import ForecastDraws, Incident, SeasonEstimate
 from engine.exact.state_space.scales import LOG, PLAIN
 from engine.exact.state_space.search import OUTLIER
 from engine.figures.marks import Values
@@ -18,11 +18,11 @@ from engine.figures.marks import Values
 _WILDEST_TO_COME = 6.0  # sds: a past row further out than this was more likely a slip than a thing that recurs
 
 
-class Reading:
+class LevelReader:
     """A level is a mean: over the noise, and over the seasons."""
 
     def __init__(self, weighed: Weighed, draws: int) -> None:
-        self.posterior = Posterior(weighed, draws)
+        self.posterior = StatePosterior(weighed, draws)
         self._weighed, self._model, self._lattice = weighed, weighed.model, weighed.model.lattice
         self.scale = self._model.scale
 
@@ -52,7 +52,7 @@ class Reading:
         """Of the best account, however weak."""
         return incidents(self.posterior, self.level, self.posterior.fitted + self._noise_lift)
 
-    def forecast(self, times: Values, sizes: Values, events: Values | None, controls: Values | None) -> Forecast:
+    def forecast(self, times: Values, sizes: Values, events: Values | None, controls: Values | None) -> ForecastDraws:
         rng = np.random.default_rng(1)
         regressors = self._model.regressors.ahead(len(times), events, controls)
         paths = forecast.paths(self.posterior, times, regressors, self.incidents, rng)
@@ -60,7 +60,7 @@ class Reading:
         most = _WILDEST_TO_COME * self._model.sd
         outliers = np.array([each.size for each in self.incidents if each.kind == "outlier"]).clip(-most, most)
         observed = forecast.observed(self.posterior, paths, expected, sizes, outliers, rng)
-        return Forecast(self._back(paths.level + self._level_lift), expected, observed)
+        return ForecastDraws(self._back(paths.level + self._level_lift), expected, observed)
 
     def _back(self, working: Values) -> Values:
         levels = self.scale.back(working)
@@ -72,7 +72,7 @@ class Reading:
         return levels.clip(0)
 
     @cached_property
-    def seasons(self) -> list[Season]:
+    def seasons(self) -> list[SeasonEstimate]:
         model, posterior = self._model, self.posterior
         seasons = []
         for season, columns in zip(model.seasons, model.season_columns, strict=True):
@@ -81,7 +81,7 @@ class Reading:
                 last = slice(-model.cycle, None)
                 waves = harmonics(self._lattice.times[last], season.period, len(coefficients))
                 coefficients = coefficients + np.linalg.lstsq(waves, posterior.drifted_season[last])[0]
-            seasons.append(Season(season.period, season.log_odds, coefficients))
+            seasons.append(SeasonEstimate(season.period, season.log_odds, coefficients))
         return seasons
 
     @cached_property

@@ -7,24 +7,24 @@ from functools import cached_property
 import numpy as np
 
 from engine.exact.state_space.banded import Filter, filters, lagged, recursion
-from engine.exact.state_space.model import Model
-from engine.exact.state_space.structures import Grid, Structure
+from engine.exact.state_space.model import StateSpaceModel
+from engine.exact.state_space.structures import Structure, StructureGrid
 from engine.figures.marks import Values
 
 _NARROWEST_SPEED = 0.3  # the sd of a stated speed's logarithm, below which the grid could not follow it
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class StructureRegression:
     """Under one structure."""
 
-    model: Model
+    model: StateSpaceModel
     filter: Filter
     columns: Values  # whitened, as is the next
     values: Values
 
     @classmethod
-    def of(cls, model: Model, structure: Structure, more: Values | None = None) -> "Regression":
+    def of(cls, model: StateSpaceModel, structure: Structure, more: Values | None = None) -> "StructureRegression":
         fallbacks = ([structure], [structure._replace(level=max(structure.level, 1e-3))])
         made = next(each for tried in fallbacks for _, each in filters(model.slots, tried))
         whitened = made.whiten(with_values(model, more))
@@ -67,7 +67,7 @@ def smoothed(made: Filter, residuals: Values) -> tuple[Values, Values]:
     return level, by_cycle.cumsum(axis=0).ravel()[:count] - mean_season
 
 
-def with_values(model: Model, more: Values | None) -> Values:
+def with_values(model: StateSpaceModel, more: Values | None) -> Values:
     """The model's columns, any more, and last the values."""
     return np.vstack([model.columns.T, *([] if more is None else [more.T]), model.values]).T
 
@@ -76,13 +76,13 @@ def with_values(model: Model, more: Values | None) -> Values:
 class Regressions:
     """Under each structure of a grid, from sums of products alone. Arrays lead with the structure."""
 
-    model: Model
-    grid: Grid
+    model: StateSpaceModel
+    grid: StructureGrid
     products: Values  # of the whitened columns and, last, the values; the prior is added in
     log_determinants: Values
 
     @classmethod
-    def of(cls, model: Model, grid: Grid, columns: Values) -> "Regressions":
+    def of(cls, model: StateSpaceModel, grid: StructureGrid, columns: Values) -> "Regressions":
         """The values are the last column."""
         size = columns.shape[1]
         products = np.empty((len(grid.structures), size, size))

@@ -6,18 +6,18 @@ from typing import NamedTuple
 from scipy.special import expit, ndtri
 
 from engine.exact.state_space.lattice import harmonics
-from engine.exact.state_space.scales import Scale
+from engine.exact.state_space.scales import WorkingScale
 from engine.exact.state_space.series import IncidentKind
 from engine.figures.marks import Values
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class RowBeliefs:
     """A belief for each row, normal on the working scale."""
 
     mean: Values
     sd: Values
-    scale: Scale
+    scale: WorkingScale
 
     @property
     def middle(self) -> Values:
@@ -29,7 +29,7 @@ class Band:
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions(Band):
+class Predictions(RowBeliefs):
     """Each row as it was foreseen from the rows before it. The first few rows have a very wide `sd`."""
 
     errors: Values  # in sds, and NaN for a row that was left out
@@ -59,7 +59,7 @@ class Incident:
 
 
 @dataclass(frozen=True, eq=False)
-class Season:
+class SeasonEstimate:
     """A pattern that repeats, as it stands at the last row."""
 
     period: float
@@ -71,7 +71,7 @@ class Season:
         return harmonics(times, self.period, len(self.coefficients)) @ self.coefficients
 
 
-class Step(NamedTuple):
+class StrongestStep(NamedTuple):
     """The strongest step, or the best candidate for one, however weak."""
 
     log_odds: float  # against trend, wandering and the rest
@@ -82,7 +82,7 @@ class Step(NamedTuple):
     after: Values
 
 
-class Forecast(NamedTuple):
+class ForecastDraws(NamedTuple):
     """Joint draws, as draws by times. Draw i continues draw i of `now` and `growth`."""
 
     level: Values  # without season, events or noise

@@ -15,7 +15,7 @@ _FINEST = 1e-5  # of the range: noise below this would be lost in rounding
 
 
 @dataclass(frozen=True)
-class Scale:
+class WorkingScale:
     name: Literal["plain", "log", "logit"]
 
     def forward(self, levels: Values) -> Values:
@@ -31,10 +31,10 @@ class Scale:
         return levels if self.name == "log" else levels * (1 - levels) if self.name == "logit" else np.ones_like(levels)
 
 
-PLAIN, LOG, LOGIT = Scale("plain"), Scale("log"), Scale("logit")
+PLAIN, LOG, LOGIT = WorkingScale("plain"), WorkingScale("log"), WorkingScale("logit")
 
 
-def scales_for(lattice: Lattice, asked: str) -> list[Scale]:
+def scales_for(lattice: Lattice, asked: str) -> list[WorkingScale]:
     if lattice.kind == "rate":
         return [LOGIT]
     if lattice.is_sparse:
@@ -44,7 +44,7 @@ def scales_for(lattice: Lattice, asked: str) -> list[Scale]:
     return [scale for scale in (PLAIN, LOG) if asked in ("auto", scale.name)]
 
 
-def sampling_variance(kind: Kind, scale: Scale, levels: Values, sizes: Values) -> Values:
+def sampling_variance(kind: Kind, scale: WorkingScale, levels: Values, sizes: Values) -> Values:
     """Of a Poisson or binomial row, on the working scale. For measurements, it is relative to that of one value."""
     if kind == "measurement":
         return 1 / sizes
@@ -56,7 +56,7 @@ def sampling_variance(kind: Kind, scale: Scale, levels: Values, sizes: Values) -
 class Working:
     """A series on a working scale, for each slot."""
 
-    scale: Scale
+    scale: WorkingScale
     values: Values
     sampling: Values  # the variance that the size of a row gives it
     least_noise: float  # the variance of a typical row cannot be less, by chance or by rounding
@@ -65,7 +65,7 @@ class Working:
     typical_sampling: float
 
     @classmethod
-    def of(cls, lattice: Lattice, scale: Scale, expected: Values | None = None) -> "Working":
+    def of(cls, lattice: Lattice, scale: WorkingScale, expected: Values | None = None) -> "Working":
         """`expected` is from an earlier fit, and sets the variance of counts and rates."""
         seen = lattice.seen
         sizes = np.where(seen, lattice.sizes, np.median(lattice.sizes[seen]))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.exact.state_space.lattice import Indices, Mask
-from engine.exact.state_space.model import Model
-from engine.exact.state_space.regression import Regression
+from engine.exact.state_space.model import StateSpaceModel
+from engine.exact.state_space.regression import StructureRegression
 from engine.exact.state_space.series import INCIDENT_KINDS
 from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
@@ -31,7 +31,7 @@ _KNOWN = 100.0  # log odds
 _HOPELESS = -3.0  # log odds
 
 
-class Candidate(NamedTuple):
+class IncidentCandidate(NamedTuple):
     kind: int
     slot: int
     sd: float  # of the prior on its size, in sds of the noise
@@ -40,10 +40,10 @@ class Candidate(NamedTuple):
     last: int = 0
     known: bool = False  # the user stated it, so it neither moves nor goes
 
-    def overlaps(self, other: "Candidate") -> bool:
+    def overlaps(self, other: "IncidentCandidate") -> bool:
         return self.kind == other.kind and self.first <= other.last and other.first <= self.last
 
-    def is_among(self, others: Sequence["Candidate"]) -> bool:
+    def is_among(self, others: Sequence["IncidentCandidate"]) -> bool:
         """Whether one of the others already stands for its date."""
         return any(
             other.kind == self.kind and other.first <= self.slot <= other.last and self.first <= other.slot <= self.last
@@ -51,7 +51,7 @@ class Candidate(NamedTuple):
         )
 
 
-def incident_columns(candidates: Sequence[Candidate], slots: Indices) -> Values:
+def incident_columns(candidates: Sequence[IncidentCandidate], slots: Indices) -> Values:
     columns = np.empty((len(slots), len(candidates)), order="F")
     for index, (kind, slot, sd, *_) in enumerate(candidates):
         shape = slots >= slot if kind == STEP else (slots - slot + 1).clip(0) if kind == TURN else slots == slot
@@ -59,11 +59,11 @@ def incident_columns(candidates: Sequence[Candidate], slots: Indices) -> Values:
     return columns
 
 
-def columns_of(model: Model, candidates: Sequence[Candidate]) -> Values:
+def columns_of(model: StateSpaceModel, candidates: Sequence[IncidentCandidate]) -> Values:
     return incident_columns(candidates, np.arange(len(model.seen)))
 
 
-def log_priors(candidates: Sequence[Candidate], included: Mask, rows: int) -> Values:
+def log_priors(candidates: Sequence[IncidentCandidate], included: Mask, rows: int) -> Values:
     """Of each row's choice among the candidates, against none."""
     kinds = np.array([candidate.kind for candidate in candidates])
     counts = included @ (kinds[:, None] == np.arange(len(FIRST))).astype(float)
@@ -71,15 +71,15 @@ def log_priors(candidates: Sequence[Candidate], included: Mask, rows: int) -> Va
     return np.asarray(numbers + included @ np.array([candidate.log_weight for candidate in candidates]))
 
 
-def known_steps(model: Model) -> list[Candidate]:
+def known_steps(model: StateSpaceModel) -> list[IncidentCandidate]:
     seen = np.flatnonzero(model.seen)
     places = np.unique(np.searchsorted(seen, model.lattice.slots[list(model.assumed.steps)]))
     sd = _SIZES[STEP] * model.spread / model.sd
     slots = seen[places[(places > 0) & (places < len(seen))]].tolist()
-    return [Candidate(STEP, slot, sd, _KNOWN, slot, slot, known=True) for slot in slots]
+    return [IncidentCandidate(STEP, slot, sd, _KNOWN, slot, slot, known=True) for slot in slots]
 
 
-def allowed_slots(model: Model) -> Mask:
+def allowed_slots(model: StateSpaceModel) -> Mask:
     """For each kind and slot."""
     before: Indices = np.cumsum(model.seen) - model.seen
     after = model.seen.sum() - before
@@ -95,14 +95,14 @@ def allowed_slots(model: Model) -> Mask:
 class Search:
     """A regression with some incidents in it. Arrays of three rows are by kind and slot."""
 
-    fit: Regression
-    found: tuple[Candidate, ...]  # the last of the regression's columns
+    fit: StructureRegression
+    found: tuple[IncidentCandidate, ...]  # the last of the regression's columns
     information: Values  # on the size of one more incident
     allowed: Mask
 
     @classmethod
-    def of(cls, model: Model, structure: Structure, found: Sequence[Candidate] = ()) -> "Search":
-        fit = Regression.of(model, structure, columns_of(model, found))
+    def of(cls, model: StateSpaceModel, structure: Structure, found: Sequence[IncidentCandidate] = ()) -> "Search":
+        fit = StructureRegression.of(model, structure, columns_of(model, found))
         root = np.linalg.inv(np.linalg.cholesky(fit.columns.T @ fit.columns + np.eye(fit.columns.shape[1])))
         information = fit.filter.information.copy()
         for first in range(0, len(root), 8):
@@ -119,16 +119,16 @@ class Search:
         everything = np.ones((1, len(self.found)), dtype=bool)
         return self.fit.log_evidence + float(log_priors(self.found, everything, self._rows)[0])
 
-    def _explained(self, fit: Regression, column: int) -> Values:
+    def _explained(self, fit: StructureRegression, column: int) -> Values:
         direction = fit.inverse[:, column]
         return fit.filter.scores(fit.columns @ direction) ** 2 / direction[column]
 
-    def adding(self, candidate: Candidate) -> "Search":
+    def adding(self, candidate: IncidentCandidate) -> "Search":
         column = self.fit.filter.whiten(columns_of(self.fit.model, [candidate]))
         fit = replace(self.fit, columns=np.vstack([self.fit.columns.T, column.T]).T)
         return Search(fit, (*self.found, candidate), self.information - self._explained(fit, -1), self.allowed)
 
-    def without(self, candidate: Candidate) -> "Search":
+    def without(self, candidate: IncidentCandidate) -> "Search":
         index = self.found.index(candidate)
         column = index - len(self.found)
         fit = replace(self.fit, columns=np.delete(self.fit.columns, column, axis=1))
@@ -168,10 +168,10 @@ class Search:
     def log_factors(self) -> Values:
         return self._weighed[0]
 
-    def candidate(self, kind: int, slot: int) -> Candidate:
+    def candidate(self, kind: int, slot: int) -> IncidentCandidate:
         factors, variances, costs = (each[kind] for each in self._weighed)
         if kind == OUTLIER or not np.isfinite(factors[slot]):
-            return Candidate(kind, slot, variances[slot] ** 0.5, -costs[slot], slot, slot)
+            return IncidentCandidate(kind, slot, variances[slot] ** 0.5, -costs[slot], slot, slot)
         reach = 3 + min(slot, len(factors) - slot) // 2  # a date further off would mean something else for a forecast
         slots = np.arange(max(0, slot - reach), min(slot + reach + 1, len(factors)))
         far = slots[self._possible[kind, slots] & (factors[slots] < factors[slot] - _FAR_WORSE)]
@@ -179,9 +179,9 @@ class Search:
         sums = np.exp((factors[first:stop] - factors[slot]).clip(max=0)).cumsum()
         low, high = first + np.searchsorted(sums, sums[-1] * np.array([0.025, 0.975]))
         weight = log(sums[-1]) - costs[slot]
-        return Candidate(kind, slot, variances[slot] ** 0.5, weight, min(int(low), slot), max(int(high), slot))
+        return IncidentCandidate(kind, slot, variances[slot] ** 0.5, weight, min(int(low), slot), max(int(high), slot))
 
-    def best(self, kinds: Sequence[int] = (STEP, TURN, OUTLIER)) -> tuple[float, Candidate | None]:
+    def best(self, kinds: Sequence[int] = (STEP, TURN, OUTLIER)) -> tuple[float, IncidentCandidate | None]:
         """The likeliest further incident, after its log odds."""
         most, best = -np.inf, None
         for kind in kinds:
@@ -194,7 +194,7 @@ class Search:
                     most, best = odds, candidate
         return most, best
 
-    def settled(self, candidates: Sequence[Candidate] | None = None, *, pruning: bool = True) -> "Search":
+    def settled(self, candidates: Sequence[IncidentCandidate] | None = None, *, pruning: bool = True) -> "Search":
         """Each incident in turn gives way to the best one given the rest, or to none."""
         search = self
         for candidate in self.found if candidates is None else candidates:
@@ -205,7 +205,7 @@ class Search:
             search = rest if best is None or (pruning and odds < _HOPELESS) else rest.adding(best)
         return search
 
-    def near(self, candidate: Candidate) -> tuple[float, Candidate | None]:
+    def near(self, candidate: IncidentCandidate) -> tuple[float, IncidentCandidate | None]:
         """The best place for an incident that is no longer in the regression, among those close to where it was."""
         reach = 0 if candidate.kind == OUTLIER else 3
         first = max(0, candidate.first - reach)
@@ -250,7 +250,7 @@ class Search:
         if ends is None:
             return []
         reach = int(ends[1] - ends[0]) // 3
-        pair = [Candidate(STEP, int(slot), 100.0, 0.0, int(slot) - reach, int(slot) + reach) for slot in ends]
+        pair = [IncidentCandidate(STEP, int(slot), 100.0, 0.0, int(slot) - reach, int(slot) + reach) for slot in ends]
         return [self.adding(pair[0]).adding(pair[1]).settled(pair, pruning=False)]
 
     def wild(self) -> dict[int, float]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.exact.state_space.lattice import bridged
-from engine.exact.state_space.model import Model
-from engine.exact.state_space.regression import Regression, log_sum
+from engine.exact.state_space.model import StateSpaceModel
+from engine.exact.state_space.regression import StructureRegression, log_sum
 from engine.exact.state_space.series import Series
 from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
@@ -42,9 +42,11 @@ def likely_periods(series: Series) -> tuple[float, ...]:
     return (float(next(lag for lag in lags[1:] if best % lag == 0 and peaks[lag - 2] > 0.75 * peaks.max())),)
 
 
-def with_weighed_seasons(model: Model, structure: Structure, more: Values | None = None) -> tuple[Model, float]:
+def with_weighed_seasons(
+    model: StateSpaceModel, structure: Structure, more: Values | None = None
+) -> tuple[StateSpaceModel, float]:
     """Each season gets the prior that suits it best, and its odds over all the priors. Then the log evidence."""
-    fit = Regression.of(model.without_drift, structure, more)
+    fit = StructureRegression.of(model.without_drift, structure, more)
     whitened = np.column_stack([fit.columns, fit.values])
     products = whitened.T @ whitened
     factors = np.ones(len(products))
@@ -63,7 +65,7 @@ def with_weighed_seasons(model: Model, structure: Structure, more: Values | None
     return replace(model, seasons=tuple(seasons)), float(chosen - fit.filter.log_determinant / 2)
 
 
-def _log_evidence(model: Model, structure: Structure, products: Values) -> Values:
+def _log_evidence(model: StateSpaceModel, structure: Structure, products: Values) -> Values:
     size = products.shape[-1]
     products[:, range(size - 1), range(size - 1)] += 1
     products[:, -1, -1] *= 1 + 1e-9  # a perfect fit must still have a factor
@@ -72,16 +74,16 @@ def _log_evidence(model: Model, structure: Structure, products: Values) -> Value
     return model.log_likelihood(pivots[:, -1] ** 2, structure.fresh) - np.log(pivots[:, :-1]).sum(axis=1)
 
 
-def with_season_drift(model: Model, structure: Structure, more: Values | None = None) -> Model:
+def with_season_drift(model: StateSpaceModel, structure: Structure, more: Values | None = None) -> StateSpaceModel:
     """With the drift that the evidence favours, which may be none."""
     best = model.without_drift
     if not any(season.period == model.cycle for season in model.seasons) or not model.assumed.wandering:
         return best
-    last = Regression.of(best, structure, more).log_evidence
+    last = StructureRegression.of(best, structure, more).log_evidence
     most = last - _DRIFT_LOG_ODDS
     for drift in _DRIFTS:
         tried = replace(model, season_drift=drift)
-        evidence = Regression.of(tried, structure, more).log_evidence
+        evidence = StructureRegression.of(tried, structure, more).log_evidence
         if evidence < last:
             break
         last = evidence

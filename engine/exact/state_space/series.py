@@ -21,7 +21,7 @@ class Series:
     kind: Kind = "measurement"
 
 
-class Guess(NamedTuple):
+class PriorMoments(NamedTuple):
     """A prior, by its middle and its standard deviation."""
 
     middle: float
@@ -35,8 +35,8 @@ class Assumptions:
     periods: tuple[float, ...] | None = ()  # of the seasons to try, in units of time; None looks for one
     events: Values | None = None  # rows by columns, such as 1 on a holiday; each has an effect on the working scale
     controls: Values | None = None  # rows by columns of other series, which are logged if this one is
-    start: Guess | None = None  # the level at the first row, in the data's units for a size of 1
-    speed: Guess | None = None  # the sd of the level's move in one unit of time, in the same units
+    start: PriorMoments | None = None  # the level at the first row, in the data's units for a size of 1
+    speed: PriorMoments | None = None  # the sd of the level's move in one unit of time, in the same units
     trend: bool = True
     wandering: bool = True
     correlated: bool = True

@@ -7,12 +7,12 @@ import numpy as np
 
 from engine.exact.state_space.incidents import choice_log_odds
 from engine.exact.state_space.posterior import DRAWS, paired_normals
-from engine.exact.state_space.reading import Reading
-from engine.exact.state_space.results import Incident, Step
+from engine.exact.state_space.reading import LevelReader
+from engine.exact.state_space.results import Incident, StrongestStep
 from engine.exact.state_space.search import FIRST, STEP, Search
 
 
-def strongest_step(reading: Reading, claimed: Sequence[Incident]) -> Step:
+def strongest_step(reading: LevelReader, claimed: Sequence[Incident]) -> StrongestStep:
     """Its date and size are weighed under the best structure, given the other incidents."""
     weighed, model = reading.posterior.weighed, reading.posterior.model
     lattice = model.lattice
@@ -55,4 +55,4 @@ def strongest_step(reading: Reading, claimed: Sequence[Incident]) -> Step:
     log_odds = best.log_odds if best is not None and best in claimed else any_step
     by_row = np.bincount(lattice.rows, chances, len(lattice.slots)).astype(float)
     row = best.row if best is not None and best in claimed else int(by_row.argmax())
-    return Step(log_odds, log_odds - float(np.log(FIRST[STEP])), row, by_row, before, after)
+    return StrongestStep(log_odds, log_odds - float(np.log(FIRST[STEP])), row, by_row, before, after)

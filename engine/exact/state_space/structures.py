@@ -47,16 +47,16 @@ def short_stretch(slots: int) -> int:
     return min(max(slots // 10, 2), 12)
 
 
-class Grid(NamedTuple):
+class StructureGrid(NamedTuple):
     structures: tuple[Structure, ...]
     log_priors: Values
 
-    def take(self, indices: list[int]) -> "Grid":
-        return Grid(tuple(self.structures[index] for index in indices), self.log_priors[indices])
+    def take(self, indices: list[int]) -> "StructureGrid":
+        return StructureGrid(tuple(self.structures[index] for index in indices), self.log_priors[indices])
 
 
 @lru_cache(maxsize=16)
-def grid_for(slots: int, *, wandering: bool, bending: bool, correlated: bool, coarse: bool = False) -> Grid:
+def grid_for(slots: int, *, wandering: bool, bending: bool, correlated: bool, coarse: bool = False) -> StructureGrid:
     """Variances run down to the least that so many slots could show."""
     stride = 2 if coarse else 1
     levels = _ladder(_LIVELIEST, 10 / slots**2, 3**stride) if wandering else []
@@ -77,7 +77,7 @@ def grid_for(slots: int, *, wandering: bool, bending: bool, correlated: bool, co
     }
     structures = tuple(structure for family in families.values() for structure in family)
     chances = np.array([_CHANCES[name] / len(family) for name, family in families.items() for _ in family])
-    return Grid(structures, np.log(chances / chances.sum()))
+    return StructureGrid(structures, np.log(chances / chances.sum()))
 
 
 def _ladder(top: float, bottom: float, ratio: float) -> list[float]:

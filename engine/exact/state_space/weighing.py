@@ -10,11 +10,19 @@ from scipy.special import expit
 
 from engine.exact.state_space.choices import NEGLIGIBLE, Weighed, likeliest_structure, weeded, weigh_choices
 from engine.exact.state_space.lattice import Lattice, Mask
-from engine.exact.state_space.model import Model
+from engine.exact.state_space.model import StateSpaceModel
 from engine.exact.state_space.proposals import proposals
-from engine.exact.state_space.regression import Regression, smoothed
-from engine.exact.state_space.scales import PLAIN, Scale, scales_for
-from engine.exact.state_space.search import OUTLIER, STEP, Candidate, Search, allowed_slots, columns_of, known_steps
+from engine.exact.state_space.regression import StructureRegression, smoothed
+from engine.exact.state_space.scales import PLAIN, WorkingScale, scales_for
+from engine.exact.state_space.search import (
+    OUTLIER,
+    STEP,
+    IncidentCandidate,
+    Search,
+    allowed_slots,
+    columns_of,
+    known_steps,
+)
 from engine.exact.state_space.seasons import drifting_cycle, with_season_drift, with_weighed_seasons
 from engine.exact.state_space.series import Assumptions
 from engine.exact.state_space.structures import Structure
@@ -30,10 +38,10 @@ _MOST_WILD = 0.1  # of the rows
 _TELLING = 2.0  # what incidents must add to the log posterior to change the rest of the account
 
 
-class Look(NamedTuple):
+class PreliminaryFit(NamedTuple):
     """A model with its noise and seasons weighed under a fair structure."""
 
-    model: Model
+    model: StateSpaceModel
     structure: Structure
     log_evidence: float  # comparable between scales
 
@@ -41,7 +49,7 @@ class Look(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Weighing:
     best: Weighed
-    rival: Look | None = None  # on another scale
+    rival: PreliminaryFit | None = None  # on another scale
     rival_share: float = 0.0
 
     @cached_property
@@ -69,14 +77,14 @@ class Weighing:
 
 def weigh(lattice: Lattice, assumed: Assumptions, periods: tuple[float, ...]) -> Weighing:
     """Incidents can mislead the choice of scale, seasons and structure, and those the search, so they take turns."""
-    models = [Model.of(lattice, assumed, scale, periods) for scale in _scales_that_differ(lattice, assumed)]
+    models = [StateSpaceModel.of(lattice, assumed, scale, periods) for scale in _scales_that_differ(lattice, assumed)]
     looks = _ranked([_first_look(replace(model, cycle=drifting_cycle(periods))) for model in models])
     seen, wild = _without_wild(looks[0])
     if wild:
         looks = _ranked([_first_look(replace(look.model, seen=seen)) for look in looks])
 
     found = known_steps(looks[0].model)
-    tried: list[Candidate] = []
+    tried: list[IncidentCandidate] = []
     for turn in range(1, _ROUNDS + 1):
         model, structure = _with_volatility(looks[0], found), looks[0].structure
         model = with_season_drift(model, structure, columns_of(model, found))
@@ -97,18 +105,18 @@ def weigh(lattice: Lattice, assumed: Assumptions, periods: tuple[float, ...]) ->
     return Weighing(weighed, looks[1], share) if len(looks) > 1 and share > _LEAST_SHARE else Weighing(weighed)
 
 
-def _scales_that_differ(lattice: Lattice, assumed: Assumptions) -> list[Scale]:
+def _scales_that_differ(lattice: Lattice, assumed: Assumptions) -> list[WorkingScale]:
     """The usual one first."""
     scales = scales_for(lattice, assumed.scale)[:: 1 if lattice.kind == "measurement" else -1]
     levels = lattice.totals[lattice.seen] / lattice.sizes[lattice.seen]
     return scales if levels.max() > _LEAST_RANGE * levels.min() else scales[:1]
 
 
-def _ranked(looks: list[Look]) -> list[Look]:
+def _ranked(looks: list[PreliminaryFit]) -> list[PreliminaryFit]:
     return sorted(looks, key=lambda look: -look.log_evidence)
 
 
-def _is_settled(weighed: Weighed, before: Sequence[Candidate]) -> bool:
+def _is_settled(weighed: Weighed, before: Sequence[IncidentCandidate]) -> bool:
     """Whether what is new among the incidents is too slight for another round."""
     old = frozenset(
         option for option in weighed.choice if not option or weighed.candidates[option - 1].is_among(before)
@@ -118,7 +126,7 @@ def _is_settled(weighed: Weighed, before: Sequence[Candidate]) -> bool:
     return weighed.totals[weighed.choice] - weighed.totals[old] < _TELLING
 
 
-def _without_wild(look: Look) -> tuple[Mask, dict[int, float]]:
+def _without_wild(look: PreliminaryFit) -> tuple[Mask, dict[int, float]]:
     """The slots that remain, and how many sds each of the others is out."""
     model = look.model.supported
     wild: dict[int, float] = {}
@@ -132,26 +140,26 @@ def _without_wild(look: Look) -> tuple[Mask, dict[int, float]]:
     return model.seen, wild
 
 
-def _first_look(model: Model) -> Look:
+def _first_look(model: StateSpaceModel) -> PreliminaryFit:
     return _look(model, likeliest_structure(model), ())
 
 
-def _look(model: Model, structure: Structure, found: Sequence[Candidate]) -> Look:
+def _look(model: StateSpaceModel, structure: Structure, found: Sequence[IncidentCandidate]) -> PreliminaryFit:
     more = columns_of(model, found)
-    fit = Regression.of(model, structure, more)
+    fit = StructureRegression.of(model, structure, more)
     ordinary = [True] * model.columns.shape[1] + [candidate.kind != OUTLIER for candidate in found]
     fitted = np.hstack([model.columns, more]) @ (fit.coefficients * ordinary) + sum(smoothed(fit.filter, fit.residuals))
     model = model.refined(fitted + model.start.middle, fit.variance, structure.noise)
     model, evidence = with_weighed_seasons(model, structure, more)
     usual = (model.scale == PLAIN) == (model.lattice.kind == "measurement")
-    return Look(model, structure, evidence + model.log_jacobian + _USUAL_SCALE * usual)
+    return PreliminaryFit(model, structure, evidence + model.log_jacobian + _USUAL_SCALE * usual)
 
 
-def _with_volatility(look: Look, found: Sequence[Candidate]) -> Model:
+def _with_volatility(look: PreliminaryFit, found: Sequence[IncidentCandidate]) -> StateSpaceModel:
     """And with only the seasons that it needs."""
     model, more = look.model.supported, columns_of(look.model, found)
     if not model.lattice.is_sparse:
-        fit = Regression.of(model, look.structure, more)
+        fit = StructureRegression.of(model, look.structure, more)
         quietest = model.working.least_noise / (fit.variance * look.structure.fresh)
         variances = volatility(fit.residuals, model.seen).clip(min(quietest, 1))
         return replace(model, volatility=variances) if np.ptp(variances) else model

@@ -26,7 +26,7 @@ _NEWTON_STEPS = 7
 _METROPOLIS_STEPS = 6
 
 
-class Counts(NamedTuple):
+class BinomialCounts(NamedTuple):
     """Events out of trials, with log odds of `offsets + slopes * effect`."""
 
     events: Array
@@ -35,12 +35,14 @@ class Counts(NamedTuple):
     slopes: Array
 
     @classmethod
-    def of_rates(cls, successes: Array, trials: Array) -> "Counts":
+    def of_rates(cls, successes: Array, trials: Array) -> "BinomialCounts":
         """The effect is the log odds."""
         return cls(successes, trials, np.zeros(len(trials)), np.ones(len(trials)))
 
     @classmethod
-    def of_two_arms(cls, events: Array, trials: Array, control_events: Array, control_trials: Array) -> "Counts":
+    def of_two_arms(
+        cls, events: Array, trials: Array, control_events: Array, control_trials: Array
+    ) -> "BinomialCounts":
         """The effect is the log risk ratio, told by how the events split between the arms (Stijnen and others, 2010).
 
         That is exact for rare events, and needs no correction for an arm with none. Common events say more, so the
@@ -111,7 +113,7 @@ class BinomialLikelihoods(Likelihoods):
     widest = 100.0
     errors_are_given = False
 
-    def __init__(self, counts: Counts, among: tuple[_Lattice, Places] | None = None) -> None:
+    def __init__(self, counts: BinomialCounts, among: tuple[_Lattice, Places] | None = None) -> None:
         events = counts.events + 0.5
         others = counts.trials - counts.events + 0.5
         estimates = (np.log(events / others) - counts.offsets) / counts.slopes
@@ -119,8 +121,8 @@ class BinomialLikelihoods(Likelihoods):
         self.counts = counts
         self._among = among
 
-    def _own(self, studies: Places) -> Counts:
-        return Counts(*(column[studies, None] for column in self.counts))
+    def _own(self, studies: Places) -> BinomialCounts:
+        return BinomialCounts(*(column[studies, None] for column in self.counts))
 
     @lazy
     def _tabulated(self) -> tuple[_Lattice, Places]:
@@ -214,5 +216,5 @@ class BinomialLikelihoods(Likelihoods):
 
     def without(self, study: int) -> Likelihoods:
         lattice, places = self._tabulated
-        counts = Counts(*(np.delete(column, study) for column in self.counts))
+        counts = BinomialCounts(*(np.delete(column, study) for column in self.counts))
         return BinomialLikelihoods(counts, (lattice, np.delete(places, study)))

@@ -10,7 +10,7 @@ from engine.beliefs.arrays import Array, Interval, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid, NoAreaError
 from engine.estimators.life_table import LifeTable
-from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood, Sketch
+from engine.exact.likelihoods import Likelihood, MeanWaitLikelihood, PoissonLikelihood, QuickLikelihood
 from engine.exact.quadrature.nuisance import WithNuisance
 from engine.exact.waits.branches import BRANCHES, WaitBranch, positive_times
 from engine.exact.waits.families import WaitFamily
@@ -85,7 +85,7 @@ class ChangingRiskMeanLikelihood(Likelihood):
     def _log(self, x: Array) -> Array:
         return np.fmax(self.rates.log(1 / x), -np.inf)
 
-    def sketches(self) -> Iterator[Sketch]:
+    def sketches(self) -> Iterator[QuickLikelihood]:
         return map(_of_reciprocal, self.rates.sketches())
 
     def effective(self) -> MeanWaitLikelihood:
@@ -98,8 +98,8 @@ class ChangingRiskMeanLikelihood(Likelihood):
         return self.effective().discounted(design_effect)
 
 
-def _of_reciprocal(sketch: Sketch) -> Sketch:
-    return Sketch(lambda x: sketch.log(1 / x), sketch.floor)
+def _of_reciprocal(sketch: QuickLikelihood) -> QuickLikelihood:
+    return QuickLikelihood(lambda x: sketch.log(1 / x), sketch.floor)
 
 
 def model_free(likelihood: Likelihood) -> Likelihood:

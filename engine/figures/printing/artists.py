@@ -13,7 +13,7 @@ from matplotlib.transforms import Bbox, Transform, TransformedBbox
 
 from engine.figures.bars import bar_edges
 from engine.figures.diagram import Diagram
-from engine.figures.marks import Band, Bars, Cells, Curve, Mark, Points, Rule, Segments, Values
+from engine.figures.marks import Band, Bars, Curve, HeatMap, Mark, Points, Rule, Segments, Values
 from engine.figures.palette import BAND_OPACITY, BAR_OPACITY, Palette, dashes, line_width
 from engine.figures.printing.diagrams import PrintedDiagram
 from engine.figures.printing.lettering import Plot
@@ -58,7 +58,7 @@ class Painter:
                 return self._bars(mark)
             case Points():
                 return self._points(mark)
-            case Cells():
+            case HeatMap():
                 return self._cells(mark)
             case Diagram():
                 return PrintedDiagram(mark, self._plot, self._palette).artist(self._page)
@@ -105,7 +105,7 @@ class Painter:
             transform=self._page,
         )
 
-    def _cells(self, mark: Cells) -> Artist:
+    def _cells(self, mark: HeatMap) -> Artist:
         paper, full = np.array(to_rgb(self._palette.paper)), np.array(self._colour(mark)[:3])
         colours = paper + np.nan_to_num(mark.shades).clip(0, 1)[..., None] * (full - paper)
         rows, columns = mark.shades.shape

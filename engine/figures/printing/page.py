@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from engine.figures.marks import Role
+from engine.figures.marks import MarkRole
 from engine.figures.printing.lettering import Face, Lines, PageLayout
 from engine.figures.printing.panels import lay_out_figure
 from engine.figures.printing.plate import Plate, Size, Style
@@ -56,7 +56,7 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
     beside = inner - (logo.width + 3 * gap if logo else 0)
     heads = [
         (_fitted(plate.title, size.text * 1.35, beside, 3, bold=True), palette.ink),
-        (_fitted(plate.caution, size.text, inner, 3, bold=True), palette.roles[Role.ALERT]),
+        (_fitted(plate.caution, size.text, inner, 3, bold=True), palette.roles[MarkRole.ALERT]),
         (_fitted(plate.context, size.text * 0.95, inner, 6), palette.ink if plate.title else palette.muted),
         (_fitted(plate.subtitle, size.text * 0.95, inner, 4), palette.muted),
     ]

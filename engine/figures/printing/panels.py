@@ -11,7 +11,7 @@ import numpy as np
 from engine.figures.diagram import Diagram
 from engine.figures.figure import Figure, Panel
 from engine.figures.labels import place_labels
-from engine.figures.marks import Band, Callout, Cells, Curve, Handle, Mark, Texts
+from engine.figures.marks import Band, Callout, Curve, Handle, HeatMap, Mark, Texts
 from engine.figures.palette import Palette
 from engine.figures.printing.diagrams import PrintedDiagram
 from engine.figures.printing.lettering import Face, Lines, PageLayout, PlacedText, Plot
@@ -178,7 +178,7 @@ def lay_out_figure(layout: PageLayout, figure: Figure, room: Rect, face: Face, p
         blocks = [*each.blocks(plot, palette), *_texts(plot, face, palette), *_labels(layout, plot, face, palette)]
         _keep_apart(layout, blocks, each.cell)
         for mark in each.panel.marks:
-            if isinstance(mark, Cells) and len(mark.texts):
+            if isinstance(mark, HeatMap) and len(mark.texts):
                 _write_cells(layout, plot, mark, face, palette)
             if isinstance(mark, Diagram):
                 printed_diagram = PrintedDiagram(mark, plot, palette)
@@ -249,7 +249,7 @@ def _labels(layout: PageLayout, plot: Plot, face: Face, palette: Palette) -> Ite
         yield [word._replace(backed=backed) for word in words]
 
 
-def _write_cells(layout: PageLayout, plot: Plot, mark: Cells, face: Face, palette: Palette) -> None:
+def _write_cells(layout: PageLayout, plot: Plot, mark: HeatMap, face: Face, palette: Palette) -> None:
     """The numbers in a heat map, in text as small as it takes within reason, or else none."""
     width, height = abs(plot.x(1) - plot.x(0)), abs(plot.y(1) - plot.y(0))
     longest = max((text for line in mark.texts for text in line), key=len)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.beliefs.arrays import Array, lazy
 from engine.contract.cards import Glance
-from engine.contract.linked import Linked, Source
+from engine.contract.linked import Linked, SourceResult
 from engine.contract.links import Link
 from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
@@ -35,8 +35,8 @@ class Figures:
         return read_worksheet(self.recipe, () if self.posterior.aligned else self.posterior.keys, self._own)
 
     @lazy
-    def _source(self) -> Source:
-        return Source(self.recipe.name, self.posterior)
+    def _source(self) -> SourceResult:
+        return SourceResult(self.recipe.name, self.posterior)
 
     @lazy
     def _wanted(self) -> list[str]:

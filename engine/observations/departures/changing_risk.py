@@ -17,7 +17,7 @@ from engine.exact.waits.families import WEIBULL, WaitFamily
 from engine.exact.waits.likelihood import FEWEST_MODEL_FREE, model_free
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Role, Values
+from engine.figures.marks import Curve, Mark, MarkRole, Values
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.wording.numbers import PERCENT
 
@@ -71,8 +71,8 @@ def _picture(branch: WaitBranch, changing: bool) -> Figure:
     steps = np.repeat([0, *table.times[kept]], 2)[1:], np.repeat([1, *table.lasting[kept]], 2)[:-1]
     steady = branch.events / (table.rows @ table.times)
     marks: list[Mark] = [
-        Curve("steady", x, np.exp(-steady * x), role=Role.PRIOR, label="Steady risk"),
-        Curve("seen", *steps, role=Role.DATA, label="Seen"),
+        Curve("steady", x, np.exp(-steady * x), role=MarkRole.PRIOR, label="Steady risk"),
+        Curve("seen", *steps, role=MarkRole.DATA, label="Seen"),
     ]
     if changing:
         marks.append(Curve("changing", x, _fitted(branch, x), label="Changing risk"))

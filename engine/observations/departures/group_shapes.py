@@ -12,7 +12,7 @@ from engine.estimators.wild_values import wild_values
 from engine.estimators.within_groups import GroupCells, medians, ratios
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Role, Values
+from engine.figures.marks import Bars, Curve, MarkRole, Values
 from engine.observations.departures.many_groups import Remedied
 from engine.observations.departures.outliers import SIGNIFICANCE, outliers_check
 from engine.observations.grouped import GroupedRows, MeasuredRows
@@ -67,8 +67,8 @@ def _histogram(scores: Values) -> Figure:
     x = np.linspace(-4, 4, 81)
     bell = np.exp(-(x**2) / 2) / math.sqrt(math.tau)
     marks = [
-        Bars("seen", edges[1:] - width / 2, heights, 0.85 * width, role=Role.DATA),
-        Curve("bell", x, bell, role=Role.PRIOR, label="Even bell"),
+        Bars("seen", edges[1:] - width / 2, heights, 0.85 * width, role=MarkRole.DATA),
+        Curve("bell", x, bell, role=MarkRole.PRIOR, label="Even bell"),
     ]
     across = Axis(-4, 4, "Sds from the group's average")
     panel = Panel(across, Axis(0, 1.15 * max(heights.max(), bell.max()), hidden=True), marks)

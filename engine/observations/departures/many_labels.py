@@ -8,7 +8,7 @@ import numpy as np
 from engine.contract.assumptions import MANY_LABELS, Check, Seen
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Points, Role, Values
+from engine.figures.marks import Bars, MarkRole, Points, Values
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
 
@@ -24,8 +24,8 @@ def _picture(counts: Values) -> Figure:
     seen = commonest / counts.sum()
     swamped = (commonest + 1) / (counts.sum() + len(counts))
     marks = [
-        Bars("seen", places, seen, role=Role.DATA, label="Seen"),
-        Points("swamped", places, swamped, role=Role.PRIOR, label="With one more of each"),
+        Bars("seen", places, seen, role=MarkRole.DATA, label="Seen"),
+        Points("swamped", places, swamped, role=MarkRole.PRIOR, label="With one more of each"),
     ]
     across = Axis(0.4, len(commonest) + 0.6, "Labels, from the commonest", WHOLE)
     panel = Panel(across, Axis(0, 1.15 * seen[0], "Share", PERCENT), marks)

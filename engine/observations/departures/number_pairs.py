@@ -16,7 +16,7 @@ from engine.estimators.correlations import CurveFit, RankBins, correlation_of, s
 from engine.estimators.design_effects import autocorrelation
 from engine.figures.axis import Axis, are_years
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Role, Values
+from engine.figures.marks import Curve, Mark, MarkRole, Values
 from engine.inputs.priors import LEVEL
 from engine.observations.departures.autocorrelation import examine_autocorrelation
 from engine.observations.departures.checking import Examination
@@ -169,7 +169,7 @@ def _series_picture(pairs: NumberPairs, times: Values, series: list[Values], dat
     lines = [standardised(values)[shown] for values in series]
     names = [shortened(pairs.roles.column(role).name, 24) for role in "xy"]
     marks: list[Mark] = [
-        Curve(f"series {k}", times[shown], line, thin=True, role=Role.SERIES, series=k, label=names[k])
+        Curve(f"series {k}", times[shown], line, thin=True, role=MarkRole.SERIES, series=k, label=names[k])
         for k, line in enumerate(lines)
     ]
     across = replace(Axis.around(times[0], times[-1]), dates=dates, years=not dates and are_years(times))

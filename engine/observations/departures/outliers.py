@@ -9,7 +9,7 @@ from engine.contract.assumptions import OUTLIERS, Check, Policy, Seen
 from engine.estimators.wild_values import FEWEST_VALUES, wild_values
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role
+from engine.figures.marks import Mark, MarkRole, Points
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.observations.observed import Observed
 from engine.observations.readings import reduce_rounded
@@ -58,8 +58,8 @@ def _picture(group: Observed, wild: np.ndarray) -> Figure:
     ends = [values.argmin(), values.argmax()]
     tame = np.setdiff1d(np.append(np.linspace(0, len(values) - 1, _MOST_DOTS).round().astype(int), ends), wild)
     rows = group.rows.used + 1.0
-    marks: list[Mark] = [Points("seen", rows[tame], values[tame], 5, role=Role.DATA)]
-    marks.append(Points("wild", rows[wild], values[wild], 9, role=Role.ALERT))
+    marks: list[Mark] = [Points("seen", rows[tame], values[tame], 5, role=MarkRole.DATA)]
+    marks.append(Points("wild", rows[wild], values[wild], 9, role=MarkRole.ALERT))
     across = Axis.around(rows.min(), rows.max(), "In the order of the table", WHOLE)
     heights = Axis.around(values.min(), values.max(), margin=0.1)
     return Figure([Panel(across, heights, marks)], "A dot for each value. A wild one is larger, and stands alone.")

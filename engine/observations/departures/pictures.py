@@ -7,7 +7,7 @@ import numpy as np
 from engine.estimators.blocks import Blocks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Rule, Segments, Values
 from engine.observations.departures.checking import Examinable
 from engine.observations.observed import Observed
 from engine.wording.chances import shortened
@@ -44,10 +44,10 @@ def spread_picture(
     reach = 2 * np.sqrt(variance / sizes[shown])
     low, high = np.clip([level - reach, level + reach], least, most)
     x = np.arange(1.0, len(shown) + 1) if times is None else times[shown]
-    marks: list[Mark] = [Band("expected", x, low, high, role=Role.PRIOR)]
+    marks: list[Mark] = [Band("expected", x, low, high, role=MarkRole.PRIOR)]
     if times is not None:
-        marks.append(Curve("path", x, seen, thin=True, role=Role.DATA))
-    marks.append(Points("seen", x, seen, 5, role=Role.DATA))
+        marks.append(Curve("path", x, seen, thin=True, role=MarkRole.DATA))
+    marks.append(Points("seen", x, seen, 5, role=MarkRole.DATA))
     room = float(np.ptp(x)) * 0.03 or 1.0
     if times is None:
         label += ", from smallest to largest" if np.ptp(sizes[shown]) else ""
@@ -72,8 +72,8 @@ def blocks_picture(
         seen = blocks.totals[shown[filled], place] / blocks.sizes[shown[filled], place]
         heights.append(seen)
         if filled.any():
-            marks.append(Curve(f"path {place}", x[filled], seen, role=Role.SERIES, series=place, label=name))
-            marks.append(Points(f"seen {place}", x[filled], seen, 5, role=Role.SERIES, series=place))
+            marks.append(Curve(f"path {place}", x[filled], seen, role=MarkRole.SERIES, series=place, label=name))
+            marks.append(Points(f"seen {place}", x[filled], seen, 5, role=MarkRole.SERIES, series=place))
     room = float(np.ptp(x)) * 0.03 or 1.0
     title = f"{label}, from lowest to highest" if times is None else ""
     across = Axis(x[0] - room, x[-1] + room, title, WHOLE, dates=times is not None)
@@ -89,10 +89,10 @@ def rare_events_picture(names: Sequence[str], events: Values, expected: Values) 
     seen = events[shown] / expected[shown]
     tilted = seen + 1 / expected[shown]
     marks: list[Mark] = [
-        Rule("pooled", 1.0, role=Role.GUIDE, label="Pooled rate"),
-        Segments("tilt", seen, rows, tilted, rows, role=Role.PRIOR),
-        Points("seen", seen, rows, 8, role=Role.DATA),
-        Points("tilted", tilted, rows, 8, hollow=True, role=Role.PRIOR),
+        Rule("pooled", 1.0, role=MarkRole.GUIDE, label="Pooled rate"),
+        Segments("tilt", seen, rows, tilted, rows, role=MarkRole.PRIOR),
+        Points("seen", seen, rows, 8, role=MarkRole.DATA),
+        Points("tilted", tilted, rows, 8, hollow=True, role=MarkRole.PRIOR),
     ]
     across = Axis.around(0, max(float(tilted.max()), 1.0), "Times the pooled rate")
     down = Axis(len(shown) - 0.5, -0.5, categories=[shortened(names[place], 30) for place in shown])

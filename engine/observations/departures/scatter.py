@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Values
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Values
 from engine.wording.numbers import plain
 
 MOST_DOTS = 2000
@@ -18,7 +18,7 @@ def scatter_panel(points: Cloud, names: tuple[str, str], wild: Cloud, curve: Clo
     shown = np.unique(np.linspace(0, len(x) - 1, min(len(x), MOST_DOTS)).round().astype(int))
     few = len(shown) <= 200
     marks: list[Mark] = [
-        Points("points", x[shown], y[shown], 7 if few else 4, role=Role.DATA, opacity=0.8 if few else 0.45)
+        Points("points", x[shown], y[shown], 7 if few else 4, role=MarkRole.DATA, opacity=0.8 if few else 0.45)
     ]
     marks.append(Curve("fit", *curve))
     dots = np.array([x[shown], y[shown]])
@@ -27,7 +27,7 @@ def scatter_panel(points: Cloud, names: tuple[str, str], wild: Cloud, curve: Clo
     across, up = drawn = exact.clip(dots.min(axis=1, keepdims=True) - room, dots.max(axis=1, keepdims=True) + room)
     if len(wild[0]):
         name = "Set aside" if (drawn == exact).all() else "Set aside, and far off the scale"
-        marks.append(Points("wild", across[len(shown) :], up[len(shown) :], 10, True, role=Role.ALERT, label=name))
+        marks.append(Points("wild", across[len(shown) :], up[len(shown) :], 10, True, role=MarkRole.ALERT, label=name))
     axes = [Axis.around(values.min(), values.max(), name) for values, name in zip((across, up), names, strict=True)]
 
     def read(at_x: float, at_y: float) -> str:

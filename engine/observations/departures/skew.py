@@ -19,7 +19,7 @@ from engine.exact.shapes.likelihood import shaped
 from engine.exact.shapes.rows import FamilyRows
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role, Values
+from engine.figures.marks import Bars, Curve, Mark, MarkRole, Values
 from engine.observations.departures.checking import Examinable, Examined, Groups
 from engine.observations.observed import Observed
 
@@ -100,10 +100,12 @@ def _picture(group: Observed, seen: SampleMoments, families: Sequence[ShapeFamil
     bins = int(np.clip(2 * math.sqrt(seen.size), 6, 30))
     counts, edges = np.histogram(group.values, bins, (low, high))
     width = edges[1] - edges[0]
-    marks: list[Mark] = [Bars("seen", edges[1:] - width / 2, counts / width / seen.size, 0.85 * width, role=Role.DATA)]
+    marks: list[Mark] = [
+        Bars("seen", edges[1:] - width / 2, counts / width / seen.size, 0.85 * width, role=MarkRole.DATA)
+    ]
     x = np.linspace(min(low, seen.mean - 2 * seen.sd), max(high, seen.mean + 2 * seen.sd), 200)
     bell = np.exp(BELL.log_density(x, np.array(seen.mean), np.array(seen.sd)))
-    marks.append(Curve("bell", x, bell, role=Role.PRIOR, label="Even bell"))
+    marks.append(Curve("bell", x, bell, role=MarkRole.PRIOR, label="Even bell"))
     top = 1.15 * max(bell.max(), counts.max() / width / seen.size)
     for family in families[:1]:
         _, mean, sd = _rows(family, group).best

@@ -23,7 +23,7 @@ from engine.reports.methods import listing, methods
 from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress, part_way
 from engine.reports.slides.finding_slide import FindingSlide, write_title
-from engine.reports.slides.frame import TITLES, Frame, frame_of, layouts_of
+from engine.reports.slides.frame import TITLES, SlideFrame, frame_of, layouts_of
 from engine.reports.slides.own_template import own_deck
 from engine.reports.slides.shapes import add_placeholder, put, stand_in
 from engine.reports.slides.template import opened
@@ -62,7 +62,7 @@ def deck_of(chapters: Sequence[Chapter], options: ReportOptions, progress: Progr
     return deck, font_remarks(boxes)
 
 
-def _figure_style(house: HouseStyle, frame: Frame) -> HouseStyle:
+def _figure_style(house: HouseStyle, frame: SlideFrame) -> HouseStyle:
     """Figures follow the template wherever the house style is silent."""
     accents = tuple(filter(None, (frame.theme.colour(f"accent{number}") for number in range(1, 7))))
     usable = (
@@ -87,7 +87,7 @@ def _new_slide(deck: Deck, layout: Any, kept: tuple[PP_PLACEHOLDER, ...]) -> Any
     return slide
 
 
-def _add_cover(deck: Deck, title: str, frame: Frame) -> None:
+def _add_cover(deck: Deck, title: str, frame: SlideFrame) -> None:
     def is_cover(layout: Any) -> bool:
         return any(shape.placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE for shape in layout.placeholders)
 

@@ -14,8 +14,8 @@ from engine.figures.printing.render import render
 from engine.figures.rect import Rect
 from engine.reports.brief import Brief
 from engine.reports.methods import sentence
-from engine.reports.slides.frame import Frame, rect_of
-from engine.reports.slides.shapes import Pen, Text, add_placeholder, height_of, put
+from engine.reports.slides.frame import SlideFrame, rect_of
+from engine.reports.slides.shapes import Pen, SlideText, add_placeholder, height_of, put
 from engine.wording.printable import one_line
 
 _TITLE_SIZES = (28, 26, 24, 22, 20, 18)
@@ -28,7 +28,7 @@ _DPI = 200
 _MORE = "There is more in the notes to this slide."
 
 
-def write_title(slide: Any, words: str, frame: Frame) -> float:
+def write_title(slide: Any, words: str, frame: SlideFrame) -> float:
     """In the template's own placeholder, which grows only if the least size is too large. Returns its bottom."""
     title = slide.shapes.title
     title = add_placeholder(slide, "title") if title is None else title
@@ -38,7 +38,7 @@ def write_title(slide: Any, words: str, frame: Frame) -> float:
     across, down = heading.insets
 
     def height(size: float) -> float:
-        text = Text(measured, size, "strong" if heading.bold else "plain")
+        text = SlideText(measured, size, "strong" if heading.bold else "plain")
         return height_of([text], frame.title.width - across, heading.font) + down
 
     fitting = [size for size in sizes if height(size) <= frame.title.height] or sizes[-1:]
@@ -56,29 +56,29 @@ def write_title(slide: Any, words: str, frame: Frame) -> float:
 class _Words(NamedTuple):
     """Those above the figure, and those under it."""
 
-    above: Sequence[Text]
-    under: Sequence[Text]
+    above: Sequence[SlideText]
+    under: Sequence[SlideText]
 
 
 def _words(brief: Brief, unit: float) -> _Words:
     under = [
-        Text(" ".join(texts), size * unit, before=6 * unit, lead=lead)
+        SlideText(" ".join(texts), size * unit, before=6 * unit, lead=lead)
         for lead, texts, size in (("What to do:", brief.advice, 14), ("Bear in mind:", brief.caveats, 12))
         if texts
     ]
     footnote = " ".join(filter(None, [brief.caption, brief.basis]))
-    under.append(Text(footnote, 10 * unit, "muted", 8 * unit, lead=sentence(brief.name)))
-    return _Words([Text(brief.detail, 14 * unit)] if brief.detail else [], under)
+    under.append(SlideText(footnote, 10 * unit, "muted", 8 * unit, lead=sentence(brief.name)))
+    return _Words([SlideText(brief.detail, 14 * unit)] if brief.detail else [], under)
 
 
-def _key_texts(figures: Sequence[KeyFigure], scale: float, shrink: float) -> Iterator[Text]:
+def _key_texts(figures: Sequence[KeyFigure], scale: float, shrink: float) -> Iterator[SlideText]:
     unit = scale * shrink
     small = max(12.5 * shrink, 10) * scale
     for figure in figures:
-        yield Text(figure.label, small, "muted", 16 * unit * shrink**2)
-        yield Text(figure.value, (24 if len(figure.value) < 16 else 17) * unit, "accent")
+        yield SlideText(figure.label, small, "muted", 16 * unit * shrink**2)
+        yield SlideText(figure.value, (24 if len(figure.value) < 16 else 17) * unit, "accent")
         if figure.range:
-            yield Text(figure.range, small, "muted")
+            yield SlideText(figure.range, small, "muted")
 
 
 def _shortened(words: str, letters: int) -> str:
@@ -100,21 +100,21 @@ def _wordings(brief: Brief, scale: float) -> Iterator[_Words]:
 
 
 class FindingSlide:
-    def __init__(self, slide: Any, frame: Frame, house: HouseStyle) -> None:
+    def __init__(self, slide: Any, frame: SlideFrame, house: HouseStyle) -> None:
         self._slide = slide
         self._frame = frame
         self._house = house
         self._pen = Pen(slide, frame)
         self._gap = _GAP * frame.scale
 
-    def _height(self, texts: Sequence[Text], width: float) -> float:
+    def _height(self, texts: Sequence[SlideText], width: float) -> float:
         return height_of(texts, width, self._frame.text.font)
 
     def fill(self, brief: Brief) -> str:
         """Returns the characters that show as boxes in its figure."""
         room = self._room_under(write_title(self._slide, brief.headline, self._frame))
         if brief.caution:
-            texts = [Text(brief.caution, 14 * self._frame.scale, "alarm")]
+            texts = [SlideText(brief.caution, 14 * self._frame.scale, "alarm")]
             padding = self._gap / 2
             place = room._replace(height=self._height(texts, room.width - 2 * padding) + 2 * padding)
             self._pen.panel("Warning", texts, place, padding)
@@ -174,7 +174,7 @@ class FindingSlide:
             left_out = self._pen.table(page.sheet, place._replace(height=place.height - line), 12 * scale)
             if left_out:
                 self._pen.write(
-                    "Rows left out", [Text(left_out, 10 * scale, "muted")], _below(place, place.bottom - line)
+                    "Rows left out", [SlideText(left_out, 10 * scale, "muted")], _below(place, place.bottom - line)
                 )
         return ""
 

@@ -15,7 +15,7 @@ _BODIES = (PP_PLACEHOLDER.OBJECT, PP_PLACEHOLDER.BODY)
 _ROOMY = 0.35  # of the slide
 
 
-class Frame(NamedTuple):
+class SlideFrame(NamedTuple):
     """`scale` is the height of the slide against the usual 7.5 inches."""
 
     layout: SlideLayout
@@ -74,7 +74,7 @@ def _room_beside(title: Rect, layout: Any, slide: Rect) -> Rect:
     return Rect(left, top, min(max(title.right, 0.94 * slide.width), slide.width) - left, bottom - top)
 
 
-def frame_of(deck: Deck) -> Frame:
+def frame_of(deck: Deck) -> SlideFrame:
     slide = Rect(0, 0, (deck.slide_width or 720 * EMU) / EMU, (deck.slide_height or 540 * EMU) / EMU)
     layout = max(layouts_of(deck), key=lambda each: _suits(each, slide))
     heading, content = _largest(layout, TITLES), _largest(layout, _BODIES)
@@ -87,4 +87,4 @@ def frame_of(deck: Deck) -> Frame:
     body = body._replace(height=min(body.bottom, _top_of_footers(layout, slide)) - body.top)
     theme = Theme(layout)
     letterings = theme.lettering(heading, title=True), theme.lettering(content, title=False)
-    return Frame(layout, title, body, *letterings, theme, min(slide.height / 540, slide.width / 720))
+    return SlideFrame(layout, title, body, *letterings, theme, min(slide.height / 540, slide.width / 720))

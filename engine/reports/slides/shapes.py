@@ -17,7 +17,7 @@ from engine.figures.printing.lettering import Face
 from engine.figures.rect import Rect
 from engine.figures.sheet import Sheet
 from engine.reports.looks import PANEL
-from engine.reports.slides.frame import Frame
+from engine.reports.slides.frame import SlideFrame
 from engine.reports.slides.theme import EMU
 from engine.wording.printable import one_line
 
@@ -28,7 +28,7 @@ _PLAIN_TABLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Styl
 _ALARM = ("B3261E", "FDECEC")  # text and ground
 
 
-class Text(NamedTuple):
+class SlideText(NamedTuple):
     """A paragraph. `lead` is set in bold before its words, and `before` is the space above it."""
 
     words: str
@@ -47,12 +47,12 @@ def stand_in(font: str) -> str:
     return installed_as(font) or installed_as(_SAME_WIDTHS.get(font, ""))
 
 
-def lines_of(text: Text, width: float, font: str) -> int:
+def lines_of(text: SlideText, width: float, font: str) -> int:
     with taking_turns(stand_in(font)):
         return len(Face(text.size, text.bold).wrapped(f"{text.lead} {text.words}", width * _SLACK, 60).texts)
 
 
-def height_of(texts: Sequence[Text], width: float, font: str) -> float:
+def height_of(texts: Sequence[SlideText], width: float, font: str) -> float:
     spaces = sum(text.before for text in texts[1:])
     return spaces + sum(lines_of(text, width, font) * text.size * LEADING for text in texts)
 
@@ -81,7 +81,7 @@ def add_placeholder(slide: Any, kind: str) -> Any:
 class Pen:
     """Writes on one slide, in the template's own font and colours. It knows no colour that a dark one would hide."""
 
-    def __init__(self, slide: Any, frame: Frame) -> None:
+    def __init__(self, slide: Any, frame: SlideFrame) -> None:
         self._slide = slide
         self._frame = frame
         fill = frame.text.fill
@@ -90,11 +90,11 @@ class Pen:
         self._on_light = bool(ink) and LIGHT.legible(ink) == ink
         self._accent_reads = self._on_light and bool(accent) and LIGHT.legible(accent) == accent
 
-    def write(self, name: str, texts: Sequence[Text], place: Rect) -> None:
+    def write(self, name: str, texts: Sequence[SlideText], place: Rect) -> None:
         if texts:
             self._box(name, texts, place, 0)
 
-    def panel(self, name: str, texts: Sequence[Text], place: Rect, padding: float) -> None:
+    def panel(self, name: str, texts: Sequence[SlideText], place: Rect, padding: float) -> None:
         """On a pale ground, unless the template's text is itself pale."""
         box = self._box(name, texts, place, padding)
         box.text_frame.vertical_anchor = MSO_ANCHOR.MIDDLE
@@ -103,7 +103,7 @@ class Pen:
             box.fill.solid()
             box.fill.fore_color.rgb = RGBColor.from_string(_ALARM[1] if alarm else PANEL[1:].upper())
 
-    def _box(self, name: str, texts: Sequence[Text], place: Rect, padding: float) -> Any:
+    def _box(self, name: str, texts: Sequence[SlideText], place: Rect, padding: float) -> Any:
         box = self._slide.shapes.add_textbox(*_lengths(place))
         box.name = name
         body = box.text_frame
@@ -118,7 +118,7 @@ class Pen:
             self._run(paragraph, text)
         return box
 
-    def _run(self, paragraph: Any, text: Text) -> None:
+    def _run(self, paragraph: Any, text: SlideText) -> None:
         run = paragraph.add_run()
         run.text = text.words
         run.font.size = Pt(round(text.size * 2) / 2)
@@ -143,7 +143,8 @@ class Pen:
         """As many rows and columns as fit. Returns a sentence on any that do not."""
         cells = [[heading.text for heading in sheet.headings], *sheet.rows[: int(place.height / size)]]
         rows = [
-            [Text(one_line(cell), size, "plain" if at else "strong") for cell in row] for at, row in enumerate(cells)
+            [SlideText(one_line(cell), size, "plain" if at else "strong") for cell in row]
+            for at, row in enumerate(cells)
         ]
         widths = self._column_widths(rows, place.width, size)
         heights: list[float] = []
@@ -169,7 +170,7 @@ class Pen:
         parts = [f"{shown:,} of {whole:,} {name}" for name, (shown, whole) in counts.items() if shown < whole]
         return f"These are the first {' and '.join(parts)}." if parts else ""
 
-    def _column_widths(self, rows: Sequence[Sequence[Text]], total: float, size: float) -> list[float]:
+    def _column_widths(self, rows: Sequence[Sequence[SlideText]], total: float, size: float) -> list[float]:
         """Headings wrap, and so do long names."""
         widths: list[float] = []
         with taking_turns(stand_in(self._frame.text.font)):
@@ -181,7 +182,7 @@ class Pen:
                 widths.append(width)
         return [width * total / sum(widths) for width in widths]
 
-    def _fill_cell(self, cell: Any, text: Text, numeric: bool) -> None:
+    def _fill_cell(self, cell: Any, text: SlideText, numeric: bool) -> None:
         cell.margin_left = cell.margin_right = Pt(text.size / 2)
         cell.margin_top = cell.margin_bottom = Pt(text.size / 4)
         cell.vertical_anchor = MSO_ANCHOR.MIDDLE

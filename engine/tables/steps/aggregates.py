@@ -19,7 +19,7 @@ _SECOND = np.timedelta64(1, "s")
 Reduce = Callable[[np.ndarray, np.ndarray, int], np.ndarray]  # from known values, their groups and the number of groups
 
 
-class Groups(NamedTuple):
+class RowGroups(NamedTuple):
     codes: np.ndarray  # of each row, from 0
     size: int
     counts: np.ndarray | None = None  # of the rows in each, if that is known and none is empty
@@ -78,7 +78,7 @@ _REDUCERS: dict[str, Reduce] = {"sum": _sum, "mean": _mean, "sd": _sd, "median":
 _OF_DATES = ("mean", "median", "min", "max")
 
 
-def for_each_group(groups: Groups, name: str, numbers: np.ndarray) -> np.ndarray:
+def for_each_group(groups: RowGroups, name: str, numbers: np.ndarray) -> np.ndarray:
     """The aggregate of that name, once for each group. A group with no value has none, not a sum of zero."""
     codes = groups.codes
     if (missing := np.isnan(numbers)).any():
@@ -92,7 +92,7 @@ def for_each_group(groups: Groups, name: str, numbers: np.ndarray) -> np.ndarray
         return np.where(occupied, _REDUCERS[name](numbers, codes, groups.size), np.nan)
 
 
-def _reduced(groups: Groups, name: str, numbers: np.ndarray) -> np.ndarray:
+def _reduced(groups: RowGroups, name: str, numbers: np.ndarray) -> np.ndarray:
     return np.asarray(for_each_group(groups, name, np.broadcast_to(numbers, len(groups.codes)))[groups.codes])
 
 
@@ -103,17 +103,17 @@ def _on_numbers_or_dates(name: str, compute: Callable[..., np.ndarray], *values:
     return _EPOCH + np.round(seconds).astype("timedelta64[s]")
 
 
-def _count(groups: Groups, value: Value | None = None) -> np.ndarray:
+def _count(groups: RowGroups, value: Value | None = None) -> np.ndarray:
     codes = groups.codes
     counted = codes if value is None else codes[~np.broadcast_to(is_missing(value), len(codes))]
     return np.bincount(counted, minlength=groups.size)[codes]
 
 
-def _any(groups: Groups, value: Value) -> np.ndarray:
+def _any(groups: RowGroups, value: Value) -> np.ndarray:
     return _reduced(groups, "max", truth(value))
 
 
-def _end(groups: Groups, value: Value, *, last: bool) -> Column:
+def _end(groups: RowGroups, value: Value, *, last: bool) -> Column:
     """The first or last cell that is not missing, as it is written."""
     rows = len(groups.codes)
     order = np.arange(rows)[::-1] if last else np.arange(rows)
@@ -123,7 +123,7 @@ def _end(groups: Groups, value: Value, *, last: bool) -> Column:
     return Column(value.name if isinstance(value, Column) else "", contents)
 
 
-def aggregates(groups: Groups) -> Mapping[str, Function]:
+def aggregates(groups: RowGroups) -> Mapping[str, Function]:
     functions: dict[str, Function] = {}
     for name in _REDUCERS:
         over_rows = partial(_on_numbers_or_dates, name, partial(_reduced, groups, name))

@@ -8,27 +8,27 @@ import numpy as np
 from engine.errors import InputError, suggestion
 from engine.formulas.evaluator import Evaluator
 from engine.formulas.functions import Function
-from engine.formulas.syntax import Expression, Name, Reference, Text
+from engine.formulas.syntax import Expression, Name, Reference, TextLiteral
 from engine.tables.contents import Contents
-from engine.tables.steps.aggregates import Groups, aggregates
+from engine.tables.steps.aggregates import RowGroups, aggregates
 from engine.tables.steps.functions import ROW_FUNCTIONS, ROW_OPERATORS
 from engine.tables.steps.values import Value, as_contents, held, text
 from engine.tables.table import Table
 
 
-def functions_over(groups: Groups) -> Mapping[str, Function]:
+def functions_over(groups: RowGroups) -> Mapping[str, Function]:
     return {**ROW_FUNCTIONS, **aggregates(groups)}
 
 
-def one_group(rows: int) -> Groups:
-    return Groups(np.zeros(rows, np.intp), 1)
+def one_group(rows: int) -> RowGroups:
+    return RowGroups(np.zeros(rows, np.intp), 1)
 
 
-def evaluated(formula: Expression, table: Table, groups: Groups | None = None) -> Contents:
+def evaluated(formula: Expression, table: Table, groups: RowGroups | None = None) -> Contents:
     """A cell for each row of a stage. Functions such as `mean` work within `groups`, or else over all rows."""
 
     def resolve(reference: Reference) -> Value | None:
-        if isinstance(reference, Text):
+        if isinstance(reference, TextLiteral):
             return text(reference.value)
         return table.column(reference.name) if isinstance(reference, Name) and table.has(reference.name) else None
 

@@ -11,7 +11,7 @@ from engine.formulas.functions import Function, function_of
 from engine.formulas.parser import parse_expression, quote_name
 from engine.formulas.syntax import Call, Expression, Name, children
 from engine.tables.derived import Values, first_rows, rows_of
-from engine.tables.steps.aggregates import Groups
+from engine.tables.steps.aggregates import RowGroups
 from engine.tables.steps.formula import evaluated, functions_over, naming
 from engine.tables.steps.keys import row_codes
 from engine.tables.steps.step import Refer, Step, check_size, only_columns, only_rows, rows_in_words, with_new_columns
@@ -47,7 +47,7 @@ class Summarise(Step):
         check_size(len(first), len(places) + len(self.columns))
         renumbered = np.empty(size, np.intp)
         renumbered[codes[first]] = np.arange(len(first))
-        groups = Groups(renumbered[codes], len(first))
+        groups = RowGroups(renumbered[codes], len(first))
         added = []
         for name, text in self.columns.items():
             with naming(name, needed=True):

@@ -15,7 +15,7 @@ from engine.contract.finding import Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Mark, Points, Role, Rule, Texts, Values
+from engine.figures.marks import Bars, Mark, MarkRole, Points, Rule, Texts, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.views.checking.candidates import Candidate, candidates
 from engine.views.checking.scores import EVIDENCE_TIP, LOO_TIP, CheckedRun, with_error
@@ -65,9 +65,9 @@ def _sway(own: CheckedRun, scores: LeaveOneOut) -> Figure:
     x, y = np.array([own.model.data.row_number(row) for row in own.model.scored_rows[rows]], float), k[rows]
     high = y > scores.highest_k
     marks = [
-        Rule("limit", scores.highest_k, False, role=Role.GUIDE, label="Too much above this"),
+        Rule("limit", scores.highest_k, False, role=MarkRole.GUIDE, label="Too much above this"),
         Points("sound", x[~high], y[~high], 4, opacity=0.7),
-        Points("doubtful", x[high], y[high], 7, role=Role.ALERT),
+        Points("doubtful", x[high], y[high], 7, role=MarkRole.ALERT),
     ]
     heights = Axis.around(min(y.min(), 0), max(y.max(), 1.1), "Pareto k")
     panel = Panel(Axis.around(x.min(), x.max(), "Row", WHOLE, 0.02), heights, marks, "How much each row sways the fit")
@@ -151,7 +151,7 @@ class ModelComparison:
         before = np.array([each.prior for each in self.models])
         marks: list[Mark] = [
             Bars("after", places, after, 0.3, horizontal=True),
-            Points("before", before, places, 8, hollow=True, role=Role.PRIOR),
+            Points("before", before, places, 8, hollow=True, role=MarkRole.PRIOR),
             Texts("figures", np.full(len(after), 0.02), places - 0.16, self._after, (0, 0)),
         ]
         return Panel(Axis(0, 1.08, "Probability (ring: before the data)", PERCENT), self._down, marks)

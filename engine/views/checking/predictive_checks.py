@@ -7,7 +7,7 @@ from engine.checks.predictive import Replicates
 from engine.estimators.kaplan_meier import kaplan_meier
 from engine.figures.axis import Axis
 from engine.figures.figure import Panel
-from engine.figures.marks import Band, Bars, Curve, Mark, Points, Role, Rule, Segments, Values
+from engine.figures.marks import Band, Bars, Curve, Mark, MarkRole, Points, Rule, Segments, Values
 from engine.views.prediction import PredictiveCheck, rows_check, survival_marks
 from engine.wording.numbers import PERCENT, WHOLE, Unit, chance
 
@@ -39,8 +39,8 @@ def prior_reach(found: Replicates, name: str, unit: Unit) -> Panel:
     top = 1.2 * shares.max() or 1.0
     values = np.unique(seen)
     marks = [
-        Bars("predicted", middles, shares, 0.85 * width, role=Role.PRIOR, opacity=0.6),
-        Points("seen", values, np.full(len(values), 0.03 * top), 6, role=Role.DATA),
+        Bars("predicted", middles, shares, 0.85 * width, role=MarkRole.PRIOR, opacity=0.6),
+        Points("seen", values, np.full(len(values), 0.03 * top), 6, role=MarkRole.DATA),
     ]
     x = Axis.around(edges[0], edges[-1], name, unit, 0.01)
     y = Axis(0, top, "Share of predicted values", PERCENT)
@@ -71,7 +71,7 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
         marks = [Band("range", at, below, above), Curve("typical", ends, ends)]
         title = "Seen against predicted"
     dots = Points(
-        "seen", x, seen, (6 if len(seen) <= _APART else 4) if few else 3, role=Role.DATA, opacity=1 if few else 0.5
+        "seen", x, seen, (6 if len(seen) <= _APART else 4) if few else 3, role=MarkRole.DATA, opacity=1 if few else 0.5
     )
     heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), name, unit)
     inside = int(((low <= seen) & (seen <= high)).sum())
@@ -91,7 +91,7 @@ def share_of_yes(found: Replicates, name: str) -> PredictiveCheck:
     shares = counts / len(totals)
     marks = [
         Bars("predicted", middles, shares, 0.85 * width / rows, opacity=0.6),
-        Rule("seen", seen, role=Role.DATA, label=f"Seen: {chance(seen, certain=True)}"),
+        Rule("seen", seen, role=MarkRole.DATA, label=f"Seen: {chance(seen, certain=True)}"),
     ]
     ends = min(middles[0] - width / rows, seen), max(middles[-1] + width / rows, seen)
     x = Axis.around(*ends, f"Share of rows in which {name} is yes", PERCENT, 0.02)
@@ -105,9 +105,9 @@ def calibration(found: Replicates, chances: Values, name: str) -> PredictiveChec
     x, low, high, seen, sound = Calibration.of(found.seen, found.simulated, chances)
     ends = np.array([min(low.min(), seen.min()), max(high.max(), seen.max())])
     marks = [
-        Curve("equal", ends, ends, role=Role.FAINT),
+        Curve("equal", ends, ends, role=MarkRole.FAINT),
         Segments("range", x, low, x, high, 3, opacity=0.6),
-        Points("seen", x, seen, 8, role=Role.DATA),
+        Points("seen", x, seen, 8, role=MarkRole.DATA),
     ]
     across, up = (Axis.around(ends[0], ends[1], label, PERCENT) for label in (f"Predicted chance of {name}", "Seen"))
     words = f"Rows given a low or a high chance {'' if sound else 'do not '}turn out as often as predicted."

@@ -12,7 +12,7 @@ from engine.figures.rect import Point
 from engine.wording.chances import share
 from gui.editors.network.commands import CanvasCommands
 from gui.editors.network.keys import ZOOM_STEP, CanvasKeys
-from gui.editors.network.selection import Selection
+from gui.editors.network.selection import NodeSelection
 from gui.editors.network.surface import Hit, Surface
 from gui.session.workspace import Workspace
 from gui.widgets.basics import tip
@@ -37,7 +37,7 @@ class Board(Surface):
     search_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(Selection.of(workspace))
+        super().__init__(NodeSelection.of(workspace))
         self.commands = CanvasCommands(workspace, self)
         self._keys = CanvasKeys(self, self.commands, self.search_wanted.emit)
         self._press: _Press | None = None

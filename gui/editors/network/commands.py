@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QRect, Signal
 from PySide6.QtWidgets import QMenu
 
 from engine.analyses.network import editing
-from engine.analyses.network.evidence import How, Piece, pieces_of, toggled, without_piece
+from engine.analyses.network.evidence import EvidencePiece, How, pieces_of, toggled, without_piece
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.figures.diagram import card_size
@@ -56,7 +56,7 @@ class CanvasCommands(QObject):
         return True
 
     def say(self, name: str, state: int, how: How) -> None:
-        self.change(partial(toggled, piece=Piece(name, self._surface.cards[name].states[state], how)))
+        self.change(partial(toggled, piece=EvidencePiece(name, self._surface.cards[name].states[state], how)))
 
     def add(self, middle: Point | None = None, cause: str = "") -> None:
         """And asks for its name. With no place given, it is laid out with the rest."""

@@ -21,7 +21,7 @@ _FLAGS = {share: int(side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDont
 _colour = lru_cache(maxsize=128)(QColor)
 
 
-class Line(NamedTuple):
+class PaintedArrow(NamedTuple):
     """An arrow, ready to paint."""
 
     arrow: Arrow
@@ -30,7 +30,7 @@ class Line(NamedTuple):
     bounds: QRectF
 
     @classmethod
-    def of(cls, arrow: Arrow) -> "Line":
+    def of(cls, arrow: Arrow) -> "PaintedArrow":
         points = [QPointF(*point) for point in arrow.path]
         path = QPainterPath(points[0])
         for start in range(1, len(points), 3):
@@ -46,7 +46,7 @@ class Line(NamedTuple):
         return stroker.createStroke(self.path).contains(point)
 
 
-def paint_lines(painter: QPainter, lines: Sequence[Line], colour: str, zoom: float, weight: float = 1) -> None:
+def paint_lines(painter: QPainter, lines: Sequence[PaintedArrow], colour: str, zoom: float, weight: float = 1) -> None:
     """A pen of one pixel is several times as quick as any other."""
     pen = QPen(_colour(colour), weight * ARROW_WIDTH)
     if pen.widthF() * zoom < 1:

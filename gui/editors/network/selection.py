@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.analyses.network.graph import Graph, Node, graph_of
+from engine.analyses.network.graph import Graph, NetworkNode, graph_of
 from gui.editors.network.viewport import Viewport
 from gui.session.workspace import Workspace
 
 
-class Selection(QObject):
+class NodeSelection(QObject):
     """One for each workspace, which the canvas and the card of chances share."""
 
     changed = Signal()
@@ -23,7 +23,7 @@ class Selection(QObject):
         self._viewports: dict[str, Viewport] = defaultdict(Viewport)
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Selection":
+    def of(cls, workspace: Workspace) -> "NodeSelection":
         return workspace.findChild(cls) or cls(workspace)
 
     @property
@@ -39,7 +39,7 @@ class Selection(QObject):
         return self._viewports[self._id]
 
     @property
-    def node(self) -> Node | None:
+    def node(self) -> NetworkNode | None:
         """One that was renamed or removed gives way to whichever now has its place."""
         graph = self.graph
         name, place = self._chosen.get(self._id, ("", 0))

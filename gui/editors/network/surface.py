@@ -12,8 +12,8 @@ from engine.contract.recipe import Recipe
 from engine.figures.arrows import Arrow
 from engine.figures.diagram import BADGE_ROOM, Diagram, NodeCard, arrow_colour
 from engine.figures.rect import Point, Rect
-from gui.editors.network.painting import DETAILED, CardPainter, Line, paint_lines, paint_ring
-from gui.editors.network.selection import Selection
+from gui.editors.network.painting import DETAILED, CardPainter, PaintedArrow, paint_lines, paint_ring
+from gui.editors.network.selection import NodeSelection
 from gui.editors.network.viewport import READABLE, Viewport
 from gui.theme.theme import THEME
 
@@ -31,7 +31,7 @@ class Hit(NamedTuple):
 
 
 class Surface(QWidget):
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: NodeSelection) -> None:
         super().__init__()
         self.selection = selection
         self.diagram = Diagram("", (), ())
@@ -43,7 +43,7 @@ class Surface(QWidget):
         self.drawing: tuple[str, Point] | None = None  # an arrow's cause, and where its tip has got to
         self._shown: Mapping[str, Shown] = {}
         self._wrong: Collection[str] = ()
-        self._lines: list[Line] = []
+        self._lines: list[PaintedArrow] = []
         self._painter = CardPainter(self.font(), self.logicalDpiY())
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -71,13 +71,13 @@ class Surface(QWidget):
         self.diagram = diagram_of(recipe, self._shown, self._wrong)
         self.cards = {card.name: card for card in self.diagram.cards}
         if self.diagram.arrows is not arrows:
-            self._lines = [Line.of(arrow) for arrow in self.diagram.arrows]
+            self._lines = [PaintedArrow.of(arrow) for arrow in self.diagram.arrows]
             self.arrow = self.arrow if self.arrow in [self._ends(line) for line in self._lines] else None
         if self.viewport.follows:
             self.fit()
         self.update()
 
-    def _ends(self, line: Line) -> tuple[str, str]:
+    def _ends(self, line: PaintedArrow) -> tuple[str, str]:
         return self.diagram.cards[line.arrow.cause].name, self.diagram.cards[line.arrow.effect].name
 
     def _show_selection(self) -> None:
@@ -156,7 +156,7 @@ class Surface(QWidget):
                     self._painter.paint(painter, card, view.zoom)
             self._paint_pointers(painter)
 
-    def _paint_arrows(self, painter: QPainter, lines: Sequence[Line]) -> None:
+    def _paint_arrows(self, painter: QPainter, lines: Sequence[PaintedArrow]) -> None:
         zoom = self.viewport.zoom
         accent = THEME.colours["accent"]
         name = card.name if (card := self.card) else None

@@ -14,7 +14,7 @@ from engine.analyses.experiment.metrics import METRICS
 from engine.contract.recipe import Recipe
 from engine.decisions.evidence import convincing, log_odds_of_estimates
 from engine.errors import InputError
-from engine.estimators.arm_levels import Outcomes, Shape
+from engine.estimators.arm_levels import MetricShape, UnitOutcomes
 from engine.exact.hierarchical.subgroups import pooled_effects
 from engine.project.examples import example, starter
 from engine.reports.result import result_object
@@ -291,7 +291,9 @@ def test_a_change_between_two_periods_has_the_variance_of_paired_differences():
     rng = np.random.default_rng(17)
     values = rng.normal(size=(200, 1)) * 3 + rng.normal(size=(200, 2))
     units, periods = np.divmod(np.arange(400), 2)
-    outcomes = Outcomes(values.ravel(), None, units * 0, 1, Shape.of(values.ravel(), share=False, yes_no=False))
+    outcomes = UnitOutcomes(
+        values.ravel(), None, units * 0, 1, MetricShape.of(values.ravel(), share=False, yes_no=False)
+    )
     expected = np.diff(values).var() / 200, values.var(axis=0).sum() / 200
     assert outcomes.change_variances(periods, units).ravel() == pytest.approx(expected)
 

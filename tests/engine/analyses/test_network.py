@@ -10,7 +10,7 @@ from engine.analyses.network.graph import NodeError, graph_of
 from engine.analyses.network.picture import geometry_of
 from engine.analyses.network.reshaping import with_parents, with_states, with_way
 from engine.analyses.network.sheets import sheet_of
-from engine.contract.linked import Source
+from engine.contract.linked import SourceResult
 from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
@@ -346,7 +346,7 @@ def test_nodes_that_share_a_linked_rate_share_its_doubt():
 
 def test_states_that_feed_another_analysis_keep_their_dependence():
     lawn = network(LAWN, evidence={"wet": "yes"})
-    source = Source("Lawn", compute(lawn).posterior)
+    source = SourceResult("Lawn", compute(lawn).posterior)
     assert source.quantity(Key.of("rain", "yes")).belief.mean == pytest.approx(0.3577, abs=1e-4)
     inputs = {name: Link(lawn.id, f"{name}[no]").stored for name in ("rain", "sprinkler")}
     user = Recipe("estimate", "Neither", inputs=inputs | {"neither": "rain * sprinkler"})

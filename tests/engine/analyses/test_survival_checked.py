@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, stats
 
 from engine.estimators.hazards import poisson_fit, weibull_fit
-from engine.estimators.periods import Periods, unrounded
+from engine.estimators.periods import HazardPeriods, unrounded
 from engine.running.batch import compute
 from engine.running.catalogue import analysis_named
 from tests.engine.analyses.guided import assert_recovers, recipe, refusal, reliable, warned
@@ -87,8 +87,8 @@ def test_periods_hold_all_the_time_at_risk_and_follow_rounded_steps_exactly(seed
     random = np.random.default_rng(seed)
     times, events = np.ceil(random.exponential(2, 400)).clip(max=5), (random.random(400) < 0.7) * 1.0
     codes, ones = np.zeros(400, int), np.ones(400)
-    assert Periods.of(times, events, ones, 3).exposure(times, codes, ones).sum() == pytest.approx(times.sum())
-    periods, moved = Periods(np.arange(5.0)), unrounded(times, events)
+    assert HazardPeriods.of(times, events, ones, 3).exposure(times, codes, ones).sum() == pytest.approx(times.sum())
+    periods, moved = HazardPeriods(np.arange(5.0)), unrounded(times, events)
     risks = periods.tally(moved, codes, events) / periods.exposure(moved, codes, ones)
     expected = stats.ecdf(stats.CensoredData.right_censored(times, events == 0)).sf.evaluate(np.arange(1, 6))
     assert np.exp(-risks.cumsum()) == pytest.approx(expected)

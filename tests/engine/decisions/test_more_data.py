@@ -6,7 +6,7 @@ from scipy import stats
 
 from engine.beliefs.families import Beta, Gamma
 from engine.contract.recipe import Recipe
-from engine.decisions.more_data import Plan, Source, outlook
+from engine.decisions.more_data import ObservableRate, Plan, outlook
 from engine.decisions.payoffs import read_formula
 from engine.errors import InputError
 from engine.running.batch import compute
@@ -23,7 +23,7 @@ def payoffs(*formulas):
 
 @pytest.mark.parametrize(("a", "b", "furthest"), [(13, 89, 1000), (1, 1, 5000), (120_000, 880_000, 10**7)])
 def test_further_trials_match_the_beta_binomial_sum(a, b, furthest):
-    found = outlook(one_rate(Source(Beta(a, b), True)), payoffs("rate - 0.12", "0"), furthest, 0.95)
+    found = outlook(one_rate(ObservableRate(Beta(a, b), True)), payoffs("rate - 0.12", "0"), furthest, 0.95)
     for at in (3, 8, -1):
         n = int(found.sizes[at])
         before = stats.betabinom(n, a, b)
@@ -39,7 +39,7 @@ def test_further_trials_match_the_beta_binomial_sum(a, b, furthest):
 
 
 def test_further_exposure_matches_the_negative_binomial_sum():
-    found = outlook(one_rate(Source(Gamma(6, 2), False)), payoffs("rate", "3.2"), 20, 0.9)
+    found = outlook(one_rate(ObservableRate(Gamma(6, 2), False)), payoffs("rate", "3.2"), 20, 0.9)
     k = np.arange(500)
     weights, after = stats.nbinom.pmf(k, 6, 2 / 22), stats.gamma(6 + k, scale=1 / 22)
     assert found.gain[-1] == pytest.approx(weights @ np.maximum(after.mean(), 3.2) - 3.2, rel=0.02)
@@ -47,7 +47,7 @@ def test_further_exposure_matches_the_negative_binomial_sum():
 
 
 def test_two_groups_match_the_double_sum():
-    sources = [Source(Beta(11, 91), True), Source(Beta(13, 89), True)]
+    sources = [ObservableRate(Beta(11, 91), True), ObservableRate(Beta(13, 89), True)]
     plan = Plan(sources, lambda rates: {"rate": rates[0], "other": rates[1]}, "rate")
     found, k = outlook(plan, payoffs("rate", "other"), 300, 0.95), np.arange(301)
     best = np.maximum.outer((11 + k) / 402, (13 + k) / 402)
@@ -57,7 +57,8 @@ def test_two_groups_match_the_double_sum():
 
 def test_overdispersed_rows_count_for_less():
     plain, noisy = (
-        outlook(one_rate(Source(Gamma(60, 20), False, effect)), [], size, 0.95) for effect, size in ((1, 50), (4, 200))
+        outlook(one_rate(ObservableRate(Gamma(60, 20), False, effect)), [], size, 0.95)
+        for effect, size in ((1, 50), (4, 200))
     )
     assert noisy.width == pytest.approx(plain.width)
 

@@ -4,7 +4,7 @@ from scipy import special, stats
 
 from engine.beliefs.families import InverseGamma, LogFlat
 from engine.beliefs.transformed import square_root
-from engine.exact.changes.conjugate import FLAT_RATE, Series, conjugate_change, mixture_belief
+from engine.exact.changes.conjugate import FLAT_RATE, SwitchSeries, conjugate_change, mixture_belief
 from engine.exact.changes.normal import NormalPrior, normal_change
 from engine.exact.changes.overdispersed import OverdispersedSeries
 from engine.exact.conjugate.components import BETAS, GAMMAS
@@ -12,7 +12,9 @@ from engine.exact.conjugate.components import BETAS, GAMMAS
 
 def series(values, sizes=None):
     values = np.array(values, float)
-    return Series(values, np.ones(len(values)) if sizes is None else np.array(sizes, float), np.arange(1, len(values)))
+    return SwitchSeries(
+        values, np.ones(len(values)) if sizes is None else np.array(sizes, float), np.arange(1, len(values))
+    )
 
 
 def brute_force(family, rows, prior, agreements=None):

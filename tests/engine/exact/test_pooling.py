@@ -6,7 +6,7 @@ from engine.beliefs.families import Beta, Exponential, Gamma, LogFlat, Pareto
 from engine.exact.conjugate.components import BETAS, GAMMAS
 from engine.exact.conjugate.mixtures import Mixtures
 from engine.exact.hierarchical.group_rates import ConjugateRates
-from engine.exact.hierarchical.pooling import POOLINGS, Population
+from engine.exact.hierarchical.pooling import POOLINGS, RatePopulation
 from engine.exact.quadrature.rules import gauss_rule
 
 
@@ -82,7 +82,7 @@ def test_many_groups_recover_their_population_and_are_calibrated():
 def test_the_chance_of_first_place_is_the_integral(lowest):
     events, sizes = np.array([3.0, 30, 0]), np.array([10.0, 100, 2])
     beliefs = [stats.beta(1 + y, 1 + n - y) for y, n in zip(events, sizes, strict=True)]
-    found = ConjugateRates(Population.known(BETAS, 1, 1), events, sizes).top_chances(
+    found = ConjugateRates(RatePopulation.known(BETAS, 1, 1), events, sizes).top_chances(
         1, lowest, np.random.default_rng(0)
     )
     x = np.linspace(0, 1, 2001)
@@ -94,7 +94,7 @@ def test_the_chance_of_first_place_is_the_integral(lowest):
 def test_the_hdi_of_each_group_is_that_of_its_own_distribution():
     events, sizes = np.array([0.0, 1, 7, 10, 0, 5e6]), np.array([10.0, 10, 10, 10, 0, 1e8])
     for prior in ((1, 1), (0.5, 0.5), (2, 30)):
-        rates = ConjugateRates(Population.known(BETAS, *prior), events, sizes)
+        rates = ConjugateRates(RatePopulation.known(BETAS, *prior), events, sizes)
         for group, (y, n) in enumerate(zip(events, sizes, strict=True)):
             expected = Beta(prior[0] + y, prior[1] + n - y).hdi(0.9)
             assert np.array(rates.belief(group).hdi(0.9)) == pytest.approx(np.array(expected), abs=2e-5)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from engine.exact.studies.binomial import BinomialLikelihoods, Counts
+from engine.exact.studies.binomial import BinomialCounts, BinomialLikelihoods
 from engine.exact.studies.likelihoods import NormalLikelihoods
 from engine.exact.studies.random_effects import RandomEffects
 from engine.model.priors import read_distribution
@@ -41,7 +41,7 @@ def assert_agrees(studies, likelihoods, prior):
 
 
 def binomial(events, trials):
-    studies = BinomialLikelihoods(Counts.of_rates(np.array(events, float), np.array(trials, float)))
+    studies = BinomialLikelihoods(BinomialCounts.of_rates(np.array(events, float), np.array(trials, float)))
     return studies, [stats.binom.pmf(k, n, special.expit(X)) for k, n in zip(events, trials, strict=True)]
 
 

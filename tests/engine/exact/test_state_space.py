@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.exact.state_space.banded import GAP_VARIANCE, Slots, filters
 from engine.exact.state_space.fit import SeriesFit
 from engine.exact.state_space.regression import smoothed
-from engine.exact.state_space.series import Assumptions, Guess, Series
+from engine.exact.state_space.series import Assumptions, PriorMoments, Series
 from engine.exact.state_space.structures import Structure
 
 WEEK = np.array([1.2, 1.1, 1.1, 1.1, 1.2, 0.7, 0.6])
@@ -218,8 +218,8 @@ def test_stated_priors_and_switches_are_obeyed():
     stated, _ = fitted(values, steps=(12,)).incidents
     assert (stated.row, stated.known) == (12, True)
     assert stated.size == pytest.approx(values[12:30].mean() - values[:12].mean(), abs=0.3)
-    assert fitted(values, start=Guess(-0.5, 0.01)).level.middle[0] == pytest.approx(-0.5, abs=0.03)
-    assert fitted(values[:30], speed=Guess(0.8, 0.1)).speed == pytest.approx(0.8, rel=0.4)
+    assert fitted(values, start=PriorMoments(-0.5, 0.01)).level.middle[0] == pytest.approx(-0.5, abs=0.03)
+    assert fitted(values[:30], speed=PriorMoments(0.8, 0.1)).speed == pytest.approx(0.8, rel=0.4)
 
 
 @pytest.mark.parametrize(

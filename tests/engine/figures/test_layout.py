@@ -10,7 +10,7 @@ from engine.figures.bars import bar_edges
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
 from engine.figures.labels import drawn_points, place_labels
-from engine.figures.marks import Band, Bars, Curve, Role, Rule
+from engine.figures.marks import Band, Bars, Curve, MarkRole, Rule
 from engine.wording.numbers import PERCENT
 
 
@@ -115,6 +115,6 @@ def test_a_named_row_has_a_bar_to_see_unless_it_is_nothing():
 def test_curves_that_start_together_are_named_where_they_have_parted():
     x = np.linspace(0, 1, 50)
     falls = {"slow": 0.9 - 0.3 * x, "fast": 0.9 - 0.6 * x}
-    curves = [Curve(name, x, y, role=Role.SERIES, label=name) for name, y in falls.items()]
+    curves = [Curve(name, x, y, role=MarkRole.SERIES, label=name) for name, y in falls.items()]
     labels = place_labels(Panel(Axis(0, 1), Axis(0, 1), curves), 600, 150, lambda _: (30, 15))
     assert len(labels) == 2 and all(0.3 * label.x / 600 * 150 > 10 for label in labels)

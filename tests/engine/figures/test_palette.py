@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from engine.figures.marks import Cells, Mark, Role
+from engine.figures.marks import HeatMap, Mark, MarkRole
 from engine.figures.palette import DARK, GREY, LIGHT
 
-CELLS = Cells("shares", np.zeros((1, 1)))
+CELLS = HeatMap("shares", np.zeros((1, 1)))
 
 
 @pytest.mark.parametrize("palette", [LIGHT, DARK, GREY])
@@ -27,7 +27,7 @@ def luminance(colour):
 
 @pytest.mark.parametrize("palette", [LIGHT, DARK, GREY])
 def test_the_words_of_every_mark_have_the_contrast_that_small_text_needs(palette):
-    for role, series in product(Role, range(8)):
+    for role, series in product(MarkRole, range(8)):
         words = palette.lettering(Mark("any", role=role, series=series))
         darker, lighter = sorted(map(luminance, (words, palette.paper)))
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5
@@ -37,5 +37,5 @@ def test_the_words_of_every_mark_have_the_contrast_that_small_text_needs(palette
 @pytest.mark.parametrize("palette", [LIGHT, DARK])
 def test_the_number_in_a_cell_of_any_shade_can_be_read(palette):
     for shade in np.linspace(0, 1, 21):
-        pair = luminance(palette.tint(Role.POSTERIOR, shade)), luminance(palette.ink_on(CELLS, shade))
+        pair = luminance(palette.tint(MarkRole.POSTERIOR, shade)), luminance(palette.ink_on(CELLS, shade))
         assert (max(pair) + 0.05) / (min(pair) + 0.05) > 4.45

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Band, Bars, Cells, Curve, Handle, Points, Role, Rule, Segments, Texts
+from engine.figures.marks import Band, Bars, Curve, Handle, HeatMap, MarkRole, Points, Rule, Segments, Texts
 from engine.figures.printing.fonts import family_for
 from engine.figures.printing.lettering import Face
 from engine.figures.printing.plate import SIZES, AxisLabel, Plate, Style
@@ -45,7 +45,7 @@ def forest(names, across=False):
 
 def curves(names):
     marks = [
-        Curve(name, X, np.exp(-(((X - at / len(names)) * 6) ** 2)), role=Role.SERIES, series=at, label=name)
+        Curve(name, X, np.exp(-(((X - at / len(names)) * 6) ** 2)), role=MarkRole.SERIES, series=at, label=name)
         for at, name in enumerate(names)
     ]
     return alone(*marks, Rule("rule", 0.99, label=LONG), x=Axis(0, 1, LONG), y=Axis(0, 1.1, LONG))
@@ -63,7 +63,7 @@ def curves(names):
         (Rule("a", 0.3), (0.3, 0.3, 0, 1)),
         (Rule("a", 0.3, vertical=False), (0, 1, 0.3, 0.3)),
         (Texts("a", HALF / 2, HALF, ["o"]), (0.25, 0.25, 0.5, 0.5)),
-        (Cells("a", np.array([[0.0, 1], [0, 0]])), (0.5, 1, 0, 0.5)),
+        (HeatMap("a", np.array([[0.0, 1], [0, 0]])), (0.5, 1, 0, 0.5)),
     ],
 )
 def test_each_mark_is_drawn_where_its_values_say(mark, box):
@@ -83,7 +83,7 @@ def test_a_fine_heat_map_is_the_right_way_up(downwards):
     shades = np.zeros((60, 60))
     shades[:15, 30:] = 1
     ends = (59.5, -0.5) if downwards else (-0.5, 59.5)
-    plate = alone(Cells("a", shades), x=Axis(-0.5, 59.5, hidden=True), y=Axis(*ends, hidden=True))
+    plate = alone(HeatMap("a", shades), x=Axis(-0.5, 59.5, hidden=True), y=Axis(*ends, hidden=True))
     assert inked(plate) == pytest.approx((0.5, 1, 0.75, 1) if downwards else (0.5, 1, 0, 0.25), abs=0.025)
 
 

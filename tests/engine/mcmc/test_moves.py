@@ -8,7 +8,7 @@ from engine.mcmc import chain as chains
 from engine.mcmc.chain import Chain, Store
 from engine.mcmc.compiling import load_kernels
 from engine.mcmc.diagnostics import diagnose
-from engine.mcmc.metric import Metric, Normal
+from engine.mcmc.metric import InverseMetric, NormalApproximation
 from engine.model.posterior import TargetDensity
 from tests.engine.mcmc import calibration
 from tests.engine.mcmc.harness import assert_moments, finish, model_of, run_through, tuned
@@ -19,7 +19,7 @@ LOG_MEAN, LOG_VARIANCE = special.digamma(2), special.polygamma(1, 2)
 
 def chain_for(text, scale, centre=None, **fields):
     chain = Chain(load_kernels(), TargetDensity(model_of(text)), np.zeros(1, np.int64))
-    chain.use_metric(Metric.diagonal(np.array([scale])), None if centre is None else np.array([centre]))
+    chain.use_metric(InverseMetric.diagonal(np.array([scale])), None if centre is None else np.array([centre]))
     chain.set(random=1, **fields)
     return chain
 
@@ -63,7 +63,9 @@ def test_proposals_from_the_wrong_normal_are_corrected():
 def test_jumps_between_wrong_and_overlapping_normals_are_corrected():
     chain = chain_for(SKEWED, 1.0, step_size=0.05, max_depth=1)
     places = ((-1.5, 1.5), (0.2, 0.3), (1.0, 0.6))
-    chain.hop_between([Normal(np.array([at]), Metric.diagonal(np.array([sd]))) for at, sd in places])
+    chain.hop_between(
+        [NormalApproximation(np.array([at]), InverseMetric.diagonal(np.array([sd]))) for at, sd in places]
+    )
     assert_skewed(drawn(chain))
 
 

@@ -7,9 +7,9 @@ import pytest
 from scipy import special
 
 from engine.model import graph
-from engine.model.curves import Curve, coarse_to_fine
+from engine.model.curves import CurveBasis, coarse_to_fine
 from engine.model.functions import less, sin, sqrt, where
-from engine.model.sequences import Link, Recurrence, carry, sum_paths
+from engine.model.sequences import Lagged, Recurrence, carry, sum_paths
 from tests.engine.model.test_tape import assert_gradient
 
 EARLIER = np.array([0, 1, 0, 2, 1, 5, 3, 4, 6])
@@ -39,7 +39,7 @@ def test_a_recurrence_solves_its_formulas_row_by_row():
     shock, own_rate, weight, p, q = (graph.variable(1) for _ in range(5))
     twice = EARLIER[EARLIER]
     results = sqrt(1 + p * p) * own_rate + shock * weight + q, where(less(1.5, weight), sin(p * q), own_rate) + shock
-    body = Recurrence((shock, own_rate, weight), (Link(p, EARLIER), Link(q, twice)), results)
+    body = Recurrence((shock, own_rate, weight), (Lagged(p, EARLIER), Lagged(q, twice)), results)
     first = graph.constant(np.arange(ROWS) == EARLIER)
     masked = graph.variable(1)
     body = Recurrence(
@@ -72,7 +72,7 @@ def test_paths_add_up_as_they_do_one_by_one(states):
 
 def curve_at(count):
     places = np.random.default_rng(4).uniform(0, 10, count)
-    return Curve(places[coarse_to_fine(places)], np.linspace(0, 3, count))
+    return CurveBasis(places[coarse_to_fine(places)], np.linspace(0, 3, count))
 
 
 @pytest.mark.parametrize("length", [0.01, 0.3, 2, 50])

@@ -9,11 +9,11 @@ import numpy as np
 from engine.analyses.changepoint.advice import LASTING
 from engine.analyses.changepoint.fit import ChangesProblem
 from engine.analyses.changepoint.inputs import SIDES, unrestricted
-from engine.analyses.changepoint.switch.fit import SwitchProblem, Weighed
+from engine.analyses.changepoint.switch.fit import SwitchFit, SwitchProblem
 from engine.analyses.changepoint.switch.refits import ChangeHistory, sensitivity
 from engine.analyses.changepoint.switch.sentences import ChangeSummary
 from engine.analyses.changepoint.switch.views import change_page, switch_levels_page
-from engine.bases.series.fitting import Fitted
+from engine.bases.series.fitting import FittedSeries
 from engine.bases.series.incidents import CLAIM_ODDS
 from engine.bases.series.inputs import SeriesWords
 from engine.contract.assumptions import DISPERSION, OVERDISPERSION
@@ -34,7 +34,7 @@ from engine.wording.nouns import ROW, listed
 _MOST_CHECKED = 20_000  # rows, past which the full model would take far longer than this one
 
 
-def switch_finding(recipe: Recipe, problem: SwitchProblem, weighed: Weighed, sampling: Snapshot | None) -> Finding:
+def switch_finding(recipe: Recipe, problem: SwitchProblem, weighed: SwitchFit, sampling: Snapshot | None) -> Finding:
     observed = problem.observed
     rows = len(observed.series.values)
     words = SeriesWords.spoken(recipe, observed.times.period if (observed.series.sizes == 1).all() else None)
@@ -103,7 +103,7 @@ def _ignored_notices(recipe: Recipe, problem: SwitchProblem) -> list[Notice]:
     return [Notice(text, Offer("Allow for that", lambda: fuller))] if ignored else []
 
 
-def _beyond_one_step(fitted: Fitted) -> list[str]:
+def _beyond_one_step(fitted: FittedSeries) -> list[str]:
     model = fitted.model
     kinds = [incident.kind for incident in model.incidents]
     shown = {

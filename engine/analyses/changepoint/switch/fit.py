@@ -23,7 +23,7 @@ from engine.exact.changes.conjugate import (
     FLAT_RATE,
     Change,
     Conjugate,
-    Series,
+    SwitchSeries,
     conjugate_change,
     proper_priors,
     weak_prior,
@@ -35,13 +35,13 @@ from engine.exact.measurement import NormalInverseGamma
 from engine.figures.marks import Values
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default, settle
 from engine.inputs.spread import SpreadInput
-from engine.observations.events import Events
+from engine.observations.events import EventObservations
 from engine.tables.table import Table
 
 FIRMNESS = 10  # how many times firmer or vaguer the other priors of the Sensitivity tab are
 
 
-class Weighed(NamedTuple):
+class SwitchFit(NamedTuple):
     """`overdispersed` says that the rows clearly vary more than a Poisson or binomial allows.
 
     The model is `widened` if it allows for that.
@@ -62,11 +62,11 @@ class SwitchProblem(ABC):
     textbook: bool = False
 
     @property
-    def series(self) -> Series:
+    def series(self) -> SwitchSeries:
         return self.observed.series
 
     @abstractmethod
-    def weigh(self, series: Series) -> Weighed:
+    def weigh(self, series: SwitchSeries) -> SwitchFit:
         """`series` is the whole one, or its start."""
 
     @property
@@ -75,10 +75,10 @@ class SwitchProblem(ABC):
         """Before and after."""
 
     @abstractmethod
-    def likelihood(self, found: Weighed) -> str: ...
+    def likelihood(self, found: SwitchFit) -> str: ...
 
     @abstractmethod
-    def prior_texts(self, found: Weighed) -> dict[str, str]:
+    def prior_texts(self, found: SwitchFit) -> dict[str, str]:
         """In the model language, by unknown."""
 
     @abstractmethod
@@ -86,9 +86,9 @@ class SwitchProblem(ABC):
         """The same rows under other assumptions."""
 
     @abstractmethod
-    def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]: ...
+    def _observed_lines(self, found: SwitchFit) -> tuple[list[str], dict[str, Values]]: ...
 
-    def model(self, found: Weighed) -> tuple[str, Table]:
+    def model(self, found: SwitchFit) -> tuple[str, Table]:
         """In the model language, given a change. `step` numbers the times, and `switch` is the first new one."""
         steps = np.searchsorted(self.series.cuts, np.arange(len(self.series.values)), side="right") + 1
         observed, columns = self._observed_lines(found)
@@ -100,19 +100,19 @@ class SwitchProblem(ABC):
 
 @dataclass(frozen=True, eq=False)
 class EventProblem(SwitchProblem):
-    kind: Events
+    kind: EventObservations
     priors: tuple[Conjugate, Conjugate]
 
     @property
     def family(self) -> RateComponents:
         return self.kind.family
 
-    def weigh(self, series: Series) -> Weighed:
+    def weigh(self, series: SwitchSeries) -> SwitchFit:
         plain = conjugate_change(self.family, series, self.priors)
         dispersion = OverdispersedSeries(self.family, series)
         overdispersed = dispersion.evident(plain)
         widened = overdispersed and not self.textbook
-        return Weighed(dispersion.change(self.priors) if widened else plain, overdispersed, widened)
+        return SwitchFit(dispersion.change(self.priors) if widened else plain, overdispersed, widened)
 
     @property
     def overdispersed(self) -> bool:
@@ -122,10 +122,10 @@ class EventProblem(SwitchProblem):
     def level_priors(self) -> list[Distribution]:
         return [self.family.distribution(*prior) for prior in self.priors]
 
-    def likelihood(self, found: Weighed) -> str:
+    def likelihood(self, found: SwitchFit) -> str:
         return self.kind.distributions[found.widened]
 
-    def prior_texts(self, found: Weighed) -> dict[str, str]:
+    def prior_texts(self, found: SwitchFit) -> dict[str, str]:
         priors = proper_priors(self.series, self.priors) if found.widened else self.priors
         texts = {side: self.family.distribution(*prior).text(6) for side, prior in zip(SIDES, priors, strict=True)}
         if found.widened:
@@ -145,7 +145,7 @@ class EventProblem(SwitchProblem):
             "Extra variation" if self.textbook else "No extra variation": replace(self, textbook=not self.textbook),
         }
 
-    def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
+    def _observed_lines(self, found: SwitchFit) -> tuple[list[str], dict[str, Values]]:
         line = self.kind.model_line("level", self.kind.agreement if found.widened else "")
         return [line], dict(zip(self.kind.columns, (self.series.values, self.series.sizes), strict=True))
 
@@ -158,8 +158,8 @@ class MeasurementProblem(SwitchProblem):
     sd: Distribution | float
     variance: InverseGamma | None = None
 
-    def weigh(self, series: Series) -> Weighed:
-        return Weighed(normal_change(series, self.priors, square_root(self.variance) if self.variance else self.sd))
+    def weigh(self, series: SwitchSeries) -> SwitchFit:
+        return SwitchFit(normal_change(series, self.priors, square_root(self.variance) if self.variance else self.sd))
 
     @property
     def level_priors(self) -> list[Distribution]:
@@ -170,10 +170,10 @@ class MeasurementProblem(SwitchProblem):
             return NormalInverseGamma(prior.mean, prior.worth, self.variance.shape, self.variance.scale).mean_margin
         return Flat() if prior.flat else Normal(prior.mean, math.sqrt(prior.variance))
 
-    def likelihood(self, found: Weighed) -> str:
+    def likelihood(self, found: SwitchFit) -> str:
         return "Normal"
 
-    def prior_texts(self, found: Weighed) -> dict[str, str]:
+    def prior_texts(self, found: SwitchFit) -> dict[str, str]:
         texts = {side: _normal_text(prior) for side, prior in zip(SIDES, self.priors, strict=True)}
         if self.variance:
             return texts | {"variance": self.variance.text()}
@@ -189,7 +189,7 @@ class MeasurementProblem(SwitchProblem):
             "Firm, equal priors": replace(self, priors=(alike, alike)),
         }
 
-    def _observed_lines(self, found: Weighed) -> tuple[list[str], dict[str, Values]]:
+    def _observed_lines(self, found: SwitchFit) -> tuple[list[str], dict[str, Values]]:
         sd = number_text(self.sd, None) if isinstance(self.sd, float) else "sd"
         lines = ["sd = sqrt(variance)"] * bool(self.variance) + [f"value ~ Normal(level, {sd})"]
         return lines, {"value": self.series.values}

@@ -12,10 +12,10 @@ from engine.beliefs.arrays import lazy
 from engine.checks.work import Resumable, Steps
 from engine.contract.finding import Page, Picks, Scrub
 from engine.errors import InputError
-from engine.exact.changes.conjugate import Change, Series
+from engine.exact.changes.conjugate import Change, SwitchSeries
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Curve, Mark, Points, Role, Rule
+from engine.figures.marks import Curve, Mark, MarkRole, Points, Rule
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow
 from engine.views.sensitivity import first_stressed
@@ -62,7 +62,7 @@ class ChangeHistory:
                     steps.append(self._step(head))
         return steps
 
-    def _step(self, head: Series) -> _SoFar:
+    def _step(self, head: SwitchSeries) -> _SoFar:
         change = self.problem.weigh(head).change
         return _SoFar(len(head.values), 1 - change.no_change, int(change.chances.argmax()))
 
@@ -83,7 +83,7 @@ class ChangeHistory:
         rows, chances, _ = map(np.array, zip(*self._steps, strict=True))
         across = times.values[rows - 1]
         marks: list[Mark] = [
-            Rule("good", 1 / (1 + np.exp(-GOOD_EVIDENCE)), False, role=Role.GUIDE, label="Good evidence"),
+            Rule("good", 1 / (1 + np.exp(-GOOD_EVIDENCE)), False, role=MarkRole.GUIDE, label="Good evidence"),
             Curve("chance", across, chances),
             Points("steps", across, chances, 6),
             Points("here", across[[at]], chances[[at]], 12),

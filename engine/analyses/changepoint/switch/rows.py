@@ -8,7 +8,7 @@ from engine.bases.series.inputs import KIND, timed_rows
 from engine.bases.series.times import Times
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
-from engine.exact.changes.conjugate import Series
+from engine.exact.changes.conjugate import SwitchSeries
 from engine.observations.observed import Observed
 from engine.tables.row_caches import row_cache
 
@@ -17,7 +17,7 @@ from engine.tables.row_caches import row_cache
 class ObservedSeries:
     """In time order."""
 
-    series: Series
+    series: SwitchSeries
     times: Times
     skipped: int
     note: str  # how the cells were read, where that needs saying
@@ -38,7 +38,7 @@ def _in_order(observed: Observed, times: Times, kind: str) -> ObservedSeries:
     if not len(cuts):
         message = f"Every row has the same time, {times.name(0)}. Choose a column that tells the rows apart, or none."
         raise InputError(message, field="columns.time")
-    series = Series(observed.values[order], observed.sizes[order], cuts)
+    series = SwitchSeries(observed.values[order], observed.sizes[order], cuts)
     if not np.minimum(*series.sides(series.sizes)).any():
         what = "trials" if kind == "rate" else "exposure"
         raise InputError(f"Too few rows have any {what}. A change needs some at 2 different times.", field="table")

@@ -10,7 +10,7 @@ from engine.contract.finding import Page
 from engine.exact.changes.levels import expected_level
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Mark, Points, Role, Values
+from engine.figures.marks import Mark, MarkRole, Points, Values
 from engine.views.bands import band_marks
 
 _MOST_DOTS = 400
@@ -35,7 +35,7 @@ def change_page(verdict: ChangeSummary, seed: int) -> Page:
     rng = np.random.default_rng(seed)
     rows, (low, mean, high) = expected_level(verdict.change, verdict.observed.series, verdict.before.interval, rng)
     marks: list[Mark] = [
-        Points("data", across, values, 6 if len(values) < 150 else 4, role=Role.DATA, opacity=0.8),
+        Points("data", across, values, 6 if len(values) < 150 else 4, role=MarkRole.DATA, opacity=0.8),
         *band_marks(places[rows], (low, mean, high), "Expected level"),
     ]
     heights = np.concatenate([values, mean, np.quantile(low, [0.05]), np.quantile(high, [0.95])])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.custom.foreign.brms_terms import Regressor, Terms, arithmetic, plain_name
-from engine.analyses.custom.foreign.drafts import NO_COUNTERPART, Line, UnreadableError, column, finished
-from engine.analyses.custom.foreign.r_syntax import NAME, Call, inside, split, unquoted
+from engine.analyses.custom.foreign.brms_terms import BrmsRegressor, BrmsTerms, arithmetic, plain_name
+from engine.analyses.custom.foreign.drafts import NO_COUNTERPART, DraftLine, UntranslatableError, column, finished
+from engine.analyses.custom.foreign.r_syntax import NAME, RCall, inside, split, unquoted
 from engine.analyses.custom.foreign.stan import distribution_of
 from engine.tables.table import Table
 
@@ -54,56 +54,59 @@ def translate(text: str, table: Table | None) -> list[str]:
     source = " ".join(" ".join(lines).split())
     try:
         if fit := _FIT.search(source):
-            given = Call(fit[1], split(inside(source[fit.end() :]), ",")).matched(_ORDER.get(fit[1], _ORDER["glmer"]))
+            given = RCall(fit[1], split(inside(source[fit.end() :]), ",")).matched(_ORDER.get(fit[1], _ORDER["glmer"]))
         else:
             given = {"formula": re.sub(r"^[\w.]+ *(?:<-|=)", "", source).strip()}
-        changes = [Line(line.strip(), doubt=_CHANGE_THE_TABLE) for line in lines if _CHANGES_DATA.search(line)]
+        changes = [DraftLine(line.strip(), doubt=_CHANGE_THE_TABLE) for line in lines if _CHANGES_DATA.search(line)]
         return finished([*changes, *_Writer(table).model(given)], {}, table)
-    except (UnreadableError, RecursionError):
+    except (UntranslatableError, RecursionError):
         return []
 
 
 class _Writer:
     def __init__(self, table: Table | None) -> None:
         self._table = table
-        self._lines: list[Line] = []
+        self._lines: list[DraftLine] = []
         self._summed: list[str] = []
         self._priors: dict[tuple[str, str], str] = {}  # by class and coefficient
         self._used: set[tuple[str, str]] = set()
         self._scale = "2.5"
 
-    def model(self, given: dict[str, str]) -> list[Line]:
+    def model(self, given: dict[str, str]) -> list[DraftLine]:
         formula = given.pop("formula", "")
-        if (wrapped := Call.of(formula)).name == "bf":
+        if (wrapped := RCall.of(formula)).name == "bf":
             formula, *others = wrapped.arguments
-            self._lines += [Line(other, doubt=NO_COUNTERPART) for other in others]
+            self._lines += [DraftLine(other, doubt=NO_COUNTERPART) for other in others]
         if len(sides := split(formula, "~")) != 2:
-            raise UnreadableError
+            raise UntranslatableError
         family, stated = given.pop("family", "gaussian"), given.pop("prior", "")
         ignored = (f"{key} = {value}" for key, value in given.items() if key not in _NOT_THE_MODEL)
-        self._lines += [Line(argument, doubt=NO_COUNTERPART) for argument in ignored]
+        self._lines += [DraftLine(argument, doubt=NO_COUNTERPART) for argument in ignored]
         self._read_priors(stated)
-        self._describe(sides[0], Terms.of(sides[1]), family)
+        self._describe(sides[0], BrmsTerms.of(sides[1]), family)
         unused = (text for key, text in self._priors.items() if key not in self._used)
-        return [*self._lines, *(Line(f"prior = {text}", doubt="No unknown here takes this prior.") for text in unused)]
+        return [
+            *self._lines,
+            *(DraftLine(f"prior = {text}", doubt="No unknown here takes this prior.") for text in unused),
+        ]
 
     @contextmanager
     def _reading(self, text: str) -> Iterator[None]:
         try:
             yield
-        except UnreadableError as error:
-            self._lines.append(Line(text, doubt=str(error)))
+        except UntranslatableError as error:
+            self._lines.append(DraftLine(text, doubt=str(error)))
 
     def _read_priors(self, text: str) -> None:
-        listed = Call.of(text)
+        listed = RCall.of(text)
         for each in filter(None, listed.arguments if listed.name == "c" else split(text, "+")):
             with self._reading(each):
-                call = Call.of(each)
+                call = RCall.of(each)
                 given = {key: unquoted(value) for key, value in call.matched(("prior", "class", "coef")).items()}
                 key = (given.pop("class", "b"), plain_name(given.pop("coef", "")))
                 if call.name not in ("prior", "set_prior") or list(given) != ["prior"]:
-                    raise UnreadableError
-                lkj = Call.of(given["prior"])
+                    raise UntranslatableError
+                lkj = RCall.of(given["prior"])
                 self._priors[key] = "".join(lkj.arguments) if lkj.name == "lkj" else distribution_of(given["prior"])
 
     def _prior(self, kind: str, coefficient: str = "") -> str:
@@ -112,14 +115,14 @@ class _Writer:
         return self._priors[keys[0]] if keys else ""
 
     def _unknown(self, name: str, prior: str) -> None:
-        self._lines.append(Line(f"{name} ~ {prior}", name))
+        self._lines.append(DraftLine(f"{name} ~ {prior}", name))
 
     def _positive(self, name: str, stated: str, default: str) -> None:
         self._unknown(name, f"{stated[:-1]}, lower={int(name == 'nu')})" if stated else default)
 
-    def _describe(self, left: str, terms: Terms, family_text: str) -> None:
+    def _describe(self, left: str, terms: BrmsTerms, family_text: str) -> None:
         outcome, additions = self._outcome(left)
-        call = Call.of(family_text)
+        call = RCall.of(family_text)
         name = call.name or unquoted(family_text)
         name = "bernoulli" if name == "binomial" and "trials" not in additions else name
         family = _FAMILIES.get(name, _Family(f"{name}({{mean}})", ("",)))
@@ -136,14 +139,14 @@ class _Writer:
         self._add_terms(terms)
         for parameter, default in family.own:
             self._positive(parameter, self._prior(parameter), default.format(scale=self._scale))
-        self._lines.append(Line(f"linear = {' + '.join(self._summed) or '0'}", "linear"))
+        self._lines.append(DraftLine(f"linear = {' + '.join(self._summed) or '0'}", "linear"))
         mean, trials = _LINKS.get(link, "{}").format("linear"), additions.pop("trials", "")
         distribution = family.distribution.format(mean=mean, trials=trials, cuts=", ".join(cuts))
         if censored := additions.pop("cens", ""):
             distribution = f"{distribution[:-1]}, censored={censored})"
         understood = link and link in family.links and not options and bool(trials) == (name == "binomial")
         doubt = "" if understood else f"The family {family_text} has no exact counterpart here."
-        self._lines.append(Line(f"{outcome} ~ {distribution}", observes=outcome, doubt=doubt))
+        self._lines.append(DraftLine(f"{outcome} ~ {distribution}", observes=outcome, doubt=doubt))
 
     def _outcome(self, left: str) -> tuple[str, dict[str, str]]:
         """With what is added to it, as in y | trials(n)."""
@@ -151,15 +154,15 @@ class _Writer:
         additions = {}
         for text in (each for part in added for each in split(part, "+")):
             with self._reading(text):
-                if (call := Call.of(text)).name not in ("trials", "cens") or len(call.arguments) != 1:
-                    raise UnreadableError
+                if (call := RCall.of(text)).name not in ("trials", "cens") or len(call.arguments) != 1:
+                    raise UntranslatableError
                 additions[call.name] = arithmetic(call.arguments[0])
-        if (call := Call.of(response)).name == "cbind" and len(call.arguments) == 2:
+        if (call := RCall.of(response)).name == "cbind" and len(call.arguments) == 2:
             response, additions["trials"] = call.arguments[0], arithmetic(" + ".join(call.arguments))
         if NAME.fullmatch(response):
             return column(unquoted(response)), additions
         name = plain_name(response)
-        self._lines.append(Line(f"{name} = {arithmetic(response)}", name))
+        self._lines.append(DraftLine(f"{name} = {arithmetic(response)}", name))
         return name, additions
 
     def _cuts(self, outcome: str) -> list[str]:
@@ -171,10 +174,10 @@ class _Writer:
             self._unknown(cut, self._prior("Intercept") or "Normal(0, 4)")
         return cuts
 
-    def _width(self, regressor: Regressor) -> str:
+    def _width(self, regressor: BrmsRegressor) -> str:
         return f"{self._scale} / sd({regressor.formula})" if regressor.numeric else self._scale
 
-    def _add_terms(self, terms: Terms) -> None:
+    def _add_terms(self, terms: BrmsTerms) -> None:
         """Predictors are centred, as brms does it, so that the intercept's prior does not pull on the slopes."""
         for term in terms.products:
             with self._reading(":".join(term)):
@@ -190,16 +193,18 @@ class _Writer:
     def _add_group(self, *parts: str) -> None:
         """`parts` are what the bars divide, and two bars together leave the correlations out."""
         varying, *between, group = parts
-        terms = Terms.of(varying)
+        terms = BrmsTerms.of(varying)
         if not NAME.fullmatch(group) or any(between) or terms.groups or terms.offsets:
-            raise UnreadableError("Here a group is one column. For nested groups, give each inner one its own label.")
-        regressors = [Regressor("Intercept", "", numeric=False)] if terms.intercept else []
+            raise UntranslatableError(
+                "Here a group is one column. For nested groups, give each inner one its own label."
+            )
+        regressors = [BrmsRegressor("Intercept", "", numeric=False)] if terms.intercept else []
         regressors += [each for term in terms.products for each in terms.regressors(term, self._table)]
         names = [f"{each.name}_by_{plain_name(group)}" for each in regressors]
         for name, each in zip(names, regressors, strict=True):
             member = f"{name}[{column(unquoted(group))}]"
             self._positive(f"sd_{name}", self._prior("sd"), f"HalfNormal({self._width(each)})")
-            self._lines.append(Line(f"{member} ~ Normal(0, sd_{name})", name))
+            self._lines.append(DraftLine(f"{member} ~ Normal(0, sd_{name})", name))
             self._summed.append(" * ".join(filter(None, [member, each.formula])))
         if len(names) > 1 and not between:
             self._unknown(

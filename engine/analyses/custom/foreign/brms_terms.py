@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.analyses.custom.foreign.drafts import UnreadableError, column
-from engine.analyses.custom.foreign.r_syntax import NAME, Call, split, unquoted
+from engine.analyses.custom.foreign.drafts import UntranslatableError, column
+from engine.analyses.custom.foreign.r_syntax import NAME, RCall, split, unquoted
 from engine.model.parser import quote_text
 from engine.tables.table import Table
 
@@ -18,7 +18,7 @@ _FUNCTIONS = ("log", "log10", "exp", "sqrt", "abs")
 _A_CURVE = "For a smooth curve, write f[x] ~ GaussianProcess(0, size, length) and add f[x] to the sum."
 
 
-class Regressor(NamedTuple):
+class BrmsRegressor(NamedTuple):
     """`name` is that of its coefficient in R, less its punctuation. One that is not `numeric` is 0 or 1."""
 
     name: str
@@ -26,18 +26,18 @@ class Regressor(NamedTuple):
     numeric: bool = True
 
 
-class Terms(NamedTuple):
+class BrmsTerms(NamedTuple):
     intercept: bool
     products: list[tuple[str, ...]]
     groups: list[str]  # such as "1 + x | shop"
     offsets: list[str]
 
     @classmethod
-    def of(cls, text: str) -> "Terms":
+    def of(cls, text: str) -> "BrmsTerms":
         parts = [each for part in split(text, "+") for each in _with_zero(part) if each]
         found = cls("0" not in parts, [], [], [])
         for part in (each for each in parts if each not in ("0", "1")):
-            call = Call.of(part)
+            call = RCall.of(part)
             if call.name == "(" and "|" in part:
                 found.groups.append(part[1:-1])
             elif call.name == "offset":
@@ -47,7 +47,7 @@ class Terms(NamedTuple):
         distinct = {frozenset(term): term for term in found.products}
         return found._replace(products=sorted(distinct.values(), key=len))
 
-    def regressors(self, term: tuple[str, ...], table: Table | None) -> list[Regressor]:
+    def regressors(self, term: tuple[str, ...], table: Table | None) -> list[BrmsRegressor]:
         """As in R, labels are compared with the first if the formula also has the term without them."""
         present = set(map(frozenset, self.products))
         first_labels = next((each for each in self.products if len(each) == 1 and _labels(each[0], table)), None)
@@ -57,9 +57,9 @@ class Terms(NamedTuple):
         found = []
         for parts in product(*choices):
             name, formula = "_".join(each.name for each in parts), " * ".join(each.formula for each in parts)
-            found.append(Regressor(name, formula, any(each.numeric for each in parts)))
+            found.append(BrmsRegressor(name, formula, any(each.numeric for each in parts)))
             if len(found) > _MOST_COEFFICIENTS:
-                raise UnreadableError("For so many labels, write a[column] ~ Normal(0, spread).")
+                raise UntranslatableError("For so many labels, write a[column] ~ Normal(0, spread).")
         return found
 
 
@@ -90,7 +90,7 @@ def arithmetic(text: str) -> str:
         if not text[found.end() :].lstrip().startswith("("):
             return column(unquoted(found[0]))
         if found[0] not in (*_FUNCTIONS, "I"):
-            raise UnreadableError(
+            raise UntranslatableError(
                 _A_CURVE if found[0] in ("s", "gp", "t2", "bs", "ns") else f"{found[0]} is not known."
             )
         return "" if found[0] == "I" else found[0]
@@ -98,19 +98,19 @@ def arithmetic(text: str) -> str:
     return re.sub(rf"(?<![\w.])(?:{NAME.pattern})", ours, text)
 
 
-def _number(part: str) -> Regressor:
-    call = Call.of(part)
+def _number(part: str) -> BrmsRegressor:
+    call = RCall.of(part)
     if call.name == "scale" and len(call.arguments) == 1:
         inner = _number(call.arguments[0]).formula
-        return Regressor(plain_name(part), f"(({inner} - mean({inner})) / sd({inner}))")
+        return BrmsRegressor(plain_name(part), f"(({inner} - mean({inner})) / sd({inner}))")
     if NAME.fullmatch(part) or call.name not in ("", "("):
-        return Regressor(plain_name(part), arithmetic(part))
-    raise UnreadableError
+        return BrmsRegressor(plain_name(part), arithmetic(part))
+    raise UntranslatableError
 
 
-def _labels(part: str, table: Table | None) -> list[Regressor]:
+def _labels(part: str, table: Table | None) -> list[BrmsRegressor]:
     """One for each label, in R's order. None for a number."""
-    call = Call.of(part)
+    call = RCall.of(part)
     as_labels = call.name in ("factor", "as.factor") and len(call.arguments) == 1
     name = unquoted(call.arguments[0] if as_labels else part)
     if table is None or name not in table.names:
@@ -124,6 +124,6 @@ def _labels(part: str, table: Table | None) -> list[Regressor]:
     else:
         return []
     return [
-        Regressor(plain_name(f"{name} {label}"), f"({column(name)} == {written})", numeric=False)
+        BrmsRegressor(plain_name(f"{name} {label}"), f"({column(name)} == {written})", numeric=False)
         for label, written in labels.items()
     ]

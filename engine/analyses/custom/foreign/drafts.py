@@ -21,14 +21,14 @@ _INDEXED = re.compile(r"(\w+)\[(\w+|`[^`]+`)\]")
 _QUOTED = re.compile(r"`((?:[^`]|``)+)`")
 
 
-class UnreadableError(ValueError):
+class UntranslatableError(ValueError):
     """Its text says why a statement cannot be rewritten."""
 
     def __init__(self, reason: str = NO_COUNTERPART) -> None:
         super().__init__(reason)
 
 
-class Line(NamedTuple):
+class DraftLine(NamedTuple):
     """`name` is the unknown or the definition that it makes, and `observes` is the data that it describes."""
 
     text: str
@@ -41,7 +41,7 @@ def column(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
-def finished(lines: Sequence[Line], lengths: Mapping[str, str], table: Table | None) -> list[str]:
+def finished(lines: Sequence[DraftLine], lengths: Mapping[str, str], table: Table | None) -> list[str]:
     """`lengths` has the length of each vector, as it was written, or `ROW` if it is as long as the data."""
     columns = () if table is None else table.names
     lines = _indexed(*_split(lines, lengths))
@@ -64,7 +64,7 @@ def whole_vectors(text: str, lengths: Mapping[str, str]) -> list[str]:
     return [token.text for token, following in bare_names(text) if token.text in lengths and following != "["]
 
 
-def _split(lines: Sequence[Line], lengths: Mapping[str, str]) -> tuple[list[Line], dict[str, str]]:
+def _split(lines: Sequence[DraftLine], lengths: Mapping[str, str]) -> tuple[list[DraftLine], dict[str, str]]:
     """A vector that is only used a member at a time, as in beta[0], becomes one unknown for each that is used."""
     lines, lengths = list(lines), dict(lengths)
     for name in list(lengths):
@@ -78,14 +78,14 @@ def _split(lines: Sequence[Line], lengths: Mapping[str, str]) -> tuple[list[Line
     return lines, lengths
 
 
-def _members(line: Line, name: str, places: Sequence[str]) -> Iterator[Line]:
+def _members(line: DraftLine, name: str, places: Sequence[str]) -> Iterator[DraftLine]:
     if line.name == name:
         yield from (line._replace(text=f"{name}_{at}{line.text[len(name) :]}", name=f"{name}_{at}") for at in places)
     else:
         yield line._replace(text=re.sub(rf"\b({re.escape(name)})\[(\d+)\]", r"\1_\2", line.text))
 
 
-def _indexed(lines: Sequence[Line], lengths: dict[str, str]) -> list[Line]:
+def _indexed(lines: Sequence[DraftLine], lengths: dict[str, str]) -> list[DraftLine]:
     """Other languages give a vector a length. Ours names the column whose labels it runs over."""
     uses = (found.groups() for line in lines for found in _INDEXED.finditer(line.text))
     own = {name: index for name, index in uses if name in lengths and not index.isdecimal()}
@@ -94,7 +94,7 @@ def _indexed(lines: Sequence[Line], lengths: dict[str, str]) -> list[Line]:
     return [_with_indexes(line, indexes) for line in lines]
 
 
-def _with_indexes(line: Line, indexes: Mapping[str, str]) -> Line:
+def _with_indexes(line: DraftLine, indexes: Mapping[str, str]) -> DraftLine:
     text, doubt = line.text, ""
     for token, following in reversed(list(bare_names(text))):
         if following == "[" or token.text not in indexes:

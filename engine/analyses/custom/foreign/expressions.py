@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping
 
-from engine.analyses.custom.foreign.drafts import UnreadableError, column
+from engine.analyses.custom.foreign.drafts import UntranslatableError, column
 
 _RENAMED = {"sigmoid": "invlogit", "expit": "invlogit", "inv_logit": "invlogit", "switch": "where", "std": "sd"}
 _RENAMED |= {"maximum": "max", "fmax": "max", "minimum": "min", "fmin": "min", "fabs": "abs", "lgamma": "log_gamma"}
@@ -47,7 +47,7 @@ def _ours(node: ast.expr, aliases: Mapping[str, str]) -> ast.expr:
             arguments = [owner, *arguments] if is_method else arguments
             if name not in _SUMMARIES or len(arguments) == 1:  # a second value would be an axis
                 return _call(name, [_ours(each, aliases) for each in arguments])
-    raise UnreadableError
+    raise UntranslatableError
 
 
 def _index(node: ast.expr, aliases: Mapping[str, str]) -> ast.expr:

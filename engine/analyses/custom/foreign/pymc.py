@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from engine.analyses.custom.foreign.drafts import SUMMARY, Line, UnreadableError, finished, whole_vectors
+from engine.analyses.custom.foreign.drafts import SUMMARY, DraftLine, UntranslatableError, finished, whole_vectors
 from engine.analyses.custom.foreign.expressions import formula
 from engine.model.data import ROW
 from engine.model.parser import quote_name
@@ -92,7 +92,7 @@ class _Reader:
         self._aliases: dict[str, str] = {}
         self._all_rows = "" if table is None else str(table.rows)
 
-    def lines(self, statement: ast.stmt) -> list[Line]:
+    def lines(self, statement: ast.stmt) -> list[DraftLine]:
         name = ""
         try:
             match statement:
@@ -105,34 +105,36 @@ class _Reader:
                     lines = self._named(quote_name(name), value)
                     self._aliases = aliases
                     return lines
-            raise UnreadableError
-        except UnreadableError as error:
-            return [Line(" ".join(ast.unparse(statement).split()), doubt=str(error))]
+            raise UntranslatableError
+        except UntranslatableError as error:
+            return [DraftLine(" ".join(ast.unparse(statement).split()), doubt=str(error))]
 
-    def _named(self, name: str, value: ast.expr) -> list[Line]:
+    def _named(self, name: str, value: ast.expr) -> list[DraftLine]:
         match value:
             case ast.Call(ast.Attribute(_, kind), [_, inner]) if kind in (*_CONTAINERS, "Deterministic"):
                 return self._defined(name, inner)
             case ast.Call(ast.Attribute(_, kind), [_, *arguments], keywords) if kind in _DISTRIBUTIONS:
                 return self._distributed(name, kind, arguments, {each.arg or "": each.value for each in keywords})
             case _ if _IN_THE_MODEL.search(ast.unparse(value)):
-                raise UnreadableError
+                raise UntranslatableError
         return self._defined(name, value)
 
-    def _defined(self, name: str, value: ast.expr) -> list[Line]:
+    def _defined(self, name: str, value: ast.expr) -> list[DraftLine]:
         written = formula(value, self._aliases)
         if _ONE_NAME.fullmatch(written):
             self._aliases[name] = written
             return []
         self._aliases.pop(name, None)
         self._inherit(name, written)
-        return [Line(f"{name} = {written}", name)]
+        return [DraftLine(f"{name} = {written}", name)]
 
     def _inherit(self, name: str, written: str) -> None:
         if vectors := whole_vectors(SUMMARY.sub("", written), self.lengths):
             self.lengths.setdefault(name, self.lengths[vectors[0]])
 
-    def _distributed(self, name: str, kind: str, arguments: list[ast.expr], given: dict[str, ast.expr]) -> list[Line]:
+    def _distributed(
+        self, name: str, kind: str, arguments: list[ast.expr], given: dict[str, ast.expr]
+    ) -> list[DraftLine]:
         shapes = [given.pop(key) for key in _SHAPES if key in given]
         observed = given.pop("observed", None)
         keywords = {key: formula(value, self._aliases) for key, value in given.items() if key != "initval"}
@@ -141,12 +143,12 @@ class _Reader:
             self._rows_have(shapes, distribution)
             defined = self._defined(name, observed)
             target = name if defined else self._aliases[name]
-            return [*defined, Line(f"{target} ~ {distribution}", observes=target)]
+            return [*defined, DraftLine(f"{target} ~ {distribution}", observes=target)]
         if shapes and (length := _length(shapes[0])) not in ("1", ""):
             self.lengths[name] = ROW if length == self._all_rows else length
         self._aliases.pop(name, None)
         self._inherit(name, distribution)
-        return [Line(f"{name} ~ {distribution}", name)]
+        return [DraftLine(f"{name} ~ {distribution}", name)]
 
     def _rows_have(self, shapes: list[ast.expr], distribution: str) -> None:
         """Python combines vectors member by member, so one that meets the data whole is as long as they are."""
@@ -158,7 +160,7 @@ class _Reader:
 def _length(shape: ast.expr) -> str:
     sides = shape.elts if isinstance(shape, ast.Tuple | ast.List) else [shape]
     if len(sides) > 1:
-        raise UnreadableError("Here an unknown runs over one column at most.")
+        raise UntranslatableError("Here an unknown runs over one column at most.")
     return "".join(map(ast.unparse, sides))
 
 
@@ -172,5 +174,5 @@ def _distribution(kind: str, arguments: list[str], given: dict[str, str]) -> str
         given["p"] = f"invlogit({given.pop('logit_p')})"
     parameters = defaults | dict(zip(defaults, arguments, strict=False)) | given
     if parameters.keys() != defaults.keys() or len(arguments) > len(defaults) or not all(parameters.values()):
-        raise UnreadableError(f"Here it is written {USAGES[ours]}.")
+        raise UntranslatableError(f"Here it is written {USAGES[ours]}.")
     return f"{ours}({', '.join(parameters.values())})"

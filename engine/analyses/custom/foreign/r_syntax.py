@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.analyses.custom.foreign.drafts import UnreadableError
+from engine.analyses.custom.foreign.drafts import UntranslatableError
 
 NAME = re.compile(r"[^\W\d][\w.]*|`[^`]+`")
 _PIECE = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'|.", re.DOTALL)
 _NAMED = re.compile(r"([\w.]+) *=(?!=) *(.*)", re.DOTALL)
 
 
-class Call(NamedTuple):
+class RCall(NamedTuple):
     name: str
     arguments: list[str]
 
     @classmethod
-    def of(cls, text: str) -> "Call":
+    def of(cls, text: str) -> "RCall":
         """Anything else has no name."""
         found = re.match(r"(?:\w+::)?([\w.]*) *\(", text)
         if found is None or found.end() + len(inner := inside(text[found.end() :])) + 1 != len(text):
@@ -29,7 +29,7 @@ class Call(NamedTuple):
         unnamed = [argument for argument in self.arguments if argument and not _NAMED.fullmatch(argument)]
         free = [name for name in order if name not in named]
         if len(unnamed) > len(free):
-            raise UnreadableError
+            raise UntranslatableError
         return named | dict(zip(free, unnamed, strict=False))
 
 

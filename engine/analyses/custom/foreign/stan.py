@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from engine.analyses.custom.foreign.drafts import NO_COUNTERPART, Line, UnreadableError, column, finished
+from engine.analyses.custom.foreign.drafts import NO_COUNTERPART, DraftLine, UntranslatableError, column, finished
 from engine.analyses.custom.foreign.expressions import formula
 from engine.model.data import ROW
 from engine.tables.table import Table
@@ -125,53 +125,53 @@ class _Program:
             if name in self.bounds or (name in self._unknown and length != ROW)
         }
 
-    def flat(self, name: str) -> Line:
+    def flat(self, name: str) -> DraftLine:
         doubt = NO_COUNTERPART if self._has_unknowns(*self.bounds[name].values()) else ""
-        return Line(f"{name} ~ Flat({_keywords(self.bounds[name])})", name, doubt=doubt)
+        return DraftLine(f"{name} ~ Flat({_keywords(self.bounds[name])})", name, doubt=doubt)
 
-    def lines(self, statement: _Statement) -> list[Line]:
+    def lines(self, statement: _Statement) -> list[DraftLine]:
         block, text, controls = statement
         declared = _DECLARATION.fullmatch(text)
         if block == "data" or (declared and not declared["value"]):
             return []
         if block == "generated quantities" and _SIMULATED.search(text):
-            return [Line(f"# Not needed here: {text}")]
+            return [DraftLine(f"# Not needed here: {text}")]
         try:
             text = f"{declared['name']} = {declared['value']}" if declared else text
             if increment := _INCREMENT.fullmatch(text):
                 text = increment.expand(r"\2 ~ \1(\3)")
             if block == "functions" or len(controls) > 1:
-                raise UnreadableError
+                raise UntranslatableError
             return [self._line(self._without_loop(text, controls[0]) if controls else text)]
-        except UnreadableError as error:
-            return [Line(" ".join([*controls, statement.text]), doubt=str(error))]
+        except UntranslatableError as error:
+            return [DraftLine(" ".join([*controls, statement.text]), doubt=str(error))]
 
     def _without_loop(self, text: str, control: str) -> str:
         """A loop over whole vectors says the same without its counter, and one from a later row takes lags."""
         if not (loop := _LOOP.fullmatch(control)):
-            raise UnreadableError("For a choice, write where(condition, if true, if false).")
+            raise UntranslatableError("For a choice, write where(condition, if true, if false).")
         counter, over_rows = loop["counter"], loop["last"] in self._rows
         target = re.match(rf"(\w+)\[{counter}\]", text)
         if ("~" in text and not target) or (target and self._lengths.get(target[1], loop["last"]) != loop["last"]):
-            raise UnreadableError(_ONCE_EACH)
+            raise UntranslatableError(_ONCE_EACH)
         lag = re.compile(rf"(\w+)\[{counter} ?- ?(\d+)\]")
         lags = lag.findall(text)
         if any(name not in self._data for name, _ in lags):
-            raise UnreadableError(_IN_ORDER)
+            raise UntranslatableError(_IN_ORDER)
         if int(loop["first"]) != 1 + max((int(back) for _, back in lags), default=0):
-            raise UnreadableError(_ONCE_EACH)
+            raise UntranslatableError(_ONCE_EACH)
         text = lag.sub(r"previous(\1, \2)", text).replace(f"[{counter}]", "")
         if not over_rows and (lags or re.search(rf"\b{counter}\b", text)):
-            raise UnreadableError
+            raise UntranslatableError
         skipped = int(loop["first"]) - 1  # our row counts only those that are used
         return re.sub(rf"\b{counter}\b", f"({ROW} + {skipped})" if skipped else ROW, text)
 
-    def _line(self, text: str) -> Line:
+    def _line(self, text: str) -> DraftLine:
         if defined := _DEFINED.fullmatch(text):
-            return Line(f"{defined['name']} = {_formula(_parsed(defined['value']), self._data)}", defined["name"])
+            return DraftLine(f"{defined['name']} = {_formula(_parsed(defined['value']), self._data)}", defined["name"])
         found = _DISTRIBUTED.fullmatch(text)
         if found is None:
-            raise UnreadableError
+            raise UntranslatableError
         name, distribution = found["name"], distribution_of(found["call"], self._data)
         ends = zip(("lower", "upper"), (found["ends"] or ",").split(","), strict=True)
         truncation = {side: _formula(_parsed(end), self._data) for side, end in ends if end.strip()}
@@ -185,9 +185,9 @@ class _Program:
         if limits := _keywords(bounds | truncation):
             distribution = f"{distribution[:-1]}, {limits})"
         if name in self._unknown or not (self._data or self.bounds):
-            return Line(f"{name} ~ {distribution}", name if name in self._unknown else "", doubt=doubt)
+            return DraftLine(f"{name} ~ {distribution}", name if name in self._unknown else "", doubt=doubt)
         target = self._data.get(name, name)
-        return Line(f"{target} ~ {distribution}", observes=target)
+        return DraftLine(f"{target} ~ {distribution}", observes=target)
 
     def _renormalises(self, distribution: str, bounds: dict[str, str]) -> bool:
         """Whether the share of the distribution that lies between the bounds depends on an unknown."""
@@ -204,7 +204,7 @@ def distribution_of(source: str, columns: dict[str, str] | None = None) -> str:
         case ast.Call(ast.Name(kind), arguments, []) if kind in _DISTRIBUTIONS:
             if _DISTRIBUTIONS[kind].count("{}") == len(arguments):
                 return _DISTRIBUTIONS[kind].format(*(_formula(each, columns or {}) for each in arguments))
-    raise UnreadableError
+    raise UntranslatableError
 
 
 def _formula(expression: ast.expr, columns: dict[str, str]) -> str:
@@ -218,12 +218,14 @@ def _keywords(bounds: dict[str, str]) -> str:
 
 def _parsed(source: str) -> ast.expr:
     if _WHOLE_DIVISION.search(source):
-        raise UnreadableError("Stan drops the remainder when it divides whole numbers. Write the value that you mean.")
+        raise UntranslatableError(
+            "Stan drops the remainder when it divides whole numbers. Write the value that you mean."
+        )
     source = re.sub(r"\.([*/^])", r"\1", source).replace("^", "**")
     try:
         tree = ast.parse(_KEYWORD.sub(r"\1__", source.strip()), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise UnreadableError from None
+        raise UntranslatableError from None
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             node.id = node.id.removesuffix("__")

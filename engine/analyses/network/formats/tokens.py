@@ -16,7 +16,7 @@ from engine.wording.numbers import PERCENT
 QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
 
 
-class Token(NamedTuple):
+class FileToken(NamedTuple):
     text: str
     start: int
     is_mark: bool
@@ -31,23 +31,23 @@ class Tokens:
         self.start = 0  # of the token that was last taken
         self.next = self._read()
 
-    def _read(self) -> Token | None:
+    def _read(self) -> FileToken | None:
         if (found := next(self._found, None)) is None:
             return None
         text = re.sub(r"\\(.)", r"\1", found[0][1:-1]) if found.lastgroup == "quoted" else found[0]
-        return Token(text, found.start(), found.lastgroup == "mark")
+        return FileToken(text, found.start(), found.lastgroup == "mark")
 
     def error(self, complaint: str, start: int | None = None) -> InputError:
         return InputError(complaint, line=self._text.count("\n", 0, self.start if start is None else start) + 1)
 
-    def take(self, wanted: str = "more") -> Token:
+    def take(self, wanted: str = "more") -> FileToken:
         if (token := self.next) is None:
             raise self.error(f"The file ends where {wanted} should follow. It may have been cut short.")
         self.start = token.start
         self.next = self._read()
         return token
 
-    def _unexpected(self, token: Token, wanted: str) -> InputError:
+    def _unexpected(self, token: FileToken, wanted: str) -> InputError:
         return self.error(f"There is {quoted(token.text, 30)} where {wanted} should be. Correct it there.")
 
     def word(self, wanted: str) -> str:

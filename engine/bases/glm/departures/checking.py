@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from engine.bases.glm.departures import curves, dates, family, grouping, interactions, scatter, seasons
-from engine.bases.glm.departures.examined import FEWEST_SPARE, Examination, Examined
+from engine.bases.glm.departures.examined import FEWEST_SPARE, Examination, ExaminedDesign
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import AUTOMATIC, FAMILY, IDENTITY, SHAPE, Family
+from engine.bases.glm.families import AUTOMATIC, FAMILY, IDENTITY, SHAPE, GlmFamily
 from engine.bases.glm.inputs import SETTINGS, keeps_own_scale
 from engine.bases.glm.predictors import INTERACTIONS
 from engine.contract.assumptions import SPREAD, Check, Policy, Seen
@@ -34,7 +34,7 @@ _MOST_ROUNDS = 3
 class Advice(NamedTuple):
     """A family that would suit the data, where the user has fixed another."""
 
-    family: Family
+    family: GlmFamily
     says: str
 
 
@@ -44,7 +44,7 @@ class CheckedDesign(NamedTuple):
     advice: Advice | None = None
 
 
-def _applied(examined: Examined | None, so_far: CheckedDesign, policy: Policy) -> CheckedDesign:
+def _applied(examined: ExaminedDesign | None, so_far: CheckedDesign, policy: Policy) -> CheckedDesign:
     if examined is None:
         return so_far
     check = replace(examined.check, allowed=policy.allows(examined.check))
@@ -67,7 +67,7 @@ def _mended(design: Design, policy: Policy) -> CheckedDesign:
     return found
 
 
-def _advised(examined: Examined | None, so_far: CheckedDesign) -> CheckedDesign:
+def _advised(examined: ExaminedDesign | None, so_far: CheckedDesign) -> CheckedDesign:
     if examined is None or examined.check.seen is not Seen.YES:
         return so_far
     return so_far._replace(advice=Advice(examined.remedied().family, examined.check.says))

@@ -7,15 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from engine.bases.glm.classical import Classical, classical
-from engine.bases.glm.departures.examined import FEWEST_SPARE, Examined, named, picture_along, shifts
+from engine.bases.glm.classical import ClassicalFit, classical
+from engine.bases.glm.departures.examined import FEWEST_SPARE, ExaminedDesign, named, picture_along, shifts
 from engine.bases.glm.design import MOST_COLUMNS, Design, Spline
 from engine.bases.glm.inputs import MOST_CURVES
 from engine.bases.glm.predictors import Factor, Predictor, Term, first_duplicate
 from engine.contract.assumptions import CURVE, PATTERN, VARYING_EFFECT, Check, Seen
 from engine.estimators.design_effects import neighbours_alike
 from engine.estimators.glm import LEAST_SQUARES
-from engine.estimators.residuals import Pattern, bend_columns
+from engine.estimators.residuals import ResidualPattern, bend_columns
 from engine.estimators.splines import EvenScale, hinges
 from engine.figures.figure import Figure
 
@@ -29,7 +29,7 @@ _AS_LIKELY = 1.0  # in log likelihood, within which fewer knots will do
 _LOOSER = 1.5  # than the likeliest prior on hinges, since too smooth a curve is biased
 
 
-def _is_clear(design: Design, pattern: Pattern, tests: int) -> bool:
+def _is_clear(design: Design, pattern: ResidualPattern, tests: int) -> bool:
     notable = _NOTABLE_SHARE_OF_EVENTS if design.family.quasi.fixed else _NOTABLE_SHARE
     return pattern.p_value < SIGNIFICANCE / tests and pattern.share > notable
 
@@ -49,7 +49,7 @@ def _treatment_weights(design: Design) -> dict[str, float]:
     return weights
 
 
-def _matters(design: Design, pattern: Pattern, tests: int, remedied: Callable[[], Design]) -> bool:
+def _matters(design: Design, pattern: ResidualPattern, tests: int, remedied: Callable[[], Design]) -> bool:
     if _is_clear(design, pattern, tests):
         return True
     if not design.treated or pattern.p_value > _SUSPICION:
@@ -58,13 +58,13 @@ def _matters(design: Design, pattern: Pattern, tests: int, remedied: Callable[[]
     return shifts(design, after, _treatment_weights(design), _treatment_weights(after))
 
 
-def _bend(design: Design, predictor: Predictor, times: Factor | None = None) -> Pattern:
+def _bend(design: Design, predictor: Predictor, times: Factor | None = None) -> ResidualPattern:
     fitted = classical(design)
     columns, sizes = bend_columns(predictor.values[fitted.tested])
     return fitted.pattern(columns * times.predictor.values[fitted.tested, None] if times else columns, sizes)
 
 
-def _spline(fitted: Classical, design: Design, predictor: Predictor, times: Factor | None) -> Spline | None:
+def _spline(fitted: ClassicalFit, design: Design, predictor: Predictor, times: Factor | None) -> Spline | None:
     """The one to add to `design`. The weights of the rows are those of `fitted`, which may already have one."""
     values = predictor.values[design.kept]
     scale = EvenScale.of(values)
@@ -133,7 +133,7 @@ def with_levelling_off(design: Design) -> Design:
     return design
 
 
-def examine_curves(design: Design) -> Examined | None:
+def examine_curves(design: Design) -> ExaminedDesign | None:
     """The clearest bend is allowed for first, since it can pass for a bend in another predictor."""
     design = curved = _only(design, partial(_is_stated, design))
     if not (waiting := [each for each in _can_bend(design) if each not in design.stated_curves]):
@@ -156,7 +156,7 @@ def examine_curves(design: Design) -> Examined | None:
     remedy = f"the effect of {names} is a penalised spline, whose smoothness was estimated first"
     picture = partial(_bend_picture, design, (found or [likeliest])[0])
     check = Check(CURVE, Seen.YES if found else Seen.NO, says, f"a curve in {names}", remedy, picture)
-    return Examined(check, design, lambda: curved if found else with_spline(design, likeliest))
+    return ExaminedDesign(check, design, lambda: curved if found else with_spline(design, likeliest))
 
 
 def _with_modifier(design: Design, predictor: Predictor) -> Design:
@@ -175,7 +175,7 @@ def _modifier_picture(design: Design, predictor: Predictor) -> Figure:
     return picture_along(predictor, design, classical(design).scores * signs, words)
 
 
-def examine_modifiers(design: Design) -> Examined | None:
+def examine_modifiers(design: Design) -> ExaminedDesign | None:
     """Whether the outcome follows other lines, or other curves, among the treated."""
     if not design.treated or len(design.predictors) == 1:
         return None
@@ -215,7 +215,7 @@ def examine_modifiers(design: Design) -> Examined | None:
     remedy = f"the treatment interacts with {names}"
     picture = partial(_modifier_picture, design, shown[0])
     check = Check(VARYING_EFFECT, seen, says, f"an effect that depends on {names}", remedy, picture)
-    return Examined(check, design, lambda: modified if found else _with_modifier(design, shown[0]))
+    return ExaminedDesign(check, design, lambda: modified if found else _with_modifier(design, shown[0]))
 
 
 def leftover_pattern(design: Design) -> Check | None:

@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from engine.bases.glm.classical import Classical, classical, response
+from engine.bases.glm.classical import ClassicalFit, classical, response
 from engine.bases.glm.departures.curves import with_spline
-from engine.bases.glm.departures.examined import Examined, dated, residual_picture
+from engine.bases.glm.departures.examined import ExaminedDesign, dated, residual_picture
 from engine.bases.glm.departures.grouping import worth_modelling
 from engine.bases.glm.design import Carry, Design
 from engine.bases.glm.groups import MOST_GROUPS, Groups, has_room
@@ -142,7 +142,7 @@ def _carry(design: Design, groups: Groups | None, past: Past) -> Carry:
     return Carry(past, groups, before + shift, latest + shift, 0.0)
 
 
-def _carried_miss(fitted: Classical, carry: Carry) -> Values:
+def _carried_miss(fitted: ClassicalFit, carry: Carry) -> Values:
     """How far the recent rows lay from the fit, as a whitened column."""
     miss = carry.before - carry.past.means(fitted.matrix @ fitted.fit.coefficients)[0]
     return fitted.fit.whiten((miss - miss.mean())[:, None])
@@ -158,7 +158,7 @@ def _with_carry(design: Design, all_series: list[tuple[Groups | None, Past]]) ->
     decays = np.array([each.past.decay for each in carries])
     carry = carries[int(np.argmax(shares * left.freedom + (_CAUTION if faint else -1) * decays))]
     for _ in range(_STEPS):
-        fitted = Classical(replace(design, carry=carry))
+        fitted = ClassicalFit(replace(design, carry=carry))
         memory = carry.memory + fitted.left.slope(_carried_miss(fitted, carry))
         carry = carry._replace(memory=min(max(memory, 0.0), _MOST_MEMORY))
     return replace(design, carry=carry)
@@ -185,7 +185,7 @@ def _picture(times: Values, residuals: Values, dates: bool) -> Figure:
     return dated(figure) if dates else figure
 
 
-def examine_dates(design: Design) -> Examined | None:
+def examine_dates(design: Design) -> ExaminedDesign | None:
     if design.carry or any(groups.origin == "date" for groups in design.groups):
         design = replace(design, carry=None, groups=tuple(each for each in design.groups if each.origin != "date"))
     if (periods := _periods(design)) is None:
@@ -217,4 +217,4 @@ def examine_dates(design: Design) -> Examined | None:
             return _with_dates(carried, periods)
         return carried if wandering else _with_carry(design, all_series)
 
-    return Examined(Check(AUTOCORRELATION, seen, says, brief, ", and ".join(remedies), picture), design, remedied)
+    return ExaminedDesign(Check(AUTOCORRELATION, seen, says, brief, ", and ".join(remedies), picture), design, remedied)

@@ -23,7 +23,7 @@ _NOTABLE_SHIFT = 0.25  # in standard errors
 _MOST_BINS = 14
 
 
-class Examined(NamedTuple):
+class ExaminedDesign(NamedTuple):
     """`without` is the design with this departure ignored, and `remedied` gives that which allows for it."""
 
     check: Check
@@ -32,7 +32,7 @@ class Examined(NamedTuple):
 
 
 # It sets aside its own earlier remedy, and keeps all others. None means that it does not apply.
-Examination = Callable[[Design], Examined | None]
+Examination = Callable[[Design], ExaminedDesign | None]
 
 
 def named(predictors: Sequence[Predictor]) -> str:

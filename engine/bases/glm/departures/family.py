@@ -11,16 +11,16 @@ from scipy import special
 from engine.bases.glm import families
 from engine.bases.glm.classical import classical
 from engine.bases.glm.departures.curves import with_levelling_off
-from engine.bases.glm.departures.examined import Examined, residual_picture
+from engine.bases.glm.departures.examined import ExaminedDesign, residual_picture
 from engine.bases.glm.design import Design
-from engine.bases.glm.families import FAMILIES, LOG_RATE, LOGIT, Family
+from engine.bases.glm.families import FAMILIES, LOG_RATE, LOGIT, GlmFamily
 from engine.contract.assumptions import IMPOSSIBLE, SKEW, ZEROS, Check, Seen
 from engine.estimators.design_effects import overdispersion_test
 from engine.estimators.residuals import Residuals, excess_zeros, none_impossible
 from engine.estimators.splines import EvenScale
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
-from engine.figures.marks import Bars, Curve, Mark, Role, Values
+from engine.figures.marks import Bars, Curve, Mark, MarkRole, Values
 from engine.observations.departures.overdispersion import MOST_UNTESTABLE, SIGNIFICANCE, overdispersion_check
 from engine.wording.chances import shortened
 from engine.wording.names import spaced
@@ -61,7 +61,7 @@ def _long_tailed(design: Design) -> bool:
     return bool(len(logs) * (as_lognormal - as_gamma) > 0.5)
 
 
-def _suited_family(design: Design, is_rating: bool, is_count: bool) -> Family:
+def _suited_family(design: Design, is_rating: bool, is_count: bool) -> GlmFamily:
     if is_rating:
         return families.ORDINAL
     if is_count:
@@ -87,14 +87,14 @@ def _impossible_picture(design: Design, means: Values, sds: Values, *, two_ends:
     seen = np.histogram(values, edges)[0].astype(float)
     some = slice(None, None, len(values) // 2000 + 1)
     expected = np.diff(special.ndtr((edges[:, None] - means[some]) / sds[some]).mean(axis=1)) * len(values)
-    marks: list[Mark] = [Bars("seen", middles, seen, 0.9 * width, role=Role.DATA, opacity=0.6)]
+    marks: list[Mark] = [Bars("seen", middles, seen, 0.9 * width, role=MarkRole.DATA, opacity=0.6)]
     marks.append(Curve("expected", middles, expected, label="A straight line predicts"))
     across = Axis(edges[0], edges[-1], shortened(design.outcome.column.title, 40))
     panel = Panel(across, Axis(0, 1.1 * max(seen.max(), expected.max()), "Rows", WHOLE), marks)
     return Figure([panel], "The bars are the rows seen. The curve should not reach far beyond the possible values.")
 
 
-def examine_share(design: Design) -> Examined | None:
+def examine_share(design: Design) -> ExaminedDesign | None:
     """A share that comes near its top stays on its own scale, since a beta's mean is biased unless it fits closely.
 
     Many an amount stays below 100, so only its name or its unit can show that it is a percentage.
@@ -117,10 +117,10 @@ def examine_share(design: Design) -> Examined | None:
     crowded = bool(chances.mean() > _IMPOSSIBLE_AMOUNTS)
     remedy = f"predictions were held between 0 and {end}" + (", and strong effects may level off" if crowded else "")
     check = Check(IMPOSSIBLE, Seen.YES, says, f"shares that cannot be above {end}", remedy, picture)
-    return Examined(check, design, lambda: replace(with_levelling_off(design) if crowded else design, top=top))
+    return ExaminedDesign(check, design, lambda: replace(with_levelling_off(design) if crowded else design, top=top))
 
 
-def examine_impossible(stated: Design, mended: Design) -> Examined | None:
+def examine_impossible(stated: Design, mended: Design) -> ExaminedDesign | None:
     """Whether a model on the outcome's own scale, `mended` as far as it can be, still predicts what cannot happen."""
     if stated.observed[0].min() < 0 or len(np.unique(stated.observed[0][:: len(stated.kept) // 5000 + 1])) < 3:
         return None
@@ -145,7 +145,7 @@ def examine_impossible(stated: Design, mended: Design) -> Examined | None:
     remedy = "the outcome has a family that keeps to its possible values"
     picture = partial(_impossible_picture, mended, means, sds)
     check = Check(IMPOSSIBLE, Seen.YES if fails else Seen.NO, says, brief, remedy, picture)
-    return Examined(check, mended, lambda: stated.as_family(_suited_family(mended, is_rating, is_count)))
+    return ExaminedDesign(check, mended, lambda: stated.as_family(_suited_family(mended, is_rating, is_count)))
 
 
 def _counts(design: Design) -> tuple[Values, Values, Values]:
@@ -155,7 +155,7 @@ def _counts(design: Design) -> tuple[Values, Values, Values]:
     return values[rows], sizes[rows], (sizes * classical(design).fit.mean)[rows]
 
 
-def examine_overdispersion(design: Design) -> Examined | None:
+def examine_overdispersion(design: Design) -> ExaminedDesign | None:
     """A group for every row already allows for it, and single trials cannot show it."""
     family = design.family
     if not family.widened or any(len(each.labels.names) == len(design.kept) for each in design.groups):
@@ -172,7 +172,7 @@ def examine_overdispersion(design: Design) -> Examined | None:
     words = "Each dot is a row. By chance alone, 19 in 20 lie between −2 and 2."
     picture = partial(residual_picture, expected, residuals / np.sqrt(variances), "Expected", words)
     check = overdispersion_check(seen, ratio, "each row has a rate of its own about the fit", picture)
-    return Examined(check, design, lambda: design.as_family(FAMILIES[family.widened]))
+    return ExaminedDesign(check, design, lambda: design.as_family(FAMILIES[family.widened]))
 
 
 def _zeros_picture(values: Values, expected: Values, chances: Values) -> Figure:
@@ -193,7 +193,7 @@ def _negative_binomial_shape(values: Values, means: Values) -> float:
     return float(_SHAPES[_negative_binomial_logs(values[some], means[some], _SHAPES[:, None]).sum(axis=1).argmax()])
 
 
-def examine_tail(design: Design) -> Examined | None:
+def examine_tail(design: Design) -> ExaminedDesign | None:
     """The likeliest shape follows the bulk of the rows. Under a longer tail it understates how unsure a mean is."""
     if design.family not in (families.GAMMA, families.NEGATIVE_BINOMIAL):
         return None
@@ -220,10 +220,10 @@ def examine_tail(design: Design) -> Examined | None:
     words = "Each dot is a row. Few should lie above 4."
     picture = partial(residual_picture, means, scores, "Expected", words)
     check = Check(SKEW, Seen.YES if found else Seen.NO, says, "a long tail", remedy, picture)
-    return Examined(check, design, lambda: replace(design, shape=by_variance))
+    return ExaminedDesign(check, design, lambda: replace(design, shape=by_variance))
 
 
-def examine_zeros(design: Design) -> Examined | None:
+def examine_zeros(design: Design) -> ExaminedDesign | None:
     """Against a negative binomial, since counts that merely vary widely have many zeros too."""
     if design.family.link is not LOG_RATE or design.family.zeros:
         return None
@@ -240,4 +240,4 @@ def examine_zeros(design: Design) -> Examined | None:
     remedy = "a second, logistic regression gives each row a chance of being 0 for certain"
     picture = partial(_zeros_picture, values, means, chances)
     check = Check(ZEROS, Seen.YES if found else Seen.NO, says, "extra zeros", remedy, picture)
-    return Examined(check, design, lambda: design.as_family(families.ZERO_INFLATED))
+    return ExaminedDesign(check, design, lambda: design.as_family(families.ZERO_INFLATED))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.bases.glm.classical import classical
-from engine.bases.glm.departures.examined import Examined, named, residual_picture, shifts
+from engine.bases.glm.departures.examined import ExaminedDesign, named, residual_picture, shifts
 from engine.bases.glm.design import MOST_COLUMNS, Design
 from engine.bases.glm.groups import MOST_GROUPS, MOST_VARYING, Groups, has_room
 from engine.bases.glm.predictors import Factor, Predictor, Term
@@ -92,7 +92,7 @@ def _group_picture(codes: np.ndarray, residuals: Values, name: str) -> Figure:
     return residual_picture(places[codes], residuals, f"{name}, from lowest to highest", words)
 
 
-def examine_units(design: Design) -> Examined | None:
+def examine_units(design: Design) -> ExaminedDesign | None:
     if design.thinned.size or any(groups.origin == "unit" for groups in design.groups):
         others = tuple(groups for groups in design.groups if groups.origin != "unit")
         design = replace(design, groups=others, thinned=np.empty(0, np.intp))
@@ -115,7 +115,7 @@ def examine_units(design: Design) -> Examined | None:
     remedy = f"one row was drawn for each {names}" if remedied.thinned.size else f"the intercept varies by {names}"
     picture = partial(_group_picture, codes[design.kept], classical(design).scores, shown.name)
     check = Check(CLUSTERS, Seen.YES if found else Seen.NO, says, f"several rows for each {names}", remedy, picture)
-    return Examined(check, design, lambda: remedied)
+    return ExaminedDesign(check, design, lambda: remedied)
 
 
 class _Suspect(NamedTuple):
@@ -160,7 +160,7 @@ def _between_picture(design: Design, suspect: _Suspect) -> Figure:
     )
 
 
-def examine_between(design: Design) -> Examined | None:
+def examine_between(design: Design) -> ExaminedDesign | None:
     """Mundlak's (1978) test, of adding each group's mean of a predictor."""
     if any(groups.between for groups in design.groups):
         design = replace(design, groups=tuple(replace(groups, between=()) for groups in design.groups))
@@ -192,7 +192,7 @@ def examine_between(design: Design) -> Examined | None:
     brief = f"other differences from one {groups_named} to the next"
     picture = partial(_between_picture, design, shown[0])
     check = Check(BETWEEN, Seen.YES if found else Seen.NO, says, brief, remedy, picture)
-    return Examined(check, design, partial(_with_between, design, shown))
+    return ExaminedDesign(check, design, partial(_with_between, design, shown))
 
 
 def _within(design: Design, groups: Groups, factor: Factor) -> Values:
@@ -222,7 +222,7 @@ def _slopes_picture(design: Design, suspect: _Suspect) -> Figure:
     return residual_picture(np.arange(1.0, len(scores) + 1), scores, f"{groups.name}, from lowest to highest", words)
 
 
-def examine_slopes(design: Design) -> Examined | None:
+def examine_slopes(design: Design) -> ExaminedDesign | None:
     if any(groups.found for groups in design.groups):
         design = replace(design, groups=tuple(replace(groups, found=()) for groups in design.groups))
     suspects = []
@@ -245,4 +245,4 @@ def examine_slopes(design: Design) -> Examined | None:
     brief = f"effects that differ by {groups_named}"
     picture = partial(_slopes_picture, design, shown[0])
     check = Check(VARYING_SLOPES, Seen.YES if found else Seen.NO, says, brief, remedy, picture)
-    return Examined(check, design, partial(_with_slopes, design, shown))
+    return ExaminedDesign(check, design, partial(_with_slopes, design, shown))

@@ -7,11 +7,11 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.bases.glm.classical import classical
-from engine.bases.glm.departures.examined import FEWEST_SPARE, Examined, named, picture_along
+from engine.bases.glm.departures.examined import FEWEST_SPARE, ExaminedDesign, named, picture_along
 from engine.bases.glm.design import MOST_COLUMNS, Design
 from engine.bases.glm.predictors import Predictor, Term, first_duplicate
 from engine.contract.assumptions import INTERACTION, Check, Seen
-from engine.estimators.residuals import Pattern
+from engine.estimators.residuals import ResidualPattern
 from engine.figures.figure import Figure
 from engine.wording.nouns import listed
 
@@ -45,7 +45,7 @@ def _pairs(design: Design) -> list[_Pair]:
     ]
 
 
-def _strongest(design: Design, pairs: list[_Pair]) -> tuple[_Pair, Pattern]:
+def _strongest(design: Design, pairs: list[_Pair]) -> tuple[_Pair, ResidualPattern]:
     """Each term is screened alone, and only the likeliest pair is tested whole."""
     fitted = classical(design)
     factors = {factor for pair in pairs for term in pair for factor in term.factors}
@@ -78,7 +78,7 @@ def _picture(design: Design, first: Predictor, second: Predictor) -> Figure:
     return picture_along(second, design, classical(design).scores * np.sign(values - values.mean()), words)
 
 
-def examine_interactions(design: Design) -> Examined | None:
+def examine_interactions(design: Design) -> ExaminedDesign | None:
     """A treatment's interactions have a more cautious check of their own."""
     if design.treated or len(design.predictors) < 2:
         return None
@@ -108,4 +108,4 @@ def examine_interactions(design: Design) -> Examined | None:
     check = Check(
         INTERACTION, Seen.YES if found else Seen.NO, says, brief, remedy, partial(_picture, design, first, second)
     )
-    return Examined(check, design, lambda: mended if found else _with_pair(design, tried[0]))
+    return ExaminedDesign(check, design, lambda: mended if found else _with_pair(design, tried[0]))

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from engine.bases.glm.classical import Classical, classical
-from engine.bases.glm.departures.examined import Examined, named, picture_along, residual_picture
+from engine.bases.glm.classical import ClassicalFit, classical
+from engine.bases.glm.departures.examined import ExaminedDesign, named, picture_along, residual_picture
 from engine.bases.glm.design import Design, Spread
 from engine.bases.glm.families import CUMULATIVE, LOGIT, STUDENT
 from engine.bases.glm.predictors import Factor, Predictor, Term
 from engine.contract.assumptions import OUTLIERS, SPREAD, Check, Seen
 from engine.estimators.glm import LEAST_SQUARES, PROPORTIONAL, fit_glm
-from engine.estimators.residuals import Pattern, Residuals, bend_columns, between_labels, spread_along
+from engine.estimators.residuals import ResidualPattern, Residuals, bend_columns, between_labels, spread_along
 from engine.estimators.splines import EvenScale, Hinge, hinges
 from engine.estimators.wild_values import FEWEST_VALUES, wild_values
 from engine.figures.figure import Figure
@@ -41,7 +41,7 @@ def _multiples(design: Design, far: np.ndarray) -> tuple[Values, Values]:
     values, sizes = design.observed
     suspects = design.sparing(np.flatnonzero(far))
     suspects = suspects if np.delete(values, suspects).any() else suspects[:0]
-    expected = sizes * Classical(replace(design, wild=tuple(suspects.tolist()))).fit.mean
+    expected = sizes * ClassicalFit(replace(design, wild=tuple(suspects.tolist()))).fit.mean
     positive = design.kept & (values > 0) & (expected > 0)
     return np.where(positive, values + design.family.whole, np.nan) / abs(expected + design.family.whole), expected
 
@@ -84,7 +84,7 @@ def _wild_picture(design: Design, wild: np.ndarray) -> Figure:
     return residual_picture(rows, classical(design).scores, "In the order of the table", words, wild=rings)
 
 
-def examine_outliers(design: Design) -> Examined | None:
+def examine_outliers(design: Design) -> ExaminedDesign | None:
     if design.family.link in (LOGIT, CUMULATIVE) or design.family is STUDENT:
         return None
     if design.wild:
@@ -102,7 +102,7 @@ def examine_outliers(design: Design) -> Examined | None:
         brief = f"a wild value in row {rows[0]}" if len(rows) == 1 else brief
     remedy = "rows whose residuals were too far out for a normal, lognormal or power-law tail were set aside"
     check = Check(OUTLIERS, Seen.YES if rows else Seen.NO, says, brief, remedy, partial(_wild_picture, design, wild))
-    return Examined(check, design, lambda: replace(design, wild=tuple(wild.tolist())))
+    return ExaminedDesign(check, design, lambda: replace(design, wild=tuple(wild.tolist())))
 
 
 class _Misses:
@@ -117,16 +117,16 @@ class _Misses:
             self.rows = np.random.default_rng(0).choice(self.rows, most, replace=False)
         self.sizes = abs(fit.scores[self.rows])
 
-    def pattern(self, predictor: Predictor) -> Pattern:
+    def pattern(self, predictor: Predictor) -> ResidualPattern:
         """A label whose rows never differ would have a spread of 0, which no model can reach."""
         values = predictor.values[self.rows]
         if not predictor.choices:
-            return spread_along(self.sizes, values) if np.ptp(values) else Pattern()
+            return spread_along(self.sizes, values) if np.ptp(values) else ResidualPattern()
         codes = values.astype(int)
         pattern = between_labels(self.sizes, codes)
         outcomes = self.design.observed[0][self.rows]
         if pattern.p_value < _SUSPICION and any(not np.ptp(outcomes[codes == code]) for code in np.unique(codes)):
-            return Pattern()
+            return ResidualPattern()
         return pattern
 
     def terms(self, predictor: Predictor) -> list[Term]:
@@ -186,7 +186,7 @@ def _spread_picture(design: Design, predictor: Predictor) -> Figure:
     return picture_along(predictor, design, classical(design).scores, words, of_sizes=True)
 
 
-def examine_spread(design: Design) -> Examined | None:
+def examine_spread(design: Design) -> ExaminedDesign | None:
     """The residuals of counts and of zeros change in shape with their mean, so those are tested by treatment only."""
     family = design.family
     amounts = not (family.whole or family.zeros or family.link is CUMULATIVE)
@@ -219,4 +219,4 @@ def examine_spread(design: Design) -> Examined | None:
     remedy = f"the log of the spread is modelled by {names}"
     picture = partial(_spread_picture, design, shown[0])
     check = Check(SPREAD, seen, says, f"a spread that changes with {names}", remedy, picture)
-    return Examined(check, design, lambda: replace(design, spread=spread or misses.spread_by(shown)))
+    return ExaminedDesign(check, design, lambda: replace(design, spread=spread or misses.spread_by(shown)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.bases.glm.classical import classical
 from engine.bases.glm.departures.dates import is_dated
-from engine.bases.glm.departures.examined import Examined, residual_picture
+from engine.bases.glm.departures.examined import ExaminedDesign, residual_picture
 from engine.bases.glm.design import Design
 from engine.bases.glm.groups import Groups
 from engine.bases.sampled.script import labels_in
@@ -106,7 +106,7 @@ def _picture(design: Design, timed: _Timed) -> Figure:
     return replace(figure, panels=[replace(panel, x=across, readout=None)])
 
 
-def examine_seasons(design: Design) -> Examined | None:
+def examine_seasons(design: Design) -> ExaminedDesign | None:
     if any(groups.origin == "season" for groups in design.groups):
         design = replace(design, groups=tuple(each for each in design.groups if each.origin != "season"))
     times = row_times(design.roles) if is_dated(design) else None
@@ -130,4 +130,4 @@ def examine_seasons(design: Design) -> Examined | None:
         says += "That is set apart, so that no predictor gets the credit for it."
     remedy = f"the intercept varies by {words}"
     check = Check(SEASON, seen, says, words, remedy, partial(_picture, design, shown[0]))
-    return Examined(check, design, lambda: mended if found else _with_cycle(design, shown[0]))
+    return ExaminedDesign(check, design, lambda: mended if found else _with_cycle(design, shown[0]))

@@ -5,7 +5,7 @@ import pytest
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.formulas.parser import parse_expression, parse_statement
-from engine.formulas.syntax import Binary, Call, Name, Number
+from engine.formulas.syntax import Binary, Call, Name, NumberLiteral
 from engine.project.document import Document, History
 from engine.running.batch import compute
 from engine.tables import limits
@@ -171,5 +171,5 @@ def test_the_words_of_logic_stay_legal_as_names():
     a, b, c = map(Name, "abc")
     assert parse_expression("not a or b and c") == Call("or", (Call("not", (a,)), Call("and", (b, c))))
     assert parse_statement("or = exp(b)", 1).target == Name("or")
-    assert parse_expression("not - 1") == Binary("-", Name("not"), Number(1))
+    assert parse_expression("not - 1") == Binary("-", Name("not"), NumberLiteral(1))
     assert parse_expression("or or and") == Call("or", (Name("or"), Name("and")))
