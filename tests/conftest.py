@@ -5,8 +5,10 @@ from uuid import uuid4
 import pytest
 from hypothesis import settings
 
+from engine.startup import start_no_blas_threads
 from gui.theme.offscreen import go_offscreen
 
+start_no_blas_threads()  # as the app does, since sums differ in their last digits with the number of threads
 if os.environ.get("QT_QPA_PLATFORM", "offscreen") == "offscreen":
     go_offscreen()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

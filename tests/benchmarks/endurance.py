@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from engine.startup import share_memory_between_threads
+from engine.startup import share_memory_between_threads, start_no_blas_threads
 
 _STRETCHES = 20
 _HEADINGS = ("steps", "memory MB", "most MB", "threads", "most", "widgets", "objects", "faults", "CPU s")
@@ -51,6 +51,7 @@ def main(steps=10_000, seed=1):
     os.environ["PRIORWISE_HOME"] = str(folder)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     faulthandler.enable()
+    start_no_blas_threads()
     share_memory_between_threads()
     from engine.mcmc.compiling import load_kernels
     from gui.app import application, example_document

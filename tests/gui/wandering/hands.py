@@ -41,6 +41,7 @@ class Hands(Driver):
         self.chance, self.trail = chance, []
         self._decline = QTimer(window, interval=20)  # a file dialog may hold up the click that opened it
         self._decline.timeout.connect(self._decline_file)
+        self._decline.start()
 
     def until(self, condition):
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -79,10 +80,8 @@ class Hands(Driver):
     def push(self, button):
         self.trail.append(f"push {button.text() or button.accessibleName()!r}")
         QApplication.clipboard().setText(self.chance.choice(_PASTED))
-        self._decline.start()
         button.setFocus()
         QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
-        self._decline.stop()
         if isinstance(menu := QApplication.activePopupWidget(), QMenu):
             self.pick_any(menu)
 
