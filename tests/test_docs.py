@@ -68,7 +68,7 @@ def test_the_analysis_that_the_manual_adds_works(tmp_path, monkeypatch, request,
     request.addfinalizer(lambda: sys.modules.pop("engine.analyses.limit", None))
     finding = finding_of(*blocks(ADDING, "toml"), tmp_path)
     assert finding.posterior.named["limit"].belief.median == pytest.approx(60 * 2**0.25)
-    assert [view.name for view in finding.views] == ["Belief", "Decide", "Table"]
+    assert [view.name for view in finding.views] == ["Belief", "Table", "Decide"]
     assert finding.view("Belief").build({}).figure
     (offer,) = finding.offers
     opened = compute(offer.recipe())

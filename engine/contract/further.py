@@ -16,7 +16,7 @@ COST = Number(
 FURTHER = OptionalNumber(
     "further",
     "Look ahead as far as",
-    empty="auto",
+    empty="automatic",
     low=0,
     inclusive=False,
     refits=False,

@@ -128,6 +128,11 @@ class Text(Setting):
 
 
 @dataclass(frozen=True)
+class DateSetting(Setting):
+    """A date in any usual spelling, which its analysis reads."""
+
+
+@dataclass(frozen=True)
 class LabelsSetting(Setting):
     """One label or a list of them, as the cells of a table would hold them."""
 
@@ -138,14 +143,14 @@ class LabelsSetting(Setting):
 
 INTERVAL = Number(
     "interval",
-    "Credible interval",
+    "Ranges cover",
     default=0.95,
     unit=PERCENT,
     low=0,
     high=1,
     inclusive=False,
     refits=False,
-    tip="How much of your belief the reported interval holds.",
+    tip="The chance that the truth lies within each range that is reported (the credible interval).",
 )
 ASSUMPTIONS = Choice(
     "assumptions",
@@ -164,12 +169,12 @@ CHAINS = Number(
 )
 DRAWS = Number(
     "draws",
-    "Draws a chain, at least",
+    "Draws per chain",
     default=1000,
     unit=WHOLE,
     low=1,
     refits=False,  # the chains continue instead
-    tip="More are drawn if the answer is not yet reliable.",
+    tip="At least this many. More are drawn if the answer is not yet reliable.",
 )
 SEED = Number(
     "seed", "Seed", default=1, unit=WHOLE, low=0, high=2**53, tip="The same seed always gives the same draws."

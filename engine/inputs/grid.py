@@ -15,6 +15,7 @@ from engine.tables.column import Column
 from engine.tables.editing import paste_block
 from engine.tables.table import Table
 from engine.tables.typed import read_number, read_whole
+from engine.wording.dates import iso_date
 from engine.wording.numbers import Unit
 
 Place = tuple[int, int]  # row and column, from 0
@@ -33,6 +34,7 @@ class GridColumn(NamedTuple):
     optional: bool = False
     tip: str = ""
     implied: float | None = None
+    dated: bool = False  # its text may be a date
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,7 @@ def placed_values(block: Sequence[Sequence[str]], at: Place, columns: Sequence[G
         )
     if is_headed(block, columns):
         block = [cells[1:] for cells in block]
-    values = [_read_pasted(cells, column.unit) for cells, column in zip(block, columns, strict=False)]
+    values = [_read_pasted(cells, column) for cells, column in zip(block, columns, strict=False)]
     return {(r, c): value for c, cells in enumerate(values, at[1]) for r, value in enumerate(cells, at[0])}
 
 
@@ -163,10 +165,10 @@ def _number(text: str, unit: Unit) -> float | str:
         return text
 
 
-def _read_pasted(texts: Sequence[str], unit: Unit | None) -> Sequence[float | str]:
+def _read_pasted(texts: Sequence[str], column: GridColumn) -> Sequence[float | str]:
     """The whole column decides its decimal mark, and whether bare numbers are fractions or percentages."""
-    if unit is None:
-        return texts
+    if (unit := column.unit) is None:
+        return list(map(iso_date, texts)) if column.dated else texts
     values = [_number(text, unit) for text in texts]
     if not unit.whole:
         with suppress(InputError):

@@ -52,7 +52,7 @@ class KindChoice(Choice):
 
 
 def prior_card(title: str, prior: PriorInput) -> Card:
-    """A prior that most users leave alone: folded away, but always named."""
+    """A prior that most users leave alone: folded away, but always described."""
 
     def summary(recipe: Recipe) -> str:
         try:

@@ -14,6 +14,7 @@ from engine.tables.dates import is_date
 from engine.tables.numerals import MARKS, number
 from engine.tables.table import Table
 from engine.tables.typed import read_number, read_whole
+from engine.wording.dates import iso_date, spelt_date
 
 INCLUDED = "included"
 
@@ -27,13 +28,17 @@ class LogField(NamedTuple):
     implied: Any = ""
     numeric: bool = True
     whole: bool = False
+    dated: bool = False
+
+    def write(self, cell: str) -> str:
+        return spelt_date(cell) if self.dated else cell
 
     def read(self, text: str) -> Any:
         """What was typed, as any other field would read it. Text that is no number is kept for correction."""
         if self.numeric:
             with suppress(InputError):
                 return read_whole(text) if self.whole else read_number(text)
-        return text.strip()
+        return iso_date(text.strip()) if self.dated else text.strip()
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,8 @@ class LogInput(Input):
 
     @property
     def fields(self) -> list[LogField]:
-        return [LogField("date", "Date", numeric=False), LogField("label", "Label", numeric=False), *self.own]
+        day = LogField("date", "Date", numeric=False, dated=True)
+        return [day, LogField("label", "Label", numeric=False), *self.own]
 
     def rows(self, recipe: Recipe) -> int:
         return 0 if recipe.table is None else recipe.table.rows

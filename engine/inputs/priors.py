@@ -171,9 +171,11 @@ class PriorInput(Input):
     def describe(self, prior: Distribution) -> str:
         if not prior.proper:
             return f"{LEFT_TO_THE_DATA}."
-        weight = self.weight(prior)
-        worth = f", {worth_in_words(weight, self.worth)}" if weight else ""
-        return f"{prior.text(3)}{worth}."
+        low, high = prior.eti(SURE)
+        write = self.scale.unit.estimate
+        if prior.mean is not None and (weight := self.weight(prior)):
+            return f"It averages {write(prior.mean, high - low)}, and is {worth_in_words(weight, self.worth)}."
+        return f"As likely to be above {write(prior.median, high - low)} as below."
 
     def remark(self, recipe: Recipe, prior: Distribution) -> str:
         """Where the prior came from, or how it misses what was asked for."""

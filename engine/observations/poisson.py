@@ -64,9 +64,10 @@ class PoissonObservations(EventObservations):
 
     def typed(self, recipe: Recipe) -> list[GridColumn]:
         outcome, unit = self.field_nouns(recipe)
+        extent = capitalised(unit.many) if recipe.has_word("unit") else "Time or size"
         return [
             GridColumn(self.role, capitalised(outcome.many), WHOLE),
-            GridColumn("exposure", capitalised(unit.many), PLAIN, optional=True, tip=_EXPOSURE_TIP),
+            GridColumn("exposure", extent, PLAIN, optional=True, tip=_EXPOSURE_TIP),
         ]
 
     def own_layouts(self, recipe: Recipe) -> list[Layout]:

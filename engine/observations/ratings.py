@@ -50,7 +50,9 @@ SCORE = Choice(
     {"mean": "Average rating", "top": "Share in the top two", "nps": "Net promoter score"},
     tip="A net promoter score is the percentage who answer 9 or 10, less the percentage who answer 0 to 6.",
 )
-RATING_SCALE = RatingScale("scale", "Scale", tip="Such as 1 to 5. Left empty, it is the usual scale that fits.")
+RATING_SCALE = RatingScale(
+    "scale", "Scale", empty="automatic", tip="Such as 1 to 5. Left empty, it is the usual scale that fits."
+)
 RATING_SETTINGS = (SCORE, RATING_SCALE)
 
 

@@ -48,7 +48,7 @@ class Waits(Observations):
 
     scale = EVENT_RATE
     reciprocal = "mean_time"  # the name of 1 / the unknown
-    words = (Word("outcome", "Event", "event"), Word("unit", "Time is in", "day"))
+    words = (Word("outcome", "Event", "event"), Word("unit", "Unit of time", "day"))
 
     def column_nouns(self, recipe: Recipe) -> tuple[Noun | None, Noun | None]:
         return marked_in(recipe, "event", SUCCESS.key), time_unit_of(recipe, "time")

@@ -106,7 +106,7 @@ def present(recipe: Recipe, problem: Any, fit: Fit[Any], rivals: Sequence[Rival]
     if posterior.marginals:
         finding = replace(finding, views=[*finding.views, estimates_view(posterior, interval)])
     finding = _with_walk(_with_decision(recipe, finding))
-    return replace(finding, views=_in_order_of_use(finding.views))
+    return replace(finding, views=_in_order_of_use(finding.views, has_actions=bool(recipe.actions)))
 
 
 def _with_chains(recipe: Recipe, finding: Finding, run: Snapshot, rivals: Sequence[Rival]) -> Finding:
@@ -149,12 +149,16 @@ def _with_decision(recipe: Recipe, finding: Finding) -> Finding:
     return replace(finding, views=views, values=lambda: {**finding.values(), **deciding.values()})
 
 
-def _in_order_of_use(views: Sequence[View]) -> list[View]:
-    """The analysis's first view leads, whatever it is called."""
+def _in_order_of_use(views: Sequence[View], *, has_actions: bool) -> list[View]:
+    """The analysis's first view leads, whatever it is called. Decide comes last until there is something to decide."""
     own = [*views[:1], *(view for view in views[1:] if view.name not in SHARED)]
     shared = sorted((view for view in views[1:] if view.name in SHARED), key=lambda view: SHARED.index(view.name))
     if shared and shared[0].name == DECIDE:
-        own.insert(_DECIDE_TAB, shared.pop(0))
+        decide = shared.pop(0)
+        if has_actions:
+            own.insert(_DECIDE_TAB, decide)
+        else:
+            shared.append(decide)
     return [*own, *shared]
 
 

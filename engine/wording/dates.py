@@ -1,5 +1,6 @@
 """Dates and stretches of time as people write them. A time is in seconds since 1970."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -14,6 +15,10 @@ MONTH_NAMES = (
 )
 WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _EPOCH = datetime(1970, 1, 1)
+_MONTHS = [name[:3] for name in MONTH_NAMES]
+_CLOCK = r"(?:[T ](?P<clock>[0-9]{2}:[0-9]{2}(?::[0-9]{2})?))?"
+_ISO = re.compile(r"[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}" + _CLOCK)
+_SPELT = re.compile(rf"(?P<day>[0-9]{{1,2}}) (?P<month>{'|'.join(_MONTHS)}) (?P<year>[1-9][0-9]{{3}}){_CLOCK}")
 _EARLIEST, _LATEST = ((end - _EPOCH).total_seconds() for end in (datetime.min, datetime(9999, 12, 31)))
 
 
@@ -41,7 +46,7 @@ def _parts(time: float, grain: Grain) -> list[str]:
         return [year]
     if grain == "quarter":
         return [f"Q{(moment.month + 2) // 3}", year]
-    month = MONTH_NAMES[moment.month - 1][:3]
+    month = _MONTHS[moment.month - 1]
     if grain == "month":
         return [month, year]
     if grain == "day":
@@ -65,3 +70,29 @@ def span_words(first: float, last: float, grain: Grain = "day", *, year: bool = 
         start.pop()
     ending = date_words(last, grain, year=year)
     return f"{' '.join(start)} to {ending}" if start else ending
+
+
+def _iso_moment(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text) if _ISO.fullmatch(text) else None
+    except ValueError:  # such as 30 February
+        return None
+
+
+def spelt_date(text: str) -> str:
+    """2026-03-02 14:00 as 2 Mar 2026 14:00. Other text stays as it is, since its column may decide how it is read."""
+    if (moment := _iso_moment(text)) is None:
+        return text
+    day = f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}"
+    if len(text) == len("2026-03-02"):
+        return day
+    return f"{day} {moment:%H:%M:%S}" if moment.second else f"{day} {moment:%H:%M}"
+
+
+def iso_date(text: str) -> str:
+    """The inverse of `spelt_date`."""
+    if not (found := _SPELT.fullmatch(text.strip())):
+        return text
+    month = _MONTHS.index(found["month"]) + 1
+    iso = f"{found['year']}-{month:02}-{found['day']:0>2} {found['clock'] or ''}".strip()
+    return iso if _iso_moment(iso) else text

@@ -27,7 +27,7 @@ class ComparisonEditor(Editor[ComparisonInput]):
         super().__init__(workspace, given)
         self._baseline = ChoiceBox(BASELINE.label)
         self._better = ChoiceBox(HIGHER_IS_BETTER.label)
-        self._tolerance = NumberField(TOLERANCE.label, placeholder="auto", characters=None)
+        self._tolerance = NumberField(TOLERANCE.label, placeholder="automatic", characters=None)
         self._split = TextField(SPLIT.label)
         ends = ("from", "to")
         self._rope = [NumberField(f"{ROPE.label}, {end}", placeholder=end, characters=None) for end in ends]

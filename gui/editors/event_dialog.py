@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from engine.bases.series.events import EFFECTS
+from engine.wording.dates import spelt_date
 from gui.widgets.basics import button, column, label, line_edit, row
 from gui.widgets.fields import ChoiceBox
 
@@ -25,8 +26,8 @@ class EventDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._fields = {
             "name": line_edit("Name", str(stated.get("name", "")), "such as Black Friday"),
-            "start": line_edit("First date", str(stated.get("start", "")), "such as 27 Nov 2026"),
-            "end": line_edit("Last date", str(stated.get("end", "")), "the same"),
+            "start": line_edit("First date", spelt_date(str(stated.get("start", ""))), "such as 27 Nov 2026"),
+            "end": line_edit("Last date", spelt_date(str(stated.get("end", ""))), "the same"),
         }
         self._effect = ChoiceBox("What it does")
         self._effect.show_choices(EFFECTS, str(stated.get("effect", "passing")))

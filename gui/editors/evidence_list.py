@@ -18,7 +18,7 @@ from gui.widgets.fields import ChoiceBox, TextField
 from gui.widgets.several import SeveralBox
 from gui.widgets.tab_order import order_tabs
 
-_HINT = "Each piece is a column above. There, give the chance of seeing it under each hypothesis."
+_HINT = "Each has a column above, for the chance of seeing it if that hypothesis is true."
 
 
 class _NameField(TextField):

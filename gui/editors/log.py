@@ -60,7 +60,8 @@ class _LogModel(QAbstractTableModel):
         if role == _Role.CheckStateRole and not index.column():
             return Qt.CheckState.Checked if log.included(recipe, at) else Qt.CheckState.Unchecked
         if role in (_Role.DisplayRole, _Role.EditRole) and index.column():
-            return log.cell(recipe, at, log.fields[index.column() - 1])
+            field = log.fields[index.column() - 1]
+            return field.write(log.cell(recipe, at, field))
         if role == _Role.ForegroundRole and not log.included(recipe, at):
             return QColor(THEME.palette.muted)
         return self._alignment(index.column()) if role == _Role.TextAlignmentRole else None

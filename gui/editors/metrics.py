@@ -60,7 +60,7 @@ class _MetricLine(QFrame):
         self._per_unit = self._box("Of the rows", "per_unit")
         self._over = self._box("Divide by", "over")
         self._better = self._box("Better is", "higher_is_better")
-        self.tolerance = NumberField("Tolerance", LIFT, "auto", characters=None)
+        self.tolerance = NumberField("Tolerance", LIFT, "automatic", characters=None)
         self.tolerance.edited.connect(partial(self.changed.emit, "tolerance"))
         remove = button("Remove this metric", self.removed.emit, "trash-can-outline", "quiet")
         fields = form(self.column, self._per_unit, self._over, self._better, self.tolerance)

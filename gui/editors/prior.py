@@ -147,6 +147,7 @@ class PriorEditor(Editor[PriorInput]):
             hint = given.remark(recipe, prior) if ranged else "To state one, fill in both ends."
             hint = hint or ("" if given.short else "You can also drag the handles on the plot.")
             show_text(self._description, f"{given.describe(prior)} {hint}".strip())
+            self._description.setToolTip(tip(prior.text(3) if prior.proper else ""))
         else:
             show_text(self._description, "")  # it would describe whatever was typed on the way to the mistake
 

@@ -34,7 +34,7 @@ class QuestionEditor(Editor[QuestionInput]):
     def refresh(self) -> None:
         options = self.recipe.options
         side = options.get(SIDE.key, "above")
-        self._lead.setText(f"Chance {self.input.subject} is")
+        self._lead.setText(f"Is {self.input.subject}")
         self._side.show_choices(SIDE.choices, side)
         if not self.input.in_unit_of_result:
             self._threshold.unit = self._upper.unit = self.input.unit

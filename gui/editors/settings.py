@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QWidget
 
 from engine.contract.cards import Input
-from engine.contract.settings import Choice, OptionalNumber, Setting
+from engine.contract.settings import Choice, DateSetting, OptionalNumber, Setting
 from engine.inputs.fields import SettingsInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import column, field_row, label, tip
-from gui.widgets.fields import ChoiceBox, NumberField, TextField
+from gui.widgets.fields import ChoiceBox, DateField, NumberField, TextField
 
 
 class SettingsEditor(Editor[SettingsInput]):
@@ -28,9 +28,11 @@ class SettingsEditor(Editor[SettingsInput]):
             box = ChoiceBox(setting.label)
             box.chosen.connect(lambda value: self.edit(setting.write(self.recipe, value)))
             return box
-        name = setting.label
-        is_number = isinstance(setting, OptionalNumber)
-        field = NumberField(name, characters=None) if is_number else TextField(name)
+        field: TextField
+        if isinstance(setting, OptionalNumber):
+            field = NumberField(setting.label, characters=None)
+        else:
+            field = DateField(setting.label) if isinstance(setting, DateSetting) else TextField(setting.label)
         field.edited.connect(lambda value, gesture: self.edit(setting.write(self.recipe, value), gesture))
         return field
 

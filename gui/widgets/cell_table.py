@@ -25,10 +25,11 @@ from PySide6.QtWidgets import (
 
 from engine.inputs.grid import GridColumn
 from engine.tables.formulas import defused
+from engine.wording.dates import spelt_date
 from engine.wording.numbers import MINUS
 from gui.theme.theme import THEME
 from gui.widgets.basics import tip
-from gui.widgets.fields import NumberField, TextField
+from gui.widgets.fields import DateField, NumberField, TextField
 from gui.widgets.typing_table import TypingTable
 
 Index = QModelIndex | QPersistentModelIndex
@@ -85,6 +86,11 @@ class _Cells(QAbstractTableModel):
         value, unit = self.value(row, column), self.columns[column].unit
         return unit.exact(value, 15 if unit.whole else 9) if unit and isinstance(value, int | float) else value or ""
 
+    def shown(self, row: int, column: int) -> str:
+        """A copy takes `text` instead, whose dates a spreadsheet reads in any language."""
+        text = self.text(row, column)
+        return spelt_date(text) if self.columns[column].dated else text
+
     def is_wrong(self, row: int, column: int) -> bool:
         return row < self.rows - self.growing and self.wrong in ((row, column), (row, None), (None, column))
 
@@ -92,7 +98,7 @@ class _Cells(QAbstractTableModel):
         row, column = index.row(), index.column()
         last = self.growing and row == self.rows - 1
         if role == _Role.DisplayRole:
-            return self.prompt if last and column == 0 else self.text(row, column)
+            return self.prompt if last and column == 0 else self.shown(row, column)
         if role in (_Role.ForegroundRole, _Role.BackgroundRole) and self.is_wrong(row, column):
             return QColor(THEME.colours["alert" if role == _Role.ForegroundRole else "wrong"])
         if role == _Role.ForegroundRole and (last or self.is_implied(row, column)):
@@ -118,7 +124,8 @@ class _Typist(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         place, column = (index.row(), index.column()), self._cells.columns[index.column()]
         name, held = f"{column.label}, row {place[0] + 1}", self._cells.value(*place)
-        field = NumberField(name, column.unit) if column.unit else TextField(name)
+        text_field = DateField if column.dated else TextField
+        field = NumberField(name, column.unit) if column.unit else text_field(name)
         field.setParent(parent)
         self.before = None
 
@@ -203,11 +210,13 @@ class CellTable(TypingTable):
         columns, metrics = self.cells.columns, self.fontMetrics()
         digit, widths = metrics.horizontalAdvance("0"), []
         for at, column in enumerate(columns):
-            texts = [column.label, *(self.cells.text(row, at) for row in range(min(self.cells.rows, _MEASURED)))]
+            texts = [column.label, *(self.cells.shown(row, at) for row in range(min(self.cells.rows, _MEASURED)))]
             texts += [self.cells.prompt] * (at == 0)
-            widths.append(min(max(*map(metrics.horizontalAdvance, texts), 3 * digit) + 14, 16 * digit))
+            widths.append(
+                min(max(*map(metrics.horizontalAdvance, texts), 3 * digit) + 14, (22 if column.dated else 16) * digit)
+            )
         spare = self.viewport().width() - sum(widths)
-        giving = [at for at, column in enumerate(columns) if spare > 0 or not column.unit]
+        giving = [at for at, column in enumerate(columns) if spare > 0 or not (column.unit or column.dated)]
         for at, width in enumerate(widths):
             fitted = width + spare // len(giving) if at in giving else width
             self.horizontalHeader().resizeSection(at, max(fitted, min(width, 10 * digit)))

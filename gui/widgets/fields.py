@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QStyle, QStyleOptionComboBox
 
 from engine.errors import InputError
 from engine.tables.typed import read_number, read_whole
+from engine.wording.dates import iso_date, spelt_date
 from engine.wording.numbers import PLAIN, Unit
 from gui.widgets.basics import tip
 
@@ -66,6 +67,16 @@ class TextField(QLineEdit):
             event.ignore()
             return False
         return super().event(event)
+
+
+class DateField(TextField):
+    """Shows 2026-03-02 as 2 Mar 2026. Anything else that is typed is kept as it is."""
+
+    def read(self, text: str) -> str | None:
+        return iso_date(text) if text.strip() else None
+
+    def write(self, value: Any) -> str:
+        return spelt_date(super().write(value))
 
 
 class NumberField(TextField):

@@ -38,7 +38,7 @@ def test_a_prior_of_ones_own_survives_a_name_typed_through_another(open_window):
 
 def test_the_finding_follows_the_category_of_interest(open_window):
     user = open_window(example("die"))
-    user.choose("Category of interest", "2")
+    user.choose("Look at", "2")
     assert "“2”" in user.finding().headline
 
 

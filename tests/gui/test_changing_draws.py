@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("kernels")
 
 def ask_for(user, draws):
     user.click("Change… Method")
-    user.type("Draws a chain, at least", str(draws))
+    user.type("Draws per chain", str(draws))
     run = user.finding().sampling
     assert run.state == "done"
     np.testing.assert_array_equal(run.values, compute(user.recipe).sampling.values)

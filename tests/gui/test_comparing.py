@@ -30,7 +30,7 @@ def test_a_new_comparison_leads_to_a_verdict_that_follows_the_tolerance_and_dire
     tester.finding()
     assert tester.mark("belief 1").label == "B (best: 96.1%)"
     assert [row[-2] for row in tester.tab("Groups").sheet.rows] == ["3.9%", "96.1%"]
-    tester.type("Expected loss I can accept", "3")
+    tester.type("Acceptable risk", "3")
     assert tester.finding().named_values()["tolerance"] == pytest.approx(0.03)
     assert "Either will do: choosing B" in tester.headline
     tester.choose("Better means", "Lower")
@@ -158,7 +158,7 @@ def test_the_question_is_reached_by_keyboard_in_reading_order(tester):
         tester.press(Qt.Key.Key_Tab)
         names.append(tester.window.focusWidget().accessibleName())
     assert names[1:] == [
-        "Expected loss I can accept",
+        "Acceptable risk",
         "Too small to matter, from",
         "Too small to matter, to",
         "Intended split",

@@ -21,7 +21,8 @@ def check_the_frame(user, finding):
     window, pane = user.window, user.window.pane
     tabs, names = pane.tabs.bar.count(), [view.name for view in finding.views]
     assert tabs <= 6 and len(names) - tabs != 1
-    assert "Decide" in names[:tabs] and not {"Diagnostics", "Watch it sample"} & set(names[:4])
+    assert "Decide" in (names[:tabs] if user.recipe.actions else names[-1:])
+    assert not {"Diagnostics", "Watch it sample"} & set(names[:4])
     assert len(field_edges(window.cards)) <= 1
     status = window.status.text()
     assert status and not re.search(r"MCMC|NUTS|chain|draws|conjugate|closed form|quadrature|posterior", status)

@@ -18,7 +18,7 @@ LONG = "the redesigned checkout page with express delivery and a free gift " * 5
 def test_fields_start_on_one_edge_across_the_cards(open_window):
     user = open_window(example("checkout-test"))
     user.finding()
-    names = ("Compare", "Outcome", "Compare with", "Intended split", "Credible interval")
+    names = ("Compare", "Outcome", "Compare with", "Intended split", "Ranges cover")
     edges = {(field := user.named(name)).mapTo(user.window, field.rect().topLeft()).x() for name in names}
     assert len(edges) == 1 == len(field_edges(user.window.cards))
 

@@ -221,7 +221,7 @@ def test_finished_draws_reopen_without_sampling_and_can_be_added_to(start, path,
         later.until(lambda: later.window.saving.origin)
         assert (later.finding().sampling.values == drawn.values).all()
         later.refocus()
-        later.type("Credible interval", "80")
+        later.type("Ranges cover", "80")
         assert later.finding().interval == 0.8
     later.click("Draw more")
     later.until(lambda: later.finding().sampling.count == 2 * drawn.count)
@@ -276,7 +276,7 @@ show = gui.app.show_window
 def edit(user):
     user.refocus()
     user.type("Notes", "half a thou")
-    user.type("Credible interval", "9x")
+    user.type("Ranges cover", "9x")
     user.click("One by one")
     user.type("Next observation", "3")
     user.click("Add")
@@ -312,7 +312,7 @@ def test_work_is_recovered_after_a_kill_but_not_from_a_copy_that_lives(start, pa
     answer(user, "Recover")
     user.until(lambda: "17" in [field.text() for field in user.visible(QLineEdit)])
     assert user.named("Next observation").text() == "17" and not user.visible(QDialog)
-    assert (user.recipe.notes, user.named("Credible interval").text()) == ("half a thou", "9x")
+    assert (user.recipe.notes, user.named("Ranges cover").text()) == ("half a thou", "9x")
     assert user.window.isWindowModified() and list(abandoned()) == []
     save(user)
     assert notes_in(path) == "half a thou"

@@ -42,10 +42,10 @@ def test_from_an_empty_ranking_to_a_finding(open_window):
     type_cells(user.named(GRID), 0, 0, "small", "1", "10")
     assert 'only one group, "small"' in user.error()
     type_cells(user.named(GRID), 1, 0, "large", "12", "100")
-    user.choose("Pooling", "Each on its own")
+    user.choose("Small groups", "Each on its own")
     assert user.finding().named_values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
     assert user.headline == "No group clearly stands out. Small ranks first: its success rate could be as high as 36%."
-    user.type("Rank by the percentile", "5")
+    user.type("Rank by percentile", "5")
     user.finding()
     assert shown(user) == ["large", "small"]
 

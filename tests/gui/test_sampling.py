@@ -130,7 +130,7 @@ def test_changing_the_interval_does_not_sample_again(open_window):
     user = open_window(messages())
     run = user.finding().sampling
     user.click("Change…")
-    user.type("Credible interval", "80")
+    user.type("Ranges cover", "80")
     assert user.finding().interval == 0.8 and user.finding().sampling is run
 
 

@@ -68,7 +68,7 @@ def test_the_forms_of_the_prior_stay_in_step(user):
     user.click("A range")
     shown = [float(user.named(f"{end} end of the range").text()[:-1]) / 100 for end in ("Low", "High")]
     assert shown == pytest.approx(stats.beta(10, 40).interval(0.9), abs=0.001)
-    assert "Beta(10, 40), worth about 50 visitors" in user.texts()
+    assert "It averages 20%, and is worth about 50 visitors" in user.texts()
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_the_forms_of_the_prior_stay_in_step(user):
         ("Total visitors", "-5", "whole number", "50"),
         ("Low end of the range", "45", "45% to 30%", "15"),
         ("How sure you are", "100", "below 100%", "80"),
-        ("Credible interval", "abc", "abc", "90"),
+        ("Ranges cover", "abc", "abc", "90"),
         ("Target", "250", "0% to 100%", "30"),
     ],
 )

@@ -142,7 +142,7 @@ class CategoryButtons(Entry):
         return [name if n == "1" else f"{n} × {name}" for name, n in zip(names, counts, strict=True) if n not in "0"]
 
 
-FOCUS = Text("category", "Category of interest", refits=False)
+FOCUS = Text("category", "Look at", refits=False)
 LAYOUT = Layout(
     "One row for each observation or total",
     [Role("category", "Category", ("text", "yes_no", "number")), Role("count", "How many", optional=True), DATE, UNIT],

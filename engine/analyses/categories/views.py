@@ -37,7 +37,7 @@ from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
 
-UNIT = Word("unit", "Each observation is one", "observation")
+UNIT = Word("unit", "Each one is a", "observation")
 QUESTION = QuestionInput("its share", PERCENT, (0, 1))
 FUTURE = Number("future", "How many more to predict", default=20, unit=WHOLE, low=1, high=1e6, refits=False)
 _LOG = LogInput([LogField("category", "Category", numeric=False), LogField("count", "Seen", 1, 1, whole=True)])

@@ -89,7 +89,7 @@ def _kind(recipe: Recipe) -> ComparedKind:
 
 def _grid(recipe: Recipe) -> GridEntry:
     date = GridColumn(
-        "date", "Date", optional=True, tip="Optional. Rows of one group add up, and dates give a history."
+        "date", "Date", optional=True, dated=True, tip="Optional. Rows of one group add up, and dates give a history."
     )
     return GridEntry([GridColumn("group", "Group"), *_kind(recipe).observations.typed(recipe), date])
 

@@ -60,7 +60,7 @@ def _mirrored(value: Any) -> Any:
 HIGHER_IS_BETTER = Direction("higher_is_better", "Better means", refits=False)
 TOLERANCE = OptionalNumber(
     "tolerance",
-    "Expected loss I can accept",
+    "Acceptable risk",
     low=0,
     refits=False,
     tip="Any group will do whose expected loss is below this. Left empty, it is 1% of the groups' level or spread.",

@@ -50,7 +50,7 @@ _GROUP = Role(
     ),
 )
 _TYPED = [
-    GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order."),
+    GridColumn("time", "When", optional=True, dated=True, tip="A date or a number. Left empty, rows count in order."),
     GridColumn("value", "Outcome", PLAIN),
     GridColumn("controls", "Control", PLAIN, optional=True, tip="Another figure, which the action left untouched."),
 ]

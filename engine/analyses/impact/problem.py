@@ -15,6 +15,7 @@ from engine.bases.series.reading import TimeSeries
 from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.wording.dates import spelt_date
 from engine.wording.numbers import plain
 
 MOST_AFTER = 5000  # points
@@ -23,7 +24,8 @@ MOST_AFTER = 5000  # points
 def _first(recipe: Recipe, panel: PanelData) -> int:
     series = panel.series
     calendar, times = series.calendar, series.times
-    choose = f"Enter one from {calendar.key(times[FEWEST_BEFORE])} to {calendar.key(times[-1])}."
+    earliest, latest = (spelt_date(str(calendar.key(times[row]))) for row in (FEWEST_BEFORE, -1))
+    choose = f"Enter one from {earliest} to {latest}."
     what = "date" if calendar.dated else calendar.noun
     start = START.time(recipe, calendar)
     if start is None:
@@ -50,7 +52,8 @@ def _stop(recipe: Recipe, panel: PanelData, first: int) -> int:
         stop = int(np.searchsorted(times, end + (DAY - 1) * whole_day, side="right"))
         if stop <= first:
             message = f"No row lies from the start up to {calendar.name(end)}."
-            raise InputError(f"{message} Enter {calendar.key(times[first])} or later, or clear it.", field=END.field)
+            earliest = spelt_date(str(calendar.key(times[first])))
+            raise InputError(f"{message} Enter {earliest} or later, or clear it.", field=END.field)
     if stop - first > MOST_AFTER:
         message = f"There are {stop - first:,} points from the start on, and {MOST_AFTER:,} is the most."
         raise InputError(f"{message} Enter an end, or use longer periods.", field=END.field)

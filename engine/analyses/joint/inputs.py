@@ -79,7 +79,7 @@ def asked_words(recipe: Recipe) -> list[Word]:
     x = title_of(recipe, "x") or str(recipe.columns.get("x") or "first")
     y = title_of(recipe, "y") or str(recipe.columns.get("y") or "second")
     if of_numbers(recipe):
-        return [Word("x", "Across is", x), Word("y", "Up is", y)]
+        return [Word("x", "Horizontal axis", x), Word("y", "Vertical axis", y)]
     return [Word("x", "The rows are", str(recipe.columns.get("rows") or x)), Word("y", "The columns are", y)]
 
 

@@ -63,7 +63,7 @@ FUTURE = Number(
 )
 LIMITS = Limits(
     "limits",
-    "Limits for single values",
+    "Allowed range",
     refits=False,
     tip="Such as a part's tolerance. Give one or both, to learn what share of all values falls outside.",
 )

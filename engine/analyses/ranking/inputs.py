@@ -53,13 +53,13 @@ KIND = _RankedChoice(
 )
 POOLING = _PoolingChoice(
     "pooling",
-    "Pooling",
+    "Small groups",
     {"partial": "Learn from all", "none": "Each on its own"},
-    tip="With partial pooling, a group with few data is drawn towards what is typical of all groups.",
+    tip="A group with few data can be drawn towards what is typical of all groups (partial pooling).",
 )
 QUANTILE = Number(
     "quantile",
-    "Rank by the percentile",
+    "Rank by percentile",
     default=0.95,
     unit=PERCENT,
     low=0,
@@ -71,7 +71,7 @@ QUANTILE = Number(
 ORDER = Choice("order", "First place goes to", {"highest": "The highest", "lowest": "The lowest"}, refits=False)
 TOP = Number(
     "top",
-    "Places that count as the top",
+    "Places in the top",
     default=3,
     unit=WHOLE,
     low=1,
@@ -80,7 +80,7 @@ TOP = Number(
 )
 
 
-_GROUP = Word("group", "Ranked", "group")
+_GROUP = Word("group", "Each one is a", "group")
 
 
 def kind_of(recipe: Recipe) -> Ranked:

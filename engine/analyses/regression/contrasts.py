@@ -31,7 +31,7 @@ NEGLIGIBLE = OptionalNumber(
     "negligible",
     "Too small to matter",
     low=0,
-    empty="auto",
+    empty="automatic",
     refits=False,
     tip="In Contrasts, a difference within this much of 0 is negligible. Auto is a tenth of the outcome's sd.",
 )

@@ -60,7 +60,7 @@ class Survival(Guided[SurvivalProblem]):
         predictors = chosen_names(recipe, PREDICTORS.key) if PREDICTORS.key in recipe.columns else []
         return [
             Card("Observations", observations),
-            Card("Question", [SettingsInput([BEYOND]), *compare]),
+            Card("Your question", [SettingsInput([BEYOND]), *compare]),
             priors_card(recipe, [MEDIAN, SHAPE, *SLOPES.slots(recipe, predictors)]),
             method_card(),
         ]

@@ -4,27 +4,27 @@ from engine.bases.glm.outcome import SUCCESS
 from engine.bases.glm.slopes import SlopePriors
 from engine.bases.sampled.priors import positive
 from engine.contract.recipe import Recipe
-from engine.contract.settings import OptionalNumber, Setting
+from engine.contract.settings import DateSetting, OptionalNumber, Setting
 from engine.inputs.entries import Layout
 from engine.inputs.role import DURATION, ENDED, Hint, Role
 
 BEYOND = OptionalNumber(
     "threshold",
-    "Chance of lasting beyond",
+    "Lasting beyond",
     low=0,
     empty="typical",
     refits=False,
-    tip="You can also drag the dotted line on the plot. Left empty, it is about the middle of the times observed.",
+    tip="The time whose chance you want. You can also drag its line on the plot. Left empty, it is a typical time.",
 )
 BASELINE = Setting(
     "baseline",
     "Compare with",
     tip="The group against which the others are compared. Automatic takes one such as control, or else the first.",
 )
-UNTIL = Setting(
+UNTIL = DateSetting(
     "until",
     "Observed until",
-    tip="The day on which rows with no end were still going, such as 2026-12-31. Left empty, it is the latest date.",
+    tip="The day on which rows with no end were still going, such as 31 Dec 2026. Left empty, it is the latest date.",
 )
 SHAPE = positive(
     "shape", "Shape", "Above 1 the risk rises over time, and below 1 it falls (Weibull shape).", "LogNormal(0, 1)"

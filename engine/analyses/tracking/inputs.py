@@ -30,7 +30,7 @@ HORIZON = _Horizon(
     "Periods ahead",
     unit=WHOLE,
     low=1,
-    empty="auto",
+    empty="automatic",
     refits=False,
     tip="How many days, weeks, months or rows to forecast, whichever the series has.",
 )

@@ -90,7 +90,9 @@ class SeriesWords(NamedTuple):
 
 def observations_input(recipe: Recipe) -> ObservationsInput:
     kind = KINDS[KIND.current(recipe)]
-    when = GridColumn("time", "When", optional=True, tip="A date or a number. Left empty, rows count in order.")
+    when = GridColumn(
+        "time", "When", optional=True, dated=True, tip="A date or a number. Left empty, rows count in order."
+    )
     layouts = kind.layouts(recipe, after=[WHEN])[::-1]  # batches are the usual form here
     return ObservationsInput([GridEntry([when, *kind.typed(recipe)])], layouts, kinds=KIND)
 

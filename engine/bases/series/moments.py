@@ -6,9 +6,10 @@ from typing import Any
 
 from engine.bases.series.calendar import Calendar
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Setting, as_number
+from engine.contract.settings import DateSetting, as_number
 from engine.errors import InputError
 from engine.tables.dates import moments
+from engine.wording.dates import spelt_date
 
 
 def read_time(value: Any, calendar: Calendar, name: str, field: str) -> float:
@@ -24,14 +25,14 @@ def read_time(value: Any, calendar: Calendar, name: str, field: str) -> float:
     readings = {moment for moment in moments(text) if moment is not None}
     if len(readings) != 1:
         fault = "could have the day or the month first" if readings else "is not a date"
-        example = calendar.key(calendar.origin)[:10]
+        example = spelt_date(calendar.key(calendar.origin)[:10])
         raise InputError(f'{name} is "{value}", which {fault}. Write it like {example}.', field=field)
     return float(readings.pop())
 
 
 @dataclass(frozen=True)
-class Moment(Setting):
-    """A date, or a number where the rows are numbered. `SettingsInput` shows it as a text field."""
+class Moment(DateSetting):
+    """A date, or a number where the rows are numbered."""
 
     def time(self, recipe: Recipe, calendar: Calendar) -> float | None:
         value = self.read(recipe)
