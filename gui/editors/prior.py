@@ -146,7 +146,8 @@ class PriorEditor(Editor[PriorInput]):
         if prior is not None:
             hint = given.remark(recipe, prior) if ranged else "To state one, fill in both ends."
             hint = hint or ("" if given.short else "You can also drag the handles on the plot.")
-            show_text(self._description, f"{given.describe(prior)} {hint}".strip())
+            shape = f"{prior.text(3)}." if self._parts.get("family") else ""  # only for whoever picked one
+            show_text(self._description, f"{shape} {given.describe(prior)} {hint}".strip())
             self._description.setToolTip(tip(prior.text(3) if prior.proper else ""))
         else:
             show_text(self._description, "")  # it would describe whatever was typed on the way to the mistake

@@ -58,7 +58,7 @@ def test_the_default_prior_of_noisy_counts_is_shown_and_moves_only_on_reset(open
     user.until(lambda: user.recipe.priors)
     user.finding()
     kept = user.recipe.priors
-    assert "Exponential(" in user.texts(user.window.cards)
+    assert "It averages 28, and is worth less than one day" in user.texts(user.window.cards)
     type_cells(user.named(GRID), 0, 1, "90")
     user.finding()
     assert user.recipe.priors == kept

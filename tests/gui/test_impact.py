@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFileDialog
 from engine.project.examples import example, starter
 from engine.reports.result import result_object
 from engine.running.batch import compute
+from engine.wording.dates import spelt_date
 from tests.campaigns import START, regional_sales, weeks
 from tests.gui.blemishes import blemishes
 from tests.gui.tables import import_file
@@ -48,7 +49,7 @@ def test_the_start_is_dragged_and_the_answer_on_release_is_the_exact_one(open_wi
     user.finding()
     user.drag("start", -120)
     assert "2026-05-01" < user.recipe.options["start"] < "2026-08-15"
-    assert user.named("It started").text() == user.recipe.options["start"]
+    assert user.named("It started").text() == spelt_date(user.recipe.options["start"])
     assert result_object(user.finding()) == result_object(compute(user.recipe))
     user.undo()
     assert user.recipe.options["start"] == "2026-09-07"

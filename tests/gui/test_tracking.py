@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from engine.project.examples import example, starter
+from engine.wording.dates import spelt_date
 from gui.editors.event_dialog import EventDialog
 from tests.gui.blemishes import blemishes
 from tests.gui.tables import choose, click_head, focus, import_file, import_table
@@ -56,7 +57,7 @@ def test_the_target_and_its_date_are_dragged_without_a_refit(user):
     assert user.finding().named_values()["p_above"] < chance
     user.drag("by", 90)
     assert user.recipe.options["by"] > "2027-01-17"
-    assert user.named("Or up to").text() == user.recipe.options["by"]
+    assert user.named("Or up to").text() == spelt_date(user.recipe.options["by"])
     assert user.finding().named_values()["p_above"] > chance
     assert fit_of(user) is draws
     user.undo()
