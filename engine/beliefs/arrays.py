@@ -42,12 +42,22 @@ def subdivide(points: Array, parts: int) -> Array:
     return np.concatenate([inner.ravel(), points[-1:]])
 
 
-def log_sum_exp(terms: Array, axis: int = -1) -> Array:
+def log_sum_exp(terms: Array, axis: int | None = -1) -> Array:
     """As scipy's `logsumexp`, at a tenth of its overhead."""
     peak = terms.max(axis=axis, keepdims=True)
     peak = np.where(np.isfinite(peak), peak, 0.0)
     with np.errstate(divide="ignore", over="ignore"):
         return np.log(np.exp(terms - peak).sum(axis=axis)) + peak.squeeze(axis)
+
+
+def central_levels(interval: float) -> Array:
+    """The probabilities below the low end, the median and the high end of an equal-tailed interval."""
+    return np.array([(1 - interval) / 2, 0.5, (1 + interval) / 2])
+
+
+def central(draws: Array, interval: float, axis: int = 0) -> Array:
+    """The low end, the median and the high end, over the draws."""
+    return np.quantile(draws, central_levels(interval), axis=axis)
 
 
 def first_reaching(increasing: Function, targets: Array, low: Array, high: Array, whole: bool = False) -> Array:

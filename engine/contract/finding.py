@@ -107,6 +107,7 @@ class Dial(NamedTuple):
 
 
 Control = Pick | Toggle | Scrub | Stepper | Dial
+Drags = dict[str, Callable[[float], Recipe]]  # as in a `Page`
 Picks = Mapping[str, Any]  # the controls that the user has moved, by key; they may be out of date
 HELD_RANGE = "range"  # among the picks during a drag: the ends of the axis that holds still
 PRINTED = "printed"  # among the picks: the page is for a full report, where there is more room and no control

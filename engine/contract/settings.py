@@ -1,19 +1,12 @@
 """The options of a recipe. Each is declared once, with its default, its limits and its words."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from engine.contract.recipe import Recipe
-from engine.errors import InputError
-
-if TYPE_CHECKING:
-    pass
-
-import math
-from dataclasses import KW_ONLY
-
-from engine.errors import blaming, suggestion
+from engine.errors import InputError, blaming, suggestion
 from engine.tables.typed import read_number
 from engine.wording.numbers import PERCENT, PLAIN, WHOLE, Unit
 
@@ -86,10 +79,10 @@ class OptionalNumber(Setting):
     def _allowed(self) -> str:
         kind = "a whole number" if self.unit.whole else "a value"
         low, high = self.unit.exact(self.low), self.unit.exact(self.high)
+        if math.isinf(self.low) and math.isinf(self.high):
+            return kind
         if math.isinf(self.high):
-            return (
-                kind if math.isinf(self.low) else f"{kind} {f'of {low} or more' if self.inclusive else f'above {low}'}"
-            )
+            return f"{kind} of {low} or more" if self.inclusive else f"{kind} above {low}"
         return f"{kind} from {low} to {high}" if self.inclusive else f"{kind} above {low} and below {high}"
 
 
@@ -141,6 +134,30 @@ class LabelsSetting(Setting):
         return tuple(str(label) for label in (value if isinstance(value, list | tuple) else [value])) or None
 
 
+@dataclass(frozen=True)
+class Switch(Setting):
+    def read(self, recipe: Recipe) -> bool:
+        value = recipe.options.get(self.key, False)
+        if not isinstance(value, bool):
+            raise InputError(f"{self._name} must be true or false, without quotes.", field=self.field)
+        return value
+
+
+@dataclass(frozen=True)
+class Range(Setting):
+    """A low and a high end, each typed in a field of its own."""
+
+    def ends(self, recipe: Recipe) -> list[Any]:
+        """As they were typed."""
+        stated = recipe.options.get(self.key)
+        return list(stated) if isinstance(stated, list | tuple) and len(stated) == 2 else ["", ""]
+
+    def with_end(self, recipe: Recipe, place: int, value: Any) -> Recipe:
+        ends = self.ends(recipe)
+        ends[place] = "" if value is None else value
+        return self.write(recipe, None if ends == ["", ""] else ends)
+
+
 INTERVAL = Number(
     "interval",
     "Ranges cover",
@@ -180,12 +197,3 @@ SEED = Number(
     "seed", "Seed", default=1, unit=WHOLE, low=0, high=2**53, tip="The same seed always gives the same draws."
 )
 SAMPLING = (SAMPLER, CHAINS, DRAWS, SEED)
-
-
-@dataclass(frozen=True)
-class Switch(Setting):
-    def read(self, recipe: Recipe) -> bool:
-        value = recipe.options.get(self.key, False)
-        if not isinstance(value, bool):
-            raise InputError(f"{self._name} must be true or false, without quotes.", field=self.field)
-        return value

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-Array = NDArray[np.float64]
+from engine.beliefs.arrays import Array
 
 _Z = float(special.ndtri(0.975))
 _MEMORIES = (np.arange(200) + 0.5) / 200  # the AR(1) coefficients that are averaged over

@@ -4,12 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
+from engine.beliefs.arrays import Array
 from engine.estimators.design_effects import neighbours_alike
-
-Array = NDArray[np.float64]
 
 
 def _left(scores: Array, columns: Array) -> tuple[Array, int]:

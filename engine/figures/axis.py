@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from engine.figures.date_ticks import date_ticks
 from engine.figures.marks import Values
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.numbers import PLAIN, WHOLE, Unit
 
 Tick = tuple[float, str]
-SECONDS_A_DAY = 86_400
 _FEW_POWERS = 2.5
 
 

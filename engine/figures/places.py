@@ -4,10 +4,10 @@ import math
 from datetime import date
 
 from engine.errors import InputError
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.tables.dates import moments
 from engine.tables.typed import read_number
-from engine.wording.dates import date_words, moment_of
+from engine.wording.dates import SECONDS_A_DAY, date_words, moment_of
 
 Place = float | str | date
 _STEPS = 500  # along an axis, which is about as finely as a mouse can point

@@ -1,6 +1,7 @@
 """Points and rectangles on a page or a canvas, where y runs downwards."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 Point = tuple[float, float]
@@ -36,3 +37,8 @@ class Rect(NamedTuple):
         top = min((each.top for each in rects), default=0)
         right = max((each.right for each in rects), default=1)
         return cls(left, top, right - left, max((each.bottom for each in rects), default=1) - top)
+
+
+def edges(shares: Collection[float], length: float, start: float = 0.0) -> list[float]:
+    """Of the parts of a length that is divided in proportion to the shares, both ends included."""
+    return [start + length * edge / sum(shares) for edge in accumulate(shares, initial=0.0)]

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Bars, Curve, Mark, Points, Rule, Values
+from engine.wording.dates import SECONDS_A_DAY
 
 _PRESETS = {"1 day": 1, "1 week": 7, "1 month": 31, "3 months": 92, "1 year": 365, "5 years": 1826, "20 years": 7305}
 _NARROWEST = 1e-5  # of the whole axis

@@ -17,7 +17,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import as_number
 from engine.errors import blaming
 from engine.inputs.prior_forms import SURE, EarlierPrior, Form, PriorForm, parse_prior, stored_form
-from engine.wording.nouns import Noun
+from engine.wording.nouns import Noun, lower_first
 from engine.wording.numbers import PERCENT, PLAIN, Unit
 
 LEFT_TO_THE_DATA = "Nothing is assumed, so the answer comes from your data"
@@ -134,7 +134,7 @@ class PriorInput(Input):
         return recipe.with_value("priors", self.key, link.stored)
 
     def link_places(self, belief: Belief) -> Sequence[LinkPlace]:
-        about = self.title[:1].lower() + self.title[1:] or f"the {self.short or self.key.replace('_', ' ')}"
+        about = lower_first(self.title) or f"the {self.short or self.key.replace('_', ' ')}"
         return [LinkPlace(f"The prior on {about}", self.with_link)] if self.takes(belief) else ()
 
     def restated(self, recipe: Recipe, prior: Distribution | None) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from engine.model.arithmetic import Array
 from engine.model.curves import CurveBasis
 from engine.model.data import ROW, ModelData
 from engine.model.graph import Node, gather, join
+from engine.wording.dates import SECONDS_A_DAY
 
 MAX_PLACES = 1_000
-_DAY = 86_400
 
 
 class Process(NamedTuple):
@@ -37,7 +37,7 @@ def label_places(data: ModelData, column: str, first_row: float) -> Array:
         if cells.kind == "text" and not cells.is_dated():
             raise InputError(f'A curve runs along numbers or dates, and "{column}" holds labels. Use another column.')
         times = cells.times()
-        values = times.values[data.places] / (_DAY if times.dated else 1)
+        values = times.values[data.places] / (SECONDS_A_DAY if times.dated else 1)
     places = values[data.first_rows(column)]
     if len(places) > MAX_PLACES:
         raise InputError(

@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.contract.roles import Roles
 from engine.errors import InputError
-from engine.figures.axis import SECONDS_A_DAY
 from engine.figures.marks import Values
 from engine.observations.observed import Observed
 from engine.tables.notation import folded
 from engine.tables.row_caches import row_cache
 from engine.tables.table import Table
+from engine.wording.dates import SECONDS_A_DAY
 
 FEWEST_PERIODS = 8
 _MOST_LOOKED_AT = 60  # columns

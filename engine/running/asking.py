@@ -17,7 +17,7 @@ from engine.running.sharing import observations_input, read_as
 from engine.tables.order import LabelOrder
 from engine.tables.table import Table
 from engine.wording.chances import quoted
-from engine.wording.nouns import listed
+from engine.wording.nouns import listed, lower_first
 
 _MOST_NAMED = 12  # candidates, in a message
 
@@ -96,7 +96,7 @@ def _other_layouts(recipe: Recipe, given: ObservationsInput, role: Role) -> list
 def _layout_ways(recipe: Recipe, given: ObservationsInput, role: Role) -> list[Way]:
     return [
         Way(
-            f"My table has {layout.label[:1].lower()}{layout.label[1:]}",
+            f"My table has {lower_first(layout.label)}",
             partial(given.attach, recipe, recipe.data, layout),
         )
         for layout in _other_layouts(recipe, given, role)

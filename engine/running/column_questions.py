@@ -16,12 +16,13 @@ from engine.running.catalogue import analysis_named
 from engine.running.leads import ColumnLead, is_comparable, kind_of, leads
 from engine.running.sharing import observations_input
 from engine.tables.notation import Kind, folded
-from engine.tables.profile import SECONDS_A_DAY, amounts, label_codes, profile
+from engine.tables.profile import amounts, label_codes, profile
 from engine.tables.selection import COUNT, Selection, Tally
 from engine.tables.steps.date_spans import date_span
 from engine.tables.survey import survey
 from engine.tables.table import Table
 from engine.wording.chances import quoted, shortened
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.nouns import capitalised, listed
 
 _FEWEST_TRACKED = 10  # dates

@@ -2,7 +2,7 @@
 
 from engine.contract.finding import Finding
 from engine.tables.table import Table
-from engine.wording.nouns import ROW, Noun
+from engine.wording.nouns import ROW, Noun, lower_first
 
 _NEW_ROW = Noun("new row", "new rows")
 
@@ -26,7 +26,7 @@ def movement(before: Finding, after: Finding, old: Table, new: Table) -> str:
 def _as_subject(label: str) -> str:
     """A label that starts with the user's own words keeps its capitals, and is quoted."""
     if label.startswith(("Best ", "Chance ", "Expected ")):
-        return f"the {label[0].lower()}{label[1:]}"
+        return f"the {lower_first(label)}"
     return f"“{label}”"
 
 

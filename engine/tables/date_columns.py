@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.tables.cells import BETWEEN, EXACT, Block, Cells, exemplar_of, joined_text, mostly, written
-from engine.tables.dates import DAY, MONTHS, PIVOT, full_year, is_date, moments, names_a_period
+from engine.tables.dates import MONTHS, PIVOT, full_year, is_date, moments, names_a_period
 from engine.tables.notation import YEAR_FIRST, Notation, Parsed, each_folded, folded
 from engine.tables.stamps import even_stamps
 from engine.tables.zones import in_one_zone
+from engine.wording.dates import SECONDS_A_DAY
 
 _ISO_BLOCK = re.compile(r"(?:(?:[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?\0)*+")
 _AFTER_SECONDS = re.compile(r"(:[0-9]{2}:[0-9]{2})(?=[-+.Z])(?:\.[0-9]+)?(?:Z|[-+][0-9]{2}:?[0-9]{2})?")
@@ -136,7 +137,7 @@ def is_in_order(values: np.ndarray) -> bool:
 
 
 def _are_ends_of_months(times: np.ndarray) -> bool:
-    days = (times // DAY).astype(np.int64).astype("datetime64[D]")
+    days = (times // SECONDS_A_DAY).astype(np.int64).astype("datetime64[D]")
     return bool(((days - 1).astype("datetime64[M]") != (days + 1).astype("datetime64[M]")).all())
 
 
@@ -243,7 +244,7 @@ def _any_block(block: Block, missing: frozenset[str], known: dict[str, tuple[int
         if folded(written(cell)) in missing:
             known[cell] = _MISSING, _MISSING
         elif _SERIAL.fullmatch(text := written(cell)):
-            known[cell] = (round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * DAY),) * 2
+            known[cell] = (round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * SECONDS_A_DAY),) * 2
         else:
             day_first, month_first = moments(style.restate(cell), style.pivot)
             known[cell] = _MISFIT if day_first is None else day_first, _MISFIT if month_first is None else month_first

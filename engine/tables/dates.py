@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from engine.tables.cells import written
 from engine.tables.notation import folded
+from engine.wording.dates import SECONDS_A_DAY
 
 # English, German, French, Spanish, Italian, Dutch and Portuguese. Three letters or more of a name will do.
 _MONTH_NAMES = (
@@ -48,7 +49,6 @@ _PERIODS = (
 )
 _MONTHS_IN = {"q": 3, "quarter": 3, "t": 3, "k": 3, "h": 6, "m": 1}  # T and K are quarters in other languages
 _EPOCH = date(1970, 1, 1).toordinal()
-DAY = 86_400  # seconds
 PIVOT = 69  # the first two-digit year that is 19xx, as in POSIX
 
 
@@ -67,8 +67,8 @@ def moments(cell: str, pivot: int = PIVOT) -> tuple[int | None, int | None]:
         text, seconds = text[: clock.start()], 3600 * hour + 60 * minute + second
     day_first, month_first = _days(text, pivot)
     return (
-        None if day_first is None else day_first * DAY + seconds,
-        None if month_first is None else month_first * DAY + seconds,
+        None if day_first is None else day_first * SECONDS_A_DAY + seconds,
+        None if month_first is None else month_first * SECONDS_A_DAY + seconds,
     )
 
 

@@ -12,13 +12,13 @@ from engine.tables.notation import Kind
 from engine.tables.survey import MOST_LABELS, survey
 from engine.tables.table import Table
 from engine.wording.chances import quoted
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.numbers import chance, plain
 
 _ALL_DIFFERENT = "No two rows share a label."
 _BINS = 14
 _LABELS_SHOWN = 3
 _FEWEST_IDENTIFIERS = 8  # fewer rows may all differ by luck
-SECONDS_A_DAY = 86_400
 
 
 class LabelShare(NamedTuple):

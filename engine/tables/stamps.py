@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.tables.cells import BETWEEN
-from engine.tables.dates import DAY
+from engine.wording.dates import SECONDS_A_DAY
 
 _SHAPE = re.compile(
     rb"0000-00-00(?P<minutes>[T ]00:00(?P<seconds>:00(?:\.0+)?(?:Z|(?P<offset>[-+]00:?00))?)?)?\x00",
@@ -57,7 +57,7 @@ def _seconds(characters: np.ndarray, shape: re.Match[bytes]) -> np.ndarray | Non
     second = pair(17) if shape["seconds"] else 0
     if np.max(hour) > 23 or np.max(minute) > 59 or np.max(second) > 59:
         return None
-    return days * DAY + (3600 * hour + 60 * minute + second)
+    return days * SECONDS_A_DAY + (3600 * hour + 60 * minute + second)
 
 
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray | None:

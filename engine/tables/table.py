@@ -191,6 +191,11 @@ class Table:
         """Where the user finds a row: its line in the file, or its place in a typed or rearranged table."""
         return int(row + 1 if self.row_numbers is None else self.row_numbers[row])
 
+    def numbers_of(self, rows: np.ndarray) -> np.ndarray:
+        """As `row_number`, for many."""
+        numbers = range(1, self.rows + 1) if self.row_numbers is None else self.row_numbers
+        return rows + numbers.start if isinstance(numbers, range) else numbers[rows]
+
     def has(self, name: str) -> bool:
         return folded(name) in self._places()
 
@@ -229,9 +234,8 @@ class Table:
     def take(self, rows: Rows) -> "Table":
         """Some rows, which keep their numbers."""
         picked = self._indices(rows)
-        numbers = range(1, self.rows + 1) if self.row_numbers is None else self.row_numbers
-        kept = picked + numbers.start if isinstance(numbers, range) else numbers[picked]
-        return replace(self, order=picked if self.order is None else self.order[picked], row_numbers=kept)
+        order = picked if self.order is None else self.order[picked]
+        return replace(self, order=order, row_numbers=self.numbers_of(picked))
 
     def with_cell(self, row: int, name: str | int, value: object) -> "Table":
         return self.with_cells({name: {row: value}})

@@ -7,8 +7,9 @@ import numpy as np
 
 from engine.tables.cells import written
 from engine.tables.date_columns import is_in_order
-from engine.tables.dates import DAY, MONTHS, WEEK_WORDS, moments
+from engine.tables.dates import MONTHS, WEEK_WORDS, moments
 from engine.tables.notation import folded
+from engine.wording.dates import SECONDS_A_DAY
 
 _MOST_LABELS = 2 * 366  # each day of the year, with and without a leading zero
 _LEAP_YEAR = 2000
@@ -76,7 +77,7 @@ def _day_of_year(text: str, order: int) -> int | None:
     if month := 3 * int(quarter[1]) - 2 if quarter else MONTHS.get(text.removesuffix(".")):
         return (date(_LEAP_YEAR, month, 1) - new_year).days
     moment = moments(f"{text} {_LEAP_YEAR}")[order]
-    return None if moment is None else moment // DAY - (new_year - date(1970, 1, 1)).days
+    return None if moment is None else moment // SECONDS_A_DAY - (new_year - date(1970, 1, 1)).days
 
 
 def _years(days: np.ndarray) -> np.ndarray | None:

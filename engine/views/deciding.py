@@ -25,7 +25,7 @@ from engine.inputs.worksheet.editing import WorksheetInput, label_of
 from engine.views.density import plot_range
 from engine.views.tab_names import DECIDE
 from engine.wording.chances import quoted
-from engine.wording.nouns import listed
+from engine.wording.nouns import listed, lower_first
 from engine.wording.numbers import PERCENT, PLAIN, Unit, brief_chance, chance
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Deciding:
         if len(self.recipe.actions) < 2 or _pays_nothing(self.decision):
             return ""
         choice = _choice(self.decision, self.unit).strip()
-        lead = choice if self.decision.rivals else choice[0].lower() + choice[1:]
+        lead = choice if self.decision.rivals else lower_first(choice)
         return f"If you decide now, on the stated payoffs, {lead}"
 
     def _glances(self) -> Mapping[str, Glance]:

@@ -14,6 +14,7 @@ MONTH_NAMES = (
     *("July", "August", "September", "October", "November", "December"),
 )
 WEEKDAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+SECONDS_A_DAY = 86_400
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = [name[:3] for name in MONTH_NAMES]
 _CLOCK = r"(?:[T ](?P<clock>[0-9]{2}:[0-9]{2}(?::[0-9]{2})?))?"

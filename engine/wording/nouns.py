@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.wording.numbers import plain
 
+_SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "yes": "yeses"}
 # Two forms of one noun start alike. Any other slash, as in "km/h" or "A/B test", is part of the word.
 _BOTH_FORMS = re.compile(r"(?P<one>(\w)[^/]+)/\s*(?P<many>\2[^/]+)", re.IGNORECASE)
@@ -36,6 +37,12 @@ class Noun(NamedTuple):
         text = plain(number, digits)
         return f"{text} {self.one if text == '1' else self.many}"
 
+    def spelt_out(self, count: int) -> str:
+        """Such as "three changes". From ten on, the count is in digits."""
+        if count >= len(_SMALL_NUMBERS):
+            return self.counted(count)
+        return f"{_SMALL_NUMBERS[count]} {self.one if count == 1 else self.many}"
+
 
 ROW = Noun("row", "rows")
 
@@ -43,6 +50,11 @@ ROW = Noun("row", "rows")
 def capitalised(text: str) -> str:
     """With its first letter in upper case and, unlike `str.capitalize`, the rest untouched. So is "pH" or "iPhone"."""
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def lower_first(text: str) -> str:
+    """For the middle of a sentence. `names.uncapitalised` spares a capital that belongs to a name."""
+    return text[:1].lower() + text[1:]
 
 
 def listed(items: Sequence[str], most: int = 6) -> str:

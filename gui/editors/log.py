@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
@@ -15,12 +15,11 @@ from engine.inputs.log import LogInput
 from gui.editors.editor import Editor
 from gui.session.workspace import Workspace
 from gui.theme.theme import THEME
-from gui.widgets.basics import button, column, row
+from gui.widgets.basics import Index, button, column, row
 from gui.widgets.messages import tell
 from gui.widgets.typing_table import TypingTable
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
-Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROWS_SHOWN = 3
 

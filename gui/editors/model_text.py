@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
     QFontDatabase,
@@ -14,18 +14,19 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
 )
-from PySide6.QtWidgets import QCompleter, QTextEdit
+from PySide6.QtWidgets import QTextEdit
 
 from engine.analyses.custom.typing_aids import completions, faulty_spans, words_of
 from engine.errors import InputError
 from gui.editors.line_numbers import LineNumbers
 from gui.theme.theme import THEME
+from gui.widgets.completer import Completer, asks_for_completions, types_text
 from gui.widgets.text_area import TextArea, text_units
 
 _LINES = (6, 18)
 _COLOURS = {"comment": "muted", "distribution": "accent", "column": "data"}
 _SERIES = {"function": 6, "text": 2}
-_POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
+_WIDEST_POPUP = 480
 _KEEP = QTextCursor.MoveMode.KeepAnchor
 
 
@@ -58,13 +59,10 @@ class ModelText(TextArea):
         self._fit()
         self._columns: Sequence[str] = ()
         self._highlighter = _Highlighter(self.document())
-        self._offered: dict[str, str] = {}
+        self._offered: list[str] = []  # what each completion types
         self._stem = 0  # the length of what a completion replaces
-        self._choices = QStringListModel(self)
-        self.completer = QCompleter(self._choices, self)
-        self.completer.setWidget(self)
-        self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self.completer.activated.connect(self._complete)
+        self._completer = Completer(self, _WIDEST_POPUP)
+        self._completer.chosen.connect(self._complete)
 
     def _fit(self) -> None:
         """Tall enough for the text as it wraps, within limits."""
@@ -118,44 +116,36 @@ class ModelText(TextArea):
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         """Tab takes a completion while there is one."""
-        popup = self.completer.popup()
-        return not (popup is not None and popup.isVisible()) and super().focusNextPrevChild(forwards)
+        return not self._completer.is_open and super().focusNextPrevChild(forwards)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self.completer.popup()
-        assert popup is not None
-        if popup.isVisible() and event.key() in _POPUP_KEYS:
-            event.ignore()  # the completer acts on it
-            return
-        controls = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
-        if event.key() == Qt.Key.Key_Space and event.modifiers() & controls:
+        if self._completer.takes(event):
+            event.ignore()
+        elif asks_for_completions(event):
             self._offer(asked=True)
-            return
-        super().keyPressEvent(event)
-        if (event.text() and event.text().isprintable()) or (popup.isVisible() and event.key() == Qt.Key.Key_Backspace):
-            self._offer(asked=False)
-        elif event.key() != Qt.Key.Key_Shift:
-            popup.hide()
+        else:
+            super().keyPressEvent(event)
+            if types_text(event) or (self._completer.is_open and event.key() == Qt.Key.Key_Backspace):
+                self._offer(asked=False)
+            elif event.key() != Qt.Key.Key_Shift:
+                self._completer.close()
 
     def _offer(self, *, asked: bool) -> None:
-        before, popup = self.before_cursor, self.completer.popup()
-        assert popup is not None
+        before = self.before_cursor
         start, found = completions(before, self.toPlainText(), self._columns, asked)
         within_word = self.document().characterAt(self.textCursor().position()).isalnum()
         if not found or (within_word and not asked):
-            popup.hide()
+            self._completer.close()
             return
-        self._offered, self._stem = dict(found), text_units(before[start:])
-        self._choices.setStringList(list(self._offered))
-        popup.setFont(self.font())
-        popup.setAccessibleName("Completions")
-        below = self.cursorRect().translated(-self.fontMetrics().horizontalAdvance(before[start:]), 6)
-        below.setWidth(min(popup.sizeHintForColumn(0) + 24, 480))
-        self.completer.complete(below)
-        popup.setCurrentIndex(self.completer.completionModel().index(0, 0))
+        offered = dict(found)
+        self._offered = list(offered.values())
+        self._stem = text_units(before[start:])
+        self._completer.view.setFont(self.font())
+        stem_width = self.fontMetrics().horizontalAdvance(before[start:])
+        self._completer.open(list(offered), self.cursorRect().translated(-stem_width, 0))
 
-    def _complete(self, shown: str) -> None:
-        cursor, typed = self.textCursor(), self._offered[shown]
+    def _complete(self, place: int) -> None:
+        cursor, typed = self.textCursor(), self._offered[place]
         end = cursor.position()
         bracketed = typed.endswith("(") and self.document().characterAt(end) == "("
         cursor.setPosition(end - self._stem)

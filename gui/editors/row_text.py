@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QResizeEvent, QSyntaxH
 
 from engine.formulas.everyday import mentions
 from gui.theme.theme import THEME
+from gui.widgets.fields import has_left
 from gui.widgets.text_area import TextArea, text_units
 
 _MOST_LINES = 12
@@ -75,5 +76,5 @@ class RowText(TextArea):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+        if has_left(event):
             self.left.emit()

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 import pyqtgraph as pg
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsScene
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure
 from engine.figures.marks import Handle, Rule
+from engine.figures.rect import edges
 from engine.wording.numbers import rounded_for
 from gui.plots.items import HANDLE_SIZE
 from gui.plots.panel import PanelItems
@@ -83,7 +83,7 @@ class FigureView(pg.GraphicsView):
         if self._grip and self._grip.place in panels:
             held, axis = panels[self._grip.place], self._grip.axis
             panels[self._grip.place] = replace(held, y=axis) if self._grip.upright else replace(held, x=axis)
-        across, down = _edges(self.figure.widths, self.width()), _edges(self.figure.row_heights, self.height())
+        across, down = edges(self.figure.widths, self.width()), edges(self.figure.row_heights, self.height())
         cells = {(r, c): QRectF(QPointF(across[c], down[r]), QPointF(across[c + 1], down[r + 1])) for r, c in panels}
         for place in panels.keys() - self.panels.keys():
             self.panels[place] = PanelItems(self.scene(), self.font())
@@ -220,7 +220,3 @@ class FigureView(pg.GraphicsView):
             self.zooming.pan(-turn.x() / _NOTCH / 10)
         else:
             self.zooming.scale(turn.y() / _NOTCH, (event.position().x() - area.left()) / area.width())
-
-
-def _edges(shares: Collection[float], length: float) -> list[float]:
-    return [length * edge / sum(shares) for edge in accumulate(shares, initial=0.0)]

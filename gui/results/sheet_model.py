@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 
 from engine.figures.sheet import Sheet
-from gui.widgets.basics import tip
+from gui.widgets.basics import Index, tip
 
 _Role = Qt.ItemDataRole
-Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 

@@ -9,8 +9,9 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from engine.figures.sheet import Intervals, RowLook, Sheet, Tone
-from gui.results.sheet_model import Index, SheetModel
+from gui.results.sheet_model import SheetModel
 from gui.theme.theme import THEME
+from gui.widgets.basics import Index
 
 MARK_WIDTH = 22  # pixels, before a verdict
 _INSET = 10  # pixels, at each end of a scale

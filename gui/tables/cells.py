@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
 from engine.tables.cells import stored, written
@@ -12,9 +12,8 @@ from engine.tables.rounding import rounded
 from engine.tables.survey import surveyed
 from engine.tables.table import Table
 from gui.theme.theme import THEME
-from gui.widgets.basics import tip
+from gui.widgets.basics import Index, tip
 
-Index = QModelIndex | QPersistentModelIndex
 KINDS: dict[Kind, str] = {"number": "Numbers", "yes_no": "Yes/no", "date": "Dates", "text": "Text"}
 _CONVENTIONS = {",": "decimal comma", True: "day first", False: "month first"}
 _ONE = {"number": "a number", "date": "a date"}

@@ -15,10 +15,11 @@ from PySide6.QtWidgets import (
 
 from engine.tables.editing import copy_block
 from engine.tables.table import Table
-from gui.tables.cells import CellsModel, Index
+from gui.tables.cells import CellsModel
 from gui.tables.column_heads import ColumnHeads
 from gui.tables.surveyor import Surveyor
 from gui.theme.theme import THEME
+from gui.widgets.basics import Index
 from gui.widgets.typing_table import TypingTable
 
 _FITTED_COLUMNS = 100  # the rest keep the default width

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -25,6 +25,8 @@ from gui.theme.theme import set_look
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None is space that stretches
 _NAME_SHARE = 39  # per cent of a line of a form
+
+Index = QModelIndex | QPersistentModelIndex  # what Qt hands to a model or a delegate
 
 
 def label(text: str = "", look: str = "", *, wrap: bool = False) -> QLabel:

@@ -9,7 +9,6 @@ from PySide6.QtCore import (
     QEvent,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -28,11 +27,10 @@ from engine.tables.formulas import defused
 from engine.wording.dates import spelt_date
 from engine.wording.numbers import MINUS
 from gui.theme.theme import THEME
-from gui.widgets.basics import tip
+from gui.widgets.basics import Index, tip
 from gui.widgets.fields import DateField, NumberField, TextField
 from gui.widgets.typing_table import TypingTable
 
-Index = QModelIndex | QPersistentModelIndex
 _Role, _Key, _Hint = Qt.ItemDataRole, Qt.Key, QAbstractItemDelegate.EndEditHint
 _ENTER = (_Key.Key_Return, _Key.Key_Enter)
 _ROOT = QModelIndex()

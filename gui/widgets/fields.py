@@ -22,6 +22,11 @@ def is_undo_key(event: QEvent) -> bool:
     return isinstance(event, QKeyEvent) and any(event.matches(key) for key in keys)
 
 
+def has_left(event: QFocusEvent) -> bool:
+    """A menu or another window only borrows the focus."""
+    return event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+
+
 class TextField(QLineEdit):
     """`edited` carries the value and a gesture, which stays the same until the user leaves or presses Enter."""
 
@@ -59,7 +64,7 @@ class TextField(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+        if has_left(event):
             self._finish()
 
     def event(self, event: QEvent) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -10,10 +10,9 @@ from engine.contract.recipe import Recipe
 from engine.tables.table import Table
 from gui.theme.icons import icon
 from gui.theme.theme import THEME, set_look
-from gui.widgets.basics import tip
+from gui.widgets.basics import Index, tip
 
 _NOTE = Qt.ItemDataRole.AccessibleDescriptionRole
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class SideEntry(NamedTuple):
@@ -27,16 +26,16 @@ class SideEntry(NamedTuple):
 class _WithNote(QStyledItemDelegate):
     """The note takes the foot of a taller item, and the name moves up."""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         size = super().sizeHint(option, index)
         return size + QSize(0, option.fontMetrics.height() - 4) if index.data(_NOTE) else size
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: _Index) -> None:
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         if index.data(_NOTE):
             option.displayAlignment = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         if note := index.data(_NOTE):
             painter.save()

@@ -15,7 +15,7 @@ from engine.analyses.changepoint.switch.finding import switch_finding
 from engine.analyses.changepoint.switch.fit import SwitchFit, SwitchProblem, read_problem
 from engine.analyses.changepoint.views import change_page, list_page, step_page
 from engine.bases.series import fitting
-from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
+from engine.bases.series.finding import with_method
 from engine.bases.series.flows import COMBINE
 from engine.bases.series.incidents import Story
 from engine.bases.series.inputs import KIND, ROLES
@@ -25,7 +25,7 @@ from engine.bases.series.speech import Speech
 from engine.beliefs.families import Distribution
 from engine.checks import conflict
 from engine.contract.analysis import Analysis, Fit, ModelText
-from engine.contract.assumptions import DISPERSION, Policy
+from engine.contract.assumptions import DISPERSION
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior, Quantity
@@ -37,7 +37,6 @@ from engine.formulas.keys import Key
 from engine.inputs.scaled import own_priors, settle
 from engine.observations.kind import SUCCESS
 from engine.views.summary import Summary
-from engine.wording.nouns import listed
 
 Problem = ChangesProblem | SwitchProblem
 
@@ -86,17 +85,15 @@ class ChangePoint(Analysis[Problem, SwitchFit | None]):
 
 def _changes_finding(recipe: Recipe, problem: ChangesProblem) -> Finding:
     fitted = problem.fitted
-    series = fitted.series
-    story = Story(fitted, Speech.of(recipe, series))
+    story = Story(fitted, Speech.of(recipe, fitted.series))
     levels = {
         Key(side): Quantity(f"Level {side}", belief, story.speech.unit) for side, belief in problem.levels.items()
     }
     verdict = ChangeWording(story, problem.step, *(Summary(level, INTERVAL.read(recipe)) for level in levels.values()))
     before, after = (belief.as_drawn for belief in problem.levels.values())
     seasons = patterns(story)
-    checks = series_checks(story, Policy.of(recipe))
     stated = [f"{prior.text(4)} on the level {side} the strongest step" for side, prior in problem.priors.items()]
-    return Finding(
+    finding = Finding(
         headline=verdict.headline(),
         detail=verdict.detail(),
         key_figures=verdict.key_figures(),
@@ -106,22 +103,13 @@ def _changes_finding(recipe: Recipe, problem: ChangesProblem) -> Finding:
             View("Levels", lambda _: step_page(verdict, after - before), for_reports=verdict.stepped),
             *([View("Pattern", lambda _: pattern_page(seasons))] if seasons else []),
         ],
-        warnings=event_notices(story),
         advice=advice(verdict.changes),
         claims=story.claims,
-        checks=checks,
-        found=found_in(story, checks, recipe),
-        allowed_for=built_in(story),
         posterior=Posterior.of_draws(levels),
         values=partial(_values, verdict),
         model=fitted.description,
-        priors=listed([*stated, f"weak defaults on {'the rest' if stated else 'its parts'}, scaled to the data"]),
-        data=series.extent,
-        method="Kalman filter",
-        rows_used=int(fitted.used[series.point_of].sum()),
-        rows_skipped=series.skipped,
-        scaled_priors=True,
     )
+    return with_method(finding, recipe, story, stated)
 
 
 def _prior_tests(priors: Mapping[str, Distribution], posterior: Posterior) -> list[PriorTest]:

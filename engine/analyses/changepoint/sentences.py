@@ -16,13 +16,6 @@ from engine.wording.numbers import PERCENT, chance
 
 _MOST_TOLD = 2  # beside the one in the headline
 _FEW_POINTS = 15
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-
-
-def _counted(count: int, noun: Noun) -> str:
-    return (
-        f"{_NUMBERS[count]} {noun.one if count == 1 else noun.many}" if count < len(_NUMBERS) else noun.counted(count)
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +64,7 @@ class ChangeWording:
         speech = self.story.speech
         if self.changes:
             count = len(self.changes)
-            among = f", one of {_counted(count, Noun.of('change'))}" if count > 1 else ""
+            among = f", one of {Noun.of('change').spelt_out(count)}" if count > 1 else ""
             return f"{self.story.sentence(self.changes[0], speech.subject)}{among}."
         subject = capitalised(speech.subject)
         if self.story.likely_turn:
@@ -128,7 +121,7 @@ class ChangeWording:
     def _count_figure(self) -> KeyFigure:
         period = self.story.fitted.series.calendar.period
         odd = sum(each.kind == "outlier" for each in self.story.fitted.model.incidents)
-        unusual = _counted(odd, Noun(f"unusual {period.one}", f"unusual {period.many}"))
+        unusual = Noun(f"unusual {period.one}", f"unusual {period.many}").spelt_out(odd)
         tip = "Steps, turns, dips and surges that trend, pattern and wandering do not explain."
         none = "None sudden" if self.story.likely_turn else "None"
         return KeyFigure("Changes found", f"{len(self.changes) or none}", tip, f"and {unusual}" if odd else "")

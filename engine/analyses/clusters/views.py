@@ -6,7 +6,7 @@ from engine.analyses.clusters.fit import FittedMixture
 from engine.analyses.clusters.model import MixtureProblem
 from engine.analyses.clusters.pictures import axis_under, histogram
 from engine.analyses.clusters.sentences import hinted_dip
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.contract.finding import Page, Picks
 from engine.estimators.cluster_count import ClusterCount
 from engine.figures.axis import Axis

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import OptionalNumber, Setting, as_number
+from engine.contract.settings import OptionalNumber, Range, Setting, as_number
 from engine.errors import InputError
 from engine.inputs.arms import BASELINE, SPLIT
 from engine.wording.numbers import Unit
@@ -22,13 +22,8 @@ class Direction(Setting):
 
 
 @dataclass(frozen=True)
-class Rope(Setting):
+class Rope(Range):
     """The region of practical equivalence: differences too small to matter."""
-
-    def ends(self, recipe: Recipe) -> list[Any]:
-        """As they were typed."""
-        stated = recipe.options.get(self.key)
-        return list(stated) if isinstance(stated, list | tuple) and len(stated) == 2 else ["", ""]
 
     def read(self, recipe: Recipe) -> tuple[float, float] | None:
         if self.key not in recipe.options:
@@ -46,11 +41,10 @@ class Rope(Setting):
 
     def with_end(self, recipe: Recipe, place: int, value: Any) -> Recipe:
         """The low end mirrors the high one until it is set by itself."""
-        ends = self.ends(recipe)
-        if place == 1 and ends[0] == _mirrored(ends[1]):
-            ends[0] = _mirrored(value)
-        ends[place] = "" if value is None else value
-        return self.write(recipe, None if ends == ["", ""] else ends)
+        low, high = self.ends(recipe)
+        if place == 1 and low == _mirrored(high):
+            recipe = self.write(recipe, [_mirrored(value), high])
+        return super().with_end(recipe, place, value)
 
 
 def _mirrored(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.custom.fit import SampledModel
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.contract.finding import Control, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel

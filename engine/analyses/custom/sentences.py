@@ -9,24 +9,18 @@ from engine.analyses.custom.fit import SampledModel
 from engine.contract.finding import Notice
 from engine.errors import suggestion
 from engine.model.model import Model, Unknown
-from engine.tables.dates import DAY
 from engine.views.summary import Summary
-from engine.wording.dates import date_words
-from engine.wording.nouns import ROW, capitalised, listed
+from engine.wording.dates import SECONDS_A_DAY, date_words
+from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import chance
 
 _NAMED = 3
-_SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{_SMALL_NUMBERS[count] if count < len(_SMALL_NUMBERS) else f'{count:,}'} {noun}{'' if count == 1 else 's'}"
 
 
 def model_in_words(model: Model) -> str:
     """Such as "Three unknowns; texts is observed."."""
     unknowns = [each for each in model.reported if isinstance(each, Unknown) and not _is_cell(model, each)]
-    count = _counted(sum(len(each.members) for each in unknowns), "unknown")
+    count = Noun.of("unknown").spelt_out(sum(len(each.members) for each in unknowns))
     indexed = [f"{len(each.members):,} in {each.serves or each.name}" for each in unknowns if each.labels is not None]
     among = f" ({listed(indexed, 3)})" if indexed else ""
     observed = f"{listed(model.observed, 4) or 'nothing'} {'are' if len(model.observed) > 1 else 'is'} observed"
@@ -52,7 +46,7 @@ def _structure(model: Model) -> Iterator[str]:
         yield f"The values of {listed(families, 4)} may be correlated."
     for line in model.observations:
         if line.places is not None:
-            yield f"It predicts {line.name} in {_counted(model.rows_used - line.rows, 'empty row')}."
+            yield f"It predicts {line.name} in {Noun.of('empty row').spelt_out(model.rows_used - line.rows)}."
 
 
 def data_in_words(model: Model) -> str:
@@ -113,7 +107,11 @@ def _where(found: SampledModel, family: str, member: str, along: bool) -> str:
 def _when(found: SampledModel, row: int) -> str:
     """The date of a row of the table, in words unless it has a time of day."""
     times = found.row_places(found.date_column)[0]
-    return found.model.data.table.column(found.date_column).cell(row) if (times % DAY).any() else date_words(times[row])
+    return (
+        found.model.data.table.column(found.date_column).cell(row)
+        if (times % SECONDS_A_DAY).any()
+        else date_words(times[row])
+    )
 
 
 def _forecast(found: SampledModel, name: str, member: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.analyses.estimate.inputs import QUESTION
 from engine.analyses.estimate.sentences import EstimateWording, spoken
-from engine.contract.finding import HELD_RANGE, Page, Picks
+from engine.contract.finding import HELD_RANGE, Drags, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -21,7 +21,6 @@ from engine.views.density import peak, plot_range, readout
 from engine.wording.chances import shortened
 from engine.wording.numbers import PERCENT, chance, rounded_for
 
-Drags = dict[str, Callable[[float], Recipe]]
 _MOST_BARS = 5
 _LONGEST_NAME = 28
 _WORTH_SAYING = 0.015  # of the doubt

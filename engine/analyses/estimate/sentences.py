@@ -19,7 +19,7 @@ from engine.inputs.worksheet.rows import Row
 from engine.views.summary import MEDIAN_TIP, Central
 from engine.wording.advice import plan_on
 from engine.wording.chances import quoted, shortened
-from engine.wording.nouns import listed
+from engine.wording.nouns import listed, lower_first
 from engine.wording.numbers import PERCENT, chance
 
 _LONGEST_NAME = 40
@@ -31,7 +31,7 @@ _ROUGHEST = 0.15  # the relative error of simulation beyond which an average is 
 def spoken(row: Row) -> str:
     """Within a sentence. A name such as "VAT" or "New York sales" keeps its capitals."""
     label = shortened(row.label, _LONGEST_NAME)
-    return label[0].lower() + label[1:] if len(label) > 1 and label[1:].islower() else label
+    return lower_first(label) if len(label) > 1 and label[1:].islower() else label
 
 
 def write(row: Row, value: float) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.experiment.measuring import Measured
-from engine.beliefs.arrays import Array, lazy
+from engine.beliefs.arrays import Array, central_levels, lazy
 from engine.beliefs.belief import Belief
 from engine.beliefs.deferred import Deferred
 from engine.beliefs.families import Beta, Gamma, StudentT
@@ -140,7 +140,7 @@ class ArmBeliefs(Remembering):
         return self.once((arm, interval), lambda: self._ends(arm, interval))
 
     def _ends(self, arm: int, interval: float) -> tuple[Ends, Ends | None]:
-        levels = np.array([(1 - interval) / 2, 0.5, (1 + interval) / 2])
+        levels = central_levels(interval)
         difference, lift = self.changes[arm]
         low, middle, high = difference.quantile(levels).tolist()
         if not self.has_lift:

@@ -13,7 +13,7 @@ from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
 from engine.estimators.arm_levels import Codes
 from engine.estimators.association import association
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, MarkRole
 from engine.inputs.arms import MOST_GROUPS
@@ -21,6 +21,7 @@ from engine.observations.periods import Periods, periods_in, row_times
 from engine.observations.units import Units, candidate_units, stated_units
 from engine.tables.row_caches import row_cache
 from engine.tables.steps.aggregates import RowGroups, for_each_group
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.names import mentioned
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE

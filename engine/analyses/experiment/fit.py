@@ -21,8 +21,8 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.decisions.shipping import Advice, Result, advice_on, multiple_needed
 from engine.decisions.verdict import fits_split
-from engine.figures.axis import SECONDS_A_DAY
 from engine.inputs.arms import EQUAL_SPLIT, SPLIT, spoken_group
+from engine.wording.dates import SECONDS_A_DAY
 
 DEFAULT_TOLERANCE = 0.02  # of a metric's yardstick
 MOST_CROSSED = 0.2  # of the units; with more in two arms, those that are left say little of the whole

@@ -12,6 +12,7 @@ from engine.analyses.impact.problem import MOST_AFTER
 from engine.analyses.impact.reading import FEWEST_BEFORE
 from engine.analyses.impact.sentences import TOTAL, ImpactWording
 from engine.bases.series.speech import percentage
+from engine.beliefs.arrays import central
 from engine.contract.finding import ZOOM, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
@@ -50,10 +51,6 @@ def _averaged(values: Values, length: int) -> Values:
     return np.asarray(np.add.reduceat(values, firsts, axis=-1) / np.diff(firsts, append=count))
 
 
-def _fan(draws: Values, interval: float) -> Values:
-    return np.asarray(np.quantile(draws, [(1 - interval) / 2, 0.5, (1 + interval) / 2], axis=0))
-
-
 def _reader(verdict: ImpactWording, times: Values, lines: Callable[[int], list[str]]) -> Callable[[float, float], str]:
     def read(place: float, _: float) -> str:
         at = int(np.abs(times - place).argmin())
@@ -86,7 +83,7 @@ def _actual_panel(verdict: ImpactWording, length: int) -> Panel:
     before = _averaged(np.vstack([rows[:, : points.start], expected])[:, ::-1], length)[:, ::-1]
     during = _averaged(rows[:, points], length)
     times, actual = np.hstack([before[:2], during, _averaged(rows[:, points.stop :], length)])
-    fan = _fan(_averaged(impact.outcome.without, length), verdict.interval).clip(0 if speech.relative else -np.inf)
+    fan = central(_averaged(impact.outcome.without, length), verdict.interval).clip(0 if speech.relative else -np.inf)
     along, joined = np.append(before[0, -1], during[0]), np.column_stack([np.full(3, before[2, -1]), fan])
     many = len(times) > 2 * _MOST_SHOWN
     marks: list[Mark] = [
@@ -129,7 +126,7 @@ def _running_total(verdict: ImpactWording, length: int, x: Axis) -> Panel:
     outcome = verdict.impact.outcome
     ends = np.unique(np.append(np.arange(length, len(verdict.times), length), len(verdict.times)))
     sums = np.add.reduceat((outcome.actual - outcome.without) * outcome.weights, np.append(0, ends[:-1]), axis=1)
-    fan = np.column_stack([np.zeros(3), _fan(sums.cumsum(axis=1), verdict.interval)])
+    fan = np.column_stack([np.zeros(3), central(sums.cumsum(axis=1), verdict.interval)])
     times = np.append(verdict.problem.panel.series.times[outcome.first - 1], verdict.times[ends - 1])
     panel = _gap_panel(verdict, times, fan, x, "Effect so far")
     return replace(panel, marks=[_stretch(verdict), *panel.marks])
@@ -158,7 +155,7 @@ def effect_page(verdict: ImpactWording) -> Page:
     outcome, leading = verdict.impact.outcome, verdict.leading
     length = -(-len(verdict.times) // _MOST_SHOWN)
     times = _averaged(verdict.times, length)
-    fan = _fan(_averaged(outcome.actual - outcome.without, length), verdict.interval)
+    fan = central(_averaged(outcome.actual - outcome.without, length), verdict.interval)
     x = replace(verdict.calendar.axis(verdict.times), zooms=False)
     by_date = _gap_panel(verdict, times, fan, x, "Effect over time", "Did it grow or fade?")
     overall = density_panel(leading, "Overall")

@@ -13,6 +13,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, HeatMap, Mark, MarkRole, Points, Texts, Values
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import quoted, share, shortened
+from engine.wording.nouns import lower_first
 from engine.wording.numbers import PERCENT, plain
 
 _MOST_WRITTEN = 200  # cells that have their share written in them
@@ -36,8 +37,8 @@ class CrossViews:
     def views(self) -> list[View]:
         table, (rows, columns) = self.table, self.names
         joint = "Each cell is a share of the whole, and the bars are the totals (marginals)."
-        by_row = f"{columns} given {rows[:1].lower()}{rows[1:]}: each row adds up to 100%."
-        by_column = f"{rows} given {columns[:1].lower()}{columns[1:]}: each column adds up to 100%."
+        by_row = f"{columns} given {lower_first(rows)}: each row adds up to 100%."
+        by_column = f"{rows} given {lower_first(columns)}: each column adds up to 100%."
         return [
             View("Joint", partial(self._heat_map, table.joint, joint)),
             View("Given the row", partial(self._heat_map, table.y_given_x, by_row)),

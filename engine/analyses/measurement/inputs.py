@@ -7,7 +7,7 @@ from typing import Any
 from engine.beliefs.arrays import Interval
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Number, Setting, as_number
+from engine.contract.settings import Number, Range, as_number
 from engine.errors import InputError
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -15,15 +15,12 @@ _ENDS = (("lower", "low", -math.inf), ("upper", "high", math.inf))
 
 
 @dataclass(frozen=True)
-class Limits(Setting):
+class Limits(Range):
     """An end that is empty, or infinite, is no limit."""
 
     def ends(self, recipe: Recipe) -> list[Any]:
-        """As they were typed."""
-        stated = recipe.options.get(self.key)
-        if not (isinstance(stated, list | tuple) and len(stated) == 2):
-            return ["", ""]
-        return ["" if end == endless else end for end, (_, _, endless) in zip(stated, _ENDS, strict=True)]
+        pairs = zip(super().ends(recipe), _ENDS, strict=True)
+        return ["" if end == endless else end for end, (_, _, endless) in pairs]
 
     def read(self, recipe: Recipe) -> Interval | None:
         if self.key not in recipe.options:
@@ -38,11 +35,6 @@ class Limits(Setting):
         if low >= high:
             raise InputError(f"The upper limit must be above {PLAIN.exact(low)}. Raise it.", field=f"{self.field}.high")
         return low, high
-
-    def with_end(self, recipe: Recipe, place: int, value: Any) -> Recipe:
-        ends = self.ends(recipe)
-        ends[place] = "" if value is None else value
-        return self.write(recipe, None if ends == ["", ""] else ends)
 
 
 def beyond(limits: Interval) -> str:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.analyses.ranking.fit import RankingProblem
 from engine.analyses.ranking.inputs import RankingWords
-from engine.beliefs.arrays import lazy
+from engine.beliefs.arrays import central_levels, lazy
 from engine.contract.posterior import Quantity
 from engine.contract.settings import INTERVAL
 from engine.exact.hierarchical.group_rates import GroupRates
@@ -93,7 +93,7 @@ class Standings:
     @lazy
     def bounds(self) -> Values:
         """The low end of each central interval, the median and the high end."""
-        return np.array([self.rates.quantiles(p) for p in ((1 - self.interval) / 2, 0.5, (1 + self.interval) / 2)])
+        return np.array([self.rates.quantiles(p) for p in central_levels(self.interval).tolist()])
 
     @lazy
     def top_chances(self) -> Values:

@@ -12,7 +12,7 @@ from engine.bases.glm.averages import Stratum, average_name
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import difference_name, difference_unit, mean_name
 from engine.bases.glm.predictors import Predictor
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Page, Pick, Picks
 from engine.contract.posterior import Quantity

@@ -15,13 +15,13 @@ from engine.beliefs.distribution import number_text
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import KeyFigure
 from engine.contract.posterior import Quantity
-from engine.figures.axis import SECONDS_A_DAY, are_years
+from engine.figures.axis import are_years
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.views.summary import Central, Summary, key_figure
 from engine.wording.amounts import amount
 from engine.wording.chances import shortened
-from engine.wording.dates import date_words
+from engine.wording.dates import SECONDS_A_DAY, date_words
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, plain
 

@@ -12,7 +12,7 @@ from engine.bases.glm.averages import PredictorChange
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import difference_name
 from engine.bases.glm.predictors import Predictor, Term
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure
 from engine.figures.marks import MarkRole

@@ -11,7 +11,7 @@ from engine.analyses.regression.cases import WHAT_IF, Cases, WhatIfInput, read_c
 from engine.bases.glm.fitted import Fitted
 from engine.bases.glm.phrases import mean_name
 from engine.bases.glm.spelling import NewRows
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import Page, View
 from engine.contract.posterior import Quantity

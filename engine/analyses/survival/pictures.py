@@ -6,11 +6,12 @@ import numpy as np
 
 from engine.analyses.survival.reading import Cohort, Lives
 from engine.estimators.hazards import HazardFit
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Values
 from engine.views.bands import survival_steps
 from engine.wording.chances import shortened
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.numbers import PERCENT
 
 MOST_CURVES = 5

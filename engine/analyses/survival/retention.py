@@ -7,11 +7,11 @@ import numpy as np
 from engine.analyses.survival.reading import Lives
 from engine.contract.finding import Page, Picks
 from engine.estimators.kaplan_meier import kaplan_meier, share_beyond
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import HeatMap, Values
 from engine.views.paging import one_of, some_of
-from engine.wording.dates import Grain, date_words
+from engine.wording.dates import SECONDS_A_DAY, Grain, date_words
 
 _DAYS_A_MONTH = 365.25 / 12
 _MONTHS_IN: dict[Grain, int] = {"month": 1, "quarter": 3, "year": 12}

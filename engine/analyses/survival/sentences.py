@@ -12,11 +12,10 @@ from engine.bases.glm.phrases import clause
 from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import KeyFigure, Notice
 from engine.estimators.kaplan_meier import share_beyond
-from engine.figures.axis import SECONDS_A_DAY
 from engine.inputs.column_words import is_plural
 from engine.views.summary import key_figure
 from engine.wording.chances import quoted, shortened
-from engine.wording.dates import date_words
+from engine.wording.dates import SECONDS_A_DAY, date_words
 from engine.wording.names import LONGEST_IN_A_TILE, mentioned, named
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import plain

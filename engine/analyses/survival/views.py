@@ -12,12 +12,12 @@ from engine.analyses.survival.reading import Cohort, Lives
 from engine.analyses.survival.sentences import after
 from engine.analyses.survival.structure import BEND, CHANGE, SLOPE, Covariate
 from engine.bases.glm.predictors import Predictor
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.beliefs.sampled import Sampled
 from engine.contract.finding import HELD_RANGE, Page, Picks
 from engine.contract.posterior import Quantity
 from engine.estimators.kaplan_meier import number_at_risk, share_beyond
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, MarkRole, Points, Rule, Segments, Texts, Values
 from engine.views.bands import band_marks
@@ -26,7 +26,7 @@ from engine.views.paging import evenly, one_of, some_of
 from engine.views.summary import Central
 from engine.wording.amounts import amount
 from engine.wording.chances import quoted, shortened
-from engine.wording.dates import date_words
+from engine.wording.dates import SECONDS_A_DAY, date_words
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, chance, plain
 

@@ -12,8 +12,8 @@ from engine.analyses.tracking.sentences import TrackingWording
 from engine.analyses.tracking.target import target_page
 from engine.analyses.tracking.views import changes_page, now_page
 from engine.bases.series import fitting
-from engine.bases.series.checks import built_in, event_notices, found_in, series_checks
 from engine.bases.series.events import EventsInput
+from engine.bases.series.finding import with_method
 from engine.bases.series.flows import COMBINE
 from engine.bases.series.incidents import Story
 from engine.bases.series.inputs import KIND, ROLES, SeriesWords, observations_input
@@ -23,7 +23,6 @@ from engine.bases.series.speech import Speech
 from engine.beliefs.sampled import Sampled
 from engine.checks.work import finish
 from engine.contract.analysis import Analysis, Fit
-from engine.contract.assumptions import Policy
 from engine.contract.cards import Card
 from engine.contract.finding import Finding, View
 from engine.contract.posterior import Posterior, Quantity
@@ -73,37 +72,27 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
 
     def present(self, recipe: Recipe, problem: TrackingProblem, fit: Fit[Tracked]) -> Finding:
         fitted = problem.fitted
-        series = fitted.series
-        story = Story(fitted, Speech.of(recipe, series))
+        story = Story(fitted, Speech.of(recipe, fitted.series))
         outlook = Outlook(recipe, fit.result, story)
         verdict = TrackingWording(outlook)
         posterior = _posterior(verdict)
         start = posterior.marginals[START]
-        checks = series_checks(story, Policy.of(recipe))
         stated = [f"{prior.text(4)} on {_PRIOR_NAMES[key]}" for key, prior in problem.priors.items()]
-        return Finding(
+        finding = Finding(
             headline=verdict.headline(),
             detail=verdict.detail(),
             key_figures=verdict.key_figures(),
             views=_views(verdict, start),
-            warnings=[*outlook.notices(), *event_notices(story)],
+            warnings=outlook.notices(),
             advice=verdict.advice(),
             claims=verdict.claims,
-            checks=checks,
-            found=found_in(story, checks, recipe),
-            allowed_for=built_in(story),
             posterior=posterior,
             prior_tests=prior_tests(problem, start),
             first_actions={"Go ahead": {"per": str(TOTAL)}, "Do nothing": {}} if outlook.adds_up else {},
             values=partial(_values, outlook),
             model=f"{fitted.description}, with central intervals",
-            priors=listed([*stated, f"weak defaults on {'the rest' if stated else 'its parts'}, scaled to the data"]),
-            data=series.extent,
-            method="Kalman filter",
-            rows_used=int(fitted.used[series.point_of].sum()),
-            rows_skipped=series.skipped,
-            scaled_priors=True,
         )
+        return with_method(finding, recipe, story, stated)
 
 
 def _priors_in_brief(recipe: Recipe) -> str:

@@ -1,6 +1,5 @@
 """The Priors tab of tracking, with handles to drag, and the test of a stated starting level."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +11,7 @@ from engine.analyses.tracking.outlook import Outlook
 from engine.bases.series.fitting import fitted
 from engine.beliefs.belief import Belief
 from engine.checks import conflict
-from engine.contract.finding import Page
+from engine.contract.finding import Drags, Page
 from engine.contract.posterior import Quantity
 from engine.contract.prior_tests import PriorTest, to_default
 from engine.contract.recipe import Recipe
@@ -24,7 +23,6 @@ from engine.inputs.priors import PriorInput
 from engine.views.density import HEADROOM, plot_range
 from engine.wording.numbers import rounded_for
 
-Drags = dict[str, Callable[[float], Recipe]]
 _ONE_SD = 0.683
 
 

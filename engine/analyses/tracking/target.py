@@ -6,9 +6,9 @@ import numpy as np
 
 from engine.analyses.tracking.outlook import Outlook
 from engine.analyses.tracking.sentences import TrackingWording
-from engine.analyses.tracking.views import Drags, date_rule, target_rule
+from engine.analyses.tracking.views import date_rule, target_rule
 from engine.beliefs.sampled import Sampled
-from engine.contract.finding import Page, Picks
+from engine.contract.finding import Drags, Page, Picks
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, MarkRole, Rule, Values

@@ -1,6 +1,5 @@
 """The tabs of tracking: Now and next, and Changes."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,15 +14,12 @@ from engine.bases.series.views import (
     point_name,
     surprise_figure,
 )
-from engine.contract.finding import ZOOM, Page, Picks
-from engine.contract.recipe import Recipe
+from engine.contract.finding import ZOOM, Drags, Page, Picks
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Callout, Curve, Mark, MarkRole, Points, Rule, Values
 from engine.views.bands import shaded_span
 from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT
-
-Drags = dict[str, Callable[[float], Recipe]]
 
 
 def date_rule(verdict: TrackingWording) -> Rule:

@@ -13,14 +13,15 @@ from engine.bases.glm.groups import Groups
 from engine.bases.glm.phrases import mean_name
 from engine.bases.glm.predictors import Predictor
 from engine.bases.glm.profiles import profile
-from engine.bases.sampled.base import central
+from engine.beliefs.arrays import central
 from engine.contract.finding import Page, Pick, Picks
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Band, Curve, Mark, MarkRole, Points, Segments, Values
 from engine.views.bands import band_marks
 from engine.views.paging import one_of, some_of
 from engine.wording.chances import shortened
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.numbers import PERCENT, Unit
 from engine.wording.printable import one_line
 

@@ -16,7 +16,7 @@ from engine.contract.roles import Roles, Rows
 from engine.contract.settings import LabelsSetting
 from engine.errors import InputError, blaming, suggestion
 from engine.estimators.splines import Hinge
-from engine.figures.axis import SECONDS_A_DAY, seconds_since_1970
+from engine.figures.axis import seconds_since_1970
 from engine.figures.marks import Values
 from engine.tables.column import Column
 from engine.tables.labels import label_key
@@ -24,6 +24,7 @@ from engine.tables.notation import folded
 from engine.tables.order import LabelOrder
 from engine.wording.amounts import amount, in_points
 from engine.wording.chances import shortened
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.names import spaced
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, plain

@@ -1,6 +1,5 @@
 """The Belief tab of an analysis with one unknown: prior, likelihood and posterior, with handles to drag."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from engine.beliefs.belief import Belief
 from engine.beliefs.families import Distribution
-from engine.contract.finding import HELD_RANGE, Page, Picks
+from engine.contract.finding import HELD_RANGE, Drags, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -17,8 +16,6 @@ from engine.inputs.priors import PriorInput
 from engine.inputs.question import Question, QuestionInput
 from engine.views.density import HEADROOM, belief_marks, height_axis, plot_range, readout
 from engine.views.summary import Summary
-
-Drags = dict[str, Callable[[float], Recipe]]
 
 # A curve this many times wider than the posterior would squeeze it to a spike, so it runs off the plot instead.
 _WIDEST = 12

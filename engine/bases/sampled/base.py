@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-import numpy as np
-
 from engine.bases.sampled.priors import Priors
 from engine.beliefs.sampled import Sampled
 from engine.checks import conflict
@@ -19,7 +17,6 @@ from engine.contract.posterior import Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Rows
 from engine.contract.settings import INTERVAL
-from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.inputs.fields import SettingsInput
 from engine.inputs.sampling import sampler_card
@@ -102,8 +99,3 @@ def method_card() -> Card:
 
 def drawn(run: Snapshot, key: Key, label: str, unit: Unit = PLAIN) -> Quantity:
     return Quantity(label, Sampled(run.draws(str(key))), unit)
-
-
-def central(draws: Values, interval: float, axis: int = 0) -> Values:
-    """The low end, the median and the high end, over the draws."""
-    return np.quantile(draws, [(1 - interval) / 2, 0.5, (1 + interval) / 2], axis=axis)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.bases.series.times import Times
-from engine.figures.axis import SECONDS_A_DAY, Axis, are_years
+from engine.figures.axis import Axis, are_years
 from engine.figures.marks import Values
-from engine.wording.dates import Grain, date_words, span_words
+from engine.wording.dates import SECONDS_A_DAY, Grain, date_words, span_words
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import plain
 

@@ -15,10 +15,9 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, MarkRole, Rule, Values
 from engine.wording.dates import MONTH_NAMES, WEEKDAY_NAMES, moment_of
 from engine.wording.nouns import capitalised
-from engine.wording.numbers import Unit
+from engine.wording.numbers import LIFT
 
 _MOST_BARS = 31
-_CHANGE = Unit(percent=True, change=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +97,7 @@ class Pattern:
         speech, average = self.story.speech, self.levels.mean()
         relative = speech.relative and average > 0
         heights = self.levels / average - 1 if relative else self.levels - average
-        unit = _CHANGE if relative else replace(speech.unit, change=True)
+        unit = LIFT if relative else replace(speech.unit, change=True)
         y = Axis.around(heights.min(), heights.max(), "Against the average", unit, 0.1)
         places, x = self._across()
         shape: Mark = Bars("pattern", places, heights, 0.7) if x.categories else Curve("pattern", places, heights)

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from engine.contract.roles import Roles
 from engine.errors import InputError, blaming
-from engine.figures.axis import SECONDS_A_DAY, Axis, are_years
+from engine.figures.axis import Axis, are_years
 from engine.figures.marks import Values
 from engine.observations.periods import spacing_of
-from engine.wording.dates import Grain, date_words, grain_of
+from engine.wording.dates import SECONDS_A_DAY, Grain, date_words, grain_of
 from engine.wording.nouns import capitalised
 
 

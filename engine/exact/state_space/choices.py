@@ -7,8 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from engine.beliefs.arrays import log_sum_exp
 from engine.exact.state_space.model import START, TREND, StateSpaceModel
-from engine.exact.state_space.regression import Regressions, StructureRegression, log_sum, with_values
+from engine.exact.state_space.regression import Regressions, StructureRegression, with_values
 from engine.exact.state_space.search import IncidentCandidate, columns_of, log_priors
 from engine.exact.state_space.structures import Structure, StructureGrid
 from engine.figures.marks import Values
@@ -31,11 +32,13 @@ class Weighed:
 
     @cached_property
     def totals(self) -> dict[Choice, float]:
-        return dict(zip(self.accounts, log_sum(np.array(list(self.accounts.values())), axis=1).tolist(), strict=True))
+        return dict(
+            zip(self.accounts, log_sum_exp(np.array(list(self.accounts.values())), axis=1).tolist(), strict=True)
+        )
 
     @cached_property
     def structure_totals(self) -> Values:
-        return log_sum(np.array(list(self.accounts.values())), axis=0)
+        return log_sum_exp(np.array(list(self.accounts.values())), axis=0)
 
     @cached_property
     def choice(self) -> Choice:
@@ -143,7 +146,7 @@ class _Choices:
             priors = log_priors(self._candidates, included[:, 1:], model.freedom + 1)
             first = 0 if model.assumed.trend else 1
             posteriors = (self._regressions.toggled(sorted(choice)) + priors)[:, first:]
-            totals = log_sum(posteriors, axis=0)
+            totals = log_sum_exp(posteriors, axis=0)
             self.accounts.update(zip(neighbours[first:], posteriors.T, strict=True))
             self._totals.update(zip(neighbours[first:], totals.tolist(), strict=True))
             self._bests[choice] = neighbours[first + totals.argmax()]

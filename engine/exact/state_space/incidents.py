@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from engine.beliefs.arrays import log_sum_exp
 from engine.exact.state_space.choices import Choice, Weighed
 from engine.exact.state_space.lattice import Mask
 from engine.exact.state_space.model import TREND
 from engine.exact.state_space.posterior import StatePosterior
-from engine.exact.state_space.regression import log_sum
 from engine.exact.state_space.results import Incident
 from engine.exact.state_space.search import OUTLIER, TURN, IncidentCandidate
 from engine.exact.state_space.series import INCIDENT_KINDS
@@ -21,7 +21,7 @@ def log_odds(logs: Values, chosen: Mask | Sequence[bool]) -> float:
     holds: Mask = np.asarray(chosen, dtype=bool)
     if holds.all() or not holds.any():
         return _CERTAIN if holds.any() else -_CERTAIN
-    return float(log_sum(logs[holds]) - log_sum(logs[~holds]))
+    return float(log_sum_exp(logs[holds], axis=None) - log_sum_exp(logs[~holds], axis=None))
 
 
 def choice_log_odds(weighed: Weighed, holds: Callable[[Choice], bool]) -> float:
@@ -46,7 +46,7 @@ def best_account(weighed: Weighed, choice: Choice) -> tuple[Values, Values]:
     inside = np.array(weighed.included(choice))
     logs = weighed.accounts[choice]
     kept = np.flatnonzero(logs > logs.max() - 6)
-    weights = np.exp(logs[kept] - log_sum(logs[kept]))
+    weights = np.exp(logs[kept] - log_sum_exp(logs[kept]))
     products = weighed.regressions.products[kept]
     inverses = np.linalg.inv(products[:, inside[:, None], inside])
     scores = products[:, inside, -1]

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from engine.beliefs.arrays import log_sum_exp
 from engine.exact.state_space.banded import Filter, filters
 from engine.exact.state_space.choices import Weighed
 from engine.exact.state_space.lattice import Indices
 from engine.exact.state_space.model import START, TREND
-from engine.exact.state_space.regression import log_sum, smoothed, with_values
+from engine.exact.state_space.regression import smoothed, with_values
 from engine.exact.state_space.search import OUTLIER, incident_columns
 from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
@@ -141,7 +142,7 @@ class StatePosterior:
 
         doubtful = [len(choice - weighed.choice - self._lasting_options - {0}) for choice in weighed.accounts]
         table = np.array(list(weighed.accounts.values())) - _RUNNER_UP * np.array(doubtful)[:, None]
-        picked, counts = np.unique(_evenly(log_sum(table, axis=0), _STRUCTURES), return_counts=True)
+        picked, counts = np.unique(_evenly(log_sum_exp(table, axis=0), _STRUCTURES), return_counts=True)
         structures = [weighed.regressions.grid.structures[index] for index in picked]
         self.members = [
             self._member(

@@ -146,9 +146,3 @@ class Regressions:
         width = max(np.sqrt(np.log1p((stated.sd / stated.middle) ** 2)), _NARROWEST_SPEED)
         distances = np.log(speeds / stated.middle + 1e-30) / width
         return weighed + self.grid.log_priors[:, None] - distances**2 / 2
-
-
-def log_sum(logs: Values, axis: int | None = None) -> Values:
-    """As scipy's logsumexp, whose checks cost more than the sum."""
-    top = logs.max(axis=axis, keepdims=True)
-    return np.asarray(np.log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis))

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.beliefs.arrays import log_sum_exp
 from engine.exact.state_space.lattice import bridged
 from engine.exact.state_space.model import StateSpaceModel
-from engine.exact.state_space.regression import StructureRegression, log_sum
+from engine.exact.state_space.regression import StructureRegression
 from engine.exact.state_space.series import Series
 from engine.exact.state_space.structures import Structure
 from engine.figures.marks import Values
@@ -59,7 +60,7 @@ def with_weighed_seasons(
         tried[:, columns] = np.vstack([options / season.sds, np.zeros(len(season.sds))])
         evidence = _log_evidence(model, structure, products * tried[:, None] * tried[..., None])
         best = evidence[:-1].argmax()
-        log_odds = float(log_sum(evidence[:-1]) - np.log(len(options)) - evidence[-1])
+        log_odds = float(log_sum_exp(evidence[:-1]) - np.log(len(options)) - evidence[-1])
         factors, chosen = tried[best if log_odds > 0 else -1], evidence[best if log_odds > 0 else -1]
         seasons.append(season._replace(sds=options[best], log_odds=log_odds))
     return replace(model, seasons=tuple(seasons)), float(chosen - fit.filter.log_determinant / 2)

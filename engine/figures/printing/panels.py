@@ -1,9 +1,8 @@
 """Lays out the panels of a figure: their axes, titles and labels."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from engine.figures.marks import Band, Callout, Curve, Handle, HeatMap, Mark, Te
 from engine.figures.palette import Palette
 from engine.figures.printing.diagrams import PrintedDiagram
 from engine.figures.printing.lettering import Face, Lines, PageLayout, PlacedText, Plot
-from engine.figures.rect import Rect
+from engine.figures.rect import Rect, edges
 
 _TEXT_PIXELS = 13  # the window's text, against which marks are sized
 _WIDEST_NAMES = 0.4  # of a cell
@@ -139,10 +138,6 @@ class _Axes:
             )
 
 
-def _edges(shares: Sequence[float], start: float, length: float) -> list[float]:
-    return [start + length * edge / sum(shares) for edge in accumulate(shares, initial=0.0)]
-
-
 def _areas(axes: dict[tuple[int, int], _Axes], aligned: bool) -> dict[tuple[int, int], Rect]:
     """Panels in one column share their sides if `aligned`, and those in one row their top and bottom."""
     needs = {place: each.margins() for place, each in axes.items()}
@@ -159,8 +154,8 @@ def _areas(axes: dict[tuple[int, int], _Axes], aligned: bool) -> dict[tuple[int,
 
 
 def lay_out_figure(layout: PageLayout, figure: Figure, room: Rect, face: Face, palette: Palette) -> None:
-    across = _edges(figure.widths, room.left, room.width)
-    down = _edges(figure.row_heights, room.top, room.height)
+    across = edges(figure.widths, room.width, room.left)
+    down = edges(figure.row_heights, room.height, room.top)
     axes = {}
     for row, column, panel in figure.placed():
         printed = replace(panel, marks=[mark for mark in panel.marks if not isinstance(mark, Handle)])

@@ -19,8 +19,8 @@ from engine.tables.derived import picked
 from engine.tables.labels import Labels, meaning
 from engine.tables.notation import folded
 from engine.tables.steps.values import DAY, Value, as_dates, as_labels, as_numbers, is_missing, sort_of
+from engine.wording.dates import WEEKDAY_NAMES
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _A_MONDAY = np.datetime64("1970-01-05", "s")
 _MOST_DAYS = 4e6  # more would leave the calendar
 
@@ -156,7 +156,7 @@ def _days_since_monday(dates: np.ndarray) -> np.ndarray:
 
 
 def _weekday(value: Value) -> Labels:
-    return Labels(np.nan_to_num(_days_since_monday(as_dates(value)), nan=-1).astype(int), _WEEKDAYS)
+    return Labels(np.nan_to_num(_days_since_monday(as_dates(value)), nan=-1).astype(int), WEEKDAY_NAMES)
 
 
 def _day(value: Value) -> np.ndarray:

@@ -9,11 +9,11 @@ import numpy as np
 from engine.tables.cells import BETWEEN, Cells, packed
 from engine.tables.column import Column
 from engine.tables.contents import Contents
-from engine.tables.dates import DAY
 from engine.tables.derived import Picked, Values, coded, picked
 from engine.tables.labels import label_keys, meaning
 from engine.tables.notation import folded
 from engine.tables.spellings import alike, spellings_of
+from engine.wording.dates import SECONDS_A_DAY
 
 _LEADING_ZERO = re.compile(rf"{BETWEEN}0[0-9]")
 _IDENTIFYING = re.compile(
@@ -66,7 +66,7 @@ def _steps(known: np.ndarray) -> np.ndarray | None:
     """How far each lies above the least, if all are whole numbers or whole days."""
     if not len(known):
         return None
-    numbers = known.view(np.int64) / DAY if known.dtype.kind == "M" else known
+    numbers = known.view(np.int64) / SECONDS_A_DAY if known.dtype.kind == "M" else known
     return numbers - numbers.min() if (numbers == np.floor(numbers)).all() else None
 
 

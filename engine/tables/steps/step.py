@@ -94,12 +94,7 @@ def only_columns(table: Table, places: Sequence[int]) -> Table:
 
 def only_rows(table: Table, rows: np.ndarray) -> Table:
     """Some rows of a stage, which keep their numbers."""
-    return replace(table, contents=rows_of(table.contents, rows), row_numbers=row_numbers(table, rows))
-
-
-def row_numbers(table: Table, rows: np.ndarray) -> np.ndarray:
-    numbers = range(1, table.rows + 1) if table.row_numbers is None else table.row_numbers
-    return rows + numbers.start if isinstance(numbers, range) else numbers[rows]
+    return replace(table, contents=rows_of(table.contents, rows), row_numbers=table.numbers_of(rows))
 
 
 def rows_in_words(before: int, after: int) -> str:

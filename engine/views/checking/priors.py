@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.beliefs.arrays import central_levels
 from engine.beliefs.sampled import Sampled
 from engine.checks.power_scaling import SENSITIVE, PowerWeights, nudged, scaled, sensitivities, stated_priors, terms
 from engine.checks.work import Steps, between
@@ -83,7 +84,7 @@ def priors_page(checked: CheckedRun, posterior: Posterior, interval: float, pick
 
 def _figure(moved: _Moved, weights: PowerWeights, interval: float) -> Figure:
     label, _, unit = moved.quantity
-    levels = [(1 - interval) / 2, 0.5, (1 + interval) / 2]
+    levels = central_levels(interval)
     names = ["As stated", *(f"{plain(power, 3)} × as strong" for power in (1 / weights.power, weights.power))]
     rows = []
     for name, each in zip(names, (None, weights.weaker, weights.stronger), strict=True):

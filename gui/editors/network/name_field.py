@@ -3,9 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
-from gui.widgets.fields import TextField
-
-_STAYING = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+from gui.widgets.fields import TextField, has_left
 
 
 class NameField(TextField):
@@ -43,6 +41,6 @@ class NameField(TextField):
             super().keyPressEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        if event.reason() not in _STAYING:
+        if has_left(event):
             self.finish()
         super().focusOutEvent(event)

@@ -1,17 +1,16 @@
 """A line for a formula, which completes names and underlines a fault."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QStringListModel, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from engine.tables.steps.typing_aids import Completion, FormulaFault, completions
 from engine.tables.table import Table
 from gui.theme.theme import THEME
+from gui.widgets.completer import Completer, asks_for_completions, types_text
 from gui.widgets.fields import is_undo_key
 from gui.widgets.text_area import text_units
 
-_POPUP_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
-_COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _WIDEST_POPUP = 520
 
 
@@ -27,11 +26,8 @@ class FormulaField(QLineEdit):
         self.table = table
         self.fault: FormulaFault | None = None
         self._offered: list[Completion] = []
-        self._choices = QStringListModel(self)
-        self._completer = QCompleter(self._choices, self)
-        self._completer.setWidget(self)
-        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self._completer.activated[QModelIndex].connect(self._complete)  # type: ignore[index]
+        self._completer = Completer(self, _WIDEST_POPUP)
+        self._completer.chosen.connect(self._complete)
         self.textEdited.connect(lambda: self.show_fault(None))
 
     @property
@@ -41,7 +37,7 @@ class FormulaField(QLineEdit):
 
     @property
     def is_offering(self) -> bool:
-        return bool(self._offered) and (popup := self._completer.popup()) is not None and popup.isVisible()
+        return self._completer.is_open
 
     def show_fault(self, fault: FormulaFault | None) -> None:
         self.fault = fault
@@ -70,13 +66,13 @@ class FormulaField(QLineEdit):
         return not self.is_offering and super().focusNextPrevChild(forwards)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.is_offering and event.key() in _POPUP_KEYS:
-            event.ignore()  # the completer acts on it
-        elif event.key() == Qt.Key.Key_Space and event.modifiers() & _COMMANDS:
+        if self._completer.takes(event):
+            event.ignore()
+        elif asks_for_completions(event):
             self._offer(asked=True)
         else:
             super().keyPressEvent(event)
-            if (event.text() and event.text().isprintable()) or event.key() == Qt.Key.Key_Backspace:
+            if types_text(event) or event.key() == Qt.Key.Key_Backspace:
                 self._offer(asked=False)
             elif event.key() != Qt.Key.Key_Shift:
                 self._show_offers([])
@@ -89,22 +85,14 @@ class FormulaField(QLineEdit):
         self._show_offers(found if asked or (typed and not whole) else [])
 
     def _show_offers(self, found: list[Completion]) -> None:
-        was_offering = self.is_offering
         self._offered = found
-        if not (found or was_offering) or (popup := self._completer.popup()) is None:
-            return
-        if not found:
-            popup.hide()
-            return
-        self._choices.setStringList([f"{each.label}  ·  {each.meaning}" for each in found])
-        popup.setAccessibleName("Completions")
-        below = self.cursorRect().translated(0, 6)
-        below.setWidth(min(popup.sizeHintForColumn(0) + 24, _WIDEST_POPUP))
-        self._completer.complete(below)
-        popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
+        if found:
+            self._completer.open([f"{each.label}  ·  {each.meaning}" for each in found], self.cursorRect())
+        else:
+            self._completer.close()
 
-    def _complete(self, index: QModelIndex) -> None:
-        chosen = self._offered[index.row()]
+    def _complete(self, place: int) -> None:
+        chosen = self._offered[place]
         start = text_units(self.text()[: chosen.start])
         self.setSelection(start, text_units(self.text()[: chosen.end]) - start)
         self.insert(chosen.text)

@@ -10,11 +10,12 @@ from engine.bases.glm.classical import classical
 from engine.bases.glm.design import Design
 from engine.bases.glm.predictors import Predictor
 from engine.contract.assumptions import Check
-from engine.figures.axis import SECONDS_A_DAY, Axis
+from engine.figures.axis import Axis
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.observations.departures.scatter import scatter_panel
 from engine.wording.chances import shortened
+from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.names import mentioned
 from engine.wording.nouns import listed
 
