@@ -123,7 +123,7 @@ class ChangeWording:
         odd = sum(each.kind == "outlier" for each in self.story.fitted.model.incidents)
         unusual = Noun(f"unusual {period.one}", f"unusual {period.many}").spelt_out(odd)
         tip = "Steps, turns, dips and surges that trend, pattern and wandering do not explain."
-        none = "None sudden" if self.story.likely_turn else "None"
+        none = "Nothing sudden" if self.story.likely_turn else "Nothing"
         return KeyFigure("Changes found", f"{len(self.changes) or none}", tip, f"and {unusual}" if odd else "")
 
     def _date_figure(self) -> KeyFigure:

@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -41,7 +42,6 @@ class Hands(Driver):
         self.chance, self.trail = chance, []
         self._decline = QTimer(window, interval=20)  # a file dialog may hold up the click that opened it
         self._decline.timeout.connect(self._decline_file)
-        self._decline.start()
 
     def until(self, condition):
         deadline = time.monotonic() + _PATIENCE_SECONDS
@@ -52,6 +52,14 @@ class Hands(Driver):
                 return
             assert time.monotonic() < deadline, "the window never came to rest"
             time.sleep(0.005)
+
+    @contextmanager
+    def _declining_files(self):
+        self._decline.start()
+        try:
+            yield
+        finally:
+            self._decline.stop()
 
     def _decline_file(self):
         if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
@@ -81,7 +89,8 @@ class Hands(Driver):
         self.trail.append(f"push {button.text() or button.accessibleName()!r}")
         QApplication.clipboard().setText(self.chance.choice(_PASTED))
         button.setFocus()
-        QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        with self._declining_files():
+            QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
         if isinstance(menu := QApplication.activePopupWidget(), QMenu):
             self.pick_any(menu)
 
@@ -89,7 +98,8 @@ class Hands(Driver):
         if actions := [each for each in menu.actions() if each.isEnabled() and each.text() and not each.menu()]:
             action = self.chance.choice(actions)
             self.trail.append(f"pick {action.text()!r}")
-            QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            with self._declining_files():
+                QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
 
     def _choose(self, box):
         QTest.mouseClick(box, LEFT)
@@ -99,8 +109,9 @@ class Hands(Driver):
         view = popup if ticks else box.view()
         place = self.chance.randrange(view.model().rowCount() or 1)
         self.trail.append(f"choose {view.model().index(place, 0).data()!r}")
-        for key in (Key.Key_Home, *[Key.Key_Down] * place, *[Key.Key_Space] * ticks, Key.Key_Return):
-            QTest.keyClick(view, key)
+        with self._declining_files():
+            for key in (Key.Key_Home, *[Key.Key_Down] * place, *[Key.Key_Space] * ticks, Key.Key_Return):
+                QTest.keyClick(view, key)
 
     def _value(self, held, numeric):
         """Mostly one that suits, so that the walk spends its time among results rather than refusals."""
