@@ -43,7 +43,9 @@ def written(belief: Belief, close: float = _CLOSE) -> Distribution:
 
 def _candidates(belief: Belief, marks: Array) -> Iterator[Distribution]:
     low, high = belief.support
-    names = ["Beta"] * (low >= 0 and high <= 1) + ["Gamma", "LogNormal", "InverseGamma"] * (low >= 0)
+    names = ["Beta"] if low >= 0 and high <= 1 else []
+    if low >= 0:
+        names += ["Gamma", "LogNormal", "InverseGamma"]
     for name in [*names, "Normal", "StudentT"]:
         with suppress(InputError):
             yield fit_quantiles(name, list(zip(_LEVELS[2:-2], marks[2:-2], strict=True)), belief.support)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from engine.beliefs.belief import Belief
 from engine.beliefs.signatures import JOINT_SIGNATURES, SIGNATURES, Domain
 from engine.errors import InputError
+from engine.wording.numbers import significant
 
 
 class Distribution(Belief):
@@ -58,7 +59,7 @@ def number_text(value: float, digits: int | None, spread: float = 0.0) -> str:
     if digits is not None:
         if value and spread:
             digits = max(digits, math.floor(math.log10(abs(value))) - math.floor(math.log10(spread)) + 2)
-        value = float(f"{value:.{min(digits, 17)}g}")
+        value = significant(value, min(digits, 17))
     return repr(value + 0.0).removesuffix(".0")
 
 

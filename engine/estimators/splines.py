@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.beliefs.distribution import number_text
 from engine.figures.marks import Values
+from engine.wording.numbers import significant
 
 _MOST_POINTS = 1500  # evenly spaced in rank, which stand for all the values
 _SKEWED = 1.0
@@ -109,6 +110,6 @@ def hinges(values: Values, scale: EvenScale, count: int) -> list[Hinge]:
     found = []
     for hinge in raw:
         heights = hinge.at(points)
-        tilt = float(f"{heights @ deviations / (deviations @ deviations):.4g}")
+        tilt = significant(heights @ deviations / (deviations @ deviations), 4)
         found.append(hinge._replace(offset=round(float(heights.mean()), 4), tilt=tilt, centre=centre))
     return found

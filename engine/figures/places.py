@@ -8,6 +8,7 @@ from engine.figures.axis import Axis
 from engine.tables.dates import moments
 from engine.tables.typed import read_number
 from engine.wording.dates import SECONDS_A_DAY, date_words, moment_of
+from engine.wording.numbers import significant
 
 Place = float | str | date
 _STEPS = 500  # along an axis, which is about as finely as a mouse can point
@@ -35,7 +36,7 @@ def place_at(position: float, axis: Axis) -> Place:
         step = SECONDS_A_DAY if axis.finest >= SECONDS_A_DAY else 60
         return _written_date(round(position / step) * step)
     if axis.powers:
-        return float(f"{10**position - axis.shift:.3g}")
+        return significant(10**position - axis.shift, 3)
     digits = -math.floor(math.log10(abs(axis.high - axis.low) / _STEPS))
     return round(position, min(digits, 0) if axis.unit.whole else digits)
 

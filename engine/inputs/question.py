@@ -10,7 +10,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, OptionalNumber, Setting
 from engine.errors import InputError
 from engine.formulas.keys import Key
-from engine.wording.numbers import Unit, chance
+from engine.wording.numbers import Unit, chance, significant
 
 SIDE = Choice("question", "Question", {"above": "above", "below": "below", "between": "between"}, refits=False)
 
@@ -101,7 +101,7 @@ class QuestionInput(Input):
             return self.upper.write(recipe, None)
         if not isinstance(low, int | float) or (isinstance(high, int | float) and high > low):
             return recipe
-        return self.upper.write(recipe, min(float(f"{low + (abs(low) / 4 or 1):.2g}"), self.support[1]))
+        return self.upper.write(recipe, min(significant(low + (abs(low) / 4 or 1), 2), self.support[1]))
 
     def dragged(self, recipe: Recipe, question: Question, upper: bool, value: float) -> Recipe:
         """With one target moved. Dragged past the other, the two change places."""

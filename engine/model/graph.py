@@ -120,7 +120,11 @@ def _without_identity(op: Op, operands: tuple[Node, ...]) -> Node | None:
     if op is Op.SUBTRACT:
         return a if b.equals(0) else None
     if op is Op.MULTIPLY:
-        return ZERO if a.equals(0) or b.equals(0) else b if a.equals(1) else a if b.equals(1) else None
+        if a.equals(0) or b.equals(0):
+            return ZERO
+        if a.equals(1):
+            return b
+        return a if b.equals(1) else None
     if op is Op.DIVIDE:
         return a if b.equals(1) or a.equals(0) else None
     if op is Op.WHERE and a.constant:

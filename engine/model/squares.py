@@ -48,7 +48,7 @@ def _by_column(rest: list[Piece]) -> tuple[list[Array], list[Node]]:
     """Pieces that multiply no column are all intercepts, and share one."""
     slopes = [piece for piece in rest if piece.weights.size > 1]
     intercepts = [piece.node for piece in rest if piece.weights.size == 1]
-    pairs = [(ONE.data, sum(intercepts, ZERO))] * bool(intercepts)
+    pairs = [(ONE.data, sum(intercepts, ZERO))] if intercepts else []
     pairs += [(weights, product(scalars + vectors)) for weights, scalars, vectors in slopes]
     return [column for column, _ in pairs], [coefficient for _, coefficient in pairs]
 

@@ -20,7 +20,7 @@ from engine.views.tab_names import DECIDE, MORE_DATA
 from engine.wording.amounts import in_points
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
-from engine.wording.numbers import PERCENT, PLAIN, WHOLE, chance, plain
+from engine.wording.numbers import PERCENT, PLAIN, WHOLE, chance, plain, significant
 
 _GOOD_CHANCE = 0.8
 
@@ -62,8 +62,8 @@ class MoreData:
     @lazy
     def _outlook(self) -> Preposterior:
         weights = [source.weight for source in self._plan.sources]
-        limit = max(float(f"{FURTHEST * min(weights):.2g}"), 1.0)
-        usual = min(float(f"{10 * np.mean(weights):.1g}"), limit)
+        limit = max(significant(FURTHEST * min(weights), 2), 1.0)
+        usual = min(significant(10 * np.mean(weights), 1), limit)
         furthest = FURTHER.read(self.deciding.recipe) or usual
         if furthest > limit:
             raise InputError(

@@ -194,7 +194,11 @@ def _page(model: Model, run: Snapshot, posterior: Posterior, picks: Picks) -> Pa
         _histogram_panel(path[1:], across, target, "Posterior, others fixed" if held else "Posterior"),
         _path_panel(path, across, float(np.mean([step.accepted[notch] for step in steps]))),
     ]
-    others = " The other unknowns hold still." if held else " The other unknowns move between steps." * (len(names) > 1)
+    others = ""
+    if held:
+        others = " The other unknowns hold still."
+    elif len(names) > 1:
+        others = " The other unknowns move between steps."
     controls: list[Control] = [
         Stepper(key, "Step", count, _LAST_STEP),
         Dial("width", "Proposal width", notch, _READINGS),

@@ -109,6 +109,11 @@ LIFT = Unit(percent=True, change=True)
 WHOLE = Unit(whole=True)
 
 
+def significant(value: float, digits: int) -> float:
+    """Rounded to so many significant digits. With 12 or more, that only drops the noise of floating point."""
+    return float(f"{value:.{digits}g}")
+
+
 def rounded_for(value: float, span: float) -> float:
     """A dragged value, with no more digits than a hand can set on a scale `span` wide."""
     return round(value, -_magnitude(span / 100))

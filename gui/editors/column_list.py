@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 from engine.inputs.as_labels import AS_LABELS
 from engine.tables.notation import Kind, folded
 from gui.theme.theme import THEME
-from gui.widgets.basics import line_edit, tip
+from gui.widgets.basics import ENTER_KEYS, line_edit, tip
 from gui.widgets.several import SeveralBox, TickList
 
 _TYPES = {"number": "Numbers", "text": "Labels", "yes_no": "Yes or no", "date": "Dates"}
@@ -105,7 +105,7 @@ class _SearchedList(TickList):
         key = event.key()
         if key == Qt.Key.Key_Right and self.currentIndex().data(_SWITCH):
             self.switched.emit(self.currentRow())
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.search.text():
+        elif key in ENTER_KEYS and self.search.text():
             self.toggled.emit(self.currentRow())
             self.search.clear()
         elif key == Qt.Key.Key_Backspace:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.bases.series.events import EFFECTS
 from engine.wording.dates import spelt_date
 from gui.widgets.basics import button, column, label, line_edit, row
+from gui.widgets.dialog import Dialog
 from gui.widgets.fields import ChoiceBox
 
 _INTRO = (
@@ -17,13 +18,11 @@ _INTRO = (
 )
 
 
-class EventDialog(QDialog):
+class EventDialog(Dialog):
     chosen = Signal(object)  # the event, as a recipe has it
 
     def __init__(self, parent: QWidget, stated: Mapping[str, Any]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("An event you know of")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "An event you know of")
         self._fields = {
             "name": line_edit("Name", str(stated.get("name", "")), "such as Black Friday"),
             "start": line_edit("First date", spelt_date(str(stated.get("start", ""))), "such as 27 Nov 2026"),

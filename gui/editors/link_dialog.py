@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from engine.beliefs.belief import Belief
 from engine.contract.links import Link
@@ -18,6 +18,7 @@ from gui.session.job import JobQueue, Report
 from gui.session.workspace import Workspace
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, label, row
+from gui.widgets.dialog import Dialog
 
 _ABOUT = "A link is live: when that analysis changes, this one follows."
 
@@ -29,15 +30,13 @@ def _quantities(
     return list(islice((each for each in offered_quantities(posterior) if suits(each.belief)), MOST_OFFERED))
 
 
-class LinkDialog(QDialog):
+class LinkDialog(Dialog):
     """It offers only quantities whose belief `suits`."""
 
     chosen = Signal(object, str)  # the link, and the words for its quantity
 
     def __init__(self, parent: QWidget, workspace: Workspace, suits: Callable[[Belief], bool] = lambda _: True) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("From another analysis")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "From another analysis")
         self._workspace = workspace
         self._suits = suits
         self._offered: list[Offered] = []

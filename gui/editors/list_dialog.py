@@ -1,8 +1,7 @@
 """Takes a pasted list of observations, and shows how it was read before anything is added."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from engine.errors import InputError
 from engine.inputs.entries import OneByOne, Row
@@ -10,6 +9,7 @@ from engine.tables.reading import read_list
 from engine.wording.nouns import Noun
 from gui.theme.theme import set_look
 from gui.widgets.basics import button, column, holder, label, row
+from gui.widgets.dialog import Dialog
 from gui.widgets.fields import ChoiceBox
 
 _OBSERVATION = Noun("observation", "observations")
@@ -20,11 +20,9 @@ def _written(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
 
-class ListDialog(QDialog):
+class ListDialog(Dialog):
     def __init__(self, parent: QWidget, entry: OneByOne) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Paste a list")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Paste a list")
         self._entry = entry
         self._success: str | None = None
         self.rows: list[Row] = []

@@ -1,20 +1,18 @@
 """The evidence log in a window of its own, which can be opened even while the inputs are refused."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError
 from engine.inputs.log import LogInput
 from gui.editors.log import LogEditor
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row, show_text
+from gui.widgets.dialog import Dialog
 
 
-class LogDialog(QDialog):
+class LogDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace, given: LogInput) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Evidence log")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Evidence log")
         self.editor = LogEditor(workspace, given, rows_shown=10)
         intro = label("Type into a cell to change it. Untick a batch to see the result without it.", "muted", wrap=True)
         self._message = label(look="wrong", wrap=True)

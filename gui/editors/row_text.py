@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QResizeEvent, QSyntaxH
 
 from engine.formulas.everyday import mentions
 from gui.theme.theme import THEME
+from gui.widgets.basics import ENTER_KEYS
 from gui.widgets.fields import has_left
 from gui.widgets.text_area import TextArea, text_units
 
@@ -68,7 +69,7 @@ class RowText(TextArea):
             self._highlighter.rehighlight()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self.gesture = object()
             self.left.emit()
         else:

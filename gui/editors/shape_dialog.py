@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.contract.recipe import Recipe
 from engine.figures.marks import MarkRole
@@ -13,6 +13,7 @@ from engine.inputs.priors import PriorInput
 from engine.inputs.shapes import PriorShape, shapes
 from gui.theme.theme import THEME
 from gui.widgets.basics import button, column, label, row
+from gui.widgets.dialog import Dialog
 
 _PICTURE = QSize(110, 48)
 
@@ -39,13 +40,11 @@ def _picture(shape: PriorShape, ratio: float) -> QIcon:
     return picture
 
 
-class ShapeDialog(QDialog):
+class ShapeDialog(Dialog):
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, given: PriorInput, recipe: Recipe, parts: Mapping[str, Any]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Shape of the prior")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Shape of the prior")
         self._shapes = shapes(given, recipe, parts)
         self._list = listing = QListWidget()
         listing.setAccessibleName("Shapes")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from msgspec import structs
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
@@ -32,7 +32,7 @@ from engine.figures.retouching import (
 from engine.wording.printable import one_line
 from gui.exports.colour_field import ColourField
 from gui.theme.theme import set_look
-from gui.widgets.basics import button, column, discard, label, line_edit, row
+from gui.widgets.basics import ENTER_KEYS, button, column, discard, label, line_edit, row
 from gui.widgets.tab_order import order_tabs, tab_stops
 
 _SIDES: dict[Side, str] = {"x": "Horizontal", "y": "Vertical"}
@@ -118,7 +118,7 @@ class RetouchingForm(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter ends a note or a number. It must not save the figure."""
-        event.setAccepted(event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter))
+        event.setAccepted(event.key() in ENTER_KEYS)
 
     def _range_fields(self) -> QGridLayout:
         grid = QGridLayout()

@@ -8,7 +8,7 @@ from engine.tables.profile import ColumnProfile
 from gui.tables.column_heads import paint_profile, write_elided
 from gui.theme.icons import icon
 from gui.theme.theme import THEME, set_look
-from gui.widgets.basics import tip
+from gui.widgets.basics import ENTER_KEYS, tip
 
 _MARGIN = 12
 _GAP = 8
@@ -51,7 +51,7 @@ class CandidateTile(QPushButton):
         return QSize(max(width, 9 * line), line + _GAP + self._lines * (line + 2) + 2 * _MARGIN)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self.click()
         else:
             super().keyPressEvent(event)

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.contract.cards import LinkPlace
 from engine.contract.links import Link
@@ -16,17 +15,16 @@ from engine.running.catalogue import analysis_named
 from engine.views.linking import MOST_OFFERED, offered_quantities
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, label, row
+from gui.widgets.dialog import Dialog
 from gui.widgets.fields import ChoiceBox
 
 _ABOUT = "The link is live: when this analysis changes, that one follows."
 
 
-class UseDialog(QDialog):
+class UseDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace, source: Recipe, posterior: Posterior, first: str) -> None:
         """`first` is the label of the quantity to start with."""
-        super().__init__(parent)
-        self.setWindowTitle("Use in another analysis")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Use in another analysis")
         self._workspace = workspace
         self._source = source
         self._offered = list(islice(offered_quantities(posterior), MOST_OFFERED))

@@ -19,7 +19,7 @@ from gui.tables.cells import CellsModel
 from gui.tables.column_heads import ColumnHeads
 from gui.tables.surveyor import Surveyor
 from gui.theme.theme import THEME
-from gui.widgets.basics import Index
+from gui.widgets.basics import ENTER_KEYS, Index
 from gui.widgets.typing_table import TypingTable
 
 _FITTED_COLUMNS = 100  # the rest keep the default width
@@ -147,7 +147,7 @@ class CellsView(TypingTable):
         QApplication.clipboard().setText(copy_block(self.cells.table, self.chosen_rows(), self.chosen_columns()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        enter = event.key() in ENTER_KEYS
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         elif enter and self.cells.flags(self.currentIndex()) & Qt.ItemFlag.ItemIsEditable:

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QListWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 
 from engine.errors import InputError
 from engine.running.sharing import with_column_renamed
@@ -14,6 +13,7 @@ from engine.tables.survey import surveyed
 from engine.tables.table import Table
 from gui.session.workspace import Workspace
 from gui.widgets.basics import button, column, holder, label, line_edit, row, show_text
+from gui.widgets.dialog import Dialog
 
 _MOST_ORDERED = 50  # labels
 
@@ -26,13 +26,11 @@ def _labels_in_order(rows: Table, place: int) -> list[str]:
     return list(dict.fromkeys([*stated, *in_natural_order(found.labels)]))
 
 
-class ColumnDialog(QDialog):
+class ColumnDialog(Dialog):
     """`rows` are the source rows of the table that is showing, or those after one of its steps."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, rows: Table, place: int) -> None:
-        super().__init__(parent.window())
-        self.setWindowTitle("Name, unit and order")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent.window(), "Name, unit and order")
         assert workspace.table is not None
         self._workspace = workspace
         self._table_id = workspace.table.id

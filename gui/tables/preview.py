@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QDialog, QProgressBar, QScrollArea, QWidget
+from PySide6.QtWidgets import QProgressBar, QScrollArea, QWidget
 
 from engine.errors import InputError
 from engine.tables import limits
@@ -20,6 +20,7 @@ from gui.tables.cells_view import CellsView
 from gui.tables.corrections import CellCorrections, LayoutCorrections
 from gui.tables.notices import Notices
 from gui.widgets.basics import button, column, holder, label, row, show_text, tip
+from gui.widgets.dialog import Dialog
 from gui.widgets.fields import ChoiceBox
 
 Reader = Callable[[Reading, Progress], Preview]
@@ -32,15 +33,13 @@ def size_in_words(table: Table) -> str:
     return f"{ROW.counted(table.rows)}, {COLUMN.counted(len(table.names))}"
 
 
-class PreviewDialog(QDialog):
+class PreviewDialog(Dialog):
     """`confirmed` carries the table, and the key of the use that was chosen for it."""
 
     confirmed = Signal(object, object)
 
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.table: Table | None = None
         self._reader: Reader | None = None
         self._reading = AS_FOUND

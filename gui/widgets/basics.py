@@ -26,6 +26,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None is space that stretches
 _NAME_SHARE = 39  # per cent of a line of a form
 
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)  # the main one and the keypad's
 Index = QModelIndex | QPersistentModelIndex  # what Qt hands to a model or a delegate
 
 

@@ -27,12 +27,11 @@ from engine.tables.formulas import defused
 from engine.wording.dates import spelt_date
 from engine.wording.numbers import MINUS
 from gui.theme.theme import THEME
-from gui.widgets.basics import Index, tip
+from gui.widgets.basics import ENTER_KEYS, Index, tip
 from gui.widgets.fields import DateField, NumberField, TextField
 from gui.widgets.typing_table import TypingTable
 
 _Role, _Key, _Hint = Qt.ItemDataRole, Qt.Key, QAbstractItemDelegate.EndEditHint
-_ENTER = (_Key.Key_Return, _Key.Key_Enter)
 _ROOT = QModelIndex()
 _MOST_ROWS = 9  # in view; the rest scroll
 _MEASURED = 30  # rows, for the width of a column
@@ -140,7 +139,7 @@ class _Typist(QStyledItemDelegate):
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         """Qt would close the cell some time after Enter, and keys that came before then would go into it."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in ENTER_KEYS:
             self.closeEditor.emit(editor, _Hint.SubmitModelCache)
             return True
         return super().eventFilter(editor, event)
@@ -209,7 +208,8 @@ class CellTable(TypingTable):
         digit, widths = metrics.horizontalAdvance("0"), []
         for at, column in enumerate(columns):
             texts = [column.label, *(self.cells.shown(row, at) for row in range(min(self.cells.rows, _MEASURED)))]
-            texts += [self.cells.prompt] * (at == 0)
+            if at == 0:
+                texts.append(self.cells.prompt)
             widths.append(
                 min(max(*map(metrics.horizontalAdvance, texts), 3 * digit) + 14, (22 if column.dated else 16) * digit)
             )
@@ -259,7 +259,7 @@ class CellTable(TypingTable):
             QApplication.clipboard().setText("\n".join(lines).replace(MINUS, "-"))
         elif event.key() in (_Key.Key_Delete, _Key.Key_Backspace) and chosen:
             self.typed.emit({(each.row(), each.column()): None for each in chosen}, None)
-        elif event.key() in _ENTER and self.indexWidget(current) is None:
+        elif event.key() in ENTER_KEYS and self.indexWidget(current) is None:
             if current.flags() & Qt.ItemFlag.ItemIsEditable:
                 self.edit(current)
         else:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QSlider
 
+from engine.wording.numbers import significant
 from gui.widgets.drag import Drag
 
 _STEPS = 100  # each side of even odds
@@ -14,7 +15,7 @@ _REACH = math.log(1e5)
 
 def _chance(step: int) -> float:
     """With two significant digits in the smaller of the chance and its complement."""
-    smaller = float(f"{1 / (1 + math.exp(abs(step) / _STEPS * _REACH)):.2g}")
+    smaller = significant(1 / (1 + math.exp(abs(step) / _STEPS * _REACH)), 2)
     return smaller if step < 0 else round(1 - smaller, 12)
 
 

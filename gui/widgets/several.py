@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from gui.widgets.basics import tip
+from gui.widgets.basics import ENTER_KEYS, tip
 from gui.widgets.fields import ChoiceBox
 
 _MOST_IN_VIEW = 14
@@ -25,7 +25,7 @@ class TickList(QListWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:
             self.toggled.emit(self.currentRow())
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+        elif event.key() in (*ENTER_KEYS, Qt.Key.Key_Escape):
             self.hide()
         else:
             super().keyPressEvent(event)

@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QLineEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedLayout, QWidget
 
 from engine.project.listings import Listing, examples, questions
 from gui.theme.icons import icon
-from gui.widgets.basics import button, column, label, line_edit, row
+from gui.widgets.basics import ENTER_KEYS, button, column, label, line_edit, row
+from gui.widgets.dialog import Dialog
 from gui.widgets.elided import ElidedLabel
 from gui.widgets.segments import SegmentedControl
 from gui.widgets.tab_order import order_tabs, tab_stops
@@ -18,15 +19,13 @@ _SIZE = QSize(81, 41)  # in lines of text
 _SHARE_OF_WINDOW = 0.95
 
 
-class Gallery(QDialog):
+class Gallery(Dialog):
     """`chosen` carries the new recipe. The examples are read only when asked for."""
 
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, with_examples: bool = False) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("New analysis")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "New analysis")
         line = self.fontMetrics().height()
         self._title = ElidedLabel("headline")
         self._search = line_edit("Search", placeholder="Search: t-test, ANOVA, forecast, NPS…")
@@ -87,7 +86,7 @@ class Gallery(QDialog):
         """Takes the keys that the focus had no use for: typing always goes to the search."""
         key, best = event.key(), self._shelf.best
         searching = self._search.hasFocus()
-        entered = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        entered = key in ENTER_KEYS
         if searching and best and key == Qt.Key.Key_Down:
             best.setFocus()
         elif searching and best and entered:

@@ -14,7 +14,7 @@ from engine.project.listings import Listing
 from engine.project.search import search
 from gui.theme.icons import icon
 from gui.theme.theme import THEME, set_look
-from gui.widgets.basics import column, holder, label, row, tip
+from gui.widgets.basics import ENTER_KEYS, column, holder, label, row, tip
 from gui.widgets.elided import ElidedLabel
 
 _GAP = 8
@@ -85,7 +85,7 @@ class Tile(QPushButton):
         key = Qt.Key(event.key())
         if key in _ARROWS:
             self.stepped.emit(*_ARROWS[key])
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif key in ENTER_KEYS:
             self.click()
         else:
             super().keyPressEvent(event)

@@ -25,7 +25,7 @@ from engine.observations.units import UNIT
 from engine.tables.labels import label_key
 from engine.tables.order import in_natural_order
 from engine.tables.table import Table
-from engine.wording.numbers import PLAIN, WHOLE
+from engine.wording.numbers import PLAIN, WHOLE, significant
 
 _WORTH_TIP = "The pseudo-count: your belief is as strong as having already seen this category so many times."
 
@@ -103,7 +103,7 @@ class SharesPriorInput(Input):
         stated = recipe.priors.get("shares")
         try:
             each: float | str = (
-                float(f"{read_categories(recipe).prior[0]:.3g}") if stated is None else even_weight(stated)
+                significant(read_categories(recipe).prior[0], 3) if stated is None else even_weight(stated)
             )
         except InputError:
             each = self.each(recipe) or 1

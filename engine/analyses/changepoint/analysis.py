@@ -89,24 +89,24 @@ def _changes_finding(recipe: Recipe, problem: ChangesProblem) -> Finding:
     levels = {
         Key(side): Quantity(f"Level {side}", belief, story.speech.unit) for side, belief in problem.levels.items()
     }
-    verdict = ChangeWording(story, problem.step, *(Summary(level, INTERVAL.read(recipe)) for level in levels.values()))
+    wording = ChangeWording(story, problem.step, *(Summary(level, INTERVAL.read(recipe)) for level in levels.values()))
     before, after = (belief.as_drawn for belief in problem.levels.values())
     seasons = patterns(story)
     stated = [f"{prior.text(4)} on the level {side} the strongest step" for side, prior in problem.priors.items()]
     finding = Finding(
-        headline=verdict.headline(),
-        detail=verdict.detail(),
-        key_figures=verdict.key_figures(),
+        headline=wording.headline(),
+        detail=wording.detail(),
+        key_figures=wording.key_figures(),
         views=[
-            View("Change", partial(change_page, verdict)),
-            View("All changes", lambda _: list_page(verdict), for_reports=bool(story.episodes)),
-            View("Levels", lambda _: step_page(verdict, after - before), for_reports=verdict.stepped),
+            View("Change", partial(change_page, wording)),
+            View("All changes", lambda _: list_page(wording), for_reports=bool(story.episodes)),
+            View("Levels", lambda _: step_page(wording, after - before), for_reports=wording.stepped),
             *([View("Pattern", lambda _: pattern_page(seasons))] if seasons else []),
         ],
-        advice=advice(verdict.changes),
+        advice=advice(wording.changes),
         claims=story.claims,
         posterior=Posterior.of_draws(levels),
-        values=partial(_values, verdict),
+        values=partial(_values, wording),
         model=fitted.description,
     )
     return with_method(finding, recipe, story, stated)
@@ -121,12 +121,12 @@ def _prior_tests(priors: Mapping[str, Distribution], posterior: Posterior) -> li
     return tests
 
 
-def _values(verdict: ChangeWording) -> dict[Key, float]:
-    step, story = verdict.step, verdict.story
+def _values(wording: ChangeWording) -> dict[Key, float]:
+    step, story = wording.step, wording.story
     values = {
         Key("log_bf_change"): step.log_factor,
         Key("p_no_change"): float(expit(-step.log_odds)),
-        Key("changed"): int(bool(verdict.changes)),
+        Key("changed"): int(bool(wording.changes)),
     }
     return values | {Key("p_change_at", (story.key(row),)): p for row, p in enumerate(step.chances.tolist()) if row}
 

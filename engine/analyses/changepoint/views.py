@@ -52,25 +52,25 @@ def levels_page(before: Summary, after: Summary, differences: Values, axis: str,
     return Page(figure, caption=caption)
 
 
-def step_page(verdict: ChangeWording, differences: Values) -> Page:
-    series = verdict.story.fitted.series
-    at = series.calendar.at(series.times[verdict.step.row])
-    lead = f"At the strongest step, {at}, " if verdict.stepped else "If there was a step, "
-    return levels_page(verdict.before, verdict.after, differences, verdict.story.speech.axis, lead)
+def step_page(wording: ChangeWording, differences: Values) -> Page:
+    series = wording.story.fitted.series
+    at = series.calendar.at(series.times[wording.step.row])
+    lead = f"At the strongest step, {at}, " if wording.stepped else "If there was a step, "
+    return levels_page(wording.before, wording.after, differences, wording.story.speech.axis, lead)
 
 
-def change_page(verdict: ChangeWording, picks: Picks) -> Page:
+def change_page(wording: ChangeWording, picks: Picks) -> Page:
     """Where there is one step, the chances of its date stand beneath the level."""
-    story, interval = verdict.story, verdict.before.interval
+    story, interval = wording.story, wording.before.interval
     series, calendar = story.fitted.series, story.fitted.series.calendar
     toggles = pattern_toggle(story, picks)
     as_seen = bool(toggles and toggles[0].value)
     level = level_panel(story, interval, picks.get(ZOOM), as_seen=as_seen)
     figure = Figure([level], f"{story.speech.axis} over time, with the underlying level and its changes.")
-    if [each.kind for each in verdict.changes] == ["step"]:
+    if [each.kind for each in wording.changes] == ["step"]:
         times = series.times[1:]
         dates = chances_panel(
-            level.x, times, verdict.step.chances[1:], lambda at: calendar.name(times[at]), claimed=True
+            level.x, times, wording.step.chances[1:], lambda at: calendar.name(times[at]), claimed=True
         )
         figure = replace(figure, panels=[replace(level, x=replace(level.x, label="")), dates], heights=(5, 2))
     dots = f"Dots are {'averages of ' if dots_averaged(story, len(series)) > 1 else ''}{calendar.period.many}"
@@ -79,12 +79,12 @@ def change_page(verdict: ChangeWording, picks: Picks) -> Page:
     return Page(figure, caption=f"{dots}{taken_out}. {shading}", controls=toggles)
 
 
-def list_page(verdict: ChangeWording) -> Page:
-    story = verdict.story
+def list_page(wording: ChangeWording) -> Page:
+    story = wording.story
     period = story.fitted.series.calendar.period
     if (sheet := changes_sheet(story)) is not None:
         return Page(
             sheet=sheet, caption="The latest come first. Untick one under Allow for to see the rows without it."
         )
     caption = f"No change or unusual {period.one} stands out. These are the latest, each against what was expected."
-    return Page(surprise_figure(story, verdict.before.interval), caption=caption)
+    return Page(surprise_figure(story, wording.before.interval), caption=caption)

@@ -36,7 +36,7 @@ from engine.observations.observed import Observed
 from engine.observations.poisson import POISSON
 from engine.observations.waits import MeanWaits
 from engine.tables.row_caches import row_cache
-from engine.wording.numbers import PLAIN, WHOLE, plain
+from engine.wording.numbers import PLAIN, WHOLE, plain, significant
 
 _FEWEST_PURCHASES = 5  # for a group's amounts to speak for themselves
 _BORROWED_ROWS = 10  # the weight of all groups' scatter in the estimate of one group's
@@ -247,7 +247,7 @@ def _default(recipe: Recipe, amount: PriorInput, roles: Roles, usual: float, nee
     to = roles.column("value").name
     if not (needed or kept_default(amount, recipe, to)):
         return None
-    today = None if math.isnan(usual) else InverseGamma(2, float(f"{usual:.3g}")).text()
+    today = None if math.isnan(usual) else InverseGamma(2, significant(usual, 3)).text()
     if (default := scaled_default(amount, recipe, to, today)) is None:
         raise _unknown_amount(f"No group has any {amount.worth.many} yet")
     return default

@@ -15,6 +15,7 @@ from engine.model.priors import read_prior
 from engine.views.sensitivity import Conclusion, PriorSensitivity
 from engine.views.summary import Summary
 from engine.wording.nouns import Noun
+from engine.wording.numbers import significant
 
 _LEAN = 0.1  # of the kind's yardstick: the gap that a leaning prior expects, and its sd for each group
 
@@ -38,7 +39,7 @@ class DifferenceSensitivity(PriorSensitivity):
         beliefs = [update(group.parts[0].prior, group.observed.likelihood).posterior for group in self._pair]
         sizes = [self.found.kind.yardstick(*each) for each in zip(self._pair, beliefs, strict=True)]
         middle = float(np.mean([belief.mean or belief.median for belief in beliefs]))
-        return middle, float(f"{_LEAN * np.mean(sizes):.1g}")
+        return middle, significant(_LEAN * np.mean(sizes), 1)
 
     @lazy
     def worth(self) -> Noun:

@@ -55,14 +55,14 @@ class Estimate(Analysis[Estimated, Estimated]):
     def present(self, recipe: Recipe, problem: Estimated, fit: Fit[Estimated]) -> Finding:
         worksheet = problem.worksheet
         result = inputs.result_of(recipe, worksheet)
-        verdict = EstimateWording(problem.outcome(result), inputs.QUESTION.read(recipe), INTERVAL.read(recipe))
+        wording = EstimateWording(problem.outcome(result), inputs.QUESTION.read(recipe), INTERVAL.read(recipe))
         rows = [result, *(row for row in worksheet.rows.values() if row.formula or not row.fixed)]
         quantities = {Key(row.name): row.quantity for row in rows}
         finding = Finding(
-            verdict.headline,
-            verdict.detail,
-            verdict.key_figures,
-            advice=verdict.advice,
+            wording.headline,
+            wording.detail,
+            wording.key_figures,
+            advice=wording.advice,
             warnings=_warnings(worksheet, result),
             posterior=Posterior.of_aligned(quantities, {Key(row.name): row.draws for row in rows}),
             first_actions={"Go ahead": {"per": result.name, "gain": 1}, "Do nothing": {}},
@@ -71,16 +71,16 @@ class Estimate(Analysis[Estimated, Estimated]):
             priors=inputs_in_words(problem),
             method=f"{ALIGNED_DRAWS:,} evenly spread draws",
             simulated=True,
-            interval=verdict.interval,
+            interval=wording.interval,
         )
-        worth = InputWorth(verdict, Deciding(recipe, finding))
-        views = [View("Outcome", partial(outcome_page, verdict, recipe, dependence(problem)))]
+        worth = InputWorth(wording, Deciding(recipe, finding))
+        views = [View("Outcome", partial(outcome_page, wording, recipe, dependence(problem)))]
         if result.formula:
             related = bool(worksheet.pairs) or not problem.apart
-            views.append(View("What if", lambda _: what_if_page(verdict, recipe, related)))
+            views.append(View("What if", lambda _: what_if_page(wording, recipe, related)))
         if result.formula and not result.fixed:
             views.append(View("Worth finding out", lambda _: worth.page(), advice=worth.advice))
-        return replace(finding, views=views, values=partial(_values, verdict, worth))
+        return replace(finding, views=views, values=partial(_values, wording, worth))
 
 
 def _glances(recipe: Recipe, worksheet: Worksheet) -> dict[str, Glance]:
@@ -100,13 +100,13 @@ def _warnings(worksheet: Worksheet, result: Row) -> list[Notice]:
     return [Notice(text) for text in texts if text]
 
 
-def _values(verdict: EstimateWording, worth: InputWorth) -> dict[Key, float]:
-    outcome = verdict.outcome
+def _values(wording: EstimateWording, worth: InputWorth) -> dict[Key, float]:
+    outcome = wording.outcome
     guesses = (row.name for row in outcome.worksheet.rows.values() if not (row.formula or row.fixed))
     values = {Key.of("importance", name): outcome.importance.get(name, 0.0) for name in guesses}
-    if question := verdict.question:
-        values[Key("p_above")] = verdict.row.belief.sf(question.threshold)
-        values[Key(f"p_{question.side}")] = verdict.probability(question)
+    if question := wording.question:
+        values[Key("p_above")] = wording.row.belief.sf(question.threshold)
+        values[Key(f"p_{question.side}")] = wording.probability(question)
         found = zip(outcome.inputs, outcome.break_even(outcome.inputs, question.threshold), strict=True)
         values |= {Key.of("break_even", row.name): value for row, value in found if value is not None}
     return values | {Key.of("value_of_observing", name): value for name, value in worth.values.items()}

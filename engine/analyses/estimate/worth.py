@@ -20,7 +20,7 @@ _NEGLIGIBLE = 0.005  # of the worth of knowing everything
 
 @dataclass(frozen=True, eq=False)
 class InputWorth:
-    verdict: EstimateWording
+    wording: EstimateWording
     deciding: Deciding
 
     @lazy
@@ -29,7 +29,7 @@ class InputWorth:
         if len(self.deciding.recipe.actions) < 2:
             return {}
         decision = self.deciding.decision
-        rows = [row for row in self.verdict.outcome.worksheet.inputs_of(self.deciding.names) if not row.fixed]
+        rows = [row for row in self.wording.outcome.worksheet.inputs_of(self.deciding.names) if not row.fixed]
         found = partial_information_values(decision.amounts, [row.slices for row in rows])
         most = decision.value_of_perfect_information
         return {row.name: min(value, most) for row, value in zip(rows, found, strict=True)}
@@ -44,7 +44,7 @@ class InputWorth:
         lead = max(self.values, key=self.values.__getitem__)
         if self._negligible(self.values[lead]):
             return "No one input is worth finding out: you would choose the same anyway."
-        name = spoken(self.verdict.outcome.worksheet.rows[lead])
+        name = spoken(self.wording.outcome.worksheet.rows[lead])
         return f"Find out about {name} first, and pay no more than {self._write(self.values[lead])} to do so."
 
     def _negligible(self, value: float) -> bool:
@@ -61,9 +61,9 @@ class InputWorth:
         return self._page(self.advice().removesuffix("."), self.values, self._write, caption)
 
     def _in_doubt(self) -> Page:
-        verdict = self.verdict
-        narrowing = {name: 1 - math.sqrt(1 - share) for name, share in verdict.outcome.importance.items()}
-        title = f"How much narrower the range of {spoken(verdict.row)} would be if you knew"
+        wording = self.wording
+        narrowing = {name: 1 - math.sqrt(1 - share) for name, share in wording.outcome.importance.items()}
+        title = f"How much narrower the range of {spoken(wording.row)} would be if you knew"
         page = self._page(title, narrowing, "{:.0%}".format, "Each bar is for one input, known for sure.")
         hint = f"To see what that is worth in money, add two or more actions under {DECIDE}."
         return Page(page.figure, caption=page.caption, hint=hint)

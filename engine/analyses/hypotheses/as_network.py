@@ -11,6 +11,7 @@ from engine.contract.recipe import Recipe
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.inputs.actions import with_quantities_renamed
+from engine.wording.numbers import significant
 
 AS_NETWORK = "Open as network"
 MOST_ROWS = 200  # as many as a node can have states
@@ -28,7 +29,7 @@ def as_network(recipe: Recipe, problem: Hypotheses) -> Recipe:
         return next(name for name in names if name not in taken and name not in nodes)
 
     top = cause = free("Hypothesis")
-    prior = [float(f"{weight:.15g}") for weight in problem.weights / problem.weights.sum()]
+    prior = [significant(weight, 15) for weight in problem.weights / problem.weights.sum()]
     nodes[top] = {"states": list(problem.names), "chances": prior}
     if len(problem.codes) > len(problem.names):  # rows of one name are ways in which that hypothesis can be true
         cause = free("Row")
@@ -52,7 +53,7 @@ def as_network(recipe: Recipe, problem: Hypotheses) -> Recipe:
 
 
 def _clue(parent: str, chances: Values) -> dict[str, Any]:
-    rows = [[float(f"{chance:.15g}"), ""] for chance in chances]
+    rows = [[significant(chance, 15), ""] for chance in chances]
     return {"states": list(_STATES.values()), "parents": [parent], "chances": rows}
 
 

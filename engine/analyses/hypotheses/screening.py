@@ -17,7 +17,7 @@ from engine.figures.marks import Curve, Handle, Mark, MarkRole, Points, Rule, Se
 from engine.inputs.fields import Word
 from engine.wording.chances import quoted, share, shortened
 from engine.wording.nouns import Noun
-from engine.wording.numbers import PERCENT
+from engine.wording.numbers import PERCENT, significant
 
 CASE = Word("unit", "Each case is a", "case")
 _RATES = {"false_positive": "False positive rate", "true_positive": "True positive rate", "base": "Base rate"}
@@ -40,7 +40,7 @@ def screening_views(recipe: Recipe, problem: Hypotheses) -> list[View]:
         "false_positive": f"The chance of {name} given {second}: 100% less the test's specificity.",
     }
     rates = {
-        key: ScreeningRate(_RATES[key], tips[key], float(f"{value:.14g}")) for key, value in test._asdict().items()
+        key: ScreeningRate(_RATES[key], tips[key], significant(value, 14)) for key, value in test._asdict().items()
     }
     given = partial(ScreeningInput, rates, (int(problem.rows[0]), int(problem.rows[1])), piece.name, list(pieces))
     alone = " This leaves the other evidence aside." if len(pieces) > 1 else ""
@@ -174,7 +174,7 @@ class _NeededRates:
         return "" if math.isnan(chance) else f"{_RATES[key]}: {share(10 ** min(power, 0))}\nChance: {share(chance)}"
 
     def _dragged(self, key: str, power: float) -> Recipe:
-        return self.given.write(self.recipe, key, float(f"{10 ** min(power, 0.0):.2g}"))
+        return self.given.write(self.recipe, key, significant(10 ** min(power, 0.0), 2))
 
     def _answer(self, target: float) -> str:
         chance, goal = self.test.after_positive, PERCENT.exact(target)

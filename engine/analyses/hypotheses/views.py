@@ -17,7 +17,7 @@ from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Curve, Mark, MarkRole, Points, Texts
 from engine.figures.sheet import Heading, Sheet
 from engine.wording.chances import exact_chance, quoted, shortened
-from engine.wording.numbers import PERCENT
+from engine.wording.numbers import PERCENT, significant
 
 EVIDENCE_TIP = "P(data): how likely all this evidence was beforehand, averaged over the hypotheses."
 _MOST_BARS, _MOST_LINES = 10, 6
@@ -84,7 +84,7 @@ class EvidenceWeights:
         caption = self._left_out(_MOST_BARS).strip()
         if largest[small].max(initial=0) < _TOO_SMALL_FOR_TICKS:
             return Page(Figure([self._bars(shown, top, 3)], description), caption=caption)
-        times = float(f"{0.6 * top / largest[small].max():.1g}")
+        times = significant(0.6 * top / largest[small].max(), 1)
         large = [at for at in shown if at not in small]
         panels = [
             self._bars(large, top),

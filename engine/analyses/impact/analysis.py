@@ -59,25 +59,25 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
     def present(self, recipe: Recipe, problem: ImpactProblem, fit: Fit[Impact]) -> Finding:
         impact, series = fit.result, problem.panel.series
         group = with_column_words(recipe).noun("group", "group")
-        verdict = ImpactWording(problem, impact, Speech.of(as_measured(recipe), series), INTERVAL.read(recipe), group)
+        wording = ImpactWording(problem, impact, Speech.of(as_measured(recipe), series), INTERVAL.read(recipe), group)
         return Finding(
-            headline=verdict.headline(),
-            detail=verdict.detail(),
-            key_figures=verdict.key_figures(),
+            headline=wording.headline(),
+            detail=wording.detail(),
+            key_figures=wording.key_figures(),
             views=[
-                View("Impact", partial(impact_page, verdict, recipe)),
-                View("Effect", lambda _: effect_page(verdict)),
-                View("Fit before", lambda _: before_page(verdict)),
-                View("Placebo dates", lambda _: placebo_page(verdict)),
+                View("Impact", partial(impact_page, wording, recipe)),
+                View("Effect", lambda _: effect_page(wording)),
+                View("Fit before", lambda _: before_page(wording)),
+                View("Placebo dates", lambda _: placebo_page(wording)),
             ],
-            advice=verdict.advice(),
+            advice=wording.advice(),
             claims=[Claim("effect")] if impact.claimed else [],
-            checks=impact_checks(verdict),
+            checks=impact_checks(wording),
             allowed_for=[DRIFT.key] if impact.before.moving_log_odds > 0 else [],
-            posterior=Posterior.of_draws(verdict.quantities),
+            posterior=Posterior.of_draws(wording.quantities),
             first_actions={"Do it again": {"per": str(TOTAL)}, "Stop": {}},
             values=partial(_values, impact),
-            model=_description(verdict),
+            model=_description(wording),
             priors="weak defaults on its parts, scaled to the data",
             data=series.extent,
             method="Kalman filter",
@@ -87,10 +87,10 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
         )
 
 
-def _description(verdict: ImpactWording) -> str:
-    model = verdict.impact.model
+def _description(wording: ImpactWording) -> str:
+    model = wording.impact.model
     comparison = model.comparison
-    ratio = f", of the ratio to {verdict.names(comparison.peers)}" if comparison.parallel else ""
+    ratio = f", of the ratio to {wording.names(comparison.peers)}" if comparison.parallel else ""
     regressed = ", with regressors from the controls" if model.fitted.controls is not None else ""
     return f"{model.fitted.description}{ratio}{regressed}, weighed on the rows before the start and run on from there"
 

@@ -13,8 +13,8 @@ from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import chance, plain
 
 
-def _season_check(verdict: ImpactWording) -> Check | None:
-    model = verdict.impact.model
+def _season_check(wording: ImpactWording) -> Check | None:
+    model = wording.impact.model
     if not (model.panel.series.seasons or model.stated.periods):
         return None
     in_full = model_of(model.panel, model.comparison, model.stated._replace(without=frozenset()), model.known)
@@ -27,28 +27,28 @@ def _season_check(verdict: ImpactWording) -> Check | None:
     return Check(SEASON, seen, says, patterns, remedy, stated=bool(model.stated.periods))
 
 
-def _controls_check(verdict: ImpactWording) -> Check | None:
-    controls = verdict.problem.controls
+def _controls_check(wording: ImpactWording) -> Check | None:
+    controls = wording.problem.controls
     if not controls.in_full.used:
         return None
     odd, doubtful = controls.suspects
     sentences = []
     if odd:
-        sentences.append(f"{verdict.names(odd)} changed at the start, unlike the other controls.")
+        sentences.append(f"{wording.names(odd)} changed at the start, unlike the other controls.")
     if doubtful:
         sentences.append(
-            f"{verdict.names(doubtful)} changed at the start too. That may be your action's doing, or something "
+            f"{wording.names(doubtful)} changed at the start too. That may be your action's doing, or something "
             "that would have happened anyway. If you know that it was not your action, untick this."
         )
     says = " ".join(map(capitalised, sentences)) or "No control did anything unusual at the start."
-    brief = f"a change in {verdict.names(odd + doubtful)} at the start" if sentences else "affected controls"
+    brief = f"a change in {wording.names(odd + doubtful)} at the start" if sentences else "affected controls"
     remedy = "a control that changed unlike its peers is left out, and one with too few peers is used in half the draws"
     seen = Seen.YES if sentences else Seen.NO
-    return Check(AFFECTED_CONTROLS, seen, says, brief, remedy, partial(controls_figure, verdict))
+    return Check(AFFECTED_CONTROLS, seen, says, brief, remedy, partial(controls_figure, wording))
 
 
-def _parting_check(verdict: ImpactWording) -> Check | None:
-    if (parting := verdict.impact.parting) is None:
+def _parting_check(wording: ImpactWording) -> Check | None:
+    if (parting := wording.impact.parting) is None:
         return None
     says = "It kept in step with its controls up to the start."
     seen = Seen.NO
@@ -60,33 +60,33 @@ def _parting_check(verdict: ImpactWording) -> Check | None:
         )
     brief = "a drift from the controls before the start"
     remedy = "a recent drift from the controls is carried on after the start, in proportion to the evidence for it"
-    return Check(PARTING, seen, says, brief, remedy, partial(controls_figure, verdict))
+    return Check(PARTING, seen, says, brief, remedy, partial(controls_figure, wording))
 
 
-def _placebo_check(verdict: ImpactWording) -> Check | None:
-    impact = verdict.impact
+def _placebo_check(wording: ImpactWording) -> Check | None:
+    impact = wording.impact
     if not impact.placebos:
         return None
     seen = Seen.YES if impact.widening > 1 else Seen.NO
-    says = verdict.placebo_sentence()
+    says = wording.placebo_sentence()
     if seen is Seen.YES:
         says += f" That is too often, and calls for a range {plain(impact.widening, 2)} times as wide."
     remedy = "the range of what would have happened is widened to match the errors at earlier dates"
-    return Check(FALSE_ALARMS, seen, says, "false alarms at earlier dates", remedy, partial(placebo_figure, verdict))
+    return Check(FALSE_ALARMS, seen, says, "false alarms at earlier dates", remedy, partial(placebo_figure, wording))
 
 
-def _wild_check(verdict: ImpactWording) -> Check:
-    wild, period = verdict.impact.wild, verdict.calendar.period.one
-    dates = listed([verdict.calendar.at(verdict.times[place]) for place in wild], 3)
+def _wild_check(wording: ImpactWording) -> Check:
+    wild, period = wording.impact.wild, wording.calendar.period.one
+    dates = listed([wording.calendar.at(wording.times[place]) for place in wild], 3)
     brief = f"{'a wild value' if len(wild) == 1 else 'wild values'} {dates}".strip()
     says = f"From the start on, no {period} stands alone, far from the others."
     if wild:
         says = f"That is {brief}, far from the others after the start. If it is real and your doing, untick this."
     remedy = f"a lone {period} that is far out of line does not count towards the effect"
-    return Check(OUTLIERS, Seen.YES if wild else Seen.NO, says, brief, remedy, partial(actual_figure, verdict))
+    return Check(OUTLIERS, Seen.YES if wild else Seen.NO, says, brief, remedy, partial(actual_figure, wording))
 
 
-def impact_checks(verdict: ImpactWording) -> list[Check]:
+def impact_checks(wording: ImpactWording) -> list[Check]:
     examinations = (_season_check, _controls_check, _parting_check, _wild_check, _placebo_check)
-    checks = (examine(verdict) for examine in examinations)
-    return [replace(check, allowed=verdict.problem.policy.allows(check)) for check in checks if check]
+    checks = (examine(wording) for examine in examinations)
+    return [replace(check, allowed=wording.problem.policy.allows(check)) for check in checks if check]

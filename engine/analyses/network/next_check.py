@@ -15,6 +15,7 @@ from engine.beliefs.arrays import Array, lazy
 from engine.contract.recipe import Recipe
 from engine.decisions.scenarios import Scenarios
 from engine.errors import InputError
+from engine.wording.numbers import significant
 
 _MOST_SUSPECTS = 3
 _NOTHING = 1e-9
@@ -132,7 +133,7 @@ class NextCheck:
             ]
             found.append(Lookup(node, float(told[node]), float(worth.of_node[node]) if worth else None, results))
         useful = [each for each in found if each.told > _NOTHING or each.worth]
-        return sorted(useful, key=lambda each: (-float(f"{each.worth or 0:.9g}"), -round(each.told, 12)))
+        return sorted(useful, key=lambda each: (-significant(each.worth or 0, 9), -round(each.told, 12)))
 
     @property
     def best(self) -> Lookup | None:

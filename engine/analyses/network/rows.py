@@ -9,6 +9,7 @@ from engine.analyses.network.chances import BLANK, Rows, check_size, is_blank, r
 from engine.analyses.network.graph import NetworkNode, row_count
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.wording.numbers import significant
 
 
 def with_nodes(recipe: Recipe, changed: Mapping[str, Mapping[str, Any]]) -> Recipe:
@@ -47,4 +48,4 @@ def spelt_out(row: list[Any]) -> list[Any]:
 
 def tidy(chance: float) -> float:
     """Without the noise of arithmetic."""
-    return float(f"{chance:.12g}")
+    return significant(chance, 12)

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.inputs.grid import GridColumn, Place
 from engine.wording.chances import quoted
 from engine.wording.nouns import ROW
-from engine.wording.numbers import PERCENT, WHOLE
+from engine.wording.numbers import PERCENT, WHOLE, significant
 
 _ROWS_TIP = "How many complete rows of the table these chances rest on."
 
@@ -123,7 +123,7 @@ class TableSheet(ChanceSheet):
         state = column - len(self.parents)
         cells = self.cells[row]
         if learned := self._learned(row):
-            return float(f"{learned[0][state]:.3g}") if state < len(cells) else learned[1]
+            return significant(learned[0][state], 3) if state < len(cells) else learned[1]
         if state >= len(cells) or all(map(is_blank, cells)):
             return None
         if is_blank(cells[state]):

@@ -25,7 +25,7 @@ from engine.views.paging import one_of
 from engine.views.summary import Central
 from engine.wording.amounts import amount
 from engine.wording.chances import shortened
-from engine.wording.numbers import PERCENT, chance, plain
+from engine.wording.numbers import PERCENT, chance, plain, significant
 
 NEGLIGIBLE = OptionalNumber(
     "negligible",
@@ -57,7 +57,7 @@ class Contrasts:
         design = self.fitted.design
         values, sizes = (each[design.kept & (design.observed[1] > 0)] for each in design.observed)
         spread = (values / sizes).std() * (100 if design.outcome.in_percent else 1)
-        return float(f"{spread / 10:.1g}")
+        return significant(spread / 10, 1)
 
     def _subjects(self) -> dict[str, _Subject]:
         found: dict[str, _Subject] = {}

@@ -84,7 +84,8 @@ def _difference_row(fitted: Fitted, change: PredictorChange, clear: bool) -> For
         return ForestRow.of(summary, f"… where {change.stratum.words}", MarkRole.DATA)
     curved = fitted.design.is_curved(change.factor.predictor)
     row = ForestRow.of(summary, f"{change.factor.words} (curved)" if curved else "")
-    return row._replace(hollow=not clear, note="The average of a slope that changes. See Fitted curve." * curved)
+    note = "The average of a slope that changes. See Fitted curve." if curved else ""
+    return row._replace(hollow=not clear, note=note)
 
 
 def _ratio_rows(fitted: Fitted, clear: set[str]) -> list[ForestRow]:

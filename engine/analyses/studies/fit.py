@@ -23,6 +23,7 @@ from engine.exact.studies.likelihoods import Likelihoods
 from engine.exact.studies.random_effects import RandomEffects
 from engine.formulas.keys import Key
 from engine.tables.table import Table
+from engine.wording.numbers import significant
 
 MEAN, SPREAD, POOLED, NEW = map(Key, ("mean", "spread", "pooled", "new"))
 _FOR_FEW = 12  # widens the default prior on the spread 4 times for two studies, whose scatter may be small by luck
@@ -52,10 +53,10 @@ class Studies:
         scatter = float(own.weighted_mean(np.array([own.estimated_spread]))[1][0]) * len(own) ** 0.5
         scale = (1 + _FOR_FEW / len(own) ** 2) * scatter
         widest = self.kind.widest_default
-        prior = HalfCauchy(float(f"{min(scale, widest):.2g}"))
+        prior = HalfCauchy(significant(min(scale, widest), 2))
         if math.isinf(widest):
             return prior
-        return truncate(prior, 0, float(f"{_CUT_AT * max(widest, own.estimated_spread):.2g}"))
+        return truncate(prior, 0, significant(_CUT_AT * max(widest, own.estimated_spread), 2))
 
     @lazy
     def outlier(self) -> str | None:

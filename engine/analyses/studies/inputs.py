@@ -27,7 +27,7 @@ from engine.inputs.priors import LEVEL, SPREAD, PriorInput
 from engine.inputs.role import Hint, Role
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun, capitalised, listed
-from engine.wording.numbers import PERCENT, PLAIN, Unit
+from engine.wording.numbers import PERCENT, PLAIN, Unit, significant
 
 MOST_STUDIES = 500
 STUDY_WORD = Word("study", "Each is a", "study")
@@ -257,13 +257,9 @@ class SpreadPrior(PriorInput):
         if self.stated(recipe).form == "range" and prior.support[0] == 0 and not prior.has_pole:
             parts = self.restated(recipe, prior)
             ends = {key: parts[key] * value / prior.median for key in ("low", "high", "middle") if parts.get(key)}
-            return self.write(recipe, "range", {"sure": SURE} | parts | {k: _rounded(v) for k, v in ends.items()})
+            return self.write(recipe, "range", {"sure": SURE} | parts | {k: significant(v, 3) for k, v in ends.items()})
         family = HalfCauchy if isinstance(prior, HalfCauchy) else HalfNormal
         return recipe.with_value("priors", self.key, family(value / family(1).median).text(2))
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.3g}")
 
 
 def pooled_unit(kind: StudyKind[Any]) -> Unit:

@@ -15,6 +15,7 @@ from engine.bases.glm.predictors import Predictor
 from engine.contract.claims import Claim
 from engine.decisions.evidence import convincing, count_convincing
 from engine.figures.marks import Values
+from engine.wording.numbers import significant
 from engine.wording.printable import one_line
 
 _LABEL_SD = 0.5  # of a label that half of the rows have
@@ -77,7 +78,7 @@ class SurvivalEvidence:
         rivals = len(found.others)
         ends = np.concatenate([each.times[(each.events == 1) & (each.times < times[0])] for each in pair])
         if found.structure.flexible and len(ends):
-            earlier = [float(f"{time:.2g}") for time in np.quantile(ends, np.arange(1, _LOOKS) / _LOOKS)]
+            earlier = [significant(time, 2) for time in np.quantile(ends, np.arange(1, _LOOKS) / _LOOKS)]
             times = np.unique(np.minimum([*earlier, times[0]], times[0]))
             rivals *= _SEPARATE_LOOKS
         own, base = (np.log(np.maximum(found.hazards(each, times).sum(axis=1), 1e-300)) for each in pair)

@@ -20,7 +20,7 @@ from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Central, Summary
-from engine.wording.numbers import PERCENT, plain
+from engine.wording.numbers import PERCENT, plain, significant
 
 CURVE_DRAWS = 500
 _ALL_DRAWS = 4000
@@ -85,7 +85,7 @@ class Lifetimes:
     @cached_property
     def beyond(self) -> float:
         typed = BEYOND.read(self.recipe)
-        return float(f"{np.median(self.problem.baseline.times):.2g}") if typed is None else typed
+        return significant(np.median(self.problem.baseline.times), 2) if typed is None else typed
 
     def _draws(self, name: str, most: int) -> Values:
         draws = self.run.draws(name).ravel()

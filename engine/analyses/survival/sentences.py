@@ -18,7 +18,7 @@ from engine.wording.chances import quoted, shortened
 from engine.wording.dates import SECONDS_A_DAY, date_words
 from engine.wording.names import LONGEST_IN_A_TILE, mentioned, named
 from engine.wording.nouns import ROW, Noun, capitalised, listed
-from engine.wording.numbers import plain
+from engine.wording.numbers import plain, significant
 
 _EVENT = Noun("event", "events")
 _RATIO_TIP = "The risk of ending at any moment, as a ratio (hazard ratio)."
@@ -51,7 +51,7 @@ def _share(found: Lifetimes, group: Cohort, time: float) -> str:
 def _round_time(time: float) -> float:
     """Not beyond it, and with two digits."""
     place = 10.0 ** (np.floor(np.log10(time)) - 1)
-    return float(f"{np.floor(time / place + 1e-9) * place:.2g}")
+    return significant(np.floor(time / place + 1e-9) * place, 2)
 
 
 def _shares_at(found: Lifetimes, first: Cohort, second: Cohort, time: float) -> str:
@@ -150,7 +150,8 @@ def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     size = f"{plain(ratio.median, 2)} times as high"
     if ratio.median < 1.5:
         gap = 100 * abs(ratio.median - 1)
-        size = f"{plain(gap, 3 if gap > 99 else 2 if gap > 10 else 1)}% {'higher' if ratio.median > 1 else 'lower'}"
+        digits = 3 if gap > 99 else 2 if gap > 10 else 1
+        size = f"{plain(gap, digits)}% {'higher' if ratio.median > 1 else 'lower'}"
     return f"The risk of ending is about {size} {clause(slope.factor)}" + (", on average." if changes else ".")
 
 

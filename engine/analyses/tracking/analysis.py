@@ -74,18 +74,18 @@ class Tracking(Analysis[TrackingProblem, Tracked]):
         fitted = problem.fitted
         story = Story(fitted, Speech.of(recipe, fitted.series))
         outlook = Outlook(recipe, fit.result, story)
-        verdict = TrackingWording(outlook)
-        posterior = _posterior(verdict)
+        wording = TrackingWording(outlook)
+        posterior = _posterior(wording)
         start = posterior.marginals[START]
         stated = [f"{prior.text(4)} on {_PRIOR_NAMES[key]}" for key, prior in problem.priors.items()]
         finding = Finding(
-            headline=verdict.headline(),
-            detail=verdict.detail(),
-            key_figures=verdict.key_figures(),
-            views=_views(verdict, start),
+            headline=wording.headline(),
+            detail=wording.detail(),
+            key_figures=wording.key_figures(),
+            views=_views(wording, start),
             warnings=outlook.notices(),
-            advice=verdict.advice(),
-            claims=verdict.claims,
+            advice=wording.advice(),
+            claims=wording.claims,
             posterior=posterior,
             prior_tests=prior_tests(problem, start),
             first_actions={"Go ahead": {"per": str(TOTAL)}, "Do nothing": {}} if outlook.adds_up else {},
@@ -100,22 +100,22 @@ def _priors_in_brief(recipe: Recipe) -> str:
     return f"Your view of {listed(stated)}" if stated else LEFT_TO_THE_DATA
 
 
-def _views(verdict: TrackingWording, start: Quantity) -> list[View]:
-    outlook = verdict.outlook
+def _views(wording: TrackingWording, start: Quantity) -> list[View]:
+    outlook = wording.outlook
     found = patterns(outlook.story)
     return [
-        View("Now and next", partial(now_page, verdict)),
-        View("Target", partial(target_page, verdict), for_reports=outlook.threshold is not None),
-        View("Changes", lambda _: changes_page(verdict)),
+        View("Now and next", partial(now_page, wording)),
+        View("Target", partial(target_page, wording), for_reports=outlook.threshold is not None),
+        View("Changes", lambda _: changes_page(wording)),
         *([View("Pattern", lambda _: pattern_page(found))] if found else []),
         View("Track record", lambda _: finish(record_steps(outlook)), steps=lambda _: record_steps(outlook)),
         View(PRIORS, lambda _: priors_page(outlook, start), for_reports=bool(outlook.recipe.priors)),
     ]
 
 
-def _posterior(verdict: TrackingWording) -> Posterior:
-    outlook = verdict.outlook
-    series, paths, unit = outlook.series, outlook.paths, verdict.speech.unit
+def _posterior(wording: TrackingWording) -> Posterior:
+    outlook = wording.outlook
+    series, paths, unit = outlook.series, outlook.paths, wording.speech.unit
     model, calendar = outlook.story.fitted.model, series.calendar
     rate = series.kind == "rate"
     support = series.support
@@ -124,7 +124,7 @@ def _posterior(verdict: TrackingWording) -> Posterior:
     quantities = {
         Key("now"): Quantity("Level now", Sampled(model.now, support=support), unit),
         Key("growth"): Quantity(f"Growth per {calendar.period.one}", Sampled(model.growth), growth),
-        TOTAL: Quantity(f"Total of the {verdict.next_stretch}", Sampled(outlook.total, whole or rate), PLAIN),
+        TOTAL: Quantity(f"Total of the {wording.next_stretch}", Sampled(outlook.total, whole or rate), PLAIN),
         START: Quantity("Starting level", Sampled(outlook.tracked.start, support=support), unit),
     }
     coming = paths.seen if rate else paths.amounts

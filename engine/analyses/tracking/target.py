@@ -29,8 +29,8 @@ def _way_so_far(outlook: Outlook) -> tuple[Values, Values]:
     return np.append(before, series.times[rows]), np.append(0.0, outlook.so_far)
 
 
-def _way_panel(verdict: TrackingWording, target: float) -> Panel:
-    outlook, speech = verdict.outlook, verdict.speech
+def _way_panel(wording: TrackingWording, target: float) -> Panel:
+    outlook, speech = wording.outlook, wording.speech
     calendar = outlook.series.calendar
     count = min(outlook.shown, max(round(1.5 * outlook.horizon), outlook.horizon + 2))
     paths = outlook.tracked.paths(count)
@@ -49,22 +49,22 @@ def _way_panel(verdict: TrackingWording, target: float) -> Panel:
         Band("fan", along, fan[0], fan[2]),
         Curve("so far", past_times, past, role=MarkRole.DATA if outlook.of_total else MarkRole.POSTERIOR),
         Curve("forecast", along, fan[1], opacity=0.75),
-        date_rule(verdict),
-        target_rule(verdict, target),
+        date_rule(wording),
+        target_rule(wording, target),
     ]
 
     def read(place: float, _: float) -> str:
         at = max(int(abs(along - place).argmin()), 1)
-        numbers = [verdict.amount(fan[row, at], np.ptp(fan[:, at]) / 2) for row in (1, 0, 2)]
+        numbers = [wording.amount(fan[row, at], np.ptp(fan[:, at]) / 2) for row in (1, 0, 2)]
         return "By {}\n{} ({} to {})".format(calendar.name(along[at]), *numbers)
 
     x = replace(calendar.axis(np.append(past_times, along[1:])), present=past_times[-1])
     return Panel(x, Axis.around(heights.min(), heights.max(), name, unit), marks, readout=read)
 
 
-def _belief_panel(verdict: TrackingWording, target: float) -> Panel:
+def _belief_panel(wording: TrackingWording, target: float) -> Panel:
     """With the part that meets the target shaded."""
-    outlook = verdict.outlook
+    outlook = wording.outlook
     belief = Sampled(outlook.aimed_at)
     low, high = plot_range([belief], 0.003)
     x, y = belief.curve(low, high)
@@ -76,20 +76,20 @@ def _belief_panel(verdict: TrackingWording, target: float) -> Panel:
         Curve("belief", x, y),
         Rule("target across", target, role=MarkRole.GUIDE, opacity=0.5 if outlook.chance is None else 1.0),
     ]
-    axis = Axis(low, high, unit=PLAIN if outlook.of_total else verdict.speech.unit)
+    axis = Axis(low, high, unit=PLAIN if outlook.of_total else wording.speech.unit)
     return Panel(
-        axis, height_axis(marks, low, high), marks, f"{'Total' if outlook.of_total else 'Level'} by {verdict.end}"
+        axis, height_axis(marks, low, high), marks, f"{'Total' if outlook.of_total else 'Level'} by {wording.end}"
     )
 
 
-def target_page(verdict: TrackingWording, picks: Picks) -> Page:
-    outlook = verdict.outlook
+def target_page(wording: TrackingWording, picks: Picks) -> Page:
+    outlook = wording.outlook
     outlook.prepare_drag(picks)
     target = outlook.threshold
     if target is None:
-        low, middle, high = verdict.ends(outlook.aimed_at)
+        low, middle, high = wording.ends(outlook.aimed_at)
         target = rounded_for(middle, 10 * (high - low) or 1.0)
-    panels = [_way_panel(verdict, target), _belief_panel(verdict, target)]
-    figure = Figure(panels, f"{panels[0].y.label} up to {verdict.end}, against the target.", (3, 2))
+    panels = [_way_panel(wording, target), _belief_panel(wording, target)]
+    figure = Figure(panels, f"{panels[0].y.label} up to {wording.end}, against the target.", (3, 2))
     drags: Drags = {"by": outlook.dragged_date, **dict.fromkeys(("target", "target across"), outlook.dragged_target)}
-    return Page(figure, caption=verdict.target_sentence(), drags=drags, hint="Drag any dotted line.")
+    return Page(figure, caption=wording.target_sentence(), drags=drags, hint="Drag any dotted line.")

@@ -22,8 +22,8 @@ from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT
 
 
-def date_rule(verdict: TrackingWording) -> Rule:
-    outlook = verdict.outlook
+def date_rule(wording: TrackingWording) -> Rule:
+    outlook = wording.outlook
     return Rule(
         "by", outlook.end, role=MarkRole.GUIDE, opacity=0.6, label=outlook.series.calendar.name(outlook.end, year=False)
     )
@@ -44,8 +44,8 @@ def _from_now(ends: Values) -> Values:
     return np.column_stack([ends[:, 0], ends])
 
 
-def _now_panel(verdict: TrackingWording, picks: Picks, as_seen: bool, target: float | None) -> Panel:
-    outlook, speech = verdict.outlook, verdict.speech
+def _now_panel(wording: TrackingWording, picks: Picks, as_seen: bool, target: float | None) -> Panel:
+    outlook, speech = wording.outlook, wording.speech
     story, series = outlook.story, outlook.series
     calendar, last = series.calendar, series.times[-1]
     times, inner, outer = _fans(outlook, as_seen)
@@ -55,8 +55,8 @@ def _now_panel(verdict: TrackingWording, picks: Picks, as_seen: bool, target: fl
         [inner[1], widest[:, times <= max(outlook.end, times[0])].ravel(), [] if target is None else [target]]
     )
     panel = level_panel(story, outlook.interval, picks.get(ZOOM), as_seen=as_seen, x=x, room_for=room)
-    low, now, high = verdict.now
-    joined = np.column_stack([np.full(3, story.fitted.model.expected[-1]) if as_seen else verdict.now, inner])
+    low, now, high = wording.now
+    joined = np.column_stack([np.full(3, story.fitted.model.expected[-1]) if as_seen else wording.now, inner])
     along = np.append(last, times)
     text = f"Now {speech.number(now, (high - low) / 2)}\n{capitalised(calendar.name(last, year=False))}"
     marks: list[Mark] = [
@@ -67,7 +67,7 @@ def _now_panel(verdict: TrackingWording, picks: Picks, as_seen: bool, target: fl
         *panel.marks,
         Curve("forecast", along, joined[1], thin=as_seen and story.fitted.blurs(len(series)), opacity=0.75),
         Points("level now", np.array([last]), np.array([now]), 9),
-        date_rule(verdict),
+        date_rule(wording),
     ]
 
     def read(place: float, height: float) -> str:
@@ -81,36 +81,36 @@ def _now_panel(verdict: TrackingWording, picks: Picks, as_seen: bool, target: fl
     return replace(panel, marks=marks, readout=read)
 
 
-def target_rule(verdict: TrackingWording, at: float) -> Rule:
-    known = verdict.outlook.threshold is not None
-    label = f"Target {verdict.target}" if known else "Drag to set a target"
+def target_rule(wording: TrackingWording, at: float) -> Rule:
+    known = wording.outlook.threshold is not None
+    label = f"Target {wording.target}" if known else "Drag to set a target"
     return Rule("target", at, False, role=MarkRole.GUIDE, opacity=1.0 if known else 0.5, label=label)
 
 
-def now_page(verdict: TrackingWording, picks: Picks) -> Page:
-    outlook = verdict.outlook
+def now_page(wording: TrackingWording, picks: Picks) -> Page:
+    outlook = wording.outlook
     outlook.prepare_drag(picks)
     toggles = pattern_toggle(outlook.story, picks)
     as_seen = bool(toggles and toggles[0].value)
     target = None if outlook.of_total else outlook.threshold
-    panel = _now_panel(verdict, picks, as_seen, target)
+    panel = _now_panel(wording, picks, as_seen, target)
     drags: Drags = {"by": outlook.dragged_date}
     if target is not None:
-        panel = replace(panel, marks=[*panel.marks, target_rule(verdict, target)])
+        panel = replace(panel, marks=[*panel.marks, target_rule(wording, target)])
         drags["target"] = outlook.dragged_target
     period = outlook.series.calendar.period
     averaged = dots_averaged(outlook.story, len(outlook.series)) > 1
     dots = f"Dots are {'averages of ' if averaged else ''}{period.many}"
     taken_out = f", without {toggles[0].label.removeprefix('Show ')}" if toggles and not as_seen else ""
     shading = f"Shading is the {PERCENT.exact(outlook.interval)} range: lighter for single {period.many}."
-    figure = Figure([panel], f"{verdict.speech.axis} over time, with the underlying level and a forecast.")
+    figure = Figure([panel], f"{wording.speech.axis} over time, with the underlying level and a forecast.")
     return Page(figure, caption=f"{dots}{taken_out}. {shading}", controls=toggles, drags=drags)
 
 
-def changes_page(verdict: TrackingWording) -> Page:
-    outlook = verdict.outlook
+def changes_page(wording: TrackingWording) -> Page:
+    outlook = wording.outlook
     sheet = changes_sheet(outlook.story)
     nothing = (
         "" if outlook.story.episodes else f" No change or unusual {outlook.series.calendar.period.one} stands out."
     )
-    return Page(surprise_figure(outlook.story, outlook.interval), sheet, (verdict.last_point() + nothing).strip())
+    return Page(surprise_figure(outlook.story, outlook.interval), sheet, (wording.last_point() + nothing).strip())

@@ -178,8 +178,12 @@ def _lines_by_group(design: Design, groups: Groups, picks: Picks) -> tuple[list[
 
 def _caption(fitted: Fitted, split: Predictor | Groups | None, marks: list[Mark]) -> str:
     design = fitted.design
-    held = ["other predictors at their averages"] * (len(design.predictors) > 1 + isinstance(split, Predictor))
-    held += ["an average group"] * any(groups is not split for groups in design.groups)
+    varied = 2 if isinstance(split, Predictor) else 1
+    held = []
+    if len(design.predictors) > varied:
+        held.append("other predictors at their averages")
+    if any(groups is not split for groups in design.groups):
+        held.append("an average group")
     caption = f"What the model expects, with its central {PERCENT.exact(fitted.interval)} interval"
     caption += f", for {' and '.join(held)}." if held else "."
     if any(mark.key == "rows" for mark in marks):

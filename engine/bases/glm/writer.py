@@ -18,6 +18,7 @@ from engine.bases.sampled.script import Script, plus
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.formulas.parser import quote_name
+from engine.wording.numbers import significant
 from engine.wording.printable import one_line
 
 _IN_BOTH_PARTS = ("typical", "slope", "bend", "between", "group_sd", "linear", "part")
@@ -31,7 +32,7 @@ _OWN = (
 
 def _tidy(value: float) -> float:
     """Without the last digits that arithmetic leaves, which would clutter the text."""
-    return float(f"{value:.15g}")
+    return significant(value, 15)
 
 
 class Writer:

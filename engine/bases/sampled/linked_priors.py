@@ -11,6 +11,7 @@ from engine.bases.sampled.script import plus
 from engine.beliefs.distribution import Distribution, number_text
 from engine.contract.linked import ALIGNED_DRAWS, Linked
 from engine.formulas.parser import quote_name
+from engine.wording.numbers import significant
 
 _OUTER_SCORE = 2.326  # of the middle 98% of a normal
 _OFF_BY = 0.5  # standard deviations by which the ends of that may miss, for a belief to count as a bell
@@ -89,7 +90,7 @@ def _given_others(own: np.ndarray, others: Sequence[_Member]) -> tuple[str, floa
     left = float((own - scores @ steps).std())
     if not _LEAST_LEFT < left / own.std() < _MOST_LEFT:
         return None
-    slopes = [float(f"{each:.7g}") for each in steps / known.std(axis=0)]
+    slopes = [significant(each, 7) for each in steps / known.std(axis=0)]
     level = number_text(float(own.mean() - known.mean(axis=0) @ slopes), 4, left)
     pulls = "".join(plus(slope, each.term) for slope, each in zip(slopes, others, strict=True))
     return f"{level}{pulls}", left

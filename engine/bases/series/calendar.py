@@ -12,7 +12,7 @@ from engine.figures.axis import Axis, are_years
 from engine.figures.marks import Values
 from engine.wording.dates import SECONDS_A_DAY, Grain, date_words, span_words
 from engine.wording.nouns import ROW, Noun, capitalised, listed
-from engine.wording.numbers import plain
+from engine.wording.numbers import plain, significant
 
 HOUR = 3600.0
 DAY = float(SECONDS_A_DAY)
@@ -95,7 +95,7 @@ class Calendar:
         common = np.count_nonzero(gaps == smallest) >= 0.2 * len(gaps)
         steps = [self.step, smallest] if common else [self.step]
         if not self.dated:
-            return [replace(self, step=float(f"{step:.9g}")) for step in steps]
+            return [replace(self, step=significant(step, 9)) for step in steps]
         found = []
         for step in steps:
             months = round(step / MONTH)

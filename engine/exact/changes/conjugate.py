@@ -14,6 +14,7 @@ from engine.beliefs.arrays import Array, lazy, log_sum_exp
 from engine.beliefs.belief import Belief
 from engine.beliefs.grid import Grid
 from engine.exact.conjugate.components import BETAS, Components, Pair, RateComponents, pooled_moments
+from engine.wording.numbers import significant
 
 Conjugate = tuple[float, float]  # the two parameters of a Beta or a Gamma; Gamma(1, 0) is flat
 FLAT_RATE: Conjugate = (1.0, 0.0)
@@ -133,7 +134,7 @@ def weak_prior(series: SwitchSeries) -> Conjugate:
     rates = series.values[seen] / series.sizes[seen]
     rate, variance = pooled_moments(series.sizes[seen] / series.sizes.sum(), rates, np.zeros(1))
     mean = max(float(rate), 2.5 * math.sqrt(variance)) or 1 / float(series.sizes.sum())
-    return 1.0, float(f"{1 / mean:.6g}")  # as it is written into a recipe
+    return 1.0, significant(1 / mean, 6)  # as it is written into a recipe
 
 
 def proper_priors(series: SwitchSeries, priors: tuple[Conjugate, Conjugate]) -> tuple[Conjugate, Conjugate]:

@@ -13,7 +13,7 @@ from engine.contract.assumptions import RARE_EVENTS, Check, Seen
 from engine.figures.marks import Values
 from engine.observations.departures.checking import Examinable, Groups
 from engine.observations.departures.pictures import rare_events_picture
-from engine.wording.numbers import plain
+from engine.wording.numbers import plain, significant
 
 _FEWEST_EVENTS = 5  # events in the smallest group, for the one event that a flat prior adds not to matter
 _UNEQUAL = 2  # the ratio of sizes from which that event favours one group
@@ -56,7 +56,7 @@ def examine_rare_totals(
     says += "A flat prior adds one, which " + ("would tilt the result." if seen is Seen.YES else "hardly matters.")
     picture = partial(rare_events_picture, names, events, pooled * sizes)
     check = Check(RARE_EVENTS, seen, says, brief, _REMEDY, picture)
-    worths = [float(f"{1 / pooled / 10**power:.3g}") for power in range(len(_WEIGHTS))]
+    worths = [significant(1 / pooled / 10**power, 3) for power in range(len(_WEIGHTS))]
     parts = [_one_event_in(worth, bounded, mirrored) for worth in worths]
     return Rare(check, Mixture(_WEIGHTS, parts))
 

@@ -70,9 +70,10 @@ def row_by_row(found: Replicates, numbers: Values, name: str, unit: Unit) -> Pre
         ends = np.array([x.min(), x.max()])
         marks = [Band("range", at, below, above), Curve("typical", ends, ends)]
         title = "Seen against predicted"
-    dots = Points(
-        "seen", x, seen, (6 if len(seen) <= _APART else 4) if few else 3, role=MarkRole.DATA, opacity=1 if few else 0.5
-    )
+    if few:
+        dots = Points("seen", x, seen, 6 if len(seen) <= _APART else 4, role=MarkRole.DATA, opacity=1)
+    else:
+        dots = Points("seen", x, seen, 3, role=MarkRole.DATA, opacity=0.5)
     heights = Axis.around(min(low.min(), seen.min()), max(high.max(), seen.max()), name, unit)
     inside = int(((low <= seen) & (seen <= high)).sum())
     words = f"{inside:,} of {len(seen):,} values lie within their predicted 90% range."

@@ -10,6 +10,7 @@ from engine.analyses.network.evidence import How
 from engine.figures.diagram import NodeCard
 from gui.editors.network.commands import CanvasCommands
 from gui.editors.network.surface import Surface
+from gui.widgets.basics import ENTER_KEYS
 
 ZOOM_STEP = 1.25
 _Key = Qt.Key
@@ -58,7 +59,7 @@ class CanvasKeys:
         commands = self._commands
         confirm = partial(commands.end_arrow, card.name) if self._surface.drawing else partial(self._say, card, "seen")
         return {
-            **dict.fromkeys((_Key.Key_Space, _Key.Key_Return, _Key.Key_Enter), confirm),
+            **dict.fromkeys((_Key.Key_Space, *ENTER_KEYS), confirm),
             _Key.Key_P: partial(self._say, card, "probable"),
             _Key.Key_S: partial(self._say, card, "set"),
             _Key.Key_C: self._surface.selection.chances_wanted.emit,

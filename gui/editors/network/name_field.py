@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 
+from gui.widgets.basics import ENTER_KEYS
 from gui.widgets.fields import TextField, has_left
 
 
@@ -35,7 +36,7 @@ class NameField(TextField):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.reset(self._held)
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in (Qt.Key.Key_Escape, *ENTER_KEYS):
             self.finish()
         else:
             super().keyPressEvent(event)

@@ -47,23 +47,23 @@ def switch_finding(recipe: Recipe, problem: SwitchProblem, weighed: SwitchFit, s
         switches = sampling.draws("switch").ravel().astype(int) - 2
         chances = np.bincount(switches, minlength=len(chances)) / len(switches)
     before, after = (Summary(quantity, INTERVAL.read(recipe)) for quantity in posterior.marginals.values())
-    verdict = ChangeSummary(observed, change, chances, before, after, words)
+    summary = ChangeSummary(observed, change, chances, before, after, words)
     likelihood = problem.likelihood(weighed)
     note = f" The rows vary more than chance alone explains, so the model is {likelihood.lower()}."
     warnings = [_overdispersion_notice(recipe)] if weighed.overdispersed and problem.textbook else []
     warnings += _ignored_notices(recipe, problem)
     return Finding(
-        headline=verdict.headline(),
-        detail=f"{verdict.detail()}{note if weighed.widened else ''} {observed.note}".strip(),
-        key_figures=verdict.key_figures(),
-        views=_views(problem, verdict, int(SEED.read(recipe))),
+        headline=summary.headline(),
+        detail=f"{summary.detail()}{note if weighed.widened else ''} {observed.note}".strip(),
+        key_figures=summary.key_figures(),
+        views=_views(problem, summary, int(SEED.read(recipe))),
         warnings=warnings + outgrown_notices(recipe, problem.defaults),
         offers=reset_offers(recipe, problem.defaults),
-        advice=LASTING if verdict.changed else "",
-        claims=verdict.claims,
+        advice=LASTING if summary.changed else "",
+        claims=summary.claims,
         allowed_for=[OVERDISPERSION.key] if weighed.widened else [],
         posterior=posterior,
-        values=partial(_values, verdict),
+        values=partial(_values, summary),
         model=f"{likelihood} likelihood with one change of level, equally likely in any gap between rows",
         priors=listed([f"{text} on {name}" for name, text in problem.prior_texts(weighed).items()])
         + (" (defaults are scaled to the data)" if problem.defaults else ""),
@@ -75,10 +75,10 @@ def switch_finding(recipe: Recipe, problem: SwitchProblem, weighed: SwitchFit, s
     )
 
 
-def _views(problem: SwitchProblem, verdict: ChangeSummary, seed: int) -> list[View]:
-    first, levels = (cache(partial(page, verdict, seed)) for page in (change_page, switch_levels_page))
-    others = cache(partial(sensitivity, problem, verdict))
-    history = ChangeHistory(problem, verdict)
+def _views(problem: SwitchProblem, summary: ChangeSummary, seed: int) -> list[View]:
+    first, levels = (cache(partial(page, summary, seed)) for page in (change_page, switch_levels_page))
+    others = cache(partial(sensitivity, problem, summary))
+    history = ChangeHistory(problem, summary)
     return [
         View("Change", lambda _: first()),
         View("Levels", lambda _: levels()),
@@ -124,11 +124,11 @@ def _joint(change: Change, _: Sequence[Key], count: int, rng: np.random.Generato
     }
 
 
-def _values(verdict: ChangeSummary) -> dict[Key, float]:
+def _values(summary: ChangeSummary) -> dict[Key, float]:
     values = {
-        Key("log_bf_change"): verdict.change.log_bf,
-        Key("p_no_change"): verdict.change.no_change,
-        Key("changed"): int(verdict.changed),
+        Key("log_bf_change"): summary.change.log_bf,
+        Key("p_no_change"): summary.change.no_change,
+        Key("changed"): int(summary.changed),
     }
-    times = verdict.observed.times.keys(verdict.observed.series.cuts)
-    return values | {Key("p_change_at", (t,)): p for t, p in zip(times, verdict.chances.tolist(), strict=True)}
+    times = summary.observed.times.keys(summary.observed.series.cuts)
+    return values | {Key("p_change_at", (t,)): p for t, p in zip(times, summary.chances.tolist(), strict=True)}

@@ -191,7 +191,8 @@ class MeasurementProblem(SwitchProblem):
 
     def _observed_lines(self, found: SwitchFit) -> tuple[list[str], dict[str, Values]]:
         sd = number_text(self.sd, None) if isinstance(self.sd, float) else "sd"
-        lines = ["sd = sqrt(variance)"] * bool(self.variance) + [f"value ~ Normal(level, {sd})"]
+        lines = ["sd = sqrt(variance)"] if self.variance else []
+        lines.append(f"value ~ Normal(level, {sd})")
         return lines, {"value": self.series.values}
 
 

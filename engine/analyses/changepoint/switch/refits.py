@@ -37,7 +37,7 @@ class _SoFar(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class ChangeHistory:
     problem: SwitchProblem
-    verdict: ChangeSummary
+    summary: ChangeSummary
 
     @lazy
     def _work(self) -> Resumable[list[_SoFar]]:
@@ -51,7 +51,7 @@ class ChangeHistory:
         series = self.problem.series
         ends = np.append(series.cuts[1:], len(series.values))
         count = min(max(_ROWS_BUDGET // len(series.values), _FEWEST_STEPS), _MOST_STEPS)
-        soon_after = self.verdict.likeliest + np.array([0, 1, 3, 9]) * max(len(ends) // 200, 1) * self.verdict.changed
+        soon_after = self.summary.likeliest + np.array([0, 1, 3, 9]) * max(len(ends) // 200, 1) * self.summary.changed
         chosen = np.union1d(np.linspace(0, len(ends) - 1, count).round(), soon_after[soon_after < len(ends)])
         steps = []
         lengths = ends[chosen.astype(int)]
@@ -69,7 +69,7 @@ class ChangeHistory:
     def _words(self, step: int) -> str:
         rows, changed, cut = self._steps[step]
         until = f"Up to {self.problem.observed.times.name(rows - 1)}"
-        start = f", most likely at {self.verdict.when(cut)}" if changed > 0.5 else ""
+        start = f", most likely at {self.summary.when(cut)}" if changed > 0.5 else ""
         return f"{until}, the chance of a change was {chance(changed)}{start}."
 
     def steps(self, picks: Picks) -> Steps[Page]:
@@ -94,19 +94,19 @@ class ChangeHistory:
         return Page(figure, caption=self._words(at), controls=[Scrub("step", "Replay", at, last)] if last else [])
 
 
-def sensitivity(problem: SwitchProblem, verdict: ChangeSummary) -> Page:
-    changes: dict[str, Change] = {"Your settings": verdict.change}
+def sensitivity(problem: SwitchProblem, summary: ChangeSummary) -> Page:
+    changes: dict[str, Change] = {"Your settings": summary.change}
     changes |= {name: other.weigh(other.series).change for name, other in problem.others().items()}
     rows = []
     intervals = []
     for name, change in changes.items():
-        before, after = (verdict.after.of(belief) for belief in (change.before, change.after))
-        when = verdict.when(int(change.chances.argmax()), bare=True)
+        before, after = (summary.after.of(belief) for belief in (change.before, change.after))
+        when = summary.when(int(change.chances.argmax()), bare=True)
         rows.append([name, chance(change.no_change), when, before.write(before.median), after.write(after.median)])
         intervals.append([ForestRow.of(side, name) for side in (before, after)])
     headings = [Heading("Outlook", numeric=False), *map(Heading, ("No change", "Likeliest start", "Before", "After"))]
     panels = [
-        Forest(f"Level {name}", verdict.words.unit, tabulated=True).panel(first_stressed(side))
+        Forest(f"Level {name}", summary.words.unit, tabulated=True).panel(first_stressed(side))
         for name, side in zip(("before", "after"), zip(*intervals, strict=True), strict=True)
     ]
     good = [name for name, change in changes.items() if change.log_bf >= GOOD_EVIDENCE]

@@ -17,23 +17,23 @@ _MOST_DOTS = 400
 _DRAWS = 40_000
 
 
-def _data(verdict: ChangeSummary, places: Values) -> tuple[Values, Values, int]:
+def _data(summary: ChangeSummary, places: Values) -> tuple[Values, Values, int]:
     """The rows, or where they are many or are single trials, the averages of so many at a time."""
-    series = verdict.observed.series
-    single = verdict.words.kind == "rate" and series.sizes.max() == 1
+    series = summary.observed.series
+    single = summary.words.kind == "rate" and series.sizes.max() == 1
     run = max(-(-len(places) // (50 if single else _MOST_DOTS)), 1)
     bins = np.arange(len(places)) // run
     values, sizes = np.bincount(bins, series.values), np.bincount(bins, series.sizes)
     return (np.bincount(bins, places) / np.bincount(bins))[sizes > 0], values[sizes > 0] / sizes[sizes > 0], run
 
 
-def change_page(verdict: ChangeSummary, seed: int) -> Page:
-    words = verdict.words
-    places = verdict.observed.times.values
-    x = verdict.observed.times.axis
-    across, values, run = _data(verdict, places)
+def change_page(summary: ChangeSummary, seed: int) -> Page:
+    words = summary.words
+    places = summary.observed.times.values
+    x = summary.observed.times.axis
+    across, values, run = _data(summary, places)
     rng = np.random.default_rng(seed)
-    rows, (low, mean, high) = expected_level(verdict.change, verdict.observed.series, verdict.before.interval, rng)
+    rows, (low, mean, high) = expected_level(summary.change, summary.observed.series, summary.before.interval, rng)
     marks: list[Mark] = [
         Points("data", across, values, 6 if len(values) < 150 else 4, role=MarkRole.DATA, opacity=0.8),
         *band_marks(places[rows], (low, mean, high), "Expected level"),
@@ -45,18 +45,18 @@ def change_page(verdict: ChangeSummary, seed: int) -> Page:
         row = int(np.abs(places - place).argmin())
         level, bottom, top = (float(np.interp(row, rows, each)) for each in (mean, low, high))
         written = [words.unit.estimate(value, (top - bottom) / 2) for value in (level, bottom, top)]
-        return "{}\nExpected: {} ({} to {})".format(verdict.observed.times.name(row), *written)
+        return "{}\nExpected: {} ({} to {})".format(summary.observed.times.name(row), *written)
 
     dots = "the rows" if run == 1 else f"averages of {run:,} rows"
-    caption = f"Dots are {dots}. The band is the {verdict.before.interval_name} of the level, not of single rows."
-    cuts = places[verdict.observed.series.cuts]
-    dates = chances_panel(x, cuts, verdict.chances, verdict.when, claimed=verdict.changed)
+    caption = f"Dots are {dots}. The band is the {summary.before.interval_name} of the level, not of single rows."
+    cuts = places[summary.observed.series.cuts]
+    dates = chances_panel(x, cuts, summary.chances, summary.when, claimed=summary.changed)
     panels = [Panel(replace(x, label=""), y, marks, readout=read), dates]
     description = f"{words.axis} over time with the expected level, and the chance of a change at each time."
     return Page(Figure(panels, description, heights=(3, 2)), caption=caption)
 
 
-def switch_levels_page(verdict: ChangeSummary, seed: int) -> Page:
-    _, before, after = verdict.change.draws(_DRAWS, np.random.default_rng(seed))
-    lead = "" if verdict.changed else "If there was a change, "
-    return levels_page(verdict.before, verdict.after, after - before, verdict.words.axis, lead)
+def switch_levels_page(summary: ChangeSummary, seed: int) -> Page:
+    _, before, after = summary.change.draws(_DRAWS, np.random.default_rng(seed))
+    lead = "" if summary.changed else "If there was a change, "
+    return levels_page(summary.before, summary.after, after - before, summary.words.axis, lead)

@@ -13,6 +13,7 @@ from engine.analyses.network.formats.tokens import QUOTED, Declarations, Declare
 from engine.errors import suggestion
 from engine.figures.rect import Point
 from engine.wording.chances import quoted
+from engine.wording.numbers import significant
 
 _TOKEN = re.compile(
     rf"(?P<skip>[\s,|]+|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z))|(?P<quoted>{QUOTED})"
@@ -164,7 +165,7 @@ def write_bif(compiled: Compiled, name: str, places: Sequence[Point | None]) -> 
         yield f"probability ( {names[node]}{given} ) {{"
         rows = network.tables[node].reshape(-1, len(states[node])).tolist()
         for combination, row in zip(product(*(states[parent] for parent in parents)), rows, strict=True):
-            chances = _listed([repr(float(f"{chance:.15g}")) for chance in row])
+            chances = _listed([repr(significant(chance, 15)) for chance in row])
             yield f"  ({_listed(combination)}) {chances};" if parents else f"  table {chances};"
         yield "}"
 
