@@ -6,16 +6,9 @@ from engine.contract.further import FURTHER_SETTINGS
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
 from engine.contract.topics import Topic
-from engine.inputs.entries import (
-    DATE,
-    AddRow,
-    ObservationsInput,
-    OneByOne,
-    Row,
-    Total,
-    TotalsEntry,
-)
+from engine.inputs.entries import AddRow, OneByOne, Row, Total, TotalsEntry
 from engine.inputs.log import LogField, LogInput
+from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.priors import EVENT_RATE
 from engine.inputs.question import QuestionInput
 from engine.observations.poisson import POISSON

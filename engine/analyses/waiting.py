@@ -24,8 +24,9 @@ from engine.exact.waits.branches import positive_times
 from engine.exact.waits.families import WEIBULL
 from engine.exact.waits.prediction import ChangingWaits
 from engine.figures.marks import Values
-from engine.inputs.entries import DATE, AddRow, ObservationsInput, OneByOne, Row
+from engine.inputs.entries import AddRow, OneByOne, Row
 from engine.inputs.log import LogField, LogInput
+from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.question import QuestionInput
 from engine.observations.departures.changing_risk import MOST_UNTESTABLE, strays
 from engine.observations.kind import SUCCESS, ParameterProblem

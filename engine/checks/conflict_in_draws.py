@@ -10,7 +10,8 @@ from engine.beliefs.belief import Belief
 from engine.checks import conflict
 from engine.mcmc.snapshot import Snapshot
 from engine.model.distributions import Single
-from engine.model.model import Model, Unknown
+from engine.model.lines import Unknown
+from engine.model.model import Model
 
 _MOST_VALUES = 1_000_000  # draws, over all the quantities that share a prior
 _FIRM = 0.7  # of the prior's width, that the posterior keeps

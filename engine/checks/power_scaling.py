@@ -15,7 +15,8 @@ from engine.checks.work import Steps, runs
 from engine.mcmc.snapshot import Snapshot
 from engine.model.arithmetic import Array
 from engine.model.distributions import Single
-from engine.model.model import Model, Unknown
+from engine.model.lines import Unknown
+from engine.model.model import Model
 
 SENSITIVE = 0.05
 _NUDGE = 1.01

@@ -9,7 +9,8 @@ from engine.checks.work import Steps, between, runs
 from engine.mcmc.snapshot import Snapshot
 from engine.model.arithmetic import Array
 from engine.model.graph import ONE, evaluate
-from engine.model.model import Model, Observation, Values
+from engine.model.lines import Observation
+from engine.model.model import Model, Values
 from engine.model.rowwise import take
 
 _DATA_SETS = 400

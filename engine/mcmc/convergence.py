@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS, diagnose, worst_of
 from engine.model.arithmetic import Array
-from engine.model.model import Model, Unknown
+from engine.model.lines import Unknown
+from engine.model.model import Model
 from engine.model.posterior import FARTHEST
 from engine.wording.nouns import listed
 

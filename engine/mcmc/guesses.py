@@ -9,7 +9,7 @@ from engine.model.arithmetic import Array
 from engine.model.coordinates import CoordinateBlock, Interval
 from engine.model.distributions import Single
 from engine.model.graph import Node, as_node, evaluate
-from engine.model.model import Observation, Unknown
+from engine.model.lines import Observation, Unknown
 from engine.model.posterior import TargetDensity
 
 _WIDEST_LOG = 1.5  # a vague prior on a log or logit scale says nothing of where to start

@@ -8,7 +8,8 @@ import numpy as np
 from engine.model.arithmetic import Array
 from engine.model.distributions import Mixed, atoms
 from engine.model.graph import ZERO
-from engine.model.model import Model, Observation
+from engine.model.lines import Observation
+from engine.model.model import Model
 from engine.model.rowwise import take
 
 _MOST_POINTS = 200  # quantiles that stand for the data

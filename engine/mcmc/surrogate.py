@@ -13,7 +13,8 @@ from engine.mcmc.metric import NormalApproximation
 from engine.model.arithmetic import STEPWISE, Array
 from engine.model.graph import ONE, Node, constant, gather, join, linear, ordered
 from engine.model.opcodes import Op
-from engine.model.tape import Tape, lower_values
+from engine.model.tape import Tape
+from engine.model.tape_writer import lower_values
 
 _MANY_ROWS = 5000
 _MOST_DIMENSIONS = 40  # at which the fit takes a quarter of the passes of a default run

@@ -9,7 +9,8 @@ from engine.model.coordinates import Interval
 from engine.model.distributions import LARGEST_SHAPE
 from engine.model.functions import ceiling, floor, larger, smaller
 from engine.model.graph import Node, constant
-from engine.model.model import Model, Unknown
+from engine.model.lines import Unknown
+from engine.model.model import Model
 from engine.model.opcodes import Op
 
 

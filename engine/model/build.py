@@ -23,7 +23,8 @@ from engine.model.correlation import read_correlations
 from engine.model.data import ModelData, on_line
 from engine.model.formulas import Scope, compared_as_text
 from engine.model.lags import is_lag, lags_in, read_lag
-from engine.model.model import Model, Reported
+from engine.model.lines import Reported
+from engine.model.model import Model
 from engine.model.ordering import in_order
 from engine.model.parser import parse_model
 from engine.model.timed import TimedBuilder, TimedScope

@@ -14,7 +14,7 @@ from engine.model.data import ROW, on_line
 from engine.model.distributions import Distribution, Single, atoms
 from engine.model.formulas import Indexed, Scope, Value
 from engine.model.graph import ZERO, Node, constant, gather, spread, total, variable
-from engine.model.model import Observation, Reported, Unknown
+from engine.model.lines import Observation, Reported, Unknown
 from engine.model.process import Process, label_places
 from engine.model.rowwise import row_keys, take
 from engine.model.signatures import CORRELATED, MODEL_SIGNATURES, PROCESS

@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.model.arithmetic import Array
 from engine.model.data import ModelData
 from engine.model.distributions import Distribution, Single
-from engine.model.model import Observation
+from engine.model.lines import Observation
 
 Locate = Callable[[int], str]  # words for an element of a vector, such as " in row 14"
 

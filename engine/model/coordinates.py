@@ -10,7 +10,7 @@ from engine.model.arithmetic import Array
 from engine.model.distributions import Single
 from engine.model.functions import exp, invlogit, log, softplus, sqrt, square
 from engine.model.graph import ONE, ZERO, Node, as_node, evaluate, setting, variable
-from engine.model.model import Unknown
+from engine.model.lines import Unknown
 
 
 class Interval(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from engine.model.affine import dependents
 from engine.model.arithmetic import Array
 from engine.model.graph import SELF_EVALUATING, Node, evaluate, ordered, variable, variables
-from engine.model.model import Unknown
+from engine.model.lines import Unknown
 from engine.model.ordering import circles
 from engine.model.rowwise import take
 from engine.model.sequences import waves

@@ -19,7 +19,8 @@ from engine.model.functions import log
 from engine.model.graph import ZERO, Node, constant, evaluate, join, rebuild, spread, total, variables
 from engine.model.jumps import jumping_unknowns
 from engine.model.model import Model
-from engine.model.tape import Tape, WorkspaceLayout, lower_density, lower_values
+from engine.model.tape import Tape, WorkspaceLayout
+from engine.model.tape_writer import lower_density, lower_values
 from engine.model.terms import likelihood_terms, prior_terms
 from engine.model.totals import RowTerm, summed
 

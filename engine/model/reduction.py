@@ -14,7 +14,8 @@ from engine.model.bounds import intervals
 from engine.model.distributions import LARGEST_SHAPE, Distribution, Explicit, Single
 from engine.model.drawing import draw_unknowns
 from engine.model.graph import ZERO, Node, constant, rebuild, total, variables
-from engine.model.model import Model, Observation, Reported, Unknown
+from engine.model.lines import Observation, Reported, Unknown
+from engine.model.model import Model
 from engine.model.ordering import circles
 from engine.model.rowwise import take
 from engine.model.signatures import PROCESS

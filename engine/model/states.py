@@ -22,7 +22,8 @@ from engine.model.distributions import Constraint, Explicit
 from engine.model.functions import log_add_exp
 from engine.model.graph import ZERO, Node, constant, evaluate, gather, rebuild, scatter, variables
 from engine.model.lags import is_chain
-from engine.model.model import Model, Observation, Unknown, guarded
+from engine.model.lines import Observation, Unknown
+from engine.model.model import Model, guarded
 from engine.model.ordering import circles
 from engine.model.sequences import HiddenPaths, gains_in_paths, sum_paths
 from engine.model.simulation import random_places

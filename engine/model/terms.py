@@ -8,7 +8,7 @@ from engine.model.distributions import Distribution, Single, atoms, log_beyond
 from engine.model.families import FAMILIES, HALF_LOG_2PI
 from engine.model.functions import log
 from engine.model.graph import Node, constant, join
-from engine.model.model import Observation, Unknown
+from engine.model.lines import Observation, Unknown
 from engine.model.squares import sum_of_squares
 from engine.model.totals import RowTerm
 

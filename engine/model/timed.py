@@ -20,7 +20,7 @@ from engine.model.formulas import Indexed, OtherRows, Scope, Value, is_fixed
 from engine.model.functions import where
 from engine.model.graph import ZERO, Node, constant, gather, rebuild, spread, variable, variables
 from engine.model.lags import Lag, earlier_rows, is_lag, lags_in, same_row
-from engine.model.model import Observation, Reported, Unknown
+from engine.model.lines import Observation, Reported, Unknown
 from engine.model.ordering import circles, names_of, within_a_row
 from engine.model.recurrences import solve
 from engine.model.rowwise import take

@@ -10,7 +10,7 @@ from engine.model.distributions import Single
 from engine.model.functions import sqrt, square
 from engine.model.graph import Node, constant, gather, rebuild, variables
 from engine.model.lags import is_chain, later_rows
-from engine.model.model import Unknown
+from engine.model.lines import Unknown
 from engine.model.sequences import carry
 
 _SHIFTING = ("Normal", "StudentT", "Cauchy", "Laplace")  # their last two parameters are a centre and a scale

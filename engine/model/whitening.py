@@ -23,7 +23,8 @@ from engine.model.curves import CurveBasis
 from engine.model.distributions import Explicit, Single
 from engine.model.functions import log, sqrt, square
 from engine.model.graph import ZERO, Node, evaluate, gather, ordered, rebuild, scatter, setting, spread, total, variable
-from engine.model.model import Model, Observation, Unknown
+from engine.model.lines import Observation, Unknown
+from engine.model.model import Model
 from engine.model.opcodes import Op
 from engine.model.walks import Walk, walk_of
 

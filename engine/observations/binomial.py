@@ -11,9 +11,9 @@ from engine.exact.conjugate.components import BETAS
 from engine.exact.likelihoods import BinomialLikelihood, Likelihood
 from engine.exact.predictive import Trials
 from engine.inputs.column_words import counted_in, marked_in
-from engine.inputs.entries import Layout, likeliest_layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout, likeliest_layout
 from engine.inputs.priors import PROPORTION
 from engine.inputs.role import YES_OR_NO, Role
 from engine.observations.events import EventObservations

@@ -15,9 +15,9 @@ from engine.contract.settings import LabelsSetting
 from engine.errors import InputError, blaming
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
-from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout
 from engine.inputs.priors import PriorInput, Scale
 from engine.inputs.role import Role
 from engine.observations.departures.autocorrelation import examine_autocorrelation

@@ -26,9 +26,9 @@ from engine.exact.shapes.likelihood import ShapedLikelihood
 from engine.exact.update import Update
 from engine.figures.marks import Values
 from engine.inputs.column_words import is_plural, spoken_heading, unit_of
-from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout
 from engine.inputs.priors import LEVEL, PriorInput
 from engine.inputs.role import Role
 from engine.inputs.spread import JOINT, SD_PRIOR, SpreadInput

@@ -11,9 +11,9 @@ from engine.exact.conjugate.components import GAMMAS
 from engine.exact.likelihoods import Likelihood, PoissonLikelihood
 from engine.exact.predictive import Exposure
 from engine.inputs.column_words import counted_in, period_of
-from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout
 from engine.inputs.priors import EVENT_RATE
 from engine.inputs.role import EVENTS, Role
 from engine.observations.events import EventObservations

@@ -14,9 +14,9 @@ from engine.exact.likelihoods import BinomialLikelihood, Likelihood, NormalStati
 from engine.exact.ratings import RatingLikelihood
 from engine.figures.marks import Values
 from engine.inputs.column_words import spoken_heading
-from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout
 from engine.inputs.priors import PROPORTION, PriorInput, Scale, level
 from engine.inputs.role import RATING, Role
 from engine.observations.kind import Naming, Observations, ParameterProblem, Phrases

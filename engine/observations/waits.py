@@ -16,9 +16,9 @@ from engine.exact.waits.families import WaitFamily
 from engine.exact.waits.likelihood import ChangingRiskLikelihood, ChangingRiskMeanLikelihood
 from engine.figures.marks import Values
 from engine.inputs.column_words import marked_in, time_unit_of
-from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout
 from engine.inputs.priors import EVENT_RATE, MEAN_WAIT, PriorInput
 from engine.inputs.role import DURATION, ENDED, Role
 from engine.observations.departures.changing_risk import examine_changing_risk

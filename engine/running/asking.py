@@ -10,7 +10,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import UNDECIDED
 from engine.errors import InputError, MissingRoleError, UnclearLabelsError
 from engine.inputs.candidates import offered
-from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.observations import Layout, ObservationsInput
 from engine.inputs.role import YES_OR_NO, Role
 from engine.inputs.suggestions import is_open, taken_by
 from engine.running.sharing import observations_input, read_as

@@ -6,8 +6,8 @@ from typing import Any
 from msgspec import structs
 
 from engine.contract.recipe import Recipe
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.evident_kind import evident_kinds
+from engine.inputs.observations import ObservationsInput
 from engine.inputs.suggestions import is_open
 from engine.running.catalogue import analysis_named
 from engine.tables.notation import folded

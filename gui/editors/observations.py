@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from engine.contract.cards import Input
 from engine.errors import InputError
-from engine.inputs.entries import ObservationsInput, TotalsEntry
+from engine.inputs.entries import TotalsEntry
 from engine.inputs.grid import GridEntry
+from engine.inputs.observations import ObservationsInput
 from engine.running.live import Reply
 from gui.editors.editor import Editor, editor_for
 from gui.editors.table_source import TableSource

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError
-from engine.inputs.entries import ObservationsInput
+from engine.inputs.observations import ObservationsInput
 from engine.running.live import Reply
 from engine.running.sharing import with_table
 from engine.wording.nouns import ROW

@@ -11,7 +11,7 @@ from engine.contract.roles import UNDECIDED, names_in
 from engine.errors import InputError
 from engine.inputs.as_labels import AS_LABELS
 from engine.inputs.candidates import free_places
-from engine.inputs.entries import DATE, ObservationsInput
+from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.role import Role
 from engine.inputs.suggestions import is_open, taken_by
 from engine.observations.periods import dates_by_default

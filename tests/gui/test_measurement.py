@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog
 from scipy import stats
 
-from engine.inputs.entries import ObservationsInput
+from engine.inputs.observations import ObservationsInput
 from engine.project.examples import starter
 from engine.running.batch import compute
 from engine.running.catalogue import analysis_named

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
-from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.observations import Layout, ObservationsInput
 from engine.inputs.role import Role
 from engine.project.document import Document
 from engine.project.examples import example

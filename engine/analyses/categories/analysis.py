@@ -24,8 +24,8 @@ from engine.contract.settings import INTERVAL, Choice
 from engine.contract.topics import Topic
 from engine.exact.conjugate.categories import Shares, log_orderings, update_shares
 from engine.formulas.keys import Key
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
+from engine.inputs.observations import ObservationsInput
 from engine.inputs.sampling import sampler_card
 from engine.wording.advice import PRIOR_ONLY, plan_on
 from engine.wording.chances import quoted

@@ -17,8 +17,9 @@ from engine.contract.settings import Text, as_number
 from engine.errors import InputError, suggestion
 from engine.exact.conjugate.categories import Shares
 from engine.formulas.tokens import tokenize
-from engine.inputs.entries import DATE, Entry, Layout, with_rows
+from engine.inputs.entries import Entry, with_rows
 from engine.inputs.grid import GridColumn, GridEntry
+from engine.inputs.observations import DATE, Layout
 from engine.inputs.role import Role
 from engine.observations.departures.many_labels import FEW_LABELS
 from engine.observations.units import UNIT

@@ -19,8 +19,8 @@ from engine.contract.posterior import Posterior
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
-from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import SettingsInput
+from engine.inputs.observations import Layout, ObservationsInput
 from engine.inputs.role import Role
 from engine.inputs.saving import SaveInput
 from engine.mcmc.snapshot import Snapshot

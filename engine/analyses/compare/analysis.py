@@ -36,9 +36,9 @@ from engine.decisions.runners import IndependentRunners
 from engine.exact.update import CLOSED_FORM, QUADRATURE
 from engine.formulas.keys import Key
 from engine.inputs.arms import ANY_SPLIT, BASELINE, EQUAL_SPLIT, labels_of
-from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
 from engine.inputs.grid import GridColumn, GridEntry
+from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.priors import LEFT_TO_THE_DATA, PriorInput
 from engine.inputs.role import Role
 from engine.inputs.sampling import sampler_card

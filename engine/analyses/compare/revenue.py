@@ -20,9 +20,9 @@ from engine.exact.likelihoods import BinomialLikelihood, MeanWaitLikelihood, Poi
 from engine.exact.update import QUADRATURE, Update
 from engine.figures.marks import Values
 from engine.inputs.column_words import heading_of
-from engine.inputs.entries import Layout
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn
+from engine.inputs.observations import Layout
 from engine.inputs.priors import MEAN_WAIT, PriorInput
 from engine.inputs.role import SPENT, Role
 from engine.inputs.scaled import Scaled, kept_default, rescaled, scaled_default

@@ -28,8 +28,8 @@ from engine.errors import InputError
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Bars, Mark, MarkRole, Points
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import ModelInput, QuantityInput, SettingsInput
+from engine.inputs.observations import ObservationsInput
 from engine.inputs.sampling import sampler_card
 from engine.model.model import Model
 from engine.tables.table import Table

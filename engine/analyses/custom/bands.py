@@ -18,7 +18,8 @@ from engine.model.data import ROW
 from engine.model.distributions import Single
 from engine.model.graph import evaluate
 from engine.model.lags import is_lag, read_lag
-from engine.model.model import Model, Observation
+from engine.model.lines import Observation
+from engine.model.model import Model
 from engine.model.rowwise import take
 from engine.views.bands import band_marks
 from engine.views.paging import evenly, one_of

@@ -12,7 +12,8 @@ from engine.contract.posterior import Posterior, Quantity
 from engine.figures.marks import Values
 from engine.formulas.syntax import Definition, Statement, names_in
 from engine.mcmc.snapshot import Snapshot
-from engine.model.model import Model, Reported
+from engine.model.lines import Reported
+from engine.model.model import Model
 from engine.views.summary import Summary
 from engine.wording.numbers import PLAIN, WHOLE
 

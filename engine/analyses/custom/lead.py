@@ -16,7 +16,8 @@ from engine.formulas.syntax import (
     walk,
 )
 from engine.model.lags import is_lag
-from engine.model.model import Model, Reported
+from engine.model.lines import Reported
+from engine.model.model import Model
 
 _STANDARD = Call("Normal", (NumberLiteral(0), NumberLiteral(1)))
 

@@ -40,7 +40,7 @@ from engine.estimators.residuals import (
 from engine.figures.figure import Figure
 from engine.figures.marks import Values
 from engine.formulas.syntax import Index, Name, walk
-from engine.model.model import Observation
+from engine.model.lines import Observation
 from engine.observations.periods import row_times
 from engine.observations.units import candidate_units
 from engine.wording.names import named

@@ -12,7 +12,8 @@ from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
 from engine.figures.marks import Mark, MarkRole, Points, Segments, Values
 from engine.figures.sheet import Heading, Sheet
-from engine.model.model import Model, Observation
+from engine.model.lines import Observation
+from engine.model.model import Model
 from engine.views.bands import band_marks
 from engine.views.paging import evenly, one_of, rows_on_demand
 from engine.wording.chances import shortened

@@ -8,7 +8,8 @@ import numpy as np
 from engine.analyses.custom.fit import SampledModel
 from engine.contract.finding import Notice
 from engine.errors import suggestion
-from engine.model.model import Model, Unknown
+from engine.model.lines import Unknown
+from engine.model.model import Model
 from engine.views.summary import Summary
 from engine.wording.dates import SECONDS_A_DAY, date_words
 from engine.wording.nouns import ROW, Noun, capitalised, listed

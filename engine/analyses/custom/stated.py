@@ -18,7 +18,7 @@ from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.figures.marks import Values
 from engine.model.distributions import Single
-from engine.model.model import Unknown
+from engine.model.lines import Unknown
 from engine.model.parser import model_lines
 
 _WIDER = 100  # times, that a loosened prior is

@@ -35,7 +35,7 @@ from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
 from engine.decisions.evidence import convincing
 from engine.formulas.keys import Key
-from engine.inputs.entries import Layout, ObservationsInput
+from engine.inputs.observations import Layout, ObservationsInput
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Summary, key_figure
 from engine.wording.nouns import ROW

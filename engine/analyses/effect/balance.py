@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from engine.bases.glm.collinearity import standardised
 from engine.bases.glm.design import Design
 from engine.bases.glm.inputs import FREQUENCY
-from engine.bases.glm.predictors import cells, standardised
+from engine.bases.glm.predictors import cells
 from engine.errors import InputError
 from engine.estimators.propensity import propensity_logits
 from engine.figures.marks import Values

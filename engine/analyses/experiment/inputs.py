@@ -30,7 +30,7 @@ from engine.inputs.arms import BASELINE, SPLIT, labels_of
 from engine.inputs.candidates import free_places, identifies_rows
 from engine.inputs.column_words import named_in, spoken_column
 from engine.inputs.direction import is_unwelcome
-from engine.inputs.entries import DATE, Layout, ObservationsInput
+from engine.inputs.observations import DATE, Layout, ObservationsInput
 from engine.inputs.priors import LEVEL, PriorInput
 from engine.inputs.role import GROUP, Role
 from engine.inputs.suggestions import taken_by

@@ -21,8 +21,8 @@ from engine.contract.topics import Topic
 from engine.decisions.scenarios import Outcomes
 from engine.exact.hypotheses import EvidenceStep
 from engine.formulas.keys import Key
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import WordsInput
+from engine.inputs.observations import ObservationsInput
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 

@@ -9,8 +9,8 @@ from engine.analyses.hypotheses.table import MARKED, ROLES, evidence_names, stat
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Number, Text
-from engine.inputs.entries import Layout
 from engine.inputs.grid import GridColumn, GridEntry, Place, is_headed, pasted_cells
+from engine.inputs.observations import Layout
 from engine.inputs.role import Role
 from engine.tables.editing import delete_columns, insert_column, rename_column
 from engine.tables.notation import folded

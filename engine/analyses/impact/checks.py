@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from engine.analyses.impact.fit import model_of
+from engine.analyses.impact.counterfactual import model_of
 from engine.analyses.impact.sentences import ImpactWording
 from engine.analyses.impact.views import actual_figure, controls_figure, placebo_figure
 from engine.bases.series.calendar import seasons_in_words

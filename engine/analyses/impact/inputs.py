@@ -5,9 +5,9 @@ from engine.bases.series.inputs import KIND, WHEN
 from engine.bases.series.moments import Moment
 from engine.contract.recipe import Recipe
 from engine.contract.settings import LabelsSetting
-from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry
+from engine.inputs.observations import Layout, ObservationsInput
 from engine.inputs.role import Hint, Role
 from engine.tables.table import Table
 from engine.wording.numbers import PLAIN

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from engine.analyses.impact.fit import Counterfactual, Impact, ImpactProblem
+from engine.analyses.impact.counterfactual import Counterfactual
+from engine.analyses.impact.fit import Impact, ImpactProblem
 from engine.bases.series.calendar import Calendar
 from engine.bases.series.flows import names_reading
 from engine.bases.series.speech import Speech

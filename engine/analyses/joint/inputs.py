@@ -7,9 +7,9 @@ from typing import Any
 from engine.contract.recipe import Recipe
 from engine.contract.settings import Choice, Text
 from engine.inputs.column_words import heading_of, title_of
-from engine.inputs.entries import DATE, Layout, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry, Place, pasted_cells
+from engine.inputs.observations import DATE, Layout, ObservationsInput
 from engine.inputs.role import Hint, Role
 from engine.observations.units import UNIT
 from engine.tables.labels import label_key, meaning

@@ -20,9 +20,10 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import Number
 from engine.contract.topics import Topic
 from engine.formulas.keys import Key
-from engine.inputs.entries import DATE, ObservationsInput, OneByOne
+from engine.inputs.entries import OneByOne
 from engine.inputs.grid import GridEntry
 from engine.inputs.log import LogField, LogInput
+from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.priors import LEVEL, Scale, level
 from engine.inputs.question import QuestionInput
 from engine.inputs.spread import JOINT, SD_PRIOR

@@ -26,7 +26,7 @@ from engine.contract.finding import Finding, Notice, Offer, Page, View
 from engine.contract.recipe import Recipe
 from engine.contract.topics import Topic
 from engine.errors import InputError
-from engine.inputs.entries import ObservationsInput
+from engine.inputs.observations import ObservationsInput
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 

@@ -12,8 +12,9 @@ from engine.beliefs.families import Distribution
 from engine.checks import conflict
 from engine.contract.assumptions import Check
 from engine.errors import InputError, blaming
+from engine.exact.hierarchical.families import POOLINGS
 from engine.exact.hierarchical.group_rates import ConjugateRates, GroupRates, ListedRates, distinct_rows, separate_rates
-from engine.exact.hierarchical.pooling import POOLINGS, PartialPooling
+from engine.exact.hierarchical.pooling import PartialPooling
 from engine.exact.update import CLOSED_FORM, QUADRATURE, update
 from engine.figures.marks import Values
 from engine.formulas.keys import Key

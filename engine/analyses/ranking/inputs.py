@@ -10,10 +10,10 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Choice, Number
 from engine.errors import InputError
-from engine.inputs.entries import DATE, ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.kinds import KindChoice
+from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.priors import SPREAD, PriorInput
 from engine.inputs.role import Role
 from engine.observations.departures.many_groups import checked_groups

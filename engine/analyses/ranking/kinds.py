@@ -13,7 +13,7 @@ from engine.contract.recipe import Recipe
 from engine.errors import blaming
 from engine.estimators.within_groups import GroupCells
 from engine.exact.conjugate.components import BETAS, POSITIVE_MEANS
-from engine.exact.hierarchical.pooling import POOLINGS
+from engine.exact.hierarchical.families import POOLINGS
 from engine.figures.marks import Values
 from engine.observations.binomial import BINOMIAL
 from engine.observations.departures.group_shapes import examine_long_tails, examine_wild_values

@@ -45,8 +45,8 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
-from engine.inputs.entries import Layout, ObservationsInput
 from engine.inputs.fields import SettingsInput, TicksInput
+from engine.inputs.observations import Layout, ObservationsInput
 from engine.inputs.role import Hint, Role
 from engine.mcmc.snapshot import Snapshot
 from engine.wording.nouns import ROW

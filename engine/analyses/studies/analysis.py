@@ -8,6 +8,7 @@ from engine.analyses.studies.conflict import prior_tests
 from engine.analyses.studies.fit import MEAN, NEW, POOLED, SPREAD, Pooled, StudiesProblem, effect_key
 from engine.analyses.studies.inputs import KIND, LEAVE_OUT, LEVEL_GIVEN, STUDY_WORD
 from engine.analyses.studies.kinds import ROLE_KEYS, Destination
+from engine.analyses.studies.priors import pooled_unit, prior_inputs, read_problem
 from engine.analyses.studies.sentences import Synthesis
 from engine.contract.analysis import Analysis, Fit, ModelText
 from engine.contract.cards import Card
@@ -39,7 +40,7 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
     settings = (KIND, LEVEL_GIVEN, LEAVE_OUT)
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
-        mean, spread = inputs.prior_inputs(recipe)
+        mean, spread = prior_inputs(recipe)
         results = [
             SettingsInput([KIND]),
             inputs.observations_input(recipe),
@@ -59,7 +60,7 @@ class EarlierStudies(Analysis[StudiesProblem, Pooled]):
         return inputs.study_noun(recipe).one
 
     def check(self, recipe: Recipe) -> StudiesProblem:
-        return inputs.read_problem(recipe)
+        return read_problem(recipe)
 
     def settled(self, recipe: Recipe, problem: StudiesProblem) -> Recipe:
         """So that the window shows the kind, and a prior that is stated later is on its scale."""
@@ -104,7 +105,7 @@ def _wording_summary(recipe: Recipe) -> str:
 def _quantities(recipe: Recipe, found: Pooled) -> dict[Key, Quantity]:
     kind = found.kind
     noun = inputs.study_noun(recipe)
-    unit = inputs.pooled_unit(kind)
+    unit = pooled_unit(kind)
     quantities = {POOLED: Quantity(f"Average {kind.noun}", found.pooled, kind.unit)} if kind.pooled_on else {}
     quantities |= {
         MEAN: Quantity(f"Average {kind.pooled_on or kind.noun}", found.effects.mean, unit),

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from engine.analyses.studies.fit import effect_key
-from engine.analyses.studies.inputs import prior_inputs
 from engine.analyses.studies.kinds import StudyKind
+from engine.analyses.studies.priors import prior_inputs
 from engine.analyses.studies.sentences import Synthesis
 from engine.beliefs.arrays import Array
 from engine.beliefs.belief import Belief

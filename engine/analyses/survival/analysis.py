@@ -35,8 +35,8 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
 from engine.contract.topics import Topic
 from engine.inputs.as_labels import AS_LABELS
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import LabelInput, SettingsInput
+from engine.inputs.observations import ObservationsInput
 from engine.mcmc.snapshot import Snapshot
 
 

@@ -5,7 +5,7 @@ from engine.bases.glm.slopes import SlopePriors
 from engine.bases.sampled.priors import positive
 from engine.contract.recipe import Recipe
 from engine.contract.settings import DateSetting, OptionalNumber, Setting
-from engine.inputs.entries import Layout
+from engine.inputs.observations import Layout
 from engine.inputs.role import DURATION, ENDED, Hint, Role
 
 BEYOND = OptionalNumber(

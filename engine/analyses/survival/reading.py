@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analyses.survival.inputs import BASELINE, BY_DATES, BY_TIME, PREDICTORS, UNTIL, is_dated
+from engine.bases.glm.collinearity import refuse_duplicates
 from engine.bases.glm.outcome import SUCCESS, yes_or_no
-from engine.bases.glm.predictors import Predictor, cells, check_predictor, refuse_duplicates, terms_of
+from engine.bases.glm.predictors import Predictor, cells, check_predictor, terms_of
 from engine.bases.sampled.script import complete_rows, labelled, labels_in, roles_of, written
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows

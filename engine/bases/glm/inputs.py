@@ -6,19 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.bases.glm.collinearity import first_duplicate, refuse_duplicates
 from engine.bases.glm.design import Design
 from engine.bases.glm.families import CUMULATIVE, FAMILY, IDENTITY
 from engine.bases.glm.groups import NESTING, VARYING, nested, stated_groups
 from engine.bases.glm.outcome import LEVELS, SUCCESS, check_outcome, family_choice, likely_family, read_outcome
-from engine.bases.glm.predictors import (
-    INTERACTIONS,
-    Predictor,
-    cells,
-    check_predictor,
-    first_duplicate,
-    refuse_duplicates,
-    terms_of,
-)
+from engine.bases.glm.predictors import INTERACTIONS, Predictor, cells, check_predictor, terms_of
 from engine.bases.sampled.script import complete_rows, labelled
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
@@ -27,8 +20,8 @@ from engine.contract.settings import LabelsSetting, Setting
 from engine.errors import InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.inputs.as_labels import AS_LABELS, kind_as_read
-from engine.inputs.entries import DATE
 from engine.inputs.fields import SettingsInput, TicksInput
+from engine.inputs.observations import DATE
 from engine.inputs.role import GROUP, Role
 from engine.inputs.scaled import own_priors
 from engine.tables.column import Column

@@ -26,7 +26,6 @@ from engine.wording.amounts import amount, in_points
 from engine.wording.chances import shortened
 from engine.wording.dates import SECONDS_A_DAY
 from engine.wording.names import spaced
-from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, plain
 from engine.wording.printable import one_line
 
@@ -38,7 +37,6 @@ INTERACTIONS = LabelsSetting(
     tip="Pairs of predictors where the effect of one depends on the other. Any that clearly does gets one anyway.",
 )
 _NUMBER = re.compile(r"\W*\d[\d\W]*")
-_DUPLICATE = 1e-9  # share of a term's variance that the others leave unexplained
 
 
 def cells(column: Column, kind: str) -> Values:
@@ -274,41 +272,3 @@ def check_predictor(predictor: Predictor, field: str) -> None:
                 f'"{name}" has {levels:,} different labels, and a predictor can have {MOST_LEVELS}. Remove it, merge '
                 "rare labels, or make it the Group of a regression."
             )
-
-
-def standardised(columns: Sequence[Values]) -> Values:
-    matrix = np.empty((len(columns[0]), len(columns)), order="F")
-    for place, column in enumerate(columns):
-        matrix[:, place] = (column - column.mean()) / (column.std() or 1.0)
-    return matrix
-
-
-def first_duplicate(columns: Sequence[Values], left: float = _DUPLICATE) -> tuple[int, list[int]] | None:
-    """The first column that is a linear formula of earlier ones, and which those are."""
-    matrix = standardised(columns)
-    correlations = matrix.T @ matrix / len(matrix)
-    for place in range(len(columns)):
-        shared = correlations[:place, place]
-        weights = np.linalg.solve(correlations[:place, :place], shared)
-        if correlations[place, place] - shared @ weights < left:
-            return place, np.flatnonzero(abs(weights) > 1e-5).tolist()
-    return None
-
-
-def refuse_duplicates(terms: Sequence[Term], columns: Sequence[Values], field: str) -> None:
-    if not terms:
-        return
-    if len(columns[0]) <= len(terms):
-        message = f"{len(columns[0])} rows cannot tell {len(terms)} slopes apart. Choose fewer columns, or add rows."
-        raise InputError(message, field=field)
-    if (found := first_duplicate(columns)) is None:
-        return
-    term, others = terms[found[0]], list(dict.fromkeys(f'"{terms[place].source}"' for place in found[1]))
-    if len(term.factors) > 1:
-        message = f'The rows do not hold the combinations that "{term.name}" needs. Remove the interaction.'
-        raise InputError(message, field=INTERACTIONS.field)
-    raise InputError(
-        f'"{term.name}" only repeats what is in {listed(others)}, so their effects cannot be told apart. '
-        "Remove one of them.",
-        field=field,
-    )

@@ -23,8 +23,8 @@ from engine.exact.likelihoods import Likelihood
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import SettingsInput, WordsInput
+from engine.inputs.observations import ObservationsInput
 from engine.inputs.priors import Scale
 from engine.inputs.question import Question, QuestionInput
 from engine.inputs.sampling import sampler_card

@@ -11,10 +11,10 @@ from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.errors import InputError
 from engine.inputs.column_words import title_of, unit_of
-from engine.inputs.entries import ObservationsInput
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.kinds import KindChoice
+from engine.inputs.observations import ObservationsInput
 from engine.inputs.role import Hint, Role
 from engine.observations.binomial import BinomialObservations
 from engine.observations.events import EventObservations

@@ -8,7 +8,8 @@ from engine.checks.work import Steps
 from engine.contract.finding import Page, Picks
 from engine.figures.figure import Figure, Panel
 from engine.figures.sheet import Heading, Sheet
-from engine.model.model import Model, Observation
+from engine.model.lines import Observation
+from engine.model.model import Model
 from engine.views.checking import predictive_checks as replicates
 from engine.views.checking.scores import CheckedRun
 from engine.views.paging import one_of

@@ -9,8 +9,8 @@ from engine.beliefs.mixture import Mixture
 from engine.errors import InputError
 from engine.exact.conjugate.components import BETAS
 from engine.exact.conjugate.rescaled import MEANS, Rescaled
+from engine.exact.hierarchical.families import MeanPooling
 from engine.exact.hierarchical.group_rates import ConjugateRates, separate_rates
-from engine.exact.hierarchical.pooling import MeanPooling
 from engine.running.batch import compute
 from tests.engine.analyses.recipes import finding, offered
 from tests.engine.analyses.test_assumptions import ar1, days, interval

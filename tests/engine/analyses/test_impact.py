@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine.analyses.impact.analysis import ANALYSIS
-from engine.analyses.impact.fit import score
+from engine.analyses.impact.counterfactual import score
 from engine.analyses.impact.inputs import OBSERVATIONS
 from engine.contract.assumptions import checks_line
 from engine.contract.recipe import Recipe

@@ -5,8 +5,9 @@ from scipy import integrate, special, stats
 from engine.beliefs.families import Beta, Exponential, Gamma, LogFlat, Pareto
 from engine.exact.conjugate.components import BETAS, GAMMAS
 from engine.exact.conjugate.mixtures import Mixtures
+from engine.exact.hierarchical.families import POOLINGS
 from engine.exact.hierarchical.group_rates import ConjugateRates
-from engine.exact.hierarchical.pooling import POOLINGS, RatePopulation
+from engine.exact.hierarchical.pooling import RatePopulation
 from engine.exact.quadrature.rules import gauss_rule
 
 

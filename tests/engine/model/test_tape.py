@@ -9,7 +9,8 @@ from scipy import special
 from engine.model import graph
 from engine.model.arithmetic import FORMULAS
 from engine.model.opcodes import Op
-from engine.model.tape import WorkspaceLayout, lower_density, lower_values
+from engine.model.tape import WorkspaceLayout
+from engine.model.tape_writer import lower_density, lower_values
 from engine.model.totals import TiledSum
 from tests.engine.mcmc.harness import run_tape, slopes
 

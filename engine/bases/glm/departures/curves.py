@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from engine.bases.glm.classical import ClassicalFit, classical
+from engine.bases.glm.collinearity import first_duplicate
 from engine.bases.glm.departures.examined import FEWEST_SPARE, ExaminedDesign, named, picture_along, shifts
 from engine.bases.glm.design import MOST_COLUMNS, Design, Spline
 from engine.bases.glm.inputs import MOST_CURVES
-from engine.bases.glm.predictors import Factor, Predictor, Term, first_duplicate
+from engine.bases.glm.predictors import Factor, Predictor, Term
 from engine.contract.assumptions import CURVE, PATTERN, VARYING_EFFECT, Check, Seen
 from engine.estimators.design_effects import neighbours_alike
 from engine.estimators.glm import LEAST_SQUARES

@@ -7,9 +7,10 @@ from itertools import combinations, product
 import numpy as np
 
 from engine.bases.glm.classical import classical
+from engine.bases.glm.collinearity import first_duplicate
 from engine.bases.glm.departures.examined import FEWEST_SPARE, ExaminedDesign, named, picture_along
 from engine.bases.glm.design import MOST_COLUMNS, Design
-from engine.bases.glm.predictors import Predictor, Term, first_duplicate
+from engine.bases.glm.predictors import Predictor, Term
 from engine.contract.assumptions import INTERACTION, Check, Seen
 from engine.estimators.residuals import ResidualPattern
 from engine.figures.figure import Figure
