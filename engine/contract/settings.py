@@ -144,7 +144,7 @@ class Switch(Setting):
 
 
 @dataclass(frozen=True)
-class Range(Setting):
+class RangeSetting(Setting):
     """A low and a high end, each typed in a field of its own."""
 
     def ends(self, recipe: Recipe) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import OptionalNumber, Range, Setting, as_number
+from engine.contract.settings import OptionalNumber, RangeSetting, Setting, as_number
 from engine.errors import InputError
 from engine.inputs.arms import BASELINE, SPLIT
 from engine.wording.numbers import Unit
@@ -22,7 +22,7 @@ class Direction(Setting):
 
 
 @dataclass(frozen=True)
-class Rope(Range):
+class Rope(RangeSetting):
     """The region of practical equivalence: differences too small to matter."""
 
     def read(self, recipe: Recipe) -> tuple[float, float] | None:

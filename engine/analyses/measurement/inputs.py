@@ -7,7 +7,7 @@ from typing import Any
 from engine.beliefs.arrays import Interval
 from engine.contract.cards import Input
 from engine.contract.recipe import Recipe
-from engine.contract.settings import Number, Range, as_number
+from engine.contract.settings import Number, RangeSetting, as_number
 from engine.errors import InputError
 from engine.wording.numbers import PLAIN, WHOLE
 
@@ -15,7 +15,7 @@ _ENDS = (("lower", "low", -math.inf), ("upper", "high", math.inf))
 
 
 @dataclass(frozen=True)
-class Limits(Range):
+class Limits(RangeSetting):
     """An end that is empty, or infinite, is no limit."""
 
     def ends(self, recipe: Recipe) -> list[Any]:

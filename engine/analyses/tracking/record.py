@@ -23,7 +23,7 @@ _LONGEST_PAST = 3000  # points from which an earlier forecast is made
 _FORECAST = Noun.of("forecast")
 
 
-class Trial(NamedTuple):
+class Backtest(NamedTuple):
     """One earlier forecast: the points that it was for, their low ends, medians and high ends, and its total's."""
 
     rows: np.ndarray
@@ -39,7 +39,7 @@ def origins(count: int, horizon: int) -> tuple[list[int], int]:
 
 
 @row_cache(maxsize=4 * _MOST_TRIALS)
-def trial(fitted: FittedSeries, first: int, length: int, interval: float) -> Trial | None:
+def trial(fitted: FittedSeries, first: int, length: int, interval: float) -> Backtest | None:
     """None if there was nothing to learn from, or nothing to compare with."""
     series, places = fitted.series, np.arange(len(fitted.series))
     known = (places < first) & (places >= first - _LONGEST_PAST)
@@ -49,13 +49,13 @@ def trial(fitted: FittedSeries, first: int, length: int, interval: float) -> Tri
         return None
     earlier = FittedSeries(series.take(known), fitted.stated if known[0] else fitted.stated._replace(start=None))
     paths = draw_paths(earlier, series.positions[rows], series.sizes[rows])
-    return Trial(rows, paths.fan("seen", interval), paths.fan("totals", interval)[:, -1])
+    return Backtest(rows, paths.fan("seen", interval), paths.fan("totals", interval)[:, -1])
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
     outlook: Outlook
-    trials: list[Trial]
+    trials: list[Backtest]
     length: int
 
     @property

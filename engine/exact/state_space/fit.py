@@ -27,8 +27,6 @@ from engine.exact.state_space.strongest import strongest_step
 from engine.exact.state_space.weighing import Weighing, weigh
 from engine.figures.marks import Values
 
-__all__ = ["DRAWS", "SeriesFit"]
-
 _SEASON_LOG_ODDS = np.log(10)  # for a claim
 
 
