@@ -19,6 +19,7 @@ from engine.tables.contents import Contents
 from engine.tables.derived import cells_at
 from engine.tables.grid import Progress
 from engine.tables.notation import Notation
+from engine.tables.profile import amounts
 from engine.tables.reading import AS_FOUND, SUFFIXES, Reading, read_table, reading_of, reloaded, with_reading
 from engine.tables.table import Files, Source, Table
 from engine.wording.nouns import ROW, listed
@@ -111,6 +112,34 @@ def add_rows(table: Table, path: Path, progress: Progress | None = None) -> Adde
         # The file was written over, so the earlier rows now exist only here, and a reload has to ask first.
         return added._replace(table=replace(added.table, edited=True))
     return added._replace(table=replace(added.table, files=table.files._replace(added=(*table.files.added, path))))
+
+
+def add_rows_of(table: Table, later: Table, progress: Progress | None = None) -> Added:
+    """As `add_rows`, for an export that has been read.
+
+    Rows that were pasted, or read in a way of their own, cannot be had again by a reload, so they count as edits.
+    """
+    if later.source and later.source.path and reading_of(later) == reading_of(table):
+        return add_rows(table, later.source.path, progress)
+    added = _merged(table, later)
+    return added._replace(table=table if added.table.key == table.key else replace(added.table, edited=True))
+
+
+def has_columns_of(later: Table, table: Table) -> bool:
+    own = [name for name in table.names if not (table.files.appended and name in FILE_COLUMNS)]
+    return bool(own) and all(map(later.has, own))
+
+
+def carries_on(later: Table, table: Table) -> bool:
+    """Whether its dates both start and end later, as next week's do. An export of the whole history starts as early."""
+    if not has_columns_of(later, table):
+        return False
+    for name in filter(later.has, table.names):
+        columns = table.column(name), later.column(name)
+        if all(column.kind == "date" for column in columns):
+            old, new = (times[~np.isnan(times)] for times in map(amounts, columns))
+            return bool(len(old) and len(new) and new.min() > old.min() and new.max() > old.max())
+    return False
 
 
 def following(table: Table, folder: Path | None, progress: Progress | None = None) -> Table:

@@ -11,7 +11,8 @@ from engine.tables.sources import files_of, followed_folders
 from engine.tables.table import Table
 from gui.session.job import JobQueue
 from gui.session.workspace import Workspace
-from gui.tables.renewing import Renewed, announce, read_again, replayed
+from gui.tables.renewal import Renewed, announce, replayed
+from gui.tables.renewing import read_again
 
 _QUIET_MS = 1000  # for which the files must stay as they are, since one that is being copied is not yet whole
 Listing = frozenset[tuple[Path, int, int]]  # each file, with its size and the time of its last change

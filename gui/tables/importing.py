@@ -10,20 +10,25 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.contract.recipe import Recipe
 from engine.project.document import Document
+from engine.project.evident_question import evident_analysis
 from engine.project.examples import question_order, starter
 from engine.running.catalogue import analysis_named
 from engine.running.sharing import has_room_for, observations_input, suits, with_table
 from engine.tables.reading import SUFFIXES, preview_file, preview_text
+from engine.tables.sources import add_rows_of, carries_on, has_columns_of
 from engine.tables.steps.offers import step_offers
 from engine.tables.table import Table
+from gui.session.job import Report
 from gui.session.workspace import Workspace
 from gui.tables.preview import PreviewDialog, Reader
+from gui.tables.renewal import Renewed, renew
 from gui.widgets.messages import tell
 
 _KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 # Uses of a table, beside a new analysis by its name
 _SELECTED = ""
 _NOWHERE = None
+_ADDED = "+"
 _MOST_ROWS_SEARCHED = 100_000  # for a step to offer, while the window waits
 
 
@@ -57,17 +62,37 @@ def _preview(parent: QWidget, workspace: Workspace, title: str, reader: Reader) 
     dialog = PreviewDialog(parent.window(), title, "Import")
     recipe = None if workspace.table else workspace.recipe
     from_its_inputs = parent is not parent.window()
-    dialog.offer_uses(
-        _uses(recipe), lambda table: _SELECTED if from_its_inputs else _likely_use(workspace.document, recipe, table)
-    )
-    dialog.confirmed.connect(partial(_use, workspace))
+    in_use = recipe.data if recipe else workspace.table
+
+    def likely(table: Table) -> str | None:
+        if in_use is not None and carries_on(table, in_use):
+            return _ADDED
+        return _SELECTED if from_its_inputs else _likely_use(workspace.document, recipe, table)
+
+    def use(table: Table, chosen: str | None) -> None:
+        if in_use is not None and chosen == _ADDED:
+            renew(parent, workspace, in_use, partial(_with_rows_of, in_use, table))
+        else:
+            _use(workspace, table, chosen)
+
+    dialog.offer_uses(partial(_uses, recipe, in_use), likely)
+    dialog.confirmed.connect(use)
     dialog.read(reader)
     dialog.open()
     return dialog
 
 
-def _uses(recipe: Recipe | None) -> dict[str | None, str]:
-    uses: dict[str | None, str] = {_SELECTED: recipe.name} if recipe and observations_input(recipe) else {}
+def _with_rows_of(table: Table, later: Table, report: Report) -> Renewed:
+    added = add_rows_of(table, later, report)
+    return added.table, added.in_words
+
+
+def _uses(recipe: Recipe | None, in_use: Table | None, table: Table) -> dict[str | None, str]:
+    uses: dict[str | None, str] = {}
+    if in_use is not None and has_columns_of(table, in_use):
+        uses[_ADDED] = f"{in_use.name}: add these rows to it"
+    if recipe and observations_input(recipe):
+        uses[_SELECTED] = recipe.name if in_use is None else f"{recipe.name}, in place of {in_use.name}"
     for name in table_analyses():
         uses[name] = f"New analysis: {analysis_named(name).question} ({analysis_named(name).title})"
     return uses | {_NOWHERE: "No analysis yet: show the table"}
@@ -88,8 +113,13 @@ def _likely_use(document: Document, recipe: Recipe | None, table: Table) -> str 
         if has_room_for(recipe, table, starter(recipe.analysis)):
             return _SELECTED
         common = [recipe.analysis, *common]
-    if document.table(table.id) or (table.rows <= _MOST_ROWS_SEARCHED and step_offers(table)):
+    if document.table(table.id):
         return _NOWHERE
+    if table.names and table.rows <= _MOST_ROWS_SEARCHED:
+        if evident := evident_analysis(table):
+            return evident
+        if step_offers(table):
+            return _NOWHERE
     return next((name for name in common if table.names and suits(starter(name), table)), _NOWHERE)
 
 

@@ -44,7 +44,8 @@ class PreviewDialog(Dialog):
         self._reader: Reader | None = None
         self._reading = AS_FOUND
         self._use: Any = None
-        self._offered: Mapping[Any, str] = {}
+        self._use_is_chosen = False
+        self._offered: Callable[[Table], Mapping[Any, str]] | None = None
         self._likely: Callable[[Table], Any] | None = None
         self.jobs = JobQueue(self)
         self.view = CellsView("Preview", editable=False)
@@ -104,7 +105,7 @@ class PreviewDialog(Dialog):
         self.view.changed.connect(self._show_place)
         self.view.selectionModel().selectionChanged.connect(self._offer_leaving_out)
 
-    def offer_uses(self, uses: Mapping[Any, str], likely: Callable[[Table], Any]) -> None:
+    def offer_uses(self, uses: Callable[[Table], Mapping[Any, str]], likely: Callable[[Table], Any]) -> None:
         """Until the user chooses one, `likely` does."""
         self._offered = uses
         self._likely = likely
@@ -112,13 +113,16 @@ class PreviewDialog(Dialog):
         self._uses_row.show()
 
     def _show_use(self, table: Table) -> None:
-        if self._likely is not None:
+        if self._offered is None or self._likely is None:
+            return
+        offered = self._offered(table)
+        if not (self._use_is_chosen and self._use in offered):
             self._use = self._likely(table)
-            self._uses.show_choices(self._offered, self._use)
+        self._uses.show_choices(offered, self._use)
 
     def _choose_use(self, use: object) -> None:
         self._use = use
-        self._likely = None
+        self._use_is_chosen = True
 
     def read(self, reader: Reader) -> None:
         self._reader = reader

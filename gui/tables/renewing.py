@@ -5,25 +5,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QWidget
 
-from engine.errors import InputError
 from engine.tables.sources import add_rows, first_file_in, following, reread
 from engine.tables.table import Files, Table
 from engine.wording.nouns import ROW
 from gui.session.job import Report
-from gui.session.waiting import wait_for
 from gui.session.workspace import Workspace
 from gui.tables.importing import choose_data_file, import_file
+from gui.tables.renewal import Renewed, renew
 from gui.widgets.file_dialogs import DialogAnswer, Role, ask, choose_folder
 from gui.widgets.messages import tell
 
-Renewed = tuple[Table, str]  # with a sentence on what changed
-_MESSAGE_MS = 8000
-
 
 def reload_table(parent: QWidget, workspace: Workspace, table: Table) -> None:
-    _unless_edits_are_kept(parent, table, partial(_renew, parent, workspace, table, partial(read_again, table)))
+    _unless_edits_are_kept(parent, table, partial(renew, parent, workspace, table, partial(read_again, table)))
 
 
 def use_another_file(parent: QWidget, workspace: Workspace, table: Table) -> None:
@@ -32,7 +28,7 @@ def use_another_file(parent: QWidget, workspace: Workspace, table: Table) -> Non
     def use(path: Path) -> None:
         assert table.source is not None
         moved = replace(table, source=table.source._replace(path=path.absolute()), files=Files())
-        _unless_edits_are_kept(parent, table, partial(_renew, parent, workspace, table, partial(read_again, moved)))
+        _unless_edits_are_kept(parent, table, partial(renew, parent, workspace, table, partial(read_again, moved)))
 
     choose_data_file(parent, workspace.document, use)
 
@@ -42,7 +38,7 @@ def add_rows_from_file(parent: QWidget, workspace: Workspace, table: Table) -> N
         added = add_rows(table, path, report)
         return added.table, added.in_words
 
-    choose_data_file(parent, workspace.document, lambda path: _renew(parent, workspace, table, partial(add, path)))
+    choose_data_file(parent, workspace.document, lambda path: renew(parent, workspace, table, partial(add, path)))
 
 
 def follow_folder(parent: QWidget, workspace: Workspace, table: Table) -> None:
@@ -68,7 +64,7 @@ def _follow(parent: QWidget, workspace: Workspace, table: Table, folder: Path) -
         fresh = following(table, folder, report)
         return fresh, f'"{table.name}" now follows the folder "{folder.name}": {_rows_in_words(table, fresh)}.'
 
-    _renew(parent, workspace, table, follow)
+    renew(parent, workspace, table, follow)
 
 
 def read_again(table: Table, report: Report) -> Renewed:
@@ -91,30 +87,3 @@ def _unless_edits_are_kept(parent: QWidget, table: Table, go_on: Callable[[], ob
     keep = DialogAnswer("Keep my edits", role=Role.RejectRole)
     discard = DialogAnswer("Discard edits and reload", go_on, Role.DestructiveRole)
     ask(parent.window(), f'"{table.name}" has edits that its file lacks.', "Reloading discards them.", keep, discard)
-
-
-def replayed(work: Callable[[Report], Renewed], report: Report) -> Renewed:
-    """Runs the steps too, which would otherwise be left to the GUI thread."""
-    fresh, words = work(report)
-    return fresh, f"{words} A step now fails." if fresh.replay.failure else words
-
-
-def announce(window: QWidget, text: str) -> None:
-    if isinstance(window, QMainWindow):
-        window.statusBar().showMessage(text, _MESSAGE_MS)
-
-
-def _renew(parent: QWidget, workspace: Workspace, table: Table, work: Callable[[Report], Renewed]) -> None:
-    window = parent.window()
-
-    def finish(renewed: Renewed) -> None:
-        if table in workspace.document.tables:
-            workspace.renew_table(renewed[0])
-            announce(window, renewed[1])
-        else:
-            tell(window, "The table has no new rows", "It was edited while the file was being read. Try again.")
-
-    def refuse(error: InputError) -> None:
-        tell(window, "The table has no new rows", f"{error.message}\n\nIts rows here are as they were.")
-
-    wait_for(window, f'Reading "{table.name}"…', partial(replayed, work), finish, refuse)

@@ -1,5 +1,6 @@
 import threading
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -203,3 +204,42 @@ def test_unrelated_numbers_are_not_taken_for_a_rate(user, tmp_path):
     assert all(
         recipe.data is None or recipe.data.name != "homes.csv" for recipe in user.window.workspace.document.recipes
     )
+
+
+def daily(first, count, between=","):
+    days = np.datetime64("2025-03-03") + np.arange(first, first + count)
+    orders = np.random.default_rng(first).poisson(200, count)
+    return "\n".join([f"day{between}orders", *(f"{day}{between}{n}" for day, n in zip(days, orders, strict=True))])
+
+
+def test_a_daily_figure_is_tracked_and_next_weeks_file_adds_to_it(user, tmp_path):
+    import_file(user, tmp_path / "orders.csv", daily(0, 60))
+    assert (user.recipe.analysis, user.finding().rows_used) == ("tracking", 60)
+    import_file(user, tmp_path / "next week.csv", daily(60, 7))
+    user.until(lambda: "Added 7 rows" in user.window.statusBar().currentMessage())
+    assert (user.finding().rows_used, user.recipe.data.edited) == (67, False)
+    assert [path.name for path in user.recipe.data.files.added] == ["next week.csv"]
+    user.undo()
+    assert user.finding().rows_used == 60
+
+
+def test_next_weeks_rows_can_be_pasted(user, tmp_path):
+    import_file(user, tmp_path / "orders.csv", daily(0, 60))
+    QApplication.clipboard().setText(daily(60, 7, "\t"))
+    user.window.sidebar.list.setFocus()
+    user.press(Qt.Key.Key_V, CONTROL)
+    confirm(user)
+    user.until(lambda: "Added 7 rows" in user.window.statusBar().currentMessage())
+    assert (user.finding().rows_used, user.recipe.data.edited) == (67, True)
+
+
+def test_a_file_takes_a_tables_place_if_it_has_the_whole_history_or_is_told_to(user, tmp_path):
+    import_file(user, tmp_path / "north.csv", daily(0, 60))
+    import_file(user, tmp_path / "south.csv", daily(0, 70))
+    assert (user.recipe.data.name, user.finding().rows_used) == ("south.csv", 70)
+    (path := tmp_path / "later.csv").write_text(daily(70, 30))
+    drop(user, path)
+    preview(user)
+    choose(user, "Use it in", "north, in place of south.csv")
+    confirm(user)
+    assert user.finding().rows_used == 30
