@@ -5,7 +5,7 @@ from functools import partial
 
 from engine.analyses.impact.checks import impact_checks
 from engine.analyses.impact.fit import Impact, ImpactProblem, fit_impact
-from engine.analyses.impact.inputs import END, OBSERVATIONS, OUTCOME, START, TREATED, as_measured
+from engine.analyses.impact.inputs import ACTION, END, OBSERVATIONS, OUTCOME, START, TREATED, as_measured
 from engine.analyses.impact.problem import read_problem
 from engine.analyses.impact.sentences import TOTAL, ImpactWording
 from engine.analyses.impact.views import before_page, effect_page, impact_page, placebo_page
@@ -39,7 +39,7 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
 
     def cards(self, recipe: Recipe) -> Sequence[Card]:
         periods = [SettingsInput([PER, COMBINE])] if recipe.data is not None else []
-        further = [WordsInput([OUTCOME]), SettingsInput([PERIOD, INTERVAL, ASSUMPTIONS])]
+        further = [WordsInput([OUTCOME, ACTION]), SettingsInput([PERIOD, INTERVAL, ASSUMPTIONS])]
         return [
             Card("Observations", [OBSERVATIONS, *periods]),
             Card("Your question", [SettingsInput([START, END])]),
@@ -59,7 +59,9 @@ class ImpactOfAnAction(Analysis[ImpactProblem, Impact]):
     def present(self, recipe: Recipe, problem: ImpactProblem, fit: Fit[Impact]) -> Finding:
         impact, series = fit.result, problem.panel.series
         group = with_column_words(recipe).noun("group", "group")
-        wording = ImpactWording(problem, impact, Speech.of(as_measured(recipe), series), INTERVAL.read(recipe), group)
+        action = recipe.noun(ACTION.key, ACTION.default).one
+        speech = Speech.of(as_measured(recipe), series)
+        wording = ImpactWording(problem, impact, speech, INTERVAL.read(recipe), group, action)
         return Finding(
             headline=wording.headline(),
             detail=wording.detail(),

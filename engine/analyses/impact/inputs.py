@@ -16,6 +16,7 @@ START = Moment("start", "It started", tip="The first date that it could have aff
 END = Moment("end", "Count up to", tip="The last date to count.", empty="the last row")
 TREATED = LabelsSetting("treated", "Got it")
 OUTCOME = Word("outcome", "What is measured", "value")
+ACTION = Word("action", "What was done", "action")
 
 _VALUE = Role(
     "value",

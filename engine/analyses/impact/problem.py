@@ -7,12 +7,14 @@ import numpy as np
 from engine.analyses.impact.controls import Controls
 from engine.analyses.impact.fit import ImpactProblem
 from engine.analyses.impact.inputs import END, START
+from engine.analyses.impact.markers import start_choice
 from engine.analyses.impact.reading import FEWEST_BEFORE, PanelData, read_panel
 from engine.bases.series.calendar import DAY
 from engine.bases.series.events import EVENTS, CalendarEvent
 from engine.bases.series.fitting import FittedSeries, Stated
 from engine.bases.series.reading import TimeSeries
 from engine.contract.assumptions import Policy
+from engine.contract.choices import UnchosenError
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.wording.dates import spelt_date
@@ -30,7 +32,10 @@ def _first(recipe: Recipe, panel: PanelData) -> int:
     start = START.time(recipe, calendar)
     if start is None:
         message = f"When did it start? It needs the first {what} that it could have affected. {choose}"
-        raise InputError(f"{message} You can then drag it on the plot.", field=START.field)
+        message += " You can then drag it on the plot."
+        if choice := start_choice(recipe, calendar):
+            raise UnchosenError(message, START.field, choice)
+        raise InputError(message, field=START.field)
     ends = calendar.times(series.positions + 1) - 1 if panel.gathered else times
     first = int(np.searchsorted(ends, start))
     if first == len(times):

@@ -19,6 +19,7 @@ from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 
 FEWEST_BEFORE = 6
+UNTREATED = ("control", "holdout", "untreated", "comparison")  # labels that say so themselves
 _MOST_CELLS = 5_000_000  # dates times groups
 _MOST_GROUPS = 5000
 _MOST_LOST = 0.15  # of the dates, for the gaps in the controls
@@ -104,6 +105,8 @@ def _refuse_too_many(series: TimeSeries, count: int, role: str) -> None:
 def _treated(stated: Sequence[str] | None, names: Sequence[str], column: str, counts: np.ndarray) -> list[int]:
     if stated is None and (evident := evident_success(names)):
         stated = [name for name in names if meaning(name) == evident]
+    if stated is None and len(names) == 2 and sum(meaning(name) in UNTREATED for name in names) == 1:
+        stated = [name for name in names if meaning(name) not in UNTREATED]
     if not stated:
         message = f'Say which labels of "{column}" got it.'
         message += f" It has {listed([quoted(name) for name in names], 8)}."

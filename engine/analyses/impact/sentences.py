@@ -5,6 +5,7 @@ from functools import cached_property
 
 from engine.analyses.impact.counterfactual import Counterfactual
 from engine.analyses.impact.fit import Impact, ImpactProblem
+from engine.analyses.impact.reading import UNTREATED
 from engine.bases.series.calendar import Calendar
 from engine.bases.series.flows import names_reading
 from engine.bases.series.speech import Speech
@@ -23,6 +24,7 @@ from engine.wording.numbers import LIFT, MINUS, PERCENT
 
 EFFECT, TOTAL, LIFT_KEY = Key("effect"), Key("total_effect"), Key("lift")
 _EARLIER_DATE = Noun.of("earlier date")
+_ARMS = ("test", "treated", "treatment", "pilot", "exposed", *UNTREATED)
 _MOST_NAMED = 3
 _SHORTLY = 14  # points
 
@@ -38,6 +40,7 @@ class ImpactWording:
     speech: Speech
     interval: float
     group: Noun
+    action: str
 
     @property
     def calendar(self) -> Calendar:
@@ -87,17 +90,23 @@ class ImpactWording:
         text = summary.roughly(abs(summary.median))
         return text if summary.quantity.unit.percent else amount(text, self.speech.measured_in) + self.speech.per
 
+    def _spoken(self, label: str, longest: int = 30) -> str:
+        """Such as "North", "region 3" or "the test group"."""
+        if label.lower() in _ARMS:
+            return f"the {label.lower()} {self.group.one}"
+        return spoken_group(label, self.group.one, longest)
+
     def names(self, places: tuple[int, ...] | list[int]) -> str:
         panel = self.problem.panel
         names = [panel.names[at] for at in places]
         if names == ["controls"]:  # as typed rows have it
             return "the control"
-        said = [spoken_group(name, self.group.one) if panel.treated else named(spaced(name), 30) for name in names]
+        said = [self._spoken(name) if panel.treated else named(spaced(name), 30) for name in names]
         return listed(said, _MOST_NAMED + 1)
 
     @property
     def subject(self) -> str:
-        treated = [spoken_group(name, self.group.one, 24) for name in self.problem.panel.treated]
+        treated = [self._spoken(name, 24) for name in self.problem.panel.treated]
         if not treated:
             return self.speech.subject
         where = listed(treated) if len(treated) <= _MOST_NAMED else self.group.counted(len(treated))
@@ -114,18 +123,19 @@ class ImpactWording:
     def headline(self) -> str:
         start, leading = self.calendar.name(self.times[0]), self.leading
         up = leading.median > 0
+        action = f"the {self.action.removeprefix('the ')}"
         doubtful = self.names(self.problem.controls.suspects.doubtful)
         if self.hangs_on_controls and not self.impact.claimed:
-            return f"The answer depends on whether the action also affected {doubtful}, which changed at the same time."
+            return f"The answer depends on whether {action} also affected {doubtful}, which changed at the same time."
         if self.impact.claimed:
             were = "were" if self.speech.plural else "was"
             size = "" if self.hangs_on_controls else f"about {self._size(leading)} "
             side = "higher" if up else "lower"
-            return f"From {start}, {self.subject} {were} {size}{side} than without the action."
+            return f"From {start}, {self.subject} {were} {size}{side} than without {action}."
         if self.impact.outcome.beyond_chance:
             moved = "raised" if up else "lowered"
-            return f"The action may have {moved} {self.subject} from {start}, but that could be chance."
-        return f"There is no clear sign that the action changed {self.subject} from {start}."
+            return f"{capitalised(action)} may have {moved} {self.subject} from {start}, but that could be chance."
+        return f"There is no clear sign that {action} changed {self.subject} from {start}."
 
     def _how_much(self) -> str:
         if self.hangs_on_controls:

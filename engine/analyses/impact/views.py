@@ -147,7 +147,7 @@ def impact_page(wording: ImpactWording, recipe: Recipe, picks: Picks) -> Page:
     panels.append(_running_total(wording, length, panel.x))
     averages = f" Each point is the average of {calendar.stretch(length)}." if length > 1 else ""
     caption = f"Shading is the {PERCENT.exact(wording.interval)} range.{averages}"
-    description = f"{wording.speech.axis} over time against what it would have been without it, and the effect so far."
+    description = f"{wording.speech.axis}, against what would have happened anyway, and the effect so far."
     return Page(Figure(panels, description, heights=(5, 2)), None, caption, drags=drags, hint="Drag the dotted line.")
 
 
