@@ -8,6 +8,7 @@ from engine.checks.work import Resumable
 from engine.contract.finding import Finding, Page, Picks
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
+from engine.project.examples import starter
 from engine.reports.plates import retouched
 from engine.reports.progress import Progress, unwatched
 from engine.running.catalogue import analysis_named
@@ -17,7 +18,19 @@ ESTIMATES = "Table"  # the view that every full report has
 
 
 def name_of(recipe: Recipe) -> str:
-    return one_line(recipe.name) or analysis_named(recipe.analysis).title
+    """A name such as "New experiment" is not fit to head a page, so the question stands in for it."""
+    analysis = analysis_named(recipe.analysis)
+    name = one_line(recipe.name)
+    if name.startswith("New ") and name == starter(recipe.analysis).name:
+        return analysis.question
+    return name or analysis.title
+
+
+def usual_title(recipe: Recipe) -> str:
+    """Of a report on it alone. The name of a data file, such as "export_2", tells a reader nothing."""
+    source = recipe.data.source if recipe.data is not None else None
+    named_by_file = source is not None and source.path is not None and recipe.name == source.path.stem
+    return analysis_named(recipe.analysis).question if named_by_file else name_of(recipe)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLocale, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QLineEdit, QWidget
 
 from engine.errors import InputError
-from engine.reports.chapter import name_of
+from engine.reports.chapter import name_of, usual_title
 from engine.reports.options import FORMS, PAPER_SIZES, ReportOptions
 from engine.reports.saving import REPORT_FORMATS, SLIDES, ReportPreview
 from engine.wording.chances import shortened
@@ -160,7 +160,7 @@ class ReportDialog(QDialog):
         recipes = self._source.recipes
         ticked = self._list.ticked
         current = self._list.current
-        usual = name_of(recipes[ticked[0]]) if len(ticked) == 1 else self._project_name
+        usual = usual_title(recipes[ticked[0]]) if len(ticked) == 1 else self._project_name
         if usual != self._usual_title and not (self._title.isModified() and self.isVisible()):
             self._title.setText(usual)  # a typed title lasts until the dialog opens on another subject
         self._usual_title = usual

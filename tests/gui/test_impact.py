@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QFileDialog
 
 from engine.project.examples import example, starter
+from engine.reports.chapter import name_of, usual_title
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.wording.dates import spelt_date
@@ -60,3 +61,21 @@ def test_a_start_outside_the_data_is_explained_beside_its_field(open_window):
     user.finding()
     user.type("It started", "2028-01-01")
     assert "after the last row" in user.error()
+
+
+def test_a_table_that_marks_its_campaign_needs_one_answer(user, tmp_path):
+    rows = ["week,region,group,campaign,sales"]
+    for week, region, sales in zip(SALES["week"], SALES["region"], SALES["sales"], strict=True):
+        treated = region in ("North", "South")
+        running = treated and START <= week <= weeks(39)[-1]
+        rows.append(f"{week},{region},{'test' if treated else 'control'},{running:d},{sales:.0f}")
+    import_file(user, tmp_path / "export_2.csv", "\n".join(rows))
+    user.candidates()
+    assert user.asked == "When did it start?"
+    user.answer("campaign")
+    assert (user.recipe.options["start"], user.recipe.options["end"]) == (START, weeks(39)[-1])
+    low, high = user.belief("lift").eti(0.95)
+    assert low < 0.1 < high
+    assert user.headline.startswith("From 4 Aug 2025, sales in the test group were about")
+    assert user.headline.endswith("higher than without the campaign.")
+    assert usual_title(user.recipe) == name_of(starter("impact")) == "Did it make a difference from this date?"
