@@ -2,10 +2,22 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.experiment.fit import Readout
+from engine.analyses.experiment.fit import Difference, Readout
+from engine.analyses.experiment.sentences import who
 from engine.wording.nouns import listed
 
 _MOST_NAMED = 4
+
+
+def _worst_hit(found: Readout, arms: Sequence[int]) -> list[Difference]:
+    """The segments in which these arms do clear harm, unlike in the rest."""
+    hit = []
+    for each in found.differences:
+        effect = found.effect_in(each.metric, each.variation, each.variation.odd_one)
+        harms = each.metric.is_judged and effect.excludes_zero and not each.metric.welcomes(effect.estimate)
+        if each.arm in arms and harms:
+            hit.append(each)
+    return hit
 
 
 def advice(found: Readout) -> str:
@@ -18,6 +30,7 @@ def advice(found: Readout) -> str:
         steps.append(f"Roll out {names(winners[:1])}, and keep watching the same metrics.")
     if harmful:
         steps.append(f"Stop showing {names(harmful)}, and find the cause of the harm before you try again.")
+        steps += [f"Look first at {who(found, each)}." for each in _worst_hit(found, harmful)[:1]]
     if unclear and not winners:
         steps.append(f"To settle {names(unclear)}, keep the experiment running, if the answer is worth the wait.")
     if flat and not winners:

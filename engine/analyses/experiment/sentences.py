@@ -125,7 +125,13 @@ def detail(found: Readout) -> str:
     arm = found.featured
     reasons = {"ship": _guardrails, "wait": _so_far, "flat": _so_far}
     sentences = [reasons[found.advice[arm]](found, arm)] if found.advice[arm] in reasons else []
-    sentences += [_side_effects(found, arm), _segments(found), *_other_arms(found), _saving(found)]
+    sentences += [
+        _side_effects(found, arm),
+        _forgone(found, arm),
+        _segments(found),
+        *_other_arms(found),
+        _saving(found),
+    ]
     return " ".join(filter(None, [*sentences, _assumptions(found)]))
 
 
@@ -182,6 +188,14 @@ def _side_effects(found: Readout, arm: int) -> str:
     unwelcome = [each for each in secondary if each.result.harm or (each.result.gain and not each.metric.directed)]
     harms = [*stops[named:], *unwelcome]
     return f"It also {_all_moves(harms, _MOST_NAMED)}." if harms else ""
+
+
+def _forgone(found: Readout, arm: int) -> str:
+    """What is given up by stopping an arm, where the headline names no gain."""
+    if found.advice[arm] != "stop" or found.scores[found.primary][arm].result.gain:
+        return ""
+    gains = [each for each in found.of_arm(arm, SECONDARY) if each.result.gain and each.metric.directed]
+    return f"On the other hand, it {_all_moves(gains, 1)}." if gains else ""
 
 
 def halves_words(found: Readout, metric: Metric, arm: int) -> str:
@@ -282,7 +296,7 @@ def key_figures(found: Readout) -> list[KeyFigure]:
         own, base = level_words(measured, measured.levels, arm, found.control)
         label = f"{capitalised(metric.words)} with {found.spoken(arm)}"
         likely = level_range(measured, measured.levels, arm, found.interval)
-        figures.append(KeyFigure(label, own, _level_tip(found), f"{likely}, vs {base}"))
+        figures.append(KeyFigure(label, own, _level_tip(found), f"{likely}; control {base}"))
     if (difference := leading_difference(found)) is None:
         effect = found.scores[found.primary][arm].effect
         ends = range_line(effect.range, found.interval)
@@ -294,7 +308,7 @@ def key_figures(found: Readout) -> list[KeyFigure]:
     label = f"{capitalised(difference.metric.words)} for {who(found, difference)}"
     likely = level_range(measured, levels, difference.arm, found.interval)
     tip = f"With {found.spoken(difference.arm)}. {_level_tip(found)}"
-    return [*figures, KeyFigure(label, own, tip, f"{likely}, vs {base}")]
+    return [*figures, KeyFigure(label, own, tip, f"{likely}; control {base}")]
 
 
 def _level_tip(found: Readout) -> str:

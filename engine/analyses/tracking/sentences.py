@@ -233,10 +233,21 @@ class TrackingWording:
     def advice(self) -> str:
         ahead = self._ahead_figure()
         when = f"for the {self.next_stretch}" if self.outlook.adds_up or self.outlook.of_total else f"by {self.end}"
-        return (
-            f"Plan on about {ahead.value} {when}, and leave room for anything from {ahead.range}. "
-            "Look into any new figure that falls outside the forecast."
-        )
+        size = ahead.value
+        if self.outlook.series.kind == "counts":
+            size = size.replace("in all", self.speech.subject)
+        return f"Plan on about {size} {when}, and leave room for anything from {ahead.range}. {self._to_look_into()}"
+
+    def _to_look_into(self) -> str:
+        """The unusual last point, or else the step that the level now rests on."""
+        calendar, times = self.outlook.series.calendar, self.outlook.series.times
+        if self._latest:
+            return f"Find out what happened {calendar.at(times[-1])}."
+        steps = [each for each in self.outlook.story.episodes if each.kind == "step" and each.claimed]
+        if not steps or steps[-1].known:
+            return "Add new rows as they come, to see whether anything has changed."
+        move = "rise" if steps[-1].up else "drop"
+        return f"Find out what caused the {move} around {calendar.name(times[steps[-1].first])}."
 
     def _last_figures(self) -> list[KeyFigure]:
         outlook = self.outlook
@@ -249,6 +260,8 @@ class TrackingWording:
         word, value, expected = self._last
         period = outlook.series.calendar.period.one
         label = f"This {period} so far" if outlook.series.is_under_way else f"Last {period}"
+        if self._for_its_kind.startswith(" for a ") and not outlook.series.is_under_way:
+            label += f",{self._for_its_kind.removeprefix(' for')}"  # which explains a figure far from the level
         return [KeyFigure(label, capitalised(word), self.last_point(), f"{value}, against {expected}")]
 
     def key_figures(self) -> list[KeyFigure]:

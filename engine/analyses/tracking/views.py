@@ -103,7 +103,8 @@ def now_page(wording: TrackingWording, picks: Picks) -> Page:
     dots = f"Dots are {'averages of ' if averaged else ''}{period.many}"
     taken_out = f", without {toggles[0].label.removeprefix('Show ')}" if toggles and not as_seen else ""
     shading = f"Shading is the {PERCENT.exact(outlook.interval)} range: lighter for single {period.many}."
-    figure = Figure([panel], f"{wording.speech.axis} over time, with the underlying level and a forecast.")
+    forecast = f"a forecast. The dotted line ends the {wording.next_stretch}"
+    figure = Figure([panel], f"{wording.speech.axis} over time, with the underlying level and {forecast}.")
     return Page(figure, caption=f"{dots}{taken_out}. {shading}", controls=toggles, drags=drags)
 
 

@@ -559,3 +559,14 @@ def test_any_table_gives_finite_words_on_every_tab_or_a_refusal(seed):
         assert all(check.picture() is None or check.picture().panels for check in found.checks)
         json.dumps(result_object(found), allow_nan=False)
     assert answered >= 4
+
+
+def test_advice_to_stop_says_what_is_given_up_and_where_the_harm_lies():
+    columns = {"group": np.tile(arms(3000), 2), "platform": np.repeat(["Android", "Web"], 6000)}
+    columns |= {"y": exactly(3000, 0.1, 0.1, 0.1, 0.1), "crashed": exactly(3000, 0.02, 0.12, 0.02, 0.02)}
+    renewals = {"column": "renewed", "role": "secondary", "higher_is_better": True}
+    renewed = exactly(3000, 0.2, 0.3, 0.2, 0.3)
+    found = read_out([PRIMARY, CRASHES, renewals], {"segments": ["platform"]}, renewed=renewed, **columns)
+    assert found.headline.startswith("Don’t ship B")
+    assert "On the other hand, it lifts renewals by 50%." in found.detail
+    assert found.advice.endswith("Look first at rows with platform “Android”.")

@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
@@ -287,3 +289,10 @@ def test_counts_that_stop_fell_to_zero():
 def test_a_heading_whose_noun_comes_first_is_plural(kind):
     finding = track_column("Units sold", np.random.default_rng(0).poisson(50, 30), kind=kind)
     assert finding.headline.startswith("Units sold are running at about")
+
+
+def test_the_advice_names_what_is_counted_and_the_drop_and_the_last_day_its_weekday(found):
+    drop, last = (date.fromisoformat(str(dates(210)[at])) for at in (168, 209))
+    assert " orders for the next 28 days" in found.advice
+    assert found.advice.endswith(f"Find out what caused the drop around {drop.day} {drop:%b %Y}.")
+    assert labels(found)[-1] == f"Last day, a {last:%A}"
