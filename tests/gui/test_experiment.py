@@ -65,7 +65,7 @@ def test_headings_that_say_nothing_are_set_up_by_hand_within_fifteen_actions(ope
     user.click("Lower is better")  # 8
     tick(user, "Segments", "client")  # 9 to 11
     assert {"harm[died,One click]", "varies[died,One click,client]"} <= set(map(str, user.finding().claims))
-    assert blemishes(user.window) == []
+    user.until(lambda: not blemishes(user.window))  # the finding takes a few turns of the loop to grow by a line
 
 
 def test_a_control_that_no_label_shows_is_asked_for_and_a_column_with_a_role_is_no_metric(open_window, tmp_path):

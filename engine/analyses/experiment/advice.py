@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from engine.analyses.experiment.fit import Difference, Readout
+from engine.analyses.experiment.fit import Readout, SegmentDifference
 from engine.analyses.experiment.sentences import who
 from engine.wording.nouns import listed
 
 _MOST_NAMED = 4
 
 
-def _worst_hit(found: Readout, arms: Sequence[int]) -> list[Difference]:
+def _worst_hit(found: Readout, arms: Sequence[int]) -> list[SegmentDifference]:
     """The segments in which these arms do clear harm, unlike in the rest."""
     hit = []
     for each in found.differences:
