@@ -90,6 +90,8 @@ class MainWindow(QMainWindow):
         self.status.setIndent(6)
         self.status.setMinimumWidth(1)  # a long line must not widen the window
         self.statusBar().addWidget(self.status, 1)
+        # Qt hides it behind a message too, but shows it again when the bar is restyled, on top of the message.
+        self.statusBar().messageChanged.connect(lambda message: self.status.setVisible(not message))
         self.saved_status = label(look="muted")
         self.statusBar().addPermanentWidget(self.saved_status)
         title_bar = QSize(0, self.style().pixelMetric(QStyle.PixelMetric.PM_TitleBarHeight))

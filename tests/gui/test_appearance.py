@@ -148,3 +148,13 @@ def test_a_window_closed_while_presenting_opens_with_its_inputs(open_window):
     later.window.resume()
     later.finding()
     assert later.window.cards.isVisible() and later.window.splitter.sizes()[1] >= panes[1] - 10
+
+
+def test_the_status_does_not_show_through_a_message_while_the_text_is_zoomed(user):
+    user.finding()
+    for _ in range(2):
+        user.press(Qt.Key.Key_Plus, CONTROL)
+        user.finding()
+        assert user.window.statusBar().currentMessage() and not user.window.status.isVisible()
+    user.window.statusBar().clearMessage()
+    assert user.window.status.isVisible()
