@@ -15,6 +15,7 @@ class ColumnChoice(NamedTuple):
     candidates: Sequence[str]
     answer: Callable[[str], Recipe]
     counts: Mapping[str, int] | None = None
+    any_column: bool = True  # whether one that is no candidate can be chosen among the inputs
 
 
 class UnchosenError(InputError):

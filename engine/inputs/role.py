@@ -1,9 +1,10 @@
 """The part that a column plays in an analysis, how a column's name shows that it does, and how to ask for one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engine.tables.labels import evident_success
 from engine.tables.notation import folded
 
 
@@ -162,6 +163,7 @@ class Role(NamedTuple):
     automatic: str = ""  # if the analysis finds a column by itself while none is stated: a sentence on how
     only_if_stated: bool = False  # a column is never taken for it by its name
     as_labels: bool = False  # its columns of numbers can be read as labels; the analysis then has `AS_LABELS`
+    evident_label: Callable[[Sequence[str]], str | None] = evident_success  # the yes, if the labels say so themselves
 
     @property
     def hint(self) -> Hint:

@@ -41,6 +41,7 @@ class OpenQuestion(NamedTuple):
     counts: Mapping[str, int] | None = None
     other_ways: Sequence[Way] = ()
     other_kinds: Sequence[Way] = ()  # of observation, which the table might hold instead
+    any_column: bool = True
 
 
 class UnansweredError(InputError):
@@ -66,11 +67,17 @@ def asking(recipe: Recipe) -> Iterator[None]:
                 raise _which_column(recipe, given, role) from error
         raise
     except UnchosenError as error:
-        text, detail, candidates, answer, counts = error.choice
+        text, detail, candidates, answer, counts, any_column = error.choice
         if recipe.observations is None or not candidates:
             raise
         question = OpenQuestion(
-            text, detail, recipe.observations, candidates, lambda names: answer(names[0]), counts=counts
+            text,
+            detail,
+            recipe.observations,
+            candidates,
+            lambda names: answer(names[0]),
+            counts=counts,
+            any_column=any_column,
         )
         raise UnansweredError(error.message, error.field, question) from error
     except UnclearLabelsError as error:

@@ -15,7 +15,7 @@ from engine.inputs.observations import DATE, ObservationsInput
 from engine.inputs.role import Role
 from engine.inputs.suggestions import is_open, taken_by
 from engine.observations.periods import dates_by_default
-from engine.tables.labels import evident_success, meaning
+from engine.tables.labels import meaning
 from engine.tables.selection import Selection, outline, source_row
 from engine.tables.survey import surveyed
 from engine.tables.table import Table
@@ -167,7 +167,7 @@ class TableUse(Editor[ObservationsInput]):
             contents = contents_of(data, names[0]) if names else None
             labels = contents.present(found.labels) if contents and (found := surveyed(contents)) else []
             wanted = names_in(self.recipe.options.get(role.success_option)) or names_in(
-                evident_success(labels) if labels else None
+                role.evident_label(labels) if labels else None
             )
             meanings = set(map(meaning, wanted))
             present = set(map(meaning, labels))

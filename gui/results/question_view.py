@@ -88,7 +88,7 @@ class QuestionView(QWidget):
         show_text(self._detail, question.detail)
         self._add_tiles(question)
         self._add_ways(question)
-        self._more.setVisible(question.counts is None and bool(self.tiles))
+        self._more.setVisible(question.any_column and question.counts is None and bool(self.tiles))
         for each in (*self.tiles, *self._ways):
             each.show()
         if focused and (first := next(iter([*self.tiles, *self._ways]), None)):

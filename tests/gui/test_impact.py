@@ -72,6 +72,8 @@ def test_a_table_that_marks_its_campaign_needs_one_answer(user, tmp_path):
     import_file(user, tmp_path / "export_2.csv", "\n".join(rows))
     user.candidates()
     assert user.asked == "When did it start?"
+    assert "campaign changes in the week of 4 Aug 2025" in user.texts() and "Any other column" not in user.texts()
+    user.until(lambda: user.named("Got it").currentText() == "test")
     user.answer("campaign")
     assert (user.recipe.options["start"], user.recipe.options["end"]) == (START, weeks(39)[-1])
     low, high = user.belief("lift").eti(0.95)

@@ -1,5 +1,7 @@
 """What an impact analysis asks for: a series, its controls, and when the action began."""
 
+from collections.abc import Sequence
+
 from engine.bases.series.flows import FLOWS
 from engine.bases.series.inputs import KIND, WHEN
 from engine.bases.series.moments import Moment
@@ -9,6 +11,7 @@ from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.observations import Layout, ObservationsInput
 from engine.inputs.role import Hint, Role
+from engine.tables.labels import evident_success, meaning
 from engine.tables.table import Table
 from engine.wording.numbers import PLAIN
 
@@ -17,6 +20,15 @@ END = Moment("end", "Count up to", tip="The last date to count.", empty="the las
 TREATED = LabelsSetting("treated", "Got it")
 OUTCOME = Word("outcome", "What is measured", "value")
 ACTION = Word("action", "What was done", "action")
+UNTREATED = ("control", "holdout", "untreated", "comparison")
+
+
+def evident_treated(labels: Sequence[str]) -> str | None:
+    """The meaning of the label that got it: a yes, or the only one beside such as "control"."""
+    meanings = set(map(meaning, labels))
+    others = meanings.difference(UNTREATED)
+    return others.pop() if len(others) == 1 < len(meanings) else evident_success(labels)
+
 
 _VALUE = Role(
     "value",
@@ -43,6 +55,7 @@ _GROUP = Role(
     ("text", "yes_no", "number"),
     success_option=TREATED.key,
     success_label=TREATED.label,
+    evident_label=evident_treated,
     own_hint=Hint(
         "Which column names the regions or groups?",
         "Some of them got it, and the others show what would have happened anyway.",

@@ -59,8 +59,16 @@ def start_choice(recipe: Recipe, calendar: Calendar) -> ColumnChoice | None:
     markers = {marker.column: marker for marker in _markers(recipe)} if recipe.data is not None else {}
     if not markers:
         return None
-    switches = [f"{mentioned(name)} changes {calendar.at(marker.start)}" for name, marker in markers.items()]
-    detail = f"In your table, {listed(switches, _MOST_NAMED)}. Choose the one that marks it, or type the start."
+    starts = sorted({marker.start for marker in markers.values()})
+    switches = []
+    for start in starts:
+        names = [mentioned(name) for name, marker in markers.items() if marker.start == start]
+        switches.append(f"{listed(names, _MOST_NAMED)} change{'' if names[1:] else 's'} {calendar.at(start)}")
+    detail = f"In your table, {listed(switches, _MOST_NAMED)}. Choose the column that marks it, or type the date."
     return ColumnChoice(
-        "When did it start?", detail, list(markers), lambda name: _marked(recipe, calendar, markers[name])
+        "When did it start?",
+        detail,
+        list(markers),
+        lambda name: _marked(recipe, calendar, markers[name]),
+        any_column=False,
     )

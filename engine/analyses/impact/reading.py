@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analyses.impact.inputs import BY_GROUP, OBSERVATIONS, TREATED, as_measured
+from engine.analyses.impact.inputs import BY_GROUP, OBSERVATIONS, TREATED, as_measured, evident_treated
 from engine.bases.series.inputs import timed_rows
 from engine.bases.series.reading import PER, TimeSeries, read_points
 from engine.contract.recipe import Recipe
@@ -13,13 +13,12 @@ from engine.contract.roles import Roles
 from engine.errors import InputError, UnclearLabelsError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.inputs.arms import place_of
-from engine.tables.labels import evident_success, meaning
+from engine.tables.labels import meaning
 from engine.tables.row_caches import row_cache
 from engine.wording.chances import quoted
 from engine.wording.nouns import listed
 
 FEWEST_BEFORE = 6
-UNTREATED = ("control", "holdout", "untreated", "comparison")  # labels that say so themselves
 _MOST_CELLS = 5_000_000  # dates times groups
 _MOST_GROUPS = 5000
 _MOST_LOST = 0.15  # of the dates, for the gaps in the controls
@@ -103,10 +102,8 @@ def _refuse_too_many(series: TimeSeries, count: int, role: str) -> None:
 
 
 def _treated(stated: Sequence[str] | None, names: Sequence[str], column: str, counts: np.ndarray) -> list[int]:
-    if stated is None and (evident := evident_success(names)):
+    if stated is None and (evident := evident_treated(names)):
         stated = [name for name in names if meaning(name) == evident]
-    if stated is None and len(names) == 2 and sum(meaning(name) in UNTREATED for name in names) == 1:
-        stated = [name for name in names if meaning(name) not in UNTREATED]
     if not stated:
         message = f'Say which labels of "{column}" got it.'
         message += f" It has {listed([quoted(name) for name in names], 8)}."

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from engine.analyses.impact.counterfactual import Counterfactual
 from engine.analyses.impact.fit import Impact, ImpactProblem
-from engine.analyses.impact.reading import UNTREATED
+from engine.analyses.impact.inputs import UNTREATED
 from engine.bases.series.calendar import Calendar
 from engine.bases.series.flows import names_reading
 from engine.bases.series.speech import Speech
