@@ -75,7 +75,7 @@ def test_nothing_can_be_saved_with_no_analysis_ticked(user):
 def test_the_preview_follows_the_figure_title_paper_and_form(user):
     seen = [pages(user)]
     user.named("Figure").setFocus()
-    QTest.keyClick(user.named("Figure"), Qt.Key.Key_End)
+    QTest.keyClicks(user.named("Figure"), "Sens")
     seen.append(pages(user))
     user.type("Title of the report", "Spring")
     seen.append(pages(user))
