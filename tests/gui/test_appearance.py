@@ -66,7 +66,9 @@ def test_zooming_keeps_the_focus_and_a_wrong_entry_with_its_message(user):
     assert QApplication.focusWidget() is user.named(LOW) and user.named(LOW).text() == "lots"
 
 
-def test_the_largest_text_scrolls_the_finding_and_leaves_the_window_its_size(user):
+def test_the_largest_text_scrolls_the_finding_and_leaves_the_window_its_size(open_window):
+    user = open_window(example("checkout-test"))  # its finding is too long to fit in any font
+    user.finding()
     enlarge(user, 7)
     assert THEME.zoom == 200 and user.window.size().toTuple() == (1280, 720)
     assert user.window.pane.scrolling.verticalScrollBar().maximum() > 0

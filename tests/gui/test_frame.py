@@ -90,8 +90,9 @@ def test_a_narrow_window_moves_tabs_under_more_and_never_only_one(open_window):
 
 def test_long_choices_that_start_and_end_alike_show_what_differs(app):
     box = ChoiceBox("Quantity")
-    box.show_choices({name: f"Difference, {name} vs Current" for name in ("Express", "One page")}, "Express")
-    box.resize(120, 30)
+    choices = {name: f"Difference in revenue, {name} vs Current" for name in ("Express", "One page")}
+    box.show_choices(choices, "Express")
+    box.resize(140, 30)
     assert box.in_view(box.currentText()).startswith("…Express")
 
 

@@ -7,6 +7,7 @@ import time
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 
 from engine.project.examples import example
@@ -103,8 +104,9 @@ def test_a_model_error_is_shown_at_its_line(open_window):
     user.finding()
     editor = user.named("Model")
     editor.setFocus()
-    for key in (Qt.Key.Key_Down, Qt.Key.Key_End):
-        QTest.keyClick(editor, key)
+    cursor = QTextCursor(editor.document().findBlockByNumber(1))  # the keys would count wrapped lines
+    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
+    editor.setTextCursor(cursor)
     QTest.keyClicks(editor, " +")
     assert "line 2" in user.error()
     assert editor.document().findBlock(editor.extraSelections()[0].cursor.selectionStart()).blockNumber() == 1

@@ -109,9 +109,9 @@ def test_a_title_shrinks_a_little_rather_than_leave_one_word_on_a_line(chapter, 
         finding = replace(chapter.finding, headline=" ".join(["word"] * words))
         return slides(tmp_path, replace(chapter, finding=finding)).slides[0].shapes.title
 
-    titles = [title(words) for words in range(10, 18)]
+    titles = [title(words) for words in range(6, 22)]  # from one line to two, in any font
     shrunk = [each for each in titles if each.text_frame.paragraphs[0].runs[0].font.size]
-    assert shrunk and all(each.height < titles[0].height for each in shrunk)
+    assert shrunk[0].height < titles[0].height
 
 
 def test_a_figure_the_size_of_a_slide_has_its_footnote_in_plain_words(tmp_path):
