@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.reports.blocks import HeadingBlock, Paragraph, ReportBlock
 from engine.reports.brief import Brief, brief_of
-from engine.reports.chapter import Chapter
+from engine.reports.chapter import Chapter, is_unnamed
 from engine.reports.contents import WARNING, image, key_figures, tables
 from engine.reports.form import ReportForm
 from engine.reports.looks import DocumentLayout, layout_of
@@ -109,8 +109,14 @@ def _room(brief: Brief, layout: DocumentLayout) -> float:
 
 class BriefForm(ReportForm):
     @property
+    def _title_heads_page(self) -> bool:
+        """Whether it is the only analysis's name, or stands in for a name that the user never gave."""
+        recipe = self.chapters[0].recipe
+        return not self.several and (self.title == self.chapters[0].name or is_unnamed(recipe))
+
+    @property
     def header(self) -> str:
-        return "" if self.title == self.chapters[0].name and not self.several else self.title
+        return "" if self._title_heads_page else self.title
 
     @property
     def footer(self) -> str:
@@ -126,6 +132,8 @@ class BriefForm(ReportForm):
 
     def _brief(self, chapter: Chapter, progress: Progress) -> Brief:
         brief = brief_of(chapter, progress)
+        if self._title_heads_page:
+            brief = replace(brief, name=self.title)
         return brief if self.options.notes else replace(brief, notes="")
 
     def _largest_type(self, briefs: Sequence[Brief]) -> DocumentLayout:

@@ -17,20 +17,25 @@ from engine.wording.printable import one_line
 ESTIMATES = "Table"  # the view that every full report has
 
 
+def _has_starters_name(recipe: Recipe) -> bool:
+    return recipe.name.startswith("New ") and recipe.name == starter(recipe.analysis).name
+
+
+def is_unnamed(recipe: Recipe) -> bool:
+    """Whether it is still called such as "New experiment", or after its file. Neither tells a reader anything."""
+    path = recipe.data.source.path if recipe.data is not None and recipe.data.source else None
+    return _has_starters_name(recipe) or (path is not None and recipe.name == path.stem)
+
+
 def name_of(recipe: Recipe) -> str:
-    """A name such as "New experiment" is not fit to head a page, so the question stands in for it."""
+    """A file's name is kept, as it tells several analyses apart."""
     analysis = analysis_named(recipe.analysis)
-    name = one_line(recipe.name)
-    if name.startswith("New ") and name == starter(recipe.analysis).name:
-        return analysis.question
-    return name or analysis.title
+    return analysis.question if _has_starters_name(recipe) else one_line(recipe.name) or analysis.title
 
 
 def usual_title(recipe: Recipe) -> str:
-    """Of a report on it alone. The name of a data file, such as "export_2", tells a reader nothing."""
-    source = recipe.data.source if recipe.data is not None else None
-    named_by_file = source is not None and source.path is not None and recipe.name == source.path.stem
-    return analysis_named(recipe.analysis).question if named_by_file else name_of(recipe)
+    """Of a report on it alone."""
+    return analysis_named(recipe.analysis).question if is_unnamed(recipe) else name_of(recipe)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from engine.reports.options import ReportOptions
 from engine.reports.references import Citations
 from engine.reports.saving import save_report
 from engine.running.batch import compute
+from engine.tables.reading import read_table
 from engine.tables.table import Table
 from main import main
 from tests.engine.reports.reading import squeezed
@@ -143,3 +144,10 @@ def test_the_command_takes_a_form_and_gives_the_full_one_without(tmp_path, optio
     document = docx.Document(tmp_path / "out.docx")
     assert {each.text for each in document.paragraphs} & {"History", "What to do", "References"} == {heading}
     assert document.sections[0].page_width.inches == pytest.approx(inches, abs=0.01)
+
+
+def test_the_title_heads_a_brief_in_place_of_a_data_files_name(tmp_path):
+    (path := tmp_path / "export_2.csv").write_text("successes,trials\n30,100\n")
+    chapter = chapter_of(Recipe("rate", "export_2", data=read_table(path)))
+    (page,), _ = pages_of(tmp_path, chapter, form="brief", title="Spring offer")
+    assert page.count("Spring offer") == 1 and "export_2" not in page
