@@ -177,6 +177,7 @@ class Finding:
     model: str = ""  # for a methods paragraph, such as "Binomial likelihood"
     priors: str = ""  # such as "Beta(2, 2) on the rate"
     data: str = ""  # such as "37 sign-ups out of 120 visitors"
+    premises: str = ""  # the user's own figures that it rests on, as plain sentences for a brief
     source: str = ""  # the columns and the file, which the runner fills in
     selection: str = ""  # which of the table's rows it is about, if not all; likewise
     method: str = ""  # such as "closed form"; a sampled finding gets the sampler's words

@@ -61,6 +61,14 @@ class _Columns:
         return len(self.numbers) > 1 and not codes and not kinds & {"text", "yes_no"}
 
 
+def rating_options(table: Table, place: int) -> dict[str, str] | None:
+    """Those that go with a column of ratings. None if it is not plainly one."""
+    columns = _Columns(table)
+    if place not in columns.ratings(RATING):
+        return None
+    return {"score": "nps"} if place in columns.ratings(RECOMMENDING) else {}
+
+
 def evident_kinds(table: Table) -> list[tuple[str, dict[str, str]]]:
     """Each with the options that go with it, likeliest first. An analysis takes the first that it has."""
     columns = _Columns(table)

@@ -133,7 +133,8 @@ class Ratings(Observations):
         return str(recipe.words.get("outcome", "")).strip() or spoken_heading(recipe, "value") or "rating"
 
     def label(self, recipe: Recipe) -> str:
-        return f"average {self.what(recipe)}"
+        what = self.what(recipe)
+        return f"average {'star rating' if what == 'stars' else what}"
 
     def phrases(self, recipe: Recipe, observed: Observed) -> Phrases:
         label = self.label(recipe)

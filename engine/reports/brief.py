@@ -76,6 +76,7 @@ def _advice(finding: Finding, guide: Guide) -> list[str]:
 
 def _caveats(finding: Finding, guide: Guide) -> Iterator[str]:
     yield from (notice.text for notice in finding.warnings if not notice.of_chains)
+    yield finding.premises
     if finding.selection not in finding.detail:
         yield finding.selection
     if finding.prior_tests:

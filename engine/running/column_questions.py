@@ -1,7 +1,7 @@
 """The questions that can be asked about a column, each with the analysis that answers it and its roles stated."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -12,6 +12,8 @@ import numpy as np
 from engine.contract.recipe import Recipe, new_id
 from engine.inputs.candidates import holds_counts
 from engine.inputs.column_words import is_plural
+from engine.inputs.evident_kind import rating_options
+from engine.inputs.lifetimes import ending_in, followed_in
 from engine.running.catalogue import analysis_named
 from engine.running.leads import ColumnLead, is_comparable, kind_of, leads
 from engine.running.sharing import observations_input
@@ -30,6 +32,8 @@ _MOST_QUESTIONS = 3
 _MOST_PREDICTORS = 5
 _MOST_COMPARED = 12  # groups; more are ranked
 _LEAST_COVERAGE = 0.5  # a predictor that more rows lack would cost a regression most of them
+_MOST_MISSING = 0.1  # of the rows, in a column that is proposed as a driver of how long they last
+_MOST_FORETOLD = 0.2  # of the rows, whose label alone says whether they have ended
 _SAME_MEASURE = 0.99  # the correlation of days with weeks or months, rounded or not
 _NAME_LENGTH = 24
 _ARM = re.compile(r"\b(variant|arm|treatment|version)\b")
@@ -117,6 +121,8 @@ class _Asker:
             return
         if self._span and self._table.names[place] in (self._span.start, self._span.end):
             yield self._about_span(None)
+            if drivers := self._span_predictors():
+                yield self._span_drivers(drivers)
         if self._kind(place) != "date" or self._has_several_a_day(place):
             yield self._about_itself()
         if self._kind(place) == "number":
@@ -148,14 +154,45 @@ class _Asker:
         assert self._span is not None
         end = self._said(self._table.index(self._span.end))
         columns = {"start": self._span.start, "end": self._span.end}
-        name = "How long they last"
-        title = "How long do they last?"
+        who = followed_in(self._table)
+        name = f"How long {who.many if who else 'they'} last"
+        title = f"How long do {who.many if who else 'they'} last?"
         if group is not None:
             columns["group"] = self._table.names[group]
             name = f"{name}, by {self._name(group)}"
             title = f"Which {self._name(group)} lasts longest?"
         recipe = _with_no_other_roles(Recipe("survival", name, self._table, columns=columns))
         return ColumnQuestion(title, f"Allows for the {self._span.ongoing:,} with no {end} yet.", recipe)
+
+    def _span_predictors(self) -> list[int]:
+        """A column that is worked out from the end, or is empty without one, would give the answer away."""
+        assert self._span is not None
+        table = self._table
+        ended = ~np.isnan(amounts(table.column(self._span.end)))
+
+        def is_fair(place: int) -> bool:
+            if self._is_named(place, _DURATION) or self._is_named(place, _ENDED):
+                return False
+            if self._kind(place) == "number":
+                return bool(np.isnan(amounts(table.column(place))).mean() < _MOST_MISSING)
+            codes = label_codes(table.column(place)).codes
+            known = codes >= 0
+            if 1 - known.mean() >= _MOST_MISSING:
+                return False
+            shares = np.bincount(codes[known], ended[known]) / np.maximum(np.bincount(codes[known]), 1)
+            return bool(np.isin(shares[codes[known]], (0, 1)).mean() < _MOST_FORETOLD)
+
+        kinds = ("number", "yes_no", "text")
+        places = (at for at in range(len(table.names)) if is_comparable(table, at) and self._kind(at) in kinds)
+        return self._distinct(filter(is_fair, places))
+
+    def _span_drivers(self, predictors: list[int]) -> ColumnQuestion:
+        assert self._span is not None
+        start, end = map(self._table.index, (self._span.start, self._span.end))
+        name = f"What drives {ending_in(self._span.end) or 'how long they last'}"
+        recipe = self._recipe("survival", name, {"start": start, "end": end, "predictors": predictors})
+        names = listed([self._said(place) for place in predictors], 3)
+        return ColumnQuestion(f"{name}?", f"Weighs {names}{' together' if len(predictors) > 1 else ''}.", recipe)
 
     def _has_several_a_day(self, place: int) -> bool:
         """Otherwise its rows are periods, and counting them would say nothing."""
@@ -180,13 +217,17 @@ class _Asker:
         return ColumnQuestion("Where is it heading?", sentence, recipe)
 
     def _predictors(self) -> list[int]:
-        chosen: list[int] = []
         sparse = {lead.place for lead in self.leads if lead.coverage < _LEAST_COVERAGE}
-        for other in self._others("number", "yes_no", "text"):
+        return self._distinct(other for other in self._others("number", "yes_no", "text") if other not in sparse)
+
+    def _distinct(self, places: Iterable[int]) -> list[int]:
+        """The first few that one model can tell apart."""
+        chosen: list[int] = []
+        for other in places:
             if len(chosen) == _MOST_PREDICTORS:
                 break
             too_many = self._kind(other) == "text" and not self._is_few(other)
-            if not too_many and other not in sparse and not any(self._are_nested(other, each) for each in chosen):
+            if not too_many and not any(self._are_nested(other, each) for each in chosen):
                 chosen.append(other)
         return chosen
 
@@ -262,11 +303,22 @@ class _Asker:
             recipe = self._recipe("survival", name, {"time": place, "event": ended, "group": group})
             sentence = f"Compares groups, allowing for rows where {self._said(ended)} is no."
             return None if group == ended else ColumnQuestion(title, sentence, recipe)
+        if self._kind(place) == "number" and not self._is_few(group):
+            return self._ranked(place, group, name)
         if self._kind(place) == "number":
             recipe = self._recipe("compare", name, {"group": group, "value": place}, kind="measurement")
         else:
             analysis = "compare" if self._is_few(group) else "ranking"
             recipe = self._recipe(analysis, name, {"group": group, "outcome": place}, kind="rate")
+        return ColumnQuestion(title, sentence, recipe)
+
+    def _ranked(self, place: int, group: int, name: str) -> ColumnQuestion:
+        """Low ratings are the ones that need attention."""
+        rated = rating_options(self._table, place)
+        options = {"kind": "measurement"} if rated is None else {"kind": "ratings", "order": "lowest", **rated}
+        recipe = self._recipe("ranking", name, {"group": group, "value": place}, quantile=0.5, **options)
+        title = f"Which {self._name(group)} stands out?" if rated is None else "Which need attention?"
+        sentence = f"Ranks the {self._labels(group)} groups of {self._said(group)} by {self._said(place)}."
         return ColumnQuestion(title, sentence, recipe)
 
     def _drivers(self, place: int, predictors: list[int]) -> ColumnQuestion:

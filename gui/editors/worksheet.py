@@ -28,6 +28,7 @@ from gui.widgets.basics import button, column, discard, holder, label, row, scro
 from gui.widgets.tab_order import order_tabs, tab_stops
 
 _ADD = {"inputs": "Add input", "formulas": "Add formula", "payoffs": "Add a figure"}
+_LONGEST_EXAMPLE = 24  # characters that an empty formula's one line holds
 
 
 class WorksheetEditor(Editor[WorksheetInput]):
@@ -66,7 +67,8 @@ class WorksheetEditor(Editor[WorksheetInput]):
         others = [label_of(other) for other in self.recipe.inputs if other != name][:2]
         if not others or self.input.part != "formulas":
             return "such as 30 to 70"
-        return f"such as {' * '.join(others)}" if len(others) > 1 else f"such as Sales * {others[0]}"
+        product = " * ".join(others if len(others) > 1 else ["Sales", *others])
+        return f"such as {product if len(product) <= _LONGEST_EXAMPLE else 'Sales * Margin - Cost'}"
 
     def change(self, recipe: Recipe, gesture: object = None) -> None:
         """Shows the edit at once. Inside a tab, `refresh` would otherwise wait for the result."""

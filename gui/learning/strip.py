@@ -45,7 +45,7 @@ class Strip(QFrame):
 
 
 class Welcome(Strip):
-    """It leaves once the user has an analysis of their own."""
+    """It leaves once the user has an analysis or a table of their own."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, choices: Mapping[str, Callable[[], object]]) -> None:
         super().__init__(parent)
@@ -58,5 +58,7 @@ class Welcome(Strip):
         workspace.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        if not all(self._examples.find(recipe.id) for recipe in self._workspace.document.recipes):
+        own_analysis = not all(self._examples.find(recipe.id) for recipe in self._workspace.document.recipes)
+        table = self._workspace.table
+        if own_analysis or (table is not None and self._examples.table(table.id) is None):
             self.finish()

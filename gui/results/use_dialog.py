@@ -39,7 +39,8 @@ class UseDialog(Dialog):
         start = next((at for at, each in enumerate(self._offered) if each.label == first), 0)
         self._quantity.show_choices(dict(enumerate(each.reading for each in self._offered)), start)
         names = [*(each.name for each in others), *(f"New: {analysis_named(each.analysis).title}" for each in fresh)]
-        self._target.show_choices(dict(enumerate(names)), 0)
+        estimates = (at for at, each in enumerate(self._targets) if analysis_named(each.analysis).fits_inputs)
+        self._target.show_choices(dict(enumerate(names)), next(estimates, 0))
         form = QFormLayout()
         for words, box in (("Use", self._quantity), ("In", self._target), ("As", self._place)):
             form.addRow(label(words), box)

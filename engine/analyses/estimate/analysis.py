@@ -7,6 +7,7 @@ from engine.analyses.estimate import inputs
 from engine.analyses.estimate.fit import Estimated
 from engine.analyses.estimate.model import is_writable, links_are_apart, model_text
 from engine.analyses.estimate.outcome import outcome_page
+from engine.analyses.estimate.premises import premises
 from engine.analyses.estimate.sentences import EstimateWording, dependence, formulas_in_words, inputs_in_words
 from engine.analyses.estimate.what_if import what_if_page
 from engine.analyses.estimate.worth import InputWorth
@@ -69,6 +70,7 @@ class Estimate(Analysis[Estimated, Estimated]):
             glances=_glances(recipe, worksheet),
             model=formulas_in_words(problem),
             priors=inputs_in_words(problem),
+            premises=premises(worksheet, result),
             method=f"{ALIGNED_DRAWS:,} evenly spread draws",
             simulated=True,
             interval=wording.interval,

@@ -149,7 +149,22 @@ class EstimateWording:
             return "Before you rely on it, give a range for each input that you are not sure of."
         if self.row.is_chance or self.usual is not None:
             return "Plan for the likeliest outcome, and decide now what you would do otherwise."
-        return plan_on(f"about {self.amount(self.summary.median)}", self.summary.likely)
+        plan = plan_on(f"about {self.amount(self.summary.median)}", self.summary.likely)
+        return self._whether_to_go_ahead() or plan
+
+    def _whether_to_go_ahead(self) -> str:
+        """By the average, as the chance of a loss leaves out how large gains and losses are."""
+        mean = self.row.belief.mean
+        if not self.of_loss or mean is None or not self.average or not 0.001 < self.p_loss < 0.999:
+            return ""
+        if mean < 0:
+            return f"Do not go ahead on these figures: on average it loses about {self.amount(-mean)}."
+        gain = f"On these figures it is worth doing: on average it gains about {self.average}."
+        bad_case = float(self.row.belief.quantile(0.05))
+        if bad_case >= 0:
+            return gain
+        loss = self.row.unit.exact(-bad_case, 2)
+        return f"{gain} Go ahead only if you can bear a 1 in 20 chance of losing {loss} or more."
 
     @lazy
     def otherwise(self) -> Central:

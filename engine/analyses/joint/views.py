@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.contract.finding import Page, Pick, Picks, View
+from engine.contract.finding import ALONE, Page, Pick, Picks, View
 from engine.exact.joint import SPACE, CrossTable
 from engine.figures.axis import Axis
 from engine.figures.figure import Figure, Panel
@@ -18,6 +18,7 @@ from engine.wording.numbers import PERCENT, plain
 
 _MOST_WRITTEN = 200  # cells that have their share written in them
 _MOST_BARS = 30
+_ROWS_ALONE = 12  # that a slide can name in type that an audience can read
 _SHEETS = ("Counts", "Joint shares", "Shares of each row", "Shares of each column")
 
 
@@ -47,18 +48,30 @@ class CrossViews:
             View("Table", self._sheet),
         ]
 
-    def _heat_map(self, shares: Values, meaning: str, _: Picks) -> Page:
-        table, top = self.table, float(np.nanmax(shares))
+    def _rows_shown(self, picks: Picks) -> np.ndarray:
+        """A figure that stands alone has the row that the finding speaks of, and the commonest others."""
+        commonest = np.argsort(-self.table.p_x, kind="stable").tolist()
+        wanted = list(dict.fromkeys([self.focus[0], *commonest]))
+        return np.sort(wanted[:_ROWS_ALONE] if picks.get(ALONE) else wanted)
+
+    def _heat_map(self, whole: Values, meaning: str, picks: Picks) -> Page:
+        table = self.table
+        rows = self._rows_shown(picks)
+        shares = whole[rows]
+        top = float(np.nanmax(shares))
         texts = [[_text(value) for value in line] for line in shares.tolist()] if shares.size <= _MOST_WRITTEN else []
         # Without the root, all but the few largest cells of a big table would look empty.
         shades = np.nan_to_num(shares / top) ** (1 if texts else 0.5)
         across = Axis(-0.5, len(table.ys) - 0.5, self.names[1], categories=table.ys)
-        down = Axis(len(table.xs) - 0.5, -0.5, self.names[0], categories=table.xs)
+        down = Axis(len(rows) - 0.5, -0.5, self.names[0], categories=[table.xs[row] for row in rows])
         heat = _lettered(Panel(across, down, [HeatMap("shares", shades, texts)], readout=self._read_cell))
         caption = f"{meaning} Full colour is {share(top)}." + (f" {SPACE} is a space." if self.letters else "")
-        if shares is not table.joint:
+        if len(rows) < len(table.xs):
+            caption += f" These are {len(rows)} of the {len(table.xs):,} rows, chiefly the commonest."
+        if whole is not table.joint:
             return Page(Figure([heat], meaning), caption=caption)
-        above, beside = _margin(table.transposed, heat.x, False), _margin(table, heat.y, True)
+        above = _margin(table.transposed, np.arange(len(table.ys)), heat.x, False)
+        beside = _margin(table, rows, heat.y, True)
         return Page(Figure([above, None, heat, beside], meaning, (7, 1), (1, 7 if texts else 10)), caption=caption)
 
     def _read_cell(self, across: float, down: float) -> str:
@@ -123,17 +136,18 @@ def _lettered(panel: Panel) -> Panel:
     return replace(panel, x=across, y=replace(panel.y, categories=[""] * len(names)), marks=[*panel.marks, letters])
 
 
-def _margin(table: CrossTable, along: Axis, beside: bool) -> Panel:
-    """The shares of the rows of `table`, as bars that line up with the heat map."""
-    places, top = np.arange(len(table.xs), dtype=float), float(table.p_x.max())
-    marks: list[Mark] = [Bars("totals", places, table.p_x, horizontal=beside, role=MarkRole.PRIOR, opacity=0.6)]
+def _margin(table: CrossTable, rows: np.ndarray, along: Axis, beside: bool) -> Panel:
+    """The shares of these rows of `table`, as bars that line up with the heat map."""
+    shares = table.p_x[rows]
+    places, top = np.arange(len(rows), dtype=float), float(shares.max())
+    marks: list[Mark] = [Bars("totals", places, shares, horizontal=beside, role=MarkRole.PRIOR, opacity=0.6)]
     if len(places) <= 8:
-        texts, start = [share(p) for p in table.p_x], np.full(len(places), top / 20)
+        texts, start = [share(p) for p in shares], np.full(len(places), top / 20)
         where = (start, places, texts, (0, 0.5)) if beside else (places, start, texts, (0.5, 0))
         marks.append(Texts("shares", *where, role=MarkRole.GUIDE))
 
     def read(across: float, down: float) -> str:
-        at = min(max(round(down if beside else across), 0), len(places) - 1)
+        at = rows[min(max(round(down if beside else across), 0), len(places) - 1)]
         return f"{quoted(table.xs[at], 24)}: {share(table.p_x[at])} overall"
 
     shared, size = replace(along, label="", hidden=True), Axis(0, top, hidden=True)

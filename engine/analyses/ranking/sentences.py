@@ -30,7 +30,9 @@ def _leader(s: Standings) -> str:
     else:
         sure = "very likely" if abs(s.quantile - 0.5) >= 0.4 - 1e-12 else "probably"
         claim = f"is {sure} at {'most' if s.lowest else 'least'} {score}"
-    place = "ranks first" if tied == 1 else f"ties for first with {s.words.group.counted(tied - 1)}"
+    place = (
+        f"ranks {s.first_words}" if tied == 1 else f"ties for {s.first_words} with {s.words.group.counted(tied - 1)}"
+    )
     return capitalised(f"{_name(s, first)} {place}: its {s.words.rate} {claim}.")
 
 
@@ -76,7 +78,7 @@ def detail(s: Standings) -> str:
     elif not s.sides.any():
         parts.append("The order could well be luck.")
     if s.raw_ranks[first] > 1:
-        parts.append(f"On the raw figures, {_name(s, raw_first)} would be first, with {s.seen(raw_first)}.")
+        parts.append(f"On the raw figures, {_name(s, raw_first)} would be {s.first_words}, with {s.seen(raw_first)}.")
     if _surely(s, s.leading_side):
         parts.append(_surely(s, -s.leading_side))
     elif s.sides.any():  # the headline is about the other end

@@ -152,7 +152,16 @@ class Standings:
 
     @property
     def top_words(self) -> str:
-        return "first" if self.top == 1 else f"in the top {self.top:,}"
+        return self.first_words if self.top == 1 else f"in the {self.end_words} {self.top:,}"
+
+    @property
+    def first_words(self) -> str:
+        """To call the lowest "first" would read as praise."""
+        return "lowest" if self.lowest else "first"
+
+    @property
+    def end_words(self) -> str:
+        return "lowest" if self.lowest else "top"
 
     @property
     def interval_name(self) -> str:

@@ -42,7 +42,7 @@ class RankingTable:
             ("Estimate", MEDIAN_TIP, s.bounds[1, order]),
             (s.interval_name, "It leaves out equal chances below and above.", (s.bounds[2] - s.bounds[0])[order]),
             (
-                f"Top {s.top:,}",
+                f"{s.end_words.capitalize()} {s.top:,}",
                 f"The chance that its true {noun} is {s.top_words}, by simulation.",
                 s.top_chances[order],
             ),

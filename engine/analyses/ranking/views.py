@@ -53,9 +53,12 @@ def forest(s: Standings, picks: Picks) -> Page:
     scores = s.scores[shown]
     levels = np.arange(len(shown), dtype=float)
     ticks = Segments("scores", scores, levels - 0.28, scores, levels + 0.28, 2.5, role=MarkRole.DATA)
+    by_a_bound = s.quantile != 0.5
     scale = Forest(capitalised(s.words.rate), s.words.unit, references=[_overall(s, True)])
-    panel = scale.panel([_row(s, group) for group in shown], [ticks], [*scores, s.groups.overall])
-    description = f"Each {s.words.group.one}'s estimate and {s.interval_name}. The upright tick is its {s.percentile}."
+    panel = scale.panel([_row(s, group) for group in shown], [ticks] if by_a_bound else [], [*scores, s.groups.overall])
+    description = f"Each {s.words.group.one}'s estimate and {s.interval_name}."
+    if by_a_bound:
+        description += f" The upright tick is its {s.percentile}."
     return Page(Figure([panel], description), None, " ".join([description, *left_out, *s.footnotes(shown)]), controls)
 
 

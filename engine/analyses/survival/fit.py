@@ -24,6 +24,9 @@ from engine.wording.numbers import PERCENT, plain, significant
 
 CURVE_DRAWS = 500
 _ALL_DRAWS = 4000
+_USUAL_DAYS = (7, 14, 30, 60, 90, 180, 365, 730)
+_PLANNING_DAYS = (365, 90, 30)
+_MOST_GROUPS_APART = 6  # that each get their own shares that end
 _BINS = (24, 5)  # rows are pooled by their risk, and by how it changes over time
 
 
@@ -85,7 +88,35 @@ class Lifetimes:
     @cached_property
     def beyond(self) -> float:
         typed = BEYOND.read(self.recipe)
-        return significant(np.median(self.problem.baseline.times), 2) if typed is None else typed
+        if typed is not None:
+            return typed
+        middle = float(np.median(self.problem.baseline.times))
+        usual = [days for days in _USUAL_DAYS if self.lives.dates and days <= self.problem.baseline.followed]
+        near = [days for days in usual if middle / 1.5 <= days <= middle * 1.5]
+        return float(min(near, key=lambda days: abs(days - middle), default=significant(middle, 2)))
+
+    def shares_ended(self) -> dict[Key, Quantity]:
+        """Within the times that a plan would use. The time is in the key, so that a link never changes its meaning."""
+        lives = self.lives
+        if not self.run.final:
+            return {}
+        planned = _PLANNING_DAYS if lives.dates else [] if self.asks_beyond else [self.beyond]
+        asked = [self.beyond] if self.asks_beyond and self.beyond > 0 else []
+        cohorts = [lives.everyone, *(lives.shown_groups if 1 < len(lives.groups) <= _MOST_GROUPS_APART else [])]
+        shape = self.run.draws(SHAPE.key).shape
+        what = "Churn" if lives.ending in ("cancelling", "churning") else "Share ended"
+        shares = {}
+        for cohort in cohorts:
+            times = list(dict.fromkeys([*asked, *(time for time in planned if time <= cohort.followed)]))
+            if not times:
+                continue
+            lasting = self.surviving(cohort, np.array(times, float), math.prod(shape))
+            for time, draws in zip(times, lasting.T, strict=True):
+                label = f"{what} in {plain(time)} {lives.unit}".strip()
+                key = Key("ended_within", tuple(filter(None, [f"{time:g}", cohort.name])))
+                belief = Sampled(np.clip(1 - draws, 0, 1).reshape(shape), support=(0, 1))
+                shares[key] = Quantity(f"{label}, {cohort.name}" if cohort.name else label, belief, PERCENT)
+        return shares
 
     def _draws(self, name: str, most: int) -> Values:
         draws = self.run.draws(name).ravel()

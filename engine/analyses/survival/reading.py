@@ -20,6 +20,7 @@ from engine.estimators.kaplan_meier import kaplan_meier, number_at_risk
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.inputs.as_labels import kind_as_read
+from engine.inputs.lifetimes import ending_in
 from engine.observations.waits import MEANS_ENDED
 from engine.tables.column import Column
 from engine.tables.labels import default_baseline, label_key
@@ -129,6 +130,11 @@ class Lives:
     def heading(self) -> str:
         """Of an axis of time."""
         return "Days since the start" if self.dates else self.roles.column("time").heading
+
+    @property
+    def ending(self) -> str:
+        """Such as "cancelling", as in "the risk of cancelling"."""
+        return (ending_in(self.roles.column("end").title) if self.dates else "") or "ending"
 
     @cached_property
     def unit(self) -> str:

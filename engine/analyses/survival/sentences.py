@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.analyses.survival.claims import HazardContrast, SurvivalEvidence
+from engine.analyses.survival.contrasts import surest_contrast
 from engine.analyses.survival.fit import Lifetimes
 from engine.analyses.survival.reading import Cohort, Lives
 from engine.analyses.survival.structure import BEND, CHANGE, SLOPE, Covariate
@@ -13,6 +14,7 @@ from engine.bases.glm.predictors import Predictor
 from engine.contract.finding import KeyFigure, Notice
 from engine.estimators.kaplan_meier import share_beyond
 from engine.inputs.column_words import is_plural
+from engine.inputs.lifetimes import followed_in
 from engine.views.summary import key_figure
 from engine.wording.chances import quoted, shortened
 from engine.wording.dates import SECONDS_A_DAY, date_words
@@ -33,6 +35,10 @@ def after(lives: Lives, time: str) -> str:
     if not lives.unit:
         return f"when {mentioned(lives.heading)} reaches {time}"
     return f"after {time} {lives.unit.removesuffix('s') if time == '1' and len(lives.unit) > 2 else lives.unit}"
+
+
+def _who(lives: Lives) -> Noun:
+    return followed_in(lives.roles.table) or ROW
 
 
 def _spoken(lives: Lives, group: Cohort) -> str:
@@ -137,22 +143,24 @@ def _reversal(found: Lifetimes, slope: Covariate) -> tuple[str, str] | None:
 
 def _of_driver(found: Lifetimes, predictor: Predictor) -> str:
     slope = leading_slope(found, predictor)
-    ratio = found.slope_ratio(slope)
+    contrast = surest_contrast(found, predictor)
+    ratio = contrast.ratio if contrast else found.slope_ratio(slope)
+    change = f"{contrast.where} rather than {contrast.safer}" if contrast else clause(slope.factor)
     ((low, high),) = ratio.region
     name = mentioned(predictor.title)
     if found.structure.has(BEND, predictor):
-        return f"The risk of ending depends on {name}, but not in a straight line."
+        return f"The risk of {found.lives.ending} depends on {name}, but not in a straight line."
     changes = found.structure.has(CHANGE, predictor)
     if changes and (turn := _reversal(found, slope)):
-        return f"The risk of ending is {turn[0]} at first {clause(slope.factor)}, but {turn[1]} later on."
+        return f"The risk of {found.lives.ending} is {turn[0]} at first {clause(slope.factor)}, but {turn[1]} later on."
     if low <= 1 <= high:
-        return f"The risk of ending depends on {name}."
+        return f"The risk of {found.lives.ending} depends on {name}."
     size = f"{plain(ratio.median, 2)} times as high"
     if ratio.median < 1.5:
         gap = 100 * abs(ratio.median - 1)
         digits = 3 if gap > 99 else 2 if gap > 10 else 1
         size = f"{plain(gap, digits)}% {'higher' if ratio.median > 1 else 'lower'}"
-    return f"The risk of ending is about {size} {clause(slope.factor)}" + (", on average." if changes else ".")
+    return f"The risk of {found.lives.ending} is about {size} {change}" + (", on average." if changes else ".")
 
 
 def _near_miss(found: Lifetimes, evidence: SurvivalEvidence) -> Predictor | None:
@@ -202,14 +210,15 @@ def _over_time(found: Lifetimes) -> str:
     """Only what holds in every group."""
     groups = found.lives.groups if found.structure.flexible else [found.problem.baseline]
     course, *others = {_course(found, group) for group in groups}
-    return f"The risk of ending {course}." if course and not others else ""
+    return f"The risk of {found.lives.ending} {course}." if course and not others else ""
 
 
 def _of_dates(lives: Lives) -> str:
     going = int((lives.all_events[lives.rows.used] == 0).sum())
     if lives.dates is None or not going:
         return ""
-    return f"On {date_words(lives.dates.until * SECONDS_A_DAY)}, {going:,} had not ended."
+    day = date_words(lives.dates.until * SECONDS_A_DAY)
+    return f"On {day}, {going:,} of the {_who(lives).counted(len(lives.rows.used))} were still going."
 
 
 def sentences(found: Lifetimes, evidence: SurvivalEvidence) -> tuple[str, str]:
@@ -247,8 +256,10 @@ def key_figures(found: Lifetimes, evidence: SurvivalEvidence) -> list[KeyFigure]
     elif not comparison.crosses:
         label = f"Risk ratio, {shortened(shown[1].name, 18)} vs {shortened(shown[0].name, 18)}"
         figures.append(key_figure(found.ratio(comparison.group).named(label), _RATIO_TIP))
-    for predictor, _ in evidence.ranked[: _MOST_FIGURES - len(figures)]:
-        ratio = found.slope_ratio(leading_slope(found, predictor))
+    predictors = evidence.drivers or [each for each, _ in evidence.ranked]
+    for predictor in predictors[: _MOST_FIGURES - len(figures)]:
+        contrast = surest_contrast(found, predictor) if evidence.drivers else None
+        ratio = contrast.ratio if contrast else found.slope_ratio(leading_slope(found, predictor))
         figures.append(key_figure(ratio.named(f"Risk ratio, {ratio.quantity.label}"), _RATIO_TIP))
     return figures
 
@@ -306,4 +317,6 @@ def model_words(found: Lifetimes) -> str:
 
 
 def data_words(lives: Lives) -> str:
+    if lives.dates:
+        return f"{_who(lives).counted(len(lives.rows.used))}, {lives.events.sum():,.0f} of them with an end date"
     return f"{_EVENT.counted(lives.events.sum())} in {ROW.counted(len(lives.rows.used))} of {lives.heading}"

@@ -19,6 +19,7 @@ from engine.figures.rect import Rect, edges
 _TEXT_PIXELS = 13  # the window's text, against which marks are sized
 _WIDEST_NAMES = 0.4  # of a cell
 _LEAST_PLOT = 4  # lines of text, in each direction
+_LEAST_STRIP = 2  # lines of text, in the height of a plot that has no scale up its side or is minor by design
 _MOST_LINES = 4  # of a text inside a plot
 _Named = list[tuple[float, Lines]]
 
@@ -169,7 +170,8 @@ def lay_out_figure(layout: PageLayout, figure: Figure, room: Rect, face: Face, p
         plot = Plot(each.panel, area, face.size / _TEXT_PIXELS)
         layout.plots.append(plot)
         layout.rules += each.rules(plot)
-        layout.losses += each.losses() + 5 * _squeeze(plot, face)
+        minor = figure.row_heights[place[0]] <= max(figure.row_heights) / 2
+        layout.losses += each.losses() + 5 * _squeeze(plot, face, minor)
         blocks = [*each.blocks(plot, palette), *_texts(plot, face, palette), *_labels(layout, plot, face, palette)]
         _keep_apart(layout, blocks, each.cell)
         for mark in each.panel.marks:
@@ -181,10 +183,12 @@ def lay_out_figure(layout: PageLayout, figure: Figure, room: Rect, face: Face, p
                 layout.losses += printed_diagram.squeeze
 
 
-def _squeeze(plot: Plot, face: Face) -> float:
+def _squeeze(plot: Plot, face: Face, minor: bool) -> float:
     """By how many lines a plot is too small to read. One with no axes, such as a margin's bars, may be thin."""
     bare = plot.panel.x.hidden and plot.panel.y.hidden
-    return max((1 if bare else _LEAST_PLOT) - min(plot.area.width, plot.area.height) / face.line, 0)
+    across = 1 if bare else _LEAST_PLOT
+    down = min(across, _LEAST_STRIP) if minor or plot.panel.y.hidden else across
+    return max(across - plot.area.width / face.line, down - plot.area.height / face.line, 0)
 
 
 def _keep_apart(layout: PageLayout, blocks: list[list[PlacedText]], cell: Rect) -> None:

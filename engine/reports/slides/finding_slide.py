@@ -25,6 +25,7 @@ _SIDE = 0.26  # of the width
 _LEAST_MIDDLE = 0.55  # of the height, for the figure and what stands beside it
 _GAP = 10
 _DPI = 200
+_FIGURE_TEXT = 14  # points
 _MORE = "There is more in the notes to this slide."
 
 
@@ -162,7 +163,7 @@ class FindingSlide:
         scale = self._frame.scale
         if page.figure is not None:
             width, height = place.width / POINTS_AN_INCH, place.height / POINTS_AN_INCH
-            size = Size("Slide", width, height, height, 12 * scale)
+            size = Size("Slide", width, height, height, _FIGURE_TEXT * scale)
             plate = Plate(page.figure)
             style = Style(size, min(max(round(_DPI / scale), 50), 600), house=self._house)
             picture = render(plate, style, "png")

@@ -48,7 +48,7 @@ def test_the_finding_says_when_the_leader_has_too_little_data():
 def test_the_lowest_can_come_first():
     finding = ranking(HOTELS, **FLAT, order="lowest", top=1)
     assert column(finding, "rank") == [3, 2, 4, 1]
-    assert "Good ranks first: its success rate is very likely at most" in finding.headline
+    assert "Good ranks lowest: its success rate is very likely at most" in finding.headline
     assert max(column(finding, "p_top")) == finding.named_values()["p_top[good]"]
 
 
