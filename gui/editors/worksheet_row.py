@@ -50,6 +50,7 @@ class WorksheetRow(QFrame):
         self.text.setToolTip(tip(_FORMS))
         self.text.edited.connect(lambda text, typing: self._edit(editor.input.with_text, text, gesture=typing))
         self.text.left.connect(self._tidy)
+        self.title.returnPressed.connect(self.text.setFocus)
         self._chip = LinkChip(editor.workspace, name, compact=True)
         self._chip.edited.connect(self._unlink)
         self.picture = SketchView()
@@ -87,6 +88,8 @@ class WorksheetRow(QFrame):
         layout = column(*lines, self._message, row(self._add_missing, None), spacing=1)
         layout.setContentsMargins(0, 0, 0, 0 if in_one_line else 6)
         self.setLayout(layout)
+        for later in (self._unit, *tools, self._add_missing):
+            later.raise_()  # Tab follows the order of the children, and what is typed after a name is its value
 
     def _fit_unit(self) -> None:
         width = self.fontMetrics().horizontalAdvance

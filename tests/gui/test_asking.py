@@ -160,3 +160,10 @@ def test_a_regressions_outcome_label_and_predictors_outlast_a_tally(start):
     user.click("Count by date or group")
     user.click("Stop counting")
     assert (user.recipe.columns, user.recipe.options["success"]) == (before.columns, "one_click")
+
+
+def test_a_question_from_the_gallery_is_about_the_table_that_is_showing(user):
+    user.window.workspace.add_table(Table.from_columns({"shop": ["Ely", "Rye", "Ayr"] * 4, "stars": [1, 4, 5] * 4}))
+    user.click("New analysis")
+    user.click("Who needs attention first?")
+    assert user.finding().data == "12 ratings across 3 shops"

@@ -65,6 +65,15 @@ def test_a_business_case_is_built_from_nothing_and_follows_its_link(open_window)
     assert user.belief("Profit").mean == pytest.approx(50_000 * 183 / 2102 * 22 - 35_000, abs=200)
 
 
+@pytest.mark.parametrize("key", [Qt.Key.Key_Tab, Qt.Key.Key_Return])
+def test_what_is_typed_after_a_name_is_its_value(user, key):
+    user.click("Add input")
+    QTest.keyClicks(QApplication.focusWidget(), "Saved")
+    QTest.keyClick(QApplication.focusWidget(), key)
+    QTest.keyClicks(QApplication.focusWidget(), "5% to 15%")
+    assert user.belief("Saved").eti(0.9) == pytest.approx((0.05, 0.15), abs=1e-3)
+
+
 def test_a_business_case_grows_from_a_link_and_one_formula(open_window):
     user = open_window(rate("Trial", 82, 2000))
     user.finding()

@@ -33,7 +33,6 @@ from engine.wording.numbers import PERCENT, chance, plain
 _MOST_TICKS = 60
 _TICK = 0.018  # half of its height
 _LINE = 0.1  # the height of a line of numbers at risk
-_CLEARANCE = 0.025  # of the axis
 _EVERYONE = "Nothing"
 _IN_POINTS = "Share still going"
 _AS_RATIO = "Risk ratio"
@@ -69,10 +68,9 @@ def _ticks(cohort: Cohort, series: int) -> Segments:
     )
 
 
-def _at_risk(shown: Sequence[tuple[Cohort, int]], across: Axis, beyond: float) -> list[Mark]:
-    """Beneath the curves, each cohort has a line of numbers in its colour, but none under the line at `beyond`."""
+def _at_risk(shown: Sequence[tuple[Cohort, int]], across: Axis) -> list[Mark]:
+    """Beneath the curves, each cohort has a line of numbers in its colour."""
     times = np.array([at for at, _ in across.ticks(1, lambda _: 0) if at <= 0.97 * across.high])
-    times = times[(times == 0) | (abs(times - beyond) > _CLEARANCE * across.high)]
     marks: list[Mark] = [Rule("floor", 0, vertical=False, role=MarkRole.FAINT)]
     for line, (cohort, series) in enumerate(shown):
         numbers = [f"{count:,}" for count in number_at_risk(cohort.times, times)]
@@ -117,10 +115,7 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
         chances.append(f"{chance(share)} for {shortened(cohort.name, 24)}" if cohort.name else chance(share))
     across = Axis(-0.045 * end, end, shortened(lives.heading, 50))
     beyond = amount(plain(found.beyond), lives.unit)
-    marks += [
-        *_at_risk(shown, across, found.beyond),
-        Rule("beyond", found.beyond, role=MarkRole.GUIDE, label=shortened(beyond, 30)),
-    ]
+    marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=MarkRole.GUIDE, label=shortened(beyond, 30))]
     caption = (
         f"The chance of lasting beyond {beyond} is {listed(chances)}. Shading is the "
         f"{PERCENT.exact(found.interval)} range. The numbers beneath say how many were followed for that long."
