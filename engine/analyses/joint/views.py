@@ -72,7 +72,8 @@ class CrossViews:
             return Page(Figure([heat], meaning), caption=caption)
         above = _margin(table.transposed, np.arange(len(table.ys)), heat.x, False)
         beside = _margin(table, rows, heat.y, True)
-        return Page(Figure([above, None, heat, beside], meaning, (7, 1), (1, 7 if texts else 10)), caption=caption)
+        heights = (1, 7 if texts or len(rows) <= _ROWS_ALONE else 10)
+        return Page(Figure([above, None, heat, beside], meaning, (7, 1), heights), caption=caption)
 
     def _read_cell(self, across: float, down: float) -> str:
         table, x, y = self.table, round(down), round(across)

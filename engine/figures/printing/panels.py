@@ -49,7 +49,7 @@ class _Axes:
         panel = self.panel = self._given.fitted(area.width, face.width)
         self.title = Face(face.size, True).wrapped(panel.title, area.width, 2)
         self.x_label = face.wrapped(panel.x.label, area.width, 2)
-        self.y_label = face.wrapped(panel.y.label, area.height, 2)
+        self.y_label = face.wrapped(panel.y.label, max(area.height, 0.7 * self.cell.height), 2)
         self.side, self.below = self._side_ticks(area.height), self._bottom_ticks(area.width)
 
     def _side_ticks(self, height: float) -> _Named:

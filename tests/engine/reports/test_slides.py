@@ -7,11 +7,14 @@ from pptx import Presentation
 from engine.contract.finding import Notice
 from engine.errors import InputError
 from engine.figures.house import HouseStyle
+from engine.figures.printing.page import lay_out
+from engine.figures.printing.render import render
 from engine.project.examples import example
 from engine.project.recipe_export import export_recipe
 from engine.reports.chapter import Chapter
 from engine.reports.options import ReportOptions
 from engine.reports.saving import save_report
+from engine.reports.slides import finding_slide
 from engine.running.batch import compute
 from main import main
 from tests.engine.reports import templates
@@ -67,6 +70,19 @@ def test_an_unreliable_result_says_so_under_the_title(tmp_path, kernels):
     deck = slides(tmp_path, Chapter(recipe, replace(finding, sampling=failed)))
     (warning,) = (shape for shape in deck.slides[0].shapes if shape.name == "Warning")
     assert "Not reliable" in warning.text and "Do not act" in tidy_slide(deck, deck.slides[0])
+
+
+@pytest.mark.parametrize("name", ["letter-pairs", "text-messages", "daily-messages"])
+def test_a_figure_of_many_parts_keeps_type_that_an_audience_can_read(name, tmp_path, monkeypatch, kernels):
+    sizes = []
+
+    def measured(plate, style, kind):
+        sizes.append(lay_out(plate, style).text)
+        return render(plate, style, kind)
+
+    monkeypatch.setattr(finding_slide, "render", measured)
+    slides(tmp_path, Chapter(example(name), compute(example(name))))
+    assert sizes and min(sizes) >= 12
 
 
 def test_a_tab_with_no_figure_gives_a_real_table(chapter, tmp_path):
