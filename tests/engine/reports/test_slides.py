@@ -122,12 +122,12 @@ def test_findings_go_on_the_master_that_the_template_uses_after_its_cover(chapte
 
 def test_a_title_shrinks_a_little_rather_than_leave_one_word_on_a_line(chapter, tmp_path):
     def title(words):
-        finding = replace(chapter.finding, headline=" ".join(["word"] * words))
+        finding = replace(chapter.finding, headline=" ".join(["word"] * 8 + ["an"] * words))
         return slides(tmp_path, replace(chapter, finding=finding)).slides[0].shapes.title
 
-    titles = [title(words) for words in range(6, 22)]  # from one line to two, in any font
+    titles = [title(words) for words in range(14)]  # from one line to two in small steps, whatever the font
     shrunk = [each for each in titles if each.text_frame.paragraphs[0].runs[0].font.size]
-    assert shrunk[0].height < titles[0].height
+    assert shrunk and all(each.height < titles[0].height for each in shrunk)
 
 
 def test_a_figure_the_size_of_a_slide_has_its_footnote_in_plain_words(tmp_path):
