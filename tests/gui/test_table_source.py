@@ -43,7 +43,7 @@ def test_a_column_of_other_labels_asks_which_one_counts(open_window, visits):
     assert user.candidates() == ["free", "pro", "team"]
     user.answer("pro")
     assert user.belief().mean == pytest.approx(3 / 7)
-    assert '"free" and "team"' in user.finding().detail
+    assert "“free” and “team”" in user.finding().detail
 
 
 def test_counts_come_from_a_column(open_window, visits):

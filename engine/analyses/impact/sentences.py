@@ -120,10 +120,14 @@ class ImpactWording:
         fair, unfair = (self.summary_of(each).quantity.belief for each in self.impact.readings)
         return not 0.025 < fair.cdf(unfair.median) < 0.975 and not 0.16 < unfair.cdf(fair.median) < 0.84
 
+    @property
+    def _the_action(self) -> str:
+        return f"the {self.action.removeprefix('the ')}"
+
     def headline(self) -> str:
         start, leading = self.calendar.name(self.times[0]), self.leading
         up = leading.median > 0
-        action = f"the {self.action.removeprefix('the ')}"
+        action = self._the_action
         doubtful = self.names(self.problem.controls.suspects.doubtful)
         if self.hangs_on_controls and not self.impact.claimed:
             return f"The answer depends on whether {action} also affected {doubtful}, which changed at the same time."
@@ -204,11 +208,11 @@ class ImpactWording:
         return " ".join(filter(None, [*sentences, self._unused(), self._reach(), self.problem.panel.series.note]))
 
     def advice(self) -> str:
-        """Empty unless there is an effect, or a doubt that the user can clear up."""
         if self.hangs_on_controls:
             return f"Find out whether it also reached {self.names(self.problem.controls.suspects.doubtful)}."
         if not self.impact.claimed:
-            return ""
+            more = "More time" if self.against else "More time, or a comparison group that it did not reach,"
+            return f"Do not credit or blame {self._the_action} on this evidence. {more} would give a sharper answer."
         ends = self._range(self.leading, "and") + ("" if self.relative else self.speech.per)
         return (
             f"Check that nothing else changed around {self.calendar.name(self.times[0])}. "

@@ -73,6 +73,7 @@ def test_campaigns_that_did_nothing_are_seldom_said_to_have_worked():
     found = [compute(by_region(regional_sales(seed))) for seed in range(20)]
     assert sum(not low < 0 < high for low, high in map(ends, found)) <= 3
     assert not any(each.claims for each in found)
+    assert any(each.advice.endswith("evidence. More time would give a sharper answer.") for each in found)
 
 
 def test_a_rise_that_every_region_shares_is_no_effect_even_if_they_were_flat_before():
