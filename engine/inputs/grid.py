@@ -1,5 +1,6 @@
 """A small table that the user types or pastes into."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.inputs.entries import Entry
 from engine.tables.cells import stored
-from engine.tables.column import Column
+from engine.tables.column import OR_A_CODE, Column
 from engine.tables.editing import paste_block
 from engine.tables.table import Table
 from engine.tables.typed import read_number, read_whole
@@ -118,6 +119,15 @@ class GridEntry(Entry):
             if (implied := self.columns[place].implied) is not None:
                 placed |= {(row, place): implied for row in rows if self.value(table, row, place) is None}
         return self.write(recipe, placed)
+
+    def explained(self, error: InputError) -> str:
+        """In terms of what the grid shows: its headings, and none of the settings of an imported table."""
+        _, place = self.place_of(error)
+        message = error.message.replace(OR_A_CODE, "")
+        if place is None:
+            return message
+        column = self.columns[place]
+        return re.sub(rf'(?<!holds )"{re.escape(column.role)}"', lambda _: f'"{column.label}"', message)
 
     def place_of(self, error: InputError) -> tuple[int | None, int | None]:
         """The row and the column that an error names."""

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from engine.contract.finding import Finding, Page
+from engine.figures.marks import Values
 from engine.figures.sheet import Heading, LazyRows, Sheet
 from engine.reports.blocks import HeadingBlock, Paragraph, ReportBlock
 from engine.reports.brief import featured_page
@@ -43,6 +45,24 @@ def _with_diagnostics(finding: Finding, sheet: Sheet) -> Sheet:
     kept = [at for at, heading in enumerate(sheet.headings) if heading.text != "Mean"]
     rows = LazyRows(len(names), lambda row: [*(sheet.rows[row][at] for at in kept), *cells(names[row])])
     return replace(sheet, headings=[*(sheet.headings[at] for at in kept), Heading("R-hat"), Heading("ESS")], rows=rows)
+
+
+def _without_repeats(finding: Finding, sheet: Sheet) -> Sheet:
+    """One quantity may go by two names, as a straight line's slope and its average slope do."""
+    run = finding.sampling
+    names = list(finding.posterior.named)
+    if run is None or len(names) != len(sheet.rows):
+        return sheet
+    leading: list[Values] = []
+    repeats = set()
+    for row, name in enumerate(names[: 3 * _MOST_ROWS]):
+        if name not in run.names or not np.ptp(draws := run.draws(name)):
+            continue
+        if any(np.allclose(draws, earlier, rtol=0, atol=1e-6 * draws.std()) for earlier in leading):
+            repeats.add(row)
+        leading.append(draws)
+    kept = [row for row in range(len(names)) if row not in repeats]
+    return Sheet(sheet.headings, LazyRows(len(kept), lambda row: sheet.rows[kept[row]]))
 
 
 def _flattened(sheet: Sheet) -> Sheet:
@@ -91,7 +111,7 @@ class PaperForm(ChapteredForm):
         own_table = not page.figure or (page.printed_only and finding.sampling is None)
         if not own_table and any(each.name == ESTIMATES for each in finding.views):
             estimates = chapter.page(ESTIMATES)
-            sheet = estimates.sheet and _with_diagnostics(finding, estimates.sheet)
+            sheet = estimates.sheet and _without_repeats(finding, _with_diagnostics(finding, estimates.sheet))
             words = estimates_caption(estimates)
         if sheet:
             words = f"Table {next(self.tables)}. {words} {caution(finding)}"

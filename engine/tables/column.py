@@ -20,6 +20,7 @@ from engine.wording.amounts import with_unit
 from engine.wording.nouns import ROW, listed
 
 _LARGEST = 1e60  # so that the square of a product of two stays finite, summed over any rows
+OR_A_CODE = " or, if it marks a missing value, add it to Codes for missing, under How it is read"
 _OR_MISSING = "or empty the cell if the value is missing."
 _UNAMBIGUOUSLY = {
     "decimal": "Leave out thousands marks, and write decimals with a point.",
@@ -320,8 +321,7 @@ class Column(Remembering):
         if is_amount(self._stored(row)) and isinstance(parsed.convention, str):
             return f"but the column is read with a decimal {_MARK_NAMES[parsed.convention]}. Use one mark throughout."
         if self.name and not any(map(str.isdigit, self.cell(row))):  # likely one of many, such as "-"
-            where = "Codes for missing, under How it is read"
-            return f"which is not a number. Correct it or, if it marks a missing value, add it to {where}."
+            return f"which is not a number. Correct it{OR_A_CODE}."
         return f"which is not a number. Correct it, {_OR_MISSING}"
 
     def _dates(self) -> np.ndarray:

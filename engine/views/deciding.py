@@ -105,7 +105,7 @@ class Deciding:
         figures = None if posterior.aligned else WorksheetInput("payoffs", quantities=tuple(named))
         named |= {name: label_of(name) for name in self.recipe.inputs if name not in named}
         inputs = [ActionsInput(named, self.finding.first_actions, figures, self._glances)]
-        return View(DECIDE, self._page, inputs, advice=self._advice)
+        return View(DECIDE, self._page, inputs, for_reports=bool(self.recipe.actions), advice=self._advice)
 
     def _advice(self) -> str:
         """For a reader who has not seen the actions, and who cannot add any."""

@@ -16,7 +16,7 @@ from engine.figures.marks import Band, Bars, Curve, Mark, MarkRole, Points, Rule
 from engine.mcmc.snapshot import Snapshot
 from engine.mcmc.walk import BEST_WIDTH, WIDTHS, MetropolisWalk, Point, Proposal, section, spread
 from engine.model.model import Model
-from engine.views.density import HEADROOM, height_axis, plot_range
+from engine.views.density import height_axis, plot_range
 from engine.views.naming import by_label
 from engine.views.paging import one_of
 from engine.views.tab_names import WATCH
@@ -90,11 +90,17 @@ def _moment(walk: MetropolisWalk, step: Proposal, notch: int, across: Axis) -> _
     return _Moment(here, there, (heights[0], heights[1]), ratio, step.luck, accepted, x, np.exp(logs - top).clip(0, 1))
 
 
-def _stem(key: str, x: float, height: float, role: MarkRole, label: str, hollow: bool = False) -> list[Mark]:
+def _stem(key: str, x: float, height: float, role: MarkRole, hollow: bool = False) -> list[Mark]:
+    at, top = np.array([x]), np.array([height])
+    return [Segments(f"{key} stem", at, 0 * top, at, top, role=role), Points(key, at, top, 10, hollow, role=role)]
+
+
+def _flag(key: str, x: float, dot: float, height: float, role: MarkRole, words: str, anchor: float) -> list[Mark]:
+    """Words above the curve, tied to their dot by a line, however close the other dot is."""
     at, top = np.array([x]), np.array([height])
     return [
-        Segments(f"{key} stem", at, 0 * top, at, top, role=role),
-        Points(key, at, top, 10, hollow, role=role, label=label),
+        Segments(f"{key} line", at, np.array([dot]), at, top, 1, role=role, opacity=0.5),
+        Texts(f"{key} words", at, top, [words], (anchor, 0), role=role),
     ]
 
 
@@ -108,9 +114,13 @@ def _proposal_panel(now: _Moment, across: Axis, width: float, title: str) -> Pan
     margin = (across.high - across.low) / 100
     there = min(max(now.there, across.low + margin), across.high - margin)
     proposed = "← Proposed" if now.there < across.low else "Proposed →" if now.there > across.high else "Proposed"
-    marks += _stem("here", now.here, now.heights[0], MarkRole.GUIDE, "Here")
-    marks += _stem("proposed", there, now.heights[1], MarkRole.DATA, proposed, not now.accepted)
-    return Panel(across, Axis(0, 1.1 * HEADROOM, "Height"), marks, title)
+    away = float(there > now.here)  # from the other line
+    inside = (there - across.low) / (across.high - across.low)
+    marks += _flag("here", now.here, now.heights[0], 1.06, MarkRole.GUIDE, "Here", away)
+    marks += _flag("proposed", there, now.heights[1], 1.32, MarkRole.DATA, proposed, inside)
+    marks += _stem("here", now.here, now.heights[0], MarkRole.GUIDE)
+    marks += _stem("proposed", there, now.heights[1], MarkRole.DATA, not now.accepted)
+    return Panel(across, Axis(0, 1.6, "Height"), marks, title)
 
 
 def _number(value: float) -> str:

@@ -46,13 +46,18 @@ class Editor(QWidget, Generic[Kind]):
         """The widget to mark for an error, by the error's field. A key also stands for the fields below it."""
         return {}
 
+    def explained(self, error: InputError) -> str:
+        """The message that goes beneath it."""
+        return error.message
+
     def show_error(self, error: InputError | None) -> bool:
         """Marks the field at fault, and says whether it is one of this editor's."""
         fields = self.fields()
         keys = [key for key in fields if error and f"{error.field}.".startswith(f"{key}.")]
         wrong = fields[max(keys, key=len)] if keys else None
         for widget in fields.values():
-            set_look(widget, "wrong" if widget is wrong else "")
+            if widget.property("look") != "ticks":  # a list keeps its look, and the message stands beneath it
+                set_look(widget, "wrong" if widget is wrong else "")
         return wrong is not None
 
     def show_reply(self, reply: Reply) -> None:

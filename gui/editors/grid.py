@@ -68,6 +68,9 @@ class GridEditor(Editor[GridEntry]):
         self._clear.setEnabled(self._rows > 0)
         self._mistake.hide()
 
+    def explained(self, error: InputError) -> str:
+        return self.input.explained(error)
+
     def show_error(self, error: InputError | None) -> bool:
         own = error is not None and any(f"{error.field}.".startswith(f"{field}.") for field in self.input.fields)
         self.table.show_wrong(*(self.input.place_of(error) if error and own else (None, None)))

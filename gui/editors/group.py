@@ -58,7 +58,7 @@ class EditorGroup(QWidget):
         placed = False
         for editor, message in self._editors:
             own = editor.show_error(None if placed else error)
-            show_text(message, error.message if error and own and not editor.explains_errors else "")
+            show_text(message, editor.explained(error) if error and own and not editor.explains_errors else "")
             placed |= own
         return placed
 

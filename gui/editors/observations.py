@@ -84,6 +84,9 @@ class ObservationsEditor(Editor[ObservationsInput]):
         self._batches.setVisible(self.input.log is not None and logged)
         self._batch.setVisible(isinstance(self._page.input, TotalsEntry))
 
+    def explained(self, error: InputError) -> str:
+        return self._page.explained(error)
+
     def show_error(self, error: InputError | None) -> bool:
         about_data = error is not None and error.field.partition(".")[0] in ("columns", "data", "table")
         self._error = error if about_data else None

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from gui.theme.theme import set_look
@@ -23,7 +23,7 @@ class ChapterList(QListWidget):
         super().__init__()
         self.setAccessibleName("Analyses in the report")
         set_look(self, "ticks")
-        self.setDragDropMode(QListWidget.DragDropMode.InternalMove)
+        self._held: int | None = None  # the row in which a drag began
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.itemChanged.connect(self.setCurrentItem)  # Qt does not select one whose box is clicked
@@ -72,6 +72,27 @@ class ChapterList(QListWidget):
             root = self.rootIndex()
             self.model().moveRow(root, row, root, row + step + (step > 0))  # Qt takes the row that it goes before
             self.scrollToItem(self.currentItem())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        row = self.indexAt(event.position().toPoint()).row()
+        self._held = row if row >= 0 and event.button() == Qt.MouseButton.LeftButton else None
+        if self._held is not None:
+            self.setCurrentRow(row)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """The held row follows the pointer."""
+        if self._held is None:
+            return
+        row = self.indexAt(QPoint(0, round(event.position().y()))).row()
+        if row >= 0 and row != self.currentRow():
+            self.move_current(row - self.currentRow())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        moved = self._held not in (None, self.currentRow())
+        self._held = None
+        if not moved:  # or a row that was held by its box would be ticked
+            super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.modifiers() & _MOVING and event.key() in _STEPS:

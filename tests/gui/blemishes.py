@@ -46,6 +46,14 @@ def field_edges(cards):
     }
 
 
+def wrapped_names(cards):
+    """The names beside fields that take a second line."""
+    shown = [widget for widget in cards.findChildren(QWidget) if widget.isVisible()]
+    fields = {widget.accessibleName() for widget in shown if isinstance(widget, QLineEdit | QComboBox)}
+    names = [widget for widget in shown if isinstance(widget, QLabel) and widget.text() in fields]
+    return [name.text() for name in names if name.fontMetrics().horizontalAdvance(name.text()) > name.width()]
+
+
 def has_raw_key(widget):
     return any(map(_RAW_KEY.search, _texts(widget)))
 

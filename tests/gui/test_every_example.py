@@ -11,7 +11,7 @@ from engine.project.examples import example, example_names, starter
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.running.catalogue import analysis_names
-from tests.gui.blemishes import blemishes, field_edges
+from tests.gui.blemishes import blemishes, field_edges, wrapped_names
 from tests.gui.driver import CONTROL
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -23,7 +23,7 @@ def check_the_frame(user, finding):
     assert tabs <= 6 and len(names) - tabs != 1
     assert "Decide" in (names[:tabs] if user.recipe.actions else names[-1:])
     assert not {"Diagnostics", "Watch it sample"} & set(names[:4])
-    assert len(field_edges(window.cards)) <= 1
+    assert len(field_edges(window.cards)) <= 1 and wrapped_names(window.cards) == []
     status = window.status.text()
     assert status and not re.search(r"MCMC|NUTS|chain|draws|conjugate|closed form|quadrature|posterior", status)
     assert not pane.run_bar.isVisible() and pane.scrolling.verticalScrollBar().maximum() == 0

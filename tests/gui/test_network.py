@@ -123,7 +123,7 @@ def test_pearls_burglar_alarm_is_built_from_nothing(open_window):
     canvas.click(canvas.state("John calls", "Yes"))
     canvas.click(canvas.state("Mary calls", "Calls"))
     assert canvas.chance("Burglary=Yes") == pytest.approx(0.284172, abs=1e-6)  # as in Russell and Norvig
-    assert user.headline == "“Burglary” is the likeliest cause, at 28%."
+    assert user.headline == "Burglary is the likeliest cause, at 28%."
     card = canvas.board.cards["Burglary"]
     assert (card.chances[0], card.before[0]) == pytest.approx((0.284172, 0.001), abs=1e-6)
     while user.window.workspace.history.can_undo:
@@ -246,7 +246,7 @@ def test_a_network_that_is_wrong_when_opened_is_drawn_with_its_fault(open_window
     canvas = Drawing(user)
     assert "add up to 90%" in user.error() and canvas.board.card.wrong and blemishes(user.window) == []
     canvas.fill("Query speed", 1, "95", "5")
-    assert user.finding().headline.startswith("“Bad release”")
+    assert user.finding().headline.startswith("Bad release")
 
 
 def test_nodes_are_moved_and_made_by_hand_and_tidied(website):

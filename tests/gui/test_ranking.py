@@ -45,7 +45,7 @@ def test_from_an_empty_ranking_to_a_finding(open_window):
     user.choose("Small groups", "Each on its own")
     assert user.finding().named_values()["score[small]"] == pytest.approx(stats.beta.ppf(0.95, 2, 10))
     assert user.headline == "No group clearly stands out. Small ranks first: its success rate could be as high as 36%."
-    user.type("Rank by percentile", "5")
+    user.type("Percentile", "5")
     user.finding()
     assert shown(user) == ["large", "small"]
 

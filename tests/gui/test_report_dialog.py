@@ -66,6 +66,21 @@ def test_analyses_are_ticked_and_ordered_by_mouse_and_keyboard(user, tmp_path):
     assert "Is this die fair?" in first and "Support tickets" in second
 
 
+@pytest.mark.parametrize("across", [10, 80], ids=["by its box", "by its name"])
+def test_an_analysis_is_dragged_to_the_front_and_keeps_its_tick(user, tmp_path, across):
+    listing = user.named("Analyses in the report")
+    tick(user, 2)
+    last, middle, first = (QPoint(across, listing.visualItemRect(listing.item(row)).center().y()) for row in (2, 1, 0))
+    QTest.mousePress(listing.viewport(), LEFT, pos=last)
+    for place in (middle, first):
+        QTest.mouseMove(listing.viewport(), place)
+    QTest.mouseRelease(listing.viewport(), LEFT, pos=first)
+    assert len(pages(user)) == 2
+    user.click("Save…")
+    one, two = (page.extract_text() for page in PdfReader(io.BytesIO(saved(user, tmp_path / "r.pdf"))).pages)
+    assert "Is this die fair?" in one and "Trial sign-ups" in two
+
+
 def test_nothing_can_be_saved_with_no_analysis_ticked(user):
     tick(user, 0)
     assert not pages(user) and "Tick at least one" in user.named("Preview of the pages").message

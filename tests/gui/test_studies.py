@@ -128,3 +128,10 @@ def test_rates_from_a_table_become_a_live_prior_that_allows_for_a_surprise(open_
     fewer = user.belief("new")
     user.select("Next study")
     assert user.belief().mean == pytest.approx(0.8 * fewer.mean + 0.1, abs=0.004)
+
+
+def test_a_wrong_cell_is_named_by_the_heading_that_the_grid_shows(open_window):
+    user = open_window(example("pilot-sites"))
+    type_cells(user.named("Table with a row for each site"), 1, 2, "se")
+    assert user.error() == 'Row 2 of "Std. error" holds "se", which is not a number. Correct it.'
+    assert user.named("Results to include").property("look") == "ticks"

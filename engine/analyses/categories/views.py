@@ -34,6 +34,7 @@ from engine.views.paging import page_of
 from engine.views.summary import Summary
 from engine.views.tab_names import EVIDENCE, HISTORY, SENSITIVITY
 from engine.wording.chances import quoted, share, shortened
+from engine.wording.names import named
 from engine.wording.nouns import Noun
 from engine.wording.numbers import PERCENT, WHOLE
 
@@ -74,7 +75,8 @@ class ShareViews:
         if len(self.given.observed.codes) or self.recipe.table is not None:
             series = self._colours(self._followed)
             interval = INTERVAL.read(self.recipe)
-            history = HistoryView(lambda: self._timeline, self._after, interval, "Share", most=40, series=series)
+            label = "Share" if len(series) > 1 else f"Share of {named(self.given.names[self.focus], 20)}"
+            history = HistoryView(lambda: self._timeline, self._after, interval, label, most=40, series=series)
             views.append(View(HISTORY, history.page, [_LOG] if self.recipe.data is None else []))
         views.append(View("Prediction", self._prediction, [SettingsInput([FUTURE])]))
         if self.given.counts.any():
@@ -172,7 +174,10 @@ class ShareViews:
 
     @cached_property
     def _followed(self) -> list[int]:
-        """The focus and the commonest categories."""
+        """The focus and the commonest categories. After a single tally, the others would only repeat Belief."""
+        observed = self.given.observed
+        if len(observed.codes) <= len(observed.names) and (observed.counts > 1).any():
+            return [self.focus]
         leading = dict.fromkeys([self.focus, *np.argsort(-self.shares.counts, kind="stable")[:_MOST_SERIES].tolist()])
         return sorted(list(leading)[:_MOST_SERIES])
 

@@ -83,6 +83,7 @@ class Custom(Comparable[Model]):
         return Finding(
             headline=words.headline(found),
             detail=words.detail(found),
+            key_figures=words.key_figures(found),
             views=_views(found),
             warnings=words.headline_notices(found),
             checks=model_checks(found),
@@ -120,7 +121,7 @@ def _names_a_column(text: str, table: Table) -> bool:
 
 
 def _belief_panel(found: SampledModel, name: str) -> Panel:
-    title = f"{name}: {words.reading(found, name)}"
+    title = f"{words.spoken(found, name)}: {words.reading(found, name)}"
     if (probability := found.chance_of(name)) is None:
         return density_panel(found.summary(name), title)
     bars = Bars("bars", np.arange(2.0), np.array([1 - probability, probability]), 0.6)

@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 
 from engine.analyses.custom.fit import SampledModel
-from engine.contract.finding import Notice
+from engine.contract.finding import KeyFigure, Notice
 from engine.errors import suggestion
 from engine.model.lines import Unknown
 from engine.model.model import Model
-from engine.views.summary import Summary
+from engine.views.summary import Summary, key_figure
+from engine.wording.chances import shortened
 from engine.wording.dates import SECONDS_A_DAY, date_words
+from engine.wording.names import LONGEST_NAME
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import chance
 
@@ -125,11 +127,20 @@ def _forecast(found: SampledModel, name: str, member: str) -> str:
     return f"{name}{whose} is expected to be about {_estimate(summary)} {when}, {summary.likely}"
 
 
+def spoken(found: SampledModel, name: str) -> str:
+    """Such as "base for Ashford", for base[Ashford]."""
+    key = found.model.keys[name]
+    if not key.labels:
+        return name
+    which = _where(found, key.name, name, along=False) if key.name in found.indexes else ", ".join(key.labels)
+    return f"{key.name} for {which}"
+
+
 def _statement(found: SampledModel, name: str) -> str:
     if (probability := found.chance_of(name)) is not None:
-        return f"the chance of {name} is {chance(probability)}"
+        return f"the chance of {spoken(found, name)} is {chance(probability)}"
     summary = found.summary(name)
-    return f"{name} is about {_estimate(summary)}, {summary.likely}"
+    return f"{spoken(found, name)} is about {_estimate(summary)}, {summary.likely}"
 
 
 def headline(found: SampledModel) -> str:
@@ -143,16 +154,23 @@ def reading(found: SampledModel, name: str) -> str:
     return found.summary(name).write_region() if probability is None else f"{chance(probability)} chance"
 
 
+def _key_figure(found: SampledModel, name: str) -> KeyFigure:
+    label = spoken(found, name)
+    if (probability := found.chance_of(name)) is not None:
+        return KeyFigure(f"Chance of {shortened(label, LONGEST_NAME)}", chance(probability))
+    summary = found.summary(name).named(label)
+    figure = key_figure(summary)
+    return figure._replace(value=estimate) if " or " in (estimate := _estimate(summary)) else figure
+
+
+def key_figures(found: SampledModel) -> list[KeyFigure]:
+    return [_key_figure(found, name) for name in found.in_order[:_NAMED]]
+
+
 def detail(found: SampledModel) -> str:
-    others = [name for name in found.in_order if name != found.lead]
     source = f"From {data_in_words(found.model)}" if found.model.observed else "Nothing is observed: these are priors"
-    if not others:
-        return f"{source}."
-    readings = "; ".join(f"{name} {reading(found, name)}" for name in others[:_NAMED])
-    more = f"; {len(others) - _NAMED:,} more" if len(others) > _NAMED else ""
-    ranges = sum(found.chance_of(name) is None for name in others[:_NAMED])
-    kind = f"{found.summary(others[0]).interval_name}{'s' if ranges > 1 else ''}" if ranges else "Also"
-    return f"{kind}: {readings}{more}. {source}."
+    count = len(found.in_order)
+    return f"{source}. The model has {count:,} quantities in all." if count > _NAMED else f"{source}."
 
 
 def headline_notices(found: SampledModel) -> list[Notice]:

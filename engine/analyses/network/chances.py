@@ -13,6 +13,7 @@ from engine.contract.links import Link
 from engine.contract.settings import as_number
 from engine.errors import InputError, suggestion
 from engine.wording.chances import quoted
+from engine.wording.names import named
 from engine.wording.nouns import ROW, capitalised, listed
 from engine.wording.numbers import PERCENT
 
@@ -58,9 +59,9 @@ def typed_strengths(node: NetworkNode, parent: NetworkNode) -> list[Any]:
 
 
 def condition(parents: list[NetworkNode], row: int) -> str:
-    """Such as: “Rain” is “Yes” and “Day” is “Monday”."""
+    """Such as "Rain is Yes and Day is Monday"."""
     pairs = zip(parents, states_in_row(parents, row), strict=True)
-    return listed([f"{quoted(parent.name)} is {quoted(parent.states[state])}" for parent, state in pairs])
+    return listed([f"{named(parent.name)} is {named(parent.states[state])}" for parent, state in pairs])
 
 
 def subject(node: NetworkNode, parents: list[NetworkNode], row: int) -> str:

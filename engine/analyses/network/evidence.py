@@ -11,6 +11,7 @@ from engine.contract.recipe import Recipe
 from engine.contract.settings import Setting, as_number
 from engine.errors import InputError, suggestion
 from engine.wording.chances import quoted
+from engine.wording.names import named
 from engine.wording.numbers import PERCENT
 
 EVIDENCE = Setting("evidence", "Evidence")
@@ -35,7 +36,7 @@ class EvidencePiece(NamedTuple):
     @property
     def words(self) -> str:
         verb = {"seen": "is", "probable": "is probably", "set": "is set to"}[self.how]
-        return f"{quoted(self.node)} {verb} {quoted(self.state)}"
+        return f"{named(self.node)} {verb} {named(self.state)}"
 
 
 class CheckedEvidence(NamedTuple):

@@ -12,7 +12,8 @@ from engine.analyses.network.next_check import Lookup
 from engine.analyses.network.question import Suspect
 from engine.contract.assumptions import Check, Departure, Seen
 from engine.contract.finding import KeyFigure, Notice
-from engine.wording.chances import large, quoted, shortened
+from engine.wording.chances import large, shortened
+from engine.wording.names import named
 from engine.wording.nouns import ROW, Noun, capitalised, listed
 from engine.wording.numbers import brief_chance, chance
 
@@ -42,20 +43,24 @@ def _with_move(suspect: Suspect) -> str:
 
 
 def headline(found: Diagnosis) -> str:
+    return capitalised(_conclusion(found))
+
+
+def _conclusion(found: Diagnosis) -> str:
     answer = found.answer
     lead = answer.lead
     if not answer.of_causes:
         return _state_of_node(found)
     if not found.beliefs.observed:
-        return f"Before any evidence, {quoted(lead.label)} has a chance of {percent(lead.now)}."
+        return f"Before any evidence, {named(lead.label)} has a chance of {percent(lead.now)}."
     if not lead.supported:
         others = "other " if any(not found.node(each.node).parents for each in found.beliefs.observed) else ""
         return f"The evidence points to none of the {others}causes."
     if len(tied := answer.tied) > 1:
-        return f"{listed([quoted(each.label) for each in tied], 4)} are equally likely, at {percent(lead.now)} each."
+        return f"{listed([named(each.label) for each in tied], 4)} are equally likely, at {percent(lead.now)} each."
     if answer.lead_is_likeliest:
-        return f"{quoted(lead.label)} is the likeliest cause, at {percent(lead.now)}."
-    return f"The evidence points most to {quoted(lead.label)}, at {percent(lead.now)}."
+        return f"{named(lead.label)} is the likeliest cause, at {percent(lead.now)}."
+    return f"The evidence points most to {named(lead.label)}, at {percent(lead.now)}."
 
 
 def _state_of_node(found: Diagnosis) -> str:
@@ -63,12 +68,12 @@ def _state_of_node(found: Diagnosis) -> str:
     node = found.node(lead.node)
     if len(node.states) == 2 and node.absent is not None:
         plain = lead.label == node.name
-        what = f"of {quoted(node.name)}" if plain else f"that {quoted(node.name)} is {quoted(node.states[lead.state])}"
+        what = f"of {named(node.name)}" if plain else f"that {named(node.name)} is {named(node.states[lead.state])}"
         return f"The chance {what} is {_with_move(lead)}."
     if len(tied := found.answer.tied) > 1:
-        states = listed([quoted(node.states[each.state]) for each in tied], 4)
-        return f"For {quoted(node.name)}, {states} are equally likely, at {percent(lead.now)} each."
-    return f"{quoted(node.name)} is most likely {quoted(node.states[lead.state])}, at {_with_move(lead)}."
+        states = listed([named(node.states[each.state]) for each in tied], 4)
+        return f"For {named(node.name)}, {states} are equally likely, at {percent(lead.now)} each."
+    return f"{named(node.name)} is most likely {named(node.states[lead.state])}, at {_with_move(lead)}."
 
 
 def detail(found: Diagnosis) -> str:
@@ -76,13 +81,13 @@ def detail(found: Diagnosis) -> str:
     if not found.beliefs.observed:
         return idle or "Nothing has been seen yet, so these are the usual chances."
     parts = [idle, _set_against_seen(found), _rival(found), _strongest(found)]
-    return " ".join([part for part in parts if part][:2]) or "Each bar now allows for all the evidence."
+    return " ".join([capitalised(part) for part in parts if part][:2]) or "Each bar now allows for all the evidence."
 
 
 def _idle_arrows(compiled: Compiled) -> str:
     if not compiled.idle_arrows:
         return ""
-    cause, effect = (quoted(name, _IN_A_TILE) for name in compiled.idle_arrows[0])
+    cause, effect = (named(name, _IN_A_TILE) for name in compiled.idle_arrows[0])
     return f"The arrow from {cause} changes nothing yet: fill in the chances of {effect}."
 
 
@@ -93,10 +98,10 @@ def _rival(found: Diagnosis) -> str:
         return ""
     rival = max(rivals, key=lambda each: each.now)
     if rival.now > answer.lead.now:
-        return f"{quoted(rival.label)} is likelier, at {percent(rival.now)}, but was already {percent(rival.before)}."
+        return f"{named(rival.label)} is likelier, at {percent(rival.now)}, but was already {percent(rival.before)}."
     if rival.now < 0.05:
         return f"No other cause is above {percent(rival.now)}." if rival.now > 0.001 else "No other cause comes near."
-    return f"{quoted(rival.label)} is also {'likely' if rival.now > 0.5 else 'possible'}, at {percent(rival.now)}."
+    return f"{named(rival.label)} is also {'likely' if rival.now > 0.5 else 'possible'}, at {percent(rival.now)}."
 
 
 def _strongest(found: Diagnosis) -> str:
@@ -107,13 +112,13 @@ def _strongest(found: Diagnosis) -> str:
     if percent(most.without) == percent(lead.now):
         if _move(lead):
             return "No one piece of evidence decides it."
-        return f"The evidence makes little difference to {quoted(lead.label)}."
+        return f"The evidence makes little difference to {named(lead.label)}."
     if len(found.weights) == 1:
         return f"That is after seeing that {most.piece.words}."
     if most.piece.node == found.node(lead.node).name:
-        return f"Without the report of {quoted(most.piece.node)}, that would be at {percent(most.without)}."
-    name = quoted(lead.label) if found.answer.of_causes else "it"
-    return f"Without {quoted(most.piece.node)}, {name} would be at {percent(most.without)}."
+        return f"Without the report of {named(most.piece.node)}, that would be at {percent(most.without)}."
+    name = named(lead.label) if found.answer.of_causes else "it"
+    return f"Without {named(most.piece.node)}, {name} would be at {percent(most.without)}."
 
 
 def _set_against_seen(found: Diagnosis) -> str:
@@ -126,13 +131,13 @@ def _set_against_seen(found: Diagnosis) -> str:
         return supposed
     if percent(seen[lead.state]) == percent(lead.now):
         return f"{supposed} Only seeing that would say the same."
-    return f"{supposed} Only seeing that would put {quoted(lead.label)} at {percent(seen[lead.state])}."
+    return f"{supposed} Only seeing that would put {named(lead.label)} at {percent(seen[lead.state])}."
 
 
 def key_figures(found: Diagnosis) -> list[KeyFigure]:
     """There are always three, so that the canvas stays where it is."""
     lead = found.answer.lead
-    name = quoted(lead.label, _IN_A_TILE)
+    name = named(lead.label, _IN_A_TILE)
     moved = f"{capitalised(_move(lead))} at first" if _move(lead) else "As it was at first"
     first = KeyFigure(f"Chance of {name}", brief(lead.now), range=moved if found.beliefs.observed else "No evidence")
     best = found.best_check
@@ -233,6 +238,6 @@ def size_words(compiled: Compiled) -> str:
 def prior_words(compiled: Compiled) -> str:
     if compiled.learned is None:
         return "the chances as stated"
-    names = listed([quoted(compiled.nodes[node].name) for node in compiled.unstated])
+    names = listed([named(compiled.nodes[node].name) for node in compiled.unstated])
     gaps = ", with missing cells filled by EM" if compiled.learned.gaps and not compiled.learned.gaps_skipped else ""
     return f"the chances of {names} were learned from {ROW.counted(compiled.rows_used)} and one pseudo-count{gaps}"

@@ -15,7 +15,7 @@ from engine.contract.links import Link
 from engine.contract.recipe import Recipe
 from engine.errors import InputError
 from engine.inputs.grid import GridColumn, Place
-from engine.wording.chances import quoted
+from engine.wording.names import named
 from engine.wording.nouns import ROW
 from engine.wording.numbers import PERCENT, WHOLE, significant
 
@@ -145,7 +145,7 @@ class TableSheet(ChanceSheet):
         return with_nodes(recipe, {self.node.name: {"chances": stored_rows(rows)}}) if changed else recipe
 
     def meaning(self, place: Place) -> str:
-        what = f"{quoted(self.node.name)} is {quoted(self.node.states[place[1] - len(self.parents)])}"
+        what = f"{named(self.node.name)} is {named(self.node.states[place[1] - len(self.parents)])}"
         return f"{what} when {condition(self.parents, place[0])}" if self.parents else what
 
     def free_cells(self) -> Iterator[Place]:
@@ -195,11 +195,11 @@ class StrengthSheet(ChanceSheet):
         return with_nodes(recipe, {self.node.name: {"strengths": strengths, "leak": next(values)}})
 
     def meaning(self, place: Place) -> str:
-        effect = f"{quoted(self.node.name)} {quoted(self._effect)}"
+        effect = f"{named(self.node.name)} {named(self._effect)}"
         if place[0] == len(self._causes):
             return f"something else makes {effect}"
         parent, state = self._causes[place[0]]
-        return f"{quoted(parent.label(state))} by itself makes {effect}"
+        return f"{named(parent.label(state))} by itself makes {effect}"
 
     def free_cells(self) -> Iterator[Place]:
         return ((row, 1) for row in range(len(self.cells)))

@@ -19,7 +19,8 @@ from engine.figures.marks import Bars, Mark, MarkRole, Rule, Segments
 from engine.figures.sheet import Heading, Sheet
 from engine.views.forest import Forest, ForestRow
 from engine.views.paging import page_of
-from engine.wording.chances import quoted, shortened
+from engine.wording.chances import shortened
+from engine.wording.names import named
 from engine.wording.nouns import listed
 from engine.wording.numbers import PERCENT, PLAIN
 
@@ -65,7 +66,7 @@ def _suspects(found: Diagnosis, picks: Picks) -> Page:
     node = found.node(answer.lead.node)
     names = [each.label if answer.of_causes else node.states[each.state] for each in shown]
     panel = Panel(Axis(0, 1, "Chance", PERCENT), _rows(names), marks, numbers=numbers)
-    what = "each cause" if answer.of_causes else f"each state of {quoted(node.name)}"
+    what = "each cause" if answer.of_causes else f"each state of {named(node.name)}"
     description = f"The chance of {what}{', with a tick where it began' if ticks else ''}."
     several = " More than one may be at work, so they need not add up to 100%." if answer.of_causes else ""
     return Page(Figure([panel], description), caption=description + several, controls=controls)
@@ -83,7 +84,7 @@ def _evidence(found: Diagnosis, picks: Picks) -> Page:
         Bars("against", rows, moves.clip(max=0), 0.5, horizontal=True, role=MarkRole.DATA),
         Rule("none", 0.0, role=MarkRole.FAINT),
     ]
-    name = quoted(lead.label, _LONGEST_NAME)
+    name = named(lead.label, _LONGEST_NAME)
     across = Axis.around(min(moves.min(), 0), max(moves.max(), 0), f"Points added to the chance of {name}", PLAIN)
     panel = Panel(across, _rows([f"{each.piece.node}: {each.piece.state}" for each in shown]), marks)
     headings = [
@@ -111,7 +112,7 @@ def _evidence(found: Diagnosis, picks: Picks) -> Page:
 def _what_to_check(found: Diagnosis, picks: Picks) -> Page:
     check = found.next_check
     lead = found.answer.lead
-    name = quoted(lead.label, _LONGEST_NAME)
+    name = named(lead.label, _LONGEST_NAME)
     if not check.lookups:
         return Page(caption=f"Nothing that is left to check would say more about {name}.")
     places, controls = page_of(len(check.lookups), picks, _MOST_BARS)
@@ -158,7 +159,7 @@ def _advice(found: Diagnosis) -> str:
 def _next_step(found: Diagnosis) -> str:
     if (best := found.next_check.best) is None:
         return ""
-    name = quoted(found.node(best.node).name)
+    name = named(found.node(best.node).name)
     if best.worth is not None:
         return f"Check {name} next if that costs less than {worth_of(found, best)}."
     return f"Check {name} next: it is expected to tell you most."

@@ -179,16 +179,24 @@ def _values(standings: Standings) -> dict[Key, float]:
 
 
 def _views(recipe: Recipe, problem: RankingProblem, found: GroupEstimates, standings: Standings) -> list[View]:
-    groups = problem.groups
     alternatives = cache(partial(sensitivity, recipe, found, standings))
     views = [
         View("Ranking", RankingTable(standings).page),
         View("Forest", partial(forest, standings)),
         View("Shrinkage", partial(shrinkage, standings)),
     ]
-    if len(groups.cells.groups) > len(groups.names):  # with one row a group, nothing has a history
+    if _has_history(problem):
         views.append(View(HISTORY, _history(problem, standings).page))
     return [*views, View(SENSITIVITY, lambda _: alternatives())]
+
+
+def _has_history(problem: RankingProblem) -> bool:
+    """Undated rows that stand group by group are in no order of time."""
+    groups = problem.groups
+    codes = groups.cells.groups
+    if len(codes) <= len(groups.names):
+        return False
+    return int(np.count_nonzero(np.diff(codes))) >= len(groups.names) or groups.observed.timeline.dated
 
 
 def _history(problem: RankingProblem, standings: Standings) -> HistoryView:

@@ -59,7 +59,7 @@ POOLING = _PoolingChoice(
 )
 QUANTILE = Number(
     "quantile",
-    "Rank by percentile",
+    "Percentile",
     default=0.95,
     unit=PERCENT,
     low=0,

@@ -20,8 +20,8 @@ from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.views.summary import Central, Summary, key_figure
 from engine.wording.amounts import amount
-from engine.wording.chances import shortened
 from engine.wording.dates import SECONDS_A_DAY, date_words
+from engine.wording.names import mentioned
 from engine.wording.nouns import capitalised, listed
 from engine.wording.numbers import PERCENT, plain
 
@@ -190,11 +190,12 @@ def _key_figure(fitted: Fitted, predictor: Predictor) -> KeyFigure:
     """The average slope of a curve can be 0 however much it matters, so that is summed up by its range."""
     if not fitted.design.is_curved(predictor):
         change = largest_change(fitted, predictor)
-        return key_figure(fitted.summary(change.factor.words, fitted.differences(change)), "The difference on average.")
+        difference = fitted.summary(capitalised(change.factor.words), fitted.differences(change))
+        return key_figure(difference, "The difference on average.")
     expected = _along(fitted, predictor)[1] * (fitted.to_shown / fitted.per_row)
     heights = expected.mean(axis=0)
     gaps = expected[:, heights.argmax()] - expected[:, heights.argmin()]
-    reach = fitted.summary(f"{shortened(predictor.title, 20)}: low to high", gaps)
+    reach = fitted.summary(f"Full effect of {mentioned(predictor.title, 20)}", gaps)
     return key_figure(reach, "How far the highest point of its curve lies above the lowest.")
 
 

@@ -26,6 +26,7 @@ from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot
 from engine.views.summary import Central
+from engine.wording.nouns import capitalised
 from engine.wording.numbers import PERCENT, PLAIN
 
 if TYPE_CHECKING:
@@ -71,21 +72,25 @@ class Fitted:
     def _coefficients(self) -> Labelled:
         design = self.design
         yield Key("intercept"), f"Intercept{self._scale}"
-        yield from ((Key.of("slope", term.name), f"Slope of {term.name}{self._scale}") for term in design.slopes)
+        paired = {each for term in design.slopes if len(term.factors) > 1 for each in term.predictors}
+        for term in design.slopes:
+            partial = ", before interactions" if len(term.factors) == 1 and term.predictors[0] in paired else ""
+            yield Key.of("slope", term.name), capitalised(term.effect_label) + partial + self._scale
         yield from ((Key(slot.key), slot.label) for slot in design.family.slots)
         yield from ((Key.of("cut", at), f"Cut above {step}") for at, step in enumerate(design.outcome.steps, 1))
         for each in (each for each in design.regressors if each.groups):
-            yield Key.typed(each.name), f"Extra slope of {each.term.name} between groups{self._scale}"
+            yield Key.typed(each.name), f"Extra {each.term.effect_label} between groups{self._scale}"
         for term in design.spread.terms if design.spread else ():
-            yield Key.of("sd_slope", term.name), f"Slope of the log spread: {term.name}"
+            yield Key.of("sd_slope", term.name), f"{capitalised(term.effect_label)} (log spread)"
         yield Key("memory"), "Share carried over from recent rows"
         yield Key("zero_share"), "Share of extra zeros" if design.family.whole else "Share of zeros"
-        yield from ((Key.typed(ZERO + term.slope), f"Slope of {term.name} (log odds of 0)") for term in design.slopes)
+        for term in design.slopes:
+            yield Key.typed(ZERO + term.slope), f"{capitalised(term.effect_label)} (log odds of 0)"
 
     def _averages(self) -> Labelled:
         for change in self.problem.changes:
             where = f", where {change.stratum.words}" if change.stratum else ""
-            yield Key.typed(change.name), f"Average slope of {change.factor.name}{where}"
+            yield Key.typed(change.name), f"Average {change.factor.effect_label}{where}"
         for predictor, stratum in dict.fromkeys((each.factor.predictor, each.stratum) for each in self.problem.changes):
             where = f", where {stratum.words}" if stratum else ""
             for level in predictor.shown:

@@ -176,12 +176,20 @@ class Factor(NamedTuple):
         return rounded_mean(self.of(self.predictor.values))
 
     @property
+    def effect_label(self) -> str:
+        """Its coefficient in a table, such as "slope of price" or "effect of plan: Monthly vs Annual"."""
+        if not self.level:
+            return f"{'effect' if self.predictor.choices else 'slope'} of {self.name}"
+        levels = self.predictor.levels
+        return f"effect of {self.predictor.name}: {levels[self.level]} vs {levels[0]}"
+
+    @property
     def words(self) -> str:
         """The change that a slope times the predictor's step stands for, as a short label."""
         predictor, name = self.predictor, shortened(spaced(self.predictor.title), 26)
         if predictor.continuous:
             unit = "days" if predictor.kind == "date" else predictor.column.unit
-            return f"{name} +{predictor.step_words(unit)}"
+            return f"{name} up by {predictor.step_words(unit)}"
         chosen, first = predictor.choices[self.level or 1], predictor.choices[0]
         return f"{name}: {shortened(chosen, 18)} vs {shortened(first, 18)}"
 
@@ -222,6 +230,16 @@ class Term(NamedTuple):
     @property
     def words(self) -> str:
         return " × ".join(factor.words for factor in self.factors)
+
+    @property
+    def effect_label(self) -> str:
+        if len(self.factors) == 1:
+            return self.factors[0].effect_label
+        parts = (
+            f"{each.predictor.name} ({each.predictor.levels[each.level]})" if each.level else each.name
+            for each in self.factors
+        )
+        return f"interaction of {' and '.join(parts)}"
 
     def origin(self, factor: Factor, centres: Mapping[str, float]) -> float:
         centred = len(self.factors) > 1 and (self.centred or factor.predictor.continuous) and not factor.hinge

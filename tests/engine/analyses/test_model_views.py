@@ -234,3 +234,9 @@ def test_a_flat_prior_is_not_drawn_as_if_it_had_ends():
     model = build_model("a ~ Flat()\ny ~ Normal(a, 1)", Table.from_columns({"y": [1, 2]}))
     (panel,) = prior_plots(model).panels
     assert panel.x.hidden and panel.marks[0].texts == ["no limits"]
+
+
+def test_key_figures_name_a_member_of_a_family_in_words():
+    found = fitted("base[shop] ~ Normal(0, 100)\ny ~ Normal(base[shop], 1)", shop=["Ashford", "Bath"], y=[10, 20])
+    assert [figure.label for figure in found.key_figures] == ["base for Ashford", "base for Bath"]
+    assert [float(figure.value) for figure in found.key_figures] == pytest.approx([10, 20], abs=0.2)

@@ -89,8 +89,8 @@ def test_setting_is_told_apart_from_seeing():
     forced = compute(network(LAWN, set={"sprinkler": "yes"}, find="rain"))
     assert chance(seen, "rain=yes") == pytest.approx(0.002 / 0.322)
     assert forced.named_values()["p[rain=yes]"] == pytest.approx(0.2)
-    assert forced.headline == "The chance of “rain” is 20%."
-    assert "is set to “yes”. Only seeing that would put “rain” at 0.6%." in forced.detail
+    assert forced.headline == "The chance of rain is 20%."
+    assert "is set to “yes”. Only seeing that would put rain at 0.6%." in forced.detail
 
 
 def test_the_example_names_the_cause_the_next_check_and_what_each_piece_did():
@@ -101,8 +101,8 @@ def test_the_example_names_the_cause_the_next_check_and_what_each_piece_did():
         slow = 1 - 0.98 * 0.4**surge * 0.5**release * 0.1**fault
         joint[surge, release, fault] = prior * slow * np.array([1, [[0.03, 0.6], [0.8, 0.95]][release][fault]])
     without, now = sum(each for case, each in joint.items() if case[1]) / sum(joint.values())
-    assert found.headline == f"“Bad release” is the likeliest cause, at {now:.0%}."
-    assert f"Without “Error rate”, “Bad release” would be at {without:.0%}." in found.detail
+    assert found.headline == f"Bad release is the likeliest cause, at {now:.0%}."
+    assert f"Without Error rate, Bad release would be at {without:.0%}." in found.detail
     assert found.key_figures[1].value == "Query speed" and not found.warnings
     assert found.view("Evidence").build({}).sheet.rows[0][:2] == ["Error rate: High", f"{without:.0%}"]
 
@@ -115,10 +115,10 @@ def test_a_cause_that_is_merely_common_is_not_called_the_explanation():
         "alarm": node([[0.9, ""], [0.01, ""]], "rare"),
     }
     found = compute(network(nodes, evidence={"alarm": "yes"}))
-    assert found.headline == "The evidence points most to “rare”, at 48%."
-    assert "“common” is likelier, at 90%, but was already 90%." in found.detail
+    assert found.headline == "The evidence points most to rare, at 48%."
+    assert "Common is likelier, at 90%, but was already 90%." in found.detail
     assert compute(network(nodes, evidence={"alarm": "no"})).headline == "The evidence points to none of the causes."
-    assert compute(network(nodes, evidence={"rare": "yes"})).headline.startswith("The chance of “alarm” is 90%, up")
+    assert compute(network(nodes, evidence={"rare": "yes"})).headline.startswith("The chance of alarm is 90%, up")
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_the_cause_is_what_is_amiss_however_the_states_are_named(states, fault):
 
 def test_an_arrow_is_said_to_do_nothing_until_its_chances_are_filled_in():
     drawn = editing.with_arrow(editing.with_node(network(LAWN), "mud"), "wet", "mud")
-    assert "changes nothing yet: fill in the chances of “mud”" in compute(drawn).detail
+    assert "changes nothing yet: fill in the chances of mud" in compute(drawn).detail
     assert "arrow" not in compute(network(LAWN)).detail
     assert chance(with_states(drawn, "mud", "deep, some, none"), "mud=none") == pytest.approx(0.25)
 
@@ -154,7 +154,7 @@ def test_a_lone_first_cause_that_hardly_moves_gives_way_to_the_cause_that_it_lea
         "flu": node([[0.1, ""], [0.101, ""]], "season"),
         "fever": node([[0.9, ""], [0.1, ""]], "flu"),
     }
-    assert compute(network(nodes, evidence={"fever": "yes"})).headline == "The chance of “flu” is 50%, up from 10%."
+    assert compute(network(nodes, evidence={"fever": "yes"})).headline == "The chance of flu is 50%, up from 10%."
 
 
 def test_tests_that_disagree_are_a_conflict_even_among_many_that_agree():
@@ -163,7 +163,7 @@ def test_tests_that_disagree_are_a_conflict_even_among_many_that_agree():
     assert not compute(network(nodes, evidence=agreeing)).warnings
     (two,) = compute(network(nodes, evidence={"t0": "yes", "t8": "no"})).warnings
     (many,) = compute(network(nodes, evidence=agreeing | {"t8": "no"})).warnings
-    assert "“t0” is “yes” and “t8” is “no”" in two.text and "t8" in many.text and "t0" not in many.text
+    assert "t0 is “yes” and t8 is “no”" in two.text and "t8" in many.text and "t0" not in many.text
 
 
 def test_a_slow_network_still_warns_of_a_conflict_and_leaves_the_rest_to_its_tabs(monkeypatch):
@@ -171,8 +171,8 @@ def test_a_slow_network_still_warns_of_a_conflict_and_leaves_the_rest_to_its_tab
     nodes = {"ill": node([0.5, 0.5])} | {f"t{k}": node([[0.99, ""], [0.01, ""]], "ill") for k in range(3)}
     found = compute(network(nodes, evidence={"t0": "yes", "t1": "no"}))
     assert "conflicts" in found.warnings[0].text and found.key_figures[1].value == "See its tab"
-    assert "“t1” is “no”" in found.view("Evidence").build({}).caption
-    assert found.view("What to check").build({}).caption.startswith("Check “t2” next")
+    assert "t1 is “no”" in found.view("Evidence").build({}).caption
+    assert found.view("What to check").build({}).caption.startswith("Check t2 next")
 
 
 WILDCATTER = {
@@ -214,7 +214,7 @@ def test_a_noisy_or_of_forty_causes_needs_no_table():
     ("change", "words", "nodes"),
     [
         ({"rain": node([[0.5, 0.5]] * 2, "wet")}, "circle", {"rain", "wet"}),
-        ({"sprinkler": node([[0.1, 0.9], [0.4, 0.5]], "rain")}, "“rain” is “no” add up to 90%", {"sprinkler"}),
+        ({"sprinkler": node([[0.1, 0.9], [0.4, 0.5]], "rain")}, "rain is “no” add up to 90%", {"sprinkler"}),
         ({"rain": node([1.2, ""])}, "120%", {"rain"}),
         ({"rain": node(["often", ""])}, "not a number", {"rain"}),
         ({"rain": node([math.nan, 1])}, "not a usable number", {"rain"}),
@@ -243,7 +243,7 @@ def test_a_wrong_node_is_named_and_can_still_be_drawn_and_edited(change, words, 
 def test_impossible_evidence_names_only_the_pieces_that_clash():
     nodes = LAWN | {"other": node([0.5, 0.5])}
     error = refusal(network(nodes, evidence={"other": "yes", "rain": "no", "wet": "yes"}, set={"sprinkler": "no"}))
-    assert error.nodes == ("rain", "sprinkler", "wet") and "“sprinkler” is set to “no”" in error.message
+    assert error.nodes == ("rain", "sprinkler", "wet") and "sprinkler is set to “no”" in error.message
     assert 'Did you mean "yes"' in refusal(network(LAWN, evidence={"wet": "yess"})).message
 
 
@@ -315,7 +315,7 @@ def test_a_chance_can_be_another_analysiss_rate():
     rate = Recipe("rate", "Rainy days", table=table, priors={"rate": "Beta(1, 1)"})
     belief = compute(rate).posterior.named["rate"].belief
     place = link_places(analysis_named("network"), network(LAWN), belief, "Rate", rate.name)[0]
-    assert place.words == "The chance that “rain” is “yes”"
+    assert place.words == "The chance that rain is “yes”"
     user = place.write(network(LAWN), Link(rate.id, "rate"))
     document = Document().with_recipe(rate).with_recipe(user)
     assert chance(document.find(user.id), "rain=yes") == pytest.approx(4 / 20)

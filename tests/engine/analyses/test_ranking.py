@@ -165,3 +165,10 @@ def test_sensitivity_says_when_no_leader_is_safe():
     groups = {"group": list("abcd"), "successes": [0, 0, 300, 290], "trials": [3, 4, 1000, 1000]}
     page = ranking(groups, pooling="none", top=2).view("Sensitivity").build({})
     assert page.caption.endswith("Not one of your first 2 would always be in the top 2.")
+
+
+def test_rows_that_stand_group_by_group_have_a_history_only_if_dated():
+    rows = {"group": list("aabb"), "successes": [1, 2, 3, 4], "trials": [9] * 4}
+    dated = {**rows, "date": ["2026-03-01", "2026-03-02"] * 2}
+    assert "History" not in [view.name for view in ranking(rows).views]
+    assert "History" in [view.name for view in ranking(dated).views]

@@ -331,7 +331,7 @@ def test_a_column_with_many_labels_does_not_push_the_others_off_the_first_page()
     random = np.random.default_rng(0)
     table = {"town": [f"t{at % 15}" for at in range(150)], "area": (area := random.normal(size=150))}
     found = compute(recipe("regression", table | {"outcome": area + random.normal(size=150)}, {"predictors": [*table]}))
-    assert "area +1" in found.view("Effects").build({}).figure.panels[0].y.categories[:4]
+    assert "area up by 1" in found.view("Effects").build({}).figure.panels[0].y.categories[:4]
 
 
 def test_frequencies_count_as_so_many_rows_and_are_never_taken_by_name():

@@ -151,3 +151,11 @@ def test_the_title_heads_a_brief_in_place_of_a_data_files_name(tmp_path):
     chapter = chapter_of(Recipe("rate", "export_2", data=read_table(path)))
     (page,), _ = pages_of(tmp_path, chapter, form="brief", title="Spring offer")
     assert page.count("Spring offer") == 1 and "export_2" not in page
+
+
+def test_a_paper_gives_a_straight_lines_slope_once(tmp_path):
+    x = np.arange(30.0)
+    rows = Table.from_columns({"x": x, "y": 2 * x + np.random.default_rng(0).normal(size=30)})
+    recipe = Recipe("regression", "Line", table=rows, columns={"outcome": "y", "predictors": ["x"]})
+    (results, *_), _ = pages_of(tmp_path, chapter_of(recipe), form="paper")
+    assert "Slope of x" in results and "Average slope" not in results and "Variation explained" in results
