@@ -47,7 +47,7 @@ def test_typed_estimates_become_the_prior_of_a_measurement(open_window):
     type_cells(user.named(GRID), 0, 0, "First", "10", "1")
     assert "“First” alone cannot show" in user.error()
     type_cells(user.named(GRID), 1, 0, "Second", "12", "0")
-    assert user.error().startswith('Row 2 has 0 for "se"')
+    assert user.error().startswith('Row 2 has 0 for "Std. error"')
     type_cells(user.named(GRID), 1, 2, "1")
     assert user.belief("mean").median == pytest.approx(11, abs=0.01)
     low, high = user.belief("new").eti(0.6827)

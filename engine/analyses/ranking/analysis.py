@@ -196,7 +196,10 @@ def _has_history(problem: RankingProblem) -> bool:
     codes = groups.cells.groups
     if len(codes) <= len(groups.names):
         return False
-    return int(np.count_nonzero(np.diff(codes))) >= len(groups.names) or groups.observed.timeline.dated
+    if np.count_nonzero(np.diff(codes)) >= len(groups.names):
+        return True
+    timeline = groups.observed.timeline
+    return timeline.dated or bool((np.diff(timeline.order) < 0).any())  # dates may only have sorted them
 
 
 def _history(problem: RankingProblem, standings: Standings) -> HistoryView:
