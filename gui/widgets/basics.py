@@ -24,7 +24,7 @@ from gui.theme.theme import set_look
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None is space that stretches
-_NAME_SHARE = 40  # per cent of a line of a form
+_NAME_SHARE = 41  # per cent of a line of a form
 
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)  # the main one and the keypad's
 Index = QModelIndex | QPersistentModelIndex  # what Qt hands to a model or a delegate

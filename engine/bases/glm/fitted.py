@@ -74,12 +74,12 @@ class Fitted:
         yield Key("intercept"), f"Intercept{self._scale}"
         paired = {each for term in design.slopes if len(term.factors) > 1 for each in term.predictors}
         for term in design.slopes:
-            partial = ", before interactions" if len(term.factors) == 1 and term.predictors[0] in paired else ""
+            partial = ", base effect" if len(term.factors) == 1 and term.predictors[0] in paired else ""
             yield Key.of("slope", term.name), capitalised(term.effect_label) + partial + self._scale
         yield from ((Key(slot.key), slot.label) for slot in design.family.slots)
         yield from ((Key.of("cut", at), f"Cut above {step}") for at, step in enumerate(design.outcome.steps, 1))
         for each in (each for each in design.regressors if each.groups):
-            yield Key.typed(each.name), f"Extra {each.term.effect_label} between groups{self._scale}"
+            yield Key.typed(each.name), f"{capitalised(each.term.effect_label)}, extra between groups{self._scale}"
         for term in design.spread.terms if design.spread else ():
             yield Key.of("sd_slope", term.name), f"{capitalised(term.effect_label)} (log spread)"
         yield Key("memory"), "Share carried over from recent rows"
@@ -90,7 +90,11 @@ class Fitted:
     def _averages(self) -> Labelled:
         for change in self.problem.changes:
             where = f", where {change.stratum.words}" if change.stratum else ""
-            yield Key.typed(change.name), f"Average {change.factor.effect_label}{where}"
+            effect = change.factor.effect_label
+            label = (
+                capitalised(effect) + (where or ", on average") if change.factor.level else f"Average {effect}{where}"
+            )
+            yield Key.typed(change.name), label
         for predictor, stratum in dict.fromkeys((each.factor.predictor, each.stratum) for each in self.problem.changes):
             where = f", where {stratum.words}" if stratum else ""
             for level in predictor.shown:

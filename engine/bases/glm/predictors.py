@@ -177,11 +177,11 @@ class Factor(NamedTuple):
 
     @property
     def effect_label(self) -> str:
-        """Its coefficient in a table, such as "slope of price" or "effect of plan: Monthly vs Annual"."""
+        """Its coefficient in a table, such as "slope of price" or "plan: Monthly vs Annual"."""
         if not self.level:
             return f"{'effect' if self.predictor.choices else 'slope'} of {self.name}"
         levels = self.predictor.levels
-        return f"effect of {self.predictor.name}: {levels[self.level]} vs {levels[0]}"
+        return f"{self.predictor.name}: {levels[self.level]} vs {levels[0]}"
 
     @property
     def words(self) -> str:
@@ -239,7 +239,7 @@ class Term(NamedTuple):
             f"{each.predictor.name} ({each.predictor.levels[each.level]})" if each.level else each.name
             for each in self.factors
         )
-        return f"interaction of {' and '.join(parts)}"
+        return " × ".join(parts)
 
     def origin(self, factor: Factor, centres: Mapping[str, float]) -> float:
         centred = len(self.factors) > 1 and (self.centred or factor.predictor.continuous) and not factor.hinge
