@@ -12,10 +12,10 @@ from scipy import special
 
 from engine.beliefs.arrays import Array
 from engine.beliefs.belief import Belief
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM, ODDS_TO_CLAIM
 from engine.beliefs.scored import Scored
 
-ODDS_NEEDED = 10.0
-LUCK_ALLOWED = 1 / (1 + ODDS_NEEDED)
+LUCK_ALLOWED = 1 / (1 + ODDS_TO_CLAIM)
 TYPICAL_LIFT = 0.15  # half of all real differences between groups are taken to be larger
 _LOG_SURE = 40.0  # beyond the reach of a table of scores
 _NARROWEST = 0.25  # of the standard error: no prior is narrower, or weak data could not speak against an effect
@@ -64,7 +64,7 @@ def allowing_for(log_odds: float, tries: float) -> float:
 
 
 def convincing(log_odds: float) -> bool:
-    return log_odds >= math.log(ODDS_NEEDED)
+    return log_odds >= LOG_ODDS_TO_CLAIM
 
 
 def count_convincing(log_odds: Sequence[float]) -> int:

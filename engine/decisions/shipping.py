@@ -9,7 +9,8 @@ import numpy as np
 from scipy import special
 
 from engine.beliefs.arrays import Array, Interval
-from engine.decisions.evidence import ODDS_NEEDED, TYPICAL_LIFT, allowing_for, convincing, log_odds_of_estimates
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
+from engine.decisions.evidence import TYPICAL_LIFT, allowing_for, convincing, log_odds_of_estimates
 
 Advice = Literal["ship", "wait", "flat", "stop"]  # the most hopeful first
 
@@ -101,7 +102,7 @@ def multiple_needed(result: Result, limit: float) -> float:
     multiples = _MULTIPLES[:, None]
     estimates = result.estimate + result.error * np.sqrt(1 - 1 / multiples) * _LEVELS
     errors = np.broadcast_to(result.error / np.sqrt(multiples), estimates.shape)
-    needed = math.log(ODDS_NEEDED)
+    needed = LOG_ODDS_TO_CLAIM
     real = log_odds_of_estimates(estimates, errors, result.scale) + allowing_for(0, result.tries) >= needed
     within = log_odds_of_estimates(estimates - limit, errors, result.scale) >= needed
     within &= (estimates - limit) * limit < 0
@@ -115,7 +116,7 @@ def multiple_needed(result: Result, limit: float) -> float:
 def chance_of_finding(effect: float, errors: Array, scale: float, tries: int) -> Array:
     """That a true effect is claimed at one look, where its estimate has each of these errors."""
     log_odds = log_odds_of_estimates(np.outer(errors, _SCORES), errors[:, None], scale) + allowing_for(0, tries)
-    needed = np.array([np.interp(math.log(ODDS_NEEDED), each, _SCORES) for each in log_odds])
+    needed = np.array([np.interp(LOG_ODDS_TO_CLAIM, each, _SCORES) for each in log_odds])
     return np.asarray(special.ndtr(abs(effect) / errors - needed))
 
 

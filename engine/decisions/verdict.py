@@ -7,7 +7,8 @@ import numpy as np
 from scipy import special
 
 from engine.beliefs.arrays import Array
-from engine.decisions.evidence import ODDS_NEEDED, allowing_for, convincing, log_odds_of_estimates
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
+from engine.decisions.evidence import allowing_for, convincing, log_odds_of_estimates
 from engine.decisions.race import Race
 from engine.decisions.runners import Runners
 
@@ -67,7 +68,7 @@ def decided(values: Array, tolerance: float, scale: float) -> Array:
     errors = np.sqrt(np.take_along_axis(variances, leaders, 0) + variances)
     log_odds = log_odds_of_estimates(gaps, errors, scale)
     np.put_along_axis(log_odds, leaders, np.inf, 0)
-    better = log_odds.min(axis=0) + allowing_for(0, len(values) / 2) >= np.log(ODDS_NEEDED)
+    better = log_odds.min(axis=0) + allowing_for(0, len(values) / 2) >= LOG_ODDS_TO_CLAIM
     either = (values.max(axis=0).mean(axis=1) - means <= tolerance).sum(axis=0) > 1
     return np.asarray(better | either, float)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.estimators.mixtures import gain_of_two
 from engine.estimators.wild_values import wild_values
 from engine.figures.marks import Values
@@ -22,7 +23,6 @@ _ROUND = (1, 2.5, 5)  # times a power of ten
 _MOST_DIPS = 12
 _SHALLOW = 0.45  # of the score that is needed, from which a dip is tried against usual shapes
 _WILD = 0.001  # the significance at which a value is left out of that trial
-_ODDS = math.log(10)
 
 
 class Dip(NamedTuple):
@@ -199,7 +199,7 @@ def find_dips(values: Values) -> tuple[list[Dip], list[Dip]]:
             own = values[(values > low + centre) & (values <= high + centre)]
             wild = wild_values(own, _WILD)
             own = np.delete(own, wild) if len(wild) < fewest else own
-            passes = gain_of_two(own, dip.place + centre, counter.step / 2) >= _ODDS
+            passes = gain_of_two(own, dip.place + centre, counter.step / 2) >= LOG_ODDS_TO_CLAIM
         (clear if passes else unclear).append(dip._replace(place=dip.place + centre))
         if passes:
             waiting += [(low, dip.place), (dip.place, high)]

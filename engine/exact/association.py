@@ -8,9 +8,8 @@ import numpy as np
 from scipy import special
 
 from engine.beliefs.arrays import Array, log_sum_exp
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.exact.conjugate.categories import update_shares
-
-LOG_ODDS_TO_CLAIM = math.log(10)
 
 _WORTHS = 4.0 ** np.arange(5)  # of a prior about unrelated labels, in observations for each cell
 _FEWEST_EXPECTED = 5  # in every cell, for the chi-squared law to hold

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from engine.bases.series.incidents import CLAIM_ODDS, Episode, Story
+from engine.bases.series.incidents import Episode, Story
 from engine.bases.series.patterns import patterns
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.contract.finding import KeyFigure
 from engine.exact.state_space.results import StrongestStep
 from engine.views.summary import MEDIAN_TIP, Summary
@@ -54,11 +55,11 @@ class ChangeWording:
 
     @property
     def _trending(self) -> bool:
-        return self.story.fitted.model.trend_log_odds > CLAIM_ODDS
+        return self.story.fitted.model.trend_log_odds > LOG_ODDS_TO_CLAIM
 
     @property
     def _wandering(self) -> bool:
-        return self.story.fitted.model.wandering_log_odds > CLAIM_ODDS
+        return self.story.fitted.model.wandering_log_odds > LOG_ODDS_TO_CLAIM
 
     def headline(self) -> str:
         speech = self.story.speech
@@ -106,7 +107,7 @@ class ChangeWording:
             return f"With only {series.calendar.stretch(len(series))}, a change would have to be large to show."
         if self._trending or self._wandering:
             return ""
-        if model.moving_log_odds > CLAIM_ODDS:
+        if model.moving_log_odds > LOG_ODDS_TO_CLAIM:
             return "The level has moved, but the rows do not say whether it did so at once or by degrees."
         level = self.story.speech.level(float(np.median(model.level.middle)), self.before.spread / 2)
         aside = ", apart from the pattern" if patterns(self.story) else ""

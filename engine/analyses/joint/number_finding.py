@@ -8,11 +8,12 @@ from engine.analyses.joint.advice import advice
 from engine.analyses.joint.inputs import side_names, side_words
 from engine.analyses.joint.numbers import NumbersProblem
 from engine.analyses.joint.sentences import LINK, evidence_figure
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.contract.finding import Finding, Page, Picks, View
 from engine.contract.posterior import Posterior, Quantity
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL
-from engine.exact.association import LOG_ODDS_TO_CLAIM, LinkEvidence
+from engine.exact.association import LinkEvidence
 from engine.figures.figure import Figure
 from engine.formulas.keys import Key
 from engine.mcmc.snapshot import Snapshot

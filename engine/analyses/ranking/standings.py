@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from engine.analyses.ranking.fit import RankingProblem
 from engine.analyses.ranking.inputs import RankingWords
 from engine.beliefs.arrays import central_levels, lazy
+from engine.beliefs.odds import ODDS_TO_CLAIM
 from engine.contract.posterior import Quantity
 from engine.contract.settings import INTERVAL
 from engine.exact.hierarchical.group_rates import GroupRates
-from engine.exact.hierarchical.standing_out import ODDS
 from engine.figures.marks import Values
 from engine.observations.grouped import GroupedRows
 from engine.wording.numbers import PERCENT, Unit, plain
@@ -30,7 +30,7 @@ def surely_beyond(groups: GroupedRows, rates: GroupRates) -> NDArray[np.intp]:
     sides = sides.copy()
     for group in np.flatnonzero(np.where(sides > 0, low <= typical, high >= typical) & (sides != 0)).tolist():
         below = rates.belief(group).cdf(typical)
-        if (below if sides[group] > 0 else 1 - below) > 1 / (1 + ODDS):
+        if (below if sides[group] > 0 else 1 - below) > 1 / (1 + ODDS_TO_CLAIM):
             sides[group] = 0
     return sides
 

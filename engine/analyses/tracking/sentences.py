@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.analyses.tracking.outlook import Outlook
-from engine.bases.series.incidents import CLAIM_ODDS, Episode
+from engine.bases.series.incidents import Episode
 from engine.bases.series.speech import Speech
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.contract.claims import Claim
 from engine.contract.finding import KeyFigure
 from engine.figures.marks import Values
@@ -43,7 +44,7 @@ class TrackingWording:
     def direction(self) -> int:
         """Of the trend now, or 0 unless there clearly is one."""
         model = self.outlook.story.fitted.model
-        shown = model.trend_log_odds > CLAIM_ODDS or any(each.kind == "turn" for each in model.incidents)
+        shown = model.trend_log_odds > LOG_ODDS_TO_CLAIM or any(each.kind == "turn" for each in model.incidents)
         return shown * (int((model.growth > 0).mean() > _SURE) - int((model.growth < 0).mean() > _SURE))
 
     @property

@@ -7,10 +7,11 @@ from functools import partial
 from engine.bases.series.calendar import seasons_in_words
 from engine.bases.series.events import IGNORE
 from engine.bases.series.fitting import ignored_entries
-from engine.bases.series.incidents import CLAIM_ODDS, Episode, Story
+from engine.bases.series.incidents import Episode, Story
 from engine.bases.series.moments import read_time
 from engine.bases.series.patterns import pattern_figure, patterns
 from engine.bases.series.views import level_figure, surprise_figure
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.contract.assumptions import (
     AUTOCORRELATION,
     DRIFT,
@@ -75,7 +76,7 @@ def _outliers_check(story: Story) -> Check:
 
 def _correlation_check(story: Story) -> Check:
     period = story.fitted.series.calendar.period
-    seen = story.fitted.model.correlated_log_odds > CLAIM_ODDS
+    seen = story.fitted.model.correlated_log_odds > LOG_ODDS_TO_CLAIM
     says = f"A high {period.one} {'tends to be followed by another' if seen else 'says little about the next'}."
     return Check(
         AUTOCORRELATION, _seen(seen), says, f"runs of high or low {period.many}", "the noise is autoregressive"

@@ -10,12 +10,12 @@ import numpy as np
 
 from engine.bases.series.fitting import FittedSeries
 from engine.bases.series.speech import Speech, percentage
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.contract.claims import Claim
 from engine.exact.state_space.results import Incident
 from engine.wording.chances import shortened
 from engine.wording.nouns import capitalised
 
-CLAIM_ODDS = math.log(10)
 _CLAIMS = {"step": "step", "turn": "turn", "outlier": "unusual"}
 _CLEAR = 2.0  # sds
 _LONGEST_NAME = 24
@@ -118,7 +118,8 @@ class Story:
         """Where the slope has clearly changed, but may have done so by degrees."""
         model = self.fitted.model
         turn = model.hinted_turn
-        if turn is None or model.bending_log_odds < CLAIM_ODDS or any(each.kind == "turn" for each in self.episodes):
+        has_turn = any(each.kind == "turn" for each in self.episodes)
+        if turn is None or has_turn or model.bending_log_odds < LOG_ODDS_TO_CLAIM:
             return None
         return episodes([turn], len(self.fitted.series))[0]
 
@@ -135,7 +136,7 @@ class Story:
     def claims(self) -> list[Claim]:
         model = self.fitted.model
         claims = [Claim(_CLAIMS[each.kind], (self.key(each.row),)) for each in model.incidents if _is_claimed(each)]
-        claims += [Claim("trend")] if model.trend_log_odds > CLAIM_ODDS else []
+        claims += [Claim("trend")] if model.trend_log_odds > LOG_ODDS_TO_CLAIM else []
         return claims + [Claim("season", (str(season.rows),)) for season, _ in self.fitted.seasons]
 
     def name(self, episode: Episode) -> str:

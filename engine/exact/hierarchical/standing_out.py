@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 
 from engine.beliefs.arrays import Array
+from engine.beliefs.odds import ODDS_TO_CLAIM
 from engine.exact.conjugate.components import RateComponents
 
-ODDS = 10
 _STRETCHES = 4.0 ** np.arange(1, 5)  # the variances of a real difference, in those of its estimate
 
 
@@ -57,7 +57,7 @@ def standouts(family: RateComponents, events: Array, sizes: Array, wariness: Arr
     logs = (scores[seen, None] ** 2 * _STRETCHES / (1 + _STRETCHES) - np.log1p(_STRETCHES)) / 2
     log_bfs = special.logsumexp(logs, axis=1) - math.log(len(_STRETCHES))
     ordered = np.sort(log_bfs)[::-1]
-    enough = ordered[ordered >= np.log(ODDS * len(seen) / np.arange(1, len(seen) + 1))]
+    enough = ordered[ordered >= np.log(ODDS_TO_CLAIM * len(seen) / np.arange(1, len(seen) + 1))]
     sides = np.zeros(len(sizes), int)
     sides[seen] = np.sign(scores[seen]) * (log_bfs >= enough.min(initial=math.inf))
     return Standouts(sides, scores)

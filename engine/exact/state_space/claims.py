@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.beliefs.odds import ODDS_TO_CLAIM
 from engine.exact.state_space.outline import corners
 from engine.exact.state_space.posterior import StatePosterior
 from engine.exact.state_space.results import Incident
@@ -11,7 +12,7 @@ from engine.exact.state_space.search import TURN, allowed_slots
 from engine.exact.state_space.structures import short_stretch
 from engine.figures.marks import Values
 
-_LEAST_ODDS = {"step": 3, "turn": 3, "outlier": 10}
+_LEAST_ODDS = {"step": 3, "turn": 3, "outlier": ODDS_TO_CLAIM}
 _LEAST_ODDS_IF_RESTLESS = 20
 _USUAL = 0.9  # the quantile of a stretch's move that a change must be well beyond
 _BEYOND = 2.0

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.exact.state_space import forecast, incidents
 from engine.exact.state_space.choices import Choice
 from engine.exact.state_space.claims import claimed
@@ -26,8 +27,6 @@ from engine.exact.state_space.series import Assumptions, Series
 from engine.exact.state_space.strongest import strongest_step
 from engine.exact.state_space.weighing import Weighing, weigh
 from engine.figures.marks import Values
-
-_SEASON_LOG_ODDS = np.log(10)  # for a claim
 
 
 class SeriesFit:
@@ -99,7 +98,7 @@ class SeriesFit:
     @cached_property
     def seasons(self) -> list[SeasonEstimate]:
         """Those to claim."""
-        return [season for season in self._best.seasons if season.log_odds > _SEASON_LOG_ODDS]
+        return [season for season in self._best.seasons if season.log_odds > LOG_ODDS_TO_CLAIM]
 
     @cached_property
     def trend_log_odds(self) -> float:

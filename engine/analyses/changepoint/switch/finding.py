@@ -14,8 +14,8 @@ from engine.analyses.changepoint.switch.refits import ChangeHistory, sensitivity
 from engine.analyses.changepoint.switch.sentences import ChangeSummary
 from engine.analyses.changepoint.switch.views import change_page, switch_levels_page
 from engine.bases.series.fitting import FittedSeries
-from engine.bases.series.incidents import CLAIM_ODDS
 from engine.bases.series.inputs import SeriesWords
+from engine.beliefs.odds import LOG_ODDS_TO_CLAIM
 from engine.contract.assumptions import DISPERSION, OVERDISPERSION
 from engine.contract.finding import Finding, Notice, Offer, View
 from engine.contract.posterior import Posterior, Quantity
@@ -107,11 +107,11 @@ def _beyond_one_step(fitted: FittedSeries) -> list[str]:
     model = fitted.model
     kinds = [incident.kind for incident in model.incidents]
     shown = {
-        "a trend": model.trend_log_odds > CLAIM_ODDS or "turn" in kinds,
-        "a level that wanders": model.wandering_log_odds > CLAIM_ODDS,
+        "a trend": model.trend_log_odds > LOG_ODDS_TO_CLAIM or "turn" in kinds,
+        "a level that wanders": model.wandering_log_odds > LOG_ODDS_TO_CLAIM,
         "several changes": kinds.count("step") > 1,
         "unusual values": "outlier" in kinds,
-        "runs of high or low values": model.correlated_log_odds > CLAIM_ODDS,
+        "runs of high or low values": model.correlated_log_odds > LOG_ODDS_TO_CLAIM,
     }
     return [*(f"a {season.words}" for season, _ in fitted.seasons), *(name for name, seen in shown.items() if seen)]
 
