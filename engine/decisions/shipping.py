@@ -102,9 +102,8 @@ def multiple_needed(result: Result, limit: float) -> float:
     multiples = _MULTIPLES[:, None]
     estimates = result.estimate + result.error * np.sqrt(1 - 1 / multiples) * _LEVELS
     errors = np.broadcast_to(result.error / np.sqrt(multiples), estimates.shape)
-    needed = LOG_ODDS_TO_CLAIM
-    real = log_odds_of_estimates(estimates, errors, result.scale) + allowing_for(0, result.tries) >= needed
-    within = log_odds_of_estimates(estimates - limit, errors, result.scale) >= needed
+    real = log_odds_of_estimates(estimates, errors, result.scale) + allowing_for(0, result.tries) >= LOG_ODDS_TO_CLAIM
+    within = log_odds_of_estimates(estimates - limit, errors, result.scale) >= LOG_ODDS_TO_CLAIM
     within &= (estimates - limit) * limit < 0
     if limit < 0 and result.waived:  # harm that is real must also be shown to pass the limit
         real &= estimates < limit
