@@ -1,5 +1,6 @@
 """One analysis as it goes into a report, and its pages as the user left them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,7 +19,8 @@ ESTIMATES = "Table"  # the view that every full report has
 
 
 def _has_starters_name(recipe: Recipe) -> bool:
-    return recipe.name.startswith("New ") and recipe.name == starter(recipe.analysis).name
+    """With or without the number that a second one gets."""
+    return recipe.name.startswith("New ") and re.sub(r" \d+$", "", recipe.name) == starter(recipe.analysis).name
 
 
 def is_unnamed(recipe: Recipe) -> bool:

@@ -64,7 +64,7 @@ def test_churn_goes_from_two_dates_to_its_drivers(user):
     assert abs(slope.mean - np.log(2)) < 3 * slope.sd and "no clear link with seats" in user.finding().detail
     assert user.tab("Drivers").figure.panels[0].y.categories[0] == "plan: Monthly vs Yearly"
     user.tab("Survival")
-    assert {user.mark(f"estimate {k}").label for k in (0, 1)} == {"Monthly", "Yearly"}
+    assert {user.mark(f"beyond {k}").label.partition(":")[0] for k in (0, 1)} == {"Monthly", "Yearly"}
 
 
 def test_one_click_treats_a_number_as_labels_and_the_keyboard_takes_that_back(user):

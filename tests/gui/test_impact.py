@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QFileDialog
 
+from engine.contract.recipe import Recipe
 from engine.project.examples import example, starter
 from engine.reports.chapter import name_of, usual_title
 from engine.reports.result import result_object
@@ -80,4 +81,5 @@ def test_a_table_that_marks_its_campaign_needs_one_answer(user, tmp_path):
     assert low < 0.1 < high
     assert user.headline.startswith("From 4 Aug 2025, sales in the test group were about")
     assert user.headline.endswith("higher than without the campaign.")
+    assert name_of(Recipe("rate", "New rate 2")) == "How often does it happen?"
     assert usual_title(user.recipe) == name_of(starter("impact")) == "Did it make a difference from this date?"

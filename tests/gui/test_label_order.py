@@ -21,7 +21,8 @@ def shops():
 
 def curves(user):
     user.finding()
-    return [(mark.label, mark.series) for mark in user.page.figure.panels[0].marks if mark.key.startswith("estimate")]
+    dots = (mark for mark in user.page.figure.panels[0].marks if mark.key.startswith("beyond "))
+    return [(dot.label.partition(":")[0], dot.series) for dot in dots]
 
 
 def test_survival_curves_are_in_order_and_keep_their_colours_under_a_filter(open_window):

@@ -68,12 +68,14 @@ def test_the_tutorial_can_be_followed(user, tmp_path):
     idle(user)
     assert said[-1] in QApplication.clipboard().text()
     QApplication.clipboard().clear()
-    user.click("Report…")
-    user.click("Word")
-    user.click("Save…")
-    assert squeezed(said[-1]) in text_of(saved(user, tmp_path / "pages.docx"), "docx")
     user.click("Save")
     name_the_file(user, tmp_path / "shop.priorwise")
     user.until(lambda: user.window.saved_status.text() == "All changes saved")
     assert open_file(tmp_path / "shop.priorwise", None)[0].document.recipes[-1].analysis == "compare"
+    user.click("Report…")
+    user.type("Title of the report", "The new page")
+    user.click("Word")
+    user.click("Save…")
+    brief = text_of(saved(user, tmp_path / "pages.docx"), "docx")
+    assert squeezed(said[-1]) in brief and squeezed("What to do") in brief
     assert said == re.findall(r"^ *> (.*)", TUTORIAL, re.MULTILINE)

@@ -158,8 +158,9 @@ class EstimateWording:
         if not self.of_loss or mean is None or not self.average or not 0.001 < self.p_loss < 0.999:
             return ""
         if mean < 0:
-            return f"Do not go ahead on these figures: on average it loses about {self.amount(-mean)}."
-        gain = f"On these figures it is worth doing: on average it gains about {self.average}."
+            loss = self.amount(-mean)
+            return f"Do not go ahead on these figures: averaged over all outcomes, it loses about {loss}."
+        gain = f"On these figures it is worth doing: averaged over all outcomes, it gains about {self.average}."
         bad_case = float(self.row.belief.quantile(0.05))
         if bad_case >= 0:
             return gain

@@ -107,10 +107,10 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
         times = _curve_times(found, min(max(cohort.times.max(), found.beyond), end))
         share = found.chance_beyond(cohort)
         ends = central(found.surviving(cohort, times, CURVE_DRAWS), found.interval)
-        band, curve = band_marks(times, ends, shortened(cohort.name, 24), series)
-        dot = Points(
-            f"beyond {series}", at, np.array([share]), 9, role=MarkRole.SERIES, series=series, label=chance(share)
-        )
+        band, curve = band_marks(times, ends, series=series)
+        # The dot names its curve, as at the start the curves are too close to tell apart.
+        label = f"{shortened(cohort.name, 24)}: {chance(share)}" if cohort.name else chance(share)
+        dot = Points(f"beyond {series}", at, np.array([share]), 9, role=MarkRole.SERIES, series=series, label=label)
         marks += [band, steps(cohort, series), _ticks(cohort, series), curve, dot]
         chances.append(f"{chance(share)} for {shortened(cohort.name, 24)}" if cohort.name else chance(share))
     across = Axis(-0.045 * end, end, shortened(lives.heading, 50))
@@ -118,7 +118,8 @@ def curves_page(found: Lifetimes, first: Predictor | None, picks: Picks) -> Page
     marks += [*_at_risk(shown, across), Rule("beyond", found.beyond, role=MarkRole.GUIDE, label=shortened(beyond, 30))]
     caption = (
         f"The chance of lasting beyond {beyond} is {listed(chances)}. Shading is the "
-        f"{PERCENT.exact(found.interval)} range. The numbers beneath say how many were followed for that long."
+        f"{PERCENT.exact(found.interval)} range, ticks are those still going, "
+        "and the numbers say how many were followed that long."
     )
     up = Axis(-(len(shown) + 0.5) * _LINE, 1.03, "Still going", PERCENT, first_tick=0)
     drags = {"beyond": lambda time: BEYOND.write(found.recipe, max(time, 0))}
