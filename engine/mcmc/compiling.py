@@ -26,6 +26,7 @@ OBJECT_MARK = b"object\n"
 NUMBA_SETTINGS = {"NUMBA_OPT": "0", "NUMBA_LOOP_VECTORIZE": "0", "NUMBA_DISABLE_INTEL_SVML": "1"}
 _ENGINE = Path(__file__).resolve().parent.parent
 _CHILD = "import sys; sys.path.insert(0, sys.argv[1]); from engine.mcmc.kernels.compiler import main; main()"
+_C_MATHS = ("cos", "erfc", "exp", "expm1", "log", "log1p", "pow", "sin")  # what the kernels call
 
 Entry = Callable[[int, int, int, int, int], None]
 
@@ -188,6 +189,9 @@ def write_cache(path: Path, code: bytes) -> None:
 def _link(code: bytes) -> Kernels:
     import llvmlite.binding as llvm
 
+    if sys.platform == "win32":  # LLVM may take these from the old msvcrt, whose exp(-1e10) is negative under Wine
+        for name in _C_MATHS:
+            llvm.add_symbol(name, ctypes.cast(ctypes.cdll.ucrtbase[name], ctypes.c_void_p).value)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
