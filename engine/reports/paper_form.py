@@ -24,6 +24,7 @@ from engine.wording.printable import one_line, printable
 
 _MOST_ROWS = 12
 _LEAST_FIGURE = 2.4  # inches
+_LEAST_OVERLEAF = 2.2  # of one that shares the page of the methods
 _USUAL_FIGURE = 3.6
 _SPARE = 10  # points
 _ELSEWHERE = "The full report has them all."
@@ -86,16 +87,21 @@ class PaperForm(ChapteredForm):
         view, page = featured_page(chapter, progress)
         results = [*statement(finding), self.section("Estimates"), *self._table(chapter, view, page)]
         room = self.layout.text_height - _SPARE - height_of([*self._above(chapter), *results], self.layout)
+        heading = self.section("Methods")
+        methods = list(self._methods(chapter))
         if page.figure:
             words = f"Figure {next(self.figures)}. {caption(page)}"
-            tallest = (room - height_of([Paragraph(words, "caption")], self.layout)) / 72
-            fits = tallest >= _LEAST_FIGURE
-            style = self.style(_USUAL_FIGURE, tallest) if fits else self.style(_LEAST_FIGURE, _USUAL_FIGURE)
+            under = height_of([Paragraph(words, "caption")], self.layout)
+            tallest = (room - under) / 72
+            style = self.style(_USUAL_FIGURE, tallest)
+            if tallest < _LEAST_FIGURE:
+                left = (self.layout.text_height - under - height_of([heading, *methods], self.layout)) / 72
+                style = self.style(_LEAST_FIGURE, min(max(left, _LEAST_OVERLEAF), _USUAL_FIGURE))
             results.append(image(finding, page.figure, words, self.picture_format, style, checks=False))
             room -= height_of(results[-1:], self.layout)
         yield from results
-        yield structs.replace(self.section("Methods"), new_page=room > -_SPARE)
-        yield from self._methods(chapter)
+        yield structs.replace(heading, new_page=room > -_SPARE)
+        yield from methods
 
     def _above(self, chapter: Chapter) -> Iterator[ReportBlock]:
         """The headings on its first page."""
