@@ -18,7 +18,7 @@ from gui.widgets.fields import TextField
 
 _ABOUT = (
     "Defaults are in grey. They were scaled to the data once, and stay put as rows arrive. "
-    'Type a distribution, or a range that you are 90% sure of, such as "10 to 50".'
+    "Type a distribution, or a range that you are 90% sure of, such as 10 to 50."
 )
 
 

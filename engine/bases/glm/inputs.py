@@ -43,7 +43,7 @@ CURVED = LabelsSetting(
 )
 REFERENCE = _Reference("reference", "Compare with", tip="The label against which the others are set.")
 GROUPS = Role("group", "Group", ("text",), optional=True, several=True, own_hint=GROUP._replace(called="group"))
-FREQUENCY = Role("frequency", "Frequency", optional=True, only_if_stated=True)
+FREQUENCY = Role("frequency", "Cases per row", optional=True, only_if_stated=True)
 DATED = DATE._replace(automatic="Rows that are close in time may be alike. Automatic uses the only column of dates.")
 ROLES = ("outcome", "group", "trials", "exposure", "frequency", "date")
 SETTINGS = (FAMILY, SUCCESS, LEVELS, AS_LABELS, REFERENCE, CURVED, VARYING, NESTING)
