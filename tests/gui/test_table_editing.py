@@ -128,7 +128,7 @@ def test_two_analyses_filter_one_table_and_both_follow_an_edit(user, tmp_path):
     import_file(user, tmp_path / "orders.csv", ORDERS)
     user.click("Filter rows")
     tick(user, "Value of filter 1", "North")
-    assert 'the 2 of 3 rows where "shop" is North' in user.finding().detail
+    assert "the 2 of 3 rows where shop is North" in user.finding().detail
     user.press(Qt.Key.Key_D, CONTROL)
     choose(user, "Column of filter 1", "orders")
     user.type("Value of filter 1", "4,5")
