@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from engine.project.examples import example, example_names, question_order, star
 from engine.running.catalogue import analysis_named
 
 _FOLDER = Path(resources.__file__).parent
+QUESTION_INDEX = _FOLDER / "questions.toml"
 EXAMPLE_THUMBNAILS = _FOLDER / "thumbnails" / "examples"
 
 
@@ -37,14 +38,26 @@ def questions() -> list[Listing]:
     return [_question(name) for name in chain(*question_order())]
 
 
-def _question(name: str) -> Listing:
+def card_of(name: str) -> dict[str, str]:
+    """What the gallery says of an analysis. It takes an import."""
     analysis = analysis_named(name)
+    return {key: str(getattr(analysis, key)) for key in ("question", "title", "topic", "known_as", "icon")}
+
+
+@cache
+def indexed_cards() -> dict[str, dict[str, str]]:
+    """Written by scripts/questions.py, as importing every analysis would keep the gallery waiting."""
+    return tomllib.loads(_text(QUESTION_INDEX))
+
+
+def _question(name: str) -> Listing:
+    card = indexed_cards().get(name) or card_of(name)
     return Listing(
-        analysis.question,
-        analysis.title,
-        analysis.topic,
-        analysis.known_as.split(", "),
-        analysis.icon,
+        card["question"],
+        card["title"],
+        Topic(card["topic"]),
+        card["known_as"].split(", "),
+        card["icon"],
         _text(_FOLDER / "thumbnails" / f"{name}.svg"),
         partial(starter, name),
     )

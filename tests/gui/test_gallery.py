@@ -6,7 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QScrollArea
 
 from engine.contract.topics import Topic
+from engine.project import listings
 from engine.project.examples import example_names
+from engine.project.listings import card_of, indexed_cards
 from engine.running.catalogue import analysis_named, analysis_names
 from gui.theme.theme import THEME
 from gui.window.gallery import Gallery
@@ -164,3 +166,14 @@ def test_at_twice_the_size_of_text_no_word_of_a_question_is_cut(user):
             assert max(map(label.fontMetrics().horizontalAdvance, label.text().split())) <= label.width()
     finally:
         THEME.set_zoom(100)
+
+
+def test_the_index_of_questions_says_what_the_analyses_do():
+    assert indexed_cards() == {name: card_of(name) for name in indexed_cards()}, "Run scripts/questions.py"
+
+
+def test_listing_the_questions_and_examples_imports_no_analysis(monkeypatch):
+    imported = []
+    monkeypatch.setattr(listings, "analysis_named", lambda name: imported.append(name) or analysis_named(name))
+    assert len(listings.questions()) == len(analysis_names()) and listings.examples()
+    assert not imported, "Run scripts/questions.py"
