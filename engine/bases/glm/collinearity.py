@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.bases.glm.predictors import INTERACTIONS, Term
+from engine.bases.glm.predictors import INTERACTIONS, Term, fewer_terms
 from engine.errors import InputError
 from engine.figures.marks import Values
-from engine.wording.nouns import listed
+from engine.wording.nouns import ROW, listed
 
 _DUPLICATE = 1e-9  # share of a term's variance that the others leave unexplained
 
@@ -35,8 +35,8 @@ def refuse_duplicates(terms: Sequence[Term], columns: Sequence[Values], field: s
     if not terms:
         return
     if len(columns[0]) <= len(terms):
-        message = f"{len(columns[0])} rows cannot tell {len(terms)} slopes apart. Choose fewer columns, or add rows."
-        raise InputError(message, field=field)
+        message = f"{ROW.counted(len(columns[0]))} cannot tell {len(terms)} slopes apart."
+        raise InputError(f"{message} {fewer_terms(terms)} Or add rows.", field=field)
     if (found := first_duplicate(columns)) is None:
         return
     term, others = terms[found[0]], list(dict.fromkeys(f'"{terms[place].source}"' for place in found[1]))

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -253,6 +254,15 @@ def pair_names(names: Sequence[str]) -> list[str]:
     return [f"{a} × {b}" for a, b in combinations(names, 2)]
 
 
+def fewer_terms(terms: Sequence[Term]) -> str:
+    """Advice on having too many, which names the column that brings most."""
+    ((source, count),) = Counter(term.source for term in terms).most_common(1)
+    if count == 1:
+        return "Choose fewer columns."
+    share = "all" if count == len(terms) else f"{count:,}"
+    return f'"{source}" brings {share} of them: leave it out, or merge some of its labels.'
+
+
 def terms_of(predictors: Sequence[Predictor], interactions: Sequence[str], field: str) -> list[Term]:
     pairs = {
         folded(f"{first.name}{joint}{second.name}"): (first, second)
@@ -268,8 +278,8 @@ def terms_of(predictors: Sequence[Predictor], interactions: Sequence[str], field
     for a, b in {frozenset(pair := pairs[folded(name)]): pair for name in interactions}.values():
         terms += map(Term, product(a.factors, b.factors))
     if len(terms) > MOST_TERMS:
-        message = f"These predictors need {len(terms):,} slopes, and the most is {MOST_TERMS}. Choose fewer."
-        raise InputError(message, field=field)
+        message = f"These predictors need {len(terms):,} slopes, and the most is {MOST_TERMS}."
+        raise InputError(f"{message} {fewer_terms(terms)}", field=field)
     if len({term.name for term in terms}) < len(terms):
         raise InputError('Two slopes would get one name. Rename the column that has "=" or ":" in it.', field=field)
     return terms

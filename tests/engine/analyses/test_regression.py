@@ -452,3 +452,12 @@ def test_a_headline_reads_as_a_colleague_would_say_it(outcome, predictor, headli
     table = {outcome: 0.6 * X[:90].round() + Z[:90], predictor: X[:90].round()}
     found = compute(recipe("regression", table, {"outcome": outcome, "predictors": [predictor]}))
     assert re.sub(r"0\.\d+", "0.6", found.headline).startswith(headline)
+
+
+@pytest.mark.parametrize(("rows", "numbers", "words"), [(24, 14, "24 rows cannot"), (240, 115, "the most is 120")])
+def test_too_many_terms_are_laid_at_the_column_that_brings_most(rows, numbers, words):
+    random = np.random.default_rng(0)
+    predictors = {f"n{at}": random.normal(size=rows) for at in range(numbers)}
+    predictors["shop"] = [f"s{row % 12}" for row in range(rows)]
+    error = refusal(regression({"y": random.normal(size=rows), **predictors}, list(predictors)))
+    assert words in error.message and '"shop" brings 11 of them' in error.message
