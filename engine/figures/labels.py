@@ -291,10 +291,3 @@ def place_labels(
             leader = None if optional else _leader(outlines[mark.key], place, size)
             labels.append(Label(mark, place.x, place.y, backed, leader))
     return labels
-
-
-def drawn_points(panel: Panel, width: float, height: float) -> tuple[Values, Values]:
-    """Points along everything that a label had better not cover, in pixels from the bottom left."""
-    canvas = _Canvas(panel, width, height)
-    x, y = zip(*map(canvas.outline, panel.marks), strict=True)
-    return np.concatenate(x), np.concatenate(y)

@@ -9,7 +9,7 @@ from engine.figures.axis import Axis
 from engine.figures.bars import bar_edges
 from engine.figures.figure import Panel
 from engine.figures.frame import Frame
-from engine.figures.labels import drawn_points, place_labels
+from engine.figures.labels import place_labels
 from engine.figures.marks import Band, Bars, Curve, MarkRole, Rule
 from engine.wording.numbers import PERCENT
 
@@ -59,7 +59,8 @@ def test_an_early_label_leaves_a_later_one_its_only_room():
     x, bells = np.linspace(0, 1, 200), [(0.31, 1), (0.63, 0.92), (0.43, 0.97)]
     curves = [Curve(str(at), x, top * np.exp(-(((x - at) / 0.125) ** 2)), label="name") for at, top in bells]
     panel = Panel(Axis(0, 1), Axis(0, 1.15), curves)
-    across, up = drawn_points(panel, 560, 240)
+    across = np.concatenate([curve.x for curve in curves]) * 560
+    up = np.concatenate([curve.y for curve in curves]) * 240 / 1.15
     for label in place_labels(panel, 560, 240, lambda _: (130, 15)):
         assert not ((abs(across - label.x) < 65) & (abs(up - label.y) < 7)).any()
 
