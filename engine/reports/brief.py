@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from engine.checks.work import Resumable
 from engine.contract.assumptions import Seen, checks_line
-from engine.contract.finding import ALONE, Finding, KeyFigure, Page
+from engine.contract.finding import ALONE, Finding, KeyFigure, Page, Picks, View
 from engine.errors import InputError
 from engine.reports.chapter import Chapter
 from engine.reports.guides import Guide, guide_to
@@ -54,6 +55,22 @@ def featured_page(chapter: Chapter, progress: Progress = unwatched) -> tuple[str
         if page.figure or page.sheet:
             return name, page
     return names[0], Page()
+
+
+def is_blank(view: View, picks: Picks) -> bool:
+    """Whether it has nothing that a brief could show. One that sets to work in steps is taken to have something."""
+    picks = {**picks, ALONE: True}
+    try:
+        if view.steps is None:
+            page = view.build(picks)
+        else:
+            work = Resumable(view.steps(picks))
+            if next(work.steps(), None) is not None:
+                return False
+            page = work.result
+    except InputError:
+        return True
+    return not (page.figure or page.sheet)
 
 
 def _views_advice(finding: Finding) -> Iterator[str]:

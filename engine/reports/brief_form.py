@@ -131,9 +131,8 @@ class BriefForm(ReportForm):
             yield from self._page(chapter, self._fitted(brief), new_page=at > 0)
 
     def _brief(self, chapter: Chapter, progress: Progress) -> Brief:
-        brief = brief_of(chapter, progress)
-        if self._title_heads_page:
-            brief = replace(brief, name=self.title)
+        name = self.title if self._title_heads_page else chapter.name_among(self.chapters)
+        brief = replace(brief_of(chapter, progress), name=name)
         return brief if self.options.notes else replace(brief, notes="")
 
     def _largest_type(self, briefs: Sequence[Brief]) -> DocumentLayout:

@@ -18,25 +18,28 @@ from engine.wording.printable import one_line
 ESTIMATES = "Table"  # the view that every full report has
 
 
+def _is_called(recipe: Recipe, name: str) -> bool:
+    """With or without the number that keeps it apart from another of that name."""
+    return re.fullmatch(rf"{re.escape(name)}( \d+)?", recipe.name) is not None
+
+
 def _has_starters_name(recipe: Recipe) -> bool:
-    """With or without the number that a second one gets."""
-    return recipe.name.startswith("New ") and re.sub(r" \d+$", "", recipe.name) == starter(recipe.analysis).name
+    return recipe.name.startswith("New ") and _is_called(recipe, starter(recipe.analysis).name)
 
 
 def is_unnamed(recipe: Recipe) -> bool:
     """Whether it is still called such as "New experiment", or after its file. Neither tells a reader anything."""
     path = recipe.data.source.path if recipe.data is not None and recipe.data.source else None
-    return _has_starters_name(recipe) or (path is not None and recipe.name == path.stem)
+    return _has_starters_name(recipe) or (path is not None and _is_called(recipe, path.stem))
 
 
 def name_of(recipe: Recipe) -> str:
-    """A file's name is kept, as it tells several analyses apart."""
-    analysis = analysis_named(recipe.analysis)
-    return analysis.question if _has_starters_name(recipe) else one_line(recipe.name) or analysis.title
+    """For the author, who knows it by its file's name."""
+    return one_line(recipe.name) or analysis_named(recipe.analysis).title
 
 
 def usual_title(recipe: Recipe) -> str:
-    """Of a report on it alone."""
+    """For a reader."""
     return analysis_named(recipe.analysis).question if is_unnamed(recipe) else name_of(recipe)
 
 
@@ -56,7 +59,13 @@ class Chapter:
 
     @property
     def name(self) -> str:
-        return name_of(self.recipe)
+        return usual_title(self.recipe)
+
+    def name_among(self, chapters: Sequence["Chapter"]) -> str:
+        """Where several go by the same question, their own names tell them apart."""
+        name = self.name
+        shared = is_unnamed(self.recipe) and sum(each.name == name for each in chapters) > 1
+        return f"{name} ({name_of(self.recipe)})" if shared else name
 
     @property
     def question(self) -> str:

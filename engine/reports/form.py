@@ -58,7 +58,7 @@ class ChapteredForm(ReportForm):
         yield from opening
         for at, chapter in enumerate(self.chapters):
             if self.several:
-                yield HeadingBlock(chapter.name, 1, new_page=bool(at or opening))
+                yield HeadingBlock(chapter.name_among(self.chapters), 1, new_page=bool(at or opening))
             yield from self.chapter(chapter, part_way(progress, at, len(self.chapters)))
 
     def title_blocks(self) -> list[ReportBlock]:

@@ -30,7 +30,10 @@ def _parts(chapter: Chapter, name: str, progress: Progress) -> list[Page]:
 class FullForm(ChapteredForm):
     def opening(self) -> Iterator[ReportBlock]:
         if self.several:
-            rows = [[each.name, one_line(f"{each.finding.headline} {caution(each.finding)}")] for each in self.chapters]
+            rows = [
+                [each.name_among(self.chapters), one_line(f"{each.finding.headline} {caution(each.finding)}")]
+                for each in self.chapters
+            ]
             yield TableBlock("", ["Analysis", "Finding"], [False, False], rows)
 
     def chapter(self, chapter: Chapter, progress: Progress) -> Iterator[ReportBlock]:
@@ -39,7 +42,8 @@ class FullForm(ChapteredForm):
         shown = [name for name in names if name in chapter.views and name != ESTIMATES]
         estimates = chapter.page(ESTIMATES) if ESTIMATES in names else Page()
         long = estimates.sheet is not None and len(estimates.sheet.rows) > _MOST_LEADING_ROWS
-        yield self.section(chapter.question)
+        heading = chapter.name if self.several else self.title
+        yield self.section("Finding" if heading == chapter.question else chapter.question)
         yield from statement(finding)
         yield from self.notes(chapter)
         yield from self._estimates(chapter, estimates, "Estimates", _SAMPLE_ROWS if long else None)

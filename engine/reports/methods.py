@@ -84,19 +84,19 @@ def _chains(run: Snapshot) -> str:
     return f"{_CHAIN.counted(run.settings.chains)} of {_DRAW.counted(run.count)}"
 
 
-def footnote(finding: Finding) -> str:
+def technical_note(finding: Finding) -> str:
+    """The source, the model and how it was computed, in the field's words."""
     run = finding.sampling
-    skipped = f" ({ROW.counted(finding.rows_skipped)} skipped)" if finding.rows_skipped else ""
     direct = f"{'simulation' if finding.simulated else 'exact'} ({finding.method})"
     method = direct if run is None else f"{run.method}, {_chains(run)}, seed {run.settings.seed}"
-    parts = {
-        "Data": finding.data + skipped,
-        "From": finding.source,
-        "Model": _brief(finding.model),
-        "Prior": _brief(finding.priors),
-        "Method": method,
-    }
-    return " ".join(sentence(f"{name}: {text}") for name, text in parts.items() if text) + f" Priorwise {VERSION}."
+    parts = {"From": finding.source, "Model": _brief(finding.model), "Prior": _brief(finding.priors), "Method": method}
+    return " ".join(sentence(f"{name}: {text}") for name, text in parts.items() if text)
+
+
+def footnote(finding: Finding) -> str:
+    skipped = f" ({ROW.counted(finding.rows_skipped)} skipped)" if finding.rows_skipped else ""
+    data = sentence(f"Data: {finding.data}{skipped}") if finding.data or skipped else ""
+    return f"{data} {technical_note(finding)} Priorwise {VERSION}.".lstrip()
 
 
 def plain_footnote(finding: Finding, method: str) -> str:

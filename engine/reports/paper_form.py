@@ -108,7 +108,7 @@ class PaperForm(ChapteredForm):
         if chapter is self.chapters[0]:
             yield from self.title_blocks()
         if self.several:
-            yield HeadingBlock(chapter.name, 1)
+            yield HeadingBlock(chapter.name_among(self.chapters), 1)
 
     def _table(self, chapter: Chapter, view: str, page: Page) -> Iterator[ReportBlock]:
         finding = chapter.finding

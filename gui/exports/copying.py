@@ -88,7 +88,7 @@ class Copying:
             from engine.reports.excerpt import excerpt
             from engine.reports.house_file import saved_house
 
-            clipping = excerpt(reply.finding, _printed(reply), saved_house())
+            clipping = excerpt(reply.finding, _printed(reply), reply.request.recipe.analysis, saved_house())
             return clipping, clipping.fontless
 
         if (shown := self._current()) is not None:

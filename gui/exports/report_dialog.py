@@ -126,6 +126,7 @@ class ReportDialog(QDialog):
         for changed in (self._title.textEdited, self._notes.toggled, self._list.edited, self._views.edited):
             changed.connect(self.redraw)
         self._list.currentRowChanged.connect(self._follow)
+        self._list.currentRowChanged.connect(self._drop_blank_figures)
         self._list.model().rowsMoved.connect(self._keep_order)
         self._wide.toggled.connect(self.preview.fit_width)
         self._previews.advanced.connect(self._tell_step)
@@ -153,13 +154,18 @@ class ReportDialog(QDialog):
         everything = self._list.order
         self._list.tick([self._list.current] if self._list.ticked == everything else everything)
 
+    @property
+    def _shown(self) -> str:
+        """The analysis whose figure or tabs are being chosen."""
+        ticked, current = self._list.ticked, self._list.current
+        return current if current in ticked else next(iter(ticked), current)
+
     def _follow(self) -> None:
         """Brings the controls into line with each other."""
         if self._source is None:
             return
         recipes = self._source.recipes
         ticked = self._list.ticked
-        current = self._list.current
         usual = usual_title(recipes[ticked[0]]) if len(ticked) == 1 else self._project_name
         if usual != self._usual_title and not (self._title.isModified() and self.isVisible()):
             self._title.setText(usual)  # a typed title lasts until the dialog opens on another subject
@@ -171,10 +177,11 @@ class ReportDialog(QDialog):
         self._all.setText("Only this one" if len(ticked) == len(recipes) else "Tick all")
         self._up.setEnabled(self._list.currentRow() > 0)
         self._down.setEnabled(self._list.currentRow() < len(recipes) - 1)
-        shown = current if current in ticked else next(iter(ticked), current)
+        shown = self._shown
         name = name_of(recipes[shown]) if len(recipes) > 1 else ""
+        whole = self._form.key == "full" and not slides
         self._views.show_for(
-            shown, name, self._source.findings.get(shown), whole=self._form.key == "full" and not slides
+            shown, name, self._source.findings.get(shown), self._source.blank_views(shown), whole=whole
         )
         self._save.setEnabled(bool(ticked))
 
@@ -212,6 +219,13 @@ class ReportDialog(QDialog):
         more = " There is more to tell on saving." if remarks[1:] else ""
         show_text(self._remarks, "".join(remarks[:1]) + more)
         self._follow()
+        self._drop_blank_figures()
+
+    def _drop_blank_figures(self) -> None:
+        """It never takes the place of a preview that is on its way."""
+        if self._source is not None and self.preview.pages and not self.preview.stale:
+            look = partial(self._source.look_for_blanks, self._shown)
+            self._previews.run_newest(look, lambda _: self._follow(), self._refuse)
 
     def _refuse(self, error: InputError) -> None:
         self._show_instead(error.message)

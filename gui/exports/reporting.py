@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine.contract.finding import Finding
+from engine.reports.brief import is_blank
 from engine.reports.chapter import Chapter, naming, optional_views
 from engine.reports.house_file import saved_house
 from engine.reports.options import ReportOptions
@@ -40,6 +41,7 @@ class ReportSource:
         self._picks = {key: results.picks_for(recipe) for key, recipe in self.recipes.items()}
         replies = {key: results.answer_for(recipe) for key, recipe in self.recipes.items()}
         self.findings = {key: reply.finding for key, reply in replies.items() if reply}
+        self._blank: dict[str, dict[str, bool]] = {key: {} for key in self.recipes}
         self._chapters: dict[str, Chapter] = {}
 
     def _finding(self, key: str, progress: Progress) -> Finding:
@@ -67,6 +69,18 @@ class ReportSource:
 
     def preview(self, order: Order, dpi: float, progress: Progress) -> ReportPreview:
         return preview_pages(*self._gathered(order, progress), order.ending, dpi, progress)
+
+    def look_for_blanks(self, key: str, progress: Progress) -> None:
+        """It builds each view once, so it is left until the preview shows."""
+        finding, known = self._finding(key, progress), self._blank[key]
+        for name in optional_views(finding):
+            progress(0, name)
+            if name not in known:
+                known[name] = is_blank(finding.view(name), self._picks[key].get(name, {}))
+
+    def blank_views(self, key: str) -> list[str]:
+        """Those found so far to have nothing to draw."""
+        return [name for name, blank in self._blank[key].copy().items() if blank]
 
     def write(self, order: Order, path: Path, progress: Progress) -> Sequence[str]:
         return save_report(*self._gathered(order, progress), path, progress)

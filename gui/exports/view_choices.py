@@ -1,5 +1,6 @@
 """Which tabs of an analysis go into a report: one for a shorter form, and any number for the full one."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -34,14 +35,14 @@ class ViewChoices(QWidget):
         self._ticks = holder(self._grid)
         self.setLayout(column(self._heading, self._figure, self._ticks, spacing=4))
 
-    def show_for(self, key: str, name: str, finding: Finding | None, *, whole: bool) -> None:
+    def show_for(self, key: str, name: str, finding: Finding | None, blank: Collection[str], *, whole: bool) -> None:
         """Without its `finding`, which may still be being computed, there is nothing to choose from."""
         self._key = key
         views = optional_views(finding) if finding else []
         what = "Tabs" if whole else "Figure"
         self._heading.setText(f"{what} of {shortened(name, 36)}" if name else what)
-        choices = {"": "The one that suits the finding", **{view: view for view in views}}
-        self._figure.show_choices(choices, self.featured.get(key, "") if self.featured.get(key) in views else "")
+        choices = {"": "The one that suits the finding", **{view: view for view in views if view not in blank}}
+        self._figure.show_choices(choices, self.featured.get(key, "") if self.featured.get(key) in choices else "")
         self._figure.setVisible(not whole)
         self._ticks.setVisible(whole)
         if views != list(self._boxes):

@@ -8,10 +8,12 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog
 
+from engine.contract.recipe import Recipe
 from engine.figures.house import HouseStyle
 from engine.figures.printing import render
 from engine.project.examples import example
 from engine.reports.house_file import save_house
+from engine.tables.table import Table
 from gui.exports.house_dialog import HouseDialog
 from tests.engine.reports.reading import squeezed, text_of
 from tests.gui.driver import LEFT
@@ -131,3 +133,18 @@ def test_the_choices_are_remembered_by_the_next_window(user, open_window):
     later.finding()
     later.click("Report…")
     assert all(later.button(choice).isChecked() for choice in ("Paper", "Word", "Letter"))
+
+
+def test_a_tab_with_nothing_to_draw_is_not_offered_as_the_figure(open_window):
+    table = Table.from_columns({"arm": ["A", "B"] * 100, "bought": [0, 1, 1, 0, 0] * 40})
+    columns = {"group": "arm"}
+    user = open_window(
+        Recipe(
+            "experiment", data=table, columns=columns, options={"metrics": [{"column": "bought", "role": "primary"}]}
+        )
+    )
+    assert {"Decide", "Segments"} <= {view.name for view in user.finding().views}
+    user.click("Report…")
+    box = user.named("Figure")
+    user.until(lambda: box.findText("Segments") < 0)
+    assert box.findText("Decide") < 0 and box.count() > 1

@@ -18,7 +18,7 @@ from engine.figures.house import HouseStyle
 from engine.figures.palette import LIGHT, contrast_of
 from engine.figures.rect import Rect
 from engine.reports.brief import Brief, brief_of
-from engine.reports.chapter import Chapter
+from engine.reports.chapter import Chapter, is_unnamed
 from engine.reports.methods import listing, methods
 from engine.reports.options import ReportOptions
 from engine.reports.progress import Progress, part_way
@@ -52,7 +52,8 @@ def deck_of(chapters: Sequence[Chapter], options: ReportOptions, progress: Progr
     boxes = ""
     for done, chapter in enumerate(chapters):
         brief = brief_of(chapter, part_way(progress, done, len(chapters)))
-        brief = brief if options.notes else replace(brief, notes="")
+        name = title if len(chapters) == 1 and is_unnamed(chapter.recipe) else chapter.name_among(chapters)
+        brief = replace(brief, name=name, notes=brief.notes if options.notes else "")
         slide = _new_slide(deck, frame.layout, TITLES)
         boxes += FindingSlide(slide, frame, _figure_style(house, frame)).fill(brief)
         _add_footers(slide, len(deck.slides))
@@ -117,7 +118,7 @@ def _add_footers(slide: Any, number: int) -> None:
 
 def _notes(brief: Brief, chapter: Chapter) -> Iterator[str]:
     """All that the slide says, some of which may not have fitted, and then the method."""
-    yield f"{brief.name}: {brief.question}"
+    yield brief.name if brief.name.startswith(brief.question) else f"{brief.name}: {brief.question}"
     yield from (brief.caution, brief.detail, "\n".join(map(str, brief.key_figures)), brief.caption)
     yield from (" ".join(brief.advice), "\n".join(brief.caveats), brief.notes)
     yield f"Method: {one_line(methods(chapter.finding))}"

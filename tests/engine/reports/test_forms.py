@@ -6,6 +6,7 @@ from dataclasses import replace
 import docx
 import numpy as np
 import pytest
+from pptx import Presentation
 from pypdf import PdfReader
 from scipy import stats
 
@@ -159,3 +160,25 @@ def test_a_paper_gives_a_straight_lines_slope_once(tmp_path):
     recipe = Recipe("regression", "Line", table=rows, columns={"outcome": "y", "predictors": ["x"]})
     (results, *_), _ = pages_of(tmp_path, chapter_of(recipe), form="paper")
     assert "Slope of x" in results and "Average slope" not in results and "Variation explained" in results
+
+
+def from_file(folder, stem, name=""):
+    (path := folder / f"{stem}.csv").write_text("successes,trials\n30,100\n")
+    return chapter_of(Recipe("rate", name or stem, data=read_table(path)))
+
+
+@pytest.mark.parametrize("form", ["brief", "paper", "full"])
+def test_among_several_an_unnamed_analysis_is_headed_by_its_question(tmp_path, sign_ups, form):
+    unnamed = from_file(tmp_path, "kpi", "kpi 2")
+    save_report([sign_ups, unnamed], ReportOptions(form=form), tmp_path / "r.docx")
+    paragraphs = docx.Document(tmp_path / "r.docx").paragraphs
+    assert [each.text for each in paragraphs if each.style.name == "Heading 1"] == ["Trial sign-ups", unnamed.question]
+
+
+def test_file_names_tell_apart_only_those_that_share_a_question(tmp_path, sign_ups):
+    north, south = from_file(tmp_path, "north"), from_file(tmp_path, "south")
+    for others, name in (([sign_ups], north.question), ([south], f"{north.question} (north).")):
+        save_report([north, *others], ReportOptions(), tmp_path / "r.pptx")
+        shapes = Presentation(tmp_path / "r.pptx").slides[1].shapes
+        (foot,) = (each.text_frame for each in shapes if each.name == "Advice and footnote")
+        assert foot.paragraphs[-1].runs[0].text.strip() == name

@@ -27,6 +27,7 @@ from engine.reports.chapter import Chapter
 from engine.reports.contents import MOST_ROWS, tables
 from engine.reports.draws import write_draws
 from engine.reports.excerpt import excerpt
+from engine.reports.guides import guide_to
 from engine.reports.methods import caution, methods
 from engine.reports.options import ReportOptions
 from engine.reports.saving import DOCUMENT_FORMATS, save_report
@@ -144,11 +145,12 @@ def test_cells_paste_as_numbers_or_text_and_never_as_formulas():
 
 def test_a_copied_finding_has_its_figure_and_a_plain_alternative():
     finding = compute(rate(words={"outcome": AWKWARD}))
-    clipping = excerpt(finding, finding.views[0].build({}))
+    clipping = excerpt(finding, finding.views[0].build({}), "rate")
     page = BeautifulSoup(clipping.html, "html.parser")
     assert page.img["src"].startswith("data:image/png") and not page.select("b")
     for text in (page.get_text(), clipping.text):
         assert finding.headline in text and finding.key_figures[0].value in text and "closed form" in text
+        assert text.index(guide_to("rate").method) < text.index("For specialists") < text.index("Binomial")
 
 
 def test_summaries_hold_full_precision_and_no_formula(tmp_path):
