@@ -43,6 +43,10 @@ class SeveralErrors(InputError):
         return self._parts
 
 
+class IncompleteError(InputError):
+    """Nothing is wrong, but something has yet to be given. The window asks for it, and marks no field."""
+
+
 class MissingRoleError(InputError):
     """No column plays a role that is needed."""
 

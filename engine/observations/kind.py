@@ -12,7 +12,7 @@ from engine.contract.cards import Input
 from engine.contract.prior_tests import PriorTest
 from engine.contract.recipe import Recipe
 from engine.contract.settings import LabelsSetting
-from engine.errors import InputError, blaming
+from engine.errors import IncompleteError, InputError, blaming
 from engine.exact.update import Update, update
 from engine.figures.marks import Values
 from engine.inputs.fields import Word
@@ -153,7 +153,9 @@ class Observations(ABC):
         prior = self.read_prior(recipe)
         if observed.likelihood.empty and not prior.proper:
             message = "There is nothing to go on yet. Add observations, or give a prior: a range that you find likely."
-            raise InputError(message, field="table" if len(observed.values) else f"priors.{self.unknown}")
+            if len(observed.values):
+                raise InputError(message, field="table")
+            raise IncompleteError(message, field=f"priors.{self.unknown}")
         return ParameterProblem(self, prior, observed)
 
     def learn(self, problem: ParameterProblem) -> Update:

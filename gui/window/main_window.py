@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QStyle
 
 from engine import VERSION
-from engine.errors import InputError
+from engine.errors import IncompleteError, InputError
 from engine.project.document import Document
 from engine.project.origin import Origin
 from engine.project.project import Project
@@ -130,7 +130,7 @@ class MainWindow(QMainWindow):
     def _show_result(self) -> None:
         error = self.results.error
         reply = self.results.current
-        if isinstance(error, UnansweredError):  # nothing is wrong: the pane asks the question
+        if isinstance(error, UnansweredError | IncompleteError):  # nothing is wrong: the pane asks the question
             error = None
         self.cards.show_error(error if isinstance(error, InputError) else None)
         if reply is not None:

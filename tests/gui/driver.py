@@ -79,6 +79,13 @@ class Driver:
         labels = self.visible(QLabel, self.window.cards)
         return " ".join(label.text() for label in labels if label.property("look") == "wrong")
 
+    def prompt(self):
+        """Waits for the window to ask for what is missing, and returns its words. No input may be marked as wrong."""
+        assert self.error() == ""
+        assert not [each for each in self.visible(QWidget) if each.property("look") == "wrong"]
+        assert self.window.pane.veil.message.isVisible()
+        return self.window.pane.veil.message.text()
+
     def visible(self, kind, within=None):
         return [widget for widget in (within or self.window).findChildren(kind) if widget.isVisible()]
 

@@ -44,12 +44,12 @@ def test_the_finding_follows_the_category_of_interest(open_window):
 
 def test_a_joint_table_from_pasted_counts_and_then_from_text(open_window):
     user = open_window(starter("joint"))
-    assert "nothing to count" in user.error()
+    assert "nothing to count" in user.prompt()
     QApplication.clipboard().setText("\tu\th\nq\t9\t1\nt\t20\t70\n")
     user.click("Paste")
     assert user.finding().headline == "“q” goes with “u” 90% of the time, against 29% overall."
     user.choose("Count", "Letter pairs in a text")
-    assert "no pairs of letters" in user.error()
+    assert "no pairs of letters" in user.prompt()
     user.type("Text", "abab")
     assert user.finding().named_values()["joint[a,b]"] == pytest.approx(2 / 3)
     user.choose("Count", "Pairs of labels")

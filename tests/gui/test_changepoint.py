@@ -18,7 +18,7 @@ COUNTS = [13, 15, 12, 14, 13, 14, 41, 39, 42, 38, 40, 43]
 
 def test_from_an_empty_series_to_a_finding(open_window):
     user = open_window(starter("changepoint"))
-    assert "no series yet" in user.error()
+    assert "no series yet" in user.prompt()
     type_cells(user.named(GRID), 0, 1, "3")
     assert "only 1 complete row" in user.error()
     QApplication.clipboard().setText("\n".join(map(str, COUNTS[1:])))

@@ -46,7 +46,7 @@ def user(open_window):
 
 def test_a_business_case_is_built_from_nothing_and_follows_its_link(open_window):
     user = open_window(Recipe("estimate", "Plan"), rate("Trial", 82, 2000))
-    assert "Add an input" in user.error()
+    assert "Add an input" in user.prompt()
     add(user, "Add input", "Visitors", "30,000 to 70,000, normal")
     user.click("From another analysis…")
     take_first_link(user)

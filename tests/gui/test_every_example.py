@@ -72,4 +72,4 @@ def test_a_new_analysis_shows_a_finding_or_says_what_to_enter(open_window, analy
     user = open_window(starter(analysis))
     results = user.window.results
     user.until(lambda: results.finding or results.error)
-    assert user.error() if results.error else user.headline
+    assert user.prompt() if results.error else user.headline

@@ -21,7 +21,7 @@ def start(open_window, tmp_path):
 
     def started(name):
         user = open_window(starter(example(name).analysis))
-        assert "no observations yet" in user.error()
+        assert "no observations yet" in user.prompt()
         (tmp_path / "data.csv").write_bytes(to_csv(example(name).data).data)
         import_file(user, tmp_path / "data.csv")
         return user

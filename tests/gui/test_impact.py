@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.contract.recipe import Recipe
 from engine.project.examples import example, starter
-from engine.reports.chapter import name_of, usual_title
+from engine.reports.chapter import usual_title
 from engine.reports.result import result_object
 from engine.running.batch import compute
 from engine.wording.dates import spelt_date
@@ -27,7 +27,7 @@ def test_from_a_file_to_a_finding_and_then_next_weeks_rows(open_window, tmp_path
     user.candidates()
     assert user.asked == "Which “region” got it?"
     user.answer("North", "South")
-    assert "When did it start?" in user.error()
+    assert "When did it start?" in user.prompt() and "from 17 Feb 2025" in user.prompt()
     user.type("It started", START)
     low, high = user.belief("lift").eti(0.95)
     assert low < 0.1 < high
@@ -81,5 +81,5 @@ def test_a_table_that_marks_its_campaign_needs_one_answer(user, tmp_path):
     assert low < 0.1 < high
     assert user.headline.startswith("From 4 Aug 2025, sales in the test group were about")
     assert user.headline.endswith("higher than without the campaign.")
-    assert name_of(Recipe("rate", "New rate 2")) == "How often does it happen?"
-    assert usual_title(user.recipe) == name_of(starter("impact")) == "Did it make a difference from this date?"
+    assert usual_title(Recipe("rate", "New rate 2")) == "How often does it happen?"
+    assert usual_title(user.recipe) == usual_title(starter("impact")) == "Did it make a difference from this date?"

@@ -38,7 +38,7 @@ def hotels(open_window):
 
 def test_from_an_empty_ranking_to_a_finding(open_window):
     user = open_window(starter("ranking"))
-    assert "Enter at least two groups" in user.error()
+    assert "Enter at least two groups" in user.prompt()
     type_cells(user.named(GRID), 0, 0, "small", "1", "10")
     assert 'only one group, "small"' in user.error()
     type_cells(user.named(GRID), 1, 0, "large", "12", "100")

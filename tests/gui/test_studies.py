@@ -43,7 +43,7 @@ def test_ratios_are_shown_to_have_been_taken_as_such(open_window):
 
 def test_typed_estimates_become_the_prior_of_a_measurement(open_window):
     user = open_window(starter("studies"))
-    assert "Enter at least two studies" in user.error()
+    assert "Enter at least two studies" in user.prompt()
     type_cells(user.named(GRID), 0, 0, "First", "10", "1")
     assert "“First” alone cannot show" in user.error()
     type_cells(user.named(GRID), 1, 0, "Second", "12", "0")

@@ -5,7 +5,7 @@ import math
 from engine.contract.cards import Card, Input
 from engine.contract.recipe import Recipe
 from engine.contract.settings import INTERVAL, Choice, Text
-from engine.errors import InputError, suggestion
+from engine.errors import IncompleteError, InputError, suggestion
 from engine.inputs.fields import SettingsInput
 from engine.inputs.question import QuestionInput
 from engine.inputs.worksheet import editing
@@ -42,7 +42,7 @@ def cards(recipe: Recipe) -> list[Card]:
 
 def result_of(recipe: Recipe, worksheet: Worksheet) -> Row:
     if not recipe.inputs:
-        raise InputError("There is nothing to add up yet. Add an input, and then a formula.", field="inputs")
+        raise IncompleteError("There is nothing to add up yet. Add an input, and then a formula.", field="inputs")
     name = RESULT.read(recipe) or _candidates(recipe)[0]
     if name not in recipe.inputs:
         raise InputError(

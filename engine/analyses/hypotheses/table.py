@@ -8,7 +8,7 @@ from engine.analyses.hypotheses.sources import PieceOfEvidence, SharedSource, by
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.contract.settings import LabelsSetting
-from engine.errors import InputError, blaming, suggestion
+from engine.errors import IncompleteError, InputError, blaming, suggestion
 from engine.figures.marks import Values
 from engine.tables.notation import folded
 from engine.tables.table import Table
@@ -42,7 +42,9 @@ def state_of(recipe: Recipe, name: str) -> str:
 def read_hypotheses(recipe: Recipe) -> Hypotheses:
     roles = Roles.of(recipe)
     if roles is None:
-        raise InputError("There are no hypotheses yet. Enter at least two, each with a prior weight.", field="table")
+        raise IncompleteError(
+            "There are no hypotheses yet. Enter at least two, each with a prior weight.", field="table"
+        )
     names = evidence_names(recipe, roles.table)
     if roles.table.rows > MOST_HYPOTHESES or len(names) > MOST_EVIDENCE:
         limit = f"{MOST_HYPOTHESES:,} hypotheses and {MOST_EVIDENCE} pieces of evidence"

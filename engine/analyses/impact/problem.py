@@ -16,7 +16,8 @@ from engine.bases.series.reading import TimeSeries
 from engine.contract.assumptions import Policy
 from engine.contract.choices import UnchosenError
 from engine.contract.recipe import Recipe
-from engine.errors import InputError
+from engine.errors import IncompleteError, InputError
+from engine.wording.chances import quoted
 from engine.wording.dates import spelt_date
 from engine.wording.numbers import plain
 
@@ -31,11 +32,11 @@ def _first(recipe: Recipe, panel: PanelData) -> int:
     what = "date" if calendar.dated else calendar.noun
     start = START.time(recipe, calendar)
     if start is None:
-        message = f"When did it start? It needs the first {what} that it could have affected. {choose}"
-        message += " You can then drag it on the plot."
+        message = f"When did it start? {quoted(START.label)} needs the first {what} that it could have affected."
+        message += f" {choose} You can then drag it on the plot."
         if choice := start_choice(recipe, calendar):
             raise UnchosenError(message, START.field, choice)
-        raise InputError(message, field=START.field)
+        raise IncompleteError(message, field=START.field)
     ends = calendar.times(series.positions + 1) - 1 if panel.gathered else times
     first = int(np.searchsorted(ends, start))
     if first == len(times):

@@ -17,7 +17,7 @@ from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
 from engine.decisions.scenarios import Event, Outcomes
-from engine.errors import InputError
+from engine.errors import IncompleteError, InputError
 from engine.exact.association import LinkEvidence, link_evidence, odds_ratio_quantiles
 from engine.exact.joint import CrossTable, alphabet_of, letter_pairs, letters_of
 from engine.formulas.keys import Key
@@ -64,7 +64,7 @@ def _read_text(text: str) -> CrossTable:
     if len(text) > LONGEST_TEXT:
         raise InputError(f"The text is over {LONGEST_TEXT:,} characters long. Use a part of it.", field=TEXT.field)
     if len(letters := letters_of(text)) < 2:
-        raise InputError("There are no pairs of letters yet. Type or paste some text.", field=TEXT.field)
+        raise IncompleteError("There are no pairs of letters yet. Type or paste some text.", field=TEXT.field)
     _limit(alphabet := alphabet_of(letters), "different letters", TEXT.field, "Use text in one alphabet.")
     return letter_pairs(letters, alphabet)
 
@@ -143,4 +143,4 @@ def read_problem(recipe: Recipe) -> JointProblem:
             discount = checked_labels(pairs, Policy.of(recipe)) if table.whole else Discount()
             return JointProblem(table, len(pairs.counts), pairs.rows.skipped, discount=discount)
     message = "There is nothing to count yet. Enter pairs of labels with how often each was seen, or paste a table."
-    raise InputError(message, field="table")
+    raise IncompleteError(message, field="table")

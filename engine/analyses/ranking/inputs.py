@@ -9,7 +9,7 @@ from engine.contract.assumptions import Policy
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
 from engine.contract.settings import Choice, Number
-from engine.errors import InputError
+from engine.errors import IncompleteError, InputError
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry
 from engine.inputs.kinds import KindChoice
@@ -159,7 +159,7 @@ def _read_groups(recipe: Recipe) -> GroupedRows:
     roles = Roles.of(recipe)
     if roles is None:
         message = f"There is nothing to rank yet. Enter at least two {words.group.many}, or choose a table."
-        raise InputError(message, field="table")
+        raise IncompleteError(message, field="table")
     needed = observations_input(recipe).layout(recipe).roles[1].key
     for key, (other, _) in KIND.roles.items():
         if other != KIND.roles[KIND.current(recipe)][0] and not roles.has(needed) and roles.has(other):

@@ -18,7 +18,7 @@ from engine.analyses.studies.inputs import (
 from engine.analyses.studies.kinds import ERROR, ColumnForm, StudyKind
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
-from engine.errors import InputError, suggestion
+from engine.errors import IncompleteError, InputError, suggestion
 from engine.wording.chances import quoted
 from engine.wording.nouns import Noun, listed
 
@@ -72,7 +72,7 @@ def read_studies(recipe: Recipe) -> Studies:
     roles = Roles.of(recipe)
     if roles is None:
         message = f"There is nothing to pool yet. Enter at least two {noun.many}, or choose a table."
-        raise InputError(message, field="table")
+        raise IncompleteError(message, field="table")
     form = form_of(recipe)
     if recipe.data is None and not recipe.columns:
         missing = [role for role in form.roles if not roles.has(role.key)]

@@ -170,7 +170,7 @@ def _last_day(stated: str, starts: Values, ends: Values) -> float:
     except InputError:
         until = np.nan
     if np.isnan(until):
-        raise InputError(f'"{UNTIL.label}" (until) is "{stated}". Enter a date like 2026-12-31.', field=UNTIL.field)
+        raise InputError(f'"{UNTIL.label}" (until) is "{stated}". Enter a date like 31 Dec 2026.', field=UNTIL.field)
     if (starts > until).any() and not (starts < until).any():
         raise InputError(f'"{UNTIL.label}" (until) is before any row started. Enter a later date.', field=UNTIL.field)
     return until

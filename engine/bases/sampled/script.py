@@ -10,7 +10,7 @@ import numpy as np
 from engine.beliefs.distribution import number_text
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles, Rows
-from engine.errors import InputError
+from engine.errors import IncompleteError, InputError
 from engine.figures.marks import Values
 from engine.formulas.keys import Key
 from engine.formulas.parser import quote_name
@@ -27,7 +27,7 @@ _FEWEST_ROWS = 2
 def roles_of(recipe: Recipe) -> Roles:
     roles = Roles.of(recipe)
     if roles is None:
-        raise InputError("There are no observations yet. Open a file or paste a table.", field="data")
+        raise IncompleteError("There are no observations yet. Open a file or paste a table.", field="data")
     return roles
 
 

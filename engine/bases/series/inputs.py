@@ -9,7 +9,7 @@ import numpy as np
 from engine.bases.series.times import Times
 from engine.contract.recipe import Recipe
 from engine.contract.roles import Roles
-from engine.errors import InputError
+from engine.errors import IncompleteError, InputError
 from engine.inputs.column_words import title_of, unit_of
 from engine.inputs.fields import Word
 from engine.inputs.grid import GridColumn, GridEntry
@@ -100,7 +100,7 @@ def observations_input(recipe: Recipe) -> ObservationsInput:
 def timed_rows(recipe: Recipe) -> tuple[Observed, Times]:
     """The complete rows as they stand in the table, and the time of each."""
     if (roles := Roles.of(recipe)) is None:
-        raise InputError("There is no series yet. Enter its rows in time order, or choose a table.", field="table")
+        raise IncompleteError("There is no series yet. Enter its rows in time order, or choose a table.", field="table")
     role = observations_input(recipe).layout(recipe).roles[0].key
     if not roles.has(role) and roles.has("successes") and KIND.read(recipe) != "rate":
         raise InputError('These data have "successes" and no "value". Choose "A share of trials".', field=KIND.field)

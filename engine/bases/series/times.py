@@ -33,7 +33,7 @@ class Times:
             try:
                 values, dated, names = column.times()
             except InputError as error:
-                error.message += " The time of a row is a number, or a date such as 2026-02-01, the same in every row."
+                error.message += " The time of a row is a number, or a date such as 1 Feb 2026, the same in every row."
                 error.args = (error.message,)
                 raise
         return cls(values, dated, "" if dated else column.name, names)
