@@ -1,13 +1,12 @@
 """A report as a PDF file, or as pictures of its pages."""
 
-from base64 import b64encode
 from importlib.resources import files
 
 import msgspec
 
 from engine.figures.house import HouseStyle
 from engine.figures.printing.fonts import families_for, taking_turns
-from engine.figures.printing.typesetting import page_pictures, typeset
+from engine.figures.printing.typesetting import page_pictures, typeset, wrapped_png
 from engine.reports import looks
 from engine.reports.blocks import Image, ReportContents
 
@@ -17,13 +16,7 @@ def _template() -> str:
 
 
 def _logo(house: HouseStyle) -> bytes:
-    """Inside an SVG file, since Typst takes only text from memory."""
-    if not house.logo:
-        return b""
-    width, height = house.logo_size(*looks.LOGO_ROOM)
-    size = f'width="{width}" height="{height}"'
-    picture = f'<image {size} href="data:image/png;base64,{b64encode(house.logo).decode()}"/>'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'.encode()
+    return wrapped_png(house.logo, *house.logo_size(*looks.LOGO_ROOM)) if house.logo else b""
 
 
 def _sources(report: ReportContents) -> dict[str, bytes]:

@@ -27,6 +27,7 @@ DOCUMENT_FORMATS = {
     "html": ReportFormat("Web page", "engine.reports.web", "svg"),
 }
 SLIDES = "pptx"  # which have one form, and the size of their template
+_WITHOUT_TEMPLATE = "The preview is without your template. The saved slides take its look and layout."
 REPORT_FORMATS = {**DOCUMENT_FORMATS, SLIDES: ReportFormat("PowerPoint", "engine.reports.slides.deck", "png")}
 
 
@@ -75,6 +76,20 @@ class ReportPreview(NamedTuple):
     remarks: Sequence[str]
 
 
+def _preview_slides(
+    chapters: Sequence[Chapter], options: ReportOptions, dpi: float, progress: Progress
+) -> ReportPreview:
+    """Only PowerPoint can draw the artwork of a user's template."""
+    from engine.reports.slides.deck import deck_of
+    from engine.reports.slides.preview import slide_pictures
+
+    deck, remarks = deck_of(chapters, replace(options, house=replace(options.house, template="")), progress)
+    progress(1, "Drawing the slides")
+    return ReportPreview(
+        slide_pictures(deck, dpi), [_WITHOUT_TEMPLATE, *remarks] if options.house.template else remarks
+    )
+
+
 def preview_pages(
     chapters: Sequence[Chapter], options: ReportOptions, ending: str, dpi: float, progress: Progress
 ) -> ReportPreview:
@@ -82,6 +97,8 @@ def preview_pages(
     from engine.reports.forms import report_of
     from engine.reports.pdf import pages
 
-    report = report_of(chapters, replace(options, form="brief") if ending == SLIDES else options, "svg", progress)
+    if ending == SLIDES:
+        return _preview_slides(chapters, options, dpi, progress)
+    report = report_of(chapters, options, "svg", progress)
     progress(1, "Laying out the pages")
     return ReportPreview(pages(report, dpi), report.remarks)

@@ -22,8 +22,8 @@ from gui.widgets.basics import button, column, holder, label, row, show_text, ti
 from gui.widgets.segments import SegmentedControl
 
 _PAGE = Noun("page", "pages")
+_SLIDE = Noun("slide", "slides")
 _SLIDES_ABOUT = "A slide for each finding, with its method in the notes. Your own template goes under House style."
-_SLIDES_PREVIEW = "Each page shows what goes on one slide. The slides themselves have a layout of their own."
 _PAUSE_MS = 150  # after an edit, in case another follows
 _PREVIEW_DPI = 100
 _CHOICES_WIDTH = 24  # lines of text
@@ -213,9 +213,9 @@ class ReportDialog(QDialog):
 
     def _show(self, preview: ReportPreview) -> None:
         self.preview.show_pages(preview.pages)
-        slides = self._format.key == SLIDES
-        remarks = [_SLIDES_PREVIEW] if slides else preview.remarks
-        self._status.setText("" if slides else _PAGE.counted(len(preview.pages)))
+        remarks = preview.remarks
+        noun = _SLIDE if self._format.key == SLIDES else _PAGE
+        self._status.setText(noun.counted(len(preview.pages)))
         more = " There is more to tell on saving." if remarks[1:] else ""
         show_text(self._remarks, "".join(remarks[:1]) + more)
         self._follow()

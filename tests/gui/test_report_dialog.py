@@ -13,6 +13,7 @@ from engine.figures.house import HouseStyle
 from engine.figures.printing import render
 from engine.project.examples import example
 from engine.reports.house_file import save_house
+from engine.reports.looks import PANEL
 from engine.tables.table import Table
 from gui.exports.house_dialog import HouseDialog
 from tests.engine.reports.reading import squeezed, text_of
@@ -148,3 +149,12 @@ def test_a_tab_with_nothing_to_draw_is_not_offered_as_the_figure(open_window):
     box = user.named("Figure")
     user.until(lambda: box.findText("Segments") < 0)
     assert box.findText("Decide") < 0 and box.count() > 1
+
+
+def test_powerpoint_is_previewed_as_slides_with_a_cover_for_several(user):
+    user.click("PowerPoint")
+    (slide,) = map(QImage.fromData, pages(user))
+    assert slide.width() / slide.height() == pytest.approx(16 / 9, abs=0.003) and "1 slide" in user.texts()
+    assert slide.pixelColor(slide.width() * 93 // 100, slide.height() // 2).name() == PANEL  # behind the key figures
+    tick(user, 2)
+    assert len(pages(user)) == 3 and "3 slides" in user.texts()

@@ -1,5 +1,6 @@
 """Makes a PDF with Typst, which shapes any script in the system's fonts and tags the file for screen readers."""
 
+from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -31,3 +32,10 @@ def page_pictures(template: str, files: Mapping[str, bytes], dpi: float) -> list
     """The pages that `typeset` would make, each as a PNG file."""
     pictures = _compiled(template, files, format="png", ppi=dpi)
     return pictures if isinstance(pictures, list) else [pictures]
+
+
+def wrapped_png(png: bytes, width: float, height: float) -> bytes:
+    """Inside an SVG file, since Typst takes only text from memory."""
+    size = f'width="{width}" height="{height}"'
+    picture = f'<image {size} href="data:image/png;base64,{b64encode(png).decode()}"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'.encode()
