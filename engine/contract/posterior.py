@@ -43,6 +43,7 @@ class Posterior:
     run: Snapshot | None = None  # the chains whose draws the marginals hold
     exact: Mapping[Key, Belief] = field(default_factory=dict)  # known answers for marginals that were sampled
     aligned: Mapping[Key, Values] = field(default_factory=dict)  # draws that line up with those of the links it has
+    for_links: Sequence[Key] = ()  # worked out from the draws, in no model's text, and offered to links first
 
     @classmethod
     def of_draws(cls, quantities: Mapping[Key, Quantity]) -> "Posterior":

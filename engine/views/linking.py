@@ -35,6 +35,6 @@ def in_brief(quantity: Quantity) -> str:
 
 def offered_quantities(posterior: Posterior) -> Iterator[Offered]:
     source = SourceResult("", posterior)
-    for name, key in posterior.keys.items():
+    for name, key in sorted(posterior.keys.items(), key=lambda each: each[1] not in posterior.for_links):
         quantity = source.quantity(key)
         yield Offered(name, quantity.label, quantity.belief, f"{quantity.label}: {in_brief(quantity)}")

@@ -123,7 +123,7 @@ def test_from_two_dates_to_how_long_they_last(user, tmp_path):
     import_table(user, tmp_path / "plans.csv", "\n".join(["start,end", *lines]))
     user.click("How long do they last?")
     assert user.finding().rows_used == 30
-    assert user.finding().data.startswith("20 events") and user.tab("Retention").figure
+    assert user.finding().data == "30 rows, 20 of them with an end date" and user.tab("Retention").figure
 
 
 def test_a_computed_number_is_shown_rounded_and_copied_whole(user, sales):

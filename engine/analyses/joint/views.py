@@ -63,7 +63,7 @@ class CrossViews:
         # Without the root, all but the few largest cells of a big table would look empty.
         shades = np.nan_to_num(shares / top) ** (1 if texts else 0.5)
         across = Axis(-0.5, len(table.ys) - 0.5, self.names[1], categories=table.ys)
-        down = Axis(len(rows) - 0.5, -0.5, self.names[0], categories=[table.xs[row] for row in rows])
+        down = Axis(len(rows) - 0.5, -0.5, self.names[0], categories=tuple(table.xs[row] for row in rows))
         heat = _lettered(Panel(across, down, [HeatMap("shares", shades, texts)], readout=self._read_cell))
         caption = f"{meaning} Full colour is {share(top)}." + (f" {SPACE} is a space." if self.letters else "")
         if len(rows) < len(table.xs):

@@ -72,6 +72,7 @@ class Survival(Guided[SurvivalProblem]):
         found = Lifetimes(recipe, problem, run, INTERVAL.read(recipe))
         evidence = SurvivalEvidence(found)
         lives = problem.lives
+        shares = found.shares_ended()
         return Finding(
             *sentences(found, evidence),
             key_figures(found, evidence),
@@ -80,7 +81,7 @@ class Survival(Guided[SurvivalProblem]):
             advice=advice(found, evidence),
             claims=evidence.claims,
             checks=problem.checks,
-            posterior=Posterior(found.shares_ended() | found.quantities),
+            posterior=Posterior(found.quantities | shares, for_links=tuple(shares)),
             values=found.values,
             preview=partial(curves_picture, lives),
             model=model_words(found),

@@ -146,19 +146,23 @@ def test_a_posterior_is_carried_on_with_the_question_and_without_the_data(analys
             assert after.posterior.marginals[key].belief.median == pytest.approx(belief.median, abs=0.1 * belief.sd)
 
 
+def modelled(posterior):
+    return {key: quantity for key, quantity in posterior.marginals.items() if key not in posterior.for_links}
+
+
 @pytest.mark.parametrize("name", [name for analysis in WITH_MODELS for name in EXAMPLES[analysis]])
 def test_it_opens_as_a_model_with_the_same_answer_settings_and_payoffs(name):
-    if not (quantities := found(name).posterior.named):
+    if not (quantities := modelled(found(name).posterior)):
         pytest.skip("It has no unknown numbers.")
     settings = {"interval": 0.8, "chains": 3, "draws": 2000, "seed": 7}
-    actions = {"Simple": {"gain": 2}, "Formula": f"{written_name(list(quantities)[-1])} > 0"}
+    actions = {"Simple": {"gain": 2}, "Formula": f"{written_name(str(list(quantities)[-1]))} > 0"}
     recipe = writable(replace(example(name), options={**example(name).options, **settings}, actions=actions))
     guided = compute(recipe)
     model = offers(guided)[AS_MODEL].recipe()
     opened = compute(model)
     assert model.analysis == "custom" and model.id != recipe.id and settings.items() <= model.options.items()
     assert opened.sampling.converged and not conflicts(opened)
-    for key, (_, belief, _) in guided.posterior.marginals.items():
+    for key, (_, belief, _) in modelled(guided.posterior).items():
         runs = [run for run in (opened.sampling, guided.sampling) if run is not None]
         # Antithetic chains have a bulk ESS far above their draws, which says little of the error of a tail's share.
         checked = [run.diagnostics(str(key)) for run in runs]

@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from engine.contract.recipe import Recipe
+from engine.figures.retouching import PinnedNote, Retouching
 from engine.project.document import Document
 from engine.project.project import Project
 from engine.tables.conditions import Condition
@@ -31,6 +32,7 @@ def full_recipe():
         actions={"Stay": 0, "Expand": "10 * rate - 4"},
         set_aside={"rows: layout": ["visits", "count"]},
         select=Selection((Condition("shop", "is", ["Köln"]),), Tally("day", sums=("spent",))),
+        figures=(Retouching("Belief", x_to=9, colours={"result": "#aa0000"}, notes=[PinnedNote("Now <b>", 3.5)]),),
     )
 
 

@@ -8,6 +8,7 @@ from engine.contract.recipe import Recipe
 from engine.running.batch import compute
 from engine.running.column_questions import inquire
 from engine.tables.table import Table
+from engine.views.linking import offered_quantities
 
 pytestmark = pytest.mark.usefixtures("kernels")
 DAYS_LASTED = {"Pro": 400, "Team": 800, "Basic": 200}  # on average
@@ -67,8 +68,11 @@ def test_the_headline_sets_the_riskiest_label_against_the_safest(churn):
 
 
 def test_a_years_churn_is_the_first_quantity_to_link_to(churn):
-    name, quantity = next(iter(churn.posterior.named.items()))
-    assert (name, quantity.label) == ("ended_within[365]", "Churn in 365 days")
+    assert (
+        next(iter(churn.posterior.marginals)).name != "ended_within"
+    )  # the first is what a payoff means if it names none
+    quantity = next(iter(offered_quantities(churn.posterior)))
+    assert (quantity.name, quantity.label) == ("ended_within[365]", "Churn in 365 days")
     truth = np.mean([stats.expon.cdf(365, scale=days) for days in DAYS_LASTED.values()])
     assert quantity.belief.mean == pytest.approx(truth, abs=0.03)
 
