@@ -13,6 +13,7 @@ from engine.figures.sheet import Sheet
 
 POINTS_AN_INCH = 72
 _SMALLEST_TEXT = 5  # points
+_SLIGHT_SQUEEZE = 0.9  # less than one lost text, and so not worth smaller type
 _SHRINKS = (1, 0.88, 0.76, 0.64, 0.56, 0.45)
 _PLAIN_LINES = 6  # of words around the figure, beyond which a page that can grow does
 
@@ -24,12 +25,12 @@ def _heights(size: Size, words: float) -> list[float]:
     return sorted({usual + (tallest - usual) * share for share in (0, 0.25, 0.6, 1)})
 
 
-def _best(attempts: Iterable[PageLayout]) -> PageLayout:
-    """The first in which no text is lost, or else the one that loses least."""
+def _best(attempts: Iterable[PageLayout], bearable: float = 0) -> PageLayout:
+    """The first whose losses are bearable, or else the one that loses least."""
     made = []
     for attempt in attempts:
         made.append(attempt)
-        if not attempt.losses:
+        if attempt.losses <= bearable:
             break
     return min(made, key=lambda attempt: attempt.losses)
 
@@ -86,5 +87,5 @@ def lay_out(plate: Plate, style: Style) -> PageLayout:
     if not attempt(heights[0], size.text).losses:
         return attempt(heights[0], size.text)
     texts = [size.text * shrink for shrink in _SHRINKS if size.text * shrink >= _SMALLEST_TEXT]
-    text = _best(attempt(heights[-1], each) for each in texts).text
+    text = _best((attempt(heights[-1], each) for each in texts), _SLIGHT_SQUEEZE).text
     return _best(attempt(height, text) for height in heights)

@@ -51,6 +51,7 @@ AT_A_TABLE = {
     Person.rename: 0.5,
     Person.reopen: 0.5,
 }
+_LEAKED = re.compile(r"\bnan\b|\bNone\b(?! (is|are|of|has) )")  # Python's words, and not a sentence's "None is"
 _PAINTED = 0.25  # the share of steps in which the window paints itself, which costs more than the rest
 _HURRIED = 0.1  # the share of steps in which a second action follows before the first is answered
 
@@ -131,7 +132,7 @@ class Walk(ExitStack):
         assert (person.dimmed or person.asked is not None) == (finding is None)
         if finding is not None:
             assert person.headline == finding.headline
-            assert not re.search(r"\b(nan|None)\b", shown := person.texts(person.window.pane)), shown
+            assert not _LEAKED.search(shown := person.texts(person.window.pane)), shown
         if results.replaying or (person.run and person.run.state != "done"):
             self.tally["stopped"] += 1
         elif (finding or results.error) is not self._checked:
