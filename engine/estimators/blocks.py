@@ -78,7 +78,8 @@ class Blocks:
     @property
     def comparable(self) -> bool:
         fewest = 2 if self.chance is None else 1
-        if self.shared.sum() < fewest or not self.sizes.any(axis=0).all() or (self.dated and not self.connected):
+        rarest = (self.sizes > 0).sum(axis=0).min()  # a group in one block fits it exactly, and so shows no error
+        if self.shared.sum() < fewest or rarest < fewest or (self.dated and not self.connected):
             return False
         return bool(np.ptp(self.totals[self.sizes > 0] / self.sizes[self.sizes > 0]) or self.step)
 

@@ -23,6 +23,7 @@ START = """
 import os, sys
 import engine.mcmc.compiling, gui.app, main
 engine.mcmc.compiling.start_compiling = lambda: None
+gui.app._BRIEF_SECONDS = 60  # however busy the machine, the file is read before the window shows
 after = gui.app._after_first_plot
 
 def watched(window, file):

@@ -8,6 +8,7 @@ from scipy import integrate, stats
 
 from engine.contract.assumptions import switched
 from engine.contract.recipe import Recipe
+from engine.errors import InputError
 from engine.estimators.blocks import Blocks
 from engine.running.batch import compute
 from engine.tables.table import Table
@@ -393,3 +394,9 @@ def test_waits_dated_by_their_end_are_not_compared_within_days():
     found = finding("compare", None, WAITING, date=dates(times.astype(int)), group=["A", "B"] * 200, time=times)
     assert "shared_days" not in found.allowed_for
     assert covers(found, 1 / 10 - 1 / 5)
+
+
+def test_a_group_with_one_value_among_paired_ones_is_not_taken_as_known_exactly():
+    table = {"group": list("AABBC"), "value": [1.0, 2.5, 3.0, 4.0, 9.0], "person": list("pqpqp")}
+    with pytest.raises(InputError, match=r'Group "C".*One value says nothing about the spread'):
+        compute(from_file(table, {"unit": "person"}, kind="measurement"))
