@@ -23,6 +23,7 @@ from engine.reports.references import Citations
 from engine.wording.printable import one_line, printable
 
 _MOST_ROWS = 12
+_FEWER_ROWS = (9, 6)
 _LEAST_FIGURE = 2.4  # inches
 _LEAST_OVERLEAF = 2.2  # of one that shares the page of the methods
 _USUAL_FIGURE = 3.6
@@ -85,18 +86,26 @@ class PaperForm(ChapteredForm):
     def chapter(self, chapter: Chapter, progress: Progress) -> Iterator[ReportBlock]:
         finding = chapter.finding
         view, page = featured_page(chapter, progress)
-        results = [*statement(finding), self.section("Estimates"), *self._table(chapter, view, page)]
-        room = self.layout.text_height - _SPARE - height_of([*self._above(chapter), *results], self.layout)
+        opening = [*statement(finding), self.section("Estimates")]
+        room = self.layout.text_height - _SPARE - height_of([*self._above(chapter), *opening], self.layout)
         heading = self.section("Methods")
         methods = list(self._methods(chapter))
+        words = f"Figure {next(self.figures)}. {caption(page)}" if page.figure else ""
+        under = height_of([Paragraph(words, "caption")], self.layout)
+        overleaf = (self.layout.text_height - under - height_of([heading, *methods], self.layout)) / 72
+        table: list[ReportBlock] = []
+        for shortened in self._tables(chapter, view, page):
+            table = [shortened]
+            tallest = (room - height_of(table, self.layout) - under) / 72
+            if not page.figure or tallest >= _LEAST_FIGURE or overleaf >= _LEAST_OVERLEAF:
+                break
+        results = [*opening, *table]
+        room -= height_of(table, self.layout)
         if page.figure:
-            words = f"Figure {next(self.figures)}. {caption(page)}"
-            under = height_of([Paragraph(words, "caption")], self.layout)
             tallest = (room - under) / 72
             style = self.style(_USUAL_FIGURE, tallest)
             if tallest < _LEAST_FIGURE:
-                left = (self.layout.text_height - under - height_of([heading, *methods], self.layout)) / 72
-                style = self.style(_LEAST_FIGURE, min(max(left, _LEAST_OVERLEAF), _USUAL_FIGURE))
+                style = self.style(_LEAST_FIGURE, min(max(overleaf, _LEAST_OVERLEAF), _USUAL_FIGURE))
             results.append(image(finding, page.figure, words, self.picture_format, style, checks=False))
             room -= height_of(results[-1:], self.layout)
         yield from results
@@ -110,7 +119,8 @@ class PaperForm(ChapteredForm):
         if self.several:
             yield HeadingBlock(chapter.name_among(self.chapters), 1)
 
-    def _table(self, chapter: Chapter, view: str, page: Page) -> Iterator[ReportBlock]:
+    def _tables(self, chapter: Chapter, view: str, page: Page) -> Iterator[ReportBlock]:
+        """The table of estimates with ever fewer rows, for when the figure fits on neither page."""
         finding = chapter.finding
         sheet, words = page.sheet, f"{view}, in numbers."
         # A view that is a table on screen is itself the table of results, but it lacks a run's diagnostics.
@@ -121,8 +131,9 @@ class PaperForm(ChapteredForm):
             words = estimates_caption(estimates)
         if sheet:
             words = f"Table {next(self.tables)}. {words} {caution(finding)}"
-            first, *wider = tables(_flattened(sheet), words, _MOST_ROWS, _ELSEWHERE)
-            yield structs.replace(first, caption=f"{first.caption} Some columns are left out.") if wider else first
+            for rows in (_MOST_ROWS, *_FEWER_ROWS):
+                first, *wider = tables(_flattened(sheet), words, rows, _ELSEWHERE)
+                yield structs.replace(first, caption=f"{first.caption} Some columns are left out.") if wider else first
 
     def _methods(self, chapter: Chapter) -> Iterator[ReportBlock]:
         finding = chapter.finding

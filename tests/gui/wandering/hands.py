@@ -40,7 +40,7 @@ class Hands(Driver):
     def __init__(self, window, chance):
         super().__init__(window, None)
         self.chance, self.trail = chance, []
-        self._decline = QTimer(window, interval=20)  # a file dialog may hold up the click that opened it
+        self._decline = QTimer(window, interval=50)  # a file dialog may hold up the click that opened it
         self._decline.timeout.connect(self._decline_file)
 
     def until(self, condition):
