@@ -17,7 +17,7 @@ from engine.mcmc.diagnostics import MAX_RHAT, MIN_ESS, diagnose, worst_of
 from engine.mcmc.ensemble import Ensemble
 from engine.mcmc.forecasts import Forecasts
 from engine.mcmc.modes import Modes
-from engine.mcmc.peaks import find_start
+from engine.mcmc.peaks import Start, find_start
 from engine.mcmc.settings import MAX_DRAWS, Settings
 from engine.mcmc.snapshot import Snapshot, State
 from engine.mcmc.thread_pool import ThreadPool
@@ -28,6 +28,7 @@ from engine.model.posterior import TargetDensity
 from engine.wording.nouns import listed
 
 ACCEPTANCES = (0.8, 0.95, 0.995)  # a divergence starts the run again with the next: shorter steps
+_WRECKED = 0.5  # the share of divergent draws at which the tuning itself is at fault, and shorter steps cannot help
 WORK_BUDGET = 1e10  # in the tapes' units of cost, for each of: starting again, and drawing more
 _PROMISING = 3  # budgets that a run may have once its chains are seen to mix
 _NARROWLY = 1.3  # a run that fails by less than this factor gets half as many draws again, not twice as many
@@ -94,14 +95,8 @@ class Run:
         )
 
     def _plan(self, kernels: Kernels) -> Iterator[None]:
-        posterior = TargetDensity(self._forecasts.rest)
-        ensemble = Ensemble(kernels, posterior, self.settings, self._pool, self.halt)
-        self.latest = replace(self.latest, method=self._method(ensemble))
         generator = np.random.default_rng(self.settings.seed)
-        ensemble.reseed(generator)
-        yield
-        start = yield from find_start(ensemble, generator)
-        warmup = Warmup(ensemble, start)
+        warmup, start = yield from self._fresh_warmup(kernels, generator)
         for attempt, acceptance in enumerate(ACCEPTANCES):
             self._target = 0
             store = Store(len(self.model.quantities), self.settings.chains)
@@ -113,6 +108,18 @@ class Run:
             last = acceptance == ACCEPTANCES[-1] or (attempt > 0 and 5 * warmup.work > WORK_BUDGET)
             self.latest = replace(self.latest, method=self._method(warmup.ensemble))
             yield from self._draw(warmup, start.modes, store, last)
+            if store.divergent[:, : warmup.ensemble.count].mean() > _WRECKED:
+                warmup, start = yield from self._fresh_warmup(kernels, generator)
+
+    def _fresh_warmup(
+        self, kernels: Kernels, generator: np.random.Generator
+    ) -> Generator[None, None, tuple[Warmup, Start]]:
+        ensemble = Ensemble(kernels, TargetDensity(self._forecasts.rest), self.settings, self._pool, self.halt)
+        self.latest = replace(self.latest, method=self._method(ensemble))
+        ensemble.reseed(generator)
+        yield
+        start = yield from find_start(ensemble, generator)
+        return Warmup(ensemble, start), start
 
     def _method(self, ensemble: Ensemble) -> str:
         summed = listed([unknown.name for unknown in self._forecasts.reduction.summed])

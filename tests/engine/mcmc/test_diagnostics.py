@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 from engine.mcmc.convergence import problems
 from engine.mcmc.diagnostics import diagnose
 from engine.mcmc.metric import fit_metric
+from engine.mcmc.warmup import Warmup
 from tests.engine.mcmc.harness import finish, model_of
 
 
@@ -111,3 +112,19 @@ def test_a_direction_with_no_gradient_still_gives_a_metric():
         metric = fit_metric(3 * draws, -draws * [1 / 3, 0], np.arange(2))
     assert metric.scales == pytest.approx([3, 1])
     assert np.isfinite(metric.stretches).all()
+
+
+def test_a_warm_up_that_went_wrong_is_begun_afresh(monkeypatch):
+    made = []
+
+    class WreckedAtFirst(Warmup):
+        def run(self, acceptance, generator):
+            made.append(self)
+            yield from super().run(acceptance, generator)
+            if self is made[0]:
+                self.ensemble.set(step_size=1e6, most_halvings=0)
+
+    monkeypatch.setattr("engine.mcmc.run.Warmup", WreckedAtFirst)
+    run = finish(model_of("rate ~ Gamma(1, 1); y ~ Poisson(rate)", y=[0, 1]), method="nuts")
+    assert run.converged and made[-1] is not made[0]
+    assert run.draws("rate").mean() == pytest.approx(2 / 3, abs=0.05)
